@@ -1,0 +1,1 @@
+"""The `maitre` command: parse, call, print."""

@@ -1,0 +1,25 @@
+"""Errors, grouped by what the caller can do. Each message is one line and gives the remedy."""
+
+
+class MaitreError(Exception):
+    """A failure that the command line and the API report without a traceback."""
+
+
+class BadInput(MaitreError):
+    """Correct the value or the file; sending it again will not help."""
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(f"{field}: {message}" if field else message)
+        self.field = field
+
+
+class NotFound(BadInput):
+    """The input is well formed, but names something that does not exist."""
+
+
+class TryAgain(MaitreError):
+    """The store is busy or cannot be written. Nothing was stored; the same call may work later."""
+
+
+class NeedsRepair(MaitreError):
+    """The data folder or the installation needs a person's attention."""

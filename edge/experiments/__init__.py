@@ -1,0 +1,1 @@
+"""Arms, and which session or car gets which."""

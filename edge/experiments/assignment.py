@@ -1,0 +1,20 @@
+"""Blind assignment: a keyed hash that no device can predict and no restart can change."""
+
+import hashlib
+from bisect import bisect_right
+from itertools import accumulate
+
+from edge.experiments.arms import Shares
+
+
+def keyed_hash(secret: bytes, *parts: str | int) -> bytes:
+    message = b"".join(b"%d:%s" % (len(text), text) for text in (str(p).encode() for p in parts))
+    return hashlib.blake2b(message, key=secret, digest_size=12).digest()
+
+
+def assign(shares: Shares, secret: bytes, period: int, *unit: str | int) -> str:
+    """The arm of one session or car. Each period draws afresh."""
+    arms = {arm: share for arm, share in shares.by_arm().items() if share}
+    *bounds, total = accumulate(arms.values())
+    draw = int.from_bytes(keyed_hash(secret, "arm", period, *unit)[:6]) / 2**48
+    return list(arms)[bisect_right(bounds, draw * total)]

@@ -1,0 +1,1 @@
+"""The vocabulary: menu, money, rules, sessions and orders."""

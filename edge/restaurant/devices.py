@@ -1,0 +1,32 @@
+"""Devices and their tokens."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    TABLET = "tablet"
+    BOARD = "board"
+    STAFF = "staff"
+    MANAGER = "manager"
+
+
+@dataclass(frozen=True)
+class Device:
+    id: int
+    name: str
+    role: Role
+    paired_at: datetime
+    revoked_at: datetime | None
+
+
+def new_token() -> str:
+    return f"maitre_{secrets.token_urlsafe(32)}"
+
+
+def token_hash(token: str) -> bytes:
+    # 256 random bits cannot be guessed, so a slow password hash would add only latency.
+    return hashlib.sha256(token.encode()).digest()

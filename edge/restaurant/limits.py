@@ -1,0 +1,18 @@
+"""Stated limits, each well above real use. docs/api.md and docs/importing.md list them."""
+
+BODY_BYTES = 1024 * 1024
+BATCH_RECORDS = 500
+RECORD_LINES = 500
+BASKET_ITEMS = 200
+LANES = 64
+
+ID_LENGTH = 128
+NAME_LENGTH = 200
+QUANTITY = 10_000
+PRICE = 10**10
+RECORD_REVENUE = 10**12
+DURATION_S = 30 * 24 * 3600
+
+MENU_DISHES = 2_000
+FILE_BYTES = 200 * 1024 * 1024
+BUNDLE_BYTES = 64 * 1024 * 1024

@@ -1,0 +1,61 @@
+"""Sessions and orders as the appliance keeps them: priced, and placed in time."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import NamedTuple
+
+from edge.restaurant.uploads import Feedback
+
+
+class Line(NamedTuple):
+    item: str
+    quantity: int
+    # The line's total. A till's line total need not divide by its quantity.
+    amount: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sale:
+    id: str
+    lines: tuple[Line, ...]
+    abandoned: bool = False
+
+    @property
+    def revenue(self) -> int:
+        return sum(line.amount for line in self.lines)
+
+    @property
+    def quantities(self) -> Counter[str]:
+        quantities: Counter[str] = Counter()
+        for line in self.lines:
+            quantities[line.item] += line.quantity
+        return quantities
+
+    @property
+    def basket(self) -> tuple[str, ...]:
+        """The distinct items, in the order of their first lines."""
+        return tuple(dict.fromkeys(line.item for line in self.lines))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Session(Sale):
+    device: int
+    sequence_id: str | None
+    started_at: datetime
+    duration_s: float
+    covers: int | None
+    hidden: tuple[str, ...]
+    feedback: Feedback
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Order(Sale):
+    # Both None for a file without dates.
+    at: datetime | None
+    business_day: date | None
+    # False where a till sorted its export: the lines then say nothing of what came next.
+    in_adding_order: bool = True
+    lane: str | None = None
+    weather: str | None = None
+    temperature_c: float | None = None

@@ -1,0 +1,49 @@
+"""The order of dishes that one session was given."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.restaurant.menu import Menu
+from edge.restaurant.rules import Rules
+
+Positions = NDArray[np.uint16]
+ABSENT = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Sequence:
+    id: str
+    device: int
+    session: str
+    served_at: datetime
+    period: int
+    arm: str
+    menu: Menu
+    # Indexes into `menu.dishes`, category after category. Sold-out dishes have a place too,
+    # so that they can come back without moving the others.
+    ranking: NDArray[np.uint16]
+    # The items that the rules kept out of the first answer.
+    withheld: frozenset[str]
+
+    def shown(self, rules: Rules) -> list[tuple[str, list[str]]]:
+        """Each category's items as they may be shown now."""
+        dishes = self.menu.dishes
+        items = [dishes[index].item for index in self.ranking.tolist()]
+        return [
+            (category.id, rules.to_show(items[span]))
+            for category, span in zip(self.menu.categories, self.menu.spans, strict=True)
+        ]
+
+    def first_positions(self) -> Positions:
+        """For each of `menu.dishes`, its place in its category when first served, from 1."""
+        served = np.ones(len(self.ranking), bool)
+        if self.withheld:
+            served[:] = [dish.item not in self.withheld for dish in self.menu.dishes]
+        ranked = self.ranking[served[self.ranking]]
+        category = self.menu.category_numbers[ranked]
+        positions = np.full(len(self.ranking), ABSENT, np.uint16)
+        positions[ranked] = np.arange(len(ranked)) - np.searchsorted(category, category) + 1
+        return positions

@@ -1,0 +1,40 @@
+"""A restaurant's currency and calendar."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo, available_timezones
+
+from edge.errors import BadInput
+from edge.restaurant.money import Currency
+
+DEFAULT_DAY_STARTS_HOUR = 4
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def zone_named(name: str) -> ZoneInfo:
+    known = {zone.casefold(): zone for zone in available_timezones()}
+    if name.casefold() not in known:
+        raise BadInput(f"{name!r} is not a zone name such as Europe/London", "timezone")
+    return ZoneInfo(known[name.casefold()])
+
+
+@dataclass(frozen=True)
+class Settings:
+    currency: Currency
+    zone: ZoneInfo
+    day_starts_hour: int
+    created_at: datetime
+
+    def to_utc(self, moment: datetime) -> datetime:
+        """A time without an offset is in the restaurant's zone."""
+        return (moment if moment.tzinfo else moment.replace(tzinfo=self.zone)).astimezone(UTC)
+
+    def to_local(self, moment: datetime) -> datetime:
+        return moment.astimezone(self.zone)
+
+    def business_day(self, moment: datetime) -> date:
+        # Wall-clock arithmetic: the day turns at the same local hour when the clocks change.
+        return (self.to_local(moment) - timedelta(hours=self.day_starts_hour)).date()

@@ -1,0 +1,47 @@
+"""What a menu can be ordered for."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import fmean
+
+
+class Target(StrEnum):
+    TAB_VALUE = "tab_value"
+    DURATION = "duration"
+    REVENUE_RATE = "revenue_rate"
+    FEEDBACK = "feedback"
+
+
+class Goal(StrEnum):
+    MAXIMISE = "maximise"
+    MINIMISE = "minimise"
+
+
+class Coefficient(StrEnum):
+    SPEARMAN = "spearman"
+    PEARSON = "pearson"
+    KENDALL = "kendall"
+    GAMMA = "gamma"
+
+
+def natural_goal(target: Target) -> Goal:
+    return Goal.MINIMISE if target is Target.DURATION else Goal.MAXIMISE
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    tab_value: int
+    duration_s: float
+    stars: tuple[int, ...] = ()
+
+    def value(self, target: Target) -> float | None:
+        """None where this session has no such figure."""
+        match target:
+            case Target.TAB_VALUE:
+                return self.tab_value
+            case Target.DURATION:
+                return self.duration_s
+            case Target.REVENUE_RATE:
+                return self.tab_value * 60 / self.duration_s if self.duration_s >= 1 else None
+            case Target.FEEDBACK:
+                return fmean(self.stars) if self.stars else None

@@ -1,0 +1,1 @@
+"""The order of dishes within a category. Arrays in, arrays out."""

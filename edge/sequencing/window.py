@@ -1,0 +1,112 @@
+"""The latest sessions, so that learning costs the same however long the history."""
+
+from collections import OrderedDict
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.restaurant.sequence import ABSENT, Positions
+from edge.restaurant.targets import Coefficient, Outcome, Target
+from edge.sequencing.tally import Histogram, Tally, Values
+
+WINDOW_SESSIONS = 10_000
+_CHUNK_ROWS = 256  # keeps the temporary arrays in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Correlations:
+    sessions: int
+    values: Values  # for each dish; NaN where undefined
+    dish_sessions: NDArray[np.int64]
+
+
+class Window:
+    """Not thread-safe. A target is tallied when first asked for, and kept current from then on."""
+
+    def __init__(self, dishes: int, capacity: int = WINDOW_SESSIONS) -> None:
+        self._positions = np.zeros((capacity, dishes), np.uint16)
+        self._values = {target: np.full(capacity, np.nan) for target in Target}
+        self._rows: OrderedDict[Hashable, int] = OrderedDict()  # oldest first
+        self._free = list(reversed(range(capacity)))
+        self._width = 1
+        self._tallies: dict[Target, Tally] = {}
+
+    def put(self, key: Hashable, positions: Positions, outcome: Outcome) -> None:
+        """Add a session as the newest, in place of its earlier revision or of the oldest."""
+        self.discard(key)
+        if not self._free:
+            self.discard(next(iter(self._rows)))
+        if (width := int(positions.max(initial=0)) + 1) > self._width:
+            self._width = width
+            self.drop_tallies()
+        row = self._rows[key] = self._free.pop()
+        self._positions[row] = positions
+        for target in Target:
+            if (value := outcome.value(target)) is not None:
+                self._enter(target, row, value)
+
+    def discard(self, key: Hashable) -> None:
+        if (row := self._rows.pop(key, None)) is not None:
+            for target in Target:
+                self._withdraw(target, row)
+            self._free.append(row)
+
+    def drop_tallies(self) -> None:
+        """Call before many changes at once: tallying afresh then costs less than keeping up."""
+        self._tallies.clear()
+
+    def correlations(self, target: Target, coefficient: Coefficient) -> Correlations:
+        if target not in self._tallies:
+            self._tallies[target] = self._tally_afresh(target)
+        tally = self._tallies[target]
+        sessions = int(np.isfinite(self._values[target]).sum())
+        return Correlations(sessions, tally.coefficient(coefficient), tally.sessions)
+
+    def _enter(self, target: Target, row: int, value: float) -> None:
+        if tally := self._tallies.get(target):
+            tally.pair(self._positions[row], value, *self._around(target, value), sign=1)
+            tally.count(self._positions[row], 1)
+        self._values[target][row] = value
+
+    def _withdraw(self, target: Target, row: int) -> None:
+        value = float(self._values[target][row])
+        self._values[target][row] = np.nan
+        if np.isfinite(value) and (tally := self._tallies.get(target)):
+            tally.count(self._positions[row], -1)
+            tally.pair(self._positions[row], value, *self._around(target, value), sign=-1)
+
+    def _around(self, target: Target, value: float) -> tuple[Histogram, Histogram]:
+        """Histograms of the sessions below `value` and level with it."""
+        values = self._values[target]
+        groups = [np.flatnonzero(side(values, value)) for side in (np.less, np.equal, np.greater)]
+        # The three add up to the tally's counts, so the largest need not be read.
+        largest = max(groups, key=len)
+        histograms = [None if rows is largest else self._histogram(rows) for rows in groups]
+        rest = self._tallies[target].counts - sum(h for h in histograms if h is not None)
+        below, level, _ = (rest if h is None else h for h in histograms)
+        return below, level
+
+    def _histogram(self, rows: NDArray[np.intp]) -> Histogram:
+        dishes = self._positions.shape[1]
+        offsets = np.arange(dishes) * self._width
+        cells = np.zeros(dishes * self._width, np.int64)
+        for start in range(0, len(rows), _CHUNK_ROWS):
+            chunk = self._positions[rows[start : start + _CHUNK_ROWS]] + offsets
+            cells += np.bincount(chunk.ravel(), minlength=len(cells))
+        histogram = cells.reshape(dishes, self._width)
+        histogram[:, ABSENT] = 0
+        return histogram
+
+    def _tally_afresh(self, target: Target) -> Tally:
+        """Taken in rising order, each session has all the earlier ones below or level with it."""
+        values = self._values[target]
+        tally = Tally(self._positions.shape[1], self._width)
+        below, previous = tally.counts.copy(), np.nan
+        for row in np.argsort(values)[: np.isfinite(values).sum()]:
+            if values[row] != previous:
+                below, previous = tally.counts.copy(), values[row]
+            tally.pair(self._positions[row], float(previous), below, tally.counts - below, sign=1)
+            tally.count(self._positions[row], 1)
+        return tally

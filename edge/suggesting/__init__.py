@@ -1,0 +1,1 @@
+"""The next item: context, bundles, ONNX and counts."""

@@ -1,0 +1,1 @@
+"""TxT in PyTorch: training, scoring and export. Needs the `train` extra."""

@@ -1,0 +1,1 @@
+"""The HTTP API, and the gunicorn process that serves it."""

@@ -1,0 +1,1 @@
+"""Simulated tablets, boards and guests. They reach an appliance only over HTTP."""
