@@ -18,15 +18,16 @@ class Malformed(BadInput):
     """Not JSON at all."""
 
 
-def decode(data: bytes | msgspec.Raw, shape: type[T]) -> T:
+def decode(data: bytes | msgspec.Raw, shape: type[T], whole: str = "body") -> T:
+    """`whole` is the field that an error names when no single key is at fault."""
     try:
         value: T = _decoder(shape).decode(data)  # type: ignore[arg-type]
     except msgspec.ValidationError as error:
-        raise _naming_field(error) from None
+        raise _naming_field(error, whole) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Malformed(f"not valid UTF-8 JSON ({error})", "body") from None
+        raise Malformed(f"not valid UTF-8 JSON ({error})", whole) from None
     except RecursionError:
-        raise Malformed("nested too deeply", "body") from None
+        raise Malformed("nested too deeply", whole) from None
     return value
 
 
@@ -34,7 +35,7 @@ def convert(values: dict[str, str], shape: type[T]) -> T:
     try:
         return msgspec.convert(values, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise _naming_field(error) from None
+        raise _naming_field(error, "query") from None
 
 
 @cache
@@ -42,11 +43,11 @@ def _decoder(shape: type[Any]) -> "msgspec.json.Decoder[Any]":
     return msgspec.json.Decoder(shape, dec_hook=lambda kind, value: kind(value))
 
 
-def _naming_field(error: msgspec.ValidationError) -> BadInput:
+def _naming_field(error: msgspec.ValidationError, whole: str) -> BadInput:
     message, path = str(error), []
     if at := _PATH.search(message):
         message = message[: at.start()]
         path.append(at[1])
     if key := _KEY.match(message):
         path.append(key[1][:100])
-    return BadInput(message[:300], ".".join(filter(None, path)) or "body")
+    return BadInput(message[:300], ".".join(filter(None, path)) or whole)

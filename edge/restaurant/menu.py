@@ -59,6 +59,10 @@ class Menu:
     categories: tuple[Category, ...]
 
     @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self.categories).encode()).hexdigest()[:16]
+
+    @cached_property
     def items(self) -> dict[str, Item]:
         return {item.id: item for category in self.categories for item in category.items}
 

@@ -1,11 +1,12 @@
 """Sessions and orders as the appliance keeps them: priced, and placed in time."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
 
-from edge.restaurant.uploads import Feedback
+from edge.restaurant.uploads import Feedback, LineUpload
 
 
 class Line(NamedTuple):
@@ -13,6 +14,14 @@ class Line(NamedTuple):
     quantity: int
     # The line's total. A till's line total need not divide by its quantity.
     amount: int
+
+
+def quantities(lines: Iterable[Line | LineUpload]) -> Counter[str]:
+    """What was sold, however the lines are split or sorted."""
+    sold: Counter[str] = Counter()
+    for line in lines:
+        sold[line.item] += line.quantity
+    return sold
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,13 +33,6 @@ class Sale:
     @property
     def revenue(self) -> int:
         return sum(line.amount for line in self.lines)
-
-    @property
-    def quantities(self) -> Counter[str]:
-        quantities: Counter[str] = Counter()
-        for line in self.lines:
-            quantities[line.item] += line.quantity
-        return quantities
 
     @property
     def basket(self) -> tuple[str, ...]:
@@ -51,7 +53,7 @@ class Session(Sale):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Order(Sale):
-    # Both None for a file without dates.
+    # None where an imported file has no times, or no dates.
     at: datetime | None
     business_day: date | None
     # False where a till sorted its export: the lines then say nothing of what came next.

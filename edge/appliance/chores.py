@@ -1,0 +1,48 @@
+"""Background work: a thread that repeats one job, and outlives its failures."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+INTERVAL_S = 0.25
+
+log = logging.getLogger(__name__)
+
+
+class Chore:
+    def __init__(self, name: str, job: Callable[[], None]) -> None:
+        self.name = name
+        self.ran_once = threading.Event()
+        self.problem: str | None = None
+        self._job = job
+        self._woken = threading.Event()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._repeat, name=name, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.wake()
+        self._thread.join()
+
+    def _repeat(self) -> None:
+        while not self._stopping:
+            self._woken.clear()
+            self._run()
+            self.ran_once.set()
+            self._woken.wait(INTERVAL_S)
+
+    def _run(self) -> None:
+        try:
+            self._job()
+        except Exception as error:
+            if self.problem != repr(error):  # once, not four times a second
+                log.exception("%s failed, and will be tried again", self.name)
+            self.problem = repr(error)
+        else:
+            self.problem = None

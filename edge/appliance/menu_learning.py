@@ -1,0 +1,83 @@
+"""Follows the stored sessions, and publishes a sort key for each dish."""
+
+import threading
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.appliance.setup import LiveSetup
+from edge.experiments.arms import MenuArm, MenuExperiment
+from edge.restaurant.menu import Dish, Menu
+from edge.restaurant.sequence import ABSENT, Positions
+from edge.restaurant.targets import Coefficient, Target
+from edge.sequencing import correlation
+from edge.sequencing.window import WINDOW_SESSIONS, Correlations, Window
+from edge.store import sales, sessions
+from edge.store.database import Store
+
+_MANY_SESSIONS = 50
+
+
+class MenuLearner:
+    def __init__(self, store: Store, setup: LiveSetup) -> None:
+        self.sort_keys: dict[Dish, float] = {}
+        self._store, self._setup = store, setup
+        self._lock = threading.RLock()
+        self._published: MenuExperiment | None = None
+        self._start_over(())
+
+    def catch_up(self) -> None:
+        with self._lock:
+            setup = self._setup.current
+            if setup.menu.dishes != self._dishes:
+                self._start_over(setup.menu.dishes)
+            self._take_new_sessions()
+            if self._published != (experiment := setup.menu_period.experiment):
+                found = self._window.correlations(experiment.target, experiment.coefficient)
+                keys = correlation.sort_keys(found, experiment.aim).tolist()
+                self.sort_keys = dict(zip(self._dishes, keys, strict=True))
+                self._published = experiment
+
+    def correlations(
+        self, target: Target, coefficient: Coefficient
+    ) -> tuple[tuple[Dish, ...], Correlations]:
+        with self._lock:
+            self.catch_up()
+            return self._dishes, self._window.correlations(target, coefficient)
+
+    def _start_over(self, dishes: tuple[Dish, ...]) -> None:
+        self._dishes = dishes
+        self._window = Window(len(dishes))
+        self._columns: dict[int, NDArray[np.intp]] = {}
+        self._serial = 0
+        self._published = None
+
+    def _take_new_sessions(self) -> None:
+        with self._store.read() as db:
+            if (newest := sales.last_serial(db, "session")) == self._serial:
+                return
+            if newest - self._serial > _MANY_SESSIONS:
+                self._window.drop_tallies()
+            # Only this arm: pooling would credit another arm's lift to its dishes' positions.
+            for served in sessions.served(db, MenuArm.CORRELATION, self._serial, WINDOW_SESSIONS):
+                if served.outcome is None:
+                    self._window.discard(served.sequence.id)
+                else:
+                    self._window.put(served.sequence.id, self._positions(served), served.outcome)
+            self._serial, self._published = newest, None
+
+    def _positions(self, served: sessions.Served) -> Positions:
+        """The positions first served, for today's dishes."""
+        then = np.append(served.sequence.first_positions(), np.uint16(ABSENT))
+        positions: Positions = then[self._columns_in(served.sequence.menu)]
+        if hidden := set(served.hidden):
+            positions[[dish.item in hidden for dish in self._dishes]] = ABSENT
+        return positions
+
+    def _columns_in(self, menu: Menu) -> NDArray[np.intp]:
+        """Where each of today's dishes stood in that menu; one past its end if it had none."""
+        if menu.version not in self._columns:
+            index = {dish: number for number, dish in enumerate(menu.dishes)}
+            columns = [index.get(dish, len(index)) for dish in self._dishes]
+            self._columns[menu.version] = np.array(columns, np.intp)
+        return self._columns[menu.version]

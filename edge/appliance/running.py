@@ -1,0 +1,109 @@
+"""The running appliance: its parts, its background work, and the use cases that span them."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+import msgspec
+
+from edge.appliance.chores import Chore
+from edge.appliance.lanes import Lanes
+from edge.appliance.menu_learning import MenuLearner
+from edge.appliance.models import ActiveModel
+from edge.appliance.order_intake import OrderIntake
+from edge.appliance.order_learning import OrderLearner
+from edge.appliance.sequences import Sequences
+from edge.appliance.session_intake import SessionIntake
+from edge.appliance.setup import REQUEST_WAIT_S, LiveSetup
+from edge.appliance.suggestions import Suggester
+from edge.errors import MaitreError
+from edge.experiments.arms import Experiment
+from edge.restaurant.devices import Device
+from edge.restaurant.revisions import Result, Status
+from edge.restaurant.settings import now
+from edge.restaurant.uploads import StatedTime
+from edge.store import menus, periods, refused
+from edge.store.database import Store
+
+# Start-up waits this long for the model and the learners, then serves from the fallbacks.
+_WARM_UP_S = 2.0
+
+
+class Appliance:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.setup = LiveSetup(store)
+        self.menu_learner = MenuLearner(store, self.setup)
+        self.sequences = Sequences(store, self.setup, self.menu_learner)
+        self._order_learner = OrderLearner(store, self.setup)
+        self._model = ActiveModel(store, self.setup)
+        self.suggester = Suggester(self.setup, self._model, self._order_learner)
+        self.lanes = Lanes(self.suggester)
+        # A thread each, so that a slow one never holds up a revoked token or a sold-out dish.
+        self._learning = Chore("learning from sessions", self.menu_learner.catch_up)
+        self._counting = Chore("counting orders", self._order_learner.catch_up)
+        self._chores = (
+            self._learning,
+            self._counting,
+            Chore("loading the setup", self.setup.refresh),
+            Chore("loading the model", self._model.catch_up),
+            Chore("saving sequences", self.sequences.save),
+        )
+
+    def start(self) -> None:
+        deadline = time.monotonic() + _WARM_UP_S
+        for chore in self._chores:
+            chore.start()
+        for chore in self._chores:
+            chore.ran_once.wait(deadline - time.monotonic())
+
+    def stop(self) -> None:
+        for chore in self._chores:
+            chore.stop()
+        with suppress(MaitreError):
+            self.sequences.save()
+
+    @property
+    def is_warm(self) -> bool:
+        return all(chore.ran_once.is_set() for chore in self._chores)
+
+    @property
+    def problems(self) -> list[str]:
+        """Without details, since anyone may ask. The log has those."""
+        failing = [f"{chore.name} is failing" for chore in self._chores if chore.problem]
+        return [*failing, self._model.problem] if self._model.problem else failing
+
+    def take_sessions(
+        self, device: Device, records: Sequence[msgspec.Raw], sent_at: StatedTime | None
+    ) -> list[Result]:
+        settings, received_at = self.setup.current.settings, now()
+        with self.store.write(REQUEST_WAIT_S) as db:
+            self.sequences.write_unsaved(db)
+            results = SessionIntake(db, settings, device.id, received_at, sent_at).take_all(records)
+        self._learning.wake()
+        return results
+
+    def take_orders(
+        self, device: Device, records: Sequence[msgspec.Raw], sent_at: StatedTime | None
+    ) -> list[Result]:
+        settings, received_at = self.setup.current.settings, now()
+        with self.store.write(REQUEST_WAIT_S) as db:
+            results = OrderIntake(db, settings, device.id, received_at, sent_at).take_all(records)
+        self._counting.wake()
+        self.lanes.finish({result.id for result in results if result.status is Status.STORED})
+        return results
+
+    def set_available(self, item: str, available: bool) -> None:
+        with self.setup.change() as db:
+            menus.set_available(db, item, available)
+
+    def run_experiment(self, experiment: Experiment) -> Experiment:
+        settled = experiment.settled()
+        with self.setup.change() as db:
+            periods.change(db, settled)
+        self.menu_learner.catch_up()
+        return settled
+
+    def refused_uploads(self, before: int | None, limit: int) -> list[refused.Refused]:
+        with self.store.read() as db:
+            return refused.newest(db, before, limit)

@@ -1,0 +1,112 @@
+"""A session's first poll fixes its order of dishes; later polls find it in memory."""
+
+import logging
+import secrets
+import threading
+from contextlib import suppress
+
+import numpy as np
+from sqlite_utils import Database
+
+from edge.appliance.menu_learning import MenuLearner
+from edge.appliance.setup import LiveSetup, Setup
+from edge.errors import MaitreError
+from edge.experiments.arms import MenuArm
+from edge.experiments.assignment import assign
+from edge.restaurant.sequence import Sequence
+from edge.restaurant.settings import now
+from edge.sequencing import correlation
+from edge.store import sequences
+from edge.store.database import Store
+
+IN_MEMORY = 10_000
+_SAVE_WAIT_S = 0.25
+
+log = logging.getLogger(__name__)
+
+_Key = tuple[int, str]
+
+
+class Sequences:
+    def __init__(self, store: Store, setup: LiveSetup, learner: MenuLearner) -> None:
+        self._store, self._setup, self._learner = store, setup, learner
+        self._random = np.random.default_rng()
+        self._lock = threading.Lock()
+        self._recent: dict[_Key, Sequence] = {}
+        self._unsaved: dict[_Key, Sequence] = {}
+        self._store_is_failing = False
+
+    def recall(self, device: int, session: str) -> Sequence | None:
+        """Never blocks."""
+        return self._recent.get((device, session))
+
+    def fix(self, device: int, session: str) -> Sequence | None:
+        """The session's sequence, drawn now if it has none; None while there is no menu.
+
+        It is on disk before the answer, unless the disk is full or busy. The guest then gets
+        the menu all the same, and `save` catches up later.
+        """
+        key, setup = (device, session), self._setup.current
+        if not setup.menu.dishes:
+            return None
+        with self._lock:
+            sequence = self._recent.get(key) or self._stored(key)
+            if sequence is None:
+                sequence = self._unsaved[key] = self._draw(setup, device, session)
+            self._recent[key] = sequence
+            if len(self._recent) > IN_MEMORY:
+                oldest = next(iter(self._recent))
+                del self._recent[oldest]
+                self._unsaved.pop(oldest, None)
+        if not self._store_is_failing:
+            with suppress(MaitreError):
+                self.save()
+        return sequence
+
+    def save(self) -> None:
+        """Write all that wait in one transaction, so that a rush of first polls shares a sync."""
+        if not self._unsaved:
+            return
+        try:
+            with self._store.write(_SAVE_WAIT_S) as db:
+                written = self.write_unsaved(db)
+        except MaitreError:
+            self._store_is_failing = True
+            raise
+        self._store_is_failing = False
+        for key in written:
+            self._unsaved.pop(key, None)
+
+    def write_unsaved(self, db: Database) -> list[_Key]:
+        waiting = self._unsaved.copy()
+        for sequence in waiting.values():
+            sequences.save(db, sequence)
+        return list(waiting)
+
+    def _stored(self, key: _Key) -> Sequence | None:
+        try:
+            with self._store.read() as db:
+                return sequences.find(db, *key)
+        except MaitreError as error:
+            log.error("Could not look up a sequence; drawing a new one: %s", error)
+            return None
+
+    def _draw(self, setup: Setup, device: int, session: str) -> Sequence:
+        period, menu = setup.menu_period, setup.menu
+        arm = assign(period.experiment.arms, setup.secret, period.id, device, session)
+        ranking = np.arange(len(menu.dishes), dtype=np.uint16)
+        if arm == MenuArm.CORRELATION:
+            learned = self._learner.sort_keys
+            keys = np.array([learned.get(dish, 0.0) for dish in menu.dishes])
+            ranking = correlation.rank(keys, menu.category_numbers, self._random)
+        return Sequence(
+            id=secrets.token_hex(12),  # random, so that it says nothing of the arm
+            device=device,
+            session=session,
+            served_at=now(),
+            period=period.id,
+            arm=arm,
+            menu=menu,
+            ranking=ranking,
+            withheld=frozenset(menu.items) - setup.rules.available,
+        )

@@ -1,0 +1,58 @@
+"""A session's id belongs to its device."""
+
+from datetime import datetime, timedelta
+
+import msgspec
+
+from edge.appliance.intake import Intake
+from edge.restaurant.decoding import decode
+from edge.restaurant.records import Session
+from edge.restaurant.revisions import Result, Status, judge
+from edge.restaurant.sequence import Sequence
+from edge.restaurant.uploads import Feedback, SessionUpload
+from edge.store import menus, sequences, sessions
+
+_NOT_SERVED = "sequence_id: not served to this device for this session, so only its revenue counts"
+
+
+class SessionIntake(Intake):
+    kind = "session"
+
+    def take(self, record: msgspec.Raw) -> Result:
+        upload = decode(record, SessionUpload, whole="record")
+        earlier = sessions.find(self.db, self.device, upload.id)
+        result = judge(upload, earlier.receipt.revisions if earlier else {})
+        if result.status is not Status.STORED:
+            return result
+        # A correction changes what was sold, not when the party sat down or what it was shown.
+        started_at = earlier.record.started_at if earlier else self._started_at(upload)
+        claimed = (earlier and earlier.record.sequence_id) or upload.sequence_id
+        sequence = sequences.find(self.db, self.device, upload.id) if claimed else None
+        if sequence and sequence.id != claimed:
+            sequence = None
+        receipt = self.receipt(upload, upload.started_at, earlier.receipt if earlier else None)
+        session = self._session(upload, started_at, sequence)
+        sessions.put(self.db, session, receipt, sequence.arm if sequence else None)
+        return Result(upload.id, Status.STORED, _NOT_SERVED) if claimed and not sequence else result
+
+    def _started_at(self, upload: SessionUpload) -> datetime:
+        if upload.started_at:
+            return self.true_time(upload.started_at)
+        return self.received_at - timedelta(seconds=upload.duration_s)
+
+    def _session(
+        self, upload: SessionUpload, started_at: datetime, sequence: Sequence | None
+    ) -> Session:
+        served = sequence.menu if sequence else menus.in_force_at(self.db, started_at)
+        return Session(
+            id=upload.id,
+            lines=self.priced(upload, served),
+            abandoned=upload.abandoned,
+            device=self.device,
+            sequence_id=sequence.id if sequence else None,
+            started_at=started_at,
+            duration_s=upload.duration_s,
+            covers=upload.covers,
+            hidden=upload.hidden or (),
+            feedback=upload.feedback or Feedback(),
+        )

@@ -1,0 +1,71 @@
+"""What the owner has set up, as one snapshot that requests read without a lock or a query."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlite_utils import Database
+
+from edge.experiments.arms import BoardExperiment, MenuExperiment, Period
+from edge.restaurant.devices import Device, token_hash
+from edge.restaurant.menu import Menu
+from edge.restaurant.rules import Rules
+from edge.restaurant.settings import Settings
+from edge.store import devices, menus, models, periods, restaurant
+from edge.store.database import Store
+
+# How long a request waits for another writer, such as an import, before it gets a 503.
+REQUEST_WAIT_S = 5.0
+
+
+@dataclass(frozen=True)
+class Setup:
+    version: int
+    settings: Settings
+    secret: bytes
+    rules: Rules
+    devices: dict[bytes, Device]
+    menu_period: Period[MenuExperiment]
+    board_period: Period[BoardExperiment]
+    models: dict[int, str]
+
+    @classmethod
+    def load(cls, db: Database) -> "Setup":
+        return cls(
+            version=restaurant.setup_version(db),
+            settings=restaurant.settings(db),
+            secret=restaurant.secret(db),
+            rules=Rules(menus.current(db), menus.sold_out(db)),
+            devices=devices.by_token_hash(db),
+            menu_period=periods.current(db, MenuExperiment),
+            board_period=periods.current(db, BoardExperiment),
+            models=models.installed(db),
+        )
+
+    @property
+    def menu(self) -> Menu:
+        return self.rules.menu
+
+    def device_with(self, token: str) -> Device | None:
+        return self.devices.get(token_hash(token))
+
+
+class LiveSetup:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._lock = threading.Lock()
+        with store.read() as db:
+            self.current = Setup.load(db)
+
+    def refresh(self) -> None:
+        with self._lock, self._store.read() as db:
+            if restaurant.setup_version(db) != self.current.version:
+                self.current = Setup.load(db)
+
+    @contextmanager
+    def change(self) -> Iterator[Database]:
+        """A write that the very next request sees."""
+        with self._store.write(REQUEST_WAIT_S) as db:
+            yield db
+        self.refresh()

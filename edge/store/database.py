@@ -1,0 +1,141 @@
+"""Connections and transactions: any number of readers, and one writer across all processes.
+
+Before 3.51.3, SQLite can lose a commit when two connections write and checkpoint a WAL at once.
+Checkpoints run inside a commit or a close, so holding one lock around both rules that out.
+"""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Self
+
+from sqlite_utils import Database
+
+from edge.errors import NeedsRepair, TryAgain
+from edge.store import files
+from edge.store.schema import migrations
+
+DATABASE_NAME = "maitre.db"
+WRITE_WAIT_S = 30.0
+
+_PASSING = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_READONLY,
+}
+_DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
+
+
+def connect(path: Path, mode: str) -> Database:
+    connection = sqlite3.connect(
+        f"{path.absolute().as_uri()}?mode={mode}",
+        uri=True,
+        isolation_level=None,
+        check_same_thread=False,  # lent to one thread at a time
+    )
+    connection.row_factory = sqlite3.Row
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = FULL")  # acknowledged means on disk
+    return Database(connection, execute_plugins=False)
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._path = folder / DATABASE_NAME
+        if not self._path.exists():
+            raise NeedsRepair(f"{folder} holds no restaurant; run `maitre init` or pass --data")
+        self._turn = threading.Lock()
+        self._readers: SimpleQueue[Database] = SimpleQueue()
+        with self._translated():
+            self._writer = connect(self._path, "rw")
+            self._migrate()
+
+    @contextmanager
+    def read(self) -> Iterator[Database]:
+        """One consistent view. It never waits for the writer."""
+        with self._translated():
+            try:
+                db = self._readers.get_nowait()
+            except Empty:
+                db = connect(self._path, "ro")
+            try:
+                with db.atomic():
+                    yield db
+            finally:
+                self._readers.put(db)
+
+    @contextmanager
+    def write(self, wait_s: float = WRITE_WAIT_S) -> Iterator[Database]:
+        """All or nothing, and on disk when the block ends."""
+        with self._exclusive(wait_s), self._translated():
+            self._writer.execute("BEGIN IMMEDIATE")
+            try:
+                yield self._writer
+                self._writer.commit()
+            finally:
+                self._writer.rollback()
+
+    def close(self) -> None:
+        while not self._readers.empty():
+            self._readers.get().close()
+        # If another process is writing, it has the database open, so this close won't checkpoint.
+        with suppress(TryAgain), self._exclusive(wait_s=0):
+            self._writer.close()
+        self._writer.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _migrate(self) -> None:
+        applied = {migration.name for migration in migrations.applied(self._writer)}
+        if not applied:
+            raise NeedsRepair(f"{self._path} is empty or not Maitre's; it was left as it is")
+        with Database(memory=True) as blank:
+            known = {migration.name for migration in migrations.pending(blank)}
+        if applied - known:
+            raise NeedsRepair(f"{self._path} was written by a newer Maitre; upgrade to open it")
+        if known - applied:
+            with self.write() as db:
+                migrations.apply(db)
+
+    @contextmanager
+    def _exclusive(self, wait_s: float) -> Iterator[None]:
+        # Threads queue on the mutex, so that only one of them at a time polls the file lock.
+        busy = TryAgain("the database is busy with another write; try again")
+        deadline = time.monotonic() + wait_s
+        if not self._turn.acquire(timeout=wait_s):
+            raise busy
+        try:
+            held = files.lock(self.folder / "write.lock", deadline - time.monotonic())
+            if held is None:
+                raise busy
+            try:
+                yield
+            finally:
+                os.close(held)
+        finally:
+            self._turn.release()
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _PASSING:
+                raise TryAgain(f"{error}; check the data folder's disk and permissions") from error
+            if code in _DAMAGE:
+                message = f"{self._path} is damaged ({error}); it was left as it is"
+                raise NeedsRepair(message) from error
+            raise

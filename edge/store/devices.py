@@ -1,0 +1,49 @@
+"""Paired devices. Only a hash of each token is kept."""
+
+import sqlite3
+from datetime import datetime
+
+from sqlite_utils import Database
+
+from edge.errors import NotFound
+from edge.restaurant.devices import Device, Role, new_token, token_hash
+from edge.restaurant.settings import now
+from edge.store import restaurant, values
+
+
+def pair(db: Database, name: str, role: Role) -> str:
+    """A new token. Pairing a known name again keeps its identity and ends its old token."""
+    token = new_token()
+    db.execute(
+        """INSERT INTO devices (name, role, token_hash, paired_at) VALUES (?1, ?2, ?3, ?4)
+           ON CONFLICT (name)
+           DO UPDATE SET role = ?2, token_hash = ?3, paired_at = ?4, revoked_at = NULL""",
+        [name, role, token_hash(token), values.time_text(now())],
+    )
+    restaurant.setup_changed(db)
+    return token
+
+
+def revoke(db: Database, name: str) -> None:
+    changed = db.execute(
+        "UPDATE devices SET token_hash = NULL, revoked_at = coalesce(revoked_at, ?) WHERE name = ?",
+        [values.time_text(now()), name],
+    )
+    if not changed.rowcount:
+        raise NotFound(f"no device is named {name!r}; see `maitre device list`")
+    restaurant.setup_changed(db)
+
+
+def every(db: Database) -> list[Device]:
+    return [_device(row) for row in db.execute("SELECT * FROM devices ORDER BY id")]
+
+
+def by_token_hash(db: Database) -> dict[bytes, Device]:
+    rows = db.execute("SELECT * FROM devices WHERE token_hash IS NOT NULL")
+    return {row["token_hash"]: _device(row) for row in rows}
+
+
+def _device(row: sqlite3.Row) -> Device:
+    paired_at = datetime.fromisoformat(row["paired_at"])
+    revoked_at = values.optional_time(row["revoked_at"])
+    return Device(row["id"], row["name"], Role(row["role"]), paired_at, revoked_at)

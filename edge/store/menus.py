@@ -1,0 +1,81 @@
+"""Menu versions, every item ever known, and what is sold out."""
+
+import sqlite3
+from collections.abc import Iterable
+from datetime import datetime
+from functools import lru_cache
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.errors import NotFound
+from edge.restaurant.menu import NO_MENU, Category, Item, Menu
+from edge.restaurant.settings import now
+from edge.store import restaurant, values
+
+
+def current(db: Database) -> Menu:
+    return _menu(db.execute("SELECT * FROM menus ORDER BY version DESC LIMIT 1").fetchone())
+
+
+def by_version(db: Database, version: int) -> Menu:
+    return _menu(db.execute("SELECT * FROM menus WHERE version = ?", [version]).fetchone())
+
+
+def in_force_at(db: Database, moment: datetime) -> Menu:
+    sql = "SELECT * FROM menus WHERE published_at <= ? ORDER BY version DESC LIMIT 1"
+    return _menu(db.execute(sql, [values.time_text(moment)]).fetchone())
+
+
+def publish(db: Database, categories: tuple[Category, ...]) -> None:
+    row = {"published_at": values.time_text(now()), "categories": values.json_text(categories)}
+    values.insert(db, "menus", row)
+    remember(db, (item for category in categories for item in category.items))
+    restaurant.setup_changed(db)
+
+
+def remember(db: Database, items: Iterable[Item]) -> None:
+    db.conn.executemany(
+        "INSERT INTO items VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET name = ?2, price = ?3",
+        [(item.id, item.name, item.price) for item in items],
+    )
+
+
+def known_items(db: Database) -> dict[str, Item]:
+    return {row["id"]: Item(*row) for row in db.execute("SELECT id, name, price FROM items")}
+
+
+def last_price(db: Database, item: str) -> int | None:
+    row = db.execute("SELECT price FROM items WHERE id = ?", [item]).fetchone()
+    return int(row[0]) if row else None
+
+
+def sold_out(db: Database) -> frozenset[str]:
+    return frozenset(row[0] for row in db.execute("SELECT item FROM sold_out"))
+
+
+def set_available(db: Database, item: str, available: bool) -> None:
+    if item not in current(db).items:
+        raise NotFound("no such item is on the menu; see GET /v1/menu", "id")
+    if available:
+        db.execute("DELETE FROM sold_out WHERE item = ?", [item])
+    else:
+        values.insert(db, "sold_out", {"item": item, "since": values.time_text(now())}, "IGNORE")
+    restaurant.setup_changed(db)
+
+
+def carry_over(db: Database, successors: dict[str, str]) -> None:
+    """Move order history and sold-out marks from each old item id to its new one."""
+    moves = "FROM json_each(?) AS move WHERE item = move.key"
+    for table in ("order_lines", "sold_out"):
+        sql = f"UPDATE OR REPLACE {table} SET item = move.value {moves}"
+        db.execute(sql, [values.json_text(successors)])
+
+
+def _menu(row: sqlite3.Row | None) -> Menu:
+    return _parsed(row["version"], row["categories"]) if row else NO_MENU
+
+
+@lru_cache(maxsize=8)
+def _parsed(version: int, categories: str) -> Menu:
+    return Menu(version, msgspec.json.decode(categories, type=tuple[Category, ...]))

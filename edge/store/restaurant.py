@@ -1,0 +1,46 @@
+"""The restaurant's own row."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from sqlite_utils import Database
+
+from edge.restaurant.money import Currency
+from edge.restaurant.settings import Settings
+from edge.store import values
+
+
+def insert(db: Database, settings: Settings, secret: bytes) -> None:
+    row = {
+        "currency": settings.currency.code,
+        "decimals": settings.currency.decimals,
+        "timezone": settings.zone.key,
+        "day_starts_hour": settings.day_starts_hour,
+        "created_at": values.time_text(settings.created_at),
+        "secret": secret,
+        "setup_version": 0,
+    }
+    values.insert(db, "restaurant", row)
+
+
+def settings(db: Database) -> Settings:
+    row = db.execute("SELECT * FROM restaurant").fetchone()
+    return Settings(
+        Currency(row["currency"], row["decimals"]),
+        ZoneInfo(row["timezone"]),
+        row["day_starts_hour"],
+        datetime.fromisoformat(row["created_at"]),
+    )
+
+
+def secret(db: Database) -> bytes:
+    return bytes(db.execute("SELECT secret FROM restaurant").fetchone()[0])
+
+
+def setup_version(db: Database) -> int:
+    return int(db.execute("SELECT setup_version FROM restaurant").fetchone()[0])
+
+
+def setup_changed(db: Database) -> None:
+    """Tell a running appliance to load the menu, rules, devices, experiments and model again."""
+    db.execute("UPDATE restaurant SET setup_version = setup_version + 1")

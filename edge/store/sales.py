@@ -1,0 +1,77 @@
+"""What sessions and orders have in common: lines, revisions and totals."""
+
+import sqlite3
+import sys
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.restaurant.records import Line, Sale
+from edge.restaurant.revisions import Revisions
+from edge.store import values
+
+Kind = Literal["session", "order"]
+S = TypeVar("S", bound=Sale)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """How a record arrived. An imported order has no revisions."""
+
+    received_at: datetime
+    revisions: Revisions = field(default_factory=dict)
+    stated_at: str | None = None
+
+
+@dataclass(frozen=True)
+class Stored(Generic[S]):
+    record: S
+    receipt: Receipt
+
+
+class Totals(msgspec.Struct, frozen=True):
+    """Abandoned records are in neither figure."""
+
+    count: int
+    revenue: int
+
+
+def totals(db: Database, kind: Kind) -> Totals:
+    sql = f"SELECT count(*), coalesce(sum(revenue), 0) FROM {kind}s WHERE NOT abandoned"
+    return Totals(*db.execute(sql).fetchone())
+
+
+def last_serial(db: Database, kind: Kind) -> int:
+    return int(db.execute(f"SELECT coalesce(max(serial), 0) FROM {kind}s").fetchone()[0])
+
+
+def put(db: Database, kind: Kind, sale: Sale, receipt: Receipt, columns: dict[str, Any]) -> None:
+    """Store a record, in place of any under the same key."""
+    row = {
+        "id": sale.id,
+        "revisions": values.json_text(receipt.revisions),
+        "received_at": values.time_text(receipt.received_at),
+        "stated_at": receipt.stated_at,
+        "abandoned": sale.abandoned,
+        "revenue": sale.revenue,
+    }
+    serial = values.insert(db, f"{kind}s", row | columns, "REPLACE")
+    db.conn.executemany(
+        f"INSERT INTO {kind}_lines VALUES (?, ?, ?, ?, ?)",
+        [(serial, number, *line) for number, line in enumerate(sale.lines, 1)],
+    )
+
+
+def lines(db: Database, kind: Kind, serial: int) -> tuple[Line, ...]:
+    sql = f"SELECT item, quantity, amount FROM {kind}_lines WHERE serial = ? ORDER BY line"
+    # Interned, so that a long history in memory holds each item's id once.
+    return tuple(Line(sys.intern(row[0]), row[1], row[2]) for row in db.execute(sql, [serial]))
+
+
+def stored(row: sqlite3.Row, record: S) -> Stored[S]:
+    revisions = msgspec.json.decode(row["revisions"], type=Revisions)
+    receipt = Receipt(datetime.fromisoformat(row["received_at"]), revisions, row["stated_at"])
+    return Stored(record, receipt)

@@ -1,0 +1,150 @@
+"""The database's format. Add a migration for every change; never edit a released one.
+
+Money is in minor units. Times are ISO 8601 in UTC, so that they sort as text.
+"""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("maitre")
+
+
+@migrations()
+def format_1(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE restaurant (
+            id INTEGER PRIMARY KEY CHECK (id = 1),
+            currency TEXT NOT NULL,
+            decimals INTEGER NOT NULL,
+            timezone TEXT NOT NULL,
+            day_starts_hour INTEGER NOT NULL,
+            created_at TEXT NOT NULL,
+            secret BLOB NOT NULL,  -- keys the assignment of arms
+            setup_version INTEGER NOT NULL  -- rises with each change that a server must load
+        ) STRICT;
+
+        CREATE TABLE devices (
+            id INTEGER PRIMARY KEY,
+            name TEXT NOT NULL UNIQUE,
+            role TEXT NOT NULL,
+            token_hash BLOB UNIQUE,  -- null once revoked
+            paired_at TEXT NOT NULL,
+            revoked_at TEXT
+        ) STRICT;
+
+        CREATE TABLE items (  -- all that was ever listed or imported, as last known
+            id TEXT PRIMARY KEY,
+            name TEXT NOT NULL,
+            price INTEGER NOT NULL
+        ) STRICT;
+
+        CREATE TABLE menus (
+            version INTEGER PRIMARY KEY,
+            published_at TEXT NOT NULL,
+            categories TEXT NOT NULL  -- JSON: [{id, name, items: [{id, name, price}]}]
+        ) STRICT;
+
+        CREATE TABLE sold_out (
+            item TEXT PRIMARY KEY REFERENCES items,
+            since TEXT NOT NULL
+        ) STRICT;
+
+        CREATE TABLE periods (
+            id INTEGER PRIMARY KEY,
+            surface TEXT NOT NULL,  -- menu or board
+            started_at TEXT NOT NULL,
+            experiment TEXT NOT NULL  -- JSON
+        ) STRICT;
+
+        CREATE TABLE models (
+            serial INTEGER PRIMARY KEY AUTOINCREMENT,  -- the highest is the active one
+            id TEXT NOT NULL UNIQUE,
+            installed_at TEXT NOT NULL
+        ) STRICT;
+
+        CREATE TABLE sequences (
+            device INTEGER NOT NULL REFERENCES devices,
+            session TEXT NOT NULL,
+            id TEXT NOT NULL UNIQUE,
+            served_at TEXT NOT NULL,
+            period INTEGER NOT NULL REFERENCES periods,
+            arm TEXT NOT NULL,
+            menu INTEGER NOT NULL REFERENCES menus,
+            ranking BLOB NOT NULL,  -- little-endian uint16 indexes into the menu's dishes
+            withheld TEXT NOT NULL,  -- JSON: the items left out of the first answer
+            PRIMARY KEY (device, session)
+        ) STRICT;
+
+        CREATE TABLE sessions (
+            serial INTEGER PRIMARY KEY AUTOINCREMENT,  -- a revision takes a new one
+            device INTEGER NOT NULL REFERENCES devices,
+            id TEXT NOT NULL,
+            revisions TEXT NOT NULL,  -- JSON: revision -> fingerprint
+            received_at TEXT NOT NULL,
+            stated_at TEXT,  -- started_at by the device's own clock
+            started_at TEXT NOT NULL,
+            sequence_id TEXT,
+            arm TEXT,  -- the sequence's, repeated here for the index
+            duration_s REAL NOT NULL,
+            covers INTEGER,
+            hidden TEXT NOT NULL,  -- JSON: item ids
+            food_stars INTEGER,
+            drinks_stars INTEGER,
+            service_stars INTEGER,
+            menu_stars INTEGER,
+            abandoned INTEGER NOT NULL,
+            revenue INTEGER NOT NULL,
+            UNIQUE (device, id)
+        ) STRICT;
+        CREATE INDEX sessions_by_arm ON sessions (arm, serial);
+
+        CREATE TABLE session_lines (
+            serial INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+            line INTEGER NOT NULL,
+            item TEXT NOT NULL,
+            quantity INTEGER NOT NULL,
+            amount INTEGER NOT NULL,  -- the line's total
+            PRIMARY KEY (serial, line)
+        ) STRICT, WITHOUT ROWID;
+
+        CREATE TABLE orders (
+            serial INTEGER PRIMARY KEY AUTOINCREMENT,
+            id TEXT NOT NULL,
+            business_day TEXT NOT NULL,  -- empty for a file without dates
+            device INTEGER REFERENCES devices,  -- null if imported
+            revisions TEXT NOT NULL,
+            received_at TEXT NOT NULL,
+            stated_at TEXT,
+            at TEXT,  -- null for a file without times
+            lane TEXT,
+            weather TEXT,
+            temperature_c REAL,
+            in_adding_order INTEGER NOT NULL,
+            abandoned INTEGER NOT NULL,
+            revenue INTEGER NOT NULL,
+            UNIQUE (id, business_day)
+        ) STRICT;
+        CREATE INDEX orders_by_time ON orders (business_day, at);
+        CREATE INDEX orders_as_stated ON orders (id, stated_at) WHERE stated_at IS NOT NULL;
+
+        CREATE TABLE order_lines (
+            serial INTEGER NOT NULL REFERENCES orders ON DELETE CASCADE,
+            line INTEGER NOT NULL,
+            item TEXT NOT NULL,
+            quantity INTEGER NOT NULL,
+            amount INTEGER NOT NULL,
+            PRIMARY KEY (serial, line)
+        ) STRICT, WITHOUT ROWID;
+
+        CREATE TABLE refused (  -- conflicting and rejected uploads, for the manager to see
+            serial INTEGER PRIMARY KEY,
+            received_at TEXT NOT NULL,
+            device INTEGER NOT NULL REFERENCES devices,
+            kind TEXT NOT NULL,
+            id TEXT,
+            status TEXT NOT NULL,
+            reason TEXT NOT NULL,
+            record BLOB NOT NULL,  -- the bytes as sent
+            record_hash BLOB NOT NULL,
+            UNIQUE (device, kind, record_hash)
+        ) STRICT;
+    """)

@@ -1,0 +1,80 @@
+"""Finished tablet sessions."""
+
+import sqlite3
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cache
+from typing import NamedTuple
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.restaurant.records import Session
+from edge.restaurant.sequence import Sequence
+from edge.restaurant.targets import Outcome
+from edge.restaurant.uploads import Feedback
+from edge.store import menus, sales, sequences, values
+from edge.store.sales import Receipt, Stored
+
+_STARS = ("food_stars", "drinks_stars", "service_stars", "menu_stars")
+
+
+class Served(NamedTuple):
+    """An outcome joined to what was shown. An abandoned session has no outcome."""
+
+    sequence: Sequence
+    hidden: tuple[str, ...]
+    outcome: Outcome | None
+
+
+def put(db: Database, session: Session, receipt: Receipt, arm: str | None) -> None:
+    columns = {
+        "device": session.device,
+        "started_at": values.time_text(session.started_at),
+        "sequence_id": session.sequence_id,
+        "arm": arm,
+        "duration_s": session.duration_s,
+        "covers": session.covers,
+        "hidden": values.json_text(session.hidden),
+        **dict(zip(_STARS, msgspec.structs.astuple(session.feedback), strict=True)),
+    }
+    sales.put(db, "session", session, receipt, columns)
+
+
+def find(db: Database, device: int, id: str) -> Stored[Session] | None:
+    row = db.execute("SELECT * FROM sessions WHERE device = ? AND id = ?", [device, id]).fetchone()
+    if row is None:
+        return None
+    session = Session(
+        id=id,
+        lines=sales.lines(db, "session", row["serial"]),
+        abandoned=bool(row["abandoned"]),
+        device=device,
+        sequence_id=row["sequence_id"],
+        started_at=datetime.fromisoformat(row["started_at"]),
+        duration_s=row["duration_s"],
+        covers=row["covers"],
+        hidden=_hidden(row),
+        feedback=Feedback(*(row[column] for column in _STARS)),
+    )
+    return sales.stored(row, session)
+
+
+def served(db: Database, arm: str, after: int, limit: int) -> Iterator[Served]:
+    """The newest `limit` of an arm's sessions with a serial above `after`, oldest first."""
+    rows = db.execute(
+        f"""SELECT sequences.*, hidden, abandoned, revenue, duration_s, {", ".join(_STARS)}
+            FROM (SELECT * FROM sessions WHERE arm = ? AND serial > ? ORDER BY serial DESC LIMIT ?)
+            JOIN sequences ON sequences.id = sequence_id
+            ORDER BY serial""",
+        [arm, after, limit],
+    )
+    menu = cache(lambda version: menus.by_version(db, version))
+    for row in rows:
+        stars = tuple(row[column] for column in _STARS if row[column] is not None)
+        outcome = None if row["abandoned"] else Outcome(row["revenue"], row["duration_s"], stars)
+        yield Served(sequences.from_row(row, menu(row["menu"])), _hidden(row), outcome)
+
+
+def _hidden(row: sqlite3.Row) -> tuple[str, ...]:
+    return msgspec.json.decode(row["hidden"], type=tuple[str, ...])

@@ -1,0 +1,65 @@
+"""What drive-thru boards and tills call."""
+
+import hashlib
+from typing import Annotated, Generic
+
+import msgspec
+from msgspec import Meta, Raw
+
+from edge.appliance.lanes import LaneView
+from edge.appliance.suggestions import Suggestion
+from edge.restaurant import limits
+from edge.restaurant.devices import Role
+from edge.restaurant.uploads import Celsius, Id, OrderUpload, StatedTime, Strict, Weather
+from edge.web import offload
+from edge.web.endpoints import Call, Endpoints, Tagged
+from edge.web.tablets import Record, Results
+
+endpoints = Endpoints()
+
+
+class Car(Strict, frozen=True):
+    """An order's id, and its items so far in the order of adding."""
+
+    order: Id
+    basket: Annotated[tuple[Id, ...], Meta(max_length=limits.BASKET_ITEMS)]
+
+
+class SuggestionRequest(Car, frozen=True):
+    lane: Id | None = None
+    at: StatedTime | None = None
+    weather: Weather | None = None
+    temperature_c: Celsius | None = None
+
+
+class OrderBatch(Strict, Generic[Record], frozen=True):
+    orders: Annotated[list[Record], Meta(max_length=limits.BATCH_RECORDS)]
+    sent_at: StatedTime | None = None
+
+
+@endpoints.add("POST", "/v1/suggestions", Role.BOARD, Role.TABLET)
+def post_suggestions(call: Call, body: SuggestionRequest) -> Suggestion:
+    """Three items to offer next."""
+    at = body.at.value if body.at else None
+    suggest = call.appliance.suggester.suggest
+    return suggest(body.order, body.basket, at, body.weather, body.temperature_c)
+
+
+@endpoints.add("PUT", "/v1/lanes/<lane>", Role.BOARD)
+def put_lane(call: Call, lane: Id, body: Car) -> LaneView:
+    """The till says what the car has ordered so far."""
+    return call.appliance.lanes.fill(lane, body.order, body.basket)
+
+
+@endpoints.add("GET", "/v1/lanes/<lane>", Role.BOARD)
+def get_lane(call: Call, lane: Id) -> Tagged[LaneView]:
+    """The lane's order, basket and suggestions: all that a board needs to poll."""
+    view = call.appliance.lanes.view(lane)
+    return Tagged(hashlib.sha256(msgspec.json.encode(view)).hexdigest()[:24], lambda: view)
+
+
+@endpoints.add("POST", "/v1/orders", Role.BOARD, documented_body=OrderBatch[OrderUpload])
+def post_orders(call: Call, body: OrderBatch[Raw]) -> Results:
+    """Store finished orders, exactly once, and clear their lanes."""
+    take = call.appliance.take_orders
+    return Results(offload.uploads.run(take, call.device, body.orders, body.sent_at))

@@ -1,0 +1,68 @@
+"""Every failure leaves in one shape."""
+
+import logging
+
+import msgspec
+from flask import Response
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
+
+from edge.errors import BadInput, MaitreError, NotFound
+from edge.restaurant import limits
+from edge.restaurant.decoding import Malformed
+from edge.web.endpoints import json_response
+
+CODES = {
+    400: "malformed",
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    413: "too_large",
+    422: "invalid",
+    500: "internal",
+    503: "try_again",
+}
+_FIELDS = {400: "body", 401: "Authorization", 403: "Authorization", 404: "path", 405: "method"}
+
+log = logging.getLogger(__name__)
+
+
+class Problem(msgspec.Struct):
+    code: str
+    message: str
+    field: str | None
+
+
+class Failure(msgspec.Struct):
+    error: Problem
+
+
+def failure_response(error: Exception) -> Response:
+    status, message, field = _explain(error)
+    response = json_response(Failure(Problem(CODES.get(status, "failed"), message, field)), status)
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if status == 503:
+        response.headers["Retry-After"] = "2"
+    if isinstance(error, MethodNotAllowed):
+        response.allow.update(error.valid_methods or ())
+    return response
+
+
+def _explain(error: Exception) -> tuple[int, str, str | None]:
+    match error:
+        case Malformed():
+            return 400, str(error), error.field
+        case NotFound():
+            return 404, str(error), error.field
+        case BadInput():
+            return 422, str(error), error.field
+        case MaitreError():
+            log.error("%s", error)
+            return 503, "the appliance cannot use its database now; send this again later", None
+        case HTTPException(code=413):
+            return 413, f"body: larger than the limit of {limits.BODY_BYTES} bytes", "body"
+        case HTTPException(code=int(status)):
+            return status, error.description or error.name, _FIELDS.get(status)
+    log.error("A request failed", exc_info=error)
+    return 500, "the appliance failed; its log has the details", None

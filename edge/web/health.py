@@ -1,0 +1,35 @@
+"""Liveness and readiness. Both are public, so they say nothing about the business."""
+
+from msgspec import Struct
+from werkzeug.exceptions import ServiceUnavailable
+
+from edge.appliance.running import Appliance
+from edge.web.endpoints import Endpoints
+
+endpoints = Endpoints()
+
+
+class Alive(Struct):
+    status: str
+
+
+class Ready(Struct):
+    """`degraded` means that it answers, but has the listed problems."""
+
+    status: str
+    problems: list[str]
+
+
+@endpoints.add("GET", "/healthz")
+def get_health(appliance: Appliance) -> Alive:
+    """The process answers."""
+    return Alive("ok")
+
+
+@endpoints.add("GET", "/readyz")
+def get_readiness(appliance: Appliance) -> Ready:
+    """503 until the model and the learning windows are loaded."""
+    if not appliance.is_warm:
+        raise ServiceUnavailable("still loading the model and the recent history")
+    problems = appliance.problems
+    return Ready("degraded" if problems else "ok", problems)

@@ -1,0 +1,64 @@
+"""The serving process: `python -m edge.web.server FOLDER DESCRIPTOR`, as `maitre serve` runs it.
+
+One worker process. Snapshots, lanes and the learning window exist once, and one core is enough.
+"""
+
+import logging
+import resource
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+
+CONNECTIONS = 4_000
+SETTINGS: dict[str, Any] = {
+    "worker_class": "edge.web.worker.Worker",
+    "workers": 1,
+    "worker_connections": CONNECTIONS,
+    "keepalive": 75,  # tablets poll every few seconds, and should not reconnect each time
+    "graceful_timeout": 10,
+    "control_socket_disable": True,
+    "proc_name": "maitre",
+    # The heartbeat file is touched every second, which would wear an SD card.
+    "worker_tmp_dir": "/dev/shm" if Path("/dev/shm").is_dir() else None,
+}
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, folder: Path, descriptor: int) -> None:
+        self._folder, self._descriptor = folder, descriptor
+        self._cleanup = ExitStack()
+        super().__init__()
+
+    def load_config(self) -> None:
+        hooks = {"worker_exit": lambda arbiter, worker: self._cleanup.close()}
+        for name, value in (SETTINGS | hooks | {"bind": f"fd://{self._descriptor}"}).items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        # Imported in the worker: the parent stays small, and threads would not survive the fork.
+        from edge.appliance.running import Appliance
+        from edge.store.database import Store
+        from edge.web.app import create_app
+
+        appliance = Appliance(self._cleanup.enter_context(Store(self._folder)))
+        appliance.start()
+        self._cleanup.callback(appliance.stop)
+        return create_app(appliance)
+
+
+def main(folder: str, descriptor: str) -> None:
+    logging.basicConfig(level=logging.INFO, format="[%(asctime)s] [%(levelname)s] %(message)s")
+    # sqlite-utils imports pandas wherever it is installed, and serving has no use for it.
+    sys.modules["pandas"] = None  # type: ignore[assignment]
+    # While a learner computes, each socket call waits this long to get the interpreter back.
+    sys.setswitchinterval(0.001)
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2 * CONNECTIONS)), hard))
+    Server(Path(folder), int(descriptor)).run()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

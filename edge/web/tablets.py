@@ -1,0 +1,64 @@
+"""What tablets call."""
+
+from typing import Annotated, Generic, TypeVar
+
+from msgspec import Meta, Raw, Struct
+
+from edge.restaurant import limits
+from edge.restaurant.devices import Role
+from edge.restaurant.revisions import Result
+from edge.restaurant.uploads import Id, SessionUpload, StatedTime, Strict
+from edge.web import offload
+from edge.web.endpoints import Call, Endpoints, Tagged
+
+Record = TypeVar("Record")
+
+endpoints = Endpoints()
+
+
+class SequenceQuery(Struct):
+    session: Id
+
+
+class ShownCategory(Struct):
+    id: str
+    items: list[str]
+
+
+class ShownSequence(Struct):
+    """`sequence_id` is null only while there is no menu."""
+
+    sequence_id: str | None
+    categories: list[ShownCategory]
+
+
+class SessionBatch(Strict, Generic[Record], frozen=True):
+    sessions: Annotated[list[Record], Meta(max_length=limits.BATCH_RECORDS)]
+    sent_at: StatedTime | None = None
+
+
+class Results(Struct):
+    """One result for each record, in the order sent."""
+
+    results: list[Result]
+
+
+@endpoints.add("GET", "/v1/sequence", Role.TABLET)
+def get_sequence(call: Call, query: SequenceQuery) -> Tagged[ShownSequence]:
+    """The order in which to show dishes. The first poll fixes it for the session."""
+    sequences, key = call.appliance.sequences, (call.device.id, query.session)
+    sequence = sequences.recall(*key) or offload.first_polls.run(sequences.fix, *key)
+    if sequence is None:
+        return Tagged("no-menu", lambda: ShownSequence(None, []))
+    rules = call.appliance.setup.current.rules
+    return Tagged(
+        f"{sequence.id}-{rules.digest}",
+        lambda: ShownSequence(sequence.id, [ShownCategory(*c) for c in sequence.shown(rules)]),
+    )
+
+
+@endpoints.add("POST", "/v1/sessions", Role.TABLET, documented_body=SessionBatch[SessionUpload])
+def post_sessions(call: Call, body: SessionBatch[Raw]) -> Results:
+    """Store finished sessions, exactly once."""
+    take = call.appliance.take_sessions
+    return Results(offload.uploads.run(take, call.device, body.sessions, body.sent_at))

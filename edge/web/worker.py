@@ -1,0 +1,49 @@
+"""The gunicorn worker: gevent owns the sockets, and everything else stays ordinary Python.
+
+A client that stalls costs one greenlet and holds up nobody. Nothing is monkey-patched, so the
+appliance's threads and locks are real ones, and blocking work leaves the loop through `offload`.
+"""
+
+import socket
+from contextlib import suppress
+from typing import Any
+
+import gevent
+import gevent.socket
+from gunicorn.workers.ggevent import GeventWorker
+
+# gunicorn's keep-alive limit covers a request's head. This covers its body and the answer.
+STALLED_AFTER_S = 30
+
+
+class Worker(GeventWorker):  # type: ignore[misc]
+    sockets: list[Any]
+
+    def patch(self) -> None:
+        self._clients: set[gevent.socket.socket] = set()
+        self.sockets = [
+            gevent.socket.socket(bound.FAMILY, socket.SOCK_STREAM, fileno=bound.sock.detach())
+            for bound in self.sockets
+        ]
+
+    def handle(self, listener: Any, client: gevent.socket.socket, address: Any) -> None:
+        self._clients.add(client)
+        try:
+            super().handle(listener, client, address)
+        finally:
+            self._clients.discard(client)
+
+    def handle_request(self, listener: Any, request: Any, client: Any, address: Any) -> None:
+        client.settimeout(STALLED_AFTER_S)
+        super().handle_request(listener, request, client, address)
+        client.settimeout(None)
+        # Otherwise a client whose next request is always ready would keep the loop to itself.
+        gevent.sleep(0)
+
+    def notify(self) -> None:
+        super().notify()
+        if not self.alive:
+            # Stopping: end idle keep-alive connections, and let answers under way go out.
+            for client in list(self._clients):
+                with suppress(OSError):
+                    client.shutdown(socket.SHUT_RD)
