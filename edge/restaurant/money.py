@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 
-from babel import numbers
+from babel import localedata, numbers
 
 from edge.errors import BadInput
 
@@ -25,5 +26,22 @@ class Currency:
     def symbol(self) -> str:
         return numbers.get_currency_symbol(self.code, locale="en")
 
+    def is_written_as(self, sign: str) -> bool:
+        """Whether some locale abbreviates this currency so, as with `kr` or `Ft`."""
+        return _spelling(sign) in _local_signs(self.code)
+
     def format(self, minor_units: int) -> str:
         return f"{self.code} {Decimal(minor_units).scaleb(-self.decimals):,f}"
+
+
+def _spelling(sign: str) -> str:
+    return sign.casefold().strip(". ")
+
+
+@cache
+def _local_signs(code: str) -> set[str]:
+    def uses_it(locale: str) -> bool:
+        return code in numbers.get_territory_currencies(locale.rpartition("_")[2])
+
+    locales = filter(uses_it, localedata.locale_identifiers())
+    return {_spelling(numbers.get_currency_symbol(code, locale)) for locale in locales}

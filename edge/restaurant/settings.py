@@ -14,7 +14,7 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def zone_named(name: str) -> ZoneInfo:
+def _zone_named(name: str) -> ZoneInfo:
     known = {zone.casefold(): zone for zone in available_timezones()}
     if name.casefold() not in known:
         raise BadInput(f"{name!r} is not a zone name such as Europe/London", "timezone")
@@ -27,6 +27,10 @@ class Settings:
     zone: ZoneInfo
     day_starts_hour: int
     created_at: datetime
+
+    @classmethod
+    def new(cls, currency: str, zone: str, day_starts: int = DEFAULT_DAY_STARTS_HOUR) -> "Settings":
+        return cls(Currency.named(currency), _zone_named(zone), day_starts, now())
 
     def to_utc(self, moment: datetime) -> datetime:
         """A time without an offset is in the restaurant's zone."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+FEATURES = ("hour", "weekday", "weather", "temperature")
 TEMPERATURE_BAND_C = 5
 
 

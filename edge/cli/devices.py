@@ -1,0 +1,65 @@
+"""`maitre device`."""
+
+from pathlib import Path
+
+import click
+
+from edge.cli import options
+from edge.errors import BadInput
+from edge.restaurant import limits
+from edge.restaurant.devices import Role
+from edge.store import devices, restaurant
+from edge.store.database import Store
+
+
+def _checked_name(context: click.Context, parameter: click.Parameter, name: str) -> str:
+    if not (0 < len(name := name.strip()) <= limits.ID_LENGTH and name.isprintable()):
+        raise BadInput(f"use 1 to {limits.ID_LENGTH} printable characters", "NAME")
+    return name
+
+
+name_argument = click.argument("name", callback=_checked_name)
+
+
+@click.group()
+def device() -> None:
+    """Pair and revoke tablets, boards, tills and people's phones."""
+
+
+@device.command()
+@name_argument
+@options.choice("--role", Role, required=True, help="A till has the role board.")
+@options.data
+def add(name: str, role: Role, folder: Path) -> None:
+    """Print a new token. It is shown only this once."""
+    with Store(folder) as store, store.write() as db:
+        known = any(paired.name == name for paired in devices.every(db))
+        token = devices.pair(db, name, role)
+    if known:
+        click.echo(f"Paired {name} again; its earlier token no longer works.", err=True)
+    click.echo(token)
+
+
+@device.command(name="list")
+@options.data
+def list_devices(folder: Path) -> None:
+    """List every device that was ever paired."""
+    with Store(folder) as store, store.read() as db:
+        paired, settings = devices.every(db), restaurant.settings(db)
+    width = max((len(one.name) for one in paired), default=0)
+    for one in paired:
+        event, since = "revoked" if one.revoked_at else "paired", one.revoked_at or one.paired_at
+        when = f"{settings.to_local(since):%Y-%m-%d %H:%M}"
+        click.echo(f"{one.name:<{width}}  {one.role:<7}  {event} {when}")
+    if not paired:
+        click.echo("No devices yet. Pair one with: maitre device add NAME --role tablet", err=True)
+
+
+@device.command()
+@name_argument
+@options.data
+def revoke(name: str, folder: Path) -> None:
+    """End a device's token. What it uploaded stays."""
+    with Store(folder) as store, store.write() as db:
+        devices.revoke(db, name)
+    click.echo(f"Revoked {name}.")

@@ -1,0 +1,28 @@
+"""Running `maitre serve` as a child process."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.errors import NeedsRepair
+
+
+class Serving(NamedTuple):
+    url: str
+    pid: int  # also its process group
+
+
+@contextmanager
+def serving(folder: Path, bind: str = "127.0.0.1:0") -> Iterator[Serving]:
+    """The port is open at once; the first request waits there until the appliance has loaded."""
+    command = [sys.executable, "-P", "-m", "edge", "serve", "--bind", bind, "--data", str(folder)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, process_group=0) as server:
+        try:
+            if not (server.stdout and (announced := server.stdout.readline())):
+                raise NeedsRepair("the appliance did not start")
+            yield Serving(announced.split()[-1], server.pid)
+        finally:
+            server.terminate()

@@ -1,0 +1,39 @@
+"""The `maitre` command. Failures become one line on stderr here, and nowhere else."""
+
+import sys
+
+import click
+
+from edge import __version__
+from edge.cli import demo, devices, importing, models, restaurant, serve
+from edge.errors import MaitreError
+
+
+@click.group(
+    commands=[
+        restaurant.init,
+        restaurant.status,
+        importing.menu,
+        importing.orders,
+        devices.device,
+        models.train,
+        models.model,
+        serve.serve,
+        demo.demo,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="maitre")
+def maitre() -> None:
+    """Order dishes on a restaurant's tablets, and suggest items at its drive-thru."""
+
+
+def main() -> None:
+    try:
+        maitre(prog_name="maitre")
+    except MaitreError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}"
+        )

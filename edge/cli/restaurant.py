@@ -1,0 +1,51 @@
+"""`maitre init` and `maitre status`."""
+
+from pathlib import Path
+
+import click
+import msgspec
+
+from edge.appliance.status import status as read_status
+from edge.cli import options
+from edge.restaurant.settings import DEFAULT_DAY_STARTS_HOUR, Settings
+from edge.store import creation, menus, refused, restaurant
+from edge.store.database import Store
+
+
+@click.command()
+@click.option("--currency", required=True, help="An ISO 4217 code, such as GBP.")
+@click.option("--timezone", required=True, help="A zone name, such as Europe/London.")
+@click.option(
+    "--day-starts",
+    type=click.IntRange(0, 23),
+    default=DEFAULT_DAY_STARTS_HOUR,
+    show_default=True,
+    help="The local hour at which a new business day begins.",
+)
+@options.data
+def init(currency: str, timezone: str, day_starts: int, folder: Path) -> None:
+    """Create the data folder. An existing restaurant is never overwritten."""
+    creation.create(folder, Settings.new(currency, timezone, day_starts))
+    click.echo(f"Created a restaurant in {folder}. Next: maitre menu import FILE")
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with money in minor units.")
+@options.data
+def status(as_json: bool, folder: Path) -> None:
+    """Show how much is stored, and which model is installed."""
+    with Store(folder) as store:
+        found = read_status(store)
+        with store.read() as db:
+            settings, menu, kept = restaurant.settings(db), menus.current(db), refused.count(db)
+    if as_json:
+        click.echo(msgspec.json.encode(found).decode())
+        return
+    money = settings.currency.format
+    click.echo(f"Folder    {folder} ({settings.currency.code}, {settings.zone.key})")
+    click.echo(f"Menu      {len(menu.items):,} items in {len(menu.categories):,} categories")
+    click.echo(f"Sessions  {found.sessions.count:,}, {money(found.sessions.revenue)}")
+    click.echo(f"Orders    {found.orders.count:,}, {money(found.orders.revenue)}")
+    click.echo(f"Model     {found.model or 'none; suggestions come from counts'}")
+    if kept:
+        click.echo(f"Refused   {kept:,} uploads are in neither total; see GET /v1/refused")

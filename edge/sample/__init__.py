@@ -1,0 +1,15 @@
+"""The Copper Heron: an invented restaurant, with a model trained on simulated orders."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+CURRENCY = "GBP"
+TIMEZONE = "Europe/London"
+MENU = Path(__file__).with_name("menu.csv")
+BUNDLE = Path(__file__).with_name("model.bundle")
+
+
+def tastes() -> dict[str, Any]:
+    """What its simulated guests like together, and in the morning."""
+    return dict(json.loads(Path(__file__).with_name("tastes.json").read_bytes()))

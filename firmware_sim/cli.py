@@ -1,0 +1,93 @@
+"""The `maitre-sim` command."""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import click
+
+from firmware_sim.device import Device
+from firmware_sim.guests import Guests
+from firmware_sim.lane import Lane
+from firmware_sim.link import Link, Offline, Refused
+from firmware_sim.tablet import Tablet
+
+_LAST_FLUSH_S = 15
+
+
+@click.command()
+@click.argument("url")
+@click.option("--tablet", "tablets", multiple=True, metavar="TOKEN", help="Once for each tablet.")
+@click.option("--board", "boards", multiple=True, metavar="TOKEN", help="Once for each lane.")
+@click.option("--visits", type=click.IntRange(1), default=20, help="For each device. Default: 20.")
+@click.option("--pause", type=click.FloatRange(0), default=0.0, help="Seconds between visits.")
+@click.option("--drops", type=click.FloatRange(0, 1), default=0.0, help="Share of visits offline.")
+@click.option("--seed", type=int, default=0, help="Seeds the guests.")
+def main(
+    url: str,
+    tablets: Sequence[str],
+    boards: Sequence[str],
+    visits: int,
+    pause: float,
+    drops: float,
+    seed: int,
+) -> None:
+    """Run simulated tablets and lanes against the appliance at URL.
+
+    It stores their sessions and orders like any others, so never use a restaurant's real one.
+    """
+    if not tablets and not boards:
+        raise click.UsageError("give at least one --tablet or --board token")
+    stop = Event()
+    try:
+        devices = list(_devices(url, tablets, boards, random.Random(seed)))
+        with ThreadPoolExecutor(len(devices)) as threads:
+            try:
+                list(threads.map(lambda device: _run(device, visits, pause, drops, stop), devices))
+            finally:
+                stop.set()
+    except (Offline, Refused, ValueError) as error:
+        raise click.ClickException(str(error)) from None
+    click.echo("\n".join(_summary(devices)))
+    if unsent := sum(len(device.outbox.waiting) for device in devices):
+        raise click.ClickException(f"{unsent} records could not be uploaded")
+
+
+def _devices(
+    url: str, tablets: Sequence[str], boards: Sequence[str], seeds: random.Random
+) -> Iterator[Device]:
+    guests = Guests()
+    for token in tablets:
+        yield Tablet(Link(url, token), guests, random.Random(seeds.random()))
+    for number, token in enumerate(boards, 1):
+        yield Lane(Link(url, token), guests, random.Random(seeds.random()), str(number))
+
+
+def _run(device: Device, visits: int, pause_s: float, drops: float, stop: Event) -> None:
+    for _ in range(visits):
+        device.link.has_signal = device.dice.random() >= drops
+        device.visit()
+        if stop.wait(pause_s):
+            break
+    device.link.has_signal = True
+    deadline = time.monotonic() + _LAST_FLUSH_S
+    while not device.outbox.flush() and time.monotonic() < deadline and not stop.wait(1):
+        pass
+    device.link.close()
+
+
+def _summary(devices: Sequence[Device]) -> Iterator[str]:
+    for kind in ("sessions", "orders"):
+        outboxes = [device.outbox for device in devices if device.uploads == kind]
+        statuses = Counter(status for outbox in outboxes for status in outbox.results.values())
+        yield f"Simulated {kind}: {_listed(statuses)}"
+    sources = [device.sources for device in devices if isinstance(device, Lane)]
+    yield f"Suggestions by source: {_listed(sum(sources, Counter[str]()))}"
+    yield f"Polls answered 304: {sum(device.link.unchanged for device in devices)}"
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.most_common()) or "none"

@@ -1,0 +1,50 @@
+"""What tablets and tills share: a link, the last menu they saw, and an outbox."""
+
+import random
+import uuid
+from abc import ABC, abstractmethod
+from collections import Counter
+from contextlib import suppress
+from itertools import count
+from typing import ClassVar, Literal
+
+from firmware_sim.guests import Guests
+from firmware_sim.link import Json, Link, Offline
+from firmware_sim.outbox import Outbox
+
+
+class Device(ABC):
+    uploads: ClassVar[Literal["sessions", "orders"]]
+
+    def __init__(self, link: Link, guests: Guests, dice: random.Random) -> None:
+        self.link, self.guests, self.dice = link, guests, dice
+        self.outbox = Outbox(link, self.uploads)
+        self.menu: Json = link.get("/v1/menu")
+        # Apart from the seeded dice, so that a second run is not taken for a resend of the first.
+        run = uuid.uuid4().hex[:8]
+        self._ids = (f"sim-{run}-{number}" for number in count(1))
+
+    def visit(self) -> None:
+        """One party or car, from arrival to upload."""
+        with suppress(Offline):
+            self.menu = self.link.get("/v1/menu")
+        self.outbox.waiting.append(self.serve(next(self._ids)))
+        self.outbox.flush()
+
+    @abstractmethod
+    def serve(self, id: str) -> Json:
+        """The finished record."""
+
+    def on_sale(self) -> list[Json]:
+        """The last menu seen, in the shape of a sequence."""
+        return [
+            {"id": category["id"], "items": [i["id"] for i in category["items"] if i["available"]]}
+            for category in self.menu["categories"]
+        ]
+
+    def lines(self, items: list[str]) -> list[Json]:
+        prices = {i["id"]: i["price"] for c in self.menu["categories"] for i in c["items"]}
+        return [
+            {"item": item, "quantity": quantity, "price": prices.get(item)}
+            for item, quantity in Counter(items).items()
+        ]
