@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint benchmarks sample-bundle clean
+
+demo: $(VENV)/.runtime
+	@$(BIN)/maitre demo $(ARGS)
+
+test: $(VENV)/.development
+	@scripts/debian-packages git:git curl:curl
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(VENV)/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# LONDON is the folder with the takeaway's files; see docs/benchmarks.md.
+benchmarks: $(VENV)/.development
+	@scripts/debian-packages wrk:wrk
+	$(BIN)/python -m benchmarks.workers
+	$(BIN)/python -m benchmarks.writer
+	$(BIN)/python -m benchmarks.learning
+	$(if $(LONDON),$(BIN)/python -m benchmarks.suggestions "$(LONDON)/orders.csv")
+
+sample-bundle: $(VENV)/.development
+	$(BIN)/python scripts/build_sample_bundle.py
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info
+
+$(VENV)/.created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Maitre needs Python 3.11 or later")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/debian-packages :python3-venv
+	$(PYTHON) -m venv $(VENV)
+	@touch $@
+
+$(VENV)/.runtime: $(VENV)/.created setup.cfg constraints.txt
+	$(INSTALL) .
+	@touch $@
+
+$(VENV)/.development: $(VENV)/.created setup.cfg constraints.txt
+	$(INSTALL) '.[train,dev]'
+	@touch $@ $(VENV)/.runtime

@@ -1,0 +1,70 @@
+"""One locked writer, against a connection for each thread that SQLite's busy handler sorts out."""
+
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import numpy as np
+from sqlite_utils import Database
+
+from benchmarks.report import print_table
+from edge.restaurant.records import Line, Order
+from edge.restaurant.settings import Settings, now
+from edge.store import creation, orders
+from edge.store.database import DATABASE_NAME, Store, connect
+from edge.store.sales import Receipt
+
+THREADS, COMMITS = 8, 4_000
+LINES = tuple(Line(f"item-{number}", 1, 500) for number in range(6))
+
+Transaction = Callable[[], AbstractContextManager[Database]]
+
+
+def one_writer(folder: Path) -> Transaction:
+    return Store(folder).write
+
+
+def free_for_all(folder: Path) -> Transaction:
+    own = threading.local()
+
+    @contextmanager
+    def write() -> Iterator[Database]:
+        if not hasattr(own, "db"):
+            own.db = connect(folder / DATABASE_NAME, "rw")
+            own.db.execute("PRAGMA busy_timeout = 60000")
+        own.db.execute("BEGIN IMMEDIATE")
+        yield own.db
+        own.db.commit()
+
+    return write
+
+
+def measure(design: Callable[[Path], Transaction]) -> np.ndarray:
+    """Commits a second, and the 99th percentile and the longest of their times in ms."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(THREADS) as threads:
+        creation.create(Path(folder), Settings.new("GBP", "UTC"))
+        write = design(Path(folder))
+
+        def commit(number: int) -> float:
+            order = Order(id=str(number), lines=LINES, at=now(), business_day=now().date())
+            began = time.perf_counter()
+            with write() as db:
+                orders.put(db, order, Receipt(now()))
+            return 1000 * (time.perf_counter() - began)
+
+        start = time.perf_counter()
+        waits = list(threads.map(commit, range(COMMITS)))
+        return np.array([COMMITS / (time.perf_counter() - start), *np.percentile(waits, [99, 100])])
+
+
+if __name__ == "__main__":
+    designs = {"One locked writer": one_writer, "A connection for each thread": free_for_all}
+    found = {name: np.median([measure(d) for _ in range(3)], axis=0) for name, d in designs.items()}
+    ours = found["One locked writer"]
+    rows = ([name, *(f"{ratio:.2f}x" for ratio in each / ours)] for name, each in found.items())
+    print_table(["Design", "Commits a second", "p99 wait", "Longest wait"], rows)
+    print("\n1x: {:,.0f} a second, {:.1f} ms, {:.1f} ms".format(*ours))
