@@ -26,3 +26,4 @@ def serving(folder: Path, bind: str = "127.0.0.1:0") -> Iterator[Serving]:
             yield Serving(announced.split()[-1], server.pid)
         finally:
             server.terminate()
+            server.wait()  # after Ctrl-C, leaving the block would not

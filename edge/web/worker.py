@@ -46,4 +46,10 @@ class Worker(GeventWorker):  # type: ignore[misc]
             # Stopping: end idle keep-alive connections, and let answers under way go out.
             for client in list(self._clients):
                 with suppress(OSError):
-                    client.shutdown(socket.SHUT_RD)
+                    _end_input(client)
+
+
+def _end_input(client: gevent.socket.socket) -> None:
+    # Through a plain socket: gevent's own `shutdown` gives the reader an error, not an end of file.
+    with socket.fromfd(client.fileno(), client.family, client.type) as plain:
+        plain.shutdown(socket.SHUT_RD)

@@ -1,0 +1,94 @@
+import pytest
+from hypothesis import settings
+
+from edge import sample
+from edge.appliance.running import Appliance
+from edge.restaurant.settings import Settings
+from edge.store import creation, models
+from edge.store.database import Store
+from edge.suggesting.bundle import Bundle
+from edge.web.app import create_app
+from tests.support import BackOffice, Client, eventually
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def currency():
+    return "GBP"
+
+
+@pytest.fixture
+def office(tmp_path, currency):
+    """A new restaurant with nothing in it."""
+    creation.create(tmp_path / "data", Settings.new(currency, "Europe/London"))
+    with Store(tmp_path / "data") as store:
+        yield BackOffice(store, tmp_path)
+
+
+@pytest.fixture
+def stocked(office):
+    office.import_menu()
+    return office
+
+
+@pytest.fixture(scope="session")
+def sample_bundle():
+    return Bundle.read(sample.BUNDLE)
+
+
+@pytest.fixture
+def heron(office, sample_bundle):
+    """The sample restaurant, with its model."""
+    office.import_menu(sample.MENU.read_bytes())
+    models.install(office.store, sample_bundle.id, sample_bundle.data)
+    return office
+
+
+@pytest.fixture
+def start(office):
+    """Starts an appliance; a second call is a restart. `appliance.device(role)` gives a client."""
+    running, tokens = [], {}
+
+    def start():
+        if running:
+            running.pop().stop()
+        appliance = Appliance(office.store)
+        app = create_app(appliance)
+
+        def device(role, name=None):
+            if (name := name or role) not in tokens:
+                tokens[name] = office.pair(name, role)
+                appliance.setup.refresh()
+            return Client(app, tokens[name])
+
+        appliance.app, appliance.device = app, device
+        appliance.start()
+        running.append(appliance)
+        eventually(lambda: appliance.is_warm)
+        return appliance
+
+    yield start
+    for appliance in running:
+        appliance.stop()
+
+
+@pytest.fixture
+def appliance(stocked, start):
+    return start()
+
+
+@pytest.fixture
+def tablet(appliance):
+    return appliance.device("tablet")
+
+
+@pytest.fixture
+def board(appliance):
+    return appliance.device("board")
+
+
+@pytest.fixture
+def manager(appliance):
+    return appliance.device("manager")

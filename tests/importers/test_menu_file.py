@@ -1,0 +1,131 @@
+import pytest
+
+from edge.errors import BadInput
+from edge.restaurant import limits
+from tests.support import EXTRAS, MAINS, MENU
+
+
+def listing(report):
+    return {c.id: [(item.id, item.price) for item in c.items] for c in report.after.categories}
+
+
+def test_the_files_order_is_the_owners_order(office):
+    found = listing(office.import_menu())
+    assert {id: [item for item, _ in items] for id, items in found.items()} == {
+        "mains": MAINS,
+        "extras": EXTRAS,
+    }
+
+
+SAVED_AS = {
+    "unchanged": lambda text: text,
+    "byte-order mark": lambda text: "\ufeff" + text,
+    "Windows": lambda text: text.replace("\n", "\r\n"),
+    "old Mac": lambda text: text.replace("\n", "\r"),
+    "tabs": lambda text: text.replace(",", "\t"),
+    "semicolons and decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
+    "a title": lambda text: 'Price list,,\n"Spring, 2026",,\n\n' + text,
+    "empty rows": lambda text: text.replace("\n", "\n,,\n\n"),
+    "stray spaces": lambda text: text.replace(",", " ,\u00a0"),
+    "other headings": lambda text: text.replace(
+        "Category,Name,Price", "SECTION,item_name,Price (£)"
+    ),
+    "currency signs": lambda text: text.replace(",12.00", ",£12").replace(",8.00", ",8.00 GBP"),
+    "a total": lambda text: text + "Total,,69.00\n",
+    "a header for each page": lambda text: text.replace(
+        "Extras,Fries", "Category,Name,Price\nExtras,Fries"
+    ),
+    "a row twice": lambda text: text + "Mains,burger,12\n",
+    "merged cells": lambda text: (
+        text.replace("\nMains,", "\n,")
+        .replace(",Burger", "Mains,Burger")
+        .replace("Extras,C", ",C")
+        .replace("Extras,S", ",S")
+    ),
+}
+
+
+@pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
+def test_however_it_was_saved_it_is_the_same_menu(stocked, save):
+    report = stocked.import_menu(save(MENU))
+    assert report.after == report.before
+
+
+@pytest.mark.parametrize(
+    ("currency", "cells", "prices"),
+    [
+        ("JPY", ["1200", "1,200", "¥1,200"], [1200, 1200, 1200]),
+        ("EUR", ["19.99", "2.9499999999", ".5"], [1999, 295, 50]),
+        ("EUR", ["12,50 €", "1.250", "1.250,00", "1 250,5"], [1250, 125000, 125000, 125050]),
+        ("GBP", ["1,250", "3.50", "2.950"], [125000, 350, 295]),
+        ("KWD", ["1.250"], [1250]),
+        ("CHF", ["1'250.50"], [125050]),
+        ("INR", ["₹1,00,000"], [10000000]),
+        ("SEK", ["129 kr"], [12900]),
+    ],
+)
+def test_prices(office, cells, prices):
+    rows = "".join(f"dish {number};{cell}\n" for number, cell in enumerate(cells))
+    assert [
+        price for _, price in listing(office.import_menu(f"Name;Price\n{rows}"))["menu"]
+    ] == prices
+
+
+@pytest.mark.parametrize(("mark", "encoding"), [("", "utf-8"), ("\ufeff", "utf-8"), ("", "cp1252")])
+def test_an_id_keeps_its_zeros_and_a_name_its_accents(office, mark, encoding):
+    content = f"{mark}ID;Name;Price\n007;Käsespätzle;12,50\n".encode(encoding)
+    (item,) = office.import_menu(content, encoding=encoding).after.items.values()
+    assert (item.id, item.name, item.price) == ("007", "Käsespätzle", 1250)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "row 1: no item column"),
+        ("Name,Cost\nTea,1\n", "row 1: no price column"),
+        ("Name,Price,price\nTea,1,2\n", "row 1: two columns are headed 'Price'"),
+        ("Name,Price\n", "no usable rows"),
+        ("Name,Price\nTea,1\n\nCake,lots\n", "row 4: Price 'lots' is not a price"),
+        ("Name,Price\nTea,\n", "row 2: Price is empty"),
+        ("Name,Price\n,1\n", "row 2: Name is empty"),
+        ("Name,Price\nTea,-1\n", "row 2: Price '-1' is negative"),
+        ("Name,Price\nTea,50p\n", "row 2: Price '50p' is not a price"),
+        ("Name,Price\nTea,1 2\n", "row 2: Price '1 2' is not a price"),
+        ("Name,Price\nTea,$1\n", "row 2: .* is not in GBP"),
+        ("Name,Price\nTea,1.250\n", "row 2: .* decimal or a thousands mark"),
+        ("Name,Price\nTea,0.125\n", "row 2: .* more decimals than GBP"),
+        ("Name,Price\nTea,999999999999\n", "row 2: .* over the limit"),
+        ("Name,Price\nTea,1,50\n", "row 2: more cells than the header"),
+        ('Name,Price\nTea,1\n"Cake,2\nBun,3\n', "row 3: check its quotes"),
+        ("Name,Price\nTea,1\nTEA,2\n", "row 3: 'TEA' gets the id 'tea', as row 2 does"),
+        ("Name,Price\nCurry 🌶,5\nCurry 🌶🌶,5\n", "row 3: .* gets the id 'curry'"),
+        ("SKU,Name,Price\n5E+17,Tea,1\n", "row 2: .* a spreadsheet has rounded"),
+        ("Name,Price\nCafé,1\n".encode("cp1252"), "not utf-8 text.*--encoding"),
+        ("Name,Price\nTea,1\n".encode("utf-16"), "not utf-8 text.*--encoding"),
+        ("Name,Price\n" + "".join(f"d{n},1\n" for n in range(2001)), "limit of 2000"),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_a_bad_file_is_named_with_its_row_and_changes_nothing(stocked, content, message):
+    with pytest.raises(BadInput, match=rf"file\.csv.*{message}"):
+        stocked.import_menu(content)
+    assert stocked.rows("SELECT count(*) FROM menus") == [(1,)]
+
+
+def test_a_file_over_the_limit_is_refused_unread(office, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 10)
+    with pytest.raises(BadInput, match="over the limit"):
+        office.import_menu()
+
+
+def test_an_id_survives_renaming_and_a_later_file_without_ids(office):
+    office.import_menu("SKU,Name,Price\n7,Tea,1\n")
+    office.import_menu("SKU,Name,Price\n7,Builder's Tea,1\n")
+    assert listing(office.import_menu("Name,Price\nBUILDER'S TEA,2\n")) == {"menu": [("7", 200)]}
+
+
+def test_history_known_by_name_follows_a_menu_that_brings_ids(office):
+    office.import_orders("Order,Item\n1,Tea\n")
+    office.import_menu("SKU,Name,Price\n7,Tea,1\n")
+    assert office.rows("SELECT item FROM order_lines") == [("7",)]
+    assert office.import_orders("Order,Item\n1,Tea\n").already_stored == 1

@@ -1,0 +1,135 @@
+"""A small restaurant and ways to talk to it, shared by the tests."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from edge.appliance.importing import import_menu, import_orders
+from edge.importers.order_file import Options
+from edge.restaurant.devices import Role
+from edge.store import devices
+
+ROOT = Path(__file__).parent.parent
+REAL_DATA = Path(os.environ.get("MAITRE_REAL_DATA", ROOT.parent / "shared" / "data"))
+needs_real_data = pytest.mark.skipif(
+    not REAL_DATA.is_dir(), reason="the public restaurant files are absent; set MAITRE_REAL_DATA"
+)
+
+MENU = """Category,Name,Price
+Mains,Burger,12.00
+Mains,Wrap,8.00
+Mains,Salad,7.00
+Mains,Steak,25.00
+Mains,Soup,5.00
+Extras,Fries,3.00
+Extras,Cola,4.00
+Extras,Shake,5.00
+"""
+MAINS = ["burger", "wrap", "salad", "steak", "soup"]
+EXTRAS = ["fries", "cola", "shake"]
+
+
+def eventually(check, seconds=20):
+    """The first true result. The limit only ends a failing test; it is not a speed check."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "never came true"
+        time.sleep(0.02)
+    return result
+
+
+def maitre(*arguments, check=True, **settings):
+    command = [sys.executable, "-m", "edge", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, **settings)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert (done.returncode == 0) == check, done.stderr
+    return done
+
+
+def line(item, quantity=1, price=None):
+    return {"item": item, "quantity": quantity} | ({} if price is None else {"price": price})
+
+
+def session(id="1", sequence_id=None, lines=None, **more):
+    lines = [line("burger")] if lines is None else lines
+    return {"id": id, "sequence_id": sequence_id, "duration_s": 1800, "lines": lines} | more
+
+
+def order(id="1", items=("burger",), **more):
+    return {"id": id, "lines": [line(item) for item in items]} | more
+
+
+def set_clock(monkeypatch, text):
+    monkeypatch.setattr("edge.appliance.running.now", lambda: datetime.fromisoformat(text))
+
+
+class BackOffice:
+    """What the owner does at the command line, without starting a process for each step."""
+
+    def __init__(self, store, scratch):
+        self.store, self.folder, self._scratch = store, store.folder, scratch
+
+    def file(self, content):
+        path = self._scratch / "file.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def import_menu(self, content=MENU, **options):
+        return import_menu(self.store, self.file(content), **options)
+
+    def import_orders(self, content, **options):
+        return import_orders(self.store, self.file(content), Options(**options))
+
+    def pair(self, name, role):
+        with self.store.write() as db:
+            return devices.pair(db, name, Role(role))
+
+    def rows(self, sql):
+        with self.store.read() as db:
+            return [tuple(row) for row in db.execute(sql)]
+
+
+class Client:
+    """One device, calling an appliance in this process."""
+
+    def __init__(self, app, token):
+        self.http = app.test_client()
+        self.http.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
+
+    def call(self, method, path, body=None):
+        response = self.http.open(path, method=method, data=body and json.dumps(body))
+        assert response.status_code == 200, response.text
+        return response.json
+
+    def get(self, path):
+        return self.call("GET", path)
+
+    def put(self, path, **body):
+        return self.call("PUT", path, body)
+
+    def poll(self, id="1"):
+        answer = self.get(f"/v1/sequence?session={id}")
+        return answer["sequence_id"], {c["id"]: c["items"] for c in answer["categories"]}
+
+    def results(self, kind, *records, **more):
+        return self.call("POST", f"/v1/{kind}", {kind: records} | more)["results"]
+
+    def upload(self, kind, *records, **more):
+        return [result["status"] for result in self.results(kind, *records, **more)]
+
+    def suggest(self, *basket, order="1", **more):
+        answer = self.call("POST", "/v1/suggestions", {"order": order, "basket": basket} | more)
+        return answer["source"], [item["id"] for item in answer["items"]]
+
+    def set_available(self, item, available):
+        self.put(f"/v1/items/{item}/availability", available=available)
+
+    def totals(self, kind):
+        found = self.get("/v1/status")[kind]
+        return found["count"], found["revenue"]

@@ -1,0 +1,54 @@
+"""Public files from real restaurants; docs/benchmarks.md names their publishers."""
+
+import json
+import random
+from contextlib import closing
+
+import pytest
+
+from edge.cli.launch import serving
+from firmware_sim.guests import Guests
+from firmware_sim.link import Link
+from firmware_sim.tablet import Tablet
+from tests.support import REAL_DATA, eventually, maitre, needs_real_data
+
+pytestmark = needs_real_data
+
+
+@pytest.mark.parametrize(
+    ("file", "currency", "orders", "revenue", "rows"),
+    [
+        ("takeaway-london/orders.csv", "GBP", 13_397, 446_517_45, "sorted (by price"),
+        ("bakery-edinburgh/orders.csv", "GBP", 9_465, 0, "in the order of adding"),
+        ("chipotle/orders.tsv", "USD", 1_834, 34_500_16, "in the order of adding"),
+    ],
+)
+def test_order_files_import_to_the_right_totals_once(office, file, orders, revenue, rows):
+    for added in (orders, 0):
+        said = maitre("orders", "import", REAL_DATA / file, "--data", office.folder).stdout
+        assert f"Rows are {rows}" in said
+        assert f"Added {added:,} orders" in said
+        status = json.loads(maitre("status", "--json", "--data", office.folder).stdout)
+        assert status["orders"] == {"count": orders, "revenue": revenue}
+
+
+def test_london_from_its_files_to_sequences_and_model_suggestions(office, tmp_path):
+    data, bundle = ("--data", office.folder), tmp_path / "london.bundle"
+    maitre("menu", "import", REAL_DATA / "takeaway-london/menu.csv", *data)
+    maitre("orders", "import", REAL_DATA / "takeaway-london/orders.csv", *data)
+    assert "Training: 100%" in maitre("train", "--out", bundle, *data).stderr
+    token = office.pair("manager", "manager")
+    with serving(office.folder) as server, closing(Link(server.url, token)) as link:
+        tablet = Tablet(link, Guests(), random.Random(0))
+        for _ in range(10):
+            tablet.visit()
+            shown = [category["items"] for category in tablet.shown["categories"]]
+            assert (len(shown), sum(map(len, shown))) == (27, 248)
+        assert link.get("/v1/status")["sessions"]["count"] == 10
+
+        maitre("model", "install", bundle, *data)
+        car = {"order": "1", "basket": ["chicken-tikka-masala"]}
+        eventually(lambda: link.send("POST", "/v1/suggestions", car)["source"] == "model")
+        offered = [item["id"] for item in link.send("POST", "/v1/suggestions", car)["items"]]
+        assert len(offered) == 3
+        assert "pilau-rice" in offered

@@ -1,0 +1,131 @@
+import json
+
+import jsonschema
+import openapi_spec_validator
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from edge.restaurant import limits
+from edge.web.app import endpoints
+from tests.support import order, session
+
+EVERYONE = {"tablet", "board", "staff"}
+CAR = {"order": "1", "basket": ["burger"]}
+# Each call with a valid body, and who may make it besides a manager.
+CALLS = [
+    ("GET", "/v1/menu", None, EVERYONE),
+    ("GET", "/v1/sequence?session=1", None, {"tablet"}),
+    ("POST", "/v1/sessions", {"sessions": [session(), session(covers=0)]}, {"tablet"}),
+    ("POST", "/v1/suggestions", CAR | {"at": "2026-03-01T19:30"}, {"board", "tablet"}),
+    ("PUT", "/v1/lanes/1", CAR, {"board"}),
+    ("GET", "/v1/lanes/1", None, {"board"}),
+    ("POST", "/v1/orders", {"orders": [order(weather="rain", temperature_c=9)]}, {"board"}),
+    ("PUT", "/v1/items/cola/availability", {"available": False}, {"staff"}),
+    ("GET", "/v1/correlations?target=&coefficient=", None, set()),
+    ("PUT", "/v1/experiments/menu", {"arms": {"owner": 1}, "goal": "minimise"}, set()),
+    ("GET", "/v1/experiments/menu", None, set()),
+    ("PUT", "/v1/experiments/board", {"arms": {"none": 1}}, set()),
+    ("GET", "/v1/experiments/board", None, set()),
+    ("GET", "/v1/status", None, set()),
+    ("GET", "/v1/refused", None, set()),
+]
+
+
+def operation_id(app, method, path):
+    return app.url_map.bind("").match(path.partition("?")[0], method)[0]
+
+
+def test_every_route_against_every_role(appliance):
+    stranger = appliance.app.test_client()
+    for method, path, body, allowed in CALLS:
+        for role in [*EVERYONE, "manager"]:
+            response = appliance.device(role).http.open(path, method=method, json=body)
+            assert response.status_code == (200 if role in {*allowed, "manager"} else 403)
+        for token in ("", "Bearer", "Bearer wrong", "Bearer é"):
+            response = stranger.open(
+                path, method=method, json=body, headers={"Authorization": token}
+            )
+            assert (response.status_code, response.json["error"]["field"]) == (401, "Authorization")
+    tried = {operation_id(appliance.app, method, path) for method, path, *_ in CALLS}
+    public = [e.rule for e in endpoints if e.view.__name__ not in tried]
+    assert public == ["/healthz", "/readyz", "/openapi.json"]
+    assert [stranger.get(path).status_code for path in public] == [200] * 3
+
+
+def test_answers_match_a_valid_openapi_document(appliance, manager):
+    document = manager.get("/openapi.json")
+    openapi_spec_validator.validate(document)
+    operations = {o["operationId"]: o for path in document["paths"].values() for o in path.values()}
+    for method, path, body, _ in CALLS:
+        answer = operations[operation_id(appliance.app, method, path)]["responses"]["200"]
+        schema = answer["content"]["application/json"]["schema"]
+        jsonschema.validate(manager.call(method, path, body), document | schema)
+
+
+@pytest.mark.parametrize(
+    ("call", "body", "status", "field"),
+    [
+        ("GET /v1/sequence", None, 422, "session"),
+        (f"GET /v1/sequence?session={'x' * 129}", None, 422, "session"),
+        (f"GET /v1/lanes/{'x' * 129}", None, 422, "lane"),
+        ("GET /v1/correlations?coefficient=tau", None, 422, "coefficient"),
+        ("GET /v1/nothing", None, 404, "path"),
+        ("DELETE /v1/menu", None, 405, "method"),
+        ("POST /v1/sessions", b"", 400, "body"),
+        ("POST /v1/sessions", b'{"sessions": [', 400, "body"),
+        ("POST /v1/sessions", b'{"sessions": [' + b"[" * 200_000, 400, "body"),
+        ("POST /v1/sessions", b" " * (limits.BODY_BYTES + 1), 413, "body"),
+        ("POST /v1/sessions", b" " * (limits.BODY_BYTES * 2), 413, "body"),
+        ("POST /v1/sessions", [], 422, "body"),
+        ("POST /v1/sessions", {"session": []}, 422, "session"),
+        ("POST /v1/sessions", {"sessions": [session()] * 501}, 422, "sessions"),
+        ("POST /v1/orders", {"orders": [order()], "sent_at": 5}, 422, "sent_at"),
+        ("POST /v1/suggestions", {"basket": []}, 422, "order"),
+        ("POST /v1/suggestions", CAR | {"basket": ["a", 2]}, 422, "basket[1]"),
+        ("POST /v1/suggestions", CAR | {"basket": ["a"] * 201}, 422, "basket"),
+        ("POST /v1/suggestions", CAR | {"temperature_c": 451}, 422, "temperature_c"),
+        ("POST /v1/suggestions", b'{"order": "\xff", "basket": []}', 400, "body"),
+        ("PUT /v1/items/unicorn/availability", {"available": False}, 404, "id"),
+        ("PUT /v1/items/cola/availability", {"available": "no"}, 422, "available"),
+        ("PUT /v1/experiments/menu", {"arms": {}}, 422, "arms"),
+        ("PUT /v1/experiments/menu", {"arms": {"ownr": 1}}, 422, "arms.ownr"),
+        ("PUT /v1/experiments/menu", {"arms": {"owner": 1}, "goal": "up"}, 422, "goal"),
+        ("PUT /v1/experiments/board", {"arms": {"model": -1}}, 422, "arms.model"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_bad_input_gets_a_4xx_that_names_the_field(manager, call, body, status, field):
+    method, path = call.split()
+    data = body if isinstance(body, bytes) else json.dumps(body)
+    response = manager.http.open(path, method=method, data=data)
+    error = response.json["error"]
+    assert (response.status_code, error["field"]) == (status, field)
+    assert set(error) == {"code", "message", "field"}
+    assert manager.totals("sessions") == manager.totals("orders") == (0, 0)
+
+
+odd_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=9),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2)
+    ),
+    max_leaves=3,
+)
+
+
+def with_one_odd_value(data, value):
+    if not isinstance(value, dict | list) or not value or data.draw(st.integers(0, 5)) == 0:
+        return data.draw(odd_values)
+    key = data.draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
+    changed = value.copy()
+    changed[key] = with_one_odd_value(data, value[key])
+    return changed
+
+
+@settings(max_examples=500, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from([call for call in CALLS if call[2]]), st.data())
+def test_no_body_causes_a_server_error(manager, call, data):
+    method, path, body, _ = call
+    sent = json.dumps(with_one_odd_value(data, body))
+    assert manager.http.open(path, method=method, data=sent).status_code in (200, 400, 422)

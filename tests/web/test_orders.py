@@ -1,0 +1,68 @@
+import pytest
+
+from tests.support import MENU, order, set_clock
+
+EXPORT = "Order,Date,Item,Price\n17,2026-07-13 19:30,Cola,4\n17,2026-07-13 19:30,Burger,12\n"
+LIVE = order("17", ["burger", "cola"], at="2026-07-13T19:31")
+
+
+def test_a_number_belongs_to_the_store_and_the_business_day(appliance, board, manager):
+    friday = order("17", at="2026-07-10T23:00")
+    assert board.upload("orders", friday) == ["stored"]
+    assert appliance.device("board", "till").upload("orders", friday) == ["duplicate"]
+    late, saturday = (order("17", at=f"2026-07-11T{time}") for time in ("00:50", "04:00"))
+    assert board.upload("orders", late, saturday) == ["conflict", "stored"]
+    assert manager.totals("orders") == (2, 2400)
+
+
+def test_a_resend_after_the_tills_clock_was_set_is_a_duplicate(board):
+    record = order(at="2020-01-01T12:00")
+    assert board.upload("orders", record, sent_at="2020-01-01T12:01") == ["stored"]
+    assert board.upload("orders", record) == ["duplicate"]
+
+
+def test_a_revision_replaces_the_order_and_a_void_removes_its_revenue(board, manager):
+    board.upload("orders", LIVE, order("17", ["cola"], at=LIVE["at"], revision=1))
+    assert manager.totals("orders") == (1, 400)
+    board.upload("orders", LIVE | {"revision": 2, "abandoned": True})
+    assert manager.totals("orders") == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("later", "record", "status", "totals"),
+    [
+        ("2026-01-10T04:01", order("1", ["burger", "cola"]), "duplicate", (1, 1600)),
+        ("2026-01-10T19:00", order("1", ["burger", "cola"]), "stored", (2, 3200)),
+        ("2026-01-10T19:00", order("1", ["cola"], revision=1), "stored", (1, 400)),
+        ("2026-01-10T19:00", order("1", ["soup"], revision=1), "stored", (2, 2100)),
+    ],
+    ids=["a resend", "the number reused", "a refund", "the number reused and edited"],
+)
+def test_an_order_without_a_time_across_the_turn_of_the_day(
+    board, manager, monkeypatch, later, record, status, totals
+):
+    set_clock(monkeypatch, "2026-01-10T03:59+00:00")
+    board.upload("orders", order("1", ["burger", "cola"]))
+    set_clock(monkeypatch, f"{later}+00:00")
+    assert board.upload("orders", record, record) == [status, "duplicate"]
+    assert manager.totals("orders") == totals
+
+
+def test_an_export_of_uploaded_orders_adds_nothing(board, manager, stocked):
+    board.upload("orders", LIVE)
+    assert stocked.import_orders(EXPORT).already_stored == 1
+    assert manager.totals("orders") == (1, 1600)
+
+
+def test_an_upload_of_imported_orders_adds_nothing(board, manager, stocked):
+    stocked.import_orders(EXPORT)
+    assert board.upload("orders", LIVE, LIVE | {"lines": []}) == ["duplicate", "conflict"]
+    assert manager.totals("orders") == (1, 1600)
+
+
+def test_a_late_order_takes_the_price_of_its_time(board, manager, stocked):
+    with stocked.store.write() as db:
+        db.execute("UPDATE menus SET published_at = '2020-01-01T00:00:00+00:00'")
+    stocked.import_menu(MENU.replace("12.00", "15.00"))
+    board.upload("orders", order("1", at="2020-06-01T12:00"), order("2"))
+    assert manager.totals("orders") == (2, 1200 + 1500)

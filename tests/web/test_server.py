@@ -1,0 +1,164 @@
+"""Under real gunicorn, over real sockets."""
+
+import http.client
+import json
+import os
+import random
+import resource
+import signal
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from itertools import count
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from edge.cli.launch import serving
+from edge.restaurant import limits
+from firmware_sim.link import Link, Offline, Refused
+from tests.support import eventually, maitre, session
+
+
+def worker_of(server):
+    return int(Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text())
+
+
+def address(server):
+    return "127.0.0.1", urlsplit(server.url).port
+
+
+def upload(link, record):
+    return link.send("POST", "/v1/sessions", {"sessions": [record]})["results"][0]
+
+
+def upload_until_cut_off(url, token, name, sent, acknowledged):
+    with closing(Link(url, token, attempts=1)) as link, suppress(Offline):
+        for number in count():
+            id = f"{name}-{number}"
+            sent[id] = session(id, link.get(f"/v1/sequence?session={id}")["sequence_id"])
+            assert upload(link, sent[id]) == {"id": id, "status": "stored"}
+            acknowledged.add(id)
+
+
+def test_sigkill_during_uploads_loses_no_acknowledged_session(tmp_path):
+    maitre("init", "--currency", "GBP", "--timezone", "UTC", "--data", tmp_path)
+    (tmp_path / "menu.csv").write_text("Name,Price\nBurger,12\nCola,4\n")
+    maitre("menu", "import", tmp_path / "menu.csv", "--data", tmp_path)
+    token = maitre("device", "add", "m", "--role", "manager", "--data", tmp_path).stdout.strip()
+    dice, sent, acknowledged = random.Random(0), {}, set()
+    for round in range(6):
+        with ThreadPoolExecutor(4) as threads, serving(tmp_path) as server:
+            enough, shared = len(acknowledged) + 20, (sent, acknowledged)
+            tablets = [
+                threads.submit(upload_until_cut_off, server.url, token, f"{round}-{n}", *shared)
+                for n in range(4)
+            ]
+            eventually(lambda enough=enough: len(acknowledged) > enough)
+            time.sleep(dice.uniform(0, 0.1))
+            os.killpg(server.pid, signal.SIGKILL)
+        for tablet in tablets:
+            tablet.result()
+    with serving(tmp_path) as server, closing(Link(server.url, token)) as link:
+        again = {id: upload(link, record) for id, record in sent.items()}
+        assert {again[id]["status"] for id in acknowledged} == {"duplicate"}
+        assert not any("reason" in result for result in again.values())  # no sequence was lost
+        assert link.get("/v1/status")["sessions"] == {
+            "count": len(sent),
+            "revenue": 1200 * len(sent),
+        }
+
+
+@pytest.fixture
+def token(heron):
+    return heron.pair("manager", "manager")
+
+
+@pytest.fixture
+def server(heron, token):
+    with serving(heron.folder) as server:
+        yield server
+
+
+@pytest.fixture
+def link(server, token):
+    with closing(Link(server.url, token, attempts=1)) as link:
+        link.get("/healthz")
+        yield link
+
+
+def test_others_are_served_while_150_clients_stall(server, token, link):
+    head = f"POST /v1/sessions HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {token}\r\n"
+    stalls = [head, f"{head}Content-Length: 99\r\n\r\n{{", f"{head}Connection: close\r\n\r\n"]
+    with ExitStack() as clients:
+        for stall in stalls * 50:
+            clients.enter_context(socket.create_connection(address(server))).sendall(stall.encode())
+        link.close()
+        assert link.get("/v1/sequence?session=1")["categories"]
+        assert upload(link, session(lines=[]))["status"] == "stored"
+
+
+def test_with_the_disk_full_polls_answer_and_writes_resume_by_themselves(server, link, heron):
+    worker, unlimited = worker_of(server), resource.RLIM_INFINITY
+    resource.prlimit(worker, resource.RLIMIT_FSIZE, (1, unlimited))
+    record = session("1", link.get("/v1/sequence?session=1")["sequence_id"], lines=[])
+    with pytest.raises(Offline, match="503"):
+        upload(link, record)
+    assert eventually(lambda: link.get("/readyz")["problems"]) == ["saving sequences is failing"]
+    resource.prlimit(worker, resource.RLIMIT_FSIZE, (unlimited, unlimited))
+    eventually(lambda: heron.rows("SELECT id FROM sequences") == [(record["sequence_id"],)])
+    assert upload(link, record) == {"id": "1", "status": "stored"}
+    eventually(lambda: link.get("/readyz")["status"] == "ok")
+
+
+def test_a_chunked_body_is_read_and_one_over_the_limit_is_refused(server, token):
+    body = json.dumps({"sessions": [session(lines=[])]}).encode()
+    for padding, status in ((limits.BODY_BYTES, 413), (0, 200)):
+        with closing(http.client.HTTPConnection(*address(server), timeout=20)) as client:
+            chunks = iter([body, b" " * padding])
+            client.request("POST", "/v1/sessions", chunks, {"Authorization": f"Bearer {token}"})
+            assert client.getresponse().status == status
+
+
+def test_a_running_appliance_sees_a_revoked_token(link, heron):
+    def is_refused():
+        try:
+            return not link.get("/v1/status")
+        except Refused as error:
+            return "401" in str(error)
+
+    assert not is_refused()
+    maitre("device", "revoke", "manager", "--data", heron.folder)
+    eventually(is_refused)
+
+
+def test_serving_loads_onnxruntime_and_no_training_library(server, link):
+    eventually(
+        lambda: (
+            link.send("POST", "/v1/suggestions", {"order": "1", "basket": []})["source"] == "model"
+        )
+    )
+    link.get("/v1/correlations")
+    loaded = Path(f"/proc/{worker_of(server)}/maps").read_text()
+    assert "/onnxruntime/" in loaded
+    assert not [name for name in ("torch", "scipy", "pandas", "sklearn") if f"/{name}/" in loaded]
+
+
+def test_a_second_server_on_the_folder_or_the_port_is_refused_in_one_line(server, heron, tmp_path):
+    assert "another `maitre serve`" in maitre("serve", "--data", heron.folder, check=False).stderr
+    maitre("init", "--currency", "GBP", "--timezone", "UTC", "--data", tmp_path / "other")
+    bind = urlsplit(server.url).netloc
+    refused = maitre("serve", "--bind", bind, "--data", tmp_path / "other", check=False)
+    assert refused.stderr.startswith(f"Error: --bind: cannot listen on {bind}")
+
+
+def test_stopping_with_a_tablet_connected_is_clean(heron, token, capfd):
+    with serving(heron.folder) as server:
+        link = Link(server.url, token)
+        link.get("/v1/sequence?session=1")
+    link.close()
+    log = capfd.readouterr().err
+    assert "Worker exiting" in log
+    assert not [word for word in ("Traceback", "ERROR", "WARNING") if word in log]
