@@ -12,10 +12,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from benchmarks.report import print_table
 from edge.web.server import SETTINGS
 
-SECONDS, CLIENTS, STALLED = 6, 160, 50
+ROUNDS, SECONDS, CLIENTS, STALLED = 3, 5, 160, 50
 OURS = SETTINGS["worker_class"]
 CANDIDATES = {
     "Maitre's worker": ["-k", OURS],
@@ -56,10 +58,8 @@ def gunicorn(arguments: list[str]) -> Iterator[tuple[int, int]]:
 def load(port: int, seconds: int = SECONDS) -> Load:
     command = [*_on_core(-1), "wrk", "-t1", f"-c{CLIENTS}", f"-d{seconds}s", "--timeout=30s"]
     out = subprocess.check_output([*command, "--latency", f"http://127.0.0.1:{port}/"], text=True)
-    ((rate,), (p99, unit)) = (
-        re.findall(r"Requests/sec: +(\S+)", out),
-        *re.findall(r"99% +([\d.]+)(\w+)", out),
-    )
+    (rate,) = re.findall(r"Requests/sec: +(\S+)", out)
+    ((p99, unit),) = re.findall(r" 99% +([\d.]+)(\w+)", out)
     return Load(float(rate), float(p99) * {"us": 0.001, "ms": 1, "s": 1000}[unit])
 
 
@@ -81,25 +81,21 @@ def _on_core(index: int) -> list[str]:
     return ["taskset", "--cpu-list", str(sorted(os.sched_getaffinity(0))[index])]
 
 
-def rows() -> Iterator[list[str]]:
-    ours = None
-    for name, arguments in CANDIDATES.items():
-        with gunicorn(arguments) as (port, pid):
-            calm, stalled, memory = load(port), load_beside_stalled_clients(port), memory_mb(pid)
-        ours = ours or (calm, memory)
-        yield [
-            name,
-            f"{calm.per_second / ours[0].per_second:.2f}x",
-            f"{calm.p99_ms / ours[0].p99_ms:.2f}x",
-            f"{stalled.per_second / calm.per_second:.0%}",
-            f"{memory / ours[1]:.1f}x",
-        ]
-    if ours:
-        print(
-            f"\n1x: {ours[0].per_second:,.0f} a second, {ours[0].p99_ms:.0f} ms, {ours[1]:.0f} MB"
-        )
+def measure(arguments: list[str]) -> list[float]:
+    with gunicorn(arguments) as (port, pid):
+        calm, stalled = load(port), load_beside_stalled_clients(port)
+        return [*calm, memory_mb(pid), stalled.per_second / calm.per_second]
 
 
 if __name__ == "__main__":
-    kept = f"Throughput kept beside {STALLED} stalled clients"
-    print_table(["Worker", "Throughput", "p99", kept, "Memory"], rows())
+    # In rounds, so that the machine's drift falls on every candidate alike.
+    found = np.median([list(map(measure, CANDIDATES.values())) for _ in range(ROUNDS)], axis=0)
+    ours = found[0, :3]
+    print_table(
+        ["Worker", "Throughput", "p99", "Memory", f"Kept beside {STALLED} stalled clients"],
+        (
+            [name, *(f"{ratio:.2f}x" for ratio in figures[:3] / ours), f"{figures[3]:.0%}"]
+            for name, figures in zip(CANDIDATES, found, strict=True)
+        ),
+    )
+    print("\n1x: {:,.0f} a second, {:.0f} ms, {:.0f} MB".format(*ours))

@@ -9,7 +9,7 @@ from statistics import mode
 from edge.importers import catalogue, dates, numbers, price_kind, row_order
 from edge.importers.catalogue import Catalogue
 from edge.importers.dates import DateOrder
-from edge.importers.order_table import read_order_table, read_quantities
+from edge.importers.order_table import read_order_ids, read_order_table, read_quantities
 from edge.importers.price_kind import PriceKind
 from edge.importers.row_order import RowOrder
 from edge.importers.table import Table
@@ -47,14 +47,14 @@ def read_orders(path: Path, settings: Settings, known: Catalogue, options: Optio
     table = read_order_table(path, options.encoding)
     lines, prices = _lines(table, settings, known, options.prices)
     moments = _moments(table, settings, options.dates)
-    rows = _rows_of_each_order(table, moments)
+    ids = read_order_ids(table)
+    rows = _rows_of_each_order(table, ids, moments)
     names = dict(zip((line.item for line in lines), table.column("item"), strict=True))
     finding = (
         row_order.Finding(options.row_order, _AS_TOLD)
         if options.row_order
         else row_order.find_row_order(([lines[i] for i in some] for some in rows), names)
     )
-    ids = table.column("order")
     orders = [
         Order(
             id=ids[some[0]],
@@ -114,10 +114,10 @@ def _moments(table: Table, settings: Settings, order: DateOrder | None) -> list[
     return [when[moment] for moment in stated]
 
 
-def _rows_of_each_order(table: Table, moments: list[_When]) -> list[list[int]]:
+def _rows_of_each_order(table: Table, ids: list[str], moments: list[_When]) -> list[list[int]]:
     """Oldest order first. An order's rows need not be adjacent."""
     rows = defaultdict(list)
-    for index, id in enumerate(table.parse("order", catalogue.read_id)):
+    for index, id in enumerate(ids):
         rows[moments[index][1], id].append(index)
     for (_, id), some in rows.items():
         if len(some) > limits.RECORD_LINES:

@@ -26,6 +26,7 @@ HEADINGS = {
 }
 # A file may lack these fields, so a heading that was nearly understood must not pass unnoticed.
 _NEAR_MISSES = {"quantity": "qty|quantit", "price": "price|sales$|amount", "date": "^date|date$"}
+_FORMATTED_NUMBER = re.compile(r"(\d+|[1-9]\d{0,2}([., ]\d{3})+)([.,]00?)?")
 _PLACEHOLDERS = {"none", "null", "n/a"}
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "0", ""), False
@@ -49,6 +50,14 @@ def read_quantities(table: Table) -> list[int]:
     if "quantity" not in table.cells:
         return [1] * len(table.rows)
     return table.parse("quantity", numbers.read_quantity)
+
+
+def read_order_ids(table: Table) -> list[str]:
+    """A spreadsheet may have made 16118 into `16,118` or `16118.0`. It is the same order."""
+    ids = table.parse("order", catalogue.read_id)
+    if all(map(_FORMATTED_NUMBER.fullmatch, set(ids))):
+        return table.parse("order", lambda id: re.sub(r"[.,]00?$|\D", "", id))
+    return ids
 
 
 def _refuse_near_misses(table: Table) -> None:

@@ -35,6 +35,35 @@ class Tally:
         self._sum_y, self._sum_yy, self._sum_xy = np.zeros((3, dishes), object)
         self._dishes, self._places = np.arange(dishes), np.arange(width)
 
+    @classmethod
+    def of(cls, positions: Positions, values: Values, width: int) -> "Tally":
+        """Many sessions at once. `positions` is (sessions, dishes); a NaN value leaves one out."""
+        rows = np.argsort(values)[: np.isfinite(values).sum()]
+        _, levels = np.unique(values[rows], return_inverse=True)
+        y = np.array([round(value * _WHOLE) for value in values[rows].tolist()], object)
+        tally, yy = cls(positions.shape[1], width), y * y
+        for dish in range(positions.shape[1]):
+            shown = np.flatnonzero(x := positions[rows, dish])
+            tally._set_ranks(dish, x[shown], levels[shown])
+            tally._sum_y[dish], tally._sum_yy[dish] = y[shown].sum(), yy[shown].sum()
+            tally._sum_xy[dish] = y @ x.astype(object) if len(y) else 0
+        return tally
+
+    def _set_ranks(self, dish: int, x: Positions, levels: NDArray[np.intp]) -> None:
+        """`levels` numbers the distinct target values in rising order."""
+        n, width, ties = len(x), len(self._places), np.bincount(levels)
+        self.counts[dish] = np.bincount(x, minlength=width)
+        ranks = 2 * ties.cumsum() - ties - n
+        self._rank_sums[dish] = np.bincount(x, ranks[levels], minlength=width)
+        self._tie_cubes[dish] = (ties**3 - ties).sum()
+
+        cells, alike = np.unique(levels * width + x, return_counts=True)
+        tied = _pairs(self.counts[dish]).sum() + _pairs(ties).sum() - _pairs(alike).sum()
+        discordant = _inversions(np.repeat(cells % width, alike).astype(np.uint16))
+        self._tied_on_target[dish] = _pairs(ties).sum()
+        self._untied_pairs[dish] = n * (n - 1) // 2 - tied
+        self._net_concordant[dish] = self._untied_pairs[dish] - 2 * discordant
+
     @property
     def sessions(self) -> NDArray[np.int64]:
         """For each dish, the number of sessions that showed it."""
@@ -96,10 +125,24 @@ class Tally:
         )
 
     def _kendall(self) -> Values:
-        n = self.sessions
-        pairs = n * (n - 1) // 2
-        tied_on_position = (self.counts * (self.counts - 1) // 2).sum(axis=1)
+        pairs, tied_on_position = _pairs(self.sessions), _pairs(self.counts).sum(axis=1)
         return _ratio(self._net_concordant, pairs - tied_on_position, pairs - self._tied_on_target)
+
+
+def _pairs(counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    return counts * (counts - 1) // 2
+
+
+def _inversions(x: Positions) -> int:
+    """Pairs in which the greater comes first, counted at the highest bit in which they differ."""
+    total = 0
+    for bit in reversed(range(int(x.max(initial=0)).bit_length())):
+        groups, is_one = x >> (bit + 1), (x >> bit) & 1  # x is stably sorted by `groups`
+        ones = np.bincount(groups, is_one).astype(np.int64)
+        ones_before_in_group = is_one.cumsum(dtype=np.int64) - (ones.cumsum() - ones)[groups]
+        total += int(ones_before_in_group @ (1 - is_one))
+        x = x[np.argsort(x >> bit, kind="stable")]
+    return total
 
 
 def _ratio(joint: NDArray[Any], spread_x: NDArray[Any], spread_y: NDArray[Any]) -> Values:

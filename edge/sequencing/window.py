@@ -59,7 +59,7 @@ class Window:
 
     def correlations(self, target: Target, coefficient: Coefficient) -> Correlations:
         if target not in self._tallies:
-            self._tallies[target] = self._tally_afresh(target)
+            self._tallies[target] = Tally.of(self._positions, self._values[target], self._width)
         tally = self._tallies[target]
         sessions = int(np.isfinite(self._values[target]).sum())
         return Correlations(sessions, tally.coefficient(coefficient), tally.sessions)
@@ -98,15 +98,3 @@ class Window:
         histogram = cells.reshape(dishes, self._width)
         histogram[:, ABSENT] = 0
         return histogram
-
-    def _tally_afresh(self, target: Target) -> Tally:
-        """Taken in rising order, each session has all the earlier ones below or level with it."""
-        values = self._values[target]
-        tally = Tally(self._positions.shape[1], self._width)
-        below, previous = tally.counts.copy(), np.nan
-        for row in np.argsort(values)[: np.isfinite(values).sum()]:
-            if values[row] != previous:
-                below, previous = tally.counts.copy(), values[row]
-            tally.pair(self._positions[row], float(previous), below, tally.counts - below, sign=1)
-            tally.count(self._positions[row], 1)
-        return tally

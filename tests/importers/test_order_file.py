@@ -37,6 +37,12 @@ def test_importing_twice_adds_nothing(office, content):
     assert (office.rows("SELECT * FROM orders"), office.rows("SELECT * FROM menus")) == before
 
 
+@pytest.mark.parametrize("number", ["16118.0", '"16,118"', "16.118", "16 118"])
+def test_a_number_that_a_spreadsheet_formatted_is_the_same_order(office, number):
+    office.import_orders("Order,Item\n16118,Tea\n")
+    assert office.import_orders(f"Order,Item\n{number},Tea\n").already_stored == 1
+
+
 def test_another_order_under_a_stored_number_is_reported_not_swapped_in(stocked):
     stocked.import_orders(ORDERS)
     assert stocked.import_orders(ORDERS.replace("Soup", "Wrap")).differing == ["1"]

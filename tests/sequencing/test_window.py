@@ -84,6 +84,15 @@ def test_nothing_drifts_after_huge_tabs_have_passed_through():
     assert_matches_references(window, sessions[-300:], Target.REVENUE_RATE)
 
 
+def test_a_long_category_matches_too():
+    random, window = np.random.default_rng(0), Window(DISHES)
+    tabs = random.integers(0, 50, 200).tolist()
+    sessions = [(random.integers(0, 300, DISHES, np.uint16), Outcome(tab, 60)) for tab in tabs]
+    for number, (positions, outcome) in enumerate(sessions):
+        window.put(number, positions, outcome)
+    assert_matches_references(window, sessions, Target.TAB_VALUE)
+
+
 def stars_at_positions_1_to_5(stars):
     window = Window(1)
     for position, given_stars in enumerate(stars, 1):
