@@ -1,0 +1,57 @@
+import json
+import re
+
+import click
+import pytest
+
+from edge.cli.main import maitre
+from firmware_sim.cli import main as simulator
+from tests.support import ROOT
+
+PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+
+
+def commands(command, path):
+    if not isinstance(command, click.Group):
+        yield path, command
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, f"{path} {name}")
+
+
+def examples(page, language):
+    return re.findall(f"```{language}\n(.*?)```", PAGES[page], re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    ("path", "command"), [*commands(maitre, "maitre"), ("maitre-sim", simulator)]
+)
+def test_every_command_and_option_is_documented(path, command):
+    manual = PAGES["getting-started.md"] + PAGES["importing.md"]
+    options = [p.opts[0] for p in command.params if isinstance(p, click.Option)]
+    assert [word for word in (f"`{path}", *options) if word not in manual] == []
+
+
+def test_the_api_page_lists_exactly_the_calls_that_exist(manager):
+    paths = manager.get("/openapi.json")["paths"]
+    served = {(method.upper(), path) for path, methods in paths.items() for method in methods}
+    assert set(re.findall(r"`(GET|PUT|POST) (/[^`?]+)", PAGES["api.md"])) == served
+
+
+def test_the_api_pages_examples_are_real(tablet):
+    upload, error = map(json.loads, examples("api.md", "json"))
+    assert tablet.call("POST", "/v1/sessions", upload)["results"][0]["status"] == "stored"
+    refused = tablet.http.post("/v1/suggestions", json={"order": "1", "basket": ["a", 2]})
+    assert refused.json == error
+
+
+def test_the_example_files_import(office):
+    menu, orders = examples("importing.md", "csv")
+    office.import_menu(menu)
+    assert office.import_orders(orders).file.orders[0].revenue == 2 * 820 + 290
+
+
+def test_links_lead_somewhere():
+    for name, text in PAGES.items():
+        folder = ROOT if name == "README.md" else ROOT / "docs"
+        for link in re.findall(r"\]\(([^)#]+)", text):
+            assert (folder / link).exists(), f"{name}: {link}"
