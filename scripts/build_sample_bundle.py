@@ -29,7 +29,7 @@ def simulated_history() -> History:
             while item := guests.next_item(items, basket, (), at.hour, dice):
                 basket.append(item)
             baskets.append(PastBasket(tuple(basket), Context(at), in_adding_order=True))
-    return History(baskets, items)
+    return History(baskets, items, until=at)
 
 
 if __name__ == "__main__":

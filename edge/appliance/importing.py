@@ -1,17 +1,19 @@
 """Importing a file: read all of it, then write all of it or nothing."""
 
+import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlite_utils import Database
 
+from edge.appliance import order_matching
 from edge.importers.catalogue import Catalogue
 from edge.importers.menu_file import MenuFile, categorised, read_menu
 from edge.importers.order_file import Options, OrderFile, read_orders
-from edge.restaurant.menu import Menu, slug
+from edge.restaurant.menu import Menu
 from edge.restaurant.records import Order, quantities
 from edge.restaurant.settings import Settings, now
-from edge.store import menus, orders, restaurant
+from edge.store import imports, menus, orders, restaurant, values
 from edge.store.database import Store
 from edge.store.sales import Receipt
 
@@ -21,15 +23,16 @@ class MenuImport:
     file: MenuFile
     before: Menu
     after: Menu
+    new_ids: dict[str, str]  # for known items that the file gives another id
 
 
 @dataclass
 class OrderImport:
     file: OrderFile
     settings: Settings
+    undone: int = 0
     added: int = 0
     already_stored: int = 0
-    corrected: int = 0
     differing: list[str] = field(default_factory=list)
     built_menu: bool = False
     not_on_menu: list[str] = field(default_factory=list)
@@ -41,24 +44,25 @@ def import_menu(store: Store, path: Path, encoding: str = "utf-8") -> MenuImport
     with store.write() as db:
         if file.categories != (before := menus.current(db)).categories:
             menus.publish(db, file.categories)
-            menus.carry_over(db, _successors(known, menus.current(db)))
-        return MenuImport(file, before, menus.current(db))
+        after = menus.current(db)
+        if new_ids := known.new_ids_in(after):
+            menus.carry_over(db, new_ids)
+        return MenuImport(file, before, after, new_ids)
 
 
 def import_orders(store: Store, path: Path, options: Options) -> OrderImport:
     settings, known = _known(store)
     report = OrderImport(read_orders(path, settings, known, options), settings)
-    items = [item for _, item in report.file.items]
+    with path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     with store.write() as db:
-        if not menus.current(db).items:
-            menus.publish(db, categorised(path, report.file.items))
-            report.built_menu = True
+        id = _begin(db, report, sha256, options)
         menu, remembered = menus.current(db), menus.known_items(db)
+        items = [item for _, item in report.file.items]
         menus.remember(db, (item for item in items if item.id not in remembered))
         report.not_on_menu = [item.name for item in items if item.id not in menu.items]
-        overrides = bool(options.row_order or options.prices)
         for order in report.file.orders:
-            _store_once(db, order, report, overrides)
+            _store_once(db, order, id, report)
     return report
 
 
@@ -67,23 +71,29 @@ def _known(store: Store) -> tuple[Settings, Catalogue]:
         return restaurant.settings(db), Catalogue(menus.current(db), menus.known_items(db))
 
 
-def _successors(known: Catalogue, menu: Menu) -> dict[str, str]:
-    """Items known so far by name alone, to which this menu gives ids of their own."""
-    unlisted = known.items.keys() - menu.items.keys()
-    new = (item for item in menu.items.values() if item.id not in known.items)
-    return {slug(item.name): item.id for item in new if slug(item.name) in unlisted}
+def _begin(db: Database, report: OrderImport, sha256: str, options: Options) -> int:
+    """The import's id. The same file with other flags takes the place of its earlier reading."""
+    flags, path = values.json_text(options), report.file.table.path
+    earlier, menu = imports.of_file(db, sha256), menus.current(db)
+    if earlier and (earlier.options == flags or options == Options(options.encoding)):
+        return earlier.id
+    if earlier:
+        report.undone = imports.undo(db, earlier.id)
+    if not menu.items or (earlier and earlier.built_menu == menu.version):
+        menus.publish(db, categorised(path, report.file.items))
+        report.built_menu = True
+    built = menus.current(db).version if report.built_menu else None
+    return imports.record(db, path.name.encode(errors="replace").decode(), sha256, flags, built)
 
 
-def _store_once(db: Database, order: Order, report: OrderImport, overrides: bool) -> None:
-    """A flag may correct how an earlier import read an order. Nothing else changes one."""
-    earlier = orders.on_day(db, order.id, order.business_day)
+def _store_once(db: Database, order: Order, import_id: int, report: OrderImport) -> None:
+    earlier = order_matching.find(db, order, report.settings, uploaded=False)
     if earlier is None:
-        orders.put(db, order, Receipt(now()))
+        orders.put(db, order, Receipt(now()), import_id=import_id)
         report.added += 1
-    elif quantities(earlier.record.lines) != quantities(order.lines):
+    elif quantities(earlier.record.lines) != quantities(order.lines) or (
+        report.file.prices and earlier.record.revenue != order.revenue
+    ):
         report.differing.append(order.id)
-    elif overrides and not earlier.receipt.revisions and earlier.record != order:
-        orders.put(db, order, Receipt(now()))
-        report.corrected += 1
     else:
         report.already_stored += 1

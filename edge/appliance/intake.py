@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from functools import cached_property
-from typing import ClassVar
+from datetime import datetime
+from typing import Any, ClassVar
 
 import msgspec
 from sqlite_utils import Database
 
+from edge.appliance.clock import Clocks
 from edge.errors import BadInput
 from edge.restaurant import limits
 from edge.restaurant.decoding import decode
@@ -17,12 +17,9 @@ from edge.restaurant.menu import Menu
 from edge.restaurant.records import Line
 from edge.restaurant.revisions import Result, Revisions, Status, with_revision
 from edge.restaurant.settings import Settings
-from edge.restaurant.uploads import Id, OrderUpload, SessionUpload, StatedTime
-from edge.store import menus, refused
-from edge.store.sales import Kind, Receipt
-
-# Less than this between `sent_at` and arrival is the network's delay, not a wrong clock.
-_CLOCK_TOLERANCE = timedelta(minutes=2)
+from edge.restaurant.uploads import Id, StatedTime, Upload
+from edge.store import menus, refused, sales
+from edge.store.sales import Kind, Receipt, Stored
 
 
 class _Identified(msgspec.Struct):
@@ -36,8 +33,7 @@ class Intake(ABC):
     db: Database
     settings: Settings
     device: int
-    received_at: datetime
-    sent_at: StatedTime | None
+    clocks: Clocks
 
     def take_all(self, records: Iterable[msgspec.Raw]) -> list[Result]:
         return [self._take_or_keep(record) for record in records]
@@ -47,12 +43,16 @@ class Intake(ABC):
         """Store one record. BadInput rejects it, and must come before anything is written."""
 
     def true_time(self, stated: StatedTime) -> datetime:
-        return self.settings.to_utc(stated.value) + self._clock_error
+        return self.clocks.true_time(self.settings.to_utc(stated.value))
 
-    def priced(self, upload: SessionUpload | OrderUpload, served: Menu) -> tuple[Line, ...]:
+    def priced(self, upload: Upload, served: Menu, earlier: Stored[Any] | None) -> tuple[Line, ...]:
+        """A missing price is what the record had before this revision, else the price as served."""
+        before = earlier.record.lines if earlier else ()
+        paid = {line.item: round(line.amount / line.quantity) for line in before}
         lines = []
         for number, line in enumerate(upload.lines):
-            price = line.price if line.price is not None else self._price(line.item, served)
+            price = paid.get(line.item) if line.price is None else line.price
+            price = self._listed_price(line.item, served) if price is None else price
             if price is None:
                 message = f"{line.item!r} was never on the menu, and the line has no price"
                 raise BadInput(message, f"lines[{number}].item")
@@ -61,15 +61,17 @@ class Intake(ABC):
             raise BadInput(f"they add up to more than {limits.RECORD_REVENUE}", "lines")
         return tuple(lines)
 
-    def receipt(
-        self,
-        upload: SessionUpload | OrderUpload,
-        stated: StatedTime | None,
-        earlier: Receipt | None,
+    def supersede(
+        self, earlier: Stored[Any] | None, upload: Upload, stated: StatedTime | None
     ) -> Receipt:
-        seen: Revisions = earlier.revisions if earlier else {}
-        stated_at = (earlier and earlier.stated_at) or (str(stated) if stated else None)
-        return Receipt(self.received_at, with_revision(seen, upload), stated_at)
+        """Set aside the record that `upload` replaces, and give the receipt for the new one."""
+        seen: Revisions = {}
+        stated_at = self.settings.to_utc(stated.value) if stated else None
+        if earlier:
+            sales.keep_superseded(self.db, self.kind, earlier, self.clocks.now)
+            seen, stated_at = earlier.receipt.revisions, earlier.receipt.stated_at or stated_at
+        revisions = with_revision(seen, upload)
+        return Receipt(self.clocks.arrived_at, revisions, self.clocks.sent_at, stated_at)
 
     def _take_or_keep(self, record: msgspec.Raw) -> Result:
         try:
@@ -77,19 +79,13 @@ class Intake(ABC):
         except BadInput as error:
             result = Result(_id_of(record), Status.REJECTED, str(error))
         if result.status in (Status.CONFLICT, Status.REJECTED):
-            refused.keep(self.db, self.device, self.kind, result, bytes(record))
+            refused.keep(
+                self.db, self.device, self.kind, result, bytes(record), self.clocks.sent_at
+            )
         return result
 
-    def _price(self, item: str, served: Menu) -> int | None:
+    def _listed_price(self, item: str, served: Menu) -> int | None:
         return served.items[item].price if item in served.items else menus.last_price(self.db, item)
-
-    @cached_property
-    def _clock_error(self) -> timedelta:
-        """How far the device's clock is behind. A Pi that woke up in 1970 does not judge that."""
-        if self.sent_at is None or self.received_at < self.settings.created_at:
-            return timedelta()
-        error = self.received_at - self.settings.to_utc(self.sent_at.value)
-        return error if abs(error) > _CLOCK_TOLERANCE else timedelta()
 
 
 def _id_of(record: msgspec.Raw) -> str | None:

@@ -57,7 +57,7 @@ class Lanes:
             self._cars = cars
         return self.view(lane)
 
-    def finish(self, orders: Collection[str | None]) -> None:
+    def finish(self, orders: Collection[str]) -> None:
         with self._lock:
             self._cars = {name: car for name, car in self._cars.items() if car.order not in orders}
 
@@ -69,5 +69,5 @@ class Lanes:
             car = self._nobody
         edition = self._suggester.edition
         if car.shown is None or car.shown[0] != edition:
-            car.shown = edition, self._suggester.suggest(car.order or "", car.basket)
+            car.shown = edition, self._suggester.suggest(car.order, car.basket)
         return LaneView(lane, car.order, car.basket, car.shown[1])

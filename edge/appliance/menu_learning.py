@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from edge.appliance.setup import LiveSetup
 from edge.experiments.arms import MenuArm, MenuExperiment
-from edge.restaurant.menu import Dish, Menu
+from edge.restaurant.menu import NO_MENU, Dish, Menu
 from edge.restaurant.sequence import ABSENT, Positions
 from edge.restaurant.targets import Coefficient, Target
 from edge.sequencing import correlation
@@ -24,18 +24,18 @@ class MenuLearner:
         self._store, self._setup = store, setup
         self._lock = threading.RLock()
         self._published: MenuExperiment | None = None
-        self._start_over(())
+        self._start_over(NO_MENU)
 
     def catch_up(self) -> None:
         with self._lock:
             setup = self._setup.current
-            if setup.menu.dishes != self._dishes:
-                self._start_over(setup.menu.dishes)
+            if setup.menu.dishes != self._menu.dishes:
+                self._start_over(setup.menu)
             self._take_new_sessions()
             if self._published != (experiment := setup.menu_period.experiment):
                 found = self._window.correlations(experiment.target, experiment.coefficient)
                 keys = correlation.sort_keys(found, experiment.aim).tolist()
-                self.sort_keys = dict(zip(self._dishes, keys, strict=True))
+                self.sort_keys = dict(zip(self._menu.dishes, keys, strict=True))
                 self._published = experiment
 
     def correlations(
@@ -43,11 +43,11 @@ class MenuLearner:
     ) -> tuple[tuple[Dish, ...], Correlations]:
         with self._lock:
             self.catch_up()
-            return self._dishes, self._window.correlations(target, coefficient)
+            return self._menu.dishes, self._window.correlations(target, coefficient)
 
-    def _start_over(self, dishes: tuple[Dish, ...]) -> None:
-        self._dishes = dishes
-        self._window = Window(len(dishes))
+    def _start_over(self, menu: Menu) -> None:
+        self._menu = menu
+        self._window = Window(len(menu.dishes))
         self._columns: dict[int, NDArray[np.intp]] = {}
         self._serial = 0
         self._published = None
@@ -68,16 +68,13 @@ class MenuLearner:
 
     def _positions(self, served: sessions.Served) -> Positions:
         """The positions first served, for today's dishes."""
-        then = np.append(served.sequence.first_positions(), np.uint16(ABSENT))
-        positions: Positions = then[self._columns_in(served.sequence.menu)]
+        menu, then = served.sequence.menu, served.sequence.first_positions()
         if hidden := set(served.hidden):
-            positions[[dish.item in hidden for dish in self._dishes]] = ABSENT
+            then[[dish.item in hidden for dish in menu.dishes]] = ABSENT
+        positions: Positions = np.append(then, np.uint16(ABSENT))[self._columns_in(menu)]
         return positions
 
     def _columns_in(self, menu: Menu) -> NDArray[np.intp]:
-        """Where each of today's dishes stood in that menu; one past its end if it had none."""
         if menu.version not in self._columns:
-            index = {dish: number for number, dish in enumerate(menu.dishes)}
-            columns = [index.get(dish, len(index)) for dish in self._dishes]
-            self._columns[menu.version] = np.array(columns, np.intp)
+            self._columns[menu.version] = self._menu.places_in(menu)
         return self._columns[menu.version]

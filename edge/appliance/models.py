@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from time import monotonic
 
 from edge.appliance.setup import LiveSetup
 from edge.restaurant.menu import Menu
@@ -9,9 +10,11 @@ from edge.store import menus, models
 from edge.store.database import Store
 from edge.suggesting import self_test
 from edge.suggesting.bundle import BadBundle, Bundle
+from edge.suggesting.encoder import Encoder
 from edge.suggesting.model import Model
 
 MIN_MENU_SHARE = 0.5
+RETRY_S = 300  # a self-test may fail only because the Pi was busy booting
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +24,8 @@ def install(store: Store, path: Path) -> Bundle:
         menu = menus.current(db)
     try:
         bundle = Bundle.read(path)
-        _require_fit(bundle, menu)
+        if misfit := _misfit(bundle.manifest.encoder, menu):
+            raise BadBundle(f"it {misfit}")
         self_test.verify(bundle)
     except BadBundle as error:
         raise BadBundle(f"{path}: {error}") from None
@@ -29,15 +33,16 @@ def install(store: Store, path: Path) -> Bundle:
     return bundle
 
 
-def _require_fit(bundle: Bundle, menu: Menu) -> None:
+def _misfit(encoder: Encoder, menu: Menu) -> str | None:
     if not menu.items:
-        raise BadBundle("there is no menu to suggest from; run `maitre menu import` first")
-    known = len(menu.items.keys() & bundle.manifest.encoder.items)
+        return "has no menu to suggest from; run `maitre menu import` first"
+    known = len(menu.items.keys() & encoder.items)
     if known < MIN_MENU_SHARE * len(menu.items):
-        raise BadBundle(
-            f"it knows only {known} of this menu's {len(menu.items)} items, and must know "
+        return (
+            f"knows only {known} of this menu's {len(menu.items)} items, and must know "
             f"{MIN_MENU_SHARE:.0%}; run `maitre train` on this restaurant's orders"
         )
+    return None
 
 
 class ActiveModel:
@@ -45,22 +50,33 @@ class ActiveModel:
 
     def __init__(self, store: Store, setup: LiveSetup) -> None:
         self.current: Model | None = None
-        self.problem: str | None = None
         self._store, self._setup = store, setup
         self._installed: dict[int, str] = {}
+        self._failed: str | None = None
+        self._retry_at = 0.0
+
+    @property
+    def problem(self) -> str | None:
+        if self._failed:
+            return f"model {self._failed} cannot serve; install it again"
+        model = self.current
+        if model and _misfit(model.encoder, self._setup.current.menu):
+            return f"model {model.id} knows too little of today's menu; train a new one"
+        return None
 
     def catch_up(self) -> None:
-        if (installed := self._setup.current.models) == self._installed:
+        installed = self._setup.current.models
+        if installed == self._installed and not (self._failed and monotonic() > self._retry_at):
             return
-        problem = None
+        failed = None
         for model in installed.values():
             try:
                 self._activate(model)
                 break
             except (BadBundle, OSError) as error:
                 log.error("Model %s cannot serve: %s", model, error)
-                problem = problem or f"model {model} cannot serve; install it again"
-        self._installed, self.problem = installed, problem
+                failed = failed or model
+        self._installed, self._failed, self._retry_at = installed, failed, monotonic() + RETRY_S
 
     def _activate(self, model: str) -> None:
         if self.current is None or self.current.id != model:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import msgspec
 
+from edge.appliance import clock
 from edge.appliance.chores import Chore
 from edge.appliance.lanes import Lanes
 from edge.appliance.menu_learning import MenuLearner
@@ -19,7 +20,7 @@ from edge.appliance.suggestions import Suggester
 from edge.errors import MaitreError
 from edge.experiments.arms import Experiment
 from edge.restaurant.devices import Device
-from edge.restaurant.revisions import Result, Status
+from edge.restaurant.revisions import Result
 from edge.restaurant.settings import now
 from edge.restaurant.uploads import StatedTime
 from edge.store import menus, periods, refused
@@ -76,21 +77,22 @@ class Appliance:
     def take_sessions(
         self, device: Device, records: Sequence[msgspec.Raw], sent_at: StatedTime | None
     ) -> list[Result]:
-        settings, received_at = self.setup.current.settings, now()
+        settings, clocks = self.setup.current.settings, self._clocks(sent_at)
         with self.store.write(REQUEST_WAIT_S) as db:
             self.sequences.write_unsaved(db)
-            results = SessionIntake(db, settings, device.id, received_at, sent_at).take_all(records)
+            results = SessionIntake(db, settings, device.id, clocks).take_all(records)
         self._learning.wake()
         return results
 
     def take_orders(
         self, device: Device, records: Sequence[msgspec.Raw], sent_at: StatedTime | None
     ) -> list[Result]:
-        settings, received_at = self.setup.current.settings, now()
+        settings, clocks = self.setup.current.settings, self._clocks(sent_at)
         with self.store.write(REQUEST_WAIT_S) as db:
-            results = OrderIntake(db, settings, device.id, received_at, sent_at).take_all(records)
+            intake = OrderIntake(db, settings, device.id, clocks)
+            results = intake.take_all(records)
         self._counting.wake()
-        self.lanes.finish({result.id for result in results if result.status is Status.STORED})
+        self.lanes.finish(intake.finished_today)
         return results
 
     def set_available(self, item: str, available: bool) -> None:
@@ -107,3 +109,7 @@ class Appliance:
     def refused_uploads(self, before: int | None, limit: int) -> list[refused.Refused]:
         with self.store.read() as db:
             return refused.newest(db, before, limit)
+
+    def _clocks(self, sent_at: StatedTime | None) -> clock.Clocks:
+        sent = self.setup.current.settings.to_utc(sent_at.value) if sent_at else None
+        return clock.Clocks(now(), sent, clock.is_synchronised())

@@ -11,6 +11,7 @@ from edge.restaurant.revisions import Result, Status, judge
 from edge.restaurant.sequence import Sequence
 from edge.restaurant.uploads import Feedback, SessionUpload
 from edge.store import menus, sequences, sessions
+from edge.store.sales import Stored
 
 _NOT_SERVED = "sequence_id: not served to this device for this session, so only its revenue counts"
 
@@ -24,29 +25,31 @@ class SessionIntake(Intake):
         result = judge(upload, earlier.receipt.revisions if earlier else {})
         if result.status is not Status.STORED:
             return result
-        # A correction changes what was sold, not when the party sat down or what it was shown.
-        started_at = earlier.record.started_at if earlier else self._started_at(upload)
+        # A correction changes what was sold, not what the party was shown or when it sat down.
         claimed = (earlier and earlier.record.sequence_id) or upload.sequence_id
         sequence = sequences.find(self.db, self.device, upload.id) if claimed else None
         if sequence and sequence.id != claimed:
             sequence = None
-        receipt = self.receipt(upload, upload.started_at, earlier.receipt if earlier else None)
-        session = self._session(upload, started_at, sequence)
+        session = self._session(upload, sequence, earlier)
+        receipt = self.supersede(earlier, upload, upload.started_at)
         sessions.put(self.db, session, receipt, sequence.arm if sequence else None)
         return Result(upload.id, Status.STORED, _NOT_SERVED) if claimed and not sequence else result
 
-    def _started_at(self, upload: SessionUpload) -> datetime:
+    def _started_at(self, upload: SessionUpload, sequence: Sequence | None) -> datetime:
         if upload.started_at:
             return self.true_time(upload.started_at)
-        return self.received_at - timedelta(seconds=upload.duration_s)
+        if sequence:
+            return sequence.served_at
+        return self.clocks.now - timedelta(seconds=upload.duration_s)
 
     def _session(
-        self, upload: SessionUpload, started_at: datetime, sequence: Sequence | None
+        self, upload: SessionUpload, sequence: Sequence | None, earlier: Stored[Session] | None
     ) -> Session:
+        started_at = earlier.record.started_at if earlier else self._started_at(upload, sequence)
         served = sequence.menu if sequence else menus.in_force_at(self.db, started_at)
         return Session(
             id=upload.id,
-            lines=self.priced(upload, served),
+            lines=self.priced(upload, served, earlier),
             abandoned=upload.abandoned,
             device=self.device,
             sequence_id=sequence.id if sequence else None,

@@ -36,7 +36,7 @@ class Suggester:
 
     def suggest(
         self,
-        order: str,
+        order: str | None,
         basket: Sequence[str],
         at: datetime | None = None,
         weather: str | None = None,
@@ -44,9 +44,12 @@ class Suggester:
     ) -> Suggestion:
         setup = self._setup.current
         moment = setup.settings.to_utc(at) if at else now()
-        car = (setup.settings.business_day(moment).isoformat(), order)
+        car = (setup.settings.business_day(moment).isoformat(), order or "")
         period = setup.board_period
-        arm = BoardArm(assign(period.experiment.arms, setup.secret, period.id, *car))
+        # The next car to pull up may belong to the control, so an empty lane shows no more.
+        arm = period.experiment.arms.control
+        if order is not None:
+            arm = BoardArm(assign(period.experiment.arms, setup.secret, period.id, *car))
         context = Context(setup.settings.to_local(moment), weather, temperature_c)
         chain = Chain(self._model.current, self._learner.counts, setup.rules)
         source, picked = chain.pick(arm, basket, context)

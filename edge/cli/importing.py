@@ -7,6 +7,7 @@ import click
 
 from edge.appliance.importing import OrderImport, import_menu, import_orders
 from edge.cli import options
+from edge.cli.wording import counted, menu_size
 from edge.importers.dates import DateOrder
 from edge.importers.order_file import Options, OrderFile
 from edge.importers.price_kind import PriceKind
@@ -37,8 +38,13 @@ def menu_import(file: Path, encoding: str, folder: Path) -> None:
     with Store(folder) as store:
         report = import_menu(store, file, encoding)
     before, after = report.before.items.keys(), report.after.items.keys()
-    click.echo(f"Read {len(after):,} items in {len(report.after.categories):,} categories.")
+    click.echo(f"Read {menu_size(report.after)}.")
     click.echo("\n".join(_how_it_was_read(report.file.table)))
+    if report.new_ids:
+        click.echo(
+            f"New ids for {counted(len(report.new_ids), 'known item')}. Their history moves with "
+            "them, but a model knows only the old ids: run `maitre train` again."
+        )
     if report.before.version == report.after.version:
         click.echo("The menu is unchanged.")
     else:
@@ -82,12 +88,15 @@ def _what_was_read(report: OrderImport) -> Iterator[str]:
     found = report.file.orders
     revenue = report.settings.currency.format(sum(order.revenue for order in found))
     first, last = found[0].business_day, found[-1].business_day
+    items = counted(len(report.file.items), "item")
     period = f"{first} to {last}" if first else "no dates"
-    yield f"Read {len(found):,} orders of {len(report.file.items):,} items: {revenue}, {period}."
+    yield f"Read {counted(len(found), 'order')} of {items}: {revenue}, {period}."
     yield from _how_it_was_read(report.file.table)
 
 
 def _findings(file: OrderFile) -> Iterator[str]:
+    if file.spellings:
+        yield f"Read as one item each: {_some([' = '.join(names) for names in file.spellings])}."
     order, evidence = file.row_order
     yield f"Rows are {_ROW_ORDERS[order]} ({evidence}). Override with --row-order."
     if file.prices:
@@ -99,15 +108,15 @@ def _findings(file: OrderFile) -> Iterator[str]:
 
 def _stored(report: OrderImport) -> Iterator[str]:
     if report.built_menu:
-        yield "There was no menu, so one was built from these items, best sellers first."
+        yield "With no menu imported, one was built from these items, best sellers first."
     if missing := report.not_on_menu:
         yield f"Not on the menu, kept as history only: {_some(missing)}."
-    if report.corrected:
-        yield f"Corrected {report.corrected:,} orders from an earlier import."
+    if report.undone:
+        yield f"Removed this file's earlier reading: {counted(report.undone, 'order')}."
     if report.differing:
         numbers = _some(report.differing)
-        yield f"Left out, as stored orders have these numbers with other items: {numbers}."
-    yield f"Added {report.added:,} orders; {report.already_stored:,} were stored already."
+        yield f"Left out, as they are stored with other items or amounts: orders {numbers}."
+    yield f"Added {counted(report.added, 'order')}; {report.already_stored:,} stored already."
 
 
 def _some(names: list[str], most: int = 5) -> str:

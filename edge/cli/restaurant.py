@@ -7,6 +7,7 @@ import msgspec
 
 from edge.appliance.status import status as read_status
 from edge.cli import options
+from edge.cli.wording import counted, menu_size
 from edge.restaurant.settings import DEFAULT_DAY_STARTS_HOUR, Settings
 from edge.store import creation, menus, refused, restaurant
 from edge.store.database import Store
@@ -43,9 +44,9 @@ def status(as_json: bool, folder: Path) -> None:
         return
     money = settings.currency.format
     click.echo(f"Folder    {folder} ({settings.currency.code}, {settings.zone.key})")
-    click.echo(f"Menu      {len(menu.items):,} items in {len(menu.categories):,} categories")
+    click.echo(f"Menu      {menu_size(menu)}")
     click.echo(f"Sessions  {found.sessions.count:,}, {money(found.sessions.revenue)}")
     click.echo(f"Orders    {found.orders.count:,}, {money(found.orders.revenue)}")
     click.echo(f"Model     {found.model or 'none; suggestions come from counts'}")
     if kept:
-        click.echo(f"Refused   {kept:,} uploads are in neither total; see GET /v1/refused")
+        click.echo(f"Refused   {counted(kept, 'upload')}, in neither total; see GET /v1/refused")

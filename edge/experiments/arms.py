@@ -33,8 +33,10 @@ class Shares(Strict, frozen=True):
         return msgspec.structs.asdict(self)
 
     def adding_to_one(self) -> Self:
-        total = sum(self.by_arm().values())
-        return type(self)(**{arm: round(share / total, 9) for arm, share in self.by_arm().items()})
+        total = sum((shares := self.by_arm()).values())
+        return type(self)(
+            **{arm: round(share / total, 9) for arm, share in shares.items() if share}
+        )
 
 
 class MenuShares(Shares, frozen=True):
@@ -42,6 +44,8 @@ class MenuShares(Shares, frozen=True):
 
     owner: Share = 0
     correlation: Share = 0
+    # The API reserves this name for a policy that this version does not have.
+    choice: Annotated[float, msgspec.Meta(ge=0, le=0, description="Reserved.")] = 0
 
 
 class BoardShares(Shares, frozen=True):
@@ -51,6 +55,11 @@ class BoardShares(Shares, frozen=True):
     popular: Share = 0
     counts: Share = 0
     model: Share = 0
+
+    @property
+    def control(self) -> BoardArm:
+        """The plainest arm that has a share."""
+        return next(arm for arm in BoardArm if self.by_arm()[arm])
 
 
 class MenuExperiment(Strict, frozen=True, omit_defaults=False):

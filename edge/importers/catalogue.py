@@ -15,6 +15,7 @@ ITEM_HEADINGS = (
 ITEM_ID_HEADINGS = ("sku", "item id", "product id", "plu", "item code", "product code")
 CATEGORY_HEADINGS = ("category", "category name", "section", "menu group", "group", "course")
 
+_NO_ID = ("", "0", "-", "n/a", "none", "null")
 _RUINED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
@@ -37,7 +38,7 @@ def read_id(cell: str) -> str:
 
 
 def read_optional_id(cell: str) -> str:
-    return cell and read_id(cell)
+    return "" if cell.casefold() in _NO_ID else read_id(cell)
 
 
 class Catalogue:
@@ -50,13 +51,31 @@ class Catalogue:
     def has_name(self, name: str) -> bool:
         return slug(name) in self._ids
 
-    def id_for(self, table: Table, index: int) -> str:
+    def id_for(self, table: Table, index: int, given: str) -> str:
         name = table.cells["item"][index]
-        first, *others = self._ids.get(slug(name), [slug(name)])
+        named = self._ids.get(slug(name), [])
+        if given in self.items and named and given not in named:
+            other = self.items[given].name
+            message = f"{name!r} is item {named[0]}, but has the id {given}, which is {other!r}"
+            raise table.error(index, f"{message}; correct the id, or remove that column")
+        if given or not named:
+            return given or slug(name)
+        exact = [id for id in named if self.items[id].name.casefold() == name.casefold()]
+        first, *others = exact or named
         if others:
             message = f"{name!r} could be item {first} or {others[0]}; give its id in a SKU column"
             raise table.error(index, message)
         return first
+
+    def new_ids_in(self, menu: Menu) -> dict[str, str]:
+        """Old id to new, for known items that this menu lists under an id not seen before."""
+        new = _ids_by_name(item for item in menu.items.values() if item.id not in self.items)
+        pairs = ((self._ids.get(name, []), ids) for name, ids in new.items())
+        return {
+            old[0]: ids[0]
+            for old, ids in pairs
+            if len(old) == len(ids) == 1 and old[0] not in menu.items
+        }
 
 
 def _ids_by_name(items: Iterable[Item]) -> dict[str, list[str]]:

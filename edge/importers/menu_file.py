@@ -1,5 +1,6 @@
 """A price list."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from edge.errors import BadInput
 from edge.importers import catalogue, numbers
 from edge.importers.catalogue import Catalogue
-from edge.importers.table import Table, read_table
+from edge.importers.order_table import ORDER_HEADINGS
+from edge.importers.table import Table, heading_key, read_table
 from edge.restaurant import limits
 from edge.restaurant.menu import Category, Item, slug
 from edge.restaurant.money import Currency
@@ -28,17 +30,21 @@ class MenuFile:
 
 def read_menu(path: Path, currency: Currency, known: Catalogue, encoding: str) -> MenuFile:
     table = read_table(path, HEADINGS, {"item", "price"}, encoding)
+    _refuse_sales_export(table)
+    table.cells["category"] = _category_names(table)
+    cells = zip(table.column("item"), table.column("price"), strict=True)
+    table.skip((not item and not price for item, price in cells), "no item")
     names = table.parse("item", catalogue.read_name)
     prices = numbers.read_prices(table, "price", currency)
     ids = table.parse("item id", catalogue.read_optional_id)
     items = [
-        Item(given or known.id_for(table, index), name, price)
+        Item(known.id_for(table, index, given), name, price)
         for index, (given, name, price) in enumerate(zip(ids, names, prices, strict=True))
     ]
-    listed = zip(_category_names(table), _one_item_an_id(table, items), strict=True)
+    listed = zip(table.cells["category"], _one_item_an_id(table, items), strict=True)
     categories = categorised(path, listed)
     if repeats := len(items) - sum(len(category.items) for category in categories):
-        table.skipped["listed twice"] = repeats
+        table.skipped["the same name and price as an earlier row"] = repeats
     return MenuFile(table, categories)
 
 
@@ -50,6 +56,14 @@ def categorised(path: Path, listed: Iterable[tuple[str, Item]]) -> tuple[Categor
     if (dishes := sum(len(items) for _, items in found.values())) > limits.MENU_DISHES:
         raise BadInput(f"{path}: {dishes} dishes are over a menu's limit of {limits.MENU_DISHES}")
     return tuple(Category(id, name, tuple(items.values())) for id, (name, items) in found.items())
+
+
+def _refuse_sales_export(table: Table) -> None:
+    keys = set(map(heading_key, table.unread))
+    if keys & set(map(heading_key, ORDER_HEADINGS)) and re.search(
+        "date|qty|quantity", " ".join(keys)
+    ):
+        raise BadInput(f"{table.path}: this looks like a list of sales; use `maitre orders import`")
 
 
 def _category_names(table: Table) -> list[str]:

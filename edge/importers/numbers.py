@@ -13,46 +13,66 @@ from edge.restaurant.money import Currency
 
 _AMOUNT = re.compile(r"(\D*?) ?([.,]?\d(?:[\d.,'\u2019 ]{0,40}\d)?) ?(\D*)")
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:_\d{2,3})*_\d{3}")  # 1_000_000, or India's 10_00_000
+_NO_CENTS = re.compile(r"(?<=\d)[.,][-\u2013]+")  # 12,- is twelve
 _WHOLE = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?")
 _FLOAT_NOISE = Decimal("0.001")  # in minor units: 2.9499999 is a spreadsheet's 2.95
+NO_REFUNDS = "refund rows cannot be imported"
 _NOT_A_PRICE = "is not a price such as 12.50"
 
 
 def read_prices(table: Table, name: str, currency: Currency) -> list[int]:
     """Minor units. The whole column decides whether `1,250` has a decimal or a thousands mark."""
+    _require_currency(table, name, currency)
     digits = table.parse(name, lambda cell: _digits(cell, currency))
     marks = _decimal_marks(dict.fromkeys(digits))
     return table.parse(name, lambda cell: _minor_units(_digits(cell, currency), marks, currency))
 
 
 def read_quantity(cell: str) -> int:
+    if re.match(r"-\d", cell):
+        raise ValueError(f"is negative; {NO_REFUNDS}")
     if not (match := _WHOLE.fullmatch(cell)):
-        raise ValueError("is not a whole number of 0 or more; refund rows cannot be imported")
+        raise ValueError("is not a whole number such as 2")
     if int(match[1]) > limits.QUANTITY:
         raise ValueError(f"is over the limit of {limits.QUANTITY}")
     return int(match[1])
 
 
+def _require_currency(table: Table, name: str, currency: Currency) -> None:
+    """As the heading or a currency column states it."""
+    table.parse("currency", lambda cell: _check_sign(cell or currency.code, currency))
+    for sign in re.findall(r"[(\[](.+)[)\]]", table.headings[name]):
+        if (_symbols(sign) or is_currency(sign)) and not _is_ours(sign, currency):
+            raise table.error(0, f"{table.headings[name]} is not in {currency.code}")
+
+
 def _digits(cell: str, currency: Currency) -> str:
     """The number without its currency sign."""
-    if not (match := _AMOUNT.fullmatch(unicodedata.normalize("NFKC", cell))):
+    if not (match := _AMOUNT.fullmatch(_NO_CENTS.sub("", unicodedata.normalize("NFKC", cell)))):
         raise ValueError(_NOT_A_PRICE)
     before, digits, after = match.groups()
     if set(before + after) & set("-\u2212\u2013("):
-        raise ValueError("is negative; refund rows cannot be imported")
+        raise ValueError(f"is negative; {NO_REFUNDS}")
     for sign in filter(None, (before.strip("' "), after.strip())):
         _check_sign(sign, currency)
     return str(digits)
 
 
 def _check_sign(sign: str, currency: Currency) -> None:
+    if not _is_ours(sign, currency):
+        foreign = _symbols(sign) or is_currency(sign.upper())
+        raise ValueError(
+            f"is not in this restaurant's {currency.code}" if foreign else _NOT_A_PRICE
+        )
+
+
+def _is_ours(sign: str, currency: Currency) -> bool:
+    """`GBP`, `£` and `GB£` all are; so is any lone symbol where English has none, as for pesos."""
     theirs, ours = _symbols(sign), _symbols(currency.symbol)
-    if sign.upper() == currency.code:
-        return
-    if is_currency(sign.upper()) or (theirs and ours and theirs != ours):
-        raise ValueError(f"is not in {currency.code}, this restaurant's currency")
-    if not theirs and not currency.is_written_as(sign):
-        raise ValueError(_NOT_A_PRICE)
+    letters = sign.upper().strip("".join(theirs) + " ")
+    if theirs and (theirs == ours or not ours) and currency.code.startswith(letters):
+        return True
+    return sign.upper() == currency.code or currency.is_written_as(sign)
 
 
 def _symbols(text: str) -> set[str]:

@@ -2,26 +2,22 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date, datetime, time
 from pathlib import Path
 from statistics import mode
 
-from edge.importers import catalogue, dates, numbers, price_kind, row_order
+from edge.importers import catalogue, dates, numbers, order_rows, price_kind, row_order
 from edge.importers.catalogue import Catalogue
 from edge.importers.dates import DateOrder
-from edge.importers.order_table import read_order_ids, read_order_table, read_quantities
+from edge.importers.order_table import read_order_table, read_quantities
 from edge.importers.price_kind import PriceKind
 from edge.importers.row_order import RowOrder
 from edge.importers.table import Table
-from edge.restaurant import limits
 from edge.restaurant.menu import Item
 from edge.restaurant.records import Line, Order
 from edge.restaurant.settings import Settings
 
 _RECENT_LINES = 50
 _AS_TOLD = "as you said"
-
-_When = tuple[datetime | None, date | None]
 
 
 @dataclass(frozen=True)
@@ -41,14 +37,15 @@ class OrderFile:
     items: list[tuple[str, Item]]  # with their categories, best sellers first
     row_order: row_order.Finding
     prices: price_kind.Finding | None
+    spellings: list[list[str]]  # different names that were read as one item
 
 
 def read_orders(path: Path, settings: Settings, known: Catalogue, options: Options) -> OrderFile:
     table = read_order_table(path, options.encoding)
     lines, prices = _lines(table, settings, known, options.prices)
-    moments = _moments(table, settings, options.dates)
-    ids = read_order_ids(table)
-    rows = _rows_of_each_order(table, ids, moments)
+    when = dates.read_times(table, settings, options.dates)
+    rows = order_rows.rows_of_each_order(table, when)
+    price_kind.require_prices_paid(table, lines, rows, settings.currency)
     names = dict(zip((line.item for line in lines), table.column("item"), strict=True))
     finding = (
         row_order.Finding(options.row_order, _AS_TOLD)
@@ -57,15 +54,17 @@ def read_orders(path: Path, settings: Settings, known: Catalogue, options: Optio
     )
     orders = [
         Order(
-            id=ids[some[0]],
+            id=table.cells["order"][some[0]],
             lines=tuple(lines[index] for index in some),
-            at=moments[some[0]][0],
-            business_day=moments[some[0]][1],
+            at=(start := order_rows.start(some, when)).at,
+            business_day=start.day,
             in_adding_order=finding.order is RowOrder.ADDED,
         )
         for some in rows
     ]
-    return OrderFile(table, orders, _items(table, lines, rows), finding, prices)
+    return OrderFile(
+        table, orders, _items(table, lines, rows), finding, prices, _spellings(table, lines)
+    )
 
 
 def _item_ids(table: Table, known: Catalogue) -> list[str]:
@@ -76,7 +75,7 @@ def _item_ids(table: Table, known: Catalogue) -> list[str]:
     for index, (id, name) in enumerate(zip(given, names, strict=True)):
         if (id, name) not in found:
             by_id = id and (id in known.items or not known.has_name(name))
-            found[id, name] = id if by_id else known.id_for(table, index)
+            found[id, name] = known.id_for(table, index, id if by_id else "")
     return [found[key] for key in zip(given, names, strict=True)]
 
 
@@ -102,31 +101,6 @@ def _lines(
     return lines, finding
 
 
-def _moments(table: Table, settings: Settings, order: DateOrder | None) -> list[_When]:
-    if (stated := dates.read_times(table, order)) is None:
-        return [(None, None)] * len(table.rows)
-    distinct = set(stated)
-    when: dict[datetime, _When]
-    if all(moment.time() == time() for moment in distinct):  # dates without times
-        when = {moment: (None, moment.date()) for moment in distinct}
-    else:
-        when = {m: (at := settings.to_utc(m), settings.business_day(at)) for m in distinct}
-    return [when[moment] for moment in stated]
-
-
-def _rows_of_each_order(table: Table, ids: list[str], moments: list[_When]) -> list[list[int]]:
-    """Oldest order first. An order's rows need not be adjacent."""
-    rows = defaultdict(list)
-    for index, id in enumerate(ids):
-        rows[moments[index][1], id].append(index)
-    for (_, id), some in rows.items():
-        if len(some) > limits.RECORD_LINES:
-            message = f"order {id} is over the limit of {limits.RECORD_LINES} lines"
-            raise table.error(some[limits.RECORD_LINES], message)
-    oldest_first = sorted(rows, key=lambda key: (moments[rows[key][0]], len(key[1]), key[1]))
-    return [rows[key] for key in oldest_first]
-
-
 def _items(table: Table, lines: list[Line], rows: list[list[int]]) -> list[tuple[str, Item]]:
     """Each item as it was most often named and priced in its latest sales."""
     sales = defaultdict(list)
@@ -141,3 +115,10 @@ def _items(table: Table, lines: list[Line], rows: list[list[int]]) -> list[tuple
         item = Item(id, mode(names[index] for index in latest), price)
         items.append((categories[latest[0]] or "Menu", item))
     return items
+
+
+def _spellings(table: Table, lines: list[Line]) -> list[list[str]]:
+    names: dict[str, dict[str, str]] = defaultdict(dict)
+    for line, name in zip(lines, table.column("item"), strict=True):
+        names[line.item].setdefault(name.casefold(), name)
+    return [list(seen.values()) for seen in names.values() if len(seen) > 1]

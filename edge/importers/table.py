@@ -23,7 +23,7 @@ Headings = dict[str, tuple[str, ...]]
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 30
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
-_TOTAL = re.compile(r"(grand |sub ?)?totals?:?", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand |sub ?)?totals?:?( \(.*\))?", re.IGNORECASE)
 
 
 @dataclass
@@ -122,7 +122,7 @@ def _find_header(path: Path, file: TextIO, headings: Headings, required: set[str
             message = f"no {name} column; head it {' or '.join(map(repr, spellings[:3]))}"
             raise BadInput(f"{path}, row {header.line}: {message}")
         if name in header.places and keys.count(keys[place := header.places[name]]) > 1:
-            message = f"two columns are headed {header.cells[place]!r}; rename one of them"
+            message = f"{header.cells[place]!r} and another column could be the {name}; rename one"
             raise BadInput(f"{path}, row {header.line}: {message}")
     return header
 
@@ -133,6 +133,7 @@ def _places(header: list[str], headings: Headings) -> dict[str, int]:
     for name, spellings in headings.items():
         if found := [key for key in map(heading_key, spellings) if key in keys]:
             places[name] = keys.index(found[0])
+            keys[places[name]] = ""  # a column means one thing
     return places
 
 

@@ -22,7 +22,7 @@ def slug(name: str) -> str:
     Stored records and bundles hold these ids: the result must never change for a name.
     """
     plain = unicodedata.normalize("NFKD", name).casefold()
-    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", plain))
+    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", plain)).replace("+", " plus ")
     words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split()
     text = "-".join(words)
     if text and len(text) <= limits.ID_LENGTH:
@@ -84,6 +84,22 @@ class Menu:
         """For each of `dishes`, the index of its category."""
         sizes = [len(category.items) for category in self.categories]
         return np.repeat(np.arange(len(sizes)), sizes)
+
+    def places_in(self, older: "Menu") -> NDArray[np.intp]:
+        """For each of `dishes`, its index in the older menu's, or one past the end if it is new.
+
+        A dish is followed through a renamed category by its id, and through a new id by its name.
+        """
+        places, current = {dish: n for n, dish in enumerate(older.dishes)}, set(self.dishes)
+        gone = {dish: n for dish, n in places.items() if dish not in current}
+        by_id = {dish.item: n for dish, n in gone.items()}
+        by_name = {slug(older.items[dish.item].name): n for dish, n in gone.items()}
+
+        def place(dish: Dish) -> int:
+            named = by_name.get(slug(self.items[dish.item].name), len(places))
+            return places.get(dish, by_id.get(dish.item, named))
+
+        return np.array(list(map(place, self.dishes)), np.intp)
 
 
 NO_MENU = Menu(0, ())

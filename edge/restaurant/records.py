@@ -1,5 +1,6 @@
 """Sessions and orders as the appliance keeps them: priced, and placed in time."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,6 +8,14 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from edge.restaurant.uploads import Feedback, LineUpload
+
+_WRITTEN_NUMBER = re.compile(r"#? ?0*(\d+|[1-9]\d{0,2}(?:[., ]\d{3})+)(?:[.,]00?)?")
+
+
+def order_number(id: str) -> str:
+    """Tills and spreadsheets write one number as `0017`, `#17` or `17.0`, and 1700 as `1,700`."""
+    match = _WRITTEN_NUMBER.fullmatch(id)
+    return re.sub(r"\D", "", match[1]) if match else id
 
 
 class Line(NamedTuple):
@@ -61,3 +70,7 @@ class Order(Sale):
     lane: str | None = None
     weather: str | None = None
     temperature_c: float | None = None
+
+    @property
+    def number(self) -> str:
+        return order_number(self.id)

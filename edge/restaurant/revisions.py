@@ -10,7 +10,7 @@ from enum import StrEnum
 
 import msgspec
 
-from edge.restaurant.uploads import OrderUpload, SessionUpload
+from edge.restaurant.uploads import Upload
 
 # Revision -> fingerprint, for every revision that was stored under one id.
 Revisions = dict[int, str]
@@ -31,17 +31,17 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     reason: str | None = None
 
 
-def fingerprint(upload: SessionUpload | OrderUpload) -> str:
+def fingerprint(upload: Upload) -> str:
     # Sorted and without defaults, so that neither spacing nor a later optional field changes it.
     canonical = msgspec.json.encode(upload, enc_hook=str, order="sorted")
     return hashlib.sha256(canonical).hexdigest()[:32]
 
 
-def with_revision(seen: Revisions, upload: SessionUpload | OrderUpload) -> Revisions:
+def with_revision(seen: Revisions, upload: Upload) -> Revisions:
     return {**seen, upload.revision: fingerprint(upload)}
 
 
-def judge(upload: SessionUpload | OrderUpload, seen: Revisions) -> Result:
+def judge(upload: Upload, seen: Revisions) -> Result:
     if upload.revision > max(seen, default=-1):
         return Result(upload.id, Status.STORED)
     if upload.revision not in seen:

@@ -32,7 +32,7 @@ def natural_goal(target: Target) -> Goal:
 class Outcome:
     tab_value: int
     duration_s: float
-    stars: tuple[int, ...] = ()
+    stars: tuple[float, ...] = ()
 
     def value(self, target: Target) -> float | None:
         """None where this session has no such figure."""

@@ -3,14 +3,14 @@
 from datetime import datetime
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field, structs
 
 from edge.restaurant import limits
 
 Id = Annotated[str, Meta(min_length=1, max_length=limits.ID_LENGTH)]
 Weather = Annotated[str, Meta(max_length=32, description="One word, such as rain or clear.")]
 Celsius = Annotated[float, Meta(ge=-90, le=70)]
-Stars = Annotated[int, Meta(ge=1, le=5)]
+Stars = Annotated[float, Meta(ge=1, le=5)]
 Price = Annotated[int, Meta(ge=0, le=limits.PRICE, description="Unit price in minor units.")]
 Revision = Annotated[int, Meta(ge=0, le=2**53, description="A higher one replaces the record.")]
 
@@ -50,29 +50,41 @@ class Feedback(Strict, frozen=True):
     menu: Stars | None = None
 
 
-class SessionUpload(Strict, frozen=True):
+class Upload(Strict, frozen=True, kw_only=True):
+    id: Id
+    lines: Lines
+    # Nullable, since many JSON libraries write null for whatever was not set.
+    stated_revision: Revision | None = field(default=0, name="revision")
+    stated_abandoned: bool | None = field(default=False, name="abandoned")
+
+    def __post_init__(self) -> None:
+        structs.force_setattr(self, "stated_revision", self.revision)
+        structs.force_setattr(self, "stated_abandoned", self.abandoned)
+
+    @property
+    def revision(self) -> int:
+        return self.stated_revision or 0
+
+    @property
+    def abandoned(self) -> bool:
+        return bool(self.stated_abandoned)
+
+
+class SessionUpload(Upload, frozen=True):
     """One party's visit at a tablet."""
 
-    id: Id
     sequence_id: Id | None
     duration_s: Annotated[float, Meta(ge=0, le=limits.DURATION_S)]
-    lines: Lines
     started_at: StatedTime | None = None
     covers: Annotated[int, Meta(ge=1, le=1000)] | None = None
     hidden: Annotated[tuple[Id, ...], Meta(max_length=limits.MENU_DISHES)] | None = None
     feedback: Feedback | None = None
-    revision: Revision = 0
-    abandoned: bool = False
 
 
-class OrderUpload(Strict, frozen=True):
+class OrderUpload(Upload, frozen=True):
     """One finished order at the till."""
 
-    id: Id
-    lines: Lines
     at: StatedTime | None = None
     lane: Id | None = None
     weather: Weather | None = None
     temperature_c: Celsius | None = None
-    revision: Revision = 0
-    abandoned: bool = False

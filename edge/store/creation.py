@@ -15,6 +15,9 @@ from edge.store.schema import migrations
 def create(folder: Path, settings: Settings) -> None:
     """The database appears whole or not at all, and never in place of another."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    taken = BadInput(f"{folder} already holds a restaurant; nothing was changed")
+    if any(folder.glob(f"{DATABASE_NAME}*")):  # a leftover -wal would be replayed into the new one
+        raise taken
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         draft = Path(scratch) / DATABASE_NAME
         draft.touch(mode=0o600)
@@ -28,6 +31,6 @@ def create(folder: Path, settings: Settings) -> None:
         try:
             (folder / DATABASE_NAME).hardlink_to(draft)
         except FileExistsError:
-            raise BadInput(f"{folder} already holds a restaurant; nothing was changed") from None
+            raise taken from None
     files.sync_folder(folder)
     files.sync_folder(folder.absolute().parent)

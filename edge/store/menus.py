@@ -65,11 +65,12 @@ def set_available(db: Database, item: str, available: bool) -> None:
 
 
 def carry_over(db: Database, successors: dict[str, str]) -> None:
-    """Move order history and sold-out marks from each old item id to its new one."""
+    """Move history and sold-out marks from each old item id to its new one."""
     moves = "FROM json_each(?) AS move WHERE item = move.key"
-    for table in ("order_lines", "sold_out"):
+    for table in ("order_lines", "session_lines", "sold_out"):
         sql = f"UPDATE OR REPLACE {table} SET item = move.value {moves}"
         db.execute(sql, [values.json_text(successors)])
+    db.conn.executemany("DELETE FROM items WHERE id = ?", [(old,) for old in successors])
 
 
 def _menu(row: sqlite3.Row | None) -> Menu:

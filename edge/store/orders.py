@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime, timedelta
 
 from sqlite_utils import Database
 
@@ -11,10 +11,19 @@ from edge.store import sales, values
 from edge.store.sales import Receipt, Stored
 
 
-def put(db: Database, order: Order, receipt: Receipt, device: int | None = None) -> None:
+def put(
+    db: Database,
+    order: Order,
+    receipt: Receipt,
+    *,
+    device: int | None = None,
+    import_id: int | None = None,
+) -> None:
     columns = {
         "business_day": _day_text(order.business_day),
+        "number": order.number,
         "device": device,
+        "import_id": import_id,
         "at": values.time_text(order.at),
         "lane": order.lane,
         "weather": order.weather,
@@ -24,16 +33,30 @@ def put(db: Database, order: Order, receipt: Receipt, device: int | None = None)
     sales.put(db, "order", order, receipt, columns)
 
 
-def on_day(db: Database, id: str, day: date | None) -> Stored[Order] | None:
-    return _first(db, "id = ? AND business_day = ?", id, _day_text(day))
+def on_day(db: Database, number: str, day: date) -> Stored[Order] | None:
+    return next(_where(db, "number = ? AND business_day = ?", number, _day_text(day)), None)
 
 
-def as_stated(db: Database, id: str, stated_at: str) -> Stored[Order] | None:
-    return _first(db, "id = ? AND stated_at = ?", id, stated_at)
+def as_stated(db: Database, number: str, stated_at: datetime) -> Stored[Order] | None:
+    found = _where(db, "number = ? AND stated_at = ?", number, values.time_text(stated_at))
+    return next(found, None)
 
 
-def last_uploaded(db: Database, id: str) -> Stored[Order] | None:
-    return _first(db, "id = ? AND device IS NOT NULL ORDER BY business_day DESC", id)
+def last(db: Database, number: str) -> Stored[Order] | None:
+    return next(_where(db, "number = ? ORDER BY business_day DESC LIMIT 1", number), None)
+
+
+def near(db: Database, order: Order, span: timedelta) -> list[Stored[Order]]:
+    """With this number, and a day or less away or stated within `span`. Undated, all are near."""
+    if (day := order.business_day) is None:
+        undated_or_live = "number = ? AND (business_day = '' OR device IS NOT NULL)"
+        return list(_where(db, undated_or_live, order.number))
+    days = (_day_text(day + timedelta(days=step)) for step in (-1, 1))
+    found = list(_where(db, "number = ? AND business_day BETWEEN ? AND ?", order.number, *days))
+    if order.at:
+        times = values.time_text(order.at - span), values.time_text(order.at + span)
+        found += _where(db, "number = ? AND stated_at BETWEEN ? AND ?", order.number, *times)
+    return found
 
 
 def history(db: Database, limit: int = -1) -> Iterator[Order]:
@@ -42,7 +65,7 @@ def history(db: Database, limit: int = -1) -> Iterator[Order]:
         """SELECT * FROM (
                SELECT * FROM orders WHERE NOT abandoned
                ORDER BY business_day DESC, at DESC, serial DESC LIMIT ?
-           ) ORDER BY business_day, at, length(id), id""",
+           ) ORDER BY business_day, at, length(number), number""",
         [limit],
     )
     return (_order(db, row) for row in rows)
@@ -53,9 +76,9 @@ def stored_after(db: Database, serial: int) -> Iterator[Order]:
     return (_order(db, row) for row in rows)
 
 
-def _first(db: Database, where: str, *parameters: str) -> Stored[Order] | None:
-    row = db.execute(f"SELECT * FROM orders WHERE {where} LIMIT 1", parameters).fetchone()
-    return sales.stored(row, _order(db, row)) if row else None
+def _where(db: Database, condition: str, *parameters: str | None) -> Iterator[Stored[Order]]:
+    rows = db.execute(f"SELECT * FROM orders WHERE {condition}", parameters).fetchall()
+    return (sales.stored(row, _order(db, row)) for row in rows)
 
 
 def _order(db: Database, row: sqlite3.Row) -> Order:

@@ -1,6 +1,7 @@
 """Uploads that were not stored as records. The device drops them, so they are kept here."""
 
 import hashlib
+from datetime import datetime
 from typing import Annotated
 
 import msgspec
@@ -23,9 +24,12 @@ class Refused(msgspec.Struct, frozen=True):
     record: Annotated[str, msgspec.Meta(description="The record's JSON as it was sent.")]
 
 
-def keep(db: Database, device: int, kind: Kind, result: Result, record: bytes) -> None:
+def keep(
+    db: Database, device: int, kind: Kind, result: Result, record: bytes, sent_at: datetime | None
+) -> None:
     row = {
         "received_at": values.time_text(now()),
+        "sent_at": values.time_text(sent_at),
         "device": device,
         "kind": kind,
         "record": record,

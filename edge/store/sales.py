@@ -19,11 +19,16 @@ S = TypeVar("S", bound=Sale)
 
 @dataclass(frozen=True)
 class Receipt:
-    """How a record arrived. An imported order has no revisions."""
+    """How a record arrived. `sent_at` and `stated_at` are by the device's own clock."""
 
     received_at: datetime
     revisions: Revisions = field(default_factory=dict)
-    stated_at: str | None = None
+    sent_at: datetime | None = None
+    stated_at: datetime | None = None
+
+    @property
+    def is_import(self) -> bool:
+        return not self.revisions
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,8 @@ def put(db: Database, kind: Kind, sale: Sale, receipt: Receipt, columns: dict[st
         "id": sale.id,
         "revisions": values.json_text(receipt.revisions),
         "received_at": values.time_text(receipt.received_at),
-        "stated_at": receipt.stated_at,
+        "sent_at": values.time_text(receipt.sent_at),
+        "stated_at": values.time_text(receipt.stated_at),
         "abandoned": sale.abandoned,
         "revenue": sale.revenue,
     }
@@ -65,6 +71,11 @@ def put(db: Database, kind: Kind, sale: Sale, receipt: Receipt, columns: dict[st
     )
 
 
+def keep_superseded(db: Database, kind: Kind, earlier: Stored[Any], at: datetime) -> None:
+    row = {"kind": kind, "replaced_at": values.time_text(at), "stored": values.json_text(earlier)}
+    values.insert(db, "superseded", row)
+
+
 def lines(db: Database, kind: Kind, serial: int) -> tuple[Line, ...]:
     sql = f"SELECT item, quantity, amount FROM {kind}_lines WHERE serial = ? ORDER BY line"
     # Interned, so that a long history in memory holds each item's id once.
@@ -73,5 +84,6 @@ def lines(db: Database, kind: Kind, serial: int) -> tuple[Line, ...]:
 
 def stored(row: sqlite3.Row, record: S) -> Stored[S]:
     revisions = msgspec.json.decode(row["revisions"], type=Revisions)
-    receipt = Receipt(datetime.fromisoformat(row["received_at"]), revisions, row["stated_at"])
+    clocks = (values.optional_time(row[column]) for column in ("sent_at", "stated_at"))
+    receipt = Receipt(datetime.fromisoformat(row["received_at"]), revisions, *clocks)
     return Stored(record, receipt)

@@ -80,17 +80,18 @@ def format_1(db: Database) -> None:
             id TEXT NOT NULL,
             revisions TEXT NOT NULL,  -- JSON: revision -> fingerprint
             received_at TEXT NOT NULL,
-            stated_at TEXT,  -- started_at by the device's own clock
+            sent_at TEXT,  -- this and the next are by the device's own clock
+            stated_at TEXT,
             started_at TEXT NOT NULL,
             sequence_id TEXT,
             arm TEXT,  -- the sequence's, repeated here for the index
             duration_s REAL NOT NULL,
             covers INTEGER,
             hidden TEXT NOT NULL,  -- JSON: item ids
-            food_stars INTEGER,
-            drinks_stars INTEGER,
-            service_stars INTEGER,
-            menu_stars INTEGER,
+            food_stars REAL,
+            drinks_stars REAL,
+            service_stars REAL,
+            menu_stars REAL,
             abandoned INTEGER NOT NULL,
             revenue INTEGER NOT NULL,
             UNIQUE (device, id)
@@ -106,13 +107,25 @@ def format_1(db: Database) -> None:
             PRIMARY KEY (serial, line)
         ) STRICT, WITHOUT ROWID;
 
+        CREATE TABLE imports (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            imported_at TEXT NOT NULL,
+            file TEXT NOT NULL,
+            sha256 TEXT NOT NULL UNIQUE,
+            options TEXT NOT NULL,  -- JSON: the flags given
+            built_menu INTEGER REFERENCES menus
+        ) STRICT;
+
         CREATE TABLE orders (
             serial INTEGER PRIMARY KEY AUTOINCREMENT,
             id TEXT NOT NULL,
+            number TEXT NOT NULL,  -- the id without padding or marks
             business_day TEXT NOT NULL,  -- empty for a file without dates
-            device INTEGER REFERENCES devices,  -- null if imported
+            device INTEGER REFERENCES devices,  -- if uploaded
+            import_id INTEGER REFERENCES imports,  -- if imported
             revisions TEXT NOT NULL,
             received_at TEXT NOT NULL,
+            sent_at TEXT,
             stated_at TEXT,
             at TEXT,  -- null for a file without times
             lane TEXT,
@@ -121,10 +134,10 @@ def format_1(db: Database) -> None:
             in_adding_order INTEGER NOT NULL,
             abandoned INTEGER NOT NULL,
             revenue INTEGER NOT NULL,
-            UNIQUE (id, business_day)
+            UNIQUE (number, business_day)
         ) STRICT;
         CREATE INDEX orders_by_time ON orders (business_day, at);
-        CREATE INDEX orders_as_stated ON orders (id, stated_at) WHERE stated_at IS NOT NULL;
+        CREATE INDEX orders_as_stated ON orders (number, stated_at) WHERE stated_at IS NOT NULL;
 
         CREATE TABLE order_lines (
             serial INTEGER NOT NULL REFERENCES orders ON DELETE CASCADE,
@@ -135,16 +148,26 @@ def format_1(db: Database) -> None:
             PRIMARY KEY (serial, line)
         ) STRICT, WITHOUT ROWID;
 
+        CREATE TABLE superseded (  -- sessions and orders as they were before a revision
+            serial INTEGER PRIMARY KEY,
+            kind TEXT NOT NULL,
+            replaced_at TEXT NOT NULL,
+            stored TEXT NOT NULL  -- JSON: {record, receipt}
+        ) STRICT;
+
         CREATE TABLE refused (  -- conflicting and rejected uploads, for the manager to see
             serial INTEGER PRIMARY KEY,
             received_at TEXT NOT NULL,
+            sent_at TEXT,
             device INTEGER NOT NULL REFERENCES devices,
             kind TEXT NOT NULL,
             id TEXT,
             status TEXT NOT NULL,
             reason TEXT NOT NULL,
             record BLOB NOT NULL,  -- the bytes as sent
-            record_hash BLOB NOT NULL,
-            UNIQUE (device, kind, record_hash)
+            record_hash BLOB NOT NULL
         ) STRICT;
+        -- A resend is kept once, but the same bytes on another day may be another sale.
+        CREATE UNIQUE INDEX refused_once
+            ON refused (device, record_hash, substr(received_at, 1, 10));
     """)

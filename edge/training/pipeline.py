@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, time
 
 import torch
 from tqdm import tqdm
 
 from edge.errors import BadInput
+from edge.restaurant.records import Order
+from edge.restaurant.settings import Settings
 from edge.store import menus, orders, restaurant
 from edge.store.database import Store
 from edge.suggesting.bundle import FORMAT, Bundle, Evaluation, Manifest
@@ -30,25 +32,29 @@ _MAX_SCORED_ORDERS = 2_000
 class History:
     baskets: Sequence[PastBasket]  # oldest first
     on_menu: Sequence[str]
+    until: datetime | None = None  # None where the orders have no dates
 
     @classmethod
     def load(cls, store: Store) -> "History":
         with store.read() as db:
-            stored = orders.history(db, MAX_ORDERS)
-            baskets = past_baskets(stored, menus.known_items(db), restaurant.settings(db))
-            return cls(baskets, list(menus.current(db).items))
+            settings, stored = restaurant.settings(db), list(orders.history(db, MAX_ORDERS))
+            baskets = past_baskets(stored, menus.known_items(db), settings)
+            until = _latest_time(stored[-1], settings) if stored else None
+            return cls(baskets, list(menus.current(db).items), until)
 
-    @property
-    def until(self) -> datetime | None:
-        return self.baskets[-1].context.local_time
+
+def _latest_time(order: Order, settings: Settings) -> datetime | None:
+    if order.at or order.business_day is None:
+        return order.at
+    return settings.to_utc(datetime.combine(order.business_day, time(23, 59, 59)))
 
 
 def train(history: History, recipe: Recipe, seed: int = 0) -> Bundle:
     """Learn from all but the newest orders, score on those, then finish on all of them."""
-    baskets = history.baskets
-    if len(baskets) < MIN_ORDERS:
+    baskets, on_menu = history.baskets, set(history.on_menu)
+    if (usable := sum(not on_menu.isdisjoint(basket.items) for basket in baskets)) < MIN_ORDERS:
         raise BadInput(
-            f"training needs at least {MIN_ORDERS} orders and {len(baskets)} are stored; "
+            f"training needs at least {MIN_ORDERS} orders of items on the menu, and has {usable}; "
             "run `maitre orders import` first"
         )
     torch.manual_seed(seed)

@@ -11,11 +11,18 @@ from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
 
 import msgspec
 from flask import Response, request
-from werkzeug.exceptions import Forbidden, RequestEntityTooLarge, Unauthorized
+from gunicorn.http.errors import ParseException
+from werkzeug.exceptions import (
+    ClientDisconnected,
+    Forbidden,
+    RequestEntityTooLarge,
+    ServiceUnavailable,
+    Unauthorized,
+)
 
 from edge.appliance.running import Appliance
 from edge.restaurant import limits
-from edge.restaurant.decoding import convert, decode
+from edge.restaurant.decoding import Malformed, convert, decode
 from edge.restaurant.devices import Device, Role
 
 T = TypeVar("T")
@@ -96,9 +103,18 @@ def json_response(answer: object, status: int = 200) -> Response:
 
 
 def _body() -> bytes:
-    data = request.get_data(cache=False)
+    # A body that stopped half way must not get a 4xx, which tells the client not to send it again.
+    cut_off = ServiceUnavailable("the body did not arrive whole; send it again")
+    try:
+        data = request.get_data(cache=False)
+    except ClientDisconnected:
+        raise cut_off from None
+    except ParseException:
+        raise Malformed("its chunks are not valid HTTP", "body") from None
     if len(data) > limits.BODY_BYTES:
         raise RequestEntityTooLarge
+    if len(data) < (request.content_length or 0):
+        raise cut_off
     return data
 
 

@@ -9,6 +9,7 @@ from edge.appliance.status import StoreStatus, status
 from edge.experiments.arms import BoardExperiment, MenuExperiment
 from edge.restaurant.devices import Role
 from edge.restaurant.targets import Coefficient, Target
+from edge.restaurant.uploads import Strict
 from edge.store.refused import Refused
 from edge.web import offload
 from edge.web.endpoints import Call, Endpoints
@@ -18,7 +19,7 @@ REFUSED_A_PAGE = 20
 endpoints = Endpoints()
 
 
-class CorrelationsQuery(Struct):
+class CorrelationsQuery(Strict, frozen=True):
     target: Target | None = None
     coefficient: Coefficient | None = None
 
@@ -39,7 +40,7 @@ class MenuCorrelations(Struct):
     dishes: list[DishCorrelation]
 
 
-class RefusedQuery(Struct):
+class RefusedQuery(Strict, frozen=True):
     before: Annotated[int, Meta(ge=1, le=2**53)] | None = None
 
 

@@ -7,6 +7,7 @@ from msgspec import Meta, Raw, Struct
 from edge.restaurant import limits
 from edge.restaurant.devices import Role
 from edge.restaurant.revisions import Result
+from edge.restaurant.rules import Rules
 from edge.restaurant.uploads import Id, SessionUpload, StatedTime, Strict
 from edge.web import offload
 from edge.web.endpoints import Call, Endpoints, Tagged
@@ -26,7 +27,7 @@ class ShownCategory(Struct):
 
 
 class ShownSequence(Struct):
-    """`sequence_id` is null only while there is no menu."""
+    """`sequence_id` is null only if there is no menu, or this session's was replaced whole."""
 
     sequence_id: str | None
     categories: list[ShownCategory]
@@ -48,9 +49,9 @@ def get_sequence(call: Call, query: SequenceQuery) -> Tagged[ShownSequence]:
     """The order in which to show dishes. The first poll fixes it for the session."""
     sequences, key = call.appliance.sequences, (call.device.id, query.session)
     sequence = sequences.recall(*key) or offload.first_polls.run(sequences.fix, *key)
-    if sequence is None:
-        return Tagged("no-menu", lambda: ShownSequence(None, []))
     rules = call.appliance.setup.current.rules
+    if sequence is None or rules.menu.items.keys().isdisjoint(sequence.menu.items):
+        return Tagged(f"{rules.menu.digest}-{rules.digest}", lambda: _in_owners_order(rules))
     return Tagged(
         f"{sequence.id}-{rules.digest}",
         lambda: ShownSequence(sequence.id, [ShownCategory(*c) for c in sequence.shown(rules)]),
@@ -62,3 +63,8 @@ def post_sessions(call: Call, body: SessionBatch[Raw]) -> Results:
     """Store finished sessions, exactly once."""
     take = call.appliance.take_sessions
     return Results(offload.uploads.run(take, call.device, body.sessions, body.sent_at))
+
+
+def _in_owners_order(rules: Rules) -> ShownSequence:
+    listed = ((c.id, (item.id for item in c.items)) for c in rules.menu.categories)
+    return ShownSequence(None, [ShownCategory(id, rules.to_show(items)) for id, items in listed])

@@ -60,3 +60,18 @@ def test_background_work_outlives_a_failure():
     del outcomes[0]
     eventually(lambda: chore.problem is None)
     chore.stop()
+
+
+def test_a_model_that_failed_once_is_tried_again(heron, start, monkeypatch):
+    monkeypatch.setattr(models, "RETRY_S", 0.2)
+    monkeypatch.setattr("edge.suggesting.self_test.TIMEOUT_S", 0)
+    manager = start().device("manager")
+    assert manager.suggest()[0] == "popular"
+    monkeypatch.undo()
+    eventually(lambda: manager.suggest()[0] == "model")
+
+
+def test_health_says_when_the_menu_has_left_the_model_behind(heron, start):
+    manager = start().device("manager")
+    heron.import_menu()
+    assert "train a new one" in eventually(lambda: manager.get("/readyz")["problems"])[0]

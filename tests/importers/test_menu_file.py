@@ -35,6 +35,14 @@ SAVED_AS = {
     "a header for each page": lambda text: text.replace(
         "Extras,Fries", "Category,Name,Price\nExtras,Fries"
     ),
+    "section rows": lambda text: (
+        text.replace("Mains,Burger", "M,,\n,Burger")
+        .replace("Extras,Fries", "E,,\n,Fries")
+        .replace("Mains", "")
+        .replace("Extras", "")
+        .replace("M,,", "Mains,,")
+        .replace("E,,", "Extras,,")
+    ),
     "a row twice": lambda text: text + "Mains,burger,12\n",
     "merged cells": lambda text: (
         text.replace("\nMains,", "\n,")
@@ -61,7 +69,8 @@ def test_however_it_was_saved_it_is_the_same_menu(stocked, save):
         ("KWD", ["1.250"], [1250]),
         ("CHF", ["1'250.50"], [125050]),
         ("INR", ["₹1,00,000"], [10000000]),
-        ("SEK", ["129 kr"], [12900]),
+        ("SEK", ["129 kr", "12,-"], [12900, 1200]),
+        ("MXN", ["$45", "MX$45"], [4500, 4500]),
     ],
 )
 def test_prices(office, cells, prices):
@@ -83,7 +92,7 @@ def test_an_id_keeps_its_zeros_and_a_name_its_accents(office, mark, encoding):
     [
         ("", "row 1: no item column"),
         ("Name,Cost\nTea,1\n", "row 1: no price column"),
-        ("Name,Price,price\nTea,1,2\n", "row 1: two columns are headed 'Price'"),
+        ("Name,Price,price\nTea,1,2\n", "row 1: 'Price' and another column"),
         ("Name,Price\n", "no usable rows"),
         ("Name,Price\nTea,1\n\nCake,lots\n", "row 4: Price 'lots' is not a price"),
         ("Name,Price\nTea,\n", "row 2: Price is empty"),
@@ -91,7 +100,11 @@ def test_an_id_keeps_its_zeros_and_a_name_its_accents(office, mark, encoding):
         ("Name,Price\nTea,-1\n", "row 2: Price '-1' is negative"),
         ("Name,Price\nTea,50p\n", "row 2: Price '50p' is not a price"),
         ("Name,Price\nTea,1 2\n", "row 2: Price '1 2' is not a price"),
-        ("Name,Price\nTea,$1\n", "row 2: .* is not in GBP"),
+        ("Name,Price\nTea,$1\n", "row 2: .* is not in this restaurant's GBP"),
+        ("Name,Price\nTea,E£1\n", "row 2: .* is not in this restaurant's GBP"),
+        ("Name,Price (EUR)\nTea,1\n", "is not in GBP"),
+        ("Order,Date,Item,Price\n1,2026-07-13,Tea,1\n", "looks like a list of sales"),
+        ("ID,Name,Price\nwrap,Burger,1\n", "row 2: 'Burger' is item burger, but .* 'Wrap'"),
         ("Name,Price\nTea,1.250\n", "row 2: .* decimal or a thousands mark"),
         ("Name,Price\nTea,0.125\n", "row 2: .* more decimals than GBP"),
         ("Name,Price\nTea,999999999999\n", "row 2: .* over the limit"),

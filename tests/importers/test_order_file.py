@@ -37,7 +37,7 @@ def test_importing_twice_adds_nothing(office, content):
     assert (office.rows("SELECT * FROM orders"), office.rows("SELECT * FROM menus")) == before
 
 
-@pytest.mark.parametrize("number", ["16118.0", '"16,118"', "16.118", "16 118"])
+@pytest.mark.parametrize("number", ["16118.0", '"16,118"', "16.118", "16 118", "#0016118"])
 def test_a_number_that_a_spreadsheet_formatted_is_the_same_order(office, number):
     office.import_orders("Order,Item\n16118,Tea\n")
     assert office.import_orders(f"Order,Item\n{number},Tea\n").already_stored == 1
@@ -46,6 +46,7 @@ def test_a_number_that_a_spreadsheet_formatted_is_the_same_order(office, number)
 def test_another_order_under_a_stored_number_is_reported_not_swapped_in(stocked):
     stocked.import_orders(ORDERS)
     assert stocked.import_orders(ORDERS.replace("Soup", "Wrap")).differing == ["1"]
+    assert stocked.import_orders(ORDERS.replace("5.00", "4.50")).differing == ["1"]
     assert stocked.rows("SELECT count(*) FROM order_lines WHERE item = 'wrap'") == [(0,)]
 
 
@@ -72,6 +73,10 @@ def test_with_no_menu_one_is_built_and_an_existing_one_is_left_alone(office):
         "2026-07-13 18:30 UTC",
         '"Mon, 13 July 2026 7:30pm"',
         "13-Jul-2026 19:30",
+        "2026-07-13 20:30 GMT+2",
+        "2026-07-13 19:30 BST",
+        "13.07.2026 19.30",
+        "2026-07-13,19.30.00",
         "13/07/2026,19:30",
         "2026-07-13 00:00:00,7:30 PM",
     ],
@@ -91,9 +96,38 @@ def test_day_or_month_first_comes_from_the_whole_column_or_is_asked(office):
     with pytest.raises(BadInput, match=r"row 2: .*--dates"):
         office.import_orders(ambiguous)
     office.import_orders(ambiguous + "2,03/20/2026,Tea\n")
+    assert [day for _, day, _, _ in office.rows(STORED)] == ["2026-03-08", "2026-03-20"]
+
+
+def test_the_other_date_flag_moves_a_files_orders_and_repeating_it_does_nothing(office):
+    ambiguous = "Order,Date,Item\n1,03/08/2026,Tea\n"
+    office.import_orders(ambiguous, dates=DateOrder.MONTH_FIRST)
     office.import_orders(ambiguous, dates=DateOrder.DAY_FIRST)
-    days = [day for _, day, _, _ in office.rows(STORED)]
-    assert days == ["2026-03-08", "2026-03-20", "2026-08-03"]
+    assert office.import_orders(ambiguous, dates=DateOrder.DAY_FIRST).added == 0
+    assert office.rows("SELECT business_day FROM orders") == [("2026-08-03",)]
+
+
+def test_a_heading_that_says_utc_is_believed(office):
+    office.import_orders("Order,Item,Date (UTC)\n1,Tea,2026-07-13 18:30\n")
+    assert office.rows("SELECT at FROM orders") == [("2026-07-13T18:30:00+00:00",)]
+
+
+def test_an_order_under_way_when_the_day_turns_is_one_order(stocked):
+    stocked.import_orders(HEADER + "1,2026-01-10 04:02,Cola,1,4\n1,2026-01-10 03:58,Soup,1,5\n")
+    assert stocked.rows(STORED) == [("1", "2026-01-09", "2026-01-10T03:58:00+00:00", 900)]
+
+
+def test_a_corrected_reading_corrects_the_menu_that_it_built(office):
+    for prices in (None, PriceKind.TOTAL):
+        office.import_orders("Order,Item,Qty,Price\n1,Pie,2,16\n", prices=prices)
+    assert office.rows("SELECT price FROM items") == [(800,)]
+
+
+def test_placeholder_ids_join_nothing_and_joined_spellings_are_reported(office):
+    rows = "1,0,Tea\n2,0,Pie\n3,N/A,Pie+\n4,,Crème\n5,,Creme\n"
+    file = office.import_orders(f"Order,PLU,Item\n{rows}").file
+    assert {item.id for _, item in file.items} == {"tea", "pie", "pie-plus", "creme"}
+    assert file.spellings == [["Crème", "Creme"]]
 
 
 @pytest.mark.parametrize(
@@ -104,6 +138,12 @@ def test_day_or_month_first_comes_from_the_whole_column_or_is_asked(office):
         ("Price", "1,Burger,2,24.00", 2400),  # the menu shows what one costs
         ("Price", "1,Tea,3,2.00", 600),
         ("Line total", "1,Tea,3,10.00", 1000),
+        ("Net sales", "1,Tea,1,2.00\n2,Tea,2,2.00", 400),  # two for one
+        ("Unit price,Discount amount,Net amount", "1,Tea,2,8,4,12", 1200),
+        ("Price,Total", "1,Tea,2,3,6\n1,Bun,1,2,2", 800),
+        ("Price,Total", "1,Tea,2,3,9.50\n1,Bun,1,2,9.50", 800),  # the order's, with delivery
+        ("Price", "1,Tea,1,2\n1,Tip,1,1\n1,Total,1,3", 200),
+        ("Price,Status", "1,Tea,1,2,Completed\n2,Tea,1,2,Cancelled\n3,Tea,1,2,Refunded", 200),
     ],
 )
 def test_unit_price_is_told_from_line_total(stocked, heading, rows, revenue):
@@ -159,7 +199,7 @@ def test_rows_sorted_by_item_number_are_found_out(office):
 def test_a_flag_overrides_and_corrects_an_earlier_import(stocked):
     stocked.import_orders(ORDERS, row_order=RowOrder.SORTED)
     report = stocked.import_orders(ORDERS, row_order=RowOrder.ADDED, prices=PriceKind.TOTAL)
-    assert (report.added, report.corrected) == (0, 3)
+    assert (report.undone, report.added) == (3, 3)
     found = stocked.rows("SELECT count(*), sum(revenue), min(in_adding_order) FROM orders")
     assert found == [(3, 3700, 1)]
 
@@ -180,7 +220,14 @@ def test_a_flag_overrides_and_corrects_an_earlier_import(stocked):
         (ORDERS + "3,15/07/2026 12:00,Burger,2,24\n", "--prices unit or --prices total"),
         ("Order,Item,Qty Ordered\n1,Tea,2\n", "if 'Qty Ordered' is it"),
         ("Order,Item,Gross Price\n1,Tea,2\n", "if 'Gross Price' is it"),
-        ("Order,Item,Price,Discount\n1,Tea,2,0.50\n", "row 2: Discount .* 'Net sales'"),
+        ("Order,Item,Price,Discount\n1,Tea,2,0.50\n", "row 2: .* include the discount"),
+        ("Order,Item,Qty,Price,Total\n1,Tea,2,8,12\n", "row 2: Total does not follow from Price"),
+        ("Order,Item,Price,Currency\n1,Tea,2,EUR\n", "row 2: Currency 'EUR' is not in"),
+        ("Order,Item,Receipt type\n1,Tea,Refund\n", "row 2: .* marks a refund"),
+        ("Till,Order,Item\nA,1,Tea\nB,1,Bun\n", "row 3: .* differ in Till"),
+        (ORDERS + "1,14/07/2026 21:00,Tea,1,1\n", "row 7: .* are hours apart"),
+        (ORDERS + "3,15/07/2026 12:00 EST,Tea,1,1\n", "row 7: .* names the zone 'EST'"),
+        ("Order,Date,Item\n1,26/07/13,Tea\n2,26/07/14,Tea\n", "row 2: .* may begin with the year"),
         ("Order,Item,Total\n1,Tea,5\n1,Bun,5\n2,Tea,7\n2,Pie,7\n", "the order's total"),
         ("Order,Item\n" + "1,Tea\n" * 501, "row 502: order 1 is over the limit"),
         ("Order,Item\n" + "".join(f"{n},d{n}\n" for n in range(2001)), "limit of 2000"),

@@ -30,6 +30,12 @@ def test_a_restaurant_is_never_overwritten(folder):
     assert [path.read_bytes() for path in folder.iterdir()] == [before]
 
 
+def test_a_leftover_log_is_not_replayed_into_a_new_restaurant(tmp_path):
+    (tmp_path / f"{DATABASE_NAME}-wal").touch()
+    with pytest.raises(BadInput, match="already holds"):
+        creation.create(tmp_path, Settings.new("USD", "UTC"))
+
+
 def test_only_the_owner_can_read_the_data(folder):
     modes = [stat.S_IMODE(path.stat().st_mode) for path in (folder, folder / DATABASE_NAME)]
     assert modes == [0o700, 0o600]

@@ -41,7 +41,7 @@ def baskets():
 
 @pytest.fixture(scope="module")
 def trained(baskets):
-    return train(History(baskets, ITEMS), Recipe(batch=128))
+    return train(History(baskets, ITEMS, baskets[-1].context.local_time), Recipe(batch=128))
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +89,7 @@ def test_a_bundle_describes_itself_and_says_nothing_of_the_machine(trained, bask
     self_test.verify(trained)
     assert (manifest.orders, manifest.trained_until) == (900, baskets[-1].context.local_time)
     assert manifest.evaluation.model.top1 > manifest.evaluation.popular.top1
-    assert b".py" not in trained.graph[:20_000]
+    assert b"txt.py" not in trained.graph
     assert b"site-packages" not in trained.graph
 
 
@@ -100,5 +100,12 @@ def test_accuracy_asks_about_every_prefix_and_never_offers_the_basket():
 
 
 def test_too_few_orders_is_a_clear_error(baskets):
-    with pytest.raises(BadInput, match="at least 20 orders and 3 are stored"):
+    with pytest.raises(BadInput, match="at least 20 orders of items on the menu, and has 3"):
         train(History(baskets[:3], ITEMS), Recipe())
+    with pytest.raises(BadInput, match="and has 0"):
+        train(History(baskets, ["a dish that never sold"]), Recipe())
+
+
+def test_history_with_dates_alone_still_has_a_cut_off(office):
+    office.import_orders("Order,Date,Item\n1,2026-01-13,Tea\n2,2026-01-12,Tea\n")
+    assert History.load(office.store).until == datetime(2026, 1, 13, 23, 59, 59, tzinfo=UTC)

@@ -85,3 +85,22 @@ def test_lanes_are_limited(board):
     car = {"order": "1", "basket": []}
     statuses = [board.http.put(f"/v1/lanes/{n}", json=car).status_code for n in [*range(65), 0]]
     assert statuses == [200] * 64 + [422, 200]
+
+
+def test_an_old_order_with_the_same_number_leaves_a_lane_alone(board):
+    board.put("/v1/lanes/1", order="17", basket=["burger"])
+    assert board.upload("orders", order("17", at="2020-01-01T12:00")) == ["stored"]
+    assert board.get("/v1/lanes/1")["order"] == "17"
+
+
+def test_an_empty_lane_shows_no_more_than_the_control_does(board, manager):
+    manager.put("/v1/experiments/board", arms={"none": 1, "model": 999})
+    assert offered(board.get("/v1/lanes/1")) == []
+
+
+def test_importing_old_orders_does_not_push_out_newer_ones(board, stocked, monkeypatch):
+    monkeypatch.setattr(order_learning, "WINDOW_ORDERS", 2)
+    board.upload("orders", order("1", ["burger", "cola"]))
+    eventually(lambda: board.suggest("burger")[1][0] == "cola")
+    stocked.import_orders("Order,Date,Item\n1,2020-01-13,Soup\n2,2020-01-14,Shake\n")
+    eventually(lambda: board.suggest("burger")[1] == ["cola", "shake", "wrap"])

@@ -112,3 +112,18 @@ def test_a_restart_reads_no_more_than_the_window(tablet, start, monkeypatch):
     seat(tablet, 12)
     monkeypatch.setattr(menu_learning, "WINDOW_SESSIONS", 5)
     assert figures(start().device("manager"))[0] == 5
+
+
+def test_a_menu_with_new_ids_and_categories_keeps_learning_rules_and_guests(
+    appliance, tablet, manager, stocked
+):
+    seat(tablet, 12)
+    manager.set_available("cola", False)
+    before = [dish["value"] for dish in figures(manager)[1].values()]
+    header, *rows = MENU.replace("Mains", "Main courses").splitlines()
+    stocked.import_menu("\n".join([f"SKU,{header}", *(f"S{n},{r}" for n, r in enumerate(rows))]))
+    appliance.setup.refresh()
+    assert [dish["value"] for dish in figures(manager)[1].values()] == before
+    assert stocked.rows("SELECT DISTINCT item FROM session_lines") == [("S3",)]
+    id, shown = tablet.poll("s0")
+    assert (id, shown["extras"]) == (None, ["S5", "S7"])

@@ -66,3 +66,42 @@ def test_a_late_order_takes_the_price_of_its_time(board, manager, stocked):
     stocked.import_menu(MENU.replace("12.00", "15.00"))
     board.upload("orders", order("1", at="2020-06-01T12:00"), order("2"))
     assert manager.totals("orders") == (2, 1200 + 1500)
+
+
+def test_a_refund_without_a_time_finds_the_day_that_sold_those_items(
+    board, manager, stocked, monkeypatch
+):
+    stocked.import_orders(EXPORT)
+    set_clock(monkeypatch, "2026-07-14T12:00+00:00")
+    board.upload("orders", order("17", ["steak"]), order("17", ["burger"], revision=1))
+    assert manager.totals("orders") == (2, 2500 + 1200)
+
+
+def test_a_void_without_a_time_never_reaches_an_old_order(board, manager):
+    board.upload("orders", LIVE)
+    (result,) = board.results("orders", order("17", [], revision=1, abandoned=True))
+    assert (result["status"], result["reason"][:3]) == ("conflict", "at:")
+    assert manager.totals("orders") == (1, 1600)
+
+
+@pytest.mark.parametrize(
+    ("live", "sent_at", "exported"),
+    [
+        ("2026-01-10T04:01", None, "Order,Item,Date\n17,Burger,2026-01-10 03:58\n"),
+        ("2026-01-10T00:50", None, "Order,Item,Date\n17,Burger,2026-01-10\n"),
+        ("2026-01-10T12:00", None, "Order,Item\n17,Burger\n"),
+        ("2020-01-10T12:00", "2020-01-10T12:01", "Order,Item,Date\n17,Burger,2020-01-10 12:00\n"),
+    ],
+    ids=["opened and paid", "a date alone", "no date", "a slow till"],
+)
+def test_an_export_that_dates_a_sale_otherwise_adds_nothing(
+    board, stocked, live, sent_at, exported
+):
+    board.upload("orders", order("0017", at=live), sent_at=sent_at)
+    assert stocked.import_orders(exported).already_stored == 1
+    assert stocked.import_orders(exported.replace("Burger", "Soup")).added == 1
+
+
+def test_the_same_number_and_items_a_day_later_is_another_order(board, stocked):
+    board.upload("orders", LIVE)
+    assert stocked.import_orders(EXPORT.replace("07-13", "07-14")).added == 1

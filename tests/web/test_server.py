@@ -162,3 +162,19 @@ def test_stopping_with_a_tablet_connected_is_clean(heron, token, capfd):
     log = capfd.readouterr().err
     assert "Worker exiting" in log
     assert not [word for word in ("Traceback", "ERROR", "WARNING") if word in log]
+
+
+@pytest.mark.parametrize(
+    ("rest", "status"),
+    [
+        ('Content-Length: 99\r\n\r\n{"sessions": [', 503),
+        ('Transfer-Encoding: chunked\r\n\r\n63\r\n{"sessions": [', 503),
+        ("Transfer-Encoding: chunked\r\n\r\nnonsense\r\n", 400),
+    ],
+)
+def test_an_upload_that_is_cut_off_is_told_to_retry(server, token, rest, status):
+    head = f"POST /v1/sessions HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {token}\r\n"
+    with socket.create_connection(address(server), timeout=20) as client:
+        client.sendall((head + rest).encode())
+        client.shutdown(socket.SHUT_WR)
+        assert client.recv(12) == f"HTTP/1.1 {status}".encode()

@@ -128,10 +128,46 @@ def test_a_slow_clock_is_corrected_by_its_offset_from_sent_at(tablet, stocked):
     assert abs(error) < timedelta(minutes=1)
 
 
-def test_a_pi_that_says_1970_believes_the_tablet(tablet, stocked, monkeypatch):
-    set_clock(monkeypatch, "1970-01-01T00:05+00:00")
-    tablet.upload("sessions", session(started_at="2026-07-01T19:00"), sent_at="2026-07-01T20:00")
-    assert stocked.rows("SELECT started_at FROM sessions") == [("2026-07-01T18:00:00+00:00",)]
+@pytest.mark.parametrize(
+    ("pi", "synchronised", "sent_at", "stored"),
+    [
+        ("1970-01-01T00:05", False, "2026-01-10T20:00", "2026-01-10T19:00"),
+        ("2026-01-10T10:00", False, "2026-01-10T20:00", "2026-01-10T19:00"),
+        ("2026-01-10T10:00", True, "2026-01-10T20:00", "2026-01-10T09:00"),
+        ("2026-01-10T20:00", True, "1970-01-01T00:05", "2026-01-10T19:00"),
+    ],
+    ids=["a Pi in 1970", "a Pi hours behind", "a fast tablet", "a tablet reset since the session"],
+)
+def test_whose_clock_is_believed(tablet, stocked, monkeypatch, pi, synchronised, sent_at, stored):
+    set_clock(monkeypatch, f"{pi}+00:00")
+    monkeypatch.setattr("edge.appliance.clock.is_synchronised", lambda: synchronised)
+    tablet.upload("sessions", session(started_at="2026-01-10T19:00"), sent_at=sent_at)
+    assert stocked.rows("SELECT started_at FROM sessions") == [(f"{stored}:00+00:00",)]
+
+
+def test_a_late_session_without_a_time_began_at_its_first_poll(tablet, stocked, monkeypatch):
+    id, _ = tablet.poll()
+    set_clock(monkeypatch, "2100-01-01T00:00+00:00")
+    tablet.upload("sessions", session("1", id))
+    assert stocked.rows("SELECT started_at FROM sessions") == stocked.rows(
+        "SELECT served_at FROM sequences"
+    )
+
+
+def test_null_is_the_same_as_leaving_a_field_out(tablet):
+    optional = ("started_at", "covers", "hidden", "feedback", "revision", "abandoned")
+    nulls = session(lines=[line("burger") | {"price": None}], **dict.fromkeys(optional))
+    assert tablet.upload("sessions", nulls, session()) == ["stored", "duplicate"]
+
+
+def test_a_refund_keeps_the_prices_paid_and_the_record_it_replaced(tablet, manager, stocked):
+    tablet.upload("sessions", session(lines=[line("burger", 2)]))
+    stocked.import_menu(MENU.replace("12.00", "15.00"))
+    tablet.upload("sessions", session(revision=1))
+    assert manager.totals("sessions") == (1, 1200)
+    assert stocked.rows("SELECT stored ->> '$.record.lines' FROM superseded") == [
+        ('[["burger",2,2400]]',)
+    ]
 
 
 def test_an_upload_that_cannot_get_the_database_is_told_to_retry(tablet, stocked, monkeypatch):
