@@ -44,8 +44,12 @@ class MenuShares(Shares, frozen=True):
 
     owner: Share = 0
     correlation: Share = 0
-    # The API reserves this name for a policy that this version does not have.
-    choice: Annotated[float, msgspec.Meta(ge=0, le=0, description="Reserved.")] = 0
+    choice: Annotated[Share, msgspec.Meta(description="Reserved; must be 0.")] = 0
+
+    def __post_init__(self) -> None:
+        if self.choice:
+            raise ValueError("this version has no `choice` policy, so its share must be 0")
+        super().__post_init__()
 
 
 class BoardShares(Shares, frozen=True):

@@ -34,7 +34,7 @@ HEADINGS = {
 # A file may lack these fields, so a heading that was nearly understood must not pass unnoticed.
 _NEAR_MISSES = {
     "quantity": "qty|quantit",
-    "price": "price|sales$|amount",
+    "price": "price|sales$|amount|subtotal|^value$",
     "date": "^date|date$|^day$",
 }
 _NOT_AN_ITEM = re.compile(

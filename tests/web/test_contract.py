@@ -71,7 +71,7 @@ def test_answers_match_a_valid_openapi_document(appliance, manager):
         (f"GET /v1/lanes/{'x' * 129}", None, 422, "lane"),
         ("GET /v1/correlations?coefficient=tau", None, 422, "coefficient"),
         ("GET /v1/correlations?coeficient=gamma", None, 422, "coeficient"),
-        ("PUT /v1/experiments/menu", {"arms": {"choice": 1}}, 422, "arms.choice"),
+        ("PUT /v1/experiments/menu", {"arms": {"choice": 1}}, 422, "arms"),
         ("GET /v1/nothing", None, 404, "path"),
         ("DELETE /v1/menu", None, 405, "method"),
         ("POST /v1/sessions", b"", 400, "body"),
