@@ -178,3 +178,16 @@ def test_an_upload_that_is_cut_off_is_told_to_retry(server, token, rest, status)
         client.sendall((head + rest).encode())
         client.shutdown(socket.SHUT_WR)
         assert client.recv(12) == f"HTTP/1.1 {status}".encode()
+
+
+def test_serving_does_not_import_pandas_even_where_it_is_installed(
+    heron, tmp_path, monkeypatch, capfd
+):
+    (tmp_path / "pandas.py").write_text(
+        "import sys; print('pandas in', sys.orig_argv[3], file=sys.stderr); raise ImportError"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with serving(heron.folder) as server, closing(Link(server.url, "")) as link:
+        link.get("/healthz")
+    imports = [said for said in capfd.readouterr().err.splitlines() if said.startswith("pandas")]
+    assert imports == ["pandas in edge"]  # the command, before it became the server
