@@ -47,8 +47,8 @@ def test_london_from_its_files_to_sequences_and_model_suggestions(office, tmp_pa
         assert link.get("/v1/status")["sessions"]["count"] == 10
 
         maitre("model", "install", bundle, *data)
-        car = {"order": "1", "basket": ["chicken-tikka-masala"]}
+        car = {"order": "1", "basket": ["chicken-tikka-masala"], "at": "2019-08-09T10:30"}
         eventually(lambda: link.send("POST", "/v1/suggestions", car)["source"] == "model")
         offered = [item["id"] for item in link.send("POST", "/v1/suggestions", car)["items"]]
         assert len(offered) == 3
-        assert "pilau-rice" in offered
+        assert "pilau-rice" in offered  # even at an hour with few orders to go by

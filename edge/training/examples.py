@@ -18,7 +18,6 @@ from edge.suggesting.context import FEATURES, Context
 from edge.suggesting.encoder import Encoder
 
 BASKET_LENGTH = 8
-_MIN_ORDERS_A_VALUE = 10  # rarer context values share the "unknown" embedding
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +53,9 @@ def past_baskets(
 def build_encoder(baskets: Sequence[PastBasket], on_menu: Iterable[str]) -> Encoder:
     items = {*on_menu, *(item for basket in baskets for item in basket.items)}
     seen = Counter(pair for basket in baskets for pair in basket.context.features().items())
-    common = sorted(pair for pair, count in seen.items() if count >= _MIN_ORDERS_A_VALUE)
+    # Given an embedding of its own, a rare hour would only recite its few orders. It is "unknown".
+    enough = min(max(len(baskets) // 100, 10), 200)
+    common = sorted(pair for pair, count in seen.items() if count >= enough)
     context = {name: tuple(value for of, value in common if of == name) for name in FEATURES}
     return Encoder(tuple(sorted(items)), context, BASKET_LENGTH)
 

@@ -93,6 +93,11 @@ def test_a_bundle_describes_itself_and_says_nothing_of_the_machine(trained, bask
     assert b"site-packages" not in trained.graph
 
 
+def test_a_rare_hour_is_treated_as_unknown(baskets):
+    night = PastBasket(("item-1",), Context(datetime(2026, 1, 5, 3)), in_adding_order=True)
+    assert build_encoder(baskets * 5 + [night] * 30, ITEMS).context["hour"] == ("20", "8")
+
+
 def test_accuracy_asks_about_every_prefix_and_never_offers_the_basket():
     basket = PastBasket(tuple("abfc"), Context(), in_adding_order=True)
     found = accuracy(lambda prefix, context: "abcdef", [basket])
