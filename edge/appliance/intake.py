@@ -48,7 +48,7 @@ class Intake(ABC):
     def priced(self, upload: Upload, served: Menu, earlier: Stored[Any] | None) -> tuple[Line, ...]:
         """A missing price is what the record had before this revision, else the price as served."""
         before = earlier.record.lines if earlier else ()
-        paid = {line.item: round(line.amount / line.quantity) for line in before}
+        paid = {line.item: line.unit_price for line in before}
         lines = []
         for number, line in enumerate(upload.lines):
             price = paid.get(line.item) if line.price is None else line.price

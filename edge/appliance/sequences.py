@@ -108,5 +108,5 @@ class Sequences:
             arm=arm,
             menu=menu,
             ranking=ranking,
-            withheld=frozenset(menu.items) - setup.rules.available,
+            withheld=setup.rules.withheld,
         )

@@ -46,9 +46,10 @@ class Suggester:
         moment = setup.settings.to_utc(at) if at else now()
         car = (setup.settings.business_day(moment).isoformat(), order or "")
         period = setup.board_period
-        # The next car to pull up may belong to the control, so an empty lane shows no more.
-        arm = period.experiment.arms.control
-        if order is not None:
+        if order is None:
+            # The next car to pull up may belong to the control, so an empty lane shows no more.
+            arm = period.experiment.arms.control
+        else:
             arm = BoardArm(assign(period.experiment.arms, setup.secret, period.id, *car))
         context = Context(setup.settings.to_local(moment), weather, temperature_c)
         chain = Chain(self._model.current, self._learner.counts, setup.rules)

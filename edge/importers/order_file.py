@@ -111,7 +111,7 @@ def _items(table: Table, lines: list[Line], rows: list[list[int]]) -> list[tuple
     items = []
     for id in sorted(sales, key=lambda id: (-len(sales[id]), id)):
         latest = sales[id][: -_RECENT_LINES - 1 : -1]
-        price = mode(round(lines[index].amount / lines[index].quantity) for index in latest)
+        price = mode(lines[index].unit_price for index in latest)
         item = Item(id, mode(names[index] for index in latest), price)
         items.append((categories[latest[0]] or "Menu", item))
     return items

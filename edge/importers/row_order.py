@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from edge.restaurant.records import Line
 
-# Hands at a till put the dearer of two items first about two times in three, never nine in ten.
+# High, since orders typed by hand lean one way too: a main tends to come before its cheaper side.
 _SORTED_SHARE = 0.9
 _FIXED_SHARE = 0.97
 _ENOUGH_PAIRS = 30

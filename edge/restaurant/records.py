@@ -24,6 +24,10 @@ class Line(NamedTuple):
     # The line's total. A till's line total need not divide by its quantity.
     amount: int
 
+    @property
+    def unit_price(self) -> int:
+        return round(self.amount / self.quantity)
+
 
 def quantities(lines: Iterable[Line | LineUpload]) -> Counter[str]:
     """What was sold, however the lines are split or sorted."""

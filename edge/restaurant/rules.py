@@ -18,6 +18,10 @@ class Rules:
         return frozenset(self.menu.items) - self.sold_out
 
     @cached_property
+    def withheld(self) -> frozenset[str]:
+        return frozenset(self.menu.items) - self.available
+
+    @cached_property
     def digest(self) -> str:
         """Changes whenever the rules could let something else through."""
         return hashlib.sha256(repr(sorted(self.available)).encode()).hexdigest()[:16]

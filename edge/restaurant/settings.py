@@ -26,11 +26,10 @@ class Settings:
     currency: Currency
     zone: ZoneInfo
     day_starts_hour: int
-    created_at: datetime
 
     @classmethod
     def new(cls, currency: str, zone: str, day_starts: int = DEFAULT_DAY_STARTS_HOUR) -> "Settings":
-        return cls(Currency.named(currency), _zone_named(zone), day_starts, now())
+        return cls(Currency.named(currency), _zone_named(zone), day_starts)
 
     def to_utc(self, moment: datetime) -> datetime:
         """A time without an offset is in the restaurant's zone."""

@@ -59,7 +59,7 @@ def near(db: Database, order: Order, span: timedelta) -> list[Stored[Order]]:
     return found
 
 
-def history(db: Database, limit: int = -1) -> Iterator[Order]:
+def history(db: Database, limit: int) -> Iterator[Order]:
     """The newest `limit` orders that were not abandoned, by time and then by number."""
     rows = db.execute(
         """SELECT * FROM (

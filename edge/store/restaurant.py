@@ -1,12 +1,11 @@
 """The restaurant's own row."""
 
-from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from sqlite_utils import Database
 
 from edge.restaurant.money import Currency
-from edge.restaurant.settings import Settings
+from edge.restaurant.settings import Settings, now
 from edge.store import values
 
 
@@ -16,7 +15,7 @@ def insert(db: Database, settings: Settings, secret: bytes) -> None:
         "decimals": settings.currency.decimals,
         "timezone": settings.zone.key,
         "day_starts_hour": settings.day_starts_hour,
-        "created_at": values.time_text(settings.created_at),
+        "created_at": values.time_text(now()),
         "secret": secret,
         "setup_version": 0,
     }
@@ -29,7 +28,6 @@ def settings(db: Database) -> Settings:
         Currency(row["currency"], row["decimals"]),
         ZoneInfo(row["timezone"]),
         row["day_starts_hour"],
-        datetime.fromisoformat(row["created_at"]),
     )
 
 

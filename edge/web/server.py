@@ -1,6 +1,6 @@
 """The serving process: `python -m edge.web.server FOLDER DESCRIPTOR`, as `maitre serve` runs it.
 
-One worker process. Snapshots, lanes and the learning window exist once, and one core is enough.
+One worker process. Snapshots, lanes and the learning window then exist only once.
 """
 
 import logging
