@@ -10,10 +10,12 @@ from threading import Event
 import click
 
 from firmware_sim.device import Device
-from firmware_sim.guests import Guests
+from firmware_sim.drivers import Drivers
+from firmware_sim.habits import HABITS
 from firmware_sim.lane import Lane
 from firmware_sim.link import Link, Offline, Refused
 from firmware_sim.tablet import Tablet
+from firmware_sim.world import World
 
 _LAST_FLUSH_S = 15
 
@@ -25,7 +27,14 @@ _LAST_FLUSH_S = 15
 @click.option("--visits", type=click.IntRange(1), default=20, help="For each device. Default: 20.")
 @click.option("--pause", type=click.FloatRange(0), default=0.0, help="Seconds between visits.")
 @click.option("--drops", type=click.FloatRange(0, 1), default=0.0, help="Share of visits offline.")
-@click.option("--seed", type=int, default=0, help="Seeds the guests.")
+@click.option(
+    "--guests",
+    type=click.Choice(list(HABITS)),
+    default="first-slot",
+    show_default=True,
+    help="How the tablets' guests read a menu.",
+)
+@click.option("--seed", type=int, default=0, help="Seeds the guests' choices.")
 def main(
     url: str,
     tablets: Sequence[str],
@@ -33,6 +42,7 @@ def main(
     visits: int,
     pause: float,
     drops: float,
+    guests: str,
     seed: int,
 ) -> None:
     """Run simulated tablets and lanes against the appliance at URL.
@@ -43,7 +53,7 @@ def main(
         raise click.UsageError("give at least one --tablet or --board token")
     stop = Event()
     try:
-        devices = list(_devices(url, tablets, boards, random.Random(seed)))
+        devices = list(_devices(url, tablets, boards, World(HABITS[guests]), random.Random(seed)))
         with ThreadPoolExecutor(len(devices)) as threads:
             try:
                 list(threads.map(lambda device: _run(device, visits, pause, drops, stop), devices))
@@ -57,13 +67,12 @@ def main(
 
 
 def _devices(
-    url: str, tablets: Sequence[str], boards: Sequence[str], seeds: random.Random
+    url: str, tablets: Sequence[str], boards: Sequence[str], world: World, seeds: random.Random
 ) -> Iterator[Device]:
-    guests = Guests()
     for token in tablets:
-        yield Tablet(Link(url, token), guests, random.Random(seeds.random()))
+        yield Tablet(Link(url, token), world, random.Random(seeds.random()))
     for number, token in enumerate(boards, 1):
-        yield Lane(Link(url, token), guests, random.Random(seeds.random()), str(number))
+        yield Lane(Link(url, token), Drivers(), random.Random(seeds.random()), str(number))
 
 
 def _run(device: Device, visits: int, pause_s: float, drops: float, stop: Event) -> None:

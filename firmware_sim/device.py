@@ -8,7 +8,6 @@ from contextlib import suppress
 from itertools import count
 from typing import ClassVar, Literal
 
-from firmware_sim.guests import Guests
 from firmware_sim.link import Json, Link, Offline
 from firmware_sim.outbox import Outbox
 
@@ -16,8 +15,8 @@ from firmware_sim.outbox import Outbox
 class Device(ABC):
     uploads: ClassVar[Literal["sessions", "orders"]]
 
-    def __init__(self, link: Link, guests: Guests, dice: random.Random) -> None:
-        self.link, self.guests, self.dice = link, guests, dice
+    def __init__(self, link: Link, dice: random.Random) -> None:
+        self.link, self.dice = link, dice
         self.outbox = Outbox(link, self.uploads)
         self.menu: Json = link.get("/v1/menu")
         # Apart from the seeded dice, so that a second run is not taken for a resend of the first.

@@ -6,7 +6,7 @@ from datetime import datetime
 from urllib.parse import quote
 
 from firmware_sim.device import Device
-from firmware_sim.guests import Guests
+from firmware_sim.drivers import Drivers
 from firmware_sim.link import Json, Link, Offline
 from firmware_sim.outbox import clock
 
@@ -16,9 +16,9 @@ POLLS_AN_ITEM = 2
 class Lane(Device):
     uploads = "orders"
 
-    def __init__(self, link: Link, guests: Guests, dice: random.Random, name: str = "1") -> None:
-        super().__init__(link, guests, dice)
-        self.name = name
+    def __init__(self, link: Link, drivers: Drivers, dice: random.Random, name: str = "1") -> None:
+        super().__init__(link, dice)
+        self.drivers, self.name = drivers, name
         self.sources: Counter[str] = Counter()
         self.shown: Json = None
 
@@ -26,7 +26,7 @@ class Lane(Device):
         on_sale = [item for category in self.on_sale() for item in category["items"]]
         basket: list[str] = []
         hour = datetime.now().hour
-        while item := self.guests.next_item(
+        while item := self.drivers.next_item(
             on_sale, basket, self._offer(id, basket), hour, self.dice
         ):
             basket.append(item)

@@ -3,8 +3,9 @@ from hypothesis import settings
 
 from edge import sample
 from edge.appliance.running import Appliance
+from edge.experiments.arms import BoardExperiment, BoardShares
 from edge.restaurant.settings import Settings
-from edge.store import creation, models
+from edge.store import creation, models, periods
 from edge.store.database import Store
 from edge.suggesting.bundle import Bundle
 from edge.web.app import create_app
@@ -21,9 +22,11 @@ def currency():
 
 @pytest.fixture
 def office(tmp_path, currency):
-    """A new restaurant with nothing in it."""
+    """A new restaurant with nothing in it. Every car gets the model, whatever its id."""
     creation.create(tmp_path / "data", Settings.new(currency, "Europe/London"))
     with Store(tmp_path / "data") as store:
+        with store.write() as db:
+            periods.start(db, BoardExperiment(BoardShares(model=1)))
         yield BackOffice(store, tmp_path)
 
 

@@ -7,9 +7,10 @@ from contextlib import closing
 import pytest
 
 from edge.cli.launch import serving
-from firmware_sim.guests import Guests
+from firmware_sim.habits import HABITS
 from firmware_sim.link import Link
 from firmware_sim.tablet import Tablet
+from firmware_sim.world import World
 from tests.support import REAL_DATA, eventually, maitre, needs_real_data
 
 pytestmark = needs_real_data
@@ -39,7 +40,7 @@ def test_london_from_its_files_to_sequences_and_model_suggestions(office, tmp_pa
     assert "Training: 100%" in maitre("train", "--out", bundle, *data).stderr
     token = office.pair("manager", "manager")
     with serving(office.folder) as server, closing(Link(server.url, token)) as link:
-        tablet = Tablet(link, Guests(), random.Random(0))
+        tablet = Tablet(link, World(HABITS["edges"]), random.Random(0))
         for _ in range(10):
             tablet.visit()
             shown = [category["items"] for category in tablet.shown["categories"]]

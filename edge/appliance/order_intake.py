@@ -11,10 +11,11 @@ from edge.restaurant.decoding import decode
 from edge.restaurant.records import Line, Order, quantities
 from edge.restaurant.revisions import Result, Status, fingerprint, judge
 from edge.restaurant.uploads import OrderUpload
-from edge.store import menus, orders
+from edge.store import cars, menus, orders
 from edge.store.sales import Stored
 
 _RESEND_WITHIN = timedelta(hours=6)
+_JUST_NOW = timedelta(hours=1)
 _WHICH_DAY = "at: this may correct an order from an earlier day; send that order's time"
 
 
@@ -52,6 +53,8 @@ class OrderIntake(Intake):
             order = replace(order, at=earlier.record.at, business_day=earlier.record.business_day)
         served = menus.in_force_at(self.db, order.at or self.clocks.now)
         order = replace(order, lines=self.priced(upload, served, earlier))
+        if not earlier and order.at and abs(self.clocks.now - order.at) < _JUST_NOW:
+            cars.follow(self.db, order, self.clocks.arrived_at)
         orders.put(self.db, order, self.supersede(earlier, upload, upload.at), device=self.device)
         if not earlier and order.business_day == self.settings.business_day(self.clocks.now):
             self.finished_today.add(upload.id)

@@ -6,19 +6,22 @@ from contextlib import suppress
 
 import msgspec
 
-from edge.appliance import clock
+from edge.appliance import clock, verdicts
+from edge.appliance.choice_learning import ChoiceLearner
 from edge.appliance.chores import Chore
+from edge.appliance.correlation_learning import CorrelationLearner
 from edge.appliance.lanes import Lanes
-from edge.appliance.menu_learning import MenuLearner
 from edge.appliance.models import ActiveModel
+from edge.appliance.offers import OfferLog
 from edge.appliance.order_intake import OrderIntake
 from edge.appliance.order_learning import OrderLearner
+from edge.appliance.referee import Referee
 from edge.appliance.sequences import Sequences
 from edge.appliance.session_intake import SessionIntake
 from edge.appliance.setup import REQUEST_WAIT_S, LiveSetup
 from edge.appliance.suggestions import Suggester
-from edge.errors import MaitreError
-from edge.experiments.arms import Experiment
+from edge.errors import BadInput, MaitreError, NotFound
+from edge.experiments.arms import BoardExperiment, Experiment, MenuExperiment
 from edge.restaurant.devices import Device
 from edge.restaurant.revisions import Result
 from edge.restaurant.settings import now
@@ -34,21 +37,25 @@ class Appliance:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.setup = LiveSetup(store)
-        self.menu_learner = MenuLearner(store, self.setup)
-        self.sequences = Sequences(store, self.setup, self.menu_learner)
+        self.correlation_learner = CorrelationLearner(store, self.setup)
+        self.choice_learner = ChoiceLearner(store, self.setup)
+        self.sequences = Sequences(store, self.setup, self.correlation_learner, self.choice_learner)
+        self._offers = OfferLog(store)
         self._order_learner = OrderLearner(store, self.setup)
         self._model = ActiveModel(store, self.setup)
-        self.suggester = Suggester(self.setup, self._model, self._order_learner)
+        self.suggester = Suggester(self.setup, self._model, self._order_learner, self._offers)
         self.lanes = Lanes(self.suggester)
         # A thread each, so that a slow one never holds up a revoked token or a sold-out dish.
-        self._learning = Chore("learning from sessions", self.menu_learner.catch_up)
+        self._correlating = Chore("correlating sessions", self.correlation_learner.catch_up)
         self._counting = Chore("counting orders", self._order_learner.catch_up)
         self._chores = (
-            self._learning,
+            self._correlating,
             self._counting,
+            Chore("learning from choices", self.choice_learner.catch_up),
+            Chore("watching for harm", Referee(store, self.setup).catch_up),
             Chore("loading the setup", self.setup.refresh),
             Chore("loading the model", self._model.catch_up),
-            Chore("saving sequences", self.sequences.save),
+            Chore("saving what was shown", self._save_what_is_due),
         )
 
     def start(self) -> None:
@@ -63,6 +70,8 @@ class Appliance:
             chore.stop()
         with suppress(MaitreError):
             self.sequences.save()
+            self._offers.save()
+            self.choice_learner.standing.save()
 
     @property
     def is_warm(self) -> bool:
@@ -81,7 +90,7 @@ class Appliance:
         with self.store.write(REQUEST_WAIT_S) as db:
             self.sequences.write_unsaved(db)
             results = SessionIntake(db, settings, device.id, clocks).take_all(records)
-        self._learning.wake()
+        self._correlating.wake()
         return results
 
     def take_orders(
@@ -89,8 +98,10 @@ class Appliance:
     ) -> list[Result]:
         settings, clocks = self.setup.current.settings, self._clocks(sent_at)
         with self.store.write(REQUEST_WAIT_S) as db:
+            offers = self._offers.write(db)
             intake = OrderIntake(db, settings, device.id, clocks)
             results = intake.take_all(records)
+        self._offers.forget(offers)
         self._counting.wake()
         self.lanes.finish(intake.finished_today)
         return results
@@ -100,15 +111,36 @@ class Appliance:
             menus.set_available(db, item, available)
 
     def run_experiment(self, experiment: Experiment) -> Experiment:
-        settled = experiment.settled()
+        settled, menu = experiment.settled(), self.setup.current.menu
+        needs_costs = isinstance(settled, MenuExperiment) and settled.needs_costs
+        if needs_costs and 2 * menu.costed < max(len(menu.items), 1):
+            message = "margin needs a cost for at least half of the items; import a menu with them"
+            raise BadInput(message, "target")
         with self.setup.change() as db:
             periods.change(db, settled)
-        self.menu_learner.catch_up()
+        self.correlation_learner.catch_up()
+        self.choice_learner.catch_up()
         return settled
+
+    def verdict(
+        self, kind: type[MenuExperiment | BoardExperiment], period: int | None
+    ) -> verdicts.Verdict:
+        setup = self.setup.current
+        current = setup.menu_period if kind is MenuExperiment else setup.board_period
+        with self.store.read() as db:
+            found = periods.by_id(db, period or current.id)
+            if not isinstance(found.experiment, kind):
+                raise NotFound(f"period {period} is the {found.experiment.surface}'s", "period")
+            return verdicts.verdict(db, found)
 
     def refused_uploads(self, before: int | None, limit: int) -> list[refused.Refused]:
         with self.store.read() as db:
             return refused.newest(db, before, limit)
+
+    def _save_what_is_due(self) -> None:
+        self.sequences.save()
+        self._offers.save_if_due()
+        self.choice_learner.standing.save_if_due()
 
     def _clocks(self, sent_at: StatedTime | None) -> clock.Clocks:
         sent = self.setup.current.settings.to_utc(sent_at.value) if sent_at else None

@@ -8,14 +8,15 @@ from contextlib import suppress
 import numpy as np
 from sqlite_utils import Database
 
-from edge.appliance.menu_learning import MenuLearner
+from edge.appliance.choice_learning import ChoiceLearner
+from edge.appliance.correlation_learning import CorrelationLearner
 from edge.appliance.setup import LiveSetup, Setup
 from edge.errors import MaitreError
 from edge.experiments.arms import MenuArm
-from edge.experiments.assignment import assign
-from edge.restaurant.sequence import Sequence
+from edge.experiments.assignment import arm_for
+from edge.restaurant.sequence import Ranking, Sequence
 from edge.restaurant.settings import now
-from edge.sequencing import correlation
+from edge.sequencing import bounds, correlation
 from edge.store import sequences
 from edge.store.database import Store
 
@@ -28,8 +29,11 @@ _Key = tuple[int, str]
 
 
 class Sequences:
-    def __init__(self, store: Store, setup: LiveSetup, learner: MenuLearner) -> None:
-        self._store, self._setup, self._learner = store, setup, learner
+    def __init__(
+        self, store: Store, setup: LiveSetup, correlation: CorrelationLearner, choice: ChoiceLearner
+    ) -> None:
+        self._store, self._setup = store, setup
+        self._correlation, self._choice = correlation, choice
         self._random = np.random.default_rng()
         self._lock = threading.Lock()
         self._recent: dict[_Key, Sequence] = {}
@@ -93,12 +97,8 @@ class Sequences:
 
     def _draw(self, setup: Setup, device: int, session: str) -> Sequence:
         period, menu = setup.menu_period, setup.menu
-        arm = assign(period.experiment.arms, setup.secret, period.id, device, session)
-        ranking = np.arange(len(menu.dishes), dtype=np.uint16)
-        if arm == MenuArm.CORRELATION:
-            learned = self._learner.sort_keys
-            keys = np.array([learned.get(dish, 0.0) for dish in menu.dishes])
-            ranking = correlation.rank(keys, menu.category_numbers, self._random)
+        arm, instead_of = arm_for(period, setup.secret, device, session)
+        ranking, shuffled = self._ranking(setup, arm)
         return Sequence(
             id=secrets.token_hex(12),  # random, so that it says nothing of the arm
             device=device,
@@ -109,4 +109,18 @@ class Sequences:
             menu=menu,
             ranking=ranking,
             withheld=setup.rules.withheld,
+            shuffled=shuffled,
+            instead_of=instead_of,
         )
+
+    def _ranking(self, setup: Setup, arm: str) -> tuple[Ranking, bool]:
+        """The arm's order, and whether it is wholly shuffled."""
+        menu = setup.menu
+        if arm == MenuArm.CHOICE:
+            return self._choice.draw(setup, self._random)
+        if arm == MenuArm.CORRELATION:
+            learned = self._correlation.sort_keys
+            keys = np.array([learned.get(dish, 0.0) for dish in menu.dishes])
+            ranking = correlation.rank(keys, menu.category_numbers, self._random)
+            return bounds.within(ranking, setup.menu_period.experiment.max_move), False
+        return menu.owners_ranking, False

@@ -6,6 +6,7 @@ import msgspec
 
 from edge.appliance.intake import Intake
 from edge.restaurant.decoding import decode
+from edge.restaurant.menu import Menu
 from edge.restaurant.records import Session
 from edge.restaurant.revisions import Result, Status, judge
 from edge.restaurant.sequence import Sequence
@@ -32,7 +33,8 @@ class SessionIntake(Intake):
             sequence = None
         session = self._session(upload, sequence, earlier)
         receipt = self.supersede(earlier, upload, upload.started_at)
-        sessions.put(self.db, session, receipt, sequence.arm if sequence else None)
+        margin = _margin(session, sequence.menu) if sequence else None
+        sessions.put(self.db, session, receipt, sequence, margin)
         return Result(upload.id, Status.STORED, _NOT_SERVED) if claimed and not sequence else result
 
     def _started_at(self, upload: SessionUpload, sequence: Sequence | None) -> datetime:
@@ -59,3 +61,8 @@ class SessionIntake(Intake):
             hidden=upload.hidden or (),
             feedback=upload.feedback or Feedback(),
         )
+
+
+def _margin(session: Session, served: Menu) -> int | None:
+    costs = (line.quantity * served.cost_of(line.item, line.unit_price) for line in session.lines)
+    return session.revenue - sum(costs) if served.costed else None

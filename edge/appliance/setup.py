@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from sqlite_utils import Database
 
 from edge.experiments.arms import BoardExperiment, MenuExperiment, Period
+from edge.experiments.rotation import Step
 from edge.restaurant.devices import Device, token_hash
 from edge.restaurant.menu import Menu
 from edge.restaurant.rules import Rules
-from edge.restaurant.settings import Settings
+from edge.restaurant.settings import Settings, now
 from edge.store import devices, menus, models, periods, restaurant
 from edge.store.database import Store
 
@@ -46,6 +47,11 @@ class Setup:
     @property
     def menu(self) -> Menu:
         return self.rules.menu
+
+    @property
+    def menu_step(self) -> Step:
+        """What the menu's learners aim at just now."""
+        return self.menu_period.experiment.step_after(now() - self.menu_period.started_at)
 
     def device_with(self, token: str) -> Device | None:
         return self.devices.get(token_hash(token))

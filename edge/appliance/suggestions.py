@@ -6,14 +6,22 @@ from datetime import datetime
 import msgspec
 
 from edge.appliance.models import ActiveModel
+from edge.appliance.offers import OfferLog
 from edge.appliance.order_learning import OrderLearner
 from edge.appliance.setup import LiveSetup
 from edge.experiments.arms import BoardArm
-from edge.experiments.assignment import assign, keyed_hash
-from edge.restaurant.menu import Item
+from edge.experiments.assignment import arm_for, keyed_hash
+from edge.restaurant.offers import Car, Offer
+from edge.restaurant.records import order_number
 from edge.restaurant.settings import now
 from edge.suggesting.chain import Chain
 from edge.suggesting.context import Context
+
+
+class SuggestedItem(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    price: int
 
 
 class Suggestion(msgspec.Struct, frozen=True):
@@ -21,12 +29,14 @@ class Suggestion(msgspec.Struct, frozen=True):
 
     suggestion_id: str
     source: BoardArm
-    items: tuple[Item, ...]
+    items: tuple[SuggestedItem, ...]
 
 
 class Suggester:
-    def __init__(self, setup: LiveSetup, model: ActiveModel, learner: OrderLearner) -> None:
-        self._setup, self._model, self._learner = setup, model, learner
+    def __init__(
+        self, setup: LiveSetup, model: ActiveModel, learner: OrderLearner, log: OfferLog
+    ) -> None:
+        self._setup, self._model, self._learner, self._log = setup, model, learner, log
 
     @property
     def edition(self) -> object:
@@ -41,18 +51,24 @@ class Suggester:
         at: datetime | None = None,
         weather: str | None = None,
         temperature_c: float | None = None,
+        *,
+        is_car: bool = True,
     ) -> Suggestion:
-        setup = self._setup.current
-        moment = setup.settings.to_utc(at) if at else now()
-        car = (setup.settings.business_day(moment).isoformat(), order or "")
-        period = setup.board_period
+        setup, seen_at = self._setup.current, now()
+        moment, period = setup.settings.to_utc(at) if at else seen_at, setup.board_period
+        day, number = setup.settings.business_day(moment), order_number(order or "")
+        arm, instead_of = arm_for(period, setup.secret, str(day), number)
         if order is None:
             # The next car to pull up may belong to the control, so an empty lane shows no more.
             arm = period.experiment.arms.control
-        else:
-            arm = BoardArm(assign(period.experiment.arms, setup.secret, period.id, *car))
         context = Context(setup.settings.to_local(moment), weather, temperature_c)
         chain = Chain(self._model.current, self._learner.counts, setup.rules)
-        source, picked = chain.pick(arm, basket, context)
-        id = keyed_hash(setup.secret, "suggestion", *car, len(basket), *basket, *picked).hex()
-        return Suggestion(id, source, tuple(setup.menu.items[item] for item in picked))
+        source, picked = chain.pick(BoardArm(arm), basket, context)
+        items = setup.menu.items
+        if order is not None and is_car:
+            known = tuple(dict.fromkeys(items[id].id for id in basket if id in items))
+            car = Car(number, day, period.id, arm, instead_of)
+            self._log.note(Offer(car, known, picked, source), seen_at)
+        id = keyed_hash(setup.secret, "suggestion", str(day), number, len(basket), *basket, *picked)
+        shown = (SuggestedItem(item, items[item].name, items[item].price) for item in picked)
+        return Suggestion(id.hex(), source, tuple(shown))

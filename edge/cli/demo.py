@@ -20,10 +20,12 @@ from edge.restaurant.devices import Role
 from edge.restaurant.settings import Settings
 from edge.store import creation, devices
 from edge.store.database import Store
-from firmware_sim.guests import Guests
+from firmware_sim.drivers import Drivers
+from firmware_sim.habits import HABITS
 from firmware_sim.lane import Lane
 from firmware_sim.link import Link, Offline
 from firmware_sim.tablet import Tablet
+from firmware_sim.world import World
 
 _WATCHED_CATEGORY = "burgers"
 _PARTIES_A_ROUND = 25
@@ -58,9 +60,10 @@ def _open_restaurant(folder: Path) -> dict[str, str]:
 
 
 def _play(url: str, tokens: dict[str, str], until: float) -> None:
-    guests, dice = Guests(first_slot_pull=4, **sample.tastes()), random.Random()
-    tablets = [Tablet(Link(url, tokens[table]), guests, dice) for table in _TABLES]
-    lane = Lane(Link(url, tokens["lane"]), guests, dice)
+    world, dice = World(HABITS["scrolling"]), random.Random()
+    tablets = [Tablet(Link(url, tokens[table]), world, dice) for table in _TABLES]
+    lane = Lane(Link(url, tokens["lane"]), Drivers(**sample.tastes()), dice)
+    manager = Link(url, tokens["you"])
     click.secho(
         "\nThe Copper Heron is open. It is invented, and its guests are simulated.", bold=True
     )
@@ -71,6 +74,7 @@ def _play(url: str, tokens: dict[str, str], until: float) -> None:
         lane.visit()
         _print_screens(round * _PARTIES_A_ROUND, tablet, lane)
         if round % (4 * _QUICK_ROUNDS) == _QUICK_ROUNDS:
+            _print_verdict(manager)
             _print_invitation(url, tokens["you"])
         pause = 0.5 if round < _QUICK_ROUNDS else 5
         time.sleep(max(0, min(pause, until - time.monotonic())))
@@ -84,7 +88,15 @@ def _print_invitation(url: str, token: str) -> None:
     click.echo(f"\n  API     {url}/openapi.json\n  Health  {url}/readyz\n")
     click.echo(f"  {curl} {url}/v1/suggestions -d '{basket}'")
     click.echo(f"  {curl} '{url}/v1/sequence?session=1'")
+    click.echo(f"  {curl} {url}/v1/placements")
+    click.echo(f"  {curl} {url}/v1/experiments/menu/verdict")
     click.echo("\nPress Ctrl-C to stop.\n")
+
+
+def _print_verdict(manager: Link) -> None:
+    click.echo("\nDoes it earn money, with these simulated guests?")
+    for arm in manager.get("/v1/experiments/menu/verdict")["arms"]:
+        click.echo(f"  {arm['arm']:<12} {arm['summary']}")
 
 
 def _print_screens(parties: int, tablet: Tablet, lane: Lane) -> None:

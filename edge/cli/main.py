@@ -5,7 +5,7 @@ import sys
 import click
 
 from edge import __version__
-from edge.cli import demo, devices, importing, models, restaurant, serve
+from edge.cli import demo, devices, importing, models, report, restaurant, serve
 from edge.errors import MaitreError
 
 
@@ -13,6 +13,7 @@ from edge.errors import MaitreError
     commands=[
         restaurant.init,
         restaurant.status,
+        report.report,
         importing.menu,
         importing.orders,
         devices.device,

@@ -1,20 +1,29 @@
 """What can be compared on tablets and on the board."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Annotated, Generic, Self, TypeVar
+from typing import Annotated, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import msgspec
 
+from edge.experiments.rotation import Rotation, Step
+from edge.restaurant import limits
 from edge.restaurant.targets import Coefficient, Goal, Target, natural_goal
 from edge.restaurant.uploads import Strict
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1_000_000)]
+MaxMove = Annotated[
+    int,
+    msgspec.Meta(ge=0, le=limits.MENU_DISHES, description="In places from the owner's order."),
+]
 
 
 class MenuArm(StrEnum):
     OWNER = "owner"
     CORRELATION = "correlation"
+    CHOICE = "choice"
 
 
 class BoardArm(StrEnum):
@@ -26,17 +35,18 @@ class BoardArm(StrEnum):
 
 class Shares(Strict, frozen=True):
     def __post_init__(self) -> None:
-        if not any(self.by_arm().values()):
+        if not self.in_use():
             raise ValueError("Expected at least one arm with a share above 0")
 
     def by_arm(self) -> dict[str, float]:
         return msgspec.structs.asdict(self)
 
+    def in_use(self) -> dict[str, float]:
+        return {arm: share for arm, share in self.by_arm().items() if share}
+
     def adding_to_one(self) -> Self:
-        total = sum((shares := self.by_arm()).values())
-        return type(self)(
-            **{arm: round(share / total, 9) for arm, share in shares.items() if share}
-        )
+        total = sum((shares := self.in_use()).values())
+        return type(self)(**{arm: round(share / total, 9) for arm, share in shares.items()})
 
 
 class MenuShares(Shares, frozen=True):
@@ -44,12 +54,11 @@ class MenuShares(Shares, frozen=True):
 
     owner: Share = 0
     correlation: Share = 0
-    choice: Annotated[Share, msgspec.Meta(description="Reserved; must be 0.")] = 0
+    choice: Share = 0
 
-    def __post_init__(self) -> None:
-        if self.choice:
-            raise ValueError("this version has no `choice` policy, so its share must be 0")
-        super().__post_init__()
+    @property
+    def control(self) -> MenuArm | None:
+        return MenuArm.OWNER if self.owner else None
 
 
 class BoardShares(Shares, frozen=True):
@@ -67,21 +76,41 @@ class BoardShares(Shares, frozen=True):
 
 
 class MenuExperiment(Strict, frozen=True, omit_defaults=False):
+    surface: ClassVar[str] = "menu"
+
     arms: MenuShares
     target: Target = Target.TAB_VALUE
     goal: Goal | None = None
     coefficient: Coefficient = Coefficient.SPEARMAN
+    max_move: MaxMove | None = None
+    rotation: Rotation | None = None
 
     @property
     def aim(self) -> Goal:
         return self.goal or natural_goal(self.target)
 
+    @property
+    def needs_costs(self) -> bool:
+        steps = self.rotation.steps if self.rotation else ()
+        return Target.MARGIN in (self.target, *(step.target for step in steps))
+
     def settled(self) -> "MenuExperiment":
-        return MenuExperiment(self.arms.adding_to_one(), self.target, self.aim, self.coefficient)
+        return msgspec.structs.replace(self, arms=self.arms.adding_to_one(), goal=self.aim)
+
+    def step_after(self, elapsed: timedelta) -> Step:
+        """What the learners aim at, this long into the period."""
+        if self.rotation:
+            return self.rotation.step_after(elapsed)
+        return Step(self.target, self.aim, self.coefficient)
 
 
 class BoardExperiment(Strict, frozen=True):
     arms: BoardShares
+
+    surface: ClassVar[str] = "board"
+    # The whole order. Conversion would reward predicting what guests would have bought anyway.
+    target: ClassVar[Target] = Target.TAB_VALUE
+    aim: ClassVar[Goal] = Goal.MAXIMISE
 
     def settled(self) -> "BoardExperiment":
         return BoardExperiment(self.arms.adding_to_one())
@@ -90,13 +119,25 @@ class BoardExperiment(Strict, frozen=True):
 Experiment = TypeVar("Experiment", MenuExperiment, BoardExperiment)
 
 
+class Stop(NamedTuple):
+    """An arm was shown to do harm, so its sessions or cars get the control's treatment."""
+
+    at: datetime
+    reason: str
+
+
 @dataclass(frozen=True)
 class Period(Generic[Experiment]):
     """A stretch of time in which an experiment's settings stayed the same."""
 
     id: int
     experiment: Experiment
+    started_at: datetime
+    stops: Mapping[str, Stop] = field(default_factory=dict)
 
 
-DEFAULT_MENU_EXPERIMENT = MenuExperiment(MenuShares(owner=0.3, correlation=0.7)).settled()
-DEFAULT_BOARD_EXPERIMENT = BoardExperiment(BoardShares(model=1)).settled()
+AnyPeriod = Period[MenuExperiment] | Period[BoardExperiment]
+
+
+DEFAULT_MENU_EXPERIMENT = MenuExperiment(MenuShares(owner=30, correlation=20, choice=50)).settled()
+DEFAULT_BOARD_EXPERIMENT = BoardExperiment(BoardShares(popular=20, model=80)).settled()

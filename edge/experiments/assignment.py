@@ -4,7 +4,7 @@ import hashlib
 from bisect import bisect_right
 from itertools import accumulate
 
-from edge.experiments.arms import Shares
+from edge.experiments.arms import AnyPeriod, Shares
 
 
 def keyed_hash(secret: bytes, *parts: str | int) -> bytes:
@@ -12,9 +12,20 @@ def keyed_hash(secret: bytes, *parts: str | int) -> bytes:
     return hashlib.blake2b(message, key=secret, digest_size=12).digest()
 
 
+def arm_for(period: AnyPeriod, secret: bytes, *unit: str | int) -> tuple[str, str | None]:
+    """The arm that serves a session or car, and the stopped arm that it stands in for, if any."""
+    shares = period.experiment.arms
+    assigned = assign(shares, secret, period.id, *unit)
+    return (
+        (shares.control, assigned)
+        if shares.control and assigned in period.stops
+        else (assigned, None)
+    )
+
+
 def assign(shares: Shares, secret: bytes, period: int, *unit: str | int) -> str:
     """The arm of one session or car. Each period draws afresh."""
-    arms = {arm: share for arm, share in shares.by_arm().items() if share}
+    arms = shares.in_use()
     *bounds, total = accumulate(arms.values())
     draw = int.from_bytes(keyed_hash(secret, "arm", period, *unit)[:6]) / 2**48
     return list(arms)[bisect_right(bounds, draw * total)]

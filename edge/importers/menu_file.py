@@ -11,12 +11,13 @@ from edge.importers.catalogue import Catalogue
 from edge.importers.order_table import ORDER_HEADINGS
 from edge.importers.table import Table, heading_key, read_table
 from edge.restaurant import limits
-from edge.restaurant.menu import Category, Item, slug
+from edge.restaurant.menu import Category, Item, Menu, slug
 from edge.restaurant.money import Currency
 
 HEADINGS = {
     "item": catalogue.ITEM_HEADINGS,
     "price": ("price", "unit price", "item price", "product price", "selling price"),
+    "cost": ("cost", "unit cost", "cost price", "item cost", "food cost", "default unit cost"),
     "category": catalogue.CATEGORY_HEADINGS,
     "item id": (*catalogue.ITEM_ID_HEADINGS, "id", "code"),
 }
@@ -37,10 +38,8 @@ def read_menu(path: Path, currency: Currency, known: Catalogue, encoding: str) -
     names = table.parse("item", catalogue.read_name)
     prices = numbers.read_prices(table, "price", currency)
     ids = table.parse("item id", catalogue.read_optional_id)
-    items = [
-        Item(known.id_for(table, index, given), name, price)
-        for index, (given, name, price) in enumerate(zip(ids, names, prices, strict=True))
-    ]
+    ids = [known.id_for(table, index, given) for index, given in enumerate(ids)]
+    items = list(map(Item, ids, names, prices, _costs(table, currency, ids, known.menu)))
     listed = zip(table.cells["category"], _one_item_an_id(table, items), strict=True)
     categories = categorised(path, listed)
     if repeats := len(items) - sum(len(category.items) for category in categories):
@@ -56,6 +55,17 @@ def categorised(path: Path, listed: Iterable[tuple[str, Item]]) -> tuple[Categor
     if (dishes := sum(len(items) for _, items in found.values())) > limits.MENU_DISHES:
         raise BadInput(f"{path}: {dishes} dishes are over a menu's limit of {limits.MENU_DISHES}")
     return tuple(Category(id, name, tuple(items.values())) for id, (name, items) in found.items())
+
+
+def _costs(table: Table, currency: Currency, ids: list[str], before: Menu) -> list[int | None]:
+    """A file without costs keeps those known. An item listed twice needs its cost only once."""
+    if "cost" in table.headings and "%" in "".join([table.headings["cost"], *table.cells["cost"]]):
+        table.unread.append(table.headings.pop("cost"))  # a share of the price, and not money
+    if "cost" not in table.headings:
+        return [before.items[id].cost if id in before.items else None for id in ids]
+    given = zip(ids, numbers.read_costs(table, currency), strict=True)
+    costs = {id: cost for id, cost in given if cost is not None}
+    return list(map(costs.get, ids))
 
 
 def _refuse_sales_export(table: Table) -> None:

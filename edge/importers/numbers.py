@@ -16,6 +16,7 @@ _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:_\d{2,3})*_\d{3}")  # 1_000_000, or I
 _NO_CENTS = re.compile(r"(?<=\d)[.,][-\u2013]+")  # 12,- is twelve
 _WHOLE = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?")
 _FLOAT_NOISE = Decimal("0.001")  # in minor units: 2.9499999 is a spreadsheet's 2.95
+_NO_COST = ("", "-", "\u2013", "?", "n/a")
 NO_REFUNDS = "refund rows cannot be imported"
 _NOT_A_PRICE = "is not a price such as 12.50"
 
@@ -26,6 +27,18 @@ def read_prices(table: Table, name: str, currency: Currency) -> list[int]:
     digits = table.parse(name, lambda cell: _digits(cell, currency))
     marks = _decimal_marks(dict.fromkeys(digits))
     return table.parse(name, lambda cell: _minor_units(_digits(cell, currency), marks, currency))
+
+
+def read_costs(table: Table, currency: Currency) -> list[int | None]:
+    """Rounded, as a recipe's cost has fractions of a cent. Tills write an unknown one as 0."""
+    cells = [cell if cell.casefold() not in _NO_COST else "0" for cell in table.column("cost")]
+    _require_currency(table, "cost", currency)
+    digits = table.parse("cost", lambda cell: _digits(cell, currency), cells)
+    marks = _decimal_marks(digits) or _decimal_marks(
+        _digits(p, currency) for p in table.cells["price"]
+    )
+    amounts = table.parse("cost", lambda cell: _amount(cell, marks, currency), digits)
+    return [round(amount) if amount else None for amount in amounts]
 
 
 def read_quantity(cell: str) -> int:
@@ -105,13 +118,18 @@ def _decimal_mark(digits: str, column_marks: set[str], currency: Currency) -> st
     raise ValueError("could have a decimal or a thousands mark; write it with two decimals")
 
 
-def _minor_units(digits: str, column_marks: set[str], currency: Currency) -> int:
+def _amount(digits: str, column_marks: set[str], currency: Currency) -> Decimal:
     whole, _, fraction = digits.partition(_decimal_mark(digits, column_marks, currency) or "_")
     if not _GROUPED.fullmatch(whole := re.sub(r"\D", "_", whole)) or re.search(r"\D", fraction):
         raise ValueError(_NOT_A_PRICE)
     amount = Decimal(f"0{whole.replace('_', '')}.{fraction}").scaleb(currency.decimals)
     if amount > limits.PRICE:
         raise ValueError(f"is over the limit of {currency.format(limits.PRICE)}")
+    return amount
+
+
+def _minor_units(digits: str, column_marks: set[str], currency: Currency) -> int:
+    amount = _amount(digits, column_marks, currency)
     if abs(amount - round(amount)) > _FLOAT_NOISE:
         raise ValueError(f"has more decimals than {currency.code} has")
     return round(amount)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ class Item:
     id: str
     name: str
     price: int
+    cost: int | None = None  # of one portion
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,34 @@ class Menu:
         sizes = [len(category.items) for category in self.categories]
         return np.repeat(np.arange(len(sizes)), sizes)
 
+    @cached_property
+    def owners_ranking(self) -> NDArray[np.uint16]:
+        return np.arange(len(self.dishes), dtype=np.uint16)
+
+    @cached_property
+    def listings(self) -> dict[str, list[int]]:
+        """Where each item stands in `dishes`."""
+        listings: dict[str, list[int]] = {}
+        for index, dish in enumerate(self.dishes):
+            listings.setdefault(dish.item, []).append(index)
+        return listings
+
+    @cached_property
+    def costed(self) -> int:
+        """How many items have a cost."""
+        return sum(item.cost is not None for item in self.items.values())
+
+    def cost_of(self, item: str, unit_price: int) -> int:
+        """An item without a cost is taken to cost the same share of its price as most others."""
+        if (listed := self.items.get(item)) and listed.cost is not None:
+            return listed.cost
+        return round((listed.price if listed else unit_price) * self._usual_cost_share)
+
+    @cached_property
+    def _usual_cost_share(self) -> float:
+        shares = [i.cost / i.price for i in self.items.values() if i.cost is not None and i.price]
+        return median(shares) if shares else 0
+
     def places_in(self, older: "Menu") -> NDArray[np.intp]:
         """For each of `dishes`, its index in the older menu's, or one past the end if it is new.
 
@@ -100,6 +130,15 @@ class Menu:
             return places.get(dish, by_id.get(dish.item, named))
 
         return np.array(list(map(place, self.dishes)), np.intp)
+
+    def places_among_neighbours_in(self, older: "Menu") -> NDArray[np.intp]:
+        """As `places_in`, but a dish that came over from another category counts as new."""
+        places, new = self.places_in(older), len(older.dishes)
+        for span in self.spans:
+            known = span.start + np.flatnonzero(places[span] != new)
+            origins = older.category_numbers[places[known]]
+            places[known[origins != np.bincount(origins, minlength=1).argmax()]] = new
+        return places
 
 
 NO_MENU = Menu(0, ())

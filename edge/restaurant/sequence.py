@@ -10,6 +10,8 @@ from edge.restaurant.menu import Menu
 from edge.restaurant.rules import Rules
 
 Positions = NDArray[np.uint16]
+# Indexes into a menu's dishes, category after category.
+Ranking = NDArray[np.uint16]
 ABSENT = 0
 
 
@@ -22,11 +24,14 @@ class Sequence:
     period: int
     arm: str
     menu: Menu
-    # Indexes into `menu.dishes`, category after category. Sold-out dishes have a place too,
-    # so that they can come back without moving the others.
-    ranking: NDArray[np.uint16]
+    # Sold-out dishes have a place too, so that they can come back without moving the others.
+    ranking: Ranking
     # The items that the rules kept out of the first answer.
     withheld: frozenset[str]
+    # Drawn wholly at random.
+    shuffled: bool = False
+    # The arm that the session was assigned to, if that arm had been stopped.
+    instead_of: str | None = None
 
     def shown(self, rules: Rules) -> list[tuple[str, list[str]]]:
         """Each category's items as they may be shown now."""

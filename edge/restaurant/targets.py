@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 from statistics import fmean
 
+SHORTEST_RATED_S = 1
+
 
 class Target(StrEnum):
     TAB_VALUE = "tab_value"
     DURATION = "duration"
     REVENUE_RATE = "revenue_rate"
     FEEDBACK = "feedback"
+    MARGIN = "margin"
 
 
 class Goal(StrEnum):
@@ -33,6 +36,7 @@ class Outcome:
     tab_value: int
     duration_s: float
     stars: tuple[float, ...] = ()
+    margin: int | None = None
 
     def value(self, target: Target) -> float | None:
         """None where this session has no such figure."""
@@ -42,6 +46,9 @@ class Outcome:
             case Target.DURATION:
                 return self.duration_s
             case Target.REVENUE_RATE:
-                return self.tab_value * 60 / self.duration_s if self.duration_s >= 1 else None
+                rated = self.duration_s >= SHORTEST_RATED_S
+                return self.tab_value * 60 / self.duration_s if rated else None
             case Target.FEEDBACK:
                 return fmean(self.stars) if self.stars else None
+            case Target.MARGIN:
+                return self.margin

@@ -71,6 +71,19 @@ def history(db: Database, limit: int) -> Iterator[Order]:
     return (_order(db, row) for row in rows)
 
 
+def imported_items(db: Database, limit: int) -> Iterator[str]:
+    """The distinct items of each of the newest `limit` imported orders, oldest first."""
+    rows = db.execute(
+        """SELECT DISTINCT item, serial FROM (
+               SELECT serial, business_day, at FROM orders
+               WHERE import_id NOT NULL AND NOT abandoned
+               ORDER BY business_day DESC, at DESC, serial DESC LIMIT ?
+           ) JOIN order_lines USING (serial) ORDER BY business_day, at, serial""",
+        [limit],
+    )
+    return (row["item"] for row in rows)
+
+
 def stored_after(db: Database, serial: int) -> Iterator[Order]:
     rows = db.execute("SELECT * FROM orders WHERE serial > ? ORDER BY serial", [serial])
     return (_order(db, row) for row in rows)

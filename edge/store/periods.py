@@ -1,24 +1,49 @@
-"""Each experiment's settings over time."""
+"""Each experiment's settings over time, and the arms that were stopped."""
 
-import msgspec
+import sqlite3
+from datetime import datetime
+
 from sqlite_utils import Database
 
-from edge.experiments.arms import BoardExperiment, Experiment, MenuExperiment, Period
+from edge.errors import NotFound
+from edge.experiments.arms import (
+    AnyPeriod,
+    BoardExperiment,
+    Experiment,
+    MenuExperiment,
+    Period,
+    Stop,
+)
 from edge.restaurant.settings import now
 from edge.store import restaurant, values
 
-_SURFACES = {MenuExperiment: "menu", BoardExperiment: "board"}
-
 
 def current(db: Database, kind: type[Experiment]) -> Period[Experiment]:
-    sql = "SELECT id, experiment FROM periods WHERE surface = ? ORDER BY id DESC LIMIT 1"
-    row = db.execute(sql, [_SURFACES[kind]]).fetchone()
-    return Period(row["id"], msgspec.json.decode(row["experiment"], type=kind))
+    sql = "SELECT * FROM periods WHERE surface = ? ORDER BY id DESC LIMIT 1"
+    return _period(db, db.execute(sql, [kind.surface]).fetchone(), kind)
+
+
+def by_id(db: Database, id: int) -> AnyPeriod:
+    if (row := db.execute("SELECT * FROM periods WHERE id = ?", [id]).fetchone()) is None:
+        raise NotFound(f"there is no period {id}", "period")
+    if row["surface"] == MenuExperiment.surface:
+        return _period(db, row, MenuExperiment)
+    return _period(db, row, BoardExperiment)
+
+
+def neighbours(db: Database, period: AnyPeriod) -> tuple[int | None, datetime | None]:
+    """The id of the same experiment's period before this one, and when this one ended."""
+    previous, ended_at = db.execute(
+        """SELECT (SELECT max(id) FROM periods WHERE surface = ?1 AND id < ?2),
+                  (SELECT started_at FROM periods WHERE surface = ?1 AND id > ?2 ORDER BY id)""",
+        [period.experiment.surface, period.id],
+    ).fetchone()
+    return previous, values.optional_time(ended_at)
 
 
 def start(db: Database, experiment: Experiment) -> None:
     row = {
-        "surface": _SURFACES[type(experiment)],
+        "surface": experiment.surface,
         "started_at": values.time_text(now()),
         "experiment": values.json_text(experiment),
     }
@@ -27,6 +52,23 @@ def start(db: Database, experiment: Experiment) -> None:
 
 
 def change(db: Database, experiment: Experiment) -> None:
-    """Sending the settings already in force starts nothing, so a retry moves nobody's arm."""
-    if current(db, type(experiment)).experiment != experiment:
+    """The settings already in force start nothing, unless it is to give a stopped arm a new try."""
+    period = current(db, type(experiment))
+    if period.experiment != experiment or period.stops:
         start(db, experiment)
+
+
+def stop(db: Database, period: int, arm: str, reason: str) -> None:
+    row = {"period": period, "arm": arm, "at": values.time_text(now()), "reason": reason}
+    values.insert(db, "stops", row, "IGNORE")
+    restaurant.setup_changed(db)
+
+
+def _period(db: Database, row: sqlite3.Row, kind: type[Experiment]) -> Period[Experiment]:
+    stops = db.execute("SELECT arm, at, reason FROM stops WHERE period = ?", [row["id"]])
+    return Period(
+        row["id"],
+        values.from_json(row["experiment"], kind),
+        datetime.fromisoformat(row["started_at"]),
+        {arm: Stop(datetime.fromisoformat(at), reason) for arm, at, reason in stops},
+    )

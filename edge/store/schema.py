@@ -171,3 +171,53 @@ def format_1(db: Database) -> None:
         CREATE UNIQUE INDEX refused_once
             ON refused (device, record_hash, substr(received_at, 1, 10));
     """)
+
+
+@migrations()
+def format_2(db: Database) -> None:
+    db.executescript("""
+        -- Items in `menus.categories` may have a `cost`.
+        ALTER TABLE sequences ADD shuffled INTEGER NOT NULL DEFAULT 0;  -- wholly at random
+        ALTER TABLE sequences ADD instead_of TEXT;  -- the arm assigned, if it had been stopped
+        CREATE INDEX sequences_by_period ON sequences (period);
+
+        ALTER TABLE sessions ADD margin INTEGER;  -- null if the menu as served had no costs
+        ALTER TABLE sessions ADD shuffled INTEGER NOT NULL DEFAULT 0;  -- the sequence's
+        DROP INDEX sessions_by_arm;
+        CREATE INDEX sessions_to_correlate ON sessions (serial)
+            WHERE arm = 'correlation' OR shuffled;
+
+        CREATE TABLE stops (  -- arms shown to do harm
+            period INTEGER NOT NULL REFERENCES periods,
+            arm TEXT NOT NULL,
+            at TEXT NOT NULL,
+            reason TEXT NOT NULL,
+            PRIMARY KEY (period, arm)
+        ) STRICT;
+
+        CREATE TABLE standing_orders (  -- the `choice` policy's, so that a restart moves no dish
+            brief TEXT PRIMARY KEY,  -- JSON: {target, goal, daypart, max_move}
+            menu INTEGER NOT NULL REFERENCES menus,
+            ranking BLOB NOT NULL
+        ) STRICT;
+
+        CREATE TABLE cars (  -- orders for which a board asked; joined to `orders` by their key
+            serial INTEGER PRIMARY KEY,
+            number TEXT NOT NULL,
+            business_day TEXT NOT NULL,
+            seen_at TEXT NOT NULL,
+            period INTEGER NOT NULL REFERENCES periods,
+            arm TEXT NOT NULL,
+            instead_of TEXT,
+            UNIQUE (number, business_day)
+        ) STRICT;
+        CREATE INDEX cars_by_period ON cars (period);
+
+        CREATE TABLE offers (  -- what each car was shown
+            car INTEGER NOT NULL REFERENCES cars ON DELETE CASCADE,
+            basket TEXT NOT NULL,  -- this and the next are JSON: item ids
+            items TEXT NOT NULL,
+            source TEXT NOT NULL,
+            PRIMARY KEY (car, basket, items)
+        ) STRICT, WITHOUT ROWID;
+    """)

@@ -3,15 +3,11 @@
 import sqlite3
 from datetime import datetime
 
-import msgspec
-import numpy as np
 from sqlite_utils import Database
 
 from edge.restaurant.menu import Menu
 from edge.restaurant.sequence import Sequence
 from edge.store import menus, values
-
-_RANKING = np.dtype("<u2")
 
 
 def save(db: Database, sequence: Sequence) -> None:
@@ -23,8 +19,10 @@ def save(db: Database, sequence: Sequence) -> None:
         "period": sequence.period,
         "arm": sequence.arm,
         "menu": sequence.menu.version,
-        "ranking": sequence.ranking.astype(_RANKING).tobytes(),
+        "ranking": values.ranking_bytes(sequence.ranking),
         "withheld": values.json_text(sorted(sequence.withheld)),
+        "shuffled": sequence.shuffled,
+        "instead_of": sequence.instead_of,
     }
     values.insert(db, "sequences", row, "IGNORE")
 
@@ -44,6 +42,8 @@ def from_row(row: sqlite3.Row, menu: Menu) -> Sequence:
         period=row["period"],
         arm=row["arm"],
         menu=menu,
-        ranking=np.frombuffer(row["ranking"], _RANKING),
-        withheld=msgspec.json.decode(row["withheld"], type=frozenset[str]),
+        ranking=values.ranking(row["ranking"]),
+        withheld=values.from_json(row["withheld"], frozenset[str]),
+        shuffled=bool(row["shuffled"]),
+        instead_of=row["instead_of"],
     )

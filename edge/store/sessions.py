@@ -22,17 +22,24 @@ _STARS = ("food_stars", "drinks_stars", "service_stars", "menu_stars")
 class Served(NamedTuple):
     """An outcome joined to what was shown. An abandoned session has no outcome."""
 
+    serial: int
     sequence: Sequence
+    started_at: datetime
+    covers: int | None
     hidden: tuple[str, ...]
     outcome: Outcome | None
 
 
-def put(db: Database, session: Session, receipt: Receipt, arm: str | None) -> None:
+def put(
+    db: Database, session: Session, receipt: Receipt, sequence: Sequence | None, margin: int | None
+) -> None:
     columns = {
         "device": session.device,
         "started_at": values.time_text(session.started_at),
         "sequence_id": session.sequence_id,
-        "arm": arm,
+        "arm": sequence and sequence.arm,
+        "shuffled": bool(sequence and sequence.shuffled),
+        "margin": margin,
         "duration_s": session.duration_s,
         "covers": session.covers,
         "hidden": values.json_text(session.hidden),
@@ -60,21 +67,40 @@ def find(db: Database, device: int, id: str) -> Stored[Session] | None:
     return sales.stored(row, session)
 
 
-def served(db: Database, arm: str, after: int, limit: int) -> Iterator[Served]:
-    """The newest `limit` of an arm's sessions with a serial above `after`, oldest first."""
+def served(db: Database, after: int, limit: int) -> Iterator[Served]:
+    """The newest `limit` sessions with a sequence and a serial above `after`, oldest first."""
+    return _served(db, "arm NOT NULL", after, limit)
+
+
+def to_correlate(db: Database, after: int, limit: int) -> Iterator[Served]:
+    """Likewise, but only those in which no other arm's lift is tied to the dishes' positions."""
+    return _served(db, "arm = 'correlation' OR shuffled", after, limit)
+
+
+def _served(db: Database, which: str, after: int, limit: int) -> Iterator[Served]:
     rows = db.execute(
-        f"""SELECT sequences.*, hidden, abandoned, revenue, duration_s, {", ".join(_STARS)}
-            FROM (SELECT * FROM sessions WHERE arm = ? AND serial > ? ORDER BY serial DESC LIMIT ?)
-            JOIN sequences ON sequences.id = sequence_id
-            ORDER BY serial""",
-        [arm, after, limit],
+        f"""SELECT sequences.*, serial, started_at, covers, hidden, abandoned, revenue, margin,
+                duration_s, {", ".join(_STARS)}
+            FROM sessions JOIN sequences ON sequences.id = sequence_id
+            WHERE serial IN (
+                SELECT serial FROM sessions WHERE ({which}) AND serial > ?
+                ORDER BY serial DESC LIMIT ?
+            ) ORDER BY serial""",
+        [after, limit],
     )
     menu = cache(lambda version: menus.by_version(db, version))
     for row in rows:
         stars = tuple(row[column] for column in _STARS if row[column] is not None)
-        outcome = None if row["abandoned"] else Outcome(row["revenue"], row["duration_s"], stars)
-        yield Served(sequences.from_row(row, menu(row["menu"])), _hidden(row), outcome)
+        outcome = Outcome(row["revenue"], row["duration_s"], stars, row["margin"])
+        yield Served(
+            row["serial"],
+            sequences.from_row(row, menu(row["menu"])),
+            datetime.fromisoformat(row["started_at"]),
+            row["covers"],
+            _hidden(row),
+            None if row["abandoned"] else outcome,
+        )
 
 
 def _hidden(row: sqlite3.Row) -> tuple[str, ...]:
-    return msgspec.json.decode(row["hidden"], type=tuple[str, ...])
+    return values.from_json(row["hidden"], tuple[str, ...])

@@ -1,10 +1,17 @@
 """How values are written into columns."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 from sqlite_utils import Database
+
+from edge.restaurant.sequence import Ranking
+
+T = TypeVar("T")
+
+_RANKING = np.dtype("<u2")
 
 
 def time_text(moment: datetime | None) -> str | None:
@@ -17,6 +24,18 @@ def optional_time(text: str | None) -> datetime | None:
 
 def json_text(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def from_json(text: str, shape: type[T]) -> T:
+    return msgspec.json.decode(text, type=shape)
+
+
+def ranking_bytes(ranking: Ranking) -> bytes:
+    return ranking.astype(_RANKING).tobytes()
+
+
+def ranking(blob: bytes) -> Ranking:
+    return np.frombuffer(blob, _RANKING)
 
 
 def insert(db: Database, table: str, row: dict[str, Any], on_conflict: str = "ABORT") -> int:

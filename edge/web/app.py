@@ -7,12 +7,14 @@ from flask import Flask
 
 from edge.appliance.running import Appliance
 from edge.restaurant import limits
-from edge.web import boards, health, management, menu, openapi, tablets
+from edge.web import boards, experiments, health, management, menu, openapi, tablets
 from edge.web.endpoints import Endpoints
 from edge.web.failures import failure_response
 
 endpoints = Endpoints(
-    endpoint for area in (menu, tablets, boards, management, health) for endpoint in area.endpoints
+    endpoint
+    for area in (menu, tablets, boards, experiments, management, health)
+    for endpoint in area.endpoints
 )
 
 

@@ -42,7 +42,8 @@ def post_suggestions(call: Call, body: SuggestionRequest) -> Suggestion:
     """Three items to offer next."""
     at = body.at.value if body.at else None
     suggest = call.appliance.suggester.suggest
-    return suggest(body.order, body.basket, at, body.weather, body.temperature_c)
+    is_car = call.device.role is not Role.TABLET
+    return suggest(body.order, body.basket, at, body.weather, body.temperature_c, is_car=is_car)
 
 
 @endpoints.add("PUT", "/v1/lanes/<lane>", Role.BOARD)

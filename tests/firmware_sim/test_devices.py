@@ -1,14 +1,14 @@
 import random
 import subprocess
 import sys
-from collections import Counter
 from contextlib import closing
 from urllib.parse import urlsplit
 
 from edge.cli.launch import serving
-from firmware_sim.guests import Guests
+from firmware_sim.habits import HABITS
 from firmware_sim.link import Link
 from firmware_sim.tablet import Tablet
+from firmware_sim.world import World
 
 
 def simulate(*arguments):
@@ -33,7 +33,9 @@ def test_tablets_and_a_lane_on_bad_wifi_deliver_everything_once(heron):
 def test_a_tablet_queues_while_the_appliance_is_down_and_reconnects(stocked):
     token = stocked.pair("tablet", "tablet")
     with serving(stocked.folder) as server:
-        tablet = Tablet(Link(server.url, token, backoff_s=0), Guests(), random.Random(0))
+        tablet = Tablet(
+            Link(server.url, token, backoff_s=0), World(HABITS["edges"]), random.Random(0)
+        )
         tablet.visit()
         assert tablet.link.unchanged == 3  # the menu once, the sequence twice
     tablet.visit()
@@ -41,13 +43,3 @@ def test_a_tablet_queues_while_the_appliance_is_down_and_reconnects(stocked):
     with serving(stocked.folder, urlsplit(server.url).netloc), closing(tablet.link):
         tablet.visit()
     assert list(tablet.outbox.results.values()) == ["stored"] * 3
-
-
-def test_guests_favour_the_first_slot_by_the_stated_amount():
-    def sold(items):
-        guests, dice = Guests(first_slot_pull=2), random.Random(0)
-        parties = (guests.party([{"items": items}], dice) for _ in range(3000))
-        counts = Counter(item for party in parties for item in party.items)
-        return counts["a"] / counts["b"]
-
-    assert 3.5 < sold(["a", "b"]) / sold(["b", "a"]) < 4.5

@@ -142,3 +142,30 @@ def test_history_known_by_name_follows_a_menu_that_brings_ids(office):
     office.import_menu("SKU,Name,Price\n7,Tea,1\n")
     assert office.rows("SELECT item FROM order_lines") == [("7",)]
     assert office.import_orders("Order,Item\n1,Tea\n").already_stored == 1
+
+
+def costs(report):
+    return [item.cost for item in report.after.items.values()]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Name,Price,Cost\nPie,9.50,3.2049\nTea,2.00,\nCake,4.00,0.00\n",
+        "Name;Price;Food cost (£)\nPie;9,50;£3,204\nTea;2,00;n/a\nCake;4,00;-\n",
+    ],
+)
+def test_costs_are_rounded_and_may_be_unknown(office, content):
+    assert costs(office.import_menu(content)) == [320, None, None]
+
+
+def test_a_file_without_costs_keeps_them_and_an_empty_column_clears_them(office):
+    office.import_menu("Category,Name,Price,Cost\nA,Pie,9.50,\nB,Pie,9.50,3.20\n")
+    assert costs(office.import_menu("Name,Price\nPie,9.90\nTea,2.00\n")) == [320, None]
+    assert costs(office.import_menu("Name,Price,Cost\nPie,9.90,\n")) == [None]
+
+
+@pytest.mark.parametrize("column", ["Food cost %\nPie,9.50,30", "Food cost\nPie,9.50,30%"])
+def test_a_percentage_is_not_taken_for_a_cost(office, column):
+    report = office.import_menu(f"Name,Price,{column}\n")
+    assert (costs(report), len(report.file.table.unread)) == ([None], 1)

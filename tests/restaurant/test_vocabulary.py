@@ -61,8 +61,8 @@ def test_business_day_turns_at_four_local(local, day):
 
 
 def test_targets():
-    assert [Outcome(3000, 1800, (5, 4)).value(t) for t in Target] == [3000, 1800, 100, 4.5]
-    assert [Outcome(0, 0).value(t) for t in Target] == [0, 0, None, None]
+    assert [Outcome(3000, 1800, (5, 4), 9).value(t) for t in Target] == [3000, 1800, 100, 4.5, 9]
+    assert [Outcome(0, 0).value(t) for t in Target] == [0, 0, None, None, None]
 
 
 def test_positions_count_only_what_was_served_within_each_category():

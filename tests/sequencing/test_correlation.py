@@ -14,6 +14,7 @@ PLANTED = 2
 def outcome_raising(target, lift):
     return {
         Target.TAB_VALUE: Outcome(round(1000 * lift), 600),
+        Target.MARGIN: Outcome(1000, 600, (), round(100 * lift)),
         Target.DURATION: Outcome(1000, 600 * lift),
         Target.REVENUE_RATE: Outcome(1000, 600 / lift),
         Target.FEEDBACK: Outcome(1000, 600, (int(np.clip(round(lift), 1, 5)),)),

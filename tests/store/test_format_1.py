@@ -37,7 +37,7 @@ def test_every_row_is_there(office):
 
 def test_devices_get_the_same_answers(paired):
     for path, answer in EXPECTED["answers"].items():
-        assert paired["manager"].get(path) == answer
+        assert paired["manager"].get(path).items() >= answer.items()
     assert paired["tablet"].get("/v1/sequence?session=11") == EXPECTED["sequence"]
     assert paired["staff"].http.get("/v1/menu").status_code == 401
 

@@ -12,6 +12,8 @@ from tests.support import order, session
 
 EVERYONE = {"tablet", "board", "staff"}
 CAR = {"order": "1", "basket": ["burger"]}
+MENU_ARMS = {"arms": {"owner": 1, "choice": 1}}
+ROTATION = {"hours": 3, "steps": [{"target": "duration", "coefficient": "gamma"}]}
 # Each call with a valid body, and who may make it besides a manager.
 CALLS = [
     ("GET", "/v1/menu", None, EVERYONE),
@@ -23,7 +25,10 @@ CALLS = [
     ("POST", "/v1/orders", {"orders": [order(weather="rain", temperature_c=9)]}, {"board"}),
     ("PUT", "/v1/items/cola/availability", {"available": False}, {"staff"}),
     ("GET", "/v1/correlations?target=&coefficient=", None, set()),
-    ("PUT", "/v1/experiments/menu", {"arms": {"owner": 1, "choice": 0}}, set()),
+    ("PUT", "/v1/experiments/menu", MENU_ARMS | {"max_move": 2, "rotation": ROTATION}, set()),
+    ("GET", "/v1/experiments/menu/verdict", None, set()),
+    ("GET", "/v1/experiments/board/verdict?period=2", None, set()),
+    ("GET", "/v1/placements?daypart=lunch", None, set()),
     ("GET", "/v1/experiments/menu", None, set()),
     ("PUT", "/v1/experiments/board", {"arms": {"none": 1}}, set()),
     ("GET", "/v1/experiments/board", None, set()),
@@ -71,7 +76,17 @@ def test_answers_match_a_valid_openapi_document(appliance, manager):
         (f"GET /v1/lanes/{'x' * 129}", None, 422, "lane"),
         ("GET /v1/correlations?coefficient=tau", None, 422, "coefficient"),
         ("GET /v1/correlations?coeficient=gamma", None, 422, "coeficient"),
-        ("PUT /v1/experiments/menu", {"arms": {"choice": 1}}, 422, "arms"),
+        ("PUT /v1/experiments/menu", {"arms": {"choice": 1}, "max_move": -1}, 422, "max_move"),
+        ("PUT /v1/experiments/menu", {"arms": {"choice": 1}, "target": "margin"}, 422, "target"),
+        (
+            "PUT /v1/experiments/menu",
+            MENU_ARMS | {"rotation": {"steps": []}},
+            422,
+            "rotation.steps",
+        ),
+        ("GET /v1/placements?daypart=tea", None, 422, "daypart"),
+        ("GET /v1/experiments/menu/verdict?period=99", None, 404, "period"),
+        ("GET /v1/experiments/menu/verdict?period=2", None, 404, "period"),
         ("GET /v1/nothing", None, 404, "path"),
         ("DELETE /v1/menu", None, 405, "method"),
         ("POST /v1/sessions", b"", 400, "body"),

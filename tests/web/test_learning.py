@@ -3,7 +3,7 @@ import random
 import pytest
 from scipy import stats
 
-from edge.appliance import menu_learning
+from edge.appliance import correlation_learning
 from edge.restaurant.targets import Coefficient
 from tests.support import MENU, eventually, line, session
 
@@ -110,7 +110,7 @@ def test_a_revision_replaces_what_was_learned(tablet, manager, start):
 
 def test_a_restart_reads_no_more_than_the_window(tablet, start, monkeypatch):
     seat(tablet, 12)
-    monkeypatch.setattr(menu_learning, "WINDOW_SESSIONS", 5)
+    monkeypatch.setattr(correlation_learning, "WINDOW_SESSIONS", 5)
     assert figures(start().device("manager"))[0] == 5
 
 

@@ -1,4 +1,4 @@
-"""Follows the stored sessions, and publishes a sort key for each dish."""
+"""Follows the stored sessions, and publishes the `correlation` policy's sort key for each dish."""
 
 import threading
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.appliance.setup import LiveSetup
-from edge.experiments.arms import MenuArm, MenuExperiment
+from edge.experiments.rotation import Step
 from edge.restaurant.menu import NO_MENU, Dish, Menu
 from edge.restaurant.sequence import ABSENT, Positions
 from edge.restaurant.targets import Coefficient, Target
@@ -18,12 +18,12 @@ from edge.store.database import Store
 _MANY_SESSIONS = 50
 
 
-class MenuLearner:
+class CorrelationLearner:
     def __init__(self, store: Store, setup: LiveSetup) -> None:
         self.sort_keys: dict[Dish, float] = {}
         self._store, self._setup = store, setup
         self._lock = threading.RLock()
-        self._published: MenuExperiment | None = None
+        self._published: Step | None = None
         self._start_over(NO_MENU)
 
     def catch_up(self) -> None:
@@ -32,11 +32,11 @@ class MenuLearner:
             if setup.menu.dishes != self._menu.dishes:
                 self._start_over(setup.menu)
             self._take_new_sessions()
-            if self._published != (experiment := setup.menu_period.experiment):
-                found = self._window.correlations(experiment.target, experiment.coefficient)
-                keys = correlation.sort_keys(found, experiment.aim).tolist()
+            if self._published != (step := setup.menu_step):
+                found = self._window.correlations(step.target, step.coefficient)
+                keys = correlation.sort_keys(found, step.aim).tolist()
                 self.sort_keys = dict(zip(self._menu.dishes, keys, strict=True))
-                self._published = experiment
+                self._published = step
 
     def correlations(
         self, target: Target, coefficient: Coefficient
@@ -58,8 +58,7 @@ class MenuLearner:
                 return
             if newest - self._serial > _MANY_SESSIONS:
                 self._window.drop_tallies()
-            # Only this arm: pooling would credit another arm's lift to its dishes' positions.
-            for served in sessions.served(db, MenuArm.CORRELATION, self._serial, WINDOW_SESSIONS):
+            for served in sessions.to_correlate(db, self._serial, WINDOW_SESSIONS):
                 if served.outcome is None:
                     self._window.discard(served.sequence.id)
                 else:

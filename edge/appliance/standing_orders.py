@@ -1,0 +1,62 @@
+"""The `choice` policy's current order for each brief, kept across restarts and menu changes."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from edge.restaurant.menu import Menu
+from edge.restaurant.sequence import Ranking
+from edge.sequencing.choice.policy import Brief, Plan
+from edge.store import standing_orders
+from edge.store.database import Store
+from edge.store.standing_orders import Standing
+
+SAVE_EVERY_S = 60
+_SAVE_WAIT_S = 0.25
+
+
+class StandingOrders:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        with store.read() as db:
+            self._orders = standing_orders.every(db)
+        self._saved, self._saved_at = self._orders, time.monotonic()
+
+    def ranking(self, menu: Menu, brief: Brief) -> Ranking:
+        """A new daypart starts from another's order, and a changed category from the owner's."""
+        orders = self._orders
+        alike = (
+            s for b, s in reversed(orders.items()) if replace(b, daypart=brief.daypart) == brief
+        )
+        ranking = menu.owners_ranking.copy()
+        if standing := orders.get(brief) or next(alike, None):
+            then = standing.menu
+            starts = {then.dishes[span]: span.start for span in then.spans}
+            for span in menu.spans:
+                if (start := starts.get(menu.dishes[span])) is not None:
+                    kept = standing.ranking[start : start + span.stop - span.start]
+                    ranking[span] = kept - start + span.start
+        return ranking
+
+    def keep(self, plan: Plan) -> None:
+        before = self._orders.get(plan.brief)
+        if (
+            not before
+            or before.menu.version != plan.menu.version
+            or not np.array_equal(before.ranking, plan.ranking)
+        ):
+            others = {brief: kept for brief, kept in self._orders.items() if brief != plan.brief}
+            self._orders = others | {plan.brief: Standing(plan.menu, plan.ranking)}
+
+    def save_if_due(self) -> None:
+        if time.monotonic() - self._saved_at >= SAVE_EVERY_S:
+            self.save()
+
+    def save(self) -> None:
+        if (orders := self._orders) is not self._saved:
+            with self._store.write(_SAVE_WAIT_S) as db:
+                for brief, standing in orders.items():
+                    if standing is not self._saved.get(brief):
+                        standing_orders.save(db, brief, standing)
+            self._saved, self._saved_at = orders, time.monotonic()

@@ -1,0 +1,83 @@
+"""`maitre report`."""
+
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import msgspec
+
+from edge.appliance import verdicts
+from edge.appliance.verdicts import ArmVerdict, Verdict
+from edge.cli import options
+from edge.cli.wording import counted
+from edge.experiments.arms import AnyPeriod, BoardExperiment, MenuExperiment
+from edge.experiments.sentences import change
+from edge.restaurant.settings import Settings
+from edge.store import periods, restaurant
+from edge.store.database import Store
+
+_SURFACES = {"menu": ("Tablets", "session"), "board": ("Drive-thru", "car")}
+_WIDTH = 96
+
+
+@click.command()
+@click.option("--period", type=click.IntRange(1, 2**53), help="An earlier period, by its number.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with money in minor units.")
+@options.data
+def report(period: int | None, as_json: bool, folder: Path) -> None:
+    """Say whether the learned menus and the suggestions earn money."""
+    with Store(folder) as store, store.read() as db:
+        chosen: list[AnyPeriod] = (
+            [periods.by_id(db, period)]
+            if period
+            else [periods.current(db, MenuExperiment), periods.current(db, BoardExperiment)]
+        )
+        found = {one.experiment.surface: verdicts.verdict(db, one) for one in chosen}
+        settings = restaurant.settings(db)
+    if as_json:
+        click.echo(msgspec.json.encode(found).decode())
+    else:
+        click.echo("\n\n".join("\n".join(described(*one, settings)) for one in found.items()))
+
+
+def described(surface: str, verdict: Verdict, settings: Settings) -> Iterator[str]:
+    title, unit = _SURFACES[surface]
+    span = f"from {settings.to_local(verdict.started_at):%Y-%m-%d}"
+    if verdict.ended_at:
+        span += f" to {settings.to_local(verdict.ended_at):%Y-%m-%d}"
+    yield f"{title}: period {verdict.period}, {span}, {counted(verdict.count, unit)}"
+    for arm in verdict.arms if verdict.count else ():
+        yield f"\n  {arm.arm} ({arm.share:.0%}): {counted(arm.count, unit)}"
+        yield from (_wrapped(line, 4) for line in _about(arm, unit, settings))
+    if notes := list(_notes(surface, verdict)):
+        yield ""
+        yield from (_wrapped(note, 2) for note in notes)
+
+
+def _about(arm: ArmVerdict, unit: str, settings: Settings) -> Iterator[str]:
+    yield arm.summary
+    if arm.guardrails:
+        changes = (change(g.measure, g.lift, settings.currency) for g in arm.guardrails)
+        yield f"Guardrails: {'; '.join(changes)}."
+    if covered := arm.coverage:
+        shares = f"featured {covered.featured:.0%} of the menu and sold {covered.sold:.0%}"
+        yield f"In its latest {counted(covered.of, unit)}, it {shares}."
+
+
+def _notes(surface: str, verdict: Verdict) -> Iterator[str]:
+    yield from (f"Note: {warning}" for warning in verdict.warnings)
+    if verdict.offer:
+        yield (
+            f"`{verdict.winner}` is proven, so the control can shrink. Send these arms to "
+            f"PUT /v1/experiments/{surface}: {msgspec.json.encode(verdict.offer).decode()}"
+        )
+    if verdict.previous_period:
+        yield f"For the period before: maitre report --period {verdict.previous_period}"
+
+
+def _wrapped(text: str, indent: int) -> str:
+    margin = " " * indent
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False
+    )

@@ -1,0 +1,151 @@
+"""A verdict in words that an owner can read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.experiments.arms import BoardArm, MenuArm, MenuExperiment
+from edge.experiments.forecast import NEGLIGIBLE
+from edge.experiments.intervals import Lift, Range
+from edge.experiments.ledger import CAP_TIMES_USUAL
+from edge.experiments.verdict import Finding, Judgement, Trial
+from edge.restaurant.money import Currency
+from edge.restaurant.targets import Target
+
+_MEASURES = {
+    Target.TAB_VALUE: "tab value",
+    Target.MARGIN: "margin",
+    Target.DURATION: "length of stay",
+    Target.REVENUE_RATE: "takings a minute",
+    Target.FEEDBACK: "stars",
+}
+_CONTROLS: dict[str | None, str] = {
+    MenuArm.OWNER: "the owner's order",
+    BoardArm.NONE: "no suggestions",
+    BoardArm.POPULAR: "best sellers",
+    BoardArm.COUNTS: "suggestions from counts",
+}
+_A_WEEK = 7
+
+
+@dataclass(frozen=True)
+class Sentences:
+    trial: Trial
+    currency: Currency
+    is_over: bool = False
+
+    @property
+    def unit(self) -> str:
+        return "session" if isinstance(self.trial.period.experiment, MenuExperiment) else "car"
+
+    @property
+    def _control(self) -> str:
+        return _CONTROLS.get(self.trial.period.experiment.arms.control, "the control")
+
+    def summary(self, found: Judgement) -> str:
+        match found.finding:
+            case Finding.CONTROL:
+                alone = len(self.trial.shares) == 1
+                return "The only arm, so nothing is compared." if alone else "The control."
+            case Finding.NO_CONTROL:
+                return "Not judged: give the `owner` arm a share to compare it with."
+            case Finding.HARMFUL:
+                return self._stopped(found)
+            case Finding.UNRELIABLE:
+                return "Not judged, because the split is off."
+            case Finding.BETTER:
+                opening = f"Better than {self._control}."
+            case Finding.NO_DIFFERENCE:
+                opening = f"No difference of {NEGLIGIBLE:.0%} or more from {self._control}."
+            case Finding.TOO_EARLY:
+                opening = "It ended too early to tell." if self.is_over else self._wait(found)
+        return " ".join([opening, *self._figures(found)])
+
+    def harm(self, found: Judgement) -> str:
+        """What a harmful arm was shown to do."""
+        broken = [(g.measure, g.lift) for g in found.guardrails if g.broken]
+        target = self.trial.period.experiment.target
+        return self._change(*(broken[0] if broken or not found.lift else (target, found.lift)))
+
+    def _change(self, target: Target, lift: Lift) -> str:
+        return change(target, lift, self.currency, "order value" if self.unit == "car" else None)
+
+    def warnings(self) -> Iterator[str]:
+        trial, ledger = self.trial, self.trial.ledger
+        if trial.split_is_off:
+            split = (
+                f"{arm} has {trial.counts[arm] / len(ledger):.0%} and should have {share:.0%}"
+                for arm, share in trial.shares.items()
+            )
+            yield (
+                f"The split is off: {', '.join(split)}. Some {self.unit}s are not being uploaded; "
+                "check the devices and the refused uploads."
+            )
+        for found in trial.judgements:
+            for guardrail in found.guardrails:
+                if guardrail.worse and found.finding is not Finding.HARMFUL:
+                    cost = self._change(guardrail.measure, guardrail.lift)
+                    yield f"{found.arm} has a cost: {cost}."
+        if any(found.money_a_month for found in trial.judgements):
+            yield from self._caveats()
+
+    def _caveats(self) -> Iterator[str]:
+        ledger, money = self.trial.ledger, self.trial.money
+        if np.ptp(ledger.days) + 1 < _A_WEEK:
+            yield "Money a month rests on less than a week's trade."
+        if capped := int((np.abs(ledger.outcomes[money] - ledger.capped(money)) > 0).sum()):
+            yield (
+                f"Amounts above {CAP_TIMES_USUAL} times the usual were counted at that limit: "
+                f"{capped:,} of {len(ledger):,}."
+            )
+
+    def _stopped(self, found: Judgement) -> str:
+        if stop := self.trial.period.stops.get(found.arm):
+            return f"Stopped for doing harm: {stop.reason}. It fell back to {self._control}."
+        outlook = "" if self.is_over else f" It is about to fall back to {self._control}."
+        return f"Harmful: {self.harm(found)}.{outlook}"
+
+    def _wait(self, found: Judgement) -> str:
+        if (days := found.days_left) is None:
+            return f"Too early, and too few {self.unit}s yet to say how long it will take."
+        if days > 365:
+            return "Too early: more than a year to go at this rate of trade."
+        return f"Too early: about {days} more {'day' if days == 1 else 'days'}."
+
+    def _figures(self, found: Judgement) -> Iterator[str]:
+        if found.lift:
+            lift = self._change(self.trial.period.experiment.target, found.lift)
+            so_far = found.finding is Finding.TOO_EARLY and not self.is_over
+            yield f"So far: {lift}." if so_far else f"{lift[0].upper()}{lift[1:]}."
+        if money := found.money_a_month:
+            estimate, low, high = _amounts(money, self.currency)
+            kind = "margin" if self.trial.money is Target.MARGIN else "sales"
+            if found.finding is Finding.TOO_EARLY:
+                yield f"That is anywhere from {low} to {high} in {kind} a month."
+            else:
+                monthly = f"{estimate} in {kind} a month ({low} to {high})"
+                yield f"If every {self.unit} got it, that is {monthly}."
+
+
+def change(target: Target, lift: Lift, currency: Currency, name: str | None = None) -> str:
+    """Such as `tab value +4.1% (+1.2% to +7.0%)`."""
+    if lift.percent and target is not Target.FEEDBACK:
+        figures = [f"{figure:+.1f}%" for figure in _figures_of(lift.percent)]
+    elif target in (Target.FEEDBACK, Target.DURATION):
+        figures = [f"{figure:+.2f}" for figure in _figures_of(lift.difference)]
+    else:
+        figures = _amounts(lift.difference, currency)
+    return "{} {} ({} to {})".format(name or _MEASURES[target], *figures)
+
+
+def _amounts(found: Range, currency: Currency) -> list[str]:
+    """Three digits are all that an estimate has."""
+    return [
+        ("-" if amount < 0 else "+") + currency.format(round(float(f"{abs(amount):.3g}")))
+        for amount in _figures_of(found)
+    ]
+
+
+def _figures_of(found: Range) -> tuple[float, float, float]:
+    return found.estimate, found.low, found.high

@@ -1,0 +1,163 @@
+"""Does an arm do better than the control? docs/experiments.md gives the rules in words."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from edge.experiments import forecast, split
+from edge.experiments.arms import AnyPeriod
+from edge.experiments.intervals import Lift, Range, compare
+from edge.experiments.ledger import Ledger, Values
+from edge.restaurant.targets import Goal, Target, natural_goal
+
+RISK = 0.05  # of any wrong interval for the target, over all of a period's arms and all looks
+DAYS_A_MONTH = 365.25 / 12
+SMALL_CONTROL = 0.1
+# How much worse each guardrail must be shown to be, for an arm to be stopped.
+TOLERATED = {Target.TAB_VALUE: 0.05, Target.FEEDBACK: 0.02, Target.DURATION: 0.05}
+
+
+class Finding(StrEnum):
+    CONTROL = "control"
+    NO_CONTROL = "no_control"
+    TOO_EARLY = "too_early"
+    BETTER = "better"
+    NO_DIFFERENCE = "no_difference"
+    HARMFUL = "harmful"
+    UNRELIABLE = "unreliable"
+
+
+class Guardrail(Struct, frozen=True):
+    """`worse` is shown beyond doubt; `broken`, also beyond what is tolerated."""
+
+    measure: Target
+    lift: Lift
+    worse: bool
+    broken: bool
+
+
+class Judgement(Struct, frozen=True):
+    arm: str
+    share: float
+    count: int
+    finding: Finding
+    lift: Lift | None = None
+    money_a_month: Range | None = None
+    guardrails: tuple[Guardrail, ...] = ()
+    days_left: int | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    period: AnyPeriod
+    ledger: Ledger
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        return self.period.experiment.arms.in_use()
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return {arm: int((self.ledger.arms == arm).sum()) for arm in self.shares}
+
+    @cached_property
+    def split_is_off(self) -> bool:
+        return split.is_off(self.counts, self.shares)
+
+    @property
+    def money(self) -> Target:
+        target = self.period.experiment.target
+        return target if target is Target.MARGIN else Target.TAB_VALUE
+
+    @cached_property
+    def judgements(self) -> list[Judgement]:
+        return [self._judge(arm) for arm in self.shares]
+
+    @property
+    def winner(self) -> str | None:
+        sign = _sign(self.period.experiment.aim)
+        better = {
+            found.arm: sign * found.lift.difference.estimate
+            for found in self.judgements
+            if found.finding is Finding.BETTER and found.lift
+        }
+        return max(better, key=better.__getitem__, default=None)
+
+    @property
+    def offer(self) -> dict[str, float] | None:
+        """Shares that cash in a proven winner, and still keep watch on it."""
+        control = self.period.experiment.arms.control
+        if control and self.winner and self.shares[control] > SMALL_CONTROL:
+            return {control: SMALL_CONTROL, self.winner: 1 - SMALL_CONTROL}
+        return None
+
+    @cached_property
+    def _adjusted(self) -> dict[Target, Values]:
+        wanted = {self.period.experiment.target, *TOLERATED} & self.ledger.outcomes.keys()
+        return {target: self.ledger.adjusted(target) for target in wanted}
+
+    @property
+    def _risk(self) -> float:
+        return RISK / (len(self.shares) - 1)
+
+    def _judge(self, arm: str) -> Judgement:
+        experiment, own = self.period.experiment, (arm, self.shares[arm], self.counts[arm])
+        if (control := experiment.arms.control) is None or arm == control:
+            return Judgement(*own, Finding.CONTROL if control else Finding.NO_CONTROL)
+        lifts = self._lifts(arm, control)
+        lift, money = lifts.get(experiment.target), lifts.get(self.money)
+        guardrails = tuple(
+            _guardrail(measure, lifts[measure], money)
+            for measure in TOLERATED
+            if measure in lifts and measure is not experiment.target and self._guards(measure)
+        )
+        finding = self._finding(arm, lift, guardrails)
+        monthly = money.difference.times(self.ledger.a_day * DAYS_A_MONTH) if money else None
+        days = None
+        if finding is Finding.TOO_EARLY:
+            values, pair = self._adjusted[experiment.target], (own[1], self.shares[control])
+            days = forecast.days_left(values, self.ledger.a_day, pair, lift, self._risk)
+        return Judgement(*own, finding, lift, monthly, guardrails, days)
+
+    def _guards(self, measure: Target) -> bool:
+        """Where margin is the target, a smaller tab is no harm."""
+        return measure is not Target.TAB_VALUE or self.money is Target.TAB_VALUE
+
+    def _lifts(self, arm: str, control: str) -> dict[Target, Lift]:
+        ledger, rows = self.ledger, ~self.ledger.fell_back
+        if stop := self.period.stops.get(
+            arm
+        ):  # later days may differ, and only the control has any
+            rows = rows & (ledger.assigned_at <= stop.at.timestamp())
+        ours, theirs = (np.flatnonzero(rows & (ledger.arms == name)) for name in (arm, control))
+        lifts = {t: compare(v[ours], v[theirs], self._risk) for t, v in self._adjusted.items()}
+        return {target: lift for target, lift in lifts.items() if lift}
+
+    def _finding(self, arm: str, lift: Lift | None, guardrails: tuple[Guardrail, ...]) -> Finding:
+        gain = lift.difference.times(_sign(self.period.experiment.aim)) if lift else None
+        harms = (gain and gain.high < 0) or any(guardrail.broken for guardrail in guardrails)
+        if harms or arm in self.period.stops:
+            return Finding.HARMFUL
+        if self.split_is_off:
+            return Finding.UNRELIABLE
+        if not lift or not gain:
+            return Finding.TOO_EARLY
+        if gain.low > 0:
+            return Finding.BETTER
+        negligible = max(-gain.low, gain.high) <= forecast.NEGLIGIBLE * abs(lift.control)
+        return Finding.NO_DIFFERENCE if negligible else Finding.TOO_EARLY
+
+
+def _sign(goal: Goal) -> int:
+    return 1 if goal is Goal.MAXIMISE else -1
+
+
+def _guardrail(measure: Target, lift: Lift, money: Lift | None) -> Guardrail:
+    tolerated = TOLERATED[measure]
+    if measure is Target.DURATION and money and money.percent:
+        tolerated += max(money.percent.estimate / 100, 0)  # a longer stay may pay for its table
+    at_best = lift.difference.times(_sign(natural_goal(measure))).high
+    return Guardrail(measure, lift, at_best < 0, at_best < -tolerated * abs(lift.control))

@@ -1,0 +1,123 @@
+"""From sessions to a standing order, and to the share of sessions that test it."""
+
+from dataclasses import dataclass
+from functools import cache
+from statistics import NormalDist, median_high
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.restaurant.dayparts import Daypart
+from edge.restaurant.menu import Menu
+from edge.restaurant.sequence import Ranking
+from edge.restaurant.targets import Goal, Target
+from edge.sequencing import bounds
+from edge.sequencing.choice import appeal, arranging
+from edge.sequencing.choice.appeal import Beliefs
+from edge.sequencing.choice.arranging import Indexes, Shelf
+from edge.sequencing.choice.prior import Prior
+from edge.sequencing.choice.slots import SHAPES, Attention
+from edge.sequencing.choice.visits import Evidence, Visits
+from edge.sequencing.choice.worth import worth_for
+from edge.sequencing.tally import Values
+
+FEWEST_SHUFFLED = 0.02
+_REGRET_THAT_SHUFFLES_ALL = 0.04  # in log attention
+_FAIR_PICKS = 5  # a new dish is on trial until a typical one would have had this many
+_DRAWS = np.random.default_rng(0).standard_normal((SHAPES.shape[1], 200))
+
+Mask = NDArray[np.bool]
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a standing order is for."""
+
+    target: Target
+    goal: Goal
+    daypart: Daypart
+    max_move: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    menu: Menu
+    brief: Brief
+    ranking: Ranking
+    shuffled_share: float
+    on_sale: Mask
+    on_trial: Mask
+    shelves: dict[int, Shelf]  # by category number, where two or more dishes are on sale
+
+    def draw(self, random: np.random.Generator) -> tuple[Ranking, bool]:
+        """One session's order, and whether it is wholly shuffled."""
+        if random.random() >= self.shuffled_share:
+            return self.ranking, False
+        shuffled = np.lexsort((random.random(len(self.ranking)), self.menu.category_numbers))
+        return bounds.within(
+            shuffled.astype(np.uint16), self.brief.max_move
+        ), self.brief.max_move is None
+
+
+class Choice:
+    """Learns about one list of dishes. Not thread-safe."""
+
+    def __init__(self, category_of: Indexes, prior: Prior) -> None:
+        self.visits, self.prior = Visits(), prior
+        self._category_of = category_of
+        self.beliefs = Beliefs.before_sessions(prior)
+        self._evidence = Evidence([])
+
+    def learn(self) -> None:
+        """Call after changing the visits or the prior."""
+        self._evidence = Evidence(list(self.visits))
+        self.beliefs = appeal.fit(self._evidence, self._category_of, self.prior, self.beliefs)
+
+    def plan(self, menu: Menu, brief: Brief, on_sale: Mask, standing: Ranking) -> Plan:
+        """Improve on `standing`, which keeps the limit. A dish not on sale keeps its place."""
+        worth = worth_for(brief.target, menu, self._evidence)
+        worth = worth if brief.goal is Goal.MAXIMISE else -worth
+        ranking, shelves = standing.copy(), {}
+        on_trial, places_in = self._on_trial(menu), cache(self.beliefs.attention.in_category)
+        appeals = self.beliefs.appeal[:, brief.daypart.number]
+        unsure = self.beliefs.variance[:, brief.daypart.number]
+        for number, span in enumerate(menu.spans):
+            if len(homes := span.start + np.flatnonzero(on_sale[span])) < 2:
+                continue
+            like = _stand_ins(homes, on_trial[homes], appeals[homes], worth.dishes[homes])
+            places = span.start + np.flatnonzero(on_sale[ranking[span]])
+            shelf = Shelf(
+                homes, appeals[like], unsure[like], worth[like], places, *places_in(len(homes))
+            )
+            order = np.searchsorted(homes, ranking[places])
+            ranking[places] = homes[arranging.improved(shelf, order, brief.max_move)]
+            shelves[number] = shelf
+        shuffled = _shuffled_share(self.beliefs.attention, menu)
+        return Plan(menu, brief, ranking, shuffled, on_sale, on_trial, shelves)
+
+    def _on_trial(self, menu: Menu) -> Mask:
+        """Dishes that have had few chances to be picked, where their neighbours have had many."""
+        chances = self._evidence.chances(len(menu.dishes))
+        chances[self.prior.has_history] += 2 * _FAIR_PICKS
+        usual = np.array([median_high(chances[span].tolist()) for span in menu.spans])
+        return np.asarray(chances < np.minimum(usual / 2, _FAIR_PICKS)[menu.category_numbers])
+
+
+def _stand_ins(dishes: Indexes, on_trial: Mask, appeal: Values, worth: Values) -> Indexes:
+    """A dish on trial is placed as if it were its category's best."""
+    if not on_trial.any() or on_trial.all():
+        return dishes
+    scores = appeal * (worth - np.average(worth, weights=appeal))
+    return np.where(on_trial, dishes[np.argmax(np.where(on_trial, -np.inf, scores))], dishes)
+
+
+def _shuffled_share(attention: Attention, menu: Menu) -> float:
+    """Shuffling shows which places draw attention. It fades as less is lost by not knowing."""
+    sizes = [span.stop - span.start for span in menu.spans]
+    size = int(np.median(np.repeat(sizes, sizes)))
+    usual, factors = attention.in_category(size)
+    mean = np.log(usual)
+    possible = mean[:, None] + factors @ _DRAWS
+    stakes = [NormalDist().inv_cdf((rank + 0.5) / size) / size for rank in range(size)]
+    regret = np.mean(stakes @ (np.sort(possible, axis=0) - possible[np.argsort(mean)]))
+    return float(np.clip((regret / _REGRET_THAT_SHUFFLES_ALL) ** 2, FEWEST_SHUFFLED, 1))

@@ -1,0 +1,121 @@
+"""What each party was shown and what it picked, for the latest sessions."""
+
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.restaurant.dayparts import Daypart
+from edge.restaurant.sequence import ABSENT, Positions
+from edge.restaurant.targets import Outcome
+from edge.sequencing.choice.slots import SLOTS, slots_of
+from edge.sequencing.tally import Values
+
+WINDOW_SESSIONS = 5_000
+HALF_LIFE_SESSIONS = 1_000
+_WINDOW_CELLS = 1_000_000  # bounds time and memory where categories are very long
+# Twelve colas for one table are not twelve opinions.
+_MOST_PICKS_OF_A_DISH = 3
+_MOST_PORTIONS_A_PICK = 12
+_USUAL_COVERS = 2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Visit:
+    """Only the categories that the party ordered from say anything about position."""
+
+    daypart: Daypart
+    covers: int | None
+    outcome: Outcome
+    # For each dish shown in those categories: its index in a (dishes, dayparts, slots) table.
+    cells: NDArray[np.int32]
+    # A row for each of those categories: the dishes shown, and the picks made.
+    categories: NDArray[np.float32]
+    # A row for each dish ordered: its cell, position, picks and portions.
+    ordered: NDArray[np.float32]
+
+    @classmethod
+    def of(
+        cls,
+        category_of: NDArray[np.intp],
+        positions: Positions,
+        portions: Values,
+        daypart: Daypart,
+        covers: int | None,
+        outcome: Outcome,
+    ) -> "Visit":
+        """The three arrays have an entry for each dish on the menu."""
+        shown = positions != ABSENT
+        most = min(covers or _USUAL_COVERS, _MOST_PICKS_OF_A_DISH)
+        picks = np.minimum(portions, most) * shown
+        sizes, made = np.bincount(category_of, shown), np.bincount(category_of, picks)
+        dishes = np.flatnonzero(shown & (made > 0)[category_of])
+        lasts = np.zeros(len(sizes), np.intp)  # above the size, if a dish has left the menu since
+        np.maximum.at(lasts, category_of[dishes], positions[dishes].astype(np.intp))
+        slots = slots_of(positions[dishes], lasts[category_of[dishes]])
+        cells = (dishes * len(Daypart) + daypart.number) * SLOTS + slots
+        portions = np.minimum(portions, picks * _MOST_PORTIONS_A_PICK)
+        rows = np.array([cells, positions[dishes], picks[dishes], portions[dishes]], np.float32).T
+        categories = np.array([sizes, made], np.float32).T[made > 0]
+        return cls(
+            daypart, covers, outcome, cells.astype(np.int32), categories, rows[rows[:, 2] > 0]
+        )
+
+
+class Visits:
+    """The window. Not thread-safe."""
+
+    def __init__(self) -> None:
+        self._visits: OrderedDict[Hashable, Visit] = OrderedDict()  # oldest first
+        self._cells = 0
+
+    def __iter__(self) -> Iterator[Visit]:
+        return iter(self._visits.values())
+
+    def put(self, key: Hashable, visit: Visit) -> None:
+        """Add a session as the newest, in place of its earlier revision."""
+        self.discard(key)
+        self._visits[key] = visit
+        self._cells += len(visit.cells)
+        while len(self._visits) > WINDOW_SESSIONS or self._cells > _WINDOW_CELLS:
+            self.discard(next(iter(self._visits)))
+
+    def discard(self, key: Hashable) -> None:
+        if visit := self._visits.pop(key, None):
+            self._cells -= len(visit.cells)
+
+
+class Evidence:
+    """Visits laid end to end, each weighted by its age."""
+
+    def __init__(self, visits: list[Visit]) -> None:
+        self.visits = visits
+        self.weights = 0.5 ** (np.arange(len(visits))[::-1] / HALF_LIFE_SESSIONS)
+        self.cells = np.concatenate([np.empty(0, np.int32), *(visit.cells for visit in visits)])
+
+        visit_of, (sizes, made) = _stacked([visit.categories for visit in visits], 2)
+        self.sizes = sizes.astype(np.intp)
+        self.made = made * self.weights[visit_of]
+
+        self.visit_of, columns = _stacked([visit.ordered for visit in visits], 4)
+        cells, self.positions, self.picks, self.portions = columns
+        self.picked_cells = cells.astype(np.intp)
+        self.dishes = self.picked_cells // (len(Daypart) * SLOTS)
+
+    def chances(self, dishes: int) -> Values:
+        """The picks that each dish would have had, if all those shown were alike."""
+        even_shares = np.repeat(self.made / self.sizes, self.sizes)
+        return np.bincount(self.cells // (len(Daypart) * SLOTS), even_shares, dishes).astype(float)
+
+    def by_dish(self, amounts: Values, dishes: int) -> Values:
+        """The weighted sum of one amount for each dish ordered."""
+        return np.bincount(self.dishes, amounts * self.weights[self.visit_of], dishes).astype(float)
+
+
+def _stacked(tables: list[NDArray[Any]], columns: int) -> tuple[NDArray[np.intp], Values]:
+    """Which table each row came from, and the columns."""
+    origins = np.repeat(np.arange(len(tables)), np.array(list(map(len, tables)), np.intp))
+    return origins, np.concatenate([np.empty((0, columns)), *tables]).T

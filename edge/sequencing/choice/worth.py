@@ -1,0 +1,51 @@
+"""What one pick of each dish is worth to the target."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from edge.restaurant.menu import Menu
+from edge.restaurant.targets import Target
+from edge.sequencing.choice import effects
+from edge.sequencing.choice.effects import Worth
+from edge.sequencing.choice.visits import Evidence
+from edge.sequencing.tally import Values
+
+_SINGLE_PORTION_PICKS = 10  # until the picks say otherwise, a pick is one portion
+
+
+def worth_for(target: Target, menu: Menu, evidence: Evidence) -> Worth:
+    """In minor units, in stars, or for the two that involve time, as a share of the whole."""
+    items = [menu.items[dish.item] for dish in menu.dishes]
+    prices = np.array([item.price for item in items], float)
+    match target:
+        case Target.TAB_VALUE:
+            return Worth.known(prices * _portions(evidence, len(items)))
+        case Target.MARGIN:
+            costs = [menu.cost_of(item.id, item.price) for item in items]
+            return Worth.known((prices - costs) * _portions(evidence, len(items)))
+        case Target.FEEDBACK:
+            return -_cost(menu, evidence, -_outcomes(evidence, target))
+        case Target.DURATION:
+            return _cost(menu, evidence, np.log(_outcomes(evidence, target).clip(1)))
+        case Target.REVENUE_RATE:
+            takings = worth_for(Target.TAB_VALUE, menu, evidence).dishes
+            usual = np.average(takings, weights=evidence.by_dish(evidence.picks, len(items)) + 1)
+            haste = -worth_for(Target.DURATION, menu, evidence)
+            return replace(haste, dishes=haste.dishes + takings / (usual or 1))
+
+
+def _cost(menu: Menu, evidence: Evidence, losses: Values) -> Worth:
+    """Scrolling may cost time or stars, but an estimate that it gains them is noise."""
+    found = effects.estimate(evidence, menu.category_numbers, losses)
+    return found if found.a_place > 0 else Worth(found.dishes, found.variance)
+
+
+def _portions(evidence: Evidence, dishes: int) -> Values:
+    """Whoever picks the wings takes six."""
+    portions, picks = (evidence.by_dish(a, dishes) for a in (evidence.portions, evidence.picks))
+    return (portions + _SINGLE_PORTION_PICKS) / (picks + _SINGLE_PORTION_PICKS)
+
+
+def _outcomes(evidence: Evidence, target: Target) -> Values:
+    return np.array([visit.outcome.value(target) for visit in evidence.visits], float)

@@ -1,0 +1,40 @@
+"""The log of what each car was shown."""
+
+from datetime import datetime, timedelta
+
+from sqlite_utils import Database
+
+from edge.restaurant.offers import Offer
+from edge.restaurant.records import Order
+from edge.store import values
+
+_LONGEST_IN_A_LANE = timedelta(hours=1)
+
+
+def save(db: Database, offer: Offer, seen_at: datetime) -> None:
+    """A car keeps its first arm. An offer that is logged already writes nothing."""
+    car = offer.car._asdict() | {"business_day": offer.car.business_day.isoformat()}
+    values.insert(db, "cars", car | {"seen_at": values.time_text(seen_at)}, "IGNORE")
+    db.execute(
+        """INSERT OR IGNORE INTO offers
+           SELECT serial, ?, ?, ? FROM cars WHERE number = ? AND business_day = ?""",
+        [
+            *map(values.json_text, (offer.basket, offer.items)),
+            *(offer.source, car["number"], car["business_day"]),
+        ],
+    )
+
+
+def follow(db: Database, order: Order, arrived_at: datetime) -> None:
+    """Give a car that just left its order's business day, where two clocks disagreed on it."""
+    db.execute(
+        """UPDATE OR IGNORE cars SET business_day = :day WHERE serial = (
+               SELECT max(cars.serial) FROM cars LEFT JOIN orders USING (number, business_day)
+               WHERE number = :number AND seen_at >= :since AND orders.serial IS NULL
+           )""",
+        {
+            "day": str(order.business_day),
+            "number": order.number,
+            "since": values.time_text(arrived_at - _LONGEST_IN_A_LANE),
+        },
+    )

@@ -1,0 +1,32 @@
+"""The `choice` policy's current orders."""
+
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.restaurant.menu import Menu
+from edge.restaurant.sequence import Ranking
+from edge.sequencing.choice.policy import Brief
+from edge.store import menus, values
+
+
+class Standing(NamedTuple):
+    menu: Menu
+    ranking: Ranking
+
+
+def save(db: Database, brief: Brief, standing: Standing) -> None:
+    row = {
+        "brief": values.json_text(brief),
+        "menu": standing.menu.version,
+        "ranking": values.ranking_bytes(standing.ranking),
+    }
+    values.insert(db, "standing_orders", row, "REPLACE")
+
+
+def every(db: Database) -> dict[Brief, Standing]:
+    """The one saved last comes last."""
+    return {
+        values.from_json(brief, Brief): Standing(menus.by_version(db, menu), values.ranking(blob))
+        for brief, menu, blob in db.execute("SELECT * FROM standing_orders ORDER BY rowid")
+    }
