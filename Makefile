@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint benchmarks sample-bundle clean
+.PHONY: demo test lint benchmarks simulations sample-bundle clean
 
 demo: $(VENV)/.runtime
 	@$(BIN)/maitre demo $(ARGS)
@@ -25,6 +25,12 @@ benchmarks: $(VENV)/.development
 	$(BIN)/python -m benchmarks.writer
 	$(BIN)/python -m benchmarks.learning
 	$(if $(LONDON),$(BIN)/python -m benchmarks.suggestions "$(LONDON)/orders.csv")
+
+simulations: $(VENV)/.development
+	$(BIN)/python -m benchmarks.ordering --plot docs/learning-curves.png
+	$(BIN)/python -m benchmarks.adapting
+	$(BIN)/python -m benchmarks.ordering_http
+	$(BIN)/python -m benchmarks.verdicts
 
 sample-bundle: $(VENV)/.development
 	$(BIN)/python scripts/build_sample_bundle.py

@@ -98,7 +98,7 @@ def whole_path(folder: Path) -> float:
         def take_in(number: int) -> None:
             appliance.take_sessions(tablet, [records[number]], None)
             for coefficient in Coefficient:
-                _, found = appliance.menu_learner.correlations(Target.TAB_VALUE, coefficient)
+                _, found = appliance.correlation_learner.correlations(Target.TAB_VALUE, coefficient)
                 assert found.sessions == WINDOW_SESSIONS
 
         return seconds(take_in, range(WINDOW_SESSIONS, len(records)))

@@ -1,0 +1,173 @@
+"""A simulated restaurant in one process: a guest world, a policy, and the truth about both."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Protocol
+
+import numpy as np
+
+from edge.restaurant.dayparts import Daypart
+from edge.restaurant.menu import Category, Item, Menu
+from edge.restaurant.sequence import Positions, Ranking, Sequence
+from edge.restaurant.targets import Coefficient, Outcome, Target, natural_goal
+from edge.sequencing import correlation
+from edge.sequencing.choice.policy import Brief, Choice, Plan
+from edge.sequencing.choice.prior import Prior
+from edge.sequencing.choice.visits import Visit
+from edge.sequencing.window import Window
+from firmware_sim.tastes import Meal
+from firmware_sim.truth import Truth
+from firmware_sim.world import Party, World
+
+SEATED_AT_ONCE = 10  # parties are served before any of their outcomes is known
+DAY: list[Meal] = ["lunch"] * 4 + ["dinner"] * 6  # sittings: 100 sessions a day
+
+
+def invented_menu(seed: int, categories: int = 34, dishes: int = 9) -> Menu:
+    dice = random.Random(f"{seed} menu")
+
+    def category(name: str) -> Category:
+        usual = 600 * dice.lognormvariate(0, 0.4)
+        prices = {f"{name}-{n}": round(usual * dice.lognormvariate(0, 0.25)) for n in range(dishes)}
+        items = (Item(id, id, p, round(p * dice.uniform(0.2, 0.5))) for id, p in prices.items())
+        return Category(name, name, tuple(items))
+
+    return Menu(1, tuple(category(f"c{number}") for number in range(categories)))
+
+
+def best_sellers_first(menu: Menu, world: World) -> Menu:
+    def by_appeal(category: Category) -> Category:
+        items = sorted(category.items, key=lambda item: -world.tastes[item.id].log_appeal)
+        return replace(category, items=tuple(items))
+
+    return Menu(menu.version, tuple(map(by_appeal, menu.categories)))
+
+
+def as_shown(menu: Menu, ranking: Ranking) -> list[list[str]]:
+    items = [menu.dishes[index].item for index in ranking.tolist()]
+    return [items[span] for span in menu.spans]
+
+
+def truth_of(world: World, menu: Menu) -> Truth:
+    items = menu.items.values()
+    return Truth(world, {i.id: i.price for i in items}, {i.id: i.cost or 0 for i in items})
+
+
+def outcome_of(party: Party, menu: Menu) -> Outcome:
+    items = [menu.items[item] for item in party.items]
+    tab, cost = sum(item.price for item in items), sum(item.cost or 0 for item in items)
+    return Outcome(tab, party.duration_s, tuple((party.feedback or {}).values()), tab - cost)
+
+
+@dataclass(frozen=True)
+class Sitting:
+    meal: Meal
+    ranking: Ranking
+    party: Party
+
+
+class Policy(Protocol):
+    def rankings(self, meal: Meal, count: int) -> list[Ranking]: ...
+
+    def observe(self, sitting: Sitting, positions: Positions, outcome: Outcome) -> None: ...
+
+
+class ChoicePolicy:
+    def __init__(
+        self,
+        menu: Menu,
+        target: Target,
+        seed: int,
+        prior: Prior | None = None,
+        max_move: int | None = None,
+    ) -> None:
+        self.menu, self.target, self.max_move = menu, target, max_move
+        self.choice = Choice(menu.category_numbers, prior or Prior.unknown(len(menu.dishes)))
+        self.on_sale = np.ones(len(menu.dishes), bool)
+        self.plans: dict[Meal, Plan] = {}
+        self.moves: list[int] = []  # dishes that changed place, at each plan
+        self._random = np.random.default_rng(seed)
+
+    def rankings(self, meal: Meal, count: int) -> list[Ranking]:
+        self.choice.learn()
+        brief = Brief(self.target, natural_goal(self.target), Daypart(meal), self.max_move)
+        standing = self.plans[meal].ranking if meal in self.plans else self.menu.owners_ranking
+        plan = self.plans[meal] = self.choice.plan(self.menu, brief, self.on_sale, standing)
+        self.moves.append(int((plan.ranking != standing).sum()))
+        return [plan.draw(self._random)[0] for _ in range(count)]
+
+    def observe(self, sitting: Sitting, positions: Positions, outcome: Outcome) -> None:
+        ordered = Counter(sitting.party.items)
+        portions = np.array([ordered.get(dish.item, 0) for dish in self.menu.dishes], float)
+        about = Daypart(sitting.meal), sitting.party.covers, outcome
+        self.choice.visits.put(
+            object(), Visit.of(self.menu.category_numbers, positions, portions, *about)
+        )
+
+
+class CorrelationPolicy:
+    def __init__(self, menu: Menu, target: Target, seed: int, coefficient: Coefficient) -> None:
+        self._menu, self._target, self._coefficient = menu, target, coefficient
+        self._window, self._random = Window(len(menu.dishes)), np.random.default_rng(seed)
+
+    def rankings(self, meal: Meal, count: int) -> list[Ranking]:
+        found = self._window.correlations(self._target, self._coefficient)
+        keys = correlation.sort_keys(found, natural_goal(self._target))
+        categories = self._menu.category_numbers
+        return [correlation.rank(keys, categories, self._random) for _ in range(count)]
+
+    def observe(self, sitting: Sitting, positions: Positions, outcome: Outcome) -> None:
+        self._window.put(object(), positions, outcome)
+
+
+@dataclass
+class DiningRoom:
+    world: World
+    menu: Menu
+    policy: Policy
+    dice: random.Random
+    withheld: frozenset[str] = frozenset()
+    sittings: list[Sitting] = field(default_factory=list)
+
+    def run_until(self, sessions: int) -> None:
+        while len(self.sittings) < sessions:
+            meal = DAY[len(self.sittings) // SEATED_AT_ONCE % len(DAY)]
+            for ranking in self.policy.rankings(meal, SEATED_AT_ONCE):
+                self._seat(meal, ranking)
+
+    def gain(self, target: Target, latest: int) -> tuple[float, float]:
+        """The true lift of the latest orders served, and of the best, over the owner's."""
+        truth, owners = truth_of(self.world, self.menu), self._shown(self.menu.owners_ranking)
+        served = Counter((s.meal, s.ranking.tobytes()) for s in self.sittings[-latest:])
+        meals = Counter(sitting.meal for sitting in self.sittings[-latest:])
+        base = sum(n * truth.value(owners, meal, target) for meal, n in meals.items())
+        best = sum(
+            n * truth.value(truth.best_order(owners, meal, target), meal, target)
+            for meal, n in meals.items()
+        )
+        got = sum(
+            n * truth.value(self._shown(np.frombuffer(ranking, np.uint16)), meal, target)
+            for (meal, ranking), n in served.items()
+        )
+        return got / base - 1, best / base - 1
+
+    def _shown(self, ranking: Ranking) -> list[list[str]]:
+        order = as_shown(self.menu, ranking)
+        return [[item for item in items if item not in self.withheld] for items in order]
+
+    def _seat(self, meal: Meal, ranking: Ranking) -> None:
+        sitting = Sitting(meal, ranking, self.world.party(self._shown(ranking), meal, self.dice))
+        sequence = Sequence("", 0, "", datetime.now(UTC), 0, "", self.menu, ranking, self.withheld)
+        self.policy.observe(
+            sitting, sequence.first_positions(), outcome_of(sitting.party, self.menu)
+        )
+        self.sittings.append(sitting)
+
+
+def till_history(world: World, menu: Menu, orders: int, dice: random.Random) -> Iterator[list[str]]:
+    """Baskets from guests who read the menu in the owner's order."""
+    owners = as_shown(menu, menu.owners_ranking)
+    return (world.party(owners, DAY[n % len(DAY)], dice).items for n in range(orders))

@@ -1,0 +1,117 @@
+"""How often the verdict is right, when it is checked every day of a simulated trial."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import product
+from statistics import NormalDist
+from typing import NamedTuple
+
+import click
+import numpy as np
+
+from benchmarks.report import print_table
+from benchmarks.runs import in_parallel
+from edge.experiments.arms import DEFAULT_MENU_EXPERIMENT, Period
+from edge.experiments.ledger import Ledger
+from edge.experiments.verdict import Finding, Trial
+from edge.restaurant.targets import Target
+from firmware_sim.world import PARTY_SIZES
+
+DAYS, A_DAY = 90, 100
+FORECAST_DAY = 7
+PERIOD = Period(1, DEFAULT_MENU_EXPERIMENT, datetime(2026, 1, 1, tzinfo=UTC))
+SHARES = DEFAULT_MENU_EXPERIMENT.arms.in_use()
+
+
+@dataclass(frozen=True)
+class Trade:
+    """Only the `choice` arm has the lift."""
+
+    lift: float
+    covers_known: bool = True
+
+    def ledger(self, seed: int, days: int = DAYS) -> Ledger:
+        """Tabs are log-normal, with good and bad days. One in 25 has a Pareto-tailed splurge."""
+        random, rows = np.random.default_rng(seed), days * A_DAY
+        day, dinner = np.arange(rows) // A_DAY, random.random(rows) < 0.6
+        arms = random.choice(list(SHARES), rows, p=list(SHARES.values()))
+        covers = random.choice(list(PARTY_SIZES), rows, p=list(PARTY_SIZES.values()))
+        tabs = 1500 * covers * (1 + 0.5 * dinner) * random.lognormal(0, 0.5, rows)
+        tabs *= random.lognormal(0, 0.1, days)[day]
+        tabs *= 1 + (random.random(rows) < 0.04) * 2 * random.pareto(2.2, rows)
+        tabs *= 1 + self.lift * (arms == "choice")
+        never, outcomes = np.zeros(rows, bool), {Target.TAB_VALUE: tabs.round()}
+        stated = covers * self.covers_known
+        return Ledger(arms, day * 86400.0, never, day, 1 + dinner, stated, never, outcomes)
+
+
+class Run(NamedTuple):
+    named_day: float  # when the first winner was named, or infinity
+    named_choice: bool
+    harm_day: float
+    always_covered: bool
+    forecast_day: float
+    plain_test_won: bool
+
+
+def first_rows(ledger: Ledger, rows: int) -> Ledger:
+    columns = {name: column[:rows] for name, column in vars(ledger).items() if name != "outcomes"}
+    return Ledger(**columns, outcomes={t: v[:rows] for t, v in ledger.outcomes.items()})
+
+
+def run(job: tuple[Trade, int]) -> Run:
+    trade, seed = job
+    whole = trade.ledger(seed)
+    trials = [Trial(PERIOD, first_rows(whole, day * A_DAY)) for day in range(1, DAYS + 1)]
+    named = next((trial for trial in trials if trial.winner), None)
+    harmed = next((t for t in trials if Finding.HARMFUL in (j.finding for j in t.judgements)), None)
+    ours = [trial.judgements[-1] for trial in trials]
+    percents = [found.lift.percent for found in ours if found.lift and found.lift.percent]
+    return Run(
+        named_day=len(named.ledger) / A_DAY if named else np.inf,
+        named_choice=bool(named and named.winner == "choice"),
+        harm_day=len(harmed.ledger) / A_DAY if harmed else np.inf,
+        always_covered=all(found.low <= 100 * trade.lift <= found.high for found in percents),
+        forecast_day=FORECAST_DAY + (ours[FORECAST_DAY - 1].days_left or 0),
+        plain_test_won=any(_plain_test_names_one(trial.ledger) for trial in trials),
+    )
+
+
+def _plain_test_names_one(ledger: Ledger) -> bool:
+    """The usual two-sided 5% test of each arm, read as a winner when the arm is ahead."""
+    control, *arms = (ledger.outcomes[Target.TAB_VALUE][ledger.arms == arm] for arm in SHARES)
+    errors = (np.sqrt(arm.var() / len(arm) + control.var() / len(control)) for arm in arms)
+    scores = (
+        (arm.mean() - control.mean()) / error for arm, error in zip(arms, errors, strict=True)
+    )
+    return bool(max(scores) > NormalDist().inv_cdf(0.975))
+
+
+TRADES = {
+    "Identical arms": Trade(0),
+    "Identical, no party sizes": Trade(0, covers_known=False),
+    "+10%": Trade(0.1),
+    "+10%, no party sizes": Trade(0.1, covers_known=False),
+    "+5%": Trade(0.05),
+    "-10%": Trade(-0.1),
+}
+
+
+@click.command()
+@click.option("--runs", type=click.IntRange(1), default=1000)
+def main(runs: int) -> None:
+    def row(name: str) -> list[str]:
+        trade = TRADES[name]
+        found = Run(*np.transpose(in_parallel(run, product([trade], range(runs)))))
+        named = found.named_choice if trade.lift > 0 else found.named_day <= DAYS
+        shares = named, found.harm_day <= DAYS, found.always_covered, found.plain_test_won
+        decided = np.median(found.named_day if trade.lift > 0 else found.harm_day)
+        days = f"{decided:.0f} (forecast {np.median(found.forecast_day):.0f})"
+        return [name, *(f"{np.mean(s):.1%}" for s in shares), days if decided <= DAYS else ""]
+
+    headings = ["Truth", "Winner named", "An arm stopped", "Interval right on all 90 days"]
+    print_table([*headings, "A plain test names one", "Median day decided"], map(row, TRADES))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,205 @@
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+import numpy as np
+import pytest
+
+from benchmarks.verdicts import PERIOD, Trade, first_rows
+from edge.experiments import split
+from edge.experiments.arms import MenuExperiment, MenuShares, Stop
+from edge.experiments.intervals import compare
+from edge.experiments.rotation import Rotation
+from edge.experiments.sentences import Sentences
+from edge.experiments.verdict import DAYS_A_MONTH, Finding, Trial
+from edge.restaurant.money import Currency
+from edge.restaurant.targets import Goal, Target
+
+TAB = Target.TAB_VALUE
+
+
+def with_outcomes(ledger, **outcomes):
+    return replace(ledger, outcomes=ledger.outcomes | {Target(t): v for t, v in outcomes.items()})
+
+
+def judged(ledger, **settings):
+    experiment = msgspec.structs.replace(PERIOD.experiment, **settings)
+    trial = Trial(replace(PERIOD, experiment=experiment), ledger)
+    return trial, trial.judgements[-1], Sentences(trial, Currency.named("GBP"))
+
+
+def looks(trade, seed):
+    whole = trade.ledger(seed, days=30)
+    return [Trial(PERIOD, first_rows(whole, 100 * day)) for day in range(1, 31)]
+
+
+def test_identical_arms_checked_daily_stay_within_five_percent():
+    def fooled(seed):
+        findings = {j.finding for trial in looks(Trade(0), seed) for j in trial.judgements}
+        return bool(findings & {Finding.BETTER, Finding.HARMFUL, Finding.UNRELIABLE})
+
+    assert sum(map(fooled, range(5000, 5100))) <= 5
+
+
+def test_a_real_lift_is_named_covered_and_priced():
+    ledger = Trade(0.2).ledger(5000)
+    trial, found, words = judged(ledger)
+    assert (trial.winner, trial.offer) == ("choice", {"owner": 0.1, "choice": 0.9})
+    assert found.lift.percent.low < 20 < found.lift.percent.high
+    monthly = 0.2 * ledger.outcomes[TAB][ledger.arms != "choice"].mean() * 100 * DAYS_A_MONTH
+    assert 0.5 * monthly < found.money_a_month.low < monthly < found.money_a_month.high
+    assert words.summary(found).startswith("Better than the owner's order. Tab value +")
+    assert trial.judgements[1].finding is Finding.TOO_EARLY
+
+
+def test_the_goal_decides_whether_more_is_better():
+    assert judged(Trade(0.2).ledger(5000), goal=Goal.MINIMISE)[1].finding is Finding.HARMFUL
+    assert judged(Trade(-0.2).ledger(5000), goal=Goal.MINIMISE)[0].winner == "choice"
+
+
+def test_party_size_and_daypart_narrow_the_interval():
+    def width(ledger):
+        lift = judged(ledger)[1].lift.difference
+        return lift.high - lift.low
+
+    ledger = Trade(0).ledger(5000)
+    without_sizes = replace(ledger, covers=0 * ledger.covers)
+    without_either = replace(without_sizes, dayparts=0 * ledger.dayparts)
+    assert width(ledger) / 0.95 < width(without_sizes) < width(without_either)
+
+
+def test_an_arm_that_happened_to_get_larger_parties_is_not_credited():
+    ledger = Trade(0).ledger(5000)
+    doubled = 1 + ((ledger.arms == "choice") & (ledger.covers <= 2) & (ledger.days % 5 == 0))
+    lucky = replace(ledger, covers=ledger.covers * doubled)
+    lucky = with_outcomes(lucky, tab_value=ledger.outcomes[TAB] * doubled)
+    fair, seen = (judged(one)[1].lift.percent.estimate for one in (ledger, lucky))
+    assert seen == pytest.approx(fair, abs=1)
+
+
+def test_a_mistyped_price_neither_wins_nor_hides_a_win():
+    ledger = Trade(0.2).ledger(5000)
+    ledger.outcomes[TAB][np.argmax(ledger.arms == "correlation")] = 10**10
+    trial, _, words = judged(ledger)
+    assert trial.winner == "choice"
+    assert any("counted at that limit" in warning for warning in words.warnings())
+
+
+def test_an_arm_that_drives_guests_away_does_harm_though_they_give_no_party_size():
+    ledger = Trade(0).ledger(5000)
+    left = (ledger.arms == "choice") & (np.arange(len(ledger)) % 4 == 0)
+    ledger = replace(ledger, abandoned=left, covers=ledger.covers * ~left)
+    found = judged(with_outcomes(ledger, tab_value=ledger.outcomes[TAB] * ~left))[1]
+    assert found.finding is Finding.HARMFUL
+    assert found.lift.percent.low < -25 < found.lift.percent.high
+
+
+@pytest.mark.parametrize(
+    ("measure", "usual", "change", "finding"),
+    [
+        ("feedback", 4, -0.3, Finding.HARMFUL),
+        ("feedback", 4, -0.05, Finding.BETTER),
+        ("duration", 3000, 1200, Finding.HARMFUL),
+        ("duration", 3000, 450, Finding.BETTER),
+    ],
+)
+def test_a_guardrail_warns_of_a_small_cost_and_stops_a_large_one(measure, usual, change, finding):
+    ledger = Trade(0.2).ledger(5000)
+    values = usual * np.random.default_rng(0).normal(1, 0.05, len(ledger))
+    ledger = with_outcomes(ledger, **{measure: values + change * (ledger.arms == "choice")})
+    _, found, words = judged(ledger)
+    said = words.summary(found) if finding is Finding.HARMFUL else next(words.warnings())
+    assert found.finding is finding
+    assert {"feedback": "stars -", "duration": "length of stay +"}[measure] in said
+
+
+def test_shorter_stays_win_for_that_target_but_not_at_any_price():
+    def finding(lift):
+        ledger = Trade(lift).ledger(5000)
+        stays = np.random.default_rng(0).normal(3000, 300, len(ledger))
+        ledger = with_outcomes(ledger, duration=stays - 200 * (ledger.arms == "choice"))
+        return judged(ledger, target=Target.DURATION, goal=None)[1].finding
+
+    assert (finding(0), finding(-0.25)) == (Finding.BETTER, Finding.HARMFUL)
+
+
+def test_lost_uploads_in_one_arm_bar_a_winner():
+    ledger = Trade(0.2).ledger(5000)
+    trial, found, words = judged(ledger, arms=MenuShares(owner=0.25, correlation=0.2, choice=0.55))
+    assert (trial.winner, found.finding) == (None, Finding.UNRELIABLE)
+    assert next(words.warnings()).startswith("The split is off: owner has 30% and should have 25%")
+    assert not split.is_off({"a": 0, "b": 0}, {"a": 0.3, "b": 0.7})
+
+
+def test_after_the_days_left_the_interval_is_narrow_enough_for_a_typical_lift():
+    ledger = Trade(0).ledger(5000, days=600)
+    ledger = with_outcomes(ledger, tab_value=np.random.default_rng(0).gamma(3, 900, len(ledger)))
+    days = judged(first_rows(ledger, 60))[1].days_left
+    reached = judged(first_rows(ledger, 60 * (1 + days)))[1].lift.percent
+    assert (reached.high - reached.low) / 2 == pytest.approx(5, abs=1.2)
+
+
+def test_the_days_left_shrink_with_trade():
+    month = Trade(0.02).ledger(5000, days=30)
+    _, busy, words = judged(replace(month, days=month.days // 10))
+    assert busy.days_left == pytest.approx(judged(month)[1].days_left / 10, abs=1)
+    assert words.summary(busy).startswith(f"Too early: about {busy.days_left} more days")
+
+
+def test_enough_sameness_is_called_no_difference():
+    ledger = Trade(0).ledger(5000)
+    for tabs in (
+        np.random.default_rng(0).normal(3000, 300, len(ledger)),
+        np.full(len(ledger), 0.1),
+    ):
+        assert judged(with_outcomes(ledger, tab_value=tabs))[1].finding is Finding.NO_DIFFERENCE
+
+
+def test_a_stopped_arm_is_judged_on_the_days_before_its_stop():
+    ledger = Trade(-0.3).ledger(5000)
+    later = ledger.days > 20
+    ledger = replace(ledger, fell_back=later & (ledger.arms == "choice"))
+    ledger = with_outcomes(ledger, tab_value=ledger.outcomes[TAB] * np.where(later, 0.5, 1))
+    stop = Stop(datetime.fromtimestamp(20 * 86400, UTC), "")
+    trial = Trial(replace(PERIOD, stops={"choice": stop}), ledger)
+    lift = trial.judgements[-1].lift.percent
+    assert lift.low < -30 < lift.high < 0
+    assert not trial.split_is_off
+
+
+def test_a_wrong_clock_does_not_change_the_rate_of_trade():
+    ledger = Trade(0).ledger(5000)
+    ledger.days[:40] = -20_000
+    assert ledger.a_day == pytest.approx(100)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rows", [0, 1, 2, 40, 300])
+@pytest.mark.parametrize("tab", [0, -5, np.nan])
+def test_little_or_odd_data_is_never_a_winner(rows, tab):
+    ledger = with_outcomes(
+        first_rows(Trade(0).ledger(5000), rows), tab_value=np.full(rows, 1.0 * tab)
+    )
+    trial, found, words = judged(ledger)
+    assert (trial.winner, found.finding is Finding.HARMFUL) == (None, False)
+    assert "nan" not in " ".join([words.summary(found), *words.warnings()])
+
+
+def test_without_the_owners_order_nothing_is_judged():
+    trial = judged(Trade(0.2).ledger(5000), arms=MenuShares(correlation=2 / 7, choice=5 / 7))[0]
+    assert {found.finding for found in trial.judgements} == {Finding.NO_CONTROL}
+
+
+def test_the_percentage_and_the_difference_always_agree_about_zero():
+    random = np.random.default_rng(0)
+    for shift in np.linspace(-8, 8, 200):
+        lift = compare(random.normal(20 + shift, 9, 90), random.normal(20, 9, 200), 0.05)
+        assert np.sign(lift.percent.low) == np.sign(lift.difference.low)
+        assert np.sign(lift.percent.high) == np.sign(lift.difference.high)
+
+
+def test_the_default_rotation_pairs_every_target_with_every_coefficient():
+    experiment = MenuExperiment(MenuShares(correlation=1), rotation=Rotation())
+    steps = [experiment.step_after(timedelta(days=day, hours=23)) for day in range(17)]
+    assert (len(set(steps)), steps[16]) == (16, steps[0])
+    assert {step.aim for step in steps if step.target is Target.DURATION} == {Goal.MINIMISE}
