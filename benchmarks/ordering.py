@@ -20,7 +20,7 @@ from firmware_sim.habits import HABITS
 from firmware_sim.world import World
 
 WORLDS = [name for name in HABITS if name != "indifferent"]
-MARKS = (50, 100, 200, 300, 500, 700, 1000, 2000, 3000)
+MARKS = (50, 100, 200, 300, 500, 700, 1000, 3000)
 LATEST = 50  # the figure at a mark is for the sessions leading up to it
 TILL_ORDERS = 3_000
 
@@ -41,7 +41,7 @@ class Scenario:
 
 
 CHOICE, SPEARMAN = Scenario(), Scenario(Coefficient.SPEARMAN)
-HEADLINE = [Scenario(coefficient, sessions=2000) for coefficient in (None, *Coefficient)]
+HEADLINE = [Scenario(coefficient) for coefficient in (None, *Coefficient)]
 WITH_HISTORY = replace(CHOICE, history=True)
 VARIANTS = [
     ("Till history", WITH_HISTORY),
@@ -53,7 +53,10 @@ VARIANTS = [
     *(
         (f"Target `{target}`", replace(policy, target=target, sessions=sessions))
         for target in (Target.MARGIN, Target.REVENUE_RATE, Target.DURATION, Target.FEEDBACK)
-        for policy, sessions in ((CHOICE, 3000), (SPEARMAN, 1000))
+        for policy, sessions in (
+            (CHOICE, 1000 if target is Target.MARGIN else 3000),
+            (SPEARMAN, 1000),
+        )
     ),
 ]
 

@@ -18,7 +18,7 @@ from edge.restaurant.targets import Target
 from firmware_sim.world import PARTY_SIZES
 
 DAYS, A_DAY = 90, 100
-FORECAST_DAY = 7
+FORECAST_DAY = 14
 PERIOD = Period(1, DEFAULT_MENU_EXPERIMENT, datetime(2026, 1, 1, tzinfo=UTC))
 SHARES = DEFAULT_MENU_EXPERIMENT.arms.in_use()
 
@@ -29,20 +29,29 @@ class Trade:
 
     lift: float
     covers_known: bool = True
+    cafe: bool = False  # lunch is a coffee, so tabs are of two very different sizes
+    guardrails: bool = False  # sessions have stays and stars too, and some are abandoned
 
     def ledger(self, seed: int, days: int = DAYS) -> Ledger:
         """Tabs are log-normal, with good and bad days. One in 25 has a Pareto-tailed splurge."""
         random, rows = np.random.default_rng(seed), days * A_DAY
-        day, dinner = np.arange(rows) // A_DAY, random.random(rows) < 0.6
+        day, dinner = np.arange(rows) // A_DAY, random.random(rows) < (0.3 if self.cafe else 0.6)
         arms = random.choice(list(SHARES), rows, p=list(SHARES.values()))
         covers = random.choice(list(PARTY_SIZES), rows, p=list(PARTY_SIZES.values()))
-        tabs = 1500 * covers * (1 + 0.5 * dinner) * random.lognormal(0, 0.5, rows)
+        a_head = np.where(dinner, 2250, 200 if self.cafe else 1500)
+        tabs = a_head * covers * random.lognormal(0, 0.5, rows)
         tabs *= random.lognormal(0, 0.1, days)[day]
         tabs *= 1 + (random.random(rows) < 0.04) * 2 * random.pareto(2.2, rows)
         tabs *= 1 + self.lift * (arms == "choice")
-        never, outcomes = np.zeros(rows, bool), {Target.TAB_VALUE: tabs.round()}
-        stated = covers * self.covers_known
-        return Ledger(arms, day * 86400.0, never, day, 1 + dinner, stated, never, outcomes)
+        left = random.random(rows) < 0.02 * self.guardrails
+        outcomes = {Target.TAB_VALUE: tabs.round() * ~left}
+        if self.guardrails:
+            stars = random.choice([np.nan, 5, 4, 1], rows, p=[0.8, 0.17, 0.02, 0.01])
+            stays = 2000 * np.sqrt(covers) * random.lognormal(0, 0.4, rows)
+            for target, values in ((Target.FEEDBACK, stars), (Target.DURATION, stays)):
+                outcomes[target] = np.where(left, np.nan, values)
+        stated = covers * self.covers_known * ~left
+        return Ledger(arms, np.zeros(rows, bool), day, 1 + dinner, stated, left, outcomes)
 
 
 class Run(NamedTuple):
@@ -72,7 +81,7 @@ def run(job: tuple[Trade, int]) -> Run:
         named_choice=bool(named and named.winner == "choice"),
         harm_day=len(harmed.ledger) / A_DAY if harmed else np.inf,
         always_covered=all(found.low <= 100 * trade.lift <= found.high for found in percents),
-        forecast_day=FORECAST_DAY + (ours[FORECAST_DAY - 1].days_left or 0),
+        forecast_day=FORECAST_DAY + (wait.days if (wait := ours[FORECAST_DAY - 1].forecast) else 0),
         plain_test_won=any(_plain_test_names_one(trial.ledger) for trial in trials),
     )
 
@@ -88,9 +97,10 @@ def _plain_test_names_one(ledger: Ledger) -> bool:
 
 
 TRADES = {
-    "Identical arms": Trade(0),
-    "Identical, no party sizes": Trade(0, covers_known=False),
-    "+10%": Trade(0.1),
+    "Identical arms": Trade(0, guardrails=True),
+    "Identical, café": Trade(0, cafe=True),
+    "+10%": Trade(0.1, guardrails=True),
+    "+10%, café": Trade(0.1, cafe=True),
     "+10%, no party sizes": Trade(0.1, covers_known=False),
     "+5%": Trade(0.05),
     "-10%": Trade(-0.1),

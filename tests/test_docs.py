@@ -5,6 +5,7 @@ import click
 import pytest
 
 from edge.cli.main import maitre
+from edge.restaurant.menu import slug
 from firmware_sim.cli import main as simulator
 from tests.support import ROOT
 
@@ -53,5 +54,10 @@ def test_the_example_files_import(office):
 def test_links_lead_somewhere():
     for name, text in PAGES.items():
         folder = ROOT if name == "README.md" else ROOT / "docs"
-        for link in re.findall(r"\]\(([^)#]+)", text):
-            assert (folder / link).exists(), f"{name}: {link}"
+        for link in re.findall(r"\]\(([^)]+)", text):
+            file, _, anchor = link.partition("#")
+            target = folder / (file or name)
+            assert target.exists(), f"{name}: {link}"
+            if anchor:
+                headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert anchor in map(slug, headings), f"{name}: {link}"

@@ -7,13 +7,15 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from edge.appliance import order_matching
+from edge.errors import BadInput
+from edge.experiments.arms import MenuExperiment
 from edge.importers.catalogue import Catalogue
 from edge.importers.menu_file import MenuFile, categorised, read_menu
 from edge.importers.order_file import Options, OrderFile, read_orders
 from edge.restaurant.menu import Menu
 from edge.restaurant.records import Order, quantities
 from edge.restaurant.settings import Settings, now
-from edge.store import imports, menus, orders, restaurant, values
+from edge.store import imports, menus, orders, periods, restaurant, values
 from edge.store.database import Store
 from edge.store.sales import Receipt
 
@@ -45,6 +47,11 @@ def import_menu(store: Store, path: Path, encoding: str = "utf-8") -> MenuImport
         if file.categories != (before := menus.current(db)).categories:
             menus.publish(db, file.categories)
         after = menus.current(db)
+        if periods.current(db, MenuExperiment).experiment.needs_costs and not after.has_margins:
+            raise BadInput(
+                f"{path}: dishes are being ordered for margin, which needs a cost for at least "
+                "half of the items; add the costs, or change the target first"
+            )
         if new_ids := known.new_ids_in(after):
             menus.carry_over(db, new_ids)
         return MenuImport(file, before, after, new_ids)

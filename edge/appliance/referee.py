@@ -22,11 +22,17 @@ class Referee:
     def __init__(self, store: Store, setup: LiveSetup) -> None:
         self._store, self._setup = store, setup
         self._looks: dict[int, tuple[int, int, float]] = {}  # by period: serial, rows, when
+        self._to_stop: dict[tuple[int, str], str] = {}  # kept until the disk takes them
 
     def catch_up(self) -> None:
         setup = self._setup.current
         self._watch(setup.menu_period, "session")
         self._watch(setup.board_period, "order")
+        for (period, arm), reason in self._to_stop.copy().items():
+            with self._setup.change() as db:
+                periods.stop(db, period, arm, reason)
+            del self._to_stop[period, arm]
+            log.warning("Stopped the %s arm for doing harm: %s", arm, reason)
 
     def _watch(self, period: AnyPeriod, kind: Kind) -> None:
         arms = period.experiment.arms
@@ -41,7 +47,5 @@ class Referee:
             words = verdicts.trial_of(db, period)
         for found in words.trial.judgements:
             if found.finding is Finding.HARMFUL and found.arm not in period.stops:
-                with self._setup.change() as db:
-                    periods.stop(db, period.id, found.arm, words.harm(found))
-                log.warning("Stopped the %s arm for doing harm: %s", found.arm, words.harm(found))
+                self._to_stop[period.id, found.arm] = words.harm(found)
         self._looks[period.id] = serial, len(words.trial.ledger), time.monotonic()

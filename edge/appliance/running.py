@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 
@@ -25,6 +26,7 @@ from edge.experiments.arms import BoardExperiment, Experiment, MenuExperiment
 from edge.restaurant.devices import Device
 from edge.restaurant.revisions import Result
 from edge.restaurant.settings import now
+from edge.restaurant.targets import Target
 from edge.restaurant.uploads import StatedTime
 from edge.store import menus, periods, refused
 from edge.store.database import Store
@@ -113,9 +115,9 @@ class Appliance:
     def run_experiment(self, experiment: Experiment) -> Experiment:
         settled, menu = experiment.settled(), self.setup.current.menu
         needs_costs = isinstance(settled, MenuExperiment) and settled.needs_costs
-        if needs_costs and 2 * menu.costed < max(len(menu.items), 1):
+        if needs_costs and not menu.has_margins:
             message = "margin needs a cost for at least half of the items; import a menu with them"
-            raise BadInput(message, "target")
+            raise BadInput(message, "target" if settled.target is Target.MARGIN else "rotation")
         with self.setup.change() as db:
             periods.change(db, settled)
         self.correlation_learner.catch_up()
@@ -124,7 +126,7 @@ class Appliance:
 
     def verdict(
         self, kind: type[MenuExperiment | BoardExperiment], period: int | None
-    ) -> verdicts.Verdict:
+    ) -> verdicts.Verdict[Any]:
         setup = self.setup.current
         current = setup.menu_period if kind is MenuExperiment else setup.board_period
         with self.store.read() as db:

@@ -7,6 +7,7 @@ import numpy as np
 
 from edge.restaurant.menu import Menu
 from edge.restaurant.sequence import Ranking
+from edge.sequencing import bounds
 from edge.sequencing.choice.policy import Brief, Plan
 from edge.store import standing_orders
 from edge.store.database import Store
@@ -24,20 +25,16 @@ class StandingOrders:
         self._saved, self._saved_at = self._orders, time.monotonic()
 
     def ranking(self, menu: Menu, brief: Brief) -> Ranking:
-        """A new daypart starts from another's order, and a changed category from the owner's."""
+        """A daypart that has none yet starts from another's."""
         orders = self._orders
         alike = (
             s for b, s in reversed(orders.items()) if replace(b, daypart=brief.daypart) == brief
         )
-        ranking = menu.owners_ranking.copy()
-        if standing := orders.get(brief) or next(alike, None):
-            then = standing.menu
-            starts = {then.dishes[span]: span.start for span in then.spans}
-            for span in menu.spans:
-                if (start := starts.get(menu.dishes[span])) is not None:
-                    kept = standing.ranking[start : start + span.stop - span.start]
-                    ranking[span] = kept - start + span.start
-        return ranking
+        if (standing := orders.get(brief) or next(alike, None)) is None:
+            return menu.owners_ranking
+        if standing.menu.dishes == menu.dishes:
+            return standing.ranking
+        return bounds.within(_carried_over(standing, menu), brief.max_move)
 
     def keep(self, plan: Plan) -> None:
         before = self._orders.get(plan.brief)
@@ -60,3 +57,14 @@ class StandingOrders:
                     if standing is not self._saved.get(brief):
                         standing_orders.save(db, brief, standing)
             self._saved, self._saved_at = orders, time.monotonic()
+
+
+def _carried_over(standing: Standing, menu: Menu) -> Ranking:
+    """New dishes take the owner's places. A category that the owner has reordered starts anew."""
+    ranking, then = menu.owners_ranking.copy(), menu.places_among_neighbours_in(standing.menu)
+    ranks = np.argsort(standing.ranking)
+    for span in menu.spans:
+        kept = span.start + np.flatnonzero(then[span] < len(ranks))
+        if (np.diff(then[kept]) > 0).all():
+            ranking[kept] = kept[np.argsort(ranks[then[kept]])]
+    return ranking

@@ -1,18 +1,21 @@
 """The answer to "does it earn money?", for one period of one experiment."""
 
+from collections.abc import Iterator
 from datetime import datetime
+from typing import Any, Generic
 
 import msgspec
 from msgspec import Struct
 from sqlite_utils import Database
 
-from edge.experiments.arms import AnyPeriod, MenuExperiment
+from edge.experiments.arms import AnyPeriod, BoardArm, Experiment, MenuExperiment
 from edge.experiments.sentences import Sentences
 from edge.experiments.verdict import Judgement, Trial
 from edge.restaurant.menu import Menu
-from edge.restaurant.targets import Goal, Target
-from edge.store import coverage, ledgers, menus, periods, restaurant
+from edge.store import cars, coverage, ledgers, menus, periods, restaurant
 from edge.store.coverage import Coverage
+
+_FEW, _SMALL_SHARE = 20, 0.1
 
 
 class ArmVerdict(Judgement, frozen=True, kw_only=True):
@@ -23,20 +26,20 @@ class ArmVerdict(Judgement, frozen=True, kw_only=True):
     coverage: Coverage | None
 
 
-class Verdict(Struct, frozen=True):
-    """`offer` is the `arms` to send to shrink the control, once there is a `winner`."""
+class Verdict(Struct, Generic[Experiment], frozen=True):
+    """Once there is a `winner`, `offer` is the settings to send to shrink the control."""
 
     period: int
     previous_period: int | None
     started_at: datetime
     ended_at: datetime | None
-    target: Target
-    goal: Goal
+    settings: Experiment
     count: int
+    unmatched: int
     a_day: float
     arms: list[ArmVerdict]
     winner: str | None
-    offer: dict[str, float] | None
+    offer: Experiment | None
     warnings: list[str]
 
 
@@ -46,7 +49,7 @@ def trial_of(db: Database, period: AnyPeriod) -> Sentences:
     return Sentences(trial, settings.currency, is_over=bool(periods.neighbours(db, period)[1]))
 
 
-def verdict(db: Database, period: AnyPeriod) -> Verdict:
+def verdict(db: Database, period: AnyPeriod) -> Verdict[Any]:
     words, menu = trial_of(db, period), menus.current(db)
     trial, (previous, ended_at) = words.trial, periods.neighbours(db, period)
     # As many of each arm, since more records cover more of the menu.
@@ -61,27 +64,35 @@ def verdict(db: Database, period: AnyPeriod) -> Verdict:
         )
         for found in trial.judgements
     ]
-    return Verdict(
+    unmatched = ledgers.unmatched(db, period, ended_at)
+    return Verdict[Any](
         period=period.id,
         previous_period=previous,
         started_at=period.started_at,
         ended_at=ended_at,
-        target=period.experiment.target,
-        goal=period.experiment.aim,
+        settings=period.experiment,
         count=len(trial.ledger),
+        unmatched=unmatched,
         a_day=trial.ledger.a_day,
         arms=arms,
         winner=trial.winner,
         offer=None if ended_at else trial.offer,
-        warnings=[*words.warnings(), *_missing_costs(period, menu)],
+        warnings=[*words.warnings(), *_gaps(db, words, unmatched, menu)],
     )
 
 
-def _missing_costs(period: AnyPeriod, menu: Menu) -> list[str]:
-    by_margin = isinstance(period.experiment, MenuExperiment) and period.experiment.needs_costs
-    if not by_margin or menu.costed == len(menu.items):
-        return []
-    if not menu.costed:
-        return ["The menu has no costs any more, so new sessions have no margin."]
-    missing = f"{len(menu.items) - menu.costed:,} of {len(menu.items):,}"
-    return [f"Items without a cost are taken to have the usual share of margin: {missing}."]
+def _gaps(db: Database, words: Sentences, unmatched: int, menu: Menu) -> Iterator[str]:
+    """What the figures do not rest on."""
+    period, counted = words.trial.period, len(words.trial.ledger)
+    if unmatched > max(_FEW, counted * _SMALL_SHARE):
+        lack = "a `sequence_id` that was served" if words.unit == "session" else "a matching order"
+        yield f"{unmatched:,} {words.unit}s lack {lack}, so they are in none of these figures."
+    if isinstance(period.experiment, MenuExperiment):
+        if period.experiment.needs_costs and (missing := len(menu.items) - menu.costed):
+            count = f"{missing:,} of {len(menu.items):,}"
+            yield f"Items without a cost are taken to have the usual share of margin: {count}."
+    elif (share := cars.served_by_fallbacks(db, period.id).get(BoardArm.MODEL, 0)) > _SMALL_SHARE:
+        yield (
+            f"No model answered {share:.0%} of the `model` arm's cars. "
+            "They got suggestions from counts or best sellers."
+        )

@@ -40,6 +40,12 @@ def menu_import(file: Path, encoding: str, folder: Path) -> None:
     before, after = report.before.items.keys(), report.after.items.keys()
     click.echo(f"Read {menu_size(report.after)}.")
     click.echo("\n".join(_how_it_was_read(report.file.table)))
+    if losses := [
+        item.name for item in report.after.items.values() if (item.cost or 0) > item.price
+    ]:
+        click.echo(
+            f"Cost is above price for {counted(len(losses), 'item')}, such as {losses[0]!r}."
+        )
     if report.new_ids:
         click.echo(
             f"New ids for {counted(len(report.new_ids), 'known item')}. Their history moves with "

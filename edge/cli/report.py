@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
@@ -41,13 +42,19 @@ def report(period: int | None, as_json: bool, folder: Path) -> None:
         click.echo("\n\n".join("\n".join(described(*one, settings)) for one in found.items()))
 
 
-def described(surface: str, verdict: Verdict, settings: Settings) -> Iterator[str]:
+def described(surface: str, verdict: Verdict[Any], settings: Settings) -> Iterator[str]:
     title, unit = _SURFACES[surface]
     span = f"from {settings.to_local(verdict.started_at):%Y-%m-%d}"
     if verdict.ended_at:
         span += f" to {settings.to_local(verdict.ended_at):%Y-%m-%d}"
     yield f"{title}: period {verdict.period}, {span}, {counted(verdict.count, unit)}"
-    for arm in verdict.arms if verdict.count else ():
+    if isinstance(experiment := verdict.settings, MenuExperiment):
+        limit = (
+            "" if experiment.max_move is None else f", moving dishes {experiment.max_move} at most"
+        )
+        turns = ", while the learners rotate" if experiment.rotation else ""
+        yield f"Judged on: {experiment.aim} {experiment.target}{limit}{turns}"
+    for arm in verdict.arms:
         yield f"\n  {arm.arm} ({arm.share:.0%}): {counted(arm.count, unit)}"
         yield from (_wrapped(line, 4) for line in _about(arm, unit, settings))
     if notes := list(_notes(surface, verdict)):
@@ -61,17 +68,19 @@ def _about(arm: ArmVerdict, unit: str, settings: Settings) -> Iterator[str]:
         changes = (change(g.measure, g.lift, settings.currency) for g in arm.guardrails)
         yield f"Guardrails: {'; '.join(changes)}."
     if covered := arm.coverage:
-        shares = f"featured {covered.featured:.0%} of the menu and sold {covered.sold:.0%}"
-        yield f"In its latest {counted(covered.of, unit)}, it {shares}."
+        featured = "suggested" if unit == "car" else "listed first"
+        shares = f"{covered.featured:.0%} of the menu was {featured}, and {covered.sold:.0%} sold"
+        yield f"In its latest {counted(covered.of, unit)}, {shares}."
 
 
-def _notes(surface: str, verdict: Verdict) -> Iterator[str]:
+def _notes(surface: str, verdict: Verdict[Any]) -> Iterator[str]:
     yield from (f"Note: {warning}" for warning in verdict.warnings)
     if verdict.offer:
         yield (
-            f"`{verdict.winner}` is proven, so the control can shrink. Send these arms to "
-            f"PUT /v1/experiments/{surface}: {msgspec.json.encode(verdict.offer).decode()}"
+            f"`{verdict.winner}` is proven, so the control can shrink. That starts a new period. "
+            f"PUT this to /v1/experiments/{surface}:"
         )
+        yield msgspec.json.encode(verdict.offer).decode()
     if verdict.previous_period:
         yield f"For the period before: maitre report --period {verdict.previous_period}"
 
@@ -79,5 +88,10 @@ def _notes(surface: str, verdict: Verdict) -> Iterator[str]:
 def _wrapped(text: str, indent: int) -> str:
     margin = " " * indent
     return textwrap.fill(
-        text, _WIDTH, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False
+        text,
+        _WIDTH,
+        initial_indent=margin,
+        subsequent_indent=margin,
+        break_on_hyphens=False,
+        break_long_words=False,
     )

@@ -8,8 +8,9 @@ import msgspec
 from edge.appliance.status import status as read_status
 from edge.cli import options
 from edge.cli.wording import counted, menu_size
+from edge.experiments.arms import BoardExperiment, MenuExperiment
 from edge.restaurant.settings import DEFAULT_DAY_STARTS_HOUR, Settings
-from edge.store import creation, menus, refused, restaurant
+from edge.store import creation, menus, periods, refused, restaurant
 from edge.store.database import Store
 
 
@@ -39,6 +40,8 @@ def status(as_json: bool, folder: Path) -> None:
         found = read_status(store)
         with store.read() as db:
             settings, menu, kept = restaurant.settings(db), menus.current(db), refused.count(db)
+            stopped = [*periods.current(db, MenuExperiment).stops]
+            stopped += periods.current(db, BoardExperiment).stops
     if as_json:
         click.echo(msgspec.json.encode(found).decode())
         return
@@ -48,5 +51,7 @@ def status(as_json: bool, folder: Path) -> None:
     click.echo(f"Sessions  {found.sessions.count:,}, {money(found.sessions.revenue)}")
     click.echo(f"Orders    {found.orders.count:,}, {money(found.orders.revenue)}")
     click.echo(f"Model     {found.model or 'none; suggestions come from counts'}")
+    if stopped:
+        click.echo(f"Stopped   {', '.join(stopped)}, for doing harm; see `maitre report`")
     if kept:
         click.echo(f"Refused   {counted(kept, 'upload')}, in neither total; see GET /v1/refused")

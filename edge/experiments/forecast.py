@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from msgspec import Struct
 
 from edge.experiments.intervals import FEWEST_AN_ARM, Lift, boundary
 from edge.experiments.ledger import Values
@@ -12,9 +13,16 @@ LONGEST_DAYS = 3650
 _TYPICAL_LIFT = 0.05
 
 
-def days_left(
+class Forecast(Struct, frozen=True):
+    """About this many more days will tell a lift of this size from chance."""
+
+    days: int
+    percent: float
+
+
+def forecast(
     values: Values, a_day: float, shares: tuple[float, float], lift: Lift | None, risk: float
-) -> int | None:
+) -> Forecast | None:
     """Until the interval is narrow enough to settle a lift like the one seen so far.
 
     `values` are those of every arm, and `shares` those of the two compared.
@@ -27,8 +35,9 @@ def days_left(
     days = np.arange(1, LONGEST_DAYS + 1)
     rows = len(known) * (1 + days * a_day / len(values))
     reach = boundary(rows * pair_share, risk) * spread / np.sqrt(rows * pair_share)
-    settled = (reach <= max(likely, NEGLIGIBLE - likely)) & (rows * min(shares) >= FEWEST_AN_ARM)
-    return int(days[settled][0]) if settled.any() else LONGEST_DAYS
+    sought = max(likely, NEGLIGIBLE - likely)
+    settled = (reach <= sought) & (rows * min(shares) >= FEWEST_AN_ARM)
+    return Forecast(int(days[settled][0]) if settled.any() else LONGEST_DAYS, 100 * sought)
 
 
 def _likely_lift(lift: Lift | None, variance: float) -> float:

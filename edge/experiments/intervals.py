@@ -53,8 +53,9 @@ def compare(arm: Values, control: Values, risk: float) -> Lift | None:
         return None
     mean, base = (float(group.mean()) for group in groups)
     variances = np.array([group.var(ddof=1) for group in groups])
-    # A group that has not met its heavy tail yet looks steadier than it is.
-    least = max(np.average(variances, weights=counts), (1e-6 * base) ** 2)
+    # A group that has not met its heavy tail, or its first one-star rating, looks steadier than
+    # it is. So it is taken to vary as much as both together, and as if one row had been zero.
+    least = np.maximum(np.average(variances, weights=counts), base**2 / counts)
     spreads = boundary(float(counts.prod() / counts.sum()), risk) ** 2 * variances.clip(least)
     doubt, base_doubt = (spreads / counts).tolist()
     reach = math.sqrt(doubt + base_doubt)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +13,14 @@ Values = NDArray[np.float64]
 Mask = NDArray[np.bool]
 
 _PARTY_SIZES = (1, 2, 3, 4, 5, 7, 10)  # the smallest of each group; unknown is a group too
-# A mistyped price or a tablet left open would otherwise widen the intervals for good.
-CAP_TIMES_USUAL = 10
+_LONGEST_CLOSURE = 21  # days
 
 
 @dataclass(frozen=True, eq=False)
 class Ledger:
+    """Rows are in the order of assignment."""
+
     arms: NDArray[np.str_]
-    assigned_at: Values  # seconds since 1970
     fell_back: Mask  # its arm had been stopped, so it was shown the control
     days: NDArray[np.int64]  # business days, numbered
     dayparts: NDArray[np.int64]
@@ -32,18 +33,32 @@ class Ledger:
 
     @cached_property
     def a_day(self) -> float:
-        """Closed days count. The outer twentieths are left out, so a wrong clock does no harm."""
-        if not len(self):
-            return 0
-        first, last = np.quantile(self.days, [0.05, 0.95], method="nearest")
-        return float(((self.days >= first) & (self.days <= last)).sum() / (last - first + 1))
+        """The rate of trade, with closed days counted and each weekday weighed alike."""
+        counts = self.daily_counts
+        return fmean(counts[weekday::7].mean() for weekday in range(min(len(counts), 7)))
+
+    @cached_property
+    def daily_counts(self) -> NDArray[np.intp]:
+        """For the busiest unbroken stretch, without its strays: a wrong clock dates some rows."""
+        days = np.sort(self.days)
+        days = max(np.split(days, np.flatnonzero(np.diff(days) > _LONGEST_CLOSURE) + 1), key=len)
+        strays = len(days) // 100
+        if not len(days):
+            return np.zeros(1, np.intp)
+        days = days[(days >= days[strays]) & (days <= days[-1 - strays])]
+        return np.bincount(days - days[0])
 
     def capped(self, target: Target) -> Values:
-        """The cap is the same for every arm, and grows with the party."""
+        """A mistyped price or a tablet left open would otherwise widen the intervals for good.
+
+        The cap is the same for every arm, grows with the party, and is far above all but the
+        top hundredth, so that a café's few dinners are not cut down to its many coffees.
+        """
         values, heads = self.outcomes[target], self.covers.clip(2)
         if not (usable := np.abs(values) > 0).any():
             return values
-        cap = CAP_TIMES_USUAL * heads * np.median(np.abs(values / heads)[usable])
+        median, high = np.quantile(np.abs(values / heads)[usable], [0.5, 0.99], method="lower")
+        cap = heads * max(10 * median, 3 * high)
         return np.asarray(values.clip(-cap, cap))
 
     def adjusted(self, target: Target) -> Values:

@@ -8,7 +8,6 @@ import numpy as np
 from edge.experiments.arms import BoardArm, MenuArm, MenuExperiment
 from edge.experiments.forecast import NEGLIGIBLE
 from edge.experiments.intervals import Lift, Range
-from edge.experiments.ledger import CAP_TIMES_USUAL
 from edge.experiments.verdict import Finding, Judgement, Trial
 from edge.restaurant.money import Currency
 from edge.restaurant.targets import Target
@@ -51,7 +50,7 @@ class Sentences:
             case Finding.NO_CONTROL:
                 return "Not judged: give the `owner` arm a share to compare it with."
             case Finding.HARMFUL:
-                return self._stopped(found)
+                return " ".join([self._stopped(found), *self._money(found)])
             case Finding.UNRELIABLE:
                 return "Not judged, because the split is off."
             case Finding.BETTER:
@@ -60,7 +59,7 @@ class Sentences:
                 opening = f"No difference of {NEGLIGIBLE:.0%} or more from {self._control}."
             case Finding.TOO_EARLY:
                 opening = "It ended too early to tell." if self.is_over else self._wait(found)
-        return " ".join([opening, *self._figures(found)])
+        return " ".join([opening, *self._lift(found), *self._money(found)])
 
     def harm(self, found: Judgement) -> str:
         """What a harmful arm was shown to do."""
@@ -87,16 +86,18 @@ class Sentences:
                 if guardrail.worse and found.finding is not Finding.HARMFUL:
                     cost = self._change(guardrail.measure, guardrail.lift)
                     yield f"{found.arm} has a cost: {cost}."
+        if trial.period.stops and not self.is_over:
+            yield "To give a stopped arm another try, send the experiment's settings again."
         if any(found.money_a_month for found in trial.judgements):
             yield from self._caveats()
 
     def _caveats(self) -> Iterator[str]:
         ledger, money = self.trial.ledger, self.trial.money
-        if np.ptp(ledger.days) + 1 < _A_WEEK:
+        if len(ledger.daily_counts) < _A_WEEK:
             yield "Money a month rests on less than a week's trade."
         if capped := int((np.abs(ledger.outcomes[money] - ledger.capped(money)) > 0).sum()):
             yield (
-                f"Amounts above {CAP_TIMES_USUAL} times the usual were counted at that limit: "
+                "Amounts far above all the others were counted at a limit: "
                 f"{capped:,} of {len(ledger):,}."
             )
 
@@ -107,25 +108,26 @@ class Sentences:
         return f"Harmful: {self.harm(found)}.{outlook}"
 
     def _wait(self, found: Judgement) -> str:
-        if (days := found.days_left) is None:
+        if (wait := found.forecast) is None:
             return f"Too early, and too few {self.unit}s yet to say how long it will take."
-        if days > 365:
-            return "Too early: more than a year to go at this rate of trade."
-        return f"Too early: about {days} more {'day' if days == 1 else 'days'}."
+        days = f"about {wait.days} more {'day' if wait.days == 1 else 'days'}"
+        sought = f"to tell a change of {wait.percent:.0f}% from chance"
+        return f"Too early: {days if wait.days <= 365 else 'over a year more'}, {sought}."
 
-    def _figures(self, found: Judgement) -> Iterator[str]:
+    def _lift(self, found: Judgement) -> Iterator[str]:
         if found.lift:
             lift = self._change(self.trial.period.experiment.target, found.lift)
             so_far = found.finding is Finding.TOO_EARLY and not self.is_over
             yield f"So far: {lift}." if so_far else f"{lift[0].upper()}{lift[1:]}."
+
+    def _money(self, found: Judgement) -> Iterator[str]:
         if money := found.money_a_month:
             estimate, low, high = _amounts(money, self.currency)
             kind = "margin" if self.trial.money is Target.MARGIN else "sales"
-            if found.finding is Finding.TOO_EARLY:
-                yield f"That is anywhere from {low} to {high} in {kind} a month."
-            else:
-                monthly = f"{estimate} in {kind} a month ({low} to {high})"
-                yield f"If every {self.unit} got it, that is {monthly}."
+            change = f"{estimate} ({low} to {high})"
+            if money.low <= 0 <= money.high:
+                change = f"anywhere from {low} to {high}"
+            yield f"If every {self.unit} got it, a month's {kind} would change by {change}."
 
 
 def change(target: Target, lift: Lift, currency: Currency, name: str | None = None) -> str:
@@ -140,9 +142,8 @@ def change(target: Target, lift: Lift, currency: Currency, name: str | None = No
 
 
 def _amounts(found: Range, currency: Currency) -> list[str]:
-    """Three digits are all that an estimate has."""
     return [
-        ("-" if amount < 0 else "+") + currency.format(round(float(f"{abs(amount):.3g}")))
+        ("-" if amount < 0 else "+") + currency.format_roughly(abs(amount))
         for amount in _figures_of(found)
     ]
 

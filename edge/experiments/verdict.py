@@ -5,10 +5,11 @@ from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from edge.experiments import forecast, split
-from edge.experiments.arms import AnyPeriod
+from edge.experiments import split
+from edge.experiments.arms import AnyPeriod, BoardExperiment, MenuExperiment
+from edge.experiments.forecast import NEGLIGIBLE, Forecast, forecast
 from edge.experiments.intervals import Lift, Range, compare
 from edge.experiments.ledger import Ledger, Values
 from edge.restaurant.targets import Goal, Target, natural_goal
@@ -47,7 +48,7 @@ class Judgement(Struct, frozen=True):
     lift: Lift | None = None
     money_a_month: Range | None = None
     guardrails: tuple[Guardrail, ...] = ()
-    days_left: int | None = None
+    forecast: Forecast | None = None
 
 
 @dataclass(frozen=True)
@@ -87,12 +88,14 @@ class Trial:
         return max(better, key=better.__getitem__, default=None)
 
     @property
-    def offer(self) -> dict[str, float] | None:
-        """Shares that cash in a proven winner, and still keep watch on it."""
-        control = self.period.experiment.arms.control
-        if control and self.winner and self.shares[control] > SMALL_CONTROL:
-            return {control: SMALL_CONTROL, self.winner: 1 - SMALL_CONTROL}
-        return None
+    def offer(self) -> MenuExperiment | BoardExperiment | None:
+        """The same settings, with shares that cash in a proven winner and keep watch on it."""
+        experiment = self.period.experiment
+        control = experiment.arms.control
+        if not control or not self.winner or self.shares[control] <= SMALL_CONTROL:
+            return None
+        shares = {str(control): SMALL_CONTROL, self.winner: 1 - SMALL_CONTROL}
+        return structs.replace(experiment, arms=type(experiment.arms)(**shares))
 
     @cached_property
     def _adjusted(self) -> dict[Target, Values]:
@@ -116,11 +119,11 @@ class Trial:
         )
         finding = self._finding(arm, lift, guardrails)
         monthly = money.difference.times(self.ledger.a_day * DAYS_A_MONTH) if money else None
-        days = None
+        wait = None
         if finding is Finding.TOO_EARLY:
             values, pair = self._adjusted[experiment.target], (own[1], self.shares[control])
-            days = forecast.days_left(values, self.ledger.a_day, pair, lift, self._risk)
-        return Judgement(*own, finding, lift, monthly, guardrails, days)
+            wait = forecast(values, self.ledger.a_day, pair, lift, self._risk)
+        return Judgement(*own, finding, lift, monthly, guardrails, wait)
 
     def _guards(self, measure: Target) -> bool:
         """Where margin is the target, a smaller tab is no harm."""
@@ -128,26 +131,24 @@ class Trial:
 
     def _lifts(self, arm: str, control: str) -> dict[Target, Lift]:
         ledger, rows = self.ledger, ~self.ledger.fell_back
-        if stop := self.period.stops.get(
-            arm
-        ):  # later days may differ, and only the control has any
-            rows = rows & (ledger.assigned_at <= stop.at.timestamp())
+        # After a stop only the control has rows, and those days may differ.
+        rows &= ~np.logical_or.accumulate(ledger.fell_back & (ledger.arms == arm))
         ours, theirs = (np.flatnonzero(rows & (ledger.arms == name)) for name in (arm, control))
         lifts = {t: compare(v[ours], v[theirs], self._risk) for t, v in self._adjusted.items()}
         return {target: lift for target, lift in lifts.items() if lift}
 
     def _finding(self, arm: str, lift: Lift | None, guardrails: tuple[Guardrail, ...]) -> Finding:
         gain = lift.difference.times(_sign(self.period.experiment.aim)) if lift else None
+        if self.split_is_off and arm not in self.period.stops:
+            return Finding.UNRELIABLE
         harms = (gain and gain.high < 0) or any(guardrail.broken for guardrail in guardrails)
         if harms or arm in self.period.stops:
             return Finding.HARMFUL
-        if self.split_is_off:
-            return Finding.UNRELIABLE
         if not lift or not gain:
             return Finding.TOO_EARLY
         if gain.low > 0:
             return Finding.BETTER
-        negligible = max(-gain.low, gain.high) <= forecast.NEGLIGIBLE * abs(lift.control)
+        negligible = max(-gain.low, gain.high) < NEGLIGIBLE * abs(lift.control)
         return Finding.NO_DIFFERENCE if negligible else Finding.TOO_EARLY
 
 

@@ -63,8 +63,10 @@ def _costs(table: Table, currency: Currency, ids: list[str], before: Menu) -> li
         table.unread.append(table.headings.pop("cost"))  # a share of the price, and not money
     if "cost" not in table.headings:
         return [before.items[id].cost if id in before.items else None for id in ids]
-    given = zip(ids, numbers.read_costs(table, currency), strict=True)
-    costs = {id: cost for id, cost in given if cost is not None}
+    costs: dict[str, int] = {}
+    for index, cost in enumerate(numbers.read_costs(table, currency)):
+        if cost is not None and costs.setdefault(ids[index], cost) != cost:
+            raise table.error(index, f"{table.cells['item'][index]!r} has another cost further up")
     return list(map(costs.get, ids))
 
 

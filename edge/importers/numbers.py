@@ -33,7 +33,7 @@ def read_costs(table: Table, currency: Currency) -> list[int | None]:
     """Rounded, as a recipe's cost has fractions of a cent. Tills write an unknown one as 0."""
     cells = [cell if cell.casefold() not in _NO_COST else "0" for cell in table.column("cost")]
     _require_currency(table, "cost", currency)
-    digits = table.parse("cost", lambda cell: _digits(cell, currency), cells)
+    digits = table.parse("cost", lambda cell: _digits(cell, currency, "correct it"), cells)
     marks = _decimal_marks(digits) or _decimal_marks(
         _digits(p, currency) for p in table.cells["price"]
     )
@@ -59,13 +59,13 @@ def _require_currency(table: Table, name: str, currency: Currency) -> None:
             raise table.error(0, f"{table.headings[name]} is not in {currency.code}")
 
 
-def _digits(cell: str, currency: Currency) -> str:
+def _digits(cell: str, currency: Currency, remedy: str = NO_REFUNDS) -> str:
     """The number without its currency sign."""
     if not (match := _AMOUNT.fullmatch(_NO_CENTS.sub("", unicodedata.normalize("NFKC", cell)))):
         raise ValueError(_NOT_A_PRICE)
     before, digits, after = match.groups()
     if set(before + after) & set("-\u2212\u2013("):
-        raise ValueError(f"is negative; {NO_REFUNDS}")
+        raise ValueError(f"is negative; {remedy}")
     for sign in filter(None, (before.strip("' "), after.strip())):
         _check_sign(sign, currency)
     return str(digits)

@@ -104,6 +104,10 @@ class Menu:
         """How many items have a cost."""
         return sum(item.cost is not None for item in self.items.values())
 
+    @property
+    def has_margins(self) -> bool:
+        return 2 * self.costed >= max(len(self.items), 1)
+
     def cost_of(self, item: str, unit_price: int) -> int:
         """An item without a cost is taken to cost the same share of its price as most others."""
         if (listed := self.items.get(item)) and listed.cost is not None:

@@ -33,6 +33,11 @@ class Currency:
     def format(self, minor_units: int) -> str:
         return f"{self.code} {Decimal(minor_units).scaleb(-self.decimals):,f}"
 
+    def format_roughly(self, minor_units: float) -> str:
+        """To three digits, which is all that an estimate has."""
+        rounded = round(float(f"{minor_units:.3g}"))
+        return self.format(rounded).removesuffix("." + "0" * self.decimals)
+
 
 def _spelling(sign: str) -> str:
     return sign.casefold().strip(". ")

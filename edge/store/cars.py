@@ -38,3 +38,13 @@ def follow(db: Database, order: Order, arrived_at: datetime) -> None:
             "since": values.time_text(arrived_at - _LONGEST_IN_A_LANE),
         },
     )
+
+
+def served_by_fallbacks(db: Database, period: int) -> dict[str, float]:
+    """For each arm, the share of its cars to which its own source never offered anything."""
+    rows = db.execute(
+        """SELECT arm, avg(NOT EXISTS (SELECT 1 FROM offers WHERE car = serial AND source = arm))
+           FROM cars WHERE period = ? GROUP BY arm""",
+        [period],
+    )
+    return dict(rows.fetchall())

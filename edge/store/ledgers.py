@@ -11,6 +11,7 @@ from edge.experiments.ledger import Ledger, Values
 from edge.restaurant.dayparts import Daypart
 from edge.restaurant.settings import Settings
 from edge.restaurant.targets import SHORTEST_RATED_S, Target
+from edge.store import values
 
 SESSIONS_OF_PERIOD = """sequences JOIN sessions ON (sessions.device, sessions.id, sequence_id)
     = (sequences.device, session, sequences.id) WHERE period = :period"""
@@ -18,21 +19,21 @@ CARS_OF_PERIOD = "cars JOIN orders USING (number, business_day) WHERE period = :
 
 _ROW = np.dtype(
     [("arm", "U12"), ("fell_back", bool), ("abandoned", bool), ("covers", np.int64)]
-    + [(name, float) for name in ("assigned_at", "at", "revenue", "margin", "seconds", "stars")]
+    + [(name, float) for name in ("at", "revenue", "margin", "seconds", "stars")]
 )
 _SESSIONS = f"""
     SELECT coalesce(instead_of, sequences.arm), instead_of NOT NULL, abandoned, coalesce(covers, 0),
-        strftime('%s', served_at) + 0, strftime('%s', started_at) + 0, revenue, margin, duration_s,
+        strftime('%s', started_at) + 0, revenue, margin, duration_s,
         (ifnull(food_stars, 0) + ifnull(drinks_stars, 0) + ifnull(service_stars, 0)
             + ifnull(menu_stars, 0))
         / ((food_stars NOT NULL) + (drinks_stars NOT NULL) + (service_stars NOT NULL)
             + (menu_stars NOT NULL))
-    FROM {SESSIONS_OF_PERIOD}"""
+    FROM {SESSIONS_OF_PERIOD} ORDER BY sequences.rowid"""
 _CARS = f"""
     SELECT coalesce(instead_of, arm), instead_of NOT NULL, abandoned, 0,
-        strftime('%s', seen_at) + 0, strftime('%s', coalesce(at, seen_at)) + 0, revenue,
+        strftime('%s', coalesce(at, seen_at)) + 0, revenue,
         NULL, NULL, NULL
-    FROM {CARS_OF_PERIOD}"""
+    FROM {CARS_OF_PERIOD} ORDER BY cars.serial"""
 _QUARTER_HOUR_S = 900  # every zone's offset is a multiple of it
 
 
@@ -40,8 +41,19 @@ def of_period(db: Database, period: AnyPeriod, settings: Settings) -> Ledger:
     sql = _SESSIONS if isinstance(period.experiment, MenuExperiment) else _CARS
     rows = np.fromiter(map(tuple, db.execute(sql, {"period": period.id})), _ROW)
     days, dayparts = _calendar(rows["at"], settings)
-    about = rows["assigned_at"], rows["fell_back"], days, dayparts, rows["covers"]
+    about = rows["fell_back"], days, dayparts, rows["covers"]
     return Ledger(rows["arm"], *about, rows["abandoned"], _outcomes(rows))
+
+
+def unmatched(db: Database, period: AnyPeriod, ended_at: datetime | None) -> int:
+    """Sessions that arrived in the period with no sequence served, or its cars with no order."""
+    sql = """SELECT count(*) FROM cars LEFT JOIN orders USING (number, business_day)
+             WHERE period = :period AND orders.serial IS NULL"""
+    if isinstance(period.experiment, MenuExperiment):
+        sql = """SELECT count(*) FROM sessions WHERE arm IS NULL
+                 AND received_at >= :start AND (:end IS NULL OR received_at < :end)"""
+    times = {"start": values.time_text(period.started_at), "end": values.time_text(ended_at)}
+    return int(db.execute(sql, {"period": period.id} | times).fetchone()[0])
 
 
 def _outcomes(rows: NDArray[np.void]) -> dict[Target, Values]:

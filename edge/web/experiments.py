@@ -96,7 +96,7 @@ def put_menu_experiment(call: Call, body: MenuExperiment) -> MenuExperiment:
 
 
 @endpoints.add("GET", "/v1/experiments/menu/verdict", Role.MANAGER)
-def get_menu_verdict(call: Call, query: VerdictQuery) -> Verdict:
+def get_menu_verdict(call: Call, query: VerdictQuery) -> Verdict[MenuExperiment]:
     """Each arm against the owner's order, in the current period or an earlier one."""
     return offload.management.run(call.appliance.verdict, MenuExperiment, query.period)
 
@@ -114,6 +114,6 @@ def put_board_experiment(call: Call, body: BoardExperiment) -> BoardExperiment:
 
 
 @endpoints.add("GET", "/v1/experiments/board/verdict", Role.MANAGER)
-def get_board_verdict(call: Call, query: VerdictQuery) -> Verdict:
+def get_board_verdict(call: Call, query: VerdictQuery) -> Verdict[BoardExperiment]:
     """Each arm against the plainest one, on whole order value."""
     return offload.management.run(call.appliance.verdict, BoardExperiment, query.period)

@@ -27,6 +27,9 @@ class Worker(GeventWorker):  # type: ignore[misc]
         ]
 
     def handle(self, listener: Any, client: gevent.socket.socket, address: Any) -> None:
+        if client.family != socket.AF_UNIX:
+            # One that connected before gunicorn set this on the listener did not inherit it.
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._clients.add(client)
         try:
             super().handle(listener, client, address)

@@ -35,7 +35,9 @@ def looks(trade, seed):
 
 def test_identical_arms_checked_daily_stay_within_five_percent():
     def fooled(seed):
-        findings = {j.finding for trial in looks(Trade(0), seed) for j in trial.judgements}
+        findings = {
+            j.finding for trial in looks(Trade(0, guardrails=True), seed) for j in trial.judgements
+        }
         return bool(findings & {Finding.BETTER, Finding.HARMFUL, Finding.UNRELIABLE})
 
     assert sum(map(fooled, range(5000, 5100))) <= 5
@@ -44,7 +46,7 @@ def test_identical_arms_checked_daily_stay_within_five_percent():
 def test_a_real_lift_is_named_covered_and_priced():
     ledger = Trade(0.2).ledger(5000)
     trial, found, words = judged(ledger)
-    assert (trial.winner, trial.offer) == ("choice", {"owner": 0.1, "choice": 0.9})
+    assert (trial.winner, trial.offer.arms.in_use()) == ("choice", {"owner": 0.1, "choice": 0.9})
     assert found.lift.percent.low < 20 < found.lift.percent.high
     monthly = 0.2 * ledger.outcomes[TAB][ledger.arms != "choice"].mean() * 100 * DAYS_A_MONTH
     assert 0.5 * monthly < found.money_a_month.low < monthly < found.money_a_month.high
@@ -82,7 +84,7 @@ def test_a_mistyped_price_neither_wins_nor_hides_a_win():
     ledger.outcomes[TAB][np.argmax(ledger.arms == "correlation")] = 10**10
     trial, _, words = judged(ledger)
     assert trial.winner == "choice"
-    assert any("counted at that limit" in warning for warning in words.warnings())
+    assert any("counted at a limit" in warning for warning in words.warnings())
 
 
 def test_an_arm_that_drives_guests_away_does_harm_though_they_give_no_party_size():
@@ -123,8 +125,9 @@ def test_shorter_stays_win_for_that_target_but_not_at_any_price():
     assert (finding(0), finding(-0.25)) == (Finding.BETTER, Finding.HARMFUL)
 
 
-def test_lost_uploads_in_one_arm_bar_a_winner():
-    ledger = Trade(0.2).ledger(5000)
+@pytest.mark.parametrize("lift", [0.2, -0.2])
+def test_lost_uploads_in_one_arm_bar_a_winner_and_a_stop(lift):
+    ledger = Trade(lift).ledger(5000)
     trial, found, words = judged(ledger, arms=MenuShares(owner=0.25, correlation=0.2, choice=0.55))
     assert (trial.winner, found.finding) == (None, Finding.UNRELIABLE)
     assert next(words.warnings()).startswith("The split is off: owner has 30% and should have 25%")
@@ -134,7 +137,7 @@ def test_lost_uploads_in_one_arm_bar_a_winner():
 def test_after_the_days_left_the_interval_is_narrow_enough_for_a_typical_lift():
     ledger = Trade(0).ledger(5000, days=600)
     ledger = with_outcomes(ledger, tab_value=np.random.default_rng(0).gamma(3, 900, len(ledger)))
-    days = judged(first_rows(ledger, 60))[1].days_left
+    days = judged(first_rows(ledger, 60))[1].forecast.days
     reached = judged(first_rows(ledger, 60 * (1 + days)))[1].lift.percent
     assert (reached.high - reached.low) / 2 == pytest.approx(5, abs=1.2)
 
@@ -142,8 +145,8 @@ def test_after_the_days_left_the_interval_is_narrow_enough_for_a_typical_lift():
 def test_the_days_left_shrink_with_trade():
     month = Trade(0.02).ledger(5000, days=30)
     _, busy, words = judged(replace(month, days=month.days // 10))
-    assert busy.days_left == pytest.approx(judged(month)[1].days_left / 10, abs=1)
-    assert words.summary(busy).startswith(f"Too early: about {busy.days_left} more days")
+    assert busy.forecast.days == pytest.approx(judged(month)[1].forecast.days / 10, abs=1)
+    assert words.summary(busy).startswith(f"Too early: about {busy.forecast.days} more days")
 
 
 def test_enough_sameness_is_called_no_difference():
@@ -160,17 +163,37 @@ def test_a_stopped_arm_is_judged_on_the_days_before_its_stop():
     later = ledger.days > 20
     ledger = replace(ledger, fell_back=later & (ledger.arms == "choice"))
     ledger = with_outcomes(ledger, tab_value=ledger.outcomes[TAB] * np.where(later, 0.5, 1))
-    stop = Stop(datetime.fromtimestamp(20 * 86400, UTC), "")
+    stop = Stop(datetime(1970, 1, 1, tzinfo=UTC), "")
     trial = Trial(replace(PERIOD, stops={"choice": stop}), ledger)
     lift = trial.judgements[-1].lift.percent
     assert lift.low < -30 < lift.high < 0
     assert not trial.split_is_off
 
 
-def test_a_wrong_clock_does_not_change_the_rate_of_trade():
-    ledger = Trade(0).ledger(5000)
-    ledger.days[:40] = -20_000
-    assert ledger.a_day == pytest.approx(100)
+@pytest.mark.parametrize(
+    ("dated", "a_day"),
+    [
+        (lambda days: days // 2 * 7 + days % 2, 200 / 7),
+        (lambda days: np.where(days == 0, -20_000, days), 100),
+        (lambda days: np.where(np.arange(len(days)) == 0, -15, days), 100),
+    ],
+    ids=["open two days a week", "a day in 1970", "one stray"],
+)
+def test_closed_days_count_in_the_rate_of_trade_and_wrong_clocks_do_not(dated, a_day):
+    ledger = Trade(0).ledger(5000, days=4)
+    assert replace(ledger, days=dated(ledger.days)).a_day == pytest.approx(a_day, rel=0.01)
+
+
+def test_a_cafes_few_dinners_are_not_taken_for_mistakes():
+    ledger = Trade(0, cafe=True).ledger(5000)
+    dearer = 1 + 0.4 * ((ledger.arms == "choice") & (ledger.dayparts == 2))
+    found = judged(with_outcomes(ledger, tab_value=ledger.outcomes[TAB] * dearer))[1]
+    assert 10 < found.lift.percent.low < 33 < found.lift.percent.high
+
+
+def test_a_run_of_five_stars_does_not_prove_that_there_is_no_difference():
+    ledger = with_outcomes(Trade(0).ledger(5000, days=2), feedback=np.full(200, 5.0))
+    assert judged(ledger, target=Target.FEEDBACK)[1].finding is Finding.TOO_EARLY
 
 
 @pytest.mark.filterwarnings("error")

@@ -169,3 +169,15 @@ def test_a_file_without_costs_keeps_them_and_an_empty_column_clears_them(office)
 def test_a_percentage_is_not_taken_for_a_cost(office, column):
     report = office.import_menu(f"Name,Price,{column}\n")
     assert (costs(report), len(report.file.table.unread)) == ([None], 1)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("A,Pie,9,-3", "is negative; correct it"),
+        ("A,Pie,9,3\nB,Pie,9,4", "another cost further up"),
+    ],
+)
+def test_a_cost_that_cannot_be_right_is_refused(office, rows, message):
+    with pytest.raises(BadInput, match=message):
+        office.import_menu(f"Category,Name,Price,Cost\n{rows}\n")

@@ -1,4 +1,5 @@
 import random
+import re
 from datetime import timedelta
 from statistics import fmean
 
@@ -6,6 +7,7 @@ import pytest
 
 from benchmarks.dining_room import invented_menu
 from benchmarks.ordering_http import shares_of_gain
+from edge.errors import BadInput
 from edge.restaurant.settings import now
 from firmware_sim.habits import HABITS
 from firmware_sim.world import World
@@ -61,11 +63,12 @@ def test_simulated_tablets_teach_a_real_server():
 
 def test_sessions_move_the_dearest_dish_up_and_the_manager_sees_why(tablet, manager):
     assert list(placed(manager)) == MAINS
+    assert "while Maitre learns" in placed(manager)["steak"]["reason"]
     seat(tablet, 200)
     eventually(lambda: usual_order(tablet)[0] == "steak")
     steak = placed(manager)["steak"]
     assert (steak["position"], steak["owner_position"]) == (1, 4)
-    assert "more than the average pick here, so it has a place that draws" in steak["reason"]
+    assert re.match(r"Moved to a place that draws \d+% more .* GBP \S+ more than", steak["reason"])
     assert usual_order(tablet) == list(placed(manager))
     assert placed(manager, "?daypart=breakfast")["steak"]["position"] == 1
     manager.set_available("steak", False)
@@ -105,14 +108,16 @@ def test_voided_sessions_are_unlearned(tablet, manager):
 def test_a_hidden_dish_is_not_taken_for_an_unloved_one(tablet, manager):
     seat(tablet, 100, "a")
     seat(tablet, 200, "b", hidden=["steak"])
-    assert not placed(manager)["steak"]["reason"].startswith("Seldom")
+    assert "Seldom" not in placed(manager)["steak"]["reason"]
 
 
 def test_till_history_sets_the_starting_appeal(manager, stocked):
     sold = ["Wrap"] * 80 + ["Burger", "Salad", "Soup"] * 20 + ["Steak"] * 3
     random.Random(0).shuffle(sold)
     stocked.import_orders("Order,Item\n" + "".join(f"{n},{i}\n" for n, i in enumerate(sold)))
-    openings = {item: dish["reason"].split()[0] for item, dish in placed(manager).items()}
+    openings = {
+        item: dish["reason"].split(". ")[1].split()[0] for item, dish in placed(manager).items()
+    }
     assert (openings["wrap"], openings["burger"], openings["steak"]) == ("Often", "It", "Seldom")
 
 
@@ -128,6 +133,20 @@ def test_a_changed_menu_keeps_what_was_learned_and_tries_the_new_dish(
     assert mains["pie"]["reason"].startswith("New")
 
 
+def test_a_daily_special_does_not_upset_the_standing_order(
+    tablet, manager, stocked, start, monkeypatch
+):
+    seat(tablet, 200)
+    before = list(placed(manager))
+    monkeypatch.setattr("edge.appliance.choice_learning.ChoiceLearner.catch_up", lambda _: None)
+    stocked.import_menu(MENU.replace("Mains,Wrap", "Mains,Pie,4.00\nMains,Wrap"))
+    assert start().device("tablet").poll("a")[1]["mains"] == [before[0], "pie", *before[1:]]
+    stocked.import_menu(
+        MENU.replace("Mains,Soup,5.00\n", "").replace("Price\n", "Price\nMains,Soup,5\n")
+    )
+    assert start().device("tablet").poll("b")[1]["mains"] == ["soup", *MAINS[:-1]]
+
+
 def test_margin_follows_costs_which_no_device_sees(appliance, tablet, manager, stocked):
     stocked.import_menu(COSTED)
     appliance.setup.refresh()
@@ -141,6 +160,8 @@ def test_margin_follows_costs_which_no_device_sees(appliance, tablet, manager, s
     (warning,) = manager.get("/v1/experiments/menu/verdict")["warnings"]
     assert warning.endswith("1 of 5.")
     offered = tablet.call("POST", "/v1/suggestions", {"order": "1", "basket": []})
+    with pytest.raises(BadInput, match="needs a cost for at least half"):
+        stocked.import_menu("Name,Price,Cost\nBurger,12.00,\n")
     assert "cost" not in f"{offered} {tablet.get('/v1/menu')}"
 
 

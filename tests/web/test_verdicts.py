@@ -1,9 +1,11 @@
 import json
 import random
+import re
 from datetime import timedelta
 
 import pytest
 
+from edge.errors import TryAgain
 from edge.restaurant.settings import now
 from tests.support import EXTRAS, MAINS, eventually, line, maitre, order, session
 
@@ -54,6 +56,9 @@ def test_a_new_restaurant_has_the_default_arms_and_nothing_to_say_yet(tmp_path):
 
 
 def test_a_winner_is_named_priced_and_offered_more_sessions(tablet, manager, stocked):
+    manager.put(
+        "/v1/experiments/menu", arms={"owner": 3, "correlation": 2, "choice": 5}, max_move=9
+    )
     seat(tablet, stocked, 480, choice_pays=1.2, feedback={"food": 4, "menu": 5})
     tablet.upload("sessions", session("offline"))
     found, arms = verdict(manager)
@@ -72,11 +77,13 @@ def test_a_winner_is_named_priced_and_offered_more_sessions(tablet, manager, sto
     assert json.loads(maitre("report", "--json", *data).stdout)["menu"] == found
     said = " ".join(maitre("report", *data).stdout.split())
     assert arms["choice"]["summary"] in said
-    assert '{"owner":0.1,"choice":0.9}' in said
+    offer = json.loads(re.search("{.*}", said)[0])
+    assert offer == found["offer"] == found["settings"] | {"arms": {"owner": 0.1, "choice": 0.9}}
 
-    manager.put("/v1/experiments/menu", arms=found["offer"])
-    assert (verdict(manager)[0]["count"], verdict(manager)[0]["previous_period"]) == (0, 1)
-    earlier = verdict(manager, query="?period=1")[0]
+    assert manager.put("/v1/experiments/menu", **offer)["max_move"] == 9
+    period = found["period"]
+    assert (verdict(manager)[0]["count"], verdict(manager)[0]["previous_period"]) == (0, period)
+    earlier = verdict(manager, query=f"?period={period}")[0]
     assert (earlier["winner"], earlier["offer"], bool(earlier["ended_at"])) == (
         "choice",
         None,
@@ -89,7 +96,10 @@ def test_refunds_reach_the_verdict(tablet, manager, stocked):
     corrected = {"revision": 1, "lines": [line("burger", price=2000)]}
     tablet.upload("sessions", *(record | corrected for record in records))
     found, arms = verdict(manager)
-    assert (found["count"], arms["choice"]["finding"]) == (300, "no_difference")
+    assert (found["count"], arms["choice"]["lift"]["difference"]["estimate"]) == (
+        300,
+        pytest.approx(0),
+    )
 
 
 def test_a_harmful_arm_falls_back_says_so_and_stays_stopped(tablet, manager, stocked, start):
@@ -99,18 +109,42 @@ def test_a_harmful_arm_falls_back_says_so_and_stays_stopped(tablet, manager, sto
     eventually(lambda: not manager.get("/v1/placements")["in_use"])
     summary = verdict(manager)[1]["choice"]["summary"]
     assert summary.startswith("Stopped for doing harm: tab value -")
-    assert summary.endswith("It fell back to the owner's order.")
+    assert "It fell back to the owner's order." in summary
+    assert "Stopped   choice" in maitre("status", "--data", stocked.folder).stdout
 
     appliance = start()
     tablet, manager = appliance.device("tablet"), appliance.device("manager")
     seat(tablet, stocked, 200, choice_pays=0.7, prefix="later")
     assert all(tablet.poll(f"later{number}")[1] == OWNERS for number in range(200))
     found, judged = verdict(manager)
-    assert (judged["choice"]["finding"], found["warnings"]) == ("harmful", [])
+    assert (judged["choice"]["finding"], "split" in str(found["warnings"])) == ("harmful", False)
     assert judged["choice"]["lift"]["percent"]["high"] < -15
 
     manager.put("/v1/experiments/menu", arms=arms)
     assert verdict(manager)[1]["choice"]["finding"] == "too_early"
+
+
+def test_records_that_cannot_be_joined_to_an_arm_are_pointed_out(tablet, board, manager):
+    tablet.upload("sessions", *(session(str(number), "made-up") for number in range(30)))
+    drive(board, 30, model_pays=1)
+    board.upload("orders", order("another number"))
+    for surface, start in (("menu", "30 sessions lack"), ("board", "30 cars lack")):
+        assert verdict(manager, surface)[0]["warnings"][0].startswith(start)
+
+
+def test_a_stop_waits_for_the_disk_without_reading_the_period_again(
+    tablet, manager, stocked, monkeypatch
+):
+    def fail(*_):
+        raise TryAgain("the disk is full")
+
+    manager.put("/v1/experiments/menu", arms={"owner": 1, "choice": 1})
+    monkeypatch.setattr("edge.store.periods.stop", fail)
+    seat(tablet, stocked, 200, choice_pays=0.6)
+    eventually(lambda: manager.get("/readyz")["problems"] == ["watching for harm is failing"])
+    monkeypatch.undo()
+    monkeypatch.setattr("edge.appliance.verdicts.trial_of", fail)
+    eventually(lambda: not manager.get("/v1/placements")["in_use"])
 
 
 def test_a_session_stays_in_the_period_of_its_first_poll(tablet, manager):
@@ -127,6 +161,7 @@ class TestBoard:
         found, arms = verdict(manager, "board")
         assert (found["count"], found["winner"]) == (200, "model")
         assert arms["model"]["summary"].startswith("Better than no suggestions. Order value +")
+        assert "No model answered 100% of the `model` arm's cars." in found["warnings"][-1]
         assert [arm["coverage"]["featured"] for arm in arms.values()] == [0, 3 / 8]
 
     def test_a_harmful_arm_gives_way_to_the_control(self, board):
@@ -144,7 +179,8 @@ class TestBoard:
         manager = start().device("manager")
         manager.upload("orders", *records)
         assert verdict(manager, "board")[0]["winner"] == "model"
-        assert [manager.suggest(order=str(number))[0] for number in range(100)] == sources
+        again = [manager.suggest(order=str(number))[0] for number in range(100)]
+        assert [source == "none" for source in again] == [source == "none" for source in sources]
 
     def test_a_till_with_a_slow_clock_is_still_joined_to_its_cars(self, board, manager):
         slow = (now() - timedelta(days=3)).isoformat()

@@ -5,7 +5,7 @@ shown beside it. The number of picks is taken as given, so a large party is neve
 good order, and sessions of every arm count. Newton steps fit a normal posterior to the logs.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,10 +44,11 @@ def fit(evidence: Evidence, category_of: NDArray[np.intp], prior: Prior, start: 
     if not len(evidence.cells):
         return Beliefs.before_sessions(prior)
     weighted = evidence.picks * evidence.weights[evidence.visit_of]
-    picked = _table(evidence.picked_cells, weighted, len(category_of))
+    trust = min(evidence.independence, 1)
+    picked = trust * _table(evidence.picked_cells, weighted, len(category_of))
     beliefs = start
     for _ in range(_MOST_STEPS):
-        aim = _newton(picked, _expected(evidence, beliefs), category_of, prior, beliefs)
+        aim = _newton(picked, trust * _expected(evidence, beliefs), category_of, prior, beliefs)
         beliefs, distance = _towards(beliefs, aim)
         if distance < _SETTLED:
             break
@@ -107,6 +108,6 @@ def _towards(now: Beliefs, aim: Beliefs) -> tuple[Beliefs, float]:
     """A step short enough not to overshoot, and how far the aim was."""
     appeal, weights = aim.log_appeal - now.log_appeal, aim.attention.weights - now.attention.weights
     slots = float(np.ptp(SHAPES @ weights))
-    attention = Attention(now.attention.weights + weights / max(slots, 1), aim.attention.covariance)
+    attention = replace(aim.attention, weights=now.attention.weights + weights / max(slots, 1))
     moved = Beliefs(now.log_appeal + appeal.clip(-1, 1), aim.variance, attention)
     return moved, max(slots, float((np.abs(appeal) / np.sqrt(aim.variance)).max()) / 10)

@@ -2,7 +2,8 @@
 
 A swap pays if it gives more attention to the dish with the higher appeal x (worth - the worth of
 the category's average pick). It is made only if it is likely to pay, and by enough to matter.
-So the order stands still unless there is a reason to change it.
+A dish goes back to the owner's place once that costs next to nothing. The gap between those two
+tests keeps the order still.
 """
 
 from dataclasses import dataclass
@@ -14,7 +15,8 @@ from edge.sequencing.choice.effects import Worth
 from edge.sequencing.tally import Values
 
 _SURE_BY_SPREADS = 0.7  # about three chances in four
-_SMALLEST_GAIN = 0.001  # as a share of how much the category's picks differ in worth
+_SMALLEST_GAIN = 0.01  # as a share of how much picks differ in worth, for a dish of even share
+_NEXT_TO_NOTHING = 0.3  # as a share of the gain that a swap needs
 _ROUNDING = 1e-9
 _MOST_SWAPS = 200  # the next plan carries on from there
 _MOST_LEADERS = 48  # in a long category, only swaps with the dishes that matter most are tried
@@ -43,44 +45,58 @@ class Shelf:
 def improved(shelf: Shelf, order: Indexes, max_move: int | None) -> Indexes:
     order = order.copy()
     for _ in range(_MOST_SWAPS):
-        leaders, gains = worthwhile_swaps(shelf, order)
-        if max_move is not None:
-            gains *= np.abs(shelf.homes[order[leaders], None] - shelf.places) <= max_move
-            gains *= np.abs(shelf.homes[order] - shelf.places[leaders, None]) <= max_move
-        if not gains.any():
+        swaps = _Swaps(shelf, order, max_move)
+        if (pair := swaps.best() or swaps.homeward()) is None:
             break
-        leader, other = divmod(int(np.argmax(gains)), len(order))
-        order[[leaders[leader], other]] = order[[other, leaders[leader]]]
+        order[pair] = order[pair[::-1]]
     return order
 
 
-def worthwhile_swaps(shelf: Shelf, order: Indexes) -> tuple[Indexes, Values]:
-    """Some places, and for each the gain a pick from swapping it with any other, or else 0."""
-    worth, attention, depths = shelf.worth, shelf.attention, np.arange(len(order))
-    share = shelf.appeal[order] / (shelf.appeal[order] @ attention)
-    score = share * (worth.dishes[order] - shelf.average_pick(order))
-    unsure = score**2 * shelf.appeal_variance[order] + share**2 * worth.variance[order]
-    stakes = np.abs(score) + share * abs(worth.a_place) * depths
-    leaders = np.argsort(-stakes, kind="stable")[:_MOST_LEADERS]
+class _Swaps:
+    """Each method that takes two arrays of places answers for every pair that they form."""
 
-    def ahead(values: Values) -> Values:
-        return values[leaders, None] - values
+    def __init__(self, shelf: Shelf, order: Indexes, max_move: int | None) -> None:
+        self._shelf, self._order, self._max_move = shelf, order, max_move
+        self._depths, worth = np.arange(len(order)), shelf.worth
+        self._share = shelf.appeal[order] / (shelf.appeal[order] @ shelf.attention)
+        self._score = self._share * (worth.dishes[order] - shelf.average_pick(order))
+        self._unsure = self._score**2 * shelf.appeal_variance[order]
+        self._unsure += self._share**2 * worth.variance[order]
+        spread = worth.dishes.std() + abs(worth.a_place) * self._depths.std()
+        rounding = _ROUNDING * np.abs(worth.dishes).max()
+        self._smallest = max(_SMALLEST_GAIN * spread / len(order), rounding)
 
-    scores, attentions = ahead(score), ahead(attention)
-    scrolling = ahead(share) * ahead(attention * depths)
-    gains = -scores * attentions - worth.a_place * scrolling
+    def best(self) -> list[int] | None:
+        stakes = np.abs(self._score) + self._share * abs(self._shelf.worth.a_place) * self._depths
+        leaders = np.argsort(-stakes, kind="stable")[:_MOST_LEADERS, None]
+        gains, needed = self._gains(leaders, self._depths)
+        gains *= (gains > needed) & self._allowed(leaders, self._depths)
+        leader, other = divmod(int(np.argmax(gains)), len(self._order))
+        return [int(leaders[leader, 0]), other] if gains.any() else None
 
-    places_unsure, dishes_unsure = _unsure_places(shelf, leaders), unsure[leaders, None] + unsure
-    variance = scores**2 * places_unsure + (attentions**2 + places_unsure) * dishes_unsure
-    variance += scrolling**2 * worth.a_place_variance
-    spread = worth.dishes.std() + abs(worth.a_place) * depths.std()
-    smallest = max(_SMALLEST_GAIN * spread, _ROUNDING * np.abs(worth.dishes).max())
-    return leaders, gains * (gains > np.maximum(_SURE_BY_SPREADS * np.sqrt(variance), smallest))
+    def homeward(self) -> list[int] | None:
+        away = np.flatnonzero(self._order != self._depths)
+        gains, needed = self._gains(away, homes := self._order[away])
+        cheap = (gains >= -_NEXT_TO_NOTHING * needed) & self._allowed(away, homes)
+        return [int(away[cheap][0]), int(homes[cheap][0])] if cheap.any() else None
 
+    def _gains(self, here: Indexes, there: Indexes) -> tuple[Values, Values]:
+        """The expected gain a pick, and the gain that would justify the swap."""
+        worth, attention = self._shelf.worth, self._shelf.attention
+        scores, attentions, shares, depths = (
+            values[here] - values[there]
+            for values in (self._score, attention, self._share, attention * self._depths)
+        )
+        factors = self._shelf.attention_factors
+        apart = ((factors[here] - factors[there]) ** 2).sum(axis=-1)
+        places_unsure = attention[here] * attention[there] * apart
+        dishes_unsure = self._unsure[here] + self._unsure[there]
+        variance = scores**2 * places_unsure + (attentions**2 + places_unsure) * dishes_unsure
+        variance += (shares * depths) ** 2 * worth.a_place_variance
+        needed = np.maximum(_SURE_BY_SPREADS * np.sqrt(variance), self._smallest)
+        return -scores * attentions - worth.a_place * shares * depths, needed
 
-def _unsure_places(shelf: Shelf, leaders: Indexes) -> Values:
-    """The variance of the difference in attention, between each leader's place and every other."""
-    factors = shelf.attention_factors
-    lengths = (factors**2).sum(axis=1)
-    apart = lengths[leaders, None] + lengths - 2 * factors[leaders] @ factors.T
-    return np.asarray(shelf.attention[leaders, None] * shelf.attention * apart.clip(0))
+    def _allowed(self, here: Indexes, there: Indexes) -> NDArray[np.bool]:
+        homes, places = self._shelf.homes[self._order], self._shelf.places
+        moves = np.maximum(abs(homes[here] - places[there]), abs(homes[there] - places[here]))
+        return np.asarray(moves <= (np.inf if self._max_move is None else self._max_move))

@@ -18,12 +18,13 @@ from edge.sequencing.choice.arranging import Indexes, Shelf
 from edge.sequencing.choice.prior import Prior
 from edge.sequencing.choice.slots import SHAPES, Attention
 from edge.sequencing.choice.visits import Evidence, Visits
-from edge.sequencing.choice.worth import worth_for
+from edge.sequencing.choice.worth import portions_a_pick, worth_for
 from edge.sequencing.tally import Values
 
 FEWEST_SHUFFLED = 0.02
 _REGRET_THAT_SHUFFLES_ALL = 0.04  # in log attention
-_FAIR_PICKS = 5  # a new dish is on trial until a typical one would have had this many
+_CAUTION = 0.15
+_TRIAL_PICKS = 50  # a new dish is on trial until its category has had this many
 _DRAWS = np.random.default_rng(0).standard_normal((SHAPES.shape[1], 200))
 
 Mask = NDArray[np.bool]
@@ -47,6 +48,7 @@ class Plan:
     shuffled_share: float
     on_sale: Mask
     on_trial: Mask
+    portions: Values  # that a pick usually takes
     shelves: dict[int, Shelf]  # by category number, where two or more dishes are on sale
 
     def draw(self, random: np.random.Generator) -> tuple[Ranking, bool]:
@@ -93,14 +95,14 @@ class Choice:
             ranking[places] = homes[arranging.improved(shelf, order, brief.max_move)]
             shelves[number] = shelf
         shuffled = _shuffled_share(self.beliefs.attention, menu)
-        return Plan(menu, brief, ranking, shuffled, on_sale, on_trial, shelves)
+        portions = portions_a_pick(self._evidence, len(ranking))
+        return Plan(menu, brief, ranking, shuffled, on_sale, on_trial, portions, shelves)
 
     def _on_trial(self, menu: Menu) -> Mask:
         """Dishes that have had few chances to be picked, where their neighbours have had many."""
         chances = self._evidence.chances(len(menu.dishes))
-        chances[self.prior.has_history] += 2 * _FAIR_PICKS
         usual = np.array([median_high(chances[span].tolist()) for span in menu.spans])
-        return np.asarray(chances < np.minimum(usual / 2, _FAIR_PICKS)[menu.category_numbers])
+        return np.asarray(chances < np.minimum(usual / 2, _TRIAL_PICKS)[menu.category_numbers])
 
 
 def _stand_ins(dishes: Indexes, on_trial: Mask, appeal: Values, worth: Values) -> Indexes:
@@ -115,9 +117,12 @@ def _shuffled_share(attention: Attention, menu: Menu) -> float:
     """Shuffling shows which places draw attention. It fades as less is lost by not knowing."""
     sizes = [span.stop - span.start for span in menu.spans]
     size = int(np.median(np.repeat(sizes, sizes)))
-    usual, factors = attention.in_category(size)
+    usual, factors = (attention.if_any or attention).in_category(size)
     mean = np.log(usual)
     possible = mean[:, None] + factors @ _DRAWS
     stakes = [NormalDist().inv_cdf((rank + 0.5) / size) / size for rank in range(size)]
-    regret = np.mean(stakes @ (np.sort(possible, axis=0) - possible[np.argsort(mean)]))
-    return float(np.clip((regret / _REGRET_THAT_SHUFFLES_ALL) ** 2, FEWEST_SHUFFLED, 1))
+    # Suppose that position matters. While that is in doubt no dish moves, so less is reached.
+    reached = (1 - attention.chance_of_none) * (stakes @ np.sort(mean))
+    regret = np.mean(stakes @ np.sort(possible, axis=0)) - reached
+    cost = _REGRET_THAT_SHUFFLES_ALL + _CAUTION * reached  # a shuffled session forgoes the gain
+    return float(np.clip((regret / cost) ** 2, FEWEST_SHUFFLED, 1))

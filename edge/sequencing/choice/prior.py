@@ -45,10 +45,6 @@ class Prior:
         return cls(trust * (rates - typical[category_of]), (1 - trust) * _DISH_SPREAD**2)
 
     @property
-    def has_history(self) -> NDArray[np.bool]:
-        return self.variance < _DISH_SPREAD**2
-
-    @property
     def covariance(self) -> Values:
         """(dishes, dayparts, dayparts)"""
         return self.variance[:, None, None] + _DAYPART_SPREAD**2 * np.eye(len(Daypart))

@@ -1,6 +1,8 @@
 """Why each dish stands where it does, in a line that a manager can read."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -8,10 +10,12 @@ from msgspec import Struct
 from edge.restaurant.money import Currency
 from edge.restaurant.targets import Goal, Target
 from edge.sequencing.choice import arranging
-from edge.sequencing.choice.arranging import Shelf
+from edge.sequencing.choice.arranging import Indexes, Shelf
 from edge.sequencing.choice.policy import Plan
 
-_NOTICEABLE = 0.02  # a place's attention, beside the category's average
+_NOTICEABLE = 0.02  # a difference in attention
+_SEVERAL_PORTIONS = 1.05
+_STILL_LEARNING = 0.25  # the share of sessions shuffled
 
 _ABOVE_AND_BELOW = {
     Target.TAB_VALUE: ("brings in {} more", "brings in {} less"),
@@ -35,62 +39,82 @@ class Placement(Struct, frozen=True):
 def placements(plan: Plan, currency: Currency) -> Iterator[Placement]:
     """Category after category, in the standing order."""
     for number, span in enumerate(plan.menu.spans):
-        shelf = plan.shelves.get(number)
-        reasons = _reasons(plan, shelf, currency) if shelf else ["The only dish on sale here."]
-        shown = [dish for dish in plan.ranking[span].tolist() if plan.on_sale[dish]]
-        homes = np.argsort(np.argsort(shown)).tolist()
+        shown = plan.ranking[span][plan.on_sale[plan.ranking[span]]]
+        order, shelf = np.argsort(np.argsort(shown)), plan.shelves.get(number)
+        reasons = _Reasons(plan, shelf, order, currency) if shelf else None
         for place, dish in enumerate(shown):
             category, item = plan.menu.dishes[dish]
-            yield Placement(category, item, place + 1, homes[place] + 1, reasons[place])
+            reason = reasons.at(place) if reasons else "The only dish on sale here."
+            yield Placement(category, item, place + 1, int(order[place]) + 1, reason)
         for dish in span.start + np.flatnonzero(~plan.on_sale[span]):
             category, item = plan.menu.dishes[dish]
             yield Placement(category, item, None, None, "Not on sale just now.")
 
 
-def _reasons(plan: Plan, shelf: Shelf, currency: Currency) -> list[str]:
-    order = np.searchsorted(shelf.homes, plan.ranking[shelf.places])
-    leaders, gains = arranging.worthwhile_swaps(shelf, order)
-    held = np.asarray(gains.any(axis=0))
-    held[leaders] |= gains.any(axis=1)
-    edges = shelf.worth.dishes[order] - shelf.average_pick(order, scrolling=False)
-    reasons = []
-    for place, dish in enumerate(order.tolist()):
-        draw = shelf.attention[place] / shelf.attention.mean() - 1
-        if plan.on_trial[shelf.homes[dish]]:
-            reason = _as_a_newcomer(draw)
-        else:
-            facts = _facts(plan, shelf, dish, edges[place], currency)
-            reason = f"{facts}, {_consequence(shelf, place, dish, draw, edges[place])}."
-        if held[place] and plan.brief.max_move is not None:
-            reason += " The limit on moves keeps it from a better-suited place."
-        reasons.append(reason)
-    return reasons
+@dataclass(frozen=True, eq=False)
+class _Reasons:
+    plan: Plan
+    shelf: Shelf
+    order: Indexes  # each place's dish, numbered in the owner's order
+    currency: Currency
 
+    def at(self, place: int) -> str:
+        dish = int(self.order[place])
+        if self.plan.on_trial[self.shelf.homes[dish]]:
+            return "New, so it is placed like the best until enough guests have seen it."
+        return f"{self._decision(place, dish)}. {self._facts(dish)}."
 
-def _as_a_newcomer(draw: float) -> str:
-    if draw < _NOTICEABLE:
-        return "New, and no place open to it is known to draw more orders than this one."
-    return "New, so it has a strong place until enough guests have had the chance to order it."
+    def _decision(self, place: int, dish: int) -> str:
+        held = abs(place - dish) == self.plan.brief.max_move and self._would_go_further(place, dish)
+        if place == dish and self.plan.shuffled_share > _STILL_LEARNING:
+            return "Left in your order while Maitre learns which places draw orders"
+        if place == dish:
+            why = "by your limit on moves" if held else "since a move is unlikely to help"
+            return f"Left in your order, {why}"
+        limit = ", as far as your limit on moves allows" if held else ""
+        draw = self.shelf.attention[place] / self.shelf.attention[dish] - 1
+        if abs(draw) >= _NOTICEABLE and draw * self._edges[dish] > 0:
+            more = f"{abs(draw):.0%} {'more' if draw > 0 else 'fewer'}"
+            return f"Moved to a place that draws {more} orders than yours{limit}"
+        if self.shelf.worth.a_place * (place - dish) > 0 and self._popularity(dish) > 0:
+            return f"Moved so that guests scroll {'less' if place < dish else 'more'}{limit}"
+        return "Moved to make way for other dishes"
 
+    def _facts(self, dish: int) -> str:
+        opening = ("It", "Often picked, it", "Seldom picked, it")[self._popularity(dish)]
+        if not (edge := self._edges[dish]):
+            return f"{opening} is not known to differ from this category's average pick"
+        target, below = (
+            self.plan.brief.target,
+            (edge < 0) == (self.plan.brief.goal is Goal.MAXIMISE),
+        )
+        phrase = _ABOVE_AND_BELOW[target][int(below)].format(self.currency.format(round(abs(edge))))
+        portions = self.plan.portions[self.shelf.homes[dish]]
+        in_money = target in (Target.TAB_VALUE, Target.MARGIN) and portions >= _SEVERAL_PORTIONS
+        several = f", at {portions:.1f} portions a pick" if in_money else ""
+        return f"{opening} {phrase} than this category's average pick{several}"
 
-def _facts(plan: Plan, shelf: Shelf, dish: int, edge: float, currency: Currency) -> str:
-    times_typical = shelf.appeal[dish] / np.median(shelf.appeal)
-    sure = abs(np.log(times_typical)) > max(np.sqrt(shelf.appeal_variance[dish]), np.log(1.3))
-    opening = ("Often picked, it" if times_typical > 1 else "Seldom picked, it") if sure else "It"
-    target, scale = plan.brief.target, np.abs(shelf.worth.dishes).max()
-    if abs(edge) <= max(0.005 * scale, np.sqrt(shelf.worth.variance[dish]) / 2):
-        return f"{opening} is not known to differ from the average pick here"
-    above = (edge > 0) == (plan.brief.goal is Goal.MAXIMISE)
-    phrase = _ABOVE_AND_BELOW[target][not above].format(currency.format(round(abs(edge))))
-    return f"{opening} {phrase} than the average pick here"
+    def _popularity(self, dish: int) -> int:
+        """1 or -1 where it is clearly above or below the typical dish's, else 0."""
+        lead = np.log(self.shelf.appeal[dish] / self._typical_appeal)
+        doubt = max(np.sqrt(self.shelf.appeal_variance[dish]), np.log(1.3))
+        return int(np.sign(lead)) if abs(lead) > doubt else 0
 
+    def _would_go_further(self, place: int, dish: int) -> bool:
+        return abs(int(self._unlimited_places[dish]) - dish) > abs(place - dish)
 
-def _consequence(shelf: Shelf, place: int, dish: int, draw: float, edge: float) -> str:
-    if shelf.worth.a_place and abs(draw) < _NOTICEABLE and place != dish:
-        return "and stands where guests lose the least by scrolling"
-    if abs(draw) < _NOTICEABLE:
-        return "and no move is likely to help" if place == dish else "and has an average place"
-    strength = f"a place that draws {abs(draw):.0%} {'more' if draw > 0 else 'fewer'} orders"
-    if draw * edge > 0:
-        return f"so it has {strength}"
-    return f"and has {strength}, since no swap open to it is likely to help"
+    @cached_property
+    def _typical_appeal(self) -> float:
+        return float(np.median(self.shelf.appeal))
+
+    @cached_property
+    def _unlimited_places(self) -> Indexes:
+        return np.argsort(arranging.improved(self.shelf, self.order, None))
+
+    @cached_property
+    def _edges(self) -> list[float]:
+        """Each dish's worth beyond the average pick's, or 0 where that is slight or unsure."""
+        worth = self.shelf.worth
+        edges = worth.dishes - self.shelf.average_pick(self.order, scrolling=False)
+        doubt = np.maximum(np.sqrt(worth.variance) / 2, 0.001 * np.abs(worth.dishes).max())
+        return [float(edge) for edge in edges * (np.abs(edges) > doubt)]

@@ -96,19 +96,24 @@ class Evidence:
         self.weights = 0.5 ** (np.arange(len(visits))[::-1] / HALF_LIFE_SESSIONS)
         self.cells = np.concatenate([np.empty(0, np.int32), *(visit.cells for visit in visits)])
 
-        visit_of, (sizes, made) = _stacked([visit.categories for visit in visits], 2)
+        visit_of, (sizes, self._unfaded) = _stacked([visit.categories for visit in visits], 2)
         self.sizes = sizes.astype(np.intp)
-        self.made = made * self.weights[visit_of]
+        self.made = self._unfaded * self.weights[visit_of]
 
         self.visit_of, columns = _stacked([visit.ordered for visit in visits], 4)
         cells, self.positions, self.picks, self.portions = columns
         self.picked_cells = cells.astype(np.intp)
         self.dishes = self.picked_cells // (len(Daypart) * SLOTS)
 
+    @property
+    def independence(self) -> float:
+        """A party's picks of one dish often go together, and then say less than as many apart."""
+        return float(self.picks.sum() / (self.picks**2).sum())
+
     def chances(self, dishes: int) -> Values:
-        """The picks that each dish would have had, if all those shown were alike."""
-        even_shares = np.repeat(self.made / self.sizes, self.sizes)
-        return np.bincount(self.cells // (len(Daypart) * SLOTS), even_shares, dishes).astype(float)
+        """For each dish, the picks made in its category while it was shown, however long ago."""
+        picks = np.repeat(self._unfaded, self.sizes)
+        return np.bincount(self.cells // (len(Daypart) * SLOTS), picks, dishes).astype(float)
 
     def by_dish(self, amounts: Values, dishes: int) -> Values:
         """The weighted sum of one amount for each dish ordered."""

@@ -20,10 +20,10 @@ def worth_for(target: Target, menu: Menu, evidence: Evidence) -> Worth:
     prices = np.array([item.price for item in items], float)
     match target:
         case Target.TAB_VALUE:
-            return Worth.known(prices * _portions(evidence, len(items)))
+            return Worth.known(prices * portions_a_pick(evidence, len(items)))
         case Target.MARGIN:
             costs = [menu.cost_of(item.id, item.price) for item in items]
-            return Worth.known((prices - costs) * _portions(evidence, len(items)))
+            return Worth.known((prices - costs) * portions_a_pick(evidence, len(items)))
         case Target.FEEDBACK:
             return -_cost(menu, evidence, -_outcomes(evidence, target))
         case Target.DURATION:
@@ -41,7 +41,7 @@ def _cost(menu: Menu, evidence: Evidence, losses: Values) -> Worth:
     return found if found.a_place > 0 else Worth(found.dishes, found.variance)
 
 
-def _portions(evidence: Evidence, dishes: int) -> Values:
+def portions_a_pick(evidence: Evidence, dishes: int) -> Values:
     """Whoever picks the wings takes six."""
     portions, picks = (evidence.by_dish(a, dishes) for a in (evidence.portions, evidence.picks))
     return (portions + _SINGLE_PORTION_PICKS) / (picks + _SINGLE_PORTION_PICKS)
