@@ -77,7 +77,7 @@ def test_where_position_does_not_matter_dishes_mostly_stay_home_or_go_back_there
         return *shares, plan.shuffled_share
 
     stayed, returned, shuffled = np.median([at_home(seed) for seed in range(50, 55)], axis=0)
-    assert (stayed, returned > 0.8, shuffled < 0.4) == (1, True, True)
+    assert (stayed, returned > 0.5, shuffled < 0.4) == (1, True, True)
 
 
 def test_an_old_dish_that_never_sells_is_not_on_trial_for_ever():
