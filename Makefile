@@ -18,19 +18,21 @@ lint: $(VENV)/.development
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# LONDON is the folder with the takeaway's files; see docs/benchmarks.md.
+# DATA is the folder with the public restaurants' files; see docs/benchmarks.md.
 benchmarks: $(VENV)/.development
 	@scripts/debian-packages wrk:wrk
 	$(BIN)/python -m benchmarks.workers
 	$(BIN)/python -m benchmarks.writer
 	$(BIN)/python -m benchmarks.learning
-	$(if $(LONDON),$(BIN)/python -m benchmarks.suggestions "$(LONDON)/orders.csv")
+	$(BIN)/python -m benchmarks.latency
+	$(if $(DATA),$(BIN)/python -m benchmarks.suggestions "$(DATA)" --plot docs/suggestions.png)
 
 simulations: $(VENV)/.development
 	$(BIN)/python -m benchmarks.ordering --plot docs/learning-curves.png
 	$(BIN)/python -m benchmarks.adapting
 	$(BIN)/python -m benchmarks.ordering_http
 	$(BIN)/python -m benchmarks.verdicts
+	$(BIN)/python -m benchmarks.context_effects
 
 sample-bundle: $(VENV)/.development
 	$(BIN)/python scripts/build_sample_bundle.py

@@ -1,24 +1,25 @@
 """Train the demo's model on simulated drive-thru orders. `make sample-bundle` runs this."""
 
-import csv
 import random
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from edge import sample
-from edge.restaurant.menu import slug
+from edge.importers.catalogue import Catalogue
+from edge.importers.menu_file import read_menu
+from edge.restaurant.menu import NO_MENU, Menu
+from edge.restaurant.money import Currency
 from edge.suggesting.context import Context
-from edge.training.examples import PastBasket
-from edge.training.fitting import Recipe
-from edge.training.pipeline import History, train
+from edge.suggesting.history import History, PastBasket
+from edge.training.pipeline import train
 from firmware_sim.drivers import Drivers
 
 DAYS, CARS_A_DAY = 60, 100
 
 
 def simulated_history() -> History:
-    with sample.MENU.open(encoding="utf-8") as file:
-        items = [slug(row["Name"]) for row in csv.DictReader(file)]
+    file = read_menu(sample.MENU, Currency.named(sample.CURRENCY), Catalogue(NO_MENU, {}), "utf-8")
+    menu = Menu(1, file.categories)
     drivers, dice = Drivers(**sample.tastes()), random.Random(0)
     opening = datetime(2026, 1, 5, 6, tzinfo=ZoneInfo(sample.TIMEZONE))
     baskets = []
@@ -26,13 +27,15 @@ def simulated_history() -> History:
         for minute in sorted(dice.sample(range(17 * 60), CARS_A_DAY)):
             at = opening + timedelta(days=day, minutes=minute)
             basket: list[str] = []
-            while item := drivers.next_item(items, basket, (), at.hour, dice):
+            while item := drivers.next_item(menu.item_ids, basket, (), at.hour, dice):
                 basket.append(item)
-            baskets.append(PastBasket(tuple(basket), Context(at), in_adding_order=True))
-    return History(baskets, items, until=at)
+            baskets.append(
+                PastBasket(tuple(basket), Context(at), in_adding_order=True, placed_by=at)
+            )
+    return History(baskets, menu)
 
 
 if __name__ == "__main__":
-    bundle = train(simulated_history(), Recipe())
+    bundle = train(simulated_history())
     sample.BUNDLE.write_bytes(bundle.data)
     print(f"Wrote model {bundle.id} to {sample.BUNDLE}: {bundle.manifest.evaluation}")

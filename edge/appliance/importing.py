@@ -8,14 +8,17 @@ from sqlite_utils import Database
 
 from edge.appliance import order_matching
 from edge.errors import BadInput
-from edge.experiments.arms import MenuExperiment
+from edge.experiments.arms import BoardExperiment, MenuExperiment
 from edge.importers.catalogue import Catalogue
+from edge.importers.dates import DateOrder
 from edge.importers.menu_file import MenuFile, categorised, read_menu
 from edge.importers.order_file import Options, OrderFile, read_orders
+from edge.importers.weather_file import WeatherFile, read_weather
 from edge.restaurant.menu import Menu
 from edge.restaurant.records import Order, quantities
-from edge.restaurant.settings import Settings, now
-from edge.store import imports, menus, orders, periods, restaurant, values
+from edge.restaurant.settings import Settings, now, zone_named
+from edge.restaurant.weather import Reading
+from edge.store import imports, menus, orders, periods, restaurant, values, weather
 from edge.store.database import Store
 from edge.store.sales import Receipt
 
@@ -40,6 +43,13 @@ class OrderImport:
     not_on_menu: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class WeatherImport:
+    file: WeatherFile
+    orders: int
+    covered: int  # the orders that now have a reading
+
+
 def import_menu(store: Store, path: Path, encoding: str = "utf-8") -> MenuImport:
     settings, known = _known(store)
     file = read_menu(path, settings.currency, known, encoding)
@@ -47,10 +57,13 @@ def import_menu(store: Store, path: Path, encoding: str = "utf-8") -> MenuImport
         if file.categories != (before := menus.current(db)).categories:
             menus.publish(db, file.categories)
         after = menus.current(db)
-        if periods.current(db, MenuExperiment).experiment.needs_costs and not after.has_margins:
+        tablets, board = periods.current(db, MenuExperiment), periods.current(db, BoardExperiment)
+        if (
+            tablets.experiment.needs_costs or board.experiment.needs_costs
+        ) and not after.has_margins:
             raise BadInput(
-                f"{path}: dishes are being ordered for margin, which needs a cost for at least "
-                "half of the items; add the costs, or change the target first"
+                f"{path}: an experiment goes by margin, which needs a cost for at least "
+                "half of the items; add the costs, or change its settings first"
             )
         if new_ids := known.new_ids_in(after):
             menus.carry_over(db, new_ids)
@@ -71,6 +84,26 @@ def import_orders(store: Store, path: Path, options: Options) -> OrderImport:
         for order in report.file.orders:
             _store_once(db, order, id, report)
     return report
+
+
+def import_weather(
+    store: Store,
+    path: Path,
+    encoding: str = "utf-8",
+    dates: DateOrder | None = None,
+    fahrenheit: bool = False,
+    zone: str | None = None,
+) -> WeatherImport:
+    with store.read() as db:
+        settings = restaurant.settings(db)
+    file = read_weather(
+        path, settings, encoding, dates, fahrenheit, zone_named(zone) if zone else None
+    )
+    with store.write() as db:
+        weather.put(db, file.readings)
+    with store.read() as db:
+        records, times = weather.Records(db, settings), list(orders.times(db))
+    return WeatherImport(file, len(times), sum(records.at(*when) != Reading() for when in times))
 
 
 def _known(store: Store) -> tuple[Settings, Catalogue]:

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 
 import msgspec
 
-from edge.appliance.suggestions import Suggester, Suggestion
+from edge.appliance.suggestions import Ask, Suggester, Suggestion
 from edge.errors import BadInput
 from edge.restaurant import limits
+from edge.restaurant.records import order_number
 
 FORGOTTEN_AFTER_S = 15 * 60
 
@@ -57,9 +58,13 @@ class Lanes:
             self._cars = cars
         return self.view(lane)
 
-    def finish(self, orders: Collection[str]) -> None:
+    def finish(self, numbers: Collection[str]) -> None:
         with self._lock:
-            self._cars = {name: car for name, car in self._cars.items() if car.order not in orders}
+            self._cars = {
+                name: car
+                for name, car in self._cars.items()
+                if order_number(car.order or "") not in numbers
+            }
 
     def view(self, lane: str) -> LaneView:
         car = self._cars.get(lane)
@@ -69,5 +74,5 @@ class Lanes:
             car = self._nobody
         edition = self._suggester.edition
         if car.shown is None or car.shown[0] != edition:
-            car.shown = edition, self._suggester.suggest(car.order, car.basket)
+            car.shown = edition, self._suggester.suggest(Ask(car.order, car.basket))
         return LaneView(lane, car.order, car.basket, car.shown[1])

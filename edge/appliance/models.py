@@ -1,12 +1,11 @@
-"""Installing a bundle, and swapping it in while serving."""
+"""Swapping the installed model in while serving."""
 
 import logging
-from pathlib import Path
 from time import monotonic
 
 from edge.appliance.setup import LiveSetup
 from edge.restaurant.menu import Menu
-from edge.store import menus, models
+from edge.store import models
 from edge.store.database import Store
 from edge.suggesting import self_test
 from edge.suggesting.bundle import BadBundle, Bundle
@@ -19,21 +18,7 @@ RETRY_S = 300  # a self-test may fail only because the Pi was busy booting
 log = logging.getLogger(__name__)
 
 
-def install(store: Store, path: Path) -> Bundle:
-    with store.read() as db:
-        menu = menus.current(db)
-    try:
-        bundle = Bundle.read(path)
-        if misfit := _misfit(bundle.manifest.encoder, menu):
-            raise BadBundle(f"it {misfit}")
-        self_test.verify(bundle)
-    except BadBundle as error:
-        raise BadBundle(f"{path}: {error}") from None
-    models.install(store, bundle.id, bundle.data)
-    return bundle
-
-
-def _misfit(encoder: Encoder, menu: Menu) -> str | None:
+def misfit(encoder: Encoder, menu: Menu) -> str | None:
     if not menu.items:
         return "has no menu to suggest from; run `maitre menu import` first"
     known = len(menu.items.keys() & encoder.items)
@@ -60,7 +45,7 @@ class ActiveModel:
         if self._failed:
             return f"model {self._failed} cannot serve; install it again"
         model = self.current
-        if model and _misfit(model.encoder, self._setup.current.menu):
+        if model and misfit(model.encoder, self._setup.current.menu):
             return f"model {model.id} knows too little of today's menu; train a new one"
         return None
 

@@ -57,7 +57,7 @@ class OrderIntake(Intake):
             cars.follow(self.db, order, self.clocks.arrived_at)
         orders.put(self.db, order, self.supersede(earlier, upload, upload.at), device=self.device)
         if not earlier and order.business_day == self.settings.business_day(self.clocks.now):
-            self.finished_today.add(upload.id)
+            self.finished_today.add(order.number)
 
     def _earlier(self, upload: OrderUpload, order: Order) -> Stored[Order] | None:
         same_day = order_matching.find(self.db, order, self.settings, uploaded=True)

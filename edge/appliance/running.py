@@ -3,11 +3,13 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 import msgspec
 
 from edge.appliance import clock, verdicts
+from edge.appliance.basket_learning import OrderLearner, TableLearner
 from edge.appliance.choice_learning import ChoiceLearner
 from edge.appliance.chores import Chore
 from edge.appliance.correlation_learning import CorrelationLearner
@@ -15,7 +17,6 @@ from edge.appliance.lanes import Lanes
 from edge.appliance.models import ActiveModel
 from edge.appliance.offers import OfferLog
 from edge.appliance.order_intake import OrderIntake
-from edge.appliance.order_learning import OrderLearner
 from edge.appliance.referee import Referee
 from edge.appliance.sequences import Sequences
 from edge.appliance.session_intake import SessionIntake
@@ -26,9 +27,9 @@ from edge.experiments.arms import BoardExperiment, Experiment, MenuExperiment
 from edge.restaurant.devices import Device
 from edge.restaurant.revisions import Result
 from edge.restaurant.settings import now
-from edge.restaurant.targets import Target
 from edge.restaurant.uploads import StatedTime
-from edge.store import menus, periods, refused
+from edge.restaurant.weather import Reading
+from edge.store import menus, periods, refused, weather
 from edge.store.database import Store
 
 # Start-up waits this long for the model and the learners, then serves from the fallbacks.
@@ -43,16 +44,19 @@ class Appliance:
         self.choice_learner = ChoiceLearner(store, self.setup)
         self.sequences = Sequences(store, self.setup, self.correlation_learner, self.choice_learner)
         self._offers = OfferLog(store)
-        self._order_learner = OrderLearner(store, self.setup)
         self._model = ActiveModel(store, self.setup)
-        self.suggester = Suggester(self.setup, self._model, self._order_learner, self._offers)
+        orders, tables = (
+            kind(store, self.setup, self._model) for kind in (OrderLearner, TableLearner)
+        )
+        self.suggester = Suggester(self.setup, self._model, orders, tables, self._offers)
         self.lanes = Lanes(self.suggester)
         # A thread each, so that a slow one never holds up a revoked token or a sold-out dish.
         self._correlating = Chore("correlating sessions", self.correlation_learner.catch_up)
-        self._counting = Chore("counting orders", self._order_learner.catch_up)
+        self._counting = Chore("counting orders", orders.catch_up)
         self._chores = (
             self._correlating,
             self._counting,
+            Chore("counting sessions", tables.catch_up),
             Chore("learning from choices", self.choice_learner.catch_up),
             Chore("watching for harm", Referee(store, self.setup).catch_up),
             Chore("loading the setup", self.setup.refresh),
@@ -112,12 +116,15 @@ class Appliance:
         with self.setup.change() as db:
             menus.set_available(db, item, available)
 
+    def set_weather(self, reading: Reading, valid_for: timedelta) -> None:
+        with self.setup.change() as db:
+            weather.set_current(db, weather.Current(reading, now(), now() + valid_for))
+
     def run_experiment(self, experiment: Experiment) -> Experiment:
         settled, menu = experiment.settled(), self.setup.current.menu
-        needs_costs = isinstance(settled, MenuExperiment) and settled.needs_costs
-        if needs_costs and not menu.has_margins:
+        if settled.needs_costs and not menu.has_margins:
             message = "margin needs a cost for at least half of the items; import a menu with them"
-            raise BadInput(message, "target" if settled.target is Target.MARGIN else "rotation")
+            raise BadInput(message, settled.needs_costs)
         with self.setup.change() as db:
             periods.change(db, settled)
         self.correlation_learner.catch_up()

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from sqlite_utils import Database
 
@@ -13,11 +14,13 @@ from edge.restaurant.devices import Device, token_hash
 from edge.restaurant.menu import Menu
 from edge.restaurant.rules import Rules
 from edge.restaurant.settings import Settings, now
-from edge.store import devices, menus, models, periods, restaurant
+from edge.store import devices, menus, models, periods, restaurant, weather
 from edge.store.database import Store
+from edge.store.weather import Current
 
 # How long a request waits for another writer, such as an import, before it gets a 503.
 REQUEST_WAIT_S = 5.0
+NEW_FOR = timedelta(days=14)
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Setup:
     menu_period: Period[MenuExperiment]
     board_period: Period[BoardExperiment]
     models: dict[int, str]
+    weather: Current | None
+    added: dict[str, datetime]  # items that joined the menu lately
 
     @classmethod
     def load(cls, db: Database) -> "Setup":
@@ -42,6 +47,8 @@ class Setup:
             menu_period=periods.current(db, MenuExperiment),
             board_period=periods.current(db, BoardExperiment),
             models=models.installed(db),
+            weather=weather.current(db),
+            added=menus.added_since(db, now() - NEW_FOR),
         )
 
     @property
@@ -52,6 +59,10 @@ class Setup:
     def menu_step(self) -> Step:
         """What the menu's learners aim at just now."""
         return self.menu_period.experiment.step_after(now() - self.menu_period.started_at)
+
+    def new_items(self, moment: datetime) -> list[str]:
+        since = moment - NEW_FOR
+        return [item for item, at in self.added.items() if at > since and item in self.menu.items]
 
     def device_with(self, token: str) -> Device | None:
         return self.devices.get(token_hash(token))

@@ -1,27 +1,40 @@
-"""Three suggestions for one car. Answering touches neither the disk nor the network."""
+"""Three suggestions for one car or table. Answering touches neither the disk nor the network."""
 
-from collections.abc import Sequence
-from datetime import datetime
+import time
+from collections import OrderedDict
+from collections.abc import Hashable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import msgspec
 
+from edge.appliance.basket_learning import BasketLearner, Learned
 from edge.appliance.models import ActiveModel
 from edge.appliance.offers import OfferLog
-from edge.appliance.order_learning import OrderLearner
-from edge.appliance.setup import LiveSetup
+from edge.appliance.setup import LiveSetup, Setup
 from edge.experiments.arms import BoardArm
 from edge.experiments.assignment import arm_for, keyed_hash
 from edge.restaurant.offers import Car, Offer
 from edge.restaurant.records import order_number
 from edge.restaurant.settings import now
+from edge.restaurant.weather import Reading
 from edge.suggesting.chain import Chain
 from edge.suggesting.context import Context
+from edge.suggesting.reasons import reasons
+
+KEPT_FOR = timedelta(minutes=15)
+_MOST_KEPT = 2_000
+_ORDERS_A_TRIAL = 10  # one in this many is offered a new item
+_FEWEST_TABLES = 100  # until there are this many sessions, tablets go by the till's orders
 
 
 class SuggestedItem(msgspec.Struct, frozen=True):
+    """`reason` is a few words of English, fit to show to a guest."""
+
     id: str
     name: str
     price: int
+    reason: str
 
 
 class Suggestion(msgspec.Struct, frozen=True):
@@ -32,43 +45,109 @@ class Suggestion(msgspec.Struct, frozen=True):
     items: tuple[SuggestedItem, ...]
 
 
+class Ask(NamedTuple):
+    order: str | None  # None for an empty lane
+    basket: Sequence[str]
+    at: datetime | None = None
+    outside: Reading = Reading()
+    tablet: int | None = None  # its device, if a tablet asks
+
+
+class _Kept(NamedTuple):
+    suggestion: Suggestion
+    moment: datetime
+    since: float
+
+
 class Suggester:
+    """Only the event loop calls it."""
+
     def __init__(
-        self, setup: LiveSetup, model: ActiveModel, learner: OrderLearner, log: OfferLog
+        self,
+        setup: LiveSetup,
+        model: ActiveModel,
+        orders: BasketLearner,
+        tables: BasketLearner,
+        log: OfferLog,
     ) -> None:
-        self._setup, self._model, self._learner, self._log = setup, model, learner, log
+        self._setup, self._model, self._log = setup, model, log
+        self._orders, self._tables = orders, tables
+        self._kept: OrderedDict[Hashable, _Kept] = OrderedDict()
 
     @property
-    def edition(self) -> object:
+    def edition(self) -> tuple[Hashable, ...]:
         """Changes when an answer on display must be worked out again."""
-        model = self._model.current
-        return self._setup.current.version, model.id if model else None
+        setup, model, period = (
+            self._setup.current,
+            self._model.current,
+            self._setup.current.board_period,
+        )
+        menu = setup.menu.version, setup.rules.digest
+        return *menu, period.id, len(period.stops), model and model.id, self._orders.learned.edition
 
-    def suggest(
-        self,
-        order: str | None,
-        basket: Sequence[str],
-        at: datetime | None = None,
-        weather: str | None = None,
-        temperature_c: float | None = None,
-        *,
-        is_car: bool = True,
-    ) -> Suggestion:
-        setup, seen_at = self._setup.current, now()
-        moment, period = setup.settings.to_utc(at) if at else seen_at, setup.board_period
-        day, number = setup.settings.business_day(moment), order_number(order or "")
-        arm, instead_of = arm_for(period, setup.secret, str(day), number)
-        if order is None:
-            # The next car to pull up may belong to the control, so an empty lane shows no more.
-            arm = period.experiment.arms.control
-        context = Context(setup.settings.to_local(moment), weather, temperature_c)
-        chain = Chain(self._model.current, self._learner.counts, setup.rules)
-        source, picked = chain.pick(BoardArm(arm), basket, context)
-        items = setup.menu.items
-        if order is not None and is_car:
-            known = tuple(dict.fromkeys(items[id].id for id in basket if id in items))
-            car = Car(number, day, period.id, arm, instead_of)
-            self._log.note(Offer(car, known, picked, source), seen_at)
-        id = keyed_hash(setup.secret, "suggestion", str(day), number, len(basket), *basket, *picked)
-        shown = (SuggestedItem(item, items[item].name, items[item].price) for item in picked)
+    def suggest(self, ask: Ask) -> Suggestion:
+        """The same order and basket get the same answer, whatever was sold meanwhile."""
+        edition, setup, seen_at = self.edition, self._setup.current, now()
+        moment = setup.settings.to_utc(ask.at) if ask.at else seen_at
+        number, basket = order_number(ask.order or ""), tuple(dict.fromkeys(ask.basket))
+        key = edition, ask.tablet, number, basket, ask.outside
+        kept = self._kept.get(key)
+        is_fresh = kept and time.monotonic() - kept.since < KEPT_FOR.total_seconds()
+        if kept and is_fresh and abs(moment - kept.moment) < KEPT_FOR:
+            return kept.suggestion
+        car = self._car(setup, ask, number, moment)
+        suggestion = self._work_out(setup, ask._replace(basket=basket), car, moment)
+        if ask.order is not None and ask.tablet is None:
+            items = setup.menu.items
+            known = tuple([items[item].id for item in basket if item in items])
+            picked = tuple([item.id for item in suggestion.items])
+            self._log.note(Offer(car, known, picked, suggestion.source), seen_at)
+        # A stopgap from best sellers gives way as soon as there is anything better to go by.
+        if suggestion.source is not BoardArm.POPULAR or car.arm == BoardArm.POPULAR:
+            self._kept[key] = _Kept(suggestion, moment, time.monotonic())
+            if len(self._kept) > _MOST_KEPT:
+                self._kept.popitem(last=False)
+        return suggestion
+
+    def _car(self, setup: Setup, ask: Ask, number: str, moment: datetime) -> Car:
+        period, day = setup.board_period, setup.settings.business_day(moment)
+        arms = period.experiment.arms
+        if ask.tablet is not None:  # no verdict would count it, so it gets the best on offer
+            best = [arm for arm in arms.in_use() if arm not in period.stops][-1]
+            return Car(number, day, period.id, best, None)
+        if ask.order is None:  # the next car may belong to the control, so show no more than that
+            return Car(number, day, period.id, arms.control, None)
+        return Car(number, day, period.id, *arm_for(period, setup.secret, str(day), number))
+
+    def _work_out(self, setup: Setup, ask: Ask, car: Car, moment: datetime) -> Suggestion:
+        settings, board, items = setup.settings, setup.board_period.experiment, setup.menu.items
+        outside = (
+            ask.outside.filled_from(setup.weather.at(moment)) if setup.weather else ask.outside
+        )
+        context = Context(settings.to_local(moment), *outside, settings.store, settings.region)
+        memory, counts, _ = self._learned_for(ask)
+        chain = Chain(
+            self._model.current, memory, counts, setup.rules, board.rank_by, board.variety
+        )
+        new, key = setup.new_items(now()), (str(car.business_day), car.number)
+        on_trial = _turn(setup, new, key) if new and car.arm != BoardArm.POPULAR else ()
+        source, picked = chain.pick(BoardArm(car.arm), ask.basket, context, on_trial)
+        why = reasons(picked, ask.basket, context.hour, counts, setup.menu, new)
+        shown = [
+            SuggestedItem(id, items[id].name, items[id].price, reason)
+            for id, reason in zip(picked, why, strict=True)
+        ]
+        id = keyed_hash(setup.secret, "suggestion", repr((key, ask.basket, picked)))
         return Suggestion(id.hex(), source, tuple(shown))
+
+    def _learned_for(self, ask: Ask) -> Learned:
+        orders, tables = self._orders.learned, self._tables.learned
+        enough = tables.counts.baskets >= min(_FEWEST_TABLES, orders.counts.baskets + 1)
+        return tables if ask.tablet is not None and enough else orders
+
+
+def _turn(setup: Setup, new: Sequence[str], order: tuple[str, str]) -> Sequence[str]:
+    """The new items for this order to try, if it is its turn. Each comes first equally often."""
+    draw = int.from_bytes(keyed_hash(setup.secret, "trial", *order))
+    first, turn = divmod(draw % (len(new) * _ORDERS_A_TRIAL), _ORDERS_A_TRIAL)
+    return () if turn else [*new[first:], *new[:first]]

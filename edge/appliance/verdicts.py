@@ -12,8 +12,9 @@ from edge.experiments.arms import AnyPeriod, BoardArm, Experiment, MenuExperimen
 from edge.experiments.sentences import Sentences
 from edge.experiments.verdict import Judgement, Trial
 from edge.restaurant.menu import Menu
-from edge.store import cars, coverage, ledgers, menus, periods, restaurant
+from edge.store import cars, coverage, ledgers, menus, periods, restaurant, uptake
 from edge.store.coverage import Coverage
+from edge.store.uptake import Uptake
 
 _FEW, _SMALL_SHARE = 20, 0.1
 
@@ -24,6 +25,7 @@ class ArmVerdict(Judgement, frozen=True, kw_only=True):
     summary: str
     stopped_at: datetime | None
     coverage: Coverage | None
+    uptake: Uptake | None
 
 
 class Verdict(Struct, Generic[Experiment], frozen=True):
@@ -55,12 +57,14 @@ def verdict(db: Database, period: AnyPeriod) -> Verdict[Any]:
     # As many of each arm, since more records cover more of the menu.
     served = trial.ledger.arms[~trial.ledger.fell_back]
     latest = min(coverage.MOST_RECORDS, *(int((served == arm).sum()) for arm in trial.shares))
+    taken = uptake.by_arm(db, period.id)
     arms = [
         ArmVerdict(
             *msgspec.structs.astuple(found),
             summary=words.summary(found),
             stopped_at=stop.at if (stop := period.stops.get(found.arm)) else None,
             coverage=coverage.of_arm(db, period, found.arm, latest, menu) if latest else None,
+            uptake=taken.get(found.arm),
         )
         for found in trial.judgements
     ]

@@ -13,13 +13,14 @@ from pathlib import Path
 import click
 
 from edge import sample
-from edge.appliance import importing, models
+from edge.appliance import importing, installing
 from edge.cli.launch import serving
 from edge.errors import NeedsRepair
 from edge.restaurant.devices import Role
 from edge.restaurant.settings import Settings
 from edge.store import creation, devices
 from edge.store.database import Store
+from edge.suggesting.bundle import Bundle
 from firmware_sim.drivers import Drivers
 from firmware_sim.habits import HABITS
 from firmware_sim.lane import Lane
@@ -54,7 +55,7 @@ def _open_restaurant(folder: Path) -> dict[str, str]:
     roles = dict.fromkeys(_TABLES, Role.TABLET) | {"lane": Role.BOARD, "you": Role.MANAGER}
     with Store(folder) as store:
         importing.import_menu(store, sample.MENU)
-        models.install(store, sample.BUNDLE)
+        installing.install(store, Bundle.read(sample.BUNDLE))
         with store.write() as db:
             return {name: devices.pair(db, name, role) for name, role in roles.items()}
 

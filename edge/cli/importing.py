@@ -1,11 +1,12 @@
-"""`maitre menu import` and `maitre orders import`."""
+"""`maitre menu import`, `maitre orders import` and `maitre weather import`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from edge.appliance.importing import OrderImport, import_menu, import_orders
+from edge.appliance.importing import OrderImport, import_menu, import_orders, import_weather
 from edge.cli import options
 from edge.cli.wording import counted, menu_size
 from edge.importers.dates import DateOrder
@@ -27,6 +28,42 @@ def menu() -> None:
 @click.group()
 def orders() -> None:
     """The till's order history."""
+
+
+@click.group()
+def weather() -> None:
+    """Past weather, for the model to learn from."""
+
+
+@weather.command(name="import")
+@options.existing_file
+@options.choice("--dates", DateOrder, help="How to read a date such as 03/08/2019.")
+@click.option("--fahrenheit", is_flag=True, help="Units are Fahrenheit and inches.")
+@click.option("--timezone", help="The zone of the file's times. Default: the restaurant's.")
+@options.encoding
+@options.data
+def weather_import(
+    file: Path,
+    dates: DateOrder | None,
+    fahrenheit: bool,
+    timezone: str | None,
+    encoding: str,
+    folder: Path,
+) -> None:
+    """Add daily or hourly readings from a CSV or TSV file. Training joins them to the orders."""
+    with Store(folder) as store:
+        report = import_weather(store, file, encoding, dates, fahrenheit, timezone)
+    readings = report.file.readings
+    days = sorted(f"{when:%Y-%m-%d}" for when in readings)
+    click.echo(f"Read {counted(len(readings), 'reading')}, from {days[0]} to {days[-1]}.")
+    click.echo("\n".join(_how_it_was_read(report.file.table)))
+    if words := Counter(reading.weather for reading in readings.values() if reading.weather):
+        click.echo(f"Weather: {', '.join(f'{n:,} {word}' for word, n in words.most_common(8))}.")
+    if degrees := [r.temperature_c for r in readings.values() if r.temperature_c is not None]:
+        click.echo(f"Temperature: {min(degrees):.1f} to {max(degrees):.1f} degrees Celsius.")
+    click.echo(
+        f"{report.covered:,} of {counted(report.orders, 'stored order')} now have a reading."
+    )
 
 
 @menu.command(name="import")

@@ -5,19 +5,22 @@ import sys
 import click
 
 from edge import __version__
-from edge.cli import demo, devices, importing, models, report, restaurant, serve
+from edge.cli import demo, devices, evaluate, importing, models, report, restaurant, serve
 from edge.errors import MaitreError
 
 
 @click.group(
     commands=[
         restaurant.init,
+        restaurant.settings,
         restaurant.status,
         report.report,
         importing.menu,
         importing.orders,
+        importing.weather,
         devices.device,
         models.train,
+        evaluate.evaluate,
         models.model,
         serve.serve,
         demo.demo,

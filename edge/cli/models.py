@@ -6,33 +6,60 @@ from pathlib import Path
 
 import click
 
-from edge.appliance import models
+from edge.appliance import history, installing
+from edge.appliance.installing import Worse
 from edge.cli import options
-from edge.errors import BadInput, NeedsRepair
-from edge.store import files
+from edge.errors import BadInput
+from edge.store import files, models
 from edge.store.database import Store
-from edge.suggesting.bundle import Manifest
+from edge.store.models import Origin, ReleaseStays
+from edge.suggesting import gate
+from edge.suggesting.bundle import BadBundle, Bundle, Manifest
+
+_UNATTENDED_NICENESS = 10
 
 
 @click.command()
-@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write a bundle.")
+@click.option("--install", is_flag=True, help="Install the model, unless it is worse.")
+@options.other_stores
+@options.seed
 @options.data
-def train(out: Path, seed: int, folder: Path) -> None:
-    """Train TxT on the stored orders and write a bundle. Needs the train extra."""
-    if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
-        raise BadInput(f"{out.parent} is not a folder that can be written to", "--out")
-    try:
-        from edge.training import fitting, pipeline
-    except ModuleNotFoundError as error:
-        remedy = "in Maitre's checkout, run: pip install '.[train]'"
-        raise NeedsRepair(f"training needs {error.name}; {remedy}") from None
+def train(out: Path | None, install: bool, others: list[Path], seed: int, folder: Path) -> None:
+    """Train a model on the stored orders. Needs the train extra."""
+    if not out and not install:
+        raise click.UsageError("give --out FILE, --install, or both")
+    options.require_writable(out, "--out")
+    with options.train_extra():
+        from edge.training import pipeline
     with Store(folder) as store:
-        history = pipeline.History.load(store)
-    bundle = pipeline.train(history, fitting.Recipe(), seed)
+        try:
+            if install and not out:
+                with store.read() as db:
+                    models.require_no_release(db)
+            if install:
+                os.nice(_UNATTENDED_NICENESS)  # the appliance may be serving meanwhile
+            active = installing.active_model(store)
+            bundle = pipeline.train(history.load_with(store, others), seed=seed, active=active)
+            _describe(bundle.manifest)
+            if out:
+                _write(bundle, out, suggest_next=not install)
+            if install:
+                _installed(store, bundle, installing.install(store, bundle, Origin.UNATTENDED))
+        # Keeping the right model is a success, so a timer does not report it as a failure.
+        except ReleaseStays as reason:
+            click.echo(str(reason))
+        except Worse as reason:
+            click.echo(f"Model {bundle.id}: {reason}")
+
+
+def _write(bundle: Bundle, out: Path, suggest_next: bool) -> None:
     files.write_durably(out, bundle.data)
-    click.echo(_described(bundle.manifest))
-    click.echo(f"Wrote model {bundle.id}. Next: maitre model install {shlex.quote(str(out))}")
+    click.echo(f"Wrote model {bundle.id}.")
+    if gate.defeats(bundle.manifest.comparisons):
+        click.echo("It is worse than what serves now.")
+    elif suggest_next:
+        click.echo(f"Next: maitre model install {shlex.quote(str(out))}")
 
 
 @click.group()
@@ -42,21 +69,42 @@ def model() -> None:
 
 @model.command()
 @options.existing_file
+@click.option("--even-if-worse", is_flag=True, help="Install it though it suggests less well.")
+@click.option("--release", is_flag=True, help="It is head office's: `train --install` leaves it.")
 @options.data
-def install(file: Path, folder: Path) -> None:
+def install(file: Path, even_if_worse: bool, release: bool, folder: Path) -> None:
     """Test a bundle and make it the active model. A running appliance needs no restart."""
+    origin = Origin.RELEASE if release else Origin.BY_HAND
     with Store(folder) as store:
-        bundle = models.install(store, file)
-    click.echo(_described(bundle.manifest))
-    click.echo(f"Installed model {bundle.id}.")
+        try:
+            uncompared = installing.install(
+                store, bundle := Bundle.read(file), origin, even_if_worse
+            )
+        except BadBundle as error:
+            raise BadBundle(f"{file}: {error}") from None
+        except Worse as error:
+            raise BadInput(f"{file}: {error} To install it anyway, pass --even-if-worse.") from None
+        _describe(bundle.manifest)
+        _installed(store, bundle, uncompared)
 
 
-def _described(manifest: Manifest) -> str:
-    trained = f"Trained on {manifest.orders:,} orders and {len(manifest.encoder.items):,} items."
+def _installed(store: Store, bundle: Bundle, uncompared: str | None) -> None:
+    if uncompared:
+        click.echo(f"Too few orders are newer than model {uncompared} to compare the two.")
+    with store.read() as db:
+        as_release = ", as a release" if models.active_release(db) else ""
+    click.echo(f"Installed model {bundle.id}{as_release}.")
+
+
+def _describe(manifest: Manifest) -> None:
+    click.echo(f"Trained on {manifest.orders:,} orders and {len(manifest.encoder.items):,} items.")
     if manifest.evaluation is None:
-        return f"{trained} None of the newest orders had two items, so it was not scored."
-    ours, popular = manifest.evaluation.model, manifest.evaluation.popular
-    return (
-        f"{trained}\nOn {ours.questions:,} held-back questions the next item was in its top three "
-        f"{ours.top3:.1%} of the time; best sellers scored {popular.top3:.1%}."
-    )
+        click.echo("None of the newest orders had two items, so it was not scored.")
+    else:
+        ours, popular = manifest.evaluation.model, manifest.evaluation.popular
+        click.echo(
+            f"On {ours.questions:,} held-back questions the next item was in its top three "
+            f"{ours.top3:.1%} of the time; best sellers scored {popular.top3:.1%}."
+        )
+    for comparison in manifest.comparisons:
+        click.echo(f"In training: {comparison}")

@@ -1,12 +1,16 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 from platformdirs import user_data_path
+
+from edge.errors import BadInput, NeedsRepair
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -20,6 +24,29 @@ data = click.option(
     help="The data folder. Default: ~/.local/share/maitre.",
 )
 existing_file = click.argument("file", type=click.Path(True, dir_okay=False, path_type=Path))
+seed = click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
+other_stores = click.option(
+    "--with",
+    "others",
+    multiple=True,
+    type=click.Path(True, file_okay=False, path_type=Path),
+    help="Another store's data folder, to learn from too. Repeat for more.",
+)
+
+
+def require_writable(path: Path | None, option: str) -> None:
+    """Before long work, and not after it."""
+    if path and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise BadInput(f"{path.parent} is not a folder that can be written to", option)
+
+
+@contextmanager
+def train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        remedy = "in Maitre's checkout, run: pip install '.[train]'"
+        raise NeedsRepair(f"training needs {error.name}; {remedy}") from None
 
 
 def _known_encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:

@@ -67,6 +67,10 @@ def _about(arm: ArmVerdict, unit: str, settings: Settings) -> Iterator[str]:
     if arm.guardrails:
         changes = (change(g.measure, g.lift, settings.currency) for g in arm.guardrails)
         yield f"Guardrails: {'; '.join(changes)}."
+    if (taken := arm.uptake) and taken.conversion:
+        sales = settings.currency.format(round(taken.add_on_sales))
+        bought = f"{taken.conversion:.0%} bought a suggested item, for {sales} a car"
+        yield f"{bought}. Some would have done so anyway."
     if covered := arm.coverage:
         featured = "suggested" if unit == "car" else "listed first"
         shares = f"{covered.featured:.0%} of the menu was {featured}, and {covered.sold:.0%} sold"

@@ -1,4 +1,4 @@
-"""`maitre init` and `maitre status`."""
+"""`maitre init`, `maitre settings` and `maitre status`."""
 
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from edge.appliance.status import status as read_status
 from edge.cli import options
 from edge.cli.wording import counted, menu_size
 from edge.experiments.arms import BoardExperiment, MenuExperiment
+from edge.restaurant.menu import slug
 from edge.restaurant.settings import DEFAULT_DAY_STARTS_HOUR, Settings
 from edge.store import creation, menus, periods, refused, restaurant
 from edge.store.database import Store
@@ -29,6 +30,27 @@ def init(currency: str, timezone: str, day_starts: int, folder: Path) -> None:
     """Create the data folder. An existing restaurant is never overwritten."""
     creation.create(folder, Settings.new(currency, timezone, day_starts))
     click.echo(f"Created a restaurant in {folder}. Next: maitre menu import FILE")
+
+
+@click.command()
+@click.option("--store", "name", help="This store's name in its chain. Empty takes it away.")
+@click.option("--region", help="Its region. Empty takes it away.")
+@options.data
+def settings(name: str | None, region: str | None, folder: Path) -> None:
+    """Show or set the names by which one model tells a chain's stores apart."""
+    with Store(folder) as store, store.write() as db:
+        before = restaurant.settings(db)
+        names = _named(name, before.store), _named(region, before.region)
+        if names != (before.store, before.region):
+            restaurant.set_names(db, *names)
+    click.echo(f"Store   {names[0] or 'none'}\nRegion  {names[1] or 'none'}")
+
+
+def _named(given: str | None, before: str | None) -> str | None:
+    """As a slug, so that `North East` and `north-east` are one region."""
+    if given is None:
+        return before
+    return slug(given) if given.strip() else None
 
 
 @click.command()

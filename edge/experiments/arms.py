@@ -33,6 +33,12 @@ class BoardArm(StrEnum):
     MODEL = "model"
 
 
+class RankBy(StrEnum):
+    LIKELIHOOD = "likelihood"
+    REVENUE = "revenue"
+    MARGIN = "margin"
+
+
 class Shares(Strict, frozen=True):
     def __post_init__(self) -> None:
         if not self.in_use():
@@ -90,9 +96,12 @@ class MenuExperiment(Strict, frozen=True, omit_defaults=False):
         return self.goal or natural_goal(self.target)
 
     @property
-    def needs_costs(self) -> bool:
+    def needs_costs(self) -> str | None:
+        """The setting that does, if any."""
+        if self.target is Target.MARGIN:
+            return "target"
         steps = self.rotation.steps if self.rotation else ()
-        return Target.MARGIN in (self.target, *(step.target for step in steps))
+        return "rotation" if any(step.target is Target.MARGIN for step in steps) else None
 
     def settled(self) -> "MenuExperiment":
         return msgspec.structs.replace(self, arms=self.arms.adding_to_one(), goal=self.aim)
@@ -104,16 +113,22 @@ class MenuExperiment(Strict, frozen=True, omit_defaults=False):
         return Step(self.target, self.aim, self.coefficient)
 
 
-class BoardExperiment(Strict, frozen=True):
+class BoardExperiment(Strict, frozen=True, omit_defaults=False):
     arms: BoardShares
+    rank_by: RankBy = RankBy.LIKELIHOOD
+    variety: bool = False
 
     surface: ClassVar[str] = "board"
     # The whole order. Conversion would reward predicting what guests would have bought anyway.
     target: ClassVar[Target] = Target.TAB_VALUE
     aim: ClassVar[Goal] = Goal.MAXIMISE
 
+    @property
+    def needs_costs(self) -> str | None:
+        return "rank_by" if self.rank_by is RankBy.MARGIN else None
+
     def settled(self) -> "BoardExperiment":
-        return BoardExperiment(self.arms.adding_to_one())
+        return msgspec.structs.replace(self, arms=self.arms.adding_to_one())
 
 
 Experiment = TypeVar("Experiment", MenuExperiment, BoardExperiment)

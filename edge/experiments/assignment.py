@@ -2,13 +2,14 @@
 
 import hashlib
 from bisect import bisect_right
+from functools import lru_cache
 from itertools import accumulate
 
 from edge.experiments.arms import AnyPeriod, Shares
 
 
 def keyed_hash(secret: bytes, *parts: str | int) -> bytes:
-    message = b"".join(b"%d:%s" % (len(text), text) for text in (str(p).encode() for p in parts))
+    message = b"".join([b"%d:%s" % (len(text := str(part).encode()), text) for part in parts])
     return hashlib.blake2b(message, key=secret, digest_size=12).digest()
 
 
@@ -25,7 +26,12 @@ def arm_for(period: AnyPeriod, secret: bytes, *unit: str | int) -> tuple[str, st
 
 def assign(shares: Shares, secret: bytes, period: int, *unit: str | int) -> str:
     """The arm of one session or car. Each period draws afresh."""
-    arms = shares.in_use()
-    *bounds, total = accumulate(arms.values())
+    arms, bounds, total = _lots(shares)
     draw = int.from_bytes(keyed_hash(secret, "arm", period, *unit)[:6]) / 2**48
-    return list(arms)[bisect_right(bounds, draw * total)]
+    return arms[bisect_right(bounds, draw * total)]
+
+
+@lru_cache(maxsize=8)
+def _lots(shares: Shares) -> tuple[list[str], list[float], float]:
+    *bounds, total = accumulate((arms := shares.in_use()).values())
+    return list(arms), bounds, total

@@ -69,6 +69,19 @@ class Menu:
         return {item.id: item for category in self.categories for item in category.items}
 
     @cached_property
+    def item_ids(self) -> tuple[str, ...]:
+        return tuple(self.items)
+
+    @cached_property
+    def prices(self) -> NDArray[np.int64]:
+        return np.array([item.price for item in self.items.values()], np.int64)
+
+    @cached_property
+    def margins(self) -> NDArray[np.int64]:
+        items = self.items.values()
+        return np.array([i.price - self.cost_of(i.id, i.price) for i in items], np.int64)
+
+    @cached_property
     def dishes(self) -> tuple[Dish, ...]:
         return tuple(Dish(c.id, item.id) for c in self.categories for item in c.items)
 

@@ -14,7 +14,7 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def _zone_named(name: str) -> ZoneInfo:
+def zone_named(name: str) -> ZoneInfo:
     known = {zone.casefold(): zone for zone in available_timezones()}
     if name.casefold() not in known:
         raise BadInput(f"{name!r} is not a zone name such as Europe/London", "timezone")
@@ -26,10 +26,13 @@ class Settings:
     currency: Currency
     zone: ZoneInfo
     day_starts_hour: int
+    # Its names in a chain, by which one model tells many stores apart.
+    store: str | None = None
+    region: str | None = None
 
     @classmethod
     def new(cls, currency: str, zone: str, day_starts: int = DEFAULT_DAY_STARTS_HOUR) -> "Settings":
-        return cls(Currency.named(currency), _zone_named(zone), day_starts)
+        return cls(Currency.named(currency), zone_named(zone), day_starts)
 
     def to_utc(self, moment: datetime) -> datetime:
         """A time without an offset is in the restaurant's zone."""

@@ -9,7 +9,7 @@ import msgspec
 from sqlite_utils import Database
 
 from edge.errors import NotFound
-from edge.restaurant.menu import NO_MENU, Category, Item, Menu
+from edge.restaurant.menu import NO_MENU, Category, Item, Menu, slug
 from edge.restaurant.settings import now
 from edge.store import restaurant, values
 
@@ -25,6 +25,21 @@ def by_version(db: Database, version: int) -> Menu:
 def in_force_at(db: Database, moment: datetime) -> Menu:
     sql = "SELECT * FROM menus WHERE published_at <= ? ORDER BY version DESC LIMIT 1"
     return _menu(db.execute(sql, [values.time_text(moment)]).fetchone())
+
+
+def added_since(db: Database, moment: datetime) -> dict[str, datetime]:
+    """Items that have joined the menu since this moment, and when. The first menu adds none."""
+    first = in_force_at(db, moment).version or 1
+    known: set[str] = set()
+    added: dict[str, datetime] = {}
+    for row in db.execute("SELECT * FROM menus WHERE version >= ? ORDER BY version", [first]):
+        items = _menu(row).items
+        names = {slug(item.name): id for id, item in items.items()}  # a new id is no new dish
+        if row["version"] > first:
+            fresh = (id for name, id in names.items() if name not in known and id not in known)
+            added |= dict.fromkeys(fresh, datetime.fromisoformat(row["published_at"]))
+        known.update(items, names)
+    return added
 
 
 def publish(db: Database, categories: tuple[Category, ...]) -> None:

@@ -1,29 +1,65 @@
 """Installed bundles: files in the data folder, and the order in which they were installed."""
 
+from enum import Enum, auto
 from pathlib import Path
 
 from sqlite_utils import Database
 
+from edge.errors import BadInput
 from edge.restaurant.settings import now
 from edge.store import files, restaurant, values
 from edge.store.database import Store
+
+KEPT = 5  # and the latest release, however old
+_FORGET_OLD = """
+    DELETE FROM models WHERE serial NOT IN (SELECT serial FROM models ORDER BY serial DESC LIMIT ?)
+    AND serial IS NOT (SELECT max(serial) FROM models WHERE is_release) RETURNING id"""
+
+
+class Origin(Enum):
+    BY_HAND = auto()
+    UNATTENDED = auto()
+    RELEASE = auto()  # from head office
+
+
+class ReleaseStays(BadInput):
+    pass
 
 
 def path(store: Store, model: str) -> Path:
     return store.folder / "models" / f"{model}.bundle"
 
 
-def install(store: Store, model: str, bundle: bytes) -> None:
+def install(store: Store, model: str, bundle: bytes, origin: Origin = Origin.BY_HAND) -> None:
     # The file comes first, so that the database never names one that a power cut took.
     path(store, model).parent.mkdir(mode=0o700, exist_ok=True)
     files.sync_folder(store.folder)
     files.write_durably(path(store, model), bundle)
     with store.write() as db:
+        if origin is Origin.UNATTENDED:
+            require_no_release(db)
+        was = db.execute("SELECT 1 FROM models WHERE id = ? AND is_release", [model]).fetchone()
         row = {"id": model, "installed_at": values.time_text(now())}
-        values.insert(db, "models", row, "REPLACE")
+        values.insert(
+            db, "models", row | {"is_release": origin is Origin.RELEASE or bool(was)}, "REPLACE"
+        )
+        old = db.execute(_FORGET_OLD, [KEPT]).fetchall()
         restaurant.setup_changed(db)
+    for (id,) in old:
+        path(store, id).unlink(missing_ok=True)
+
+
+def require_no_release(db: Database) -> None:
+    if release := active_release(db):
+        raise ReleaseStays(f"Model {release} is a release from head office, so it stays.")
 
 
 def installed(db: Database) -> dict[int, str]:
     """Model ids by install number, the active one first."""
     return dict(db.execute("SELECT serial, id FROM models ORDER BY serial DESC").fetchall())
+
+
+def active_release(db: Database) -> str | None:
+    """The active model's id, if it came from head office."""
+    row = db.execute("SELECT id, is_release FROM models ORDER BY serial DESC").fetchone()
+    return str(row["id"]) if row and row["is_release"] else None

@@ -84,6 +84,13 @@ def imported_items(db: Database, limit: int) -> Iterator[str]:
     return (row["item"] for row in rows)
 
 
+def times(db: Database) -> Iterator[tuple[datetime | None, date | None]]:
+    rows = db.execute("SELECT at, business_day FROM orders WHERE NOT abandoned")
+    return (
+        (values.optional_time(at), date.fromisoformat(day) if day else None) for at, day in rows
+    )
+
+
 def stored_after(db: Database, serial: int) -> Iterator[Order]:
     rows = db.execute("SELECT * FROM orders WHERE serial > ? ORDER BY serial", [serial])
     return (_order(db, row) for row in rows)

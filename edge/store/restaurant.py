@@ -28,7 +28,14 @@ def settings(db: Database) -> Settings:
         Currency(row["currency"], row["decimals"]),
         ZoneInfo(row["timezone"]),
         row["day_starts_hour"],
+        row["store"],
+        row["region"],
     )
+
+
+def set_names(db: Database, store: str | None, region: str | None) -> None:
+    db.execute("UPDATE restaurant SET store = ?, region = ?", [store, region])
+    setup_changed(db)
 
 
 def secret(db: Database) -> bytes:

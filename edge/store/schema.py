@@ -221,3 +221,20 @@ def format_2(db: Database) -> None:
             PRIMARY KEY (car, basket, items)
         ) STRICT, WITHOUT ROWID;
     """)
+
+
+@migrations()
+def format_3(db: Database) -> None:
+    db.executescript("""
+        ALTER TABLE restaurant ADD store TEXT;  -- this and the next are its names in a chain
+        ALTER TABLE restaurant ADD region TEXT;
+        ALTER TABLE restaurant ADD weather TEXT;  -- JSON: [[weather, temperature_c], set, expires]
+
+        ALTER TABLE models ADD is_release INTEGER NOT NULL DEFAULT 0;  -- from head office
+
+        CREATE TABLE weather (
+            at TEXT PRIMARY KEY,  -- a local date, or a UTC date and hour such as 2026-03-01T19
+            weather TEXT,
+            temperature_c REAL
+        ) STRICT, WITHOUT ROWID;
+    """)

@@ -50,21 +50,13 @@ def put(
 
 def find(db: Database, device: int, id: str) -> Stored[Session] | None:
     row = db.execute("SELECT * FROM sessions WHERE device = ? AND id = ?", [device, id]).fetchone()
-    if row is None:
-        return None
-    session = Session(
-        id=id,
-        lines=sales.lines(db, "session", row["serial"]),
-        abandoned=bool(row["abandoned"]),
-        device=device,
-        sequence_id=row["sequence_id"],
-        started_at=datetime.fromisoformat(row["started_at"]),
-        duration_s=row["duration_s"],
-        covers=row["covers"],
-        hidden=_hidden(row),
-        feedback=Feedback(*(row[column] for column in _STARS)),
-    )
-    return sales.stored(row, session)
+    return sales.stored(row, _session(db, row)) if row else None
+
+
+def stored_after(db: Database, serial: int, limit: int) -> Iterator[Session]:
+    """The newest `limit` of them, oldest first."""
+    sql = "SELECT * FROM sessions WHERE serial > ? ORDER BY serial DESC LIMIT ?"
+    return (_session(db, row) for row in reversed(db.execute(sql, [serial, limit]).fetchall()))
 
 
 def served(db: Database, after: int, limit: int) -> Iterator[Served]:
@@ -100,6 +92,21 @@ def _served(db: Database, which: str, after: int, limit: int) -> Iterator[Served
             _hidden(row),
             None if row["abandoned"] else outcome,
         )
+
+
+def _session(db: Database, row: sqlite3.Row) -> Session:
+    return Session(
+        id=row["id"],
+        lines=sales.lines(db, "session", row["serial"]),
+        abandoned=bool(row["abandoned"]),
+        device=row["device"],
+        sequence_id=row["sequence_id"],
+        started_at=datetime.fromisoformat(row["started_at"]),
+        duration_s=row["duration_s"],
+        covers=row["covers"],
+        hidden=_hidden(row),
+        feedback=Feedback(*(row[column] for column in _STARS)),
+    )
 
 
 def _hidden(row: sqlite3.Row) -> tuple[str, ...]:

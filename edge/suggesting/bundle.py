@@ -8,15 +8,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from edge.errors import BadInput
+from edge.experiments.intervals import Range
 from edge.restaurant import limits
 from edge.suggesting.context import Context
 from edge.suggesting.encoder import Encoder
+from edge.suggesting.memory import CAPACITY
 
-FORMAT = 1
+FORMAT = 2
 _MANIFEST, _GRAPH = "manifest.json", "model.onnx"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
 _TOO_LARGE = f"larger than the limit of {limits.BUNDLE_BYTES // 2**20} MiB for a bundle"
@@ -39,6 +42,23 @@ class Evaluation(msgspec.Struct, frozen=True):
     popular: Accuracy
 
 
+class Comparison(msgspec.Struct, frozen=True):
+    """On orders that neither had learned from. `lead` is ours in top-3 accuracy, in points."""
+
+    rival: str  # `counts`, or a model's id
+    ours: Accuracy
+    theirs: Accuracy
+    lead: Range
+
+    def __str__(self) -> str:
+        rival = self.rival if self.rival == "counts" else f"model {self.rival}"
+        return (
+            f"Against {rival}, on {self.ours.questions:,} questions: top-3 {self.ours.top3:.1%} to "
+            f"{self.theirs.top3:.1%}, or {self.lead.estimate:+.1f} points "
+            f"({self.lead.low:+.1f} to {self.lead.high:+.1f})."
+        )
+
+
 class SelfTest(msgspec.Struct, frozen=True):
     """Scores that PyTorch gave, which the graph must give again wherever it runs."""
 
@@ -54,6 +74,10 @@ class Manifest(msgspec.Struct, frozen=True):
     trained_until: datetime | None
     evaluation: Evaluation | None
     self_tests: tuple[SelfTest, ...]
+    comparisons: tuple[Comparison, ...] = ()
+    memory_weight: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0
+    # The latest baskets, as indexes into the encoder's items, for a box that lacks those orders.
+    baskets: Annotated[tuple[tuple[int, ...], ...], msgspec.Meta(max_length=CAPACITY)] = ()
 
 
 class _Versioned(msgspec.Struct):

@@ -2,14 +2,16 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain, product
 from typing import NamedTuple
 
-from edge.experiments.arms import BoardArm
+from edge.experiments.arms import BoardArm, RankBy
 from edge.restaurant.rules import Rules
+from edge.suggesting.blend import Network, blended
 from edge.suggesting.context import Context
 from edge.suggesting.counts import Counts
-from edge.suggesting.model import Model
+from edge.suggesting.memory import Memory
+from edge.suggesting.scores import Scores
 
 SHOWN = 3
 _FALLBACKS = (BoardArm.MODEL, BoardArm.COUNTS, BoardArm.POPULAR)
@@ -23,27 +25,51 @@ class Picks(NamedTuple):
 
 
 class Chain(NamedTuple):
-    model: Model | None
+    model: Network | None
+    memory: Memory
     counts: Counts
     rules: Rules
+    rank_by: RankBy = RankBy.LIKELIHOOD
+    variety: bool = False
 
-    def pick(self, arm: BoardArm, basket: Sequence[str], context: Context) -> Picks:
-        """Start at the arm's own source. What it cannot fill, the next ones do."""
+    def pick(
+        self, arm: BoardArm, basket: Sequence[str], context: Context, on_trial: Sequence[str] = ()
+    ) -> Picks:
+        """Start at the arm's own source. What it cannot fill, the next ones do.
+
+        The last place goes to the first of `on_trial` that the rules allow.
+        """
         picked: dict[str, BoardArm] = {}
-        for source in () if arm is BoardArm.NONE else _FALLBACKS[_FALLBACKS.index(arm) :]:
+        sources = () if arm is BoardArm.NONE else _FALLBACKS[_FALLBACKS.index(arm) :]
+        # A category comes twice only once every source has run out of others.
+        for variety, source in product((True, False) if self.variety else (False,), sources):
             try:
                 ranking = self._ranking(source, basket, context)
-                allowed = self.rules.to_suggest(ranking, {*basket, *picked})
-                picked |= dict.fromkeys(islice(allowed, SHOWN - len(picked)), source)
+                for item in self.rules.to_suggest(ranking, basket, picked, SHOWN, variety):
+                    picked[item] = source
             except Exception:
                 log.exception("Suggestions from %s failed; falling back", source)
             if len(picked) == SHOWN:
                 break
-        return Picks(next(iter(picked.values()), BoardArm.NONE), tuple(picked))
+        items = tuple(picked)
+        if on_trial and len(items) == SHOWN and not picked.keys() & on_trial:
+            tried = self.rules.to_suggest(on_trial, basket, items[:-1], SHOWN, self.variety)
+            items = (*items[:-1], *(tried or items[-1:]))
+        return Picks(next(iter(picked.values()), BoardArm.NONE), items)
 
     def _ranking(self, source: BoardArm, basket: Sequence[str], context: Context) -> Iterable[str]:
-        if source is BoardArm.MODEL:
-            return self.model.ranking(basket, context) if self.model else ()
+        items = self.rules.menu.item_ids
+        if source is BoardArm.POPULAR:
+            return chain(self._ranked(self.counts.popularity), items)
         if source is BoardArm.COUNTS:
-            return self.counts.ranking(basket, context)
-        return dict.fromkeys(chain(self.counts.most_popular, self.rules.menu.items))
+            return self._ranked(self.counts.scores(basket, context))
+        if self.model is None or self.rules.available.isdisjoint(self.model.encoder.items):
+            return ()
+        return self._ranked(blended(self.model, self.memory, items, basket, context))
+
+    def _ranked(self, scores: Scores) -> Iterable[str]:
+        if self.rank_by is RankBy.LIKELIHOOD:
+            return scores.ranked()
+        menu = self.rules.menu
+        worths = menu.prices if self.rank_by is RankBy.REVENUE else menu.margins
+        return Scores(menu.item_ids, scores.of(menu.item_ids) * worths.clip(0)).ranked()

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-FEATURES = ("hour", "weekday", "weather", "temperature")
+from edge.restaurant.weather import weather_word
+
+FEATURES = ("hour", "weekday", "weather", "temperature", "store", "region")
 TEMPERATURE_BAND_C = 5
 
 
@@ -12,6 +14,8 @@ class Context:
     local_time: datetime | None = None
     weather: str | None = None
     temperature_c: float | None = None
+    store: str | None = None
+    region: str | None = None
 
     @property
     def hour(self) -> int | None:
@@ -24,8 +28,12 @@ class Context:
             known["hour"] = str(self.local_time.hour)
             known["weekday"] = str(self.local_time.isoweekday())
         if self.weather:
-            known["weather"] = self.weather.strip().casefold()
+            known["weather"] = weather_word(self.weather)
         if self.temperature_c is not None:
             band = int(self.temperature_c // TEMPERATURE_BAND_C) * TEMPERATURE_BAND_C
             known["temperature"] = str(band)
+        if self.store:
+            known["store"] = self.store
+        if self.region:
+            known["region"] = self.region
         return known

@@ -1,6 +1,6 @@
 """Suggestions from counting past baskets. They need no training and follow new orders at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.suggesting.context import Context
+from edge.suggesting.scores import Scores
 
+WINDOW = 20_000  # baskets
 # Pseudo-counts that keep a rare item or a quiet hour from deciding on the strength of one order.
 _ITEM_PRIOR = 5
 _HOUR_PRIOR = 10
@@ -25,6 +27,7 @@ class Counts:
     items: tuple[str, ...]
     together: NDArray[np.int32]  # (items, items): baskets with both; the diagonal, with one
     by_hour: NDArray[np.int32]  # (24, items)
+    baskets: int = 0
 
     @classmethod
     def empty(cls, items: Iterable[str]) -> "Counts":
@@ -33,43 +36,44 @@ class Counts:
 
     def changed(self, added: Iterable[Basket], removed: Iterable[Basket] = ()) -> "Counts":
         together, by_hour = self.together.copy(), self.by_hour.copy()
+        total = self.baskets
         for sign, baskets in ((1, added), (-1, removed)):
             for basket in baskets:
-                known = self._known(basket.items)
+                known, total = self.known(basket.items), total + sign
                 together[known[:, None], known] += sign
                 if basket.hour is not None:
                     by_hour[basket.hour, known] += sign
-        return Counts(self.items, together, by_hour)
+        return Counts(self.items, together, by_hour, total)
+
+    @property
+    def popularity(self) -> Scores:
+        return Scores(self.items, self.together.diagonal())
 
     @cached_property
     def most_popular(self) -> list[str]:
         """The items that were ever sold, by the number of baskets that held them."""
-        return list(self._ranked(self.together.diagonal()))
+        return list(self.popularity.ranked())
 
-    def ranking(self, basket: Sequence[str], context: Context) -> Iterator[str]:
+    def scores(self, basket: Sequence[str], context: Context) -> Scores:
         """Items bought with this basket's, weighted by how well they sell at this hour."""
-        sold, known = self.together.diagonal(), self._known(basket)
+        sold, known = self.together.diagonal(), self.known(basket)
         scores = sold.astype(float)
         if sold[known].any():
             scores = (self.together[known] / (sold[known, None] + _ITEM_PRIOR)).sum(axis=0)
         if context.hour is not None:
-            scores *= self._hour_lift[context.hour]
-        return self._ranked(scores)
+            scores *= self.hour_lift[context.hour]
+        return Scores(self.items, scores)
 
     @cached_property
-    def _hour_lift(self) -> NDArray[np.float64]:
+    def hour_lift(self) -> NDArray[np.float64]:
         hours, items = self.by_hour.sum(axis=1), self.by_hour.sum(axis=0)
         expected = np.outer(hours, items) / max(items.sum(), 1)
         return np.asarray((self.by_hour + _HOUR_PRIOR) / (expected + _HOUR_PRIOR))
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
+    def numbers(self) -> dict[str, int]:
         return {item: number for number, item in enumerate(self.items)}
 
-    def _known(self, items: Iterable[str]) -> NDArray[np.intp]:
-        numbers = self._numbers
+    def known(self, items: Iterable[str]) -> NDArray[np.intp]:
+        numbers = self.numbers
         return np.array([numbers[item] for item in dict.fromkeys(items) if item in numbers], int)
-
-    def _ranked(self, scores: NDArray[np.int32] | NDArray[np.float64]) -> Iterator[str]:
-        best_first = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-        return map(self.items.__getitem__, best_first.tolist())

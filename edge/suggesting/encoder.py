@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from edge.restaurant.weather import weather_word
 from edge.suggesting.context import Context
 
 PADDING, START, FIRST_ITEM = 0, 1, 2
@@ -15,15 +16,23 @@ class Encoder:
     items: tuple[str, ...]  # in the order of the model's scores
     context: dict[str, tuple[str, ...]]  # each feature's known values
     length: int  # how many of a basket's latest items the model reads
+    unsold: tuple[str, ...] = ()  # items on the menu that were in none of its orders
 
     @cached_property
     def item_numbers(self) -> dict[str, int]:
         return {item: number for number, item in enumerate(self.items)}
 
     @cached_property
+    def unsold_numbers(self) -> list[int]:
+        return [self.item_numbers[item] for item in self.unsold]
+
+    @cached_property
     def _value_tokens(self) -> dict[str, dict[str | None, int]]:
         return {
-            feature: {value: token for token, value in enumerate(values, UNKNOWN + 1)}
+            feature: {
+                weather_word(value) if feature == "weather" else value: token
+                for token, value in enumerate(values, UNKNOWN + 1)
+            }
             for feature, values in self.context.items()
         }
 

@@ -1,10 +1,11 @@
 """A bundle running in onnxruntime."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from edge.suggesting.bundle import Bundle
@@ -13,8 +14,9 @@ from edge.suggesting.context import Context
 
 class Model:
     def __init__(self, bundle: Bundle) -> None:
-        self.id = bundle.id
-        self.encoder = bundle.manifest.encoder
+        self.id, self.manifest = bundle.id, structs.replace(bundle.manifest, baskets=())
+        self.encoder, self.memory_weight = self.manifest.encoder, self.manifest.memory_weight
+        self.baskets = [tuple(self.encoder.items[n] for n in b) for b in bundle.manifest.baskets]
         self._session = _session(bundle.graph)
 
     def scores(self, basket: Sequence[str], context: Context) -> NDArray[np.float32]:
@@ -23,13 +25,7 @@ class Model:
             "basket": np.array([self.encoder.basket_tokens(basket)], np.int64),
             "context": np.array([self.encoder.context_tokens(context)], np.int64),
         }
-        return np.asarray(self._session.run(None, inputs)[0][0])
-
-    def ranking(self, basket: Sequence[str], context: Context) -> Iterator[str]:
-        scores = self.scores(basket, context)
-        if not np.isfinite(scores).all():
-            raise ArithmeticError(f"model {self.id} gave scores that are not finite")
-        return map(self.encoder.items.__getitem__, np.argsort(-scores).tolist())
+        return np.asarray(self._session.run(["scores"], inputs)[0][0])
 
 
 def _session(graph: bytes) -> Any:

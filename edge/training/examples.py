@@ -1,30 +1,18 @@
 """Orders as training examples: every prefix of a basket, the empty one included."""
 
-import hashlib
-import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from edge.restaurant.menu import Item
-from edge.restaurant.records import Order
-from edge.restaurant.settings import Settings
-from edge.suggesting.context import FEATURES, Context
-from edge.suggesting.encoder import Encoder
+from edge.suggesting.context import FEATURES
+from edge.suggesting.encoder import FIRST_ITEM, PADDING, START, Encoder
+from edge.suggesting.history import History, PastBasket
 
 BASKET_LENGTH = 8
-
-
-@dataclass(frozen=True, slots=True)
-class PastBasket:
-    items: tuple[str, ...]
-    context: Context
-    in_adding_order: bool
+_LONGEST_BASKET = 32
 
 
 class Batch(NamedTuple):
@@ -34,75 +22,55 @@ class Batch(NamedTuple):
     target: Tensor  # (batch, items): the probability of coming next
 
 
-def past_baskets(
-    orders: Iterable[Order], items: dict[str, Item], settings: Settings
-) -> list[PastBasket]:
-    """Where the till sorted its rows, a hash gives a repeatable order that means nothing."""
-    baskets = []
-    for order in orders:
-        basket = [item for item in order.basket if item in items]
-        if not order.in_adding_order:
-            basket.sort(key=lambda item: _digest(f"{order.id}|{items[item].name}"))
-        local_time = settings.to_local(order.at) if order.at else None
-        context = Context(local_time, order.weather, order.temperature_c)
-        if basket:
-            baskets.append(PastBasket(tuple(basket), context, order.in_adding_order))
-    return baskets
-
-
-def build_encoder(baskets: Sequence[PastBasket], on_menu: Iterable[str]) -> Encoder:
-    items = {*on_menu, *(item for basket in baskets for item in basket.items)}
+def build_encoder(
+    history: History, length: int = BASKET_LENGTH, features: Collection[str] = FEATURES
+) -> Encoder:
+    baskets = history.baskets
+    sold = {item for basket in baskets for item in basket.items}
+    unsold = history.menu.items.keys() - sold
     seen = Counter(pair for basket in baskets for pair in basket.context.features().items())
     # Given an embedding of its own, a rare hour would only recite its few orders. It is "unknown".
     enough = min(max(len(baskets) // 100, 10), 200)
-    common = sorted(pair for pair, count in seen.items() if count >= enough)
+    common = sorted(p for p, count in seen.items() if count >= enough and p[0] in features)
     context = {name: tuple(value for of, value in common if of == name) for name in FEATURES}
-    return Encoder(tuple(sorted(items)), context, BASKET_LENGTH)
+    return Encoder(tuple(sorted(sold | unsold)), context, length, tuple(sorted(unsold)))
 
 
-class Sampler:
-    """Draws prefixes at random, those of recent orders more often."""
+class Examples:
+    """Baskets as tensors. The tokens are those that `Encoder.basket_tokens` gives."""
 
-    def __init__(
-        self, baskets: Sequence[PastBasket], encoder: Encoder, half_life: float, seed: int
-    ) -> None:
-        self._baskets, self._encoder = baskets, encoder
-        self._contexts = [encoder.context_tokens(basket.context) for basket in baskets]
-        self._random = random.Random(seed)
-        ages = reversed(range(len(baskets)))
-        weights = (
-            len(b.items) * 0.5 ** (age / half_life) for b, age in zip(baskets, ages, strict=True)
-        )
-        self._cumulative = list(accumulate(weights))
+    def __init__(self, baskets: Sequence[PastBasket], encoder: Encoder) -> None:
+        self._length, self._nothing = encoder.length, len(encoder.items)
+        numbers, lists = encoder.item_numbers, [b.items[:_LONGEST_BASKET] for b in baskets]
+        self.sizes = torch.tensor(list(map(len, lists)))
+        self._places = torch.arange(int(self.sizes.max()))
+        self._items = torch.full((len(lists), len(self._places)), self._nothing, dtype=torch.int32)
+        flat = [numbers[item] for items in lists for item in items]
+        self._items[self._places < self.sizes[:, None]] = torch.tensor(flat, dtype=torch.int32)
+        self._unordered = torch.tensor([not basket.in_adding_order for basket in baskets])
+        self._contexts = torch.tensor([encoder.context_tokens(b.context) for b in baskets])
 
-    def batch(self, size: int) -> Batch:
-        drawn = self._random.choices(
-            range(len(self._baskets)), cum_weights=self._cumulative, k=size
-        )
-        prefixes, answers = zip(*(self._split(self._baskets[i]) for i in drawn), strict=True)
-        target = self._marked(answers).float()
-        return Batch(
-            basket=torch.tensor([self._encoder.basket_tokens(prefix) for prefix in prefixes]),
-            context=torch.tensor([self._contexts[index] for index in drawn]),
-            chosen=self._marked(prefixes),
-            target=target / target.sum(1, keepdim=True),
-        )
+    def prefixes(self, rows: Tensor) -> Batch:
+        """A random prefix of each. With no order of adding, any other item may follow it."""
+        items, unordered = self._items[rows].long(), self._unordered[rows, None]
+        shuffled = (torch.rand(items.shape) + (items == self._nothing)).argsort(1)
+        items = items.gather(1, torch.where(unordered, shuffled, self._places))
+        cuts = (torch.rand(len(rows)) * self.sizes[rows]).long()[:, None]
+        following = torch.where(unordered, self._places >= cuts, self._places == cuts)
+        return self._batch(rows, items, cuts, following)
 
-    def _split(self, basket: PastBasket) -> tuple[Sequence[str], Sequence[str]]:
-        """A prefix, and what may follow it. With no order of adding, any other item may."""
-        cut = self._random.randrange(len(basket.items))
-        if basket.in_adding_order:
-            return basket.items[:cut], basket.items[cut : cut + 1]
-        shuffled = self._random.sample(basket.items, len(basket.items))
-        return shuffled[:cut], shuffled[cut:]
+    def last_items(self, rows: Tensor) -> Batch:
+        """The TxT paper's one example an order."""
+        cuts = self.sizes[rows, None] - 1
+        return self._batch(rows, self._items[rows].long(), cuts, self._places == cuts)
 
-    def _marked(self, baskets: Sequence[Sequence[str]]) -> Tensor:
-        numbers = self._encoder.item_numbers
-        marks = torch.zeros(len(baskets), len(numbers), dtype=torch.bool)
-        rows = [row for row, basket in enumerate(baskets) for _ in basket]
-        marks[rows, [numbers[item] for basket in baskets for item in basket]] = True
-        return marks
+    def _batch(self, rows: Tensor, items: Tensor, cuts: Tensor, following: Tensor) -> Batch:
+        latest = (cuts - self._length).clamp(min=0) + torch.arange(self._length)
+        tokens = FIRST_ITEM + items.gather(1, latest.clamp(max=len(self._places) - 1))
+        tokens = torch.cat([torch.full_like(cuts, START), tokens.where(latest < cuts, PADDING)], 1)
+        chosen, target = self._marked(items, self._places < cuts), self._marked(items, following)
+        return Batch(tokens, self._contexts[rows], chosen > 0, target / target.sum(1, keepdim=True))
 
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+    def _marked(self, items: Tensor, which: Tensor) -> Tensor:
+        marks = torch.zeros(len(items), self._nothing + 1)
+        return marks.scatter_(1, items.where(which, self._nothing), 1)[:, :-1]

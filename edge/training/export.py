@@ -9,20 +9,18 @@ import torch
 
 from edge.suggesting.bundle import SelfTest
 from edge.suggesting.context import Context
-from edge.suggesting.encoder import Encoder
-from edge.training.scoring import torch_scores
-from edge.training.txt import TxT
+from edge.training.network import TorchNetwork
 
 _SCORES_A_CASE = 10
 
 
-def to_onnx(model: TxT, encoder: Encoder) -> bytes:
+def to_onnx(network: TorchNetwork) -> bytes:
     """The graph scores one basket at a time, which is all that serving asks."""
-    tokens = encoder.basket_tokens(()), encoder.context_tokens(Context())
+    tokens = network.encoder.basket_tokens(()), network.encoder.context_tokens(Context())
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # the exporter's notes on its own internals
         program = torch.onnx.export(
-            model.eval(),
+            network.model.eval(),
             tuple(torch.tensor([row]) for row in tokens),
             input_names=["basket", "context"],
             output_names=["scores"],
@@ -35,10 +33,12 @@ def to_onnx(model: TxT, encoder: Encoder) -> bytes:
     return bytes(_without_notes(program.model_proto).SerializeToString())
 
 
-def self_tests(model: TxT, encoder: Encoder, context: Context) -> tuple[SelfTest, ...]:
+def self_tests(network: TorchNetwork, context: Context) -> tuple[SelfTest, ...]:
+    encoder = network.encoder
+
     def case(basket: Sequence[str], context: Context) -> SelfTest:
-        scores = torch_scores(model, encoder, basket, context)
-        best = scores.argsort(descending=True)[:_SCORES_A_CASE].tolist()
+        scores = network.scores(basket, context)
+        best = (-scores).argsort()[:_SCORES_A_CASE].tolist()
         return SelfTest(tuple(basket), context, {encoder.items[i]: float(scores[i]) for i in best})
 
     sizes = (0, 1, encoder.length, encoder.length + 1)

@@ -1,16 +1,17 @@
 """The training loop."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
+from tqdm import tqdm
 
-from edge.suggesting.encoder import UNKNOWN
-from edge.training.examples import Batch, PastBasket, Sampler
-from edge.training.txt import TxT
+from edge.suggesting.encoder import UNKNOWN, Encoder
+from edge.suggesting.history import PastBasket
+from edge.training.examples import Batch, Examples
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,12 @@ class Recipe:
     batch: int = 512
     learning_rate: float = 0.005
     weight_decay: float = 0.05
-    passes: float = 24
-    min_steps: int = 100
-    max_steps: int = 3_000
+    passes: float = 12
+    min_steps: int = 60
+    short_run: int = 300
+    max_steps: int = 6_000
     half_life: float = 0.25  # as a share of the orders
+    min_half_life: int = 3_000  # orders: a short history has none to spare
     context_dropout: float = 0.15  # teaches each feature's "unknown" value
 
     def steps(self, baskets: Sequence[PastBasket]) -> int:
@@ -29,31 +32,50 @@ class Recipe:
         wanted = math.ceil(self.passes * prefixes / self.batch)
         return min(max(wanted, self.min_steps), self.max_steps)
 
+    def lengths(self, baskets: Sequence[PastBasket]) -> list[int]:
+        """Runs worth trying. Few orders are soon overlearned, unless their patterns are strong."""
+        steps = self.steps(baskets)
+        return [steps, 4 * steps] if steps <= self.short_run else [steps]
+
 
 def fit(
-    model: TxT, sampler: Sampler, recipe: Recipe, steps: int, on_step: Callable[[], object]
+    model: nn.Module,
+    encoder: Encoder,
+    baskets: Sequence[PastBasket],
+    recipe: Recipe,
+    label: str = "Training",
+    steps: int | None = None,
 ) -> None:
+    """Draws prefixes at random, those of recent orders more often."""
+    examples, steps = Examples(baskets, encoder), steps or recipe.steps(baskets)
+    half_life = max(recipe.half_life * len(baskets), recipe.min_half_life)
+    recency = torch.exp2(torch.arange(-len(baskets), 0, dtype=torch.float64) / half_life)
+    bounds = (examples.sizes * recency).cumsum(0)
     optimiser = torch.optim.AdamW(
-        model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay
+        model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
     )
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: _rate(step / steps))
     model.train()
-    for _ in range(steps):
-        optimiser.zero_grad()
-        torch.autograd.backward(_loss(model, sampler.batch(recipe.batch), recipe))
-        optimiser.step()
+    for _ in tqdm(range(steps), label, unit="step", mininterval=1):
+        draws = torch.rand(recipe.batch, dtype=torch.float64) * bounds[-1]
+        batch = examples.prefixes(torch.searchsorted(bounds, draws))
+        forgotten = torch.rand(batch.context.shape) < recipe.context_dropout
+        descend(
+            model, optimiser, batch._replace(context=batch.context.masked_fill(forgotten, UNKNOWN))
+        )
         schedule.step()
-        on_step()
     model.eval()
+
+
+def descend(model: nn.Module, optimiser: torch.optim.Optimizer, batch: Batch) -> None:
+    logits: Tensor = model(batch.basket, batch.context)
+    # The rules never let a basket's own items through, so the model need not learn to avoid them.
+    loss = functional.cross_entropy(logits.masked_fill(batch.chosen, -1e9), batch.target)
+    optimiser.zero_grad()
+    torch.autograd.backward(loss)
+    optimiser.step()
 
 
 def _rate(progress: float) -> float:
     """A short warm-up, then a straight fall to zero."""
     return min(0.05 + progress * 20, 1 - progress)
-
-
-def _loss(model: TxT, batch: Batch, recipe: Recipe) -> Tensor:
-    forgotten = torch.rand(batch.context.shape) < recipe.context_dropout
-    logits = model(batch.basket, batch.context.masked_fill(forgotten, UNKNOWN))
-    # The rules never let a basket's own items through, so the model need not learn to avoid them.
-    return functional.cross_entropy(logits.masked_fill(batch.chosen, -1e9), batch.target)

@@ -1,83 +1,136 @@
-"""From stored orders to a bundle."""
+"""From past orders to a bundle."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from datetime import datetime, time
 
 import torch
-from tqdm import tqdm
+from torch import nn
 
 from edge.errors import BadInput
-from edge.restaurant.records import Order
-from edge.restaurant.settings import Settings
-from edge.store import menus, orders, restaurant
-from edge.store.database import Store
-from edge.suggesting.bundle import FORMAT, Bundle, Evaluation, Manifest
+from edge.experiments.arms import BoardArm
+from edge.suggesting import gate, memory, scoring
+from edge.suggesting.bundle import FORMAT, Bundle, Comparison, Evaluation, Manifest
+from edge.suggesting.context import FEATURES
 from edge.suggesting.encoder import Encoder
-from edge.training import export, scoring
-from edge.training.examples import PastBasket, Sampler, build_encoder, past_baskets
+from edge.suggesting.history import History, PastBasket
+from edge.suggesting.model import Model
+from edge.suggesting.scoring import Hits, Replay
+from edge.training import export
+from edge.training.examples import build_encoder
 from edge.training.fitting import Recipe, fit
-from edge.training.txt import Shape, TxT
+from edge.training.mixing import best_mix
+from edge.training.network import TorchNetwork
+from edge.training.txt import TxT
 
+RECIPE = Recipe()
 MIN_ORDERS = 20
-MAX_ORDERS = 200_000
 _HELD_BACK = 0.1
+_FEWEST_HELD_BACK = 500  # orders, where holding back a tenth would give a rival the advantage
 _FINISHING_STEPS = 0.2  # as a share of the main run's
 _FINISHING_RATE = 0.4
-_MAX_SCORED_ORDERS = 2_000
+_MOST_SCORED_ORDERS = 2_000
 
 
 @dataclass(frozen=True)
-class History:
-    baskets: Sequence[PastBasket]  # oldest first
-    on_menu: Sequence[str]
-    until: datetime | None = None  # None where the orders have no dates
+class Draft:
+    """A network that has learned from all but the newest orders."""
+
+    network: TorchNetwork
+    history: History
+    seen: int
+    recipe: Recipe
+    steps: int
 
     @classmethod
-    def load(cls, store: Store) -> "History":
-        with store.read() as db:
-            settings, stored = restaurant.settings(db), list(orders.history(db, MAX_ORDERS))
-            baskets = past_baskets(stored, menus.known_items(db), settings)
-            until = _latest_time(stored[-1], settings) if stored else None
-            return cls(baskets, list(menus.current(db).items), until)
+    def fitted(
+        cls,
+        history: History,
+        recipe: Recipe = RECIPE,
+        seed: int = 0,
+        build: Callable[[Encoder], nn.Module] = TxT,
+        features: Collection[str] = FEATURES,
+        label: str = "Training",
+        rival_saw: int = 0,
+    ) -> "Draft":
+        require_orders(history, MIN_ORDERS, "training")
+        encoder = build_encoder(history, features=features)
+        orders = len(history.baskets)
+        seen = max(
+            math.floor(orders * (1 - _HELD_BACK)), min(rival_saw, orders - _FEWEST_HELD_BACK)
+        )
+        past = history.first(seen)
+        replay, unseen = Replay(past), _held_back(history, seen)
+
+        def run(steps: int) -> tuple[float, Draft]:
+            torch.manual_seed(seed)
+            network = TorchNetwork(build(encoder), encoder)
+            fit(network.model, encoder, past.baskets, recipe, label, steps)
+            likelihood, weight = best_mix(network, replay, unseen)
+            network = replace(network, memory_weight=weight)
+            return likelihood, cls(network, history, seen, recipe, steps)
+
+        return max(map(run, recipe.lengths(past.baskets)), key=lambda tried: tried[0])[1]
+
+    def evaluation(self) -> Evaluation | None:
+        if not (unseen := _held_back(self.history, self.seen)):
+            return None
+        replay, arms = Replay(self.history.first(self.seen)), (BoardArm.MODEL, BoardArm.POPULAR)
+        ours, popular = (Hits.of(replay.served(arm, self.network), unseen) for arm in arms)
+        return Evaluation(ours.accuracy, popular.accuracy)
+
+    def finished(self) -> TorchNetwork:
+        """After a short, gentle run on all the orders. The draft is used up."""
+        baskets, recipe = self.history.baskets, self.recipe
+        steps = math.ceil(self.steps * _FINISHING_STEPS)
+        gentler = replace(recipe, learning_rate=recipe.learning_rate * _FINISHING_RATE)
+        fit(self.network.model, self.network.encoder, baskets, gentler, "Finishing", steps)
+        return self.network
 
 
-def _latest_time(order: Order, settings: Settings) -> datetime | None:
-    if order.at or order.business_day is None:
-        return order.at
-    return settings.to_utc(datetime.combine(order.business_day, time(23, 59, 59)))
+def train(
+    history: History, recipe: Recipe = RECIPE, seed: int = 0, active: Model | None = None
+) -> Bundle:
+    rival_saw = gate.seen_by(active.manifest, history) if active else 0
+    draft = Draft.fitted(history, recipe, seed, rival_saw=rival_saw)
+    evaluation = draft.evaluation()
+    comparisons = gate.compare(draft.network, draft.seen, active, history)
+    return pack(draft.finished(), history, evaluation, comparisons)
 
 
-def train(history: History, recipe: Recipe, seed: int = 0) -> Bundle:
-    """Learn from all but the newest orders, score on those, then finish on all of them."""
-    baskets, on_menu = history.baskets, set(history.on_menu)
-    if (usable := sum(not on_menu.isdisjoint(basket.items) for basket in baskets)) < MIN_ORDERS:
+def pack(
+    network: TorchNetwork,
+    history: History,
+    evaluation: Evaluation | None = None,
+    comparisons: tuple[Comparison, ...] = (),
+) -> Bundle:
+    numbers = network.encoder.item_numbers
+    # One store's regulars say nothing of another's.
+    baskets = (basket.items for basket in history.baskets) if len(history.stores) == 1 else ()
+    manifest = Manifest(
+        format=FORMAT,
+        encoder=network.encoder,
+        orders=len(history.baskets),
+        trained_until=history.until,
+        evaluation=evaluation,
+        self_tests=export.self_tests(network, history.baskets[-1].context),
+        comparisons=comparisons,
+        memory_weight=network.memory_weight,
+        baskets=tuple(
+            tuple(map(numbers.__getitem__, b)) for b in memory.worth_remembering(baskets)
+        ),
+    )
+    return Bundle.pack(manifest, export.to_onnx(network))
+
+
+def require_orders(history: History, fewest: int, purpose: str) -> None:
+    on_menu = history.menu.items.keys()
+    if (usable := sum(not on_menu.isdisjoint(basket.items) for basket in history.baskets)) < fewest:
         raise BadInput(
-            f"training needs at least {MIN_ORDERS} orders of items on the menu, and has {usable}; "
+            f"{purpose} needs at least {fewest} orders of items on the menu, and has {usable}; "
             "run `maitre orders import` first"
         )
-    torch.manual_seed(seed)
-    encoder = build_encoder(baskets, history.on_menu)
-    model = TxT(encoder, Shape())
-    cut = math.floor(len(baskets) * (1 - _HELD_BACK))
-    half_life = recipe.half_life * len(baskets)
-    steps = recipe.steps(baskets[:cut])
-    finishing_steps = math.ceil(steps * _FINISHING_STEPS)
-    with tqdm(desc="Training", total=steps + finishing_steps, unit="step", mininterval=1) as bar:
-        fit(model, Sampler(baskets[:cut], encoder, half_life, seed), recipe, steps, bar.update)
-        evaluation = _evaluate(model, encoder, baskets[:cut], baskets[cut:])
-        gentler = replace(recipe, learning_rate=recipe.learning_rate * _FINISHING_RATE)
-        fit(model, Sampler(baskets, encoder, half_life, seed), gentler, finishing_steps, bar.update)
-    cases = export.self_tests(model, encoder, baskets[-1].context)
-    manifest = Manifest(FORMAT, encoder, len(baskets), history.until, evaluation, cases)
-    return Bundle.pack(manifest, export.to_onnx(model, encoder))
 
 
-def _evaluate(
-    model: TxT, encoder: Encoder, seen: Sequence[PastBasket], unseen: Sequence[PastBasket]
-) -> Evaluation | None:
-    scored = unseen[:: math.ceil(len(unseen) / _MAX_SCORED_ORDERS)]
-    ours = scoring.accuracy(scoring.torch_ranker(model, encoder), scored)
-    popular = scoring.accuracy(scoring.popularity(seen), scored)
-    return Evaluation(ours, popular) if ours and popular else None
+def _held_back(history: History, seen: int) -> list[PastBasket]:
+    return scoring.evenly(history.baskets[seen:], _MOST_SCORED_ORDERS)

@@ -2,6 +2,7 @@
 
 Wang et al., "Context-Aware Drive-thru Recommendation Service at Fast Food Restaurants", 2020.
 One transformer reads the basket and another the context; their product scores the next item.
+Beside them runs a path that the paper does not have, which reads the basket as a bag of items.
 """
 
 from dataclasses import dataclass
@@ -17,10 +18,16 @@ _MASKED = -1e9  # finite, so that no runtime turns it into NaN
 
 @dataclass(frozen=True)
 class Shape:
-    width: int = 64
+    width: int = 32
     basket_heads: int = 4
     context_heads: int = 2
     dropout: float = 0.1
+    bag_width: int = 512
+    bag_dropout: float = 0.5
+
+
+OURS = Shape()
+PUBLISHED, PUBLISHED_LENGTH = Shape(width=100, bag_width=0), 5
 
 
 class Layer(nn.Module):
@@ -50,8 +57,8 @@ class Layer(nn.Module):
 class BasketTransformer(nn.Module):
     def __init__(self, encoder: Encoder, shape: Shape) -> None:
         super().__init__()
-        self.items = _embedding(FIRST_ITEM + len(encoder.items), shape.width)
-        self.positions = _embedding(1 + encoder.length, shape.width)
+        self.items = embedding(FIRST_ITEM + len(encoder.items), shape.width)
+        self.positions = embedding(1 + encoder.length, shape.width)
         self.layer = Layer(shape.width, shape.basket_heads)
 
     def forward(self, basket: Tensor) -> Tensor:
@@ -69,7 +76,7 @@ class ContextTransformer(nn.Module):
     def __init__(self, encoder: Encoder, shape: Shape) -> None:
         super().__init__()
         sizes = [1 + len(values) for values in encoder.context.values()]
-        self.features = nn.ModuleList(_embedding(size, shape.width) for size in sizes)
+        self.features = nn.ModuleList(embedding(size, shape.width) for size in sizes)
         self.layer = Layer(shape.width, shape.context_heads)
 
     def forward(self, context: Tensor) -> Tensor:
@@ -79,22 +86,45 @@ class ContextTransformer(nn.Module):
         return torch.cat([x.mean(1), x.amax(1)], -1)  # (batch, 2 width)
 
 
-class TxT(nn.Module):
+class Bag(nn.Module):
+    """A wide hidden layer over the basket's items. It is good at remembering which go together."""
+
     def __init__(self, encoder: Encoder, shape: Shape) -> None:
+        super().__init__()
+        self.items = embedding(FIRST_ITEM + len(encoder.items), shape.bag_width, spread=0.04)
+        self.dropout = nn.Dropout(shape.bag_dropout)
+        self.output = nn.Linear(shape.bag_width, len(encoder.items))
+
+    def forward(self, basket: Tensor) -> Tensor:
+        present = (basket != PADDING).to(self.items.weight.dtype)
+        if self.training:  # the same sum, without a (batch, tokens, width) tensor to differentiate
+            bag = present.new_zeros(len(basket), len(self.items.weight)).scatter_(
+                1, basket, present
+            )
+            summed = bag @ self.items.weight
+        else:
+            summed = (self.items(basket) * present[..., None]).sum(1)
+        logits: Tensor = self.output(self.dropout(summed.relu()))
+        return logits
+
+
+class TxT(nn.Module):
+    def __init__(self, encoder: Encoder, shape: Shape = OURS) -> None:
         super().__init__()
         self.basket = BasketTransformer(encoder, shape)
         self.context = ContextTransformer(encoder, shape)
         self.dropout = nn.Dropout(shape.dropout)
         self.output = nn.Linear(2 * shape.width, len(encoder.items))
+        self.bag = Bag(encoder, shape) if shape.bag_width else None
 
     def forward(self, basket: Tensor, context: Tensor) -> Tensor:
         """Logits, (batch, items). The loss applies the softmax; ranking needs none."""
         crossed = functional.leaky_relu(self.basket(basket) * self.context(context))
         logits: Tensor = self.output(self.dropout(crossed))
-        return logits
+        return logits + self.bag(basket) if self.bag else logits
 
 
-def _embedding(size: int, width: int) -> nn.Embedding:
-    embedding = nn.Embedding(size, width)
-    nn.init.normal_(embedding.weight, std=0.1)
-    return embedding
+def embedding(size: int, width: int, spread: float = 0.1) -> nn.Embedding:
+    table = nn.Embedding(size, width)
+    nn.init.normal_(table.weight, std=spread)
+    return table

@@ -7,10 +7,11 @@ import msgspec
 from msgspec import Meta, Raw
 
 from edge.appliance.lanes import LaneView
-from edge.appliance.suggestions import Suggestion
+from edge.appliance.suggestions import Ask, Suggestion
 from edge.restaurant import limits
 from edge.restaurant.devices import Role
 from edge.restaurant.uploads import Celsius, Id, OrderUpload, StatedTime, Strict, Weather
+from edge.restaurant.weather import Reading
 from edge.web import offload
 from edge.web.endpoints import Call, Endpoints, Tagged
 from edge.web.tablets import Record, Results
@@ -41,9 +42,9 @@ class OrderBatch(Strict, Generic[Record], frozen=True):
 def post_suggestions(call: Call, body: SuggestionRequest) -> Suggestion:
     """Three items to offer next."""
     at = body.at.value if body.at else None
-    suggest = call.appliance.suggester.suggest
-    is_car = call.device.role is not Role.TABLET
-    return suggest(body.order, body.basket, at, body.weather, body.temperature_c, is_car=is_car)
+    tablet = call.device.id if call.device.role is Role.TABLET else None
+    outside = Reading(body.weather, body.temperature_c)
+    return call.appliance.suggester.suggest(Ask(body.order, body.basket, at, outside, tablet))
 
 
 @endpoints.add("PUT", "/v1/lanes/<lane>", Role.BOARD)

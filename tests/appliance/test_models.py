@@ -2,11 +2,17 @@ import pytest
 from msgspec.structs import replace
 
 from edge import sample
-from edge.appliance import models
+from edge.appliance import installing, models
 from edge.appliance.chores import Chore
 from edge.store import models as stored_models
+from edge.store.models import Origin, ReleaseStays
 from edge.suggesting.bundle import BadBundle, Bundle
 from tests.support import eventually
+
+
+def install(store, path):
+    installing.install(store, bundle := Bundle.read(path))
+    return bundle
 
 
 @pytest.fixture
@@ -22,34 +28,49 @@ def test_a_model_is_installed_and_replaced_without_a_restart(office, start, newe
     manager = appliance.device("manager")
     assert manager.suggest("tomato-soup")[0] == "popular"
     for path in (sample.BUNDLE, newer, sample.BUNDLE):
-        id = models.install(office.store, path).id
+        id = install(office.store, path).id
         eventually(lambda id=id: id in appliance.suggester.edition)
         source, items = manager.suggest("tomato-soup", at="2026-07-14T12:00")
         assert (source, items[0], manager.get("/v1/status")["model"]) == ("model", "sourdough", id)
 
 
 def test_another_restaurants_bundle_is_refused(stocked):
-    with pytest.raises(BadBundle, match=r"model\.bundle: it knows only 2 of this menu's 8"):
-        models.install(stocked.store, sample.BUNDLE)
+    with pytest.raises(BadBundle, match="it knows only 2 of this menu's 8"):
+        install(stocked.store, sample.BUNDLE)
     assert stocked.rows("SELECT * FROM models") == []
 
 
 def test_a_bundle_that_fails_its_self_test_leaves_the_old_one_active(heron, sample_bundle, newer):
     newer.write_bytes(Bundle.pack(sample_bundle.manifest, b"").data)
     with pytest.raises(BadBundle, match="self-test failed"):
-        models.install(heron.store, newer)
+        install(heron.store, newer)
     assert heron.rows("SELECT id FROM models") == [(sample_bundle.id,)]
 
 
 def test_after_damage_the_last_good_model_serves_and_health_says_so(heron, start, newer):
-    id = models.install(heron.store, newer).id
+    id = install(heron.store, newer).id
     stored_models.path(heron.store, id).write_bytes(b"\0" * 100)
     manager = start().device("manager")
     assert manager.suggest()[0] == "model"
     assert manager.get("/readyz")["problems"] == [f"model {id} cannot serve; install it again"]
     assert stored_models.path(heron.store, id).exists()
-    models.install(heron.store, newer)
+    install(heron.store, newer)
     eventually(lambda: manager.get("/readyz")["status"] == "ok")
+
+
+def test_a_release_is_kept_through_repairs_unattended_installs_and_pruning(office):
+    def put(id, origin=Origin.BY_HAND):
+        stored_models.install(office.store, id, b"", origin)
+
+    put("release", Origin.RELEASE)
+    put("release")
+    with pytest.raises(ReleaseStays):
+        put("0", Origin.UNATTENDED)
+    for number in range(8):
+        put(str(number))
+    kept = ["3", "4", "5", "6", "7", "release"]
+    assert sorted(path.stem for path in office.folder.glob("models/*")) == kept
+    assert sorted(id for (id,) in office.rows("SELECT id FROM models")) == kept
 
 
 def test_background_work_outlives_a_failure():

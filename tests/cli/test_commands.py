@@ -63,6 +63,8 @@ def test_an_import_says_what_it_found_and_status_adds_it_up(office):
         ("orders import file.csv", "file.csv, row 1: no order column"),
         ("model install file.csv", "file.csv: not a whole Maitre bundle"),
         ("train --out nowhere/model.bundle", "--out: nowhere is not a folder"),
+        ("evaluate", "at least 100 orders"),
+        ("evaluate --plot chart.txt", "--plot: its name must end in"),
         ("train --out model.bundle", "at least 20 orders"),
     ],
 )

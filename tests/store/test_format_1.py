@@ -9,8 +9,9 @@ import shutil
 
 import pytest
 
-from edge.appliance import models
+from edge.appliance import installing
 from edge.store.database import Store
+from edge.suggesting.bundle import Bundle
 from tests.support import ROOT, BackOffice, Client
 
 FIXTURE = ROOT / "tests" / "fixtures" / "format-1"
@@ -52,4 +53,5 @@ def test_its_bundle_still_serves_and_installs(paired, office):
     offered = paired["board"].suggest("tomato-soup", at="2026-07-14T12:00")
     assert list(offered) == EXPECTED["suggestion"]
     (bundle,) = FIXTURE.glob("data/models/*.bundle")
-    assert models.install(office.store, bundle).id == bundle.stem
+    installing.install(office.store, Bundle.read(bundle))
+    assert paired["manager"].get("/v1/status")["model"] == bundle.stem

@@ -32,8 +32,8 @@ def test_a_damaged_bundle_is_refused_or_reads_the_same(sample_bundle, where, fli
 
 
 def test_a_newer_format_is_refused_by_name(sample_bundle):
-    newer = Bundle.pack(replace(sample_bundle.manifest, format=2), sample_bundle.graph)
-    with pytest.raises(BadBundle, match="format 2 needs a newer Maitre"):
+    newer = Bundle.pack(replace(sample_bundle.manifest, format=3), sample_bundle.graph)
+    with pytest.raises(BadBundle, match="format 3 needs a newer Maitre"):
         Bundle.unpack(newer.data)
 
 
@@ -52,6 +52,7 @@ def test_self_test_catches_wrong_scores_a_broken_graph_and_having_no_cases(sampl
     self_test.verify(sample_bundle)
     for bundle, cause in (
         (Bundle.pack(replace(manifest, self_tests=(wrong,)), graph), "other scores"),
+        (Bundle.pack(replace(manifest, baskets=((0, 9999),)), graph), "out of range"),
         (Bundle.pack(manifest, b"not a graph"), "ONNXRuntimeError"),
         (Bundle.pack(replace(manifest, self_tests=()), graph), "no cases"),
     ):

@@ -10,7 +10,7 @@ HISTORY = [Basket(("bread", "coffee"), 8)] * 50 + [Basket(("bread", "beer"), 20)
 def test_the_hour_changes_the_ranking():
     counts = Counts.empty(ITEMS).changed(HISTORY)
     for hour, best in ((8, "coffee"), (20, "beer")):
-        ranking = counts.ranking(["bread"], Context(datetime(2026, 1, 1, hour)))
+        ranking = counts.scores(["bread"], Context(datetime(2026, 1, 1, hour))).ranked()
         assert next(item for item in ranking if item != "bread") == best
 
 

@@ -1,8 +1,10 @@
+import random
 from collections import Counter
 
 import pytest
 
-from edge.appliance import lanes, order_learning
+from edge.appliance import lanes
+from edge.suggesting import counts
 from tests.support import eventually, order
 
 
@@ -15,15 +17,15 @@ def test_suggestions_start_from_the_menu_and_follow_orders_and_voids(board):
     board.upload("orders", order("1", ["burger", "shake"]))
     eventually(lambda: board.suggest("burger") == ("counts", ["shake", "wrap", "salad"]))
     board.upload("orders", order("1", ["burger", "shake"], revision=1, abandoned=True))
-    eventually(lambda: board.suggest("burger")[0] == "popular")
+    eventually(lambda: board.suggest("burger", order=str(random.random()))[0] == "popular")
 
 
 def test_counts_rest_on_the_latest_orders_only(board, start, monkeypatch):
-    monkeypatch.setattr(order_learning, "WINDOW_ORDERS", 2)
+    monkeypatch.setattr(counts, "WINDOW", 2)
     partners = ["shake"] * 5 + ["cola"] * 2
     board.upload("orders", *(order(str(n), ["burger", item]) for n, item in enumerate(partners)))
     expected = ("counts", ["cola", "wrap", "salad"])
-    eventually(lambda: board.suggest("burger") == expected)
+    eventually(lambda: board.suggest("burger", order=str(random.random())) == expected)
     assert start().device("board").suggest("burger") == expected
 
 
@@ -51,7 +53,7 @@ def test_a_car_keeps_its_arm_whoever_asks_and_after_a_restart(board, manager, st
     manager.put("/v1/experiments/board", arms={"none": 1, "popular": 1})
     first = arms(board)
     assert 60 < Counter(first)["none"] < 140
-    assert arms(start().device("tablet"), "cola") == first
+    assert arms(start().device("manager"), "cola") == first
 
 
 def test_a_till_fills_a_lane_and_a_board_polls_it(appliance, board):
@@ -99,7 +101,7 @@ def test_an_empty_lane_shows_no_more_than_the_control_does(board, manager):
 
 
 def test_importing_old_orders_does_not_push_out_newer_ones(board, stocked, monkeypatch):
-    monkeypatch.setattr(order_learning, "WINDOW_ORDERS", 2)
+    monkeypatch.setattr(counts, "WINDOW", 2)
     board.upload("orders", order("1", ["burger", "cola"]))
     eventually(lambda: board.suggest("burger")[1][0] == "cola")
     stocked.import_orders("Order,Date,Item\n1,2020-01-13,Soup\n2,2020-01-14,Shake\n")

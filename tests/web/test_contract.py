@@ -32,6 +32,8 @@ CALLS = [
     ("GET", "/v1/experiments/menu", None, set()),
     ("PUT", "/v1/experiments/board", {"arms": {"none": 1}}, set()),
     ("GET", "/v1/experiments/board", None, set()),
+    ("PUT", "/v1/weather", {"weather": "rain", "valid_for_s": 60}, {"board", "staff"}),
+    ("GET", "/v1/weather", None, EVERYONE),
     ("GET", "/v1/status", None, set()),
     ("GET", "/v1/refused", None, set()),
 ]
@@ -87,6 +89,8 @@ def test_answers_match_a_valid_openapi_document(appliance, manager):
         ("GET /v1/placements?daypart=tea", None, 422, "daypart"),
         ("GET /v1/experiments/menu/verdict?period=99", None, 404, "period"),
         ("GET /v1/experiments/menu/verdict?period=2", None, 404, "period"),
+        ("PUT /v1/experiments/board", {"arms": {"model": 1}, "rank_by": "margin"}, 422, "rank_by"),
+        ("PUT /v1/weather", {"valid_for_s": 0}, 422, "valid_for_s"),
         ("GET /v1/nothing", None, 404, "path"),
         ("DELETE /v1/menu", None, 405, "method"),
         ("POST /v1/sessions", b"", 400, "body"),

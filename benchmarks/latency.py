@@ -1,0 +1,101 @@
+"""A whole suggestion in process, beside PyTorch's bare forward pass."""
+
+import random
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from benchmarks.dining_room import invented_menu
+from benchmarks.report import print_table
+from edge.appliance.running import Appliance
+from edge.appliance.suggestions import Ask
+from edge.experiments.arms import BoardArm, BoardExperiment, BoardShares
+from edge.restaurant.records import Line, Order
+from edge.restaurant.settings import Settings, now
+from edge.store import creation, menus, models, orders, periods
+from edge.store.database import Store
+from edge.store.sales import Receipt
+from edge.suggesting.context import Context
+from edge.suggesting.history import History, PastBasket
+from edge.training.examples import BASKET_LENGTH, build_encoder
+from edge.training.network import TorchNetwork
+from edge.training.pipeline import pack
+from edge.training.txt import OURS, PUBLISHED, PUBLISHED_LENGTH, TxT
+
+MENU = invented_menu(0, categories=30, dishes=10)
+ORDERS, ROUNDS, A_ROUND = 20_000, 20, 250
+ZIPF = 1 / np.arange(1, len(MENU.items) + 1)
+
+
+def basket(dice: random.Random, fewest: int = 2) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(dice.choices(MENU.item_ids, ZIPF, k=dice.randint(fewest, 8))))
+
+
+def stock(store: Store, history: History) -> None:
+    with store.write() as db:
+        menus.publish(db, MENU.categories)
+        periods.start(db, BoardExperiment(BoardShares(model=1)))
+        for number, past in enumerate(history.baskets):
+            lines = tuple(Line(item, 1, 100) for item in past.items)
+            order = Order(id=str(number), lines=lines, at=now(), business_day=now().date())
+            orders.put(db, order, Receipt(now()))
+
+
+def milliseconds(work: Callable[..., object], each: list[tuple[object, ...]]) -> list[float]:
+    times = []
+    for arguments in each:
+        start = time.perf_counter()
+        work(*arguments)
+        times.append(1000 * (time.perf_counter() - start))
+    return times
+
+
+def measure(
+    store: Store, network: TorchNetwork, history: History
+) -> tuple[list[float], list[float]]:
+    """Weights do not change the time taken, so the network is left untrained."""
+    bundle, encoder, dice = pack(network, history), network.encoder, random.Random(1)
+    models.install(store, bundle.id, bundle.data)
+    appliance, ours, eager = Appliance(store), [], []
+    appliance.start()
+    while not appliance.is_warm:
+        time.sleep(0.1)
+    time.sleep(1)  # for the memory to follow the model
+    context = torch.tensor([encoder.context_tokens(Context(now()))])
+    for round in range(ROUNDS):
+        asks = [Ask(f"{round}-{n}", basket(dice, fewest=1)) for n in range(A_ROUND)]
+        ours += milliseconds(appliance.suggester.suggest, [(ask,) for ask in asks])
+        tensors = [(torch.tensor([encoder.basket_tokens(ask.basket)]), context) for ask in asks]
+        with torch.inference_mode():
+            eager += milliseconds(network.model, tensors)
+    assert appliance.suggester.suggest(asks[0]).source is BoardArm.MODEL
+    appliance.stop()
+    return ours, eager
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    dice, rows = random.Random(0), []
+    history = History([PastBasket(basket(dice), Context(now()), True) for _ in range(ORDERS)], MENU)
+    sizes = {"Published": (PUBLISHED, PUBLISHED_LENGTH), "Default": (OURS, BASKET_LENGTH)}
+    with tempfile.TemporaryDirectory() as folder:
+        creation.create(Path(folder), Settings.new("GBP", "UTC"))
+        with Store(Path(folder)) as store:
+            stock(store, history)
+            for name, (shape, length) in sizes.items():
+                encoder = build_encoder(history, length)
+                network = TorchNetwork(TxT(encoder, shape).eval(), encoder, memory_weight=0.5)
+                ours, eager = np.percentile(measure(store, network, history), [50, 99], axis=1).T
+                times = (f"{median:.3f} / {p99:.3f}" for median, p99 in (ours, eager))
+                rows.append([name, *times, f"{ours[0] / eager[0]:.2f}x"])
+    print_table(
+        ["Size", "Whole suggestion, median / p99 ms", "PyTorch's forward pass", "Ratio"], rows
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+"""Follows what was sold, and publishes counts and a memory of the latest baskets."""
+
+from abc import ABC, abstractmethod
+from collections import OrderedDict
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.appliance.models import ActiveModel
+from edge.appliance.setup import LiveSetup
+from edge.restaurant.records import Order
+from edge.restaurant.settings import Settings
+from edge.store import imports, orders, sales, sessions
+from edge.store.database import Store
+from edge.store.sales import Kind
+from edge.suggesting import counts
+from edge.suggesting.counts import Basket, Counts
+from edge.suggesting.memory import Memory, topped_up
+
+# A record's key, and its basket unless it was abandoned.
+_Sale = tuple[Hashable, Basket | None]
+
+
+class Learned(NamedTuple):
+    memory: Memory
+    counts: Counts
+    edition: int = 0  # rises when it is filled afresh
+
+
+class BasketLearner(ABC):
+    kind: Kind
+
+    def __init__(self, store: Store, setup: LiveSetup, model: ActiveModel) -> None:
+        self.learned = Learned(Memory(()), Counts.empty(()))
+        self._store, self._setup, self._model = store, setup, model
+        self._baskets: OrderedDict[Hashable, Basket] = OrderedDict()  # oldest first
+        self._serial, self._grounds = 0, object()
+
+    def catch_up(self) -> None:
+        setup, model = self._setup.current, self._model.current
+        items, (_, counted, edition) = setup.menu.item_ids, self.learned
+        with self._store.read() as db:
+            newest = sales.last_serial(db, self.kind)
+            # An import's orders need not be the newest, so it fills the window afresh.
+            if (grounds := (items, imports.last_id(db), model and model.id)) != self._grounds:
+                self._baskets.clear()
+                self._take(self._latest(db, setup.settings))
+                counted, edition = Counts.empty(items).changed(self._baskets.values()), edition + 1
+            elif newest > self._serial:
+                counted = counted.changed(*self._take(list(self._since(db, setup.settings))))
+            else:
+                return
+        own = [basket.items for basket in self._baskets.values()]
+        memory = Memory(
+            items, topped_up(own, model.baskets if model and self.kind == "order" else ())
+        )
+        self.learned, self._serial, self._grounds = (
+            Learned(memory, counted, edition),
+            newest,
+            grounds,
+        )
+
+    @abstractmethod
+    def _latest(self, db: Database, settings: Settings) -> Iterator[_Sale]: ...
+
+    @abstractmethod
+    def _since(self, db: Database, settings: Settings) -> Iterator[_Sale]: ...
+
+    def _take(self, new: Iterable[_Sale]) -> tuple[list[Basket], list[Basket]]:
+        """Move the window on, and say which baskets came and which went."""
+        added, removed = [], []
+        for key, basket in new:
+            if key in self._baskets:
+                removed.append(self._baskets.pop(key))
+            if basket:
+                self._baskets[key] = basket
+                added.append(basket)
+            if len(self._baskets) > counts.WINDOW:
+                removed.append(self._baskets.popitem(last=False)[1])
+        return added, removed
+
+
+class OrderLearner(BasketLearner):
+    kind = "order"
+
+    def _latest(self, db: Database, settings: Settings) -> Iterator[_Sale]:
+        return (_sale(order, settings) for order in orders.history(db, counts.WINDOW))
+
+    def _since(self, db: Database, settings: Settings) -> Iterator[_Sale]:
+        return (_sale(order, settings) for order in orders.stored_after(db, self._serial))
+
+
+class TableLearner(BasketLearner):
+    """A table's meal is not a car's order, so next-course suggestions have their own counts."""
+
+    kind = "session"
+    SESSIONS = 2_000
+
+    def _latest(self, db: Database, settings: Settings) -> Iterator[_Sale]:
+        return self._after(db, settings, 0)
+
+    def _since(self, db: Database, settings: Settings) -> Iterator[_Sale]:
+        return self._after(db, settings, self._serial)
+
+    def _after(self, db: Database, settings: Settings, serial: int) -> Iterator[_Sale]:
+        for one in sessions.stored_after(db, serial, self.SESSIONS):
+            basket = Basket(one.basket, settings.to_local(one.started_at).hour)
+            yield (one.device, one.id), None if one.abandoned else basket
+
+
+def _sale(order: Order, settings: Settings) -> _Sale:
+    basket = Basket(order.basket, settings.to_local(order.at).hour if order.at else None)
+    return (order.business_day, order.number), None if order.abandoned else basket

@@ -1,0 +1,59 @@
+"""Installing a bundle: it must fit the menu, pass its self-test, and not be worse."""
+
+from edge.appliance import history
+from edge.appliance.models import misfit
+from edge.errors import BadInput
+from edge.store import menus, models
+from edge.store.database import Store
+from edge.store.models import Origin
+from edge.suggesting import gate, self_test
+from edge.suggesting.bundle import BadBundle, Bundle, Comparison
+from edge.suggesting.model import Model
+
+_GATE_ORDERS = 25_000  # enough to fill the counts' window, and to ask about what came after
+
+
+class Worse(BadInput):
+    """A sound bundle that was shown to suggest less well than what serves now."""
+
+
+def install(
+    store: Store, bundle: Bundle, origin: Origin = Origin.BY_HAND, even_if_worse: bool = False
+) -> str | None:
+    """Gives the id of the model that it replaced, if too few orders were new to compare the two."""
+    with store.read() as db:
+        menu = menus.current(db)
+    if reason := misfit(bundle.manifest.encoder, menu):
+        raise BadBundle(f"it {reason}")
+    self_test.verify(bundle)
+    active = active_model(store)
+    rival = active.id if active and active.id != bundle.id else None
+    comparisons = _comparisons(store, bundle, active) if rival or not active else []
+    if (defeats := gate.defeats(comparisons)) and not even_if_worse:
+        raise Worse(f"it was not installed, because it is worse. {defeats[0]}")
+    models.install(store, bundle.id, bundle.data, origin)
+    return None if rival in [comparison.rival for comparison in comparisons] else rival
+
+
+def active_model(store: Store) -> Model | None:
+    """The one that serves, as far as the files show."""
+    with store.read() as db:
+        installed = models.installed(db)
+    for id in installed.values():
+        try:
+            self_test.verify(bundle := Bundle.read(models.path(store, id)))
+        except (BadBundle, OSError):
+            continue
+        return Model(bundle)
+    return None
+
+
+def _comparisons(store: Store, bundle: Bundle, active: Model | None) -> list[Comparison]:
+    """Those made in training, and new ones on this store's orders.
+
+    A cut-off does not say whose orders a bundle saw, so the new ones ignore the candidate's.
+    Having seen them could only flatter it, and a defeat is then all the surer.
+    """
+    rivals = {gate.COUNTS, active and active.id}
+    trained = [found for found in bundle.manifest.comparisons if found.rival in rivals]
+    return [*gate.compare(Model(bundle), 0, active, history.load(store, _GATE_ORDERS)), *trained]

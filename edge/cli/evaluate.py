@@ -1,0 +1,80 @@
+"""`maitre evaluate`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from edge.appliance import history
+from edge.cli import options
+from edge.errors import BadInput
+from edge.experiments.intervals import Range
+from edge.store.database import Store
+
+if TYPE_CHECKING:
+    from edge.training.comparison import Results, Row
+
+
+@click.command()
+@click.option(
+    "--plot", type=click.Path(dir_okay=False, path_type=Path), help="A .png, .svg or .pdf."
+)
+@click.option("--ablate", is_flag=True, help="Also train without each feature in turn.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.other_stores
+@options.seed
+@options.data
+def evaluate(
+    plot: Path | None, ablate: bool, as_json: bool, others: list[Path], seed: int, folder: Path
+) -> None:
+    """Compare our model with the usual baselines on the stored orders. Needs the train extra."""
+    options.require_writable(plot, "--plot")
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise BadInput("its name must end in .png, .svg or .pdf", "--plot")
+    with options.train_extra():
+        from edge.training import chart, comparison
+    with Store(folder) as store:
+        past = history.load_with(store, others)
+    results = comparison.compare(past, seed, ablate)
+    click.echo(msgspec.json.encode(results).decode() if as_json else "\n".join(described(results)))
+    if plot:
+        chart.draw(results, plot)
+
+
+def described(results: "Results") -> Iterator[str]:
+    yield (
+        f"Trained on the first {results.training_orders:,} orders, and asked {results.questions:,} "
+        f"questions about {results.test_orders:,} later ones."
+    )
+    yield f"The memory's weight is {results.memory_weight}. Brackets are 95% intervals.\n"
+    headings = (
+        "Model",
+        "Top-1 %",
+        "Top-3 %",
+        "Top-3 points behind ours",
+        "Last item, top-1 / top-3",
+    )
+    yield from _table((*headings, "Coverage"), [_cells(row) for row in results.models])
+    if results.ablations:
+        rows = [(r.name, _range(r.top3), _range(r.behind)) for r in results.ablations]
+        yield ""
+        yield from _table(("Our TxT alone", "Top-3 %", "Points lost"), rows)
+
+
+def _cells(row: "Row") -> tuple[str, ...]:
+    behind = _range(row.behind) if row.behind.low or row.behind.high else ""
+    last = f"{row.last_top1:.1f} / {row.last_top3:.1f}"
+    return row.name, _range(row.top1), _range(row.top3), behind, last, f"{row.coverage:.0f}%"
+
+
+def _range(found: Range) -> str:
+    return f"{found.estimate:z.1f} ({found.low:z.1f} to {found.high:z.1f})"
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Lined up for a terminal, and valid Markdown."""
+    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
+    for row in (headings, ["-" * width for width in widths], *rows):
+        yield f"| {' | '.join(map(str.ljust, row, widths))} |"

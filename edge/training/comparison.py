@@ -1,0 +1,103 @@
+"""The TxT paper's comparison, on one split by time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+import torch
+from msgspec import Struct
+
+from edge.errors import BadInput
+from edge.experiments.arms import BoardArm
+from edge.experiments.intervals import Range
+from edge.suggesting import scoring
+from edge.suggesting.context import FEATURES, Context
+from edge.suggesting.history import History
+from edge.suggesting.model import Model
+from edge.suggesting.scoring import Hits, Ranker, Replay
+from edge.training import pipeline
+from edge.training.baselines import BASELINES
+from edge.training.examples import build_encoder
+from edge.training.pipeline import Draft
+from edge.training.txt import Shape, TxT
+
+MIN_ORDERS = 100
+ALONE, SERVED = "Our TxT alone", "Ours, as served"
+_MOST_TEST_ORDERS = 5_000
+
+
+class Row(Struct, frozen=True):
+    """In percent. `behind` is how many points of top-3 accuracy its table's reference leads by."""
+
+    name: str
+    top1: Range
+    top3: Range
+    behind: Range
+    last_top1: float
+    last_top3: float
+    coverage: float
+
+
+class Results(Struct, frozen=True):
+    """The reference is the last of `models`, and for `ablations` our TxT alone."""
+
+    training_orders: int
+    test_orders: int
+    questions: int
+    memory_weight: float
+    models: list[Row]
+    ablations: list[Row]
+
+
+def compare(history: History, seed: int = 0, ablate: bool = False) -> Results:
+    pipeline.require_orders(history, MIN_ORDERS, "a comparison")
+    past = history.first(len(history.baskets) * 9 // 10)
+    test = scoring.evenly(history.baskets[len(past.baskets) :], _MOST_TEST_ORDERS)
+    if not test:
+        raise BadInput(
+            "none of the newest tenth of the orders has two items, so nothing can be asked"
+        )
+
+    def hits(ranker: Ranker) -> Hits:
+        def on_the_menu(basket: Sequence[str], context: Context) -> Iterable[str]:
+            return (item for item in ranker(basket, context) if item in history.menu.items)
+
+        return Hits.of(on_the_menu, test)
+
+    found = {}
+    for name, learn in BASELINES.items():
+        torch.manual_seed(seed)
+        found[name] = hits(learn(past))
+    network = Draft.fitted(past, seed=seed).finished()
+    found[ALONE] = hits(network.ranking)
+    found[SERVED] = hits(Replay(past).served(BoardArm.MODEL, Model(pipeline.pack(network, past))))
+    ablated = {name: hits(ranker) for name, ranker in _ablations(past, seed)} if ablate else {}
+    return Results(
+        training_orders=len(past.baskets),
+        test_orders=len(test),
+        questions=found[SERVED].accuracy.questions,
+        memory_weight=network.memory_weight,
+        models=[_row(*one, found[SERVED], history) for one in found.items()],
+        ablations=[_row(*one, found[ALONE], history) for one in ablated.items()],
+    )
+
+
+def _ablations(past: History, seed: int) -> Iterator[tuple[str, Ranker]]:
+    """Our TxT, trained again without each feature that these orders have two values of."""
+    values = build_encoder(past).context
+    for feature in (feature for feature in FEATURES if len(values[feature]) > 1):
+        name, others = f"Without {feature}", set(FEATURES) - {feature}
+        yield name, Draft.fitted(past, seed=seed, features=others, label=name).finished().ranking
+    name, build = "Without the bag of items", partial(TxT, shape=Shape(bag_width=0))
+    yield name, Draft.fitted(past, seed=seed, build=build, label=name).finished().ranking
+
+
+def _row(name: str, hits: Hits, reference: Hits, history: History) -> Row:
+    return Row(
+        name=name,
+        top1=hits.percent(hits.top1),
+        top3=hits.percent(hits.top3),
+        behind=reference.lead_over(hits),
+        last_top1=100 * float(hits.last_top1.mean()),
+        last_top3=100 * float(hits.last_top3.mean()),
+        coverage=100 * len(hits.offered) / len(history.menu.items),
+    )
