@@ -4,6 +4,7 @@ import re
 import click
 import pytest
 
+from edge.appliance.importing import import_weather
 from edge.cli.main import maitre
 from edge.restaurant.menu import slug
 from firmware_sim.cli import main as simulator
@@ -46,9 +47,10 @@ def test_the_api_pages_examples_are_real(tablet):
 
 
 def test_the_example_files_import(office):
-    menu, orders = examples("importing.md", "csv")
+    menu, orders, weather = examples("importing.md", "csv")
     office.import_menu(menu)
     assert office.import_orders(orders).file.orders[0].revenue == 2 * 820 + 290
+    assert import_weather(office.store, office.file(weather)).covered == 1
 
 
 def test_links_lead_somewhere():
