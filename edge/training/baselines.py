@@ -18,7 +18,7 @@ from edge.training.examples import Examples, build_encoder
 from edge.training.fitting import descend
 from edge.training.gru import Gru
 from edge.training.network import TorchNetwork
-from edge.training.pipeline import Draft
+from edge.training.pipeline import Trainer
 from edge.training.txt import PUBLISHED, PUBLISHED_LENGTH, TxT
 
 _EASE_PENALTIES = (10, 30, 100, 300, 1_000, 3_000, 10_000)
@@ -81,11 +81,7 @@ def gru(history: History, latent_cross: bool = False) -> Ranker:
     """Trained just as our network is, so that only the architecture differs."""
     build = partial(Gru, latent_cross=latent_cross)
     label = "GRU with latent cross" if latent_cross else "GRU"
-    return (
-        Draft.fitted(history, seed=torch.initial_seed(), build=build, label=label)
-        .finished()
-        .ranking
-    )
+    return Trainer(seed=torch.initial_seed(), build=build, label=label).alone(history).ranking
 
 
 def txt_as_published(history: History) -> Ranker:

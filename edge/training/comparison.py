@@ -17,7 +17,7 @@ from edge.suggesting.scoring import Hits, Ranker, Replay
 from edge.training import pipeline
 from edge.training.baselines import BASELINES
 from edge.training.examples import build_encoder
-from edge.training.pipeline import Draft
+from edge.training.pipeline import Trainer
 from edge.training.txt import Shape, TxT
 
 MIN_ORDERS = 100
@@ -67,7 +67,8 @@ def compare(history: History, seed: int = 0, ablate: bool = False) -> Results:
     for name, learn in BASELINES.items():
         torch.manual_seed(seed)
         found[name] = hits(learn(past))
-    network = Draft.fitted(past, seed=seed).finished()
+    trainer = Trainer(seed=seed)
+    network = trainer.final(trainer.draft(past))
     found[ALONE] = hits(network.ranking)
     found[SERVED] = hits(Replay(past).served(BoardArm.MODEL, Model(pipeline.pack(network, past))))
     ablated = {name: hits(ranker) for name, ranker in _ablations(past, seed)} if ablate else {}
@@ -86,9 +87,9 @@ def _ablations(past: History, seed: int) -> Iterator[tuple[str, Ranker]]:
     values = build_encoder(past).context
     for feature in (feature for feature in FEATURES if len(values[feature]) > 1):
         name, others = f"Without {feature}", set(FEATURES) - {feature}
-        yield name, Draft.fitted(past, seed=seed, features=others, label=name).finished().ranking
+        yield name, Trainer(seed=seed, features=others, label=name).alone(past).ranking
     name, build = "Without the bag of items", partial(TxT, shape=Shape(bag_width=0))
-    yield name, Draft.fitted(past, seed=seed, build=build, label=name).finished().ranking
+    yield name, Trainer(seed=seed, build=build, label=name).alone(past).ranking
 
 
 def _row(name: str, hits: Hits, reference: Hits, history: History) -> Row:

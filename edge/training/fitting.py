@@ -33,9 +33,8 @@ class Recipe:
         return min(max(wanted, self.min_steps), self.max_steps)
 
     def lengths(self, baskets: Sequence[PastBasket]) -> list[int]:
-        """Runs worth trying. Few orders are soon overlearned, unless their patterns are strong."""
-        steps = self.steps(baskets)
-        return [steps, 4 * steps] if steps <= self.short_run else [steps]
+        """Multiples of `steps` to try. Few orders are soon overlearned, unless they are clear."""
+        return [1, 4] if self.steps(baskets) <= self.short_run else [1]
 
 
 def fit(
@@ -43,11 +42,11 @@ def fit(
     encoder: Encoder,
     baskets: Sequence[PastBasket],
     recipe: Recipe,
-    label: str = "Training",
-    steps: int | None = None,
+    steps: int,
+    label: str,
 ) -> None:
     """Draws prefixes at random, those of recent orders more often."""
-    examples, steps = Examples(baskets, encoder), steps or recipe.steps(baskets)
+    examples = Examples(baskets, encoder)
     half_life = max(recipe.half_life * len(baskets), recipe.min_half_life)
     recency = torch.exp2(torch.arange(-len(baskets), 0, dtype=torch.float64) / half_life)
     bounds = (examples.sizes * recency).cumsum(0)

@@ -27,50 +27,62 @@ RECIPE = Recipe()
 MIN_ORDERS = 20
 _HELD_BACK = 0.1
 _FEWEST_HELD_BACK = 500  # orders, where holding back a tenth would give a rival the advantage
-_FINISHING_STEPS = 0.2  # as a share of the main run's
-_FINISHING_RATE = 0.4
 _MOST_SCORED_ORDERS = 2_000
 
 
 @dataclass(frozen=True)
-class Draft:
-    """A network that has learned from all but the newest orders."""
+class Trainer:
+    """One kind of network, and how to fit it."""
 
-    network: TorchNetwork
-    history: History
-    seen: int
-    recipe: Recipe
-    steps: int
+    recipe: Recipe = RECIPE
+    seed: int = 0
+    build: Callable[[Encoder], nn.Module] = TxT
+    features: Collection[str] = FEATURES
+    label: str = "Training"
 
-    @classmethod
-    def fitted(
-        cls,
-        history: History,
-        recipe: Recipe = RECIPE,
-        seed: int = 0,
-        build: Callable[[Encoder], nn.Module] = TxT,
-        features: Collection[str] = FEATURES,
-        label: str = "Training",
-        rival_saw: int = 0,
-    ) -> "Draft":
+    def draft(self, history: History, rival_saw: int = 0) -> "Draft":
+        """The best of the run lengths worth trying, on all but the newest orders."""
         require_orders(history, MIN_ORDERS, "training")
-        encoder = build_encoder(history, features=features)
-        orders = len(history.baskets)
+        orders, encoder = len(history.baskets), build_encoder(history, features=self.features)
         seen = max(
             math.floor(orders * (1 - _HELD_BACK)), min(rival_saw, orders - _FEWEST_HELD_BACK)
         )
         past = history.first(seen)
         replay, unseen = Replay(past), _held_back(history, seen)
 
-        def run(steps: int) -> tuple[float, Draft]:
-            torch.manual_seed(seed)
-            network = TorchNetwork(build(encoder), encoder)
-            fit(network.model, encoder, past.baskets, recipe, label, steps)
+        def run(length: int) -> tuple[float, Draft]:
+            network = self._fitted(encoder, past, length)
             likelihood, weight = best_mix(network, replay, unseen)
-            network = replace(network, memory_weight=weight)
-            return likelihood, cls(network, history, seen, recipe, steps)
+            return likelihood, Draft(replace(network, memory_weight=weight), history, seen, length)
 
-        return max(map(run, recipe.lengths(past.baskets)), key=lambda tried: tried[0])[1]
+        return max(map(run, self.recipe.lengths(past.baskets)), key=lambda tried: tried[0])[1]
+
+    def final(self, draft: "Draft") -> TorchNetwork:
+        """Afresh on all the orders: a short run on top of the draft learns the newest less well."""
+        network = self._fitted(draft.network.encoder, draft.history, draft.length)
+        return replace(network, memory_weight=draft.network.memory_weight)
+
+    def alone(self, history: History) -> TorchNetwork:
+        """The final network, for use without a memory. With one length to try, it needs no draft."""
+        if len(self.recipe.lengths(history.baskets)) > 1:
+            return self.final(self.draft(history))
+        return self._fitted(build_encoder(history, features=self.features), history, 1)
+
+    def _fitted(self, encoder: Encoder, history: History, length: int) -> TorchNetwork:
+        torch.manual_seed(self.seed)
+        model, steps = self.build(encoder), length * self.recipe.steps(history.baskets)
+        fit(model, encoder, history.baskets, self.recipe, steps, self.label)
+        return TorchNetwork(model, encoder)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A network that has learned from the first `seen` baskets."""
+
+    network: TorchNetwork
+    history: History
+    seen: int
+    length: int
 
     def evaluation(self) -> Evaluation | None:
         if not (unseen := _held_back(self.history, self.seen)):
@@ -79,23 +91,12 @@ class Draft:
         ours, popular = (Hits.of(replay.served(arm, self.network), unseen) for arm in arms)
         return Evaluation(ours.accuracy, popular.accuracy)
 
-    def finished(self) -> TorchNetwork:
-        """After a short, gentle run on all the orders. The draft is used up."""
-        baskets, recipe = self.history.baskets, self.recipe
-        steps = math.ceil(self.steps * _FINISHING_STEPS)
-        gentler = replace(recipe, learning_rate=recipe.learning_rate * _FINISHING_RATE)
-        fit(self.network.model, self.network.encoder, baskets, gentler, "Finishing", steps)
-        return self.network
 
-
-def train(
-    history: History, recipe: Recipe = RECIPE, seed: int = 0, active: Model | None = None
-) -> Bundle:
-    rival_saw = gate.seen_by(active.manifest, history) if active else 0
-    draft = Draft.fitted(history, recipe, seed, rival_saw=rival_saw)
-    evaluation = draft.evaluation()
+def train(history: History, seed: int = 0, active: Model | None = None) -> Bundle:
+    trainer = Trainer(seed=seed)
+    draft = trainer.draft(history, gate.seen_by(active.manifest, history) if active else 0)
     comparisons = gate.compare(draft.network, draft.seen, active, history)
-    return pack(draft.finished(), history, evaluation, comparisons)
+    return pack(trainer.final(draft), history, draft.evaluation(), comparisons)
 
 
 def pack(

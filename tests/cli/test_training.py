@@ -89,7 +89,7 @@ def test_a_candidate_is_compared_only_on_orders_that_neither_has_seen(shop, samp
 
 def test_a_defeat_recorded_in_training_holds_at_install(shop):
     past = history.load(shop.store)
-    network = pipeline.Draft.fitted(past, pipeline.Recipe(learning_rate=0, short_run=0)).network
+    network = pipeline.Trainer(pipeline.Recipe(learning_rate=0, short_run=0)).draft(past).network
     forgetful = replace(network, memory_weight=0)
     bundle = pipeline.pack(forgetful, past, None, gate.compare(forgetful, 360, None, past))
     with pytest.raises(installing.Worse, match="Against counts, on 40 questions"):
@@ -117,7 +117,7 @@ def test_one_model_learns_from_several_stores(shop, tmp_path):
 
 
 def test_evaluate_compares_every_model_on_the_newest_tenth(shop, tmp_path, monkeypatch):
-    monkeypatch.setattr(pipeline.Recipe, "lengths", lambda self, baskets: [60])
+    monkeypatch.setattr(pipeline.Recipe, "lengths", lambda self, baskets: [1])
     sales(shop, 45, shift=3, start="2026-09-01")
     plot = tmp_path / "plot.png"
     options = ["--ablate", "--plot", str(plot), "--data", str(shop.folder)]

@@ -20,7 +20,7 @@ from edge.suggesting.scoring import Replay
 from edge.training import baselines
 from edge.training.examples import Examples, build_encoder
 from edge.training.fitting import Recipe
-from edge.training.pipeline import Draft, pack, train
+from edge.training.pipeline import Trainer, pack, train
 
 ITEMS = [f"item-{number}" for number in range(45)]
 MENU = Menu(1, (Category("all", "All", tuple(Item(id, id, 100) for id in ITEMS)),))
@@ -46,7 +46,7 @@ def history(baskets):
 
 @pytest.fixture(scope="module")
 def network(history):
-    return Draft.fitted(history).finished()
+    return Trainer().final(Trainer().draft(history))
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +66,8 @@ def test_every_source_finds_planted_pairings_and_obeys_the_rules(trained, histor
 
 
 @pytest.mark.parametrize("name", list(baselines.BASELINES)[1:])
-def test_every_baseline_but_popularity_finds_a_planted_pairing(history, name):
+def test_every_baseline_but_popularity_finds_a_planted_pairing(history, name, monkeypatch):
+    monkeypatch.setattr(Recipe, "lengths", lambda self, baskets: [1])
     torch.manual_seed(0)
     # The published recipe takes one step for each 512 orders.
     past = replace(history, baskets=history.baskets * (40 if "published" in name else 1))
@@ -82,7 +83,7 @@ def test_every_baseline_but_popularity_finds_a_planted_pairing(history, name):
 
 def test_planted_weather_time_store_and_region_effects_are_recovered():
     history = context_effects.simulated(5_000, seed=50)
-    network = Draft.fitted(history).network
+    network = Trainer().alone(history)
     found = {
         name: context_effects.recovered(network, e) for name, e in context_effects.EFFECTS.items()
     }
@@ -94,7 +95,7 @@ def test_the_memory_weighs_more_where_regulars_repeat_their_orders():
         dice = random.Random(0)
         kinds = [tuple(dice.sample(ITEMS, 5)) for _ in range(usuals)]
         past = [PastBasket(dice.choice(kinds), Context(), False) for _ in range(600)]
-        return Draft.fitted(History(past, MENU), Recipe(short_run=0)).network.memory_weight
+        return Trainer(Recipe(short_run=0)).draft(History(past, MENU)).network.memory_weight
 
     assert weight(100) > 0.6 > 0.2 > weight(100_000)
 
@@ -161,6 +162,6 @@ def test_a_rare_hour_is_treated_as_unknown(baskets):
 
 def test_too_few_orders_is_a_clear_error(history):
     with pytest.raises(BadInput, match="at least 20 orders of items on the menu, and has 3"):
-        train(history.first(3), Recipe())
+        train(history.first(3))
     with pytest.raises(BadInput, match="and has 0"):
-        train(replace(history, menu=Menu(1, ())), Recipe())
+        train(replace(history, menu=Menu(1, ())))
