@@ -77,11 +77,8 @@ class Suggester:
     @property
     def edition(self) -> tuple[Hashable, ...]:
         """Changes when an answer on display must be worked out again."""
-        setup, model, period = (
-            self._setup.current,
-            self._model.current,
-            self._setup.current.board_period,
-        )
+        setup, model = self._setup.current, self._model.current
+        period = setup.board_period
         menu = setup.menu.version, setup.rules.digest
         return *menu, period.id, len(period.stops), model and model.id, self._orders.learned.edition
 
@@ -89,7 +86,9 @@ class Suggester:
         """The same order and basket get the same answer, whatever was sold meanwhile."""
         edition, setup, seen_at = self.edition, self._setup.current, now()
         moment = setup.settings.to_utc(ask.at) if ask.at else seen_at
-        number, basket = order_number(ask.order or ""), tuple(dict.fromkeys(ask.basket))
+        number, items = order_number(ask.order or ""), setup.menu.items
+        # The menu's own strings, so that what is kept stays small whatever a device sends.
+        basket = tuple({items[item].id: None for item in ask.basket if item in items})
         key = edition, ask.tablet, number, basket, ask.outside
         kept = self._kept.get(key)
         is_fresh = kept and time.monotonic() - kept.since < KEPT_FOR.total_seconds()
@@ -98,10 +97,8 @@ class Suggester:
         car = self._car(setup, ask, number, moment)
         suggestion = self._work_out(setup, ask._replace(basket=basket), car, moment)
         if ask.order is not None and ask.tablet is None:
-            items = setup.menu.items
-            known = tuple([items[item].id for item in basket if item in items])
             picked = tuple([item.id for item in suggestion.items])
-            self._log.note(Offer(car, known, picked, suggestion.source), seen_at)
+            self._log.note(Offer(car, basket, picked, suggestion.source), seen_at)
         # A stopgap from best sellers gives way as soon as there is anything better to go by.
         if suggestion.source is not BoardArm.POPULAR or car.arm == BoardArm.POPULAR:
             self._kept[key] = _Kept(suggestion, moment, time.monotonic())

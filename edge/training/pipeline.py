@@ -63,7 +63,7 @@ class Trainer:
         return replace(network, memory_weight=draft.network.memory_weight)
 
     def alone(self, history: History) -> TorchNetwork:
-        """The final network, for use without a memory. With one length to try, it needs no draft."""
+        """The final network, without a memory. With one length to try, it needs no draft."""
         if len(self.recipe.lengths(history.baskets)) > 1:
             return self.final(self.draft(history))
         return self._fitted(build_encoder(history, features=self.features), history, 1)
