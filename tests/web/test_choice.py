@@ -105,10 +105,15 @@ def test_voided_sessions_are_unlearned(tablet, manager):
     assert manager.get("/v1/placements")["shuffled_share"] == 1
 
 
-def test_a_hidden_dish_is_not_taken_for_an_unloved_one(tablet, manager):
-    seat(tablet, 100, "a")
-    seat(tablet, 200, "b", hidden=["steak"])
-    assert "Seldom" not in placed(manager)["steak"]["reason"]
+def test_a_hidden_dish_is_not_taken_for_an_unloved_one(appliance, tablet):
+    def share_of_appeal():
+        appeal = appliance.choice_learner.plan().shelves[0].appeal
+        return appeal[MAINS.index("steak")] / appeal.sum()
+
+    seat(tablet, 200, "a")
+    before = share_of_appeal()
+    seat(tablet, 450, "b", hidden=["steak"])
+    assert share_of_appeal() > 0.6 * before
 
 
 def test_till_history_sets_the_starting_appeal(manager, stocked):
