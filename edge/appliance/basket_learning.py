@@ -17,6 +17,7 @@ from edge.store.sales import Kind
 from edge.suggesting import counts
 from edge.suggesting.counts import Basket, Counts
 from edge.suggesting.memory import Memory, topped_up
+from edge.suggesting.model import Model
 
 # A record's key, and its basket unless it was abandoned.
 _Sale = tuple[Hashable, Basket | None]
@@ -25,7 +26,7 @@ _Sale = tuple[Hashable, Basket | None]
 class Learned(NamedTuple):
     memory: Memory
     counts: Counts
-    edition: int = 0  # rises when it is filled afresh
+    edition: int = 0  # rises with a new menu, import or model
 
 
 class BasketLearner(ABC):
@@ -36,30 +37,31 @@ class BasketLearner(ABC):
         self._store, self._setup, self._model = store, setup, model
         self._baskets: OrderedDict[Hashable, Basket] = OrderedDict()  # oldest first
         self._serial, self._grounds = 0, object()
+        self._carrier: Model | None = None
 
     def catch_up(self) -> None:
-        setup, model = self._setup.current, self._model.current
-        items, (_, counted, edition) = setup.menu.item_ids, self.learned
+        setup, carrier = self._setup.current, self._carrier_of_baskets()
+        items, counted = setup.menu.item_ids, self.learned.counts
         with self._store.read() as db:
-            newest = sales.last_serial(db, self.kind)
+            newest, grounds = sales.last_serial(db, self.kind), (items, imports.last_id(db))
             # An import's orders need not be the newest, so it fills the window afresh.
-            if (grounds := (items, imports.last_id(db), model and model.id)) != self._grounds:
+            if grounds != self._grounds:
                 self._baskets.clear()
                 self._take(self._latest(db, setup.settings))
-                counted, edition = Counts.empty(items).changed(self._baskets.values()), edition + 1
+                counted = Counts.empty(items).changed(self._baskets.values())
             elif newest > self._serial:
                 counted = counted.changed(*self._take(list(self._since(db, setup.settings))))
-            else:
+            elif carrier is self._carrier:
                 return
         own = [basket.items for basket in self._baskets.values()]
-        memory = Memory(
-            items, topped_up(own, model.baskets if model and self.kind == "order" else ())
-        )
-        self.learned, self._serial, self._grounds = (
-            Learned(memory, counted, edition),
-            newest,
-            grounds,
-        )
+        memory = Memory(items, topped_up(own, carrier.baskets if carrier else ()))
+        is_new = grounds != self._grounds or carrier is not self._carrier
+        self.learned = Learned(memory, counted, self.learned.edition + is_new)
+        self._serial, self._grounds, self._carrier = newest, grounds, carrier
+
+    def _carrier_of_baskets(self) -> Model | None:
+        """The model whose bundle tops up the memory, if any."""
+        return None
 
     @abstractmethod
     def _latest(self, db: Database, settings: Settings) -> Iterator[_Sale]: ...
@@ -83,6 +85,9 @@ class BasketLearner(ABC):
 
 class OrderLearner(BasketLearner):
     kind = "order"
+
+    def _carrier_of_baskets(self) -> Model | None:
+        return self._model.current
 
     def _latest(self, db: Database, settings: Settings) -> Iterator[_Sale]:
         return (_sale(order, settings) for order in orders.history(db, counts.WINDOW))

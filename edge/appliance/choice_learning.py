@@ -4,15 +4,15 @@ import threading
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from sqlite_utils import Database
 
+from edge.appliance.positions import TodaysPositions
 from edge.appliance.setup import LiveSetup, Setup
 from edge.appliance.standing_orders import StandingOrders
 from edge.restaurant.dayparts import Daypart
 from edge.restaurant.menu import NO_MENU, Menu
 from edge.restaurant.records import quantities
-from edge.restaurant.sequence import ABSENT, Ranking
+from edge.restaurant.sequence import Ranking
 from edge.restaurant.settings import now
 from edge.restaurant.targets import Outcome
 from edge.sequencing.choice.policy import Brief, Choice, Plan
@@ -67,7 +67,7 @@ class ChoiceLearner:
     def _start_over(self, menu: Menu) -> None:
         self._menu = menu
         self._choice = Choice(menu.category_numbers, Prior.unknown(len(menu.dishes)))
-        self._columns: dict[int, NDArray[np.intp]] = {}
+        self._todays = TodaysPositions(menu.places_among_neighbours_in)
         self._learned = (0, 0)  # up to this session and this import
 
     def _learn(self, setup: Setup) -> None:
@@ -102,20 +102,16 @@ class ChoiceLearner:
     ) -> Visit:
         # The tablet closed the gaps that hidden dishes left.
         seen = replace(served.sequence, withheld=served.sequence.withheld.union(served.hidden))
-        if seen.menu.version not in self._columns:
-            self._columns[seen.menu.version] = self._menu.places_among_neighbours_in(seen.menu)
-        positions = np.append(seen.first_positions(), np.uint16(ABSENT))[
-            self._columns[seen.menu.version]
-        ]
+        positions = self._todays.of(seen.first_positions(), seen.menu)
         portions = np.zeros(len(positions))
         for item, quantity in quantities(sales.lines(db, "session", served.serial)).items():
             if listed := self._menu.listings.get(item):  # in two categories, a sale counts once
                 portions[listed] = quantity / len(listed)
-        daypart = Daypart.of_hour(setup.settings.to_local(served.started_at).hour)
+        daypart = setup.settings.daypart(served.started_at)
         categories = self._menu.category_numbers
         return Visit.of(categories, positions, portions, daypart, served.covers, outcome)
 
 
 def _brief(setup: Setup) -> Brief:
-    step, daypart = setup.menu_step, Daypart.of_hour(setup.settings.to_local(now()).hour)
+    step, daypart = setup.menu_step, setup.settings.daypart(now())
     return Brief(step.target, step.aim, daypart, setup.menu_period.experiment.max_move)

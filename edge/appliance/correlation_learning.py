@@ -2,9 +2,7 @@
 
 import threading
 
-import numpy as np
-from numpy.typing import NDArray
-
+from edge.appliance.positions import TodaysPositions
 from edge.appliance.setup import LiveSetup
 from edge.experiments.rotation import Step
 from edge.restaurant.menu import NO_MENU, Dish, Menu
@@ -48,7 +46,7 @@ class CorrelationLearner:
     def _start_over(self, menu: Menu) -> None:
         self._menu = menu
         self._window = Window(len(menu.dishes))
-        self._columns: dict[int, NDArray[np.intp]] = {}
+        self._todays = TodaysPositions(menu.places_in)
         self._serial = 0
         self._published = None
 
@@ -70,10 +68,4 @@ class CorrelationLearner:
         menu, then = served.sequence.menu, served.sequence.first_positions()
         if hidden := set(served.hidden):
             then[[dish.item in hidden for dish in menu.dishes]] = ABSENT
-        positions: Positions = np.append(then, np.uint16(ABSENT))[self._columns_in(menu)]
-        return positions
-
-    def _columns_in(self, menu: Menu) -> NDArray[np.intp]:
-        if menu.version not in self._columns:
-            self._columns[menu.version] = self._menu.places_in(menu)
-        return self._columns[menu.version]
+        return self._todays.of(then, menu)

@@ -45,15 +45,16 @@ class Verdict(Struct, Generic[Experiment], frozen=True):
     warnings: list[str]
 
 
-def trial_of(db: Database, period: AnyPeriod) -> Sentences:
+def trial_of(db: Database, period: AnyPeriod, is_over: bool = False) -> Sentences:
     settings = restaurant.settings(db)
     trial = Trial(period, ledgers.of_period(db, period, settings))
-    return Sentences(trial, settings.currency, is_over=bool(periods.neighbours(db, period)[1]))
+    return Sentences(trial, settings.currency, is_over)
 
 
 def verdict(db: Database, period: AnyPeriod) -> Verdict[Any]:
-    words, menu = trial_of(db, period), menus.current(db)
-    trial, (previous, ended_at) = words.trial, periods.neighbours(db, period)
+    previous, ended_at = periods.neighbours(db, period)
+    words = trial_of(db, period, is_over=ended_at is not None)
+    trial, menu = words.trial, menus.current(db)
     # As many of each arm, since more records cover more of the menu.
     served = trial.ledger.arms[~trial.ledger.fell_back]
     latest = min(coverage.MOST_RECORDS, *(int((served == arm).sum()) for arm in trial.shares))

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
 from edge.errors import BadInput
+from edge.restaurant.dayparts import Daypart
 from edge.restaurant.money import Currency
 
 DEFAULT_DAY_STARTS_HOUR = 4
@@ -40,6 +41,9 @@ class Settings:
 
     def to_local(self, moment: datetime) -> datetime:
         return moment.astimezone(self.zone)
+
+    def daypart(self, moment: datetime) -> Daypart:
+        return Daypart.of_hour(self.to_local(moment).hour)
 
     def business_day(self, moment: datetime) -> date:
         # Wall-clock arithmetic: the day turns at the same local hour when the clocks change.

@@ -8,7 +8,6 @@ from sqlite_utils import Database
 
 from edge.experiments.arms import AnyPeriod, MenuExperiment
 from edge.experiments.ledger import Ledger, Values
-from edge.restaurant.dayparts import Daypart
 from edge.restaurant.settings import Settings
 from edge.restaurant.targets import SHORTEST_RATED_S, Target
 from edge.store import values
@@ -76,8 +75,7 @@ def _calendar(times: Values, settings: Settings) -> NDArray[np.int64]:
 
     def place(quarter: float) -> tuple[int, int]:
         moment = datetime.fromtimestamp(quarter * _QUARTER_HOUR_S, UTC)
-        daypart = Daypart.of_hour(settings.to_local(moment).hour)
-        return settings.business_day(moment).toordinal(), daypart.number
+        return settings.business_day(moment).toordinal(), settings.daypart(moment).number
 
     quarters, which = np.unique(times // _QUARTER_HOUR_S, return_inverse=True)
     return np.fromiter(map(place, quarters.tolist()), (np.int64, 2))[which].T

@@ -5,6 +5,7 @@ from. It is worse if the whole interval of its lead in top-3 accuracy lies below
 """
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from edge.experiments.arms import BoardArm
 from edge.suggesting import scoring
@@ -28,12 +29,14 @@ def compare(
     if active:
         rivals.append((active.id, active, max(seen, seen_by(active.manifest, history))))
     found = []
-    for name, rival, start in rivals:
+    for start, alike in groupby(rivals, key=lambda rival: rival[2]):
         if len(unseen := scoring.evenly(history.baskets[start:], _MOST_ORDERS)) >= FEWEST_ORDERS:
             replay = Replay(history.first(start))
             ours = Hits.of(replay.served(BoardArm.MODEL, candidate), unseen)
-            theirs = Hits.of(replay.served(BoardArm.MODEL, rival), unseen)
-            found.append(Comparison(name, ours.accuracy, theirs.accuracy, ours.lead_over(theirs)))
+            for name, rival, _ in alike:
+                theirs = Hits.of(replay.served(BoardArm.MODEL, rival), unseen)
+                lead = ours.lead_over(theirs)
+                found.append(Comparison(name, ours.accuracy, theirs.accuracy, lead))
     return tuple(found)
 
 
