@@ -25,6 +25,7 @@ benchmarks: $(VENV)/.development
 	$(BIN)/python -m benchmarks.writer
 	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.latency
+	$(BIN)/python -m benchmarks.importing
 	$(if $(DATA),$(BIN)/python -m benchmarks.suggestions "$(DATA)" --plot docs/suggestions.png)
 
 simulations: $(VENV)/.development

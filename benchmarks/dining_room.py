@@ -10,8 +10,8 @@ from typing import Protocol
 import numpy as np
 
 from edge.restaurant.dayparts import Daypart
-from edge.restaurant.menu import Category, Item, Menu
-from edge.restaurant.sequence import Positions, Ranking, Sequence
+from edge.restaurant.menu import Category, Item, Menu, Ranking
+from edge.restaurant.sequence import Positions, Sequence
 from edge.restaurant.targets import Coefficient, Outcome, Target, natural_goal
 from edge.sequencing import correlation
 from edge.sequencing.choice.policy import Brief, Choice, Plan

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from edge import sample
 from edge.importers.catalogue import Catalogue
 from edge.importers.menu_file import read_menu
+from edge.importers.options import NO_OPTIONS
 from edge.restaurant.menu import NO_MENU, Menu
 from edge.restaurant.money import Currency
 from edge.suggesting.context import Context
@@ -18,7 +19,9 @@ DAYS, CARS_A_DAY = 60, 100
 
 
 def simulated_history() -> History:
-    file = read_menu(sample.MENU, Currency.named(sample.CURRENCY), Catalogue(NO_MENU, {}), "utf-8")
+    file = read_menu(
+        sample.MENU, Currency.named(sample.CURRENCY), Catalogue(NO_MENU, {}), NO_OPTIONS
+    )
     menu = Menu(1, file.categories)
     drivers, dice = Drivers(**sample.tastes()), random.Random(0)
     opening = datetime(2026, 1, 5, 6, tzinfo=ZoneInfo(sample.TIMEZONE))

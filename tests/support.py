@@ -1,5 +1,6 @@
 """A small restaurant and ways to talk to it, shared by the tests."""
 
+import io
 import json
 import os
 import subprocess
@@ -7,13 +8,17 @@ import sys
 import time
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import urlencode
 
+import openpyxl
 import pytest
+from PIL import Image
 
-from edge.appliance.importing import import_menu, import_orders
-from edge.importers.order_file import Options
+from edge.appliance.importing.menu import import_menu
+from edge.appliance.importing.orders import import_orders
+from edge.importers.options import Options
 from edge.restaurant.devices import Role
-from edge.store import devices
+from edge.store import devices, menus
 
 ROOT = Path(__file__).parent.parent
 REAL_DATA = Path(os.environ.get("MAITRE_REAL_DATA", ROOT.parent / "shared" / "data"))
@@ -33,6 +38,19 @@ Extras,Shake,5.00
 """
 MAINS = ["burger", "wrap", "salad", "steak", "soup"]
 EXTRAS = ["fries", "cola", "shake"]
+MEALS = """Category,Name,Size,Price,Parts,Allergens
+Meals,Burger meal,,9.00,Burger + Fries or Slaw + Cola,
+Meals,Wrap meal,,9.00,Wrap + Fries + Cola,
+Mains,Burger,,12.00,,"gluten, milk"
+Mains,Wrap,,8.00,,
+Mains,Satay,,7.00,,peanuts
+Sides,Fries,Regular,3.00,,none
+Sides,Fries,Large,4.00,,none
+Sides,Slaw,,2.00,,egg
+Sides,Shake,,5.00,,milk
+Drinks,Cola,,4.00,,none
+Drinks,Shake,,5.00,,
+"""
 
 
 def eventually(check, seconds=20):
@@ -65,8 +83,26 @@ def order(id="1", items=("burger",), **more):
     return {"id": id, "lines": [line(item) for item in items]} | more
 
 
+def workbook(*sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for number, rows in enumerate(sheets, 1):
+        sheet = book.create_sheet(f"Sheet {number}")
+        for row in rows:
+            sheet.append(row)
+        for cell in (cell for row in sheet for cell in row if cell.data_type == "f"):
+            cell.data_type = "s"  # as typed, since nothing here would work a formula out
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def picture(size, **settings):
+    Image.new("RGB", size, "orange").save(data := io.BytesIO(), "JPEG", **settings)
+    return data.getvalue()
+
+
 def set_clock(monkeypatch, text):
-    monkeypatch.setattr("edge.appliance.running.now", lambda: datetime.fromisoformat(text))
+    monkeypatch.setattr("edge.appliance.clock.now", lambda: datetime.fromisoformat(text))
 
 
 class BackOffice:
@@ -80,15 +116,27 @@ class BackOffice:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
-    def import_menu(self, content=MENU, **options):
-        return import_menu(self.store, self.file(content), **options)
+    def import_menu(self, content=MENU, dry_run=False, **options):
+        return import_menu(
+            self.store, self.file(content), Options(**options), who="owner", dry_run=dry_run
+        )
 
-    def import_orders(self, content, **options):
-        return import_orders(self.store, self.file(content), Options(**options))
+    def import_orders(self, content, dry_run=False, **options):
+        return import_orders(
+            self.store, self.file(content), Options(**options), who="owner", dry_run=dry_run
+        )
 
     def pair(self, name, role):
         with self.store.write() as db:
             return devices.pair(db, name, Role(role))
+
+    def menu(self):
+        with self.store.read() as db:
+            return menus.current(db)
+
+    def dump(self):
+        with self.store.read() as db:
+            return list(db.conn.iterdump())
 
     def rows(self, sql):
         with self.store.read() as db:
@@ -113,8 +161,11 @@ class Client:
     def put(self, path, **body):
         return self.call("PUT", path, body)
 
-    def poll(self, id="1"):
-        answer = self.get(f"/v1/sequence?session={id}")
+    def patch(self, path, **body):
+        return self.call("PATCH", path, body)
+
+    def poll(self, id="1", **query):
+        answer = self.get(f"/v1/sequence?{urlencode({'session': id} | query)}")
         return answer["sequence_id"], {c["id"]: c["items"] for c in answer["categories"]}
 
     def results(self, kind, *records, **more):

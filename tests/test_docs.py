@@ -4,9 +4,9 @@ import re
 import click
 import pytest
 
-from edge.appliance.importing import import_weather
+from edge.appliance.importing.weather import import_weather
 from edge.cli.main import maitre
-from edge.restaurant.menu import slug
+from edge.restaurant.names import slug
 from firmware_sim.cli import main as simulator
 from tests.support import ROOT
 
@@ -29,6 +29,7 @@ def examples(page, language):
 )
 def test_every_command_and_option_is_documented(path, command):
     manual = PAGES["getting-started.md"] + PAGES["importing.md"] + PAGES["simulation.md"]
+    manual += PAGES["rules.md"] + PAGES["exporting.md"]
     options = [p.opts[0] for p in command.params if isinstance(p, click.Option)]
     assert [word for word in (f"`{path}", *options) if word not in manual] == []
 
@@ -36,7 +37,7 @@ def test_every_command_and_option_is_documented(path, command):
 def test_the_api_page_lists_exactly_the_calls_that_exist(manager):
     paths = manager.get("/openapi.json")["paths"]
     served = {(method.upper(), path) for path, methods in paths.items() for method in methods}
-    assert set(re.findall(r"`(GET|PUT|POST) (/[^`?]+)", PAGES["api.md"])) == served
+    assert set(re.findall(r"`(GET|PUT|POST|PATCH) (/[^`?]+)", PAGES["api.md"])) == served
 
 
 def test_the_api_pages_examples_are_real(tablet):
@@ -47,9 +48,10 @@ def test_the_api_pages_examples_are_real(tablet):
 
 
 def test_the_example_files_import(office):
-    menu, orders, weather = examples("importing.md", "csv")
+    menu, detailed, orders, weather = examples("importing.md", "csv")
+    assert office.import_menu(detailed).after.allergens["burger-meal"] == {"egg", "gluten", "milk"}
     office.import_menu(menu)
-    assert office.import_orders(orders).file.orders[0].revenue == 2 * 820 + 290
+    assert office.import_orders(orders).sales.revenue == 2 * 820 + 290
     assert import_weather(office.store, office.file(weather)).covered == 1
 
 

@@ -22,15 +22,29 @@ pytestmark = needs_real_data
         ("takeaway-london/orders.csv", "GBP", 13_397, 446_517_45, "sorted (by price"),
         ("bakery-edinburgh/orders.csv", "GBP", 9_465, 0, "in the order of adding"),
         ("chipotle/orders.tsv", "USD", 1_834, 34_500_16, "in the order of adding"),
+        ("tills/toast-item-selections.csv", "USD", 1_006, 23_448_12, "in the order of adding"),
+        ("tills/square-items-may.csv", "USD", 163, 1_739_00, "in the order of adding"),
+        ("tills/square-items-july.csv", "USD", 103, 1_027_00, "in the order of adding"),
     ],
 )
 def test_order_files_import_to_the_right_totals_once(office, file, orders, revenue, rows):
-    for added in (orders, 0):
+    for is_new in (True, False):
         said = maitre("orders", "import", REAL_DATA / file, "--data", office.folder).stdout
         assert f"Rows are {rows}" in said
-        assert f"Added {added:,} orders" in said
+        assert ("Added 0 orders" not in said) == is_new
         status = json.loads(maitre("status", "--json", "--data", office.folder).stdout)
         assert status["orders"] == {"count": orders, "revenue": revenue}
+
+
+@pytest.mark.parametrize(
+    ("file", "currency", "summary"),
+    [
+        ("takeaway-london/menu.csv", "GBP", "248 items in 27 categories"),
+        ("tills/square-item-library.csv", "USD", "56 items with 60 variations"),
+    ],
+)
+def test_menus_import_whole(office, file, summary):
+    assert summary in maitre("menu", "import", REAL_DATA / file, "--data", office.folder).stdout
 
 
 def test_london_from_its_files_to_sequences_and_model_suggestions(office, tmp_path):

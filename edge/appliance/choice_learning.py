@@ -10,10 +10,8 @@ from edge.appliance.positions import TodaysPositions
 from edge.appliance.setup import LiveSetup, Setup
 from edge.appliance.standing_orders import StandingOrders
 from edge.restaurant.dayparts import Daypart
-from edge.restaurant.menu import NO_MENU, Menu
+from edge.restaurant.menu import NO_MENU, Menu, Ranking
 from edge.restaurant.records import quantities
-from edge.restaurant.sequence import Ranking
-from edge.restaurant.settings import now
 from edge.restaurant.targets import Outcome
 from edge.sequencing.choice.policy import Brief, Choice, Plan
 from edge.sequencing.choice.prior import Prior
@@ -51,8 +49,10 @@ class ChoiceLearner:
             if not setup.menu.dishes:
                 return None
             self._learn(setup)
-            brief = _brief(setup)
-            if (wanted := (brief, setup.version, self._learned)) != self._planned_for:
+            brief, holds = _brief(setup), setup.rules().holds
+            if (
+                wanted := (brief, setup.version, setup.rules().digest, holds, self._learned)
+            ) != self._planned_for:
                 self._plan, self._planned_for = self._improve(setup, brief), wanted
                 self.standing.keep(self._plan)
             if daypart and daypart is not brief.daypart:
@@ -60,9 +60,8 @@ class ChoiceLearner:
             return self._plan
 
     def _improve(self, setup: Setup, brief: Brief) -> Plan:
-        menu = setup.menu
-        on_sale = np.array([dish.item in setup.rules.available for dish in menu.dishes])
-        return self._choice.plan(menu, brief, on_sale, self.standing.ranking(menu, brief))
+        rules, standing = setup.rules(), self.standing.ranking(setup.menu, brief)
+        return self._choice.plan(setup.menu, brief, rules.on_sale, standing, rules.holds)
 
     def _start_over(self, menu: Menu) -> None:
         self._menu = menu
@@ -113,5 +112,5 @@ class ChoiceLearner:
 
 
 def _brief(setup: Setup) -> Brief:
-    step, daypart = setup.menu_step, setup.settings.daypart(now())
+    step, daypart = setup.menu_step, setup.settings.daypart(setup.clock.now())
     return Brief(step.target, step.aim, daypart, setup.menu_period.experiment.max_move)

@@ -66,6 +66,7 @@ class CorrelationLearner:
     def _positions(self, served: sessions.Served) -> Positions:
         """The positions first served, for today's dishes."""
         menu, then = served.sequence.menu, served.sequence.first_positions()
+        then[list(served.sequence.held)] = ABSENT
         if hidden := set(served.hidden):
             then[[dish.item in hidden for dish in menu.dishes]] = ABSENT
         return self._todays.of(then, menu)

@@ -14,6 +14,7 @@ import msgspec
 from edge.appliance.suggestions import Ask, Suggester, Suggestion
 from edge.errors import BadInput
 from edge.restaurant import limits
+from edge.restaurant.allergens import Allergens
 from edge.restaurant.records import order_number
 
 FORGOTTEN_AFTER_S = 15 * 60
@@ -33,6 +34,7 @@ class _Car:
     order: str | None
     basket: tuple[str, ...]
     since: float
+    excluded: Allergens = frozenset()
     # Kept until the rules or the model change, so that the board does not flicker.
     shown: tuple[object, Suggestion] | None = None
 
@@ -48,13 +50,14 @@ class Lanes:
         self._cars: dict[str, _Car] = {}
         self._nobody = _Car(None, (), time.monotonic())
 
-    def fill(self, lane: str, order: str, basket: tuple[str, ...]) -> LaneView:
+    def fill(self, lane: str, order: str, basket: tuple[str, ...], excluded: Allergens) -> LaneView:
         with self._lock:
             cars = {name: car for name, car in self._cars.items() if not car.is_stale}
             if (car := cars.get(lane)) is None and len(cars) >= limits.LANES:
                 raise BadInput(f"at most {limits.LANES} lanes can be in use at once", "lane")
             same = car and (car.order, car.basket) == (order, basket)
-            cars[lane] = _Car(order, basket, time.monotonic(), car.shown if car and same else None)
+            shown = car.shown if car and same else None
+            cars[lane] = _Car(order, basket, time.monotonic(), excluded, shown)
             self._cars = cars
         return self.view(lane)
 
@@ -72,7 +75,8 @@ class Lanes:
             if self._nobody.is_stale:  # the hour has moved on
                 self._nobody = _Car(None, (), time.monotonic())
             car = self._nobody
-        edition = self._suggester.edition
+        edition = self._suggester.edition(car.excluded)
         if car.shown is None or car.shown[0] != edition:
-            car.shown = edition, self._suggester.suggest(Ask(car.order, car.basket))
+            ask = Ask(car.order, car.basket, excluded=car.excluded)
+            car.shown = edition, self._suggester.suggest(ask)
         return LaneView(lane, car.order, car.basket, car.shown[1])

@@ -11,7 +11,7 @@ from edge.restaurant.decoding import decode
 from edge.restaurant.records import Line, Order, quantities
 from edge.restaurant.revisions import Result, Status, fingerprint, judge
 from edge.restaurant.uploads import OrderUpload
-from edge.store import cars, menus, orders
+from edge.store import cars, menus, orders, refunds
 from edge.store.sales import Stored
 
 _RESEND_WITHIN = timedelta(hours=6)
@@ -56,7 +56,10 @@ class OrderIntake(Intake):
         if not earlier and order.at and abs(self.clocks.now - order.at) < _JUST_NOW:
             cars.follow(self.db, order, self.clocks.arrived_at)
         orders.put(self.db, order, self.supersede(earlier, upload, upload.at), device=self.device)
-        if not earlier and order.business_day == self.settings.business_day(self.clocks.now):
+        today = self.settings.business_day(self.clocks.now)
+        if earlier:
+            refunds.note_revision(self.db, earlier.record, order, today)
+        elif order.business_day == today:
             self.finished_today.add(order.number)
 
     def _earlier(self, upload: OrderUpload, order: Order) -> Stored[Order] | None:
@@ -94,7 +97,12 @@ def _only_removes(upload: OrderUpload, stored: Stored[Order]) -> bool:
 def _judge(upload: OrderUpload, earlier: Stored[Order] | None) -> Result:
     if earlier is None or not earlier.receipt.is_import or upload.revision:
         return judge(upload, earlier.receipt.revisions if earlier else {})
-    if quantities(upload.lines) == quantities(earlier.record.lines) and not upload.abandoned:
+    sent, imported = quantities(upload.lines), earlier.record
+    before_voids = quantities((*imported.lines, *imported.voided))
+    if (
+        sent in (quantities(imported.lines), before_voids)
+        and upload.abandoned <= imported.abandoned
+    ):
         return Result(upload.id, Status.DUPLICATE, "already imported from the till's export")
     reason = "id: a different order was imported under it; to correct that one, raise `revision`"
     return Result(upload.id, Status.CONFLICT, reason)

@@ -1,18 +1,20 @@
 """The running appliance: its parts, its background work, and the use cases that span them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 import msgspec
 
-from edge.appliance import clock, verdicts
+from edge.appliance import verdicts
 from edge.appliance.basket_learning import OrderLearner, TableLearner
 from edge.appliance.choice_learning import ChoiceLearner
 from edge.appliance.chores import Chore
+from edge.appliance.clock import Clocks
 from edge.appliance.correlation_learning import CorrelationLearner
+from edge.appliance.editing import Editor
 from edge.appliance.lanes import Lanes
 from edge.appliance.models import ActiveModel
 from edge.appliance.offers import OfferLog
@@ -22,14 +24,14 @@ from edge.appliance.sequences import Sequences
 from edge.appliance.session_intake import SessionIntake
 from edge.appliance.setup import REQUEST_WAIT_S, LiveSetup
 from edge.appliance.suggestions import Suggester
+from edge.appliance.timekeeping import Timekeeper
 from edge.errors import BadInput, MaitreError, NotFound
 from edge.experiments.arms import BoardExperiment, Experiment, MenuExperiment
 from edge.restaurant.devices import Device
 from edge.restaurant.revisions import Result
-from edge.restaurant.settings import now
 from edge.restaurant.uploads import StatedTime
 from edge.restaurant.weather import Reading
-from edge.store import menus, periods, refused, weather
+from edge.store import changes, periods, photos, refused, values, weather
 from edge.store.database import Store
 
 # Start-up waits this long for the model and the learners, then serves from the fallbacks.
@@ -40,6 +42,8 @@ class Appliance:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.setup = LiveSetup(store)
+        self.clock = self.setup.current.clock
+        self._timekeeper = Timekeeper(store, self.setup)
         self.correlation_learner = CorrelationLearner(store, self.setup)
         self.choice_learner = ChoiceLearner(store, self.setup)
         self.sequences = Sequences(store, self.setup, self.correlation_learner, self.choice_learner)
@@ -60,6 +64,7 @@ class Appliance:
             Chore("learning from choices", self.choice_learner.catch_up),
             Chore("watching for harm", Referee(store, self.setup).catch_up),
             Chore("loading the setup", self.setup.refresh),
+            Chore("keeping time", self._timekeeper.catch_up),
             Chore("loading the model", self._model.catch_up),
             Chore("saving what was shown", self._save_what_is_due),
         )
@@ -87,12 +92,16 @@ class Appliance:
     def problems(self) -> list[str]:
         """Without details, since anyone may ask. The log has those."""
         failing = [f"{chore.name} is failing" for chore in self._chores if chore.problem]
-        return [*failing, self._model.problem] if self._model.problem else failing
+        return [*failing, *filter(None, (self._model.problem, self._timekeeper.problem))]
+
+    def clocks(self, device: Device, sent_at: StatedTime | None) -> Clocks:
+        sent = self.setup.current.settings.to_utc(sent_at.value) if sent_at else None
+        return self.clock.read(device, sent)
 
     def take_sessions(
         self, device: Device, records: Sequence[msgspec.Raw], sent_at: StatedTime | None
     ) -> list[Result]:
-        settings, clocks = self.setup.current.settings, self._clocks(sent_at)
+        settings, clocks = self.setup.current.settings, self.clocks(device, sent_at)
         with self.store.write(REQUEST_WAIT_S) as db:
             self.sequences.write_unsaved(db)
             results = SessionIntake(db, settings, device.id, clocks).take_all(records)
@@ -102,7 +111,7 @@ class Appliance:
     def take_orders(
         self, device: Device, records: Sequence[msgspec.Raw], sent_at: StatedTime | None
     ) -> list[Result]:
-        settings, clocks = self.setup.current.settings, self._clocks(sent_at)
+        settings, clocks = self.setup.current.settings, self.clocks(device, sent_at)
         with self.store.write(REQUEST_WAIT_S) as db:
             offers = self._offers.write(db)
             intake = OrderIntake(db, settings, device.id, clocks)
@@ -112,21 +121,24 @@ class Appliance:
         self.lanes.finish(intake.finished_today)
         return results
 
-    def set_available(self, item: str, available: bool) -> None:
+    def edit(self, device: Device, change: Callable[[Editor], object]) -> None:
         with self.setup.change() as db:
-            menus.set_available(db, item, available)
+            change(Editor(db, device.name, self.clock.now()))
 
     def set_weather(self, reading: Reading, valid_for: timedelta) -> None:
+        moment = self.clock.now()
         with self.setup.change() as db:
-            weather.set_current(db, weather.Current(reading, now(), now() + valid_for))
+            weather.set_current(db, weather.Current(reading, moment, moment + valid_for))
 
-    def run_experiment(self, experiment: Experiment) -> Experiment:
+    def run_experiment(self, device: Device, experiment: Experiment) -> Experiment:
         settled, menu = experiment.settled(), self.setup.current.menu
         if settled.needs_costs and not menu.has_margins:
             message = "margin needs a cost for at least half of the items; import a menu with them"
             raise BadInput(message, settled.needs_costs)
         with self.setup.change() as db:
-            periods.change(db, settled)
+            if periods.change(db, settled):
+                what = f"Started the {settled.surface} experiment {values.json_text(settled)}."
+                changes.log(db, self.clock.now(), device.name, what)
         self.correlation_learner.catch_up()
         self.choice_learner.catch_up()
         return settled
@@ -146,11 +158,15 @@ class Appliance:
         with self.store.read() as db:
             return refused.newest(db, before, limit)
 
+    def latest_changes(self, before: int | None, limit: int) -> list[changes.Change]:
+        with self.store.read() as db:
+            return changes.newest(db, before, limit)
+
+    def photo(self, id: str) -> bytes:
+        with self.store.read() as db:
+            return photos.jpeg(db, id)
+
     def _save_what_is_due(self) -> None:
         self.sequences.save()
         self._offers.save_if_due()
         self.choice_learner.standing.save_if_due()
-
-    def _clocks(self, sent_at: StatedTime | None) -> clock.Clocks:
-        sent = self.setup.current.settings.to_utc(sent_at.value) if sent_at else None
-        return clock.Clocks(now(), sent, clock.is_synchronised())

@@ -4,6 +4,7 @@ import logging
 import secrets
 import threading
 from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
 from sqlite_utils import Database
@@ -14,8 +15,9 @@ from edge.appliance.setup import LiveSetup, Setup
 from edge.errors import MaitreError
 from edge.experiments.arms import MenuArm
 from edge.experiments.assignment import arm_for
-from edge.restaurant.sequence import Ranking, Sequence
-from edge.restaurant.settings import now
+from edge.restaurant.menu import Ranking
+from edge.restaurant.rules import Rules
+from edge.restaurant.sequence import SWITCHED_OFF, Sequence
 from edge.sequencing import bounds, correlation
 from edge.store import sequences
 from edge.store.database import Store
@@ -44,19 +46,21 @@ class Sequences:
         """Never blocks."""
         return self._recent.get((device, session))
 
-    def fix(self, device: int, session: str) -> Sequence | None:
+    def fix(self, device: int, session: str, rules: Rules, at: datetime) -> Sequence | None:
         """The session's sequence, drawn now if it has none; None while there is no menu.
 
         It is on disk before the answer, unless the disk is full or busy. The guest then gets
         the menu all the same, and `save` catches up later.
         """
         key, setup = (device, session), self._setup.current
+        if rules.menu.version != setup.menu.version:  # a new menu came while this waited
+            rules = setup.rules(at, rules.excluded)
         if not setup.menu.dishes:
             return None
         with self._lock:
             sequence = self._recent.get(key) or self._stored(key)
             if sequence is None:
-                sequence = self._unsaved[key] = self._draw(setup, device, session)
+                sequence = self._unsaved[key] = self._draw(setup, key, rules, at)
             self._recent[key] = sequence
             if len(self._recent) > IN_MEMORY:
                 oldest = next(iter(self._recent))
@@ -95,22 +99,26 @@ class Sequences:
             log.error("Could not look up a sequence; drawing a new one: %s", error)
             return None
 
-    def _draw(self, setup: Setup, device: int, session: str) -> Sequence:
-        period, menu = setup.menu_period, setup.menu
+    def _draw(self, setup: Setup, key: _Key, rules: Rules, at: datetime) -> Sequence:
+        (device, session), period, menu = key, setup.menu_period, setup.menu
         arm, instead_of = arm_for(period, setup.secret, device, session)
+        if setup.rulebook.house.owners_order:
+            arm, instead_of = SWITCHED_OFF, None
         ranking, shuffled = self._ranking(setup, arm)
         return Sequence(
             id=secrets.token_hex(12),  # random, so that it says nothing of the arm
             device=device,
             session=session,
-            served_at=now(),
+            served_at=at,
             period=period.id,
             arm=arm,
             menu=menu,
-            ranking=ranking,
-            withheld=setup.rules.withheld,
+            ranking=rules.holds.applied(menu, ranking, rules.on_sale),
+            withheld=rules.withheld,
             shuffled=shuffled,
             instead_of=instead_of,
+            closed=rules.closed_categories,
+            held=tuple(np.flatnonzero(rules.holds.mask(menu)).tolist()),
         )
 
     def _ranking(self, setup: Setup, arm: str) -> tuple[Ranking, bool]:

@@ -10,6 +10,7 @@ from edge.restaurant.menu import Menu
 from edge.restaurant.records import Session
 from edge.restaurant.revisions import Result, Status, judge
 from edge.restaurant.sequence import Sequence
+from edge.restaurant.settings import is_plausible
 from edge.restaurant.uploads import Feedback, SessionUpload
 from edge.store import menus, sequences, sessions
 from edge.store.sales import Stored
@@ -40,7 +41,9 @@ class SessionIntake(Intake):
     def _started_at(self, upload: SessionUpload, sequence: Sequence | None) -> datetime:
         if upload.started_at:
             return self.true_time(upload.started_at)
-        if sequence:
+        # The first poll's time is no good if the Pi's clock has been shown to be wrong.
+        trusted = self.clocks.now == self.clocks.arrived_at
+        if sequence and trusted and is_plausible(sequence.served_at):
             return sequence.served_at
         return self.clocks.now - timedelta(seconds=upload.duration_s)
 

@@ -8,13 +8,16 @@ from datetime import datetime, timedelta
 
 from sqlite_utils import Database
 
+from edge.appliance.clock import Clock
 from edge.experiments.arms import BoardExperiment, MenuExperiment, Period
 from edge.experiments.rotation import Step
+from edge.restaurant.allergens import Allergens
 from edge.restaurant.devices import Device, token_hash
 from edge.restaurant.menu import Menu
+from edge.restaurant.rulebook import Rulebook
 from edge.restaurant.rules import Rules
-from edge.restaurant.settings import Settings, now
-from edge.store import devices, menus, models, periods, restaurant, weather
+from edge.restaurant.settings import Settings
+from edge.store import devices, house_rules, menus, models, periods, restaurant, weather
 from edge.store.database import Store
 from edge.store.weather import Current
 
@@ -28,7 +31,8 @@ class Setup:
     version: int
     settings: Settings
     secret: bytes
-    rules: Rules
+    rulebook: Rulebook
+    clock: Clock
     devices: dict[bytes, Device]
     menu_period: Period[MenuExperiment]
     board_period: Period[BoardExperiment]
@@ -37,28 +41,36 @@ class Setup:
     added: dict[str, datetime]  # items that joined the menu lately
 
     @classmethod
-    def load(cls, db: Database) -> "Setup":
+    def load(cls, db: Database, clock: Clock) -> "Setup":
+        settings = restaurant.settings(db)
         return cls(
             version=restaurant.setup_version(db),
-            settings=restaurant.settings(db),
+            settings=settings,
             secret=restaurant.secret(db),
-            rules=Rules(menus.current(db), menus.sold_out(db)),
+            rulebook=Rulebook(menus.current(db), house_rules.current(db), settings),
+            clock=clock,
             devices=devices.by_token_hash(db),
             menu_period=periods.current(db, MenuExperiment),
             board_period=periods.current(db, BoardExperiment),
             models=models.installed(db),
             weather=weather.current(db),
-            added=menus.added_since(db, now() - NEW_FOR),
+            added=menus.added_since(db, clock.now() - NEW_FOR),
         )
 
     @property
     def menu(self) -> Menu:
-        return self.rules.menu
+        return self.rulebook.menu
+
+    def rules(self, stated: datetime | None = None, excluded: Allergens = frozenset()) -> Rules:
+        """Hours follow the time that a device states. Nothing runs out early on its word."""
+        moment = self.clock.now()
+        return self.rulebook.at(stated or moment, excluded, self.clock.passed(moment))
 
     @property
     def menu_step(self) -> Step:
         """What the menu's learners aim at just now."""
-        return self.menu_period.experiment.step_after(now() - self.menu_period.started_at)
+        period = self.menu_period
+        return period.experiment.step_after(self.clock.now() - period.started_at)
 
     def new_items(self, moment: datetime) -> list[str]:
         since = moment - NEW_FOR
@@ -73,12 +85,12 @@ class LiveSetup:
         self._store = store
         self._lock = threading.Lock()
         with store.read() as db:
-            self.current = Setup.load(db)
+            self.current = Setup.load(db, Clock())
 
     def refresh(self) -> None:
         with self._lock, self._store.read() as db:
             if restaurant.setup_version(db) != self.current.version:
-                self.current = Setup.load(db)
+                self.current = Setup.load(db, self.current.clock)
 
     @contextmanager
     def change(self) -> Iterator[Database]:

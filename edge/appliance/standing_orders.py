@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge.restaurant.menu import Menu
-from edge.restaurant.sequence import Ranking
+from edge.restaurant.menu import Menu, Ranking
 from edge.sequencing import bounds
 from edge.sequencing.choice.policy import Brief, Plan
 from edge.store import standing_orders

@@ -1,19 +1,42 @@
 """What the appliance holds."""
 
+from datetime import timedelta
+
 import msgspec
 
-from edge.store import models, sales
+from edge.appliance import clock, timekeeping
+from edge.restaurant.targets import LONGEST_VISIT_S
+from edge.store import models, orders, sales, sequences
 from edge.store.database import Store
 from edge.store.sales import Totals
 
 
+class ClockStatus(msgspec.Struct, frozen=True):
+    """`behind_s` is how far the devices say that it is behind."""
+
+    synchronised: bool
+    behind_s: int
+
+
 class StoreStatus(msgspec.Struct, frozen=True):
+    """`orders` has the imported `refunds` taken off already."""
+
     sessions: Totals
     orders: Totals
     model: str | None
+    refunds: Totals
+    never_closed: int
+    clock: ClockStatus
 
 
 def status(store: Store) -> StoreStatus:
     with store.read() as db:
-        model = next(iter(models.installed(db).values()), None)
-        return StoreStatus(sales.totals(db, "session"), sales.totals(db, "order"), model)
+        long_ago = timekeeping.corrected_now(db) - timedelta(seconds=LONGEST_VISIT_S)
+        return StoreStatus(
+            sessions=sales.totals(db, "session"),
+            orders=orders.totals(db),
+            model=next(iter(models.installed(db).values()), None),
+            refunds=orders.refund_totals(db),
+            never_closed=sequences.never_closed(db, long_ago),
+            clock=ClockStatus(clock.is_synchronised(), int(timekeeping.behind(db).total_seconds())),
+        )

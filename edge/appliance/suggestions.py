@@ -14,9 +14,10 @@ from edge.appliance.offers import OfferLog
 from edge.appliance.setup import LiveSetup, Setup
 from edge.experiments.arms import BoardArm
 from edge.experiments.assignment import arm_for, keyed_hash
+from edge.restaurant.allergens import Allergens
 from edge.restaurant.offers import Car, Offer
 from edge.restaurant.records import order_number
-from edge.restaurant.settings import now
+from edge.restaurant.rules import Rules
 from edge.restaurant.weather import Reading
 from edge.suggesting.chain import Chain
 from edge.suggesting.context import Context
@@ -51,6 +52,7 @@ class Ask(NamedTuple):
     at: datetime | None = None
     outside: Reading = Reading()
     tablet: int | None = None  # its device, if a tablet asks
+    excluded: Allergens = frozenset()
 
 
 class _Kept(NamedTuple):
@@ -74,28 +76,32 @@ class Suggester:
         self._orders, self._tables = orders, tables
         self._kept: OrderedDict[Hashable, _Kept] = OrderedDict()
 
-    @property
-    def edition(self) -> tuple[Hashable, ...]:
+    def edition(self, excluded: Allergens) -> tuple[Hashable, ...]:
         """Changes when an answer on display must be worked out again."""
-        setup, model = self._setup.current, self._model.current
-        period = setup.board_period
-        menu = setup.menu.version, setup.rules.digest
+        setup = self._setup.current
+        return self._edition(setup, setup.rules(excluded=excluded))
+
+    def _edition(self, setup: Setup, rules: Rules) -> tuple[Hashable, ...]:
+        period, model = setup.board_period, self._model.current
+        menu = setup.menu.version, rules.digest
         return *menu, period.id, len(period.stops), model and model.id, self._orders.learned.edition
 
     def suggest(self, ask: Ask) -> Suggestion:
         """The same order and basket get the same answer, whatever was sold meanwhile."""
-        edition, setup, seen_at = self.edition, self._setup.current, now()
+        setup = self._setup.current
+        seen_at = setup.clock.now()
         moment = setup.settings.to_utc(ask.at) if ask.at else seen_at
+        rules = setup.rules(moment, ask.excluded)
         number, items = order_number(ask.order or ""), setup.menu.items
         # The menu's own strings, so that what is kept stays small whatever a device sends.
         basket = tuple({items[item].id: None for item in ask.basket if item in items})
-        key = edition, ask.tablet, number, basket, ask.outside
+        key = self._edition(setup, rules), ask.tablet, number, basket, ask.outside
         kept = self._kept.get(key)
         is_fresh = kept and time.monotonic() - kept.since < KEPT_FOR.total_seconds()
         if kept and is_fresh and abs(moment - kept.moment) < KEPT_FOR:
             return kept.suggestion
         car = self._car(setup, ask, number, moment)
-        suggestion = self._work_out(setup, ask._replace(basket=basket), car, moment)
+        suggestion = self._work_out(setup, rules, ask._replace(basket=basket), car, moment)
         if ask.order is not None and ask.tablet is None:
             picked = tuple([item.id for item in suggestion.items])
             self._log.note(Offer(car, basket, picked, suggestion.source), seen_at)
@@ -116,17 +122,17 @@ class Suggester:
             return Car(number, day, period.id, arms.control, None)
         return Car(number, day, period.id, *arm_for(period, setup.secret, str(day), number))
 
-    def _work_out(self, setup: Setup, ask: Ask, car: Car, moment: datetime) -> Suggestion:
+    def _work_out(
+        self, setup: Setup, rules: Rules, ask: Ask, car: Car, moment: datetime
+    ) -> Suggestion:
         settings, board, items = setup.settings, setup.board_period.experiment, setup.menu.items
         outside = (
             ask.outside.filled_from(setup.weather.at(moment)) if setup.weather else ask.outside
         )
         context = Context(settings.to_local(moment), *outside, settings.store, settings.region)
         memory, counts, _ = self._learned_for(ask)
-        chain = Chain(
-            self._model.current, memory, counts, setup.rules, board.rank_by, board.variety
-        )
-        new, key = setup.new_items(now()), (str(car.business_day), car.number)
+        chain = Chain(self._model.current, memory, counts, rules, board.rank_by, board.variety)
+        new, key = setup.new_items(setup.clock.now()), (str(car.business_day), car.number)
         on_trial = _turn(setup, new, key) if new and car.arm != BoardArm.POPULAR else ()
         source, picked = chain.pick(BoardArm(car.arm), ask.basket, context, on_trial)
         why = reasons(picked, ask.basket, context.hour, counts, setup.menu, new)

@@ -1,18 +1,30 @@
 """The answer to "does it earn money?", for one period of one experiment."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Generic
 
 import msgspec
 from msgspec import Struct
 from sqlite_utils import Database
 
+from edge.appliance import timekeeping
 from edge.experiments.arms import AnyPeriod, BoardArm, Experiment, MenuExperiment
 from edge.experiments.sentences import Sentences
 from edge.experiments.verdict import Judgement, Trial
 from edge.restaurant.menu import Menu
-from edge.store import cars, coverage, ledgers, menus, periods, restaurant, uptake
+from edge.restaurant.targets import LONGEST_VISIT_S
+from edge.store import (
+    cars,
+    coverage,
+    house_rules,
+    ledgers,
+    menus,
+    periods,
+    restaurant,
+    sequences,
+    uptake,
+)
 from edge.store.coverage import Coverage
 from edge.store.uptake import Uptake
 
@@ -38,6 +50,7 @@ class Verdict(Struct, Generic[Experiment], frozen=True):
     settings: Experiment
     count: int
     unmatched: int
+    never_closed: int
     a_day: float
     arms: list[ArmVerdict]
     winner: str | None
@@ -70,6 +83,8 @@ def verdict(db: Database, period: AnyPeriod) -> Verdict[Any]:
         for found in trial.judgements
     ]
     unmatched = ledgers.unmatched(db, period, ended_at)
+    long_ago = timekeeping.corrected_now(db) - timedelta(seconds=LONGEST_VISIT_S)
+    never_closed = sequences.never_closed(db, long_ago, period.id)
     return Verdict[Any](
         period=period.id,
         previous_period=previous,
@@ -78,21 +93,28 @@ def verdict(db: Database, period: AnyPeriod) -> Verdict[Any]:
         settings=period.experiment,
         count=len(trial.ledger),
         unmatched=unmatched,
+        never_closed=never_closed,
         a_day=trial.ledger.a_day,
         arms=arms,
         winner=trial.winner,
         offer=None if ended_at else trial.offer,
-        warnings=[*words.warnings(), *_gaps(db, words, unmatched, menu)],
+        warnings=[*words.warnings(), *_gaps(db, words, unmatched, never_closed, menu)],
     )
 
 
-def _gaps(db: Database, words: Sentences, unmatched: int, menu: Menu) -> Iterator[str]:
+def _gaps(
+    db: Database, words: Sentences, unmatched: int, never_closed: int, menu: Menu
+) -> Iterator[str]:
     """What the figures do not rest on."""
     period, counted = words.trial.period, len(words.trial.ledger)
     if unmatched > max(_FEW, counted * _SMALL_SHARE):
         lack = "a `sequence_id` that was served" if words.unit == "session" else "a matching order"
         yield f"{unmatched:,} {words.unit}s lack {lack}, so they are in none of these figures."
+    if never_closed > max(_FEW, counted * _SMALL_SHARE):
+        yield f"{never_closed:,} sessions polled but were never uploaded, so they are left out."
     if isinstance(period.experiment, MenuExperiment):
+        if house_rules.current(db).owners_order and not words.is_over:
+            yield "The owner's order is switched on, so new sessions are left out."
         if period.experiment.needs_costs and (missing := len(menu.items) - menu.costed):
             count = f"{missing:,} of {len(menu.items):,}"
             yield f"Items without a cost are taken to have the usual share of margin: {count}."

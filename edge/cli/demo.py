@@ -13,7 +13,8 @@ from pathlib import Path
 import click
 
 from edge import sample
-from edge.appliance import importing, installing
+from edge.appliance import installing
+from edge.appliance.importing.menu import import_menu
 from edge.cli.launch import serving
 from edge.errors import NeedsRepair
 from edge.restaurant.devices import Role
@@ -54,7 +55,7 @@ def _open_restaurant(folder: Path) -> dict[str, str]:
     creation.create(folder, Settings.new(sample.CURRENCY, sample.TIMEZONE))
     roles = dict.fromkeys(_TABLES, Role.TABLET) | {"lane": Role.BOARD, "you": Role.MANAGER}
     with Store(folder) as store:
-        importing.import_menu(store, sample.MENU)
+        import_menu(store, sample.MENU, who="demo")
         installing.install(store, Bundle.read(sample.BUNDLE))
         with store.write() as db:
             return {name: devices.pair(db, name, role) for name, role in roles.items()}

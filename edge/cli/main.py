@@ -5,7 +5,19 @@ import sys
 import click
 
 from edge import __version__
-from edge.cli import demo, devices, evaluate, importing, models, report, restaurant, serve
+from edge.cli import (
+    demo,
+    devices,
+    evaluate,
+    export,
+    importing,
+    menu,
+    models,
+    report,
+    restaurant,
+    rules,
+    serve,
+)
 from edge.errors import MaitreError
 
 
@@ -15,9 +27,12 @@ from edge.errors import MaitreError
         restaurant.settings,
         restaurant.status,
         report.report,
-        importing.menu,
+        menu.menu,
         importing.orders,
+        importing.sessions,
         importing.weather,
+        export.export,
+        rules.rules,
         devices.device,
         models.train,
         evaluate.evaluate,

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import getpass
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -34,6 +35,18 @@ other_stores = click.option(
 )
 
 
+DAY = click.DateTime(["%Y-%m-%d"])
+
+
+def account() -> str:
+    """Who runs this command, for the log of changes."""
+    try:
+        name = os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        name = f"user {os.getuid()}"
+    return f"{name} (command line)"
+
+
 def require_writable(path: Path | None, option: str) -> None:
     """Before long work, and not after it."""
     if path and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
@@ -47,19 +60,6 @@ def train_extra() -> Iterator[None]:
     except ModuleNotFoundError as error:
         remedy = "in Maitre's checkout, run: pip install '.[train]'"
         raise NeedsRepair(f"training needs {error.name}; {remedy}") from None
-
-
-def _known_encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:
-    try:
-        "text".encode(name)
-    except LookupError:
-        raise click.BadParameter(f"{name!r} is not a known text encoding") from None
-    return name
-
-
-encoding = click.option(
-    "--encoding", default="utf-8", callback=_known_encoding, help="Default: utf-8."
-)
 
 
 def choice(name: str, kind: type[StrEnum], **settings: Any) -> Callable[[Command], Command]:

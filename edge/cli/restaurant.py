@@ -5,13 +5,14 @@ from pathlib import Path
 import click
 import msgspec
 
+from edge.appliance.status import ClockStatus
 from edge.appliance.status import status as read_status
 from edge.cli import options
 from edge.cli.wording import counted, menu_size
 from edge.experiments.arms import BoardExperiment, MenuExperiment
-from edge.restaurant.menu import slug
+from edge.restaurant.names import slug
 from edge.restaurant.settings import DEFAULT_DAY_STARTS_HOUR, Settings
-from edge.store import creation, menus, periods, refused, restaurant
+from edge.store import creation, house_rules, menus, periods, refused, restaurant
 from edge.store.database import Store
 
 
@@ -62,6 +63,7 @@ def status(as_json: bool, folder: Path) -> None:
         found = read_status(store)
         with store.read() as db:
             settings, menu, kept = restaurant.settings(db), menus.current(db), refused.count(db)
+            switched_off = house_rules.current(db).owners_order
             stopped = [*periods.current(db, MenuExperiment).stops]
             stopped += periods.current(db, BoardExperiment).stops
     if as_json:
@@ -72,8 +74,24 @@ def status(as_json: bool, folder: Path) -> None:
     click.echo(f"Menu      {menu_size(menu)}")
     click.echo(f"Sessions  {found.sessions.count:,}, {money(found.sessions.revenue)}")
     click.echo(f"Orders    {found.orders.count:,}, {money(found.orders.revenue)}")
+    if found.refunds.count:
+        click.echo(f"Refunds   {found.refunds.count:,}, {money(found.refunds.revenue)}, taken off")
     click.echo(f"Model     {found.model or 'none; suggestions come from counts'}")
+    click.echo(f"Clock     {_clock(found.clock)}")
+    if switched_off:
+        click.echo("Tablets   in the owner's order; end that with `maitre rules owners-order off`")
+    if found.never_closed:
+        click.echo(f"Unclosed  {counted(found.never_closed, 'session')} polled, but never uploaded")
     if stopped:
         click.echo(f"Stopped   {', '.join(stopped)}, for doing harm; see `maitre report`")
     if kept:
         click.echo(f"Refused   {counted(kept, 'upload')}, in neither total; see GET /v1/refused")
+
+
+def _clock(clock: ClockStatus) -> str:
+    if clock.synchronised:
+        return "synchronised"
+    behind = (
+        f"; the devices put it {clock.behind_s // 60:,} minutes forward" if clock.behind_s else ""
+    )
+    return f"unsynchronised{behind}"

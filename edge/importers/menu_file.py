@@ -1,50 +1,48 @@
 """A price list."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from edge.errors import BadInput
-from edge.importers import catalogue, numbers
+from edge.importers import catalogue
 from edge.importers.catalogue import Catalogue
-from edge.importers.order_table import ORDER_HEADINGS
-from edge.importers.table import Table, heading_key, read_table
+from edge.importers.menu_details import Details
+from edge.importers.menu_table import categories_of_rows, read_menu_table
+from edge.importers.numbers import MoneyColumn
+from edge.importers.options import Options
+from edge.importers.table import Table
+from edge.importers.translations import languages_in
 from edge.restaurant import limits
-from edge.restaurant.menu import Category, Item, Menu, slug
+from edge.restaurant.menu import Category, Item, Menu, Translation
 from edge.restaurant.money import Currency
-
-HEADINGS = {
-    "item": catalogue.ITEM_HEADINGS,
-    "price": ("price", "unit price", "item price", "product price", "selling price"),
-    "cost": ("cost", "unit cost", "cost price", "item cost", "food cost", "default unit cost"),
-    "category": catalogue.CATEGORY_HEADINGS,
-    "item id": (*catalogue.ITEM_ID_HEADINGS, "id", "code"),
-}
+from edge.restaurant.names import slug
 
 
 @dataclass(frozen=True)
 class MenuFile:
     table: Table
     categories: tuple[Category, ...]
+    photos: dict[str, bytes]
+    new_ids: dict[str, str]  # for known items that the file gives another id
 
 
-def read_menu(path: Path, currency: Currency, known: Catalogue, encoding: str) -> MenuFile:
-    table = read_table(path, HEADINGS, {"item", "price"}, encoding)
-    _refuse_sales_export(table)
-    table.cells["category"] = _category_names(table)
-    cells = zip(table.column("item"), table.column("price"), strict=True)
-    table.skip((not item and not price for item, price in cells), "no item")
-    names = table.parse("item", catalogue.read_name)
-    prices = numbers.read_prices(table, "price", currency)
-    ids = table.parse("item id", catalogue.read_optional_id)
-    ids = [known.id_for(table, index, given) for index, given in enumerate(ids)]
-    items = list(map(Item, ids, names, prices, _costs(table, currency, ids, known.menu)))
-    listed = zip(table.cells["category"], _one_item_an_id(table, items), strict=True)
-    categories = categorised(path, listed)
-    if repeats := len(items) - sum(len(category.items) for category in categories):
+def read_menu(path: Path, currency: Currency, known: Catalogue, options: Options) -> MenuFile:
+    table = read_menu_table(path, options)
+    rows = _rows(table, currency, known)
+    listed = [
+        (name, row)
+        for names, row in zip(categories_of_rows(table), rows, strict=True)
+        for name in names
+    ]
+    bare = categorised(path, listed)
+    if repeats := len(listed) - sum(len(category.items) for category in bare):
         table.skipped["the same name and price as an earlier row"] = repeats
-    return MenuFile(table, categories)
+    new_ids = known.new_ids_among(rows)
+    details = Details(table, rows, _under_new_ids(known.items, new_ids))
+    items = details.items(currency)
+    categories = tuple(replace(c, items=tuple(items[item.id] for item in c.items)) for c in bare)
+    return MenuFile(table, _translated(table, categories, known.menu), details.photos, new_ids)
 
 
 def categorised(path: Path, listed: Iterable[tuple[str, Item]]) -> tuple[Category, ...]:
@@ -57,34 +55,22 @@ def categorised(path: Path, listed: Iterable[tuple[str, Item]]) -> tuple[Categor
     return tuple(Category(id, name, tuple(items.values())) for id, (name, items) in found.items())
 
 
-def _costs(table: Table, currency: Currency, ids: list[str], before: Menu) -> list[int | None]:
-    """A file without costs keeps those known. An item listed twice needs its cost only once."""
-    if "cost" in table.headings and "%" in "".join([table.headings["cost"], *table.cells["cost"]]):
-        table.unread.append(table.headings.pop("cost"))  # a share of the price, and not money
-    if "cost" not in table.headings:
-        return [before.items[id].cost if id in before.items else None for id in ids]
-    costs: dict[str, int] = {}
-    for index, cost in enumerate(numbers.read_costs(table, currency)):
-        if cost is not None and costs.setdefault(ids[index], cost) != cost:
-            raise table.error(index, f"{table.cells['item'][index]!r} has another cost further up")
-    return list(map(costs.get, ids))
-
-
-def _refuse_sales_export(table: Table) -> None:
-    keys = set(map(heading_key, table.unread))
-    if keys & set(map(heading_key, ORDER_HEADINGS)) and re.search(
-        "date|qty|quantity", " ".join(keys)
-    ):
-        raise BadInput(f"{table.path}: this looks like a list of sales; use `maitre orders import`")
-
-
-def _category_names(table: Table) -> list[str]:
-    names = table.parse("category", catalogue.read_optional_name)
-    given = list(filter(None, names))
-    if len(given) == len(set(given)):  # written once above each group, as merged cells are saved
-        for index in range(1, len(names)):
-            names[index] = names[index] or names[index - 1]
-    return [name or ("Other" if given else "Menu") for name in names]
+def _rows(table: Table, currency: Currency, known: Catalogue) -> list[Item]:
+    dishes = table.parse("item", catalogue.read_name)
+    sizes = table.parse("size", catalogue.read_optional_name)
+    prices = MoneyColumn(table, "price", currency).prices()
+    items, ids_of = [], dict[str, set[str]]()
+    for index, given in enumerate(catalogue.given_ids(table)):
+        name = catalogue.sized_name(dishes[index], sizes[index])
+        try:
+            items.append(item := Item(known.id_for(name, given), name, prices[index]))
+        except ValueError as error:
+            raise table.error(index, f"{name!r} {error}") from None
+        ids_of.setdefault(slug(dishes[index]), set()).add(item.id)
+    for index, (item, dish) in enumerate(zip(items, dishes, strict=True)):
+        if item.name != dish or (len(ids_of[slug(dish)]) > 1 and "size" in table.cells):
+            items[index] = replace(item, size=sizes[index] or None, size_of=dish)
+    return _one_item_an_id(table, items)
 
 
 def _one_item_an_id(table: Table, items: list[Item]) -> list[Item]:
@@ -99,3 +85,30 @@ def _one_item_an_id(table: Table, items: list[Item]) -> list[Item]:
                 "differs in name or price; rename one, or give each its own id in a SKU column",
             )
     return [items[first[item.id]] for item in items]
+
+
+def _under_new_ids(items: dict[str, Item], new_ids: dict[str, str]) -> dict[str, Item]:
+    def renamed(ids: Iterable[str]) -> tuple[str, ...]:
+        return tuple(new_ids.get(id, id) for id in ids)
+
+    moved = (replace(item, parts=tuple(map(renamed, item.parts))) for item in items.values())
+    return dict(zip(renamed(items), moved, strict=True))
+
+
+def _translated(
+    table: Table, categories: tuple[Category, ...], before: Menu
+) -> tuple[Category, ...]:
+    languages = languages_in(list(table.cells), "category")
+    names: dict[str, dict[str, str | None]] = {
+        c.id: {one.language: one.name for one in c.translations if one.language not in languages}
+        for c in before.categories
+    }
+    for language in languages:
+        cells = table.parse(f"category in {language}", catalogue.read_optional_name)
+        for (first, *_), name in zip(categories_of_rows(table), cells, strict=True):
+            if name:
+                names.setdefault(slug(first), {}).setdefault(language, name)
+    return tuple(
+        replace(c, translations=tuple(Translation(*n) for n in sorted(names.get(c.id, {}).items())))
+        for c in categories
+    )

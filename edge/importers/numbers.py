@@ -1,82 +1,144 @@
-"""Prices and quantities as tills and spreadsheets write them."""
+"""Amounts of money and quantities, as tills and spreadsheets write them."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
+from functools import cached_property
 
+import numpy as np
 from babel.numbers import is_currency
+from numpy.typing import NDArray
 
+from edge.importers.options import DecimalMark
 from edge.importers.table import Table
 from edge.restaurant import limits
 from edge.restaurant.money import Currency
 
 _AMOUNT = re.compile(r"(\D*?) ?([.,]?\d(?:[\d.,'\u2019 ]{0,40}\d)?) ?(\D*)")
+_EXPONENT = re.compile(r"\d[.,]\d{1,20}E[-+]\d\d?|\dE[-+]\d\d?", re.IGNORECASE)
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:_\d{2,3})*_\d{3}")  # 1_000_000, or India's 10_00_000
 _NO_CENTS = re.compile(r"(?<=\d)[.,][-\u2013]+")  # 12,- is twelve
-_WHOLE = re.compile(r"(\d{1,9})(?:[.,]0{1,2})?")
+_MINUS = re.compile("[-\u2212\u2013()]")
+_ZERO = re.compile(r"free|[^\w\s]? ?[-\u2013]", re.IGNORECASE)  # an accountant's 0 is a dash
+_QUANTITY = re.compile(
+    r"([-+\u2212(]?)[x\u00d7]? ?(\d{1,9}(?:[.,]\d{1,20})?|[.,]\d{1,20})[ x\u00d7)]*"
+)
+_MINOR_UNITS = re.compile(r"cents|pence|minor|\(p\)", re.IGNORECASE)
 _FLOAT_NOISE = Decimal("0.001")  # in minor units: 2.9499999 is a spreadsheet's 2.95
-_NO_COST = ("", "-", "\u2013", "?", "n/a")
-NO_REFUNDS = "refund rows cannot be imported"
 _NOT_A_PRICE = "is not a price such as 12.50"
+_MARKS = {DecimalMark.POINT: ".", DecimalMark.COMMA: ","}
 
 
-def read_prices(table: Table, name: str, currency: Currency) -> list[int]:
-    """Minor units. The whole column decides whether `1,250` has a decimal or a thousands mark."""
-    _require_currency(table, name, currency)
-    digits = table.parse(name, lambda cell: _digits(cell, currency))
-    marks = _decimal_marks(dict.fromkeys(digits))
-    return table.parse(name, lambda cell: _minor_units(_digits(cell, currency), marks, currency))
+class MoneyColumn:
+    """In minor units. The whole table decides whether `1,250` has a decimal or a thousands mark."""
+
+    def __init__(self, table: Table, name: str, currency: Currency) -> None:
+        self._table, self._name, self._currency = table, name, currency
+        heading, told = table.headings.get(name, ""), table.options.minor_units
+        minor = bool(_MINOR_UNITS.search(heading)) if told is None else told
+        self._decimals = 0 if minor else currency.decimals
+        for cell in set(table.column("currency")) - {""}:
+            if not _is_ours(cell, currency):
+                index, problem = table.cells["currency"].index(cell), _foreign(currency)
+                raise table.cell_error(index, "currency", cell, problem)
+        for sign in re.findall(r"[(\[](.+)[)\]]", heading):
+            if (_symbols(sign) or is_currency(sign)) and not _is_ours(sign, currency):
+                raise table.error(0, f"{heading} is not in {currency.code}")
+
+    def prices(self) -> list[int]:
+        return self._table.parse(self._name, self._price)
+
+    def costs(self) -> list[int | None]:
+        """Rounded, as a recipe's cost has fractions of a cent. Tills write an unknown one as 0."""
+
+        def cost(cell: str) -> int | None:
+            unknown = cell.casefold() in ("", "?", "n/a")
+            return None if unknown else _rounded(_positive(self._amount(cell))) or None
+
+        return self._table.parse(self._name, cost)
+
+    def amounts(self, blank_is_zero: bool = True) -> NDArray[np.int64]:
+        """With their signs, and rounded: a till that splits a bill leaves fractions of a cent."""
+
+        def amount(cell: str) -> int:
+            return 0 if blank_is_zero and not cell else _rounded(self._amount(cell))
+
+        return self._table.array(self._name, amount, np.int64)
+
+    def _price(self, cell: str) -> int:
+        amount = _positive(self._amount(cell))
+        if abs(amount - round(amount)) > _FLOAT_NOISE:
+            raise ValueError(f"has more decimals than {self._currency.code} has")
+        return round(amount)
+
+    def _amount(self, cell: str) -> Decimal:
+        before, digits, after = _split(cell)
+        for sign in filter(None, (_MINUS.sub("", part).strip("'+ ") for part in (before, after))):
+            if not _is_ours(sign, self._currency):
+                foreign = _symbols(sign) or is_currency(sign.upper())
+                raise ValueError(_foreign(self._currency) if foreign else _NOT_A_PRICE)
+        whole, _, fraction = digits.partition(self._decimal_mark(digits) or "_")
+        if not _GROUPED.fullmatch(whole := re.sub(r"\D", "_", whole)) or re.search(r"\D", fraction):
+            raise ValueError(_NOT_A_PRICE)
+        amount = Decimal(f"0{whole.replace('_', '')}.{fraction}").scaleb(self._decimals)
+        if amount > limits.PRICE:
+            raise ValueError(f"is over the limit of {self._currency.format(limits.PRICE)}")
+        return -amount if _MINUS.search(before + after) else amount
+
+    def _decimal_mark(self, digits: str) -> str | None:
+        written = re.findall("[.,]", digits)
+        if (own := _own_mark(digits)) or not written:
+            return own
+        if len(self._marks) == 1:
+            return next(iter(self._marks))
+        if self._decimals in (0, 3):
+            return str(written[0]) if self._decimals else None
+        flags = "--decimal-mark point or --decimal-mark comma"
+        raise ValueError(f"could have a decimal or a thousands mark; pass {flags}")
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        table = self._table
+        if table.options.decimal_mark:
+            return {_MARKS[table.options.decimal_mark]}
+        return _marks_in(table.column(self._name)) or _marks_in(table.column("price"))
 
 
-def read_costs(table: Table, currency: Currency) -> list[int | None]:
-    """Rounded, as a recipe's cost has fractions of a cent. Tills write an unknown one as 0."""
-    cells = [cell if cell.casefold() not in _NO_COST else "0" for cell in table.column("cost")]
-    _require_currency(table, "cost", currency)
-    digits = table.parse("cost", lambda cell: _digits(cell, currency, "correct it"), cells)
-    marks = _decimal_marks(digits) or _decimal_marks(
-        _digits(p, currency) for p in table.cells["price"]
-    )
-    amounts = table.parse("cost", lambda cell: _amount(cell, marks, currency), digits)
-    return [round(amount) if amount else None for amount in amounts]
-
-
-def read_quantity(cell: str) -> int:
-    if re.match(r"-\d", cell):
-        raise ValueError(f"is negative; {NO_REFUNDS}")
-    if not (match := _WHOLE.fullmatch(cell)):
-        raise ValueError("is not a whole number such as 2")
-    if int(match[1]) > limits.QUANTITY:
+def read_quantity(cell: str) -> float:
+    """A dish that is weighed, or split between bills, has a fraction. `1.000` is one."""
+    if not (match := _QUANTITY.fullmatch(_spelt_out(cell).casefold())):
+        raise ValueError("is not a number such as 2")
+    if (quantity := float(match[2].replace(",", "."))) > limits.QUANTITY:
         raise ValueError(f"is over the limit of {limits.QUANTITY}")
-    return int(match[1])
+    return quantity if match[1] in ("", "+") else -quantity
 
 
-def _require_currency(table: Table, name: str, currency: Currency) -> None:
-    """As the heading or a currency column states it."""
-    table.parse("currency", lambda cell: _check_sign(cell or currency.code, currency))
-    for sign in re.findall(r"[(\[](.+)[)\]]", table.headings[name]):
-        if (_symbols(sign) or is_currency(sign)) and not _is_ours(sign, currency):
-            raise table.error(0, f"{table.headings[name]} is not in {currency.code}")
+def _rounded(amount: Decimal) -> int:
+    return int(amount.to_integral_value(ROUND_HALF_UP))
 
 
-def _digits(cell: str, currency: Currency, remedy: str = NO_REFUNDS) -> str:
-    """The number without its currency sign."""
-    if not (match := _AMOUNT.fullmatch(_NO_CENTS.sub("", unicodedata.normalize("NFKC", cell)))):
+def _positive(amount: Decimal) -> Decimal:
+    if amount < 0:
+        raise ValueError("is negative; correct it")
+    return amount
+
+
+def _spelt_out(cell: str) -> str:
+    plain = unicodedata.normalize("NFKC", cell)
+    return _EXPONENT.sub(lambda number: f"{Decimal(number[0].replace(',', '.')):.8f}", plain)
+
+
+def _split(cell: str) -> tuple[str, str, str]:
+    """The number, and whatever stands on each side of it."""
+    text = "0" if _ZERO.fullmatch(cell) else _NO_CENTS.sub("", _spelt_out(cell))
+    if not (match := _AMOUNT.fullmatch(text)):
         raise ValueError(_NOT_A_PRICE)
-    before, digits, after = match.groups()
-    if set(before + after) & set("-\u2212\u2013("):
-        raise ValueError(f"is negative; {remedy}")
-    for sign in filter(None, (before.strip("' "), after.strip())):
-        _check_sign(sign, currency)
-    return str(digits)
+    return match[1], match[2], match[3]
 
 
-def _check_sign(sign: str, currency: Currency) -> None:
-    if not _is_ours(sign, currency):
-        foreign = _symbols(sign) or is_currency(sign.upper())
-        raise ValueError(
-            f"is not in this restaurant's {currency.code}" if foreign else _NOT_A_PRICE
-        )
+def _foreign(currency: Currency) -> str:
+    return f"is not in this restaurant's {currency.code}"
 
 
 def _is_ours(sign: str, currency: Currency) -> bool:
@@ -103,33 +165,6 @@ def _own_mark(digits: str) -> str | None:
     return None if could_be_thousands else str(marks[-1])
 
 
-def _decimal_marks(column: Iterable[str]) -> set[str]:
-    return {mark for mark in map(_own_mark, column) if mark}
-
-
-def _decimal_mark(digits: str, column_marks: set[str], currency: Currency) -> str | None:
-    written = re.findall("[.,]", digits)
-    if (own := _own_mark(digits)) or not written:
-        return own
-    if len(column_marks) == 1:
-        return next(iter(column_marks))
-    if currency.decimals in (0, 3):
-        return str(written[0]) if currency.decimals else None
-    raise ValueError("could have a decimal or a thousands mark; write it with two decimals")
-
-
-def _amount(digits: str, column_marks: set[str], currency: Currency) -> Decimal:
-    whole, _, fraction = digits.partition(_decimal_mark(digits, column_marks, currency) or "_")
-    if not _GROUPED.fullmatch(whole := re.sub(r"\D", "_", whole)) or re.search(r"\D", fraction):
-        raise ValueError(_NOT_A_PRICE)
-    amount = Decimal(f"0{whole.replace('_', '')}.{fraction}").scaleb(currency.decimals)
-    if amount > limits.PRICE:
-        raise ValueError(f"is over the limit of {currency.format(limits.PRICE)}")
-    return amount
-
-
-def _minor_units(digits: str, column_marks: set[str], currency: Currency) -> int:
-    amount = _amount(digits, column_marks, currency)
-    if abs(amount - round(amount)) > _FLOAT_NOISE:
-        raise ValueError(f"has more decimals than {currency.code} has")
-    return round(amount)
+def _marks_in(column: Iterable[str]) -> set[str]:
+    numbers = filter(None, map(_AMOUNT.fullmatch, set(column)))
+    return {mark for number in numbers if (mark := _own_mark(number[2]))}

@@ -1,124 +1,120 @@
 """A till's order history, one row for each line of an order."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from statistics import mode
 
-from edge.importers import catalogue, dates, numbers, order_rows, price_kind, row_order
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.importers import dates, numbers, order_rows, row_order
 from edge.importers.catalogue import Catalogue
-from edge.importers.dates import DateOrder
-from edge.importers.order_table import read_order_table, read_quantities
-from edge.importers.price_kind import PriceKind
-from edge.importers.row_order import RowOrder
+from edge.importers.numbers import MoneyColumn
+from edge.importers.options import RowOrder
+from edge.importers.order_building import ROW, Orders
+from edge.importers.pricing import Pricing
+from edge.importers.row_kinds import Kind, read_kinds
+from edge.importers.sold_items import SoldItems
 from edge.importers.table import Table
 from edge.restaurant.menu import Item
 from edge.restaurant.records import Line, Order
 from edge.restaurant.settings import Settings
 
-_RECENT_LINES = 50
-_AS_TOLD = "as you said"
-
-
-@dataclass(frozen=True)
-class Options:
-    """What is left as None is found out from the file."""
-
-    encoding: str = "utf-8"
-    row_order: RowOrder | None = None
-    prices: PriceKind | None = None
-    dates: DateOrder | None = None
+_ORDERS_SAMPLED = 20_000
+_ROW_ORDERS = {RowOrder.ADDED: "in the order of adding", RowOrder.SORTED: "sorted"}
+_NOT_LINES = {
+    Kind.VOID: "void",
+    Kind.NOTHING: "void",
+    Kind.MODIFIER: "a modifier or part, counted in its item's price",
+    Kind.DISCOUNT: "a discount, taken off its order",
+}
 
 
 @dataclass(frozen=True)
 class OrderFile:
     table: Table
-    orders: list[Order]  # oldest first
+    orders: Iterable[Order]  # oldest first, with the refunds and the void ones
     items: list[tuple[str, Item]]  # with their categories, best sellers first
-    row_order: row_order.Finding
-    prices: price_kind.Finding | None
+    has_prices: bool
     spellings: list[list[str]]  # different names that were read as one item
 
 
-def read_orders(path: Path, settings: Settings, known: Catalogue, options: Options) -> OrderFile:
-    table = read_order_table(path, options.encoding)
-    lines, prices = _lines(table, settings, known, options.prices)
-    when = dates.read_times(table, settings, options.dates)
-    rows = order_rows.rows_of_each_order(table, when)
-    price_kind.require_prices_paid(table, lines, rows, settings.currency)
-    names = dict(zip((line.item for line in lines), table.column("item"), strict=True))
-    finding = (
-        row_order.Finding(options.row_order, _AS_TOLD)
-        if options.row_order
-        else row_order.find_row_order(([lines[i] for i in some] for some in rows), names)
-    )
-    orders = [
-        Order(
-            id=table.cells["order"][some[0]],
-            lines=tuple(lines[index] for index in some),
-            at=(start := order_rows.start(some, when)).at,
-            business_day=start.day,
-            in_adding_order=finding.order is RowOrder.ADDED,
-        )
-        for some in rows
-    ]
-    return OrderFile(
-        table, orders, _items(table, lines, rows), finding, prices, _spellings(table, lines)
-    )
-
-
-def _item_ids(table: Table, known: Catalogue) -> list[str]:
-    """The row's id. Its name decides instead where it has none, or the menu goes by names."""
-    given = table.parse("item id", catalogue.read_optional_id)
-    names = table.parse("item", catalogue.read_name)
-    found: dict[tuple[str, str], str] = {}
-    for index, (id, name) in enumerate(zip(given, names, strict=True)):
-        if (id, name) not in found:
-            by_id = id and (id in known.items or not known.has_name(name))
-            found[id, name] = known.id_for(table, index, id if by_id else "")
-    return [found[key] for key in zip(given, names, strict=True)]
-
-
-def _lines(
-    table: Table, settings: Settings, known: Catalogue, told: PriceKind | None
-) -> tuple[list[Line], price_kind.Finding | None]:
-    items, finding = _item_ids(table, known), None
-    if "price" in table.cells:
-        prices = numbers.read_prices(table, "price", settings.currency)
+def read_orders(table: Table, settings: Settings, known: Catalogue) -> OrderFile:
+    has_prices, items = "price" in table.cells, SoldItems(table, known)
+    is_plain = _plain_rows(table)
+    _release(table, "item", "item-id", "token", "size", "category", "modifiers", "deferred")
+    times = dates.read_times(table, settings)
+    _release(table, "date", "time", "zone")
+    quantities = np.ones(len(table))
+    if "quantity" in table.cells:
+        quantities = table.array("quantity", numbers.read_quantity, float)
+    prices = MoneyColumn(table, "price", settings.currency).amounts()
+    kinds = read_kinds(table, items, known, quantities, prices)
+    _release(table, "quantity", "void", "status", "type", "parent")
+    groups = order_rows.rows_of_each_order(table, times, kinds == Kind.SALE)
+    ids = table.take("order")
+    quantities, rows = np.abs(quantities), np.empty(len(table), ROW)
+    if has_prices:
+        _require_prices(table, kinds, known, items)
+        sales = kinds == Kind.SALE
+        pricing = Pricing(table, settings.currency, known.menu, items, quantities, sales, groups)
+        amounts = pricing.amounts(np.abs(prices))
+        rows["amount"] = np.where((kinds == Kind.MODIFIER) & (prices < 0), -amounts, amounts)
     else:
-        prices = [known.items[item].price if item in known.items else 0 for item in items]
-    lines = list(map(Line, items, read_quantities(table), prices))
-    if "price" in table.cells:
-        finding = (
-            price_kind.Finding(told, _AS_TOLD)
-            if told
-            else price_kind.find_price_kind(table, lines, known.menu)
+        rows["amount"] = np.rint(
+            _listed_prices(known, items) * quantities * (kinds != Kind.MODIFIER)
         )
-    if finding is None or finding.kind is PriceKind.UNIT:
-        for index, (item, quantity, price) in enumerate(lines):
-            if quantity > 1:
-                lines[index] = Line(item, quantity, quantity * price)
-    return lines, finding
+        table.notes.append("It has no prices: lines take the menu's price, or 0 where it has none.")
+    rows["kind"], rows["mention"] = kinds, items.of_rows
+    rows["portions"] = np.rint(quantities).clip(1)
+    for kind, why in _NOT_LINES.items():
+        table.skipped.update({why: count} if (count := int((kinds == kind).sum())) else {})
+    orders = Orders(ids, rows, times, groups, items, known.menu, has_prices)
+    table.cells.clear()
+    _survey(table, orders, is_plain & (quantities == rows["portions"]))
+    return OrderFile(table, orders, items.listed(), has_prices, items.spellings())
 
 
-def _items(table: Table, lines: list[Line], rows: list[list[int]]) -> list[tuple[str, Item]]:
-    """Each item as it was most often named and priced in its latest sales."""
-    sales = defaultdict(list)
-    for some in rows:
-        for index in some:
-            sales[lines[index].item].append(index)
-    names, categories = table.column("item"), table.parse("category", catalogue.read_optional_name)
-    items = []
-    for id in sorted(sales, key=lambda id: (-len(sales[id]), id)):
-        latest = sales[id][: -_RECENT_LINES - 1 : -1]
-        price = mode(lines[index].unit_price for index in latest)
-        item = Item(id, mode(names[index] for index in latest), price)
-        items.append((categories[latest[0]] or "Menu", item))
-    return items
+def _release(table: Table, *names: str) -> None:
+    """A long file's columns are most of the memory that an import needs."""
+    for name in names:
+        table.cells.pop(name, None)
 
 
-def _spellings(table: Table, lines: list[Line]) -> list[list[str]]:
-    names: dict[str, dict[str, str]] = defaultdict(dict)
-    for line, name in zip(lines, table.column("item"), strict=True):
-        names[line.item].setdefault(name.casefold(), name)
-    return [list(seen.values()) for seen in names.values() if len(seen) > 1]
+def _plain_rows(table: Table) -> NDArray[np.bool]:
+    """Those whose price is likely the menu's."""
+    modified = table.array("modifiers", lambda cell: cell.casefold() not in ("", "null"), bool)
+    discounted = table.array("discount", lambda cell: bool(set(cell) & set("123456789")), bool)
+    return np.asarray(~modified & ~discounted)
+
+
+def _listed_prices(known: Catalogue, items: SoldItems) -> NDArray[np.int64]:
+    prices = [known.items[m.id].price if m.id in known.items else 0 for m in items.mentions]
+    return np.array(prices, np.int64)[items.of_rows]
+
+
+def _require_prices(
+    table: Table, kinds: NDArray[np.int8], known: Catalogue, items: SoldItems
+) -> None:
+    """Only what is no sale of its own may leave its price out."""
+    parts = {part for item in known.menu.items.values() for choice in item.parts for part in choice}
+    is_part = np.array([mention.id in parts for mention in items.mentions])[items.of_rows]
+    blank = table.array("price", lambda cell: not cell, bool)
+    for row in np.flatnonzero(blank & ~is_part & np.isin(kinds, (Kind.SALE, Kind.REFUND)))[:1]:
+        raise table.cell_error(row, "price", "", "")
+
+
+def _survey(table: Table, orders: Orders, is_plain: NDArray[np.bool]) -> None:
+    """One pass over the orders shows what the items cost, and whether the rows were sorted."""
+    step, sample = len(orders.groups) // _ORDERS_SAMPLED + 1, list[list[Line]]()
+    for number, rows in enumerate(orders.groups):
+        sold = [entry for entry in orders.entries(rows) if entry.kind == Kind.SALE]
+        for entry in sold:
+            unit_price = round(entry.own_amount / entry.portions)
+            orders.items.note_sale(entry.mention, unit_price, bool(is_plain[entry.row]))
+        if number % step == 0:
+            sample.append(list(map(orders.line, sold)))
+    names = {mention.id: mention.name for mention in orders.items.mentions}
+    told = table.options.row_order
+    found, evidence = (told, "as you said") if told else row_order.find_row_order(sample, names)
+    orders.in_adding_order = found is RowOrder.ADDED
+    table.notes.append(f"Rows are {_ROW_ORDERS[found]} ({evidence}). Override with --row-order.")

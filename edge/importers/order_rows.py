@@ -1,71 +1,107 @@
 """Which rows of an export make one order. They need not be adjacent."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
+from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
+
 from edge.importers import catalogue
-from edge.importers.dates import When
+from edge.importers.dates import Times
 from edge.importers.table import Table
 from edge.restaurant import limits
 from edge.restaurant.records import order_number
 
 # Rows may carry the time at which each was added.
-_STILL_ORDERING = timedelta(hours=1)  # across the turn of the business day
-_ANOTHER_PARTY = timedelta(hours=4)
+_STILL_ORDERING_S = 3600  # across the turn of the business day
+_ANOTHER_PARTY_S = 4 * 3600
 
 
-def rows_of_each_order(table: Table, when: list[When]) -> list[list[int]]:
-    """Indexes into the table, in the file's order within an order. The oldest order is first."""
-    numbers = table.parse("order", lambda cell: order_number(catalogue.read_id(cell)))
-    by_day: dict[tuple[str, date], list[int]] = defaultdict(list)
-    for index, number in enumerate(numbers):
-        by_day[number, when[index].day or date.min].append(index)
-    orders = list(_joined_across_days(by_day, when))
-    for rows in orders:
-        _require_one_order(table, rows, when)
+@dataclass(frozen=True)
+class Groups:
+    """Each group's rows, as indexes into the table."""
 
-    def age(rows: list[int]) -> tuple[date, float, int, str]:
-        (at, day), number = start(rows, when), numbers[rows[0]]
-        return day or date.min, at.timestamp() if at else 0, len(number), number
+    rows: NDArray[np.intp]
+    bounds: NDArray[np.intp]
 
-    return sorted(orders, key=age)
+    @classmethod
+    def of(cls, group_of_row: NDArray[np.intp], within: NDArray[np.intp] | None = None) -> "Groups":
+        """By rising group number; inside a group, by `within` or else as the file has them."""
+        rows = np.lexsort((group_of_row,) if within is None else (within, group_of_row))
+        starts = np.flatnonzero(np.diff(group_of_row[rows], prepend=-1))
+        return cls(rows, np.append(starts, len(rows)))
 
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
 
-def start(rows: list[int], when: list[When]) -> When:
-    timed = [(at, when[row]) for row in rows if (at := when[row].at)]
-    return min(timed)[1] if timed else when[rows[0]]
-
-
-def _times(rows: list[int], when: list[When]) -> list[datetime]:
-    return sorted({at for row in rows if (at := when[row].at)})
+    def __iter__(self) -> Iterator[list[int]]:
+        return (self.rows[start:end].tolist() for start, end in pairwise(self.bounds))
 
 
-def _joined_across_days(
-    by_day: dict[tuple[str, date], list[int]], when: list[When]
-) -> Iterator[list[int]]:
-    for number, day in sorted(by_day):
-        rows = by_day.pop((number, day), [])
-        if later := by_day.get(next_day := (number, day + timedelta(days=1))):
-            before, after = _times(rows, when), _times(later, when)
-            if before and after and after[0] - before[-1] <= _STILL_ORDERING:
-                rows = sorted(rows + by_day.pop(next_day))
-        if rows:
-            yield rows
+def rows_of_each_order(table: Table, times: Times, is_sale: NDArray[np.bool]) -> Groups:
+    """The oldest order is first."""
+    groups = Groups.of(_order_of_each_row(table, times, is_sale))
+    for crowded in np.flatnonzero(np.diff(groups.bounds) > limits.RECORD_LINES)[:1]:
+        row = groups.rows[groups.bounds[crowded] + limits.RECORD_LINES]
+        id = table.cells["order"][row]
+        raise table.error(row, f"order {id} is over the limit of {limits.RECORD_LINES} lines")
+    return groups
 
 
-def _require_one_order(table: Table, rows: list[int], when: list[When]) -> None:
-    id = table.cells["order"][rows[0]]
-    if len(rows) > limits.RECORD_LINES:
-        message = f"order {id} is over the limit of {limits.RECORD_LINES} lines"
-        raise table.error(rows[limits.RECORD_LINES], message)
-    tills = {table.cells["till or id"][row] for row in rows} if "till or id" in table.cells else ()
-    hours_apart = any(b - a > _ANOTHER_PARTY for a, b in pairwise(_times(rows, when)))
-    if len(tills) > 1 or hours_apart:
-        clue = "are hours apart" if hours_apart else f"differ in {table.headings['till or id']}"
-        raise table.error(
-            rows[-1],
-            f"the rows numbered {id} on this day {clue}, so they may be several orders; "
-            "head a column that is unique to each order 'Order number'",
+def _order_of_each_row(table: Table, times: Times, is_sale: NDArray[np.bool]) -> NDArray[np.intp]:
+    numbers = _ranks_of_numbers(table)
+    rows = np.lexsort((times.at, times.day, numbers))
+    starts = np.append(True, _is_another_order(numbers[rows], times.at[rows], times.day[rows]))
+    order = np.cumsum(starts, dtype=np.int32) - 1
+    _require_one_order_each(table, rows[is_sale[rows]], order[is_sale[rows]], times)
+    firsts = rows[starts]
+    age = np.argsort(np.lexsort((numbers[firsts], times.at[firsts], times.day[firsts])))
+    order_of_row = np.empty(len(rows), np.intp)
+    order_of_row[rows] = age[order]
+    return order_of_row
+
+
+def _is_another_order(
+    numbers: NDArray[np.intp], at: NDArray[np.int64], days: NDArray[np.int32]
+) -> NDArray[np.bool]:
+    """For each row but the first, against the one before it."""
+    is_timed = (at[:-1] > 0) & (at[1:] > 0)
+    overnight = (np.diff(days) == 1) & is_timed & (np.diff(at) <= _STILL_ORDERING_S)
+    return np.asarray((np.diff(numbers) != 0) | ((np.diff(days) != 0) & ~overnight))
+
+
+def _ranks_of_numbers(table: Table) -> NDArray[np.intp]:
+    """Rows with one number get one rank, and 9 comes before 10."""
+    numbers = np.fromiter(table.each("order", _read_number), object, len(table))
+    ranks = np.unique(numbers, return_inverse=True)[1]
+    return np.fromiter(map(len, numbers), np.intp, len(table)) * len(table) + ranks
+
+
+def _read_number(cell: str) -> str:
+    if catalogue.is_ruined(cell):
+        raise ValueError(
+            "is an id that a spreadsheet has rounded; import the till's own file, or name what "
+            "tells the orders apart, as in --column order=Date --column order=Time"
         )
+    number = order_number(catalogue.read_id(cell))
+    return cell if number == cell else number
+
+
+def _require_one_order_each(
+    table: Table, rows: NDArray[np.intp], orders: NDArray[np.int32], times: Times
+) -> None:
+    """`rows` are by order, and then by time."""
+    at, same_order = times.at[rows], np.diff(orders) == 0
+    clues = {"are hours apart": (at[:-1] > 0) & (np.diff(at) > _ANOTHER_PARTY_S)}
+    for name in table.cells.keys() & {"till", "location"}:
+        cells = table.array(name, hash, np.int64)[rows]
+        clues[f"differ in {table.headings[name]}"] = np.diff(cells) != 0
+    for clue, differ in clues.items():
+        for row in rows[1:][differ & same_order][:1]:
+            raise table.error(
+                row,
+                f"the rows numbered {table.cells['order'][row]} on this day {clue}, so they may be "
+                "several orders; name what tells them apart with --column order=HEADING, which "
+                "can be repeated, or choose a --location",
+            )

@@ -1,84 +1,125 @@
-"""Which columns and rows of a till's export are sales."""
+"""Which columns and rows of a till's export are about things sold."""
 
 import re
-from pathlib import Path
+from dataclasses import replace
 
 from edge.errors import BadInput
-from edge.importers import catalogue, numbers, price_kind
-from edge.importers.table import Table, heading_key, read_table
+from edge.importers import catalogue, locations, numbers, pricing
+from edge.importers.catalogue import Catalogue
+from edge.importers.header import Layout, heading_key
+from edge.importers.options import Options
+from edge.importers.sources import Source
+from edge.importers.table import Table, read_flag, read_table
 
 ORDER_HEADINGS = (
     *("order number", "order id", "transaction", "order no", "order", "transaction id"),
     *("transaction no", "transaction number", "receipt number", "receipt no", "receipt"),
+    *("receipt id", "check number", "check id", "check", "ticket number", "ticket id", "ticket"),
+    *("bill number", "bill no", "invoice number", "invoice no", "invoice", "sale id"),
+    *("bestellnummer", "bestellung", "bon", "commande", "pedido"),
 )
-HEADINGS = {
+_HEADINGS = {
     "order": ORDER_HEADINGS,
-    "item": catalogue.ITEM_HEADINGS[:-1],  # in a sales export, "Name" is usually the customer's
-    "item id": catalogue.ITEM_ID_HEADINGS,
+    "item": catalogue.ITEM_HEADINGS,  # in a sales export, "Name" is usually the customer's
+    "size": catalogue.SIZE_HEADINGS,
+    "item-id": catalogue.ITEM_ID_HEADINGS,
     "category": catalogue.CATEGORY_HEADINGS,
-    "quantity": ("quantity", "qty", "quantity sold", "item quantity", "units", "count", "sold"),
-    "price": price_kind.HEADINGS,
-    "date": (
-        *("order date", "date", "date time", "timestamp"),
-        *("created at", "opened at", "paid at", "closed at"),
+    "quantity": (
+        *("quantity", "qty", "quantity sold", "item quantity", "qty sold", "qty ordered"),
+        *("quantity ordered", "lineitem quantity", "units", "count", "sold"),
+        *("menge", "anzahl", "quantite", "cantidad"),
     ),
-    "time": ("order time", "time"),
+    "price": pricing.HEADINGS,
+    "date": (
+        *("order date", "date", "date time", "timestamp", "transaction date", "sale date"),
+        *("created at", "ordered at", "opened at", "paid at", "closed at", "at", "datum", "fecha"),
+    ),
+    "time": ("order time", "time", "transaction time", "uhrzeit", "zeit", "heure", "hora"),
+    "zone": ("time zone",),
     "void": ("void", "voided", "is void", "cancelled", "canceled", "refunded"),
     "status": ("status", "order status", "event type", "receipt type", "transaction type"),
-    # The rest are only checked against the others.
-    "total": price_kind.TOTAL_HEADINGS,
+    "type": ("line type", "item type", "type"),
+    "parent": ("parent", "parent item", "parent id", "is modifier", "part of"),
+    "modifiers": ("modifiers applied", "modifiers", "choice description"),
+    "deferred": ("deferred",),
+    "location": ("location", "store"),
+    "total": pricing.TOTAL_HEADINGS,
     "discount": ("discount", "discounts", "discount amount"),
+    "tax": ("tax", "vat", "gst", "tax amount"),
     "currency": ("currency",),
-    "till or id": ("order id", "transaction id", "till", "register", "store", "location"),
+    "till": ("order id", "transaction id", "till", "register"),
 }
+LAYOUT = Layout(_HEADINGS, frozenset({"order", "item"}), catalogue.square_token)
+
 # A file may lack these fields, so a heading that was nearly understood must not pass unnoticed.
 _NEAR_MISSES = {
     "quantity": "qty|quantit",
-    "price": "price|sales$|amount|subtotal|^value$",
+    "price": "price(?!point)|sales$|amount|subtotal|revenue|^value$",
     "date": "^date|date$|^day$",
 }
 _NOT_AN_ITEM = re.compile(
-    r"none|null|n/a|(grand |order |sub ?)?total:?|tips?|gratuity|tax|vat|service charge", re.I
+    r"none|null|n/a|(grand |order |sub ?)?total:?|tips?|gratuity|tax|vat"
+    r"|(service|delivery) (charge|fee)|e?-?gift ?card",
+    re.IGNORECASE,
 )
-_NOT_A_SALE = re.compile(r"cancell?ed|void(ed)?|refunded|failed|deleted|declined|rejected", re.I)
-_TRUE, _FALSE = ("true", "yes", "y", "1"), ("false", "no", "n", "0", "")
 
 
-def read_order_table(path: Path, encoding: str) -> Table:
-    table = read_table(path, HEADINGS, {"order", "item"}, encoding)
+def read_order_table(source: Source, options: Options, known: Catalogue) -> Table:
+    table = read_table(source, LAYOUT, options)
+    if (intact := _instead_of_ruined_numbers(table)) and "order" not in dict(options.columns):
+        ruined, table.cells = table.headings["order"], {}
+        table = read_table(source, LAYOUT, replace(options, columns=(*options.columns, intact)))
+        table.notes.append(f"A spreadsheet has rounded the ids in {ruined}, so they are not used.")
     _refuse_near_misses(table)
-    table.skip(table.parse("void", _read_flag), "void")
-    table.skip(table.parse("status", _is_no_sale), "void")
-    table.skip(table.parse("item", lambda name: bool(_NOT_AN_ITEM.fullmatch(name))), "no item")
-    table.skip([quantity == 0 for quantity in read_quantities(table)], "a quantity of 0")
+    if "price" in table.cells:
+        rows = zip(*map(table.column, ("order", "price", "quantity")), strict=True)
+        table.skip((not any(cells) for cells in rows), "a note")
+    _fill_in_merged_cells(table)
+    rows = zip(*map(table.column, ("item", "price", "quantity")), strict=True)
+    table.skip((not any(cells) for cells in rows), "no item")
+    locations.narrow_sales(table)
+
+    def is_no_item(name: str) -> bool:
+        return bool(_NOT_AN_ITEM.fullmatch(name)) and not known.has_name(name)
+
+    table.skip(table.each("item", is_no_item), "no item")
+    table.skip(table.each("deferred", read_flag), "a gift card or other deferred sale")
+    if "quantity" in table.cells:
+        quantities = table.each("quantity", numbers.read_quantity)
+        table.skip((quantity == 0 for quantity in quantities), "a quantity of 0")
     return table
 
 
-def read_quantities(table: Table) -> list[int]:
-    if "quantity" not in table.cells:
-        return [1] * len(table.rows)
-    return table.parse("quantity", numbers.read_quantity)
+def _instead_of_ruined_numbers(table: Table) -> tuple[str, str] | None:
+    if not any(map(catalogue.is_ruined, table.cells["order"])):
+        return None
+    others = {heading_key(h): h for h in (*table.unread, table.headings.get("till", ""))}
+    return next(
+        (("order", others[k]) for k in map(heading_key, ORDER_HEADINGS) if k in others), None
+    )
 
 
 def _refuse_near_misses(table: Table) -> None:
     for name, pattern in _NEAR_MISSES.items():
-        for heading in () if name in table.headings else table.unread:
+        settled = name in table.headings or name in dict(table.options.columns)
+        for heading in () if settled else table.unread:
             if re.search(pattern, heading_key(heading)):
                 raise BadInput(
-                    f"{table.path}: no {name} column was recognised; if {heading!r} is it, "
-                    f"head it {name!r}, and otherwise remove that column"
+                    f"{table.path}: no {name} column was recognised; if {heading!r} is it, pass "
+                    f'--column {name}="{heading}", and otherwise --column {name}='
                 )
 
 
-def _read_flag(cell: str) -> bool:
-    if cell.casefold() not in _TRUE + _FALSE:
-        raise ValueError("is neither true nor false")
-    return cell.casefold() in _TRUE
-
-
-def _is_no_sale(status: str) -> bool:
-    if _NOT_A_SALE.fullmatch(status):
-        return True
-    if "refund" in status.casefold():
-        raise ValueError(f"marks a refund; {numbers.NO_REFUNDS}")
-    return False
+def _fill_in_merged_cells(table: Table) -> None:
+    """An order's number, or all that belongs to the order, may stand on its first row alone."""
+    numbers, fields = table.cells["order"], ("date", "time", "zone", "status", "location", "till")
+    shared = [table.cells[name] for name in fields if name in table.cells]
+    times = [table.cells[name] for name in ("date", "time") if name in table.cells]
+    if all(map(all, (numbers, *times))):
+        return
+    for index in range(1, len(table)):
+        is_same = all(cells[index] in ("", cells[index - 1]) for cells in times)
+        if is_same and numbers[index] in ("", numbers[index - 1]):
+            is_bare = not numbers[index] or not any(cells[index] for cells in times)
+            for cells in (numbers, *shared) if is_bare else ():
+                cells[index] = cells[index] or cells[index - 1]

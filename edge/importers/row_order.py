@@ -5,21 +5,16 @@ A model that learned from rows sorted by price would conclude that the next item
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from enum import StrEnum
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from edge.importers.options import RowOrder
 from edge.restaurant.records import Line
 
 # High, since orders typed by hand lean one way too: a main tends to come before its cheaper side.
 _SORTED_SHARE = 0.9
 _FIXED_SHARE = 0.97
 _ENOUGH_PAIRS = 30
-
-
-class RowOrder(StrEnum):
-    ADDED = "added"
-    SORTED = "sorted"
 
 
 class Finding(NamedTuple):

@@ -1,154 +1,152 @@
-"""A CSV or TSV file as named columns, wherever its header stands and whatever separates it."""
+"""A file as named columns. Only those that are understood are ever held."""
 
-import csv
 import re
-import unicodedata
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import islice
+from itertools import compress
 from pathlib import Path
-from typing import NamedTuple, TextIO, TypeVar
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from edge.errors import BadInput
+from edge.importers.cells import cleaned
+from edge.importers.header import Header, Layout, find_header
+from edge.importers.options import Options
+from edge.importers.sources import Source
 from edge.restaurant import limits
-from edge.restaurant.menu import slug
 
 T = TypeVar("T")
 
-# For each field, the headings that mean it, best first.
-Headings = dict[str, tuple[str, ...]]
-
-_SEPARATORS = ",;\t|"
-_HEADER_WITHIN_LINES = 30
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
-_TOTAL = re.compile(r"(grand |sub ?)?totals?:?( \(.*\))?", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand |sub ?)?totals?:?( \(.*\))?|summe|gesamt", re.IGNORECASE)
+_REMEMBERED = 150_000  # distinct cells a column; equal ones share one string
+_TRUE, _FALSE = ("true", "yes", "y", "1", "x", "wahr", "ja"), ("false", "no", "n", "0", "", "-")
 
 
 @dataclass
 class Table:
     path: Path
+    options: Options
     headings: dict[str, str]  # field -> its heading as the file spells it
     unread: list[str]  # the other headings
     cells: dict[str, list[str]]
-    rows: list[int] = field(default_factory=list)  # numbered as a spreadsheet does
+    rows: "array[int]" = field(default_factory=lambda: array("I"))  # as a spreadsheet numbers them
     skipped: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)  # on how it was read, for the summary
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
     def error(self, index: int, message: str) -> BadInput:
         return BadInput(f"{self.path}, row {self.rows[index]}: {message}")
 
-    def column(self, name: str) -> list[str]:
-        return self.cells.get(name) or [""] * len(self.rows)
+    def cell_error(self, index: int, name: str, cell: str, problem: object) -> BadInput:
+        said = f"{cell[:60]!r} {problem}" if cell else "is empty"
+        return self.error(index, f"{self.headings[name]} {said}")
 
-    def parse(self, name: str, read: Callable[[str], T], cells: list[str] | None = None) -> list[T]:
+    def column(self, name: str) -> list[str]:
+        return self.cells.get(name) or [""] * len(self)
+
+    def each(self, name: str, read: Callable[[str], T]) -> Iterator[T]:
         """Read each distinct cell once. A ValueError's text follows the column and the value."""
-        cells = cells or self.column(name)
-        values = {}
-        for cell in dict.fromkeys(cells):
-            try:
-                values[cell] = read(cell)
-            except ValueError as error:
-                problem = f"{cell[:60]!r} {error}" if cell else "is empty"
-                raise self.error(cells.index(cell), f"{self.headings[name]} {problem}") from None
-        return [values[cell] for cell in cells]
+        values: dict[str, T] = {}
+        for index, cell in enumerate(self.column(name)):
+            if cell not in values:
+                if len(values) == _REMEMBERED:
+                    values.clear()
+                try:
+                    values[cell] = read(cell)
+                except ValueError as error:
+                    raise self.cell_error(index, name, cell, error) from None
+            yield values[cell]
+
+    def parse(self, name: str, read: Callable[[str], T]) -> list[T]:
+        return list(self.each(name, read))
+
+    def array(self, name: str, read: Callable[[str], object], dtype: DTypeLike) -> NDArray[Any]:
+        if name not in self.cells:
+            return np.full(len(self), read(""), dtype)
+        return np.fromiter(self.each(name, read), dtype, len(self))
 
     def skip(self, unwanted: Iterable[bool], why: str) -> None:
-        keep = [index for index, flag in enumerate(unwanted) if not flag]
-        if dropped := len(self.rows) - len(keep):
+        keep = [not flag for flag in unwanted]
+        if dropped := keep.count(False):
             self.skipped[why] += dropped
-            self.rows = [self.rows[index] for index in keep]
-            self.cells = {name: [c[index] for index in keep] for name, c in self.cells.items()}
+            self.rows = type(self.rows)("I", compress(self.rows, keep))
+            for name, cells in self.cells.items():
+                self.cells[name] = list(compress(cells, keep))
         if not self.rows:
-            raise BadInput(f"{self.path}: no usable rows follow the header")
+            why_not = "".join(f"; {why}: {count:,}" for why, count in self.skipped.items())
+            raise BadInput(f"{self.path}: no usable rows follow the header{why_not}")
+
+    def take(self, name: str) -> NDArray[Any]:
+        """Move a column into an array, bit by bit. Long ids then need half of the memory."""
+        cells, packed = self.cells.pop(name), np.empty(len(self), np.dtypes.StringDType())
+        while cells:
+            start = max(len(cells) - 10_000, 0)
+            packed[start : len(cells)] = cells[start:]
+            del cells[start:]
+        return packed
+
+    def ignore(self, name: str) -> None:
+        self.unread.append(self.headings.pop(name))
+        del self.cells[name]
 
 
-def read_table(path: Path, headings: Headings, required: set[str], encoding: str) -> Table:
-    if path.stat().st_size > limits.FILE_BYTES:
-        raise BadInput(f"{path}: over the limit of {limits.FILE_BYTES // 2**20} MiB; split it")
-    try:
-        with path.open(encoding=encoding, newline="") as file:
-            return _read(path, file, _find_header(path, file, headings, required))
-    except UnicodeError:
-        raise BadInput(
-            f'{path}: not {encoding} text; save it as "CSV UTF-8", or name its encoding '
-            "with --encoding (Windows often uses cp1252 or utf-16)"
-        ) from None
+def read_flag(cell: str) -> bool:
+    if cell.casefold() not in (*_TRUE, *_FALSE, "falsch", "nein"):
+        raise ValueError("is neither true nor false")
+    return cell.casefold() in _TRUE
 
 
-def heading_key(heading: str) -> str:
-    """`Order #`, `order_number` and `OrderNumber` are one heading; `Price (GBP)` is `price`."""
-    return slug(re.sub(r"[(\[].*[)\]]", "", heading[:200]).replace("#", "number")).replace("-", "")
-
-
-class _Header(NamedTuple):
-    separator: str
-    line: int
-    cells: list[str]
-    places: dict[str, int]
-
-
-def _read(path: Path, file: TextIO, header: _Header) -> Table:
-    headings = {name: header.cells[place] for name, place in header.places.items()}
-    unread = [cell for cell in header.cells if cell and cell not in headings.values()]
-    table = Table(path, headings, unread, {name: [] for name in headings})
-    last: list[str] = []
-    for number, row in _rows(path, file, header):
-        if any(row[len(header.cells) :]):
-            message = f"more cells than the header; quote any cell that holds {header.separator!r}"
-            raise BadInput(f"{path}, row {number}: {message}")
-        if any(row) and row != header.cells:
-            last = row
-            table.rows.append(number)
-            for name, place in header.places.items():
-                table.cells[name].append(row[place] if place < len(row) else "")
-    ends_in_total = bool(_TOTAL.fullmatch(next(filter(None, last), "")))
-    table.skip((ends_in_total and number == table.rows[-1] for number in table.rows), "a total")
+def read_table(
+    source: Source, layout: Layout, options: Options, most_rows: int = limits.FILE_LINES
+) -> Table:
+    header = find_header(source, layout, options)
+    headings = {name: " + ".join(header.cells[p] for p in ps) for name, ps in header.places.items()}
+    used = {place for places in header.places.values() for place in places}
+    unread = [cell for place, cell in enumerate(header.cells) if cell and place not in used]
+    table = Table(source.path, options, headings, unread, {name: [] for name in headings})
+    if source.has_sheets:
+        table.notes.append(f"Sheet: {header.way}.")
+    columns = [(places, table.cells[name], _Cleaner()) for name, places in header.places.items()]
+    footer: list[int] = []  # totals that nothing but notes has followed
+    for number, row in _data_rows(source, header):
+        if len(table) == most_rows:
+            raise BadInput(f"{source.path}: over the limit of {most_rows:,} rows")
+        table.rows.append(number)
+        for places, cells, clean in columns:
+            cell = row[places[0]] if len(places) == 1 else " ".join(row[p] for p in places)
+            cells.append(clean[cell])
+        if _TOTAL.fullmatch(row[0] or next(filter(None, row))):
+            footer.append(number)
+        elif footer and sum(map(bool, row)) > 1:
+            footer.clear()
+    table.skip((bool(footer) and number >= footer[0] for number in table.rows), "a total")
     return table
 
 
-def _find_header(path: Path, file: TextIO, headings: Headings, required: set[str]) -> _Header:
-    """The line and separator that give the most known headings."""
-    candidates = [_Header(",", 1, [], {})]
-    for number, line in enumerate(islice(file, _HEADER_WITHIN_LINES), 1):
-        for separator in _SEPARATORS:
-            reader = csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True)
-            cells = list(map(_clean, next(reader, [])))
-            candidates.append(_Header(separator, number, cells, _places(cells, headings)))
-    header = max(candidates, key=lambda found: (found.places.keys() >= required, len(found.places)))
-    keys = list(map(heading_key, header.cells))
-    for name, spellings in headings.items():
-        if name in required and name not in header.places:
-            message = f"no {name} column; head it {' or '.join(map(repr, spellings[:3]))}"
-            raise BadInput(f"{path}, row {header.line}: {message}")
-        if name in header.places and keys.count(keys[place := header.places[name]]) > 1:
-            message = f"{header.cells[place]!r} and another column could be the {name}; rename one"
-            raise BadInput(f"{path}, row {header.line}: {message}")
-    return header
+class _Cleaner(dict[str, str]):
+    def __missing__(self, cell: str) -> str:
+        if len(self) == _REMEMBERED:
+            self.clear()
+        text = cleaned(cell)
+        self[cell] = text = cell if text == cell else text
+        return text
 
 
-def _places(header: list[str], headings: Headings) -> dict[str, int]:
-    keys = [heading_key(heading) for heading in header]
-    places = {}
-    for name, spellings in headings.items():
-        if found := [key for key in map(heading_key, spellings) if key in keys]:
-            places[name] = keys.index(found[0])
-            keys[places[name]] = ""  # a column means one thing
-    return places
-
-
-def _rows(path: Path, file: TextIO, header: _Header) -> Iterator[tuple[int, list[str]]]:
-    file.seek(0)
-    lines = islice(file, header.line, None)
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-    number = header.line
-    try:
-        for number, row in enumerate(reader, header.line + 1):
-            yield number, list(map(_clean, row))
-    except csv.Error as error:
-        raise BadInput(f"{path}, row {number + 1}: check its quotes ({error})") from None
-
-
-@lru_cache(maxsize=4096)  # also lets a column's equal cells share one string
-def _clean(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
+def _data_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
+    """As wide as the header, and neither empty nor the header again."""
+    width, first = len(header.cells), min(min(places) for places in header.places.values())
+    for number, row in source.rows(header.way, header.line):
+        if len(row) != width:
+            if any(map(str.strip, row[width:])) and not source.has_sheets:
+                message = f"more cells than the header; quote any cell that holds {header.way!r}"
+                raise BadInput(f"{source.path}, row {number}: {message}")
+            row = (row + [""] * width)[:width]
+        is_header = row[first].strip() == header.cells[first] and header.line
+        if any(map(str.strip, row)) and not (is_header and [*map(cleaned, row)] == header.cells):
+            yield number, row

@@ -1,20 +1,21 @@
 """Daily or hourly weather records."""
 
-import csv
 import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from itertools import islice
 from pathlib import Path
 from statistics import fmean
-from zoneinfo import ZoneInfo
 
 from edge.errors import BadInput
-from edge.importers.dates import DateOrder, read_times
+from edge.importers import sources
+from edge.importers.dates import read_times
+from edge.importers.header import Layout
+from edge.importers.options import Options
+from edge.importers.sources import Source
 from edge.importers.table import Table, read_table
-from edge.restaurant.settings import Settings, zone_named
+from edge.restaurant.settings import Settings
 from edge.restaurant.weather import Reading, weather_word
 
 HEADINGS = {
@@ -61,19 +62,14 @@ class WeatherFile:
     readings: dict[date | datetime, Reading]
 
 
-def read_weather(
-    path: Path,
-    settings: Settings,
-    encoding: str,
-    dates: DateOrder | None,
-    fahrenheit: bool,
-    zone: ZoneInfo | None,
-) -> WeatherFile:
-    table = read_table(path, HEADINGS, set(), encoding)
+def read_weather(path: Path, settings: Settings, options: Options) -> WeatherFile:
+    with sources.opened(path, options) as source:
+        table = read_table(source, Layout(HEADINGS), options)
+        table.options = replace(options, timezone=options.timezone or _stated_zone(source))
     if not table.cells.keys() & {"date", "time"}:
-        raise BadInput(f"{path}: no date column; head it 'date' or 'time'")
-    settings = replace(settings, zone=zone or _stated_zone(path, encoding) or settings.zone)
-    times = [when.at or when.day for when in read_times(table, settings, dates)]
+        raise BadInput(f"{path}: no date column; pass --column date=HEADING")
+    stated_times, fahrenheit = read_times(table, settings), options.fahrenheit
+    times = [when.at or when.day for when in map(stated_times.of, range(len(table)))]
     temperatures = _temperatures(table, fahrenheit)
     wet_mm = [_WET_HOUR_MM if isinstance(time, datetime) else _WET_DAY_MM for time in times]
     words = map(_word, _rain_mm(table, fahrenheit), wet_mm, _cloud_shares(table), temperatures)
@@ -95,15 +91,13 @@ def read_weather(
     return WeatherFile(table, found)
 
 
-def _stated_zone(path: Path, encoding: str) -> ZoneInfo | None:
+def _stated_zone(source: Source) -> str | None:
     """Open-Meteo names it in a small table above the readings, and by default it is GMT."""
-    with path.open(encoding=encoding, newline="") as file:
-        about = next(csv.DictReader(line[:1000] for line in islice(file, 2)), {})
-    return (
-        zone_named(about["timezone"] or "")
-        if {"utc_offset_seconds", "timezone"} <= about.keys()
-        else None
-    )
+    for way in source.ways:
+        about = dict(zip(*(row for _, row in source.top(way, 2)), strict=False))
+        if {"utc_offset_seconds", "timezone"} <= about.keys():
+            return str(about["timezone"])
+    return None
 
 
 def _coded_word(code: float | None) -> str | None:

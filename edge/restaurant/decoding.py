@@ -33,14 +33,18 @@ def decode(data: bytes | msgspec.Raw, shape: type[T], whole: str = "body") -> T:
 
 def convert(values: dict[str, str], shape: type[T]) -> T:
     try:
-        return msgspec.convert(values, shape, strict=False)
+        return msgspec.convert(values, shape, strict=False, dec_hook=_construct)
     except msgspec.ValidationError as error:
         raise _naming_field(error, "query") from None
 
 
 @cache
 def _decoder(shape: type[Any]) -> "msgspec.json.Decoder[Any]":
-    return msgspec.json.Decoder(shape, dec_hook=lambda kind, value: kind(value))
+    return msgspec.json.Decoder(shape, dec_hook=_construct)
+
+
+def _construct(kind: type, value: object) -> object:
+    return kind(value)
 
 
 def _naming_field(error: msgspec.ValidationError, whole: str) -> BadInput:

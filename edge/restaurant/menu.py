@@ -1,42 +1,45 @@
 """The menu, in the owner's order."""
 
 import hashlib
-import re
-import unicodedata
+from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.restaurant import limits
+from edge.restaurant.allergens import Allergen, Allergens
+from edge.restaurant.names import slug, without_size
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# Indexes into a menu's dishes, category after category.
+Ranking = NDArray[np.uint16]
+Mask = NDArray[np.bool]
 
 
-@lru_cache(maxsize=4096)
-def slug(name: str) -> str:
-    """An id that depends on the name alone, so every store derives the same one.
-
-    Stored records and bundles hold these ids: the result must never change for a name.
-    """
-    plain = unicodedata.normalize("NFKD", name).casefold()
-    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", plain)).replace("+", " plus ")
-    words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split()
-    text = "-".join(words)
-    if text and len(text) <= limits.ID_LENGTH:
-        return text
-    return hashlib.sha256(plain.encode()).hexdigest()[:16]
+@dataclass(frozen=True)
+class Translation:
+    language: str
+    name: str | None = None
+    description: str | None = None
 
 
 @dataclass(frozen=True)
 class Item:
+    """Something with one price. Each size of a dish is an item of its own."""
+
     id: str
     name: str
     price: int
     cost: int | None = None  # of one portion
+    size: str | None = None
+    size_of: str | None = None  # the dish's name
+    parts: tuple[tuple[str, ...], ...] = ()  # of a meal: for each, the items to choose from
+    description: str | None = None
+    photo: str | None = None
+    translations: tuple[Translation, ...] = ()
+    allergens: tuple[Allergen, ...] | None = None  # None if never entered
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Category:
     id: str
     name: str
     items: tuple[Item, ...]
+    translations: tuple[Translation, ...] = ()
 
 
 class Dish(NamedTuple):
@@ -101,7 +105,7 @@ class Menu:
         return np.repeat(np.arange(len(sizes)), sizes)
 
     @cached_property
-    def owners_ranking(self) -> NDArray[np.uint16]:
+    def owners_ranking(self) -> Ranking:
         return np.arange(len(self.dishes), dtype=np.uint16)
 
     @cached_property
@@ -111,6 +115,46 @@ class Menu:
         for index, dish in enumerate(self.dishes):
             listings.setdefault(dish.item, []).append(index)
         return listings
+
+    @cached_property
+    def things(self) -> dict[str, str]:
+        """For each item, what it is a size of: as its file said, or as far as its name shows."""
+        return {id: without_size(item.size_of or item.name) for id, item in self.items.items()}
+
+    @cached_property
+    def things_inside(self) -> dict[str, set[str]]:
+        """For each item, its own thing and those of all the parts that it may come with."""
+        things = self.things
+        return {id: {things[one] for one in self._with_parts(id) if one in things} for id in things}
+
+    def with_sizes(self, item: str) -> set[str]:
+        """A rule for plain fries covers every size, and one for large fries only those."""
+        thing = slug(self.items[item].name) if item in self.items else item
+        return {item, *self._sizes.get(thing, ())}
+
+    @cached_property
+    def _sizes(self) -> dict[str, set[str]]:
+        sizes: dict[str, set[str]] = {}
+        for id, item in self.items.items():
+            for thing in {self.things[id], slug(item.size_of) if item.size_of else self.things[id]}:
+                sizes.setdefault(thing, set()).add(id)
+        return sizes
+
+    @cached_property
+    def allergens(self) -> dict[str, Allergens | None]:
+        """A meal has those of every part that it may come with. None where any is unknown."""
+
+        def contained(item: Item) -> Allergens | None:
+            parts = [self.items.get(part) for part in self._with_parts(item.id)[1:]]
+            lists = [part.allergens if part else None for part in parts] or [item.allergens]
+            if None in lists:
+                return None
+            return frozenset(item.allergens or ()).union(*filter(None, lists))
+
+        return {id: contained(item) for id, item in self.items.items()}
+
+    def _with_parts(self, item: str) -> list[str]:
+        return [item, *(part for choice in self.items[item].parts for part in choice)]
 
     @cached_property
     def costed(self) -> int:
@@ -156,6 +200,18 @@ class Menu:
             origins = older.category_numbers[places[known]]
             places[known[origins != np.bincount(origins, minlength=1).argmax()]] = new
         return places
+
+    def renamed_categories(self, older: "Menu") -> dict[str, str]:
+        """Old id to new, where most of a category that is gone now stands in one that is new."""
+        before, now = ({category.id for category in m.categories} for m in (older, self))
+        places = self.places_in(older).tolist()
+        moves = Counter(
+            (older.dishes[place].category, dish.category)
+            for dish, place in zip(self.dishes, places, strict=True)
+            if place < len(older.dishes) and dish.category not in before
+        )
+        sizes = {c.id: len(c.items) for c in older.categories if c.id not in now}
+        return {old: new for (old, new), n in moves.items() if old in sizes and 2 * n >= sizes[old]}
 
 
 NO_MENU = Menu(0, ())

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from edge.restaurant.uploads import Feedback, LineUpload
 
+REFUND_PREFIX = "refund:"
 _WRITTEN_NUMBER = re.compile(r"#? ?0*(\d+|[1-9]\d{0,2}(?:[., ]\d{3})+)(?:[.,]00?)?")
 
 
@@ -52,6 +53,10 @@ class Sale:
         """The distinct items, in the order of their first lines."""
         return tuple(dict.fromkeys(line.item for line in self.lines))
 
+    @property
+    def counted_revenue(self) -> int:
+        return 0 if self.abandoned else self.revenue
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Session(Sale):
@@ -74,7 +79,11 @@ class Order(Sale):
     lane: str | None = None
     weather: str | None = None
     temperature_c: float | None = None
+    # A till's export lists a refund apart from its sale. Its lines are negative.
+    is_refund: bool = False
+    # The lines that an export marks as void, by which a later export is told from an earlier one.
+    voided: tuple[Line, ...] = ()
 
     @property
     def number(self) -> str:
-        return order_number(self.id)
+        return REFUND_PREFIX * self.is_refund + order_number(self.id)

@@ -6,13 +6,13 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.restaurant.menu import Menu
+from edge.restaurant.menu import Menu, Ranking
 from edge.restaurant.rules import Rules
 
 Positions = NDArray[np.uint16]
-# Indexes into a menu's dishes, category after category.
-Ranking = NDArray[np.uint16]
 ABSENT = 0
+# In place of an arm, while the owner's switch keeps sessions out of the experiment.
+SWITCHED_OFF = "off"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,21 +32,28 @@ class Sequence:
     shuffled: bool = False
     # The arm that the session was assigned to, if that arm had been stopped.
     instead_of: str | None = None
+    # The categories that were outside their hours in the first answer.
+    closed: frozenset[str] = frozenset()
+    # Indexes of the dishes that the owner had placed, and not the arm.
+    held: tuple[int, ...] = ()
 
     def shown(self, rules: Rules) -> list[tuple[str, list[str]]]:
         """Each category's items as they may be shown now."""
         dishes = self.menu.dishes
         items = [dishes[index].item for index in self.ranking.tolist()]
         return [
-            (category.id, rules.to_show(items[span]))
+            (category.id, rules.to_show(category.id, items[span]))
             for category, span in zip(self.menu.categories, self.menu.spans, strict=True)
         ]
 
     def first_positions(self) -> Positions:
         """For each of `menu.dishes`, its place in its category when first served, from 1."""
         served = np.ones(len(self.ranking), bool)
-        if self.withheld:
-            served[:] = [dish.item not in self.withheld for dish in self.menu.dishes]
+        if self.withheld or self.closed:
+            served[:] = [
+                item not in self.withheld and category not in self.closed
+                for category, item in self.menu.dishes
+            ]
         ranked = self.ranking[served[self.ranking]]
         category = self.menu.category_numbers[ranked]
         positions = np.full(len(self.ranking), ABSENT, np.uint16)

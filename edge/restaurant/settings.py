@@ -1,7 +1,7 @@
 """A restaurant's currency and calendar."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
 from edge.errors import BadInput
@@ -9,10 +9,16 @@ from edge.restaurant.dayparts import Daypart
 from edge.restaurant.money import Currency
 
 DEFAULT_DAY_STARTS_HOUR = 4
+_BEFORE_MAITRE = datetime(2025, 1, 1, tzinfo=UTC)
 
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def is_plausible(moment: datetime) -> bool:
+    """False for what a clock that lost its time says, such as 1970."""
+    return moment > _BEFORE_MAITRE
 
 
 def zone_named(name: str) -> ZoneInfo:
@@ -48,3 +54,6 @@ class Settings:
     def business_day(self, moment: datetime) -> date:
         # Wall-clock arithmetic: the day turns at the same local hour when the clocks change.
         return (self.to_local(moment) - timedelta(hours=self.day_starts_hour)).date()
+
+    def start_of(self, business_day: date) -> datetime:
+        return self.to_utc(datetime.combine(business_day, time(self.day_starts_hour)))

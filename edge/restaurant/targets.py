@@ -5,6 +5,8 @@ from enum import StrEnum
 from statistics import fmean
 
 SHORTEST_RATED_S = 1
+# Past this, nobody closed the session when the party left, so its duration says nothing.
+LONGEST_VISIT_S = 8 * 3600
 
 
 class Target(StrEnum):
@@ -44,9 +46,9 @@ class Outcome:
             case Target.TAB_VALUE:
                 return self.tab_value
             case Target.DURATION:
-                return self.duration_s
+                return self.duration_s if self.duration_s <= LONGEST_VISIT_S else None
             case Target.REVENUE_RATE:
-                rated = self.duration_s >= SHORTEST_RATED_S
+                rated = SHORTEST_RATED_S <= self.duration_s <= LONGEST_VISIT_S
                 return self.tab_value * 60 / self.duration_s if rated else None
             case Target.FEEDBACK:
                 return fmean(self.stars) if self.stars else None

@@ -9,6 +9,10 @@ from edge.restaurant import limits
 
 Id = Annotated[str, Meta(min_length=1, max_length=limits.ID_LENGTH)]
 Weather = Annotated[str, Meta(max_length=32, description="One word, such as rain or clear.")]
+Exclusions = Annotated[
+    tuple[Annotated[str, Meta(max_length=40)], ...],
+    Meta(max_length=30, description="Allergens that the guest must avoid, such as peanut."),
+]
 Celsius = Annotated[float, Meta(ge=-90, le=70)]
 Stars = Annotated[float, Meta(ge=1, le=5)]
 Price = Annotated[int, Meta(ge=0, le=limits.PRICE, description="Unit price in minor units.")]

@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from edge.restaurant.sequence import Ranking
+from edge.restaurant.menu import Ranking
 
 
 def within(ranking: Ranking, max_move: int | None) -> Ranking:

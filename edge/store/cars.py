@@ -1,10 +1,11 @@
 """The log of what each car was shown."""
 
-from datetime import datetime, timedelta
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
 
 from sqlite_utils import Database
 
-from edge.restaurant.offers import Offer
+from edge.restaurant.offers import Car, Offer
 from edge.restaurant.records import Order
 from edge.store import values
 
@@ -38,6 +39,22 @@ def follow(db: Database, order: Order, arrived_at: datetime) -> None:
             "since": values.time_text(arrived_at - _LONGEST_IN_A_LANE),
         },
     )
+
+
+def between(
+    db: Database, first: date | None, last: date | None
+) -> Iterator[tuple[Offer, datetime]]:
+    """Each offer, and when its car first asked."""
+    rows = db.execute(
+        """SELECT number, business_day, period, arm, instead_of, basket, items, source, seen_at
+           FROM cars JOIN offers ON car = serial WHERE business_day BETWEEN ? AND ?
+           ORDER BY serial, json_array_length(basket)""",
+        [str(first or date.min), str(last or date.max)],
+    )
+    for number, day, *arms, basket, items, source, seen_at in rows:
+        car = Car(number, date.fromisoformat(day), *arms)
+        shown = [values.from_json(ids, tuple[str, ...]) for ids in (basket, items)]
+        yield Offer(car, shown[0], shown[1], source), datetime.fromisoformat(seen_at)
 
 
 def served_by_fallbacks(db: Database, period: int) -> dict[str, float]:

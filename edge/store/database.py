@@ -73,13 +73,14 @@ class Store:
                 self._readers.put(db)
 
     @contextmanager
-    def write(self, wait_s: float = WRITE_WAIT_S) -> Iterator[Database]:
-        """All or nothing, and on disk when the block ends."""
+    def write(self, wait_s: float = WRITE_WAIT_S, *, dry_run: bool = False) -> Iterator[Database]:
+        """All or nothing, and on disk when the block ends. A dry run is always nothing."""
         with self._exclusive(wait_s), self._translated():
             self._writer.execute("BEGIN IMMEDIATE")
             try:
                 yield self._writer
-                self._writer.commit()
+                if not dry_run:
+                    self._writer.commit()
             finally:
                 self._writer.rollback()
 

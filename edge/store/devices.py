@@ -24,6 +24,14 @@ def pair(db: Database, name: str, role: Role) -> str:
     return token
 
 
+def id_of(db: Database, name: str, role: Role) -> int:
+    """An unknown name becomes a device without a token, which keeps its records once paired."""
+    if not db.execute("SELECT 1 FROM devices WHERE name = ?", [name]).fetchone():
+        pair(db, name, role)
+        revoke(db, name)
+    return int(db.execute("SELECT id FROM devices WHERE name = ?", [name]).fetchone()[0])
+
+
 def revoke(db: Database, name: str) -> None:
     changed = db.execute(
         "UPDATE devices SET token_hash = NULL, revoked_at = coalesce(revoked_at, ?) WHERE name = ?",

@@ -8,12 +8,14 @@ from sqlite_utils import Database
 
 from edge.experiments.arms import AnyPeriod, MenuExperiment
 from edge.experiments.ledger import Ledger, Values
+from edge.restaurant.sequence import SWITCHED_OFF
 from edge.restaurant.settings import Settings
-from edge.restaurant.targets import SHORTEST_RATED_S, Target
+from edge.restaurant.targets import LONGEST_VISIT_S, SHORTEST_RATED_S, Target
 from edge.store import values
 
-SESSIONS_OF_PERIOD = """sequences JOIN sessions ON (sessions.device, sessions.id, sequence_id)
-    = (sequences.device, session, sequences.id) WHERE period = :period"""
+SESSIONS_OF_PERIOD = f"""sequences JOIN sessions ON (sessions.device, sessions.id, sequence_id)
+    = (sequences.device, session, sequences.id)
+    WHERE period = :period AND sequences.arm != '{SWITCHED_OFF}'"""
 CARS_OF_PERIOD = "cars JOIN orders USING (number, business_day) WHERE period = :period"
 
 _ROW = np.dtype(
@@ -58,7 +60,7 @@ def unmatched(db: Database, period: AnyPeriod, ended_at: datetime | None) -> int
 def _outcomes(rows: NDArray[np.void]) -> dict[Target, Values]:
     """A party that walked out spent nothing. Leaving it out would hide that an arm drove it off."""
     stayed = ~rows["abandoned"]
-    seconds = np.where(stayed, rows["seconds"], np.nan)
+    seconds = np.where(stayed & (rows["seconds"] <= LONGEST_VISIT_S), rows["seconds"], np.nan)
     return {
         Target.TAB_VALUE: rows["revenue"] * stayed,
         Target.MARGIN: rows["margin"] * stayed,

@@ -1,4 +1,4 @@
-"""Menu versions, every item ever known, and what is sold out."""
+"""Menu versions, and every item ever known."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -8,8 +8,8 @@ from functools import lru_cache
 import msgspec
 from sqlite_utils import Database
 
-from edge.errors import NotFound
-from edge.restaurant.menu import NO_MENU, Category, Item, Menu, slug
+from edge.restaurant.menu import NO_MENU, Category, Item, Menu
+from edge.restaurant.names import slug
 from edge.restaurant.settings import now
 from edge.store import restaurant, values
 
@@ -42,6 +42,16 @@ def added_since(db: Database, moment: datetime) -> dict[str, datetime]:
     return added
 
 
+def last_listings(db: Database) -> dict[str, Item]:
+    """Every item that was ever on the menu, with the details that it last had."""
+    rows = db.execute(
+        """SELECT item.value, max(version) FROM menus, json_each(categories) AS category,
+               json_each(category.value, '$.items') AS item
+           GROUP BY json_extract(item.value, '$.id')"""
+    )
+    return {item.id: item for item in (values.from_json(row[0], Item) for row in rows)}
+
+
 def publish(db: Database, categories: tuple[Category, ...]) -> None:
     row = {"published_at": values.time_text(now()), "categories": values.json_text(categories)}
     values.insert(db, "menus", row)
@@ -65,24 +75,10 @@ def last_price(db: Database, item: str) -> int | None:
     return int(row[0]) if row else None
 
 
-def sold_out(db: Database) -> frozenset[str]:
-    return frozenset(row[0] for row in db.execute("SELECT item FROM sold_out"))
-
-
-def set_available(db: Database, item: str, available: bool) -> None:
-    if item not in current(db).items:
-        raise NotFound("no such item is on the menu; see GET /v1/menu", "id")
-    if available:
-        db.execute("DELETE FROM sold_out WHERE item = ?", [item])
-    else:
-        values.insert(db, "sold_out", {"item": item, "since": values.time_text(now())}, "IGNORE")
-    restaurant.setup_changed(db)
-
-
 def carry_over(db: Database, successors: dict[str, str]) -> None:
-    """Move history and sold-out marks from each old item id to its new one."""
+    """Move the history from each old item id to its new one."""
     moves = "FROM json_each(?) AS move WHERE item = move.key"
-    for table in ("order_lines", "session_lines", "sold_out"):
+    for table in ("order_lines", "session_lines"):
         sql = f"UPDATE OR REPLACE {table} SET item = move.value {moves}"
         db.execute(sql, [values.json_text(successors)])
     db.conn.executemany("DELETE FROM items WHERE id = ?", [(old,) for old in successors])

@@ -2,13 +2,16 @@
 
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from sqlite_utils import Database
 
-from edge.restaurant.records import Order
+from edge.restaurant.records import REFUND_PREFIX, Line, Order
 from edge.store import sales, values
-from edge.store.sales import Receipt, Stored
+from edge.store.sales import Receipt, Stored, Totals
+
+_SOLD = "NOT abandoned AND NOT is_refund"
 
 
 def put(
@@ -29,8 +32,22 @@ def put(
         "weather": order.weather,
         "temperature_c": order.temperature_c,
         "in_adding_order": order.in_adding_order,
+        "is_refund": order.is_refund,
+        "voided": values.json_text(order.voided),
     }
     sales.put(db, "order", order, receipt, columns)
+
+
+def correct(db: Database, stored: Stored[Order], order: Order, at: datetime) -> None:
+    """Give a stored order other lines. It stays its import's or its till's."""
+    before = stored.record
+    origin = db.execute(
+        "SELECT device, import_id FROM orders WHERE number = ? AND business_day = ?",
+        [before.number, _day_text(before.business_day)],
+    ).fetchone()
+    after = replace(before, lines=order.lines, voided=order.voided, abandoned=order.abandoned)
+    sales.keep_superseded(db, "order", stored, at)
+    put(db, after, stored.receipt, **origin)
 
 
 def on_day(db: Database, number: str, day: date) -> Stored[Order] | None:
@@ -62,8 +79,8 @@ def near(db: Database, order: Order, span: timedelta) -> list[Stored[Order]]:
 def history(db: Database, limit: int) -> Iterator[Order]:
     """The newest `limit` orders that were not abandoned, by time and then by number."""
     rows = db.execute(
-        """SELECT * FROM (
-               SELECT * FROM orders WHERE NOT abandoned
+        f"""SELECT * FROM (
+               SELECT * FROM orders WHERE {_SOLD}
                ORDER BY business_day DESC, at DESC, serial DESC LIMIT ?
            ) ORDER BY business_day, at, length(number), number""",
         [limit],
@@ -74,9 +91,9 @@ def history(db: Database, limit: int) -> Iterator[Order]:
 def imported_items(db: Database, limit: int) -> Iterator[str]:
     """The distinct items of each of the newest `limit` imported orders, oldest first."""
     rows = db.execute(
-        """SELECT DISTINCT item, serial FROM (
+        f"""SELECT DISTINCT item, serial FROM (
                SELECT serial, business_day, at FROM orders
-               WHERE import_id NOT NULL AND NOT abandoned
+               WHERE import_id NOT NULL AND {_SOLD}
                ORDER BY business_day DESC, at DESC, serial DESC LIMIT ?
            ) JOIN order_lines USING (serial) ORDER BY business_day, at, serial""",
         [limit],
@@ -85,15 +102,42 @@ def imported_items(db: Database, limit: int) -> Iterator[str]:
 
 
 def times(db: Database) -> Iterator[tuple[datetime | None, date | None]]:
-    rows = db.execute("SELECT at, business_day FROM orders WHERE NOT abandoned")
+    rows = db.execute(f"SELECT at, business_day FROM orders WHERE {_SOLD}")
     return (
         (values.optional_time(at), date.fromisoformat(day) if day else None) for at, day in rows
     )
 
 
 def stored_after(db: Database, serial: int) -> Iterator[Order]:
-    rows = db.execute("SELECT * FROM orders WHERE serial > ? ORDER BY serial", [serial])
+    sql = "SELECT * FROM orders WHERE serial > ? AND NOT is_refund ORDER BY serial"
+    return (_order(db, row) for row in db.execute(sql, [serial]))
+
+
+def between(db: Database, first: date | None, last: date | None) -> Iterator[Order]:
+    """Of every kind, by time. Undated ones are only among those with no bounds."""
+    rows = db.execute(
+        """SELECT * FROM orders WHERE coalesce(?1, ?2) IS NULL
+               OR business_day BETWEEN coalesce(?1, '0') AND coalesce(?2, '9')
+           ORDER BY business_day, at, serial""",
+        [first and str(first), last and str(last)],
+    )
     return (_order(db, row) for row in rows)
+
+
+def totals(db: Database) -> Totals:
+    """Counted as a till does: a refund is a transaction of its own if it has its own number."""
+    (under_their_orders,) = db.execute(
+        """SELECT count(*) FROM orders AS refund WHERE is_refund AND NOT abandoned
+           AND EXISTS (SELECT 1 FROM orders WHERE number = substr(refund.number, ?))""",
+        [len(REFUND_PREFIX) + 1],
+    ).fetchone()
+    every = sales.totals(db, "order")
+    return Totals(every.count - under_their_orders, every.revenue)
+
+
+def refund_totals(db: Database) -> Totals:
+    sql = "SELECT count(*), coalesce(sum(revenue), 0) FROM orders WHERE is_refund AND NOT abandoned"
+    return Totals(*db.execute(sql).fetchone())
 
 
 def _where(db: Database, condition: str, *parameters: str | None) -> Iterator[Stored[Order]]:
@@ -112,6 +156,8 @@ def _order(db: Database, row: sqlite3.Row) -> Order:
         lane=row["lane"],
         weather=row["weather"],
         temperature_c=row["temperature_c"],
+        is_refund=bool(row["is_refund"]),
+        voided=values.from_json(row["voided"], tuple[Line, ...]),
     )
 
 

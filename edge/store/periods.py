@@ -51,11 +51,12 @@ def start(db: Database, experiment: Experiment) -> None:
     restaurant.setup_changed(db)
 
 
-def change(db: Database, experiment: Experiment) -> None:
+def change(db: Database, experiment: Experiment) -> bool:
     """The settings already in force start nothing, unless it is to give a stopped arm a new try."""
     period = current(db, type(experiment))
-    if period.experiment != experiment or period.stops:
+    if starts := period.experiment != experiment or bool(period.stops):
         start(db, experiment)
+    return starts
 
 
 def stop(db: Database, period: int, arm: str, reason: str) -> None:

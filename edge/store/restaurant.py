@@ -1,5 +1,6 @@
 """The restaurant's own row."""
 
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from sqlite_utils import Database
@@ -36,6 +37,14 @@ def settings(db: Database) -> Settings:
 def set_names(db: Database, store: str | None, region: str | None) -> None:
     db.execute("UPDATE restaurant SET store = ?, region = ?", [store, region])
     setup_changed(db)
+
+
+def clock_behind(db: Database) -> timedelta:
+    return timedelta(seconds=db.execute("SELECT clock_behind_s FROM restaurant").fetchone()[0])
+
+
+def set_clock_behind(db: Database, behind: timedelta) -> None:
+    db.execute("UPDATE restaurant SET clock_behind_s = ?", [round(behind.total_seconds())])
 
 
 def secret(db: Database) -> bytes:

@@ -238,3 +238,52 @@ def format_3(db: Database) -> None:
             temperature_c REAL
         ) STRICT, WITHOUT ROWID;
     """)
+
+
+@migrations()
+def format_4(db: Database) -> None:
+    db.executescript("""
+        -- `menus.categories` has every field of Category and Item in edge/restaurant/menu.py.
+        CREATE TABLE photos (
+            id TEXT PRIMARY KEY,  -- the start of its SHA-256
+            jpeg BLOB NOT NULL
+        ) STRICT;
+
+        -- JSON: HouseRules in edge/restaurant/house_rules.py
+        ALTER TABLE restaurant ADD rules TEXT NOT NULL DEFAULT '{}';
+        UPDATE restaurant SET rules = json_object('items', json((
+            SELECT json_group_object(item, json_object('sold_out', json_object('since', since)))
+            FROM sold_out
+        )));
+        DROP TABLE sold_out;
+        -- How far this machine's clock is behind, by what the devices say.
+        ALTER TABLE restaurant ADD clock_behind_s INTEGER NOT NULL DEFAULT 0;
+
+        CREATE TABLE changes (
+            serial INTEGER PRIMARY KEY,
+            at TEXT NOT NULL,
+            who TEXT NOT NULL,
+            what TEXT NOT NULL
+        ) STRICT;
+
+        ALTER TABLE sequences ADD closed TEXT NOT NULL DEFAULT '[]';  -- JSON: category ids
+        ALTER TABLE sequences ADD held TEXT NOT NULL DEFAULT '[]';  -- JSON: indexes of dishes
+
+        -- An imported refund is a row with negative lines, and `refund:` before its number.
+        -- It is `abandoned` if a revision has taken the same sum off the order itself.
+        ALTER TABLE orders ADD is_refund INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE orders ADD voided TEXT NOT NULL DEFAULT '[]';  -- JSON: an export's void lines
+        CREATE INDEX refunds ON orders (revenue, business_day) WHERE is_refund;
+
+        CREATE TABLE reductions (  -- what the till's revisions took off their orders
+            serial INTEGER PRIMARY KEY,
+            number TEXT NOT NULL,  -- this and the next are the order's
+            business_day TEXT NOT NULL,
+            last_day TEXT NOT NULL,  -- on which the refund can have been made
+            amount INTEGER NOT NULL,
+            items TEXT NOT NULL,  -- JSON: item ids
+            refund INTEGER REFERENCES orders ON DELETE SET NULL
+        ) STRICT;
+        CREATE INDEX reductions_by_refund ON reductions (refund);
+        CREATE INDEX reductions_by_order ON reductions (number, business_day);
+    """)

@@ -1,13 +1,17 @@
 """The log of what each session was shown."""
 
 import sqlite3
+from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 
 from sqlite_utils import Database
 
 from edge.restaurant.menu import Menu
 from edge.restaurant.sequence import Sequence
 from edge.store import menus, values
+
+_IS_CLOSED = "EXISTS (SELECT 1 FROM sessions WHERE device = sequences.device AND id = session)"
 
 
 def save(db: Database, sequence: Sequence) -> None:
@@ -23,6 +27,8 @@ def save(db: Database, sequence: Sequence) -> None:
         "withheld": values.json_text(sorted(sequence.withheld)),
         "shuffled": sequence.shuffled,
         "instead_of": sequence.instead_of,
+        "closed": values.json_text(sorted(sequence.closed)),
+        "held": values.json_text(sequence.held),
     }
     values.insert(db, "sequences", row, "IGNORE")
 
@@ -31,6 +37,23 @@ def find(db: Database, device: int, session: str) -> Sequence | None:
     sql = "SELECT * FROM sequences WHERE device = ? AND session = ?"
     row = db.execute(sql, [device, session]).fetchone()
     return from_row(row, menus.by_version(db, row["menu"])) if row else None
+
+
+def between(db: Database, start: datetime, end: datetime) -> Iterator[tuple[Sequence, bool]]:
+    """Each with whether its session has been uploaded."""
+    rows = db.execute(
+        f"SELECT *, {_IS_CLOSED} FROM sequences WHERE served_at >= ? AND served_at < ?",
+        list(map(values.time_text, (start, end))),
+    )
+    menu = lru_cache(maxsize=4)(lambda version: menus.by_version(db, version))
+    return ((from_row(row, menu(row["menu"])), bool(row[-1])) for row in rows)
+
+
+def never_closed(db: Database, served_before: datetime, period: int | None = None) -> int:
+    """Sessions that polled long ago and were never uploaded. A late upload still closes one."""
+    sql = f"""SELECT count(*) FROM sequences
+              WHERE served_at < ?1 AND (?2 IS NULL OR period = ?2) AND NOT {_IS_CLOSED}"""
+    return int(db.execute(sql, [values.time_text(served_before), period]).fetchone()[0])
 
 
 def from_row(row: sqlite3.Row, menu: Menu) -> Sequence:
@@ -46,4 +69,6 @@ def from_row(row: sqlite3.Row, menu: Menu) -> Sequence:
         withheld=values.from_json(row["withheld"], frozenset[str]),
         shuffled=bool(row["shuffled"]),
         instead_of=row["instead_of"],
+        closed=values.from_json(row["closed"], frozenset[str]),
+        held=values.from_json(row["held"], tuple[int, ...]),
     )

@@ -59,6 +59,11 @@ def stored_after(db: Database, serial: int, limit: int) -> Iterator[Session]:
     return (_session(db, row) for row in reversed(db.execute(sql, [serial, limit]).fetchall()))
 
 
+def between(db: Database, start: datetime, end: datetime) -> Iterator[Session]:
+    sql = "SELECT * FROM sessions WHERE started_at >= ? AND started_at < ? ORDER BY started_at"
+    return (_session(db, row) for row in db.execute(sql, list(map(values.time_text, (start, end)))))
+
+
 def served(db: Database, after: int, limit: int) -> Iterator[Served]:
     """The newest `limit` sessions with a sequence and a serial above `after`, oldest first."""
     return _served(db, "arm NOT NULL", after, limit)

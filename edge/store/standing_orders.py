@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from edge.restaurant.menu import Menu
-from edge.restaurant.sequence import Ranking
+from edge.restaurant.menu import Menu, Ranking
 from edge.sequencing.choice.policy import Brief
 from edge.store import menus, values
 

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from sqlite_utils import Database
 
-from edge.restaurant.sequence import Ranking
+from edge.restaurant.menu import Ranking
 
 T = TypeVar("T")
 

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class Picks(NamedTuple):
-    source: BoardArm  # of the first item
+    source: BoardArm  # of the first item that is not pinned
     items: tuple[str, ...]
 
 
@@ -37,10 +37,14 @@ class Chain(NamedTuple):
     ) -> Picks:
         """Start at the arm's own source. What it cannot fill, the next ones do.
 
-        The last place goes to the first of `on_trial` that the rules allow.
+        The owner's pins come first. The last place goes to the first of `on_trial` that the
+        rules allow.
         """
         picked: dict[str, BoardArm] = {}
         sources = () if arm is BoardArm.NONE else _FALLBACKS[_FALLBACKS.index(arm) :]
+        if sources and (pins := self.rules.suggested_first):
+            picked = dict.fromkeys(self.rules.to_suggest(pins, basket, (), SHOWN), BoardArm.NONE)
+        pinned = len(picked)
         # A category comes twice only once every source has run out of others.
         for variety, source in product((True, False) if self.variety else (False,), sources):
             try:
@@ -52,10 +56,11 @@ class Chain(NamedTuple):
             if len(picked) == SHOWN:
                 break
         items = tuple(picked)
-        if on_trial and len(items) == SHOWN and not picked.keys() & on_trial:
+        if on_trial and pinned < len(items) == SHOWN and not picked.keys() & on_trial:
             tried = self.rules.to_suggest(on_trial, basket, items[:-1], SHOWN, self.variety)
             items = (*items[:-1], *(tried or items[-1:]))
-        return Picks(next(iter(picked.values()), BoardArm.NONE), items)
+        found_by = [*picked.values()][pinned:] or [BoardArm.POPULAR if pinned else BoardArm.NONE]
+        return Picks(found_by[0], items)
 
     def _ranking(self, source: BoardArm, basket: Sequence[str], context: Context) -> Iterable[str]:
         items = self.rules.menu.item_ids

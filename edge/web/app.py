@@ -7,13 +7,13 @@ from flask import Flask
 
 from edge.appliance.running import Appliance
 from edge.restaurant import limits
-from edge.web import boards, experiments, health, management, menu, openapi, tablets, weather
+from edge.web import boards, experiments, health, management, menu, openapi, rules, tablets, weather
 from edge.web.endpoints import Endpoints
 from edge.web.failures import failure_response
 
 endpoints = Endpoints(
     endpoint
-    for area in (menu, tablets, boards, weather, experiments, management, health)
+    for area in (menu, rules, tablets, boards, weather, experiments, management, health)
     for endpoint in area.endpoints
 )
 

@@ -9,8 +9,17 @@ from msgspec import Meta, Raw
 from edge.appliance.lanes import LaneView
 from edge.appliance.suggestions import Ask, Suggestion
 from edge.restaurant import limits
+from edge.restaurant.allergens import excluded_by
 from edge.restaurant.devices import Role
-from edge.restaurant.uploads import Celsius, Id, OrderUpload, StatedTime, Strict, Weather
+from edge.restaurant.uploads import (
+    Celsius,
+    Exclusions,
+    Id,
+    OrderUpload,
+    StatedTime,
+    Strict,
+    Weather,
+)
 from edge.restaurant.weather import Reading
 from edge.web import offload
 from edge.web.endpoints import Call, Endpoints, Tagged
@@ -24,6 +33,7 @@ class Car(Strict, frozen=True):
 
     order: Id
     basket: Annotated[tuple[Id, ...], Meta(max_length=limits.BASKET_ITEMS)]
+    exclude: Exclusions | None = None
 
 
 class SuggestionRequest(Car, frozen=True):
@@ -44,13 +54,14 @@ def post_suggestions(call: Call, body: SuggestionRequest) -> Suggestion:
     at = body.at.value if body.at else None
     tablet = call.device.id if call.device.role is Role.TABLET else None
     outside = Reading(body.weather, body.temperature_c)
-    return call.appliance.suggester.suggest(Ask(body.order, body.basket, at, outside, tablet))
+    ask = Ask(body.order, body.basket, at, outside, tablet, excluded_by(body.exclude))
+    return call.appliance.suggester.suggest(ask)
 
 
 @endpoints.add("PUT", "/v1/lanes/<lane>", Role.BOARD)
 def put_lane(call: Call, lane: Id, body: Car) -> LaneView:
     """The till says what the car has ordered so far."""
-    return call.appliance.lanes.fill(lane, body.order, body.basket)
+    return call.appliance.lanes.fill(lane, body.order, body.basket, excluded_by(body.exclude))
 
 
 @endpoints.add("GET", "/v1/lanes/<lane>", Role.BOARD)

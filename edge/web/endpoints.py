@@ -44,6 +44,10 @@ class Tagged(Generic[T]):
     build: Callable[[], T]
 
 
+class Jpeg(bytes):
+    """An answer that is a picture, and never changes."""
+
+
 @dataclass(frozen=True)
 class Endpoint:
     method: str
@@ -66,11 +70,13 @@ class Endpoint:
         caller = Call(appliance, self._device(appliance)) if self.roles else appliance
         arguments = msgspec.structs.asdict(convert(path, self.path_shape)) if path else {}
         if "query" in self.hints:
-            given = {name: value for name, value in request.args.items() if value}
-            arguments["query"] = convert(given, self.hints["query"])
+            arguments["query"] = convert(_query(), self.hints["query"])
         if "body" in self.hints:
             arguments["body"] = decode(_body(), self.hints["body"])
         answer = self.view(caller, **arguments)
+        if isinstance(answer, Jpeg):
+            forever = {"Cache-Control": "private, max-age=31536000, immutable"}
+            return Response(answer, headers=forever, content_type="image/jpeg")
         return _conditional(answer) if isinstance(answer, Tagged) else json_response(answer)
 
     def _device(self, appliance: Appliance) -> Device:
@@ -100,6 +106,14 @@ class Endpoints(list[Endpoint]):
 
 def json_response(answer: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(answer), status, content_type="application/json")
+
+
+def _query() -> dict[str, str]:
+    """A repeated key is a list, so that no allergen is dropped. `_` only defeats a cache."""
+    given = {
+        name: ",".join(dict.fromkeys(filter(None, some))) for name, some in request.args.lists()
+    }
+    return {name: value for name, value in given.items() if value and name != "_"}
 
 
 def _body() -> bytes:

@@ -45,7 +45,7 @@ class PlacementsQuery(Strict, frozen=True):
 
 
 class Placements(Struct):
-    """`in_use` is false while the arm has no share, or is stopped."""
+    """`in_use` is false while the arm has no share, is stopped, or is switched off."""
 
     target: Target
     goal: Goal
@@ -79,6 +79,7 @@ def get_placements(call: Call, query: PlacementsQuery) -> Placements:
         raise NotFound("there is no menu yet; run `maitre menu import`", "menu")
     period, brief = setup.menu_period, plan.brief
     in_use = bool(period.experiment.arms.choice) and MenuArm.CHOICE not in period.stops
+    in_use &= not setup.rulebook.house.owners_order
     dishes = offload.management.run(list, placements(plan, setup.settings.currency))
     return Placements(brief.target, brief.goal, brief.daypart, in_use, plan.shuffled_share, dishes)
 
@@ -92,7 +93,7 @@ def get_menu_experiment(call: Call) -> MenuExperiment:
 @endpoints.add("PUT", "/v1/experiments/menu", Role.MANAGER)
 def put_menu_experiment(call: Call, body: MenuExperiment) -> MenuExperiment:
     """Replace the tablets' arms and target. Sessions under way keep their order."""
-    return offload.management.run(lambda: call.appliance.run_experiment(body))
+    return offload.management.run(lambda: call.appliance.run_experiment(call.device, body))
 
 
 @endpoints.add("GET", "/v1/experiments/menu/verdict", Role.MANAGER)
@@ -110,7 +111,7 @@ def get_board_experiment(call: Call) -> BoardExperiment:
 @endpoints.add("PUT", "/v1/experiments/board", Role.MANAGER)
 def put_board_experiment(call: Call, body: BoardExperiment) -> BoardExperiment:
     """Replace the board's arms."""
-    return offload.management.run(lambda: call.appliance.run_experiment(body))
+    return offload.management.run(lambda: call.appliance.run_experiment(call.device, body))
 
 
 @endpoints.add("GET", "/v1/experiments/board/verdict", Role.MANAGER)

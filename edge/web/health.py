@@ -1,5 +1,7 @@
 """Liveness and readiness. Both are public, so they say nothing about the business."""
 
+from typing import Literal
+
 from msgspec import Struct
 from werkzeug.exceptions import ServiceUnavailable
 
@@ -18,6 +20,7 @@ class Ready(Struct):
 
     status: str
     problems: list[str]
+    clock: Literal["synchronised", "unsynchronised"]
 
 
 @endpoints.add("GET", "/healthz")
@@ -32,4 +35,8 @@ def get_readiness(appliance: Appliance) -> Ready:
     if not appliance.is_warm:
         raise ServiceUnavailable("still loading the model and the recent history")
     problems = appliance.problems
-    return Ready("degraded" if problems else "ok", problems)
+    return Ready(
+        "degraded" if problems else "ok",
+        problems,
+        "synchronised" if appliance.clock.is_synchronised else "unsynchronised",
+    )

@@ -1,65 +1,109 @@
-"""The menu, and what is sold out."""
+"""The menu, and its photos."""
 
-from msgspec import Struct
+from typing import Annotated
 
-from edge.appliance.setup import Setup
-from edge.restaurant.devices import Role
-from edge.restaurant.uploads import Id, Strict
+from msgspec import Meta, Struct
+
+from edge.restaurant.allergens import Allergen, excluded_by
+from edge.restaurant.menu import Category, Item, Translation
+from edge.restaurant.money import Currency
+from edge.restaurant.rules import Obstacle, Rules
+from edge.restaurant.uploads import Id, StatedTime, Strict
 from edge.web import offload
-from edge.web.endpoints import ANY_ROLE, Call, Endpoints, Tagged
+from edge.web.endpoints import ANY_ROLE, Call, Endpoints, Jpeg, Tagged
 
 endpoints = Endpoints()
 
 
-class ListedItem(Struct):
+class GuestQuery(Strict, frozen=True, kw_only=True):
+    exclude: Annotated[str, Meta(max_length=300, examples=["peanut,milk"])] = ""
+    sent_at: StatedTime | None = None
+
+    def rules(self, call: Call) -> Rules:
+        stated = call.appliance.clocks(call.device, self.sent_at).now if self.sent_at else None
+        return call.appliance.setup.current.rules(stated, excluded_by([self.exclude]))
+
+
+class Wording(Struct, omit_defaults=True):
+    name: str | None = None
+    description: str | None = None
+
+
+class ListedItem(Struct, omit_defaults=True):
+    """Without `allergens`, they are unknown. Each of `parts` lists the items to choose from."""
+
     id: str
     name: str
     price: int
     available: bool
+    obstacle: Obstacle | None = None
+    description: str | None = None
+    photo: str | None = None
+    size: str | None = None
+    size_of: str | None = None
+    parts: tuple[tuple[str, ...], ...] | None = None
+    allergens: list[Allergen] | None = None
+    translations: dict[str, Wording] = {}
 
 
-class ListedCategory(Struct):
+class ListedCategory(Struct, omit_defaults=True):
     id: str
     name: str
     items: list[ListedItem]
+    translations: dict[str, Wording] = {}
 
 
 class ListedMenu(Struct):
+    """A price has `decimals` digits of minor units."""
+
     currency: str
+    decimals: int
     categories: list[ListedCategory]
 
 
-class Availability(Strict, frozen=True):
-    available: bool
-
-
-class ItemAvailability(Struct):
-    id: str
-    available: bool
-
-
 @endpoints.add("GET", "/v1/menu", *ANY_ROLE)
-def get_menu(call: Call) -> Tagged[ListedMenu]:
+def get_menu(call: Call, query: GuestQuery) -> Tagged[ListedMenu]:
     """The menu in the owner's order, with names and prices."""
-    setup = call.appliance.setup.current
-    return Tagged(f"{setup.menu.digest}-{setup.rules.digest}", lambda: _listed(setup))
+    rules, currency = query.rules(call), call.appliance.setup.current.settings.currency
+    return Tagged(f"{rules.menu.digest}-{rules.digest}", lambda: _listed(rules, currency))
 
 
-@endpoints.add("PUT", "/v1/items/<path:id>/availability", Role.STAFF)
-def put_availability(call: Call, id: Id, body: Availability) -> ItemAvailability:
-    """Mark an item sold out, or back on sale."""
-    offload.management.run(call.appliance.set_available, id, body.available)
-    return ItemAvailability(id, body.available)
+@endpoints.add("GET", "/v1/photos/<id>", *ANY_ROLE)
+def get_photo(call: Call, id: Id) -> Jpeg:
+    """An item's photo. What an id stands for never changes."""
+    return Jpeg(offload.first_polls.run(call.appliance.photo, id))
 
 
-def _listed(setup: Setup) -> ListedMenu:
-    available = setup.rules.available
+def _listed(rules: Rules, currency: Currency) -> ListedMenu:
     categories = [
         ListedCategory(
             category.id,
             category.name,
-            [ListedItem(i.id, i.name, i.price, i.id in available) for i in category.items],
+            [_listed_item(rules, category, item) for item in category.items],
+            _wordings(category.translations),
         )
-        for category in setup.menu.categories
+        for category in rules.menu.categories
     ]
-    return ListedMenu(setup.settings.currency.code, categories)
+    return ListedMenu(currency.code, currency.decimals, categories)
+
+
+def _listed_item(rules: Rules, category: Category, item: Item) -> ListedItem:
+    obstacle, allergens = rules.obstacle_in(category.id, item.id), rules.menu.allergens[item.id]
+    return ListedItem(
+        id=item.id,
+        name=item.name,
+        price=item.price,
+        available=obstacle is None,
+        obstacle=obstacle,
+        description=item.description,
+        photo=item.photo and f"/v1/photos/{item.photo}",
+        size=item.size,
+        size_of=item.size_of,
+        parts=item.parts or None,
+        allergens=None if allergens is None else sorted(allergens),
+        translations=_wordings(item.translations),
+    )
+
+
+def _wordings(translations: tuple[Translation, ...]) -> dict[str, Wording]:
+    return {one.language: Wording(one.name, one.description) for one in translations}

@@ -8,7 +8,7 @@ import msgspec
 
 from edge import __version__
 from edge.restaurant.uploads import StatedTime
-from edge.web.endpoints import Endpoint, Tagged
+from edge.web.endpoints import Endpoint, Jpeg, Tagged
 from edge.web.failures import CODES, Failure
 
 Json = dict[str, Any]
@@ -71,9 +71,10 @@ def _responses(endpoint: Endpoint, schema: Describe) -> Json:
     if get_origin(answer) is Tagged:
         (answer,) = get_args(answer)
         responses["304"] = {"description": "Unchanged since the ETag given in If-None-Match."}
+    content = {"image/jpeg": {}} if answer is Jpeg else _json(schema(answer))
     codes = ", ".join(f"{status} {code}" for status, code in CODES.items())
     return {
-        "200": {"description": "Success.", "content": _json(schema(answer))},
+        "200": {"description": "Success.", "content": content},
         **responses,
         "default": {"description": f"One of: {codes}.", "content": _json(schema(Failure))},
     }

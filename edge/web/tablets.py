@@ -11,13 +11,14 @@ from edge.restaurant.rules import Rules
 from edge.restaurant.uploads import Id, SessionUpload, StatedTime, Strict
 from edge.web import offload
 from edge.web.endpoints import Call, Endpoints, Tagged
+from edge.web.menu import GuestQuery
 
 Record = TypeVar("Record")
 
 endpoints = Endpoints()
 
 
-class SequenceQuery(Struct):
+class SequenceQuery(GuestQuery, frozen=True):
     session: Id
 
 
@@ -48,8 +49,11 @@ class Results(Struct):
 def get_sequence(call: Call, query: SequenceQuery) -> Tagged[ShownSequence]:
     """The order in which to show dishes. The first poll fixes it for the session."""
     sequences, key = call.appliance.sequences, (call.device.id, query.session)
-    sequence = sequences.recall(*key) or offload.first_polls.run(sequences.fix, *key)
-    rules = call.appliance.setup.current.rules
+    rules = query.rules(call)
+    if (sequence := sequences.recall(*key)) is None:
+        at = call.appliance.clocks(call.device, query.sent_at).now
+        sequence = offload.first_polls.run(sequences.fix, *key, rules, at)
+        rules = query.rules(call)  # something may have sold out while that waited for the disk
     if sequence is None or rules.menu.items.keys().isdisjoint(sequence.menu.items):
         return Tagged(f"{rules.menu.digest}-{rules.digest}", lambda: _in_owners_order(rules))
     return Tagged(
@@ -67,4 +71,6 @@ def post_sessions(call: Call, body: SessionBatch[Raw]) -> Results:
 
 def _in_owners_order(rules: Rules) -> ShownSequence:
     listed = ((c.id, (item.id for item in c.items)) for c in rules.menu.categories)
-    return ShownSequence(None, [ShownCategory(id, rules.to_show(items)) for id, items in listed])
+    return ShownSequence(
+        None, [ShownCategory(id, rules.to_show(id, items)) for id, items in listed]
+    )

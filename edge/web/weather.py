@@ -6,7 +6,6 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from edge.restaurant.devices import Role
-from edge.restaurant.settings import now
 from edge.restaurant.uploads import Celsius, Strict, Weather
 from edge.restaurant.weather import Reading, weather_word
 from edge.web import offload
@@ -41,6 +40,6 @@ def put_weather(call: Call, body: WeatherReport) -> CurrentWeather:
 def get_weather(call: Call) -> CurrentWeather:
     """The report that is in force."""
     current = call.appliance.setup.current.weather
-    if current is None or current.at(now()) == Reading():
+    if current is None or current.at(call.appliance.clock.now()) == Reading():
         return CurrentWeather(None, None, None)
     return CurrentWeather(*current.reading, current.expires_at)

@@ -29,7 +29,7 @@ def test_a_model_is_installed_and_replaced_without_a_restart(office, start, newe
     assert manager.suggest("tomato-soup")[0] == "popular"
     for path in (sample.BUNDLE, newer, sample.BUNDLE):
         id = install(office.store, path).id
-        eventually(lambda id=id: id in appliance.suggester.edition)
+        eventually(lambda id=id: id in appliance.suggester.edition(frozenset()))
         source, items = manager.suggest("tomato-soup", at="2026-07-14T12:00")
         assert (source, items[0], manager.get("/v1/status")["model"]) == ("model", "sourdough", id)
 

@@ -26,7 +26,7 @@ def test_the_data_folder_comes_from_the_flag_the_environment_or_the_default(tmp_
     }
     nothing = {"count": 0, "revenue": 0}
     status = json.loads(maitre("status", "--json", env=named).stdout)
-    assert status == {"sessions": nothing, "orders": nothing, "model": None}
+    assert status.items() >= {"sessions": nothing, "orders": nothing, "model": None}.items()
 
 
 def test_a_token_is_printed_alone_and_stored_nowhere(office):
@@ -59,7 +59,7 @@ def test_an_import_says_what_it_found_and_status_adds_it_up(office):
         ("serve --bind 8080", "expected HOST:PORT"),
         ("device revoke nobody", "no device is named 'nobody'"),
         ("device add '' --role staff", "NAME"),
-        ("menu import file.csv", "file.csv, row 2: Price 'free'"),
+        ("menu import file.csv", "file.csv, row 2: Price 'lots'"),
         ("orders import file.csv", "file.csv, row 1: no order column"),
         ("model install file.csv", "file.csv: not a whole Maitre bundle"),
         ("train --out nowhere/model.bundle", "--out: nowhere is not a folder"),
@@ -69,7 +69,7 @@ def test_an_import_says_what_it_found_and_status_adds_it_up(office):
     ],
 )
 def test_a_failure_is_one_line_on_stderr(office, command, message):
-    file = office.file("Name,Price\nTea,free\n")
+    file = office.file("Name,Price\nTea,lots\n")
     environment = os.environ | {"MAITRE_DATA": str(office.folder)}
     failed = maitre(*shlex.split(command), check=False, cwd=file.parent, env=environment)
     assert (failed.stdout, failed.stderr.count("\n")) == ("", 1)

@@ -13,7 +13,7 @@ from edge import sample
 from edge.appliance import history, installing
 from edge.cli.evaluate import evaluate
 from edge.errors import BadInput
-from edge.importers.row_order import RowOrder
+from edge.importers.options import RowOrder
 from edge.restaurant.settings import Settings
 from edge.store import creation
 from edge.store.database import Store

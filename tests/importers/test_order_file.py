@@ -3,9 +3,7 @@ import random
 import pytest
 
 from edge.errors import BadInput
-from edge.importers.dates import DateOrder
-from edge.importers.price_kind import PriceKind
-from edge.importers.row_order import RowOrder
+from edge.importers.options import DateOrder, PriceKind, RowOrder
 
 HEADER = "Order Number,Order Date,Item Name,Quantity,Price\n"
 ORDERS = HEADER + (
@@ -185,15 +183,13 @@ def history(arrange):
     ],
 )
 def test_sorted_rows_are_not_taken_for_the_order_of_adding(office, arrange, found, evidence):
-    finding = office.import_orders(history(arrange)).file.row_order
-    assert finding.order is found
-    assert evidence in finding.evidence
+    assert evidence in office.import_orders(history(arrange)).file.table.notes[-1]
     assert office.rows("SELECT DISTINCT in_adding_order FROM orders") == [(found == "added",)]
 
 
 def test_rows_sorted_by_item_number_are_found_out(office):
     rows = "1,9,Tea\n1,10,Bun\n1,11,Jam\n2,2,Pie\n2,10,Bun\n2,30,Ale\n3,9,Tea\n3,11,Jam\n3,30,Ale\n"
-    assert "by id" in office.import_orders(f"Order,SKU,Item\n{rows}").file.row_order.evidence
+    assert "by id" in office.import_orders(f"Order,SKU,Item\n{rows}").file.table.notes[-1]
 
 
 def test_a_flag_overrides_and_corrects_an_earlier_import(stocked):
@@ -210,20 +206,20 @@ def test_a_flag_overrides_and_corrects_an_earlier_import(stocked):
         (ORDERS + "3,31/02/2026 12:00,Tea,1,1\n", "row 7: Order Date .* is not a date"),
         (ORDERS + "3,07/15/2026 12:00,Tea,1,1\n", "row 7: .* no month 15"),
         (ORDERS + "3,19:30,Tea,1,1\n", "row 7: .* is not a date"),
-        (ORDERS + "3,46216.8125,Tea,1,1\n", "row 7: .* is not a date"),
+        (ORDERS + "3,4621,Tea,1,1\n", "row 7: .* is not a date"),
         (ORDERS + "3,,Tea,1,1\n", "row 7: Order Date is empty"),
         (ORDERS + ",15/07/2026 12:00,Tea,1,1\n", "row 7: Order Number is empty"),
         (ORDERS + "5E+17,15/07/2026 12:00,Tea,1,1\n", "row 7: .* spreadsheet has rounded"),
-        (ORDERS + "3,15/07/2026 12:00,Tea,1.5,1\n", "row 7: Quantity '1.5' is not a whole"),
-        (ORDERS + "3,15/07/2026 12:00,Tea,-1,1\n", "row 7: .* refund"),
+        (ORDERS + "3,15/07/2026 12:00,Tea,two,1\n", "row 7: Quantity 'two' is not a number"),
+        (ORDERS + "3,15/07/2026 12:00,Tea,1,\n", "row 7: Price is empty"),
         (ORDERS + "3,15/07/2026 12:00,Te", "row 7: Quantity is empty"),
         (ORDERS + "3,15/07/2026 12:00,Burger,2,24\n", "--prices unit or --prices total"),
-        ("Order,Item,Qty Ordered\n1,Tea,2\n", "if 'Qty Ordered' is it"),
-        ("Order,Item,Gross Price\n1,Tea,2\n", "if 'Gross Price' is it"),
+        ("Order,Item,Net Qty\n1,Tea,2\n", "if 'Net Qty' is it"),
+        ("Order,Item,Sale Value Amount\n1,Tea,2\n", "if 'Sale Value Amount' is it"),
         ("Order,Item,Price,Discount\n1,Tea,2,0.50\n", "row 2: .* include the discount"),
         ("Order,Item,Qty,Price,Total\n1,Tea,2,8,12\n", "row 2: Total does not follow from Price"),
         ("Order,Item,Price,Currency\n1,Tea,2,EUR\n", "row 2: Currency 'EUR' is not in"),
-        ("Order,Item,Receipt type\n1,Tea,Refund\n", "row 2: .* marks a refund"),
+        ("Order,Item,Receipt type\n1,Tea,Partly refunded\n", "row 2: .* how much was refunded"),
         ("Till,Order,Item\nA,1,Tea\nB,1,Bun\n", "row 3: .* differ in Till"),
         (ORDERS + "1,14/07/2026 21:00,Tea,1,1\n", "row 7: .* are hours apart"),
         (ORDERS + "3,15/07/2026 12:00 EST,Tea,1,1\n", "row 7: .* names the zone 'EST'"),

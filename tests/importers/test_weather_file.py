@@ -1,8 +1,9 @@
 import pytest
 
 from edge.appliance import history
-from edge.appliance.importing import import_weather
+from edge.appliance.importing.weather import import_weather
 from edge.errors import BadInput
+from edge.importers.options import Options
 from tests.support import order
 
 ORDERS = "Order,Date,Item\n1,2026-07-13 19:40,Tea\n2,2026-07-14 00:20,Tea\n3,2026-07-20 12:00,Tea\n"
@@ -10,7 +11,7 @@ ORDERS = "Order,Date,Item\n1,2026-07-13 19:40,Tea\n2,2026-07-14 00:20,Tea\n3,202
 
 def joined(office, content, **options):
     office.import_orders(ORDERS)
-    import_weather(office.store, office.file(content), **options)
+    import_weather(office.store, office.file(content), Options(**options))
     return [
         (b.context.weather, b.context.temperature_c) for b in history.load(office.store).baskets
     ]
@@ -70,4 +71,4 @@ def test_american_units_can_be_stated(office):
 )
 def test_times_are_in_the_zone_that_the_file_or_a_flag_names(office, above, zone):
     content = f"{above}time,temperature_2m (°C)\n2026-07-13T20:00,1\n2026-07-14T04:00,45\n"
-    assert joined(office, content, zone=zone)[0] == (None, 45)
+    assert joined(office, content, timezone=zone)[0] == (None, 45)

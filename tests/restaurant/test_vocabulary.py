@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from edge.errors import BadInput
-from edge.restaurant.menu import Category, Item, Menu, slug
+from edge.restaurant.menu import Category, Item, Menu
 from edge.restaurant.money import Currency
+from edge.restaurant.names import slug
 from edge.restaurant.sequence import Sequence
 from edge.restaurant.settings import Settings, now
 from edge.restaurant.targets import Outcome, Target

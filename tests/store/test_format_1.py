@@ -30,15 +30,25 @@ def paired(start):
     return {role: Client(app, token) for role, token in EXPECTED["tokens"].items()}
 
 
+def without_additions(answer, expected):
+    if isinstance(expected, dict):
+        return {key: without_additions(answer[key], inner) for key, inner in expected.items()}
+    if isinstance(expected, list):
+        return [without_additions(*pair) for pair in zip(answer, expected, strict=True)]
+    return answer
+
+
 def test_every_row_is_there(office):
-    counts = {name: office.rows(f"SELECT count(*) FROM {name}")[0][0] for name in EXPECTED["rows"]}
+    moved = {"sold_out": "restaurant, json_each(rules, '$.items')"}
+    tables = {name: moved.get(name, name) for name in EXPECTED["rows"]}
+    counts = {name: office.rows(f"SELECT count(*) FROM {t}")[0][0] for name, t in tables.items()}
     assert counts == EXPECTED["rows"]
     assert office.rows("PRAGMA foreign_key_check") == []
 
 
 def test_devices_get_the_same_answers(paired):
     for path, answer in EXPECTED["answers"].items():
-        assert paired["manager"].get(path).items() >= answer.items()
+        assert without_additions(paired["manager"].get(path), answer) == answer
     assert paired["tablet"].get("/v1/sequence?session=11") == EXPECTED["sequence"]
     assert paired["staff"].http.get("/v1/menu").status_code == 401
 

@@ -25,8 +25,7 @@ Mains,Soup,5.00,
 @pytest.fixture(autouse=True)
 def noon(monkeypatch):
     moment = now().replace(month=1, day=5, hour=12)
-    for module in ("choice_learning", "sequences", "running"):
-        monkeypatch.setattr(f"edge.appliance.{module}.now", lambda: moment)
+    monkeypatch.setattr("edge.appliance.clock.now", lambda: moment)
 
 
 @pytest.fixture(autouse=True)
@@ -190,7 +189,7 @@ def test_a_rotation_changes_the_aim_and_not_the_period(tablet, manager, monkeypa
         (3, "gamma", False),
         (5, "spearman", True),
     ):
-        monkeypatch.setattr("edge.appliance.setup.now", lambda h=hours: now() + timedelta(hours=h))
+        monkeypatch.setattr("edge.appliance.clock.now", lambda h=hours: now() + timedelta(hours=h))
         assert manager.get("/v1/correlations")["coefficient"] == coefficient
         assert (placed(manager)["steak"]["position"] <= 2) == early
         assert manager.get("/v1/experiments/menu/verdict")["period"] == period

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from edge.restaurant import limits
+from edge.store import photos
 from edge.web.app import endpoints
 from tests.support import order, session
 
@@ -24,6 +25,12 @@ CALLS = [
     ("GET", "/v1/lanes/1", None, {"board"}),
     ("POST", "/v1/orders", {"orders": [order(weather="rain", temperature_c=9)]}, {"board"}),
     ("PUT", "/v1/items/cola/availability", {"available": False}, {"staff"}),
+    ("GET", "/v1/photos/1", None, EVERYONE),
+    ("GET", "/v1/rules", None, set()),
+    ("PATCH", "/v1/rules", {"owners_order": False}, set()),
+    ("PATCH", "/v1/rules/items/wrap", {"pin": {"until": "2199-01-01"}, "hours": ["Sat"]}, set()),
+    ("PATCH", "/v1/rules/categories/mains", {"fixed": True, "never_suggest": False}, set()),
+    ("GET", "/v1/changes", None, set()),
     ("GET", "/v1/correlations?target=&coefficient=", None, set()),
     ("PUT", "/v1/experiments/menu", MENU_ARMS | {"max_move": 2, "rotation": ROTATION}, set()),
     ("GET", "/v1/experiments/menu/verdict", None, set()),
@@ -37,6 +44,12 @@ CALLS = [
     ("GET", "/v1/status", None, set()),
     ("GET", "/v1/refused", None, set()),
 ]
+
+
+@pytest.fixture(autouse=True)
+def photo(stocked):
+    with stocked.store.write() as db:
+        photos.put(db, "1", b"a picture")
 
 
 def operation_id(app, method, path):
@@ -66,8 +79,9 @@ def test_answers_match_a_valid_openapi_document(appliance, manager):
     operations = {o["operationId"]: o for path in document["paths"].values() for o in path.values()}
     for method, path, body, _ in CALLS:
         answer = operations[operation_id(appliance.app, method, path)]["responses"]["200"]
-        schema = answer["content"]["application/json"]["schema"]
-        jsonschema.validate(manager.call(method, path, body), document | schema)
+        response = manager.http.open(path, method=method, json=body)
+        schema = answer["content"][response.content_type].get("schema", {})
+        jsonschema.validate(response.json, document | schema)
 
 
 @pytest.mark.parametrize(

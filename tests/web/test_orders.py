@@ -1,6 +1,8 @@
+from itertools import permutations
+
 import pytest
 
-from tests.support import MENU, order, set_clock
+from tests.support import MENU, line, order, set_clock
 
 EXPORT = "Order,Date,Item,Price\n17,2026-07-13 19:30,Cola,4\n17,2026-07-13 19:30,Burger,12\n"
 LIVE = order("17", ["burger", "cola"], at="2026-07-13T19:31")
@@ -105,3 +107,42 @@ def test_an_export_that_dates_a_sale_otherwise_adds_nothing(
 def test_the_same_number_and_items_a_day_later_is_another_order(board, stocked):
     board.upload("orders", LIVE)
     assert stocked.import_orders(EXPORT.replace("07-13", "07-14")).added == 1
+
+
+SOLD = """Order,Date,Item,Qty,Price,Void
+17,2026-07-13 19:30,Burger,2,12,
+17,2026-07-13 19:30,Cola,1,4,
+"""
+TAB = {"id": "17", "at": "2026-07-13T19:30", "lines": [line("burger", 2), line("cola")]}
+CORRECTED = TAB | {"revision": 1, "lines": [line("burger"), line("cola")]}
+
+
+@pytest.mark.parametrize("refund_number", ["17", "R9"])
+@pytest.mark.parametrize(
+    "steps", [*permutations(["sale", "revision", "export"]), ("revision", "export", "export")]
+)
+def test_a_refund_that_is_both_uploaded_and_exported_counts_once(
+    board, manager, stocked, steps, refund_number
+):
+    for step in (*steps, "revision", "export"):
+        if step == "export":
+            stocked.import_orders(f"{SOLD}{refund_number},2026-07-14 12:00,Burger,-1,12,\n")
+        else:
+            board.upload("orders", TAB if step == "sale" else CORRECTED)
+    assert manager.totals("orders") == (1, 1600)
+
+
+def test_a_refund_that_only_the_export_has_still_counts(board, manager, stocked):
+    board.upload("orders", TAB, CORRECTED)
+    refunds = "R8,2026-07-14 12:00,Burger,-1,12,\nR9,2026-07-14 12:05,Burger,-1,12,\n"
+    stocked.import_orders(SOLD + refunds)
+    assert manager.totals("orders")[1] == 400
+
+
+def test_an_export_voids_a_line_of_an_uploaded_order_and_a_resend_does_not_undo_it(
+    board, manager, stocked
+):
+    board.upload("orders", TAB)
+    assert stocked.import_orders(SOLD.replace("1,4,", "1,4,yes")).corrected == 1
+    assert board.upload("orders", TAB) == ["duplicate"]
+    assert manager.totals("orders") == (1, 2400)

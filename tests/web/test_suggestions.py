@@ -53,7 +53,7 @@ def test_an_item_added_today_gets_a_share_of_cars_for_a_fortnight(heron, start, 
 
     reasons = offered("a")
     assert (10 < len(reasons) < 80, set(reasons)) == (True, {"New on the menu"})
-    monkeypatch.setattr("edge.appliance.suggestions.now", lambda: now() + timedelta(days=15))
+    monkeypatch.setattr("edge.appliance.clock.now", lambda: now() + timedelta(days=15))
     assert offered("b") == []
     sell(board, 200, ["fries", "mango-lassi"], "c")
     eventually(lambda: "mango-lassi" in board.suggest("fries", order=str(now()))[1])
@@ -99,7 +99,7 @@ def test_a_stored_reading_fills_in_for_the_request_until_it_expires(
     assert history.load(heron.store).baskets[0].context.features()["weather"] == "rain"
     for minutes in (11, -600):
         later = now() + timedelta(minutes=minutes)
-        monkeypatch.setattr("edge.web.weather.now", lambda later=later: later)
+        monkeypatch.setattr("edge.appliance.clock.now", lambda later=later: later)
         assert board.get("/v1/weather")["weather"] is None
         assert board.suggest(order="3", at=later.isoformat())[0] == "model"
     seen = [(context.weather, context.temperature_c) for context in contexts]

@@ -5,11 +5,10 @@ from functools import cache
 from statistics import NormalDist, median_high
 
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.restaurant.dayparts import Daypart
-from edge.restaurant.menu import Menu
-from edge.restaurant.sequence import Ranking
+from edge.restaurant.holds import Holds
+from edge.restaurant.menu import Mask, Menu, Ranking
 from edge.restaurant.targets import Goal, Target
 from edge.sequencing import bounds
 from edge.sequencing.choice import appeal, arranging
@@ -27,7 +26,7 @@ _CAUTION = 0.15
 _TRIAL_PICKS = 50  # a new dish is on trial until its category has had this many
 _DRAWS = np.random.default_rng(0).standard_normal((SHAPES.shape[1], 200))
 
-Mask = NDArray[np.bool]
+_NO_HOLDS = Holds()
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,8 @@ class Plan:
     on_sale: Mask
     on_trial: Mask
     portions: Values  # that a pick usually takes
-    shelves: dict[int, Shelf]  # by category number, where two or more dishes are on sale
+    shelves: dict[int, Shelf]  # by category number, where two or more dishes can move
+    holds: Holds  # laid over `ranking` when it is served
 
     def draw(self, random: np.random.Generator) -> tuple[Ranking, bool]:
         """One session's order, and whether it is wholly shuffled."""
@@ -75,28 +75,31 @@ class Choice:
         self._evidence = Evidence(list(self.visits))
         self.beliefs = appeal.fit(self._evidence, self._category_of, self.prior, self.beliefs)
 
-    def plan(self, menu: Menu, brief: Brief, on_sale: Mask, standing: Ranking) -> Plan:
-        """Improve on `standing`, which keeps the limit. A dish not on sale keeps its place."""
+    def plan(
+        self, menu: Menu, brief: Brief, on_sale: Mask, standing: Ranking, holds: Holds = _NO_HOLDS
+    ) -> Plan:
+        """Improve on `standing`, which keeps the limit. A dish that cannot move keeps its place."""
         worth = worth_for(brief.target, menu, self._evidence)
         worth = worth if brief.goal is Goal.MAXIMISE else -worth
         ranking, shelves = standing.copy(), {}
         on_trial, places_in = self._on_trial(menu), cache(self.beliefs.attention.in_category)
         appeals = self.beliefs.appeal[:, brief.daypart.number]
         unsure = self.beliefs.variance[:, brief.daypart.number]
+        movable = on_sale & ~holds.mask(menu)
         for number, span in enumerate(menu.spans):
-            if len(homes := span.start + np.flatnonzero(on_sale[span])) < 2:
+            if len(homes := span.start + np.flatnonzero(movable[span])) < 2:
                 continue
             like = _stand_ins(homes, on_trial[homes], appeals[homes], worth.dishes[homes])
-            places = span.start + np.flatnonzero(on_sale[ranking[span]])
-            shelf = Shelf(
-                homes, appeals[like], unsure[like], worth[like], places, *places_in(len(homes))
-            )
+            places = span.start + np.flatnonzero(movable[ranking[span]])
+            free = holds.free_places(span, on_sale)
+            attention = (of_each[free] for of_each in places_in(int(on_sale[span].sum())))
+            shelf = Shelf(homes, appeals[like], unsure[like], worth[like], places, *attention)
             order = np.searchsorted(homes, ranking[places])
             ranking[places] = homes[arranging.improved(shelf, order, brief.max_move)]
             shelves[number] = shelf
         shuffled = _shuffled_share(self.beliefs.attention, menu)
         portions = portions_a_pick(self._evidence, len(ranking))
-        return Plan(menu, brief, ranking, shuffled, on_sale, on_trial, portions, shelves)
+        return Plan(menu, brief, ranking, shuffled, on_sale, on_trial, portions, shelves, holds)
 
     def _on_trial(self, menu: Menu) -> Mask:
         """Dishes that have had few chances to be picked, where their neighbours have had many."""

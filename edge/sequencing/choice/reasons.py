@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 from msgspec import Struct
@@ -38,14 +39,21 @@ class Placement(Struct, frozen=True):
 
 def placements(plan: Plan, currency: Currency) -> Iterator[Placement]:
     """Category after category, in the standing order."""
+    served, held = (
+        plan.holds.applied(plan.menu, plan.ranking, plan.on_sale),
+        plan.holds.mask(plan.menu),
+    )
     for number, span in enumerate(plan.menu.spans):
-        shown = plan.ranking[span][plan.on_sale[plan.ranking[span]]]
-        order, shelf = np.argsort(np.argsort(shown)), plan.shelves.get(number)
-        reasons = _Reasons(plan, shelf, order, currency) if shelf else None
-        for place, dish in enumerate(shown):
+        shown = served[span][plan.on_sale[served[span]]]
+        order, shelf = np.argsort(np.argsort(shown[~held[shown]])), plan.shelves.get(number)
+        reasons = map(_Reasons(plan, shelf, order, currency).at, count()) if shelf else iter(())
+        yours = "You keep this category in your order." if number in plan.holds.fixed else "Pinned."
+        for place, (dish, home) in enumerate(
+            zip(shown, np.argsort(np.argsort(shown)), strict=True)
+        ):
+            reason = yours if held[dish] else next(reasons, "The only dish here that can move.")
             category, item = plan.menu.dishes[dish]
-            reason = reasons.at(place) if reasons else "The only dish on sale here."
-            yield Placement(category, item, place + 1, int(order[place]) + 1, reason)
+            yield Placement(category, item, place + 1, int(home) + 1, reason)
         for dish in span.start + np.flatnonzero(~plan.on_sale[span]):
             category, item = plan.menu.dishes[dish]
             yield Placement(category, item, None, None, "Not on sale just now.")

@@ -1,6 +1,6 @@
 import pytest
 
-from edge.restaurant.sizes import without_size
+from edge.restaurant.names import without_size
 
 
 @pytest.mark.parametrize(

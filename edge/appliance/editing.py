@@ -1,0 +1,137 @@
+"""Changing the owner's rules. The API and the command line both come through here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import Annotated, Any
+
+from msgspec import UNSET, Meta, UnsetType, structs
+from sqlite_utils import Database
+
+from edge.errors import BadInput
+from edge.restaurant import hours, limits
+from edge.restaurant.house_rules import CategoryRules, HouseRules, ItemRules, Pin, SoldOut
+from edge.restaurant.lookup import category_called, items_called
+from edge.restaurant.menu import Item, Menu
+from edge.restaurant.settings import Settings, is_plausible
+from edge.restaurant.uploads import Strict
+from edge.store import changes, house_rules, menus, restaurant
+
+Hours = Annotated[
+    tuple[Annotated[str, Meta(max_length=100, examples=["Mon-Fri 06:00-11:00"])], ...],
+    Meta(max_length=limits.HOURS_STRETCHES, description="An empty list means always."),
+]
+
+
+class Until(StrEnum):
+    NEXT_DAY = "next_day"
+    FURTHER_NOTICE = "further_notice"
+
+
+class _Edit(Strict, frozen=True, kw_only=True):
+    never_suggest: bool | UnsetType = UNSET
+    hours: Hours | UnsetType = UNSET
+
+    def given(self) -> dict[str, Any]:
+        given = {name: value for name, value in structs.asdict(self).items() if value is not UNSET}
+        return given if self.hours is UNSET else given | {"hours": hours.tidied(self.hours)}
+
+
+class ItemEdit(_Edit, frozen=True):
+    """What is left out stays as it is."""
+
+    pin: Pin | UnsetType | None = UNSET
+
+
+class CategoryEdit(_Edit, frozen=True):
+    """What is left out stays as it is. `fixed` keeps its dishes in the owner's order."""
+
+    fixed: bool | UnsetType = UNSET
+
+
+@dataclass
+class Editor:
+    """Each method answers with what now holds, in the words of the log."""
+
+    db: Database
+    who: str
+    now: datetime
+
+    def sell_out(self, name: str, until: Until) -> list[str]:
+        for_today = until is Until.NEXT_DAY and is_plausible(self.now)
+        mark = SoldOut(self.now, for_today)
+
+        def marked(rules: ItemRules) -> ItemRules:
+            same = rules.sold_out and structs.replace(rules.sold_out, since=self.now) == mark
+            return rules if same else structs.replace(rules, sold_out=mark)
+
+        return [self._change_item(item, marked) for item in items_called(self._menu, name)]
+
+    def put_on_sale(self, name: str) -> list[str]:
+        said = []
+        for item in items_called(self._menu, name):
+            self._except_from_its_dish(item)
+            said.append(self._change_item(item, lambda r: structs.replace(r, sold_out=None)))
+        return said
+
+    def edit_item(self, name: str, edit: ItemEdit) -> list[str]:
+        if edit.pin and not edit.pin.holds(self._today):
+            raise BadInput(f"{edit.pin.until} has passed; today is {self._today}", "pin.until")
+        return [
+            self._change_item(item, lambda rules: structs.replace(rules, **edit.given()))
+            for item in items_called(self._menu, name)
+        ]
+
+    def edit_category(self, name: str, edit: CategoryEdit) -> list[str]:
+        category, house = category_called(self._menu, name), house_rules.current(self.db)
+        rules = structs.replace(house.categories.get(category.id, CategoryRules()), **edit.given())
+        said = sentence(f"Category {category.name}", rules)
+        return [self._save(house.with_categories({category.id: rules}), said)]
+
+    def use_owners_order(self, on: bool) -> list[str]:
+        house = structs.replace(house_rules.current(self.db), owners_order=on)
+        what = "the owner's order, outside the experiment" if on else "their arm's order"
+        return [self._save(house, f"New sessions get {what}.")]
+
+    def log(self, what: str) -> None:
+        changes.log(self.db, self.now, self.who, what)
+
+    def _change_item(self, item: Item, change: Callable[[ItemRules], ItemRules]) -> str:
+        house = house_rules.current(self.db)
+        before = house.items.get(item.id, ItemRules()).in_force(self._today, self._settings)
+        said = sentence(item.name, after := change(before))
+        return said if after == before else self._save(house.with_items({item.id: after}), said)
+
+    def _except_from_its_dish(self, item: Item) -> None:
+        """One size can come back while the dish as a whole stays sold out."""
+        house = house_rules.current(self.db)
+        excepted = {
+            id: structs.replace(rules, sold_out=structs.replace(mark, but=mark.but | {item.id}))
+            for id, rules in house.in_force(self._today, self._settings).items.items()
+            if (mark := rules.sold_out) and id != item.id and item.id in self._menu.with_sizes(id)
+        }
+        self._save(house.with_items(excepted), f"{item.name}: on sale, apart from its other sizes.")
+
+    def _save(self, house: HouseRules, said: str) -> str:
+        if house != house_rules.current(self.db):
+            house_rules.put(self.db, house)
+            self.log(said)
+        return said
+
+    @cached_property
+    def _menu(self) -> Menu:
+        return menus.current(self.db)
+
+    @cached_property
+    def _settings(self) -> Settings:
+        return restaurant.settings(self.db)
+
+    @property
+    def _today(self) -> date:
+        return self._settings.business_day(self.now)
+
+
+def sentence(subject: str, rules: ItemRules | CategoryRules) -> str:
+    return f"{subject}: {', '.join(rules.phrases()) or 'on sale, with no rules'}."

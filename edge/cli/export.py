@@ -1,0 +1,58 @@
+"""`maitre export`."""
+
+import csv
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from edge.appliance.exporting import PHOTO_FOLDER, Export, Row
+from edge.cli import options
+from edge.cli.wording import counted
+from edge.errors import BadInput
+from edge.importers.cells import guarded
+from edge.store import photos
+from edge.store.database import Store
+
+
+@click.command()
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+@click.option("--from", "first", type=options.DAY, help="The first business day.")
+@click.option("--to", "last", type=options.DAY, help="The last business day.")
+@options.data
+def export(out: Path, first: datetime | None, last: datetime | None, folder: Path) -> None:
+    """Write the menu, orders, sessions and what was shown as CSV files, into a new folder."""
+    if out.exists() and any(out.iterdir()):
+        raise BadInput(f"{out} is not empty; name a new folder", "--out")
+    if first and last and first > last:
+        raise BadInput("it is after --to", "--from")
+    days = (day.date() if day and 1 < day.year < 9999 else None for day in (first, last))
+    with Store(folder) as store, store.read() as db:
+        out.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out) as scratch:  # so that no file is ever half there
+            draft, export = Path(scratch), Export(db, *days)
+            counts = {name: _write(draft / f"{name}.csv", t) for name, t in export.tables().items()}
+            for id in {item.photo for item in export.menu.items.values() if item.photo}:
+                (draft / PHOTO_FOLDER).mkdir(exist_ok=True)
+                (draft / PHOTO_FOLDER / f"{id}.jpg").write_bytes(photos.jpeg(db, id))
+            for written in list(draft.iterdir()):
+                shutil.move(written, out)
+    for name, rows in counts.items():
+        click.echo(f"{out / name}.csv: {counted(rows, 'row')}")
+
+
+def _write(path: Path, table: Iterable[Row]) -> int:
+    rows = -1
+    # Without the byte-order mark, Excel would not take it for UTF-8.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        for row in table:
+            writer.writerow(guarded(cell) if isinstance(cell, str) else cell for cell in row)
+            rows += 1
+        file.flush()
+        os.fsync(file.fileno())
+    return rows

@@ -1,0 +1,75 @@
+"""Options that say how to read a file. Each is a field of `edge.importers.options.Options`."""
+
+from collections.abc import Callable
+from functools import reduce
+
+import click
+
+from edge.cli import options
+from edge.cli.options import Command
+from edge.importers.options import DateOrder, DecimalMark
+
+
+def _known_encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:
+    try:
+        "text".encode(name)
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is not a known text encoding") from None
+    return name
+
+
+def _columns(
+    context: click.Context, parameter: click.Parameter, given: tuple[str, ...]
+) -> tuple[tuple[str, str], ...]:
+    pairs = [text.partition("=") for text in given]
+    if not all(equals for _, equals, _ in pairs):
+        raise click.BadParameter('write FIELD=HEADING, as in --column price="Amount paid"')
+    fields = ("-".join(field.casefold().replace("_", " ").split()) for field, _, _ in pairs)
+    named = ({"name": "item", "id": "item-id", "qty": "quantity"}.get(f, f) for f in fields)
+    return tuple(zip(named, (heading.strip() for _, _, heading in pairs), strict=True))
+
+
+def _all_of(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
+
+
+def of_any_file(command: Command) -> Command:
+    return _all_of(
+        options.existing_file,
+        options.data,
+        click.option("--dry-run", is_flag=True, help="Say what would happen, and store nothing."),
+        click.option("--encoding", default="utf-8", callback=_known_encoding, show_default=True),
+        click.option("--sheet", help="Which of a workbook's sheets to read."),
+    )(command)
+
+
+def of_any_table(command: Command) -> Command:
+    return _all_of(
+        of_any_file,
+        click.option(
+            "--column",
+            "columns",
+            multiple=True,
+            metavar="FIELD=HEADING",
+            callback=_columns,
+            help="Read a field from this heading or column number; FIELD= reads it from none.",
+        ),
+        click.option("--no-header", is_flag=True, help="The first row is data. Use --column."),
+    )(command)
+
+
+def of_money(command: Command) -> Command:
+    return _all_of(
+        click.option("--location", help="Which location, where the file covers several."),
+        options.choice("--decimal-mark", DecimalMark, help="How to read a price such as 1.250."),
+        click.option(
+            "--minor-units/--no-minor-units", default=None, help="Whether 1250 stands for 12.50."
+        ),
+    )(command)
+
+
+def of_dates(command: Command) -> Command:
+    return _all_of(
+        options.choice("--dates", DateOrder, help="How to read a date such as 03/08/2019."),
+        click.option("--timezone", help="The zone of the file's times. Default: the restaurant's."),
+    )(command)

@@ -1,0 +1,105 @@
+"""`maitre menu`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from edge.appliance import timekeeping
+from edge.appliance.importing.menu import MenuImport, import_menu
+from edge.cli import file_options, options
+from edge.cli.wording import NOTHING_STORED, counted, how_it_was_read, menu_size, some
+from edge.importers.options import Options
+from edge.restaurant.allergens import excluded_by
+from edge.restaurant.rulebook import Rulebook
+from edge.restaurant.rules import Obstacle
+from edge.store import house_rules, menus, restaurant
+from edge.store.database import Store
+
+_OBSTACLES = {
+    None: "",
+    Obstacle.SOLD_OUT: "sold out",
+    Obstacle.HOURS: "outside its hours",
+    Obstacle.PART: "a part is not available",
+    Obstacle.ALLERGEN: "excluded, or its allergens are unknown",
+}
+
+
+@click.group()
+def menu() -> None:
+    """The menu."""
+
+
+@menu.command(name="import")
+@file_options.of_any_table
+@file_options.of_money
+def menu_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
+    """Replace the menu with a CSV, TSV or xlsx price list. Its row order is the owner's order."""
+    with Store(folder) as store:
+        report = import_menu(store, file, Options(**flags), who=options.account(), dry_run=dry_run)
+    lines = [
+        f"Read {menu_size(report.after)}.",
+        *how_it_was_read(report.file.table),
+        *_checks(report),
+    ]
+    if report.before.version == report.after.version:
+        lines.append("The menu is unchanged.")
+    else:
+        lines.append(f"{'Would save' if dry_run else 'Saved'} the menu: {report.change}.")
+    click.echo("\n".join(lines + [NOTHING_STORED] * dry_run))
+
+
+@menu.command()
+@click.option("--exclude", multiple=True, help="A guest's allergens, such as peanut,milk.")
+@click.option("--at", type=click.DateTime(["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M"]), help="Local time.")
+@options.data
+def show(exclude: tuple[str, ...], at: datetime | None, folder: Path) -> None:
+    """List the items with their ids and prices, and why any is not on offer."""
+    with Store(folder) as store, store.read() as db:
+        settings = restaurant.settings(db)
+        rulebook = Rulebook(menus.current(db), house_rules.current(db), settings)
+        moment = settings.to_utc(at) if at else timekeeping.corrected_now(db)
+    rules = rulebook.at(moment, excluded_by(exclude))
+    items = rules.menu.items
+    names = max((len(item.name) for item in items.values()), default=0)
+    ids = max(map(len, items), default=0)
+    for category in rules.menu.categories:
+        click.secho(category.name, bold=True)
+        for item in category.items:
+            price, why = (
+                settings.currency.format(item.price),
+                rules.obstacle_in(category.id, item.id),
+            )
+            click.echo(
+                f"  {item.name:{names}}  {price:>12}  {item.id:{ids}}  {_OBSTACLES[why]}".rstrip()
+            )
+    if not items:
+        click.echo("There is no menu yet. Next: maitre menu import FILE", err=True)
+
+
+def _checks(report: MenuImport) -> Iterator[str]:
+    """What the owner should look at."""
+    before, after = report.before.items, report.after
+    items, staying = after.items.values(), {*after.items, *report.file.new_ids}
+    if gone := [item.name for id, item in before.items() if id not in staying]:
+        yield f"Taken off, with their history kept: {some(gone)}."
+    if twice := [name for name, count in Counter(item.name for item in items).items() if count > 1]:
+        yield f"Listed under more than one id: {some(twice)}."
+    if losses := [item.name for item in items if (item.cost or 0) > item.price]:
+        yield f"Cost is above price: {some(losses)}."
+    if broken := [i.name for i in items if any(after.items.keys().isdisjoint(c) for c in i.parts)]:
+        yield f"Not offered, as a part has left the menu: {some(broken)}."
+    if 0 < len(unknown := [i.name for i in items if after.allergens[i.id] is None]) < len(items):
+        yield f"Allergens unknown, so hidden from a guest who excludes any: {some(unknown)}."
+    renamed = [i for i in items if i.id in before and before[i.id].name != i.name]
+    kept = [item.name for item in renamed if item.allergens is not None]
+    if kept and "allergens" not in report.file.table.headings:
+        yield f"Renamed, and keeping the allergens entered before: {some(kept)}."
+    if new_ids := report.file.new_ids:
+        yield (
+            f"New ids for {counted(len(new_ids), 'known item')}. Their history and rules move with "
+            "them, but a model knows only the old ids: run `maitre train` again."
+        )

@@ -1,0 +1,144 @@
+"""`maitre rules`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from edge.appliance import timekeeping
+from edge.appliance.editing import CategoryEdit, Editor, ItemEdit, Until, sentence
+from edge.cli import options
+from edge.errors import BadInput
+from edge.restaurant import limits
+from edge.restaurant.house_rules import Pin
+from edge.store import changes, house_rules, menus, restaurant
+from edge.store.database import Store
+
+_item = click.argument("item")
+_is_category = click.option("--category", is_flag=True, help="NAME is a category, not an item.")
+_undo = click.option("--undo", is_flag=True, help="Take the rule away.")
+
+
+@click.group()
+def rules() -> None:
+    """What may be offered, when, and where. Give an item's or category's name or id."""
+
+
+@contextmanager
+def _editing(folder: Path) -> Iterator[tuple[Editor, list[str]]]:
+    """What is added to the list is printed once it is on disk."""
+    said: list[str] = []
+    with Store(folder) as store, store.write() as db:
+        yield Editor(db, options.account(), timekeeping.corrected_now(db)), said
+    click.echo("\n".join(said))
+
+
+@rules.command(name="sold-out")
+@_item
+@click.option("--until-further-notice", "lasting", is_flag=True, help="And not only for today.")
+@_undo
+@options.data
+def sold_out(item: str, lasting: bool, undo: bool, folder: Path) -> None:
+    """Take an item off every screen until the next business day, with its sizes and meals."""
+    until = Until.FURTHER_NOTICE if lasting else Until.NEXT_DAY
+    with _editing(folder) as (editor, said):
+        said += editor.put_on_sale(item) if undo else editor.sell_out(item, until)
+
+
+@rules.command()
+@_item
+@click.option("--position", type=click.IntRange(1, limits.MENU_DISHES), default=1)
+@click.option("--until", type=options.DAY, help="Its last business day. Default: no end.")
+@click.option("--suggest", is_flag=True, help="Have boards suggest it first, too.")
+@_undo
+@options.data
+def pin(
+    item: str, position: int, until: datetime | None, suggest: bool, undo: bool, folder: Path
+) -> None:
+    """Hold an item first in its category, or at another position."""
+    pinned = None if undo else Pin(position, until.date() if until else None, suggest)
+    with _editing(folder) as (editor, said):
+        said += editor.edit_item(item, ItemEdit(pin=pinned))
+
+
+@rules.command(name="keep-order")
+@click.argument("category")
+@_undo
+@options.data
+def keep_order(category: str, undo: bool, folder: Path) -> None:
+    """Keep a category's dishes in the owner's order."""
+    with _editing(folder) as (editor, said):
+        said += editor.edit_category(category, CategoryEdit(fixed=not undo))
+
+
+@rules.command(name="never-suggest")
+@click.argument("name")
+@_is_category
+@_undo
+@options.data
+def never_suggest(name: str, category: bool, undo: bool, folder: Path) -> None:
+    """Keep something on the menu, but out of suggestions."""
+    with _editing(folder) as (editor, said):
+        if category:
+            said += editor.edit_category(name, CategoryEdit(never_suggest=not undo))
+        else:
+            said += editor.edit_item(name, ItemEdit(never_suggest=not undo))
+
+
+@rules.command()
+@click.argument("name")
+@click.argument("hours", nargs=-1)
+@_is_category
+@_undo
+@options.data
+def hours(name: str, hours: tuple[str, ...], category: bool, undo: bool, folder: Path) -> None:
+    """Offer something only in these hours, such as "Mon-Fri 06:00-11:00" "Sat,Sun 08:00-12:00"."""
+    if any(map(str.strip, hours)) == undo:
+        raise BadInput('give either hours such as "Mon-Fri 06:00-11:00", or --undo')
+    if loose := [text for text in hours if len(hours) > 1 and not any(map(str.isdigit, text))]:
+        raise BadInput(f'put {loose[0]!r} and its times in one pair of quotes: "Fri 22:00-02:00"')
+    with _editing(folder) as (editor, said):
+        if category:
+            said += editor.edit_category(name, CategoryEdit(hours=hours))
+        else:
+            said += editor.edit_item(name, ItemEdit(hours=hours))
+
+
+@rules.command(name="owners-order")
+@click.argument("switch", type=click.Choice(["on", "off"]))
+@options.data
+def owners_order(switch: str, folder: Path) -> None:
+    """Give every new session the owner's order, or go back to the experiment."""
+    with _editing(folder) as (editor, said):
+        said += editor.use_owners_order(switch == "on")
+
+
+@rules.command()
+@options.data
+def show(folder: Path) -> None:
+    """List the rules in force."""
+    with Store(folder) as store, store.read() as db:
+        settings, menu = restaurant.settings(db), menus.current(db)
+        today = settings.business_day(timekeeping.corrected_now(db))
+        house = house_rules.current(db).in_force(today, settings)
+    lines = ["Every new session gets the owner's order."] if house.owners_order else []
+    for category in menu.categories:
+        if category.id in house.categories:
+            lines.append(sentence(f"Category {category.name}", house.categories[category.id]))
+    lines += (
+        sentence(i.name, house.items[id]) for id, i in menu.items.items() if id in house.items
+    )
+    click.echo("\n".join(lines) or "There are no rules.")
+
+
+@rules.command()
+@click.option("--last", type=click.IntRange(1, 10**6), default=50, show_default=True)
+@options.data
+def log(last: int, folder: Path) -> None:
+    """Show who changed the rules, the menu or an experiment."""
+    with Store(folder) as store, store.read() as db:
+        settings, found = restaurant.settings(db), changes.newest(db, None, last)
+    for change in reversed(found):
+        click.echo(f"{settings.to_local(change.at):%Y-%m-%d %H:%M}  {change.who}  {change.what}")

@@ -1,0 +1,26 @@
+"""A cell's text, on its way into a spreadsheet and out of one."""
+
+import re
+import unicodedata
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+# A spreadsheet that expects another separator starts a new cell at each of these.
+_CELL_START = r"(^|[;\t\r\n])"
+_FORMULA = "(?=\\s*['\"=+\\-@\uff1d\uff0b\uff0d\uff20])"
+_UNGUARDED = re.compile(_CELL_START + _FORMULA)
+_GUARDED = re.compile(f"{_CELL_START}'{_FORMULA}")
+_AS_TEXT = re.compile(r"""="([^"]*)"|'(\d+)""")  # how some tills keep an id's zeros
+
+
+def guarded(text: str) -> str:
+    """With an apostrophe before whatever a spreadsheet would run as a formula."""
+    return _UNGUARDED.sub(r"\1'", text)
+
+
+def cleaned(cell: str) -> str:
+    text = _INVISIBLE.sub("", cell)
+    if literal := _AS_TEXT.fullmatch(text.strip()):
+        text = literal[1] or literal[2] or ""
+    elif "'" in text:
+        text = _GUARDED.sub(r"\1", text)
+    return " ".join(unicodedata.normalize("NFC", text).split())

@@ -1,0 +1,85 @@
+"""An xlsx workbook's cells as the text that its CSV would have. Formulas give their last result."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, time, timedelta
+from itertools import islice
+from pathlib import Path
+
+import openpyxl
+from openpyxl.worksheet._read_only import ReadOnlyWorksheet
+
+from edge.errors import BadInput
+from edge.importers.sources import Rows, too_long
+from edge.restaurant import limits
+
+_HALF_SECOND = timedelta(milliseconds=500)
+
+
+class Workbook:
+    has_sheets = True
+
+    def __init__(self, path: Path, sheet: str | None) -> None:
+        self.path = path
+        with self._explained(), zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
+                limit = f"{limits.WORKBOOK_BYTES // 2**20} MiB"
+                raise BadInput(f"{path}: over the limit of {limit} unpacked; save it as CSV")
+        self._file = path.open("rb")  # given a name, openpyxl would go by its ending
+        with self._explained():
+            book = openpyxl.load_workbook(self._file, read_only=True, data_only=True)
+        self._sheets = {s.title: s for s in book.worksheets if isinstance(s, ReadOnlyWorksheet)}
+        self.ways = [
+            title
+            for title, one in self._sheets.items()
+            if (title.casefold() == sheet.casefold() if sheet else one.sheet_state == "visible")
+        ]
+        if not self.ways:
+            self.close()
+            raise BadInput(f"{path}: pass --sheet with one of {', '.join(map(repr, self._sheets))}")
+
+    def top(self, way: str, count: int) -> Rows:
+        return islice(self.rows(way, 0), count)
+
+    def rows(self, way: str, after: int) -> Rows:
+        sheet = self._sheets[way]
+        sheet.reset_dimensions()  # some programs state a size that leaves rows out
+        with self._explained():
+            for number, row in enumerate(sheet.iter_rows(after + 1, values_only=True), after + 1):
+                if number > limits.FILE_LINES:
+                    raise too_long(self.path)
+                yield number, list(map(_text, row))
+
+    def close(self) -> None:
+        self._file.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        warnings.filterwarnings("ignore", module="openpyxl")  # of styles and such, never read
+        try:
+            yield
+        except BadInput:
+            raise
+        except Exception:  # openpyxl passes on whatever zipfile and the XML parser raise
+            message = "not an xlsx workbook, or a damaged one; save it again as xlsx or CSV"
+            raise BadInput(f"{self.path}: {message}") from None
+
+
+def _text(value: object) -> str:
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return str(value)
+        case int() | float():
+            text = f"{value:.15G}"  # all the digits that a spreadsheet keeps
+            return text + "0" if text[-4:-3] == "." else text  # so never 1.250, read as thousands
+        case datetime():
+            return f"{value + _HALF_SECOND:%Y-%m-%d %H:%M:%S}"
+        case time():
+            return value.isoformat("seconds")
+    return str(value)

@@ -1,0 +1,97 @@
+"""The owner's rules, and who changed them."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from edge.appliance.editing import CategoryEdit, ItemEdit, Until
+from edge.restaurant.devices import Role
+from edge.restaurant.house_rules import HouseRules
+from edge.restaurant.lookup import items_called
+from edge.restaurant.rules import Obstacle
+from edge.restaurant.uploads import Id, Strict
+from edge.store.changes import Change
+from edge.web import offload
+from edge.web.endpoints import Call, Endpoints
+
+CHANGES_A_PAGE = 50
+
+endpoints = Endpoints()
+
+
+class Availability(Strict, frozen=True):
+    """Without `until`, an item stays sold out until further notice."""
+
+    available: bool
+    until: Until | None = None
+
+
+class ItemAvailability(Struct, omit_defaults=True):
+    """As it stands now. An item put back on sale may still be outside its hours."""
+
+    id: str
+    available: bool
+    obstacle: Obstacle | None = None
+
+
+class Switch(Strict, frozen=True):
+    owners_order: bool
+
+
+class ChangesQuery(Strict, frozen=True):
+    before: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+
+
+class Changes(Struct):
+    changes: list[Change]
+
+
+@endpoints.add("PUT", "/v1/items/<path:id>/availability", Role.STAFF)
+def put_availability(call: Call, id: Id, body: Availability) -> ItemAvailability:
+    """Mark an item sold out, or back on sale."""
+    edit, until = call.appliance.edit, body.until or Until.FURTHER_NOTICE
+    if body.available:
+        offload.management.run(edit, call.device, lambda editor: editor.put_on_sale(id))
+    else:
+        offload.management.run(edit, call.device, lambda editor: editor.sell_out(id, until))
+    rules = call.appliance.setup.current.rules()
+    obstacle = rules.obstacles.get(items_called(rules.menu, id)[0].id)
+    return ItemAvailability(id, obstacle is None, obstacle)
+
+
+@endpoints.add("GET", "/v1/rules", Role.MANAGER)
+def get_rules(call: Call) -> HouseRules:
+    """The rules in force, by item and category id."""
+    setup = call.appliance.setup.current
+    today = setup.settings.business_day(setup.clock.passed(setup.clock.now()))
+    return setup.rulebook.house.in_force(today, setup.settings)
+
+
+@endpoints.add("PATCH", "/v1/rules", Role.MANAGER)
+def patch_rules(call: Call, body: Switch) -> HouseRules:
+    """Give every new session the owner's order, or go back to the experiment."""
+    on = body.owners_order
+    offload.management.run(call.appliance.edit, call.device, lambda e: e.use_owners_order(on))
+    return get_rules(call)
+
+
+@endpoints.add("PATCH", "/v1/rules/items/<path:id>", Role.MANAGER)
+def patch_item_rules(call: Call, id: Id, body: ItemEdit) -> HouseRules:
+    """Pin an item, keep it out of suggestions, or give it hours."""
+    offload.management.run(call.appliance.edit, call.device, lambda e: e.edit_item(id, body))
+    return get_rules(call)
+
+
+@endpoints.add("PATCH", "/v1/rules/categories/<id>", Role.MANAGER)
+def patch_category_rules(call: Call, id: Id, body: CategoryEdit) -> HouseRules:
+    """Keep a category in the owner's order or out of suggestions, or give it hours."""
+    offload.management.run(call.appliance.edit, call.device, lambda e: e.edit_category(id, body))
+    return get_rules(call)
+
+
+@endpoints.add("GET", "/v1/changes", Role.MANAGER)
+def get_changes(call: Call, query: ChangesQuery) -> Changes:
+    """Who changed what, newest first. `before` takes the last serial seen."""
+    return Changes(
+        offload.management.run(call.appliance.latest_changes, query.before, CHANGES_A_PAGE)
+    )

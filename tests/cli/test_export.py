@@ -1,0 +1,119 @@
+import csv
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge.appliance.status import status
+from edge.importers.cells import cleaned, guarded
+from edge.restaurant.settings import Settings
+from edge.store import creation
+from edge.store.database import Store
+from tests.support import MEALS, BackOffice, line, maitre, order, picture, session
+
+FORMULAS = ["=1+1", "@SUM(A1)", "-2+3", "+44 Cola", "Tea;=2+2", "'Nduja"]
+TILL = """Order,Date,Item,Qty,Line total,Void
+1,2026-01-05 12:00,Burger,3,10.00,
+1,2026-01-05 12:00,Cola,1,4.00,yes
+2,2026-01-05 12:05,Gone,1,4.00,yes
+1,2026-01-06 12:00,Burger,-1,-3.33,
+"""
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def exported(office, start, tmp_path):
+    """A restaurant with every kind of record, and text that a spreadsheet would run."""
+    (tmp_path / "a.jpg").write_bytes(picture((40, 30)))
+    header, *rows = MEALS.splitlines()
+    rows = [f"{row},a.jpg,Mot {n}" for n, row in enumerate(rows)]
+    rows += [f"=Odd,{name},,1.00,,,," for name in FORMULAS]
+    office.import_menu("\n".join([f"{header},Photo,Name (fr)", *rows]))
+    office.import_orders(TILL)
+    office.import_orders("Order,Item\n5,Wrap\n")
+    appliance = start()
+    tablet, board = appliance.device("tablet", "=table"), appliance.device("board")
+    appliance.device("manager").patch("/v1/rules/items/satay", pin={})
+    late = {"started_at": "2026-01-09T23:50", "duration_s": 3600, "feedback": {"food": 4.5}}
+    tablet.upload(
+        "sessions",
+        session("=A1", tablet.poll("=A1")[0], [line("1-plus-1", 2)], hidden=["wrap"], **late),
+        session("2", lines=[], covers=2),
+        session("3", abandoned=True),
+    )
+    tablet.poll("4")
+    board.suggest("burger", order="7")
+    board.upload(
+        "orders",
+        order("7", lane="@1", temperature_c=-2),
+        order("8", abandoned=True),
+        order("9", []),
+    )
+    maitre("export", "--out", tmp_path / "out", "--data", office.folder)
+    return tmp_path / "out"
+
+
+def test_no_cell_is_a_formula_whichever_separator_a_spreadsheet_expects(exported):
+    for path in exported.glob("*.csv"):
+        for separator in ",;":
+            with path.open(encoding="utf-8-sig", newline="") as file:
+                cells = {cell for row in csv.reader(file, delimiter=separator) for cell in row}
+            assert {cell for cell in cells if cell.startswith(tuple("=+-@"))} <= {
+                "-1",
+                "-3.33",
+                "-2.0",
+            }
+    assert "'=1+1" in [row["Name"] for row in table(exported / "menu.csv")]
+
+
+@given(st.text("='\"+-@; a1", max_size=6))
+def test_guarding_a_cell_can_be_undone(text):
+    assert cleaned(guarded(text)) == " ".join(text.split())
+
+
+def test_it_imports_again_and_adds_nothing_where_it_came_from(exported, office, tmp_path):
+    creation.create(tmp_path / "new", Settings.new("GBP", "Europe/London"))
+    before = status(office.store)
+    for folder in (tmp_path / "new", office.folder):
+        for kind in ("menu", "orders", "sessions"):
+            maitre(kind, "import", exported / f"{kind}.csv", "--data", folder)
+    maitre("export", "--out", tmp_path / "again", "--data", tmp_path / "new")
+    with Store(tmp_path / "new") as store:
+        assert status(store) == status(office.store) == before
+        assert BackOffice(store, tmp_path).menu() == office.menu()
+    for name in ("menu.csv", "orders.csv", "sessions.csv"):
+        first, second = (table(folder / name) for folder in (exported, tmp_path / "again"))
+        assert [row | {"Sequence id": ""} for row in first] == [
+            row | {"Sequence id": ""} for row in second
+        ]
+    revenue = sum(round(100 * float(row["Revenue"])) for row in table(exported / "orders.csv"))
+    assert revenue == before.orders.revenue == 1000 - 333 + 800 + 1200
+
+
+def test_what_was_shown_is_there_and_a_late_table_counts_on_its_business_day(
+    exported, office, tmp_path
+):
+    mains = [row for row in table(exported / "sequences.csv") if row["Category"] == "mains"]
+    assert [(row["Session"], row["State"]) for row in mains] == [("'=A1", "closed"), ("4", "open")]
+    assert (
+        json.loads(mains[0]["Items"])[:1]
+        == json.loads(mains[0]["Placed by the owner"])
+        == ["satay"]
+    )
+    (offer,) = table(exported / "suggestions.csv")
+    assert (offer["Order"], offer["Basket"], len(json.loads(offer["Suggested"]))) == (
+        "7",
+        '["burger"]',
+        3,
+    )
+
+    friday = ("--from", "2026-01-09", "--to", "2026-01-09", "--data", office.folder)
+    maitre("export", "--out", tmp_path / "friday", *friday)
+    assert [row["Session"] for row in table(tmp_path / "friday" / "sessions.csv")] == ["'=A1"]
+    assert table(tmp_path / "friday" / "orders.csv") == []
+    assert "not empty" in maitre("export", "--out", exported, *friday, check=False).stderr
