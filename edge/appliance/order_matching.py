@@ -57,10 +57,12 @@ def standing(exported: Order, stored: Stored[Order], has_prices: bool) -> Standi
     """Lines are only ever added or voided, so the later of two exports has all of the other's."""
     other, is_import = stored.record, stored.receipt.is_import
     (rung, void), (rung_then, void_then) = _rung_and_void(exported), _rung_and_void(other)
+    if exported.is_refund and other.voided:  # some of it was found to have been made already
+        return Standing.NEWER if rung > rung_then else Standing.KNOWN
     if quantities(exported.lines) == quantities(other.lines):
         is_same = not has_prices or exported.revenue == other.revenue
         return Standing.KNOWN if is_same else Standing.DIFFERENT
-    is_one_visit = exported.at is not None and exported.at == other.at and is_import
+    is_one_visit = is_import and (exported.is_refund or other.at == exported.at is not None)
     if rung == rung_then or is_one_visit:
         if rung >= rung_then and void >= void_then:
             return Standing.NEWER

@@ -13,7 +13,7 @@ from edge.appliance.importing.sessions import import_sessions
 from edge.appliance.importing.weather import import_weather
 from edge.cli import file_options, options
 from edge.cli.wording import NOTHING_STORED, counted, how_it_was_read, some
-from edge.importers.options import Options, PriceKind, RowOrder
+from edge.importers.options import Discounts, Options, PriceKind, RowOrder
 from edge.restaurant.settings import now
 from edge.store.database import Store
 
@@ -39,11 +39,7 @@ def weather() -> None:
 @file_options.of_dates
 @options.choice("--row-order", RowOrder, help="Whether an order's rows are as they were added.")
 @options.choice("--prices", PriceKind, help="Whether a price is for one unit or the whole line.")
-@click.option(
-    "--deduct-discounts/--no-deduct-discounts",
-    default=None,
-    help="Whether the discount column has yet to be taken off the prices.",
-)
+@options.choice("--discounts", Discounts, help="How the discount column goes with the prices.")
 @click.option(
     "--add-tax/--no-add-tax", default=None, help="Whether the menu's prices include the tax column."
 )
@@ -106,7 +102,7 @@ def _what_was_read(report: OrderImport) -> Iterator[str]:
         refunds.count
     )
     net = " net" if refunds.count else ""
-    yield f"Read {read}{also}: {money(sales.revenue + refunds.revenue)}{net}, {period}."
+    yield f"Read {read}{also}: {money(report.net_revenue)}{net}, {period}."
     yield from how_it_was_read(report.file.table)
     if spellings := report.file.spellings:
         yield f"Read as one item each: {some([' = '.join(names) for names in spellings])}."
@@ -124,7 +120,7 @@ def _what_was_stored(report: OrderImport, dry_run: bool) -> Iterator[str]:
     if report.corrected:
         yield f"Voided or added to since they were stored: {counted(report.corrected, 'order')}."
     if settled := report.settled_refunds:
-        yield f"Counted once, as the till sent them too: {counted(settled, 'refund')}."
+        yield f"Counted once, as their orders show them too: {counted(settled, 'refund')}."
     if numbers := some(report.differing):
         yield f"Left out, as they are stored with other items or amounts: orders {numbers}."
     added = f"{'Would add' if dry_run else 'Added'} {counted(report.added, 'order')}"

@@ -15,7 +15,14 @@ ITEM_HEADINGS = (
     *("item", "product", "dish", "article", "artikel", "produkt", "produit", "producto"),
 )
 ITEM_ID_HEADINGS = ("sku", "item id", "product id", "plu", "item code", "product code")
-SIZE_HEADINGS = ("variation name", "price point name", "variation", "variant", "size")
+SIZE_HEADINGS = (
+    "variation name",
+    "price point name",
+    "variation",
+    "variant",
+    "size",
+    "option 1 value",
+)
 CATEGORY_HEADINGS = (
     *("category", "category name", "section", "menu group", "group", "course", "item category"),
     *("product category", "kategorie", "categorie", "categoria"),

@@ -7,20 +7,24 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u2
 # A spreadsheet that expects another separator starts a new cell at each of these.
 _CELL_START = r"(^|[;\t\r\n])"
 _FORMULA = "(?=\\s*['\"=+\\-@\uff1d\uff0b\uff0d\uff20])"
-_UNGUARDED = re.compile(_CELL_START + _FORMULA)
-_GUARDED = re.compile(f"{_CELL_START}'{_FORMULA}")
+_UNGUARDED = re.compile(f"{_CELL_START}{_FORMULA}|^(?= )")
+_GUARDED = re.compile(f"{_CELL_START}'{_FORMULA}|^'(?= )")
 _AS_TEXT = re.compile(r"""="([^"]*)"|'(\d+)""")  # how some tills keep an id's zeros
 
 
 def guarded(text: str) -> str:
-    """With an apostrophe before whatever a spreadsheet would run as a formula."""
+    """With an apostrophe before whatever a spreadsheet would run as a formula, or trim."""
     return _UNGUARDED.sub(r"\1'", text)
+
+
+def unguarded(cell: str) -> str:
+    return _GUARDED.sub(r"\1", cell) if "'" in cell else cell
 
 
 def cleaned(cell: str) -> str:
     text = _INVISIBLE.sub("", cell)
     if literal := _AS_TEXT.fullmatch(text.strip()):
         text = literal[1] or literal[2] or ""
-    elif "'" in text:
-        text = _GUARDED.sub(r"\1", text)
+    else:
+        text = unguarded(text)
     return " ".join(unicodedata.normalize("NFC", text).split())

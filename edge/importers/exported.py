@@ -1,5 +1,6 @@
 """Maitre's own export. Its rows say what they are, so nothing has to be worked out."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -63,7 +64,7 @@ _FOR_READERS = ("revenue", "day", "sequence")
 
 def _layout(columns: dict[str, str]) -> Layout:
     headings = {name: (heading,) for name, heading in columns.items() if name not in _FOR_READERS}
-    return Layout(dict(headings), frozenset(headings))
+    return Layout(dict(headings), frozenset(headings), is_exact=True)
 
 
 ORDERS, SESSIONS = _layout(ORDER_COLUMNS), _layout(SESSION_COLUMNS)
@@ -75,9 +76,11 @@ class Records:
     def __init__(self, table: Table, settings: Settings, known: Catalogue, *key: str) -> None:
         self._table, self._settings = table, settings
         self._quantities = table.array("quantity", read_quantity, np.int32)
-        self._amounts = MoneyColumn(table, "price", settings.currency).amounts()
+        self._amounts = MoneyColumn(
+            table, "price", settings.currency, limits.RECORD_REVENUE
+        ).amounts()
         self._void = table.array("void", read_flag, bool)
-        table.cells["item"] = [name or "-" for name in table.cells["item"]]
+        table.cells["item"] = [name.strip() or "-" for name in table.cells["item"]]
         self.items = SoldItems(table, known)
         for row in np.flatnonzero((self._quantities > 0) & ~self._void).tolist():
             unit_price = round(self._amounts[row] / self._quantities[row])
@@ -106,7 +109,10 @@ class Records:
                 return self._settings.to_utc(StatedTime(cell).value)
             if shape is list:
                 return msgspec.json.decode(cell or "[]", type=tuple[Id, ...])
-            return msgspec.convert(cell or None, shape, strict=False)
+            is_number = re.fullmatch(r"-?\d+,\d+", cell) and name not in ("id", "device", "lane")
+            return msgspec.convert(
+                cell.replace(",", ".") if is_number else cell or None, shape, strict=False
+            )
         except (ValueError, msgspec.DecodeError) as error:
             raise self._table.cell_error(row, name, cell, f"is not valid: {error}") from None
 

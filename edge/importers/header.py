@@ -13,6 +13,7 @@ from edge.importers.sources import Source
 from edge.restaurant.names import slug
 
 _WITHIN_LINES = 30
+_UNHEADED = 14  # a sheet's rows may run on past its header
 
 Places = dict[str, list[int]]  # a field's columns, whose cells are joined if there are several
 
@@ -21,6 +22,8 @@ Places = dict[str, list[int]]  # a field's columns, whose cells are joined if th
 class Layout:
     headings: dict[str, tuple[str, ...]]  # for each field, the headings that mean it, best first
     required: frozenset[str] = frozenset()
+    # Maitre's own: its cells are exact, it has no footer, and it may have no rows.
+    is_exact: bool = False
     # Finds the fields whose names depend on the file, such as one for each language.
     more: Callable[[list[str]], Places] = field(default=lambda cells: {})
 
@@ -62,7 +65,7 @@ def _best_of_each_way(source: Source, layout: Layout, options: Options) -> Itera
         for line, row in source.top(way, _WITHIN_LINES):
             if options.no_header:
                 line, row = 0, [str(number) for number in range(1, len(row) + 1)]
-            cells = [cleaned(cell) for cell in row]
+            cells = [cleaned(cell) for cell in row] + [""] * (_UNHEADED * source.has_sheets)
             candidates.append(Header(way, line, cells, _places(cells, layout, options)))
         yield max(candidates, key=lambda h: _merit(h, layout), default=Header(way, 1, [], {}))
 
@@ -86,10 +89,11 @@ def _places(cells: list[str], layout: Layout, options: Options) -> Places:
     keys = ["" if place in taken else heading_key(cell) for place, cell in enumerate(cells)]
     for name, spellings in layout.headings.items():
         found = [key for key in map(heading_key, spellings) if key in keys]
-        if found and name not in told:
+        if found and name not in told and name not in places:
             places[name] = [keys.index(found[0])]
             keys[places[name][0]] = ""
-    return places | {name: some for name, some in told.items() if some}
+    found_or_told = places | told
+    return {name: some for name, some in found_or_told.items() if some}
 
 
 def _columns_called(heading: str, cells: list[str]) -> list[int]:
@@ -113,8 +117,17 @@ def _problems(header: Header, layout: Layout, options: Options) -> Iterator[str]
         yield f"no {missing[0]} column among {seen or 'no headings'}; pass {flags}{no_header}"
     if not header.places:
         yield f"no known column among {seen or 'no headings'}; pass --column FIELD=HEADING"
+    yield from _doubts(header, layout, options)
+
+
+def _doubts(header: Header, layout: Layout, options: Options) -> Iterator[str]:
     used = {place for some in header.places.values() for place in some}
     spare = {heading_key(c): p for p, c in enumerate(header.cells) if c and p not in used}
+    twice = {
+        name for name, some in header.places.items() if heading_key(header.cells[some[0]]) in spare
+    }
+    if twice >= {"item", "price"} and not options.columns:
+        yield "it has tables side by side; put them one below the other"
     for name in layout.headings.keys() & header.places.keys() - dict(options.columns).keys():
         heading = header.cells[place := header.places[name][0]]
         if (other := spare.get(heading_key(heading))) is not None:

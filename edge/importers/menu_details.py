@@ -85,16 +85,20 @@ class Details:
     def _allergens(self) -> dict[str, tuple[Allergen, ...] | None]:
         if "allergens" not in self._table.cells:
             return {}
-        return self._own(self._table.parse("allergens", _allergens), "other allergens")
+        cells = self._table.parse("allergens", _allergens)
+        entered = {
+            id: [found for row in rows if (found := cells[row]) is not None]
+            for id, rows in self._rows_of.items()
+        }
+        return {
+            id: tuple(sorted(set(chain(*some)))) if some else None for id, some in entered.items()
+        }
 
     def _parts(self) -> dict[str, tuple[tuple[str, ...], ...]]:
         if "parts" not in self._table.cells:
             return {}
         read = parts.parts_reader(Menu(0, (Category("", "", tuple(self._rows)),)))
-        found = self._own(
-            self._table.parse("parts", lambda cell: read(cell) or None), "other parts"
-        )
-        return {id: some or () for id, some in found.items()}
+        return {id: some or () for id, some in self._shared("parts", read).items()}
 
     def _photos(self) -> dict[str, str | None]:
         """One that cannot be had is reported, and the item keeps the photo that it had."""
@@ -151,6 +155,11 @@ def _description(cell: str) -> str:
 
 def _allergens(cell: str) -> tuple[Allergen, ...] | None:
     """Only a cell that says so in a word is free of them all."""
-    if cell.casefold() in _NOT_ENTERED:
+    words = [word for word in cell.casefold().split(", ") if word not in _NOT_ENTERED[:3]]
+    if any(word in _NOT_ENTERED for word in words):
         return None
-    return () if cell.casefold() in _FREE_OF_ALL else tuple(sorted(allergens_in(cell))) or None
+    try:
+        found = allergens_in(", ".join(word for word in words if word not in _FREE_OF_ALL))
+    except ValueError as error:
+        raise ValueError(f"{error}; correct it, or pass --column allergens=") from None
+    return tuple(found) if found or set(words) & set(_FREE_OF_ALL) else None

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from edge.errors import BadInput
-from edge.importers import catalogue, locations, sources
+from edge.importers import catalogue, locations, menu_shapes, sources
 from edge.importers.header import Layout, Places, heading_key
 from edge.importers.options import Options
 from edge.importers.order_table import ORDER_HEADINGS
@@ -26,13 +26,16 @@ _HEADINGS = {
     "parts": ("parts", "meal parts", "includes", "components"),
     "description": ("description", "item description", "beschreibung", "descripcion"),
     "photo": ("photo", "image", "picture", "photo file", "image file", "image url"),
-    "allergens": ("allergens", "allergen", "allergies", "allergy information", "allergene"),
-    "archived": ("archived", "discontinued", "deleted"),
-    "sellable": ("sellable", "active"),
+    "allergens": ("allergens",),
+    "archived": ("archived", "discontinued", "deleted", "hidden"),
+    "sellable": ("sellable", "active", "available", "available for sale", "status"),
     "currency": ("currency",),
 }
 _TRANSLATED = {field: _HEADINGS[field] for field in ("item", "description", "category")}
 _NO_FIXED_PRICE = re.compile(r"variable|open( price)?|market( price)?|mp|mkt|poa", re.IGNORECASE)
+_NOT_SOLD = re.compile(
+    r"no?|false|0|(in|un|dis)(active|available|abled|continued)|archived|draft|hidden", re.I
+)
 _SQUARES_SUFFIX = re.compile(r" \([A-Z0-9]{24}\)$")  # tells two categories of one name apart
 
 
@@ -41,10 +44,12 @@ def _more_columns(headings: list[str]) -> Places:
         translated_columns(headings, _TRANSLATED)
         | locations.library_columns(headings)
         | catalogue.square_token(headings)
+        | menu_shapes.size_columns(headings)
+        | menu_shapes.allergen_columns(headings)
     )
 
 
-LAYOUT = Layout(_HEADINGS, frozenset({"item", "price"}), _more_columns)
+LAYOUT = Layout(_HEADINGS, frozenset({"item", "price"}), more=_more_columns)
 
 
 def read_menu_table(path: Path, options: Options) -> Table:
@@ -52,12 +57,11 @@ def read_menu_table(path: Path, options: Options) -> Table:
     with sources.opened(path, options) as source:
         table = read_table(source, LAYOUT, options, limits.MENU_ROWS)
     _refuse_sales_export(table)
-    _fill_in_categories(table)
-    _fill_in_names(table)
+    menu_shapes.straighten(table)
     cells = zip(table.column("item"), table.column("price"), strict=True)
     table.skip((not item and not price for item, price in cells), "no item")
     table.skip(table.each("archived", read_flag), "archived")
-    table.skip(table.each("sellable", lambda cell: bool(cell) and not read_flag(cell)), "not sold")
+    table.skip(table.each("sellable", lambda cell: bool(_NOT_SOLD.fullmatch(cell))), "not sold")
     locations.narrow_library(table)
     unpriced = table.parse("price", lambda cell: bool(_NO_FIXED_PRICE.fullmatch(cell)))
     table.skip(unpriced, "no fixed price")
@@ -84,32 +88,3 @@ def _refuse_sales_export(table: Table) -> None:
     has_orders = keys & set(map(heading_key, ORDER_HEADINGS))
     if has_orders and re.search("date|qty|quantity", " ".join(keys)):
         raise BadInput(f"{table.path}: this looks like a list of sales; use `maitre orders import`")
-
-
-def _fill_in_categories(table: Table) -> None:
-    if "category" not in table.cells:
-        table.cells["category"] = _headings_among_dishes(table)
-    names = table.cells["category"]
-    given = list(filter(None, names))
-    # Written once above each group, as merged cells are saved. Square's blanks are really blank.
-    if len(given) == len(set(given)) and "token" not in table.cells:
-        for index in range(1, len(names)):
-            names[index] = names[index] or names[index - 1]
-
-
-def _headings_among_dishes(table: Table) -> list[str]:
-    """A list that opens with a lone name, such as `Starters`, has its categories that way."""
-    names, found = table.cells["item"], [""] * len(table)
-    lone = [sum(map(bool, row)) == 1 for row in zip(*table.cells.values(), strict=True)]
-    for index, name in enumerate(names[:-1] if lone[0] else ()):
-        if name and lone[index] and not lone[index + 1]:
-            found[index], names[index] = name, ""
-    return found
-
-
-def _fill_in_names(table: Table) -> None:
-    """A dish's further sizes may leave its name out."""
-    names, sizes = table.cells["item"], table.column("size")
-    for index in range(1, len(names)):
-        if not names[index] and sizes[index] and sizes[index - 1]:
-            names[index] = names[index - 1]

@@ -27,14 +27,17 @@ _QUANTITY = re.compile(
 _MINOR_UNITS = re.compile(r"cents|pence|minor|\(p\)", re.IGNORECASE)
 _FLOAT_NOISE = Decimal("0.001")  # in minor units: 2.9499999 is a spreadsheet's 2.95
 _NOT_A_PRICE = "is not a price such as 12.50"
+_MINOR_SIGNS = {"GBP": "p", "USD": "¢", "EUR": "c"}
 _MARKS = {DecimalMark.POINT: ".", DecimalMark.COMMA: ","}
 
 
 class MoneyColumn:
     """In minor units. The whole table decides whether `1,250` has a decimal or a thousands mark."""
 
-    def __init__(self, table: Table, name: str, currency: Currency) -> None:
-        self._table, self._name, self._currency = table, name, currency
+    def __init__(
+        self, table: Table, name: str, currency: Currency, most: int = limits.PRICE
+    ) -> None:
+        self._table, self._name, self._currency, self._most = table, name, currency, most
         heading, told = table.headings.get(name, ""), table.options.minor_units
         minor = bool(_MINOR_UNITS.search(heading)) if told is None else told
         self._decimals = 0 if minor else currency.decimals
@@ -58,11 +61,11 @@ class MoneyColumn:
 
         return self._table.parse(self._name, cost)
 
-    def amounts(self, blank_is_zero: bool = True) -> NDArray[np.int64]:
+    def amounts(self) -> NDArray[np.int64]:
         """With their signs, and rounded: a till that splits a bill leaves fractions of a cent."""
 
         def amount(cell: str) -> int:
-            return 0 if blank_is_zero and not cell else _rounded(self._amount(cell))
+            return _rounded(self._amount(cell)) if cell else 0
 
         return self._table.array(self._name, amount, np.int64)
 
@@ -74,6 +77,8 @@ class MoneyColumn:
 
     def _amount(self, cell: str) -> Decimal:
         before, digits, after = _split(cell)
+        if digits.isdecimal() and not before and after == _MINOR_SIGNS.get(self._currency.code):
+            return Decimal(digits[:10])
         for sign in filter(None, (_MINUS.sub("", part).strip("'+ ") for part in (before, after))):
             if not _is_ours(sign, self._currency):
                 foreign = _symbols(sign) or is_currency(sign.upper())
@@ -82,8 +87,8 @@ class MoneyColumn:
         if not _GROUPED.fullmatch(whole := re.sub(r"\D", "_", whole)) or re.search(r"\D", fraction):
             raise ValueError(_NOT_A_PRICE)
         amount = Decimal(f"0{whole.replace('_', '')}.{fraction}").scaleb(self._decimals)
-        if amount > limits.PRICE:
-            raise ValueError(f"is over the limit of {self._currency.format(limits.PRICE)}")
+        if amount > self._most:
+            raise ValueError(f"is over the limit of {self._currency.format(self._most)}")
         return -amount if _MINUS.search(before + after) else amount
 
     def _decimal_mark(self, digits: str) -> str | None:

@@ -14,6 +14,12 @@ class DecimalMark(StrEnum):
     COMMA = "comma"
 
 
+class Discounts(StrEnum):
+    INCLUDED = "included"
+    PER_LINE = "per-line"
+    PER_ORDER = "per-order"
+
+
 class PriceKind(StrEnum):
     UNIT = "unit"
     TOTAL = "total"
@@ -37,7 +43,7 @@ class Options:
     timezone: str | None = None
     row_order: RowOrder | None = None
     prices: PriceKind | None = None
-    deduct_discounts: bool | None = None
+    discounts: Discounts | None = None
     add_tax: bool | None = None
     fahrenheit: bool = False
 

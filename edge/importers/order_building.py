@@ -15,12 +15,13 @@ from edge.importers.sold_items import SoldItems
 from edge.restaurant.menu import Menu
 from edge.restaurant.records import Line, Order
 
+_LINES = (Kind.SALE, Kind.REFUND, Kind.REFUNDED, Kind.VOID)
 ROW = np.dtype([("kind", "i1"), ("mention", "i4"), ("portions", "i4"), ("amount", "i8")])
 
 
 @dataclass(slots=True)
 class Entry:
-    """A row that names an item. Its amount has no sign."""
+    """A row that names an item. Only a modifier's amount has a sign."""
 
     row: int
     kind: int
@@ -52,14 +53,12 @@ class Orders:
     def __iter__(self) -> Iterator[Order]:
         for rows in self.groups:
             entries = self.entries(rows)
-            sold, voided, refunded = (
-                [entry for entry in entries if entry.kind == kind]
-                for kind in (Kind.SALE, Kind.VOID, Kind.REFUND)
-            )
+            sold = [entry for entry in entries if entry.kind == Kind.SALE]
+            voided = [entry for entry in entries if entry.kind >= Kind.REFUNDED]
             if sold or voided:
                 yield self._order(sold, voided)
-            if refunded:
-                yield self._order(refunded, [])
+            if paid_back := [entry for entry in entries if entry.kind == Kind.REFUND]:
+                yield self._order(paid_back, [])
 
     def entries(self, rows: list[int]) -> list[Entry]:
         """With modifiers, discounts and the parts of meals folded into the lines they belong to."""
@@ -83,6 +82,7 @@ class Orders:
             id=self.ids[rows[0]],
             lines=tuple(map(self.line, live)),
             voided=tuple(map(self.line, voided)),
+            refunded=tuple(self.line(entry) for entry in voided if entry.kind == Kind.REFUNDED),
             abandoned=not live,
             is_refund=bool(live) and live[0].kind == Kind.REFUND,
             at=at,
@@ -109,24 +109,30 @@ class Orders:
 
 
 def _folded(every: list[Entry]) -> list[Entry]:
-    entries = [entry for entry in every if entry.kind in (Kind.SALE, Kind.VOID, Kind.REFUND)]
-    above, discounts = entries[0] if entries else None, []
+    entries = [entry for entry in every if entry.kind in _LINES]
+    above = entries[0] if entries else None
     for entry in every:
-        if entry.kind == Kind.DISCOUNT:
-            discounts.append(entry)
+        if entry.kind in _LINES:
+            above = entry
         elif entry.kind == Kind.MODIFIER and above:
-            above.amount += entry.amount
+            above.amount += -entry.amount if above.kind == Kind.REFUND else entry.amount
         elif entry.kind == Kind.MODIFIER and entry.amount > 0:
             entry.kind = Kind.SALE  # paid for, with nothing to belong to
             entries.append(entry)
-        elif entry.kind not in (Kind.MODIFIER, Kind.NOTHING):
-            above = entry
+    return _discounted(entries, every)
+
+
+def _discounted(entries: list[Entry], every: list[Entry]) -> list[Entry]:
+    """With no sale to come off, a negative row is a refund."""
+    discounts = [entry for entry in every if entry.kind == Kind.DISCOUNT]
     if sold := [entry for entry in entries if entry.kind == Kind.SALE]:
         _spread(sum(entry.amount for entry in discounts), sold)
-    elif not entries:
+    elif all(entry.kind == Kind.REFUND for entry in entries):
         for entry in discounts:
             entry.kind = Kind.REFUND
-        return discounts
+        entries += discounts
+    undone = sum(entry.amount for entry in every if entry.kind == Kind.DISCOUNT_BACK)
+    _spread(undone, [entry for entry in entries if entry.kind == Kind.REFUND])
     return entries
 
 

@@ -12,7 +12,7 @@ from edge.importers.numbers import MoneyColumn
 from edge.importers.options import RowOrder
 from edge.importers.order_building import ROW, Orders
 from edge.importers.pricing import Pricing
-from edge.importers.row_kinds import Kind, read_kinds
+from edge.importers.row_kinds import STATUS_FIELDS, Kind, read_kinds
 from edge.importers.sold_items import SoldItems
 from edge.importers.table import Table
 from edge.restaurant.menu import Item
@@ -24,6 +24,7 @@ _ROW_ORDERS = {RowOrder.ADDED: "in the order of adding", RowOrder.SORTED: "sorte
 _NOT_LINES = {
     Kind.VOID: "void",
     Kind.NOTHING: "void",
+    Kind.REFUNDED: "marked as refunded",
     Kind.MODIFIER: "a modifier or part, counted in its item's price",
     Kind.DISCOUNT: "a discount, taken off its order",
 }
@@ -49,7 +50,7 @@ def read_orders(table: Table, settings: Settings, known: Catalogue) -> OrderFile
         quantities = table.array("quantity", numbers.read_quantity, float)
     prices = MoneyColumn(table, "price", settings.currency).amounts()
     kinds = read_kinds(table, items, known, quantities, prices)
-    _release(table, "quantity", "void", "status", "type", "parent")
+    _release(table, "quantity", "void", "parent", *STATUS_FIELDS)
     groups = order_rows.rows_of_each_order(table, times, kinds == Kind.SALE)
     ids = table.take("order")
     quantities, rows = np.abs(quantities), np.empty(len(table), ROW)

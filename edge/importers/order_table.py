@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from edge.errors import BadInput
-from edge.importers import catalogue, locations, numbers, pricing
+from edge.importers import catalogue, locations, numbers, order_shapes, pricing
 from edge.importers.catalogue import Catalogue
 from edge.importers.header import Layout, heading_key
 from edge.importers.options import Options
@@ -27,7 +27,7 @@ _HEADINGS = {
     "quantity": (
         *("quantity", "qty", "quantity sold", "item quantity", "qty sold", "qty ordered"),
         *("quantity ordered", "lineitem quantity", "units", "count", "sold"),
-        *("menge", "anzahl", "quantite", "cantidad"),
+        *("menge", "anzahl", "quantite", "qte", "cantidad"),
     ),
     "price": pricing.HEADINGS,
     "date": (
@@ -36,20 +36,22 @@ _HEADINGS = {
     ),
     "time": ("order time", "time", "transaction time", "uhrzeit", "zeit", "heure", "hora"),
     "zone": ("time zone",),
-    "void": ("void", "voided", "is void", "cancelled", "canceled", "refunded"),
-    "status": ("status", "order status", "event type", "receipt type", "transaction type"),
+    "void": ("void", "voided", "is void", "cancelled", "canceled", "refunded", "storno"),
+    "status": ("status", "order status", "state"),
+    "payment-status": ("payment status", "financial status"),
+    "event": ("event type", "receipt type", "transaction type"),
     "type": ("line type", "item type", "type"),
     "parent": ("parent", "parent item", "parent id", "is modifier", "part of"),
     "modifiers": ("modifiers applied", "modifiers", "choice description"),
     "deferred": ("deferred",),
     "location": ("location", "store"),
     "total": pricing.TOTAL_HEADINGS,
-    "discount": ("discount", "discounts", "discount amount"),
+    "discount": ("discount", "discounts", "discount amount", "rabatt", "remise"),
     "tax": ("tax", "vat", "gst", "tax amount"),
     "currency": ("currency",),
     "till": ("order id", "transaction id", "till", "register"),
 }
-LAYOUT = Layout(_HEADINGS, frozenset({"order", "item"}), catalogue.square_token)
+LAYOUT = Layout(_HEADINGS, frozenset({"order", "item"}), more=catalogue.square_token)
 
 # A file may lack these fields, so a heading that was nearly understood must not pass unnoticed.
 _NEAR_MISSES = {
@@ -58,9 +60,12 @@ _NEAR_MISSES = {
     "date": "^date|date$|^day$",
 }
 _NOT_AN_ITEM = re.compile(
-    r"none|null|n/a|(grand |order |sub ?)?total:?|tips?|gratuity|tax|vat"
-    r"|(service|delivery) (charge|fee)|e?-?gift ?card",
-    re.IGNORECASE,
+    r"""(?: none|null|n/a | (grand\ |order\ |sub\ ?)?total:? | tips?|gratuity|trinkgeld|rounding
+          | (sales\ |state\ )?tax|vat|gst|mwst | delivery|shipping
+          | (service|delivery|card|booking|cover)\ ?(sur)?(charge|fee) | surcharge
+          | e?-?gift\ ?(card|voucher|certificate)
+        )[^a-z]*""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -71,10 +76,9 @@ def read_order_table(source: Source, options: Options, known: Catalogue) -> Tabl
         table = read_table(source, LAYOUT, replace(options, columns=(*options.columns, intact)))
         table.notes.append(f"A spreadsheet has rounded the ids in {ruined}, so they are not used.")
     _refuse_near_misses(table)
-    if "price" in table.cells:
-        rows = zip(*map(table.column, ("order", "price", "quantity")), strict=True)
-        table.skip((not any(cells) for cells in rows), "a note")
-    _fill_in_merged_cells(table)
+    order_shapes.skip_summaries(table)
+    table.skip((cell.casefold() in ("payment", "tender") for cell in _types(table)), "a payment")
+    order_shapes.fill_in(table)
     rows = zip(*map(table.column, ("item", "price", "quantity")), strict=True)
     table.skip((not any(cells) for cells in rows), "no item")
     locations.narrow_sales(table)
@@ -88,6 +92,12 @@ def read_order_table(source: Source, options: Options, known: Catalogue) -> Tabl
         quantities = table.each("quantity", numbers.read_quantity)
         table.skip((quantity == 0 for quantity in quantities), "a quantity of 0")
     return table
+
+
+def _types(table: Table) -> list[str]:
+    """Some tills call every sale a payment, so the word means a tender only beside other types."""
+    cells = table.column("type")
+    return cells if any("sale" in cell.casefold() for cell in set(cells)) else [""] * len(table)
 
 
 def _instead_of_ruined_numbers(table: Table) -> tuple[str, str] | None:
@@ -108,18 +118,3 @@ def _refuse_near_misses(table: Table) -> None:
                     f"{table.path}: no {name} column was recognised; if {heading!r} is it, pass "
                     f'--column {name}="{heading}", and otherwise --column {name}='
                 )
-
-
-def _fill_in_merged_cells(table: Table) -> None:
-    """An order's number, or all that belongs to the order, may stand on its first row alone."""
-    numbers, fields = table.cells["order"], ("date", "time", "zone", "status", "location", "till")
-    shared = [table.cells[name] for name in fields if name in table.cells]
-    times = [table.cells[name] for name in ("date", "time") if name in table.cells]
-    if all(map(all, (numbers, *times))):
-        return
-    for index in range(1, len(table)):
-        is_same = all(cells[index] in ("", cells[index - 1]) for cells in times)
-        if is_same and numbers[index] in ("", numbers[index - 1]):
-            is_bare = not numbers[index] or not any(cells[index] for cells in times)
-            for cells in (numbers, *shared) if is_bare else ():
-                cells[index] = cells[index] or cells[index - 1]

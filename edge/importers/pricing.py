@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from edge.importers.header import heading_key
 from edge.importers.numbers import MoneyColumn
-from edge.importers.options import PriceKind
+from edge.importers.options import Discounts, PriceKind
 from edge.importers.sold_items import SoldItems
 from edge.importers.table import Table
 from edge.restaurant.menu import Menu
@@ -22,7 +22,10 @@ from edge.restaurant.money import Currency
 _NET_HEADINGS = ("net sales", "net price", "net amount", "net total", "line total")
 _UNIT_HEADINGS = ("unit price", "price each", "einzelpreis", "prix unitaire", "precio unitario")
 _GROSS_HEADINGS = ("gross sales", "gross price", "gross amount")
-TOTAL_HEADINGS = ("line amount", "total price", "item total", "amount", "total", "betrag", "summe")
+TOTAL_HEADINGS = (
+    *("line amount", "total price", "item total", "amount", "total"),
+    *("gesamt", "betrag", "summe", "montant", "importe"),
+)
 HEADINGS = (
     *_NET_HEADINGS,
     *_UNIT_HEADINGS,
@@ -98,8 +101,8 @@ class Pricing:
             raise self.table.error(0, f"{heading} is {scale} times the menu's prices; pass {flags}")
 
     def _after_discounts(self, amounts: Amounts) -> Amounts:
-        table, told = self.table, self.table.options.deduct_discounts
-        if self._is_headed(*_NET_HEADINGS) and not told:
+        table, told = self.table, self.table.options.discounts
+        if self._is_headed(*_NET_HEADINGS) and told in (None, Discounts.INCLUDED):
             return amounts
         heading, may_be_total = table.headings["price"], not self._is_headed(*_UNIT_HEADINGS)
         if may_be_total and not table.options.prices and self._is_order_total("price", 2):
@@ -108,18 +111,32 @@ class Pricing:
                 f"{heading} is the same on every row of an order, so it may be the order's total; "
                 "pass --column price= to go by the menu's prices, or --prices if it is the line's",
             )
-        discounted = (amounts - self._discounts(amounts)).clip(0)
+        if told is Discounts.INCLUDED:
+            return amounts
+        discounts = self._discounts(amounts)
         if told is None and "total" in table.cells and not self._is_order_total("total", 1):
-            return self._as_totalled(amounts, discounted)
-        if told is None and not self._is_headed(*_GROSS_HEADINGS):
-            for row in np.flatnonzero((discounted != amounts) & self.is_sale)[:1]:
-                flags = "--deduct-discounts or --no-deduct-discounts"
+            return self._as_totalled(amounts, (amounts - discounts).clip(0))
+        for row in np.flatnonzero((discounts > 0) & self.is_sale)[:1]:
+            if told is None and not self._is_headed(*_GROSS_HEADINGS):
+                flags = "--discounts included, or per-line or per-order if it is yet to come off"
                 raise table.error(
                     row, f"{heading} may or may not include the discount; pass {flags}"
                 )
-        if told is not False and (discounted != amounts).any():
             table.notes.append(f"{table.headings['discount']} is taken off the prices.")
-        return amounts if told is False else discounted
+        if told is Discounts.PER_ORDER and "%" not in "".join(set(table.column("discount"))):
+            discounts = self._shared_out(discounts, amounts)
+        return (amounts - discounts).clip(0)
+
+    def _shared_out(self, discounts: Amounts, amounts: Amounts) -> Amounts:
+        """An order's one discount, whether it stands on each of its rows or on the first."""
+        shares = np.zeros_like(discounts)
+        for rows in self.orders:
+            sold = [row for row in rows if self.is_sale[row]]
+            if (total := amounts[sold].sum()) and (discount := discounts[sold].max()):
+                shares[sold] = np.diff(
+                    _whole(amounts[sold].cumsum() * (discount / total)), prepend=0
+                )
+        return shares
 
     def _as_totalled(self, amounts: Amounts, discounted: Amounts) -> Amounts:
         """A column of line totals shows whether the prices include their discounts."""
@@ -143,7 +160,9 @@ class Pricing:
 
         def share(cell: str) -> float:
             if not re.fullmatch(r"-?\d{0,3}([.,]\d+)? ?%?", cell):
-                raise ValueError("is not a percentage such as 10%")
+                raise ValueError(
+                    "is not a percentage; to go by the prices, pass --column discount="
+                )
             return float("0" + cell.strip("-% ").replace(",", ".")) / 100
 
         return _whole(amounts * table.array("discount", share, float))

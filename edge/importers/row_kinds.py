@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from enum import IntEnum
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,18 +15,22 @@ from edge.importers.table import Table, read_flag
 
 
 class Kind(IntEnum):
+    """Where a row's columns disagree, the later kind wins."""
+
     SALE = 0
     MODIFIER = 1  # or a meal's part: its amount belongs to the line above
     DISCOUNT = 2  # on the whole order
-    REFUND = 3
-    REFUNDED = 4  # only while the kinds are being worked out
-    VOID = 5
-    NOTHING = 6  # a void modifier, or the other half of a void
+    DISCOUNT_BACK = 3  # a refund does not pay back what a discount took off
+    REFUND = 4
+    REFUNDED = 5  # a sale that is marked so
+    VOID = 6
+    NOTHING = 7  # a void modifier, or the other half of a void
 
 
+STATUS_FIELDS = ("status", "payment-status", "event", "type")
 _WORDS = {
-    Kind.VOID: r"cancell?ed|void(ed)?|failed|deleted|declined|rejected|abandoned|storno|storniert",
-    Kind.REFUNDED: r"(fully.)?refunded|returned",
+    Kind.VOID: r".*(cancel|void|fail|delet|declin|reject|abandon|storn|annul).*",
+    Kind.REFUNDED: r"(wc-|order.|fully.)?refunded|returned",
     Kind.REFUND: r"(partial.)?refund|return",
     Kind.DISCOUNT: r"discount|coupon",
     Kind.MODIFIER: r"modifier|mod|option|add.?on|(combo|meal).(part|component)|component",
@@ -43,64 +49,63 @@ def read_kinds(
     quantities: NDArray[np.float64],
     prices: NDArray[np.int64],
 ) -> NDArray[np.int8]:
-    stated = np.maximum(*(table.array(name, _stated, np.int8) for name in ("status", "type")))
+    stated = np.maximum.reduce(
+        [table.array(n, partial(_stated, n), np.int8) for n in STATUS_FIELDS]
+    )
     stated[table.array("void", _read_void, bool)] = Kind.VOID
-    negative, mentions = (quantities < 0) | (prices < 0), items.of_rows
-    cancelled = stated >= Kind.REFUNDED
-    sold = set(mentions[(prices > 0) & (quantities > 0)].tolist())
-    sold_ids = {items.mentions[mention].id for mention in sold} | known.menu.items.keys()
+    is_back = (quantities < 0) | (stated == Kind.REFUND)
+    negative, mentions = is_back | (prices < 0), items.of_rows
 
-    def named(test: "re.Pattern[str]", whole: bool = False) -> NDArray[np.bool]:
-        def matches(mention: Mention) -> bool:
-            found = (test.fullmatch if whole else test.match)(mention.name)
-            return bool(found) and mention.id not in known.menu.items
-
-        return np.array(list(map(matches, items.mentions)))[mentions]
+    def of_rows(test: Callable[[Mention], object]) -> NDArray[np.bool]:
+        """Nothing that is on the menu is taken for anything else."""
+        found = [m.id not in known.menu.items and bool(test(m)) for m in items.mentions]
+        return np.array(found)[mentions]
 
     is_modifier = (stated == Kind.MODIFIER) | table.array("parent", _has_parent, bool)
-    is_modifier |= named(_INDENTED) | (named(_OMISSION) & (prices == 0))
-    is_modifier |= named(_ADDITION) & (prices == 0) & ("price" in table.cells)
-    is_modifier |= np.array([m.category.casefold() == "modifiers" for m in items.mentions])[
-        mentions
-    ]
-    never_sold = np.array([_could_be_discount(m, sold_ids) for m in items.mentions])[mentions]
-    is_discount = (stated == Kind.DISCOUNT) | named(_ONLY_A_DISCOUNT, whole=True)
-    is_discount |= (prices < 0) & (quantities > 0) & never_sold
+    is_modifier |= of_rows(
+        lambda m: _INDENTED.match(m.name) or m.category.casefold() == "modifiers"
+    )
+    is_modifier |= of_rows(lambda m: _OMISSION.match(m.name)) & (prices == 0)
+    is_modifier |= (
+        of_rows(lambda m: _ADDITION.match(m.name)) & (prices == 0) & ("price" in table.cells)
+    )
+    sold = {items.mentions[n].id for n in set(mentions[~negative & (prices > 0)].tolist())}
+    lowers = (prices < 0) & ~is_back
+    is_discount = (stated == Kind.DISCOUNT) | of_rows(lambda m: _ONLY_A_DISCOUNT.fullmatch(m.name))
+    is_discount |= lowers & of_rows(lambda m: _could_be_discount(m, sold))
+    is_discount |= np.isin(mentions, mentions[is_discount & lowers])
+    # Where discounts are written as negative, a positive one undoes one.
+    undoes = is_back | ((prices > 0) & np.isin(mentions, mentions[lowers]))
 
     kinds = np.where(negative, Kind.REFUND, Kind.SALE).astype(np.int8)
-    kinds[is_discount] = Kind.DISCOUNT
-    kinds[is_modifier & (quantities > 0)] = Kind.MODIFIER
-    kinds[stated == Kind.REFUND] = Kind.REFUND
-    kinds[cancelled] = np.where((kinds == Kind.SALE)[cancelled], Kind.VOID, Kind.NOTHING)
-    if (reversals := np.flatnonzero(cancelled & negative & ~is_discount)).size:
-        kinds[_unpaired(table, reversals, kinds, stated, mentions)] = Kind.REFUND
+    kinds[is_discount] = np.where(undoes[is_discount], Kind.DISCOUNT_BACK, Kind.DISCOUNT)
+    kinds[is_modifier & ~is_back] = Kind.MODIFIER
+    _cancel(table, kinds, stated, mentions)
     return kinds
 
 
-def _unpaired(
-    table: Table,
-    reversals: NDArray[np.intp],
-    kinds: NDArray[np.int8],
-    stated: NDArray[np.int8],
-    mentions: NDArray[np.int32],
-) -> list[int]:
-    """The negative void rows that cancel a row which is not marked void itself."""
+def _cancel(
+    table: Table, kinds: NDArray[np.int8], stated: NDArray[np.int8], mentions: NDArray[np.int32]
+) -> None:
+    """A negative void row counts only where the sale that it undoes is not marked void itself."""
+    reversals = np.flatnonzero((stated == Kind.VOID) & (kinds == Kind.REFUND))
+    marked = (stated >= Kind.REFUNDED) & (kinds == Kind.SALE)
+    kinds[(stated == Kind.VOID) & ~marked] = Kind.NOTHING
+    kinds[marked] = stated[marked]
+    if not reversals.size:
+        return
     numbers = table.cells["order"]
-    wanted = {(numbers[row], mentions[row]) for row in reversals}
-    rows = np.flatnonzero(np.isin(mentions, mentions[reversals])).tolist()
-    keys = ((kinds[row], numbers[row], mentions[row]) for row in rows)
-    lines = Counter(key for key in keys if key[1:] in wanted)
-    refunded = Counter(mentions[(kinds == Kind.VOID) & (stated == Kind.REFUNDED)].tolist())
-    found = []
+    wanted = {numbers[row] for row in reversals}
+    rows = [row for row, number in enumerate(numbers) if number in wanted]
+    lines = Counter((kinds[row], numbers[row], mentions[row]) for row in rows)
+    with_sales = {numbers[row] for row in rows if kinds[row] == Kind.SALE}
+    sold = set(mentions[kinds == Kind.SALE].tolist())
     for row in reversals.tolist():
-        line, is_refund = (numbers[row], mentions[row]), stated[row] == Kind.REFUNDED
+        line = numbers[row], mentions[row]
         if lines[Kind.VOID, *line] > 0:
             lines[Kind.VOID, *line] -= 1
-        elif is_refund and refunded[line[1]] > 0:
-            refunded[line[1]] -= 1
-        elif is_refund or lines[Kind.SALE, *line]:
-            found.append(row)
-    return found
+        elif lines[Kind.SALE, *line] or (line[0] not in with_sales and line[1] in sold):
+            kinds[row] = Kind.REFUND
 
 
 def _could_be_discount(mention: Mention, sold: set[str]) -> bool:
@@ -108,19 +113,19 @@ def _could_be_discount(mention: Mention, sold: set[str]) -> bool:
     return bool(_DISCOUNT.search(mention.name)) or not (mention.id in sold or is_refund)
 
 
-def _stated(cell: str) -> Kind:
+def _stated(field: str, cell: str) -> Kind:
     for kind, words in _WORDS.items():
         if re.fullmatch(words, cell, re.IGNORECASE):
             return kind
     if "refund" in cell.casefold():
-        remedy = "to count such orders in full, less any negative rows, pass --column status="
+        remedy = f"to count such orders in full, less any negative rows, pass --column {field}="
         raise ValueError(f"does not say how much was refunded; {remedy}")
     return Kind.SALE
 
 
 def _read_void(cell: str) -> bool:
     try:
-        return _stated(cell) >= Kind.REFUNDED or read_flag(cell)
+        return _stated("void", cell) >= Kind.REFUNDED or read_flag(cell)
     except ValueError:
         raise ValueError("is neither true nor false; to ignore it, pass --column void=") from None
 

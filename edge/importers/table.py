@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from edge.errors import BadInput
-from edge.importers.cells import cleaned
+from edge.importers.cells import cleaned, unguarded
 from edge.importers.header import Header, Layout, find_header
 from edge.importers.options import Options
 from edge.importers.sources import Source
@@ -36,6 +36,7 @@ class Table:
     rows: "array[int]" = field(default_factory=lambda: array("I"))  # as a spreadsheet numbers them
     skipped: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)  # on how it was read, for the summary
+    if_empty: str = ""  # what else an empty cell may mean
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -44,7 +45,7 @@ class Table:
         return BadInput(f"{self.path}, row {self.rows[index]}: {message}")
 
     def cell_error(self, index: int, name: str, cell: str, problem: object) -> BadInput:
-        said = f"{cell[:60]!r} {problem}" if cell else "is empty"
+        said = f"{cell[:60]!r} {problem}" if cell else f"is empty{self.if_empty}"
         return self.error(index, f"{self.headings[name]} {said}")
 
     def column(self, name: str) -> list[str]:
@@ -112,7 +113,11 @@ def read_table(
     table = Table(source.path, options, headings, unread, {name: [] for name in headings})
     if source.has_sheets:
         table.notes.append(f"Sheet: {header.way}.")
-    columns = [(places, table.cells[name], _Cleaner()) for name, places in header.places.items()]
+        table.if_empty = "; if it holds a formula, open the workbook and save it again"
+    tidy = unguarded if layout.is_exact else cleaned
+    columns = [
+        (places, table.cells[name], _Cleaner(tidy)) for name, places in header.places.items()
+    ]
     footer: list[int] = []  # totals that nothing but notes has followed
     for number, row in _data_rows(source, header):
         if len(table) == most_rows:
@@ -125,15 +130,19 @@ def read_table(
             footer.append(number)
         elif footer and sum(map(bool, row)) > 1:
             footer.clear()
-    table.skip((bool(footer) and number >= footer[0] for number in table.rows), "a total")
+    if not layout.is_exact:
+        table.skip((bool(footer) and number >= footer[0] for number in table.rows), "a total")
     return table
 
 
 class _Cleaner(dict[str, str]):
+    def __init__(self, tidy: Callable[[str], str]) -> None:
+        self._tidy = tidy
+
     def __missing__(self, cell: str) -> str:
         if len(self) == _REMEMBERED:
             self.clear()
-        text = cleaned(cell)
+        text = self._tidy(cell)
         self[cell] = text = cell if text == cell else text
         return text
 
@@ -147,6 +156,6 @@ def _data_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]
                 message = f"more cells than the header; quote any cell that holds {header.way!r}"
                 raise BadInput(f"{source.path}, row {number}: {message}")
             row = (row + [""] * width)[:width]
-        is_header = row[first].strip() == header.cells[first] and header.line
+        is_header = header.line and row[first].strip() == header.cells[first]
         if any(map(str.strip, row)) and not (is_header and [*map(cleaned, row)] == header.cells):
             yield number, row

@@ -1,14 +1,18 @@
 """An xlsx workbook's cells as the text that its CSV would have. Formulas give their last result."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time, timedelta
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import openpyxl
+from openpyxl.utils import column_index_from_string
 from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
 from edge.errors import BadInput
@@ -16,6 +20,7 @@ from edge.importers.sources import Rows, too_long
 from edge.restaurant import limits
 
 _HALF_SECOND = timedelta(milliseconds=500)
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
 
 
 class Workbook:
@@ -36,6 +41,8 @@ class Workbook:
             for title, one in self._sheets.items()
             if (title.casefold() == sheet.casefold() if sheet else one.sheet_state == "visible")
         ]
+        with self._explained():
+            self._merges = {title: _merges(self._sheets[title]) for title in self.ways}
         if not self.ways:
             self.close()
             raise BadInput(f"{path}: pass --sheet with one of {', '.join(map(repr, self._sheets))}")
@@ -47,10 +54,17 @@ class Workbook:
         sheet = self._sheets[way]
         sheet.reset_dimensions()  # some programs state a size that leaves rows out
         with self._explained():
-            for number, row in enumerate(sheet.iter_rows(after + 1, values_only=True), after + 1):
+            merges, above = self._merges[way], dict[int, tuple[int, str]]()
+            for number, cells in enumerate(sheet.iter_rows(after + 1), after + 1):
                 if number > limits.FILE_LINES:
                     raise too_long(self.path)
-                yield number, list(map(_text, row))
+                row = list(map(_shown, cells))
+                above = {place: kept for place, kept in above.items() if number <= kept[0]}
+                for place, (_, text) in above.items():
+                    row += [""] * (place + 1 - len(row))
+                    row[place] = text
+                above |= {p: (last, row[p]) for p, last in merges.get(number, ()) if p < len(row)}
+                yield number, row
 
     def close(self) -> None:
         self._file.close()
@@ -65,6 +79,37 @@ class Workbook:
         except Exception:  # openpyxl passes on whatever zipfile and the XML parser raise
             message = "not an xlsx workbook, or a damaged one; save it again as xlsx or CSV"
             raise BadInput(f"{self.path}: {message}") from None
+
+
+def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row: the column and last row of each cell that is merged downwards.
+
+    openpyxl reads these only with the whole sheet in memory.
+    """
+    found: dict[int, list[tuple[int, int]]] = {}
+    with sheet._get_source() as xml:
+        tail = b""
+        while chunk := xml.read(2**20):
+            for column, first, last in _MERGE.findall(tail + chunk):
+                place = column_index_from_string(column.decode()) - 1
+                found.setdefault(int(first), []).append((place, int(last)))
+            tail = chunk[-64:]
+    return found
+
+
+def _shown(cell: Any) -> str:
+    """A number's format matters where it changes the meaning."""
+    if type(value := cell.value) not in (int, float):
+        return _text(value)
+    sign, is_percent, digits = _meaning(cell.number_format or "")
+    return f"{_text(value * 100)}%" if is_percent else sign + _text(value).zfill(digits)
+
+
+@lru_cache(maxsize=256)
+def _meaning(format: str) -> tuple[str, bool, int]:
+    # Not the dollar: that is how the built-in formats are spelt, whichever currency they show.
+    sign = re.search("[€£¥₹]", format)
+    return sign[0] if sign else "", "%" in format, len(format) * (set(format) == {"0"})
 
 
 def _text(value: object) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from edge.errors import BadInput
+from edge.restaurant.names import slug
 
 
 class Allergen(StrEnum):
@@ -41,6 +42,22 @@ _OTHER_WORDS = {
     Allergen.TREE_NUT: "nut, almond, brazil nut, cashew, hazelnut, macadamia, pecan, pistachio, "
     "walnut",
 }
+_GERMAN_AND_FRENCH = {
+    Allergen.CELERY: "sellerie, celeri",
+    Allergen.CRUSTACEAN: "krebstiere, crustace",
+    Allergen.EGG: "ei, eier, oeuf, œuf",
+    Allergen.FISH: "fisch, poisson",
+    Allergen.GLUTEN: "weizen, ble",
+    Allergen.LUPIN: "lupine, lupinen",
+    Allergen.MILK: "milch, laktose, lait",
+    Allergen.MOLLUSC: "weichtiere, mollusque",
+    Allergen.MUSTARD: "senf, moutarde",
+    Allergen.PEANUT: "erdnuss, erdnusse, nusse, arachide",
+    Allergen.SESAME: "sesam",
+    Allergen.SOY: "soja",
+    Allergen.SULPHITE: "schwefeldioxid",
+    Allergen.TREE_NUT: "schalenfruchte, nusse, fruits a coque",
+}
 _BETWEEN = re.compile(r"[,;/|&+().:]|\b(?:and|(?:may )?contains?|traces?(?: of)?)\b", re.I)
 
 
@@ -64,11 +81,14 @@ def excluded_by(words: Iterable[str] | None) -> Allergens:
 
 
 def _key(word: str) -> str:
-    return re.sub(r"[\s_-]", "", word).casefold().removesuffix("s")
+    return slug(word).replace("-", "").removesuffix("s") if word.strip(" -_") else ""
 
 
 def _meaning(word: str) -> set[Allergen]:
     return {allergen for allergen, keys in _KEYS.items() if _key(word) in keys}
 
 
-_KEYS = {a: set(map(_key, [a, *_OTHER_WORDS.get(a, a).split(",")])) for a in Allergen}
+_KEYS = {
+    a: set(map(_key, f"{a},{_OTHER_WORDS.get(a, a)},{_GERMAN_AND_FRENCH[a]}".split(",")))
+    for a in Allergen
+}

@@ -55,7 +55,8 @@ def _stretch(text: str) -> Stretch:
         if not (match := _STRETCH.fullmatch(plain)):
             raise ValueError(text)
         opens, closes = _minutes(match[2] or "0:00"), _minutes(match[3] or "24:00")
-        if opens in (closes, _DAY_MINUTES):
+        may_mean_pm = closes < opens <= 12 * 60 and re.fullmatch(r"[1-9][:.]\d\d", match[3])
+        if may_mean_pm or opens in (closes, _DAY_MINUTES):
             raise ValueError(text)
         return Stretch(_days(match[1]), opens, closes + _DAY_MINUTES * (closes < opens))
     except ValueError:

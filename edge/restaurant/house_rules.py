@@ -88,14 +88,6 @@ class HouseRules(Struct, frozen=True):
             self, categories={id: r for id, r in every.items() if r != CategoryRules()}
         )
 
-    def following(self, items: Mapping[str, str], categories: Mapping[str, str]) -> Self:
-        """With each rule copied from an old id to its new one."""
-        return self.with_items(
-            {new: self.items[old] for old, new in items.items() if old in self.items}
-        ).with_categories(
-            {new: self.categories[old] for old, new in categories.items() if old in self.categories}
-        )
-
     def after_clock_jump(self, start: datetime, end: datetime, jump: timedelta) -> Self:
         """Marks made between these two readings of a wrong clock move with it."""
         return self.with_items(

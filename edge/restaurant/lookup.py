@@ -15,6 +15,8 @@ def items_called(menu: Menu, name: str, hint: bool = True) -> list[Item]:
     found, sizes = [item for item in items if slug(item.name) == key], menu.with_sizes(key)
     if found := found or [item for item in items if item.id in sizes]:
         return found
+    if hint and any(category.id == key for category in menu.categories):
+        raise NotFound(f"{name!r} is a category, not an item; a command needs --category", "id")
     raise _unknown("item", name, [item.name for item in items if hint])
 
 

@@ -1,7 +1,6 @@
 """The menu, in the owner's order."""
 
 import hashlib
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
@@ -200,18 +199,6 @@ class Menu:
             origins = older.category_numbers[places[known]]
             places[known[origins != np.bincount(origins, minlength=1).argmax()]] = new
         return places
-
-    def renamed_categories(self, older: "Menu") -> dict[str, str]:
-        """Old id to new, where most of a category that is gone now stands in one that is new."""
-        before, now = ({category.id for category in m.categories} for m in (older, self))
-        places = self.places_in(older).tolist()
-        moves = Counter(
-            (older.dishes[place].category, dish.category)
-            for dish, place in zip(self.dishes, places, strict=True)
-            if place < len(older.dishes) and dish.category not in before
-        )
-        sizes = {c.id: len(c.items) for c in older.categories if c.id not in now}
-        return {old: new for (old, new), n in moves.items() if old in sizes and 2 * n >= sizes[old]}
 
 
 NO_MENU = Menu(0, ())

@@ -8,6 +8,8 @@ from babel import localedata, numbers
 
 from edge.errors import BadInput
 
+_UNLISTED_SIGNS = {"JPY": "円", "CNY": "元", "KRW": "원", "KWD": "kd", "BHD": "bd", "INR": "rs"}
+
 
 @dataclass(frozen=True)
 class Currency:
@@ -28,7 +30,7 @@ class Currency:
 
     def is_written_as(self, sign: str) -> bool:
         """Whether some locale abbreviates this currency so, as with `kr` or `Ft`."""
-        return _spelling(sign) in _local_signs(self.code)
+        return _spelling(sign) in {*_local_signs(self.code), _UNLISTED_SIGNS.get(self.code)}
 
     def format(self, minor_units: int) -> str:
         return f"{self.code} {Decimal(minor_units).scaleb(-self.decimals):,f}"

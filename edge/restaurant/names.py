@@ -35,6 +35,10 @@ def slug(name: str) -> str:
     return hashlib.sha256(plain.encode()).hexdigest()[:16]
 
 
+def is_size(text: str) -> bool:
+    return bool(_SIZE.fullmatch(text))
+
+
 def without_size(name: str) -> str:
     """`Fries (Large)`, `Small fries` and `Fries` all give `fries`."""
     plain = _SIZE.sub(" ", name)

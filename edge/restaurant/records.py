@@ -83,6 +83,8 @@ class Order(Sale):
     is_refund: bool = False
     # The lines that an export marks as void, by which a later export is told from an earlier one.
     voided: tuple[Line, ...] = ()
+    # Those of them that it calls refunded. It may list their refund as well. Not stored.
+    refunded: tuple[Line, ...] = ()
 
     @property
     def number(self) -> str:

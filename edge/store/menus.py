@@ -10,6 +10,7 @@ from sqlite_utils import Database
 
 from edge.restaurant.menu import NO_MENU, Category, Item, Menu
 from edge.restaurant.names import slug
+from edge.restaurant.records import Line
 from edge.restaurant.settings import now
 from edge.store import restaurant, values
 
@@ -47,9 +48,20 @@ def last_listings(db: Database) -> dict[str, Item]:
     rows = db.execute(
         """SELECT item.value, max(version) FROM menus, json_each(categories) AS category,
                json_each(category.value, '$.items') AS item
+           WHERE json_extract(item.value, '$.id') IN (SELECT id FROM items)
            GROUP BY json_extract(item.value, '$.id')"""
     )
     return {item.id: item for item in (values.from_json(row[0], Item) for row in rows)}
+
+
+def retired_categories(db: Database) -> dict[str, set[str]]:
+    """The items of each category that has left the menu, as it last stood."""
+    rows = db.execute(
+        """SELECT value, max(version) AS last FROM menus, json_each(categories)
+           GROUP BY json_extract(value, '$.id') HAVING last < (SELECT max(version) FROM menus)"""
+    )
+    found = (values.from_json(row[0], Category) for row in rows)
+    return {category.id: {item.id for item in category.items} for category in found}
 
 
 def publish(db: Database, categories: tuple[Category, ...]) -> None:
@@ -78,9 +90,14 @@ def last_price(db: Database, item: str) -> int | None:
 def carry_over(db: Database, successors: dict[str, str]) -> None:
     """Move the history from each old item id to its new one."""
     moves = "FROM json_each(?) AS move WHERE item = move.key"
-    for table in ("order_lines", "session_lines"):
+    for table in ("order_lines", "session_lines", "reductions"):
         sql = f"UPDATE OR REPLACE {table} SET item = move.value {moves}"
         db.execute(sql, [values.json_text(successors)])
+    for row in db.execute("SELECT serial, voided FROM orders WHERE voided != '[]'").fetchall():
+        lines = values.from_json(row["voided"], list[Line])
+        moved = [line._replace(item=successors.get(line.item, line.item)) for line in lines]
+        sql = "UPDATE orders SET voided = ? WHERE serial = ?"
+        db.execute(sql, [values.json_text(moved), row["serial"]])
     db.conn.executemany("DELETE FROM items WHERE id = ?", [(old,) for old in successors])
 
 

@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 from sqlite_utils import Database
 
 from edge.restaurant.records import REFUND_PREFIX, Line, Order
+from edge.restaurant.settings import now
 from edge.store import sales, values
 from edge.store.sales import Receipt, Stored, Totals
 
@@ -38,16 +39,28 @@ def put(
     sales.put(db, "order", order, receipt, columns)
 
 
-def correct(db: Database, stored: Stored[Order], order: Order, at: datetime) -> None:
-    """Give a stored order other lines. It stays its import's or its till's."""
+def correct(
+    db: Database, stored: Stored[Order], order: Order, import_id: int | None = None
+) -> None:
+    """Give a stored order other lines. An imported one passes to the import that corrects it."""
     before = stored.record
-    origin = db.execute(
+    device, imported_by = db.execute(
         "SELECT device, import_id FROM orders WHERE number = ? AND business_day = ?",
         [before.number, _day_text(before.business_day)],
     ).fetchone()
     after = replace(before, lines=order.lines, voided=order.voided, abandoned=order.abandoned)
-    sales.keep_superseded(db, "order", stored, at)
-    put(db, after, stored.receipt, **origin)
+    sales.keep_superseded(db, "order", stored, now())
+    put(
+        db,
+        after,
+        stored.receipt,
+        device=device,
+        import_id=imported_by and (import_id or imported_by),
+    )
+
+
+def open_refunds(db: Database, since: date | None) -> Iterator[Stored[Order]]:
+    return _where(db, "is_refund AND NOT abandoned AND business_day >= ?", _day_text(since))
 
 
 def on_day(db: Database, number: str, day: date) -> Stored[Order] | None:

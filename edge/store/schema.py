@@ -270,20 +270,21 @@ def format_4(db: Database) -> None:
         ALTER TABLE sequences ADD held TEXT NOT NULL DEFAULT '[]';  -- JSON: indexes of dishes
 
         -- An imported refund is a row with negative lines, and `refund:` before its number.
-        -- It is `abandoned` if a revision has taken the same sum off the order itself.
+        -- Its `voided` lines are those that a reduction has taken off the order itself.
         ALTER TABLE orders ADD is_refund INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE orders ADD voided TEXT NOT NULL DEFAULT '[]';  -- JSON: an export's void lines
-        CREATE INDEX refunds ON orders (revenue, business_day) WHERE is_refund;
+        CREATE INDEX refunds ON orders (business_day) WHERE is_refund;
 
-        CREATE TABLE reductions (  -- what the till's revisions took off their orders
+        CREATE TABLE reductions (  -- a row for each portion that an order has lost
             serial INTEGER PRIMARY KEY,
             number TEXT NOT NULL,  -- this and the next are the order's
             business_day TEXT NOT NULL,
-            last_day TEXT NOT NULL,  -- on which the refund can have been made
+            last_day TEXT NOT NULL,  -- on which a refund for it can be dated
+            item TEXT NOT NULL,  -- empty where only a price was lowered
             amount INTEGER NOT NULL,
-            items TEXT NOT NULL,  -- JSON: item ids
-            refund INTEGER REFERENCES orders ON DELETE SET NULL
+            refund TEXT,  -- this and the next are the key of the refund that it stands for
+            refund_day TEXT
         ) STRICT;
-        CREATE INDEX reductions_by_refund ON reductions (refund);
+        CREATE INDEX free_reductions ON reductions (item) WHERE refund IS NULL;
         CREATE INDEX reductions_by_order ON reductions (number, business_day);
     """)

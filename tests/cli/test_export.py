@@ -117,3 +117,12 @@ def test_what_was_shown_is_there_and_a_late_table_counts_on_its_business_day(
     assert [row["Session"] for row in table(tmp_path / "friday" / "sessions.csv")] == ["'=A1"]
     assert table(tmp_path / "friday" / "orders.csv") == []
     assert "not empty" in maitre("export", "--out", exported, *friday, check=False).stderr
+
+
+def test_odd_ids_and_an_empty_file_import_again(stocked, start, tmp_path):
+    start().device("board").upload("orders", *map(order, (" a  b", " ", "1,5", "Total")))
+    before = status(stocked.store)
+    maitre("export", "--out", tmp_path / "out", "--data", stocked.folder)
+    for kind in ("orders", "sessions"):
+        maitre(kind, "import", tmp_path / "out" / f"{kind}.csv", "--data", stocked.folder)
+    assert status(stocked.store) == before

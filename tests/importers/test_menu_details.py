@@ -5,7 +5,7 @@ from PIL import Image
 
 from edge.errors import BadInput
 from edge.restaurant.menu import Translation
-from tests.support import MEALS, picture
+from tests.support import MEALS, picture, workbook
 
 LIBRARY = f"""\
 Token,Item Name,Variation Name,SKU,Description,Categories,Price,Archived,\
@@ -86,7 +86,6 @@ def test_ways_to_write_allergens(office, cell, allergens):
     [
         ("Pie,9,penut,", "row 2: Allergens .* 'penut', which is none of celery"),
         ("Pie,9,nut free,", "row 2: Allergens"),
-        ("Pie,9,milk,\nPie,9,none,", "row 3: 'Pie' has other allergens further up"),
         ("Pie,9,,\nBox,9,,Pie + Toy", "row 3: Parts .* 'Toy', which is not on the menu"),
         ("Pie,9,,\nBox,9,,Pie + Box", "row 3: 'Box' is a meal itself"),
     ],
@@ -158,3 +157,33 @@ def test_a_photo_that_cannot_be_had_is_reported_and_the_old_one_stays(office, tm
     office.import_menu("Name,Price,Photo\nPie,9,pie.jpg\n")
     report = office.import_menu(f"Name,Price,Photo\nPie,9,{cell}\n")
     assert (report.after, cell in report.file.table.notes[0]) == (report.before, True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Name,Price,Allergens,,\nPie,9,egg,milk,peanuts\n",
+        'Name,Price,Allergens\nPie,9,"egg, milk"\n,,peanuts\n',
+        "Name,Price,Allergens,May contain\nPie,9,egg & milk,peanuts\n",
+        "Name,Price,Allergene\nPie,9,Ei/Milch\nPie,9,Erdnüsse\n",
+        workbook([["Name", "Price", "Allergens"], ["Pie", 9, "egg", "milk", "peanut"]]),
+    ],
+    ids=range(5),
+)
+def test_no_allergen_is_lost_wherever_it_runs_on_to(office, content):
+    assert office.import_menu(content).after.allergens["pie"] == {"egg", "milk", "peanut"}
+
+
+def test_a_price_column_for_each_size_with_notes_and_dishes_that_are_off(office):
+    rows = "Cola,2,3,\nPie,,,No\nTea,1,-,\n* All prices include VAT,,,\n"
+    report = office.import_menu(f"Name,Price (Small),Large,Available\n{rows}")
+    assert [(item.name, item.price) for item in report.after.items.values()] == [
+        ("Cola (Small)", 200),
+        ("Cola (Large)", 300),
+        ("Tea (Small)", 100),
+    ]
+
+
+def test_a_meals_sizes_share_its_parts(office):
+    rows = "Pie,,5,\nBox,Regular,9,Pie\n,Large,10,\n"
+    assert office.import_menu(f"Name,Size,Price,Parts\n{rows}").after.items["box-large"].parts

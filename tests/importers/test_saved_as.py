@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from edge.errors import BadInput
 from edge.importers import sources
 from edge.importers.catalogue import Catalogue
-from edge.importers.options import NO_OPTIONS, DateOrder, DecimalMark
+from edge.importers.options import NO_OPTIONS, DateOrder, DecimalMark, Discounts
 from edge.importers.order_file import read_orders
 from edge.importers.order_table import read_order_table
 from edge.restaurant import limits
@@ -160,20 +160,20 @@ def test_a_damaged_workbook_is_named(office):
         ("Order,Item,Price\n1,Soup,500", "--minor-units", {"minor_units": True}, 500),
         (
             "Order,Item,Price,Discount\n1,Tea,2,0.50",
-            "--deduct-disc",
-            {"deduct_discounts": True},
+            "--discounts",
+            {"discounts": Discounts.PER_LINE},
             150,
         ),
         (
             "Order,Item,Price,Discount\n1,Tea,2,10%",
-            "--deduct-disc",
-            {"deduct_discounts": True},
+            "--discounts",
+            {"discounts": Discounts.PER_LINE},
             180,
         ),
         (
             "Order,Item,Price,Discount\n1,Tea,2,0.50",
-            "--no-deduct",
-            {"deduct_discounts": False},
+            "--discounts",
+            {"discounts": Discounts.INCLUDED},
             200,
         ),
         (
@@ -181,6 +181,12 @@ def test_a_damaged_workbook_is_named(office):
             "--timezone",
             {"timezone": "UTC"},
             500,
+        ),
+        (
+            "Order,Item,Price,Discount\n1,Tea,8,2\n1,Bun,3,2",
+            "per-order",
+            {"discounts": Discounts.PER_ORDER},
+            900,
         ),
         (
             "Ref,What\n1,Soup",
@@ -248,3 +254,20 @@ def test_a_workbook_is_measured_unpacked(office, monkeypatch):
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 2 * len(content))
     with pytest.raises(BadInput, match="unpacked"):
         office.import_orders(content)
+
+
+def test_merged_cells_and_number_formats_mean_what_they_show(office):
+    sheet = (book := openpyxl.Workbook()).active
+    sheet.append(["Order", "SKU", "Item", "Gross Sales", "Discount", "Void"])
+    for row in ([1, 7, "Tea", 20, 0.5], [2, 7, "Tea", 20, 0, "yes"], [None, 8, "Bun", 3]):
+        sheet.append(row)
+    sheet.merge_cells("A3:A4")
+    sheet.merge_cells("F3:F4")
+    sheet["B2"].number_format, sheet["E2"].number_format = "000", "0%"
+    book.save(data := io.BytesIO())
+    office.import_orders(data.getvalue())
+    assert office.rows("SELECT item, amount FROM order_lines") == [("007", 1000)]
+    sheet["D2"].number_format = "#,##0.00 [$€-407]"
+    book.save(data := io.BytesIO())
+    with pytest.raises(BadInput, match="not in this restaurant's GBP"):
+        office.import_orders(data.getvalue())

@@ -3,8 +3,11 @@
 import itertools
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from edge.appliance.status import status
+from edge.importers.options import RowOrder
 from tests.support import MEALS
 
 HEADER = "Order,Date,Item,Qty,Line total,Status\n"
@@ -211,3 +214,70 @@ def test_a_dry_run_reports_the_same_and_stores_nothing(office):
     real = office.import_orders(SQUARE)
     assert (trial.added, trial.added_revenue, trial.built_menu) == (5, 2300, True)
     assert (real.added, real.added_revenue, real.built_menu) == (5, 2300, True)
+
+
+EXTRAS = {"+ Bacon": 100, "Student deal": -200, "Pie": 800}
+NUMBERS = itertools.count(1)
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    extras=st.lists(st.sampled_from(list(EXTRAS)), unique=True),
+    negates=st.sampled_from(["quantity and amount", "amount"]),
+    own_number=st.booleans(),
+    day=st.sampled_from([13, 14]),
+)
+def test_a_refund_of_a_whole_order_cancels_it_with_its_modifiers_and_discounts(
+    stocked, extras, negates, own_number, day
+):
+    number, rows = (
+        f"N{next(NUMBERS)}",
+        [("Burger", 1200), *((name, EXTRAS[name]) for name in extras)],
+    )
+    back, quantity = number + "R" * own_number, 1 if negates == "amount" else -1
+    sale = [f"{number},2026-07-13 12:00,{name},1,{amount / 100},\n" for name, amount in rows]
+    refund = [f"{back},2026-07-{day} 13:00,{n},{quantity},{-a / 100},\n" for n, a in rows]
+    report = stocked.import_orders(HEADER + "".join(sale + refund))
+    assert (report.net_revenue, totals(stocked)[1]) == (0, 0)
+
+
+@pytest.mark.parametrize("number", ["17", "R1"])
+@pytest.mark.parametrize(
+    "files", [["{sale}{refund}"], ["{sale}", "{refund}"], ["{refund}", "{sale}"]]
+)
+def test_a_sale_marked_refunded_and_its_refund_come_off_once(stocked, files, number):
+    sale = "17,2026-07-13 19:30,Burger,1,12.00,Refunded\n18,2026-07-13 19:40,Cola,1,4.00,\n"
+    refund = f"{number},2026-07-14 12:00,Burger,-1,-12.00,Refund\n"
+    for rows in files * 2:
+        stocked.import_orders(HEADER + rows.format(sale=sale, refund=refund))
+    assert totals(stocked) == (1, 400)
+
+
+def test_reading_a_file_anew_leaves_a_later_files_void_alone(stocked):
+    stocked.import_orders(HEADER + SALE)
+    stocked.import_orders(HEADER + SALE.replace("24.00,", "24.00,Void"))
+    stocked.import_orders(HEADER + SALE, row_order=RowOrder.SORTED)
+    assert totals(stocked) == (1, 400)
+
+
+def test_an_export_with_the_old_ids_still_fits_after_they_change(office):
+    office.import_menu("Name,Price\nTea,2\n")
+    office.import_menu("SKU,Name,Price\n7,Tea,2\n")
+    office.import_orders("Order,Item id,Item\n1,tea,Tea\n")
+    assert lines(office) == [("7", 1, 200)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1,paid,Tea,2\n1,,Bun,3\n2,Cancelled by customer,Tea,2\n2,,Bun,3",
+        "1,,Tea,2\n,,Bun,3\n,,Day total,5\n2,wc-cancelled,Tea,2",
+        "1,,Tea,2\n1,,Bun,3\n1 Total,,,5\n,,,5",
+        "1,,Tea,2\n1,,Bun,3\n\n,,Cash,1\n,,Card,4",
+        "1,,Tea,2\n1,,Bun,3\n1,,VAT 20%,1\n1,,Service charge 12.5%,1\n1,,Gift Card £25,25",
+        "1,,Tea,2\n1,,Bun,3\n2,,Tea,2\n3,Void,Tea,-2",
+    ],
+)
+def test_what_is_no_sale_is_neither_revenue_nor_a_dish(office, rows):
+    office.import_orders(f"Order,Status,Item,Price\n{rows}\n")
+    assert (totals(office)[1], set(office.menu().items)) == (500, {"tea", "bun"})

@@ -21,7 +21,7 @@ def test_hours_as_people_type_them(typed, stored):
 
 
 @pytest.mark.parametrize(
-    "typed", ["9-5", "T 09:00-10:00", "25:00-26:00", "09:00-09:00", "Fri-", "13pm-2pm"]
+    "typed", ["9-5", "9:00-5:00", "T 09:00-10:00", "25:00-26:00", "09:00-09:00", "Fri-", "13pm-2pm"]
 )
 def test_hours_that_could_be_misread_are_refused(typed):
     with pytest.raises(BadInput, match="hours: "):

@@ -146,3 +146,24 @@ def test_an_export_voids_a_line_of_an_uploaded_order_and_a_resend_does_not_undo_
     assert stocked.import_orders(SOLD.replace("1,4,", "1,4,yes")).corrected == 1
     assert board.upload("orders", TAB) == ["duplicate"]
     assert manager.totals("orders") == (1, 2400)
+
+
+def test_refunds_are_matched_portion_by_portion_across_revisions_exports_and_new_ids(
+    board, manager, stocked
+):
+    burger, cola = (f"17,2026-07-14 12:00,{row},\n" for row in ("Burger,-1,12", "Cola,-1,4"))
+    board.upload("orders", TAB, CORRECTED)
+    stocked.import_menu("SKU,Name,Price\n1,Burger,12\n2,Cola,4\n")
+    stocked.import_orders(SOLD + burger)
+    assert manager.totals("orders")[1] == 1600
+    stocked.import_orders(SOLD + burger + cola)
+    assert manager.totals("orders")[1] == 1200
+    board.upload("orders", TAB | {"revision": 2, "lines": [line("1")]})
+    assert manager.totals("orders") == (1, 1200)
+
+
+def test_one_orders_void_does_not_swallow_anothers_refund(board, manager, stocked):
+    board.upload("orders", TAB, TAB | {"revision": 1, "lines": [line("burger", 2)]})
+    other = "18,2026-07-13 20:00,Cola,1,4,\nR1,2026-07-14 12:00,Cola,-1,4,\n"
+    stocked.import_orders(SOLD.replace("1,4,", "1,4,yes") + other)
+    assert manager.totals("orders")[1] == 2400

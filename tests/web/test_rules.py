@@ -266,3 +266,15 @@ def test_changes_are_logged_once_with_who_made_them(appliance, stocked, manager)
         ("bar-phone", "Cola: sold out until further notice."),
     ]
     assert manager.get(f"/v1/changes?before={log[2]['serial']}")["changes"] == log[3:] == log[-1:]
+
+
+def test_new_sizes_and_split_categories_keep_the_rules(appliance, stocked, manager, monkeypatch):
+    set_clock(monkeypatch, "2026-01-09T19:00+00:00")
+    stocked.import_menu("ID,Category,Name,Price\n1,Bar,Wine,5\n2,Early,Egg,3\n3,Early,Oats,3\n")
+    manager.set_available("1", False)
+    manager.patch("/v1/rules/categories/early", hours=["06:00-11:00"])
+    bar = "ID,Category,Name,Size,Price\n1,Bar,Wine,Small,5\n4,Bar,Wine,Large,7\n5,Bar,Ale,,4\n"
+    for rows in ("", "2,Hot,Egg,,3\n3,Cold,Oats,,3\n"):
+        stocked.import_menu(bar + rows)
+        appliance.setup.refresh()
+        assert listed(manager) == {"5"}

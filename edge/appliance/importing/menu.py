@@ -11,6 +11,7 @@ from edge.experiments.arms import BoardExperiment, MenuExperiment
 from edge.importers.catalogue import Catalogue
 from edge.importers.menu_file import MenuFile, read_menu
 from edge.importers.options import NO_OPTIONS, Options
+from edge.restaurant import heirs
 from edge.restaurant.menu import Menu
 from edge.store import changes, house_rules, menus, periods, photos, restaurant
 from edge.store.database import Store
@@ -49,9 +50,9 @@ def import_menu(
         menus.publish(db, file.categories)
         report = MenuImport(file, before, after := menus.current(db))
         _require_costs(db, path, after)
-        menus.carry_over(db, file.new_ids)
-        renamed = after.renamed_categories(before)
-        house_rules.put(db, house_rules.current(db).following(file.new_ids, renamed))
+        if file.new_ids:
+            menus.carry_over(db, file.new_ids)
+        _pass_on_rules(db, report)
         for photo in file.photos.items():
             photos.put(db, *photo)
         photos.keep_only(
@@ -64,6 +65,16 @@ def import_menu(
 
 def printable_name(path: Path) -> str:
     return path.name.encode(errors="replace").decode()
+
+
+def _pass_on_rules(db: Database, report: MenuImport) -> None:
+    house, gone = house_rules.current(db), menus.retired_categories(db)
+    passed = heirs.passed_on(house, report.before, report.after, report.file.new_ids, gone)
+    house_rules.put(db, passed)
+    inherited = [rules for id, rules in passed.categories.items() if id not in house.categories]
+    for category in report.before.categories:
+        if category.id in gone and house.categories.get(category.id) not in (None, *inherited):
+            report.file.table.notes.append(f"{category.name} is gone, and its rules with it.")
 
 
 def _require_costs(db: Database, path: Path, menu: Menu) -> None:

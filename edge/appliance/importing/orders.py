@@ -1,6 +1,7 @@
 """A till's export adds what is not stored yet, and corrects what has been voided since."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -40,6 +41,9 @@ class OrderImport:
     sales: Tally = field(default_factory=Tally)
     refunds: Tally = field(default_factory=Tally)
     days: set[date] = field(default_factory=set)
+    # By item: what refunds came to, and what was left out of `sales` for having been refunded.
+    paid_back: Counter[str] = field(default_factory=Counter)
+    marked: Counter[str] = field(default_factory=Counter)
     # What became of it.
     undone: int = 0
     added: int = 0
@@ -51,6 +55,10 @@ class OrderImport:
     differing: list[str] = field(default_factory=list)
     built_menu: bool = False
     not_on_menu: list[str] = field(default_factory=list)
+
+    @property
+    def net_revenue(self) -> int:
+        return self.sales.revenue + self.refunds.revenue + (self.paid_back & self.marked).total()
 
 
 def import_orders(
@@ -72,7 +80,7 @@ def import_orders(
         for order in report.file.orders:
             _count(order, report)
             _store_once(db, order, id, report, may_overlap)
-        report.settled_refunds = refunds.settle_imported(db)
+        report.settled_refunds = refunds.settle(db)
         if report.added or report.added_refunds or report.corrected or report.undone:
             money = settings.currency.format(report.added_revenue)
             what = f"Imported {printable_name(path)}: {report.added:,} more orders, {money}."
@@ -115,6 +123,8 @@ def _remember_items(db: Database, report: OrderImport) -> None:
 
 
 def _count(order: Order, report: OrderImport) -> None:
+    for line in order.lines if order.is_refund else order.refunded:
+        (report.paid_back if order.is_refund else report.marked)[line.item] += abs(line.amount)
     if not order.abandoned:
         tally = report.refunds if order.is_refund else report.sales
         tally.count += 1
@@ -128,18 +138,18 @@ def _store_once(
     stored = (
         order_matching.find(db, order, report.settings, uploaded=False) if may_overlap else None
     )
+    if not order.is_refund and (order.refunded or stored):
+        last_word = report.settings.business_day(stored.receipt.received_at if stored else now())
+        refunds.note_export(db, order, stored, last_word)
     if stored is None:
         orders.put(db, order, Receipt(now()), import_id=import_id)
         report.added += not (order.abandoned or order.is_refund)
         report.added_revenue += order.counted_revenue
         report.added_refunds += order.is_refund and not order.abandoned
         return
-    if not stored.receipt.is_import:
-        last_word = report.settings.business_day(stored.receipt.received_at)
-        refunds.note_export(db, order, stored.record, last_word)
     match order_matching.standing(order, stored, report.file.has_prices):
         case Standing.NEWER:
-            orders.correct(db, stored, order, now())
+            orders.correct(db, stored, order, import_id)
             report.corrected += 1
         case Standing.KNOWN:
             report.already_stored += not (order.abandoned or order.is_refund)
