@@ -3,14 +3,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint benchmarks simulations sample-bundle clean
+.PHONY: demo test lint benchmarks simulations sample-bundle pictures clean
 
 demo: $(VENV)/.runtime
 	@$(BIN)/maitre demo $(ARGS)
 
 test: $(VENV)/.development
-	@scripts/debian-packages git:git curl:curl
-	$(BIN)/python -m pytest $(ARGS)
+	@scripts/debian-packages git:git curl:curl chromium:chromium
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .
@@ -37,6 +37,11 @@ simulations: $(VENV)/.development
 
 sample-bundle: $(VENV)/.development
 	$(BIN)/python scripts/build_sample_bundle.py
+
+pictures: $(VENV)/.development
+	@scripts/debian-packages chromium:chromium
+	$(BIN)/python scripts/draw_sample_photos.py
+	$(BIN)/python scripts/take_screenshot.py
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

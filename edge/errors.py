@@ -21,5 +21,17 @@ class TryAgain(MaitreError):
     """The store is busy or cannot be written. Nothing was stored; the same call may work later."""
 
 
+class SlowDown(MaitreError):
+    """Too many wrong guesses have been made."""
+
+    def __init__(self, wait_s: int) -> None:
+        super().__init__(f"Too many wrong tries. Wait {wait_s // 60 + 1} min, then try again.")
+        self.wait_s = wait_s
+
+
+class NotSetUp(MaitreError):
+    """There is no restaurant yet."""
+
+
 class NeedsRepair(MaitreError):
     """The data folder or the installation needs a person's attention."""

@@ -5,6 +5,7 @@ import uuid
 from abc import ABC, abstractmethod
 from collections import Counter
 from contextlib import suppress
+from datetime import datetime
 from itertools import count
 from typing import ClassVar, Literal
 
@@ -23,15 +24,17 @@ class Device(ABC):
         run = uuid.uuid4().hex[:8]
         self._ids = (f"sim-{run}-{number}" for number in count(1))
 
-    def visit(self) -> None:
-        """One party or car, from arrival to upload."""
+    def visit(self, at: datetime | None = None, uploads: bool = True) -> Json:
+        """One party or car, from arrival to upload. With `at`, it came at that time."""
         with suppress(Offline):
             self.menu = self.link.get("/v1/menu")
-        self.outbox.waiting.append(self.serve(next(self._ids)))
-        self.outbox.flush()
+        self.outbox.waiting.append(record := self.serve(next(self._ids), at))
+        if uploads:
+            self.outbox.flush()
+        return record
 
     @abstractmethod
-    def serve(self, id: str) -> Json:
+    def serve(self, id: str, at: datetime | None = None) -> Json:
         """The finished record."""
 
     def on_sale(self) -> list[Json]:

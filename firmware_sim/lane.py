@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime
 from urllib.parse import quote
 
@@ -22,22 +23,44 @@ class Lane(Device):
         self.sources: Counter[str] = Counter()
         self.shown: Json = None
 
-    def serve(self, id: str) -> Json:
+    def serve(self, id: str, at: datetime | None = None) -> Json:
+        *_, basket = self._baskets(id, at)
+        return self._order(id, basket, at)
+
+    def drive_through(self) -> Iterator[None]:
+        """One car, a step for each item, so that a board can be watched."""
+        id, basket = next(self._ids), []
+        for basket in self._baskets(id, None):  # noqa: B007 - the last one is the order
+            yield
+        self.outbox.waiting.append(self._order(id, basket, None))
+        self.outbox.flush()
+
+    def _order(self, id: str, basket: list[str], at: datetime | None) -> Json:
+        when = at.isoformat() if at else clock()
+        return {"id": id, "at": when, "lane": self.name, "lines": self.lines(basket)}
+
+    def _baskets(self, id: str, at: datetime | None) -> Iterator[list[str]]:
+        """Each as the board has just answered it, from the empty one on."""
         on_sale = [item for category in self.on_sale() for item in category["items"]]
         basket: list[str] = []
-        hour = datetime.now().hour
-        while item := self.drivers.next_item(
-            on_sale, basket, self._offer(id, basket), hour, self.dice
-        ):
-            basket.append(item)
-        return {"id": id, "at": clock(), "lane": self.name, "lines": self.lines(basket)}
+        hour = (at.astimezone() if at else datetime.now()).hour
+        while True:
+            offered = self._offer(id, basket, at)
+            yield basket
+            if not (item := self.drivers.next_item(on_sale, basket, offered, hour, self.dice)):
+                return
+            basket = [*basket, item]
 
-    def _offer(self, order: str, basket: list[str]) -> list[str]:
-        path = f"/v1/lanes/{quote(self.name, safe='')}"
+    def _offer(self, order: str, basket: list[str], at: datetime | None) -> list[str]:
+        path, car = f"/v1/lanes/{quote(self.name, safe='')}", {"order": order, "basket": basket}
         try:
-            self.link.send("PUT", path, {"order": order, "basket": basket})
-            for _ in range(POLLS_AN_ITEM):
-                self.shown = self.link.get(path)
+            if at:  # a lane knows only the present
+                answer = self.link.send("POST", "/v1/suggestions", car | {"at": at.isoformat()})
+                self.shown = car | {"suggestions": answer}
+            else:
+                self.link.send("PUT", path, car)
+                for _ in range(POLLS_AN_ITEM):
+                    self.shown = self.link.get(path)
         except Offline:
             return []
         suggestions = self.shown["suggestions"]

@@ -24,10 +24,10 @@ class Tablet(Device):
         super().__init__(link, dice)
         self.world, self.meal = world, meal
 
-    def serve(self, id: str) -> Json:
+    def serve(self, id: str, at: datetime | None = None) -> Json:
         shown = {"sequence_id": None, "categories": self.on_sale()}  # all it has while offline
         with suppress(Offline):
-            for _ in range(POLLS_A_SESSION):
+            for _ in range(1 if at else POLLS_A_SESSION):
                 shown = self.link.get(f"/v1/sequence?session={id}")
         self.shown = shown
         meal = self.meal or ("lunch" if datetime.now().hour in _LUNCH_HOURS else "dinner")
@@ -35,6 +35,7 @@ class Tablet(Device):
         return {
             "id": id,
             "sequence_id": shown["sequence_id"],
+            "started_at": at and at.isoformat(),
             "duration_s": party.duration_s,
             "covers": party.covers,
             "lines": self.lines(party.items),

@@ -9,7 +9,8 @@ from edge.store import creation, models, periods
 from edge.store.database import Store
 from edge.suggesting.bundle import Bundle
 from edge.web.app import create_app
-from tests.support import BackOffice, Client, eventually
+from edge.web.site import Site
+from tests.support import PASSWORD, BackOffice, Browser, Client, eventually
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -58,7 +59,7 @@ def start(office):
         if running:
             running.pop().stop()
         appliance = Appliance(office.store)
-        app = create_app(appliance)
+        app = create_app(Site(office.folder, appliance))
 
         def device(role, name=None):
             if (name := name or role) not in tokens:
@@ -66,7 +67,12 @@ def start(office):
                 appliance.setup.refresh()
             return Client(app, tokens[name])
 
-        appliance.app, appliance.device = app, device
+        def person(role):
+            office.add_login(name := "owner" if role == "manager" else role, role)
+            (browser := Browser(app)).submit("/sign-in", name=name, password=PASSWORD)
+            return browser
+
+        appliance.app, appliance.device, appliance.person = app, device, person
         appliance.start()
         running.append(appliance)
         eventually(lambda: appliance.is_warm)
@@ -95,3 +101,8 @@ def board(appliance):
 @pytest.fixture
 def manager(appliance):
     return appliance.device("manager")
+
+
+@pytest.fixture
+def owner(appliance):
+    return appliance.person("manager")

@@ -1,8 +1,10 @@
 """A small restaurant and ways to talk to it, shared by the tests."""
 
+import html
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -13,12 +15,14 @@ from urllib.parse import urlencode
 import openpyxl
 import pytest
 from PIL import Image
+from werkzeug.security import generate_password_hash
 
 from edge.appliance.importing.menu import import_menu
 from edge.appliance.importing.orders import import_orders
 from edge.importers.options import Options
 from edge.restaurant.devices import Role
-from edge.store import devices, menus
+from edge.restaurant.logins import Login
+from edge.store import devices, logins, menus
 
 ROOT = Path(__file__).parent.parent
 REAL_DATA = Path(os.environ.get("MAITRE_REAL_DATA", ROOT.parent / "shared" / "data"))
@@ -26,6 +30,7 @@ needs_real_data = pytest.mark.skipif(
     not REAL_DATA.is_dir(), reason="the public restaurant files are absent; set MAITRE_REAL_DATA"
 )
 
+PASSWORD = "green kettle moon"
 MENU = """Category,Name,Price
 Mains,Burger,12.00
 Mains,Wrap,8.00
@@ -130,6 +135,13 @@ class BackOffice:
         with self.store.write() as db:
             return devices.pair(db, name, Role(role))
 
+    def add_login(self, name, role):
+        """With a hash that is quick to check, since the real one is slow on purpose."""
+        with self.store.write() as db:
+            logins.put(
+                db, Login(name, Role(role)), generate_password_hash(PASSWORD, "scrypt:256:8:1")
+            )
+
     def menu(self):
         with self.store.read() as db:
             return menus.current(db)
@@ -141,6 +153,35 @@ class BackOffice:
     def rows(self, sql):
         with self.store.read() as db:
             return [tuple(row) for row in db.execute(sql)]
+
+
+class Browser:
+    """One person at the console, with no JavaScript."""
+
+    def __init__(self, app, address="127.0.0.1"):
+        self.http = app.test_client()
+        self.http.environ_base["REMOTE_ADDR"] = address
+
+    def text(self, path):
+        response = self.http.get(path, follow_redirects=True)
+        assert response.status_code == 200, response.text
+        return words_in(response)
+
+    @property
+    def csrf(self):
+        return re.search('name="csrf" value="(.*?)"', self.http.get("/setup").text)[1]
+
+    def post(self, path, /, **fields):
+        return self.http.post(path, data={"csrf": self.csrf} | fields, follow_redirects=True)
+
+    def submit(self, path, /, **fields):
+        response = self.post(path, **fields)
+        assert response.status_code == 200, words_in(response)
+        return words_in(response)
+
+
+def words_in(response):
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", response.text)).split())
 
 
 class Client:

@@ -94,9 +94,11 @@ class Clock:
         self.is_synchronised = is_synchronised()
         clocks = Clocks(self.now(), sent_at, self.is_synchronised)
         if sent_at:
-            weight = 2 if device.role is Role.BOARD else 1
-            self._votes = self._votes | {device.id: [sent_at - uptime()] * weight}
-            self._agreed_boot = self._count_votes()
+            vote, before = sent_at - uptime(), self._votes.get(device.id)
+            if not before or abs(vote - before[0]) > TOLERANCE / 4:
+                weight = 2 if device.role is Role.BOARD else 1
+                self._votes = self._votes | {device.id: [vote] * weight}
+                self._agreed_boot = self._count_votes()
         return clocks
 
     def jump(self) -> Jump | None:
@@ -108,6 +110,7 @@ class Clock:
 
     def settle(self, jump: Jump) -> None:
         self._settled_boot += jump.by
+        self._agreed_boot = self._count_votes()
 
     def _count_votes(self) -> datetime | None:
         own = (moment := now()) - uptime()

@@ -9,11 +9,12 @@ from edge.restaurant.menu import NO_MENU, Dish, Menu
 from edge.restaurant.sequence import ABSENT, Positions
 from edge.restaurant.targets import Coefficient, Target
 from edge.sequencing import correlation
-from edge.sequencing.window import WINDOW_SESSIONS, Correlations, Window
+from edge.sequencing.window import WINDOW_SESSIONS, Correlations, Window, settling
 from edge.store import sales, sessions
 from edge.store.database import Store
 
 _MANY_SESSIONS = 50
+_MOST_STEPS, _CELLS_TO_CHART = 16, 2_000_000  # each step reads every session before it
 
 
 class CorrelationLearner:
@@ -42,6 +43,17 @@ class CorrelationLearner:
         with self._lock:
             self.catch_up()
             return self._menu.dishes, self._window.correlations(target, coefficient)
+
+    def settling(
+        self, category: str, target: Target
+    ) -> tuple[list[str], list[dict[Coefficient, Correlations]]]:
+        """One category's items, and their coefficients at several points through the window."""
+        with self._lock:
+            self.catch_up()
+            dishes = {n: d.item for n, d in enumerate(self._menu.dishes) if d.category == category}
+            positions, values = self._window.excerpt(target, list(dishes))
+        steps = min(max(_CELLS_TO_CHART // max(positions.size, 1), 2), _MOST_STEPS)
+        return list(dishes.values()), settling(positions, values, steps)
 
     def _start_over(self, menu: Menu) -> None:
         self._menu = menu

@@ -15,7 +15,8 @@ from edge.restaurant import hours, limits
 from edge.restaurant.house_rules import CategoryRules, HouseRules, ItemRules, Pin, SoldOut
 from edge.restaurant.lookup import category_called, items_called
 from edge.restaurant.menu import Item, Menu
-from edge.restaurant.settings import Settings, is_plausible
+from edge.restaurant.origins import origin
+from edge.restaurant.settings import Settings, is_plausible, restaurant_name
 from edge.restaurant.uploads import Strict
 from edge.store import changes, house_rules, menus, restaurant
 
@@ -94,6 +95,17 @@ class Editor:
         house = structs.replace(house_rules.current(self.db), owners_order=on)
         what = "the owner's order, outside the experiment" if on else "their arm's order"
         return [self._save(house, f"New sessions get {what}.")]
+
+    def set_name(self, typed: str) -> None:
+        if (name := restaurant_name(typed)) != self._settings.name:
+            restaurant.set_name(self.db, name)
+            self.log(f"The restaurant is called {name}." if name else "The restaurant has no name.")
+
+    def allow_origins(self, typed: str) -> None:
+        allowed = tuple(dict.fromkeys(map(origin, typed.replace(",", " ").split())))
+        if allowed != restaurant.origins(self.db):
+            restaurant.set_origins(self.db, allowed)
+            self.log(f"Web sites that may call the API: {', '.join(allowed) or 'none'}.")
 
     def log(self, what: str) -> None:
         changes.log(self.db, self.now, self.who, what)

@@ -1,14 +1,17 @@
 """What the appliance holds, as tables for people and for `import`."""
 
+import csv
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from typing import TextIO
 
 import msgspec
 from sqlite_utils import Database
 
 from edge.appliance import timekeeping
 from edge.importers import exported, parts
+from edge.importers.cells import guarded
 from edge.restaurant.menu import Category, Item, Translation
 from edge.restaurant.records import Line, Sale
 from edge.restaurant.sequence import Sequence
@@ -17,6 +20,7 @@ from edge.store import cars, devices, menus, orders, restaurant, sequences, sess
 
 Row = Iterable[object]
 PHOTO_FOLDER = "photos"
+ENCODING = "utf-8-sig"  # without the byte-order mark, Excel would not take it for UTF-8
 
 
 class Export:
@@ -152,3 +156,12 @@ def _as_first_shown(sequence: Sequence) -> Iterator[Row]:
             category.id,
             *(values.json_text([menu.dishes[d].item for d in some]) for some in lists),
         )
+
+
+def write(file: TextIO, table: Iterable[Row]) -> int:
+    """As CSV in which no text is a formula. The answer is the number of rows below the headings."""
+    writer, rows = csv.writer(file), -1
+    for row in table:
+        writer.writerow(guarded(cell) if isinstance(cell, str) else cell for cell in row)
+        rows += 1
+    return rows

@@ -9,16 +9,21 @@ from typing import Any
 import msgspec
 
 from edge.appliance import verdicts
+from edge.appliance.accounts import Accounts
 from edge.appliance.basket_learning import OrderLearner, TableLearner
 from edge.appliance.choice_learning import ChoiceLearner
 from edge.appliance.chores import Chore
 from edge.appliance.clock import Clocks
 from edge.appliance.correlation_learning import CorrelationLearner
 from edge.appliance.editing import Editor
+from edge.appliance.floor import Floor
+from edge.appliance.guesses import Guesses
 from edge.appliance.lanes import Lanes
 from edge.appliance.models import ActiveModel
 from edge.appliance.offers import OfferLog
 from edge.appliance.order_intake import OrderIntake
+from edge.appliance.pairing import Pairing
+from edge.appliance.presence import Presence
 from edge.appliance.referee import Referee
 from edge.appliance.sequences import Sequences
 from edge.appliance.session_intake import SessionIntake
@@ -27,11 +32,12 @@ from edge.appliance.suggestions import Suggester
 from edge.appliance.timekeeping import Timekeeper
 from edge.errors import BadInput, MaitreError, NotFound
 from edge.experiments.arms import BoardExperiment, Experiment, MenuExperiment
+from edge.experiments.sentences import described
 from edge.restaurant.devices import Device
 from edge.restaurant.revisions import Result
 from edge.restaurant.uploads import StatedTime
 from edge.restaurant.weather import Reading
-from edge.store import changes, periods, photos, refused, values, weather
+from edge.store import changes, periods, photos, refused, restaurant, weather
 from edge.store.database import Store
 
 # Start-up waits this long for the model and the learners, then serves from the fallbacks.
@@ -48,12 +54,15 @@ class Appliance:
         self.choice_learner = ChoiceLearner(store, self.setup)
         self.sequences = Sequences(store, self.setup, self.correlation_learner, self.choice_learner)
         self._offers = OfferLog(store)
-        self._model = ActiveModel(store, self.setup)
+        self.model = ActiveModel(store, self.setup)
         orders, tables = (
-            kind(store, self.setup, self._model) for kind in (OrderLearner, TableLearner)
+            kind(store, self.setup, self.model) for kind in (OrderLearner, TableLearner)
         )
-        self.suggester = Suggester(self.setup, self._model, orders, tables, self._offers)
+        self.suggester = Suggester(self.setup, self.model, orders, tables, self._offers)
         self.lanes = Lanes(self.suggester)
+        self.floor, self.presence = Floor(store, self.setup), Presence(store, self.clock)
+        self.accounts = Accounts(store, self.setup, Guesses())
+        self.pairing = Pairing(self.setup, Guesses())
         # A thread each, so that a slow one never holds up a revoked token or a sold-out dish.
         self._correlating = Chore("correlating sessions", self.correlation_learner.catch_up)
         self._counting = Chore("counting orders", orders.catch_up)
@@ -65,7 +74,7 @@ class Appliance:
             Chore("watching for harm", Referee(store, self.setup).catch_up),
             Chore("loading the setup", self.setup.refresh),
             Chore("keeping time", self._timekeeper.catch_up),
-            Chore("loading the model", self._model.catch_up),
+            Chore("loading the model", self.model.catch_up),
             Chore("saving what was shown", self._save_what_is_due),
         )
 
@@ -83,6 +92,7 @@ class Appliance:
             self.sequences.save()
             self._offers.save()
             self.choice_learner.standing.save()
+            self.presence.save()
 
     @property
     def is_warm(self) -> bool:
@@ -91,8 +101,12 @@ class Appliance:
     @property
     def problems(self) -> list[str]:
         """Without details, since anyone may ask. The log has those."""
+        return [*self.failures, *filter(None, [self._timekeeper.problem])]
+
+    @property
+    def failures(self) -> list[str]:
         failing = [f"{chore.name} is failing" for chore in self._chores if chore.problem]
-        return [*failing, *filter(None, (self._model.problem, self._timekeeper.problem))]
+        return [*failing, *filter(None, [self.model.problem])]
 
     def clocks(self, device: Device, sent_at: StatedTime | None) -> Clocks:
         sent = self.setup.current.settings.to_utc(sent_at.value) if sent_at else None
@@ -121,24 +135,24 @@ class Appliance:
         self.lanes.finish(intake.finished_today)
         return results
 
-    def edit(self, device: Device, change: Callable[[Editor], object]) -> None:
+    def edit(self, who: str, change: Callable[[Editor], object]) -> None:
         with self.setup.change() as db:
-            change(Editor(db, device.name, self.clock.now()))
+            change(Editor(db, who, self.clock.now()))
 
     def set_weather(self, reading: Reading, valid_for: timedelta) -> None:
         moment = self.clock.now()
         with self.setup.change() as db:
             weather.set_current(db, weather.Current(reading, moment, moment + valid_for))
 
-    def run_experiment(self, device: Device, experiment: Experiment) -> Experiment:
+    def run_experiment(self, who: str, experiment: Experiment) -> Experiment:
         settled, menu = experiment.settled(), self.setup.current.menu
         if settled.needs_costs and not menu.has_margins:
             message = "margin needs a cost for at least half of the items; import a menu with them"
             raise BadInput(message, settled.needs_costs)
         with self.setup.change() as db:
             if periods.change(db, settled):
-                what = f"Started the {settled.surface} experiment {values.json_text(settled)}."
-                changes.log(db, self.clock.now(), device.name, what)
+                what = f"Started a new {settled.surface} experiment: {described(settled)}."
+                changes.log(db, self.clock.now(), who, what)
         self.correlation_learner.catch_up()
         self.choice_learner.catch_up()
         return settled
@@ -162,6 +176,11 @@ class Appliance:
         with self.store.read() as db:
             return changes.newest(db, before, limit)
 
+    def note_backup(self, who: str) -> None:
+        with self.store.write(REQUEST_WAIT_S) as db:
+            restaurant.set_backed_up_at(db, moment := self.clock.now())
+            changes.log(db, moment, who, "Downloaded a backup.")
+
     def photo(self, id: str) -> bytes:
         with self.store.read() as db:
             return photos.jpeg(db, id)
@@ -170,3 +189,4 @@ class Appliance:
         self.sequences.save()
         self._offers.save_if_due()
         self.choice_learner.standing.save_if_due()
+        self.presence.save_if_due()

@@ -13,11 +13,13 @@ from edge.experiments.arms import BoardExperiment, MenuExperiment, Period
 from edge.experiments.rotation import Step
 from edge.restaurant.allergens import Allergens
 from edge.restaurant.devices import Device, token_hash
+from edge.restaurant.house_rules import HouseRules
+from edge.restaurant.logins import Login, SignIn
 from edge.restaurant.menu import Menu
 from edge.restaurant.rulebook import Rulebook
 from edge.restaurant.rules import Rules
 from edge.restaurant.settings import Settings
-from edge.store import devices, house_rules, menus, models, periods, restaurant, weather
+from edge.store import devices, house_rules, logins, menus, models, periods, restaurant, weather
 from edge.store.database import Store
 from edge.store.weather import Current
 
@@ -34,6 +36,9 @@ class Setup:
     rulebook: Rulebook
     clock: Clock
     devices: dict[bytes, Device]
+    sign_ins: dict[bytes, SignIn]
+    has_logins: bool
+    origins: tuple[str, ...]
     menu_period: Period[MenuExperiment]
     board_period: Period[BoardExperiment]
     models: dict[int, str]
@@ -50,6 +55,9 @@ class Setup:
             rulebook=Rulebook(menus.current(db), house_rules.current(db), settings),
             clock=clock,
             devices=devices.by_token_hash(db),
+            sign_ins=logins.signed_in(db),
+            has_logins=bool(logins.every(db)),
+            origins=restaurant.origins(db),
             menu_period=periods.current(db, MenuExperiment),
             board_period=periods.current(db, BoardExperiment),
             models=models.installed(db),
@@ -60,6 +68,12 @@ class Setup:
     @property
     def menu(self) -> Menu:
         return self.rulebook.menu
+
+    @property
+    def house(self) -> HouseRules:
+        """As they are in force just now."""
+        today = self.settings.business_day(self.clock.passed(self.clock.now()))
+        return self.rulebook.house.in_force(today, self.settings)
 
     def rules(self, stated: datetime | None = None, excluded: Allergens = frozenset()) -> Rules:
         """Hours follow the time that a device states. Nothing runs out early on its word."""
@@ -78,6 +92,10 @@ class Setup:
 
     def device_with(self, token: str) -> Device | None:
         return self.devices.get(token_hash(token))
+
+    def login_with(self, token: str) -> Login | None:
+        found = self.sign_ins.get(token_hash(token))
+        return found.login if found and self.clock.now() < found.expires_at else None
 
 
 class LiveSetup:

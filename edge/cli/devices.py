@@ -5,20 +5,13 @@ from pathlib import Path
 import click
 
 from edge.cli import options
-from edge.errors import BadInput
-from edge.restaurant import limits
-from edge.restaurant.devices import Role
+from edge.restaurant.devices import Role, device_name
 from edge.store import devices, restaurant
 from edge.store.database import Store
 
-
-def _checked_name(context: click.Context, parameter: click.Parameter, name: str) -> str:
-    if not (0 < len(name := name.strip()) <= limits.ID_LENGTH and name.isprintable()):
-        raise BadInput(f"use 1 to {limits.ID_LENGTH} printable characters", "NAME")
-    return name
-
-
-name_argument = click.argument("name", callback=_checked_name)
+name_argument = click.argument(
+    "name", callback=lambda context, parameter, typed: device_name(typed)
+)
 
 
 @click.group()

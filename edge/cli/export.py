@@ -1,6 +1,5 @@
 """`maitre export`."""
 
-import csv
 import os
 import shutil
 import tempfile
@@ -10,11 +9,10 @@ from pathlib import Path
 
 import click
 
-from edge.appliance.exporting import PHOTO_FOLDER, Export, Row
+from edge.appliance.exporting import ENCODING, PHOTO_FOLDER, Export, Row, write
 from edge.cli import options
-from edge.cli.wording import counted
 from edge.errors import BadInput
-from edge.importers.cells import guarded
+from edge.restaurant.wording import counted
 from edge.store import photos
 from edge.store.database import Store
 
@@ -46,13 +44,8 @@ def export(out: Path, first: datetime | None, last: datetime | None, folder: Pat
 
 
 def _write(path: Path, table: Iterable[Row]) -> int:
-    rows = -1
-    # Without the byte-order mark, Excel would not take it for UTF-8.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        for row in table:
-            writer.writerow(guarded(cell) if isinstance(cell, str) else cell for cell in row)
-            rows += 1
+    with path.open("w", encoding=ENCODING, newline="") as file:
+        rows = write(file, table)
         file.flush()
         os.fsync(file.fileno())
     return rows

@@ -12,9 +12,10 @@ from edge.appliance.importing.orders import OrderImport, import_orders
 from edge.appliance.importing.sessions import import_sessions
 from edge.appliance.importing.weather import import_weather
 from edge.cli import file_options, options
-from edge.cli.wording import NOTHING_STORED, counted, how_it_was_read, some
+from edge.cli.wording import NOTHING_STORED, how_it_was_read
 from edge.importers.options import Discounts, Options, PriceKind, RowOrder
 from edge.restaurant.settings import now
+from edge.restaurant.wording import counted, some
 from edge.store.database import Store
 
 

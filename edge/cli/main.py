@@ -38,6 +38,7 @@ from edge.errors import MaitreError
         evaluate.evaluate,
         models.model,
         serve.serve,
+        serve.setup_code,
         demo.demo,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,7 +1,5 @@
 """`maitre menu`."""
 
-from collections import Counter
-from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -9,9 +7,10 @@ from typing import Any
 import click
 
 from edge.appliance import timekeeping
-from edge.appliance.importing.menu import MenuImport, import_menu
+from edge.appliance.importing.menu import import_menu
+from edge.appliance.importing.summaries import menu_checks, menu_size
 from edge.cli import file_options, options
-from edge.cli.wording import NOTHING_STORED, counted, how_it_was_read, menu_size, some
+from edge.cli.wording import NOTHING_STORED, how_it_was_read
 from edge.importers.options import Options
 from edge.restaurant.allergens import excluded_by
 from edge.restaurant.rulebook import Rulebook
@@ -43,7 +42,7 @@ def menu_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
     lines = [
         f"Read {menu_size(report.after)}.",
         *how_it_was_read(report.file.table),
-        *_checks(report),
+        *menu_checks(report),
     ]
     if report.before.version == report.after.version:
         lines.append("The menu is unchanged.")
@@ -78,28 +77,3 @@ def show(exclude: tuple[str, ...], at: datetime | None, folder: Path) -> None:
             )
     if not items:
         click.echo("There is no menu yet. Next: maitre menu import FILE", err=True)
-
-
-def _checks(report: MenuImport) -> Iterator[str]:
-    """What the owner should look at."""
-    before, after = report.before.items, report.after
-    items, staying = after.items.values(), {*after.items, *report.file.new_ids}
-    if gone := [item.name for id, item in before.items() if id not in staying]:
-        yield f"Taken off, with their history kept: {some(gone)}."
-    if twice := [name for name, count in Counter(item.name for item in items).items() if count > 1]:
-        yield f"Listed under more than one id: {some(twice)}."
-    if losses := [item.name for item in items if (item.cost or 0) > item.price]:
-        yield f"Cost is above price: {some(losses)}."
-    if broken := [i.name for i in items if any(after.items.keys().isdisjoint(c) for c in i.parts)]:
-        yield f"Not offered, as a part has left the menu: {some(broken)}."
-    if 0 < len(unknown := [i.name for i in items if after.allergens[i.id] is None]) < len(items):
-        yield f"Allergens unknown, so hidden from a guest who excludes any: {some(unknown)}."
-    renamed = [i for i in items if i.id in before and before[i.id].name != i.name]
-    kept = [item.name for item in renamed if item.allergens is not None]
-    if kept and "allergens" not in report.file.table.headings:
-        yield f"Renamed, and keeping the allergens entered before: {some(kept)}."
-    if new_ids := report.file.new_ids:
-        yield (
-            f"New ids for {counted(len(new_ids), 'known item')}. Their history and rules move with "
-            "them, but a model knows only the old ids: run `maitre train` again."
-        )

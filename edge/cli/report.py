@@ -11,10 +11,10 @@ import msgspec
 from edge.appliance import verdicts
 from edge.appliance.verdicts import ArmVerdict, Verdict
 from edge.cli import options
-from edge.cli.wording import counted
 from edge.experiments.arms import AnyPeriod, BoardExperiment, MenuExperiment
 from edge.experiments.sentences import change
 from edge.restaurant.settings import Settings
+from edge.restaurant.wording import counted
 from edge.store import periods, restaurant
 from edge.store.database import Store
 

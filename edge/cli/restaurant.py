@@ -5,13 +5,16 @@ from pathlib import Path
 import click
 import msgspec
 
+from edge.appliance import timekeeping
+from edge.appliance.editing import Editor
+from edge.appliance.importing.summaries import menu_size
 from edge.appliance.status import ClockStatus
 from edge.appliance.status import status as read_status
 from edge.cli import options
-from edge.cli.wording import counted, menu_size
 from edge.experiments.arms import BoardExperiment, MenuExperiment
 from edge.restaurant.names import slug
 from edge.restaurant.settings import DEFAULT_DAY_STARTS_HOUR, Settings
+from edge.restaurant.wording import counted
 from edge.store import creation, house_rules, menus, periods, refused, restaurant
 from edge.store.database import Store
 
@@ -34,17 +37,28 @@ def init(currency: str, timezone: str, day_starts: int, folder: Path) -> None:
 
 
 @click.command()
-@click.option("--store", "name", help="This store's name in its chain. Empty takes it away.")
-@click.option("--region", help="Its region. Empty takes it away.")
+@click.option("--name", help="The restaurant's name, as its screens show it.")
+@click.option("--store", "store_name", help="This store's name in its chain.")
+@click.option("--region", help="Its region.")
+@click.option("--origins", help="Web sites whose pages may call the API, with commas between.")
 @options.data
-def settings(name: str | None, region: str | None, folder: Path) -> None:
-    """Show or set the names by which one model tells a chain's stores apart."""
+def settings(
+    name: str | None, store_name: str | None, region: str | None, origins: str | None, folder: Path
+) -> None:
+    """Show or set the restaurant's names, and its allowed web clients. Empty takes one away."""
     with Store(folder) as store, store.write() as db:
         before = restaurant.settings(db)
-        names = _named(name, before.store), _named(region, before.region)
+        editor = Editor(db, options.account(), timekeeping.corrected_now(db))
+        names = _named(store_name, before.store), _named(region, before.region)
         if names != (before.store, before.region):
             restaurant.set_names(db, *names)
-    click.echo(f"Store   {names[0] or 'none'}\nRegion  {names[1] or 'none'}")
+        if name is not None:
+            editor.set_name(name)
+        if origins is not None:
+            editor.allow_origins(origins)
+        after, allowed = restaurant.settings(db), ", ".join(restaurant.origins(db))
+    shown = {"Name": after.name, "Store": after.store, "Region": after.region, "Origins": allowed}
+    click.echo("\n".join(f"{label:8}{value or 'none'}" for label, value in shown.items()))
 
 
 def _named(given: str | None, before: str | None) -> str | None:

@@ -3,15 +3,17 @@
 import os
 import socket
 import sys
+from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import click
+from click.core import ParameterSource
 
+from edge.appliance.first_run import FirstRun
 from edge.cli import options
 from edge.errors import BadInput, NeedsRepair
 from edge.store import files
-from edge.store.database import Store
 
 # The worker of a killed server takes a moment to notice, and holds the lock and port until then.
 _PREDECESSOR_WAIT_S = 5
@@ -27,19 +29,35 @@ _PREDECESSOR_WAIT_S = 5
 )
 @options.data
 def serve(bind: str, folder: Path) -> None:
-    """Serve tablets and boards until stopped."""
-    Store(folder).close()  # a missing, damaged or too new database is reported here, in one line
+    """Serve the console, tablets and boards until stopped.
+
+    Until the console has a password, this prints the one-time code that sets it.
+    """
+    is_default = (
+        click.get_current_context().get_parameter_source("folder") is ParameterSource.DEFAULT
+    )
+    if not (is_default or folder.is_dir()):  # mistyped, or on a disk that is not mounted
+        remedy = "run `maitre init`, or make the folder to set a restaurant up in a browser"
+        raise NeedsRepair(f"{folder} does not exist; {remedy}")
+    code = FirstRun(folder).code_if_unowned()  # this reports a damaged or too new database
     held = files.lock(folder / "serve.lock", _PREDECESSOR_WAIT_S)
     if held is None:
         raise NeedsRepair(f"another `maitre serve` is using {folder}; stop it first")
     listener = _listen(bind)
     host, port = listener.getsockname()[:2]
-    click.echo(f"Listening on http://{f'[{host}]' if ':' in host else host}:{port}")
+    click.echo(f"Listening on {_url(host, port)}")
+    if code:
+        name = f"{socket.gethostname()}.local" if ip_address(host).is_unspecified else host
+        click.echo(f"To set up the console, open {_url(name, port)}/setup and enter {code}")
     for descriptor in (held, listener.fileno()):
         os.set_inheritable(descriptor, True)
     # A fresh interpreter, so that gunicorn's parent holds none of this command's imports.
     command = [sys.executable, "-P", "-m", "edge.web.server", str(folder), str(listener.fileno())]
     os.execve(sys.executable, command, os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def _listen(bind: str) -> socket.socket:
@@ -51,3 +69,12 @@ def _listen(bind: str) -> socket.socket:
         return socket.create_server((address.hostname, address.port), family=family, backlog=2048)
     except (OSError, ValueError) as error:
         raise BadInput(f"cannot listen on {bind}: {error}", "--bind") from None
+
+
+@click.command(name="setup-code")
+@options.data
+def setup_code(folder: Path) -> None:
+    """Print a one-time code with which /setup sets the owner's password, also a forgotten one."""
+    if not folder.is_dir():
+        raise NeedsRepair(f"{folder} does not exist; pass the appliance's folder with --data")
+    click.echo(FirstRun(folder).issue_code())

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 
-from edge.experiments.arms import BoardArm, MenuArm, MenuExperiment
+from edge.experiments.arms import BoardArm, BoardExperiment, MenuArm, MenuExperiment
 from edge.experiments.forecast import NEGLIGIBLE
 from edge.experiments.intervals import Lift, Range
 from edge.experiments.verdict import Finding, Judgement, Trial
@@ -26,6 +27,7 @@ _CONTROLS: dict[str | None, str] = {
     BoardArm.COUNTS: "suggestions from counts",
 }
 _A_WEEK = 7
+SHORT_OF_A_WEEK = "Money a month rests on less than a week's trade."
 
 
 @dataclass(frozen=True)
@@ -85,16 +87,16 @@ class Sentences:
             for guardrail in found.guardrails:
                 if guardrail.worse and found.finding is not Finding.HARMFUL:
                     cost = self._change(guardrail.measure, guardrail.lift)
-                    yield f"{found.arm} has a cost: {cost}."
+                    yield f"`{found.arm}` has a cost: {cost}."
         if trial.period.stops and not self.is_over:
-            yield "To give a stopped arm another try, send the experiment's settings again."
+            yield "To give a stopped arm another try, save the experiment's settings again."
         if any(found.money_a_month for found in trial.judgements):
             yield from self._caveats()
 
     def _caveats(self) -> Iterator[str]:
         ledger, money = self.trial.ledger, self.trial.money
         if len(ledger.daily_counts) < _A_WEEK:
-            yield "Money a month rests on less than a week's trade."
+            yield SHORT_OF_A_WEEK
         if capped := int((np.abs(ledger.outcomes[money] - ledger.capped(money)) > 0).sum()):
             yield (
                 "Amounts far above all the others were counted at a limit: "
@@ -128,6 +130,17 @@ class Sentences:
             if money.low <= 0 <= money.high:
                 change = f"anywhere from {low} to {high}"
             yield f"If every {self.unit} got it, a month's {kind} would change by {change}."
+
+
+def described(experiment: MenuExperiment | BoardExperiment) -> str:
+    shares = ", ".join(f"{arm} {share:.0%}" for arm, share in experiment.arms.in_use().items())
+    others = structs.asdict(experiment) | {"arms": None}
+    said = (
+        f"{name} {value}" if isinstance(value, str) or type(value) is int else name
+        for name, value in others.items()
+        if value is not None and value is not False
+    )
+    return "; ".join([shares, *said]).replace("_", " ")
 
 
 def change(target: Target, lift: Lift, currency: Currency, name: str | None = None) -> str:

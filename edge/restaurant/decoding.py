@@ -31,7 +31,7 @@ def decode(data: bytes | msgspec.Raw, shape: type[T], whole: str = "body") -> T:
     return value
 
 
-def convert(values: dict[str, str], shape: type[T]) -> T:
+def convert(values: dict[str, Any], shape: type[T]) -> T:
     try:
         return msgspec.convert(values, shape, strict=False, dec_hook=_construct)
     except msgspec.ValidationError as error:

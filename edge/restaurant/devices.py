@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from edge.errors import BadInput
+from edge.restaurant import limits
+
 
 class Role(StrEnum):
     TABLET = "tablet"
@@ -21,6 +24,13 @@ class Device:
     role: Role
     paired_at: datetime
     revoked_at: datetime | None
+    last_seen_at: datetime | None  # as last saved
+
+
+def device_name(typed: str) -> str:
+    if not (0 < len(name := typed.strip()) <= limits.ID_LENGTH and name.isprintable()):
+        raise BadInput(f"use 1 to {limits.ID_LENGTH} printable characters", "name")
+    return name
 
 
 def new_token() -> str:

@@ -1,6 +1,7 @@
 """Stated limits, each well above real use. docs/api.md and docs/importing.md list them."""
 
 BODY_BYTES = 1024 * 1024
+UPLOAD_BYTES = 64 * 1024 * 1024  # of files, in the console
 BATCH_RECORDS = 500
 RECORD_LINES = 500
 BASKET_ITEMS = 200

@@ -9,6 +9,7 @@ from edge.restaurant.dayparts import Daypart
 from edge.restaurant.money import Currency
 
 DEFAULT_DAY_STARTS_HOUR = 4
+_LONGEST_NAME = 60
 _BEFORE_MAITRE = datetime(2025, 1, 1, tzinfo=UTC)
 
 
@@ -28,6 +29,12 @@ def zone_named(name: str) -> ZoneInfo:
     return ZoneInfo(known[name.casefold()])
 
 
+def restaurant_name(typed: str) -> str | None:
+    if len(name := " ".join(typed.split())) > _LONGEST_NAME:
+        raise BadInput(f"use at most {_LONGEST_NAME} characters", "name")
+    return name or None
+
+
 @dataclass(frozen=True)
 class Settings:
     currency: Currency
@@ -36,10 +43,17 @@ class Settings:
     # Its names in a chain, by which one model tells many stores apart.
     store: str | None = None
     region: str | None = None
+    name: str | None = None  # as guests know it
 
     @classmethod
-    def new(cls, currency: str, zone: str, day_starts: int = DEFAULT_DAY_STARTS_HOUR) -> "Settings":
-        return cls(Currency.named(currency), zone_named(zone), day_starts)
+    def new(
+        cls,
+        currency: str,
+        zone: str,
+        day_starts: int = DEFAULT_DAY_STARTS_HOUR,
+        name: str | None = None,
+    ) -> "Settings":
+        return cls(Currency.named(currency), zone_named(zone), day_starts, name=name)
 
     def to_utc(self, moment: datetime) -> datetime:
         """A time without an offset is in the restaurant's zone."""

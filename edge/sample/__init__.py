@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+NAME = "The Copper Heron"
 CURRENCY = "GBP"
 TIMEZONE = "Europe/London"
 MENU = Path(__file__).with_name("menu.csv")

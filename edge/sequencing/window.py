@@ -64,6 +64,12 @@ class Window:
         sessions = int(np.isfinite(self._values[target]).sum())
         return Correlations(sessions, tally.coefficient(coefficient), tally.sessions)
 
+    def excerpt(self, target: Target, dishes: list[int]) -> tuple[Positions, Values]:
+        """A copy of these dishes' positions and of the target, oldest session first."""
+        rows = np.fromiter(self._rows.values(), np.intp)
+        rows = rows[np.isfinite(self._values[target][rows])]
+        return self._positions[np.ix_(rows, dishes)], self._values[target][rows]
+
     def _enter(self, target: Target, row: int, value: float) -> None:
         if tally := self._tallies.get(target):
             tally.pair(self._positions[row], value, *self._around(target, value), sign=1)
@@ -98,3 +104,16 @@ class Window:
         histogram = cells.reshape(dishes, self._width)
         histogram[:, ABSENT] = 0
         return histogram
+
+
+def settling(
+    positions: Positions, values: Values, steps: int
+) -> list[dict[Coefficient, Correlations]]:
+    """Every coefficient as it stood after each of `steps` equal runs of these sessions."""
+    width, found = int(positions.max(initial=0)) + 1, []
+    for count in sorted({len(values) * step // steps for step in range(1, steps + 1)} - {0}):
+        tally = Tally.of(positions[:count], values[:count], width)
+        found.append(
+            {c: Correlations(count, tally.coefficient(c), tally.sessions) for c in Coefficient}
+        )
+    return found

@@ -2,6 +2,7 @@
 
 import secrets
 import tempfile
+from datetime import datetime
 from pathlib import Path
 
 from edge.errors import BadInput
@@ -12,7 +13,7 @@ from edge.store.database import DATABASE_NAME, connect
 from edge.store.schema import migrations
 
 
-def create(folder: Path, settings: Settings) -> None:
+def create(folder: Path, settings: Settings, opened_at: datetime | None = None) -> None:
     """The database appears whole or not at all, and never in place of another."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     taken = BadInput(f"{folder} already holds a restaurant; nothing was changed")
@@ -25,8 +26,8 @@ def create(folder: Path, settings: Settings) -> None:
             with db.atomic():
                 migrations.apply(db)
                 restaurant.insert(db, settings, secret=secrets.token_bytes(32))
-                periods.start(db, DEFAULT_MENU_EXPERIMENT)
-                periods.start(db, DEFAULT_BOARD_EXPERIMENT)
+                periods.start(db, DEFAULT_MENU_EXPERIMENT, opened_at)
+                periods.start(db, DEFAULT_BOARD_EXPERIMENT, opened_at)
             db.enable_wal()
         try:
             (folder / DATABASE_NAME).hardlink_to(draft)

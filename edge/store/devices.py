@@ -42,6 +42,11 @@ def revoke(db: Database, name: str) -> None:
     restaurant.setup_changed(db)
 
 
+def set_last_seen(db: Database, seen: dict[int, datetime]) -> None:
+    rows = [(values.time_text(at), device) for device, at in seen.items()]
+    db.conn.executemany("UPDATE devices SET last_seen_at = ? WHERE id = ?", rows)
+
+
 def every(db: Database) -> list[Device]:
     return [_device(row) for row in db.execute("SELECT * FROM devices ORDER BY id")]
 
@@ -53,5 +58,5 @@ def by_token_hash(db: Database) -> dict[bytes, Device]:
 
 def _device(row: sqlite3.Row) -> Device:
     paired_at = datetime.fromisoformat(row["paired_at"])
-    revoked_at = values.optional_time(row["revoked_at"])
-    return Device(row["id"], row["name"], Role(row["role"]), paired_at, revoked_at)
+    revoked_at, seen_at = (values.optional_time(row[at]) for at in ("revoked_at", "last_seen_at"))
+    return Device(row["id"], row["name"], Role(row["role"]), paired_at, revoked_at, seen_at)

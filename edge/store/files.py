@@ -6,10 +6,11 @@ import time
 from pathlib import Path
 
 
-def write_durably(path: Path, data: bytes) -> None:
+def write_durably(path: Path, data: bytes, private: bool = False) -> None:
     """Afterwards `path` holds all of the old bytes or all of the new, whenever power fails."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
+        draft.touch(0o600 if private else 0o666)
         with draft.open("wb") as file:
             file.write(data)
             file.flush()

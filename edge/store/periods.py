@@ -41,10 +41,10 @@ def neighbours(db: Database, period: AnyPeriod) -> tuple[int | None, datetime | 
     return previous, values.optional_time(ended_at)
 
 
-def start(db: Database, experiment: Experiment) -> None:
+def start(db: Database, experiment: Experiment, at: datetime | None = None) -> None:
     row = {
         "surface": experiment.surface,
-        "started_at": values.time_text(now()),
+        "started_at": values.time_text(at or now()),
         "experiment": values.json_text(experiment),
     }
     values.insert(db, "periods", row)

@@ -1,11 +1,9 @@
 """The dishes' photos. They are in the database, so that one transaction saves a whole menu."""
 
-from collections.abc import Collection
-
 from sqlite_utils import Database
 
 from edge.errors import NotFound
-from edge.store import values
+from edge.store import menus, values
 
 
 def put(db: Database, id: str, jpeg: bytes) -> None:
@@ -18,6 +16,8 @@ def jpeg(db: Database, id: str) -> bytes:
     raise NotFound("there is no such photo; see GET /v1/menu", "id")
 
 
-def keep_only(db: Database, ids: Collection[str]) -> None:
+def forget_unused(db: Database) -> None:
+    """A retired dish keeps its photo."""
+    used = [item.photo for item in menus.last_listings(db).values() if item.photo]
     sql = "DELETE FROM photos WHERE id NOT IN (SELECT value FROM json_each(?))"
-    db.execute(sql, [values.json_text(list(ids))])
+    db.execute(sql, [values.json_text(used)])

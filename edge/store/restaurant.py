@@ -1,6 +1,6 @@
 """The restaurant's own row."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from sqlite_utils import Database
@@ -19,6 +19,7 @@ def insert(db: Database, settings: Settings, secret: bytes) -> None:
         "created_at": values.time_text(now()),
         "secret": secret,
         "setup_version": 0,
+        "name": settings.name,
     }
     values.insert(db, "restaurant", row)
 
@@ -31,12 +32,37 @@ def settings(db: Database) -> Settings:
         row["day_starts_hour"],
         row["store"],
         row["region"],
+        row["name"],
     )
 
 
 def set_names(db: Database, store: str | None, region: str | None) -> None:
     db.execute("UPDATE restaurant SET store = ?, region = ?", [store, region])
     setup_changed(db)
+
+
+def set_name(db: Database, name: str | None) -> None:
+    db.execute("UPDATE restaurant SET name = ?", [name])
+    setup_changed(db)
+
+
+def origins(db: Database) -> tuple[str, ...]:
+    return values.from_json(
+        db.execute("SELECT origins FROM restaurant").fetchone()[0], tuple[str, ...]
+    )
+
+
+def set_origins(db: Database, allowed: tuple[str, ...]) -> None:
+    db.execute("UPDATE restaurant SET origins = ?", [values.json_text(allowed)])
+    setup_changed(db)
+
+
+def backed_up_at(db: Database) -> datetime | None:
+    return values.optional_time(db.execute("SELECT backed_up_at FROM restaurant").fetchone()[0])
+
+
+def set_backed_up_at(db: Database, moment: datetime) -> None:
+    db.execute("UPDATE restaurant SET backed_up_at = ?", [values.time_text(moment)])
 
 
 def clock_behind(db: Database) -> timedelta:

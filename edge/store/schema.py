@@ -288,3 +288,40 @@ def format_4(db: Database) -> None:
         CREATE INDEX free_reductions ON reductions (item) WHERE refund IS NULL;
         CREATE INDEX reductions_by_order ON reductions (number, business_day);
     """)
+
+
+@migrations()
+def format_5(db: Database) -> None:
+    db.executescript("""
+        ALTER TABLE restaurant ADD name TEXT;  -- as guests know it
+        ALTER TABLE restaurant ADD origins TEXT NOT NULL DEFAULT '[]';  -- JSON: allowed web clients
+        ALTER TABLE restaurant ADD backed_up_at TEXT;
+        ALTER TABLE devices ADD last_seen_at TEXT;
+        CREATE INDEX sessions_by_time ON sessions (started_at);
+
+        CREATE TABLE logins (
+            name TEXT PRIMARY KEY,  -- case-folded
+            role TEXT NOT NULL,
+            password_hash TEXT NOT NULL
+        ) STRICT;
+
+        CREATE TABLE sign_ins (
+            token_hash BLOB PRIMARY KEY,
+            login TEXT NOT NULL REFERENCES logins ON DELETE CASCADE,
+            expires_at TEXT NOT NULL
+        ) STRICT;
+
+        CREATE TABLE tickets (  -- what tables have asked the staff for
+            serial INTEGER PRIMARY KEY AUTOINCREMENT,
+            device INTEGER NOT NULL REFERENCES devices,
+            id TEXT NOT NULL,
+            kind TEXT NOT NULL,  -- order or bill
+            asked_at TEXT NOT NULL,
+            lines TEXT NOT NULL,  -- JSON: [{item, name, quantity, amount, choices}]
+            excluded TEXT NOT NULL,  -- JSON: allergens
+            was_late INTEGER NOT NULL,  -- the tablet could not send it at once
+            done_at TEXT,
+            UNIQUE (device, id)
+        ) STRICT;
+        CREATE INDEX tickets_by_state ON tickets (done_at, serial);
+    """)

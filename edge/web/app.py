@@ -3,23 +3,50 @@
 from functools import cache, partial
 from typing import Any
 
-from flask import Flask
+from flask import Flask, Response, request
 
-from edge.appliance.running import Appliance
 from edge.restaurant import limits
-from edge.web import boards, experiments, health, management, menu, openapi, rules, tablets, weather
+from edge.web import (
+    boards,
+    experiments,
+    floor,
+    health,
+    management,
+    menu,
+    openapi,
+    pairing,
+    rules,
+    security,
+    tablets,
+    templating,
+    weather,
+)
 from edge.web.endpoints import Endpoints
 from edge.web.failures import failure_response
+from edge.web.pages import cookies
+from edge.web.pages.every import pages
+from edge.web.site import Site
 
 endpoints = Endpoints(
     endpoint
-    for area in (menu, rules, tablets, boards, weather, experiments, management, health)
+    for area in (
+        menu,
+        rules,
+        tablets,
+        floor,
+        boards,
+        weather,
+        experiments,
+        management,
+        pairing,
+        health,
+    )
     for endpoint in area.endpoints
 )
 
 
 @endpoints.add("GET", "/openapi.json")
-def get_openapi(appliance: Appliance) -> dict[str, Any]:
+def get_openapi(site: Site) -> dict[str, Any]:
     """This document."""
     return _document()
 
@@ -29,12 +56,25 @@ def _document() -> dict[str, Any]:
     return openapi.document(endpoints)
 
 
-def create_app(appliance: Appliance) -> Flask:
-    app = Flask(__name__, static_folder=None)
+def create_app(site: Site) -> Flask:
+    app = Flask(__name__, static_folder=templating.STATIC, static_url_path=templating.STATIC_URL)
     # Werkzeug cuts a chunked body at this size without a word; the extra byte shows that it did.
     app.config["MAX_CONTENT_LENGTH"] = limits.BODY_BYTES + 1
+    templating.configure(app)
     app.register_error_handler(Exception, failure_response)
+    app.after_request(partial(_finished, site))
     for endpoint in endpoints:
-        view = partial(endpoint.respond, appliance)
+        view = partial(endpoint.respond, site)
         app.add_url_rule(endpoint.rule, endpoint.view.__name__, view, methods=[endpoint.method])
+    for page in pages:
+        name = f"{page.view.__module__}:{page.view.__name__}"
+        app.add_url_rule(page.rule, name, partial(page.respond, site), methods=[page.method])
     return app
+
+
+def _finished(site: Site, response: Response) -> Response:
+    if not security.is_api_call():
+        cookies.with_cookies(response)
+        if request.endpoint == "static" and response.status_code == 200:
+            response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+    return security.secured(response, site.origins)

@@ -24,6 +24,7 @@ from edge.appliance.running import Appliance
 from edge.restaurant import limits
 from edge.restaurant.decoding import Malformed, convert, decode
 from edge.restaurant.devices import Device, Role
+from edge.web.site import Site
 
 T = TypeVar("T")
 View = TypeVar("View", bound=Callable[..., Any])
@@ -63,11 +64,11 @@ class Endpoint:
 
     @cached_property
     def path_shape(self) -> type[msgspec.Struct]:
-        others = ("call", "appliance", "body", "query", "return")
+        others = ("call", "site", "body", "query", "return")
         return msgspec.defstruct("Path", [h for h in self.hints.items() if h[0] not in others])
 
-    def respond(self, appliance: Appliance, /, **path: str) -> Response:
-        caller = Call(appliance, self._device(appliance)) if self.roles else appliance
+    def respond(self, site: Site, /, **path: str) -> Response:
+        caller = Call(site.open(), self._device(site.open())) if self.roles else site
         arguments = msgspec.structs.asdict(convert(path, self.path_shape)) if path else {}
         if "query" in self.hints:
             arguments["query"] = convert(_query(), self.hints["query"])
@@ -75,8 +76,7 @@ class Endpoint:
             arguments["body"] = decode(_body(), self.hints["body"])
         answer = self.view(caller, **arguments)
         if isinstance(answer, Jpeg):
-            forever = {"Cache-Control": "private, max-age=31536000, immutable"}
-            return Response(answer, headers=forever, content_type="image/jpeg")
+            return picture_response(answer)
         return _conditional(answer) if isinstance(answer, Tagged) else json_response(answer)
 
     def _device(self, appliance: Appliance) -> Device:
@@ -84,6 +84,7 @@ class Endpoint:
         device = appliance.setup.current.device_with(token.strip())
         if scheme.lower() != "bearer" or device is None:
             raise Unauthorized("send `Bearer TOKEN`, with a current token from `maitre device add`")
+        appliance.presence.note(device.id)
         if device.role not in self.roles:
             roles = " or ".join(self.roles)
             raise Forbidden(f"this call needs the role {roles}, and this token's is {device.role}")
@@ -106,6 +107,11 @@ class Endpoints(list[Endpoint]):
 
 def json_response(answer: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(answer), status, content_type="application/json")
+
+
+def picture_response(picture: Jpeg) -> Response:
+    forever = {"Cache-Control": "private, max-age=31536000, immutable"}
+    return Response(picture, headers=forever, content_type="image/jpeg")
 
 
 def _query() -> dict[str, str]:

@@ -93,7 +93,7 @@ def get_menu_experiment(call: Call) -> MenuExperiment:
 @endpoints.add("PUT", "/v1/experiments/menu", Role.MANAGER)
 def put_menu_experiment(call: Call, body: MenuExperiment) -> MenuExperiment:
     """Replace the tablets' arms and target. Sessions under way keep their order."""
-    return offload.management.run(lambda: call.appliance.run_experiment(call.device, body))
+    return offload.management.run(lambda: call.appliance.run_experiment(call.device.name, body))
 
 
 @endpoints.add("GET", "/v1/experiments/menu/verdict", Role.MANAGER)
@@ -111,7 +111,7 @@ def get_board_experiment(call: Call) -> BoardExperiment:
 @endpoints.add("PUT", "/v1/experiments/board", Role.MANAGER)
 def put_board_experiment(call: Call, body: BoardExperiment) -> BoardExperiment:
     """Replace the board's arms."""
-    return offload.management.run(lambda: call.appliance.run_experiment(call.device, body))
+    return offload.management.run(lambda: call.appliance.run_experiment(call.device.name, body))
 
 
 @endpoints.add("GET", "/v1/experiments/board/verdict", Role.MANAGER)

@@ -3,13 +3,14 @@
 import logging
 
 import msgspec
-from flask import Response
+from flask import Response, g, render_template, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from edge.errors import BadInput, MaitreError, NotFound
+from edge.errors import BadInput, MaitreError, NotFound, NotSetUp, SlowDown
 from edge.restaurant import limits
 from edge.restaurant.decoding import Malformed
 from edge.web.endpoints import json_response
+from edge.web.security import is_api_call
 
 CODES = {
     400: "malformed",
@@ -19,10 +20,16 @@ CODES = {
     405: "method_not_allowed",
     413: "too_large",
     422: "invalid",
+    429: "slow_down",
     500: "internal",
     503: "try_again",
 }
 _FIELDS = {400: "body", 401: "Authorization", 403: "Authorization", 404: "path", 405: "method"}
+_FOR_PEOPLE = {
+    404: "There is no such page.",
+    413: f"That is too much at once. Files may come to {limits.UPLOAD_BYTES // 2**20} MB.",
+    503: "The appliance cannot save just now. Try again, and see Health if it goes on.",
+}
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +45,14 @@ class Failure(msgspec.Struct):
 
 
 def failure_response(error: Exception) -> Response:
-    status, message, field = _explain(error)
-    response = json_response(Failure(Problem(CODES.get(status, "failed"), message, field)), status)
+    status, said, field = _explain(error)
+    response = json_response(Failure(Problem(CODES.get(status, "failed"), said, field)), status)
+    if not is_api_call() and ("site" in g or "text/html" in request.headers.get("Accept", "")):
+        message = _FOR_PEOPLE.get(status) if not isinstance(error, BadInput) else None
+        page = render_template("failure.html", status=status, message=message or _sentence(said))
+        response = Response(page, status)
+    if isinstance(error, SlowDown):
+        response.headers["Retry-After"] = str(error.wait_s)
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     if status == 503:
@@ -47,6 +60,10 @@ def failure_response(error: Exception) -> Response:
     if isinstance(error, MethodNotAllowed):
         response.allow.update(error.valid_methods or ())
     return response
+
+
+def _sentence(message: str) -> str:
+    return message[:1].upper() + message[1:] + "." * (message[-1:] not in ".?")
 
 
 def _explain(error: Exception) -> tuple[int, str, str | None]:
@@ -57,6 +74,10 @@ def _explain(error: Exception) -> tuple[int, str, str | None]:
             return 404, str(error), error.field
         case BadInput():
             return 422, str(error), error.field
+        case SlowDown():
+            return 429, str(error), None
+        case NotSetUp():
+            return 503, str(error), None
         case MaitreError():
             log.error("%s", error)
             return 503, "the appliance cannot use its database now; send this again later", None

@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct
 from werkzeug.exceptions import ServiceUnavailable
 
-from edge.appliance.running import Appliance
 from edge.web.endpoints import Endpoints
+from edge.web.site import Site
 
 endpoints = Endpoints()
 
@@ -24,15 +24,15 @@ class Ready(Struct):
 
 
 @endpoints.add("GET", "/healthz")
-def get_health(appliance: Appliance) -> Alive:
+def get_health(site: Site) -> Alive:
     """The process answers."""
     return Alive("ok")
 
 
 @endpoints.add("GET", "/readyz")
-def get_readiness(appliance: Appliance) -> Ready:
+def get_readiness(site: Site) -> Ready:
     """503 until the model and the learning windows are loaded."""
-    if not appliance.is_warm:
+    if not (appliance := site.open()).is_warm:
         raise ServiceUnavailable("still loading the model and the recent history")
     problems = appliance.problems
     return Ready(

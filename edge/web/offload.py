@@ -38,3 +38,5 @@ class Pool:
 first_polls = Pool(4)
 uploads = Pool(2)
 management = Pool(3)
+pages = Pool(3)  # the quick ones, which staff wait for during service
+secrets = Pool(1)  # passwords and codes, which anyone on the LAN may try

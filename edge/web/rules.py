@@ -51,9 +51,9 @@ def put_availability(call: Call, id: Id, body: Availability) -> ItemAvailability
     """Mark an item sold out, or back on sale."""
     edit, until = call.appliance.edit, body.until or Until.FURTHER_NOTICE
     if body.available:
-        offload.management.run(edit, call.device, lambda editor: editor.put_on_sale(id))
+        offload.management.run(edit, call.device.name, lambda editor: editor.put_on_sale(id))
     else:
-        offload.management.run(edit, call.device, lambda editor: editor.sell_out(id, until))
+        offload.management.run(edit, call.device.name, lambda editor: editor.sell_out(id, until))
     rules = call.appliance.setup.current.rules()
     obstacle = rules.obstacles.get(items_called(rules.menu, id)[0].id)
     return ItemAvailability(id, obstacle is None, obstacle)
@@ -62,30 +62,30 @@ def put_availability(call: Call, id: Id, body: Availability) -> ItemAvailability
 @endpoints.add("GET", "/v1/rules", Role.MANAGER)
 def get_rules(call: Call) -> HouseRules:
     """The rules in force, by item and category id."""
-    setup = call.appliance.setup.current
-    today = setup.settings.business_day(setup.clock.passed(setup.clock.now()))
-    return setup.rulebook.house.in_force(today, setup.settings)
+    return call.appliance.setup.current.house
 
 
 @endpoints.add("PATCH", "/v1/rules", Role.MANAGER)
 def patch_rules(call: Call, body: Switch) -> HouseRules:
     """Give every new session the owner's order, or go back to the experiment."""
     on = body.owners_order
-    offload.management.run(call.appliance.edit, call.device, lambda e: e.use_owners_order(on))
+    offload.management.run(call.appliance.edit, call.device.name, lambda e: e.use_owners_order(on))
     return get_rules(call)
 
 
 @endpoints.add("PATCH", "/v1/rules/items/<path:id>", Role.MANAGER)
 def patch_item_rules(call: Call, id: Id, body: ItemEdit) -> HouseRules:
     """Pin an item, keep it out of suggestions, or give it hours."""
-    offload.management.run(call.appliance.edit, call.device, lambda e: e.edit_item(id, body))
+    offload.management.run(call.appliance.edit, call.device.name, lambda e: e.edit_item(id, body))
     return get_rules(call)
 
 
 @endpoints.add("PATCH", "/v1/rules/categories/<id>", Role.MANAGER)
 def patch_category_rules(call: Call, id: Id, body: CategoryEdit) -> HouseRules:
     """Keep a category in the owner's order or out of suggestions, or give it hours."""
-    offload.management.run(call.appliance.edit, call.device, lambda e: e.edit_category(id, body))
+    offload.management.run(
+        call.appliance.edit, call.device.name, lambda e: e.edit_category(id, body)
+    )
     return get_rules(call)
 
 

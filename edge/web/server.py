@@ -6,7 +6,7 @@ One worker process. Snapshots, lanes and the learning window then exist only onc
 import logging
 import resource
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -39,14 +39,13 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Any:
         # Imported in the worker: the parent stays small, and threads would not survive the fork.
-        from edge.appliance.running import Appliance
-        from edge.store.database import Store
         from edge.web.app import create_app
+        from edge.web.site import Site
 
-        appliance = Appliance(self._cleanup.enter_context(Store(self._folder)))
-        appliance.start()
-        self._cleanup.callback(appliance.stop)
-        return create_app(appliance)
+        site = self._cleanup.enter_context(closing(Site(self._folder)))
+        if site.first_run.has_restaurant:
+            site.open()
+        return create_app(site)
 
 
 def main(folder: str, descriptor: str) -> None:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
 
@@ -58,7 +59,7 @@ def test_an_import_says_what_it_found_and_status_adds_it_up(office):
         ("serve --data nowhere", "run `maitre init`"),
         ("serve --bind 8080", "expected HOST:PORT"),
         ("device revoke nobody", "no device is named 'nobody'"),
-        ("device add '' --role staff", "NAME"),
+        ("device add '' --role staff", "name: use 1 to"),
         ("menu import file.csv", "file.csv, row 2: Price 'lots'"),
         ("orders import file.csv", "file.csv, row 1: no order column"),
         ("model install file.csv", "file.csv: not a whole Maitre bundle"),
@@ -82,17 +83,28 @@ def test_the_demo_shows_changing_sequences_and_a_working_curl_then_cleans_up(tmp
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as demo:
         try:
             said = ""
-            while said.count("Party") < 6 and (printed := demo.stdout.readline()):
+            while "Ctrl-C" not in said and (printed := demo.stdout.readline()):
                 said += printed
             curls = re.findall("curl .*", said)[:2]
             suggestion, sequence = (
                 json.loads(subprocess.check_output(shlex.split(c))) for c in curls
             )
+            console = build_opener(HTTPCookieProcessor()).open(
+                re.search(r"Console +(\S+)", said)[1]
+            )
+            page = console.read().decode()
             (server,) = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
         finally:
             demo.send_signal(signal.SIGTERM)
             demo.stdout.read()
     assert "simulated" in said
+    for phrase in (
+        "guests are simulated",
+        "/tablet#token=",
+        "/board?lane=1#token=",
+        "The last 14 days",
+    ):
+        assert phrase in page
     assert re.search(r"\(source: (model|popular)\)", said)
     assert len(set(re.findall("sees (.*)", said))) > 1
     assert (suggestion["source"] in ("model", "popular"), len(suggestion["items"])) == (True, 3)

@@ -98,6 +98,7 @@ def test_a_pending_migration_runs_when_the_store_opens(folder, monkeypatch):
     later()(schema.format_2)
     later()(schema.format_3)
     later()(schema.format_4)
+    later()(schema.format_5)
     later(name="later")(lambda db: db.execute("CREATE TABLE later (id)"))
     monkeypatch.setattr(database, "migrations", later)
     for _ in range(2):

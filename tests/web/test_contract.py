@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from edge.restaurant import limits
 from edge.store import photos
 from edge.web.app import endpoints
-from tests.support import order, session
+from tests.support import line, order, session
 
 EVERYONE = {"tablet", "board", "staff"}
 CAR = {"order": "1", "basket": ["burger"]}
@@ -25,6 +25,9 @@ CALLS = [
     ("GET", "/v1/lanes/1", None, {"board"}),
     ("POST", "/v1/orders", {"orders": [order(weather="rain", temperature_c=9)]}, {"board"}),
     ("PUT", "/v1/items/cola/availability", {"available": False}, {"staff"}),
+    ("POST", "/v1/tickets", {"id": "1", "kind": "order", "lines": [line("cola")]}, {"tablet"}),
+    ("GET", "/v1/tickets", None, {"staff"}),
+    ("PUT", "/v1/tickets/1", {"done": False}, {"staff"}),
     ("GET", "/v1/photos/1", None, EVERYONE),
     ("GET", "/v1/rules", None, set()),
     ("PATCH", "/v1/rules", {"owners_order": False}, set()),
@@ -69,8 +72,8 @@ def test_every_route_against_every_role(appliance):
             assert (response.status_code, response.json["error"]["field"]) == (401, "Authorization")
     tried = {operation_id(appliance.app, method, path) for method, path, *_ in CALLS}
     public = [e.rule for e in endpoints if e.view.__name__ not in tried]
-    assert public == ["/healthz", "/readyz", "/openapi.json"]
-    assert [stranger.get(path).status_code for path in public] == [200] * 3
+    assert public == ["/v1/pair", "/healthz", "/readyz", "/openapi.json"]
+    assert [stranger.get(path).status_code for path in public[1:]] == [200] * 3
 
 
 def test_answers_match_a_valid_openapi_document(appliance, manager):

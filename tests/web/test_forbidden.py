@@ -62,7 +62,7 @@ def is_safe(item, excluded):
 
 @pytest.fixture
 def restaurant(heron, start):
-    header, *rows = sample.MENU.read_text().splitlines()
+    header, *rows = (",".join(row.split(",")[:3]) for row in sample.MENU.read_text().splitlines())
     ids = (row.split(",")[1].lower().replace(" ", "-") for row in rows)
     listed = (f"{row},,{ALLERGENS.get(id, '')}\n" for row, id in zip(rows, ids, strict=True))
     heron.import_menu(f"{header},Parts,Allergens\n{''.join(listed)}{EXTRA}")

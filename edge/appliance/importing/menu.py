@@ -55,9 +55,7 @@ def import_menu(
         _pass_on_rules(db, report)
         for photo in file.photos.items():
             photos.put(db, *photo)
-        photos.keep_only(
-            db, {item.photo for item in menus.last_listings(db).values() if item.photo}
-        )
+        photos.forget_unused(db)
         what = f"Imported the menu {printable_name(path)}: {report.change}."
         changes.log(db, timekeeping.corrected_now(db), who, what)
         return report

@@ -1,0 +1,76 @@
+"""Pairing devices, and revoking them."""
+
+from enum import StrEnum
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import segno
+from flask import Response, render_template, request
+from markupsafe import Markup
+from msgspec import Meta, Struct
+
+from edge.appliance.pairing import VALID_FOR_S, Invitation
+from edge.errors import BadInput
+from edge.restaurant import limits
+from edge.restaurant.devices import Role, device_name
+from edge.store import devices as stored
+from edge.web.pages.routes import Pages, Visit, see
+
+pages = Pages()
+
+
+class Use(StrEnum):
+    TABLET = "tablet"
+    BOARD = "board"
+    TILL = "till"
+
+
+class NewDevice(Struct):
+    name: str
+    use: Use
+    lane: Annotated[int, Meta(ge=1, le=limits.LANES)] = 1
+    again: bool = False
+
+
+class Named(Struct):
+    name: str
+
+
+@pages.add("GET", "/console/devices", Role.MANAGER)
+def devices(visit: Visit) -> str:
+    with visit.appliance.store.read() as db:
+        every = stored.every(db)
+    seen = {
+        device.id: device.last_seen_at for device in every
+    } | visit.appliance.presence.last_seen()
+    return render_template("console/devices.html", devices=every, seen=seen)
+
+
+@pages.add("POST", "/console/devices", Role.MANAGER)
+def invite(visit: Visit, form: NewDevice) -> str:
+    name = device_name(form.name)
+    if not form.again and any(device.name == name for device in visit.setup.devices.values()):
+        raise BadInput(
+            f"{name} is paired already. Tick the box to replace it, or use another name."
+        )
+    role = Role.TABLET if form.use is Use.TABLET else Role.BOARD
+    page = "/tablet" if form.use is Use.TABLET else f"/{form.use}?lane={form.lane}"
+    code = visit.appliance.pairing.invite(Invitation(name, role, page, visit.login.name))
+    address = f"{request.host_url}pair"
+    # After the #, so that the code reaches no log.
+    picture = segno.make(f"{address}#{code}", "m").svg_inline(omitsize=True, light="#fff")
+    return render_template(
+        "console/invitation.html",
+        name=name,
+        code=code,
+        address=address,
+        picture=Markup(picture),
+        minutes=VALID_FOR_S // 60,
+        only_here=urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1"),
+    )
+
+
+@pages.add("POST", "/console/devices/revoke", Role.MANAGER)
+def revoke(visit: Visit, form: Named) -> Response:
+    visit.appliance.pairing.revoke(visit.login.name, form.name)
+    return see("/console/devices", f"{form.name} is revoked.")

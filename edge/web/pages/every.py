@@ -1,0 +1,19 @@
+"""All the pages."""
+
+from edge.web.pages import (
+    devices,
+    entrance,
+    experiments,
+    menu,
+    menu_upload,
+    ordering,
+    screens,
+    service,
+    settings,
+    today,
+    upkeep,
+)
+
+_CONSOLE = (today, service, menu, menu_upload, ordering, experiments, devices, settings, upkeep)
+
+pages = [page for area in (entrance, screens, *_CONSOLE) for page in area.pages]

@@ -1,0 +1,178 @@
+"""The menu: its dishes' details, photos, hours and pins."""
+
+import io
+import re
+from datetime import date
+from decimal import Decimal
+from pathlib import PurePath
+from typing import Annotated
+from urllib.parse import urlencode
+
+from flask import Response, render_template, request, send_file
+from msgspec import Meta, Struct
+
+from edge.appliance import exporting, menu_editing
+from edge.appliance.editing import CategoryEdit, ItemEdit
+from edge.errors import BadInput, NotFound
+from edge.importers import pictures
+from edge.importers.pictures import Photo
+from edge.restaurant import limits
+from edge.restaurant.allergens import Allergen
+from edge.restaurant.devices import Role
+from edge.restaurant.house_rules import CategoryRules, ItemRules, Pin
+from edge.restaurant.lookup import category_called, items_called
+from edge.web import offload
+from edge.web.endpoints import Jpeg, picture_response
+from edge.web.pages.routes import Pages, Visit, see
+
+_MOST_PHOTOS = 100
+
+pages = Pages()
+
+
+class Chosen(Struct):
+    id: str
+
+
+class Details(Chosen):
+    price: str
+    description: Annotated[str, Meta(max_length=limits.DESCRIPTION_LENGTH)] = ""
+    allergens: tuple[Allergen, ...] = ()
+    free_of_all: bool = False
+
+
+class SharedRules(Chosen):
+    never_suggest: bool = False
+    hours: Annotated[str, Meta(max_length=1000)] = ""
+
+    @property
+    def stretches(self) -> tuple[str, ...]:
+        return tuple(self.hours.splitlines())
+
+
+class DishRules(SharedRules):
+    pinned: bool = False
+    position: Annotated[int, Meta(ge=1, le=limits.MENU_DISHES)] = 1
+    until: date | None = None
+    suggest: bool = False
+
+
+class GroupRules(SharedRules):
+    fixed: bool = False
+
+
+@pages.add("GET", "/console/menu", Role.MANAGER)
+def menu(visit: Visit) -> str:
+    return render_template("console/menu.html", rules=visit.setup.rules(), house=visit.setup.house)
+
+
+@pages.add("GET", "/console/menu.csv", Role.MANAGER)
+def download(visit: Visit) -> Response:
+    with visit.appliance.store.read() as db:
+        exporting.write(text := io.StringIO(), exporting.Export(db, None, None).tables()["menu"])
+    data = io.BytesIO(text.getvalue().encode(exporting.ENCODING))
+    return send_file(data, "text/csv", as_attachment=True, download_name="menu.csv")
+
+
+@pages.add("GET", "/console/photo", Role.STAFF)
+def photo(visit: Visit, form: Chosen) -> Response:
+    return picture_response(Jpeg(visit.appliance.photo(form.id)))
+
+
+@pages.add("GET", "/console/dish", Role.MANAGER)
+def dish(visit: Visit, form: Chosen) -> str:
+    setup = visit.setup
+    item = items_called(setup.menu, form.id)[0]
+    own = setup.house.items.get(item.id, ItemRules())
+    obstacle = setup.rules().obstacles.get(item.id)
+    return render_template(
+        "console/dish.html", item=item, own=own, obstacle=obstacle, allergens=Allergen
+    )
+
+
+@pages.add("POST", "/console/dish/details", Role.MANAGER)
+def save_details(visit: Visit, form: Details) -> Response:
+    if form.allergens and form.free_of_all:
+        raise BadInput("Tick either some allergens, or \u201cNone of these\u201d.")
+    details = {
+        "price": _minor_units(form.price, visit.setup.settings.currency.decimals),
+        "description": " ".join(form.description.split()) or None,
+        "allergens": () if form.free_of_all else tuple(sorted(set(form.allergens))) or None,
+    }
+    visit.edit(lambda editor: menu_editing.change_details(editor, form.id, **details))
+    return _back_to("dish", form, "Saved.")
+
+
+@pages.add("POST", "/console/dish/rules", Role.MANAGER)
+def save_dish_rules(visit: Visit, form: DishRules) -> Response:
+    pin = Pin(form.position, form.until, form.suggest) if form.pinned else None
+    edit = ItemEdit(pin=pin, never_suggest=form.never_suggest, hours=form.stretches)
+    visit.edit(lambda editor: editor.edit_item(form.id, edit))
+    return _back_to("dish", form, "Saved.")
+
+
+@pages.add("POST", "/console/dish/photo", Role.MANAGER, takes_files=True, pool=offload.management)
+def save_photo(visit: Visit, form: Chosen) -> Response:
+    if not (file := request.files.get("photo")):
+        raise BadInput("Choose a picture first.")
+    photo = _prepared(file.filename or "", file.read())
+    visit.edit(lambda editor: menu_editing.set_photos(editor, {form.id: photo}))
+    return _back_to("dish", form, "The photo is on the menu.")
+
+
+@pages.add("POST", "/console/dish/photo/remove", Role.MANAGER)
+def remove_photo(visit: Visit, form: Chosen) -> Response:
+    visit.edit(lambda editor: menu_editing.set_photos(editor, {form.id: None}))
+    return _back_to("dish", form, "The photo is removed.")
+
+
+@pages.add("POST", "/console/menu/photos", Role.MANAGER, takes_files=True, pool=offload.management)
+def save_photos(visit: Visit) -> Response:
+    """Each file is named after its dish."""
+    files = list(filter(None, request.files.getlist("photos")))
+    if not 0 < len(files) <= _MOST_PHOTOS:
+        raise BadInput(f"Choose 1 to {_MOST_PHOTOS} pictures.")
+    found: dict[str, Photo | None] = {}
+    strays = []
+    for name, file in ((file.filename or "", file) for file in files):
+        try:
+            items = items_called(visit.setup.menu, PurePath(name).stem, hint=False)
+            found |= dict.fromkeys((item.id for item in items), _prepared(name, file.read()))
+        except NotFound:
+            strays.append(name)
+    visit.edit(lambda editor: menu_editing.set_photos(editor, found))
+    missed = f" No dish is named like {', '.join(strays[:5])}." if strays else ""
+    return see("/console/menu", f"Added {len(files) - len(strays)} of {len(files)} photos.{missed}")
+
+
+@pages.add("GET", "/console/category", Role.MANAGER)
+def category(visit: Visit, form: Chosen) -> str:
+    found = category_called(visit.setup.menu, form.id)
+    own = visit.setup.house.categories.get(found.id, CategoryRules())
+    return render_template("console/category.html", category=found, own=own)
+
+
+@pages.add("POST", "/console/category", Role.MANAGER)
+def save_category(visit: Visit, form: GroupRules) -> Response:
+    edit = CategoryEdit(fixed=form.fixed, never_suggest=form.never_suggest, hours=form.stretches)
+    visit.edit(lambda editor: editor.edit_category(form.id, edit))
+    return _back_to("category", form, "Saved.")
+
+
+def _back_to(page: str, form: Chosen, notice: str) -> Response:
+    return see(f"/console/{page}?{urlencode({'id': form.id})}", notice)
+
+
+def _prepared(name: str, data: bytes) -> Photo:
+    try:
+        return pictures.prepared(data)
+    except ValueError as error:
+        raise BadInput(f"{name} {error}.") from None
+
+
+def _minor_units(price: str, decimals: int) -> int:
+    """A number field sends a decimal point, whatever the phone's language shows."""
+    is_number = re.fullmatch(r"\d{1,10}(\.\d{1,10})?|\.\d{1,10}", price)
+    if not is_number or (found := Decimal(price).scaleb(decimals)) % 1 or found > limits.PRICE:
+        raise BadInput(f"{price[:20]!r} is not a price with at most {decimals} decimals.")
+    return int(found)

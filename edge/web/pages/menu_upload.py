@@ -1,0 +1,114 @@
+"""Uploading a menu file: a preview first, which is a dry run."""
+
+import re
+from dataclasses import replace
+
+from flask import Response, render_template, request
+from msgspec import Struct
+
+from edge.appliance.importing.menu import MenuImport, import_menu
+from edge.appliance.importing.staging import Staging
+from edge.appliance.importing.summaries import menu_checks, menu_size
+from edge.errors import BadInput
+from edge.importers.options import DecimalMark, Options
+from edge.restaurant.devices import Role
+from edge.web import offload
+from edge.web.pages.routes import Pages, Visit, see
+
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "cp1252": "Windows, Western Europe",
+    "utf-16": "Unicode text (UTF-16)",
+}
+COLUMNS = {"item": "Name", "price": "Price", "category": "Category", "size": "Size"}
+# A message for the command line ends in flags. Here the form has a field for each.
+_FLAGS = re.compile(r"(?:[;,] (?:or )?[^;,]*?)?--[a-z].*")
+
+pages = Pages()
+
+
+class Upload(Struct):
+    key: str = ""
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    location: str | None = None
+    decimal_mark: DecimalMark | None = None
+    item: str | None = None
+    price: str | None = None
+    category: str | None = None
+    size: str | None = None
+    skip_allergens: bool = False
+
+    @property
+    def options(self) -> Options:
+        if self.encoding not in ENCODINGS:
+            raise BadInput("Choose one of the listed encodings.")
+        columns = [(name, given) for name in COLUMNS if (given := getattr(self, name))]
+        columns += [("allergens", "")] * self.skip_allergens
+        told = Options(self.encoding, self.sheet, columns=tuple(columns), location=self.location)
+        return replace(told, decimal_mark=self.decimal_mark)
+
+
+@pages.add("GET", "/console/menu/upload", Role.MANAGER)
+def choose_file(visit: Visit) -> str:
+    return _page(Upload())
+
+
+@pages.add("POST", "/console/menu/upload", Role.MANAGER, takes_files=True, pool=offload.management)
+def preview(visit: Visit, form: Upload) -> str:
+    if file := request.files.get("file"):
+        form.key = _staging(visit).keep(file.filename or "", file.read())
+    elif not form.key:
+        raise BadInput("Choose a file first.")
+    try:
+        return _page(form, report=_import(visit, form, dry_run=True))
+    except BadInput as error:
+        return _page(form, problem=_for_a_browser(visit, form, str(error)))
+
+
+@pages.add("POST", "/console/menu/use", Role.MANAGER, pool=offload.management)
+def use(visit: Visit, form: Upload) -> Response:
+    try:
+        report = _import(visit, form, dry_run=False)
+    except BadInput as error:
+        raise BadInput(_for_a_browser(visit, form, str(error))) from None
+    _staging(visit).discard(form.key)
+    visit.appliance.setup.refresh()
+    return see("/console/menu", f"The menu is saved: {menu_size(report.after)}.")
+
+
+def _import(visit: Visit, form: Upload, dry_run: bool) -> MenuImport:
+    path = _staging(visit).path(form.key)
+    return import_menu(
+        visit.appliance.store, path, form.options, who=visit.login.name, dry_run=dry_run
+    )
+
+
+def _page(form: Upload, report: MenuImport | None = None, problem: str = "") -> str:
+    notes = [*report.file.table.notes, *menu_checks(report)] if report else []
+    return render_template(
+        "console/upload.html",
+        form=form,
+        report=report,
+        problem=problem,
+        size=report and menu_size(report.after),
+        notes=list(map(_without_flags, notes)),
+        encodings=ENCODINGS,
+        columns=COLUMNS,
+    )
+
+
+def _for_a_browser(visit: Visit, form: Upload, message: str) -> str:
+    return _without_flags(message.replace(f"{_staging(visit).path(form.key).parent}/", ""))
+
+
+def _without_flags(message: str) -> str:
+    choices = re.search(r"with one of (.*?)\.?$", message)
+    hint = f" (one of {choices[1]})" if choices else ""
+    return _FLAGS.sub(
+        lambda _: f". Say more under \u201cHow to read the file\u201d{hint}.", message
+    )
+
+
+def _staging(visit: Visit) -> Staging:
+    return Staging(visit.appliance.store.folder)

@@ -1,0 +1,107 @@
+"""The order that guests see beside the owner's, and the coefficients behind the correlation arm."""
+
+import math
+from itertools import groupby
+from typing import NamedTuple
+
+from flask import Response, render_template
+from msgspec import Struct
+
+from edge.experiments.arms import MenuArm
+from edge.restaurant.dayparts import Daypart
+from edge.restaurant.devices import Role
+from edge.restaurant.lookup import category_called
+from edge.restaurant.targets import Coefficient, Target
+from edge.sequencing.choice.reasons import placements
+from edge.sequencing.window import Correlations
+from edge.web import offload
+from edge.web.pages.routes import Pages, Visit, see
+
+CHART_WIDTH, CHART_HEIGHT = 200, 60
+
+pages = Pages()
+
+
+class When(Struct):
+    daypart: Daypart | None = None
+
+
+class Switch(Struct):
+    owners_order: bool = False
+
+
+class Slice(Struct):
+    category: str | None = None
+    target: Target | None = None
+
+
+class Trace(NamedTuple):
+    """One coefficient of one dish: its latest value, and an SVG line of how it got there."""
+
+    value: float | None
+    points: str
+
+
+@pages.add("GET", "/console/order", Role.MANAGER, pool=offload.management)
+def order(visit: Visit, form: When) -> str:
+    setup, plan = visit.setup, visit.appliance.choice_learner.plan(form.daypart)
+    placed = placements(plan, setup.settings.currency) if plan else ()
+    shown = (dish for dish in placed if dish.position)
+    period = setup.menu_period
+    is_stopped = MenuArm.CHOICE in period.stops
+    return render_template(
+        "console/order.html",
+        plan=plan,
+        placed={id: list(dishes) for id, dishes in groupby(shown, lambda dish: dish.category)},
+        share=0 if is_stopped else period.experiment.arms.choice,
+        dayparts=Daypart,
+    )
+
+
+@pages.add("POST", "/console/order", Role.MANAGER)
+def switch(visit: Visit, form: Switch) -> Response:
+    visit.edit(lambda editor: editor.use_owners_order(form.owners_order))
+    said = "get your order" if form.owners_order else "are back in the experiment"
+    return see("/console/order", f"New tables {said}.")
+
+
+@pages.add("GET", "/console/coefficients", Role.MANAGER, pool=offload.management)
+def coefficients(visit: Visit, form: Slice) -> str:
+    menu, target = visit.setup.menu, form.target or visit.setup.menu_step.target
+    if not menu.categories:
+        return render_template("console/coefficients.html", category=None)
+    category = category_called(menu, form.category or menu.categories[0].id)
+    items, history = visit.appliance.correlation_learner.settling(category.id, target)
+    dishes = [
+        (menu.items[item], _sessions(history, place), _traces(history, place))
+        for place, item in enumerate(items)
+        if item in menu.items
+    ]
+    return render_template(
+        "console/coefficients.html",
+        category=category,
+        target=target,
+        targets=Target,
+        names=Coefficient,
+        dishes=dishes,
+        sessions=history[-1][Coefficient.SPEARMAN].sessions if history else 0,
+    )
+
+
+def _sessions(history: list[dict[Coefficient, Correlations]], dish: int) -> int:
+    return int(history[-1][Coefficient.SPEARMAN].dish_sessions[dish]) if history else 0
+
+
+def _traces(history: list[dict[Coefficient, Correlations]], dish: int) -> dict[Coefficient, Trace]:
+    """On one scale for all dishes, so that they can be compared."""
+    later = (abs(v) for step in history[1:] for c in step.values() for v in c.values.tolist())
+    reach = max([0.2, *(value for value in later if not math.isnan(value))])
+
+    def trace(coefficient: Coefficient) -> Trace:
+        steps = [(s[coefficient].sessions, float(s[coefficient].values[dish])) for s in history]
+        known = [(sessions, value) for sessions, value in steps if not math.isnan(value)]
+        spots = ((count / steps[-1][0], (1 - value / reach) / 2) for count, value in known)
+        points = (f"{CHART_WIDTH * x:.1f},{CHART_HEIGHT * y:.1f}" for x, y in spots)
+        return Trace(known[-1][1] if known else None, " ".join(points))
+
+    return {coefficient: trace(coefficient) for coefficient in Coefficient}

@@ -1,0 +1,77 @@
+"""The restaurant's name, its logins, and which web sites may call the API."""
+
+from typing import Annotated, Literal
+
+from flask import Response, render_template
+from msgspec import Meta, Struct
+
+from edge.appliance.editing import Editor
+from edge.errors import BadInput
+from edge.restaurant.devices import Role
+from edge.restaurant.logins import Login, login_name
+from edge.store import logins
+from edge.web import offload
+from edge.web.pages import cookies
+from edge.web.pages.entrance import address, require_same
+from edge.web.pages.routes import Pages, Visit, see
+
+pages = Pages()
+
+
+class General(Struct):
+    name: str = ""
+    origins: Annotated[str, Meta(max_length=4_000)] = ""
+
+
+class Named(Struct):
+    name: str
+
+
+class NewLogin(Named):
+    role: Literal["staff", "manager"]
+    password: str
+
+
+class NewPassword(Struct):
+    old: str
+    password: str
+    again: str
+
+
+@pages.add("GET", "/console/settings", Role.MANAGER)
+def settings(visit: Visit) -> str:
+    with visit.appliance.store.read() as db:
+        return render_template("console/settings.html", logins=logins.every(db))
+
+
+@pages.add("POST", "/console/settings", Role.MANAGER)
+def save_general(visit: Visit, form: General) -> Response:
+    def save(editor: Editor) -> None:
+        editor.set_name(form.name)
+        editor.allow_origins(form.origins)
+
+    visit.edit(save)
+    return see("/console/settings", "Saved.")
+
+
+@pages.add("POST", "/console/logins", Role.MANAGER, pool=offload.secrets)
+def add_login(visit: Visit, form: NewLogin) -> Response:
+    login = Login(login_name(form.name), Role(form.role))
+    visit.appliance.accounts.add(visit.login.name, login, form.password)
+    return see("/console/settings", f"{login.name} can now sign in.")
+
+
+@pages.add("POST", "/console/logins/remove", Role.MANAGER)
+def remove_login(visit: Visit, form: Named) -> Response:
+    if form.name == visit.login.name:
+        raise BadInput("Another manager has to remove your own login.")
+    visit.appliance.accounts.remove(visit.login.name, form.name)
+    return see("/console/settings", f"{form.name} is signed out, and cannot sign in again.")
+
+
+@pages.add("POST", "/console/password", Role.MANAGER, pool=offload.secrets)
+def change_password(visit: Visit, form: NewPassword) -> Response:
+    require_same(form.password, form.again)
+    accounts = visit.appliance.accounts
+    cookies.set_secret(accounts.change_password(address(), visit.login, form.old, form.password))
+    return see("/console/settings", "Your password is changed, and other browsers are signed out.")

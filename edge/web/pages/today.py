@@ -1,0 +1,60 @@
+"""Today at a glance, and whether the appliance earns money."""
+
+from datetime import timedelta
+from typing import Annotated
+
+from flask import render_template
+from msgspec import Meta, Struct
+
+from edge.appliance import health
+from edge.experiments.arms import BoardExperiment, MenuExperiment
+from edge.restaurant.devices import Role
+from edge.store import takings
+from edge.web import offload
+from edge.web.pages.answers import Answer
+from edge.web.pages.routes import Pages, Visit
+
+_DAYS_CHARTED = 14
+_BEST_SELLERS = 6
+
+pages = Pages()
+
+
+class Periods(Struct):
+    menu: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+    board: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+
+
+@pages.add("GET", "/console", Role.MANAGER, pool=offload.management)
+def today(visit: Visit) -> str:
+    appliance, setup = visit.appliance, visit.setup
+    day = setup.settings.business_day(setup.clock.now())
+    with appliance.store.read() as db:
+        past = (day - timedelta(days) for days in reversed(range(_DAYS_CHARTED)))
+        days = [takings.of_day(db, one, setup.settings) for one in past]
+        best_sellers = takings.best_sellers(db, day, setup.settings, _BEST_SELLERS)
+    rules = setup.rules()
+    return render_template(
+        "console/today.html",
+        days=days,
+        best_sellers=best_sellers,
+        answers=_answers(visit, Periods()),
+        sold_out=[item.name for id, item in setup.menu.items.items() if id in rules.sold_out],
+        warnings=[
+            check for check in health.checks(appliance) if check.level is health.Level.WARNING
+        ],
+        waiting=sum(not ticket.done for ticket in appliance.floor.tickets()),
+    )
+
+
+@pages.add("GET", "/console/earnings", Role.MANAGER, pool=offload.management)
+def earnings(visit: Visit, form: Periods) -> str:
+    return render_template("console/earnings.html", answers=_answers(visit, form))
+
+
+def _answers(visit: Visit, periods: Periods) -> list[Answer]:
+    verdict = visit.appliance.verdict
+    return [
+        Answer(verdict(MenuExperiment, periods.menu)),
+        Answer(verdict(BoardExperiment, periods.board)),
+    ]

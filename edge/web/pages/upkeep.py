@@ -1,0 +1,43 @@
+"""The box's health, a backup of it, and the log of changes."""
+
+from flask import Response, render_template, send_file
+
+from edge.appliance import health as checking
+from edge.restaurant.devices import Role
+from edge.store import copies
+from edge.web import offload
+from edge.web.management import REFUSED_A_PAGE
+from edge.web.pages.routes import Pages, Visit
+from edge.web.rules import CHANGES_A_PAGE, ChangesQuery
+
+pages = Pages()
+
+
+@pages.add("GET", "/console/health", Role.MANAGER)
+def health(visit: Visit) -> str:
+    refused = visit.appliance.refused_uploads(None, REFUSED_A_PAGE)
+    return render_template(
+        "console/health.html", checks=checking.checks(visit.appliance), refused=refused
+    )
+
+
+@pages.add("POST", "/console/backup", Role.MANAGER, pool=offload.management)
+def backup(visit: Visit) -> Response:
+    archive, setup = copies.zipped(visit.appliance.store), visit.setup
+    visit.appliance.note_backup(visit.login.name)
+    name = f"maitre-{setup.settings.to_local(setup.clock.now()):%Y-%m-%d}.zip"
+    return send_file(archive, "application/zip", as_attachment=True, download_name=name)
+
+
+@pages.add("GET", "/console/changes", Role.MANAGER)
+def changes(visit: Visit, form: ChangesQuery) -> str:
+    found = visit.appliance.latest_changes(form.before, CHANGES_A_PAGE)
+    return render_template(
+        "console/changes.html", changes=found, has_more=len(found) == CHANGES_A_PAGE
+    )
+
+
+@pages.add("GET", "/console/more", Role.STAFF)
+def more(visit: Visit) -> str:
+    """On a phone, the pages that do not fit into its bar."""
+    return render_template("console/more.html")

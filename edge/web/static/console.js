@@ -1,0 +1,114 @@
+// The console works without this. With it, forms keep their place and live lists refresh.
+
+const NOTICE_MS = 5000;
+let turn = 0; // rises with each form sent, so that a slower refresh cannot undo its result
+let noticeTimer;
+
+const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  // Attributes, since a field named "id" or "action" hides the form's own property.
+  if (form.getAttribute("method") !== "post" || form.hasAttribute("data-download")) return;
+  event.preventDefault();
+  if (form.hasAttribute("aria-busy") || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  const fields = new FormData(form);
+  if (event.submitter?.name) fields.set(event.submitter.name, event.submitter.value);
+  const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
+  form.setAttribute("aria-busy", "true");
+  const mine = ++turn;
+  try {
+    const response = await fetch(form.getAttribute("action"), { method: "POST", body });
+    const page = parsed(await response.text());
+    if (!response.ok) complain(form, page.getElementById("failure")?.textContent);
+    else if (mine === turn) show(page, response);
+  } catch {
+    complain(form, "The appliance did not answer. Check the Wi-Fi, and try again.");
+  }
+  form.removeAttribute("aria-busy");
+});
+
+function complain(form, message) {
+  document.querySelector("[data-complaint]")?.remove();
+  const note = document.createElement("p");
+  note.className = "problem";
+  note.toggleAttribute("data-complaint");
+  note.setAttribute("role", "alert");
+  note.textContent = message ?? "That did not work.";
+  form.append(note);
+  note.scrollIntoView({ block: "nearest" });
+}
+
+function show(page, response) {
+  const isSamePage = response.redirected && response.url === location.href.split("#")[0];
+  const [focused, search] = [document.activeElement?.id, document.getElementById("search")?.value];
+  const notice = page.getElementById("notice")?.textContent;
+  if (response.redirected && !isSamePage) history.pushState(null, "", response.url);
+  document.title = page.title;
+  document.body.className = page.body.className;
+  document.body.replaceChildren(...page.body.childNodes);
+  turn++;
+  if (!isSamePage) scrollTo(0, 0);
+  else if (search) document.getElementById("search").value = search;
+  const target = (isSamePage && focused && document.getElementById(focused)) || document.querySelector("main");
+  target.focus({ preventScroll: true });
+  begin(notice);
+}
+
+function begin(notice) {
+  filter();
+  const zones = document.querySelector("[data-own-zone]");
+  if (zones) zones.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const place = document.getElementById("notice");
+  if (!notice) return;
+  // Put in afresh, since a screen reader announces only changes.
+  place.textContent = "";
+  requestAnimationFrame(() => (place.textContent = notice));
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => (place.textContent = ""), NOTICE_MS + 40 * notice.length);
+}
+
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+
+function filter() {
+  const box = document.querySelector("[data-filter]");
+  if (!box) return;
+  for (const dish of document.querySelectorAll("[data-name]")) {
+    dish.hidden = !plain(dish.dataset.name).includes(plain(box.value));
+  }
+  for (const group of document.querySelectorAll("[data-group]")) {
+    group.hidden = !group.querySelector("[data-name]:not([hidden])");
+  }
+  document.querySelector("[data-no-match]").hidden = !!document.querySelector("[data-group]:not([hidden])");
+}
+
+async function refresh(region) {
+  const [mine, timeout] = [turn, new AbortController()];
+  setTimeout(() => timeout.abort(), 8000);
+  const request = { headers: { "X-Refresh": "1" }, signal: timeout.signal };
+  const response = await fetch(location.href, request).catch(() => null);
+  const html = response?.ok && (await response.text().catch(() => null));
+  if (mine !== turn || document.querySelector("form[aria-busy]")) return;
+  if (response?.redirected) return location.assign(response.url);
+  document.getElementById("stale").hidden = !!html;
+  const fresh = html && parsed(html).querySelector("[data-live]");
+  if (!fresh || fresh.innerHTML === (region.lastSeen ?? region.innerHTML)) return;
+  const focused = document.activeElement?.id;
+  region.lastSeen = fresh.innerHTML;
+  region.replaceChildren(...fresh.childNodes);
+  filter();
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+async function keepFresh() {
+  for (let second = 1; ; second++) {
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    const region = document.querySelector("[data-live]");
+    if (region && !document.hidden && second % region.dataset.live === 0) await refresh(region);
+  }
+}
+
+document.addEventListener("input", (event) => event.target.matches("[data-filter]") && filter());
+addEventListener("popstate", () => location.hash || location.reload());
+begin(document.getElementById("notice")?.textContent);
+keepFresh();

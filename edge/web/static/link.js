@@ -1,0 +1,94 @@
+// A screen's connection to the appliance, and what it keeps through a reload.
+
+const TIMEOUT_MS = 4000;
+
+/** No answer, or only "try again". */
+export class Offline extends Error {}
+/** The same request would fail again. */
+export class Refused extends Error {}
+
+export const kept = {
+  get: (key) => JSON.parse(localStorage.getItem(`maitre.${key}`)),
+  set: (key, value) => localStorage.setItem(`maitre.${key}`, JSON.stringify(value)),
+};
+
+/** `crypto.randomUUID` is missing over plain HTTP. */
+export const newId = () =>
+  Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join("");
+
+export const now = () => new Date().toISOString();
+
+export class Link {
+  isOffline = false;
+  #etags = new Map();
+
+  /** Each screen has a token of its own, so that one browser can be several. */
+  constructor(screen) {
+    this.screen = screen;
+    const given = new URLSearchParams(location.hash.slice(1)).get("token");
+    if (given) {
+      kept.set(`${screen}.token`, given);
+      history.replaceState(null, "", location.pathname + location.search);
+    }
+    if (!kept.get(`${screen}.token`)) location.replace("/pair");
+    navigator.serviceWorker?.register("/offline.js").catch(() => {});
+  }
+
+  async send(method, path, body) {
+    return (await this.#exchange(path, { method, body: JSON.stringify(body) })).content;
+  }
+
+  /** The answer, or null if it is as it was the last time that `subject` was asked for. */
+  async changed(subject, path) {
+    const headers = this.#etags.has(subject) ? { "If-None-Match": this.#etags.get(subject) } : {};
+    const { response, content } = await this.#exchange(path, { headers });
+    this.#etags.set(subject, response.headers.get("ETag"));
+    return content;
+  }
+
+  async picture(path) {
+    const response = await fetch(path, { headers: this.#authorization });
+    if (!response.ok) throw new Offline();
+    return URL.createObjectURL(await response.blob());
+  }
+
+  get #authorization() {
+    return { Authorization: `Bearer ${kept.get(`${this.screen}.token`)}` };
+  }
+
+  async #exchange(path, request) {
+    const timeout = new AbortController();
+    const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
+    const headers = { ...request.headers, ...this.#authorization, "Content-Type": "application/json" };
+    let response, content;
+    try {
+      response = await fetch(path, { ...request, headers, cache: "no-store", signal: timeout.signal });
+      content = response.status === 200 ? await response.json() : null;
+    } catch {
+      this.isOffline = true;
+      throw new Offline();
+    } finally {
+      clearTimeout(timer);
+    }
+    this.isOffline = false;
+    const { status } = response;
+    // Revoked. What waits in the outbox stays there until the screen is paired again.
+    if (status === 401 || status === 403) location.replace("/pair");
+    if (status >= 500 || [401, 403, 429].includes(status)) throw new Offline();
+    if (status >= 400) throw new Refused(`${status} from ${path}`);
+    return { response, content };
+  }
+}
+
+/** Runs `work` again and again, one run at a time, whatever goes wrong in it. */
+export async function every(milliseconds, work) {
+  for (;;) {
+    const pause = new Promise((resolve) => setTimeout(resolve, milliseconds));
+    await work().catch(unlessOffline);
+    await pause;
+  }
+}
+
+export function unlessOffline(error) {
+  if (!(error instanceof Offline)) console.error(error);
+}

@@ -1,0 +1,38 @@
+// The last menu that a screen saw.
+
+import { kept, now } from "./link.js";
+
+export class Menu {
+  #link;
+
+  constructor(link) {
+    this.#link = link;
+    this.#use(kept.get(`${link.screen}.menu`) ?? { currency: "USD", decimals: 2, categories: [] });
+  }
+
+  /** Whether it has changed. */
+  async refresh() {
+    const fresh = await this.#link.changed("menu", `/v1/menu?sent_at=${now()}`);
+    if (!fresh) return false;
+    this.#use(fresh);
+    try {
+      kept.set(`${this.#link.screen}.menu`, fresh);
+    } catch {
+      kept.set(`${this.#link.screen}.menu`, null); // too large to keep, and the outbox comes first
+    }
+    return true;
+  }
+
+  money(minorUnits, language = "en") {
+    const digits = { minimumFractionDigits: this.decimals, maximumFractionDigits: this.decimals };
+    const style = { style: "currency", currency: this.currency, currencyDisplay: "narrowSymbol" };
+    return (minorUnits / 10 ** this.decimals).toLocaleString(language, { ...style, ...digits });
+  }
+
+  #use(listed) {
+    Object.assign(this, listed);
+    // An item in two categories is on sale if it is in either.
+    const all = listed.categories.flatMap((category) => category.items);
+    this.items = new Map([...all, ...all.filter((item) => item.available)].map((item) => [item.id, item]));
+  }
+}

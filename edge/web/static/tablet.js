@@ -1,0 +1,262 @@
+// The tablet page: what a party does, and what the appliance says, each lead to `show`.
+
+import { byId, Pictures, write } from "./dom.js";
+import { Guest } from "./guest.js";
+import { every, Link, now, unlessOffline } from "./link.js";
+import { Menu } from "./menu.js";
+import { Outbox } from "./outbox.js";
+import * as views from "./tablet-views.js";
+import { Visit } from "./visit.js";
+
+const POLL_MS = 750;
+const MENU_EVERY = 8; // polls. A change in the sequence fetches it at once.
+const TOAST_MS = 6000;
+const MOST_IN_A_BASKET = 200;
+
+const link = new Link("tablet");
+const menu = new Menu(link);
+const outbox = new Outbox(link);
+const pictures = new Pictures(link);
+
+let visit = Visit.resumed();
+let arriving = newParty(); // what is chosen on the welcome screen
+let chosen = null; // the dish that is open: {id, quantity}
+let suggested = [];
+let polls = 0;
+let toastTimer;
+
+function newParty() {
+  return { language: "en", exclude: [], covers: null };
+}
+
+const guest = () => new Guest(menu, visit ?? arriving);
+
+// What the appliance says
+
+async function pollSequence(party) {
+  const query = new URLSearchParams({ session: party.id, exclude: party.exclude, sent_at: now() });
+  const fresh = await link.changed(`sequence ${party.id}`, `/v1/sequence?${query}`);
+  // If the menu was replaced whole, the answer has no id, but the visit keeps its own.
+  if (fresh) party.sequence = { ...fresh, sequence_id: fresh.sequence_id ?? party.sequence?.sequence_id };
+  return !!fresh;
+}
+
+async function poll() {
+  let hasChanged = false;
+  try {
+    hasChanged = visit?.sequence && (await pollSequence(visit));
+    if (hasChanged || !visit?.sequence || polls++ % MENU_EVERY === 0) hasChanged = (await menu.refresh()) || hasChanged;
+    pictures.retry();
+  } catch (error) {
+    polls = 0;
+    throw error;
+  } finally {
+    if (hasChanged) followMenu();
+    else showConnection();
+  }
+}
+
+/** What is no longer on sale leaves the basket, and the rest takes today's prices. */
+function followMenu() {
+  const sees = guest();
+  const isGone = (line) => ![line.item, ...line.choices].every((id) => sees.mayHave(id));
+  const gone = visit?.basket.filter(isGone).map((line) => sees.nameOf(line.item, line.name)) ?? [];
+  if (chosen && !sees.mayHave(chosen.id)) {
+    gone.push(sees.nameOf(chosen.id));
+    byId("dish").close();
+    chosen = null;
+  }
+  if (visit) {
+    const left = visit.basket.filter((line) => !isGone(line));
+    visit.basket = [];
+    for (const line of left) visit.add({ ...line, price: menu.items.get(line.item).price });
+  }
+  if (gone.length) toast(sees.say("noLonger", [...new Set(gone)].join(", ")), true);
+  show();
+  suggest();
+}
+
+async function suggest() {
+  if (!visit || !byId("order").open) return;
+  const items = () => [...new Set([...visit.ordered, ...visit.basket].map((line) => line.item))].slice(-MOST_IN_A_BASKET);
+  const asked = { order: visit.id, basket: items(), exclude: visit.exclude };
+  const answer = await link.send("POST", "/v1/suggestions", asked).catch(unlessOffline);
+  if (visit?.id !== asked.order || String(items()) !== String(asked.basket)) return;
+  suggested = answer?.items.map((item) => item.id) ?? [];
+  show();
+}
+
+// What is shown
+
+function show() {
+  const sees = guest();
+  const stage = !visit ? "welcome" : visit.isRating ? "rating" : "browsing";
+  const isNewStage = byId(stage).hidden;
+  for (const name of ["welcome", "browsing", "rating"]) byId(name).hidden = name !== stage;
+  views.showWords(sees);
+  byId("begin").disabled = !(byId("no-menu").hidden = menu.items.size > 0);
+  if (visit) {
+    views.showCategories(sees, pictures);
+    views.showStars(visit.feedback);
+    showOrder(sees);
+    visit.save();
+  }
+  if (chosen) views.showDish(menu.items.get(chosen.id), chosen.quantity, sees, pictures, changeQuantity);
+  showConnection();
+  if (isNewStage) byId(stage).querySelector("h1").focus();
+}
+
+function showOrder(sees) {
+  const { basket, ordered } = visit;
+  const portions = basket.reduce((count, line) => count + line.quantity, 0);
+  const summary = portions ? ` · ${portions} · ${sees.money(visit.basketTotal)}` : "";
+  write(document.querySelector('[data-opens="order"]'), sees.say("yourOrder") + summary);
+  document.querySelector('[data-opens="bill"]').hidden = byId("so-far").hidden = !ordered.length;
+  views.showLines(byId("basket"), basket, sees, (line, step) => changeBasket({ ...line, quantity: step }));
+  for (const list of ["ordered", "bill-lines"]) views.showLines(byId(list), ordered, sees);
+  write(byId("send"), `${sees.say("send")} · ${sees.money(visit.basketTotal)}`);
+  write(byId("bill-total"), sees.money(visit.billTotal));
+  byId("send").hidden = byId("bill-unsent").hidden = !portions;
+  byId("nothing-yet").hidden = portions > 0 || ordered.length > 0;
+  const offers = suggested.filter((id) => sees.mayHave(id)).map((id) => menu.items.get(id));
+  views.showCards(byId("suggestions"), offers, sees, pictures);
+  byId("next-course").hidden = !offers.length;
+}
+
+/** A guest is never left believing that the staff have what they have not. */
+function showConnection() {
+  const sees = guest();
+  const unsent = [...outbox.waiting, ...outbox.refused].filter(({ record }) => visit?.tickets.includes(record.id));
+  const isLate = unsent.some(({ since }) => link.isOffline || Date.now() - since > 2 * POLL_MS);
+  write(byId("offline"), isLate ? sees.say("notSent") : link.isOffline ? sees.say("offline") : "");
+  byId("offline").hidden = !isLate && !link.isOffline;
+  write(byId("bill-state"), unsent.length ? "" : sees.say("billComing"));
+}
+
+function toast(text, alsoInOrder = false) {
+  const places = [byId("toast"), byId("order-note")];
+  const put = (words) => {
+    write(places[0], words);
+    write(places[1], alsoInOrder ? words : "");
+    places[1].hidden = !places[1].textContent;
+  };
+  put(text);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => put(""), TOAST_MS * (alsoInOrder ? 3 : 1));
+}
+
+// What the party does
+
+async function begin() {
+  const party = Object.assign(new Visit(), arriving);
+  byId("begin").disabled = true;
+  if (!link.isOffline) await pollSequence(party).catch(unlessOffline);
+  [visit, arriving, suggested] = [party, newParty(), []];
+  byId("covers").querySelectorAll("input").forEach((input) => (input.checked = false));
+  show();
+  byId("categories").scrollTop = 0;
+}
+
+function finish() {
+  visit.finish(outbox);
+  [visit, chosen] = [null, null];
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  toast("");
+  show();
+  outbox.flush();
+}
+
+function changeQuantity(step) {
+  chosen.quantity = Math.max(chosen.quantity + step, 1);
+  show();
+}
+
+function changeBasket(line) {
+  visit.add(line);
+  show();
+  suggest();
+}
+
+function speak(language) {
+  (visit ?? arriving).language = language;
+  show();
+}
+
+function avoid() {
+  const party = visit ?? arriving;
+  party.exclude = [...byId("allergen-list").querySelectorAll(":checked")].map((input) => input.value);
+  if (visit) {
+    const unsafe = [...menu.items.values()].filter((item) => !guest().isSafe(item)).map((item) => item.id);
+    visit.hidden = [...new Set([...visit.hidden, ...unsafe])];
+  }
+  followMenu();
+}
+
+async function send() {
+  visit.sendOrder(outbox);
+  const ticket = visit.tickets.at(-1);
+  byId("order").close();
+  show();
+  await outbox.flush();
+  const isSent = !outbox.has(ticket) && !outbox.refused.some(({ record }) => record.id === ticket);
+  if (visit && isSent) toast(guest().say("sent"));
+  showConnection();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const card = target.closest("[data-item]");
+  const opens = card ? "dish" : target.closest("[data-opens]")?.dataset.opens;
+  if (card) chosen = { id: card.dataset.item, quantity: 1 };
+  if (opens) {
+    show();
+    byId(opens).showModal();
+    suggest();
+  }
+  if (target.closest("[data-closes]") || target.matches("dialog")) target.closest("dialog").close();
+});
+for (const kind of ["pointerdown", "keydown"]) document.addEventListener(kind, () => visit?.touch(), true);
+
+byId("begin").onclick = begin;
+byId("languages").onclick = ({ target }) => target.value && speak(target.value);
+byId("language").onchange = ({ target }) => speak(target.value);
+byId("covers").onchange = ({ target }) => (arriving.covers = Number(target.value));
+byId("allergen-list").onchange = avoid;
+byId("categories").onscroll = window.onresize = views.markCategoryInView;
+byId("dish").onclose = () => byId("dish").open || (chosen = null);
+byId("dish").onsubmit = (event) => {
+  event.preventDefault();
+  const { id, name, price } = menu.items.get(chosen.id);
+  const choices = [...new FormData(event.target).values()];
+  changeBasket({ item: id, name, price, choices, quantity: chosen.quantity });
+  byId("dish").close();
+  toast(guest().say("added", guest().nameOf(id)));
+};
+byId("send").onclick = send;
+byId("ask-for-bill").onclick = () => {
+  byId("bill").close();
+  visit.askForBill(outbox);
+  show();
+  outbox.flush().then(showConnection);
+};
+byId("order-more").onclick = () => {
+  visit.isRating = false;
+  show();
+};
+byId("stars").onchange = ({ target }) => {
+  visit.feedback[target.name] = Number(target.value);
+  show();
+};
+byId("stars").onsubmit = (event) => {
+  event.preventDefault();
+  finish();
+};
+byId("start-again").onclick = finish;
+
+show();
+every(POLL_MS, poll);
+every(POLL_MS, async () => {
+  visit?.save();
+  if (visit?.hasLeft) finish();
+  await outbox.flush();
+  showConnection();
+});

@@ -1,0 +1,107 @@
+// The cashier's page: it fills a lane, and uploads each finished order.
+
+import { byId, fill, make, stepper, write } from "./dom.js";
+import { every, kept, Link, newId, now, unlessOffline } from "./link.js";
+import { Menu } from "./menu.js";
+import { Outbox } from "./outbox.js";
+
+const MOST_ITEMS = 200;
+
+const link = new Link("till");
+const menu = new Menu(link);
+const outbox = new Outbox(link);
+const lane = new URLSearchParams(location.search).get("lane") || "1";
+const key = `till.car.${lane}`;
+let car = kept.get(key); // {id, at, items: [{id, name, price}]}, a portion each, in the order of adding
+let offered = [];
+let telling = Promise.resolve();
+
+function change(items) {
+  car = items && { id: newId(), at: now(), ...car, items: items.slice(0, MOST_ITEMS) };
+  kept.set(key, car);
+  show();
+  tellLane().catch(unlessOffline);
+}
+
+const add = ({ id, name, price }) => change([...(car?.items ?? []), { id, name, price }]);
+
+function remove(id) {
+  const last = car.items.map((item) => item.id).lastIndexOf(id);
+  change(car.items.filter((_, place) => place !== last));
+}
+
+/** One at a time, so that an older basket never overtakes a newer one. */
+function tellLane() {
+  const tell = async () => {
+    await outbox.flush(); // the last car's order clears the lane
+    const told = car && { order: car.id, basket: car.items.map((item) => item.id) };
+    const answer = told && (await link.send("PUT", `/v1/lanes/${encodeURIComponent(lane)}`, told));
+    offered = answer?.suggestions.items ?? [];
+  };
+  telling = telling.catch(() => {}).then(tell).finally(show);
+  return telling;
+}
+
+function lines() {
+  const found = new Map();
+  for (const item of car?.items ?? []) {
+    const same = `${item.price} ${item.id}`;
+    found.set(same, { ...item, quantity: (found.get(same)?.quantity ?? 0) + 1 });
+  }
+  return [...found.values()];
+}
+
+function end(abandoned) {
+  const sold = lines().map(({ id, quantity, price }) => ({ item: id, quantity, price }));
+  outbox.add("orders", { id: car.id, at: car.at, lane, lines: sold, abandoned });
+  change(null);
+}
+
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+
+const keyFor = (item) =>
+  make("button.quiet", { onclick: () => add(item) }, make("bdi", {}, item.name), make("small", {}, menu.money(item.price)));
+
+function showKeys() {
+  const sought = plain(byId("search").value);
+  const groups = menu.categories
+    .map((one) => ({ ...one, items: one.items.filter((item) => item.available && plain(item.name).includes(sought)) }))
+    .filter((one) => one.items.length);
+  const section = ({ name }) => make("div", {}, make("h2", { dir: "auto" }, name), make("div.buttons"));
+  fill(byId("categories"), groups, section, ({ id, name }) => id + name).forEach((element, place) =>
+    fill(element.lastChild, groups[place].items, keyFor),
+  );
+  byId("no-menu").hidden = groups.length > 0;
+}
+
+function show() {
+  const row = (line) =>
+    make("li", {}, make("bdi", {}, line.name),
+      stepper(line.quantity, `One less ${line.name}`, `One more ${line.name}`, (step) => (step > 0 ? add(line) : remove(line.id))),
+      make("span.amount"));
+  const all = lines();
+  fill(byId("basket"), all, row, ({ id, price }) => `${price} ${id}`).forEach((element, place) => {
+    write(element.querySelector("output"), String(all[place].quantity));
+    write(element.lastChild, menu.money(all[place].quantity * all[place].price));
+  });
+  const offers = link.isOffline || !car ? [] : offered;
+  fill(byId("suggestions"), offers, keyFor);
+  byId("offers").hidden = !offers.length;
+  write(byId("total"), menu.money(all.reduce((sum, line) => sum + line.quantity * line.price, 0)));
+  byId("finish").disabled = !all.length;
+  byId("cancel").disabled = !car;
+  const waiting = outbox.waiting.length;
+  write(byId("offline"), `No connection, so the board is not following. Orders kept for later: ${waiting}.`);
+  byId("offline").hidden = !link.isOffline;
+}
+
+write(byId("lane"), lane);
+byId("search").oninput = showKeys;
+byId("finish").onclick = () => end(false);
+byId("cancel").onclick = () => end(true);
+showKeys();
+show();
+every(1000, async () => {
+  await tellLane().catch(unlessOffline); // again and again, since a restart empties the lanes
+  if (await menu.refresh().finally(show)) showKeys();
+});

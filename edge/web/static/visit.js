@@ -1,0 +1,110 @@
+// One party's visit to a table, from its first look at the menu to its upload.
+
+import { kept, newId } from "./link.js";
+
+const KEY = "tablet.visit";
+const MINUTE = 60;
+// How long a table may lie untouched before it is taken to be empty.
+const LEFT_AFTER_S = { rating: 5 * MINUTE, ordered: 180 * MINUTE, looking: 30 * MINUTE };
+const LONGEST_SLEEP_S = 12 * 60 * MINUTE;
+const MOST_LINES = 400;
+const MOST_PORTIONS = 99;
+
+const sum = (lines) => lines.reduce((total, line) => total + line.quantity * line.price, 0);
+const sameLine = ({ item, price, choices }) => JSON.stringify([item, price, choices]);
+
+export class Visit {
+  id = newId();
+  sequence = null; // as last polled. It stays null if the first poll failed.
+  covers = null;
+  language = "en";
+  exclude = [];
+  hidden = [];
+  basket = []; // lines not yet sent: {item, name, price, quantity, choices}
+  ordered = [];
+  tickets = [];
+  feedback = {};
+  isRating = false;
+  // In seconds by the tablet's own timer: since the start, and at the last touch and the bill.
+  elapsed = 0;
+  touchedAt = 0;
+  billedAt = null;
+  savedAt = Date.now();
+  #ticks = performance.now();
+
+  static resumed() {
+    const saved = kept.get(KEY);
+    return saved && Object.assign(new Visit(), saved);
+  }
+
+  get basketTotal() {
+    return sum(this.basket);
+  }
+
+  get billTotal() {
+    return sum(this.ordered);
+  }
+
+  get hasLeft() {
+    const stage = this.isRating ? "rating" : this.ordered.length ? "ordered" : "looking";
+    return this.elapsed - this.touchedAt > LEFT_AFTER_S[stage];
+  }
+
+  /** The timer stops in sleep and starts anew with a reload. Only then does the clock fill in. */
+  save() {
+    const timed = (performance.now() - this.#ticks) / 1000;
+    const clocked = (Date.now() - this.savedAt) / 1000;
+    this.elapsed += clocked > timed + 1 && clocked < LONGEST_SLEEP_S ? clocked : timed;
+    [this.#ticks, this.savedAt] = [performance.now(), Date.now()];
+    kept.set(KEY, this);
+  }
+
+  touch() {
+    this.save();
+    this.touchedAt = this.elapsed;
+  }
+
+  /** `line.quantity` may be negative. */
+  add(line) {
+    let same = this.basket.find((other) => sameLine(other) === sameLine(line));
+    if (!same && this.basket.length + this.ordered.length < MOST_LINES) this.basket.push((same = { ...line, quantity: 0 }));
+    if (same) same.quantity = Math.min(same.quantity + line.quantity, MOST_PORTIONS);
+    this.basket = this.basket.filter(({ quantity }) => quantity > 0);
+    this.save();
+  }
+
+  sendOrder(outbox) {
+    this.#ticket(outbox, "order", this.basket);
+    [this.ordered, this.basket, this.billedAt] = [[...this.ordered, ...this.basket], [], null];
+    this.save();
+  }
+
+  askForBill(outbox) {
+    if (this.billedAt === null) this.#ticket(outbox, "bill", this.ordered);
+    this.billedAt ??= this.elapsed;
+    this.isRating = true;
+    this.save();
+  }
+
+  /** A party that never asked for the bill stayed until its last touch. */
+  finish(outbox) {
+    outbox.add("sessions", {
+      id: this.id,
+      sequence_id: this.sequence?.sequence_id ?? null,
+      started_at: new Date(Date.now() - 1000 * this.elapsed).toISOString(),
+      duration_s: Math.round(10 * (this.billedAt ?? this.touchedAt)) / 10,
+      lines: this.ordered.map(({ item, quantity, price }) => ({ item, quantity, price })),
+      covers: this.covers,
+      hidden: this.hidden,
+      feedback: this.feedback,
+    });
+    kept.set(KEY, null);
+  }
+
+  #ticket(outbox, kind, lines) {
+    const id = `${this.id}-${this.tickets.length + 1}`;
+    const asked = lines.map(({ item, quantity, price, choices }) => ({ item, quantity, price, choices }));
+    outbox.add("tickets", { id, kind, lines: asked, exclude: this.exclude });
+    this.tickets.push(id);
+  }
+}
