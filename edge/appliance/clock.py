@@ -113,7 +113,9 @@ class Clock:
         self._agreed_boot = self._count_votes()
 
     def _count_votes(self) -> datetime | None:
+        """None unless the Pi is outvoted."""
         own = (moment := now()) - uptime()
         votes = [vote for some in self._votes.values() for vote in some if vote > own - TOLERANCE]
         votes = sorted([*votes, own] if is_plausible(moment) else votes)
-        return votes[(len(votes) - 1) // 2] if votes else None
+        middle = votes[(len(votes) - 1) // 2] if votes else own
+        return middle if middle > own + TOLERANCE else None

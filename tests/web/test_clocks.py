@@ -115,3 +115,11 @@ def test_a_session_left_open_overnight_counts_as_money_but_not_as_a_long_meal(ta
     tablet.upload("sessions", session("1", tablet.poll()[0], duration_s=14 * 3600))
     targets = ("tab_value", "duration", "revenue_rate")
     assert [manager.get(f"/v1/correlations?target={t}")["sessions"] for t in targets] == [1, 0, 0]
+
+
+def test_a_clock_that_is_put_back_is_followed(appliance, tablet, monkeypatch):
+    for clock in ("2030-01-01T12:00", EVENING):
+        set_clock(monkeypatch, f"{clock}+00:00")
+        eventually(lambda: appliance.clock.jump() is None)
+        assert appliance.clock.now().isoformat().startswith(clock)
+        tablet.poll(sent_at=EVENING)

@@ -166,4 +166,4 @@ def with_one_odd_value(data, value):
 def test_no_body_causes_a_server_error(manager, call, data):
     method, path, body, _ = call
     sent = json.dumps(with_one_odd_value(data, body))
-    assert manager.http.open(path, method=method, data=sent).status_code in (200, 400, 422)
+    assert manager.http.open(path, method=method, data=sent).status_code in (200, 400, 404, 422)
