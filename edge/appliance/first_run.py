@@ -64,6 +64,6 @@ class FirstRun:
                 now = timekeeping.corrected_now(db)
                 changes.log(db, now, OWNER, "Set the owner's password with a one-time code.")
                 token = accounts.signed_in(db, OWNER, now)
-                self._path.unlink()
-                files.sync_folder(self.folder)
+            self._path.unlink()
+            files.sync_folder(self.folder)
             return token

@@ -51,7 +51,9 @@ def _clock(appliance: Appliance) -> Check:
 
 
 def _broker(appliance: Appliance) -> Check:
-    return Check("Broker", Level.NOTE, "None. This appliance works alone, and sends nothing out.")
+    return Check(
+        "Broker", Level.NOTE, "None: there is no link to a head office, and nothing is sent out."
+    )
 
 
 def _backup(appliance: Appliance) -> Check:

@@ -43,7 +43,7 @@ class Pairing:
             invitation, _ = self._open[code]
             with self._setup.change() as db:
                 token = devices.pair(db, invitation.name, invitation.role)
-                what = f"Paired {invitation.name} as a {invitation.role}."
+                what = f"Paired {invitation.name}, with the role {invitation.role}."
                 changes.log(db, self._setup.current.clock.now(), invitation.by, what)
             del self._open[code]
         return invitation, token

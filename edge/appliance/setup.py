@@ -95,7 +95,8 @@ class Setup:
 
     def login_with(self, token: str) -> Login | None:
         found = self.sign_ins.get(token_hash(token))
-        return found.login if found and self.clock.now() < found.expires_at else None
+        own_time = self.clock.now() - self.clock.behind  # which no device can move
+        return found.login if found and own_time < found.expires_at else None
 
 
 class LiveSetup:

@@ -8,7 +8,7 @@ import click
 
 from edge.appliance import timekeeping
 from edge.appliance.importing.menu import import_menu
-from edge.appliance.importing.summaries import menu_checks, menu_size
+from edge.appliance.importing.summaries import lost_allergens, menu_checks, menu_size
 from edge.cli import file_options, options
 from edge.cli.wording import NOTHING_STORED, how_it_was_read
 from edge.importers.options import Options
@@ -44,6 +44,7 @@ def menu_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
         *how_it_was_read(report.file.table),
         *menu_checks(report),
     ]
+    lines += filter(None, [lost_allergens(report)])
     if report.before.version == report.after.version:
         lines.append("The menu is unchanged.")
     else:

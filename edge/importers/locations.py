@@ -35,7 +35,7 @@ def narrow_library(table: Table) -> None:
         table.cells["price"][index] = prices.pop() if prices else usual
     table.skip((not any(places) for places in zip(*sold, strict=True)), "not sold at this location")
     if len(names) > 1:
-        table.notes.append(f"It lists what any location sells. For one alone, {_which(every)}.")
+        table.notes.append(f"It lists what any location sells; to choose one {_which(every)}.")
 
 
 def narrow_sales(table: Table) -> None:
@@ -44,7 +44,7 @@ def narrow_sales(table: Table) -> None:
         names = _chosen(table, every)
         table.skip((cell not in names for cell in table.cells["location"]), "another location")
     elif len(every) > 1:
-        table.notes.append(f"It has the sales of several locations. For one, {_which(every)}.")
+        table.notes.append(f"It has the sales of several locations; to choose one {_which(every)}.")
 
 
 def _chosen(table: Table, names: list[str]) -> list[str]:

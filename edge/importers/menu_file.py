@@ -81,7 +81,7 @@ def _one_item_an_id(table: Table, items: list[Item]) -> list[Item]:
         if (other.name.casefold(), other.price) != (item.name.casefold(), item.price):
             raise table.error(
                 index,
-                f"{item.name!r} gets the id {item.id!r}, as row {table.rows[place]} does, but "
+                f"{item.name!r} is the same item as in row {table.rows[place]} ({item.id}), but "
                 "differs in name or price; rename one, or give each its own id in a SKU column",
             )
     return [items[first[item.id]] for item in items]

@@ -16,6 +16,10 @@ from edge.restaurant import limits
 Rows = Iterator[tuple[int, list[str]]]  # numbered as a spreadsheet does
 
 
+class NotText(BadInput):
+    pass
+
+
 class Source(Protocol):
     """It can be read in several ways: with one separator or another, or sheet by sheet."""
 
@@ -34,6 +38,8 @@ def opened(path: Path, options: Options) -> Iterator[Source]:
         raise BadInput(f"{path}: not a file; save what it gives to one, and import that")
     if path.stat().st_size > limits.FILE_BYTES:
         raise BadInput(f"{path}: over the limit of {limits.FILE_BYTES // 2**20} MiB; split it")
+    if not path.stat().st_size:
+        raise BadInput(f"{path}: it is empty")
     if zipfile.is_zipfile(path):
         from edge.importers.workbook import Workbook  # here, to keep openpyxl out of serving
 
@@ -45,7 +51,7 @@ def opened(path: Path, options: Options) -> Iterator[Source]:
         with path.open(encoding=options.encoding, newline="") as file:
             yield _TextFile(path, file)
     except UnicodeError:
-        raise BadInput(
+        raise NotText(
             f'{path}: neither {options.encoding} text nor xlsx; save it as "CSV UTF-8" or xlsx, '
             "or name its encoding with --encoding (Windows often uses cp1252 or utf-16)"
         ) from None

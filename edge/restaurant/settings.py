@@ -31,7 +31,7 @@ def zone_named(name: str) -> ZoneInfo:
 
 def restaurant_name(typed: str) -> str | None:
     if len(name := " ".join(typed.split())) > _LONGEST_NAME:
-        raise BadInput(f"use at most {_LONGEST_NAME} characters", "name")
+        raise BadInput(f"use a name of at most {_LONGEST_NAME} characters", "name")
     return name or None
 
 

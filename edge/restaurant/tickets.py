@@ -1,4 +1,4 @@
-"""What a table asks the staff for: a round of dishes, or the bill. Revenue comes from sessions."""
+"""What a table asks the staff for. Revenue comes from sessions, and never from these."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -15,6 +15,7 @@ from edge.restaurant.uploads import Exclusions, Id, LineUpload, Strict
 class TicketKind(StrEnum):
     ORDER = "order"
     BILL = "bill"
+    ALLERGY = "allergy"  # declared after these lines were ordered
 
 
 class AskedLine(LineUpload, frozen=True):
@@ -61,4 +62,5 @@ class Ticket(Struct, frozen=True):
     lines: tuple[TicketLine, ...]
     excluded: tuple[Allergen, ...]
     was_late: bool
+    ordered_since: bool
     done: bool

@@ -1,10 +1,13 @@
 """One refund can arrive twice: as a change to its order, and as a row of the till's export.
 
-Each portion that an order has lost is a reduction. A refund's portion that finds a free reduction
-uses it up, and moves to the refund's `voided` lines, where it counts for nothing.
+What an order has lost is a reduction: portions of an item, or with none, money off its price. The
+part of a refund that finds a free reduction uses it up, and moves to the refund's `voided` lines,
+where it counts for nothing.
 """
 
-from collections.abc import Iterable
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -14,34 +17,33 @@ from edge.restaurant.records import Line, Order, order_number, quantities
 from edge.store import orders, values
 from edge.store.sales import Stored
 
-_MOST_PORTIONS = 50  # of one item
-_MONEY_ONLY = ""  # in place of an item, where only a price was lowered
-_LONGEST_DELAY = timedelta(days=90)
+# Between a sale that is marked as refunded and a refund that has a number of its own.
+_LONGEST_DELAY = timedelta(days=30)
+_OF_ORDER = "number = ? AND business_day = ?"
 
 
 def note_revision(db: Database, before: Order, after: Order, today: date) -> None:
-    if _note(db, after, _lost(before, after), today):
+    """What comes back was not refunded after all."""
+    lost = [*_take_free(db, after), *_lost(before, after)]
+    if _note(db, after, _less(lost, _lost(after, before)), today):
         settle(db, since=after.business_day)
 
 
 def note_export(db: Database, exported: Order, stored: Stored[Order] | None, today: date) -> None:
     """An export tells a refund from a void, so its word replaces what the revisions suggested."""
-    order, lost = stored.record if stored else exported, _portions(exported.refunded)
-    if is_uploaded := stored is not None and not stored.receipt.is_import:
-        is_revised = stored is not None and max(stored.receipt.revisions) > 0
-        lost += (one for one in _lost(exported, order) if is_revised or one[0] != _MONEY_ONLY)
-    elif not lost:
+    order, lost = stored.record if stored else exported, list(exported.refunded)
+    if stored and not stored.receipt.is_import:
+        is_revised = max(stored.receipt.revisions) > 0
+        lost += (line for line in _lost(exported, order) if line.quantity or is_revised)
+    elif lost:
+        today = (order.business_day or today) + _LONGEST_DELAY
+    else:
         return
-    key = [order.number, str(order.business_day or "")]
-    db.execute(
-        "DELETE FROM reductions WHERE number = ? AND business_day = ? AND refund IS NULL", key
+    _take_free(db, order)
+    used = db.execute(
+        f"SELECT item, portions, amount FROM reductions WHERE {_OF_ORDER}", _key(order)
     )
-    for (used,) in db.execute(
-        "SELECT item FROM reductions WHERE number = ? AND business_day = ?", key
-    ):
-        if same := next((one for one in lost if one[0] == used), None):
-            lost.remove(same)
-    _note(db, order, lost, today if is_uploaded else (order.business_day or today) + _LONGEST_DELAY)
+    _note(db, order, _less(lost, (Line(*row) for row in used)), today)
 
 
 def settle(db: Database, since: date | None = None) -> int:
@@ -59,9 +61,7 @@ def settle(db: Database, since: date | None = None) -> int:
 def _settle_one(db: Database, stored: Stored[Order]) -> bool:
     refund, left, made = stored.record, [], []
     for line in refund.lines:
-        portions = 0
-        while portions < -line.quantity and _use(db, refund, line):
-            portions += 1
+        portions = _use(db, refund, line)
         amount = line.amount * portions // -line.quantity
         made += [Line(line.item, -portions, amount)] if portions else []
         rest = Line(line.item, line.quantity + portions, line.amount - amount)
@@ -72,50 +72,77 @@ def _settle_one(db: Database, stored: Stored[Order]) -> bool:
     return bool(made)
 
 
-def _use(db: Database, refund: Order, line: Line) -> bool:
-    """A refund under a sale's number can only be that sale's."""
-    used = db.execute(
-        """UPDATE reductions SET refund = :refund, refund_day = :day WHERE serial = (
-               SELECT serial FROM reductions
-               WHERE refund IS NULL AND item IN (:item, '') AND (item != '' OR amount = :amount)
-                   AND (:day = '' OR :day BETWEEN business_day AND last_day)
-                   AND (number = :sale OR NOT EXISTS (SELECT 1 FROM orders WHERE number = :sale))
-               ORDER BY amount != :amount, business_day DESC LIMIT 1)""",
+def _use(db: Database, refund: Order, line: Line) -> int:
+    """How many of the line's portions there are reductions for."""
+    wanted = -line.quantity
+    for row in _candidates(db, refund, line):
+        if not wanted:
+            break
+        taken = min(row["portions"], wanted)
+        if rest := row["portions"] - taken:
+            values.insert(db, "reductions", dict(row, serial=None, portions=rest))
+        sql = "UPDATE reductions SET portions = ?, refund = ?, refund_day = ? WHERE serial = ?"
+        db.execute(sql, [taken, *_key(refund), row["serial"]])
+        wanted -= taken or wanted
+    return -line.quantity - wanted
+
+
+def _candidates(db: Database, refund: Order, line: Line) -> list[sqlite3.Row]:
+    """A refund under a sale's number can only be that sale's. Money off must match to the cent."""
+    return db.execute(
+        """SELECT * FROM reductions
+           WHERE refund IS NULL AND iif(portions, item = :item, amount = :amount)
+               AND last_day >= :day AND (business_day <= :day OR :day = '')
+               AND (number = :sale OR NOT EXISTS (SELECT 1 FROM orders WHERE number = :sale))
+           ORDER BY portions > 0, business_day DESC""",
         {
-            "refund": refund.number,
-            "day": str(refund.business_day or ""),
-            "sale": order_number(refund.id),
             "item": line.item,
-            "amount": line.unit_price,
+            "amount": -line.amount,
+            "day": _key(refund)[1],
+            "sale": order_number(refund.id),
         },
-    )
-    return bool(used.rowcount)
+    ).fetchall()
 
 
-def _lost(before: Order, after: Order) -> list[tuple[str, int]]:
+def _lost(before: Order, after: Order) -> Iterator[Line]:
     had, has = (() if order.abandoned else order.lines for order in (before, after))
-    prices = {line.item: line.unit_price for line in had}
-    gone = (quantities(had) - quantities(has)).items()
-    lowered = before.counted_revenue - after.counted_revenue
-    portions = _portions(Line(item, count, count * prices[item]) for item, count in gone)
-    return portions or [(_MONEY_ONLY, lowered)] * (lowered > 0)
+    then, now, paid, pays = quantities(had), quantities(has), _amounts(had), _amounts(has)
+    for item, portions in then.items():
+        if portions > now[item]:
+            yield Line(item, portions - now[item], 0)
+        kept = min(portions, now[item])
+        if kept and (off := round(kept * (paid[item] / portions - pays[item] / now[item]))) > 0:
+            yield Line(item, 0, off)
 
 
-def _portions(lines: Iterable[Line]) -> list[tuple[str, int]]:
-    return [
-        (one.item, one.unit_price)
-        for one in lines
-        for _ in range(min(one.quantity, _MOST_PORTIONS))
-    ]
+def _amounts(lines: Iterable[Line]) -> Counter[str]:
+    amounts: Counter[str] = Counter()
+    for line in lines:
+        amounts[line.item] += line.amount
+    return amounts
 
 
-def _note(db: Database, order: Order, lost: list[tuple[str, int]], known_on: date) -> bool:
-    days = {
-        "business_day": str(order.business_day or ""),
-        "last_day": str(known_on + timedelta(days=1)),
-    }
-    for item, amount in lost:
-        values.insert(
-            db, "reductions", days | {"number": order.number, "item": item, "amount": amount}
-        )
+def _less(lost: list[Line], others: Iterable[Line]) -> list[Line]:
+    taken = list(others)
+    portions = quantities(lost) - quantities(taken)
+    money = Counter(line for line in lost if not line.quantity) - Counter(taken)
+    return [*(Line(item, count, 0) for item, count in portions.items()), *money.elements()]
+
+
+def _take_free(db: Database, order: Order) -> list[Line]:
+    sql = f"""DELETE FROM reductions WHERE {_OF_ORDER} AND refund IS NULL
+              RETURNING item, portions, amount"""
+    return [Line(*row) for row in db.execute(sql, _key(order))]
+
+
+def _note(db: Database, order: Order, lost: list[Line], known_on: date) -> bool:
+    db.conn.executemany(
+        """INSERT INTO reductions (number, business_day, last_day, item, portions, amount)
+           VALUES (?, ?, ?, ?, ?, ?)""",
+        [(*_key(order), str(known_on + timedelta(days=1)), *line) for line in lost],
+    )
     return bool(lost)
+
+
+def _key(order: Order) -> list[str]:
+    return [order.number, str(order.business_day or "")]

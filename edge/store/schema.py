@@ -275,17 +275,18 @@ def format_4(db: Database) -> None:
         ALTER TABLE orders ADD voided TEXT NOT NULL DEFAULT '[]';  -- JSON: an export's void lines
         CREATE INDEX refunds ON orders (business_day) WHERE is_refund;
 
-        CREATE TABLE reductions (  -- a row for each portion that an order has lost
+        CREATE TABLE reductions (  -- what orders have lost
             serial INTEGER PRIMARY KEY,
             number TEXT NOT NULL,  -- this and the next are the order's
             business_day TEXT NOT NULL,
             last_day TEXT NOT NULL,  -- on which a refund for it can be dated
-            item TEXT NOT NULL,  -- empty where only a price was lowered
-            amount INTEGER NOT NULL,
+            item TEXT NOT NULL,
+            portions INTEGER NOT NULL,
+            amount INTEGER NOT NULL,  -- off its price, where no portion was lost
             refund TEXT,  -- this and the next are the key of the refund that it stands for
             refund_day TEXT
         ) STRICT;
-        CREATE INDEX free_reductions ON reductions (item) WHERE refund IS NULL;
+        CREATE INDEX free_reductions ON reductions (last_day) WHERE refund IS NULL;
         CREATE INDEX reductions_by_order ON reductions (number, business_day);
     """)
 
@@ -315,7 +316,7 @@ def format_5(db: Database) -> None:
             serial INTEGER PRIMARY KEY AUTOINCREMENT,
             device INTEGER NOT NULL REFERENCES devices,
             id TEXT NOT NULL,
-            kind TEXT NOT NULL,  -- order or bill
+            kind TEXT NOT NULL,  -- order, bill or allergy
             asked_at TEXT NOT NULL,
             lines TEXT NOT NULL,  -- JSON: [{item, name, quantity, amount, choices}]
             excluded TEXT NOT NULL,  -- JSON: allergens

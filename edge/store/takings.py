@@ -1,4 +1,4 @@
-"""What a business day brought in."""
+"""What business days brought in: money, portions and stars."""
 
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from edge.restaurant.settings import Settings
+from edge.restaurant.uploads import Feedback
 from edge.store import values
 from edge.store.sales import Totals
 
@@ -45,6 +46,18 @@ def best_sellers(
         _bounds(day, settings) | {"count": count},
     )
     return [(name, at_tables, at_till) for name, at_tables, at_till in rows]
+
+
+def stars(db: Database, since: date, settings: Settings) -> dict[str, tuple[float, int]]:
+    """For each thing that guests have rated, the mean and the number of ratings."""
+    start = values.time_text(settings.start_of(since))
+    found: dict[str, tuple[float, int]] = {}
+    for aspect in Feedback.__struct_fields__:
+        sql = f"""SELECT avg({aspect}_stars), count({aspect}_stars) FROM sessions
+                  WHERE NOT abandoned AND started_at >= ?"""
+        mean, count = db.execute(sql, [start]).fetchone()
+        found |= {aspect: (mean, count)} if count else {}
+    return found
 
 
 def _bounds(day: date, settings: Settings) -> dict[str, object]:

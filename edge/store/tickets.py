@@ -14,7 +14,10 @@ from edge.store import values
 KEPT = 5_000
 MOST_LISTED = 200
 _LATE_AFTER_S = 20  # by then the guest has been asked to tell the staff
-_WITH_TABLE = "SELECT tickets.*, name FROM tickets JOIN devices ON devices.id = device"
+_WITH_TABLE = """SELECT tickets.*, name, EXISTS (
+        SELECT 1 FROM tickets AS later
+        WHERE later.device = tickets.device AND later.serial > tickets.serial AND kind = 'order'
+    ) AS ordered_since FROM tickets JOIN devices ON devices.id = device"""
 
 
 def add(db: Database, device: int, upload: TicketUpload, menu: Menu, asked_at: datetime) -> bool:
@@ -62,5 +65,6 @@ def _ticket(row: sqlite3.Row) -> Ticket:
         lines=values.from_json(row["lines"], tuple[TicketLine, ...]),
         excluded=values.from_json(row["excluded"], tuple[Allergen, ...]),
         was_late=bool(row["was_late"]),
+        ordered_since=bool(row["ordered_since"]),
         done=row["done_at"] is not None,
     )

@@ -67,7 +67,7 @@ def create_app(site: Site) -> Flask:
         view = partial(endpoint.respond, site)
         app.add_url_rule(endpoint.rule, endpoint.view.__name__, view, methods=[endpoint.method])
     for page in pages:
-        name = f"{page.view.__module__}:{page.view.__name__}"
+        name = f"{page.method} {page.rule}"
         app.add_url_rule(page.rule, name, partial(page.respond, site), methods=[page.method])
     return app
 

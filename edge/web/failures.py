@@ -28,7 +28,7 @@ _FIELDS = {400: "body", 401: "Authorization", 403: "Authorization", 404: "path",
 _FOR_PEOPLE = {
     404: "There is no such page.",
     413: f"That is too much at once. Files may come to {limits.UPLOAD_BYTES // 2**20} MB.",
-    503: "The appliance cannot save just now. Try again, and see Health if it goes on.",
+    503: "The appliance cannot save just now. Try again; if it goes on, its disk may be full.",
 }
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,9 @@ def failure_response(error: Exception) -> Response:
     response = json_response(Failure(Problem(CODES.get(status, "failed"), said, field)), status)
     if not is_api_call() and ("site" in g or "text/html" in request.headers.get("Accept", "")):
         message = _FOR_PEOPLE.get(status) if not isinstance(error, BadInput) else None
-        page = render_template("failure.html", status=status, message=message or _sentence(said))
+        page = render_template(
+            "failure.html", status=status, message=message or _sentence(said, field)
+        )
         response = Response(page, status)
     if isinstance(error, SlowDown):
         response.headers["Retry-After"] = str(error.wait_s)
@@ -62,7 +64,10 @@ def failure_response(error: Exception) -> Response:
     return response
 
 
-def _sentence(message: str) -> str:
+def _sentence(message: str, field: str | None) -> str:
+    """A message names its field for a program. A person needs that only if nothing else does."""
+    if field and "`" not in message:
+        message = message.removeprefix(f"{field}: ")
     return message[:1].upper() + message[1:] + "." * (message[-1:] not in ".?")
 
 

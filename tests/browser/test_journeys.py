@@ -10,6 +10,15 @@ from tests.support import MEALS, PASSWORD, eventually
 
 SESSIONS = "SELECT revenue, arm NOT NULL, food_stars, drinks_stars FROM sessions"
 
+# In the same spot, and dated a quarter of a second after the first however slow this machine is.
+SECOND_TAP = """() => {
+    const [timeStamp, clientX, clientY] = at;
+    const how = {clientX, clientY, detail: 1, bubbles: true, cancelable: true};
+    const tap = new MouseEvent("click", how);
+    Object.defineProperty(tap, "timeStamp", {value: timeStamp + 250});
+    document.querySelector(".ticket button").dispatchEvent(tap);
+}"""
+
 
 @pytest.fixture
 def unset(tmp_path):
@@ -169,7 +178,7 @@ def test_a_table_that_is_left_closes_by_itself_at_its_last_touch(open_house, off
     add(tablet, "Wrap")
     tablet.clock.fast_forward("20:00")
     send_order(tablet)
-    tablet.clock.fast_forward("03:01:00")
+    tablet.clock.fast_forward("14:00:00")
     expect(tablet.get_by_role("button", name="See the menu")).to_be_visible()
     ((revenue, seconds),) = eventually(
         lambda: office.rows("SELECT revenue, duration_s FROM sessions")
@@ -199,7 +208,7 @@ def test_two_taps_take_a_dish_off_an_open_tablet_and_board_within_two_seconds(op
         )
     expect(tablet.locator("#toast")).to_contain_text("cannot offer this now: Wrap meal")
     expect(tablet.get_by_role("button", name="Your order", exact=True)).to_be_visible()
-    press(staff, "Wrap meal")
+    staff.get_by_role("button", name="Wrap meal").first.press("Enter")
     expect(on_tablet).to_be_visible()
 
 
@@ -231,3 +240,60 @@ def test_the_cashier_fills_the_board_which_holds_still_and_greets_while_it_is_al
     press(till, "Finish order")
     expect(board.locator("#basket li")).to_have_count(0)
     assert office.rows("SELECT revenue, lane FROM orders JOIN cars USING (number)") == [(1800, "1")]
+
+
+def test_a_double_tap_on_done_clears_one_request_and_an_allergy_told_late_is_one(
+    open_house, office
+):
+    tablet, staff = open_house.device("tablet"), open_house.console("bar")
+    press(tablet, "See the menu")
+    for dish in ("Satay", "Cola"):
+        add(tablet, dish)
+        send_order(tablet)
+    press(tablet, "Allergies")
+    tablet.get_by_label("Peanuts").check()
+    press(tablet, "Done")
+    expect(tablet.locator("#warning")).to_contain_text("may not be safe for you: Satay")
+    staff.get_by_role("link", name="Tables").click()
+    expect(staff.locator(".ticket.allergy")).to_contain_text(
+        re.compile("Avoids peanut.*Satay", re.S)
+    )
+    expect(staff).to_have_title(re.compile(r"\(3\) Tables"))
+
+    box = staff.get_by_role("button", name="Done").first.bounding_box()
+    staff.evaluate("addEventListener('click', (e) => (window.at = [e.timeStamp, e.x, e.y]), true)")
+    staff.mouse.click(box["x"] + 9, box["y"] + 9)
+    expect(staff.locator(".ticket")).to_have_count(2)
+    staff.evaluate(SECOND_TAP)
+    assert staff.locator("form[aria-busy]").count() == 0
+    assert office.rows("SELECT count(*) FROM tickets WHERE done_at NOT NULL") == [(1,)]
+
+
+def test_nothing_of_one_party_is_left_for_the_next_and_an_older_tab_gives_way(open_house, office):
+    tablet = open_house.device("tablet")
+    for choice in ("Slaw", None):
+        press(tablet, "See the menu")
+        dishes(tablet).get_by_text("Burger meal").click()
+        expect(tablet.get_by_label("Fries")).to_be_checked()
+        if choice:
+            tablet.get_by_label(choice).check()
+        tablet.locator("#add").click()
+        send_order(tablet)
+        for name in ("Your order", "New guests?", "Start again"):
+            tablet.get_by_role("button", name=name).press("Enter")
+    kinds = [("order",), ("bill",)] * 2
+    eventually(lambda: office.rows("SELECT kind FROM tickets") == kinds)
+    tablet.context.new_page().goto(tablet.url)
+    expect(tablet.get_by_role("button", name="open in another tab")).to_be_visible()
+
+
+def test_a_long_basket_says_how_much_of_it_is_out_of_sight(house, office):
+    office.import_menu("Name,Price\n" + "".join(f"Dish {n},1\n" for n in range(30)))
+    house.serve()
+    till, board = house.device("till"), house.device("board", "phone")
+    for number in range(20):
+        till.locator(".keys").get_by_text(f"Dish {number}", exact=True).click()
+    expect(board.locator("#total")).to_have_text("£20.00")
+    shown = board.locator("#basket li:visible")
+    expect(board.locator("#earlier")).to_have_text(f"and {20 - shown.count()} more")
+    expect(shown.last).to_be_in_viewport(ratio=0.9)

@@ -73,7 +73,11 @@ def test_no_form_is_taken_without_this_browsers_proof_or_from_another_site(
 ):
     before, anothers = stocked.dump(), Browser(appliance.app).csrf
     for page in (page for page in pages if page.method == "POST"):
-        for csrf, origin in (("", None), (anothers, None), (owner.csrf, "http://localhost:81")):
+        for csrf, origin in (
+            ("", None),
+            (anothers, None),
+            *((owner.csrf, o) for o in ("http://localhost:81", "http://[")),
+        ):
             headers = {"Origin": origin} if origin else {}
             fields = {"csrf": csrf, "id": "burger", "until": "next_day"}
             assert owner.http.post(page.rule, data=fields, headers=headers).status_code == 403
@@ -260,3 +264,9 @@ class TestPairing:
     def test_last_seen_outlasts_a_restart(self, tablet, start):
         tablet.poll()
         assert "Last seen just now" in start().person("manager").text("/console/devices")
+
+
+def test_a_till_with_a_wrong_date_signs_nobody_out(owner, board, monkeypatch):
+    monkeypatch.setattr("edge.appliance.clock.is_synchronised", lambda: False)
+    board.get("/v1/menu?sent_at=2199-01-01T12:00")
+    assert owner.http.get("/console/more").status_code == 200

@@ -36,7 +36,7 @@ def test_a_preview_saves_nothing_until_it_is_accepted(owner, stocked):
 
 def test_a_file_that_needs_a_flag_gets_a_field_and_need_not_be_sent_again(owner, stocked):
     said, key = upload(owner, "Plat;Tarif\nCrème;4,50\n".encode("cp1252"))
-    assert "menu.csv: neither utf-8" in said
+    assert "text encoding below" in said
     assert not re.search(f"--|{stocked.folder}", said)
     told = {"key": key, "encoding": "cp1252", "item": "Plat", "price": "Tarif"}
     assert "Crème £4.50" in owner.submit("/console/menu/upload", **told)
@@ -53,9 +53,10 @@ def test_the_menu_downloads_as_text_that_uploads_unchanged(owner, stocked):
 
 def test_a_dishs_details_rules_and_photo_reach_the_tablets(owner, tablet):
     details = {"price": "5.25", "description": " Hot\n soup ", "allergens": ["milk", "celery"]}
-    owner.submit("/console/dish/details", id="soup", **details)
-    owner.submit("/console/dish/rules", id="soup", pinned="true", position="2", until="2199-01-01")
-    owner.submit("/console/dish/photo", id="soup", photo=(io.BytesIO(picture((40, 30))), "a.jpg"))
+    photo = io.BytesIO(picture((40, 30))), "a.jpg"
+    owner.submit(
+        "/console/dish", id="soup", position="2", until="2199-01-01", photo=photo, **details
+    )
     soup = tablet.get("/v1/menu")["categories"][0]["items"][-1]
     assert (soup["price"], soup["description"], soup["allergens"]) == (
         525,
@@ -74,20 +75,21 @@ def test_a_dishs_details_rules_and_photo_reach_the_tablets(owner, tablet):
 @pytest.mark.parametrize(
     ("path", "fields", "message"),
     [
-        ("dish/details", {"price": "5.255"}, "at most 2 decimals"),
-        ("dish/details", {"price": "NaN"}, "not a price"),
-        ("dish/details", {"price": "5", "allergens": "egg", "free_of_all": "true"}, "either"),
-        ("dish/rules", {"hours": "9-5"}, "not like"),
-        ("dish/rules", {"pinned": "true", "until": "2020-01-01"}, "has passed"),
-        ("dish/photo", {"photo": (io.BytesIO(b"<svg/>"), "a.svg")}, "not a whole JPEG"),
+        ("dish", {"price": "5.255"}, "at most 2 decimals"),
+        ("dish", {"price": "NaN"}, "not a price"),
+        ("dish", {"price": "5", "allergens": "egg", "free_of_all": "true"}, "either"),
+        ("dish", {"hours": "9-5"}, "not like"),
+        ("dish", {"position": "1", "until": "2020-01-01"}, "has passed"),
+        ("dish", {"photo": (io.BytesIO(b"<svg/>"), "a.svg")}, "not a whole JPEG"),
         ("experiments/board", {"rank_by": "likelihood", "model": "80"}, "add up to 80%"),
         ("experiments/board", {"rank_by": "margin", "model": "100"}, "needs a cost"),
+        ("dish", {"suggest": "true"}, "a position"),
         ("experiments/offer", {"surface": "menu"}, "no proven winner"),
     ],
 )
 def test_a_slip_is_explained_and_changes_nothing(owner, stocked, path, fields, message):
     before = stocked.dump()
-    response = owner.post(f"/console/{path}", id="soup", **fields)
+    response = owner.post(f"/console/{path}", id="soup", **{"price": "6"} | fields)
     assert (response.status_code, message in words_in(response)) == (422, True)
     assert stocked.dump() == before
 
@@ -145,34 +147,52 @@ def test_a_proven_gain_is_a_yes_with_its_interval_and_can_be_cashed_in(
         "sessions", *(session(id, served[id], [line("soup", 1, tabs[id])]) for id in served)
     )
     said = owner.text("/console/earnings")
-    assert re.search(r"Yes Given to all tables, .* about \+£[\d,]+ a month, and between \+£", said)
+    assert re.search(
+        r"Yes Given to all tables, .* about \+.£[\d,]+ a month in sales, and between \+", said
+    )
     assert "less than a week's trade" in owner.text("/console")
     owner.submit("/console/experiments/offer", surface="menu")
     assert manager.get("/v1/experiments/menu")["arms"] == {"owner": 0.1, "correlation": 0.9}
 
 
 @pytest.mark.parametrize(
-    ("finding", "low", "answer"),
+    ("target", "finding", "money", "answer"),
     [
-        (Finding.BETTER, -1, "Not in money, so far"),
-        (Finding.TOO_EARLY, 1, "Too early to tell"),
-        (Finding.HARMFUL, 1, "No"),
-        (Finding.UNRELIABLE, 1, "It cannot be judged"),
-        (Finding.NO_DIFFERENCE, 1, "It makes no real difference"),
-        (Finding.NO_CONTROL, 1, "Nothing is being compared"),
+        ("duration", Finding.BETTER, (-1, 9), "Too early to tell"),
+        ("duration", Finding.BETTER, (-9, -1), "No, it costs money"),
+        ("duration", Finding.NO_DIFFERENCE, (-9, -1), "No, it costs money"),
+        ("duration", Finding.NO_DIFFERENCE, (-9, 9), "Too early to tell"),
+        ("duration", Finding.NO_DIFFERENCE, (1, 9), "Yes"),
+        ("tab_value", Finding.NO_DIFFERENCE, (-1, 1), "It makes no real difference"),
+        ("tab_value", Finding.HARMFUL, (1, 9), "No"),
+        ("tab_value", Finding.UNRELIABLE, (1, 9), "It cannot be judged"),
+        ("tab_value", Finding.NO_CONTROL, (1, 9), "Nothing is being compared"),
     ],
 )
-def test_nothing_else_is_a_yes(monkeypatch, finding, low, answer):
+def test_the_answer_goes_by_the_money_whatever_the_target(
+    monkeypatch, target, finding, money, answer
+):
     monkeypatch.setattr(answers, "rough_change", str)
+    month = Range(sum(money) / 2, *money)
     arm = SimpleNamespace(
-        arm="choice", finding=finding, money_a_month=Range(5, low, 9), count=9, forecast=None
+        arm="choice", finding=finding, money_a_month=month, count=9, forecast=None
     )
-    settings, winner = (
-        SimpleNamespace(surface="menu", target="duration"),
-        finding is Finding.BETTER and "choice",
-    )
-    verdict = SimpleNamespace(arms=[arm], count=9, winner=winner, settings=settings, warnings=[])
+    settings = SimpleNamespace(surface="menu", target=target)
+    verdict = SimpleNamespace(arms=[arm], count=9, settings=settings, warnings=[])
     assert answers.Answer(verdict).headline.answer == answer
+
+
+def test_a_preview_warns_of_an_allergen_that_the_file_would_take_off(owner):
+    owner.submit("/console/dish", id="fries", price="3", allergens="peanut")
+    assert (
+        "takes allergens off: Fries (peanut)"
+        in upload(owner, "Name,Price,Allergens\nFries,3,none\n")[0]
+    )
+
+
+def test_guests_stars_are_on_the_first_page(owner, tablet):
+    tablet.upload("sessions", *(session(str(n), feedback={"service": n}) for n in (1, 4)))
+    assert "Service 2.5 from 2" in owner.text("/console")
 
 
 def test_the_coefficients_and_their_course_are_those_of_the_sessions_so_far(

@@ -90,7 +90,7 @@ def test_an_id_keeps_its_zeros_and_a_name_its_accents(office, mark, encoding):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "row 1: no item column"),
+        ("", "it is empty"),
         ("Name,Cost\nTea,1\n", "row 1: no price column"),
         ("Name,Price,price\nTea,1,2\n", "row 1: 'Price' and another column"),
         ("Name,Price\n", "no usable rows"),
@@ -110,8 +110,8 @@ def test_an_id_keeps_its_zeros_and_a_name_its_accents(office, mark, encoding):
         ("Name,Price\nTea,999999999999\n", "row 2: .* over the limit"),
         ("Name,Price\nTea,1,50\n", "row 2: more cells than the header"),
         ('Name,Price\nTea,1\n"Cake,2\nBun,3\n', "row 3: check its quotes"),
-        ("Name,Price\nTea,1\nTEA,2\n", "row 3: 'TEA' gets the id 'tea', as row 2 does"),
-        ("Name,Price\nCurry 🌶,5\nCurry 🌶🌶,5\n", "row 3: .* gets the id 'curry'"),
+        ("Name,Price\nTea,1\nTEA,2\n", "row 3: 'TEA' is the same item as in row 2"),
+        ("Name,Price\nCurry 🌶,5\nCurry 🌶🌶,5\n", "row 3: .* same item as in row 2 .curry."),
         ("Name,Price\nCafé,1\n".encode("cp1252"), "neither utf-8 text.*--encoding"),
         ("Name,Price\nTea,1\n".encode("utf-16"), "neither utf-8 text.*--encoding"),
         ("Name,Price\n" + "".join(f"d{n},1\n" for n in range(2001)), "limit of 2000"),

@@ -167,3 +167,36 @@ def test_one_orders_void_does_not_swallow_anothers_refund(board, manager, stocke
     other = "18,2026-07-13 20:00,Cola,1,4,\nR1,2026-07-14 12:00,Cola,-1,4,\n"
     stocked.import_orders(SOLD.replace("1,4,", "1,4,yes") + other)
     assert manager.totals("orders")[1] == 2400
+
+
+@pytest.mark.parametrize(
+    ("revisions", "sold", "refunds", "revenue"),
+    [
+        ([[line("burger", 2)], [line("burger", 2, 1000)]], ["Burger,2,24"], ["Burger,-2,4"], 2000),
+        (
+            [[line("burger"), line("cola")], [line("burger", 1, 1000)]],
+            ["Burger,1,12", "Cola,1,4"],
+            ["Burger,-1,2", "Cola,-1,4"],
+            1000,
+        ),
+        (
+            [[line("burger", 600)], [line("burger")]],
+            ["Burger,600,7200"],
+            ["Burger,-599,7188"],
+            1200,
+        ),
+        ([[line("burger", n)] for n in (2, 1, 2)], [], ["Burger,-1,12"], 1200),
+    ],
+    ids=["a lower price", "a lower price and less", "very many", "taken off and put back"],
+)
+def test_what_revisions_took_off_is_matched_to_the_exports_refunds(
+    board, manager, stocked, revisions, sold, refunds, revenue
+):
+    board.upload(
+        "orders", *(TAB | {"revision": n, "lines": some} for n, some in enumerate(revisions))
+    )
+    rows = [f"17,2026-07-13 19:30,{row}\n" for row in sold]
+    rows += [f"R1,2026-07-14 12:00,{row}\n" for row in refunds]
+    for _ in range(2):
+        stocked.import_orders("Order,Date,Item,Qty,Line total\n" + "".join(rows))
+        assert manager.totals("orders")[1] == revenue

@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from edge.errors import BadInput
+from edge.errors import BadInput, TryAgain
 
 _KEPT = 3
 
@@ -18,8 +18,13 @@ class Staging:
         """The key to find it by. The file keeps a tame form of its name, for the log."""
         own = self._folder / hashlib.sha256(data).hexdigest()[:24]
         shutil.rmtree(own, ignore_errors=True)
-        own.mkdir(parents=True)
-        (own / (re.sub(r"[^\w .()-]", "_", name)[-60:].strip(". ") or "menu")).write_bytes(data)
+        tame = re.sub(r"[^\w .()-]", "_", name)[-60:].strip(". ") or "menu"
+        try:
+            own.mkdir(parents=True)
+            (own / tame).write_bytes(data)
+        except OSError as error:
+            shutil.rmtree(own, ignore_errors=True)
+            raise TryAgain(f"an upload could not be kept: {error}") from error
         others = sorted(set(self._folder.iterdir()) - {own}, key=lambda p: -p.stat().st_mtime)
         for old in others[_KEPT:]:
             shutil.rmtree(old, ignore_errors=True)

@@ -31,6 +31,8 @@ def menu_checks(report: MenuImport) -> Iterator[str]:
         yield f"Not offered, as a part has left the menu: {some(broken)}."
     if 0 < len(unknown := [i.name for i in items if after.allergens[i.id] is None]) < len(items):
         yield f"Allergens unknown, so hidden from a guest who excludes any: {some(unknown)}."
+    if len(unknown) == len(items):
+        yield "No dish has its allergens, so a guest who excludes any sees none."
     renamed = [i for i in items if i.id in before and before[i.id].name != i.name]
     kept = [item.name for item in renamed if item.allergens is not None]
     if kept and "allergens" not in report.file.table.headings:
@@ -40,3 +42,13 @@ def menu_checks(report: MenuImport) -> Iterator[str]:
             f"New ids for {counted(len(new_ids), 'known item')}. Their history and rules move with "
             "them, but a model knows only the old ids: run `maitre train` again."
         )
+
+
+def lost_allergens(report: MenuImport) -> str | None:
+    """The file may be older than an allergen that was entered in the console."""
+    now, lost = report.after.allergens, []
+    for id, had in report.before.allergens.items():
+        has = now.get(new := report.file.new_ids.get(id, id))
+        if had and has is not None and (gone := had - has):
+            lost.append(f"{report.after.items[new].name} ({', '.join(sorted(gone))})")
+    return f"This file takes allergens off: {some(lost, most=20)}." if lost else None

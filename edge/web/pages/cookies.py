@@ -2,7 +2,7 @@
 
 import hmac
 import secrets
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from flask import Response, g, request
 from werkzeug.exceptions import Forbidden
@@ -30,7 +30,7 @@ def csrf_token() -> str:
 
 def require_own_form() -> None:
     origin = request.headers.get("Origin")
-    is_ours = origin is None or urlsplit(origin).netloc == request.host
+    is_ours = origin is None or origin.partition("://")[2] == request.host
     given = request.form.get("csrf", "").encode()
     if not (is_ours and hmac.compare_digest(given, csrf_token().encode())):
         raise Forbidden("This form is out of date, or came from another site. Reload the page.")

@@ -14,7 +14,7 @@ from edge.errors import BadInput
 from edge.restaurant import limits
 from edge.restaurant.devices import Role, device_name
 from edge.store import devices as stored
-from edge.web.pages.routes import Pages, Visit, see
+from edge.web.pages.routes import Named, Pages, Visit, see
 
 pages = Pages()
 
@@ -30,10 +30,6 @@ class NewDevice(Struct):
     use: Use
     lane: Annotated[int, Meta(ge=1, le=limits.LANES)] = 1
     again: bool = False
-
-
-class Named(Struct):
-    name: str
 
 
 @pages.add("GET", "/console/devices", Role.MANAGER)

@@ -82,8 +82,9 @@ def sign_in(site: Site, form: Credentials) -> Response:
 
 @pages.add("POST", "/sign-out", Role.STAFF)
 def sign_out(visit: Visit) -> Response:
-    visit.appliance.accounts.sign_out(cookies.secret())
-    cookies.set_secret()
+    token = cookies.secret()
+    cookies.set_secret()  # first, so that this browser is out even if the disk is full
+    visit.appliance.accounts.sign_out(token)
     return see("/sign-in")
 
 

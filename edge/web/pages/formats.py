@@ -52,7 +52,7 @@ def money(minor_units: float) -> str:
 def rough_change(minor_units: float) -> str:
     """To three digits, which is all that an estimate has."""
     whole = re.sub(r"\.0+$", "", money(float(f"{abs(minor_units):.3g}")))
-    return ("\u2212" if minor_units < 0 else "+") + whole
+    return ("\u2212" if minor_units < 0 else "+") + f"\u2060{whole}"  # so that no line breaks there
 
 
 def local(moment: datetime, pattern: str = "%-d %b %Y, %H:%M") -> str:

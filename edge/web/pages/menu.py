@@ -12,7 +12,7 @@ from flask import Response, render_template, request, send_file
 from msgspec import Meta, Struct
 
 from edge.appliance import exporting, menu_editing
-from edge.appliance.editing import CategoryEdit, ItemEdit
+from edge.appliance.editing import CategoryEdit, Editor, ItemEdit
 from edge.errors import BadInput, NotFound
 from edge.importers import pictures
 from edge.importers.pictures import Photo
@@ -34,13 +34,6 @@ class Chosen(Struct):
     id: str
 
 
-class Details(Chosen):
-    price: str
-    description: Annotated[str, Meta(max_length=limits.DESCRIPTION_LENGTH)] = ""
-    allergens: tuple[Allergen, ...] = ()
-    free_of_all: bool = False
-
-
 class SharedRules(Chosen):
     never_suggest: bool = False
     hours: Annotated[str, Meta(max_length=1000)] = ""
@@ -50,11 +43,27 @@ class SharedRules(Chosen):
         return tuple(self.hours.splitlines())
 
 
-class DishRules(SharedRules):
-    pinned: bool = False
-    position: Annotated[int, Meta(ge=1, le=limits.MENU_DISHES)] = 1
+class Dish(SharedRules, kw_only=True):
+    price: str
+    description: Annotated[str, Meta(max_length=limits.DESCRIPTION_LENGTH)] = ""
+    allergens: tuple[Allergen, ...] = ()
+    free_of_all: bool = False
+    no_photo: bool = False
+    position: Annotated[int, Meta(ge=1, le=limits.MENU_DISHES)] | None = None
     until: date | None = None
     suggest: bool = False
+
+    @property
+    def entered_allergens(self) -> tuple[Allergen, ...] | None:
+        if self.allergens and self.free_of_all:
+            raise BadInput("Tick either some allergens, or \u201cNone of these\u201d.")
+        return () if self.free_of_all else tuple(sorted(set(self.allergens))) or None
+
+    @property
+    def pin(self) -> Pin | None:
+        if self.position is None and (self.until or self.suggest):
+            raise BadInput("Give the pin a position, or clear its other two fields.")
+        return Pin(self.position, self.until, self.suggest) if self.position else None
 
 
 class GroupRules(SharedRules):
@@ -90,40 +99,25 @@ def dish(visit: Visit, form: Chosen) -> str:
     )
 
 
-@pages.add("POST", "/console/dish/details", Role.MANAGER)
-def save_details(visit: Visit, form: Details) -> Response:
-    if form.allergens and form.free_of_all:
-        raise BadInput("Tick either some allergens, or \u201cNone of these\u201d.")
+@pages.add("POST", "/console/dish", Role.MANAGER, takes_files=True, pool=offload.management)
+def save_dish(visit: Visit, form: Dish) -> Response:
+    rules = ItemEdit(pin=form.pin, never_suggest=form.never_suggest, hours=form.stretches)
     details = {
         "price": _minor_units(form.price, visit.setup.settings.currency.decimals),
         "description": " ".join(form.description.split()) or None,
-        "allergens": () if form.free_of_all else tuple(sorted(set(form.allergens))) or None,
+        "allergens": form.entered_allergens,
     }
-    visit.edit(lambda editor: menu_editing.change_details(editor, form.id, **details))
+    file = request.files.get("photo")
+    photo = _prepared(file.filename or "", file.read()) if file else None
+
+    def save(editor: Editor) -> None:
+        editor.edit_item(form.id, rules)
+        menu_editing.change_details(editor, form.id, **details)
+        if photo or form.no_photo:
+            menu_editing.set_photos(editor, {form.id: photo})
+
+    visit.edit(save)
     return _back_to("dish", form, "Saved.")
-
-
-@pages.add("POST", "/console/dish/rules", Role.MANAGER)
-def save_dish_rules(visit: Visit, form: DishRules) -> Response:
-    pin = Pin(form.position, form.until, form.suggest) if form.pinned else None
-    edit = ItemEdit(pin=pin, never_suggest=form.never_suggest, hours=form.stretches)
-    visit.edit(lambda editor: editor.edit_item(form.id, edit))
-    return _back_to("dish", form, "Saved.")
-
-
-@pages.add("POST", "/console/dish/photo", Role.MANAGER, takes_files=True, pool=offload.management)
-def save_photo(visit: Visit, form: Chosen) -> Response:
-    if not (file := request.files.get("photo")):
-        raise BadInput("Choose a picture first.")
-    photo = _prepared(file.filename or "", file.read())
-    visit.edit(lambda editor: menu_editing.set_photos(editor, {form.id: photo}))
-    return _back_to("dish", form, "The photo is on the menu.")
-
-
-@pages.add("POST", "/console/dish/photo/remove", Role.MANAGER)
-def remove_photo(visit: Visit, form: Chosen) -> Response:
-    visit.edit(lambda editor: menu_editing.set_photos(editor, {form.id: None}))
-    return _back_to("dish", form, "The photo is removed.")
 
 
 @pages.add("POST", "/console/menu/photos", Role.MANAGER, takes_files=True, pool=offload.management)
@@ -167,7 +161,7 @@ def _prepared(name: str, data: bytes) -> Photo:
     try:
         return pictures.prepared(data)
     except ValueError as error:
-        raise BadInput(f"{name} {error}.") from None
+        raise BadInput(f"\u201c{name}\u201d {error}.") from None
 
 
 def _minor_units(price: str, decimals: int) -> int:

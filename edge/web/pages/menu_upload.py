@@ -1,16 +1,16 @@
 """Uploading a menu file: a preview first, which is a dry run."""
 
 import re
-from dataclasses import replace
 
 from flask import Response, render_template, request
 from msgspec import Struct
 
 from edge.appliance.importing.menu import MenuImport, import_menu
 from edge.appliance.importing.staging import Staging
-from edge.appliance.importing.summaries import menu_checks, menu_size
+from edge.appliance.importing.summaries import lost_allergens, menu_checks, menu_size
 from edge.errors import BadInput
 from edge.importers.options import DecimalMark, Options
+from edge.importers.sources import NotText
 from edge.restaurant.devices import Role
 from edge.web import offload
 from edge.web.pages.routes import Pages, Visit, see
@@ -23,6 +23,10 @@ ENCODINGS = {
 COLUMNS = {"item": "Name", "price": "Price", "category": "Category", "size": "Size"}
 # A message for the command line ends in flags. Here the form has a field for each.
 _FLAGS = re.compile(r"(?:[;,] (?:or )?[^;,]*?)?--[a-z].*")
+_NOT_TEXT = (
+    "This file cannot be read. Save it as xlsx or \u201cCSV UTF-8\u201d; a PDF or an old .xls will "
+    "not do. If it is a CSV from Windows, you can choose its text encoding below instead."
+)
 
 pages = Pages()
 
@@ -38,6 +42,7 @@ class Upload(Struct):
     category: str | None = None
     size: str | None = None
     skip_allergens: bool = False
+    no_header: bool = False
 
     @property
     def options(self) -> Options:
@@ -45,8 +50,8 @@ class Upload(Struct):
             raise BadInput("Choose one of the listed encodings.")
         columns = [(name, given) for name in COLUMNS if (given := getattr(self, name))]
         columns += [("allergens", "")] * self.skip_allergens
-        told = Options(self.encoding, self.sheet, columns=tuple(columns), location=self.location)
-        return replace(told, decimal_mark=self.decimal_mark)
+        told = self.encoding, self.sheet, self.no_header, tuple(columns), self.location
+        return Options(*told, self.decimal_mark)
 
 
 @pages.add("GET", "/console/menu/upload", Role.MANAGER)
@@ -63,7 +68,7 @@ def preview(visit: Visit, form: Upload) -> str:
     try:
         return _page(form, report=_import(visit, form, dry_run=True))
     except BadInput as error:
-        return _page(form, problem=_for_a_browser(visit, form, str(error)))
+        return _page(form, problem=_for_a_browser(visit, form, error))
 
 
 @pages.add("POST", "/console/menu/use", Role.MANAGER, pool=offload.management)
@@ -71,10 +76,11 @@ def use(visit: Visit, form: Upload) -> Response:
     try:
         report = _import(visit, form, dry_run=False)
     except BadInput as error:
-        raise BadInput(_for_a_browser(visit, form, str(error))) from None
+        raise BadInput(_for_a_browser(visit, form, error)) from None
     _staging(visit).discard(form.key)
     visit.appliance.setup.refresh()
-    return see("/console/menu", f"The menu is saved: {menu_size(report.after)}.")
+    next_step = "" if visit.setup.devices else " Next, pair a screen under Devices."
+    return see("/console/menu", f"The menu is saved: {menu_size(report.after)}.{next_step}")
 
 
 def _import(visit: Visit, form: Upload, dry_run: bool) -> MenuImport:
@@ -93,13 +99,16 @@ def _page(form: Upload, report: MenuImport | None = None, problem: str = "") -> 
         problem=problem,
         size=report and menu_size(report.after),
         notes=list(map(_without_flags, notes)),
+        lost_allergens=report and lost_allergens(report),
         encodings=ENCODINGS,
         columns=COLUMNS,
     )
 
 
-def _for_a_browser(visit: Visit, form: Upload, message: str) -> str:
-    return _without_flags(message.replace(f"{_staging(visit).path(form.key).parent}/", ""))
+def _for_a_browser(visit: Visit, form: Upload, error: BadInput) -> str:
+    if isinstance(error, NotText):
+        return _NOT_TEXT
+    return _without_flags(str(error).replace(f"{_staging(visit).path(form.key).parent}/", ""))
 
 
 def _without_flags(message: str) -> str:

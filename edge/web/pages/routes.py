@@ -29,6 +29,10 @@ from edge.web.site import Site
 View = TypeVar("View", bound=Callable[..., Any])
 
 
+class Named(msgspec.Struct):
+    name: str
+
+
 class Visit(NamedTuple):
     appliance: Appliance
     login: Login

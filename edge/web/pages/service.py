@@ -51,4 +51,4 @@ def tables(visit: Visit) -> str:
 @pages.add("POST", "/console/tables", Role.STAFF)
 def set_done(visit: Visit, form: Done) -> Response:
     visit.appliance.floor.set_done(form.serial, form.done)
-    return see("/console/tables")
+    return see("/console/tables", "Done. It is under \u201cDone lately\u201d." if form.done else "")

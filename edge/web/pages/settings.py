@@ -13,7 +13,7 @@ from edge.store import logins
 from edge.web import offload
 from edge.web.pages import cookies
 from edge.web.pages.entrance import address, require_same
-from edge.web.pages.routes import Pages, Visit, see
+from edge.web.pages.routes import Named, Pages, Visit, see
 
 pages = Pages()
 
@@ -21,10 +21,6 @@ pages = Pages()
 class General(Struct):
     name: str = ""
     origins: Annotated[str, Meta(max_length=4_000)] = ""
-
-
-class Named(Struct):
-    name: str
 
 
 class NewLogin(Named):

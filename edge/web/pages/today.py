@@ -33,11 +33,13 @@ def today(visit: Visit) -> str:
         past = (day - timedelta(days) for days in reversed(range(_DAYS_CHARTED)))
         days = [takings.of_day(db, one, setup.settings) for one in past]
         best_sellers = takings.best_sellers(db, day, setup.settings, _BEST_SELLERS)
+        stars = takings.stars(db, days[0].day, setup.settings)
     rules = setup.rules()
     return render_template(
         "console/today.html",
         days=days,
         best_sellers=best_sellers,
+        stars=stars,
         answers=_answers(visit, Periods()),
         sold_out=[item.name for id, item in setup.menu.items.items() if id in rules.sold_out],
         warnings=[

@@ -9,7 +9,6 @@ const MENU_EVERY = 10; // polls
 // Past this, what is on the screen may be another car's or sold out, so it gives way to a greeting.
 const STALE_MS = 5000;
 const PICTURE_WAIT_MS = 300;
-const LONG_BASKET = 10;
 
 const link = new Link("board");
 const menu = new Menu(link);
@@ -18,6 +17,7 @@ const path = `/v1/lanes/${encodeURIComponent(new URLSearchParams(location.search
 let lane = null;
 let heardAt = -Infinity;
 let polls = 0;
+let fitted = null;
 
 async function poll() {
   const fresh = await link.changed("lane", path);
@@ -34,8 +34,8 @@ function show() {
   const shown = performance.now() - heardAt < STALE_MS ? lane : null;
   const state = !shown ? "away" : shown.basket.length ? "car" : "empty";
   if (byId("board").dataset.state !== state) byId("board").dataset.state = state;
-  showBasket(shown?.basket ?? []);
   showSuggestions(shown?.suggestions.items ?? [], state);
+  showBasket(shown?.basket ?? []);
 }
 
 function showBasket(basket) {
@@ -51,11 +51,26 @@ function showBasket(basket) {
   fill(list, lines, ({ count, name, amount }) =>
     make("li", {}, make("span.count", {}, String(count)), make("bdi.name", {}, name), make("span.price", {}, price(amount))),
   );
-  list.classList.toggle("long", lines.length > LONG_BASKET);
-  list.scrollTop = list.scrollHeight;
   const total = price(lines.reduce((sum, line) => sum + line.amount, 0));
   write(byId("total"), total);
   byId("total").parentElement.toggleAttribute("hidden", !total);
+  const layout = JSON.stringify([lines, innerWidth, innerHeight, byId("offers").hidden]);
+  if (layout !== fitted) fit(list, lines);
+  fitted = layout;
+}
+
+/** Smaller type first. If that is not enough, the oldest lines give way to a count of them. */
+function fit(list, lines) {
+  const overflows = () => list.scrollHeight > list.clientHeight + 1;
+  list.classList.remove("long");
+  byId("earlier").textContent = "";
+  for (const row of list.children) row.hidden = false;
+  list.classList.toggle("long", overflows());
+  for (let hidden = 0, portions = 0; overflows() && hidden < lines.length - 1; hidden++) {
+    list.children[hidden].hidden = true;
+    portions += lines[hidden].count;
+    byId("earlier").textContent = `and ${portions} more`;
+  }
 }
 
 function showSuggestions(items, state) {

@@ -1,8 +1,12 @@
 // The console works without this. With it, forms keep their place and live lists refresh.
 
+import { plain } from "./dom.js";
+import { ignoreDoubleTaps } from "./taps.js";
+
 const NOTICE_MS = 5000;
 let turn = 0; // rises with each form sent, so that a slower refresh cannot undo its result
 let noticeTimer;
+let waiting = null; // the tables' requests, as last shown
 
 const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
@@ -57,6 +61,10 @@ function show(page, response) {
 
 function begin(notice) {
   filter();
+  announceRequests();
+  const back = document.getElementById("own-screen");
+  const page = back && localStorage.getItem("maitre.page");
+  if (page) Object.assign(back, { href: JSON.parse(page), hidden: false });
   const zones = document.querySelector("[data-own-zone]");
   if (zones) zones.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const place = document.getElementById("notice");
@@ -68,11 +76,10 @@ function begin(notice) {
   noticeTimer = setTimeout(() => (place.textContent = ""), NOTICE_MS + 40 * notice.length);
 }
 
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
-
 function filter() {
   const box = document.querySelector("[data-filter]");
   if (!box) return;
+  box.hidden = false;
   for (const dish of document.querySelectorAll("[data-name]")) {
     dish.hidden = !plain(dish.dataset.name).includes(plain(box.value));
   }
@@ -80,6 +87,21 @@ function filter() {
     group.hidden = !group.querySelector("[data-name]:not([hidden])");
   }
   document.querySelector("[data-no-match]").hidden = !!document.querySelector("[data-group]:not([hidden])");
+}
+
+/** In the tab's title, and with a chime for a new one. Browsers allow sound only after a tap. */
+function announceRequests() {
+  const [before, list] = [waiting, document.querySelector("[data-waiting]")];
+  waiting = list && list.dataset.waiting.split(" ").filter(Boolean).map(Number);
+  if (!waiting) return;
+  document.title = (waiting.length ? `(${waiting.length}) ` : "") + document.title.replace(/^\(\d+\) /, "");
+  if (!before || !waiting.some((serial) => serial > Math.max(0, ...before))) return;
+  const sound = new AudioContext();
+  const [tone, volume] = [new OscillatorNode(sound, { frequency: 880 }), new GainNode(sound, { gain: 0.3 })];
+  volume.gain.exponentialRampToValueAtTime(0.001, 0.8);
+  tone.connect(volume).connect(sound.destination);
+  tone.start();
+  setTimeout(() => sound.close(), 1000);
 }
 
 async function refresh(region) {
@@ -97,6 +119,7 @@ async function refresh(region) {
   region.lastSeen = fresh.innerHTML;
   region.replaceChildren(...fresh.childNodes);
   filter();
+  announceRequests();
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
@@ -104,7 +127,7 @@ async function keepFresh() {
   for (let second = 1; ; second++) {
     await new Promise((resolve) => setTimeout(resolve, 1000));
     const region = document.querySelector("[data-live]");
-    if (region && !document.hidden && second % region.dataset.live === 0) await refresh(region);
+    if (region && (waiting || !document.hidden) && second % region.dataset.live === 0) await refresh(region);
   }
 }
 
@@ -112,3 +135,4 @@ document.addEventListener("input", (event) => event.target.matches("[data-filter
 addEventListener("popstate", () => location.hash || location.reload());
 begin(document.getElementById("notice")?.textContent);
 keepFresh();
+ignoreDoubleTaps("input, textarea, select, label, summary");

@@ -2,6 +2,9 @@
 
 const TINTS = 6;
 
+/** For searching: without case or accents. */
+export const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+
 export const byId = (id) => document.getElementById(id);
 
 /** `tag` may carry classes, as in "span.price". A key such as `onclick` is a handler. */

@@ -7,9 +7,11 @@ export class Offline extends Error {}
 /** The same request would fail again. */
 export class Refused extends Error {}
 
+let isSuperseded = false;
+
 export const kept = {
   get: (key) => JSON.parse(localStorage.getItem(`maitre.${key}`)),
-  set: (key, value) => localStorage.setItem(`maitre.${key}`, JSON.stringify(value)),
+  set: (key, value) => isSuperseded || localStorage.setItem(`maitre.${key}`, JSON.stringify(value)),
 };
 
 /** `crypto.randomUUID` is missing over plain HTTP. */
@@ -80,9 +82,24 @@ export class Link {
   }
 }
 
+/** Two tabs would overwrite each other's visit and outbox, so an older one gives way. */
+export function beTheOnlyTab(screen) {
+  kept.set(`${screen}.tab`, newId());
+  addEventListener("storage", ({ key }) => {
+    if (key !== `maitre.${screen}.tab`) return;
+    isSuperseded = true;
+    const button = Object.assign(document.createElement("button"), { onclick: () => location.reload() });
+    button.textContent = "This is open in another tab. Use it here instead";
+    const cover = document.body.appendChild(document.createElement("dialog"));
+    cover.append(button);
+    cover.showModal();
+    cover.onclose = () => location.reload();
+  });
+}
+
 /** Runs `work` again and again, one run at a time, whatever goes wrong in it. */
 export async function every(milliseconds, work) {
-  for (;;) {
+  while (!isSuperseded) {
     const pause = new Promise((resolve) => setTimeout(resolve, milliseconds));
     await work().catch(unlessOffline);
     await pause;

@@ -14,6 +14,7 @@ async function pair() {
   if (response.status === 422) return "That code is wrong, used or too old. Make a new one under Devices.";
   if (!response.ok) return answer.error.message;
   kept.set(`${new URL(answer.page, location.href).pathname.slice(1)}.token`, answer.token);
+  kept.set("page", answer.page);
   location.replace(answer.page);
 }
 

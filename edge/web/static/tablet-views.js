@@ -24,7 +24,7 @@ export function showWords(guest) {
   }
   const box = ([code, name]) => pill({ type: "checkbox", value: code }, name);
   fill(byId("allergen-list"), ALLERGENS.codes.map((code) => [code, guest.allergen(code)]), box);
-  for (const input of all("#allergen-list input")) input.checked = exclude.includes(input.value);
+  for (const input of byId("allergens").open ? [] : all("#allergen-list input")) input.checked = exclude.includes(input.value);
 
   const { languages } = guest;
   fill(byId("language"), languages, (tag) => make("option", { value: tag, lang: tag }, languageName(tag)));
@@ -80,10 +80,12 @@ export function showDish(item, quantity, guest, pictures, change) {
   write(byId("dish-description"), guest.text(item, "description"));
   const contained = item.allergens?.map((code) => guest.allergen(code)).join(", ");
   write(byId("dish-allergens"), guest.say(!item.allergens ? "askStaff" : contained ? "contains" : "noAllergens", contained));
-  const parts = (item.parts ?? []).map((choices, part) => [item.id, part, choices.filter((id) => guest.mayHave(id))]);
-  fill(byId("dish-parts"), parts, ([, part, choices]) =>
+  const parts = (item.parts ?? []).map((choices, part) => [part, choices.filter((id) => guest.mayHave(id))]);
+  const picked = new FormData(byId("dish").querySelector("form"));
+  const isPicked = (part, id, place) => (picked.has(`part-${part}`) ? picked.get(`part-${part}`) === id : !place);
+  fill(byId("dish-parts"), parts, ([part, choices]) =>
     make("div.pills", { role: "radiogroup", "aria-label": guest.say("part", part + 1) },
-      ...choices.map((id, place) => pill({ type: "radio", name: `part-${part}`, value: id, checked: !place }, guest.nameOf(id)))),
+      ...choices.map((id, place) => pill({ type: "radio", name: `part-${part}`, value: id, checked: isPicked(part, id, place) }, guest.nameOf(id)))),
   );
   fill(byId("dish-quantity"), [guest.party.language], () => stepper(1, guest.say("less"), guest.say("more"), change));
   write(byId("dish-quantity").querySelector("output"), String(quantity));

@@ -2,16 +2,18 @@
 
 import { byId, Pictures, write } from "./dom.js";
 import { Guest } from "./guest.js";
-import { every, Link, now, unlessOffline } from "./link.js";
+import { beTheOnlyTab, every, Link, now, unlessOffline } from "./link.js";
 import { Menu } from "./menu.js";
 import { Outbox } from "./outbox.js";
 import * as views from "./tablet-views.js";
+import { ignoreDoubleTaps } from "./taps.js";
 import { Visit } from "./visit.js";
 
 const POLL_MS = 750;
 const MENU_EVERY = 8; // polls. A change in the sequence fetches it at once.
 const TOAST_MS = 6000;
 const MOST_IN_A_BASKET = 200;
+const WELCOME_KEPT_MS = 10 * 60 * 1000;
 
 const link = new Link("tablet");
 const menu = new Menu(link);
@@ -24,11 +26,13 @@ let chosen = null; // the dish that is open: {id, quantity}
 let suggested = [];
 let polls = 0;
 let toastTimer;
+let welcomeTimer;
 
 function newParty() {
   return { language: "en", exclude: [], covers: null };
 }
 
+const pickedParts = () => [...new FormData(byId("dish").querySelector("form")).values()];
 const guest = () => new Guest(menu, visit ?? arriving);
 
 // What the appliance says
@@ -57,12 +61,13 @@ async function poll() {
 }
 
 /** What is no longer on sale leaves the basket, and the rest takes today's prices. */
-function followMenu() {
+function followMenu(why = "noLonger") {
   const sees = guest();
   const isGone = (line) => ![line.item, ...line.choices].every((id) => sees.mayHave(id));
   const gone = visit?.basket.filter(isGone).map((line) => sees.nameOf(line.item, line.name)) ?? [];
-  if (chosen && !sees.mayHave(chosen.id)) {
-    gone.push(sees.nameOf(chosen.id));
+  const lostInDish = chosen ? [chosen.id, ...pickedParts()].filter((id) => !sees.mayHave(id)) : [];
+  if (lostInDish.length) {
+    gone.push(sees.nameOf(lostInDish[0]));
     byId("dish").close();
     chosen = null;
   }
@@ -71,7 +76,7 @@ function followMenu() {
     visit.basket = [];
     for (const line of left) visit.add({ ...line, price: menu.items.get(line.item).price });
   }
-  if (gone.length) toast(sees.say("noLonger", [...new Set(gone)].join(", ")), true);
+  if (gone.length) toast(sees.say(why, [...new Set(gone)].join(", ")), true);
   show();
   suggest();
 }
@@ -126,7 +131,8 @@ function showOrder(sees) {
 /** A guest is never left believing that the staff have what they have not. */
 function showConnection() {
   const sees = guest();
-  const unsent = [...outbox.waiting, ...outbox.refused].filter(({ record }) => visit?.tickets.includes(record.id));
+  const refused = outbox.refused.filter(({ record }) => visit?.tickets.includes(record.id));
+  const unsent = [...outbox.waiting.filter(({ kind }) => kind === "tickets"), ...refused];
   const isLate = unsent.some(({ since }) => link.isOffline || Date.now() - since > 2 * POLL_MS);
   write(byId("offline"), isLate ? sees.say("notSent") : link.isOffline ? sees.say("offline") : "");
   byId("offline").hidden = !isLate && !link.isOffline;
@@ -151,9 +157,8 @@ async function begin() {
   const party = Object.assign(new Visit(), arriving);
   byId("begin").disabled = true;
   if (!link.isOffline) await pollSequence(party).catch(unlessOffline);
-  [visit, arriving, suggested] = [party, newParty(), []];
-  byId("covers").querySelectorAll("input").forEach((input) => (input.checked = false));
-  show();
+  [visit, suggested] = [party, []];
+  forgetWelcome();
   byId("categories").scrollTop = 0;
 }
 
@@ -182,14 +187,35 @@ function speak(language) {
   show();
 }
 
+/** Only once the list is closed, so that a slip of the finger empties no basket. */
 function avoid() {
   const party = visit ?? arriving;
-  party.exclude = [...byId("allergen-list").querySelectorAll(":checked")].map((input) => input.value);
-  if (visit) {
-    const unsafe = [...menu.items.values()].filter((item) => !guest().isSafe(item)).map((item) => item.id);
-    visit.hidden = [...new Set([...visit.hidden, ...unsafe])];
-  }
-  followMenu();
+  const ticked = [...byId("allergen-list").querySelectorAll(":checked")].map((input) => input.value);
+  const hasMore = ticked.some((code) => !party.exclude.includes(code));
+  party.exclude = ticked;
+  followMenu("notForYou");
+  if (!visit || !hasMore) return;
+  const sees = guest();
+  const unsafe = [...menu.items.values()].filter((item) => !sees.isSafe(item)).map((item) => item.id);
+  visit.hidden = [...new Set([...visit.hidden, ...unsafe])];
+  const risky = visit.ordered.filter(({ item }) => unsafe.includes(item) || !menu.items.has(item));
+  if (!risky.length) return;
+  visit.warnOfAllergy(outbox, risky);
+  outbox.flush();
+  write(byId("warning-text"), sees.say("alreadyOrdered", risky.map((line) => sees.nameOf(line.item, line.name)).join(", ")));
+  byId("warning").showModal();
+}
+
+function touched() {
+  visit?.touch();
+  clearTimeout(welcomeTimer);
+  welcomeTimer = setTimeout(forgetWelcome, WELCOME_KEPT_MS);
+}
+
+function forgetWelcome() {
+  arriving = newParty();
+  byId("covers").querySelectorAll("input").forEach((input) => (input.checked = false));
+  show();
 }
 
 async function send() {
@@ -206,7 +232,10 @@ async function send() {
 document.addEventListener("click", ({ target }) => {
   const card = target.closest("[data-item]");
   const opens = card ? "dish" : target.closest("[data-opens]")?.dataset.opens;
-  if (card) chosen = { id: card.dataset.item, quantity: 1 };
+  if (card) {
+    chosen = { id: card.dataset.item, quantity: 1 };
+    byId("dish-parts").replaceChildren();
+  }
   if (opens) {
     show();
     byId(opens).showModal();
@@ -214,20 +243,19 @@ document.addEventListener("click", ({ target }) => {
   }
   if (target.closest("[data-closes]") || target.matches("dialog")) target.closest("dialog").close();
 });
-for (const kind of ["pointerdown", "keydown"]) document.addEventListener(kind, () => visit?.touch(), true);
+for (const kind of ["pointerdown", "keydown"]) document.addEventListener(kind, touched, true);
 
 byId("begin").onclick = begin;
 byId("languages").onclick = ({ target }) => target.value && speak(target.value);
 byId("language").onchange = ({ target }) => speak(target.value);
 byId("covers").onchange = ({ target }) => (arriving.covers = Number(target.value));
-byId("allergen-list").onchange = avoid;
+byId("allergens").onclose = avoid;
 byId("categories").onscroll = window.onresize = views.markCategoryInView;
 byId("dish").onclose = () => byId("dish").open || (chosen = null);
 byId("dish").onsubmit = (event) => {
   event.preventDefault();
   const { id, name, price } = menu.items.get(chosen.id);
-  const choices = [...new FormData(event.target).values()];
-  changeBasket({ item: id, name, price, choices, quantity: chosen.quantity });
+  changeBasket({ item: id, name, price, choices: pickedParts(), quantity: chosen.quantity });
   byId("dish").close();
   toast(guest().say("added", guest().nameOf(id)));
 };
@@ -250,7 +278,19 @@ byId("stars").onsubmit = (event) => {
   event.preventDefault();
   finish();
 };
-byId("start-again").onclick = finish;
+byId("start-again").onclick = () => {
+  if (visit.ordered.length && visit.billedAt === null) visit.askForBill(outbox); // so that no tab goes unseen
+  finish();
+};
+
+// Back closes what is open, and never leaves the page.
+addEventListener("click", () => history.state || history.pushState("kept", ""), true);
+addEventListener("popstate", () => {
+  history.pushState("kept", "");
+  [...document.querySelectorAll("dialog[open]")].forEach((dialog) => dialog.close());
+});
+ignoreDoubleTaps(".stepper, .pills, .stars, select");
+beTheOnlyTab("tablet");
 
 show();
 every(POLL_MS, poll);

@@ -1,11 +1,12 @@
 // The cashier's page: it fills a lane, and uploads each finished order.
 
-import { byId, fill, make, stepper, write } from "./dom.js";
-import { every, kept, Link, newId, now, unlessOffline } from "./link.js";
+import { byId, fill, make, plain, stepper, write } from "./dom.js";
+import { beTheOnlyTab, every, kept, Link, newId, now, unlessOffline } from "./link.js";
 import { Menu } from "./menu.js";
 import { Outbox } from "./outbox.js";
 
 const MOST_ITEMS = 200;
+const STUCK_MS = 3000;
 
 const link = new Link("till");
 const menu = new Menu(link);
@@ -14,13 +15,16 @@ const lane = new URLSearchParams(location.search).get("lane") || "1";
 const key = `till.car.${lane}`;
 let car = kept.get(key); // {id, at, items: [{id, name, price}]}, a portion each, in the order of adding
 let offered = [];
+let isLaneTaken = false;
 let telling = Promise.resolve();
 
 function change(items) {
+  const before = lines().length;
   car = items && { id: newId(), at: now(), ...car, items: items.slice(0, MOST_ITEMS) };
   kept.set(key, car);
   show();
-  tellLane().catch(unlessOffline);
+  if (lines().length > before) byId("basket").scrollTop = byId("basket").scrollHeight;
+  tellLane(true).catch(unlessOffline);
 }
 
 const add = ({ id, name, price }) => change([...(car?.items ?? []), { id, name, price }]);
@@ -30,12 +34,15 @@ function remove(id) {
   change(car.items.filter((_, place) => place !== last));
 }
 
-/** One at a time, so that an older basket never overtakes a newer one. */
-function tellLane() {
+/** One at a time, so that an older basket never overtakes a newer one. Only a tap takes a lane from another till. */
+function tellLane(insists = false) {
+  const path = `/v1/lanes/${encodeURIComponent(lane)}`;
   const tell = async () => {
     await outbox.flush(); // the last car's order clears the lane
-    const told = car && { order: car.id, basket: car.items.map((item) => item.id) };
-    const answer = told && (await link.send("PUT", `/v1/lanes/${encodeURIComponent(lane)}`, told));
+    const there = car && !insists && (await link.send("GET", path)).order;
+    isLaneTaken = !!there && !!car && there !== car.id;
+    const told = car && !isLaneTaken && { order: car.id, basket: car.items.map((item) => item.id) };
+    const answer = told ? await link.send("PUT", path, told) : null;
     offered = answer?.suggestions.items ?? [];
   };
   telling = telling.catch(() => {}).then(tell).finally(show);
@@ -57,8 +64,6 @@ function end(abandoned) {
   change(null);
 }
 
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
-
 const keyFor = (item) =>
   make("button.quiet", { onclick: () => add(item) }, make("bdi", {}, item.name), make("small", {}, menu.money(item.price)));
 
@@ -76,12 +81,15 @@ function showKeys() {
 
 function show() {
   const row = (line) =>
-    make("li", {}, make("bdi", {}, line.name),
+    make("li", {}, make("span", {}, make("bdi", {}, line.name), make("small.danger")),
       stepper(line.quantity, `One less ${line.name}`, `One more ${line.name}`, (step) => (step > 0 ? add(line) : remove(line.id))),
       make("span.amount"));
   const all = lines();
   fill(byId("basket"), all, row, ({ id, price }) => `${price} ${id}`).forEach((element, place) => {
     write(element.querySelector("output"), String(all[place].quantity));
+    const isOff = !menu.items.get(all[place].id)?.available;
+    write(element.querySelector("small"), isOff ? "Not on sale now" : "");
+    element.querySelector(".stepper").lastChild.disabled = isOff;
     write(element.lastChild, menu.money(all[place].quantity * all[place].price));
   });
   const offers = link.isOffline || !car ? [] : offered;
@@ -90,18 +98,27 @@ function show() {
   write(byId("total"), menu.money(all.reduce((sum, line) => sum + line.quantity * line.price, 0)));
   byId("finish").disabled = !all.length;
   byId("cancel").disabled = !car;
-  const waiting = outbox.waiting.length;
-  write(byId("offline"), `No connection, so the board is not following. Orders kept for later: ${waiting}.`);
-  byId("offline").hidden = !link.isOffline;
+  write(byId("offline"), trouble());
+  byId("offline").hidden = !trouble();
+}
+
+function trouble() {
+  const { waiting, refused } = outbox;
+  if (link.isOffline) return `No connection, so the board is not following. Orders kept for later: ${waiting.length}.`;
+  if (waiting.some(({ since }) => Date.now() - since > STUCK_MS)) return `The appliance cannot save. Orders kept for later: ${waiting.length}.`;
+  if (isLaneTaken) return "The board shows another till's car. Change this order to take the lane over.";
+  return refused.some(({ since }) => Date.now() - since < 20 * STUCK_MS) ? "The appliance refused an order, so it is in no total." : "";
 }
 
 write(byId("lane"), lane);
 byId("search").oninput = showKeys;
 byId("finish").onclick = () => end(false);
-byId("cancel").onclick = () => end(true);
+byId("cancel").onclick = () => confirm("End this order with no sale?") && end(true);
+beTheOnlyTab("till");
 showKeys();
 show();
 every(1000, async () => {
   await tellLane().catch(unlessOffline); // again and again, since a restart empties the lanes
-  if (await menu.refresh().finally(show)) showKeys();
+  if (await menu.refresh().catch(unlessOffline)) showKeys();
+  show();
 });

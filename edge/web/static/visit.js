@@ -5,8 +5,8 @@ import { kept, newId } from "./link.js";
 const KEY = "tablet.visit";
 const MINUTE = 60;
 // How long a table may lie untouched before it is taken to be empty.
-const LEFT_AFTER_S = { rating: 5 * MINUTE, ordered: 180 * MINUTE, looking: 30 * MINUTE };
-const LONGEST_SLEEP_S = 12 * 60 * MINUTE;
+const LEFT_AFTER_S = { billed: 5 * MINUTE, ordered: 180 * MINUTE, looking: 30 * MINUTE };
+const LONGEST_SLEEP_S = 7 * 24 * 60 * MINUTE;
 const MOST_LINES = 400;
 const MOST_PORTIONS = 99;
 
@@ -46,7 +46,7 @@ export class Visit {
   }
 
   get hasLeft() {
-    const stage = this.isRating ? "rating" : this.ordered.length ? "ordered" : "looking";
+    const stage = this.billedAt !== null ? "billed" : this.ordered.length ? "ordered" : "looking";
     return this.elapsed - this.touchedAt > LEFT_AFTER_S[stage];
   }
 
@@ -54,14 +54,15 @@ export class Visit {
   save() {
     const timed = (performance.now() - this.#ticks) / 1000;
     const clocked = (Date.now() - this.savedAt) / 1000;
-    this.elapsed += clocked > timed + 1 && clocked < LONGEST_SLEEP_S ? clocked : timed;
+    this.elapsed += clocked > timed + 1 ? Math.min(clocked, LONGEST_SLEEP_S) : timed;
     [this.#ticks, this.savedAt] = [performance.now(), Date.now()];
     kept.set(KEY, this);
   }
 
+  /** A touch that wakes the tablet long after is the next party's. */
   touch() {
     this.save();
-    this.touchedAt = this.elapsed;
+    if (!this.hasLeft) this.touchedAt = this.elapsed;
   }
 
   /** `line.quantity` may be negative. */
@@ -80,9 +81,14 @@ export class Visit {
   }
 
   askForBill(outbox) {
-    if (this.billedAt === null) this.#ticket(outbox, "bill", this.ordered);
+    if (this.billedAt === null || !outbox.has(this.tickets.at(-1))) this.#ticket(outbox, "bill", this.ordered);
     this.billedAt ??= this.elapsed;
     this.isRating = true;
+    this.save();
+  }
+
+  warnOfAllergy(outbox, lines) {
+    this.#ticket(outbox, "allergy", lines);
     this.save();
   }
 
@@ -92,7 +98,7 @@ export class Visit {
       id: this.id,
       sequence_id: this.sequence?.sequence_id ?? null,
       started_at: new Date(Date.now() - 1000 * this.elapsed).toISOString(),
-      duration_s: Math.round(10 * (this.billedAt ?? this.touchedAt)) / 10,
+      duration_s: Math.min(Math.round(this.billedAt ?? this.touchedAt), LONGEST_SLEEP_S),
       lines: this.ordered.map(({ item, quantity, price }) => ({ item, quantity, price })),
       covers: this.covers,
       hidden: this.hidden,
@@ -102,7 +108,7 @@ export class Visit {
   }
 
   #ticket(outbox, kind, lines) {
-    const id = `${this.id}-${this.tickets.length + 1}`;
+    const id = newId();
     const asked = lines.map(({ item, quantity, price, choices }) => ({ item, quantity, price, choices }));
     outbox.add("tickets", { id, kind, lines: asked, exclude: this.exclude });
     this.tickets.push(id);
