@@ -12,7 +12,6 @@ POLICY = (
 _FOR_PAGES = {
     "Content-Security-Policy": POLICY,
     "Referrer-Policy": "same-origin",
-    "Cross-Origin-Opener-Policy": "same-origin",
 }
 _FOR_ALLOWED_ORIGINS = {
     "Access-Control-Allow-Headers": "Authorization, Content-Type, If-None-Match",

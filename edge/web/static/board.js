@@ -86,4 +86,5 @@ function showSuggestions(items, state) {
 
 every(POLL_MS, poll);
 setInterval(() => performance.now() - heardAt >= STALE_MS && show(), 500);
+addEventListener("resize", show);
 addEventListener("click", () => document.documentElement.requestFullscreen?.().catch(() => {}));
