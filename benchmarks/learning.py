@@ -106,7 +106,8 @@ def whole_path(folder: Path) -> float:
 
 def _polled(appliance: Appliance, tablet: int, sessions: int) -> Iterator[msgspec.Raw]:
     for number, tab in enumerate(simulated(sessions)[1]):
-        sequence = appliance.sequences.fix(tablet, str(number))
+        rules = appliance.setup.current.rules()
+        sequence = appliance.sequences.fix(tablet, str(number), rules, appliance.clock.now())
         lines = [{"item": f"dish-{n}", "quantity": 1, "price": int(tab) // 10} for n in range(10)]
         record = {"id": str(number), "sequence_id": sequence and sequence.id, "lines": lines}
         yield msgspec.Raw(json.dumps(record | {"duration_s": 1800}).encode())

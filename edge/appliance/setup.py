@@ -86,8 +86,10 @@ class Setup:
         period = self.menu_period
         return period.experiment.step_after(self.clock.now() - period.started_at)
 
-    def new_items(self, moment: datetime) -> list[str]:
-        since = moment - NEW_FOR
+    def new_items(self) -> list[str]:
+        if not self.added:
+            return []
+        since = self.clock.now() - NEW_FOR
         return [item for item, at in self.added.items() if at > since and item in self.menu.items]
 
     def device_with(self, token: str) -> Device | None:

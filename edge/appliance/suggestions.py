@@ -91,7 +91,7 @@ class Suggester:
         setup = self._setup.current
         seen_at = setup.clock.now()
         moment = setup.settings.to_utc(ask.at) if ask.at else seen_at
-        rules = setup.rules(moment, ask.excluded)
+        rules = setup.rulebook.at(moment, ask.excluded, setup.clock.passed(seen_at))
         number, items = order_number(ask.order or ""), setup.menu.items
         # The menu's own strings, so that what is kept stays small whatever a device sends.
         basket = tuple({items[item].id: None for item in ask.basket if item in items})
@@ -132,7 +132,8 @@ class Suggester:
         context = Context(settings.to_local(moment), *outside, settings.store, settings.region)
         memory, counts, _ = self._learned_for(ask)
         chain = Chain(self._model.current, memory, counts, rules, board.rank_by, board.variety)
-        new, key = setup.new_items(setup.clock.now()), (str(car.business_day), car.number)
+        new = setup.new_items()
+        key = str(car.business_day), car.number
         on_trial = _turn(setup, new, key) if new and car.arm != BoardArm.POPULAR else ()
         source, picked = chain.pick(BoardArm(car.arm), ask.basket, context, on_trial)
         why = reasons(picked, ask.basket, context.hour, counts, setup.menu, new)

@@ -17,11 +17,9 @@ def arm_for(period: AnyPeriod, secret: bytes, *unit: str | int) -> tuple[str, st
     """The arm that serves a session or car, and the stopped arm that it stands in for, if any."""
     shares = period.experiment.arms
     assigned = assign(shares, secret, period.id, *unit)
-    return (
-        (shares.control, assigned)
-        if shares.control and assigned in period.stops
-        else (assigned, None)
-    )
+    if assigned in period.stops and shares.control:
+        return shares.control, assigned
+    return assigned, None
 
 
 def assign(shares: Shares, secret: bytes, period: int, *unit: str | int) -> str:
