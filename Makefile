@@ -9,7 +9,7 @@ demo: $(VENV)/.runtime
 	@$(BIN)/maitre demo $(ARGS)
 
 test: $(VENV)/.development
-	@scripts/debian-packages git:git curl:curl chromium:chromium
+	@scripts/debian-packages git:git curl:curl chromium:chromium mosquitto_passwd:mosquitto
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.development
@@ -20,12 +20,13 @@ lint: $(VENV)/.development
 
 # DATA is the folder with the public restaurants' files; see docs/benchmarks.md.
 benchmarks: $(VENV)/.development
-	@scripts/debian-packages wrk:wrk
+	@scripts/debian-packages wrk:wrk mosquitto_passwd:mosquitto
 	$(BIN)/python -m benchmarks.workers
 	$(BIN)/python -m benchmarks.writer
 	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.latency
 	$(BIN)/python -m benchmarks.importing
+	$(BIN)/python -m benchmarks.fleet
 	$(if $(DATA),$(BIN)/python -m benchmarks.suggestions "$(DATA)" --plot docs/suggestions.png)
 
 simulations: $(VENV)/.development
@@ -33,6 +34,7 @@ simulations: $(VENV)/.development
 	$(BIN)/python -m benchmarks.adapting
 	$(BIN)/python -m benchmarks.ordering_http
 	$(BIN)/python -m benchmarks.verdicts
+	$(BIN)/python -m benchmarks.pooling
 	$(BIN)/python -m benchmarks.context_effects
 
 sample-bundle: $(VENV)/.development

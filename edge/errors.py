@@ -35,3 +35,15 @@ class NotSetUp(MaitreError):
 
 class NeedsRepair(MaitreError):
     """The data folder or the installation needs a person's attention."""
+
+
+class BrokerError(MaitreError):
+    """The fleet's broker cannot be used."""
+
+
+class BrokerUnreachable(BrokerError):
+    """It may be back later."""
+
+
+class BrokerRefused(BrokerError):
+    """The credentials, the certificate or the broker's ACL must change."""

@@ -11,6 +11,7 @@ from msgspec import UNSET, Meta, UnsetType, structs
 from sqlite_utils import Database
 
 from edge.errors import BadInput
+from edge.fleet.member.membership import MEMBERSHIP
 from edge.restaurant import hours, limits
 from edge.restaurant.house_rules import CategoryRules, HouseRules, ItemRules, Pin, SoldOut
 from edge.restaurant.lookup import category_called, items_called
@@ -18,7 +19,7 @@ from edge.restaurant.menu import Item, Menu
 from edge.restaurant.origins import origin
 from edge.restaurant.settings import Settings, is_plausible, restaurant_name
 from edge.restaurant.uploads import Strict
-from edge.store import changes, house_rules, menus, restaurant
+from edge.store import changes, house_rules, menus, outbox, restaurant
 
 Hours = Annotated[
     tuple[Annotated[str, Meta(max_length=100, examples=["Mon-Fri 06:00-11:00"])], ...],
@@ -106,6 +107,17 @@ class Editor:
         if allowed != restaurant.origins(self.db):
             restaurant.set_origins(self.db, allowed)
             self.log(f"Web sites that may call the API: {', '.join(allowed) or 'none'}.")
+
+    def share_sales(self, on: bool) -> None:
+        """Switching it on when it is on sends everything again."""
+        if on and MEMBERSHIP.get(self.db) is None:
+            raise BadInput("this store is in no fleet; run `maitre fleet join` first")
+        if on or outbox.is_open(self.db):
+            self.log(f"Orders and sessions {'go' if on else 'no longer go'} to head office.")
+        if on:
+            outbox.open_with_history(self.db)
+        else:
+            outbox.stop(self.db)
 
     def log(self, what: str) -> None:
         changes.log(self.db, self.now, self.who, what)

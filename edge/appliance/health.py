@@ -51,9 +51,20 @@ def _clock(appliance: Appliance) -> Check:
 
 
 def _broker(appliance: Appliance) -> Check:
-    return Check(
-        "Broker", Level.NOTE, "None: there is no link to a head office, and nothing is sent out."
-    )
+    membership, agent = appliance.fleet.membership, appliance.fleet.agent
+    if membership is None:
+        finding = "None: there is no link to a head office, and nothing is sent out."
+        return Check("Broker", Level.NOTE, finding)
+    if agent is None:
+        obstacle = membership.obstacle(appliance.store.folder)
+        return Check("Broker", Level.WARNING, f"Switched off: {obstacle}.", "Tell head office.")
+    if problem := agent.link_problem:
+        remedy = "The restaurant works as usual. If this lasts, check the internet connection."
+        return Check("Broker", Level.WARNING, f"Not connected: {problem}.", remedy)
+    finding = f"Connected to head office as {membership.store}."
+    if troubles := [*agent.failures, *(str(one) for one in agent.reports() if one.reason)]:
+        return Check("Broker", Level.NOTE, finding, f"Head office knows: {'; '.join(troubles)}.")
+    return Check("Broker", Level.GOOD, finding)
 
 
 def _backup(appliance: Appliance) -> Check:

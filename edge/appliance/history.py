@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from edge.errors import BadInput
+from edge.fleet.office import baskets, database
+from edge.fleet.office.database import Office
 from edge.store import menus, orders, restaurant, weather
-from edge.store.database import Store
+from edge.store.database import DATABASE_NAME, Store
 from edge.suggesting.history import History, PastBasket
 
 MAX_ORDERS = 200_000
@@ -15,33 +17,44 @@ def load(store: Store, limit: int = MAX_ORDERS) -> History:
     with store.read() as db:
         settings, items = restaurant.settings(db), menus.known_items(db)
         records = weather.Records(db, settings)
-        baskets = (
+        past = (
             PastBasket.of(order, items, settings, records.at(order.at, order.business_day))
             for order in orders.history(db, limit)
         )
-        return History([basket for basket in baskets if basket.items], menus.current(db))
+        return History([basket for basket in past if basket.items], menus.current(db))
 
 
-def load_with(store: Store, other_folders: Sequence[Path]) -> History:
-    """This store's orders and those in other stores' data folders, which share the limit."""
-    limit = MAX_ORDERS // (1 + len(other_folders))
-    own, others = load(store, limit), []
-    if not other_folders:
-        return own
-    names = {_name_of(store)}
-    for folder in other_folders:
-        with Store(folder) as other:
-            if (name := _name_of(other)) in names:
-                raise BadInput(f"{folder}: the store {name!r} is given twice")
-            names.add(name)
-            others.append(load(other, limit))
-    return own.joined(others)
+def in_folders(folder: Path, others: Sequence[Path] = ()) -> History:
+    """The orders in stores' and head offices' data folders, which share the limit."""
+    limit, histories, names = MAX_ORDERS // (1 + len(others)), [], set[str | None]()
+    for one in (folder, *others):
+        for history in _histories_in(one, limit, needs_name=bool(others)):
+            if twice := names & history.stores:
+                raise BadInput(f"{one}: the store {twice.pop()!r} is given twice")
+            names |= history.stores
+            histories.append(history)
+    return histories[0].joined(histories[1:]) if len(histories) > 1 else histories[0]
 
 
-def _name_of(store: Store) -> str:
+def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
+    """A head office may be a restaurant too. If that shares, its orders are collected already."""
+    found = []
+    if database.is_in(folder):
+        with Office(folder) as office, office.read() as db:
+            found.append(baskets.history(db, limit))
+        if not (folder / DATABASE_NAME).exists():
+            return found
+    with Store(folder) as store:
+        if needs_name:
+            _require_name(store)
+        own = load(store, limit)
+    if not (found and found[0].baskets):
+        return [own]
+    return found if own.stores <= found[0].stores else [*found, own]
+
+
+def _require_name(store: Store) -> None:
     with store.read() as db:
-        if name := restaurant.settings(db).store:
-            return name
-    raise BadInput(
-        f"{store.folder}: the store has no name; run `maitre settings --store NAME` there"
-    )
+        if restaurant.settings(db).store is None:
+            remedy = "run `maitre settings --store NAME` there"
+            raise BadInput(f"{store.folder}: the store has no name; {remedy}")

@@ -1,10 +1,16 @@
 """Installing a bundle: it must fit the menu, pass its self-test, and not be worse."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from edge.appliance import history
-from edge.appliance.models import misfit
+from edge.appliance.models import vet
 from edge.errors import BadInput
+from edge.fleet.office import database, releases, rollout
+from edge.fleet.office.database import Office
+from edge.fleet.topics import EVERY_STORE
 from edge.store import menus, models
-from edge.store.database import Store
+from edge.store.database import DATABASE_NAME, Store
 from edge.store.models import Origin
 from edge.suggesting import gate, self_test
 from edge.suggesting.bundle import BadBundle, Bundle, Comparison
@@ -23,9 +29,7 @@ def install(
     """Gives the id of the model that it replaced, if too few orders were new to compare the two."""
     with store.read() as db:
         menu = menus.current(db)
-    if reason := misfit(bundle.manifest.encoder, menu):
-        raise BadBundle(f"it {reason}")
-    self_test.verify(bundle)
+    vet(bundle, menu)
     active = active_model(store)
     rival = active.id if active and active.id != bundle.id else None
     comparisons = _comparisons(store, bundle, active) if rival or not active else []
@@ -33,6 +37,32 @@ def install(
         raise Worse(f"it was not installed, because it is worse. {defeats[0]}")
     models.install(store, bundle.id, bundle.data, origin)
     return None if rival in [comparison.rival for comparison in comparisons] else rival
+
+
+def go_back(store: Store) -> str:
+    """To the model that was active before this one. Doing it twice undoes it."""
+    with store.read() as db:
+        earlier = list(models.installed(db).values())[1:]
+    for id in earlier:
+        with suppress(BadBundle, OSError):
+            self_test.verify(bundle := Bundle.read(models.path(store, id)))
+            break
+    else:
+        raise BadInput("there is no earlier model that can serve")
+    models.install(store, bundle.id, bundle.data)
+    return bundle.id
+
+
+def model_to_beat(folder: Path) -> Model | None:
+    """At head office, the release that all stores are to run. At a store, its active model."""
+    if database.is_in(folder):
+        with Office(folder) as office, office.read() as db:
+            if release := rollout.standing(releases.every(db)).get(EVERY_STORE):
+                return Model(Bundle.read(office.bundle_path(release.sha256)))
+        if not (folder / DATABASE_NAME).exists():
+            return None
+    with Store(folder) as store:
+        return active_model(store)
 
 
 def active_model(store: Store) -> Model | None:

@@ -3,6 +3,7 @@
 import logging
 from time import monotonic
 
+from edge.appliance.service import Service
 from edge.appliance.setup import LiveSetup
 from edge.restaurant.menu import Menu
 from edge.store import models
@@ -30,20 +31,27 @@ def misfit(encoder: Encoder, menu: Menu) -> str | None:
     return None
 
 
+def vet(bundle: Bundle, menu: Menu) -> None:
+    if reason := misfit(bundle.manifest.encoder, menu):
+        raise BadBundle(f"it {reason}")
+    self_test.verify(bundle)
+
+
 class ActiveModel:
     """The newest installed bundle that passes its self-test."""
 
     def __init__(self, store: Store, setup: LiveSetup) -> None:
         self.current: Model | None = None
+        self.service = Service(None)
         self._store, self._setup = store, setup
         self._installed: dict[int, str] = {}
-        self._failed: str | None = None
+        self.unloadable: str | None = None
         self._retry_at = 0.0
 
     @property
     def problem(self) -> str | None:
-        if self._failed:
-            return f"model {self._failed} cannot serve; install it again"
+        if self.unloadable:
+            return f"model {self.unloadable} cannot serve; install it again"
         model = self.current
         if model and misfit(model.encoder, self._setup.current.menu):
             return f"model {model.id} knows too little of today's menu; train a new one"
@@ -51,7 +59,7 @@ class ActiveModel:
 
     def catch_up(self) -> None:
         installed = self._setup.current.models
-        if installed == self._installed and not (self._failed and monotonic() > self._retry_at):
+        if installed == self._installed and not (self.unloadable and monotonic() > self._retry_at):
             return
         failed = None
         for model in installed.values():
@@ -61,11 +69,13 @@ class ActiveModel:
             except (BadBundle, OSError) as error:
                 log.error("Model %s cannot serve: %s", model, error)
                 failed = failed or model
-        self._installed, self._failed, self._retry_at = installed, failed, monotonic() + RETRY_S
+        if self.current and self.current.id not in installed.values():  # it was withdrawn
+            self.current, self.service = None, Service(None)
+        self._installed, self.unloadable, self._retry_at = installed, failed, monotonic() + RETRY_S
 
     def _activate(self, model: str) -> None:
         if self.current is None or self.current.id != model:
             bundle = Bundle.read(models.path(self._store, model))
             self_test.verify(bundle)
-            self.current = Model(bundle)
+            self.current, self.service = Model(bundle), Service(model)
             log.info("Serving model %s", model)

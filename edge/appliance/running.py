@@ -16,6 +16,7 @@ from edge.appliance.chores import Chore
 from edge.appliance.clock import Clocks
 from edge.appliance.correlation_learning import CorrelationLearner
 from edge.appliance.editing import Editor
+from edge.appliance.fleet_link import FleetLink
 from edge.appliance.floor import Floor
 from edge.appliance.guesses import Guesses
 from edge.appliance.lanes import Lanes
@@ -25,6 +26,7 @@ from edge.appliance.order_intake import OrderIntake
 from edge.appliance.pairing import Pairing
 from edge.appliance.presence import Presence
 from edge.appliance.referee import Referee
+from edge.appliance.release_watch import ReleaseWatch
 from edge.appliance.sequences import Sequences
 from edge.appliance.session_intake import SessionIntake
 from edge.appliance.setup import REQUEST_WAIT_S, LiveSetup
@@ -63,6 +65,8 @@ class Appliance:
         self.floor, self.presence = Floor(store, self.setup), Presence(store, self.clock)
         self.accounts = Accounts(store, self.setup, Guesses())
         self.pairing = Pairing(self.setup, Guesses())
+        self.fleet = FleetLink(store, self.setup, self.model, lambda: self.problems)
+        self._releases = ReleaseWatch(store, self.setup, self.model)
         # A thread each, so that a slow one never holds up a revoked token or a sold-out dish.
         self._correlating = Chore("correlating sessions", self.correlation_learner.catch_up)
         self._counting = Chore("counting orders", orders.catch_up)
@@ -76,10 +80,14 @@ class Appliance:
             Chore("keeping time", self._timekeeper.catch_up),
             Chore("loading the model", self.model.catch_up),
             Chore("saving what was shown", self._save_what_is_due),
+            Chore("watching over releases", self._releases.catch_up),
+            Chore("joining the fleet", self.fleet.catch_up),
         )
 
     def start(self) -> None:
         deadline = time.monotonic() + _WARM_UP_S
+        with suppress(MaitreError, OSError):  # on a full disk, the next start will see to it
+            self._releases.review_crash()
         for chore in self._chores:
             chore.start()
         for chore in self._chores:
@@ -88,6 +96,7 @@ class Appliance:
     def stop(self) -> None:
         for chore in self._chores:
             chore.stop()
+        self.fleet.stop()
         with suppress(MaitreError):
             self.sequences.save()
             self._offers.save()

@@ -70,6 +70,10 @@ class Setup:
         return self.rulebook.menu
 
     @property
+    def active_model(self) -> str | None:
+        return next(iter(self.models.values()), None)
+
+    @property
     def house(self) -> HouseRules:
         """As they are in force just now."""
         today = self.settings.business_day(self.clock.passed(self.clock.now()))

@@ -35,7 +35,7 @@ def status(store: Store) -> StoreStatus:
         return StoreStatus(
             sessions=sales.totals(db, "session"),
             orders=orders.totals(db),
-            model=next(iter(models.installed(db).values()), None),
+            model=models.active(db),
             refunds=orders.refund_totals(db),
             never_closed=sequences.never_closed(db, long_ago),
             clock=ClockStatus(clock.is_synchronised(), int(timekeeping.behind(db).total_seconds())),

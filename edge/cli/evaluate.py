@@ -1,6 +1,6 @@
 """`maitre evaluate`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,10 +8,9 @@ import click
 import msgspec
 
 from edge.appliance import history
-from edge.cli import options
+from edge.cli import options, tables
 from edge.errors import BadInput
 from edge.experiments.intervals import Range
-from edge.store.database import Store
 
 if TYPE_CHECKING:
     from edge.training.comparison import Results, Row
@@ -35,9 +34,7 @@ def evaluate(
         raise BadInput("its name must end in .png, .svg or .pdf", "--plot")
     with options.train_extra():
         from edge.training import chart, comparison
-    with Store(folder) as store:
-        past = history.load_with(store, others)
-    results = comparison.compare(past, seed, ablate)
+    results = comparison.compare(history.in_folders(folder, others), seed, ablate)
     click.echo(msgspec.json.encode(results).decode() if as_json else "\n".join(described(results)))
     if plot:
         chart.draw(results, plot)
@@ -56,11 +53,11 @@ def described(results: "Results") -> Iterator[str]:
         "Top-3 points behind ours",
         "Last item, top-1 / top-3",
     )
-    yield from _table((*headings, "Coverage"), [_cells(row) for row in results.models])
+    yield from tables.lined_up((*headings, "Coverage"), [_cells(row) for row in results.models])
     if results.ablations:
         rows = [(r.name, _range(r.top3), _range(r.behind)) for r in results.ablations]
         yield ""
-        yield from _table(("Our TxT alone", "Top-3 %", "Points lost"), rows)
+        yield from tables.lined_up(("Our TxT alone", "Top-3 %", "Points lost"), rows)
 
 
 def _cells(row: "Row") -> tuple[str, ...]:
@@ -71,10 +68,3 @@ def _cells(row: "Row") -> tuple[str, ...]:
 
 def _range(found: Range) -> str:
     return f"{found.estimate:z.1f} ({found.low:z.1f} to {found.high:z.1f})"
-
-
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Lined up for a terminal, and valid Markdown."""
-    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
-    for row in (headings, ["-" * width for width in widths], *rows):
-        yield f"| {' | '.join(map(str.ljust, row, widths))} |"

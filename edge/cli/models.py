@@ -6,11 +6,12 @@ from pathlib import Path
 
 import click
 
-from edge.appliance import history, installing
+from edge.appliance import history, installing, timekeeping
 from edge.appliance.installing import Worse
 from edge.cli import options
 from edge.errors import BadInput
-from edge.store import files, models
+from edge.fleet.office import database
+from edge.store import changes, files, models
 from edge.store.database import Store
 from edge.store.models import Origin, ReleaseStays
 from edge.suggesting import gate
@@ -32,34 +33,41 @@ def train(out: Path | None, install: bool, others: list[Path], seed: int, folder
     options.require_writable(out, "--out")
     with options.train_extra():
         from edge.training import pipeline
-    with Store(folder) as store:
-        try:
-            if install and not out:
-                with store.read() as db:
-                    models.require_no_release(db)
-            if install:
-                os.nice(_UNATTENDED_NICENESS)  # the appliance may be serving meanwhile
-            active = installing.active_model(store)
-            bundle = pipeline.train(history.load_with(store, others), seed=seed, active=active)
-            _describe(bundle.manifest)
-            if out:
-                _write(bundle, out, suggest_next=not install)
-            if install:
+    try:
+        if install:
+            _prepare_unattended(folder, is_only_purpose=not out)
+        past, rival = history.in_folders(folder, others), installing.model_to_beat(folder)
+        bundle = pipeline.train(past, seed=seed, active=rival)
+        _describe(bundle.manifest)
+        if out:
+            is_office = database.is_in(folder)
+            _write(
+                bundle, out, None if install else "fleet publish" if is_office else "model install"
+            )
+        if install:
+            with Store(folder) as store:
                 _installed(store, bundle, installing.install(store, bundle, Origin.UNATTENDED))
-        # Keeping the right model is a success, so a timer does not report it as a failure.
-        except ReleaseStays as reason:
-            click.echo(str(reason))
-        except Worse as reason:
-            click.echo(f"Model {bundle.id}: {reason}")
+    # Keeping the right model is a success, so a timer does not report it as a failure.
+    except ReleaseStays as reason:
+        click.echo(str(reason))
+    except Worse as reason:
+        click.echo(f"Model {bundle.id}: {reason}")
 
 
-def _write(bundle: Bundle, out: Path, suggest_next: bool) -> None:
+def _prepare_unattended(folder: Path, is_only_purpose: bool) -> None:
+    with Store(folder) as store, store.read() as db:
+        if is_only_purpose:
+            models.require_no_release(db)
+    os.nice(_UNATTENDED_NICENESS)  # the appliance may be serving meanwhile
+
+
+def _write(bundle: Bundle, out: Path, next_command: str | None) -> None:
     files.write_durably(out, bundle.data)
     click.echo(f"Wrote model {bundle.id}.")
     if gate.defeats(bundle.manifest.comparisons):
         click.echo("It is worse than what serves now.")
-    elif suggest_next:
-        click.echo(f"Next: maitre model install {shlex.quote(str(out))}")
+    elif next_command:
+        click.echo(f"Next: maitre {next_command} {shlex.quote(str(out))}")
 
 
 @click.group()
@@ -86,6 +94,17 @@ def install(file: Path, even_if_worse: bool, release: bool, folder: Path) -> Non
             raise BadInput(f"{file}: {error} To install it anyway, pass --even-if-worse.") from None
         _describe(bundle.manifest)
         _installed(store, bundle, uncompared)
+
+
+@model.command()
+@options.data
+def rollback(folder: Path) -> None:
+    """Go back to the model that was active before. Only a newer release replaces it."""
+    with Store(folder) as store:
+        said = f"Went back to model {installing.go_back(store)}."
+        with store.write() as db:
+            changes.log(db, timekeeping.corrected_now(db), options.account(), said)
+    click.echo(said)
 
 
 def _installed(store: Store, bundle: Bundle, uncompared: str | None) -> None:

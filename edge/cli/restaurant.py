@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 import msgspec
+from sqlite_utils import Database
 
 from edge.appliance import timekeeping
 from edge.appliance.editing import Editor
@@ -12,10 +13,11 @@ from edge.appliance.status import ClockStatus
 from edge.appliance.status import status as read_status
 from edge.cli import options
 from edge.experiments.arms import BoardExperiment, MenuExperiment
+from edge.fleet.member.membership import MEMBERSHIP
 from edge.restaurant.names import slug
 from edge.restaurant.settings import DEFAULT_DAY_STARTS_HOUR, Settings
 from edge.restaurant.wording import counted
-from edge.store import creation, house_rules, menus, periods, refused, restaurant
+from edge.store import creation, house_rules, menus, outbox, periods, refused, restaurant
 from edge.store.database import Store
 
 
@@ -78,6 +80,7 @@ def status(as_json: bool, folder: Path) -> None:
         with store.read() as db:
             settings, menu, kept = restaurant.settings(db), menus.current(db), refused.count(db)
             switched_off = house_rules.current(db).owners_order
+            fleet = _fleet(db, folder)
             stopped = [*periods.current(db, MenuExperiment).stops]
             stopped += periods.current(db, BoardExperiment).stops
     if as_json:
@@ -92,6 +95,8 @@ def status(as_json: bool, folder: Path) -> None:
         click.echo(f"Refunds   {found.refunds.count:,}, {money(found.refunds.revenue)}, taken off")
     click.echo(f"Model     {found.model or 'none; suggestions come from counts'}")
     click.echo(f"Clock     {_clock(found.clock)}")
+    if fleet:
+        click.echo(f"Fleet     {fleet}")
     if switched_off:
         click.echo("Tablets   in the owner's order; end that with `maitre rules owners-order off`")
     if found.never_closed:
@@ -100,6 +105,15 @@ def status(as_json: bool, folder: Path) -> None:
         click.echo(f"Stopped   {', '.join(stopped)}, for doing harm; see `maitre report`")
     if kept:
         click.echo(f"Refused   {counted(kept, 'upload')}, in neither total; see GET /v1/refused")
+
+
+def _fleet(db: Database, folder: Path) -> str | None:
+    if (member := MEMBERSHIP.get(db)) is None:
+        return None
+    sharing = "sales stay here"
+    if outbox.is_open(db):
+        sharing = f"{counted(outbox.size(db), 'record')} to send"
+    return member.obstacle(folder) or f"store {member.store} at {member.broker}; {sharing}"
 
 
 def _clock(clock: ClockStatus) -> str:

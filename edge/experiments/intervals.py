@@ -60,10 +60,10 @@ def compare(arm: Values, control: Values, risk: float) -> Lift | None:
     doubt, base_doubt = (spreads / counts).tolist()
     reach = math.sqrt(doubt + base_doubt)
     difference = Range(mean - base, mean - base - reach, mean - base + reach)
-    return Lift(base, difference, _percent(mean, doubt, base, base_doubt))
+    return Lift(base, difference, percent_change(mean, doubt, base, base_doubt))
 
 
-def _percent(mean: float, doubt: float, base: float, base_doubt: float) -> Range | None:
+def percent_change(mean: float, doubt: float, base: float, base_doubt: float) -> Range | None:
     """Fieller's interval, which leaves out 0% exactly when the difference's leaves out 0."""
     if base <= math.sqrt(base_doubt):
         return None

@@ -9,9 +9,11 @@ from msgspec import structs
 from edge.experiments.arms import BoardArm, BoardExperiment, MenuArm, MenuExperiment
 from edge.experiments.forecast import NEGLIGIBLE
 from edge.experiments.intervals import Lift, Range
+from edge.experiments.pooling import Pooled
 from edge.experiments.verdict import Finding, Judgement, Trial
 from edge.restaurant.money import Currency
 from edge.restaurant.targets import Target
+from edge.restaurant.wording import counted
 
 _MEASURES = {
     Target.TAB_VALUE: "tab value",
@@ -141,6 +143,28 @@ def described(experiment: MenuExperiment | BoardExperiment) -> str:
         if value is not None and value is not False
     )
     return "; ".join([shares, *said]).replace("_", " ")
+
+
+def pooled_summary(pooled: Pooled) -> str:
+    question, control = pooled.question, _CONTROLS.get(pooled.question.control, "the control")
+    is_menu = question.surface == MenuExperiment.surface
+    surface, unit = ("Tablets", "session") if is_menu else ("Drive-thru", "car")
+    opening = {
+        Finding.BETTER: f"better than {control}",
+        Finding.HARMFUL: f"worse than {control}",
+        Finding.NO_DIFFERENCE: f"no difference of {NEGLIGIBLE:.0%} or more from {control}",
+    }.get(pooled.finding, f"too early to compare with {control}")
+    said = f"{surface}, `{question.arm}`: {opening}"
+    if pooled.percent:
+        figures = (f"{figure:+.1f}%" for figure in _figures_of(pooled.percent))
+        measure = _MEASURES[question.target] if is_menu else "order value"
+        said += "; {} {} ({} to {})".format(measure, *figures)
+    said += f", on {counted(pooled.count, unit)} in {counted(pooled.stores, 'store')}."
+    if pooled.stopped_in:
+        said += f" It was stopped for doing harm in {counted(pooled.stopped_in, 'store')}."
+    if pooled.left_out:
+        said += f" Periods whose split is off are left out, in {counted(pooled.left_out, 'store')}."
+    return said
 
 
 def change(target: Target, lift: Lift, currency: Currency, name: str | None = None) -> str:

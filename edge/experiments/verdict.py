@@ -79,7 +79,7 @@ class Trial:
 
     @property
     def winner(self) -> str | None:
-        sign = _sign(self.period.experiment.aim)
+        sign = sign_of(self.period.experiment.aim)
         better = {
             found.arm: sign * found.lift.difference.estimate
             for found in self.judgements
@@ -129,16 +129,19 @@ class Trial:
         """Where margin is the target, a smaller tab is no harm."""
         return measure is not Target.TAB_VALUE or self.money is Target.TAB_VALUE
 
-    def _lifts(self, arm: str, control: str) -> dict[Target, Lift]:
+    def samples(self, arm: str, control: str) -> dict[Target, tuple[Values, Values]]:
         ledger, rows = self.ledger, ~self.ledger.fell_back
         # After a stop only the control has rows, and those days may differ.
         rows &= ~np.logical_or.accumulate(ledger.fell_back & (ledger.arms == arm))
         ours, theirs = (np.flatnonzero(rows & (ledger.arms == name)) for name in (arm, control))
-        lifts = {t: compare(v[ours], v[theirs], self._risk) for t, v in self._adjusted.items()}
+        return {target: (found[ours], found[theirs]) for target, found in self._adjusted.items()}
+
+    def _lifts(self, arm: str, control: str) -> dict[Target, Lift]:
+        lifts = {t: compare(*pair, self._risk) for t, pair in self.samples(arm, control).items()}
         return {target: lift for target, lift in lifts.items() if lift}
 
     def _finding(self, arm: str, lift: Lift | None, guardrails: tuple[Guardrail, ...]) -> Finding:
-        gain = lift.difference.times(_sign(self.period.experiment.aim)) if lift else None
+        gain = lift.difference.times(sign_of(self.period.experiment.aim)) if lift else None
         if self.split_is_off and arm not in self.period.stops:
             return Finding.UNRELIABLE
         harms = (gain and gain.high < 0) or any(guardrail.broken for guardrail in guardrails)
@@ -152,7 +155,7 @@ class Trial:
         return Finding.NO_DIFFERENCE if negligible else Finding.TOO_EARLY
 
 
-def _sign(goal: Goal) -> int:
+def sign_of(goal: Goal) -> int:
     return 1 if goal is Goal.MAXIMISE else -1
 
 
@@ -160,5 +163,5 @@ def _guardrail(measure: Target, lift: Lift, money: Lift | None) -> Guardrail:
     tolerated = TOLERATED[measure]
     if measure is Target.DURATION and money and money.percent:
         tolerated += max(money.percent.estimate / 100, 0)  # a longer stay may pay for its table
-    at_best = lift.difference.times(_sign(natural_goal(measure))).high
+    at_best = lift.difference.times(sign_of(natural_goal(measure))).high
     return Guardrail(measure, lift, at_best < 0, at_best < -tolerated * abs(lift.control))

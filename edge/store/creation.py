@@ -2,8 +2,11 @@
 
 import secrets
 import tempfile
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
+
+from sqlite_utils import Database, Migrations
 
 from edge.errors import BadInput
 from edge.experiments.arms import DEFAULT_BOARD_EXPERIMENT, DEFAULT_MENU_EXPERIMENT
@@ -14,24 +17,35 @@ from edge.store.schema import migrations
 
 
 def create(folder: Path, settings: Settings, opened_at: datetime | None = None) -> None:
-    """The database appears whole or not at all, and never in place of another."""
+    def fill(db: Database) -> None:
+        restaurant.insert(db, settings, secret=secrets.token_bytes(32))
+        periods.start(db, DEFAULT_MENU_EXPERIMENT, opened_at)
+        periods.start(db, DEFAULT_BOARD_EXPERIMENT, opened_at)
+
+    if not create_database(folder / DATABASE_NAME, migrations, fill):
+        raise BadInput(f"{folder} already holds a restaurant; nothing was changed")
+
+
+def create_database(
+    path: Path, schema: Migrations, fill: Callable[[Database], None] = lambda db: None
+) -> bool:
+    """It appears whole or not at all, and never in place of another. False if there is one."""
+    folder = path.parent
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    taken = BadInput(f"{folder} already holds a restaurant; nothing was changed")
-    if any(folder.glob(f"{DATABASE_NAME}*")):  # a leftover -wal would be replayed into the new one
-        raise taken
+    if any(folder.glob(f"{path.name}*")):  # a leftover -wal would be replayed into the new one
+        return False
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        draft = Path(scratch) / DATABASE_NAME
+        draft = Path(scratch) / path.name
         draft.touch(mode=0o600)
         with connect(draft, "rw") as db:
             with db.atomic():
-                migrations.apply(db)
-                restaurant.insert(db, settings, secret=secrets.token_bytes(32))
-                periods.start(db, DEFAULT_MENU_EXPERIMENT, opened_at)
-                periods.start(db, DEFAULT_BOARD_EXPERIMENT, opened_at)
+                schema.apply(db)
+                fill(db)
             db.enable_wal()
         try:
-            (folder / DATABASE_NAME).hardlink_to(draft)
+            path.hardlink_to(draft)
         except FileExistsError:
-            raise taken from None
+            return False
     files.sync_folder(folder)
     files.sync_folder(folder.absolute().parent)
+    return True

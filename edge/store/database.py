@@ -14,7 +14,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Self
 
-from sqlite_utils import Database
+from sqlite_utils import Database, Migrations
 
 from edge.errors import NeedsRepair, TryAgain
 from edge.store import files
@@ -47,16 +47,18 @@ def connect(path: Path, mode: str) -> Database:
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
+    def __init__(
+        self, folder: Path, name: str = DATABASE_NAME, schema: Migrations | None = None
+    ) -> None:
         self.folder = folder
-        self._path = folder / DATABASE_NAME
+        self._path = folder / name
         if not self._path.exists():
             raise NeedsRepair(f"{folder} holds no restaurant; run `maitre init` or pass --data")
         self._turn = threading.Lock()
         self._readers: SimpleQueue[Database] = SimpleQueue()
         with self._translated():
             self._writer = connect(self._path, "rw")
-            self._migrate()
+            self._migrate(schema or migrations)
 
     @contextmanager
     def read(self) -> Iterator[Database]:
@@ -98,17 +100,17 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _migrate(self) -> None:
-        applied = {migration.name for migration in migrations.applied(self._writer)}
+    def _migrate(self, schema: Migrations) -> None:
+        applied = {migration.name for migration in schema.applied(self._writer)}
         if not applied:
             raise NeedsRepair(f"{self._path} is empty or not Maitre's; it was left as it is")
         with Database(memory=True) as blank:
-            known = {migration.name for migration in migrations.pending(blank)}
+            known = {migration.name for migration in schema.pending(blank)}
         if applied - known:
             raise NeedsRepair(f"{self._path} was written by a newer Maitre; upgrade to open it")
         if known - applied:
             with self.write() as db:
-                migrations.apply(db)
+                schema.apply(db)
 
     @contextmanager
     def _exclusive(self, wait_s: float) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """Files that survive a power cut, and locks between processes."""
 
 import fcntl
+import glob
 import os
 import time
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 
 def write_durably(path: Path, data: bytes, private: bool = False) -> None:
     """Afterwards `path` holds all of the old bytes or all of the new, whenever power fails."""
+    for earlier in path.parent.glob(f".{glob.escape(path.name)}.*.draft"):
+        if not Path("/proc", earlier.suffixes[-2][1:]).exists():  # its writer was killed
+            earlier.unlink(missing_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
         draft.touch(0o600 if private else 0o666)

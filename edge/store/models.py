@@ -1,5 +1,7 @@
 """Installed bundles: files in the data folder, and the order in which they were installed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
 
@@ -31,6 +33,13 @@ def path(store: Store, model: str) -> Path:
 
 
 def install(store: Store, model: str, bundle: bytes, origin: Origin = Origin.BY_HAND) -> None:
+    with installing(store, model, bundle, origin):
+        pass
+
+
+@contextmanager
+def installing(store: Store, model: str, bundle: bytes, origin: Origin) -> Iterator[Database]:
+    """What the block writes is committed together with the change of model."""
     # The file comes first, so that the database never names one that a power cut took.
     path(store, model).parent.mkdir(mode=0o700, exist_ok=True)
     files.sync_folder(store.folder)
@@ -45,8 +54,15 @@ def install(store: Store, model: str, bundle: bytes, origin: Origin = Origin.BY_
         )
         old = db.execute(_FORGET_OLD, [KEPT]).fetchall()
         restaurant.setup_changed(db)
+        yield db
     for (id,) in old:
         path(store, id).unlink(missing_ok=True)
+
+
+def withdraw(db: Database, model: str) -> None:
+    """If it was the active one, the one installed before it takes its place."""
+    db.execute("DELETE FROM models WHERE id = ?", [model])
+    restaurant.setup_changed(db)
 
 
 def require_no_release(db: Database) -> None:
@@ -57,6 +73,10 @@ def require_no_release(db: Database) -> None:
 def installed(db: Database) -> dict[int, str]:
     """Model ids by install number, the active one first."""
     return dict(db.execute("SELECT serial, id FROM models ORDER BY serial DESC").fetchall())
+
+
+def active(db: Database) -> str | None:
+    return next(iter(installed(db).values()), None)
 
 
 def active_release(db: Database) -> str | None:

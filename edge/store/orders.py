@@ -63,7 +63,7 @@ def open_refunds(db: Database, since: date | None) -> Iterator[Stored[Order]]:
     return _where(db, "is_refund AND NOT abandoned AND business_day >= ?", _day_text(since))
 
 
-def on_day(db: Database, number: str, day: date) -> Stored[Order] | None:
+def on_day(db: Database, number: str, day: date | None) -> Stored[Order] | None:
     return next(_where(db, "number = ? AND business_day = ?", number, _day_text(day)), None)
 
 

@@ -53,6 +53,12 @@ def last_serial(db: Database, kind: Kind) -> int:
     return int(db.execute(f"SELECT coalesce(max(serial), 0) FROM {kind}s").fetchone()[0])
 
 
+def last_upload(db: Database) -> datetime | None:
+    sql = "SELECT received_at FROM {}s WHERE device NOT NULL ORDER BY serial DESC LIMIT 1"
+    times = [row[0] for kind in ("session", "order") for row in db.execute(sql.format(kind))]
+    return values.optional_time(max(times, default=None))
+
+
 def put(db: Database, kind: Kind, sale: Sale, receipt: Receipt, columns: dict[str, Any]) -> None:
     """Store a record, in place of any under the same key."""
     row = {

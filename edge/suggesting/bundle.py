@@ -92,7 +92,7 @@ class Bundle:
 
     @cached_property
     def id(self) -> str:
-        return hashlib.sha256(self.data).hexdigest()[:12]
+        return id_of(hashlib.sha256(self.data).hexdigest())
 
     @classmethod
     def pack(cls, manifest: Manifest, graph: bytes) -> "Bundle":
@@ -117,6 +117,10 @@ class Bundle:
         except (*_DAMAGE, msgspec.DecodeError) as error:
             message = f"not a whole Maitre bundle ({error}); copy or train it again"
             raise BadBundle(message) from None
+
+
+def id_of(sha256: str) -> str:
+    return sha256[:12]
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

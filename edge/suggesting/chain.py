@@ -1,7 +1,7 @@
 """Always answer: the model, then counts, then popularity, each through the same rules."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, product
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ class Chain(NamedTuple):
     rules: Rules
     rank_by: RankBy = RankBy.LIKELIHOOD
     variety: bool = False
+    on_model_fault: Callable[[Exception], None] | None = None
 
     def pick(
         self, arm: BoardArm, basket: Sequence[str], context: Context, on_trial: Sequence[str] = ()
@@ -51,8 +52,10 @@ class Chain(NamedTuple):
                 ranking = self._ranking(source, basket, context)
                 for item in self.rules.to_suggest(ranking, basket, picked, SHOWN, variety):
                     picked[item] = source
-            except Exception:
+            except Exception as error:
                 log.exception("Suggestions from %s failed; falling back", source)
+                if source is BoardArm.MODEL and self.on_model_fault:
+                    self.on_model_fault(error)
             if len(picked) == SHOWN:
                 break
         items = tuple(picked)

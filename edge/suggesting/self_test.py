@@ -1,5 +1,6 @@
 """Try a bundle in a child process, where a crash or a hang cannot take the appliance down."""
 
+import signal
 import subprocess
 import sys
 
@@ -21,6 +22,8 @@ def verify(bundle: Bundle) -> None:
     if child.returncode:
         said = child.stderr.decode(errors="replace").strip().splitlines()
         cause = said[-1][:300] if said else f"exit status {child.returncode}"
+        if -child.returncode in set(signal.Signals):
+            cause = f"it was killed by {signal.Signals(-child.returncode).name}"
         raise BadBundle(f"its self-test failed ({cause})")
 
 

@@ -6,7 +6,7 @@ One worker process. Snapshots, lanes and the learning window then exist only onc
 import logging
 import resource
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +39,12 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Any:
         # Imported in the worker: the parent stays small, and threads would not survive the fork.
+        from edge.appliance import crashes
         from edge.web.app import create_app
         from edge.web.site import Site
 
+        with suppress(OSError):  # a full disk must not stop the menu
+            crashes.record(self._folder)
         site = self._cleanup.enter_context(closing(Site(self._folder)))
         if site.first_run.has_restaurant:
             site.open()

@@ -102,11 +102,11 @@ def test_one_model_learns_from_several_stores(shop, tmp_path):
         (other := BackOffice(store, tmp_path)).import_menu(sample.MENU.read_bytes())
         sales(other, 400, shift=11)
     with pytest.raises(BadInput, match="the store has no name"):
-        history.load_with(shop.store, [other.folder])
+        history.in_folders(shop.folder, [other.folder])
     for office, name in ((shop, "High Street"), (other, "Station")):
         maitre("settings", "--store", name, "--region", "North", "--data", office.folder)
     with pytest.raises(BadInput, match="'high-street' is given twice"):
-        history.load_with(shop.store, [shop.folder])
+        history.in_folders(shop.folder, [shop.folder])
 
     out = tmp_path / "chain.bundle"
     maitre("train", "--out", out, "--with", other.folder, "--data", shop.folder)

@@ -1,24 +1,39 @@
 """The box's health, a backup of it, and the log of changes."""
 
 from flask import Response, render_template, send_file
+from msgspec import Struct
 
 from edge.appliance import health as checking
 from edge.restaurant.devices import Role
 from edge.store import copies
 from edge.web import offload
 from edge.web.management import REFUSED_A_PAGE
-from edge.web.pages.routes import Pages, Visit
+from edge.web.pages.routes import Pages, Visit, see
 from edge.web.rules import CHANGES_A_PAGE, ChangesQuery
 
 pages = Pages()
+
+
+class Sharing(Struct):
+    on: bool = False
 
 
 @pages.add("GET", "/console/health", Role.MANAGER)
 def health(visit: Visit) -> str:
     refused = visit.appliance.refused_uploads(None, REFUSED_A_PAGE)
     return render_template(
-        "console/health.html", checks=checking.checks(visit.appliance), refused=refused
+        "console/health.html",
+        checks=checking.checks(visit.appliance),
+        refused=refused,
+        is_in_fleet=visit.appliance.fleet.membership is not None,
+        waiting=visit.appliance.fleet.waiting(),
     )
+
+
+@pages.add("POST", "/console/share", Role.MANAGER, pool=offload.management)
+def share(visit: Visit, form: Sharing) -> Response:
+    visit.edit(lambda editor: editor.share_sales(form.on))
+    return see("/console/health", f"Sales {'go to head office' if form.on else 'stay here'}.")
 
 
 @pages.add("POST", "/console/backup", Role.MANAGER, pool=offload.management)

@@ -1,0 +1,44 @@
+"""Goes back to the model before, when a release fails in service. This needs no broker."""
+
+import logging
+
+from msgspec.structs import replace
+
+from edge.appliance import crashes
+from edge.appliance.models import ActiveModel
+from edge.appliance.setup import LiveSetup
+from edge.fleet.member.membership import ACCEPTED
+from edge.store import changes, models
+from edge.store.database import Store
+
+log = logging.getLogger(__name__)
+
+
+class ReleaseWatch:
+    def __init__(self, store: Store, setup: LiveSetup, model: ActiveModel) -> None:
+        self._store, self._setup, self._model = store, setup, model
+
+    def review_crash(self) -> None:
+        """Before any model is loaded."""
+        if stacks := crashes.last(self._store.folder):
+            log.error("The last run crashed:\n%s", stacks)
+            if crashes.was_in_the_model(stacks):
+                self._withdraw(self._setup.current.active_model, "it crashed or hung the appliance")
+            crashes.forget(self._store.folder)
+
+    def catch_up(self) -> None:
+        if (service := self._model.service).failure:
+            self._withdraw(service.model, service.failure)
+
+    def _withdraw(self, model: str | None, reason: str) -> None:
+        with self._store.read() as db:
+            if model is None or models.active_release(db) != model:
+                return
+        with self._setup.change() as db:
+            models.withdraw(db, model)
+            if (accepted := ACCEPTED.get(db)) and accepted.model == model:
+                ACCEPTED.put(db, replace(accepted, failure=reason))
+            said = f"Took model {model} out of service, because {reason}."
+            changes.log(db, self._setup.current.clock.now(), "Maitre", said)
+        models.path(self._store, model).unlink(missing_ok=True)
+        log.error("%s", said)

@@ -1,0 +1,92 @@
+"""`maitre fleet`, and those of its commands that run at a store."""
+
+from pathlib import Path
+
+import click
+
+from edge.appliance import timekeeping
+from edge.appliance.editing import Editor
+from edge.cli import fleet_office, fleet_options, fleet_status, options
+from edge.fleet import signing, topics
+from edge.fleet.member import joining
+from edge.store import changes, outbox
+from edge.store.database import Store
+
+
+@click.command()
+@fleet_options.broker(required=True)
+@click.option("--store", "store_id", required=True, help="Its id, and its user at the broker.")
+@click.option(
+    "--trust",
+    "trusted",
+    required=True,
+    multiple=True,
+    type=fleet_options.FILE,
+    help="Head office's signing.pub. Repeat for a spare key.",
+)
+@click.option("--share", "shares", is_flag=True, help="Also send orders and sessions up.")
+@options.data
+def join(
+    address: fleet_options.Address, store_id: str, trusted: list[Path], shares: bool, folder: Path
+) -> None:
+    """At a store: take models from head office, and report health to it."""
+    broker = address.broker(topics.store_id(store_id, "--store"))
+    keys, who = frozenset(map(signing.read_public, trusted)), options.account()
+    with Store(folder) as store:
+        unreachable = joining.try_broker(broker, store_id)
+        is_new = joining.join(store, store_id, broker, keys)
+        with store.write() as db:
+            moment = timekeeping.corrected_now(db)
+            if is_new:
+                changes.log(db, moment, who, f"Joined the fleet at {broker} as {store_id}.")
+            if starts_sharing := shares and not outbox.is_open(db):
+                Editor(db, who, moment).share_sales(True)
+            sharing = _sharing(outbox.is_open(db))
+    opening = "Joined" if is_new or starts_sharing else "Already joined"
+    click.echo(f"{opening} as store {store_id}, at {broker}. {sharing}")
+    if unreachable:
+        click.echo(f"For now: {unreachable}. The appliance will keep trying.", err=True)
+
+
+@click.command()
+@click.argument("switch", type=click.Choice(["on", "off"]))
+@options.data
+def share(switch: str, folder: Path) -> None:
+    """At a store: send orders and sessions to head office. `on` sends all earlier ones too."""
+    with Store(folder) as store, store.write() as db:
+        Editor(db, options.account(), timekeeping.corrected_now(db)).share_sales(switch == "on")
+    click.echo(_sharing(switch == "on"))
+
+
+@click.command()
+@options.data
+def leave(folder: Path) -> None:
+    """At a store: forget the broker and head office's keys. The model stays."""
+    with Store(folder) as store:
+        if was_member := joining.leave(store):
+            with store.write() as db:
+                changes.log(db, timekeeping.corrected_now(db), options.account(), "Left the fleet.")
+    click.echo("Left the fleet." if was_member else "This store is in no fleet.")
+
+
+def _sharing(is_on: bool) -> str:
+    if is_on:
+        return "Orders and sessions go to head office."
+    return "Orders and sessions stay here; `maitre fleet share on` sends them up."
+
+
+@click.group(
+    commands=[
+        join,
+        share,
+        leave,
+        fleet_office.keygen,
+        fleet_office.publish,
+        fleet_office.rollback,
+        fleet_office.rotate,
+        fleet_office.collect,
+        fleet_status.status,
+    ]
+)
+def fleet() -> None:
+    """A chain of stores: signed models down, and health and orders up."""

@@ -1,0 +1,199 @@
+"""The `maitre fleet` commands that run at head office."""
+
+import logging
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+
+from edge.cli import fleet_options, options
+from edge.cli.fleet_options import Address
+from edge.errors import BadInput, BrokerError, BrokerRefused, MaitreError, NeedsRepair, TryAgain
+from edge.fleet import signing
+from edge.fleet.office import publishing, releases, roster
+from edge.fleet.office.database import Office
+from edge.fleet.office.desk import Desk, at_desk
+from edge.fleet.office.publishing import Plan
+from edge.fleet.office.rollout import Release, Stage
+from edge.restaurant.wording import counted
+from edge.store import files
+from edge.suggesting import gate, self_test
+from edge.suggesting.bundle import BadBundle, Bundle
+
+_RECONNECT_S = 2
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+def keygen(out: Path) -> None:
+    """Write signing.key, which signs releases, and signing.pub, which stores trust."""
+    key = signing.generate(out)
+    click.echo(f"Wrote key {signing.public_half(key)[:8]}.")
+    click.echo(
+        f"Keep {out / signing.PRIVATE_NAME} secret, and give stores {out / signing.PUBLIC_NAME}."
+    )
+
+
+@click.command()
+@options.existing_file
+@fleet_options.broker(required=True)
+@fleet_options.key
+@fleet_options.stores
+@click.option("--first", default="", help="Stores to try it first: a,b or a share such as 10%.")
+@click.option(
+    "--soak",
+    type=click.IntRange(0, 10**6),
+    default=10,
+    show_default=True,
+    help="The minutes for which those must serve it.",
+)
+@click.option("--no-wait", is_flag=True, help="Leave a staged rollout to `fleet collect`.")
+@click.option("--even-if-worse", is_flag=True, help="Though it did worse in training.")
+@options.data
+def publish(
+    file: Path,
+    address: Address,
+    key: Path,
+    stores: str | None,
+    first: str,
+    soak: int,
+    no_wait: bool,
+    even_if_worse: bool,
+    folder: Path,
+) -> None:
+    """Sign a bundle and send it to the stores. One that is offline gets it when it is back."""
+    signer, plan = signing.read_private(key), Plan(_named(stores), first, 60 * soak)
+    bundle = _sound_bundle(file, even_if_worse)
+    with _sending(folder, address) as desk:
+        release = publishing.publish(desk, bundle, signer, plan)
+        _describe(desk, release, signer)
+        if release.stage is Stage.FIRST and not no_wait:
+            click.echo("Waiting for them. If you stop this, `maitre fleet collect` carries on.")
+            _follow(desk, release.number)
+
+
+@click.command()
+@fleet_options.broker(required=True)
+@fleet_options.key
+@click.option(
+    "--to", type=click.IntRange(1), help="A release's number. Default: the last good one."
+)
+@fleet_options.stores
+@options.data
+def rollback(address: Address, key: Path, to: int | None, stores: str | None, folder: Path) -> None:
+    """Take the stores back to an earlier model, by a new release."""
+    signer, named = signing.read_private(key), _named(stores)
+    with _sending(folder, address) as desk:
+        _describe(desk, publishing.roll_back(desk, signer, to, named), signer)
+
+
+@click.command()
+@fleet_options.broker(required=True)
+@fleet_options.key
+@click.option("--to", required=True, type=fleet_options.FILE, help="The new signing.key.")
+@click.option(
+    "--retire", type=fleet_options.FILE, help="A signing.pub to retire in place of --key."
+)
+@options.data
+def rotate(address: Address, key: Path, to: Path, retire: Path | None, folder: Path) -> None:
+    """Make the stores trust a new key, and never the old one again."""
+    signer, successor = signing.read_private(key), signing.read_private(to)
+    retired = signing.read_public(retire) if retire else signing.public_half(signer)
+    with _sending(folder, address) as desk:
+        _warn_unless_trusted(desk, signer)
+        publishing.rotate(desk, signer, successor, frozenset([retired]))
+    click.echo(f"Key {signing.public_half(successor)[:8]} takes over from {retired[:8]}.")
+
+
+@click.command()
+@fleet_options.broker(required=True)
+@options.data
+def collect(address: Address, folder: Path) -> None:
+    """Until stopped: store what the stores send, and see releases through."""
+    broker, problem, has_connected = address.broker(), "", False
+    logging.basicConfig(level=logging.INFO, format="[%(asctime)s] %(message)s")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with Office(folder) as office, suppress(KeyboardInterrupt):
+        if files.lock(folder / "collect.lock", 0) is None:
+            raise NeedsRepair(f"another `maitre fleet collect` is using {folder}")
+        while True:
+            try:
+                with at_desk(office, broker) as desk:
+                    desk.start_collecting()
+                    click.echo(f"Collecting from {broker} into {folder}")
+                    problem, has_connected = "", True
+                    while True:
+                        desk.work()
+            except (BrokerError, TryAgain) as error:
+                if isinstance(error, BrokerRefused) and not has_connected:
+                    raise
+                if problem != (problem := str(error)):
+                    log.warning("Will try again: %s", problem)
+                time.sleep(_RECONNECT_S)
+
+
+def _named(stores: str | None) -> frozenset[str]:
+    return frozenset() if stores is None else publishing.store_list(stores, "--stores")
+
+
+def _sound_bundle(file: Path, even_if_worse: bool) -> Bundle:
+    try:
+        self_test.verify(bundle := Bundle.read(file))
+    except BadBundle as error:
+        raise BadBundle(f"{file}: {error}") from None
+    if (defeats := gate.defeats(bundle.manifest.comparisons)) and not even_if_worse:
+        remedy = "To publish it anyway, pass --even-if-worse."
+        raise BadInput(f"{file}: it was not published, because it is worse. {defeats[0]} {remedy}")
+    return bundle
+
+
+@contextmanager
+def _sending(folder: Path, address: Address) -> Iterator[Desk]:
+    broker, desk = address.broker(), None
+    with Office(folder) as office:
+        try:
+            with at_desk(office, broker) as desk:
+                yield desk
+        except BrokerError as error:
+            if desk is None:
+                raise
+            remedy = "It is on record, and `maitre fleet collect` will see it through"
+            raise BrokerError(f"{error}. {remedy}.") from None
+
+
+def _describe(desk: Desk, release: Release, signer: signing.SigningKey) -> None:
+    to = counted(len(release.stores), "store") if release.stores else "all stores"
+    staged = f", first at {', '.join(sorted(release.first))}" if release.first else ""
+    click.echo(f"Published release {release.number}, model {release.model}, for {to}{staged}.")
+    with desk.office.read() as db:
+        if strangers := sorted(release.stores - roster.members(db).keys()):
+            click.echo(f"Warning: never heard from {', '.join(strangers)}.", err=True)
+    _warn_unless_trusted(desk, signer)
+
+
+def _warn_unless_trusted(desk: Desk, signer: signing.SigningKey) -> None:
+    key = signing.public_half(signer)
+    with desk.office.read() as db:
+        members = roster.members(db).values()
+    if members and not any(key in member.health.keys for member in members):
+        click.echo(f"Warning: no store has said that it trusts key {key[:8]}.", err=True)
+
+
+def _follow(desk: Desk, number: int) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(message)s", stream=sys.stdout)
+    while True:
+        desk.work()
+        with desk.office.read() as db:
+            (release,) = (one for one in releases.every(db) if one.number == number)
+        if release.stage is not Stage.FIRST:
+            break
+    desk.send()
+    if release.stage is Stage.HALTED:
+        remedy = "`maitre fleet rollback` takes back any store that runs it"
+        raise MaitreError(f"release {number} halted, because {release.reason}; {remedy}")

@@ -1,0 +1,119 @@
+"""`maitre fleet status`."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+import click
+import msgspec
+
+from edge.cli import fleet_options, options, tables
+from edge.errors import NeedsRepair
+from edge.experiments.sentences import pooled_summary
+from edge.fleet.office import database
+from edge.fleet.office.database import Office
+from edge.fleet.office.desk import at_desk
+from edge.fleet.office.overview import Overview, StoreView, Version, overview
+from edge.fleet.office.rollout import Release, Stage
+from edge.fleet.reports import State
+from edge.restaurant.settings import now
+from edge.restaurant.wording import counted, printable
+
+_HEADINGS = "Store|Link|Wanted|Running|Software|Disk|Clock|Fallback|Last upload|Orders|Sessions"
+_LATEST_RELEASES = 5
+_WRONG_CLOCK_S = 300
+
+
+@click.command()
+@fleet_options.broker(required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.data
+def status(address: fleet_options.Address, as_json: bool, folder: Path) -> None:
+    """At head office: each store's versions and health, and the verdict of all together.
+
+    Without --broker, it shows what was last heard.
+    """
+    broker, notices = address.broker() if address.url else None, {}
+    if not (broker or database.is_in(folder)):
+        raise NeedsRepair(f"{folder} is no head office's folder; pass --data or --broker")
+    with Office(folder) as office:
+        if broker:
+            with at_desk(office, broker) as desk:
+                notices = desk.keeper.notices
+        with office.read() as db:
+            found = overview(db, notices)
+    lines = [msgspec.json.encode(found).decode()] if as_json else map(printable, _described(found))
+    click.echo("\n".join(lines))
+
+
+def _described(found: Overview) -> Iterator[str]:
+    if not found.stores:
+        yield "No store has been heard from. At each, run `maitre fleet join` and `maitre serve`."
+    else:
+        yield from tables.lined_up(_HEADINGS.split("|"), [_cells(store) for store in found.stores])
+    halted = {release.number for release in found.releases if release.stage is Stage.HALTED}
+    sections = {
+        "To look at": [f"{one.id}: {note}" for one in found.stores for note in _notes(one, halted)],
+        "Releases": [_release(one, found) for one in found.releases[: -_LATEST_RELEASES - 1 : -1]],
+        "All stores together": [*map(pooled_summary, found.verdicts)]
+        or ["No verdict yet. It rests on the stores that share their sales."],
+    }
+    for title, lines in sections.items():
+        if lines:
+            yield from ("", title, *(f"  {line}" for line in lines))
+
+
+def _cells(store: StoreView) -> list[str]:
+    versions, counts = map(_version, (store.wanted, store.running)), (store.orders, store.sessions)
+    if not (store.health and store.heard_at):
+        return [store.id, "never heard", *versions, *[""] * 7]
+    vitals, rate = store.health.vitals, store.health.vitals.fallback_rate
+    is_wrong = abs((vitals.clock - store.heard_at).total_seconds()) > _WRONG_CLOCK_S
+    return [
+        store.id,
+        "online" if store.online else f"heard {_ago(store.heard_at)}",
+        *versions,
+        vitals.software,
+        f"{vitals.disk_free / 10**9:,.1f} GB",
+        "wrong" if is_wrong else "synced" if vitals.clock_is_synchronised else "unsynced",
+        "" if rate is None else f"{rate:.0%}",
+        _ago(store.heard_at, (vitals.clock - at).total_seconds())
+        if (at := vitals.last_upload)
+        else "",
+        *(f"{count:,}" if count or store.health.waiting is not None else "" for count in counts),
+    ]
+
+
+def _version(version: Version | None) -> str:
+    return f"{version.release or 'own'} {version.model}" if version else "none"
+
+
+def _ago(moment: datetime, earlier_s: float = 0) -> str:
+    minutes = max(((now() - moment).total_seconds() + earlier_s) / 60, 0)
+    if minutes < 120:
+        return f"{minutes:.0f} min ago"
+    return f"{minutes / 60:.0f} h ago" if minutes < 48 * 60 else f"{minutes / 1440:.0f} days ago"
+
+
+def _notes(store: StoreView, halted: set[int]) -> Iterator[str]:
+    if (health := store.health) is None:
+        return
+    for report in health.releases:
+        if report.state is State.SERVING and report.release in halted:
+            yield f"it runs the halted release {report.release}; see `maitre fleet rollback`"
+        # After a halt, the release before it is back on the broker, and is no replay.
+        elif report.reason and not (report.state is State.IGNORED and health.floor in halted):
+            yield str(report)
+    yield from health.vitals.problems
+    if health.waiting and health.is_behind:
+        yield f"{counted(health.waiting, 'record')} to send; is `maitre fleet collect` running?"
+
+
+def _release(release: Release, found: Overview) -> str:
+    stage = f"halted, because {release.reason}" if release.reason else str(release.stage)
+    if release.stage is Stage.FIRST:
+        stage = f"staged at {counted(len(release.first), 'store')}"
+    running = sum(store.running == Version(release.number, release.model) for store in found.stores)
+    published = f"{release.published_at.astimezone():%Y-%m-%d %H:%M}"
+    to = counted(len(release.stores), "store") if release.stores else "all"
+    return f"{release.number} {release.model}, {published}, for {to}, runs at {running}: {stage}"

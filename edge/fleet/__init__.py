@@ -1,0 +1,1 @@
+"""A chain of stores over MQTT. `member` is a store's side, and `office` is head office's."""

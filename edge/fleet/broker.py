@@ -1,0 +1,80 @@
+"""Where a broker is, and how to prove ourselves to it."""
+
+import ssl
+from ipaddress import ip_address
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from msgspec import Struct
+
+from edge.errors import BadInput
+
+_PORTS = {"mqtts": 8883, "mqtt": 1883}
+_NO_CHECK_TIME = 0x200000  # OpenSSL's X509_V_FLAG_NO_CHECK_TIME, which `ssl` has no name for
+
+
+class Broker(Struct, frozen=True):
+    host: str
+    port: int
+    is_tls: bool
+    username: str | None = None
+    password: str | None = None
+    authorities: str | None = None  # PEM. Without it, the system's are trusted.
+
+    def __repr__(self) -> str:
+        """Never with the password."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{'mqtts' if self.is_tls else 'mqtt'}://{host}:{self.port}"
+
+    def tls(self, checks_dates: bool = True) -> ssl.SSLContext:
+        context = ssl.create_default_context(cadata=self.authorities)
+        if not checks_dates:
+            context.verify_flags |= _NO_CHECK_TIME
+        return context
+
+
+def parse(
+    url: str,
+    usual_user: str,
+    password: str | None = None,
+    authorities: Path | None = None,
+    allow_plain: bool = False,
+) -> Broker:
+    try:
+        parts = urlsplit(url.strip())
+        if parts.scheme not in _PORTS or not parts.hostname or parts.path.strip("/") or parts.query:
+            raise ValueError
+        host, port = parts.hostname.encode("idna").decode(), parts.port or _PORTS[parts.scheme]
+    except ValueError:  # its message may quote a password
+        raise BadInput(
+            "expected an address such as mqtts://broker.example:8883", "--broker"
+        ) from None
+    is_tls = parts.scheme == "mqtts"
+    if not (is_tls or allow_plain or _is_loopback(host)):
+        remedy = "use mqtts://, or pass --allow-plain on a network that is encrypted already"
+        raise BadInput(
+            f"mqtt:// would send passwords and orders in the clear; {remedy}", "--broker"
+        )
+    if authorities and not is_tls:
+        raise BadInput("certificates are only checked with mqtts://", "--ca")
+    password = password or unquote(parts.password or "") or None
+    user = unquote(parts.username or "") or (usual_user if password else None)
+    return Broker(host, port, is_tls, user, password, _certificates(authorities))
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _certificates(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    try:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.load_verify_locations(path)
+    except ssl.SSLError:
+        raise BadInput(f"{path} is not a certificate in PEM form", "--ca") from None
+    return path.read_text("ascii", "ignore")

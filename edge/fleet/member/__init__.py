@@ -1,0 +1,1 @@
+"""A store's side of the fleet: releases down, health and records up."""

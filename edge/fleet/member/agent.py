@@ -1,0 +1,144 @@
+"""A store's thread on the broker. It outlives a lost link, and any failure of its own parts."""
+
+import logging
+import random
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+from msgspec.structs import replace
+
+from edge.errors import BrokerError, MaitreError
+from edge.fleet import topics
+from edge.fleet.link import Link, Message
+from edge.fleet.member.host import Host
+from edge.fleet.member.identity import Identity
+from edge.fleet.member.membership import Membership
+from edge.fleet.member.updater import TRUST, Updater
+from edge.fleet.member.uploader import Uploader
+from edge.fleet.reports import HEALTH_KEPT_S, Health, Report, shortened
+from edge.fleet.topics import Leaf
+from edge.fleet.trust import Trust
+from edge.store import outbox
+from edge.store.database import Store
+
+HEARTBEAT_S = 60
+FIRST_RECONNECT_S, LONGEST_RECONNECT_S = 1.0, 30.0
+REST_AFTER_FAILURE_S = 5.0
+_TICK_S = 0.5
+_STOP_WAIT_S = 3  # it may be deep in a connect or a self-test, and is safe to abandon there
+
+log = logging.getLogger(__name__)
+
+
+class Agent:
+    def __init__(self, store: Store, membership: Membership, host: Host) -> None:
+        self.link_problem: str | None = f"connecting to {membership.broker}"
+        self._store, self._host, self._id = store, host, membership.store
+        self._identity = Identity(store, membership)
+        self._updater = Updater(store, self._id, host)
+        self._uploader = Uploader(store, self._id, host)
+        self._failures: dict[str, tuple[str, float]] = {}  # by job: why, and when
+        self._news: object = None
+        self._reported_at = 0.0
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="fleet", daemon=True)
+
+    @property
+    def membership(self) -> Membership:
+        return self._identity.membership
+
+    @property
+    def failures(self) -> list[str]:
+        return [f"{job} is failing: {why}" for job, (why, _) in self._failures.copy().items()]
+
+    def reports(self) -> tuple[Report, ...]:
+        return self._updater.reports()
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._thread.join(_STOP_WAIT_S)
+
+    def _run(self) -> None:
+        wait_s = FIRST_RECONNECT_S
+        while not (self._stopping.is_set() or self.membership.is_ousted):
+            began = time.monotonic()
+            try:
+                self._connection()
+            except Exception as error:
+                if str(error) != self.link_problem:
+                    log.warning("Fleet: %s", error, exc_info=not isinstance(error, MaitreError))
+                self.link_problem = str(error)
+            if time.monotonic() - began > LONGEST_RECONNECT_S:
+                wait_s = FIRST_RECONNECT_S
+            # At random, so that a whole chain does not come back in the same second.
+            self._stopping.wait(wait_s * random.uniform(0.5, 1))
+            wait_s = min(2 * wait_s, LONGEST_RECONNECT_S)
+
+    def _connection(self) -> None:
+        name = f"maitre-{self._id}-{self.membership.box}"
+        with Link(self.membership.broker, name, self._identity.farewell) as link:
+            for part in (self._identity, self._updater, self._uploader):
+                part.connect(link)
+            link.settle(topics.of(self._id, Leaf.ECHO))
+            log.info("Fleet: connected to %s as store %s", link.broker, self._id)
+            self.link_problem, self._news, wait_s = None, None, 0.0
+            while not self._stopping.is_set():
+                messages, wait_s = link.receive(wait_s), _TICK_S
+                for message in messages:
+                    self._identity.take(link, message)
+                self._identity.step(link)
+                if self.membership.is_ousted:
+                    log.error("Fleet: %s", self.membership.obstacle(self._store.folder))
+                    return
+                self._work("updating the model", self._updater, link, messages)
+                self._work("sending records", self._uploader, link, messages)
+                self._report(link)
+            link.publish(*self._identity.farewell[:2], retain=True)
+            link.flush()
+
+    def _work(
+        self, job: str, part: Updater | Uploader, link: Link, messages: list[Message]
+    ) -> None:
+        """A message that is lost to a failure is asked for again, like one that never came."""
+        for message in messages:
+            with self._guarded(job):
+                part.take(link, message)
+        failure = self._failures.get(job)
+        if not failure or time.monotonic() - failure[1] >= REST_AFTER_FAILURE_S:
+            with self._guarded(job):
+                part.step(link)
+                self._failures.pop(job, None)
+
+    @contextmanager
+    def _guarded(self, job: str) -> Iterator[None]:
+        try:
+            yield
+        except BrokerError:
+            raise
+        except Exception as error:
+            why = str(error) if isinstance(error, MaitreError | OSError) else repr(error)
+            if job not in self._failures:
+                log.exception("Fleet: %s failed, and will be tried again", job)
+            self._failures[job] = why, time.monotonic()
+
+    def _report(self, link: Link) -> None:
+        with self._store.read() as db:
+            trust, shares = TRUST.get(db) or Trust(), outbox.is_open(db)
+        reports, failures = self.reports(), self.failures
+        news = reports, failures, trust, shares, self._host.serving, self._uploader.is_behind
+        if news == self._news and time.monotonic() - self._reported_at < HEARTBEAT_S:
+            return
+        with self._store.read() as db:
+            waiting = outbox.size(db) if shares else None
+        vitals = self._host.vitals()
+        vitals = replace(vitals, problems=tuple(map(shortened, [*vitals.problems, *failures])))
+        health = Health(vitals, reports, trust.floor, trust.keys, waiting, self._uploader.is_behind)
+        topic = topics.of(self._id, Leaf.HEALTH)
+        link.publish(topic, msgspec.json.encode(health), True, HEALTH_KEPT_S)
+        self._news, self._reported_at = news, time.monotonic()

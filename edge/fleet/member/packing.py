@@ -1,0 +1,77 @@
+"""The outbox's entries as records, each read as it stands at the moment of sending."""
+
+import hashlib
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.fleet.member.host import Host
+from edge.fleet.records import Listing, Profile, Record
+from edge.restaurant.menu import Item, Menu
+from edge.restaurant.records import Order, Session
+from edge.restaurant.weather import Reading
+from edge.store import menus, orders, periods, restaurant, sessions, values, weather
+from edge.store.outbox import Entry, Kind
+
+
+class Packer:
+    def __init__(self, db: Database, host: Host) -> None:
+        self._db, self._host, self._settings = db, host, restaurant.settings(db)
+        # A box that starts afresh counts its devices and periods from 1 again.
+        self._origin = hashlib.sha256(b"origin" + restaurant.secret(db)).hexdigest()[:8]
+
+    @property
+    def profile(self) -> Profile:
+        settings, currency = self._settings, self._settings.currency
+        calendar = settings.zone.key, settings.day_starts_hour
+        return Profile(currency.code, currency.decimals, *calendar, settings.name, settings.region)
+
+    def record(self, entry: Entry) -> Record:
+        key, body = entry.key, object()
+        match entry.kind:
+            case Kind.ORDER:
+                body = self._order(*key.split("/", 1))
+            case Kind.ITEM:
+                body = self._listing(key)
+            case Kind.SESSION:
+                key, body = f"{self._origin}/{key}", self._session(*key.split("/", 1))
+            case Kind.PERIOD:
+                started_at = values.time_text(periods.by_id(self._db, int(key)).started_at)
+                body = self._host.strata(self._db, int(key))
+                key = f"{self._origin}/{key}/{started_at}"
+        return Record(entry.kind, key, msgspec.Raw(msgspec.json.encode(body)))
+
+    def _order(self, day: str, number: str) -> Order | None:
+        stored = orders.on_day(self._db, number, date.fromisoformat(day) if day else None)
+        if stored is None:
+            return None
+        order = stored.record
+        recorded = self._weather.at(order.at, order.business_day)
+        outside = Reading(order.weather, order.temperature_c).filled_from(recorded)
+        return replace(order, weather=outside.weather, temperature_c=outside.temperature_c)
+
+    def _session(self, device: str, id: str) -> Session | None:
+        stored = sessions.find(self._db, int(device), id)
+        return stored.record if stored else None
+
+    def _listing(self, id: str) -> Listing | None:
+        menu = self._menu
+        if item := menu.items.get(id):
+            bare = Item(id, item.name, item.price, None, item.size, item.size_of, item.parts)
+            return Listing(bare, menu.dishes[menu.listings[id][0]].category)
+        return Listing(self._known[id], None) if id in self._known else None
+
+    @cached_property
+    def _menu(self) -> Menu:
+        return menus.current(self._db)
+
+    @cached_property
+    def _known(self) -> dict[str, Item]:
+        return menus.known_items(self._db)
+
+    @cached_property
+    def _weather(self) -> weather.Records:
+        return weather.Records(self._db, self._settings)

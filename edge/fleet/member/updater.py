@@ -1,0 +1,163 @@
+"""From a manifest on the broker to an installed model.
+
+The number of a release and its model are committed together, so a kill at any point leaves either
+the old release or the new. A refusal is not stored: after a restart the store judges afresh.
+"""
+
+import logging
+import time
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from edge.errors import BadInput
+from edge.fleet import manifests, topics
+from edge.fleet.link import Link, Message
+from edge.fleet.manifests import Choice, Manifest
+from edge.fleet.member import download
+from edge.fleet.member.download import Download
+from edge.fleet.member.host import Host
+from edge.fleet.member.membership import ACCEPTED, Accepted
+from edge.fleet.reports import Report, State
+from edge.fleet.topics import EVERY_STORE, Leaf
+from edge.fleet.trust import Trust, chain_in
+from edge.store import models
+from edge.store.database import Store
+from edge.store.fleet_notes import Note
+from edge.store.models import Origin
+from edge.suggesting.bundle import Bundle
+
+TRUST = Note("trust", Trust)
+FIRST_RETRY_S = 300  # a self-test may fail only because the Pi was busy
+
+log = logging.getLogger(__name__)
+
+
+class _Refusal(NamedTuple):
+    manifest: Manifest
+    reason: str
+    menu_version: int
+    at: float
+    retry_after_s: float
+
+
+class Updater:
+    def __init__(self, store: Store, store_id: str, host: Host) -> None:
+        self._store, self._id, self._host = store, store_id, host
+        self._incoming = store.folder / "incoming"
+        self._retained: dict[str, bytes] = {}
+        self._grounds: object = None
+        self._choice = Choice(None, ())
+        self._download: Download | None = None
+        self._refusal: _Refusal | None = None
+        self._keys_topic = topics.of(EVERY_STORE, Leaf.KEYS)
+        self._release_topics = [topics.of(whose, Leaf.RELEASE) for whose in (EVERY_STORE, store_id)]
+
+    def connect(self, link: Link) -> None:
+        self._retained, self._download = {}, None
+        for topic in (self._keys_topic, *self._release_topics):
+            link.subscribe(topic)
+
+    def take(self, link: Link, message: Message) -> None:
+        if message.topic in (self._keys_topic, *self._release_topics):
+            self._retained[message.topic] = message.payload
+        elif self._download:
+            self._download.take(link, message)
+
+    def step(self, link: Link) -> None:
+        wanted = self._chosen()
+        if self._download and self._download.manifest != wanted:
+            self._download.abandon(link)
+            self._download = None
+        if wanted is None or self._is_refused(wanted):
+            return
+        try:
+            if data := self._fetched(link, wanted):
+                self._install(wanted, Bundle.unpack(data))
+        except BadInput as error:
+            self._refuse(wanted, str(error))
+
+    def reports(self) -> tuple[Report, ...]:
+        with self._store.read() as db:
+            accepted, active = ACCEPTED.get(db), models.active(db)
+        standing = [self._standing(accepted, active)] if accepted else []
+        wanted, pending = self._choice.newest, []
+        if self._refusal and self._refusal.manifest == wanted:
+            pending = [Report.of(wanted.release, State.REFUSED, self._refusal.reason)]
+        elif self._download:
+            pending = [self._download.report]
+        return *standing, *pending, *self._choice.refusals
+
+    def _standing(self, accepted: Accepted, active: str | None) -> Report:
+        release, model = accepted.release, accepted.model
+        if model != active and accepted.failure:
+            return Report.of(release, State.FAILED, accepted.failure)
+        if model != active:
+            return Report(release, State.SET_ASIDE, "the store chose another model")
+        if model == self._host.unloadable:
+            return Report(release, State.FAILED, "it was installed, but can no longer be loaded")
+        return Report(release, State.SERVING if model == self._host.serving else State.LOADING)
+
+    def _chosen(self) -> Manifest | None:
+        with self._store.read() as db:
+            trust, accepted = TRUST.get(db) or Trust(), ACCEPTED.get(db)
+        if (grounds := (dict(self._retained), trust, accepted)) != self._grounds:
+            trust = self._follow_rotations(trust)
+            payloads = [*filter(None, map(self._retained.get, self._release_topics))]
+            model = accepted.model if accepted else None
+            choice = manifests.choose(payloads, trust, self._id, model)
+            for report in set(choice.refusals) - set(self._choice.refusals):
+                log.warning("Fleet: %s", report)
+            self._choice, self._grounds = choice, grounds
+            if payloads and not (choice.newest or choice.refusals):  # up to date
+                download.discard(self._incoming)
+        return self._choice.newest
+
+    def _follow_rotations(self, trust: Trust) -> Trust:
+        chain = chain_in(self._retained.get(self._keys_topic, b""))
+        if trust.following(chain) != trust:
+            with self._store.write() as db:
+                TRUST.put(db, trust := (TRUST.get(db) or Trust()).following(chain))
+            log.info("Trusted keys are now %s", ", ".join(key[:8] for key in trust.keys))
+        return trust
+
+    def _fetched(self, link: Link, manifest: Manifest) -> bytes | None:
+        if self._download is None:
+            held = models.path(self._store, manifest.model)
+            if held.exists() and manifests.digest(data := held.read_bytes()) == manifest.sha256:
+                return data
+            self._download = Download(self._incoming, manifest)
+        if not self._download.is_complete:
+            self._download.ask(link)
+            return None
+        finished, self._download = self._download, None
+        return finished.assembled()
+
+    def _install(self, manifest: Manifest, bundle: Bundle) -> None:
+        self._host.vet(bundle)
+        with models.installing(self._store, bundle.id, bundle.data, Origin.RELEASE) as db:
+            if (trust := TRUST.get(db)) is None:
+                raise BadInput("the store has left the fleet")
+            TRUST.put(db, replace(trust, floor=manifest.release))
+            ACCEPTED.put(db, Accepted(manifest.release, bundle.id))
+        self._refusal = None
+        log.info("Installed release %s, model %s", manifest.release, bundle.id)
+
+    def _refuse(self, manifest: Manifest, reason: str) -> None:
+        before = self._refusal
+        wait_s = (
+            4 * before.retry_after_s if before and before.manifest == manifest else FIRST_RETRY_S
+        )
+        self._refusal = _Refusal(
+            manifest, reason, self._host.menu_version, time.monotonic(), wait_s
+        )
+        log.warning("Release %s was refused: %s", manifest.release, reason)
+
+    def _is_refused(self, manifest: Manifest) -> bool:
+        refusal = self._refusal
+        if not refusal or (refusal.manifest, refusal.menu_version) != (
+            manifest,
+            self._host.menu_version,
+        ):
+            return False
+        return time.monotonic() - refusal.at < refusal.retry_after_s

@@ -1,0 +1,108 @@
+"""Emptying the outbox, one batch at a time. Only head office's receipt removes an entry."""
+
+import secrets
+import time
+from typing import NamedTuple
+
+import msgspec
+
+from edge.errors import BadInput
+from edge.fleet import topics
+from edge.fleet.link import Link, Message
+from edge.fleet.member.host import Host
+from edge.fleet.member.packing import Packer
+from edge.fleet.records import Batch, Receipt, Record
+from edge.fleet.topics import Leaf
+from edge.restaurant.decoding import decode
+from edge.store import outbox
+from edge.store.database import Store
+from edge.store.outbox import Kind
+
+PAUSE_S = 10.0  # between batches that are not full, since each receipt costs a write
+FIRST_PATIENCE_S, LONGEST_PATIENCE_S = 5.0, 30.0
+BATCH_BYTES = 120_000
+_BATCH_ENTRIES = 500
+_REST_FOR_WORK = 200  # a period's summary reads the whole period, so a long one is sent less often
+
+
+class _Sent(NamedTuple):
+    id: str
+    serials: list[int]
+    is_full: bool
+
+
+class Uploader:
+    def __init__(self, store: Store, store_id: str, host: Host) -> None:
+        self.is_behind = False
+        self._store, self._host = store, host
+        self._up, self._down = (topics.of(store_id, leaf) for leaf in (Leaf.RECORDS, Leaf.RECEIPTS))
+        self._sent: _Sent | None = None
+        self._last_number: int | None = None  # head office's, while it is known to be listening
+        self._due_at = self._periods_due_at = 0.0
+        self._patience_s = FIRST_PATIENCE_S
+
+    def connect(self, link: Link) -> None:
+        self._sent, self._last_number, self._due_at = None, None, 0.0
+        link.subscribe(self._down)
+
+    def take(self, link: Link, message: Message) -> None:
+        if message.topic != self._down or not (sent := self._sent):
+            return
+        try:
+            receipt = decode(message.payload, Receipt)
+        except BadInput:
+            return
+        if receipt.batch != sent.id:
+            return
+        is_done = receipt.is_stored and bool(sent.serials)
+        if is_done:
+            with self._store.write() as db:
+                outbox.remove(db, sent.serials)
+            self.is_behind = sent.is_full
+        self._sent, self._last_number, self._patience_s = (
+            None,
+            receipt.last_number,
+            FIRST_PATIENCE_S,
+        )
+        self._due_at = time.monotonic() + (PAUSE_S if is_done and not sent.is_full else 0)
+
+    def step(self, link: Link) -> None:
+        if self._sent and not link.is_flushed:  # still on its way, over a slow link
+            self._due_at = max(self._due_at, time.monotonic() + FIRST_PATIENCE_S / 2)
+        if time.monotonic() < self._due_at:
+            return
+        if self._sent:
+            self._sent, self._last_number, self.is_behind = None, None, True
+            self._patience_s = min(2 * self._patience_s, LONGEST_PATIENCE_S)
+        if batch := self._next_batch():
+            link.publish(self._up, msgspec.json.encode(batch))
+            self._due_at = time.monotonic() + self._patience_s
+
+    def _next_batch(self) -> Batch | None:
+        with self._store.read() as db:
+            entries = outbox.oldest(db, _BATCH_ENTRIES, time.monotonic() >= self._periods_due_at)
+            if not entries:
+                self.is_behind = False
+                return None
+            packer, id = Packer(db, self._host), secrets.token_hex(8)
+            if self._last_number is None:
+                self._sent = _Sent(id, [], False)
+                return Batch(id, 0, packer.profile)
+            records = self._packed(packer, entries)
+        is_full = len(records) < len(entries) or len(entries) == _BATCH_ENTRIES
+        self._sent = _Sent(id, [entry.serial for entry in entries[: len(records)]], is_full)
+        return Batch(id, self._last_number + 1, packer.profile, tuple(records))
+
+    def _packed(self, packer: Packer, entries: list[outbox.Entry]) -> list[Record]:
+        records: list[Record] = []
+        room = BATCH_BYTES
+        for entry in entries:
+            began = time.thread_time()
+            record = packer.record(entry)
+            if entry.kind is Kind.PERIOD:
+                rest_s = _REST_FOR_WORK * (time.thread_time() - began)
+                self._periods_due_at = max(self._periods_due_at, time.monotonic() + rest_s)
+            if (room := room - len(msgspec.json.encode(record)) - 1) < 0 and records:
+                break
+            records.append(record)
+        return records

@@ -1,0 +1,64 @@
+"""What stores have sent: each record once, as it last stood."""
+
+import logging
+from collections.abc import Iterator
+from typing import TypeVar
+
+from sqlite_utils import Database
+
+from edge.errors import BadInput
+from edge.experiments.pooling import Stratum
+from edge.fleet.records import GONE, Batch, Profile, Receipt
+from edge.restaurant.decoding import decode
+from edge.restaurant.settings import now
+from edge.store import values
+from edge.store.outbox import Kind
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+def take(db: Database, store: str, batch: Batch) -> Receipt:
+    """Send the receipt only once this has been committed."""
+    row = db.execute("SELECT last_batch FROM stores WHERE id = ?", [store]).fetchone()
+    if batch.number <= (last := row[0] if row else 0):
+        return Receipt(batch.id, False, last)
+    db.execute(
+        """INSERT INTO stores (id, profile, last_batch, collected_at) VALUES (?1, ?2, ?3, ?4)
+           ON CONFLICT DO UPDATE SET profile = ?2, last_batch = ?3, collected_at = ?4""",
+        [store, values.json_text(batch.profile), batch.number, values.time_text(now())],
+    )
+    for record in batch.records:
+        key = [store, record.kind, record.key]
+        if record.body == GONE:
+            db.execute("DELETE FROM records WHERE store = ? AND kind = ? AND key = ?", key)
+        else:
+            db.execute("REPLACE INTO records VALUES (?, ?, ?, ?)", [*key, bytes(record.body)])
+    return Receipt(batch.id, True, batch.number)
+
+
+def profiles(db: Database) -> dict[str, Profile]:
+    rows = db.execute("SELECT id, profile FROM stores WHERE profile NOT NULL ORDER BY id")
+    return {id: values.from_json(profile, Profile) for id, profile in rows}
+
+
+def count(db: Database, store: str, kind: Kind) -> int:
+    sql = "SELECT count(*) FROM records WHERE store = ? AND kind = ?"
+    return int(db.execute(sql, [store, kind]).fetchone()[0])
+
+
+def newest_first(db: Database, store: str, kind: Kind, shape: type[T]) -> Iterator[T]:
+    """By key, which for an order starts with its business day."""
+    sql = "SELECT key, body FROM records WHERE store = ? AND kind = ? ORDER BY key DESC"
+    for key, body in db.execute(sql, [store, kind]):
+        try:
+            yield decode(body, shape)
+        except BadInput as error:
+            log.warning("Left out the %s %r of %s: %r", kind, key, store, str(error))
+
+
+def strata(db: Database) -> Iterator[tuple[str, Stratum]]:
+    for store in profiles(db):
+        for period in newest_first(db, store, Kind.PERIOD, list[Stratum]):
+            yield from ((store, stratum) for stratum in period)

@@ -1,0 +1,66 @@
+"""Head office's database. Add a migration for every change; never edit a released one."""
+
+from pathlib import Path
+
+from sqlite_utils import Database, Migrations
+
+from edge.store import creation
+from edge.store.database import Store
+
+DATABASE_NAME = "fleet.db"
+
+migrations = Migrations("maitre-fleet")
+
+
+@migrations()
+def format_1(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE releases (
+            number INTEGER PRIMARY KEY,
+            release TEXT NOT NULL  -- JSON: Release in edge/fleet/office/rollout.py
+        ) STRICT;
+
+        CREATE TABLE notices (  -- signed in advance, so that `collect` needs no key
+            release INTEGER NOT NULL REFERENCES releases,
+            audience TEXT NOT NULL,  -- a store's id, or empty for all
+            envelope BLOB NOT NULL,
+            PRIMARY KEY (release, audience)
+        ) STRICT;
+
+        CREATE TABLE rotations (
+            serial INTEGER PRIMARY KEY,
+            envelope BLOB NOT NULL
+        ) STRICT;
+
+        CREATE TABLE stores (
+            id TEXT PRIMARY KEY,
+            online INTEGER NOT NULL DEFAULT 0,
+            health TEXT,  -- this and `profile` are JSON, as in docs/fleet-protocol.md
+            heard_at TEXT,
+            profile TEXT,
+            last_batch INTEGER NOT NULL DEFAULT 0,
+            collected_at TEXT
+        ) STRICT;
+
+        CREATE TABLE records (
+            store TEXT NOT NULL REFERENCES stores,
+            kind TEXT NOT NULL,
+            key TEXT NOT NULL,
+            body BLOB NOT NULL,  -- JSON as it was sent, with whatever a newer store has added
+            PRIMARY KEY (store, kind, key)
+        ) STRICT;
+    """)
+
+
+class Office(Store):
+    def __init__(self, folder: Path) -> None:
+        if not is_in(folder):
+            creation.create_database(folder / DATABASE_NAME, migrations)
+        super().__init__(folder, DATABASE_NAME, migrations)
+
+    def bundle_path(self, sha256: str) -> Path:
+        return self.folder / "releases" / f"{sha256}.bundle"
+
+
+def is_in(folder: Path) -> bool:
+    return (folder / DATABASE_NAME).exists()

@@ -1,0 +1,131 @@
+"""Head office on the broker: it hears the stores, moves rollouts on, and may collect records."""
+
+import logging
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.errors import BadInput
+from edge.fleet import topics
+from edge.fleet.broker import Broker
+from edge.fleet.link import Link, Message
+from edge.fleet.office import collected, releases, rollout, roster
+from edge.fleet.office.database import Office
+from edge.fleet.office.keeper import Keeper
+from edge.fleet.office.rollout import Release, Stage
+from edge.fleet.records import Batch, Receipt
+from edge.fleet.reports import HEALTH_KEPT_S, Health, Presence, Report, State
+from edge.fleet.topics import ANY_STORE, EVERY_STORE, Leaf
+from edge.restaurant.decoding import decode
+from edge.restaurant.settings import now
+
+_REVIEW_EVERY_S = 1.0
+_FRESH_S = 300
+_ROUTINE = {State.FETCHING, State.LOADING}
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def at_desk(office: Office, broker: Broker) -> Iterator["Desk"]:
+    """By the time that the block starts, all that the broker retains has been taken in."""
+    with Link(broker, name := f"maitre-office-{secrets.token_hex(4)}") as link:
+        link.subscribe(
+            *(topics.of(EVERY_STORE, leaf) for leaf in (Leaf.KEYS, Leaf.RELEASE)),
+            *(topics.of(ANY_STORE, leaf) for leaf in (Leaf.RELEASE, Leaf.PRESENCE, Leaf.HEALTH)),
+        )
+        link.settle(topics.office_echo(name))
+        desk = Desk(office, link)
+        desk.listen(0)
+        yield desk
+
+
+class Desk:
+    def __init__(self, office: Office, link: Link) -> None:
+        self.office, self.keeper, self._link = office, Keeper(office, link), link
+        self._stalled: dict[str, int | None] = {}
+        self._reviewed_at = -_REVIEW_EVERY_S
+
+    def start_collecting(self) -> None:
+        self._link.subscribe(topics.of(ANY_STORE, Leaf.RECORDS))
+
+    def work(self, wait_s: float = _REVIEW_EVERY_S / 2) -> None:
+        self.listen(wait_s)
+        if time.monotonic() - self._reviewed_at >= _REVIEW_EVERY_S:
+            self._move_rollouts_on()
+            self.keeper.reconcile()
+            while self._stalled:
+                self.keeper.resend(*self._stalled.popitem())
+            self._reviewed_at = time.monotonic()
+
+    def send(self, overriding: int | None = None) -> None:
+        """Returns once the broker holds what is on record."""
+        self.keeper.reconcile(overriding)
+        self._link.flush()
+
+    def listen(self, wait_s: float) -> None:
+        """All that arrives together shares one commit."""
+        if not (messages := self._link.receive(wait_s)):
+            return
+        with self.office.write() as db:
+            receipts = [answer for message in messages if (answer := self._take(db, message))]
+        for store, receipt in receipts:
+            self._link.publish(topics.of(store, Leaf.RECEIPTS), msgspec.json.encode(receipt))
+
+    def _take(self, db: Database, message: Message) -> tuple[str, Receipt] | None:
+        try:
+            match topics.place(message.topic):
+                case (_, Leaf.KEYS):
+                    self.keeper.chain = message.payload
+                case (audience, Leaf.RELEASE):
+                    self.keeper.notices[audience] = message.payload
+                case (store, Leaf.PRESENCE) if message.payload:
+                    roster.set_online(db, store, decode(message.payload, Presence).online)
+                case (store, Leaf.HEALTH) if message.payload:
+                    self._take_health(db, store, message)
+                case (store, Leaf.RECORDS):
+                    return store, collected.take(db, store, decode(message.payload, Batch))
+        except BadInput as error:
+            log.warning("Left out a message on %s: %r", message.topic, str(error))
+        return None
+
+    def _take_health(self, db: Database, store: str, message: Message) -> None:
+        health = decode(message.payload, Health)
+        age_s = max(HEALTH_KEPT_S - (message.expires_in_s or HEALTH_KEPT_S), 0)
+        before = roster.set_health(db, store, health, now() - timedelta(seconds=age_s))
+        for report in health.releases:
+            if report.state is State.STALLED and age_s < _FRESH_S:
+                self._stalled[store] = report.release
+            if report.state not in _ROUTINE and not (before and report in before.releases):
+                log.info("%s: %s", store, report)
+
+    def _move_rollouts_on(self) -> None:
+        with self.office.read() as db:
+            moves = [(old, new) for old, new in _reviews(db) if new != old]
+        if moves:
+            with self.office.write() as db:
+                unchanged = releases.every(db)  # another command may have been quicker
+                for before, after in (move for move in moves if move[0] in unchanged):
+                    releases.put(db, after)
+                    if after.stage is Stage.HALTED:
+                        log.warning("Release %s halted, because %s", after.number, after.reason)
+                    elif after.stage is not before.stage:
+                        log.info("Release %s is now open to all of its stores", after.number)
+
+
+def _reviews(db: Database) -> Iterator[tuple[Release, Release]]:
+    if not (standing := rollout.standing(releases.every(db))):
+        return
+    reports: dict[Release, dict[str, Report | None]] = {one: {} for one in standing.values()}
+    for store, member in roster.members(db).items():
+        if release := rollout.wanted_by(store, standing):
+            report = member.health.on(release.number)
+            if report or member.is_online:
+                reports[release][store] = report
+    for release, said in reports.items():
+        yield release, rollout.advanced(release, said, now())

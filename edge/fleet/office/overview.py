@@ -1,0 +1,72 @@
+"""The whole fleet at a glance."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from msgspec import Struct
+from sqlite_utils import Database
+
+from edge.experiments.pooling import Pooled, pool
+from edge.fleet import manifests
+from edge.fleet.office import collected, releases, rollout, roster
+from edge.fleet.office.rollout import Release
+from edge.fleet.reports import Health, State
+from edge.fleet.topics import EVERY_STORE
+from edge.store.outbox import Kind
+from edge.suggesting.bundle import id_of
+
+
+class Version(Struct, frozen=True):
+    """`release` is null for a model that was installed at the store."""
+
+    release: int | None
+    model: str | None
+
+
+class StoreView(Struct, frozen=True):
+    """`health` is null for a store that a release names, but that was never heard from."""
+
+    id: str
+    online: bool
+    wanted: Version | None
+    running: Version | None
+    heard_at: datetime | None
+    health: Health | None
+    orders: int
+    sessions: int
+    collected_at: datetime | None
+
+
+class Overview(Struct, frozen=True):
+    stores: list[StoreView]
+    releases: list[Release]
+    verdicts: list[Pooled]
+
+
+def overview(db: Database, on_broker: Mapping[str, bytes]) -> Overview:
+    every, members = releases.every(db), roster.members(db)
+    wanted = {to: Version(r.number, r.model) for to, r in rollout.standing(every).items()}
+    for audience, notice in on_broker.items():
+        claim = manifests.claim_in(notice)
+        if claim and claim.release > (every[-1].number if every else 0):
+            wanted[audience] = Version(claim.release, claim.sha256 and id_of(claim.sha256))
+    stores = sorted((members.keys() | wanted.keys()) - {EVERY_STORE})
+    views = [_view(db, store, members.get(store), wanted) for store in stores]
+    return Overview(views, every, pool(collected.strata(db)))
+
+
+def _view(
+    db: Database, store: str, member: roster.Member | None, by_audience: dict[str, Version]
+) -> StoreView:
+    offered = filter(None, map(by_audience.get, (store, EVERY_STORE)))
+    wanted = max(offered, key=lambda version: version.release or 0, default=None)
+    counts = [collected.count(db, store, kind) for kind in (Kind.ORDER, Kind.SESSION)]
+    if member is None:
+        return StoreView(store, False, wanted, None, None, None, counts[0], counts[1], None)
+    health, model = member.health, member.health.vitals.model
+    serving = next((one.release for one in health.releases if one.state is State.SERVING), None)
+    running = Version(serving, model) if model else None
+    return StoreView(
+        *(store, member.is_online, wanted, running, member.heard_at, health),
+        *(counts[0], counts[1], member.collected_at),
+    )

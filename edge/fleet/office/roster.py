@@ -1,0 +1,52 @@
+"""The stores that head office has heard from, and what each said last."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.fleet.reports import Health
+from edge.restaurant.settings import now
+from edge.store import values
+
+# A broker that was killed sends no last wills, and comes back with every store still "online".
+_SILENT_AFTER = timedelta(minutes=5)
+_AGE_IS_ROUNDED = timedelta(seconds=5)
+
+
+class Member(NamedTuple):
+    is_online: bool
+    health: Health
+    heard_at: datetime
+    collected_at: datetime | None
+
+
+def members(db: Database) -> dict[str, Member]:
+    found, lately = {}, now() - _SILENT_AFTER
+    for row in db.execute("SELECT * FROM stores WHERE health NOT NULL ORDER BY id"):
+        heard_at = datetime.fromisoformat(row["heard_at"])
+        health = values.from_json(row["health"], Health)
+        collected_at = values.optional_time(row["collected_at"])
+        is_online = bool(row["online"]) and heard_at > lately
+        found[row["id"]] = Member(is_online, health, heard_at, collected_at)
+    return found
+
+
+def set_online(db: Database, store: str, is_online: bool) -> None:
+    sql = "INSERT INTO stores (id, online) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET online = ?2"
+    db.execute(sql, [store, is_online])
+
+
+def set_health(db: Database, store: str, health: Health, said_at: datetime) -> Health | None:
+    """Gives the health before. An older one, from a broker that lost its latest, is left out."""
+    row = db.execute("SELECT health FROM stores WHERE id = ?", [store]).fetchone()
+    db.execute(
+        """INSERT INTO stores (id, health, heard_at) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE
+           SET health = ?2, heard_at = ?3 WHERE ifnull(heard_at, '') NOT BETWEEN ?4 AND ?5""",
+        [
+            store,
+            values.json_text(health),
+            *map(values.time_text, (said_at, said_at + _AGE_IS_ROUNDED, now())),
+        ],
+    )
+    return values.from_json(row[0], Health) if row and row[0] else None

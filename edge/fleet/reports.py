@@ -1,0 +1,92 @@
+"""What a store tells head office about itself."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from edge.restaurant.wording import printable
+
+HEALTH_KEPT_S = 7 * 24 * 3600  # by the broker, which counts it down and so gives a report's age
+_LONGEST_TEXT = 500
+
+ReleaseNumber = Annotated[int, Meta(ge=1, le=2**53)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Moment = Annotated[datetime, Meta(tz=True)]
+Text = Annotated[str, Meta(max_length=_LONGEST_TEXT)]
+
+
+class State(StrEnum):
+    FETCHING = "fetching"
+    STALLED = "stalled"  # a chunk is missing or bad; the store keeps asking for it
+    LOADING = "loading"
+    SERVING = "serving"
+    SET_ASIDE = "set aside"  # someone at the store chose another model
+    IGNORED = "ignored"  # out of date, which says nothing about its model
+    REFUSED = "refused"
+    FAILED = "failed"  # in service
+
+
+FAILURES = {State.REFUSED, State.FAILED}
+
+
+class Report(Struct, frozen=True):
+    """`release` is null where a manifest could not be read."""
+
+    release: ReleaseNumber | None
+    state: State
+    reason: Text = ""
+
+    @classmethod
+    def of(cls, release: int | None, state: State, reason: str) -> "Report":
+        return cls(release, state, shortened(reason))
+
+    def __str__(self) -> str:
+        reason = f": {printable(self.reason)}" if self.reason else ""
+        return f"release {self.release or '(unreadable)'} {self.state}{reason}"
+
+
+class Vitals(Struct, frozen=True):
+    """`last_upload` is when a device last delivered a session or an order."""
+
+    software: Text
+    model: Text | None
+    disk_free: Count
+    clock: Moment
+    clock_is_synchronised: bool
+    fallback_rate: Annotated[float, Meta(ge=0, le=1)] | None
+    last_upload: Moment | None
+    problems: Annotated[tuple[Text, ...], Meta(max_length=50)]
+
+
+class Health(Struct, frozen=True):
+    """`waiting` is the size of the outbox, or null if the store does not share.
+
+    It `is_behind` while batches are full, or go unanswered.
+    """
+
+    vitals: Vitals
+    releases: Annotated[tuple[Report, ...], Meta(max_length=10)]
+    floor: Count
+    keys: frozenset[Text]
+    waiting: Count | None
+    is_behind: bool = False
+
+    def on(self, release: int) -> Report | None:
+        return next((report for report in self.releases if report.release == release), None)
+
+
+class Presence(Struct, frozen=True):
+    """Also a claim to the store's id: of two boxes, that with the higher `generation` keeps it."""
+
+    online: bool
+    generation: Count
+    box: Text
+
+    def outranks(self, other: "Presence") -> bool:
+        return self.box != other.box and (self.generation, self.box) > (other.generation, other.box)
+
+
+def shortened(text: str) -> str:
+    return text[:_LONGEST_TEXT]

@@ -1,0 +1,68 @@
+"""The topic grammar. docs/fleet-protocol.md has it as a table.
+
+    maitre/v1/all/LEAF                  from head office, for every store
+    maitre/v1/stores/ID/down/LEAF       from head office, for one store
+    maitre/v1/stores/ID/up/LEAF         from that store
+    maitre/v1/office/echo/NONCE         head office's own
+
+The direction comes before the leaf, so that a broker's ACL needs no line for a new leaf.
+"""
+
+import re
+from enum import StrEnum
+from typing import NamedTuple
+
+from edge.errors import BadInput
+
+EVERY_STORE = ""  # where a store's id would stand
+ANY_STORE = "+"
+OFFICE_USER = "head-office"
+
+_ROOT = "maitre/v1"
+_STORE_ID = r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}"
+_TOPIC = re.compile(rf"{_ROOT}/(?:all|stores/({_STORE_ID})/(?:up|down))/([a-z]+)(?:/.*)?")
+
+
+class Leaf(StrEnum):
+    RELEASE = "release"
+    CHUNKS = "chunks"
+    KEYS = "keys"
+    RECEIPTS = "receipts"
+    PRESENCE = "presence"
+    HEALTH = "health"
+    RECORDS = "records"
+    ECHO = "echo"
+
+
+_UPWARD = {Leaf.PRESENCE, Leaf.HEALTH, Leaf.RECORDS, Leaf.ECHO}
+
+
+class Place(NamedTuple):
+    store: str
+    leaf: str
+
+
+def store_id(typed: str, field: str) -> str:
+    if not re.fullmatch(_STORE_ID, typed) or typed == OFFICE_USER:
+        allowed = f"up to 63 letters, digits, dots, dashes and underscores, but not {OFFICE_USER}"
+        raise BadInput(f"{typed!r} is not a store id; use {allowed}", field)
+    return typed
+
+
+def of(store: str, leaf: Leaf) -> str:
+    if store == EVERY_STORE:
+        return f"{_ROOT}/all/{leaf}"
+    return f"{_ROOT}/stores/{store}/{'up' if leaf in _UPWARD else 'down'}/{leaf}"
+
+
+def chunk(store: str, sha256: str, number: int) -> str:
+    return f"{of(store, Leaf.CHUNKS)}/{sha256}/{number}"
+
+
+def office_echo(nonce: str) -> str:
+    return f"{_ROOT}/office/{Leaf.ECHO}/{nonce}"
+
+
+def place(topic: str) -> Place | None:
+    match = _TOPIC.fullmatch(topic)
+    return Place(match[1] or EVERY_STORE, match[2]) if match else None

@@ -1,0 +1,69 @@
+"""Which keys a store trusts, and how a trusted key hands over to another.
+
+1. A rotation counts only if a key that is trusted at that point signed it.
+2. A retired key is never trusted again, so an old rotation cannot be replayed.
+3. A rotation that would leave no trusted key is ignored.
+
+One retained message holds every rotation in order, so a store that missed several follows them all.
+"""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from edge.errors import BadInput
+from edge.fleet.signing import Envelope, Purpose
+from edge.restaurant.decoding import decode
+
+Key = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+
+
+class Rotation(Struct, frozen=True):
+    """`last_release` undoes a leap in release numbers that a stolen key may have made."""
+
+    add: Key
+    retire: tuple[Key, ...]
+    last_release: Annotated[int, Meta(ge=0)]
+
+
+class Trust(Struct, frozen=True):
+    """`floor` is the release number that the next release must exceed."""
+
+    keys: frozenset[str] = frozenset()
+    retired: frozenset[str] = frozenset()
+    floor: int = 0
+
+    def following(self, chain: Iterable[Envelope]) -> "Trust":
+        trust = self
+        for envelope in chain:
+            if envelope.key in trust.keys and (rotation := rotation_in(envelope)):
+                trust = trust._after(rotation)
+        return trust
+
+    def with_keys(self, keys: frozenset[str]) -> "Trust":
+        """Keys given by hand. If it has heard of none of them, they are another head office's."""
+        if keys.isdisjoint(self.keys | self.retired):
+            return Trust(keys)
+        return Trust((self.keys | keys) - self.retired, self.retired, self.floor)
+
+    def _after(self, rotation: Rotation) -> "Trust":
+        retired = self.retired.union(rotation.retire)
+        keys = (self.keys | {rotation.add}) - retired
+        if not keys or (keys, retired) == (self.keys, self.retired):
+            return self
+        return Trust(keys, retired, min(self.floor, rotation.last_release))
+
+
+def chain_in(payload: bytes) -> list[Envelope]:
+    try:
+        return decode(payload, list[Envelope])
+    except BadInput:
+        return []
+
+
+def rotation_in(envelope: Envelope) -> Rotation | None:
+    try:
+        return decode(envelope.signed, Rotation) if envelope.is_genuine(Purpose.ROTATION) else None
+    except BadInput:
+        return None

@@ -1,0 +1,174 @@
+"""A head office and its stores, around one real broker."""
+
+import threading
+import time
+from contextlib import ExitStack, contextmanager
+
+import msgspec
+from click.testing import CliRunner
+from msgspec.structs import replace
+
+from edge import sample
+from edge.appliance.running import Appliance
+from edge.cli.main import maitre
+from edge.errors import BrokerError
+from edge.experiments.arms import BoardExperiment, BoardShares
+from edge.fleet import manifests, signing, topics
+from edge.fleet.manifests import Manifest
+from edge.fleet.office import collected, publishing, releases
+from edge.fleet.office.database import Office
+from edge.fleet.office.desk import at_desk
+from edge.fleet.office.overview import overview
+from edge.fleet.office.publishing import Plan
+from edge.fleet.signing import Envelope, Purpose
+from edge.fleet.topics import OFFICE_USER, Leaf
+from edge.restaurant.records import Order
+from edge.restaurant.settings import Settings
+from edge.store import creation, periods
+from edge.store.database import Store
+from edge.store.outbox import Kind
+from edge.suggesting.bundle import Bundle
+from edge.web.app import create_app
+from edge.web.site import Site
+from tests.fleet.mosquitto import Mosquitto, password_of
+from tests.support import BackOffice, Client, eventually
+
+STORES = ("a", "b", "c", "d")
+SAMPLE = Bundle.read(sample.BUNDLE)
+
+
+def variant(number, graph=SAMPLE.graph, **changes):
+    """The sample model, under another id."""
+    return Bundle.pack(replace(SAMPLE.manifest, orders=number, **changes), graph)
+
+
+def run(*arguments, user=OFFICE_USER):
+    """A command, in this process. Its errors are raised."""
+    environment = {"MAITRE_BROKER_PASSWORD": password_of(user)}
+    done = CliRunner().invoke(
+        maitre, [*map(str, arguments)], env=environment, catch_exceptions=False
+    )
+    assert done.exit_code == 0, done.output
+    return done.output
+
+
+class Shop(BackOffice):
+    def __init__(self, chain, id, folder):
+        super().__init__(chain.cleanup.enter_context(Store(folder)), folder.parent)
+        self.id, self.appliance, self._chain = id, None, chain
+        chain.cleanup.callback(self.stop)
+
+    def join(self, *more):
+        broker, key = self._chain.broker.url, self._chain.keys / "signing.pub"
+        return self.run(
+            "fleet", "join", "--broker", broker, "--store", self.id, "--trust", key, *more
+        )
+
+    def run(self, *arguments):
+        return run(*arguments, "--data", self.folder, user=self.id)
+
+    def start(self):
+        self.stop()
+        token = self.pair("manager", "manager")
+        self.appliance = Appliance(self.store)
+        self.app = create_app(Site(self.folder, self.appliance))
+        self.client = Client(self.app, token)
+        self.appliance.start()
+        eventually(lambda: self.appliance.is_warm)
+        return self
+
+    def stop(self):
+        if self.appliance:
+            self.appliance.stop()
+        self.appliance = None
+
+    def comes_to_serve(self, bundle):
+        eventually(lambda: self.appliance.fleet.serving == bundle.id)
+
+    @property
+    def waiting(self):
+        return self.rows("SELECT count(*) FROM outbox")[0][0]
+
+
+class Chain:
+    def __init__(self, folder):
+        self.cleanup, self.folder, self.keys = ExitStack(), folder, folder / "keys"
+        self.key, self.broker = signing.generate(self.keys), Mosquitto(folder / "broker", STORES)
+        self.office = self.cleanup.enter_context(Office(folder / "office"))
+        self.cleanup.callback(self.broker.kill)
+        self.broker.start()
+
+    def shop(self, id, *joining, menu=None, name=None):
+        """Joined, but not yet started."""
+        creation.create(folder := self.folder / (name or id), Settings.new("GBP", "Europe/London"))
+        shop = Shop(self, id, folder)
+        shop.import_menu(menu or sample.MENU.read_bytes())
+        with shop.store.write() as db:
+            periods.start(db, BoardExperiment(BoardShares(model=1)))
+        shop.join(*joining)
+        return shop
+
+    def run(self, command, *arguments):
+        return run(
+            "fleet", command, *arguments, "--broker", self.broker.url, "--data", self.office.folder
+        )
+
+    def publish(self, bundle, stores=(), first="", soak_s=0, key=None):
+        with at_desk(self.office, self.broker.as_user()) as desk:
+            plan = Plan(frozenset(stores), first, soak_s)
+            return publishing.publish(desk, bundle, key or self.key, plan)
+
+    def messages(self, bundle, release, to="", key=None, **changes):
+        """A release as it stands on the broker, with no head office behind it."""
+        manifest = replace(Manifest.of(bundle.data, bundle.manifest.format, release), **changes)
+        chunks = enumerate(manifests.chunks_of(bundle.data))
+        notice = msgspec.json.encode(Envelope.seal(manifest, Purpose.RELEASE, key or self.key))
+        found = {topics.chunk("", manifest.sha256, number): chunk for number, chunk in chunks}
+        return found | {topics.of(to, Leaf.RELEASE): notice}
+
+    @contextmanager
+    def collecting(self):
+        stopping, errors = threading.Event(), []
+
+        def collect():
+            while not stopping.is_set():
+                try:
+                    with at_desk(self.office, self.broker.as_user()) as desk:
+                        desk.start_collecting()
+                        while not stopping.is_set():
+                            desk.work(0.05)
+                except BrokerError:
+                    time.sleep(0.05)
+                except Exception as error:
+                    errors.append(error)
+                    return
+
+        (thread := threading.Thread(target=collect)).start()
+        try:
+            yield
+        finally:
+            stopping.set()
+            thread.join()
+        assert not errors
+
+    def view(self, id):
+        """What `fleet status` knows of a store."""
+        with at_desk(self.office, self.broker.as_user()) as desk, self.office.read() as db:
+            return next(
+                (one for one in overview(db, desk.keeper.notices).stores if one.id == id), None
+            )
+
+    def hears(self, id, words):
+        def reports():
+            view = self.view(id)
+            return [str(report) for report in view.health.releases] if view and view.health else []
+
+        return eventually(lambda: next((said for said in reports() if words in said), None))
+
+    def releases(self):
+        with self.office.read() as db:
+            return releases.every(db)
+
+    def orders_of(self, id):
+        with self.office.read() as db:
+            return list(collected.newest_first(db, id, Kind.ORDER, Order))

@@ -1,0 +1,32 @@
+import pytest
+
+from tests.fleet.chain import Chain
+
+HURRIED = {
+    "member.agent._TICK_S": 0.05,
+    "member.agent.FIRST_RECONNECT_S": 0.1,
+    "member.agent.LONGEST_RECONNECT_S": 0.2,
+    "member.agent.REST_AFTER_FAILURE_S": 0.1,
+    "member.download.FIRST_PATIENCE_S": 0.2,
+    "member.download.LONGEST_PATIENCE_S": 0.4,
+    "member.uploader.PAUSE_S": 0.05,
+    "member.uploader.FIRST_PATIENCE_S": 0.3,
+    "member.uploader.LONGEST_PATIENCE_S": 0.6,
+    "office.desk._REVIEW_EVERY_S": 0.1,
+    "office.keeper.RESEND_AFTER_S": 0.5,
+}
+
+
+@pytest.fixture
+def chain(tmp_path, monkeypatch):
+    for name, seconds in HURRIED.items():
+        monkeypatch.setattr(f"edge.fleet.{name}", seconds)
+    chain = Chain(tmp_path)
+    with chain.cleanup:
+        yield chain
+
+
+@pytest.fixture
+def trusting(monkeypatch):
+    """Skips the self-test's child process, in tests that install many sound bundles."""
+    monkeypatch.setattr("edge.suggesting.self_test.verify", lambda bundle: None)

@@ -1,0 +1,206 @@
+"""Each record reaches head office once, as it last stood, and only with the owner's consent."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import msgspec
+import pytest
+
+from edge.appliance import history
+from edge.errors import BadInput
+from edge.fleet import topics
+from edge.fleet.link import Link
+from edge.fleet.office import collected
+from edge.fleet.records import Batch, Profile, Record
+from edge.fleet.topics import Leaf
+from edge.restaurant.records import Session
+from edge.store import imports
+from edge.store.outbox import Kind
+from tests.fleet.chain import Shop
+from tests.support import MENU, PASSWORD, Browser, eventually, line, order, session
+
+EXPORT = "Order,Date,Item,Price\n1,2026-03-01 12:00,Burger,12.00\n1,2026-03-01 12:00,Pie,3.00\n"
+PROFILE = Profile("GBP", 2, "Europe/London", 4, None, None)
+
+
+def drained(shop):
+    eventually(lambda: shop.waiting == 0)
+
+
+def test_nothing_but_health_goes_up_until_the_owner_switches_it_on(chain):
+    shop = chain.shop("a", menu=MENU).start()
+    shop.add_login("owner", "manager")
+    (owner := Browser(shop.app)).submit("/sign-in", name="owner", password=PASSWORD)
+    with chain.collecting():
+        shop.client.upload("orders", order("1"))
+        eventually(lambda: "Connected to head office as a" in owner.text("/console/health"))
+        assert "stay here" in owner.text("/console/health")
+        assert eventually(lambda: chain.view("a")).orders == shop.waiting == 0
+        assert "go to head office" in owner.submit("/console/share", on="true")
+        eventually(lambda: chain.view("a").orders == 1)
+        owner.submit("/console/share")
+        shop.client.upload("orders", order("2"))
+        assert shop.waiting == 0
+
+
+def test_a_record_waits_for_head_office_and_not_just_for_the_broker(chain):
+    shop = chain.shop("a", "--share", menu=MENU).start()
+    shop.client.upload("orders", order("1"))
+    waiting = shop.waiting
+    eventually(lambda: "is `maitre fleet collect` running?" in chain.run("status"))
+    assert shop.waiting == waiting > 0
+    with chain.collecting():
+        drained(shop)
+    assert [one.id for one in chain.orders_of("a")] == ["1"]
+
+
+def test_corrections_replace_and_undone_imports_go(chain):
+    shop = chain.shop("a", "--share", menu=MENU).start()
+    with chain.collecting():
+        shop.import_orders(EXPORT)
+        shop.client.upload("orders", order("7", ["burger", "cola"]))
+        shop.client.upload("sessions", session("s"))
+        drained(shop)
+        assert sorted(one.revenue for one in chain.orders_of("a")) == [1500, 1600]
+        shop.client.upload("orders", order("7", ["cola"], revision=2))
+        shop.client.upload("sessions", session("s", lines=[line("soup")], revision=2))
+        with shop.store.write() as db:
+            imports.undo(db, imports.last_id(db))
+        drained(shop)
+        shop.run("fleet", "share", "on")
+        drained(shop)
+    assert [one.revenue for one in chain.orders_of("a")] == [400]
+    with chain.office.read() as db:
+        (stored,) = collected.newest_first(db, "a", Kind.SESSION, Session)
+    assert stored.basket == ("soup",)
+
+
+def test_head_office_trains_on_what_the_stores_would(chain):
+    shops = [chain.shop(id, "--share", menu=MENU).start() for id in "ab"]
+    shops[1].run("settings", "--region", "north")
+    with chain.collecting():
+        for number, shop in enumerate(shops):
+            shop.import_orders(EXPORT)
+            at = f"2026-03-0{number + 2}T23:30"
+            shop.client.upload("orders", order("2", ["wrap", "cola"], at=at, weather="rain"))
+            shop.client.upload("orders", order("3", abandoned=True))
+            drained(shop)
+            shop.import_menu("Category,Id,Name,Price\nMains,B1,Burger,12\nMains,W1,Wrap,8\n")
+            drained(shop)
+    there, here = (
+        history.in_folders(*f)
+        for f in ([shops[0].folder, [shops[1].folder]], [chain.office.folder])
+    )
+    assert list(here.baskets) == list(there.baskets)
+    assert len(here.baskets) == 4
+    assert here.menu.items.keys() == there.menu.items.keys() == {"B1", "W1"}
+    with pytest.raises(BadInput, match="'a' is given twice"):
+        history.in_folders(chain.office.folder, [shops[0].folder])
+
+
+def test_a_batch_that_comes_again_cannot_undo_a_later_one(chain):
+    old, new = (
+        Batch(id, number, PROFILE, (Record("order", "k", msgspec.Raw(id.encode())),))
+        for number, id in ((1, "1"), (2, "2"))
+    )
+    with chain.office.write() as db:
+        receipts = [collected.take(db, "a", batch) for batch in (old, new, old, new)]
+        assert [tuple(row) for row in db.execute("SELECT key, body FROM records")] == [("k", b"2")]
+    assert [(one.is_stored, one.last_number) for one in receipts[1:]] == [
+        (True, 2),
+        *[(False, 2)] * 2,
+    ]
+
+
+def test_a_store_put_back_to_an_older_backup_loses_no_new_record(chain):
+    shop = chain.shop("a", "--share", menu=MENU)
+    with (
+        shop.store.read() as db,
+        closing(sqlite3.connect(":memory:")) as backup,
+        chain.collecting(),
+    ):
+        db.conn.backup(backup)
+        shop.start().client.upload("orders", order("1"))
+        drained(shop)
+        shop.stop()
+        with closing(sqlite3.connect(shop.folder / "maitre.db")) as live:
+            backup.backup(live)
+        shop.start().client.upload("orders", order("2"))
+        drained(shop)
+    assert sorted(one.id for one in chain.orders_of("a")) == ["1", "2"]
+
+
+def test_nonsense_from_one_store_stops_nothing(chain):
+    shop = chain.shop("a", "--share", menu=MENU).start()
+    with chain.collecting():
+        health = eventually(lambda: chain.broker.retained(topics.of("a", Leaf.HEALTH)))
+        said = json.loads(*health.values())
+        said["vitals"] |= {"software": "\x1b[2J\n1", "clock": "9999-12-31T23:59:59-23:00"}
+        said["vitals"] |= {"last_upload": "0001-01-01T00:00:00+23:00"}
+        odd = [Record(kind, "k", msgspec.Raw(b"[[]]")) for kind in (*Kind, "new")]
+        with Link(chain.broker.as_user("b"), "b") as link:
+            for leaf in (Leaf.HEALTH, Leaf.PRESENCE, Leaf.RECORDS):
+                for payload in (b"", b"\xff", b"[" * 100_000, b"{}", b'{"number": 1e999}'):
+                    link.publish(topics.of("b", leaf), payload)
+            link.publish(topics.of("b", Leaf.HEALTH), json.dumps(said).encode(), retain=True)
+            link.publish(
+                topics.of("b", Leaf.RECORDS), msgspec.json.encode(Batch("x", 1, PROFILE, odd))
+            )
+            link.flush()
+        shop.client.upload("orders", order("1"))
+        eventually(lambda: chain.orders_of("a") and chain.view("b").orders)
+    assert "\x1b" not in (table := chain.run("status"))
+    assert " [2J 1" in table
+    assert history.in_folders(chain.office.folder).stores == {"a"}
+
+
+def test_stores_verdicts_are_pooled(chain):
+    shops = [chain.shop(id, "--share", menu=MENU).start() for id in "ab"]
+    for shop in shops:
+        shop.client.put("/v1/experiments/board", arms={"none": 1, "popular": 1})
+        for start in range(0, 300, 100):
+            cars = [
+                (str(n), shop.client.suggest(order=str(n))[1]) for n in range(start, start + 100)
+            ]
+            sold = (order(id, ["steak", *["cola"] * bool(shown)]) for id, shown in cars)
+            shop.client.upload("orders", *sold)
+    with chain.collecting():
+        for shop in shops:
+            drained(shop)
+    (pooled,) = json.loads(chain.run("status", "--json"))["verdicts"]
+    assert pooled["percent"]["estimate"] == pytest.approx(100 * 4 / 25, abs=0.2)
+    assert "`popular`: better than no suggestions; order value +1" in (table := chain.run("status"))
+    assert "on 600 cars in 2 stores" in table
+
+
+def test_a_restored_copy_stays_off_the_broker_until_it_joins_and_then_the_old_box_does(chain):
+    old = chain.shop("a", "--share", menu=MENU).start()
+    eventually(lambda: (view := chain.view("a")) and view.online)
+    old.stop()
+    new = Shop(chain, "a", shutil.copytree(old.folder, chain.folder / "restored")).start()
+    old.start()
+    assert new.appliance.fleet.agent is None
+    assert "copied or moved" in new.run("status")
+
+    new.join()
+    eventually(lambda: old.appliance.fleet.membership.is_ousted)
+    assert old.start().appliance.fleet.agent is None
+    assert "another box has since joined" in old.run("status")
+    with chain.collecting():
+        old.client.upload("orders", order("old"))
+        new.client.upload("orders", order("new"))
+        drained(new)
+    assert ([one.id for one in chain.orders_of("a")], chain.view("a").online) == (["new"], True)
+
+
+def test_after_leaving_nothing_connects(chain):
+    shop = chain.shop("a", "--share").start()
+    eventually(lambda: (view := chain.view("a")) and view.online)
+    shop.run("fleet", "leave")
+    eventually(lambda: not chain.view("a").online)
+    assert (shop.appliance.fleet.agent, shop.waiting) == (None, 0)
+    assert "p@ss" not in "".join(shop.dump())
+    with pytest.raises(BadInput, match="in no fleet"):
+        shop.run("fleet", "share", "on")

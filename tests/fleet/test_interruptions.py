@@ -1,0 +1,199 @@
+"""Kills, a broker that forgets or drops, and bugs: all end with the right model and every order."""
+
+import pkgutil
+import random
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from edge import sample
+from edge.fleet.member.download import Download
+from edge.store import models
+from edge.suggesting.bundle import Bundle
+from tests.fleet.chain import SAMPLE, variant
+from tests.support import ROOT, eventually, order
+
+# An appliance that is killed at the given call of a function, as it enters or leaves it.
+DOOMED = """
+import itertools, os, pathlib, pkgutil, sys, time
+from edge.appliance.running import Appliance
+from edge.store.database import Store
+folder, target, when, nth = sys.argv[1:]
+owner, name = target.rsplit(".", 1)
+real, calls = getattr(owner := pkgutil.resolve_name(owner), name), itertools.count(1)
+def doomed(*arguments, **more):
+    is_last = next(calls) == int(nth)
+    result = None if is_last and when == "before" else real(*arguments, **more)
+    return os.kill(os.getpid(), 9) if is_last else result
+setattr(owner, name, doomed)
+Appliance(Store(pathlib.Path(folder))).start()
+time.sleep(30)
+"""
+MEMBER = "edge.fleet.member"
+STEPS = [
+    (f"{MEMBER}.uploader.Uploader._packed", "after", 1),
+    ("edge.store.outbox.remove", "before", 1),  # head office has stored the batch
+    ("edge.store.outbox.remove", "after", 1),
+    (f"{MEMBER}.download.Download.ask", "before", 1),
+    (f"{MEMBER}.download.Download.take", "after", 2),
+    (f"{MEMBER}.download.Download.assembled", "before", 1),
+    ("edge.appliance.fleet_link.FleetLink.vet", "after", 1),
+    ("pathlib.Path.replace", "before", 1),  # the bundle is a draft
+    ("edge.store.files.write_durably", "after", 1),
+    (f"{MEMBER}.updater.Accepted", "before", 1),  # within the transaction
+    (f"{MEMBER}.download.discard", "before", 1),  # committed
+    ("edge.appliance.models.Model", "before", 1),
+]
+
+
+def sell(shop, count):
+    for start in range(0, count, 500):
+        numbers = range(start, min(start + 500, count))
+        shop.client.upload("orders", *(order(str(number), ["slaw"]) for number in numbers))
+
+
+def has_sent_all(chain, shop, count):
+    eventually(lambda: shop.waiting == 0)
+    assert sorted(int(one.id) for one in chain.orders_of(shop.id)) == list(range(count))
+
+
+@pytest.fixture(scope="module")
+def large():
+    """The sample model in twenty chunks or so."""
+    unsold = (random.Random(0).randbytes(2_300_000).hex(),)
+    encoder = SAMPLE.manifest.encoder
+    context = encoder.context | {"region": (*encoder.context["region"], *unsold)}
+    return variant(1, encoder=type(encoder)(encoder.items, context, encoder.length, encoder.unsold))
+
+
+def test_a_kill_at_each_step_leaves_the_old_model_or_the_new(chain, large):
+    shop = chain.shop("a", "--share").start()
+    sell(shop, 600)
+    shop.stop()
+    with chain.collecting():
+        for number, step in enumerate(STEPS):
+            if number == 3:
+                models.install(shop.store, SAMPLE.id, SAMPLE.data)
+                chain.publish(large)
+            command = [sys.executable, "-c", DOOMED, shop.folder, *map(str, step)]
+            assert subprocess.run(command, cwd=ROOT).returncode == -signal.SIGKILL, step
+            with shop.store.read() as db:
+                active = models.active(db)
+            assert active == (None if number < 3 else SAMPLE.id if number < 10 else large.id), step
+            assert not active or Bundle.read(models.path(shop.store, active)).id == active
+        shop.start().comes_to_serve(large)
+        has_sent_all(chain, shop, 600)
+        chain.hears("a", "release 1 serving")
+    assert sorted(path.stem for path in shop.folder.glob("models/*")) == sorted(
+        [SAMPLE.id, large.id]
+    )
+    assert not (shop.folder / "incoming").exists()
+
+
+def test_a_broker_killed_mid_transfer_costs_no_chunk_twice(chain, large, trusting, monkeypatch):
+    shop, taken, take = chain.shop("a", "--share").start(), [], Download.take
+
+    def counting(download, link, message):
+        if "/chunks/" in message.topic and len(taken) < 100:
+            taken.append(int(message.topic.rsplit("/", 1)[1]))
+            if len(taken) == 10:
+                chain.broker.kill()
+        take(download, link, message)
+
+    monkeypatch.setattr(Download, "take", counting)
+    with chain.collecting():
+        sell(shop, 600)
+        chain.publish(large)
+        eventually(lambda: shop.appliance.fleet.agent.link_problem and len(taken) >= 10)
+        assert shop.appliance.fleet.serving is None
+        sell(shop, 1200)
+        next(shop.folder.glob("incoming/*")).write_bytes(b"torn by a power cut")
+        before = set(taken)
+        del taken[:]
+        taken += [-1] * 10
+        chain.broker.start()
+        shop.comes_to_serve(large)
+        has_sent_all(chain, shop, 1200)
+    assert len(before & set(taken)) == 1
+
+
+def test_a_broker_that_drops_queued_messages(chain, large, trusting):
+    chain.broker.start("max_queued_bytes 130000")
+    shops = [chain.shop(id, "--share").start() for id in "ab"]
+    with chain.collecting():
+        chain.publish(large)
+        for shop in shops:
+            sell(shop, 1000)
+        for shop in shops:
+            shop.comes_to_serve(large)
+            has_sent_all(chain, shop, 1000)
+    assert "messages are being dropped for client maitre-a" in chain.broker.log
+
+
+def test_head_office_repairs_a_chunk_that_the_broker_has_damaged_or_lost(chain, large, trusting):
+    chain.publish(large)
+    damaged, lost, *_ = chain.broker.retained("maitre/v1/all/chunks/#")
+    chain.broker.put({damaged: b"damaged", lost: b""})
+    with chain.collecting():
+        chain.shop("a").start().comes_to_serve(large)
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        "edge.fleet.link.Link._on_message",
+        "edge.fleet.member.download.Download.take",
+        "edge.fleet.member.uploader.Uploader.take",
+        "edge.fleet.member.packing.Packer.record",
+        "edge.appliance.fleet_link.FleetLink.vet",
+        "edge.appliance.fleet_link.FleetLink.vitals",
+    ],
+)
+def test_an_exception_in_a_callback_is_outlived(chain, trusting, monkeypatch, target):
+    owner, name = target.rsplit(".", 1)
+    shop, owner = chain.shop("a", "--share"), pkgutil.resolve_name(owner)
+    real, calls = getattr(owner, name), []
+
+    def flaky(*arguments):
+        if threading.current_thread().name == "fleet":
+            calls.append(None)
+            if len(calls) in (1, 2, 5):
+                raise RuntimeError("a bug")
+        return real(*arguments)
+
+    monkeypatch.setattr(owner, name, flaky)
+    chain.publish(SAMPLE)
+    with chain.collecting():
+        sell(shop.start(), 20)
+        shop.comes_to_serve(SAMPLE)
+        has_sent_all(chain, shop, 20)
+        chain.hears("a", "serving")
+    assert len(calls) > 2
+
+
+CRASHING = """
+import ctypes, pathlib, sys
+from edge.appliance import crashes
+from edge.suggesting.model import Bundle, Context, Model
+crashes.record(pathlib.Path(sys.argv[1]))
+model = Model(Bundle.read(pathlib.Path(sys.argv[2])))
+model._session.run = lambda *_: ctypes.string_at(0)
+model.scores([], Context()) if sys.argv[3] == "in the model" else ctypes.string_at(0)
+"""
+
+
+def test_only_a_crash_in_the_model_ends_a_release(chain, trusting):
+    shop = chain.shop("a").start()
+    for bundle in (SAMPLE, new := variant(1)):
+        chain.publish(bundle)
+        shop.comes_to_serve(bundle)
+    for where, survivor in (("elsewhere", new), ("in the model", SAMPLE)):
+        shop.stop()
+        command = [sys.executable, "-c", CRASHING, shop.folder, sample.BUNDLE, where]
+        assert subprocess.run(command, cwd=shop.folder).returncode == -signal.SIGSEGV
+        assert shop.start().appliance.fleet.serving == survivor.id
+    chain.hears("a", "release 2 failed: it crashed")
+    assert shop.start().appliance.fleet.serving == SAMPLE.id

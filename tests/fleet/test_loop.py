@@ -1,0 +1,98 @@
+"""The whole loop, with nothing but commands, gunicorn, Mosquitto and HTTP."""
+
+import itertools
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from urllib.request import Request, urlopen
+
+from edge.cli.launch import serving
+from tests.fleet.chain import variant
+from tests.fleet.mosquitto import password_of
+from tests.support import MAINS, MENU, eventually, maitre, order
+
+GOES_WITH = dict(zip(MAINS, ["fries", "cola", "shake", "cola", "shake"], strict=True))
+
+
+def caller(url, token):
+    def call(path, body=None):
+        request = Request(url + path, body and json.dumps(body).encode())
+        request.add_header("Authorization", f"Bearer {token}")
+        with urlopen(request) as answer:
+            return json.load(answer)
+
+    return call
+
+
+def test_orders_go_up_a_model_is_trained_and_published_and_all_three_serve_it(chain):
+    environment = os.environ | {"MAITRE_BROKER_PASSWORD": password_of("head-office")}
+    environment |= {"MAITRE_BROKER": chain.broker.url, "MAITRE_DATA": str(chain.folder / "hq")}
+
+    def status():
+        return json.loads(maitre("fleet", "status", "--json", env=environment).stdout)["stores"]
+
+    with ExitStack() as running:
+        dice, calls, servers = random.Random(0), [], []
+        for id in "abc":
+            shop = chain.shop(id, "--share", menu=MENU)
+            servers.append(running.enter_context(serving(shop.folder)))
+            calls.append(call := caller(servers[-1].url, shop.pair("till", "manager")))
+            sold = [(main, GOES_WITH[main]) for main in dice.choices(MAINS, k=100)]
+            call("/v1/orders", {"orders": [order(str(n), items) for n, items in enumerate(sold)]})
+        command = [sys.executable, "-m", "edge", "fleet", "collect"]
+        collector = running.enter_context(subprocess.Popen(command, env=environment))
+        running.callback(collector.terminate)
+        eventually(lambda: [store["orders"] for store in status()] == [100] * 3, 60)
+        assert (
+            "another `maitre fleet collect`"
+            in maitre("fleet", "collect", check=False, env=environment).stderr
+        )
+
+        bundle, key = chain.folder / "chain.bundle", chain.keys / "signing.key"
+        assert "Trained on 300 orders" in maitre("train", "--out", bundle, env=environment).stdout
+        model = maitre("fleet", "publish", bundle, "--key", key, env=environment).stdout.split()[4][
+            :-1
+        ]
+        version = {"release": 1, "model": model}
+        eventually(lambda: all(s["wanted"] == s["running"] == version for s in status()), 60)
+
+        for call in calls:
+            assert call("/v1/status")["model"] == model
+            answers = [
+                call("/v1/suggestions", {"order": f"x{n}", "basket": ["wrap"]}) for n in range(20)
+            ]
+            assert {a["items"][0]["id"] for a in answers if a["source"] == "model"} == {"cola"}
+
+        os.killpg(servers[0].pid, signal.SIGKILL)
+        eventually(lambda: [store["online"] for store in status()] == [False, True, True])
+    assert collector.returncode == 0
+
+
+def test_a_swap_under_load_fails_no_request(chain):
+    shop, sources, stopping = chain.shop("a"), [], threading.Event()
+    token = shop.pair("till", "manager")
+    chain.publish(variant(1))
+    with serving(shop.folder) as server, ThreadPoolExecutor(3) as threads:
+        call = caller(server.url, token)
+        chain.hears("a", "1 serving")
+
+        def lane(name):
+            for car in itertools.takewhile(lambda _: not stopping.is_set(), itertools.count()):
+                sources.append(
+                    call("/v1/suggestions", {"order": f"{name}{car}", "basket": ["slaw"]})["source"]
+                )
+
+        lanes = [threads.submit(lane, name) for name in "xyz"]
+        try:
+            chain.publish(variant(2))
+            chain.hears("a", "2 serving")
+        finally:
+            stopping.set()
+        assert [done.exception() for done in lanes] == [None] * 3
+        assert set(sources) == {"model"}
