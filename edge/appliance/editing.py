@@ -110,14 +110,14 @@ class Editor:
 
     def share_sales(self, on: bool) -> None:
         """Switching it on when it is on sends everything again."""
-        if on and MEMBERSHIP.get(self.db) is None:
+        if on and (member := MEMBERSHIP.get(self.db)):
+            outbox.open_with_history(self.db, member.store)
+            self.log("Orders and sessions go to head office.")
+        elif on:
             raise BadInput("this store is in no fleet; run `maitre fleet join` first")
-        if on or outbox.is_open(self.db):
-            self.log(f"Orders and sessions {'go' if on else 'no longer go'} to head office.")
-        if on:
-            outbox.open_with_history(self.db)
-        else:
-            outbox.stop(self.db)
+        elif outbox.is_open(self.db):
+            outbox.pause(self.db)
+            self.log("Orders and sessions no longer go to head office.")
 
     def log(self, what: str) -> None:
         changes.log(self.db, self.now, self.who, what)

@@ -58,7 +58,7 @@ def model_to_beat(folder: Path) -> Model | None:
     if database.is_in(folder):
         with Office(folder) as office, office.read() as db:
             if release := rollout.standing(releases.every(db)).get(EVERY_STORE):
-                return Model(Bundle.read(office.bundle_path(release.sha256)))
+                return Model(office.bundle(release.sha256))
         if not (folder / DATABASE_NAME).exists():
             return None
     with Store(folder) as store:

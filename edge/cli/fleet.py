@@ -33,8 +33,7 @@ def join(
     broker = address.broker(topics.store_id(store_id, "--store"))
     keys, who = frozenset(map(signing.read_public, trusted)), options.account()
     with Store(folder) as store:
-        unreachable = joining.try_broker(broker, store_id)
-        is_new = joining.join(store, store_id, broker, keys)
+        is_new, unreachable = joining.join(store, store_id, broker, keys)
         with store.write() as db:
             moment = timekeeping.corrected_now(db)
             if is_new:

@@ -14,7 +14,7 @@ from edge.cli import fleet_options, options
 from edge.cli.fleet_options import Address
 from edge.errors import BadInput, BrokerError, BrokerRefused, MaitreError, NeedsRepair, TryAgain
 from edge.fleet import signing
-from edge.fleet.office import publishing, releases, roster
+from edge.fleet.office import publishing, releases, roster, rotation
 from edge.fleet.office.database import Office
 from edge.fleet.office.desk import Desk, at_desk
 from edge.fleet.office.publishing import Plan
@@ -90,7 +90,8 @@ def rollback(address: Address, key: Path, to: int | None, stores: str | None, fo
     """Take the stores back to an earlier model, by a new release."""
     signer, named = signing.read_private(key), _named(stores)
     with _sending(folder, address) as desk:
-        _describe(desk, publishing.roll_back(desk, signer, to, named), signer)
+        for release in publishing.roll_back(desk, signer, to, named):
+            _describe(desk, release, signer)
 
 
 @click.command()
@@ -100,14 +101,16 @@ def rollback(address: Address, key: Path, to: int | None, stores: str | None, fo
 @click.option(
     "--retire", type=fleet_options.FILE, help="A signing.pub to retire in place of --key."
 )
+@click.option("--force", is_flag=True, help="Though some stores do not trust --key.")
 @options.data
-def rotate(address: Address, key: Path, to: Path, retire: Path | None, folder: Path) -> None:
+def rotate(
+    address: Address, key: Path, to: Path, retire: Path | None, force: bool, folder: Path
+) -> None:
     """Make the stores trust a new key, and never the old one again."""
     signer, successor = signing.read_private(key), signing.read_private(to)
     retired = signing.read_public(retire) if retire else signing.public_half(signer)
     with _sending(folder, address) as desk:
-        _warn_unless_trusted(desk, signer)
-        publishing.rotate(desk, signer, successor, frozenset([retired]))
+        rotation.rotate(desk, signer, successor, retired, force)
     click.echo(f"Key {signing.public_half(successor)[:8]} takes over from {retired[:8]}.")
 
 
@@ -174,15 +177,9 @@ def _describe(desk: Desk, release: Release, signer: signing.SigningKey) -> None:
     with desk.office.read() as db:
         if strangers := sorted(release.stores - roster.members(db).keys()):
             click.echo(f"Warning: never heard from {', '.join(strangers)}.", err=True)
-    _warn_unless_trusted(desk, signer)
-
-
-def _warn_unless_trusted(desk: Desk, signer: signing.SigningKey) -> None:
-    key = signing.public_half(signer)
-    with desk.office.read() as db:
-        members = roster.members(db).values()
-    if members and not any(key in member.health.keys for member in members):
-        click.echo(f"Warning: no store has said that it trusts key {key[:8]}.", err=True)
+        if wary := [s for s in rotation.distrusting(db, signer) if s in (release.stores or [s])]:
+            key = signing.public_half(signer)[:8]
+            click.echo(f"Warning: key {key} is not trusted at {', '.join(wary)}.", err=True)
 
 
 def _follow(desk: Desk, number: int) -> None:

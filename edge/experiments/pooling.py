@@ -2,7 +2,7 @@
 
 Each period of each store is a stratum, and arms are compared only within it. So stores may differ
 in size, prices, currency and shares, and a busy store's share of an arm cannot pass for a lift.
-Outcomes are taken relative to their stratum's mean, and a stratum weighs as many pairs as it holds.
+Outcomes are taken relative to their stratum's mean, and each session or car weighs the same.
 """
 
 from collections import Counter, defaultdict
@@ -108,12 +108,12 @@ def _percent(sound: Sequence[Stratum], risk: float) -> Range | None:
         return None
     scale = np.array([one.mean for one in sound])
     means, variances = means / scale, variances / scale**2
-    pairs = counts.prod(axis=0) / counts.sum(axis=0)
-    weights = pairs / pairs.sum()
+    weights = counts.sum(axis=0) / counts.sum()
+    pairs = 1 / float((weights**2 / counts).sum())
     # As for one store, an arm is taken to vary as much as both together, and as if a row were zero.
     together = ((counts - 1) * variances + counts * (means - 1) ** 2).sum(0) / (counts.sum(0) - 1)
     own, least = ((weights**2 * spread / counts).sum(axis=1) for spread in (variances, together))
-    doubts = boundary(float(pairs.sum()), risk) ** 2 * np.max([own, least, totals**-2.0], axis=0)
+    doubts = boundary(pairs, risk) ** 2 * np.max([own, least, totals**-2.0], axis=0)
     (mean, base), (doubt, base_doubt) = (means @ weights).tolist(), doubts.tolist()
     return percent_change(mean, doubt, base, base_doubt)
 

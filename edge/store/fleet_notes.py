@@ -23,6 +23,5 @@ class Note(Generic[T]):
         row = {"name": self.name, "value": values.json_text(value)}
         values.insert(db, "fleet_notes", row, "REPLACE")
 
-
-def clear(db: Database) -> None:
-    db.execute("DELETE FROM fleet_notes")
+    def forget(self, db: Database) -> None:
+        db.execute("DELETE FROM fleet_notes WHERE name = ?", [self.name])

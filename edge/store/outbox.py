@@ -7,9 +7,12 @@ state leaves it in place.
 from enum import StrEnum
 from typing import NamedTuple
 
+from msgspec import Struct
 from sqlite_utils import Database
 
-from edge.store import values
+from edge.experiments.arms import BoardExperiment, MenuExperiment
+from edge.store import periods, sales, values
+from edge.store.fleet_notes import Note
 
 
 class Kind(StrEnum):
@@ -25,22 +28,48 @@ class Entry(NamedTuple):
     key: str
 
 
+class _Shared(Struct, frozen=True):
+    """The id under which it last shared, and the last serials from before it had that id."""
+
+    store: str
+    order: int = 0
+    session: int = 0
+    period: int = 0
+
+
+_SHARED = Note("shared", _Shared)
+
+
 def is_open(db: Database) -> bool:
     return bool(db.execute("SELECT shares FROM restaurant").fetchone()[0])
 
 
-def open_with_history(db: Database) -> None:
+def open_with_history(db: Database, store: str) -> None:
+    """What went up under another id is not sent again, or head office would count it twice."""
+    shared = _SHARED.get(db) or _Shared(store)
+    if shared.store != store:
+        (period,) = db.execute("SELECT max(id) FROM periods").fetchone()
+        order, session = sales.last_serial(db, "order"), sales.last_serial(db, "session")
+        shared = _Shared(store, order, session, period)
+        periods.start(db, periods.current(db, MenuExperiment).experiment)
+        periods.start(db, periods.current(db, BoardExperiment).experiment)
+    _SHARED.put(db, shared)
     db.execute("UPDATE restaurant SET shares = 1")
-    db.execute("""
-        INSERT INTO to_send SELECT 'item', id FROM items
-        UNION ALL SELECT 'period', id FROM periods
-        UNION ALL SELECT 'order', business_day || '/' || number FROM orders
-        UNION ALL SELECT 'session', device || '/' || id FROM sessions""")
+    db.execute(
+        """INSERT INTO to_send SELECT 'item', id FROM items
+           UNION ALL SELECT 'period', id FROM periods WHERE id > ?
+           UNION ALL SELECT 'order', business_day || '/' || number FROM orders WHERE serial > ?
+           UNION ALL SELECT 'session', device || '/' || id FROM sessions WHERE serial > ?""",
+        [shared.period, shared.order, shared.session],
+    )
 
 
-def stop(db: Database) -> None:
+def pause(db: Database) -> None:
     db.execute("UPDATE restaurant SET shares = 0")
-    db.execute("DELETE FROM outbox")
+
+
+def is_own_period(db: Database, period: int) -> bool:
+    return period > (_SHARED.get(db) or _Shared("")).period
 
 
 def size(db: Database) -> int:
@@ -49,7 +78,7 @@ def size(db: Database) -> int:
 
 def oldest(db: Database, limit: int, with_periods: bool) -> list[Entry]:
     sql = "SELECT serial, kind, key FROM outbox WHERE ? OR kind != 'period' ORDER BY serial LIMIT ?"
-    rows = db.execute(sql, [with_periods, limit])
+    rows = db.execute(sql, [with_periods, limit * is_open(db)])
     return [Entry(serial, Kind(kind), key) for serial, kind, key in rows]
 
 

@@ -333,7 +333,7 @@ def format_6(db: Database) -> None:
     db.executescript("""
         CREATE TABLE fleet_notes (
             name TEXT PRIMARY KEY,
-            value TEXT NOT NULL  -- JSON: see each `Note` in edge/fleet and edge/appliance
+            value TEXT NOT NULL  -- JSON: see each `Note` in edge/fleet and edge/store
         ) STRICT;
 
         ALTER TABLE restaurant ADD shares INTEGER NOT NULL DEFAULT 0;  -- sales, with head office
@@ -346,7 +346,7 @@ def format_6(db: Database) -> None:
 
         -- Not INSERT OR REPLACE: inside a trigger, the outer statement's OR clause overrides that.
         CREATE VIEW to_send AS SELECT kind, key FROM outbox;
-        CREATE TRIGGER send INSTEAD OF INSERT ON to_send WHEN (SELECT shares FROM restaurant) BEGIN
+        CREATE TRIGGER send INSTEAD OF INSERT ON to_send BEGIN
             DELETE FROM outbox WHERE kind = NEW.kind AND key = CAST(NEW.key AS TEXT);
             INSERT INTO outbox (kind, key) VALUES (NEW.kind, NEW.key);
         END;
@@ -356,33 +356,40 @@ def format_6(db: Database) -> None:
             UNION ALL SELECT 'period', period FROM cars
                 WHERE number = NEW.number AND business_day = NEW.business_day;
         END;
-        CREATE TRIGGER send_removed_order AFTER DELETE ON orders BEGIN
+        CREATE TRIGGER send_order_line AFTER UPDATE ON order_lines
+        WHEN (SELECT shares FROM restaurant) BEGIN
+            INSERT INTO to_send
+            SELECT 'order', business_day || '/' || number FROM orders WHERE serial = NEW.serial;
+        END;
+        CREATE TRIGGER send_session AFTER INSERT ON sessions
+        WHEN (SELECT shares FROM restaurant) BEGIN
+            INSERT INTO to_send SELECT 'session', NEW.device || '/' || NEW.id
+            UNION ALL SELECT 'period', period FROM sequences WHERE id = NEW.sequence_id;
+        END;
+        CREATE TRIGGER send_session_line AFTER UPDATE ON session_lines
+        WHEN (SELECT shares FROM restaurant) BEGIN
+            INSERT INTO to_send
+            SELECT 'session', device || '/' || id FROM sessions WHERE serial = NEW.serial;
+        END;
+        CREATE TRIGGER send_stop AFTER INSERT ON stops WHEN (SELECT shares FROM restaurant) BEGIN
+            INSERT INTO to_send VALUES ('period', NEW.period);
+        END;
+        CREATE TRIGGER send_menu AFTER INSERT ON menus WHEN (SELECT shares FROM restaurant) BEGIN
+            INSERT INTO to_send SELECT 'item', id FROM items;
+        END;
+        CREATE TRIGGER send_item AFTER INSERT ON items WHEN (SELECT shares FROM restaurant) BEGIN
+            INSERT INTO to_send VALUES ('item', NEW.id);
+        END;
+
+        -- Also while sharing is paused: nothing else would tell head office that these are gone.
+        CREATE TRIGGER send_removed_order AFTER DELETE ON orders
+        WHEN EXISTS (SELECT 1 FROM fleet_notes WHERE name = 'shared') BEGIN
             INSERT INTO to_send SELECT 'order', OLD.business_day || '/' || OLD.number
             UNION ALL SELECT 'period', period FROM cars
                 WHERE number = OLD.number AND business_day = OLD.business_day;
         END;
-        CREATE TRIGGER send_order_line AFTER UPDATE ON order_lines BEGIN
-            INSERT INTO to_send
-            SELECT 'order', business_day || '/' || number FROM orders WHERE serial = NEW.serial;
-        END;
-        CREATE TRIGGER send_session AFTER INSERT ON sessions BEGIN
-            INSERT INTO to_send SELECT 'session', NEW.device || '/' || NEW.id
-            UNION ALL SELECT 'period', period FROM sequences WHERE id = NEW.sequence_id;
-        END;
-        CREATE TRIGGER send_session_line AFTER UPDATE ON session_lines BEGIN
-            INSERT INTO to_send
-            SELECT 'session', device || '/' || id FROM sessions WHERE serial = NEW.serial;
-        END;
-        CREATE TRIGGER send_stop AFTER INSERT ON stops BEGIN
-            INSERT INTO to_send VALUES ('period', NEW.period);
-        END;
-        CREATE TRIGGER send_menu AFTER INSERT ON menus BEGIN
-            INSERT INTO to_send SELECT 'item', id FROM items;
-        END;
-        CREATE TRIGGER send_item AFTER INSERT ON items BEGIN
-            INSERT INTO to_send VALUES ('item', NEW.id);
-        END;
-        CREATE TRIGGER send_removed_item AFTER DELETE ON items BEGIN
+        CREATE TRIGGER send_removed_item AFTER DELETE ON items
+        WHEN EXISTS (SELECT 1 FROM fleet_notes WHERE name = 'shared') BEGIN
             INSERT INTO to_send VALUES ('item', OLD.id);
         END;
     """)

@@ -59,3 +59,9 @@ def test_a_store_whose_split_is_off_and_one_that_sold_nothing_are_left_out():
     dice = np.random.default_rng(5)
     found = pooled([store(dice, 900, 5000, 5000, 2, split_is_off=True), store(dice, 0, 50, 50)])
     assert (found.finding, found.percent, found.stores, found.left_out) == ("too_early", None, 0, 1)
+
+
+def test_a_store_that_has_shrunk_its_control_weighs_no_less():
+    dice = np.random.default_rng(6)
+    stores = store(dice, 900, 500_000, 500_000, 0.97), store(dice, 900, 900_000, 100_000, 1.05)
+    assert pooled(stores).percent.estimate == pytest.approx(1, abs=0.3)

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 
 import msgspec
@@ -40,6 +41,7 @@ def test_nothing_but_health_goes_up_until_the_owner_switches_it_on(chain):
         assert eventually(lambda: chain.view("a")).orders == shop.waiting == 0
         assert "go to head office" in owner.submit("/console/share", on="true")
         eventually(lambda: chain.view("a").orders == 1)
+        drained(shop)
         owner.submit("/console/share")
         shop.client.upload("orders", order("2"))
         assert shop.waiting == 0
@@ -66,9 +68,10 @@ def test_corrections_replace_and_undone_imports_go(chain):
         assert sorted(one.revenue for one in chain.orders_of("a")) == [1500, 1600]
         shop.client.upload("orders", order("7", ["cola"], revision=2))
         shop.client.upload("sessions", session("s", lines=[line("soup")], revision=2))
+        drained(shop)
+        shop.run("fleet", "share", "off")
         with shop.store.write() as db:
             imports.undo(db, imports.last_id(db))
-        drained(shop)
         shop.run("fleet", "share", "on")
         drained(shop)
     assert [one.revenue for one in chain.orders_of("a")] == [400]
@@ -195,12 +198,49 @@ def test_a_restored_copy_stays_off_the_broker_until_it_joins_and_then_the_old_bo
     assert ([one.id for one in chain.orders_of("a")], chain.view("a").online) == (["new"], True)
 
 
+def test_the_box_that_joined_last_keeps_the_id_whichever_starts_first(chain):
+    old, new = chain.shop("a"), chain.shop("a", name="new").start()
+    eventually(lambda: (view := chain.view("a")) and view.online)
+    old.start()
+    eventually(lambda: old.appliance.fleet.membership.is_ousted)
+    assert not new.appliance.fleet.membership.is_ousted
+
+
+def test_under_a_new_id_no_sale_is_sent_twice(chain):
+    shop = chain.shop("a", "--share", menu=MENU).start()
+    with chain.collecting():
+        shop.client.upload("orders", order("1"))
+        drained(shop)
+        shop.id = "b"
+        shop.join("--share")
+        shop.start().client.upload("orders", order("2"))
+        shop.run("fleet", "share", "on")
+        drained(shop)
+    assert [[one.id for one in chain.orders_of(id)] for id in "ab"] == [["1"], ["2"]]
+    assert history.in_folders(chain.office.folder).stores == {"a", "b"}
+
+
+def test_a_slow_head_office_gets_no_batch_twice(chain, monkeypatch):
+    shop, take, batches = chain.shop("a", "--share", menu=MENU), collected.take, []
+
+    def slowly(db, store, batch):
+        if batch.records:
+            batches.append(batch)
+            time.sleep(1.5)  # several times the store's patience
+        return take(db, store, batch)
+
+    monkeypatch.setattr(collected, "take", slowly)
+    with chain.collecting():
+        drained(shop.start())
+    assert len(batches) == 1
+
+
 def test_after_leaving_nothing_connects(chain):
     shop = chain.shop("a", "--share").start()
     eventually(lambda: (view := chain.view("a")) and view.online)
     shop.run("fleet", "leave")
     eventually(lambda: not chain.view("a").online)
-    assert (shop.appliance.fleet.agent, shop.waiting) == (None, 0)
+    assert shop.appliance.fleet.agent is shop.appliance.fleet.waiting() is None
     assert "p@ss" not in "".join(shop.dump())
     with pytest.raises(BadInput, match="in no fleet"):
         shop.run("fleet", "share", "on")

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from edge.fleet import manifests
 from edge.fleet.manifests import CHUNK_BYTES, Manifest
-from edge.fleet.office.rollout import Release, Stage, advanced
+from edge.fleet.office import going_back
+from edge.fleet.office.rollout import Release, Stage, Word, advanced
 from edge.fleet.reports import Report, State
 from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
 from edge.fleet.trust import Rotation, Trust
@@ -55,23 +56,58 @@ def test_a_retired_key_never_comes_back_and_a_replay_lowers_no_floor():
     assert later.keys == {public_half(NEW)}
 
 
-def reports(**counts):
+def reports(online_at=NOON, **counts):
     states = [State(state) for state, count in counts.items() for _ in range(count)]
-    return {str(number): Report(1, state, "why") for number, state in enumerate(states)}
+    return {str(n): Word(Report(1, state, "why"), online_at) for n, state in enumerate(states)}
 
 
-def test_a_soak_starts_again_when_too_few_serve():
-    staged = Release(1, "0" * 64, 1, NOON, first=frozenset("01234"), soak_s=600, stage=Stage.FIRST)
+def release(number=1, model="A", stores="", first="", **more):
+    return Release(number, number, model, 1, NOON, frozenset(stores), frozenset(first), **more)
+
+
+def test_a_soak_needs_enough_stores_online_throughout_and_heard_from_after_it():
+    staged = release(first="01234", soak_s=600, stage=Stage.FIRST)
+    # The minute, the one in which they last spoke, and how many serve.
     steps = [
-        (0, 4, "staged"),
-        (9, 3, "staged"),
-        (10, 4, "staged"),
-        (19, 5, "staged"),
-        (20, 4, "open"),
+        (0, 0, 4),
+        (9, 9, 3),
+        (10, 10, 4),
+        (19, None, 5),
+        (20, 20, 4),
+        (31, 29, 5),
+        (32, 30, 4),
     ]
-    for minute, serving, stage in steps:
-        staged = advanced(staged, reports(serving=serving), NOON + timedelta(minutes=minute))
-        assert staged.stage == stage
+    for minute, spoke, serving in steps:
+        assert staged.stage is Stage.FIRST
+        heard = None if spoke is None else NOON + timedelta(minutes=spoke)
+        staged = advanced(staged, reports(heard, serving=serving), NOON + timedelta(minutes=minute))
+    assert staged.stage is Stage.OPEN
+
+
+HALTED_AT_B = {"first": "b", "stage": Stage.HALTED, "has_opened": False}
+
+
+@pytest.mark.parametrize(
+    ("history", "stores", "expected"),
+    [
+        ([("A", ""), ("X", "a"), ("B", "", HALTED_AT_B)], "", [("b", "A")]),
+        ([("A", ""), ("X", "a"), ("B", "")], "", [("", "A"), ("a", "X")]),
+        ([("A", ""), ("B", "", {"is_failing": True}), ("C", "")], "", [("", "A")]),
+        ([("A", ""), ("B", ""), ("C", "a"), ("C", "b")], "ab", [("ab", "B")]),
+        ([("A", ""), ("B", ""), ("C", ""), ("B", "a", {"undoes": {"C"}})], "a", [("a", "A")]),
+        (
+            [("A", ""), ("B", ""), ("A", "", {"undoes": {"B"}}), ("B", ""), ("C", "")],
+            "",
+            [("", "B")],
+        ),
+    ],
+)
+def test_each_store_goes_back_to_its_own_last_good_model(history, stores, expected):
+    every = [
+        release(n, model, to, **dict(*more)) for n, (model, to, *more) in enumerate(history, 1)
+    ]
+    found = going_back.steps(every, frozenset(stores), None)
+    assert [("".join(sorted(step.stores)), step.sha256) for step in found] == expected
 
 
 @pytest.mark.parametrize(
@@ -85,5 +121,5 @@ def test_a_soak_starts_again_when_too_few_serve():
     ],
 )
 def test_what_halts_a_release(stage, counts, halts):
-    release = Release(1, "0" * 64, 1, NOON, first=frozenset("0"), stage=stage)
-    assert (advanced(release, reports(**counts), NOON).stage is Stage.HALTED) == halts
+    after = advanced(release(first="0", stage=stage), reports(**counts), NOON)
+    assert (after.stage is Stage.HALTED) == halts

@@ -6,11 +6,13 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
 from edge import sample
 from edge.fleet.member.download import Download
+from edge.fleet.member.updater import Updater
 from edge.store import models
 from edge.suggesting.bundle import Bundle
 from tests.fleet.chain import SAMPLE, variant
@@ -139,6 +141,33 @@ def test_head_office_repairs_a_chunk_that_the_broker_has_damaged_or_lost(chain, 
     chain.broker.put({damaged: b"damaged", lost: b""})
     with chain.collecting():
         chain.shop("a").start().comes_to_serve(large)
+
+
+def test_a_manifest_that_was_dropped_on_its_way_is_asked_for_again(chain, trusting, monkeypatch):
+    take, dropped = Updater.take, []
+
+    def lossy(updater, link, message):
+        return take(updater, link, message) if dropped else dropped.append(message.topic)
+
+    monkeypatch.setattr(Updater, "take", lossy)
+    monkeypatch.setattr("edge.fleet.member.updater.LOOK_AGAIN_S", 0.3)
+    chain.publish(SAMPLE)
+    chain.shop("a").start().comes_to_serve(SAMPLE)
+    assert dropped == ["maitre/v1/all/release"]
+
+
+def test_a_full_disk_is_reported_and_the_release_comes_when_there_is_room(
+    chain, trusting, monkeypatch
+):
+    shop = chain.shop("a")
+    monkeypatch.setattr("edge.fleet.member.updater.FIRST_RETRY_S", 0.2)
+    monkeypatch.setattr(Download, "_holds", lambda *_: False)
+    with monkeypatch.context() as full:
+        full.setattr(Download, "_path", lambda *_: Path("/dev/full"))
+        chain.publish(SAMPLE)
+        shop.start()
+        chain.hears("a", "1 refused: it could not be stored (No space left on device)")
+    shop.comes_to_serve(SAMPLE)
 
 
 @pytest.mark.parametrize(

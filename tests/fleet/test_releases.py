@@ -1,11 +1,13 @@
 """Which release a store ends on."""
 
+import shutil
 from itertools import pairwise
 
 import pytest
 
 from edge.errors import BadInput, MaitreError
 from edge.fleet import signing, topics
+from edge.fleet.office.database import Office
 from edge.fleet.office.rollout import Stage
 from edge.fleet.topics import Leaf
 from tests.fleet.chain import SAMPLE, run, variant
@@ -175,3 +177,43 @@ def test_a_spare_key_undoes_what_a_stolen_one_did(chain):
     chain.run("rotate", "--key", spare / "signing.key", "--to", to, "--retire", retire)
     assert chain.publish(variant(2), key=new).number == 2
     shop.comes_to_serve(variant(2))
+
+
+def test_a_rotation_that_would_strand_a_store_is_refused(chain):
+    shop = chain.shop("a").start()
+    eventually(lambda: chain.view("a"))
+    for name in ("spare", "new"):
+        signing.generate(chain.folder / name)
+    keys = "--key", chain.folder / "spare/signing.key", "--to", chain.folder / "new/signing.key"
+    with pytest.raises(BadInput, match="is not trusted at a"):
+        chain.run("rotate", *keys, "--retire", chain.keys / "signing.pub")
+    chain.publish(SAMPLE)
+    shop.comes_to_serve(SAMPLE)
+
+
+def test_a_restored_head_office_undoes_nothing_that_came_after_its_backup(chain):
+    shop, keys = chain.shop("a"), [chain.keys, *(chain.folder / name for name in "234")]
+    *_, third, fourth = (signing.generate(folder) for folder in keys[1:])
+
+    def rotate(step):
+        chain.run(
+            "rotate", "--key", keys[step] / "signing.key", "--to", keys[step + 1] / "signing.key"
+        )
+
+    chain.publish(variant(1))
+    rotate(0)
+    backup = shutil.copytree(chain.office.folder, chain.folder / "backup")
+    rotate(1)
+    chain.publish(variant(2), key=third)
+    chain.office = chain.cleanup.enter_context(Office(backup))
+    chain.publish(variant(3), stores=["b"], key=third)
+    assert b'"release":2' in chain.broker.retained()[topics.of("", Leaf.RELEASE)]
+    rotate(2)
+    assert chain.publish(SAMPLE, key=fourth).number == 4
+    shop.start().comes_to_serve(SAMPLE)
+
+
+def test_a_staged_release_halts_when_another_takes_one_of_its_first_stores(chain):
+    chain.publish(variant(1), stores="abc", first="a,b")
+    chain.publish(variant(2), stores="a")
+    assert chain.releases()[0].reason == "release 2 took its place"

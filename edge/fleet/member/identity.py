@@ -14,6 +14,13 @@ from edge.store import restaurant
 from edge.store.database import Store
 
 
+def presence_in(payload: bytes) -> Presence | None:
+    try:
+        return decode(payload, Presence)
+    except BadInput:
+        return None
+
+
 class Identity:
     def __init__(self, store: Store, membership: Membership) -> None:
         self.membership, self._store = membership, store
@@ -30,10 +37,7 @@ class Identity:
 
     def take(self, link: Link, message: Message) -> None:
         if message.topic == self._topic:
-            try:
-                self._on_broker = decode(message.payload, Presence)
-            except BadInput:
-                self._on_broker = None
+            self._on_broker = presence_in(message.payload)
 
     def step(self, link: Link) -> None:
         """Afterwards, either the broker has this box's claim or `membership` is ousted."""

@@ -1,47 +1,71 @@
 """Joining and leaving a fleet."""
 
 import secrets
+import time
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from edge.errors import BrokerUnreachable
 from edge.fleet import topics
 from edge.fleet.broker import Broker
 from edge.fleet.link import Link
-from edge.fleet.member import membership
+from edge.fleet.member.identity import presence_in
+from edge.fleet.member.membership import ACCEPTED, MEMBERSHIP, Membership, this_box
 from edge.fleet.member.updater import TRUST
 from edge.fleet.topics import Leaf
 from edge.fleet.trust import Trust
-from edge.store import fleet_notes, outbox, restaurant
+from edge.restaurant.names import slug
+from edge.store import outbox, restaurant
 from edge.store.database import Store
 
 
-def try_broker(broker: Broker, store_id: str) -> str | None:
-    """Raises if it refuses this store. One that is only out of reach may be back later."""
+class Joined(NamedTuple):
+    is_new: bool
+    unreachable: str | None
+
+
+def join(store: Store, store_id: str, broker: Broker, keys: frozenset[str]) -> Joined:
+    """Raises if the broker refuses this store. One that is only out of reach may be back later."""
     try:
-        with Link(broker, f"maitre-{store_id}-{secrets.token_hex(4)}") as link:
-            link.settle(topics.of(store_id, Leaf.ECHO))
+        generation, unreachable = _generation_on(broker, store_id), None
     except BrokerUnreachable as error:
-        return str(error)
-    return None
-
-
-def join(store: Store, store_id: str, broker: Broker, keys: frozenset[str]) -> bool:
-    """False if nothing had to change."""
+        generation, unreachable = None, str(error)
+    # The time is only a head start, for a broker that has forgotten the box before this one.
+    claim = max(time.time_ns() // 10**6, (generation or 0) + 1)
+    member = Membership(store_id, broker, this_box(store.folder), claim, generation is not None)
     with store.write() as db:
-        before, trust = membership.MEMBERSHIP.get(db), TRUST.get(db) or Trust()
-        is_new = membership.join(db, store.folder, store_id, broker)
-        if (after := trust.with_keys(keys)) != trust:
-            TRUST.put(db, after)
-            restaurant.setup_changed(db)
+        before, trusted = MEMBERSHIP.get(db), TRUST.get(db) or Trust()
+        trust = trusted.with_keys(keys)
+        if keys.isdisjoint(trusted.keys | trusted.retired):  # consent was for another head office
+            outbox.pause(db)
         if before and before.store != store_id:
-            TRUST.put(db, Trust(after.keys, after.retired))  # it may have had releases of its own
-        return is_new or after != trust
+            trust = replace(trust, floor=0)  # it may have had releases of its own
+            if outbox.is_open(db):
+                outbox.open_with_history(db, store_id)
+        elif before and not before.obstacle(store.folder):
+            member = replace(before, broker=broker)
+        if is_new := (member, trust) != (before, trusted):
+            MEMBERSHIP.put(db, member)
+            TRUST.put(db, trust)
+            restaurant.set_names(db, slug(store_id), restaurant.settings(db).region)
+    return Joined(is_new, unreachable)
 
 
 def leave(store: Store) -> bool:
     """The model stays. False if it was no member."""
     with store.write() as db:
-        was_member = membership.MEMBERSHIP.get(db) is not None
-        fleet_notes.clear(db)
-        outbox.stop(db)
+        was_member = MEMBERSHIP.get(db) is not None
+        for note in (MEMBERSHIP, TRUST, ACCEPTED):
+            note.forget(db)
+        outbox.pause(db)
         restaurant.setup_changed(db)
     return was_member
+
+
+def _generation_on(broker: Broker, store_id: str) -> int:
+    with Link(broker, f"maitre-{store_id}-{secrets.token_hex(4)}") as link:
+        link.subscribe(topics.of(store_id, Leaf.PRESENCE))
+        link.settle(topics.of(store_id, Leaf.ECHO))
+        claims = filter(None, (presence_in(message.payload) for message in link.receive(0)))
+        return max((claim.generation for claim in claims), default=0)

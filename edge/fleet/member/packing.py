@@ -13,7 +13,7 @@ from edge.fleet.records import Listing, Profile, Record
 from edge.restaurant.menu import Item, Menu
 from edge.restaurant.records import Order, Session
 from edge.restaurant.weather import Reading
-from edge.store import menus, orders, periods, restaurant, sessions, values, weather
+from edge.store import menus, orders, outbox, periods, restaurant, sessions, values, weather
 from edge.store.outbox import Entry, Kind
 
 
@@ -40,7 +40,8 @@ class Packer:
                 key, body = f"{self._origin}/{key}", self._session(*key.split("/", 1))
             case Kind.PERIOD:
                 started_at = values.time_text(periods.by_id(self._db, int(key)).started_at)
-                body = self._host.strata(self._db, int(key))
+                is_own = outbox.is_own_period(self._db, int(key))
+                body = self._host.strata(self._db, int(key)) if is_own else None
                 key = f"{self._origin}/{key}/{started_at}"
         return Record(entry.kind, key, msgspec.Raw(msgspec.json.encode(body)))
 

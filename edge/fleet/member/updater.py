@@ -28,6 +28,7 @@ from edge.store.models import Origin
 from edge.suggesting.bundle import Bundle
 
 TRUST = Note("trust", Trust)
+LOOK_AGAIN_S = 300  # a busy broker may have dropped a manifest on its way here
 FIRST_RETRY_S = 300  # a self-test may fail only because the Pi was busy
 
 log = logging.getLogger(__name__)
@@ -50,21 +51,26 @@ class Updater:
         self._choice = Choice(None, ())
         self._download: Download | None = None
         self._refusal: _Refusal | None = None
+        self._looked_at = 0.0
         self._keys_topic = topics.of(EVERY_STORE, Leaf.KEYS)
         self._release_topics = [topics.of(whose, Leaf.RELEASE) for whose in (EVERY_STORE, store_id)]
 
     def connect(self, link: Link) -> None:
         self._retained, self._download = {}, None
-        for topic in (self._keys_topic, *self._release_topics):
-            link.subscribe(topic)
+        self._look(link)
 
     def take(self, link: Link, message: Message) -> None:
         if message.topic in (self._keys_topic, *self._release_topics):
             self._retained[message.topic] = message.payload
         elif self._download:
-            self._download.take(link, message)
+            try:
+                self._download.take(link, message)
+            except OSError as error:
+                self._refuse(link, self._download.manifest, error)
 
     def step(self, link: Link) -> None:
+        if time.monotonic() - self._looked_at > LOOK_AGAIN_S:
+            self._look(link)
         wanted = self._chosen()
         if self._download and self._download.manifest != wanted:
             self._download.abandon(link)
@@ -74,19 +80,23 @@ class Updater:
         try:
             if data := self._fetched(link, wanted):
                 self._install(wanted, Bundle.unpack(data))
-        except BadInput as error:
-            self._refuse(wanted, str(error))
+        except (BadInput, OSError) as error:
+            self._refuse(link, wanted, error)
 
     def reports(self) -> tuple[Report, ...]:
         with self._store.read() as db:
             accepted, active = ACCEPTED.get(db), models.active(db)
         standing = [self._standing(accepted, active)] if accepted else []
         wanted, pending = self._choice.newest, []
-        if self._refusal and self._refusal.manifest == wanted:
-            pending = [Report.of(wanted.release, State.REFUSED, self._refusal.reason)]
-        elif self._download:
-            pending = [self._download.report]
+        if (refusal := self._refusal) and refusal.manifest == wanted:
+            pending = [Report.of(wanted.release, State.REFUSED, refusal.reason)]
+        elif fetching := self._download:
+            pending = [fetching.report]
         return *standing, *pending, *self._choice.refusals
+
+    def _look(self, link: Link) -> None:
+        link.subscribe(self._keys_topic, *self._release_topics)
+        self._looked_at = time.monotonic()
 
     def _standing(self, accepted: Accepted, active: str | None) -> Report:
         release, model = accepted.release, accepted.model
@@ -143,8 +153,12 @@ class Updater:
         self._refusal = None
         log.info("Installed release %s, model %s", manifest.release, bundle.id)
 
-    def _refuse(self, manifest: Manifest, reason: str) -> None:
-        before = self._refusal
+    def _refuse(self, link: Link, manifest: Manifest, error: BadInput | OSError) -> None:
+        if self._download:
+            self._download.abandon(link)
+        before, reason, self._download = self._refusal, str(error), None
+        if isinstance(error, OSError):
+            reason = f"it could not be stored ({error.strerror})"
         wait_s = (
             4 * before.retry_after_s if before and before.manifest == manifest else FIRST_RETRY_S
         )

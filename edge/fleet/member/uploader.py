@@ -37,44 +37,38 @@ class Uploader:
         self._store, self._host = store, host
         self._up, self._down = (topics.of(store_id, leaf) for leaf in (Leaf.RECORDS, Leaf.RECEIPTS))
         self._sent: _Sent | None = None
-        self._last_number: int | None = None  # head office's, while it is known to be listening
+        self._probe: str | None = None
+        self._last_number: int | None = None  # head office's
         self._due_at = self._periods_due_at = 0.0
         self._patience_s = FIRST_PATIENCE_S
 
     def connect(self, link: Link) -> None:
-        self._sent, self._last_number, self._due_at = None, None, 0.0
+        self._sent, self._probe, self._last_number, self._due_at = None, None, None, 0.0
         link.subscribe(self._down)
 
     def take(self, link: Link, message: Message) -> None:
-        if message.topic != self._down or not (sent := self._sent):
+        """Receipts come in order, so the answer to a later probe shows that a batch was lost."""
+        if message.topic != self._down:
             return
         try:
             receipt = decode(message.payload, Receipt)
         except BadInput:
             return
-        if receipt.batch != sent.id:
-            return
-        is_done = receipt.is_stored and bool(sent.serials)
-        if is_done:
+        sent, pause_s = self._sent, 0.0
+        if sent and receipt.batch == sent.id and receipt.is_stored:
             with self._store.write() as db:
                 outbox.remove(db, sent.serials)
-            self.is_behind = sent.is_full
-        self._sent, self._last_number, self._patience_s = (
-            None,
-            receipt.last_number,
-            FIRST_PATIENCE_S,
-        )
-        self._due_at = time.monotonic() + (PAUSE_S if is_done and not sent.is_full else 0)
+            self.is_behind, pause_s = sent.is_full, 0 if sent.is_full else PAUSE_S
+            self._patience_s = FIRST_PATIENCE_S
+        elif receipt.batch not in (self._probe, sent and sent.id):
+            return
+        self._sent, self._probe, self._last_number = None, None, receipt.last_number
+        self._due_at = time.monotonic() + pause_s
 
     def step(self, link: Link) -> None:
         if self._sent and not link.is_flushed:  # still on its way, over a slow link
             self._due_at = max(self._due_at, time.monotonic() + FIRST_PATIENCE_S / 2)
-        if time.monotonic() < self._due_at:
-            return
-        if self._sent:
-            self._sent, self._last_number, self.is_behind = None, None, True
-            self._patience_s = min(2 * self._patience_s, LONGEST_PATIENCE_S)
-        if batch := self._next_batch():
+        if time.monotonic() >= self._due_at and (batch := self._next_batch()):
             link.publish(self._up, msgspec.json.encode(batch))
             self._due_at = time.monotonic() + self._patience_s
 
@@ -85,9 +79,14 @@ class Uploader:
                 self.is_behind = False
                 return None
             packer, id = Packer(db, self._host), secrets.token_hex(8)
-            if self._last_number is None:
-                self._sent = _Sent(id, [], False)
-                return Batch(id, 0, packer.profile)
+            if self._sent or self._probe:
+                self.is_behind, self._patience_s = (
+                    True,
+                    min(2 * self._patience_s, LONGEST_PATIENCE_S),
+                )
+            if self._sent or self._probe or self._last_number is None:
+                self._probe = self._probe or id
+                return Batch(self._probe, 0, packer.profile)
             records = self._packed(packer, entries)
         is_full = len(records) < len(entries) or len(entries) == _BATCH_ENTRIES
         self._sent = _Sent(id, [entry.serial for entry in entries[: len(records)]], is_full)

@@ -4,8 +4,11 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from edge.store import creation
+from edge.errors import NeedsRepair
+from edge.fleet.manifests import digest
+from edge.store import creation, files
 from edge.store.database import Store
+from edge.suggesting.bundle import Bundle
 
 DATABASE_NAME = "fleet.db"
 
@@ -58,7 +61,19 @@ class Office(Store):
             creation.create_database(folder / DATABASE_NAME, migrations)
         super().__init__(folder, DATABASE_NAME, migrations)
 
-    def bundle_path(self, sha256: str) -> Path:
+    def keep(self, bundle: Bundle) -> None:
+        path = self._bundle_path(digest(bundle.data))
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        files.sync_folder(self.folder)
+        files.write_durably(path, bundle.data)
+
+    def bundle(self, sha256: str) -> Bundle:
+        path = self._bundle_path(sha256)
+        if not path.exists() or digest(data := path.read_bytes()) != sha256:
+            raise NeedsRepair(f"{path} is missing or damaged; publish that model again")
+        return Bundle.unpack(data)
+
+    def _bundle_path(self, sha256: str) -> Path:
         return self.folder / "releases" / f"{sha256}.bundle"
 
 

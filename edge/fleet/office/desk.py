@@ -11,21 +11,22 @@ import msgspec
 from sqlite_utils import Database
 
 from edge.errors import BadInput
-from edge.fleet import topics
+from edge.fleet import manifests, topics
 from edge.fleet.broker import Broker
 from edge.fleet.link import Link, Message
 from edge.fleet.office import collected, releases, rollout, roster
 from edge.fleet.office.database import Office
 from edge.fleet.office.keeper import Keeper
-from edge.fleet.office.rollout import Release, Stage
+from edge.fleet.office.rollout import Release, Stage, Word
 from edge.fleet.records import Batch, Receipt
-from edge.fleet.reports import HEALTH_KEPT_S, Health, Presence, Report, State
+from edge.fleet.reports import HEALTH_KEPT_S, Health, Presence, State
 from edge.fleet.topics import ANY_STORE, EVERY_STORE, Leaf
 from edge.restaurant.decoding import decode
 from edge.restaurant.settings import now
 
 _REVIEW_EVERY_S = 1.0
 _FRESH_S = 300
+_LONGEST_LEAP = 1_000_000  # a release number that is further ahead is taken to be false
 _ROUTINE = {State.FETCHING, State.LOADING}
 
 log = logging.getLogger(__name__)
@@ -57,7 +58,7 @@ class Desk:
     def work(self, wait_s: float = _REVIEW_EVERY_S / 2) -> None:
         self.listen(wait_s)
         if time.monotonic() - self._reviewed_at >= _REVIEW_EVERY_S:
-            self._move_rollouts_on()
+            self.move_rollouts_on()
             self.keeper.reconcile()
             while self._stalled:
                 self.keeper.resend(*self._stalled.popitem())
@@ -67,6 +68,14 @@ class Desk:
         """Returns once the broker holds what is on record."""
         self.keeper.reconcile(overriding)
         self._link.flush()
+
+    def last_number(self, db: Database) -> int:
+        """The broker and the stores know it too, should this folder be new or restored."""
+        own = max((release.number for release in releases.every(db)), default=0)
+        claims = filter(None, map(manifests.claim_in, self.keeper.notices.values()))
+        floors = (member.health.floor for member in roster.members(db).values())
+        heard = [*(claim.release for claim in claims), *floors]
+        return max([own, *(number for number in heard if number <= own + _LONGEST_LEAP)])
 
     def listen(self, wait_s: float) -> None:
         """All that arrives together shares one commit."""
@@ -104,7 +113,7 @@ class Desk:
             if report.state not in _ROUTINE and not (before and report in before.releases):
                 log.info("%s: %s", store, report)
 
-    def _move_rollouts_on(self) -> None:
+    def move_rollouts_on(self) -> None:
         with self.office.read() as db:
             moves = [(old, new) for old, new in _reviews(db) if new != old]
         if moves:
@@ -121,11 +130,13 @@ class Desk:
 def _reviews(db: Database) -> Iterator[tuple[Release, Release]]:
     if not (standing := rollout.standing(releases.every(db))):
         return
-    reports: dict[Release, dict[str, Report | None]] = {one: {} for one in standing.values()}
+    reports: dict[Release, dict[str, Word]] = {one: {} for one in standing.values()}
     for store, member in roster.members(db).items():
         if release := rollout.wanted_by(store, standing):
             report = member.health.on(release.number)
             if report or member.is_online:
-                reports[release][store] = report
+                reports[release][store] = Word(
+                    report, member.heard_at if member.is_online else None
+                )
     for release, said in reports.items():
         yield release, rollout.advanced(release, said, now())

@@ -7,6 +7,7 @@ import time
 import msgspec
 from msgspec.structs import replace
 
+from edge.errors import MaitreError
 from edge.fleet import manifests, topics
 from edge.fleet.link import Link
 from edge.fleet.office import releases, rollout
@@ -30,7 +31,7 @@ class Keeper:
         self._in_step: object = None
 
     def reconcile(self, overriding: int | None = None) -> None:
-        """A manifest numbered above all of ours is left: it was published from another folder."""
+        """A foreign manifest is left, unless a release from number `overriding` on replaces it."""
         with self._office.read() as db:
             every, chain = releases.every(db), releases.rotations(db)
             if (every, chain, self.notices, self.chain) == self._in_step:
@@ -42,8 +43,8 @@ class Keeper:
         for audience in sorted(ours, key=lambda to: -standing[to].number if to in standing else 0):
             release, found = standing.get(audience), self.notices.get(audience, b"")
             claim = manifests.claim_in(found)
-            is_foreign = claim and claim.release > every[-1].number
-            if is_foreign and not (release and release.number == overriding):
+            is_foreign = claim and rollout.is_foreign(claim.release, audience, every)
+            if is_foreign and not (release and overriding and release.number >= overriding):
                 continue
             if found != (notice := notices.get(audience, b"")):
                 self._announce(audience, release, notice)
@@ -74,8 +75,8 @@ class Keeper:
             return
         self._uploaded_at[home, release.sha256] = time.monotonic()
         try:
-            data = self._office.bundle_path(release.sha256).read_bytes()
-        except OSError as error:  # no reason to stop collecting
+            data = self._office.bundle(release.sha256).data
+        except (MaitreError, OSError) as error:  # no reason to stop collecting
             log.error("Release %s cannot be sent: %s", release.number, error)
             return
         for number, chunk in enumerate(manifests.chunks_of(data)):

@@ -48,7 +48,7 @@ def overview(db: Database, on_broker: Mapping[str, bytes]) -> Overview:
     wanted = {to: Version(r.number, r.model) for to, r in rollout.standing(every).items()}
     for audience, notice in on_broker.items():
         claim = manifests.claim_in(notice)
-        if claim and claim.release > (every[-1].number if every else 0):
+        if claim and rollout.is_foreign(claim.release, audience, every):
             wanted[audience] = Version(claim.release, claim.sha256 and id_of(claim.sha256))
     stores = sorted((members.keys() | wanted.keys()) - {EVERY_STORE})
     views = [_view(db, store, members.get(store), wanted) for store in stores]
