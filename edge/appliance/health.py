@@ -59,7 +59,7 @@ def _broker(appliance: Appliance) -> Check:
         obstacle = membership.obstacle(appliance.store.folder)
         return Check("Broker", Level.WARNING, f"Switched off: {obstacle}.", "Tell head office.")
     if problem := agent.link_problem:
-        remedy = "The restaurant works as usual. If this lasts, check the internet connection."
+        remedy = "The restaurant works as usual. If this lasts, tell head office."
         return Check("Broker", Level.WARNING, f"Not connected: {problem}.", remedy)
     finding = f"Connected to head office as {membership.store}."
     if troubles := [*agent.failures, *(str(one) for one in agent.reports() if one.reason)]:

@@ -43,6 +43,11 @@ def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
         with Office(folder) as office, office.read() as db:
             found.append(baskets.history(db, limit))
         if not (folder / DATABASE_NAME).exists():
+            if not found[0].baskets:
+                remedy = (
+                    "run `maitre fleet collect` here, and `maitre fleet share on` at the stores"
+                )
+                raise BadInput(f"{folder}: no orders have been collected; {remedy}")
             return found
     with Store(folder) as store:
         if needs_name:

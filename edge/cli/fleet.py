@@ -25,15 +25,21 @@ from edge.store.database import Store
     help="Head office's signing.pub. Repeat for a spare key.",
 )
 @click.option("--share", "shares", is_flag=True, help="Also send orders and sessions up.")
+@click.option("--take-over", is_flag=True, help="Change its id, or take one that is in use.")
 @options.data
 def join(
-    address: fleet_options.Address, store_id: str, trusted: list[Path], shares: bool, folder: Path
+    address: fleet_options.Address,
+    store_id: str,
+    trusted: list[Path],
+    shares: bool,
+    take_over: bool,
+    folder: Path,
 ) -> None:
     """At a store: take models from head office, and report health to it."""
     broker = address.broker(topics.store_id(store_id, "--store"))
     keys, who = frozenset(map(signing.read_public, trusted)), options.account()
     with Store(folder) as store:
-        is_new, unreachable = joining.join(store, store_id, broker, keys)
+        is_new, unreachable = joining.join(store, store_id, broker, keys, take_over)
         with store.write() as db:
             moment = timekeeping.corrected_now(db)
             if is_new:
@@ -84,6 +90,7 @@ def _sharing(is_on: bool) -> str:
         fleet_office.rollback,
         fleet_office.rotate,
         fleet_office.collect,
+        fleet_office.forget,
         fleet_status.status,
     ]
 )

@@ -12,17 +12,24 @@ import click
 
 from edge.cli import fleet_options, options
 from edge.cli.fleet_options import Address
-from edge.errors import BadInput, BrokerError, BrokerRefused, MaitreError, NeedsRepair, TryAgain
+from edge.errors import (
+    BadInput,
+    BrokerError,
+    BrokerRefused,
+    MaitreError,
+    NeedsRepair,
+    NotFound,
+    TryAgain,
+)
 from edge.fleet import signing
-from edge.fleet.office import publishing, releases, roster, rotation
+from edge.fleet.office import collected, publishing, releases, roster, rotation
 from edge.fleet.office.database import Office
 from edge.fleet.office.desk import Desk, at_desk
 from edge.fleet.office.publishing import Plan
 from edge.fleet.office.rollout import Release, Stage
 from edge.restaurant.wording import counted
-from edge.store import files
 from edge.suggesting import gate, self_test
-from edge.suggesting.bundle import BadBundle, Bundle
+from edge.suggesting.bundle import BadBundle, Bundle, id_of
 
 _RECONNECT_S = 2
 
@@ -74,7 +81,8 @@ def publish(
         release = publishing.publish(desk, bundle, signer, plan)
         _describe(desk, release, signer)
         if release.stage is Stage.FIRST and not no_wait:
-            click.echo("Waiting for them. If you stop this, `maitre fleet collect` carries on.")
+            click.echo(f"Waiting until they have served it for {counted(soak, 'minute')}.")
+            click.echo("If you stop this, `maitre fleet collect` carries on.")
             _follow(desk, release.number)
 
 
@@ -122,8 +130,8 @@ def collect(address: Address, folder: Path) -> None:
     broker, problem, has_connected = address.broker(), "", False
     logging.basicConfig(level=logging.INFO, format="[%(asctime)s] %(message)s")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with Office(folder) as office, suppress(KeyboardInterrupt):
-        if files.lock(folder / "collect.lock", 0) is None:
+    with fleet_options.office(folder) as office, suppress(KeyboardInterrupt):
+        if office.claim_collecting(wait_s=1) is None:
             raise NeedsRepair(f"another `maitre fleet collect` is using {folder}")
         while True:
             try:
@@ -139,6 +147,20 @@ def collect(address: Address, folder: Path) -> None:
                 if problem != (problem := str(error)):
                     log.warning("Will try again: %s", problem)
                 time.sleep(_RECONNECT_S)
+
+
+@click.command()
+@click.argument("store")
+@click.option("--sales", is_flag=True, help="Also delete the orders and sessions that it sent.")
+@options.data
+def forget(store: str, sales: bool, folder: Path) -> None:
+    """Take a closed store off the status table. If it connects again, it is back."""
+    fleet_options.require_office(folder)
+    with Office(folder) as office, office.write() as db:
+        if not roster.forget(db, store):
+            raise NotFound(f"head office has not heard from a store {store!r}")
+        deleted = f", and {counted(collected.forget(db, store), 'record')}" if sales else ""
+    click.echo(f"Forgot {store}{deleted}.")
 
 
 def _named(stores: str | None) -> frozenset[str]:
@@ -159,7 +181,7 @@ def _sound_bundle(file: Path, even_if_worse: bool) -> Bundle:
 @contextmanager
 def _sending(folder: Path, address: Address) -> Iterator[Desk]:
     broker, desk = address.broker(), None
-    with Office(folder) as office:
+    with fleet_options.office(folder) as office:
         try:
             with at_desk(office, broker) as desk:
                 yield desk
@@ -171,11 +193,17 @@ def _sending(folder: Path, address: Address) -> Iterator[Desk]:
 
 
 def _describe(desk: Desk, release: Release, signer: signing.SigningKey) -> None:
-    to = counted(len(release.stores), "store") if release.stores else "all stores"
+    to = ", ".join(sorted(release.stores)) or "all stores"
     staged = f", first at {', '.join(sorted(release.first))}" if release.first else ""
     click.echo(f"Published release {release.number}, model {release.model}, for {to}{staged}.")
     with desk.office.read() as db:
-        if strangers := sorted(release.stores - roster.members(db).keys()):
+        members = roster.members(db)
+        if release.undoes:
+            undone = ", ".join(sorted(map(id_of, release.undoes)))
+            click.echo(f"It goes back from model {undone}.")
+        if away := sorted(s for s in release.first & members.keys() if not members[s].is_online):
+            click.echo(f"Warning: offline just now: {', '.join(away)}.", err=True)
+        if strangers := sorted(release.stores - members.keys()):
             click.echo(f"Warning: never heard from {', '.join(strangers)}.", err=True)
         if wary := [s for s in rotation.distrusting(db, signer) if s in (release.stores or [s])]:
             key = signing.public_half(signer)[:8]
@@ -193,4 +221,4 @@ def _follow(desk: Desk, number: int) -> None:
     desk.send()
     if release.stage is Stage.HALTED:
         remedy = "`maitre fleet rollback` takes back any store that runs it"
-        raise MaitreError(f"release {number} halted, because {release.reason}; {remedy}")
+        raise MaitreError(f"release {number} halted, because {release.reason}. {remedy}.")

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import click
 
-from edge.errors import BadInput
+from edge.errors import BadInput, NeedsRepair
 from edge.fleet.broker import Broker, parse
+from edge.fleet.office import database
+from edge.fleet.office.database import Office
 from edge.fleet.topics import OFFICE_USER
 
 FILE = click.Path(True, dir_okay=False, path_type=Path)
@@ -37,6 +39,17 @@ class Address(NamedTuple):
         if len(lines) != 1:
             raise BadInput("it must hold the password and nothing else", "--password-file")
         return lines[0]
+
+
+def office(folder: Path) -> Office:
+    if not database.is_in(folder):
+        click.echo(f"Starting a new head office in {folder}.", err=True)
+    return Office(folder)
+
+
+def require_office(folder: Path) -> None:
+    if not database.is_in(folder):
+        raise NeedsRepair(f"{folder} is no head office's folder; pass that with --data")
 
 
 def broker(required: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:

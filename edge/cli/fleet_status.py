@@ -1,5 +1,6 @@
 """`maitre fleet status`."""
 
+import os
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -8,13 +9,10 @@ import click
 import msgspec
 
 from edge.cli import fleet_options, options, tables
-from edge.errors import NeedsRepair
 from edge.experiments.sentences import pooled_summary
-from edge.fleet.office import database
-from edge.fleet.office.database import Office
 from edge.fleet.office.desk import at_desk
 from edge.fleet.office.overview import Overview, StoreView, Version, overview
-from edge.fleet.office.rollout import Release, Stage
+from edge.fleet.office.rollout import Release, Stage, standing
 from edge.fleet.reports import State
 from edge.restaurant.settings import now
 from edge.restaurant.wording import counted, printable
@@ -34,12 +32,15 @@ def status(address: fleet_options.Address, as_json: bool, folder: Path) -> None:
     Without --broker, it shows what was last heard.
     """
     broker, notices = address.broker() if address.url else None, {}
-    if not (broker or database.is_in(folder)):
-        raise NeedsRepair(f"{folder} is no head office's folder; pass --data or --broker")
-    with Office(folder) as office:
+    if not broker:
+        fleet_options.require_office(folder)
+    with fleet_options.office(folder) as office:
         if broker:
             with at_desk(office, broker) as desk:
                 notices = desk.keeper.notices
+        elif (claim := office.claim_collecting(wait_s=0)) is not None:
+            os.close(claim)
+            click.echo("`collect` is not running, so this may be old. Pass --broker.", err=True)
         with office.read() as db:
             found = overview(db, notices)
     lines = [msgspec.json.encode(found).decode()] if as_json else map(printable, _described(found))
@@ -51,9 +52,8 @@ def _described(found: Overview) -> Iterator[str]:
         yield "No store has been heard from. At each, run `maitre fleet join` and `maitre serve`."
     else:
         yield from tables.lined_up(_HEADINGS.split("|"), [_cells(store) for store in found.stores])
-    halted = {release.number for release in found.releases if release.stage is Stage.HALTED}
     sections = {
-        "To look at": [f"{one.id}: {note}" for one in found.stores for note in _notes(one, halted)],
+        "To look at": [f"{one.id}: {note}" for one in found.stores for note in _notes(one, found)],
         "Releases": [_release(one, found) for one in found.releases[: -_LATEST_RELEASES - 1 : -1]],
         "All stores together": [*map(pooled_summary, found.verdicts)]
         or ["No verdict yet. It rests on the stores that share their sales."],
@@ -95,14 +95,19 @@ def _ago(moment: datetime, earlier_s: float = 0) -> str:
     return f"{minutes / 60:.0f} h ago" if minutes < 48 * 60 else f"{minutes / 1440:.0f} days ago"
 
 
-def _notes(store: StoreView, halted: set[int]) -> Iterator[str]:
+def _notes(store: StoreView, found: Overview) -> Iterator[str]:
     if (health := store.health) is None:
         return
+    halted = {release.number for release in found.releases if release.stage is Stage.HALTED}
+    if health.floor and health.floor not in (release.number for release in found.releases):
+        yield f"it took release {health.floor}, which was not published from this folder"
     for report in health.releases:
         if report.state is State.SERVING and report.release in halted:
             yield f"it runs the halted release {report.release}; see `maitre fleet rollback`"
         # After a halt, the release before it is back on the broker, and is no replay.
-        elif report.reason and not (report.state is State.IGNORED and health.floor in halted):
+        elif report.state is not State.SERVING and not (
+            report.state is State.IGNORED and health.floor in halted
+        ):
             yield str(report)
     yield from health.vitals.problems
     if health.waiting and health.is_behind:
@@ -111,6 +116,8 @@ def _notes(store: StoreView, halted: set[int]) -> Iterator[str]:
 
 def _release(release: Release, found: Overview) -> str:
     stage = f"halted, because {release.reason}" if release.reason else str(release.stage)
+    if release.stage is Stage.OPEN and release not in standing(found.releases).values():
+        stage = "replaced"
     if release.stage is Stage.FIRST:
         stage = f"staged at {counted(len(release.first), 'store')}"
     running = sum(store.running == Version(release.number, release.model) for store in found.stores)

@@ -13,7 +13,7 @@ from edge.appliance.status import ClockStatus
 from edge.appliance.status import status as read_status
 from edge.cli import options
 from edge.experiments.arms import BoardExperiment, MenuExperiment
-from edge.fleet.member.membership import MEMBERSHIP
+from edge.fleet.member.membership import LINK_PROBLEM, MEMBERSHIP
 from edge.restaurant.names import slug
 from edge.restaurant.settings import DEFAULT_DAY_STARTS_HOUR, Settings
 from edge.restaurant.wording import counted
@@ -113,7 +113,13 @@ def _fleet(db: Database, folder: Path) -> str | None:
     sharing = "sales stay here"
     if outbox.is_open(db):
         sharing = f"{counted(outbox.size(db), 'record')} to send"
-    return member.obstacle(folder) or f"store {member.store} at {member.broker}; {sharing}"
+    problem = LINK_PROBLEM.get(db)
+    link = (
+        "`maitre serve` has yet to connect"
+        if problem is None
+        else problem or "the last try to connect worked"
+    )
+    return member.obstacle(folder) or f"store {member.store} at {member.broker}; {sharing}; {link}"
 
 
 def _clock(clock: ClockStatus) -> str:

@@ -76,5 +76,5 @@ def _certificates(path: Path | None) -> str | None:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.load_verify_locations(path)
     except ssl.SSLError:
-        raise BadInput(f"{path} is not a certificate in PEM form", "--ca") from None
+        raise BadInput(f"{path} is not a certificate in PEM form, saved as ASCII", "--ca") from None
     return path.read_text("ascii", "ignore")

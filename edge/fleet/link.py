@@ -20,7 +20,7 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
-from edge.errors import BrokerRefused, BrokerUnreachable
+from edge.errors import BrokerError, BrokerRefused, BrokerUnreachable
 from edge.fleet.broker import Broker
 
 KEEPALIVE_S = 60
@@ -52,14 +52,17 @@ class Link:
             remedy = "check the host's name, and pass its authority's certificate with --ca"
             found = f"the certificate of {broker} is not trusted ({error.verify_message})"
             raise BrokerRefused(f"{found}; {remedy}") from None
+        except (ssl.SSLError, ConnectionResetError):
+            raise _wrong_door(broker) from None
         except OSError as error:
             raise BrokerUnreachable(f"cannot reach {broker} ({error.strerror or error})") from None
         self._poller = select.poll()
         try:
             self._wait_for(self._client.is_connected, _CONNECT_S)
-        except BaseException:
+        except BrokerError as error:
+            has_hung_up = self._client.socket() is None and not self._failure
             self.drop()
-            raise
+            raise _wrong_door(broker) if has_hung_up else error from None
 
     def __enter__(self) -> Self:
         return self
@@ -170,7 +173,10 @@ class Link:
         return is_readable
 
     def _on_connect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, *rest: Any) -> None:
-        self._check(reason, f"the user {self.broker.username or '(none)'}", "the user and password")
+        if self.broker.password:
+            self._check(reason, f"the user {self.broker.username}", "the user and password")
+        else:
+            self._check(reason, "a connection with no password", "--password-file")
 
     def _on_subscribe(self, _: Client, __: Any, ___: Any, reasons: Any, *rest: Any) -> None:
         for reason in reasons:
@@ -190,6 +196,11 @@ class Link:
             )
         elif reason.is_failure:
             self._failure = BrokerUnreachable(f"{self.broker} could not take {what} ({reason})")
+
+
+def _wrong_door(broker: Broker) -> BrokerRefused:
+    remedy = "check the port, and whether it takes mqtts:// or mqtt://"
+    return BrokerRefused(f"{broker} hung up, or does not speak MQTT 5 that way; {remedy}")
 
 
 def _properties(packet: int, **values: int | None) -> Properties:

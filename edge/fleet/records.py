@@ -50,6 +50,8 @@ class Batch(Struct, frozen=True):
 
 
 class Receipt(Struct, frozen=True):
+    """`last_number` is that of the last batch that head office stored before this one."""
+
     batch: Text
     is_stored: bool
     last_number: Count

@@ -72,7 +72,7 @@ def read_private(path: Path) -> SigningKey:
             return key
     except _NOT_A_KEY:
         pass
-    raise BadInput(f"{path} is not a {PRIVATE_NAME} as `maitre fleet keygen` writes it")
+    raise BadInput(f"{path} is not a {PRIVATE_NAME} as `maitre fleet keygen` writes it, in ASCII")
 
 
 def read_public(path: Path) -> str:
@@ -81,7 +81,7 @@ def read_public(path: Path) -> str:
             return key.public_bytes_raw().hex()
     except _NOT_A_KEY:
         pass
-    raise BadInput(f"{path} is not a {PUBLIC_NAME} as `maitre fleet keygen` writes it")
+    raise BadInput(f"{path} is not a {PUBLIC_NAME} as `maitre fleet keygen` writes it, in ASCII")
 
 
 def _start_of(path: Path) -> bytes:

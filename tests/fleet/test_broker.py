@@ -16,7 +16,7 @@ from edge.errors import BadInput, BrokerRefused
 from edge.fleet import broker, topics
 from edge.fleet.topics import Leaf
 from tests.fleet.chain import SAMPLE, run
-from tests.support import ROOT
+from tests.support import ROOT, eventually
 
 
 def serve_tls(chain, valid_from_days=-1):
@@ -58,6 +58,8 @@ def test_a_certificate_that_is_unknown_misnamed_or_expired_is_refused(chain):
     tls = serve_tls(chain)
     with pytest.raises(BrokerRefused, match=r"self.signed.*--ca"):
         shop.join(*tls[:2])
+    with pytest.raises(BrokerRefused, match="whether it takes mqtts:// or mqtt://"):
+        shop.join()
     with pytest.raises(BrokerRefused, match="mismatch"):
         shop.join(*tls, "--broker", f"mqtts://127.0.0.1:{chain.broker.port}")
     with pytest.raises(BrokerRefused, match="expired"):
@@ -72,11 +74,14 @@ def test_wrong_credentials_change_nothing_but_an_absent_broker_is_only_noted(cha
         shop.join("--password-file", password)
     with pytest.raises(BrokerRefused, match=r"stores/b/up/echo .* check its ACL"):
         shop.join("--broker", f"mqtt://a@127.0.0.1:{chain.broker.port}", "--store", "b")
+    with pytest.raises(BrokerRefused, match="whether it takes mqtts:// or mqtt://"):
+        shop.join("--broker", f"mqtts://localhost:{chain.broker.port}")
     assert shop.dump() == before
     chain.broker.kill()
     assert "will keep trying" in shop.join()
     assert shop.start().client.get("/readyz")["status"] == "ok"
     assert len(shop.client.suggest("slaw")[1]) == 3
+    eventually(lambda: "cannot reach" in shop.run("status"))
 
 
 def test_a_store_reads_and_writes_only_what_is_its_own(chain):

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import time
 from contextlib import closing
+from datetime import timedelta
 
 import msgspec
 import pytest
@@ -14,12 +15,14 @@ from edge.errors import BadInput
 from edge.fleet import topics
 from edge.fleet.link import Link
 from edge.fleet.office import collected
+from edge.fleet.office.database import Office
 from edge.fleet.records import Batch, Profile, Record
 from edge.fleet.topics import Leaf
 from edge.restaurant.records import Session
+from edge.restaurant.settings import now
 from edge.store import imports
 from edge.store.outbox import Kind
-from tests.fleet.chain import Shop
+from tests.fleet.chain import SAMPLE, Shop, run
 from tests.support import MENU, PASSWORD, Browser, eventually, line, order, session
 
 EXPORT = "Order,Date,Item,Price\n1,2026-03-01 12:00,Burger,12.00\n1,2026-03-01 12:00,Pie,3.00\n"
@@ -112,7 +115,7 @@ def test_a_batch_that_comes_again_cannot_undo_a_later_one(chain):
         receipts = [collected.take(db, "a", batch) for batch in (old, new, old, new)]
         assert [tuple(row) for row in db.execute("SELECT key, body FROM records")] == [("k", b"2")]
     assert [(one.is_stored, one.last_number) for one in receipts[1:]] == [
-        (True, 2),
+        (True, 1),
         *[(False, 2)] * 2,
     ]
 
@@ -212,7 +215,9 @@ def test_under_a_new_id_no_sale_is_sent_twice(chain):
         shop.client.upload("orders", order("1"))
         drained(shop)
         shop.id = "b"
-        shop.join("--share")
+        with pytest.raises(BadInput, match="this is store a, and not b"):
+            shop.join("--share")
+        shop.join("--share", "--take-over")
         shop.start().client.upload("orders", order("2"))
         shop.run("fleet", "share", "on")
         drained(shop)
@@ -235,11 +240,44 @@ def test_a_slow_head_office_gets_no_batch_twice(chain, monkeypatch):
     assert len(batches) == 1
 
 
+def test_an_id_that_is_in_use_is_not_taken_by_mistake(chain):
+    chain.shop("a").start()
+    eventually(lambda: (view := chain.view("a")) and view.online)
+    with pytest.raises(BadInput, match="another box is online as store a"):
+        chain.shop("a", name="elsewhere")
+
+
+def test_what_was_collected_into_the_wrong_folder_is_sent_again(chain):
+    shop, right = chain.shop("a", "--share", menu=MENU).start(), chain.office
+    wrong = chain.cleanup.enter_context(Office(chain.folder / "wrong"))
+    for number, chain.office in enumerate((right, wrong, right)):
+        with chain.collecting():
+            shop.client.upload("orders", order(str(number)))
+            drained(shop)
+    assert sorted(one.id for one in chain.orders_of("a")) == ["0", "1", "2"]
+
+
+def test_a_closed_store_is_forgotten_and_its_sales_only_on_request(chain, monkeypatch):
+    shop = chain.shop("a", "--share", menu=MENU).start()
+    with chain.collecting():
+        shop.client.upload("orders", order("1"))
+        drained(shop)
+    shop.stop()
+    monkeypatch.setattr("edge.fleet.office.roster.now", lambda: now() + timedelta(minutes=1))
+    run("fleet", "forget", "a", "--data", chain.office.folder)
+    assert (chain.view("a"), len(chain.orders_of("a"))) == (None, 1)
+    run("fleet", "forget", "a", "--sales", "--data", chain.office.folder)
+    assert chain.orders_of("a") == []
+
+
 def test_after_leaving_nothing_connects(chain):
     shop = chain.shop("a", "--share").start()
     eventually(lambda: (view := chain.view("a")) and view.online)
+    chain.publish(SAMPLE)
+    chain.hears("a", "serving")
     shop.run("fleet", "leave")
     eventually(lambda: not chain.view("a").online)
+    assert [str(report) for report in chain.view("a").health.releases] == ["release 1 serving"]
     assert shop.appliance.fleet.agent is shop.appliance.fleet.waiting() is None
     assert "p@ss" not in "".join(shop.dump())
     with pytest.raises(BadInput, match="in no fleet"):

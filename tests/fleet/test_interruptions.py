@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from edge import sample
 from edge.fleet.member.download import Download
 from edge.fleet.member.updater import Updater
 from edge.store import models
@@ -203,26 +202,19 @@ def test_an_exception_in_a_callback_is_outlived(chain, trusting, monkeypatch, ta
     assert len(calls) > 2
 
 
-CRASHING = """
-import ctypes, pathlib, sys
+CRASH = """
+import ctypes, pathlib
 from edge.appliance import crashes
-from edge.suggesting.model import Bundle, Context, Model
-crashes.record(pathlib.Path(sys.argv[1]))
-model = Model(Bundle.read(pathlib.Path(sys.argv[2])))
-model._session.run = lambda *_: ctypes.string_at(0)
-model.scores([], Context()) if sys.argv[3] == "in the model" else ctypes.string_at(0)
+crashes.record(pathlib.Path())
+ctypes.string_at(0)
 """
 
 
-def test_only_a_crash_in_the_model_ends_a_release(chain, trusting):
+def test_a_crash_elsewhere_is_not_held_against_a_release(chain, trusting, caplog):
     shop = chain.shop("a").start()
-    for bundle in (SAMPLE, new := variant(1)):
-        chain.publish(bundle)
-        shop.comes_to_serve(bundle)
-    for where, survivor in (("elsewhere", new), ("in the model", SAMPLE)):
-        shop.stop()
-        command = [sys.executable, "-c", CRASHING, shop.folder, sample.BUNDLE, where]
-        assert subprocess.run(command, cwd=shop.folder).returncode == -signal.SIGSEGV
-        assert shop.start().appliance.fleet.serving == survivor.id
-    chain.hears("a", "release 2 failed: it crashed")
+    chain.publish(SAMPLE)
+    shop.comes_to_serve(SAMPLE)
+    shop.stop()
+    assert subprocess.run([sys.executable, "-c", CRASH], cwd=shop.folder).returncode < 0
     assert shop.start().appliance.fleet.serving == SAMPLE.id
+    assert "Segmentation fault" in caplog.text

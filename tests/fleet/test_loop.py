@@ -12,8 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from urllib.request import Request, urlopen
 
+import pytest
+
 from edge.cli.launch import serving
-from tests.fleet.chain import variant
+from edge.store import models
+from tests.fleet.chain import SAMPLE, variant
 from tests.fleet.mosquitto import password_of
 from tests.support import MAINS, MENU, eventually, maitre, order
 
@@ -96,3 +99,30 @@ def test_a_swap_under_load_fails_no_request(chain):
             stopping.set()
         assert [done.exception() for done in lanes] == [None] * 3
         assert set(sources) == {"model"}
+
+
+# Stands in for a native crash, which no sound graph gives on demand.
+CRASH_IN_HAIL = """
+import ctypes
+from edge.suggesting.encoder import Encoder
+tokens = Encoder.context_tokens
+def crashing(encoder, context):
+    return ctypes.string_at(0) if context.weather == "hail" else tokens(encoder, context)
+Encoder.context_tokens = crashing
+"""
+
+
+def test_a_release_that_crashes_the_server_gives_way(chain, monkeypatch):
+    (chain.folder / "sitecustomize.py").write_text(CRASH_IN_HAIL)
+    monkeypatch.setenv("PYTHONPATH", str(chain.folder))
+    shop = chain.shop("a")
+    models.install(shop.store, SAMPLE.id, SAMPLE.data)
+    token = shop.pair("till", "manager")
+    chain.publish(variant(1))
+    with serving(shop.folder) as server:
+        call = caller(server.url, token)
+        chain.hears("a", "1 serving")
+        with pytest.raises(ConnectionError):
+            call("/v1/suggestions", {"order": "1", "basket": [], "weather": "hail"})
+        chain.hears("a", "1 failed: it crashed")
+        assert call("/v1/status")["model"] == SAMPLE.id

@@ -5,7 +5,7 @@ import random
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import msgspec
 from msgspec.structs import replace
@@ -15,12 +15,11 @@ from edge.fleet import topics
 from edge.fleet.link import Link, Message
 from edge.fleet.member.host import Host
 from edge.fleet.member.identity import Identity
-from edge.fleet.member.membership import Membership
+from edge.fleet.member.membership import LINK_PROBLEM, Membership
 from edge.fleet.member.updater import TRUST, Updater
 from edge.fleet.member.uploader import Uploader
 from edge.fleet.reports import HEALTH_KEPT_S, Health, Report, shortened
 from edge.fleet.topics import Leaf
-from edge.fleet.trust import Trust
 from edge.store import outbox
 from edge.store.database import Store
 
@@ -28,6 +27,7 @@ HEARTBEAT_S = 60
 FIRST_RECONNECT_S, LONGEST_RECONNECT_S = 1.0, 30.0
 REST_AFTER_FAILURE_S = 5.0
 _TICK_S = 0.5
+_NOTE_WAIT_S = 2
 _STOP_WAIT_S = 3  # it may be deep in a connect or a self-test, and is safe to abandon there
 
 log = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ class Agent:
             except Exception as error:
                 if str(error) != self.link_problem:
                     log.warning("Fleet: %s", error, exc_info=not isinstance(error, MaitreError))
-                self.link_problem = str(error)
+                self._note_link(str(error))
             if time.monotonic() - began > LONGEST_RECONNECT_S:
                 wait_s = FIRST_RECONNECT_S
             # At random, so that a whole chain does not come back in the same second.
@@ -87,7 +87,8 @@ class Agent:
                 part.connect(link)
             link.settle(topics.of(self._id, Leaf.ECHO))
             log.info("Fleet: connected to %s as store %s", link.broker, self._id)
-            self.link_problem, self._news, wait_s = None, None, 0.0
+            self._note_link(None)
+            self._news, wait_s = None, 0.0
             while not self._stopping.is_set():
                 messages, wait_s = link.receive(wait_s), _TICK_S
                 for message in messages:
@@ -101,6 +102,16 @@ class Agent:
                 self._report(link)
             link.publish(*self._identity.farewell[:2], retain=True)
             link.flush()
+
+    def _note_link(self, problem: str | None) -> None:
+        """On disk too, for `maitre status`, which is another process."""
+        self.link_problem = problem
+        with suppress(MaitreError, OSError):
+            with self._store.read() as db:
+                is_noted = LINK_PROBLEM.get(db) == (problem or "")
+            if not is_noted:
+                with self._store.write(_NOTE_WAIT_S) as db:
+                    LINK_PROBLEM.put(db, problem or "")
 
     def _work(
         self, job: str, part: Updater | Uploader, link: Link, messages: list[Message]
@@ -129,7 +140,9 @@ class Agent:
 
     def _report(self, link: Link) -> None:
         with self._store.read() as db:
-            trust, shares = TRUST.get(db) or Trust(), outbox.is_open(db)
+            trust, shares = TRUST.get(db), outbox.is_open(db)
+        if trust is None:  # the store has just left
+            return
         reports, failures = self.reports(), self.failures
         news = reports, failures, trust, shares, self._host.serving, self._uploader.is_behind
         if news == self._news and time.monotonic() - self._reported_at < HEARTBEAT_S:

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from edge.errors import BrokerUnreachable
+from edge.errors import BadInput, BrokerUnreachable
 from edge.fleet import topics
 from edge.fleet.broker import Broker
 from edge.fleet.link import Link
 from edge.fleet.member.identity import presence_in
-from edge.fleet.member.membership import ACCEPTED, MEMBERSHIP, Membership, this_box
+from edge.fleet.member.membership import ACCEPTED, LINK_PROBLEM, MEMBERSHIP, Membership, this_box
 from edge.fleet.member.updater import TRUST
+from edge.fleet.reports import Presence
 from edge.fleet.topics import Leaf
 from edge.fleet.trust import Trust
 from edge.restaurant.names import slug
@@ -25,17 +26,21 @@ class Joined(NamedTuple):
     unreachable: str | None
 
 
-def join(store: Store, store_id: str, broker: Broker, keys: frozenset[str]) -> Joined:
+def join(
+    store: Store, store_id: str, broker: Broker, keys: frozenset[str], take_over: bool = False
+) -> Joined:
     """Raises if the broker refuses this store. One that is only out of reach may be back later."""
     try:
-        generation, unreachable = _generation_on(broker, store_id), None
+        holder, unreachable = _holder_of(store_id, broker), None
     except BrokerUnreachable as error:
-        generation, unreachable = None, str(error)
+        holder, unreachable = None, str(error)
     # The time is only a head start, for a broker that has forgotten the box before this one.
-    claim = max(time.time_ns() // 10**6, (generation or 0) + 1)
-    member = Membership(store_id, broker, this_box(store.folder), claim, generation is not None)
+    claim = max(time.time_ns() // 10**6, holder.generation + 1 if holder else 0)
+    member = Membership(store_id, broker, this_box(store.folder), claim, not unreachable)
     with store.write() as db:
         before, trusted = MEMBERSHIP.get(db), TRUST.get(db) or Trust()
+        if not take_over:
+            _require_no_mix_up(member, before, holder)
         trust = trusted.with_keys(keys)
         if keys.isdisjoint(trusted.keys | trusted.retired):  # consent was for another head office
             outbox.pause(db)
@@ -56,16 +61,27 @@ def leave(store: Store) -> bool:
     """The model stays. False if it was no member."""
     with store.write() as db:
         was_member = MEMBERSHIP.get(db) is not None
-        for note in (MEMBERSHIP, TRUST, ACCEPTED):
+        for note in (MEMBERSHIP, TRUST, ACCEPTED, LINK_PROBLEM):
             note.forget(db)
         outbox.pause(db)
         restaurant.setup_changed(db)
     return was_member
 
 
-def _generation_on(broker: Broker, store_id: str) -> int:
+def _require_no_mix_up(new: Membership, before: Membership | None, holder: Presence | None) -> None:
+    """Two restaurants under one id would have their sales mixed at head office."""
+    if before and before.store == new.store:
+        return
+    remedy = "nothing was changed. Check --store, or pass --take-over if you mean it"
+    if before:
+        raise BadInput(f"this is store {before.store}, and not {new.store}; {remedy}")
+    if holder and holder.online and holder.box != new.box:
+        raise BadInput(f"another box is online as store {new.store}; {remedy}")
+
+
+def _holder_of(store_id: str, broker: Broker) -> Presence | None:
     with Link(broker, f"maitre-{store_id}-{secrets.token_hex(4)}") as link:
         link.subscribe(topics.of(store_id, Leaf.PRESENCE))
         link.settle(topics.of(store_id, Leaf.ECHO))
         claims = filter(None, (presence_in(message.payload) for message in link.receive(0)))
-        return max((claim.generation for claim in claims), default=0)
+        return max(claims, key=lambda claim: claim.generation, default=None)

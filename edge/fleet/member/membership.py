@@ -41,6 +41,7 @@ class Accepted(Struct, frozen=True):
 
 MEMBERSHIP = Note("membership", Membership)
 ACCEPTED = Note("accepted", Accepted)
+LINK_PROBLEM = Note("link problem", str)  # empty if the last try to connect worked
 
 
 def this_box(folder: Path) -> str:

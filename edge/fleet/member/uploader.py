@@ -1,5 +1,6 @@
 """Emptying the outbox, one batch at a time. Only head office's receipt removes an entry."""
 
+import logging
 import secrets
 import time
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from edge.fleet.topics import Leaf
 from edge.restaurant.decoding import decode
 from edge.store import outbox
 from edge.store.database import Store
+from edge.store.fleet_notes import Note
 from edge.store.outbox import Kind
 
 PAUSE_S = 10.0  # between batches that are not full, since each receipt costs a write
@@ -23,10 +25,14 @@ FIRST_PATIENCE_S, LONGEST_PATIENCE_S = 5.0, 30.0
 BATCH_BYTES = 120_000
 _BATCH_ENTRIES = 500
 _REST_FOR_WORK = 200  # a period's summary reads the whole period, so a long one is sent less often
+_RECEIPTED = Note("receipted", int)  # the number of the last batch that was stored
+
+log = logging.getLogger(__name__)
 
 
 class _Sent(NamedTuple):
     id: str
+    number: int
     serials: list[int]
     is_full: bool
 
@@ -34,7 +40,7 @@ class _Sent(NamedTuple):
 class Uploader:
     def __init__(self, store: Store, store_id: str, host: Host) -> None:
         self.is_behind = False
-        self._store, self._host = store, host
+        self._store, self._id, self._host = store, store_id, host
         self._up, self._down = (topics.of(store_id, leaf) for leaf in (Leaf.RECORDS, Leaf.RECEIPTS))
         self._sent: _Sent | None = None
         self._probe: str | None = None
@@ -56,8 +62,7 @@ class Uploader:
             return
         sent, pause_s = self._sent, 0.0
         if sent and receipt.batch == sent.id and receipt.is_stored:
-            with self._store.write() as db:
-                outbox.remove(db, sent.serials)
+            self._settle(sent, receipt)
             self.is_behind, pause_s = sent.is_full, 0 if sent.is_full else PAUSE_S
             self._patience_s = FIRST_PATIENCE_S
         elif receipt.batch not in (self._probe, sent and sent.id):
@@ -71,6 +76,16 @@ class Uploader:
         if time.monotonic() >= self._due_at and (batch := self._next_batch()):
             link.publish(self._up, msgspec.json.encode(batch))
             self._due_at = time.monotonic() + self._patience_s
+
+    def _settle(self, sent: _Sent, receipt: Receipt) -> None:
+        with self._store.write() as db:
+            outbox.remove(db, sent.serials)
+            if receipt.last_number < (_RECEIPTED.get(db) or 0) and outbox.is_open(db):
+                log.warning(
+                    "Fleet: head office lacks batches that were collected; sending all again"
+                )
+                outbox.open_with_history(db, self._id)
+            _RECEIPTED.put(db, sent.number)
 
     def _next_batch(self) -> Batch | None:
         with self._store.read() as db:
@@ -88,9 +103,10 @@ class Uploader:
                 self._probe = self._probe or id
                 return Batch(self._probe, 0, packer.profile)
             records = self._packed(packer, entries)
+            number = max(self._last_number, _RECEIPTED.get(db) or 0) + 1
         is_full = len(records) < len(entries) or len(entries) == _BATCH_ENTRIES
-        self._sent = _Sent(id, [entry.serial for entry in entries[: len(records)]], is_full)
-        return Batch(id, self._last_number + 1, packer.profile, tuple(records))
+        self._sent = _Sent(id, number, [entry.serial for entry in entries[: len(records)]], is_full)
+        return Batch(id, number, packer.profile, tuple(records))
 
     def _packed(self, packer: Packer, entries: list[outbox.Entry]) -> list[Record]:
         records: list[Record] = []

@@ -35,7 +35,11 @@ def take(db: Database, store: str, batch: Batch) -> Receipt:
             db.execute("DELETE FROM records WHERE store = ? AND kind = ? AND key = ?", key)
         else:
             db.execute("REPLACE INTO records VALUES (?, ?, ?, ?)", [*key, bytes(record.body)])
-    return Receipt(batch.id, True, batch.number)
+    return Receipt(batch.id, True, last)
+
+
+def forget(db: Database, store: str) -> int:
+    return db.execute("DELETE FROM records WHERE store = ?", [store]).rowcount
 
 
 def profiles(db: Database) -> dict[str, Profile]:

@@ -61,6 +61,10 @@ class Office(Store):
             creation.create_database(folder / DATABASE_NAME, migrations)
         super().__init__(folder, DATABASE_NAME, migrations)
 
+    def claim_collecting(self, wait_s: float) -> int | None:
+        """A descriptor that holds the claim, or None if another process collects."""
+        return files.lock(self.folder / "collect.lock", wait_s)
+
     def keep(self, bundle: Bundle) -> None:
         path = self._bundle_path(digest(bundle.data))
         path.parent.mkdir(mode=0o700, exist_ok=True)

@@ -122,7 +122,7 @@ class Desk:
                 for before, after in (move for move in moves if move[0] in unchanged):
                     releases.put(db, after)
                     if after.stage is Stage.HALTED:
-                        log.warning("Release %s halted, because %s", after.number, after.reason)
+                        log.warning("Release %s has halted", after.number)
                     elif after.stage is not before.stage:
                         log.info("Release %s is now open to all of its stores", after.number)
 

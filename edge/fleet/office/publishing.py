@@ -89,7 +89,7 @@ def _first_stores(db: Database, plan: Plan) -> frozenset[str]:
         named = store_list(plan.first, "--first")
         if strangers := named - (plan.stores or members.keys()):
             known = "among --stores" if plan.stores else "a store that head office has heard from"
-            raise BadInput(f"{min(strangers)} is not {known}", "--first")
+            raise BadInput(f"{min(strangers)} is not {known}, nor a share such as 10%", "--first")
         return named
     if not 0 < float(share[1]) <= 100:
         raise BadInput("a percentage must be above 0 and at most 100", "--first")

@@ -32,6 +32,12 @@ def members(db: Database) -> dict[str, Member]:
     return found
 
 
+def forget(db: Database, store: str) -> bool:
+    """Until it speaks again. The time keeps out the health that the broker still retains."""
+    sql = "UPDATE stores SET health = NULL, heard_at = ? WHERE id = ?"
+    return bool(db.execute(sql, [values.time_text(now()), store]).rowcount)
+
+
 def set_online(db: Database, store: str, is_online: bool) -> None:
     sql = "INSERT INTO stores (id, online) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET online = ?2"
     db.execute(sql, [store, is_online])
