@@ -16,8 +16,9 @@ PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob
 def commands(command, path):
     if not isinstance(command, click.Group):
         yield path, command
-    for name, inner in getattr(command, "commands", {}).items():
-        yield from commands(inner, f"{path} {name}")
+        return
+    for name in command.list_commands(None):
+        yield from commands(command.get_command(None, name), f"{path} {name}")
 
 
 def examples(page, language):

@@ -1,50 +1,49 @@
 """The `maitre` command. Failures become one line on stderr here, and nowhere else."""
 
+import pkgutil
 import sys
 
 import click
 
 from edge import __version__
-from edge.cli import (
-    demo,
-    devices,
-    evaluate,
-    export,
-    fleet,
-    importing,
-    menu,
-    models,
-    report,
-    restaurant,
-    rules,
-    serve,
-)
 from edge.errors import MaitreError
 
+_COMMANDS = {
+    "demo": "demo:demo",
+    "device": "devices:device",
+    "evaluate": "evaluate:evaluate",
+    "export": "export:export",
+    "fleet": "fleet:fleet",
+    "init": "restaurant:init",
+    "menu": "menu:menu",
+    "model": "models:model",
+    "orders": "importing:orders",
+    "report": "report:report",
+    "rules": "rules:rules",
+    "serve": "serve:serve",
+    "sessions": "importing:sessions",
+    "settings": "restaurant:settings",
+    "setup-code": "serve:setup_code",
+    "status": "restaurant:status",
+    "train": "models:train",
+    "weather": "importing:weather",
+}
 
-@click.group(
-    commands=[
-        restaurant.init,
-        restaurant.settings,
-        restaurant.status,
-        report.report,
-        menu.menu,
-        importing.orders,
-        importing.sessions,
-        importing.weather,
-        export.export,
-        rules.rules,
-        devices.device,
-        models.train,
-        evaluate.evaluate,
-        models.model,
-        fleet.fleet,
-        serve.serve,
-        serve.setup_code,
-        demo.demo,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+
+class _LazyGroup(click.Group):
+    """Imports only the command that runs, which spares a Pi time and memory."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # A mistyped name loads them all, so that click can suggest the right one.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
+            self.add_command(pkgutil.resolve_name(f"edge.cli.{_COMMANDS[name]}"))
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="maitre")
 def maitre() -> None:
     """Order dishes on a restaurant's tablets, and suggest items at its drive-thru."""

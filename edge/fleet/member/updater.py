@@ -38,8 +38,8 @@ class _Refusal(NamedTuple):
     manifest: Manifest
     reason: str
     menu_version: int
-    at: float
-    retry_after_s: float
+    wait_s: float
+    until: float
 
 
 class Updater:
@@ -159,19 +159,12 @@ class Updater:
         before, reason, self._download = self._refusal, str(error), None
         if isinstance(error, OSError):
             reason = f"it could not be stored ({error.strerror})"
-        wait_s = (
-            4 * before.retry_after_s if before and before.manifest == manifest else FIRST_RETRY_S
-        )
-        self._refusal = _Refusal(
-            manifest, reason, self._host.menu_version, time.monotonic(), wait_s
-        )
+        wait_s = 4 * before.wait_s if before and before.manifest == manifest else FIRST_RETRY_S
+        menu, until = self._host.menu_version, time.monotonic() + wait_s
+        self._refusal = _Refusal(manifest, reason, menu, wait_s, until)
         log.warning("Release %s was refused: %s", manifest.release, reason)
 
     def _is_refused(self, manifest: Manifest) -> bool:
-        refusal = self._refusal
-        if not refusal or (refusal.manifest, refusal.menu_version) != (
-            manifest,
-            self._host.menu_version,
-        ):
+        if not (refusal := self._refusal) or refusal.manifest != manifest:
             return False
-        return time.monotonic() - refusal.at < refusal.retry_after_s
+        return refusal.menu_version == self._host.menu_version and time.monotonic() < refusal.until
