@@ -48,7 +48,7 @@ def connect(path: Path, mode: str) -> Database:
 
 class Store:
     def __init__(
-        self, folder: Path, name: str = DATABASE_NAME, schema: Migrations | None = None
+        self, folder: Path, name: str = DATABASE_NAME, schema: Migrations = migrations
     ) -> None:
         self.folder = folder
         self._path = folder / name
@@ -58,7 +58,7 @@ class Store:
         self._readers: SimpleQueue[Database] = SimpleQueue()
         with self._translated():
             self._writer = connect(self._path, "rw")
-            self._migrate(schema or migrations)
+            self._migrate(schema)
 
     @contextmanager
     def read(self) -> Iterator[Database]:

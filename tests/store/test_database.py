@@ -8,7 +8,7 @@ from sqlite_utils import Migrations
 
 from edge.errors import BadInput, NeedsRepair, TryAgain
 from edge.restaurant.settings import Settings
-from edge.store import creation, database, restaurant, schema
+from edge.store import creation, restaurant, schema
 from edge.store.database import DATABASE_NAME, Store
 
 
@@ -92,17 +92,13 @@ def test_a_newer_schema_is_refused(folder):
         Store(folder)
 
 
-def test_a_pending_migration_runs_when_the_store_opens(folder, monkeypatch):
+def test_a_pending_migration_runs_when_the_store_opens(folder):
     later = Migrations("maitre")
-    later()(schema.format_1)
-    later()(schema.format_2)
-    later()(schema.format_3)
-    later()(schema.format_4)
-    later()(schema.format_5)
+    for name in filter(lambda name: name.startswith("format_"), vars(schema)):
+        later()(getattr(schema, name))
     later(name="later")(lambda db: db.execute("CREATE TABLE later (id)"))
-    monkeypatch.setattr(database, "migrations", later)
     for _ in range(2):
-        with Store(folder) as store, store.read() as db:
+        with Store(folder, schema=later) as store, store.read() as db:
             assert "later" in db.table_names()
 
 
