@@ -1,5 +1,8 @@
 """Errors, grouped by what the caller can do. Each message is one line and gives the remedy."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 
 class MaitreError(Exception):
     """A failure that the command line and the API report without a traceback."""
@@ -11,6 +14,15 @@ class BadInput(MaitreError):
     def __init__(self, message: str, field: str | None = None) -> None:
         super().__init__(f"{field}: {message}" if field else message)
         self.field = field
+
+
+class BadRow(BadInput):
+    """`alike` gives every row with such a fault, for a reader that goes on without them."""
+
+    def __init__(self, path: Path, row: int, problem: str) -> None:
+        super().__init__(f"{path}, row {row}: {problem}")
+        self.row, self.problem = row, problem
+        self.alike: Iterable[BadRow] = ()
 
 
 class NotFound(BadInput):

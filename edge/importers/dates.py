@@ -12,6 +12,7 @@ import numpy as np
 from dateutil import parser
 from numpy.typing import NDArray
 
+from edge.errors import BadInput
 from edge.importers.options import DateOrder
 from edge.importers.table import Table
 from edge.importers.zones import zone_in
@@ -31,6 +32,10 @@ _REMEMBERED = 150_000
 _STATED = np.dtype([("at", "<i8"), ("business_day", "<i4"), ("date", "<i4"), ("clock", "<i1")])
 _pack = struct.Struct("<qiib").pack
 _NO_CLOCK, _MIDNIGHT, _ANOTHER_TIME = range(3)
+
+
+class DayOrMonthFirst(BadInput):
+    """Nothing in the table shows which."""
 
 
 class When(NamedTuple):
@@ -58,17 +63,24 @@ def read_times(table: Table, settings: Settings, may_be_blank: bool = False) -> 
     if name is None:
         return Times(np.zeros(len(table), np.int64), np.zeros(len(table), np.int32))
     order, zones = table.options.dates or _order_of(table), _zones(table, settings)
+
+    def read(cells: tuple[str, ...]) -> bytes:
+        text = _joined(*cells[:2])
+        moment = _read(text, order, zones[cells[2]]) if text or not may_be_blank else None
+        return _packed(moment, ":" in text, settings)
+
     stated, seen = bytearray(), dict[tuple[str, ...], bytes]()
-    for index, cells in enumerate(zip(*map(table.column, ("date", "time", "zone")), strict=True)):
+    columns = [table.column(part) for part in ("date", "time", "zone")]
+    for index, cells in enumerate(zip(*columns, strict=True)):
         if cells not in seen:
             if len(seen) == _REMEMBERED:
                 seen.clear()
-            text = _joined(*cells[:2])
             try:
-                moment = _read(text, order, zones[cells[2]]) if text or not may_be_blank else None
+                seen[cells] = read(cells)
             except ValueError as error:
-                raise table.cell_error(index, name, text, error) from None
-            seen[cells] = _packed(moment, ":" in text, settings)
+                found = table.cell_error(index, name, _joined(*cells[:2]), error)
+                found.alike = table.unreadable(name, zip(*columns, strict=True), read)
+                raise found from None
         stated += seen[cells]
     rows = np.frombuffer(stated, _STATED)
     # A column in which every time is midnight has only dates.
@@ -135,8 +147,16 @@ def _order_of(table: Table) -> DateOrder:
     if settling:
         return DateOrder.DAY_FIRST if settling[0][0] > 12 else DateOrder.MONTH_FIRST
     if open_ones := [parts for parts in first_rows if parts[1] != parts[0] <= 12]:
-        raise ask(open_ones[0], f"could have the day or the month first; pass {flags}")
+        question = f"could have the day or the month first; pass {flags}"
+        raise DayOrMonthFirst(str(ask(open_ones[0], question)))
     return DateOrder.DAY_FIRST
+
+
+def order_shown_by(cell: str) -> DateOrder | None:
+    first, second, _ = _numeric_parts(cell) or (0, 0, "")
+    if (first > 12) == (second > 12):
+        return None
+    return DateOrder.DAY_FIRST if first > 12 else DateOrder.MONTH_FIRST
 
 
 def _numeric_parts(cell: str) -> tuple[int, int, str] | None:

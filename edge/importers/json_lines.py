@@ -16,8 +16,10 @@ _NUMBERS_AS_SPELT = msgspec.json.Decoder(dict[str, Any], float_hook=str)
 class JsonLines:
     has_sheets = False
 
-    def __init__(self, path: Path, lines: Callable[[], Iterator[str]]) -> None:
-        self.path, self._lines, self.ways = path, lines, ["JSON Lines"]
+    def __init__(
+        self, path: Path, lines: Callable[[], Iterator[str]], reject: Callable[[int, str], None]
+    ) -> None:
+        self.path, self._lines, self.reject, self.ways = path, lines, reject, ["JSON Lines"]
 
     def top(self, way: str, count: int) -> Iterator[tuple[int, list[str]]]:
         yield 0, self._keys  # no line is the header
@@ -43,9 +45,9 @@ class JsonLines:
             try:
                 cells = _flattened(_NUMBERS_AS_SPELT.decode(line))
             except (msgspec.DecodeError, RecursionError) as error:
-                problem = f"JSON Lines needs one whole object on each line ({error})"
-                raise BadInput(f"{self.path}, row {number}: {problem}") from None
-            yield number, cells
+                self.reject(number, f"JSON Lines needs one whole object on each line ({error})")
+            else:
+                yield number, cells
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, str]:

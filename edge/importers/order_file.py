@@ -14,7 +14,7 @@ from edge.importers.order_building import ROW, Orders
 from edge.importers.pricing import Pricing
 from edge.importers.row_kinds import STATUS_FIELDS, Kind, read_kinds
 from edge.importers.sold_items import SoldItems
-from edge.importers.table import Table
+from edge.importers.table import Table, refuse_any
 from edge.restaurant.menu import Item
 from edge.restaurant.records import Line, Order
 from edge.restaurant.settings import Settings
@@ -100,8 +100,8 @@ def _require_prices(
     parts = {part for item in known.menu.items.values() for choice in item.parts for part in choice}
     is_part = np.array([mention.id in parts for mention in items.mentions])[items.of_rows]
     blank = table.array("price", lambda cell: not cell, bool)
-    for row in np.flatnonzero(blank & ~is_part & np.isin(kinds, (Kind.SALE, Kind.REFUND)))[:1]:
-        raise table.cell_error(row, "price", "", "")
+    unpriced = np.flatnonzero(blank & ~is_part & np.isin(kinds, (Kind.SALE, Kind.REFUND)))
+    refuse_any(table.cell_error(row, "price", "", "") for row in unpriced.tolist())
 
 
 def _survey(table: Table, orders: Orders, is_plain: NDArray[np.bool]) -> None:

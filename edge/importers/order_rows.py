@@ -7,9 +7,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.errors import BadRow
 from edge.importers import catalogue
 from edge.importers.dates import Times
-from edge.importers.table import Table
+from edge.importers.table import Table, refuse_any
 from edge.restaurant import limits
 from edge.restaurant.records import order_number
 
@@ -43,9 +44,10 @@ def rows_of_each_order(table: Table, times: Times, is_sale: NDArray[np.bool]) ->
     """The oldest order is first."""
     groups = Groups.of(_order_of_each_row(table, times, is_sale))
     for crowded in np.flatnonzero(np.diff(groups.bounds) > limits.RECORD_LINES)[:1]:
-        row = groups.rows[groups.bounds[crowded] + limits.RECORD_LINES]
-        id = table.cells["order"][row]
-        raise table.error(row, f"order {id} is over the limit of {limits.RECORD_LINES} lines")
+        rows = groups.rows[groups.bounds[crowded] : groups.bounds[crowded + 1]]
+        id = table.cells["order"][rows[0]]
+        message = f"order {id} is over the limit of {limits.RECORD_LINES} lines"
+        refuse_any(table.error(row, message) for row in np.roll(rows, -limits.RECORD_LINES))
     return groups
 
 
@@ -98,10 +100,15 @@ def _require_one_order_each(
         cells = table.array(name, hash, np.int64)[rows]
         clues[f"differ in {table.headings[name]}"] = np.diff(cells) != 0
     for clue, differ in clues.items():
-        for row in rows[1:][differ & same_order][:1]:
-            raise table.error(
-                row,
-                f"the rows numbered {table.cells['order'][row]} on this day {clue}, so they may be "
-                "several orders; name what tells them apart with --column order=HEADING, which "
-                "can be repeated, or choose a --location",
-            )
+        odd = np.flatnonzero(differ & same_order) + 1
+        doubtful = rows[np.append(odd[:1], np.flatnonzero(np.isin(orders, orders[odd])))]
+        refuse_any(_several_orders(table, row, clue) for row in doubtful)
+
+
+def _several_orders(table: Table, row: int, clue: str) -> BadRow:
+    return table.error(
+        row,
+        f"the rows numbered {table.cells['order'][row]} on this day {clue}, so they may be "
+        "several orders; name what tells them apart with --column order=HEADING, which "
+        "can be repeated, or choose a --location",
+    )

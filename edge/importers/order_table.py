@@ -18,6 +18,10 @@ ORDER_HEADINGS = (
     *("bill number", "bill no", "invoice number", "invoice no", "invoice", "sale id"),
     *("bestellnummer", "bestellung", "bon", "commande", "pedido"),
 )
+STORE_HEADINGS = (
+    *("location", "store", "store id", "store number", "store no", "store name", "location id"),
+    *("location name", "branch", "outlet", "restaurant id"),
+)
 _HEADINGS = {
     "order": ORDER_HEADINGS,
     "item": catalogue.ITEM_HEADINGS,  # in a sales export, "Name" is usually the customer's
@@ -44,7 +48,7 @@ _HEADINGS = {
     "parent": ("parent", "parent item", "parent id", "is modifier", "part of"),
     "modifiers": ("modifiers applied", "modifiers", "choice description"),
     "deferred": ("deferred",),
-    "location": ("location", "store"),
+    "location": STORE_HEADINGS,
     "total": pricing.TOTAL_HEADINGS,
     "discount": ("discount", "discounts", "discount amount", "rabatt", "remise"),
     "tax": ("tax", "vat", "gst", "tax amount"),

@@ -1,21 +1,23 @@
 """Rows of text, from a CSV, TSV or JSON Lines file or from a workbook."""
 
 import csv
+import gzip
 import re
 import zipfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Protocol, TextIO
+from typing import Any, Protocol, TextIO
 
-from edge.errors import BadInput
+from edge.errors import BadInput, BadRow
 from edge.importers.json_lines import JsonLines
 from edge.importers.options import Options
 from edge.restaurant import limits
 
 Rows = Iterator[tuple[int, list[str]]]  # numbered as a spreadsheet does
+Reject = Callable[[int, str], None]  # is told a row's number, and what is wrong with it
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')  # a list too, so that its refusal can say why
 
@@ -31,6 +33,9 @@ class Source(Protocol):
     ways: list[str]
     has_sheets: bool
 
+    @property
+    def reject(self) -> Reject: ...
+
     def top(self, way: str, count: int) -> Rows: ...
 
     def rows(self, way: str, after: int) -> Rows: ...
@@ -44,17 +49,37 @@ def opened(path: Path, options: Options, most_lines: int | None = None) -> Itera
         raise BadInput(f"{path}: over the limit of {limits.FILE_BYTES // 2**20} MiB; split it")
     if not path.stat().st_size:
         raise BadInput(f"{path}: it is empty")
+    if not zipfile.is_zipfile(path):
+        _require_few_lines(path, most_lines or limits.FILE_LINES)
+    with _opened(path, options, open, partial(_refuse, path)) as source:
+        yield source
+
+
+def streamed(path: Path, options: Options, reject: Reject) -> AbstractContextManager[Source]:
+    """Text of any length, which may be gzipped. A broken row need not be the end of it."""
+    return _opened(path, options, gzip.open if path.suffix == ".gz" else open, reject)
+
+
+def _refuse(path: Path, row: int, problem: str) -> None:
+    raise BadRow(path, row, problem) from None
+
+
+@contextmanager
+def _opened(
+    path: Path, options: Options, opener: Callable[..., Any], reject: Reject
+) -> Iterator[Source]:
     if zipfile.is_zipfile(path):
         from edge.importers.workbook import Workbook  # here, to keep openpyxl out of serving
 
-        with closing(Workbook(path, options.sheet)) as workbook:
+        with closing(Workbook(path, options.sheet, reject)) as workbook:
             yield workbook
         return
-    _require_few_lines(path, most_lines or limits.FILE_LINES)
     try:
-        with path.open(encoding=options.encoding, newline="") as file:
-            is_json = _JSON.match(file.read(1000).removeprefix("\ufeff"))
-            yield JsonLines(path, partial(_lines, path, file)) if is_json else _TextFile(path, file)
+        with opener(path, "rt", encoding=options.encoding, newline="") as file:
+            if _JSON.match(file.read(1000).removeprefix("\ufeff")):
+                yield JsonLines(path, partial(_lines, path, file), reject)
+            else:
+                yield _TextFile(path, file, reject)
     except UnicodeError:
         raise NotText(
             f'{path}: neither {options.encoding} text nor xlsx; save it as "CSV UTF-8" or xlsx, '
@@ -77,8 +102,8 @@ def _require_few_lines(path: Path, most_lines: int) -> None:
 class _TextFile:
     has_sheets = False
 
-    def __init__(self, path: Path, file: TextIO) -> None:
-        self.path, self._file, self.ways = path, file, list(",;\t|")
+    def __init__(self, path: Path, file: TextIO, reject: Reject) -> None:
+        self.path, self._file, self.reject, self.ways = path, file, reject, list(",;\t|")
 
     def top(self, way: str, count: int) -> Rows:
         """Unlike `rows`, this forgives a title's stray quote, and a wrong separator."""
@@ -96,11 +121,17 @@ class _TextFile:
             next(csv.reader(lines, delimiter=way, skipinitialspace=True))  # it may span lines
         reader = csv.reader(lines, delimiter=way, skipinitialspace=True, strict=True)
         number = after
-        try:
-            for number, row in enumerate(reader, after + 1):
-                yield number, row
-        except csv.Error as error:
-            raise BadInput(f"{self.path}, row {number + 1}: check its quotes ({error})") from None
+        while True:
+            read = reader.line_num
+            try:
+                row = next(reader)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                for _ in range(reader.line_num - read):  # an open quote swallows what follows
+                    self.reject(number := number + 1, f"check its quotes ({error})")
+            else:
+                yield (number := number + 1), row
 
 
 def _lines(path: Path, file: TextIO) -> Iterator[str]:

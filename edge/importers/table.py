@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from edge.errors import BadInput
+from edge.errors import BadInput, BadRow
 from edge.importers.cells import cleaned, unguarded
 from edge.importers.header import Header, Layout, find_header
 from edge.importers.options import Options
@@ -24,6 +24,10 @@ T = TypeVar("T")
 _TOTAL = re.compile(r"(grand |sub ?)?totals?:?( \(.*\))?|summe|gesamt", re.IGNORECASE)
 _REMEMBERED = 150_000  # distinct cells a column; equal ones share one string
 _TRUE, _FALSE = ("true", "yes", "y", "1", "x", "wahr", "ja"), ("false", "no", "n", "0", "", "-")
+
+
+class NoRows(BadInput):
+    pass
 
 
 @dataclass
@@ -41,10 +45,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def error(self, index: int, message: str) -> BadInput:
-        return BadInput(f"{self.path}, row {self.rows[index]}: {message}")
+    def error(self, index: int, message: str) -> BadRow:
+        return BadRow(self.path, self.rows[index], message)
 
-    def cell_error(self, index: int, name: str, cell: str, problem: object) -> BadInput:
+    def cell_error(self, index: int, name: str, cell: str, problem: object) -> BadRow:
         said = f"{cell[:60]!r} {problem}" if cell else f"is empty{self.if_empty}"
         return self.error(index, f"{self.headings[name]} {said}")
 
@@ -61,8 +65,22 @@ class Table:
                 try:
                     values[cell] = read(cell)
                 except ValueError as error:
-                    raise self.cell_error(index, name, cell, error) from None
+                    found = self.cell_error(index, name, cell, error)
+                    found.alike = self.unreadable(name, self.column(name), read)
+                    raise found from None
             yield values[cell]
+
+    def unreadable(
+        self, name: str, cells: Iterable[T], read: Callable[[T], object]
+    ) -> Iterator[BadRow]:
+        sound: set[T] = set()
+        for index, cell in enumerate(cells):
+            try:
+                if cell not in sound:
+                    read(cell)
+                    sound.add(cell)
+            except ValueError as error:
+                yield self.cell_error(index, name, self.cells[name][index], error)
 
     def parse(self, name: str, read: Callable[[str], T]) -> list[T]:
         return list(self.each(name, read))
@@ -81,7 +99,7 @@ class Table:
                 self.cells[name] = list(compress(cells, keep))
         if not self.rows:
             why_not = "".join(f"; {why}: {count:,}" for why, count in self.skipped.items())
-            raise BadInput(f"{self.path}: no usable rows follow the header{why_not}")
+            raise NoRows(f"{self.path}: no usable rows follow the header{why_not}")
 
     def take(self, name: str) -> NDArray[Any]:
         """Move a column into an array, bit by bit. Long ids then need half of the memory."""
@@ -95,6 +113,12 @@ class Table:
     def ignore(self, name: str) -> None:
         self.unread.append(self.headings.pop(name))
         del self.cells[name]
+
+
+def refuse_any(errors: Iterator[BadRow]) -> None:
+    for first in errors:
+        first.alike = errors
+        raise first
 
 
 def read_flag(cell: str) -> bool:
@@ -119,7 +143,7 @@ def read_table(
         (places, table.cells[name], _Cleaner(tidy)) for name, places in header.places.items()
     ]
     footer: list[int] = []  # totals that nothing but notes has followed
-    for number, row in _data_rows(source, header):
+    for number, row in data_rows(source, header):
         if len(table) == most_rows:
             raise BadInput(f"{source.path}: over the limit of {most_rows:,} rows")
         table.rows.append(number)
@@ -147,14 +171,15 @@ class _Cleaner(dict[str, str]):
         return text
 
 
-def _data_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
+def data_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
     """As wide as the header, and neither empty nor the header again."""
     width, first = len(header.cells), min(min(places) for places in header.places.values())
     for number, row in source.rows(header.way, header.line):
         if len(row) != width:
             if any(map(str.strip, row[width:])) and not source.has_sheets:
                 message = f"more cells than the header; quote any cell that holds {header.way!r}"
-                raise BadInput(f"{source.path}, row {number}: {message}")
+                source.reject(number, message)
+                continue
             row = (row + [""] * width)[:width]
         is_header = header.line and row[first].strip() == header.cells[first]
         if any(map(str.strip, row)) and not (is_header and [*map(cleaned, row)] == header.cells):

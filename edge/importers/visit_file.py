@@ -49,7 +49,7 @@ _HEADINGS = {
     "status": ("status", "booking status", "reservation status", "order status"),
 }
 _USUAL_CONTEXT = ("daypart", "meal", "weekday", "day of week", "party size", "occasion", "weather")
-_CONTEXT = "context "  # starts the name of each such field
+CONTEXT = "context "  # starts the name of each such field
 
 
 class Column(NamedTuple):
@@ -79,10 +79,20 @@ def read_visits(
     path: Path, options: Options = NO_OPTIONS, log: LogOptions | None = None
 ) -> VisitFile:
     log = log or LogOptions()
-    table = _table(path, options, log.context)
+    layout, options = layout_for(options, log.context)
+    with sources.opened(path, options, MOST_ROWS + 1) as source:
+        table = read_table(source, layout, options, MOST_ROWS)
+    return of_table(table, weigh(table, log), log)
+
+
+def weigh(table: Table, log: LogOptions) -> NDArray[np.float32]:
+    """What each row is worth, once those that are worth nothing have been skipped."""
     for name in ("diner", "restaurant"):
         table.skip(map(is_missing, table.column(name)), f"no {name}")
-    weights = _weights(table, EventWeights(log.events))
+    return _weights(table, EventWeights(log.events))
+
+
+def of_table(table: Table, weights: NDArray[np.float32], log: LogOptions) -> VisitFile:
     ratings = _ratings(table)
     return VisitFile(
         table,
@@ -99,20 +109,18 @@ def context_value(cell: str) -> str:
     return "" if is_missing(cell) else visit_cells.read_id(cell.casefold())
 
 
-def _table(path: Path, options: Options, context: tuple[str, ...]) -> Table:
-    told = tuple((_CONTEXT + heading, heading) for heading in context if heading)
+def layout_for(options: Options, context: tuple[str, ...]) -> tuple[Layout, Options]:
+    told = tuple((CONTEXT + heading, heading) for heading in context if heading)
     headings = _HEADINGS | {name: () for name, _ in told}
     layout = Layout(headings, frozenset({"diner", "restaurant"}))
     if not context:
         layout = replace(layout, more=_usual_context)
-    options = replace(options, columns=options.columns + told)
-    with sources.opened(path, options, MOST_ROWS + 1) as source:
-        return read_table(source, layout, options, MOST_ROWS)
+    return layout, replace(options, columns=options.columns + told)
 
 
 def _usual_context(cells: list[str]) -> Places:
     usual = {heading_key(heading) for heading in _USUAL_CONTEXT}
-    return {_CONTEXT + c: [place] for place, c in enumerate(cells) if heading_key(c) in usual}
+    return {CONTEXT + c: [place] for place, c in enumerate(cells) if heading_key(c) in usual}
 
 
 def _weights(table: Table, events: EventWeights) -> NDArray[np.float32]:
@@ -159,7 +167,7 @@ def _context(table: Table) -> dict[str, Column]:
     return {
         heading: _coded(table, name, context_value, MOST_CONTEXT_VALUES, remedy)
         for name, heading in table.headings.items()
-        if name.startswith(_CONTEXT)
+        if name.startswith(CONTEXT)
     }
 
 

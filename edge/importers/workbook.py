@@ -16,7 +16,7 @@ from openpyxl.utils import column_index_from_string
 from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
 from edge.errors import BadInput
-from edge.importers.sources import Rows, too_long
+from edge.importers.sources import Reject, Rows, too_long
 from edge.restaurant import limits
 
 _HALF_SECOND = timedelta(milliseconds=500)
@@ -26,8 +26,8 @@ _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
 class Workbook:
     has_sheets = True
 
-    def __init__(self, path: Path, sheet: str | None) -> None:
-        self.path = path
+    def __init__(self, path: Path, sheet: str | None, reject: Reject) -> None:
+        self.path, self.reject = path, reject
         with self._explained(), zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
                 limit = f"{limits.WORKBOOK_BYTES // 2**20} MiB"

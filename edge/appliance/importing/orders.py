@@ -11,15 +11,12 @@ from sqlite_utils import Database
 from edge.appliance import order_matching, timekeeping
 from edge.appliance.importing.menu import catalogue, printable_name
 from edge.appliance.order_matching import Standing
-from edge.errors import BadInput
-from edge.importers import exported, header, order_file, sources
-from edge.importers.catalogue import Catalogue
+from edge.importers import sources
 from edge.importers.menu_file import categorised
 from edge.importers.options import NO_OPTIONS, Options
 from edge.importers.order_file import OrderFile
-from edge.importers.order_table import read_order_table
+from edge.importers.sales_file import read_sales
 from edge.importers.sold_items import fit_for_a_menu
-from edge.importers.table import read_table
 from edge.restaurant.records import Order
 from edge.restaurant.settings import Settings, now
 from edge.store import changes, imports, menus, orders, refunds, restaurant, sales, values
@@ -72,7 +69,8 @@ def import_orders(
         earlier = imports.of_file(db, digest.hexdigest())
     if earlier and options == Options(options.encoding, options.sheet):
         options = replace(values.from_json(earlier.options, Options), encoding=options.encoding)
-    report = OrderImport(_read(path, settings, known, options), settings)
+    with sources.opened(path, options) as source:
+        report = OrderImport(read_sales(source, settings, known, options), settings)
     with store.write(dry_run=dry_run) as db:
         id = _begin(db, report, digest.hexdigest(), options)
         _remember_items(db, report)
@@ -86,18 +84,6 @@ def import_orders(
             what = f"Imported {printable_name(path)}: {report.added:,} more orders, {money}."
             changes.log(db, timekeeping.corrected_now(db), who, what)
     return report
-
-
-def _read(path: Path, settings: Settings, known: Catalogue, options: Options) -> OrderFile:
-    with sources.opened(path, options) as source:
-        if header.fits(source, exported.SESSIONS, NO_OPTIONS):
-            raise BadInput(f"{path}: these are tablets' sessions; use `maitre sessions import`")
-        if header.fits(source, exported.ORDERS, NO_OPTIONS):
-            return exported.read_orders(
-                read_table(source, exported.ORDERS, options), settings, known
-            )
-        table = read_order_table(source, options, known)
-    return order_file.read_orders(table, settings, known)
 
 
 def _begin(db: Database, report: OrderImport, sha256: str, options: Options) -> int:
