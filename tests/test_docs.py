@@ -27,7 +27,7 @@ def examples(page, language):
 
 
 @pytest.mark.parametrize(
-    ("path", "command"), [*commands(maitre, "maitre"), ("maitre-sim", simulator)]
+    ("path", "command"), [*commands(maitre, "maitre"), *commands(simulator, "maitre-sim")]
 )
 def test_every_command_and_option_is_documented(path, command):
     manual = "".join(text for name, text in PAGES.items() if name not in NOT_THE_MANUAL)

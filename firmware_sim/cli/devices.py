@@ -1,4 +1,4 @@
-"""The `maitre-sim` command."""
+"""`maitre-sim devices`."""
 
 import random
 import time
@@ -35,7 +35,7 @@ _LAST_FLUSH_S = 15
     help="How the tablets' guests read a menu.",
 )
 @click.option("--seed", type=int, default=0, help="Seeds the guests' choices.")
-def main(
+def devices(
     url: str,
     tablets: Sequence[str],
     boards: Sequence[str],
@@ -53,16 +53,16 @@ def main(
         raise click.UsageError("give at least one --tablet or --board token")
     stop = Event()
     try:
-        devices = list(_devices(url, tablets, boards, World(HABITS[guests]), random.Random(seed)))
-        with ThreadPoolExecutor(len(devices)) as threads:
+        running = list(_devices(url, tablets, boards, World(HABITS[guests]), random.Random(seed)))
+        with ThreadPoolExecutor(len(running)) as threads:
             try:
-                list(threads.map(lambda device: _run(device, visits, pause, drops, stop), devices))
+                list(threads.map(lambda device: _run(device, visits, pause, drops, stop), running))
             finally:
                 stop.set()
     except (Offline, Refused, ValueError) as error:
         raise click.ClickException(str(error)) from None
-    click.echo("\n".join(_summary(devices)))
-    if unsent := sum(len(device.outbox.waiting) for device in devices):
+    click.echo("\n".join(_summary(running)))
+    if unsent := sum(len(device.outbox.waiting) for device in running):
         raise click.ClickException(f"{unsent} records could not be uploaded")
 
 

@@ -12,7 +12,7 @@ from firmware_sim.world import World
 
 
 def simulate(*arguments):
-    command = [sys.executable, "-m", "firmware_sim", *map(str, arguments)]
+    command = [sys.executable, "-m", "firmware_sim", "devices", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True)
 
 

@@ -1,0 +1,11 @@
+"""The `maitre-sim` command."""
+
+import click
+
+from firmware_sim.cli.devices import devices
+from firmware_sim.cli.history import history
+
+
+@click.group(commands=[devices, history])
+def main() -> None:
+    """Run simulated devices against an appliance, or invent a chain's orders."""
