@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-deploy lint wheelhouse benchmarks simulations sample-bundle sample-insights pictures clean
+.PHONY: demo test test-deploy test-cluster lint wheelhouse benchmarks cluster-benchmarks simulations sample-bundle sample-insights pictures clean
 
 demo: $(VENV)/.runtime
 	@$(BIN)/maitre demo $(ARGS)
@@ -19,10 +19,15 @@ test-deploy: $(VENV)/.development
 		qemu-aarch64-static:qemu-user-static ssh:openssh-client curl:curl pgrep:procps openssl:openssl
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile tests/deploy $(ARGS)
 
+# Real Spark and Ray, in a network namespace with nothing but loopback.
+test-cluster: $(VENV)/.cluster
+	@scripts/debian-packages java:default-jre-headless ip:iproute2 unshare:util-linux hostname:hostname
+	OMP_NUM_THREADS=1 scripts/loopback-only $(BIN)/python -m pytest --numprocesses 2 --dist loadfile tests/cluster $(ARGS)
+
 wheelhouse: $(VENV)/.deploy
 	$(BIN)/python scripts/build_wheelhouse.py $(ARGS)
 
-lint: $(VENV)/.development
+lint: $(VENV)/.cluster
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -41,6 +46,10 @@ benchmarks: $(VENV)/.development
 	$(if $(DATA),$(BIN)/python -m benchmarks.suggestions "$(DATA)" --plot docs/suggestions.png)
 	$(if $(DATA),$(BIN)/python -m benchmarks.reviews "$(DATA)")
 	$(if $(DATA),$(BIN)/python -m benchmarks.diners "$(DATA)")
+
+cluster-benchmarks: $(VENV)/.cluster
+	@scripts/debian-packages java:default-jre-headless ip:iproute2 unshare:util-linux hostname:hostname
+	scripts/loopback-only $(BIN)/python -m benchmarks.cluster $(if $(DATA),--files "$(DATA)") $(ARGS)
 
 simulations: $(VENV)/.development
 	$(BIN)/python -m benchmarks.ordering --plot docs/learning-curves.png
@@ -81,3 +90,7 @@ $(VENV)/.deploy: $(VENV)/.created setup.cfg constraints.txt
 $(VENV)/.development: $(VENV)/.created setup.cfg constraints.txt
 	$(INSTALL) '.[train,insights,deploy,dev]'
 	@touch $@ $(VENV)/.runtime $(VENV)/.deploy
+
+$(VENV)/.cluster: $(VENV)/.development
+	$(INSTALL) '.[cluster]'
+	@touch $@

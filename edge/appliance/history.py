@@ -51,14 +51,14 @@ def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
             return found
     with Store(folder) as store:
         if needs_name:
-            _require_name(store)
+            require_name(store)
         own = load(store, limit)
     if not (found and found[0].baskets):
         return [own]
     return found if own.stores <= found[0].stores else [*found, own]
 
 
-def _require_name(store: Store) -> None:
+def require_name(store: Store) -> None:
     with store.read() as db:
         if restaurant.settings(db).store is None:
             remedy = "run `maitre settings --store NAME` there"

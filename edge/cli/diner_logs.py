@@ -1,19 +1,19 @@
 """The files and options that `maitre diners fit` and `maitre diners evaluate` share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from edge.cli import file_options, options, wording
+from edge.cli import file_options, wording
 from edge.cli.options import Command
 from edge.errors import BadInput
 from edge.importers import restaurant_files
 from edge.importers.options import Options
 from edge.importers.restaurant_files import RestaurantFiles
-from edge.importers.visit_file import LogOptions, read_visits
+from edge.importers.visit_file import LogOptions, VisitFile
 
 if TYPE_CHECKING:
     from edge.insights.diners.tuning import Progress
@@ -43,7 +43,6 @@ def _events(
 
 def of_a_log(command: Command) -> Command:
     return file_options.all_of(
-        options.existing_file,
         click.option("--restaurants", type=_FILE, help="Their names, cities, cuisines and prices."),
         click.option("--tags", type=_FILE, multiple=True, help="Restaurants' tags. Repeatable."),
         click.option("--topics", type=_FILE, help="restaurant-topics.csv, from `reviews fit`."),
@@ -68,7 +67,7 @@ def of_a_log(command: Command) -> Command:
 
 
 def read(
-    file: Path,
+    read_log: Callable[[Options, LogOptions], VisitFile],
     restaurants: Path | None,
     tags: tuple[Path, ...],
     topics: Path | None,
@@ -87,9 +86,7 @@ def read(
     own = tuple(column for column in named if column not in beside)
     if beside and not (restaurants or tags or topics):
         raise BadInput(f"{beside[0][0]} is read from --restaurants, --tags or --topics", "--column")
-    log = read_visits(
-        file, Options(columns=own, **reading), LogOptions(context, events, liked_from)
-    )
+    log = read_log(Options(columns=own, **reading), LogOptions(context, events, liked_from))
     others = RestaurantFiles(log, Options(columns=beside, **reading))
     if restaurants:
         others.read_details(restaurants)

@@ -1,7 +1,8 @@
 """`maitre diners`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from io import BufferedReader
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -9,13 +10,18 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 import msgspec
 
-from edge.cli import diner_logs, options, tables
+from edge.cli import diner_logs, engines, options, tables
+from edge.importers.options import Options
+from edge.importers.visit_file import LogOptions, VisitFile, read_visits
 from edge.insights.diners.settings import LONGEST_LIST, Method, Wishes
 from edge.restaurant import limits
 from edge.restaurant.wording import counted, printable
 
 if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
     from edge.insights.diners.evaluation import Results
+    from edge.insights.diners.model import Learner
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _TIPS_LEAK = (
@@ -46,27 +52,82 @@ def diners() -> None:
 
 
 @diners.command()
+@click.argument(
+    "paths", nargs=-1, required=True, type=click.Path(True, path_type=Path), metavar="FILE"
+)
 @click.option("--out", required=True, type=_FOLDER, help="The folder for the model and its report.")
 @diner_logs.of_a_log
 @options.choice("--method", Method, help="The default method. Default: as validation finds.")
 @_top
 @_set
 @options.seed
+@engines.choice("spark")
+@engines.of_spark
 def fit(
-    out: Path, method: Method | None, top: int, fixed: dict[str, str], seed: int, **files: Any
+    paths: tuple[Path, ...],
+    out: Path,
+    method: Method | None,
+    top: int,
+    fixed: dict[str, str],
+    seed: int,
+    engine: str,
+    spark: str | None,
+    max_bad: float,
+    **files: Any,
 ) -> None:
-    """Learn from a log of visits, searches or ratings, in CSV, JSON Lines or xlsx."""
+    """Learn from a log of visits, searches or ratings, in CSV, JSON Lines or xlsx.
+
+    With `--engine spark`, it may be many files and folders, and Parquet too.
+    """
     with options.extra("insights"):
-        from edge.insights.diners import evaluation, fitting, folder, publishing, reporting
-    wishes = Wishes.of(top, seed, method, fixed)
+        from edge.insights.diners import folder
+        from edge.insights.diners.model import LEARNERS
     folder.require_room(out)
-    visits, notes = diner_logs.read(**files)
+    if engine == engines.ONE_MACHINE:
+        engines.refuse_given(("spark", "max_bad"), "needs --engine spark")
+        if len(paths) > 1 or paths[0].is_dir():
+            raise click.UsageError("a folder, or several files, need --engine spark")
+        wishes = Wishes.of(top, seed, method, fixed)
+        _fit(out, wishes, partial(read_visits, paths[0]), LEARNERS, files)
+        return
+    with options.extra("cluster"):
+        from edge.cluster import inputs, spark_session
+    wishes = Wishes.of(top, seed, method, fixed | {"als-by-count": "true"})
+    logs = inputs.listed(paths, but=out.absolute())
+    spark_session.run(partial(_fit_on_spark, out, wishes, logs, max_bad, files), spark)
+
+
+def _fit_on_spark(
+    out: Path,
+    wishes: Wishes,
+    logs: list[Path],
+    max_bad: float,
+    files: dict[str, Any],
+    spark: "SparkSession",
+) -> None:
+    from edge.insights.diners import spark_als, spark_log
+    from edge.insights.diners.model import LEARNERS
+
+    read_log = partial(spark_log.read_visits, spark, logs, max_bad=max_bad)
+    _fit(out, wishes, read_log, LEARNERS | {Method.ALS: partial(spark_als.fit, spark)}, files)
+
+
+def _fit(
+    out: Path,
+    wishes: Wishes,
+    read_log: Callable[[Options, LogOptions], VisitFile],
+    learners: dict[Method, "Learner"],
+    files: dict[str, Any],
+) -> None:
+    from edge.insights.diners import evaluation, fitting, publishing, reporting
+
+    visits, notes = diner_logs.read(read_log, **files)
     click.echo("\n".join(map(printable, notes)))
     click.echo(f"{counted(visits.shape[0], 'diner')}, {counted(visits.shape[1], 'restaurant')}.")
     with diner_logs.progress() as progress:
-        model, folds = fitting.fit(visits, wishes, progress)
+        model, folds = fitting.fit(visits, wishes, progress, final=learners)
         progress("the report")
-        validation = evaluation.on_folds(folds, top)
+        validation = evaluation.on_folds(folds, wishes.top)
         publishing.publish(out, model, validation, notes)
     if validation:
         click.echo("\n".join(("In validation:", *_tables(validation), "")))
@@ -103,6 +164,7 @@ def recommend(
 
 
 @diners.command()
+@options.existing_file
 @diner_logs.of_a_log
 @click.option("--splits", type=click.IntRange(1, 20), default=5, show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -110,13 +172,13 @@ def recommend(
 @_set
 @options.seed
 def evaluate(
-    splits: int, as_json: bool, top: int, fixed: dict[str, str], seed: int, **files: Any
+    file: Path, splits: int, as_json: bool, top: int, fixed: dict[str, str], seed: int, **files: Any
 ) -> None:
     """Compare every method on restaurants hidden from both training and tuning."""
     with options.extra("insights"):
         from edge.insights.diners import evaluation
     wishes = Wishes.of(top, seed, None, fixed)
-    visits, notes = diner_logs.read(**files)
+    visits, notes = diner_logs.read(partial(read_visits, file), **files)
     click.echo("\n".join(map(printable, notes + [_TIPS_LEAK] * bool(files["topics"]))), err=True)
     with diner_logs.progress() as progress:
         results = evaluation.on_test_splits(visits, wishes, splits, progress)

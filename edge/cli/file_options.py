@@ -7,7 +7,7 @@ import click
 
 from edge.cli import options
 from edge.cli.options import Command
-from edge.importers.options import DateOrder, DecimalMark
+from edge.importers.options import DateOrder, DecimalMark, Discounts, PriceKind, RowOrder
 
 
 def _known_encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:
@@ -81,4 +81,25 @@ def of_dates(command: Command) -> Command:
     return all_of(
         options.choice("--dates", DateOrder, help="How to read a date such as 03/08/2019."),
         click.option("--timezone", help="The zone of the file's times. Default: the restaurant's."),
+    )(command)
+
+
+def of_sales(command: Command) -> Command:
+    return all_of(
+        of_money,
+        of_dates,
+        options.choice(
+            "--row-order", RowOrder, help="Whether an order's rows are as they were added."
+        ),
+        options.choice(
+            "--prices", PriceKind, help="Whether a price is for one unit or the whole line."
+        ),
+        options.choice(
+            "--discounts", Discounts, help="How the discount column goes with the prices."
+        ),
+        click.option(
+            "--add-tax/--no-add-tax",
+            default=None,
+            help="Whether the menu's prices include the tax column.",
+        ),
     )(command)

@@ -13,7 +13,7 @@ from edge.appliance.importing.sessions import import_sessions
 from edge.appliance.importing.weather import import_weather
 from edge.cli import file_options, options
 from edge.cli.wording import NOTHING_STORED, how_it_was_read
-from edge.importers.options import Discounts, Options, PriceKind, RowOrder
+from edge.importers.options import Options
 from edge.restaurant.settings import now
 from edge.restaurant.wording import counted, some
 from edge.store.database import Store
@@ -36,14 +36,7 @@ def weather() -> None:
 
 @orders.command(name="import")
 @file_options.of_any_table
-@file_options.of_money
-@file_options.of_dates
-@options.choice("--row-order", RowOrder, help="Whether an order's rows are as they were added.")
-@options.choice("--prices", PriceKind, help="Whether a price is for one unit or the whole line.")
-@options.choice("--discounts", Discounts, help="How the discount column goes with the prices.")
-@click.option(
-    "--add-tax/--no-add-tax", default=None, help="Whether the menu's prices include the tax column."
-)
+@file_options.of_sales
 def orders_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
     """Add orders from a CSV, TSV or xlsx export. Those already stored are not counted twice.
 

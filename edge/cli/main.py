@@ -10,6 +10,7 @@ from edge.errors import MaitreError
 
 _COMMANDS = {
     "backup": "backups:backup",
+    "baskets": "chain:baskets",
     "certificate": "certificate:certificate",
     "demo": "demo:demo",
     "device": "devices:device",

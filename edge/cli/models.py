@@ -3,12 +3,13 @@
 import os
 import shlex
 from pathlib import Path
+from typing import Any
 
 import click
 
 from edge.appliance import history, installing, timekeeping
 from edge.appliance.installing import Worse
-from edge.cli import options
+from edge.cli import chain, engines, options
 from edge.errors import BadInput
 from edge.fleet.office import database
 from edge.store import changes, files, models
@@ -26,18 +27,35 @@ _UNATTENDED_NICENESS = 10
 @options.other_stores
 @options.seed
 @options.data
-def train(out: Path | None, install: bool, others: list[Path], seed: int, folder: Path) -> None:
-    """Train a model on the stored orders. Needs the train extra."""
+@chain.of_training
+def train(
+    out: Path | None,
+    install: bool,
+    others: list[Path],
+    seed: int,
+    folder: Path,
+    engine: str,
+    **on_ray: Any,
+) -> None:
+    """Train a model on the stored orders. Needs the train extra.
+
+    The options after --engine are for `--engine ray`.
+    """
     if not out and not install:
         raise click.UsageError("give --out FILE, --install, or both")
     options.require_writable(out, "--out")
-    with options.extra("train"):
-        from edge.training import pipeline
+    if engine == engines.ONE_MACHINE:
+        engines.refuse_given(on_ray, "needs --engine ray")
+        with options.extra("train"):
+            from edge.training import pipeline
     try:
         if install:
             _prepare_unattended(folder, is_only_purpose=not out)
-        past, rival = history.in_folders(folder, others), installing.model_to_beat(folder)
-        bundle = pipeline.train(past, seed=seed, active=rival)
+        if engine == engines.ONE_MACHINE:
+            past, rival = history.in_folders(folder, others), installing.model_to_beat(folder)
+            bundle = pipeline.train(past, seed=seed, active=rival)
+        else:
+            bundle = chain.train([folder, *others], seed, on_ray)
         _describe(bundle.manifest)
         if out:
             is_office = database.is_in(folder)

@@ -1,7 +1,8 @@
 """Past orders, as what training learns from and what scoring asks about."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
@@ -45,10 +46,7 @@ class History:
 
     @property
     def until(self) -> datetime | None:
-        """The last order's time, but for a few whose dates lie far ahead of all the others."""
-        times = sorted(basket.placed_by for basket in self.baskets if basket.placed_by)
-        nearly_last = times[-1 - len(times) // 100] if times else None
-        return max(t for t in times if t - nearly_last < _STRAY_AFTER) if nearly_last else None
+        return last_but_strays(Counter(b.placed_by for b in self.baskets if b.placed_by))
 
     @property
     def stores(self) -> set[str | None]:
@@ -69,6 +67,15 @@ class History:
         baskets = [basket for history in (self, *others) for basket in history.baskets]
         baskets.sort(key=lambda basket: basket.placed_by.timestamp() if basket.placed_by else 0)
         return replace(self, baskets=baskets)
+
+
+def last_but_strays(orders: Mapping[datetime, int]) -> datetime | None:
+    """The last order's time, but for a few whose dates lie far ahead of all the others."""
+    times, ahead = sorted(orders, reverse=True), sum(orders.values()) // 100
+    for nearly_last in times:
+        if (ahead := ahead - orders[nearly_last]) < 0:
+            return next(moment for moment in times if moment - nearly_last < _STRAY_AFTER)
+    return None
 
 
 def _digest(text: str) -> str:

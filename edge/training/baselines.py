@@ -14,6 +14,7 @@ from edge.suggesting.counts import Basket, Counts
 from edge.suggesting.history import History
 from edge.suggesting.scores import Scores
 from edge.suggesting.scoring import Hits, Ranker, Replay
+from edge.training.encoded import Encoded
 from edge.training.examples import Examples, build_encoder
 from edge.training.fitting import descend
 from edge.training.gru import Gru
@@ -87,7 +88,10 @@ def gru(history: History, latent_cross: bool = False) -> Ranker:
 def txt_as_published(history: History) -> Ranker:
     """One epoch of each order's last item, in batches of 512, with Adam at 0.001."""
     encoder = build_encoder(history, PUBLISHED_LENGTH)
-    model, examples = TxT(encoder, PUBLISHED), Examples(history.baskets, encoder)
+    model, examples = (
+        TxT(encoder, PUBLISHED),
+        Examples(Encoded.of(history.baskets, encoder), encoder),
+    )
     optimiser, rows = (
         torch.optim.Adam(model.parameters(), 0.001),
         torch.where(examples.sizes > 1)[0],

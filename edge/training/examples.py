@@ -1,18 +1,20 @@
 """Orders as training examples: every prefix of a basket, the empty one included."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from edge.restaurant.menu import Menu
 from edge.suggesting.context import FEATURES
 from edge.suggesting.encoder import FIRST_ITEM, PADDING, START, Encoder
-from edge.suggesting.history import History, PastBasket
+from edge.suggesting.history import History
+from edge.training.encoded import Encoded
 
 BASKET_LENGTH = 8
-_LONGEST_BASKET = 32
 
 
 class Batch(NamedTuple):
@@ -27,28 +29,31 @@ def build_encoder(
 ) -> Encoder:
     baskets = history.baskets
     sold = {item for basket in baskets for item in basket.items}
-    unsold = history.menu.items.keys() - sold
     seen = Counter(pair for basket in baskets for pair in basket.context.features().items())
+    wanted = {pair: count for pair, count in seen.items() if pair[0] in features}
+    return replace(encoder_for(sold, history.menu, wanted, len(baskets)), length=length)
+
+
+def encoder_for(
+    sold: Set[str], menu: Menu, seen: Mapping[tuple[str, str], int], orders: int
+) -> Encoder:
+    """`seen` has the number of orders for each feature and value."""
+    unsold = menu.items.keys() - sold
     # Given an embedding of its own, a rare hour would only recite its few orders. It is "unknown".
-    enough = min(max(len(baskets) // 100, 10), 200)
-    common = sorted(p for p, count in seen.items() if count >= enough and p[0] in features)
+    enough = min(max(orders // 100, 10), 200)
+    common = sorted(pair for pair, count in seen.items() if count >= enough)
     context = {name: tuple(value for of, value in common if of == name) for name in FEATURES}
-    return Encoder(tuple(sorted(sold | unsold)), context, length, tuple(sorted(unsold)))
+    return Encoder(tuple(sorted(sold | unsold)), context, BASKET_LENGTH, tuple(sorted(unsold)))
 
 
 class Examples:
     """Baskets as tensors. The tokens are those that `Encoder.basket_tokens` gives."""
 
-    def __init__(self, baskets: Sequence[PastBasket], encoder: Encoder) -> None:
+    def __init__(self, baskets: Encoded, encoder: Encoder) -> None:
         self._length, self._nothing = encoder.length, len(encoder.items)
-        numbers, lists = encoder.item_numbers, [b.items[:_LONGEST_BASKET] for b in baskets]
-        self.sizes = torch.tensor(list(map(len, lists)))
-        self._places = torch.arange(int(self.sizes.max()))
-        self._items = torch.full((len(lists), len(self._places)), self._nothing, dtype=torch.int32)
-        flat = [numbers[item] for items in lists for item in items]
-        self._items[self._places < self.sizes[:, None]] = torch.tensor(flat, dtype=torch.int32)
-        self._unordered = torch.tensor([not basket.in_adding_order for basket in baskets])
-        self._contexts = torch.tensor([encoder.context_tokens(b.context) for b in baskets])
+        self._places = torch.arange(int(baskets.sizes.max()))
+        self._items = torch.tensor(baskets.items[:, : len(self._places)])
+        self.sizes, self._unordered, self._contexts = map(torch.tensor, baskets[1:])
 
     def prefixes(self, rows: Tensor) -> Batch:
         """A random prefix of each. With no order of adding, any other item may follow it."""

@@ -1,9 +1,8 @@
 """The training loop."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -11,30 +10,32 @@ from tqdm import tqdm
 
 from edge.suggesting.encoder import UNKNOWN, Encoder
 from edge.suggesting.history import PastBasket
+from edge.training.encoded import Encoded
 from edge.training.examples import Batch, Examples
+from edge.training.recipe import Recipe
 
 
-@dataclass(frozen=True)
-class Recipe:
-    batch: int = 512
-    learning_rate: float = 0.005
-    weight_decay: float = 0.05
-    passes: float = 12
-    min_steps: int = 60
-    short_run: int = 300
-    max_steps: int = 6_000
-    half_life: float = 0.25  # as a share of the orders
-    min_half_life: int = 3_000  # orders: a short history has none to spare
-    context_dropout: float = 0.15  # teaches each feature's "unknown" value
+class Learner:
+    """The training step, on one machine and on each of a cluster's workers."""
 
-    def steps(self, baskets: Sequence[PastBasket]) -> int:
-        prefixes = sum(len(basket.items) for basket in baskets)
-        wanted = math.ceil(self.passes * prefixes / self.batch)
-        return min(max(wanted, self.min_steps), self.max_steps)
+    def __init__(self, model: nn.Module, recipe: Recipe, steps: int) -> None:
+        self._model, self._context_dropout = model.train(), recipe.context_dropout
+        self.optimiser = torch.optim.AdamW(
+            model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
+        )
+        self.schedule = torch.optim.lr_scheduler.LambdaLR(
+            self.optimiser, lambda n: _rate(n / steps)
+        )
 
-    def lengths(self, baskets: Sequence[PastBasket]) -> list[int]:
-        """Multiples of `steps` to try. Few orders are soon overlearned, unless they are clear."""
-        return [1, 4] if self.steps(baskets) <= self.short_run else [1]
+    @property
+    def done(self) -> int:
+        return self.schedule.last_epoch
+
+    def step(self, batch: Batch) -> None:
+        forgotten = torch.rand(batch.context.shape) < self._context_dropout
+        context = batch.context.masked_fill(forgotten, UNKNOWN)
+        descend(self._model, self.optimiser, batch._replace(context=context))
+        self.schedule.step()
 
 
 def fit(
@@ -46,23 +47,15 @@ def fit(
     label: str,
 ) -> None:
     """Draws prefixes at random, those of recent orders more often."""
-    examples = Examples(baskets, encoder)
-    half_life = max(recipe.half_life * len(baskets), recipe.min_half_life)
-    recency = torch.exp2(torch.arange(-len(baskets), 0, dtype=torch.float64) / half_life)
-    bounds = (examples.sizes * recency).cumsum(0)
-    optimiser = torch.optim.AdamW(
-        model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
+    examples, learner = (
+        Examples(Encoded.of(baskets, encoder), encoder),
+        Learner(model, recipe, steps),
     )
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: _rate(step / steps))
-    model.train()
+    recency = recipe.recency(np.arange(len(baskets)), len(baskets))
+    bounds = (examples.sizes * torch.from_numpy(recency)).cumsum(0)
     for _ in tqdm(range(steps), label, unit="step", mininterval=1):
         draws = torch.rand(recipe.batch, dtype=torch.float64) * bounds[-1]
-        batch = examples.prefixes(torch.searchsorted(bounds, draws))
-        forgotten = torch.rand(batch.context.shape) < recipe.context_dropout
-        descend(
-            model, optimiser, batch._replace(context=batch.context.masked_fill(forgotten, UNKNOWN))
-        )
-        schedule.step()
+        learner.step(examples.prefixes(torch.searchsorted(bounds, draws)))
     model.eval()
 
 

@@ -18,9 +18,10 @@ from edge.suggesting.model import Model
 from edge.suggesting.scoring import Hits, Replay
 from edge.training import export
 from edge.training.examples import build_encoder
-from edge.training.fitting import Recipe, fit
+from edge.training.fitting import fit
 from edge.training.mixing import best_mix
 from edge.training.network import TorchNetwork
+from edge.training.recipe import Recipe
 from edge.training.txt import TxT
 
 RECIPE = Recipe()
@@ -40,10 +41,15 @@ class Trainer:
     features: Collection[str] = FEATURES
     label: str = "Training"
 
+    def bundle(self, history: History, active: Model | None = None) -> Bundle:
+        draft = self.draft(history, gate.seen_by(active.manifest, history) if active else 0)
+        comparisons = gate.compare(draft.network, draft.seen, active, history)
+        return pack(self.final(draft), history, draft.evaluation(), comparisons)
+
     def draft(self, history: History, rival_saw: int = 0) -> "Draft":
         """The best of the run lengths worth trying, on all but the newest orders."""
         require_orders(history, MIN_ORDERS, "training")
-        orders, encoder = len(history.baskets), build_encoder(history, features=self.features)
+        orders, encoder = len(history.baskets), self.encoder(history)
         seen = max(
             math.floor(orders * (1 - _HELD_BACK)), min(rival_saw, orders - _FEWEST_HELD_BACK)
         )
@@ -51,24 +57,30 @@ class Trainer:
         replay, unseen = Replay(past), _held_back(history, seen)
 
         def run(length: int) -> tuple[float, Draft]:
-            network = self._fitted(encoder, past, length)
+            network = self.fitted(encoder, past, length)
             likelihood, weight = best_mix(network, replay, unseen)
             return likelihood, Draft(replace(network, memory_weight=weight), history, seen, length)
 
-        return max(map(run, self.recipe.lengths(past.baskets)), key=lambda tried: tried[0])[1]
+        return max(map(run, self.lengths(past)), key=lambda tried: tried[0])[1]
 
     def final(self, draft: "Draft") -> TorchNetwork:
         """Afresh on all the orders: a short run on top of the draft learns the newest less well."""
-        network = self._fitted(draft.network.encoder, draft.history, draft.length)
+        network = self.fitted(draft.network.encoder, draft.history, draft.length)
         return replace(network, memory_weight=draft.network.memory_weight)
 
     def alone(self, history: History) -> TorchNetwork:
         """The final network, without a memory. With one length to try, it needs no draft."""
-        if len(self.recipe.lengths(history.baskets)) > 1:
+        if len(self.lengths(history)) > 1:
             return self.final(self.draft(history))
-        return self._fitted(build_encoder(history, features=self.features), history, 1)
+        return self.fitted(self.encoder(history), history, 1)
 
-    def _fitted(self, encoder: Encoder, history: History, length: int) -> TorchNetwork:
+    def encoder(self, history: History) -> Encoder:
+        return build_encoder(history, features=self.features)
+
+    def lengths(self, history: History) -> list[int]:
+        return self.recipe.lengths(history.baskets)
+
+    def fitted(self, encoder: Encoder, history: History, length: int) -> TorchNetwork:
         torch.manual_seed(self.seed)
         model, steps = self.build(encoder), length * self.recipe.steps(history.baskets)
         fit(model, encoder, history.baskets, self.recipe, steps, self.label)
@@ -93,10 +105,7 @@ class Draft:
 
 
 def train(history: History, seed: int = 0, active: Model | None = None) -> Bundle:
-    trainer = Trainer(seed=seed)
-    draft = trainer.draft(history, gate.seen_by(active.manifest, history) if active else 0)
-    comparisons = gate.compare(draft.network, draft.seen, active, history)
-    return pack(trainer.final(draft), history, draft.evaluation(), comparisons)
+    return Trainer(seed=seed).bundle(history, active)
 
 
 def pack(

@@ -18,9 +18,10 @@ from edge.suggesting.history import History, PastBasket
 from edge.suggesting.model import Model
 from edge.suggesting.scoring import Replay
 from edge.training import baselines
+from edge.training.encoded import Encoded
 from edge.training.examples import Examples, build_encoder
-from edge.training.fitting import Recipe
 from edge.training.pipeline import Trainer, pack, train
+from edge.training.recipe import Recipe
 
 ITEMS = [f"item-{number}" for number in range(45)]
 MENU = Menu(1, (Category("all", "All", tuple(Item(id, id, 100) for id in ITEMS)),))
@@ -130,7 +131,10 @@ def test_examples_are_encoded_as_serving_encodes_them(history, ordered):
     torch.manual_seed(0)
     encoder, items = build_encoder(history), tuple(ITEMS[:12])
     past = [PastBasket(items, MORNING, ordered), PastBasket(tuple(ITEMS[:20]), EVENING, True)]
-    batch, cuts = Examples(past, encoder).prefixes(torch.zeros(200, dtype=torch.long)), set()
+    batch, cuts = (
+        Examples(Encoded.of(past, encoder), encoder).prefixes(torch.zeros(200, dtype=torch.long)),
+        set(),
+    )
     for tokens, context, chosen, target in zip(*batch, strict=True):
         held, following = ({encoder.items[n] for n in m.nonzero()[:, 0]} for m in (chosen, target))
         cuts.add(cut := len(held))

@@ -24,16 +24,15 @@ def history(db: Database, limit: int) -> History:
     """Each store's newest orders, up to an even share of `limit`. The menu is all of theirs."""
     profiles = collected.profiles(db)
     counts = {store: collected.count(db, store, Kind.ORDER) for store in profiles}
-    histories, listed = [], dict[str, Listing]()
+    histories = []
     # The smallest first, so that the share that it cannot fill goes to the others.
     for done, store in enumerate(sorted(profiles, key=counts.__getitem__)):
-        listings = list(collected.newest_first(db, store, Kind.ITEM, Listing))
-        listed |= {one.item.id: one for one in reversed(listings) if one.category is not None}
+        listings = collected.newest_first(db, store, Kind.ITEM, Listing)
         items, share = {one.item.id: one.item for one in listings}, limit // (len(profiles) - done)
-        baskets = _baskets(db, store, _settings(store, profiles[store]), items, share)
+        baskets = _baskets(db, store, settings_of(store, profiles[store]), items, share)
         histories.append(History(baskets, Menu(0, ())))
         limit -= len(baskets)
-    return History([], _menu(listed)).joined(histories)
+    return History([], menu(db)).joined(histories)
 
 
 def _baskets(
@@ -50,7 +49,7 @@ def _baskets(
     ]
 
 
-def _settings(store: str, profile: Profile) -> Settings:
+def settings_of(store: str, profile: Profile) -> Settings:
     try:
         zone = ZoneInfo(profile.timezone)
     except (ZoneInfoNotFoundError, ValueError, OSError):
@@ -60,7 +59,11 @@ def _settings(store: str, profile: Profile) -> Settings:
     return Settings(currency, zone, profile.day_starts_hour, slug(store), profile.region)
 
 
-def _menu(listed: dict[str, Listing]) -> Menu:
+def menu(db: Database) -> Menu:
+    listed: dict[str, Listing] = {}
+    for store in collected.profiles(db):
+        listings = list(collected.newest_first(db, store, Kind.ITEM, Listing))
+        listed |= {one.item.id: one for one in reversed(listings) if one.category is not None}
     categories: defaultdict[str, list[Item]] = defaultdict(list)
     for listing in listed.values():
         categories[listing.category or ""].append(listing.item)

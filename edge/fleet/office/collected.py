@@ -52,6 +52,11 @@ def count(db: Database, store: str, kind: Kind) -> int:
     return int(db.execute(sql, [store, kind]).fetchone()[0])
 
 
+def bodies(db: Database, store: str, kind: Kind) -> Iterator[bytes]:
+    sql = "SELECT body FROM records WHERE store = ? AND kind = ?"
+    return (body for (body,) in db.execute(sql, [store, kind]))
+
+
 def newest_first(db: Database, store: str, kind: Kind, shape: type[T]) -> Iterator[T]:
     """By key, which for an order starts with its business day."""
     sql = "SELECT key, body FROM records WHERE store = ? AND kind = ? ORDER BY key DESC"

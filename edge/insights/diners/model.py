@@ -8,14 +8,22 @@ import numpy as np
 
 from edge.insights.diners import als, jaccard, machine, ratings
 from edge.insights.diners.ensemble import Ensemble, Mixture
-from edge.insights.diners.ranking import Popularity, Scorer, WithPrior
+from edge.insights.diners.ranking import Factors, Popularity, Scorer, WithPrior
 from edge.insights.diners.settings import Method, Settings
 from edge.insights.diners.visits import Visits
 
+Learner = Callable[[Visits, Settings, int], Any]
+
+
+def _als(visits: Visits, settings: Settings, seed: int) -> Factors:
+    fit = als.fit_by_count if settings.als_by_count else als.fit
+    return fit(visits, settings.als_factors, settings.als_alpha, settings.als_penalty, seed)
+
+
 # The methods that learn something. The others are made of these, or of the counts alone.
-LEARNERS: dict[Method, Callable[[Visits, Settings, int], Any]] = {
+LEARNERS: dict[Method, Learner] = {
     Method.JACCARD: lambda visits, settings, seed: jaccard.fit(visits, settings.jaccard_shrinkage),
-    Method.ALS: lambda v, s, seed: als.fit(v, s.als_factors, s.als_alpha, s.als_penalty, seed),
+    Method.ALS: _als,
     Method.MACHINE: machine.fit,
     Method.RATINGS: ratings.fit,
 }

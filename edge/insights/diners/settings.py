@@ -53,6 +53,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     als_alpha: Amount = 40
     als_penalty: Penalty = 0.65
     als_prior: Amount = 0.5
+    als_by_count: bool = False  # MLlib's objective
 
     # Jaccard's weight in the ensemble, by the length of the diner's history.
     blend_short: Share = 0.1

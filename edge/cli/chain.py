@@ -1,0 +1,143 @@
+"""`maitre baskets`, and the part of `maitre train` that runs on Spark and Ray."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from edge.appliance import installing
+from edge.cli import engines, file_options, options
+from edge.cli.options import Command
+from edge.fleet.office import database
+from edge.importers.options import Options
+from edge.importers.store_file import StoreFrom, read_stores
+from edge.store.database import DATABASE_NAME
+from edge.suggesting.bundle import Bundle
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_FILES = click.Path(True, path_type=Path)
+_RAY_STAGE = {"basket_folder", "work", "ray", "workers", "passes"}
+
+
+def _of_the_spark_job(command: Command) -> Command:
+    return file_options.all_of(
+        click.option(
+            "--stores",
+            type=click.Path(True, dir_okay=False, path_type=Path),
+            help="A table of stores, with their regions and time zones.",
+        ),
+        options.choice("--store-from", StoreFrom, help="Name each file's store after this."),
+        engines.of_spark,
+        file_options.of_decoding,
+        file_options.of_columns(),
+        file_options.of_sales,
+    )(command)
+
+
+def of_training(command: Command) -> Command:
+    return file_options.all_of(
+        engines.choice("ray"),
+        click.option(
+            "--orders",
+            "paths",
+            multiple=True,
+            type=_FILES,
+            help="A file or folder of orders, instead of those stored. Repeatable.",
+        ),
+        click.option(
+            "--baskets", "basket_folder", type=_FOLDER, help="What `maitre baskets` wrote."
+        ),
+        click.option(
+            "--work", type=_FOLDER, help="For baskets and checkpoints. All nodes must see it."
+        ),
+        click.option("--ray", metavar="HOST:PORT", help="A Ray cluster. Default: a local one."),
+        click.option("--workers", type=click.IntRange(1, 512), default=2, show_default=True),
+        click.option(
+            "--passes",
+            type=click.FloatRange(0.001, 100),
+            help="Over the orders. Default: 1 to 12, by their number.",
+        ),
+        _of_the_spark_job,
+    )(command)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=_FILES)
+@click.option("--out", required=True, type=_FOLDER, help="The folder for the baskets.")
+@_of_the_spark_job
+@options.other_stores
+@options.data
+def baskets(out: Path, others: list[Path], folder: Path, **reading: Any) -> None:
+    """Turn a chain's orders into Parquet baskets, on Spark. Needs the cluster extra.
+
+    PATHS are files or folders of CSV, JSON Lines or Parquet. Default: the data folder's orders.
+    """
+    _make_baskets(out, [folder, *others], **reading)
+
+
+def train(folders: Sequence[Path], seed: int, given: dict[str, Any]) -> Bundle:
+    reading = {name: value for name, value in given.items() if name not in _RAY_STAGE}
+    if given["basket_folder"]:
+        engines.refuse_given([*reading, "others"], "does not go with --baskets")
+    if not given["work"] and (given["ray"] or not (given["spark"] or "local").startswith("local")):
+        raise click.UsageError("a cluster needs --work, a folder that all of its nodes can write")
+    with options.extra("cluster"):
+        engines.require("ray", "torch", "onnxscript", "pyarrow")
+        from edge.cluster import ray_session
+        from edge.training.chain.folder import BasketFolder
+    ray_session.require_reach(given["ray"])
+    with nullcontext(given["work"]) if given["work"] else tempfile.TemporaryDirectory() as path:
+        (work := Path(path).absolute()).mkdir(parents=True, exist_ok=True)
+        if not (made := given["basket_folder"]):
+            _make_baskets(made := work / "baskets", folders, **reading)
+        job = partial(
+            _on_ray,
+            folders[0],
+            baskets=BasketFolder.open(made),
+            checkpoints=work / "checkpoints",
+            workers=given["workers"],
+            passes=given["passes"],
+            seed=seed,
+        )
+        return ray_session.run(job, given["ray"], given["workers"])
+
+
+def _on_ray(folder: Path, **settings: Any) -> Bundle:
+    from edge.training.chain import trainer
+
+    has_data = database.is_in(folder) or (folder / DATABASE_NAME).exists()
+    return trainer.train(active=installing.model_to_beat(folder) if has_data else None, **settings)
+
+
+def _make_baskets(
+    out: Path,
+    folders: Sequence[Path],
+    paths: Sequence[Path],
+    stores: Path | None,
+    store_from: StoreFrom | None,
+    spark: str | None,
+    max_bad: float,
+    **flags: Any,
+) -> None:
+    with options.extra("cluster"):
+        from edge.cluster import inputs, spark_session
+        from edge.training.chain import folder, splitting
+        from edge.training.chain.facts import Facts
+        from edge.training.chain.job import Job
+    if paths and len(folders) > 1:
+        raise click.UsageError("--with is for stored orders, and does not go with files")
+    folder.require_room(out := out.absolute())
+    facts = Facts.of(folders[0], read_stores(stores, flags["encoding"]) if stores else {})
+    files = [
+        path
+        for path in inputs.listed(paths, but=out)
+        if not (stores and path.samefile(stores)) and not splitting.is_rest_of_an_export(path)
+    ]
+    if paths and not files:
+        raise click.UsageError("none of the files holds orders")
+    job = Job(files, list(folders), facts, Options(**flags), store_from, max_bad, out)
+    click.echo("\n".join(spark_session.run(job, spark)))

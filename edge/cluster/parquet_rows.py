@@ -1,0 +1,50 @@
+"""A Parquet file's cells as the text that its CSV would have."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from edge.importers.sources import Reject, Rows
+
+MAGIC = b"PAR1"
+_BATCH_ROWS = 20_000
+
+
+class ParquetRows:
+    has_sheets = False
+
+    def __init__(self, path: Path, reject: Reject) -> None:
+        self.path, self.reject, self.ways = path, reject, ["Parquet"]
+        self._file = parquet.ParquetFile(path, coerce_int96_timestamp_unit="us")
+        # Spark and Hive write instants in this old type, which has no place for "UTC".
+        self._in_utc = {c.path for c in self._file.schema if c.physical_type == "INT96"}
+
+    def top(self, way: str, count: int) -> Rows:
+        yield 0, _flat(self._file.schema_arrow.empty_table()).column_names
+
+    def rows(self, way: str, after: int) -> Rows:
+        return enumerate(self._cells(), 1)
+
+    def _cells(self) -> Iterator[list[str]]:
+        for batch in self._file.iter_batches(_BATCH_ROWS, use_threads=False):
+            table = _flat(pa.table(batch))
+            columns = map(self._text, table.column_names, table.columns)
+            yield from map(list, zip(*columns, strict=True))
+
+    def _text(self, name: str, column: pa.ChunkedArray) -> list[str]:
+        if pa.types.is_nested(column.type):
+            return [""] * len(column)
+        if name in self._in_utc:
+            column = column.cast(pa.timestamp("us", "UTC"))
+        if pa.types.is_decimal(column.type) and column.type.scale:
+            column = column.cast(pa.float64())  # 1.250 could be read as a thousand and more
+        cells: list[str] = column.cast(pa.string()).fill_null("").to_pylist()
+        return cells
+
+
+def _flat(table: pa.Table) -> pa.Table:
+    while any(pa.types.is_struct(field.type) for field in table.schema):
+        table = table.flatten()
+    return table

@@ -1,0 +1,85 @@
+"""Runs a function in a child process whose only network is its own loopback.
+
+Ray listens on every interface, and both it and Java look up the host's name. No setting stops
+either, so a local run gets a network namespace, in which the host is called `localhost`.
+"""
+
+import fcntl
+import os
+import pickle
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from edge.errors import MaitreError, NeedsRepair
+
+T = TypeVar("T")
+
+_SIOCSIFFLAGS, _IFF_UP = 0x8914, 0x1
+
+
+def call(job: Callable[[], T]) -> T:
+    """`job` and its result must pickle."""
+    with tempfile.TemporaryDirectory() as folder:
+        (letter := Path(folder, "letter")).write_bytes(pickle.dumps(job))
+        # In a session of its own, Ctrl-C reaches it just once: as the end of its input.
+        child = subprocess.Popen(
+            [*_unshare(), sys.executable, "-P", "-m", __spec__.name, letter],
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        )
+        try:
+            status = child.wait()
+        finally:
+            child.communicate()
+        if status:
+            raise MaitreError(f"the local run ended with status {status}")
+        outcome: T | MaitreError | OSError = pickle.loads(letter.read_bytes())
+    if isinstance(outcome, MaitreError | OSError):
+        raise outcome
+    return outcome
+
+
+def require_namespaces(way_out: str) -> None:
+    try:
+        subprocess.run([*_unshare(), "true"], check=True, capture_output=True)
+    except (OSError, subprocess.CalledProcessError):
+        problem = "a local run needs a network namespace, which `unshare` cannot make here"
+        raise NeedsRepair(f"{problem}; {way_out}") from None
+
+
+def _unshare() -> list[str]:
+    return ["unshare", "--net", "--uts", *(["--map-root-user"] if os.geteuid() else [])]
+
+
+def _interrupt_when_left() -> None:
+    os.read(0, 1)
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+
+
+def _answer(letter: Path) -> None:
+    with socket.socket() as control:
+        fcntl.ioctl(control, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
+    socket.sethostname("localhost")
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=_interrupt_when_left, daemon=True).start()
+    try:
+        outcome = pickle.loads(letter.read_bytes())()
+    except MaitreError as error:
+        outcome = MaitreError(str(error))
+    except OSError as error:
+        outcome = error
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    letter.write_bytes(pickle.dumps(outcome))
+
+
+if __name__ == "__main__":
+    _answer(Path(sys.argv[1]))

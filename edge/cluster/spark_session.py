@@ -1,0 +1,89 @@
+"""Spark, on this machine or on a cluster."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from edge.cluster import addresses, sealing
+from edge.errors import BadInput, MaitreError, NeedsRepair
+
+T = TypeVar("T")
+
+_SETTINGS = {
+    "spark.app.name": "maitre",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.ui.showConsoleProgress": "false",
+}
+_LOCAL = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1"}
+_LOCAL_MEMORY = "2g"
+_QUIET = f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}"
+_REFUSAL = re.compile(r"^\s*edge\.errors\.BadInput: (.*)", re.MULTILINE)
+
+
+def run(job: Callable[[SparkSession], T], master: str | None) -> T:
+    """With no master, on all of this machine's cores and cut off from its network."""
+    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+        raise NeedsRepair("Spark needs Java 17 or later; on Debian, install default-jre-headless")
+    if master is None:
+        sealing.require_namespaces("to go without, pass --spark 'local[*]'")
+        return sealing.call(partial(_run, job, None))
+    if master.startswith("spark://"):
+        addresses.require_answer(master.removeprefix("spark://"), "--spark")
+    return _run(job, master)
+
+
+def to_write(path: Path) -> str:
+    """With no scheme, a cluster would take it for a path in its own file system."""
+    return f"file://{path}"
+
+
+def to_read(path: Path) -> str:
+    """Spark reads every path as a pattern."""
+    return re.sub(r"[][{}*?\\]", r"\\\g<0>", to_write(path))
+
+
+@contextmanager
+def refusals_passed_on() -> Iterator[None]:
+    """For an executor. Only an exception's text reaches the driver, which looks for this one."""
+    try:
+        yield
+    except MaitreError as error:
+        raise BadInput(str(error)) from None
+
+
+def _run(job: Callable[[SparkSession], T], master: str | None) -> T:
+    with failures_explained(), session(master) as spark:
+        return job(spark)
+
+
+@contextmanager
+def failures_explained() -> Iterator[None]:
+    try:
+        yield
+    except (PySparkException, Py4JError) as error:
+        if refusal := _REFUSAL.search(text := str(error)):
+            raise BadInput(refusal[1]) from None
+        causes = re.findall(r"^.*(?:Error|Exception): .*", text, re.MULTILINE)
+        raise MaitreError(f"Spark failed: {(causes[-1] if causes else text).strip()}") from None
+
+
+def session(master: str | None) -> SparkSession:
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    os.environ["SPARK_SUBMIT_OPTS"] = f"{_QUIET} {os.environ.get('SPARK_SUBMIT_OPTS', '')}"
+    builder = SparkSession.builder.master(master or "local[*]").config(map=dict(_SETTINGS))
+    if master is None or master.startswith("local"):
+        os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+        os.environ.setdefault("SPARK_DRIVER_MEMORY", _LOCAL_MEMORY)
+        builder = builder.config(map=dict(_LOCAL))
+    return builder.getOrCreate()

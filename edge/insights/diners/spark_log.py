@@ -1,0 +1,151 @@
+"""Event logs of any length, summed on Spark. The sums are then read as one machine reads a log."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as sql
+
+from edge.cluster import inputs
+from edge.cluster.inputs import Excerpt, File
+from edge.cluster.rejects import Rejects
+from edge.errors import BadInput, BadRow
+from edge.importers import visit_cells, visit_file
+from edge.importers.cells import is_missing
+from edge.importers.header import Layout, find_header, heading_key
+from edge.importers.options import Options
+from edge.importers.sources import Source
+from edge.importers.table import NoRows, Table, data_rows, read_table
+from edge.importers.visit_file import CONTEXT, LogOptions, VisitFile
+from edge.restaurant.wording import counted
+
+MOST_SUMS = 20_000_000
+_ROWS_AT_A_TIME = 100_000
+_KEYS = ["diner", "restaurant", "rating", "context"]
+_SCHEMA = (
+    "diner string, restaurant string, rating string, context string, weight double, note binary"
+)
+_ARROW = pa.schema(
+    {**dict.fromkeys(_KEYS, pa.string()), "weight": pa.float64(), "note": pa.binary()}
+)
+
+
+class _Note(msgspec.Struct):
+    """On one file."""
+
+    path: str
+    headings: dict[str, str]
+    rows: int = 0
+    skipped: dict[str, int] = {}
+    rejects: Rejects = msgspec.field(default_factory=Rejects)
+
+
+def read_visits(
+    spark: SparkSession, paths: list[Path], options: Options, log: LogOptions, max_bad: float
+) -> VisitFile:
+    events = inputs.read_each(spark, paths, options, _Reader(options, log), _SCHEMA).persist()
+    table = _described(events.where("note IS NOT NULL"), options, max_bad)
+    # A pair's rating is the mean of its rows', so rated rows are not summed.
+    rated = events.where("rating != ''").select(*_KEYS, "weight")
+    summed = events.where("rating = ''").groupBy(*_KEYS).agg(sql.sum("weight").alias("weight"))
+    sums = summed.unionByName(rated).persist()
+    if not (count := sums.count()):
+        raise BadInput(f"{table.path}: there are no usable rows")
+    if count > MOST_SUMS:
+        raise BadInput(f"over the limit of {MOST_SUMS:,} pairs and ratings; split it by region")
+    found = sums.toArrow()
+    events.unpersist()
+    sums.unpersist()
+    table.rows = array("I", range(1, count + 1))
+    table.cells = {name: _shared(found[name]) for name in _KEYS[:3]}
+    situations = {text: msgspec.json.decode(text) for text in found["context"].unique().to_pylist()}
+    for name in [name for name in table.headings if name.startswith(CONTEXT)]:
+        key = heading_key(name)
+        table.cells[name] = [situations[text].get(key, "") for text in _shared(found["context"])]
+    return visit_file.of_table(table, found["weight"].to_numpy().astype(np.float32), log)
+
+
+def _described(notes: DataFrame, options: Options, max_bad: float) -> Table:
+    """A table with no rows yet, which says how the files were read."""
+    rows, files, rejects, skipped, first = 0, 0, Rejects(), Counter[str](), None
+    headings: dict[str, tuple[str, str]] = {}
+    for row in notes.select("note").toLocalIterator():
+        note = msgspec.json.decode(row.note, type=_Note)
+        rows, files, first = rows + note.rows, files + 1, min(first or note.path, note.path)
+        rejects.merge(note.rejects)
+        skipped.update(note.skipped)
+        for name, heading in note.headings.items():
+            headings.setdefault(heading_key(name), (name, heading))
+    rejects.require_few(rows, max_bad)
+    said = [
+        f"Read {counted(rows, 'row')} from {counted(files, 'file')}, on Spark.",
+        f"Bad rows, left out: {rejects.total:,}.",
+        *(f"  {line}" for line in rejects.commonest()),
+    ]
+    path = Path(first or "the log")
+    return Table(path, options, dict(headings.values()), [], {}, skipped=skipped, notes=said)
+
+
+def _shared(column: pa.ChunkedArray) -> list[str]:
+    """Equal cells are one string."""
+    coded = column.combine_chunks().dictionary_encode()
+    return list(map(coded.dictionary.to_pylist().__getitem__, coded.indices.to_numpy()))
+
+
+@dataclass(frozen=True)
+class _Reader:
+    options: Options
+    log: LogOptions
+
+    def __call__(self, file: File, source: Source) -> Iterator[pa.RecordBatch]:
+        layout, options = visit_file.layout_for(self.options, self.log.context)
+        header, note = find_header(source, layout, options), _Note(str(file.path), {})
+        rows = data_rows(source, header)
+        while some := list(islice(rows, _ROWS_AT_A_TIME)):
+            note.rows += len(some)
+            excerpt = Excerpt(file.path, header.cells, some)
+            yield from self._sound_rows(excerpt, layout, options, note)
+        note.rows += len(file.broken)
+        note.rejects.add(file.rejects())
+        yield pa.RecordBatch.from_pylist([{"note": msgspec.json.encode(note)}], _ARROW)
+
+    def _sound_rows(
+        self, excerpt: Excerpt, layout: Layout, options: Options, note: _Note
+    ) -> Iterator[pa.RecordBatch]:
+        skipped: dict[str, int] = {}
+        while excerpt.numbered:
+            try:
+                table = read_table(excerpt, layout, options)
+                skipped = table.skipped
+                yield self._events(table)
+                note.headings |= table.headings
+            except BadRow as error:
+                note.rejects.add(excerpt.drop(error))
+                skipped = {}
+                continue
+            except NoRows:
+                pass
+            break
+        note.skipped = Counter(note.skipped) + Counter(skipped)
+
+    def _events(self, table: Table) -> pa.RecordBatch:
+        weights = visit_file.weigh(table, self.log)
+        table.parse("rating", visit_cells.read_rating)
+        ids = [table.parse(name, visit_cells.read_id) for name in ("diner", "restaurant")]
+        ratings = table.parse("rating", lambda cell: "" if is_missing(cell) else cell)
+        names = [name for name in table.headings if name.startswith(CONTEXT)]
+        columns = [table.parse(name, visit_file.context_value) for name in names]
+        keys = list(map(heading_key, names))
+        situations = list(zip(*columns, strict=True)) or [()] * len(table)
+        texts = {s: msgspec.json.encode(dict(zip(keys, s, strict=True))) for s in set(situations)}
+        context = list(map(texts.__getitem__, situations))
+        return pa.record_batch(
+            [*ids, ratings, context, weights, pa.nulls(len(table))], schema=_ARROW
+        )

@@ -1,0 +1,59 @@
+"""What is known of the stores before a single order is read."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from edge.appliance.importing.menu import catalogue
+from edge.errors import BadInput
+from edge.fleet.office import baskets, collected, database
+from edge.fleet.office.database import Office
+from edge.importers.catalogue import Catalogue
+from edge.importers.store_file import StoreFacts
+from edge.restaurant.names import slug
+from edge.restaurant.settings import Settings
+from edge.store import restaurant, weather
+from edge.store.database import DATABASE_NAME, Store
+
+
+@dataclass(frozen=True)
+class Facts:
+    usual: Settings  # the data folder's; its `store` is that of files which name none
+    catalogue: Catalogue
+    outside: weather.Records | None = None  # at that store
+    stores: dict[str, Settings] = field(default_factory=dict)
+    listed: dict[str, StoreFacts] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, folder: Path, listed: dict[str, StoreFacts]) -> "Facts":
+        if not database.is_in(folder):
+            return cls._of_restaurant(folder, listed)
+        with Office(folder) as office, office.read() as db:
+            profiles, menu = collected.profiles(db), baskets.menu(db)
+        stores = {slug(id): baskets.settings_of(id, profile) for id, profile in profiles.items()}
+        if (folder / DATABASE_NAME).exists():
+            return replace(cls._of_restaurant(folder, listed), stores=stores)
+        if not stores:
+            raise BadInput(f"{folder}: no store has reported; run `maitre fleet collect` here")
+        usual = replace(next(iter(stores.values())), store=None, region=None)
+        return cls(usual, Catalogue(menu, menu.items), None, stores, listed)
+
+    @classmethod
+    def _of_restaurant(cls, folder: Path, listed: dict[str, StoreFacts]) -> "Facts":
+        with Store(folder) as store, store.read() as db:
+            own = restaurant.settings(db)
+            return cls(own, catalogue(db), weather.Records(db, own), listed=listed)
+
+    def is_own(self, store: str) -> bool:
+        return store == (self.usual.store or "")
+
+    def zone_of(self, store: str) -> ZoneInfo | None:
+        known = self.usual if self.is_own(store) else self.stores.get(store)
+        return self.listed.get(store, StoreFacts()).zone or (known.zone if known else None)
+
+    def settings_of(self, store: str, stated: StoreFacts) -> Settings:
+        """The list of stores outranks the data folder, and that outranks what the files state."""
+        unknown = replace(self.usual, store=store, region=None)
+        known = self.usual if self.is_own(store) else self.stores.get(store, unknown)
+        region = self.listed.get(store, StoreFacts()).region or known.region or stated.region
+        return replace(known, region=region, zone=self.zone_of(store) or stated.zone or known.zone)

@@ -1,0 +1,48 @@
+"""What a chain's tally comes to: the vocabulary, and a report for people."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from edge.importers.menu_file import categorised
+from edge.importers.sold_items import fit_for_a_menu
+from edge.restaurant import limits
+from edge.restaurant.menu import Menu
+from edge.restaurant.wording import counted
+from edge.suggesting.history import last_but_strays
+from edge.training.chain.folder import FORMAT, Vocabulary
+from edge.training.chain.tally import UNDATED, Tally
+
+
+def vocabulary(tally: Tally, menu: Menu) -> Vocabulary:
+    """With no menu, the items that were sold make one, as they do for an import."""
+    items = dict(sorted(tally.items.items(), key=lambda pair: (-pair[1], pair[0])))
+    listed = fit_for_a_menu(tally.listings[id][2:] for id in items)[: limits.MENU_DISHES]
+    context: dict[str, dict[str, int]] = defaultdict(dict)
+    for (feature, value), count in sorted(tally.context.items()):
+        context[feature][value] = count
+    until = last_but_strays({moment: tally.days[day] for day, moment in tally.latest.items()})
+    categories = menu.categories if menu.items else categorised(Path(), listed)
+    return Vocabulary(FORMAT, tally.days.total(), until, items, context, categories)
+
+
+def report(tally: Tally, files: int, usual_zone: str) -> Iterator[str]:
+    if files:
+        yield f"Read {counted(tally.rows, 'row')} from {counted(files, 'file')}."
+    days = tally.days.keys() - {UNDATED}
+    period = f"{min(days)} to {max(days)}" if days else "no dates"
+    yield (
+        f"Made {counted(tally.days.total(), 'basket')} of {counted(len(tally.items), 'item')} from "
+        f"{counted(len(tally.stores), 'store')}, {period}."
+    )
+    for why, count in sorted(tally.orders_apart.items()):
+        yield f"Orders ({why}): {count:,}."
+    for why, count in sorted((+tally.rows_skipped).items()):
+        yield f"Rows skipped ({why}): {count:,}."
+    yield f"Bad rows, left out: {tally.rejects.total:,}."
+    yield from (f"  {line}" for line in tally.rejects.commonest())
+    if tally.zoneless:
+        yield (
+            f"No time zone is known for {counted(tally.zoneless, 'store')}, so any UTC times are "
+            f"shown in {usual_zone}. --stores gives zones."
+        )

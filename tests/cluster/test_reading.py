@@ -1,0 +1,242 @@
+"""What Spark's tasks do to a store's files, called directly."""
+
+import gzip
+import json
+from collections import defaultdict
+from datetime import UTC, datetime
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+from edge.cluster import inputs
+from edge.errors import BadInput
+from edge.importers.options import Options, RowOrder
+from edge.importers.store_file import StoreFrom, read_stores
+from edge.restaurant import limits
+from edge.training.chain import splitting
+from edge.training.chain.facts import Facts
+from edge.training.chain.store_reading import StoreReading
+from edge.training.chain.tally import Tally
+from tests.support import maitre
+
+HEAD = "Store,Order,Date,Item,Qty,Price,Void\n"
+NOON = "2026-03-01 12:00"
+
+
+@pytest.fixture
+def read(office, tmp_path):
+    def read(files, store_from=None, stores=None, **options):
+        root, options = tmp_path / "files", Options(row_order=RowOrder.ADDED, **options)
+        for name, content in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        split, packed, tally = (
+            splitting.Splitter(options, store_from, ""),
+            defaultdict(list),
+            Tally(),
+        )
+        paths = [
+            p
+            for p in inputs.listed([root], but=tmp_path / "out")
+            if not splitting.is_rest_of_an_export(p)
+        ]
+        for row in (
+            r
+            for path in paths
+            for b in inputs.read_one(path, options, split)
+            for r in b.to_pylist()
+        ):
+            packed[row["store"]].insert(0, row["piece"])  # a shuffle keeps no order
+        facts, baskets = (
+            Facts.of(office.folder, read_stores(office.file(stores)) if stores else {}),
+            {},
+        )
+        for store, pieces in packed.items():
+            reading = StoreReading(store, pieces, facts, options)
+            baskets |= {(store, order.number): basket for order, basket in reading.baskets()}
+            tally.add(reading.tally)
+        return baskets, tally
+
+    return read
+
+
+def rows(store, number, *items, at=NOON, void=""):
+    return "".join(f"{store},{number},{at},{item},1,2.50,{void}\n" for item in items)
+
+
+def items(baskets):
+    return {key: " ".join(basket.items) for key, basket in baskets.items()}
+
+
+def as_parquet(columns, **settings):
+    parquet.write_table(pa.table(columns), sink := pa.BufferOutputStream(), **settings)
+    return sink.getvalue().to_pybytes()
+
+
+def test_stores_that_share_a_number_keep_their_own_orders(read):
+    text = HEAD + rows("A", 1, "Tea") + rows("B", 1, "Pie") + rows("A", 1, "Bun") + ",,,Jam,1,1,\n"
+    assert items(read({"all.csv": text})[0]) == {("a", "1"): "tea bun jam", ("b", "1"): "pie"}
+
+
+def test_overlapping_exports_count_once_and_the_one_with_the_void_wins(read):
+    sold = HEAD + rows("A", 1, "Tea", "Bun") + rows("A", 2, "Pie")
+    later = HEAD + rows("A", 1, "Tea") + rows("A", 1, "Bun", void="yes") + rows("A", 2, "Pie")
+    for first, second in ((sold, later), (later, sold)):
+        baskets, tally = read({"1.csv": first, "2.csv": second})
+        assert items(baskets) == {("a", "1"): "tea", ("a", "2"): "pie"}
+        assert tally.orders_apart.total() == 2
+
+
+def test_an_order_cut_between_files_is_joined_but_another_at_its_number_is_not(read):
+    other = rows("A", 2, "Jam", at="2026-03-01 12:05")
+    baskets, tally = read(
+        {
+            "1.csv": HEAD + rows("A", 1, "Tea") + rows("A", 2, "Pie"),
+            "2.csv": HEAD + rows("A", 1, "Bun") + other,
+        }
+    )
+    assert set(baskets["a", "1"].items) == {"tea", "bun"}
+    assert not baskets["a", "1"].in_adding_order
+    assert baskets["a", "2"].items == ("pie",)
+    assert "is in another file with other items" in next(tally.rejects.commonest())
+
+
+def test_refunds_and_voids_make_no_basket(read):
+    text = HEAD + rows("A", 1, "Tea") + f"A,2,{NOON},Tea,-1,2.50,\n" + rows("A", 3, "Pie", void="x")
+    baskets, tally = read({"a.csv": text})
+    assert items(baskets) == {("a", "1"): "tea"}
+    assert tally.orders_apart == {"refunds": 1, "void or abandoned": 1}
+
+
+@pytest.mark.parametrize(
+    ("bad", "reason"),
+    [
+        ("A,{n},never {n},Pie,1,2.50,", "is not a date"),
+        (f"A,{{n}},{NOON},Pie,x{{n}}y,2.50,", "is not a number"),
+        (f"A,{{n}},{NOON},Pie,1,,", "Price is empty"),
+        (f"A,{{n}},{NOON},Pie,1,$3,", "GBP"),
+        (f"A,{{n}},{NOON},Fish, chips,1,2.50,no", "more cells than the header"),
+        (f'A,{{n}},{NOON},"Pie"s,1,2.50,', "check its quotes"),
+    ],
+)
+def test_any_number_of_bad_rows_are_counted_and_the_rest_are_read(read, bad, reason):
+    text = "".join(rows("A", n, "Tea", "Bun") + bad.format(n=n) + "\n" for n in range(1, 61))
+    baskets, tally = read({"a.csv": HEAD + text})
+    assert set(items(baskets).values()) == {"tea bun"}
+    assert (len(baskets), tally.rejects.total) == (60, 60)
+    (said,) = tally.rejects.commonest()
+    assert "a.csv, row 4: " in said
+    assert reason in said
+
+
+def test_a_number_that_is_used_twice_in_a_day_costs_only_its_own_rows(read):
+    twice = rows("A", 1, "Tea", "Bun") + rows("A", 1, "Pie", "Jam", at="2026-03-01 21:00")
+    baskets, tally = read({"a.csv": HEAD + twice + rows("A", 2, "Tea")})
+    assert (list(baskets), tally.rejects.total) == ([("a", "2")], 4)
+
+
+def test_many_bad_rows_stop_the_job_and_name_the_cause(read):
+    _, tally = read({"a.csv": HEAD + rows("A", 1, "Tea", at="03/04/2026 12:00")})
+    with pytest.raises(BadInput, match=r"(?s)1 of 50 rows are bad.*--dates day-first"):
+        tally.rejects.require_few(50, percent=1)
+    tally.rejects.require_few(100, percent=1)
+
+
+def test_a_date_is_read_as_the_files_other_stores_or_the_stores_other_files_show(read):
+    files = {
+        "1.csv": HEAD + rows("A", 1, "Tea", at="03/04/2026") + rows("B", 1, "Tea", at="04/25/2026"),
+        "2.csv": HEAD + rows("C", 1, "Tea", at="03/04/2026"),
+        "3.csv": HEAD + rows("C", 2, "Tea", at="25/04/2026"),
+    }
+    baskets, _ = read(files)
+    assert (baskets["a", "1"].placed_by.month, baskets["c", "1"].placed_by.month) == (3, 4)
+
+
+def test_every_format_gives_the_same_basket(read):
+    line = {"Order": 1, "Date": NOON, "Qty": 1, "Price": 2.5}
+    lines = [json.dumps(line | {"Item": item}) for item in ("Tea", "Bun")]
+    typed = {
+        "Order": [1, 1],
+        "Date": [datetime(2026, 3, 1, 12)] * 2,
+        "Item": pa.array(["Tea", "Bun"]).dictionary_encode(),
+        "Price": [Decimal("2.500")] * 2,
+        "Notes": [["hot"], None],
+    }
+    baskets, tally = read(
+        {
+            "store=A/a.csv.gz": gzip.compress(
+                f"Order;Date;Item\n1;{NOON};Tea\n1;{NOON};Bun".encode()
+            ),
+            "store=B/a.jsonl": "\n".join([lines[0], '{"Order": 1, "It', lines[1]]),
+            "region=Far%20West/store=C/a.parquet": as_parquet(typed),
+            "store=C/_SUCCESS": "not orders",
+            "store=D/closed.csv": "",
+            "store=D/quiet.csv": HEAD,
+        }
+    )
+    assert items(baskets) == {(store, "1"): "tea bun" for store in "abc"}
+    assert {basket.context.hour for basket in baskets.values()} == {12}
+    assert (baskets["c", "1"].context.region, tally.rejects.total) == ("far-west", 1)
+
+
+def test_each_store_is_read_by_its_own_clock(read):
+    instant = {"Order": [1], "Date": [datetime(2026, 7, 1, 18, tzinfo=UTC)], "Item": ["Tea"]}
+    files = {
+        "a.csv": HEAD + rows("A", 1, "Tea", at="2026-07-01T18:00Z"),
+        "b.csv": HEAD + rows("B", 1, "Tea", at="2026-07-01T11:00:00-07:00"),
+        "store=C/c.parquet": as_parquet(instant, use_deprecated_int96_timestamps=True),
+        "store=D/d.parquet": as_parquet(instant),
+    }
+    baskets, tally = read(
+        files, stores="Store,Region,Time zone\nA,East,America/New_York\nC,,Asia/Tokyo"
+    )
+    hours = {store: basket.context.hour for (store, _), basket in baskets.items()}
+    assert hours == {"a": 14, "b": 11, "c": 3, "d": 19}
+    assert (baskets["a", "1"].context.region, tally.zoneless) == ("east", 2)
+
+
+def test_maitres_own_exports_are_told_apart_by_their_folders(read, stocked, tmp_path):
+    stocked.import_orders("Order,Date,Item\n1,2026-07-01 19:30,Burger\n1,2026-07-01 19:30,Cola")
+    (tmp_path / "files").mkdir()
+    for name in ("High Street", "Airport"):
+        maitre("export", "--out", tmp_path / "files" / name, "--data", stocked.folder)
+    baskets, _ = read({}, store_from=StoreFrom.FOLDER)
+    assert {store for store, _ in baskets} == {"high-street", "airport"}
+    assert {(frozenset(b.items), b.context.hour) for b in baskets.values()} == {
+        (frozenset({"burger", "cola"}), 19)
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "Name,Phone\nAl,1", "no order column"),
+        ("a.csv", (HEAD + rows("A", 1, "Käse")).encode("cp1252"), "--encoding"),
+        ("a.csv.gz", gzip.compress((HEAD + rows("A", 1, "Tea")).encode())[:-9], "to its end"),
+        ("a.parquet", as_parquet({"Order": [1], "Item": ["Tea"]})[:-9], "to its end"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_named(read, name, content, cause):
+    with pytest.raises(BadInput, match=f"{name}.*{cause}"):
+        read({name: content})
+
+
+def test_one_stores_file_has_the_importers_limit(read, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_LINES", 2)
+    with pytest.raises(BadInput, match="over 2 rows of store a; if they are several stores'"):
+        read({"a.csv": HEAD + rows("A", 1, "Tea", "Bun", "Pie")})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Store,Time zone\nA,Mars", "'Mars' is not a zone"),
+        ("Store,Region\nA,North\na,South", "listed twice"),
+        ("Store,Manager\nA,Al", "neither a Region nor a Time zone"),
+    ],
+)
+def test_a_bad_list_of_stores_is_refused(office, text, cause):
+    with pytest.raises(BadInput, match=cause):
+        read_stores(office.file(text))
