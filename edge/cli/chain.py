@@ -1,5 +1,6 @@
 """`maitre baskets`, and the part of `maitre train` that runs on Spark and Ray."""
 
+import os
 import tempfile
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -130,14 +131,19 @@ def _make_baskets(
         from edge.training.chain.job import Job
     if paths and len(folders) > 1:
         raise click.UsageError("--with is for stored orders, and does not go with files")
-    folder.require_room(out := out.absolute())
+    if flags["location"]:
+        raise click.UsageError("every location is a store here; for one alone, use `orders import`")
+    folder.require_room(out := Path(os.path.normpath(out.absolute())))
     facts = Facts.of(folders[0], read_stores(stores, flags["encoding"]) if stores else {})
+    listing = inputs.listed(paths, but=out)
     files = [
         path
-        for path in inputs.listed(paths, but=out)
+        for path in listing.files
         if not (stores and path.samefile(stores)) and not splitting.is_rest_of_an_export(path)
     ]
     if paths and not files:
         raise click.UsageError("none of the files holds orders")
+    for note in listing.notes:
+        click.echo(note)
     job = Job(files, list(folders), facts, Options(**flags), store_from, max_bad, out)
     click.echo("\n".join(spark_session.run(job, spark)))

@@ -93,8 +93,10 @@ def fit(
     with options.extra("cluster"):
         from edge.cluster import inputs, spark_session
     wishes = Wishes.of(top, seed, method, fixed | {"als-by-count": "true"})
-    logs = inputs.listed(paths, but=out.absolute())
-    spark_session.run(partial(_fit_on_spark, out, wishes, logs, max_bad, files), spark)
+    logs = inputs.listed(paths, but=out)
+    for note in logs.notes:
+        click.echo(note)
+    spark_session.run(partial(_fit_on_spark, out, wishes, logs.files, max_bad, files), spark)
 
 
 def _fit_on_spark(

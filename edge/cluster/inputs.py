@@ -1,10 +1,11 @@
 """Many files, each read whole by one of Spark's tasks with the importers' own readers."""
 
 import os
+import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -17,11 +18,14 @@ from edge.cluster.rejects import Rejected
 from edge.cluster.spark_session import refusals_passed_on
 from edge.errors import BadInput, BadRow
 from edge.importers import sources
-from edge.importers.header import heading_key
+from edge.importers.header import Header, Layout, fields_in, find_header, heading_key
 from edge.importers.options import Options
 from edge.importers.sources import Rows, Source
+from edge.importers.table import data_rows
+from edge.restaurant.wording import printable, some
 
-_ENDINGS = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx")
+_TABLE = re.compile(r"(\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx)|^part-\d+|^\d+_\d)(\.gz)?$", re.I)
+_NULL = "__HIVE_DEFAULT_PARTITION__"
 _HIDDEN = (".", "_", "~")  # such as Spark's _SUCCESS, and an open workbook's lock
 _MOST_BROKEN_LINES = 100_000
 _TASKS_A_CORE = 4
@@ -34,8 +38,25 @@ class File(NamedTuple):
     def folder_says(self, *headings: str) -> str:
         """The value of a folder such as `store=0042`, as Spark and Hive partition by."""
         pairs = (part.partition("=") for part in self.path.parts[:-1])
-        said = {heading_key(key): unquote(value) for key, _, value in pairs if value}
-        return next((said[key] for key in map(heading_key, headings) if key in said), "")
+        said = {heading_key(key): unquote(value) for key, _, value in pairs if value != _NULL}
+        return next(filter(None, map(said.get, map(heading_key, headings))), "")
+
+    def table(self, source: Source, layout: Layout, options: Options) -> tuple[Header, Rows]:
+        """Partitioning moves a column out of the files, into their folders. This moves it back."""
+        own = fields_in(source, layout, options) | dict(options.columns).keys()
+        said = {
+            name: self.folder_says(*h) for name, h in layout.headings.items() if name not in own
+        }
+        moved = {name: value for name, value in said.items() if value}
+        header = find_header(
+            source, replace(layout, required=layout.required - moved.keys()), options
+        )
+        rows, values = data_rows(source, header), list(moved.values())
+        whole = header._replace(
+            cells=[*header.cells, *(layout.headings[name][0] for name in moved)],
+            places=header.places | {name: [n] for n, name in enumerate(moved, len(header.cells))},
+        )
+        return whole, ((number, row + values) for number, row in rows) if moved else rows
 
     def rejects(self) -> list[Rejected]:
         return [Rejected(str(self.path), row, why) for row, why in self.broken.items()]
@@ -63,24 +84,53 @@ class Excerpt:
     def rows(self, way: str, after: int) -> Rows:
         return iter(self.numbered)
 
-    def drop(self, error: BadRow) -> list[Rejected]:
+    def drop(self, error: BadRow, key_at: Sequence[int] = ()) -> list[Rejected]:
         """Takes out the row that the error is about, and those with a fault like it."""
         faults = {one.row: one.problem for one in (*error.alike, error)}
-        self.numbered = [pair for pair in self.numbered if pair[0] not in faults]
+        self.numbered = list(without(faults, self.numbered, key_at))
         return [Rejected(str(self.path), row, why) for row, why in faults.items()]
 
 
-def listed(paths: Iterable[Path], but: Path) -> list[Path]:
+def without(
+    faults: dict[int, str], rows: Iterable[tuple[int, list[str]]], key_at: Sequence[int]
+) -> Rows:
+    """An order's number may stand on its first row alone. If that is bad, so are the others."""
+    is_headless, last = False, 0
+    for number, row in rows:
+        is_blank = bool(key_at) and not any(row[place].strip() for place in key_at)
+        follows_a_broken_line = last != number - 1 and number - 1 in faults
+        is_headless = (is_headless or follows_a_broken_line) if is_blank else number in faults
+        last = number
+        if is_headless:
+            faults.setdefault(number, "it has no order number, and the row above it is bad")
+        elif number not in faults:
+            yield number, row
+
+
+class Listing(NamedTuple):
+    files: list[Path]
+    passed_over: list[Path]
+
+    @property
+    def notes(self) -> list[str]:
+        names = some([printable(str(path)) for path in self.passed_over], most=3)
+        return [f"Not read, going by their names: {names}."] if names else []
+
+
+def listed(paths: Iterable[Path], but: Path) -> Listing:
     """The files that are named, and the tables in the folders that are. Each comes once.
 
     `but` is the folder for the results, which may lie among them.
     """
-    found = set[Path]()
-    for path in (Path(os.path.abspath(path)) for path in paths):  # noqa: PTH100 - keeps links
-        if not (files := list(_tables_in(path)) if path.is_dir() else [path]):
-            raise BadInput(f"{path}: it holds no file that ends in {', '.join(_ENDINGS)}")
-        found.update(file for file in files if not file.is_relative_to(but))
-    return sorted(found)
+    found, others, results = set[Path](), set[Path](), _absolute(but)
+    for path in map(_absolute, paths):
+        every = {one for one in _files_in(path) if not one.is_relative_to(results)}
+        tables = {one for one in every if one == path or _TABLE.search(one.name)}
+        if not tables:
+            raise BadInput(f"{path}: it holds no CSV, TSV, JSON Lines, Parquet or xlsx file")
+        found |= tables
+        others |= every
+    return Listing(sorted(found), sorted(others - found))
 
 
 def read_each(
@@ -107,14 +157,17 @@ def read_one(path: Path, options: Options, read: Reader) -> Iterator[pa.RecordBa
                 yield from read(file, source)
 
 
-def _tables_in(folder: Path) -> Iterator[Path]:
-    for path in folder.iterdir():
-        if path.name.startswith(_HIDDEN):
-            continue
-        if path.is_dir():
-            yield from _tables_in(path)
-        elif path.name.casefold().removesuffix(".gz").endswith(_ENDINGS):
-            yield path
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - a link's target may be this node's alone
+
+
+def _files_in(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for inner in path.iterdir():
+        if not inner.name.startswith(_HIDDEN):
+            yield from _files_in(inner)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """A Parquet file's cells as the text that its CSV would have."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
@@ -38,10 +39,19 @@ class ParquetRows:
             return [""] * len(column)
         if name in self._in_utc:
             column = column.cast(pa.timestamp("us", "UTC"))
-        if pa.types.is_decimal(column.type) and column.type.scale:
-            column = column.cast(pa.float64())  # 1.250 could be read as a thousand and more
+        if pa.types.is_decimal(column.type) or pa.types.is_floating(column.type):
+            numbers = column.to_pylist()
+            return list(map({one: _plainly(one) for one in set(numbers)}.__getitem__, numbers))
         cells: list[str] = column.cast(pa.string()).fill_null("").to_pylist()
         return cells
+
+
+def _plainly(number: Decimal | float | None) -> str:
+    """With an exponent it would pass for a rounded id, and 1.250 for a thousand and more."""
+    if number is None or number != number:
+        return ""
+    text = f"{Decimal(str(number)):f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def _flat(table: pa.Table) -> pa.Table:

@@ -23,6 +23,7 @@ _SETTINGS = {
     "spark.app.name": "maitre",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.driver.maxResultSize": "0",  # whatever collects has a limit of its own
     "spark.ui.showConsoleProgress": "false",
 }
 _LOCAL = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1"}

@@ -133,7 +133,7 @@ def _order_of(table: Table) -> DateOrder:
 
     def ask(parts: tuple[int, int, str], question: str) -> Exception:
         index, name = first_rows[parts]
-        return table.cell_error(index, name, table.cells[name][index], question)
+        return BadInput(str(table.cell_error(index, name, table.cells[name][index], question)))
 
     flags = "--dates day-first or --dates month-first"
     short_years = {year for _, _, year in first_rows if len(year) == 2}

@@ -45,6 +45,12 @@ def fits(source: Source, layout: Layout, options: Options) -> bool:
     return any(_is_whole(header, layout) for header in _best_of_each_way(source, layout, options))
 
 
+def fields_in(source: Source, layout: Layout, options: Options) -> set[str]:
+    return set(
+        max(_best_of_each_way(source, layout, options), key=lambda h: _merit(h, layout)).places
+    )
+
+
 def find_header(source: Source, layout: Layout, options: Options) -> Header:
     if unknown := [name for name, _ in options.columns if name not in layout.headings]:
         raise BadInput(f"{unknown[0]!r} is none of {', '.join(layout.headings)}", "--column")

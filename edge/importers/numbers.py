@@ -47,7 +47,7 @@ class MoneyColumn:
                 raise table.cell_error(index, "currency", cell, problem)
         for sign in re.findall(r"[(\[](.+)[)\]]", heading):
             if (_symbols(sign) or is_currency(sign)) and not _is_ours(sign, currency):
-                raise table.error(0, f"{heading} is not in {currency.code}")
+                raise table.question(0, f"{heading} is not in {currency.code}")
 
     def prices(self) -> list[int]:
         return self._table.parse(self._name, self._price)

@@ -73,7 +73,7 @@ class Pricing:
         nearer_by_ratio = cells[several] > usual[several] * np.sqrt(self.quantities[several])
         units = len(several) - (totals := int(nearer_by_ratio.sum()))
         if max(totals, units) < _CLEAR_MAJORITY * len(several):
-            raise self.table.error(
+            raise self.table.question(
                 several[0],
                 f"{self.table.headings['price']} looks like a unit price in {units} rows and a "
                 f"line total in {totals}; pass --prices unit or --prices total",
@@ -98,7 +98,9 @@ class Pricing:
         ]
         if ratios and median(ratios) > scale / 2:
             heading, flags = self.table.headings["price"], "--minor-units or --no-minor-units"
-            raise self.table.error(0, f"{heading} is {scale} times the menu's prices; pass {flags}")
+            raise self.table.question(
+                0, f"{heading} is {scale} times the menu's prices; pass {flags}"
+            )
 
     def _after_discounts(self, amounts: Amounts) -> Amounts:
         table, told = self.table, self.table.options.discounts
@@ -106,7 +108,7 @@ class Pricing:
             return amounts
         heading, may_be_total = table.headings["price"], not self._is_headed(*_UNIT_HEADINGS)
         if may_be_total and not table.options.prices and self._is_order_total("price", 2):
-            raise table.error(
+            raise table.question(
                 0,
                 f"{heading} is the same on every row of an order, so it may be the order's total; "
                 "pass --column price= to go by the menu's prices, or --prices if it is the line's",
@@ -119,7 +121,7 @@ class Pricing:
         for row in np.flatnonzero((discounts > 0) & self.is_sale)[:1]:
             if told is None and not self._is_headed(*_GROSS_HEADINGS):
                 flags = "--discounts included, or per-line or per-order if it is yet to come off"
-                raise table.error(
+                raise table.question(
                     row, f"{heading} may or may not include the discount; pass {flags}"
                 )
             table.notes.append(f"{table.headings['discount']} is taken off the prices.")
@@ -146,7 +148,7 @@ class Pricing:
         fits = (abs(totals - found) <= slack) | (totals == found + tax)
         for row in np.flatnonzero(~fits & self.is_sale)[:1]:
             total, price = self.table.headings["total"], self.table.headings["price"]
-            raise self.table.error(
+            raise self.table.question(
                 row,
                 f"{total} does not follow from {price}; if it is what each line cost, pass "
                 f'--column price="{total}" --prices total, and otherwise --column total=',

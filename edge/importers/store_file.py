@@ -29,12 +29,18 @@ class StoreFrom(StrEnum):
     FOLDER = "folder"
 
 
+def store_key(name: str) -> str:
+    """Of a slug. A spreadsheet saves store 0042 as 42."""
+    return name.lstrip("0") or name if name.isdecimal() else name
+
+
 class StoreFacts(NamedTuple):
     region: str | None = None
     zone: ZoneInfo | None = None
 
 
 def read_stores(path: Path, encoding: str = "utf-8") -> dict[str, StoreFacts]:
+    """By `store_key`."""
     with sources.opened(path, options := Options(encoding)) as source:
         table = read_table(source, _LAYOUT, options)
     if len(table.headings) == 1:
@@ -43,7 +49,7 @@ def read_stores(path: Path, encoding: str = "utf-8") -> dict[str, StoreFacts]:
     stores: dict[str, StoreFacts] = {}
     for index, zone in enumerate(table.each("zone", _zone)):
         facts = StoreFacts(slug(regions[index]) if regions[index] else None, zone)
-        if stores.setdefault(slug(names[index]), facts) != facts:
+        if stores.setdefault(store_key(slug(names[index])), facts) != facts:
             raise table.cell_error(index, "store", names[index], "is listed twice, differently")
     return stores
 

@@ -48,6 +48,10 @@ class Table:
     def error(self, index: int, message: str) -> BadRow:
         return BadRow(self.path, self.rows[index], message)
 
+    def question(self, index: int, message: str) -> BadInput:
+        """About how to read the whole table. The row is only an example."""
+        return BadInput(str(self.error(index, message)))
+
     def cell_error(self, index: int, name: str, cell: str, problem: object) -> BadRow:
         said = f"{cell[:60]!r} {problem}" if cell else f"is empty{self.if_empty}"
         return self.error(index, f"{self.headings[name]} {said}")

@@ -26,6 +26,7 @@ from tests.support import eventually, maitre
 
 def test_a_local_run_survives_a_killed_worker_and_its_bundle_serves(office, chain, files, tmp_path):
     out, work = tmp_path / "chain.bundle", tmp_path / "work"
+    (theirs := work / "checkpoints/another-projects").mkdir(parents=True)
     options = [f"--orders={files}", f"--work={work}", f"--out={out}", f"--data={office.folder}"]
     command = [sys.executable, "-m", "edge", "train", "--engine=ray", "--passes=6", *options]
     with subprocess.Popen(
@@ -38,6 +39,7 @@ def test_a_local_run_survives_a_killed_worker_and_its_bundle_serves(office, chai
     assert "Training was interrupted, and went on from step " in said
     assert "Trained on 4,800 orders and 24 items." in said
     assert "Against counts" in said
+    assert list(theirs.parent.iterdir()) == [theirs]
 
     model = Model(Bundle.read(out))
     items = tuple(map(slug, chain.names))

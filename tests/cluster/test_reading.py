@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 from collections import defaultdict
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -28,7 +29,7 @@ NOON = "2026-03-01 12:00"
 @pytest.fixture
 def read(office, tmp_path):
     def read(files, store_from=None, stores=None, **options):
-        root, options = tmp_path / "files", Options(row_order=RowOrder.ADDED, **options)
+        root, options = tmp_path / "files", Options(**{"row_order": RowOrder.ADDED} | options)
         for name, content in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -39,7 +40,7 @@ def read(office, tmp_path):
         )
         paths = [
             p
-            for p in inputs.listed([root], but=tmp_path / "out")
+            for p in inputs.listed([root], but=tmp_path / "out").files
             if not splitting.is_rest_of_an_export(p)
         ]
         for row in (
@@ -48,13 +49,17 @@ def read(office, tmp_path):
             for b in inputs.read_one(path, options, split)
             for r in b.to_pylist()
         ):
-            packed[row["store"]].insert(0, row["piece"])  # a shuffle keeps no order
+            packed[row["store"]].insert(0, row)  # a shuffle keeps no order
         facts, baskets = (
             Facts.of(office.folder, read_stores(office.file(stores)) if stores else {}),
             {},
         )
-        for store, pieces in packed.items():
-            reading = StoreReading(store, pieces, facts, options)
+        for store, found in packed.items():
+            name, pieces = (
+                max((row["name"] for row in found), key=len),
+                [row["piece"] for row in found],
+            )
+            reading = StoreReading(name, pieces, facts, options)
             baskets |= {(store, order.number): basket for order, basket in reading.baskets()}
             tally.add(reading.tally)
         return baskets, tally
@@ -240,3 +245,69 @@ def test_one_stores_file_has_the_importers_limit(read, monkeypatch):
 def test_a_bad_list_of_stores_is_refused(office, text, cause):
     with pytest.raises(BadInput, match=cause):
         read_stores(office.file(text))
+
+
+@pytest.mark.parametrize("head", [f"A,2,{NOON},Pie,two,1,", f"A,2,{NOON},Fish, chips,1,1,no"])
+def test_the_rows_under_a_bad_first_row_go_to_no_other_order(read, head):
+    text = HEAD + rows("A", 1, "Tea") + head + "\n,,,Jam,1,1,\n,,,Bun,1,1,\n" + rows("A", 3, "Tea")
+    baskets, tally = read({"a.csv": text + ",,,Bun,1,1,\n"})
+    assert (items(baskets), tally.rejects.total) == ({("a", "1"): "tea", ("a", "3"): "tea bun"}, 3)
+
+
+def test_an_order_with_no_store_is_not_the_store_aboves(read):
+    baskets, _ = read({"a.csv": HEAD + rows("B", 1, "Tea") + rows("", 2, "Pie")})
+    assert items(baskets) == {("b", "1"): "tea", ("", "2"): "pie"}
+
+
+def test_a_store_that_lost_its_zeros_is_the_same_store(read):
+    files = {
+        "1.csv": HEAD + rows("0042", 1, "Tea") + rows("7", 1, "Pie"),
+        "2.csv": HEAD + rows("42", 1, "Tea"),
+    }
+    baskets, tally = read(files, stores="Store,Region\n42,North")
+    assert {(b.context.store, b.context.region) for b in baskets.values()} == {
+        ("0042", "north"),
+        ("7", None),
+    }
+    assert (len(baskets), tally.unlisted) == (2, {"7"})
+
+
+def test_stores_whose_ids_mean_different_items_are_refused(read):
+    _, tally = read({"a.csv": "Store,Order,SKU,Item\nA,1,101,Tea\nB,1,101,Steak"})
+    with pytest.raises(BadInput, match=r"101 is 'Tea' and 'Steak'.*--column item-id="):
+        tally.require_shared_ids()
+
+
+def test_a_tills_hidden_sorting_shows_over_a_stores_short_files(read):
+    dice, names = random.Random(0), [f"Dish {n}" for n in range(20)]
+    dice.shuffle(names)
+    days = {
+        f"date=2026-03-{day:02}/a.csv": "Order,Item\n"
+        + "".join(f"{n},{names[k]}\n" for n in range(12) for k in sorted(dice.sample(range(20), 4)))
+        for day in range(1, 21)
+    }
+    _, tally = read(days, row_order=None)
+    assert (tally.days.total(), len(tally.days), tally.in_adding_order) == (240, 20, 0)
+
+
+def test_a_question_about_the_file_is_asked_and_not_dodged_by_dropping_rows(read):
+    lines = "".join(f"{n},Tea,2.50,{'0.50' if n == 5 else ''}\n" for n in range(300))
+    baskets, tally = read({"a.csv": "Order,Item,Price,Discount\n" + lines})
+    assert (baskets, tally.rejects.total) == ({}, 300)
+    assert "--discounts" in next(tally.rejects.commonest())
+
+
+@pytest.mark.parametrize(
+    "ids", [pa.array([Decimal(20260301001)], pa.decimal128(38, 10)), [2.0260301001e10]]
+)
+def test_a_long_id_that_parquet_holds_as_a_number_keeps_its_digits(read, ids):
+    baskets, _ = read({"a.parquet": as_parquet({"Order": ids, "Item": ["Tea"]})})
+    assert list(baskets) == [("", "20260301001")]
+
+
+def test_files_that_are_not_read_are_named(tmp_path):
+    for name in ("a.csv", "000000_0", "b.zip", ".hidden"):
+        (tmp_path / name).touch()
+    listing = inputs.listed([tmp_path], but=tmp_path / "out")
+    assert [path.name for path in listing.files] == ["000000_0", "a.csv"]
+    assert listing.notes == [f"Not read, going by their names: {tmp_path}/b.zip."]

@@ -40,7 +40,9 @@ from tests.support import REAL_DATA, needs_real_data
 def run(spark, office, tmp_path):
     def run(*paths, data=office.folder):
         out = tmp_path / "out [1]"
-        job = Job(inputs.listed(paths, out), [data], Facts.of(data, {}), Options(), None, 1, out)
+        job = Job(
+            inputs.listed(paths, out).files, [data], Facts.of(data, {}), Options(), None, 1, out
+        )
         with spark_session.failures_explained():
             return "\n".join(job(spark)), BasketFolder.open(out)
 
@@ -146,7 +148,9 @@ def log(tmp_path):
     head = "diner,restaurant,event,daypart,rating\n"
     (tmp_path / "logs/1.csv").write_text(head + "".join(rows[:1000]) + "d1,r1,teleport,,\n")
     (tmp_path / "logs/2.csv").write_text(head + "".join(rows[1000:]))
-    (tmp_path / "whole.csv").write_text(head + "".join(rows))
+    (tmp_path / "logs/event=search").mkdir()
+    (tmp_path / "logs/event=search/3.csv").write_text("diner,restaurant,daypart\nd0,r29,Lunch\n")
+    (tmp_path / "whole.csv").write_text(head + "".join(rows) + "d0,r29,search,Lunch,\n")
     return tmp_path
 
 
@@ -155,7 +159,7 @@ def visits_by(reader):
 
 
 def test_spark_sums_a_log_as_one_machine_does(spark, log):
-    files = inputs.listed([log / "logs"], log / "out")
+    files = inputs.listed([log / "logs"], log / "out").files
     ours, notes = visits_by(partial(spark_log.read_visits, spark, files, max_bad=1))
     theirs, _ = visits_by(partial(read_visits, log / "whole.csv"))
     assert (ours.diner_ids, ours.context_values) == (theirs.diner_ids, theirs.context_values)

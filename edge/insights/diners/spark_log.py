@@ -19,14 +19,14 @@ from edge.cluster.rejects import Rejects
 from edge.errors import BadInput, BadRow
 from edge.importers import visit_cells, visit_file
 from edge.importers.cells import is_missing
-from edge.importers.header import Layout, find_header, heading_key
+from edge.importers.header import Layout, heading_key
 from edge.importers.options import Options
 from edge.importers.sources import Source
-from edge.importers.table import NoRows, Table, data_rows, read_table
+from edge.importers.table import NoRows, Table, read_table
 from edge.importers.visit_file import CONTEXT, LogOptions, VisitFile
 from edge.restaurant.wording import counted
 
-MOST_SUMS = 20_000_000
+MOST_SUMS = 10_000_000
 _ROWS_AT_A_TIME = 100_000
 _KEYS = ["diner", "restaurant", "rating", "context"]
 _SCHEMA = (
@@ -43,6 +43,7 @@ class _Note(msgspec.Struct):
     path: str
     headings: dict[str, str]
     rows: int = 0
+    reads_events: set[bool] = set()  # in each stretch of it that has a column for them
     skipped: dict[str, int] = {}
     rejects: Rejects = msgspec.field(default_factory=Rejects)
 
@@ -76,13 +77,20 @@ def _described(notes: DataFrame, options: Options, max_bad: float) -> Table:
     """A table with no rows yet, which says how the files were read."""
     rows, files, rejects, skipped, first = 0, 0, Rejects(), Counter[str](), None
     headings: dict[str, tuple[str, str]] = {}
+    reads_events = set[bool]()
     for row in notes.select("note").toLocalIterator():
         note = msgspec.json.decode(row.note, type=_Note)
         rows, files, first = rows + note.rows, files + 1, min(first or note.path, note.path)
         rejects.merge(note.rejects)
         skipped.update(note.skipped)
+        reads_events |= note.reads_events
         for name, heading in note.headings.items():
             headings.setdefault(heading_key(name), (name, heading))
+    if len(reads_events) > 1:
+        raise BadInput(
+            "the column `type` names known events in only some of the files; say what the others "
+            "are worth with --event NAME=WEIGHT, or pass --column event="
+        )
     rejects.require_few(rows, max_bad)
     said = [
         f"Read {counted(rows, 'row')} from {counted(files, 'file')}, on Spark.",
@@ -106,8 +114,7 @@ class _Reader:
 
     def __call__(self, file: File, source: Source) -> Iterator[pa.RecordBatch]:
         layout, options = visit_file.layout_for(self.options, self.log.context)
-        header, note = find_header(source, layout, options), _Note(str(file.path), {})
-        rows = data_rows(source, header)
+        (header, rows), note = file.table(source, layout, options), _Note(str(file.path), {})
         while some := list(islice(rows, _ROWS_AT_A_TIME)):
             note.rows += len(some)
             excerpt = Excerpt(file.path, header.cells, some)
@@ -123,8 +130,9 @@ class _Reader:
         while excerpt.numbered:
             try:
                 table = read_table(excerpt, layout, options)
-                skipped = table.skipped
+                skipped, has_events = table.skipped, "event" in table.cells
                 yield self._events(table)
+                note.reads_events |= {"event" in table.cells} if has_events else set()
                 note.headings |= table.headings
             except BadRow as error:
                 note.rejects.add(excerpt.drop(error))

@@ -9,7 +9,7 @@ from edge.errors import BadInput
 from edge.fleet.office import baskets, collected, database
 from edge.fleet.office.database import Office
 from edge.importers.catalogue import Catalogue
-from edge.importers.store_file import StoreFacts
+from edge.importers.store_file import StoreFacts, store_key
 from edge.restaurant.names import slug
 from edge.restaurant.settings import Settings
 from edge.store import restaurant, weather
@@ -18,6 +18,8 @@ from edge.store.database import DATABASE_NAME, Store
 
 @dataclass(frozen=True)
 class Facts:
+    """A `store` is its `store_key`."""
+
     usual: Settings  # the data folder's; its `store` is that of files which name none
     catalogue: Catalogue
     outside: weather.Records | None = None  # at that store
@@ -30,7 +32,10 @@ class Facts:
             return cls._of_restaurant(folder, listed)
         with Office(folder) as office, office.read() as db:
             profiles, menu = collected.profiles(db), baskets.menu(db)
-        stores = {slug(id): baskets.settings_of(id, profile) for id, profile in profiles.items()}
+        stores = {
+            store_key(slug(id)): baskets.settings_of(id, profile)
+            for id, profile in profiles.items()
+        }
         if (folder / DATABASE_NAME).exists():
             return replace(cls._of_restaurant(folder, listed), stores=stores)
         if not stores:
@@ -45,15 +50,15 @@ class Facts:
             return cls(own, catalogue(db), weather.Records(db, own), listed=listed)
 
     def is_own(self, store: str) -> bool:
-        return store == (self.usual.store or "")
+        return store == store_key(self.usual.store or "")
 
     def zone_of(self, store: str) -> ZoneInfo | None:
         known = self.usual if self.is_own(store) else self.stores.get(store)
         return self.listed.get(store, StoreFacts()).zone or (known.zone if known else None)
 
-    def settings_of(self, store: str, stated: StoreFacts) -> Settings:
+    def settings_of(self, store: str, name: str, stated: StoreFacts) -> Settings:
         """The list of stores outranks the data folder, and that outranks what the files state."""
-        unknown = replace(self.usual, store=store, region=None)
+        unknown = replace(self.usual, store=name, region=None)
         known = self.usual if self.is_own(store) else self.stores.get(store, unknown)
         region = self.listed.get(store, StoreFacts()).region or known.region or stated.region
         return replace(known, region=region, zone=self.zone_of(store) or stated.zone or known.zone)

@@ -66,11 +66,9 @@ class Job:
         schema = from_arrow_schema(_FOUND, prefer_timestamp_ntz=True)
         facts, options = self.facts, self.options
 
-        def task(
-            key: tuple[pa.Scalar, ...], batches: Iterator[pa.RecordBatch]
-        ) -> Iterator[pa.RecordBatch]:
+        def task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             with refusals_passed_on():
-                yield from _of_store(key[0].as_py(), batches, facts, options)
+                yield from _of_store(batches, facts, options)
 
         by_store.applyInArrow(task, schema).write.partitionBy("kind").parquet(
             to_write(draft / "found")
@@ -98,6 +96,7 @@ class Job:
         for row in tallies.select("note").toLocalIterator():
             tally.add(pickle.loads(row.note))
         tally.rejects.require_few(tally.rows, self.max_bad)
+        tally.require_shared_ids()
         if not tally.stores:
             raise BadInput("there are no orders; name their files, or import or collect some")
         return tally
@@ -112,10 +111,13 @@ class Job:
 
 
 def _of_store(
-    store: str, batches: Iterable[pa.RecordBatch], facts: Facts, options: Options
+    batches: Iterable[pa.RecordBatch], facts: Facts, options: Options
 ) -> Iterator[pa.RecordBatch]:
-    packed, rows = [], 0
+    packed, rows, store = [], 0, ""
     for batch in batches:
+        store = max(
+            store, *batch["name"].to_pylist(), key=len
+        )  # with its zeros, if any file has them
         packed += batch["piece"].to_pylist()
         if (rows := rows + sum(batch["rows"].to_pylist())) > store_reading.MOST_ROWS:
             raise store_reading.too_many("there are", store, store_reading.MOST_ROWS)

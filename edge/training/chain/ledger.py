@@ -46,8 +46,8 @@ class Ledger:
         """A warehouse cuts its files anywhere. But with another time, this is another order."""
         if order.at is None or order.at != known.at:
             reason = (
-                f"{file}: order {order.id!r} is in another file with other items; if they are "
-                "different stores' or tills', pass --store-from or --column"
+                f"{file}: order {order.id!r} is in another file with other items; if those are "
+                "another store's or till's, pass --store-from or --column, else keep orders whole"
             )
             self.rejected.append(Rejected(file, 0, reason, len(order.lines + order.voided)))
             return

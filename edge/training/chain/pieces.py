@@ -10,12 +10,15 @@ from msgspec import Struct
 
 from edge.cluster.rejects import Rejected
 from edge.importers.options import DateOrder
+from edge.importers.store_file import store_key
 from edge.restaurant.menu import Item
 
-SCHEMA = "store string, rows long, piece binary"
+SCHEMA = "store string, name string, rows long, piece binary"
 ROWS = 500  # Spark batches by count, so a piece must stay small
 
-_ARROW = pa.schema({"store": pa.string(), "rows": pa.int64(), "piece": pa.binary()})
+_ARROW = pa.schema(
+    {"store": pa.string(), "name": pa.string(), "rows": pa.int64(), "piece": pa.binary()}
+)
 
 
 class Lines(Struct, tag=True):
@@ -23,6 +26,7 @@ class Lines(Struct, tag=True):
 
     file: str
     headings: list[str]
+    order_at: list[int]
     numbered: list[tuple[int, list[str]]]
     region: str = ""
     zone: str = ""
@@ -50,7 +54,12 @@ Piece = Lines | Broken | Records
 
 def batch(pieces: Iterable[tuple[str, Piece]]) -> pa.RecordBatch:
     rows = [
-        {"store": store, "rows": _size(one), "piece": zlib.compress(msgspec.msgpack.encode(one), 1)}
+        {
+            "store": store_key(store),
+            "name": store,
+            "rows": _size(one),
+            "piece": zlib.compress(msgspec.msgpack.encode(one), 1),
+        }
         for store, one in pieces
     ]
     return pa.RecordBatch.from_pylist(rows, _ARROW)

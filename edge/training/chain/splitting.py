@@ -9,15 +9,14 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from edge.cluster.inputs import File
+from edge.cluster.inputs import File, without
 from edge.importers import dates, sales_file
 from edge.importers.cells import cleaned
-from edge.importers.header import Header, find_header, heading_key
+from edge.importers.header import Header, heading_key
 from edge.importers.options import Options
 from edge.importers.order_table import STORE_HEADINGS
-from edge.importers.sources import Source
+from edge.importers.sources import Rows, Source
 from edge.importers.store_file import REGION_HEADINGS, ZONE_HEADINGS, StoreFrom
-from edge.importers.table import data_rows
 from edge.restaurant.names import slug
 from edge.training.chain import pieces
 from edge.training.chain.pieces import Broken, Lines
@@ -38,29 +37,44 @@ class Splitter:
     unnamed: str  # the store of a file that names none
 
     def __call__(self, file: File, source: Source) -> Iterator[pa.RecordBatch]:
-        header = find_header(source, sales_file.layout_of(source), self.options)
-        store_at = header.places.get("location") or _place(header, STORE_HEADINGS)
+        header, every = file.table(source, sales_file.layout_of(source), self.options)
+        order_at = header.places.get("order", [])
         date_at = [*header.places.get("date", []), *header.places.get("time", [])][:1]
-        store, order, last = self._store_of(file), None, dict[str, Lines]()
-        rows = data_rows(source, header)
+        order, last = None, dict[str, Lines]()
+        rows = self._with_stores(file, header, without(file.broken, every, order_at))
         while some := list(islice(rows, _HELD_ROWS)):
             dealt = defaultdict(list)
-            for numbered in some:
-                # An order's facts may stand on its first row alone.
-                if not self.store_from and (name := _joined(numbered[1], store_at)):
-                    store = _store_named(name)
+            for store, numbered in some:
                 dealt[store].append(numbered)
-            days = {row[place][:20] for _, row in some for place in date_at}
+            days = {row[place][:20] for _, (_, row) in some for place in date_at}
             order = order or next(filter(None, map(dates.order_shown_by, sorted(days))), None)
             made = [(s, one) for s, own in dealt.items() for one in _lines(file, header, own)]
             yield pieces.batch(made)
-            last |= {store: Lines(one.file, one.headings, []) for store, one in made}
+            last |= {store: Lines(one.file, one.headings, order_at, []) for store, one in made}
         for one in last.values():
             one.dates = order
         yield pieces.batch(last.items() if order else ())
         broken = file.rejects()
         starts = range(0, len(broken), pieces.ROWS)
-        yield pieces.batch((store, Broken(broken[n : n + pieces.ROWS])) for n in starts)
+        anywhere = self._store_of(file)
+        yield pieces.batch((anywhere, Broken(broken[n : n + pieces.ROWS])) for n in starts)
+
+    def _with_stores(
+        self, file: File, header: Header, rows: Rows
+    ) -> Iterator[tuple[str, tuple[int, list[str]]]]:
+        """An order's store, like its number, may stand on its first row alone."""
+        store_at = header.places.get("location") or _place(header, STORE_HEADINGS)
+        store_at, order_at = [] if self.store_from else store_at, header.places.get("order", [])
+        store = usual = self._store_of(file)
+        above = ""
+        for numbered in rows:
+            number = _joined(numbered[1], order_at) or above
+            if name := _joined(numbered[1], store_at):
+                store = _store_named(name)
+            elif number != above:
+                store = usual
+            above = number
+            yield store, numbered
 
     def _store_of(self, file: File) -> str:
         if self.store_from is StoreFrom.FILE:
@@ -77,7 +91,14 @@ def _lines(file: File, header: Header, own: list[tuple[int, list[str]]]) -> Iter
         for headings in (REGION_HEADINGS, ZONE_HEADINGS)
     )
     for start in range(0, len(own), pieces.ROWS):
-        yield Lines(str(file.path), header.cells, own[start : start + pieces.ROWS], region, zone)
+        yield Lines(
+            str(file.path),
+            header.cells,
+            header.places.get("order", []),
+            own[start : start + pieces.ROWS],
+            region,
+            zone,
+        )
 
 
 def _place(header: Header, headings: tuple[str, ...]) -> list[int]:

@@ -12,8 +12,9 @@ from edge.errors import BadInput, BadRow
 from edge.importers import exported, sales_file
 from edge.importers.catalogue import Catalogue
 from edge.importers.dates import DayOrMonthFirst
-from edge.importers.options import DateOrder, Options
-from edge.importers.store_file import StoreFacts
+from edge.importers.options import DateOrder, Options, RowOrder
+from edge.importers.row_order import find_row_order
+from edge.importers.store_file import StoreFacts, store_key
 from edge.importers.table import NoRows
 from edge.importers.zones import zone_in
 from edge.restaurant import limits
@@ -30,12 +31,14 @@ from edge.training.chain.pieces import Broken, Lines, Records
 from edge.training.chain.tally import Tally
 
 MOST_ROWS = 5_000_000  # of one store, whose orders one task holds
+_ORDERS_SAMPLED = 20_000
 _MOST_ATTEMPTS = 25  # each finds all the rows with one kind of fault
 _OFFSET = re.compile(r"^(\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+) ?([+-]\d\d:?\d\d)$")
 
 
 class StoreReading:
-    def __init__(self, store: str, packed: Iterable[bytes], facts: Facts, options: Options) -> None:
+    def __init__(self, name: str, packed: Iterable[bytes], facts: Facts, options: Options) -> None:
+        store, self._is_from_a_till = store_key(name), False
         self.tally, self._ledger = Tally(), Ledger()
         self.rejected = self._ledger.rejected
         self._store, self._facts, self._options = store, facts, options
@@ -45,18 +48,19 @@ class StoreReading:
         self._dates: dict[str, DateOrder] = {}
         stated = self._survey(packed)
         self._has_zone = bool(facts.zone_of(store) or stated.zone)
-        self._settings = facts.settings_of(store, stated)
+        self._settings = facts.settings_of(store, name, stated)
+        self._name = self._settings.store or ""
 
     def baskets(self) -> Iterator[tuple[Order, PastBasket]]:
         """Oldest first. The tally is whole once they have all been taken."""
         for name in sorted(self._packed):
             self._take(list(map(pieces.unpacked, self._packed.pop(name))))
         outside = self._facts.outside if self._facts.is_own(self._store) else None
-        for order in self._ledger.sold():
+        for order in self._with_row_order(self._ledger.sold()):
             reading = outside.at(order.at, order.business_day) if outside else Reading()
             basket = PastBasket.of(order, self._items, self._settings, reading)
             if basket.items:
-                self.tally.count(self._store, order.business_day, basket)
+                self.tally.count(self._name, order.business_day, basket)
                 yield order, basket
             else:
                 self._ledger.counts[ledger.EMPTY] += 1
@@ -64,6 +68,17 @@ class StoreReading:
         self.tally.orders_apart.update(+self._ledger.counts)
         self.tally.rejects.add(self.rejected)
         self.tally.zoneless += bool(self.tally.stores) and not self._has_zone
+        if self._facts.listed and self._store not in self._facts.listed:
+            self.tally.unlisted = set(self.tally.stores)
+
+    def _with_row_order(self, orders: list[Order]) -> Iterable[Order]:
+        """One day's file may be too short to show that the till sorts its rows."""
+        if self._is_from_a_till and not self._options.row_order:
+            sample = (order.lines for order in orders[:: len(orders) // _ORDERS_SAMPLED + 1])
+            names = defaultdict(str, {id: item.name for id, item in self._items.items()})
+            if find_row_order(sample, names).order is RowOrder.SORTED:
+                return (replace(order, in_adding_order=False) for order in orders)
+        return orders
 
     def _survey(self, packed: Iterable[bytes]) -> StoreFacts:
         regions, zones = set[str](), set[str]()
@@ -82,7 +97,9 @@ class StoreReading:
     def _take(self, some: list[pieces.Piece]) -> None:
         if lines := [piece for piece in some if isinstance(piece, Lines)]:
             numbered = sorted(row for piece in lines for row in piece.numbered)
-            self._take_file(Excerpt(Path(lines[0].file), lines[0].headings, numbered))
+            self._take_file(
+                Excerpt(Path(lines[0].file), lines[0].headings, numbered), lines[0].order_at
+            )
         for records in (piece for piece in some if isinstance(piece, Records)):
             self._items |= {item.id: item for item in records.items}
             for body in records.orders:
@@ -92,7 +109,7 @@ class StoreReading:
                     reason = f"{records.origin}: an order of {self._store}: {error}"
                     self.rejected.append(Rejected(records.origin, 0, reason))
 
-    def _take_file(self, excerpt: Excerpt) -> None:
+    def _take_file(self, excerpt: Excerpt, order_at: list[int]) -> None:
         file, rows, options = str(excerpt.path), len(excerpt.numbered), self._options
         if rows > limits.FILE_LINES:
             raise too_many(f"{file} has", self._store, limits.FILE_LINES)
@@ -107,7 +124,7 @@ class StoreReading:
             except BadInput as refusal:
                 refusals.append(refusal)
                 if isinstance(refusal, BadRow):
-                    dropped += excerpt.drop(refusal)
+                    dropped += excerpt.drop(refusal, order_at)
                 elif isinstance(refusal, DayOrMonthFirst) and (order := self._date_order(file)):
                     options = replace(options, dates=order)
                 else:
@@ -130,6 +147,7 @@ class StoreReading:
         for category, item in file.items:
             self._items.setdefault(item.id, item)
             self._categories.setdefault(item.id, category)
+        self._is_from_a_till |= sales_file.layout_of(excerpt) is not exported.ORDERS
         self.tally.rows_skipped.update(file.table.skipped)
 
 

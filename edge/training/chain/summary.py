@@ -8,7 +8,7 @@ from edge.importers.menu_file import categorised
 from edge.importers.sold_items import fit_for_a_menu
 from edge.restaurant import limits
 from edge.restaurant.menu import Menu
-from edge.restaurant.wording import counted
+from edge.restaurant.wording import counted, some
 from edge.suggesting.history import last_but_strays
 from edge.training.chain.folder import FORMAT, Vocabulary
 from edge.training.chain.tally import UNDATED, Tally
@@ -35,6 +35,12 @@ def report(tally: Tally, files: int, usual_zone: str) -> Iterator[str]:
         f"Made {counted(tally.days.total(), 'basket')} of {counted(len(tally.items), 'item')} from "
         f"{counted(len(tally.stores), 'store')}, {period}."
     )
+    yield f"In the order of adding: {tally.in_adding_order:,} of them. The rest count as unordered."
+    if tally.clashes:
+        yield f"Read as one item each: {tally.clashes_in_words}."
+    if tally.unlisted:
+        names = [name or "one with no name" for name in sorted(tally.unlisted)]
+        yield f"Not in the list of stores: {some(names)}."
     for why, count in sorted(tally.orders_apart.items()):
         yield f"Orders ({why}): {count:,}."
     for why, count in sorted((+tally.rows_skipped).items()):

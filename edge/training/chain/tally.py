@@ -10,9 +10,12 @@ from edge.cluster.rejects import Rejects
 from edge.errors import BadInput
 from edge.restaurant import limits
 from edge.restaurant.menu import Item
+from edge.restaurant.names import slug
+from edge.restaurant.wording import printable, some
 from edge.suggesting.history import PastBasket
 
 UNDATED = date(1900, 1, 1)
+_MOST_CLASHES = 0.1  # as a share of the items; a few are only spelt differently
 
 
 class Listing(NamedTuple):
@@ -36,6 +39,9 @@ class Tally:
     rejects: Rejects = field(default_factory=Rejects)
     orders_apart: Counter[str] = field(default_factory=Counter)
     zoneless: int = 0
+    unlisted: set[str] = field(default_factory=set)
+    in_adding_order: int = 0
+    clashes: dict[str, str] = field(default_factory=dict)  # ids with two names, and those
     stores: dict[str, Span] = field(default_factory=dict)
     days: Counter[date] = field(default_factory=Counter)
     latest: dict[date, datetime] = field(default_factory=dict)  # each day's last order
@@ -49,6 +55,7 @@ class Tally:
         self.stores[store] = Span(self.stores.get(store, (0,))[0] + 1, day)
         if basket.placed_by:
             self.latest[day] = max(basket.placed_by, self.latest.get(day, basket.placed_by))
+        self.in_adding_order += basket.in_adding_order
         self.items.update(basket.items)
         self.context.update(basket.context.features().items())
 
@@ -62,6 +69,8 @@ class Tally:
     def add(self, other: "Tally") -> None:
         self.rows += other.rows
         self.zoneless += other.zoneless
+        self.in_adding_order += other.in_adding_order
+        self.unlisted |= other.unlisted
         self.stores |= other.stores
         self.rejects.merge(other.rejects)
         for name in ("rows_skipped", "orders_apart", "days", "items", "context"):
@@ -69,9 +78,23 @@ class Tally:
         for day, moment in other.latest.items():
             self.latest[day] = max(moment, self.latest.get(day, moment))
         for id, listing in other.listings.items():
-            self.listings[id] = max(listing, self.listings.get(id, listing), key=lambda x: x[:2])
+            known = self.listings.get(id, listing)
+            self.listings[id] = max(listing, known, key=lambda one: one[:2])
+            if slug(known.item.name) != slug(listing.item.name):
+                self.clashes[id] = f"{id} is {known.item.name!r} and {listing.item.name!r}"
         if len(self.items) > limits.FILE_ITEMS:
             raise BadInput(
                 f"the stores sell over {limits.FILE_ITEMS:,} different items; if each has ids of "
                 "its own, pass --column item-id= to go by names"
+            )
+
+    @property
+    def clashes_in_words(self) -> str:
+        return printable(some(sorted(self.clashes.values()), most=3))
+
+    def require_shared_ids(self) -> None:
+        if len(self.clashes) > _MOST_CLASHES * len(self.items):
+            raise BadInput(
+                f"the stores give different items the same ids ({self.clashes_in_words}); pass "
+                "--column item-id= to go by names, or import a menu that settles each id"
             )

@@ -12,7 +12,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -45,6 +45,7 @@ class RayTrainer(Trainer):
     workers: int
     passes: float | None
     checkpoints: Path
+    runs: list[Path] = field(default_factory=list)  # our own folders in there
 
     def encoder(self, history: History) -> Encoder:
         known = self.baskets.vocabulary
@@ -74,6 +75,7 @@ class RayTrainer(Trainer):
         # Ray goes on from the checkpoints that it finds under the same name.
         same = self.baskets.vocabulary, run.seed, run.batch, run.steps, self.workers, draw.orders
         name = hashlib.sha256(msgspec.json.encode(same)).hexdigest()[:16]
+        self.runs.append(self.checkpoints / name)
         trainer = TorchTrainer(
             run.work,
             datasets={"baskets": streaming.one_round(self.baskets, draw)},
@@ -113,7 +115,8 @@ def train(
         checkpoints=checkpoints,
     )
     bundle = trainer.bundle(History(folder.baskets_in(sample), Menu(0, known.menu)), active)
-    shutil.rmtree(checkpoints)
+    for run in trainer.runs:
+        shutil.rmtree(run, ignore_errors=True)
     whole = msgspec.structs.replace(bundle.manifest, orders=known.orders, trained_until=known.until)
     return Bundle.pack(whole, bundle.graph)
 
