@@ -61,6 +61,9 @@ class Link:
                 del self._answers[next(iter(self._answers))]
         return answer
 
+    def etag_of(self, path: str) -> str | None:
+        return self._answers[path][0] if path in self._answers else None
+
     def get_within(self, path: str, seconds: float) -> Json:
         """Keeps asking while the answer is "try again"."""
         deadline = time.monotonic() + seconds

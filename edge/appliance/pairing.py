@@ -9,6 +9,7 @@ from edge.appliance.setup import LiveSetup
 from edge.errors import BadInput
 from edge.restaurant.codes import is_same_code, new_code
 from edge.restaurant.devices import Role
+from edge.restaurant.wording import some
 from edge.store import changes, devices
 
 VALID_FOR_S = 600
@@ -47,6 +48,16 @@ class Pairing:
                 changes.log(db, self._setup.current.clock.now(), invitation.by, what)
             del self._open[code]
         return invitation, token
+
+    def pair_all(self, who: str, names: list[str], role: Role) -> list[str]:
+        with self._setup.change() as db:
+            others = {one.name for one in devices.every(db) if one.role is not role}
+            if taken := sorted(others.intersection(names)):
+                raise BadInput(f"{taken[0]!r} is a device with another role", "names")
+            if names:
+                what = f"Paired {some(names, most=3)}, with the role {role}."
+                changes.log(db, self._setup.current.clock.now(), who, what)
+            return [devices.pair(db, name, role) for name in names]
 
     def revoke(self, who: str, name: str) -> None:
         with self._lock, self._setup.change() as db:

@@ -1,15 +1,17 @@
-"""Trading a short code for a token."""
+"""Tokens for devices."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from flask import request
 from msgspec import Meta, Struct
+from werkzeug import Request
 from werkzeug.exceptions import UnsupportedMediaType
 
-from edge.restaurant.devices import Role
-from edge.restaurant.uploads import Strict
+from edge.errors import BadInput
+from edge.restaurant import limits
+from edge.restaurant.devices import Role, device_name
+from edge.restaurant.uploads import Id, Strict
 from edge.web import offload
-from edge.web.endpoints import Endpoints
+from edge.web.endpoints import Call, Endpoints
 from edge.web.site import Site
 
 endpoints = Endpoints()
@@ -28,8 +30,28 @@ class Paired(Struct):
     page: str | None
 
 
+class NewDevices(Strict, frozen=True):
+    role: Literal["tablet", "board"]
+    names: Annotated[list[Id], Meta(max_length=limits.DEVICES_AT_ONCE)]
+
+
+class Tokens(Struct):
+    """One for each name, in the order sent."""
+
+    tokens: list[str]
+
+
+@endpoints.add("POST", "/v1/devices", Role.MANAGER)
+def post_devices(call: Call, body: NewDevices) -> Tokens:
+    """Pair many tablets or boards at once. A known name gets a new token in place of its old."""
+    if len(set(names := list(map(device_name, body.names)))) < len(names):
+        raise BadInput("a name comes twice", "names")
+    pair = call.appliance.pairing.pair_all
+    return Tokens(offload.management.run(pair, call.device.name, names, Role(body.role)))
+
+
 @endpoints.add("POST", "/v1/pair")
-def post_pair(site: Site, body: PairingCode) -> Paired:
+def post_pair(site: Site, request: Request, body: PairingCode) -> Paired:
     """Trade a code from the console for a token. It works once."""
     if "Origin" in request.headers and not request.is_json:  # or any site could use up the guesses
         raise UnsupportedMediaType("from a browser, send Content-Type: application/json")
