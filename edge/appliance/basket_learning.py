@@ -1,8 +1,7 @@
 """Follows what was sold, and publishes counts and a memory of the latest baskets."""
 
 from abc import ABC, abstractmethod
-from collections import OrderedDict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sqlite_utils import Database
@@ -19,8 +18,8 @@ from edge.suggesting.counts import Basket, Counts
 from edge.suggesting.memory import Memory, topped_up
 from edge.suggesting.model import Model
 
-# A record's key, and its basket unless it was abandoned.
-_Sale = tuple[Hashable, Basket | None]
+# The hash of a record's key, which takes less room, and its basket unless it was abandoned.
+_Sale = tuple[int, Basket | None]
 
 
 class Learned(NamedTuple):
@@ -35,7 +34,7 @@ class BasketLearner(ABC):
     def __init__(self, store: Store, setup: LiveSetup, model: ActiveModel) -> None:
         self.learned = Learned(Memory(()), Counts.empty(()))
         self._store, self._setup, self._model = store, setup, model
-        self._baskets: OrderedDict[Hashable, Basket] = OrderedDict()  # oldest first
+        self._baskets: dict[int, Basket] = {}  # oldest first
         self._serial, self._grounds = 0, object()
         self._carrier: Model | None = None
 
@@ -83,7 +82,7 @@ class BasketLearner(ABC):
                 self._baskets[key] = basket
                 added.append(basket)
             if len(self._baskets) > counts.WINDOW:
-                removed.append(self._baskets.popitem(last=False)[1])
+                removed.append(self._baskets.pop(next(iter(self._baskets))))
         return added, removed
 
 
@@ -115,9 +114,9 @@ class TableLearner(BasketLearner):
     def _after(self, db: Database, settings: Settings, serial: int) -> Iterator[_Sale]:
         for one in sessions.stored_after(db, serial, self.SESSIONS):
             basket = Basket(one.basket, settings.to_local(one.started_at).hour)
-            yield (one.device, one.id), None if one.abandoned else basket
+            yield hash((one.device, one.id)), None if one.abandoned else basket
 
 
 def _sale(order: Order, settings: Settings) -> _Sale:
     basket = Basket(order.basket, settings.to_local(order.at).hour if order.at else None)
-    return (order.business_day, order.number), None if order.abandoned else basket
+    return hash((order.business_day, order.number)), None if order.abandoned else basket

@@ -80,10 +80,10 @@ class ChoiceLearner:
                 self._choice.prior = self._from_till(db)
             for served in sessions.served(db, serial, WINDOW_SESSIONS):
                 if served.outcome is None:
-                    self._choice.visits.discard(served.sequence.id)
+                    self._choice.visits.discard(served.key)
                 else:
                     visit = self._visit(db, setup, served, served.outcome)
-                    self._choice.visits.put(served.sequence.id, visit)
+                    self._choice.visits.put(served.key, visit)
         self._choice.learn()
         self._learned = stored
 

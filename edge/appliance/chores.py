@@ -1,19 +1,23 @@
 """Background work: a thread that repeats one job, and outlives its failures."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from edge.appliance import jobs
 
 INTERVAL_S = 0.25
+_NICENESS = 10
 
 log = logging.getLogger(__name__)
 
 
 class Chore:
-    def __init__(self, name: str, job: Callable[[], None]) -> None:
-        self.name = name
+    def __init__(self, name: str, job: Callable[[], None], gives_way: bool = False) -> None:
+        """`gives_way` is for long computing, which requests should be able to interrupt."""
+        self.name, self._gives_way = name, gives_way
         self.ran_once = threading.Event()
         self.problem: str | None = None
         self._job = job
@@ -34,6 +38,8 @@ class Chore:
             self._thread.join()
 
     def _repeat(self) -> None:
+        if self._gives_way:
+            _give_way()
         while not self._stopping:
             self._woken.clear()
             self._run()
@@ -50,3 +56,14 @@ class Chore:
             self.problem = repr(error)
         else:
             self.problem = None
+
+
+def _give_way() -> None:
+    """Linux applies both to the calling thread alone.
+
+    Each socket call lets go of the interpreter. On one core an ordinary thread would seize it every
+    time, and a request would wait again and again to get it back.
+    """
+    with suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+        os.nice(_NICENESS)

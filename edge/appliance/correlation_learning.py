@@ -70,9 +70,9 @@ class CorrelationLearner:
                 self._window.drop_tallies()
             for served in sessions.to_correlate(db, self._serial, WINDOW_SESSIONS):
                 if served.outcome is None:
-                    self._window.discard(served.sequence.id)
+                    self._window.discard(served.key)
                 else:
-                    self._window.put(served.sequence.id, self._positions(served), served.outcome)
+                    self._window.put(served.key, self._positions(served), served.outcome)
             self._serial, self._published = newest, None
 
     def _positions(self, served: sessions.Served) -> Positions:

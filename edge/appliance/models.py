@@ -3,6 +3,7 @@
 import logging
 from time import monotonic
 
+from edge.appliance.backups import recovery
 from edge.appliance.service import Service
 from edge.appliance.setup import LiveSetup
 from edge.restaurant.menu import Menu
@@ -77,7 +78,8 @@ class ActiveModel:
 
     def _activate(self, model: str) -> None:
         if self.current is None or self.current.id != model:
-            bundle = Bundle.read(models.path(self._store, model))
+            recovery.mend_model(path := models.path(self._store, model))
+            bundle = Bundle.read(path)
             self_test.verify(bundle)
             self.current, self.service = Model(bundle), Service(model)
             log.info("Serving model %s", model)

@@ -10,6 +10,8 @@ import msgspec
 
 from edge.appliance import verdicts
 from edge.appliance.accounts import Accounts
+from edge.appliance.backups import recovery
+from edge.appliance.backups.spare_keeping import SpareKeeper
 from edge.appliance.basket_learning import OrderLearner, TableLearner
 from edge.appliance.choice_learning import ChoiceLearner
 from edge.appliance.chores import Chore
@@ -25,6 +27,7 @@ from edge.appliance.offers import OfferLog
 from edge.appliance.order_intake import OrderIntake
 from edge.appliance.pairing import Pairing
 from edge.appliance.presence import Presence
+from edge.appliance.pruner import Pruner
 from edge.appliance.referee import Referee
 from edge.appliance.release_watch import ReleaseWatch
 from edge.appliance.sensors import PowerWatch
@@ -45,8 +48,8 @@ from edge.store.database import Store
 
 T = TypeVar("T")
 
-# Start-up waits this long for the model and the learners, then serves from the fallbacks.
-_WARM_UP_S = 2.0
+# Suggestions wait this long for the model and the learners, then come from the fallbacks.
+WARM_UP_S = 3.0
 
 
 class Appliance:
@@ -64,7 +67,8 @@ class Appliance:
             kind(store, self.setup, self.model) for kind in (OrderLearner, TableLearner)
         )
         self.suggester = Suggester(self.setup, self.model, orders, tables, self._offers)
-        self._orders, self._is_warm = orders, False
+        self._orders, self._is_warm, self._warm_by = orders, False, 0.0
+        self._spare = SpareKeeper(store)
         self.lanes = Lanes(self.suggester)
         self.floor, self.presence = Floor(store, self.setup), Presence(store, self.clock)
         self.accounts = Accounts(store, self.setup, Guesses())
@@ -72,14 +76,15 @@ class Appliance:
         self.fleet = FleetLink(store, self.setup, self.model, lambda: self.problems)
         self._releases = ReleaseWatch(store, self.setup, self.model)
         # A thread each, so that a slow one never holds up a revoked token or a sold-out dish.
-        self._correlating = Chore("correlating sessions", self.correlation_learner.catch_up)
-        self._counting = Chore("counting orders", orders.catch_up)
-        self._chores = (
+        self._correlating = Chore(
+            "correlating sessions", self.correlation_learner.catch_up, gives_way=True
+        )
+        self._counting = Chore("counting orders", orders.catch_up, gives_way=True)
+        self._loading = (
             self._correlating,
             self._counting,
-            Chore("counting sessions", tables.catch_up),
-            Chore("learning from choices", self.choice_learner.catch_up),
-            Chore("watching for harm", Referee(store, self.setup).catch_up),
+            Chore("counting sessions", tables.catch_up, gives_way=True),
+            Chore("learning from choices", self.choice_learner.catch_up, gives_way=True),
             Chore("loading the setup", self.setup.refresh),
             Chore("keeping time", self._timekeeper.catch_up),
             Chore("loading the model", self.model.catch_up),
@@ -88,16 +93,19 @@ class Appliance:
             Chore("watching the power", PowerWatch(store.folder).catch_up),
             Chore("joining the fleet", self.fleet.catch_up),
         )
+        self._chores = (
+            *self._loading,
+            Chore("watching for harm", Referee(store, self.setup).catch_up, gives_way=True),
+            Chore("pruning the logs", Pruner(store).catch_up),
+            Chore("keeping a spare copy", self._spare.catch_up, gives_way=True),
+        )
 
-    def start(self) -> None:
-        deadline = time.monotonic() + _WARM_UP_S
+    def start(self, wait_s: float = WARM_UP_S) -> None:
+        self._warm_by, deadline = time.monotonic() + WARM_UP_S, time.monotonic() + wait_s
         with suppress(MaitreError, OSError):  # on a full disk, the next start will see to it
             self._releases.review_crash()
         for chore in self._chores:
             chore.start()
-        for chore in self._chores:
-            chore.ran_once.wait(deadline - time.monotonic())
-        self._counting.wake()  # to take up the baskets that came with the model
         while not self.is_warm and time.monotonic() < deadline:
             time.sleep(0.005)
 
@@ -110,11 +118,18 @@ class Appliance:
             self._offers.save()
             self.choice_learner.standing.save()
             self.presence.save()
+        with suppress(MaitreError, OSError):
+            self._spare.catch_up(is_last=True)
+
+    @property
+    def is_worth_waiting_for(self) -> bool:
+        return not self.is_warm and time.monotonic() < self._warm_by
 
     @property
     def is_warm(self) -> bool:
         """From then on, the same question gets the same answer."""
-        if not self._is_warm and all(chore.ran_once.is_set() for chore in self._chores):
+        if not self._is_warm and all(chore.ran_once.is_set() for chore in self._loading):
+            self._counting.wake()  # to take up the baskets that came with the model
             self._is_warm = self._orders.follows_the_model or bool(self._counting.problem)
         return self._is_warm
 
@@ -125,7 +140,8 @@ class Appliance:
 
     @property
     def failures(self) -> list[str]:
-        return [*self.faults, *filter(None, [self.model.misfit])]
+        mended = recovery.notices(self.store.folder)
+        return [*self.faults, *mended, *filter(None, [self.model.misfit])]
 
     @property
     def faults(self) -> list[str]:

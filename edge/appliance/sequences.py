@@ -4,6 +4,7 @@ import logging
 import secrets
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -22,7 +23,7 @@ from edge.sequencing import bounds, correlation
 from edge.store import sequences
 from edge.store.database import Store
 
-IN_MEMORY = 10_000
+IN_MEMORY = 4_000  # as many as there may be connections; an older one is read from the disk
 _SAVE_WAIT_S = 0.25
 
 log = logging.getLogger(__name__)
@@ -94,7 +95,10 @@ class Sequences:
     def _stored(self, key: _Key) -> Sequence | None:
         try:
             with self._store.read() as db:
-                return sequences.find(db, *key)
+                found = sequences.find(db, *key)
+            if found and not len(found.ranking):  # years old, and thinned
+                return replace(found, ranking=found.menu.owners_ranking)
+            return found
         except MaitreError as error:
             log.error("Could not look up a sequence; drawing a new one: %s", error)
             return None

@@ -8,7 +8,9 @@ from sqlite_utils import Database
 from edge.restaurant.offers import Car, Offer
 from edge.restaurant.records import Order
 from edge.store import values
+from edge.store.ledgers import HAS_OFFERS
 
+MOST_OFFERS_A_CAR = 50
 _LONGEST_IN_A_LANE = timedelta(hours=1)
 
 
@@ -18,10 +20,11 @@ def save(db: Database, offer: Offer, seen_at: datetime) -> None:
     values.insert(db, "cars", car | {"seen_at": values.time_text(seen_at)}, "IGNORE")
     db.execute(
         """INSERT OR IGNORE INTO offers
-           SELECT serial, ?, ?, ? FROM cars WHERE number = ? AND business_day = ?""",
+           SELECT serial, ?, ?, ? FROM cars WHERE number = ? AND business_day = ?
+           AND (SELECT count(*) FROM offers WHERE car = serial) < ?""",
         [
             *map(values.json_text, (offer.basket, offer.items)),
-            *(offer.source, car["number"], car["business_day"]),
+            *(offer.source, car["number"], car["business_day"], MOST_OFFERS_A_CAR),
         ],
     )
 
@@ -60,8 +63,8 @@ def between(
 def served_by_fallbacks(db: Database, period: int) -> dict[str, float]:
     """For each arm, the share of its cars to which its own source never offered anything."""
     rows = db.execute(
-        """SELECT arm, avg(NOT EXISTS (SELECT 1 FROM offers WHERE car = serial AND source = arm))
-           FROM cars WHERE period = ? GROUP BY arm""",
+        f"""SELECT arm, avg(NOT EXISTS (SELECT 1 FROM offers WHERE car = serial AND source = arm))
+           FROM cars WHERE period = ? AND {HAS_OFFERS} GROUP BY arm""",
         [period],
     )
     return dict(rows.fetchall())

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from edge.experiments.arms import AnyPeriod, MenuExperiment
 from edge.restaurant.menu import Menu
 from edge.store import menus, sequences, values
-from edge.store.ledgers import CARS_OF_PERIOD, SESSIONS_OF_PERIOD
+from edge.store.ledgers import CARS_OF_PERIOD, HAS_OFFERS, SESSIONS_OF_PERIOD
 
 MOST_RECORDS = 1_000
 
@@ -27,17 +27,19 @@ class Coverage(Struct, frozen=True):
     sold: float
 
 
-def of_arm(db: Database, period: AnyPeriod, arm: str, latest: int, menu: Menu) -> Coverage:
+def of_arm(db: Database, period: AnyPeriod, arm: str, latest: int, menu: Menu) -> Coverage | None:
+    """None once the logs no longer reach back to the period."""
     read = _sessions if isinstance(period.experiment, MenuExperiment) else _cars
     featured: set[str] = set()
     sold: set[str] = set()
-    for shown, bought in read(db, {"period": period.id, "arm": arm, "latest": latest}):
+    rows = list(read(db, {"period": period.id, "arm": arm, "latest": latest}))
+    for shown, bought in rows:
         featured.update(shown)
         sold.update(values.from_json(bought, list[str]))
     shares = (
         len(items & menu.items.keys()) / max(len(menu.items), 1) for items in (featured, sold)
     )
-    return Coverage(latest, *shares)
+    return Coverage(len(rows), *shares) if rows else None
 
 
 def _sessions(db: Database, which: dict[str, object]) -> _Rows:
@@ -47,6 +49,7 @@ def _sessions(db: Database, which: dict[str, object]) -> _Rows:
                 WHERE serial = sessions.serial AND NOT abandoned
             ) AS sold
             FROM {SESSIONS_OF_PERIOD} AND sequences.arm = :arm AND instead_of IS NULL
+                AND {sequences.IS_WHOLE}
             ORDER BY sequences.rowid DESC LIMIT :latest""",
         which,
     )
@@ -65,7 +68,7 @@ def _cars(db: Database, which: dict[str, object]) -> _Rows:
                 SELECT json_group_array(item) FROM order_lines
                 WHERE serial = orders.serial AND NOT abandoned
             )
-            FROM {CARS_OF_PERIOD} AND arm = :arm AND instead_of IS NULL
+            FROM {CARS_OF_PERIOD} AND arm = :arm AND instead_of IS NULL AND {HAS_OFFERS}
             ORDER BY cars.serial DESC LIMIT :latest""",
         which,
     )

@@ -11,7 +11,7 @@ from sqlite_utils import Database, Migrations
 from edge.errors import BadInput
 from edge.experiments.arms import DEFAULT_BOARD_EXPERIMENT, DEFAULT_MENU_EXPERIMENT
 from edge.restaurant.settings import Settings
-from edge.store import files, periods, restaurant
+from edge.store import files, periods, reserve, restaurant
 from edge.store.database import DATABASE_NAME, connect
 from edge.store.schema import migrations
 
@@ -24,6 +24,7 @@ def create(folder: Path, settings: Settings, opened_at: datetime | None = None) 
 
     if not create_database(folder / DATABASE_NAME, migrations, fill):
         raise BadInput(f"{folder} already holds a restaurant; nothing was changed")
+    reserve.keep_or_release(folder)
 
 
 def create_database(

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, LifoQueue
 from typing import Self
 
 from sqlite_utils import Database, Migrations
@@ -25,6 +25,8 @@ WRITE_LOCK, SERVE_LOCK = "write.lock", "serve.lock"
 WRITE_WAIT_S = 30.0
 BUSY = "the database is busy with another write; try again"
 
+_CACHE_KIB = {"rw": 1000, "ro": 200}  # readers are many, and the system caches the file too
+_IDLE_READERS = 4
 _PASSING = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -39,6 +41,12 @@ class TooNew(NeedsRepair):
     pass
 
 
+class Damaged(NeedsRepair):
+    def __init__(self, path: Path, finding: str) -> None:
+        super().__init__(f"{path} is damaged ({finding}); it was left as it is")
+        self.path, self.finding = path, finding
+
+
 def connect(path: Path, mode: str) -> Database:
     connection = sqlite3.connect(
         f"{path.absolute().as_uri()}?mode={mode}",
@@ -49,6 +57,7 @@ def connect(path: Path, mode: str) -> Database:
     connection.row_factory = sqlite3.Row
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")  # acknowledged means on disk
+    connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB[mode]}")
     return Database(connection, execute_plugins=False)
 
 
@@ -61,7 +70,7 @@ def translated(path: Path) -> Iterator[None]:
         if code in _PASSING:
             raise TryAgain(f"{error}; check the data folder's disk and permissions") from error
         if code in _DAMAGE:
-            raise NeedsRepair(f"{path} is damaged ({error}); it was left as it is") from error
+            raise Damaged(path, str(error)) from error
         raise
 
 
@@ -74,11 +83,18 @@ class Store:
         if not self.path.exists():
             raise NeedsRepair(f"{folder} holds no restaurant; run `maitre init` or pass --data")
         self._file = self.path.stat()
+        if not self._file.st_size:  # SQLite would delete its log
+            raise Damaged(self.path, "it is empty")
         self._turn = threading.Lock()
-        self._readers: SimpleQueue[Database] = SimpleQueue()
+        self._damage: str | None = None
+        self._readers: LifoQueue[Database] = LifoQueue()  # so that few have a warm cache
         with translated(self.path):
             self._writer = connect(self.path, "rw")
-            self._migrate(schema)
+            try:
+                self._migrate(schema)
+            except Exception:
+                self._writer.close()
+                raise
 
     @property
     def is_replaced(self) -> bool:
@@ -88,10 +104,27 @@ class Store:
         except FileNotFoundError:
             return True
 
+    @property
+    def inode(self) -> int:
+        return self._file.st_ino
+
+    def damage(self) -> str | None:
+        """What has been found wrong with the file, unless another has taken its place."""
+        try:
+            now = self.path.stat()
+        except FileNotFoundError:
+            return None  # a restore is under way
+        if not os.path.samestat(self._file, now):
+            return None
+        if now.st_size < self._file.st_size:  # nothing of ours ever shrinks it
+            return "it was cut short"
+        self._file = now
+        return self._damage
+
     @contextmanager
     def read(self) -> Iterator[Database]:
         """One consistent view. It never waits for the writer."""
-        with translated(self.path):
+        with self._noting_damage(), translated(self.path):
             try:
                 db = self._readers.get_nowait()
             except Empty:
@@ -100,12 +133,15 @@ class Store:
                 with db.atomic():
                     yield db
             finally:
-                self._readers.put(db)
+                if self._readers.qsize() < _IDLE_READERS:
+                    self._readers.put(db)
+                else:
+                    db.close()
 
     @contextmanager
     def write(self, wait_s: float = WRITE_WAIT_S, *, dry_run: bool = False) -> Iterator[Database]:
         """All or nothing, and on disk when the block ends. A dry run is always nothing."""
-        with self._exclusive(wait_s), translated(self.path):
+        with self._exclusive(wait_s), self._noting_damage(), translated(self.path):
             if self.is_replaced:
                 raise TryAgain(f"{self.path} was restored or removed meanwhile; try again")
             self._writer.execute("BEGIN IMMEDIATE")
@@ -133,7 +169,7 @@ class Store:
     def _migrate(self, schema: Migrations) -> None:
         applied = {migration.name for migration in schema.applied(self._writer)}
         if not applied:
-            raise NeedsRepair(f"{self.path} is empty or not Maitre's; it was left as it is")
+            raise Damaged(self.path, "it is empty or not Maitre's")
         with Database(memory=True) as blank:
             known = {migration.name for migration in schema.pending(blank)}
         if applied - known:
@@ -141,6 +177,15 @@ class Store:
         if known - applied:
             with self.write() as db:
                 schema.apply(db)
+
+    @contextmanager
+    def _noting_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except Damaged as error:
+            if error.path == self.path:
+                self._damage = error.finding
+            raise
 
     @contextmanager
     def _exclusive(self, wait_s: float) -> Iterator[None]:

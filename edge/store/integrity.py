@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from edge.errors import NeedsRepair
-from edge.store.database import Store, translated
+from edge.store.database import Damaged, Store, translated
 
 
 def require_sound(path: Path) -> None:
@@ -33,4 +33,4 @@ def check(connection: sqlite3.Connection, path: Path) -> None:
     if finding == "ok" and (row := connection.execute("PRAGMA foreign_key_check").fetchone()):
         finding = f"a row of {row[0]} refers to one of {row[2]} that is gone"
     if finding != "ok":
-        raise NeedsRepair(f"{path} is damaged ({finding.splitlines()[-1]}); it was left as it is")
+        raise Damaged(path, finding.splitlines()[-1])

@@ -417,3 +417,13 @@ def format_7(db: Database) -> None:
             text TEXT NOT NULL
         ) STRICT;
     """)
+
+
+@migrations()
+def format_8(db: Database) -> None:
+    db.executescript("""
+        -- The sequences of the sessions up to this serial have an empty `ranking`.
+        ALTER TABLE restaurant ADD thinned_until INTEGER NOT NULL DEFAULT 0;
+        -- How many of its sequences or cars were deleted, having had no session or order.
+        ALTER TABLE periods ADD forgotten INTEGER NOT NULL DEFAULT 0;
+    """)

@@ -7,11 +7,12 @@ from functools import lru_cache
 
 from sqlite_utils import Database
 
+from edge.experiments.arms import MenuExperiment
 from edge.restaurant.menu import Menu
 from edge.restaurant.sequence import Sequence
-from edge.store import menus, values
+from edge.store import menus, pruning, values
 
-_IS_CLOSED = "EXISTS (SELECT 1 FROM sessions WHERE device = sequences.device AND id = session)"
+IS_WHOLE = "ranking != x''"  # see pruning.py
 
 
 def save(db: Database, sequence: Sequence) -> None:
@@ -46,7 +47,8 @@ def forget(db: Database, device: int) -> None:
 def between(db: Database, start: datetime, end: datetime) -> Iterator[tuple[Sequence, bool]]:
     """Each with whether its session has been uploaded."""
     rows = db.execute(
-        f"SELECT *, {_IS_CLOSED} FROM sequences WHERE served_at >= ? AND served_at < ?",
+        f"""SELECT *, {pruning.IS_CLOSED} FROM sequences
+            WHERE served_at >= ? AND served_at < ? AND {IS_WHOLE}""",
         list(map(values.time_text, (start, end))),
     )
     menu = lru_cache(maxsize=4)(lambda version: menus.by_version(db, version))
@@ -56,8 +58,9 @@ def between(db: Database, start: datetime, end: datetime) -> Iterator[tuple[Sequ
 def never_closed(db: Database, served_before: datetime, period: int | None = None) -> int:
     """Sessions that polled long ago and were never uploaded. A late upload still closes one."""
     sql = f"""SELECT count(*) FROM sequences
-              WHERE served_at < ?1 AND (?2 IS NULL OR period = ?2) AND NOT {_IS_CLOSED}"""
-    return int(db.execute(sql, [values.time_text(served_before), period]).fetchone()[0])
+              WHERE served_at < ?1 AND (?2 IS NULL OR period = ?2) AND NOT {pruning.IS_CLOSED}"""
+    logged = int(db.execute(sql, [values.time_text(served_before), period]).fetchone()[0])
+    return logged + pruning.forgotten(db, MenuExperiment.surface, period)
 
 
 def from_row(row: sqlite3.Row, menu: Menu) -> Sequence:

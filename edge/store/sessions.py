@@ -29,6 +29,11 @@ class Served(NamedTuple):
     hidden: tuple[str, ...]
     outcome: Outcome | None
 
+    @property
+    def key(self) -> int:
+        """The same for each revision, and smaller to keep than the id."""
+        return hash(self.sequence.id)
+
 
 def put(
     db: Database, session: Session, receipt: Receipt, sequence: Sequence | None, margin: int | None
@@ -79,7 +84,7 @@ def _served(db: Database, which: str, after: int, limit: int) -> Iterator[Served
         f"""SELECT sequences.*, serial, started_at, covers, hidden, abandoned, revenue, margin,
                 duration_s, {", ".join(_STARS)}
             FROM sessions JOIN sequences ON sequences.id = sequence_id
-            WHERE serial IN (
+            WHERE {sequences.IS_WHOLE} AND serial IN (
                 SELECT serial FROM sessions WHERE ({which}) AND serial > ?
                 ORDER BY serial DESC LIMIT ?
             ) ORDER BY serial""",

@@ -11,6 +11,8 @@ from edge.errors import TryAgain
 from edge.store import files
 from edge.store.database import BUSY, WRITE_LOCK, WRITE_WAIT_S
 
+ASIDE = "set-aside-"
+
 
 def swap_in(staged: Path, folder: Path, databases: list[str]) -> Path | None:
     """`staged` is on the same disk. Files in its subfolders come along."""
@@ -30,13 +32,18 @@ def swap_in(staged: Path, folder: Path, databases: list[str]) -> Path | None:
         return aside
 
 
+def new_aside(folder: Path) -> Path:
+    aside = next(path for n in count(1) if not (path := folder / f"{ASIDE}{n}").exists())
+    files.make_private_folder(aside)
+    return aside
+
+
 def _set_aside(folder: Path, parts: list[Path], subfolders: list[str]) -> Path | None:
     """As links, which take no room. The result is a data folder that can be restored in turn."""
     if not any(part.exists() for part in parts):
         return None
-    aside = next(path for n in count(1) if not (path := folder / f"set-aside-{n}").exists())
     others = [path for name in subfolders for path in folder.glob(f"{name}/*")]
-    aside.mkdir(mode=0o700)
+    aside = new_aside(folder)
     for path in filter(Path.is_file, [*parts, *others]):
         if not path.name.endswith("-shm"):
             (link := aside / path.relative_to(folder)).parent.mkdir(mode=0o700, exist_ok=True)

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from sqlite_utils import Database
 
-from edge.store.ledgers import CARS_OF_PERIOD
+from edge.store.ledgers import CARS_OF_PERIOD, HAS_OFFERS
 
 
 class Uptake(Struct, frozen=True):
@@ -26,7 +26,7 @@ def by_arm(db: Database, period: int) -> dict[str, Uptake]:
                         SELECT value FROM offers, json_each(items)
                         WHERE car = cars.serial AND basket != '[]'
                     )
-                ) AS taken FROM {CARS_OF_PERIOD} AND instead_of IS NULL
+                ) AS taken FROM {CARS_OF_PERIOD} AND instead_of IS NULL AND {HAS_OFFERS}
             ) GROUP BY arm""",
         {"period": period},
     )

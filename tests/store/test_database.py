@@ -27,7 +27,7 @@ def test_a_restaurant_is_never_overwritten(folder):
     before = (folder / DATABASE_NAME).read_bytes()
     with pytest.raises(BadInput, match="already holds"):
         creation.create(folder, Settings.new("USD", "UTC"))
-    assert [path.read_bytes() for path in folder.iterdir()] == [before]
+    assert [path.read_bytes() for path in folder.glob("*.db*")] == [before]
 
 
 def test_a_leftover_log_is_not_replayed_into_a_new_restaurant(tmp_path):

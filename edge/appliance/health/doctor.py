@@ -8,7 +8,7 @@ from pathlib import Path
 
 from edge import sample
 from edge.appliance import authority, certificates, clock, timekeeping
-from edge.appliance.backups import archive
+from edge.appliance.backups import archive, recovery
 from edge.appliance.health import box
 from edge.appliance.health.check import Check, Level
 from edge.appliance.models import misfit
@@ -29,6 +29,9 @@ _ENDS_SOON = timedelta(days=30)
 def checks(folder: Path) -> Iterator[Check]:
     names = archive.require_databases(folder)
     yield from (databases := {name: _database(folder, name) for name in names}).values()
+    for notice in recovery.notices(folder):
+        remedy = "Take a backup, and think of a new SD card. The damaged file is in set-aside-N."
+        yield Check("Damage", Level.WARNING, f"{notice.capitalize()}.", remedy)
     yield box.disk(folder)
     yield from _files(folder, folder / names[0])
     yield from box.hardware(folder)
