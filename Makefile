@@ -10,7 +10,7 @@ demo: $(VENV)/.runtime
 
 # One thread for each process: PyTorch's idle threads spin, and would starve the other's.
 test: $(VENV)/.development
-	@scripts/debian-packages git:git curl:curl chromium:chromium mosquitto_passwd:mosquitto
+	@scripts/debian-packages git:git curl:curl chromium:chromium mosquitto_passwd:mosquitto strace:strace
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 # It needs root. Where containers cannot boot, their tests say so and are skipped.
@@ -37,7 +37,7 @@ lint: $(VENV)/.cluster
 # DATA is the folder with the public restaurants' files; see docs/benchmarks.md.
 benchmarks: $(VENV)/.development
 	@scripts/debian-packages wrk:wrk mosquitto_passwd:mosquitto
-	$(BIN)/python -m benchmarks.workers
+	$(BIN)/python -m benchmarks.serving
 	$(BIN)/python -m benchmarks.writer
 	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.latency

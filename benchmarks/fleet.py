@@ -177,7 +177,7 @@ def swap_under_load(chain: Chain, folder: Path) -> None:
         done = chain.publish(bundles.pop())
         chain.wait_for(1, lambda member: done in member.health.releases)
 
-    with serving(store.folder) as server:
+    with serving(store.folder, "127.0.0.1:0", None, "--device-rate=0") as server:
         swap()
         command = ["wrk", "-t1", f"-c{LANES}", f"-d{LOAD_S}s", "-s", str(folder / "lanes.lua")]
         command += ["-H", f"Authorization: Bearer {token}", f"{server.url}/v1/suggestions"]

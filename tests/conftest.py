@@ -59,7 +59,7 @@ def start(office):
         if running:
             running.pop().stop()
         appliance = Appliance(office.store)
-        app = create_app(Site(office.folder, appliance))
+        app = create_app(Site(office.folder, appliance), device_rate=0)
 
         def device(role, name=None):
             if (name := name or role) not in tokens:

@@ -1,10 +1,14 @@
-"""A Flask route that does nothing, so that only the worker is measured."""
+"""A Flask route that does nothing, so that only Flask and the worker are measured."""
 
 from flask import Flask, request
 
 app = Flask(__name__)
 
 
-@app.route("/", methods=["GET", "POST"])
-def index() -> dict[str, int]:
-    return {"received": len(request.get_data())}
+@app.route("/", methods=["GET", "POST", "PUT"])
+@app.route("/<path:path>", methods=["GET", "POST", "PUT"])
+def anything(path: str = "") -> dict[str, object]:
+    """It says just enough for the stress test's devices to go on."""
+    body = request.get_json() if request.method == "POST" and request.is_json else {}
+    records = body.get("sessions") or body.get("orders") or ()
+    return {"sequence_id": None, "results": [{"id": r["id"], "status": "stored"} for r in records]}

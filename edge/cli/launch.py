@@ -17,12 +17,12 @@ class Serving(NamedTuple):
 
 @contextmanager
 def serving(
-    folder: Path, bind: str = "127.0.0.1:0", log: IO[str] | None = None
+    folder: Path, bind: str = "127.0.0.1:0", log: IO[str] | None = None, *options: str
 ) -> Iterator[Serving]:
     """The port is open at once; the first request waits there until the appliance has loaded."""
     command = [sys.executable, "-P", "-m", "edge", "serve", "--bind", bind, "--data", str(folder)]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=log, text=True, process_group=0
+        [*command, *options], stdout=subprocess.PIPE, stderr=log, text=True, process_group=0
     ) as server:
         try:
             if not (server.stdout and (announced := server.stdout.readline())):

@@ -39,7 +39,7 @@ def restaurant(parent: Path, menu: Path = sample.MENU) -> Iterator[Scratch]:
                 token = devices.pair(db, "test", Role.MANAGER)
         with (
             _shown_on_failure(folder / "log") as log,
-            serving(folder, log=log) as server,
+            serving(folder, "127.0.0.1:0", log, "--device-rate=0") as server,
             closing(Link(server.url, token, timeout_s=PATIENCE_S)) as link,
         ):
             yield Scratch(server, link)

@@ -10,14 +10,23 @@ from urllib.parse import urlsplit
 import click
 from click.core import ParameterSource
 
+from edge.appliance.backups import recovery
 from edge.appliance.first_run import FirstRun
 from edge.cli import options
 from edge.errors import BadInput, NeedsRepair
-from edge.store import files
+from edge.restaurant import limits
+from edge.store import files, reserve
 from edge.store.database import SERVE_LOCK
 
 # The worker of a killed server takes a moment to notice, and holds the lock and port until then.
 _PREDECESSOR_WAIT_S = 5
+_FRUGAL = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc would keep a heap for each thread, and keep large arrays' memory once they are freed.
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(2**17),
+    "PYTHONNODEBUGRANGES": "1",  # tracebacks keep their lines, and lose their columns
+}
 
 
 @click.command()
@@ -33,8 +42,15 @@ _PREDECESSOR_WAIT_S = 5
     is_flag=True,
     help="Believe X-Forwarded-For and -Proto. Bind where only the proxy can connect.",
 )
+@click.option(
+    "--device-rate",
+    type=click.IntRange(0),
+    default=limits.DEVICE_CALLS_A_SECOND,
+    show_default=True,
+    help="Calls a second for each device. 0 is no limit.",
+)
 @options.data
-def serve(bind: str, behind_proxy: bool, folder: Path) -> None:
+def serve(bind: str, behind_proxy: bool, device_rate: int, folder: Path) -> None:
     """Serve the console, tablets and boards until stopped.
 
     Until the console has a password, this prints the one-time code that sets it.
@@ -45,10 +61,12 @@ def serve(bind: str, behind_proxy: bool, folder: Path) -> None:
     if not (is_default or folder.is_dir()):  # mistyped, or on a disk that is not mounted
         remedy = "run `maitre init`, or make the folder to set a restaurant up in a browser"
         raise NeedsRepair(f"{folder} does not exist; {remedy}")
-    code = FirstRun(folder).code_if_unowned()  # this reports a damaged or too new database
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    reserve.keep_or_release(folder)
     held = files.lock(folder / SERVE_LOCK, _PREDECESSOR_WAIT_S)
     if held is None:
         raise NeedsRepair(f"another `maitre serve` is using {folder}; stop it first")
+    code = recovery.mending(folder, FirstRun(folder).code_if_unowned)
     listener = _listen(bind)
     host, port = listener.getsockname()[:2]
     click.echo(f"Listening on {_url(host, port)}")
@@ -60,8 +78,8 @@ def serve(bind: str, behind_proxy: bool, folder: Path) -> None:
         os.set_inheritable(descriptor, True)
     # A fresh interpreter, so that gunicorn's parent holds none of this command's imports.
     command = [sys.executable, "-P", "-m", "edge.web.server", str(folder), str(listener.fileno())]
-    command.append(str(int(behind_proxy)))
-    os.execve(sys.executable, command, os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    command += [str(int(behind_proxy)), str(device_rate)]
+    os.execve(sys.executable, command, os.environ | _FRUGAL)
 
 
 def _url(host: str, port: int) -> str:

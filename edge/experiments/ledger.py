@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from edge.restaurant.targets import Target
 
 Values = NDArray[np.float64]
+Numbers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool]
 
 _PARTY_SIZES = (1, 2, 3, 4, 5, 7, 10)  # the smallest of each group; unknown is a group too
@@ -20,11 +22,11 @@ _LONGEST_CLOSURE = 21  # days
 class Ledger:
     """Rows are in the order of assignment."""
 
-    arms: NDArray[np.str_]
+    arms: NDArray[Any]  # of text
     fell_back: Mask  # its arm had been stopped, so it was shown the control
-    days: NDArray[np.int64]  # business days, numbered
-    dayparts: NDArray[np.int64]
-    covers: NDArray[np.int64]  # 0 where unknown
+    days: Numbers  # business days, numbered
+    dayparts: Numbers
+    covers: Numbers  # 0 where unknown
     abandoned: Mask
     outcomes: dict[Target, Values]  # NaN where the row has no such figure
 
@@ -54,12 +56,12 @@ class Ledger:
         The cap is the same for every arm, grows with the party, and is far above all but the
         top hundredth, so that a café's few dinners are not cut down to its many coffees.
         """
-        values, heads = self.outcomes[target], self.covers.clip(2)
+        values, heads = self.outcomes[target].astype(float), self.covers.clip(2)
         if not (usable := np.abs(values) > 0).any():
             return values
         median, high = np.quantile(np.abs(values / heads)[usable], [0.5, 0.99], method="lower")
         cap = heads * max(10 * median, 3 * high)
-        return np.asarray(values.clip(-cap, cap))
+        return np.asarray(values.clip(-cap, cap, out=values))
 
     def adjusted(self, target: Target) -> Values:
         """Each outcome as if its party size and daypart had been the average ones.
@@ -71,12 +73,15 @@ class Ledger:
         rows = np.isfinite(values) & ~self.abandoned & ~self.fell_back
         if rows.sum() < 2:
             return values
-        sizes = np.digitize(self.covers[rows], _PARTY_SIZES)
-        kinds = self.dayparts[rows] * (len(_PARTY_SIZES) + 1) + sizes
-        expected = np.full(rows.sum(), values[rows].mean())
+        # A long period has many rows, so this makes few arrays of that length.
+        sizes, own = np.digitize(self.covers[rows], _PARTY_SIZES).astype(np.int8), values[rows]
+        kinds = self.dayparts[rows].astype(np.int8) * (len(_PARTY_SIZES) + 1) + sizes
+        expected = np.full(len(own), own.mean())
         for groups in (sizes, kinds):  # a rare kind leans on its party size, and that on the rest
-            others = np.bincount(groups, values[rows])[groups] - values[rows]
-            expected = (others + expected) / np.bincount(groups)[groups]
-        adjusted = values.copy()
-        adjusted[rows] -= expected - expected.mean()
-        return adjusted
+            expected += np.bincount(groups, own)[groups]
+            expected -= own
+            expected /= np.bincount(groups)[groups]
+        expected -= expected.mean()
+        own -= expected
+        values[rows] = own
+        return values

@@ -15,7 +15,7 @@ ABSENT = 0
 SWITCHED_OFF = "off"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Sequence:
     id: str
     device: int

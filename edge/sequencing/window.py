@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,9 @@ class Window:
     """Not thread-safe. A target is tallied when first asked for, and kept current from then on."""
 
     def __init__(self, dishes: int, capacity: int = WINDOW_SESSIONS) -> None:
-        self._positions = np.zeros((capacity, dishes), np.uint16)
+        self._positions: NDArray[Any] = np.zeros(
+            (capacity, dishes), np.uint8
+        )  # until a category needs more
         self._values = {target: np.full(capacity, np.nan) for target in Target}
         self._rows: OrderedDict[Hashable, int] = OrderedDict()  # oldest first
         self._free = list(reversed(range(capacity)))
@@ -40,6 +43,8 @@ class Window:
             self.discard(next(iter(self._rows)))
         if (width := int(positions.max(initial=0)) + 1) > self._width:
             self._width = width
+            if width > 256:
+                self._positions = self._positions.astype(np.uint16, copy=False)
             self.drop_tallies()
         row = self._rows[key] = self._free.pop()
         self._positions[row] = positions

@@ -32,8 +32,11 @@ class Memory:
         self._baskets = np.full((len(kept), lengths.max(initial=0)), nothing, np.int16)
         numbers = [self._numbers.get(item, nothing) for item in chain.from_iterable(kept)]
         self._baskets[np.arange(self._baskets.shape[1]) < lengths[:, None]] = numbers
-        self._holds = np.zeros((nothing + 1, len(kept)), np.uint8)
-        self._holds[self._baskets, np.arange(len(kept))[:, None]] = 1
+        # For each item, a bit for each basket. Every eighth basket shares a bit, and no byte.
+        self._holds = np.zeros((nothing + 1, (len(kept) + 7) // 8), np.uint8)
+        for bit in range(8):
+            some = self._baskets[bit::8]
+            self._holds[some, np.arange(len(some))[:, None]] |= 0x80 >> bit
         self._cells = ((self._baskets != nothing).sum(axis=1) * _WIDTH).astype(np.int16)
         self._recency = np.exp2(np.arange(-len(kept), 0) / _HALF_LIFE_BASKETS, dtype=np.float32)
 
@@ -42,9 +45,9 @@ class Memory:
         known = list({self._numbers[item] for item in basket if item in self._numbers})
         if not known or not len(self._cells):
             return None
-        shared = self._holds[known[0]]
+        shared = np.unpackbits(self._holds[known[0]], count=len(self._cells))
         for item in known[1:]:
-            shared = shared + self._holds[item]
+            shared += np.unpackbits(self._holds[item], count=len(self._cells))
         weights = _VOTES.take(self._cells + shared, mode="clip") * self._recency
         nearest = (weights > weights[weights.argmax()] * _NEGLIGIBLE).nonzero()[0]
         if len(nearest) > _NEIGHBOURS:

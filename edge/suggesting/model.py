@@ -36,4 +36,8 @@ def _session(graph: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # more would spin when idle
     options.log_severity_level = 4  # failures arrive as exceptions
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    options.enable_cpu_mem_arena = False
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    session.disable_fallback()
+    session._model_bytes = None  # kept only for that fallback
+    return session

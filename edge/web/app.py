@@ -23,8 +23,10 @@ from edge.web import (
     templating,
     weather,
 )
+from edge.web.api import Api
 from edge.web.endpoints import Endpoints
 from edge.web.failures import failure_response
+from edge.web.pacing import Pacer
 from edge.web.pages import cookies
 from edge.web.pages.every import pages
 from edge.web.site import Site
@@ -60,21 +62,25 @@ def _document() -> dict[str, Any]:
     return openapi.document(endpoints)
 
 
-def create_app(site: Site) -> Flask:
+def create_app(site: Site, device_rate: float = limits.DEVICE_CALLS_A_SECOND) -> Flask:
     app = Flask(__name__, static_folder=templating.STATIC, static_url_path=templating.STATIC_URL)
-    # Werkzeug cuts a chunked body at this size without a word; the extra byte shows that it did.
-    app.config["MAX_CONTENT_LENGTH"] = limits.BODY_BYTES + 1
+    app.config["MAX_CONTENT_LENGTH"] = limits.BODY_BYTES
     templating.configure(app)
     app.register_error_handler(Exception, failure_response)
     app.before_request(metrics.note_arrival)
     app.after_request(metrics.note_answer)
     app.after_request(partial(_finished, site))
-    for endpoint in endpoints:
-        view = partial(endpoint.respond, site)
-        app.add_url_rule(endpoint.rule, endpoint.view.__name__, view, methods=[endpoint.method])
+    for endpoint in endpoints:  # with no view, so that Flask knows which methods a path allows
+        app.add_url_rule(
+            endpoint.rule,
+            endpoint.view.__name__,
+            methods=[endpoint.method],
+            provide_automatic_options=True,
+        )
     for page in pages:
         name = f"{page.method} {page.rule}"
         app.add_url_rule(page.rule, name, partial(page.respond, site), methods=[page.method])
+    app.wsgi_app = Api(site, endpoints, Pacer(device_rate), app.wsgi_app)  # type: ignore[method-assign]
     return app
 
 

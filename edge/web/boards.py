@@ -3,10 +3,12 @@
 import hashlib
 from typing import Annotated, Generic
 
+import gevent
 import msgspec
 from msgspec import Meta, Raw
 
 from edge.appliance.lanes import LaneView
+from edge.appliance.running import Appliance
 from edge.appliance.suggestions import Ask, Suggestion
 from edge.restaurant import limits
 from edge.restaurant.allergens import excluded_by
@@ -22,7 +24,8 @@ from edge.restaurant.uploads import (
 )
 from edge.restaurant.weather import Reading
 from edge.web import metrics, offload
-from edge.web.endpoints import Call, Endpoints, Tagged
+from edge.web.answers import Tagged
+from edge.web.endpoints import Call, Endpoints
 from edge.web.tablets import Record, Results
 
 endpoints = Endpoints()
@@ -55,19 +58,19 @@ def post_suggestions(call: Call, body: SuggestionRequest) -> Suggestion:
     tablet = call.device.id if call.device.role is Role.TABLET else None
     outside = Reading(body.weather, body.temperature_c)
     ask = Ask(body.order, body.basket, at, outside, tablet, excluded_by(body.exclude))
-    return call.appliance.suggester.suggest(ask)
+    return _warm(call).suggester.suggest(ask)
 
 
 @endpoints.add("PUT", "/v1/lanes/<lane>", Role.BOARD)
 def put_lane(call: Call, lane: Id, body: Car) -> LaneView:
     """The till says what the car has ordered so far."""
-    return call.appliance.lanes.fill(lane, body.order, body.basket, excluded_by(body.exclude))
+    return _warm(call).lanes.fill(lane, body.order, body.basket, excluded_by(body.exclude))
 
 
 @endpoints.add("GET", "/v1/lanes/<lane>", Role.BOARD)
 def get_lane(call: Call, lane: Id) -> Tagged[LaneView]:
     """The lane's order, basket and suggestions: all that a board needs to poll."""
-    view = call.appliance.lanes.view(lane)
+    view = _warm(call).lanes.view(lane)
     return Tagged(hashlib.sha256(msgspec.json.encode(view)).hexdigest()[:24], lambda: view)
 
 
@@ -77,3 +80,10 @@ def post_orders(call: Call, body: OrderBatch[Raw]) -> Results:
     take = call.appliance.take_orders
     results = offload.uploads.run(take, call.device, body.orders, body.sent_at)
     return Results(metrics.note_results("order", results))
+
+
+def _warm(call: Call) -> Appliance:
+    """Just after a start, a moment's wait is better than an answer from the fallbacks."""
+    while call.appliance.is_worth_waiting_for:
+        gevent.sleep(0.02)
+    return call.appliance

@@ -1,32 +1,30 @@
 """One declaration gives an endpoint its route, its roles, its validation and its OpenAPI entry.
 
 A view's annotations say what it takes: `body` is decoded from JSON, `query` from the query
-string, and any other name from the path.
+string, `request` is the request itself, and any other name is from the path.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
+from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 import msgspec
-from flask import Response, request
 from gunicorn.http.errors import ParseException
+from werkzeug import Request
 from werkzeug.exceptions import (
     ClientDisconnected,
-    Forbidden,
     RequestEntityTooLarge,
     ServiceUnavailable,
-    Unauthorized,
 )
 
 from edge.appliance.running import Appliance
 from edge.restaurant import limits
 from edge.restaurant.decoding import Malformed, convert, decode
 from edge.restaurant.devices import Device, Role
+from edge.web.answers import Answer, answer_with
 from edge.web.site import Site
 
-T = TypeVar("T")
 View = TypeVar("View", bound=Callable[..., Any])
 
 ANY_ROLE = tuple(Role)
@@ -37,23 +35,7 @@ class Call(NamedTuple):
     device: Device
 
 
-@dataclass(frozen=True)
-class Tagged(Generic[T]):
-    """An answer with an ETag. It is built only if the client does not have it already."""
-
-    etag: str
-    build: Callable[[], T]
-
-
-class Jpeg(bytes):
-    """An answer that is a picture, and never changes."""
-
-
-class Exposition(bytes):
-    """An answer in Prometheus's text format."""
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Endpoint:
     method: str
     rule: str
@@ -68,33 +50,18 @@ class Endpoint:
 
     @cached_property
     def path_shape(self) -> type[msgspec.Struct]:
-        others = ("call", "site", "body", "query", "return")
+        others = ("call", "site", "body", "query", "request", "return")
         return msgspec.defstruct("Path", [h for h in self.hints.items() if h[0] not in others])
 
-    def respond(self, site: Site, /, **path: str) -> Response:
-        caller = Call(site.open(), self._device(site.open())) if self.roles else site
-        arguments = msgspec.structs.asdict(convert(path, self.path_shape)) if path else {}
+    def respond(self, caller: Call | Site, request: Request, path: Mapping[str, str]) -> Answer:
+        arguments = msgspec.structs.asdict(convert(dict(path), self.path_shape)) if path else {}
         if "query" in self.hints:
-            arguments["query"] = convert(_query(), self.hints["query"])
+            arguments["query"] = convert(_query(request), self.hints["query"])
         if "body" in self.hints:
-            arguments["body"] = decode(_body(), self.hints["body"])
-        answer = self.view(caller, **arguments)
-        if isinstance(answer, Jpeg):
-            return picture_response(answer)
-        if isinstance(answer, Exposition):
-            return Response(answer, content_type="text/plain; version=0.0.4; charset=utf-8")
-        return _conditional(answer) if isinstance(answer, Tagged) else json_response(answer)
-
-    def _device(self, appliance: Appliance) -> Device:
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        device = appliance.setup.current.device_with(token.strip())
-        if scheme.lower() != "bearer" or device is None:
-            raise Unauthorized("send `Bearer TOKEN`, with a current token from `maitre device add`")
-        appliance.presence.note(device.id)
-        if device.role not in self.roles:
-            roles = " or ".join(self.roles)
-            raise Forbidden(f"this call needs the role {roles}, and this token's is {device.role}")
-        return device
+            arguments["body"] = decode(_body(request), self.hints["body"])
+        if "request" in self.hints:
+            arguments["request"] = request
+        return answer_with(self.view(caller, **arguments), request)
 
 
 class Endpoints(list[Endpoint]):
@@ -111,16 +78,7 @@ class Endpoints(list[Endpoint]):
         return register
 
 
-def json_response(answer: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(answer), status, content_type="application/json")
-
-
-def picture_response(picture: Jpeg) -> Response:
-    forever = {"Cache-Control": "private, max-age=31536000, immutable"}
-    return Response(picture, headers=forever, content_type="image/jpeg")
-
-
-def _query() -> dict[str, str]:
+def _query(request: Request) -> dict[str, str]:
     """A repeated key is a list, so that no allergen is dropped. `_` only defeats a cache."""
     given = {
         name: ",".join(dict.fromkeys(filter(None, some))) for name, some in request.args.lists()
@@ -128,7 +86,7 @@ def _query() -> dict[str, str]:
     return {name: value for name, value in given.items() if value and name != "_"}
 
 
-def _body() -> bytes:
+def _body(request: Request) -> bytes:
     # A body that stopped half way must not get a 4xx, which tells the client not to send it again.
     cut_off = ServiceUnavailable("the body did not arrive whole; send it again")
     try:
@@ -142,11 +100,3 @@ def _body() -> bytes:
     if len(data) < (request.content_length or 0):
         raise cut_off
     return data
-
-
-def _conditional(answer: Tagged[Any]) -> Response:
-    known = request.if_none_match.contains_weak(answer.etag)
-    response = Response(status=304) if known else json_response(answer.build())
-    response.headers["ETag"] = f'"{answer.etag}"'
-    response.headers["Cache-Control"] = "private, no-cache"
-    return response

@@ -4,12 +4,12 @@ import logging
 
 import msgspec
 from flask import Response, g, render_template, request
-from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, TooManyRequests
 
 from edge.errors import BadInput, MaitreError, NotFound, NotSetUp, SlowDown
 from edge.restaurant import limits
 from edge.restaurant.decoding import Malformed
-from edge.web.endpoints import json_response
+from edge.web.answers import Answer, as_json
 from edge.web.security import is_api_call
 
 CODES = {
@@ -25,6 +25,7 @@ CODES = {
     503: "try_again",
 }
 _FIELDS = {400: "body", 401: "Authorization", 403: "Authorization", 404: "path", 405: "method"}
+_HEADERS = {401: [("WWW-Authenticate", "Bearer")], 503: [("Retry-After", "2")]}
 _FOR_PEOPLE = {
     404: "There is no such page.",
     413: f"That is too much at once. Files may come to {limits.UPLOAD_BYTES // 2**20} MB.",
@@ -44,24 +45,32 @@ class Failure(msgspec.Struct):
     error: Problem
 
 
+def answer_to(error: Exception) -> Answer:
+    return _answer(error, *_explain(error))
+
+
 def failure_response(error: Exception) -> Response:
+    """For whatever reaches Flask."""
     status, said, field = _explain(error)
-    response = json_response(Failure(Problem(CODES.get(status, "failed"), said, field)), status)
+    response = Response(*_answer(error, status, said, field))
     if not is_api_call() and ("site" in g or "text/html" in request.headers.get("Accept", "")):
         message = _FOR_PEOPLE.get(status) if not isinstance(error, BadInput) else None
-        page = render_template(
+        response.content_type = "text/html; charset=utf-8"
+        response.data = render_template(
             "failure.html", status=status, message=message or _sentence(said, field)
         )
-        response = Response(page, status)
-    if isinstance(error, SlowDown):
-        response.headers["Retry-After"] = str(error.wait_s)
-    if status == 401:
-        response.headers["WWW-Authenticate"] = "Bearer"
-    if status == 503:
-        response.headers["Retry-After"] = "2"
-    if isinstance(error, MethodNotAllowed):
-        response.allow.update(error.valid_methods or ())
     return response
+
+
+def _answer(error: Exception, status: int, said: str, field: str | None) -> Answer:
+    answer = as_json(Failure(Problem(CODES.get(status, "failed"), said, field)), status)
+    match error:
+        case SlowDown(wait_s=seconds) | TooManyRequests(retry_after=seconds):
+            answer.headers.append(("Retry-After", str(seconds)))
+        case MethodNotAllowed(valid_methods=methods):
+            answer.headers.append(("Allow", ", ".join(methods or ())))
+    answer.headers.extend(_HEADERS.get(status, ()))
+    return answer
 
 
 def _sentence(message: str, field: str | None) -> str:

@@ -10,7 +10,8 @@ from edge.restaurant.money import Currency
 from edge.restaurant.rules import Obstacle, Rules
 from edge.restaurant.uploads import Id, StatedTime, Strict
 from edge.web import offload
-from edge.web.endpoints import ANY_ROLE, Call, Endpoints, Jpeg, Tagged
+from edge.web.answers import Jpeg, Tagged
+from edge.web.endpoints import ANY_ROLE, Call, Endpoints
 
 endpoints = Endpoints()
 

@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cache
 
 from flask import Response, request
 from prometheus_client import (
@@ -24,7 +25,8 @@ from edge.restaurant.devices import Role
 from edge.restaurant.revisions import Result
 from edge.store import restaurant, sales
 from edge.web import offload
-from edge.web.endpoints import Call, Endpoints, Exposition
+from edge.web.answers import Exposition
+from edge.web.endpoints import Call, Endpoints
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5)
 _BEGAN = "maitre.began"
@@ -36,7 +38,7 @@ _counted = CollectorRegistry()
 ProcessCollector(registry=_counted)
 _requests = Histogram(
     "maitre_request_seconds",
-    "From a request's arrival in Flask to its answer.",
+    "From a request's arrival in the application to its answer.",
     ["route", "status"],
     buckets=_BUCKETS,
     registry=_counted,
@@ -46,15 +48,21 @@ _records = Counter(
 )
 
 
+_timer = cache(_requests.labels)
+
+
 def note_arrival() -> None:
     request.environ[_BEGAN] = time.perf_counter()
 
 
 def note_answer(response: Response) -> Response:
     route = rule.rule if (rule := request.url_rule) else "unknown"
-    took_s = time.perf_counter() - request.environ[_BEGAN]
-    _requests.labels(route, response.status_code).observe(took_s)
+    note_request(route, response.status_code, time.perf_counter() - request.environ[_BEGAN])
     return response
+
+
+def note_request(route: str, status: int, took_s: float) -> None:
+    _timer(route, status).observe(took_s)
 
 
 def note_results(kind: str, results: list[Result]) -> list[Result]:

@@ -8,7 +8,8 @@ import msgspec
 
 from edge import __version__
 from edge.restaurant.uploads import StatedTime
-from edge.web.endpoints import Endpoint, Exposition, Jpeg, Tagged
+from edge.web.answers import Exposition, Jpeg, Tagged
+from edge.web.endpoints import Endpoint
 from edge.web.failures import CODES, Failure
 
 Json = dict[str, Any]

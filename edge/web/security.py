@@ -9,6 +9,7 @@ POLICY = (
     "connect-src 'self'; worker-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'"
 )
+_NO_SNIFFING = "X-Content-Type-Options", "nosniff"
 _FOR_PAGES = {
     "Content-Security-Policy": POLICY,
     "Referrer-Policy": "same-origin",
@@ -26,14 +27,18 @@ def is_api_call() -> bool:
     return request.path.startswith(_API)
 
 
+def for_the_api(origin: str | None, allowed: Collection[str]) -> list[tuple[str, str]]:
+    """Another site is never allowed the browser's cookies."""
+    headers = [_NO_SNIFFING, ("Vary", "Origin")] if allowed else [_NO_SNIFFING]
+    if origin and origin in allowed:
+        headers += [*_FOR_ALLOWED_ORIGINS.items(), ("Access-Control-Allow-Origin", origin)]
+    return headers
+
+
 def secured(response: Response, origins: Collection[str]) -> Response:
-    """Another site is never allowed the console, and never the browser's cookies."""
-    headers = response.headers
-    headers["X-Content-Type-Options"] = "nosniff"
-    if not is_api_call():
-        headers.update(_FOR_PAGES)
-    elif origins:
-        headers["Vary"] = "Origin"
-        if (origin := request.headers.get("Origin")) in origins:
-            headers.update(_FOR_ALLOWED_ORIGINS | {"Access-Control-Allow-Origin": origin})
+    """Another site is never allowed the console."""
+    if is_api_call():
+        response.headers.update(for_the_api(request.headers.get("Origin"), origins))
+    else:
+        response.headers.update([_NO_SNIFFING, *_FOR_PAGES.items()])
     return response

@@ -1,10 +1,12 @@
-"""The serving process: `python -m edge.web.server FOLDER DESCRIPTOR PROXIES`, from `maitre serve`.
+"""The serving process: `python -m edge.web.server FOLDER DESCRIPTOR PROXIES RATE`.
 
 One worker process. Snapshots, lanes and the learning window then exist only once.
 """
 
+import gc
 import logging
 import os
+import pkgutil
 import resource
 import socket
 import sys
@@ -13,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.workers import base
 
 CONNECTIONS = 4_000
 SETTINGS: dict[str, Any] = {
@@ -28,8 +31,18 @@ SETTINGS: dict[str, Any] = {
 }
 
 
+class _WorkerToBe(base.Worker):  # type: ignore[misc]
+    """Becomes the real worker after the fork, which spares the parent a copy of gevent."""
+
+    def init_process(self) -> None:
+        real = pkgutil.resolve_name(SETTINGS["worker_class"])
+        self.__class__, self.worker_connections = real, self.cfg.worker_connections
+        real.init_process(self)
+
+
 class Server(BaseApplication):  # type: ignore[misc]
-    def __init__(self, folder: Path, descriptor: int, proxies: int) -> None:
+    def __init__(self, folder: Path, descriptor: int, proxies: int, device_rate: int) -> None:
+        self._device_rate = device_rate
         self._folder, self._descriptor, self._proxies = folder, descriptor, proxies
         # Hidden from gunicorn, which would say "ready" before anything has loaded.
         self._systemd = os.environ.pop("NOTIFY_SOCKET", None)
@@ -39,8 +52,12 @@ class Server(BaseApplication):  # type: ignore[misc]
         super().__init__()
 
     def load_config(self) -> None:
-        hooks = {"worker_exit": lambda arbiter, worker: self._cleanup.close()}
-        for name, value in (SETTINGS | hooks | {"bind": f"fd://{self._descriptor}"}).items():
+        own = {
+            "bind": f"fd://{self._descriptor}",
+            "worker_class": _WorkerToBe,
+            "worker_exit": lambda arbiter, worker: self._cleanup.close(),
+        }
+        for name, value in (SETTINGS | own).items():
             self.cfg.set(name, value)
 
     def load(self) -> Any:
@@ -55,24 +72,25 @@ class Server(BaseApplication):  # type: ignore[misc]
         with suppress(OSError):  # a full disk must not stop the menu
             crashes.record(self._folder)
         site = self._cleanup.enter_context(closing(Site(self._folder)))
-        if site.first_run.has_restaurant:
-            site.open()
+        site.open_if_set_up()
         if self._systemd:
             period_s = int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6
             Watchdog(self._systemd, period_s, *self._address).start(site)
-        app = create_app(site)
+        app = create_app(site, self._device_rate)
+        gc.freeze()  # or each full collection would walk all the code, with requests waiting
         return ProxyFix(app, x_for=self._proxies, x_proto=self._proxies) if self._proxies else app
 
 
-def main(folder: str, descriptor: str, proxies: str) -> None:
+def main(folder: str, *numbers: str) -> None:
     logging.basicConfig(level=logging.INFO, format="[%(asctime)s] [%(levelname)s] %(message)s")
     # sqlite-utils imports pandas wherever it is installed, and serving has no use for it.
     sys.modules["pandas"] = None  # type: ignore[assignment]
-    # While a learner computes, each socket call waits this long to get the interpreter back.
-    sys.setswitchinterval(0.001)
+    # While a learner computes, a request waits this long to get the interpreter.
+    sys.setswitchinterval(0.0001)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2 * CONNECTIONS)), hard))
-    Server(Path(folder), int(descriptor), int(proxies)).run()
+    gc.freeze()  # so that the worker goes on sharing this process's pages
+    Server(Path(folder), *map(int, numbers)).run()
 
 
 if __name__ == "__main__":

@@ -2,16 +2,22 @@
 
 import logging
 import threading
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from edge.appliance.backups import recovery
 from edge.appliance.chores import Chore
 from edge.appliance.demo_links import DemoLinks
 from edge.appliance.first_run import FirstRun
-from edge.appliance.running import Appliance
+from edge.appliance.running import WARM_UP_S, Appliance
 from edge.errors import NotSetUp
 from edge.restaurant.logins import Login
 from edge.store.database import Store
+
+# Enough for a short history to load. With a long one, the first polls get the standing orders.
+_FIRST_POLLS_WAIT_S = 0.15
+_MEND_AGAIN_S = 30
 
 log = logging.getLogger(__name__)
 
@@ -20,9 +26,8 @@ class Site:
     def __init__(self, folder: Path, appliance: Appliance | None = None) -> None:
         self.first_run, self.demo = FirstRun(folder), DemoLinks.read(folder)
         self._appliance, self._lock, self._cleanup = appliance, threading.Lock(), ExitStack()
+        self._mend_at = 0.0
         self._follower = Chore("following a restore", self._follow_restore)
-        if appliance is None:
-            self._follower.start()
 
     @property
     def appliance(self) -> Appliance | None:
@@ -35,28 +40,43 @@ class Site:
         with self._lock:
             if not self.first_run.has_restaurant:
                 raise NotSetUp("this appliance is not set up yet; open its address in a browser")
-            return self._appliance or self._start()
+            return self._appliance or self._start(_FIRST_POLLS_WAIT_S)
+
+    def open_if_set_up(self) -> None:
+        """From now on the folder is watched, too."""
+        recovery.mending(self.first_run.folder, lambda: self.appliance)
+        self._follower.start()
 
     def close(self) -> None:
         self._follower.stop()
         self._cleanup.close()
 
-    def _start(self) -> Appliance:
+    def _start(self, wait_s: float) -> Appliance:
         with ExitStack() as started:
             appliance = Appliance(started.enter_context(Store(self.first_run.folder)))
-            appliance.start()
+            appliance.start(wait_s)
             started.callback(appliance.stop)
             self._appliance, self._cleanup = appliance, started.pop_all()
         return appliance
 
     def _follow_restore(self) -> None:
         """The old appliance answers polls until the new one is warm. It can store nothing."""
+        if self._appliance and (damage := self._appliance.store.damage()):
+            with self._lock:
+                self._mend(damage)
         if self._appliance and self._appliance.store.is_replaced and self.first_run.has_restaurant:
             log.info("Loading the restored data")
             with self._lock:
                 old = self._cleanup
-                self._start()
+                self._start(WARM_UP_S)
             old.close()
+
+    def _mend(self, damage: str) -> None:
+        """A try reads the whole spare copy, so one that fails is not repeated at once."""
+        if time.monotonic() >= self._mend_at:
+            self._mend_at = time.monotonic() + _MEND_AGAIN_S
+            recovery.mend_database(self.first_run.folder, damage)
+            self._mend_at = 0
 
     @property
     def is_owned(self) -> bool:

@@ -10,7 +10,8 @@ from edge.restaurant.revisions import Result
 from edge.restaurant.rules import Rules
 from edge.restaurant.uploads import Id, SessionUpload, StatedTime, Strict
 from edge.web import metrics, offload
-from edge.web.endpoints import Call, Endpoints, Tagged
+from edge.web.answers import Tagged
+from edge.web.endpoints import Call, Endpoints
 from edge.web.menu import GuestQuery
 
 Record = TypeVar("Record")

@@ -10,10 +10,12 @@ from typing import Any
 
 import gevent
 import gevent.socket
+from gunicorn.http.errors import ParseException
 from gunicorn.workers.ggevent import GeventWorker
 
 # gunicorn's keep-alive limit covers a request's head. This covers its body and the answer.
 STALLED_AFTER_S = 30
+_MOST_DISCARDED, _DISCARDED_AT_ONCE = 2**27, 2**14
 
 
 class Worker(GeventWorker):  # type: ignore[misc]
@@ -39,6 +41,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
     def handle_request(self, listener: Any, request: Any, client: Any, address: Any) -> None:
         client.settimeout(STALLED_AFTER_S)
         super().handle_request(listener, request, client, address)
+        _discard_unread(request.body)
         client.settimeout(None)
         # Otherwise a client whose next request is always ready would keep the loop to itself.
         gevent.sleep(0)
@@ -50,6 +53,19 @@ class Worker(GeventWorker):  # type: ignore[misc]
             for client in list(self._clients):
                 with suppress(OSError):
                     _end_input(client)
+
+
+def _discard_unread(body: Any) -> None:
+    """So that a client that is still sending gets to read its refusal.
+
+    gunicorn would do this without a limit, and without a pause for anyone else.
+    """
+    with suppress(OSError, ParseException):
+        for _ in range(_MOST_DISCARDED // _DISCARDED_AT_ONCE):
+            if not body.read(_DISCARDED_AT_ONCE):
+                return
+            gevent.sleep(0)
+    raise StopIteration  # gunicorn's word for closing the connection
 
 
 def _end_input(client: gevent.socket.socket) -> None:

@@ -191,7 +191,7 @@ def test_old_sessions_leave_the_window(monkeypatch):
     monkeypatch.setattr(visits, "WINDOW_SESSIONS", 30)
     assert len(list(learned(HABITS["edges"], 50)[1].choice.visits)) == 30
     monkeypatch.setattr(visits, "_WINDOW_CELLS", 200)
-    assert sum(len(v.cells) for v in learned(HABITS["edges"], 50)[1].choice.visits) <= 200
+    assert len(visits.Evidence(list(learned(HABITS["edges"], 50)[1].choice.visits)).cells) <= 200
 
 
 @pytest.mark.filterwarnings("error")

@@ -46,6 +46,7 @@ CALLS = [
     ("GET", "/v1/weather", None, EVERYONE),
     ("GET", "/v1/restaurants?liked=a,b&top=2", None, {"tablet", "board"}),
     ("GET", "/metrics", None, {"monitor"}),
+    ("POST", "/v1/devices", {"role": "tablet", "names": ["Table 1", "Table 2"]}, set()),
     ("GET", "/v1/status", None, set()),
     ("GET", "/v1/refused", None, set()),
 ]

@@ -4,9 +4,12 @@ import http.client
 import json
 import os
 import random
+import re
 import resource
 import signal
 import socket
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
@@ -123,6 +126,76 @@ def test_a_chunked_body_is_read_and_one_over_the_limit_is_refused(server, token)
             chunks = iter([body, b" " * padding])
             client.request("POST", "/v1/sessions", chunks, {"Authorization": f"Bearer {token}"})
             assert client.getresponse().status == status
+
+
+def test_a_body_that_is_too_large_is_refused_before_any_of_it_has_come(server, token, link):
+    head = f"POST /v1/sessions HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {token}\r\n"
+    with socket.create_connection(address(server), timeout=20) as client:
+        client.sendall(f"{head}Content-Length: {10**12}\r\n\r\n".encode())
+        assert client.recv(12) == b"HTTP/1.1 413"
+        with pytest.raises(ConnectionError):  # noqa: PT012 - what follows is not read for ever
+            for _ in range(1000):
+                client.sendall(bytes(2**20))
+    assert link.get("/healthz")
+
+
+@pytest.mark.parametrize("opening", ["[", '{"a":'])
+def test_a_body_nested_to_its_limit_is_refused(server, token, opening):
+    nested = opening * (limits.BODY_BYTES // len(opening) - 20)
+    with closing(http.client.HTTPConnection(*address(server), timeout=20)) as client:
+        for path, key in (
+            ("sessions", "sessions"),
+            ("orders", "orders"),
+            ("suggestions", "basket"),
+        ):
+            client.request(
+                "POST", f"/v1/{path}", f'{{"{key}": [{nested}', {"Authorization": f"Bearer {token}"}
+            )
+            assert json.load(client.getresponse())["error"]["code"] in ("malformed", "invalid")
+
+
+def test_with_no_broker_nothing_connects_anywhere(heron, token, tmp_path):
+    """Traced at the kernel, so that it covers onnxruntime's own code too."""
+    tracing = [
+        "strace",
+        "-f",
+        "--seccomp-bpf",
+        "-e",
+        "trace=%network",
+        "-o",
+        trace := tmp_path / "trace",
+    ]
+    command = [
+        sys.executable,
+        "-m",
+        "edge",
+        "serve",
+        "--bind=127.0.0.1:0",
+        f"--data={heron.folder}",
+    ]
+    settings = {
+        name: value for name, value in os.environ.items() if name != "CI"
+    }  # it hides telemetry
+    with subprocess.Popen(
+        [*tracing, *command], stdout=subprocess.PIPE, env=settings, process_group=0
+    ) as server:
+        try:
+            with closing(Link(server.stdout.readline().split()[-1].decode(), token)) as link:
+                link.get_within("/readyz", 60)
+                assert (
+                    link.send("POST", "/v1/suggestions", {"order": "1", "basket": []})["source"]
+                    == "model"
+                )
+                assert upload(
+                    link, session("1", link.get("/v1/sequence?session=1")["sequence_id"], lines=[])
+                )
+                link.get("/v1/experiments/menu/verdict")
+                time.sleep(2)
+        finally:
+            os.killpg(server.pid, signal.SIGTERM)
+    calls = trace.read_text()
+    assert "accept4(" in calls
+    assert re.findall(r"(?:connect|sendto|sendm?msg)\(.*AF_INET.*", calls) == []
 
 
 def test_a_running_appliance_sees_a_revoked_token(link, heron):

@@ -1,11 +1,11 @@
 """Head office's database. Add a migration for every change; never edit a released one."""
 
+import hashlib
 from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
 from edge.errors import NeedsRepair
-from edge.fleet.manifests import digest
 from edge.store import creation, files
 from edge.store.database import Store
 from edge.suggesting.bundle import Bundle
@@ -67,13 +67,13 @@ class Office(Store):
         return files.lock(self.folder / COLLECT_LOCK, wait_s)
 
     def keep(self, bundle: Bundle) -> None:
-        path = self._bundle_path(digest(bundle.data))
+        path = self._bundle_path(hashlib.sha256(bundle.data).hexdigest())
         files.make_private_folder(path.parent)
         files.write_durably(path, bundle.data)
 
     def bundle(self, sha256: str) -> Bundle:
         path = self._bundle_path(sha256)
-        if not path.exists() or digest(data := path.read_bytes()) != sha256:
+        if not path.exists() or hashlib.sha256(data := path.read_bytes()).hexdigest() != sha256:
             raise NeedsRepair(f"{path} is missing or damaged; publish that model again")
         return Bundle.unpack(data)
 

@@ -64,10 +64,14 @@ def _table(cells: NDArray[np.integer], amounts: Values, dishes: int) -> Values:
 def _expected(evidence: Evidence, beliefs: Beliefs) -> Values:
     """The picks that these beliefs would expect in each cell."""
     attention = np.exp(SHAPES @ beliefs.attention.weights)
-    pulls = (beliefs.appeal[:, :, None] * attention).ravel()[evidence.cells]
-    totals = np.add.reduceat(pulls, evidence.sizes.cumsum() - evidence.sizes)
-    pulls *= np.repeat(evidence.made / totals, evidence.sizes)
-    return _table(evidence.cells, pulls, len(beliefs.appeal))
+    of_cells = beliefs.appeal[:, :, None] * attention
+    expected = np.zeros(of_cells.size)
+    for categories, cells in evidence.stretches:
+        pulls, sizes = of_cells.take(cells), evidence.sizes[categories]
+        totals = np.add.reduceat(pulls, sizes.cumsum() - sizes)
+        pulls *= np.repeat(evidence.made[categories] / totals, sizes)
+        expected += np.bincount(cells, pulls, len(expected))
+    return expected.reshape(of_cells.shape)
 
 
 def _newton(

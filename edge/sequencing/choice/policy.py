@@ -72,6 +72,7 @@ class Choice:
 
     def learn(self) -> None:
         """Call after changing the visits or the prior."""
+        self._evidence = Evidence([])  # or the old and the new would be held at once
         self._evidence = Evidence(list(self.visits))
         self.beliefs = appeal.fit(self._evidence, self._category_of, self.prior, self.beliefs)
 

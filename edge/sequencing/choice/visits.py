@@ -3,7 +3,8 @@
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,21 +22,26 @@ _WINDOW_CELLS = 1_000_000  # bounds time and memory where categories are very lo
 _MOST_PICKS_OF_A_DISH = 3
 _MOST_PORTIONS_A_PICK = 12
 _USUAL_COVERS = 2
+_BYTES = 4  # of each number in a visit's tables
+_STRETCH_CELLS = 25_000  # keeps the temporary arrays small, and in the processor's cache
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Visit:
-    """Only the categories that the party ordered from say anything about position."""
+    """Only the categories that the party ordered from say anything about position.
+
+    The tables are bytes, which take less room than small arrays and are joined far faster.
+    """
 
     daypart: Daypart
     covers: int | None
     outcome: Outcome
     # For each dish shown in those categories: its index in a (dishes, dayparts, slots) table.
-    cells: NDArray[np.int32]
+    cells: bytes  # int32
     # A row for each of those categories: the dishes shown, and the picks made.
-    categories: NDArray[np.float32]
+    categories: bytes  # float32
     # A row for each dish ordered: its cell, position, picks and portions.
-    ordered: NDArray[np.float32]
+    ordered: bytes  # float32
 
     @classmethod
     def of(
@@ -60,9 +66,8 @@ class Visit:
         portions = np.minimum(portions, picks * _MOST_PORTIONS_A_PICK)
         rows = np.array([cells, positions[dishes], picks[dishes], portions[dishes]], np.float32).T
         categories = np.array([sizes, made], np.float32).T[made > 0]
-        return cls(
-            daypart, covers, outcome, cells.astype(np.int32), categories, rows[rows[:, 2] > 0]
-        )
+        tables = cells.astype(np.int32), categories, rows[rows[:, 2] > 0]
+        return cls(daypart, covers, outcome, *(table.tobytes() for table in tables))
 
 
 class Visits:
@@ -79,13 +84,13 @@ class Visits:
         """Add a session as the newest, in place of its earlier revision."""
         self.discard(key)
         self._visits[key] = visit
-        self._cells += len(visit.cells)
+        self._cells += len(visit.cells) // _BYTES
         while len(self._visits) > WINDOW_SESSIONS or self._cells > _WINDOW_CELLS:
             self.discard(next(iter(self._visits)))
 
     def discard(self, key: Hashable) -> None:
         if visit := self._visits.pop(key, None):
-            self._cells -= len(visit.cells)
+            self._cells -= len(visit.cells) // _BYTES
 
 
 class Evidence:
@@ -94,7 +99,7 @@ class Evidence:
     def __init__(self, visits: list[Visit]) -> None:
         self.visits = visits
         self.weights = 0.5 ** (np.arange(len(visits))[::-1] / HALF_LIFE_SESSIONS)
-        self.cells = np.concatenate([np.empty(0, np.int32), *(visit.cells for visit in visits)])
+        self.cells = np.frombuffer(b"".join([visit.cells for visit in visits]), np.int32)
 
         visit_of, (sizes, self._unfaded) = _stacked([visit.categories for visit in visits], 2)
         self.sizes = sizes.astype(np.intp)
@@ -105,6 +110,13 @@ class Evidence:
         self.picked_cells = cells.astype(np.intp)
         self.dishes = self.picked_cells // (len(Daypart) * SLOTS)
 
+    @cached_property
+    def stretches(self) -> list[tuple[slice, NDArray[np.int32]]]:
+        """Runs of whole categories, each with its cells."""
+        starts = np.append(0, self.sizes.cumsum())
+        cuts = np.unique(starts.searchsorted([*range(0, starts[-1], _STRETCH_CELLS), starts[-1]]))
+        return [(slice(a, b), self.cells[starts[a] : starts[b]]) for a, b in pairwise(cuts)]
+
     @property
     def independence(self) -> float:
         """A party's picks of one dish often go together, and then say less than as many apart."""
@@ -112,15 +124,19 @@ class Evidence:
 
     def chances(self, dishes: int) -> Values:
         """For each dish, the picks made in its category while it was shown, however long ago."""
-        picks = np.repeat(self._unfaded, self.sizes)
-        return np.bincount(self.cells // (len(Daypart) * SLOTS), picks, dishes).astype(float)
+        chances = np.zeros(dishes)
+        for categories, cells in self.stretches:
+            picks = np.repeat(self._unfaded[categories], self.sizes[categories])
+            chances += np.bincount(cells // (len(Daypart) * SLOTS), picks, dishes)
+        return chances
 
     def by_dish(self, amounts: Values, dishes: int) -> Values:
         """The weighted sum of one amount for each dish ordered."""
         return np.bincount(self.dishes, amounts * self.weights[self.visit_of], dishes).astype(float)
 
 
-def _stacked(tables: list[NDArray[Any]], columns: int) -> tuple[NDArray[np.intp], Values]:
+def _stacked(tables: list[bytes], columns: int) -> tuple[NDArray[np.intp], Values]:
     """Which table each row came from, and the columns."""
-    origins = np.repeat(np.arange(len(tables)), np.array(list(map(len, tables)), np.intp))
-    return origins, np.concatenate([np.empty((0, columns)), *tables]).T
+    rows = np.fromiter(map(len, tables), np.intp, len(tables)) // (_BYTES * columns)
+    numbers = np.frombuffer(b"".join(tables), np.float32).reshape(-1, columns)
+    return np.repeat(np.arange(len(tables)), rows), numbers.T.astype(float, "C")

@@ -4,7 +4,6 @@ from enum import StrEnum
 from typing import Annotated
 from urllib.parse import urlsplit
 
-import segno
 from flask import Response, render_template, request
 from markupsafe import Markup
 from msgspec import Meta, Struct
@@ -55,6 +54,8 @@ def invite(visit: Visit, form: NewDevice) -> str:
     code = visit.appliance.pairing.invite(Invitation(name, role, page, visit.login.name))
     address = f"{request.host_url}pair"
     # After the #, so that the code reaches no log.
+    import segno  # here, since few runs need its memory
+
     picture = segno.make(f"{address}#{code}", "m").svg_inline(omitsize=True, light="#fff")
     return render_template(
         "console/invitation.html",

@@ -22,7 +22,7 @@ from edge.restaurant.devices import Role
 from edge.restaurant.house_rules import CategoryRules, ItemRules, Pin
 from edge.restaurant.lookup import category_called, items_called
 from edge.web import offload
-from edge.web.endpoints import Jpeg, picture_response
+from edge.web.answers import as_picture
 from edge.web.pages.routes import Pages, Visit, see
 
 _MOST_PHOTOS = 100
@@ -85,7 +85,7 @@ def download(visit: Visit) -> Response:
 
 @pages.add("GET", "/console/photo", Role.STAFF)
 def photo(visit: Visit, form: Chosen) -> Response:
-    return picture_response(Jpeg(visit.appliance.photo(form.id)))
+    return Response(*as_picture(visit.appliance.photo(form.id)))
 
 
 @pages.add("GET", "/console/dish", Role.MANAGER)

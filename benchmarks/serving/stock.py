@@ -1,0 +1,133 @@
+"""A restaurant with 290 dishes, a model, and years of invented sessions and orders."""
+
+import random
+import shutil
+from datetime import timedelta
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from sqlite_utils import Database
+
+from benchmarks.dining_room import invented_menu
+from edge.experiments.arms import BoardExperiment, BoardShares, MenuArm, MenuExperiment
+from edge.restaurant.devices import Role
+from edge.restaurant.records import Line, Order, Session
+from edge.restaurant.sequence import Sequence
+from edge.restaurant.settings import Settings, now
+from edge.restaurant.uploads import Feedback
+from edge.store import (
+    creation,
+    devices,
+    menus,
+    models,
+    orders,
+    periods,
+    pruning,
+    sequences,
+    sessions,
+)
+from edge.store.database import Store
+from edge.store.sales import Receipt
+from edge.suggesting.bundle import Bundle
+from edge.suggesting.context import Context
+from edge.suggesting.history import History, PastBasket
+
+MENU = invented_menu(0, categories=29, dishes=10)
+SESSIONS_A_DAY, MOST_ORDERS = 100, 20_000  # the learners read no more orders than that
+_POPULARITY = (1 / np.arange(5, len(MENU.items) + 5))[np.random.default_rng(0).permutation(290)]
+_SUMS = _POPULARITY.cumsum().tolist()
+
+
+def picks(dice: random.Random, most: int) -> list[str]:
+    return dice.choices(MENU.item_ids, cum_weights=_SUMS, k=dice.randint(2, most))
+
+
+def copy_of(count: int, scratch: Path, name: str) -> Path:
+    """A fresh data folder with this many sessions. Each size is made once for each `scratch`."""
+    if not (original := scratch / f"stock-{count}").exists():
+        _make(original, count)
+    shutil.rmtree(scratch / name, ignore_errors=True)
+    return shutil.copytree(original, scratch / name)
+
+
+def manager_of(folder: Path) -> str:
+    with Store(folder) as store, store.write() as db:
+        return devices.pair(db, "manager", Role.MANAGER)
+
+
+def _make(folder: Path, count: int) -> None:
+    opened_at = now() - timedelta(days=count / SESSIONS_A_DAY + 30)
+    creation.create(folder, Settings.new("GBP", "UTC"), opened_at)
+    with Store(folder) as store:
+        with store.write() as db:
+            menus.publish(db, MENU.categories)
+            periods.start(db, BoardExperiment(BoardShares(model=1)))
+            _add_sessions(db, count)
+            _add_orders(db, MOST_ORDERS if count else 0)
+            while pruning.has_old_sessions(db):
+                pruning.thin_old_sessions(db)
+        models.install(store, _bundle().id, _bundle().data)
+
+
+def _add_sessions(db: Database, count: int) -> None:
+    """All in one period of the default experiment, which is the most that a verdict has to read."""
+    dice, shuffler, end = random.Random(0), np.random.default_rng(0), now()
+    tables = [devices.id_of(db, f"Table {n}", Role.TABLET) for n in range(40)]
+    period = periods.current(db, MenuExperiment)
+    arms = period.experiment.arms.in_use()
+    for number in range(count):
+        at, device = end - timedelta(days=(count - number) / SESSIONS_A_DAY), dice.choice(tables)
+        (arm,) = dice.choices(list(arms), list(arms.values()))
+        ranking = np.lexsort((shuffler.random(len(MENU.dishes)), MENU.category_numbers))
+        ranking = MENU.owners_ranking if arm == MenuArm.OWNER else ranking
+        shown = Sequence(
+            dice.randbytes(12).hex(),
+            device,
+            str(number),
+            at,
+            period.id,
+            arm,
+            MENU,
+            ranking,
+            frozenset(),
+        )
+        session = Session(
+            id=shown.session,
+            lines=_lines(picks(dice, 14)),
+            device=device,
+            sequence_id=shown.id,
+            started_at=at,
+            duration_s=dice.randint(1200, 4800),
+            covers=dice.randint(1, 6),
+            hidden=(),
+            feedback=Feedback(),
+        )
+        sequences.save(db, shown)
+        sessions.put(db, session, Receipt(at, {0: dice.randbytes(8).hex()}), shown, None)
+
+
+def _add_orders(db: Database, count: int) -> None:
+    dice, end = random.Random(1), now()
+    for number in range(count):
+        at = end - timedelta(minutes=5 * (count - number))
+        order = Order(id=str(number), lines=_lines(picks(dice, 6)), at=at, business_day=at.date())
+        orders.put(db, order, Receipt(at))
+
+
+def _lines(items: list[str]) -> tuple[Line, ...]:
+    return tuple(Line(item, 1, MENU.items[item].price) for item in items)
+
+
+@cache
+def _bundle() -> Bundle:
+    """Untrained, since weights do not change the time taken."""
+    from edge.training.examples import build_encoder
+    from edge.training.network import TorchNetwork
+    from edge.training.pipeline import pack
+    from edge.training.txt import TxT
+
+    dice = random.Random(2)
+    baskets = [PastBasket(tuple(set(picks(dice, 6))), Context(now()), True) for _ in range(10_000)]
+    encoder = build_encoder(history := History(baskets, MENU))
+    return pack(TorchNetwork(TxT(encoder).eval(), encoder, memory_weight=0.4), history)

@@ -1,0 +1,62 @@
+"""What an API call gives back, before it is sent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+import msgspec
+from werkzeug import Request
+
+T = TypeVar("T")
+
+FOR_GOOD = "private, max-age=31536000, immutable"
+
+
+class Answer(NamedTuple):
+    """In the order of a Flask response's arguments."""
+
+    body: bytes
+    status: int
+    headers: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Tagged(Generic[T]):
+    """An answer with an ETag. It is built only if the client does not have it already."""
+
+    etag: str
+    build: Callable[[], T]
+
+
+class Jpeg(bytes):
+    """An answer that is a picture, and never changes."""
+
+
+class Exposition(bytes):
+    """An answer in Prometheus's text format."""
+
+
+def answer_with(result: object, request: Request) -> Answer:
+    match result:
+        case Tagged():
+            known = request.if_none_match.contains_weak(result.etag)
+            answer = Answer(b"", 304, []) if known else as_json(result.build())
+            answer.headers.extend(
+                [("ETag", f'"{result.etag}"'), ("Cache-Control", "private, no-cache")]
+            )
+            return answer
+        case Jpeg():
+            return as_picture(result)
+        case Exposition():
+            return Answer(
+                result, 200, [("Content-Type", "text/plain; version=0.0.4; charset=utf-8")]
+            )
+    return as_json(result)
+
+
+def as_json(value: object, status: int = 200) -> Answer:
+    return Answer(msgspec.json.encode(value), status, [("Content-Type", "application/json")])
+
+
+def as_picture(jpeg: bytes) -> Answer:
+    return Answer(jpeg, 200, [("Content-Type", "image/jpeg"), ("Cache-Control", FOR_GOOD)])

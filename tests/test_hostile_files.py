@@ -1,0 +1,205 @@
+"""Whatever is done to a file, its reader gives a result or one of our own errors."""
+
+import csv
+import io
+import json
+import zipfile
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from edge.appliance import exporting
+from edge.appliance.importing.sessions import import_sessions
+from edge.appliance.importing.weather import import_weather
+from edge.errors import BadInput
+from edge.fleet import manifests, trust
+from edge.fleet.manifests import Manifest
+from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
+from edge.importers.options import Options
+from edge.importers.review_file import read_reviews
+from edge.importers.store_file import read_stores
+from edge.importers.visit_file import read_visits
+from edge.suggesting.bundle import BadBundle, Bundle
+from tests.support import MEALS, order, session, workbook
+
+ORDERS = """Order,Date,Item,Size,SKU,Qty,Net sales,Discount,Tax,Status,Void,Time zone
+1,2026-03-01 19:30,Burger,Large,007,2,12.00,1.00,0.50,paid,,Europe/London
+1,2026-03-01 19:30,Cola,,008,1,4.00,,,paid,no,Europe/London
+2,2026-03-25 20:00,Burger,Large,007,-1,12.00,,,refund,,
+"""
+TABLES = {
+    "menu": MEALS,
+    "orders": ORDERS,
+    "weather": "Date,Weather,Temperature,Rain\n2026-03-01 19:00,rain,7.5,2\n20260302,,8,0\n",
+    "visits": "Diner,Venue,Event,Rating,Count,Meal\na,1,visit,5,2,lunch\nb,2,view,4,1,tea\n",
+    "reviews": "Restaurant,Review,Rating\nHeron,Lovely soup.,5\nNami,Cold fries.,1 star\n",
+    "stores": "Store,Region,Time zone\nA,North,Europe/London\nB,South,\n",
+}
+ODD_CELLS = st.sampled_from(
+    [
+        *(
+            "",
+            " ",
+            "-",
+            "0",
+            "-0",
+            "-1",
+            "1e400",
+            "9" * 30,
+            "0.0001",
+            "1,234",
+            "1.234,5",
+            "NaN",
+            "inf",
+        ),
+        *(
+            "5E+17",
+            "²",
+            "٣",
+            "1/2",
+            "100%",
+            "(3)",
+            "£",
+            "=1+1",
+            "'",
+            '"',
+            "\0",
+            "\n",
+            ";",
+            "x" * 300,
+        ),
+        *(
+            "0001-01-01",
+            "9999-12-31 23:59",
+            "2026-02-30",
+            "31/12/69",
+            "24:00",
+            "2026-03-29T01:30+99:00",
+        ),
+        *(
+            "1970-01-01T00:00+14:00",
+            "45000.5",
+            "true",
+            "null",
+            "void",
+            "Total",
+            "[]",
+            '["a"]',
+            "A + B or",
+        ),
+    ]
+) | st.text(max_size=8)
+EDITS = st.lists(
+    st.tuples(st.integers(0, 99), st.integers(0, 99), ODD_CELLS), min_size=1, max_size=3
+)
+FORMS = st.sampled_from(["csv", "csv", "jsonl", "xlsx", "cut"])
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=5),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+REUSING = settings(suppress_health_check=list(HealthCheck))
+KEY = SigningKey.from_private_bytes(bytes(32))
+
+
+def spoilt(table, edits, form):
+    rows = list(csv.reader(table.splitlines()))
+    for row, column, cell in edits:
+        rows[row % len(rows)][column % len(rows[0])] = cell
+    if form == "xlsx":
+        return workbook([["".join(filter(str.isprintable, cell)) for cell in row] for row in rows])
+    if form == "jsonl":
+        return "\n".join(json.dumps(dict(zip(rows[0], row, strict=True))) for row in rows[1:])
+    csv.writer(text := io.StringIO()).writerows(rows)
+    data = text.getvalue().encode()
+    return data[: len(data) * (1 + edits[0][1]) // 100] if form == "cut" else data
+
+
+@pytest.fixture
+def readers(stocked, appliance):
+    """By the name of their table, each with a sound file."""
+    appliance.device("tablet").upload("sessions", session(covers=2, feedback={"food": 5}))
+    appliance.device("board").upload("orders", order(weather="rain", temperature_c=7))
+    appliance.stop()
+    with stocked.store.read() as db:
+        exports, tables = exporting.Export(db, None, None).tables(), dict(TABLES)
+        for name, kind in (("sessions", "sessions"), ("export", "orders")):
+            exporting.write(text := io.StringIO(), exports[kind])
+            tables[name] = text.getvalue()
+
+    def from_a_file(read):
+        return lambda content: read(stocked.file(content))
+
+    readers = {
+        "menu": partial(stocked.import_menu, dry_run=True),
+        **dict.fromkeys(("orders", "export"), partial(stocked.import_orders, dry_run=True)),
+        "sessions": from_a_file(
+            partial(import_sessions, stocked.store, options=Options(), dry_run=True)
+        ),
+        "weather": from_a_file(partial(import_weather, stocked.store, dry_run=True)),
+        "visits": from_a_file(read_visits),
+        "reviews": from_a_file(read_reviews),
+        "stores": from_a_file(read_stores),
+    }
+    return {name: (read, tables[name]) for name, read in readers.items()}
+
+
+@pytest.mark.parametrize("name", [*TABLES, "sessions", "export"])
+def test_an_importer_reads_a_spoilt_table_or_says_why_not(readers, name):
+    read, table = readers[name]
+    assert read(table)
+
+    @REUSING
+    @given(EDITS, FORMS)
+    def check(edits, form):
+        try:
+            read(spoilt(table, edits, form))
+        except BadInput as error:
+            assert "file.csv" in str(error)  # noqa: PT017 - reading it is as good
+
+    check()
+
+
+def with_one_value_changed(document, steps, value):
+    if not (steps and isinstance(document, dict | list) and document):
+        return value
+    keys = list(document) if isinstance(document, dict) else range(len(document))
+    changed, key = document.copy(), keys[steps[0] % len(keys)]
+    changed[key] = with_one_value_changed(document[key], steps[1:], value)
+    return changed
+
+
+@given(st.lists(st.integers(0, 99), min_size=1, max_size=4), VALUES)
+def test_a_bundle_with_any_value_in_its_manifest_is_read_or_refused(sample_bundle, steps, value):
+    manifest = msgspec.to_builtins(
+        msgspec.structs.replace(sample_bundle.manifest, baskets=((1, 2),))
+    )
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr(
+            "manifest.json",
+            json.dumps(with_one_value_changed(json.loads(json.dumps(manifest)), steps, value)),
+        )
+        archive.writestr("model.onnx", b"graph")
+    with suppress(BadBundle):
+        assert Bundle.unpack(data.getvalue()).graph == b"graph"
+
+
+@given(st.lists(st.integers(0, 99), max_size=2), VALUES)
+def test_a_signed_release_or_rotation_with_any_value_gets_a_verdict(steps, value):
+    known = trust.Trust(frozenset([public_half(KEY)]))
+
+    def sealed(statement, purpose):
+        changed = with_one_value_changed(json.loads(msgspec.json.encode(statement)), steps, value)
+        return Envelope.seal(changed, purpose, KEY)
+
+    release = msgspec.json.encode(sealed(Manifest.of(b"bundle", 2, 7), Purpose.RELEASE))
+    newest, refusals = manifests.choose([release], known, "a", None)
+    assert bool(newest) != bool(refusals)
+    rotation = sealed(trust.Rotation("0" * 64, (), 0), Purpose.ROTATION)
+    assert known.following(trust.chain_in(msgspec.json.encode([rotation]))).keys >= known.keys
