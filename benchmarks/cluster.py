@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import click
 import psutil
 
-from benchmarks import clusters, diners
+from benchmarks import diners, one_node
 from benchmarks.report import print_table
 from edge.appliance import history
 from edge.experiments.arms import BoardArm
@@ -62,7 +62,7 @@ def london(folder: Path, scratch: Path) -> None:
     with subprocess.Popen(
         [*MAITRE, "train", f"--out={two}", *on_ray], text=True, stdout=sys.stderr
     ) as run:
-        clusters.kill_a_worker(run, work / "checkpoints")
+        one_node.kill_a_worker(run, work / "checkpoints")
     maitre("model", "install", two, "--even-if-worse", "--data", scratch / "all")
 
     test = scoring.evenly(every.baskets[cut:], len(numbers))
@@ -89,7 +89,7 @@ def shown(figure: Range) -> str:
 def driven(
     *arguments: object, settings: dict[str, str] | None = None
 ) -> tuple[float, float, float]:
-    """Seconds, and the peak megabytes of the driver's Python and of its Java."""
+    """Seconds, and the peak MiB of the driver's Python and of its Java."""
     start, peaks = time.monotonic(), {"python": 0, "java": 0}
     with psutil.Popen([*MAITRE, *map(str, arguments)], env=settings, stdout=sys.stderr) as driver:
         while driver.poll() is None:
@@ -113,16 +113,16 @@ def at_size(scratch: Path) -> Iterator[tuple[str, ...]]:
         subprocess.run(
             [sys.executable, "-m", "firmware_sim", "history", f"--out={files}", *sizes], check=True
         )
-        with clusters.spark() as master:
+        with one_node.spark() as master:
             spark = driven("baskets", files, "--out", baskets, "--spark", master, "--data", data)
-        with clusters.ray(processors=4) as (address, settings):
+        with one_node.ray(processors=4) as (address, settings):
             on_ray = ("--engine=ray", "--ray", address, "--baskets", baskets, "--passes=1")
             out = "--work", scratch / "work", "--out", scratch / "chain.bundle", "--data", data
             ray = driven("train", *on_ray, *out, settings=settings)
         figures.append((spark[0], ray[0], spark[0] + ray[0], *spark[1:], ray[1]))
     names = (
         *("Spark, s", "Ray, s", "Both, s"),
-        *("Spark's driver, Python, MB", "Spark's driver, Java, MB", "Ray's driver, MB"),
+        *("Spark's driver, Python, MiB", "Spark's driver, Java, MiB", "Ray's driver, MiB"),
     )
     for name, small, large in zip(names, *figures, strict=True):
         yield name, f"{small:,.0f}", f"{large:,.0f}", f"{large / small:.2f}x"
@@ -149,7 +149,7 @@ def new_york(folder: Path, scratch: Path) -> None:
     "--files", type=click.Path(True, file_okay=False, path_type=Path), help="The public ones."
 )
 def main(names: tuple[str, ...], files: Path | None) -> None:
-    clusters.require_loopback_only()
+    one_node.require_loopback_only()
     if not files and set(names) - {"size"}:
         raise click.UsageError("that part needs --files")
     for name in names or ("size", *(("london", "new-york") if files else ())):

@@ -7,7 +7,6 @@ on `maitre diners evaluate`.
 import csv
 import hashlib
 import json
-import os
 import subprocess
 import sys
 import time
@@ -20,6 +19,7 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
+from benchmarks.machine import cost_of
 from benchmarks.report import print_table
 
 MAITRE = sys.executable, "-m", "edge"
@@ -50,12 +50,8 @@ def without(hidden: Hidden, source: Path, target: Path) -> Path:
 
 
 def measured(*arguments: object) -> tuple[float, float]:
-    """Seconds of processor time, and peak megabytes."""
-    child = subprocess.Popen([*MAITRE, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise click.ClickException(f"maitre {arguments[0]} {arguments[1]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    """Seconds of processor time, and peak MiB."""
+    return cost_of([*MAITRE, *arguments])[1:]
 
 
 def recommended(model: Path, diners: list[str], *options: str) -> list[list[str]]:
@@ -116,12 +112,12 @@ def at_size(scratch: Path) -> Iterator[tuple[object, ...]]:
         places = (towns * 100 + (100 * random.random(rows) ** 2).astype(int)) % restaurants
         log, model = scratch / "log.csv", scratch / "model"
         np.savetxt(log, np.c_[diners, places], "%d", ",", header="diner,restaurant", comments="")
-        seconds, megabytes = measured("diners", "fit", log, "--out", model)
+        seconds, peak = measured("diners", "fit", log, "--out", model)
         start = time.monotonic()
         recommended(model, list(map(str, range(10_000))))
         answering = time.monotonic() - start
         sizes = (f"{count:,}" for count in (rows, rows // 10, restaurants))
-        yield *sizes, f"{seconds:.0f} s", f"{megabytes:,.0f} MB", f"{answering:.1f} s"
+        yield *sizes, f"{seconds:.0f} s", f"{peak:,.0f} MiB", f"{answering:.1f} s"
 
 
 @click.command()

@@ -6,7 +6,6 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 import uuid
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import openpyxl
 
+from benchmarks.machine import cost_of
 from benchmarks.report import print_table
 from edge.restaurant import limits
 
@@ -81,12 +81,8 @@ def imported(path: Path, succeeds: bool = True) -> tuple[float, float]:
         maitre = [sys.executable, "-m", "edge"]
         init = ["init", "--currency", "USD", "--timezone", "America/New_York", "--data", data]
         subprocess.run([*maitre, *init], check=True, stdout=subprocess.DEVNULL)
-        start = time.perf_counter()
-        command = [*maitre, "orders", "import", path, "--data", data]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": None if succeeds else subprocess.DEVNULL}
-        _, status, usage = os.wait4(subprocess.Popen(command, **quiet).pid, 0)
-        assert (status == 0) == succeeds
-        return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+        cost = cost_of([*maitre, "orders", "import", path, "--data", data], succeeds)
+        return cost.seconds, cost.peak_mib * 2**20 / 1e6
 
 
 def measured(path: Path, rows: Callable[[int], Rows], lines: int) -> tuple[float, float]:

@@ -1,10 +1,8 @@
 """Review sentiment on sentences that people labelled, and what a fit costs."""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import click
@@ -16,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
+from benchmarks.machine import cost_of
 from edge.cli.tables import lined_up
 from edge.importers.review_file import read_reviews
 from edge.insights.reviews.examples import BAD_BELOW, GOOD_FROM
@@ -39,12 +38,8 @@ def labelled_sentences(path: Path) -> tuple[list[str], np.ndarray]:
 
 def fit(file: Path, out: Path) -> tuple[str, str]:
     """Its seconds, and its peak memory."""
-    started = time.perf_counter()
-    process = subprocess.Popen([*REVIEWS, "fit", file, "--out", out])
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException(f"the fit of {file} failed")
-    return f"{time.perf_counter() - started:.0f}", f"{usage.ru_maxrss / 1024:.0f}"
+    cost = cost_of([*REVIEWS, "fit", file, "--out", out])
+    return f"{cost.seconds:.0f}", f"{cost.peak_mib:.0f}"
 
 
 def our_scores(model: Path, texts: list[str]) -> np.ndarray:

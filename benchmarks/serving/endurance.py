@@ -10,6 +10,7 @@ from queue import SimpleQueue
 
 import numpy as np
 
+from benchmarks.machine import free_port
 from benchmarks.report import print_table
 from benchmarks.serving import rig, schedule, stock
 from edge.store import integrity
@@ -19,12 +20,13 @@ from firmware_sim.stress.wire import Target
 
 KILLS, SOAK_S, IDLE_S = 200, 20 * 60, 3600
 _SOAK_PARTS = 5
+_WRITTEN = "For", "Bytes written", "As the kernel counts them"
 
 
 def run_kills(scratch: Path) -> None:
     """A quarter of the kills come while it starts, and the rest while uploads pour in."""
     token = stock.manager_of(folder := stock.copy_of(1_000, scratch, "data"))
-    port, dice, rooms = rig.free_port(), random.Random(0), SimpleQueue()
+    port, dice, rooms = free_port(), random.Random(0), SimpleQueue()
     plan = Plan(tablets=40, seconds=3600, poll_s=0.1, visit_s=0.5, faults=("duplicates",))
     with ThreadPoolExecutor(1) as thread, ExitStack() as running:
         server = running.enter_context(rig.maitre(folder, port))
@@ -114,12 +116,9 @@ def run_writes(scratch: Path) -> None:
         plan = Plan(tablets=8, lanes=0, seconds=30, poll_s=0.1, visit_s=0.2)
         sessions = stress(Target(server.url), token, plan).acknowledged
         each = (server.written_bytes() - before) / sessions
-    spare = (folder / "spare" / DATABASE_NAME).stat().st_size
-    rows = [
-        (f"A session, of {sessions:,}", f"{each / 1e3:,.0f} kB"),
-        ("A spare copy", f"{spare / 1e6:,.0f} MB"),
-    ]
-    print_table(("Written for", "Bytes"), rows)
+    print_table(
+        _WRITTEN, [(f"A session, of {sessions:,}", *(f"{size / 1e3:,.0f} kB" for size in each))]
+    )
 
 
 def run_idle(scratch: Path) -> None:
@@ -132,17 +131,16 @@ def run_idle(scratch: Path) -> None:
             tokens = link.send("POST", "/v1/devices", {"role": "tablet", "names": names})["tokens"]
         tablets = [links.enter_context(polled.link(one)) for one in tokens]
 
-        def poll_for(seconds: float) -> list[int]:
+        def poll_for(seconds: float) -> np.ndarray:
             end = time.monotonic() + seconds
             while time.monotonic() < end:
                 for tablet in tablets:
                     tablet.get("/v1/sequence?session=seated")
                 time.sleep(30)
-            return [server.written_bytes() for server in (alone, polled)]
+            return np.array([server.written_bytes() for server in (alone, polled)])
 
         before, after = poll_for(90), poll_for(IDLE_S)
     names = "An hour with no calls", "An hour of repeated polls"
     print_table(
-        ("Written for", "Bytes"),
-        zip(names, (f"{b - a:,}" for a, b in zip(before, after, strict=True)), strict=True),
+        _WRITTEN, [(name, *sizes) for name, sizes in zip(names, after - before, strict=True)]
     )

@@ -53,7 +53,13 @@ def under_load(server: rig.Server, token: str) -> tuple[float, ...]:
         server.until_idle()
     uploads = busy.samples("session upload")[:, 1]
     cost_ms = 1000 * (server.processor_s() - spent) / len(uploads)
-    return *schedule.poll_ms([calm]), median(uploads), cost_ms, *map(max, zip(*memory, strict=True))
+    return (
+        *schedule.poll_ms([calm]),
+        median(uploads),
+        cost_ms,
+        median(one[0] for one in memory),
+        *map(max, zip(*memory, strict=True)),
+    )
 
 
 def run(scratch: Path) -> None:
@@ -67,7 +73,7 @@ def run(scratch: Path) -> None:
                 rounds[size].append(under_load(server, tokens[size]))
     names = (
         *("Poll, median ms", "Poll, p99 ms", "Upload, median ms", "Processor time a session, ms"),
-        *("Peak memory, MB", "Peak with shared pages counted twice, MB"),
+        *("Median memory, MB", "Peak memory, MB", "Peak with shared pages counted twice, MB"),
     )
     columns = [
         [

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from edge.web.server import SETTINGS
@@ -47,8 +48,10 @@ class Server:
     def processor_s(self) -> float:
         return sum(sum(one.cpu_times()[:2]) for one in self.family)
 
-    def written_bytes(self) -> int:
-        return sum(one.io_counters().write_bytes for one in self.family)
+    def written_bytes(self) -> np.ndarray:
+        """As passed to `write`, and as the kernel reckons that they reach the disk."""
+        counters = [one.io_counters() for one in self.family]
+        return np.sum([(one.write_chars, one.write_bytes) for one in counters], axis=0)
 
     def open_files(self) -> int:
         return sum(one.num_fds() for one in self.family)
@@ -69,11 +72,6 @@ class Server:
 
 def load_from_the_other_core() -> None:
     os.sched_setaffinity(0, CORES[-1:])
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager

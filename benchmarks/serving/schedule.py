@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.report import print_table
 from benchmarks.serving import rig, stock
 from firmware_sim.stress import plot
-from firmware_sim.stress.callers import FIRST_POLL, POLL
+from firmware_sim.stress.devices import FIRST_POLL, POLL
 from firmware_sim.stress.log import HEADINGS, Log
 from firmware_sim.stress.run import FAULTS, Outcome, Plan, play, stress
 from firmware_sim.stress.wire import Target

@@ -15,7 +15,7 @@ from edge.restaurant.devices import Role
 from edge.restaurant.logins import OWNER, Login
 from edge.restaurant.settings import Settings
 from edge.store import changes, creation, files, logins
-from edge.store.database import DATABASE_NAME, Store
+from edge.store.database import Store, has_restaurant
 
 _CODE_FILE = "setup-code"
 
@@ -27,7 +27,7 @@ class FirstRun:
 
     @property
     def has_restaurant(self) -> bool:
-        return (self.folder / DATABASE_NAME).exists()
+        return has_restaurant(self.folder)
 
     @property
     def code(self) -> str | None:

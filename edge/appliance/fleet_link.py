@@ -83,7 +83,7 @@ class FleetLink:
             disk_free=shutil.disk_usage(self._store.folder).free,
             clock=clock.now(),
             clock_is_synchronised=clock.is_synchronised,
-            fallback_rate=self._model.service.fallback_rate,
+            fallback_rate=self._model.record.fallback_rate,
             last_upload=last_upload,
             problems=tuple(self._problems()),
         )

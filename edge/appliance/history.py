@@ -7,7 +7,7 @@ from edge.errors import BadInput
 from edge.fleet.office import baskets, database
 from edge.fleet.office.database import Office
 from edge.store import menus, orders, restaurant, weather
-from edge.store.database import DATABASE_NAME, Store
+from edge.store.database import Store, has_restaurant
 from edge.suggesting.history import History, PastBasket
 
 MAX_ORDERS = 200_000
@@ -42,7 +42,7 @@ def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
     if database.is_in(folder):
         with Office(folder) as office, office.read() as db:
             found.append(baskets.history(db, limit))
-        if not (folder / DATABASE_NAME).exists():
+        if not has_restaurant(folder):
             if not found[0].baskets:
                 remedy = (
                     "run `maitre fleet collect` here, and `maitre fleet share on` at the stores"

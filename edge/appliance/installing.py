@@ -10,7 +10,7 @@ from edge.fleet.office import database, releases, rollout
 from edge.fleet.office.database import Office
 from edge.fleet.topics import EVERY_STORE
 from edge.store import menus, models
-from edge.store.database import DATABASE_NAME, Store
+from edge.store.database import Store, has_restaurant
 from edge.store.models import Origin
 from edge.suggesting import gate, self_test
 from edge.suggesting.bundle import BadBundle, Bundle, Comparison
@@ -59,7 +59,7 @@ def model_to_beat(folder: Path) -> Model | None:
         with Office(folder) as office, office.read() as db:
             if release := rollout.standing(releases.every(db)).get(EVERY_STORE):
                 return Model(office.bundle(release.sha256))
-        if not (folder / DATABASE_NAME).exists():
+        if not has_restaurant(folder):
             return None
     with Store(folder) as store:
         return active_model(store)

@@ -4,8 +4,8 @@ import logging
 from time import monotonic
 
 from edge.appliance.backups import recovery
-from edge.appliance.service import Service
 from edge.appliance.setup import LiveSetup
+from edge.appliance.track_record import TrackRecord
 from edge.restaurant.menu import Menu
 from edge.store import models
 from edge.store.database import Store
@@ -43,7 +43,7 @@ class ActiveModel:
 
     def __init__(self, store: Store, setup: LiveSetup) -> None:
         self.current: Model | None = None
-        self.service = Service(None)
+        self.record = TrackRecord(None)
         self._store, self._setup = store, setup
         self._installed: dict[int, str] = {}
         self.unloadable: str | None = None
@@ -73,7 +73,7 @@ class ActiveModel:
                 log.error("Model %s cannot serve: %s", model, error)
                 failed = failed or model
         if self.current and self.current.id not in installed.values():  # it was withdrawn
-            self.current, self.service = None, Service(None)
+            self.current, self.record = None, TrackRecord(None)
         self._installed, self.unloadable, self._retry_at = installed, failed, monotonic() + RETRY_S
 
     def _activate(self, model: str) -> None:
@@ -81,5 +81,5 @@ class ActiveModel:
             recovery.mend_model(path := models.path(self._store, model))
             bundle = Bundle.read(path)
             self_test.verify(bundle)
-            self.current, self.service = Model(bundle), Service(model)
+            self.current, self.record = Model(bundle), TrackRecord(model)
             log.info("Serving model %s", model)

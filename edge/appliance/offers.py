@@ -6,6 +6,7 @@ from datetime import datetime
 
 from sqlite_utils import Database
 
+from edge.appliance.setup import SAVE_WAIT_S
 from edge.restaurant.offers import Offer
 from edge.store import cars
 from edge.store.database import Store
@@ -13,7 +14,6 @@ from edge.store.database import Store
 SAVE_EVERY_S = 30
 _MANY = 1_000
 _MOST_WAITING = 5_000  # beyond this, while the disk fails, cars go unlogged in every arm alike
-_SAVE_WAIT_S = 0.25
 
 
 class OfferLog:
@@ -34,7 +34,7 @@ class OfferLog:
 
     def save(self) -> None:
         if self._waiting:
-            with self._store.write(_SAVE_WAIT_S) as db:
+            with self._store.write(SAVE_WAIT_S) as db:
                 written = self.write(db)
             self.forget(written)
         self._saved_at = time.monotonic()

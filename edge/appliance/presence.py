@@ -4,11 +4,11 @@ import time
 from datetime import datetime, timedelta
 
 from edge.appliance.clock import Clock
+from edge.appliance.setup import SAVE_WAIT_S
 from edge.store import devices
 from edge.store.database import Store
 
 SAVE_EVERY_S = 15 * 60
-_SAVE_WAIT_S = 0.25
 
 
 class Presence:
@@ -33,6 +33,6 @@ class Presence:
     def save(self) -> None:
         started = time.monotonic()
         if unsaved := self.last_seen(since=self._saved_at):
-            with self._store.write(_SAVE_WAIT_S) as db:
+            with self._store.write(SAVE_WAIT_S) as db:
                 devices.set_last_seen(db, unsaved)
         self._saved_at = started

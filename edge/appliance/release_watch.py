@@ -27,8 +27,8 @@ class ReleaseWatch:
             crashes.forget(self._store.folder)
 
     def catch_up(self) -> None:
-        if (service := self._model.service).failure:
-            self._withdraw(service.model, service.failure)
+        if (record := self._model.record).failure:
+            self._withdraw(record.model, record.failure)
 
     def _withdraw(self, model: str | None, reason: str) -> None:
         with self._store.read() as db:

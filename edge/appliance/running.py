@@ -1,14 +1,11 @@
 """The running appliance: its parts, its background work, and the use cases that span them."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
-from typing import Any, TypeVar
 
 import msgspec
 
-from edge.appliance import verdicts
 from edge.appliance.accounts import Accounts
 from edge.appliance.backups import recovery
 from edge.appliance.backups.spare_keeping import SpareKeeper
@@ -17,11 +14,11 @@ from edge.appliance.choice_learning import ChoiceLearner
 from edge.appliance.chores import Chore
 from edge.appliance.clock import Clocks
 from edge.appliance.correlation_learning import CorrelationLearner
-from edge.appliance.editing import Editor
 from edge.appliance.fleet_link import FleetLink
 from edge.appliance.floor import Floor
 from edge.appliance.guesses import Guesses
 from edge.appliance.lanes import Lanes
+from edge.appliance.managing import Managing
 from edge.appliance.models import ActiveModel
 from edge.appliance.offers import OfferLog
 from edge.appliance.order_intake import OrderIntake
@@ -36,17 +33,12 @@ from edge.appliance.session_intake import SessionIntake
 from edge.appliance.setup import REQUEST_WAIT_S, LiveSetup
 from edge.appliance.suggestions import Suggester
 from edge.appliance.timekeeping import Timekeeper
-from edge.errors import BadInput, MaitreError, NotFound
-from edge.experiments.arms import BoardExperiment, Experiment, MenuExperiment
-from edge.experiments.sentences import described
+from edge.errors import MaitreError
 from edge.restaurant.devices import Device
 from edge.restaurant.revisions import Result
 from edge.restaurant.uploads import StatedTime
-from edge.restaurant.weather import Reading
-from edge.store import changes, periods, photos, refused, restaurant, weather
+from edge.store import photos
 from edge.store.database import Store
-
-T = TypeVar("T")
 
 # Suggestions wait this long for the model and the learners, then come from the fallbacks.
 WARM_UP_S = 3.0
@@ -72,6 +64,7 @@ class Appliance:
         self.lanes = Lanes(self.suggester)
         self.floor, self.presence = Floor(store, self.setup), Presence(store, self.clock)
         self.accounts = Accounts(store, self.setup, Guesses())
+        self.managing = Managing(store, self.setup, self._relearn)
         self.pairing = Pairing(self.setup, Guesses())
         self.fleet = FleetLink(store, self.setup, self.model, lambda: self.problems)
         self._releases = ReleaseWatch(store, self.setup, self.model)
@@ -113,11 +106,9 @@ class Appliance:
         for chore in self._chores:
             chore.stop()
         self.fleet.stop()
-        with suppress(MaitreError):
-            self.sequences.save()
-            self._offers.save()
-            self.choice_learner.standing.save()
-            self.presence.save()
+        for part in (self.sequences, self._offers, self.choice_learner.standing, self.presence):
+            with suppress(MaitreError):
+                part.save()
         with suppress(MaitreError, OSError):
             self._spare.catch_up(is_last=True)
 
@@ -136,12 +127,13 @@ class Appliance:
     @property
     def problems(self) -> list[str]:
         """Without details, since anyone may ask. The log has those."""
-        return [*self.failures, *filter(None, [self._timekeeper.problem])]
+        return [*self.problems_but_the_clock, *filter(None, [self._timekeeper.problem])]
 
     @property
-    def failures(self) -> list[str]:
+    def problems_but_the_clock(self) -> list[str]:
         mended = recovery.notices(self.store.folder)
-        return [*self.faults, *mended, *filter(None, [self.model.misfit])]
+        damage = self.store.damage() and "the database is damaged, and has not been mended"
+        return [*self.faults, *mended, *filter(None, [damage, self.model.misfit])]
 
     @property
     def faults(self) -> list[str]:
@@ -176,55 +168,13 @@ class Appliance:
         self.lanes.finish(intake.finished_today)
         return results
 
-    def edit(self, who: str, change: Callable[[Editor], T]) -> T:
-        with self.setup.change() as db:
-            return change(Editor(db, who, self.clock.now()))
-
-    def set_weather(self, reading: Reading, valid_for: timedelta) -> None:
-        moment = self.clock.now()
-        with self.setup.change() as db:
-            weather.set_current(db, weather.Current(reading, moment, moment + valid_for))
-
-    def run_experiment(self, who: str, experiment: Experiment) -> Experiment:
-        settled, menu = experiment.settled(), self.setup.current.menu
-        if settled.needs_costs and not menu.has_margins:
-            message = "margin needs a cost for at least half of the items; import a menu with them"
-            raise BadInput(message, settled.needs_costs)
-        with self.setup.change() as db:
-            if periods.change(db, settled):
-                what = f"Started a new {settled.surface} experiment: {described(settled)}."
-                changes.log(db, self.clock.now(), who, what)
-        self.correlation_learner.catch_up()
-        self.choice_learner.catch_up()
-        return settled
-
-    def verdict(
-        self, kind: type[MenuExperiment | BoardExperiment], period: int | None
-    ) -> verdicts.Verdict[Any]:
-        setup = self.setup.current
-        current = setup.menu_period if kind is MenuExperiment else setup.board_period
-        with self.store.read() as db:
-            found = periods.by_id(db, period or current.id)
-            if not isinstance(found.experiment, kind):
-                raise NotFound(f"period {period} is the {found.experiment.surface}'s", "period")
-            return verdicts.verdict(db, found)
-
-    def refused_uploads(self, before: int | None, limit: int) -> list[refused.Refused]:
-        with self.store.read() as db:
-            return refused.newest(db, before, limit)
-
-    def latest_changes(self, before: int | None, limit: int) -> list[changes.Change]:
-        with self.store.read() as db:
-            return changes.newest(db, before, limit)
-
-    def note_backup(self, who: str) -> None:
-        with self.store.write(REQUEST_WAIT_S) as db:
-            restaurant.set_backed_up_at(db, moment := self.clock.now())
-            changes.log(db, moment, who, "Downloaded a backup.")
-
     def photo(self, id: str) -> bytes:
         with self.store.read() as db:
             return photos.jpeg(db, id)
+
+    def _relearn(self) -> None:
+        self.correlation_learner.catch_up()
+        self.choice_learner.catch_up()
 
     def _save_what_is_due(self) -> None:
         self.sequences.save()

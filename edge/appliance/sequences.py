@@ -12,7 +12,7 @@ from sqlite_utils import Database
 
 from edge.appliance.choice_learning import ChoiceLearner
 from edge.appliance.correlation_learning import CorrelationLearner
-from edge.appliance.setup import LiveSetup, Setup
+from edge.appliance.setup import SAVE_WAIT_S, LiveSetup, Setup
 from edge.errors import MaitreError
 from edge.experiments.arms import MenuArm
 from edge.experiments.assignment import arm_for
@@ -24,7 +24,6 @@ from edge.store import sequences
 from edge.store.database import Store
 
 IN_MEMORY = 4_000  # as many as there may be connections; an older one is read from the disk
-_SAVE_WAIT_S = 0.25
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +76,7 @@ class Sequences:
         if not self._unsaved:
             return
         try:
-            with self._store.write(_SAVE_WAIT_S) as db:
+            with self._store.write(SAVE_WAIT_S) as db:
                 written = self.write_unsaved(db)
         except MaitreError:
             self._store_is_failing = True

@@ -37,6 +37,7 @@ from edge.store.weather import Current
 
 # How long a request waits for another writer, such as an import, before it gets a 503.
 REQUEST_WAIT_S = 5.0
+SAVE_WAIT_S = 0.25  # for what can be saved later instead
 NEW_FOR = timedelta(days=14)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from edge.appliance.setup import SAVE_WAIT_S
 from edge.restaurant.menu import Menu, Ranking
 from edge.sequencing import bounds
 from edge.sequencing.choice.policy import Brief, Plan
@@ -13,7 +14,6 @@ from edge.store.database import Store
 from edge.store.standing_orders import Standing
 
 SAVE_EVERY_S = 60
-_SAVE_WAIT_S = 0.25
 
 
 class StandingOrders:
@@ -51,7 +51,7 @@ class StandingOrders:
 
     def save(self) -> None:
         if (orders := self._orders) is not self._saved:
-            with self._store.write(_SAVE_WAIT_S) as db:
+            with self._store.write(SAVE_WAIT_S) as db:
                 for brief, standing in orders.items():
                     if standing is not self._saved.get(brief):
                         standing_orders.save(db, brief, standing)

@@ -131,16 +131,14 @@ class Suggester:
         )
         context = Context(settings.to_local(moment), *outside, settings.store, settings.region)
         memory, counts, _ = self._learned_for(ask)
-        model, service = self._model.current, self._model.service
-        chain = Chain(
-            model, memory, counts, rules, board.rank_by, board.variety, service.note_fault
-        )
+        model, record = self._model.current, self._model.record
+        chain = Chain(model, memory, counts, rules, board.rank_by, board.variety, record.note_fault)
         new = setup.new_items()
         key = str(car.business_day), car.number
         on_trial = _turn(setup, new, key) if new and car.arm != BoardArm.POPULAR else ()
         source, picked = chain.pick(BoardArm(car.arm), ask.basket, context, on_trial)
         if car.arm == BoardArm.MODEL:
-            service.note_answer(source is not BoardArm.MODEL)
+            record.note_answer(source is not BoardArm.MODEL)
         why = reasons(picked, ask.basket, context.hour, counts, setup.menu, new)
         shown = [
             SuggestedItem(id, items[id].name, items[id].price, reason)

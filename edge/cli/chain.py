@@ -13,13 +13,12 @@ import click
 from edge.appliance import installing
 from edge.cli import engines, file_options, options
 from edge.cli.options import Command
-from edge.fleet.office import database
+from edge.fleet.office import database as office
 from edge.importers.options import Options
 from edge.importers.store_file import StoreFrom, read_stores
-from edge.store.database import DATABASE_NAME
+from edge.store.database import has_restaurant
 from edge.suggesting.bundle import Bundle
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 _FILES = click.Path(True, path_type=Path)
 _RAY_STAGE = {"basket_folder", "work", "ray", "workers", "passes"}
 
@@ -28,7 +27,7 @@ def _of_the_spark_job(command: Command) -> Command:
     return file_options.all_of(
         click.option(
             "--stores",
-            type=click.Path(True, dir_okay=False, path_type=Path),
+            type=options.FILE,
             help="A table of stores, with their regions and time zones.",
         ),
         options.choice("--store-from", StoreFrom, help="Name each file's store after this."),
@@ -50,10 +49,12 @@ def of_training(command: Command) -> Command:
             help="A file or folder of orders, instead of those stored. Repeatable.",
         ),
         click.option(
-            "--baskets", "basket_folder", type=_FOLDER, help="What `maitre baskets` wrote."
+            "--baskets", "basket_folder", type=options.FOLDER, help="What `maitre baskets` wrote."
         ),
         click.option(
-            "--work", type=_FOLDER, help="For baskets and checkpoints. All nodes must see it."
+            "--work",
+            type=options.FOLDER,
+            help="For baskets and checkpoints. All nodes must see it.",
         ),
         click.option("--ray", metavar="HOST:PORT", help="A Ray cluster. Default: a local one."),
         click.option("--workers", type=click.IntRange(1, 512), default=2, show_default=True),
@@ -68,7 +69,7 @@ def of_training(command: Command) -> Command:
 
 @click.command()
 @click.argument("paths", nargs=-1, type=_FILES)
-@click.option("--out", required=True, type=_FOLDER, help="The folder for the baskets.")
+@click.option("--out", required=True, type=options.FOLDER, help="The folder for the baskets.")
 @_of_the_spark_job
 @options.other_stores
 @options.data
@@ -110,7 +111,7 @@ def train(folders: Sequence[Path], seed: int, given: dict[str, Any]) -> Bundle:
 def _on_ray(folder: Path, **settings: Any) -> Bundle:
     from edge.training.chain import trainer
 
-    has_data = database.is_in(folder) or (folder / DATABASE_NAME).exists()
+    has_data = office.is_in(folder) or has_restaurant(folder)
     return trainer.train(active=installing.model_to_beat(folder) if has_data else None, **settings)
 
 
@@ -125,7 +126,7 @@ def _make_baskets(
     **flags: Any,
 ) -> None:
     with options.extra("cluster"):
-        from edge.cluster import inputs, spark_session
+        from edge.cluster import listing, spark_session
         from edge.training.chain import folder, splitting
         from edge.training.chain.facts import Facts
         from edge.training.chain.job import Job
@@ -135,15 +136,15 @@ def _make_baskets(
         raise click.UsageError("every location is a store here; for one alone, use `orders import`")
     folder.require_room(out := Path(os.path.normpath(out.absolute())))
     facts = Facts.of(folders[0], read_stores(stores, flags["encoding"]) if stores else {})
-    listing = inputs.listed(paths, but=out)
+    found = listing.listed(paths, but=out)
     files = [
         path
-        for path in listing.files
+        for path in found.files
         if not (stores and path.samefile(stores)) and not splitting.is_rest_of_an_export(path)
     ]
     if paths and not files:
         raise click.UsageError("none of the files holds orders")
-    for note in listing.notes:
+    for note in found.notes:
         click.echo(note)
     job = Job(files, list(folders), facts, Options(**flags), store_from, max_bad, out)
     click.echo("\n".join(spark_session.run(job, spark)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edge.cli import file_options, wording
+from edge.cli import file_options, options, wording
 from edge.cli.options import Command
 from edge.errors import BadInput
 from edge.importers import restaurant_files
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from edge.insights.diners.tuning import Progress
     from edge.insights.diners.visits import Visits
 
-_FILE = click.Path(True, dir_okay=False, path_type=Path)
 _EVENT_WEIGHT = click.FloatRange(0, 100)
 
 
@@ -43,9 +42,15 @@ def _events(
 
 def of_a_log(command: Command) -> Command:
     return file_options.all_of(
-        click.option("--restaurants", type=_FILE, help="Their names, cities, cuisines and prices."),
-        click.option("--tags", type=_FILE, multiple=True, help="Restaurants' tags. Repeatable."),
-        click.option("--topics", type=_FILE, help="restaurant-topics.csv, from `reviews fit`."),
+        click.option(
+            "--restaurants", type=options.FILE, help="Their names, cities, cuisines and prices."
+        ),
+        click.option(
+            "--tags", type=options.FILE, multiple=True, help="Restaurants' tags. Repeatable."
+        ),
+        click.option(
+            "--topics", type=options.FILE, help="restaurant-topics.csv, from `reviews fit`."
+        ),
         click.option(
             "--context",
             multiple=True,

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from edge.insights.diners.evaluation import Results
     from edge.insights.diners.model import Learner
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 _TIPS_LEAK = (
     "Topics from reviews of the hidden visits flatter the machine; "
     "make them from earlier reviews, or from other people's."
@@ -55,7 +54,9 @@ def diners() -> None:
 @click.argument(
     "paths", nargs=-1, required=True, type=click.Path(True, path_type=Path), metavar="FILE"
 )
-@click.option("--out", required=True, type=_FOLDER, help="The folder for the model and its report.")
+@click.option(
+    "--out", required=True, type=options.FOLDER, help="The folder for the model and its report."
+)
 @diner_logs.of_a_log
 @options.choice("--method", Method, help="The default method. Default: as validation finds.")
 @_top
@@ -91,9 +92,9 @@ def fit(
         _fit(out, wishes, partial(read_visits, paths[0]), LEARNERS, files)
         return
     with options.extra("cluster"):
-        from edge.cluster import inputs, spark_session
+        from edge.cluster import listing, spark_session
     wishes = Wishes.of(top, seed, method, fixed | {"als-by-count": "true"})
-    logs = inputs.listed(paths, but=out)
+    logs = listing.listed(paths, but=out)
     for note in logs.notes:
         click.echo(note)
     spark_session.run(partial(_fit_on_spark, out, wishes, logs.files, max_bad, files), spark)
@@ -141,7 +142,9 @@ def _fit(
 
 
 @diners.command()
-@click.option("--model", "path", required=True, type=_FOLDER, help="The folder that fit wrote.")
+@click.option(
+    "--model", "path", required=True, type=options.FOLDER, help="The folder that fit wrote."
+)
 @_top
 @click.option("--reasons", is_flag=True, help="Give each restaurant's id, name and reason.")
 @options.choice("--method", Method, help="Default: the model's own.")

@@ -18,7 +18,7 @@ from edge.store.database import Store
 
 
 @click.command()
-@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+@click.option("--out", required=True, type=options.FOLDER)
 @click.option("--from", "first", type=options.DAY, help="The first business day.")
 @click.option("--to", "last", type=options.DAY, help="The last business day.")
 @options.data

@@ -21,7 +21,7 @@ from edge.store.database import Store
     "trusted",
     required=True,
     multiple=True,
-    type=fleet_options.FILE,
+    type=options.FILE,
     help="Head office's signing.pub. Repeat for a spare key.",
 )
 @click.option("--share", "shares", is_flag=True, help="Also send orders and sessions up.")

@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 
 
 @click.command()
-@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+@click.option("--out", required=True, type=options.FOLDER)
 def keygen(out: Path) -> None:
     """Write signing.key, which signs releases, and signing.pub, which stores trust."""
     key = signing.generate(out)
@@ -105,10 +105,8 @@ def rollback(address: Address, key: Path, to: int | None, stores: str | None, fo
 @click.command()
 @fleet_options.broker(required=True)
 @fleet_options.key
-@click.option("--to", required=True, type=fleet_options.FILE, help="The new signing.key.")
-@click.option(
-    "--retire", type=fleet_options.FILE, help="A signing.pub to retire in place of --key."
-)
+@click.option("--to", required=True, type=options.FILE, help="The new signing.key.")
+@click.option("--retire", type=options.FILE, help="A signing.pub to retire in place of --key.")
 @click.option("--force", is_flag=True, help="Though some stores do not trust --key.")
 @options.data
 def rotate(

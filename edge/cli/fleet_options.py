@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 
 import click
 
+from edge.cli import options
 from edge.errors import BadInput, NeedsRepair
 from edge.fleet.broker import Broker, parse
 from edge.fleet.office import database
 from edge.fleet.office.database import Office
 from edge.fleet.topics import OFFICE_USER
 
-FILE = click.Path(True, dir_okay=False, path_type=Path)
-
-key = click.option("--key", required=True, type=FILE, help="Head office's signing.key.")
+key = click.option("--key", required=True, type=options.FILE, help="Head office's signing.key.")
 stores = click.option("--stores", help="Only these, with commas between.")
 
 
@@ -65,11 +64,13 @@ def broker(required: bool) -> Callable[[Callable[..., None]], Callable[..., None
             help="Such as mqtts://broker.example:8883.",
         )
         @click.option(
-            "--password-file", type=FILE, help="Its password. Or set MAITRE_BROKER_PASSWORD."
+            "--password-file",
+            type=options.FILE,
+            help="Its password. Or set MAITRE_BROKER_PASSWORD.",
         )
         @click.option(
             "--ca",
-            type=FILE,
+            type=options.FILE,
             envvar="MAITRE_BROKER_CA",
             show_envvar=True,
             help="The certificate of the authority that signed the broker's.",

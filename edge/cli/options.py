@@ -15,16 +15,19 @@ from edge.errors import BadInput, NeedsRepair
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(True, dir_okay=False, path_type=Path)
+
 data = click.option(
     "--data",
     "folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     envvar="MAITRE_DATA",
     show_envvar=True,
     default=lambda: user_data_path("maitre"),
     help="The data folder. Default: ~/.local/share/maitre.",
 )
-existing_file = click.argument("file", type=click.Path(True, dir_okay=False, path_type=Path))
+existing_file = click.argument("file", type=FILE)
 seed = click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
 other_stores = click.option(
     "--with",

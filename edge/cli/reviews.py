@@ -20,8 +20,7 @@ from edge.insights.reviews.choosing import choose
 from edge.restaurant import insights
 from edge.restaurant.wording import counted, printable
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
-_model = click.option("--model", required=True, type=_FOLDER, help="The --out of a fit.")
+_model = click.option("--model", required=True, type=options.FOLDER, help="The --out of a fit.")
 _restaurant = click.option("--restaurant", help="Its id, or part of its name. Default: all.")
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -37,15 +36,19 @@ def reviews() -> None:
 
 @reviews.command()
 @options.existing_file
-@click.option("--out", required=True, type=_FOLDER, help="A folder for the model and its report.")
+@click.option(
+    "--out", required=True, type=options.FOLDER, help="A folder for the model and its report."
+)
 @click.option(
     "--menu",
-    type=click.Path(True, dir_okay=False, path_type=Path),
+    type=options.FILE,
     help="The dishes to look for. Default: those found in the text.",
 )
 @click.option("--topics", type=click.IntRange(2, insights.TOPICS), help="How many. Default: 4-30.")
 @click.option("--out-of", type=click.IntRange(1, 100), help="The best rating that can be given.")
-@click.option("--sentiment-from", type=_FOLDER, help="Use this model's sentiment, and learn none.")
+@click.option(
+    "--sentiment-from", type=options.FOLDER, help="Use this model's sentiment, and learn none."
+)
 @file_options.of_decoding
 @file_options.of_columns("review, title, rating, restaurant, restaurant-id, address or city")
 @options.seed

@@ -1,11 +1,10 @@
 """Many files, each read whole by one of Spark's tasks with the importers' own readers."""
 
 import os
-import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -22,11 +21,8 @@ from edge.importers.header import Header, Layout, fields_in, find_header, headin
 from edge.importers.options import Options
 from edge.importers.sources import Rows, Source
 from edge.importers.table import data_rows
-from edge.restaurant.wording import printable, some
 
-_TABLE = re.compile(r"(\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx)|^part-\d+|^\d+_\d)(\.gz)?$", re.I)
 _NULL = "__HIVE_DEFAULT_PARTITION__"
-_HIDDEN = (".", "_", "~")  # such as Spark's _SUCCESS, and an open workbook's lock
 _MOST_BROKEN_LINES = 100_000
 _TASKS_A_CORE = 4
 
@@ -65,74 +61,6 @@ class File(NamedTuple):
 Reader = Callable[[File, Source], Iterable[pa.RecordBatch]]
 
 
-@dataclass
-class Excerpt:
-    """Some of a file's rows, which the importers can read as if they were all of it."""
-
-    path: Path
-    headings: list[str]
-    numbered: list[tuple[int, list[str]]]
-    ways: list[str] = field(default_factory=lambda: [""])
-    has_sheets: bool = False
-
-    def reject(self, row: int, problem: str, /) -> None:
-        raise BadRow(self.path, row, problem)
-
-    def top(self, way: str, count: int) -> Rows:
-        yield 0, self.headings
-
-    def rows(self, way: str, after: int) -> Rows:
-        return iter(self.numbered)
-
-    def drop(self, error: BadRow, key_at: Sequence[int] = ()) -> list[Rejected]:
-        """Takes out the row that the error is about, and those with a fault like it."""
-        faults = {one.row: one.problem for one in (*error.alike, error)}
-        self.numbered = list(without(faults, self.numbered, key_at))
-        return [Rejected(str(self.path), row, why) for row, why in faults.items()]
-
-
-def without(
-    faults: dict[int, str], rows: Iterable[tuple[int, list[str]]], key_at: Sequence[int]
-) -> Rows:
-    """An order's number may stand on its first row alone. If that is bad, so are the others."""
-    is_headless, last = False, 0
-    for number, row in rows:
-        is_blank = bool(key_at) and not any(row[place].strip() for place in key_at)
-        follows_a_broken_line = last != number - 1 and number - 1 in faults
-        is_headless = (is_headless or follows_a_broken_line) if is_blank else number in faults
-        last = number
-        if is_headless:
-            faults.setdefault(number, "it has no order number, and the row above it is bad")
-        elif number not in faults:
-            yield number, row
-
-
-class Listing(NamedTuple):
-    files: list[Path]
-    passed_over: list[Path]
-
-    @property
-    def notes(self) -> list[str]:
-        names = some([printable(str(path)) for path in self.passed_over], most=3)
-        return [f"Not read, going by their names: {names}."] if names else []
-
-
-def listed(paths: Iterable[Path], but: Path) -> Listing:
-    """The files that are named, and the tables in the folders that are. Each comes once.
-
-    `but` is the folder for the results, which may lie among them.
-    """
-    found, others, results = set[Path](), set[Path](), _absolute(but)
-    for path in map(_absolute, paths):
-        every = {one for one in _files_in(path) if not one.is_relative_to(results)}
-        tables = {one for one in every if one == path or _TABLE.search(one.name)}
-        if not tables:
-            raise BadInput(f"{path}: it holds no CSV, TSV, JSON Lines, Parquet or xlsx file")
-        found |= tables
-        others |= every
-    return Listing(sorted(found), sorted(others - found))
-
-
 def read_each(
     spark: SparkSession,
     paths: list[Path],
@@ -155,19 +83,6 @@ def read_one(path: Path, options: Options, read: Reader) -> Iterator[pa.RecordBa
         if path.stat().st_size:  # a store that was closed may leave an empty file
             with _opened(file := File(path, {}), options) as source:
                 yield from read(file, source)
-
-
-def _absolute(path: Path) -> Path:
-    return Path(os.path.abspath(path))  # noqa: PTH100 - a link's target may be this node's alone
-
-
-def _files_in(path: Path) -> Iterator[Path]:
-    if not path.is_dir():
-        yield path
-        return
-    for inner in path.iterdir():
-        if not inner.name.startswith(_HIDDEN):
-            yield from _files_in(inner)
 
 
 @contextmanager

@@ -19,7 +19,6 @@ from edge.restaurant.menu import Item
 from edge.restaurant.records import Line, Order
 from edge.restaurant.settings import Settings
 
-_ORDERS_SAMPLED = 20_000
 _ROW_ORDERS = {RowOrder.ADDED: "in the order of adding", RowOrder.SORTED: "sorted"}
 _NOT_LINES = {
     Kind.VOID: "void",
@@ -106,7 +105,7 @@ def _require_prices(
 
 def _survey(table: Table, orders: Orders, is_plain: NDArray[np.bool]) -> None:
     """One pass over the orders shows what the items cost, and whether the rows were sorted."""
-    step, sample = len(orders.groups) // _ORDERS_SAMPLED + 1, list[list[Line]]()
+    step, sample = row_order.sample_step(len(orders.groups)), list[list[Line]]()
     for number, rows in enumerate(orders.groups):
         sold = [entry for entry in orders.entries(rows) if entry.kind == Kind.SALE]
         for entry in sold:

@@ -15,11 +15,17 @@ from edge.restaurant.records import Line
 _SORTED_SHARE = 0.9
 _FIXED_SHARE = 0.97
 _ENOUGH_PAIRS = 30
+_ENOUGH_ORDERS = 20_000
 
 
 class Finding(NamedTuple):
     order: RowOrder
     evidence: str
+
+
+def sample_step(orders: int) -> int:
+    """Every so many orders are enough to go by."""
+    return orders // _ENOUGH_ORDERS + 1
 
 
 def find_row_order(orders: Iterable[Sequence[Line]], names: dict[str, str]) -> Finding:

@@ -47,6 +47,10 @@ class Damaged(NeedsRepair):
         self.path, self.finding = path, finding
 
 
+def has_restaurant(folder: Path) -> bool:
+    return (folder / DATABASE_NAME).exists()
+
+
 def connect(path: Path, mode: str) -> Database:
     connection = sqlite3.connect(
         f"{path.absolute().as_uri()}?mode={mode}",
@@ -109,17 +113,21 @@ class Store:
         return self._file.st_ino
 
     def damage(self) -> str | None:
-        """What has been found wrong with the file, unless another has taken its place."""
+        """Why the file is suspect, unless another has taken its place."""
+        known = self._file  # before the look, since another thread may note a later size
         try:
             now = self.path.stat()
         except FileNotFoundError:
             return None  # a restore is under way
-        if not os.path.samestat(self._file, now):
+        if not os.path.samestat(known, now):
             return None
-        if now.st_size < self._file.st_size:  # nothing of ours ever shrinks it
-            return "it was cut short"
+        if now.st_size < known.st_size:  # nothing of ours ever shrinks it
+            self._damage = "it was cut short"
         self._file = now
         return self._damage
+
+    def forget_damage(self) -> None:
+        self._damage = None
 
     @contextmanager
     def read(self) -> Iterator[Database]:

@@ -5,13 +5,25 @@ from contextlib import closing
 from pathlib import Path
 
 from edge.errors import NeedsRepair
-from edge.store.database import Damaged, Store, translated
+from edge.store.database import Damaged, Store, connect, translated
 
 
 def require_sound(path: Path) -> None:
     """Of a file that nothing else has open."""
     with translated(path), closing(sqlite3.connect(path)) as connection:
         check(connection, path)
+
+
+def finding_in(path: Path) -> str | None:
+    """What is wrong with a database that may be in use, which this changes in no way."""
+    if not (path.exists() and path.stat().st_size):
+        return "it is empty or gone"
+    try:
+        with translated(path), connect(path, "ro") as db:
+            check(db.conn, path)
+            return None if db.table_names() else "it is empty"
+    except Damaged as damage:
+        return damage.finding
 
 
 def copy(store: Store, target: Path) -> None:

@@ -12,6 +12,7 @@ from edge.restaurant.settings import now
 from edge.store import files, restaurant, values
 from edge.store.database import Store
 
+FOLDER = "models"
 KEPT = 5  # and the latest release, however old
 _FORGET_OLD = """
     DELETE FROM models WHERE serial NOT IN (SELECT serial FROM models ORDER BY serial DESC LIMIT ?)
@@ -29,7 +30,7 @@ class ReleaseStays(BadInput):
 
 
 def path(store: Store, model: str) -> Path:
-    return store.folder / "models" / f"{model}.bundle"
+    return store.folder / FOLDER / f"{model}.bundle"
 
 
 def install(store: Store, model: str, bundle: bytes, origin: Origin = Origin.BY_HAND) -> None:

@@ -1,4 +1,4 @@
-"""Bounds on the logs of what was shown. No session or order is ever touched, and no verdict moves.
+"""Bounds on the logs of what was shown. No session or order is ever touched, and no lift moves.
 
 Every limit is a count, so a clock that jumps deletes nothing. Each function that writes does one
 short step, so that an upload never waits long behind it.

@@ -17,11 +17,13 @@ from edge.store.database import DATABASE_NAME, Store, translated
 
 FOLDER = "spare"
 
-_SET_UP = (
-    *("restaurant", "devices", "items", "periods", "stops", "models", "logins", "sign_ins"),
+ACCESS = ("devices", "logins", "sign_ins")
+SET_UP = (
+    *ACCESS,
+    *("restaurant", "items", "menus", "photos", "periods", "stops", "models"),
     *("quotes", "reviews", "neighbours", "fleet_notes"),
 )
-_ONLY_ADDED_TO = {"menus": "version", "photos": "id"}
+_ONLY_ADDED_TO = {"menus": "version", "photos": "id"}  # and large, so only their keys are compared
 
 
 class State(NamedTuple):
@@ -65,35 +67,32 @@ def copy_whole(store: Store) -> None:
 
 
 def copy_setup(store: Store) -> None:
-    """Only rows that differ are written."""
+    # Any damage is laid at the copy's door. If it is the original's, `copy_whole` finds that.
     with (
+        store.read() as db,
         translated(path_in(store.folder)),
         closing(_open(store.folder)) as copy,
-        store.read() as db,
-        copy,
     ):
+        match(copy, db.conn, SET_UP)
+
+
+def match(copy: sqlite3.Connection, original: sqlite3.Connection, tables: Iterable[str]) -> None:
+    """All or nothing. Only rows that differ are written."""
+    with copy:
         thinned = copy.execute("SELECT thinned_until FROM restaurant").fetchone()
-        for table in _SET_UP:
-            sql = f"SELECT rowid, * FROM {table}"
-            ours, theirs = ({*map(tuple, one.execute(sql))} for one in (db.conn, copy))
-            copy.executemany(
-                f"DELETE FROM {table} WHERE rowid = ?", [row[:1] for row in theirs - ours]
-            )
-            _insert(copy, table, ours - theirs)
-        for table, key in _ONLY_ADDED_TO.items():
-            ours, theirs = (
-                {*map(tuple, one.execute(f"SELECT {key} FROM {table}"))} for one in (db.conn, copy)
-            )
-            sql = f"SELECT rowid, * FROM {table} WHERE {key} = ?"
-            _insert(copy, table, (tuple(db.execute(sql, id).fetchone()) for id in ours - theirs))
+        for table in tables:
+            sql = f"SELECT rowid, {_ONLY_ADDED_TO.get(table, '*')} FROM {table}"
+            ours, theirs = ({*map(tuple, one.execute(sql))} for one in (original, copy))
+            if table not in _ONLY_ADDED_TO:
+                gone = [row[:1] for row in theirs - ours]
+                copy.executemany(f"DELETE FROM {table} WHERE rowid = ?", gone)
+            for place, *_ in ours - theirs:
+                found = original.execute(f"SELECT * FROM {table} WHERE rowid = ?", [place])
+                names = ["rowid", *(column[0] for column in found.description)]
+                marks = ", ".join("?" * len(names))
+                sql = f"REPLACE INTO {table} ({', '.join(names)}) VALUES ({marks})"
+                copy.execute(sql, [place, *found.fetchone()])
         copy.execute("UPDATE restaurant SET thinned_until = ?", thinned)
-
-
-def _insert(copy: sqlite3.Connection, table: str, rows: Iterable[tuple[object, ...]]) -> None:
-    names = ["rowid", *(column[1] for column in copy.execute(f"PRAGMA table_info({table})"))]
-    copy.executemany(
-        f"REPLACE INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})", rows
-    )
 
 
 def _open(folder: Path) -> sqlite3.Connection:

@@ -93,13 +93,15 @@ def get_menu_experiment(call: Call) -> MenuExperiment:
 @endpoints.add("PUT", "/v1/experiments/menu", Role.MANAGER)
 def put_menu_experiment(call: Call, body: MenuExperiment) -> MenuExperiment:
     """Replace the tablets' arms and target. Sessions under way keep their order."""
-    return offload.management.run(lambda: call.appliance.run_experiment(call.device.name, body))
+    return offload.management.run(
+        lambda: call.appliance.managing.run_experiment(call.device.name, body)
+    )
 
 
 @endpoints.add("GET", "/v1/experiments/menu/verdict", Role.MANAGER)
 def get_menu_verdict(call: Call, query: VerdictQuery) -> Verdict[MenuExperiment]:
     """Each arm against the owner's order, in the current period or an earlier one."""
-    return offload.management.run(call.appliance.verdict, MenuExperiment, query.period)
+    return offload.management.run(call.appliance.managing.verdict, MenuExperiment, query.period)
 
 
 @endpoints.add("GET", "/v1/experiments/board", Role.MANAGER)
@@ -111,10 +113,12 @@ def get_board_experiment(call: Call) -> BoardExperiment:
 @endpoints.add("PUT", "/v1/experiments/board", Role.MANAGER)
 def put_board_experiment(call: Call, body: BoardExperiment) -> BoardExperiment:
     """Replace the board's arms."""
-    return offload.management.run(lambda: call.appliance.run_experiment(call.device.name, body))
+    return offload.management.run(
+        lambda: call.appliance.managing.run_experiment(call.device.name, body)
+    )
 
 
 @endpoints.add("GET", "/v1/experiments/board/verdict", Role.MANAGER)
 def get_board_verdict(call: Call, query: VerdictQuery) -> Verdict[BoardExperiment]:
     """Each arm against the plainest one, on whole order value."""
-    return offload.management.run(call.appliance.verdict, BoardExperiment, query.period)
+    return offload.management.run(call.appliance.managing.verdict, BoardExperiment, query.period)

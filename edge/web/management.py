@@ -33,5 +33,7 @@ def get_status(call: Call) -> StoreStatus:
 @endpoints.add("GET", "/v1/refused", Role.MANAGER)
 def get_refused(call: Call, query: RefusedQuery) -> RefusedPage:
     """Conflicting and rejected uploads, newest first. `before` takes the last serial seen."""
-    page = offload.management.run(call.appliance.refused_uploads, query.before, REFUSED_A_PAGE)
+    page = offload.management.run(
+        call.appliance.managing.refused_uploads, query.before, REFUSED_A_PAGE
+    )
     return RefusedPage(page)

@@ -94,7 +94,7 @@ class _State:
     def _readings(self) -> Iterator[tuple[str, str, float | None]]:
         appliance, folder = self._appliance, self._appliance.store.folder
         yield "problems", "How many /readyz lists.", len(appliance.problems)
-        fallbacks = appliance.model.service.fallback_rate
+        fallbacks = appliance.model.record.fallback_rate
         yield "model_fallback_ratio", "Of the last 1,000 requests for the model.", fallbacks
         yield "disk_free_bytes", "On the data folder's disk.", shutil.disk_usage(folder).free
         yield "clock_synchronised", "1 if it is.", appliance.clock.is_synchronised

@@ -10,8 +10,6 @@ from collections.abc import Hashable
 import gevent
 from werkzeug.exceptions import TooManyRequests
 
-from edge.restaurant import limits
-
 _BURST_S = 5
 _MOST_WAITING = 2.5  # calls
 _REFUSAL_S = 1
@@ -21,7 +19,7 @@ _MOST_CALLERS = 20_000
 class Pacer:
     """Only the event loop calls it. A rate of 0 is no limit."""
 
-    def __init__(self, calls_a_second: float = limits.DEVICE_CALLS_A_SECOND) -> None:
+    def __init__(self, calls_a_second: float) -> None:
         self._rate = calls_a_second
         self._turns: dict[Hashable, float] = {}  # when each caller's last call was due
 

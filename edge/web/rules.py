@@ -49,7 +49,7 @@ class Changes(Struct):
 @endpoints.add("PUT", "/v1/items/<path:id>/availability", Role.STAFF)
 def put_availability(call: Call, id: Id, body: Availability) -> ItemAvailability:
     """Mark an item sold out, or back on sale."""
-    edit, until = call.appliance.edit, body.until or Until.FURTHER_NOTICE
+    edit, until = call.appliance.managing.edit, body.until or Until.FURTHER_NOTICE
     if body.available:
         offload.management.run(edit, call.device.name, lambda editor: editor.put_on_sale(id))
     else:
@@ -69,14 +69,18 @@ def get_rules(call: Call) -> HouseRules:
 def patch_rules(call: Call, body: Switch) -> HouseRules:
     """Give every new session the owner's order, or go back to the experiment."""
     on = body.owners_order
-    offload.management.run(call.appliance.edit, call.device.name, lambda e: e.use_owners_order(on))
+    offload.management.run(
+        call.appliance.managing.edit, call.device.name, lambda e: e.use_owners_order(on)
+    )
     return get_rules(call)
 
 
 @endpoints.add("PATCH", "/v1/rules/items/<path:id>", Role.MANAGER)
 def patch_item_rules(call: Call, id: Id, body: ItemEdit) -> HouseRules:
     """Pin an item, keep it out of suggestions, or give it hours."""
-    offload.management.run(call.appliance.edit, call.device.name, lambda e: e.edit_item(id, body))
+    offload.management.run(
+        call.appliance.managing.edit, call.device.name, lambda e: e.edit_item(id, body)
+    )
     return get_rules(call)
 
 
@@ -84,7 +88,7 @@ def patch_item_rules(call: Call, id: Id, body: ItemEdit) -> HouseRules:
 def patch_category_rules(call: Call, id: Id, body: CategoryEdit) -> HouseRules:
     """Keep a category in the owner's order or out of suggestions, or give it hours."""
     offload.management.run(
-        call.appliance.edit, call.device.name, lambda e: e.edit_category(id, body)
+        call.appliance.managing.edit, call.device.name, lambda e: e.edit_category(id, body)
     )
     return get_rules(call)
 
@@ -93,5 +97,5 @@ def patch_category_rules(call: Call, id: Id, body: CategoryEdit) -> HouseRules:
 def get_changes(call: Call, query: ChangesQuery) -> Changes:
     """Who changed what, newest first. `before` takes the last serial seen."""
     return Changes(
-        offload.management.run(call.appliance.latest_changes, query.before, CHANGES_A_PAGE)
+        offload.management.run(call.appliance.managing.latest_changes, query.before, CHANGES_A_PAGE)
     )

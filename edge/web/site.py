@@ -17,7 +17,7 @@ from edge.store.database import Store
 
 # Enough for a short history to load. With a long one, the first polls get the standing orders.
 _FIRST_POLLS_WAIT_S = 0.15
-_MEND_AGAIN_S = 30
+_MEND_AGAIN_S = range(1, 900)
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,8 @@ class Site:
     def __init__(self, folder: Path, appliance: Appliance | None = None) -> None:
         self.first_run, self.demo = FirstRun(folder), DemoLinks.read(folder)
         self._appliance, self._lock, self._cleanup = appliance, threading.Lock(), ExitStack()
-        self._mend_at = 0.0
-        self._follower = Chore("following a restore", self._follow_restore)
+        self._mend_at, self._mend_wait_s = 0.0, _MEND_AGAIN_S.start
+        self._watcher = Chore("watching the database", self._watch_database)
 
     @property
     def appliance(self) -> Appliance | None:
@@ -45,10 +45,10 @@ class Site:
     def open_if_set_up(self) -> None:
         """From now on the folder is watched, too."""
         recovery.mending(self.first_run.folder, lambda: self.appliance)
-        self._follower.start()
+        self._watcher.start()
 
     def close(self) -> None:
-        self._follower.stop()
+        self._watcher.stop()
         self._cleanup.close()
 
     def _start(self, wait_s: float) -> Appliance:
@@ -59,11 +59,10 @@ class Site:
             self._appliance, self._cleanup = appliance, started.pop_all()
         return appliance
 
-    def _follow_restore(self) -> None:
+    def _watch_database(self) -> None:
         """The old appliance answers polls until the new one is warm. It can store nothing."""
-        if self._appliance and (damage := self._appliance.store.damage()):
-            with self._lock:
-                self._mend(damage)
+        if self._appliance and self._appliance.store.damage() and time.monotonic() >= self._mend_at:
+            self._mend(self._appliance.store)
         if self._appliance and self._appliance.store.is_replaced and self.first_run.has_restaurant:
             log.info("Loading the restored data")
             with self._lock:
@@ -71,12 +70,13 @@ class Site:
                 self._start(WARM_UP_S)
             old.close()
 
-    def _mend(self, damage: str) -> None:
-        """A try reads the whole spare copy, so one that fails is not repeated at once."""
-        if time.monotonic() >= self._mend_at:
-            self._mend_at = time.monotonic() + _MEND_AGAIN_S
-            recovery.mend_database(self.first_run.folder, damage)
-            self._mend_at = 0
+    def _mend(self, store: Store) -> None:
+        """A try reads the whole database and holds uploads up, so one that fails waits longer."""
+        self._mend_wait_s = min(2 * self._mend_wait_s, _MEND_AGAIN_S.stop)
+        self._mend_at = time.monotonic() + self._mend_wait_s
+        recovery.mend_database(self.first_run.folder)
+        store.forget_damage()
+        self._mend_wait_s = _MEND_AGAIN_S.start
 
     @property
     def is_owned(self) -> bool:

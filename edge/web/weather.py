@@ -32,7 +32,9 @@ class CurrentWeather(Struct):
 def put_weather(call: Call, body: WeatherReport) -> CurrentWeather:
     """Replace the last report. It is for suggestions whose requests do not state it."""
     reading = Reading(weather_word(body.weather or "") or None, body.temperature_c)
-    offload.management.run(call.appliance.set_weather, reading, timedelta(seconds=body.valid_for_s))
+    offload.management.run(
+        call.appliance.managing.set_weather, reading, timedelta(seconds=body.valid_for_s)
+    )
     return get_weather(call)
 
 

@@ -1,34 +1,41 @@
 """Whether every acknowledged upload is stored exactly once, asked in two independent ways.
 
-Sent again, each record must be a duplicate. And the appliance's totals must have risen by just
-these records, which holds only if nothing else was uploading.
+The appliance's totals must have risen by just these records, which holds only if nothing else was
+uploading. And then, sent again, each record must be a duplicate.
 """
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from firmware_sim.link import Json
 from firmware_sim.stress.callers import Caller
 from firmware_sim.stress.wire import FAILURES
 
+PATIENCE_S, _SLOWEST_RATE = 30, 100  # records a second
 _BATCH, _AT_ONCE, _RETRY_S = 400, 8, 0.5
 
 
-async def send_again(callers: Sequence[Caller], patience_s: float) -> None:
-    """First what still waits, then everything."""
-    room = asyncio.Semaphore(_AT_ONCE)
+def send(callers: Sequence[Caller], which: Callable[[Caller], list[str]]) -> bool:
+    """Whether every one of those records was answered in time."""
 
-    async def of(caller: Caller) -> None:
+    async def every() -> None:
+        room = asyncio.Semaphore(_AT_ONCE)
+        records = sum(len(which(caller)) for caller in callers)
+        async with asyncio.timeout(PATIENCE_S + records / _SLOWEST_RATE):
+            await asyncio.gather(*(of(caller, room) for caller in callers))
+
+    async def of(caller: Caller, room: asyncio.Semaphore) -> None:
         async with room:
-            await _send(caller, caller.waiting)
-            await _send(caller, list(caller.records))
-            caller.is_audited = True
-            caller.wire.drop()
+            try:
+                await _send(caller, which(caller))
+            finally:
+                caller.wire.drop()
 
     with suppress(TimeoutError):
-        async with asyncio.timeout(patience_s):
-            await asyncio.gather(*map(of, callers))
+        asyncio.run(every())
+        return True
+    return False
 
 
 async def _send(caller: Caller, ids: list[str]) -> None:
@@ -44,9 +51,6 @@ async def _send(caller: Caller, ids: list[str]) -> None:
 
 def findings(callers: Sequence[Caller], before: Json, after: Json) -> Iterator[str]:
     """What is wrong. `before` and `after` are the appliance's status."""
-    if unasked := sum(len(caller.records) for caller in callers if not caller.is_audited):
-        yield f"{unasked:,} records could not be checked, as their uploads were not answered."
-        return
     histories = [statuses for caller in callers for statuses in caller.statuses.values()]
     if lost := sum(one.count("stored") > 1 or one[-1] == "stored" for one in histories):
         yield f"{lost:,} acknowledged records were stored again: they were lost, or are doubled."

@@ -1,4 +1,4 @@
-"""Tablets and lanes that call at fixed times, whether or not the last answer has come.
+"""A device that calls at fixed times, whether or not the last answer has come.
 
 A call that had to wait for the one before it is timed from when it was due. Otherwise a stall of
 the appliance's would count as one slow call, when it held up many.
@@ -7,41 +7,18 @@ the appliance's would count as one slow call, when it held up many.
 import asyncio
 import json
 import random
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import count
 from typing import ClassVar
 
 from firmware_sim.link import Json
-from firmware_sim.outbox import BATCH, clock
-from firmware_sim.stress.log import Log
+from firmware_sim.outbox import BATCH
+from firmware_sim.stress.room import Room
 from firmware_sim.stress.wire import FAILURES, Reply, Wire
 
-FIRST_POLL, POLL, LANE_POLL = "first poll", "repeated poll", "lane poll"
 _DROPPED, _DOUBLED = 0.03, 0.3  # shares of the calls, and of the uploads
-_ITEMS_A_CAR, _POLLS_AN_ITEM = 3, 3
-
-
-@dataclass
-class Room:
-    """What the devices of one run share."""
-
-    name: str  # sets its records' ids apart from another run's
-    items: Sequence[str]
-    poll_s: float
-    visit_s: float
-    faults: Collection[str]
-    ends_s: float
-    reconnect_s: float = float("inf")
-    log: Log = field(default_factory=Log)
-    began: float = field(default_factory=time.perf_counter)
-
-    @property
-    def now_s(self) -> float:
-        return time.perf_counter() - self.began
 
 
 class Caller(ABC):
@@ -52,7 +29,6 @@ class Caller(ABC):
         self.records: dict[str, Json] = {}
         self.statuses: dict[str, list[str]] = {}  # of the acknowledged records
         self.waiting: list[str] = []
-        self.is_audited = False
         self._dice = random.Random(f"{self.uploads} {number}")
         self._etag: str | None = None
         self._ids = (f"stress-{room.name}-{number}-{n}" for n in count(1))
@@ -150,64 +126,3 @@ class Caller(ABC):
             )
             await asyncio.sleep(0.001)
         wire.drop()
-
-
-class Tablet(Caller):
-    uploads = "sessions"
-    _sequence: str | None
-    _has_polled: bool
-
-    def __init__(self, room: Room, wire: Wire, number: int) -> None:
-        super().__init__(room, wire, number)
-        self._seat(self._dice.uniform(0, room.visit_s))
-
-    async def poll(self) -> None:
-        request = self.wire.request("GET", f"/v1/sequence?session={self._session}", etag=self._etag)
-        reply = await self.call(POLL if self._has_polled else FIRST_POLL, request)
-        if reply and reply.status == 200:
-            self._etag, self._sequence = reply.etag, json.loads(reply.body)["sequence_id"]
-            self._has_polled = True
-
-    async def go_on(self) -> None:
-        if self._due_s >= self._leaves_s:
-            items = self._dice.choices(self.room.items, k=self._dice.randint(3, 12))
-            about = {
-                "duration_s": self._dice.randint(1200, 4800),
-                "covers": self._dice.randint(1, 6),
-            }
-            self.finish(
-                {"id": self._session, "sequence_id": self._sequence, "lines": self.lines(items)}
-                | about
-            )
-            self._seat(self._due_s + self.room.visit_s)
-
-    def _seat(self, leaves_s: float) -> None:
-        self._session, self._leaves_s = next(self._ids), leaves_s
-        self._etag = self._sequence = None
-        self._has_polled = False
-
-
-class Lane(Caller):
-    uploads = "orders"
-
-    def __init__(self, room: Room, wire: Wire, number: int) -> None:
-        super().__init__(room, wire, number)
-        self._path, self._turns = f"/v1/lanes/stress-{number}", count()
-        self._order, self._basket = next(self._ids), list[str]()
-
-    async def poll(self) -> None:
-        if reply := await self.call(
-            LANE_POLL, self.wire.request("GET", self._path, etag=self._etag)
-        ):
-            self._etag = reply.etag
-
-    async def go_on(self) -> None:
-        if next(self._turns) % _POLLS_AN_ITEM:
-            return
-        if len(self._basket) == _ITEMS_A_CAR:
-            self.finish({"id": self._order, "at": clock(), "lines": self.lines(self._basket)})
-            self._order, self._basket = next(self._ids), []
-            return
-        self._basket.append(self._dice.choice(self.room.items))
-        car = {"order": self._order, "basket": self._basket}
-        await self.call("new basket", self.wire.request("PUT", self._path, car))

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from itertools import count
 
-from firmware_sim.stress.callers import Room
+from firmware_sim.stress.room import Room
 from firmware_sim.stress.wire import FAILURES, Wire
 
 STALLED, RUNAWAY_CONNECTIONS = 50, 32

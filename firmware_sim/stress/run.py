@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from firmware_sim.link import Link, Refused
 from firmware_sim.stress import audit, pests
-from firmware_sim.stress.callers import Caller, Lane, Room, Tablet
+from firmware_sim.stress.callers import Caller
+from firmware_sim.stress.devices import LaneCaller, TabletCaller
 from firmware_sim.stress.log import Log
+from firmware_sim.stress.room import Room
 from firmware_sim.stress.wire import Target, Wire
 
 FAULTS = ("drops", "duplicates", "reconnects", "stalls", "runaway")
-AUDIT_S = 60
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,11 @@ def stress(
         )
         before = link.get("/v1/status")
         room, callers = play(target, plan, items, tablets, boards, on_start)
-        asyncio.run(audit.send_again(callers, AUDIT_S))
         link.close()  # it has been idle for too long
-        findings = list(audit.findings(callers, before, link.get("/v1/status")))
+        after = audit.send(callers, lambda caller: caller.waiting) and link.get("/v1/status")
+    findings = ["The uploads could not be checked, as they were not all answered."]
+    if after and audit.send(callers, lambda caller: list(caller.records)):
+        findings = list(audit.findings(callers, before, after))
     return Outcome(room.log, sum(len(caller.statuses) for caller in callers), findings)
 
 
@@ -72,7 +75,7 @@ def play(
         room.reconnect_s = plan.seconds / 2
     callers: list[Caller] = [
         kind(room, Wire(target, token), number)
-        for kind, tokens in ((Tablet, tablets[:-2]), (Lane, boards))
+        for kind, tokens in ((TabletCaller, tablets[:-2]), (LaneCaller, boards))
         for number, token in enumerate(tokens, 1)
     ]
 

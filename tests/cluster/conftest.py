@@ -2,14 +2,14 @@ from datetime import date
 
 import pytest
 
-from benchmarks import clusters
+from benchmarks import one_node
 from edge.cluster import spark_session
 from firmware_sim.chain import Chain
 from firmware_sim.exports import Exports, days_until
 
 
 def pytest_configure():
-    clusters.require_loopback_only()
+    one_node.require_loopback_only()
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,11 @@
-from benchmarks import clusters
+from benchmarks import one_node
 from edge.suggesting.bundle import Bundle
 from tests.support import maitre
 
 
 def test_one_command_runs_both_stages_on_clusters_by_address(office, files, tmp_path):
     out = tmp_path / "chain.bundle"
-    with clusters.spark() as master, clusters.ray(processors=3) as (address, settings):
+    with one_node.spark() as master, one_node.ray(processors=3) as (address, settings):
         said = maitre(
             *("train", "--engine", "ray", "--orders", files, "--spark", master, "--ray", address),
             *("--workers", 1, "--passes", 1, "--work", tmp_path / "work", "--out", out),

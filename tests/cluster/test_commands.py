@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks import clusters
+from benchmarks import one_node
 from edge.cli.launch import serving
 from edge.cluster import sealing
 from edge.errors import MaitreError
@@ -32,7 +32,7 @@ def test_a_local_run_survives_a_killed_worker_and_its_bundle_serves(office, chai
     with subprocess.Popen(
         command, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as run:
-        worker_network = clusters.kill_a_worker(run, work / "checkpoints")
+        worker_network = one_node.kill_a_worker(run, work / "checkpoints")
         said = run.stdout.read()
     assert run.returncode == 0, said
     assert worker_network != Path("/proc/self/ns/net").stat().st_ino

@@ -11,7 +11,7 @@ from edge.appliance.status import status
 from edge.experiments.intervals import Range
 from edge.experiments.verdict import Finding
 from edge.store.database import Store
-from edge.web.pages import answers
+from edge.web.pages import earnings
 from tests.support import MENU, line, order, picture, session, set_clock, words_in, workbook
 
 
@@ -172,14 +172,14 @@ def test_a_proven_gain_is_a_yes_with_its_interval_and_can_be_cashed_in(
 def test_the_answer_goes_by_the_money_whatever_the_target(
     monkeypatch, target, finding, money, answer
 ):
-    monkeypatch.setattr(answers, "rough_change", str)
+    monkeypatch.setattr(earnings, "rough_change", str)
     month = Range(sum(money) / 2, *money)
     arm = SimpleNamespace(
         arm="choice", finding=finding, money_a_month=month, count=9, forecast=None
     )
     settings = SimpleNamespace(surface="menu", target=target)
     verdict = SimpleNamespace(arms=[arm], count=9, settings=settings, warnings=[])
-    assert answers.Answer(verdict).headline.answer == answer
+    assert earnings.Earnings(verdict).headline.answer == answer
 
 
 def test_a_preview_warns_of_an_allergen_that_the_file_would_take_off(owner):

@@ -14,7 +14,7 @@ from werkzeug.serving import make_server
 
 from edge.cli.launch import serving
 from firmware_sim.cli import main
-from firmware_sim.stress.callers import POLL
+from firmware_sim.stress.devices import POLL
 from firmware_sim.stress.run import Plan, stress
 from firmware_sim.stress.wire import Target
 
@@ -115,5 +115,6 @@ def cheating(how):
 def test_the_audit_finds_a_record_that_was_lost_or_doubled(how, finding):
     with cheating(how) as url:
         outcome = stress(Target(url), "token", Plan(2, 0, seconds=0.6, poll_s=0.05, visit_s=0.1))
-    assert [finding in said for said in outcome.findings] == [True] * bool(finding)
+    assert finding in " ".join(outcome.findings)
+    assert len(outcome.findings) == ["honest", "doubles", "loses"].index(how)
     assert outcome.acknowledged > 3

@@ -119,5 +119,5 @@ def test_a_rare_fault_does_not_end_a_release(chain, trusting):
     shop.comes_to_serve(bundle)
     for car in range(300):
         shop.client.suggest("slaw", order=str(car), weather="sun" if car % 50 else "hail")
-    assert shop.appliance.model.service.failure is None
+    assert shop.appliance.model.record.failure is None
     assert shop.appliance.fleet.vitals().fallback_rate == pytest.approx(0.02)

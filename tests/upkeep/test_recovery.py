@@ -5,16 +5,18 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 import pytest
 
 from edge import sample
-from edge.appliance.backups import recovery
+from edge.appliance.backups import recovery, restoring
 from edge.appliance.backups.spare_keeping import SpareKeeper
 from edge.cli.launch import serving
 from edge.errors import NeedsRepair
-from edge.store import integrity, models, restaurant, spare
+from edge.store import devices, integrity, models, restaurant, spare
 from edge.store.database import DATABASE_NAME, Store
 from firmware_sim.link import Link, Offline, Refused
 from tests.support import MENU, BackOffice, eventually, maitre, session
@@ -115,7 +117,10 @@ def _answers(call):
 
 
 def test_records_newer_than_the_copy_are_saved_from_around_a_bad_page(stocked):
+    stocked.pair("lost", "tablet")
     SpareKeeper(stocked.store).catch_up()
+    with stocked.store.write() as db:
+        devices.revoke(db, "lost")
     stocked.import_orders("Order,Item\n" + "".join(f"{n},Burger\n{n},Cola\n" for n in range(2000)))
     stocked.store.close()
     path = stocked.folder / DATABASE_NAME
@@ -127,9 +132,11 @@ def test_records_newer_than_the_copy_are_saved_from_around_a_bad_page(stocked):
     with path.open("r+b") as file:
         file.seek((page - 1) * 4096)
         file.write(bytes(4096))
-    recovery.mend_database(stocked.folder, "a bad page")
+    recovery.mend_database(stocked.folder)
     with Store(stocked.folder) as store:
         saved = BackOffice(store, None).rows("SELECT count(*) FROM order_lines GROUP BY serial")
+        assert BackOffice(store, None).rows("SELECT token_hash FROM devices") == [(None,)]
+        assert BackOffice(store, None).rows("PRAGMA journal_mode") == [("wal",)]
     assert 1900 < len(saved) < 2000
     assert set(saved) == {(2,)}
     integrity.require_sound(path)
@@ -152,6 +159,34 @@ def test_the_copy_follows_the_menu_at_once_and_another_restaurants_is_never_mixe
         SpareKeeper(store).catch_up()
     with Store(other / spare.FOLDER) as copy, copy.read() as db:
         assert (restaurant.settings(db).currency.code, db.table("menus").count) == ("JPY", 0)
+
+
+def test_a_sound_database_is_never_replaced_and_a_damaged_copy_is_made_again(stocked):
+    (keeper := SpareKeeper(stocked.store)).catch_up()
+    recovery.mend_database(stocked.folder)
+    assert not stocked.store.is_replaced
+    DAMAGE["zeroed"](spare.path_in(stocked.folder))
+    stocked.pair("new", "tablet")
+    keeper.catch_up()
+    assert stocked.store.damage() is None
+    assert spare.state(stocked.folder) == spare.state_of_original(stocked.store)
+
+
+def test_a_restore_that_a_power_cut_stopped_gives_back_the_data_and_not_the_copy(
+    stocked, monkeypatch
+):
+    SpareKeeper(stocked.store).catch_up()
+    stocked.import_orders("Order,Item\n1,Burger")
+    with (
+        monkeypatch.context() as patch,
+        restoring.verified(stocked.folder / spare.FOLDER, stocked.folder) as backup,
+    ):
+        patch.setattr(Path, "rename", lambda *_: sys.exit("power cut"))
+        with pytest.raises(SystemExit):
+            restoring.restore(backup, stocked.folder, False, "owner")
+    assert not (stocked.folder / DATABASE_NAME).exists()
+    with recovery.mending(stocked.folder, lambda: Store(stocked.folder)) as store:
+        assert BackOffice(store, None).rows("SELECT id FROM orders") == [("1",)]
 
 
 def test_with_no_sound_copy_nothing_is_touched_and_the_remedy_is_named(stocked):

@@ -17,13 +17,13 @@ from edge.appliance import authority
 from edge.errors import BadInput, NeedsRepair
 from edge.fleet.office import database as office
 from edge.restaurant import limits
-from edge.store import database, files, integrity
+from edge.store import database, files, integrity, models
 from edge.store.database import Store, TooNew
 
 DATABASES = {database.DATABASE_NAME: Store, office.DATABASE_NAME: office.Office}
 # A `-wal` is only ever in a data folder, such as that of a card that no longer boots.
 _WHOLE_FILES = [*DATABASES, *(f"{name}-wal" for name in DATABASES), authority.FILE]
-_BUNDLE_FOLDERS = ("models", "releases")
+_BUNDLE_FOLDERS = (models.FOLDER, "releases")
 _BUNDLE = re.compile(r"[0-9a-f]{12,64}\.bundle")
 _ENTRY = b"PK\1\2"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
@@ -75,6 +75,8 @@ def unpack(source: Path, staged: Path) -> None:
     try:
         for name in databases_in(staged):
             integrity.require_sound(staged / name)
+            with database.connect(staged / name, "rw") as db:
+                db.enable_wal()  # a spare copy has none
             DATABASES[name](staged).close()
     except NeedsRepair as error:
         found = str(error).replace(f"{staged}/", "").removesuffix("; it was left as it is")

@@ -8,48 +8,56 @@ from typing import TypeVar
 
 from edge.appliance.backups import archive
 from edge.errors import BadInput, NeedsRepair
-from edge.store import files, salvage, spare, swapping
-from edge.store.database import DATABASE_NAME, Damaged, Store
+from edge.store import files, integrity, salvage, spare, swapping
+from edge.store.database import DATABASE_NAME, Damaged, Store, has_restaurant
 
 T = TypeVar("T")
 
 NOTICE_S = 7 * 24 * 3600
 _NOTICE = "notice"
 _OF_THE_DATABASE = (
-    "the database was damaged, so its last good copy serves; the newest sales may be missing"
+    "the database was damaged, so its last good copy serves; the newest sales may be missing, "
+    "and the latest changes to the menu, devices and passwords need checking"
 )
 
 log = logging.getLogger(__name__)
 
 
 def mending(folder: Path, opening: Callable[[], T]) -> T:
-    """`opening` is tried again if the database turns out to be damaged or gone."""
+    """`opening` is tried again if the database turns out to be damaged."""
+    if folder.exists() and not has_restaurant(folder):
+        with swapping.exclusively(folder):
+            swapping.undo_unfinished(folder, DATABASE_NAME)
+        if spare.path_in(folder).exists():
+            mend_database(folder)
     try:
-        if spare.path_in(folder).exists() and not (folder / DATABASE_NAME).exists():
-            raise Damaged(folder / DATABASE_NAME, "it is gone")
         return opening()
-    except Damaged as damage:
-        mend_database(folder, damage.finding)
+    except Damaged:
+        mend_database(folder)
         return opening()
 
 
-def mend_database(folder: Path, finding: str) -> None:
-    """As a restore, but with whatever newer records can still be read out of the damaged file."""
+def mend_database(folder: Path) -> None:
+    """A restore of the spare copy, with whatever newer can be read. A sound file is left alone."""
     from edge.appliance.backups import restoring  # here, to keep the fleet's code out of serving
 
-    damage = f"{folder / DATABASE_NAME} is damaged ({finding})"
-    remedy = "run `maitre restore` with the latest backup"
-    if spare.state(folder) is None:
-        raise NeedsRepair(f"{damage}, and there is no spare copy; {remedy}")
-    log.error("%s. The spare copy takes its place.", damage)
-    try:
-        with restoring.verified(folder / spare.FOLDER, folder) as copy:
-            with Store(copy.staged) as store, store.write() as db:
-                salvage.newer_records(folder / DATABASE_NAME, db)
-            aside = restoring.restore(copy, folder, False, "Maitre, as the database was damaged")
-    except BadInput as error:
-        raise NeedsRepair(f"{damage}, and so is the spare copy ({error}); {remedy}") from None
-    _leave_notice(aside or swapping.new_aside(folder), _OF_THE_DATABASE)
+    remedy, path = "run `maitre restore` with the latest backup", folder / DATABASE_NAME
+    with swapping.exclusively(folder):
+        if not (finding := integrity.finding_in(path)):
+            return
+        damage = f"{path} is damaged ({finding})"
+        if spare.state(folder) is None:
+            raise NeedsRepair(f"{damage}, and there is no spare copy; {remedy}")
+        log.error("%s. The spare copy takes its place.", damage)
+        try:
+            with restoring.verified(folder / spare.FOLDER, folder) as copy:
+                with Store(copy.staged) as store:
+                    salvage.into(store, path)
+                restoring.give_identity(copy, folder, False, "Maitre, as the database was damaged")
+                aside = swapping.swap_in(copy.staged, folder, [DATABASE_NAME])
+        except BadInput as error:
+            raise NeedsRepair(f"{damage}, and so is the spare copy ({error}); {remedy}") from None
+        _leave_notice(aside or swapping.new_aside(folder), _OF_THE_DATABASE)
 
 
 def mend_model(path: Path) -> None:

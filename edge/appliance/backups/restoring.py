@@ -14,8 +14,8 @@ from edge.appliance.first_run import FirstRun
 from edge.errors import BadInput, NeedsRepair
 from edge.fleet.member import joining
 from edge.fleet.office.database import COLLECT_LOCK
-from edge.store import changes, files, models, restaurant, swapping
-from edge.store.database import DATABASE_NAME, Store
+from edge.store import changes, files, models, restaurant, spare, swapping
+from edge.store.database import DATABASE_NAME, Store, has_restaurant
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Verified:
 
     @property
     def has_restaurant(self) -> bool:
-        return (self.staged / DATABASE_NAME).exists()
+        return has_restaurant(self.staged)
 
     def lost_model(self) -> str | None:
         """The active model, if its file was damaged when the backup was taken."""
@@ -64,19 +64,22 @@ def restore(backup: Verified, folder: Path, as_new_store: bool, who: str) -> Pat
     if as_new_store and names != [DATABASE_NAME]:
         raise BadInput(f"{backup.source} is head office's, so it can only --replace it")
     if backup.has_restaurant:
-        _give_identity(backup, folder, as_new_store, who)
+        give_identity(backup, folder, as_new_store, who)
     with ExitStack() as locks:
         if names != [DATABASE_NAME]:
             in_use = NeedsRepair(f"`maitre fleet collect` is using {folder}; stop it first")
             locks.enter_context(files.holding(folder / COLLECT_LOCK, 0, in_use))
         if as_new_store:  # or either store could pass for the other
             (backup.staged / authority.FILE).unlink(missing_ok=True)
+        locks.enter_context(swapping.exclusively(folder))
         aside = swapping.swap_in(backup.staged, folder, names)
+        if (stale := folder / spare.FOLDER).exists():  # it is a copy of what was here before
+            stale.rename((aside or swapping.new_aside(folder)) / spare.FOLDER)
     FirstRun(folder).withdraw_code()  # or a blank box's code would open the restored restaurant
     return aside
 
 
-def _give_identity(backup: Verified, folder: Path, as_new_store: bool, who: str) -> None:
+def give_identity(backup: Verified, folder: Path, as_new_store: bool, who: str) -> None:
     with Store(backup.staged) as store, store.write() as db:
         restaurant.set_clock_behind(db, timedelta())  # that was another box's clock
         if as_new_store:

@@ -5,7 +5,7 @@ import time
 
 from edge.appliance.backups.archive import is_sound_bundle
 from edge.store import files, models, spare
-from edge.store.database import Store
+from edge.store.database import Damaged, Store
 
 RENEW_AFTER_S = 24 * 3600  # if anything was sold
 _SHORTEST_WAIT_S = 600
@@ -33,8 +33,11 @@ class SpareKeeper:
         self._kept = None  # should anything below fail, the copy is looked at afresh
         is_ours = kept and kept.origin == now.origin
         if kept and is_ours and kept.setup_version != now.setup_version:
-            spare.copy_setup(self._store)
-            kept = kept._replace(setup_version=now.setup_version)
+            try:
+                spare.copy_setup(self._store)
+                kept = kept._replace(setup_version=now.setup_version)
+            except Damaged:
+                kept = None
         is_quick = self._store.path.stat().st_size <= _QUICK_BYTES
         is_due = not (kept and is_ours) or self._is_due(kept, now, is_last)
         if is_due and (is_quick or not is_last) and self._copy_whole():
@@ -68,7 +71,7 @@ class SpareKeeper:
     def _copy_models(self) -> None:
         with self._store.read() as db:
             wanted = [models.path(self._store, id) for id in models.installed(db).values()]
-        files.make_private_folder(copies := self._path.parent / "models")
+        files.make_private_folder(copies := self._path.parent / models.FOLDER)
         for path in wanted:
             if not (copies / path.name).exists() and path.exists() and is_sound_bundle(path):
                 files.write_durably(copies / path.name, path.read_bytes())

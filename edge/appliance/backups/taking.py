@@ -12,7 +12,7 @@ from edge.errors import BadInput, TryAgain
 from edge.experiments.assignment import keyed_hash
 from edge.restaurant.settings import now
 from edge.store import files, restaurant
-from edge.store.database import DATABASE_NAME, Store
+from edge.store.database import Store, has_restaurant
 
 _NOTE_WAIT_S = 5
 
@@ -45,7 +45,7 @@ def to_shelf(folder: Path, place: Path, keep: int) -> Taken:
             f"{place} is not a folder that can be written to; is its disk plugged in and mounted?"
         )
     owner, today = "office", now().date()
-    if (folder / DATABASE_NAME).exists():
+    if has_restaurant(folder):
         with Store(folder) as store, store.read() as db:
             owner = keyed_hash(restaurant.secret(db), "backups").hex()[:8]
             today = restaurant.settings(db).to_local(timekeeping.corrected_now(db)).date()
@@ -65,6 +65,6 @@ def to_download(folder: Path) -> IO[bytes]:
 
 def _note(folder: Path) -> None:
     """A full card is when a backup matters most, so failing to note it is no failure."""
-    if (folder / DATABASE_NAME).exists():
+    if has_restaurant(folder):
         with suppress(TryAgain, OSError), Store(folder) as store, store.write(_NOTE_WAIT_S) as db:
             restaurant.set_backed_up_at(db, timekeeping.corrected_now(db))

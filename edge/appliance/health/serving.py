@@ -49,7 +49,7 @@ def _uploads(count: int) -> Check:
 
 
 def _work(appliance: Appliance) -> Check:
-    if problems := appliance.failures:
+    if problems := appliance.problems_but_the_clock:
         finding = "; ".join(problems).capitalize() + "."
         return Check("Background work", Level.WARNING, finding, "The appliance's log has more.")
     return Check("Background work", Level.GOOD, "Learning and saving are running.")

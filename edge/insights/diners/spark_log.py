@@ -14,7 +14,8 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
 from edge.cluster import inputs
-from edge.cluster.inputs import Excerpt, File
+from edge.cluster.excerpts import Excerpt
+from edge.cluster.inputs import File
 from edge.cluster.rejects import Rejects
 from edge.errors import BadInput, BadRow
 from edge.importers import visit_cells, visit_file

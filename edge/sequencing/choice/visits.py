@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -135,8 +136,8 @@ class Evidence:
         return np.bincount(self.dishes, amounts * self.weights[self.visit_of], dishes).astype(float)
 
 
-def _stacked(tables: list[bytes], columns: int) -> tuple[NDArray[np.intp], Values]:
+def _stacked(tables: list[bytes], columns: int) -> tuple[NDArray[np.intp], NDArray[Any]]:
     """Which table each row came from, and the columns."""
     rows = np.fromiter(map(len, tables), np.intp, len(tables)) // (_BYTES * columns)
     numbers = np.frombuffer(b"".join(tables), np.float32).reshape(-1, columns)
-    return np.repeat(np.arange(len(tables)), rows), numbers.T.astype(float, "C")
+    return np.repeat(np.arange(len(tables)), rows), numbers.T

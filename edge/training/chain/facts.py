@@ -13,7 +13,7 @@ from edge.importers.store_file import StoreFacts, store_key
 from edge.restaurant.names import slug
 from edge.restaurant.settings import Settings
 from edge.store import restaurant, weather
-from edge.store.database import DATABASE_NAME, Store
+from edge.store.database import Store, has_restaurant
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Facts:
             store_key(slug(id)): baskets.settings_of(id, profile)
             for id, profile in profiles.items()
         }
-        if (folder / DATABASE_NAME).exists():
+        if has_restaurant(folder):
             return replace(cls._of_restaurant(folder, listed), stores=stores)
         if not stores:
             raise BadInput(f"{folder}: no store has reported; run `maitre fleet collect` here")

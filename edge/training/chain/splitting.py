@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from edge.cluster.inputs import File, without
+from edge.cluster.excerpts import without_bad_rows
+from edge.cluster.inputs import File
 from edge.importers import dates, sales_file
 from edge.importers.cells import cleaned
 from edge.importers.header import Header, heading_key
@@ -41,7 +42,7 @@ class Splitter:
         order_at = header.places.get("order", [])
         date_at = [*header.places.get("date", []), *header.places.get("time", [])][:1]
         order, last = None, dict[str, Lines]()
-        rows = self._with_stores(file, header, without(file.broken, every, order_at))
+        rows = self._with_stores(file, header, without_bad_rows(file.broken, every, order_at))
         while some := list(islice(rows, _HELD_ROWS)):
             dealt = defaultdict(list)
             for store, numbered in some:

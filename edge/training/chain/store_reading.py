@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from edge.cluster.inputs import Excerpt
+from edge.cluster.excerpts import Excerpt
 from edge.cluster.rejects import Rejected
 from edge.errors import BadInput, BadRow
 from edge.importers import exported, sales_file
 from edge.importers.catalogue import Catalogue
 from edge.importers.dates import DayOrMonthFirst
 from edge.importers.options import DateOrder, Options, RowOrder
-from edge.importers.row_order import find_row_order
+from edge.importers.row_order import find_row_order, sample_step
 from edge.importers.store_file import StoreFacts, store_key
 from edge.importers.table import NoRows
 from edge.importers.zones import zone_in
@@ -31,7 +31,6 @@ from edge.training.chain.pieces import Broken, Lines, Records
 from edge.training.chain.tally import Tally
 
 MOST_ROWS = 5_000_000  # of one store, whose orders one task holds
-_ORDERS_SAMPLED = 20_000
 _MOST_ATTEMPTS = 25  # each finds all the rows with one kind of fault
 _OFFSET = re.compile(r"^(\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+) ?([+-]\d\d:?\d\d)$")
 
@@ -74,7 +73,7 @@ class StoreReading:
     def _with_row_order(self, orders: list[Order]) -> Iterable[Order]:
         """One day's file may be too short to show that the till sorts its rows."""
         if self._is_from_a_till and not self._options.row_order:
-            sample = (order.lines for order in orders[:: len(orders) // _ORDERS_SAMPLED + 1])
+            sample = (order.lines for order in orders[:: sample_step(len(orders))])
             names = defaultdict(str, {id: item.name for id, item in self._items.items()})
             if find_row_order(sample, names).order is RowOrder.SORTED:
                 return (replace(order, in_adding_order=False) for order in orders)

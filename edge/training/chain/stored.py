@@ -20,7 +20,7 @@ from edge.restaurant.names import slug
 from edge.restaurant.records import Order
 from edge.restaurant.weather import Reading
 from edge.store import menus, orders, restaurant, weather
-from edge.store.database import DATABASE_NAME, Store
+from edge.store.database import Store, has_restaurant
 from edge.store.outbox import Kind
 from edge.training.chain import pieces
 from edge.training.chain.pieces import Records
@@ -38,7 +38,7 @@ def copy(folders: Sequence[Path], target: Path) -> None:
 def _in(folder: Path, needs_name: bool) -> Iterator[tuple[str, Records]]:
     if database.is_in(folder):
         yield from _collected(folder)
-    if (folder / DATABASE_NAME).exists() or not database.is_in(folder):
+    if has_restaurant(folder) or not database.is_in(folder):
         yield from _own(folder, needs_name)
 
 

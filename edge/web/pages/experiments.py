@@ -62,7 +62,7 @@ def save_tablets(visit: Visit, form: TabletSettings) -> Response:
     arms = MenuShares(**_shares(form, list(MenuArm)))
     rotation = (visit.setup.menu_period.experiment.rotation or Rotation()) if form.rotates else None
     chosen = MenuExperiment(arms, form.target, form.goal, form.coefficient, form.max_move, rotation)
-    visit.appliance.run_experiment(visit.login.name, chosen)
+    visit.appliance.managing.run_experiment(visit.login.name, chosen)
     return see("/console/experiments", "Saved.")
 
 
@@ -71,16 +71,16 @@ def save_board(visit: Visit, form: BoardSettings) -> Response:
     chosen = BoardExperiment(
         BoardShares(**_shares(form, list(BoardArm))), form.rank_by, form.variety
     )
-    visit.appliance.run_experiment(visit.login.name, chosen)
+    visit.appliance.managing.run_experiment(visit.login.name, chosen)
     return see("/console/experiments", "Saved.")
 
 
 @pages.add("POST", "/console/experiments/offer", Role.MANAGER, pool=offload.management)
 def take_offer(visit: Visit, form: Surface) -> Response:
     kind = MenuExperiment if form.surface == MenuExperiment.surface else BoardExperiment
-    if (offer := visit.appliance.verdict(kind, None).offer) is None:
+    if (offer := visit.appliance.managing.verdict(kind, None).offer) is None:
         raise BadInput("There is no proven winner just now.")
-    visit.appliance.run_experiment(visit.login.name, offer)
+    visit.appliance.managing.run_experiment(visit.login.name, offer)
     return see("/console/experiments", "The winner now gets nine in ten. A new period has begun.")
 
 

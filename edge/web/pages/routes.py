@@ -43,7 +43,7 @@ class Visit(NamedTuple):
         return self.appliance.setup.current
 
     def edit(self, change: Callable[[Editor], T]) -> T:
-        return self.appliance.edit(self.login.name, change)
+        return self.appliance.managing.edit(self.login.name, change)
 
 
 @dataclass(frozen=True)

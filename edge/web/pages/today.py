@@ -11,7 +11,7 @@ from edge.experiments.arms import BoardExperiment, MenuExperiment
 from edge.restaurant.devices import Role
 from edge.store import takings
 from edge.web import offload
-from edge.web.pages.answers import Answer
+from edge.web.pages.earnings import Earnings
 from edge.web.pages.routes import Pages, Visit
 
 _DAYS_CHARTED = 14
@@ -52,9 +52,9 @@ def earnings(visit: Visit, form: Periods) -> str:
     return render_template("console/earnings.html", answers=_answers(visit, form))
 
 
-def _answers(visit: Visit, periods: Periods) -> list[Answer]:
-    verdict = visit.appliance.verdict
+def _answers(visit: Visit, periods: Periods) -> list[Earnings]:
+    verdict = visit.appliance.managing.verdict
     return [
-        Answer(verdict(MenuExperiment, periods.menu)),
-        Answer(verdict(BoardExperiment, periods.board)),
+        Earnings(verdict(MenuExperiment, periods.menu)),
+        Earnings(verdict(BoardExperiment, periods.board)),
     ]

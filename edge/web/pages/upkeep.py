@@ -21,7 +21,7 @@ class Sharing(Struct):
 
 @pages.add("GET", "/console/health", Role.MANAGER)
 def health(visit: Visit) -> str:
-    refused = visit.appliance.refused_uploads(None, REFUSED_A_PAGE)
+    refused = visit.appliance.managing.refused_uploads(None, REFUSED_A_PAGE)
     return render_template(
         "console/health.html",
         checks=serving.checks(visit.appliance),
@@ -41,14 +41,14 @@ def share(visit: Visit, form: Sharing) -> Response:
 @pages.add("POST", "/console/backup", Role.MANAGER, pool=offload.management)
 def backup(visit: Visit) -> Response:
     archive, setup = taking.to_download(visit.appliance.store.folder), visit.setup
-    visit.appliance.note_backup(visit.login.name)
+    visit.appliance.managing.note_backup(visit.login.name)
     name = f"maitre-{setup.settings.to_local(setup.clock.now()):%Y-%m-%d}.zip"
     return send_file(archive, "application/zip", as_attachment=True, download_name=name)
 
 
 @pages.add("GET", "/console/changes", Role.MANAGER)
 def changes(visit: Visit, form: ChangesQuery) -> str:
-    found = visit.appliance.latest_changes(form.before, CHANGES_A_PAGE)
+    found = visit.appliance.managing.latest_changes(form.before, CHANGES_A_PAGE)
     return render_template(
         "console/changes.html", changes=found, has_more=len(found) == CHANGES_A_PAGE
     )

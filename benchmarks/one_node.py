@@ -14,6 +14,8 @@ from tempfile import TemporaryDirectory
 import psutil
 from pyspark.find_spark_home import _find_spark_home
 
+from benchmarks.machine import free_port
+
 _PATIENCE_S = 120
 
 
@@ -26,7 +28,7 @@ def require_loopback_only() -> None:
 @contextmanager
 def spark() -> Iterator[str]:
     require_loopback_only()
-    launcher, port = Path(_find_spark_home(), "bin/spark-class"), _free_port()
+    launcher, port = Path(_find_spark_home(), "bin/spark-class"), free_port()
     address, role = f"spark://127.0.0.1:{port}", "org.apache.spark.deploy."
     with (
         TemporaryDirectory() as work,
@@ -43,7 +45,7 @@ def ray(processors: int) -> Iterator[tuple[str, dict[str, str]]]:
     require_loopback_only()
     with TemporaryDirectory() as home:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        port = _free_port()
+        port = free_port()
         settings = os.environ | {
             "HOME": home,
             "RAY_TMPDIR": home,
@@ -97,11 +99,6 @@ def _running(command: list[str | Path], settings: dict[str, str] | None = None) 
             with suppress(psutil.NoSuchProcess):
                 one.kill()
         process.wait()
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def _wait_for(port: int) -> None:

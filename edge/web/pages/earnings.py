@@ -19,7 +19,7 @@ class Headline(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Answer:
+class Earnings:
     verdict: Verdict[Any]
 
     @property

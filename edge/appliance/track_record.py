@@ -6,7 +6,7 @@ _FAULTS, _WITHIN = 5, 100
 _REMEMBERED = 1_000
 
 
-class Service:
+class TrackRecord:
     """The event loop writes, and any thread may read."""
 
     def __init__(self, model: str | None) -> None:

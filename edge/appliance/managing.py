@@ -1,0 +1,68 @@
+"""What managers and staff ask of a running appliance, through the API and the console alike."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from edge.appliance import verdicts
+from edge.appliance.editing import Editor
+from edge.appliance.setup import REQUEST_WAIT_S, LiveSetup
+from edge.errors import BadInput, NotFound
+from edge.experiments.arms import BoardExperiment, Experiment, MenuExperiment
+from edge.experiments.sentences import described
+from edge.restaurant.weather import Reading
+from edge.store import changes, periods, refused, restaurant, weather
+from edge.store.database import Store
+
+T = TypeVar("T")
+
+
+class Managing:
+    def __init__(self, store: Store, setup: LiveSetup, relearn: Callable[[], None]) -> None:
+        self._store, self._setup, self._clock = store, setup, setup.current.clock
+        self._relearn = relearn
+
+    def edit(self, who: str, change: Callable[[Editor], T]) -> T:
+        with self._setup.change() as db:
+            return change(Editor(db, who, self._clock.now()))
+
+    def set_weather(self, reading: Reading, valid_for: timedelta) -> None:
+        moment = self._clock.now()
+        with self._setup.change() as db:
+            weather.set_current(db, weather.Current(reading, moment, moment + valid_for))
+
+    def run_experiment(self, who: str, experiment: Experiment) -> Experiment:
+        settled, menu = experiment.settled(), self._setup.current.menu
+        if settled.needs_costs and not menu.has_margins:
+            message = "margin needs a cost for at least half of the items; import a menu with them"
+            raise BadInput(message, settled.needs_costs)
+        with self._setup.change() as db:
+            if periods.change(db, settled):
+                what = f"Started a new {settled.surface} experiment: {described(settled)}."
+                changes.log(db, self._clock.now(), who, what)
+        self._relearn()
+        return settled
+
+    def verdict(
+        self, kind: type[MenuExperiment | BoardExperiment], period: int | None
+    ) -> verdicts.Verdict[Any]:
+        setup = self._setup.current
+        current = setup.menu_period if kind is MenuExperiment else setup.board_period
+        with self._store.read() as db:
+            found = periods.by_id(db, period or current.id)
+            if not isinstance(found.experiment, kind):
+                raise NotFound(f"period {period} is the {found.experiment.surface}'s", "period")
+            return verdicts.verdict(db, found)
+
+    def refused_uploads(self, before: int | None, limit: int) -> list[refused.Refused]:
+        with self._store.read() as db:
+            return refused.newest(db, before, limit)
+
+    def latest_changes(self, before: int | None, limit: int) -> list[changes.Change]:
+        with self._store.read() as db:
+            return changes.newest(db, before, limit)
+
+    def note_backup(self, who: str) -> None:
+        with self._store.write(REQUEST_WAIT_S) as db:
+            restaurant.set_backed_up_at(db, moment := self._clock.now())
+            changes.log(db, moment, who, "Downloaded a backup.")
