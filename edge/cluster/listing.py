@@ -19,8 +19,13 @@ class Listing(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        names = some([printable(str(path)) for path in self.passed_over], most=3)
-        return [f"Not read, going by their names: {names}."] if names else []
+        empty = [path for path in self.files if not path.stat().st_size]
+        kinds = {"Not read, going by their names": self.passed_over, "Empty files": empty}
+        return [
+            f"{kind}: {some([printable(str(path)) for path in paths], most=3)}."
+            for kind, paths in kinds.items()
+            if paths
+        ]
 
 
 def listed(paths: Iterable[Path], but: Path) -> Listing:

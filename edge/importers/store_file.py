@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from edge.errors import BadInput
 from edge.importers import catalogue, sources
-from edge.importers.header import Layout
+from edge.importers.header import Layout, fits
 from edge.importers.options import Options
 from edge.importers.order_table import STORE_HEADINGS
 from edge.importers.table import read_table
@@ -42,6 +42,8 @@ class StoreFacts(NamedTuple):
 def read_stores(path: Path, encoding: str = "utf-8") -> dict[str, StoreFacts]:
     """By `store_key`."""
     with sources.opened(path, options := Options(encoding)) as source:
+        if not fits(source, _LAYOUT, options):
+            raise BadInput(f"{path}: it needs the headings Store, and Region or Time zone")
         table = read_table(source, _LAYOUT, options)
     if len(table.headings) == 1:
         raise BadInput(f"{path}: it has neither a Region nor a Time zone column")

@@ -311,4 +311,7 @@ def test_files_that_are_not_read_are_named(tmp_path):
         (tmp_path / name).touch()
     listing = listed([tmp_path], but=tmp_path / "out")
     assert [path.name for path in listing.files] == ["000000_0", "a.csv"]
-    assert listing.notes == [f"Not read, going by their names: {tmp_path}/b.zip."]
+    assert listing.notes == [
+        f"Not read, going by their names: {tmp_path}/b.zip.",
+        f"Empty files: {tmp_path}/000000_0, {tmp_path}/a.csv.",
+    ]
