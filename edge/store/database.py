@@ -27,6 +27,7 @@ BUSY = "the database is busy with another write; try again"
 
 _CACHE_KIB = {"rw": 1000, "ro": 200}  # readers are many, and the system caches the file too
 _IDLE_READERS = 4
+_LOG_KEPT_BYTES = 2**23  # an import or a long read swells the log, which would never shrink again
 _PASSING = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -61,6 +62,7 @@ def connect(path: Path, mode: str) -> Database:
     connection.row_factory = sqlite3.Row
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")  # acknowledged means on disk
+    connection.execute(f"PRAGMA journal_size_limit = {_LOG_KEPT_BYTES}")
     connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB[mode]}")
     return Database(connection, execute_plugins=False)
 
