@@ -1,6 +1,6 @@
 """The latest sessions, so that learning costs the same however long the history."""
 
-from collections import OrderedDict
+from array import array
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -27,12 +27,11 @@ class Window:
     """Not thread-safe. A target is tallied when first asked for, and kept current from then on."""
 
     def __init__(self, dishes: int, capacity: int = WINDOW_SESSIONS) -> None:
-        self._positions: NDArray[Any] = np.zeros(
-            (capacity, dishes), np.uint8
-        )  # until a category needs more
+        # A byte each, until a category is too long for that.
+        self._positions: NDArray[Any] = np.zeros((capacity, dishes), np.uint8)
         self._values = {target: np.full(capacity, np.nan) for target in Target}
-        self._rows: OrderedDict[Hashable, int] = OrderedDict()  # oldest first
-        self._free = list(reversed(range(capacity)))
+        self._rows: dict[Hashable, int] = {}  # oldest first
+        self._free = array("I", reversed(range(capacity)))
         self._width = 1
         self._tallies: dict[Target, Tally] = {}
 

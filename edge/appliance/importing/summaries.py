@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from edge.appliance.importing.menu import MenuImport
 from edge.restaurant.menu import Menu
 from edge.restaurant.wording import counted, some
+
+if TYPE_CHECKING:
+    from edge.appliance.importing.menu import MenuImport
 
 
 def menu_size(menu: Menu) -> str:
@@ -17,7 +20,7 @@ def menu_size(menu: Menu) -> str:
     return f"{counted(dishes, 'item')}{sizes} in {categories}"
 
 
-def menu_checks(report: MenuImport) -> Iterator[str]:
+def menu_checks(report: "MenuImport") -> Iterator[str]:
     """What the owner should look at."""
     before, after = report.before.items, report.after
     items, staying = after.items.values(), {*after.items, *report.file.new_ids}
@@ -44,7 +47,7 @@ def menu_checks(report: MenuImport) -> Iterator[str]:
         )
 
 
-def lost_allergens(report: MenuImport) -> str | None:
+def lost_allergens(report: "MenuImport") -> str | None:
     """The file may be older than an allergen that was entered in the console."""
     now, lost = report.after.allergens, []
     for id, had in report.before.allergens.items():

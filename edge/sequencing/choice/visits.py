@@ -1,6 +1,5 @@
 """What each party was shown and what it picked, for the latest sessions."""
 
-from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -75,7 +74,7 @@ class Visits:
     """The window. Not thread-safe."""
 
     def __init__(self) -> None:
-        self._visits: OrderedDict[Hashable, Visit] = OrderedDict()  # oldest first
+        self._visits: dict[Hashable, Visit] = {}  # oldest first
         self._cells = 0
 
     def __iter__(self) -> Iterator[Visit]:
@@ -108,7 +107,7 @@ class Evidence:
 
         self.visit_of, columns = _stacked([visit.ordered for visit in visits], 4)
         cells, self.positions, self.picks, self.portions = columns
-        self.picked_cells = cells.astype(np.intp)
+        self.picked_cells = cells.astype(np.int32)
         self.dishes = self.picked_cells // (len(Daypart) * SLOTS)
 
     @cached_property
@@ -136,8 +135,8 @@ class Evidence:
         return np.bincount(self.dishes, amounts * self.weights[self.visit_of], dishes).astype(float)
 
 
-def _stacked(tables: list[bytes], columns: int) -> tuple[NDArray[np.intp], NDArray[Any]]:
+def _stacked(tables: list[bytes], columns: int) -> tuple[NDArray[np.int32], NDArray[Any]]:
     """Which table each row came from, and the columns."""
     rows = np.fromiter(map(len, tables), np.intp, len(tables)) // (_BYTES * columns)
     numbers = np.frombuffer(b"".join(tables), np.float32).reshape(-1, columns)
-    return np.repeat(np.arange(len(tables)), rows), numbers.T
+    return np.repeat(np.arange(len(tables), dtype=np.int32), rows), numbers.T

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 from flask import Response, render_template, request, send_file
 from msgspec import Meta, Struct
 
-from edge.appliance import exporting, menu_editing
+from edge.appliance import menu_editing
 from edge.appliance.editing import CategoryEdit, Editor, ItemEdit
 from edge.errors import BadInput, NotFound
 from edge.importers import pictures
@@ -77,6 +77,8 @@ def menu(visit: Visit) -> str:
 
 @pages.add("GET", "/console/menu.csv", Role.MANAGER)
 def download(visit: Visit) -> Response:
+    from edge.appliance import exporting  # here, to keep the importers out of a usual run
+
     with visit.appliance.store.read() as db:
         exporting.write(text := io.StringIO(), exporting.Export(db, None, None).tables()["menu"])
     data = io.BytesIO(text.getvalue().encode(exporting.ENCODING))

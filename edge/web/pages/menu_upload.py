@@ -1,11 +1,11 @@
 """Uploading a menu file: a preview first, which is a dry run."""
 
 import re
+from typing import TYPE_CHECKING
 
 from flask import Response, render_template, request
 from msgspec import Struct
 
-from edge.appliance.importing.menu import MenuImport, import_menu
 from edge.appliance.importing.staging import Staging
 from edge.appliance.importing.summaries import lost_allergens, menu_checks, menu_size
 from edge.errors import BadInput
@@ -14,6 +14,9 @@ from edge.importers.sources import NotText
 from edge.restaurant.devices import Role
 from edge.web import offload
 from edge.web.pages.routes import Pages, Visit, see
+
+if TYPE_CHECKING:
+    from edge.appliance.importing.menu import MenuImport
 
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -83,14 +86,16 @@ def use(visit: Visit, form: Upload) -> Response:
     return see("/console/menu", f"The menu is saved: {menu_size(report.after)}.{next_step}")
 
 
-def _import(visit: Visit, form: Upload, dry_run: bool) -> MenuImport:
+def _import(visit: Visit, form: Upload, dry_run: bool) -> "MenuImport":
+    from edge.appliance.importing.menu import import_menu  # here, since few runs need it
+
     path = _staging(visit).path(form.key)
     return import_menu(
         visit.appliance.store, path, form.options, who=visit.login.name, dry_run=dry_run
     )
 
 
-def _page(form: Upload, report: MenuImport | None = None, problem: str = "") -> str:
+def _page(form: Upload, report: "MenuImport | None" = None, problem: str = "") -> str:
     notes = [*report.file.table.notes, *menu_checks(report)] if report else []
     return render_template(
         "console/upload.html",
