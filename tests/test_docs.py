@@ -6,7 +6,6 @@ import pytest
 
 from edge.appliance.importing.weather import import_weather
 from edge.cli.main import maitre
-from edge.restaurant.names import slug
 from firmware_sim.cli import main as simulator
 from tests.support import ROOT
 
@@ -62,6 +61,11 @@ def test_every_setting_of_the_playbook_is_documented():
     assert [name for name in names if f"`{name}`" not in PAGES["install.md"]] == []
 
 
+def anchor_of(heading):
+    """As GitHub makes it: punctuation is dropped, and each space becomes a hyphen."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 def test_links_lead_somewhere():
     for name, text in PAGES.items():
         folder = ROOT if name == "README.md" else ROOT / "docs"
@@ -71,4 +75,4 @@ def test_links_lead_somewhere():
             assert target.exists(), f"{name}: {link}"
             if anchor:
                 headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
-                assert anchor in map(slug, headings), f"{name}: {link}"
+                assert anchor in map(anchor_of, headings), f"{name}: {link}"
