@@ -220,7 +220,11 @@ def test_maitres_own_exports_are_told_apart_by_their_folders(read, stocked, tmp_
     [
         ("a.csv", "Name,Phone\nAl,1", "no order column"),
         ("a.csv", (HEAD + rows("A", 1, "Käse")).encode("cp1252"), "--encoding"),
-        ("a.csv.gz", gzip.compress((HEAD + rows("A", 1, "Tea")).encode())[:-9], "to its end"),
+        (
+            "a.csv.gz",
+            gzip.compress((HEAD + rows("A", 1, "Tea")).encode(), mtime=0)[:-9],
+            "to its end",
+        ),
         ("a.parquet", as_parquet({"Order": [1], "Item": ["Tea"]})[:-9], "to its end"),
     ],
 )
