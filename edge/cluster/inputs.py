@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from edge.cluster import parquet_rows
 from edge.cluster.rejects import Rejected
@@ -66,7 +67,7 @@ def read_each(
     paths: list[Path],
     options: Options,
     read: Reader,
-    schema: str,
+    schema: pa.Schema,
 ) -> DataFrame:
     def task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for name in (name for batch in batches for name in batch["path"].to_pylist()):
@@ -75,7 +76,7 @@ def read_each(
 
     tasks = min(len(paths), _TASKS_A_CORE * spark.sparkContext.defaultParallelism)
     names = spark.createDataFrame(pa.table({"path": list(map(os.fsencode, paths))}))
-    return names.repartition(tasks).mapInArrow(task, schema)
+    return names.repartition(tasks).mapInArrow(task, from_arrow_schema(schema))
 
 
 def read_one(path: Path, options: Options, read: Reader) -> Iterator[pa.RecordBatch]:

@@ -30,10 +30,7 @@ from edge.restaurant.wording import counted
 MOST_SUMS = 10_000_000
 _ROWS_AT_A_TIME = 100_000
 _KEYS = ["diner", "restaurant", "rating", "context"]
-_SCHEMA = (
-    "diner string, restaurant string, rating string, context string, weight double, note binary"
-)
-_ARROW = pa.schema(
+_SCHEMA = pa.schema(
     {**dict.fromkeys(_KEYS, pa.string()), "weight": pa.float64(), "note": pa.binary()}
 )
 
@@ -122,7 +119,7 @@ class _Reader:
             yield from self._sound_rows(excerpt, layout, options, note)
         note.rows += len(file.broken)
         note.rejects.add(file.rejects())
-        yield pa.RecordBatch.from_pylist([{"note": msgspec.json.encode(note)}], _ARROW)
+        yield pa.RecordBatch.from_pylist([{"note": msgspec.json.encode(note)}], _SCHEMA)
 
     def _sound_rows(
         self, excerpt: Excerpt, layout: Layout, options: Options, note: _Note
@@ -156,5 +153,5 @@ class _Reader:
         texts = {s: msgspec.json.encode(dict(zip(keys, s, strict=True))) for s in set(situations)}
         context = list(map(texts.__getitem__, situations))
         return pa.record_batch(
-            [*ids, ratings, context, weights, pa.nulls(len(table))], schema=_ARROW
+            [*ids, ratings, context, weights, pa.nulls(len(table))], schema=_SCHEMA
         )

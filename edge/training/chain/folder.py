@@ -64,6 +64,9 @@ class BasketFolder:
             raise BadInput(message) from None
         return cls(path.absolute(), vocabulary)
 
+    def shards(self) -> list[str]:
+        return sorted(map(str, (self.path / BASKETS).glob("*/*.parquet")))
+
 
 def require_room(path: Path) -> None:
     """Only an earlier run's folder is ever replaced."""

@@ -13,10 +13,9 @@ from edge.importers.options import DateOrder
 from edge.importers.store_file import store_key
 from edge.restaurant.menu import Item
 
-SCHEMA = "store string, name string, rows long, piece binary"
 ROWS = 500  # Spark batches by count, so a piece must stay small
 
-_ARROW = pa.schema(
+SCHEMA = pa.schema(
     {"store": pa.string(), "name": pa.string(), "rows": pa.int64(), "piece": pa.binary()}
 )
 
@@ -62,7 +61,7 @@ def batch(pieces: Iterable[tuple[str, Piece]]) -> pa.RecordBatch:
         }
         for store, one in pieces
     ]
-    return pa.RecordBatch.from_pylist(rows, _ARROW)
+    return pa.RecordBatch.from_pylist(rows, SCHEMA)
 
 
 def unpacked(data: bytes) -> Piece:

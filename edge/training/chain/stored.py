@@ -30,7 +30,7 @@ _PIECES_A_GROUP = 200
 
 def copy(folders: Sequence[Path], target: Path) -> None:
     every = (pair for folder in folders for pair in _in(folder, needs_name=len(folders) > 1))
-    with parquet.ParquetWriter(target, pieces.batch(()).schema) as writer:
+    with parquet.ParquetWriter(target, pieces.SCHEMA) as writer:
         while (batch := pieces.batch(islice(every, _PIECES_A_GROUP))).num_rows:
             writer.write_batch(batch)
 

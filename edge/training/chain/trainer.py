@@ -124,10 +124,8 @@ def train(
 def _sample(baskets: BasketFolder) -> pa.Table:
     """Also checks, from the files' footers, that no shard was lost in a copy."""
     try:
-        shards = (baskets.path / folder.BASKETS).glob("*/*.parquet")
-        if (
-            found := sum(parquet.read_metadata(s).num_rows for s in shards)
-        ) != baskets.vocabulary.orders:
+        found = sum(parquet.read_metadata(shard).num_rows for shard in baskets.shards())
+        if found != baskets.vocabulary.orders:
             raise ValueError(f"it has {found:,} of {baskets.vocabulary.orders:,} baskets")
         return parquet.read_table(baskets.path / folder.SAMPLE).sort_by("serial")
     except (OSError, ValueError) as error:
