@@ -1,4 +1,4 @@
-"""How invented guests read a category. docs/simulation.md says what each habit rests on."""
+"""How invented guests read a category. docs/data-scientist/simulation.md gives the sources."""
 
 from collections.abc import Callable
 from typing import NamedTuple

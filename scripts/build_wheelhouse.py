@@ -53,7 +53,9 @@ def _requirements(wheels: Iterable[Path]) -> Iterable[str]:
     for wheel in wheels:
         name, version, *_ = parse_wheel_filename(wheel.name)
         if name.startswith(("nvidia-", "cuda-")):
-            sys.exit("That is PyTorch's CUDA build. docs/install.md says how to get the CPU build.")
+            sys.exit(
+                "That is PyTorch's CUDA build. docs/chain/install.md says how to get the CPU build."
+            )
         if name not in pins | {"maitre-edge"}:
             sys.exit(f"{name} is not pinned. Add {name}=={version} to constraints.txt.")
         yield f"{name}=={version} --hash=sha256:{_sha256(wheel)}\n"

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 from playwright.sync_api import Browser, Page, sync_playwright
 
-PICTURE = Path(__file__).parent.parent / "docs" / "screens.png"
+PICTURE = Path(__file__).parent.parent / "docs/owner/screens.png"
 HEIGHT, GAP, FRAME = 820, 36, 12
 
 

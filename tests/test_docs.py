@@ -9,8 +9,7 @@ from edge.cli.main import maitre
 from firmware_sim.cli import main as simulator
 from tests.support import ROOT
 
-PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
-NOT_THE_MANUAL = ("README.md", "architecture.md", "benchmarks.md")
+MANUAL = {path.name: path.read_text() for path in ROOT.glob("docs/*/*.md")}
 
 
 def commands(command, path):
@@ -22,14 +21,14 @@ def commands(command, path):
 
 
 def examples(page, language):
-    return re.findall(f"```{language}\n(.*?)```", PAGES[page], re.DOTALL)
+    return re.findall(f"```{language}\n(.*?)```", MANUAL[page], re.DOTALL)
 
 
 @pytest.mark.parametrize(
     ("path", "command"), [*commands(maitre, "maitre"), *commands(simulator, "maitre-sim")]
 )
 def test_every_command_and_option_is_documented(path, command):
-    manual = "".join(text for name, text in PAGES.items() if name not in NOT_THE_MANUAL)
+    manual = "".join(MANUAL.values())
     options = [p.opts[0] for p in command.params if isinstance(p, click.Option)]
     assert [word for word in (f"`{path}", *options) if word not in manual] == []
 
@@ -37,7 +36,7 @@ def test_every_command_and_option_is_documented(path, command):
 def test_the_api_page_lists_exactly_the_calls_that_exist(manager):
     paths = manager.get("/openapi.json")["paths"]
     served = {(method.upper(), path) for path, methods in paths.items() for method in methods}
-    assert set(re.findall(r"`(GET|PUT|POST|PATCH) (/[^`?]+)", PAGES["api.md"])) == served
+    assert set(re.findall(r"`(GET|PUT|POST|PATCH) (/[^`?]+)", MANUAL["api.md"])) == served
 
 
 def test_the_api_pages_examples_are_real(tablet):
@@ -58,7 +57,7 @@ def test_the_example_files_import(office):
 def test_every_setting_of_the_playbook_is_documented():
     defaults = (ROOT / "deploy/ansible/roles/maitre/defaults/main.yml").read_text()
     names = set(re.findall(r"^(maitre_\w+):", defaults, re.MULTILINE)) - {"maitre_is_office"}
-    assert [name for name in names if f"`{name}`" not in PAGES["install.md"]] == []
+    assert [name for name in names if f"`{name}`" not in MANUAL["install.md"]] == []
 
 
 def anchor_of(heading):
@@ -67,12 +66,11 @@ def anchor_of(heading):
 
 
 def test_links_lead_somewhere():
-    for name, text in PAGES.items():
-        folder = ROOT if name == "README.md" else ROOT / "docs"
-        for link in re.findall(r"\]\((?!https://)([^)]+)", text):
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+        for link in re.findall(r"\]\((?!https://)([^)]+)", page.read_text()):
             file, _, anchor = link.partition("#")
-            target = folder / (file or name)
-            assert target.exists(), f"{name}: {link}"
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page}: {link}"
             if anchor:
                 headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
-                assert anchor in map(anchor_of, headings), f"{name}: {link}"
+                assert anchor in map(anchor_of, headings), f"{page}: {link}"

@@ -1,4 +1,4 @@
-"""Does an arm do better than the control? docs/experiments.md gives the rules in words."""
+"""Does an arm do better than the control? docs/owner/experiments.md gives the rules in words."""
 
 from dataclasses import dataclass
 from enum import StrEnum

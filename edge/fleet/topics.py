@@ -1,4 +1,4 @@
-"""The topic grammar. docs/fleet-protocol.md has it as a table.
+"""The topic grammar. docs/chain/fleet-protocol.md has it as a table.
 
     maitre/v1/all/LEAF                  from head office, for every store
     maitre/v1/stores/ID/down/LEAF       from head office, for one store

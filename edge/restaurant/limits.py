@@ -1,4 +1,4 @@
-"""Stated limits, each well above real use. docs/api.md and docs/importing.md list them."""
+"""Stated limits, each well above real use. The pages on the API and on importing list them."""
 
 BODY_BYTES = 1024 * 1024
 UPLOAD_BYTES = 64 * 1024 * 1024  # of files, in the console

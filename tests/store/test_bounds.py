@@ -12,7 +12,7 @@ from tests.support import ROOT, eventually, session
 
 
 def test_every_table_is_listed_with_its_bound(office):
-    page = (ROOT / "docs" / "upkeep.md").read_text()
+    page = (ROOT / "docs/owner/upkeep.md").read_text()
     section = page.partition("## What grows")[2].partition("\n## ")[0]
     first_cells = " ".join(re.findall(r"^\|(.*?)\|", section, re.M))
     sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '*sqlite_*'"

@@ -106,7 +106,8 @@ def test_metrics_need_a_token_and_a_monitors_opens_nothing_private(appliance, ta
 
 
 def test_every_metric_is_documented():
-    source, page = ((ROOT / name).read_text() for name in ("edge/web/metrics.py", "docs/upkeep.md"))
+    source = (ROOT / "edge/web/metrics.py").read_text()
+    page = (ROOT / "docs/owner/upkeep.md").read_text()
     names = re.findall(r'yield "(\w+)"', source) + re.findall(r'"maitre_(\w+)"', source)
     assert len(names) > 10
     assert [name for name in names if f"`maitre_{name}" not in page] == []

@@ -39,7 +39,7 @@ def format_1(db: Database) -> None:
         CREATE TABLE stores (
             id TEXT PRIMARY KEY,
             online INTEGER NOT NULL DEFAULT 0,
-            health TEXT,  -- this and `profile` are JSON, as in docs/fleet-protocol.md
+            health TEXT,  -- this and `profile` are JSON, as in docs/chain/fleet-protocol.md
             heard_at TEXT,
             profile TEXT,
             last_batch INTEGER NOT NULL DEFAULT 0,

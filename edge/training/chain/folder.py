@@ -1,4 +1,4 @@
-"""A folder of baskets: what Spark writes and Ray reads. docs/cluster.md describes it."""
+"""What Spark writes and Ray reads. docs/data-scientist/cluster.md describes it."""
 
 from dataclasses import dataclass
 from datetime import date, datetime

@@ -1,5 +1,5 @@
 ---
-# docs/install.md explains each. maitre_currency and maitre_timezone have no default.
+# docs/chain/install.md explains each. maitre_currency and maitre_timezone have no default.
 maitre_hostname: "{{ inventory_hostname }}"
 maitre_name: ""
 maitre_region: ""
