@@ -1,0 +1,112 @@
+"""What is stored or sent as JSON keeps its shape, whatever its class is called.
+
+A type that gains, loses or reorders a field fails here. First make sure that old data still opens,
+and that an old store or head office still understands it. Then run this file with Python, which
+writes the shapes anew.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+from msgspec import inspect
+
+from edge.appliance.backups.sealing import Sealed, Secrets
+from edge.experiments.arms import BoardExperiment, MenuExperiment
+from edge.experiments.pooling import Stratum
+from edge.fleet import manifests, records, reports, signing, trust
+from edge.fleet.member.membership import Accepted, Membership
+from edge.fleet.office.rollout import Release
+from edge.importers.options import Options
+from edge.restaurant.house_rules import HouseRules
+from edge.restaurant.insights import Insights
+from edge.restaurant.menu import Category
+from edge.restaurant.records import Line, Order, Session
+from edge.restaurant.tickets import TicketLine, TicketUpload
+from edge.restaurant.uploads import OrderUpload, SessionUpload
+from edge.sequencing.choice.policy import Brief
+from edge.store.changes import Detail
+from edge.store.copies import _Packed
+from edge.store.item_ids import _Move
+from edge.store.outbox import _Shared
+from edge.store.sales import EarlierState
+from edge.store.tally import Tally
+from edge.store.weather import Current
+from edge.suggesting.bundle import Manifest
+
+PINNED = Path(__file__).with_name("fixtures") / "formats.json"
+TYPES = {
+    "backup: sealed-secrets.json": Sealed,
+    "backup: the secrets": Secrets,
+    "bundle: manifest.json": Manifest,
+    "database: changes.details": Detail,
+    "database: editions.moving_ids": _Move,
+    "database: imports.options": Options,
+    "database: menus.categories": Category,
+    "database: the note `accepted`": Accepted,
+    "database: the note `membership`": Membership,
+    "database: the note `shared`": _Shared,
+    "database: the note `trust`": trust.Trust,
+    "database: order_copies.stored": _Packed,
+    "database: orders.voided": Line,
+    "database: periods.experiment, the board's": BoardExperiment,
+    "database: periods.experiment, the menu's": MenuExperiment,
+    "database: restaurant.rules": HouseRules,
+    "database: restaurant.weather": Current,
+    "database: standing_orders.brief": Brief,
+    "database: superseded.stored": EarlierState,
+    "database: tickets.lines": TicketLine,
+    "file: insights.json": Insights,
+    "file: spare/tally": Tally,
+    "fingerprint: an order": OrderUpload,
+    "fingerprint: a session": SessionUpload,
+    "fingerprint: a ticket": TicketUpload,
+    "head office: releases.release": Release,
+    "mqtt: a batch": records.Batch,
+    "mqtt: a batch's receipt": records.Receipt,
+    "mqtt: an envelope": signing.Envelope,
+    "mqtt: health": reports.Health,
+    "mqtt: an item's record": records.Listing,
+    "mqtt: a key's rotation": trust.Rotation,
+    "mqtt: a manifest": manifests.Manifest,
+    "mqtt: an order's record": Order,
+    "mqtt: a period's record": Stratum,
+    "mqtt: presence": reports.Presence,
+    "mqtt: a session's record": Session,
+}
+
+
+def shape(type):
+    """`?` marks a field that may be left out."""
+    match type:
+        case inspect.Metadata():
+            return shape(type.type)
+        case inspect.StructType() | inspect.DataclassType() | inspect.NamedTupleType():
+            fields = {f.encode_name + "?" * (not f.required): shape(f.type) for f in type.fields}
+            is_array = getattr(type, "array_like", isinstance(type, inspect.NamedTupleType))
+            return {"in this order": list(map(list, fields.items()))} if is_array else fields
+        case inspect.UnionType():
+            options = [shape(option) for option in type.types]
+            is_plain = all(isinstance(option, str) for option in options)
+            return " | ".join(options) if is_plain else {"any of": options}
+        case inspect.EnumType():
+            return " | ".join(repr(member.value) for member in type.cls)
+        case inspect.LiteralType():
+            return " | ".join(map(repr, type.values))
+        case inspect.CollectionType():
+            return [shape(type.item_type)]
+        case inspect.TupleType():
+            return {"in this order": [shape(item) for item in type.item_types]}
+        case inspect.DictType():
+            return {f"each {shape(type.key_type)}": shape(type.value_type)}
+    return type.__class__.__name__.removesuffix("Type").lower()
+
+
+@pytest.mark.parametrize("name", TYPES)
+def test_what_is_stored_or_sent_keeps_its_shape(name):
+    assert shape(inspect.type_info(TYPES[name])) == json.loads(PINNED.read_text())[name]
+
+
+if __name__ == "__main__":
+    lines = (f'"{name}": {json.dumps(shape(inspect.type_info(TYPES[name])))}' for name in TYPES)
+    PINNED.write_text("{\n" + ",\n".join(lines) + "\n}\n")
