@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-deploy test-cluster lint wheelhouse benchmarks cluster-benchmarks simulations sample-bundle sample-insights pictures clean
+.PHONY: demo test test-deploy test-cluster lint lint-js wheelhouse benchmarks cluster-benchmarks simulations sample-bundle sample-insights pictures clean
 
 demo: $(VENV)/.runtime
 	@$(BIN)/maitre demo $(ARGS)
@@ -29,12 +29,15 @@ test-cluster: $(VENV)/.cluster
 wheelhouse: $(VENV)/.deploy
 	$(BIN)/python scripts/build_wheelhouse.py $(ARGS)
 
-lint: $(VENV)/.cluster
+lint: $(VENV)/.cluster lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	cd deploy/ansible && PATH="$(abspath $(BIN)):$$PATH" ansible-lint --offline --profile production
+
+lint-js: node_modules/.installed
+	npm run --silent lint
 
 # DATA is the folder with the public restaurants' files; see docs/benchmarks.md.
 benchmarks: $(VENV)/.development
@@ -78,7 +81,7 @@ pictures: $(VENV)/.development
 	$(BIN)/python scripts/take_screenshot.py
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info
+	rm -rf $(VENV) build dist *.egg-info node_modules
 
 $(VENV)/.created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Maitre needs Python 3.11 or later")'
@@ -100,4 +103,9 @@ $(VENV)/.development: $(VENV)/.created setup.cfg constraints.txt
 
 $(VENV)/.cluster: $(VENV)/.development
 	$(INSTALL) '.[cluster]'
+	@touch $@
+
+node_modules/.installed: package.json package-lock.json
+	@scripts/debian-packages node:nodejs npm:npm
+	npm ci --no-audit --no-fund
 	@touch $@

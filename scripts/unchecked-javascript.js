@@ -1,0 +1,22 @@
+// Neither ESLint nor the type checker reports on these files. Every other file is checked.
+export default [
+  "edge/web/static/arrival.js",
+  "edge/web/static/awake.js",
+  "edge/web/static/board.js",
+  "edge/web/static/chime.js",
+  "edge/web/static/console.js",
+  "edge/web/static/dom.js",
+  "edge/web/static/guest.js",
+  "edge/web/static/link.js",
+  "edge/web/static/menu.js",
+  "edge/web/static/outbox.js",
+  "edge/web/static/pair.js",
+  "edge/web/static/tablet-views.js",
+  "edge/web/static/tablet.js",
+  "edge/web/static/taps.js",
+  "edge/web/static/till.js",
+  "edge/web/static/visit.js",
+  "edge/web/static/words.js",
+  "edge/web/templates/offline.js",
+  "tests/browser/safari.js",
+];
