@@ -12,8 +12,8 @@ import numpy as np
 from benchmarks.dining_room import DAY, SEATED_AT_ONCE, ChoicePolicy, DiningRoom, invented_menu
 from benchmarks.report import print_table
 from benchmarks.runs import in_parallel
-from edge.restaurant.menu import Menu
-from edge.restaurant.targets import Target
+from edge.experiments.model.targets import Target
+from edge.menu.model.menu import Menu
 from firmware_sim.habits import HABITS
 from firmware_sim.world import World
 

@@ -14,16 +14,16 @@ import psutil
 
 from benchmarks import diners, one_node
 from benchmarks.report import print_table
-from edge.appliance import history
-from edge.experiments.arms import BoardArm
-from edge.experiments.intervals import Range
-from edge.store import orders
-from edge.store.database import Store
-from edge.suggesting import scoring
-from edge.suggesting.blend import network_chances
-from edge.suggesting.bundle import Bundle
-from edge.suggesting.model import Model
-from edge.suggesting.scoring import Hits, Replay
+from edge.db.database import Db
+from edge.experiments.model.arms import BoardArm
+from edge.experiments.model.intervals import Range
+from edge.sales.sql import orders
+from edge.suggesting import past_orders
+from edge.suggesting.model import scoring
+from edge.suggesting.model.bundle import Bundle
+from edge.suggesting.model.inference import Model
+from edge.suggesting.model.ranker import network_chances
+from edge.suggesting.model.scoring import Hits, Replay
 
 MAITRE = sys.executable, "-m", "edge"
 DAYS, ORDERS_A_DAY, STORES = 61, 250, (10, 100)
@@ -44,10 +44,10 @@ def london(folder: Path, scratch: Path) -> None:
     """Each engine gets a file with the first 90% of the orders, and is asked about the rest."""
     file, weather = (folder / f"takeaway-london/{name}.csv" for name in ("orders", "weather"))
     with (
-        Store(restaurant(scratch / "all", orders=file, weather=weather)) as store,
+        Db(restaurant(scratch / "all", orders=file, weather=weather)) as store,
         store.read() as db,
     ):
-        every, numbers = history.load(store), [one.id for one in orders.history(db, 10**6)]
+        every, numbers = past_orders.load(store), [one.id for one in orders.history(db, 10**6)]
     past = every.first(cut := len(numbers) * 9 // 10)
     hidden, early = set(numbers[cut:]), scratch / "early.csv"
     with file.open(newline="") as old, early.open("w", newline="") as new:

@@ -11,11 +11,11 @@ import click
 import numpy as np
 
 from benchmarks.report import print_table
-from edge.restaurant.menu import Category, Item, Menu
-from edge.suggesting.blend import Network
-from edge.suggesting.context import Context
-from edge.suggesting.history import History, PastBasket
-from edge.suggesting.model import Model
+from edge.menu.model.menu import Category, Item, Menu
+from edge.suggesting.model.context import Context
+from edge.suggesting.model.history import History, PastBasket
+from edge.suggesting.model.inference import Model
+from edge.suggesting.model.ranker import Network
 from edge.training.pipeline import train
 
 TIMES_THE_ODDS = 4

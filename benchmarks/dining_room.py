@@ -9,15 +9,15 @@ from typing import Protocol
 
 import numpy as np
 
-from edge.restaurant.dayparts import Daypart
-from edge.restaurant.menu import Category, Item, Menu, Ranking
-from edge.restaurant.sequence import Positions, Sequence
-from edge.restaurant.targets import Coefficient, Outcome, Target, natural_goal
-from edge.sequencing import correlation
-from edge.sequencing.choice.policy import Brief, Choice, Plan
-from edge.sequencing.choice.prior import Prior
-from edge.sequencing.choice.visits import Visit
-from edge.sequencing.window import Window
+from edge.core.settings import Daypart
+from edge.experiments.model.targets import Coefficient, Outcome, Target, natural_goal
+from edge.impressions.model import Positions, Sequence
+from edge.menu.model.menu import Category, Item, Menu, Ranking
+from edge.sequencing.model import correlation
+from edge.sequencing.model.choice.appeal import Prior
+from edge.sequencing.model.choice.observations import Observation
+from edge.sequencing.model.choice.policy import Brief, Choice, Plan
+from edge.sequencing.model.window import Window
 from firmware_sim.tastes import Meal
 from firmware_sim.truth import Truth
 from firmware_sim.world import Party, World
@@ -104,7 +104,7 @@ class ChoicePolicy:
         portions = np.array([ordered.get(dish.item, 0) for dish in self.menu.dishes], float)
         about = Daypart(sitting.meal), sitting.party.covers, outcome
         self.choice.visits.put(
-            object(), Visit.of(self.menu.category_numbers, positions, portions, *about)
+            object(), Observation.of(self.menu.category_numbers, positions, portions, *about)
         )
 
 

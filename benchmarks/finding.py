@@ -10,13 +10,15 @@ from sqlite_utils import Database
 
 from benchmarks.dining_room import invented_menu
 from benchmarks.report import print_table
-from edge.appliance.correcting import Correction
-from edge.appliance.editing import Editor
-from edge.restaurant.devices import Role
-from edge.restaurant.settings import Settings, now
-from edge.store import creation, devices, menus
-from edge.store.database import Store
-from edge.store.finding import Finder
+from edge.access import sql as access_sql
+from edge.access.model import Role
+from edge.core.settings import Settings, now
+from edge.db.database import Db
+from edge.menu.service import Editor
+from edge.menu.sql import menus
+from edge.sales.correcting import Correction
+from edge.sales.sql.finding import Finder
+from edge.system import first_run
 
 SIZES, A_DAY = (30_000, 600_000), 300
 MENU, SETTINGS = invented_menu(0, categories=29, dishes=10), Settings.new("GBP", "UTC")
@@ -26,7 +28,7 @@ DAY = "2020-01-20"
 def stock(db: Database, count: int) -> None:
     """As many sessions as orders. Numbers begin again each day, and the last dish never sells."""
     menus.publish(db, MENU.categories)
-    devices.pair(db, "Table 1", Role.TABLET)
+    access_sql.pair_device(db, "Table 1", Role.TABLET)
     times = f"""WITH RECURSIVE n(i) AS (VALUES (0) UNION ALL SELECT i + 1 FROM n LIMIT {count})
         SELECT i, strftime('%Y-%m-%dT%H:%M:%S+00:00', '2020-01-01 10:00',
             (i / {A_DAY}) || ' days', (i % {A_DAY}) || ' minutes') AS time FROM n"""
@@ -47,8 +49,8 @@ def stock(db: Database, count: int) -> None:
 def measure(count: int) -> dict[str, float]:
     """In ms, for sessions and orders together."""
     with tempfile.TemporaryDirectory() as folder:
-        creation.create(Path(folder), SETTINGS)
-        with Store(Path(folder)) as store, store.write() as db:
+        first_run.create(Path(folder), SETTINGS)
+        with Db(Path(folder)) as store, store.write() as db:
             stock(db, count)
             every = [Finder(db, SETTINGS, kind) for kind in ("session", "order")]
             of_day = [Finder(db, SETTINGS, kind, DAY) for kind in ("session", "order")]

@@ -19,24 +19,27 @@ from sqlite_utils import Database
 
 from benchmarks.report import print_table
 from edge import __version__, sample
-from edge.appliance.importing.menu import import_menu
+from edge.access import sql as access_sql
+from edge.access.model import Role
 from edge.cli.launch import serving
-from edge.experiments.arms import BoardExperiment, BoardShares
-from edge.experiments.pooling import Stratum
+from edge.core.settings import Settings, now
+from edge.db.database import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import BoardExperiment, BoardShares
+from edge.experiments.model.pooling import Stratum
 from edge.fleet import signing
 from edge.fleet.member import joining
 from edge.fleet.member.agent import Agent
 from edge.fleet.member.membership import MEMBERSHIP
 from edge.fleet.office import publishing, roster
+from edge.fleet.office.controller import FleetController, connected
 from edge.fleet.office.database import Office
-from edge.fleet.office.desk import Desk, at_desk
 from edge.fleet.reports import Report, State, Vitals
-from edge.importers.options import Options
-from edge.restaurant.devices import Role
-from edge.restaurant.settings import Settings, now
-from edge.store import creation, devices, models, periods
-from edge.store.database import Store
-from edge.suggesting.bundle import Bundle
+from edge.importing.menu.service import import_menu
+from edge.importing.tabular.options import Options
+from edge.suggesting import sql as suggesting_sql
+from edge.suggesting.model.bundle import Bundle
+from edge.system import first_run
 from tests.fleet.mosquitto import Mosquitto
 
 STORES, OFFLINE, BUNDLE_BYTES = 200, 20, 5_000_000
@@ -65,13 +68,13 @@ class StandIn:
 
     unloadable, menu_version = None, 1
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Db) -> None:
         self._store = store
 
     @property
     def serving(self) -> str | None:
         with self._store.read() as db:
-            return models.active(db)
+            return suggesting_sql.active(db)
 
     def vet(self, bundle: Bundle) -> None:
         pass
@@ -103,11 +106,11 @@ class Chain:
         self.broker.start()
         cleanup.callback(self.broker.kill)
         office = cleanup.enter_context(Office(folder / "office"))
-        self.desk: Desk = cleanup.enter_context(at_desk(office, self.broker.as_user()))
+        self.desk: FleetController = cleanup.enter_context(connected(office, self.broker.as_user()))
 
-    def store(self, id: str) -> Store:
-        creation.create(self._folder / id, Settings.new("GBP", "UTC"))
-        store = self._cleanup.enter_context(Store(self._folder / id))
+    def store(self, id: str) -> Db:
+        first_run.create(self._folder / id, Settings.new("GBP", "UTC"))
+        store = self._cleanup.enter_context(Db(self._folder / id))
         joining.join(store, id, self.broker.as_user(id), frozenset([signing.public_half(self.key)]))
         return store
 
@@ -172,8 +175,8 @@ def swap_under_load(chain: Chain, folder: Path) -> None:
     store, bundles, rows = chain.store(chain.ids[0]), list(map(large_bundle, range(12))), []
     import_menu(store, sample.MENU, Options(), who="benchmark")
     with store.write() as db:
-        periods.start(db, BoardExperiment(BoardShares(model=1)))
-        token = devices.pair(db, "board", Role.BOARD)
+        experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
+        token = access_sql.pair_device(db, "board", Role.BOARD)
     (folder / "lanes.lua").write_text(WRK_SCRIPT)
 
     def swap() -> None:

@@ -16,7 +16,7 @@ import openpyxl
 
 from benchmarks.machine import cost_of
 from benchmarks.report import print_table
-from edge.restaurant import limits
+from edge.core import limits
 
 SHORT, LONG = 75_000, 750_000
 DISHES = [(f"Dish number {number}", 2 + number % 40 / 4) for number in range(250)]

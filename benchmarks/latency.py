@@ -11,16 +11,20 @@ import torch
 
 from benchmarks.dining_room import invented_menu
 from benchmarks.report import print_table
-from edge.appliance.running import Appliance
-from edge.appliance.suggestions import Ask
-from edge.experiments.arms import BoardArm, BoardExperiment, BoardShares
-from edge.restaurant.records import Line, Order
-from edge.restaurant.settings import Settings, now
-from edge.store import creation, menus, models, orders, periods
-from edge.store.database import Store
-from edge.store.sales import Receipt
-from edge.suggesting.context import Context
-from edge.suggesting.history import History, PastBasket
+from edge.app.appliance import Appliance
+from edge.core.settings import Settings, now
+from edge.db.database import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import BoardArm, BoardExperiment, BoardShares
+from edge.menu.sql import menus
+from edge.sales.model.records import Line, Order
+from edge.sales.sql import orders
+from edge.sales.sql.sales import Arrival
+from edge.suggesting import sql as suggesting_sql
+from edge.suggesting.model.context import Context
+from edge.suggesting.model.history import History, PastBasket
+from edge.suggesting.service import Ask
+from edge.system import first_run
 from edge.training.examples import BASKET_LENGTH, build_encoder
 from edge.training.network import TorchNetwork
 from edge.training.pipeline import pack
@@ -35,14 +39,14 @@ def basket(dice: random.Random, fewest: int = 2) -> tuple[str, ...]:
     return tuple(dict.fromkeys(dice.choices(MENU.item_ids, ZIPF, k=dice.randint(fewest, 8))))
 
 
-def stock(store: Store, history: History) -> None:
+def stock(store: Db, history: History) -> None:
     with store.write() as db:
         menus.publish(db, MENU.categories)
-        periods.start(db, BoardExperiment(BoardShares(model=1)))
+        experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
         for number, past in enumerate(history.baskets):
             lines = tuple(Line(item, 1, 100) for item in past.items)
             order = Order(id=str(number), lines=lines, at=now(), business_day=now().date())
-            orders.put(db, order, Receipt(now()))
+            orders.put(db, order, Arrival(now()))
 
 
 def milliseconds(work: Callable[..., object], each: list[tuple[object, ...]]) -> list[float]:
@@ -54,12 +58,10 @@ def milliseconds(work: Callable[..., object], each: list[tuple[object, ...]]) ->
     return times
 
 
-def measure(
-    store: Store, network: TorchNetwork, history: History
-) -> tuple[list[float], list[float]]:
+def measure(store: Db, network: TorchNetwork, history: History) -> tuple[list[float], list[float]]:
     """Weights do not change the time taken, so the network is left untrained."""
     bundle, encoder, dice = pack(network, history), network.encoder, random.Random(1)
-    models.install(store, bundle.id, bundle.data)
+    suggesting_sql.install(store, bundle.id, bundle.data)
     appliance, ours, eager = Appliance(store), [], []
     appliance.start()
     while not appliance.is_warm:
@@ -82,8 +84,8 @@ def main() -> None:
     history = History([PastBasket(basket(dice), Context(now()), True) for _ in range(ORDERS)], MENU)
     sizes = {"Published": (PUBLISHED, PUBLISHED_LENGTH), "Default": (OURS, BASKET_LENGTH)}
     with tempfile.TemporaryDirectory() as folder:
-        creation.create(Path(folder), Settings.new("GBP", "UTC"))
-        with Store(Path(folder)) as store:
+        first_run.create(Path(folder), Settings.new("GBP", "UTC"))
+        with Db(Path(folder)) as store:
             stock(store, history)
             for name, (shape, length) in sizes.items():
                 encoder = build_encoder(history, length)

@@ -13,15 +13,18 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.report import print_table
-from edge.appliance.running import Appliance
-from edge.experiments.arms import MenuExperiment, MenuShares
-from edge.restaurant.devices import Role
-from edge.restaurant.menu import Category, Item
-from edge.restaurant.settings import Settings
-from edge.restaurant.targets import Coefficient, Outcome, Target
-from edge.sequencing.window import WINDOW_SESSIONS, Window
-from edge.store import creation, devices, menus, periods
-from edge.store.database import Store
+from edge.access import sql as access_sql
+from edge.access.model import Role
+from edge.app.appliance import Appliance
+from edge.core.settings import Settings
+from edge.db.database import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import MenuExperiment, MenuShares
+from edge.experiments.model.targets import Coefficient, Outcome, Target
+from edge.menu.model.menu import Category, Item
+from edge.menu.sql import menus
+from edge.sequencing.model.window import WINDOW_SESSIONS, Window
+from edge.system import first_run
 
 CATEGORIES, SLOTS, TIMED = 29, 10, 100
 DISHES = CATEGORIES * SLOTS
@@ -82,15 +85,15 @@ def learner_alone(capacity: int) -> tuple[float, float, float, float]:
 
 def whole_path(folder: Path) -> float:
     """Seconds to validate a session, commit it, read it back and have all four coefficients."""
-    creation.create(folder, Settings.new("GBP", "UTC"))
+    first_run.create(folder, Settings.new("GBP", "UTC"))
     items = [Item(f"dish-{number}", f"Dish {number}", 900) for number in range(DISHES)]
     menu = (Category(str(n), str(n), tuple(items[n::CATEGORIES])) for n in range(CATEGORIES))
-    with Store(folder) as store:
+    with Db(folder) as store:
         with store.write() as db:
             menus.publish(db, tuple(menu))
-            periods.start(db, MenuExperiment(MenuShares(correlation=1)))
-            devices.pair(db, "tablet", Role.TABLET)
-            (tablet,) = devices.every(db)
+            experiments_sql.start(db, MenuExperiment(MenuShares(correlation=1)))
+            access_sql.pair_device(db, "tablet", Role.TABLET)
+            (tablet,) = access_sql.all_devices(db)
         appliance = Appliance(store)
         records = list(_polled(appliance, tablet.id, WINDOW_SESSIONS + TIMED))
         appliance.take_sessions(tablet, records[:WINDOW_SESSIONS], None)

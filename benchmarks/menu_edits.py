@@ -7,14 +7,15 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.report import print_table
-from edge.appliance import menu_editing
-from edge.appliance.editing import Editor, Until
-from edge.appliance.importing.menu import import_menu
-from edge.appliance.managing import Managing
-from edge.appliance.setup import LiveSetup
-from edge.restaurant.settings import Settings
-from edge.store import creation
-from edge.store.database import Store
+from edge.app.managing import Managing
+from edge.core.settings import Settings
+from edge.db.database import Db
+from edge.importing.menu.service import import_menu
+from edge.menu import editing
+from edge.menu.model.rules import Until
+from edge.menu.service import Editor
+from edge.runtime.snapshots import LiveSetup
+from edge.system import first_run
 
 SIZES = (248, 2_000)
 EDITS, TAPS = 248, 40
@@ -32,12 +33,10 @@ def tap(managing: Managing) -> float:
 
 
 def edit(managing: Managing, dish: int) -> float:
-    return milliseconds(
-        managing, lambda e: menu_editing.change_details(e, f"dish-{dish}", price=999)
-    )
+    return milliseconds(managing, lambda e: editing.change_details(e, f"dish-{dish}", price=999))
 
 
-def stored(store: Store) -> int:
+def stored(store: Db) -> int:
     with store.read() as db:
         return sum(len(str(value)) for row in db.execute("SELECT * FROM menus") for value in row)
 
@@ -47,8 +46,8 @@ def measured(scratch: Path, dishes: int) -> list[str]:
         f"Category {n % 12},Dish {n},5,Invented dish number {n}\n" for n in range(dishes)
     )
     (file := scratch / "menu.csv").write_text(f"Category,Name,Price,Description\n{rows}")
-    creation.create(scratch / "data", Settings.new("GBP", "Europe/London"))
-    with Store(scratch / "data") as store:
+    first_run.create(scratch / "data", Settings.new("GBP", "Europe/London"))
+    with Db(scratch / "data") as store:
         import_menu(store, file, who="benchmark")
         managing = Managing(store, LiveSetup(store), lambda: None)
         whole, before = stored(store), tap(managing)

@@ -13,9 +13,9 @@ from benchmarks import dining_room
 from benchmarks.dining_room import ChoicePolicy, CorrelationPolicy, DiningRoom, Policy
 from benchmarks.report import print_table
 from benchmarks.runs import in_parallel
-from edge.restaurant.menu import Menu
-from edge.restaurant.targets import Coefficient, Target
-from edge.sequencing.choice.prior import Prior
+from edge.experiments.model.targets import Coefficient, Target
+from edge.menu.model.menu import Menu
+from edge.sequencing.model.choice.appeal import Prior
 from firmware_sim.habits import HABITS
 from firmware_sim.world import World
 

@@ -11,12 +11,14 @@ import click
 
 from benchmarks.dining_room import as_shown, invented_menu, truth_of
 from benchmarks.report import print_table
+from edge.access import sql as access_sql
+from edge.access.model import Role
 from edge.cli.launch import serving
-from edge.restaurant.devices import Role
-from edge.restaurant.menu import Menu
-from edge.restaurant.settings import Settings
-from edge.store import creation, devices, menus
-from edge.store.database import Store
+from edge.core.settings import Settings
+from edge.db.database import Db
+from edge.menu.model.menu import Menu
+from edge.menu.sql import menus
+from edge.system import first_run
 from firmware_sim.habits import HABITS
 from firmware_sim.link import Link
 from firmware_sim.tablet import Tablet
@@ -29,11 +31,11 @@ MARKS = (100, 300, 1000)
 
 def open_restaurant(folder: Path, menu: Menu) -> list[str]:
     """Gives the manager's token, then the tablets'."""
-    creation.create(folder, Settings.new("GBP", "UTC"))
-    with Store(folder) as store, store.write() as db:
+    first_run.create(folder, Settings.new("GBP", "UTC"))
+    with Db(folder) as store, store.write() as db:
         menus.publish(db, menu.categories)
-        tablets = [devices.pair(db, f"table-{n}", Role.TABLET) for n in range(TABLETS)]
-        return [devices.pair(db, "manager", Role.MANAGER), *tablets]
+        tablets = [access_sql.pair_device(db, f"table-{n}", Role.TABLET) for n in range(TABLETS)]
+        return [access_sql.pair_device(db, "manager", Role.MANAGER), *tablets]
 
 
 def shares_of_gain(menu: Menu, world: World, sessions: int, seed: int) -> Iterator[float]:

@@ -11,15 +11,15 @@ from pathlib import Path
 from benchmarks.machine import cost_of
 from benchmarks.report import print_table
 from benchmarks.serving import stock
-from edge.appliance.backups.spare_keeping import SpareKeeper
-from edge.store import files
-from edge.store.database import DATABASE_NAME, WRITE_LOCK, Store
+from edge.db import files
+from edge.db.database import DATABASE_NAME, WRITE_LOCK, Db
+from edge.system.backup.tasks import SpareKeeper
 
 SIZES = (1_000, 100_000)
 _MAITRE = (sys.executable, "-m", "edge")
 _REPAIR = """import pathlib, sys
-from edge.appliance.backups import recovery
-recovery.mend_database(pathlib.Path(sys.argv[1]))"""
+from edge.system.backup import repair
+repair.repair_database(pathlib.Path(sys.argv[1]))"""
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def _rows(size: int, scratch: Path) -> list[tuple[object, ...]]:
     folder, backup = stock.copy_of(size, scratch, "data"), scratch / "backup.zip"
     costs = {"Backup": _timed(folder, *_MAITRE, "backup", "--out", backup, "--data", folder)}
     costs["Restore"] = _timed(folder, *_MAITRE, "restore", backup, "--replace", "--data", folder)
-    with Store(folder) as store:
+    with Db(folder) as store:
         SpareKeeper(store).catch_up()
     _zero_root(folder / DATABASE_NAME, "sessions")
     costs["Repair"] = _timed(folder, sys.executable, "-c", _REPAIR, folder)

@@ -15,9 +15,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from benchmarks.machine import cost_of
-from edge.cli.tables import lined_up
-from edge.importers.review_file import read_reviews
+from edge.cli.printing import lined_up
 from edge.insights.reviews.examples import BAD_BELOW, GOOD_FROM
+from edge.insights.reviews.review_file import read_reviews
 
 FILES = ("hyderabad.csv", "burger-chain-us.csv", "new-york-tips.csv")
 LABELLED = "semeval-2014-restaurants.xml"

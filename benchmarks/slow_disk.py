@@ -19,12 +19,14 @@ import numpy as np
 
 from benchmarks.report import print_table
 from edge import sample
-from edge.appliance.importing.menu import import_menu
-from edge.importers.options import NO_OPTIONS
-from edge.restaurant.devices import Role
-from edge.restaurant.settings import Settings
-from edge.store import creation, devices, menus
-from edge.store.database import Store
+from edge.access import sql as access_sql
+from edge.access.model import Role
+from edge.core.settings import Settings
+from edge.db.database import Db
+from edge.importing.menu.service import import_menu
+from edge.importing.tabular.options import NO_OPTIONS
+from edge.menu.sql import menus
+from edge.system import first_run
 from firmware_sim.link import Link, Offline
 
 GIVES_UP_S = 4  # as the tablet's page does
@@ -84,12 +86,16 @@ class Rush:
 
 def stock(folder: Path, tablets: int) -> tuple[str, list[str], str]:
     """An item, the tablets' tokens, and the staff's."""
-    creation.create(folder, Settings.new("GBP", "UTC"))
-    with Store(folder) as store:
+    first_run.create(folder, Settings.new("GBP", "UTC"))
+    with Db(folder) as store:
         import_menu(store, sample.MENU, NO_OPTIONS, who="owner", dry_run=False)
         with store.write() as db:
-            tokens = [devices.pair(db, f"Table {n}", Role.TABLET) for n in range(tablets)]
-            return menus.current(db).item_ids[0], tokens, devices.pair(db, "Bar", Role.STAFF)
+            tokens = [access_sql.pair_device(db, f"Table {n}", Role.TABLET) for n in range(tablets)]
+            return (
+                menus.current(db).item_ids[0],
+                tokens,
+                access_sql.pair_device(db, "Bar", Role.STAFF),
+            )
 
 
 @contextmanager

@@ -11,10 +11,10 @@ import numpy as np
 
 from benchmarks.report import print_table
 from benchmarks.runs import in_parallel
-from edge.experiments.arms import DEFAULT_MENU_EXPERIMENT, Period
-from edge.experiments.ledger import Ledger
-from edge.experiments.verdict import Finding, Trial
-from edge.restaurant.targets import Target
+from edge.experiments.model.arms import DEFAULT_MENU_EXPERIMENT, Period
+from edge.experiments.model.outcomes import Outcomes
+from edge.experiments.model.targets import Target
+from edge.experiments.model.verdict import Finding, Trial
 from firmware_sim.world import PARTY_SIZES
 
 DAYS, A_DAY = 90, 100
@@ -32,7 +32,7 @@ class Trade:
     cafe: bool = False  # lunch is a coffee, so tabs are of two very different sizes
     guardrails: bool = False  # sessions have stays and stars too, and some are abandoned
 
-    def ledger(self, seed: int, days: int = DAYS) -> Ledger:
+    def ledger(self, seed: int, days: int = DAYS) -> Outcomes:
         """Tabs are log-normal, with good and bad days. One in 25 has a Pareto-tailed splurge."""
         random, rows = np.random.default_rng(seed), days * A_DAY
         day, dinner = np.arange(rows) // A_DAY, random.random(rows) < (0.3 if self.cafe else 0.6)
@@ -51,7 +51,7 @@ class Trade:
             for target, values in ((Target.FEEDBACK, stars), (Target.DURATION, stays)):
                 outcomes[target] = np.where(left, np.nan, values)
         stated = covers * self.covers_known * ~left
-        return Ledger(arms, np.zeros(rows, bool), day, 1 + dinner, stated, left, outcomes)
+        return Outcomes(arms, np.zeros(rows, bool), day, 1 + dinner, stated, left, outcomes)
 
 
 class Run(NamedTuple):
@@ -63,9 +63,9 @@ class Run(NamedTuple):
     plain_test_won: bool
 
 
-def first_rows(ledger: Ledger, rows: int) -> Ledger:
+def first_rows(ledger: Outcomes, rows: int) -> Outcomes:
     columns = {name: column[:rows] for name, column in vars(ledger).items() if name != "outcomes"}
-    return Ledger(**columns, outcomes={t: v[:rows] for t, v in ledger.outcomes.items()})
+    return Outcomes(**columns, outcomes={t: v[:rows] for t, v in ledger.outcomes.items()})
 
 
 def run(job: tuple[Trade, int]) -> Run:
@@ -86,7 +86,7 @@ def run(job: tuple[Trade, int]) -> Run:
     )
 
 
-def _plain_test_names_one(ledger: Ledger) -> bool:
+def _plain_test_names_one(ledger: Outcomes) -> bool:
     """The usual two-sided 5% test of each arm, read as a winner when the arm is ahead."""
     control, *arms = (ledger.outcomes[Target.TAB_VALUE][ledger.arms == arm] for arm in SHARES)
     errors = (np.sqrt(arm.var() / len(arm) + control.var() / len(control)) for arm in arms)

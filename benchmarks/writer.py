@@ -12,11 +12,12 @@ import numpy as np
 from sqlite_utils import Database
 
 from benchmarks.report import print_table
-from edge.restaurant.records import Line, Order
-from edge.restaurant.settings import Settings, now
-from edge.store import creation, orders
-from edge.store.database import DATABASE_NAME, Store, connect
-from edge.store.sales import Receipt
+from edge.core.settings import Settings, now
+from edge.db.database import DATABASE_NAME, Db, connect
+from edge.sales.model.records import Line, Order
+from edge.sales.sql import orders
+from edge.sales.sql.sales import Arrival
+from edge.system import first_run
 
 THREADS, COMMITS = 8, 4_000
 LINES = tuple(Line(f"item-{number}", 1, 500) for number in range(6))
@@ -25,7 +26,7 @@ Transaction = Callable[[], AbstractContextManager[Database]]
 
 
 def one_writer(folder: Path) -> Transaction:
-    return Store(folder).write
+    return Db(folder).write
 
 
 def free_for_all(folder: Path) -> Transaction:
@@ -46,14 +47,14 @@ def free_for_all(folder: Path) -> Transaction:
 def measure(design: Callable[[Path], Transaction]) -> np.ndarray:
     """Commits a second, and the 99th percentile and the longest of their times in ms."""
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(THREADS) as threads:
-        creation.create(Path(folder), Settings.new("GBP", "UTC"))
+        first_run.create(Path(folder), Settings.new("GBP", "UTC"))
         write = design(Path(folder))
 
         def commit(number: int) -> float:
             order = Order(id=str(number), lines=LINES, at=now(), business_day=now().date())
             began = time.perf_counter()
             with write() as db:
-                orders.put(db, order, Receipt(now()))
+                orders.put(db, order, Arrival(now()))
             return 1000 * (time.perf_counter() - began)
 
         start = time.perf_counter()

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from edge import sample
-from edge.importers.catalogue import Catalogue
-from edge.importers.menu_file import read_menu
-from edge.importers.options import NO_OPTIONS
-from edge.restaurant.menu import NO_MENU, Menu
-from edge.restaurant.money import Currency
-from edge.suggesting.context import Context
-from edge.suggesting.history import History, PastBasket
+from edge.core.money import Currency
+from edge.importing.catalogue import Catalogue
+from edge.importing.menu.menu_file import read_menu
+from edge.importing.tabular.options import NO_OPTIONS
+from edge.menu.model.menu import NO_MENU, Menu
+from edge.suggesting.model.context import Context
+from edge.suggesting.model.history import History, PastBasket
 from edge.training.pipeline import train
 from firmware_sim.drivers import Drivers
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from edge import sample
-from edge.importers.options import NO_OPTIONS
-from edge.importers.review_file import read_reviews
-from edge.importers.review_menu import read_dishes
+from edge.core.names import slug
+from edge.importing.tabular.options import NO_OPTIONS
 from edge.insights.reviews.analysis import Settings, analyse
-from edge.restaurant import insights
-from edge.restaurant.names import slug
+from edge.insights.reviews.review_file import read_reviews
+from edge.insights.reviews.review_menu import read_dishes
+from edge.reviews import model as reviews_model
 
 TOPICS = 14
 
@@ -135,5 +135,5 @@ if __name__ == "__main__":
     read = read_reviews(sample.REVIEWS)
     settings = Settings(read_dishes(sample.MENU, NO_OPTIONS), TOPICS)
     found = analyse(read.reviews, read.restaurants, settings)
-    sample.INSIGHTS.write_bytes(insights.encode(found.insights))
+    sample.INSIGHTS.write_bytes(reviews_model.encode(found.insights))
     print(f"Wrote {sample.REVIEWS} and {sample.INSIGHTS}.", *found.summary())

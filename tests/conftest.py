@@ -2,14 +2,16 @@ import pytest
 from hypothesis import settings
 
 from edge import sample
-from edge.appliance.running import Appliance
-from edge.experiments.arms import BoardExperiment, BoardShares
-from edge.restaurant.settings import Settings
-from edge.store import creation, models, periods
-from edge.store.database import Store
-from edge.suggesting.bundle import Bundle
+from edge.app.appliance import Appliance
+from edge.app.site import Site
+from edge.core.settings import Settings
+from edge.db.database import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import BoardExperiment, BoardShares
+from edge.suggesting import sql as suggesting_sql
+from edge.suggesting.model.bundle import Bundle
+from edge.system import first_run
 from edge.web.app import create_app
-from edge.web.site import Site
 from tests.support import PASSWORD, BackOffice, Browser, Client, eventually
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -24,10 +26,10 @@ def currency():
 @pytest.fixture
 def office(tmp_path, currency):
     """A new restaurant with nothing in it. Every car gets the model, whatever its id."""
-    creation.create(tmp_path / "data", Settings.new(currency, "Europe/London"))
-    with Store(tmp_path / "data") as store:
+    first_run.create(tmp_path / "data", Settings.new(currency, "Europe/London"))
+    with Db(tmp_path / "data") as store:
         with store.write() as db:
-            periods.start(db, BoardExperiment(BoardShares(model=1)))
+            experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
         yield BackOffice(store, tmp_path)
 
 
@@ -46,7 +48,7 @@ def sample_bundle():
 def heron(office, sample_bundle):
     """The sample restaurant, with its model."""
     office.import_menu(sample.MENU.read_bytes())
-    models.install(office.store, sample_bundle.id, sample_bundle.data)
+    suggesting_sql.install(office.store, sample_bundle.id, sample_bundle.data)
     return office
 
 

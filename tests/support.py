@@ -17,12 +17,12 @@ import pytest
 from PIL import Image
 from werkzeug.security import generate_password_hash
 
-from edge.appliance.importing.menu import import_menu
-from edge.appliance.importing.orders import import_orders
-from edge.importers.options import Options
-from edge.restaurant.devices import Role
-from edge.restaurant.logins import Login
-from edge.store import devices, logins, menus
+from edge.access import sql as access_sql
+from edge.access.model import Login, Role
+from edge.importing.menu.service import import_menu
+from edge.importing.orders.service import import_orders
+from edge.importing.tabular.options import Options
+from edge.menu.sql import menus
 
 ROOT = Path(__file__).parent.parent
 REAL_DATA = Path(os.environ.get("MAITRE_REAL_DATA", ROOT.parent / "shared" / "data"))
@@ -107,7 +107,7 @@ def picture(size, **settings):
 
 
 def set_clock(monkeypatch, text):
-    monkeypatch.setattr("edge.appliance.clock.now", lambda: datetime.fromisoformat(text))
+    monkeypatch.setattr("edge.core.clock.now", lambda: datetime.fromisoformat(text))
 
 
 class BackOffice:
@@ -133,12 +133,12 @@ class BackOffice:
 
     def pair(self, name, role):
         with self.store.write() as db:
-            return devices.pair(db, name, Role(role))
+            return access_sql.pair_device(db, name, Role(role))
 
     def add_login(self, name, role):
         """With a hash that is quick to check, since the real one is slow on purpose."""
         with self.store.write() as db:
-            logins.put(
+            access_sql.put_login(
                 db, Login(name, Role(role)), generate_password_hash(PASSWORD, "scrypt:256:8:1")
             )
 

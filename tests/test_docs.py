@@ -4,8 +4,8 @@ import re
 import click
 import pytest
 
-from edge.appliance.importing.weather import import_weather
 from edge.cli.main import maitre
+from edge.importing.weather import import_weather
 from firmware_sim.cli import main as simulator
 from tests.support import ROOT
 

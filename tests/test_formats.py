@@ -11,28 +11,28 @@ from pathlib import Path
 import pytest
 from msgspec import inspect
 
-from edge.appliance.backups.sealing import Sealed, Secrets
-from edge.experiments.arms import BoardExperiment, MenuExperiment
-from edge.experiments.pooling import Stratum
+from edge.bills.model import TicketLine, TicketUpload
+from edge.db.changes import Detail
+from edge.db.item_ids import _Move
+from edge.experiments.model.arms import BoardExperiment, MenuExperiment
+from edge.experiments.model.pooling import Stratum
 from edge.fleet import manifests, records, reports, signing, trust
 from edge.fleet.member.membership import Accepted, Membership
 from edge.fleet.office.rollout import Release
-from edge.importers.options import Options
-from edge.restaurant.house_rules import HouseRules
-from edge.restaurant.insights import Insights
-from edge.restaurant.menu import Category
-from edge.restaurant.records import Line, Order, Session
-from edge.restaurant.tickets import TicketLine, TicketUpload
-from edge.restaurant.uploads import OrderUpload, SessionUpload
-from edge.sequencing.choice.policy import Brief
-from edge.store.changes import Detail
-from edge.store.copies import _Packed
-from edge.store.item_ids import _Move
-from edge.store.outbox import _Shared
-from edge.store.sales import EarlierState
-from edge.store.tally import Tally
-from edge.store.weather import Current
-from edge.suggesting.bundle import Manifest
+from edge.importing.tabular.options import Options
+from edge.menu.model.menu import Category
+from edge.menu.model.rules import MenuRules
+from edge.reviews.model import Insights
+from edge.sales.model.records import Line, Order, Session
+from edge.sales.model.uploads import OrderUpload, SessionUpload
+from edge.sales.sql.copies import _Packed
+from edge.sales.sql.outbox import _Shared
+from edge.sales.sql.sales import EarlierState
+from edge.sequencing.model.choice.policy import Brief
+from edge.suggesting.model.bundle import Manifest
+from edge.system.backup.sealing import Sealed, Secrets
+from edge.system.backup.tally import Tally
+from edge.weather.sql import Current
 
 PINNED = Path(__file__).with_name("fixtures") / "formats.json"
 TYPES = {
@@ -51,7 +51,7 @@ TYPES = {
     "database: orders.voided": Line,
     "database: periods.experiment, the board's": BoardExperiment,
     "database: periods.experiment, the menu's": MenuExperiment,
-    "database: restaurant.rules": HouseRules,
+    "database: restaurant.rules": MenuRules,
     "database: restaurant.weather": Current,
     "database: standing_orders.brief": Brief,
     "database: superseded.stored": EarlierState,
@@ -63,7 +63,7 @@ TYPES = {
     "fingerprint: a ticket": TicketUpload,
     "head office: releases.release": Release,
     "mqtt: a batch": records.Batch,
-    "mqtt: a batch's receipt": records.Receipt,
+    "mqtt: a batch's receipt": records.Ack,
     "mqtt: an envelope": signing.Envelope,
     "mqtt: health": reports.Health,
     "mqtt: an item's record": records.Listing,

@@ -12,18 +12,18 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from edge.appliance import exporting
-from edge.appliance.importing.sessions import import_sessions
-from edge.appliance.importing.weather import import_weather
-from edge.errors import BadInput
+from edge.core.errors import BadInput
 from edge.fleet import manifests, trust
 from edge.fleet.manifests import Manifest
 from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
-from edge.importers.options import Options
-from edge.importers.review_file import read_reviews
-from edge.importers.store_file import read_stores
-from edge.importers.visit_file import read_visits
-from edge.suggesting.bundle import BadBundle, Bundle
+from edge.importing import export
+from edge.importing.sessions import import_sessions
+from edge.importing.tabular.options import Options
+from edge.importing.weather import import_weather
+from edge.insights.diners.visit_file import read_visits
+from edge.insights.reviews.review_file import read_reviews
+from edge.suggesting.model.bundle import BadBundle, Bundle
+from edge.training.distributed.store_file import read_stores
 from tests.support import MEALS, order, session, workbook
 
 ORDERS = """Order,Date,Item,Size,SKU,Qty,Net sales,Discount,Tax,Status,Void,Time zone
@@ -128,9 +128,9 @@ def readers(stocked, appliance):
     appliance.device("board").upload("orders", order(weather="rain", temperature_c=7))
     appliance.stop()
     with stocked.store.read() as db:
-        exports, tables = exporting.Export(db, None, None).tables(), dict(TABLES)
+        exports, tables = export.Export(db, None, None).tables(), dict(TABLES)
         for name, kind in (("sessions", "sessions"), ("export", "orders")):
-            exporting.write(text := io.StringIO(), exports[kind])
+            export.write(text := io.StringIO(), exports[kind])
             tables[name] = text.getvalue()
 
     def from_a_file(read):

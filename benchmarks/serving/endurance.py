@@ -13,8 +13,8 @@ import numpy as np
 from benchmarks.machine import free_port
 from benchmarks.report import print_table
 from benchmarks.serving import rig, schedule, stock
-from edge.store import integrity
-from edge.store.database import DATABASE_NAME
+from edge.db import integrity
+from edge.db.database import DATABASE_NAME
 from firmware_sim.stress.run import FAULTS, Plan, stress
 from firmware_sim.stress.wire import Target
 

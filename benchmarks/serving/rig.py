@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from edge.web.server import SETTINGS
+from edge.web.server.__main__ import SETTINGS
 from firmware_sim.link import Link
 
 CORES = sorted(os.sched_getaffinity(0))

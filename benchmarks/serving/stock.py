@@ -10,28 +10,24 @@ import numpy as np
 from sqlite_utils import Database
 
 from benchmarks.dining_room import invented_menu
-from edge.experiments.arms import BoardExperiment, BoardShares, MenuArm, MenuExperiment
-from edge.restaurant.devices import Role
-from edge.restaurant.records import Line, Order, Session
-from edge.restaurant.sequence import Sequence
-from edge.restaurant.settings import Settings, now
-from edge.restaurant.uploads import Feedback
-from edge.store import (
-    creation,
-    devices,
-    menus,
-    models,
-    orders,
-    periods,
-    pruning,
-    sequences,
-    sessions,
-)
-from edge.store.database import Store
-from edge.store.sales import Receipt
-from edge.suggesting.bundle import Bundle
-from edge.suggesting.context import Context
-from edge.suggesting.history import History, PastBasket
+from edge.access import sql as access_sql
+from edge.access.model import Role
+from edge.core.settings import Settings, now
+from edge.db.database import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import BoardExperiment, BoardShares, MenuArm, MenuExperiment
+from edge.impressions.model import Sequence
+from edge.impressions.sql import pruning, sequences
+from edge.menu.sql import menus
+from edge.sales.model.records import Line, Order, Session
+from edge.sales.model.uploads import Feedback
+from edge.sales.sql import orders, sessions
+from edge.sales.sql.sales import Arrival
+from edge.suggesting import sql as suggesting_sql
+from edge.suggesting.model.bundle import Bundle
+from edge.suggesting.model.context import Context
+from edge.suggesting.model.history import History, PastBasket
+from edge.system import first_run
 
 MENU = invented_menu(0, categories=29, dishes=10)
 SESSIONS_A_DAY, MOST_ORDERS = 100, 20_000  # the learners read no more orders than that
@@ -52,29 +48,29 @@ def copy_of(count: int, scratch: Path, name: str) -> Path:
 
 
 def manager_of(folder: Path) -> str:
-    with Store(folder) as store, store.write() as db:
-        return devices.pair(db, "manager", Role.MANAGER)
+    with Db(folder) as store, store.write() as db:
+        return access_sql.pair_device(db, "manager", Role.MANAGER)
 
 
 def _make(folder: Path, count: int) -> None:
     opened_at = now() - timedelta(days=count / SESSIONS_A_DAY + 30)
-    creation.create(folder, Settings.new("GBP", "UTC"), opened_at)
-    with Store(folder) as store:
+    first_run.create(folder, Settings.new("GBP", "UTC"), opened_at)
+    with Db(folder) as store:
         with store.write() as db:
             menus.publish(db, MENU.categories)
-            periods.start(db, BoardExperiment(BoardShares(model=1)))
+            experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
             _add_sessions(db, count)
             _add_orders(db, MOST_ORDERS if count else 0)
             while pruning.has_old_sessions(db):
                 pruning.thin_old_sessions(db)
-        models.install(store, _bundle().id, _bundle().data)
+        suggesting_sql.install(store, _bundle().id, _bundle().data)
 
 
 def _add_sessions(db: Database, count: int) -> None:
     """All in one period of the default experiment, which is the most that a verdict has to read."""
     dice, shuffler, end = random.Random(0), np.random.default_rng(0), now()
-    tables = [devices.id_of(db, f"Table {n}", Role.TABLET) for n in range(40)]
-    period = periods.current(db, MenuExperiment)
+    tables = [access_sql.device_id(db, f"Table {n}", Role.TABLET) for n in range(40)]
+    period = experiments_sql.current_period(db, MenuExperiment)
     arms = period.experiment.arms.in_use()
     for number in range(count):
         at, device = end - timedelta(days=(count - number) / SESSIONS_A_DAY), dice.choice(tables)
@@ -104,7 +100,7 @@ def _add_sessions(db: Database, count: int) -> None:
             feedback=Feedback(),
         )
         sequences.save(db, shown)
-        sessions.put(db, session, Receipt(at, {0: dice.randbytes(8).hex()}), shown, None)
+        sessions.put(db, session, Arrival(at, {0: dice.randbytes(8).hex()}), shown, None)
 
 
 def _add_orders(db: Database, count: int) -> None:
@@ -112,7 +108,7 @@ def _add_orders(db: Database, count: int) -> None:
     for number in range(count):
         at = end - timedelta(minutes=5 * (count - number))
         order = Order(id=str(number), lines=_lines(picks(dice, 6)), at=at, business_day=at.date())
-        orders.put(db, order, Receipt(at))
+        orders.put(db, order, Arrival(at))
 
 
 def _lines(items: list[str]) -> tuple[Line, ...]:

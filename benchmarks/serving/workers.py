@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.report import print_table
 from benchmarks.serving import rig, wrk
-from edge.web.server import SETTINGS
+from edge.web.server.__main__ import SETTINGS
 
 ROUNDS, SECONDS, STALLED = 3, 5, 50
 OURS = SETTINGS["worker_class"]

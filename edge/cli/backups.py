@@ -10,15 +10,18 @@ from typing import IO
 
 import click
 
-from edge.appliance.backups import archive, restoring, taking, unsealing
-from edge.appliance.backups import recovery_key as keys
-from edge.appliance.importing.summaries import menu_size
-from edge.appliance.status import status
+from edge.access import sql as access_sql
 from edge.cli import options
-from edge.errors import BadInput, MaitreError, NeedsRepair
-from edge.restaurant.wording import counted, printable
-from edge.store import devices, menus, restaurant, sales
-from edge.store.database import Store
+from edge.core.errors import BadInput, MaitreError, NeedsRepair
+from edge.core.wording import counted, printable
+from edge.db import restaurant
+from edge.db.database import Db
+from edge.importing.menu.summaries import menu_size
+from edge.menu.sql import menus
+from edge.reports.status import status
+from edge.sales.sql import sales
+from edge.system.backup import archive, restoring, taking, unsealing
+from edge.system.backup import recovery_key as keys
 
 _KEEP_IT = "Keep it away from the box and its backups. A new card needs it."
 _QUESTION = """Does this box replace the one that the backup came from, or is it a new store?
@@ -47,7 +50,7 @@ def backup(out: Path | None, shelves: list[Path], keep: int, folder: Path) -> No
         _give_to_whoever_ran_sudo(out)
     for shelf in shelves:
         try:
-            taken.append(taking.to_shelf(folder, shelf, keep))
+            taken.append(taking.to_folder(folder, shelf, keep))
         except (MaitreError, OSError) as error:  # one disk's trouble must not cost the other's
             failures.append(str(error))
     for one in taken:
@@ -205,9 +208,9 @@ def _describe(found: restoring.Verified) -> None:
     if not found.has_restaurant:
         click.echo("It holds head office's releases and collected sales.")
         return
-    with Store(found.staged) as store, store.read() as db:
+    with Db(found.staged) as store, store.read() as db:
         settings, held, last = restaurant.settings(db), status(store), sales.last_upload(db)
-        paired = counted(len(devices.by_token_hash(db)), "paired device")
+        paired = counted(len(access_sql.devices_by_token_hash(db)), "paired device")
         name = printable(settings.name or settings.store or "A restaurant")
         click.echo(f"{name}: {menu_size(menus.current(db))}; {paired}.")
     sold = f"{counted(held.sessions.count, 'session')} and {counted(held.orders.count, 'order')}"

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import click
 
-from edge.appliance import authority, certificates, clock, timekeeping
 from edge.cli import options
-from edge.store.database import Store
+from edge.core import clock
+from edge.db import restaurant
+from edge.db.database import Db
+from edge.system import authority, certificates
 
 
 @click.command()
@@ -16,8 +18,8 @@ from edge.store.database import Store
 @options.data
 def certificate(names: list[str], folder: Path) -> None:
     """Make or renew the HTTPS certificate for this box's name and addresses."""
-    with Store(folder) as store, store.read() as db:
-        moment = timekeeping.corrected_now(db)
+    with Db(folder) as store, store.read() as db:
+        moment = restaurant.corrected_now(db)
     wanted = [*filter(certificates.is_local, _own_names()), *map(str.lower, names)]
     server, is_new = certificates.renew(
         folder, list(dict.fromkeys(wanted)), moment, clock.is_synchronised()

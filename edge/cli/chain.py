@@ -10,14 +10,14 @@ from typing import Any
 
 import click
 
-from edge.appliance import installing
 from edge.cli import engines, file_options, options
 from edge.cli.options import Command
+from edge.db.database import has_restaurant
+from edge.fleet.office import baskets as office_baskets
 from edge.fleet.office import database as office
-from edge.importers.options import Options
-from edge.importers.store_file import StoreFrom, read_stores
-from edge.store.database import has_restaurant
-from edge.suggesting.bundle import Bundle
+from edge.importing.tabular.options import Options
+from edge.suggesting.model.bundle import Bundle
+from edge.training.distributed.store_file import StoreFrom, read_stores
 
 _FILES = click.Path(True, path_type=Path)
 _RAY_STAGE = {"basket_folder", "work", "ray", "workers", "passes"}
@@ -90,7 +90,7 @@ def train(folders: Sequence[Path], seed: int, given: dict[str, Any]) -> Bundle:
     with options.extra("cluster"):
         engines.require("ray", "torch", "onnxscript", "pyarrow")
         from edge.cluster import ray_session
-        from edge.training.chain.folder import BasketFolder
+        from edge.training.distributed.folder import BasketFolder
     ray_session.require_reach(given["ray"])
     with nullcontext(given["work"]) if given["work"] else tempfile.TemporaryDirectory() as path:
         (work := Path(path).absolute()).mkdir(parents=True, exist_ok=True)
@@ -109,10 +109,12 @@ def train(folders: Sequence[Path], seed: int, given: dict[str, Any]) -> Bundle:
 
 
 def _on_ray(folder: Path, **settings: Any) -> Bundle:
-    from edge.training.chain import trainer
+    from edge.training.distributed import trainer
 
     has_data = office.is_in(folder) or has_restaurant(folder)
-    return trainer.train(active=installing.model_to_beat(folder) if has_data else None, **settings)
+    return trainer.train(
+        active=office_baskets.model_to_beat(folder) if has_data else None, **settings
+    )
 
 
 def _make_baskets(
@@ -127,9 +129,9 @@ def _make_baskets(
 ) -> None:
     with options.extra("cluster"):
         from edge.cluster import listing, spark_session
-        from edge.training.chain import folder, splitting
-        from edge.training.chain.facts import Facts
-        from edge.training.chain.job import Job
+        from edge.training.distributed import folder, splitting
+        from edge.training.distributed.baskets import Job
+        from edge.training.distributed.facts import Facts
     if paths and len(folders) > 1:
         raise click.UsageError("--with is for stored orders, and does not go with files")
     if flags["location"]:

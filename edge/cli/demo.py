@@ -17,20 +17,23 @@ from pathlib import Path
 import click
 
 from edge import sample
-from edge.appliance import accounts, installing, passwords
-from edge.appliance.demo_links import DemoLinks
-from edge.appliance.editing import Editor, Until
-from edge.appliance.importing.menu import import_menu
-from edge.appliance.insights import loading, opinions
+from edge.access import accounts
+from edge.access import sql as access_sql
+from edge.access.model import OWNER, Login, Role, new_token
 from edge.cli.launch import serving
-from edge.errors import NeedsRepair
-from edge.restaurant import insights
-from edge.restaurant.devices import Role, new_token
-from edge.restaurant.logins import OWNER, Login
-from edge.restaurant.settings import Settings, now
-from edge.store import creation, devices, logins
-from edge.store.database import Store
-from edge.suggesting.bundle import Bundle
+from edge.core.errors import NeedsRepair
+from edge.core.settings import Settings, now
+from edge.db.database import Db
+from edge.importing import insights
+from edge.importing.menu.service import import_menu
+from edge.menu.model.rules import Until
+from edge.menu.service import Editor
+from edge.reviews import model as reviews_model
+from edge.reviews import service as reviews_service
+from edge.suggesting import installing
+from edge.suggesting.model.bundle import Bundle
+from edge.system import first_run
+from edge.system.demo_links import DemoLinks
 from firmware_sim.drivers import Drivers
 from firmware_sim.link import Link, Offline
 from firmware_sim.service import Service
@@ -76,13 +79,17 @@ def demo(bind: str, seconds: float, no_browser: bool) -> None:
 
 def _open_restaurant(folder: Path) -> tuple[dict[str, str], DemoLinks]:
     settings = Settings.new(sample.CURRENCY, sample.TIMEZONE, name=sample.NAME)
-    creation.create(folder, settings, opened_at=now() - timedelta(days=_DAYS_BEHIND))
-    with Store(folder) as store:
+    first_run.create(folder, settings, opened_at=now() - timedelta(days=_DAYS_BEHIND))
+    with Db(folder) as store:
         import_menu(store, sample.MENU, who="demo")
         installing.install(store, Bundle.read(sample.BUNDLE))
         with store.write() as db:
-            tokens = {name: devices.pair(db, name, role) for name, role in _DEVICES.items()}
-            logins.put(db, Login(OWNER, Role.MANAGER), passwords.hashed(new_token()))
+            tokens = {
+                name: access_sql.pair_device(db, name, role) for name, role in _DEVICES.items()
+            }
+            access_sql.put_login(
+                db, Login(OWNER, Role.MANAGER), accounts.hash_password(new_token())
+            )
             sign_in = accounts.signed_in(db, OWNER, now())
             (editor := Editor(db, "demo", now())).sell_out("Mushy Peas", Until.NEXT_DAY)
             _load_reviews(editor)
@@ -96,11 +103,13 @@ def _open_restaurant(folder: Path) -> tuple[dict[str, str], DemoLinks]:
 
 def _load_reviews(editor: Editor) -> None:
     """As a manager would, it approves the praise for a few much-loved dishes."""
-    loading.load(editor, insights.decode(sample.INSIGHTS.read_bytes()))
-    loved = sorted(opinions.current(editor.db), key=lambda one: one.complaining - one.said.mentions)
+    insights.load(editor, reviews_model.decode(sample.INSIGHTS.read_bytes()))
+    loved = sorted(
+        reviews_service.opinions(editor.db), key=lambda one: one.complaining - one.said.mentions
+    )
     for said, item in loved[:_QUOTES]:
         if item and said.praise:
-            opinions.approve(editor, item.id, said.praise[0].id)
+            reviews_service.approve(editor, item.id, said.praise[0].id)
 
 
 def _play_history(service: Service, until: float) -> None:

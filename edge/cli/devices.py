@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
+from edge.access import sql as access_sql
+from edge.access.model import Role, device_name
 from edge.cli import options
-from edge.restaurant.devices import Role, device_name
-from edge.store import devices, restaurant
-from edge.store.database import Store
+from edge.db import restaurant
+from edge.db.database import Db
 
 name_argument = click.argument(
     "name", callback=lambda context, parameter, typed: device_name(typed)
@@ -25,9 +26,9 @@ def device() -> None:
 @options.data
 def add(name: str, role: Role, folder: Path) -> None:
     """Print a new token. It is shown only this once."""
-    with Store(folder) as store, store.write() as db:
-        known = any(paired.name == name for paired in devices.every(db))
-        token = devices.pair(db, name, role)
+    with Db(folder) as store, store.write() as db:
+        known = any(paired.name == name for paired in access_sql.all_devices(db))
+        token = access_sql.pair_device(db, name, role)
     if known:
         click.echo(f"Paired {name} again; its earlier token no longer works.", err=True)
     click.echo(token)
@@ -37,8 +38,8 @@ def add(name: str, role: Role, folder: Path) -> None:
 @options.data
 def list_devices(folder: Path) -> None:
     """List every device that was ever paired."""
-    with Store(folder) as store, store.read() as db:
-        paired, settings = devices.every(db), restaurant.settings(db)
+    with Db(folder) as store, store.read() as db:
+        paired, settings = access_sql.all_devices(db), restaurant.settings(db)
     width = max((len(one.name) for one in paired), default=0)
     for one in paired:
         event, since = "revoked" if one.revoked_at else "paired", one.revoked_at or one.paired_at
@@ -53,6 +54,6 @@ def list_devices(folder: Path) -> None:
 @options.data
 def revoke(name: str, folder: Path) -> None:
     """End a device's token. What it uploaded stays."""
-    with Store(folder) as store, store.write() as db:
-        devices.revoke(db, name)
+    with Db(folder) as store, store.write() as db:
+        access_sql.revoke_device(db, name)
     click.echo(f"Revoked {name}.")

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edge.cli import file_options, options, wording
+from edge.cli import file_options, options, printing
 from edge.cli.options import Command
-from edge.errors import BadInput
-from edge.importers import restaurant_files
-from edge.importers.options import Options
-from edge.importers.restaurant_files import RestaurantFiles
-from edge.importers.visit_file import LogOptions, VisitFile
+from edge.core.errors import BadInput
+from edge.importing.tabular.options import Options
+from edge.insights.diners import restaurant_files
+from edge.insights.diners.restaurant_files import RestaurantFiles
+from edge.insights.diners.visit_file import LogOptions, VisitFile
 
 if TYPE_CHECKING:
     from edge.insights.diners.tuning import Progress
@@ -100,7 +100,7 @@ def read(
     if topics:
         others.read_topics(topics)
     visits = Visits.of(log, Catalogue.of(log.restaurants.values, others.details))
-    return visits, [*wording.how_it_was_read(log.table), *others.notes]
+    return visits, [*printing.how_it_was_read(log.table), *others.notes]
 
 
 @contextmanager

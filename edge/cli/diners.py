@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 import msgspec
 
-from edge.cli import diner_logs, engines, options, tables
-from edge.importers.options import Options
-from edge.importers.visit_file import LogOptions, VisitFile, read_visits
+from edge.cli import diner_logs, engines, options, printing
+from edge.core import limits
+from edge.core.wording import counted, printable
+from edge.importing.tabular.options import Options
 from edge.insights.diners.settings import LONGEST_LIST, Method, Wishes
-from edge.restaurant import limits
-from edge.restaurant.wording import counted, printable
+from edge.insights.diners.visit_file import LogOptions, VisitFile, read_visits
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -203,7 +203,7 @@ def _tables(results: "Results") -> Iterator[str]:
     for headings, rows in (figures.rankings(results), figures.rating_errors(results)):
         if rows:
             yield ""
-            yield from tables.lined_up(headings, rows)
+            yield from printing.lined_up(headings, rows)
 
 
 def _waiting_lines() -> Iterator[list[str]]:

@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 import msgspec
 
-from edge.appliance.health import doctor as examination
-from edge.appliance.health.check import Level
 from edge.cli import options
-from edge.restaurant.wording import counted, printable
+from edge.core.wording import counted, printable
+from edge.system.health import doctor as examination
+from edge.system.health.checks import Level
 
 _COLOURS = {Level.GOOD: "green", Level.WARNING: "yellow", Level.FAULT: "red"}
 

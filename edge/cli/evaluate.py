@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from edge.appliance import history
-from edge.cli import options, tables
-from edge.errors import BadInput
-from edge.experiments.intervals import Range
+from edge.cli import options, printing
+from edge.core.errors import BadInput
+from edge.experiments.model.intervals import Range
+from edge.fleet.office import baskets
 
 if TYPE_CHECKING:
     from edge.training.comparison import Results, Row
@@ -34,7 +34,7 @@ def evaluate(
         raise BadInput("its name must end in .png, .svg or .pdf", "--plot")
     with options.extra("train"):
         from edge.training import chart, comparison
-    results = comparison.compare(history.in_folders(folder, others), seed, ablate)
+    results = comparison.compare(baskets.in_folders(folder, others), seed, ablate)
     click.echo(msgspec.json.encode(results).decode() if as_json else "\n".join(described(results)))
     if plot:
         chart.draw(results, plot)
@@ -53,11 +53,11 @@ def described(results: "Results") -> Iterator[str]:
         "Top-3 points behind ours",
         "Last item, top-1 / top-3",
     )
-    yield from tables.lined_up((*headings, "Coverage"), [_cells(row) for row in results.models])
+    yield from printing.lined_up((*headings, "Coverage"), [_cells(row) for row in results.models])
     if results.ablations:
         rows = [(r.name, _range(r.top3), _range(r.behind)) for r in results.ablations]
         yield ""
-        yield from tables.lined_up(("Our TxT alone", "Top-3 %", "Points lost"), rows)
+        yield from printing.lined_up(("Our TxT alone", "Top-3 %", "Points lost"), rows)
 
 
 def _cells(row: "Row") -> tuple[str, ...]:

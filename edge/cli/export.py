@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 
-from edge.appliance.exporting import ENCODING, Export, Row, write
 from edge.cli import options
-from edge.errors import BadInput
-from edge.importers.pictures import PHOTO_FOLDER, exported_name
-from edge.restaurant.wording import counted
-from edge.store import photos
-from edge.store.database import Store
+from edge.core.errors import BadInput
+from edge.core.wording import counted
+from edge.db.database import Db
+from edge.importing.export import ENCODING, Export, Row, write
+from edge.menu.pictures import PHOTO_FOLDER, exported_name
+from edge.menu.sql import photos
 
 
 @click.command()
@@ -30,7 +30,7 @@ def export(out: Path, first: datetime | None, last: datetime | None, folder: Pat
     if first and last and first > last:
         raise BadInput("it is after --to", "--from")
     days = (day.date() if day and 1 < day.year < 9999 else None for day in (first, last))
-    with Store(folder) as store, store.read() as db:
+    with Db(folder) as store, store.read() as db:
         out.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=out) as scratch:  # so that no file is ever half there
             draft, export = Path(scratch), Export(db, *days)

@@ -1,4 +1,4 @@
-"""Options that say how to read a file. Each is a field of `edge.importers.options.Options`."""
+"""Options that say how to read a file. Each is a field of the readers' `Options`."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -7,7 +7,7 @@ import click
 
 from edge.cli import options
 from edge.cli.options import Command
-from edge.importers.options import DateOrder, DecimalMark, Discounts, PriceKind, RowOrder
+from edge.importing.tabular.options import DateOrder, DecimalMark, Discounts, PriceKind, RowOrder
 
 
 def _known_encoding(context: click.Context, parameter: click.Parameter, name: str) -> str:

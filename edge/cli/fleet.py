@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from edge.appliance import timekeeping
-from edge.appliance.editing import Editor
 from edge.cli import fleet_office, fleet_options, fleet_status, options
+from edge.db import changes, restaurant
+from edge.db.database import Db
 from edge.fleet import signing, topics
 from edge.fleet.member import joining
-from edge.store import changes, outbox
-from edge.store.database import Store
+from edge.fleet.member.membership import share_sales
+from edge.menu.service import Editor
+from edge.sales.sql import outbox
 
 
 @click.command()
@@ -38,14 +39,14 @@ def join(
     """At a store: take models from head office, and report health to it."""
     broker = address.broker(topics.store_id(store_id, "--store"))
     keys, who = frozenset(map(signing.read_public, trusted)), options.account()
-    with Store(folder) as store:
+    with Db(folder) as store:
         is_new, unreachable = joining.join(store, store_id, broker, keys, take_over)
         with store.write() as db:
-            moment = timekeeping.corrected_now(db)
+            moment = restaurant.corrected_now(db)
             if is_new:
                 changes.log(db, moment, who, f"Joined the fleet at {broker} as {store_id}.")
             if starts_sharing := shares and not outbox.is_open(db):
-                Editor(db, who, moment).share_sales(True)
+                share_sales(Editor(db, who, moment), True)
             sharing = _sharing(outbox.is_open(db))
     opening = "Joined" if is_new or starts_sharing else "Already joined"
     click.echo(f"{opening} as store {store_id}, at {broker}. {sharing}")
@@ -58,8 +59,8 @@ def join(
 @options.data
 def share(switch: str, folder: Path) -> None:
     """At a store: send orders and sessions to head office. `on` sends all earlier ones too."""
-    with Store(folder) as store, store.write() as db:
-        Editor(db, options.account(), timekeeping.corrected_now(db)).share_sales(switch == "on")
+    with Db(folder) as store, store.write() as db:
+        share_sales(Editor(db, options.account(), restaurant.corrected_now(db)), switch == "on")
     click.echo(_sharing(switch == "on"))
 
 
@@ -67,10 +68,10 @@ def share(switch: str, folder: Path) -> None:
 @options.data
 def leave(folder: Path) -> None:
     """At a store: forget the broker and head office's keys. The model stays."""
-    with Store(folder) as store:
+    with Db(folder) as store:
         if was_member := joining.leave(store):
             with store.write() as db:
-                changes.log(db, timekeeping.corrected_now(db), options.account(), "Left the fleet.")
+                changes.log(db, restaurant.corrected_now(db), options.account(), "Left the fleet.")
     click.echo("Left the fleet." if was_member else "This store is in no fleet.")
 
 

@@ -12,7 +12,7 @@ import click
 
 from edge.cli import fleet_options, options
 from edge.cli.fleet_options import Address
-from edge.errors import (
+from edge.core.errors import (
     BadInput,
     BrokerError,
     BrokerRefused,
@@ -21,15 +21,16 @@ from edge.errors import (
     NotFound,
     TryAgain,
 )
+from edge.core.wording import counted
 from edge.fleet import signing
 from edge.fleet.office import collected, publishing, releases, roster, rotation
+from edge.fleet.office.controller import FleetController, connected
 from edge.fleet.office.database import Office
-from edge.fleet.office.desk import Desk, at_desk
 from edge.fleet.office.publishing import Plan
 from edge.fleet.office.rollout import Release, Stage
-from edge.restaurant.wording import counted
-from edge.suggesting import gate, self_test
-from edge.suggesting.bundle import BadBundle, Bundle, id_of
+from edge.suggesting import self_test
+from edge.suggesting.model import gate
+from edge.suggesting.model.bundle import BadBundle, Bundle, id_of
 
 _RECONNECT_S = 2
 
@@ -136,7 +137,7 @@ def collect(address: Address, folder: Path) -> None:
             raise NeedsRepair(f"another `maitre fleet collect` is using {folder}")
         while True:
             try:
-                with at_desk(office, broker) as desk:
+                with connected(office, broker) as desk:
                     desk.start_collecting()
                     click.echo(f"Collecting from {broker} into {folder}")
                     problem, has_connected = "", True
@@ -180,11 +181,11 @@ def _sound_bundle(file: Path, even_if_worse: bool) -> Bundle:
 
 
 @contextmanager
-def _sending(folder: Path, address: Address) -> Iterator[Desk]:
+def _sending(folder: Path, address: Address) -> Iterator[FleetController]:
     broker, desk = address.broker(), None
     with fleet_options.office(folder) as office:
         try:
-            with at_desk(office, broker) as desk:
+            with connected(office, broker) as desk:
                 yield desk
         except BrokerError as error:
             if desk is None:
@@ -193,7 +194,7 @@ def _sending(folder: Path, address: Address) -> Iterator[Desk]:
             raise BrokerError(f"{error}. {remedy}.") from None
 
 
-def _describe(desk: Desk, release: Release, signer: signing.SigningKey) -> None:
+def _describe(desk: FleetController, release: Release, signer: signing.SigningKey) -> None:
     to = ", ".join(sorted(release.stores)) or "all stores"
     staged = f", first at {', '.join(sorted(release.first))}" if release.first else ""
     click.echo(f"Published release {release.number}, model {release.model}, for {to}{staged}.")
@@ -211,12 +212,12 @@ def _describe(desk: Desk, release: Release, signer: signing.SigningKey) -> None:
             click.echo(f"Warning: key {key} is not trusted at {', '.join(wary)}.", err=True)
 
 
-def _follow(desk: Desk, number: int) -> None:
+def _follow(desk: FleetController, number: int) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s", stream=sys.stdout)
     while True:
         desk.work()
         with desk.office.read() as db:
-            (release,) = (one for one in releases.every(db) if one.number == number)
+            (release,) = (one for one in releases.all_releases(db) if one.number == number)
         if release.stage is not Stage.FIRST:
             break
     desk.send()

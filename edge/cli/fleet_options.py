@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import click
 
 from edge.cli import options
-from edge.errors import BadInput, NeedsRepair
+from edge.core.errors import BadInput, NeedsRepair
 from edge.fleet.broker import Broker, parse
 from edge.fleet.office import database
 from edge.fleet.office.database import Office

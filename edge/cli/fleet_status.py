@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 import msgspec
 
-from edge.cli import fleet_options, options, tables
-from edge.experiments.sentences import pooled_summary
-from edge.fleet.office.desk import at_desk
+from edge.cli import fleet_options, options, printing
+from edge.core.settings import now
+from edge.core.wording import counted, printable
+from edge.experiments.model.sentences import pooled_summary
+from edge.fleet.office.controller import connected
 from edge.fleet.office.overview import Overview, StoreView, Version, overview
 from edge.fleet.office.rollout import Release, Stage, standing
 from edge.fleet.reports import State
-from edge.restaurant.settings import now
-from edge.restaurant.wording import counted, printable
 
 _HEADINGS = "Store|Link|Wanted|Running|Software|Disk|Clock|Fallback|Last upload|Orders|Sessions"
 _LATEST_RELEASES = 5
@@ -36,7 +36,7 @@ def status(address: fleet_options.Address, as_json: bool, folder: Path) -> None:
         fleet_options.require_office(folder)
     with fleet_options.office(folder) as office:
         if broker:
-            with at_desk(office, broker) as desk:
+            with connected(office, broker) as desk:
                 notices = desk.keeper.notices
         elif (claim := office.claim_collecting(wait_s=0)) is not None:
             os.close(claim)
@@ -51,7 +51,9 @@ def _described(found: Overview) -> Iterator[str]:
     if not found.stores:
         yield "No store has been heard from. At each, run `maitre fleet join` and `maitre serve`."
     else:
-        yield from tables.lined_up(_HEADINGS.split("|"), [_cells(store) for store in found.stores])
+        yield from printing.lined_up(
+            _HEADINGS.split("|"), [_cells(store) for store in found.stores]
+        )
     sections = {
         "To look at": [f"{one.id}: {note}" for one in found.stores for note in _notes(one, found)],
         "Releases": [_release(one, found) for one in found.releases[: -_LATEST_RELEASES - 1 : -1]],

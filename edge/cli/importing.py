@@ -8,15 +8,15 @@ from typing import Any
 
 import click
 
-from edge.appliance.importing.orders import OrderImport, import_orders
-from edge.appliance.importing.sessions import import_sessions
-from edge.appliance.importing.weather import import_weather
 from edge.cli import file_options, options
-from edge.cli.wording import NOTHING_STORED, how_it_was_read
-from edge.importers.options import Options
-from edge.restaurant.settings import now
-from edge.restaurant.wording import counted, some
-from edge.store.database import Store
+from edge.cli.printing import NOTHING_STORED, how_it_was_read
+from edge.core.settings import now
+from edge.core.wording import counted, short_list
+from edge.db.database import Db
+from edge.importing.orders.service import OrderImport, import_orders
+from edge.importing.sessions import import_sessions
+from edge.importing.tabular.options import Options
+from edge.importing.weather import import_weather
 
 
 @click.group()
@@ -42,7 +42,7 @@ def orders_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None
 
     How to read the file is worked out from the file itself; the flags override that.
     """
-    with Store(folder) as store:
+    with Db(folder) as store:
         report = import_orders(
             store, file, Options(**flags), who=options.account(), dry_run=dry_run
         )
@@ -54,7 +54,7 @@ def orders_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None
 @file_options.of_any_file
 def sessions_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
     """Add the sessions of a `maitre export` that are not stored yet."""
-    with Store(folder) as store:
+    with Db(folder) as store:
         report = import_sessions(store, file, Options(**flags), dry_run=dry_run)
     added = f"{'Would add' if dry_run else 'Added'} {counted(report.added, 'session')}"
     click.echo(
@@ -70,7 +70,7 @@ def sessions_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> No
 @click.option("--fahrenheit", is_flag=True, help="Units are Fahrenheit and inches.")
 def weather_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
     """Add daily or hourly readings. Training joins them to the orders."""
-    with Store(folder) as store:
+    with Db(folder) as store:
         report = import_weather(store, file, Options(**flags), dry_run=dry_run)
     readings = report.file.readings
     days = sorted(f"{when:%Y-%m-%d}" for when in readings)
@@ -99,7 +99,7 @@ def _what_was_read(report: OrderImport) -> Iterator[str]:
     yield f"Read {read}{also}: {money(report.net_revenue)}{net}, {period}."
     yield from how_it_was_read(report.file.table)
     if spellings := report.file.spellings:
-        yield f"Read as one item each: {some([' = '.join(names) for names in spellings])}."
+        yield f"Read as one item each: {short_list([' = '.join(names) for names in spellings])}."
     if ahead := [day for day in report.days if day > now().date() + timedelta(days=1)]:
         yield f"Dated in the future, by this machine's clock: {counted(len(ahead), 'day')}."
 
@@ -108,7 +108,7 @@ def _what_was_stored(report: OrderImport, dry_run: bool) -> Iterator[str]:
     if report.built_menu:
         yield "With no menu imported, these items make one, best sellers first."
     if missing := report.not_on_menu:
-        yield f"Not on the menu, kept as history only: {some(missing)}."
+        yield f"Not on the menu, kept as history only: {short_list(missing)}."
     if report.undone:
         yield f"This replaces the file's earlier reading, of {counted(report.undone, 'order')}."
     if report.corrected:

@@ -7,16 +7,17 @@ import msgspec
 from sqlite_utils import Database
 from tabulate import tabulate
 
-from edge.appliance.booking import deciding
-from edge.appliance.booking.deciding import Decision
-from edge.appliance.booking.undoing import undo_import
 from edge.cli import options
-from edge.errors import BadInput
-from edge.restaurant.roads import Doubt
-from edge.restaurant.wording import printable
-from edge.store import copies, held, restaurant
-from edge.store import imports as stored
-from edge.store.database import Store
+from edge.core.errors import BadInput
+from edge.core.wording import printable
+from edge.db import restaurant
+from edge.db.database import Db
+from edge.sales.booking import deciding
+from edge.sales.booking.bulk import undo_import
+from edge.sales.booking.deciding import Decision
+from edge.sales.model.roads import Doubt
+from edge.sales.sql import copies, held
+from edge.sales.sql import imports as stored
 
 _WHY = {
     Doubt.CONTENT: "other items or another total",
@@ -37,7 +38,7 @@ def imports() -> None:
 @options.data
 def list_imports(as_json: bool, folder: Path) -> None:
     """List the imports, newest first, with the orders that count because of each."""
-    with Store(folder) as store, store.read() as db:
+    with Db(folder) as store, store.read() as db:
         found, settings = stored.newest(db), restaurant.settings(db)
     rows = [
         (
@@ -56,7 +57,7 @@ def list_imports(as_json: bool, folder: Path) -> None:
 @options.data
 def undo(id: int, folder: Path) -> None:
     """Take one import's orders out again. Those that came by another road too stay."""
-    with Store(folder) as store:
+    with Db(folder) as store:
         click.echo(undo_import(store, id, who=options.account()))
 
 
@@ -73,7 +74,7 @@ def held_back(ids: tuple[int, ...], decide: Decision | None, is_all: bool, folde
     """List the orders that are held back, or decide on those with these IDS."""
     if bool(decide) != bool(ids or is_all):
         raise BadInput("give --decide together with either the orders' ids or --all")
-    with Store(folder) as store:
+    with Db(folder) as store:
         with store.read() as db:
             every = [serial for one in held.groups(db) for serial in held.serials(db, one.group)]
             if not decide:

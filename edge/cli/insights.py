@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from edge.appliance import timekeeping
-from edge.appliance.editing import Editor
-from edge.appliance.insights import loading
 from edge.cli import options
-from edge.errors import BadInput
-from edge.restaurant.insights import FILE_BYTES, FILE_NAME, decode
-from edge.restaurant.wording import printable
-from edge.store.database import Store
+from edge.core.errors import BadInput
+from edge.core.wording import printable
+from edge.db import restaurant as db_restaurant
+from edge.db.database import Db
+from edge.importing import insights as importing_insights
+from edge.menu.service import Editor
+from edge.reviews.model import FILE_BYTES, FILE_NAME, decode
 
 
 @click.group()
@@ -27,10 +27,10 @@ def load(file: Path, restaurant: str | None, folder: Path) -> None:
     """Load an insights.json, or the folder of a fit. No quote is shown until it is approved."""
     with (file / FILE_NAME if file.is_dir() else file).open("rb") as opened:
         found = decode(opened.read(FILE_BYTES + 1))
-    with Store(folder) as store, store.write() as db:
-        editor = Editor(db, options.account(), timekeeping.corrected_now(db))
+    with Db(folder) as store, store.write() as db:
+        editor = Editor(db, options.account(), db_restaurant.corrected_now(db))
         try:
-            said = loading.load(editor, found, restaurant)
-        except loading.WhichRestaurant as error:
+            said = importing_insights.load(editor, found, restaurant)
+        except importing_insights.WhichRestaurant as error:
             raise BadInput(printable(str(error)), "--restaurant") from None
     click.echo("\n".join(map(printable, said)))

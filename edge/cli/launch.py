@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from edge.errors import NeedsRepair
+from edge.core.errors import NeedsRepair
 
 
 class Serving(NamedTuple):

@@ -6,7 +6,7 @@ import sys
 import click
 
 from edge import __version__
-from edge.errors import MaitreError
+from edge.core.errors import MaitreError
 
 _COMMANDS = {
     "backup": "backups:backup",

@@ -11,10 +11,10 @@ import click
 import numpy as np
 
 from edge import __version__
-from edge.appliance import sensors
-from edge.cli import options, scratch, tables
-from edge.errors import NeedsRepair
-from edge.store import files
+from edge.cli import options, printing, scratch
+from edge.core.errors import NeedsRepair
+from edge.db import files
+from edge.system.health import sensors
 from firmware_sim.link import Json, Link, Offline, Refused
 
 _CATEGORIES, _DISHES_EACH = 29, 10
@@ -35,7 +35,7 @@ def measure(calls: int, folder: Path) -> None:
     except (Offline, Refused) as error:
         raise NeedsRepair(f"the scratch appliance failed: {error}") from None
     headings = ["Simulated, one call at a time", "Median", "99th percentile"]
-    click.echo("\n".join(tables.lined_up(headings, rows)))
+    click.echo("\n".join(printing.lined_up(headings, rows)))
     if (degrees := sensors.temperature_c()) is not None:
         click.echo(f"\nThe processor ended at {degrees:.0f} °C.")
 

@@ -7,21 +7,21 @@ from typing import Any
 
 import click
 
-from edge.appliance import going_back, timekeeping
-from edge.appliance.editing import Editor
-from edge.appliance.importing.menu import Choices, MenuImport, import_menu
-from edge.appliance.importing.summaries import lost_allergens, menu_checks, menu_size
 from edge.cli import file_options, options
-from edge.cli.wording import NOTHING_STORED, how_it_was_read
-from edge.importers.options import Options
-from edge.restaurant.allergens import excluded_by
-from edge.restaurant.menu_merge import Answer
-from edge.restaurant.rulebook import Rulebook
-from edge.restaurant.rules import Obstacle
-from edge.restaurant.wording import printable
-from edge.store import house_rules, item_ids, menus, restaurant
-from edge.store.changes import Detail
-from edge.store.database import Store
+from edge.cli.printing import NOTHING_STORED, how_it_was_read
+from edge.core.wording import printable
+from edge.db import item_ids, restaurant
+from edge.db.changes import Detail
+from edge.db.database import Db
+from edge.importing.menu import replacing
+from edge.importing.menu.service import Choices, MenuImport, import_menu
+from edge.importing.menu.summaries import lost_allergens, menu_checks, menu_size
+from edge.importing.tabular.options import Options
+from edge.menu.model.allergens import excluded_by
+from edge.menu.model.availability import AvailabilityCache, Obstacle
+from edge.menu.model.merge import Answer
+from edge.menu.service import Editor
+from edge.menu.sql import menus
 
 _OBSTACLES = {
     None: "",
@@ -51,7 +51,7 @@ def menu_import(
 ) -> None:
     """Import what has changed in a CSV, TSV or xlsx price list. Its row order is the owner's."""
     choices, who = Choices(overwrite, lambda _: clashes), options.account()
-    with Store(folder) as store:
+    with Db(folder) as store:
         report = import_menu(store, file, Options(**flags), choices, who=who, dry_run=dry_run)
     lines = [
         f"Read {menu_size(report.file.menu)}.",
@@ -98,11 +98,11 @@ def _listed(heading: str, entries: Iterable[object]) -> list[str]:
 @options.data
 def go_back(to: int | None, take_allergens_off: bool, dry_run: bool, folder: Path) -> None:
     """Go back to an earlier menu, with its photos. Allergens that were added since stay."""
-    with Store(folder) as store:
+    with Db(folder) as store:
         with store.write(dry_run=dry_run) as db:
-            take_off = going_back.way_back(db, to).later_allergens if take_allergens_off else ()
-            editor = Editor(db, options.account(), timekeeping.corrected_now(db))
-            way = going_back.go_back(editor, to, take_off)
+            take_off = replacing.way_back(db, to).later_allergens if take_allergens_off else ()
+            editor = Editor(db, options.account(), restaurant.corrected_now(db))
+            way = replacing.go_back(editor, to, take_off)
         if not dry_run:
             item_ids.try_to_finish(store)
     staying = () if take_off else way.later_allergens.items()
@@ -123,10 +123,10 @@ def go_back(to: int | None, take_allergens_off: bool, dry_run: bool, folder: Pat
 @options.data
 def show(exclude: tuple[str, ...], at: datetime | None, folder: Path) -> None:
     """List the items with their ids and prices, and why any is not on offer."""
-    with Store(folder) as store, store.read() as db:
+    with Db(folder) as store, store.read() as db:
         settings = restaurant.settings(db)
-        rulebook = Rulebook(menus.current(db), house_rules.current(db), settings)
-        moment = settings.to_utc(at) if at else timekeeping.corrected_now(db)
+        rulebook = AvailabilityCache(menus.current(db), menus.current_rules(db), settings)
+        moment = settings.to_utc(at) if at else restaurant.corrected_now(db)
     rules = rulebook.at(moment, excluded_by(exclude))
     items = rules.menu.items
     names = max((len(item.name) for item in items.values()), default=0)

@@ -7,16 +7,17 @@ from typing import Any
 
 import click
 
-from edge.appliance import history, installing, timekeeping
-from edge.appliance.installing import Worse
 from edge.cli import chain, engines, options
-from edge.errors import BadInput
-from edge.fleet.office import database
-from edge.store import changes, files, models
-from edge.store.database import Store
-from edge.store.models import Origin, ReleaseStays
-from edge.suggesting import gate
-from edge.suggesting.bundle import BadBundle, Bundle, Manifest
+from edge.core.errors import BadInput
+from edge.db import changes, files, restaurant
+from edge.db.database import Db
+from edge.fleet.office import baskets, database
+from edge.suggesting import installing
+from edge.suggesting import sql as suggesting_sql
+from edge.suggesting.installing import Worse
+from edge.suggesting.model import gate
+from edge.suggesting.model.bundle import BadBundle, Bundle, Manifest
+from edge.suggesting.sql import Origin, ReleaseStays
 
 _UNATTENDED_NICENESS = 10
 
@@ -52,7 +53,7 @@ def train(
         if install:
             _prepare_unattended(folder, is_only_purpose=not out)
         if engine == engines.ONE_MACHINE:
-            past, rival = history.in_folders(folder, others), installing.model_to_beat(folder)
+            past, rival = baskets.in_folders(folder, others), baskets.model_to_beat(folder)
             bundle = pipeline.train(past, seed=seed, active=rival)
         else:
             bundle = chain.train([folder, *others], seed, on_ray)
@@ -63,7 +64,7 @@ def train(
                 bundle, out, None if install else "fleet publish" if is_office else "model install"
             )
         if install:
-            with Store(folder) as store:
+            with Db(folder) as store:
                 _installed(store, bundle, installing.install(store, bundle, Origin.UNATTENDED))
     # Keeping the right model is a success, so a timer does not report it as a failure.
     except ReleaseStays as reason:
@@ -73,9 +74,9 @@ def train(
 
 
 def _prepare_unattended(folder: Path, is_only_purpose: bool) -> None:
-    with Store(folder) as store, store.read() as db:
+    with Db(folder) as store, store.read() as db:
         if is_only_purpose:
-            models.require_no_release(db)
+            suggesting_sql.require_no_release(db)
     os.nice(_UNATTENDED_NICENESS)  # the appliance may be serving meanwhile
 
 
@@ -101,7 +102,7 @@ def model() -> None:
 def install(file: Path, even_if_worse: bool, release: bool, folder: Path) -> None:
     """Test a bundle and make it the active model. A running appliance needs no restart."""
     origin = Origin.RELEASE if release else Origin.BY_HAND
-    with Store(folder) as store:
+    with Db(folder) as store:
         try:
             uncompared = installing.install(
                 store, bundle := Bundle.read(file), origin, even_if_worse
@@ -118,18 +119,18 @@ def install(file: Path, even_if_worse: bool, release: bool, folder: Path) -> Non
 @options.data
 def rollback(folder: Path) -> None:
     """Go back to the model that was active before. Only a newer release replaces it."""
-    with Store(folder) as store:
+    with Db(folder) as store:
         said = f"Went back to model {installing.go_back(store)}."
         with store.write() as db:
-            changes.log(db, timekeeping.corrected_now(db), options.account(), said)
+            changes.log(db, restaurant.corrected_now(db), options.account(), said)
     click.echo(said)
 
 
-def _installed(store: Store, bundle: Bundle, uncompared: str | None) -> None:
+def _installed(store: Db, bundle: Bundle, uncompared: str | None) -> None:
     if uncompared:
         click.echo(f"Too few orders are newer than model {uncompared} to compare the two.")
     with store.read() as db:
-        as_release = ", as a release" if models.active_release(db) else ""
+        as_release = ", as a release" if suggesting_sql.active_release(db) else ""
     click.echo(f"Installed model {bundle.id}{as_release}.")
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import click
 from platformdirs import user_data_path
 
-from edge.errors import BadInput, MaitreError, NeedsRepair
+from edge.core.errors import BadInput, MaitreError, NeedsRepair
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -29,9 +29,9 @@ def _keep_spare_after(context: click.Context, _: click.Parameter, folder: Path) 
     def follow() -> None:
         with suppress(MaitreError, OSError):  # the command itself has been done
             if written_at() != before and (folder / "spare").is_dir():
-                from edge.appliance.backups import spare_keeping
+                from edge.system.backup import tasks as backup_tasks
 
-                spare_keeping.follow_once(folder)
+                backup_tasks.follow_once(folder)
 
     with suppress(OSError):
         before = written_at()

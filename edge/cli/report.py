@@ -8,15 +8,16 @@ from typing import Any
 import click
 import msgspec
 
-from edge.appliance import verdicts
-from edge.appliance.verdicts import ArmVerdict, Verdict
 from edge.cli import options
-from edge.experiments.arms import AnyPeriod, BoardExperiment, MenuExperiment
-from edge.experiments.sentences import change
-from edge.restaurant.settings import Settings
-from edge.restaurant.wording import counted
-from edge.store import periods, restaurant
-from edge.store.database import Store
+from edge.core.settings import Settings
+from edge.core.wording import counted
+from edge.db import restaurant
+from edge.db.database import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
+from edge.experiments.model.sentences import change
+from edge.reports import verdicts
+from edge.reports.verdicts import ArmVerdict, Verdict
 
 _SURFACES = {"menu": ("Tablets", "session"), "board": ("Drive-thru", "car")}
 _WIDTH = 96
@@ -28,11 +29,14 @@ _WIDTH = 96
 @options.data
 def report(period: int | None, as_json: bool, folder: Path) -> None:
     """Say whether the learned menus and the suggestions earn money."""
-    with Store(folder) as store, store.read() as db:
+    with Db(folder) as store, store.read() as db:
         chosen: list[AnyPeriod] = (
-            [periods.by_id(db, period)]
+            [experiments_sql.period_by_id(db, period)]
             if period
-            else [periods.current(db, MenuExperiment), periods.current(db, BoardExperiment)]
+            else [
+                experiments_sql.current_period(db, MenuExperiment),
+                experiments_sql.current_period(db, BoardExperiment),
+            ]
         )
         found = {one.experiment.surface: verdicts.verdict(db, one) for one in chosen}
         settings = restaurant.settings(db)

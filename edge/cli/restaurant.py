@@ -6,19 +6,22 @@ import click
 import msgspec
 from sqlite_utils import Database
 
-from edge.appliance import timekeeping
-from edge.appliance.editing import Editor
-from edge.appliance.importing.summaries import menu_size
-from edge.appliance.status import ClockStatus
-from edge.appliance.status import status as read_status
 from edge.cli import options
-from edge.experiments.arms import BoardExperiment, MenuExperiment
+from edge.core.names import slug
+from edge.core.settings import DEFAULT_DAY_STARTS_HOUR, Settings
+from edge.core.wording import counted
+from edge.db import restaurant
+from edge.db.database import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.fleet.member.membership import LINK_PROBLEM, MEMBERSHIP
-from edge.restaurant.names import slug
-from edge.restaurant.settings import DEFAULT_DAY_STARTS_HOUR, Settings
-from edge.restaurant.wording import counted
-from edge.store import creation, house_rules, menus, outbox, periods, refused, restaurant
-from edge.store.database import Store
+from edge.importing.menu.summaries import menu_size
+from edge.menu.service import Editor
+from edge.menu.sql import menus
+from edge.reports.status import ClockStatus
+from edge.reports.status import status as read_status
+from edge.sales.sql import outbox, refused
+from edge.system import first_run
 
 
 @click.command()
@@ -34,7 +37,7 @@ from edge.store.database import Store
 @options.data
 def init(currency: str, timezone: str, day_starts: int, folder: Path) -> None:
     """Create the data folder. An existing restaurant is never overwritten."""
-    creation.create(folder, Settings.new(currency, timezone, day_starts))
+    first_run.create(folder, Settings.new(currency, timezone, day_starts))
     click.echo(f"Created a restaurant in {folder}. Next: maitre menu import FILE")
 
 
@@ -54,9 +57,9 @@ def settings(
     folder: Path,
 ) -> None:
     """Show or set the restaurant's names, and its allowed web clients. Empty takes one away."""
-    with Store(folder) as store, store.write() as db:
+    with Db(folder) as store, store.write() as db:
         before = restaurant.settings(db)
-        editor = Editor(db, options.account(), timekeeping.corrected_now(db))
+        editor = Editor(db, options.account(), restaurant.corrected_now(db))
         names = _named(store_name, before.store), _named(region, before.region)
         if names != (before.store, before.region):
             restaurant.set_names(db, *names)
@@ -86,14 +89,14 @@ def _named(given: str | None, before: str | None) -> str | None:
 @options.data
 def status(as_json: bool, folder: Path) -> None:
     """Show how much is stored, and which model is installed."""
-    with Store(folder) as store:
+    with Db(folder) as store:
         found = read_status(store)
         with store.read() as db:
             settings, menu, kept = restaurant.settings(db), menus.current(db), refused.count(db)
-            switched_off = house_rules.current(db).owners_order
+            switched_off = menus.current_rules(db).owners_order
             fleet = _fleet(db, folder)
-            stopped = [*periods.current(db, MenuExperiment).stops]
-            stopped += periods.current(db, BoardExperiment).stops
+            stopped = [*experiments_sql.current_period(db, MenuExperiment).stops]
+            stopped += experiments_sql.current_period(db, BoardExperiment).stops
     if as_json:
         click.echo(msgspec.json.encode(found).decode())
         return

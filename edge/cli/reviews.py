@@ -10,15 +10,15 @@ import msgspec
 
 from edge.cli import file_options, options
 from edge.cli.options import Command
-from edge.cli.wording import how_it_was_read
-from edge.errors import BadInput
-from edge.importers.options import Options
-from edge.importers.review_file import REVIEW_LENGTH, read_reviews
-from edge.importers.review_menu import read_dishes
+from edge.cli.printing import how_it_was_read
+from edge.core.errors import BadInput
+from edge.core.wording import counted, printable
+from edge.importing.tabular.options import Options
 from edge.insights.reviews import wording
 from edge.insights.reviews.choosing import choose
-from edge.restaurant import insights
-from edge.restaurant.wording import counted, printable
+from edge.insights.reviews.review_file import REVIEW_LENGTH, read_reviews
+from edge.insights.reviews.review_menu import read_dishes
+from edge.reviews import model as reviews_model
 
 _model = click.option("--model", required=True, type=options.FOLDER, help="The --out of a fit.")
 _restaurant = click.option("--restaurant", help="Its id, or part of its name. Default: all.")
@@ -44,7 +44,9 @@ def reviews() -> None:
     type=options.FILE,
     help="The dishes to look for. Default: those found in the text.",
 )
-@click.option("--topics", type=click.IntRange(2, insights.TOPICS), help="How many. Default: 4-30.")
+@click.option(
+    "--topics", type=click.IntRange(2, reviews_model.TOPICS), help="How many. Default: 4-30."
+)
 @click.option("--out-of", type=click.IntRange(1, 100), help="The best rating that can be given.")
 @click.option(
     "--sentiment-from", type=options.FOLDER, help="Use this model's sentiment, and learn none."
@@ -152,7 +154,7 @@ def similar(
     _show(found, wording.neighbours(found), as_json)
 
 
-def _profile(model: Path, restaurant: str | None) -> insights.Profile:
+def _profile(model: Path, restaurant: str | None) -> reviews_model.Profile:
     with options.extra("insights"):
         from edge.insights.reviews import folder
     profiles = folder.load_profiles(model)

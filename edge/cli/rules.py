@@ -7,15 +7,15 @@ from pathlib import Path
 
 import click
 
-from edge.appliance import timekeeping
-from edge.appliance.editing import CategoryEdit, Editor, ItemEdit, Until, sentence
 from edge.cli import options
-from edge.errors import BadInput
-from edge.restaurant import limits
-from edge.restaurant.house_rules import Pin
-from edge.restaurant.wording import printable
-from edge.store import changes, house_rules, menus, restaurant
-from edge.store.database import Store
+from edge.core import limits
+from edge.core.errors import BadInput
+from edge.core.wording import printable
+from edge.db import changes, restaurant
+from edge.db.database import Db
+from edge.menu.model.rules import CategoryEdit, ItemEdit, Pin, Until
+from edge.menu.service import Editor, sentence
+from edge.menu.sql import menus
 
 _item = click.argument("item")
 _is_category = click.option("--category", is_flag=True, help="NAME is a category, not an item.")
@@ -31,8 +31,8 @@ def rules() -> None:
 def _editing(folder: Path) -> Iterator[tuple[Editor, list[str]]]:
     """What is added to the list is printed once it is on disk."""
     said: list[str] = []
-    with Store(folder) as store, store.write() as db:
-        yield Editor(db, options.account(), timekeeping.corrected_now(db)), said
+    with Db(folder) as store, store.write() as db:
+        yield Editor(db, options.account(), restaurant.corrected_now(db)), said
     click.echo("\n".join(said))
 
 
@@ -120,10 +120,10 @@ def owners_order(switch: str, folder: Path) -> None:
 @options.data
 def show(folder: Path) -> None:
     """List the rules in force."""
-    with Store(folder) as store, store.read() as db:
+    with Db(folder) as store, store.read() as db:
         settings, menu = restaurant.settings(db), menus.current(db)
-        today = settings.business_day(timekeeping.corrected_now(db))
-        house = house_rules.current(db).in_force(today, settings)
+        today = settings.business_day(restaurant.corrected_now(db))
+        house = menus.current_rules(db).in_force(today, settings)
     lines = ["Every new session gets the owner's order."] if house.owners_order else []
     for category in menu.categories:
         if category.id in house.categories:
@@ -139,7 +139,7 @@ def show(folder: Path) -> None:
 @options.data
 def log(last: int, folder: Path) -> None:
     """Show who changed the rules, the menu or an experiment."""
-    with Store(folder) as store, store.read() as db:
+    with Db(folder) as store, store.read() as db:
         settings, found = restaurant.settings(db), changes.newest(db, None, last)
     for change in reversed(found):
         at, made = settings.to_local(change.at), f" (menu {change.menu})" if change.menu else ""

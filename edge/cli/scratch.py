@@ -7,14 +7,18 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from edge import sample
-from edge.appliance.importing.menu import import_menu
+from edge.access import sql as access_sql
+from edge.access.model import Role
 from edge.cli.launch import Serving, serving
-from edge.experiments.arms import BoardExperiment, BoardShares
-from edge.restaurant.devices import Role
-from edge.restaurant.settings import Settings
-from edge.store import creation, devices, files, models, periods
-from edge.store.database import Store
-from edge.suggesting.bundle import Bundle
+from edge.core.settings import Settings
+from edge.db import files
+from edge.db.database import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import BoardExperiment, BoardShares
+from edge.importing.menu.service import import_menu
+from edge.suggesting import sql as suggesting_sql
+from edge.suggesting.model.bundle import Bundle
+from edge.system import first_run
 from firmware_sim.link import Link
 
 PATIENCE_S = 60  # a Pi that has just booted is slow
@@ -29,14 +33,14 @@ class Scratch(NamedTuple):
 def restaurant(parent: Path, menu: Path = sample.MENU) -> Iterator[Scratch]:
     """Served by real gunicorn. Every car gets the sample's model."""
     with files.scratch(parent) as folder:
-        creation.create(folder, Settings.new(sample.CURRENCY, sample.TIMEZONE))
-        with Store(folder) as store:
+        first_run.create(folder, Settings.new(sample.CURRENCY, sample.TIMEZONE))
+        with Db(folder) as store:
             import_menu(store, menu, who="test")
             bundle = Bundle.read(sample.BUNDLE)
-            models.install(store, bundle.id, bundle.data)
+            suggesting_sql.install(store, bundle.id, bundle.data)
             with store.write() as db:
-                periods.start(db, BoardExperiment(BoardShares(model=1)))
-                token = devices.pair(db, "test", Role.MANAGER)
+                experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
+                token = access_sql.pair_device(db, "test", Role.MANAGER)
         with (
             _shown_on_failure(folder / "log") as log,
             serving(folder, "127.0.0.1:0", log, "--device-rate=0") as server,

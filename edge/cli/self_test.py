@@ -10,14 +10,16 @@ from pathlib import Path
 import click
 
 from edge import sample
-from edge.appliance import authority
-from edge.appliance.backups import archive
+from edge.access import sql as access_sql
+from edge.access.model import Role
 from edge.cli import options, scratch
-from edge.errors import BadInput, NeedsRepair
-from edge.restaurant.devices import Role
-from edge.restaurant.wording import counted, printable, some
-from edge.store import devices, models, sequences
-from edge.store.database import Store
+from edge.core.errors import BadInput, NeedsRepair
+from edge.core.wording import counted, printable, short_list
+from edge.db.database import Db
+from edge.impressions.sql import sequences
+from edge.suggesting import sql as suggesting_sql
+from edge.system import authority
+from edge.system.backup import archive
 from firmware_sim.link import Json, Link, Offline, Refused
 
 _DEVICE = "Maitre's self-test"
@@ -33,7 +35,7 @@ def self_test(url: str, folder: Path) -> None:
     A new one has no menu or model, so the sample restaurant is served and asked too.
     """
     try:
-        with Store(folder) as store, _as_a_tablet(store, url) as link:
+        with Db(folder) as store, _as_a_tablet(store, url) as link:
             _wait_until_ready(link, _damaged_model(store))
             _wait_until_paired(link)
             _ask("This restaurant", link)
@@ -47,12 +49,12 @@ def self_test(url: str, folder: Path) -> None:
 
 
 @contextmanager
-def _as_a_tablet(store: Store, url: str) -> Iterator[Link]:
+def _as_a_tablet(store: Db, url: str) -> Iterator[Link]:
     tls = ssl.create_default_context()
     if own := authority.certificate(store.folder):
         tls.load_verify_locations(cadata=own)
     with store.write() as db:
-        token = devices.pair(db, _DEVICE, Role.TABLET)
+        token = access_sql.pair_device(db, _DEVICE, Role.TABLET)
     try:
         with closing(Link(url, token, timeout_s=scratch.PATIENCE_S, tls=tls)) as link:
             yield link
@@ -60,17 +62,17 @@ def _as_a_tablet(store: Store, url: str) -> Iterator[Link]:
         raise BadInput(str(error), "--url") from None
     finally:
         with store.write() as db:
-            devices.revoke(db, _DEVICE)
-            sequences.forget(db, devices.id_of(db, _DEVICE, Role.TABLET))
+            access_sql.revoke_device(db, _DEVICE)
+            sequences.forget(db, access_sql.device_id(db, _DEVICE, Role.TABLET))
 
 
-def _damaged_model(store: Store) -> str | None:
+def _damaged_model(store: Db) -> str | None:
     """That is the card's fault, and must not stand in the way of an upgrade."""
     with store.read() as db:
-        id = models.active(db)
+        id = suggesting_sql.active(db)
     if id is None:
         return None
-    path = models.path(store, id)
+    path = suggesting_sql.bundle_path(store, id)
     if path.exists() and archive.is_sound_bundle(path):
         return None
     click.echo(f"The file of model {id} is damaged. Install or train it again.")
@@ -104,7 +106,7 @@ def _ask(who: str, link: Link) -> tuple[Json, Json]:
     if not shown:
         click.echo(f"{who} answers, and has nothing on offer just now.")
         return sequence, offer
-    first = some([names.get(item, item) for item in shown], most=3)
+    first = short_list([names.get(item, item) for item in shown], most=3)
     offered = ", ".join(item["name"] for item in offer["items"]) or "nothing"
     click.echo(printable(f"{who} shows {counted(len(shown), 'dish', 'dishes')}: {first}."))
     click.echo(printable(f"  With the first, it suggests {offered} (source: {offer['source']})."))

@@ -11,15 +11,15 @@ from urllib.parse import urlsplit
 import click
 from click.core import ParameterSource
 
-from edge.appliance import jobs
-from edge.appliance.backups import recovery
-from edge.appliance.first_run import FirstRun
 from edge.cli import options
-from edge.errors import BadInput, NeedsRepair
-from edge.restaurant import limits
-from edge.store import files, read_only, reserve
-from edge.store.database import SERVE_LOCK, Store
-from edge.web import systemd
+from edge.core import limits
+from edge.core.errors import BadInput, NeedsRepair
+from edge.db import files, read_only
+from edge.db.database import SERVE_LOCK, Db
+from edge.runtime import hang_detector
+from edge.system.backup import repair
+from edge.system.first_run import FirstRun
+from edge.web.server import systemd
 
 # The worker of a killed server takes a moment to notice, and holds the lock and port until then.
 _PREDECESSOR_WAIT_S = 5
@@ -65,12 +65,15 @@ def serve(bind: str, behind_proxy: bool, device_rate: int, folder: Path) -> None
         remedy = "run `maitre init`, or make the folder to set a restaurant up in a browser"
         raise NeedsRepair(f"{folder} does not exist; {remedy}")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    reserve.keep_or_release(folder)
+    files.keep_or_release_reserve(folder)
     held = files.lock(folder / SERVE_LOCK, _PREDECESSOR_WAIT_S)
     if held is None:
         raise NeedsRepair(f"another `maitre serve` is using {folder}; stop it first")
     ask_for_time = partial(systemd.ask_for_time, os.environ.get("NOTIFY_SOCKET"))
-    with jobs.vouching(ask_for_time), jobs.long_work():  # it may be migrated or repaired
+    with (
+        hang_detector.vouching(ask_for_time),
+        hang_detector.long_work(),
+    ):  # it may be migrated or repaired
         code = _check(folder)
     listener = _listen(bind)
     host, port = listener.getsockname()[:2]
@@ -90,8 +93,8 @@ def serve(bind: str, behind_proxy: bool, device_rate: int, folder: Path) -> None
 def _check(folder: Path) -> str | None:
     """That the database opens. The result is the one-time code, if one is needed."""
     if not read_only.is_so(folder):
-        return recovery.mending(folder, FirstRun(folder).code_if_unowned)
-    Store(folder).close()
+        return repair.repairing(folder, FirstRun(folder).code_if_unowned)
+    Db(folder).close()
     click.echo(f"Warning: {read_only.PROBLEM}.", err=True)
     return None
 

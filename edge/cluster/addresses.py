@@ -3,7 +3,7 @@
 import socket
 from urllib.parse import urlsplit
 
-from edge.errors import BadInput
+from edge.core.errors import BadInput
 
 _PATIENCE_S = 5
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from edge.cluster.rejects import Rejected
-from edge.errors import BadRow
-from edge.importers.sources import Rows
+from edge.core.errors import BadRow
+from edge.importing.tabular.sources import Rows
 
 
 @dataclass

@@ -16,12 +16,12 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from edge.cluster import parquet_rows
 from edge.cluster.rejects import Rejected
 from edge.cluster.spark_session import refusals_passed_on
-from edge.errors import BadInput, BadRow
-from edge.importers import sources
-from edge.importers.header import Header, Layout, fields_in, find_header, heading_key
-from edge.importers.options import Options
-from edge.importers.sources import Rows, Source
-from edge.importers.table import data_rows
+from edge.core.errors import BadInput, BadRow
+from edge.importing.tabular import sources
+from edge.importing.tabular.header import Header, Layout, fields_in, find_header, heading_key
+from edge.importing.tabular.options import Options
+from edge.importing.tabular.sources import Rows, Source
+from edge.importing.tabular.table import data_rows
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _MOST_BROKEN_LINES = 100_000

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.errors import BadInput
-from edge.restaurant.wording import printable, some
+from edge.core.errors import BadInput
+from edge.core.wording import printable, short_list
 
 _TABLE = re.compile(r"(\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx)|^part-\d+|^\d+_\d)(\.gz)?$", re.I)
 _HIDDEN = (".", "_", "~")  # such as Spark's _SUCCESS, and an open workbook's lock
@@ -22,7 +22,7 @@ class Listing(NamedTuple):
         empty = [path for path in self.files if not path.stat().st_size]
         kinds = {"Not read, going by their names": self.passed_over, "Empty files": empty}
         return [
-            f"{kind}: {some([printable(str(path)) for path in paths], most=3)}."
+            f"{kind}: {short_list([printable(str(path)) for path in paths], most=3)}."
             for kind, paths in kinds.items()
             if paths
         ]

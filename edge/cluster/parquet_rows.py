@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow import parquet
 
-from edge.importers.sources import Reject, Rows
+from edge.importing.tabular.sources import Reject, Rows
 
 MAGIC = b"PAR1"
 _BATCH_ROWS = 20_000

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from edge.cluster import addresses, sealing
-from edge.errors import BadInput
+from edge.core.errors import BadInput
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from edge.errors import BadInput
-from edge.restaurant.wording import counted, printable
+from edge.core.errors import BadInput
+from edge.core.wording import counted, printable
 
 _VALUES = re.compile(r"""'.*'|".*"|\d+|\(.*\)""")
 _MOST_KINDS, _SHOWN = 100, 5

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from edge.errors import MaitreError, NeedsRepair
+from edge.core.errors import MaitreError, NeedsRepair
 
 T = TypeVar("T")
 

@@ -15,7 +15,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from edge.cluster import addresses, sealing
-from edge.errors import BadInput, MaitreError, NeedsRepair
+from edge.core.errors import BadInput, MaitreError, NeedsRepair
 
 T = TypeVar("T")
 

@@ -1,1 +1,1 @@
-"""Arms, and which session or car gets which."""
+"""Arms, which session or car gets which, and the statistics that compare them."""

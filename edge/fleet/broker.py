@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
-from edge.errors import BadInput
+from edge.core.errors import BadInput
 
 _PORTS = {"mqtts": 8883, "mqtt": 1883}
 _NO_CHECK_TIME = 0x200000  # OpenSSL's X509_V_FLAG_NO_CHECK_TIME, which `ssl` has no name for

@@ -23,7 +23,7 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
-from edge.errors import BrokerError, BrokerRefused, BrokerUnreachable
+from edge.core.errors import BrokerError, BrokerRefused, BrokerUnreachable
 from edge.fleet.broker import Broker
 
 KEEPALIVE_S = 60

@@ -14,14 +14,14 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from edge.errors import BadInput
+from edge.core import limits
+from edge.core.decoding import decode
+from edge.core.errors import BadInput
 from edge.fleet.reports import ReleaseNumber, Report, State
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import EVERY_STORE
 from edge.fleet.trust import Trust
-from edge.restaurant import limits
-from edge.restaurant.decoding import decode
-from edge.suggesting import bundle
+from edge.suggesting.model import bundle
 
 FORMAT = 1
 CHUNK_BYTES = 128_000

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from edge.fleet.reports import Count, Text
-from edge.restaurant.menu import Item
+from edge.menu.model.menu import Item
 
 GONE = msgspec.Raw(b"null")
 
@@ -49,7 +49,7 @@ class Batch(Struct, frozen=True):
     records: tuple[Record, ...] = ()
 
 
-class Receipt(Struct, frozen=True):
+class Ack(Struct, frozen=True):
     """`last_number` is that of the last batch that head office stored before this one."""
 
     batch: Text

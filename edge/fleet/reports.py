@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from edge.restaurant.wording import printable
+from edge.core.wording import printable
 
 HEALTH_KEPT_S = 7 * 24 * 3600  # by the broker, which counts it down and so gives a report's age
 _LONGEST_TEXT = 500

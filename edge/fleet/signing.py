@@ -9,8 +9,8 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from edge.errors import BadInput
-from edge.store import files
+from edge.core.errors import BadInput
+from edge.db import files
 
 PRIVATE_NAME, PUBLIC_NAME = "signing.key", "signing.pub"
 _LONGEST_KEY_FILE = 4096

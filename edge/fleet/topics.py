@@ -12,7 +12,7 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
-from edge.errors import BadInput
+from edge.core.errors import BadInput
 
 EVERY_STORE = ""  # where a store's id would stand
 ANY_STORE = "+"

@@ -12,9 +12,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from edge.errors import BadInput
+from edge.core.decoding import decode
+from edge.core.errors import BadInput
 from edge.fleet.signing import Envelope, Purpose
-from edge.restaurant.decoding import decode
 
 Key = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.typing import RcKeyType
 
-from edge.restaurant.wording import printable
+from edge.core.wording import printable
 
 FILE = "report.html"
 GREEN, GOLD, RED, GREY = "#1f4d3f", "#c98a2b", "#a12a1d", "#a39b8c"

@@ -18,8 +18,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.errors import BadInput
-from edge.store.files import locked_folder, scratch, sync_folder, write_durably
+from edge.core.errors import BadInput
+from edge.db.files import locked_folder, scratch, sync_folder, write_durably
 
 T = TypeVar("T")
 Arrays = Mapping[str, NDArray[Any]]

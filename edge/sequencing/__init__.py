@@ -1,1 +1,1 @@
-"""The order of dishes within a category. Arrays in, arrays out."""
+"""The ranking of dishes within each category: learning it, and serving it."""

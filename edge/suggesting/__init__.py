@@ -1,1 +1,1 @@
-"""The next item: context, bundles, ONNX and counts."""
+"""The next item for a car or a table: models, counts, and serving them."""

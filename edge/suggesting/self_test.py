@@ -6,8 +6,8 @@ import sys
 
 import numpy as np
 
-from edge.suggesting.bundle import BadBundle, Bundle
-from edge.suggesting.model import Model
+from edge.suggesting.model.bundle import BadBundle, Bundle
+from edge.suggesting.model.inference import Model
 
 TOLERANCE = 1e-3  # allows for another processor's rounding
 TIMEOUT_S = 20

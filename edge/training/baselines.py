@@ -7,13 +7,13 @@ from itertools import chain
 import numpy as np
 import torch
 
-from edge.suggesting import scoring
-from edge.suggesting.chain import Chain
-from edge.suggesting.context import Context
-from edge.suggesting.counts import Basket, Counts
-from edge.suggesting.history import History
-from edge.suggesting.scores import Scores
-from edge.suggesting.scoring import Hits, Ranker, Replay
+from edge.suggesting.model import scoring
+from edge.suggesting.model.context import Context
+from edge.suggesting.model.counts import Basket, Counts
+from edge.suggesting.model.history import History
+from edge.suggesting.model.ranker import FallbackRanker
+from edge.suggesting.model.scores import Scores
+from edge.suggesting.model.scoring import Hits, Ranker, Replay
 from edge.training.encoded import Encoded
 from edge.training.examples import Examples, build_encoder
 from edge.training.fitting import descend
@@ -40,7 +40,7 @@ def nearest_baskets(history: History) -> Ranker:
 
 
 def _else_popular(
-    history: History, score: Callable[[Chain, Sequence[str], Context], Scores | None]
+    history: History, score: Callable[[FallbackRanker, Sequence[str], Context], Scores | None]
 ) -> Ranker:
     replay = Replay(history)
 

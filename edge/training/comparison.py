@@ -6,14 +6,14 @@ from functools import partial
 import torch
 from msgspec import Struct
 
-from edge.errors import BadInput
-from edge.experiments.arms import BoardArm
-from edge.experiments.intervals import Range
-from edge.suggesting import scoring
-from edge.suggesting.context import FEATURES, Context
-from edge.suggesting.history import History
-from edge.suggesting.model import Model
-from edge.suggesting.scoring import Hits, Ranker, Replay
+from edge.core.errors import BadInput
+from edge.experiments.model.arms import BoardArm
+from edge.experiments.model.intervals import Range
+from edge.suggesting.model import scoring
+from edge.suggesting.model.context import FEATURES, Context
+from edge.suggesting.model.history import History
+from edge.suggesting.model.inference import Model
+from edge.suggesting.model.scoring import Hits, Ranker, Replay
 from edge.training import pipeline
 from edge.training.baselines import BASELINES
 from edge.training.examples import build_encoder

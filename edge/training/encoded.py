@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.suggesting.encoder import Encoder
-from edge.suggesting.history import PastBasket
+from edge.suggesting.model.context import Encoder
+from edge.suggesting.model.history import PastBasket
 
 LONGEST_BASKET = 32
 

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from edge.restaurant.menu import Menu
-from edge.suggesting.context import FEATURES
-from edge.suggesting.encoder import FIRST_ITEM, PADDING, START, Encoder
-from edge.suggesting.history import History
+from edge.menu.model.menu import Menu
+from edge.suggesting.model.context import FEATURES, FIRST_ITEM, PADDING, START, Encoder
+from edge.suggesting.model.history import History
 from edge.training.encoded import Encoded
 
 BASKET_LENGTH = 8

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import onnx
 import torch
 
-from edge.suggesting.bundle import SelfTest
-from edge.suggesting.context import Context
+from edge.suggesting.model.bundle import SelfTest
+from edge.suggesting.model.context import Context
 from edge.training.network import TorchNetwork
 
 _SCORES_A_CASE = 10

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
-from edge.suggesting.encoder import UNKNOWN, Encoder
-from edge.suggesting.history import PastBasket
+from edge.suggesting.model.context import UNKNOWN, Encoder
+from edge.suggesting.model.history import PastBasket
 from edge.training.encoded import Encoded
 from edge.training.examples import Batch, Examples
 from edge.training.recipe import Recipe

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from edge.suggesting.encoder import FIRST_ITEM, PADDING, Encoder
+from edge.suggesting.model.context import FIRST_ITEM, PADDING, Encoder
 from edge.training.txt import embedding
 
 _WIDTH = 64

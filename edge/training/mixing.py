@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edge.suggesting import scoring
-from edge.suggesting.blend import Network, network_chances
-from edge.suggesting.history import PastBasket
-from edge.suggesting.scores import Scores
-from edge.suggesting.scoring import Replay
+from edge.suggesting.model import scoring
+from edge.suggesting.model.history import PastBasket
+from edge.suggesting.model.ranker import Network, network_chances
+from edge.suggesting.model.scores import Scores
+from edge.suggesting.model.scoring import Replay
 
 _WEIGHTS = np.linspace(0, 0.9, 19)
 _FEWEST_QUESTIONS, _USUAL_WEIGHT = 30, 0.3

@@ -8,9 +8,8 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from edge.suggesting.blend import network_chances
-from edge.suggesting.context import Context
-from edge.suggesting.encoder import Encoder
+from edge.suggesting.model.context import Context, Encoder
+from edge.suggesting.model.ranker import network_chances
 
 
 @dataclass(frozen=True)

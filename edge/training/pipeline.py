@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 import torch
 from torch import nn
 
-from edge.errors import BadInput
-from edge.experiments.arms import BoardArm
-from edge.suggesting import gate, memory, scoring
-from edge.suggesting.bundle import FORMAT, Bundle, Comparison, Evaluation, Manifest
-from edge.suggesting.context import FEATURES
-from edge.suggesting.encoder import Encoder
-from edge.suggesting.history import History, PastBasket
-from edge.suggesting.model import Model
-from edge.suggesting.scoring import Hits, Replay
+from edge.core.errors import BadInput
+from edge.experiments.model.arms import BoardArm
+from edge.suggesting.model import gate, memory, scoring
+from edge.suggesting.model.bundle import FORMAT, Bundle, Comparison, Evaluation, Manifest
+from edge.suggesting.model.context import FEATURES, Encoder
+from edge.suggesting.model.history import History, PastBasket
+from edge.suggesting.model.inference import Model
+from edge.suggesting.model.scoring import Hits, Replay
 from edge.training import export
 from edge.training.examples import build_encoder
 from edge.training.fitting import fit

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.suggesting.history import PastBasket
+from edge.suggesting.model.history import PastBasket
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edge.suggesting.encoder import FIRST_ITEM, PADDING, Encoder
+from edge.suggesting.model.context import FIRST_ITEM, PADDING, Encoder
 
 _MASKED = -1e9  # finite, so that no runtime turns it into NaN
 

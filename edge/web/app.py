@@ -5,31 +5,27 @@ from typing import Any
 
 from flask import Flask, Response, request
 
-from edge.restaurant import limits
-from edge.web import (
+from edge.app.site import Site
+from edge.core import limits
+from edge.web.api import (
+    access,
+    bills,
     boards,
     experiments,
-    floor,
-    health,
-    management,
     menu,
-    metrics,
-    openapi,
-    pairing,
-    restaurants,
+    reviews,
     rules,
-    security,
+    system,
     tablets,
-    templating,
     weather,
 )
-from edge.web.api import Api
-from edge.web.endpoints import Endpoints
-from edge.web.failures import failure_response
-from edge.web.pacing import Pacer
-from edge.web.pages import cookies
-from edge.web.pages.every import pages
-from edge.web.site import Site
+from edge.web.console import cookies, templating
+from edge.web.console.all_pages import pages
+from edge.web.http import metrics, openapi, security
+from edge.web.http.dispatch import Api
+from edge.web.http.endpoints import Endpoints
+from edge.web.http.failures import failure_response
+from edge.web.http.rate_limiter import RateLimiter
 
 endpoints = Endpoints(
     endpoint
@@ -37,14 +33,14 @@ endpoints = Endpoints(
         menu,
         rules,
         tablets,
-        floor,
+        bills,
         boards,
         weather,
-        restaurants,
+        reviews,
         experiments,
-        management,
-        pairing,
-        health,
+        system,
+        access,
+        system,
         metrics,
     )
     for endpoint in area.endpoints
@@ -80,7 +76,7 @@ def create_app(site: Site, device_rate: float = limits.DEVICE_CALLS_A_SECOND) ->
     for page in pages:
         name = f"{page.method} {page.rule}"
         app.add_url_rule(page.rule, name, partial(page.respond, site), methods=[page.method])
-    app.wsgi_app = Api(site, endpoints, Pacer(device_rate), app.wsgi_app)  # type: ignore[method-assign]
+    app.wsgi_app = Api(site, endpoints, RateLimiter(device_rate), app.wsgi_app)  # type: ignore[method-assign]
     return app
 
 

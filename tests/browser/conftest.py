@@ -10,9 +10,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from edge.cli.launch import serving
-from edge.restaurant.settings import Settings
-from edge.store import creation
-from edge.store.database import Store
+from edge.core.settings import Settings
+from edge.db.database import Db
+from edge.system import first_run
 from tests.browser.steps import sign_in
 from tests.support import MEALS, BackOffice
 
@@ -80,8 +80,8 @@ def house(office, screen):
 @pytest.fixture(scope="session")
 def _shared(tmp_path_factory):
     scratch = tmp_path_factory.mktemp("shared")
-    creation.create(scratch / "data", Settings.new("GBP", "Europe/London"))
-    with Store(scratch / "data") as store:
+    first_run.create(scratch / "data", Settings.new("GBP", "Europe/London"))
+    with Db(scratch / "data") as store:
         (office := BackOffice(store, scratch)).import_menu(MEALS)
         office.add_login("owner", "manager")
         token = office.pair("Manager", "manager")

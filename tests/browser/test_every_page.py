@@ -5,8 +5,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from edge import sample
-from edge.appliance.importing.menu import import_menu
-from edge.restaurant.insights import (
+from edge.importing.menu.service import import_menu
+from edge.reviews.model import (
     DishOpinion,
     Insights,
     Kind,
@@ -18,8 +18,8 @@ from edge.restaurant.insights import (
     Topic,
     encode,
 )
-from edge.store import models
-from edge.web.pages.every import pages
+from edge.suggesting import sql as suggesting_sql
+from edge.web.console.all_pages import pages
 from tests.browser.steps import add, ask_for_bill, dishes, press, send_order
 from tests.support import eventually, maitre
 
@@ -108,7 +108,7 @@ def test_a_dish_named_like_a_script_or_a_formula_stays_text_everywhere(house, of
 @pytest.fixture
 def heron_house(house, office, sample_bundle):
     import_menu(office.store, sample.MENU, who="owner")
-    models.install(office.store, sample_bundle.id, sample_bundle.data)
+    suggesting_sql.install(office.store, sample_bundle.id, sample_bundle.data)
     maitre(
         "insights", "load", sample.INSIGHTS, "--restaurant", sample.NAME, "--data", office.folder
     )

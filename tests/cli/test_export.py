@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.appliance.status import status
-from edge.importers.cells import cleaned, guarded
-from edge.restaurant.settings import Settings
-from edge.store import creation
-from edge.store.database import Store
+from edge.core.settings import Settings
+from edge.db.database import Db
+from edge.importing.tabular.cells import cleaned, guarded
+from edge.reports.status import status
+from edge.system import first_run
 from tests.support import MEALS, BackOffice, line, maitre, order, picture, session
 
 FORMULAS = ["=1+1", "@SUM(A1)", "-2+3", "+44 Cola", "Tea;=2+2", "'Nduja"]
@@ -77,13 +77,13 @@ def test_guarding_a_cell_can_be_undone(text):
 
 
 def test_it_imports_again_and_adds_nothing_where_it_came_from(exported, office, tmp_path):
-    creation.create(tmp_path / "new", Settings.new("GBP", "Europe/London"))
+    first_run.create(tmp_path / "new", Settings.new("GBP", "Europe/London"))
     before = status(office.store)
     for folder in (tmp_path / "new", office.folder):
         for kind in ("menu", "orders", "sessions"):
             maitre(kind, "import", exported / f"{kind}.csv", "--data", folder)
     maitre("export", "--out", tmp_path / "again", "--data", tmp_path / "new")
-    with Store(tmp_path / "new") as store:
+    with Db(tmp_path / "new") as store:
         assert status(store) == status(office.store) == before
         assert BackOffice(store, tmp_path).menu() == office.menu()
     for name in ("menu.csv", "orders.csv", "sessions.csv"):

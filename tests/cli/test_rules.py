@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from edge.cli.main import maitre as command
-from edge.errors import BadInput
+from edge.core.errors import BadInput
 from tests.support import MEALS, eventually, maitre
 
 

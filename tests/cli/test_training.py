@@ -10,17 +10,18 @@ from click.testing import CliRunner
 from msgspec import structs
 
 from edge import sample
-from edge.appliance import history, installing
 from edge.cli.evaluate import evaluate
-from edge.errors import BadInput
-from edge.importers.options import RowOrder
-from edge.restaurant.settings import Settings
-from edge.store import creation
-from edge.store.database import Store
-from edge.suggesting import gate
-from edge.suggesting.bundle import Bundle
-from edge.suggesting.model import Model
-from edge.training import pipeline
+from edge.core.errors import BadInput
+from edge.core.settings import Settings
+from edge.db.database import Db
+from edge.fleet.office import baskets
+from edge.importing.tabular.options import RowOrder
+from edge.suggesting import installing, past_orders
+from edge.suggesting.model import gate
+from edge.suggesting.model.bundle import Bundle
+from edge.suggesting.model.inference import Model
+from edge.system import first_run
+from edge.training import pipeline, recipe
 from edge.training.baselines import BASELINES
 from tests.support import BackOffice, maitre
 
@@ -77,7 +78,7 @@ def test_retraining_replaces_a_model_but_never_a_release_and_a_worse_one_needs_t
 
 
 def test_a_candidate_is_compared_only_on_orders_that_neither_has_seen(shop, sample_bundle):
-    past, model = history.load(shop.store), Model(sample_bundle)
+    past, model = past_orders.load(shop.store), Model(sample_bundle)
 
     def asked(cut_off):
         rival = Model(sample_bundle)
@@ -88,8 +89,8 @@ def test_a_candidate_is_compared_only_on_orders_that_neither_has_seen(shop, samp
 
 
 def test_a_defeat_recorded_in_training_holds_at_install(shop):
-    past = history.load(shop.store)
-    network = pipeline.Trainer(pipeline.Recipe(learning_rate=0, short_run=0)).draft(past).network
+    past = past_orders.load(shop.store)
+    network = pipeline.Trainer(recipe.Recipe(learning_rate=0, short_run=0)).draft(past).network
     forgetful = replace(network, memory_weight=0)
     bundle = pipeline.pack(forgetful, past, None, gate.compare(forgetful, 360, None, past))
     with pytest.raises(installing.Worse, match="Against counts, on 40 questions"):
@@ -97,16 +98,16 @@ def test_a_defeat_recorded_in_training_holds_at_install(shop):
 
 
 def test_one_model_learns_from_several_stores(shop, tmp_path):
-    creation.create(tmp_path / "other", Settings.new("GBP", "Europe/London"))
-    with Store(tmp_path / "other") as store:
+    first_run.create(tmp_path / "other", Settings.new("GBP", "Europe/London"))
+    with Db(tmp_path / "other") as store:
         (other := BackOffice(store, tmp_path)).import_menu(sample.MENU.read_bytes())
         sales(other, 400, shift=11)
     with pytest.raises(BadInput, match="the store has no name"):
-        history.in_folders(shop.folder, [other.folder])
+        baskets.in_folders(shop.folder, [other.folder])
     for office, name in ((shop, "High Street"), (other, "Station")):
         maitre("settings", "--store", name, "--region", "North", "--data", office.folder)
     with pytest.raises(BadInput, match="'high-street' is given twice"):
-        history.in_folders(shop.folder, [shop.folder])
+        baskets.in_folders(shop.folder, [shop.folder])
 
     out = tmp_path / "chain.bundle"
     maitre("train", "--out", out, "--with", other.folder, "--data", shop.folder)
@@ -117,7 +118,7 @@ def test_one_model_learns_from_several_stores(shop, tmp_path):
 
 
 def test_evaluate_compares_every_model_on_the_newest_tenth(shop, tmp_path, monkeypatch):
-    monkeypatch.setattr(pipeline.Recipe, "lengths", lambda self, baskets: [1])
+    monkeypatch.setattr(recipe.Recipe, "lengths", lambda self, baskets: [1])
     sales(shop, 45, shift=3, start="2026-09-01")
     plot = tmp_path / "plot.png"
     options = ["--ablate", "--plot", str(plot), "--data", str(shop.folder)]

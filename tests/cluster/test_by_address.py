@@ -1,5 +1,5 @@
 from benchmarks import one_node
-from edge.suggesting.bundle import Bundle
+from edge.suggesting.model.bundle import Bundle
 from tests.support import maitre
 
 

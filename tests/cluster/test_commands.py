@@ -13,13 +13,13 @@ import pytest
 from benchmarks import one_node
 from edge.cli.launch import serving
 from edge.cluster import sealing
-from edge.errors import MaitreError
-from edge.restaurant.names import slug
-from edge.restaurant.settings import zone_named
-from edge.suggesting.blend import network_chances
-from edge.suggesting.bundle import Bundle
-from edge.suggesting.context import Context
-from edge.suggesting.model import Model
+from edge.core.errors import MaitreError
+from edge.core.names import slug
+from edge.core.settings import zone_named
+from edge.suggesting.model.bundle import Bundle
+from edge.suggesting.model.context import Context
+from edge.suggesting.model.inference import Model
+from edge.suggesting.model.ranker import network_chances
 from firmware_sim.link import Link
 from tests.support import eventually, maitre
 

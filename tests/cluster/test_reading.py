@@ -13,14 +13,14 @@ from pyarrow import parquet
 
 from edge.cluster import inputs
 from edge.cluster.listing import listed
-from edge.errors import BadInput
-from edge.importers.options import Options, RowOrder
-from edge.importers.store_file import StoreFrom, read_stores
-from edge.restaurant import limits
-from edge.training.chain import splitting
-from edge.training.chain.facts import Facts
-from edge.training.chain.store_reading import StoreReading
-from edge.training.chain.tally import Tally
+from edge.core import limits
+from edge.core.errors import BadInput
+from edge.importing.tabular.options import Options, RowOrder
+from edge.training.distributed import splitting
+from edge.training.distributed.facts import Facts
+from edge.training.distributed.store_file import StoreFrom, read_stores
+from edge.training.distributed.store_reading import StoreReading
+from edge.training.distributed.tally import Tally
 from tests.support import maitre
 
 HEAD = "Store,Order,Date,Item,Qty,Price,Void\n"

@@ -10,27 +10,28 @@ import numpy as np
 import pytest
 from pyarrow import parquet
 
-from edge.appliance import history
-from edge.appliance.importing.orders import import_orders
-from edge.appliance.importing.weather import import_weather
 from edge.cli import diner_logs
 from edge.cluster import spark_session
 from edge.cluster.listing import listed
-from edge.errors import BadInput
+from edge.core.errors import BadInput
+from edge.fleet.office import baskets as office_baskets
 from edge.fleet.office import collected
 from edge.fleet.office.database import Office
 from edge.fleet.records import Batch, Listing, Profile, Record
-from edge.importers.options import Options
-from edge.importers.visit_file import read_visits
+from edge.importing.orders.service import import_orders
+from edge.importing.tabular.options import Options
+from edge.importing.weather import import_weather
 from edge.insights.diners import als, spark_als, spark_log
 from edge.insights.diners.settings import Settings
-from edge.restaurant.menu import Item, Menu
-from edge.store import orders
-from edge.suggesting.history import History
-from edge.training.chain import folder, sharding
-from edge.training.chain.facts import Facts
-from edge.training.chain.folder import BasketFolder
-from edge.training.chain.job import Job
+from edge.insights.diners.visit_file import read_visits
+from edge.menu.model.menu import Item, Menu
+from edge.sales.sql import orders
+from edge.suggesting import past_orders
+from edge.suggesting.model.history import History
+from edge.training.distributed import folder, sharding
+from edge.training.distributed.baskets import Job
+from edge.training.distributed.facts import Facts
+from edge.training.distributed.folder import BasketFolder
 from edge.training.examples import build_encoder
 from firmware_sim.chain import Chain
 from firmware_sim.exports import FORMATS, Exports, days_until
@@ -67,7 +68,7 @@ def test_londons_baskets_are_the_importers_row_for_row(run, office):
     import_weather(office.store, REAL_DATA / "takeaway-london/weather.csv")
     _, baskets = run(file)
     import_orders(office.store, file, who="owner")
-    ours, theirs = folder.baskets_in(table_of(baskets)), history.load(office.store)
+    ours, theirs = folder.baskets_in(table_of(baskets)), past_orders.load(office.store)
     assert len(ours) == 13_397
     assert ours == by_the_wall_clock(theirs.baskets)
     menu = Menu(0, baskets.vocabulary.menu)
@@ -125,7 +126,7 @@ def test_collected_orders_are_one_machines_and_a_failed_run_leaves_them(run, sto
             collected.take(
                 db, store, Batch("1", 1, Profile("GBP", 2, zone, 4, None, "north"), records)
             )
-    expected = by_the_wall_clock(history.in_folders(head).baskets)
+    expected = by_the_wall_clock(office_baskets.in_folders(head).baskets)
     _, baskets = run(data=head)
     assert folder.baskets_in(table_of(baskets)) == expected
     assert {basket.context.hour for basket in expected} == {19, 3}

@@ -25,11 +25,11 @@ def format_of_the_next_release(db):
 """
 # Both start, migrate, and call themselves ready.
 FAILS_POLLS = {
-    "edge/store/schema.py": MIGRATION,
-    "edge/appliance/sequences.py": "Sequences._draw = None\n",
+    "edge/db/schema.py": MIGRATION,
+    "edge/sequencing/service.py": "Sequences._draw = None\n",
     "systemd/maitre.service": "# the broken release's\n",
 }
-LOSES_SALES = {"edge/store/schema.py": MIGRATION + '    db.execute("DELETE FROM sessions")\n'}
+LOSES_SALES = {"edge/db/schema.py": MIGRATION + '    db.execute("DELETE FROM sessions")\n'}
 
 
 def wheelhouse(folder, suite, *options, appended=(), machine=None):

@@ -207,7 +207,7 @@ def test_an_abandoned_upgrades_backup_is_never_restored_over_later_sales(heron):
 
 
 def test_an_upgrade_that_loses_power_is_finished_at_the_next_boot(heron, lan):
-    later = {"edge/store/schema.py": releases.MIGRATION}
+    later = {"edge/db/schema.py": releases.MIGRATION}
     heron.wheels = releases.wheelhouse(lan.folder / "second", SUITE, appended=later)
     current = heron.box.root / "opt/maitre/current"
     earlier = current.readlink()

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from edge.experiments.arms import BoardShares
-from edge.experiments.assignment import assign, keyed_hash
+from edge.experiments.model.arms import BoardShares
+from edge.experiments.model.assignment import assign, keyed_hash
 
 SHARES = BoardShares(popular=20, model=80)
 

@@ -6,14 +6,14 @@ import pytest
 from msgspec import structs
 
 from benchmarks.verdicts import PERIOD, Trade, first_rows
-from edge.experiments.arms import DEFAULT_BOARD_EXPERIMENT, MenuShares, Stop
-from edge.experiments.headline import headline
-from edge.experiments.ledger import SHUFFLED, SOURCES
-from edge.experiments.pooling import pool, strata
-from edge.experiments.sentences import Sentences, pooled_summary
-from edge.experiments.verdict import Trial
-from edge.restaurant.money import Currency
-from edge.restaurant.targets import Target
+from edge.core.money import Currency
+from edge.experiments.model.arms import DEFAULT_BOARD_EXPERIMENT, MenuShares, Stop
+from edge.experiments.model.headline import headline
+from edge.experiments.model.outcomes import SHUFFLED, SOURCES
+from edge.experiments.model.pooling import pool, strata
+from edge.experiments.model.sentences import Sentences, pooled_summary
+from edge.experiments.model.targets import Target
+from edge.experiments.model.verdict import Trial
 
 MONTH = Trade(0).ledger(5000, days=30)
 STOP = Stop(datetime(2026, 1, 9, tzinfo=UTC), "tab value -30%")

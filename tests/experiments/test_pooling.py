@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from edge.experiments.intervals import compare
-from edge.experiments.pooling import Moments, Question, Stratum, pool
-from edge.experiments.verdict import RISK, Finding
-from edge.restaurant.targets import Goal, Target
+from edge.experiments.model.intervals import compare
+from edge.experiments.model.pooling import Moments, Question, Stratum, pool
+from edge.experiments.model.targets import Goal, Target
+from edge.experiments.model.verdict import RISK, Finding
 
 QUESTION = Question("board", Target.TAB_VALUE, Goal.MAXIMISE, "model", "popular")
 

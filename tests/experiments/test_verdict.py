@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 
 from benchmarks.verdicts import PERIOD, Trade, first_rows
-from edge.experiments import split
-from edge.experiments.arms import MenuExperiment, MenuShares, Stop
-from edge.experiments.intervals import compare
-from edge.experiments.rotation import Rotation
-from edge.experiments.sentences import Sentences
-from edge.experiments.verdict import DAYS_A_MONTH, Finding, Trial
-from edge.restaurant.money import Currency
-from edge.restaurant.targets import Goal, Target
+from edge.core.money import Currency
+from edge.experiments.model import verdict
+from edge.experiments.model.arms import MenuExperiment, MenuShares, Rotation, Stop
+from edge.experiments.model.intervals import compare
+from edge.experiments.model.sentences import Sentences
+from edge.experiments.model.targets import Goal, Target
+from edge.experiments.model.verdict import DAYS_A_MONTH, Finding, Trial
 
 TAB = Target.TAB_VALUE
 
@@ -131,7 +130,7 @@ def test_lost_uploads_in_one_arm_bar_a_winner_and_a_stop(lift):
     trial, found, words = judged(ledger, arms=MenuShares(owner=0.25, correlation=0.2, choice=0.55))
     assert (trial.winner, found.finding) == (None, Finding.UNRELIABLE)
     assert next(words.warnings()).startswith("The split is off: owner has 30% and should have 25%")
-    assert not split.is_off({"a": 0, "b": 0}, {"a": 0.3, "b": 0.7})
+    assert not verdict.has_sample_ratio_mismatch({"a": 0, "b": 0}, {"a": 0.3, "b": 0.7})
 
 
 def test_after_the_days_left_the_interval_is_narrow_enough_for_a_typical_lift():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.dining_room import as_shown, invented_menu, outcome_of, truth_of
-from edge.restaurant.targets import Target
+from edge.experiments.model.targets import Target
 from firmware_sim.habits import HABITS
 from firmware_sim.world import World
 

@@ -9,27 +9,28 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from edge import sample
-from edge.appliance.running import Appliance
+from edge.app.appliance import Appliance
+from edge.app.site import Site
 from edge.cli.main import maitre
-from edge.errors import BrokerError
-from edge.experiments.arms import BoardExperiment, BoardShares
+from edge.core.errors import BrokerError
+from edge.core.settings import Settings
+from edge.db.database import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import BoardExperiment, BoardShares
 from edge.fleet import manifests, signing, topics
 from edge.fleet.manifests import Manifest
 from edge.fleet.office import collected, publishing, releases
+from edge.fleet.office.controller import connected
 from edge.fleet.office.database import Office
-from edge.fleet.office.desk import at_desk
 from edge.fleet.office.overview import overview
 from edge.fleet.office.publishing import Plan
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import OFFICE_USER, Leaf
-from edge.restaurant.records import Order
-from edge.restaurant.settings import Settings
-from edge.store import creation, periods
-from edge.store.database import Store
-from edge.store.outbox import Kind
-from edge.suggesting.bundle import Bundle
+from edge.sales.model.records import Order
+from edge.sales.sql.outbox import Kind
+from edge.suggesting.model.bundle import Bundle
+from edge.system import first_run
 from edge.web.app import create_app
-from edge.web.site import Site
 from tests.fleet.mosquitto import Mosquitto, password_of
 from tests.support import BackOffice, Client, eventually
 
@@ -54,7 +55,7 @@ def run(*arguments, user=OFFICE_USER):
 
 class Shop(BackOffice):
     def __init__(self, chain, id, folder):
-        super().__init__(chain.cleanup.enter_context(Store(folder)), folder.parent)
+        super().__init__(chain.cleanup.enter_context(Db(folder)), folder.parent)
         self.id, self.appliance, self._chain = id, None, chain
         chain.cleanup.callback(self.stop)
 
@@ -100,11 +101,11 @@ class Chain:
 
     def shop(self, id, *joining, menu=None, name=None):
         """Joined, but not yet started."""
-        creation.create(folder := self.folder / (name or id), Settings.new("GBP", "Europe/London"))
+        first_run.create(folder := self.folder / (name or id), Settings.new("GBP", "Europe/London"))
         shop = Shop(self, id, folder)
         shop.import_menu(menu or sample.MENU.read_bytes())
         with shop.store.write() as db:
-            periods.start(db, BoardExperiment(BoardShares(model=1)))
+            experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
         shop.join(*joining)
         return shop
 
@@ -114,7 +115,7 @@ class Chain:
         )
 
     def publish(self, bundle, stores=(), first="", soak_s=0, key=None):
-        with at_desk(self.office, self.broker.as_user()) as desk:
+        with connected(self.office, self.broker.as_user()) as desk:
             plan = Plan(frozenset(stores), first, soak_s)
             return publishing.publish(desk, bundle, key or self.key, plan)
 
@@ -133,7 +134,7 @@ class Chain:
         def collect():
             while not stopping.is_set():
                 try:
-                    with at_desk(self.office, self.broker.as_user()) as desk:
+                    with connected(self.office, self.broker.as_user()) as desk:
                         desk.start_collecting()
                         while not stopping.is_set():
                             desk.work(0.05)
@@ -153,7 +154,7 @@ class Chain:
 
     def view(self, id):
         """What `fleet status` knows of a store."""
-        with at_desk(self.office, self.broker.as_user()) as desk, self.office.read() as db:
+        with connected(self.office, self.broker.as_user()) as desk, self.office.read() as db:
             return next(
                 (one for one in overview(db, desk.keeper.notices).stores if one.id == id), None
             )
@@ -167,7 +168,7 @@ class Chain:
 
     def releases(self):
         with self.office.read() as db:
-            return releases.every(db)
+            return releases.all_releases(db)
 
     def orders_of(self, id):
         with self.office.read() as db:

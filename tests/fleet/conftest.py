@@ -12,8 +12,8 @@ HURRIED = {
     "member.uploader.PAUSE_S": 0.05,
     "member.uploader.FIRST_PATIENCE_S": 0.3,
     "member.uploader.LONGEST_PATIENCE_S": 0.6,
-    "office.desk._REVIEW_EVERY_S": 0.1,
-    "office.keeper.RESEND_AFTER_S": 0.5,
+    "office.controller._REVIEW_EVERY_S": 0.1,
+    "office.reconciler.RESEND_AFTER_S": 0.5,
 }
 
 

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from edge.errors import BadInput, BrokerRefused
+from edge.core.errors import BadInput, BrokerRefused
 from edge.fleet import broker, topics
 from edge.fleet.topics import Leaf
 from tests.fleet.chain import SAMPLE, run

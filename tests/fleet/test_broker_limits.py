@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from edge.errors import BrokerRefused
+from edge.core.errors import BrokerRefused
 from edge.fleet.broker import Broker
 from edge.fleet.link import Link
 from tests.fleet.chain import SAMPLE

@@ -10,17 +10,16 @@ from datetime import timedelta
 import msgspec
 import pytest
 
-from edge.appliance import history
-from edge.errors import BadInput
+from edge.core.errors import BadInput
+from edge.core.settings import now
 from edge.fleet import topics
 from edge.fleet.link import Link
-from edge.fleet.office import collected
+from edge.fleet.office import baskets, collected
 from edge.fleet.office.database import Office
 from edge.fleet.records import Batch, Profile, Record
 from edge.fleet.topics import Leaf
-from edge.restaurant.records import Session
-from edge.restaurant.settings import now
-from edge.store.outbox import Kind
+from edge.sales.model.records import Session
+from edge.sales.sql.outbox import Kind
 from tests.fleet.chain import SAMPLE, Shop, run
 from tests.support import MENU, PASSWORD, Browser, eventually, line, order, session
 
@@ -94,14 +93,14 @@ def test_head_office_trains_on_what_the_stores_would(chain):
             shop.import_menu("Category,Id,Name,Price\nMains,B1,Burger,12\nMains,W1,Wrap,8\n")
             drained(shop)
     there, here = (
-        history.in_folders(*f)
+        baskets.in_folders(*f)
         for f in ([shops[0].folder, [shops[1].folder]], [chain.office.folder])
     )
     assert list(here.baskets) == list(there.baskets)
     assert len(here.baskets) == 4
     assert here.menu.items.keys() == there.menu.items.keys() == {"B1", "W1"}
     with pytest.raises(BadInput, match="'a' is given twice"):
-        history.in_folders(chain.office.folder, [shops[0].folder])
+        baskets.in_folders(chain.office.folder, [shops[0].folder])
 
 
 def test_a_batch_that_comes_again_cannot_undo_a_later_one(chain):
@@ -158,7 +157,7 @@ def test_nonsense_from_one_store_stops_nothing(chain):
         eventually(lambda: chain.orders_of("a") and chain.view("b").orders)
     assert "\x1b" not in (table := chain.run("status"))
     assert " [2J 1" in table
-    assert history.in_folders(chain.office.folder).stores == {"a"}
+    assert baskets.in_folders(chain.office.folder).stores == {"a"}
 
 
 def test_stores_verdicts_are_pooled(chain):
@@ -221,7 +220,7 @@ def test_under_a_new_id_no_sale_is_sent_twice(chain):
         shop.run("fleet", "share", "on")
         drained(shop)
     assert [[one.id for one in chain.orders_of(id)] for id in "ab"] == [["1"], ["2"]]
-    assert history.in_folders(chain.office.folder).stores == {"a", "b"}
+    assert baskets.in_folders(chain.office.folder).stores == {"a", "b"}
 
 
 def test_under_a_new_id_a_change_to_an_older_sale_does_not_send_it_again(chain):

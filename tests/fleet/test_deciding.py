@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from edge.fleet import manifests
 from edge.fleet.manifests import CHUNK_BYTES, Manifest
 from edge.fleet.office import going_back
-from edge.fleet.office.rollout import Release, Stage, Word, advanced
+from edge.fleet.office.rollout import Release, Stage, StoreReport, advanced
 from edge.fleet.reports import Report, State
 from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
 from edge.fleet.trust import Rotation, Trust
@@ -58,7 +58,9 @@ def test_a_retired_key_never_comes_back_and_a_replay_lowers_no_floor():
 
 def reports(online_at=NOON, **counts):
     states = [State(state) for state, count in counts.items() for _ in range(count)]
-    return {str(n): Word(Report(1, state, "why"), online_at) for n, state in enumerate(states)}
+    return {
+        str(n): StoreReport(Report(1, state, "why"), online_at) for n, state in enumerate(states)
+    }
 
 
 def release(number=1, model="A", stores="", first="", **more):

@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from edge.errors import BadInput, MaitreError
+from edge.core.errors import BadInput, MaitreError
 from edge.fleet import topics
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import Leaf

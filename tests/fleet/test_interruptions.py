@@ -12,16 +12,16 @@ import pytest
 
 from edge.fleet.member.download import Download
 from edge.fleet.member.updater import Updater
-from edge.store import models
-from edge.suggesting.bundle import Bundle
+from edge.suggesting import sql as suggesting_sql
+from edge.suggesting.model.bundle import Bundle
 from tests.fleet.chain import SAMPLE, variant
 from tests.support import ROOT, eventually, order
 
 # An appliance that is killed at the given call of a function, as it enters or leaves it.
 DOOMED = """
 import itertools, os, pathlib, pkgutil, sys, time
-from edge.appliance.running import Appliance
-from edge.store.database import Store
+from edge.app.appliance import Appliance
+from edge.db.database import Db
 folder, target, when, nth = sys.argv[1:]
 owner, name = target.rsplit(".", 1)
 real, calls = getattr(owner := pkgutil.resolve_name(owner), name), itertools.count(1)
@@ -30,23 +30,23 @@ def doomed(*arguments, **more):
     result = None if is_last and when == "before" else real(*arguments, **more)
     return os.kill(os.getpid(), 9) if is_last else result
 setattr(owner, name, doomed)
-Appliance(Store(pathlib.Path(folder))).start()
+Appliance(Db(pathlib.Path(folder))).start()
 time.sleep(30)
 """
 MEMBER = "edge.fleet.member"
 STEPS = [
     (f"{MEMBER}.uploader.Uploader._packed", "after", 1),
-    ("edge.store.outbox.remove", "before", 1),  # head office has stored the batch
-    ("edge.store.outbox.remove", "after", 1),
+    ("edge.sales.sql.outbox.remove", "before", 1),  # head office has stored the batch
+    ("edge.sales.sql.outbox.remove", "after", 1),
     (f"{MEMBER}.download.Download.ask", "before", 1),
     (f"{MEMBER}.download.Download.take", "after", 2),
     (f"{MEMBER}.download.Download.assembled", "before", 1),
-    ("edge.appliance.fleet_link.FleetLink.vet", "after", 1),
+    ("edge.fleet.member.service.FleetLink.vet", "after", 1),
     ("pathlib.Path.replace", "before", 1),  # the bundle is a draft
-    ("edge.store.files.write_durably", "after", 1),
+    ("edge.db.files.write_durably", "after", 1),
     (f"{MEMBER}.updater.Accepted", "before", 1),  # within the transaction
     (f"{MEMBER}.download.discard", "before", 1),  # committed
-    ("edge.appliance.models.Model", "before", 1),
+    ("edge.suggesting.active_model.Model", "before", 1),
 ]
 
 
@@ -77,14 +77,17 @@ def test_a_kill_at_each_step_leaves_the_old_model_or_the_new(chain, large):
     with chain.collecting():
         for number, step in enumerate(STEPS):
             if number == 3:
-                models.install(shop.store, SAMPLE.id, SAMPLE.data)
+                suggesting_sql.install(shop.store, SAMPLE.id, SAMPLE.data)
                 chain.publish(large)
             command = [sys.executable, "-c", DOOMED, shop.folder, *map(str, step)]
             assert subprocess.run(command, cwd=ROOT).returncode == -signal.SIGKILL, step
             with shop.store.read() as db:
-                active = models.active(db)
+                active = suggesting_sql.active(db)
             assert active == (None if number < 3 else SAMPLE.id if number < 10 else large.id), step
-            assert not active or Bundle.read(models.path(shop.store, active)).id == active
+            assert (
+                not active
+                or Bundle.read(suggesting_sql.bundle_path(shop.store, active)).id == active
+            )
         shop.start().comes_to_serve(large)
         has_sent_all(chain, shop, 600)
         chain.hears("a", "release 1 serving")
@@ -176,8 +179,8 @@ def test_a_full_disk_is_reported_and_the_release_comes_when_there_is_room(
         "edge.fleet.member.download.Download.take",
         "edge.fleet.member.uploader.Uploader.take",
         "edge.fleet.member.packing.Packer.record",
-        "edge.appliance.fleet_link.FleetLink.vet",
-        "edge.appliance.fleet_link.FleetLink.vitals",
+        "edge.fleet.member.service.FleetLink.vet",
+        "edge.fleet.member.service.FleetLink.vitals",
     ],
 )
 def test_an_exception_in_a_callback_is_outlived(chain, trusting, monkeypatch, target):
@@ -204,7 +207,7 @@ def test_an_exception_in_a_callback_is_outlived(chain, trusting, monkeypatch, ta
 
 CRASH = """
 import ctypes, pathlib
-from edge.appliance import crashes
+from edge.fleet.member import crashes
 crashes.record(pathlib.Path())
 ctypes.string_at(0)
 """

@@ -15,7 +15,7 @@ from urllib.request import Request, urlopen
 import pytest
 
 from edge.cli.launch import serving
-from edge.store import models
+from edge.suggesting import sql as suggesting_sql
 from tests.fleet.chain import SAMPLE, variant
 from tests.fleet.mosquitto import password_of
 from tests.support import MAINS, MENU, eventually, maitre, order
@@ -116,7 +116,7 @@ def test_a_release_that_crashes_the_server_gives_way(chain, monkeypatch):
     (chain.folder / "sitecustomize.py").write_text(CRASH_IN_HAIL)
     monkeypatch.setenv("PYTHONPATH", str(chain.folder))
     shop = chain.shop("a")
-    models.install(shop.store, SAMPLE.id, SAMPLE.data)
+    suggesting_sql.install(shop.store, SAMPLE.id, SAMPLE.data)
     token = shop.pair("till", "manager")
     chain.publish(variant(1))
     with serving(shop.folder) as server:

@@ -7,7 +7,7 @@ import pytest
 
 from edge.fleet.office import collected
 from edge.fleet.records import Batch, Profile, Record
-from edge.store.outbox import Kind
+from edge.sales.sql.outbox import Kind
 from tests.support import MENU, eventually, line, session
 
 QUESTION = {"surface": "menu", "target": "tab_value", "goal": "maximise"}

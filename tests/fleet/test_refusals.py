@@ -5,10 +5,10 @@ import json
 import pytest
 
 from edge import sample
+from edge.core import limits
 from edge.fleet import signing, topics
 from edge.fleet.topics import Leaf
-from edge.restaurant import limits
-from edge.suggesting.bundle import Bundle
+from edge.suggesting.model.bundle import Bundle
 from tests.fleet.chain import SAMPLE, variant
 from tests.support import MENU, eventually
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from edge.errors import BadInput, MaitreError
+from edge.core.errors import BadInput, MaitreError
 from edge.fleet import signing, topics
 from edge.fleet.office.database import Office
 from edge.fleet.office.rollout import Stage

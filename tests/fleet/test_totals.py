@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.console.forms import Form
 from tests.support import MENU, PASSWORD, Browser, eventually, order, session
+from tests.web.console.forms import Form
 
 HEADINGS = "Order,Date,Item,Quantity,Price,Void\n"
 EXPORT = f"""{HEADINGS}1,2026-03-01 12:00,Burger,1,12.00,false

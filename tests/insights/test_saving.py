@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from edge.errors import BadInput
+from edge.core.errors import BadInput
 from edge.insights import saving
 
 

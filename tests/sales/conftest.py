@@ -9,7 +9,7 @@ def between_batches(monkeypatch):
     """Makes an import write one record a batch, and calls `act(n)` before its nth batch."""
 
     def hook(act):
-        from edge.appliance.booking import drafts
+        from edge.sales.booking import drafts
 
         numbers = count()
 

@@ -4,9 +4,9 @@ import random
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from edge.appliance.booking.deciding import Decision, decide
-from edge.appliance.booking.undoing import undo_import
-from edge.store import held, orders
+from edge.sales.booking.bulk import undo_import
+from edge.sales.booking.deciding import Decision, decide
+from edge.sales.sql import held, orders
 from tests.support import line
 
 PRICES = {"burger": 1200, "wrap": 800, "soup": 500, "fries": 300, "cola": 400, "shake": 500}

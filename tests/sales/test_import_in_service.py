@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from edge.appliance.importing.sessions import import_sessions
-from edge.errors import TryAgain
-from edge.importers.options import PriceKind
+from edge.core.errors import TryAgain
+from edge.importing.sessions import import_sessions
+from edge.importing.tabular.options import PriceKind
 from tests.support import eventually, line, maitre, order, session
 
 ALLERGY = {"kind": "allergy", "lines": [line("burger")], "exclude": ["peanut"]}

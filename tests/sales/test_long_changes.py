@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from edge.appliance.importing.weather import import_weather
-from edge.store import item_ids
+from edge.db import item_ids
+from edge.importing.weather import import_weather
 from tests.sales.test_counted_once import baskets, export, worth
 from tests.support import MENU, eventually, order
 
@@ -65,7 +65,7 @@ def test_an_import_waits_for_the_move_and_a_second_change_of_ids_joins_it(
 
 
 def test_weather_is_stored_in_short_batches(office, rows_written, monkeypatch):
-    monkeypatch.setattr("edge.store.weather.KEPT", 5_000)
+    monkeypatch.setattr("edge.weather.sql.KEPT", 5_000)
     for year in (2020, 2021):
         hours = (datetime(year, 1, 1) + timedelta(hours=n) for n in range(4_500))
         rows = (f"{at:%FT%R}Z,{at.hour}" for at in hours)

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from edge.appliance.booking.undoing import undo_import
-from edge.errors import BadInput
-from edge.importers.options import RowOrder
+from edge.core.errors import BadInput
+from edge.importing.tabular.options import RowOrder
+from edge.sales.booking.bulk import undo_import
 from tests.sales.test_counted_once import NOON, PRICES, baskets, export, keyed, worth
 from tests.support import maitre, order
 

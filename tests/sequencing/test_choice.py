@@ -10,12 +10,12 @@ import pytest
 from benchmarks.adapting import new_dish, settled
 from benchmarks.dining_room import ChoicePolicy, DiningRoom, invented_menu
 from benchmarks.ordering import CHOICE, WITH_HISTORY, run
-from edge.restaurant.menu import Category, Item, Menu
-from edge.restaurant.money import Currency
-from edge.restaurant.targets import Goal, Target
-from edge.sequencing.choice import visits
-from edge.sequencing.choice.prior import Prior
-from edge.sequencing.choice.reasons import placements
+from edge.core.money import Currency
+from edge.experiments.model.targets import Goal, Target
+from edge.menu.model.menu import Category, Item, Menu
+from edge.sequencing.model.choice import observations
+from edge.sequencing.model.choice.appeal import Prior
+from edge.sequencing.model.choice.reasons import placements
 from firmware_sim.habits import HABITS, Habit, first_slot
 from firmware_sim.world import World
 
@@ -188,10 +188,12 @@ def test_every_placement_has_a_one_line_reason_that_fits_it():
 
 
 def test_old_sessions_leave_the_window(monkeypatch):
-    monkeypatch.setattr(visits, "WINDOW_SESSIONS", 30)
+    monkeypatch.setattr(observations, "WINDOW_SESSIONS", 30)
     assert len(list(learned(HABITS["edges"], 50)[1].choice.visits)) == 30
-    monkeypatch.setattr(visits, "_WINDOW_CELLS", 200)
-    assert len(visits.Evidence(list(learned(HABITS["edges"], 50)[1].choice.visits)).cells) <= 200
+    monkeypatch.setattr(observations, "_WINDOW_CELLS", 200)
+    assert (
+        len(observations.Evidence(list(learned(HABITS["edges"], 50)[1].choice.visits)).cells) <= 200
+    )
 
 
 @pytest.mark.filterwarnings("error")

@@ -3,9 +3,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from edge.restaurant.targets import Coefficient, Goal, Outcome, Target
-from edge.sequencing.correlation import NEAR_TIE, rank, sort_keys
-from edge.sequencing.window import Window
+from edge.experiments.model.targets import Coefficient, Goal, Outcome, Target
+from edge.sequencing.model.correlation import NEAR_TIE, rank, sort_keys
+from edge.sequencing.model.window import Window
 
 ONE_CATEGORY = np.zeros(5, np.intp)
 PLANTED = 2

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from benchmarks.dining_room import CorrelationPolicy
-from edge.restaurant.dayparts import Daypart
-from edge.restaurant.targets import Coefficient, Outcome, Target
-from edge.sequencing.choice.visits import Visit
-from edge.sequencing.window import Window
+from edge.core.settings import Daypart
+from edge.experiments.model.targets import Coefficient, Outcome, Target
+from edge.sequencing.model.choice.observations import Observation
+from edge.sequencing.model.window import Window
 from firmware_sim.habits import HABITS
 from tests.sequencing.test_choice import MENU, SEED, learned
 
@@ -24,7 +24,9 @@ def policy():
 
 def order_after(policy, portions, outcome=Outcome(4000, 1800), covers=4):  # noqa: B008
     policy = copy.deepcopy(policy)
-    visit = Visit.of(MENU.category_numbers, POSITIONS, portions, Daypart.DINNER, covers, outcome)
+    visit = Observation.of(
+        MENU.category_numbers, POSITIONS, portions, Daypart.DINNER, covers, outcome
+    )
     policy.choice.visits.put("wild", visit)
     policy.rankings("dinner", 1)
     return np.argsort(policy.plans["dinner"].ranking)
@@ -41,7 +43,9 @@ def test_a_huge_quantity_leaves_the_last_dishes_where_they_are(policy, quantity,
 
 def test_a_party_that_orders_the_whole_menu_weighs_no_more_than_a_large_one():
     everything = np.full(len(MENU.dishes), 3.0)
-    visit = Visit.of(MENU.category_numbers, POSITIONS, everything, Daypart.DINNER, 9, Outcome(1, 1))
+    visit = Observation.of(
+        MENU.category_numbers, POSITIONS, everything, Daypart.DINNER, 9, Outcome(1, 1)
+    )
     assert np.frombuffer(visit.categories, np.float32)[1::2].sum() == pytest.approx(40)
 
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from edge.restaurant.targets import Coefficient, Outcome, Target
-from edge.sequencing.window import Window
+from edge.experiments.model.targets import Coefficient, Outcome, Target
+from edge.sequencing.model.window import Window
 
 pytestmark = pytest.mark.filterwarnings("ignore::scipy.stats.DegenerateDataWarning")
 

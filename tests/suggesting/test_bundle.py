@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from edge import sample
-from edge.restaurant import limits
+from edge.core import limits
 from edge.suggesting import self_test
-from edge.suggesting.bundle import BadBundle, Bundle
-from edge.suggesting.context import Context
-from edge.suggesting.model import Model
+from edge.suggesting.model.bundle import BadBundle, Bundle
+from edge.suggesting.model.context import Context
+from edge.suggesting.model.inference import Model
 
 
 @given(st.floats(0, 1, exclude_max=True), st.integers(1, 255))

@@ -1,7 +1,7 @@
 from datetime import datetime
 
-from edge.suggesting.context import Context
-from edge.suggesting.counts import Basket, Counts
+from edge.suggesting.model.context import Context
+from edge.suggesting.model.counts import Basket, Counts
 
 ITEMS = ["bread", "coffee", "beer"]
 HISTORY = [Basket(("bread", "coffee"), 8)] * 50 + [Basket(("bread", "beer"), 20)] * 60

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.suggesting import memory
-from edge.suggesting.memory import Memory, topped_up
+from edge.suggesting.model import memory
+from edge.suggesting.model.memory import Memory, topped_up
 
 ITEMS = tuple("abcdefgh")
 baskets = st.lists(st.sampled_from([*ITEMS, "retired"]), unique=True)

@@ -7,16 +7,16 @@ import pytest
 import torch
 
 from benchmarks import context_effects
-from edge.errors import BadInput
-from edge.experiments.arms import BoardArm
-from edge.restaurant.menu import Category, Item, Menu
-from edge.restaurant.rules import Rules
+from edge.core.errors import BadInput
+from edge.experiments.model.arms import BoardArm
+from edge.menu.model.availability import Availability
+from edge.menu.model.menu import Category, Item, Menu
 from edge.suggesting import self_test
-from edge.suggesting.bundle import Bundle
-from edge.suggesting.context import Context
-from edge.suggesting.history import History, PastBasket
-from edge.suggesting.model import Model
-from edge.suggesting.scoring import Replay
+from edge.suggesting.model.bundle import Bundle
+from edge.suggesting.model.context import Context
+from edge.suggesting.model.history import History, PastBasket
+from edge.suggesting.model.inference import Model
+from edge.suggesting.model.scoring import Replay
 from edge.training import baselines
 from edge.training.encoded import Encoded
 from edge.training.examples import Examples, build_encoder
@@ -61,7 +61,7 @@ def test_every_source_finds_planted_pairings_and_obeys_the_rules(trained, histor
     for first, context, then in ((1, Context(), 2), (3, MORNING, 4), (3, EVENING, 5)):
         source, items = chain.pick(arm, [ITEMS[first]], context)
         assert (source, items[0]) == (arm, ITEMS[then])
-    without = chain._replace(rules=Rules(MENU, frozenset([ITEMS[2]])))
+    without = chain._replace(rules=Availability(MENU, frozenset([ITEMS[2]])))
     assert not {ITEMS[1], ITEMS[2]} & set(without.pick(arm, [ITEMS[1]], Context()).items)
     assert set(chain.pick(arm, ITEMS[:40], Context()).items) < set(ITEMS[40:])
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from edge.restaurant import limits
-from edge.store import photos
+from edge.core import limits
+from edge.menu.sql import photos
 from edge.web.app import endpoints
 from tests.support import line, order, session
 

@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from edge.cli.launch import serving
-from edge.restaurant import limits
+from edge.core import limits
 from firmware_sim.link import Link, Offline, Refused
 from tests.support import eventually, maitre, session
 

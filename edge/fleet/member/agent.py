@@ -10,7 +10,8 @@ from contextlib import contextmanager, suppress
 import msgspec
 from msgspec.structs import replace
 
-from edge.errors import BrokerError, MaitreError
+from edge.core.errors import BrokerError, MaitreError
+from edge.db.database import Db
 from edge.fleet import topics
 from edge.fleet.link import Link, Message
 from edge.fleet.member.host import Host
@@ -20,8 +21,7 @@ from edge.fleet.member.updater import TRUST, Updater
 from edge.fleet.member.uploader import Uploader
 from edge.fleet.reports import HEALTH_KEPT_S, Health, Report, shortened
 from edge.fleet.topics import Leaf
-from edge.store import outbox
-from edge.store.database import Store
+from edge.sales.sql import outbox
 
 HEARTBEAT_S = 60
 FIRST_RECONNECT_S, LONGEST_RECONNECT_S = 1.0, 30.0
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 class Agent:
-    def __init__(self, store: Store, membership: Membership, host: Host) -> None:
+    def __init__(self, store: Db, membership: Membership, host: Host) -> None:
         self.link_problem: str | None = f"connecting to {membership.broker}"
         self._store, self._host, self._id = store, host, membership.store
         self._identity = Identity(store, membership)

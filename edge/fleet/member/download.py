@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from edge.errors import BadInput
+from edge.core.errors import BadInput
 from edge.fleet import topics
 from edge.fleet.link import Link, Message
 from edge.fleet.manifests import Manifest, digest

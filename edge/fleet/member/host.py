@@ -4,9 +4,9 @@ from typing import Protocol
 
 from sqlite_utils import Database
 
-from edge.experiments.pooling import Stratum
+from edge.experiments.model.pooling import Stratum
 from edge.fleet.reports import Vitals
-from edge.suggesting.bundle import Bundle
+from edge.suggesting.model.bundle import Bundle
 
 
 class Gate(Protocol):

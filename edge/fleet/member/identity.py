@@ -3,15 +3,15 @@
 import msgspec
 from msgspec.structs import replace
 
-from edge.errors import BadInput, NeedsRepair
+from edge.core.decoding import decode
+from edge.core.errors import BadInput, NeedsRepair
+from edge.db import restaurant
+from edge.db.database import Db
 from edge.fleet import topics
 from edge.fleet.link import Link, Message
 from edge.fleet.member.membership import MEMBERSHIP, Membership
 from edge.fleet.reports import Presence
 from edge.fleet.topics import Leaf
-from edge.restaurant.decoding import decode
-from edge.store import restaurant
-from edge.store.database import Store
 
 
 def presence_in(payload: bytes) -> Presence | None:
@@ -22,7 +22,7 @@ def presence_in(payload: bytes) -> Presence | None:
 
 
 class Identity:
-    def __init__(self, store: Store, membership: Membership) -> None:
+    def __init__(self, store: Db, membership: Membership) -> None:
         self.membership, self._store = membership, store
         self._topic = topics.of(membership.store, Leaf.PRESENCE)
         self._on_broker: Presence | None = None

@@ -8,7 +8,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from edge.errors import BadInput, BrokerUnreachable
+from edge.core.errors import BadInput, BrokerUnreachable
+from edge.core.names import slug
+from edge.db import restaurant
+from edge.db.database import Db
 from edge.fleet import topics
 from edge.fleet.broker import Broker
 from edge.fleet.link import Link
@@ -18,9 +21,7 @@ from edge.fleet.member.updater import TRUST
 from edge.fleet.reports import Presence
 from edge.fleet.topics import Leaf
 from edge.fleet.trust import Trust
-from edge.restaurant.names import slug
-from edge.store import outbox, restaurant
-from edge.store.database import Store
+from edge.sales.sql import outbox
 
 
 class Joined(NamedTuple):
@@ -29,7 +30,7 @@ class Joined(NamedTuple):
 
 
 def join(
-    store: Store, store_id: str, broker: Broker, keys: frozenset[str], take_over: bool = False
+    store: Db, store_id: str, broker: Broker, keys: frozenset[str], take_over: bool = False
 ) -> Joined:
     """Raises if the broker refuses this store. One that is only out of reach may be back later."""
     try:
@@ -58,7 +59,7 @@ def join(
     return Joined(is_new, unreachable)
 
 
-def leave(store: Store) -> bool:
+def leave(store: Db) -> bool:
     """The model stays. False if it was no member."""
     with store.write() as db:
         was_member = MEMBERSHIP.get(db) is not None

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from edge.core.errors import BadInput
+from edge.db.notes import Note
 from edge.fleet.broker import Broker
-from edge.store.fleet_notes import Note
+from edge.menu.service import Editor
+from edge.sales.sql import outbox
 
 _MACHINE_NAMES = (Path("/etc/machine-id"), Path("/proc/device-tree/serial-number"))
 
@@ -48,3 +51,15 @@ def this_box(folder: Path) -> str:
     """Another for a backup that was restored elsewhere, and for a card cloned to another Pi."""
     names = [path.read_bytes() for path in _MACHINE_NAMES if path.exists()]
     return hashlib.sha256(repr([*names, folder.resolve()]).encode()).hexdigest()[:12]
+
+
+def share_sales(editor: Editor, on: bool) -> None:
+    """Switching it on when it is on sends everything again."""
+    if on and (member := MEMBERSHIP.get(editor.db)):
+        outbox.open_with_history(editor.db, member.store)
+        editor.log("Orders and sessions go to head office.")
+    elif on:
+        raise BadInput("this store is in no fleet; run `maitre fleet join` first")
+    elif outbox.is_open(editor.db):
+        outbox.pause(editor.db)
+        editor.log("Orders and sessions no longer go to head office.")

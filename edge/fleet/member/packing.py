@@ -8,13 +8,18 @@ from functools import cached_property
 import msgspec
 from sqlite_utils import Database
 
+from edge.core.names import order_number
+from edge.db import restaurant, values
+from edge.experiments import sql as experiments_sql
 from edge.fleet.member.host import Host
 from edge.fleet.records import Listing, Profile, Record
-from edge.restaurant.menu import Item, Menu
-from edge.restaurant.records import Order, Session, order_number
-from edge.restaurant.weather import Reading
-from edge.store import menus, orders, outbox, periods, restaurant, sessions, values, weather
-from edge.store.outbox import Entry, Kind
+from edge.menu.model.menu import Item, Menu
+from edge.menu.sql import menus
+from edge.sales.model.records import Order, Session
+from edge.sales.sql import orders, outbox, sessions
+from edge.sales.sql.outbox import Entry, Kind
+from edge.weather import sql as weather_sql
+from edge.weather.model import Reading
 
 
 class Packer:
@@ -42,7 +47,9 @@ class Packer:
                 body = self._session(*key.split("/", 1)) if is_own else None
                 key = f"{self._origin}/{key}"
             case Kind.PERIOD:
-                started_at = values.time_text(periods.by_id(self._db, int(key)).started_at)
+                started_at = values.time_text(
+                    experiments_sql.period_by_id(self._db, int(key)).started_at
+                )
                 is_own = outbox.is_own_period(self._db, int(key))
                 body = self._host.strata(self._db, int(key)) if is_own else None
                 key = f"{self._origin}/{key}/{started_at}"
@@ -85,5 +92,5 @@ class Packer:
         return menus.known_items(self._db)
 
     @cached_property
-    def _weather(self) -> weather.Records:
-        return weather.Records(self._db, self._settings)
+    def _weather(self) -> weather_sql.Records:
+        return weather_sql.Records(self._db, self._settings)

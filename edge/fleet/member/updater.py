@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from edge.errors import BadInput
+from edge.core.errors import BadInput
+from edge.db.database import Db
+from edge.db.notes import Note
 from edge.fleet import manifests, topics
 from edge.fleet.link import Link, Message
 from edge.fleet.manifests import Choice, Manifest
@@ -21,11 +23,9 @@ from edge.fleet.member.membership import ACCEPTED, Accepted
 from edge.fleet.reports import Report, State
 from edge.fleet.topics import EVERY_STORE, Leaf
 from edge.fleet.trust import Trust, chain_in
-from edge.store import models
-from edge.store.database import Store
-from edge.store.fleet_notes import Note
-from edge.store.models import Origin
-from edge.suggesting.bundle import Bundle
+from edge.suggesting import sql as suggesting_sql
+from edge.suggesting.model.bundle import Bundle
+from edge.suggesting.sql import Origin
 
 TRUST = Note("trust", Trust)
 LOOK_AGAIN_S = 300  # a busy broker may have dropped a manifest on its way here
@@ -53,7 +53,7 @@ class _Worse(BadInput):
 
 
 class Updater:
-    def __init__(self, store: Store, store_id: str, host: Host) -> None:
+    def __init__(self, store: Db, store_id: str, host: Host) -> None:
         self._store, self._id, self._host = store, store_id, host
         self._incoming = store.folder / "incoming"
         self._retained: dict[str, bytes] = {}
@@ -105,7 +105,7 @@ class Updater:
 
     def reports(self) -> tuple[Report, ...]:
         with self._store.read() as db:
-            accepted, active = ACCEPTED.get(db), models.active(db)
+            accepted, active = ACCEPTED.get(db), suggesting_sql.active(db)
         standing = [self._standing(accepted, active)] if accepted else []
         wanted, pending = self._choice.newest, []
         if (refusal := self._refusal) and refusal.manifest == wanted:
@@ -155,7 +155,7 @@ class Updater:
 
     def _fetched(self, link: Link, manifest: Manifest) -> bytes | None:
         if self._download is None:
-            held = models.path(self._store, manifest.model)
+            held = suggesting_sql.bundle_path(self._store, manifest.model)
             if held.exists() and manifests.digest(data := held.read_bytes()) == manifest.sha256:
                 return data
             self._download = Download(self._incoming, manifest)
@@ -168,7 +168,7 @@ class Updater:
     def _consider(self, manifest: Manifest, bundle: Bundle) -> None:
         self._host.vet(bundle)
         with self._store.read() as db:
-            is_gated = gating.is_needed(manifest, bundle, models.is_release(db, bundle.id))
+            is_gated = gating.is_needed(manifest, bundle, suggesting_sql.is_release(db, bundle.id))
         if is_gated and (gate := self._host.start_gate(bundle)):
             self._candidate = _Candidate(manifest, bundle, gate)
         else:
@@ -184,7 +184,7 @@ class Updater:
         self._install(candidate.manifest, candidate.bundle)
 
     def _install(self, manifest: Manifest, bundle: Bundle) -> None:
-        with models.installing(self._store, bundle.id, bundle.data, Origin.RELEASE) as db:
+        with suggesting_sql.installing(self._store, bundle.id, bundle.data, Origin.RELEASE) as db:
             if (trust := TRUST.get(db)) is None:
                 raise BadInput("the store has left the fleet")
             TRUST.put(db, replace(trust, floor=manifest.release))

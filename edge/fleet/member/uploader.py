@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import msgspec
 
-from edge.errors import BadInput
+from edge.core.decoding import decode
+from edge.core.errors import BadInput
+from edge.db.database import Db
+from edge.db.notes import Note
 from edge.fleet import topics
 from edge.fleet.link import Link, Message
 from edge.fleet.member.host import Host
 from edge.fleet.member.packing import Packer
-from edge.fleet.records import Batch, Receipt, Record
+from edge.fleet.records import Ack, Batch, Record
 from edge.fleet.topics import Leaf
-from edge.restaurant.decoding import decode
-from edge.store import outbox
-from edge.store.database import Store
-from edge.store.fleet_notes import Note
-from edge.store.outbox import Kind
+from edge.sales.sql import outbox
+from edge.sales.sql.outbox import Kind
 
 PAUSE_S = 10.0  # between batches that are not full, since each receipt costs a write
 FIRST_PATIENCE_S, LONGEST_PATIENCE_S = 5.0, 30.0
@@ -38,7 +38,7 @@ class _Sent(NamedTuple):
 
 
 class Uploader:
-    def __init__(self, store: Store, store_id: str, host: Host) -> None:
+    def __init__(self, store: Db, store_id: str, host: Host) -> None:
         self.is_behind = False
         self._store, self._id, self._host = store, store_id, host
         self._up, self._down = (topics.of(store_id, leaf) for leaf in (Leaf.RECORDS, Leaf.RECEIPTS))
@@ -57,7 +57,7 @@ class Uploader:
         if message.topic != self._down:
             return
         try:
-            receipt = decode(message.payload, Receipt)
+            receipt = decode(message.payload, Ack)
         except BadInput:
             return
         sent, pause_s = self._sent, 0.0
@@ -77,7 +77,7 @@ class Uploader:
             link.publish(self._up, msgspec.json.encode(batch))
             self._due_at = time.monotonic() + self._patience_s
 
-    def _settle(self, sent: _Sent, receipt: Receipt) -> None:
+    def _settle(self, sent: _Sent, receipt: Ack) -> None:
         with self._store.write() as db:
             outbox.remove(db, sent.serials)
             if receipt.last_number < (_RECEIPTED.get(db) or 0) and outbox.is_open(db):

@@ -1,23 +1,32 @@
 """The collected orders as one history of many stores, to train on."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from sqlite_utils import Database
 
-from edge.errors import NeedsRepair
-from edge.fleet.office import collected
+from edge.core.errors import BadInput, NeedsRepair
+from edge.core.money import Currency
+from edge.core.names import slug
+from edge.core.settings import Settings
+from edge.db import restaurant
+from edge.db.database import Db, has_restaurant
+from edge.fleet.office import collected, database, releases, rollout
+from edge.fleet.office.database import Office
 from edge.fleet.records import Listing, Profile
-from edge.restaurant.menu import Category, Item, Menu
-from edge.restaurant.money import Currency
-from edge.restaurant.names import slug
-from edge.restaurant.records import Order
-from edge.restaurant.settings import Settings
-from edge.restaurant.weather import Reading
-from edge.store.outbox import Kind
-from edge.suggesting.history import History, PastBasket
+from edge.fleet.topics import EVERY_STORE
+from edge.menu.model.menu import Category, Item, Menu
+from edge.sales.model.records import Order
+from edge.sales.sql.outbox import Kind
+from edge.suggesting.installing import active_model
+from edge.suggesting.model.history import History, PastBasket
+from edge.suggesting.model.inference import Model
+from edge.suggesting.past_orders import MAX_ORDERS, load
+from edge.weather.model import Reading
 
 
 def history(db: Database, limit: int) -> History:
@@ -68,3 +77,56 @@ def menu(db: Database) -> Menu:
     for listing in listed.values():
         categories[listing.category or ""].append(listing.item)
     return Menu(0, tuple(Category(id, id, tuple(items)) for id, items in categories.items()))
+
+
+def in_folders(folder: Path, others: Sequence[Path] = ()) -> History:
+    """The orders in stores' and head offices' data folders, which share the limit."""
+    limit, histories, names = MAX_ORDERS // (1 + len(others)), [], set[str | None]()
+    for one in (folder, *others):
+        for history in _histories_in(one, limit, needs_name=bool(others)):
+            if twice := names & history.stores:
+                raise BadInput(f"{one}: the store {twice.pop()!r} is given twice")
+            names |= history.stores
+            histories.append(history)
+    return histories[0].joined(histories[1:]) if len(histories) > 1 else histories[0]
+
+
+def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
+    """A head office may be a restaurant too. If that shares, its orders are collected already."""
+    found = []
+    if database.is_in(folder):
+        with Office(folder) as office, office.read() as db:
+            found.append(history(db, limit))
+        if not has_restaurant(folder):
+            if not found[0].baskets:
+                remedy = (
+                    "run `maitre fleet collect` here, and `maitre fleet share on` at the stores"
+                )
+                raise BadInput(f"{folder}: no orders have been collected; {remedy}")
+            return found
+    with Db(folder) as store:
+        if needs_name:
+            require_name(store)
+        own = load(store, limit)
+    if not (found and found[0].baskets):
+        return [own]
+    return found if own.stores <= found[0].stores else [*found, own]
+
+
+def require_name(store: Db) -> None:
+    with store.read() as db:
+        if restaurant.settings(db).store is None:
+            remedy = "run `maitre settings --store NAME` there"
+            raise BadInput(f"{store.folder}: the store has no name; {remedy}")
+
+
+def model_to_beat(folder: Path) -> Model | None:
+    """At head office, the release that all stores are to run. At a store, its active model."""
+    if database.is_in(folder):
+        with Office(folder) as office, office.read() as db:
+            if release := rollout.standing(releases.all_releases(db)).get(EVERY_STORE):
+                return Model(office.bundle(release.sha256))
+        if not has_restaurant(folder):
+            return None
+    with Db(folder) as store:
+        return active_model(store)

@@ -6,25 +6,25 @@ from typing import TypeVar
 
 from sqlite_utils import Database
 
-from edge.errors import BadInput
-from edge.experiments.pooling import Stratum
-from edge.fleet.records import GONE, Batch, Profile, Receipt
-from edge.restaurant.decoding import decode
-from edge.restaurant.records import REFUND_PREFIX
-from edge.restaurant.settings import now
-from edge.store import values
-from edge.store.outbox import Kind
+from edge.core.decoding import decode
+from edge.core.errors import BadInput
+from edge.core.settings import now
+from edge.db import values
+from edge.experiments.model.pooling import Stratum
+from edge.fleet.records import GONE, Ack, Batch, Profile
+from edge.sales.model.records import REFUND_PREFIX
+from edge.sales.sql.outbox import Kind
 
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
 
-def take(db: Database, store: str, batch: Batch) -> Receipt:
+def take(db: Database, store: str, batch: Batch) -> Ack:
     """Send the receipt only once this has been committed."""
     row = db.execute("SELECT last_batch FROM stores WHERE id = ?", [store]).fetchone()
     if batch.number <= (last := row[0] if row else 0):
-        return Receipt(batch.id, False, last)
+        return Ack(batch.id, False, last)
     db.execute(
         """INSERT INTO stores (id, profile, last_batch, collected_at) VALUES (?1, ?2, ?3, ?4)
            ON CONFLICT DO UPDATE SET profile = ?2, last_batch = ?3, collected_at = ?4""",
@@ -36,7 +36,7 @@ def take(db: Database, store: str, batch: Batch) -> Receipt:
             db.execute("DELETE FROM records WHERE store = ? AND kind = ? AND key = ?", key)
         else:
             db.execute("REPLACE INTO records VALUES (?, ?, ?, ?)", [*key, bytes(record.body)])
-    return Receipt(batch.id, True, last)
+    return Ack(batch.id, True, last)
 
 
 def forget(db: Database, store: str) -> int:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from edge.errors import NeedsRepair
-from edge.store import creation, files
-from edge.store.database import Store
-from edge.suggesting.bundle import Bundle
+from edge.core.errors import NeedsRepair
+from edge.db import creation, files
+from edge.db.database import Db
+from edge.suggesting.model.bundle import Bundle
 
 DATABASE_NAME = "fleet.db"
 COLLECT_LOCK = "collect.lock"
@@ -73,7 +73,7 @@ def format_2(db: Database) -> None:
     """)
 
 
-class Office(Store):
+class Office(Db):
     def __init__(self, folder: Path) -> None:
         if not is_in(folder):
             creation.create_database(folder / DATABASE_NAME, migrations)

@@ -6,7 +6,7 @@ that halted or that most stores failed on, and any that a rollback has undone th
 
 from typing import NamedTuple
 
-from edge.errors import NotFound
+from edge.core.errors import NotFound
 from edge.fleet.office.rollout import Release, Stage
 from edge.fleet.topics import EVERY_STORE
 

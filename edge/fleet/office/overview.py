@@ -6,14 +6,14 @@ from datetime import datetime
 from msgspec import Struct
 from sqlite_utils import Database
 
-from edge.experiments.pooling import Pooled, pool
+from edge.experiments.model.pooling import Pooled, pool
 from edge.fleet import manifests
 from edge.fleet.office import collected, releases, rollout, roster
 from edge.fleet.office.rollout import Release
 from edge.fleet.reports import Health, State
 from edge.fleet.topics import EVERY_STORE
-from edge.store.outbox import Kind
-from edge.suggesting.bundle import id_of
+from edge.sales.sql.outbox import Kind
+from edge.suggesting.model.bundle import id_of
 
 
 class Version(Struct, frozen=True):
@@ -44,7 +44,7 @@ class Overview(Struct, frozen=True):
 
 
 def overview(db: Database, on_broker: Mapping[str, bytes]) -> Overview:
-    every, members = releases.every(db), roster.members(db)
+    every, members = releases.all_releases(db), roster.members(db)
     wanted = {to: Version(r.number, r.model) for to, r in rollout.standing(every).items()}
     for audience, notice in on_broker.items():
         claim = manifests.claim_in(notice)

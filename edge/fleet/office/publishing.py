@@ -8,15 +8,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from edge.errors import BadInput, NotFound
+from edge.core.errors import BadInput, NotFound
+from edge.core.settings import now
 from edge.fleet import topics
 from edge.fleet.manifests import Manifest
 from edge.fleet.office import going_back, releases, retention, roster, rotation
-from edge.fleet.office.desk import Desk
+from edge.fleet.office.controller import FleetController
 from edge.fleet.office.rollout import Release, Stage
 from edge.fleet.signing import Envelope, Purpose, SigningKey
-from edge.restaurant.settings import now
-from edge.suggesting.bundle import Bundle
+from edge.suggesting.model.bundle import Bundle
 
 
 class Plan(NamedTuple):
@@ -34,7 +34,7 @@ def store_list(typed: str, field: str) -> frozenset[str]:
     return frozenset(topics.store_id(name, field) for name in names)
 
 
-def publish(desk: Desk, bundle: Bundle, key: SigningKey, plan: Plan) -> Release:
+def publish(desk: FleetController, bundle: Bundle, key: SigningKey, plan: Plan) -> Release:
     desk.move_rollouts_on()
     with desk.office.write() as db:
         release = _record(desk, db, bundle, key, plan)
@@ -43,11 +43,13 @@ def publish(desk: Desk, bundle: Bundle, key: SigningKey, plan: Plan) -> Release:
     return release
 
 
-def roll_back(desk: Desk, key: SigningKey, to: int | None, stores: frozenset[str]) -> list[Release]:
+def roll_back(
+    desk: FleetController, key: SigningKey, to: int | None, stores: frozenset[str]
+) -> list[Release]:
     """More than one, where stores go back to different models."""
     desk.move_rollouts_on()
     with desk.office.write() as db:
-        if not (every := releases.every(db)):
+        if not (every := releases.all_releases(db)):
             raise NotFound(f"no release has been published from {desk.office.folder}")
         made: list[Release] = []
         for step in going_back.steps(every, stores, to):
@@ -64,7 +66,9 @@ def roll_back(desk: Desk, key: SigningKey, to: int | None, stores: frozenset[str
     return made
 
 
-def _record(desk: Desk, db: Database, bundle: Bundle, key: SigningKey, plan: Plan) -> Release:
+def _record(
+    desk: FleetController, db: Database, bundle: Bundle, key: SigningKey, plan: Plan
+) -> Release:
     rotation.require_not_retired(desk, db, key)
     number, first = desk.last_number(db) + 1, _first_stores(db, plan)
     manifest = Manifest.of(bundle.data, bundle.manifest.format, number)
@@ -75,7 +79,7 @@ def _record(desk: Desk, db: Database, bundle: Bundle, key: SigningKey, plan: Pla
             release, first=first, soak_s=plan.soak_s, stage=Stage.FIRST, has_opened=False
         )
     desk.office.keep(bundle)
-    for earlier in releases.every(db):
+    for earlier in releases.all_releases(db):
         if earlier.stage is Stage.FIRST and (not plan.stores or plan.stores & earlier.first):
             releases.put(db, earlier.halted(f"release {number} took its place"))
     releases.put(db, release)

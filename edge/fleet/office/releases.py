@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import msgspec
 from sqlite_utils import Database
 
+from edge.db import values
 from edge.fleet.office.rollout import Release
 from edge.fleet.signing import Envelope
-from edge.store import values
 
 
-def every(db: Database) -> list[Release]:
+def all_releases(db: Database) -> list[Release]:
     rows = db.execute("SELECT release FROM releases ORDER BY number")
     return [values.from_json(row[0], Release) for row in rows]
 

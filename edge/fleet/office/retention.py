@@ -11,11 +11,11 @@ KEPT = 100
 
 def prune(office: Office) -> None:
     with office.write() as db:
-        for release in _outdated(releases.every(db)):
+        for release in _outdated(releases.all_releases(db)):
             releases.remove(db, release.number)
     # Apart, so that no release on record lacks its file. The lock keeps out a `publish`.
     with office.write() as db:
-        office.keep_only({release.sha256 for release in releases.every(db)})
+        office.keep_only({release.sha256 for release in releases.all_releases(db)})
 
 
 def _outdated(every: list[Release]) -> list[Release]:

@@ -15,10 +15,10 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from edge.core.wording import printable
 from edge.fleet.reports import FAILURES, Report, State
 from edge.fleet.topics import EVERY_STORE
-from edge.restaurant.wording import printable
-from edge.suggesting.bundle import id_of
+from edge.suggesting.model.bundle import id_of
 
 _QUORUM = 0.8
 _FEWEST_FAILURES, _FAILING_SHARE = 3, 0.2
@@ -73,14 +73,14 @@ class Release(Struct, frozen=True):
         return replace(self, stage=Stage.HALTED, reason=reason)
 
 
-class Word(NamedTuple):
+class StoreReport(NamedTuple):
     """What a store has said of a release. `online_at` is when, or None if it has gone offline."""
 
     report: Report | None
     online_at: datetime | None
 
 
-def advanced(release: Release, words: Mapping[str, Word], now: datetime) -> Release:
+def advanced(release: Release, words: Mapping[str, StoreReport], now: datetime) -> Release:
     """`words` has each store that should run it, and is online or has said something of it."""
     said = {store: word.report for store, word in words.items() if word.report}
     failed = {store: one.reason for store, one in said.items() if one.state in FAILURES}

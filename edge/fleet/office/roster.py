@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
+from edge.core.settings import now
+from edge.db import values
 from edge.fleet.reports import Health
-from edge.restaurant.settings import now
-from edge.store import values
 
 # A broker that was killed sends no last wills, and comes back with every store still "online".
 _SILENT_AFTER = timedelta(minutes=5)

@@ -2,14 +2,16 @@
 
 from sqlite_utils import Database
 
-from edge.errors import BadInput
+from edge.core.errors import BadInput
 from edge.fleet.office import releases, roster
-from edge.fleet.office.desk import Desk
+from edge.fleet.office.controller import FleetController
 from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
 from edge.fleet.trust import Rotation, Trust, chain_in, rotation_in
 
 
-def rotate(desk: Desk, key: SigningKey, successor: SigningKey, retire: str, force: bool) -> None:
+def rotate(
+    desk: FleetController, key: SigningKey, successor: SigningKey, retire: str, force: bool
+) -> None:
     """Manifests are signed anew, for the stores that have yet to fetch them."""
     with desk.office.write() as db:
         require_not_retired(desk, db, key)
@@ -41,7 +43,7 @@ def distrusting(db: Database, key: SigningKey) -> list[str]:
     return [store for store, member in members.items() if member.health.keys not in trusting]
 
 
-def require_not_retired(desk: Desk, db: Database, key: SigningKey) -> None:
+def require_not_retired(desk: FleetController, db: Database, key: SigningKey) -> None:
     """It first takes over any rotations that only the broker knows, as after a restore."""
     ours, theirs = releases.rotations(db), chain_in(desk.keeper.chain)
     if theirs[: len(ours)] == ours:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 
-from edge.importers.restaurant_files import Details, Trait
+from edge.insights.diners.restaurant_files import Details, Trait
 
 MOST_TRAITS = 20_000
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from edge.errors import BadInput
-from edge.experiments.intervals import Range
+from edge.core.errors import BadInput
+from edge.experiments.model.intervals import Range
 from edge.insights.diners import fitting, holdout
 from edge.insights.diners.holdout import LEAST_TEST_HISTORY, Split
 from edge.insights.diners.merit import Fold

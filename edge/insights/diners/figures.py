@@ -1,6 +1,6 @@
 """Results as tables of text, for the terminal and the report alike."""
 
-from edge.experiments.intervals import Range
+from edge.experiments.model.intervals import Range
 from edge.insights.diners.evaluation import MEAN, Results
 from edge.insights.diners.settings import TITLES, Method
 

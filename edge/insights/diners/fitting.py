@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from edge.errors import BadInput
+from edge.core.errors import BadInput
 from edge.insights.diners.merit import Fold
 from edge.insights.diners.model import LEARNERS, Learner, Model, learners_for
 from edge.insights.diners.settings import Method, Wishes

@@ -18,7 +18,7 @@ from edge.insights.diners.ranking import Factors
 from edge.insights.diners.ratings import Ratings
 from edge.insights.diners.settings import Method, Settings
 from edge.insights.diners.visits import Occasions, Visits
-from edge.restaurant import insights
+from edge.reviews import model as reviews_model
 
 KIND, FORMAT = "diners", 1
 
@@ -44,7 +44,7 @@ class _Details(Struct):
 
 
 def require_room(folder: Path) -> None:
-    saving.require_room(folder, KIND, report.FILE, insights.FILE_NAME)
+    saving.require_room(folder, KIND, report.FILE, reviews_model.FILE_NAME)
 
 
 def save(folder: Path, model: Model, files: dict[str, bytes] | None = None) -> None:

@@ -12,8 +12,8 @@ from edge.insights.diners.model import Model
 from edge.insights.diners.ranking import NOTHING, best, blocks
 from edge.insights.diners.reasons import LEAST_SHARED, Reasons
 from edge.insights.diners.visits import Floats, Indices, Visits
-from edge.restaurant import insights
-from edge.restaurant.insights import Neighbour, Neighbourhood
+from edge.reviews import model as reviews_model
+from edge.reviews.model import Neighbour, Neighbourhood
 
 _BY_GUESTS, _BY_TRAITS = 2, 1  # added to a score from 0 to 1, to keep the three kinds apart
 
@@ -21,10 +21,10 @@ _BY_GUESTS, _BY_TRAITS = 2, 1  # added to a score from 0 to 1, to keep the three
 def of(model: Model) -> dict[str, Neighbourhood]:
     """Of more restaurants than the file can hold, the most popular are kept."""
     visits, catalogue = model.visits, model.visits.catalogue
-    kept = np.sort(np.argsort(-visits.popularity, kind="stable")[: insights.RESTAURANTS])
+    kept = np.sort(np.argsort(-visits.popularity, kind="stable")[: reviews_model.RESTAURANTS])
     similarity = jaccard.similarity(visits, model.settings.jaccard_shrinkage, LEAST_SHARED)
     scorer, reasons = _Likeness(visits, similarity, kept), Reasons(visits)
-    found, count = {}, insights.neighbours_each(len(kept))
+    found, count = {}, reviews_model.neighbours_each(len(kept))
     for some in blocks(np.arange(len(kept)), len(kept)):
         scores = scorer.scores(some)
         itself = csr_array((np.ones(len(some)), (np.arange(len(some)), some)), scores.shape)
@@ -64,6 +64,6 @@ def _neighbour(visits: Visits, reasons: Reasons, one: int, other: int, score: fl
         catalogue.ids[other],
         catalogue.names[other],
         round(score, 5),
-        reason[: insights.QUOTE_LENGTH],
+        reason[: reviews_model.QUOTE_LENGTH],
         catalogue.cities[other] or None,
     )

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from edge.core.wording import counted
 from edge.insights.diners.visits import Indices, Visits
-from edge.restaurant.wording import counted
 
 # With fewer, it is chance, and the sentence would tell one diner where another has been.
 LEAST_SHARED = 3

@@ -7,17 +7,17 @@ import numpy as np
 from msgspec import Struct
 from scipy.sparse import csr_array
 
-from edge.errors import BadInput
-from edge.importers.cells import cleaned
-from edge.importers.header import heading_key
-from edge.importers.visit_cells import identity
+from edge.core.errors import BadInput
+from edge.core.wording import short_list
+from edge.importing.tabular.cells import cleaned
+from edge.importing.tabular.header import heading_key
 from edge.insights.diners.machine import InContext
 from edge.insights.diners.model import Model
 from edge.insights.diners.ranking import NOTHING, Scorer, best, ranked
 from edge.insights.diners.reasons import Reasons
 from edge.insights.diners.settings import Method
+from edge.insights.diners.visit_cells import identity
 from edge.insights.diners.visits import Indices
-from edge.restaurant.wording import some
 
 
 class Recommendation(Struct, frozen=True):
@@ -108,9 +108,9 @@ def _shares(values: list[tuple[str, str]], heading: str, value: str) -> dict[int
     """All of a column's share goes to one of its values."""
     column = {v: n for n, (h, v) in enumerate(values) if heading_key(h) == heading_key(heading)}
     if not column:
-        known = some(sorted({h for h, _ in values})) or "none"
+        known = short_list(sorted({h for h, _ in values})) or "none"
         raise BadInput(f"{heading!r} is not among the model's context: {known}", "--context")
     if (wanted := cleaned(value).casefold()) not in column:
-        known = some([*filter(None, column)], 10)
+        known = short_list([*filter(None, column)], 10)
         raise BadInput(f"{heading} was never {value!r} in the log, only {known}", "--context")
     return {number: float(v == wanted) for v, number in column.items()}

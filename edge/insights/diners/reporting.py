@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from msgspec.structs import asdict
 
+from edge.core.wording import counted
 from edge.insights import report
 from edge.insights.diners import figures
 from edge.insights.diners.evaluation import Results
@@ -16,8 +17,7 @@ from edge.insights.diners.model import Model
 from edge.insights.diners.settings import TITLES, Method
 from edge.insights.diners.visits import Indices, Visits
 from edge.insights.report import Block, Facts, Section, Table, Text
-from edge.restaurant.insights import NEIGHBOURS_SHOWN, Neighbourhood
-from edge.restaurant.wording import counted
+from edge.reviews.model import NEIGHBOURS_SHOWN, Neighbourhood
 
 NOT_VALIDATED = "Too few diners chose two restaurants to compare the methods or tune them."
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.experiments.intervals import Range
+from edge.experiments.model.intervals import Range
 from edge.insights.diners.visits import Indices
 
 Numbers = NDArray[np.float64]

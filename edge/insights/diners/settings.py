@@ -7,8 +7,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from edge.errors import BadInput
-from edge.restaurant import decoding
+from edge.core import decoding
+from edge.core.errors import BadInput
 
 
 class Method(StrEnum):

@@ -17,15 +17,15 @@ from edge.cluster import inputs
 from edge.cluster.excerpts import Excerpt
 from edge.cluster.inputs import File
 from edge.cluster.rejects import Rejects
-from edge.errors import BadInput, BadRow
-from edge.importers import visit_cells, visit_file
-from edge.importers.cells import is_missing
-from edge.importers.header import Layout, heading_key
-from edge.importers.options import Options
-from edge.importers.sources import Source
-from edge.importers.table import NoRows, Table, read_table
-from edge.importers.visit_file import CONTEXT, LogOptions, VisitFile
-from edge.restaurant.wording import counted
+from edge.core.errors import BadInput, BadRow
+from edge.core.wording import counted
+from edge.importing.tabular.cells import is_missing
+from edge.importing.tabular.header import Layout, heading_key
+from edge.importing.tabular.options import Options
+from edge.importing.tabular.sources import Source
+from edge.importing.tabular.table import NoRows, Table, read_table
+from edge.insights.diners import visit_cells, visit_file
+from edge.insights.diners.visit_file import CONTEXT, LogOptions, VisitFile
 
 MOST_SUMS = 10_000_000
 _ROWS_AT_A_TIME = 100_000

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from edge.errors import BadInput
-from edge.importers.visit_file import VisitFile
+from edge.core.errors import BadInput
 from edge.insights.diners.catalogue import Catalogue
+from edge.insights.diners.visit_file import VisitFile
 
 Indices = NDArray[np.integer[Any]]
 Floats = NDArray[np.float32]

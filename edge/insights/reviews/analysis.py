@@ -8,9 +8,8 @@ from heapq import nlargest
 import msgspec
 from threadpoolctl import threadpool_limits
 
-from edge.importers.review_file import Review
-from edge.importers.review_menu import MenuDish
-from edge.importers.review_places import Restaurant
+from edge.core.wording import counted
+from edge.importing.places import Restaurant
 from edge.insights.reviews import (
     dish_finding,
     sentiment_fitting,
@@ -25,10 +24,12 @@ from edge.insights.reviews.examples import TooFewRatings
 from edge.insights.reviews.folder import Model
 from edge.insights.reviews.likeness import Likeness
 from edge.insights.reviews.profiles import Profiler
+from edge.insights.reviews.review_file import Review
+from edge.insights.reviews.review_menu import MenuDish
 from edge.insights.reviews.sentiment import Sentiment
 from edge.insights.reviews.sentiment_fitting import Tuning
 from edge.insights.reviews.topics import Topics
-from edge.restaurant.insights import (
+from edge.reviews.model import (
     FILE_BYTES,
     FILE_NAME,
     Insights,
@@ -36,7 +37,6 @@ from edge.restaurant.insights import (
     Reviews,
     neighbours_each,
 )
-from edge.restaurant.wording import counted
 
 
 @dataclass(frozen=True)

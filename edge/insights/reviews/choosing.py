@@ -3,9 +3,9 @@
 import difflib
 from collections.abc import Mapping
 
-from edge.errors import NotFound
-from edge.restaurant.names import slug
-from edge.restaurant.wording import some
+from edge.core.errors import NotFound
+from edge.core.names import slug
+from edge.core.wording import short_list
 
 
 def choose(said: str, names: Mapping[str, str], what: str) -> str:
@@ -18,7 +18,7 @@ def choose(said: str, names: Mapping[str, str], what: str) -> str:
     if len(found) == 1:
         return found[0]
     if found:
-        raise NotFound(f"{said!r} could be {some(list(map(repr, found)))}; give one of those")
+        raise NotFound(f"{said!r} could be {short_list(list(map(repr, found)))}; give one of those")
     close = difflib.get_close_matches(said, names.values()) or list(names.values())
-    hint = f"; there is {some(list(map(repr, close)), 3)}" if close else ""
+    hint = f"; there is {short_list(list(map(repr, close)), 3)}" if close else ""
     raise NotFound(f"no {what} is called {said!r}{hint}")

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from edge.errors import BadInput
-from edge.importers.review_file import Review
+from edge.core.errors import BadInput
 from edge.insights.reviews import text
+from edge.insights.reviews.review_file import Review
 from edge.insights.reviews.word_lists import is_stop_word
 
 Matrix = Any  # SciPy's sparse matrices have no types

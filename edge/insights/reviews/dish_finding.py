@@ -4,17 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
 
-from edge.importers.review_menu import MenuDish
+from edge.core.names import is_size, slug
 from edge.insights.reviews import text
 from edge.insights.reviews.corpus import Corpus
-from edge.insights.reviews.word_lists import (
-    EDIBLE,
-    INGREDIENTS,
-    KIND_OF,
-    ORDERABLE,
-    is_stop_word,
-)
-from edge.restaurant.names import is_size, slug
+from edge.insights.reviews.review_menu import MenuDish
+from edge.insights.reviews.word_lists import EDIBLE, INGREDIENTS, KIND_OF, ORDERABLE, is_stop_word
 
 _MOST = 200
 _LONGEST = 3

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from edge.importers.review_menu import MenuDish
+from edge.core.names import without_size
 from edge.insights.reviews import text
+from edge.insights.reviews.review_menu import MenuDish
 from edge.insights.reviews.word_lists import EDIBLE, ORDERABLE
-from edge.restaurant.names import without_size
 
 _ASIDE = re.compile(r"\([^()]*\)")
 

@@ -9,12 +9,12 @@ import numpy as np
 from msgspec import Struct
 from scipy import sparse
 
-from edge.errors import BadInput
-from edge.importers.review_places import Restaurant
+from edge.core.errors import BadInput
+from edge.importing.places import Restaurant
 from edge.insights import saving
 from edge.insights.reviews.likeness import Likeness
 from edge.insights.reviews.sentiment import Sentiment, TellingWords
-from edge.restaurant import insights
+from edge.reviews import model as reviews_model
 
 KIND, FORMAT = "reviews", 1
 
@@ -75,10 +75,10 @@ def load(folder: Path) -> Model:
     return Model(sentiment, details.sentiment_source, details.words, likeness)
 
 
-def load_profiles(folder: Path) -> insights.Reviews:
+def load_profiles(folder: Path) -> reviews_model.Reviews:
     saving.load(folder, KIND, FORMAT, _Details)  # for its word on a wrong or damaged folder
-    path = folder / insights.FILE_NAME
-    if not (path.is_file() and (reviews := insights.decode(path.read_bytes()).reviews)):
+    path = folder / reviews_model.FILE_NAME
+    if not (path.is_file() and (reviews := reviews_model.decode(path.read_bytes()).reviews)):
         raise saving.damaged(folder, KIND, f"{path.name} is missing, or holds no reviews")
     return reviews
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.errors import NotFound
-from edge.importers.review_places import Restaurant
+from edge.core.errors import NotFound
+from edge.core.names import slug
+from edge.core.wording import counted, printable, short_list
+from edge.importing.places import Restaurant
 from edge.insights.reviews import text
 from edge.insights.reviews.choosing import choose
-from edge.restaurant.insights import Neighbour
-from edge.restaurant.names import slug
-from edge.restaurant.wording import counted, printable, some
+from edge.reviews.model import Neighbour
 
 Vectors = NDArray[np.float32]
 
@@ -66,7 +66,7 @@ class Likeness:
             raise NotFound("the reviews named no cities; fit again with --column city=HEADING")
         found = np.array([slug(other) == slug(city) for other in cities])
         if not found.any():
-            known = printable(some(sorted(set(cities) - {""}), 10))
+            known = printable(short_list(sorted(set(cities) - {""}), 10))
             raise NotFound(f"no restaurant is in {city!r}; the cities are {known}")
         return found
 
@@ -89,7 +89,7 @@ class Likeness:
         if found := [number for number, term in enumerate(self._keys) if key in term]:
             return found
         close = difflib.get_close_matches(word.casefold(), self.vocabulary, cutoff=0.75)
-        hint = f"; try {some(close)}" if close else ""
+        hint = f"; try {short_list(close)}" if close else ""
         raise NotFound(f"{word!r} is too rare or too general in these reviews{hint}")
 
     def _sum(self, words: list[list[int]]) -> Vectors:

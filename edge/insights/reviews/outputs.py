@@ -6,27 +6,27 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.importers.cells import guarded
+from edge.importing.tabular.cells import guarded
 from edge.insights import report, saving
 from edge.insights.reviews import folder, page
 from edge.insights.reviews.analysis import Analysis
 from edge.insights.reviews.corpus import members
 from edge.insights.reviews.topics import mix
-from edge.restaurant import insights
+from edge.reviews import model as reviews_model
 
 TOPICS_FILE = "restaurant-topics.csv"
 _LEAST_WEIGHT = 0.005
 
 
 def require_room(out: Path) -> None:
-    saving.require_room(out, folder.KIND, report.FILE, TOPICS_FILE, insights.FILE_NAME)
+    saving.require_room(out, folder.KIND, report.FILE, TOPICS_FILE, reviews_model.FILE_NAME)
 
 
 def write(out: Path, analysis: Analysis) -> None:
     files = {
         report.FILE: page.render(analysis),
         TOPICS_FILE: _restaurant_topics(analysis),
-        insights.FILE_NAME: insights.encode(analysis.insights),
+        reviews_model.FILE_NAME: reviews_model.encode(analysis.insights),
     }
     folder.save(out, analysis.model, files)
 

@@ -6,19 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
+from edge.core.wording import counted
 from edge.insights import report
 from edge.insights.report import Block, Facts, Quote, Section, Table, Text
 from edge.insights.reviews.analysis import Analysis
 from edge.insights.reviews.wording import headline, percent
-from edge.restaurant.insights import (
-    NEIGHBOURS_SHOWN,
-    DishOpinion,
-    Kind,
-    Neighbourhood,
-    Profile,
-    Topic,
-)
-from edge.restaurant.wording import counted
+from edge.reviews.model import NEIGHBOURS_SHOWN, DishOpinion, Kind, Neighbourhood, Profile, Topic
 
 _RESTAURANTS, _DISHES, _PLOTTED_DISHES, _OWN_DISHES, _WORDS = 200, 100, 20, 5, 15
 # Okabe and Ito's, which stay apart for colour-blind readers.

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from edge.importers.review_menu import MenuDish
-from edge.importers.review_places import Restaurant
+from edge.importing.places import Restaurant
 from edge.insights.reviews import snippets, text
 from edge.insights.reviews.corpus import Corpus, Indexes, members
+from edge.insights.reviews.review_menu import MenuDish
 from edge.insights.reviews.snippets import Remark
 from edge.insights.reviews.topics import Norms, Topics, best_passages, mix, name_from
-from edge.restaurant.insights import DishOpinion, Profile, Reviews, Topic
+from edge.reviews.model import DishOpinion, Profile, Reviews, Topic
 
 GROUP = "All restaurants"
 _TOPICS, _DISH_TOPICS, _DISH_TOPIC_WORDS = 5, 3, 5

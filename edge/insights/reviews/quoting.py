@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from edge.importers.cells import DAMAGE
+from edge.importing.tabular.cells import DAMAGE
 from edge.insights.reviews import text
 from edge.insights.reviews.word_lists import FUNCTION_WORDS
-from edge.restaurant.insights import Quote
+from edge.reviews.model import Quote
 
 _ALIKE = 0.5  # the share of their words that two sentences have in common
 _BROKEN_OFF = (",", ":", " and", " but", " the", " with")

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from edge.importers.review_file import REVIEW_LENGTH
 from edge.insights.reviews import text
+from edge.insights.reviews.review_file import REVIEW_LENGTH
 
 _PIECE_LENGTHS = (3, 4, 5)
 _PIECE = "#"  # no token starts with it, so a piece is never taken for a word

@@ -12,7 +12,7 @@ from edge.insights.reviews.examples import BAD_BELOW, GOOD_FROM
 from edge.insights.reviews.quoting import first_quotes
 from edge.insights.reviews.sentiment import Sentiment
 from edge.insights.reviews.word_lists import ORDERABLE, QUALITIES
-from edge.restaurant.insights import Quote
+from edge.reviews.model import Quote
 
 _TURNS = frozenset(("but", "however", "though", "although", "except", "whereas", ";"))
 _LIKELY, _SURE, _CERTAIN = 1.0, 2.2, 4.0  # log odds: about 73%, 90% and 98%

@@ -15,7 +15,7 @@ from edge.insights.reviews.corpus import Corpus, Indexes, Matrix
 from edge.insights.reviews.quoting import first_quotes
 from edge.insights.reviews.text import stem
 from edge.insights.reviews.word_lists import KIND_OF, QUALITIES
-from edge.restaurant.insights import Kind, Quote, Topic
+from edge.reviews.model import Kind, Quote, Topic
 
 Floats = NDArray[np.floating]
 

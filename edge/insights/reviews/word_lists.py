@@ -6,7 +6,7 @@ They sort topics and help to spot dishes. Sentiment uses none of them: it learns
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from edge.insights.reviews.text import NEGATIONS, stem
-from edge.restaurant.insights import Kind
+from edge.reviews.model import Kind
 
 
 def _stems(words: str) -> frozenset[str]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from edge.core.wording import counted
 from edge.insights.reviews.sentiment import TellingWords
-from edge.restaurant.insights import DishOpinion, Neighbour, Topic
-from edge.restaurant.wording import counted
+from edge.reviews.model import DishOpinion, Neighbour, Topic
 
 
 def percent(share: float) -> str:

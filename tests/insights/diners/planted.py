@@ -2,10 +2,10 @@
 
 import random
 
-from edge.importers.options import NO_OPTIONS
-from edge.importers.restaurant_files import RestaurantFiles
-from edge.importers.visit_file import read_visits
+from edge.importing.tabular.options import NO_OPTIONS
 from edge.insights.diners.catalogue import Catalogue
+from edge.insights.diners.restaurant_files import RestaurantFiles
+from edge.insights.diners.visit_file import read_visits
 from edge.insights.diners.visits import Visits
 
 CUISINES = ("sushi", "taco", "curry")

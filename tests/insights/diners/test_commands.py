@@ -7,8 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from edge.cli.diners import diners
-from edge.errors import BadInput
-from edge.restaurant import insights
+from edge.core.errors import BadInput
+from edge.reviews import model as reviews_model
 from tests.insights.diners.planted import cuisine_of, loyal_diners, written
 
 DETAILS = "id,name,city\nsushi-0,<b>Nami</b>,Leeds\nnew,Newt,Leeds\n"
@@ -77,7 +77,7 @@ def test_five_restaurants_are_validated_on_lists_short_enough_to_miss(tmp_path):
 
 def test_the_appliances_file_has_neighbours_and_no_diner(model):
     data = (model / "insights.json").read_bytes()
-    neighbours = insights.decode(data).neighbours
+    neighbours = reviews_model.decode(data).neighbours
     assert {cuisine_of(other.id) for other in neighbours["curry-3"].others[:6]} == {"curry"}
     assert all(id != other.id for id, found in neighbours.items() for other in found.others)
     first, second, *_ = neighbours["new"].others

@@ -3,11 +3,11 @@ import hashlib
 import numpy as np
 import pytest
 
-from edge.importers.visit_file import read_visits
 from edge.insights.diners import evaluation, fitting, holdout, tuning
 from edge.insights.diners.catalogue import Catalogue
 from edge.insights.diners.resampling import Diners, interval
 from edge.insights.diners.settings import TITLES, Method, Settings, Wishes
+from edge.insights.diners.visit_file import read_visits
 from edge.insights.diners.visits import Visits
 from tests.insights.diners.planted import aimless_diners, loyal_diners, visits_of
 from tests.support import REAL_DATA, needs_real_data

@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from edge.errors import BadInput
-from edge.importers import visit_file
-from edge.importers.options import NO_OPTIONS
-from edge.importers.restaurant_files import RestaurantFiles
-from edge.importers.visit_file import LogOptions, read_visits
+from edge.core.errors import BadInput
+from edge.importing.tabular.options import NO_OPTIONS
+from edge.insights.diners import visit_file
+from edge.insights.diners.restaurant_files import RestaurantFiles
+from edge.insights.diners.visit_file import LogOptions, read_visits
 from tests.insights.diners.planted import visits_of, written
 
 LOG = "diner,restaurant\nu,a\nu,b\nv,c\n"

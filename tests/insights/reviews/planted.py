@@ -4,9 +4,9 @@ import csv
 import random
 from itertools import cycle, islice
 
-from edge.importers.review_file import Review
-from edge.importers.review_places import Restaurant
+from edge.importing.places import Restaurant
 from edge.insights.reviews.corpus import Corpus
+from edge.insights.reviews.review_file import Review
 
 THEMES = {
     "sushi": "sushi sashimi tuna salmon wasabi tempura",

@@ -1,9 +1,9 @@
 import pytest
 
-from edge.importers.review_menu import MenuDish
+from edge.core.names import slug
 from edge.insights.reviews import dish_finding, snippets, text
 from edge.insights.reviews.dish_names import DishNames
-from edge.restaurant.names import slug
+from edge.insights.reviews.review_menu import MenuDish
 from tests.insights.reviews import planted
 
 MENU = """Large Fries|Fries|Sweet Potato Fries|Cheeseburger|Steak|Fish & Chips|Crème Brûlée (GF)

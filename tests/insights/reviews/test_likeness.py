@@ -1,11 +1,11 @@
 import pytest
 
-from edge.errors import NotFound
-from edge.importers.review_file import Review
-from edge.importers.review_places import Restaurant
+from edge.core.errors import NotFound
+from edge.importing.places import Restaurant
 from edge.insights.reviews import vectors
 from edge.insights.reviews.choosing import choose
 from edge.insights.reviews.corpus import Corpus
+from edge.insights.reviews.review_file import Review
 from tests.insights.reviews import planted
 
 

@@ -1,16 +1,16 @@
 import pytest
 
 from edge import sample
-from edge.errors import BadInput
-from edge.importers import review_file
-from edge.importers.catalogue import Catalogue
-from edge.importers.menu_file import read_menu
-from edge.importers.options import NO_OPTIONS, Options
-from edge.importers.review_file import REVIEW_LENGTH, Review, read_reviews
-from edge.importers.review_menu import read_dishes
-from edge.importers.review_places import Restaurant
-from edge.restaurant.menu import NO_MENU, Menu
-from edge.restaurant.money import Currency
+from edge.core.errors import BadInput
+from edge.core.money import Currency
+from edge.importing.catalogue import Catalogue
+from edge.importing.menu.menu_file import read_menu
+from edge.importing.places import Restaurant
+from edge.importing.tabular.options import NO_OPTIONS, Options
+from edge.insights.reviews import review_file
+from edge.insights.reviews.review_file import REVIEW_LENGTH, Review, read_reviews
+from edge.insights.reviews.review_menu import read_dishes
+from edge.menu.model.menu import NO_MENU, Menu
 from tests.insights.reviews.planted import write
 from tests.support import REAL_DATA, needs_real_data, workbook
 

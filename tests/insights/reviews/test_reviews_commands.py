@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from edge.cli.reviews import reviews
-from edge.errors import BadInput
-from edge.restaurant import insights
+from edge.core.errors import BadInput
+from edge.reviews import model as reviews_model
 from tests.insights.reviews import planted
 from tests.support import maitre
 
@@ -106,7 +106,7 @@ def test_without_both_kinds_of_rating_sentiment_can_be_borrowed(fit, model, tmp_
 
 def test_thirty_reviews_of_one_unnamed_restaurant_are_enough(fit, tmp_path):
     fit([row[1:] for row in ROWS[:30]], headings=("review", "rating"))
-    found = insights.decode((tmp_path / "out" / "insights.json").read_bytes())
+    found = reviews_model.decode((tmp_path / "out" / "insights.json").read_bytes())
     assert found.reviews.restaurants["restaurant"].topics
     assert found.neighbours is None
     with pytest.raises(BadInput, match="two restaurants"):

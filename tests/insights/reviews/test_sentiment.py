@@ -3,9 +3,9 @@ import random
 import numpy as np
 import pytest
 
-from edge.importers.review_file import Review
 from edge.insights.reviews import examples, sentiment_fitting, text
 from edge.insights.reviews.corpus import Corpus
+from edge.insights.reviews.review_file import Review
 from edge.insights.reviews.sentiment import Sentiment
 from tests.insights.reviews import planted
 

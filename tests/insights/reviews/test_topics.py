@@ -1,8 +1,8 @@
 import pytest
 
-from edge.importers.review_file import Review
 from edge.insights.reviews import topics
 from edge.insights.reviews.corpus import Corpus
+from edge.insights.reviews.review_file import Review
 from tests.insights.reviews import planted
 
 KINDS = {"sushi": "food", "pizza": "food", "patio": "ambience"}

@@ -1,0 +1,1 @@
+"""Who may call: paired devices, and the console's logins."""

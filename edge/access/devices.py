@@ -1,0 +1,108 @@
+"""Pairing devices, and knowing when each last called."""
+
+import threading
+import time
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from edge.access import sql
+from edge.access.model import Role, is_same_code, new_code
+from edge.access.throttle import LoginThrottle
+from edge.core.clock import Clock
+from edge.core.errors import BadInput
+from edge.core.wording import short_list
+from edge.db import changes
+from edge.db.database import Db
+from edge.runtime.snapshots import SAVE_WAIT_S, LiveSetup
+
+VALID_FOR_S = 600
+_MOST_OPEN = 50
+SAVE_EVERY_S = 15 * 60
+
+
+# Pairing by a short code. Codes live in memory, for ten minutes, and work once.
+
+
+class Invitation(NamedTuple):
+    name: str
+    role: Role
+    page: str | None  # where a browser goes once it is paired
+    by: str
+
+
+class Pairing:
+    def __init__(self, setup: LiveSetup, guesses: LoginThrottle) -> None:
+        self._setup, self._guesses = setup, guesses
+        self._lock = threading.Lock()
+        self._open: dict[str, tuple[Invitation, float]] = {}
+
+    def invite(self, invitation: Invitation) -> str:
+        with self._lock:
+            others = [(c, o) for c, o in self._open.items() if o[0].name != invitation.name]
+            code = new_code(groups=2)
+            self._open = dict(others[-_MOST_OPEN:]) | {code: (invitation, time.monotonic())}
+        return code
+
+    def redeem(self, address: str, typed: str) -> tuple[Invitation, str]:
+        """The invitation, and the device's token."""
+        with self._lock:
+            with self._guesses.attempt(address, "pairing"):
+                code = self._matching(typed)
+            invitation, _ = self._open[code]
+            with self._setup.change() as db:
+                token = sql.pair_device(db, invitation.name, invitation.role)
+                what = f"Paired {invitation.name}, with the role {invitation.role}."
+                changes.log(db, self._setup.current.clock.now(), invitation.by, what)
+            del self._open[code]
+        return invitation, token
+
+    def pair_all(self, who: str, names: list[str], role: Role) -> list[str]:
+        with self._setup.change() as db:
+            others = {one.name for one in sql.all_devices(db) if one.role is not role}
+            if taken := sorted(others.intersection(names)):
+                raise BadInput(f"{taken[0]!r} is a device with another role", "names")
+            if names:
+                what = f"Paired {short_list(names, most=3)}, with the role {role}."
+                changes.log(db, self._setup.current.clock.now(), who, what)
+            return [sql.pair_device(db, name, role) for name in names]
+
+    def revoke(self, who: str, name: str) -> None:
+        with self._lock, self._setup.change() as db:
+            self._open = {code: one for code, one in self._open.items() if one[0].name != name}
+            sql.revoke_device(db, name)
+            changes.log(db, self._setup.current.clock.now(), who, f"Revoked {name}.")
+
+    def _matching(self, typed: str) -> str:
+        for code, (_, made_at) in self._open.items():
+            if is_same_code(typed, code) and time.monotonic() - made_at < VALID_FOR_S:
+                return code
+        raise BadInput("it is wrong, used or too old; make a new one under Devices", "code")
+
+
+class Presence:
+    """When each device last called. A poll only notes it in memory, to spare the SD card."""
+
+    def __init__(self, store: Db, clock: Clock) -> None:
+        self._store, self._clock = store, clock
+        self._heard: dict[int, float] = {}
+        self._saved_at = time.monotonic()
+
+    def note(self, device: int) -> None:
+        self._heard[device] = time.monotonic()
+
+    def last_seen(self, since: float = 0) -> dict[int, datetime]:
+        """Of the devices that have called since the appliance started."""
+        now, ticks = self._clock.now(), time.monotonic()
+        heard = self._heard.copy().items()
+        return {device: now - timedelta(seconds=ticks - at) for device, at in heard if at > since}
+
+    def save_if_due(self) -> None:
+        if time.monotonic() - self._saved_at >= SAVE_EVERY_S:
+            self.save()
+
+    def save(self) -> None:
+        started = time.monotonic()
+        if unsaved := self.last_seen(since=self._saved_at):
+            with self._store.write(SAVE_WAIT_S) as db:
+                sql.set_last_seen(db, unsaved)
+        self._saved_at = started

@@ -1,0 +1,1 @@
+"""Wires the features into a running appliance."""

@@ -1,0 +1,95 @@
+"""What the server serves: a data folder, and its appliance once there is a restaurant in it."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from edge.access.model import Login
+from edge.app.appliance import WARM_UP_S, Appliance
+from edge.core.errors import NotSetUp
+from edge.db.database import Db
+from edge.runtime.tasks import PeriodicTask
+from edge.system.backup import repair
+from edge.system.demo_links import DemoLinks
+from edge.system.first_run import FirstRun
+
+# Enough for a short history to load. With a long one, the first polls get the standing orders.
+_FIRST_POLLS_WAIT_S = 0.15
+_MEND_AGAIN_S = range(1, 900)
+
+log = logging.getLogger(__name__)
+
+
+class Site:
+    def __init__(self, folder: Path, appliance: Appliance | None = None) -> None:
+        self.first_run, self.demo = FirstRun(folder), DemoLinks.read(folder)
+        self._appliance, self._lock, self._cleanup = appliance, threading.Lock(), ExitStack()
+        self._mend_at, self._mend_wait_s = 0.0, _MEND_AGAIN_S.start
+        self._watcher = PeriodicTask("watching the database", self._watch_database)
+
+    @property
+    def appliance(self) -> Appliance | None:
+        """A restaurant may appear at any time, from the first-run page or from `maitre init`."""
+        return self._appliance or (self.open() if self.first_run.has_restaurant else None)
+
+    def open(self) -> Appliance:
+        if self._appliance:
+            return self._appliance
+        with self._lock:
+            if not self.first_run.has_restaurant:
+                raise NotSetUp("this appliance is not set up yet; open its address in a browser")
+            return self._appliance or self._start(_FIRST_POLLS_WAIT_S)
+
+    def open_if_set_up(self) -> None:
+        """From now on the folder is watched, too."""
+        repair.repairing(self.first_run.folder, lambda: self.appliance)
+        self._watcher.start()
+
+    def close(self) -> None:
+        self._watcher.stop()
+        self._cleanup.close()
+
+    def _start(self, wait_s: float) -> Appliance:
+        with ExitStack() as started:
+            appliance = Appliance(started.enter_context(Db(self.first_run.folder)))
+            appliance.start(wait_s)
+            started.callback(appliance.stop)
+            self._appliance, self._cleanup = appliance, started.pop_all()
+        return appliance
+
+    def _watch_database(self) -> None:
+        """The old appliance answers polls until the new one is warm. It can store nothing."""
+        if self._appliance and self._appliance.store.needs_new_process:
+            os.kill(os.getpid(), signal.SIGTERM)  # gunicorn starts another worker
+            return
+        if self._appliance and self._appliance.store.damage() and time.monotonic() >= self._mend_at:
+            self._mend(self._appliance.store)
+        if self._appliance and self._appliance.store.is_replaced and self.first_run.has_restaurant:
+            log.info("Loading the restored data")
+            with self._lock:
+                old = self._cleanup
+                self._start(WARM_UP_S)
+            old.close()
+
+    def _mend(self, store: Db) -> None:
+        """A try reads the whole database and holds uploads up, so one that fails waits longer."""
+        self._mend_wait_s = min(2 * self._mend_wait_s, _MEND_AGAIN_S.stop)
+        self._mend_at = time.monotonic() + self._mend_wait_s
+        repair.repair_database(self.first_run.folder)
+        store.forget_damage()
+        self._mend_wait_s = _MEND_AGAIN_S.start
+
+    @property
+    def is_owned(self) -> bool:
+        return bool(self.appliance and self.appliance.setup.current.has_logins)
+
+    @property
+    def origins(self) -> tuple[str, ...]:
+        return self._appliance.setup.current.origins if self._appliance else ()
+
+    def login_of(self, token: str) -> Login | None:
+        return self.appliance.setup.current.login_with(token) if self.appliance else None

@@ -1,1 +1,0 @@
-"""Backups: the file, a folder of them, taking one, and restoring one."""

@@ -1,0 +1,215 @@
+"""Tickets, and the allergens that a party must be warned of. Revenue never comes from tickets."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import Annotated
+
+from msgspec import Meta, Struct, structs
+
+from edge.core import limits
+from edge.core.decoding import Id, Strict
+from edge.core.names import slug, without_size
+from edge.menu.model.allergens import Allergen, Allergens, excluded_by
+from edge.menu.model.menu import Menu
+from edge.sales.model.uploads import Exclusions, LineUpload
+
+Named = tuple[str, str]  # an item's id and name
+
+
+class Risk(Struct, frozen=True):
+    """`item` is the dish, or a part of the meal. A null `allergen` means that they are unknown."""
+
+    item: str
+    name: str
+    allergen: Allergen | None
+
+
+def risks_in(
+    dish: Named, choices: Sequence[Named], avoided: Allergens, menu: Menu
+) -> tuple[Risk, ...]:
+    """A meal is judged by what was picked, and by every choice of a part for which nothing was."""
+    risks = (
+        Risk(id, name, allergen)
+        for (id, name), contained in _contents(dish, choices, menu)
+        for allergen in ([None] if contained is None else sorted(contained & avoided))
+    )
+    return tuple(dict.fromkeys(risks)) if avoided else ()
+
+
+def listed_as(ordered: Named, menu: Menu) -> list[str]:
+    """An item that has a new id is followed by its name, or else to every size of it."""
+    id, name = ordered
+    if id in menu.items:
+        return [id]
+    sizes = [id for id, thing in menu.things.items() if thing == without_size(name)]
+    return [id for id in sizes if slug(menu.items[id].name) == slug(name)] or sizes
+
+
+def _contents(
+    dish: Named, choices: Sequence[Named], menu: Menu
+) -> Iterator[tuple[Named, Allergens | None]]:
+    picked = {id for choice in choices for id in listed_as(choice, menu)}
+    inside = list(choices)
+    if not (listed := listed_as(dish, menu)):
+        yield dish, None
+    for item in (menu.items[id] for id in listed):
+        yield dish, frozenset(item.allergens or ()) if item.parts else menu.allergens[item.id]
+        open_parts = (id for part in item.parts if picked.isdisjoint(part) for id in part)
+        inside += [(id, menu.items[id].name if id in menu.items else id) for id in open_parts]
+    for part in inside:
+        for contained in [menu.allergens[id] for id in listed_as(part, menu)] or [None]:
+            yield part, contained
+
+
+# What a table asks the staff for. Revenue comes from sessions, and never from these.
+
+
+class TicketKind(StrEnum):
+    ORDER = "order"
+    BILL = "bill"
+    ALLERGY = "allergy"  # that came to light after these lines were ordered
+
+
+class Origin(StrEnum):
+    TABLET = "tablet"
+    CONFLICT = "conflict"  # from the tablet, under the id of a different ticket
+    MENU = "menu"  # the appliance's own warning, from the allergens on the menu
+
+
+class AskedLine(LineUpload, frozen=True):
+    """`choices` are the items picked for a meal's parts."""
+
+    choices: Annotated[tuple[Id, ...], Meta(max_length=100)] = ()
+
+
+class TicketUpload(Strict, frozen=True):
+    """`id` belongs to the device. `waited_s` is how long the tablet has been trying to send it."""
+
+    id: Id
+    kind: TicketKind
+    lines: Annotated[tuple[AskedLine, ...], Meta(max_length=limits.RECORD_LINES)]
+    exclude: Exclusions | None = None
+    waited_s: Annotated[float, Meta(ge=0, le=limits.DURATION_S)] = 0
+    session: Id | None = None
+
+
+class TicketLine(Struct, frozen=True):
+    """`choices` has each picked item's id and name."""
+
+    item: str
+    name: str
+    quantity: int
+    amount: int
+    choices: tuple[tuple[str, str], ...]
+    risks: tuple[Risk, ...] = ()
+
+    @classmethod
+    def of(cls, asked: AskedLine, menu: Menu) -> "TicketLine":
+        def name(id: str) -> str:
+            return menu.items[id].name if id in menu.items else id
+
+        listed = menu.items[asked.item].price if asked.item in menu.items else 0
+        amount = asked.quantity * (listed if asked.price is None else asked.price)
+        choices = tuple((id, name(id)) for id in asked.choices)
+        return cls(asked.item, name(asked.item), asked.quantity, amount, choices)
+
+    def checked(self, avoided: Allergens, menu: Menu) -> "TicketLine":
+        risks = risks_in((self.item, self.name), self.choices, avoided, menu)
+        return structs.replace(self, risks=risks)
+
+    def is_as(self, asked: AskedLine) -> bool:
+        """A price that was left out came from the menu, which may have changed since."""
+        same = (self.item, self.quantity, tuple(id for id, _ in self.choices))
+        is_priced_so = asked.price is None or asked.quantity * asked.price == self.amount
+        return is_priced_so and same == (asked.item, asked.quantity, asked.choices)
+
+
+class Ticket(Struct, frozen=True):
+    serial: int
+    table: str
+    kind: TicketKind
+    asked_at: datetime
+    lines: tuple[TicketLine, ...]
+    excluded: tuple[Allergen, ...]
+    was_late: bool
+    ordered_since: bool
+    done: bool
+    origin: Origin
+    session: str | None
+
+    @property
+    def warns(self) -> bool:
+        is_risky = self.kind is TicketKind.ORDER and any(line.risks for line in self.lines)
+        return is_risky or self.kind is TicketKind.ALLERGY
+
+    def is_as(self, upload: TicketUpload) -> bool:
+        same = (self.kind, self.session, frozenset(self.excluded), len(self.lines))
+        sent = (upload.kind, upload.session, excluded_by(upload.exclude), len(upload.lines))
+        return same == sent and all(map(TicketLine.is_as, self.lines, upload.lines))
+
+
+@dataclass(frozen=True)
+class Review:
+    """`marked` has the new lines of each order whose risks have changed, by its serial."""
+
+    marked: dict[int, list[TicketLine]]
+    untold: list[TicketLine]
+
+
+@dataclass(frozen=True)
+class Party:
+    device: int
+    session: str | None
+    has_left: bool
+    tickets: list[Ticket]  # oldest first
+
+    @cached_property
+    def avoided(self) -> Allergens:
+        return frozenset().union(*(ticket.excluded for ticket in self.tickets))
+
+    def at_risk(self, menu: Menu) -> list[TicketLine]:
+        return [line for _, lines in self._orders(menu) for line in lines if line.risks]
+
+    def review(self, menu: Menu) -> Review:
+        """The staff have been told of a risk that is on its order, or on an allergy ticket."""
+        declared = (ticket for ticket in self.tickets if ticket.kind is TicketKind.ALLERGY)
+        told = {(line.item, r) for ticket in declared for line in ticket.lines for r in line.risks}
+        review = Review({}, [])
+        for order, lines in self._orders(menu):
+            if tuple(lines) != order.lines:
+                review.marked[order.serial] = lines
+            for before, line in zip(order.lines, lines, strict=True):
+                if any((line.item, r) not in told for r in set(line.risks) - set(before.risks)):
+                    review.untold.append(line)
+        return review
+
+    def _orders(self, menu: Menu) -> list[tuple[Ticket, list[TicketLine]]]:
+        """Each with its lines as `menu` judges them. A party that has left eats only what waits."""
+        return [
+            (ticket, [_judged(line, avoided, menu) for line in ticket.lines])
+            for ticket, avoided in self._newest_first()
+            if ticket.kind is TicketKind.ORDER and not (self.has_left and ticket.done)
+        ][::-1]
+
+    def _newest_first(self) -> Iterator[tuple[Ticket, Allergens]]:
+        """An allergy covers all that was ordered up to the last ticket that names it."""
+        avoided: Allergens = frozenset()
+        declared = [ticket for ticket in self.tickets if ticket.kind is TicketKind.ALLERGY]
+        for ticket in reversed(self.tickets):
+            avoided = avoided.union(ticket.excluded)
+            # An allergy can overtake an order that was held back.
+            later = (one.excluded for one in declared if one.asked_at > ticket.asked_at)
+            yield ticket, avoided.union(*later)
+
+
+def _judged(line: TicketLine, avoided: Allergens, menu: Menu) -> TicketLine:
+    """Leaving the menu changes nothing in a dish that was ordered."""
+
+    def is_gone(risk: Risk) -> bool:
+        return not listed_as((risk.item, risk.name), menu)
+
+    found = [risk for risk in line.checked(avoided, menu).risks if not is_gone(risk)]
+    return structs.replace(line, risks=(*found, *filter(is_gone, line.risks)))

@@ -1,0 +1,95 @@
+"""Between the tables and the staff."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TypeVar
+
+from sqlite_utils import Database
+
+from edge.access.model import Device
+from edge.bills import sql
+from edge.bills.model import Party, Review, Ticket, TicketLine, TicketUpload
+from edge.core.errors import TryAgain
+from edge.db.database import Db
+from edge.runtime.snapshots import REQUEST_WAIT_S, SAVE_WAIT_S, LiveSetup
+from edge.sales.model.uploads import Status
+
+T = TypeVar("T")
+
+_UNDOABLE = 5
+_PARTIES_A_WRITE = 25  # so that no ticket waits long behind the warnings of a large house
+_LONGEST_STAY = timedelta(hours=8)  # of a party whose session never arrives
+
+
+class Floor:
+    def __init__(self, store: Db, setup: LiveSetup) -> None:
+        self._store, self._setup = store, setup
+        self._reviewed = "", 0  # against this menu, up to this ticket
+        # Each table and its dishes, while their warning cannot be written.
+        self.unsaved_warnings: list[tuple[str, list[TicketLine]]] = []
+
+    def take(self, device: Device, upload: TicketUpload) -> Status:
+        setup = self._setup.current
+        asked_at = setup.clock.now() - timedelta(seconds=upload.waited_s)
+        return self._write(lambda db: sql.add(db, device.id, upload, setup.menu, asked_at))
+
+    def set_done(self, serial: int, done: bool) -> None:
+        at = self._setup.current.clock.now() if done else None
+        self._write(lambda db: sql.set_done(db, serial, at))
+
+    def set_done_up_to(self, serial: int) -> int:
+        at = self._setup.current.clock.now()
+        return self._write(lambda db: sql.set_done_up_to(db, serial, at))
+
+    def tickets(self) -> list[Ticket]:
+        """Those that wait, oldest first, and then the last few that were done."""
+        self.catch_up(SAVE_WAIT_S)
+        with self._store.read() as db:
+            return sql.waiting(db) + sql.done_lately(db, _UNDOABLE)
+
+    def at_risk(self, device: Device, session: str | None) -> list[TicketLine]:
+        with self._store.read() as db:
+            parties = sql.parties(db, device.id, self._seated_since, session)
+        own = (one for one in parties if one.session in (session, None) and not one.has_left)
+        return [line for party in own for line in party.at_risk(self._setup.current.menu)]
+
+    def catch_up(self, wait_s: float = REQUEST_WAIT_S) -> None:
+        """Warns of each ordered dish that a new menu, or a later ticket, shows to be unsafe."""
+        digest, (reviewed, serial) = self._setup.current.menu.digest, self._reviewed
+        with self._store.read() as db:
+            if (latest := (digest, sql.last_serial(db))) == (reviewed, serial):
+                return
+            after = serial if digest == reviewed else 0
+            devices = sql.devices_with_allergies(db, self._seated_since, after)
+            due = list(self._reviews(db, devices))
+        try:
+            for start in range(0, len(due), _PARTIES_A_WRITE):
+                some = {party.device for party, _ in due[start : start + _PARTIES_A_WRITE]}
+                self._write(partial(self._warn, devices=some), wait_s)
+        except TryAgain:
+            self.unsaved_warnings = [(p.tickets[0].table, r.untold) for p, r in due if r.untold]
+        else:
+            self._reviewed, self.unsaved_warnings = latest, []
+
+    def _warn(self, db: Database, devices: set[int]) -> None:
+        """It looks again, since another thread may have given these warnings meanwhile."""
+        for party, review in self._reviews(db, sorted(devices)):
+            for serial, lines in review.marked.items():
+                sql.set_lines(db, serial, lines)
+            if review.untold:
+                sql.add_warning(db, party, review.untold, self._setup.current.clock.now())
+
+    def _reviews(self, db: Database, devices: Iterable[int]) -> Iterator[tuple[Party, Review]]:
+        menu, since = self._setup.current.menu, self._seated_since
+        for party in (party for one in devices for party in sql.parties(db, one, since)):
+            if party.avoided and (review := party.review(menu)).marked:
+                yield party, review
+
+    @property
+    def _seated_since(self) -> datetime:
+        clock = self._setup.current.clock
+        return clock.passed(clock.now()) - _LONGEST_STAY
+
+    def _write(self, work: Callable[[Database], T], wait_s: float = REQUEST_WAIT_S) -> T:
+        return self._store.submit(work, wait_s, urgent=True).result()

@@ -1,0 +1,1 @@
+"""What every feature uses: money, time, limits, settings, errors and notices."""

@@ -1,0 +1,52 @@
+"""Ids from names and from order numbers, and which names are sizes of one thing."""
+
+import hashlib
+import re
+import unicodedata
+from functools import lru_cache
+
+from edge.core import limits
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_SIZE = re.compile(
+    r"""\b(?:extra[ -]|x-)?(?:small|medium|large|regular|sml?|med|lr?ge?|reg|x{1,2}l)\b
+      | \b(?:mini|jr|junior|kids?|tall|grande|venti|jumbo|footlong)\b
+      | \b(?:half|full|whole|pint|bottle|can)\b
+      | \((?:[sml]|main|starter|side|glass|\d+(?:/\d)?)\)
+      | (?<=\s)[sml]$
+      | \b\d+(?:[.,]\d+)?[ -]?(?:(?:[mc]?l|ltr|lit(?:re|er)|(?:fl\ )?oz|k?g|in|inch|cm)\b|")
+      | \b\d+[ -]?(?:pcs?|pieces?|ct|count|pack)\b | \bx\ ?\d+\b | ^\d+x?\s""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_WRITTEN_NUMBER = re.compile(r"#? ?0*(\d+|[1-9]\d{0,2}(?:[., ]\d{3})+)(?:[.,]00?)?")
+
+
+@lru_cache(maxsize=4096)
+def slug(name: str) -> str:
+    """An id that depends on the name alone, so every store derives the same one.
+
+    Stored records and bundles hold these ids: the result must never change for a name.
+    """
+    plain = unicodedata.normalize("NFKD", name).casefold()
+    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", plain)).replace("+", " plus ")
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split()
+    text = "-".join(words)
+    if text and len(text) <= limits.ID_LENGTH:
+        return text
+    return hashlib.sha256(plain.encode()).hexdigest()[:16]
+
+
+def is_size(text: str) -> bool:
+    return bool(_SIZE.fullmatch(text))
+
+
+def without_size(name: str) -> str:
+    """`Fries (Large)`, `Small fries` and `Fries` all give `fries`."""
+    plain = _SIZE.sub(" ", name)
+    return slug(plain if any(map(str.isalnum, plain)) else name)
+
+
+def order_number(id: str) -> str:
+    """Tills and spreadsheets write one number as `0017`, `#17` or `17.0`, and 1700 as `1,700`."""
+    match = _WRITTEN_NUMBER.fullmatch(id)
+    return re.sub(r"\D", "", match[1]) if match else id

@@ -1,0 +1,78 @@
+"""Who changed the menu, the rules or an experiment, and when."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.db import values
+
+KEPT = 20_000
+KEPT_BYTES = 20 * 10**6
+_LARGE_BYTES, _WEIGHED_EVERY = 2_000, 100  # weighing reads every entry, so small ones wait
+
+
+class Detail(msgspec.Struct, frozen=True):
+    """One value, before and after, in words."""
+
+    subject: str
+    field: str
+    old: str
+    new: str
+
+    def __str__(self) -> str:
+        return f"{self.subject}, {self.field}: {self.old} -> {self.new}"
+
+
+class Change(msgspec.Struct, frozen=True):
+    """`who` is a device's name, or the account that ran a command.
+
+    `menu` is the version of the menu that it made, if it made one.
+    """
+
+    serial: int
+    at: datetime
+    who: str
+    what: str
+    details: tuple[Detail, ...] = ()
+    menu: int | None = None
+
+
+def log(
+    db: Database,
+    at: datetime,
+    who: str,
+    what: str,
+    details: Sequence[Detail] = (),
+    menu: int | None = None,
+) -> None:
+    text = values.json_text(details) if details else None
+    row = {"at": values.time_text(at), "who": who, "what": what, "details": text, "menu": menu}
+    serial = values.insert(db, "changes", row)
+    db.execute("DELETE FROM changes WHERE serial <= ?", [serial - KEPT])
+    if len(what) + len(text or "") > _LARGE_BYTES or serial % _WEIGHED_EVERY == 0:
+        _forget_excess(db, serial)
+
+
+def newest(db: Database, before: int | None, limit: int) -> list[Change]:
+    sql = (
+        "SELECT * FROM changes WHERE serial < coalesce(?, serial + 1) ORDER BY serial DESC LIMIT ?"
+    )
+    return [
+        msgspec.convert(
+            dict(row) | {"details": msgspec.json.decode(row["details"] or "[]")}, Change
+        )
+        for row in db.execute(sql, [before, limit])
+    ]
+
+
+def _forget_excess(db: Database, newest_serial: int) -> None:
+    size = "length(CAST(what || coalesce(details, '') AS BLOB))"
+    if db.execute(f"SELECT sum({size}) FROM changes").fetchone()[0] > KEPT_BYTES:
+        db.execute(
+            f"""DELETE FROM changes WHERE serial < ? AND serial <= (SELECT max(serial) FROM (
+                    SELECT serial, sum({size}) OVER (ORDER BY serial DESC) AS total FROM changes
+                ) WHERE total > ?)""",
+            [newest_serial, KEPT_BYTES],
+        )

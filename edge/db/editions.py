@@ -1,0 +1,98 @@
+"""How a long change to the sales is written in short batches, and still appears all at once.
+
+A row is shown, by its table's `booked_` view, from the edition in its `since` up to the one in its
+`until`. A draft writes the next edition, and one small commit publishes it. Inside a draft's
+batch, that edition is the current one, so the same code serves an upload and an import.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlite_utils import Database
+
+from edge.db import values
+
+# Each before those that it refers to.
+_ENDING = ("order_copies", "reductions", "orders", "imports")
+_TABLES = ("sessions", *_ENDING)
+_CURRENT = "(SELECT edition FROM editions)"
+
+
+class Outdated(Exception):
+    """The service changed an order that the draft changes too, so the draft must begin again."""
+
+
+def version(db: Database) -> int:
+    """Rises whenever orders come or go in a way that their serials do not show."""
+    return int(db.execute("SELECT version FROM editions").fetchone()[0])
+
+
+def touch(db: Database) -> None:
+    db.execute("UPDATE editions SET version = version + 1 WHERE NOT is_drafting")
+
+
+def is_open(db: Database) -> bool:
+    """From the start of a draft until what it leaves out of sight has been cleared away."""
+    return bool(db.execute("SELECT is_open FROM editions").fetchone()[0])
+
+
+def set_open(db: Database, is_open: bool) -> None:
+    db.execute("UPDATE editions SET is_open = ?, is_stale = 0", [is_open])
+
+
+@contextmanager
+def drafting(db: Database) -> Iterator[None]:
+    """Within one transaction, which must roll back if the block fails."""
+    sql = "UPDATE editions SET edition = edition + 1, is_drafting = 1 WHERE NOT is_stale"
+    if not db.execute(sql).rowcount:
+        raise Outdated
+    yield
+    db.execute("UPDATE editions SET edition = edition - 1, is_drafting = 0")
+
+
+def publish(db: Database) -> None:
+    """From inside the draft's last batch."""
+    db.execute("UPDATE editions SET edition = edition + 1, version = version + 1")
+
+
+def look_ahead(db: Database) -> None:
+    """This connection reads the draft from now on, since its own views hide the database's."""
+    (edition,) = db.execute("SELECT edition + 1 FROM editions").fetchone()
+    for table in _ENDING:
+        db.execute(
+            f"""CREATE TEMP VIEW booked_{table} AS SELECT * FROM main.{table}
+                WHERE since <= {edition} AND (until IS NULL OR until > {edition})"""
+        )
+
+
+def since(db: Database) -> int:
+    """For a new row. Outside a draft it is 0, which shows the row at once."""
+    return int(db.execute("SELECT edition * is_drafting FROM editions").fetchone()[0])
+
+
+def remove(db: Database, table: str, condition: str, parameters: Sequence[object]) -> None:
+    """Of the rows that are shown. A draft only marks those that others can still see."""
+    shown = f"({condition}) AND since <= {_CURRENT} AND (until IS NULL OR until > {_CURRENT})"
+    if draft := since(db):
+        sql = f"UPDATE {table} SET until = {draft} WHERE {shown} AND since < {draft}"
+        db.execute(sql, parameters)
+    db.execute(f"DELETE FROM {table} WHERE {shown}", parameters)
+
+
+def leftovers(db: Database, most: int) -> list[tuple[str, int]]:
+    """The rows that an ended draft has left out of sight or marked, each with its table."""
+    found: list[tuple[str, int]] = []
+    for table in _TABLES:
+        marked = ["until NOT NULL"] * (table in _ENDING)
+        for condition in (*marked, f"since > 0 AND since > {_CURRENT}"):
+            sql = f"SELECT rowid FROM {table} WHERE {condition} LIMIT ?"
+            found += ((table, row[0]) for row in db.execute(sql, [most - len(found)]))
+    return found
+
+
+def clear(db: Database, table: str, rows: list[int]) -> None:
+    among, listed = "rowid IN (SELECT value FROM json_each(?))", [values.json_text(rows)]
+    db.execute(f"DELETE FROM {table} WHERE {among} AND since > {_CURRENT}", listed)
+    if table in _ENDING:
+        db.execute(f"DELETE FROM {table} WHERE {among} AND until <= {_CURRENT}", listed)
+        db.execute(f"UPDATE {table} SET until = NULL WHERE {among}", listed)

@@ -1,0 +1,64 @@
+"""Reading a whole database to see that it is sound."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from edge.core.errors import NeedsRepair
+from edge.db.database import Damaged, Db, connect, translated
+
+
+def require_sound(path: Path) -> None:
+    """Of a file that nothing else has open."""
+    with translated(path), closing(sqlite3.connect(path)) as connection:
+        check(connection, path)
+
+
+def require_whole_pages(path: Path) -> None:
+    """Likewise, but its rows may refer to some that are gone, as a spare copy's history may."""
+    with translated(path), closing(sqlite3.connect(path)) as connection:
+        (finding,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
+    if finding != "ok":
+        raise Damaged(path, finding.splitlines()[-1])
+
+
+def finding_in(path: Path) -> str | None:
+    """What is wrong with a database that may be in use, which this changes in no way."""
+    if not (path.exists() and path.stat().st_size):
+        return "it is empty or gone"
+    try:
+        with translated(path), connect(path, "ro") as db:
+            check(db.conn, path)
+            return None if db.table_names() else "it is empty"
+    except Damaged as damage:
+        return damage.finding
+
+
+def copy(store: Db, target: Path) -> None:
+    """The database as it stood at one moment, checked. Writers carry on meanwhile."""
+    with store.read() as db, new_copy(target) as connection:
+        db.conn.backup(connection)
+        check(connection, store.path)
+
+
+@contextmanager
+def new_copy(target: Path) -> Iterator[sqlite3.Connection]:
+    """In a scratch folder."""
+    with closing(sqlite3.connect(target)) as connection:
+        # No journal and no shared memory, which a stick or a network disk may not offer.
+        connection.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF")
+        try:
+            yield connection
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE):
+                raise
+            raise NeedsRepair(f"cannot write to {target.parent.parent}: {error}") from None
+
+
+def check(connection: sqlite3.Connection, path: Path) -> None:
+    (finding,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
+    if finding == "ok" and (row := connection.execute("PRAGMA foreign_key_check").fetchone()):
+        finding = f"a row of {row[0]} refers to one of {row[2]} that is gone"
+    if finding != "ok":
+        raise Damaged(path, finding.splitlines()[-1])

@@ -1,0 +1,1 @@
+"""Arms and verdicts. Nothing here reads or writes."""

@@ -1,0 +1,211 @@
+"""What can be compared on tablets and on the board."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Annotated, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from edge.core import limits
+from edge.core.decoding import Strict
+from edge.experiments.model.targets import Coefficient, Goal, Target, natural_goal
+
+_SAME_SHARE = 5e-6  # a form shows a percentage to six digits
+Share = Annotated[float, msgspec.Meta(ge=0, le=1_000_000)]
+MaxMove = Annotated[
+    int,
+    msgspec.Meta(ge=0, le=limits.MENU_DISHES, description="In places from the owner's order."),
+]
+
+
+# The menu paper's schedule: targets and coefficients take turns, within one period.
+
+
+class Step(Strict, frozen=True):
+    target: Target
+    goal: Goal | None = None
+    coefficient: Coefficient = Coefficient.SPEARMAN
+
+    @property
+    def aim(self) -> Goal:
+        return self.goal or natural_goal(self.target)
+
+
+_EVERY_PAIR = tuple(
+    Step(target, None, coefficient)
+    for coefficient in Coefficient
+    for target in (Target.TAB_VALUE, Target.DURATION, Target.REVENUE_RATE, Target.FEEDBACK)
+)
+
+
+class Rotation(Strict, frozen=True, omit_defaults=False):
+    """Each step lasts `hours`. By default, the paper's four targets meet its four coefficients."""
+
+    steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=64)] = _EVERY_PAIR
+    hours: Annotated[int, Meta(ge=1, le=24 * 366)] = 24
+
+    def step_after(self, elapsed: timedelta) -> Step:
+        return self.steps[elapsed // timedelta(hours=self.hours) % len(self.steps)]
+
+
+class MenuArm(StrEnum):
+    OWNER = "owner"
+    CORRELATION = "correlation"
+    CHOICE = "choice"
+
+
+class BoardArm(StrEnum):
+    NONE = "none"
+    POPULAR = "popular"
+    COUNTS = "counts"
+    MODEL = "model"
+
+
+class RankBy(StrEnum):
+    LIKELIHOOD = "likelihood"
+    REVENUE = "revenue"
+    MARGIN = "margin"
+
+
+class Shares(Strict, frozen=True):
+    def __post_init__(self) -> None:
+        if not self.in_use():
+            raise ValueError("Expected at least one arm with a share above 0")
+
+    def by_arm(self) -> dict[str, float]:
+        return msgspec.structs.asdict(self)
+
+    def in_use(self) -> dict[str, float]:
+        return {arm: share for arm, share in self.by_arm().items() if share}
+
+    def is_like(self, other: "Shares") -> bool:
+        """Whether only rounding tells them apart. Both must add up to one."""
+        ours, theirs = self.in_use(), other.in_use()
+        return ours.keys() == theirs.keys() and all(
+            abs(share - theirs[arm]) < _SAME_SHARE for arm, share in ours.items()
+        )
+
+    def adding_to_one(self) -> Self:
+        total = sum((shares := self.in_use()).values())
+        return type(self)(**{arm: round(share / total, 9) for arm, share in shares.items()})
+
+
+class MenuShares(Shares, frozen=True):
+    """Shares of sessions, in any scale: 30 and 70 mean the same as 0.3 and 0.7."""
+
+    owner: Share = 0
+    correlation: Share = 0
+    choice: Share = 0
+
+    @property
+    def control(self) -> MenuArm | None:
+        return MenuArm.OWNER if self.owner else None
+
+
+class BoardShares(Shares, frozen=True):
+    """Shares of cars, in any scale."""
+
+    none: Share = 0
+    popular: Share = 0
+    counts: Share = 0
+    model: Share = 0
+
+    @property
+    def control(self) -> BoardArm:
+        """The plainest arm that has a share."""
+        return next(arm for arm in BoardArm if self.by_arm()[arm])
+
+
+class MenuExperiment(Strict, frozen=True, omit_defaults=False):
+    surface: ClassVar[str] = "menu"
+
+    arms: MenuShares
+    target: Target = Target.TAB_VALUE
+    goal: Goal | None = None
+    coefficient: Coefficient = Coefficient.SPEARMAN
+    max_move: MaxMove | None = None
+    rotation: Rotation | None = None
+
+    @property
+    def aim(self) -> Goal:
+        return self.goal or natural_goal(self.target)
+
+    @property
+    def needs_costs(self) -> str | None:
+        """The setting that does, if any."""
+        if self.target is Target.MARGIN:
+            return "target"
+        steps = self.rotation.steps if self.rotation else ()
+        return "rotation" if any(step.target is Target.MARGIN for step in steps) else None
+
+    def settled(self) -> "MenuExperiment":
+        return msgspec.structs.replace(self, arms=self.arms.adding_to_one(), goal=self.aim)
+
+    def step_after(self, elapsed: timedelta) -> Step:
+        """What the learners aim at, this long into the period."""
+        if self.rotation:
+            return self.rotation.step_after(elapsed)
+        return Step(self.target, self.aim, self.coefficient)
+
+
+class BoardExperiment(Strict, frozen=True, omit_defaults=False):
+    arms: BoardShares
+    rank_by: RankBy = RankBy.LIKELIHOOD
+    variety: bool = False
+
+    surface: ClassVar[str] = "board"
+    # The whole order. Conversion would reward predicting what guests would have bought anyway.
+    target: ClassVar[Target] = Target.TAB_VALUE
+    aim: ClassVar[Goal] = Goal.MAXIMISE
+
+    @property
+    def needs_costs(self) -> str | None:
+        return "rank_by" if self.rank_by is RankBy.MARGIN else None
+
+    def settled(self) -> "BoardExperiment":
+        return msgspec.structs.replace(self, arms=self.arms.adding_to_one())
+
+
+Experiment = TypeVar("Experiment", MenuExperiment, BoardExperiment)
+
+
+def are_alike(one: Experiment, other: Experiment) -> bool:
+    return one.arms.is_like(other.arms) and msgspec.structs.replace(one, arms=other.arms) == other
+
+
+class Stop(NamedTuple):
+    """An arm was shown to do harm, so its sessions or cars get the control's treatment."""
+
+    at: datetime
+    reason: str
+
+
+@dataclass(frozen=True)
+class Period(Generic[Experiment]):
+    """A stretch of time in which an experiment's settings stayed the same."""
+
+    id: int
+    experiment: Experiment
+    started_at: datetime
+    stops: Mapping[str, Stop] = field(default_factory=dict)
+
+
+AnyPeriod = Period[MenuExperiment] | Period[BoardExperiment]
+
+
+DEFAULT_MENU_EXPERIMENT = MenuExperiment(MenuShares(owner=30, correlation=20, choice=50)).settled()
+DEFAULT_BOARD_EXPERIMENT = BoardExperiment(BoardShares(none=20, model=80)).settled()
+
+
+def against_nothing(period: Period[BoardExperiment]) -> BoardExperiment:
+    """The same settings, with no suggestions as the control and the best arm that still runs."""
+    control = DEFAULT_BOARD_EXPERIMENT.arms.none
+    shares = {BoardArm.NONE.value: control, best_running(period): 1 - control}
+    return msgspec.structs.replace(period.experiment, arms=BoardShares(**shares))
+
+
+def best_running(period: Period[BoardExperiment]) -> str:
+    return [arm for arm in period.experiment.arms.in_use() if arm not in period.stops][-1]

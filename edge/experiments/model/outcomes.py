@@ -1,0 +1,148 @@
+"""One period's outcomes: a row for each session or car, under the arm that it was assigned to."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.experiments.model.arms import BoardArm, MenuArm
+from edge.experiments.model.targets import Target
+
+_FEW = 2
+_ONE_MORE_EVERY = 500  # records
+_TIMES_AS_FAR = 3
+_FEWEST_FOR_EACH_CLIPPED = 20
+Values = NDArray[np.float64]
+Numbers = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool]
+SHUFFLED = "shuffled"
+_PARTY_SIZES = (1, 2, 3, 4, 5, 7, 10)  # the smallest of each group; unknown is a group too
+_LONGEST_CLOSURE = 21  # days
+_MOST_HEADS = 12  # or a mistyped party size would lift the cap
+_FAR_FROM_THE_MEDIAN = 2  # times the median itself, which no rating can be
+
+
+# Keeps a few wild records, such as a mistyped quantity, from outweighing all the others.
+#
+# Neither rule looks at a record's arm, so neither can favour one.
+
+
+def outliers(values: NDArray[np.float64], least: float = 0) -> NDArray[np.bool]:
+    """Those few that are three times as far from the median as any of the rest.
+
+    They are also further from it than `least` times the median itself. A NaN is no outlier.
+    """
+    known = values[np.isfinite(values)]
+    if not (few := min(_FEW + len(known) // _ONE_MORE_EVERY, len(known) // 4)):
+        return np.zeros(len(values), bool)
+    median = np.median(known, overwrite_input=True)
+    np.abs(np.subtract(known, median, out=known), out=known)
+    known.partition(-few - 1)
+    reach = max(_TIMES_AS_FAR * known[-few - 1], least * abs(median))
+    return np.asarray((values > median + reach) | (values < median - reach))
+
+
+def winsorised(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The two highest count as the third highest, and the two lowest likewise. Takes no NaN."""
+    if not (few := min(_FEW, len(values) // _FEWEST_FOR_EACH_CLIPPED)):
+        return values
+    low, high = np.partition(values, [few, -few - 1])[[few, -few - 1]]
+    return np.asarray(values.clip(low, high))
+
+
+# What a session or car can really get. A ledger numbers them from 1, and 0 is unknown.
+SOURCES: tuple[str, ...] = (*(arm.value for arm in (*MenuArm, *BoardArm)), SHUFFLED)
+
+
+# One period's outcomes: a row for each session or car, under the arm that it was assigned to.
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Rows are in the order of assignment."""
+
+    arms: NDArray[Any]  # of text
+    fell_back: Mask  # its arm had been stopped, so it was shown the control
+    days: Numbers  # business days, numbered
+    dayparts: Numbers
+    covers: Numbers  # 0 where unknown
+    abandoned: Mask
+    outcomes: dict[Target, Values]  # NaN where the row has no such figure
+    # The day of each table or car that the experiment could not count. That was trade all the same.
+    uncounted_days: Numbers = field(default_factory=lambda: np.zeros(0, np.int32))
+    sources: Numbers = field(default_factory=lambda: np.zeros(0, np.int8))  # empty if unknown
+
+    def __len__(self) -> int:
+        return len(self.arms)
+
+    def served(self, arm: str) -> dict[str, float]:
+        """What an arm's rows got before any stop, as shares, the largest first."""
+        if not len(self.sources):
+            return {}
+        counts = np.bincount(self.sources[(self.arms == arm) & ~self.fell_back])[1:].tolist()
+        got = sorted(zip(counts, SOURCES, strict=False), reverse=True)
+        return {source: count / sum(counts) for count, source in got if count}
+
+    @cached_property
+    def a_day(self) -> float:
+        """The rate of trade, with closed days counted and each weekday weighed alike."""
+        counts = self.daily_counts
+        # The first and last days may be only part of a day, so others stand in for their weekdays.
+        if len(counts) > 8:
+            counts = counts[1:-1]
+        elif len(counts) == 8:
+            counts = counts[1:] if counts[0] < counts[-1] else counts[:-1]
+        return fmean(counts[weekday::7].mean() for weekday in range(min(len(counts), 7)))
+
+    @cached_property
+    def daily_counts(self) -> NDArray[np.intp]:
+        """For the busiest unbroken stretch, without its strays: a wrong clock dates some rows."""
+        days = np.sort(np.append(self.days, self.uncounted_days))
+        days = max(np.split(days, np.flatnonzero(np.diff(days) > _LONGEST_CLOSURE) + 1), key=len)
+        strays = len(days) // 100
+        if not len(days):
+            return np.zeros(1, np.intp)
+        days = days[(days >= days[strays]) & (days <= days[-1 - strays])]
+        return np.bincount(days - days[0])
+
+    def capped(self, target: Target) -> Values:
+        """A mistyped price or a tablet left open would otherwise widen the intervals for good.
+
+        An outlier becomes NaN, and what is common enough to be none is capped. The cap is the
+        same for every arm, grows with the party, and is far above all but the top hundredth, so
+        that a café's few dinners are not cut down to its many coffees.
+        """
+        values, heads = self.outcomes[target].astype(float), self.covers.clip(2, _MOST_HEADS)
+        values[outliers(values, _FAR_FROM_THE_MEDIAN) & ~self.abandoned] = np.nan
+        if not (usable := np.abs(values) > 0).any():
+            return values
+        median, high = np.quantile(np.abs(values / heads)[usable], [0.5, 0.99], method="lower")
+        cap = heads * max(10 * median, 3 * high)
+        return np.asarray(values.clip(-cap, cap, out=values))
+
+    def adjusted(self, target: Target) -> Values:
+        """Each outcome as if its party size and daypart had been the average ones.
+
+        A row is compared with the other rows of its kind, of whatever arm, so its own arm cannot
+        sway the adjustment. An abandoned row has no kind: leaving may be the arm's doing.
+        No row then stands out further than two others do, so none can decide a verdict alone.
+        """
+        values = self.capped(target)
+        rows = np.isfinite(values) & ~self.abandoned & ~self.fell_back
+        if rows.sum() < 2:
+            return values
+        # A long period has many rows, so this makes few arrays of that length.
+        sizes, own = np.digitize(self.covers[rows], _PARTY_SIZES).astype(np.int8), values[rows]
+        kinds = self.dayparts[rows].astype(np.int8) * (len(_PARTY_SIZES) + 1) + sizes
+        expected = np.full(len(own), own.mean())
+        for groups in (sizes, kinds):  # a rare kind leans on its party size, and that on the rest
+            expected += np.bincount(groups, own)[groups]
+            expected -= own
+            expected /= np.bincount(groups)[groups]
+        expected -= expected.mean()
+        own -= expected
+        values[rows] = winsorised(own)
+        return values

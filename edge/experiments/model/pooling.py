@@ -1,0 +1,192 @@
+"""One verdict from many stores' experiments.
+
+Each period of each store is a stratum, and arms are compared only within it. So stores may differ
+in size, prices, currency and shares, and a busy store's share of an arm cannot pass for a lift.
+Outcomes are taken relative to their stratum's mean, and each session or car weighs the same.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from edge.experiments.model.arms import BoardArm
+from edge.experiments.model.intervals import (
+    FEWEST_AN_ARM,
+    NEGLIGIBLE,
+    Range,
+    boundary,
+    percent_change,
+)
+from edge.experiments.model.outcomes import Values
+from edge.experiments.model.targets import Goal, Target, natural_goal
+from edge.experiments.model.verdict import RISK, TOLERATED, Finding, Trial, sign_of
+
+_FEWEST_IN_A_STRATUM = 2
+_LEAST_MEAN = 1e-6  # outcomes are divided by it
+
+Name = Annotated[str, Meta(pattern=r"^[a-z_]{1,20}\Z")]
+
+
+class Moments(Struct, frozen=True):
+    count: Annotated[int, Meta(ge=_FEWEST_IN_A_STRATUM, le=10**9)]
+    mean: Annotated[float, Meta(ge=-1e15, le=1e15)]
+    variance: Annotated[float, Meta(ge=0, le=1e30)]
+
+    @classmethod
+    def of(cls, values: Values) -> "Moments":
+        return cls(len(values), float(values.mean()), float(values.var(ddof=1)))
+
+
+class Question(Struct, frozen=True, order=True):
+    surface: Name
+    target: Target
+    goal: Goal
+    arm: Name
+    control: Name
+
+
+class Guarded(Struct, frozen=True):
+    """A guardrail in one stratum."""
+
+    measure: Target
+    arm: Moments
+    control: Moments
+
+
+class Stratum(Struct, frozen=True):
+    question: Question
+    arm: Moments
+    control: Moments
+    was_stopped: bool = False
+    split_is_off: bool = False
+    without_model: Annotated[float, Meta(ge=0, le=1)] = 0  # of the `model` arm's cars
+    guardrails: tuple[Guarded, ...] = ()
+
+    @property
+    def mean(self) -> float:
+        total = self.arm.count * self.arm.mean + self.control.count * self.control.mean
+        return total / (self.arm.count + self.control.count)
+
+
+class PooledGuardrail(Struct, frozen=True):
+    """`worse` and `broken` mean what they do for one store."""
+
+    measure: Target
+    percent: Range
+    worse: bool
+    broken: bool
+
+
+class Pooled(Struct, frozen=True):
+    """`count` is of both arms' sessions or cars. `left_out` stores have a split that is off.
+
+    `without_model` is the share of the `model` arm's cars that no model answered.
+    """
+
+    question: Question
+    stores: int
+    count: int
+    finding: Finding
+    percent: Range | None
+    stopped_in: int
+    left_out: int
+    without_model: float = 0
+    guardrails: tuple[PooledGuardrail, ...] = ()
+
+
+def strata(trial: Trial) -> Iterator[Stratum]:
+    experiment, stops = trial.period.experiment, trial.period.stops
+    if (control := experiment.arms.control) is None:
+        return
+    for arm in sorted(trial.shares.keys() - {control}):
+        found = _moments(trial.samples(arm, control))
+        if moments := found.get(experiment.target):
+            question = Question(experiment.surface, experiment.target, experiment.aim, arm, control)
+            is_off = trial.split_is_off and arm not in stops
+            guardrails = tuple(Guarded(m, *found[m]) for m in trial.guarded if m in found)
+            without_model = trial.fallback_share(arm) if arm == BoardArm.MODEL else 0
+            yield Stratum(question, *moments, arm in stops, is_off, without_model, guardrails)
+
+
+def _moments(samples: dict[Target, tuple[Values, Values]]) -> dict[Target, tuple[Moments, Moments]]:
+    found = {}
+    for target, groups in samples.items():
+        ours, theirs = (values[np.isfinite(values)] for values in groups)
+        if min(len(ours), len(theirs)) >= _FEWEST_IN_A_STRATUM:
+            found[target] = Moments.of(ours), Moments.of(theirs)
+    return found
+
+
+def pool(by_store: Iterable[tuple[str, Stratum]]) -> list[Pooled]:
+    asked: defaultdict[Question, list[tuple[str, Stratum]]] = defaultdict(list)
+    for store, stratum in by_store:
+        asked[stratum.question].append((store, stratum))
+    on_surface = Counter(question.surface for question in asked)
+    return [_pooled(q, asked[q], RISK / on_surface[q.surface]) for q in sorted(asked)]
+
+
+def _pooled(question: Question, every: list[tuple[str, Stratum]], risk: float) -> Pooled:
+    sound = [
+        (store, one) for store, one in every if not one.split_is_off and one.mean > _LEAST_MEAN
+    ]
+    percent = _percent([one for _, one in sound], risk)
+    in_arm = sum(one.arm.count for _, one in sound)
+    guardrails = tuple(_guardrails(question, [one for _, one in sound], percent, risk))
+    finding = _finding(percent.times(sign_of(question.goal))) if percent else Finding.TOO_EARLY
+    return Pooled(
+        question,
+        stores=len({store for store, _ in sound}),
+        count=sum(one.arm.count + one.control.count for _, one in sound),
+        finding=Finding.HARMFUL if any(one.broken for one in guardrails) else finding,
+        percent=percent,
+        stopped_in=len({store for store, one in every if one.was_stopped}),
+        left_out=len({store for store, one in every if one.split_is_off}),
+        without_model=sum(one.without_model * one.arm.count / in_arm for _, one in sound),
+        guardrails=guardrails,
+    )
+
+
+def _guardrails(
+    question: Question, sound: list[Stratum], lift: Range | None, risk: float
+) -> Iterator[PooledGuardrail]:
+    money = lift if question.target in (Target.TAB_VALUE, Target.MARGIN) else None
+    guarded = [each for one in sound for each in one.guardrails]
+    for measure, tolerated in TOLERATED.items():  # the tab comes before the stay
+        every = (Stratum(question, g.arm, g.control) for g in guarded if g.measure is measure)
+        if not (percent := _percent([one for one in every if one.mean > _LEAST_MEAN], risk)):
+            continue
+        if measure is Target.TAB_VALUE:
+            money = percent
+        elif measure is Target.DURATION and money:
+            tolerated += max(money.estimate / 100, 0)  # a longer stay may pay for its table
+        at_best = percent.times(sign_of(natural_goal(measure))).high
+        yield PooledGuardrail(measure, percent, at_best < 0, at_best < -100 * tolerated)
+
+
+def _percent(sound: Sequence[Stratum], risk: float) -> Range | None:
+    rows = [[(m.count, m.mean, m.variance) for m in (one.arm, one.control)] for one in sound]
+    counts, means, variances = np.array(rows).reshape(-1, 2, 3).T  # each (arm or control, stratum)
+    if (totals := counts.sum(axis=1)).min() < FEWEST_AN_ARM:
+        return None
+    scale = np.array([one.mean for one in sound])
+    means, variances = means / scale, variances / scale**2
+    weights = counts.sum(axis=0) / counts.sum()
+    pairs = 1 / float((weights**2 / counts).sum())
+    # As for one store, an arm is taken to vary as much as both together, and as if a row were zero.
+    together = ((counts - 1) * variances + counts * (means - 1) ** 2).sum(0) / (counts.sum(0) - 1)
+    own, least = ((weights**2 * spread / counts).sum(axis=1) for spread in (variances, together))
+    doubts = boundary(pairs, risk) ** 2 * np.max([own, least, totals**-2.0], axis=0)
+    (mean, base), (doubt, base_doubt) = (means @ weights).tolist(), doubts.tolist()
+    return percent_change(mean, doubt, base, base_doubt)
+
+
+def _finding(gain: Range) -> Finding:
+    if gain.low > 0:
+        return Finding.BETTER
+    if gain.high < 0:
+        return Finding.HARMFUL
+    is_negligible = max(-gain.low, gain.high) < 100 * NEGLIGIBLE
+    return Finding.NO_DIFFERENCE if is_negligible else Finding.TOO_EARLY

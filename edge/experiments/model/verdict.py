@@ -1,0 +1,220 @@
+"""Does an arm do better than the control? docs/owner/experiments.md gives the rules in words."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct, structs
+
+from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
+from edge.experiments.model.intervals import NEGLIGIBLE, Forecast, Lift, Range, compare, forecast
+from edge.experiments.model.outcomes import Outcomes, Values
+from edge.experiments.model.targets import Goal, Target, natural_goal
+
+RISK = 0.05  # of any wrong interval for the target, over all of a period's arms and all looks
+DAYS_A_MONTH = 365.25 / 12
+SMALL_CONTROL = 0.1
+# How much worse each guardrail must be shown to be, for an arm to be stopped.
+TOLERATED = {Target.TAB_VALUE: 0.05, Target.FEEDBACK: 0.02, Target.DURATION: 0.05}
+_ODDS_AGAINST_CHANCE = 1000  # so a sound split is flagged at most once in 1,000 periods
+_CONCENTRATION = 50
+
+
+class Finding(StrEnum):
+    CONTROL = "control"
+    NO_CONTROL = "no_control"
+    TOO_EARLY = "too_early"
+    BETTER = "better"
+    NO_DIFFERENCE = "no_difference"
+    HARMFUL = "harmful"
+    UNRELIABLE = "unreliable"
+
+
+class Guardrail(Struct, frozen=True):
+    """`worse` is shown beyond doubt; `broken`, also beyond what is tolerated."""
+
+    measure: Target
+    lift: Lift
+    worse: bool
+    broken: bool
+
+
+class Judgement(Struct, frozen=True):
+    arm: str
+    share: float
+    count: int
+    finding: Finding
+    lift: Lift | None = None
+    money_a_month: Range | None = None
+    guardrails: tuple[Guardrail, ...] = ()
+    forecast: Forecast | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    period: AnyPeriod
+    ledger: Outcomes
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        return self.period.experiment.arms.in_use()
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return {arm: int((self.ledger.arms == arm).sum()) for arm in self.shares}
+
+    @cached_property
+    def split_is_off(self) -> bool:
+        return has_sample_ratio_mismatch(self.counts, self.shares)
+
+    @property
+    def money(self) -> Target:
+        target = self.period.experiment.target
+        return target if target is Target.MARGIN else Target.TAB_VALUE
+
+    @cached_property
+    def judgements(self) -> list[Judgement]:
+        return [self._judge(arm) for arm in self.shares]
+
+    @property
+    def winner(self) -> str | None:
+        sign = sign_of(self.period.experiment.aim)
+        better = {
+            found.arm: sign * found.lift.difference.estimate
+            for found in self.judgements
+            if found.finding is Finding.BETTER and found.lift
+        }
+        return max(better, key=better.__getitem__, default=None)
+
+    @property
+    def offer(self) -> MenuExperiment | BoardExperiment | None:
+        """The same settings, with shares that cash in a proven winner and keep watch on it."""
+        experiment = self.period.experiment
+        control = experiment.arms.control
+        if not control or not self.winner or self.shares[control] <= SMALL_CONTROL:
+            return None
+        shares = {str(control): SMALL_CONTROL, self.winner: 1 - SMALL_CONTROL}
+        return structs.replace(experiment, arms=type(experiment.arms)(**shares))
+
+    @cached_property
+    def served(self) -> dict[str, dict[str, float]]:
+        return {arm: self.ledger.served(arm) for arm in self.shares}
+
+    def fallback_share(self, arm: str) -> float:
+        """Of an arm's sessions or cars, those that got something other than the arm itself."""
+        return 1 - served.get(arm, 0) if (served := self.served.get(arm)) else 0
+
+    def costs(self, found: Judgement) -> dict[Target, Lift]:
+        """What an arm is shown to make worse: the broken guardrails first."""
+        guardrails = sorted(found.guardrails, key=lambda guardrail: not guardrail.broken)
+        costs = {guardrail.measure: guardrail.lift for guardrail in guardrails if guardrail.worse}
+        experiment = self.period.experiment
+        if found.lift and found.lift.difference.times(sign_of(experiment.aim)).high < 0:
+            costs[experiment.target] = found.lift
+        return costs
+
+    def hints_at_harm(self, found: Judgement) -> bool:
+        """It takes far less than a stop does, so a few late uploads cannot change the answer."""
+        if found.lift and _seems_worse(found.lift, self.period.experiment.aim):
+            return True
+        return any(
+            _seems_worse(one.lift, natural_goal(one.measure), TOLERATED[one.measure])
+            for one in found.guardrails
+        )
+
+    @cached_property
+    def _adjusted(self) -> dict[Target, Values]:
+        wanted = {self.period.experiment.target, *TOLERATED} & self.ledger.outcomes.keys()
+        return {target: self.ledger.adjusted(target) for target in wanted}
+
+    @property
+    def _risk(self) -> float:
+        return RISK / (len(self.shares) - 1)
+
+    def _judge(self, arm: str) -> Judgement:
+        experiment, own = self.period.experiment, (arm, self.shares[arm], self.counts[arm])
+        if (control := experiment.arms.control) is None or arm == control:
+            return Judgement(*own, Finding.CONTROL if control else Finding.NO_CONTROL)
+        lifts = self._lifts(arm, control)
+        lift, money = lifts.get(experiment.target), lifts.get(self.money)
+        guardrails = tuple(
+            _guardrail(measure, lifts[measure], money)
+            for measure in self.guarded
+            if measure in lifts
+        )
+        finding = self._finding(arm, lift, guardrails)
+        monthly = money.difference.times(self.ledger.a_day * DAYS_A_MONTH) if money else None
+        wait = None
+        if finding is Finding.TOO_EARLY:
+            values, pair = self._adjusted[experiment.target], (own[1], self.shares[control])
+            wait = forecast(values, self.ledger.a_day, pair, lift, self._risk)
+        return Judgement(*own, finding, lift, monthly, guardrails, wait)
+
+    @property
+    def guarded(self) -> list[Target]:
+        """Where margin is the target, a smaller tab is no harm."""
+        others = (one for one in TOLERATED if one is not self.period.experiment.target)
+        return [one for one in others if one is not Target.TAB_VALUE or one is self.money]
+
+    def samples(self, arm: str, control: str) -> dict[Target, tuple[Values, Values]]:
+        ledger, rows = self.ledger, ~self.ledger.fell_back
+        # During a stop only the control has rows, and those days may differ.
+        own = ledger.arms == arm
+        rows &= ~np.append(False, ledger.fell_back[own])[np.cumsum(own, dtype=np.int32)]
+        ours, theirs = (np.flatnonzero(rows & (ledger.arms == name)) for name in (arm, control))
+        return {target: (found[ours], found[theirs]) for target, found in self._adjusted.items()}
+
+    def _lifts(self, arm: str, control: str) -> dict[Target, Lift]:
+        lifts = {t: compare(*pair, self._risk) for t, pair in self.samples(arm, control).items()}
+        return {target: lift for target, lift in lifts.items() if lift}
+
+    def _finding(self, arm: str, lift: Lift | None, guardrails: tuple[Guardrail, ...]) -> Finding:
+        gain = lift.difference.times(sign_of(self.period.experiment.aim)) if lift else None
+        if self.split_is_off and arm not in self.period.stops:
+            return Finding.UNRELIABLE
+        harms = (gain and gain.high < 0) or any(guardrail.broken for guardrail in guardrails)
+        if harms or arm in self.period.stops:
+            return Finding.HARMFUL
+        if not lift or not gain:
+            return Finding.TOO_EARLY
+        if gain.low > 0:
+            return Finding.BETTER
+        negligible = max(-gain.low, gain.high) < NEGLIGIBLE * abs(lift.control)
+        return Finding.NO_DIFFERENCE if negligible else Finding.TOO_EARLY
+
+
+def sign_of(goal: Goal) -> int:
+    return 1 if goal is Goal.MAXIMISE else -1
+
+
+def _seems_worse(lift: Lift, goal: Goal, tolerated: float = 0) -> bool:
+    """By an interval of half the width."""
+    gain = lift.difference.times(sign_of(goal))
+    return (gain.estimate + gain.high) / 2 < -tolerated * abs(lift.control)
+
+
+def _guardrail(measure: Target, lift: Lift, money: Lift | None) -> Guardrail:
+    tolerated = TOLERATED[measure]
+    if measure is Target.DURATION and money and money.percent:
+        tolerated += max(money.percent.estimate / 100, 0)  # a longer stay may pay for its table
+    at_best = lift.difference.times(sign_of(natural_goal(measure))).high
+    return Guardrail(measure, lift, at_best < 0, at_best < -tolerated * abs(lift.control))
+
+
+# Whether the arms got the shares that they were meant to.
+#
+# Assignment is random, so a lopsided count means that one arm's records are going missing, and
+# what is left of it cannot be compared fairly.
+
+
+def has_sample_ratio_mismatch(counts: Mapping[str, int], shares: Mapping[str, float]) -> bool:
+    """A Dirichlet-multinomial Bayes factor, which may be checked after every record."""
+    log_odds = math.lgamma(_CONCENTRATION) - math.lgamma(_CONCENTRATION + sum(counts.values()))
+    for arm, share in shares.items():
+        prior = _CONCENTRATION * share
+        log_odds += math.lgamma(prior + counts[arm]) - math.lgamma(prior)
+        log_odds -= counts[arm] * math.log(share)
+    return log_odds > math.log(_ODDS_AGAINST_CHANCE)

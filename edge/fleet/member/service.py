@@ -1,0 +1,104 @@
+"""The appliance as a member of a fleet. Until it joins one, nothing here opens a connection."""
+
+import shutil
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sqlite_utils import Database
+
+from edge import __version__
+from edge.db.database import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model import pooling
+from edge.fleet.member.membership import MEMBERSHIP, Membership
+from edge.fleet.reports import Vitals
+from edge.reports import verdicts
+from edge.runtime.snapshots import LiveSetup
+from edge.sales.sql import outbox, sales
+from edge.suggesting.active_model import ActiveModel, vet
+from edge.suggesting.model.bundle import Bundle
+from edge.suggesting.model.gate import FEWEST_ORDERS
+
+if TYPE_CHECKING:
+    from edge.fleet.member.agent import Agent
+    from edge.fleet.member.gating import Gate
+
+
+class FleetLink:
+    """Runs the agent while the store is a member, and is its `Host`."""
+
+    def __init__(
+        self, store: Db, setup: LiveSetup, model: ActiveModel, problems: Callable[[], list[str]]
+    ) -> None:
+        self.membership: Membership | None = None
+        self.agent: Agent | None = None
+        self._store, self._setup, self._model, self._problems = store, setup, model, problems
+        self._setup_version: int | None = None
+
+    def catch_up(self) -> None:
+        if (version := self._setup.current.version) == self._setup_version:
+            return
+        with self._store.read() as db:
+            membership = MEMBERSHIP.get(db)
+        may_connect = membership and not membership.obstacle(self._store.folder)
+        if self.agent and not (may_connect and self.agent.membership == membership):
+            self.stop()
+        if membership and may_connect and not self.agent:
+            # Imported late, to spare a restaurant with no fleet the memory.
+            from edge.fleet.member.agent import Agent
+
+            self.agent = Agent(self._store, membership, self)
+            self.agent.start()
+        self.membership, self._setup_version = membership, version
+
+    def stop(self) -> None:
+        agent, self.agent = self.agent, None
+        if agent:
+            agent.stop()
+
+    def waiting(self) -> int | None:
+        """None unless the store shares its sales."""
+        with self._store.read() as db:
+            return outbox.size(db) if outbox.is_open(db) else None
+
+    @property
+    def serving(self) -> str | None:
+        return model.id if (model := self._model.current) else None
+
+    @property
+    def unloadable(self) -> str | None:
+        return self._model.unloadable
+
+    @property
+    def menu_version(self) -> int:
+        return self._setup.current.menu.version
+
+    def vet(self, bundle: Bundle) -> None:
+        vet(bundle, self._setup.current.menu)
+
+    def start_gate(self, bundle: Bundle) -> "Gate | None":
+        from edge.fleet.member.gating import Gate  # late, like the agent
+
+        with self._store.read() as db:
+            has_orders = sales.last_serial(db, "order") >= FEWEST_ORDERS
+        return Gate(self._store.folder, bundle) if has_orders else None
+
+    def vitals(self) -> Vitals:
+        clock = self._setup.current.clock
+        with self._store.read() as db:
+            last_upload = sales.last_upload(db)
+        return Vitals(
+            software=__version__,
+            model=self.serving,
+            disk_free=shutil.disk_usage(self._store.folder).free,
+            clock=clock.now(),
+            clock_is_synchronised=clock.is_synchronised,
+            fallback_rate=self._model.record.fallback_rate,
+            last_upload=last_upload,
+            problems=tuple(self._problems()),
+        )
+
+    def strata(self, db: Database, period: int) -> list[pooling.Stratum]:
+        return list(
+            pooling.strata(verdicts.trial_of(db, experiments_sql.period_by_id(db, period)).trial)
+        )

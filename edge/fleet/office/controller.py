@@ -1,0 +1,142 @@
+"""Head office on the broker: it hears the stores, moves rollouts on, and may collect records."""
+
+import logging
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.core.decoding import decode
+from edge.core.errors import BadInput
+from edge.core.settings import now
+from edge.fleet import manifests, topics
+from edge.fleet.broker import Broker
+from edge.fleet.link import Link, Message
+from edge.fleet.office import collected, releases, rollout, roster
+from edge.fleet.office.database import Office
+from edge.fleet.office.reconciler import BrokerReconciler
+from edge.fleet.office.rollout import Release, Stage, StoreReport
+from edge.fleet.records import Ack, Batch
+from edge.fleet.reports import HEALTH_KEPT_S, Health, Presence, State
+from edge.fleet.topics import ANY_STORE, EVERY_STORE, Leaf
+
+_REVIEW_EVERY_S = 1.0
+_FRESH_S = 300
+_LONGEST_LEAP = 1_000_000  # a release number that is further ahead is taken to be false
+_ROUTINE = {State.FETCHING, State.LOADING}
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def connected(office: Office, broker: Broker) -> Iterator["FleetController"]:
+    """By the time that the block starts, all that the broker retains has been taken in."""
+    with Link(broker, name := f"maitre-office-{secrets.token_hex(4)}") as link:
+        link.subscribe(
+            *(topics.of(EVERY_STORE, leaf) for leaf in (Leaf.KEYS, Leaf.RELEASE)),
+            *(topics.of(ANY_STORE, leaf) for leaf in (Leaf.RELEASE, Leaf.PRESENCE, Leaf.HEALTH)),
+        )
+        link.settle(topics.office_echo(name))
+        desk = FleetController(office, link)
+        desk.listen(0)
+        yield desk
+
+
+class FleetController:
+    def __init__(self, office: Office, link: Link) -> None:
+        self.office, self.keeper, self._link = office, BrokerReconciler(office, link), link
+        self._stalled: dict[str, int | None] = {}
+        self._reviewed_at = -_REVIEW_EVERY_S
+
+    def start_collecting(self) -> None:
+        self._link.subscribe(topics.of(ANY_STORE, Leaf.RECORDS))
+
+    def work(self, wait_s: float = _REVIEW_EVERY_S / 2) -> None:
+        self.listen(wait_s)
+        if time.monotonic() - self._reviewed_at >= _REVIEW_EVERY_S:
+            self.move_rollouts_on()
+            self.keeper.reconcile()
+            while self._stalled:
+                self.keeper.resend(*self._stalled.popitem())
+            self._reviewed_at = time.monotonic()
+
+    def send(self, overriding: int | None = None) -> None:
+        """Returns once the broker holds what is on record."""
+        self.keeper.reconcile(overriding)
+        self._link.flush()
+
+    def last_number(self, db: Database) -> int:
+        """The broker and the stores know it too, should this folder be new or restored."""
+        own = max((release.number for release in releases.all_releases(db)), default=0)
+        claims = filter(None, map(manifests.claim_in, self.keeper.notices.values()))
+        floors = (member.health.floor for member in roster.members(db).values())
+        heard = [*(claim.release for claim in claims), *floors]
+        return max([own, *(number for number in heard if number <= own + _LONGEST_LEAP)])
+
+    def listen(self, wait_s: float) -> None:
+        """All that arrives together shares one commit."""
+        if not (messages := self._link.receive(wait_s)):
+            return
+        with self.office.write() as db:
+            receipts = [answer for message in messages if (answer := self._take(db, message))]
+        for store, receipt in receipts:
+            self._link.publish(topics.of(store, Leaf.RECEIPTS), msgspec.json.encode(receipt))
+
+    def _take(self, db: Database, message: Message) -> tuple[str, Ack] | None:
+        try:
+            match topics.place(message.topic):
+                case (_, Leaf.KEYS):
+                    self.keeper.chain = message.payload
+                case (audience, Leaf.RELEASE):
+                    self.keeper.notices[audience] = message.payload
+                case (store, Leaf.PRESENCE) if message.payload:
+                    roster.set_online(db, store, decode(message.payload, Presence).online)
+                case (store, Leaf.HEALTH) if message.payload:
+                    self._take_health(db, store, message)
+                case (store, Leaf.RECORDS):
+                    return store, collected.take(db, store, decode(message.payload, Batch))
+        except BadInput as error:
+            log.warning("Left out a message on %s: %r", message.topic, str(error))
+        return None
+
+    def _take_health(self, db: Database, store: str, message: Message) -> None:
+        health = decode(message.payload, Health)
+        age_s = max(HEALTH_KEPT_S - (message.expires_in_s or HEALTH_KEPT_S), 0)
+        before = roster.set_health(db, store, health, now() - timedelta(seconds=age_s))
+        for report in health.releases:
+            if report.state is State.STALLED and age_s < _FRESH_S:
+                self._stalled[store] = report.release
+            if report.state not in _ROUTINE and not (before and report in before.releases):
+                log.info("%s: %s", store, report)
+
+    def move_rollouts_on(self) -> None:
+        with self.office.read() as db:
+            moves = [(old, new) for old, new in _reviews(db) if new != old]
+        if moves:
+            with self.office.write() as db:
+                unchanged = releases.all_releases(db)  # another command may have been quicker
+                for before, after in (move for move in moves if move[0] in unchanged):
+                    releases.put(db, after)
+                    if after.stage is Stage.HALTED:
+                        log.warning("Release %s has halted", after.number)
+                    elif after.stage is not before.stage:
+                        log.info("Release %s is now open to all of its stores", after.number)
+
+
+def _reviews(db: Database) -> Iterator[tuple[Release, Release]]:
+    if not (standing := rollout.standing(releases.all_releases(db))):
+        return
+    reports: dict[Release, dict[str, StoreReport]] = {one: {} for one in standing.values()}
+    for store, member in roster.members(db).items():
+        if release := rollout.wanted_by(store, standing):
+            report = member.health.on(release.number)
+            if report or member.is_online:
+                reports[release][store] = StoreReport(
+                    report, member.heard_at if member.is_online else None
+                )
+    for release, said in reports.items():
+        yield release, rollout.advanced(release, said, now())

@@ -1,1 +1,0 @@
-"""People's files in, records out."""

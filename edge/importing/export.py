@@ -1,0 +1,143 @@
+"""What the appliance holds, as tables for people and for `import`."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from typing import TextIO
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.access import sql as access_sql
+from edge.db import restaurant, values
+from edge.experiments.model.targets import LONGEST_VISIT_S
+from edge.importing.menu import marks
+from edge.importing.menu.export import menu_rows
+from edge.importing.orders import exported
+from edge.importing.tabular.cells import guarded
+from edge.impressions.model import Sequence
+from edge.impressions.sql import exposures, sequences
+from edge.menu.sql import menus
+from edge.sales.model.records import Line, Sale
+from edge.sales.sql import orders, sessions
+
+Row = Iterable[object]
+ENCODING = "utf-8-sig"  # without the byte-order mark, Excel would not take it for UTF-8
+
+
+class Export:
+    """Each table is its headings, then its rows. The bounds are business days, and included."""
+
+    def __init__(self, db: Database, first: date | None, last: date | None) -> None:
+        self._db, self._days, self._settings = db, (first, last), restaurant.settings(db)
+        self.menu, self._items = menus.current(db), menus.known_items(db)
+        self._devices = {device.id: device.name for device in access_sql.all_devices(db)}
+        start = self._settings.start_of(first) if first else datetime(1, 1, 2, tzinfo=UTC)
+        end = (
+            self._settings.start_of(last + timedelta(1))
+            if last
+            else datetime.max.replace(tzinfo=UTC)
+        )
+        self._times = start, end
+
+    def tables(self) -> dict[str, Iterator[Row]]:
+        return {
+            "menu": self.menu_table(),
+            "orders": self._orders(),
+            "sessions": self._sessions(),
+            "sequences": self._sequences(),
+            "suggestions": self._suggestions(),
+        }
+
+    def menu_table(self) -> Iterator[Row]:
+        mark = marks.mark_for(menus.digest(self._db))
+        return menu_rows(self.menu, self._settings.currency, mark)
+
+    def _orders(self) -> Iterator[Row]:
+        yield exported.ORDER_COLUMNS.values()
+        for order in orders.between(self._db, *self._days):
+            about = (
+                *(order.id, order.business_day, self._local(order.at)),
+                *("refund" if order.is_refund else "sale", not order.abandoned),
+                *(order.in_adding_order, order.lane, order.weather, order.temperature_c),
+            )
+            yield from ((*about, *line) for line in self._lines(order, order.voided))
+
+    def _sessions(self) -> Iterator[Row]:
+        yield exported.SESSION_COLUMNS.values()
+        for one in sessions.between(self._db, *self._times):
+            about = (
+                *(self._devices[one.device], one.id, *self._when(one.started_at)),
+                *(not one.abandoned, one.duration_s, one.covers),
+                *msgspec.structs.astuple(one.feedback),
+                *(values.json_text(one.hidden) if one.hidden else None, one.sequence_id),
+            )
+            yield from ((*about, *line) for line in self._lines(one))
+
+    def _lines(self, sale: Sale, voided: tuple[Line, ...] = ()) -> Iterator[Row]:
+        for index, (item, quantity, amount) in enumerate(
+            (*sale.lines, *voided) or [Line("", 0, 0)]
+        ):
+            is_void = bool(voided) and index >= len(sale.lines)
+            revenue = 0 if is_void or sale.abandoned else amount
+            name = self._items[item].name if item in self._items else item
+            money = self._money(amount), is_void, self._money(revenue), self._settings.currency.code
+            yield index + 1, item, name, quantity, *money
+
+    def _sequences(self) -> Iterator[Row]:
+        yield (
+            *("Device", "Session", "Sequence id", "Business day", "Served at", "Period", "Arm"),
+            *("Instead of", "Shuffled", "State", "Category", "Items", "Placed by the owner"),
+        )
+        long_ago = restaurant.corrected_now(self._db) - timedelta(seconds=LONGEST_VISIT_S)
+        for one, is_closed in sequences.between(self._db, *self._times):
+            state = (
+                "closed" if is_closed else "never closed" if one.served_at < long_ago else "open"
+            )
+            about = (
+                *(self._devices[one.device], one.session, one.id, *self._when(one.served_at)),
+                *(one.period, one.arm, one.instead_of, one.shuffled, state),
+            )
+            yield from ((*about, *category) for category in _as_first_shown(one))
+
+    def _suggestions(self) -> Iterator[Row]:
+        yield (
+            *("Order", "Business day", "First asked at", "Period", "Arm", "Instead of"),
+            *("Basket", "Suggested", "Source"),
+        )
+        for (car, basket, items, source), seen_at in exposures.between(self._db, *self._days):
+            yield (
+                *(car.number, car.business_day, self._local(seen_at)),
+                *(car.period, car.arm, car.instead_of),
+                *(values.json_text(basket), values.json_text(items), source),
+            )
+
+    def _when(self, moment: datetime) -> Row:
+        return self._settings.business_day(moment), self._local(moment)
+
+    def _local(self, moment: datetime | None) -> str | None:
+        return self._settings.to_local(moment).isoformat(timespec="seconds") if moment else None
+
+    def _money(self, amount: int | None) -> Decimal | None:
+        return None if amount is None else self._settings.currency.amount(amount)
+
+
+def _as_first_shown(sequence: Sequence) -> Iterator[Row]:
+    menu, positions, held = sequence.menu, sequence.first_positions(), set(sequence.held)
+    for category, span in zip(menu.categories, menu.spans, strict=True):
+        shown = [dish for dish in sequence.ranking[span].tolist() if positions[dish]]
+        lists = shown, [dish for dish in shown if dish in held]
+        yield (
+            category.id,
+            *(values.json_text([menu.dishes[d].item for d in some]) for some in lists),
+        )
+
+
+def write(file: TextIO, table: Iterable[Row]) -> int:
+    """As CSV in which no text is a formula. The answer is the number of rows below the headings."""
+    writer, rows = csv.writer(file), -1
+    for row in table:
+        writer.writerow(guarded(cell) if isinstance(cell, str) else cell for cell in row)
+        rows += 1
+    return rows

@@ -1,0 +1,179 @@
+"""What a menu says of an item besides its name and price."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from edge.core import limits
+from edge.core.money import Currency
+from edge.core.names import slug
+from edge.importing import catalogue
+from edge.importing.menu import parts
+from edge.importing.menu.translations import languages_in
+from edge.importing.tabular.numbers import MoneyColumn
+from edge.importing.tabular.table import Table
+from edge.menu import pictures
+from edge.menu.model.allergens import Allergen, allergens_in
+from edge.menu.model.menu import Category, Item, Menu, Translation
+
+_NOT_ENTERED = ("", "-", "\u2013", "?", "n/a", "unknown", "tbc", "tbd")
+_FREE_OF_ALL = ("none", "no allergens", "nil")
+
+
+class Details:
+    """A column that the file lacks leaves what was known. `stated` names the other fields."""
+
+    def __init__(
+        self, table: Table, rows: list[Item], before: dict[str, Item], stored_photos: Iterable[str]
+    ) -> None:
+        """`rows` has an item for each row, and `before` the same items as last listed."""
+        self.stated: dict[str, list[str]] = {}
+        self._stored = {pictures.exported_name(id): id for id in stored_photos}
+        self.photos: dict[str, bytes] = {}
+        self._table, self._rows, self._before = table, rows, before
+        self._rows_of: dict[str, list[int]] = {}
+        self._sizes_of: dict[str, list[int]] = {}
+        for index, item in enumerate(rows):
+            self._rows_of.setdefault(item.id, []).append(index)
+            self._sizes_of.setdefault(_dish(item), []).append(index)
+
+    def items(self, currency: Currency) -> dict[str, Item]:
+        fields: dict[str, dict[str, Any]] = {
+            "cost": self._costs(currency),
+            "parts": self._parts(),
+            "description": self._shared("description", _description),
+            "photo": self._photos(),
+            "allergens": self._allergens(),
+        }
+        items = {}
+        for id, (first, *_) in self._rows_of.items():
+            item, before = self._rows[first], self._before.get(id, self._rows[first])
+            if "size" not in self._table.cells and item.name == before.name:
+                item = replace(item, size=before.size, size_of=before.size_of)
+            said = {name: found.get(id, getattr(before, name)) for name, found in fields.items()}
+            items[id] = replace(item, translations=before.translations, **said)
+            given = (name for name, found in fields.items() if id in found)
+            self.stated[id] = ["name", "category", "price", *given]
+        for language in languages_in(list(self._table.cells), "item", "description"):
+            items = self._translated(items, language)
+        self._refuse_meals_in_meals(items)
+        return items
+
+    def _own(self, values: list[Any], what: str) -> dict[str, Any]:
+        """An item that is listed twice needs a value only once."""
+        found: dict[str, Any] = dict.fromkeys(self._rows_of)
+        for index, (item, value) in enumerate(zip(self._rows, values, strict=True)):
+            if value is not None and found[item.id] not in (None, value):
+                raise self._table.error(index, f"{item.name!r} has {what} further up")
+            found[item.id] = found[item.id] if value is None else value
+        return found
+
+    def _shared(self, name: str, read: Callable[[str], Any]) -> dict[str, Any]:
+        """An item without a value takes that of its dish's first size."""
+        if name not in self._table.cells:
+            return {}
+        values = self._table.parse(name, read)
+
+        def candidates(rows: list[int]) -> Iterator[Any]:
+            return (values[row] for row in chain(rows, self._sizes_of[_dish(self._rows[rows[0]])]))
+
+        return {
+            id: next(filter(None, candidates(rows)), None) for id, rows in self._rows_of.items()
+        }
+
+    def _costs(self, currency: Currency) -> dict[str, int | None]:
+        table = self._table
+        if "%" in "".join([table.headings.get("cost", ""), *table.column("cost")]):
+            table.ignore("cost")  # a share of the price, and not money
+        if "cost" not in table.cells:
+            return {}
+        return self._own(MoneyColumn(table, "cost", currency).costs(), "another cost")
+
+    def _allergens(self) -> dict[str, tuple[Allergen, ...] | None]:
+        if "allergens" not in self._table.cells:
+            return {}
+        cells = self._table.parse("allergens", _allergens)
+        entered = {
+            id: [found for row in rows if (found := cells[row]) is not None]
+            for id, rows in self._rows_of.items()
+        }
+        return {
+            id: tuple(sorted(set(chain(*some)))) if some else None for id, some in entered.items()
+        }
+
+    def _parts(self) -> dict[str, tuple[tuple[str, ...], ...]]:
+        if "parts" not in self._table.cells:
+            return {}
+        read = parts.parts_reader(Menu(0, (Category("", "", tuple(self._rows)),)))
+        return {id: some or () for id, some in self._shared("parts", read).items()}
+
+    def _photos(self) -> dict[str, str | None]:
+        """One that cannot be had is reported, and the item keeps the photo that it had."""
+        missing: dict[str, str] = {}
+
+        def read(cell: str) -> str | None:
+            try:
+                photo = pictures.photo_beside(self._table.path.parent, cell) if cell else None
+            except (ValueError, OSError) as error:
+                if cell in self._stored:  # a download names its photos, and comes without them
+                    return self._stored[cell]
+                missing[cell] = f"{cell[:60]!r} {error}"
+                return cell
+            self.photos.update([photo] if photo else [])
+            return photo.id if photo else None
+
+        found = self._shared("photo", read)
+        if missing:
+            first = next(iter(missing.values()))
+            self._table.notes.append(f"Photos not read: {len(missing):,}. {first}.")
+        return {id: photo for id, photo in found.items() if photo not in missing}
+
+    def _translated(self, items: dict[str, Item], language: str) -> dict[str, Item]:
+        names = self._shared(f"item in {language}", catalogue.read_optional_name)
+        descriptions = self._shared(f"description in {language}", _description)
+
+        for field, found in (("name", names), ("description", descriptions)):
+            for id in found:
+                self.stated[id].append(f"{field} ({language})")
+
+        def translated(item: Item) -> Item:
+            known = {one.language: one for one in item.translations}
+            old = known.pop(language, Translation(language))
+            name = names.get(item.id, old.name)
+            if name and item.size and item.name != item.size_of and not name.endswith(")"):
+                name = catalogue.sized_name(name, item.size)
+            new = Translation(language, name, descriptions.get(item.id, old.description))
+            known |= {language: new} if new.name or new.description else {}
+            return replace(item, translations=tuple(known[key] for key in sorted(known)))
+
+        return {id: translated(item) for id, item in items.items()}
+
+    def _refuse_meals_in_meals(self, items: dict[str, Item]) -> None:
+        for id, item in items.items():
+            for part in chain.from_iterable(item.parts):
+                if part in items and items[part].parts:
+                    message = f"{items[part].name!r} is a meal itself; list its parts instead"
+                    raise self._table.error(self._rows_of[id][0], message)
+
+
+def _dish(item: Item) -> str:
+    return slug(item.size_of) if item.size_of else f"#{item.id}"
+
+
+def _description(cell: str) -> str:
+    if len(cell) > limits.DESCRIPTION_LENGTH:
+        raise ValueError(f"is longer than {limits.DESCRIPTION_LENGTH:,} characters")
+    return cell
+
+
+def _allergens(cell: str) -> tuple[Allergen, ...] | None:
+    """Only a cell that says so in a word is free of them all."""
+    words = [word for word in cell.casefold().split(", ") if word not in _NOT_ENTERED[:3]]
+    if any(word in _NOT_ENTERED for word in words):
+        return None
+    try:
+        found = allergens_in(", ".join(word for word in words if word not in _FREE_OF_ALL))
+    except ValueError as error:
+        raise ValueError(f"{error}; correct it, or pass --column allergens=") from None
+    return tuple(found) if found or set(words) & set(_FREE_OF_ALL) else None

@@ -1,0 +1,137 @@
+"""A menu file's earlier state: the download that it came from, or else the last import."""
+
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.core.errors import BadInput
+from edge.db import restaurant
+from edge.importing import export as importing_export
+from edge.importing.catalogue import Catalogue
+from edge.importing.menu import export, marks
+from edge.importing.menu.menu_file import MenuFile, read_menu
+from edge.importing.tabular.header import heading_key
+from edge.importing.tabular.options import NO_OPTIONS
+from edge.importing.tabular.table import Table
+from edge.menu.model.fields import fields_of
+from edge.menu.model.menu import NO_MENU, Item, Menu
+from edge.menu.model.merge import Earlier
+from edge.menu.sql import menu_files, menus
+
+_UNMARKED = "unmarked download"
+_DOWNLOAD_HEADINGS = set(map(heading_key, export.HEADINGS))
+
+
+class Origin(NamedTuple):
+    source: str  # under which the file is remembered
+    earlier: Earlier
+    said: str = ""  # for the summary
+    is_untouched: bool = False  # then the menu's own history tells all about it
+
+
+def origin_of(db: Database, file: MenuFile) -> Origin:
+    columns = " ".join([menu_files.FILE, *sorted(file.table.cells)])
+    if not (current := menus.current(db)).items:
+        return Origin(columns, Earlier(NO_MENU))
+    last, alike = menu_files.last_file(db), menu_files.last_from(db, columns)
+    earlier = Earlier(last.said if last else current, same_columns=alike.said if alike else NO_MENU)
+    listed = Origin(columns, earlier, "the last file that was imported")
+    if mark := marks.mark_among(file.table.column("version")):
+        found = _marked(db, mark)
+    else:
+        found = _unmarked(db, file, listed) if _is_like_a_download(file.table) else None
+    is_new_kind = last and last.source != menu_files.FILE and not alike
+    if found or not (is_new_kind and _headings(file.table) <= _DOWNLOAD_HEADINGS):
+        return found or listed
+    # It may be a download that has lost many columns.
+    older = _nearer(_distance_from(file), menus.since(db, 0, earlier.menu.version), earlier.menu)
+    return listed._replace(earlier=replace(earlier, older=older))
+
+
+def _is_like_a_download(table: Table) -> bool:
+    """Its user may have deleted a column or two."""
+    return "currency" in (headings := _headings(table)) and len(_DOWNLOAD_HEADINGS - headings) <= 2
+
+
+def _headings(table: Table) -> set[str]:
+    return set(map(heading_key, (*table.headings.values(), *table.unread)))
+
+
+def _marked(db: Database, mark: str) -> Origin | None:
+    """None if it came from another box, or from a version that is no longer kept."""
+    version, last = menus.by_digest(db, marks.digest_in(mark)), menu_files.last_from(db, mark)
+    if last and last.said.version >= version.version:
+        return Origin(mark, Earlier(last.said), "this file as it was last imported")
+    if not version.items:
+        return None
+    return Origin(mark, Earlier(_as_downloaded(db, version)), "the download that it came from")
+
+
+def _unmarked(db: Database, file: MenuFile, listed: Origin) -> Origin | None:
+    """It has a download's columns, so it came from the oldest of the versions most like it.
+
+    One from before the last such import is only a maybe: the file is either a second copy of
+    that version, or the same copy with a change undone.
+    """
+    distance, own = _distance_from(file), menu_files.last_from(db, _UNMARKED)
+    start = max(own.said.version if own else 0, listed.earlier.same_columns.version)
+    nearest = min(menus.since(db, start), key=distance)
+    is_own = own is not None and distance(own.said) <= distance(nearest)
+    found = own.said if own and is_own else nearest
+    is_alike = 2 * len(found.items.keys() & file.menu.items) >= len(file.menu.items)
+    last = listed.earlier.menu
+    if not is_alike or (last.version >= start and distance(last) < distance(found)):
+        return None
+    older = _nearer(distance, menus.since(db, 0, start), own.said if own else found)
+    if older.items and not distance(older) and _is_all_its_own(db, older.version, start):
+        older = NO_MENU
+    earlier = Earlier(
+        found if is_own else _as_downloaded(db, found),
+        is_guess=True,
+        older=_as_downloaded(db, older) if older.items and distance(found) else NO_MENU,
+    )
+    is_untouched = not (is_own or distance(found))
+    return Origin(_UNMARKED, earlier, "the earlier menu that is most like it", is_untouched)
+
+
+def _nearer(distance: Callable[[Menu], int], versions: Iterable[Menu], than: Menu) -> Menu:
+    """The latest of those most like the file, if it is more so than this menu."""
+    nearest = min(reversed([*versions]), key=distance, default=than)
+    return nearest if distance(nearest) < distance(than) else NO_MENU
+
+
+def _is_all_its_own(db: Database, after: int, up_to: int) -> bool:
+    """Whether such files made all these versions, as when a program goes to and fro."""
+    return menu_files.versions_from(db, _UNMARKED) >= set(range(after + 1, up_to + 1))
+
+
+def _distance_from(file: MenuFile) -> Callable[[Menu], int]:
+    """How many cells and rows differ."""
+    items = file.menu.items
+
+    @cache
+    def differing(item: Item) -> int:
+        if item.id not in items:
+            return 1
+        theirs, ours = fields_of(item), fields_of(items[item.id])
+        return sum(theirs.get(name) != ours.get(name) for name in file.stated[item.id])
+
+    return lambda menu: sum(map(differing, menu.items.values())) + len(items.keys() - menu.items)
+
+
+def _as_downloaded(db: Database, menu: Menu) -> Menu:
+    """Written and read again, so that nothing that reading does counts as a change."""
+    currency = restaurant.settings(db).currency
+    photos = {item.photo for item in menu.items.values() if item.photo}
+    with tempfile.TemporaryDirectory() as scratch:
+        with (path := Path(scratch, "menu.csv")).open("w", encoding="utf-8", newline="") as file:
+            importing_export.write(file, export.menu_rows(menu, currency, ""))
+        try:
+            return read_menu(path, currency, Catalogue(menu, menu.items), NO_OPTIONS, photos).menu
+        except BadInput:  # the user's copy was read, so they have mended it or given a flag
+            return menu

@@ -1,0 +1,116 @@
+"""Replacing the whole menu, by a file's or by an earlier one. Each makes a new version."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from sqlite_utils import Database
+
+from edge.core.errors import BadInput, NotFound, Outdated
+from edge.db import item_ids, restaurant
+from edge.db.changes import Detail
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import BoardExperiment, MenuExperiment
+from edge.importing.catalogue import Catalogue
+from edge.menu import editing
+from edge.menu.editing import currency_of, details_of, publish
+from edge.menu.model import rule_inheritance, sizes
+from edge.menu.model.allergens import Allergens
+from edge.menu.model.menu import Category, Item, Menu, with_items
+from edge.menu.service import Editor
+from edge.menu.sql import menu_files, menus, photos
+
+
+def replace_menu(
+    editor: Editor, categories: tuple[Category, ...], new_ids: dict[str, str], what: str
+) -> list[str]:
+    """History and rules follow `new_ids`. The answer names each category whose rules are gone."""
+    db, before, after = editor.db, menus.current(editor.db), Menu(0, categories)
+    _require_costs(editor, after)
+    publish(editor, categories, what, details_of(currency_of(editor), before, after, new_ids))
+    if new_ids:
+        item_ids.begin(db, new_ids)
+    house = menus.current_rules(db)
+    gone = menus.last_items_of(db, house.categories.keys() - {c.id for c in categories})
+    menus.put_rules(db, passed := rule_inheritance.passed_on(house, before, after, new_ids, gone))
+    inherited = [rules for id, rules in passed.categories.items() if id not in house.categories]
+    return [
+        c.name
+        for c in before.categories
+        if c.id in gone and house.categories[c.id] not in inherited
+    ]
+
+
+def _require_costs(editor: Editor, menu: Menu) -> None:
+    tablets, board = (
+        experiments_sql.current_period(editor.db, MenuExperiment),
+        experiments_sql.current_period(editor.db, BoardExperiment),
+    )
+    if (tablets.experiment.needs_costs or board.experiment.needs_costs) and not menu.has_margins:
+        raise BadInput(
+            "an experiment goes by margin, which needs a cost for at least "
+            "half of the items; add the costs, or change its settings first"
+        )
+
+
+@dataclass(frozen=True)
+class WayBack:
+    then: Menu
+    after: Menu
+    new_ids: dict[str, str]
+    details: list[Detail]
+    later_allergens: dict[str, Allergens]  # by item: added since, so they stay unless asked
+    lost_photos: list[str]  # the dishes whose photo of that time is no longer kept
+
+    @property
+    def digest(self) -> str:
+        later = {id: sorted(some) for id, some in self.later_allergens.items()}
+        return hashlib.sha256(repr((self.details, later)).encode()).hexdigest()[:16]
+
+
+def way_back(db: Database, version: int | None, take_off: Collection[str] = ()) -> WayBack:
+    """By default to the version before. The items in `take_off` lose their later allergens."""
+    current, listings, stored = menus.current(db), menus.last_listings(db), photos.ids(db)
+    then = menus.by_version(db, version or current.version - 1)
+    if not then.items:
+        raise NotFound(f"menu {version} is not kept" if version else "there is no earlier menu")
+    new_ids = Catalogue(current, menus.known_items(db)).new_ids_among(then.items.values())
+    latest = {new_ids.get(id, id): item for id, item in listings.items()}
+    lost = {
+        id: replace(item, photo=latest[id].photo if id in latest else None)
+        for id, item in then.items.items()
+        if item.photo and item.photo not in stored
+    }
+    later = _later_allergens(then, latest, {new_ids.get(id, id) for id in current.items})
+    staying = {id: some for id, some in later.items() if id not in take_off}
+    after = Menu(0, sizes.with_allergens(Menu(0, with_items(then.categories, lost)), staying))
+    details = editing.details_of(restaurant.settings(db).currency, current, after, new_ids)
+    return WayBack(then, after, new_ids, details, later, [item.name for item in lost.values()])
+
+
+def go_back(
+    editor: Editor,
+    version: int | None,
+    take_off: Collection[str] = (),
+    previewed: str | None = None,
+) -> WayBack:
+    """`previewed` is the digest of the way back that the user agreed to."""
+    if previewed and previewed != way_back(editor.db, version).digest:
+        raise Outdated("The menu has changed since this page was opened. Check it again.")
+    if (way := way_back(editor.db, version, take_off)).details:
+        what = f"Went back to menu {way.then.version}."
+        replace_menu(editor, way.after.categories, way.new_ids, what)
+        menu_files.go_back(editor.db, way.then)
+    return way
+
+
+def _later_allergens(then: Menu, latest: dict[str, Item], listed: set[str]) -> dict[str, Allergens]:
+    """A size that comes back also gets what its dish has gained while it was off the menu."""
+    later = {
+        id: added
+        for id, item in then.items.items()
+        if id in latest
+        if (added := frozenset(latest[id].allergens or ()) - frozenset(item.allergens or ()))
+    }
+    lacking = sizes.lacking(then, Menu(0, sizes.with_allergens(then, later))).items()
+    return later | {id: some | later.get(id, some) for id, some in lacking if id not in listed}

@@ -1,0 +1,212 @@
+"""A menu file changes what it has changed since its earlier state. Ids, history and rules stay."""
+
+import hashlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.core.errors import BadInput, Outdated, TryAgain
+from edge.core.money import Currency
+from edge.db import item_ids, restaurant
+from edge.db.changes import Detail
+from edge.db.database import Db
+from edge.importing.catalogue import Catalogue
+from edge.importing.menu import replacing
+from edge.importing.menu.menu_file import MenuFile, read_menu
+from edge.importing.menu.origin import Origin, origin_of
+from edge.importing.tabular.options import NO_OPTIONS, Options
+from edge.menu import editing
+from edge.menu.differences import Wording
+from edge.menu.model.fields import with_new_ids
+from edge.menu.model.menu import Category, Menu
+from edge.menu.model.merge import Answers, Cause, Disagreement, Earlier, Merge
+from edge.menu.service import Editor
+from edge.menu.sql import menu_files, menus, photos
+
+_TRIES = 5
+
+
+def _no_answer(key: str) -> None:
+    return None
+
+
+class Choices(NamedTuple):
+    overwrite: bool = False  # the menu becomes the file, whatever else has changed it
+    answers: Answers = _no_answer
+    previewed: str | None = None  # the digest of the import that the user agreed to
+
+
+class Clash(NamedTuple):
+    """Of its `detail`, `old` is what the menu keeps unless the answer is the file's `new`."""
+
+    key: str
+    detail: Detail
+    why: str
+
+
+@dataclass(frozen=True)
+class MenuImport:
+    file: MenuFile
+    before: Menu
+    after: Menu
+    new_ids: dict[str, str]
+    origin: Origin
+    said: tuple[Category, ...] | None  # what the next import is compared with
+    details: list[Detail]
+    clashes: list[Clash]
+    kept: list[Detail]  # each `old` stays, as the file's `new` is no change of its own
+
+    @property
+    def change(self) -> str:
+        before, after = self.before.items, self.after.items
+        kept = {new: before[old] for old in before if (new := self.new_ids.get(old, old)) in after}
+        repriced = sum(after[id].price != item.price for id, item in kept.items())
+        added, retired = len(after) - len(kept), len(before) - len(kept)
+        return f"{added:,} new, {retired:,} taken off, {repriced:,} at a new price"
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.details, self.clashes)).encode()).hexdigest()[:16]
+
+
+def catalogue(db: Database) -> Catalogue:
+    return Catalogue(menus.current(db), menus.known_items(db) | menus.last_listings(db))
+
+
+def import_menu(
+    store: Db,
+    path: Path,
+    options: Options = NO_OPTIONS,
+    choices: Choices = Choices(),  # noqa: B008 - immutable
+    *,
+    who: str,
+    dry_run: bool = False,
+) -> MenuImport:
+    """The file is read and merged outside the write lock, and again if the menu has changed."""
+    for _ in range(_TRIES):
+        with store.read() as db:
+            planner = _Planner(db, path, options)
+        if choices.previewed not in (None, planner.plan(Choices(choices.overwrite)).digest):
+            raise Outdated("The menu has changed since this preview. Check it again.")
+        report = planner.plan(choices)
+        with store.write(dry_run=dry_run) as db:
+            if menus.current(db).version != report.before.version:
+                continue
+            saved = _save(Editor(db, who, restaurant.corrected_now(db)), report)
+        if saved.new_ids and not dry_run:
+            item_ids.try_to_finish(store)
+        return saved
+    raise TryAgain("the menu is being edited just now; import the file again")
+
+
+def printable_name(path: Path) -> str:
+    return path.name.encode(errors="replace").decode()
+
+
+class _Planner:
+    def __init__(self, db: Database, path: Path, options: Options) -> None:
+        self._currency: Currency = restaurant.settings(db).currency
+        self._known, self._listings = catalogue(db), menus.last_listings(db)
+        self._file = read_menu(path, self._currency, self._known, options, photos.ids(db))
+        self._origin = origin_of(db, self._file)
+        returning = (
+            self._file.menu.items.keys() & self._listings.keys() - self._known.menu.items.keys()
+        )
+        self._lapsed = menu_files.last_said_of(db, returning)
+
+    def plan(self, choices: Choices) -> MenuImport:
+        file, before, stale = self._file, self._known.menu, self._stale_ids()
+        new_ids = {old: new for old, new in file.new_ids.items() if new not in stale}
+        merge = self._merge(new_ids, stale, choices.answers)
+        after, clashes, kept = Menu(before.version, merge.categories), merge.clashes, merge.kept
+        if choices.overwrite:
+            after, new_ids, clashes, kept = (
+                replace(file.menu, version=before.version),
+                file.new_ids,
+                [],
+                [],
+            )
+        _refuse_meals_in_meals(file.table.path, after)
+        own_ids = {new: old for old, new in stale.items() if old in file.menu.items}
+        said = merge.to_remember(choices.overwrite)
+        said = said and with_new_ids(Menu(0, said), own_ids).categories
+        wording = Wording(self._currency, merge.earlier.menu, merge.file, merge.current, after)
+        return MenuImport(
+            *(file, before, after, new_ids, self._origin, said),
+            details=editing.details_of(self._currency, before, after, new_ids),
+            clashes=[Clash(one.key, _detail(one, wording), _why(one, wording)) for one in clashes],
+            kept=[_detail(one, wording) for one in kept],
+        )
+
+    def _stale_ids(self) -> dict[str, str]:
+        """Ids in the file's earlier state whose dishes have had new ones since."""
+        found: dict[str, str] = {}
+        earlier = self._origin.earlier.menu.items
+        for id in earlier.keys() - self._known.items.keys():
+            with suppress(ValueError):  # two dishes have its name
+                new = self._known.id_for(earlier[id].name, "")
+                is_taken = new in earlier or {id, new} <= self._file.menu.items.keys()
+                found |= {id: new} if new in self._known.items and not is_taken else {}
+        return found
+
+    def _merge(
+        self, new_ids: Mapping[str, str], stale: Mapping[str, str], answers: Answers
+    ) -> Merge:
+        earlier, file = self._origin.earlier, self._file
+        moves = {**new_ids, **{old: new_ids.get(new, new) for old, new in stale.items()}}
+        states = earlier.menu, earlier.same_columns, earlier.older
+        menu, usual, older = (with_new_ids(state, moves) for state in states)
+        return Merge(
+            Earlier(menu, earlier.is_guess, usual, self._lapsed, older),
+            with_new_ids(self._known.menu, new_ids),
+            {new_ids.get(id, id): item for id, item in self._listings.items()},
+            with_new_ids(file.menu, stale),
+            {stale.get(id, id): fields for id, fields in file.stated.items()},
+            answers,
+        )
+
+
+def _detail(found: Disagreement, wording: Wording) -> Detail:
+    return wording.detail(found.item, found.field, found.kept, found.in_file)
+
+
+def _why(clash: Disagreement, wording: Wording) -> str:
+    if clash.cause is Cause.OLDER:
+        return "The file is like an older menu, so it may only be out of date."
+    if clash.cause:
+        other = "Another size" if clash.cause is Cause.SIZE else "The dish that it replaces"
+        return f"{other} has {wording.value(clash.field, clash.kept - clash.in_file)} added."
+    if clash.earlier is None:
+        return "The menu has a value that did not come from this file."
+    if clash.earlier is True:
+        return "It was taken off the menu, and the file has changed it."
+    return f"Both have changed from {wording.value(clash.field, clash.earlier)}."
+
+
+def _refuse_meals_in_meals(path: Path, menu: Menu) -> None:
+    for meal in menu.items.values():
+        for part in (menu.items.get(id) for choice in meal.parts for id in choice):
+            if part and part.parts:
+                raise BadInput(
+                    f"{path}: {part.name!r} cannot be a meal, as it is a part of {meal.name!r}"
+                )
+
+
+def _save(editor: Editor, report: MenuImport) -> MenuImport:
+    db, table = editor.db, report.file.table
+    if not report.origin.source.startswith(menu_files.FILE):
+        menu_files.note_unedited(db)
+    if report.after.categories != report.before.categories:
+        used = {item.photo for item in report.after.items.values()}
+        for id in report.file.photos.keys() & used:
+            photos.put(db, id, report.file.photos[id])
+        what = f"Imported the menu {printable_name(table.path)}: {report.change}."
+        gone = replacing.replace_menu(editor, report.after.categories, report.new_ids, what)
+        table.notes += (f"{name} is gone, and its rules with it." for name in gone)
+    if report.said is not None and not report.origin.is_untouched:
+        menu_files.note(db, report.origin.source, report.said)
+    return replace(report, after=menus.current(db))

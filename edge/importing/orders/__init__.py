@@ -1,0 +1,1 @@
+"""Tills' exports, and Maitre's own."""

@@ -1,0 +1,176 @@
+"""Maitre's own export. Its rows say what they are, so nothing has to be worked out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from edge.core import limits
+from edge.core.decoding import Id, StatedTime
+from edge.core.settings import Settings
+from edge.importing.catalogue import Catalogue
+from edge.importing.orders.order_file import OrderFile
+from edge.importing.orders.order_rows import Groups
+from edge.importing.orders.sold_items import SoldItems
+from edge.importing.tabular import dates
+from edge.importing.tabular.header import Layout
+from edge.importing.tabular.numbers import MoneyColumn, read_quantity
+from edge.importing.tabular.table import Table, read_flag
+from edge.sales.model.records import Line, Order, Session
+from edge.sales.model.uploads import Celsius, Feedback, Stars, Weather
+
+# Each file's fields and headings, in the order of its columns.
+_LINE = {
+    "line": "Line",
+    "item-id": "Item id",
+    "item": "Item",
+    "quantity": "Quantity",
+    "price": "Line total",
+    "void": "Void",
+    "revenue": "Revenue",
+    "currency": "Currency",
+}
+ORDER_COLUMNS = {
+    "id": "Order",
+    "date": "Business day",
+    "at": "Placed at",
+    "kind": "Kind",
+    "counted": "Counted",
+    "added": "In order of adding",
+    "lane": "Lane",
+    "weather": "Weather",
+    "celsius": "Temperature C",
+    **_LINE,
+}
+_STARS = {name: f"{name.capitalize()} stars" for name in Feedback.__struct_fields__}
+SESSION_COLUMNS = {
+    "device": "Device",
+    "id": "Session",
+    "day": "Business day",
+    "at": "Started at",
+    "counted": "Counted",
+    "seconds": "Duration s",
+    "covers": "Covers",
+    **_STARS,
+    "hidden": "Hidden",
+    "sequence": "Sequence id",
+    **_LINE,
+}
+_FOR_READERS = ("revenue", "day", "sequence")
+
+
+def _layout(columns: dict[str, str]) -> Layout:
+    headings = {name: (heading,) for name, heading in columns.items() if name not in _FOR_READERS}
+    return Layout(dict(headings), frozenset(headings), is_exact=True)
+
+
+ORDERS, SESSIONS = _layout(ORDER_COLUMNS), _layout(SESSION_COLUMNS)
+
+
+class Records:
+    """The rows of each record, in the order of their lines. One with no lines has a bare row."""
+
+    def __init__(self, table: Table, settings: Settings, known: Catalogue, *key: str) -> None:
+        self._table, self._settings = table, settings
+        self._quantities = table.array("quantity", read_quantity, np.int32)
+        self._amounts = MoneyColumn(
+            table, "price", settings.currency, limits.RECORD_REVENUE
+        ).amounts()
+        self._void = table.array("void", read_flag, bool)
+        table.cells["item"] = [name.strip() or "-" for name in table.cells["item"]]
+        self.items = SoldItems(table, known)
+        for row in np.flatnonzero((self._quantities > 0) & ~self._void).tolist():
+            unit_price = round(self._amounts[row] / self._quantities[row])
+            self.items.note_sale(self.items.of_rows[row], unit_price, is_plain=True)
+        keys = np.fromiter(map(hash, zip(*map(table.column, key), strict=True)), np.int64)
+        _, first_rows, which = np.unique(keys, return_index=True, return_inverse=True)
+        self.groups = Groups.of(first_rows[which], table.array("line", read_quantity, np.intp))
+
+    def lines(self, rows: list[int], void: bool = False) -> tuple[Line, ...]:
+        if len(rows) > 2 * limits.RECORD_LINES:
+            raise self._table.error(rows[0], f"over the limit of {limits.RECORD_LINES} lines")
+        mentions, of_rows = self.items.mentions, self.items.of_rows
+        return tuple(
+            Line(mentions[of_rows[row]].id, int(self._quantities[row]), int(self._amounts[row]))
+            for row in rows
+            if self._quantities[row] and self._void[row] == void
+        )
+
+    def value(self, row: int, name: str, shape: Any) -> Any:
+        """The cell, within the same limits as an upload's."""
+        cell = self._table.cells[name][row]
+        try:
+            if shape is bool:
+                return read_flag(cell)
+            if shape is datetime:
+                return self._settings.to_utc(StatedTime(cell).value)
+            if shape is list:
+                return msgspec.json.decode(cell or "[]", type=tuple[Id, ...])
+            is_number = re.fullmatch(r"-?\d+,\d+", cell) and name not in ("id", "device", "lane")
+            return msgspec.convert(
+                cell.replace(",", ".") if is_number else cell or None, shape, strict=False
+            )
+        except (ValueError, msgspec.DecodeError) as error:
+            raise self._table.cell_error(row, name, cell, f"is not valid: {error}") from None
+
+
+@dataclass(frozen=True)
+class _Orders:
+    table: Table
+    records: Records
+    days: dates.Times
+
+    def __iter__(self) -> Iterator[Order]:
+        value = self.records.value
+        for rows in self.records.groups:
+            row = rows[0]
+            yield Order(
+                id=value(row, "id", Id),
+                lines=self.records.lines(rows),
+                voided=self.records.lines(rows, void=True),
+                abandoned=not value(row, "counted", bool),
+                is_refund=value(row, "kind", Literal["sale", "refund"]) == "refund",
+                at=value(row, "at", datetime) if self.table.cells["at"][row] else None,
+                business_day=self.days.of(row).day,
+                in_adding_order=value(row, "added", bool),
+                lane=value(row, "lane", Id | None),
+                weather=value(row, "weather", Weather | None),
+                temperature_c=value(row, "celsius", Celsius | None),
+            )
+
+
+def read_orders(table: Table, settings: Settings, known: Catalogue) -> OrderFile:
+    records = Records(table, settings, known, "id", "date", "kind")
+    orders = _Orders(table, records, dates.read_times(table, settings, may_be_blank=True))
+    table.notes.append("It is an export of Maitre's.")
+    return OrderFile(table, orders, records.items.listed(), True, [])
+
+
+def read_sessions(
+    table: Table, settings: Settings, known: Catalogue
+) -> Iterator[tuple[str, Session]]:
+    """Each with its device's name, which the store turns into `Session.device`."""
+    records = Records(table, settings, known, "device", "id")
+    value = records.value
+    seconds = Annotated[float, msgspec.Meta(ge=0, le=limits.DURATION_S)]
+    for rows in records.groups:
+        row = rows[0]
+        yield (
+            value(row, "device", Id),
+            Session(
+                id=value(row, "id", Id),
+                lines=records.lines(rows),
+                abandoned=not value(row, "counted", bool),
+                device=0,
+                sequence_id=None,
+                started_at=value(row, "at", datetime),
+                duration_s=value(row, "seconds", seconds),
+                covers=value(row, "covers", Annotated[int, msgspec.Meta(ge=1, le=1000)] | None),
+                hidden=value(row, "hidden", list),
+                feedback=Feedback(*(value(row, name, Stars | None) for name in _STARS)),
+            ),
+        )

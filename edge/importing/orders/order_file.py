@@ -1,0 +1,121 @@
+"""A till's order history, one row for each line of an order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.core.settings import Settings
+from edge.importing.catalogue import Catalogue
+from edge.importing.orders import order_rows, row_order
+from edge.importing.orders.building import ROW, Orders
+from edge.importing.orders.pricing import Pricing
+from edge.importing.orders.row_kinds import STATUS_FIELDS, Kind, read_kinds
+from edge.importing.orders.sold_items import SoldItems
+from edge.importing.tabular import dates, numbers
+from edge.importing.tabular.numbers import MoneyColumn
+from edge.importing.tabular.options import RowOrder
+from edge.importing.tabular.table import Table, refuse_any
+from edge.menu.model.menu import Item
+from edge.sales.model.records import Line, Order
+
+_ROW_ORDERS = {RowOrder.ADDED: "in the order of adding", RowOrder.SORTED: "sorted"}
+_NOT_LINES = {
+    Kind.VOID: "void",
+    Kind.NOTHING: "void",
+    Kind.REFUNDED: "marked as refunded",
+    Kind.MODIFIER: "a modifier or part, counted in its item's price",
+    Kind.DISCOUNT: "a discount, taken off its order",
+}
+
+
+@dataclass(frozen=True)
+class OrderFile:
+    table: Table
+    orders: Iterable[Order]  # oldest first, with the refunds and the void ones
+    items: list[tuple[str, Item]]  # with their categories, best sellers first
+    has_prices: bool
+    spellings: list[list[str]]  # different names that were read as one item
+
+
+def read_orders(table: Table, settings: Settings, known: Catalogue) -> OrderFile:
+    has_prices, items = "price" in table.cells, SoldItems(table, known)
+    is_plain = _plain_rows(table)
+    _release(table, "item", "item-id", "token", "size", "category", "modifiers", "deferred")
+    times = dates.read_times(table, settings)
+    _release(table, "date", "time", "zone")
+    quantities = np.ones(len(table))
+    if "quantity" in table.cells:
+        quantities = table.array("quantity", numbers.read_quantity, float)
+    prices = MoneyColumn(table, "price", settings.currency).amounts()
+    kinds = read_kinds(table, items, known, quantities, prices)
+    _release(table, "quantity", "void", "parent", *STATUS_FIELDS)
+    groups = order_rows.rows_of_each_order(table, times, kinds == Kind.SALE, items.of_rows)
+    ids = table.take("order")
+    quantities, rows = np.abs(quantities), np.empty(len(table), ROW)
+    if has_prices:
+        _require_prices(table, kinds, known, items)
+        sales = kinds == Kind.SALE
+        pricing = Pricing(table, settings.currency, known.menu, items, quantities, sales, groups)
+        amounts = pricing.amounts(np.abs(prices))
+        rows["amount"] = np.where((kinds == Kind.MODIFIER) & (prices < 0), -amounts, amounts)
+    else:
+        rows["amount"] = np.rint(
+            _listed_prices(known, items) * quantities * (kinds != Kind.MODIFIER)
+        )
+        table.notes.append("It has no prices: lines take the menu's price, or 0 where it has none.")
+    rows["kind"], rows["mention"] = kinds, items.of_rows
+    rows["portions"] = np.rint(quantities).clip(1)
+    for kind, why in _NOT_LINES.items():
+        table.skipped.update({why: count} if (count := int((kinds == kind).sum())) else {})
+    orders = Orders(ids, rows, times, groups, items, known.menu, has_prices)
+    table.cells.clear()
+    _survey(table, orders, is_plain & (quantities == rows["portions"]))
+    return OrderFile(table, orders, items.listed(), has_prices, items.spellings())
+
+
+def _release(table: Table, *names: str) -> None:
+    """A long file's columns are most of the memory that an import needs."""
+    for name in names:
+        table.cells.pop(name, None)
+
+
+def _plain_rows(table: Table) -> NDArray[np.bool]:
+    """Those whose price is likely the menu's."""
+    modified = table.array("modifiers", lambda cell: cell.casefold() not in ("", "null"), bool)
+    discounted = table.array("discount", lambda cell: bool(set(cell) & set("123456789")), bool)
+    return np.asarray(~modified & ~discounted)
+
+
+def _listed_prices(known: Catalogue, items: SoldItems) -> NDArray[np.int64]:
+    prices = [known.items[m.id].price if m.id in known.items else 0 for m in items.mentions]
+    return np.array(prices, np.int64)[items.of_rows]
+
+
+def _require_prices(
+    table: Table, kinds: NDArray[np.int8], known: Catalogue, items: SoldItems
+) -> None:
+    """Only what is no sale of its own may leave its price out."""
+    parts = {part for item in known.menu.items.values() for choice in item.parts for part in choice}
+    is_part = np.array([mention.id in parts for mention in items.mentions])[items.of_rows]
+    blank = table.array("price", lambda cell: not cell, bool)
+    unpriced = np.flatnonzero(blank & ~is_part & np.isin(kinds, (Kind.SALE, Kind.REFUND)))
+    refuse_any(table.cell_error(row, "price", "", "") for row in unpriced.tolist())
+
+
+def _survey(table: Table, orders: Orders, is_plain: NDArray[np.bool]) -> None:
+    """One pass over the orders shows what the items cost, and whether the rows were sorted."""
+    step, sample = row_order.sample_step(len(orders.groups)), list[list[Line]]()
+    for number, rows in enumerate(orders.groups):
+        sold = [entry for entry in orders.entries(rows) if entry.kind == Kind.SALE]
+        for entry in sold:
+            unit_price = round(entry.own_amount / entry.portions)
+            orders.items.note_sale(entry.mention, unit_price, bool(is_plain[entry.row]))
+        if number % step == 0:
+            sample.append(list(map(orders.line, sold)))
+    names = {mention.id: mention.name for mention in orders.items.mentions}
+    told = table.options.row_order
+    found, evidence = (told, "as you said") if told else row_order.find_row_order(sample, names)
+    orders.in_adding_order = found is RowOrder.ADDED
+    table.notes.append(f"Rows are {_ROW_ORDERS[found]} ({evidence}). Override with --row-order.")

@@ -1,0 +1,189 @@
+"""A till's export adds what is not stored yet, and corrects what has been voided since."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from edge.core.errors import TryAgain
+from edge.core.settings import Settings
+from edge.db import changes, restaurant, values
+from edge.db.database import Db
+from edge.importing.catalogue import Catalogue
+from edge.importing.menu.menu_file import categorised
+from edge.importing.menu.service import catalogue, printable_name
+from edge.importing.orders.order_file import OrderFile
+from edge.importing.orders.sales_file import read_sales
+from edge.importing.orders.sold_items import fit_for_a_menu
+from edge.importing.tabular import sources
+from edge.importing.tabular.options import NO_OPTIONS, Options
+from edge.menu.model.menu import Category
+from edge.menu.sql import menus
+from edge.sales.booking import drafts
+from edge.sales.booking.book import Outcome
+from edge.sales.booking.bulk import Bulk
+from edge.sales.booking.drafts import Draft
+from edge.sales.model.records import Order
+from edge.sales.sql import imports
+from edge.sales.sql.copies import Copy
+from edge.sales.sql.sales import Arrival
+
+
+@dataclass
+class Tally:
+    count: int = 0
+    revenue: int = 0
+
+
+@dataclass
+class OrderImport:
+    file: OrderFile
+    settings: Settings
+    # What the file holds.
+    sales: Tally = field(default_factory=Tally)
+    refunds: Tally = field(default_factory=Tally)
+    days: set[date] = field(default_factory=set)
+    # By item: what refunds came to, and what was left out of `sales` for having been refunded.
+    paid_back: Counter[str] = field(default_factory=Counter)
+    marked: Counter[str] = field(default_factory=Counter)
+    # What became of it.
+    undone: int = 0
+    added: int = 0
+    added_revenue: int = 0
+    added_refunds: int = 0
+    already_stored: int = 0
+    dated: int = 0
+    corrected: int = 0
+    settled_refunds: int = 0
+    held: Tally = field(default_factory=Tally)
+    built_menu: bool = False
+    not_on_menu: list[str] = field(default_factory=list)
+
+    @property
+    def net_revenue(self) -> int:
+        return self.sales.revenue + self.refunds.revenue + (self.paid_back & self.marked).total()
+
+
+def import_orders(
+    store: Db, path: Path, options: Options = NO_OPTIONS, *, who: str, dry_run: bool = False
+) -> OrderImport:
+    with sources.opened(path, options), path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update((options.sheet or "").casefold().encode())  # each sheet is a file of its own
+    with store.read() as db:
+        settings, known = restaurant.settings(db), catalogue(db)
+        earlier = imports.of_file(db, digest.hexdigest())
+    if earlier and options == Options(options.encoding, options.sheet):
+        options = replace(values.from_json(earlier.options, Options), encoding=options.encoding)
+    with sources.opened(path, options) as source:
+        read = read_sales(source, settings, known, options)
+    change = partial(_store, read, known, settings, digest.hexdigest(), options, who)
+    return drafts.run(store, change, dry_run)
+
+
+def _store(
+    file: OrderFile,
+    known: Catalogue,
+    settings: Settings,
+    sha256: str,
+    options: Options,
+    who: str,
+    draft: Draft,
+) -> OrderImport:
+    """The same file with other flags takes the place of its earlier reading."""
+    report, name = OrderImport(file, settings), printable_name(file.table.path)
+    with draft.batch() as db:
+        moment, earlier = restaurant.corrected_now(db), imports.of_file(db, sha256)
+        id = earlier.id if earlier else imports.record(db, name, sha256, moment)
+        is_anew = not earlier or values.from_json(earlier.options, Options) != options
+        menu = _menu_to_build(db, file, earlier) if is_anew else None
+    bulk = Bulk(draft, settings, partial(_tell, report))
+    if earlier and is_anew:
+        report.undone = bulk.withdraw(id)
+    bulk.add(_records(report, Arrival(moment), id))
+    with bulk.publishing() as db:
+        _require_same_ids(db, file, known)
+        if menu and _has_no_menu_of_its_own(db, earlier):
+            menus.publish(db, menu)
+            report.built_menu = True
+        if is_anew:
+            built = menus.current(db).version if report.built_menu else None
+            imports.note_reading(db, id, values.json_text(options), built)
+        _remember_items(db, report)
+        _log(db, report, name, who)
+    report.settled_refunds = bulk.settled_refunds
+    return report
+
+
+def _menu_to_build(
+    db: Database, file: OrderFile, earlier: imports.Import | None
+) -> tuple[Category, ...] | None:
+    dishes = fit_for_a_menu(file.items) if _has_no_menu_of_its_own(db, earlier) else None
+    return categorised(file.table.path, dishes) if dishes else None
+
+
+def _has_no_menu_of_its_own(db: Database, earlier: imports.Import | None) -> bool:
+    menu = menus.current(db)
+    return not menu.items or bool(earlier and earlier.built_menu == menu.version)
+
+
+def _require_same_ids(db: Database, file: OrderFile, known: Catalogue) -> None:
+    ids = {item.id for _, item in file.items} & known.items.keys()
+    if not ids <= catalogue(db).items.keys():
+        raise TryAgain("the menu's items got new ids meanwhile, so nothing was stored; try again")
+
+
+def _remember_items(db: Database, report: OrderImport) -> None:
+    menu, remembered = menus.current(db), menus.known_items(db)
+    items = [item for _, item in report.file.items]
+    menus.remember(db, (item for item in items if item.id not in remembered))
+    report.not_on_menu = [item.name for item in items if item.id not in menu.items]
+
+
+def _log(db: Database, report: OrderImport, name: str, who: str) -> None:
+    changed = report.added_refunds or report.corrected or report.dated or report.undone
+    if report.added or report.held.count or changed:
+        money = report.settings.currency.format(report.added_revenue)
+        held = f" Held back: {report.held.count:,}." * bool(report.held.count)
+        what = f"Imported {name}: {report.added:,} more orders, {money}.{held}"
+        changes.log(db, restaurant.corrected_now(db), who, what)
+
+
+def _records(report: OrderImport, receipt: Arrival, import_id: int) -> Iterator[Copy]:
+    for order in report.file.orders:
+        _count(order, report)
+        yield Copy(order, receipt, import_id=import_id, has_prices=report.file.has_prices)
+
+
+def _count(order: Order, report: OrderImport) -> None:
+    for line in order.lines if order.is_refund else order.refunded:
+        (report.paid_back if order.is_refund else report.marked)[line.item] += abs(line.amount)
+    if not order.abandoned:
+        tally = report.refunds if order.is_refund else report.sales
+        tally.count += 1
+        tally.revenue += order.revenue
+        report.days.update(filter(None, [order.business_day]))
+
+
+def _tell(report: OrderImport, copy: Copy, outcome: Outcome | None) -> None:
+    order = copy.order
+    is_sale = not (order.abandoned or order.is_refund)
+    match outcome:
+        case Outcome.ADDED | None:
+            step = 1 if outcome else -1
+            report.added += step * is_sale
+            report.added_revenue += step * order.counted_revenue
+            report.added_refunds += step * (order.is_refund and not order.abandoned)
+        case Outcome.KNOWN | Outcome.DATED:
+            report.already_stored += is_sale
+            report.dated += is_sale and outcome is Outcome.DATED
+        case Outcome.CORRECTED:
+            report.corrected += 1
+        case Outcome.HELD:
+            report.held.count += 1
+            report.held.revenue += order.counted_revenue

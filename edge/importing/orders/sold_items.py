@@ -1,0 +1,114 @@
+"""The items that an export's rows name, and the menu that they suggest."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from statistics import mode
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.core import limits
+from edge.importing import catalogue
+from edge.importing.catalogue import Catalogue
+from edge.importing.tabular.table import Table
+from edge.menu.model.menu import Item
+
+_RECENT_LINES = 50
+# What a till calls a sum that the cashier typed in.
+_OPEN_ITEM = re.compile(r"custom amount|\bopen (item|food|drink|bar)\b|^misc(ellaneous)?\b", re.I)
+
+
+class Mention(NamedTuple):
+    """One way in which the file writes an item."""
+
+    id: str
+    name: str
+    dish: str
+    size: str
+    category: str
+
+
+class SoldItems:
+    def __init__(self, table: Table, known: Catalogue) -> None:
+        self.mentions: list[Mention] = []
+        self._table, self._known = table, known
+        self.of_rows = np.fromiter(self._mention_numbers(), np.int32, len(table))
+        self._latest: dict[str, deque[tuple[int, int, bool]]] = {}
+        self._sales: Counter[str] = Counter()
+
+    def _mention_numbers(self) -> Iterator[int]:
+        table, numbers = self._table, dict[tuple[str, ...], int]()
+        dishes = table.each("item", catalogue.read_name)
+        details = (table.each(name, catalogue.read_optional_name) for name in ("size", "category"))
+        rows = zip(catalogue.given_ids(table), dishes, *details, strict=True)
+        for index, row in enumerate(rows):
+            if row not in numbers:
+                numbers[row] = len(self.mentions)
+                self.mentions.append(self._mention(index, *row))
+            yield numbers[row]
+
+    def _mention(self, index: int, given: str, dish: str, size: str, category: str) -> Mention:
+        table, known, name = self._table, self._known, catalogue.sized_name(dish, size)
+        if len(self.mentions) == limits.FILE_ITEMS:
+            message = f"over the limit of {limits.FILE_ITEMS:,} different items"
+            raise table.error(
+                index, f"{message}; if the ids are the lines', pass --column item-id="
+            )
+        if not known.has_name(name) and known.has_name(dish) and given not in known.items:
+            sizes = (item.size_of for item in known.menu.items.values())
+            name = name if dish in sizes else dish  # the menu does not tell its sizes apart
+        try:
+            return Mention(known.id_of_sale(name, given), name, dish, size, category)
+        except ValueError as error:
+            raise table.error(index, f"{name!r} {error}") from None
+
+    def note_sale(self, mention: int, unit_price: int, is_plain: bool) -> None:
+        """Call oldest first. A plain sale has no modifier or discount in its price."""
+        id = self.mentions[mention].id
+        self._sales[id] += 1
+        if id not in self._latest:
+            self._latest[id] = deque(maxlen=_RECENT_LINES)
+        self._latest[id].appendleft((mention, unit_price, is_plain))
+
+    def listed(self) -> list[tuple[str, Item]]:
+        """With their categories, best sellers first, as most often named and priced of late."""
+        ids = sorted(self._sales, key=lambda id: (-self._sales[id], id))
+        found = list(map(self._listing, ids))
+        sized = Counter(item.size_of for _, item in found)
+        return [
+            (category, item)
+            if item.name != item.size_of or (item.size and sized[item.size_of] > 1)
+            else (category, replace(item, size=None, size_of=None))
+            for category, item in found
+        ]
+
+    def spellings(self) -> list[list[str]]:
+        """Different names that were read as one item."""
+        names: dict[str, dict[str, str]] = {}
+        for mention in self.mentions:
+            names.setdefault(mention.id, {}).setdefault(mention.name.casefold(), mention.name)
+        return [list(seen.values()) for seen in names.values() if len(seen) > 1]
+
+    def _listing(self, id: str) -> tuple[str, Item]:
+        sales = self._latest[id]
+        usual = self.mentions[mode(mention for mention, _, _ in sales)]
+        size_of = usual.dish if usual.size else None
+        item = Item(id, usual.name, _menu_price(sales), size=usual.size or None, size_of=size_of)
+        return self.mentions[sales[0][0]].category or "Menu", item
+
+
+def _menu_price(sales: Iterable[tuple[int, int, bool]]) -> int:
+    """Where every sale has modifiers, the lowest price that is common is the one without extras."""
+    paid = [(price, is_plain) for _, price, is_plain in sales if price] or [(0, True)]
+    if plain := [price for price, is_plain in paid if is_plain]:
+        return mode(plain)
+    counts = Counter(price for price, _ in paid)
+    return min(price for price, count in counts.items() if 3 * count >= max(counts.values()))
+
+
+def fit_for_a_menu(listed: Iterable[tuple[str, Item]]) -> list[tuple[str, Item]]:
+    """Neither a sum that was typed in, nor what was never paid for where other things were."""
+    dishes = [(category, item) for category, item in listed if not _OPEN_ITEM.search(item.name)]
+    return [(category, item) for category, item in dishes if item.price] or dishes

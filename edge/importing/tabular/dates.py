@@ -1,0 +1,228 @@
+"""Dates and times as tills and spreadsheets write them."""
+
+import re
+import struct
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from dateutil import parser
+from numpy.typing import NDArray
+
+from edge.core.errors import BadInput
+from edge.core.settings import Settings, zone_named
+from edge.importing.tabular.options import DateOrder
+from edge.importing.tabular.table import Table
+from edge.importing.tabular.zones import zone_in
+
+_NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
+_CLOCK = re.compile(r"[ T]\d{1,2}:\d\d.*")
+_DOTTED_CLOCK = re.compile(r"(?<=[ T])\d{1,2}\.\d\d(\.\d\d)?(?=( ?[ap]m)?$)", re.IGNORECASE)
+_SHORT_CLOCK = re.compile(r"(?<= )(0?\d|1[0-2])(:\d\d(?::\d\d)?)(?: ?([ap])m)?$", re.IGNORECASE)
+_UTC_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)")  # dateutil reads GMT+2 as POSIX's -02:00
+_SPREADSHEET_DAYS = re.compile(r"([3-7]\d{4}(?:[.,]\d+)?)(?: (0[.,]\d+)| (\d.*))?")
+_UNIX_TIME = re.compile(r"1\d{9}(?=\d{3}$|\.\d+$|$)")
+_NOT_A_DATE = "is not a date such as 2026-03-01 19:30"
+_REMEMBERED = 150_000
+
+# Packed, as a file may have a million different times.
+_STATED = np.dtype([("at", "<i8"), ("business_day", "<i4"), ("date", "<i4"), ("clock", "<i1")])
+_pack = struct.Struct("<qiib").pack
+_NO_CLOCK, _MIDNIGHT, _ANOTHER_TIME = range(3)
+
+
+class DayOrMonthFirst(BadInput):
+    """Nothing in the table shows which."""
+
+
+class When(NamedTuple):
+    at: datetime | None = None  # in UTC
+    day: date | None = None  # the business day
+
+
+@dataclass(frozen=True)
+class Times:
+    """For each row. Both are 0 where unknown."""
+
+    at: NDArray[np.int64]  # Unix time
+    day: NDArray[np.int32]  # the business day's ordinal
+
+    def of(self, row: int) -> When:
+        at, day = int(self.at[row]), int(self.day[row])
+        return When(
+            datetime.fromtimestamp(at, UTC) if at else None, date.fromordinal(day) if day else None
+        )
+
+
+def read_times(table: Table, settings: Settings, may_be_blank: bool = False) -> Times:
+    """From a date column, a time column, both or neither."""
+    name = next((name for name in ("date", "time") if name in table.cells), None)
+    if name is None:
+        return Times(np.zeros(len(table), np.int64), np.zeros(len(table), np.int32))
+    order, zones = table.options.dates or _order_of(table), _zones(table, settings)
+
+    def read(cells: tuple[str, ...]) -> bytes:
+        text = _joined(*cells[:2])
+        moment = _read(text, order, zones[cells[2]]) if text or not may_be_blank else None
+        return _packed(moment, ":" in text, settings)
+
+    stated, seen = bytearray(), dict[tuple[str, ...], bytes]()
+    columns = [table.column(part) for part in ("date", "time", "zone")]
+    for index, cells in enumerate(zip(*columns, strict=True)):
+        if cells not in seen:
+            if len(seen) == _REMEMBERED:
+                seen.clear()
+            try:
+                seen[cells] = read(cells)
+            except ValueError as error:
+                found = table.cell_error(index, name, _joined(*cells[:2]), error)
+                found.alike = table.unreadable(name, zip(*columns, strict=True), read)
+                raise found from None
+        stated += seen[cells]
+    rows = np.frombuffer(stated, _STATED)
+    # A column in which every time is midnight has only dates.
+    timed = (rows["clock"] != _NO_CLOCK) & (rows["clock"] == _ANOTHER_TIME).any()
+    return Times(rows["at"] * timed, np.where(timed, rows["business_day"], rows["date"]))
+
+
+def _packed(moment: datetime | None, has_clock: bool, settings: Settings) -> bytes:
+    if moment is None:
+        return _pack(0, 0, 0, _NO_CLOCK)
+    clock = _ANOTHER_TIME if moment.time() != time() else _MIDNIGHT if has_clock else _NO_CLOCK
+    days = settings.business_day(moment).toordinal(), moment.toordinal()
+    return _pack(int(moment.timestamp()), *days, clock)
+
+
+def _zones(table: Table, settings: Settings) -> dict[str, tzinfo]:
+    """For each cell of the zone column."""
+    cells = set(table.column("zone"))
+    if table.options.timezone:
+        return dict.fromkeys(cells, zone_named(table.options.timezone))
+    headings = " ".join(table.headings.get(part, "") for part in ("date", "time"))
+    own = UTC if re.search(r"(?<![a-z])UTC\b", headings, re.IGNORECASE) else settings.zone
+
+    def zone(cell: str) -> tzinfo:
+        if found := own if not cell or _abbreviates(cell, own) else zone_in(cell):
+            return found
+        problem = "is not a known zone; pass one such as --timezone America/New_York"
+        raise table.cell_error(table.cells["zone"].index(cell), "zone", cell, problem)
+
+    return {cell: zone(cell) for cell in cells}
+
+
+def _joined(date: str, time: str) -> str:
+    time_has_date = len(time) > 12 and re.search(r"\d[./-]\d+[./-]\d+(?![\d:])", time)
+    if time_has_date and time.startswith(("1899-", "1900-")):  # a spreadsheet's bare time
+        time, time_has_date = time[11:], None
+    text = f"{_CLOCK.sub('', date)} {time}" if date and time and not time_has_date else time or date
+    if (serial := _SPREADSHEET_DAYS.fullmatch(text)) and not serial[3]:
+        return text
+    return _DOTTED_CLOCK.sub(lambda clock: clock[0].replace(".", ":"), text)
+
+
+def _order_of(table: Table) -> DateOrder:
+    """Any number above 12 settles the whole column."""
+    first_rows: dict[tuple[int, int, str], tuple[int, str]] = {}
+    for name in table.cells.keys() & {"date", "time"}:
+        for index, parts in enumerate(table.each(name, _numeric_parts)):
+            if parts:
+                first_rows.setdefault(parts, (index, name))
+
+    def ask(parts: tuple[int, int, str], question: str) -> Exception:
+        index, name = first_rows[parts]
+        return BadInput(str(table.cell_error(index, name, table.cells[name][index], question)))
+
+    flags = "--dates day-first or --dates month-first"
+    short_years = {year for _, _, year in first_rows if len(year) == 2}
+    if len(short_years) > len({first for first, _, _ in first_rows}):
+        question = f"may begin with the year; if it does not, pass {flags}, else write four digits"
+        raise ask(next(iter(first_rows)), question)
+    settling = [parts for parts in first_rows if (parts[0] > 12) != (parts[1] > 12)]
+    if settling and len(settling) == len(first_rows) and _has_swappable_iso(table):
+        doubt = "is text among real dates, which a spreadsheet has likely read the wrong way round"
+        raise ask(settling[0], f"{doubt}; import the till's own file, or pass {flags}")
+    if settling:
+        return DateOrder.DAY_FIRST if settling[0][0] > 12 else DateOrder.MONTH_FIRST
+    if open_ones := [parts for parts in first_rows if parts[1] != parts[0] <= 12]:
+        question = f"could have the day or the month first; pass {flags}"
+        raise DayOrMonthFirst(str(ask(open_ones[0], question)))
+    return DateOrder.DAY_FIRST
+
+
+def order_shown_by(cell: str) -> DateOrder | None:
+    first, second, _ = _numeric_parts(cell) or (0, 0, "")
+    if (first > 12) == (second > 12):
+        return None
+    return DateOrder.DAY_FIRST if first > 12 else DateOrder.MONTH_FIRST
+
+
+def _numeric_parts(cell: str) -> tuple[int, int, str] | None:
+    return (int(match[1]), int(match[3]), match[4]) if (match := _NUMERIC.search(cell)) else None
+
+
+def _has_swappable_iso(table: Table) -> bool:
+    """A spreadsheet of another country converts only the dates that it can misread."""
+    days = {cell[8:10] for cell in table.column("date") if cell[4:5] == cell[7:8] == "-"}
+    return bool(days) and max(days) <= "12"
+
+
+def _read(cell: str, order: DateOrder, zone: tzinfo) -> datetime:
+    text = _NUMERIC.sub(partial(_as_iso, order=order), cell, count=1)
+    try:
+        moment = _parsed(_UTC_BEFORE_OFFSET.sub("", text), zone)
+    except LookupError as error:
+        raise ValueError(f"names the zone {error}; say which with --timezone") from None
+    except (ValueError, ArithmeticError):
+        how = "" if text == cell else f" (this column is read {order})"
+        raise ValueError(_NOT_A_DATE + how) from None
+    if not 1970 <= moment.year <= 2200:
+        raise ValueError(_NOT_A_DATE)
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _as_iso(match: re.Match[str], order: DateOrder) -> str:
+    first, _, second, year = match.groups()
+    day, month = (first, second) if order is DateOrder.DAY_FIRST else (second, first)
+    if int(month) > 12:  # dateutil would quietly swap the two
+        raise ValueError(f"has no month {month} (this column is read {order})")
+    return f"{year if len(year) == 4 else f'20{year}'}-{month:0>2}-{day:0>2}"
+
+
+def _as_24_hours(clock: re.Match[str]) -> str:
+    hour = int(clock[1]) % 12 + 12 * (clock[3] in "pP") if clock[3] else int(clock[1])
+    return f"{hour:02}{clock[2]}"
+
+
+def _parsed(text: str, zone: tzinfo) -> datetime:
+    if unix := _UNIX_TIME.match(text):
+        return datetime.fromtimestamp(int(unix[0]), UTC)
+    if serial := _SPREADSHEET_DAYS.fullmatch(text):
+        days = sum(float(part.replace(",", ".")) for part in serial.groups()[:2] if part)
+        moment = datetime(1899, 12, 30) + timedelta(seconds=round(days * 86400))
+        return _parsed(f"{moment:%Y-%m-%d} {serial[3]}", zone) if serial[3] else moment
+    with suppress(ValueError):  # far faster than what follows
+        return datetime.fromisoformat(_SHORT_CLOCK.sub(_as_24_hours, text))
+    # dateutil fills what is missing from its default, so two defaults show that something is.
+    one, other = (
+        parser.parse(text, default=default, tzinfos=partial(_zone, own=zone))
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    )
+    if one != other or text.replace(".", "").isdigit():
+        raise ValueError(text)
+    return one
+
+
+def _zone(name: str | None, offset: int | None, own: tzinfo) -> tzinfo:
+    if offset is not None:
+        return timezone(timedelta(seconds=offset))
+    if name and not _abbreviates(name, own):
+        raise KeyError(name)
+    return own
+
+
+def _abbreviates(name: str, zone: tzinfo) -> bool:
+    """Abbreviations are ambiguous the world over, so only the restaurant's own are understood."""
+    return name in (zone.tzname(datetime(2026, month, 1)) for month in (1, 7))

@@ -1,0 +1,190 @@
+"""A file as named columns. Only those that are understood are ever held."""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import compress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from edge.core import limits
+from edge.core.errors import BadInput, BadRow
+from edge.importing.tabular.cells import cleaned, unguarded
+from edge.importing.tabular.header import Header, Layout, find_header
+from edge.importing.tabular.options import Options
+from edge.importing.tabular.sources import Source
+
+T = TypeVar("T")
+
+_TOTAL = re.compile(r"(grand |sub ?)?totals?:?( \(.*\))?|summe|gesamt", re.IGNORECASE)
+_REMEMBERED = 150_000  # distinct cells a column; equal ones share one string
+_TRUE, _FALSE = ("true", "yes", "y", "1", "x", "wahr", "ja"), ("false", "no", "n", "0", "", "-")
+
+
+class NoRows(BadInput):
+    pass
+
+
+@dataclass
+class Table:
+    path: Path
+    options: Options
+    headings: dict[str, str]  # field -> its heading as the file spells it
+    unread: list[str]  # the other headings
+    cells: dict[str, list[str]]
+    rows: "array[int]" = field(default_factory=lambda: array("I"))  # as a spreadsheet numbers them
+    skipped: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)  # on how it was read, for the summary
+    if_empty: str = ""  # what else an empty cell may mean
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def error(self, index: int, message: str) -> BadRow:
+        return BadRow(self.path, self.rows[index], message)
+
+    def question(self, index: int, message: str) -> BadInput:
+        """About how to read the whole table. The row is only an example."""
+        return BadInput(str(self.error(index, message)))
+
+    def cell_error(self, index: int, name: str, cell: str, problem: object) -> BadRow:
+        said = f"{cell[:60]!r} {problem}" if cell else f"is empty{self.if_empty}"
+        return self.error(index, f"{self.headings[name]} {said}")
+
+    def column(self, name: str) -> list[str]:
+        return self.cells.get(name) or [""] * len(self)
+
+    def each(self, name: str, read: Callable[[str], T]) -> Iterator[T]:
+        """Read each distinct cell once. A ValueError's text follows the column and the value."""
+        values: dict[str, T] = {}
+        for index, cell in enumerate(self.column(name)):
+            if cell not in values:
+                if len(values) == _REMEMBERED:
+                    values.clear()
+                try:
+                    values[cell] = read(cell)
+                except ValueError as error:
+                    found = self.cell_error(index, name, cell, error)
+                    found.alike = self.unreadable(name, self.column(name), read)
+                    raise found from None
+            yield values[cell]
+
+    def unreadable(
+        self, name: str, cells: Iterable[T], read: Callable[[T], object]
+    ) -> Iterator[BadRow]:
+        sound: set[T] = set()
+        for index, cell in enumerate(cells):
+            try:
+                if cell not in sound:
+                    read(cell)
+                    sound.add(cell)
+            except ValueError as error:
+                yield self.cell_error(index, name, self.cells[name][index], error)
+
+    def parse(self, name: str, read: Callable[[str], T]) -> list[T]:
+        return list(self.each(name, read))
+
+    def array(self, name: str, read: Callable[[str], object], dtype: DTypeLike) -> NDArray[Any]:
+        if name not in self.cells:
+            return np.full(len(self), read(""), dtype)
+        return np.fromiter(self.each(name, read), dtype, len(self))
+
+    def skip(self, unwanted: Iterable[bool], why: str) -> None:
+        keep = [not flag for flag in unwanted]
+        if dropped := keep.count(False):
+            self.skipped[why] += dropped
+            self.rows = type(self.rows)("I", compress(self.rows, keep))
+            for name, cells in self.cells.items():
+                self.cells[name] = list(compress(cells, keep))
+        if not self.rows:
+            why_not = "".join(f"; {why}: {count:,}" for why, count in self.skipped.items())
+            raise NoRows(f"{self.path}: no usable rows follow the header{why_not}")
+
+    def take(self, name: str) -> NDArray[Any]:
+        """Move a column into an array, bit by bit. Long ids then need half of the memory."""
+        cells, packed = self.cells.pop(name), np.empty(len(self), np.dtypes.StringDType())
+        while cells:
+            start = max(len(cells) - 10_000, 0)
+            packed[start : len(cells)] = cells[start:]
+            del cells[start:]
+        return packed
+
+    def ignore(self, name: str) -> None:
+        self.unread.append(self.headings.pop(name))
+        del self.cells[name]
+
+
+def refuse_any(errors: Iterator[BadRow]) -> None:
+    for first in errors:
+        first.alike = errors
+        raise first
+
+
+def read_flag(cell: str) -> bool:
+    if cell.casefold() not in (*_TRUE, *_FALSE, "falsch", "nein"):
+        raise ValueError("is neither true nor false")
+    return cell.casefold() in _TRUE
+
+
+def read_table(
+    source: Source, layout: Layout, options: Options, most_rows: int = limits.FILE_LINES
+) -> Table:
+    header = find_header(source, layout, options)
+    headings = {name: " + ".join(header.cells[p] for p in ps) for name, ps in header.places.items()}
+    used = {place for places in header.places.values() for place in places}
+    unread = [cell for place, cell in enumerate(header.cells) if cell and place not in used]
+    table = Table(source.path, options, headings, unread, {name: [] for name in headings})
+    if source.has_sheets:
+        table.notes.append(f"Sheet: {header.way}.")
+        table.if_empty = "; if it holds a formula, open the workbook and save it again"
+    tidy = unguarded if layout.is_exact else cleaned
+    columns = [
+        (places, table.cells[name], _Cleaner(tidy)) for name, places in header.places.items()
+    ]
+    footer: list[int] = []  # totals that nothing but notes has followed
+    for number, row in data_rows(source, header):
+        if len(table) == most_rows:
+            raise BadInput(f"{source.path}: over the limit of {most_rows:,} rows")
+        table.rows.append(number)
+        for places, cells, clean in columns:
+            cell = row[places[0]] if len(places) == 1 else " ".join(row[p] for p in places)
+            cells.append(clean[cell])
+        if _TOTAL.fullmatch(row[0] or next(filter(None, row))):
+            footer.append(number)
+        elif footer and sum(map(bool, row)) > 1:
+            footer.clear()
+    if not layout.is_exact:
+        table.skip((bool(footer) and number >= footer[0] for number in table.rows), "a total")
+    return table
+
+
+class _Cleaner(dict[str, str]):
+    def __init__(self, tidy: Callable[[str], str]) -> None:
+        self._tidy = tidy
+
+    def __missing__(self, cell: str) -> str:
+        if len(self) == _REMEMBERED:
+            self.clear()
+        text = self._tidy(cell)
+        self[cell] = text = cell if text == cell else text
+        return text
+
+
+def data_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
+    """As wide as the header, and neither empty nor the header again."""
+    width, first = len(header.cells), min(min(places) for places in header.places.values())
+    for number, row in source.rows(header.way, header.line):
+        if len(row) != width:
+            if any(map(str.strip, row[width:])) and not source.has_sheets:
+                message = f"more cells than the header; quote any cell that holds {header.way!r}"
+                source.reject(number, message)
+                continue
+            row = (row + [""] * width)[:width]
+        is_header = header.line and row[first].strip() == header.cells[first]
+        if any(map(str.strip, row)) and not (is_header and [*map(cleaned, row)] == header.cells):
+            yield number, row

@@ -1,0 +1,1 @@
+"""What was shown: each session's sequence, and each car's suggestions."""

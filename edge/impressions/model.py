@@ -1,0 +1,79 @@
+"""The ranking that one session was given, and what a board showed one car."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.menu.model.availability import Availability
+from edge.menu.model.menu import Menu, Ranking
+
+Positions = NDArray[np.uint16]
+ABSENT = 0
+# In place of an arm, while the owner's switch keeps sessions out of the experiment.
+SWITCHED_OFF = "off"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Sequence:
+    id: str
+    device: int
+    session: str
+    served_at: datetime
+    period: int
+    arm: str
+    menu: Menu
+    # Sold-out dishes have a place too, so that they can come back without moving the others.
+    ranking: Ranking
+    # The items that the rules kept out of the first answer.
+    withheld: frozenset[str]
+    # Drawn wholly at random.
+    shuffled: bool = False
+    # The arm that the session was assigned to, if that arm had been stopped.
+    instead_of: str | None = None
+    # The categories that were outside their hours in the first answer.
+    closed: frozenset[str] = frozenset()
+    # Indexes of the dishes that the owner had placed, and not the arm.
+    held: tuple[int, ...] = ()
+
+    def shown(self, rules: Availability) -> list[tuple[str, list[str]]]:
+        """Each category's items as they may be shown now."""
+        dishes = self.menu.dishes
+        items = [dishes[index].item for index in self.ranking.tolist()]
+        return [
+            (category.id, rules.to_show(category.id, items[span]))
+            for category, span in zip(self.menu.categories, self.menu.spans, strict=True)
+        ]
+
+    def first_positions(self) -> Positions:
+        """For each of `menu.dishes`, its place in its category when first served, from 1."""
+        served = np.ones(len(self.ranking), bool)
+        if self.withheld or self.closed:
+            served[:] = [
+                item not in self.withheld and category not in self.closed
+                for category, item in self.menu.dishes
+            ]
+        ranked = self.ranking[served[self.ranking]]
+        category = self.menu.category_numbers[ranked]
+        positions = np.full(len(self.ranking), ABSENT, np.uint16)
+        positions[ranked] = np.arange(len(ranked)) - np.searchsorted(category, category) + 1
+        return positions
+
+
+class Exposure(NamedTuple):
+    """The key of its order, and the arm whose suggestions it gets."""
+
+    number: str
+    business_day: date
+    period: int
+    arm: str
+    instead_of: str | None  # the arm that it was assigned to, if that arm had been stopped
+
+
+class Impression(NamedTuple):
+    car: Exposure
+    basket: tuple[str, ...]
+    items: tuple[str, ...]
+    source: str

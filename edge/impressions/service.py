@@ -1,0 +1,53 @@
+"""What cars were shown waits in memory, so that a suggestion never costs a disk write."""
+
+import threading
+import time
+from datetime import datetime
+
+from sqlite_utils import Database
+
+from edge.db.database import Db
+from edge.impressions.model import Impression
+from edge.impressions.sql import exposures
+from edge.runtime.snapshots import SAVE_WAIT_S
+
+SAVE_EVERY_S = 30
+_MANY = 1_000
+_MOST_WAITING = 5_000  # beyond this, while the disk fails, cars go unlogged in every arm alike
+
+
+class ImpressionLog:
+    def __init__(self, store: Db) -> None:
+        self._store = store
+        self._lock = threading.Lock()
+        self._waiting: dict[Impression, datetime] = {}
+        self._saved_at = time.monotonic()
+
+    def note(self, offer: Impression, seen_at: datetime) -> None:
+        with self._lock:
+            if len(self._waiting) < _MOST_WAITING:
+                self._waiting.setdefault(offer, seen_at)
+
+    def save_if_due(self) -> None:
+        if len(self._waiting) >= _MANY or time.monotonic() - self._saved_at >= SAVE_EVERY_S:
+            self.save()
+
+    def save(self) -> None:
+        if self._waiting:
+            with self._store.write(SAVE_WAIT_S) as db:
+                written = self.write(db)
+            self.forget(written)
+        self._saved_at = time.monotonic()
+
+    def write(self, db: Database) -> list[Impression]:
+        """Within another write. Pass the result to `forget` once that has been committed."""
+        with self._lock:
+            waiting = self._waiting.copy()
+        for offer, seen_at in waiting.items():
+            exposures.save(db, offer, seen_at)
+        return list(waiting)
+
+    def forget(self, written: list[Impression]) -> None:
+        with self._lock:
+            for offer in written:
+                self._waiting.pop(offer, None)

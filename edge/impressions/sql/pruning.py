@@ -1,0 +1,146 @@
+"""Bounds on the logs of what was shown. No session or order is ever touched, and no lift moves.
+
+Every limit is a count, so a clock that jumps deletes nothing. Each function that writes does one
+short step, so that an upload never waits long behind it.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from sqlite_utils import Database
+
+from edge.db import values
+
+WHOLE_SESSIONS = 50_000  # the latest keep their order of dishes; learning reads fewer
+UNCLOSED_SEQUENCES = 20_000
+WHOLE_CARS = 50_000  # the latest keep what they were offered
+UNMATCHED_CARS = 200_000  # their orders may still come, in next month's import
+PERIODS = 1_000  # an older one goes if nobody was served in it
+
+STEP = 200
+IS_CLOSED = "EXISTS (SELECT 1 FROM sessions WHERE device = sequences.device AND id = session)"
+_IS_UNMATCHED = """NOT EXISTS (
+    SELECT 1 FROM orders WHERE number = cars.number AND business_day = cars.business_day
+)"""
+
+
+def has_old_sessions(db: Database) -> bool:
+    (last,) = db.execute("SELECT coalesce(max(serial), 0) FROM sessions").fetchone()
+    return _thinned_until(db) + STEP <= int(last) - WHOLE_SESSIONS
+
+
+def thin_old_sessions(db: Database) -> None:
+    """A sequence keeps its arm and its menu, for verdicts and for refunds."""
+    first = _thinned_until(db)
+    rows = db.execute(
+        """DELETE FROM sequences WHERE (device, session) IN (
+               SELECT device, id FROM sessions WHERE serial > ? AND serial <= ?
+           ) RETURNING rowid AS place, *""",
+        [first, first + STEP],
+    ).fetchall()
+    # Deleted and put back, since a row that merely shrinks frees no page.
+    for row in sorted(map(dict, rows), key=lambda row: int(row["place"])):
+        row |= {
+            "rowid": row.pop("place"),
+            "ranking": b"",
+            "withheld": "[]",
+            "closed": "[]",
+            "held": "[]",
+        }
+        values.insert(db, "sequences", row)
+    db.execute("UPDATE restaurant SET thinned_until = ?", [first + STEP])
+
+
+def has_old_offers(db: Database) -> bool:
+    sql = "SELECT (SELECT min(car) FROM offers) + ? <= (SELECT max(serial) FROM cars) - ?"
+    return bool(db.execute(sql, [STEP, WHOLE_CARS]).fetchone()[0])
+
+
+def drop_old_offers(db: Database) -> None:
+    db.execute("DELETE FROM offers WHERE car < (SELECT min(car) FROM offers) + ?", [STEP])
+
+
+def logged(db: Database) -> tuple[int, int]:
+    """Rises with each sequence, and with each car."""
+    sql = "SELECT coalesce(max(rowid), 0) FROM {}"
+    sequences, cars = (db.execute(sql.format(log)).fetchone()[0] for log in ("sequences", "cars"))
+    return sequences, cars
+
+
+def surplus_sequences(db: Database) -> list[int]:
+    """The oldest of the devices that have most, so that a runaway pushes out only its own."""
+    sql = f"SELECT device, count(*) FROM sequences WHERE NOT {IS_CLOSED} GROUP BY device"
+    counts = dict(db.execute(sql).fetchall())
+    share = _even_share(counts, UNCLOSED_SEQUENCES)
+    sql = f"SELECT rowid FROM sequences WHERE device = ? AND NOT {IS_CLOSED} ORDER BY rowid LIMIT ?"
+    crowded = ((device, count - share) for device, count in counts.items() if count > share)
+    return [row[0] for some in crowded for row in db.execute(sql, some)]
+
+
+def surplus_cars(db: Database) -> list[int]:
+    if db.table("cars").count <= UNMATCHED_CARS:
+        return []
+    sql = f"SELECT serial FROM cars WHERE {_IS_UNMATCHED} ORDER BY serial DESC LIMIT -1 OFFSET ?"
+    return [row[0] for row in db.execute(sql, [UNMATCHED_CARS])]
+
+
+def forget_sequences(db: Database, rows: list[int]) -> None:
+    _forget(db, f"sequences WHERE NOT {IS_CLOSED}", rows)
+
+
+def forget_cars(db: Database, rows: list[int]) -> None:
+    _forget(db, f"cars WHERE {_IS_UNMATCHED}", rows)
+
+
+def last_period(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM periods").fetchone()[0])
+
+
+def surplus_periods(db: Database) -> list[int]:
+    """The one after a period in use stays too, since its start is that period's end."""
+    rows = db.execute(
+        """WITH uses AS MATERIALIZED (
+               SELECT id, surface, forgotten > 0
+                   OR EXISTS (SELECT 1 FROM sequences WHERE period = periods.id)
+                   OR EXISTS (SELECT 1 FROM cars WHERE period = periods.id)
+                   OR EXISTS (SELECT 1 FROM stops WHERE period = periods.id) AS is_used
+               FROM periods)
+           SELECT id FROM (
+               SELECT id, is_used OR lag(is_used, 1, 1) OVER its OR lead(0, 1, 1) OVER its AS stays
+               FROM uses WINDOW its AS (PARTITION BY surface ORDER BY id)
+           ) WHERE NOT stays AND id <= ? AND NOT EXISTS (
+               SELECT 1 FROM outbox WHERE kind = 'period' AND key = CAST(id AS TEXT)
+           ) ORDER BY id LIMIT ?""",
+        [last_period(db) - PERIODS, STEP],
+    )
+    return [row[0] for row in rows]
+
+
+def forget_periods(db: Database) -> None:
+    db.conn.executemany("DELETE FROM periods WHERE id = ?", zip(surplus_periods(db)))
+
+
+def forgotten(db: Database, surface: str, period: int | None) -> int:
+    sql = "SELECT total(forgotten) FROM periods WHERE surface = ? AND id = coalesce(?, id)"
+    return int(db.execute(sql, [surface, period]).fetchone()[0])
+
+
+def _forget(db: Database, which: str, rows: list[int]) -> None:
+    """Their periods keep the count, so that a verdict can still say what it does not rest on."""
+    sql = f"DELETE FROM {which} AND rowid IN (SELECT value FROM json_each(?)) RETURNING period"
+    periods = Counter(row[0] for row in db.execute(sql, [values.json_text(rows)]))
+    sql = "UPDATE periods SET forgotten = forgotten + ?2 WHERE id = ?1"
+    db.conn.executemany(sql, periods.items())
+
+
+def _thinned_until(db: Database) -> int:
+    return int(db.execute("SELECT thinned_until FROM restaurant").fetchone()[0])
+
+
+def _even_share(counts: Mapping[int, int], room: int) -> int:
+    """The most that any may keep, if those with fewer keep all of theirs."""
+    for done, count in enumerate(sorted(counts.values())):
+        if count > (share := room // (len(counts) - done)):
+            return share
+        room -= count
+    return max(counts.values(), default=0)

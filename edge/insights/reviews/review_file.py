@@ -1,0 +1,102 @@
+"""Reviews, a row each. Who wrote them is never kept."""
+
+import html
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.core.errors import BadInput
+from edge.importing.places import Restaurant, read_restaurants
+from edge.importing.tabular import sources
+from edge.importing.tabular.cells import cleaned, with_damage_marked
+from edge.importing.tabular.header import Layout
+from edge.importing.tabular.options import NO_OPTIONS, Options
+from edge.importing.tabular.table import Table, read_table
+from edge.insights.reviews.ratings import read_stars
+from edge.reviews import model as reviews_model
+
+MOST_REVIEWS = 100_000
+MOST_BYTES = 50 * 1024 * 1024
+REVIEW_LENGTH = 10_000  # twice what the large review sites allow
+
+_HEADINGS = {
+    "review": (
+        *("review text", "review body", "review content", "review", "reviews", "review full"),
+        *("text", "comment", "comments", "feedback", "tip", "body", "content", "message"),
+        *("customer review", "guest comment", "kommentar", "avis", "commentaire", "comentario"),
+    ),
+    "title": ("review title", "title review", "headline"),
+    "rating": (
+        *("review rating", "review stars", "rating review", "rating", "stars", "star rating"),
+        *("overall rating", "review score", "score", "ratings", "overall", "liked", "sentiment"),
+        "sterne",
+    ),
+    "restaurant-id": (
+        *("restaurant id", "business id", "place id", "venue id", "store id", "location id"),
+        "store number",
+    ),
+    "restaurant": (
+        *("restaurant", "restaurant name", "business name", "place name", "venue name", "venue"),
+        *("store name", "location name", "store", "branch", "outlet", "business", "place"),
+        *("site", "location"),
+    ),
+    "address": ("store address", "restaurant address", "address", "full address"),
+    "city": ("city", "restaurant city", "town", "stadt", "ville", "ciudad"),
+    "bare-name": ("name",),  # these two are the restaurant's in some exports, and not in others
+    "bare-title": ("title",),
+}
+_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # can make a quote read backwards
+# Exact, because tidying would remove the line breaks, and many reviewers end sentences with them.
+_LAYOUT = Layout(_HEADINGS, frozenset({"review"}), is_exact=True)
+_NO_TEXT = ("na", "n/a", "nan", "null", "none")
+_LINE_BREAK = re.compile(r"[\r\n]+|<br ?/?>|\\n")
+
+
+class Review(NamedTuple):
+    restaurant: str  # its id
+    text: str
+    stars: float | None = None  # 1 to 5
+
+
+@dataclass(frozen=True)
+class ReviewFile:
+    table: Table
+    restaurants: dict[str, Restaurant]
+    reviews: list[Review]
+
+
+def read_reviews(
+    path: Path, options: Options = NO_OPTIONS, out_of: int | None = None
+) -> ReviewFile:
+    if path.is_file() and path.stat().st_size > MOST_BYTES:
+        raise BadInput(f"{path}: over the limit of {MOST_BYTES // 2**20} MiB; split it by region")
+    with sources.opened(path, options) as source:
+        table = read_table(source, _LAYOUT, options, MOST_REVIEWS)
+    table.cells["review"] = _texts(table)
+    table.skip((not any(map(str.isalpha, text)) for text in table.cells["review"]), "no text")
+    places = read_restaurants(table)
+    rows = zip(places, table.cells["review"], read_stars(table, out_of), strict=True)
+    reviews = list(dict.fromkeys(Review(place.id, text, stars) for place, text, stars in rows))
+    if repeats := len(table) - len(reviews):
+        table.skipped["the same restaurant, text and rating as an earlier row"] = repeats
+    restaurants = {place.id: place for place in places}
+    if len(restaurants) > reviews_model.RESTAURANTS:
+        raise BadInput(
+            f"{path}: over the limit of {reviews_model.RESTAURANTS:,} restaurants; split it"
+        )
+    return ReviewFile(table, restaurants, reviews)
+
+
+def _texts(table: Table) -> list[str]:
+    parts = zip(table.column("title"), table.column("review"), strict=True)
+    texts = [f"{title}\n{body}" if title else body for title, body in parts]
+    if long := sum(len(text) > REVIEW_LENGTH for text in texts):
+        table.notes.append(f"Reviews cut to {REVIEW_LENGTH:,} characters: {long:,}.")
+    return [_tidied(text[:REVIEW_LENGTH]) for text in texts]
+
+
+def _tidied(text: str) -> str:
+    plain = with_damage_marked(re.sub(r"&#?\w{2,7};", lambda m: html.unescape(m[0]), text))
+    lines = map(cleaned, _LINE_BREAK.split(_REORDERING.sub("", plain)))
+    return "\n".join(line for line in lines if line and line.casefold() not in _NO_TEXT)

@@ -1,0 +1,1 @@
+"""Items and categories, the owner's rules, what is available, and editing them."""

@@ -1,0 +1,1 @@
+"""The menu and its rules. Nothing here reads or writes."""

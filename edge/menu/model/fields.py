@@ -1,0 +1,67 @@
+"""A menu's items as plain fields, which can be compared and merged one by one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from edge.menu.model.menu import Category, Item, Menu, Translation
+
+Fields = dict[str, Any]  # None for what is not entered
+TRANSLATED = ("name", "description")
+
+
+def fields_of(item: Item) -> Fields:
+    return {
+        "name": (item.name, item.size, item.size_of),
+        "price": item.price,
+        "cost": item.cost,
+        "parts": item.parts or None,
+        "allergens": None if item.allergens is None else frozenset(item.allergens),
+        "description": item.description,
+        "photo": item.photo,
+        **translated_fields(item),
+    }
+
+
+def translated_fields(subject: Item | Category) -> Fields:
+    return {
+        f"{field} ({one.language})": text
+        for one in subject.translations
+        for field in TRANSLATED
+        if (text := getattr(one, field))
+    }
+
+
+def listed_fields(menu: Menu) -> dict[str, Fields]:
+    """By item, and with the ids of its categories."""
+    return {
+        id: fields_of(item)
+        | {"category": tuple(sorted(menu.dishes[d].category for d in menu.listings[id]))}
+        for id, item in menu.items.items()
+    }
+
+
+def item_from(id: str, fields: Fields) -> Item:
+    (name, size, size_of), allergens = fields["name"], fields.get("allergens")
+    return Item(
+        *(id, name, fields["price"], fields.get("cost"), size, size_of, fields.get("parts") or ()),
+        *(fields.get("description"), fields.get("photo"), translations_from(fields)),
+        allergens=None if allergens is None else tuple(sorted(allergens)),
+    )
+
+
+def translations_from(fields: Fields) -> tuple[Translation, ...]:
+    languages = {key.partition("(")[2][:-1] for key, text in fields.items() if "(" in key and text}
+    return tuple(
+        Translation(language, *(fields.get(f"{field} ({language})") for field in TRANSLATED))
+        for language in sorted(languages)
+    )
+
+
+def with_new_ids(menu: Menu, new_ids: Mapping[str, str]) -> Menu:
+    def moved(item: Item) -> Item:
+        parts = tuple(tuple(new_ids.get(id, id) for id in choice) for choice in item.parts)
+        return replace(item, id=new_ids.get(item.id, item.id), parts=parts)
+
+    categories = (replace(c, items=tuple(map(moved, c.items))) for c in menu.categories)
+    return Menu(menu.version, tuple(categories)) if new_ids else menu

@@ -1,0 +1,240 @@
+"""The menu, in the owner's order."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.core.errors import NotFound
+from edge.core.names import slug, without_size
+from edge.menu.model.allergens import Allergen, Allergens
+
+# Indexes into a menu's dishes, category after category.
+Ranking = NDArray[np.uint16]
+Mask = NDArray[np.bool]
+
+
+@dataclass(frozen=True)
+class Translation:
+    language: str
+    name: str | None = None
+    description: str | None = None
+
+
+@dataclass(frozen=True)
+class Item:
+    """Something with one price. Each size of a dish is an item of its own."""
+
+    id: str
+    name: str
+    price: int
+    cost: int | None = None  # of one portion
+    size: str | None = None
+    size_of: str | None = None  # the dish's name
+    parts: tuple[tuple[str, ...], ...] = ()  # of a meal: for each, the items to choose from
+    description: str | None = None
+    photo: str | None = None
+    translations: tuple[Translation, ...] = ()
+    allergens: tuple[Allergen, ...] | None = None  # None if never entered
+
+
+@dataclass(frozen=True)
+class Category:
+    id: str
+    name: str
+    items: tuple[Item, ...]
+    translations: tuple[Translation, ...] = ()
+
+
+class Listing(NamedTuple):
+    """An item as listed in one category. An item listed in two has a position in each."""
+
+    category: str
+    item: str
+
+
+@dataclass(frozen=True)
+class Menu:
+    """One version of the menu. Versions never change, so old sequences keep their meaning."""
+
+    version: int
+    categories: tuple[Category, ...]
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self.categories).encode()).hexdigest()[:16]
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        return {item.id: item for category in self.categories for item in category.items}
+
+    @cached_property
+    def item_ids(self) -> tuple[str, ...]:
+        return tuple(self.items)
+
+    @cached_property
+    def prices(self) -> NDArray[np.int64]:
+        return np.array([item.price for item in self.items.values()], np.int64)
+
+    @cached_property
+    def margins(self) -> NDArray[np.int64]:
+        items = self.items.values()
+        return np.array([i.price - self.cost_of(i.id, i.price) for i in items], np.int64)
+
+    @cached_property
+    def dishes(self) -> tuple[Listing, ...]:
+        return tuple(Listing(c.id, item.id) for c in self.categories for item in c.items)
+
+    @cached_property
+    def spans(self) -> tuple[slice, ...]:
+        """Where each category lies in `dishes`."""
+        spans, start = [], 0
+        for category in self.categories:
+            spans.append(slice(start, start + len(category.items)))
+            start += len(category.items)
+        return tuple(spans)
+
+    @cached_property
+    def category_numbers(self) -> NDArray[np.intp]:
+        """For each of `dishes`, the index of its category."""
+        sizes = [len(category.items) for category in self.categories]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    @cached_property
+    def owners_ranking(self) -> Ranking:
+        return np.arange(len(self.dishes), dtype=np.uint16)
+
+    @cached_property
+    def listings(self) -> dict[str, list[int]]:
+        """Where each item stands in `dishes`."""
+        listings: dict[str, list[int]] = {}
+        for index, dish in enumerate(self.dishes):
+            listings.setdefault(dish.item, []).append(index)
+        return listings
+
+    @cached_property
+    def things(self) -> dict[str, str]:
+        """For each item, what it is a size of: as its file said, or as far as its name shows."""
+        return {id: without_size(item.size_of or item.name) for id, item in self.items.items()}
+
+    @cached_property
+    def things_inside(self) -> dict[str, set[str]]:
+        """For each item, its own thing and those of all the parts that it may come with."""
+        things = self.things
+        return {id: {things[one] for one in self._with_parts(id) if one in things} for id in things}
+
+    def with_sizes(self, item: str) -> set[str]:
+        """A rule for plain fries covers every size, and one for large fries only those."""
+        thing = slug(self.items[item].name) if item in self.items else item
+        return {item, *self._sizes.get(thing, ())}
+
+    @cached_property
+    def _sizes(self) -> dict[str, set[str]]:
+        sizes: dict[str, set[str]] = {}
+        for id, item in self.items.items():
+            for thing in {self.things[id], slug(item.size_of) if item.size_of else self.things[id]}:
+                sizes.setdefault(thing, set()).add(id)
+        return sizes
+
+    @cached_property
+    def allergens(self) -> dict[str, Allergens | None]:
+        """A meal has those of every part that it may come with. None where any is unknown."""
+
+        def contained(item: Item) -> Allergens | None:
+            parts = [self.items.get(part) for part in self._with_parts(item.id)[1:]]
+            lists = [part.allergens if part else None for part in parts] or [item.allergens]
+            if None in lists:
+                return None
+            return frozenset(item.allergens or ()).union(*filter(None, lists))
+
+        return {id: contained(item) for id, item in self.items.items()}
+
+    def _with_parts(self, item: str) -> list[str]:
+        return [item, *(part for choice in self.items[item].parts for part in choice)]
+
+    @cached_property
+    def costed(self) -> int:
+        """How many items have a cost."""
+        return sum(item.cost is not None for item in self.items.values())
+
+    @property
+    def has_margins(self) -> bool:
+        return 2 * self.costed >= max(len(self.items), 1)
+
+    def cost_of(self, item: str, unit_price: int) -> int:
+        """An item without a cost is taken to cost the same share of its price as most others."""
+        if (listed := self.items.get(item)) and listed.cost is not None:
+            return listed.cost
+        return round((listed.price if listed else unit_price) * self._usual_cost_share)
+
+    @cached_property
+    def _usual_cost_share(self) -> float:
+        shares = [i.cost / i.price for i in self.items.values() if i.cost is not None and i.price]
+        return median(shares) if shares else 0
+
+    def places_in(self, older: "Menu") -> NDArray[np.intp]:
+        """For each of `dishes`, its index in the older menu's, or one past the end if it is new.
+
+        A dish is followed through a renamed category by its id, and through a new id by its name.
+        """
+        places, current = {dish: n for n, dish in enumerate(older.dishes)}, set(self.dishes)
+        gone = {dish: n for dish, n in places.items() if dish not in current}
+        by_id = {dish.item: n for dish, n in gone.items()}
+        by_name = {slug(older.items[dish.item].name): n for dish, n in gone.items()}
+
+        def place(dish: Listing) -> int:
+            named = by_name.get(slug(self.items[dish.item].name), len(places))
+            return places.get(dish, by_id.get(dish.item, named))
+
+        return np.array(list(map(place, self.dishes)), np.intp)
+
+    def places_among_neighbours_in(self, older: "Menu") -> NDArray[np.intp]:
+        """As `places_in`, but a dish that came over from another category counts as new."""
+        places, new = self.places_in(older), len(older.dishes)
+        for span in self.spans:
+            known = span.start + np.flatnonzero(places[span] != new)
+            origins = older.category_numbers[places[known]]
+            places[known[origins != np.bincount(origins, minlength=1).argmax()]] = new
+        return places
+
+
+NO_MENU = Menu(0, ())
+
+
+def with_items(
+    categories: tuple[Category, ...], changed: Mapping[str, Item]
+) -> tuple[Category, ...]:
+    return tuple(replace(c, items=tuple(changed.get(i.id, i) for i in c.items)) for c in categories)
+
+
+def items_called(menu: Menu, name: str, hint: bool = True) -> list[Item]:
+    """One item, or every size of a dish that has no plain one."""
+    if name in menu.items:
+        return [menu.items[name]]
+    items, key = menu.items.values(), slug(name)
+    found, sizes = [item for item in items if slug(item.name) == key], menu.with_sizes(key)
+    if found := found or [item for item in items if item.id in sizes]:
+        return found
+    if hint and any(category.id == key for category in menu.categories):
+        raise NotFound(f"{name!r} is a category, not an item; a command needs --category", "id")
+    raise _unknown("item", name, [item.name for item in items if hint])
+
+
+def category_called(menu: Menu, name: str) -> Category:
+    for category in menu.categories:
+        if category.id in (name, slug(name)):
+            return category
+    raise _unknown("category", name, [category.name for category in menu.categories])
+
+
+def _unknown(kind: str, name: str, names: list[str]) -> NotFound:
+    by_slug = {slug(known): known for known in names}
+    close = get_close_matches(slug(name), by_slug, n=1)
+    hint = f"did you mean {by_slug[close[0]]!r}?" if close else "see `maitre menu show`"
+    return NotFound(f"no {kind} {name[:60]!r} is on the menu; {hint}", "id")

@@ -1,0 +1,60 @@
+"""A photo as it is kept: upright, small enough for a tablet, and without its metadata."""
+
+import hashlib
+import io
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.core import limits
+
+PHOTO_FOLDER = "photos"
+_LONGEST_SIDE = 960
+_FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
+
+
+class Photo(NamedTuple):
+    id: str
+    jpeg: bytes
+
+
+def exported_name(id: str) -> str:
+    return f"{PHOTO_FOLDER}/{id}.jpg"
+
+
+def photo_beside(folder: Path, name: str) -> Photo:
+    """Only from the menu's own folder, so that a menu file can never publish anything else."""
+    if "://" in name:
+        raise ValueError("is an address, and Maitre fetches nothing")
+    path = (folder / name.replace("\\", "/")).resolve()
+    if not path.is_relative_to(folder.resolve()) or not path.is_file():
+        raise ValueError("is not a file in the menu's folder")
+    if path.stat().st_size > limits.PHOTO_BYTES:
+        raise ValueError(f"is over the limit of {limits.PHOTO_BYTES // 2**20} MiB")
+    data = path.read_bytes()
+    photo = prepared(data)
+    return Photo(path.stem, data) if path.stem == _id_of(data) else photo  # as it was exported
+
+
+def prepared(data: bytes) -> Photo:
+    from PIL import Image, ImageOps  # here, to keep Pillow out of serving
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if image.width * image.height > limits.PHOTO_PIXELS:
+            raise Image.DecompressionBombError
+        image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+        upright = ImageOps.exif_transpose(image).convert("RGBA")
+    except Image.DecompressionBombError:
+        raise ValueError(f"is over {limits.PHOTO_PIXELS // 10**6} megapixels") from None
+    except (OSError, SyntaxError, ValueError):
+        raise ValueError("is not a whole JPEG, PNG, WebP or GIF picture") from None
+    flat = Image.new("RGB", upright.size, "white")
+    flat.paste(upright, mask=upright)
+    flat.save(jpeg := io.BytesIO(), "JPEG", quality=82, optimize=True)
+    return Photo(_id_of(jpeg.getvalue()), jpeg.getvalue())
+
+
+def _id_of(jpeg: bytes) -> str:
+    return hashlib.sha256(jpeg).hexdigest()[:24]

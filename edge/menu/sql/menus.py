@@ -1,0 +1,210 @@
+"""Menu versions, every item ever known, and the owner's rules."""
+
+import hashlib
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from sqlite_utils import Database
+
+from edge.core.names import slug
+from edge.core.settings import now
+from edge.db import restaurant, values
+from edge.menu.model.menu import NO_MENU, Category, Item, Menu, Ranking, with_items
+from edge.menu.model.rules import MenuRules
+
+KEPT = 1_000  # versions, apart from older ones that a record refers to
+_NEWEST = "SELECT version, digest FROM menus WHERE {} ORDER BY version DESC LIMIT 1"
+_FROM_LAST_WHOLE = """FROM menus WHERE version <= :version AND version >= (
+    SELECT max(version) FROM menus WHERE edits IS NULL AND version <= :version)"""
+_RANKING = np.dtype("<u2")
+
+
+# Menu versions, and every item ever known.
+#
+# A version that only changes some items' details stores just those, as `edits` of the one before.
+# Once the edits outweigh the menu, the next version is whole again.
+
+
+def current(db: Database) -> Menu:
+    return _newest(db, "true")
+
+
+def by_version(db: Database, version: int) -> Menu:
+    return _newest(db, "version = ?", version)
+
+
+def in_force_at(db: Database, moment: datetime) -> Menu:
+    return _newest(db, "published_at <= ?", values.time_text(moment))
+
+
+def by_digest(db: Database, digest: str) -> Menu:
+    return _newest(db, "digest = ?", digest)
+
+
+def digest(db: Database) -> str:
+    """Of the current menu. The same menu has the same digest on every box."""
+    row = db.execute(_NEWEST.format("true")).fetchone()
+    return str(row["digest"]) if row else ""
+
+
+def since(db: Database, version: int, before: int = 2**62) -> Iterator[Menu]:
+    """Oldest first, and at most the latest `KEPT`."""
+    sql = """SELECT version FROM menus WHERE version >= ? AND version < ?
+             ORDER BY version DESC LIMIT ?"""
+    found = db.execute(sql, [version, before, KEPT]).fetchall()
+    return (by_version(db, one) for (one,) in reversed(found))
+
+
+def added_since(db: Database, moment: datetime) -> dict[str, datetime]:
+    """Items that have joined the menu since this moment, and when. The first menu adds none."""
+    first = in_force_at(db, moment).version or 1
+    known: set[str] = set()
+    added: dict[str, datetime] = {}
+    sql = """SELECT version, published_at FROM menus
+             WHERE version >= ?1 AND (edits IS NULL OR version = ?1) ORDER BY version"""
+    for version, published_at in db.execute(sql, [first]).fetchall():
+        items = by_version(db, version).items
+        names = {slug(item.name): id for id, item in items.items()}  # a new id is no new dish
+        if known:
+            fresh = (id for name, id in names.items() if name not in known and id not in known)
+            added |= dict.fromkeys(fresh, datetime.fromisoformat(published_at))
+        known.update(items, names)
+    return added
+
+
+def last_listings(db: Database) -> dict[str, Item]:
+    """Every item that was ever on the menu, with the details that it last had."""
+    rows = db.execute(
+        """SELECT id, json_set(listing, '$.photo', (
+               SELECT id FROM photos WHERE id = json_extract(listing, '$.photo')
+           )) FROM items WHERE listing NOT NULL"""
+    )
+    return {id: values.from_json(listing, Item) for id, listing in rows} | current(db).items
+
+
+def last_items_of(db: Database, categories: Collection[str]) -> dict[str, set[str]]:
+    """The items of each of these categories, as it last stood."""
+    found: dict[str, set[str]] = {}
+    for (text,) in db.execute(
+        "SELECT categories FROM menus WHERE edits IS NULL ORDER BY version DESC"
+    ):
+        if len(found) == len(categories):
+            break
+        for category in values.from_json(text, tuple[Category, ...]):
+            if category.id in categories:
+                found.setdefault(category.id, {item.id for item in category.items})
+    return found
+
+
+def publish(db: Database, categories: tuple[Category, ...]) -> None:
+    before, after = current(db), Menu(0, categories)
+    changed = [item for id, item in after.items.items() if item != before.items.get(id)]
+    whole, edits = values.json_text(categories), values.json_text(changed)
+    is_whole = _outline(before) != _outline(after) or _edited_length(db, before) + len(edits) > len(
+        whole
+    )
+    row = {
+        "published_at": values.time_text(now()),
+        "digest": hashlib.sha256(whole.encode()).hexdigest()[:16],
+        **({"categories": whole} if is_whole else {"categories": "[]", "edits": edits}),
+    }
+    version = values.insert(db, "menus", row)
+    remember(db, changed)
+    _note_retired(db, before, after)
+    if is_whole:
+        _forget_before(db, version - KEPT)
+    restaurant.setup_changed(db)
+
+
+def remember(db: Database, items: Iterable[Item]) -> None:
+    db.conn.executemany(
+        """INSERT INTO items (id, name, price) VALUES (?1, ?2, ?3)
+           ON CONFLICT DO UPDATE SET name = ?2, price = ?3""",
+        [(item.id, item.name, item.price) for item in items],
+    )
+
+
+def known_items(db: Database) -> dict[str, Item]:
+    return {row["id"]: Item(*row) for row in db.execute("SELECT id, name, price FROM items")}
+
+
+def last_price(db: Database, item: str) -> int | None:
+    row = db.execute("SELECT price FROM items WHERE id = ?", [item]).fetchone()
+    return int(row[0]) if row else None
+
+
+def _outline(menu: Menu) -> object:
+    """All that an edit cannot change."""
+    return [
+        (c.id, c.name, c.translations, [(i.id, i.name) for i in c.items]) for c in menu.categories
+    ]
+
+
+def _edited_length(db: Database, menu: Menu) -> int:
+    sql = f"SELECT total(length(edits)) {_FROM_LAST_WHOLE}"
+    return int(db.execute(sql, {"version": menu.version}).fetchone()[0])
+
+
+def _note_retired(db: Database, before: Menu, after: Menu) -> None:
+    gone = [(values.json_text(i), id) for id, i in before.items.items() if id not in after.items]
+    back = [(None, id) for id in after.items if id not in before.items]
+    db.conn.executemany("UPDATE items SET listing = ? WHERE id = ?", gone + back)
+
+
+def _forget_before(db: Database, version: int) -> None:
+    """A whole menu and its edits go together, unless a foreign key holds one of them."""
+    starts = db.execute(
+        "SELECT version FROM menus WHERE edits IS NULL AND version <= ? ORDER BY 1", [version]
+    )
+    for (start,), (end,) in pairwise(starts.fetchall()):
+        with suppress(sqlite3.IntegrityError):
+            db.execute(
+                """DELETE FROM menus WHERE version >= ?1 AND version < ?2
+                   AND NOT EXISTS (SELECT 1 FROM sequences WHERE menu >= ?1 AND menu < ?2)""",
+                [start, end],
+            )
+
+
+def _newest(db: Database, condition: str, *given: object) -> Menu:
+    if not (row := db.execute(_NEWEST.format(condition), given).fetchone()):
+        return NO_MENU
+    if not (cached := _cache_for(*row)):
+        cached.append(_read(db, row["version"]))
+    return cached[0]
+
+
+@lru_cache(maxsize=8)
+def _cache_for(version: int, digest: str) -> list[Menu]:
+    """Empty at first. The digest tells apart two databases, and a version that was rolled back."""
+    return []
+
+
+def _read(db: Database, version: int) -> Menu:
+    sql = f"SELECT categories, edits {_FROM_LAST_WHOLE} ORDER BY version"
+    whole, *later = db.execute(sql, {"version": version}).fetchall()
+    edited = {i.id: i for row in later for i in values.from_json(row["edits"], list[Item])}
+    categories = values.from_json(whole["categories"], tuple[Category, ...])
+    return Menu(version, with_items(categories, edited))
+
+
+def ranking_bytes(ranking: Ranking) -> bytes:
+    return ranking.astype(_RANKING).tobytes()
+
+
+def ranking_from(blob: bytes) -> Ranking:
+    return np.frombuffer(blob, _RANKING)
+
+
+def current_rules(db: Database) -> MenuRules:
+    return values.from_json(db.execute("SELECT rules FROM restaurant").fetchone()[0], MenuRules)
+
+
+def put_rules(db: Database, rules: MenuRules) -> None:
+    if rules != current_rules(db):
+        db.execute("UPDATE restaurant SET rules = ?", [values.json_text(rules)])
+        restaurant.setup_changed(db)

@@ -1,0 +1,1 @@
+"""Daily sales, verdicts and guardrails, worked out from what is stored."""

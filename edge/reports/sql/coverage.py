@@ -1,0 +1,77 @@
+"""How much of the menu each arm features and sells."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from msgspec import Struct
+from sqlite_utils import Database
+
+from edge.db import values
+from edge.experiments.model.arms import AnyPeriod, MenuExperiment
+from edge.impressions.sql import sequences
+from edge.menu.model.menu import Menu
+from edge.menu.sql import menus
+from edge.reports.sql.outcomes import CARS_OF_PERIOD, HAS_OFFERS, SESSIONS_OF_PERIOD
+
+MOST_RECORDS = 1_000
+
+_Rows = Iterator[tuple[list[str], str]]  # the items featured, and those sold as JSON
+
+
+class Coverage(Struct, frozen=True):
+    """Shares of the menu's items, over the arm's latest `of` sessions or cars.
+
+    An item is `featured` by leading its category on a tablet, or by being suggested on a board.
+    """
+
+    of: int
+    featured: float
+    sold: float
+
+
+def of_arm(db: Database, period: AnyPeriod, arm: str, latest: int, menu: Menu) -> Coverage | None:
+    """None once the logs no longer reach back to the period."""
+    read = _sessions if isinstance(period.experiment, MenuExperiment) else _cars
+    featured: set[str] = set()
+    sold: set[str] = set()
+    rows = list(read(db, {"period": period.id, "arm": arm, "latest": latest}))
+    for shown, bought in rows:
+        featured.update(shown)
+        sold.update(values.from_json(bought, list[str]))
+    shares = (
+        len(items & menu.items.keys()) / max(len(menu.items), 1) for items in (featured, sold)
+    )
+    return Coverage(len(rows), *shares) if rows else None
+
+
+def _sessions(db: Database, which: dict[str, object]) -> _Rows:
+    rows = db.execute(
+        f"""SELECT sequences.*, (
+                SELECT json_group_array(item) FROM session_lines
+                WHERE serial = sessions.serial AND NOT abandoned
+            ) AS sold
+            FROM {SESSIONS_OF_PERIOD} AND sequences.arm = :arm AND instead_of IS NULL
+                AND {sequences.IS_WHOLE}
+            ORDER BY sequences.rowid DESC LIMIT :latest""",
+        which,
+    )
+    menu = cache(lambda version: menus.by_version(db, version))
+    for row in rows:
+        sequence = sequences.from_row(row, menu(row["menu"]))
+        (leaders,) = (sequence.first_positions() == 1).nonzero()
+        yield [sequence.menu.dishes[dish].item for dish in leaders], row["sold"]
+
+
+def _cars(db: Database, which: dict[str, object]) -> _Rows:
+    rows = db.execute(
+        f"""SELECT (
+                SELECT json_group_array(value) FROM offers, json_each(items) WHERE car = cars.serial
+            ), (
+                SELECT json_group_array(item) FROM order_lines
+                WHERE serial = orders.serial AND NOT abandoned
+            )
+            FROM {CARS_OF_PERIOD} AND arm = :arm AND instead_of IS NULL AND {HAS_OFFERS}
+            ORDER BY cars.serial DESC LIMIT :latest""",
+        which,
+    )
+    return ((values.from_json(offered, list[str]), sold) for offered, sold in rows)

@@ -1,0 +1,151 @@
+"""A period's outcomes, joined to the arms that were assigned."""
+
+from datetime import UTC, datetime
+from functools import lru_cache
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+from sqlite_utils import Database
+
+from edge.core.settings import Settings
+from edge.db import values
+from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
+from edge.experiments.model.outcomes import SHUFFLED, SOURCES, Outcomes, Values
+from edge.experiments.model.targets import LONGEST_VISIT_S, SHORTEST_RATED_S, Target
+from edge.experiments.model.verdict import TOLERATED
+from edge.impressions.model import SWITCHED_OFF
+from edge.impressions.sql import pruning
+
+_NOT_VOID = "by_manager IS NOT 'void'"
+HAS_OFFERS = "EXISTS (SELECT 1 FROM offers WHERE car = cars.serial)"  # the oldest have lost theirs
+# A long period has many rows, so each is kept small.
+_NAMES = np.array([None, *SOURCES], object)
+_NUMBER = (
+    "CASE {} " + " ".join(f"WHEN '{s}' THEN {n}" for n, s in enumerate(SOURCES, 1)) + " ELSE 0 END"
+)
+_ROW = np.dtype(
+    [
+        ("arm", np.int8),  # 0 under the owner's switch, and for a car whose order has not come
+        ("source", np.int8),
+        ("fell_back", bool),
+        ("abandoned", bool),
+        ("covers", np.int16),
+        ("at", float),
+        *((name, np.float32) for name in ("revenue", "margin", "seconds", "stars")),
+    ]
+)
+_QUARTER_HOUR_S = 900  # every zone's offset is a multiple of it
+_SERVED_SESSIONS = f"""sequences JOIN booked_sessions AS sessions
+    ON (sessions.device, sessions.id, sequence_id) = (sequences.device, session, sequences.id)
+    WHERE period = :period AND {_NOT_VOID}"""
+SESSIONS_OF_PERIOD = f"{_SERVED_SESSIONS} AND sequences.arm != '{SWITCHED_OFF}'"
+_SERVED_CARS = f"""cars LEFT JOIN booked_orders AS orders USING (number, business_day)
+    WHERE period = :period AND {_NOT_VOID}"""
+CARS_OF_PERIOD = f"{_SERVED_CARS} AND orders.serial NOT NULL"
+_SESSIONS = f"""
+    SELECT {_NUMBER.format("coalesce(instead_of, sequences.arm)")},
+        {_NUMBER.format(f"iif(sequences.shuffled, '{SHUFFLED}', sequences.arm)")},
+        instead_of NOT NULL, abandoned, coalesce(covers, 0),
+        strftime('%s', started_at) + 0, revenue, margin, duration_s,
+        (ifnull(food_stars, 0) + ifnull(drinks_stars, 0) + ifnull(service_stars, 0)
+            + ifnull(menu_stars, 0))
+        / ((food_stars NOT NULL) + (drinks_stars NOT NULL) + (service_stars NOT NULL)
+            + (menu_stars NOT NULL))
+    FROM {_SERVED_SESSIONS} ORDER BY sequences.rowid"""
+_CARS = f"""
+    SELECT {_NUMBER.format("iif(orders.serial IS NULL, '', coalesce(instead_of, arm))")},
+        {_NUMBER.format("best_source")}, instead_of NOT NULL, ifnull(abandoned, 0), 0,
+        strftime('%s', coalesce(at, seen_at)) + 0, revenue,
+        NULL, NULL, NULL
+    FROM {_SERVED_CARS} ORDER BY cars.serial"""
+
+
+def of_period(db: Database, period: AnyPeriod, settings: Settings) -> Outcomes:
+    sql = _SESSIONS if isinstance(period.experiment, MenuExperiment) else _CARS
+    rows = np.fromiter(map(tuple, db.execute(sql, {"period": period.id})), _ROW)
+    (days, dayparts), counted = _calendar(rows["at"], settings), rows["arm"] > 0
+    columns = ("arm", "source", "fell_back", "covers", "abandoned")
+    arms, sources, fell_back, covers, abandoned = (rows[name][counted] for name in columns)
+    targets = {period.experiment.target, *TOLERATED}
+    outcomes = {target: _outcome(rows, target)[counted] for target in targets}
+    del rows
+    days, uncounted, dayparts = days[counted], days[~counted], dayparts[counted].astype(np.int8)
+    if sql is _CARS:  # where a day's orders have come, a car without one bought nothing
+        uncounted = uncounted[~np.isin(uncounted, days)]
+    return Outcomes(
+        _NAMES[arms], fell_back, days, dayparts, covers, abandoned, outcomes, uncounted, sources
+    )
+
+
+def unmatched(db: Database, period: AnyPeriod, ended_at: datetime | None) -> int:
+    """Sessions that arrived in the period with no sequence served, or its cars with no order."""
+    sql = f"SELECT count(*) FROM {_SERVED_CARS} AND orders.serial IS NULL"
+    if isinstance(period.experiment, MenuExperiment):
+        sql = f"""SELECT count(*) FROM booked_sessions WHERE arm IS NULL AND {_NOT_VOID}
+                 AND received_at >= :start AND (:end IS NULL OR received_at < :end)"""
+    times = {"start": values.time_text(period.started_at), "end": values.time_text(ended_at)}
+    logged = int(db.execute(sql, {"period": period.id} | times).fetchone()[0])
+    return logged + pruning.forgotten(db, BoardExperiment.surface, period.id)
+
+
+def has_served(db: Database, period: AnyPeriod, arm: str) -> bool:
+    log = "sequences" if isinstance(period.experiment, MenuExperiment) else "cars"
+    sql = f"SELECT 1 FROM {log} WHERE period = ? AND arm = ?"
+    return bool(db.execute(sql, [period.id, arm]).fetchone())
+
+
+def _outcome(rows: NDArray[np.void], target: Target) -> Values:
+    """A party that walked out spent nothing. Leaving it out would hide that an arm drove it off."""
+    stayed = ~rows["abandoned"]
+    match target:
+        case Target.TAB_VALUE | Target.MARGIN:
+            return np.asarray(rows["margin" if target is Target.MARGIN else "revenue"] * stayed)
+        case Target.DURATION:
+            return np.where(stayed & (rows["seconds"] <= LONGEST_VISIT_S), rows["seconds"], np.nan)
+        case Target.REVENUE_RATE:
+            seconds = _outcome(rows, Target.DURATION)
+            return np.asarray(
+                60 * rows["revenue"] / np.where(seconds >= SHORTEST_RATED_S, seconds, np.nan)
+            )
+        case Target.FEEDBACK:
+            return np.where(stayed, rows["stars"], np.nan)
+
+
+def _calendar(times: Values, settings: Settings) -> NDArray[np.int32]:
+    """Each time's business day and daypart, as two rows of numbers."""
+
+    def place(quarter: float) -> tuple[int, int]:
+        moment = datetime.fromtimestamp(quarter * _QUARTER_HOUR_S, UTC)
+        return settings.business_day(moment).toordinal(), settings.daypart(moment).number
+
+    # Rows come nearly in order of time, so a small cache spares most of the work.
+    places = map(lru_cache(maxsize=256)(place), map(float, times // _QUARTER_HOUR_S))
+    return np.fromiter(places, (np.int32, 2), len(times)).T
+
+
+class AttachRate(Struct, frozen=True):
+    """The share of cars that bought a suggested item, and what those items came to a car.
+
+    Suggestions for an empty basket are left out, since what they sell is no add-on.
+    Some would have been bought anyway, so neither figure decides the verdict.
+    """
+
+    conversion: float
+    add_on_sales: float
+
+
+def attach_rates(db: Database, period: int) -> dict[str, AttachRate]:
+    rows = db.execute(
+        f"""SELECT arm, avg(taken NOT NULL), avg(coalesce(taken, 0)) FROM (
+                SELECT arm, (
+                    SELECT sum(amount) FROM order_lines
+                    WHERE serial = orders.serial AND NOT abandoned AND item IN (
+                        SELECT value FROM offers, json_each(items)
+                        WHERE car = cars.serial AND basket != '[]'
+                    )
+                ) AS taken FROM {CARS_OF_PERIOD} AND instead_of IS NULL AND {HAS_OFFERS}
+            ) GROUP BY arm""",
+        {"period": period},
+    )
+    return {arm: AttachRate(conversion, sales) for arm, conversion, sales in rows}

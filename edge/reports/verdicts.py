@@ -1,0 +1,136 @@
+"""The answer to "does it earn money?", for one period of one experiment."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any, Generic
+
+import msgspec
+from msgspec import Struct
+from sqlite_utils import Database
+
+from edge.db import restaurant
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import AnyPeriod, BoardArm, Experiment, MenuExperiment
+from edge.experiments.model.headline import Headline, headline
+from edge.experiments.model.sentences import SMALL_SHARE, Sentences
+from edge.experiments.model.targets import LONGEST_VISIT_S
+from edge.experiments.model.verdict import Judgement, Trial
+from edge.impressions.sql import sequences
+from edge.menu.model.menu import Menu
+from edge.menu.sql import menus
+from edge.reports.sql import coverage, outcomes
+from edge.reports.sql.coverage import Coverage
+from edge.reports.sql.outcomes import AttachRate
+
+_FEW = 20
+
+
+class ArmVerdict(Judgement, frozen=True, kw_only=True):
+    """`money_a_month` is in minor units, if every session or car got this arm.
+
+    `served` is what they really got, as shares, and `name` says that in a few words.
+    """
+
+    name: str
+    served: dict[str, float]
+    summary: str
+    stopped_at: datetime | None
+    coverage: Coverage | None
+    uptake: AttachRate | None
+
+
+class Verdict(Struct, Generic[Experiment], frozen=True):
+    """Once there is a `winner`, `offer` is the settings to send to shrink the control."""
+
+    headline: Headline
+    period: int
+    previous_period: int | None
+    started_at: datetime
+    ended_at: datetime | None
+    settings: Experiment
+    count: int
+    unmatched: int
+    never_closed: int
+    a_day: float
+    arms: list[ArmVerdict]
+    winner: str | None
+    offer: Experiment | None
+    warnings: list[str]
+
+
+def trial_of(db: Database, period: AnyPeriod, is_over: bool = False) -> Sentences:
+    settings = restaurant.settings(db)
+    trial = Trial(period, outcomes.of_period(db, period, settings))
+    return Sentences(trial, settings.currency, is_over)
+
+
+def verdict(db: Database, period: AnyPeriod) -> Verdict[Any]:
+    previous, ended_at = experiments_sql.neighbours(db, period)
+    words = trial_of(db, period, is_over=ended_at is not None)
+    trial, menu = words.trial, menus.current(db)
+    # As many of each arm, since more records cover more of the menu.
+    served = trial.ledger.arms[~trial.ledger.fell_back]
+    latest = min(coverage.MOST_RECORDS, *(int((served == arm).sum()) for arm in trial.shares))
+    taken = outcomes.attach_rates(db, period.id)
+    arms = [
+        ArmVerdict(
+            *msgspec.structs.astuple(found),
+            name=words.name(found.arm),
+            served=trial.served[found.arm],
+            summary=words.summary(found),
+            stopped_at=stop.at if (stop := period.stops.get(found.arm)) else None,
+            coverage=coverage.of_arm(db, period, found.arm, latest, menu) if latest else None,
+            uptake=taken.get(found.arm),
+        )
+        for found in trial.judgements
+    ]
+    unmatched = outcomes.unmatched(db, period, ended_at)
+    long_ago = restaurant.corrected_now(db) - timedelta(seconds=LONGEST_VISIT_S)
+    never_closed = sequences.never_closed(db, long_ago, period.id)
+    return Verdict[Any](
+        headline=headline(words, _is_switched_off(db, words)),
+        period=period.id,
+        previous_period=previous,
+        started_at=period.started_at,
+        ended_at=ended_at,
+        settings=period.experiment,
+        count=len(trial.ledger),
+        unmatched=unmatched,
+        never_closed=never_closed,
+        a_day=trial.ledger.a_day,
+        arms=arms,
+        winner=trial.winner,
+        offer=None if ended_at else trial.offer,
+        warnings=[*words.warnings(), *_gaps(db, words, unmatched, never_closed, menu)],
+    )
+
+
+def _is_switched_off(db: Database, words: Sentences) -> bool:
+    return words.unit == "session" and not words.is_over and menus.current_rules(db).owners_order
+
+
+def _gaps(
+    db: Database, words: Sentences, unmatched: int, never_closed: int, menu: Menu
+) -> Iterator[str]:
+    """What the figures do not rest on."""
+    period, counted = words.trial.period, len(words.trial.ledger)
+    if unmatched > max(_FEW, counted * SMALL_SHARE):
+        lack = "a `sequence_id` that was served" if words.unit == "session" else "a matching order"
+        yield f"{unmatched:,} {words.unit}s lack {lack}, so they are in none of these figures."
+    if never_closed > max(_FEW, counted * SMALL_SHARE):
+        yield f"{never_closed:,} sessions polled but were never uploaded, so they are left out."
+    if isinstance(period.experiment, MenuExperiment):
+        if switched := len(words.trial.ledger.uncounted_days):
+            yield (
+                f"Sessions under the owner's switch count as trade, but in no arm: {switched:,}."
+            )
+        if _is_switched_off(db, words):
+            yield "The owner's order is switched on, so new sessions are left out."
+        if period.experiment.needs_costs and (missing := len(menu.items) - menu.costed):
+            count = f"{missing:,} of {len(menu.items):,}"
+            yield f"Items without a cost are taken to have the usual share of margin: {count}."
+    elif (share := words.trial.fallback_share(BoardArm.MODEL)) > SMALL_SHARE:
+        yield (
+            f"No model answered {share:.0%} of the `model` arm's cars. "
+            "They got suggestions from counts or best sellers."
+        )

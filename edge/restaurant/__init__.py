@@ -1,1 +1,0 @@
-"""The vocabulary: menu, money, rules, sessions and orders."""

@@ -1,0 +1,1 @@
+"""What reviews and visits showed, in use on the appliance. It needs no analysis library."""

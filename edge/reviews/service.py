@@ -1,0 +1,95 @@
+"""Guests' quotes, once a manager has approved their words, and the group's other restaurants."""
+
+from collections import defaultdict
+from contextlib import suppress
+from typing import NamedTuple
+
+from msgspec import Struct
+from sqlite_utils import Database
+
+from edge.core.errors import BadInput, NotFound
+from edge.db.changes import Detail
+from edge.db.database import Db
+from edge.menu.model.menu import Item, Menu, items_called
+from edge.menu.service import Editor
+from edge.menu.sql import menus
+from edge.reviews import sql
+from edge.reviews.model import DishOpinion, Neighbour
+
+# Reviews beside today's menu. Guests see a quote only once a manager has approved its words.
+
+
+class Opinion(NamedTuple):
+    said: DishOpinion
+    item: Item | None  # None if it is not on the menu
+
+    @property
+    def complaining(self) -> int:
+        """About how many reviews are no praise."""
+        share = self.said.praise_share
+        return 0 if share is None else round(self.said.mentions * (1 - share))
+
+
+def opinions(db: Database) -> list[Opinion]:
+    """What is on the menu first, and of that, what draws the most complaints."""
+    loaded, menu = sql.reviews(db), menus.current(db)
+    dishes = loaded.profile.dishes if loaded else ()
+    found = [Opinion(dish, _item_for(dish, menu)) for dish in dishes]
+    return sorted(found, key=lambda one: (not one.item, -one.complaining, -one.said.mentions))
+
+
+def praise(db: Database, item: str, quote: str) -> tuple[Item, str]:
+    """By the quote's id, so that a file loaded meanwhile cannot swap the words."""
+    for opinion in opinions(db):
+        for found in opinion.said.praise:
+            if opinion.item and (opinion.item.id, found.id) == (item, quote):
+                return opinion.item, found.text
+    raise BadInput("That is no longer among this dish's praise. Reload the page.")
+
+
+def approve(editor: Editor, item: str, quote: str) -> str:
+    listed, text = praise(editor.db, item, quote)
+    detail = Detail(listed.name, "quote", sql.quotes(editor.db).get(item, "none"), text)
+    sql.set_quote(editor.db, item, text)
+    editor.log(f"{listed.name}: tablets show \u201c{text}\u201d", [detail])
+    return f"Tablets show that under {listed.name}."
+
+
+def withdraw(editor: Editor, item: str) -> str:
+    listed = menus.current(editor.db).items.get(item)
+    said = f"{(name := listed.name if listed else item)}: tablets show no quote."
+    if old := sql.quotes(editor.db).get(item):
+        sql.set_quote(editor.db, item, None)
+        editor.log(said, [Detail(name, "quote", old, "none")])
+    return said
+
+
+def _item_for(dish: DishOpinion, menu: Menu) -> Item | None:
+    """By name first: the file may have been made with a menu whose ids mean other dishes."""
+    for name in (dish.name, f"{dish.name}s", dish.name.removesuffix("s"), dish.item):
+        with suppress(NotFound):
+            sizes = items_called(menu, name, hint=False)
+            return next((size for size in sizes if size.id == dish.item), sizes[0])
+    return None
+
+
+class Recommended(Struct, omit_defaults=True):
+    id: str
+    name: str
+    reason: str
+    city: str | None = None
+
+
+def recommend(store: Db, liked: list[str], city: str | None, top: int) -> list[Recommended]:
+    """By inverse rank, summed over this restaurant and the others that the guest likes."""
+    with store.read() as db:
+        known = sql.neighbourhoods(db, liked)
+    votes: dict[str, list[tuple[float, Neighbour]]] = defaultdict(list)
+    for neighbourhood in known.values():
+        for rank, other in enumerate(neighbourhood.others, 1):
+            is_there = not city or (other.city or "").casefold() == city.casefold()
+            if is_there and other.id not in known and other.id not in liked:
+                votes[other.id].append((1 / rank, other))
+    best = sorted(votes.values(), key=lambda some: -sum(vote for vote, _ in some))[:top]
+    strongest = (max(some, key=lambda vote: vote[0])[1] for some in best)
+    return [Recommended(one.id, one.name, one.reason, one.city) for one in strongest]

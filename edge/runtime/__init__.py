@@ -1,0 +1,1 @@
+"""What runs beside the requests: periodic tasks, snapshots and jobs."""

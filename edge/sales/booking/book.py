@@ -1,0 +1,265 @@
+"""Storing records so that each order counts once, as the best of its records says.
+
+The record that knows most leads: an upload, then an export with a time, then one with a date. It
+gives the order its key and its time. What was sold comes from the latest revision, as corrected by
+any export that has more lines or more voids. A manager's word stands above them all.
+"""
+
+from dataclasses import dataclass, field, replace
+from datetime import date
+from enum import Enum, auto
+from itertools import count
+
+from sqlite_utils import Database
+
+from edge.core.settings import Settings
+from edge.db import editions
+from edge.sales.booking.comparing import Match, MatchResult, compared, says_the_same
+from edge.sales.booking.matching import Plan
+from edge.sales.model.records import REFUND_PREFIX
+from edge.sales.model.roads import TWIN_MARK, Doubt, without_twin_mark
+from edge.sales.sql import copies, orders, outbox, refunds, sales
+from edge.sales.sql.copies import Booked, Copy, Key
+from edge.sales.sql.sales import Arrival, ByManager
+
+
+class Outcome(Enum):
+    ADDED = auto()
+    KNOWN = auto()
+    DATED = auto()  # known, but now with a date or a time
+    CORRECTED = auto()
+    HELD = auto()
+
+
+@dataclass
+class Book:
+    db: Database
+    settings: Settings
+    # The orders that have changed or gone, and against which others are held back.
+    to_reconsider: set[Key] = field(default_factory=set)
+
+    def add(self, plan: Plan) -> Outcome:
+        copy, match = plan.copy, plan.match
+        if match is None:
+            self.add_new(copy, plan.is_key_taken)
+            return Outcome.ADDED
+        if (booked := copies.booked(self.db, match.key)) is None:
+            raise editions.Outdated
+        if read := next((one for one in booked.records if _is_read_again(copy, one)), None):
+            return Outcome.HELD if read.doubt else Outcome.KNOWN
+        if not (match.doubt or plan.also) and _adds_nothing(copy, booked):
+            copies.add(self.db, match.key, copy)
+            return Outcome.KNOWN
+        if doubt := self._doubt(copy, booked, match):
+            copies.add(self.db, match.key, replace(copy, doubt=doubt))
+            return Outcome.HELD
+        if plan.also and (outcome := self._absorb(booked, copy, plan.also)):
+            return outcome
+        before, after = self._as_exported(booked.row), self.join(booked, copy)
+        if not says_the_same(replace(before, has_prices=True), replace(after, has_prices=True)):
+            return Outcome.CORRECTED
+        return Outcome.KNOWN if after.is_from(before) else Outcome.DATED
+
+    def add_new(self, copy: Copy, is_key_taken: bool = True) -> Key:
+        copy = self._under_a_free_key(copy) if is_key_taken else copy
+        copies.put_row(self.db, copy)
+        if copy.order.refunded:  # which a row does not keep
+            copies.add(self.db, copy.key, copy)
+            refunds.note_export(self.db, copy.order, None, self.day_of_arrival(copy))
+        return copy.key
+
+    def join(self, booked: Booked, *new: Copy) -> Copy:
+        """Gives the order as it counts afterwards."""
+        after = self._rewrite(booked, [*self._agreed(booked), *new])
+        is_revised = any(copy.revision for copy in new)
+        for copy in (*new, *(booked.agreed if is_revised else ())):
+            self._note_refunds(copy, after)
+            if copy.device and copy.key != after.row.key:
+                orders.move_exposure(self.db, copy.order, after.row.order)
+        if is_revised:
+            refunds.settle(self.db, after.row.order.business_day)
+        self.to_reconsider |= {after.row.key} if booked.held else set()
+        return after.row
+
+    def revise(self, booked: Booked, earlier: Copy, revised: Copy) -> None:
+        """A device corrects its own record, and so the order, unless that record is held back."""
+        row, today = booked.row, self.day_of_arrival(revised)
+        copies.remove(self.db, (one for one in booked.copies if one.is_from(earlier)))
+        if earlier.doubt and revised.key == row.key:
+            self.join(Booked(row, [one for one in booked.copies if one is not earlier]), revised)
+        elif earlier.doubt:
+            copies.add(self.db, row.key, replace(revised, doubt=earlier.doubt))
+        else:
+            if not earlier.is_from(row):
+                copies.keep_own(self.db, row.order)
+                copies.add(self.db, row.key, revised)
+                signed = replace(row, receipt=_signed(row, revised.receipt.by_manager))
+                revised = copies.with_content(signed, revised)
+            copies.put_row(self.db, revised)
+            refunds.note_revision(self.db, row.order, revised.order, today)
+
+    def withdraw(self, key: Key, import_id: int) -> bool:
+        """Take an import's word away. True if a counted sale went with it."""
+        if (booked := copies.booked(self.db, key)) is None:
+            return False
+        row, left = booked.row, [one for one in self._agreed(booked) if one.source != import_id]
+        copies.remove(self.db, (one for one in booked.copies if one.source == import_id))
+        if len(left) == len(booked.agreed):
+            return False  # it was only held back
+        if left and self._is_overruled_for_nothing(row, left):
+            row = replace(row, receipt=_signed(row, None))
+            orders.remove(self.db, row.order)
+            copies.put_row(self.db, row)
+        if not (row.receipt.by_manager or any(one.revision for one in left)) or not left:
+            refunds.forget(self.db, row.order)
+        others = [one for one in booked.copies if one.source != import_id]
+        if left:
+            after = self._rewrite(Booked(row, others), left)
+            for export in left:
+                self._note_refunds(export, after)
+            key = after.row.key
+        else:
+            orders.remove(self.db, row.order)
+        self.to_reconsider |= {key} if any(one.doubt for one in others) else set()
+        return not (left or row.order.abandoned or row.order.is_refund)
+
+    def _is_overruled_for_nothing(self, row: Copy, left: list[Copy]) -> bool:
+        """A manager only chose between records, and those that are left need no choice."""
+        if row.receipt.by_manager != "corrected":
+            return False
+        is_own_word = any(one.note for one in sales.earlier_states(self.db, "order", row.order))
+        is_agreed = all(says_the_same(one, left[0]) for one in left)
+        return not is_own_word and (is_agreed or not any(says_the_same(one, row) for one in left))
+
+    def _absorb(self, vague: Booked, copy: Copy, match: Match) -> Outcome | None:
+        """`vague` had no time, and with that of `copy` it turns out to be stored twice."""
+        other = copies.booked(self.db, match.key)
+        if other is None or other.sources & vague.sources or vague.row.receipt.by_manager:
+            return None
+        records, key = [copy, *self._agreed(vague)], other.row.key
+        refunds.forget(self.db, vague.row.order)
+        copies.remove(self.db, vague.copies)
+        orders.remove(self.db, vague.row.order)
+        editions.touch(self.db)
+        if not (doubt := self._doubt(copy, other, match)):
+            key = self.join(other, *records).key
+        for one in (*vague.held, *(records if doubt else ())):
+            copies.add(self.db, key, replace(one, doubt=one.doubt or doubt))
+        copies.follow_draft(self.db, vague.row.key, key)
+        self.to_reconsider |= {key} if vague.held else set()
+        return Outcome.HELD if doubt else Outcome.DATED
+
+    def _doubt(self, copy: Copy, booked: Booked, match: Match) -> Doubt | None:
+        if copy.order.abandoned and booked.row.order.abandoned:
+            return None  # either way it is in no total
+        return match.doubt or (Doubt.CONTENT if self._differs(copy, booked) else None)
+
+    def _agreed(self, booked: Booked) -> list[Copy]:
+        return [self._as_exported(one) if one is booked.row else one for one in booked.agreed]
+
+    def _as_exported(self, row: Copy) -> Copy:
+        order = refunds.as_exported(self.db, row.order)
+        return row if order is row.order else replace(row, order=order)
+
+    def _differs(self, copy: Copy, booked: Booked) -> bool:
+        row = booked.row
+        if any(says_the_same(copy, one) for one in (row, *self._agreed(booked))):
+            return False
+        if row.receipt.by_manager:
+            return True
+        if copy.device and not row.device:
+            return not copy.revision and compared(row, copy) is MatchResult.DIFFERENT
+        return compared(copy, self._as_exported(row)) is MatchResult.DIFFERENT
+
+    def _rewrite(self, booked: Booked, records: list[Copy]) -> Booked:
+        """Afterwards the order is what `records` make it, and each of them can be found again."""
+        old, lead = booked.row, max(records, key=_knowledge)
+        new = _merged(lead, records)
+        if manager := old.receipt.by_manager:
+            new = replace(copies.with_content(new, old), receipt=_signed(new, manager))
+        if new.key != old.key and (free := self._under_a_free_key(new)) is not new:
+            renamed = replace(lead, order=replace(lead.order, id=free.order.id))
+            new, lead, records = free, renamed, [renamed if r is lead else r for r in records]
+        if not _is_unchanged(self._as_exported(old), new):
+            orders.remove(self.db, old.order)
+            copies.put_row(self.db, new)
+        kept = [one for one in records if one is not lead or _needs_a_copy(lead, new)]
+        held = booked.held
+        staying = {id(one) for one in (*kept, *held)} if new.key == old.key else set()
+        copies.remove(self.db, (one for one in booked.copies if id(one) not in staying))
+        for one in (*kept, *held):
+            if not (id(one) in staying and any(one is other for other in booked.copies)):
+                copies.add(self.db, new.key, one)
+        if new.key != old.key:
+            self._follow(old, new)
+        return Booked(new, kept)
+
+    def _follow(self, old: Copy, new: Copy) -> None:
+        refunds.move(self.db, old.order, new.order)
+        outbox.follow(self.db, old.order, new.order)
+        copies.follow_draft(self.db, old.key, new.key)
+        editions.touch(self.db)
+        if old.receipt.by_manager:
+            orders.move_history(self.db, old.order, new.order)
+
+    def _note_refunds(self, export: Copy, booked: Booked) -> None:
+        if export.device or export.order.is_refund:
+            return
+        latest = max([booked.row, *booked.copies], key=lambda one: (one.revision, bool(one.device)))
+        is_revised = latest.revision or booked.row.receipt.by_manager
+        if export.order.refunded or is_revised:
+            stored = replace(booked.row.stored, receipt=latest.receipt)
+            refunds.note_export(self.db, export.order, stored, self.day_of_arrival(latest))
+
+    def day_of_arrival(self, copy: Copy) -> date:
+        return self.settings.business_day(copy.receipt.received_at)
+
+    def _under_a_free_key(self, copy: Copy) -> Copy:
+        order, plain = copy.order, without_twin_mark(copy.order.number)
+        twins = (f"{plain.removeprefix(REFUND_PREFIX)}{TWIN_MARK}{n}" for n in count(2))
+        while orders.on_day(self.db, order.number, order.business_day):
+            order = replace(order, id=next(twins))
+        return copy if order is copy.order else replace(copy, order=order)
+
+
+def _is_read_again(copy: Copy, stored: Copy) -> bool:
+    keys = {(without_twin_mark(one.key.number), one.key.day) for one in (copy, stored)}
+    return bool(copy.import_id) and copy.source == stored.source and len(keys) == 1
+
+
+def _adds_nothing(copy: Copy, booked: Booked) -> bool:
+    """As with most of an export that overlaps another, which is why it is seen to first."""
+    row, order = booked.row, copy.order
+    has_history = booked.own or booked.held or row.revision or row.receipt.by_manager
+    is_plain = not (has_history or copy.device or order.voided or row.order.voided)
+    is_same = (order.lines, order.abandoned) == (row.order.lines, row.order.abandoned)
+    return is_plain and is_same and _knowledge(copy) <= _knowledge(row)
+
+
+def _knowledge(copy: Copy) -> tuple[bool, bool, bool]:
+    return bool(copy.device), bool(copy.order.at), bool(copy.order.business_day)
+
+
+def _merged(lead: Copy, records: list[Copy]) -> Copy:
+    content = max((lead, *records), key=lambda one: one.revision)
+    for record in records:
+        if (
+            not record.device
+            and record is not lead
+            and compared(record, content) is MatchResult.NEWER
+        ):
+            content = copies.with_content(content, record)
+    merged = copies.with_content(lead, content)
+    return replace(merged, order=replace(merged.order, refunded=()), doubt=None)
+
+
+def _signed(copy: Copy, manager: ByManager | None) -> Arrival:
+    return replace(copy.receipt, by_manager=manager)
+
+
+def _is_unchanged(old: Copy, new: Copy) -> bool:
+    return new.is_from(old) and copies.with_content(old, new) == old
+
+
+def _needs_a_copy(lead: Copy, row: Copy) -> bool:
+    return bool(lead.order.refunded) or copies.with_content(lead, row) != lead

@@ -1,0 +1,78 @@
+"""A manager's word on orders that are held back."""
+
+from dataclasses import replace
+from enum import StrEnum
+from functools import partial
+
+from sqlite_utils import Database
+
+from edge.core.wording import counted
+from edge.db import changes, editions, restaurant
+from edge.db.database import Db
+from edge.sales.booking.book import Book
+from edge.sales.booking.comparing import is_alike, says_the_same
+from edge.sales.booking.drafts import in_batches
+from edge.sales.sql import copies, held, refunds
+from edge.sales.sql.copies import Booked, Copy
+
+
+class Decision(StrEnum):
+    KEEP = "keep"
+    REPLACE = "replace"
+    ADD = "add"
+
+
+_DONE = {
+    Decision.KEEP: "the same sale as one that is stored, which stays as it is",
+    Decision.REPLACE: "the same sale as one that is stored, and counted in its place",
+    Decision.ADD: "another sale, and added",
+}
+
+
+def decide(store: Db, serials: list[int], decision: Decision, who: str) -> str | None:
+    """What was done, in words. None if all of them had been decided already."""
+    decided: list[Copy] = []
+
+    def decide_one(db: Database, serial: int) -> None:
+        if (one := held.by_serial(db, serial)) and (rival := copies.booked(db, one.rival)):
+            _decide(Book(db, restaurant.settings(db)), one.copy, rival, decision)
+            decided.append(one.copy)
+
+    in_batches(partial(store.write, background=len(serials) > 1), serials, decide_one)
+    if not decided:
+        return None
+    with store.write() as db:
+        refunds.settle(db)
+        money = restaurant.settings(db).currency.format(sum(c.order.revenue for c in decided))
+        which = f"order {decided[0].order.id}" if len(decided) == 1 else None
+        what = f"Held back, {which or counted(len(decided), 'order')}, {money}: {_DONE[decision]}."
+        changes.log(db, restaurant.corrected_now(db), who, what)
+    return what
+
+
+def _decide(book: Book, copy: Copy, rival: Booked, decision: Decision) -> None:
+    """Other files' records of the same order go the same way."""
+    db, key = book.db, rival.row.key
+    alike = (one for one in rival.held if one.key.number == copy.key.number and is_alike(one, copy))
+    together = list(alike) or [copy]
+    copies.remove(db, together)
+    first, *rest = (replace(one, doubt=None) for one in together)
+    if decision is Decision.ADD:
+        key = book.add_new(first)
+    else:
+        rest.append(first)
+        if not says_the_same(first, rival.row):
+            _overrule(book, rival.row, first if decision is Decision.REPLACE else rival.row)
+    if rest and (booked := copies.booked(db, key)):
+        book.join(booked, *rest)
+    editions.touch(db)
+
+
+def _overrule(book: Book, row: Copy, winner: Copy) -> None:
+    copies.keep_own(book.db, row.order)
+    is_void = winner is row and row.receipt.by_manager == "void"
+    receipt = replace(row.receipt, by_manager="void" if is_void else "corrected")
+    after = copies.with_content(replace(row, receipt=receipt), winner)
+    copies.put_row(book.db, after)
+    if winner.revision and winner is not row:
+        refunds.note_revision(book.db, row.order, after.order, book.day_of_arrival(winner))

@@ -1,0 +1,88 @@
+"""Which stored order, if any, each new record is."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.core.settings import Settings
+from edge.sales.booking import by_content, by_number
+from edge.sales.booking.comparing import Contents, Match
+from edge.sales.model.records import quantities
+from edge.sales.model.roads import Doubt, numbering
+from edge.sales.sql import imports, order_search, sales
+from edge.sales.sql.copies import Copy, Key
+
+
+class Plan(NamedTuple):
+    copy: Copy
+    match: Match | None
+    is_key_taken: bool = True  # by another order
+    also: Match | None = None  # a second stored order, which its time shows to be the same
+
+
+class Matcher:
+    """For the records of one source, a part at a time."""
+
+    def __init__(self, settings: Settings, stored_after: int = 0) -> None:
+        self._settings, self._stored_after = settings, stored_after
+        self._lookalikes: dict[bool, _Lookalikes] = {}
+
+    def plans(self, db: Database, incoming: Sequence[Copy]) -> list[Plan]:
+        numbered = by_number.match(db, incoming, self._settings)
+        alike = by_content.match(db, incoming, numbered, self._settings)
+        taken, plans = {one.key for one in (*numbered.matches.values(), *alike.values())}, []
+        for place, copy in enumerate(incoming):
+            if match := numbered.matches.get(place):
+                plans.append(Plan(copy, match, also=alike.get(place)))
+            else:
+                match = alike.get(place) or self._without_a_date(db, copy, taken)
+                plans.append(Plan(copy, match, copy.key in numbered.in_use))
+            numbered.in_use.add(copy.key)
+        return plans
+
+    def _without_a_date(self, db: Database, copy: Copy, taken: set[Key]) -> Match | None:
+        """With no date on one side and another numbering, the same basket is all there is."""
+        at = copy.order.at
+        if copy.order.abandoned or (copy.device and at and not imports.has_any_since(db, at)):
+            return None
+        is_dated = bool(copy.key.day)
+        if copy.device or is_dated not in self._lookalikes:
+            self._lookalikes[is_dated] = _Lookalikes(db, copy, self._stored_after)
+        for serial in self._lookalikes[is_dated].take(db, copy):
+            booked = order_search.by_serial(db, serial)
+            if booked is None or not by_content.is_open_to(booked, copy, taken):
+                continue
+            was_made = not at or at <= booked.row.receipt.received_at
+            is_apart = by_content.has_another_style(copy, booked) or (
+                booked.row.device and by_content.is_apart_in_number(copy, booked)
+            )
+            if was_made and is_apart and by_content.is_unclaimed(copy, booked):
+                taken.add(booked.row.key)
+                return Match(booked.row.key, Doubt.UNDATED)
+        return None
+
+
+class _Lookalikes:
+    """Stored orders by their total and their numbers' style. Lines are read only when needed."""
+
+    def __init__(self, db: Database, like: Copy, after: int) -> None:
+        self._unread: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._read: dict[tuple[int, Contents], list[int]] = defaultdict(list)
+        for serial, number, revenue, device in order_search.outlines(db, like, after):
+            # A till may upload under one counter and export under another of the same style.
+            self._unread[revenue]["uploaded" if device else numbering(number).style].append(serial)
+
+    def take(self, db: Database, copy: Copy) -> Iterator[int]:
+        """Each is offered only once."""
+        revenue, own = copy.order.revenue, numbering(copy.key.number).style
+        if (by_style := self._unread.get(revenue)) is None:
+            return
+        for style in by_style.keys() - {own}:
+            for serial in by_style.pop(style):
+                sold = quantities(sales.lines(db, "order", serial))
+                self._read[revenue, frozenset(sold.items())].append(serial)
+        alike = self._read.get((revenue, frozenset(quantities(copy.order.lines).items())), [])
+        while alike:
+            yield alike.pop()

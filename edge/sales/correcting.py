@@ -1,0 +1,219 @@
+"""A manager voids, puts back or corrects a session or an order.
+
+The record is stored anew, under the next serial, which is how learners, verdicts and head office
+come to follow. It keeps its device's revisions, so that a resend is still a duplicate.
+"""
+
+from dataclasses import replace
+from datetime import date, datetime
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.core import limits
+from edge.core.decoding import decode
+from edge.core.errors import BadInput, NotFound
+from edge.db import changes, editions, restaurant
+from edge.impressions.sql import sequences
+from edge.menu.service import Editor
+from edge.menu.sql import menus
+from edge.sales import intake, session_intake
+from edge.sales.booking.book import Book
+from edge.sales.model.records import Line, Order, Session
+from edge.sales.model.roads import road_of
+from edge.sales.model.uploads import Feedback, OrderUpload, SessionUpload, Upload, with_revision
+from edge.sales.sql import copies, entries, orders, refunds, refused, sales, sessions
+from edge.sales.sql.sales import Arrival, ByManager, Kind, Stored
+from edge.sales.wording import Wording
+
+Record = Session | Order
+
+_GONE = "that record is not stored; if it was imported, its import may have been undone"
+_STALE = "this record was changed after you opened it, so nothing was saved. Reload the page"
+
+
+class Proposal(NamedTuple):
+    """A revision that a manager's change held off. One that was too long to keep has no more."""
+
+    dispute: refused.Dispute
+    upload: Upload | None = None
+    record: Record | None = None
+
+
+class Found:
+    """One record as it is stored."""
+
+    def __init__(self, db: Database, kind: Kind, key: str) -> None:
+        self.db, self.settings = db, restaurant.settings(db)
+        if (entry := entries.by_key(db, self.settings, kind, key)) is None:
+            raise NotFound(_GONE)
+        stored = _stored(db, entry)
+        self.entry, self.record, self.receipt = entry, stored.record, stored.receipt
+        self.wording = Wording(db, self.settings, entry.sender)
+
+    @property
+    def earlier_states(self) -> list[sales.EarlierState]:
+        return sales.earlier_states(self.db, self.entry.kind, self.record)
+
+    def proposal(self) -> Proposal | None:
+        for dispute in refused.disputes(self.db, 1, (self.entry.kind, self.entry.key)):
+            try:
+                return Proposal(dispute, *self._as_revised(dispute))
+            except BadInput:
+                return Proposal(dispute)
+        return None
+
+    def _as_revised(self, dispute: refused.Dispute) -> tuple[Upload, Record]:
+        db, record, menu = self.db, self.record, menus.current(self.db)
+        upload: SessionUpload | OrderUpload
+        if isinstance(record, Session):
+            upload = decode(dispute.record, SessionUpload)
+            stay = replace(record, duration_s=upload.duration_s, covers=upload.covers)
+            record = replace(
+                stay, hidden=upload.hidden or (), feedback=upload.feedback or Feedback()
+            )
+        else:
+            upload = decode(dispute.record, OrderUpload)
+        divisor = intake.price_divisor(
+            db, self.settings.currency, dispute.device, upload.lines, menu
+        )
+        lines = intake.priced(db, upload, menu, record.lines, divisor)
+        return upload, replace(record, lines=lines, abandoned=upload.abandoned)
+
+
+class Correction(Found):
+    """Each method answers with what now holds. Called twice, it changes nothing more.
+
+    `seen` is the serial that the record had when the manager looked at it.
+    """
+
+    def __init__(self, editor: Editor, kind: Kind, key: str) -> None:
+        super().__init__(editor.db, kind, key)
+        self._editor = editor
+
+    def void(self, seen: int, reason: str) -> str:
+        if self.receipt.by_manager == "void":
+            return "It is void already."
+        self._require_unchanged(seen)
+        self._save("Voided", replace(self.record, abandoned=True), self._marked("void"), reason)
+        return "Voided. It is in no total."
+
+    def put_back(self, seen: int) -> str:
+        """A void record returns to what it was. One that its device abandoned starts to count."""
+        if not self.record.abandoned:
+            return "It counts already."
+        self._require_unchanged(seen)
+        record, receipt = replace(self.record, abandoned=False), self._marked("corrected")
+        before = next((s for s in self.earlier_states if s.receipt.by_manager != "void"), None)
+        if self.receipt.by_manager == "void" and before:
+            record = replace(record, abandoned=before.record.abandoned)
+            receipt = self._marked(before.receipt.by_manager)
+        self._save("Put back", record, receipt)
+        return "Put back."
+
+    def correct(self, lines: tuple[Line, ...], at: datetime | None, reason: str) -> str:
+        """Only a session takes another time, since an order's day is part of its key."""
+        record = replace(self.record, lines=lines)
+        if isinstance(record, Session) and at:
+            record = replace(record, started_at=at)
+        if record == self.record:
+            return "Nothing was changed."
+        if self.receipt.by_manager == "void":
+            raise BadInput("this record is void, so nothing was saved. Put it back first")
+        if isinstance(record, Order) and not lines:
+            raise BadInput("that would leave nothing. Void the record instead")
+        if len(lines) > limits.RECORD_LINES or abs(record.revenue) > limits.RECORD_REVENUE:
+            raise BadInput("that is more than one record can hold")
+        self._save("Corrected", record, self._marked("corrected"), reason)
+        return "Corrected."
+
+    def settle(self, seen: int, dispute: int, takes_it: bool) -> str:
+        """Choose between the manager's own state and a device's later revision."""
+        if (proposal := self.proposal()) is None:
+            return "That is settled already."
+        self._require_unchanged(seen)
+        if proposal.dispute.serial != dispute:
+            raise BadInput(_STALE)
+        refused.settle(self.db, self.entry.kind, self.entry.key)
+        version = f"the version from {proposal.dispute.sender}"
+        if takes_it and proposal.record and proposal.upload:
+            self._note("Replaced", proposal.record, f"it is {version}.")
+            self._take(proposal.record, proposal.upload, proposal.dispute.device)
+            return f"It is now {version}."
+        self._editor.log(f"Kept {self.wording.title(self.record)} as it is, and not {version}.")
+        return "Kept as it is."
+
+    def _take(self, record: Record, upload: Upload, device: int) -> None:
+        if isinstance(record, Order):
+            _revise_order(Book(self.db, self.settings), record, upload, device, self._editor.now)
+        else:
+            revisions = with_revision(self.receipt.revisions, upload)
+            _put_session(self.db, record, replace(self._marked(None), revisions=revisions))
+
+    def _require_unchanged(self, seen: int) -> None:
+        if seen != self.entry.serial:
+            raise BadInput(_STALE)
+
+    def _marked(self, by_manager: ByManager | None) -> Arrival:
+        return replace(self.receipt, by_manager=by_manager)
+
+    def _save(self, verb: str, record: Record, receipt: Arrival, reason: str = "") -> None:
+        self._note(verb, record, reason)
+        if isinstance(record, Session):
+            _put_session(self.db, record, receipt)
+        else:
+            _put_order(self.db, record, receipt, self.settings.business_day(self._editor.now))
+
+    def _note(self, verb: str, record: Record, reason: str) -> None:
+        editor, before = self._editor, Stored(self.record, self.receipt)
+        why = f": {reason}" if reason else "."
+        note = f"{verb} by {editor.who}{why}"
+        sales.keep_superseded(self.db, self.entry.kind, before, editor.now, note)
+        what = f"{verb} {self.wording.title(self.record)}{why}"
+        differences = self.wording.differences(self.record, record)
+        changes.log(self.db, editor.now, editor.who, what, differences)
+
+
+def _put_session(db: Database, session: Session, receipt: Arrival) -> None:
+    served = sequences.find(db, session.device, session.id) if session.sequence_id else None
+    sessions.put(db, session, receipt, served, session_intake.margin(session, served))
+
+
+def _put_order(db: Database, order: Order, receipt: Arrival, today: date) -> None:
+    row = _with_copies(db, order).row
+    copies.keep_own(db, row.order)
+    has_prices = row.has_prices or order.lines != row.order.lines
+    copies.put_row(db, replace(row, order=order, receipt=receipt, has_prices=has_prices))
+    if row.import_id:  # what is learned from imports is read anew only when they change
+        editions.touch(db)
+    if not order.is_refund:
+        refunds.note_revision(db, row.order, order, today)
+
+
+def _revise_order(book: Book, order: Order, upload: Upload, device: int, at: datetime) -> None:
+    """As if the revision had just arrived, and no manager had changed the order."""
+    booked, road = _with_copies(book.db, order), road_of(upload.id, is_uploaded=True)
+    sent = next((one for one in booked.agreed if one.source == road), booked.row)
+    earlier = booked.row if sent.is_from(booked.row) else sent
+    revisions = with_revision(earlier.receipt.revisions, upload)
+    receipt = replace(earlier.receipt, received_at=at, revisions=revisions, by_manager=None)
+    revised = replace(earlier.order, lines=order.lines, abandoned=order.abandoned)
+    book.revise(booked, earlier, copies.Copy(revised, receipt, device))
+
+
+def _with_copies(db: Database, order: Order) -> copies.Booked:
+    if (booked := copies.booked(db, copies.Key.of(order))) is None:
+        raise NotFound(_GONE)
+    return booked
+
+
+def _stored(db: Database, entry: entries.Entry) -> Stored[Session] | Stored[Order]:
+    first, _, rest = entry.key.partition("/")
+    found: Stored[Session] | Stored[Order] | None
+    if entry.kind == "session":
+        found = sessions.find(db, int(first), rest)
+    else:
+        found = orders.on_day(db, rest, date.fromisoformat(first) if first else None)
+    if found is None:
+        raise NotFound(_GONE)
+    return found

@@ -1,0 +1,188 @@
+"""Taking in a batch of sessions or orders: one transaction, and a result for each record."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.core import limits
+from edge.core.clock import Clocks
+from edge.core.decoding import Id, StatedTime, decode
+from edge.core.errors import BadInput
+from edge.core.money import Currency
+from edge.core.settings import Settings
+from edge.db.notes import Note
+from edge.menu.model.menu import Menu
+from edge.menu.sql import menus
+from edge.sales.model.records import Line, quantities
+from edge.sales.model.uploads import LineUpload, Result, Status, Upload, with_revision
+from edge.sales.sql import refused, sales
+from edge.sales.sql.sales import Arrival, Kind, Stored
+
+_REFUSED = (Status.CONFLICT, Status.REJECTED)
+_ISO_DEVICES = Note("devices in ISO units", frozenset[int])
+_NEAR = 2  # a discount or a modifier seldom halves or doubles a whole bill
+
+
+@dataclass
+class _Disputed(Exception):
+    """A manager's word stands against a later revision, until a manager chooses between them."""
+
+    earlier: Stored[Any]
+
+    @property
+    def reason(self) -> str:
+        done = "voided" if self.earlier.receipt.by_manager == "void" else "corrected"
+        return (
+            f"id: a manager has {done} this record; the console's Sales page offers this revision"
+        )
+
+
+class _Identified(msgspec.Struct):
+    id: Id
+
+
+@dataclass
+class Intake(ABC):
+    kind: ClassVar[Kind]
+
+    db: Database
+    settings: Settings
+    device: int
+    clocks: Clocks
+
+    def take_all(self, records: Iterable[msgspec.Raw]) -> list[Result]:
+        results = [self._take_or_keep(record) for record in records]
+        if any(result.status in _REFUSED for result in results):
+            refused.make_room(self.db)
+        return results
+
+    @abstractmethod
+    def take(self, record: msgspec.Raw) -> Result:
+        """Store one record. BadInput rejects it, and must come before anything is written."""
+
+    def true_time(self, stated: StatedTime) -> datetime:
+        return self.clocks.true_time(self.settings.to_utc(stated.value))
+
+    def priced(self, upload: Upload, served: Menu, earlier: Stored[Any] | None) -> tuple[Line, ...]:
+        divisor = price_divisor(self.db, self.settings.currency, self.device, upload.lines, served)
+        return priced(self.db, upload, served, earlier.record.lines if earlier else (), divisor)
+
+    def supersede(
+        self,
+        earlier: Stored[Any] | None,
+        upload: Upload,
+        stated: StatedTime | None,
+        note: str | None = None,
+    ) -> Arrival:
+        """Set aside the record that `upload` replaces, and give the receipt for the new one.
+
+        With a `note`, the upload is a manager's own correction. Otherwise it must not undo one.
+        """
+        stated_at = self.settings.to_utc(stated.value) if stated else None
+        seen = earlier.receipt.revisions if earlier else {}
+        by_manager = earlier.receipt.by_manager if earlier else None
+        by_manager = "corrected" if note else by_manager
+        if earlier:
+            if self._undoes_a_managers_change(upload, earlier, bool(note)):
+                raise _Disputed(earlier)
+            sales.keep_superseded(self.db, self.kind, earlier, self.clocks.now, note)
+            if not note:
+                refused.settle(self.db, self.kind, sales.key_of(earlier.record))
+            stated_at = earlier.receipt.stated_at or stated_at
+        revisions = with_revision(seen, upload)
+        return Arrival(
+            self.clocks.arrived_at, revisions, self.clocks.sent_at, stated_at, by_manager
+        )
+
+    def _undoes_a_managers_change(
+        self, upload: Upload, earlier: Stored[Any], is_from_a_manager: bool
+    ) -> bool:
+        if earlier.receipt.by_manager != "corrected" or is_from_a_manager:
+            return earlier.receipt.by_manager == "void"
+        sent, kept = self.priced(upload, menus.current(self.db), earlier), earlier.record
+        is_same = quantities(sent) == quantities(kept.lines) and upload.abandoned == kept.abandoned
+        return not is_same or sum(line.amount for line in sent) != kept.revenue
+
+    def _take_or_keep(self, record: msgspec.Raw) -> Result:
+        disputes = None
+        try:
+            result = self.take(record)
+        except BadInput as error:
+            result = Result(_id_of(record), Status.REJECTED, str(error))
+        except _Disputed as disputed:
+            result = Result(_id_of(record), Status.CONFLICT, disputed.reason)
+            disputes = sales.key_of(disputed.earlier.record)
+        if result.status in _REFUSED:
+            sent_at = self.clocks.sent_at
+            refused.keep(self.db, self.device, self.kind, result, bytes(record), sent_at, disputes)
+        return result
+
+
+def priced(
+    db: Database, upload: Upload, served: Menu, before: Iterable[Line], divisor: float
+) -> tuple[Line, ...]:
+    """A missing price is what the record had before this revision, else the price as served."""
+    paid = {line.item: line.unit_price for line in before}
+    lines = []
+    for number, line in enumerate(upload.lines):
+        price = paid.get(line.item) if line.price is None else line.price
+        price = _listed_price(db, line.item, served) if price is None else price
+        if price is None:
+            message = f"{line.item!r} was never on the menu, and the line has no price"
+            raise BadInput(message, f"lines[{number}].item")
+        amount, is_scaled = line.quantity * price, divisor != 1 and line.price is not None
+        lines.append(
+            Line(line.item, line.quantity, round(amount / divisor) if is_scaled else amount)
+        )
+    if sum(line.amount for line in lines) > limits.RECORD_REVENUE:
+        raise BadInput(f"they add up to more than {limits.RECORD_REVENUE}", "lines")
+    return tuple(lines)
+
+
+def _listed_price(db: Database, item: str, served: Menu) -> int | None:
+    return served.items[item].price if item in served.items else menus.last_price(db, item)
+
+
+def _id_of(record: msgspec.Raw) -> str | None:
+    try:
+        return decode(record, _Identified, whole="record").id
+    except BadInput:
+        return None
+
+
+# Prices from a till that counts in ISO 4217's minor units, where the restaurant does not.
+#
+# A restaurant keeps the decimals that it was created with, which for forints may be 0 where ISO has
+# 2. A till may then count either way, and the menu's prices show which. A record that does not show
+# it is read like the last one from that device that did.
+
+
+def price_divisor(
+    db: Database, currency: Currency, device: int, lines: Iterable[LineUpload], menu: Menu
+) -> float:
+    """What the prices that `device` has stated must be divided by."""
+    if (scale := currency.iso_scale) == 1:
+        return 1
+    devices, ratio = _ISO_DEVICES.get(db) or frozenset(), _ratio(lines, menu)
+    is_iso = _is_near(ratio, scale) or (device in devices and not _is_near(ratio, 1))
+    if is_iso != (device in devices):
+        _ISO_DEVICES.put(db, devices ^ {device})
+    return scale if is_iso else 1
+
+
+def _ratio(lines: Iterable[LineUpload], menu: Menu) -> float:
+    """Of the stated prices to the menu's, or 0 if no line has both."""
+    stated = listed = 0
+    for line in lines:
+        if line.price and (item := menu.items.get(line.item)) and item.price:
+            stated, listed = stated + line.price, listed + item.price
+    return stated / listed if listed else 0
+
+
+def _is_near(ratio: float, wanted: float) -> bool:
+    return wanted / _NEAR <= ratio <= wanted * _NEAR

@@ -1,0 +1,1 @@
+"""Sessions and orders. Nothing here reads or writes."""

@@ -1,0 +1,84 @@
+"""Sessions and orders as the appliance keeps them: priced, and placed in time."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import NamedTuple
+
+from edge.core.names import order_number
+from edge.sales.model.uploads import Feedback, LineUpload
+
+REFUND_PREFIX = "refund:"
+
+
+class Line(NamedTuple):
+    item: str
+    quantity: int
+    # The line's total. A till's line total need not divide by its quantity.
+    amount: int
+
+    @property
+    def unit_price(self) -> int:
+        return round(self.amount / self.quantity)
+
+
+def quantities(lines: Iterable[Line | LineUpload]) -> Counter[str]:
+    """What was sold, however the lines are split or sorted."""
+    sold: Counter[str] = Counter()
+    for line in lines:
+        sold[line.item] += line.quantity
+    return sold
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sale:
+    id: str
+    lines: tuple[Line, ...]
+    abandoned: bool = False
+
+    @property
+    def revenue(self) -> int:
+        return sum(line.amount for line in self.lines)
+
+    @property
+    def basket(self) -> tuple[str, ...]:
+        """The distinct items, in the order of their first lines."""
+        return tuple(dict.fromkeys(line.item for line in self.lines))
+
+    @property
+    def counted_revenue(self) -> int:
+        return 0 if self.abandoned else self.revenue
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Session(Sale):
+    device: int
+    sequence_id: str | None
+    started_at: datetime
+    duration_s: float
+    covers: int | None
+    hidden: tuple[str, ...]
+    feedback: Feedback
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Order(Sale):
+    # None where an imported file has no times, or no dates.
+    at: datetime | None
+    business_day: date | None
+    # False where a till sorted its export: the lines then say nothing of what came next.
+    in_adding_order: bool = True
+    lane: str | None = None
+    weather: str | None = None
+    temperature_c: float | None = None
+    # A till's export lists a refund apart from its sale. Its lines are negative.
+    is_refund: bool = False
+    # The lines that an export marks as void, by which a later export is told from an earlier one.
+    voided: tuple[Line, ...] = ()
+    # Those of them that it calls refunded. It may list their refund as well. Not stored.
+    refunded: tuple[Line, ...] = ()
+
+    @property
+    def number(self) -> str:
+        return REFUND_PREFIX * self.is_refund + order_number(self.id)

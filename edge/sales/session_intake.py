@@ -1,0 +1,118 @@
+"""A session's id belongs to its device. A manager's token may revise any device's."""
+
+from datetime import datetime, timedelta
+from functools import cached_property
+
+import msgspec
+
+from edge.access.model import Role
+from edge.core.decoding import decode
+from edge.core.settings import is_plausible
+from edge.core.wording import short_list
+from edge.db import changes
+from edge.impressions.model import Sequence
+from edge.impressions.sql import sequences
+from edge.menu.sql import menus
+from edge.sales import wording
+from edge.sales.intake import Intake
+from edge.sales.model.records import Session
+from edge.sales.model.uploads import Feedback, Result, SessionUpload, Status, judge
+from edge.sales.sql import sessions
+from edge.sales.sql.sales import Stored
+
+_NOT_SERVED = "sequence_id: not served to this device for this session, so only its revenue counts"
+
+
+class SessionIntake(Intake):
+    kind = "session"
+
+    def take(self, record: msgspec.Raw) -> Result:
+        upload = decode(record, SessionUpload, whole="record")
+        owners = self._possible_owners(upload)
+        if len(owners) != 1:
+            return Result(upload.id, Status.CONFLICT, _why_unclear(list(owners.values())))
+        ((owner, name),) = owners.items()
+        earlier = sessions.find(self.db, owner, upload.id)
+        result = judge(upload, earlier.receipt.revisions if earlier else {})
+        if result.status is not Status.STORED:
+            return result
+        # A correction changes what was sold, not what the party was shown or when it sat down.
+        claimed = (earlier and earlier.record.sequence_id) or upload.sequence_id
+        sequence = sequences.find(self.db, owner, upload.id) if claimed else None
+        if sequence and sequence.id != claimed:
+            sequence = None
+        session = self._session(upload, owner, sequence, earlier)
+        note = f"Corrected by {self._sender.name}." if owner != self.device and earlier else None
+        receipt = self.supersede(earlier, upload, upload.started_at, note)
+        sessions.put(self.db, session, receipt, sequence, margin(session, sequence))
+        if note and earlier:
+            said = wording.Wording(self.db, self.settings, name)
+            what, details = (
+                f"Corrected {said.title(session)}.",
+                said.differences(earlier.record, session),
+            )
+            changes.log(self.db, self.clocks.now, self._sender.name, what, details)
+        return Result(upload.id, Status.STORED, _NOT_SERVED) if claimed and not sequence else result
+
+    @cached_property
+    def _sender(self) -> sessions.Sender:
+        return sessions.sender(self.db, self.device)
+
+    def _possible_owners(self, upload: SessionUpload) -> dict[int, str]:
+        """The devices whose session this may be, with their names."""
+        name, role = self._sender
+        own = {self.device: name}
+        if role != Role.MANAGER:
+            return own
+        holders = sessions.devices_with(self.db, upload.id)
+        served_to, session = sessions.served_as(self.db, upload.sequence_id) or (self.device, "")
+        if served_to != self.device:
+            return {served_to: holders[served_to]} if session == upload.id else {}
+        return holders if holders and upload.revision and self.device not in holders else own
+
+    def _started_at(self, upload: SessionUpload, sequence: Sequence | None) -> datetime:
+        if upload.started_at:
+            return self.true_time(upload.started_at)
+        # The first poll's time is no good if the Pi's clock has been shown to be wrong.
+        trusted = self.clocks.now == self.clocks.arrived_at
+        if sequence and trusted and is_plausible(sequence.served_at):
+            return sequence.served_at
+        return self.clocks.now - timedelta(seconds=upload.duration_s)
+
+    def _session(
+        self,
+        upload: SessionUpload,
+        owner: int,
+        sequence: Sequence | None,
+        earlier: Stored[Session] | None,
+    ) -> Session:
+        started_at = earlier.record.started_at if earlier else self._started_at(upload, sequence)
+        served = sequence.menu if sequence else menus.in_force_at(self.db, started_at)
+        return Session(
+            id=upload.id,
+            lines=self.priced(upload, served, earlier),
+            abandoned=upload.abandoned,
+            device=owner,
+            sequence_id=sequence.id if sequence else None,
+            started_at=started_at,
+            duration_s=upload.duration_s,
+            covers=upload.covers,
+            hidden=upload.hidden or (),
+            feedback=upload.feedback or Feedback(),
+        )
+
+
+def _why_unclear(owners: list[str]) -> str:
+    if not owners:
+        return "sequence_id: it was served for a session with another id"
+    return (
+        f"id: {short_list(owners)} each have a session with it; send that session's `sequence_id`"
+    )
+
+
+def margin(session: Session, sequence: Sequence | None) -> int | None:
+    """By the costs on the menu as it was served."""
+    if sequence is None or not (served := sequence.menu).costed:
+        return None
+    costs = (line.quantity * served.cost_of(line.item, line.unit_price) for line in session.lines)
+    return session.revenue - sum(costs)

@@ -1,0 +1,183 @@
+"""Finding sessions and orders for a manager, newest first.
+
+A page costs the same however long the history is. Days and numbers are found through an index.
+Anything else is looked for in a bounded stretch of records, and the next page goes on from there.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.core.names import order_number, slug
+from edge.core.settings import Settings
+from edge.db import values
+from edge.sales.model.records import REFUND_PREFIX, Line
+from edge.sales.model.roads import TWIN_MARK
+from edge.sales.sql import entries, sales
+from edge.sales.sql.entries import Entry
+from edge.sales.sql.sales import Kind
+
+A_PAGE = 30
+SEARCHED_A_PAGE = 20_000
+UNDATED = ""
+
+_PLACE = {"session": "'' AS day, started_at AS time", "order": "business_day AS day, at AS time"}
+_NEWEST_FIRST = {
+    "session": "started_at DESC, serial DESC",
+    "order": "business_day DESC, at DESC, serial DESC",
+}
+# What follows a place, in stretches that an index can each go straight to.
+_AFTER = {
+    "session": ("started_at = :time AND serial < :serial", "started_at < :time"),
+    "order": (
+        "business_day = :after_day AND at IS :time AND serial < :serial",
+        "business_day = :after_day AND at < :time",
+        "business_day = :after_day AND at IS NULL AND :time NOT NULL",
+        "business_day < :after_day",
+    ),
+}
+_ON_THE_DAY = {
+    "session": "started_at >= :start AND started_at < :end",
+    "order": "business_day = :day",
+}
+_NUMBERED = {
+    "session": "device IN (SELECT id FROM devices) AND id = :id",
+    # With its refund, its twins on that day, and an order that another road numbers so.
+    "order": f"""serial IN (
+        SELECT serial FROM orders WHERE number IN (:number, '{REFUND_PREFIX}' || :number)
+        UNION SELECT serial FROM orders
+            WHERE number BETWEEN :number || '{TWIN_MARK}0' AND :number || '{TWIN_MARK}a'
+        UNION SELECT orders.serial FROM booked_order_copies AS copy JOIN orders
+            ON (orders.number, orders.business_day) = (order_number, order_day)
+            WHERE copy.number = :number AND doubt IS NULL)""",
+}
+_MATCHES = """(abs(revenue) = :amount OR device IN (SELECT value FROM json_each(:devices))
+    OR :items != '[]' AND EXISTS (SELECT 1 FROM {kind}_lines
+        WHERE serial = record.serial AND item IN (SELECT value FROM json_each(:items))))"""
+
+
+class Place(NamedTuple):
+    """Of a record in its list."""
+
+    day: str
+    time: str | None
+    serial: int
+
+
+class Page(NamedTuple):
+    """`last` is None at the end of the list. With a page that is not full, the search paused."""
+
+    entries: list[Entry]
+    last: Place | None
+
+
+@dataclass(frozen=True)
+class Finder:
+    """`day` is a business day in ISO form, UNDATED, or None for all of them."""
+
+    db: Database
+    settings: Settings
+    kind: Kind
+    day: str | None = None
+    after: Place | None = None
+
+    def every(self) -> Page:
+        return self._page(self._rows("1", "1"))
+
+    def numbered(self, number: str) -> Page:
+        rows = self._rows(_NUMBERED[self.kind], "1", id=number, number=order_number(number))
+        return self._page(rows)
+
+    def matching(self, words: str, amount: int | None) -> Page:
+        """By a dish that it has, the device that sent it, or its total."""
+        items, devices = _items_called(self.db, words), _devices_called(self.db, words)
+        if not (items or devices) and amount is None:
+            return Page([], None)
+        lists = {"items": values.json_text(items), "devices": values.json_text(devices)}
+        return self._page(self._rows("1", _MATCHES.format(kind=self.kind), amount=amount, **lists))
+
+    def _page(self, rows: Iterable[sqlite3.Row]) -> Page:
+        found: list[Place] = []
+        last = None
+        for seen, (*place, is_wanted) in enumerate(rows):
+            if len(found) == A_PAGE and is_wanted:
+                last = found[-1]
+                break
+            if is_wanted:
+                found.append(Place(*place))
+            if seen >= SEARCHED_A_PAGE:
+                last = Place(*place)
+                break
+        return Page(
+            [entries.by_serial(self.db, self.settings, self.kind, one.serial) for one in found],
+            last,
+        )
+
+    def _rows(self, where: str, matches: str, **given: object) -> Iterator[sqlite3.Row]:
+        """The place of each record `where` selects, and whether it `matches`."""
+        kind = self.kind
+        if self.day is not None:
+            where += f" AND {_ON_THE_DAY[kind]}"
+            given |= day_bounds(self.day, self.settings)
+        if self.after:
+            given |= {"after_day": self.after.day, "time": self.after.time}
+            given["serial"] = self.after.serial
+        for stretch in _AFTER[kind] if self.after else ("1",):
+            yield from self.db.execute(
+                f"""SELECT {_PLACE[kind]}, serial, {matches} FROM {sales.booked(kind)} AS record
+                    WHERE {stretch} AND {where} ORDER BY {_NEWEST_FIRST[kind]}""",
+                given,
+            )
+
+
+def day_bounds(day: str, settings: Settings) -> dict[str, object]:
+    if day == UNDATED:
+        return {"day": day, "start": None, "end": None}
+    days = (date.fromisoformat(day) + timedelta(days=step) for step in (0, 1))
+    start, end = (values.time_text(settings.start_of(one)) for one in days)
+    return {"day": day, "start": start, "end": end}
+
+
+def days_beside(db: Database, settings: Settings, day: date) -> tuple[date | None, date | None]:
+    """The nearest business days before and after it that have a record."""
+    bounds, found = day_bounds(str(day), settings), []
+    for nearest, of_sessions, of_orders in (
+        (max, "< :start ORDER BY 1 DESC", "< :day AND business_day > '' ORDER BY 1 DESC"),
+        (min, ">= :end ORDER BY 1", "> :day ORDER BY 1"),
+    ):
+        sql = f"SELECT started_at FROM {sales.booked('session')} WHERE started_at {of_sessions}"
+        times = [datetime.fromisoformat(row[0]) for row in db.execute(f"{sql} LIMIT 1", bounds)]
+        sql = f"SELECT business_day FROM {sales.booked('order')} WHERE business_day {of_orders}"
+        days = [date.fromisoformat(row[0]) for row in db.execute(f"{sql} LIMIT 1", bounds)]
+        found.append(nearest([*days, *map(settings.business_day, times)], default=None))
+    return found[0], found[1]
+
+
+def has_undated(db: Database) -> bool:
+    sql = f"SELECT 1 FROM {sales.booked('order')} WHERE business_day = '' LIMIT 1"
+    return bool(db.execute(sql).fetchone())
+
+
+def names(db: Database, lines: Iterable[Line]) -> dict[str, str]:
+    """An item that was never listed goes by its id."""
+    sql = (
+        "SELECT value, coalesce(name, value) FROM json_each(?) LEFT JOIN items ON items.id = value"
+    )
+    return dict(db.execute(sql, [values.json_text({line.item for line in lines})]).fetchall())
+
+
+def _items_called(db: Database, words: str) -> list[str]:
+    wanted = slug(words).split("-")
+    known = ((id, slug(name)) for id, name in db.execute("SELECT id, name FROM items"))
+    return [id for id, name in known if id == words or all(word in name for word in wanted)]
+
+
+def _devices_called(db: Database, words: str) -> list[int]:
+    """By whole words, so that table 4 is not table 14."""
+    wanted = set(slug(words).split("-"))
+    rows = db.execute("SELECT id, name FROM devices")
+    return [id for id, name in rows if wanted <= set(slug(name).split("-"))]

@@ -1,0 +1,195 @@
+"""Looking up the stored orders that new ones may be."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.db import values
+from edge.sales.model.roads import TWIN_MARK, Road, without_twin_mark
+from edge.sales.sql import copies
+from edge.sales.sql.copies import Booked, Copy, Key
+
+_DAY = timedelta(days=1)
+_LISTED = "(SELECT value FROM json_each(:{}))"
+_NUMBERS = (  # the `+` keeps the search for twins on the index of numbers
+    "number = n AND business_day",
+    f"number > n || '{TWIN_MARK}' AND number < n || '{TWIN_MARK}:' AND +business_day",
+)
+_KEYS = {"orders": "number, business_day", "order_copies": "order_number, order_day"}
+_BY_NUMBER = """WITH wanted (n, first, last, own_day) AS MATERIALIZED (
+    SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(:wanted)
+) """ + " UNION ".join(
+    f"""SELECT {key} FROM wanted CROSS JOIN booked_{table}
+        WHERE {number} BETWEEN first AND last
+        AND (coalesce(import_id, 0) != :own OR business_day = own_day)"""
+    for table, key in _KEYS.items()
+    for number in _NUMBERS
+)
+_AS_STATED = """SELECT number, business_day FROM json_each(?) CROSS JOIN booked_orders
+    WHERE number = value ->> 0 AND stated_at BETWEEN value ->> 1 AND value ->> 2"""
+
+
+class Serials(NamedTuple):
+    order: int
+    copy: int
+
+
+def by_number(db: Database, incoming: Sequence[Copy], span: timedelta) -> list[Booked]:
+    """Under one of their numbers: a day or less away, undated, or stated within `span`."""
+    wanted = [
+        (without_twin_mark(copy.key.number), *days, copy.key.day)
+        for copy in incoming
+        for days in _days_around(copy)
+    ]
+    stated = [
+        (copy.key.number, values.time_text(at - span), values.time_text(at + span))
+        for copy in incoming
+        if (at := copy.order.at) and copy.import_id
+    ]
+    own = incoming[0].import_id or -1
+    rows = db.execute(_BY_NUMBER, {"wanted": values.json_text(wanted), "own": own}).fetchall()
+    rows += db.execute(_AS_STATED, [values.json_text(stated)]) if stated else ()
+    return _booked(db, rows)
+
+
+def on_day(db: Database, number: str, day: date) -> Iterator[tuple[Booked, Copy]]:
+    """Each record of that number and day, whether it counts, is a copy or is held back."""
+    wanted = values.json_text([(number, str(day), str(day), "")])
+    for found in _booked(db, db.execute(_BY_NUMBER, {"wanted": wanted, "own": -1})):
+        for copy in found.records:
+            if (without_twin_mark(copy.key.number), copy.order.business_day) == (number, day):
+                yield found, copy
+
+
+def copy_as_stated(db: Database, number: str, stated_at: datetime) -> tuple[Booked, Copy] | None:
+    """An upload that is stored only as a copy."""
+    sql = """SELECT order_number, order_day FROM booked_order_copies
+             WHERE number = ? AND device NOT NULL AND unixepoch(stored ->> 12) = ?"""
+    for found in _booked(db, db.execute(sql, [number, int(stated_at.timestamp())])):
+        for copy in found.records:
+            if copy.key.number == number and copy.device:
+                return found, copy
+    return None
+
+
+def by_time(
+    db: Database, incoming: Sequence[Copy], roads: Collection[Road], span: timedelta
+) -> list[Booked]:
+    """From other sources on those roads: within `span`, or on the day where a time is missing."""
+    times = [at for copy in incoming if (at := copy.order.at)]
+    days = {day for copy in incoming if (day := copy.order.business_day)}
+    parameters = {
+        "roads": values.json_text(list(roads)),
+        "days": values.json_text([day + step * _DAY for day in days for step in (-1, 0, 1)]),
+        "own": incoming[0].import_id or -1,
+        "first": values.time_text(min(times) - span) if times else "",
+        "last": values.time_text(max(times) + span) if len(times) == len(incoming) else "9",
+    }
+    select = f"""SELECT * FROM booked_orders WHERE road IN {_LISTED.format("roads")}
+        AND business_day IN {_LISTED.format("days")} AND coalesce(import_id, 0) != :own"""
+    sql = f"{select} AND at BETWEEN :first AND :last UNION ALL {select} AND at IS NULL"
+    return [copies.from_row(db, row) for row in db.execute(sql, parameters).fetchall()]
+
+
+def latest_numbers(db: Database, day: date | None) -> list[str]:
+    """Of the last few orders that tills uploaded for that day."""
+    sql = """SELECT number FROM booked_orders WHERE road = 'till' AND business_day = ?
+             ORDER BY at DESC LIMIT 10"""
+    return [row[0] for row in db.execute(sql, [str(day)])]
+
+
+def outlines(db: Database, like: Copy, after: int) -> Iterator[sqlite3.Row]:
+    """Other sources' orders that only their lines and total could tie to `like` or its file."""
+    conditions = ["NOT abandoned", "coalesce(import_id, 0) != :own", "serial > :after"]
+    conditions += ["business_day = ''"] if like.order.business_day else []
+    conditions += ["revenue = :revenue"] if like.device else []
+    sql = "SELECT serial, number, revenue, device FROM booked_orders WHERE "
+    sql += " AND ".join(conditions)
+    parameters = {"own": like.import_id or -1, "after": after, "revenue": like.order.revenue}
+    return db.execute(sql, parameters)
+
+
+def by_serial(db: Database, serial: int) -> Booked | None:
+    row = db.execute("SELECT * FROM booked_orders WHERE serial = ?", [serial]).fetchone()
+    return copies.from_row(db, row) if row else None
+
+
+def last_serials(db: Database) -> Serials:
+    sql = "SELECT coalesce(max(serial), 0) FROM {}"
+    return Serials(*(db.execute(sql.format(table)).fetchone()[0] for table in _KEYS))
+
+
+def uploaded_after(db: Database, seen: Serials) -> list[Copy]:
+    """Outside any draft."""
+    sql = "SELECT * FROM booked_{} WHERE serial > ? AND since = 0 AND device NOT NULL"
+    rows = db.execute(sql.format("orders"), [seen.order]).fetchall()
+    copied = db.execute(sql.format("order_copies"), [seen.copy]).fetchall()
+    return [*(copies.from_row(db, row).row for row in rows), *map(copies.unpacked, copied)]
+
+
+def unlike_in(db: Database, other: Database) -> Iterator[Booked]:
+    """The orders that a device or a manager has had a say in, and that `other` has otherwise."""
+    columns = "serial, number, business_day, revisions, by_manager, revenue"
+    rows = f"SELECT {columns} FROM booked_orders WHERE device NOT NULL OR by_manager NOT NULL"
+    sent = """SELECT serial, order_number, order_day, stored FROM booked_order_copies
+              WHERE device NOT NULL"""
+    keys: dict[Key, None] = {}
+    for sql in (rows, sent):
+        known = {hash(tuple(row)) for row in other.execute(sql)}
+        keys |= {Key(*row[1:3]): None for row in db.execute(sql) if hash(tuple(row)) not in known}
+    return filter(None, (copies.booked(db, key) for key in keys))
+
+
+def drafted_near(db: Database, upload: Copy, span: timedelta) -> list[Booked]:
+    """The draft's orders that a new upload may be."""
+    order, drafted = upload.order, "since = (SELECT edition FROM editions)"
+    at, day = order.at or upload.receipt.received_at, order.business_day or date.max - _DAY
+    select = f"SELECT * FROM booked_orders WHERE {drafted} AND"
+    on_days = "road = 'export' AND business_day IN (:before, :day, :after)"
+    rows = db.execute(
+        f"""{select} number = :number AND business_day IN ('', :before, :day, :after)
+            UNION {select} {on_days} AND at BETWEEN :first AND :last
+            UNION {select} {on_days} AND at IS NULL AND revenue = :revenue
+            UNION {select} business_day = '' AND revenue = :revenue AND received_at >= :at""",
+        {
+            **{"number": order.number, "revenue": order.revenue, "at": values.time_text(at)},
+            **{"before": str(day - _DAY), "day": str(day), "after": str(day + _DAY)},
+            **{"first": values.time_text(at - span), "last": values.time_text(at + span)},
+        },
+    ).fetchall()
+    return [copies.from_row(db, row) for row in rows]
+
+
+def keyed_twice(db: Database, day: date | None, before: datetime) -> tuple[int, int]:
+    """How many of the cashier's latest orders the till has too, of how many since it began."""
+    (only_cashier, both) = db.execute(
+        """SELECT count(*) FILTER (WHERE NOT has_both AND road = 'cashier'),
+               count(*) FILTER (WHERE has_both) FROM (
+               SELECT road, EXISTS (
+                   SELECT 1 FROM booked_order_copies AS copy WHERE device NOT NULL
+                   AND (order_number, order_day) = (one.number, one.business_day)
+                   AND copy.number != one.number AND doubt IS NOT 'number'
+               ) AS has_both FROM booked_orders AS one
+               WHERE road IN ('till', 'cashier') AND business_day = :day AND NOT abandoned
+               AND at < :before AND at >= (
+                   SELECT min(at) FROM booked_orders WHERE road = 'till' AND business_day = :day
+               ) ORDER BY at DESC LIMIT 100
+           )""",
+        {"day": str(day), "before": values.time_text(before)},
+    ).fetchone()
+    return both, only_cashier + both
+
+
+def _days_around(copy: Copy) -> list[tuple[str, str]]:
+    if (day := copy.order.business_day) is None:
+        return [("", "9")]
+    days = {day, *([stated.date()] if (stated := copy.receipt.stated_at) else [])}
+    return [("", ""), *((str(one - _DAY), str(one + _DAY)) for one in days)]
+
+
+def _booked(db: Database, rows: Iterable[sqlite3.Row]) -> list[Booked]:
+    keys = dict.fromkeys(Key(*row) for row in rows)
+    return list(filter(None, (copies.booked(db, key) for key in keys)))

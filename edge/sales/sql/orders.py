@@ -1,0 +1,211 @@
+"""Orders from the till, uploaded or imported. An id belongs to its business day."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from sqlite_utils import Database
+
+from edge.db import editions, values
+from edge.sales.model.records import REFUND_PREFIX, Line, Order
+from edge.sales.model.roads import road_of
+from edge.sales.sql import sales
+from edge.sales.sql.sales import Arrival, Stored, Totals
+
+_SOLD = "NOT abandoned AND NOT is_refund"
+_LONGEST_IN_A_LANE = timedelta(hours=1)
+
+
+def put(
+    db: Database,
+    order: Order,
+    receipt: Arrival,
+    *,
+    device: int | None = None,
+    import_id: int | None = None,
+    has_prices: bool = True,
+) -> None:
+    """In place of any under its key. A draft must `remove` that first."""
+    columns = {
+        "business_day": day_text(order.business_day),
+        "number": order.number,
+        "device": device,
+        "import_id": import_id,
+        "at": values.time_text(order.at),
+        "lane": order.lane,
+        "weather": order.weather,
+        "temperature_c": order.temperature_c,
+        "in_adding_order": order.in_adding_order,
+        "is_refund": order.is_refund,
+        "voided": values.json_text(order.voided),
+        "road": road_of(order.id, device is not None),
+        "has_prices": has_prices,
+        "since": editions.since(db),
+    }
+    sales.put(db, "order", order, receipt, columns)
+
+
+def remove(db: Database, order: Order) -> None:
+    key = [order.number, day_text(order.business_day)]
+    editions.remove(db, "orders", "number = ? AND business_day = ?", key)
+
+
+def correct(db: Database, stored: Stored[Order], order: Order) -> None:
+    """Give a stored order other lines."""
+    before = stored.record
+    device, import_id = db.execute(
+        "SELECT device, import_id FROM booked_orders WHERE number = ? AND business_day = ?",
+        [before.number, day_text(before.business_day)],
+    ).fetchone()
+    after = replace(before, lines=order.lines, voided=order.voided, abandoned=order.abandoned)
+    remove(db, before)
+    put(db, after, stored.receipt, device=device, import_id=import_id)
+
+
+def move_history(db: Database, before: Order, after: Order) -> None:
+    """An order has another key."""
+    keys = [sales.key_of(after), sales.key_of(before)]
+    db.execute("UPDATE superseded SET key = ? WHERE kind = 'order' AND key = ?", keys)
+    db.execute("UPDATE refused SET disputes = ? WHERE kind = 'order' AND disputes = ?", keys)
+
+
+def open_refunds(db: Database, since: date | None) -> list[int]:
+    sql = """SELECT serial FROM booked_orders
+             WHERE is_refund AND NOT abandoned AND (+business_day >= ? OR +business_day = '')"""
+    return [row[0] for row in db.execute(sql, [day_text(since)])]
+
+
+def by_serial(db: Database, serial: int) -> Stored[Order] | None:
+    return next(_where(db, "serial = ?", serial), None)
+
+
+def on_day(db: Database, number: str, day: date | None) -> Stored[Order] | None:
+    return next(_where(db, "number = ? AND business_day = ?", number, day_text(day)), None)
+
+
+def as_stated(db: Database, number: str, stated_at: datetime) -> Stored[Order] | None:
+    found = _where(db, "number = ? AND stated_at = ?", number, values.time_text(stated_at))
+    return next(found, None)
+
+
+def last(db: Database, number: str) -> Stored[Order] | None:
+    return next(_where(db, "number = ? ORDER BY business_day DESC LIMIT 1", number), None)
+
+
+def history(db: Database, limit: int) -> Iterator[Order]:
+    """The newest `limit` orders that were not abandoned, by time and then by number."""
+    rows = db.execute(
+        f"""SELECT * FROM (
+               SELECT * FROM booked_orders WHERE {_SOLD}
+               ORDER BY business_day DESC, at DESC, serial DESC LIMIT ?
+           ) ORDER BY business_day, at, length(number), number""",
+        [limit],
+    )
+    return (from_row(db, row) for row in rows)
+
+
+def imported_items(db: Database, limit: int) -> Iterator[str]:
+    """The distinct items of each of the newest `limit` imported orders, oldest first."""
+    rows = db.execute(
+        f"""SELECT DISTINCT item, serial FROM (
+               SELECT serial, business_day, at FROM booked_orders
+               WHERE import_id NOT NULL AND {_SOLD}
+               ORDER BY business_day DESC, at DESC, serial DESC LIMIT ?
+           ) JOIN order_lines USING (serial) ORDER BY business_day, at, serial""",
+        [limit],
+    )
+    return (row["item"] for row in rows)
+
+
+def times(db: Database) -> Iterator[tuple[datetime | None, date | None]]:
+    rows = db.execute(f"SELECT at, business_day FROM booked_orders WHERE {_SOLD}")
+    return (
+        (values.optional_time(at), date.fromisoformat(day) if day else None) for at, day in rows
+    )
+
+
+def stored_after(db: Database, serial: int) -> Iterator[Order]:
+    sql = "SELECT * FROM booked_orders WHERE serial > ? AND NOT is_refund ORDER BY serial"
+    return (from_row(db, row) for row in db.execute(sql, [serial]))
+
+
+def between(db: Database, first: date | None, last: date | None) -> Iterator[Order]:
+    """Of every kind, by time. Undated ones are only among those with no bounds."""
+    rows = db.execute(
+        """SELECT * FROM booked_orders WHERE coalesce(?1, ?2) IS NULL
+               OR business_day BETWEEN coalesce(?1, '0') AND coalesce(?2, '9')
+           ORDER BY business_day, at, serial""",
+        [first and str(first), last and str(last)],
+    )
+    return (from_row(db, row) for row in rows)
+
+
+def totals(db: Database) -> Totals:
+    """Counted as a till does: a refund is a transaction of its own if it has its own number."""
+    (under_their_orders,) = db.execute(
+        """SELECT count(*) FROM booked_orders AS refund WHERE is_refund AND NOT abandoned
+           AND (EXISTS (SELECT 1 FROM booked_orders WHERE number = substr(refund.number, ?1))
+           OR EXISTS (
+               SELECT 1 FROM booked_order_copies WHERE number = substr(refund.number, ?1)))""",
+        [len(REFUND_PREFIX) + 1],
+    ).fetchone()
+    every = sales.totals(db, "order")
+    return Totals(every.count - under_their_orders, every.revenue)
+
+
+def refund_totals(db: Database) -> Totals:
+    sql = """SELECT count(*), coalesce(sum(revenue), 0) FROM booked_orders
+             WHERE is_refund AND NOT abandoned"""
+    return Totals(*db.execute(sql).fetchone())
+
+
+def _where(db: Database, condition: str, *parameters: object) -> Iterator[Stored[Order]]:
+    rows = db.execute(f"SELECT * FROM booked_orders WHERE {condition}", parameters).fetchall()
+    return (sales.stored(row, from_row(db, row)) for row in rows)
+
+
+def from_row(db: Database, row: sqlite3.Row) -> Order:
+    return Order(
+        id=row["id"],
+        lines=sales.lines(db, "order", row["serial"]),
+        abandoned=bool(row["abandoned"]),
+        at=values.optional_time(row["at"]),
+        business_day=date.fromisoformat(row["business_day"]) if row["business_day"] else None,
+        in_adding_order=bool(row["in_adding_order"]),
+        lane=row["lane"],
+        weather=row["weather"],
+        temperature_c=row["temperature_c"],
+        is_refund=bool(row["is_refund"]),
+        voided=values.from_json(row["voided"], tuple[Line, ...]),
+    )
+
+
+def day_text(day: date | None) -> str:
+    return day.isoformat() if day else ""
+
+
+def follow_exposure(db: Database, order: Order, arrived_at: datetime) -> None:
+    """Give a car that just left its order's business day, where two clocks disagreed on it."""
+    db.execute(
+        """UPDATE OR IGNORE cars SET business_day = :day WHERE serial = (
+               SELECT max(cars.serial) FROM cars LEFT JOIN booked_orders AS orders
+                   USING (number, business_day)
+               WHERE number = :number AND seen_at >= :since AND orders.serial IS NULL
+           )""",
+        {
+            "day": str(order.business_day),
+            "number": order.number,
+            "since": values.time_text(arrived_at - _LONGEST_IN_A_LANE),
+        },
+    )
+
+
+def move_exposure(db: Database, sent: Order, counted: Order) -> None:
+    """The car's order turns out to be stored under another number or day."""
+    keys = [str(one) for order in (counted, sent) for one in (order.number, order.business_day)]
+    db.execute(
+        """UPDATE OR IGNORE cars SET number = ?, business_day = ?
+           WHERE number = ? AND business_day = ?""",
+        keys,
+    )

@@ -1,0 +1,207 @@
+"""One refund can arrive twice: as a change to its order, and as a row of the till's export.
+
+What an order has lost is a reduction: portions of an item, or with none, money off its price. The
+part of a refund that finds a free reduction uses it up, and moves to the refund's `voided` lines,
+where it counts for nothing.
+"""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from datetime import date, timedelta
+
+from sqlite_utils import Database
+
+from edge.core.names import order_number
+from edge.db import editions, values
+from edge.sales.model.records import Line, Order, quantities
+from edge.sales.model.roads import without_twin_mark
+from edge.sales.sql import orders
+from edge.sales.sql.sales import Stored
+
+# Between a sale that is marked as refunded and a refund that has a number of its own.
+_LONGEST_DELAY = timedelta(days=30)
+_OF_ORDER = "number = ? AND business_day = ?"
+
+
+def note_revision(db: Database, before: Order, after: Order, today: date) -> None:
+    """What comes back was not refunded by a change to the order, so its refund counts again."""
+    if regained := list(_lost(after, before)):
+        _reopen(db, after)
+    lost = [*_take_free(db, after), *_lost(before, after)]
+    if _note(db, after, _less(lost, regained), today) or regained:
+        settle(db, since=after.business_day)
+
+
+def note_export(db: Database, exported: Order, stored: Stored[Order] | None, today: date) -> None:
+    """An export tells a refund from a void, so its word replaces what the revisions suggested."""
+    order, lost = stored.record if stored else exported, list(exported.refunded)
+    if stored and not stored.receipt.is_import:
+        is_revised = max(stored.receipt.revisions) > 0
+        lost += (line for line in _lost(exported, order) if line.quantity or is_revised)
+    elif lost:
+        today = (order.business_day or today) + _LONGEST_DELAY
+    else:
+        return
+    _take_free(db, order)
+    used = (Line(row["item"], row["portions"], row["amount"]) for row in _of_order(db, order))
+    _note(db, order, _less(lost, used), today)
+
+
+def settle(db: Database, since: date | None = None) -> None:
+    for serial in to_settle(db, since):
+        settle_one(db, serial)
+
+
+def to_settle(db: Database, since: date | None = None) -> list[int]:
+    """The serials of the refunds that may have been made already."""
+    unused = db.execute(  # their refund has been read anew or removed
+        """SELECT * FROM booked_reductions WHERE refund NOT NULL AND NOT EXISTS (
+               SELECT 1 FROM booked_orders AS one WHERE one.number = refund
+               AND one.business_day = refund_day AND voided != '[]')"""
+    )
+    for row in unused.fetchall():
+        _rewrite(db, row, {"refund": None})
+    if db.execute("SELECT 1 FROM booked_reductions WHERE refund IS NULL").fetchone():
+        return orders.open_refunds(db, since)
+    return []
+
+
+def as_exported(db: Database, order: Order) -> Order:
+    """A refund, with the part that was found to have been made already. A sale as it is."""
+    sql = "SELECT 1 FROM booked_reductions WHERE refund = ? AND refund_day = ?"
+    if not (order.is_refund and order.voided and db.execute(sql, _key(order)).fetchone()):
+        return order
+    return replace(order, lines=(*order.lines, *order.voided), voided=(), abandoned=False)
+
+
+def move(db: Database, before: Order, after: Order) -> None:
+    """An order has another key."""
+    for row in _of_order(db, before):
+        _rewrite(db, row, dict(zip(("number", "business_day"), _key(after), strict=True)))
+
+
+def forget(db: Database, order: Order) -> None:
+    _reopen(db, order)
+    _take_free(db, order)
+
+
+def _reopen(db: Database, order: Order) -> None:
+    """The refunds that its reductions stood for count again, unless a manager has voided them."""
+    for row in _of_order(db, order):
+        day = date.fromisoformat(row["refund_day"]) if row["refund_day"] else None
+        if row["refund"] and (refund := orders.on_day(db, row["refund"], day)):
+            whole, is_void = as_exported(db, refund.record), refund.receipt.by_manager == "void"
+            orders.correct(db, refund, replace(whole, abandoned=whole.abandoned or is_void))
+        if row["refund"]:
+            _rewrite(db, row, {"refund": None})
+
+
+def settle_one(db: Database, serial: int) -> bool:
+    """Whether it turns out to have been made already, in whole or in part."""
+    if (stored := orders.by_serial(db, serial)) is None:
+        return False
+    refund, left, made = stored.record, [], []
+    for line in refund.lines:
+        portions = _use(db, refund, line)
+        amount = line.amount * portions // -line.quantity
+        made += [Line(line.item, -portions, amount)] if portions else []
+        rest = Line(line.item, line.quantity + portions, line.amount - amount)
+        left += [rest] if rest.quantity else []
+    if made:
+        settled = replace(refund, lines=tuple(left), voided=(*refund.voided, *made))
+        orders.correct(db, stored, replace(settled, abandoned=not left))
+    return bool(made)
+
+
+def _use(db: Database, refund: Order, line: Line) -> int:
+    """How many of the line's portions there are reductions for."""
+    wanted = -line.quantity
+    for row in _candidates(db, refund, line):
+        if not wanted:
+            break
+        taken = min(row["portions"], wanted)
+        used = dict(zip(("refund", "refund_day"), _key(refund), strict=True), portions=taken)
+        rest = row["portions"] - taken
+        _rewrite(db, row, used, *[{"portions": rest}] * bool(rest))
+        wanted -= taken or wanted
+    return -line.quantity - wanted
+
+
+def _candidates(db: Database, refund: Order, line: Line) -> list[sqlite3.Row]:
+    """A refund under a sale's number can only be that sale's. Money off must match to the cent."""
+    return db.execute(
+        """WITH sales AS (
+               SELECT number FROM booked_orders WHERE number = :sale
+               UNION SELECT order_number FROM booked_order_copies WHERE number = :sale
+           ) SELECT * FROM booked_reductions
+           WHERE refund IS NULL AND iif(portions, item = :item, amount = :amount)
+               AND last_day >= :day AND (business_day <= :day OR :day = '')
+               AND (number IN sales OR NOT EXISTS (SELECT 1 FROM sales))
+           ORDER BY portions > 0, business_day DESC""",
+        {
+            "item": line.item,
+            "amount": -line.amount,
+            "day": _key(refund)[1],
+            "sale": without_twin_mark(order_number(refund.id)),
+        },
+    ).fetchall()
+
+
+def _lost(before: Order, after: Order) -> Iterator[Line]:
+    had, has = (() if order.abandoned else order.lines for order in (before, after))
+    then, now, paid, pays = quantities(had), quantities(has), _amounts(had), _amounts(has)
+    for item, portions in then.items():
+        if portions > now[item]:
+            yield Line(item, portions - now[item], 0)
+        kept = min(portions, now[item])
+        if kept and (off := round(kept * (paid[item] / portions - pays[item] / now[item]))) > 0:
+            yield Line(item, 0, off)
+
+
+def _amounts(lines: Iterable[Line]) -> Counter[str]:
+    amounts: Counter[str] = Counter()
+    for line in lines:
+        amounts[line.item] += line.amount
+    return amounts
+
+
+def _less(lost: list[Line], others: Iterable[Line]) -> list[Line]:
+    taken = list(others)
+    portions = quantities(lost) - quantities(taken)
+    money = Counter(line for line in lost if not line.quantity) - Counter(taken)
+    return [*(Line(item, count, 0) for item, count in portions.items()), *money.elements()]
+
+
+def _take_free(db: Database, order: Order) -> list[Line]:
+    free = [row for row in _of_order(db, order) if row["refund"] is None]
+    for row in free:
+        _rewrite(db, row)
+    return [Line(row["item"], row["portions"], row["amount"]) for row in free]
+
+
+def _of_order(db: Database, order: Order) -> list[sqlite3.Row]:
+    return db.execute(f"SELECT * FROM booked_reductions WHERE {_OF_ORDER}", _key(order)).fetchall()
+
+
+def _rewrite(db: Database, row: sqlite3.Row, *changes: Mapping[str, object]) -> None:
+    """A new row for each change takes its place, so that a draft leaves the old one as it is."""
+    editions.remove(db, "reductions", "serial = ?", [row["serial"]])
+    for change in changes:
+        fresh = {"serial": None, "since": editions.since(db), "until": None}
+        values.insert(db, "reductions", {**dict(row), **fresh, **change})
+
+
+def _note(db: Database, order: Order, lost: list[Line], known_on: date) -> bool:
+    last_day = str(known_on + timedelta(days=1))
+    db.conn.executemany(
+        """INSERT INTO reductions (number, business_day, last_day, item, portions, amount, since)
+           VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        [(*_key(order), last_day, *line, editions.since(db)) for line in lost],
+    )
+    return bool(lost)
+
+
+def _key(order: Order) -> list[str]:
+    return [order.number, str(order.business_day or "")]

@@ -1,0 +1,150 @@
+"""What sessions and orders have in common: lines, revisions and totals."""
+
+import sqlite3
+import sys
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.db import values
+from edge.sales.model.records import Line, Order, Sale, Session
+from edge.sales.model.uploads import LATEST_KEPT, Revisions
+
+Kind = Literal["session", "order"]
+ByManager = Literal["corrected", "void"]
+S = TypeVar("S", bound=Sale)
+
+_LATELY_STORED = 200
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """How a record arrived, and what a manager has done to it since.
+
+    `sent_at` and `stated_at` are by the device's own clock.
+    """
+
+    received_at: datetime
+    revisions: Revisions = field(default_factory=dict)
+    sent_at: datetime | None = None
+    stated_at: datetime | None = None
+    by_manager: ByManager | None = None
+
+    @property
+    def is_import(self) -> bool:
+        return not self.revisions
+
+
+@dataclass(frozen=True)
+class Stored(Generic[S]):
+    record: S
+    receipt: Arrival
+
+
+@dataclass(frozen=True)
+class EarlierState:
+    record: Sale
+    receipt: Arrival
+    replaced_at: datetime
+    note: str | None
+
+
+class Totals(msgspec.Struct, frozen=True):
+    """Abandoned records are in neither figure."""
+
+    count: int
+    revenue: int
+
+
+def booked(kind: Kind) -> str:
+    """The view that leaves out the records of an unfinished import."""
+    return f"booked_{kind}s"
+
+
+def totals(db: Database, kind: Kind) -> Totals:
+    sql = f"SELECT count(*), coalesce(sum(revenue), 0) FROM {booked(kind)} WHERE NOT abandoned"
+    return Totals(*db.execute(sql).fetchone())
+
+
+def last_serial(db: Database, kind: Kind) -> int:
+    return int(db.execute(f"SELECT coalesce(max(serial), 0) FROM {kind}s").fetchone()[0])
+
+
+def last_upload(db: Database) -> datetime | None:
+    # Not only the newest, since a correction stores an old upload anew.
+    sql = "SELECT received_at FROM {}s WHERE device NOT NULL ORDER BY serial DESC LIMIT ?"
+    latest = (db.execute(sql.format(kind), [_LATELY_STORED]) for kind in ("session", "order"))
+    times = [row[0] for rows in latest for row in rows]
+    return values.optional_time(max(times, default=None))
+
+
+def put(db: Database, kind: Kind, sale: Sale, receipt: Arrival, columns: dict[str, Any]) -> None:
+    """Store a record, in place of any under the same key."""
+    row = {
+        "id": sale.id,
+        "revisions": values.json_text(receipt.revisions),
+        "received_at": values.time_text(receipt.received_at),
+        "sent_at": values.time_text(receipt.sent_at),
+        "stated_at": values.time_text(receipt.stated_at),
+        "by_manager": receipt.by_manager,
+        "abandoned": sale.abandoned,
+        "revenue": sale.revenue,
+    }
+    serial = values.insert(db, f"{kind}s", row | columns, "REPLACE")
+    db.conn.executemany(
+        f"INSERT INTO {kind}_lines VALUES (?, ?, ?, ?, ?)",
+        [(serial, number, *line) for number, line in enumerate(sale.lines, 1)],
+    )
+
+
+def key_of(record: Session | Order) -> str:
+    """What all of a record's states have in common."""
+    if isinstance(record, Session):
+        return f"{record.device}/{record.id}"
+    return f"{record.business_day or ''}/{record.number}"
+
+
+def keep_superseded(
+    db: Database, kind: Kind, earlier: Stored[Any], at: datetime, note: str | None = None
+) -> None:
+    """A record keeps its first state and its latest ones. `note` is what a manager did."""
+    key = {"kind": kind, "key": key_of(earlier.record)}
+    row = {"replaced_at": values.time_text(at), "stored": values.json_text(earlier), "note": note}
+    values.insert(db, "superseded", key | row)
+    own = "SELECT serial FROM superseded WHERE kind = :kind AND key = :key ORDER BY serial"
+    db.execute(
+        f"""DELETE FROM superseded
+            WHERE serial IN ({own} DESC LIMIT -1 OFFSET :kept) AND serial > ({own} LIMIT 1)""",
+        key | {"kept": LATEST_KEPT},
+    )
+
+
+def earlier_states(db: Database, kind: Kind, record: Session | Order) -> list[EarlierState]:
+    """Newest first."""
+    rows = db.execute(
+        """SELECT json_set(stored, '$.replaced_at', replaced_at, '$.note', note) FROM superseded
+           WHERE kind = ? AND key = ? ORDER BY serial DESC""",
+        [kind, key_of(record)],
+    )
+    return [values.from_json(row[0], EarlierState) for row in rows]
+
+
+def lines(db: Database, kind: Kind, serial: int) -> tuple[Line, ...]:
+    sql = f"SELECT item, quantity, amount FROM {kind}_lines WHERE serial = ? ORDER BY line"
+    # Interned, so that a long history in memory holds each item's id once.
+    return tuple(Line(sys.intern(row[0]), row[1], row[2]) for row in db.execute(sql, [serial]))
+
+
+def stored(row: sqlite3.Row, record: S) -> Stored[S]:
+    revisions = msgspec.json.decode(row["revisions"], type=Revisions)
+    receipt = Arrival(
+        received_at=datetime.fromisoformat(row["received_at"]),
+        revisions=revisions,
+        sent_at=values.optional_time(row["sent_at"]),
+        stated_at=values.optional_time(row["stated_at"]),
+        by_manager=row["by_manager"],
+    )
+    return Stored(record, receipt)

@@ -1,0 +1,164 @@
+"""Finished tablet sessions."""
+
+import sqlite3
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cache
+from typing import NamedTuple
+
+import msgspec
+from sqlite_utils import Database
+
+from edge.db import values
+from edge.experiments.model.targets import Outcome
+from edge.impressions.model import Sequence
+from edge.impressions.sql import sequences
+from edge.menu.sql import menus
+from edge.sales.model.records import Session
+from edge.sales.model.uploads import Feedback
+from edge.sales.sql import sales
+from edge.sales.sql.sales import Arrival, Stored
+
+_STARS = ("food_stars", "drinks_stars", "service_stars", "menu_stars")
+
+
+class Served(NamedTuple):
+    """An outcome joined to what was shown. An abandoned session has no outcome."""
+
+    serial: int
+    sequence: Sequence
+    started_at: datetime
+    covers: int | None
+    hidden: tuple[str, ...]
+    outcome: Outcome | None
+
+    @property
+    def key(self) -> int:
+        """The same for each revision, and smaller to keep than the id."""
+        return hash(self.sequence.id)
+
+
+class Sender(NamedTuple):
+    name: str
+    role: str
+
+
+def put(
+    db: Database,
+    session: Session,
+    receipt: Arrival,
+    sequence: Sequence | None,
+    margin: int | None,
+    since: int = 0,
+) -> None:
+    """`since` is the edition in which an imported session appears."""
+    columns = {
+        "since": since,
+        "device": session.device,
+        "started_at": values.time_text(session.started_at),
+        "sequence_id": session.sequence_id,
+        "arm": sequence and sequence.arm,
+        "shuffled": bool(sequence and sequence.shuffled),
+        "margin": margin,
+        "duration_s": session.duration_s,
+        "covers": session.covers,
+        "hidden": values.json_text(session.hidden),
+        **dict(zip(_STARS, msgspec.structs.astuple(session.feedback), strict=True)),
+    }
+    sales.put(db, "session", session, receipt, columns)
+
+
+def find(db: Database, device: int, id: str) -> Stored[Session] | None:
+    row = db.execute(
+        "SELECT * FROM booked_sessions WHERE device = ? AND id = ?", [device, id]
+    ).fetchone()
+    return sales.stored(row, _session(db, row)) if row else None
+
+
+def sender(db: Database, device: int) -> Sender:
+    return Sender(*db.execute("SELECT name, role FROM devices WHERE id = ?", [device]).fetchone())
+
+
+def devices_with(db: Database, id: str) -> dict[int, str]:
+    """The names of those that have uploaded a session with this id, or have polled for one."""
+    rows = db.execute(
+        """SELECT id, name FROM devices
+           WHERE EXISTS (SELECT 1 FROM sessions WHERE device = devices.id AND id = ?1)
+               OR EXISTS (SELECT 1 FROM sequences WHERE device = devices.id AND session = ?1)
+           ORDER BY name""",
+        [id],
+    )
+    return dict(rows.fetchall())
+
+
+def served_as(db: Database, sequence_id: str | None) -> tuple[int, str] | None:
+    """The device and the session for which a sequence was made."""
+    row = db.execute("SELECT device, session FROM sequences WHERE id = ?", [sequence_id]).fetchone()
+    return (row[0], row[1]) if row else None
+
+
+def stored_after(db: Database, serial: int, limit: int) -> Iterator[Session]:
+    """The newest `limit` of them, oldest first."""
+    sql = "SELECT * FROM booked_sessions WHERE serial > ? ORDER BY serial DESC LIMIT ?"
+    return (_session(db, row) for row in reversed(db.execute(sql, [serial, limit]).fetchall()))
+
+
+def between(db: Database, start: datetime, end: datetime) -> Iterator[Session]:
+    sql = (
+        "SELECT * FROM booked_sessions WHERE started_at >= ? AND started_at < ? ORDER BY started_at"
+    )
+    return (_session(db, row) for row in db.execute(sql, list(map(values.time_text, (start, end)))))
+
+
+def served(db: Database, after: int, limit: int) -> Iterator[Served]:
+    """The newest `limit` sessions with a sequence and a serial above `after`, oldest first."""
+    return _served(db, "arm NOT NULL", after, limit)
+
+
+def to_correlate(db: Database, after: int, limit: int) -> Iterator[Served]:
+    """Likewise, but only those in which no other arm's lift is tied to the dishes' positions."""
+    return _served(db, "arm = 'correlation' OR shuffled", after, limit)
+
+
+def _served(db: Database, which: str, after: int, limit: int) -> Iterator[Served]:
+    rows = db.execute(
+        f"""SELECT sequences.*, serial, started_at, covers, hidden, abandoned, revenue, margin,
+                duration_s, {", ".join(_STARS)}
+            FROM sessions JOIN sequences ON sequences.id = sequence_id
+            WHERE {sequences.IS_WHOLE} AND serial IN (
+                SELECT serial FROM sessions WHERE ({which}) AND serial > ?
+                ORDER BY serial DESC LIMIT ?
+            ) ORDER BY serial""",
+        [after, limit],
+    )
+    menu = cache(lambda version: menus.by_version(db, version))
+    for row in rows:
+        stars = tuple(row[column] for column in _STARS if row[column] is not None)
+        outcome = Outcome(row["revenue"], row["duration_s"], stars, row["margin"])
+        yield Served(
+            row["serial"],
+            sequences.from_row(row, menu(row["menu"])),
+            datetime.fromisoformat(row["started_at"]),
+            row["covers"],
+            _hidden(row),
+            None if row["abandoned"] else outcome,
+        )
+
+
+def _session(db: Database, row: sqlite3.Row) -> Session:
+    return Session(
+        id=row["id"],
+        lines=sales.lines(db, "session", row["serial"]),
+        abandoned=bool(row["abandoned"]),
+        device=row["device"],
+        sequence_id=row["sequence_id"],
+        started_at=datetime.fromisoformat(row["started_at"]),
+        duration_s=row["duration_s"],
+        covers=row["covers"],
+        hidden=_hidden(row),
+        feedback=Feedback(*(row[column] for column in _STARS)),
+    )
+
+
+def _hidden(row: sqlite3.Row) -> tuple[str, ...]:
+    return values.from_json(row["hidden"], tuple[str, ...])

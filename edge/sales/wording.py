@@ -1,0 +1,56 @@
+"""A session or an order, and a change to one, in a manager's words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlite_utils import Database
+
+from edge.core.settings import Settings
+from edge.core.wording import short_list
+from edge.db.changes import Detail
+from edge.sales.model.records import Line, Order, Session
+from edge.sales.sql import finding
+
+_LINES_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Wording:
+    db: Database
+    settings: Settings
+    table: str | None  # a session's device
+
+    def title(self, record: Session | Order) -> str:
+        if isinstance(record, Session):
+            return f"the visit at {self.table} on {self._time(record.started_at)}"
+        day = f"of {record.business_day:%-d %b %Y}" if record.business_day else "without a date"
+        return f"{'refund' if record.is_refund else 'order'} {record.id} {day}"
+
+    def lines(self, lines: Iterable[Line]) -> str:
+        listed = list(lines)
+        names, money = finding.names(self.db, listed), self.settings.currency.format
+        said = [f"{abs(n)} \u00d7 {names[item]} ({money(amount)})" for item, n, amount in listed]
+        return short_list(said, _LINES_NAMED) or "nothing"
+
+    def differences(self, before: Session | Order, after: Session | Order) -> list[Detail]:
+        """In what counts, so a void shows each dish going."""
+        both, money = (before, after), self.settings.currency.format
+        names = finding.names(self.db, lines := (*before.lines, *after.lines))
+        found = [
+            Detail(names[item], "sold", *(self._sold(item, one) for one in both))
+            for item in dict.fromkeys(line.item for line in lines)
+        ]
+        if isinstance(before, Session) and isinstance(after, Session):
+            times = self._time(before.started_at), self._time(after.started_at)
+            found.append(Detail("Visit", "time", *times))
+        found.append(Detail("All", "total", *(money(one.counted_revenue) for one in both)))
+        return [detail for detail in found if detail.old != detail.new]
+
+    def _sold(self, item: str, record: Session | Order) -> str:
+        lines = [line for line in record.lines if line.item == item and not record.abandoned]
+        portions, amount = sum(one.quantity for one in lines), sum(one.amount for one in lines)
+        return f"{abs(portions)} for {self.settings.currency.format(amount)}" if lines else "none"
+
+    def _time(self, moment: datetime) -> str:
+        return f"{self.settings.to_local(moment):%-d %b %Y, %H:%M}"

@@ -1,0 +1,92 @@
+"""Follows the stored sessions, and publishes the `correlation` policy's sort key for each dish."""
+
+import threading
+
+import numpy as np
+
+from edge.db.database import Db
+from edge.experiments.model.arms import Step
+from edge.experiments.model.targets import Coefficient, Target
+from edge.impressions.model import ABSENT, Positions
+from edge.menu.model.menu import NO_MENU, Listing, Menu
+from edge.runtime.snapshots import LiveSetup
+from edge.sales.sql import sales, sessions
+from edge.sequencing.model import correlation
+from edge.sequencing.model.positions import TodaysPositions
+from edge.sequencing.model.tally import Values
+from edge.sequencing.model.window import WINDOW_SESSIONS, Correlations, Window, settling
+
+_MANY_SESSIONS = 50
+_MOST_STEPS, _CELLS_TO_CHART = 16, 2_000_000  # each step reads every session before it
+
+
+class CorrelationLearner:
+    def __init__(self, store: Db, setup: LiveSetup) -> None:
+        self.sort_keys: dict[Listing, float] = {}
+        self._store, self._setup = store, setup
+        self._lock = threading.RLock()
+        self._published: Step | None = None
+        self._start_over(NO_MENU)
+
+    def catch_up(self) -> None:
+        with self._lock:
+            setup = self._setup.current
+            if setup.menu.dishes != self._menu.dishes or setup.is_moving_ids != self._is_moving_ids:
+                self._start_over(setup.menu, setup.is_moving_ids)
+            self._take_new_sessions()
+            if self._published != (step := setup.menu_step):
+                found = self._window.without_outliers(step.target, step.coefficient)
+                keys = correlation.sort_keys(found, step.aim).tolist()
+                self.sort_keys = dict(zip(self._menu.dishes, keys, strict=True))
+                self._published = step
+
+    def keys_for(self, menu: Menu) -> Values:
+        """Never blocks."""
+        learned = self.sort_keys
+        return np.array([learned.get(dish, 0.0) for dish in menu.dishes])
+
+    def correlations(
+        self, target: Target, coefficient: Coefficient
+    ) -> tuple[tuple[Listing, ...], Correlations]:
+        with self._lock:
+            self.catch_up()
+            return self._menu.dishes, self._window.correlations(target, coefficient)
+
+    def settling(
+        self, category: str, target: Target
+    ) -> tuple[list[str], list[dict[Coefficient, Correlations]]]:
+        """One category's items, and their coefficients at several points through the window."""
+        with self._lock:
+            self.catch_up()
+            dishes = {n: d.item for n, d in enumerate(self._menu.dishes) if d.category == category}
+            positions, values = self._window.excerpt(target, list(dishes))
+        steps = min(max(_CELLS_TO_CHART // max(positions.size, 1), 2), _MOST_STEPS)
+        return list(dishes.values()), settling(positions, values, steps)
+
+    def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
+        self._menu, self._is_moving_ids = menu, is_moving_ids
+        self._window = Window(len(menu.dishes))
+        self._todays = TodaysPositions(menu.places_in)
+        self._serial = 0
+        self._published = None
+
+    def _take_new_sessions(self) -> None:
+        with self._store.read() as db:
+            if (newest := sales.last_serial(db, "session")) == self._serial:
+                return
+            if newest - self._serial > _MANY_SESSIONS:
+                self._window.drop_tallies()
+            for served in sessions.to_correlate(db, self._serial, WINDOW_SESSIONS):
+                if served.outcome is None:
+                    self._window.discard(served.key)
+                else:
+                    self._window.put(served.key, self._positions(served), served.outcome)
+            self._serial, self._published = newest, None
+
+    def _positions(self, served: sessions.Served) -> Positions:
+        """The positions first served, for today's dishes."""
+        menu, then = served.sequence.menu, served.sequence.first_positions()
+        then[list(served.sequence.held)] = ABSENT
+        if hidden := set(served.hidden):
+            then[[dish.item in hidden for dish in menu.dishes]] = ABSENT
+        return self._todays.of(then, menu)

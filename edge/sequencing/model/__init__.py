@@ -1,0 +1,1 @@
+"""The ranking policies. Arrays in, arrays out."""

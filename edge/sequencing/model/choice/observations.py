@@ -1,0 +1,147 @@
+"""What each party was shown and what it picked, for the latest sessions."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.core.settings import Daypart
+from edge.experiments.model.targets import Outcome
+from edge.impressions.model import ABSENT, Positions
+from edge.sequencing.model.choice.slots import SLOTS, slots_of
+from edge.sequencing.model.tally import Values
+
+WINDOW_SESSIONS = 5_000
+HALF_LIFE_SESSIONS = 1_000
+_WINDOW_CELLS = 1_000_000  # bounds time and memory where categories are very long
+# Twelve colas for one table are not twelve opinions.
+_MOST_PICKS_OF_A_DISH = 3
+_MOST_PORTIONS_A_PICK = 12
+_MOST_PICKS = 40  # of one party; more than that share this weight
+_USUAL_COVERS = 2
+_BYTES = 4  # of each number in a visit's tables
+_STRETCH_CELLS = 25_000  # keeps the temporary arrays small, and in the processor's cache
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Observation:
+    """Only the categories that the party ordered from say anything about position.
+
+    The tables are bytes, which take less room than small arrays and are joined far faster.
+    """
+
+    daypart: Daypart
+    covers: int | None
+    outcome: Outcome
+    # For each dish shown in those categories: its index in a (dishes, dayparts, slots) table.
+    cells: bytes  # int32
+    # A row for each of those categories: the dishes shown, and the picks made.
+    categories: bytes  # float32
+    # A row for each dish ordered: its cell, position, picks and portions.
+    ordered: bytes  # float32
+
+    @classmethod
+    def of(
+        cls,
+        category_of: NDArray[np.intp],
+        positions: Positions,
+        portions: Values,
+        daypart: Daypart,
+        covers: int | None,
+        outcome: Outcome,
+    ) -> "Observation":
+        """The three arrays have an entry for each dish on the menu."""
+        shown = positions != ABSENT
+        most = min(covers or _USUAL_COVERS, _MOST_PICKS_OF_A_DISH)
+        picks = np.minimum(portions, most) * shown
+        # A quantity that no party would order is likely a slip, and vouches for one pick at most.
+        picks = np.where(portions > most * _MOST_PORTIONS_A_PICK, picks.clip(max=1), picks)
+        portions = np.minimum(portions, picks * _MOST_PORTIONS_A_PICK)
+        weight = _MOST_PICKS / max(picks.sum(), _MOST_PICKS)
+        picks, portions = weight * picks, weight * portions
+        sizes, made = np.bincount(category_of, shown), np.bincount(category_of, picks)
+        dishes = np.flatnonzero(shown & (made > 0)[category_of])
+        lasts = np.zeros(len(sizes), np.intp)  # above the size, if a dish has left the menu since
+        np.maximum.at(lasts, category_of[dishes], positions[dishes].astype(np.intp))
+        slots = slots_of(positions[dishes], lasts[category_of[dishes]])
+        cells = (dishes * len(Daypart) + daypart.number) * SLOTS + slots
+        rows = np.array([cells, positions[dishes], picks[dishes], portions[dishes]], np.float32).T
+        categories = np.array([sizes, made], np.float32).T[made > 0]
+        tables = cells.astype(np.int32), categories, rows[rows[:, 2] > 0]
+        return cls(daypart, covers, outcome, *(table.tobytes() for table in tables))
+
+
+class Observations:
+    """The window. Not thread-safe."""
+
+    def __init__(self) -> None:
+        self._visits: dict[Hashable, Observation] = {}  # oldest first
+        self._cells = 0
+
+    def __iter__(self) -> Iterator[Observation]:
+        return iter(self._visits.values())
+
+    def put(self, key: Hashable, visit: Observation) -> None:
+        """Add a session as the newest, in place of its earlier revision."""
+        self.discard(key)
+        self._visits[key] = visit
+        self._cells += len(visit.cells) // _BYTES
+        while len(self._visits) > WINDOW_SESSIONS or self._cells > _WINDOW_CELLS:
+            self.discard(next(iter(self._visits)))
+
+    def discard(self, key: Hashable) -> None:
+        if visit := self._visits.pop(key, None):
+            self._cells -= len(visit.cells) // _BYTES
+
+
+class Evidence:
+    """Visits laid end to end, each weighted by its age."""
+
+    def __init__(self, visits: list[Observation]) -> None:
+        self.visits = visits
+        self.weights = 0.5 ** (np.arange(len(visits))[::-1] / HALF_LIFE_SESSIONS)
+        self.cells = np.frombuffer(b"".join([visit.cells for visit in visits]), np.int32)
+
+        visit_of, (sizes, self._unfaded) = _stacked([visit.categories for visit in visits], 2)
+        self.sizes = sizes.astype(np.intp)
+        self.made = self._unfaded * self.weights[visit_of]
+
+        self.visit_of, columns = _stacked([visit.ordered for visit in visits], 4)
+        cells, self.positions, self.picks, self.portions = columns
+        self.picked_cells = cells.astype(np.int32)
+        self.dishes = self.picked_cells // (len(Daypart) * SLOTS)
+
+    @cached_property
+    def stretches(self) -> list[tuple[slice, NDArray[np.int32]]]:
+        """Runs of whole categories, each with its cells."""
+        starts = np.append(0, self.sizes.cumsum())
+        cuts = np.unique(starts.searchsorted([*range(0, starts[-1], _STRETCH_CELLS), starts[-1]]))
+        return [(slice(a, b), self.cells[starts[a] : starts[b]]) for a, b in pairwise(cuts)]
+
+    @property
+    def independence(self) -> float:
+        """A party's picks of one dish often go together, and then say less than as many apart."""
+        return float(self.picks.sum() / (self.picks**2).sum())
+
+    def chances(self, dishes: int) -> Values:
+        """For each dish, the picks made in its category while it was shown, however long ago."""
+        chances = np.zeros(dishes)
+        for categories, cells in self.stretches:
+            picks = np.repeat(self._unfaded[categories], self.sizes[categories])
+            chances += np.bincount(cells // (len(Daypart) * SLOTS), picks, dishes)
+        return chances
+
+    def by_dish(self, amounts: Values, dishes: int) -> Values:
+        """The weighted sum of one amount for each dish ordered."""
+        return np.bincount(self.dishes, amounts * self.weights[self.visit_of], dishes).astype(float)
+
+
+def _stacked(tables: list[bytes], columns: int) -> tuple[NDArray[np.int32], NDArray[Any]]:
+    """Which table each row came from, and the columns."""
+    rows = np.fromiter(map(len, tables), np.intp, len(tables)) // (_BYTES * columns)
+    numbers = np.frombuffer(b"".join(tables), np.float32).reshape(-1, columns)
+    return np.repeat(np.arange(len(tables), dtype=np.int32), rows), numbers.T

@@ -1,0 +1,136 @@
+"""From sessions to a standing order, and to the share of sessions that test it."""
+
+from dataclasses import dataclass
+from functools import cache
+from statistics import NormalDist, median_high
+
+import numpy as np
+
+from edge.core.settings import Daypart
+from edge.experiments.model.targets import Goal, Target
+from edge.menu.model.availability import PinnedPositions
+from edge.menu.model.menu import Mask, Menu, Ranking
+from edge.sequencing.model import bounds
+from edge.sequencing.model.choice import appeal, arranging
+from edge.sequencing.model.choice.appeal import Beliefs, Prior
+from edge.sequencing.model.choice.arranging import Indexes, Shelf
+from edge.sequencing.model.choice.observations import Evidence, Observations
+from edge.sequencing.model.choice.slots import SHAPES, Attention
+from edge.sequencing.model.choice.worth import portions_a_pick, worth_for
+from edge.sequencing.model.tally import Values
+
+FEWEST_SHUFFLED = 0.02
+_REGRET_THAT_SHUFFLES_ALL = 0.04  # in log attention
+_CAUTION = 0.15
+_TRIAL_PICKS = 50  # a new dish is on trial until its category has had this many
+_DRAWS = np.random.default_rng(0).standard_normal((SHAPES.shape[1], 200))
+
+_NO_HOLDS = PinnedPositions()
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a standing order is for."""
+
+    target: Target
+    goal: Goal
+    daypart: Daypart
+    max_move: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    menu: Menu
+    brief: Brief
+    ranking: Ranking
+    shuffled_share: float
+    on_sale: Mask
+    on_trial: Mask
+    portions: Values  # that a pick usually takes
+    shelves: dict[int, Shelf]  # by category number, where two or more dishes can move
+    holds: PinnedPositions  # laid over `ranking` when it is served
+
+    def draw(self, random: np.random.Generator) -> tuple[Ranking, bool]:
+        """One session's order, and whether it is wholly shuffled."""
+        if random.random() >= self.shuffled_share:
+            return self.ranking, False
+        shuffled = np.lexsort((random.random(len(self.ranking)), self.menu.category_numbers))
+        return bounds.within(
+            shuffled.astype(np.uint16), self.brief.max_move
+        ), self.brief.max_move is None
+
+
+class Choice:
+    """Learns about one list of dishes. Not thread-safe."""
+
+    def __init__(self, category_of: Indexes, prior: Prior) -> None:
+        self.visits, self.prior = Observations(), prior
+        self._category_of = category_of
+        self.beliefs = Beliefs.before_sessions(prior)
+        self._evidence = Evidence([])
+
+    def learn(self) -> None:
+        """Call after changing the visits or the prior."""
+        self._evidence = Evidence([])  # or the old and the new would be held at once
+        self._evidence = Evidence(list(self.visits))
+        self.beliefs = appeal.fit(self._evidence, self._category_of, self.prior, self.beliefs)
+
+    def plan(
+        self,
+        menu: Menu,
+        brief: Brief,
+        on_sale: Mask,
+        standing: Ranking,
+        holds: PinnedPositions = _NO_HOLDS,
+    ) -> Plan:
+        """Improve on `standing`, which keeps the limit. A dish that cannot move keeps its place."""
+        worth = worth_for(brief.target, menu, self._evidence)
+        worth = worth if brief.goal is Goal.MAXIMISE else -worth
+        ranking, shelves = standing.copy(), {}
+        on_trial, places_in = self._on_trial(menu), cache(self.beliefs.attention.in_category)
+        appeals = self.beliefs.appeal[:, brief.daypart.number]
+        unsure = self.beliefs.variance[:, brief.daypart.number]
+        movable = on_sale & ~holds.mask(menu)
+        for number, span in enumerate(menu.spans):
+            if len(homes := span.start + np.flatnonzero(movable[span])) < 2:
+                continue
+            like = _stand_ins(homes, on_trial[homes], appeals[homes], worth.dishes[homes])
+            places = span.start + np.flatnonzero(movable[ranking[span]])
+            free = holds.free_places(span, on_sale)
+            attention = (of_each[free] for of_each in places_in(int(on_sale[span].sum())))
+            shelf = Shelf(homes, appeals[like], unsure[like], worth[like], places, *attention)
+            order = np.searchsorted(homes, ranking[places])
+            ranking[places] = homes[arranging.improved(shelf, order, brief.max_move)]
+            shelves[number] = shelf
+        shuffled = _shuffled_share(self.beliefs.attention, menu)
+        portions = portions_a_pick(self._evidence, len(ranking))
+        return Plan(menu, brief, ranking, shuffled, on_sale, on_trial, portions, shelves, holds)
+
+    def _on_trial(self, menu: Menu) -> Mask:
+        """Dishes that have had few chances to be picked, where their neighbours have had many."""
+        chances = self._evidence.chances(len(menu.dishes))
+        usual = np.array([median_high(chances[span].tolist()) for span in menu.spans])
+        return np.asarray(chances < np.minimum(usual / 2, _TRIAL_PICKS)[menu.category_numbers])
+
+
+def _stand_ins(dishes: Indexes, on_trial: Mask, appeal: Values, worth: Values) -> Indexes:
+    """A dish on trial is placed as if it were its category's best."""
+    if not on_trial.any() or on_trial.all():
+        return dishes
+    scores = appeal * (worth - np.average(worth, weights=appeal))
+    return np.where(on_trial, dishes[np.argmax(np.where(on_trial, -np.inf, scores))], dishes)
+
+
+def _shuffled_share(attention: Attention, menu: Menu) -> float:
+    """Shuffling shows which places draw attention. It fades as less is lost by not knowing."""
+    sizes = [span.stop - span.start for span in menu.spans]
+    size = int(np.median(np.repeat(sizes, sizes)))
+    usual, factors = (attention.if_any or attention).in_category(size)
+    mean = np.log(usual)
+    possible = mean[:, None] + factors @ _DRAWS
+    stakes = [NormalDist().inv_cdf((rank + 0.5) / size) / size for rank in range(size)]
+    # Suppose that position matters. While that is in doubt no dish moves, so less is reached.
+    reached = (1 - attention.chance_of_none) * (stakes @ np.sort(mean))
+    regret = np.mean(stakes @ np.sort(possible, axis=0)) - reached
+    cost = _REGRET_THAT_SHUFFLES_ALL + _CAUTION * reached  # a shuffled session forgoes the gain
+    return float(np.clip((regret / cost) ** 2, FEWEST_SHUFFLED, 1))

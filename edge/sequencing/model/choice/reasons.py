@@ -1,0 +1,117 @@
+"""Why each dish stands where it does, in a line that a manager can read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from edge.core.money import Currency
+from edge.experiments.model.targets import Goal, Target
+from edge.menu.model.menu import Ranking
+from edge.sequencing.model.choice import arranging
+from edge.sequencing.model.choice.arranging import Indexes, Shelf
+from edge.sequencing.model.choice.policy import Plan
+from edge.sequencing.model.placements import Placement, laid_out
+
+_NOTICEABLE = 0.02  # a difference in attention
+_SEVERAL_PORTIONS = 1.05
+_STILL_LEARNING = 0.25  # the share of sessions shuffled
+_AS_FAR = ", as far as your limit on moves allows"
+
+_ABOVE_AND_BELOW = {
+    Target.TAB_VALUE: ("brings in {} more", "brings in {} less"),
+    Target.MARGIN: ("earns {} more margin", "earns {} less margin"),
+    Target.DURATION: ("goes with longer stays", "goes with shorter stays"),
+    Target.REVENUE_RATE: ("brings in more a minute", "brings in less a minute"),
+    Target.FEEDBACK: ("goes with more stars", "goes with fewer stars"),
+}
+
+
+def placements(plan: Plan, currency: Currency) -> Iterator[Placement]:
+    def explain(category: int, dishes: Ranking) -> Iterator[str]:
+        reasons = _Reasons(plan, plan.shelves[category], np.argsort(np.argsort(dishes)), currency)
+        return map(reasons.at, range(len(dishes)))
+
+    return laid_out(plan.menu, plan.ranking, plan.on_sale, plan.holds, explain)
+
+
+@dataclass(frozen=True, eq=False)
+class _Reasons:
+    plan: Plan
+    shelf: Shelf
+    order: Indexes  # each place's dish, numbered in the owner's order
+    currency: Currency
+
+    def at(self, place: int) -> str:
+        dish = int(self.order[place])
+        if self.plan.brief.max_move == 0:
+            return f"Left in your order, by your limit on moves. {self._facts(dish)}."
+        if self.plan.on_trial[self.shelf.homes[dish]]:
+            limit = _AS_FAR if self._is_held_back(place, dish) else ""
+            return f"New, so it is placed like the best until enough guests have seen it{limit}."
+        return f"{self._decision(place, dish)}. {self._facts(dish)}."
+
+    def _decision(self, place: int, dish: int) -> str:
+        held = self._is_held_back(place, dish)
+        if place == dish and held:
+            return "Left in your order, by your limit on moves"
+        if place == dish and self.plan.shuffled_share > _STILL_LEARNING:
+            return "Left in your order while Maitre learns which places draw orders"
+        if place == dish:
+            return "Left in your order, since a move is unlikely to help"
+        goes_on = (self._unlimited_places[dish] - place) * (place - dish) > 0
+        limit = "" if not held else _AS_FAR if goes_on else ", within your limit on moves"
+        draw = self._draw(place, dish)
+        if abs(draw) >= _NOTICEABLE and draw * self._edges[dish] > 0:
+            more = f"{abs(draw):.0%} {'more' if draw > 0 else 'fewer'}"
+            return f"Moved to a place that draws {more} orders than yours{limit}"
+        if self.shelf.worth.a_place * (place - dish) > 0 and self._popularity(dish) > 0:
+            return f"Moved so that guests scroll {'less' if place < dish else 'more'}{limit}"
+        if held and goes_on and self._draw(self._unlimited_places[dish], dish) >= _NOTICEABLE:
+            return f"Moved towards a place that draws more orders{limit}"
+        return f"Moved to make way for other dishes{limit}"
+
+    def _facts(self, dish: int) -> str:
+        opening = ("It", "Often picked, it", "Seldom picked, it")[self._popularity(dish)]
+        if not (edge := self._edges[dish]):
+            return f"{opening} is not known to differ from this category's average pick"
+        target, below = (
+            self.plan.brief.target,
+            (edge < 0) == (self.plan.brief.goal is Goal.MAXIMISE),
+        )
+        phrase = _ABOVE_AND_BELOW[target][int(below)].format(self.currency.format(round(abs(edge))))
+        portions = self.plan.portions[self.shelf.homes[dish]]
+        in_money = target in (Target.TAB_VALUE, Target.MARGIN) and portions >= _SEVERAL_PORTIONS
+        several = f", at {portions:.1f} portions a pick" if in_money else ""
+        return f"{opening} {phrase} than this category's average pick{several}"
+
+    def _popularity(self, dish: int) -> int:
+        """1 or -1 where it is clearly above or below the typical dish's, else 0."""
+        lead = np.log(self.shelf.appeal[dish] / self._typical_appeal)
+        doubt = max(np.sqrt(self.shelf.appeal_variance[dish]), np.log(1.3))
+        return int(np.sign(lead)) if abs(lead) > doubt else 0
+
+    def _draw(self, place: int, dish: int) -> float:
+        """How many more orders a place draws than the owner's place for the dish, as a share."""
+        return float(self.shelf.attention[place] / self.shelf.attention[dish] - 1)
+
+    def _is_held_back(self, place: int, dish: int) -> bool:
+        """The limit can hold a dish that is short of it, since a swap takes two."""
+        return self.plan.brief.max_move is not None and self._unlimited_places[dish] != place
+
+    @cached_property
+    def _typical_appeal(self) -> float:
+        return float(np.median(self.shelf.appeal))
+
+    @cached_property
+    def _unlimited_places(self) -> Indexes:
+        return np.argsort(arranging.improved(self.shelf, self.order, None))
+
+    @cached_property
+    def _edges(self) -> list[float]:
+        """Each dish's worth beyond the average pick's, or 0 where that is slight or unsure."""
+        worth = self.shelf.worth
+        edges = worth.dishes - self.shelf.average_pick(self.order, scrolling=False)
+        doubt = np.maximum(np.sqrt(worth.variance) / 2, 0.001 * np.abs(worth.dishes).max())
+        return [float(edge) for edge in edges * (np.abs(edges) > doubt)]

@@ -1,0 +1,63 @@
+"""The `correlation` policy.
+
+Azevedo Filho and Woerndl, "An Adaptive Electronic Menu System for Restaurants", 2015.
+A dish whose early position goes with a high target has a negative coefficient, so to maximise
+the target, dishes are sorted ascending.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.experiments.model.targets import Goal
+from edge.menu.model.availability import PinnedPositions
+from edge.menu.model.menu import Mask, Menu, Ranking
+from edge.sequencing.model import bounds
+from edge.sequencing.model.placements import Placement, laid_out
+from edge.sequencing.model.tally import Values
+from edge.sequencing.model.window import Correlations
+
+# With fewer sessions, chance alone gives coefficients large enough to freeze an order.
+MIN_SESSIONS = 20
+NEAR_TIE = 0.05
+
+
+def sort_keys(correlations: Correlations, goal: Goal) -> Values:
+    """Lowest first. A dish with too little history or an undefined coefficient counts as 0."""
+    trusted = (correlations.dish_sessions >= MIN_SESSIONS) & np.isfinite(correlations.values)
+    keys = np.where(trusted, correlations.values, 0.0)
+    return keys if goal is Goal.MAXIMISE else -keys
+
+
+def rank(
+    keys: Values, categories: NDArray[np.intp], random: np.random.Generator
+) -> NDArray[np.uint16]:
+    """Dish indexes, category after category.
+
+    The jitter shuffles equal keys evenly and never swaps two that are NEAR_TIE or more apart.
+    Unlike cutting the keys into groups, it has no boundary that keeps two close dishes apart.
+    """
+    jittered = keys + random.uniform(0, NEAR_TIE, len(keys))
+    return np.lexsort((jittered, categories)).astype(np.uint16)
+
+
+def placements(
+    keys: Values, menu: Menu, max_move: int | None, on_sale: Mask, holds: PinnedPositions
+) -> Iterator[Placement]:
+    """The order before near-ties are shuffled."""
+    unlimited = np.lexsort((keys, menu.category_numbers)).astype(np.uint16)
+    ranking = bounds.within(unlimited, max_move)
+    is_held_back = np.argsort(ranking) != np.argsort(unlimited)
+
+    def explain(_: int, dishes: Ranking) -> Iterator[str]:
+        return (_reason(float(keys[dish]), bool(is_held_back[dish])) for dish in dishes)
+
+    return laid_out(menu, ranking, on_sale, holds, explain)
+
+
+def _reason(key: float, is_held_back: bool) -> str:
+    limit = " Your limit on moves decides its place." if is_held_back else ""
+    if abs(key) < NEAR_TIE:
+        return f"Its place is not known to matter.{limit}"
+    return f"Showing it {'earlier' if key < 0 else 'later'} has gone with better results.{limit}"

@@ -1,0 +1,135 @@
+"""A session's first poll fixes its order of dishes; later polls find it in memory."""
+
+import logging
+import secrets
+import threading
+from concurrent.futures import Future
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+from sqlite_utils import Database
+
+from edge.core.errors import MaitreError
+from edge.db.database import Db
+from edge.experiments.model.arms import MenuArm
+from edge.experiments.model.assignment import arm_for
+from edge.impressions.model import SWITCHED_OFF, Sequence
+from edge.impressions.sql import sequences
+from edge.menu.model.availability import Availability
+from edge.menu.model.menu import Ranking
+from edge.runtime.snapshots import REQUEST_WAIT_S, LiveSetup, Setup
+from edge.sequencing.choice_learner import ChoiceLearner
+from edge.sequencing.correlation_learner import CorrelationLearner
+from edge.sequencing.model import bounds, correlation
+
+IN_MEMORY = 4_000  # as many as there may be connections; an older one is read from the disk
+
+log = logging.getLogger(__name__)
+
+_Key = tuple[int, str]
+
+
+class Sequences:
+    def __init__(
+        self, store: Db, setup: LiveSetup, correlation: CorrelationLearner, choice: ChoiceLearner
+    ) -> None:
+        self._store, self._setup = store, setup
+        self._correlation, self._choice = correlation, choice
+        self._random = np.random.default_rng()
+        self._lock = threading.Lock()
+        self._recent: dict[_Key, Sequence] = {}
+        self._unsaved: dict[_Key, Sequence] = {}
+        self.store_is_failing = False
+
+    def recall(self, device: int, session: str) -> Sequence | None:
+        """Never blocks."""
+        return self._recent.get((device, session))
+
+    def fix(self, device: int, session: str, rules: Availability, at: datetime) -> Sequence | None:
+        """The session's sequence, drawn now if it has none; None while there is no menu.
+
+        It waits in memory until it is saved, so a guest gets the menu even if the disk fails.
+        """
+        key, setup = (device, session), self._setup.current
+        if rules.menu.version != setup.menu.version:  # a new menu came while this waited
+            rules = setup.rules(at, rules.excluded)
+        if not setup.menu.dishes:
+            return None
+        with self._lock:
+            sequence = self._recent.get(key) or self._stored(key)
+            if sequence is None:
+                sequence = self._unsaved[key] = self._draw(setup, key, rules, at)
+            self._recent[key] = sequence
+            if len(self._recent) > IN_MEMORY:
+                oldest = next(iter(self._recent))
+                del self._recent[oldest]
+                self._unsaved.pop(oldest, None)
+        return sequence
+
+    def save(self) -> None:
+        if self._unsaved:
+            self.save_soon().result()
+
+    def save_soon(self, device: int | None = None) -> Future[list[_Key]]:
+        """Never blocks. A rush of first polls shares a sync."""
+        saving = self._store.submit(lambda db: self.write_unsaved(db, device), REQUEST_WAIT_S)
+        saving.add_done_callback(self._note_outcome)
+        return saving
+
+    def write_unsaved(self, db: Database, device: int | None = None) -> list[_Key]:
+        waiting = {
+            k: one for k, one in self._unsaved.copy().items() if device in (None, one.device)
+        }
+        for sequence in waiting.values():
+            sequences.save(db, sequence)
+        return list(waiting)
+
+    def _note_outcome(self, saving: Future[list[_Key]]) -> None:
+        self.store_is_failing = saving.exception() is not None
+        for key in () if self.store_is_failing else saving.result():
+            self._unsaved.pop(key, None)
+
+    def _stored(self, key: _Key) -> Sequence | None:
+        try:
+            with self._store.read() as db:
+                found = sequences.find(db, *key)
+            if found and not len(found.ranking):  # years old, and thinned
+                return replace(found, ranking=found.menu.owners_ranking)
+            return found
+        except MaitreError as error:
+            log.error("Could not look up a sequence; drawing a new one: %s", error)
+            return None
+
+    def _draw(self, setup: Setup, key: _Key, rules: Availability, at: datetime) -> Sequence:
+        (device, session), period, menu = key, setup.menu_period, setup.menu
+        arm, instead_of = arm_for(period, setup.secret, device, session)
+        if setup.rulebook.house.owners_order:
+            arm, instead_of = SWITCHED_OFF, None
+        ranking, shuffled = self._ranking(setup, arm)
+        return Sequence(
+            id=secrets.token_hex(12),  # random, so that it says nothing of the arm
+            device=device,
+            session=session,
+            served_at=at,
+            period=period.id,
+            arm=arm,
+            menu=menu,
+            ranking=rules.holds.applied(menu, ranking, rules.on_sale),
+            withheld=rules.withheld,
+            shuffled=shuffled,
+            instead_of=instead_of,
+            closed=rules.closed_categories,
+            held=tuple(np.flatnonzero(rules.holds.mask(menu)).tolist()),
+        )
+
+    def _ranking(self, setup: Setup, arm: str) -> tuple[Ranking, bool]:
+        """The arm's order, and whether it is wholly shuffled."""
+        menu = setup.menu
+        if arm == MenuArm.CHOICE:
+            return self._choice.draw(setup, self._random)
+        if arm == MenuArm.CORRELATION:
+            keys = self._correlation.keys_for(menu)
+            ranking = correlation.rank(keys, menu.category_numbers, self._random)
+            return bounds.within(ranking, setup.menu_period.experiment.max_move), False
+        return menu.owners_ranking, False

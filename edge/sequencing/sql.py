@@ -1,0 +1,38 @@
+"""The `choice` policy's current orders."""
+
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.db import values
+from edge.menu.model.menu import Menu, Ranking
+from edge.menu.sql import menus
+from edge.sequencing.model.choice.policy import Brief
+
+KEPT = 500  # far more than the targets, goals and dayparts of one experiment
+
+
+class CurrentRanking(NamedTuple):
+    menu: Menu
+    ranking: Ranking
+
+
+def save_ranking(db: Database, brief: Brief, standing: CurrentRanking) -> None:
+    row = {
+        "brief": values.json_text(brief),
+        "menu": standing.menu.version,
+        "ranking": menus.ranking_bytes(standing.ranking),
+    }
+    values.insert(db, "standing_orders", row, "REPLACE")
+    sql = "SELECT rowid FROM standing_orders ORDER BY rowid DESC LIMIT ?, 1"
+    db.execute(f"DELETE FROM standing_orders WHERE rowid <= ({sql})", [KEPT])
+
+
+def all_rankings(db: Database) -> dict[Brief, CurrentRanking]:
+    """The one saved last comes last."""
+    return {
+        values.from_json(brief, Brief): CurrentRanking(
+            menus.by_version(db, menu), menus.ranking_from(blob)
+        )
+        for brief, menu, blob in db.execute("SELECT * FROM standing_orders ORDER BY rowid")
+    }

@@ -1,1 +1,0 @@
-"""The data folder: one SQLite database and the installed bundles."""

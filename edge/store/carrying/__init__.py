@@ -1,4 +1,0 @@
-"""What a restore carries from the live database into the backup, which is `db` throughout.
-
-The two may have diverged, so rows are matched by what they mean and never by their serials.
-"""

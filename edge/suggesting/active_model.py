@@ -1,0 +1,115 @@
+"""Swapping the installed model in while serving, and keeping its track record."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+
+from edge.db.database import Db
+from edge.menu.model.menu import Menu
+from edge.runtime.snapshots import LiveSetup
+from edge.suggesting import self_test, sql
+from edge.suggesting.model.bundle import BadBundle, Bundle
+from edge.suggesting.model.context import Encoder
+from edge.suggesting.model.inference import Model
+
+_FAULTS, _WITHIN = 5, 100
+_REMEMBERED = 1_000
+MIN_MENU_SHARE = 0.5
+RETRY_S = 300  # a self-test may fail only because the Pi was busy booting
+
+log = logging.getLogger(__name__)
+
+
+class TrackRecord:
+    """The event loop writes, and any thread may read."""
+
+    def __init__(self, model: str | None) -> None:
+        self.model = model
+        self.failure: str | None = None
+        self._asked = 0
+        self._fell_back: deque[bool] = deque(maxlen=_REMEMBERED)
+        self._faults: deque[int] = deque(maxlen=_FAULTS)
+
+    @property
+    def fallback_rate(self) -> float | None:
+        latest = self._fell_back.copy()
+        return sum(latest) / len(latest) if latest else None
+
+    def note_answer(self, fell_back: bool) -> None:
+        self._asked += 1
+        self._fell_back.append(fell_back)
+
+    def note_fault(self, error: Exception) -> None:
+        if self._asked not in self._faults:
+            self._faults.append(self._asked)
+        if len(self._faults) == _FAULTS and self._asked - self._faults[0] < _WITHIN:
+            self.failure = (
+                f"it failed on {_FAULTS} of the last {_WITHIN} requests or fewer: {error}"
+            )
+
+
+def misfit(encoder: Encoder, menu: Menu) -> str | None:
+    if not menu.items:
+        return "has no menu to suggest from; run `maitre menu import` first"
+    known = len(menu.items.keys() & encoder.items)
+    if known < MIN_MENU_SHARE * len(menu.items):
+        return (
+            f"knows only {known} of this menu's {len(menu.items)} items, and must know "
+            f"{MIN_MENU_SHARE:.0%}; run `maitre train` on this restaurant's orders"
+        )
+    return None
+
+
+def vet(bundle: Bundle, menu: Menu) -> None:
+    if reason := misfit(bundle.manifest.encoder, menu):
+        raise BadBundle(f"it {reason}")
+    self_test.verify(bundle)
+
+
+class ActiveModel:
+    """The newest installed bundle that passes its self-test."""
+
+    def __init__(self, store: Db, setup: LiveSetup, repair: Callable[[Path], object]) -> None:
+        self.current: Model | None = None
+        self.record = TrackRecord(None)
+        self._store, self._setup, self._repair = store, setup, repair
+        self._installed: dict[int, str] = {}
+        self.unloadable: str | None = None
+        self._retry_at = 0.0
+
+    @property
+    def fault(self) -> str | None:
+        return self.unloadable and f"model {self.unloadable} cannot serve; install it again"
+
+    @property
+    def misfit(self) -> str | None:
+        model = self.current
+        if model and misfit(model.encoder, self._setup.current.menu):
+            return f"model {model.id} knows too little of today's menu; train a new one"
+        return None
+
+    def catch_up(self) -> None:
+        installed = self._setup.current.models
+        if installed == self._installed and not (self.unloadable and monotonic() > self._retry_at):
+            return
+        failed = None
+        for model in installed.values():
+            try:
+                self._activate(model)
+                break
+            except (BadBundle, OSError) as error:
+                log.error("Model %s cannot serve: %s", model, error)
+                failed = failed or model
+        if self.current and self.current.id not in installed.values():  # it was withdrawn
+            self.current, self.record = None, TrackRecord(None)
+        self._installed, self.unloadable, self._retry_at = installed, failed, monotonic() + RETRY_S
+
+    def _activate(self, model: str) -> None:
+        if self.current is None or self.current.id != model:
+            self._repair(path := sql.bundle_path(self._store, model))
+            bundle = Bundle.read(path)
+            self_test.verify(bundle)
+            self.current, self.record = Model(bundle), TrackRecord(model)
+            log.info("Serving model %s", model)

@@ -1,0 +1,83 @@
+"""Installing a bundle: it must fit the menu, pass its self-test, and not be worse."""
+
+from contextlib import suppress
+
+from edge.core.errors import BadInput
+from edge.db.database import Db
+from edge.menu.sql import menus
+from edge.suggesting import past_orders, self_test, sql
+from edge.suggesting.active_model import vet
+from edge.suggesting.model import gate
+from edge.suggesting.model.bundle import BadBundle, Bundle, Comparison
+from edge.suggesting.model.inference import Model
+from edge.suggesting.sql import Origin
+
+_GATE_ORDERS = 25_000  # enough to fill the counts' window, and to ask about what came after
+
+
+class Worse(BadInput):
+    """A sound bundle that was shown to suggest less well than what serves now."""
+
+
+def install(
+    store: Db, bundle: Bundle, origin: Origin = Origin.BY_HAND, even_if_worse: bool = False
+) -> str | None:
+    """Gives the id of the model that it replaced, if too few orders were new to compare the two."""
+    with store.read() as db:
+        menu = menus.current(db)
+    vet(bundle, menu)
+    active = active_model(store)
+    rival = active.id if active and active.id != bundle.id else None
+    comparisons = _comparisons(store, bundle, active)
+    if (lost := gate.defeats(comparisons)) and not even_if_worse:
+        raise Worse(f"it was not installed, because it is worse. {lost[0]}")
+    sql.install(store, bundle.id, bundle.data, origin)
+    return None if rival in [comparison.rival for comparison in comparisons] else rival
+
+
+def defeats(store: Db, bundle: Bundle) -> list[Comparison]:
+    """Those for which `install` would refuse it."""
+    return gate.defeats(_comparisons(store, bundle, active_model(store)))
+
+
+def go_back(store: Db) -> str:
+    """To the model that was active before this one. Doing it twice undoes it."""
+    with store.read() as db:
+        earlier = list(sql.installed(db).values())[1:]
+    for id in earlier:
+        with suppress(BadBundle, OSError):
+            self_test.verify(bundle := Bundle.read(sql.bundle_path(store, id)))
+            break
+    else:
+        raise BadInput("there is no earlier model that can serve")
+    sql.install(store, bundle.id, bundle.data)
+    return bundle.id
+
+
+def active_model(store: Db) -> Model | None:
+    """The one that serves, as far as the files show."""
+    with store.read() as db:
+        installed = sql.installed(db)
+    for id in installed.values():
+        try:
+            self_test.verify(bundle := Bundle.read(sql.bundle_path(store, id)))
+        except (BadBundle, OSError):
+            continue
+        return Model(bundle)
+    return None
+
+
+def _comparisons(store: Db, bundle: Bundle, active: Model | None) -> list[Comparison]:
+    """Those made in training, and new ones on this store's orders.
+
+    A cut-off does not say whose orders a bundle saw, so the new ones ignore the candidate's.
+    Having seen them could only flatter it, and a defeat is then all the surer.
+    """
+    if active and active.id == bundle.id:
+        return []
+    rivals = {gate.COUNTS, active and active.id}
+    trained = [found for found in bundle.manifest.comparisons if found.rival in rivals]
+    return [
+        *gate.compare(Model(bundle), 0, active, past_orders.load(store, _GATE_ORDERS)),
+        *trained,
+    ]

@@ -1,0 +1,1 @@
+"""Ranking the next item. Nothing here knows the database."""

@@ -1,0 +1,48 @@
+"""Whether a candidate model may take the active one's place.
+
+It is compared with counts and with the active model, on orders that none of them has learned
+from. It is worse if the whole interval of its lead in top-3 accuracy lies below zero.
+"""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from edge.experiments.model.arms import BoardArm
+from edge.suggesting.model import scoring
+from edge.suggesting.model.bundle import Comparison, Manifest
+from edge.suggesting.model.history import History
+from edge.suggesting.model.inference import Model
+from edge.suggesting.model.ranker import Network
+from edge.suggesting.model.scoring import Hits, Replay
+
+COUNTS = "counts"
+FEWEST_ORDERS = 20  # with fewer, resampling gives no honest interval
+_MOST_ORDERS = 2_000
+
+
+def compare(
+    candidate: Network, seen: int, active: Model | None, history: History
+) -> tuple[Comparison, ...]:
+    """The candidate has learned from the first `seen` baskets."""
+    seen = max(seen, len(history.baskets) * 9 // 10)  # so that counts have something to go by
+    rivals: list[tuple[str, Model | None, int]] = [(COUNTS, None, seen)]
+    if active:
+        rivals.append((active.id, active, max(seen, seen_by(active.manifest, history))))
+    found = []
+    for start, alike in groupby(rivals, key=lambda rival: rival[2]):
+        if len(unseen := scoring.evenly(history.baskets[start:], _MOST_ORDERS)) >= FEWEST_ORDERS:
+            replay = Replay(history.first(start))
+            ours = Hits.of(replay.served(BoardArm.MODEL, candidate), unseen)
+            for name, rival, _ in alike:
+                theirs = Hits.of(replay.served(BoardArm.MODEL, rival), unseen)
+                lead = ours.lead_over(theirs)
+                found.append(Comparison(name, ours.accuracy, theirs.accuracy, lead))
+    return tuple(found)
+
+
+def seen_by(manifest: Manifest, history: History) -> int:
+    return history.seen_by(manifest.trained_until, manifest.orders)
+
+
+def defeats(comparisons: Iterable[Comparison]) -> list[Comparison]:
+    return [comparison for comparison in comparisons if comparison.lead.high < 0]

@@ -1,0 +1,161 @@
+"""Three suggestions for one car or table. Answering touches neither the disk nor the network."""
+
+import time
+from collections import OrderedDict
+from collections.abc import Hashable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import msgspec
+
+from edge.core.names import order_number
+from edge.experiments.model.arms import BoardArm, best_running
+from edge.experiments.model.assignment import arm_for, keyed_hash
+from edge.impressions.model import Exposure, Impression
+from edge.impressions.service import ImpressionLog
+from edge.menu.model.allergens import Allergens
+from edge.menu.model.availability import Availability
+from edge.runtime.snapshots import LiveSetup, Setup
+from edge.suggesting.active_model import ActiveModel
+from edge.suggesting.learners import BasketLearner, Learned
+from edge.suggesting.model.context import Context
+from edge.suggesting.model.counts import reasons
+from edge.suggesting.model.ranker import FallbackRanker
+from edge.weather.model import Reading
+
+KEPT_FOR = timedelta(minutes=15)
+_MOST_KEPT = 2_000
+_ORDERS_A_TRIAL = 10  # one in this many is offered a new item
+_FEWEST_TABLES = 100  # until there are this many sessions, tablets go by the till's orders
+
+
+class SuggestedItem(msgspec.Struct, frozen=True):
+    """`reason` is a few words of English, fit to show to a guest."""
+
+    id: str
+    name: str
+    price: int
+    reason: str
+
+
+class Suggestion(msgspec.Struct, frozen=True):
+    """Up to three items, the best first. Never display `source`."""
+
+    suggestion_id: str
+    source: BoardArm
+    items: tuple[SuggestedItem, ...]
+
+
+class Ask(NamedTuple):
+    order: str | None  # None for an empty lane
+    basket: Sequence[str]
+    at: datetime | None = None
+    outside: Reading = Reading()
+    tablet: int | None = None  # its device, if a tablet asks
+    excluded: Allergens = frozenset()
+
+
+class _Kept(NamedTuple):
+    suggestion: Suggestion
+    moment: datetime
+    since: float
+
+
+class Suggester:
+    """Only the event loop calls it."""
+
+    def __init__(
+        self,
+        setup: LiveSetup,
+        model: ActiveModel,
+        orders: BasketLearner,
+        tables: BasketLearner,
+        log: ImpressionLog,
+    ) -> None:
+        self._setup, self._model, self._log = setup, model, log
+        self._orders, self._tables = orders, tables
+        self._kept: OrderedDict[Hashable, _Kept] = OrderedDict()
+
+    def edition(self, excluded: Allergens) -> tuple[Hashable, ...]:
+        """Changes when an answer on display must be worked out again."""
+        setup = self._setup.current
+        return self._edition(setup, setup.rules(excluded=excluded))
+
+    def _edition(self, setup: Setup, rules: Availability) -> tuple[Hashable, ...]:
+        period, model = setup.board_period, self._model.current
+        menu = setup.menu.version, rules.digest
+        return *menu, period.id, len(period.stops), model and model.id, self._orders.learned.edition
+
+    def suggest(self, ask: Ask) -> Suggestion:
+        """The same order and basket get the same answer, whatever was sold meanwhile."""
+        setup = self._setup.current
+        seen_at = setup.clock.now()
+        moment = setup.settings.to_utc(ask.at) if ask.at else seen_at
+        rules = setup.rulebook.at(moment, ask.excluded, setup.clock.passed(seen_at))
+        number, items = order_number(ask.order or ""), setup.menu.items
+        # The menu's own strings, so that what is kept stays small whatever a device sends.
+        basket = tuple({items[item].id: None for item in ask.basket if item in items})
+        key = self._edition(setup, rules), ask.tablet, number, basket, ask.outside
+        kept = self._kept.get(key)
+        is_fresh = kept and time.monotonic() - kept.since < KEPT_FOR.total_seconds()
+        if kept and is_fresh and abs(moment - kept.moment) < KEPT_FOR:
+            return kept.suggestion
+        car = self._car(setup, ask, number, moment)
+        suggestion = self._work_out(setup, rules, ask._replace(basket=basket), car, moment)
+        if ask.order is not None and ask.tablet is None:
+            picked = tuple([item.id for item in suggestion.items])
+            self._log.note(Impression(car, basket, picked, suggestion.source), seen_at)
+        # A stopgap from best sellers gives way as soon as there is anything better to go by.
+        if suggestion.source is not BoardArm.POPULAR or car.arm == BoardArm.POPULAR:
+            self._kept[key] = _Kept(suggestion, moment, time.monotonic())
+            if len(self._kept) > _MOST_KEPT:
+                self._kept.popitem(last=False)
+        return suggestion
+
+    def _car(self, setup: Setup, ask: Ask, number: str, moment: datetime) -> Exposure:
+        period, day = setup.board_period, setup.settings.business_day(moment)
+        arms = period.experiment.arms
+        if ask.tablet is not None:  # no verdict would count it, so it gets the best on offer
+            return Exposure(number, day, period.id, best_running(period), None)
+        if ask.order is None:  # the next car may belong to the control, so show no more than that
+            return Exposure(number, day, period.id, arms.control, None)
+        return Exposure(number, day, period.id, *arm_for(period, setup.secret, str(day), number))
+
+    def _work_out(
+        self, setup: Setup, rules: Availability, ask: Ask, car: Exposure, moment: datetime
+    ) -> Suggestion:
+        settings, board, items = setup.settings, setup.board_period.experiment, setup.menu.items
+        outside = (
+            ask.outside.filled_from(setup.weather.at(moment)) if setup.weather else ask.outside
+        )
+        context = Context(settings.to_local(moment), *outside, settings.store, settings.region)
+        memory, counts, _ = self._learned_for(ask)
+        model, record = self._model.current, self._model.record
+        chain = FallbackRanker(
+            model, memory, counts, rules, board.rank_by, board.variety, record.note_fault
+        )
+        new = setup.new_items()
+        key = str(car.business_day), car.number
+        on_trial = _turn(setup, new, key) if new and car.arm != BoardArm.POPULAR else ()
+        source, picked = chain.pick(BoardArm(car.arm), ask.basket, context, on_trial)
+        if car.arm == BoardArm.MODEL:
+            record.note_answer(source is not BoardArm.MODEL)
+        why = reasons(picked, ask.basket, context.hour, counts, setup.menu, new)
+        shown = [
+            SuggestedItem(id, items[id].name, items[id].price, reason)
+            for id, reason in zip(picked, why, strict=True)
+        ]
+        id = keyed_hash(setup.secret, "suggestion", repr((key, ask.basket, picked)))
+        return Suggestion(id.hex(), source, tuple(shown))
+
+    def _learned_for(self, ask: Ask) -> Learned:
+        orders, tables = self._orders.learned, self._tables.learned
+        enough = tables.counts.baskets >= min(_FEWEST_TABLES, orders.counts.baskets + 1)
+        return tables if ask.tablet is not None and enough else orders
+
+
+def _turn(setup: Setup, new: Sequence[str], order: tuple[str, str]) -> Sequence[str]:
+    """The new items for this order to try, if it is its turn. Each comes first equally often."""
+    draw = int.from_bytes(keyed_hash(setup.secret, "trial", *order))
+    first, turn = divmod(draw % (len(new) * _ORDERS_A_TRIAL), _ORDERS_A_TRIAL)
+    return () if turn else [*new[first:], *new[:first]]

@@ -1,0 +1,161 @@
+"""A backup is a zip of what cannot be made again. Unzipped, it is a data folder without secrets.
+
+Its format is that of the databases in it, so the same migrations open an old one.
+"""
+
+import hashlib
+import re
+import shutil
+import sqlite3
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import msgspec
+
+from edge.core import limits
+from edge.core.errors import BadInput, NeedsRepair
+from edge.db import database, files, integrity, tables
+from edge.db.database import Db, TooNew
+from edge.fleet.office import database as office
+from edge.suggesting import sql as suggesting_sql
+from edge.system import authority
+from edge.system.backup import sealing
+from edge.system.backup.sealing import Sealed, Secrets
+
+DATABASES = {database.DATABASE_NAME: Db, office.DATABASE_NAME: office.Office}
+# A `-wal` is only ever in a data folder, such as that of a card that no longer boots.
+_WHOLE_FILES = [*DATABASES, *(f"{name}-wal" for name in DATABASES), authority.FILE, sealing.FILE]
+_BUNDLE_FOLDERS = (suggesting_sql.FOLDER, "releases")
+_BUNDLE = re.compile(r"[0-9a-f]{12,64}\.bundle")
+_ENTRY = b"PK\1\2"
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, msgspec.DecodeError)
+
+Place = Path | zipfile.Path
+
+
+class BadBackup(BadInput):
+    pass
+
+
+def databases_in(folder: Path) -> list[str]:
+    return [name for name in DATABASES if (folder / name).exists()]
+
+
+def require_databases(folder: Path) -> list[str]:
+    if not (names := databases_in(folder)):
+        Db(folder)  # for its message
+    return names
+
+
+def write(folder: Path, file: IO[bytes], scratch: Path, key: str) -> None:
+    """While the folder is in use. A damaged database makes no backup."""
+    password = None
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for name in databases_in(folder):
+            with DATABASES[name](folder) as store, store.read() as db:
+                add_database(archive, db.conn, store.path, scratch)
+                password = password or sealing.broker_password(db.conn)
+        add_the_rest(archive, folder, Secrets(sealing.authority_in(folder), password), key)
+
+
+def add_database(
+    archive: zipfile.ZipFile, db: sqlite3.Connection, path: Path, scratch: Path
+) -> None:
+    integrity.check(db, path)
+    with integrity.new_copy(copy := scratch / path.name) as empty:
+        tables.copy_all(db, empty, sealing.WITHOUT_SECRETS)
+        empty.execute("PRAGMA journal_mode = WAL")
+    archive.write(copy, path.name)
+    copy.unlink()
+
+
+def add_the_rest(archive: zipfile.ZipFile, folder: Path, secrets: Secrets, key: str) -> None:
+    for name in _bundles(folder):
+        with suppress(FileNotFoundError):  # a newer model has just pushed it out
+            if is_sound_bundle(folder / name):
+                archive.write(folder / name, name, zipfile.ZIP_STORED)
+    archive.writestr(sealing.FILE, msgspec.json.encode(Sealed.of(secrets, key)))
+
+
+def extract(source: Path, staged: Path) -> None:
+    """Only the files that belong in a backup."""
+    try:
+        if source.is_dir():
+            _copy(source, staged)
+        else:
+            with zipfile.ZipFile(source) as archive:
+                _require_whole(archive, staged)
+                _copy(_top_of(archive), staged)
+        Sealed.read(staged)
+    except DAMAGE as error:
+        raise BadBackup(f"{source} is cut short, damaged or no backup ({error})") from None
+
+
+def unpack(source: Path, staged: Path) -> None:
+    """Afterwards `staged` is a sound data folder in today's format."""
+    extract(source, staged)
+    try:
+        for name in databases_in(staged):
+            take_up(staged / name)
+    except NeedsRepair as error:
+        found = str(error).replace(f"{staged}/", "").removesuffix("; it was left as it is")
+        # Not damage, so an older backup on the same shelf is no substitute.
+        raise (BadInput if isinstance(error, TooNew) else BadBackup)(
+            f"{source}: its {found}"
+        ) from None
+
+
+def take_up(path: Path) -> None:
+    """Check a database that nothing has open, and bring it to today's format."""
+    integrity.require_sound(path)
+    with database.connect(path, "rw") as db:
+        db.enable_wal()  # a spare copy has none
+    DATABASES[path.name](path.parent).close()
+
+
+def _require_whole(archive: zipfile.ZipFile, staged: Path) -> None:
+    size = sum(entry.file_size for entry in archive.infolist())
+    if size > (free := shutil.disk_usage(staged).free):
+        raise NeedsRepair(f"it unpacks to {size / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free")
+    for entry in archive.infolist():
+        # No checksum covers a zip's directory, where one wrong length hides the entries after it.
+        if entry.header_offset < 0 or _ENTRY in entry.extra + entry.comment:
+            raise ValueError("its list of files is wrong")
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError(f"{entry.filename!r} is not deflated")
+    if damaged := archive.testzip():
+        raise ValueError(f"{damaged!r} fails its checksum")
+
+
+def _top_of(archive: zipfile.ZipFile) -> zipfile.Path:
+    """A download that was unzipped and zipped again has gained a folder."""
+    paths = [path for path in map(PurePosixPath, archive.namelist()) if path.name in DATABASES]
+    if not paths:
+        raise ValueError(f"it holds no {database.DATABASE_NAME}")
+    return zipfile.Path(archive).joinpath(*min(paths, key=lambda p: len(p.parts)).parent.parts)
+
+
+def _copy(top: Place, staged: Path) -> None:
+    whole = [name for name in _WHOLE_FILES if (top / name).exists()]
+    for name in [*whole, *(name for name in _bundles(top) if is_sound_bundle(top / name))]:
+        (staged / name).parent.mkdir(mode=0o700, exist_ok=True)
+        with (top / name).open("rb") as file, files.replacing(staged / name, private=True) as copy:
+            shutil.copyfileobj(file, copy)
+
+
+def _bundles(top: Place) -> Iterator[str]:
+    for folder in _BUNDLE_FOLDERS:
+        if (top / folder).exists():
+            names = sorted(path.name for path in (top / folder).iterdir())
+            yield from (f"{folder}/{name}" for name in names if _BUNDLE.fullmatch(name))
+
+
+def is_sound_bundle(bundle: Place) -> bool:
+    """A bundle is named after its hash."""
+    with bundle.open("rb") as file:
+        digest = hashlib.sha256(file.read(limits.BUNDLE_BYTES + 1)).hexdigest()
+    return digest.startswith(bundle.name.removesuffix(".bundle"))

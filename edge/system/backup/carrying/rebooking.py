@@ -1,0 +1,97 @@
+"""Booking in the backup the later imports and undos, and the decisions on held-back orders."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+from sqlite_utils import Database
+
+from edge.db import restaurant, revocations
+from edge.db.database import Db
+from edge.sales.booking import deciding, drafts, reconsidering
+from edge.sales.booking.bulk import Bulk, undo_import
+from edge.sales.booking.comparing import says_the_same
+from edge.sales.booking.deciding import Decision
+from edge.sales.booking.drafts import Draft
+from edge.sales.model.records import Line, Order
+from edge.sales.sql import copies, held, imports, refunds
+from edge.sales.sql.copies import Copy
+from edge.system.backup.carrying import orders
+from edge.system.backup.carrying.orders import File
+
+_WHO = "Maitre"
+
+
+def carry_imports(live: Database, backup: Db, former_ids: Mapping[str, str]) -> list[str]:
+    """What either has undone stays so. Gives what changed in the backup, in phrases."""
+    with backup.read() as db:
+        ours, undone = orders.files(db), {*revocations.latest(db), *revocations.latest(live)}
+    theirs, done = orders.files(live), []
+    for sha256, file in ours.items():
+        if file.mark in undone and sha256 not in theirs:
+            undo_import(backup, file.id, who=_WHO)
+            done.append(f"the undoing of {file.name}")
+    for sha256, file in theirs.items():
+        own = ours.get(sha256)
+        if (own.options != file.options) if own else (file.mark not in undone):
+            drafts.run(backup, partial(_book, live, former_ids, sha256, file))
+            done.append(f"the import of {file.name}")
+    return done
+
+
+def carry_decisions(live: Database, backup: Db) -> bool:
+    """Whether there were any."""
+    decided = defaultdict(list)
+    with backup.read() as db:
+        for serial in (serial for one in held.groups(db) for serial in held.serials(db, one.group)):
+            if (one := held.by_serial(db, serial)) and (decision := _decision(live, db, one)):
+                decided[decision].append(serial)
+    for decision, serials in decided.items():
+        deciding.decide(backup, serials, decision, _WHO)
+    return bool(decided)
+
+
+def _book(
+    live: Database, former_ids: Mapping[str, str], sha256: str, file: File, draft: Draft
+) -> None:
+    with draft.batch() as db:
+        settings, earlier = restaurant.settings(db), imports.of_file(db, sha256)
+        id = earlier.id if earlier else imports.record(db, file.name, sha256, file.imported_at)
+    bulk = Bulk(draft, settings)
+    bulk.withdraw(id)
+    bulk.add(
+        replace(record, import_id=id, order=_with_ids(record.order, former_ids))
+        for record in _records(live, file.id)
+    )
+    with bulk.publishing() as db:
+        imports.note_reading(db, id, file.options, None)
+
+
+def _records(live: Database, import_id: int) -> Iterator[Copy]:
+    """As the file had them, oldest first."""
+    for of_day in orders.days_of(live, import_id):
+        own = (one for booked in of_day for one in booked.records if one.import_id == import_id)
+        for records in reconsidering.by_source(own):
+            for one in records:
+                order, receipt = refunds.as_exported(live, one.order), one.receipt
+                yield replace(
+                    one, order=order, receipt=replace(receipt, by_manager=None), doubt=None
+                )
+
+
+def _with_ids(order: Order, ids: Mapping[str, str]) -> Order:
+    def moved(lines: tuple[Line, ...]) -> tuple[Line, ...]:
+        return tuple(line._replace(item=ids.get(line.item, line.item)) for line in lines)
+
+    lines, voided, refunded = map(moved, (order.lines, order.voided, order.refunded))
+    return replace(order, lines=lines, voided=voided, refunded=refunded)
+
+
+def _decision(live: Database, db: Database, one: held.Held) -> Decision | None:
+    there, rival = orders.counting(live, one.copy), copies.booked(db, one.rival)
+    if not (there and rival):
+        return None
+    if not any(orders.counts(there, record) for record in rival.agreed):
+        return Decision.ADD if orders.counting(live, rival.agreed[0]) else None
+    return Decision.REPLACE if says_the_same(there.row, one.copy) else Decision.KEEP

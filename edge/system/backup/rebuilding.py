@@ -1,0 +1,174 @@
+"""A sound database from the spare copy and whatever the damaged one still holds."""
+
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.access import sql as access_sql
+from edge.core.errors import BadInput, NeedsRepair
+from edge.core.wording import counted
+from edge.db import changes, files, integrity, restaurant, revocations, tables
+from edge.db.database import DATABASE_NAME, Db, TooNew, translated
+from edge.db.schema import migrations
+from edge.fleet.member import joining
+from edge.fleet.member.membership import MEMBERSHIP
+from edge.sales.sql import outbox
+from edge.system import to_review
+from edge.system.backup import archive, spare, tally
+from edge.system.backup.salvage import merging, stitching, wreck
+from edge.system.backup.salvage.merging import Gaps
+from edge.system.backup.salvage.pages import Pages
+from edge.system.backup.tally import Tally
+
+REVIEW = (
+    "The database was repaired, and its latest changes were lost. "
+    "Review the devices, logins and allergens."
+)
+_SAFETY = (*spare.ACCESS, "restaurant", "menus")
+_RECORDS = ("sessions", "orders")
+
+
+class Losses(NamedTuple):
+    records: int | None  # sessions and orders; None if nothing tells
+    is_exact: bool
+    lacking_lines: int  # records that kept their totals
+    may_lack_tickets: bool
+    may_lack_changes: bool
+
+    @property
+    def notice(self) -> str:
+        number = (
+            "an unknown number of records"
+            if self.records is None
+            else counted(self.records, "record")
+        )
+        about = "about " if self.records and not self.is_exact else ""
+        parts = [
+            "the database was damaged, so its last good copy serves, with all that could be read",
+            f"{about}{number} {'was' if self.records == 1 else 'were'} lost",
+            self.lacking_lines
+            and f"{counted(self.lacking_lines, 'record')} lost a line, but not the total",
+            self.may_lack_tickets and "ask the tables for anything that they sent just before",
+            self.may_lack_changes and "check the very last changes to the menu, devices and logins",
+        ]
+        return "; ".join(str(part) for part in parts if part)
+
+
+def rebuild(folder: Path, scratch: Path, needs_spare: bool) -> Losses:
+    """Into `scratch`. Call it under the write lock. Nothing in `folder` is changed."""
+    path, noted = scratch / DATABASE_NAME, tally.read(folder / spare.FOLDER)
+    has_spare = _take_spare(folder, scratch, needs_spare)
+    with Pages(folder / DATABASE_NAME) as pages:
+        roots = wreck.roots_in(pages)
+        with translated(path), files.scratch(scratch) as room, closing(_open(path)) as db:
+            _migrate(db, wreck.format_in(pages, roots))
+            copied, found = _progress(db), wreck.Wreck(pages, roots, db)
+            sound = merging.attach(db, folder / DATABASE_NAME, room)
+            gaps, lacking_lines = _merge(db, found, sound, has_spare)
+            records, is_exact = _count_lost(db, gaps, copied, noted)
+        archive.take_up(path)
+        with Db(scratch) as store, store.write() as merged:
+            _make_safe(merged, gaps, copied, noted)
+    return Losses(records, is_exact, lacking_lines, "tickets" in gaps, _is_unsure(gaps))
+
+
+def put_into_service(staged: Path, folder: Path, notice: str) -> None:
+    with Db(staged) as store, store.write() as db:
+        joining.take_over_here(db, folder)
+        changes.log(db, restaurant.corrected_now(db), "Maitre", f"{notice.capitalize()}.")
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(path.absolute().as_uri(), uri=True, isolation_level=None)
+
+
+def _merge(
+    db: sqlite3.Connection, found: wreck.Wreck, sound: set[str], has_spare: bool
+) -> tuple[Gaps, int]:
+    db.execute("BEGIN")
+    with tables.without_triggers(db):
+        gaps = merging.merge(db, found, sound)
+        if not has_spare and ("restaurant" in gaps or "devices" in gaps):
+            raise NeedsRepair("too little of it can be read")
+        stitching.mend_editions(db, gaps)
+        stitching.mend_references(db, gaps)
+        lacking_lines = stitching.mend_lines(db, gaps)
+    db.commit()
+    return gaps, lacking_lines
+
+
+def _take_spare(folder: Path, scratch: Path, is_needed: bool) -> bool:
+    path = scratch / DATABASE_NAME
+    try:
+        if spare.state(folder) is None:
+            raise NeedsRepair("there is no spare copy")
+        archive.extract(folder / spare.FOLDER, scratch)
+        integrity.require_whole_pages(path)
+    except (BadInput, NeedsRepair):
+        if is_needed:
+            raise
+        path.unlink(missing_ok=True)
+        path.touch(0o600)
+        return False
+    return True
+
+
+def _migrate(db: sqlite3.Connection, to_format: int | None) -> None:
+    """The copy must have the damaged file's format, so that the later migrations see its rows."""
+    with Database(memory=True) as blank:
+        names = [migration.name for migration in migrations.pending(blank)]
+    if to_format and to_format > len(names):
+        raise TooNew("it was written by a newer Maitre; upgrade to open it")
+    if to_format or not tables.names(db):
+        stop = names[to_format] if to_format and to_format < len(names) else None
+        migrations.apply(Database(db, execute_plugins=False), stop_before=stop)
+
+
+def _progress(db: sqlite3.Connection) -> Tally:
+    def last(column: str, table: str) -> int:
+        return int(db.execute(f"SELECT coalesce(max({column}), 0) FROM main.{table}").fetchone()[0])
+
+    revoked = []
+    with suppress(sqlite3.OperationalError):  # formats before 9 keep none
+        revoked = [mark for (mark,) in db.execute("SELECT mark FROM main.revocations")]
+    serials = {table: last("serial", table) for table in _RECORDS}
+    return Tally(last("setup_version", "restaurant"), serials, revoked)
+
+
+def _count_lost(
+    db: sqlite3.Connection, gaps: Gaps, copied: Tally, noted: Tally | None
+) -> tuple[int | None, bool]:
+    """By a table's index, or else by its serials, of which each revision has used up one."""
+    lost, is_exact = 0, True
+    for table in (table for table in _RECORDS if table in gaps):
+        kept = {serial for (serial,) in db.execute(f"SELECT serial FROM main.{table}")}
+        if (listed := gaps.rowids[table]) is not None:
+            lost += len(listed - kept)
+        elif noted:
+            last = max(noted.serials[table], max(kept, default=0))
+            missing = set(range(copied.serials[table] + 1, last + 1)) - kept
+            lost, is_exact = lost + len(missing), is_exact and not missing
+        else:
+            return None, False
+    return lost, is_exact
+
+
+def _is_unsure(gaps: Gaps) -> bool:
+    return any(table in gaps for table in _SAFETY)
+
+
+def _make_safe(db: Database, gaps: Gaps, copied: Tally, noted: Tally | None) -> None:
+    """If the set-up came from a copy that was behind, a manager is asked to check it."""
+    revocations.add(db, [*copied.revoked, *(noted.revoked if noted else ())])
+    revocations.enforce(db)
+    merged = restaurant.setup_version(db)
+    reached = copied.setup_version if _is_unsure(gaps) else merged
+    is_unknown = noted is None and "restaurant" in gaps
+    if is_unknown or reached < max(merged, noted.setup_version if noted else 0):
+        access_sql.end_sign_ins(db)
+        to_review.ask(db, REVIEW)
+    if "outbox" in gaps and outbox.is_open(db) and (member := MEMBERSHIP.get(db)):
+        outbox.open_with_history(db, member.store)

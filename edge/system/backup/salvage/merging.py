@@ -1,0 +1,123 @@
+"""Brings a copy up to date with a damaged database. The copy's rows only fill the gaps."""
+
+import sqlite3
+from collections import Counter
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from edge.db import tables, values
+from edge.system.backup.salvage.shapes import Shape
+from edge.system.backup.salvage.trees import Cell
+from edge.system.backup.salvage.wreck import MIGRATIONS, Wreck
+
+LINES = {"session_lines": "sessions", "order_lines": "orders"}
+
+
+@dataclass
+class Gaps:
+    """The tables that were not read whole, each with the rowids that it had, if those are known."""
+
+    rowids: dict[str, set[int] | None] = field(default_factory=dict)
+
+    def __contains__(self, table: str) -> bool:
+        return table in self.rowids
+
+
+def attach(copy: sqlite3.Connection, damaged: Path, scratch: Path) -> set[str]:
+    """Gives the tables that SQLite itself can read, which is much the quicker way."""
+    copy.execute("ATTACH ? AS found", [str(scratch / "found.db")])
+    copy.execute("PRAGMA found.journal_mode = OFF")
+    if not (damaged.exists() and damaged.stat().st_size):  # SQLite would delete its log
+        return set()
+    uri = f"{damaged.absolute().as_uri()}?mode=ro"
+    with closing(sqlite3.connect(uri, uri=True)) as old:
+        sound = {table for table in tables.names(copy) if _is_sound(old, copy, table)}
+    if sound:
+        copy.execute("PRAGMA writable_schema = ON")
+        copy.execute("ATTACH ? AS old", [uri])
+    return sound
+
+
+def merge(copy: sqlite3.Connection, wreck: Wreck, sound: set[str]) -> Gaps:
+    gaps = Gaps()
+    names = [name for name in tables.names(copy) if name != MIGRATIONS]
+    for table in sorted(names, key=lambda name: (name == "sqlite_sequence", name in LINES)):
+        if table in sound:
+            _match(copy, table, f"old.{table}", is_whole=True)
+        elif table != "sqlite_sequence":
+            _merge_pages(copy, wreck, table, gaps)
+    return gaps
+
+
+def _is_sound(old: sqlite3.Connection, copy: sqlite3.Connection, table: str) -> bool:
+    with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
+        old.execute("PRAGMA writable_schema = ON")  # with it, a file that is cut short opens
+        old.execute(f"SELECT {tables.listed(tables.columns(copy, table))} FROM {table} LIMIT 0")
+        return bool(old.execute(f"PRAGMA integrity_check({table})").fetchone() == ("ok",))
+    return False
+
+
+def _merge_pages(copy: sqlite3.Connection, wreck: Wreck, table: str, gaps: Gaps) -> None:
+    shape, key = wreck.shapes[table], _key(copy, table)
+    # With the same types, or a comparison with the copy's rows could not use the key.
+    types = dict(copy.execute("SELECT name, type FROM pragma_table_info(?, 'main')", [table]))
+    named = ", ".join(f"[{name}] {types.get(name, 'INTEGER')}" for name in shape.columns)
+    copy.execute(f"CREATE TABLE found.rows ({named}, PRIMARY KEY ({key})) WITHOUT ROWID")
+    copy.executemany(
+        f"REPLACE INTO found.rows VALUES ({', '.join('?' * len(shape.columns))})",
+        map(shape.row, wreck.cells(table, partial(_whose_lines, copy))),
+    )
+    is_whole = wreck.is_whole(table)
+    if not is_whole and (listed := wreck.rowids(table)) is not None:
+        for one in ("found.rows", f"main.{table}"):
+            sql = f"DELETE FROM {one} WHERE rowid NOT IN (SELECT value FROM json_each(?))"
+            copy.execute(sql, [values.json_text(listed)])
+        is_whole = len(listed) == copy.execute("SELECT count(*) FROM found.rows").fetchone()[0]
+    if not is_whole:
+        gaps.rowids[table] = listed
+    _match(copy, table, "found.rows", is_whole)
+    copy.execute("DROP TABLE found.rows")
+
+
+def _match(copy: sqlite3.Connection, table: str, source: str, is_whole: bool) -> None:
+    """Only rows that differ are written."""
+    columns = tables.columns(copy, table)
+    key = _key(copy, table).split(", ")
+
+    def same(names: list[str]) -> str:
+        return " AND ".join(f"ours.{name} IS theirs.{name}" for name in names)
+
+    if is_whole:
+        copy.execute(
+            f"""DELETE FROM main.{table} AS ours
+                WHERE NOT EXISTS (SELECT 1 FROM {source} AS theirs WHERE {same(key)})"""
+        )
+    named = tables.listed(columns)
+    copy.execute(
+        f"""REPLACE INTO main.{table} ({named}) SELECT {named} FROM {source} AS theirs
+            WHERE NOT EXISTS (SELECT 1 FROM main.{table} AS ours WHERE {same(named.split(", "))})"""
+    )
+
+
+def _key(copy: sqlite3.Connection, table: str) -> str:
+    sql = "SELECT name FROM pragma_table_info(?, 'main') WHERE pk ORDER BY pk"
+    named = [row[0] for row in copy.execute(sql, [table])]
+    return tables.listed(["rowid"] if tables.has_rowid(copy, table) else named)
+
+
+def _whose_lines(copy: sqlite3.Connection, fitting: list[Shape], cells: list[Cell]) -> Shape | None:
+    """Sessions' and orders' lines look alike, but only add up to their own records' revenue."""
+    if not all(shape.name in LINES for shape in fitting):
+        return None
+    sums: Counter[int] = Counter()
+    for _, (serial, *_, amount) in cells:
+        sums[serial] += amount
+
+    def matches(shape: Shape) -> int:
+        sql = f"SELECT 1 FROM main.{LINES[shape.name]} WHERE serial = ? AND revenue = ?"
+        return sum(bool(copy.execute(sql, pair).fetchone()) for pair in sums.items())
+
+    worse, better = sorted(fitting, key=matches)
+    return better if matches(better) > matches(worse) else None

@@ -1,0 +1,145 @@
+"""The last good copy, in the data folder's `spare/`, which is a data folder in turn.
+
+Copying the whole database takes time and wears the card, so that is rare. But a box that fell
+back on yesterday's menu, allergens and tokens would do harm, so those follow every change,
+and so do the tickets.
+"""
+
+import fcntl
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.db import files, integrity, tables
+from edge.db.database import DATABASE_NAME, Db, translated
+from edge.sales.sql import sales
+
+FOLDER = "spare"
+
+ACCESS = ("devices", "logins", "sign_ins", "revocations")
+SET_UP = (
+    *ACCESS,
+    *("restaurant", "items", "menus", "photos", "periods", "stops", "models"),
+    *("quotes", "reviews", "neighbours", "fleet_notes", "menu_files"),
+)
+# These are large and never updated, so only one column is compared.
+_ONLY_ADDED_TO = {"menus": "digest", "photos": "id", "menu_files": "menu", "revocations": "mark"}
+
+
+class State(NamedTuple):
+    file: int  # that it is a copy of
+    secret: bytes
+    format: int
+    setup_version: int
+    records: int
+
+
+def path_in(folder: Path) -> Path:
+    return folder / FOLDER / DATABASE_NAME
+
+
+def state_of_original(store: Db) -> State:
+    with store.read() as db:
+        return _state(db, _mark(store))
+
+
+def state(folder: Path) -> State | None:
+    """None if there is no copy that can be read."""
+    try:
+        with closing(_open(folder)) as connection:
+            mark = connection.execute("PRAGMA user_version").fetchone()[0]
+            return _state(Database(connection, execute_plugins=False), mark)
+    except (sqlite3.Error, TypeError):
+        return None
+
+
+def copy_whole(store: Db) -> None:
+    """Checked page by page, so a damaged database never takes a good copy's place."""
+    files.make_private_folder((target := path_in(store.folder)).parent)
+    with files.scratch(target.parent) as scratch:
+        (draft := scratch / DATABASE_NAME).touch(0o600)
+        integrity.copy(store, draft)
+        with translated(draft), closing(sqlite3.connect(draft)) as connection:
+            connection.executescript(
+                f"PRAGMA journal_mode = DELETE; PRAGMA user_version = {_mark(store)}"
+            )
+        with _alone(store.folder):
+            target.with_name(f"{DATABASE_NAME}-journal").unlink(missing_ok=True)
+            draft.replace(target)
+    files.sync_folder(target.parent)
+
+
+def copy_setup(store: Db) -> None:
+    with _following(store) as (original, copy):
+        thinned = copy.execute("SELECT thinned_until FROM restaurant").fetchone()
+        for table in SET_UP:
+            _match(original, copy, table, _ONLY_ADDED_TO.get(table, "*"))
+        copy.execute("UPDATE restaurant SET thinned_until = ?", thinned)
+
+
+def tickets_state(db: Database) -> tuple[int, ...]:
+    """It changes when a ticket comes, is ticked off or is put back."""
+    sql = """SELECT coalesce(max(serial), 0) FROM tickets
+             UNION ALL SELECT serial FROM tickets WHERE done_at IS NULL"""
+    return tuple(row[0] for row in db.execute(sql))
+
+
+def copy_tickets(store: Db) -> None:
+    with _following(store) as (original, copy):
+        _match(original, copy, "tickets", "done_at")
+
+
+def upgrade(folder: Path) -> None:
+    """In place, so that it follows the set-up even while there is no room for a whole copy."""
+    with _alone(folder):
+        Db(folder / FOLDER).close()
+
+
+@contextmanager
+def _following(store: Db) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]]:
+    """All or nothing."""
+    # Any damage is laid at the copy's door. If it is the original's, `copy_whole` finds that.
+    with (
+        _alone(store.folder),
+        store.read() as db,
+        translated(path_in(store.folder)),
+        closing(_open(store.folder)) as copy,
+        copy,
+    ):
+        yield db.conn, copy
+
+
+def _match(original: sqlite3.Connection, copy: sqlite3.Connection, table: str, by: str) -> None:
+    """Only rows that differ in the columns `by` are written."""
+    sql = f"SELECT rowid, {by} FROM {table}"
+    ours, theirs = ({*map(tuple, one.execute(sql))} for one in (original, copy))
+    if table not in _ONLY_ADDED_TO:
+        copy.executemany(f"DELETE FROM {table} WHERE rowid = ?", [row[:1] for row in theirs - ours])
+    columns = tables.columns(copy, table)
+    for place, *_ in ours - theirs:
+        sql = f"SELECT {tables.listed(columns)} FROM {table} WHERE rowid = ?"
+        copy.execute(tables.replacing(table, columns), original.execute(sql, [place]).fetchone())
+
+
+def _alone(folder: Path) -> AbstractContextManager[None]:
+    """A command brings the copy up to date too, and must not undo what the server has copied."""
+    return files.locked_folder(folder / FOLDER, fcntl.LOCK_EX)
+
+
+def _open(folder: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path_in(folder).absolute().as_uri()}?mode=rw", uri=True)
+
+
+def _mark(store: Db) -> int:
+    """A restore brings another file, whose history the old copy's must not be mixed with."""
+    return store.inode % 2**31
+
+
+def _state(db: Database, mark: int) -> State:
+    secret, version = db.execute("SELECT secret, setup_version FROM restaurant").fetchone()
+    records = sales.last_serial(db, "session") + sales.last_serial(db, "order")
+    return State(mark, secret, db.table("_sqlite_migrations").count, version, records)

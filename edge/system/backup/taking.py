@@ -1,0 +1,131 @@
+"""Taking a backup while the appliance serves."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from edge.core.errors import BadInput, MaitreError, NeedsRepair, TryAgain
+from edge.core.settings import now
+from edge.db import files, read_only, restaurant
+from edge.db.database import Db, has_restaurant
+from edge.experiments.model.assignment import keyed_hash
+from edge.system.backup import archive, recovery_key, resealing, retention
+
+_NOTE_WAIT_S = 5
+FSTAB, MOUNTS = Path("/etc/fstab"), Path("/proc/self/mountinfo")
+_IN_MEMORY = ("tmpfs", "ramfs", "devtmpfs")
+
+
+class Taken(NamedTuple):
+    path: Path
+    is_on_another_disk: bool
+    left_unsealed: tuple[str, ...] = ()  # older backups on its shelf, each with the reason
+
+
+def to_file(folder: Path, out: Path) -> Taken:
+    archive.require_databases(folder)
+    if out.exists() and folder.resolve() in out.resolve().parents and out.suffix != ".zip":
+        raise BadInput(f"{out} is one of the data folder's own files", "--out")
+    with files.scratch(out.parent) as scratch:
+        # Drafted in there too, so that what a power cut leaves is cleared away next time.
+        with files.replacing(draft := scratch / "backup.zip", private=True) as file:
+            archive.write(folder, file, scratch, recovery_key.current(folder))
+        draft.replace(out)
+    files.sync_folder(out.parent)
+    if is_elsewhere := is_apart(out, folder):
+        _note(folder)
+    return Taken(out, is_elsewhere)
+
+
+def to_folder(folder: Path, place: Path, keep: int) -> Taken:
+    """An old one goes only once the new one is on the disk."""
+    archive.require_databases(folder)
+    if is_unmounted(place) or not (place.is_dir() and os.access(place, os.W_OK)):
+        raise BadInput(
+            f"{place} is not a folder that can be written to; is its disk plugged in and mounted?"
+        )
+    owner, today = "office", now().date()
+    if has_restaurant(folder):
+        with Db(folder) as store, store.read() as db:
+            owner = keyed_hash(restaurant.secret(db), "backups").hex()[:8]
+            today = restaurant.settings(db).to_local(restaurant.corrected_now(db)).date()
+    taken = to_file(folder, retention.next_path(place, owner, today))
+    left = tuple(_seal_older(folder, place, owner))
+    retention.keep_newest(place, owner, keep)
+    return taken._replace(left_unsealed=left)
+
+
+def to_download(folder: Path) -> IO[bytes]:
+    """A nameless file that goes once closed."""
+    room = _room_for(folder)
+    file = tempfile.TemporaryFile(dir=room)  # noqa: SIM115 - the caller closes it
+    with files.scratch(room) as scratch:
+        archive.write(folder, file, scratch, recovery_key.current(folder))
+    file.seek(0)
+    return file
+
+
+def _room_for(folder: Path) -> Path:
+    """The data's own disk if it can be, since the other places may be memory."""
+    needed = sum((folder / name).stat().st_size for name in archive.databases_in(folder)) * 3 // 2
+    if read_only.is_so(folder):
+        return read_only.place_with_room(needed)
+    with suppress(NeedsRepair):
+        if shutil.disk_usage(folder).free < needed:
+            return read_only.place_with_room(needed)
+    return folder
+
+
+def _seal_older(folder: Path, place: Path, owner: str) -> Iterator[str]:
+    """Gives those that stay unsealed. A key that is not stored would lose their secrets."""
+    keys = recovery_key.known(folder)
+    for whose, shelved in retention.by_owner(place).items():
+        for path in (one.path for one in shelved if resealing.is_unsealed(one.path)):
+            if whose != owner:
+                yield f"{path} (it is another box's)"
+            elif keys:
+                try:
+                    with files.scratch(_room_for(folder)) as scratch:
+                        resealing.seal(path, keys[0], scratch)
+                except (MaitreError, OSError) as error:
+                    yield f"{path} ({error})"
+
+
+def _note(folder: Path) -> None:
+    """A full card is when a backup matters most, so failing to note it is no failure."""
+    if has_restaurant(folder):
+        with suppress(TryAgain, OSError), Db(folder) as store, store.write(_NOTE_WAIT_S) as db:
+            restaurant.set_backed_up_at(db, restaurant.corrected_now(db))
+
+
+def is_apart(place: Path, folder: Path) -> bool:
+    """Not in memory, and not on any partition of the disk that `folder` is on."""
+    device = _device(place)
+    kinds = [fields[fields.index("-") + 1] for fields in _rows(MOUNTS) if fields[2] == device]
+    return not set(kinds) & set(_IN_MEMORY) and _disk(device) != _disk(_device(folder))
+
+
+def is_unmounted(place: Path) -> bool:
+    """It is meant to be on a disk that is not there, so writing would fill the card instead."""
+    idle = {fields[1] for fields in _rows(FSTAB)} - {fields[4] for fields in _rows(MOUNTS)}
+    real = place.resolve()
+    return any(str(path) in idle for path in (real, *real.parents[:-1]))
+
+
+def _device(path: Path) -> str:
+    number = path.stat().st_dev
+    return f"{os.major(number)}:{os.minor(number)}"
+
+
+def _disk(device: str) -> Path:
+    block = Path("/sys/dev/block", device).resolve()
+    return block.parent if (block / "partition").exists() else block
+
+
+def _rows(table: Path) -> list[list[str]]:
+    lines = table.read_text(errors="replace").splitlines() if table.exists() else []
+    return [fields for line in lines if len(fields := line.split()) > 3 and line.strip()[0] != "#"]

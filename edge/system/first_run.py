@@ -1,0 +1,90 @@
+"""The one-time code with which an owner takes possession of an appliance, or gets back in.
+
+It is a file in the data folder, so it needs no database, and only whoever runs the box can read it.
+"""
+
+import secrets
+import threading
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from edge.access import accounts
+from edge.access import sql as access_sql
+from edge.access.model import OWNER, Login, Role, is_same_code, new_code
+from edge.access.throttle import LoginThrottle
+from edge.core.errors import BadInput
+from edge.core.settings import Settings
+from edge.db import changes, files, restaurant
+from edge.db.creation import create_database
+from edge.db.database import DATABASE_NAME, Db, has_restaurant
+from edge.db.schema import migrations
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import DEFAULT_BOARD_EXPERIMENT, DEFAULT_MENU_EXPERIMENT
+
+_CODE_FILE = "setup-code"
+
+
+def create(folder: Path, settings: Settings, opened_at: datetime | None = None) -> None:
+    def fill(db: Database) -> None:
+        restaurant.insert(db, settings, secret=secrets.token_bytes(32))
+        experiments_sql.start(db, DEFAULT_MENU_EXPERIMENT, opened_at)
+        experiments_sql.start(db, DEFAULT_BOARD_EXPERIMENT, opened_at)
+
+    if not create_database(folder / DATABASE_NAME, migrations, fill):
+        raise BadInput(f"{folder} already holds a restaurant; nothing was changed")
+    files.keep_or_release_reserve(folder)
+
+
+class FirstRun:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._path = folder, folder / _CODE_FILE
+        self._lock, self._guesses = threading.Lock(), LoginThrottle()
+
+    @property
+    def has_restaurant(self) -> bool:
+        return has_restaurant(self.folder)
+
+    @property
+    def code(self) -> str | None:
+        with suppress(FileNotFoundError):
+            return self._path.read_text().strip() or None
+        return None
+
+    def issue_code(self) -> str:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        files.write_durably(self._path, (code := new_code(groups=3)).encode(), private=True)
+        return code
+
+    def withdraw_code(self) -> None:
+        self._path.unlink(missing_ok=True)
+        files.sync_folder(self.folder)
+
+    def code_if_unowned(self) -> str | None:
+        if self.has_restaurant:
+            with Db(self.folder) as store, store.read() as db:
+                if access_sql.all_logins(db):
+                    return None
+        return self.code or self.issue_code()
+
+    def check(self, address: str, typed: str) -> None:
+        with self._guesses.attempt(address, "setup"):
+            if not ((code := self.code) and is_same_code(typed, code)):
+                raise BadInput("That is not the code that the appliance printed.")
+
+    def finish(self, address: str, typed: str, password: str, new: Settings | None) -> str:
+        """Set the owner's password, and sign them in. `new` is for a folder with no restaurant."""
+        with self._lock:
+            self.check(address, typed)
+            hashed = accounts.hash_password(password)
+            if new and not self.has_restaurant:
+                create(self.folder, new)
+            with Db(self.folder) as store, store.write() as db:
+                access_sql.put_login(db, Login(OWNER, Role.MANAGER), hashed)
+                now = restaurant.corrected_now(db)
+                changes.log(db, now, OWNER, "Set the owner's password with a one-time code.")
+                token = accounts.signed_in(db, OWNER, now)
+            self.withdraw_code()
+            return token

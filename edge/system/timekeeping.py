@@ -1,0 +1,73 @@
+"""Keeps what is stored true when the clock jumps, and tells commands what the time really is."""
+
+from datetime import timedelta
+
+from edge.bills import sql as bills_sql
+from edge.core import clock
+from edge.core.clock_votes import TOLERANCE
+from edge.core.settings import is_plausible
+from edge.db import restaurant
+from edge.db.database import Db
+from edge.menu.sql import menus
+from edge.runtime.snapshots import LiveSetup
+from edge.sales.sql import dating
+
+
+class Timekeeper:
+    def __init__(self, store: Db, setup: LiveSetup) -> None:
+        self._store, self._setup, self._clock = store, setup, setup.current.clock
+        with store.read() as db:
+            self._behind, self._older_tickets = (
+                restaurant.clock_behind(db),
+                bills_sql.last_serial(db),
+            )
+        self._clock.resume(self._behind)
+        self._was_sure = self._clock.is_sure
+
+    def catch_up(self) -> None:
+        can_save = not self._store.is_read_only
+        if jump := self._clock.jump():
+            if can_save:
+                self._follow(jump)
+            self._clock.settle(jump)
+        self._was_sure = self._clock.is_sure
+        if can_save:
+            self._note(self._clock.behind)
+
+    @property
+    def problem(self) -> str | None:
+        if not is_plausible(self._clock.now()):
+            return "the clock has lost the time, and no device has stated it"
+        if behind := self._clock.behind:
+            way = "behind" if behind > timedelta() else "ahead"
+            return f"the clock is {way}, so the time that the devices state is used"
+        return None
+
+    def _note(self, behind: timedelta) -> None:
+        if behind < timedelta():
+            self._pull_back_menus(behind)
+        if abs(behind - self._behind) > TOLERANCE:
+            with self._setup.change() as db:
+                restaurant.set_clock_behind(db, behind)
+            self._behind = behind
+
+    def _pull_back_menus(self, by: timedelta) -> None:
+        """A menu is dated by the Pi's own clock."""
+        with self._store.read() as db:
+            if not dating.has_menu_after(db, self._clock.now()):
+                return
+        with self._setup.change() as db:
+            dating.pull_back_menus(db, self._clock.now(), by)
+
+    def _follow(self, jump: clock.Jump) -> None:
+        """A dish just sold out must not come back, nor a party just seated count as gone."""
+        house = self._setup.current.rulebook.house
+        is_corrected = self._clock.was_put_right or self._behind or not is_plausible(jump.end)
+        was_wrong = is_corrected and not self._was_sure
+        if was_wrong and jump.by < timedelta():
+            self._pull_back_menus(jump.by)
+        if was_wrong or house.after_clock_jump(*jump) != house:
+            with self._setup.change() as db:
+                menus.put_rules(db, menus.current_rules(db).after_clock_jump(*jump))
+                if was_wrong:
+                    dating.move_tickets(db, self._older_tickets, *jump)

@@ -1,0 +1,79 @@
+"""What crosses Spark's shuffle: a little of one store's history at a time."""
+
+import zlib
+from collections.abc import Iterable
+from functools import cache
+
+import msgspec
+import pyarrow as pa
+from msgspec import Struct
+
+from edge.cluster.rejects import Rejected
+from edge.importing.tabular.options import DateOrder
+from edge.menu.model.menu import Item
+from edge.training.distributed.store_file import store_key
+
+ROWS = 500  # Spark batches by count, so a piece must stay small
+
+SCHEMA = pa.schema(
+    {"store": pa.string(), "name": pa.string(), "rows": pa.int64(), "piece": pa.binary()}
+)
+
+
+class Lines(Struct, tag=True):
+    """Rows of a file."""
+
+    file: str
+    headings: list[str]
+    order_at: list[int]
+    numbered: list[tuple[int, list[str]]]
+    region: str = ""
+    zone: str = ""
+    dates: DateOrder | None = None  # as any store's row in the file shows
+
+
+class Broken(Struct, tag=True):
+    """Lines of a file that are not rows at all."""
+
+    rejected: list[Rejected]
+
+
+class Records(Struct, tag=True):
+    """Orders from a data folder, each as JSON."""
+
+    origin: str
+    orders: list[bytes]
+    items: list[Item] = []
+    region: str = ""
+    zone: str = ""
+
+
+Piece = Lines | Broken | Records
+
+
+def batch(pieces: Iterable[tuple[str, Piece]]) -> pa.RecordBatch:
+    rows = [
+        {
+            "store": store_key(store),
+            "name": store,
+            "rows": _size(one),
+            "piece": zlib.compress(msgspec.msgpack.encode(one), 1),
+        }
+        for store, one in pieces
+    ]
+    return pa.RecordBatch.from_pylist(rows, SCHEMA)
+
+
+def unpacked(data: bytes) -> Piece:
+    return _decoder().decode(zlib.decompress(data))
+
+
+@cache
+def _decoder() -> "msgspec.msgpack.Decoder[Piece]":
+    return msgspec.msgpack.Decoder(Piece)
+
+
+def _size(piece: Piece) -> int:
+    match piece:
+        case Lines(numbered=rows) | Broken(rejected=rows) | Records(orders=rows):
+            return len(rows)

@@ -1,0 +1,77 @@
+"""The orders in data folders, a store's or head office's, copied to where Spark can read them.
+
+SQLite cannot be shared between machines, so the driver does this, a few hundred at a time.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+from pyarrow import parquet
+
+from edge.core.names import slug
+from edge.db import restaurant
+from edge.db.database import Db, has_restaurant
+from edge.fleet.office import baskets, collected, database
+from edge.fleet.office.database import Office
+from edge.fleet.records import Listing
+from edge.menu.model.menu import Item
+from edge.menu.sql import menus
+from edge.sales.model.records import Order
+from edge.sales.sql import orders
+from edge.sales.sql.outbox import Kind
+from edge.training.distributed import pieces
+from edge.training.distributed.pieces import Records
+from edge.weather import sql as weather_sql
+from edge.weather.model import Reading
+
+_PIECES_A_GROUP = 200
+
+
+def copy(folders: Sequence[Path], target: Path) -> None:
+    every = (pair for folder in folders for pair in _in(folder, needs_name=len(folders) > 1))
+    with parquet.ParquetWriter(target, pieces.SCHEMA) as writer:
+        while (batch := pieces.batch(islice(every, _PIECES_A_GROUP))).num_rows:
+            writer.write_batch(batch)
+
+
+def _in(folder: Path, needs_name: bool) -> Iterator[tuple[str, Records]]:
+    if database.is_in(folder):
+        yield from _collected(folder)
+    if has_restaurant(folder) or not database.is_in(folder):
+        yield from _own(folder, needs_name)
+
+
+def _collected(folder: Path) -> Iterator[tuple[str, Records]]:
+    with Office(folder) as office, office.read() as db:
+        for store, profile in collected.profiles(db).items():
+            items = [one.item for one in collected.newest_first(db, store, Kind.ITEM, Listing)]
+            first = Records(str(folder), [], items, profile.region or "", profile.timezone)
+            yield from _pieces(slug(store), first, collected.bodies(db, store, Kind.ORDER))
+
+
+def _own(folder: Path, needs_name: bool) -> Iterator[tuple[str, Records]]:
+    with Db(folder) as store:
+        if needs_name:
+            baskets.require_name(store)
+        with store.read() as db:
+            settings = restaurant.settings(db)
+            items: list[Item] = list(menus.known_items(db).values())
+            first = Records(f"{folder}/", [], items, settings.region or "", settings.zone.key)
+            outside = weather_sql.Records(db, settings)
+            every = (_with_weather(order, outside) for order in orders.between(db, None, None))
+            yield from _pieces(settings.store or "", first, map(msgspec.json.encode, every))
+
+
+def _with_weather(order: Order, outside: weather_sql.Records) -> Order:
+    own = Reading(order.weather, order.temperature_c)
+    return replace(order, **own.filled_from(outside.at(order.at, order.business_day))._asdict())
+
+
+def _pieces(store: str, first: Records, bodies: Iterable[bytes]) -> Iterator[tuple[str, Records]]:
+    yield store, first
+    remaining = iter(bodies)
+    while some := list(islice(remaining, pieces.ROWS)):
+        yield store, Records(first.origin, some)

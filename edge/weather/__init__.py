@@ -1,0 +1,1 @@
+"""The weather outside, past and present, which suggestions take into account."""

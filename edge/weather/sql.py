@@ -1,0 +1,107 @@
+"""The weather: past readings by day or hour, and the one that is in force."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from datetime import date, datetime, timedelta
+from operator import itemgetter
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from edge.core.settings import Settings
+from edge.db import restaurant, values
+from edge.weather.model import Reading
+
+KEPT = 200_000  # over twenty years of hours
+
+_HOUR = timedelta(hours=1)
+
+
+class Current(NamedTuple):
+    reading: Reading
+    set_at: datetime
+    expires_at: datetime
+
+    def at(self, moment: datetime) -> Reading:
+        """Nothing before it was set either: after a power cut, the clock may be far behind."""
+        return self.reading if self.set_at - _HOUR <= moment < self.expires_at else Reading()
+
+
+class Records:
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._settings = settings
+        self._readings = {key: Reading(*rest) for key, *rest in db.execute("SELECT * FROM weather")}
+
+    def with_those_of(self, readings: Mapping[date | datetime, Reading]) -> "Records":
+        """As they will be once those are stored."""
+        after = copy(self)
+        after._readings = self._readings | {
+            key: reading.filled_from(self._readings.get(key, Reading()))
+            for key, reading in to_keep(readings).items()
+        }
+        return after
+
+    def at(self, moment: datetime | None, day: date | None) -> Reading:
+        """The nearest hour's, else the day's. An order with only a date is taken to be at noon."""
+        if day is None or not self._readings:
+            return Reading()
+        moment = moment or self._settings.to_utc(datetime(day.year, day.month, day.day, 12))
+        found = Reading()
+        for when in (
+            moment,
+            moment - _HOUR,
+            moment + _HOUR,
+            self._settings.to_local(moment).date(),
+        ):
+            found = found.filled_from(self._readings.get(_key(when), Reading()))
+        return found
+
+
+def put(db: Database, readings: Mapping[date | datetime, Reading]) -> None:
+    add(db, to_keep(readings))
+    forget(db, surplus(db))
+
+
+def to_keep(readings: Mapping[date | datetime, Reading]) -> dict[str, Reading]:
+    """The latest, each under its key."""
+    found: dict[str, Reading] = {}
+    for when, reading in readings.items():
+        key = _key(when)
+        found[key] = reading.filled_from(found.get(key, Reading()))
+    return dict(sorted(found.items(), key=itemgetter(0))[-KEPT:])
+
+
+def add(db: Database, readings: Mapping[str, Reading]) -> None:
+    """A second file for the same time adds to what the first gave."""
+    db.conn.executemany(
+        """INSERT INTO weather VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE
+           SET weather = coalesce(?2, weather), temperature_c = coalesce(?3, temperature_c)""",
+        [(key, *reading) for key, reading in readings.items()],
+    )
+
+
+def surplus(db: Database) -> list[str]:
+    sql = "SELECT at FROM weather ORDER BY at DESC LIMIT -1 OFFSET ?"
+    return [row[0] for row in db.execute(sql, [KEPT])]
+
+
+def forget(db: Database, keys: Iterable[str]) -> None:
+    db.conn.executemany("DELETE FROM weather WHERE at = ?", [(key,) for key in keys])
+
+
+def set_current(db: Database, current: Current) -> None:
+    db.execute("UPDATE restaurant SET weather = ?", [values.json_text(current)])
+    hours = range((current.expires_at - current.set_at) // _HOUR + 1)
+    put(db, {current.set_at + hour * _HOUR: current.reading for hour in hours})
+    restaurant.setup_changed(db)
+
+
+def current(db: Database) -> Current | None:
+    text = db.execute("SELECT weather FROM restaurant").fetchone()[0]
+    return values.from_json(text, Current) if text else None
+
+
+def _key(when: date | datetime) -> str:
+    if isinstance(when, datetime):
+        return str(values.time_text(when + _HOUR / 2))[:13]
+    return when.isoformat()

@@ -1,0 +1,116 @@
+"""The menu, and its photos."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from edge.core.decoding import Id, StatedTime, Strict
+from edge.core.money import Currency
+from edge.menu.model.allergens import Allergen, excluded_by
+from edge.menu.model.availability import Availability, Obstacle
+from edge.menu.model.menu import Category, Item, Translation
+from edge.web.http import offload
+from edge.web.http.answers import Jpeg, Tagged
+from edge.web.http.endpoints import ANY_ROLE, Call, Endpoints
+
+endpoints = Endpoints()
+
+
+class GuestQuery(Strict, frozen=True, kw_only=True):
+    exclude: Annotated[str, Meta(max_length=300, examples=["peanut,milk"])] = ""
+    sent_at: StatedTime | None = None
+
+    def rules(self, call: Call) -> Availability:
+        stated = call.appliance.clocks(call.device, self.sent_at).now if self.sent_at else None
+        return call.appliance.setup.current.rules(stated, excluded_by([self.exclude]))
+
+
+class Wording(Struct, omit_defaults=True):
+    name: str | None = None
+    description: str | None = None
+
+
+class ListedItem(Struct, omit_defaults=True):
+    """Without `allergens`, they are unknown. Each of `parts` lists the items to choose from."""
+
+    id: str
+    name: str
+    price: int
+    available: bool
+    obstacle: Obstacle | None = None
+    description: str | None = None
+    quote: str | None = None
+    photo: str | None = None
+    size: str | None = None
+    size_of: str | None = None
+    parts: tuple[tuple[str, ...], ...] | None = None
+    allergens: list[Allergen] | None = None
+    translations: dict[str, Wording] = {}
+
+
+class ListedCategory(Struct, omit_defaults=True):
+    id: str
+    name: str
+    items: list[ListedItem]
+    translations: dict[str, Wording] = {}
+
+
+class ListedMenu(Struct):
+    """A price has `decimals` digits of minor units, of which people write `usual_decimals`."""
+
+    currency: str
+    decimals: int
+    usual_decimals: int
+    categories: list[ListedCategory]
+
+
+@endpoints.add("GET", "/v1/menu", *ANY_ROLE)
+def get_menu(call: Call, query: GuestQuery) -> Tagged[ListedMenu]:
+    """The menu in the owner's order, with names and prices."""
+    rules, setup = query.rules(call), call.appliance.setup.current
+    etag = f"{rules.menu.digest}-{rules.digest}-{setup.quotes_digest}"
+    return Tagged(etag, lambda: _listed(rules, setup.settings.currency, setup.quotes))
+
+
+@endpoints.add("GET", "/v1/photos/<id>", *ANY_ROLE)
+def get_photo(call: Call, id: Id) -> Jpeg:
+    """An item's photo. What an id stands for never changes."""
+    return Jpeg(offload.first_polls.run(call.appliance.photo, id))
+
+
+def _listed(rules: Availability, currency: Currency, quotes: dict[str, str]) -> ListedMenu:
+    categories = [
+        ListedCategory(
+            category.id,
+            category.name,
+            [_listed_item(rules, category, item, quotes.get(item.id)) for item in category.items],
+            _wordings(category.translations),
+        )
+        for category in rules.menu.categories
+    ]
+    return ListedMenu(currency.code, currency.decimals, currency.usual_decimals, categories)
+
+
+def _listed_item(
+    rules: Availability, category: Category, item: Item, quote: str | None
+) -> ListedItem:
+    obstacle, allergens = rules.obstacle_in(category.id, item.id), rules.menu.allergens[item.id]
+    return ListedItem(
+        id=item.id,
+        name=item.name,
+        price=item.price,
+        available=obstacle is None,
+        obstacle=obstacle,
+        description=item.description,
+        quote=quote,
+        photo=item.photo and f"/v1/photos/{item.photo}",
+        size=item.size,
+        size_of=item.size_of,
+        parts=item.parts or None,
+        allergens=None if allergens is None else sorted(allergens),
+        translations=_wordings(item.translations),
+    )
+
+
+def _wordings(translations: tuple[Translation, ...]) -> dict[str, Wording]:
+    return {one.language: Wording(one.name, one.description) for one in translations}

@@ -1,0 +1,39 @@
+"""The group's other restaurants."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from edge.access.model import Role
+from edge.core import limits
+from edge.core.decoding import Strict
+from edge.reviews import model as reviews_model
+from edge.reviews.service import Recommended, recommend
+from edge.web.http import offload
+from edge.web.http.endpoints import Call, Endpoints
+
+endpoints = Endpoints()
+
+
+class Taste(Strict, frozen=True):
+    liked: Annotated[str, Meta(max_length=2_000, examples=["harbour,airport"])] = ""
+    city: Annotated[str, Meta(max_length=limits.NAME_LENGTH)] = ""
+    top: Annotated[int, Meta(ge=1, le=reviews_model.NEIGHBOURS)] = reviews_model.NEIGHBOURS_SHOWN
+
+
+class Recommendations(Struct):
+    restaurants: list[Recommended]
+
+
+@endpoints.add("GET", "/v1/restaurants", Role.TABLET, Role.BOARD)
+def get_restaurants(call: Call, query: Taste) -> Recommendations:
+    """The group's other restaurants that a guest of this one may like, best first."""
+    asked = call.appliance.store, _possible_ids(query.liked), query.city.strip(), query.top
+    return Recommendations(offload.pages.run(recommend, *asked))
+
+
+def _possible_ids(listed: str) -> list[str]:
+    """A branch's id is often its address, so a comma may be inside one as well as between two."""
+    parts = listed.split(",")
+    runs = (parts[start : start + count] for start in range(len(parts)) for count in range(1, 7))
+    return list({",".join(run).strip() for run in runs})

@@ -1,0 +1,87 @@
+"""Liveness, readiness, and for a manager what the appliance holds."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from werkzeug.exceptions import ServiceUnavailable
+
+from edge.access.model import Role
+from edge.app.site import Site
+from edge.core.decoding import Strict
+from edge.db.database import Db
+from edge.reports.status import StoreStatus, status
+from edge.runtime import hang_detector
+from edge.sales.sql import refused
+from edge.sales.sql.refused import Refused
+from edge.web.http import offload
+from edge.web.http.endpoints import Call, Endpoints
+
+REFUSED_A_PAGE = 20
+
+endpoints = Endpoints()
+
+
+# Liveness and readiness. Both are public, so they say nothing about the business.
+
+
+class Alive(Struct):
+    status: str
+
+
+class Ready(Struct):
+    """`degraded` means that it answers, but has problems. `faults` are the software's own."""
+
+    status: str
+    problems: list[str]
+    faults: list[str]
+    clock: Literal["synchronised", "unsynchronised"]
+
+
+@endpoints.add("GET", "/healthz")
+def get_health(site: Site) -> Alive:
+    """The process answers, and none of its work has hung."""
+    if hung := hang_detector.hung():
+        raise ServiceUnavailable(f"{' and '.join(hung)} has hung; restart the appliance")
+    return Alive("ok")
+
+
+@endpoints.add("GET", "/readyz")
+def get_readiness(site: Site) -> Ready:
+    """503 until the model and the learning windows are loaded."""
+    if not (appliance := site.open()).is_warm:
+        raise ServiceUnavailable("still loading the model and the recent history")
+    problems = appliance.problems
+    return Ready(
+        "degraded" if problems else "ok",
+        problems,
+        appliance.faults,
+        "synchronised" if appliance.clock.is_synchronised else "unsynchronised",
+    )
+
+
+class RefusedQuery(Strict, frozen=True):
+    before: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+
+
+class RefusedPage(Struct):
+    """`dropped` counts, by device, the older ones that were deleted to make room."""
+
+    records: list[Refused]
+    dropped: dict[str, int]
+
+
+@endpoints.add("GET", "/v1/status", Role.MANAGER)
+def get_status(call: Call) -> StoreStatus:
+    """Counts, revenue and the installed model, as `maitre status --json` gives them."""
+    return offload.management.run(status, call.appliance.store)
+
+
+@endpoints.add("GET", "/v1/refused", Role.MANAGER)
+def get_refused(call: Call, query: RefusedQuery) -> RefusedPage:
+    """Conflicting and rejected uploads, newest first. `before` takes the last serial seen."""
+    return offload.management.run(_refused_page, call.appliance.store, query.before)
+
+
+def _refused_page(store: Db, before: int | None) -> RefusedPage:
+    with store.read() as db:
+        return RefusedPage(refused.newest(db, before, REFUSED_A_PAGE), refused.dropped(db))

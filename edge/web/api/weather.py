@@ -1,0 +1,48 @@
+"""The weather outside, as some device last reported it."""
+
+from datetime import datetime, timedelta
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from edge.access.model import Role
+from edge.core.decoding import Strict
+from edge.sales.model.uploads import Celsius, Weather
+from edge.weather.model import Reading, weather_word
+from edge.web.http import offload
+from edge.web.http.endpoints import ANY_ROLE, Call, Endpoints
+
+endpoints = Endpoints()
+
+
+class WeatherReport(Strict, frozen=True):
+    weather: Weather | None = None
+    temperature_c: Celsius | None = None
+    valid_for_s: Annotated[int, Meta(ge=1, le=24 * 3600)] = 3 * 3600
+
+
+class CurrentWeather(Struct):
+    """All null once the last report has expired."""
+
+    weather: str | None
+    temperature_c: float | None
+    expires_at: datetime | None
+
+
+@endpoints.add("PUT", "/v1/weather", Role.BOARD, Role.STAFF)
+def put_weather(call: Call, body: WeatherReport) -> CurrentWeather:
+    """Replace the last report. It is for suggestions whose requests do not state it."""
+    reading = Reading(weather_word(body.weather or "") or None, body.temperature_c)
+    offload.management.run(
+        call.appliance.managing.set_weather, reading, timedelta(seconds=body.valid_for_s)
+    )
+    return get_weather(call)
+
+
+@endpoints.add("GET", "/v1/weather", *ANY_ROLE)
+def get_weather(call: Call) -> CurrentWeather:
+    """The report that is in force."""
+    current = call.appliance.setup.current.weather
+    if current is None or current.at(call.appliance.clock.now()) == Reading():
+        return CurrentWeather(None, None, None)
+    return CurrentWeather(*current.reading, current.expires_at)

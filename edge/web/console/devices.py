@@ -1,0 +1,75 @@
+"""Pairing devices, and revoking them."""
+
+from enum import StrEnum
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from flask import Response, render_template, request
+from markupsafe import Markup
+from msgspec import Meta, Struct
+
+from edge.access import sql as stored
+from edge.access.devices import VALID_FOR_S, Invitation
+from edge.access.model import Role, device_name
+from edge.core import limits
+from edge.core.errors import BadInput
+from edge.system import authority
+from edge.web.console.routes import Named, Pages, RequestContext, see
+
+pages = Pages()
+
+
+class Use(StrEnum):
+    TABLET = "tablet"
+    BOARD = "board"
+    TILL = "till"
+
+
+class NewDevice(Struct):
+    name: str
+    use: Use
+    lane: Annotated[int, Meta(ge=1, le=limits.LANES)] = 1
+    again: bool = False
+
+
+@pages.add("GET", "/console/devices", Role.MANAGER)
+def devices(visit: RequestContext) -> str:
+    with visit.appliance.store.read() as db:
+        every = stored.all_devices(db)
+    seen = {
+        device.id: device.last_seen_at for device in every
+    } | visit.appliance.presence.last_seen()
+    return render_template("console/devices.html", devices=every, seen=seen)
+
+
+@pages.add("POST", "/console/devices", Role.MANAGER)
+def invite(visit: RequestContext, form: NewDevice) -> str:
+    name = device_name(form.name)
+    if not form.again and any(device.name == name for device in visit.setup.devices.values()):
+        raise BadInput(
+            f"{name} is paired already. Tick the box to replace it, or use another name."
+        )
+    role = Role.TABLET if form.use is Use.TABLET else Role.BOARD
+    page = "/tablet" if form.use is Use.TABLET else f"/{form.use}?lane={form.lane}"
+    code = visit.appliance.pairing.invite(Invitation(name, role, page, visit.login.name))
+    address = f"{request.host_url}pair"
+    # After the #, so that the code reaches no log.
+    import segno  # here, since few runs need its memory
+
+    picture = segno.make(f"{address}#{code}", "m").svg_inline(omitsize=True, light="#fff")
+    return render_template(
+        "console/invitation.html",
+        name=name,
+        code=code,
+        address=address,
+        needs_trust=request.is_secure and bool(authority.certificate(visit.appliance.store.folder)),
+        picture=Markup(picture),
+        minutes=VALID_FOR_S // 60,
+        only_here=urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1"),
+    )
+
+
+@pages.add("POST", "/console/devices/revoke", Role.MANAGER)
+def revoke(visit: RequestContext, form: Named) -> Response:
+    visit.appliance.pairing.revoke(visit.login.name, form.name)
+    return see("/console/devices", f"{form.name} is revoked.")

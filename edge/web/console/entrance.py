@@ -1,0 +1,120 @@
+"""First run, signing in and signing out."""
+
+import hmac
+from functools import cache
+from zoneinfo import available_timezones
+
+from babel import Locale, numbers
+from flask import Response, g, render_template, request
+from msgspec import Struct
+from werkzeug.exceptions import NotFound
+
+from edge.access.model import Role
+from edge.app.site import Site
+from edge.core.errors import BadInput
+from edge.core.settings import Settings, restaurant_name
+from edge.web.console import cookies
+from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.http import offload
+
+pages = Pages()
+
+
+class Code(Struct):
+    code: str = ""
+
+
+class Beginning(Code):
+    password: str = ""
+    again: str = ""
+    name: str = ""
+    currency: str = ""
+    timezone: str = ""
+
+
+class Credentials(Struct):
+    name: str = ""
+    password: str = ""
+
+
+@pages.add("GET", "/")
+def front_door(site: Site) -> Response:
+    if g.login:
+        return see("/console" if g.login.role is Role.MANAGER else "/console/sold-out")
+    return see("/sign-in" if site.is_owned else "/setup")
+
+
+@pages.add("GET", "/setup")
+def ask_for_code(site: Site) -> str:
+    return render_template("setup_code.html", is_owned=site.is_owned)
+
+
+@pages.add("POST", "/setup", pool=offload.secrets)
+def check_code(site: Site, form: Code) -> str:
+    site.first_run.check(address(), form.code)
+    lists = {} if site.appliance else {"currencies": _currencies(), "zones": _zones()}
+    return render_template("setup.html", code=form.code, is_new=not site.appliance, **lists)
+
+
+@pages.add("POST", "/setup/finish", pool=offload.secrets)
+def finish_setup(site: Site, form: Beginning) -> Response:
+    require_same(form.password, form.again)
+    new = None
+    if not site.first_run.has_restaurant:
+        new = Settings.new(form.currency, form.timezone, name=restaurant_name(form.name))
+    cookies.set_secret(site.first_run.finish(address(), form.code, form.password, new))
+    setup = site.open().setup
+    setup.refresh()
+    return see("/console" if setup.current.menu.items else "/console/menu/upload")
+
+
+@pages.add("GET", "/sign-in")
+def ask_to_sign_in(site: Site) -> Response | str:
+    return render_template("sign_in.html") if site.is_owned and not g.login else see("/")
+
+
+@pages.add("POST", "/sign-in", pool=offload.secrets)
+def sign_in(site: Site, form: Credentials) -> Response:
+    if site.appliance:
+        cookies.set_secret(site.appliance.accounts.sign_in(address(), form.name, form.password))
+    return see("/")
+
+
+@pages.add("POST", "/sign-out", Role.STAFF)
+def sign_out(visit: RequestContext) -> Response:
+    token = cookies.secret()
+    cookies.set_secret()  # first, so that this browser is out even if the disk is full
+    visit.appliance.accounts.sign_out(token)
+    return see("/sign-in")
+
+
+@pages.add("GET", "/demo")
+def enter_demo(site: Site, form: Code) -> Response:
+    """The link that `maitre demo` prints. No other appliance has one."""
+    if not (site.demo and hmac.compare_digest(form.code.encode(), site.demo.sign_in.encode())):
+        raise NotFound
+    cookies.set_secret(form.code)
+    return see("/console")
+
+
+def address() -> str:
+    return request.remote_addr or ""
+
+
+def require_same(password: str, again: str) -> None:
+    if password != again:
+        raise BadInput("The two passwords differ.")
+
+
+@cache
+def _currencies() -> list[tuple[str, str]]:
+    english = Locale("en")
+    in_use = {
+        code for t in english.territories for code in numbers.get_territory_currencies(str(t))
+    }
+    return sorted((english.currencies.get(code, code), code) for code in in_use)
+
+
+@cache
+def _zones() -> list[str]:
+    return sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")

@@ -1,0 +1,185 @@
+"""The experiments' settings, and the active model."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from flask import Response, render_template
+from msgspec import Struct, structs
+
+from edge.access.model import Role
+from edge.core.errors import BadInput
+from edge.experiments.model.arms import (
+    BoardArm,
+    BoardExperiment,
+    BoardShares,
+    Experiment,
+    MaxMove,
+    MenuArm,
+    MenuExperiment,
+    MenuShares,
+    Period,
+    RankBy,
+    Rotation,
+    Share,
+    Shares,
+    against_nothing,
+    are_alike,
+)
+from edge.experiments.model.targets import Coefficient, Goal, Target, natural_goal
+from edge.web.console import forms
+from edge.web.console.formats import word
+from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.http import offload
+
+pages = Pages()
+
+
+class TabletSettings(Struct):
+    target: Target
+    coefficient: Coefficient
+    goal: Goal | None = None
+    max_move: MaxMove | None = None
+    rotates: bool = False
+    owner: Share = 0
+    correlation: Share = 0
+    choice: Share = 0
+    stops_shown: int | None = None
+
+
+class BoardSettings(Struct):
+    rank_by: RankBy
+    variety: bool = False
+    none: Share = 0
+    popular: Share = 0
+    counts: Share = 0
+    model: Share = 0
+    stops_shown: int | None = None
+
+
+class Surface(Struct):
+    surface: str
+
+
+class TabletValues(Struct, frozen=True):
+    """The tablets' settings as the form has them. No `goal` means the target's natural one."""
+
+    arms: MenuShares
+    target: Target
+    goal: Goal | None
+    coefficient: Coefficient
+    max_move: MaxMove | None
+    rotates: bool
+
+    @classmethod
+    def of(cls, settings: MenuExperiment) -> "TabletValues":
+        goal = None if settings.aim is natural_goal(settings.target) else settings.aim
+        rest = settings.coefficient, settings.max_move, settings.rotation is not None
+        return cls(settings.arms, settings.target, goal, *rest)
+
+
+Values = TypeVar("Values", TabletValues, BoardExperiment)
+
+
+@pages.add("GET", "/console/experiments", Role.MANAGER)
+def experiments(visit: RequestContext) -> str:
+    return render_template(
+        "console/experiments.html",
+        tablets=TabletValues.of(visit.setup.menu_period.experiment),
+        has_model=visit.appliance.model.current is not None,
+        targets=Target,
+        coefficients=Coefficient,
+        rankings=RankBy,
+    )
+
+
+@pages.add("POST", "/console/experiments/menu", Role.MANAGER, pool=offload.management)
+def save_tablets(visit: RequestContext, form: TabletSettings) -> Response:
+    arms = MenuShares(**_shares(form, list(MenuArm))).adding_to_one()
+    typed = TabletValues(
+        arms, form.target, form.goal, form.coefficient, form.max_move, form.rotates
+    )
+
+    def edited(current: MenuExperiment) -> MenuExperiment:
+        new = _merged(typed, TabletValues.of(current))
+        turns = (current.rotation or Rotation()) if new.rotates else None
+        return MenuExperiment(new.arms, new.target, new.goal, new.coefficient, new.max_move, turns)
+
+    return _save(visit, visit.setup.menu_period, edited, form.stops_shown)
+
+
+@pages.add("POST", "/console/experiments/board", Role.MANAGER, pool=offload.management)
+def save_board(visit: RequestContext, form: BoardSettings) -> Response:
+    arms = BoardShares(**_shares(form, list(BoardArm))).adding_to_one()
+    typed = BoardExperiment(arms, form.rank_by, form.variety)
+    return _save(visit, visit.setup.board_period, partial(_merged, typed), form.stops_shown)
+
+
+@pages.add("POST", "/console/experiments/offer", Role.MANAGER, pool=offload.management)
+def take_offer(visit: RequestContext, form: Surface) -> Response:
+    kind = MenuExperiment if form.surface == MenuExperiment.surface else BoardExperiment
+    if (offer := visit.appliance.managing.verdict(kind, None).offer) is None:
+        raise BadInput("There is no proven winner just now.")
+    visit.appliance.managing.run_experiment(visit.login.name, offer)
+    return see("/console/experiments", "The winner now gets nine in ten. A new period has begun.")
+
+
+@pages.add("POST", "/console/experiments/against-nothing", Role.MANAGER, pool=offload.management)
+def compare_with_nothing(visit: RequestContext) -> Response:
+    board = visit.setup.board_period
+    if not board.experiment.arms.none:
+        visit.appliance.managing.run_experiment(visit.login.name, against_nothing(board))
+    return see("/console/earnings", "The board is being compared with no suggestions.")
+
+
+@pages.add("GET", "/console/model", Role.MANAGER)
+def model(visit: RequestContext) -> str:
+    active, items = visit.appliance.model, visit.setup.menu.items
+    known = len(items.keys() & active.current.encoder.items) if active.current else 0
+    return render_template(
+        "console/model.html",
+        model=active.current,
+        problem=active.fault or active.misfit,
+        known=known,
+    )
+
+
+def _merged(typed: Values, current: Values) -> Values:
+    """The form rounds the shares, which is no change by its user."""
+    for known in (forms.opened(current), current):
+        if typed.arms.is_like(known.arms):
+            typed = structs.replace(typed, arms=known.arms)
+    return forms.merge(typed, current).settled(arms=_in_percent, target=word, rank_by=word)
+
+
+def _save(
+    visit: RequestContext,
+    before: Period[Experiment],
+    edited: Callable[[Experiment], Experiment],
+    stops_shown: int | None,
+) -> Response:
+    def edit(period: Period[Experiment]) -> Experiment | None:
+        """An unchanged form gives a stopped arm another try only if it said that it would."""
+        chosen = edited(period.experiment).settled()
+        is_retry = stops_shown in (None, len(period.stops))
+        return chosen if is_retry or not are_alike(chosen, period.experiment) else None
+
+    after = visit.appliance.managing.edit_experiment(
+        visit.login.name, type(before.experiment), edit
+    )
+    if after.id == before.id:
+        return see("/console/experiments", "Nothing was changed, so the count goes on.")
+    retried = (arm for arm in before.stops if arm in after.experiment.arms.in_use())
+    tries = "".join(f" \u201c{word(arm)}\u201d gets another try." for arm in retried)
+    return see("/console/experiments", f"Saved. A new period has begun.{tries}")
+
+
+def _in_percent(shares: Shares) -> str:
+    return ", ".join(f"{word(arm)} {100 * share:g}%" for arm, share in shares.in_use().items())
+
+
+def _shares(form: Struct, arms: list[Any]) -> dict[str, float]:
+    shares = {str(arm): structs.asdict(form)[arm] for arm in arms}
+    if abs(sum(shares.values()) - 100) > 0.5:
+        raise BadInput(f"The shares add up to {sum(shares.values()):g}%, and should make 100%.")
+    return shares

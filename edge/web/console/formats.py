@@ -1,0 +1,126 @@
+"""How pages write money, times and the code's own words, and how they read money."""
+
+import hashlib
+import re
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from babel.numbers import format_currency
+from flask import g
+
+from edge.core import limits
+from edge.core.errors import BadInput
+from edge.experiments.model.sentences import ARM_TITLES, titled
+from edge.menu.model.availability import Obstacle
+from edge.runtime.snapshots import Setup
+
+TINTS = 6
+WORDS = {
+    **ARM_TITLES,
+    "tab_value": "What a table spends",
+    "margin": "Margin",
+    "duration": "Length of stay",
+    "revenue_rate": "Takings a minute",
+    "feedback": "Stars",
+    "arms": "Shares",
+    "max_move": "Limit on moves",
+    "likelihood": "Most likely to be bought",
+    "revenue": "Most likely sales",
+    Obstacle.SOLD_OUT: "Sold out",
+    Obstacle.HOURS: "Outside its hours",
+    Obstacle.PART: "A part is off",
+}
+_PRICE = re.compile(r"\d{1,10}(\.\d{1,10})?|\.\d{1,10}")
+_SIGN = r"[^\d.,]{0,4}"  # of a currency
+
+
+def _setup() -> Setup:
+    setup: Setup = g.site.appliance.setup.current
+    return setup
+
+
+def amount(minor_units: float) -> Decimal:
+    return _setup().settings.currency.amount(round(minor_units))
+
+
+def money(minor_units: float) -> str:
+    value, code = amount(minor_units), _setup().settings.currency.code
+    decimals = len(f"{value:f}".partition(".")[2])
+    pattern = "¤#,##0" + ("." + "0" * decimals if decimals else "")
+    return format_currency(value, code, pattern, "en", currency_digits=False)
+
+
+def rough_change(minor_units: float) -> str:
+    """To three digits, which is all that an estimate has."""
+    whole = re.sub(r"\.0+$", "", money(float(f"{abs(minor_units):.3g}")))
+    return ("\u2212" if minor_units < 0 else "+") + f"\u2060{whole}"  # so that no line breaks there
+
+
+def local(moment: datetime, pattern: str = "%-d %b %Y, %H:%M") -> str:
+    return _setup().settings.to_local(moment).strftime(pattern)
+
+
+def ago(moment: datetime) -> str:
+    passed = _setup().clock.now() - moment
+    if passed < timedelta(minutes=1):
+        return "just now"
+    if passed < timedelta(hours=1):
+        return f"{passed // timedelta(minutes=1)} min ago"
+    return f"{passed // timedelta(hours=1)} h ago" if passed < timedelta(days=1) else local(moment)
+
+
+def word(code: str) -> str:
+    return WORDS.get(code, code.replace("_", " ").capitalize())
+
+
+def in_plain_words(sentence: str) -> str:
+    """Sentences made for the API name arms and the currency by their codes."""
+    currency = _setup().settings.currency
+    sentence = re.sub(rf"(?<=[+-])(?={currency.code} )", "\u2060", sentence)
+    sentence = sentence.replace("-\u2060", "\u2212\u2060")
+    if currency.symbol != currency.code:
+        sentence = sentence.replace(f"{currency.code} ", currency.symbol)
+    sentence = re.sub(r"`(\w+)`(?= arm\b)", r"\1", sentence)
+    return re.sub(r"`(\w+)`", lambda code: f"\u201c{word(code[1])}\u201d", sentence)
+
+
+def as_title(name: str) -> str:
+    return titled(name, "{}")
+
+
+def tint(id: str) -> int:
+    return hashlib.sha256(id.encode()).digest()[0] % TINTS
+
+
+def number(value: float) -> str:
+    return f"{value:,}"
+
+
+FILTERS: dict[str, Any] = {
+    function.__name__: function
+    for function in (
+        *(amount, money, rough_change, number, local, ago, tint),
+        *(word, in_plain_words, as_title),
+    )
+}
+_AMOUNT = re.compile(rf"{_SIGN}(\d[\d.,' ]{{0,20}}?)(?:[.,](\d{{1,3}}))?{_SIGN}")
+
+
+def price(typed: str, decimals: int) -> int:
+    """In minor units. A number field sends a decimal point, whatever the phone's language shows."""
+    is_number = _PRICE.fullmatch(typed)
+    if not is_number or (found := Decimal(typed).scaleb(decimals)) % 1 or found > limits.PRICE:
+        raise BadInput(f"{typed[:20]!r} is not a price with at most {decimals} decimals.")
+    return int(found)
+
+
+def searched_for(typed: str, decimals: int) -> int | None:
+    """In minor units, from `12.50`, `£1,250` or `12,50 €`. None if it is no amount."""
+    if not (match := _AMOUNT.fullmatch(typed)):
+        return None
+    whole, fraction = re.sub(r"\D", "", match[1]), match[2] or "0"
+    if len(fraction) == 3 and decimals < 3:  # those are thousands
+        whole, fraction = whole + fraction, "0"
+    amount = Decimal(f"{whole}.{fraction}").scaleb(decimals)
+    return None if amount > limits.RECORD_REVENUE or amount % 1 else int(amount)

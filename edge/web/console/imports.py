@@ -1,0 +1,106 @@
+"""Undoing an import, and deciding on the orders that are held back."""
+
+from typing import Annotated, NamedTuple
+
+from flask import Response, render_template
+from msgspec import Meta, Struct
+from sqlite_utils import Database
+
+from edge.access.model import Role
+from edge.core.errors import NotFound
+from edge.sales.booking.bulk import undo_import
+from edge.sales.booking.deciding import Decision, decide
+from edge.sales.model.roads import Doubt
+from edge.sales.sql import copies, finding, held, imports
+from edge.sales.sql.copies import Copy
+from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.console.sales import address
+from edge.web.http import offload
+
+Serial = Annotated[int, Meta(ge=1, le=2**53)]
+
+_IMPORTS_A_PAGE, _HELD_A_GROUP, _GROUPS = 20, 10, 10
+_HELD = "/console/sales/held"
+_DECIDED = "That was decided already, or has changed since you opened the page."
+
+pages = Pages()
+
+
+class Older(Struct):
+    before: Serial | None = None
+
+
+class Undo(Struct):
+    id: Serial
+
+
+class DecideOne(Struct):
+    serial: Serial
+    decision: Decision
+
+
+class DecideGroup(Struct):
+    doubt: Doubt
+    origin: Annotated[int, Meta(ge=-(2**53), le=2**53)]
+    last: Serial
+    decision: Decision
+
+
+class Pair(NamedTuple):
+    held: Copy
+    stored: Copy
+
+
+@pages.add("GET", "/console/sales/imports", Role.MANAGER, pool=offload.management)
+def listed(visit: RequestContext, form: Older) -> str:
+    with visit.appliance.store.read() as db:
+        found = imports.newest(db, form.before, _IMPORTS_A_PAGE + 1)
+    shown, has_more = found[:_IMPORTS_A_PAGE], len(found) > _IMPORTS_A_PAGE
+    return render_template("console/imports.html", imports=shown, has_more=has_more)
+
+
+@pages.add("POST", "/console/sales/imports/undo", Role.MANAGER, pool=offload.management)
+def undo(visit: RequestContext, form: Undo) -> Response:
+    try:
+        done = undo_import(visit.appliance.store, form.id, who=visit.login.name)
+    except NotFound:
+        done = "That import was undone already."
+    return see("/console/sales/imports", done)
+
+
+@pages.add("GET", _HELD, Role.MANAGER, pool=offload.management)
+def held_back(visit: RequestContext) -> str:
+    with visit.appliance.store.read() as db:
+        groups = [(one, _pairs(db, one.group)) for one in held.groups(db)[:_GROUPS]]
+        orders = [copy.order for _, pairs in groups for pair in pairs for copy in pair]
+        return render_template(
+            "console/held.html",
+            groups=groups,
+            totals=held.totals(db),
+            names=finding.names(db, (line for order in orders for line in order.lines)),
+            address=address,
+        )
+
+
+@pages.add("POST", _HELD, Role.MANAGER, pool=offload.management)
+def decide_one(visit: RequestContext, form: DecideOne) -> Response:
+    done = decide(visit.appliance.store, [form.serial], form.decision, visit.login.name)
+    return see(_HELD, done or _DECIDED)
+
+
+@pages.add("POST", f"{_HELD}/all", Role.MANAGER, pool=offload.management)
+def decide_group(visit: RequestContext, form: DecideGroup) -> Response:
+    """Only those that the page counted, and not any that were held back since."""
+    store = visit.appliance.store
+    with store.read() as db:
+        serials = held.serials(db, held.Group(form.doubt, form.origin, form.last))
+    return see(_HELD, decide(store, serials, form.decision, visit.login.name) or _DECIDED)
+
+
+def _pairs(db: Database, group: held.Group) -> list[Pair]:
+    first = (held.by_serial(db, serial) for serial in held.serials(db, group, _HELD_A_GROUP))
+    return [
+        Pair(one.copy, rival.row)
+        for one in filter(None, first)
+        if (rival := copies.booked(db, one.rival))
+    ]

@@ -1,0 +1,232 @@
+"""The menu: its dishes' details, photos, hours and pins."""
+
+import io
+from dataclasses import replace
+from datetime import date
+from pathlib import PurePath
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from flask import Response, render_template, request, send_file
+from msgspec import Meta, Struct, structs
+
+from edge.access.model import Role
+from edge.core import limits
+from edge.core.errors import BadInput, NotFound
+from edge.menu import editing, pictures
+from edge.menu.model.allergens import Allergen, Allergens
+from edge.menu.model.hours import tidied
+from edge.menu.model.menu import Item, category_called, items_called
+from edge.menu.model.rules import CategoryEdit, CategoryRules, ItemEdit, ItemRules, Pin
+from edge.menu.pictures import Photo
+from edge.menu.service import Editor
+from edge.menu.sql import menus, photos
+from edge.web.console import formats, forms, menu_history, menu_sizes
+from edge.web.console.formats import money, word
+from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.http import offload
+from edge.web.http.answers import as_picture
+
+_MOST_PHOTOS = 100
+
+pages = Pages([*menu_sizes.pages, *menu_history.pages])
+
+
+class Chosen(Struct):
+    id: str
+
+
+class SharedRules(Chosen):
+    never_suggest: bool = False
+    hours: Annotated[str, Meta(max_length=1000)] = ""
+
+    @property
+    def stretches(self) -> tuple[str, ...]:
+        return tidied(self.hours.splitlines())
+
+
+class DishValues(Struct):
+    price: int
+    description: str | None
+    allergens: frozenset[Allergen] | None
+    photo: str | None
+    hours: tuple[str, ...]
+    pin: Pin | None
+    never_suggest: bool
+
+    @classmethod
+    def of(cls, item: Item, own: ItemRules) -> "DishValues":
+        allergens = None if item.allergens is None else frozenset(item.allergens)
+        details = item.price, _one_line(item.description), allergens, item.photo
+        return cls(*details, own.hours, own.pin, own.never_suggest)
+
+
+class Dish(SharedRules, kw_only=True):
+    price: str
+    description: Annotated[str, Meta(max_length=limits.DESCRIPTION_LENGTH)] = ""
+    allergens: tuple[Allergen, ...] = ()
+    free_of_all: bool = False
+    no_photo: bool = False
+    new_photo: str | None = None  # its id, once it is stored
+    position: Annotated[int, Meta(ge=1, le=limits.MENU_DISHES)] | None = None
+    until: date | None = None
+    suggest: bool = False
+
+    def values(self, opened: DishValues, decimals: int) -> DishValues:
+        return DishValues(
+            formats.price(self.price, decimals),
+            _one_line(self.description),
+            self._allergens(opened.allergens),
+            self.new_photo or (None if self.no_photo else opened.photo),
+            self.stretches,
+            self._pin(),
+            self.never_suggest,
+        )
+
+    def _allergens(self, shown: Allergens | None) -> Allergens | None:
+        """Ticking an allergen overrules a "None of these" that was ticked already."""
+        if self.allergens and self.free_of_all and shown != frozenset():
+            raise BadInput("Tick either some allergens, or \u201cNone of these\u201d.")
+        ticked = frozenset(self.allergens)
+        if shown and "opened" not in request.form:  # it may never have shown them
+            return ticked | shown
+        return ticked if ticked or self.free_of_all else None
+
+    def _pin(self) -> Pin | None:
+        if self.position is None and (self.until or self.suggest):
+            raise BadInput("Give the pin a position, or clear its other two fields.")
+        return Pin(self.position, self.until, self.suggest) if self.position else None
+
+
+class GroupRules(SharedRules):
+    fixed: bool = False
+
+
+@pages.add("GET", "/console/menu", Role.MANAGER)
+def menu(visit: RequestContext) -> str:
+    return render_template("console/menu.html", rules=visit.setup.rules(), house=visit.setup.house)
+
+
+@pages.add("GET", "/console/menu.csv", Role.MANAGER)
+def download(visit: RequestContext) -> Response:
+    from edge.importing import export  # here, to keep the importers out of a usual run
+
+    with visit.appliance.store.read() as db:
+        export.write(text := io.StringIO(), export.Export(db, None, None).menu_table())
+    data = io.BytesIO(text.getvalue().encode(export.ENCODING))
+    return send_file(data, "text/csv", as_attachment=True, download_name="menu.csv")
+
+
+@pages.add("GET", "/console/photo", Role.STAFF)
+def photo(visit: RequestContext, form: Chosen) -> Response:
+    return Response(*as_picture(visit.appliance.photo(form.id)))
+
+
+@pages.add("GET", "/console/dish", Role.MANAGER)
+def dish(visit: RequestContext, form: Chosen) -> str:
+    setup = visit.setup
+    item = items_called(setup.menu, form.id)[0]
+    own = setup.house.items.get(item.id, ItemRules())
+    obstacle = setup.rules().obstacles.get(item.id)
+    shown = {"item": item, "own": own, "opened": DishValues.of(item, own), "obstacle": obstacle}
+    return render_template("console/dish.html", allergens=Allergen, **shown)
+
+
+@pages.add("POST", "/console/dish", Role.MANAGER, takes_files=True, pool=offload.management)
+def save_dish(visit: RequestContext, form: Dish) -> Response:
+    """A clash over one field holds up no other, since that may be an allergen."""
+    file = request.files.get("photo")
+    photo = _prepared(file.filename or "", file.read()) if file else None
+    form.new_photo = photo.id if photo else form.new_photo
+    decimals = visit.setup.settings.currency.decimals
+
+    def save(editor: Editor) -> forms.Merge[DishValues]:
+        item = items_called(menus.current(editor.db), form.id)[0]
+        current = DishValues.of(item, editor.rules_of(item.id))
+        merge = forms.merge(form.values(forms.opened(current), decimals), current)
+        if photo:
+            photos.put(editor.db, *photo)
+        _save_dish(editor, item, merge.changed)
+        return merge
+
+    if (merge := visit.edit(save)).clashes:
+        wording: forms.Wording = {"price": money, "photo": lambda _: "a photo"}
+        raise forms.Unsettled(merge, wording, True, {"new_photo": form.new_photo or ""})
+    return _after_saving(visit, form, merge)
+
+
+def _after_saving(visit: RequestContext, form: Dish, merge: forms.Merge[DishValues]) -> Response:
+    shown, saved = (one.allergens or frozenset() for one in (merge.opened, merge.values))
+    said = "Saved."
+    if others := saved - set(form.allergens):
+        said += f" It also has {', '.join(map(word, sorted(others))).lower()}, added meanwhile."
+    corrected = (shown ^ saved) & (shown ^ set(form.allergens))
+    if corrected and menu_sizes.to_ask(visit.setup.menu, form.id):
+        query = urlencode({"id": form.id, "allergens": sorted(corrected)}, doseq=True)
+        return see(f"/console/dish/sizes?{query}", said)
+    return _back_to("dish", form, said)
+
+
+def _save_dish(editor: Editor, item: Item, changed: dict[str, Any]) -> None:
+    rules = {name: changed.pop(name) for name in ItemEdit.__struct_fields__ if name in changed}
+    editor.edit_item(item.id, ItemEdit(**rules))
+    if changed.get("allergens") is not None:
+        changed["allergens"] = tuple(sorted(changed["allergens"]))
+    if changed.get("photo"):
+        photos.jpeg(editor.db, changed["photo"])  # which must exist
+    editing.correct_dish(editor, replace(item, **changed))
+
+
+@pages.add("POST", "/console/menu/photos", Role.MANAGER, takes_files=True, pool=offload.management)
+def save_photos(visit: RequestContext) -> Response:
+    """Each file is named after its dish."""
+    files = list(filter(None, request.files.getlist("photos")))
+    if not 0 < len(files) <= _MOST_PHOTOS:
+        raise BadInput(f"Choose 1 to {_MOST_PHOTOS} pictures.")
+    found: dict[str, Photo] = {}
+    strays = []
+    for name, file in ((file.filename or "", file) for file in files):
+        try:
+            items = items_called(visit.setup.menu, PurePath(name).stem, hint=False)
+            found |= dict.fromkeys((item.id for item in items), _prepared(name, file.read()))
+        except NotFound:
+            strays.append(name)
+    visit.edit(lambda editor: editing.set_photos(editor, found))
+    missed = f" No dish is named like {', '.join(strays[:5])}." if strays else ""
+    return see("/console/menu", f"Added {len(files) - len(strays)} of {len(files)} photos.{missed}")
+
+
+@pages.add("GET", "/console/category", Role.MANAGER)
+def category(visit: RequestContext, form: Chosen) -> str:
+    found = category_called(visit.setup.menu, form.id)
+    own = visit.setup.house.categories.get(found.id, CategoryRules())
+    return render_template("console/category.html", category=found, own=own)
+
+
+@pages.add("POST", "/console/category", Role.MANAGER)
+def save_category(visit: RequestContext, form: GroupRules) -> Response:
+    typed = CategoryRules(form.fixed, form.never_suggest, form.stretches)
+
+    def save(editor: Editor) -> None:
+        id = category_called(menus.current(editor.db), form.id).id
+        current = menus.current_rules(editor.db).categories.get(id, CategoryRules())
+        values = forms.merge(typed, current).settled()
+        editor.edit_category(id, CategoryEdit(**structs.asdict(values)))
+
+    visit.edit(save)
+    return _back_to("category", form, "Saved.")
+
+
+def _back_to(page: str, form: Chosen, notice: str) -> Response:
+    return see(f"/console/{page}?{urlencode({'id': form.id})}", notice)
+
+
+def _one_line(text: str | None) -> str | None:
+    return " ".join((text or "").split()) or None
+
+
+def _prepared(name: str, data: bytes) -> Photo:
+    try:
+        return pictures.prepared(data)
+    except ValueError as error:
+        raise BadInput(f"\u201c{name}\u201d {error}.") from None

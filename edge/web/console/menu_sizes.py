@@ -1,0 +1,64 @@
+"""After an allergen is corrected: does that hold for the dish's other sizes?"""
+
+from dataclasses import replace
+
+from flask import Response, render_template
+from msgspec import Struct
+
+from edge.access.model import Role
+from edge.menu import editing
+from edge.menu.model.allergens import Allergen
+from edge.menu.model.menu import Item, Menu, items_called
+from edge.menu.model.sizes import other_sizes
+from edge.menu.service import Editor
+from edge.menu.sql import menus
+from edge.web.console import forms
+from edge.web.console.routes import Pages, RequestContext, see
+
+pages = Pages()
+
+
+class Question(Struct):
+    id: str
+    allergens: tuple[Allergen, ...] = tuple(Allergen)
+    has: tuple[str, ...] = ()
+
+
+class Ticks(Struct):
+    has: frozenset[str]  # each is an allergen, a space and an item's id
+
+    @classmethod
+    def of(cls, sizes: list[Item], asked: tuple[Allergen, ...]) -> "Ticks":
+        return cls(frozenset(f"{a} {i.id}" for i in sizes for a in i.allergens or () if a in asked))
+
+
+def to_ask(menu: Menu, id: str) -> list[Item]:
+    """A size with unknown allergens is hidden from whoever avoids any, and stays so."""
+    sizes = other_sizes(menu, items_called(menu, id)[0].id)
+    return [size for size in sizes if menu.allergens[size.id] is not None]
+
+
+@pages.add("GET", "/console/dish/sizes", Role.MANAGER)
+def ask(visit: RequestContext, form: Question) -> str:
+    item, sizes = items_called(menu := visit.setup.menu, form.id)[0], to_ask(menu, form.id)
+    opened = Ticks.of(sizes, form.allergens)
+    return render_template(
+        "console/sizes.html", item=item, sizes=sizes, asked=form.allergens, opened=opened
+    )
+
+
+@pages.add("POST", "/console/dish/sizes", Role.MANAGER)
+def answer(visit: RequestContext, form: Question) -> Response:
+    def save(editor: Editor) -> None:
+        sizes = to_ask(menus.current(editor.db), form.id)
+        has = forms.merge(Ticks(frozenset(form.has)), Ticks.of(sizes, form.allergens)).settled().has
+        editing.change_items(editor, {s.id: _ticked(s, form.allergens, has) for s in sizes})
+
+    visit.edit(save)
+    return see("/console/menu", "Saved.")
+
+
+def _ticked(size: Item, asked: tuple[Allergen, ...], has: frozenset[str]) -> Item:
+    before = set(size.allergens or ())
+    after = (before - set(asked)) | {one for one in asked if f"{one} {size.id}" in has}
+    return size if after == before else replace(size, allergens=tuple(sorted(after)))

@@ -1,0 +1,198 @@
+"""One session or order: its lines and its earlier states, and a manager's changes to it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime
+from itertools import zip_longest
+from typing import Annotated
+
+from flask import Response, render_template, request
+from msgspec import Meta, Struct
+
+from edge.access.model import Role
+from edge.core import limits
+from edge.core.decoding import Id, StatedTime, decode
+from edge.core.errors import BadInput
+from edge.core.names import order_number
+from edge.core.settings import Settings
+from edge.menu.model.menu import Menu
+from edge.sales.correcting import Correction, Found
+from edge.sales.model.records import Line, Order
+from edge.sales.sql import entries, finding
+from edge.sales.sql.sales import Kind
+from edge.web.console import formats, forms, sales
+from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.http import offload
+
+Serial = Annotated[int, Meta(ge=1, le=2**53)]
+Reason = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
+_Shown = tuple[
+    Id,
+    Annotated[int, Meta(ge=-(2**40), le=2**40)],
+    Annotated[int, Meta(ge=-limits.RECORD_REVENUE, le=limits.RECORD_REVENUE)],
+]
+
+_TIME = "%Y-%m-%dT%H:%M"
+
+pages = Pages()
+
+
+class OfOrder(Struct):
+    number: str = ""
+    day: date | None = None
+
+
+class OfSession(Struct):
+    device: Serial | None = None
+    id: str = ""
+
+
+class Chosen(Struct):
+    kind: Kind
+    key: str
+
+
+class Seen(Chosen):
+    seen: Serial
+    reason: Reason = ""
+
+
+class Corrected(Chosen):
+    """The numbered quantities and prices are those of the lines `shown`, which are JSON."""
+
+    shown: str
+    time: StatedTime | None = None
+    reason: Reason = ""
+
+
+class Settled(Seen, kw_only=True):
+    dispute: Serial
+    takes_it: bool = False
+
+
+class Editable(Struct, frozen=True):
+    lines: tuple[Line, ...]
+    time: str | None  # a session's, in the restaurant's zone and to the minute
+
+    @classmethod
+    def of(cls, found: Found) -> "Editable":
+        at = found.entry.at if found.entry.kind == "session" else None
+        return cls(found.record.lines, formats.local(at, _TIME) if at else None)
+
+
+@pages.add("GET", "/console/sales/order", Role.MANAGER, pool=offload.management)
+def order(visit: RequestContext, form: OfOrder) -> str:
+    key = f"{form.day or ''}/{order_number(form.number)}"
+    return _page(visit, "order", key) if form.number else sales.sales(visit, sales.Browse())
+
+
+@pages.add("GET", "/console/sales/session", Role.MANAGER, pool=offload.management)
+def session(visit: RequestContext, form: OfSession) -> str:
+    key = f"{form.device}/{form.id}"
+    return _page(visit, "session", key) if form.device else sales.sales(visit, sales.Browse())
+
+
+@pages.add("POST", "/console/sales/void", Role.MANAGER, pool=offload.management)
+def void(visit: RequestContext, form: Seen) -> Response:
+    if not (reason := " ".join(form.reason.split())):
+        raise BadInput("Say why it is void.")
+    return _change(visit, form, lambda record: record.void(form.seen, reason))
+
+
+@pages.add("POST", "/console/sales/put-back", Role.MANAGER, pool=offload.management)
+def put_back(visit: RequestContext, form: Seen) -> Response:
+    return _change(visit, form, lambda record: record.put_back(form.seen))
+
+
+@pages.add("POST", "/console/sales/settle", Role.MANAGER, pool=offload.management)
+def settle(visit: RequestContext, form: Settled) -> Response:
+    return _change(visit, form, lambda it: it.settle(form.seen, form.dispute, form.takes_it))
+
+
+@pages.add("POST", "/console/sales/correct", Role.MANAGER, pool=offload.management)
+def correct(visit: RequestContext, form: Corrected) -> Response:
+    setup = visit.setup
+
+    def save(record: Correction) -> str:
+        current, shown = (
+            Editable.of(record),
+            decode(form.shown.encode(), tuple[_Shown, ...], "shown"),
+        )
+        kept = _kept(map(Line._make, shown), setup.settings)
+        typed = (*kept, *_added(setup.menu, setup.settings, record))
+        time = f"{form.time.value:{_TIME}}" if form.time and current.time else current.time
+        values = forms.merge(Editable(typed, time), current).settled(lines=record.wording.lines)
+        at = None
+        if values.time and values.time != current.time:
+            at = setup.settings.to_utc(datetime.fromisoformat(values.time))
+            if at > setup.clock.now():
+                raise BadInput("That time has not come yet.")
+        return record.correct(values.lines, at, " ".join(form.reason.split()))
+
+    return _change(visit, form, save)
+
+
+def _page(visit: RequestContext, kind: Kind, key: str) -> str:
+    with visit.appliance.store.read() as db:
+        found = Found(db, kind, key)
+        states, proposal = found.earlier_states, found.proposal()
+        records = [found.record, *(state.record for state in states), proposal and proposal.record]
+        voided = found.record.voided if isinstance(found.record, Order) else ()
+        lines = (line for one in records if one for line in one.lines)
+        names = finding.names(db, (*lines, *voided))
+        other_roads = entries.other_roads(db, found.entry)
+    return render_template(
+        "console/sale.html",
+        entry=found.entry,
+        record=found.record,
+        receipt=found.receipt,
+        editable=Editable.of(found),
+        states=states,
+        other_roads=other_roads,
+        proposal=proposal,
+        names=names,
+    )
+
+
+def _change(visit: RequestContext, form: Chosen, change: Callable[[Correction], str]) -> Response:
+    said = visit.edit(lambda editor: change(Correction(editor, form.kind, form.key)))
+    return see(sales.address(form.kind, form.key), said)
+
+
+def _kept(shown: Iterable[Line], settings: Settings) -> Iterator[Line]:
+    """A line's total need not divide by its quantity, so an untouched price leaves it as it was."""
+    for number, line in enumerate(shown):
+        if not line.quantity:
+            raise BadInput("This form is out of date. Reload the page.")
+        typed = request.form.get(f"quantity-{number}")
+        portions = abs(line.quantity) if typed is None else _quantity(typed)
+        quantity = -portions if line.quantity < 0 else portions
+        typed = request.form.get(f"price-{number}", "").strip()
+        is_untouched = typed in ("", str(formats.amount(line.unit_price)))
+        price = line.unit_price if is_untouched else _price(typed, settings)
+        if price != line.unit_price and quantity:
+            yield Line(line.item, quantity, quantity * price)
+        elif quantity:
+            yield Line(line.item, quantity, round(line.amount * quantity / line.quantity))
+
+
+def _added(menu: Menu, settings: Settings, record: Found) -> Iterator[Line]:
+    columns = (request.form.getlist(f"new-{name}") for name in ("item", "quantity", "price"))
+    for item, portions, price in zip_longest(*columns, fillvalue=""):
+        if item not in menu.items and (item or price.strip()):
+            raise BadInput("Choose a dish from the menu for each added line.")
+        if item and (
+            quantity := _quantity(portions or "1") * (-1 if record.entry.is_refund else 1)
+        ):
+            each = _price(price, settings) if price.strip() else menu.items[item].price
+            yield Line(item, quantity, quantity * each)
+
+
+def _quantity(typed: str) -> int:
+    digits = typed.strip()
+    if not (digits.isdecimal() and len(digits) < 10 and int(digits) <= limits.QUANTITY):
+        raise BadInput(f"{typed[:20]!r} is not a quantity from 0 to {limits.QUANTITY:,}.")
+    return int(digits)
+
+
+def _price(typed: str, settings: Settings) -> int:
+    return formats.price(typed.strip(), settings.currency.decimals)

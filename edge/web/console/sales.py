@@ -1,0 +1,114 @@
+"""The sessions and orders of a business day, and a search through all of them."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Literal
+from urllib.parse import urlencode
+
+from flask import render_template
+from msgspec import Meta, Struct
+from sqlite_utils import Database
+
+from edge.access.model import Role
+from edge.core import limits
+from edge.core.errors import BadInput
+from edge.core.settings import Settings
+from edge.reports.sql import daily_sales
+from edge.sales.sql import entries, finding, held, refused
+from edge.sales.sql.finding import UNDATED, Finder, Page, Place
+from edge.sales.sql.sales import Kind
+from edge.web.console import formats
+from edge.web.console.routes import Pages, RequestContext
+from edge.web.http import offload
+
+Listed = Literal["session-number", "order-number", "session", "order"]
+
+_DISPUTES_SHOWN = 20
+_YEARS = range(1900, 2201)
+
+pages = Pages()
+
+
+class Browse(Struct):
+    """`only` names the one list that is being paged through. The last three are a place in it."""
+
+    q: Annotated[str, Meta(max_length=limits.NAME_LENGTH)] = ""
+    day: date | None = None
+    undated: bool = False
+    only: Listed | None = None
+    after_day: str = ""
+    after_time: str | None = None
+    after: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+
+    def address(self, **changed: object) -> str:
+        fields = {"q": self.q, "day": self.day, "undated": int(self.undated)} | changed
+        return f"/console/sales?{urlencode({name: v for name, v in fields.items() if v})}"
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: Listed
+    page: Page
+    more: str | None
+    searched_until: str | None  # where a search paused
+
+
+@pages.add("GET", "/console/sales", Role.MANAGER, pool=offload.management)
+def sales(visit: RequestContext, form: Browse) -> str:
+    settings, form.q = visit.setup.settings, " ".join(form.q.split())
+    today = settings.business_day(visit.setup.clock.now())
+    form.day = None if form.undated else form.day or (None if form.q else today)
+    if form.day and form.day.year not in _YEARS:
+        raise BadInput(f"Choose a day in the years {_YEARS[0]} to {_YEARS[-1]}.")
+    with visit.appliance.store.read() as db:
+        listings = [_listing(db, settings, form, name) for name in _lists(form)]
+        lines = (line for one in listings for entry in one.page.entries for line in entry.lines)
+        disputes = refused.disputes(db, _DISPUTES_SHOWN)
+        disputed = (entries.by_key(db, settings, one.kind, one.key) for one in disputes)
+        return render_template(
+            "console/sales.html",
+            form=form,
+            today=today,
+            listings=listings,
+            names=finding.names(db, lines),
+            takings=daily_sales.of_day(db, form.day, settings) if form.day and not form.q else None,
+            beside=finding.days_beside(db, settings, form.day or today),
+            has_undated=finding.has_undated(db),
+            disputed=list(filter(None, disputed)),
+            held=held.totals(db).count,
+            address=address,
+        )
+
+
+def address(kind: Kind, key: str) -> str:
+    """Of a record's own page."""
+    first, _, rest = key.partition("/")
+    query = {"device": first, "id": rest} if kind == "session" else {"number": rest, "day": first}
+    return f"/console/sales/{kind}?{urlencode(query)}"
+
+
+def _lists(form: Browse) -> list[Listed]:
+    if form.only:
+        return [form.only]
+    if form.q:
+        return ["order-number", "session-number", "session", "order"]
+    return ["order"] if form.undated else ["session", "order"]
+
+
+def _listing(db: Database, settings: Settings, form: Browse, name: Listed) -> Listing:
+    kind: Kind = "session" if name.startswith("session") else "order"
+    day = str(form.day) if form.day else UNDATED if form.undated else None
+    after = Place(form.after_day, form.after_time, form.after) if form.after else None
+    finder = Finder(db, settings, kind, day, after)
+    if name != kind:
+        page = finder.numbered(re.sub(r"(?i)^(order|refund) ", "", form.q))
+    elif form.q:
+        page = finder.matching(form.q, formats.searched_for(form.q, settings.currency.decimals))
+    else:
+        page = finder.every()
+    if not (last := page.last):
+        return Listing(name, page, None, None)
+    more = form.address(only=name, after_day=last.day, after_time=last.time, after=last.serial)
+    paused = len(page.entries) < finding.A_PAGE
+    return Listing(name, page, more, (last.day or last.time or "")[:10] if paused else None)

@@ -1,0 +1,93 @@
+"""What staff use during service: sold-out marks, and the tables' requests."""
+
+from collections import Counter
+
+from flask import Response, render_template
+from msgspec import Struct
+
+from edge.access.model import Role
+from edge.bills.model import Ticket, TicketKind
+from edge.menu.model.menu import items_called
+from edge.menu.model.rules import Until
+from edge.web.api.bills import Serial
+from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.http import offload
+
+_MOST_CARDS = 600
+_USUAL_OF_A_TABLE = 20
+
+pages = Pages()
+
+
+class Mark(Struct):
+    """Without `until`, the item goes back on sale."""
+
+    id: str
+    until: Until | None = None
+
+
+class Done(Struct):
+    serial: Serial
+    done: bool = False
+    with_earlier: bool = False  # of the same table
+
+
+@pages.add("GET", "/console/sold-out", Role.STAFF)
+def sold_out(visit: RequestContext) -> str:
+    setup = visit.setup
+    return render_template("console/sold_out.html", rules=setup.rules(), house=setup.house)
+
+
+@pages.add("POST", "/console/sold-out", Role.STAFF, pool=offload.service)
+def mark(visit: RequestContext, form: Mark) -> Response:
+    name = items_called(visit.setup.menu, form.id)[0].name
+    if until := form.until:
+        visit.edit(lambda editor: editor.sell_out(form.id, until))
+        said = "sold out for today" if until is Until.NEXT_DAY else "off until you put it back"
+    else:
+        visit.edit(lambda editor: editor.put_on_sale(form.id))
+        said = "back on sale"
+    return see("/console/sold-out", f"{name} is {said}.")
+
+
+@pages.add("GET", "/console/tables", Role.STAFF)
+def tables(visit: RequestContext) -> str:
+    tickets = visit.appliance.floor.tickets()
+    waiting = [ticket for ticket in tickets if not ticket.done]
+    return render_template(
+        "console/tables.html",
+        waiting=waiting,
+        cards=_cards(waiting),
+        piles=_piles(waiting),
+        done=tickets[len(waiting) :],
+        unsaved_warnings=visit.appliance.floor.unsaved_warnings,
+        rules=visit.setup.rules(),
+    )
+
+
+@pages.add("POST", "/console/tables", Role.STAFF, pool=offload.service)
+def set_done(visit: RequestContext, form: Done) -> Response:
+    if form.with_earlier:
+        return see("/console/tables", f"{visit.appliance.floor.set_done_up_to(form.serial)} done.")
+    visit.appliance.floor.set_done(form.serial, form.done)
+    return see("/console/tables", "Done. It is under \u201cDone lately\u201d." if form.done else "")
+
+
+def _cards(waiting: list[Ticket]) -> list[Ticket]:
+    """Allergies first, then the oldest. One table's pile comes last, so that it hides no other."""
+    seen: Counter[tuple[str, bool]] = Counter()
+    ranks = {}
+    for ticket in waiting:
+        seen[ticket.table, ticket.warns] += 1
+        is_surplus = seen[ticket.table, ticket.warns] > _USUAL_OF_A_TABLE
+        ranks[ticket.serial] = is_surplus, not ticket.warns
+    return sorted(waiting, key=lambda ticket: ranks[ticket.serial])[:_MOST_CARDS]
+
+
+def _piles(waiting: list[Ticket]) -> list[list[Ticket]]:
+    """The orders and bills of each table that has more than a party would send."""
+    tables: dict[str, list[Ticket]] = {}
+    for ticket in waiting:
+        if ticket.kind is not TicketKind.ALLERGY:
+            tables.setdefault(ticket.table, []).append(ticket)
+    return [pile for pile in tables.values() if len(pile) > _USUAL_OF_A_TABLE]

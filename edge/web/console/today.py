@@ -1,0 +1,65 @@
+"""Today at a glance, and whether the appliance earns money."""
+
+from datetime import timedelta
+from typing import Annotated
+
+from flask import render_template
+from msgspec import Meta, Struct
+
+from edge.access.model import Role
+from edge.app import health
+from edge.experiments.model.arms import BoardExperiment, MenuExperiment
+from edge.reports.sql import daily_sales
+from edge.sales.sql import held, refused
+from edge.web.console.earnings import Earnings
+from edge.web.console.routes import Pages, RequestContext
+from edge.web.http import offload
+
+_DAYS_CHARTED = 14
+_BEST_SELLERS = 6
+
+pages = Pages()
+
+
+class Periods(Struct):
+    menu: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+    board: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+
+
+@pages.add("GET", "/console", Role.MANAGER, pool=offload.management)
+def today(visit: RequestContext) -> str:
+    appliance, setup = visit.appliance, visit.setup
+    day = setup.settings.business_day(setup.clock.now())
+    with appliance.store.read() as db:
+        past = (day - timedelta(days) for days in reversed(range(_DAYS_CHARTED)))
+        days = [daily_sales.of_day(db, one, setup.settings) for one in past]
+        best_sellers = daily_sales.best_sellers(db, day, setup.settings, _BEST_SELLERS)
+        stars = daily_sales.stars(db, days[0].day, setup.settings)
+        is_disputed = bool(refused.disputes(db, 1))
+        held_back = held.totals(db)
+    rules = setup.rules()
+    return render_template(
+        "console/today.html",
+        days=days,
+        best_sellers=best_sellers,
+        stars=stars,
+        held=held_back,
+        is_disputed=is_disputed,
+        answers=_answers(visit, Periods()),
+        sold_out=[item.name for id, item in setup.menu.items.items() if id in rules.sold_out],
+        warnings=[check for check in health.checks(appliance) if check.needs_action],
+        waiting=sum(not ticket.done for ticket in appliance.floor.tickets()),
+    )
+
+
+@pages.add("GET", "/console/earnings", Role.MANAGER, pool=offload.management)
+def earnings(visit: RequestContext, form: Periods) -> str:
+    return render_template("console/earnings.html", answers=_answers(visit, form))
+
+
+def _answers(visit: RequestContext, periods: Periods) -> list[Earnings]:
+    verdict = visit.appliance.managing.verdict
+    return [
+        Earnings(verdict(MenuExperiment, periods.menu)),
+        Earnings(verdict(BoardExperiment, periods.board)),
+    ]

@@ -1,0 +1,1 @@
+"""What every route shares: declaring it, answering it, and failing."""

@@ -1,0 +1,103 @@
+"""Every failure leaves in one shape."""
+
+import logging
+
+import msgspec
+from flask import Response, g, render_template, request
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, TooManyRequests
+
+from edge.core import limits
+from edge.core.decoding import Malformed
+from edge.core.errors import BadInput, MaitreError, NotFound, NotSetUp, SlowDown
+from edge.web.http.answers import Answer, as_json
+from edge.web.http.security import is_api_call
+
+CODES = {
+    400: "malformed",
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    413: "too_large",
+    422: "invalid",
+    429: "slow_down",
+    500: "internal",
+    503: "try_again",
+}
+_FIELDS = {400: "body", 401: "Authorization", 403: "Authorization", 404: "path", 405: "method"}
+_HEADERS = {401: [("WWW-Authenticate", "Bearer")], 503: [("Retry-After", "2")]}
+_FOR_PEOPLE = {
+    404: "There is no such page.",
+    413: f"That is too much at once. Files may come to {limits.UPLOAD_BYTES // 2**20} MB.",
+    503: "The appliance cannot save just now. Try again; if it goes on, its disk may be full.",
+}
+
+log = logging.getLogger(__name__)
+
+
+class Problem(msgspec.Struct):
+    code: str
+    message: str
+    field: str | None
+
+
+class Failure(msgspec.Struct):
+    error: Problem
+
+
+def answer_to(error: Exception) -> Answer:
+    return _answer(error, *_explain(error))
+
+
+def failure_response(error: Exception) -> Response:
+    """For whatever reaches Flask."""
+    status, said, field = _explain(error)
+    response = Response(*_answer(error, status, said, field))
+    if not is_api_call() and ("site" in g or "text/html" in request.headers.get("Accept", "")):
+        message = _FOR_PEOPLE.get(status) if not isinstance(error, BadInput) else None
+        response.content_type = "text/html; charset=utf-8"
+        response.data = render_template(
+            "failure.html", status=status, message=message or _sentence(said, field)
+        )
+    return response
+
+
+def _answer(error: Exception, status: int, said: str, field: str | None) -> Answer:
+    answer = as_json(Failure(Problem(CODES.get(status, "failed"), said, field)), status)
+    match error:
+        case SlowDown(wait_s=seconds) | TooManyRequests(retry_after=seconds):
+            answer.headers.append(("Retry-After", str(seconds)))
+        case MethodNotAllowed(valid_methods=methods):
+            answer.headers.append(("Allow", ", ".join(methods or ())))
+    answer.headers.extend(_HEADERS.get(status, ()))
+    return answer
+
+
+def _sentence(message: str, field: str | None) -> str:
+    """A message names its field for a program. A person needs that only if nothing else does."""
+    if field and "`" not in message:
+        message = message.removeprefix(f"{field}: ")
+    return message[:1].upper() + message[1:] + "." * (message[-1:] not in ".?")
+
+
+def _explain(error: Exception) -> tuple[int, str, str | None]:
+    match error:
+        case Malformed():
+            return 400, str(error), error.field
+        case NotFound():
+            return 404, str(error), error.field
+        case BadInput():
+            return 422, str(error), error.field
+        case SlowDown():
+            return 429, str(error), None
+        case NotSetUp():
+            return 503, str(error), None
+        case MaitreError():
+            log.error("%s", error)
+            return 503, "the appliance cannot use its database now; send this again later", None
+        case HTTPException(code=413):
+            return 413, f"body: larger than the limit of {limits.BODY_BYTES} bytes", "body"
+        case HTTPException(code=int(status)):
+            return status, error.description or error.name, _FIELDS.get(status)
+    log.error("A request failed", exc_info=error)
+    return 500, "the appliance failed; its log has the details", None

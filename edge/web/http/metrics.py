@@ -1,0 +1,129 @@
+"""`/metrics`, for Prometheus. It has no money in it, and no label that a client can choose."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cache
+
+from flask import Response, request
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    ProcessCollector,
+    disable_created_metrics,
+)
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.exposition import generate_latest
+
+from edge import __version__
+from edge.access.model import Role
+from edge.app.appliance import Appliance
+from edge.core.errors import MaitreError
+from edge.db import restaurant
+from edge.sales.model.uploads import Result
+from edge.sales.sql import sales
+from edge.system.health import sensors
+from edge.web.http import offload
+from edge.web.http.answers import Exposition
+from edge.web.http.endpoints import Call, Endpoints
+
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5)
+_BEGAN = "maitre.began"
+
+endpoints = Endpoints()
+
+disable_created_metrics()  # type: ignore[no-untyped-call]
+_counted = CollectorRegistry()
+ProcessCollector(registry=_counted)
+_requests = Histogram(
+    "maitre_request_seconds",
+    "From a request's arrival in the application to its answer.",
+    ["route", "status"],
+    buckets=_BUCKETS,
+    registry=_counted,
+)
+_records = Counter(
+    "maitre_records", "Uploaded records, by result.", ["kind", "result"], registry=_counted
+)
+
+
+_timer = cache(_requests.labels)
+
+
+def note_arrival() -> None:
+    request.environ[_BEGAN] = time.perf_counter()
+
+
+def note_answer(response: Response) -> Response:
+    route = rule.rule if (rule := request.url_rule) else "unknown"
+    note_request(route, response.status_code, time.perf_counter() - request.environ[_BEGAN])
+    return response
+
+
+def note_request(route: str, status: int, took_s: float) -> None:
+    _timer(route, status).observe(took_s)
+
+
+def note_results(kind: str, results: list[Result]) -> list[Result]:
+    for result in results:
+        _records.labels(kind, result.status).inc()
+    return results
+
+
+@endpoints.add("GET", "/metrics", Role.MONITOR)
+def get_metrics(call: Call) -> Exposition:
+    """Requests, uploads and the state of the box, in Prometheus's text format."""
+    state = offload.pages.run(generate_latest, _State(call.appliance))
+    return Exposition(generate_latest(_counted) + state)
+
+
+class _State:
+    def __init__(self, appliance: Appliance) -> None:
+        self._appliance = appliance
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        labels = {"version": __version__, "model": self._appliance.fleet.serving or ""}
+        info = GaugeMetricFamily("maitre_info", "What runs.", labels=list(labels))
+        info.add_metric(list(labels.values()), 1)
+        yield info
+        for name, meaning, value in self._readings():
+            if value is not None:
+                yield GaugeMetricFamily(f"maitre_{name}", meaning, value)
+
+    def _readings(self) -> Iterator[tuple[str, str, float | None]]:
+        appliance, folder = self._appliance, self._appliance.store.folder
+        yield "problems", "How many /readyz lists.", len(appliance.problems)
+        fallbacks = appliance.model.record.fallback_rate
+        yield "model_fallback_ratio", "Of the last 1,000 requests for the model.", fallbacks
+        yield "disk_free_bytes", "On the data folder's disk.", shutil.disk_usage(folder).free
+        yield "clock_synchronised", "1 if it is.", appliance.clock.is_synchronised
+        yield "temperature_celsius", "Of the processor.", sensors.temperature_c()
+        if appliance.fleet.membership:
+            agent = appliance.fleet.agent
+            yield "broker_connected", "1 if it is.", bool(agent and not agent.link_problem)
+        yield from self._from_the_database()
+        if sensors.is_under_voltage() is not None:
+            dip = sensors.last_under_voltage(folder)
+            yield "last_under_voltage_timestamp_seconds", "0 for never.", _seconds(dip)
+
+    def _from_the_database(self) -> Iterator[tuple[str, str, float | None]]:
+        """A damaged database is when the other figures are wanted most."""
+        store = self._appliance.store
+        try:
+            with store.read() as db:
+                backup, upload = restaurant.backed_up_at(db), sales.last_upload(db)
+            size, waiting = store.path.stat().st_size, self._appliance.fleet.waiting()
+        except (MaitreError, OSError):
+            yield "database_readable", "1 if it is.", False
+            return
+        yield "database_readable", "1 if it is.", True
+        yield "database_bytes", "Without its log.", size
+        yield "last_backup_timestamp_seconds", "Off this disk; 0 for never.", _seconds(backup)
+        yield "last_upload_timestamp_seconds", "By any device; 0 for never.", _seconds(upload)
+        yield "outbox_records", "Still to be sent to head office.", waiting
+
+
+def _seconds(moment: datetime | None) -> float:
+    return moment.timestamp() if moment else 0

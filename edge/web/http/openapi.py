@@ -1,0 +1,92 @@
+"""The OpenAPI document, made from the same declarations that serve and validate requests."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, get_args, get_origin
+
+import msgspec
+
+from edge import __version__
+from edge.core.decoding import StatedTime
+from edge.web.http.answers import Exposition, Jpeg, Tagged
+from edge.web.http.endpoints import Endpoint
+from edge.web.http.failures import CODES, Failure
+
+Json = dict[str, Any]
+Describe = Callable[[Any], Json]
+
+_NOT_JSON = {Jpeg: "image/jpeg", Exposition: "text/plain"}
+_PATH_VARIABLE = re.compile(r"<(?:\w+:)?(\w+)>")
+
+
+def document(endpoints: Sequence[Endpoint]) -> Json:
+    components: Json = {}
+
+    def schema(shape: Any) -> Json:
+        (described,), named = msgspec.json.schema_components(
+            [shape], schema_hook=_custom_schema, ref_template="#/components/schemas/{name}"
+        )
+        components.update(named)
+        return described
+
+    paths: Json = {}
+    for endpoint in endpoints:
+        operations = paths.setdefault(_PATH_VARIABLE.sub(r"{\1}", endpoint.rule), {})
+        operations[endpoint.method.lower()] = _operation(endpoint, schema)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Maitre", "version": __version__},
+        "paths": paths,
+        "components": {
+            "schemas": components,
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def _operation(endpoint: Endpoint, schema: Describe) -> Json:
+    operation: Json = {
+        "operationId": endpoint.view.__name__,
+        "summary": endpoint.view.__doc__,
+        "parameters": _parameters(endpoint.path_shape, "path", schema),
+        "responses": _responses(endpoint, schema),
+    }
+    if endpoint.roles:
+        operation["description"] = f"Roles: {', '.join(endpoint.roles)}."
+        operation["security"] = [{"token": []}]
+    if query := endpoint.hints.get("query"):
+        operation["parameters"] += _parameters(query, "query", schema)
+    if body := endpoint.documented_body or endpoint.hints.get("body"):
+        operation["requestBody"] = {"required": True, "content": _json(schema(body))}
+    return operation
+
+
+def _parameters(shape: type[msgspec.Struct], place: str, schema: Describe) -> list[Json]:
+    return [
+        {"name": field.name, "in": place, "required": field.required, "schema": schema(field.type)}
+        for field in msgspec.structs.fields(shape)
+    ]
+
+
+def _responses(endpoint: Endpoint, schema: Describe) -> Json:
+    answer, responses = endpoint.hints["return"], {}
+    if get_origin(answer) is Tagged:
+        (answer,) = get_args(answer)
+        responses["304"] = {"description": "Unchanged since the ETag given in If-None-Match."}
+    content = {_NOT_JSON[answer]: {}} if answer in _NOT_JSON else _json(schema(answer))
+    codes = ", ".join(f"{status} {code}" for status, code in CODES.items())
+    return {
+        "200": {"description": "Success.", "content": content},
+        **responses,
+        "default": {"description": f"One of: {codes}.", "content": _json(schema(Failure))},
+    }
+
+
+def _json(schema: Json) -> Json:
+    return {"application/json": {"schema": schema}}
+
+
+def _custom_schema(shape: type) -> Json:
+    if shape is not StatedTime:
+        raise NotImplementedError(shape)
+    return {"type": "string", "description": shape.__doc__, "examples": ["2026-03-01T19:30:00"]}

@@ -1,0 +1,1 @@
+"""The gunicorn process, and what it tells systemd."""

@@ -1,0 +1,112 @@
+import sqlite3
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from sqlite_utils import Migrations
+
+from edge.core.errors import BadInput, NeedsRepair, TryAgain
+from edge.core.settings import Settings
+from edge.db import restaurant, schema
+from edge.db.database import DATABASE_NAME, Db
+from edge.system import first_run
+
+
+@pytest.fixture
+def folder(tmp_path):
+    first_run.create(tmp_path / "odd ?#% name", Settings.new("GBP", "UTC"))
+    return tmp_path / "odd ?#% name"
+
+
+def version(store):
+    with store.read() as db:
+        return restaurant.setup_version(db)
+
+
+def test_a_restaurant_is_never_overwritten(folder):
+    before = (folder / DATABASE_NAME).read_bytes()
+    with pytest.raises(BadInput, match="already holds"):
+        first_run.create(folder, Settings.new("USD", "UTC"))
+    assert [path.read_bytes() for path in folder.glob("*.db*")] == [before]
+
+
+def test_a_leftover_log_is_not_replayed_into_a_new_restaurant(tmp_path):
+    (tmp_path / f"{DATABASE_NAME}-wal").touch()
+    with pytest.raises(BadInput, match="already holds"):
+        first_run.create(tmp_path, Settings.new("USD", "UTC"))
+
+
+def test_only_the_owner_can_read_the_data(folder):
+    modes = [stat.S_IMODE(path.stat().st_mode) for path in (folder, folder / DATABASE_NAME)]
+    assert modes == [0o700, 0o600]
+
+
+def test_commits_are_synced_and_keys_are_checked(folder):
+    with Db(folder) as store, store.write() as db:
+        pragmas = ("journal_mode", "synchronous", "foreign_keys")
+        assert [db.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas] == ["wal", 2, 1]
+
+
+def test_a_failed_write_leaves_nothing(folder):
+    def fail_half_way(store):
+        with store.write() as db:
+            restaurant.setup_changed(db)
+            raise ZeroDivisionError
+
+    with Db(folder) as store:
+        before = version(store)
+        with pytest.raises(ZeroDivisionError):
+            fail_half_way(store)
+        assert version(store) == before
+
+
+def test_a_second_writer_is_told_to_try_again_while_readers_go_on(folder):
+    with Db(folder) as one, Db(folder) as other:
+        before = version(one)
+        with one.write() as db:
+            restaurant.setup_changed(db)
+            assert version(other) == before
+            for store in (one, other):
+                with pytest.raises(TryAgain), store.write(wait_s=0.01):
+                    pass
+        assert version(other) == before + 1
+
+
+def test_writers_that_read_then_write_lose_no_update(folder):
+    def add_one(store):
+        with store.write() as db:
+            db.execute(
+                "UPDATE restaurant SET setup_version = ?", [restaurant.setup_version(db) + 1]
+            )
+
+    with Db(folder) as one, Db(folder) as other, ThreadPoolExecutor(6) as threads:
+        before = version(one)
+        list(threads.map(add_one, [one, other] * 100))
+        assert version(one) == before + 200
+
+
+def test_a_newer_schema_is_refused(folder):
+    with closing(sqlite3.connect(folder / DATABASE_NAME)) as db, db:
+        db.execute("INSERT INTO _sqlite_migrations VALUES (99, 'maitre', 'from_the_future', '')")
+    with pytest.raises(NeedsRepair, match="newer Maitre"):
+        Db(folder)
+
+
+def test_a_pending_migration_runs_when_the_store_opens(folder):
+    later = Migrations("maitre")
+    for name in filter(lambda name: name.startswith("format_"), vars(schema)):
+        later()(getattr(schema, name))
+    later(name="later")(lambda db: db.execute("CREATE TABLE later (id)"))
+    for _ in range(2):
+        with Db(folder, schema=later) as store, store.read() as db:
+            assert "later" in db.table_names()
+
+
+@pytest.mark.parametrize("damage", [lambda d: b"", lambda d: bytes(len(d)), lambda d: d[:5000]])
+def test_a_damaged_database_is_reported_and_left_as_it_is(folder, damage):
+    path = folder / DATABASE_NAME
+    path.write_bytes(damaged := damage(path.read_bytes()))
+    with pytest.raises(NeedsRepair, match="left as it is"):
+        Db(folder)
+    assert path.read_bytes() == damaged

@@ -1,0 +1,200 @@
+"""Who gets the write lock next, and writes that share a sync."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from edge.core.errors import TryAgain
+from edge.db import database
+from edge.db.database import WRITE_LOCK, Db
+from tests.support import eventually
+
+WRITER = """
+import sys
+from pathlib import Path
+from edge.db.database import Db
+with Db(Path(sys.argv[1])) as store, store.write() as db:
+    db.execute("INSERT INTO notes VALUES ('other process')")
+"""
+
+
+@pytest.fixture
+def store(office):
+    with office.store.write() as db:
+        db.execute("CREATE TABLE notes (text)")
+    return office.store
+
+
+def note(text):
+    return lambda db: db.execute("INSERT INTO notes VALUES (?)", [text]).lastrowid
+
+
+def write(store, text, **how):
+    with store.write(**how) as db:
+        note(text)(db)
+
+
+def notes(store):
+    with store.read() as db:
+        return [row[0] for row in db.execute("SELECT text FROM notes ORDER BY rowid")]
+
+
+def await_queue(store, length):
+    """Until so many hold the lock or wait for it."""
+    inode = f":{(store.folder / WRITE_LOCK).stat().st_ino} "
+
+    def places():
+        return {x.split()[-1] for x in locks.read_text().splitlines() if "OFD" in x and inode in x}
+
+    locks = Path("/proc/locks")
+    eventually(lambda: len(places()) == length)
+
+
+def commits(store):
+    statements = []
+    with store.write() as db:
+        db.conn.set_trace_callback(statements.append)
+    statements.clear()
+    return lambda: statements.count("COMMIT")
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """However slow the machine, nobody has waited long enough to overtake."""
+    monkeypatch.setattr("edge.db.turns.time.monotonic_ns", iter(range(9, 10**9, 9)).__next__)
+    monkeypatch.setattr("edge.db.group_commit._LONGEST_S", 60)
+
+
+@pytest.mark.usefixtures("patient")
+def test_urgent_writes_go_first_and_background_ones_last(store):
+    arrivals = {"import": {"background": True}, "a": {}, "b": {}, "ticket": {"urgent": True}}
+    with Db(store.folder) as other, ThreadPoolExecutor(4) as threads, store.write():
+        for ahead, (text, how) in enumerate(arrivals.items(), 1):
+            threads.submit(write, other if ahead % 2 else store, text, **how)
+            await_queue(store, ahead + 1)
+    assert notes(store) == ["ticket", "a", "b", "import"]
+
+
+def test_another_process_gets_in_before_the_next_background_batch(store):
+    with store.write(background=True):
+        waiter = subprocess.Popen([sys.executable, "-c", WRITER, store.folder])
+        await_queue(store, 2)
+    write(store, "next batch", background=True)
+    assert (waiter.wait(), notes(store)) == (0, ["other process", "next batch"])
+
+
+def test_a_waiter_that_is_killed_holds_nobody_up(store):
+    with store.write(), subprocess.Popen([sys.executable, "-c", WRITER, store.folder]) as waiter:
+        await_queue(store, 2)
+        waiter.kill()
+    write(store, "next", wait_s=0)
+    assert notes(store) == ["next"]
+
+
+def test_background_writes_go_on_while_others_always_wait(store):
+    def crowd():
+        while not finished.is_set():
+            write(store, "upload")
+
+    finished = threading.Event()
+    with Db(store.folder) as importer, ThreadPoolExecutor(3) as threads:
+        crowds = [threads.submit(crowd) for _ in range(3)]
+        try:
+            for _ in range(2):
+                write(importer, "batch", background=True)
+        finally:
+            finished.set()
+    assert [each.result() for each in crowds] == [None] * 3
+    assert notes(store).count("batch") == 2
+
+
+def test_background_writes_do_not_pile_up_behind_a_long_reader(store, monkeypatch):
+    class Paused(Exception):
+        pass
+
+    def pause(_):
+        raise Paused
+
+    def bulk():
+        for _ in range(40):
+            write(store, os.urandom(2**20), background=True)
+
+    monkeypatch.setattr(database.time, "sleep", pause)
+    with store.read() as db:
+        db.execute("SELECT * FROM notes").fetchall()
+        with pytest.raises(Paused):
+            bulk()
+        write(store, "ticket", wait_s=0, urgent=True)
+        assert Path(f"{store.path}-wal").stat().st_size < 20 * 2**20
+    write(store, "the reader has finished", background=True)
+
+
+@pytest.mark.usefixtures("patient")
+def test_writes_that_wait_share_one_commit_and_hear_nothing_before_it(store):
+    committed = commits(store)
+    with store.write(dry_run=True):
+        futures = [store.submit(note(number)) for number in range(160)]
+        heard_early = store.submit(lambda _: any(each.done() for each in futures))
+    assert [each.result() for each in futures] == list(range(1, 161))
+    assert (heard_early.result(), committed(), notes(store)) == (False, 1, list(range(160)))
+
+
+def fails_half_way(db):
+    note("half")(db)
+    raise ZeroDivisionError
+
+
+def undoes_the_transaction(db):
+    db.execute("INSERT OR ROLLBACK INTO notes (rowid) VALUES (1)")
+
+
+def fails_the_commit(db):
+    db.execute("CREATE TABLE a (id PRIMARY KEY, b REFERENCES a DEFERRABLE INITIALLY DEFERRED)")
+    db.execute("INSERT INTO a VALUES (1, 2)")
+
+
+@pytest.mark.usefixtures("patient")
+@pytest.mark.parametrize("bad", [fails_half_way, undoes_the_transaction, fails_the_commit])
+def test_a_failing_write_fails_none_of_its_neighbours(store, bad):
+    write(store, "first")
+    with store.write():
+        before, failing, after = map(store.submit, [note("before"), bad, note("after")])
+    assert isinstance(failing.exception(), ZeroDivisionError | sqlite3.IntegrityError)
+    assert (before.result(), after.result()) == (2, 3)
+    assert notes(store) == ["first", "before", "after"]
+
+
+@pytest.mark.usefixtures("patient")
+def test_a_ticket_does_not_wait_for_the_rest_of_a_group(store):
+    def upload_meets_a_ticket(db):
+        note("upload 1")(db)
+        store.submit(note("ticket"), urgent=True)
+        await_queue(store, 2)
+
+    with store.write():
+        futures = [store.submit(work) for work in (upload_meets_a_ticket, note("upload 2"))]
+    futures[-1].result()
+    assert notes(store) == ["upload 1", "ticket", "upload 2"]
+
+
+@pytest.mark.usefixtures("patient")
+def test_on_a_slow_disk_uploads_share_the_sync_of_a_ticket(store, monkeypatch):
+    monkeypatch.setattr("edge.db.group_commit._SLOW_SYNC_S", -1)
+    alongside = []
+    with store.write():
+        upload = store.submit(lambda db: alongside.append(ticket.done()) or note("upload")(db))
+        ticket = store.submit(note("ticket"), urgent=True)
+        await_queue(store, 3)
+    assert (ticket.result(), upload.result(), alongside) == (1, 2, [False])
+
+
+def test_a_shared_write_that_gets_no_turn_is_told_to_try_again(store):
+    with store.write():
+        assert isinstance(store.submit(note("late"), wait_s=0.01).exception(), TryAgain)
+    assert notes(store) == []

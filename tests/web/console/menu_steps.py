@@ -1,0 +1,42 @@
+"""Changing the menu, in the console and at the command line."""
+
+import io
+
+from click.testing import CliRunner
+
+from edge.cli.main import maitre
+from tests.support import picture, words_in
+from tests.web.console.forms import Form
+
+
+def run(office, *arguments):
+    done = CliRunner().invoke(maitre, [*map(str, arguments), "--data", str(office.folder)])
+    assert done.exit_code == 0, done.output
+    return done.output
+
+
+def edit(owner, id, **fields):
+    return Form(owner, f"/console/dish?id={id}", "/console/dish").send(**fields)
+
+
+def preview(owner, content, **fields):
+    data = content if isinstance(content, bytes) else content.encode()
+    page = owner.post("/console/menu/upload", file=(io.BytesIO(data), "menu.csv"), **fields)
+    return words_in(page), Form(owner, page, "/console/menu/use")
+
+
+def upload(owner, content, **answers):
+    assert "The menu is saved" in words_in(preview(owner, content)[1].send(**answers))
+
+
+def edit_soup(owner):
+    photo = io.BytesIO(picture((9, 9))), "a.jpg"
+    edit(owner, "soup", price="6.50", description="Hot", allergens="celery", photo=photo)
+
+
+def is_edited(soup):
+    return (soup.price, soup.description, soup.allergens) == (
+        650,
+        "Hot",
+        ("celery",),
+    ) and soup.photo
