@@ -31,7 +31,7 @@ def settled(
 ) -> tuple[DiningRoom, ChoicePolicy]:
     """`later` is a dish that is not on the menu yet."""
     policy = ChoicePolicy(menu, Target.TAB_VALUE, seed)
-    policy.on_sale = np.array([dish.item != later for dish in menu.dishes])
+    policy.on_sale = np.array([dish.item != later for dish in menu.listings])
     room = DiningRoom(world, menu, policy, random.Random(seed), frozenset([later]))
     room.run_until(SETTLED_AT)
     policy.on_sale[:], room.withheld = True, frozenset()

@@ -44,10 +44,10 @@ def london(folder: Path, scratch: Path) -> None:
     """Each engine gets a file with the first 90% of the orders, and is asked about the rest."""
     file, weather = (folder / f"takeaway-london/{name}.csv" for name in ("orders", "weather"))
     with (
-        Db(restaurant(scratch / "all", orders=file, weather=weather)) as store,
-        store.read() as db,
+        Db(restaurant(scratch / "all", orders=file, weather=weather)) as db,
+        db.read() as tx,
     ):
-        every, numbers = past_orders.load(store), [one.id for one in orders.history(db, 10**6)]
+        every, numbers = past_orders.load(db), [one.id for one in orders.history(tx, 10**6)]
     past = every.first(cut := len(numbers) * 9 // 10)
     hidden, early = set(numbers[cut:]), scratch / "early.csv"
     with file.open(newline="") as old, early.open("w", newline="") as new:

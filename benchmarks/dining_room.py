@@ -47,7 +47,7 @@ def best_sellers_first(menu: Menu, world: World) -> Menu:
 
 
 def as_shown(menu: Menu, ranking: Ranking) -> list[list[str]]:
-    items = [menu.dishes[index].item for index in ranking.tolist()]
+    items = [menu.listings[index].item for index in ranking.tolist()]
     return [items[span] for span in menu.spans]
 
 
@@ -85,8 +85,8 @@ class ChoicePolicy:
         max_move: int | None = None,
     ) -> None:
         self.menu, self.target, self.max_move = menu, target, max_move
-        self.choice = Choice(menu.category_numbers, prior or Prior.unknown(len(menu.dishes)))
-        self.on_sale = np.ones(len(menu.dishes), bool)
+        self.choice = Choice(menu.category_numbers, prior or Prior.unknown(len(menu.listings)))
+        self.on_sale = np.ones(len(menu.listings), bool)
         self.plans: dict[Meal, Plan] = {}
         self.moves: list[int] = []  # dishes that changed place, at each plan
         self._random = np.random.default_rng(seed)
@@ -101,7 +101,7 @@ class ChoicePolicy:
 
     def observe(self, sitting: Sitting, positions: Positions, outcome: Outcome) -> None:
         ordered = Counter(sitting.party.items)
-        portions = np.array([ordered.get(dish.item, 0) for dish in self.menu.dishes], float)
+        portions = np.array([ordered.get(dish.item, 0) for dish in self.menu.listings], float)
         about = Daypart(sitting.meal), sitting.party.covers, outcome
         self.choice.visits.put(
             object(), Observation.of(self.menu.category_numbers, positions, portions, *about)
@@ -111,7 +111,7 @@ class ChoicePolicy:
 class CorrelationPolicy:
     def __init__(self, menu: Menu, target: Target, seed: int, coefficient: Coefficient) -> None:
         self._menu, self._target, self._coefficient = menu, target, coefficient
-        self._window, self._random = Window(len(menu.dishes)), np.random.default_rng(seed)
+        self._window, self._random = Window(len(menu.listings)), np.random.default_rng(seed)
 
     def rankings(self, meal: Meal, count: int) -> list[Ranking]:
         found = self._window.without_outliers(self._target, self._coefficient)

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from sqlite_utils import Database
-
 from benchmarks.dining_room import invented_menu
 from benchmarks.report import print_table
 from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.core.settings import Settings, now
+from edge.db import Tx
 from edge.db.database import Db
 from edge.menu.service import Editor
 from edge.menu.sql import menus
@@ -25,23 +24,23 @@ MENU, SETTINGS = invented_menu(0, categories=29, dishes=10), Settings.new("GBP",
 DAY = "2020-01-20"
 
 
-def stock(db: Database, count: int) -> None:
+def stock(tx: Tx, count: int) -> None:
     """As many sessions as orders. Numbers begin again each day, and the last dish never sells."""
-    menus.publish(db, MENU.categories)
-    access_sql.pair_device(db, "Table 1", Role.TABLET)
+    menus.publish(tx, MENU.categories)
+    access_sql.pair_device(tx, "Table 1", Role.TABLET)
     times = f"""WITH RECURSIVE n(i) AS (VALUES (0) UNION ALL SELECT i + 1 FROM n LIMIT {count})
         SELECT i, strftime('%Y-%m-%dT%H:%M:%S+00:00', '2020-01-01 10:00',
             (i / {A_DAY}) || ' days', (i % {A_DAY}) || ' minutes') AS time FROM n"""
-    db.execute(f"""INSERT INTO orders (id, number, business_day, at, device, revisions,
+    tx.execute(f"""INSERT INTO orders (id, number, business_day, at, device, revisions,
             received_at, in_adding_order, abandoned, revenue)
         SELECT i % {A_DAY}, i % {A_DAY}, date(time), time, 1, '{{"0": ""}}', time, 1, 0, 1500
         FROM ({times})""")
-    db.execute(f"""INSERT INTO sessions (id, started_at, device, revisions, received_at,
+    tx.execute(f"""INSERT INTO sessions (id, started_at, device, revisions, received_at,
             duration_s, hidden, abandoned, revenue)
         SELECT i, time, 1, '{{"0": ""}}', time, 1800, '[]', 0, 1500 FROM ({times})""")
     for kind in ("order", "session"):
         for line, item in enumerate(MENU.item_ids[:3]):
-            db.execute(
+            tx.execute(
                 f"INSERT INTO {kind}_lines SELECT serial, ?, ?, 1, 500 FROM {kind}s", [line, item]
             )
 
@@ -50,14 +49,14 @@ def measure(count: int) -> dict[str, float]:
     """In ms, for sessions and orders together."""
     with tempfile.TemporaryDirectory() as folder:
         first_run.create(Path(folder), SETTINGS)
-        with Db(Path(folder)) as store, store.write() as db:
-            stock(db, count)
-            every = [Finder(db, SETTINGS, kind) for kind in ("session", "order")]
-            of_day = [Finder(db, SETTINGS, kind, DAY) for kind in ("session", "order")]
+        with Db(Path(folder)) as db, db.write() as tx:
+            stock(tx, count)
+            every = [Finder(tx, SETTINGS, kind) for kind in ("session", "order")]
+            of_day = [Finder(tx, SETTINGS, kind, DAY) for kind in ("session", "order")]
             keys = (f"{DAY}/{number}" for number in range(A_DAY))
 
             def void() -> None:
-                order = Correction(Editor(db, "owner", now()), "order", next(keys))
+                order = Correction(Editor(tx, "owner", now()), "order", next(keys))
                 order.void(order.entry.serial, "A test")
 
             tasks = {

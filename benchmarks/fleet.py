@@ -15,7 +15,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from msgspec import structs
-from sqlite_utils import Database
 
 from benchmarks.report import print_table
 from edge import __version__, sample
@@ -23,6 +22,7 @@ from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.cli.launch import serving
 from edge.core.settings import Settings, now
+from edge.db import Tx
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
@@ -68,13 +68,13 @@ class StandIn:
 
     unloadable, menu_version = None, 1
 
-    def __init__(self, store: Db) -> None:
-        self._store = store
+    def __init__(self, db: Db) -> None:
+        self._db = db
 
     @property
     def serving(self) -> str | None:
-        with self._store.read() as db:
-            return suggesting_sql.active(db)
+        with self._db.read() as tx:
+            return suggesting_sql.active(tx)
 
     def vet(self, bundle: Bundle) -> None:
         pass
@@ -85,7 +85,7 @@ class StandIn:
     def vitals(self) -> Vitals:
         return Vitals(__version__, self.serving, 10**10, now(), True, None, None, ())
 
-    def strata(self, db: Database, period: int) -> list[Stratum]:
+    def strata(self, tx: Tx, period: int) -> list[Stratum]:
         return []
 
 
@@ -115,8 +115,8 @@ class Chain:
         return store
 
     def agent(self, id: str) -> Agent:
-        with (store := self.store(id)).read() as db:
-            membership = MEMBERSHIP.get(db)
+        with (store := self.store(id)).read() as tx:
+            membership = MEMBERSHIP.get(tx)
         assert membership
         return Agent(store, membership, StandIn(store))
 
@@ -128,8 +128,8 @@ class Chain:
         deadline = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline:
             self.desk.work()
-            with self.desk.office.read() as db:
-                if sum(map(holds, roster.members(db).values())) >= stores:
+            with self.desk.office.read() as tx:
+                if sum(map(holds, roster.members(tx).values())) >= stores:
                     return
             time.sleep(0.1)
         raise TimeoutError("the stores never got there")
@@ -172,18 +172,18 @@ def roll_out(chain: Chain, cleanup: ExitStack) -> None:
 
 
 def swap_under_load(chain: Chain, folder: Path) -> None:
-    store, bundles, rows = chain.store(chain.ids[0]), list(map(large_bundle, range(12))), []
-    import_menu(store, sample.MENU, Options(), who="benchmark")
-    with store.write() as db:
-        experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
-        token = access_sql.pair_device(db, "board", Role.BOARD)
+    db, bundles, rows = chain.store(chain.ids[0]), list(map(large_bundle, range(12))), []
+    import_menu(db, sample.MENU, Options(), who="benchmark")
+    with db.write() as tx:
+        experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
+        token = access_sql.pair_device(tx, "board", Role.BOARD)
     (folder / "lanes.lua").write_text(WRK_SCRIPT)
 
     def swap() -> None:
         done = chain.publish(bundles.pop())
         chain.wait_for(1, lambda member: done in member.health.releases)
 
-    with serving(store.folder, "127.0.0.1:0", None, "--device-rate=0") as server:
+    with serving(db.folder, "127.0.0.1:0", None, "--device-rate=0") as server:
         swap()
         command = ["wrk", "-t1", f"-c{LANES}", f"-d{LOAD_S}s", "-s", str(folder / "lanes.lua")]
         command += ["-H", f"Authorization: Bearer {token}", f"{server.url}/v1/suggestions"]

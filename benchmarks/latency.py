@@ -39,14 +39,14 @@ def basket(dice: random.Random, fewest: int = 2) -> tuple[str, ...]:
     return tuple(dict.fromkeys(dice.choices(MENU.item_ids, ZIPF, k=dice.randint(fewest, 8))))
 
 
-def stock(store: Db, history: History) -> None:
-    with store.write() as db:
-        menus.publish(db, MENU.categories)
-        experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
+def stock(db: Db, history: History) -> None:
+    with db.write() as tx:
+        menus.publish(tx, MENU.categories)
+        experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
         for number, past in enumerate(history.baskets):
             lines = tuple(Line(item, 1, 100) for item in past.items)
             order = Order(id=str(number), lines=lines, at=now(), business_day=now().date())
-            orders.put(db, order, Arrival(now()))
+            orders.put(tx, order, Arrival(now()))
 
 
 def milliseconds(work: Callable[..., object], each: list[tuple[object, ...]]) -> list[float]:
@@ -58,11 +58,11 @@ def milliseconds(work: Callable[..., object], each: list[tuple[object, ...]]) ->
     return times
 
 
-def measure(store: Db, network: TorchNetwork, history: History) -> tuple[list[float], list[float]]:
+def measure(db: Db, network: TorchNetwork, history: History) -> tuple[list[float], list[float]]:
     """Weights do not change the time taken, so the network is left untrained."""
     bundle, encoder, dice = pack(network, history), network.encoder, random.Random(1)
-    suggesting_sql.install(store, bundle.id, bundle.data)
-    appliance, ours, eager = Appliance(store), [], []
+    suggesting_sql.install(db, bundle.id, bundle.data)
+    appliance, ours, eager = Appliance(db), [], []
     appliance.start()
     while not appliance.is_warm:
         time.sleep(0.1)
@@ -85,12 +85,12 @@ def main() -> None:
     sizes = {"Published": (PUBLISHED, PUBLISHED_LENGTH), "Default": (OURS, BASKET_LENGTH)}
     with tempfile.TemporaryDirectory() as folder:
         first_run.create(Path(folder), Settings.new("GBP", "UTC"))
-        with Db(Path(folder)) as store:
-            stock(store, history)
+        with Db(Path(folder)) as db:
+            stock(db, history)
             for name, (shape, length) in sizes.items():
                 encoder = build_encoder(history, length)
                 network = TorchNetwork(TxT(encoder, shape).eval(), encoder, memory_weight=0.5)
-                ours, eager = np.percentile(measure(store, network, history), [50, 99], axis=1).T
+                ours, eager = np.percentile(measure(db, network, history), [50, 99], axis=1).T
                 times = (f"{median:.3f} / {p99:.3f}" for median, p99 in (ours, eager))
                 rows.append([name, *times, f"{ours[0] / eager[0]:.2f}x"])
     print_table(

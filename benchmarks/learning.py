@@ -88,13 +88,13 @@ def whole_path(folder: Path) -> float:
     first_run.create(folder, Settings.new("GBP", "UTC"))
     items = [Item(f"dish-{number}", f"Dish {number}", 900) for number in range(DISHES)]
     menu = (Category(str(n), str(n), tuple(items[n::CATEGORIES])) for n in range(CATEGORIES))
-    with Db(folder) as store:
-        with store.write() as db:
-            menus.publish(db, tuple(menu))
-            experiments_sql.start(db, MenuExperiment(MenuShares(correlation=1)))
-            access_sql.pair_device(db, "tablet", Role.TABLET)
-            (tablet,) = access_sql.all_devices(db)
-        appliance = Appliance(store)
+    with Db(folder) as db:
+        with db.write() as tx:
+            menus.publish(tx, tuple(menu))
+            experiments_sql.start(tx, MenuExperiment(MenuShares(correlation=1)))
+            access_sql.pair_device(tx, "tablet", Role.TABLET)
+            (tablet,) = access_sql.all_devices(tx)
+        appliance = Appliance(db)
         records = list(_polled(appliance, tablet.id, WINDOW_SESSIONS + TIMED))
         appliance.take_sessions(tablet, records[:WINDOW_SESSIONS], None)
 

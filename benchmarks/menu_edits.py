@@ -36,9 +36,9 @@ def edit(managing: Managing, dish: int) -> float:
     return milliseconds(managing, lambda e: editing.change_details(e, f"dish-{dish}", price=999))
 
 
-def stored(store: Db) -> int:
-    with store.read() as db:
-        return sum(len(str(value)) for row in db.execute("SELECT * FROM menus") for value in row)
+def stored(db: Db) -> int:
+    with db.read() as tx:
+        return sum(len(str(value)) for row in tx.execute("SELECT * FROM menus") for value in row)
 
 
 def measured(scratch: Path, dishes: int) -> list[str]:
@@ -47,12 +47,12 @@ def measured(scratch: Path, dishes: int) -> list[str]:
     )
     (file := scratch / "menu.csv").write_text(f"Category,Name,Price,Description\n{rows}")
     first_run.create(scratch / "data", Settings.new("GBP", "Europe/London"))
-    with Db(scratch / "data") as store:
-        import_menu(store, file, who="benchmark")
-        managing = Managing(store, LiveSetup(store), lambda: None)
-        whole, before = stored(store), tap(managing)
+    with Db(scratch / "data") as db:
+        import_menu(db, file, who="benchmark")
+        managing = Managing(db, LiveSetup(db), lambda: None)
+        whole, before = stored(db), tap(managing)
         each = median(edit(managing, dish) for dish in range(EDITS))
-        after, menus = tap(managing), stored(store) / whole
+        after, menus = tap(managing), stored(db) / whole
     times = f"{before:.1f} ms", f"{after:.1f} ms", f"{after / before:.2f}"
     return [f"{dishes:,}", f"{each:.0f} ms", f"{menus:.1f}", *times]
 

@@ -83,7 +83,7 @@ def _policy(scenario: Scenario, world: World, menu: Menu, seed: int) -> Policy:
     prior = None
     if scenario.history:
         baskets = dining_room.till_history(world, menu, TILL_ORDERS, random.Random(f"{seed} till"))
-        sales = [menu.listings[item][0] for basket in baskets for item in dict.fromkeys(basket)]
+        sales = [menu.listings_of[item][0] for basket in baskets for item in dict.fromkeys(basket)]
         prior = Prior.from_till(menu.category_numbers, np.array(sales))
     return ChoicePolicy(menu, scenario.target, seed, prior, scenario.max_move)
 

@@ -32,10 +32,10 @@ MARKS = (100, 300, 1000)
 def open_restaurant(folder: Path, menu: Menu) -> list[str]:
     """Gives the manager's token, then the tablets'."""
     first_run.create(folder, Settings.new("GBP", "UTC"))
-    with Db(folder) as store, store.write() as db:
-        menus.publish(db, menu.categories)
-        tablets = [access_sql.pair_device(db, f"table-{n}", Role.TABLET) for n in range(TABLETS)]
-        return [access_sql.pair_device(db, "manager", Role.MANAGER), *tablets]
+    with Db(folder) as db, db.write() as tx:
+        menus.publish(tx, menu.categories)
+        tablets = [access_sql.pair_device(tx, f"table-{n}", Role.TABLET) for n in range(TABLETS)]
+        return [access_sql.pair_device(tx, "manager", Role.MANAGER), *tablets]
 
 
 def shares_of_gain(menu: Menu, world: World, sessions: int, seed: int) -> Iterator[float]:

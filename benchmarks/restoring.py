@@ -33,8 +33,8 @@ def _rows(size: int, scratch: Path) -> list[tuple[object, ...]]:
     folder, backup = stock.copy_of(size, scratch, "data"), scratch / "backup.zip"
     costs = {"Backup": _timed(folder, *_MAITRE, "backup", "--out", backup, "--data", folder)}
     costs["Restore"] = _timed(folder, *_MAITRE, "restore", backup, "--replace", "--data", folder)
-    with Db(folder) as store:
-        SpareKeeper(store).catch_up()
+    with Db(folder) as db:
+        SpareKeeper(db).run()
     _zero_root(folder / DATABASE_NAME, "sessions")
     costs["Repair"] = _timed(folder, sys.executable, "-c", _REPAIR, folder)
     return [(f"{size:,}", task, *(f"{n:.1f}" for n in cost)) for task, cost in costs.items()]
@@ -53,8 +53,8 @@ def _timed(folder: Path, *command: object) -> tuple[float, ...]:
 
 
 def _zero_root(path: Path, table: str) -> None:
-    with closing(sqlite3.connect(path)) as db:
-        (page,) = db.execute(
+    with closing(sqlite3.connect(path)) as tx:
+        (page,) = tx.execute(
             "SELECT rootpage FROM sqlite_schema WHERE name = ?", [table]
         ).fetchone()
     with path.open("r+b") as file:

@@ -87,14 +87,14 @@ class Rush:
 def stock(folder: Path, tablets: int) -> tuple[str, list[str], str]:
     """An item, the tablets' tokens, and the staff's."""
     first_run.create(folder, Settings.new("GBP", "UTC"))
-    with Db(folder) as store:
-        import_menu(store, sample.MENU, NO_OPTIONS, who="owner", dry_run=False)
-        with store.write() as db:
-            tokens = [access_sql.pair_device(db, f"Table {n}", Role.TABLET) for n in range(tablets)]
+    with Db(folder) as db:
+        import_menu(db, sample.MENU, NO_OPTIONS, who="owner", dry_run=False)
+        with db.write() as tx:
+            tokens = [access_sql.pair_device(tx, f"Table {n}", Role.TABLET) for n in range(tablets)]
             return (
-                menus.current(db).item_ids[0],
+                menus.current(tx).item_ids[0],
                 tokens,
-                access_sql.pair_device(db, "Bar", Role.STAFF),
+                access_sql.pair_device(tx, "Bar", Role.STAFF),
             )
 
 

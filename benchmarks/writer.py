@@ -9,10 +9,10 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import numpy as np
-from sqlite_utils import Database
 
 from benchmarks.report import print_table
 from edge.core.settings import Settings, now
+from edge.db import Tx
 from edge.db.database import DATABASE_NAME, Db, connect
 from edge.sales.model.records import Line, Order
 from edge.sales.sql import orders
@@ -22,7 +22,7 @@ from edge.system import first_run
 THREADS, COMMITS = 8, 4_000
 LINES = tuple(Line(f"item-{number}", 1, 500) for number in range(6))
 
-Transaction = Callable[[], AbstractContextManager[Database]]
+Transaction = Callable[[], AbstractContextManager[Tx]]
 
 
 def one_writer(folder: Path) -> Transaction:
@@ -33,13 +33,13 @@ def free_for_all(folder: Path) -> Transaction:
     own = threading.local()
 
     @contextmanager
-    def write() -> Iterator[Database]:
+    def write() -> Iterator[Tx]:
         if not hasattr(own, "db"):
-            own.db = connect(folder / DATABASE_NAME, "rw")
-            own.db.execute("PRAGMA busy_timeout = 60000")
-        own.db.execute("BEGIN IMMEDIATE")
-        yield own.db
-        own.db.commit()
+            own.tx = connect(folder / DATABASE_NAME, "rw")
+            own.tx.execute("PRAGMA busy_timeout = 60000")
+        own.tx.execute("BEGIN IMMEDIATE")
+        yield own.tx
+        own.tx.commit()
 
     return write
 
@@ -53,8 +53,8 @@ def measure(design: Callable[[Path], Transaction]) -> np.ndarray:
         def commit(number: int) -> float:
             order = Order(id=str(number), lines=LINES, at=now(), business_day=now().date())
             began = time.perf_counter()
-            with write() as db:
-                orders.put(db, order, Arrival(now()))
+            with write() as tx:
+                orders.put(tx, order, Arrival(now()))
             return 1000 * (time.perf_counter() - began)
 
         start = time.perf_counter()

@@ -27,10 +27,10 @@ def currency():
 def office(tmp_path, currency):
     """A new restaurant with nothing in it. Every car gets the model, whatever its id."""
     first_run.create(tmp_path / "data", Settings.new(currency, "Europe/London"))
-    with Db(tmp_path / "data") as store:
-        with store.write() as db:
-            experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
-        yield BackOffice(store, tmp_path)
+    with Db(tmp_path / "data") as db:
+        with db.write() as tx:
+            experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
+        yield BackOffice(db, tmp_path)
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def sample_bundle():
 def heron(office, sample_bundle):
     """The sample restaurant, with its model."""
     office.import_menu(sample.MENU.read_bytes())
-    suggesting_sql.install(office.store, sample_bundle.id, sample_bundle.data)
+    suggesting_sql.install(office.db, sample_bundle.id, sample_bundle.data)
     return office
 
 
@@ -60,7 +60,7 @@ def start(office):
     def start():
         if running:
             running.pop().stop()
-        appliance = Appliance(office.store)
+        appliance = Appliance(office.db)
         app = create_app(Site(office.folder, appliance), device_rate=0)
 
         def device(role, name=None):

@@ -113,8 +113,8 @@ def set_clock(monkeypatch, text):
 class BackOffice:
     """What the owner does at the command line, without starting a process for each step."""
 
-    def __init__(self, store, scratch):
-        self.store, self.folder, self._scratch = store, store.folder, scratch
+    def __init__(self, db, scratch):
+        self.db, self.folder, self._scratch = db, db.folder, scratch
 
     def file(self, content):
         path = self._scratch / "file.csv"
@@ -123,36 +123,36 @@ class BackOffice:
 
     def import_menu(self, content=MENU, dry_run=False, **options):
         return import_menu(
-            self.store, self.file(content), Options(**options), who="owner", dry_run=dry_run
+            self.db, self.file(content), Options(**options), who="owner", dry_run=dry_run
         )
 
     def import_orders(self, content, dry_run=False, **options):
         return import_orders(
-            self.store, self.file(content), Options(**options), who="owner", dry_run=dry_run
+            self.db, self.file(content), Options(**options), who="owner", dry_run=dry_run
         )
 
     def pair(self, name, role):
-        with self.store.write() as db:
-            return access_sql.pair_device(db, name, Role(role))
+        with self.db.write() as tx:
+            return access_sql.pair_device(tx, name, Role(role))
 
     def add_login(self, name, role):
         """With a hash that is quick to check, since the real one is slow on purpose."""
-        with self.store.write() as db:
+        with self.db.write() as tx:
             access_sql.put_login(
-                db, Login(name, Role(role)), generate_password_hash(PASSWORD, "scrypt:256:8:1")
+                tx, Login(name, Role(role)), generate_password_hash(PASSWORD, "scrypt:256:8:1")
             )
 
     def menu(self):
-        with self.store.read() as db:
-            return menus.current(db)
+        with self.db.read() as tx:
+            return menus.current(tx)
 
     def dump(self):
-        with self.store.read() as db:
-            return list(db.conn.iterdump())
+        with self.db.read() as tx:
+            return list(tx.conn.iterdump())
 
     def rows(self, sql):
-        with self.store.read() as db:
-            return [tuple(row) for row in db.execute(sql)]
+        with self.db.read() as tx:
+            return [tuple(row) for row in tx.execute(sql)]
 
 
 class Browser:

@@ -51,7 +51,7 @@ def test_the_example_files_import(office):
     assert office.import_menu(detailed).after.allergens["burger-meal"] == {"egg", "gluten", "milk"}
     office.import_menu(menu)
     assert office.import_orders(orders).sales.revenue == 2 * 820 + 290
-    assert import_weather(office.store, office.file(weather)).covered == 1
+    assert import_weather(office.db, office.file(weather)).covered == 1
 
 
 def test_every_setting_of_the_playbook_is_documented():

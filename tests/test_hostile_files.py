@@ -127,8 +127,8 @@ def readers(stocked, appliance):
     appliance.device("tablet").upload("sessions", session(covers=2, feedback={"food": 5}))
     appliance.device("board").upload("orders", order(weather="rain", temperature_c=7))
     appliance.stop()
-    with stocked.store.read() as db:
-        exports, tables = export.Export(db, None, None).tables(), dict(TABLES)
+    with stocked.db.read() as tx:
+        exports, tables = export.Export(tx, None, None).tables(), dict(TABLES)
         for name, kind in (("sessions", "sessions"), ("export", "orders")):
             export.write(text := io.StringIO(), exports[kind])
             tables[name] = text.getvalue()
@@ -140,9 +140,9 @@ def readers(stocked, appliance):
         "menu": partial(stocked.import_menu, dry_run=True),
         **dict.fromkeys(("orders", "export"), partial(stocked.import_orders, dry_run=True)),
         "sessions": from_a_file(
-            partial(import_sessions, stocked.store, options=Options(), dry_run=True)
+            partial(import_sessions, stocked.db, options=Options(), dry_run=True)
         ),
-        "weather": from_a_file(partial(import_weather, stocked.store, dry_run=True)),
+        "weather": from_a_file(partial(import_weather, stocked.db, dry_run=True)),
         "visits": from_a_file(read_visits),
         "reviews": from_a_file(read_reviews),
         "stores": from_a_file(read_stores),

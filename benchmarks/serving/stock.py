@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from sqlite_utils import Database
 
 from benchmarks.dining_room import invented_menu
 from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.core.settings import Settings, now
+from edge.db import Tx
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares, MenuArm, MenuExperiment
@@ -48,34 +48,34 @@ def copy_of(count: int, scratch: Path, name: str) -> Path:
 
 
 def manager_of(folder: Path) -> str:
-    with Db(folder) as store, store.write() as db:
-        return access_sql.pair_device(db, "manager", Role.MANAGER)
+    with Db(folder) as db, db.write() as tx:
+        return access_sql.pair_device(tx, "manager", Role.MANAGER)
 
 
 def _make(folder: Path, count: int) -> None:
     opened_at = now() - timedelta(days=count / SESSIONS_A_DAY + 30)
     first_run.create(folder, Settings.new("GBP", "UTC"), opened_at)
-    with Db(folder) as store:
-        with store.write() as db:
-            menus.publish(db, MENU.categories)
-            experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
-            _add_sessions(db, count)
-            _add_orders(db, MOST_ORDERS if count else 0)
-            while pruning.has_old_sessions(db):
-                pruning.thin_old_sessions(db)
-        suggesting_sql.install(store, _bundle().id, _bundle().data)
+    with Db(folder) as db:
+        with db.write() as tx:
+            menus.publish(tx, MENU.categories)
+            experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
+            _add_sessions(tx, count)
+            _add_orders(tx, MOST_ORDERS if count else 0)
+            while pruning.has_old_sessions(tx):
+                pruning.thin_old_sessions(tx)
+        suggesting_sql.install(db, _bundle().id, _bundle().data)
 
 
-def _add_sessions(db: Database, count: int) -> None:
+def _add_sessions(tx: Tx, count: int) -> None:
     """All in one period of the default experiment, which is the most that a verdict has to read."""
     dice, shuffler, end = random.Random(0), np.random.default_rng(0), now()
-    tables = [access_sql.device_id(db, f"Table {n}", Role.TABLET) for n in range(40)]
-    period = experiments_sql.current_period(db, MenuExperiment)
+    tables = [access_sql.device_id(tx, f"Table {n}", Role.TABLET) for n in range(40)]
+    period = experiments_sql.current_period(tx, MenuExperiment)
     arms = period.experiment.arms.in_use()
     for number in range(count):
         at, device = end - timedelta(days=(count - number) / SESSIONS_A_DAY), dice.choice(tables)
         (arm,) = dice.choices(list(arms), list(arms.values()))
-        ranking = np.lexsort((shuffler.random(len(MENU.dishes)), MENU.category_numbers))
+        ranking = np.lexsort((shuffler.random(len(MENU.listings)), MENU.category_numbers))
         ranking = MENU.owners_ranking if arm == MenuArm.OWNER else ranking
         shown = Sequence(
             dice.randbytes(12).hex(),
@@ -99,16 +99,16 @@ def _add_sessions(db: Database, count: int) -> None:
             hidden=(),
             feedback=Feedback(),
         )
-        sequences.save(db, shown)
-        sessions.put(db, session, Arrival(at, {0: dice.randbytes(8).hex()}), shown, None)
+        sequences.save(tx, shown)
+        sessions.put(tx, session, Arrival(at, {0: dice.randbytes(8).hex()}), shown, None)
 
 
-def _add_orders(db: Database, count: int) -> None:
+def _add_orders(tx: Tx, count: int) -> None:
     dice, end = random.Random(1), now()
     for number in range(count):
         at = end - timedelta(minutes=5 * (count - number))
         order = Order(id=str(number), lines=_lines(picks(dice, 6)), at=at, business_day=at.date())
-        orders.put(db, order, Arrival(at))
+        orders.put(tx, order, Arrival(at))
 
 
 def _lines(items: list[str]) -> tuple[Line, ...]:

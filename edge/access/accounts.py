@@ -4,7 +4,6 @@ import threading
 import unicodedata
 from datetime import datetime, timedelta
 
-from sqlite_utils import Database
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from edge.access import sql
@@ -12,7 +11,7 @@ from edge.access.model import Login, login_name, require_good_password
 from edge.access.throttle import LoginThrottle
 from edge.core import clock
 from edge.core.errors import BadInput
-from edge.db import changes
+from edge.db import Tx, changes
 from edge.db.database import Db
 from edge.runtime.snapshots import LiveSetup
 
@@ -41,47 +40,47 @@ def _same_on_every_keyboard(password: str) -> str:
 
 
 class Accounts:
-    def __init__(self, store: Db, setup: LiveSetup, guesses: LoginThrottle) -> None:
-        self._store, self._setup, self._guesses = store, setup, guesses
+    def __init__(self, db: Db, setup: LiveSetup, guesses: LoginThrottle) -> None:
+        self._db, self._setup, self._guesses = db, setup, guesses
 
     def sign_in(self, address: str, name: str, password: str) -> str:
         """The token for that browser's cookie."""
         name = login_name(name)
         checked = self._check(address, name, password)
-        with self._setup.change() as db:
-            if sql.password_hash(db, name) != checked:
+        with self._setup.change() as tx:
+            if sql.password_hash(tx, name) != checked:
                 raise BadInput("That password has just been changed.")
-            return signed_in(db, name, self._now)
+            return signed_in(tx, name, self._now)
 
     def sign_out(self, token: str) -> None:
-        with self._setup.change() as db:
-            sql.sign_out(db, token)
+        with self._setup.change() as tx:
+            sql.sign_out(tx, token)
 
     def change_password(self, address: str, login: Login, old: str, new: str) -> str:
         """Every other browser is signed out; this one gets a new token."""
         self._check(address, login.name, old)
         hashed = hash_password(new)
-        with self._setup.change() as db:
-            sql.put_login(db, login, hashed)
-            changes.log(db, self._now, login.name, "Changed their own password.")
-            return signed_in(db, login.name, self._now)
+        with self._setup.change() as tx:
+            sql.put_login(tx, login, hashed)
+            changes.log(tx, self._now, login.name, "Changed their own password.")
+            return signed_in(tx, login.name, self._now)
 
     def add(self, who: str, login: Login, password: str) -> None:
         hashed = hash_password(password)
-        with self._setup.change() as db:
-            if sql.password_hash(db, login.name):
+        with self._setup.change() as tx:
+            if sql.password_hash(tx, login.name):
                 raise BadInput(f"There is a login named {login.name} already. Remove it first.")
-            sql.put_login(db, login, hashed)
-            changes.log(db, self._now, who, f"Added the {login.role} login {login.name}.")
+            sql.put_login(tx, login, hashed)
+            changes.log(tx, self._now, who, f"Added the {login.role} login {login.name}.")
 
     def remove(self, who: str, name: str) -> None:
-        with self._setup.change() as db:
-            sql.remove_login(db, name)
-            changes.log(db, self._now, who, f"Removed the login {name}.")
+        with self._setup.change() as tx:
+            sql.remove_login(tx, name)
+            changes.log(tx, self._now, who, f"Removed the login {name}.")
 
     def _check(self, address: str, name: str, password: str) -> str | None:
-        with self._store.read() as db:
-            stored = sql.password_hash(db, name)
+        with self._db.read() as tx:
+            stored = sql.password_hash(tx, name)
         with self._guesses.attempt(address, f"password:{name}"):
             if not password_matches(password, stored):
                 raise BadInput("That name and password do not match.")
@@ -92,6 +91,6 @@ class Accounts:
         return self._setup.current.clock.now()
 
 
-def signed_in(db: Database, name: str, now: datetime) -> str:
+def signed_in(tx: Tx, name: str, now: datetime) -> str:
     """It ends by the Pi's own clock, which may be ahead of the time."""
-    return sql.sign_in(db, name, max(now, clock.own_time()) + SIGNED_IN_FOR)
+    return sql.sign_in(tx, name, max(now, clock.own_time()) + SIGNED_IN_FOR)

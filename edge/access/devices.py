@@ -49,28 +49,28 @@ class Pairing:
             with self._guesses.attempt(address, "pairing"):
                 code = self._matching(typed)
             invitation, _ = self._open[code]
-            with self._setup.change() as db:
-                token = sql.pair_device(db, invitation.name, invitation.role)
+            with self._setup.change() as tx:
+                token = sql.pair_device(tx, invitation.name, invitation.role)
                 what = f"Paired {invitation.name}, with the role {invitation.role}."
-                changes.log(db, self._setup.current.clock.now(), invitation.by, what)
+                changes.log(tx, self._setup.current.clock.now(), invitation.by, what)
             del self._open[code]
         return invitation, token
 
     def pair_all(self, who: str, names: list[str], role: Role) -> list[str]:
-        with self._setup.change() as db:
-            others = {one.name for one in sql.all_devices(db) if one.role is not role}
+        with self._setup.change() as tx:
+            others = {one.name for one in sql.all_devices(tx) if one.role is not role}
             if taken := sorted(others.intersection(names)):
                 raise BadInput(f"{taken[0]!r} is a device with another role", "names")
             if names:
                 what = f"Paired {short_list(names, most=3)}, with the role {role}."
-                changes.log(db, self._setup.current.clock.now(), who, what)
-            return [sql.pair_device(db, name, role) for name in names]
+                changes.log(tx, self._setup.current.clock.now(), who, what)
+            return [sql.pair_device(tx, name, role) for name in names]
 
     def revoke(self, who: str, name: str) -> None:
-        with self._lock, self._setup.change() as db:
+        with self._lock, self._setup.change() as tx:
             self._open = {code: one for code, one in self._open.items() if one[0].name != name}
-            sql.revoke_device(db, name)
-            changes.log(db, self._setup.current.clock.now(), who, f"Revoked {name}.")
+            sql.revoke_device(tx, name)
+            changes.log(tx, self._setup.current.clock.now(), who, f"Revoked {name}.")
 
     def _matching(self, typed: str) -> str:
         for code, (_, made_at) in self._open.items():
@@ -82,8 +82,8 @@ class Pairing:
 class Presence:
     """When each device last called. A poll only notes it in memory, to spare the SD card."""
 
-    def __init__(self, store: Db, clock: Clock) -> None:
-        self._store, self._clock = store, clock
+    def __init__(self, db: Db, clock: Clock) -> None:
+        self._db, self._clock = db, clock
         self._heard: dict[int, float] = {}
         self._saved_at = time.monotonic()
 
@@ -103,6 +103,6 @@ class Presence:
     def save(self) -> None:
         started = time.monotonic()
         if unsaved := self.last_seen(since=self._saved_at):
-            with self._store.write(SAVE_WAIT_S) as db:
-                sql.set_last_seen(db, unsaved)
+            with self._db.write(SAVE_WAIT_S) as tx:
+                sql.set_last_seen(tx, unsaved)
         self._saved_at = started

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Protocol, TypeVar
 
 import msgspec
-from sqlite_utils import Database
 
 from edge.access.accounts import Accounts
 from edge.access.devices import Pairing, Presence
@@ -19,7 +18,7 @@ from edge.bills.service import Floor
 from edge.core.clock import Clocks
 from edge.core.decoding import StatedTime
 from edge.core.errors import MaitreError
-from edge.db import read_only
+from edge.db import Tx, read_only
 from edge.db.database import Db
 from edge.fleet.member.release_watch import ReleaseWatch
 from edge.fleet.member.service import FleetLink
@@ -60,65 +59,61 @@ class Wait(Protocol):
 
 
 class Appliance:
-    def __init__(self, store: Db) -> None:
-        self.store = store
-        self.setup = LiveSetup(store)
+    def __init__(self, db: Db) -> None:
+        self.db = db
+        self.setup = LiveSetup(db)
         self.clock = self.setup.current.clock
-        self._timekeeper = Timekeeper(store, self.setup)
-        self.redating = Redating(store, self.setup)
-        self.correlation_learner = CorrelationLearner(store, self.setup)
-        self.choice_learner = ChoiceLearner(store, self.setup)
-        self.sequences = Sequences(store, self.setup, self.correlation_learner, self.choice_learner)
-        self._offers = ImpressionLog(store)
-        self.model = ActiveModel(store, self.setup, repair.repair_model)
-        orders, tables = (
-            kind(store, self.setup, self.model) for kind in (OrderLearner, TableLearner)
-        )
+        self._timekeeper = Timekeeper(db, self.setup)
+        self.redating = Redating(db, self.setup)
+        self.correlation_learner = CorrelationLearner(db, self.setup)
+        self.choice_learner = ChoiceLearner(db, self.setup)
+        self.sequences = Sequences(db, self.setup, self.correlation_learner, self.choice_learner)
+        self._offers = ImpressionLog(db)
+        self.model = ActiveModel(db, self.setup, repair.repair_model)
+        orders, tables = (kind(db, self.setup, self.model) for kind in (OrderLearner, TableLearner))
         self.suggester = Suggester(self.setup, self.model, orders, tables, self._offers)
         self._orders, self._is_warm, self._warm_by = orders, False, 0.0
-        self._spare = SpareKeeper(store)
+        self._spare = SpareKeeper(db)
         self.lanes = Lanes(self.suggester)
-        self.floor, self.presence = Floor(store, self.setup), Presence(store, self.clock)
-        self.accounts = Accounts(store, self.setup, LoginThrottle())
-        self.managing = Managing(store, self.setup, self._relearn)
+        self.floor, self.presence = Floor(db, self.setup), Presence(db, self.clock)
+        self.accounts = Accounts(db, self.setup, LoginThrottle())
+        self.managing = Managing(db, self.setup, self._relearn)
         self.pairing = Pairing(self.setup, LoginThrottle())
-        self.fleet = FleetLink(store, self.setup, self.model, lambda: self.problems)
-        self._releases = ReleaseWatch(store, self.setup, self.model)
+        self.fleet = FleetLink(db, self.setup, self.model, lambda: self.problems)
+        self._releases = ReleaseWatch(db, self.setup, self.model)
         # A thread each, so that a slow one never holds up a revoked token or a sold-out dish.
         self._correlating = PeriodicTask(
-            "correlating sessions", self.correlation_learner.catch_up, gives_way=True
+            "correlating sessions", self.correlation_learner.run, low_priority=True
         )
-        self._counting = PeriodicTask("counting orders", orders.catch_up, gives_way=True)
+        self._counting = PeriodicTask("counting orders", orders.run, low_priority=True)
         self._loading = (
             self._correlating,
             self._counting,
-            PeriodicTask("counting sessions", tables.catch_up, gives_way=True),
-            PeriodicTask("learning from choices", self.choice_learner.catch_up, gives_way=True),
+            PeriodicTask("counting sessions", tables.run, low_priority=True),
+            PeriodicTask("learning from choices", self.choice_learner.run, low_priority=True),
             PeriodicTask("loading the setup", self.setup.refresh),
-            PeriodicTask("keeping time", self._timekeeper.catch_up),
-            PeriodicTask("loading the model", self.model.catch_up),
+            PeriodicTask("keeping time", self._timekeeper.run),
+            PeriodicTask("loading the model", self.model.run),
             PeriodicTask("saving what was shown", self._if_writable(self._save_what_is_due)),
-            PeriodicTask("watching over releases", self._releases.catch_up),
-            PeriodicTask(
-                "watching the power", self._if_writable(PowerWatch(store.folder).catch_up)
-            ),
-            PeriodicTask("joining the fleet", self.fleet.catch_up),
+            PeriodicTask("watching over releases", self._releases.run),
+            PeriodicTask("watching the power", self._if_writable(PowerWatch(db.folder).run)),
+            PeriodicTask("joining the fleet", self.fleet.run),
         )
         self._chores = (
             *self._loading,
             PeriodicTask(
-                "watching for harm", GuardrailMonitor(store, self.setup).catch_up, gives_way=True
+                "watching for harm", GuardrailMonitor(db, self.setup).run, low_priority=True
             ),
-            PeriodicTask("checking orders for allergens", self.floor.catch_up),
-            PeriodicTask("correcting times", self._if_writable(self.redating.catch_up)),
+            PeriodicTask("checking orders for allergens", self.floor.run),
+            PeriodicTask("correcting times", self._if_writable(self.redating.run)),
             PeriodicTask(
                 "clearing up after an import",
-                self._if_writable(partial(drafts.clear_up, store)),
-                gives_way=True,
+                self._if_writable(partial(drafts.clear_up, db)),
+                low_priority=True,
             ),
-            PeriodicTask("pruning the logs", self._if_writable(Pruner(store).catch_up)),
+            PeriodicTask("pruning the logs", self._if_writable(Pruner(db).run)),
             PeriodicTask(
-                "keeping a spare copy", self._if_writable(self._spare.catch_up), gives_way=True
+                "keeping a spare copy", self._if_writable(self._spare.run), low_priority=True
             ),
         )
 
@@ -139,7 +134,7 @@ class Appliance:
             with suppress(MaitreError):
                 part.save()
         with suppress(MaitreError, OSError):
-            self._spare.catch_up(is_last=True)
+            self._spare.run(is_last=True)
 
     @property
     def is_worth_waiting_for(self) -> bool:
@@ -160,9 +155,9 @@ class Appliance:
 
     @property
     def problems_but_the_clock(self) -> list[str]:
-        mended = repair.notices(self.store.folder)
-        damage = self.store.damage() and "the database is damaged, and has not been mended"
-        disk = read_only.PROBLEM if self.store.is_read_only else None
+        mended = repair.notices(self.db.folder)
+        damage = self.db.damage() and "the database is damaged, and has not been mended"
+        disk = read_only.PROBLEM if self.db.is_read_only else None
         return [*self.faults, *mended, *filter(None, [disk, damage, self.model.misfit])]
 
     @property
@@ -184,12 +179,12 @@ class Appliance:
     ) -> list[Result]:
         settings, clocks = self.setup.current.settings, self.clocks(device, sent_at)
 
-        def take(db: Database) -> list[Result]:
-            self.sequences.write_unsaved(db, device.id)
-            watched = self.redating.watched(db, "session", clocks, records)
-            return SessionIntake(db, settings, device.id, clocks).take_all(watched)
+        def take(tx: Tx) -> list[Result]:
+            self.sequences.write_unsaved(tx, device.id)
+            watched = self.redating.watched(tx, "session", clocks, records)
+            return SessionIntake(tx, settings, device.id, clocks).take_all(watched)
 
-        results = wait(self.store.submit(take, REQUEST_WAIT_S))
+        results = wait(self.db.submit(take, REQUEST_WAIT_S))
         self._correlating.wake()
         return results
 
@@ -202,27 +197,27 @@ class Appliance:
     ) -> list[Result]:
         settings, clocks = self.setup.current.settings, self.clocks(device, sent_at)
 
-        def take(db: Database) -> tuple[list[Impression], OrderIntake, list[Result]]:
-            offers, intake = self._offers.write(db), OrderIntake(db, settings, device.id, clocks)
-            watched = self.redating.watched(db, "order", clocks, records)
+        def take(tx: Tx) -> tuple[list[Impression], OrderIntake, list[Result]]:
+            offers, intake = self._offers.write(tx), OrderIntake(tx, settings, device.id, clocks)
+            watched = self.redating.watched(tx, "order", clocks, records)
             return offers, intake, intake.take_all(watched)
 
-        offers, intake, results = wait(self.store.submit(take, REQUEST_WAIT_S))
+        offers, intake, results = wait(self.db.submit(take, REQUEST_WAIT_S))
         self._offers.forget(offers)
         self._counting.wake()
         self.lanes.finish(intake.finished_today)
         return results
 
     def photo(self, id: str) -> bytes:
-        with self.store.read() as db:
-            return photos.jpeg(db, id)
+        with self.db.read() as tx:
+            return photos.jpeg(tx, id)
 
     def _if_writable(self, job: Callable[[], None]) -> Callable[[], None]:
-        return lambda: None if self.store.is_read_only else job()
+        return lambda: None if self.db.is_read_only else job()
 
     def _relearn(self) -> None:
-        self.correlation_learner.catch_up()
-        self.choice_learner.catch_up()
+        self.correlation_learner.run()
+        self.choice_learner.run()
 
     def _save_what_is_due(self) -> None:
         self.sequences.save()

@@ -11,14 +11,14 @@ from edge.system.health.checks import Check, Level
 
 def checks(appliance: Appliance) -> list[Check]:
     folder, clock, settings = (
-        appliance.store.folder,
+        appliance.db.folder,
         appliance.clock,
         appliance.setup.current.settings,
     )
-    with appliance.store.read() as db:
-        backed_up_at, refusals = restaurant.backed_up_at(db), refused.count(db)
-        pending = to_review.pending(db)
-        dropped = refused.dropped(db)
+    with appliance.db.read() as tx:
+        backed_up_at, refusals = restaurant.backed_up_at(tx), refused.count(tx)
+        pending = to_review.pending(tx)
+        dropped = refused.dropped(tx)
     return [
         *health_checks.after_a_restore(pending),
         health_checks.disk(folder),
@@ -38,7 +38,7 @@ def _broker(appliance: Appliance) -> Check:
     if membership is None:
         return health_checks.NO_BROKER
     if agent is None:
-        obstacle = membership.obstacle(appliance.store.folder)
+        obstacle = membership.obstacle(appliance.db.folder)
         return Check("Broker", Level.WARNING, f"Switched off: {obstacle}.", "Tell head office.")
     if problem := agent.link_problem:
         remedy = "The restaurant works as usual. If this lasts, tell head office."

@@ -4,10 +4,8 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from sqlite_utils import Database
-
 from edge.core.errors import BadInput, NotFound
-from edge.db import changes, restaurant
+from edge.db import Tx, changes, restaurant
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, Experiment, MenuExperiment, Period
@@ -23,18 +21,18 @@ T = TypeVar("T")
 
 
 class Managing:
-    def __init__(self, store: Db, setup: LiveSetup, relearn: Callable[[], None]) -> None:
-        self._store, self._setup, self._clock = store, setup, setup.current.clock
+    def __init__(self, db: Db, setup: LiveSetup, relearn: Callable[[], None]) -> None:
+        self._db, self._setup, self._clock = db, setup, setup.current.clock
         self._relearn = relearn
 
     def edit(self, who: str, change: Callable[[Editor], T]) -> T:
-        with self._setup.change() as db:
-            return change(Editor(db, who, self._clock.now()))
+        with self._setup.change() as tx:
+            return change(Editor(tx, who, self._clock.now()))
 
     def set_weather(self, reading: Reading, valid_for: timedelta) -> None:
         moment = self._clock.now()
-        with self._setup.change() as db:
-            weather_sql.set_current(db, weather_sql.Current(reading, moment, moment + valid_for))
+        with self._setup.change() as tx:
+            weather_sql.set_current(tx, weather_sql.Current(reading, moment, moment + valid_for))
 
     def run_experiment(self, who: str, experiment: Experiment) -> Experiment:
         """Replace the settings, and return those that are then in force."""
@@ -47,41 +45,41 @@ class Managing:
         edit: Callable[[Period[Experiment]], Experiment | None],
     ) -> Period[Experiment]:
         """`edit` gets the running period, inside the write. Returns the one that runs after it."""
-        with self._setup.change() as db:
-            if experiment := edit(experiments_sql.current_period(db, kind)):
-                self._start(db, who, experiment.settled())
-            period = experiments_sql.current_period(db, kind)
+        with self._setup.change() as tx:
+            if experiment := edit(experiments_sql.current_period(tx, kind)):
+                self._start(tx, who, experiment.settled())
+            period = experiments_sql.current_period(tx, kind)
         self._relearn()
         return period
 
-    def _start(self, db: Database, who: str, experiment: Experiment) -> None:
+    def _start(self, tx: Tx, who: str, experiment: Experiment) -> None:
         if experiment.needs_costs and not self._setup.current.menu.has_margins:
             message = "margin needs a cost for at least half of the items; import a menu with them"
             raise BadInput(message, experiment.needs_costs)
-        if experiments_sql.change(db, experiment, self._clock.now()):
+        if experiments_sql.change(tx, experiment, self._clock.now()):
             what = f"Started a new {experiment.surface} experiment: {described(experiment)}."
-            changes.log(db, self._clock.now(), who, what)
+            changes.log(tx, self._clock.now(), who, what)
 
     def verdict(
         self, kind: type[MenuExperiment | BoardExperiment], period: int | None
     ) -> verdicts.Verdict[Any]:
         setup = self._setup.current
         current = setup.menu_period if kind is MenuExperiment else setup.board_period
-        with self._store.read() as db:
-            found = experiments_sql.period_by_id(db, period or current.id)
+        with self._db.read() as tx:
+            found = experiments_sql.period_by_id(tx, period or current.id)
             if not isinstance(found.experiment, kind):
                 raise NotFound(f"period {period} is the {found.experiment.surface}'s", "period")
-            return verdicts.verdict(db, found)
+            return verdicts.verdict(tx, found)
 
     def refused_uploads(self, before: int | None, limit: int) -> list[refused.Refused]:
-        with self._store.read() as db:
-            return refused.newest(db, before, limit)
+        with self._db.read() as tx:
+            return refused.newest(tx, before, limit)
 
     def latest_changes(self, before: int | None, limit: int) -> list[changes.Change]:
-        with self._store.read() as db:
-            return changes.newest(db, before, limit)
+        with self._db.read() as tx:
+            return changes.newest(tx, before, limit)
 
     def note_backup(self, who: str) -> None:
-        with self._store.write(REQUEST_WAIT_S) as db:
-            restaurant.set_backed_up_at(db, moment := self._clock.now())
-            changes.log(db, moment, who, "Downloaded a backup.")
+        with self._db.write(REQUEST_WAIT_S) as tx:
+            restaurant.set_backed_up_at(tx, moment := self._clock.now())
+            changes.log(tx, moment, who, "Downloaded a backup.")

@@ -63,24 +63,24 @@ class Site:
 
     def _watch_database(self) -> None:
         """The old appliance answers polls until the new one is warm. It can store nothing."""
-        if self._appliance and self._appliance.store.needs_new_process:
+        if self._appliance and self._appliance.db.needs_new_process:
             os.kill(os.getpid(), signal.SIGTERM)  # gunicorn starts another worker
             return
-        if self._appliance and self._appliance.store.damage() and time.monotonic() >= self._mend_at:
-            self._mend(self._appliance.store)
-        if self._appliance and self._appliance.store.is_replaced and self.first_run.has_restaurant:
+        if self._appliance and self._appliance.db.damage() and time.monotonic() >= self._mend_at:
+            self._mend(self._appliance.db)
+        if self._appliance and self._appliance.db.is_replaced and self.first_run.has_restaurant:
             log.info("Loading the restored data")
             with self._lock:
                 old = self._cleanup
                 self._start(WARM_UP_S)
             old.close()
 
-    def _mend(self, store: Db) -> None:
+    def _mend(self, db: Db) -> None:
         """A try reads the whole database and holds uploads up, so one that fails waits longer."""
         self._mend_wait_s = min(2 * self._mend_wait_s, _MEND_AGAIN_S.stop)
         self._mend_at = time.monotonic() + self._mend_wait_s
         repair.repair_database(self.first_run.folder)
-        store.forget_damage()
+        db.forget_damage()
         self._mend_wait_s = _MEND_AGAIN_S.start
 
     @property

@@ -44,7 +44,7 @@ def listed_as(ordered: Named, menu: Menu) -> list[str]:
     id, name = ordered
     if id in menu.items:
         return [id]
-    sizes = [id for id, thing in menu.things.items() if thing == without_size(name)]
+    sizes = [id for id, thing in menu.product_keys.items() if thing == without_size(name)]
     return [id for id in sizes if slug(menu.items[id].name) == slug(name)] or sizes
 
 

@@ -5,12 +5,11 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import TypeVar
 
-from sqlite_utils import Database
-
 from edge.access.model import Device
 from edge.bills import sql
 from edge.bills.model import Party, Review, Ticket, TicketLine, TicketUpload
 from edge.core.errors import TryAgain
+from edge.db import Tx
 from edge.db.database import Db
 from edge.runtime.snapshots import REQUEST_WAIT_S, SAVE_WAIT_S, LiveSetup
 from edge.sales.model.uploads import Status
@@ -23,8 +22,8 @@ _LONGEST_STAY = timedelta(hours=8)  # of a party whose session never arrives
 
 
 class Floor:
-    def __init__(self, store: Db, setup: LiveSetup) -> None:
-        self._store, self._setup = store, setup
+    def __init__(self, db: Db, setup: LiveSetup) -> None:
+        self._db, self._setup = db, setup
         self._reviewed = "", 0  # against this menu, up to this ticket
         # Each table and its dishes, while their warning cannot be written.
         self.unsaved_warnings: list[tuple[str, list[TicketLine]]] = []
@@ -32,37 +31,37 @@ class Floor:
     def take(self, device: Device, upload: TicketUpload) -> Status:
         setup = self._setup.current
         asked_at = setup.clock.now() - timedelta(seconds=upload.waited_s)
-        return self._write(lambda db: sql.add(db, device.id, upload, setup.menu, asked_at))
+        return self._write(lambda tx: sql.add(tx, device.id, upload, setup.menu, asked_at))
 
     def set_done(self, serial: int, done: bool) -> None:
         at = self._setup.current.clock.now() if done else None
-        self._write(lambda db: sql.set_done(db, serial, at))
+        self._write(lambda tx: sql.set_done(tx, serial, at))
 
     def set_done_up_to(self, serial: int) -> int:
         at = self._setup.current.clock.now()
-        return self._write(lambda db: sql.set_done_up_to(db, serial, at))
+        return self._write(lambda tx: sql.set_done_up_to(tx, serial, at))
 
     def tickets(self) -> list[Ticket]:
         """Those that wait, oldest first, and then the last few that were done."""
-        self.catch_up(SAVE_WAIT_S)
-        with self._store.read() as db:
-            return sql.waiting(db) + sql.done_lately(db, _UNDOABLE)
+        self.run(SAVE_WAIT_S)
+        with self._db.read() as tx:
+            return sql.waiting(tx) + sql.done_lately(tx, _UNDOABLE)
 
     def at_risk(self, device: Device, session: str | None) -> list[TicketLine]:
-        with self._store.read() as db:
-            parties = sql.parties(db, device.id, self._seated_since, session)
+        with self._db.read() as tx:
+            parties = sql.parties(tx, device.id, self._seated_since, session)
         own = (one for one in parties if one.session in (session, None) and not one.has_left)
         return [line for party in own for line in party.at_risk(self._setup.current.menu)]
 
-    def catch_up(self, wait_s: float = REQUEST_WAIT_S) -> None:
+    def run(self, wait_s: float = REQUEST_WAIT_S) -> None:
         """Warns of each ordered dish that a new menu, or a later ticket, shows to be unsafe."""
         digest, (reviewed, serial) = self._setup.current.menu.digest, self._reviewed
-        with self._store.read() as db:
-            if (latest := (digest, sql.last_serial(db))) == (reviewed, serial):
+        with self._db.read() as tx:
+            if (latest := (digest, sql.last_serial(tx))) == (reviewed, serial):
                 return
             after = serial if digest == reviewed else 0
-            devices = sql.devices_with_allergies(db, self._seated_since, after)
-            due = list(self._reviews(db, devices))
+            devices = sql.devices_with_allergies(tx, self._seated_since, after)
+            due = list(self._reviews(tx, devices))
         try:
             for start in range(0, len(due), _PARTIES_A_WRITE):
                 some = {party.device for party, _ in due[start : start + _PARTIES_A_WRITE]}
@@ -72,17 +71,17 @@ class Floor:
         else:
             self._reviewed, self.unsaved_warnings = latest, []
 
-    def _warn(self, db: Database, devices: set[int]) -> None:
+    def _warn(self, tx: Tx, devices: set[int]) -> None:
         """It looks again, since another thread may have given these warnings meanwhile."""
-        for party, review in self._reviews(db, sorted(devices)):
+        for party, review in self._reviews(tx, sorted(devices)):
             for serial, lines in review.marked.items():
-                sql.set_lines(db, serial, lines)
+                sql.set_lines(tx, serial, lines)
             if review.untold:
-                sql.add_warning(db, party, review.untold, self._setup.current.clock.now())
+                sql.add_warning(tx, party, review.untold, self._setup.current.clock.now())
 
-    def _reviews(self, db: Database, devices: Iterable[int]) -> Iterator[tuple[Party, Review]]:
+    def _reviews(self, tx: Tx, devices: Iterable[int]) -> Iterator[tuple[Party, Review]]:
         menu, since = self._setup.current.menu, self._seated_since
-        for party in (party for one in devices for party in sql.parties(db, one, since)):
+        for party in (party for one in devices for party in sql.parties(tx, one, since)):
             if party.avoided and (review := party.review(menu)).marked:
                 yield party, review
 
@@ -91,5 +90,5 @@ class Floor:
         clock = self._setup.current.clock
         return clock.passed(clock.now()) - _LONGEST_STAY
 
-    def _write(self, work: Callable[[Database], T], wait_s: float = REQUEST_WAIT_S) -> T:
-        return self._store.submit(work, wait_s, urgent=True).result()
+    def _write(self, work: Callable[[Tx], T], wait_s: float = REQUEST_WAIT_S) -> T:
+        return self._db.submit(work, wait_s, urgent=True).result()

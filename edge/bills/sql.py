@@ -11,11 +11,10 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 import msgspec
-from sqlite_utils import Database
 
 from edge.bills.model import Origin, Party, Ticket, TicketKind, TicketLine, TicketUpload
 from edge.core.errors import NotFound, TryAgain
-from edge.db import values
+from edge.db import Tx, values
 from edge.menu.model.allergens import Allergen, excluded_by
 from edge.menu.model.menu import Menu
 from edge.sales.model.uploads import Status
@@ -45,14 +44,14 @@ class TooManyWaiting(TryAgain):
     """The staff must first tick off some of this device's tickets."""
 
 
-def add(db: Database, device: int, upload: TicketUpload, menu: Menu, asked_at: datetime) -> Status:
+def add(tx: Tx, device: int, upload: TicketUpload, menu: Menu, asked_at: datetime) -> Status:
     """A different ticket under a used id is stored too, under an id that its content gives it."""
     second_id = f"{upload.id} {_fingerprint(upload)}"
-    if _find(db, device, second_id):
+    if _find(tx, device, second_id):
         return Status.CONFLICT
-    if (first := _find(db, device, upload.id)) and first.is_as(upload):
+    if (first := _find(tx, device, upload.id)) and first.is_as(upload):
         return Status.DUPLICATE
-    _require_room(db, device, upload.kind)
+    _require_room(tx, device, upload.kind)
     avoided = excluded_by(upload.exclude)
     lines = [TicketLine.of(line, menu).checked(avoided, menu) for line in upload.lines]
     row = {
@@ -64,11 +63,11 @@ def add(db: Database, device: int, upload: TicketUpload, menu: Menu, asked_at: d
         "lines": values.json_text(lines),
         "excluded": values.json_text(sorted(avoided)),
     }
-    _insert(db, device, asked_at, row)
+    _insert(tx, device, asked_at, row)
     return Status.CONFLICT if first else Status.STORED
 
 
-def add_warning(db: Database, party: Party, lines: Sequence[TicketLine], at: datetime) -> None:
+def add_warning(tx: Tx, party: Party, lines: Sequence[TicketLine], at: datetime) -> None:
     row = {
         "id": secrets.token_hex(16),
         "origin": Origin.MENU,
@@ -78,22 +77,22 @@ def add_warning(db: Database, party: Party, lines: Sequence[TicketLine], at: dat
         "lines": values.json_text(lines),
         "excluded": values.json_text(sorted(party.avoided)),
     }
-    _insert(db, party.device, at, row)
+    _insert(tx, party.device, at, row)
 
 
-def set_lines(db: Database, serial: int, lines: Sequence[TicketLine]) -> None:
-    db.execute("UPDATE tickets SET lines = ? WHERE serial = ?", [values.json_text(lines), serial])
+def set_lines(tx: Tx, serial: int, lines: Sequence[TicketLine]) -> None:
+    tx.execute("UPDATE tickets SET lines = ? WHERE serial = ?", [values.json_text(lines), serial])
 
 
-def set_done(db: Database, serial: int, at: datetime | None) -> None:
+def set_done(tx: Tx, serial: int, at: datetime | None) -> None:
     sql = "UPDATE tickets SET done_at = ? WHERE serial = ?"
-    if not db.execute(sql, [values.time_text(at), serial]).rowcount:
+    if not tx.execute(sql, [values.time_text(at), serial]).rowcount:
         raise NotFound("there is no such ticket", "serial")
 
 
-def set_done_up_to(db: Database, serial: int, at: datetime) -> int:
+def set_done_up_to(tx: Tx, serial: int, at: datetime) -> int:
     """How many of that ticket's table were ticked off. An allergy must be read, so it stays."""
-    return db.execute(
+    return tx.execute(
         """UPDATE tickets SET done_at = ?1
            WHERE device = (SELECT device FROM tickets WHERE serial = ?2) AND serial <= ?2
            AND done_at IS NULL AND kind != 'allergy'""",
@@ -101,33 +100,33 @@ def set_done_up_to(db: Database, serial: int, at: datetime) -> int:
     ).rowcount
 
 
-def remove_all(db: Database) -> None:
-    db.execute("DELETE FROM tickets")
+def remove_all(tx: Tx) -> None:
+    tx.execute("DELETE FROM tickets")
 
 
-def last_serial(db: Database) -> int:
-    return int(db.execute("SELECT coalesce(max(serial), 0) FROM tickets").fetchone()[0])
+def last_serial(tx: Tx) -> int:
+    return int(tx.execute("SELECT coalesce(max(serial), 0) FROM tickets").fetchone()[0])
 
 
-def waiting(db: Database) -> list[Ticket]:
+def waiting(tx: Tx) -> list[Ticket]:
     """Oldest first."""
-    return list(map(_ticket, db.execute(f"{_WITH_TABLE} WHERE done_at IS NULL ORDER BY serial")))
+    return list(map(_ticket, tx.execute(f"{_WITH_TABLE} WHERE done_at IS NULL ORDER BY serial")))
 
 
-def done_lately(db: Database, count: int) -> list[Ticket]:
+def done_lately(tx: Tx, count: int) -> list[Ticket]:
     sql = f"{_WITH_TABLE} WHERE done_at NOT NULL ORDER BY done_at DESC, serial DESC LIMIT ?"
-    return list(map(_ticket, db.execute(sql, [count])))
+    return list(map(_ticket, tx.execute(sql, [count])))
 
 
-def devices_with_allergies(db: Database, since: datetime, after_serial: int) -> list[int]:
+def devices_with_allergies(tx: Tx, since: datetime, after_serial: int) -> list[int]:
     sql = """SELECT DISTINCT device FROM tickets INDEXED BY tickets_with_allergies
              WHERE excluded != '[]' AND asked_at >= ? AND serial > ?"""
-    return [row[0] for row in db.execute(sql, [values.time_text(since), after_serial])]
+    return [row[0] for row in tx.execute(sql, [values.time_text(since), after_serial])]
 
 
-def parties(db: Database, device: int, since: datetime, session: str | None = None) -> list[Party]:
+def parties(tx: Tx, device: int, since: datetime, session: str | None = None) -> list[Party]:
     """From the device's own tickets since that time, and from all those of `session`."""
-    rows = db.execute(
+    rows = tx.execute(
         f"""SELECT *, {_ENDED_BY} AS ended_by FROM (
                 {_WITH_TABLE} WHERE device = ? AND origin != 'menu'
                 AND (asked_at >= ? OR session = ?)
@@ -140,9 +139,9 @@ def parties(db: Database, device: int, since: datetime, session: str | None = No
     return [Party(device, id, bool(ended_by), some) for (id, ended_by), some in found.items()]
 
 
-def _find(db: Database, device: int, id: str) -> Ticket | None:
+def _find(tx: Tx, device: int, id: str) -> Ticket | None:
     sql = f"{_WITH_TABLE} WHERE device = ? AND tickets.id = ?"
-    return next(map(_ticket, db.execute(sql, [device, id]).fetchall()), None)
+    return next(map(_ticket, tx.execute(sql, [device, id]).fetchall()), None)
 
 
 def _fingerprint(upload: TicketUpload) -> str:
@@ -150,9 +149,9 @@ def _fingerprint(upload: TicketUpload) -> str:
     return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:32]
 
 
-def _require_room(db: Database, device: int, kind: TicketKind) -> None:
+def _require_room(tx: Tx, device: int, kind: TicketKind) -> None:
     """Allergies are counted apart, so that no number of orders keeps one out."""
-    count, size = db.execute(
+    count, size = tx.execute(
         """SELECT count(*), total(length(lines)) FROM tickets
            WHERE device = ? AND +done_at IS NULL AND (kind = 'allergy') = ?""",
         [device, kind is TicketKind.ALLERGY],
@@ -161,16 +160,16 @@ def _require_room(db: Database, device: int, kind: TicketKind) -> None:
         raise TooManyWaiting(f"the staff must first tick off some of this device's {count} tickets")
 
 
-def _insert(db: Database, device: int, asked_at: datetime, row: Mapping[str, object]) -> None:
+def _insert(tx: Tx, device: int, asked_at: datetime, row: Mapping[str, object]) -> None:
     placed = {
         "device": device,
         "asked_at": values.time_text(asked_at),
-        "after_session": sales.last_serial(db, "session"),
+        "after_session": sales.last_serial(tx, "session"),
     }
-    last_old = values.insert(db, "tickets", {**placed, **row}) - KEPT
-    aged = db.execute("SELECT device FROM tickets WHERE serial = ?", [last_old]).fetchone()
+    last_old = values.insert(tx, "tickets", {**placed, **row}) - KEPT
+    aged = tx.execute("SELECT device FROM tickets WHERE serial = ?", [last_old]).fetchone()
     for one in {device, *(aged or ())}:
-        db.execute(
+        tx.execute(
             """DELETE FROM tickets WHERE device = ?1 AND +done_at NOT NULL AND serial <= min(?2, (
                    SELECT serial FROM tickets WHERE device = ?1
                    ORDER BY serial DESC LIMIT 1 OFFSET ?3

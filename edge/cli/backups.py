@@ -208,11 +208,11 @@ def _describe(found: restoring.Verified) -> None:
     if not found.has_restaurant:
         click.echo("It holds head office's releases and collected sales.")
         return
-    with Db(found.staged) as store, store.read() as db:
-        settings, held, last = restaurant.settings(db), status(store), sales.last_upload(db)
-        paired = counted(len(access_sql.devices_by_token_hash(db)), "paired device")
+    with Db(found.staged) as db, db.read() as tx:
+        settings, held, last = restaurant.settings(tx), status(db), sales.last_upload(tx)
+        paired = counted(len(access_sql.devices_by_token_hash(tx)), "paired device")
         name = printable(settings.name or settings.store or "A restaurant")
-        click.echo(f"{name}: {menu_size(menus.current(db))}; {paired}.")
+        click.echo(f"{name}: {menu_size(menus.current(tx))}; {paired}.")
     sold = f"{counted(held.sessions.count, 'session')} and {counted(held.orders.count, 'order')}"
     until = f", uploaded until {settings.to_local(last):%-d %B %Y at %H:%M}" if last else ""
     click.echo(f"{sold}{until}. Model: {held.model or 'none'}.")

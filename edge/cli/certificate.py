@@ -18,8 +18,8 @@ from edge.system import authority, certificates
 @options.data
 def certificate(names: list[str], folder: Path) -> None:
     """Make or renew the HTTPS certificate for this box's name and addresses."""
-    with Db(folder) as store, store.read() as db:
-        moment = restaurant.corrected_now(db)
+    with Db(folder) as db, db.read() as tx:
+        moment = restaurant.corrected_now(tx)
     wanted = [*filter(certificates.is_local, _own_names()), *map(str.lower, names)]
     server, is_new = certificates.renew(
         folder, list(dict.fromkeys(wanted)), moment, clock.is_synchronised()

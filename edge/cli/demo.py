@@ -80,18 +80,18 @@ def demo(bind: str, seconds: float, no_browser: bool) -> None:
 def _open_restaurant(folder: Path) -> tuple[dict[str, str], DemoLinks]:
     settings = Settings.new(sample.CURRENCY, sample.TIMEZONE, name=sample.NAME)
     first_run.create(folder, settings, opened_at=now() - timedelta(days=_DAYS_BEHIND))
-    with Db(folder) as store:
-        import_menu(store, sample.MENU, who="demo")
-        installing.install(store, Bundle.read(sample.BUNDLE))
-        with store.write() as db:
+    with Db(folder) as db:
+        import_menu(db, sample.MENU, who="demo")
+        installing.install(db, Bundle.read(sample.BUNDLE))
+        with db.write() as tx:
             tokens = {
-                name: access_sql.pair_device(db, name, role) for name, role in _DEVICES.items()
+                name: access_sql.pair_device(tx, name, role) for name, role in _DEVICES.items()
             }
             access_sql.put_login(
-                db, Login(OWNER, Role.MANAGER), accounts.hash_password(new_token())
+                tx, Login(OWNER, Role.MANAGER), accounts.hash_password(new_token())
             )
-            sign_in = accounts.signed_in(db, OWNER, now())
-            (editor := Editor(db, "demo", now())).sell_out("Mushy Peas", Until.NEXT_DAY)
+            sign_in = accounts.signed_in(tx, OWNER, now())
+            (editor := Editor(tx, "demo", now())).sell_out("Mushy Peas", Until.NEXT_DAY)
             _load_reviews(editor)
     screens = {
         "Tablet": f"/tablet#token={tokens['Your table']}",
@@ -105,7 +105,7 @@ def _load_reviews(editor: Editor) -> None:
     """As a manager would, it approves the praise for a few much-loved dishes."""
     insights.load(editor, reviews_model.decode(sample.INSIGHTS.read_bytes()))
     loved = sorted(
-        reviews_service.opinions(editor.db), key=lambda one: one.complaining - one.said.mentions
+        reviews_service.opinions(editor.tx), key=lambda one: one.complaining - one.said.mentions
     )
     for said, item in loved[:_QUOTES]:
         if item and said.praise:

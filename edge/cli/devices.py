@@ -26,9 +26,9 @@ def device() -> None:
 @options.data
 def add(name: str, role: Role, folder: Path) -> None:
     """Print a new token. It is shown only this once."""
-    with Db(folder) as store, store.write() as db:
-        known = any(paired.name == name for paired in access_sql.all_devices(db))
-        token = access_sql.pair_device(db, name, role)
+    with Db(folder) as db, db.write() as tx:
+        known = any(paired.name == name for paired in access_sql.all_devices(tx))
+        token = access_sql.pair_device(tx, name, role)
     if known:
         click.echo(f"Paired {name} again; its earlier token no longer works.", err=True)
     click.echo(token)
@@ -38,8 +38,8 @@ def add(name: str, role: Role, folder: Path) -> None:
 @options.data
 def list_devices(folder: Path) -> None:
     """List every device that was ever paired."""
-    with Db(folder) as store, store.read() as db:
-        paired, settings = access_sql.all_devices(db), restaurant.settings(db)
+    with Db(folder) as db, db.read() as tx:
+        paired, settings = access_sql.all_devices(tx), restaurant.settings(tx)
     width = max((len(one.name) for one in paired), default=0)
     for one in paired:
         event, since = "revoked" if one.revoked_at else "paired", one.revoked_at or one.paired_at
@@ -54,6 +54,6 @@ def list_devices(folder: Path) -> None:
 @options.data
 def revoke(name: str, folder: Path) -> None:
     """End a device's token. What it uploaded stays."""
-    with Db(folder) as store, store.write() as db:
-        access_sql.revoke_device(db, name)
+    with Db(folder) as db, db.write() as tx:
+        access_sql.revoke_device(tx, name)
     click.echo(f"Revoked {name}.")

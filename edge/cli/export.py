@@ -30,14 +30,14 @@ def export(out: Path, first: datetime | None, last: datetime | None, folder: Pat
     if first and last and first > last:
         raise BadInput("it is after --to", "--from")
     days = (day.date() if day and 1 < day.year < 9999 else None for day in (first, last))
-    with Db(folder) as store, store.read() as db:
+    with Db(folder) as db, db.read() as tx:
         out.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=out) as scratch:  # so that no file is ever half there
-            draft, export = Path(scratch), Export(db, *days)
+            draft, export = Path(scratch), Export(tx, *days)
             counts = {name: _write(draft / f"{name}.csv", t) for name, t in export.tables().items()}
             for id in {item.photo for item in export.menu.items.values() if item.photo}:
                 (draft / PHOTO_FOLDER).mkdir(exist_ok=True)
-                (draft / exported_name(id)).write_bytes(photos.jpeg(db, id))
+                (draft / exported_name(id)).write_bytes(photos.jpeg(tx, id))
             for written in list(draft.iterdir()):
                 shutil.move(written, out)
     for name, rows in counts.items():

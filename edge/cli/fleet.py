@@ -39,15 +39,15 @@ def join(
     """At a store: take models from head office, and report health to it."""
     broker = address.broker(topics.store_id(store_id, "--store"))
     keys, who = frozenset(map(signing.read_public, trusted)), options.account()
-    with Db(folder) as store:
-        is_new, unreachable = joining.join(store, store_id, broker, keys, take_over)
-        with store.write() as db:
-            moment = restaurant.corrected_now(db)
+    with Db(folder) as db:
+        is_new, unreachable = joining.join(db, store_id, broker, keys, take_over)
+        with db.write() as tx:
+            moment = restaurant.corrected_now(tx)
             if is_new:
-                changes.log(db, moment, who, f"Joined the fleet at {broker} as {store_id}.")
-            if starts_sharing := shares and not outbox.is_open(db):
-                share_sales(Editor(db, who, moment), True)
-            sharing = _sharing(outbox.is_open(db))
+                changes.log(tx, moment, who, f"Joined the fleet at {broker} as {store_id}.")
+            if starts_sharing := shares and not outbox.is_open(tx):
+                share_sales(Editor(tx, who, moment), True)
+            sharing = _sharing(outbox.is_open(tx))
     opening = "Joined" if is_new or starts_sharing else "Already joined"
     click.echo(f"{opening} as store {store_id}, at {broker}. {sharing}")
     if unreachable:
@@ -59,8 +59,8 @@ def join(
 @options.data
 def share(switch: str, folder: Path) -> None:
     """At a store: send orders and sessions to head office. `on` sends all earlier ones too."""
-    with Db(folder) as store, store.write() as db:
-        share_sales(Editor(db, options.account(), restaurant.corrected_now(db)), switch == "on")
+    with Db(folder) as db, db.write() as tx:
+        share_sales(Editor(tx, options.account(), restaurant.corrected_now(tx)), switch == "on")
     click.echo(_sharing(switch == "on"))
 
 
@@ -68,10 +68,10 @@ def share(switch: str, folder: Path) -> None:
 @options.data
 def leave(folder: Path) -> None:
     """At a store: forget the broker and head office's keys. The model stays."""
-    with Db(folder) as store:
-        if was_member := joining.leave(store):
-            with store.write() as db:
-                changes.log(db, restaurant.corrected_now(db), options.account(), "Left the fleet.")
+    with Db(folder) as db:
+        if was_member := joining.leave(db):
+            with db.write() as tx:
+                changes.log(tx, restaurant.corrected_now(tx), options.account(), "Left the fleet.")
     click.echo("Left the fleet." if was_member else "This store is in no fleet.")
 
 

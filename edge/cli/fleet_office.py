@@ -158,10 +158,10 @@ def collect(address: Address, folder: Path) -> None:
 def forget(store: str, sales: bool, folder: Path) -> None:
     """Take a closed store off the status table. If it connects again, it is back."""
     fleet_options.require_office(folder)
-    with Office(folder) as office, office.write() as db:
-        if not roster.forget(db, store):
+    with Office(folder) as office, office.write() as tx:
+        if not roster.forget(tx, store):
             raise NotFound(f"head office has not heard from a store {store!r}")
-        deleted = f", and {counted(collected.forget(db, store), 'record')}" if sales else ""
+        deleted = f", and {counted(collected.forget(tx, store), 'record')}" if sales else ""
     click.echo(f"Forgot {store}{deleted}.")
 
 
@@ -198,8 +198,8 @@ def _describe(desk: FleetController, release: Release, signer: signing.SigningKe
     to = ", ".join(sorted(release.stores)) or "all stores"
     staged = f", first at {', '.join(sorted(release.first))}" if release.first else ""
     click.echo(f"Published release {release.number}, model {release.model}, for {to}{staged}.")
-    with desk.office.read() as db:
-        members = roster.members(db)
+    with desk.office.read() as tx:
+        members = roster.members(tx)
         if release.undoes:
             undone = ", ".join(sorted(map(id_of, release.undoes)))
             click.echo(f"It goes back from model {undone}.")
@@ -207,7 +207,7 @@ def _describe(desk: FleetController, release: Release, signer: signing.SigningKe
             click.echo(f"Warning: offline just now: {', '.join(away)}.", err=True)
         if strangers := sorted(release.stores - members.keys()):
             click.echo(f"Warning: never heard from {', '.join(strangers)}.", err=True)
-        if wary := [s for s in rotation.distrusting(db, signer) if s in (release.stores or [s])]:
+        if wary := [s for s in rotation.distrusting(tx, signer) if s in (release.stores or [s])]:
             key = signing.public_half(signer)[:8]
             click.echo(f"Warning: key {key} is not trusted at {', '.join(wary)}.", err=True)
 
@@ -216,8 +216,8 @@ def _follow(desk: FleetController, number: int) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s", stream=sys.stdout)
     while True:
         desk.work()
-        with desk.office.read() as db:
-            (release,) = (one for one in releases.all_releases(db) if one.number == number)
+        with desk.office.read() as tx:
+            (release,) = (one for one in releases.all_releases(tx) if one.number == number)
         if release.stage is not Stage.FIRST:
             break
     desk.send()

@@ -41,8 +41,8 @@ def status(address: fleet_options.Address, as_json: bool, folder: Path) -> None:
         elif (claim := office.claim_collecting(wait_s=0)) is not None:
             os.close(claim)
             click.echo("`collect` is not running, so this may be old. Pass --broker.", err=True)
-        with office.read() as db:
-            found = overview(db, notices)
+        with office.read() as tx:
+            found = overview(tx, notices)
     lines = [msgspec.json.encode(found).decode()] if as_json else map(printable, _described(found))
     click.echo("\n".join(lines))
 

@@ -42,10 +42,8 @@ def orders_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None
 
     How to read the file is worked out from the file itself; the flags override that.
     """
-    with Db(folder) as store:
-        report = import_orders(
-            store, file, Options(**flags), who=options.account(), dry_run=dry_run
-        )
+    with Db(folder) as db:
+        report = import_orders(db, file, Options(**flags), who=options.account(), dry_run=dry_run)
     lines = [*_what_was_read(report), *_what_was_stored(report, dry_run)]
     click.echo("\n".join(lines + [NOTHING_STORED] * dry_run))
 
@@ -54,8 +52,8 @@ def orders_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None
 @file_options.of_any_file
 def sessions_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
     """Add the sessions of a `maitre export` that are not stored yet."""
-    with Db(folder) as store:
-        report = import_sessions(store, file, Options(**flags), dry_run=dry_run)
+    with Db(folder) as db:
+        report = import_sessions(db, file, Options(**flags), dry_run=dry_run)
     added = f"{'Would add' if dry_run else 'Added'} {counted(report.added, 'session')}"
     click.echo(
         "\n".join(
@@ -70,8 +68,8 @@ def sessions_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> No
 @click.option("--fahrenheit", is_flag=True, help="Units are Fahrenheit and inches.")
 def weather_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
     """Add daily or hourly readings. Training joins them to the orders."""
-    with Db(folder) as store:
-        report = import_weather(store, file, Options(**flags), dry_run=dry_run)
+    with Db(folder) as db:
+        report = import_weather(db, file, Options(**flags), dry_run=dry_run)
     readings = report.file.readings
     days = sorted(f"{when:%Y-%m-%d}" for when in readings)
     click.echo(f"Read {counted(len(readings), 'reading')}, from {days[0]} to {days[-1]}.")

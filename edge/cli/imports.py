@@ -4,13 +4,12 @@ from pathlib import Path
 
 import click
 import msgspec
-from sqlite_utils import Database
 from tabulate import tabulate
 
 from edge.cli import options
 from edge.core.errors import BadInput
 from edge.core.wording import printable
-from edge.db import restaurant
+from edge.db import Tx, restaurant
 from edge.db.database import Db
 from edge.sales.booking import deciding
 from edge.sales.booking.bulk import undo_import
@@ -38,8 +37,8 @@ def imports() -> None:
 @options.data
 def list_imports(as_json: bool, folder: Path) -> None:
     """List the imports, newest first, with the orders that count because of each."""
-    with Db(folder) as store, store.read() as db:
-        found, settings = stored.newest(db), restaurant.settings(db)
+    with Db(folder) as db, db.read() as tx:
+        found, settings = stored.newest(tx), restaurant.settings(tx)
     rows = [
         (
             *(one.id, f"{settings.to_local(one.imported_at):%Y-%m-%d %H:%M}", printable(one.file)),
@@ -57,8 +56,8 @@ def list_imports(as_json: bool, folder: Path) -> None:
 @options.data
 def undo(id: int, folder: Path) -> None:
     """Take one import's orders out again. Those that came by another road too stay."""
-    with Db(folder) as store:
-        click.echo(undo_import(store, id, who=options.account()))
+    with Db(folder) as db:
+        click.echo(undo_import(db, id, who=options.account()))
 
 
 @imports.command(name="held")
@@ -74,19 +73,19 @@ def held_back(ids: tuple[int, ...], decide: Decision | None, is_all: bool, folde
     """List the orders that are held back, or decide on those with these IDS."""
     if bool(decide) != bool(ids or is_all):
         raise BadInput("give --decide together with either the orders' ids or --all")
-    with Db(folder) as store:
-        with store.read() as db:
-            every = [serial for one in held.groups(db) for serial in held.serials(db, one.group)]
+    with Db(folder) as db:
+        with db.read() as tx:
+            every = [serial for one in held.groups(tx) for serial in held.serials(tx, one.group)]
             if not decide:
-                return click.echo(_table(db, every))
-        done = deciding.decide(store, every if is_all else list(ids), decide, options.account())
+                return click.echo(_table(tx, every))
+        done = deciding.decide(db, every if is_all else list(ids), decide, options.account())
     return click.echo(done or "No such order is held back.")
 
 
-def _table(db: Database, serials: list[int]) -> str:
-    money, rows = restaurant.settings(db).currency.format, []
-    for one in filter(None, (held.by_serial(db, serial) for serial in serials)):
-        rival = copies.booked(db, one.rival)
+def _table(tx: Tx, serials: list[int]) -> str:
+    money, rows = restaurant.settings(tx).currency.format, []
+    for one in filter(None, (held.by_serial(tx, serial) for serial in serials)):
+        rival = copies.booked(tx, one.rival)
         pair = [one.copy, *([rival.row] if rival else [])]
         both = (f"{c.order.id} {c.key.day}, {money(c.order.counted_revenue)}" for c in pair)
         rows.append([one.copy.serial, _WHY[one.copy.doubt or Doubt.CONTENT], *map(printable, both)])

@@ -27,8 +27,8 @@ def load(file: Path, restaurant: str | None, folder: Path) -> None:
     """Load an insights.json, or the folder of a fit. No quote is shown until it is approved."""
     with (file / FILE_NAME if file.is_dir() else file).open("rb") as opened:
         found = decode(opened.read(FILE_BYTES + 1))
-    with Db(folder) as store, store.write() as db:
-        editor = Editor(db, options.account(), db_restaurant.corrected_now(db))
+    with Db(folder) as db, db.write() as tx:
+        editor = Editor(tx, options.account(), db_restaurant.corrected_now(tx))
         try:
             said = importing_insights.load(editor, found, restaurant)
         except importing_insights.WhichRestaurant as error:

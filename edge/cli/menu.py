@@ -51,8 +51,8 @@ def menu_import(
 ) -> None:
     """Import what has changed in a CSV, TSV or xlsx price list. Its row order is the owner's."""
     choices, who = Choices(overwrite, lambda _: clashes), options.account()
-    with Db(folder) as store:
-        report = import_menu(store, file, Options(**flags), choices, who=who, dry_run=dry_run)
+    with Db(folder) as db:
+        report = import_menu(db, file, Options(**flags), choices, who=who, dry_run=dry_run)
     lines = [
         f"Read {menu_size(report.file.menu)}.",
         *how_it_was_read(report.file.table),
@@ -98,13 +98,13 @@ def _listed(heading: str, entries: Iterable[object]) -> list[str]:
 @options.data
 def go_back(to: int | None, take_allergens_off: bool, dry_run: bool, folder: Path) -> None:
     """Go back to an earlier menu, with its photos. Allergens that were added since stay."""
-    with Db(folder) as store:
-        with store.write(dry_run=dry_run) as db:
-            take_off = replacing.way_back(db, to).later_allergens if take_allergens_off else ()
-            editor = Editor(db, options.account(), restaurant.corrected_now(db))
+    with Db(folder) as db:
+        with db.write(dry_run=dry_run) as tx:
+            take_off = replacing.way_back(tx, to).later_allergens if take_allergens_off else ()
+            editor = Editor(tx, options.account(), restaurant.corrected_now(tx))
             way = replacing.go_back(editor, to, take_off)
         if not dry_run:
-            item_ids.try_to_finish(store)
+            item_ids.try_to_finish(db)
     staying = () if take_off else way.later_allergens.items()
     names = (f"{way.after.items[id].name}: {', '.join(sorted(some))}" for id, some in staying)
     went = f"{'Would go' if dry_run else 'Went'} back to menu {way.then.version}."
@@ -123,10 +123,10 @@ def go_back(to: int | None, take_allergens_off: bool, dry_run: bool, folder: Pat
 @options.data
 def show(exclude: tuple[str, ...], at: datetime | None, folder: Path) -> None:
     """List the items with their ids and prices, and why any is not on offer."""
-    with Db(folder) as store, store.read() as db:
-        settings = restaurant.settings(db)
-        rulebook = AvailabilityCache(menus.current(db), menus.current_rules(db), settings)
-        moment = settings.to_utc(at) if at else restaurant.corrected_now(db)
+    with Db(folder) as db, db.read() as tx:
+        settings = restaurant.settings(tx)
+        rulebook = AvailabilityCache(menus.current(tx), menus.current_rules(tx), settings)
+        moment = settings.to_utc(at) if at else restaurant.corrected_now(tx)
     rules = rulebook.at(moment, excluded_by(exclude))
     items = rules.menu.items
     names = max((len(item.name) for item in items.values()), default=0)

@@ -64,8 +64,8 @@ def train(
                 bundle, out, None if install else "fleet publish" if is_office else "model install"
             )
         if install:
-            with Db(folder) as store:
-                _installed(store, bundle, installing.install(store, bundle, Origin.UNATTENDED))
+            with Db(folder) as db:
+                _installed(db, bundle, installing.install(db, bundle, Origin.UNATTENDED))
     # Keeping the right model is a success, so a timer does not report it as a failure.
     except ReleaseStays as reason:
         click.echo(str(reason))
@@ -74,9 +74,9 @@ def train(
 
 
 def _prepare_unattended(folder: Path, is_only_purpose: bool) -> None:
-    with Db(folder) as store, store.read() as db:
+    with Db(folder) as db, db.read() as tx:
         if is_only_purpose:
-            suggesting_sql.require_no_release(db)
+            suggesting_sql.require_no_release(tx)
     os.nice(_UNATTENDED_NICENESS)  # the appliance may be serving meanwhile
 
 
@@ -102,35 +102,33 @@ def model() -> None:
 def install(file: Path, even_if_worse: bool, release: bool, folder: Path) -> None:
     """Test a bundle and make it the active model. A running appliance needs no restart."""
     origin = Origin.RELEASE if release else Origin.BY_HAND
-    with Db(folder) as store:
+    with Db(folder) as db:
         try:
-            uncompared = installing.install(
-                store, bundle := Bundle.read(file), origin, even_if_worse
-            )
+            uncompared = installing.install(db, bundle := Bundle.read(file), origin, even_if_worse)
         except BadBundle as error:
             raise BadBundle(f"{file}: {error}") from None
         except Worse as error:
             raise BadInput(f"{file}: {error} To install it anyway, pass --even-if-worse.") from None
         _describe(bundle.manifest)
-        _installed(store, bundle, uncompared)
+        _installed(db, bundle, uncompared)
 
 
 @model.command()
 @options.data
 def rollback(folder: Path) -> None:
     """Go back to the model that was active before. Only a newer release replaces it."""
-    with Db(folder) as store:
-        said = f"Went back to model {installing.go_back(store)}."
-        with store.write() as db:
-            changes.log(db, restaurant.corrected_now(db), options.account(), said)
+    with Db(folder) as db:
+        said = f"Went back to model {installing.go_back(db)}."
+        with db.write() as tx:
+            changes.log(tx, restaurant.corrected_now(tx), options.account(), said)
     click.echo(said)
 
 
-def _installed(store: Db, bundle: Bundle, uncompared: str | None) -> None:
+def _installed(db: Db, bundle: Bundle, uncompared: str | None) -> None:
     if uncompared:
         click.echo(f"Too few orders are newer than model {uncompared} to compare the two.")
-    with store.read() as db:
-        as_release = ", as a release" if suggesting_sql.active_release(db) else ""
+    with db.read() as tx:
+        as_release = ", as a release" if suggesting_sql.active_release(tx) else ""
     click.echo(f"Installed model {bundle.id}{as_release}.")
 
 

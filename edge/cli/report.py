@@ -29,17 +29,17 @@ _WIDTH = 96
 @options.data
 def report(period: int | None, as_json: bool, folder: Path) -> None:
     """Say whether the learned menus and the suggestions earn money."""
-    with Db(folder) as store, store.read() as db:
+    with Db(folder) as db, db.read() as tx:
         chosen: list[AnyPeriod] = (
-            [experiments_sql.period_by_id(db, period)]
+            [experiments_sql.period_by_id(tx, period)]
             if period
             else [
-                experiments_sql.current_period(db, MenuExperiment),
-                experiments_sql.current_period(db, BoardExperiment),
+                experiments_sql.current_period(tx, MenuExperiment),
+                experiments_sql.current_period(tx, BoardExperiment),
             ]
         )
-        found = {one.experiment.surface: verdicts.verdict(db, one) for one in chosen}
-        settings = restaurant.settings(db)
+        found = {one.experiment.surface: verdicts.verdict(tx, one) for one in chosen}
+        settings = restaurant.settings(tx)
     if as_json:
         click.echo(msgspec.json.encode(found).decode())
     else:

@@ -4,13 +4,12 @@ from pathlib import Path
 
 import click
 import msgspec
-from sqlite_utils import Database
 
 from edge.cli import options
 from edge.core.names import slug
 from edge.core.settings import DEFAULT_DAY_STARTS_HOUR, Settings
 from edge.core.wording import counted
-from edge.db import restaurant
+from edge.db import Tx, restaurant
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
@@ -57,17 +56,17 @@ def settings(
     folder: Path,
 ) -> None:
     """Show or set the restaurant's names, and its allowed web clients. Empty takes one away."""
-    with Db(folder) as store, store.write() as db:
-        before = restaurant.settings(db)
-        editor = Editor(db, options.account(), restaurant.corrected_now(db))
+    with Db(folder) as db, db.write() as tx:
+        before = restaurant.settings(tx)
+        editor = Editor(tx, options.account(), restaurant.corrected_now(tx))
         names = _named(store_name, before.store), _named(region, before.region)
         if names != (before.store, before.region):
-            restaurant.set_names(db, *names)
+            restaurant.set_names(tx, *names)
         if name is not None:
             editor.set_name(name)
         if origins is not None:
             editor.allow_origins(origins)
-        after, allowed = restaurant.settings(db), ", ".join(restaurant.origins(db))
+        after, allowed = restaurant.settings(tx), ", ".join(restaurant.origins(tx))
     shown = {"Name": after.name, "Store": after.store, "Region": after.region, "Origins": allowed}
     if as_json:
         fixed = {"currency": after.currency.code, "timezone": after.zone.key}
@@ -89,14 +88,14 @@ def _named(given: str | None, before: str | None) -> str | None:
 @options.data
 def status(as_json: bool, folder: Path) -> None:
     """Show how much is stored, and which model is installed."""
-    with Db(folder) as store:
-        found = read_status(store)
-        with store.read() as db:
-            settings, menu, kept = restaurant.settings(db), menus.current(db), refused.count(db)
-            switched_off = menus.current_rules(db).owners_order
-            fleet = _fleet(db, folder)
-            stopped = [*experiments_sql.current_period(db, MenuExperiment).stops]
-            stopped += experiments_sql.current_period(db, BoardExperiment).stops
+    with Db(folder) as db:
+        found = read_status(db)
+        with db.read() as tx:
+            settings, menu, kept = restaurant.settings(tx), menus.current(tx), refused.count(tx)
+            switched_off = menus.current_rules(tx).owners_order
+            fleet = _fleet(tx, folder)
+            stopped = [*experiments_sql.current_period(tx, MenuExperiment).stops]
+            stopped += experiments_sql.current_period(tx, BoardExperiment).stops
     if as_json:
         click.echo(msgspec.json.encode(found).decode())
         return
@@ -124,13 +123,13 @@ def status(as_json: bool, folder: Path) -> None:
         click.echo(f"Refused   {counted(kept, 'upload')}, in neither total; see GET /v1/refused")
 
 
-def _fleet(db: Database, folder: Path) -> str | None:
-    if (member := MEMBERSHIP.get(db)) is None:
+def _fleet(tx: Tx, folder: Path) -> str | None:
+    if (member := MEMBERSHIP.get(tx)) is None:
         return None
     sharing = "sales stay here"
-    if outbox.is_open(db):
-        sharing = f"{counted(outbox.size(db), 'record')} to send"
-    problem = LINK_PROBLEM.get(db)
+    if outbox.is_open(tx):
+        sharing = f"{counted(outbox.size(tx), 'record')} to send"
+    problem = LINK_PROBLEM.get(tx)
     link = (
         "`maitre serve` has yet to connect"
         if problem is None

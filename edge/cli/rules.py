@@ -31,8 +31,8 @@ def rules() -> None:
 def _editing(folder: Path) -> Iterator[tuple[Editor, list[str]]]:
     """What is added to the list is printed once it is on disk."""
     said: list[str] = []
-    with Db(folder) as store, store.write() as db:
-        yield Editor(db, options.account(), restaurant.corrected_now(db)), said
+    with Db(folder) as db, db.write() as tx:
+        yield Editor(tx, options.account(), restaurant.corrected_now(tx)), said
     click.echo("\n".join(said))
 
 
@@ -120,10 +120,10 @@ def owners_order(switch: str, folder: Path) -> None:
 @options.data
 def show(folder: Path) -> None:
     """List the rules in force."""
-    with Db(folder) as store, store.read() as db:
-        settings, menu = restaurant.settings(db), menus.current(db)
-        today = settings.business_day(restaurant.corrected_now(db))
-        house = menus.current_rules(db).in_force(today, settings)
+    with Db(folder) as db, db.read() as tx:
+        settings, menu = restaurant.settings(tx), menus.current(tx)
+        today = settings.business_day(restaurant.corrected_now(tx))
+        house = menus.current_rules(tx).in_force(today, settings)
     lines = ["Every new session gets the owner's order."] if house.owners_order else []
     for category in menu.categories:
         if category.id in house.categories:
@@ -139,8 +139,8 @@ def show(folder: Path) -> None:
 @options.data
 def log(last: int, folder: Path) -> None:
     """Show who changed the rules, the menu or an experiment."""
-    with Db(folder) as store, store.read() as db:
-        settings, found = restaurant.settings(db), changes.newest(db, None, last)
+    with Db(folder) as db, db.read() as tx:
+        settings, found = restaurant.settings(tx), changes.newest(tx, None, last)
     for change in reversed(found):
         at, made = settings.to_local(change.at), f" (menu {change.menu})" if change.menu else ""
         click.echo(f"{at:%Y-%m-%d %H:%M}  {change.who}  {change.what}{made}")

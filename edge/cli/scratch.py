@@ -34,13 +34,13 @@ def restaurant(parent: Path, menu: Path = sample.MENU) -> Iterator[Scratch]:
     """Served by real gunicorn. Every car gets the sample's model."""
     with files.scratch(parent) as folder:
         first_run.create(folder, Settings.new(sample.CURRENCY, sample.TIMEZONE))
-        with Db(folder) as store:
-            import_menu(store, menu, who="test")
+        with Db(folder) as db:
+            import_menu(db, menu, who="test")
             bundle = Bundle.read(sample.BUNDLE)
-            suggesting_sql.install(store, bundle.id, bundle.data)
-            with store.write() as db:
-                experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
-                token = access_sql.pair_device(db, "test", Role.MANAGER)
+            suggesting_sql.install(db, bundle.id, bundle.data)
+            with db.write() as tx:
+                experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
+                token = access_sql.pair_device(tx, "test", Role.MANAGER)
         with (
             _shown_on_failure(folder / "log") as log,
             serving(folder, "127.0.0.1:0", log, "--device-rate=0") as server,

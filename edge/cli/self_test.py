@@ -35,8 +35,8 @@ def self_test(url: str, folder: Path) -> None:
     A new one has no menu or model, so the sample restaurant is served and asked too.
     """
     try:
-        with Db(folder) as store, _as_a_tablet(store, url) as link:
-            _wait_until_ready(link, _damaged_model(store))
+        with Db(folder) as db, _as_a_tablet(db, url) as link:
+            _wait_until_ready(link, _damaged_model(db))
             _wait_until_paired(link)
             _ask("This restaurant", link)
             link.send("POST", "/v1/sessions", {"sessions": []})
@@ -49,30 +49,30 @@ def self_test(url: str, folder: Path) -> None:
 
 
 @contextmanager
-def _as_a_tablet(store: Db, url: str) -> Iterator[Link]:
+def _as_a_tablet(db: Db, url: str) -> Iterator[Link]:
     tls = ssl.create_default_context()
-    if own := authority.certificate(store.folder):
+    if own := authority.certificate(db.folder):
         tls.load_verify_locations(cadata=own)
-    with store.write() as db:
-        token = access_sql.pair_device(db, _DEVICE, Role.TABLET)
+    with db.write() as tx:
+        token = access_sql.pair_device(tx, _DEVICE, Role.TABLET)
     try:
         with closing(Link(url, token, timeout_s=scratch.PATIENCE_S, tls=tls)) as link:
             yield link
     except ValueError as error:
         raise BadInput(str(error), "--url") from None
     finally:
-        with store.write() as db:
-            access_sql.revoke_device(db, _DEVICE)
-            sequences.forget(db, access_sql.device_id(db, _DEVICE, Role.TABLET))
+        with db.write() as tx:
+            access_sql.revoke_device(tx, _DEVICE)
+            sequences.forget(tx, access_sql.device_id(tx, _DEVICE, Role.TABLET))
 
 
-def _damaged_model(store: Db) -> str | None:
+def _damaged_model(db: Db) -> str | None:
     """That is the card's fault, and must not stand in the way of an upgrade."""
-    with store.read() as db:
-        id = suggesting_sql.active(db)
+    with db.read() as tx:
+        id = suggesting_sql.active(tx)
     if id is None:
         return None
-    path = suggesting_sql.bundle_path(store, id)
+    path = suggesting_sql.bundle_path(db, id)
     if path.exists() and archive.is_sound_bundle(path):
         return None
     click.echo(f"The file of model {id} is damaged. Install or train it again.")

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
-from sqlite_utils import Database
 
-from edge.db import values
+from edge.db import Tx, values
 
 KEPT = 20_000
 KEPT_BYTES = 20 * 10**6
@@ -40,7 +39,7 @@ class Change(msgspec.Struct, frozen=True):
 
 
 def log(
-    db: Database,
+    tx: Tx,
     at: datetime,
     who: str,
     what: str,
@@ -49,13 +48,13 @@ def log(
 ) -> None:
     text = values.json_text(details) if details else None
     row = {"at": values.time_text(at), "who": who, "what": what, "details": text, "menu": menu}
-    serial = values.insert(db, "changes", row)
-    db.execute("DELETE FROM changes WHERE serial <= ?", [serial - KEPT])
+    serial = values.insert(tx, "changes", row)
+    tx.execute("DELETE FROM changes WHERE serial <= ?", [serial - KEPT])
     if len(what) + len(text or "") > _LARGE_BYTES or serial % _WEIGHED_EVERY == 0:
-        _forget_excess(db, serial)
+        _forget_excess(tx, serial)
 
 
-def newest(db: Database, before: int | None, limit: int) -> list[Change]:
+def newest(tx: Tx, before: int | None, limit: int) -> list[Change]:
     sql = (
         "SELECT * FROM changes WHERE serial < coalesce(?, serial + 1) ORDER BY serial DESC LIMIT ?"
     )
@@ -63,14 +62,14 @@ def newest(db: Database, before: int | None, limit: int) -> list[Change]:
         msgspec.convert(
             dict(row) | {"details": msgspec.json.decode(row["details"] or "[]")}, Change
         )
-        for row in db.execute(sql, [before, limit])
+        for row in tx.execute(sql, [before, limit])
     ]
 
 
-def _forget_excess(db: Database, newest_serial: int) -> None:
+def _forget_excess(tx: Tx, newest_serial: int) -> None:
     size = "length(CAST(what || coalesce(details, '') AS BLOB))"
-    if db.execute(f"SELECT sum({size}) FROM changes").fetchone()[0] > KEPT_BYTES:
-        db.execute(
+    if tx.execute(f"SELECT sum({size}) FROM changes").fetchone()[0] > KEPT_BYTES:
+        tx.execute(
             f"""DELETE FROM changes WHERE serial < ? AND serial <= (SELECT max(serial) FROM (
                     SELECT serial, sum({size}) OVER (ORDER BY serial DESC) AS total FROM changes
                 ) WHERE total > ?)""",

@@ -4,14 +4,14 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from sqlite_utils import Database, Migrations
+from sqlite_utils import Migrations
 
-from edge.db import files
+from edge.db import Tx, files
 from edge.db.database import connect
 
 
 def create_database(
-    path: Path, schema: Migrations, fill: Callable[[Database], None] = lambda db: None
+    path: Path, schema: Migrations, fill: Callable[[Tx], None] = lambda tx: None
 ) -> bool:
     """It appears whole or not at all, and never in place of another. False if there is one."""
     folder = path.parent
@@ -21,11 +21,11 @@ def create_database(
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         draft = Path(scratch) / path.name
         draft.touch(mode=0o600)
-        with connect(draft, "rw") as db:
-            with db.atomic():
-                schema.apply(db)
-                fill(db)
-            db.enable_wal()
+        with connect(draft, "rw") as tx:
+            with tx.atomic():
+                schema.apply(tx)
+                fill(tx)
+            tx.enable_wal()
         try:
             path.hardlink_to(draft)
         except FileExistsError:

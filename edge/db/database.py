@@ -19,7 +19,7 @@ from typing import Self, TypeVar
 from sqlite_utils import Database, Migrations
 
 from edge.core.errors import NeedsRepair, TryAgain
-from edge.db import files, read_only, turns
+from edge.db import Tx, files, read_only, turns
 from edge.db.group_commit import GroupCommit
 from edge.db.schema import migrations
 from edge.db.turns import Priority, Turn
@@ -69,7 +69,7 @@ def is_served(folder: Path) -> bool:
     return free is None
 
 
-def connect(path: Path, mode: str) -> Database:
+def connect(path: Path, mode: str) -> Tx:
     way, locking = f"mode={mode}", "NORMAL"
     if read_only.is_so(path):
         way, locking = read_only.way_to_open(path)
@@ -101,9 +101,9 @@ def translated(path: Path) -> Iterator[None]:
         raise
 
 
-def _size(db: Database) -> int:
+def _size(tx: Tx) -> int:
     sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-    return int(db.execute(sql).fetchone()[0])
+    return int(tx.execute(sql).fetchone()[0])
 
 
 class Db:
@@ -124,7 +124,7 @@ class Db:
         )
         self._backlog_since: float | None = None
         self._damage: str | None = None
-        self._readers: LifoQueue[Database] = LifoQueue()  # so that few have a warm cache
+        self._readers: LifoQueue[Tx] = LifoQueue()  # so that few have a warm cache
         self._opened_read_only = read_only.is_so(self.path)
         self._read_from = self.path
         with translated(self.path), ExitStack() as opened:
@@ -171,21 +171,21 @@ class Db:
         self._damage = None
 
     @contextmanager
-    def read(self) -> Iterator[Database]:
+    def read(self) -> Iterator[Tx]:
         """One consistent view. It never waits for the writer."""
         with self._translated():
             try:
-                db = self._readers.get_nowait()
+                tx = self._readers.get_nowait()
             except Empty:
-                db = connect(self._read_from, "ro")
+                tx = connect(self._read_from, "ro")
             try:
-                with db.atomic():
-                    yield db
+                with tx.atomic():
+                    yield tx
             finally:
                 if self._readers.qsize() < _IDLE_READERS:
-                    self._readers.put(db)
+                    self._readers.put(tx)
                 else:
-                    db.close()
+                    tx.close()
 
     @contextmanager
     def write(
@@ -195,7 +195,7 @@ class Db:
         dry_run: bool = False,
         urgent: bool = False,
         background: bool = False,
-    ) -> Iterator[Database]:
+    ) -> Iterator[Tx]:
         """All or nothing, and on disk when the block ends. A dry run is always nothing.
 
         `urgent` goes before the other writers that wait, and `background` after them.
@@ -204,13 +204,13 @@ class Db:
         if background:
             priority = Priority.BACKGROUND
             self._wait_for_long_readers(wait_s)
-        with self._transaction(priority, wait_s) as (db, _):
-            yield db
+        with self._transaction(priority, wait_s) as (tx, _):
+            yield tx
             if dry_run:
-                db.rollback()
+                tx.rollback()
 
     def submit(
-        self, work: Callable[[Database], T], wait_s: float = WRITE_WAIT_S, *, urgent: bool = False
+        self, work: Callable[[Tx], T], wait_s: float = WRITE_WAIT_S, *, urgent: bool = False
     ) -> Future[T]:
         """Like `write`, but it shares its sync with others. `work` must be safe to run again."""
         return (self._urgent if urgent else self._shared).submit(work, wait_s)
@@ -251,14 +251,14 @@ class Db:
             f"upgrading {self.path} needs up to {_ROOM_TO_MIGRATE * size / 1e6:,.0f} MB free, and "
             f"there are {free / 1e6:,.0f}; it was left as it is, so make room and try again"
         )
-        with self.write(_MIGRATION_WAIT_S) as db:
+        with self.write(_MIGRATION_WAIT_S) as tx:
             try:
-                schema.apply(db)
+                schema.apply(tx)
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
                     raise no_room from error
                 raise
-            unwritten = _size(db) - size + _CACHE_KIB["rw"] * 1024
+            unwritten = _size(tx) - size + _CACHE_KIB["rw"] * 1024
             if unwritten > shutil.disk_usage(self.folder).free:
                 raise no_room
 
@@ -291,7 +291,7 @@ class Db:
             raise
 
     @contextmanager
-    def _transaction(self, priority: Priority, wait_s: float) -> Iterator[tuple[Database, Turn]]:
+    def _transaction(self, priority: Priority, wait_s: float) -> Iterator[tuple[Tx, Turn]]:
         with self._turn(wait_s, priority) as turn, self._translated():
             if self.is_replaced:
                 raise TryAgain(f"{self.path} was restored or removed meanwhile; try again")

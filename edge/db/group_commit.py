@@ -13,12 +13,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from sqlite_utils import Database
-
+from edge.db import Tx
 from edge.db.turns import Turn
 
 T = TypeVar("T")
-Begin = Callable[[float], AbstractContextManager[tuple[Database, Turn]]]
+Begin = Callable[[float], AbstractContextManager[tuple[Tx, Turn]]]
 Translated = Callable[[], AbstractContextManager[None]]
 
 _LONGEST_S = 0.5  # of work in one transaction, since the first waits for the last
@@ -29,7 +28,7 @@ _IDLE_S = 5.0
 @dataclass
 class _Job:
     group: "GroupCommit"
-    work: Callable[[Database], Any]
+    work: Callable[[Tx], Any]
     give_up_at: float
     future: Future[Any] = field(default_factory=Future)
     result: Any = None
@@ -48,7 +47,7 @@ class GroupCommit:
         self._is_closing = False
         self._sync_s = 0.0
 
-    def submit(self, work: Callable[[Database], T], wait_s: float) -> Future[T]:
+    def submit(self, work: Callable[[Tx], T], wait_s: float) -> Future[T]:
         """Never blocks. `work` may run again, if a neighbour's failure undid the transaction."""
         job = _Job(self, work, time.monotonic() + wait_s)
         self._add(job, self._waiting.append)
@@ -89,8 +88,8 @@ class GroupCommit:
     def _commit_some(self, first: _Job) -> None:
         taken: list[_Job] = []
         try:
-            with self._begin(first.give_up_at - time.monotonic()) as (db, turn):
-                self._work(db, turn, taken)
+            with self._begin(first.give_up_at - time.monotonic()) as (tx, turn):
+                self._work(tx, turn, taken)
                 worked_at = time.monotonic()
         except Exception as error:
             _fail(taken or list(filter(None, [self._pop(lambda job: job is first)])), error)
@@ -100,7 +99,7 @@ class GroupCommit:
                 if not job.future.done():
                     job.future.set_result(job.result)
 
-    def _work(self, db: Database, turn: Turn, taken: list[_Job]) -> None:
+    def _work(self, tx: Tx, turn: Turn, taken: list[_Job]) -> None:
         def fits(job: _Job) -> bool:
             return not taken or not (taken[0].goes_alone or job.goes_alone)
 
@@ -108,7 +107,7 @@ class GroupCommit:
             end = time.monotonic() + seconds
             while job := group._pop(fits):
                 taken.append(job)
-                self._attempt(db, job)
+                self._attempt(tx, job)
                 if time.monotonic() > end or turn.has_someone_ahead:
                     return
 
@@ -116,17 +115,17 @@ class GroupCommit:
         if self._less_urgent and taken and self._sync_s > _SLOW_SYNC_S:
             take_from(self._less_urgent, min(self._sync_s / 2, _LONGEST_S))
 
-    def _attempt(self, db: Database, job: _Job) -> None:
-        db.execute("SAVEPOINT job")
+    def _attempt(self, tx: Tx, job: _Job) -> None:
+        tx.execute("SAVEPOINT job")
         try:
             with self._translated():
-                job.result = job.work(db)
+                job.result = job.work(tx)
         except Exception as error:
-            if not db.conn.in_transaction:  # SQLite undid all of it, as it may on a full disk
+            if not tx.conn.in_transaction:  # SQLite undid all of it, as it may on a full disk
                 raise
-            db.execute("ROLLBACK TO job")
+            tx.execute("ROLLBACK TO job")
             job.future.set_exception(error)
-        db.execute("RELEASE job")
+        tx.execute("RELEASE job")
 
     def _try_alone(self, job: _Job) -> None:
         job.goes_alone = True

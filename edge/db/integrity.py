@@ -28,18 +28,18 @@ def finding_in(path: Path) -> str | None:
     if not (path.exists() and path.stat().st_size):
         return "it is empty or gone"
     try:
-        with translated(path), connect(path, "ro") as db:
-            check(db.conn, path)
-            return None if db.table_names() else "it is empty"
+        with translated(path), connect(path, "ro") as tx:
+            check(tx.conn, path)
+            return None if tx.table_names() else "it is empty"
     except Damaged as damage:
         return damage.finding
 
 
-def copy(store: Db, target: Path) -> None:
+def copy(db: Db, target: Path) -> None:
     """The database as it stood at one moment, checked. Writers carry on meanwhile."""
-    with store.read() as db, new_copy(target) as connection:
-        db.conn.backup(connection)
-        check(connection, store.path)
+    with db.read() as tx, new_copy(target) as connection:
+        tx.conn.backup(connection)
+        check(connection, db.path)
 
 
 @contextmanager

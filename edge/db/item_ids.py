@@ -11,10 +11,9 @@ from itertools import count, islice
 from typing import Any
 
 from msgspec import Struct
-from sqlite_utils import Database
 
 from edge.core.errors import TryAgain
-from edge.db import editions, restaurant, values
+from edge.db import Tx, editions, restaurant, values
 from edge.db.database import Db
 
 ROWS_A_STEP = 1_000  # of each table
@@ -60,74 +59,74 @@ class _Move(Struct):
     reached: dict[str, int] = {}  # by table, the last key that is done
 
 
-def begin(db: Database, successors: dict[str, str]) -> None:
+def begin(tx: Tx, successors: dict[str, str]) -> None:
     """Call `finish` after the commit. The serving appliance does so too."""
-    earlier = _under_way(db) or _Move({})
+    earlier = _under_way(tx) or _Move({})
     every = {old: _id(successors, new) for old, new in earlier.successors.items()} | successors
     move = _Move({old: new for old, new in every.items() if old != new})
     sql = "UPDATE OR REPLACE quotes SET item = ? WHERE item = ?"
-    db.conn.executemany(sql, [(new, old) for old, new in successors.items()])
-    db.conn.executemany("DELETE FROM items WHERE id = ?", [(old,) for old in successors])
+    tx.conn.executemany(sql, [(new, old) for old, new in successors.items()])
+    tx.conn.executemany("DELETE FROM items WHERE id = ?", [(old,) for old in successors])
     for table, (key, _) in _HISTORY.items():  # a till may be about to revise these
         sql = f"SELECT {key} FROM {table} ORDER BY {key} DESC LIMIT ?, 1"
-        if older := db.execute(sql, [ROWS_A_STEP]).fetchone():
-            _rewrite(db, table, move.successors, older[0])
-    _step(db, move)
+        if older := tx.execute(sql, [ROWS_A_STEP]).fetchone():
+            _rewrite(tx, table, move.successors, older[0])
+    _step(tx, move)
 
 
-def carry_over(db: Database, successors: dict[str, str]) -> None:
+def carry_over(tx: Tx, successors: dict[str, str]) -> None:
     """All in one transaction, for a database that is not in service."""
-    begin(db, successors)
-    while move := _under_way(db):
-        _step(db, move)
+    begin(tx, successors)
+    while move := _under_way(tx):
+        _step(tx, move)
 
 
-def is_under_way(db: Database) -> bool:
-    return _under_way(db) is not None
+def is_under_way(tx: Tx) -> bool:
+    return _under_way(tx) is not None
 
 
-def finish(store: Db, most_steps: int | None = None) -> None:
+def finish(db: Db, most_steps: int | None = None) -> None:
     for _ in islice(count(), most_steps):
-        with store.read() as db:
-            if not is_under_way(db):
+        with db.read() as tx:
+            if not is_under_way(tx):
                 return
-        with store.write(background=True) as db:
-            if move := _under_way(db):
-                _step(db, move)
+        with db.write(background=True) as tx:
+            if move := _under_way(tx):
+                _step(tx, move)
 
 
-def try_to_finish(store: Db) -> None:
+def try_to_finish(db: Db) -> None:
     """After a change to the menu, which stands even if the database is too busy for this."""
     with suppress(TryAgain):
-        finish(store)
+        finish(db)
 
 
-def _under_way(db: Database) -> _Move | None:
-    (text,) = db.execute("SELECT moving_ids FROM editions").fetchone()
+def _under_way(tx: Tx) -> _Move | None:
+    (text,) = tx.execute("SELECT moving_ids FROM editions").fetchone()
     return values.from_json(text, _Move) if text else None
 
 
-def _step(db: Database, move: _Move) -> None:
+def _step(tx: Tx, move: _Move) -> None:
     """Every table to the end, since a record that is corrected meanwhile is stored anew there."""
     is_done = True
     for table, (key, _) in _HISTORY.items():
-        last = _rewrite(db, table, move.successors, move.reached.get(table, 0))
+        last = _rewrite(tx, table, move.successors, move.reached.get(table, 0))
         move.reached[table] = last
-        is_done &= not db.execute(f"SELECT 1 FROM {table} WHERE {key} > ?", [last]).fetchone()
-    db.execute("UPDATE editions SET moving_ids = ?", [None if is_done else values.json_text(move)])
+        is_done &= not tx.execute(f"SELECT 1 FROM {table} WHERE {key} > ?", [last]).fetchone()
+    tx.execute("UPDATE editions SET moving_ids = ?", [None if is_done else values.json_text(move)])
     if is_done:
-        editions.touch(db)
-        restaurant.setup_changed(db)
+        editions.touch(tx)
+        restaurant.setup_changed(tx)
 
 
-def _rewrite(db: Database, table: str, successors: Mapping[str, str], after: int) -> int:
+def _rewrite(tx: Tx, table: str, successors: Mapping[str, str], after: int) -> int:
     """One step's rows. Gives the last of their keys."""
     key, columns = _HISTORY[table]
     keys = f"SELECT {key} FROM {table} WHERE {key} > ?1 ORDER BY {key} LIMIT {ROWS_A_STEP}"
-    (last,) = db.execute(f"SELECT coalesce(max({key}), ?1) FROM ({keys})", [after]).fetchone()
+    (last,) = tx.execute(f"SELECT coalesce(max({key}), ?1) FROM ({keys})", [after]).fetchone()
     for column, rewrite in columns.items():
-        db.conn.create_function("moved", 1, partial(rewrite, successors))
-        db.execute(
+        tx.conn.create_function("moved", 1, partial(rewrite, successors))
+        tx.execute(
             f"""UPDATE OR REPLACE {table} SET {column} = moved({column})
                 WHERE {key} > ? AND {key} <= ? AND {column} != '[]'
                 AND {column} != moved({column})""",

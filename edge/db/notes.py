@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from sqlite_utils import Database
-
-from edge.db import values
+from edge.db import Tx, values
 
 T = TypeVar("T")
 
@@ -15,13 +13,13 @@ class Note(Generic[T]):
     name: str
     shape: type[T]
 
-    def get(self, db: Database) -> T | None:
-        row = db.execute("SELECT value FROM fleet_notes WHERE name = ?", [self.name]).fetchone()
+    def get(self, tx: Tx) -> T | None:
+        row = tx.execute("SELECT value FROM fleet_notes WHERE name = ?", [self.name]).fetchone()
         return values.from_json(row[0], self.shape) if row else None
 
-    def put(self, db: Database, value: T) -> None:
+    def put(self, tx: Tx, value: T) -> None:
         row = {"name": self.name, "value": values.json_text(value)}
-        values.insert(db, "fleet_notes", row, "REPLACE")
+        values.insert(tx, "fleet_notes", row, "REPLACE")
 
-    def forget(self, db: Database) -> None:
-        db.execute("DELETE FROM fleet_notes WHERE name = ?", [self.name])
+    def forget(self, tx: Tx) -> None:
+        tx.execute("DELETE FROM fleet_notes WHERE name = ?", [self.name])

@@ -3,15 +3,13 @@
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlite_utils import Database
-
 from edge.core import clock
 from edge.core.money import Currency
 from edge.core.settings import Settings, now
-from edge.db import values
+from edge.db import Tx, values
 
 
-def insert(db: Database, settings: Settings, secret: bytes) -> None:
+def insert(tx: Tx, settings: Settings, secret: bytes) -> None:
     row = {
         "currency": settings.currency.code,
         "decimals": settings.currency.decimals,
@@ -22,11 +20,11 @@ def insert(db: Database, settings: Settings, secret: bytes) -> None:
         "setup_version": 0,
         "name": settings.name,
     }
-    values.insert(db, "restaurant", row)
+    values.insert(tx, "restaurant", row)
 
 
-def settings(db: Database) -> Settings:
-    row = db.execute("SELECT * FROM restaurant").fetchone()
+def settings(tx: Tx) -> Settings:
+    row = tx.execute("SELECT * FROM restaurant").fetchone()
     return Settings(
         Currency(row["currency"], row["decimals"]),
         ZoneInfo(row["timezone"]),
@@ -37,64 +35,64 @@ def settings(db: Database) -> Settings:
     )
 
 
-def renew(db: Database, secret: bytes) -> None:
-    db.execute("UPDATE restaurant SET secret = ?, store = NULL, backed_up_at = NULL", [secret])
+def renew(tx: Tx, secret: bytes) -> None:
+    tx.execute("UPDATE restaurant SET secret = ?, store = NULL, backed_up_at = NULL", [secret])
 
 
-def set_names(db: Database, store: str | None, region: str | None) -> None:
-    db.execute("UPDATE restaurant SET store = ?, region = ?", [store, region])
-    setup_changed(db)
+def set_names(tx: Tx, store: str | None, region: str | None) -> None:
+    tx.execute("UPDATE restaurant SET store = ?, region = ?", [store, region])
+    setup_changed(tx)
 
 
-def set_name(db: Database, name: str | None) -> None:
-    db.execute("UPDATE restaurant SET name = ?", [name])
-    setup_changed(db)
+def set_name(tx: Tx, name: str | None) -> None:
+    tx.execute("UPDATE restaurant SET name = ?", [name])
+    setup_changed(tx)
 
 
-def origins(db: Database) -> tuple[str, ...]:
+def origins(tx: Tx) -> tuple[str, ...]:
     return values.from_json(
-        db.execute("SELECT origins FROM restaurant").fetchone()[0], tuple[str, ...]
+        tx.execute("SELECT origins FROM restaurant").fetchone()[0], tuple[str, ...]
     )
 
 
-def set_origins(db: Database, allowed: tuple[str, ...]) -> None:
-    db.execute("UPDATE restaurant SET origins = ?", [values.json_text(allowed)])
-    setup_changed(db)
+def set_origins(tx: Tx, allowed: tuple[str, ...]) -> None:
+    tx.execute("UPDATE restaurant SET origins = ?", [values.json_text(allowed)])
+    setup_changed(tx)
 
 
-def backed_up_at(db: Database) -> datetime | None:
-    return values.optional_time(db.execute("SELECT backed_up_at FROM restaurant").fetchone()[0])
+def backed_up_at(tx: Tx) -> datetime | None:
+    return values.optional_time(tx.execute("SELECT backed_up_at FROM restaurant").fetchone()[0])
 
 
-def set_backed_up_at(db: Database, moment: datetime) -> None:
-    db.execute("UPDATE restaurant SET backed_up_at = ?", [values.time_text(moment)])
+def set_backed_up_at(tx: Tx, moment: datetime) -> None:
+    tx.execute("UPDATE restaurant SET backed_up_at = ?", [values.time_text(moment)])
 
 
-def clock_behind(db: Database) -> timedelta:
-    return timedelta(seconds=db.execute("SELECT clock_behind_s FROM restaurant").fetchone()[0])
+def clock_behind(tx: Tx) -> timedelta:
+    return timedelta(seconds=tx.execute("SELECT clock_behind_s FROM restaurant").fetchone()[0])
 
 
-def set_clock_behind(db: Database, behind: timedelta) -> None:
-    db.execute("UPDATE restaurant SET clock_behind_s = ?", [round(behind.total_seconds())])
+def set_clock_behind(tx: Tx, behind: timedelta) -> None:
+    tx.execute("UPDATE restaurant SET clock_behind_s = ?", [round(behind.total_seconds())])
 
 
-def secret(db: Database) -> bytes:
-    return bytes(db.execute("SELECT secret FROM restaurant").fetchone()[0])
+def secret(tx: Tx) -> bytes:
+    return bytes(tx.execute("SELECT secret FROM restaurant").fetchone()[0])
 
 
-def setup_version(db: Database) -> int:
-    return int(db.execute("SELECT setup_version FROM restaurant").fetchone()[0])
+def setup_version(tx: Tx) -> int:
+    return int(tx.execute("SELECT setup_version FROM restaurant").fetchone()[0])
 
 
-def setup_changed(db: Database) -> None:
+def setup_changed(tx: Tx) -> None:
     """Tell a running appliance to load the menu, rules, devices, experiments and model again."""
-    db.execute("UPDATE restaurant SET setup_version = setup_version + 1")
+    tx.execute("UPDATE restaurant SET setup_version = setup_version + 1")
 
 
-def behind(db: Database) -> timedelta:
-    return timedelta() if clock.is_synchronised() else clock_behind(db)
+def behind(tx: Tx) -> timedelta:
+    return timedelta() if clock.is_synchronised() else clock_behind(tx)
 
 
-def corrected_now(db: Database) -> datetime:
+def corrected_now(tx: Tx) -> datetime:
     """For a command, which hears no device itself."""
-    return now() + behind(db)
+    return now() + behind(tx)

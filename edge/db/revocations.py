@@ -6,10 +6,8 @@ Two copies of a database cannot be put in order by their clocks. Whatever either
 import hashlib
 from collections.abc import Iterable
 
-from sqlite_utils import Database
-
 from edge.core.settings import now
-from edge.db import values
+from edge.db import Tx, values
 
 KEPT = 10_000
 MARK_BYTES = 16
@@ -20,35 +18,35 @@ def mark(stored_hash: bytes | str) -> bytes:
     return hashlib.sha256(data).digest()[:MARK_BYTES]
 
 
-def end_token(db: Database, device: str) -> None:
-    rows = db.execute("SELECT token_hash FROM devices WHERE name = ?", [device]).fetchall()
-    add(db, [mark(hash) for (hash,) in rows if hash])
+def end_token(tx: Tx, device: str) -> None:
+    rows = tx.execute("SELECT token_hash FROM devices WHERE name = ?", [device]).fetchall()
+    add(tx, [mark(hash) for (hash,) in rows if hash])
 
 
-def end_password(db: Database, login: str) -> None:
-    rows = db.execute("SELECT password_hash FROM logins WHERE name = ?", [login]).fetchall()
-    add(db, [mark(hash) for (hash,) in rows])
+def end_password(tx: Tx, login: str) -> None:
+    rows = tx.execute("SELECT password_hash FROM logins WHERE name = ?", [login]).fetchall()
+    add(tx, [mark(hash) for (hash,) in rows])
 
 
-def add(db: Database, marks: Iterable[bytes]) -> None:
-    db.conn.executemany("INSERT OR IGNORE INTO revocations (mark) VALUES (?)", zip(marks))
+def add(tx: Tx, marks: Iterable[bytes]) -> None:
+    tx.conn.executemany("INSERT OR IGNORE INTO revocations (mark) VALUES (?)", zip(marks))
     sql = "DELETE FROM revocations WHERE serial <= (SELECT max(serial) FROM revocations) - ?"
-    db.execute(sql, [KEPT])
+    tx.execute(sql, [KEPT])
 
 
-def latest(db: Database, count: int = KEPT) -> list[bytes]:
+def latest(tx: Tx, count: int = KEPT) -> list[bytes]:
     """Oldest first."""
-    rows = db.execute("SELECT mark FROM revocations ORDER BY serial DESC LIMIT ?", [count])
+    rows = tx.execute("SELECT mark FROM revocations ORDER BY serial DESC LIMIT ?", [count])
     return [row[0] for row in rows][::-1]
 
 
-def enforce(db: Database) -> None:
+def enforce(tx: Tx) -> None:
     """On rows that have come from another copy."""
-    ended = set(latest(db))
-    for id, hash in db.execute("SELECT id, token_hash FROM devices").fetchall():
+    ended = set(latest(tx))
+    for id, hash in tx.execute("SELECT id, token_hash FROM devices").fetchall():
         if hash and mark(hash) in ended:
             sql = "UPDATE devices SET token_hash = NULL, revoked_at = ? WHERE id = ?"
-            db.execute(sql, [values.time_text(now()), id])
-    for name, hash in db.execute("SELECT name, password_hash FROM logins").fetchall():
+            tx.execute(sql, [values.time_text(now()), id])
+    for name, hash in tx.execute("SELECT name, password_hash FROM logins").fetchall():
         if mark(hash) in ended:
-            db.execute("DELETE FROM logins WHERE name = ?", [name])
+            tx.execute("DELETE FROM logins WHERE name = ?", [name])

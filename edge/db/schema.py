@@ -3,16 +3,17 @@
 Money is in minor units. Times are ISO 8601 in UTC, so that they sort as text.
 """
 
-from sqlite_utils import Database, Migrations
+from sqlite_utils import Migrations
 
+from edge.db import Tx
 from edge.db.format_9 import fleet, menu, records, restoring, sales, tickets, verdicts
 
 migrations = Migrations("maitre")
 
 
 @migrations()
-def format_1(db: Database) -> None:
-    db.executescript("""
+def format_1(tx: Tx) -> None:
+    tx.executescript("""
         CREATE TABLE restaurant (
             id INTEGER PRIMARY KEY CHECK (id = 1),
             currency TEXT NOT NULL,
@@ -176,8 +177,8 @@ def format_1(db: Database) -> None:
 
 
 @migrations()
-def format_2(db: Database) -> None:
-    db.executescript("""
+def format_2(tx: Tx) -> None:
+    tx.executescript("""
         -- Items in `menus.categories` may have a `cost`.
         ALTER TABLE sequences ADD shuffled INTEGER NOT NULL DEFAULT 0;  -- wholly at random
         ALTER TABLE sequences ADD instead_of TEXT;  -- the arm assigned, if it had been stopped
@@ -226,8 +227,8 @@ def format_2(db: Database) -> None:
 
 
 @migrations()
-def format_3(db: Database) -> None:
-    db.executescript("""
+def format_3(tx: Tx) -> None:
+    tx.executescript("""
         ALTER TABLE restaurant ADD store TEXT;  -- this and the next are its names in a chain
         ALTER TABLE restaurant ADD region TEXT;
         ALTER TABLE restaurant ADD weather TEXT;  -- JSON: [[weather, temperature_c], set, expires]
@@ -243,8 +244,8 @@ def format_3(db: Database) -> None:
 
 
 @migrations()
-def format_4(db: Database) -> None:
-    db.executescript("""
+def format_4(tx: Tx) -> None:
+    tx.executescript("""
         -- `menus.categories` has every field of Category and Item in edge/menu/model/menu.py.
         CREATE TABLE photos (
             id TEXT PRIMARY KEY,  -- the start of its SHA-256
@@ -294,8 +295,8 @@ def format_4(db: Database) -> None:
 
 
 @migrations()
-def format_5(db: Database) -> None:
-    db.executescript("""
+def format_5(tx: Tx) -> None:
+    tx.executescript("""
         ALTER TABLE restaurant ADD name TEXT;  -- as guests know it
         ALTER TABLE restaurant ADD origins TEXT NOT NULL DEFAULT '[]';  -- JSON: allowed web clients
         ALTER TABLE restaurant ADD backed_up_at TEXT;
@@ -331,8 +332,8 @@ def format_5(db: Database) -> None:
 
 
 @migrations()
-def format_6(db: Database) -> None:
-    db.executescript("""
+def format_6(tx: Tx) -> None:
+    tx.executescript("""
         CREATE TABLE fleet_notes (
             name TEXT PRIMARY KEY,
             value TEXT NOT NULL  -- JSON: see each `Note` in edge/fleet and edge/store
@@ -398,8 +399,8 @@ def format_6(db: Database) -> None:
 
 
 @migrations()
-def format_7(db: Database) -> None:
-    db.executescript("""
+def format_7(tx: Tx) -> None:
+    tx.executescript("""
         CREATE TABLE reviews (  -- at most one row: this restaurant's
             id TEXT PRIMARY KEY,  -- as the file calls it
             loaded_at TEXT NOT NULL,
@@ -422,8 +423,8 @@ def format_7(db: Database) -> None:
 
 
 @migrations()
-def format_8(db: Database) -> None:
-    db.executescript("""
+def format_8(tx: Tx) -> None:
+    tx.executescript("""
         -- The sequences of the sessions up to this serial have an empty `ranking`.
         ALTER TABLE restaurant ADD thinned_until INTEGER NOT NULL DEFAULT 0;
         -- How many of its sequences or cars were deleted, having had no session or order.
@@ -432,6 +433,6 @@ def format_8(db: Database) -> None:
 
 
 @migrations()
-def format_9(db: Database) -> None:
+def format_9(tx: Tx) -> None:
     for step in (sales, records, menu, tickets, restoring, verdicts, fleet):
-        step.apply(db)
+        step.apply(tx)

@@ -7,23 +7,23 @@ from contextlib import contextmanager
 _CACHE_KIB = 16_000
 
 
-def names(db: sqlite3.Connection) -> list[str]:
+def names(tx: sqlite3.Connection) -> list[str]:
     """`sqlite_sequence` comes last, since filling the others changes it."""
     sql = """SELECT name FROM main.sqlite_schema WHERE type = 'table'
              AND (name NOT LIKE 'sqlite%' OR name = 'sqlite_sequence')
              ORDER BY name = 'sqlite_sequence', rowid"""
-    return [row[0] for row in db.execute(sql)]
+    return [row[0] for row in tx.execute(sql)]
 
 
-def columns(db: sqlite3.Connection, table: str) -> list[str]:
+def columns(tx: sqlite3.Connection, table: str) -> list[str]:
     """With `rowid` first, where there is one."""
-    named = [row[0] for row in db.execute("SELECT name FROM pragma_table_info(?, 'main')", [table])]
-    return ["rowid", *named] if has_rowid(db, table) else named
+    named = [row[0] for row in tx.execute("SELECT name FROM pragma_table_info(?, 'main')", [table])]
+    return ["rowid", *named] if has_rowid(tx, table) else named
 
 
-def has_rowid(db: sqlite3.Connection, table: str) -> bool:
+def has_rowid(tx: sqlite3.Connection, table: str) -> bool:
     sql = "SELECT NOT wr FROM pragma_table_list(?) WHERE schema = 'main'"
-    return bool(db.execute(sql, [table]).fetchone()[0])
+    return bool(tx.execute(sql, [table]).fetchone()[0])
 
 
 def listed(columns: list[str]) -> str:
@@ -55,12 +55,12 @@ def copy_all(
 
 
 @contextmanager
-def without_triggers(db: sqlite3.Connection) -> Iterator[None]:
+def without_triggers(tx: sqlite3.Connection) -> Iterator[None]:
     """For rows whose effects on other tables are copied too. Use it inside a transaction."""
     sql = "SELECT name, sql FROM main.sqlite_schema WHERE type = 'trigger' ORDER BY rowid"
-    triggers = db.execute(sql).fetchall()
+    triggers = tx.execute(sql).fetchall()
     for name, _ in triggers:
-        db.execute(f"DROP TRIGGER main.{name}")
+        tx.execute(f"DROP TRIGGER main.{name}")
     yield
     for _, statement in triggers:
-        db.execute(statement)
+        tx.execute(statement)

@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import msgspec
-from sqlite_utils import Database
+
+from edge.db import Tx
 
 T = TypeVar("T")
 
@@ -25,7 +26,7 @@ def from_json(text: str, shape: type[T]) -> T:
     return msgspec.json.decode(text, type=shape)
 
 
-def insert(db: Database, table: str, row: dict[str, Any], on_conflict: str = "ABORT") -> int:
+def insert(tx: Tx, table: str, row: dict[str, Any], on_conflict: str = "ABORT") -> int:
     """Unlike `Table.insert`, this never creates a table and skips the look-up of its columns."""
     sql = f"INSERT OR {on_conflict} INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})"
-    return db.execute(sql, row).lastrowid or 0
+    return tx.execute(sql, row).lastrowid or 0

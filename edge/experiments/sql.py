@@ -3,11 +3,9 @@
 import sqlite3
 from datetime import datetime
 
-from sqlite_utils import Database
-
 from edge.core.errors import NotFound
 from edge.core.settings import now
-from edge.db import restaurant, values
+from edge.db import Tx, restaurant, values
 from edge.experiments.model.arms import (
     AnyPeriod,
     BoardExperiment,
@@ -19,22 +17,22 @@ from edge.experiments.model.arms import (
 )
 
 
-def current_period(db: Database, kind: type[Experiment]) -> Period[Experiment]:
+def current_period(tx: Tx, kind: type[Experiment]) -> Period[Experiment]:
     sql = "SELECT * FROM periods WHERE surface = ? ORDER BY id DESC LIMIT 1"
-    return _period(db, db.execute(sql, [kind.surface]).fetchone(), kind)
+    return _period(tx, tx.execute(sql, [kind.surface]).fetchone(), kind)
 
 
-def period_by_id(db: Database, id: int) -> AnyPeriod:
-    if (row := db.execute("SELECT * FROM periods WHERE id = ?", [id]).fetchone()) is None:
+def period_by_id(tx: Tx, id: int) -> AnyPeriod:
+    if (row := tx.execute("SELECT * FROM periods WHERE id = ?", [id]).fetchone()) is None:
         raise NotFound(f"there is no period {id}", "period")
     if row["surface"] == MenuExperiment.surface:
-        return _period(db, row, MenuExperiment)
-    return _period(db, row, BoardExperiment)
+        return _period(tx, row, MenuExperiment)
+    return _period(tx, row, BoardExperiment)
 
 
-def neighbours(db: Database, period: AnyPeriod) -> tuple[int | None, datetime | None]:
+def neighbours(tx: Tx, period: AnyPeriod) -> tuple[int | None, datetime | None]:
     """The id of the same experiment's period before this one, and when this one ended."""
-    previous, ended_at = db.execute(
+    previous, ended_at = tx.execute(
         """SELECT (SELECT max(id) FROM periods WHERE surface = ?1 AND id < ?2),
                   (SELECT started_at FROM periods WHERE surface = ?1 AND id > ?2 ORDER BY id)""",
         [period.experiment.surface, period.id],
@@ -42,42 +40,42 @@ def neighbours(db: Database, period: AnyPeriod) -> tuple[int | None, datetime | 
     return previous, values.optional_time(ended_at)
 
 
-def start(db: Database, experiment: Experiment, at: datetime | None = None) -> None:
+def start(tx: Tx, experiment: Experiment, at: datetime | None = None) -> None:
     row = {
         "surface": experiment.surface,
         "started_at": values.time_text(at or now()),
         "experiment": values.json_text(experiment),
     }
-    values.insert(db, "periods", row)
-    restaurant.setup_changed(db)
+    values.insert(tx, "periods", row)
+    restaurant.setup_changed(tx)
 
 
-def start_both_anew(db: Database) -> None:
-    start(db, current_period(db, MenuExperiment).experiment)
-    start(db, current_period(db, BoardExperiment).experiment)
+def start_both_anew(tx: Tx) -> None:
+    start(tx, current_period(tx, MenuExperiment).experiment)
+    start(tx, current_period(tx, BoardExperiment).experiment)
 
 
-def change(db: Database, experiment: Experiment, at: datetime) -> bool:
+def change(tx: Tx, experiment: Experiment, at: datetime) -> bool:
     """The settings already in force start nothing, unless it is to give a stopped arm a new try."""
-    period = current_period(db, type(experiment))
+    period = current_period(tx, type(experiment))
     if starts := not are_alike(period.experiment, experiment) or bool(period.stops):
-        start(db, experiment, at)
+        start(tx, experiment, at)
     return starts
 
 
-def stop(db: Database, period: int, arm: str, reason: str, at: datetime | None = None) -> None:
+def stop(tx: Tx, period: int, arm: str, reason: str, at: datetime | None = None) -> None:
     row = {"period": period, "arm": arm, "at": values.time_text(at or now()), "reason": reason}
-    values.insert(db, "stops", row, "IGNORE")
-    restaurant.setup_changed(db)
+    values.insert(tx, "stops", row, "IGNORE")
+    restaurant.setup_changed(tx)
 
 
-def resume(db: Database, period: int, arm: str) -> None:
-    db.execute("DELETE FROM stops WHERE period = ? AND arm = ?", [period, arm])
-    restaurant.setup_changed(db)
+def resume(tx: Tx, period: int, arm: str) -> None:
+    tx.execute("DELETE FROM stops WHERE period = ? AND arm = ?", [period, arm])
+    restaurant.setup_changed(tx)
 
 
-def _period(db: Database, row: sqlite3.Row, kind: type[Experiment]) -> Period[Experiment]:
-    stops = db.execute("SELECT arm, at, reason FROM stops WHERE period = ?", [row["id"]])
+def _period(tx: Tx, row: sqlite3.Row, kind: type[Experiment]) -> Period[Experiment]:
+    stops = tx.execute("SELECT arm, at, reason FROM stops WHERE period = ?", [row["id"]])
     return Period(
         row["id"],
         values.from_json(row["experiment"], kind),

@@ -7,10 +7,9 @@ from decimal import Decimal
 from typing import TextIO
 
 import msgspec
-from sqlite_utils import Database
 
 from edge.access import sql as access_sql
-from edge.db import restaurant, values
+from edge.db import Tx, restaurant, values
 from edge.experiments.model.targets import LONGEST_VISIT_S
 from edge.importing.menu import marks
 from edge.importing.menu.export import menu_rows
@@ -29,10 +28,10 @@ ENCODING = "utf-8-sig"  # without the byte-order mark, Excel would not take it f
 class Export:
     """Each table is its headings, then its rows. The bounds are business days, and included."""
 
-    def __init__(self, db: Database, first: date | None, last: date | None) -> None:
-        self._db, self._days, self._settings = db, (first, last), restaurant.settings(db)
-        self.menu, self._items = menus.current(db), menus.known_items(db)
-        self._devices = {device.id: device.name for device in access_sql.all_devices(db)}
+    def __init__(self, tx: Tx, first: date | None, last: date | None) -> None:
+        self._tx, self._days, self._settings = tx, (first, last), restaurant.settings(tx)
+        self.menu, self._items = menus.current(tx), menus.known_items(tx)
+        self._devices = {device.id: device.name for device in access_sql.all_devices(tx)}
         start = self._settings.start_of(first) if first else datetime(1, 1, 2, tzinfo=UTC)
         end = (
             self._settings.start_of(last + timedelta(1))
@@ -51,12 +50,12 @@ class Export:
         }
 
     def menu_table(self) -> Iterator[Row]:
-        mark = marks.mark_for(menus.digest(self._db))
+        mark = marks.mark_for(menus.digest(self._tx))
         return menu_rows(self.menu, self._settings.currency, mark)
 
     def _orders(self) -> Iterator[Row]:
         yield exported.ORDER_COLUMNS.values()
-        for order in orders.between(self._db, *self._days):
+        for order in orders.between(self._tx, *self._days):
             about = (
                 *(order.id, order.business_day, self._local(order.at)),
                 *("refund" if order.is_refund else "sale", not order.abandoned),
@@ -66,7 +65,7 @@ class Export:
 
     def _sessions(self) -> Iterator[Row]:
         yield exported.SESSION_COLUMNS.values()
-        for one in sessions.between(self._db, *self._times):
+        for one in sessions.between(self._tx, *self._times):
             about = (
                 *(self._devices[one.device], one.id, *self._when(one.started_at)),
                 *(not one.abandoned, one.duration_s, one.covers),
@@ -90,8 +89,8 @@ class Export:
             *("Device", "Session", "Sequence id", "Business day", "Served at", "Period", "Arm"),
             *("Instead of", "Shuffled", "State", "Category", "Items", "Placed by the owner"),
         )
-        long_ago = restaurant.corrected_now(self._db) - timedelta(seconds=LONGEST_VISIT_S)
-        for one, is_closed in sequences.between(self._db, *self._times):
+        long_ago = restaurant.corrected_now(self._tx) - timedelta(seconds=LONGEST_VISIT_S)
+        for one, is_closed in sequences.between(self._tx, *self._times):
             state = (
                 "closed" if is_closed else "never closed" if one.served_at < long_ago else "open"
             )
@@ -106,7 +105,7 @@ class Export:
             *("Order", "Business day", "First asked at", "Period", "Arm", "Instead of"),
             *("Basket", "Suggested", "Source"),
         )
-        for (car, basket, items, source), seen_at in exposures.between(self._db, *self._days):
+        for (car, basket, items, source), seen_at in exposures.between(self._tx, *self._days):
             yield (
                 *(car.number, car.business_day, self._local(seen_at)),
                 *(car.period, car.arm, car.instead_of),
@@ -130,7 +129,7 @@ def _as_first_shown(sequence: Sequence) -> Iterator[Row]:
         lists = shown, [dish for dish in shown if dish in held]
         yield (
             category.id,
-            *(values.json_text([menu.dishes[d].item for d in some]) for some in lists),
+            *(values.json_text([menu.listings[d].item for d in some]) for some in lists),
         )
 
 

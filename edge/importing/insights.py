@@ -21,21 +21,21 @@ class WhichRestaurant(BadInput):
 
 def load(editor: Editor, found: Insights, called: str | None = None) -> list[str]:
     """Each part of the file replaces that part only. Approved quotes stay."""
-    db, said = editor.db, []
-    settings = restaurant.settings(db)
-    known_as = [*reviews_sql.own_ids(db), *filter(None, [settings.store, settings.name])]
+    tx, said = editor.tx, []
+    settings = restaurant.settings(tx)
+    known_as = [*reviews_sql.own_ids(tx), *filter(None, [settings.store, settings.name])]
     if reviews := found.reviews:
         profiles = {WHOLE_GROUP: reviews.group} | reviews.restaurants
         names = {id: profile.name for id, profile in reviews.restaurants.items()}
         is_all = not names or called == WHOLE_GROUP or (not called and WHOLE_GROUP in known_as)
         id = WHOLE_GROUP if is_all else _own_id(names, called, known_as)
-        reviews_sql.put_reviews(db, id, profile := profiles[id], editor.now)
+        reviews_sql.put_reviews(tx, id, profile := profiles[id], editor.now)
         dishes = counted(len(profile.dishes), "dish", "dishes")
         said.append(
             f"Loaded {counted(profile.reviews, 'review')} of {profile.name}, with {dishes}."
         )
         known_as.insert(0, id)
-    if reviews and reviews_sql.has_neighbours_from_visits(db):
+    if reviews and reviews_sql.has_neighbours_from_visits(tx):
         said.append("The other restaurants stay as they were learnt from visits.")
     elif every := found.neighbours:
         names = {id: one.name for id, one in every.items()}
@@ -46,7 +46,7 @@ def load(editor: Editor, found: Insights, called: str | None = None) -> list[str
                 raise
             said.append("The file has no other restaurants to recommend from this one.")
         else:
-            reviews_sql.put_neighbours(db, id, every, from_visits=not reviews)
+            reviews_sql.put_neighbours(tx, id, every, from_visits=not reviews)
             others = counted(len(every[id].others), "other restaurant")
             said.append(f"Loaded {others} that guests of {every[id].name} may like.")
     if not said:

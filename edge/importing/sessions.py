@@ -4,13 +4,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.core.errors import BadInput
 from edge.core.settings import Settings, now
-from edge.db import editions, restaurant
+from edge.db import Tx, editions, restaurant
 from edge.db.database import Db
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu.service import catalogue
@@ -32,33 +30,33 @@ class SessionImport:
 
 
 def import_sessions(
-    store: Db, path: Path, options: Options = NO_OPTIONS, *, dry_run: bool = False
+    db: Db, path: Path, options: Options = NO_OPTIONS, *, dry_run: bool = False
 ) -> SessionImport:
-    with store.read() as db:
-        settings, known = restaurant.settings(db), catalogue(db)
+    with db.read() as tx:
+        settings, known = restaurant.settings(tx), catalogue(tx)
     with sources.opened(path, options) as source:
         if not header.fits(source, exported.SESSIONS, options):
             raise BadInput(f"{path}: not the sessions.csv of `maitre export`, with all its columns")
         table = read_table(source, exported.SESSIONS, options)
     for _ in exported.read_sessions(table, settings, known):
         pass  # a bad row stops the import before it has named any device
-    return drafts.run(store, partial(_store, table, settings, known), dry_run)
+    return drafts.run(db, partial(_store, table, settings, known), dry_run)
 
 
 def _store(table: Table, settings: Settings, known: Catalogue, draft: Draft) -> SessionImport:
     report, ids = SessionImport(), dict[str, int]()
 
-    def store_one(db: Database, named: tuple[str, Session]) -> None:
+    def store_one(tx: Tx, named: tuple[str, Session]) -> None:
         name, session = named
-        ids[name] = ids.get(name) or access_sql.device_id(db, name, role=Role.TABLET)
-        if sessions.find(db, ids[name], session.id):
+        ids[name] = ids.get(name) or access_sql.device_id(tx, name, role=Role.TABLET)
+        if sessions.find(tx, ids[name], session.id):
             report.already_stored += 1
         else:
             session = replace(session, device=ids[name])
-            sessions.put(db, session, Arrival(now()), None, None, since=editions.since(db))
+            sessions.put(tx, session, Arrival(now()), None, None, since=editions.since(tx))
             report.added += 1
 
     draft.each(exported.read_sessions(table, settings, known), store_one)
-    with draft.batch() as db:
-        editions.publish(db)
+    with draft.batch() as tx:
+        editions.publish(tx)
     return report

@@ -197,30 +197,30 @@ class WeatherImport:
 
 
 def import_weather(
-    store: Db, path: Path, options: Options = NO_OPTIONS, *, dry_run: bool = False
+    db: Db, path: Path, options: Options = NO_OPTIONS, *, dry_run: bool = False
 ) -> WeatherImport:
-    with store.read() as db:
-        settings, times = restaurant.settings(db), list(orders.times(db))
+    with db.read() as tx:
+        settings, times = restaurant.settings(tx), list(orders.times(tx))
     file = read_weather(path, settings, options)
-    with store.read() as db:
-        before, shares = weather_sql.Records(db, settings), outbox.is_open(db)
+    with db.read() as tx:
+        before, shares = weather_sql.Records(tx, settings), outbox.is_open(tx)
     records = before.with_those_of(file.readings)
     if not dry_run:
-        _store(store, file.readings)
+        _store(db, file.readings)
     if shares and not dry_run:  # an order carries its weather to head office
         for day in {day for at, day in times if day and records.at(at, day) != before.at(at, day)}:
-            with store.write(background=True) as db:
-                outbox.resend_orders(db, day)
+            with db.write(background=True) as tx:
+                outbox.resend_orders(tx, day)
     return WeatherImport(file, len(times), sum(records.at(*when) != Reading() for when in times))
 
 
-def _store(store: Db, readings: Mapping[date | datetime, Reading]) -> None:
+def _store(db: Db, readings: Mapping[date | datetime, Reading]) -> None:
     """In short batches. Each reading stands alone, so a part of a file does no harm."""
     for some in chunks(weather_sql.to_keep(readings).items(), _READINGS_AT_ONCE):
-        with store.write(background=True) as db:
-            weather_sql.add(db, dict(some))
-    with store.read() as db:
-        surplus = weather_sql.surplus(db)
+        with db.write(background=True) as tx:
+            weather_sql.add(tx, dict(some))
+    with db.read() as tx:
+        surplus = weather_sql.surplus(tx)
     for keys in chunks(surplus, _READINGS_AT_ONCE):
-        with store.write(background=True) as db:
-            weather_sql.forget(db, keys)
+        with db.write(background=True) as tx:
+            weather_sql.forget(tx, keys)

@@ -40,7 +40,7 @@ class Sequence:
 
     def shown(self, rules: Availability) -> list[tuple[str, list[str]]]:
         """Each category's items as they may be shown now."""
-        dishes = self.menu.dishes
+        dishes = self.menu.listings
         items = [dishes[index].item for index in self.ranking.tolist()]
         return [
             (category.id, rules.to_show(category.id, items[span]))
@@ -53,7 +53,7 @@ class Sequence:
         if self.withheld or self.closed:
             served[:] = [
                 item not in self.withheld and category not in self.closed
-                for category, item in self.menu.dishes
+                for category, item in self.menu.listings
             ]
         ranked = self.ranking[served[self.ranking]]
         category = self.menu.category_numbers[ranked]

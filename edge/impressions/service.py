@@ -4,8 +4,7 @@ import threading
 import time
 from datetime import datetime
 
-from sqlite_utils import Database
-
+from edge.db import Tx
 from edge.db.database import Db
 from edge.impressions.model import Impression
 from edge.impressions.sql import exposures
@@ -17,8 +16,8 @@ _MOST_WAITING = 5_000  # beyond this, while the disk fails, cars go unlogged in 
 
 
 class ImpressionLog:
-    def __init__(self, store: Db) -> None:
-        self._store = store
+    def __init__(self, db: Db) -> None:
+        self._db = db
         self._lock = threading.Lock()
         self._waiting: dict[Impression, datetime] = {}
         self._saved_at = time.monotonic()
@@ -34,17 +33,17 @@ class ImpressionLog:
 
     def save(self) -> None:
         if self._waiting:
-            with self._store.write(SAVE_WAIT_S) as db:
-                written = self.write(db)
+            with self._db.write(SAVE_WAIT_S) as tx:
+                written = self.write(tx)
             self.forget(written)
         self._saved_at = time.monotonic()
 
-    def write(self, db: Database) -> list[Impression]:
+    def write(self, tx: Tx) -> list[Impression]:
         """Within another write. Pass the result to `forget` once that has been committed."""
         with self._lock:
             waiting = self._waiting.copy()
         for offer, seen_at in waiting.items():
-            exposures.save(db, offer, seen_at)
+            exposures.save(tx, offer, seen_at)
         return list(waiting)
 
     def forget(self, written: list[Impression]) -> None:

@@ -18,26 +18,26 @@ from edge.menu.sql import menu_files, menus, photos
 
 
 def change_details(editor: Editor, id: str, **details: Any) -> None:
-    item = items_called(menus.current(editor.db), id)[0]
+    item = items_called(menus.current(editor.tx), id)[0]
     change_items(editor, {item.id: replace(item, **details)})
 
 
 def correct_dish(editor: Editor, item: Item) -> None:
     """An allergen that it gains is added to its other sizes too, until someone says otherwise."""
-    before = menus.current(editor.db)
+    before = menus.current(editor.tx)
     after = Menu(0, with_items(before.categories, {item.id: item}))
     _edit(editor, sizes.with_allergens(after, sizes.lacking(before, after)))
 
 
 def change_items(editor: Editor, changed: Mapping[str, Item]) -> None:
-    _edit(editor, with_items(menus.current(editor.db).categories, changed))
+    _edit(editor, with_items(menus.current(editor.tx).categories, changed))
 
 
 def set_photos(editor: Editor, given: Mapping[str, Photo]) -> None:
     """By item id."""
-    menu = menus.current(editor.db)
+    menu = menus.current(editor.tx)
     for photo in given.values():
-        photos.put(editor.db, *photo)
+        photos.put(editor.tx, *photo)
     items = (replace(items_called(menu, id)[0], photo=photo.id) for id, photo in given.items())
     change_items(editor, {item.id: item for item in items})
 
@@ -55,22 +55,22 @@ def details_of(
 
 def _edit(editor: Editor, categories: tuple[Category, ...]) -> None:
     if details := details_of(
-        currency_of(editor), menus.current(editor.db), Menu(0, categories), {}
+        currency_of(editor), menus.current(editor.tx), Menu(0, categories), {}
     ):
         names = list(dict.fromkeys(detail.subject for detail in details))
         *others, last = dict.fromkeys(detail.field for detail in details)
         fields = f"{', '.join(others)} and {last}" if others else last
-        menu_files.note_unedited(editor.db)
+        menu_files.note_unedited(editor.tx)
         publish(editor, categories, f"{short_list(names)}: changed the {fields}.", details)
 
 
 def publish(
     editor: Editor, categories: tuple[Category, ...], what: str, details: list[Detail]
 ) -> None:
-    menus.publish(editor.db, categories)
-    photos.forget_unused(editor.db)
-    editor.log(what, details, menus.current(editor.db).version)
+    menus.publish(editor.tx, categories)
+    photos.forget_unused(editor.tx)
+    editor.log(what, details, menus.current(editor.tx).version)
 
 
 def currency_of(editor: Editor) -> Currency:
-    return restaurant.settings(editor.db).currency
+    return restaurant.settings(editor.tx).currency

@@ -6,11 +6,10 @@ from datetime import date, datetime
 from functools import cached_property
 
 from msgspec import structs
-from sqlite_utils import Database
 
 from edge.core.errors import BadInput
 from edge.core.settings import Settings, is_plausible, origin, restaurant_name
-from edge.db import changes, restaurant
+from edge.db import Tx, changes, restaurant
 from edge.db.changes import Detail
 from edge.menu.model.menu import Item, Menu, category_called, items_called
 from edge.menu.model.rules import (
@@ -29,7 +28,7 @@ from edge.menu.sql import menus
 class Editor:
     """Each method answers with what now holds, in the words of the log."""
 
-    db: Database
+    tx: Tx
     who: str
     now: datetime
 
@@ -59,7 +58,7 @@ class Editor:
         ]
 
     def edit_category(self, name: str, edit: CategoryEdit) -> list[str]:
-        category, house = category_called(self._menu, name), menus.current_rules(self.db)
+        category, house = category_called(self._menu, name), menus.current_rules(self.tx)
         before, subject = (
             house.categories.get(category.id, CategoryRules()),
             f"Category {category.name}",
@@ -70,33 +69,33 @@ class Editor:
 
     def rules_of(self, item: str) -> ItemRules:
         """Its own, as far as they are in force."""
-        own = menus.current_rules(self.db).items.get(item, ItemRules())
+        own = menus.current_rules(self.tx).items.get(item, ItemRules())
         return own.in_force(self._today, self._settings)
 
     def use_owners_order(self, on: bool) -> list[str]:
-        house = structs.replace(menus.current_rules(self.db), owners_order=on)
+        house = structs.replace(menus.current_rules(self.tx), owners_order=on)
         what = "the owner's order, outside the experiment" if on else "their arm's order"
         return [self._save(house, f"New sessions get {what}.")]
 
     def set_name(self, typed: str) -> None:
         if (name := restaurant_name(typed)) != (old := self._settings.name):
-            restaurant.set_name(self.db, name)
+            restaurant.set_name(self.tx, name)
             said = f"The restaurant is called {name}." if name else "The restaurant has no name."
             self.log(said, [Detail("Restaurant", "name", old or "none", name or "none")])
 
     def allow_origins(self, typed: str) -> None:
-        if set(allowed := origins_in(typed)) != set(before := restaurant.origins(self.db)):
-            restaurant.set_origins(self.db, allowed)
+        if set(allowed := origins_in(typed)) != set(before := restaurant.origins(self.tx)):
+            restaurant.set_origins(self.tx, allowed)
             old, new = (", ".join(sites) or "none" for sites in (before, allowed))
             self.log(
                 f"Web sites that may call the API: {new}.", [Detail("API", "web sites", old, new)]
             )
 
     def log(self, what: str, details: Sequence[Detail] = (), menu: int | None = None) -> None:
-        changes.log(self.db, self.now, self.who, what, details, menu)
+        changes.log(self.tx, self.now, self.who, what, details, menu)
 
     def _change_item(self, item: Item, change: Callable[[ItemRules], ItemRules]) -> str:
-        house = menus.current_rules(self.db)
+        house = menus.current_rules(self.tx)
         before = self.rules_of(item.id)
         said = sentence(item.name, after := change(before))
         if after == before:
@@ -107,7 +106,7 @@ class Editor:
 
     def _except_from_its_dish(self, item: Item) -> None:
         """One size can come back while the dish as a whole stays sold out."""
-        house = menus.current_rules(self.db)
+        house = menus.current_rules(self.tx)
         excepted = {
             id: structs.replace(rules, sold_out=structs.replace(mark, but=mark.but | {item.id}))
             for id, rules in house.in_force(self._today, self._settings).items.items()
@@ -116,18 +115,18 @@ class Editor:
         self._save(house.with_items(excepted), f"{item.name}: on sale, apart from its other sizes.")
 
     def _save(self, house: MenuRules, said: str, *details: Detail) -> str:
-        if house != menus.current_rules(self.db):
-            menus.put_rules(self.db, house)
+        if house != menus.current_rules(self.tx):
+            menus.put_rules(self.tx, house)
             self.log(said, details)
         return said
 
     @cached_property
     def _menu(self) -> Menu:
-        return menus.current(self.db)
+        return menus.current(self.tx)
 
     @cached_property
     def _settings(self) -> Settings:
-        return restaurant.settings(self.db)
+        return restaurant.settings(self.tx)
 
     @property
     def _today(self) -> date:

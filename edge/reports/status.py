@@ -33,15 +33,15 @@ class StoreStatus(msgspec.Struct, frozen=True):
     held: Totals
 
 
-def status(store: Db) -> StoreStatus:
-    with store.read() as db:
-        long_ago = restaurant.corrected_now(db) - timedelta(seconds=LONGEST_VISIT_S)
+def status(db: Db) -> StoreStatus:
+    with db.read() as tx:
+        long_ago = restaurant.corrected_now(tx) - timedelta(seconds=LONGEST_VISIT_S)
         return StoreStatus(
-            sessions=sales.totals(db, "session"),
-            orders=orders.totals(db),
-            model=suggesting_sql.active(db),
-            refunds=orders.refund_totals(db),
-            never_closed=sequences.never_closed(db, long_ago),
-            clock=ClockStatus(clock.is_synchronised(), int(restaurant.behind(db).total_seconds())),
-            held=held.totals(db),
+            sessions=sales.totals(tx, "session"),
+            orders=orders.totals(tx),
+            model=suggesting_sql.active(tx),
+            refunds=orders.refund_totals(tx),
+            never_closed=sequences.never_closed(tx, long_ago),
+            clock=ClockStatus(clock.is_synchronised(), int(restaurant.behind(tx).total_seconds())),
+            held=held.totals(tx),
         )

@@ -39,23 +39,23 @@ class _Look(NamedTuple):
 
 
 class GuardrailMonitor:
-    def __init__(self, store: Db, setup: LiveSetup) -> None:
-        self._store, self._setup = store, setup
+    def __init__(self, db: Db, setup: LiveSetup) -> None:
+        self._db, self._setup = db, setup
         self._looks: dict[int, _Look] = {}  # by period
         # By period and arm, until the disk takes them: any harm, and the entry for Changes.
         self._rulings: dict[tuple[int, str], tuple[str | None, str]] = {}
 
-    def catch_up(self) -> None:
+    def run(self) -> None:
         setup = self._setup.current
         self._watch(setup.menu_period, "session")
         self._watch(setup.board_period, "order")
         for (period, arm), (harm, entry) in self._rulings.copy().items():
-            with self._setup.change() as db:
-                changes.log(db, moment := setup.clock.now(), _WHO, entry)
+            with self._setup.change() as tx:
+                changes.log(tx, moment := setup.clock.now(), _WHO, entry)
                 if harm:
-                    experiments_sql.stop(db, period, arm, harm, moment)
+                    experiments_sql.stop(tx, period, arm, harm, moment)
                 else:
-                    experiments_sql.resume(db, period, arm)
+                    experiments_sql.resume(tx, period, arm)
             del self._rulings[period, arm]
             log.warning("%s", entry)
 
@@ -63,14 +63,14 @@ class GuardrailMonitor:
         arms = period.experiment.arms
         if not arms.control or len(arms.in_use()) == 1:
             return
-        with self._store.read() as db:
-            serial = sales.last_serial(db, kind)
-            version = editions.version(db) if kind == "order" else 0
+        with self._db.read() as tx:
+            serial = sales.last_serial(tx, kind)
+            version = editions.version(tx) if kind == "order" else 0
             if not self._looks.get(period.id, _Look()).is_outdated(serial, version):
                 return
-            words = verdicts.trial_of(db, period)
+            words = verdicts.trial_of(tx, period)
             # A stop that a restore brought into a new period has its evidence elsewhere.
-            stopped_here = {arm for arm in period.stops if outcomes.has_served(db, period, arm)}
+            stopped_here = {arm for arm in period.stops if outcomes.has_served(tx, period, arm)}
         for found in words.trial.judgements:
             if found.finding is Finding.HARMFUL and found.arm not in period.stops:
                 self._rulings[period.id, found.arm] = words.harm(found), words.stop_entry(found)

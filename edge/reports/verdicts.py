@@ -6,9 +6,8 @@ from typing import Any, Generic
 
 import msgspec
 from msgspec import Struct
-from sqlite_utils import Database
 
-from edge.db import restaurant
+from edge.db import Tx, restaurant
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import AnyPeriod, BoardArm, Experiment, MenuExperiment
 from edge.experiments.model.headline import Headline, headline
@@ -58,20 +57,20 @@ class Verdict(Struct, Generic[Experiment], frozen=True):
     warnings: list[str]
 
 
-def trial_of(db: Database, period: AnyPeriod, is_over: bool = False) -> Sentences:
-    settings = restaurant.settings(db)
-    trial = Trial(period, outcomes.of_period(db, period, settings))
+def trial_of(tx: Tx, period: AnyPeriod, is_over: bool = False) -> Sentences:
+    settings = restaurant.settings(tx)
+    trial = Trial(period, outcomes.of_period(tx, period, settings))
     return Sentences(trial, settings.currency, is_over)
 
 
-def verdict(db: Database, period: AnyPeriod) -> Verdict[Any]:
-    previous, ended_at = experiments_sql.neighbours(db, period)
-    words = trial_of(db, period, is_over=ended_at is not None)
-    trial, menu = words.trial, menus.current(db)
+def verdict(tx: Tx, period: AnyPeriod) -> Verdict[Any]:
+    previous, ended_at = experiments_sql.neighbours(tx, period)
+    words = trial_of(tx, period, is_over=ended_at is not None)
+    trial, menu = words.trial, menus.current(tx)
     # As many of each arm, since more records cover more of the menu.
     served = trial.ledger.arms[~trial.ledger.fell_back]
     latest = min(coverage.MOST_RECORDS, *(int((served == arm).sum()) for arm in trial.shares))
-    taken = outcomes.attach_rates(db, period.id)
+    taken = outcomes.attach_rates(tx, period.id)
     arms = [
         ArmVerdict(
             *msgspec.structs.astuple(found),
@@ -79,16 +78,16 @@ def verdict(db: Database, period: AnyPeriod) -> Verdict[Any]:
             served=trial.served[found.arm],
             summary=words.summary(found),
             stopped_at=stop.at if (stop := period.stops.get(found.arm)) else None,
-            coverage=coverage.of_arm(db, period, found.arm, latest, menu) if latest else None,
+            coverage=coverage.of_arm(tx, period, found.arm, latest, menu) if latest else None,
             uptake=taken.get(found.arm),
         )
         for found in trial.judgements
     ]
-    unmatched = outcomes.unmatched(db, period, ended_at)
-    long_ago = restaurant.corrected_now(db) - timedelta(seconds=LONGEST_VISIT_S)
-    never_closed = sequences.never_closed(db, long_ago, period.id)
+    unmatched = outcomes.unmatched(tx, period, ended_at)
+    long_ago = restaurant.corrected_now(tx) - timedelta(seconds=LONGEST_VISIT_S)
+    never_closed = sequences.never_closed(tx, long_ago, period.id)
     return Verdict[Any](
-        headline=headline(words, _is_switched_off(db, words)),
+        headline=headline(words, _is_switched_off(tx, words)),
         period=period.id,
         previous_period=previous,
         started_at=period.started_at,
@@ -101,17 +100,15 @@ def verdict(db: Database, period: AnyPeriod) -> Verdict[Any]:
         arms=arms,
         winner=trial.winner,
         offer=None if ended_at else trial.offer,
-        warnings=[*words.warnings(), *_gaps(db, words, unmatched, never_closed, menu)],
+        warnings=[*words.warnings(), *_gaps(tx, words, unmatched, never_closed, menu)],
     )
 
 
-def _is_switched_off(db: Database, words: Sentences) -> bool:
-    return words.unit == "session" and not words.is_over and menus.current_rules(db).owners_order
+def _is_switched_off(tx: Tx, words: Sentences) -> bool:
+    return words.unit == "session" and not words.is_over and menus.current_rules(tx).owners_order
 
 
-def _gaps(
-    db: Database, words: Sentences, unmatched: int, never_closed: int, menu: Menu
-) -> Iterator[str]:
+def _gaps(tx: Tx, words: Sentences, unmatched: int, never_closed: int, menu: Menu) -> Iterator[str]:
     """What the figures do not rest on."""
     period, counted = words.trial.period, len(words.trial.ledger)
     if unmatched > max(_FEW, counted * SMALL_SHARE):
@@ -124,7 +121,7 @@ def _gaps(
             yield (
                 f"Sessions under the owner's switch count as trade, but in no arm: {switched:,}."
             )
-        if _is_switched_off(db, words):
+        if _is_switched_off(tx, words):
             yield "The owner's order is switched on, so new sessions are left out."
         if period.experiment.needs_costs and (missing := len(menu.items) - menu.costed):
             count = f"{missing:,} of {len(menu.items):,}"

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Struct
-from sqlite_utils import Database
 
 from edge.core.errors import BadInput, NotFound
+from edge.db import Tx
 from edge.db.changes import Detail
 from edge.db.database import Db
 from edge.menu.model.menu import Item, Menu, items_called
@@ -30,17 +30,17 @@ class Opinion(NamedTuple):
         return 0 if share is None else round(self.said.mentions * (1 - share))
 
 
-def opinions(db: Database) -> list[Opinion]:
+def opinions(tx: Tx) -> list[Opinion]:
     """What is on the menu first, and of that, what draws the most complaints."""
-    loaded, menu = sql.reviews(db), menus.current(db)
+    loaded, menu = sql.reviews(tx), menus.current(tx)
     dishes = loaded.profile.dishes if loaded else ()
     found = [Opinion(dish, _item_for(dish, menu)) for dish in dishes]
     return sorted(found, key=lambda one: (not one.item, -one.complaining, -one.said.mentions))
 
 
-def praise(db: Database, item: str, quote: str) -> tuple[Item, str]:
+def praise(tx: Tx, item: str, quote: str) -> tuple[Item, str]:
     """By the quote's id, so that a file loaded meanwhile cannot swap the words."""
-    for opinion in opinions(db):
+    for opinion in opinions(tx):
         for found in opinion.said.praise:
             if opinion.item and (opinion.item.id, found.id) == (item, quote):
                 return opinion.item, found.text
@@ -48,18 +48,18 @@ def praise(db: Database, item: str, quote: str) -> tuple[Item, str]:
 
 
 def approve(editor: Editor, item: str, quote: str) -> str:
-    listed, text = praise(editor.db, item, quote)
-    detail = Detail(listed.name, "quote", sql.quotes(editor.db).get(item, "none"), text)
-    sql.set_quote(editor.db, item, text)
+    listed, text = praise(editor.tx, item, quote)
+    detail = Detail(listed.name, "quote", sql.quotes(editor.tx).get(item, "none"), text)
+    sql.set_quote(editor.tx, item, text)
     editor.log(f"{listed.name}: tablets show \u201c{text}\u201d", [detail])
     return f"Tablets show that under {listed.name}."
 
 
 def withdraw(editor: Editor, item: str) -> str:
-    listed = menus.current(editor.db).items.get(item)
+    listed = menus.current(editor.tx).items.get(item)
     said = f"{(name := listed.name if listed else item)}: tablets show no quote."
-    if old := sql.quotes(editor.db).get(item):
-        sql.set_quote(editor.db, item, None)
+    if old := sql.quotes(editor.tx).get(item):
+        sql.set_quote(editor.tx, item, None)
         editor.log(said, [Detail(name, "quote", old, "none")])
     return said
 
@@ -80,10 +80,10 @@ class Recommended(Struct, omit_defaults=True):
     city: str | None = None
 
 
-def recommend(store: Db, liked: list[str], city: str | None, top: int) -> list[Recommended]:
+def recommend(db: Db, liked: list[str], city: str | None, top: int) -> list[Recommended]:
     """By inverse rank, summed over this restaurant and the others that the guest likes."""
-    with store.read() as db:
-        known = sql.neighbourhoods(db, liked)
+    with db.read() as tx:
+        known = sql.neighbourhoods(tx, liked)
     votes: dict[str, list[tuple[float, Neighbour]]] = defaultdict(list)
     for neighbourhood in known.values():
         for rank, other in enumerate(neighbourhood.others, 1):

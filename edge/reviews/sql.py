@@ -3,9 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
-from edge.db import restaurant, values
+from edge.db import Tx, restaurant, values
 from edge.reviews.model import Neighbourhood, Profile
 
 
@@ -14,32 +12,30 @@ class Loaded(NamedTuple):
     at: datetime
 
 
-def put_reviews(db: Database, id: str, profile: Profile, at: datetime) -> None:
-    db.execute("DELETE FROM reviews")
+def put_reviews(tx: Tx, id: str, profile: Profile, at: datetime) -> None:
+    tx.execute("DELETE FROM reviews")
     row = {"id": id, "loaded_at": values.time_text(at), "profile": values.json_text(profile)}
-    values.insert(db, "reviews", row)
+    values.insert(tx, "reviews", row)
 
 
-def reviews(db: Database) -> Loaded | None:
-    row = db.execute("SELECT profile, loaded_at FROM reviews").fetchone()
+def reviews(tx: Tx) -> Loaded | None:
+    row = tx.execute("SELECT profile, loaded_at FROM reviews").fetchone()
     return row and Loaded(values.from_json(row[0], Profile), datetime.fromisoformat(row[1]))
 
 
-def put_neighbours(
-    db: Database, own_id: str, every: dict[str, Neighbourhood], from_visits: bool
-) -> None:
-    db.execute("DELETE FROM neighbours")
+def put_neighbours(tx: Tx, own_id: str, every: dict[str, Neighbourhood], from_visits: bool) -> None:
+    tx.execute("DELETE FROM neighbours")
     rows = ((id, id == own_id, from_visits, values.json_text(found)) for id, found in every.items())
-    db.conn.executemany("INSERT INTO neighbours VALUES (?, ?, ?, ?)", rows)
+    tx.conn.executemany("INSERT INTO neighbours VALUES (?, ?, ?, ?)", rows)
 
 
-def has_neighbours_from_visits(db: Database) -> bool:
-    return bool(db.execute("SELECT 1 FROM neighbours WHERE is_own AND is_from_visits").fetchone())
+def has_neighbours_from_visits(tx: Tx) -> bool:
+    return bool(tx.execute("SELECT 1 FROM neighbours WHERE is_own AND is_from_visits").fetchone())
 
 
-def neighbourhoods(db: Database, ids: list[str]) -> dict[str, Neighbourhood]:
+def neighbourhoods(tx: Tx, ids: list[str]) -> dict[str, Neighbourhood]:
     """This restaurant's own, and those of the others that are known."""
-    rows = db.execute(
+    rows = tx.execute(
         """SELECT id, neighbourhood FROM neighbours WHERE is_own UNION
            SELECT id, neighbourhood FROM neighbours WHERE id IN (SELECT value FROM json_each(?))""",
         [values.json_text(ids)],
@@ -47,24 +43,24 @@ def neighbourhoods(db: Database, ids: list[str]) -> dict[str, Neighbourhood]:
     return {id: values.from_json(found, Neighbourhood) for id, found in rows}
 
 
-def own_ids(db: Database) -> list[str]:
+def own_ids(tx: Tx) -> list[str]:
     """What this restaurant was called in the files loaded before."""
     sql = "SELECT id FROM reviews UNION ALL SELECT id FROM neighbours WHERE is_own"
-    return [id for (id,) in db.execute(sql)]
+    return [id for (id,) in tx.execute(sql)]
 
 
-def quotes(db: Database) -> dict[str, str]:
+def quotes(tx: Tx) -> dict[str, str]:
     """By item."""
-    return dict(db.execute("SELECT item, text FROM quotes ORDER BY item").fetchall())
+    return dict(tx.execute("SELECT item, text FROM quotes ORDER BY item").fetchall())
 
 
-def set_quote(db: Database, item: str, text: str | None) -> None:
-    db.execute("DELETE FROM quotes WHERE item = ?", [item])
+def set_quote(tx: Tx, item: str, text: str | None) -> None:
+    tx.execute("DELETE FROM quotes WHERE item = ?", [item])
     if text:
-        values.insert(db, "quotes", {"item": item, "text": text})
-    restaurant.setup_changed(db)
+        values.insert(tx, "quotes", {"item": item, "text": text})
+    restaurant.setup_changed(tx)
 
 
-def remove_all(db: Database) -> None:
+def remove_all(tx: Tx) -> None:
     for table in ("reviews", "neighbours", "quotes"):
-        db.execute(f"DELETE FROM {table}")
+        tx.execute(f"DELETE FROM {table}")

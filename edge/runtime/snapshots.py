@@ -8,13 +8,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from sqlite_utils import Database
-
 from edge.access import sql as access_sql
 from edge.access.model import Device, Login, SignIn, token_hash
 from edge.core.clock import Clock
 from edge.core.settings import Settings
-from edge.db import item_ids, restaurant
+from edge.db import Tx, item_ids, restaurant
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment, Period, Step
@@ -54,28 +52,28 @@ class Setup:
     is_moving_ids: bool = False  # older sales still have items' former ids
 
     @classmethod
-    def load(cls, db: Database, clock: Clock, earlier: "Setup | None" = None) -> "Setup":
-        settings, menu = restaurant.settings(db), menus.current(db)
+    def load(cls, tx: Tx, clock: Clock, earlier: "Setup | None" = None) -> "Setup":
+        settings, menu = restaurant.settings(tx), menus.current(tx)
         since = clock.now() - NEW_FOR
         return cls(
-            version=restaurant.setup_version(db),
+            version=restaurant.setup_version(tx),
             settings=settings,
-            secret=restaurant.secret(db),
-            rulebook=AvailabilityCache(menu, menus.current_rules(db), settings),
+            secret=restaurant.secret(tx),
+            rulebook=AvailabilityCache(menu, menus.current_rules(tx), settings),
             clock=clock,
-            devices=access_sql.devices_by_token_hash(db),
-            sign_ins=access_sql.signed_in(db),
-            has_logins=bool(access_sql.all_logins(db)),
-            origins=restaurant.origins(db),
-            menu_period=experiments_sql.current_period(db, MenuExperiment),
-            board_period=experiments_sql.current_period(db, BoardExperiment),
-            models=suggesting_sql.installed(db),
-            weather=weather_sql.current(db),
+            devices=access_sql.devices_by_token_hash(tx),
+            sign_ins=access_sql.signed_in(tx),
+            has_logins=bool(access_sql.all_logins(tx)),
+            origins=restaurant.origins(tx),
+            menu_period=experiments_sql.current_period(tx, MenuExperiment),
+            board_period=experiments_sql.current_period(tx, BoardExperiment),
+            models=suggesting_sql.installed(tx),
+            weather=weather_sql.current(tx),
             added=earlier.added
             if earlier and earlier.menu == menu
-            else menus.added_since(db, since),
-            quotes=reviews_sql.quotes(db),
-            is_moving_ids=item_ids.is_under_way(db),
+            else menus.added_since(tx, since),
+            quotes=reviews_sql.quotes(tx),
+            is_moving_ids=item_ids.is_under_way(tx),
         )
 
     @property
@@ -125,20 +123,20 @@ class Setup:
 
 
 class LiveSetup:
-    def __init__(self, store: Db) -> None:
-        self._store = store
+    def __init__(self, db: Db) -> None:
+        self._db = db
         self._lock = threading.Lock()
-        with store.read() as db:
-            self.current = Setup.load(db, Clock())
+        with db.read() as tx:
+            self.current = Setup.load(tx, Clock())
 
     def refresh(self) -> None:
-        with self._lock, self._store.read() as db:
-            if restaurant.setup_version(db) != self.current.version:
-                self.current = Setup.load(db, self.current.clock, self.current)
+        with self._lock, self._db.read() as tx:
+            if restaurant.setup_version(tx) != self.current.version:
+                self.current = Setup.load(tx, self.current.clock, self.current)
 
     @contextmanager
-    def change(self) -> Iterator[Database]:
+    def change(self) -> Iterator[Tx]:
         """A write that the very next request sees."""
-        with self._store.write(REQUEST_WAIT_S, urgent=True) as db:
-            yield db
+        with self._db.write(REQUEST_WAIT_S, urgent=True) as tx:
+            yield tx
         self.refresh()

@@ -15,9 +15,9 @@ log = logging.getLogger(__name__)
 
 
 class PeriodicTask:
-    def __init__(self, name: str, job: Callable[[], None], gives_way: bool = False) -> None:
-        """`gives_way` is for long computing, which requests should be able to interrupt."""
-        self.name, self._gives_way = name, gives_way
+    def __init__(self, name: str, job: Callable[[], None], low_priority: bool = False) -> None:
+        """`low_priority` is for long computing, which requests should be able to interrupt."""
+        self.name, self._low_priority = name, low_priority
         self.ran_once = threading.Event()
         self.problem: str | None = None
         self._job = job
@@ -38,7 +38,7 @@ class PeriodicTask:
             self._thread.join()
 
     def _repeat(self) -> None:
-        if self._gives_way:
+        if self._low_priority:
             _lower_priority()
         while not self._stopping:
             self._woken.clear()

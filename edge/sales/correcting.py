@@ -8,12 +8,10 @@ from dataclasses import replace
 from datetime import date, datetime
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core import limits
 from edge.core.decoding import decode
 from edge.core.errors import BadInput, NotFound
-from edge.db import changes, editions, restaurant
+from edge.db import Tx, changes, editions, restaurant
 from edge.impressions.sql import sequences
 from edge.menu.service import Editor
 from edge.menu.sql import menus
@@ -43,20 +41,20 @@ class Proposal(NamedTuple):
 class Found:
     """One record as it is stored."""
 
-    def __init__(self, db: Database, kind: Kind, key: str) -> None:
-        self.db, self.settings = db, restaurant.settings(db)
-        if (entry := entries.by_key(db, self.settings, kind, key)) is None:
+    def __init__(self, tx: Tx, kind: Kind, key: str) -> None:
+        self.tx, self.settings = tx, restaurant.settings(tx)
+        if (entry := entries.by_key(tx, self.settings, kind, key)) is None:
             raise NotFound(_GONE)
-        stored = _stored(db, entry)
+        stored = _stored(tx, entry)
         self.entry, self.record, self.receipt = entry, stored.record, stored.receipt
-        self.wording = Wording(db, self.settings, entry.sender)
+        self.wording = Wording(tx, self.settings, entry.sender)
 
     @property
     def earlier_states(self) -> list[sales.EarlierState]:
-        return sales.earlier_states(self.db, self.entry.kind, self.record)
+        return sales.earlier_states(self.tx, self.entry.kind, self.record)
 
     def proposal(self) -> Proposal | None:
-        for dispute in refused.disputes(self.db, 1, (self.entry.kind, self.entry.key)):
+        for dispute in refused.disputes(self.tx, 1, (self.entry.kind, self.entry.key)):
             try:
                 return Proposal(dispute, *self._as_revised(dispute))
             except BadInput:
@@ -64,7 +62,7 @@ class Found:
         return None
 
     def _as_revised(self, dispute: refused.Dispute) -> tuple[Upload, Record]:
-        db, record, menu = self.db, self.record, menus.current(self.db)
+        tx, record, menu = self.tx, self.record, menus.current(self.tx)
         upload: SessionUpload | OrderUpload
         if isinstance(record, Session):
             upload = decode(dispute.record, SessionUpload)
@@ -75,9 +73,9 @@ class Found:
         else:
             upload = decode(dispute.record, OrderUpload)
         divisor = intake.price_divisor(
-            db, self.settings.currency, dispute.device, upload.lines, menu
+            tx, self.settings.currency, dispute.device, upload.lines, menu
         )
-        lines = intake.priced(db, upload, menu, record.lines, divisor)
+        lines = intake.priced(tx, upload, menu, record.lines, divisor)
         return upload, replace(record, lines=lines, abandoned=upload.abandoned)
 
 
@@ -88,7 +86,7 @@ class Correction(Found):
     """
 
     def __init__(self, editor: Editor, kind: Kind, key: str) -> None:
-        super().__init__(editor.db, kind, key)
+        super().__init__(editor.tx, kind, key)
         self._editor = editor
 
     def void(self, seen: int, reason: str) -> str:
@@ -134,7 +132,7 @@ class Correction(Found):
         self._require_unchanged(seen)
         if proposal.dispute.serial != dispute:
             raise BadInput(_STALE)
-        refused.settle(self.db, self.entry.kind, self.entry.key)
+        refused.settle(self.tx, self.entry.kind, self.entry.key)
         version = f"the version from {proposal.dispute.sender}"
         if takes_it and proposal.record and proposal.upload:
             self._note("Replaced", proposal.record, f"it is {version}.")
@@ -145,10 +143,10 @@ class Correction(Found):
 
     def _take(self, record: Record, upload: Upload, device: int) -> None:
         if isinstance(record, Order):
-            _revise_order(Book(self.db, self.settings), record, upload, device, self._editor.now)
+            _revise_order(Book(self.tx, self.settings), record, upload, device, self._editor.now)
         else:
             revisions = with_revision(self.receipt.revisions, upload)
-            _put_session(self.db, record, replace(self._marked(None), revisions=revisions))
+            _put_session(self.tx, record, replace(self._marked(None), revisions=revisions))
 
     def _require_unchanged(self, seen: int) -> None:
         if seen != self.entry.serial:
@@ -160,39 +158,39 @@ class Correction(Found):
     def _save(self, verb: str, record: Record, receipt: Arrival, reason: str = "") -> None:
         self._note(verb, record, reason)
         if isinstance(record, Session):
-            _put_session(self.db, record, receipt)
+            _put_session(self.tx, record, receipt)
         else:
-            _put_order(self.db, record, receipt, self.settings.business_day(self._editor.now))
+            _put_order(self.tx, record, receipt, self.settings.business_day(self._editor.now))
 
     def _note(self, verb: str, record: Record, reason: str) -> None:
         editor, before = self._editor, Stored(self.record, self.receipt)
         why = f": {reason}" if reason else "."
         note = f"{verb} by {editor.who}{why}"
-        sales.keep_superseded(self.db, self.entry.kind, before, editor.now, note)
+        sales.keep_superseded(self.tx, self.entry.kind, before, editor.now, note)
         what = f"{verb} {self.wording.title(self.record)}{why}"
         differences = self.wording.differences(self.record, record)
-        changes.log(self.db, editor.now, editor.who, what, differences)
+        changes.log(self.tx, editor.now, editor.who, what, differences)
 
 
-def _put_session(db: Database, session: Session, receipt: Arrival) -> None:
-    served = sequences.find(db, session.device, session.id) if session.sequence_id else None
-    sessions.put(db, session, receipt, served, session_intake.margin(session, served))
+def _put_session(tx: Tx, session: Session, receipt: Arrival) -> None:
+    served = sequences.find(tx, session.device, session.id) if session.sequence_id else None
+    sessions.put(tx, session, receipt, served, session_intake.margin(session, served))
 
 
-def _put_order(db: Database, order: Order, receipt: Arrival, today: date) -> None:
-    row = _with_copies(db, order).row
-    copies.keep_own(db, row.order)
+def _put_order(tx: Tx, order: Order, receipt: Arrival, today: date) -> None:
+    row = _with_copies(tx, order).row
+    copies.keep_own(tx, row.order)
     has_prices = row.has_prices or order.lines != row.order.lines
-    copies.put_row(db, replace(row, order=order, receipt=receipt, has_prices=has_prices))
+    copies.put_row(tx, replace(row, order=order, receipt=receipt, has_prices=has_prices))
     if row.import_id:  # what is learned from imports is read anew only when they change
-        editions.touch(db)
+        editions.touch(tx)
     if not order.is_refund:
-        refunds.note_revision(db, row.order, order, today)
+        refunds.note_revision(tx, row.order, order, today)
 
 
 def _revise_order(book: Book, order: Order, upload: Upload, device: int, at: datetime) -> None:
     """As if the revision had just arrived, and no manager had changed the order."""
-    booked, road = _with_copies(book.db, order), road_of(upload.id, is_uploaded=True)
+    booked, road = _with_copies(book.tx, order), road_of(upload.id, is_uploaded=True)
     sent = next((one for one in booked.agreed if one.source == road), booked.row)
     earlier = booked.row if sent.is_from(booked.row) else sent
     revisions = with_revision(earlier.receipt.revisions, upload)
@@ -201,19 +199,19 @@ def _revise_order(book: Book, order: Order, upload: Upload, device: int, at: dat
     book.revise(booked, earlier, copies.Copy(revised, receipt, device))
 
 
-def _with_copies(db: Database, order: Order) -> copies.Booked:
-    if (booked := copies.booked(db, copies.Key.of(order))) is None:
+def _with_copies(tx: Tx, order: Order) -> copies.Booked:
+    if (booked := copies.booked(tx, copies.Key.of(order))) is None:
         raise NotFound(_GONE)
     return booked
 
 
-def _stored(db: Database, entry: entries.Entry) -> Stored[Session] | Stored[Order]:
+def _stored(tx: Tx, entry: entries.Entry) -> Stored[Session] | Stored[Order]:
     first, _, rest = entry.key.partition("/")
     found: Stored[Session] | Stored[Order] | None
     if entry.kind == "session":
-        found = sessions.find(db, int(first), rest)
+        found = sessions.find(tx, int(first), rest)
     else:
-        found = orders.on_day(db, rest, date.fromisoformat(first) if first else None)
+        found = orders.on_day(tx, rest, date.fromisoformat(first) if first else None)
     if found is None:
         raise NotFound(_GONE)
     return found

@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import Any, ClassVar
 
 import msgspec
-from sqlite_utils import Database
 
 from edge.core import limits
 from edge.core.clock import Clocks
@@ -15,6 +14,7 @@ from edge.core.decoding import Id, StatedTime, decode
 from edge.core.errors import BadInput
 from edge.core.money import Currency
 from edge.core.settings import Settings
+from edge.db import Tx
 from edge.db.notes import Note
 from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
@@ -50,7 +50,7 @@ class _Identified(msgspec.Struct):
 class Intake(ABC):
     kind: ClassVar[Kind]
 
-    db: Database
+    tx: Tx
     settings: Settings
     device: int
     clocks: Clocks
@@ -58,7 +58,7 @@ class Intake(ABC):
     def take_all(self, records: Iterable[msgspec.Raw]) -> list[Result]:
         results = [self._take_or_keep(record) for record in records]
         if any(result.status in _REFUSED for result in results):
-            refused.make_room(self.db)
+            refused.make_room(self.tx)
         return results
 
     @abstractmethod
@@ -69,8 +69,8 @@ class Intake(ABC):
         return self.clocks.true_time(self.settings.to_utc(stated.value))
 
     def priced(self, upload: Upload, served: Menu, earlier: Stored[Any] | None) -> tuple[Line, ...]:
-        divisor = price_divisor(self.db, self.settings.currency, self.device, upload.lines, served)
-        return priced(self.db, upload, served, earlier.record.lines if earlier else (), divisor)
+        divisor = price_divisor(self.tx, self.settings.currency, self.device, upload.lines, served)
+        return priced(self.tx, upload, served, earlier.record.lines if earlier else (), divisor)
 
     def supersede(
         self,
@@ -90,9 +90,9 @@ class Intake(ABC):
         if earlier:
             if self._undoes_a_managers_change(upload, earlier, bool(note)):
                 raise _Disputed(earlier)
-            sales.keep_superseded(self.db, self.kind, earlier, self.clocks.now, note)
+            sales.keep_superseded(self.tx, self.kind, earlier, self.clocks.now, note)
             if not note:
-                refused.settle(self.db, self.kind, sales.key_of(earlier.record))
+                refused.settle(self.tx, self.kind, sales.key_of(earlier.record))
             stated_at = earlier.receipt.stated_at or stated_at
         revisions = with_revision(seen, upload)
         return Arrival(
@@ -104,7 +104,7 @@ class Intake(ABC):
     ) -> bool:
         if earlier.receipt.by_manager != "corrected" or is_from_a_manager:
             return earlier.receipt.by_manager == "void"
-        sent, kept = self.priced(upload, menus.current(self.db), earlier), earlier.record
+        sent, kept = self.priced(upload, menus.current(self.tx), earlier), earlier.record
         is_same = quantities(sent) == quantities(kept.lines) and upload.abandoned == kept.abandoned
         return not is_same or sum(line.amount for line in sent) != kept.revenue
 
@@ -119,19 +119,19 @@ class Intake(ABC):
             disputes = sales.key_of(disputed.earlier.record)
         if result.status in _REFUSED:
             sent_at = self.clocks.sent_at
-            refused.keep(self.db, self.device, self.kind, result, bytes(record), sent_at, disputes)
+            refused.keep(self.tx, self.device, self.kind, result, bytes(record), sent_at, disputes)
         return result
 
 
 def priced(
-    db: Database, upload: Upload, served: Menu, before: Iterable[Line], divisor: float
+    tx: Tx, upload: Upload, served: Menu, before: Iterable[Line], divisor: float
 ) -> tuple[Line, ...]:
     """A missing price is what the record had before this revision, else the price as served."""
     paid = {line.item: line.unit_price for line in before}
     lines = []
     for number, line in enumerate(upload.lines):
         price = paid.get(line.item) if line.price is None else line.price
-        price = _listed_price(db, line.item, served) if price is None else price
+        price = _listed_price(tx, line.item, served) if price is None else price
         if price is None:
             message = f"{line.item!r} was never on the menu, and the line has no price"
             raise BadInput(message, f"lines[{number}].item")
@@ -144,8 +144,8 @@ def priced(
     return tuple(lines)
 
 
-def _listed_price(db: Database, item: str, served: Menu) -> int | None:
-    return served.items[item].price if item in served.items else menus.last_price(db, item)
+def _listed_price(tx: Tx, item: str, served: Menu) -> int | None:
+    return served.items[item].price if item in served.items else menus.last_price(tx, item)
 
 
 def _id_of(record: msgspec.Raw) -> str | None:
@@ -163,15 +163,15 @@ def _id_of(record: msgspec.Raw) -> str | None:
 
 
 def price_divisor(
-    db: Database, currency: Currency, device: int, lines: Iterable[LineUpload], menu: Menu
+    tx: Tx, currency: Currency, device: int, lines: Iterable[LineUpload], menu: Menu
 ) -> float:
     """What the prices that `device` has stated must be divided by."""
     if (scale := currency.iso_scale) == 1:
         return 1
-    devices, ratio = _ISO_DEVICES.get(db) or frozenset(), _ratio(lines, menu)
+    devices, ratio = _ISO_DEVICES.get(tx) or frozenset(), _ratio(lines, menu)
     is_iso = _is_near(ratio, scale) or (device in devices and not _is_near(ratio, 1))
     if is_iso != (device in devices):
-        _ISO_DEVICES.put(db, devices ^ {device})
+        _ISO_DEVICES.put(tx, devices ^ {device})
     return scale if is_iso else 1
 
 

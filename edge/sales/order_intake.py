@@ -72,7 +72,7 @@ class OrderIntake(Intake):
         )
 
     def _priced(self, upload: OrderUpload, order: Order, earlier: _Earlier | None) -> Order:
-        served = menus.in_force_at(self.db, order.at or self.clocks.now)
+        served = menus.in_force_at(self.tx, order.at or self.clocks.now)
         return replace(order, lines=self.priced(upload, served, earlier and earlier.record.stored))
 
     def _revise(self, upload: OrderUpload, order: Order, earlier: _Earlier) -> None:
@@ -82,7 +82,7 @@ class OrderIntake(Intake):
         receipt = replace(before.receipt, by_manager=counted.receipt.by_manager)
         stored = replace(counted.stored, receipt=receipt)
         revised = Copy(order, self.supersede(stored, upload, upload.at), self.device)
-        Book(self.db, self.settings).revise(earlier.booked, before, revised)
+        Book(self.tx, self.settings).revise(earlier.booked, before, revised)
 
     def _add(
         self, upload: OrderUpload, order: Order, exported: _Earlier | None, suspect: Key | None
@@ -92,12 +92,12 @@ class OrderIntake(Intake):
         order = self._priced(upload, order, exported)
         has_prices = bool(upload.revision) or all(line.price is not None for line in upload.lines)
         copy = Copy(order, self.supersede(None, upload, upload.at), self.device, None, has_prices)
-        (plan,) = Matcher(self.settings).plans(self.db, [copy])
+        (plan,) = Matcher(self.settings).plans(self.tx, [copy])
         if suspect and not plan.match:
             plan = Plan(copy, Match(suspect, Doubt.REVISION))
         if order.at and abs(self.clocks.now - order.at) < _JUST_NOW:
-            orders.follow_exposure(self.db, order, self.clocks.arrived_at)
-        book = Book(self.db, self.settings)
+            orders.follow_exposure(self.tx, order, self.clocks.arrived_at)
+        book = Book(self.tx, self.settings)
         outcome = book.add(plan)
         reconsider(book)
         if order.business_day == self.settings.business_day(self.clocks.now):
@@ -129,26 +129,26 @@ class OrderIntake(Intake):
 
     def _as_stated(self, upload: OrderUpload, order: Order) -> _Earlier | None:
         stated = self.settings.to_utc(upload.at.value) if upload.at else self.clocks.now
-        if stored := orders.as_stated(self.db, order.number, stated):
+        if stored := orders.as_stated(self.tx, order.number, stated):
             return self._of_row(stored.record)
-        found = order_search.copy_as_stated(self.db, order.number, stated)
+        found = order_search.copy_as_stated(self.tx, order.number, stated)
         return found and _Earlier.of(*found)
 
     def _on_day(self, order: Order, day: date) -> _Earlier | None:
         """An upload if there is one, else an export's record."""
         found = [
             _Earlier.of(booked, record)
-            for booked, record in order_search.on_day(self.db, order.number, day)
+            for booked, record in order_search.on_day(self.tx, order.number, day)
             if not record.doubt or (record.device and record.doubt is not Doubt.REVISION)
         ]
         return max(found, key=lambda one: bool(one.record.device), default=None)
 
     def _last(self, order: Order) -> _Earlier | None:
-        stored = orders.last(self.db, order.number)
+        stored = orders.last(self.tx, order.number)
         return self._of_row(stored.record) if stored and stored.record.business_day else None
 
     def _of_row(self, order: Order) -> _Earlier | None:
-        booked = copies.booked(self.db, Key.of(order))
+        booked = copies.booked(self.tx, Key.of(order))
         return _Earlier(booked, booked.row) if booked else None
 
     def _belongs_to(self, upload: OrderUpload, order: Order, yesterday: _Earlier) -> bool:
@@ -183,7 +183,7 @@ class OrderIntake(Intake):
     def _is_next_in_line(self, order: Order) -> bool:
         """Whether the till's counter has just reached its number, as it has for a new order."""
         own = numbering(order.number)
-        latest = map(numbering, order_search.latest_numbers(self.db, order.business_day))
+        latest = map(numbering, order_search.latest_numbers(self.tx, order.business_day))
         places = (0, *(one.place for one in latest if one.style == own.style))
         return any(abs(own.place - place) <= _OUT_OF_TURN for place in places)
 

@@ -12,12 +12,11 @@ from functools import partial
 from typing import NamedTuple
 
 from msgspec import Raw
-from sqlite_utils import Database
 
 from edge.core.clock import Clocks, uptime
 from edge.core.clock_votes import TOLERANCE, agree
 from edge.core.settings import Settings, is_plausible
-from edge.db import editions
+from edge.db import Tx, editions
 from edge.db.database import Db
 from edge.impressions.model import Sequence
 from edge.runtime.snapshots import LiveSetup
@@ -35,19 +34,17 @@ _AT_ONCE = 50
 class _Doubt(NamedTuple):
     """`move` does nothing unless the record still has the time that it was given."""
 
-    move: Callable[[Database, timedelta], None]
+    move: Callable[[Tx, timedelta], None]
     boot: datetime  # by the clock that dated it
     has_witness: bool
 
 
 class Redating:
-    def __init__(self, store: Db, setup: LiveSetup) -> None:
-        self._store, self._setup, self._clock = store, setup, setup.current.clock
+    def __init__(self, db: Db, setup: LiveSetup) -> None:
+        self._db, self._setup, self._clock = db, setup, setup.current.clock
         self._doubts: deque[_Doubt] = deque(maxlen=_REMEMBERED)
 
-    def watched(
-        self, db: Database, kind: Kind, clocks: Clocks, records: Iterable[Raw]
-    ) -> Iterator[Raw]:
+    def watched(self, tx: Tx, kind: Kind, clocks: Clocks, records: Iterable[Raw]) -> Iterator[Raw]:
         """The records, for an intake that stores each before it asks for the next."""
         if clocks.pi_is_sure:
             yield from records
@@ -55,9 +52,9 @@ class Redating:
         settings = self._setup.current.settings
         latest = clocks.sent_at and clocks.sent_at + TOLERANCE
         for record in records:
-            before = sales.last_serial(db, kind)
+            before = sales.last_serial(tx, kind)
             yield record
-            for one, other, at in dating.dated_on_arrival(db, kind, before, latest):
+            for one, other, at in dating.dated_on_arrival(tx, kind, before, latest):
                 if kind == "order":
                     self._note(partial(_move_order, settings, Key(one, other), at), clocks)
                 else:
@@ -67,7 +64,7 @@ class Redating:
         if not clocks.pi_is_sure and sequence.served_at == clocks.now:
             self._note(partial(dating.move_sequence, sequence.id, sequence.served_at), clocks)
 
-    def catch_up(self) -> None:
+    def run(self) -> None:
         while self._doubts and self._clock.is_sure:
             some = [self._doubts.popleft() for _ in range(min(len(self._doubts), _AT_ONCE))]
             try:
@@ -76,7 +73,7 @@ class Redating:
                 self._doubts.extendleft(reversed(some))
                 raise
 
-    def _note(self, move: Callable[[Database, timedelta], None], clocks: Clocks) -> None:
+    def _note(self, move: Callable[[Tx, timedelta], None], clocks: Clocks) -> None:
         has_witness = bool(clocks.sent_at) or not is_plausible(clocks.now)
         self._doubts.append(_Doubt(move, clocks.now - clocks.uptime, has_witness))
 
@@ -88,22 +85,22 @@ class Redating:
             if not agree(doubt.boot, boot) and (doubt.has_witness or self._clock.was_put_right)
         ]
         if wrong:
-            with self._store.write(background=True) as db:
+            with self._db.write(background=True) as tx:
                 for doubt in wrong:
-                    doubt.move(db, timedelta(seconds=round((boot - doubt.boot).total_seconds())))
+                    doubt.move(tx, timedelta(seconds=round((boot - doubt.boot).total_seconds())))
 
 
-def _move_order(settings: Settings, key: Key, at: datetime, db: Database, by: timedelta) -> None:
+def _move_order(settings: Settings, key: Key, at: datetime, tx: Tx, by: timedelta) -> None:
     """It is matched afresh, since an export may have it on the true day."""
-    booked = copies.booked(db, key)
+    booked = copies.booked(tx, key)
     if booked is None or booked.row.order.at != at or booked.copies:
         return
     before = booked.row.order
     after = replace(before, at=at + by, business_day=settings.business_day(at + by))
-    orders.remove(db, before)
-    refunds.move(db, before, after)
-    orders.move_exposure(db, before, after)
-    book = Book(db, settings)
-    book.add(*Matcher(settings).plans(db, [replace(booked.row, order=after)]))
+    orders.remove(tx, before)
+    refunds.move(tx, before, after)
+    orders.move_exposure(tx, before, after)
+    book = Book(tx, settings)
+    book.add(*Matcher(settings).plans(tx, [replace(booked.row, order=after)]))
     reconsider(book)
-    editions.touch(db)
+    editions.touch(tx)

@@ -32,31 +32,31 @@ class SessionIntake(Intake):
         if len(owners) != 1:
             return Result(upload.id, Status.CONFLICT, _why_unclear(list(owners.values())))
         ((owner, name),) = owners.items()
-        earlier = sessions.find(self.db, owner, upload.id)
+        earlier = sessions.find(self.tx, owner, upload.id)
         result = judge(upload, earlier.receipt.revisions if earlier else {})
         if result.status is not Status.STORED:
             return result
         # A correction changes what was sold, not what the party was shown or when it sat down.
         claimed = (earlier and earlier.record.sequence_id) or upload.sequence_id
-        sequence = sequences.find(self.db, owner, upload.id) if claimed else None
+        sequence = sequences.find(self.tx, owner, upload.id) if claimed else None
         if sequence and sequence.id != claimed:
             sequence = None
         session = self._session(upload, owner, sequence, earlier)
         note = f"Corrected by {self._sender.name}." if owner != self.device and earlier else None
         receipt = self.supersede(earlier, upload, upload.started_at, note)
-        sessions.put(self.db, session, receipt, sequence, margin(session, sequence))
+        sessions.put(self.tx, session, receipt, sequence, margin(session, sequence))
         if note and earlier:
-            said = wording.Wording(self.db, self.settings, name)
+            said = wording.Wording(self.tx, self.settings, name)
             what, details = (
                 f"Corrected {said.title(session)}.",
                 said.differences(earlier.record, session),
             )
-            changes.log(self.db, self.clocks.now, self._sender.name, what, details)
+            changes.log(self.tx, self.clocks.now, self._sender.name, what, details)
         return Result(upload.id, Status.STORED, _NOT_SERVED) if claimed and not sequence else result
 
     @cached_property
     def _sender(self) -> sessions.Sender:
-        return sessions.sender(self.db, self.device)
+        return sessions.sender(self.tx, self.device)
 
     def _possible_owners(self, upload: SessionUpload) -> dict[int, str]:
         """The devices whose session this may be, with their names."""
@@ -64,8 +64,8 @@ class SessionIntake(Intake):
         own = {self.device: name}
         if role != Role.MANAGER:
             return own
-        holders = sessions.devices_with(self.db, upload.id)
-        served_to, session = sessions.served_as(self.db, upload.sequence_id) or (self.device, "")
+        holders = sessions.devices_with(self.tx, upload.id)
+        served_to, session = sessions.served_as(self.tx, upload.sequence_id) or (self.device, "")
         if served_to != self.device:
             return {served_to: holders[served_to]} if session == upload.id else {}
         return holders if holders and upload.revision and self.device not in holders else own
@@ -87,7 +87,7 @@ class SessionIntake(Intake):
         earlier: Stored[Session] | None,
     ) -> Session:
         started_at = earlier.record.started_at if earlier else self._started_at(upload, sequence)
-        served = sequence.menu if sequence else menus.in_force_at(self.db, started_at)
+        served = sequence.menu if sequence else menus.in_force_at(self.tx, started_at)
         return Session(
             id=upload.id,
             lines=self.priced(upload, served, earlier),

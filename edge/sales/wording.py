@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlite_utils import Database
-
 from edge.core.settings import Settings
 from edge.core.wording import short_list
+from edge.db import Tx
 from edge.db.changes import Detail
 from edge.sales.model.records import Line, Order, Session
 from edge.sales.sql import finding
@@ -17,7 +16,7 @@ _LINES_NAMED = 12
 
 @dataclass(frozen=True)
 class Wording:
-    db: Database
+    tx: Tx
     settings: Settings
     table: str | None  # a session's device
 
@@ -29,14 +28,14 @@ class Wording:
 
     def lines(self, lines: Iterable[Line]) -> str:
         listed = list(lines)
-        names, money = finding.names(self.db, listed), self.settings.currency.format
+        names, money = finding.names(self.tx, listed), self.settings.currency.format
         said = [f"{abs(n)} \u00d7 {names[item]} ({money(amount)})" for item, n, amount in listed]
         return short_list(said, _LINES_NAMED) or "nothing"
 
     def differences(self, before: Session | Order, after: Session | Order) -> list[Detail]:
         """In what counts, so a void shows each dish going."""
         both, money = (before, after), self.settings.currency.format
-        names = finding.names(self.db, lines := (*before.lines, *after.lines))
+        names = finding.names(self.tx, lines := (*before.lines, *after.lines))
         found = [
             Detail(names[item], "sold", *(self._sold(item, one) for one in both))
             for item in dict.fromkeys(line.item for line in lines)

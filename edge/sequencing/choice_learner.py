@@ -8,10 +8,9 @@ from datetime import datetime, timedelta
 from functools import partial
 
 import numpy as np
-from sqlite_utils import Database
 
 from edge.core.settings import Daypart
-from edge.db import editions
+from edge.db import Tx, editions
 from edge.db.database import Db
 from edge.experiments.model.targets import Outcome
 from edge.menu.model.availability import AvailabilityCache
@@ -34,10 +33,10 @@ _STEP = timedelta(minutes=15)
 
 
 class CurrentRankings:
-    def __init__(self, store: Db) -> None:
-        self._store = store
-        with store.read() as db:
-            self._orders = sql.all_rankings(db)
+    def __init__(self, db: Db) -> None:
+        self._db = db
+        with db.read() as tx:
+            self._orders = sql.all_rankings(tx)
         self._saved, self._saved_at = self._orders, time.monotonic()
 
     def ranking(self, menu: Menu, brief: Brief) -> Ranking:
@@ -48,7 +47,7 @@ class CurrentRankings:
         )
         if (standing := orders.get(brief) or next(alike, None)) is None:
             return menu.owners_ranking
-        if standing.menu.dishes == menu.dishes:
+        if standing.menu.listings == menu.listings:
             return standing.ranking
         return bounds.within(_carried_over(standing, menu), brief.max_move)
 
@@ -68,10 +67,10 @@ class CurrentRankings:
 
     def save(self) -> None:
         if (orders := self._orders) is not self._saved:
-            with self._store.write(SAVE_WAIT_S) as db:
+            with self._db.write(SAVE_WAIT_S) as tx:
                 for brief, standing in orders.items():
                     if standing is not self._saved.get(brief):
-                        sql.save_ranking(db, brief, standing)
+                        sql.save_ranking(tx, brief, standing)
             self._saved, self._saved_at = orders, time.monotonic()
 
 
@@ -87,9 +86,9 @@ def _carried_over(standing: CurrentRanking, menu: Menu) -> Ranking:
 
 
 class ChoiceLearner:
-    def __init__(self, store: Db, setup: LiveSetup) -> None:
-        self.standing = CurrentRankings(store)
-        self._store, self._setup = store, setup
+    def __init__(self, db: Db, setup: LiveSetup) -> None:
+        self.standing = CurrentRankings(db)
+        self._db, self._setup = db, setup
         self._lock = threading.Lock()
         self._plan: Plan | None = None
         self._planned_for: object = None
@@ -98,11 +97,11 @@ class ChoiceLearner:
     def draw(self, setup: Setup, random: np.random.Generator) -> tuple[Ranking, bool]:
         """One session's order, and whether it is wholly shuffled. Never blocks."""
         plan, brief = self._plan, _brief(setup)
-        if plan and plan.brief == brief and plan.menu.dishes == setup.menu.dishes:
+        if plan and plan.brief == brief and plan.menu.listings == setup.menu.listings:
             return plan.draw(random)
         return self.standing.ranking(setup.menu, brief), False
 
-    def catch_up(self) -> None:
+    def run(self) -> None:
         if self._setup.current.menu_period.experiment.arms.choice:
             self.plan()
 
@@ -110,7 +109,7 @@ class ChoiceLearner:
         """For now, or for all that is on sale in a part of the day. None while there is no menu."""
         with self._lock:
             setup = self._setup.current
-            if not setup.menu.dishes:
+            if not setup.menu.listings:
                 return None
             self._learn(setup)
             brief, holds = _brief(setup), setup.rules().holds
@@ -135,48 +134,48 @@ class ChoiceLearner:
 
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
         self._menu, self._is_moving_ids = menu, is_moving_ids
-        self._choice = Choice(menu.category_numbers, Prior.unknown(len(menu.dishes)))
+        self._choice = Choice(menu.category_numbers, Prior.unknown(len(menu.listings)))
         self._todays = TodaysPositions(menu.places_among_neighbours_in)
         self._learned = (0, 0)  # up to this session and this version of the orders
 
     def _learn(self, setup: Setup) -> None:
-        if setup.menu.dishes != self._menu.dishes or setup.is_moving_ids != self._is_moving_ids:
+        if setup.menu.listings != self._menu.listings or setup.is_moving_ids != self._is_moving_ids:
             self._start_over(setup.menu, setup.is_moving_ids)
         serial, version = self._learned
-        with self._store.read() as db:
+        with self._db.read() as tx:
             if (
-                stored := (sales.last_serial(db, "session"), editions.version(db))
+                stored := (sales.last_serial(tx, "session"), editions.version(tx))
             ) == self._learned:
                 return
             if stored[1] != version:
-                self._choice.prior = self._from_till(db)
-            for served in sessions.served(db, serial, WINDOW_SESSIONS):
+                self._choice.prior = self._from_till(tx)
+            for served in sessions.served(tx, serial, WINDOW_SESSIONS):
                 if served.outcome is None:
                     self._choice.visits.discard(served.key)
                 else:
-                    visit = self._visit(db, setup, served, served.outcome)
+                    visit = self._visit(tx, setup, served, served.outcome)
                     self._choice.visits.put(served.key, visit)
         self._choice.learn()
         self._learned = stored
 
-    def _from_till(self, db: Database) -> Prior:
-        listings = self._menu.listings
+    def _from_till(self, tx: Tx) -> Prior:
+        listings = self._menu.listings_of
         sold = (
             dish
-            for item in orders.imported_items(db, TILL_ORDERS)
+            for item in orders.imported_items(tx, TILL_ORDERS)
             for dish in listings.get(item, ())
         )
         return Prior.from_till(self._menu.category_numbers, np.fromiter(sold, np.intp))
 
     def _visit(
-        self, db: Database, setup: Setup, served: sessions.Served, outcome: Outcome
+        self, tx: Tx, setup: Setup, served: sessions.Served, outcome: Outcome
     ) -> Observation:
         # The tablet closed the gaps that hidden dishes left.
         seen = replace(served.sequence, withheld=served.sequence.withheld.union(served.hidden))
         positions = self._todays.of(seen.first_positions(), seen.menu)
         portions = np.zeros(len(positions))
-        for item, quantity in quantities(sales.lines(db, "session", served.serial)).items():
-            if listed := self._menu.listings.get(item):  # in two categories, a sale counts once
+        for item, quantity in quantities(sales.lines(tx, "session", served.serial)).items():
+            if listed := self._menu.listings_of.get(item):  # in two categories, a sale counts once
                 portions[listed] = quantity / len(listed)
         daypart = setup.settings.daypart(served.started_at)
         categories = self._menu.category_numbers
@@ -201,7 +200,7 @@ def on_sale_in(setup: Setup, daypart: Daypart) -> Mask:
         menu, setup.rulebook.house, setup.settings
     )  # spares the guests' cache
     rules_at = partial(rulebook.at, passed=setup.clock.passed(now))
-    on_sale = np.zeros(len(menu.dishes), bool)
+    on_sale = np.zeros(len(menu.listings), bool)
     for moment in _distinct_moments(setup, now, daypart):
         on_sale |= rules_at(moment).on_sale
     if daypart is not setup.settings.daypart(now):

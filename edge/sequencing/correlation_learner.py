@@ -21,62 +21,67 @@ _MOST_STEPS, _CELLS_TO_CHART = 16, 2_000_000  # each step reads every session be
 
 
 class CorrelationLearner:
-    def __init__(self, store: Db, setup: LiveSetup) -> None:
+    def __init__(self, db: Db, setup: LiveSetup) -> None:
         self.sort_keys: dict[Listing, float] = {}
-        self._store, self._setup = store, setup
+        self._db, self._setup = db, setup
         self._lock = threading.RLock()
         self._published: Step | None = None
         self._start_over(NO_MENU)
 
-    def catch_up(self) -> None:
+    def run(self) -> None:
         with self._lock:
             setup = self._setup.current
-            if setup.menu.dishes != self._menu.dishes or setup.is_moving_ids != self._is_moving_ids:
+            if (
+                setup.menu.listings != self._menu.listings
+                or setup.is_moving_ids != self._is_moving_ids
+            ):
                 self._start_over(setup.menu, setup.is_moving_ids)
             self._take_new_sessions()
             if self._published != (step := setup.menu_step):
                 found = self._window.without_outliers(step.target, step.coefficient)
                 keys = correlation.sort_keys(found, step.aim).tolist()
-                self.sort_keys = dict(zip(self._menu.dishes, keys, strict=True))
+                self.sort_keys = dict(zip(self._menu.listings, keys, strict=True))
                 self._published = step
 
     def keys_for(self, menu: Menu) -> Values:
         """Never blocks."""
         learned = self.sort_keys
-        return np.array([learned.get(dish, 0.0) for dish in menu.dishes])
+        return np.array([learned.get(dish, 0.0) for dish in menu.listings])
 
     def correlations(
         self, target: Target, coefficient: Coefficient
     ) -> tuple[tuple[Listing, ...], Correlations]:
         with self._lock:
-            self.catch_up()
-            return self._menu.dishes, self._window.correlations(target, coefficient)
+            self.run()
+            return self._menu.listings, self._window.correlations(target, coefficient)
 
     def settling(
         self, category: str, target: Target
     ) -> tuple[list[str], list[dict[Coefficient, Correlations]]]:
         """One category's items, and their coefficients at several points through the window."""
         with self._lock:
-            self.catch_up()
-            dishes = {n: d.item for n, d in enumerate(self._menu.dishes) if d.category == category}
+            self.run()
+            dishes = {
+                n: d.item for n, d in enumerate(self._menu.listings) if d.category == category
+            }
             positions, values = self._window.excerpt(target, list(dishes))
         steps = min(max(_CELLS_TO_CHART // max(positions.size, 1), 2), _MOST_STEPS)
         return list(dishes.values()), settling(positions, values, steps)
 
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
         self._menu, self._is_moving_ids = menu, is_moving_ids
-        self._window = Window(len(menu.dishes))
+        self._window = Window(len(menu.listings))
         self._todays = TodaysPositions(menu.places_in)
         self._serial = 0
         self._published = None
 
     def _take_new_sessions(self) -> None:
-        with self._store.read() as db:
-            if (newest := sales.last_serial(db, "session")) == self._serial:
+        with self._db.read() as tx:
+            if (newest := sales.last_serial(tx, "session")) == self._serial:
                 return
             if newest - self._serial > _MANY_SESSIONS:
                 self._window.drop_tallies()
-            for served in sessions.to_correlate(db, self._serial, WINDOW_SESSIONS):
+            for served in sessions.to_correlate(tx, self._serial, WINDOW_SESSIONS):
                 if served.outcome is None:
                     self._window.discard(served.key)
                 else:
@@ -88,5 +93,5 @@ class CorrelationLearner:
         menu, then = served.sequence.menu, served.sequence.first_positions()
         then[list(served.sequence.held)] = ABSENT
         if hidden := set(served.hidden):
-            then[[dish.item in hidden for dish in menu.dishes]] = ABSENT
+            then[[dish.item in hidden for dish in menu.listings]] = ABSENT
         return self._todays.of(then, menu)

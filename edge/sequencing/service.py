@@ -8,9 +8,9 @@ from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
-from sqlite_utils import Database
 
 from edge.core.errors import MaitreError
+from edge.db import Tx
 from edge.db.database import Db
 from edge.experiments.model.arms import MenuArm
 from edge.experiments.model.assignment import arm_for
@@ -32,15 +32,15 @@ _Key = tuple[int, str]
 
 class Sequences:
     def __init__(
-        self, store: Db, setup: LiveSetup, correlation: CorrelationLearner, choice: ChoiceLearner
+        self, db: Db, setup: LiveSetup, correlation: CorrelationLearner, choice: ChoiceLearner
     ) -> None:
-        self._store, self._setup = store, setup
+        self._db, self._setup = db, setup
         self._correlation, self._choice = correlation, choice
         self._random = np.random.default_rng()
         self._lock = threading.Lock()
         self._recent: dict[_Key, Sequence] = {}
         self._unsaved: dict[_Key, Sequence] = {}
-        self.store_is_failing = False
+        self.db_is_failing = False
 
     def recall(self, device: int, session: str) -> Sequence | None:
         """Never blocks."""
@@ -54,7 +54,7 @@ class Sequences:
         key, setup = (device, session), self._setup.current
         if rules.menu.version != setup.menu.version:  # a new menu came while this waited
             rules = setup.rules(at, rules.excluded)
-        if not setup.menu.dishes:
+        if not setup.menu.listings:
             return None
         with self._lock:
             sequence = self._recent.get(key) or self._stored(key)
@@ -73,27 +73,27 @@ class Sequences:
 
     def save_soon(self, device: int | None = None) -> Future[list[_Key]]:
         """Never blocks. A rush of first polls shares a sync."""
-        saving = self._store.submit(lambda db: self.write_unsaved(db, device), REQUEST_WAIT_S)
+        saving = self._db.submit(lambda tx: self.write_unsaved(tx, device), REQUEST_WAIT_S)
         saving.add_done_callback(self._note_outcome)
         return saving
 
-    def write_unsaved(self, db: Database, device: int | None = None) -> list[_Key]:
+    def write_unsaved(self, tx: Tx, device: int | None = None) -> list[_Key]:
         waiting = {
             k: one for k, one in self._unsaved.copy().items() if device in (None, one.device)
         }
         for sequence in waiting.values():
-            sequences.save(db, sequence)
+            sequences.save(tx, sequence)
         return list(waiting)
 
     def _note_outcome(self, saving: Future[list[_Key]]) -> None:
-        self.store_is_failing = saving.exception() is not None
-        for key in () if self.store_is_failing else saving.result():
+        self.db_is_failing = saving.exception() is not None
+        for key in () if self.db_is_failing else saving.result():
             self._unsaved.pop(key, None)
 
     def _stored(self, key: _Key) -> Sequence | None:
         try:
-            with self._store.read() as db:
-                found = sequences.find(db, *key)
+            with self._db.read() as tx:
+                found = sequences.find(tx, *key)
             if found and not len(found.ranking):  # years old, and thinned
                 return replace(found, ranking=found.menu.owners_ranking)
             return found

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
-from edge.db import values
+from edge.db import Tx, values
 from edge.menu.model.menu import Menu, Ranking
 from edge.menu.sql import menus
 from edge.sequencing.model.choice.policy import Brief
@@ -17,22 +15,22 @@ class CurrentRanking(NamedTuple):
     ranking: Ranking
 
 
-def save_ranking(db: Database, brief: Brief, standing: CurrentRanking) -> None:
+def save_ranking(tx: Tx, brief: Brief, standing: CurrentRanking) -> None:
     row = {
         "brief": values.json_text(brief),
         "menu": standing.menu.version,
         "ranking": menus.ranking_bytes(standing.ranking),
     }
-    values.insert(db, "standing_orders", row, "REPLACE")
+    values.insert(tx, "standing_orders", row, "REPLACE")
     sql = "SELECT rowid FROM standing_orders ORDER BY rowid DESC LIMIT ?, 1"
-    db.execute(f"DELETE FROM standing_orders WHERE rowid <= ({sql})", [KEPT])
+    tx.execute(f"DELETE FROM standing_orders WHERE rowid <= ({sql})", [KEPT])
 
 
-def all_rankings(db: Database) -> dict[Brief, CurrentRanking]:
+def all_rankings(tx: Tx) -> dict[Brief, CurrentRanking]:
     """The one saved last comes last."""
     return {
         values.from_json(brief, Brief): CurrentRanking(
-            menus.by_version(db, menu), menus.ranking_from(blob)
+            menus.by_version(tx, menu), menus.ranking_from(blob)
         )
-        for brief, menu, blob in db.execute("SELECT * FROM standing_orders ORDER BY rowid")
+        for brief, menu, blob in tx.execute("SELECT * FROM standing_orders ORDER BY rowid")
     }

@@ -71,10 +71,10 @@ def vet(bundle: Bundle, menu: Menu) -> None:
 class ActiveModel:
     """The newest installed bundle that passes its self-test."""
 
-    def __init__(self, store: Db, setup: LiveSetup, repair: Callable[[Path], object]) -> None:
+    def __init__(self, db: Db, setup: LiveSetup, repair: Callable[[Path], object]) -> None:
         self.current: Model | None = None
         self.record = TrackRecord(None)
-        self._store, self._setup, self._repair = store, setup, repair
+        self._db, self._setup, self._repair = db, setup, repair
         self._installed: dict[int, str] = {}
         self.unloadable: str | None = None
         self._retry_at = 0.0
@@ -90,7 +90,7 @@ class ActiveModel:
             return f"model {model.id} knows too little of today's menu; train a new one"
         return None
 
-    def catch_up(self) -> None:
+    def run(self) -> None:
         installed = self._setup.current.models
         if installed == self._installed and not (self.unloadable and monotonic() > self._retry_at):
             return
@@ -108,7 +108,7 @@ class ActiveModel:
 
     def _activate(self, model: str) -> None:
         if self.current is None or self.current.id != model:
-            self._repair(path := sql.bundle_path(self._store, model))
+            self._repair(path := sql.bundle_path(self._db, model))
             bundle = Bundle.read(path)
             self_test.verify(bundle)
             self.current, self.record = Model(bundle), TrackRecord(model)

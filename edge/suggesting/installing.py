@@ -20,54 +20,54 @@ class Worse(BadInput):
 
 
 def install(
-    store: Db, bundle: Bundle, origin: Origin = Origin.BY_HAND, even_if_worse: bool = False
+    db: Db, bundle: Bundle, origin: Origin = Origin.BY_HAND, even_if_worse: bool = False
 ) -> str | None:
     """Gives the id of the model that it replaced, if too few orders were new to compare the two."""
-    with store.read() as db:
-        menu = menus.current(db)
+    with db.read() as tx:
+        menu = menus.current(tx)
     vet(bundle, menu)
-    active = active_model(store)
+    active = active_model(db)
     rival = active.id if active and active.id != bundle.id else None
-    comparisons = _comparisons(store, bundle, active)
+    comparisons = _comparisons(db, bundle, active)
     if (lost := gate.defeats(comparisons)) and not even_if_worse:
         raise Worse(f"it was not installed, because it is worse. {lost[0]}")
-    sql.install(store, bundle.id, bundle.data, origin)
+    sql.install(db, bundle.id, bundle.data, origin)
     return None if rival in [comparison.rival for comparison in comparisons] else rival
 
 
-def defeats(store: Db, bundle: Bundle) -> list[Comparison]:
+def defeats(db: Db, bundle: Bundle) -> list[Comparison]:
     """Those for which `install` would refuse it."""
-    return gate.defeats(_comparisons(store, bundle, active_model(store)))
+    return gate.defeats(_comparisons(db, bundle, active_model(db)))
 
 
-def go_back(store: Db) -> str:
+def go_back(db: Db) -> str:
     """To the model that was active before this one. Doing it twice undoes it."""
-    with store.read() as db:
-        earlier = list(sql.installed(db).values())[1:]
+    with db.read() as tx:
+        earlier = list(sql.installed(tx).values())[1:]
     for id in earlier:
         with suppress(BadBundle, OSError):
-            self_test.verify(bundle := Bundle.read(sql.bundle_path(store, id)))
+            self_test.verify(bundle := Bundle.read(sql.bundle_path(db, id)))
             break
     else:
         raise BadInput("there is no earlier model that can serve")
-    sql.install(store, bundle.id, bundle.data)
+    sql.install(db, bundle.id, bundle.data)
     return bundle.id
 
 
-def active_model(store: Db) -> Model | None:
+def active_model(db: Db) -> Model | None:
     """The one that serves, as far as the files show."""
-    with store.read() as db:
-        installed = sql.installed(db)
+    with db.read() as tx:
+        installed = sql.installed(tx)
     for id in installed.values():
         try:
-            self_test.verify(bundle := Bundle.read(sql.bundle_path(store, id)))
+            self_test.verify(bundle := Bundle.read(sql.bundle_path(db, id)))
         except (BadBundle, OSError):
             continue
         return Model(bundle)
     return None
 
 
-def _comparisons(store: Db, bundle: Bundle, active: Model | None) -> list[Comparison]:
+def _comparisons(db: Db, bundle: Bundle, active: Model | None) -> list[Comparison]:
     """Those made in training, and new ones on this store's orders.
 
     A cut-off does not say whose orders a bundle saw, so the new ones ignore the candidate's.
@@ -78,6 +78,6 @@ def _comparisons(store: Db, bundle: Bundle, active: Model | None) -> list[Compar
     rivals = {gate.COUNTS, active and active.id}
     trained = [found for found in bundle.manifest.comparisons if found.rival in rivals]
     return [
-        *gate.compare(Model(bundle), 0, active, past_orders.load(store, _GATE_ORDERS)),
+        *gate.compare(Model(bundle), 0, active, past_orders.load(db, _GATE_ORDERS)),
         *trained,
     ]

@@ -4,10 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core.settings import Settings
-from edge.db import editions
+from edge.db import Tx, editions
 from edge.db.database import Db
 from edge.runtime.snapshots import LiveSetup
 from edge.sales.model.records import Order
@@ -32,9 +30,9 @@ class Learned(NamedTuple):
 class BasketLearner(ABC):
     kind: Kind
 
-    def __init__(self, store: Db, setup: LiveSetup, model: ActiveModel) -> None:
+    def __init__(self, db: Db, setup: LiveSetup, model: ActiveModel) -> None:
         self.learned = Learned(Memory(()), Counts.empty(()))
-        self._store, self._setup, self._model = store, setup, model
+        self._db, self._setup, self._model = db, setup, model
         self._baskets: dict[int, Basket] = {}  # oldest first
         self._serial, self._grounds = 0, object()
         self._carrier: Model | None = None
@@ -43,18 +41,18 @@ class BasketLearner(ABC):
     def follows_the_model(self) -> bool:
         return self._carrier is self._carrier_of_baskets()
 
-    def catch_up(self) -> None:
+    def run(self) -> None:
         setup, carrier = self._setup.current, self._carrier_of_baskets()
         items, counted = setup.menu.item_ids, self.learned.counts
-        with self._store.read() as db:
-            newest, grounds = sales.last_serial(db, self.kind), (items, editions.version(db))
+        with self._db.read() as tx:
+            newest, grounds = sales.last_serial(tx, self.kind), (items, editions.version(tx))
             # An import's orders need not be the newest, so it fills the window afresh.
             if grounds != self._grounds:
                 self._baskets.clear()
-                self._take(self._latest(db, setup.settings))
+                self._take(self._latest(tx, setup.settings))
                 counted = Counts.empty(items).changed(self._baskets.values())
             elif newest > self._serial:
-                counted = counted.changed(*self._take(list(self._since(db, setup.settings))))
+                counted = counted.changed(*self._take(list(self._since(tx, setup.settings))))
             elif carrier is self._carrier:
                 return
         own = [basket.items for basket in self._baskets.values()]
@@ -68,10 +66,10 @@ class BasketLearner(ABC):
         return None
 
     @abstractmethod
-    def _latest(self, db: Database, settings: Settings) -> Iterator[_Sale]: ...
+    def _latest(self, tx: Tx, settings: Settings) -> Iterator[_Sale]: ...
 
     @abstractmethod
-    def _since(self, db: Database, settings: Settings) -> Iterator[_Sale]: ...
+    def _since(self, tx: Tx, settings: Settings) -> Iterator[_Sale]: ...
 
     def _take(self, new: Iterable[_Sale]) -> tuple[list[Basket], list[Basket]]:
         """Move the window on, and say which baskets came and which went."""
@@ -93,11 +91,11 @@ class OrderLearner(BasketLearner):
     def _carrier_of_baskets(self) -> Model | None:
         return self._model.current
 
-    def _latest(self, db: Database, settings: Settings) -> Iterator[_Sale]:
-        return (_sale(order, settings) for order in orders.history(db, counts.WINDOW))
+    def _latest(self, tx: Tx, settings: Settings) -> Iterator[_Sale]:
+        return (_sale(order, settings) for order in orders.history(tx, counts.WINDOW))
 
-    def _since(self, db: Database, settings: Settings) -> Iterator[_Sale]:
-        return (_sale(order, settings) for order in orders.stored_after(db, self._serial))
+    def _since(self, tx: Tx, settings: Settings) -> Iterator[_Sale]:
+        return (_sale(order, settings) for order in orders.stored_after(tx, self._serial))
 
 
 class TableLearner(BasketLearner):
@@ -106,14 +104,14 @@ class TableLearner(BasketLearner):
     kind = "session"
     SESSIONS = 2_000
 
-    def _latest(self, db: Database, settings: Settings) -> Iterator[_Sale]:
-        return self._after(db, settings, 0)
+    def _latest(self, tx: Tx, settings: Settings) -> Iterator[_Sale]:
+        return self._after(tx, settings, 0)
 
-    def _since(self, db: Database, settings: Settings) -> Iterator[_Sale]:
-        return self._after(db, settings, self._serial)
+    def _since(self, tx: Tx, settings: Settings) -> Iterator[_Sale]:
+        return self._after(tx, settings, self._serial)
 
-    def _after(self, db: Database, settings: Settings, serial: int) -> Iterator[_Sale]:
-        for one in sessions.stored_after(db, serial, self.SESSIONS):
+    def _after(self, tx: Tx, settings: Settings, serial: int) -> Iterator[_Sale]:
+        for one in sessions.stored_after(tx, serial, self.SESSIONS):
             basket = Basket(one.basket, settings.to_local(one.started_at).hour)
             yield hash((one.device, one.id)), None if one.abandoned else basket
 

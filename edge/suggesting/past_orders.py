@@ -10,12 +10,12 @@ from edge.weather import sql as weather_sql
 MAX_ORDERS = 200_000
 
 
-def load(store: Db, limit: int = MAX_ORDERS) -> History:
-    with store.read() as db:
-        settings, items = restaurant.settings(db), menus.known_items(db)
-        records = weather_sql.Records(db, settings)
+def load(db: Db, limit: int = MAX_ORDERS) -> History:
+    with db.read() as tx:
+        settings, items = restaurant.settings(tx), menus.known_items(tx)
+        records = weather_sql.Records(tx, settings)
         past = (
             PastBasket.of(order, items, settings, records.at(order.at, order.business_day))
-            for order in orders.history(db, limit)
+            for order in orders.history(tx, limit)
         )
-        return History([basket for basket in past if basket.items], menus.current(db))
+        return History([basket for basket in past if basket.items], menus.current(tx))

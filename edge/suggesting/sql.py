@@ -5,11 +5,9 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from edge.core.errors import BadInput
 from edge.core.settings import now
-from edge.db import files, restaurant, values
+from edge.db import Tx, files, restaurant, values
 from edge.db.database import Db
 
 FOLDER = "models"
@@ -29,59 +27,59 @@ class ReleaseStays(BadInput):
     pass
 
 
-def bundle_path(store: Db, model: str) -> Path:
-    return store.folder / FOLDER / f"{model}.bundle"
+def bundle_path(db: Db, model: str) -> Path:
+    return db.folder / FOLDER / f"{model}.bundle"
 
 
-def install(store: Db, model: str, bundle: bytes, origin: Origin = Origin.BY_HAND) -> None:
-    with installing(store, model, bundle, origin):
+def install(db: Db, model: str, bundle: bytes, origin: Origin = Origin.BY_HAND) -> None:
+    with installing(db, model, bundle, origin):
         pass
 
 
 @contextmanager
-def installing(store: Db, model: str, bundle: bytes, origin: Origin) -> Iterator[Database]:
+def installing(db: Db, model: str, bundle: bytes, origin: Origin) -> Iterator[Tx]:
     """What the block writes is committed together with the change of model."""
     # The file comes first, so that the database never names one that a power cut took.
-    files.make_private_folder(bundle_path(store, model).parent)
-    files.write_durably(bundle_path(store, model), bundle)
-    with store.write() as db:
+    files.make_private_folder(bundle_path(db, model).parent)
+    files.write_durably(bundle_path(db, model), bundle)
+    with db.write() as tx:
         if origin is Origin.UNATTENDED:
-            require_no_release(db)
+            require_no_release(tx)
         row = {"id": model, "installed_at": values.time_text(now())}
-        from_office = origin is Origin.RELEASE or is_release(db, model)
-        values.insert(db, "models", row | {"is_release": from_office}, "REPLACE")
-        old = db.execute(_FORGET_OLD, [KEPT]).fetchall()
-        restaurant.setup_changed(db)
-        yield db
+        from_office = origin is Origin.RELEASE or is_release(tx, model)
+        values.insert(tx, "models", row | {"is_release": from_office}, "REPLACE")
+        old = tx.execute(_FORGET_OLD, [KEPT]).fetchall()
+        restaurant.setup_changed(tx)
+        yield tx
     for (id,) in old:
-        bundle_path(store, id).unlink(missing_ok=True)
+        bundle_path(db, id).unlink(missing_ok=True)
 
 
-def withdraw(db: Database, model: str) -> None:
+def withdraw(tx: Tx, model: str) -> None:
     """If it was the active one, the one installed before it takes its place."""
-    db.execute("DELETE FROM models WHERE id = ?", [model])
-    restaurant.setup_changed(db)
+    tx.execute("DELETE FROM models WHERE id = ?", [model])
+    restaurant.setup_changed(tx)
 
 
-def require_no_release(db: Database) -> None:
-    if release := active_release(db):
+def require_no_release(tx: Tx) -> None:
+    if release := active_release(tx):
         raise ReleaseStays(f"Model {release} is a release from head office, so it stays.")
 
 
-def installed(db: Database) -> dict[int, str]:
+def installed(tx: Tx) -> dict[int, str]:
     """Model ids by install number, the active one first."""
-    return dict(db.execute("SELECT serial, id FROM models ORDER BY serial DESC").fetchall())
+    return dict(tx.execute("SELECT serial, id FROM models ORDER BY serial DESC").fetchall())
 
 
-def active(db: Database) -> str | None:
-    return next(iter(installed(db).values()), None)
+def active(tx: Tx) -> str | None:
+    return next(iter(installed(tx).values()), None)
 
 
-def is_release(db: Database, model: str) -> bool:
-    return bool(db.execute("SELECT 1 FROM models WHERE id = ? AND is_release", [model]).fetchone())
+def is_release(tx: Tx, model: str) -> bool:
+    return bool(tx.execute("SELECT 1 FROM models WHERE id = ? AND is_release", [model]).fetchone())
 
 
-def active_release(db: Database) -> str | None:
+def active_release(tx: Tx) -> str | None:
     """The active model's id, if it came from head office."""
-    row = db.execute("SELECT id, is_release FROM models ORDER BY serial DESC").fetchone()
+    row = tx.execute("SELECT id, is_release FROM models ORDER BY serial DESC").fetchone()
     return str(row["id"]) if row and row["is_release"] else None

@@ -9,15 +9,13 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from edge.access import accounts
 from edge.access import sql as access_sql
 from edge.access.model import OWNER, Login, Role, is_same_code, new_code
 from edge.access.throttle import LoginThrottle
 from edge.core.errors import BadInput
 from edge.core.settings import Settings
-from edge.db import changes, files, restaurant
+from edge.db import Tx, changes, files, restaurant
 from edge.db.creation import create_database
 from edge.db.database import DATABASE_NAME, Db, has_restaurant
 from edge.db.schema import migrations
@@ -28,10 +26,10 @@ _CODE_FILE = "setup-code"
 
 
 def create(folder: Path, settings: Settings, opened_at: datetime | None = None) -> None:
-    def fill(db: Database) -> None:
-        restaurant.insert(db, settings, secret=secrets.token_bytes(32))
-        experiments_sql.start(db, DEFAULT_MENU_EXPERIMENT, opened_at)
-        experiments_sql.start(db, DEFAULT_BOARD_EXPERIMENT, opened_at)
+    def fill(tx: Tx) -> None:
+        restaurant.insert(tx, settings, secret=secrets.token_bytes(32))
+        experiments_sql.start(tx, DEFAULT_MENU_EXPERIMENT, opened_at)
+        experiments_sql.start(tx, DEFAULT_BOARD_EXPERIMENT, opened_at)
 
     if not create_database(folder / DATABASE_NAME, migrations, fill):
         raise BadInput(f"{folder} already holds a restaurant; nothing was changed")
@@ -64,8 +62,8 @@ class FirstRun:
 
     def code_if_unowned(self) -> str | None:
         if self.has_restaurant:
-            with Db(self.folder) as store, store.read() as db:
-                if access_sql.all_logins(db):
+            with Db(self.folder) as db, db.read() as tx:
+                if access_sql.all_logins(tx):
                     return None
         return self.code or self.issue_code()
 
@@ -81,10 +79,10 @@ class FirstRun:
             hashed = accounts.hash_password(password)
             if new and not self.has_restaurant:
                 create(self.folder, new)
-            with Db(self.folder) as store, store.write() as db:
-                access_sql.put_login(db, Login(OWNER, Role.MANAGER), hashed)
-                now = restaurant.corrected_now(db)
-                changes.log(db, now, OWNER, "Set the owner's password with a one-time code.")
-                token = accounts.signed_in(db, OWNER, now)
+            with Db(self.folder) as db, db.write() as tx:
+                access_sql.put_login(tx, Login(OWNER, Role.MANAGER), hashed)
+                now = restaurant.corrected_now(tx)
+                changes.log(tx, now, OWNER, "Set the owner's password with a one-time code.")
+                token = accounts.signed_in(tx, OWNER, now)
             self.withdraw_code()
             return token

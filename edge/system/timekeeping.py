@@ -14,18 +14,18 @@ from edge.sales.sql import dating
 
 
 class Timekeeper:
-    def __init__(self, store: Db, setup: LiveSetup) -> None:
-        self._store, self._setup, self._clock = store, setup, setup.current.clock
-        with store.read() as db:
+    def __init__(self, db: Db, setup: LiveSetup) -> None:
+        self._db, self._setup, self._clock = db, setup, setup.current.clock
+        with db.read() as tx:
             self._behind, self._older_tickets = (
-                restaurant.clock_behind(db),
-                bills_sql.last_serial(db),
+                restaurant.clock_behind(tx),
+                bills_sql.last_serial(tx),
             )
         self._clock.resume(self._behind)
         self._was_sure = self._clock.is_sure
 
-    def catch_up(self) -> None:
-        can_save = not self._store.is_read_only
+    def run(self) -> None:
+        can_save = not self._db.is_read_only
         if jump := self._clock.jump():
             if can_save:
                 self._follow(jump)
@@ -47,17 +47,17 @@ class Timekeeper:
         if behind < timedelta():
             self._pull_back_menus(behind)
         if abs(behind - self._behind) > TOLERANCE:
-            with self._setup.change() as db:
-                restaurant.set_clock_behind(db, behind)
+            with self._setup.change() as tx:
+                restaurant.set_clock_behind(tx, behind)
             self._behind = behind
 
     def _pull_back_menus(self, by: timedelta) -> None:
         """A menu is dated by the Pi's own clock."""
-        with self._store.read() as db:
-            if not dating.has_menu_after(db, self._clock.now()):
+        with self._db.read() as tx:
+            if not dating.has_menu_after(tx, self._clock.now()):
                 return
-        with self._setup.change() as db:
-            dating.pull_back_menus(db, self._clock.now(), by)
+        with self._setup.change() as tx:
+            dating.pull_back_menus(tx, self._clock.now(), by)
 
     def _follow(self, jump: clock.Jump) -> None:
         """A dish just sold out must not come back, nor a party just seated count as gone."""
@@ -67,7 +67,7 @@ class Timekeeper:
         if was_wrong and jump.by < timedelta():
             self._pull_back_menus(jump.by)
         if was_wrong or house.after_clock_jump(*jump) != house:
-            with self._setup.change() as db:
-                menus.put_rules(db, menus.current_rules(db).after_clock_jump(*jump))
+            with self._setup.change() as tx:
+                menus.put_rules(tx, menus.current_rules(tx).after_clock_jump(*jump))
                 if was_wrong:
-                    dating.move_tickets(db, self._older_tickets, *jump)
+                    dating.move_tickets(tx, self._older_tickets, *jump)

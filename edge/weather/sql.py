@@ -6,10 +6,8 @@ from datetime import date, datetime, timedelta
 from operator import itemgetter
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core.settings import Settings
-from edge.db import restaurant, values
+from edge.db import Tx, restaurant, values
 from edge.weather.model import Reading
 
 KEPT = 200_000  # over twenty years of hours
@@ -28,9 +26,9 @@ class Current(NamedTuple):
 
 
 class Records:
-    def __init__(self, db: Database, settings: Settings) -> None:
+    def __init__(self, tx: Tx, settings: Settings) -> None:
         self._settings = settings
-        self._readings = {key: Reading(*rest) for key, *rest in db.execute("SELECT * FROM weather")}
+        self._readings = {key: Reading(*rest) for key, *rest in tx.execute("SELECT * FROM weather")}
 
     def with_those_of(self, readings: Mapping[date | datetime, Reading]) -> "Records":
         """As they will be once those are stored."""
@@ -57,9 +55,9 @@ class Records:
         return found
 
 
-def put(db: Database, readings: Mapping[date | datetime, Reading]) -> None:
-    add(db, to_keep(readings))
-    forget(db, surplus(db))
+def put(tx: Tx, readings: Mapping[date | datetime, Reading]) -> None:
+    add(tx, to_keep(readings))
+    forget(tx, surplus(tx))
 
 
 def to_keep(readings: Mapping[date | datetime, Reading]) -> dict[str, Reading]:
@@ -71,33 +69,33 @@ def to_keep(readings: Mapping[date | datetime, Reading]) -> dict[str, Reading]:
     return dict(sorted(found.items(), key=itemgetter(0))[-KEPT:])
 
 
-def add(db: Database, readings: Mapping[str, Reading]) -> None:
+def add(tx: Tx, readings: Mapping[str, Reading]) -> None:
     """A second file for the same time adds to what the first gave."""
-    db.conn.executemany(
+    tx.conn.executemany(
         """INSERT INTO weather VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE
            SET weather = coalesce(?2, weather), temperature_c = coalesce(?3, temperature_c)""",
         [(key, *reading) for key, reading in readings.items()],
     )
 
 
-def surplus(db: Database) -> list[str]:
+def surplus(tx: Tx) -> list[str]:
     sql = "SELECT at FROM weather ORDER BY at DESC LIMIT -1 OFFSET ?"
-    return [row[0] for row in db.execute(sql, [KEPT])]
+    return [row[0] for row in tx.execute(sql, [KEPT])]
 
 
-def forget(db: Database, keys: Iterable[str]) -> None:
-    db.conn.executemany("DELETE FROM weather WHERE at = ?", [(key,) for key in keys])
+def forget(tx: Tx, keys: Iterable[str]) -> None:
+    tx.conn.executemany("DELETE FROM weather WHERE at = ?", [(key,) for key in keys])
 
 
-def set_current(db: Database, current: Current) -> None:
-    db.execute("UPDATE restaurant SET weather = ?", [values.json_text(current)])
+def set_current(tx: Tx, current: Current) -> None:
+    tx.execute("UPDATE restaurant SET weather = ?", [values.json_text(current)])
     hours = range((current.expires_at - current.set_at) // _HOUR + 1)
-    put(db, {current.set_at + hour * _HOUR: current.reading for hour in hours})
-    restaurant.setup_changed(db)
+    put(tx, {current.set_at + hour * _HOUR: current.reading for hour in hours})
+    restaurant.setup_changed(tx)
 
 
-def current(db: Database) -> Current | None:
-    text = db.execute("SELECT weather FROM restaurant").fetchone()[0]
+def current(tx: Tx) -> Current | None:
+    text = tx.execute("SELECT weather FROM restaurant").fetchone()[0]
     return values.from_json(text, Current) if text else None
 
 

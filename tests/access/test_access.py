@@ -33,8 +33,8 @@ def test_every_route_is_a_declared_page_or_call(appliance):
 
 
 def test_every_page_against_every_role(appliance, owner, stocked):
-    with stocked.store.write() as db:
-        photos.put(db, "burger", b"a picture")
+    with stocked.db.write() as tx:
+        photos.put(tx, "burger", b"a picture")
     people = {
         "manager": owner,
         "staff": appliance.person("staff"),

@@ -81,8 +81,8 @@ def house(office, screen):
 def _shared(tmp_path_factory):
     scratch = tmp_path_factory.mktemp("shared")
     first_run.create(scratch / "data", Settings.new("GBP", "Europe/London"))
-    with Db(scratch / "data") as store:
-        (office := BackOffice(store, scratch)).import_menu(MEALS)
+    with Db(scratch / "data") as db:
+        (office := BackOffice(db, scratch)).import_menu(MEALS)
         office.add_login("owner", "manager")
         token = office.pair("Manager", "manager")
         with serving(office.folder, "127.0.0.1:0") as server:

@@ -107,8 +107,8 @@ def test_a_dish_named_like_a_script_or_a_formula_stays_text_everywhere(house, of
 
 @pytest.fixture
 def heron_house(house, office, sample_bundle):
-    import_menu(office.store, sample.MENU, who="owner")
-    suggesting_sql.install(office.store, sample_bundle.id, sample_bundle.data)
+    import_menu(office.db, sample.MENU, who="owner")
+    suggesting_sql.install(office.db, sample_bundle.id, sample_bundle.data)
     maitre(
         "insights", "load", sample.INSIGHTS, "--restaurant", sample.NAME, "--data", office.folder
     )

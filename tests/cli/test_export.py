@@ -78,14 +78,14 @@ def test_guarding_a_cell_can_be_undone(text):
 
 def test_it_imports_again_and_adds_nothing_where_it_came_from(exported, office, tmp_path):
     first_run.create(tmp_path / "new", Settings.new("GBP", "Europe/London"))
-    before = status(office.store)
+    before = status(office.db)
     for folder in (tmp_path / "new", office.folder):
         for kind in ("menu", "orders", "sessions"):
             maitre(kind, "import", exported / f"{kind}.csv", "--data", folder)
     maitre("export", "--out", tmp_path / "again", "--data", tmp_path / "new")
-    with Db(tmp_path / "new") as store:
-        assert status(store) == status(office.store) == before
-        assert BackOffice(store, tmp_path).menu() == office.menu()
+    with Db(tmp_path / "new") as db:
+        assert status(db) == status(office.db) == before
+        assert BackOffice(db, tmp_path).menu() == office.menu()
     for name in ("menu.csv", "orders.csv", "sessions.csv"):
         first, second = (table(folder / name) for folder in (exported, tmp_path / "again"))
         own = {"Sequence id": "", "Menu version": ""}
@@ -120,8 +120,8 @@ def test_what_was_shown_is_there_and_a_late_table_counts_on_its_business_day(
 
 def test_odd_ids_and_an_empty_file_import_again(stocked, start, tmp_path):
     start().device("board").upload("orders", *map(order, (" a  b", " ", "1,5", "Total")))
-    before = status(stocked.store)
+    before = status(stocked.db)
     maitre("export", "--out", tmp_path / "out", "--data", stocked.folder)
     for kind in ("orders", "sessions"):
         maitre(kind, "import", tmp_path / "out" / f"{kind}.csv", "--data", stocked.folder)
-    assert status(stocked.store) == before
+    assert status(stocked.db) == before

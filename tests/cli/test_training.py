@@ -78,7 +78,7 @@ def test_retraining_replaces_a_model_but_never_a_release_and_a_worse_one_needs_t
 
 
 def test_a_candidate_is_compared_only_on_orders_that_neither_has_seen(shop, sample_bundle):
-    past, model = past_orders.load(shop.store), Model(sample_bundle)
+    past, model = past_orders.load(shop.db), Model(sample_bundle)
 
     def asked(cut_off):
         rival = Model(sample_bundle)
@@ -89,18 +89,18 @@ def test_a_candidate_is_compared_only_on_orders_that_neither_has_seen(shop, samp
 
 
 def test_a_defeat_recorded_in_training_holds_at_install(shop):
-    past = past_orders.load(shop.store)
+    past = past_orders.load(shop.db)
     network = pipeline.Trainer(recipe.Recipe(learning_rate=0, short_run=0)).draft(past).network
     forgetful = replace(network, memory_weight=0)
     bundle = pipeline.pack(forgetful, past, None, gate.compare(forgetful, 360, None, past))
     with pytest.raises(installing.Worse, match="Against counts, on 40 questions"):
-        installing.install(shop.store, bundle)
+        installing.install(shop.db, bundle)
 
 
 def test_one_model_learns_from_several_stores(shop, tmp_path):
     first_run.create(tmp_path / "other", Settings.new("GBP", "Europe/London"))
-    with Db(tmp_path / "other") as store:
-        (other := BackOffice(store, tmp_path)).import_menu(sample.MENU.read_bytes())
+    with Db(tmp_path / "other") as db:
+        (other := BackOffice(db, tmp_path)).import_menu(sample.MENU.read_bytes())
         sales(other, 400, shift=11)
     with pytest.raises(BadInput, match="the store has no name"):
         baskets.in_folders(shop.folder, [other.folder])

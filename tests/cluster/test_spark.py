@@ -65,10 +65,10 @@ def by_the_wall_clock(baskets):
 @needs_real_data
 def test_londons_baskets_are_the_importers_row_for_row(run, office):
     file = REAL_DATA / "takeaway-london/orders.csv"
-    import_weather(office.store, REAL_DATA / "takeaway-london/weather.csv")
+    import_weather(office.db, REAL_DATA / "takeaway-london/weather.csv")
     _, baskets = run(file)
-    import_orders(office.store, file, who="owner")
-    ours, theirs = folder.baskets_in(table_of(baskets)), past_orders.load(office.store)
+    import_orders(office.db, file, who="owner")
+    ours, theirs = folder.baskets_in(table_of(baskets)), past_orders.load(office.db)
     assert len(ours) == 13_397
     assert ours == by_the_wall_clock(theirs.baskets)
     menu = Menu(0, baskets.vocabulary.menu)
@@ -113,18 +113,18 @@ def test_collected_orders_are_one_machines_and_a_failed_run_leaves_them(run, sto
         f"{n},2026-07-0{n} 19:30,{item}\n" for n in (1, 2, 3) for item in ("Soup", "Cola")
     )
     stocked.import_orders("Order,Date,Item\n" + lines)
-    with stocked.store.read() as db:
-        sold = list(orders.history(db, 10))
+    with stocked.db.read() as tx:
+        sold = list(orders.history(tx, 10))
     listings = [Listing(Item(id, id.title(), 100), "all") for id in ("soup", "cola")]
     records = [
         Record(kind, str(key), msgspec.Raw(msgspec.json.encode(body)))
         for kind, bodies in (("item", listings), ("order", sold))
         for key, body in enumerate(bodies)
     ]
-    with Office(head := tmp_path / "office") as office, office.write() as db:
+    with Office(head := tmp_path / "office") as office, office.write() as tx:
         for store, zone in (("leeds", "Europe/London"), ("osaka", "Asia/Tokyo")):
             collected.take(
-                db, store, Batch("1", 1, Profile("GBP", 2, zone, 4, None, "north"), records)
+                tx, store, Batch("1", 1, Profile("GBP", 2, zone, 4, None, "north"), records)
             )
     expected = by_the_wall_clock(office_baskets.in_folders(head).baskets)
     _, baskets = run(data=head)

@@ -25,18 +25,18 @@ def test_only_the_latest_weather_is_kept(office, monkeypatch):
     monkeypatch.setattr(weather_sql, "KEPT", 3, raising=False)
     days = [date(2026, 1, 1) + timedelta(days=n) for n in range(6)]
     for some in (days[2::-1] + days[4:5], days[5:]):
-        with office.store.write() as db:
-            weather_sql.put(db, dict.fromkeys(some, Reading(None, 5.0)))
+        with office.db.write() as tx:
+            weather_sql.put(tx, dict.fromkeys(some, Reading(None, 5.0)))
     assert office.rows("SELECT at FROM weather") == [(f"2026-01-0{n}",) for n in (3, 5, 6)]
 
 
 def test_trying_many_move_limits_keeps_only_the_latest_standing_orders(stocked, monkeypatch):
     monkeypatch.setattr(sequencing_sql, "KEPT", 2, raising=False)
     menu = stocked.menu()
-    with stocked.store.write() as db:
+    with stocked.db.write() as tx:
         for limit in (1, 2, 3, 1, 4):
             brief = Brief("tab_value", "raise", next(iter(Daypart)), limit)
-            sequencing_sql.save_ranking(db, brief, CurrentRanking(menu, menu.owners_ranking))
+            sequencing_sql.save_ranking(tx, brief, CurrentRanking(menu, menu.owners_ranking))
     kept = stocked.rows("SELECT brief ->> 'max_move' FROM standing_orders ORDER BY rowid")
     assert kept == [(1,), (4,)]
 

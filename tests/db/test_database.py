@@ -19,9 +19,9 @@ def folder(tmp_path):
     return tmp_path / "odd ?#% name"
 
 
-def version(store):
-    with store.read() as db:
-        return restaurant.setup_version(db)
+def version(db):
+    with db.read() as tx:
+        return restaurant.setup_version(tx)
 
 
 def test_a_restaurant_is_never_overwritten(folder):
@@ -43,41 +43,41 @@ def test_only_the_owner_can_read_the_data(folder):
 
 
 def test_commits_are_synced_and_keys_are_checked(folder):
-    with Db(folder) as store, store.write() as db:
+    with Db(folder) as db, db.write() as tx:
         pragmas = ("journal_mode", "synchronous", "foreign_keys")
-        assert [db.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas] == ["wal", 2, 1]
+        assert [tx.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas] == ["wal", 2, 1]
 
 
 def test_a_failed_write_leaves_nothing(folder):
-    def fail_half_way(store):
-        with store.write() as db:
-            restaurant.setup_changed(db)
+    def fail_half_way(db):
+        with db.write() as tx:
+            restaurant.setup_changed(tx)
             raise ZeroDivisionError
 
-    with Db(folder) as store:
-        before = version(store)
+    with Db(folder) as db:
+        before = version(db)
         with pytest.raises(ZeroDivisionError):
-            fail_half_way(store)
-        assert version(store) == before
+            fail_half_way(db)
+        assert version(db) == before
 
 
 def test_a_second_writer_is_told_to_try_again_while_readers_go_on(folder):
     with Db(folder) as one, Db(folder) as other:
         before = version(one)
-        with one.write() as db:
-            restaurant.setup_changed(db)
+        with one.write() as tx:
+            restaurant.setup_changed(tx)
             assert version(other) == before
-            for store in (one, other):
-                with pytest.raises(TryAgain), store.write(wait_s=0.01):
+            for db in (one, other):
+                with pytest.raises(TryAgain), db.write(wait_s=0.01):
                     pass
         assert version(other) == before + 1
 
 
 def test_writers_that_read_then_write_lose_no_update(folder):
-    def add_one(store):
-        with store.write() as db:
-            db.execute(
-                "UPDATE restaurant SET setup_version = ?", [restaurant.setup_version(db) + 1]
+    def add_one(db):
+        with db.write() as tx:
+            tx.execute(
+                "UPDATE restaurant SET setup_version = ?", [restaurant.setup_version(tx) + 1]
             )
 
     with Db(folder) as one, Db(folder) as other, ThreadPoolExecutor(6) as threads:
@@ -87,8 +87,8 @@ def test_writers_that_read_then_write_lose_no_update(folder):
 
 
 def test_a_newer_schema_is_refused(folder):
-    with closing(sqlite3.connect(folder / DATABASE_NAME)) as db, db:
-        db.execute("INSERT INTO _sqlite_migrations VALUES (99, 'maitre', 'from_the_future', '')")
+    with closing(sqlite3.connect(folder / DATABASE_NAME)) as tx, tx:
+        tx.execute("INSERT INTO _sqlite_migrations VALUES (99, 'maitre', 'from_the_future', '')")
     with pytest.raises(NeedsRepair, match="newer Maitre"):
         Db(folder)
 
@@ -97,10 +97,10 @@ def test_a_pending_migration_runs_when_the_store_opens(folder):
     later = Migrations("maitre")
     for name in filter(lambda name: name.startswith("format_"), vars(schema)):
         later()(getattr(schema, name))
-    later(name="later")(lambda db: db.execute("CREATE TABLE later (id)"))
+    later(name="later")(lambda tx: tx.execute("CREATE TABLE later (id)"))
     for _ in range(2):
-        with Db(folder, schema=later) as store, store.read() as db:
-            assert "later" in db.table_names()
+        with Db(folder, schema=later) as db, db.read() as tx:
+            assert "later" in tx.table_names()
 
 
 @pytest.mark.parametrize("damage", [lambda d: b"", lambda d: bytes(len(d)), lambda d: d[:5000]])

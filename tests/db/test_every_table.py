@@ -37,20 +37,20 @@ NOT_IN_A_NEW_STORE = {"logins", "sign_ins", "tickets", "quotes", "reviews", "nei
 
 @pytest.fixture
 def folder(tmp_path):
-    with Db(shutil.copytree(FIXTURE / "data", tmp_path / "data")) as store:
-        SpareKeeper(store).catch_up()
-    return store.folder
+    with Db(shutil.copytree(FIXTURE / "data", tmp_path / "data")) as db:
+        SpareKeeper(db).run()
+    return db.folder
 
 
 def contents(folder):
-    with closing(sqlite3.connect(folder / "maitre.db")) as db:
-        return {name: db.execute(f"SELECT * FROM {name}").fetchall() for name in tables.names(db)}
+    with closing(sqlite3.connect(folder / "maitre.db")) as tx:
+        return {name: tx.execute(f"SELECT * FROM {name}").fetchall() for name in tables.names(tx)}
 
 
 def empty(folder, names):
-    with closing(sqlite3.connect(folder / "maitre.db")) as db, db:
+    with closing(sqlite3.connect(folder / "maitre.db")) as tx, tx:
         for name in names:
-            db.execute(f"DELETE FROM {name}")
+            tx.execute(f"DELETE FROM {name}")
 
 
 def test_no_table_is_overlooked(folder):

@@ -20,8 +20,8 @@ EXPECTED = json.loads((FIXTURE / "expected.json").read_text())
 
 @pytest.fixture
 def office(tmp_path):
-    with Db(shutil.copytree(FIXTURE / "data", tmp_path / "data")) as store:
-        yield BackOffice(store, tmp_path)
+    with Db(shutil.copytree(FIXTURE / "data", tmp_path / "data")) as db:
+        yield BackOffice(db, tmp_path)
 
 
 @pytest.fixture
@@ -63,5 +63,5 @@ def test_its_bundle_still_serves_and_installs(paired, office):
     offered = paired["board"].suggest("tomato-soup", at="2026-07-14T12:00")
     assert list(offered) == EXPECTED["suggestion"]
     (bundle,) = FIXTURE.glob("data/models/*.bundle")
-    installing.install(office.store, Bundle.read(bundle))
+    installing.install(office.db, Bundle.read(bundle))
     assert paired["manager"].get("/v1/status")["model"] == bundle.stem

@@ -40,8 +40,8 @@ SALES = ("sessions", "session_lines", "orders", "order_lines", "reductions", "su
 def office(tmp_path, monkeypatch):
     set_clock(monkeypatch, EXPECTED["made_at"])
     monkeypatch.setattr("edge.system.timekeeping.now", settings.now)
-    with Db(shutil.copytree(FIXTURE / "data", tmp_path / "data")) as store:
-        yield BackOffice(store, tmp_path)
+    with Db(shutil.copytree(FIXTURE / "data", tmp_path / "data")) as db:
+        yield BackOffice(db, tmp_path)
 
 
 @pytest.fixture
@@ -113,7 +113,7 @@ def test_its_bundle_still_serves_and_installs(paired, office):
     asked = EXPECTED["suggestion"]
     answer = paired["board"].call("POST", "/v1/suggestions", asked["request"])
     assert (answer["source"], [item["id"] for item in answer["items"]]) == ("model", asked["items"])
-    installing.install(office.store, Bundle.read(BUNDLE))
+    installing.install(office.db, Bundle.read(BUNDLE))
     assert paired["manager"].get("/v1/status")["model"] == BUNDLE.stem
 
 
@@ -152,11 +152,11 @@ def test_head_office_has_its_release_and_its_stores(tmp_path, source):
     else:
         run("restore", FIXTURE / source, "--replace", "--data", tmp_path)
     status = json.loads(run("fleet", "status", "--json", "--data", tmp_path).splitlines()[-1])
-    (store,), (then,) = status["stores"], EXPECTED["office"]["status"]["stores"]
+    (db,), (then,) = status["stores"], EXPECTED["office"]["status"]["stores"]
     # Of the 260 orders and 26 sessions that it holds, it counts those that the store counts.
     counts = {"orders": STATUS["orders"]["count"] - 1, "sessions": STATUS["sessions"]["count"]}
     expected = {key: value for key, value in (then | counts).items() if key != "online"}
-    assert without_additions(store, expected) == expected
+    assert without_additions(db, expected) == expected
     releases = EXPECTED["office"]["status"]["releases"]
     assert without_additions(status["releases"], releases) == releases
     counts = [verdict["count"] for verdict in EXPECTED["office"]["status"]["verdicts"]]
@@ -180,9 +180,9 @@ def test_store_and_head_office_carry_on_where_they_stopped(released_chain, tmp_p
 
     run("restore", FIXTURE / "backup.zip", "--replace", "--data", tmp_path / "store")
     shop = Shop(office, "high-street", tmp_path / "store")
-    with shop.store.write() as db:
+    with shop.db.write() as tx:
         sql = "UPDATE fleet_notes SET value = json_set(value, '$.broker.port', ?) WHERE name = ?"
-        db.execute(sql, [office.broker.port, "membership"])
+        tx.execute(sql, [office.broker.port, "membership"])
     old = Bundle.read(BUNDLE)
     key = signing.read_private(FIXTURE / "throwaway-signing.key")
     with office.collecting():

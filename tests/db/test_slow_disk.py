@@ -17,8 +17,8 @@ def statements(appliance, monkeypatch):
     """What the appliance's writer runs. However slow the machine, nobody has waited for long."""
     monkeypatch.setattr("time.monotonic_ns", count(1).__next__)
     monkeypatch.setattr("edge.app.appliance.REQUEST_WAIT_S", 60)
-    with appliance.store.write() as db:
-        db.conn.set_trace_callback((seen := []).append)
+    with appliance.db.write() as tx:
+        tx.conn.set_trace_callback((seen := []).append)
     return seen
 
 

@@ -104,8 +104,8 @@ class Chain:
         first_run.create(folder := self.folder / (name or id), Settings.new("GBP", "Europe/London"))
         shop = Shop(self, id, folder)
         shop.import_menu(menu or sample.MENU.read_bytes())
-        with shop.store.write() as db:
-            experiments_sql.start(db, BoardExperiment(BoardShares(model=1)))
+        with shop.db.write() as tx:
+            experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
         shop.join(*joining)
         return shop
 
@@ -154,9 +154,9 @@ class Chain:
 
     def view(self, id):
         """What `fleet status` knows of a store."""
-        with connected(self.office, self.broker.as_user()) as desk, self.office.read() as db:
+        with connected(self.office, self.broker.as_user()) as desk, self.office.read() as tx:
             return next(
-                (one for one in overview(db, desk.keeper.notices).stores if one.id == id), None
+                (one for one in overview(tx, desk.keeper.notices).stores if one.id == id), None
             )
 
     def hears(self, id, words):
@@ -167,9 +167,9 @@ class Chain:
         return eventually(lambda: next((said for said in reports() if words in said), None))
 
     def releases(self):
-        with self.office.read() as db:
-            return releases.all_releases(db)
+        with self.office.read() as tx:
+            return releases.all_releases(tx)
 
     def orders_of(self, id):
-        with self.office.read() as db:
-            return list(collected.newest_first(db, id, Kind.ORDER, Order))
+        with self.office.read() as tx:
+            return list(collected.newest_first(tx, id, Kind.ORDER, Order))

@@ -75,8 +75,8 @@ def test_corrections_replace_and_undone_imports_go(chain):
         shop.run("fleet", "share", "on")
         drained(shop)
     assert [one.revenue for one in chain.orders_of("a")] == [400]
-    with chain.office.read() as db:
-        (stored,) = collected.newest_first(db, "a", Kind.SESSION, Session)
+    with chain.office.read() as tx:
+        (stored,) = collected.newest_first(tx, "a", Kind.SESSION, Session)
     assert stored.basket == ("soup",)
 
 
@@ -108,9 +108,9 @@ def test_a_batch_that_comes_again_cannot_undo_a_later_one(chain):
         Batch(id, number, PROFILE, (Record("order", "k", msgspec.Raw(id.encode())),))
         for number, id in ((1, "1"), (2, "2"))
     )
-    with chain.office.write() as db:
-        receipts = [collected.take(db, "a", batch) for batch in (old, new, old, new)]
-        assert [tuple(row) for row in db.execute("SELECT key, body FROM records")] == [("k", b"2")]
+    with chain.office.write() as tx:
+        receipts = [collected.take(tx, "a", batch) for batch in (old, new, old, new)]
+        assert [tuple(row) for row in tx.execute("SELECT key, body FROM records")] == [("k", b"2")]
     assert [(one.is_stored, one.last_number) for one in receipts[1:]] == [
         (True, 1),
         *[(False, 2)] * 2,
@@ -120,11 +120,11 @@ def test_a_batch_that_comes_again_cannot_undo_a_later_one(chain):
 def test_a_store_put_back_to_an_older_backup_loses_no_new_record(chain):
     shop = chain.shop("a", "--share", menu=MENU)
     with (
-        shop.store.read() as db,
+        shop.db.read() as tx,
         closing(sqlite3.connect(":memory:")) as backup,
         chain.collecting(),
     ):
-        db.conn.backup(backup)
+        tx.conn.backup(backup)
         shop.start().client.upload("orders", order("1"))
         drained(shop)
         shop.stop()
@@ -245,8 +245,8 @@ def test_under_a_new_id_a_change_to_an_older_sale_does_not_send_it_again(chain):
         shop.run("fleet", "share", "on")
         drained(shop)
     assert [(one.id, one.revenue) for one in chain.orders_of("b")] == [("unsent", 400)]
-    with chain.office.read() as db:
-        assert list(collected.newest_first(db, "b", Kind.SESSION, Session)) == []
+    with chain.office.read() as tx:
+        assert list(collected.newest_first(tx, "b", Kind.SESSION, Session)) == []
 
 
 def test_head_office_follows_a_decision_and_its_undoing(chain):
@@ -265,11 +265,11 @@ def test_head_office_follows_a_decision_and_its_undoing(chain):
 def test_a_slow_head_office_gets_no_batch_twice(chain, monkeypatch):
     shop, take, batches = chain.shop("a", "--share", menu=MENU), collected.take, []
 
-    def slowly(db, store, batch):
+    def slowly(tx, store, batch):
         if batch.records:
             batches.append(batch)
             time.sleep(1.5)  # several times the store's patience
-        return take(db, store, batch)
+        return take(tx, store, batch)
 
     monkeypatch.setattr(collected, "take", slowly)
     with chain.collecting():
@@ -346,7 +346,7 @@ def test_a_new_store_from_a_backup_leaves_the_old_ones_identity_and_sales_alone(
     old.client.upload("orders", order("old"))
     new = Shop(chain, "b", restored(chain, old, "--new-store")).start()
     assert new.appliance.fleet.membership is None
-    assert b"p@ss/word" not in new.store.path.read_bytes()
+    assert b"p@ss/word" not in new.db.path.read_bytes()
     new.client.upload("orders", order("new"))
     new.join("--share")
     with chain.collecting():

@@ -77,16 +77,15 @@ def test_a_kill_at_each_step_leaves_the_old_model_or_the_new(chain, large):
     with chain.collecting():
         for number, step in enumerate(STEPS):
             if number == 3:
-                suggesting_sql.install(shop.store, SAMPLE.id, SAMPLE.data)
+                suggesting_sql.install(shop.db, SAMPLE.id, SAMPLE.data)
                 chain.publish(large)
             command = [sys.executable, "-c", DOOMED, shop.folder, *map(str, step)]
             assert subprocess.run(command, cwd=ROOT).returncode == -signal.SIGKILL, step
-            with shop.store.read() as db:
-                active = suggesting_sql.active(db)
+            with shop.db.read() as tx:
+                active = suggesting_sql.active(tx)
             assert active == (None if number < 3 else SAMPLE.id if number < 10 else large.id), step
             assert (
-                not active
-                or Bundle.read(suggesting_sql.bundle_path(shop.store, active)).id == active
+                not active or Bundle.read(suggesting_sql.bundle_path(shop.db, active)).id == active
             )
         shop.start().comes_to_serve(large)
         has_sent_all(chain, shop, 600)

@@ -112,11 +112,11 @@ Encoder.context_tokens = crashing
 """
 
 
-def test_a_release_that_crashes_the_server_gives_way(chain, monkeypatch):
+def test_a_release_that_crashes_the_server_low_priority(chain, monkeypatch):
     (chain.folder / "sitecustomize.py").write_text(CRASH_IN_HAIL)
     monkeypatch.setenv("PYTHONPATH", str(chain.folder))
     shop = chain.shop("a")
-    suggesting_sql.install(shop.store, SAMPLE.id, SAMPLE.data)
+    suggesting_sql.install(shop.db, SAMPLE.id, SAMPLE.data)
     token = shop.pair("till", "manager")
     chain.publish(variant(1))
     with serving(shop.folder) as server:

@@ -23,7 +23,7 @@ def arms(mean, lift, spread):
 
 def collect(chain, stars, decimals=(2,)):
     """Invented summaries from thirty stores, in each of which the tab is 10% higher."""
-    with chain.office.write() as db:
+    with chain.office.write() as tx:
         for number in range(30):
             digits = decimals[number % len(decimals)]
             stratum = arms(9000 * 10**digits, 1.1, 0.5) | {
@@ -32,7 +32,7 @@ def collect(chain, stars, decimals=(2,)):
             }
             record = Record("period", "1", msgspec.Raw(msgspec.json.encode([stratum])))
             profile = Profile("HUF", digits, "Europe/Budapest", 4, None, None)
-            collected.take(db, f"store-{number}", Batch("b", 1, profile, (record,)))
+            collected.take(tx, f"store-{number}", Batch("b", 1, profile, (record,)))
     (pooled,) = json.loads(chain.run("status", "--json"))["verdicts"]
     return pooled, chain.run("status")
 
@@ -64,7 +64,7 @@ def test_a_store_sends_its_guardrails(chain):
     shop.client.upload("sessions", *visits)
     with chain.collecting():
         eventually(lambda: shop.waiting == 0)
-    with chain.office.read() as db:
-        (stratum,) = (s for b in collected.bodies(db, "a", Kind.PERIOD) for s in json.loads(b))
+    with chain.office.read() as tx:
+        (stratum,) = (s for b in collected.bodies(tx, "a", Kind.PERIOD) for s in json.loads(b))
     means = {one["measure"]: one["control"]["mean"] for one in stratum["guardrails"]}
     assert means == pytest.approx({"feedback": 4, "duration": 1800})

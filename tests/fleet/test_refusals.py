@@ -96,7 +96,7 @@ def brittle():
 
 
 @pytest.mark.parametrize("before", [SAMPLE, None])
-def test_a_release_that_fails_in_service_gives_way_for_good(chain, before):
+def test_a_release_that_fails_in_service_low_priority_for_good(chain, before):
     shop = chain.shop("a").start()
     for bundle in filter(None, (before, brittle())):
         release = chain.publish(bundle)

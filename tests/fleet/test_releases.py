@@ -132,7 +132,7 @@ def test_a_failure_at_a_first_store_halts_the_release(chain):
     assert not [topic for topic in chain.broker.retained() if variant(1).id in topic]
 
 
-def test_an_open_release_that_fails_widely_gives_way_to_the_one_before(chain, monkeypatch):
+def test_an_open_release_that_fails_widely_low_priority_to_the_one_before(chain, monkeypatch):
     shops = [chain.shop(id).start() for id in "abc"]
     chain.publish(SAMPLE)
     for shop in shops:

@@ -326,10 +326,10 @@ class TestUpgradedFromFormat8:
 
     @pytest.fixture
     def office(self, tmp_path):
-        with Db(shutil.copytree(self.FIXTURE / "data", tmp_path / "data")) as store:
-            with store.write() as db:
-                db.execute("DELETE FROM fleet_notes")  # so that it calls no broker
-            yield BackOffice(store, tmp_path)
+        with Db(shutil.copytree(self.FIXTURE / "data", tmp_path / "data")) as db:
+            with db.write() as tx:
+                tx.execute("DELETE FROM fleet_notes")  # so that it calls no broker
+            yield BackOffice(db, tmp_path)
 
     @pytest.fixture
     def rows(self):

@@ -32,7 +32,7 @@ Tf,Refund,Quay,Ada Quill,K2,Visa,4417
 
 
 def totals(office):
-    found = status(office.store).orders
+    found = status(office.db).orders
     return found.count, found.revenue
 
 

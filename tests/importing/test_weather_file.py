@@ -11,9 +11,9 @@ ORDERS = "Order,Date,Item\n1,2026-07-13 19:40,Tea\n2,2026-07-14 00:20,Tea\n3,202
 
 def joined(office, content, **options):
     office.import_orders(ORDERS)
-    import_weather(office.store, office.file(content), Options(**options))
+    import_weather(office.db, office.file(content), Options(**options))
     return [
-        (b.context.weather, b.context.temperature_c) for b in past_orders.load(office.store).baskets
+        (b.context.weather, b.context.temperature_c) for b in past_orders.load(office.db).baskets
     ]
 
 

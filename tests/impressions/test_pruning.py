@@ -59,8 +59,8 @@ def test_old_sessions_lose_their_order_of_dishes_and_nothing_else(stocked, start
     assert tablet.results("sessions", refund) == [{"id": "0", "status": "stored"}]
     assert manager.get("/v1/correlations")["sessions"] <= 50
     assert (judged(manager, "menu")[0], appliance.faults) == (200, [])
-    with stocked.store.read() as db:
-        assert len(list(Export(db, None, None).tables()["sequences"])) == 1 + 2 * 50
+    with stocked.db.read() as tx:
+        assert len(list(Export(tx, None, None).tables()["sequences"])) == 1 + 2 * 50
 
 
 def test_a_runaway_pushes_out_only_its_own_sequences(stocked, appliance, manager, tighten):

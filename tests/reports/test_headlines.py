@@ -143,8 +143,8 @@ def test_a_lift_is_not_credited_to_a_model_that_is_not_there(board, manager, own
     assert "Yes | Given to all cars, \u201cBest sellers\u201d in place of a model is worth" in said
     assert "compared with no suggestions" in said_alike(manager, stocked, "board")["reason"]
 
-    with stocked.store.write() as db:
-        db.execute("DELETE FROM offers")  # as happens to all but the latest cars'
+    with stocked.db.write() as tx:
+        tx.execute("DELETE FROM offers")  # as happens to all but the latest cars'
     assert verdict(manager, "board")[1]["model"]["served"] == {"popular": 1}
 
 

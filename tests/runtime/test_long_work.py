@@ -74,8 +74,8 @@ def test_gunicorn_spares_a_worker_that_repairs_as_it_loads(tmp_path, systemd):  
 
 
 def test_a_repair_in_service_does_not_count_as_hung(stocked, monkeypatch):
-    SpareKeeper(stocked.store).catch_up()
-    stocked.store.close()
+    SpareKeeper(stocked.db).run()
+    stocked.db.close()
     zero(stocked.folder)
     hung, rebuild = [], rebuilding.rebuild
     monkeypatch.setattr(hang_detector, "HUNG_AFTER_S", 0)

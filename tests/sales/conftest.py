@@ -16,8 +16,8 @@ def between_batches(monkeypatch):
         @contextmanager
         def batch(draft):
             act(next(numbers))
-            with plain(draft) as db:
-                yield db
+            with plain(draft) as tx:
+                yield tx
 
         plain = getattr(drafts.Draft.batch, "plain", drafts.Draft.batch)
         batch.plain = plain

@@ -111,21 +111,21 @@ def decide_truly(office, sales, steps):
         return sorted(by_id[order.id.partition("~")[0]].items), order.is_refund
 
     while waiting := office.rows("SELECT serial FROM order_copies WHERE doubt NOT NULL"):
-        with office.store.read() as db:
+        with office.db.read() as tx:
             one, counted = (
-                held.by_serial(db, waiting[0][0]).copy,
-                list(orders.between(db, None, None)),
+                held.by_serial(tx, waiting[0][0]).copy,
+                list(orders.between(tx, None, None)),
             )
         stored = sum(basket(order) == basket(one.order) for order in counted)
         is_missing = stored < sum((sorted(s.items), False) == basket(one.order) for s in told)
         same = Decision.REPLACE if one.revision else Decision.KEEP
-        assert decide(office.store, [one.serial], Decision.ADD if is_missing else same, "owner")
+        assert decide(office.db, [one.serial], Decision.ADD if is_missing else same, "owner")
 
 
 def forget_everything(office):
-    with office.store.write() as db:
+    with office.db.write() as tx:
         for table in ("order_copies", "reductions", "orders", "imports"):
-            db.execute(f"DELETE FROM {table}")
+            tx.execute(f"DELETE FROM {table}")
 
 
 def check(office, manager, sales, steps, seed):
@@ -179,6 +179,6 @@ def test_an_undone_import_leaves_what_the_other_roads_brought(appliance, manager
         if files:
             undone = dice.randrange(len(files))
             id = stocked.rows("SELECT id FROM imports ORDER BY id")[undone][0]
-            undo_import(stocked.store, id, who="owner")
+            undo_import(stocked.db, id, who="owner")
             steps = [step for step in steps if step[1] != files[undone]]
         check(stocked, manager, sales, steps, seed)

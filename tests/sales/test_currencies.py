@@ -20,8 +20,8 @@ def currency():
 @pytest.fixture
 def without_decimals(office):
     """As release 0.1.0 created a restaurant in forints."""
-    with office.store.write() as db:
-        db.execute("UPDATE restaurant SET decimals = 0")
+    with office.db.write() as tx:
+        tx.execute("UPDATE restaurant SET decimals = 0")
     office.import_menu(FORINTS)
     return office
 

@@ -77,9 +77,9 @@ def test_items_that_get_new_ids_meanwhile_stop_the_import(manager, stocked, betw
 def test_sessions_appear_all_at_once_too(tablet, manager, stocked, between_batches, tmp_path):
     tablet.upload("sessions", *(session(str(n)) for n in range(4)))
     maitre("export", "--out", tmp_path / "out", "--data", stocked.folder)
-    with stocked.store.write() as db:
-        db.execute("DELETE FROM sessions")
+    with stocked.db.write() as tx:
+        tx.execute("DELETE FROM sessions")
     seen = []
     between_batches(lambda _: seen.append(manager.totals("sessions")))
-    import_sessions(stocked.store, tmp_path / "out" / "sessions.csv")
+    import_sessions(stocked.db, tmp_path / "out" / "sessions.csv")
     assert (seen, manager.totals("sessions")) == ([(0, 0)] * 5, (4, 4800))

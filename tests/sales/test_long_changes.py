@@ -17,16 +17,16 @@ IDS = "SELECT DISTINCT item FROM order_lines ORDER BY item"
 @pytest.fixture
 def rows_written(office, monkeypatch):
     """By each transaction."""
-    written, plain = [], office.store.write
+    written, plain = [], office.db.write
 
     @contextmanager
     def write(*arguments, **settings):
-        with plain(*arguments, **settings) as db:
-            before = db.conn.total_changes
-            yield db
-            written.append(db.conn.total_changes - before)
+        with plain(*arguments, **settings) as tx:
+            before = tx.conn.total_changes
+            yield tx
+            written.append(tx.conn.total_changes - before)
 
-    monkeypatch.setattr(office.store, "write", write)
+    monkeypatch.setattr(office.db, "write", write)
     return written
 
 
@@ -44,7 +44,7 @@ def test_new_ids_rewrite_history_in_short_steps(stocked, history, rows_written):
 
 
 def test_after_a_power_cut_the_box_moves_the_rest(stocked, history, start, monkeypatch):
-    monkeypatch.setattr(item_ids, "try_to_finish", lambda store: None)
+    monkeypatch.setattr(item_ids, "try_to_finish", lambda db: None)
     stocked.import_menu(NUMBERED)
     assert ("cola",) in stocked.rows(IDS)
     appliance = start()
@@ -56,7 +56,7 @@ def test_after_a_power_cut_the_box_moves_the_rest(stocked, history, start, monke
 def test_an_import_waits_for_the_move_and_a_second_change_of_ids_joins_it(
     stocked, history, monkeypatch
 ):
-    monkeypatch.setattr(item_ids, "try_to_finish", lambda store: None)
+    monkeypatch.setattr(item_ids, "try_to_finish", lambda db: None)
     stocked.import_menu(NUMBERED)
     stocked.import_menu(NUMBERED.replace("\n", "\n10"))
     report = stocked.import_orders(export(history, minutes=5) + "\n")
@@ -69,6 +69,6 @@ def test_weather_is_stored_in_short_batches(office, rows_written, monkeypatch):
     for year in (2020, 2021):
         hours = (datetime(year, 1, 1) + timedelta(hours=n) for n in range(4_500))
         rows = (f"{at:%FT%R}Z,{at.hour}" for at in hours)
-        import_weather(office.store, office.file("\n".join(["time,temperature", *rows])))
+        import_weather(office.db, office.file("\n".join(["time,temperature", *rows])))
     assert office.rows("SELECT count(*), max(at) FROM weather") == [(5_000, "2021-07-07T11")]
     assert max(rows_written) <= 2_000

@@ -63,8 +63,8 @@ def test_an_upload_of_imported_orders_adds_nothing(board, manager, stocked):
 
 
 def test_a_late_order_takes_the_price_of_its_time(board, manager, stocked):
-    with stocked.store.write() as db:
-        db.execute("UPDATE menus SET published_at = '2020-01-01T00:00:00+00:00'")
+    with stocked.db.write() as tx:
+        tx.execute("UPDATE menus SET published_at = '2020-01-01T00:00:00+00:00'")
     stocked.import_menu(MENU.replace("12.00", "15.00"))
     board.upload("orders", order("1", at="2020-06-01T12:00"), order("2"))
     assert manager.totals("orders") == (2, 1200 + 1500)

@@ -147,6 +147,6 @@ def test_an_export_of_two_undated_files_is_recognised(manager, stocked, tmp_path
     maitre("export", "--out", tmp_path / "out", "--data", stocked.folder)
     assert stocked.import_orders((tmp_path / "out" / "orders.csv").read_bytes()).held.count == 0
     for id in (1, 2):
-        undo_import(stocked.store, id, who="owner")
+        undo_import(stocked.db, id, who="owner")
     assert stocked.import_orders(export(days[1])).already_stored == 30
     assert manager.totals("orders") == worth(days[0] + days[1])

@@ -80,8 +80,8 @@ def test_an_upgrade_trims_what_a_runaway_had_stored(tmp_path):
     numbers = (
         "(WITH RECURSIVE n(i) AS (VALUES (1) UNION SELECT i + 1 FROM n LIMIT 100) SELECT i FROM n)"
     )
-    with closing(sqlite3.connect(folder / "maitre.db")) as db:
-        db.executescript(f"""
+    with closing(sqlite3.connect(folder / "maitre.db")) as tx:
+        tx.executescript(f"""
             INSERT INTO refused SELECT NULL, received_at, NULL, device + 1, kind, id, status,
                 reason, zeroblob(50000), randomblob(32) FROM refused, {numbers} WHERE serial = 1;
             INSERT INTO superseded
@@ -89,8 +89,8 @@ def test_an_upgrade_trims_what_a_runaway_had_stored(tmp_path):
             UPDATE sessions SET revisions = (SELECT json_group_object(i || '', 'x') FROM {numbers})
                 WHERE id = '1';
         """)
-    with Db(folder) as store:
-        office = BackOffice(store, tmp_path)
+    with Db(folder) as db:
+        office = BackOffice(db, tmp_path)
         assert held(office, "refused", "record")[1] < 2.1 * MIB
         assert office.rows("SELECT id FROM refused WHERE serial <= 2") == [("1",), ("bad",)]
         assert office.rows("SELECT key, count(*) FROM superseded GROUP BY key") == [

@@ -108,7 +108,7 @@ def test_lunch_and_dinner_get_their_own_orders():
     for item, lean in (("soup", 0), ("bread", 0), ("lunch", -2), ("dinner", 2)):
         world.tastes[item].log_appeal, world.tastes[item].dinner_lean = 0, lean
     _, policy = learned(world, 300, menu=menu)
-    assert {meal: menu.dishes[p.ranking[0]].item for meal, p in policy.plans.items()} == {
+    assert {meal: menu.listings[p.ranking[0]].item for meal, p in policy.plans.items()} == {
         "lunch": "lunch",
         "dinner": "dinner",
     }
@@ -117,7 +117,7 @@ def test_lunch_and_dinner_get_their_own_orders():
 def test_one_huge_party_does_not_make_a_dish_a_favourite():
     room, policy = learned(HABITS["first-slot"], 200)
     before, sitting = policy.choice.beliefs.log_appeal, room.sittings[-1]
-    party = replace(sitting.party, covers=200, items=[MENU.dishes[0].item] * 10_000)
+    party = replace(sitting.party, covers=200, items=[MENU.listings[0].item] * 10_000)
     positions = np.tile(np.arange(1, 8, dtype=np.uint16), 8)
     policy.observe(
         replace(sitting, party=party), positions, next(iter(policy.choice.visits)).outcome
@@ -160,7 +160,7 @@ def test_a_strong_new_dish_is_found():
     assert new_dish(("scrolling", SEED)) < 400
 
 
-def test_a_weak_new_dish_gets_its_chance_and_then_gives_way():
+def test_a_weak_new_dish_gets_its_chance_and_then_low_priority():
     first = MENU.categories[0]
     cheap = Item("newcomer", "", 100)
     menu = Menu(1, (replace(first, items=(*first.items, cheap)), *MENU.categories[1:]))
@@ -180,7 +180,7 @@ def test_every_placement_has_a_one_line_reason_that_fits_it():
     placed = reasons(policy.plans["dinner"])
     assert placed.keys() == MENU.items.keys()
     assert all(len(p.reason) < 200 and "\n" not in p.reason for p in placed.values())
-    assert placed[MENU.dishes[1].item].position is None
+    assert placed[MENU.listings[1].item].position is None
     for found in placed.values():
         if found.position == 1:
             assert "more than this category's average pick" in found.reason

@@ -80,7 +80,7 @@ def test_a_restart_serves_the_standing_order_before_it_has_learned_again(
     seat(tablet, 200)
     before = list(placed(manager))
     assert list(placed(start().device("manager"))) == before
-    monkeypatch.setattr("edge.sequencing.choice_learner.ChoiceLearner.catch_up", lambda _: None)
+    monkeypatch.setattr("edge.sequencing.choice_learner.ChoiceLearner.run", lambda _: None)
     assert start().device("tablet").poll("new")[1]["mains"] == before != MAINS
 
 
@@ -142,7 +142,7 @@ def test_a_daily_special_does_not_upset_the_standing_order(
 ):
     seat(tablet, 200)
     before = list(placed(manager))
-    monkeypatch.setattr("edge.sequencing.choice_learner.ChoiceLearner.catch_up", lambda _: None)
+    monkeypatch.setattr("edge.sequencing.choice_learner.ChoiceLearner.run", lambda _: None)
     stocked.import_menu(MENU.replace("Mains,Wrap", "Mains,Pie,4.00\nMains,Wrap"))
     assert start().device("tablet").poll("a")[1]["mains"] == [before[0], "pie", *before[1:]]
     stocked.import_menu(

@@ -14,7 +14,7 @@ from edge.sequencing.model.window import Window
 from firmware_sim.habits import HABITS
 from tests.sequencing.test_choice import MENU, SEED, learned
 
-POSITIONS = (np.arange(len(MENU.dishes)) % 7 + 1).astype(np.uint16)
+POSITIONS = (np.arange(len(MENU.listings)) % 7 + 1).astype(np.uint16)
 
 
 @pytest.fixture(scope="module")
@@ -35,14 +35,14 @@ def order_after(policy, portions, outcome=Outcome(4000, 1800), covers=4):  # noq
 @pytest.mark.parametrize(("quantity", "like"), [(12, 3), (100, 1), (10_000, 1)])
 def test_a_huge_quantity_leaves_the_last_dishes_where_they_are(policy, quantity, like):
     last = [policy.plans["dinner"].ranking[span][-1] for span in MENU.spans]
-    portions = np.bincount(last, minlength=len(MENU.dishes))
+    portions = np.bincount(last, minlength=len(MENU.listings))
     after, ordinary = (order_after(policy, n * portions) for n in (quantity, like))
     assert after.tolist() == ordinary.tolist()
     assert min(after[last] % 7) >= 4
 
 
 def test_a_party_that_orders_the_whole_menu_weighs_no_more_than_a_large_one():
-    everything = np.full(len(MENU.dishes), 3.0)
+    everything = np.full(len(MENU.listings), 3.0)
     visit = Observation.of(
         MENU.category_numbers, POSITIONS, everything, Daypart.DINNER, 9, Outcome(1, 1)
     )
@@ -58,8 +58,8 @@ def test_one_long_stay_or_bad_rating_among_equal_ones_moves_nothing(policy, targ
     for visit in policy.choice.visits:
         object.__setattr__(visit, "outcome", Outcome(4000, 1800, (5,)))
     policy.target, policy.plans = target, {}
-    first_dish = (np.arange(len(MENU.dishes)) == 0).astype(float)
-    assert order_after(policy, first_dish, wild).tolist() == list(range(len(MENU.dishes)))
+    first_dish = (np.arange(len(MENU.listings)) == 0).astype(float)
+    assert order_after(policy, first_dish, wild).tolist() == list(range(len(MENU.listings)))
 
 
 @pytest.mark.parametrize("coefficient", Coefficient)

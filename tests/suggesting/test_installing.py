@@ -10,8 +10,8 @@ from edge.suggesting.sql import Origin, ReleaseStays
 from tests.support import eventually
 
 
-def install(store, path):
-    installing.install(store, bundle := Bundle.read(path))
+def install(db, path):
+    installing.install(db, bundle := Bundle.read(path))
     return bundle
 
 
@@ -28,7 +28,7 @@ def test_a_model_is_installed_and_replaced_without_a_restart(office, start, newe
     manager = appliance.device("manager")
     assert manager.suggest("tomato-soup")[0] == "popular"
     for path in (sample.BUNDLE, newer, sample.BUNDLE):
-        id = install(office.store, path).id
+        id = install(office.db, path).id
         eventually(lambda id=id: id in appliance.suggester.edition(frozenset()))
         source, items = manager.suggest("tomato-soup", at="2026-07-14T12:00")
         assert (source, items[0], manager.get("/v1/status")["model"]) == ("model", "sourdough", id)
@@ -36,31 +36,31 @@ def test_a_model_is_installed_and_replaced_without_a_restart(office, start, newe
 
 def test_another_restaurants_bundle_is_refused(stocked):
     with pytest.raises(BadBundle, match="it knows only 2 of this menu's 8"):
-        install(stocked.store, sample.BUNDLE)
+        install(stocked.db, sample.BUNDLE)
     assert stocked.rows("SELECT * FROM models") == []
 
 
 def test_a_bundle_that_fails_its_self_test_leaves_the_old_one_active(heron, sample_bundle, newer):
     newer.write_bytes(Bundle.pack(sample_bundle.manifest, b"").data)
     with pytest.raises(BadBundle, match="self-test failed"):
-        install(heron.store, newer)
+        install(heron.db, newer)
     assert heron.rows("SELECT id FROM models") == [(sample_bundle.id,)]
 
 
 def test_after_damage_the_last_good_model_serves_and_health_says_so(heron, start, newer):
-    id = install(heron.store, newer).id
-    stored_models.bundle_path(heron.store, id).write_bytes(b"\0" * 100)
+    id = install(heron.db, newer).id
+    stored_models.bundle_path(heron.db, id).write_bytes(b"\0" * 100)
     manager = start().device("manager")
     assert manager.suggest()[0] == "model"
     assert manager.get("/readyz")["problems"] == [f"model {id} cannot serve; install it again"]
-    assert stored_models.bundle_path(heron.store, id).exists()
-    install(heron.store, newer)
+    assert stored_models.bundle_path(heron.db, id).exists()
+    install(heron.db, newer)
     eventually(lambda: manager.get("/readyz")["status"] == "ok")
 
 
 def test_a_release_is_kept_through_repairs_unattended_installs_and_pruning(office):
     def put(id, origin=Origin.BY_HAND):
-        stored_models.install(office.store, id, b"", origin)
+        stored_models.install(office.db, id, b"", origin)
 
     put("release", Origin.RELEASE)
     put("release")

@@ -87,8 +87,8 @@ def test_reasons_are_true_of_the_sales(board):
 def test_a_stored_reading_fills_in_for_the_request_until_it_expires(
     contexts, heron, start, monkeypatch
 ):
-    with heron.store.write() as db:
-        restaurant.set_names(db, "unseen", "north")
+    with heron.db.write() as tx:
+        restaurant.set_names(tx, "unseen", "north")
     start().device("staff").put(
         "/v1/weather", weather="Light rain", temperature_c=0, valid_for_s=600
     )
@@ -96,7 +96,7 @@ def test_a_stored_reading_fills_in_for_the_request_until_it_expires(
     board.suggest(order="1")
     board.suggest(order="2", weather="clear")
     board.upload("orders", order("1", ["fries"]))
-    assert past_orders.load(heron.store).baskets[0].context.features()["weather"] == "rain"
+    assert past_orders.load(heron.db).baskets[0].context.features()["weather"] == "rain"
     for minutes in (11, -600):
         later = now() + timedelta(minutes=minutes)
         monkeypatch.setattr("edge.core.clock.now", lambda later=later: later)

@@ -39,9 +39,9 @@ class Box(BackOffice):
         return "Sign out" in self.browser(like=browser).text("/console/more")
 
     def set_allergens(self, item, *allergens):
-        with self.store.write() as db:
+        with self.db.write() as tx:
             listed = tuple(map(Allergen, allergens))
-            editing.change_details(Editor(db, "owner", now()), item, allergens=listed)
+            editing.change_details(Editor(tx, "owner", now()), item, allergens=listed)
         self.appliance.setup.refresh()
 
     def totals(self, kind):
@@ -53,8 +53,8 @@ def box_on(folder):
     """As `maitre serve` starts, but in this process."""
     with closing(Site(folder)) as site:
         site.open_if_set_up()
-        with Db(folder) as store:
-            box = Box(store, folder.parent)
+        with Db(folder) as db:
+            box = Box(db, folder.parent)
             box.appliance, box.app = site.appliance, create_app(site, device_rate=0)
             yield box
 
@@ -65,9 +65,9 @@ def token_of(client):
 
 def pages_of(folder, table, condition="path = '/'"):
     """By default, its root."""
-    with closing(sqlite3.connect(folder / "maitre.db")) as db:
+    with closing(sqlite3.connect(folder / "maitre.db")) as tx:
         sql = f"SELECT pageno FROM dbstat WHERE name = ? AND {condition}"
-        return [page for (page,) in db.execute(sql, [table])]
+        return [page for (page,) in tx.execute(sql, [table])]
 
 
 def zero(folder, pages=None):

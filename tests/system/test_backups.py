@@ -59,8 +59,8 @@ def restore(source, folder, as_new_store=False):
 
 
 def held_in(folder):
-    with Db(folder) as store:
-        return status(store)
+    with Db(folder) as db:
+        return status(db)
 
 
 def contents(folder):
@@ -102,13 +102,13 @@ def test_a_backup_under_load_restores_whole_and_an_old_token_still_works(heron, 
         assert (
             link.send("POST", "/v1/suggestions", {"order": "1", "basket": []})["source"] == "model"
         )
-    assert held_in(tmp_path / "new") == status(heron.store)
+    assert held_in(tmp_path / "new") == status(heron.db)
 
 
 def test_every_row_comes_back(lived_in, backup, tmp_path):
     assert restore(backup, tmp_path / "new") is None
-    with Db(tmp_path / "new") as store:
-        new = set(BackOffice(store, tmp_path).dump())
+    with Db(tmp_path / "new") as db:
+        new = set(BackOffice(db, tmp_path).dump())
     differing = {row.split('"')[1] for row in new ^ set(lived_in.dump())}
     assert differing == {"changes", "restaurant", "sign_ins"}
     assert "Restored backup.zip in place of the box" in "".join(new)
@@ -128,13 +128,13 @@ def test_a_running_appliance_follows_a_restore_and_what_it_had_is_set_aside(hero
         said = maitre("restore", tmp_path / "b.zip", "--replace", "--data", heron.folder).stdout
         upload("after")
         assert link.get("/v1/status")["sessions"]["count"] == 3
-    with pytest.raises(TryAgain, match="was restored"), heron.store.write():
+    with pytest.raises(TryAgain, match="was restored"), heron.db.write():
         pass
-    heron.store.close()  # which must not take the new database's log with it
+    heron.db.close()  # which must not take the new database's log with it
 
     def ids(folder):
-        with Db(folder) as store:
-            return {id for (id,) in BackOffice(store, tmp_path).rows("SELECT id FROM sessions")}
+        with Db(folder) as db:
+            return {id for (id,) in BackOffice(db, tmp_path).rows("SELECT id FROM sessions")}
 
     assert ids(heron.folder) == {"before", "between", "after"}
     restore(Path(said.split("before is in ")[1].split(".\n")[0]), tmp_path / "undone")
@@ -143,7 +143,7 @@ def test_a_running_appliance_follows_a_restore_and_what_it_had_is_set_aside(hero
 
 def test_a_new_store_has_the_menu_and_history_but_lets_nobody_in(lived_in, backup, tmp_path):
     maitre("restore", backup, "--new-store", "--data", new := tmp_path / "new")
-    assert held_in(new) == status(lived_in.store)
+    assert held_in(new) == status(lived_in.db)
     assert FirstRun(new).code_if_unowned()
     token = maitre("device", "add", "Table 1", "--role", "tablet", "--data", new).stdout.strip()
     with serving(new) as server:
@@ -211,13 +211,13 @@ def rezipped(backup, change, top=""):
 
 
 def execute(folder, sql):
-    with closing(sqlite3.connect(folder / "maitre.db")) as db:
-        db.executescript(sql)
+    with closing(sqlite3.connect(folder / "maitre.db")) as tx:
+        tx.executescript(sql)
 
 
 def zero_a_page(folder):
-    with closing(sqlite3.connect(folder / "maitre.db")) as db:
-        (page,) = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'offers'").fetchone()
+    with closing(sqlite3.connect(folder / "maitre.db")) as tx:
+        (page,) = tx.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'offers'").fetchone()
     with (folder / "maitre.db").open("r+b") as file:
         file.seek((page - 1) * 4096)
         file.write(bytes(4096))
@@ -249,7 +249,7 @@ def test_a_download_that_was_unzipped_or_zipped_again_restores(lived_in, backup,
     again = rezipped(backup, lambda folder: (folder / ".DS_Store").touch(), top="maitre 2027")
     for number, source in enumerate([again, tmp_path / "unzipped" / "maitre 2027"]):
         restore(source, new := tmp_path / f"new-{number}")
-        assert held_in(new) == status(lived_in.store)
+        assert held_in(new) == status(lived_in.db)
         assert len(list(new.glob("models/*"))) == 1
 
 
@@ -268,7 +268,7 @@ def test_a_restore_mends_a_zeroed_database(lived_in, backup, tmp_path):
     for name in ("maitre.db", "maitre.db-wal"):
         (new / name).write_bytes(bytes(8192))
     aside = restore(backup, new)
-    assert held_in(new) == status(lived_in.store)
+    assert held_in(new) == status(lived_in.db)
     assert (aside / "maitre.db").read_bytes() == bytes(8192)
 
 
@@ -292,8 +292,8 @@ def test_a_kill_at_any_step_of_a_restore_leaves_the_old_or_the_new_or_none(
         if not (folder / "maitre.db").exists():
             return None
         assert held_in(folder).orders.count == 3
-        with Db(folder) as store, store.read() as db:
-            was_restored = db.execute("SELECT 1 FROM changes WHERE what LIKE 'Restored%'")
+        with Db(folder) as db, db.read() as tx:
+            was_restored = tx.execute("SELECT 1 FROM changes WHERE what LIKE 'Restored%'")
             return "new" if was_restored.fetchone() else "old"
 
     outcomes = []
@@ -351,7 +351,7 @@ def test_a_damaged_database_pushes_out_no_good_backup(backup, shelf, tmp_path):
 
 
 def test_a_damaged_model_does_not_stop_a_backup(lived_in, tmp_path, sample_bundle):
-    suggesting_sql.bundle_path(lived_in.store, sample_bundle.id).write_bytes(bytes(100))
+    suggesting_sql.bundle_path(lived_in.db, sample_bundle.id).write_bytes(bytes(100))
     path = taking.to_file(lived_in.folder, tmp_path / "b.zip").path
     assert "install or train it again" in maitre("restore", path, "--check").stderr
 

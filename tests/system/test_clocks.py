@@ -49,8 +49,8 @@ def test_the_tills_time_serves_those_who_state_none(after_power_cut, stocked):
     assert "clock is behind" in tablet.get("/readyz")["problems"][0]
 
     def time_for_commands():
-        with stocked.store.read() as db:
-            return restaurant.behind(db)
+        with stocked.db.read() as tx:
+            return restaurant.behind(tx)
 
     assert abs(eventually(time_for_commands) - after_power_cut.clock.behind).total_seconds() < 60
 

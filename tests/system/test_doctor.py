@@ -43,7 +43,7 @@ def test_a_sound_box_passes_and_is_told_to_back_up(heron):
 
 @pytest.mark.parametrize("start", [0, 20 * 4096])
 def test_a_damaged_database_is_a_fault_and_the_rest_is_still_examined(heron, start):
-    heron.store.close()
+    heron.db.close()
     with (heron.folder / "maitre.db").open("r+b") as file:
         file.seek(start)
         file.write(bytes(8192))
@@ -53,13 +53,13 @@ def test_a_damaged_database_is_a_fault_and_the_rest_is_still_examined(heron, sta
 
 
 def test_a_newer_database_is_not_blamed_on_the_card(heron):
-    with heron.store.write() as db:
-        db["_sqlite_migrations"].insert({"migration_set": "maitre", "name": "x", "applied_at": ""})
+    with heron.db.write() as tx:
+        tx["_sqlite_migrations"].insert({"migration_set": "maitre", "name": "x", "applied_at": ""})
     assert "upgrade" in findings(heron)["Database"].remedy.lower()
 
 
 def test_a_model_cut_short_is_a_fault(heron, sample_bundle):
-    os.truncate(suggesting_sql.bundle_path(heron.store, sample_bundle.id), 1000)
+    os.truncate(suggesting_sql.bundle_path(heron.db, sample_bundle.id), 1000)
     assert findings(heron)["Model"].level == "fault"
 
 

@@ -24,7 +24,7 @@ def token(stocked):
 def copy(token, tablet, stocked, tmp_path):
     """The folder as a power cut leaves it, with the only session still in the log."""
     tablet.upload("sessions", session())
-    with stocked.store.write():
+    with stocked.db.write():
         skipped = shutil.ignore_patterns("spare", "*.lock")
         return shutil.copytree(stocked.folder, tmp_path / "card", ignore=skipped)
 
@@ -36,8 +36,8 @@ def stop_cleanly(folder):
 
 def sessions_in(backup):
     shutil.unpack_archive(backup, unzipped := backup.with_suffix(""))
-    with Db(unzipped) as store, store.read() as db:
-        return db["sessions"].count
+    with Db(unzipped) as db, db.read() as tx:
+        return tx["sessions"].count
 
 
 def upload(link, id):
@@ -88,8 +88,8 @@ def test_guests_are_served_and_uploads_wait_until_the_disk_takes_them(copy, toke
 
 def test_a_database_in_an_older_format_is_served_from_a_copy(tmp_path):
     folder = shutil.copytree(FIXTURE / "data", tmp_path / "card")
-    with closing(sqlite3.connect(folder / "maitre.db")) as db, db:
-        db.execute("DELETE FROM fleet_notes")  # so that it calls no broker
+    with closing(sqlite3.connect(folder / "maitre.db")) as tx, tx:
+        tx.execute("DELETE FROM fleet_notes")  # so that it calls no broker
     (scratch := tmp_path / "scratch").mkdir()
     settings = os.environ | {"TMPDIR": str(scratch)}
     token = EXPECTED["tokens"]["manager"]

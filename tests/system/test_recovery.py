@@ -50,7 +50,7 @@ def dishes(link):
 @pytest.fixture
 def token(heron):
     token = heron.pair("manager", "manager")
-    heron.store.close()
+    heron.db.close()
     return token
 
 
@@ -78,8 +78,8 @@ def test_a_damaged_database_is_set_aside_and_the_last_good_copy_serves(heron, to
 
 @pytest.mark.parametrize("how", DAMAGE)
 def test_a_damaged_model_is_set_aside_and_its_copy_serves(heron, sample_bundle, start, how):
-    SpareKeeper(heron.store).catch_up()
-    DAMAGE[how](path := suggesting_sql.bundle_path(heron.store, sample_bundle.id))
+    SpareKeeper(heron.db).run()
+    DAMAGE[how](path := suggesting_sql.bundle_path(heron.db, sample_bundle.id))
     ruins, manager = path.read_bytes(), start().device("manager")
     assert manager.suggest()[0] == "model"
     (problem,) = manager.get("/readyz")["problems"]
@@ -120,25 +120,25 @@ def _answers(call):
 
 def test_records_newer_than_the_copy_are_saved_from_around_a_bad_page(stocked):
     stocked.pair("lost", "tablet")
-    SpareKeeper(stocked.store).catch_up()
-    with stocked.store.write() as db:
-        access_sql.revoke_device(db, "lost")
+    SpareKeeper(stocked.db).run()
+    with stocked.db.write() as tx:
+        access_sql.revoke_device(tx, "lost")
     stocked.import_orders("Order,Item\n" + "".join(f"{n},Burger\n{n},Cola\n" for n in range(2000)))
-    stocked.store.close()
+    stocked.db.close()
     path = stocked.folder / DATABASE_NAME
-    with closing(sqlite3.connect(path)) as db:
+    with closing(sqlite3.connect(path)) as tx:
         sql = (
             "SELECT pageno FROM dbstat WHERE name = 'orders' AND pagetype = 'leaf' LIMIT 1 OFFSET 9"
         )
-        (page,) = db.execute(sql).fetchone()
+        (page,) = tx.execute(sql).fetchone()
     with path.open("r+b") as file:
         file.seek((page - 1) * 4096)
         file.write(bytes(4096))
     repair.repair_database(stocked.folder)
-    with Db(stocked.folder) as store:
-        saved = BackOffice(store, None).rows("SELECT count(*) FROM order_lines GROUP BY serial")
-        assert BackOffice(store, None).rows("SELECT token_hash FROM devices") == [(None,)]
-        assert BackOffice(store, None).rows("PRAGMA journal_mode") == [("wal",)]
+    with Db(stocked.folder) as db:
+        saved = BackOffice(db, None).rows("SELECT count(*) FROM order_lines GROUP BY serial")
+        assert BackOffice(db, None).rows("SELECT token_hash FROM devices") == [(None,)]
+        assert BackOffice(db, None).rows("PRAGMA journal_mode") == [("wal",)]
     assert 1900 < len(saved) < 2000
     assert set(saved) == {(2,)}
     integrity.require_sound(path)
@@ -147,9 +147,9 @@ def test_records_newer_than_the_copy_are_saved_from_around_a_bad_page(stocked):
 def test_the_copy_follows_the_menu_at_once_and_another_restaurants_is_never_mixed_in(
     stocked, tmp_path
 ):
-    (keeper := SpareKeeper(stocked.store)).catch_up()
+    (keeper := SpareKeeper(stocked.db)).run()
     stocked.import_menu(MENU.replace("12.00", "13.00"))
-    keeper.catch_up()
+    keeper.run()
     with Db(stocked.folder / spare.FOLDER) as copy:
         assert BackOffice(copy, tmp_path).menu().items["burger"].price == 1300
 
@@ -157,27 +157,27 @@ def test_the_copy_follows_the_menu_at_once_and_another_restaurants_is_never_mixe
         "init", "--currency", "JPY", "--timezone", "Asia/Tokyo", "--data", other := tmp_path / "b"
     )
     shutil.copytree(stocked.folder / spare.FOLDER, other / spare.FOLDER)
-    with Db(other) as store:
-        SpareKeeper(store).catch_up()
-    with Db(other / spare.FOLDER) as copy, copy.read() as db:
-        assert (restaurant.settings(db).currency.code, db.table("menus").count) == ("JPY", 0)
+    with Db(other) as db:
+        SpareKeeper(db).run()
+    with Db(other / spare.FOLDER) as copy, copy.read() as tx:
+        assert (restaurant.settings(tx).currency.code, tx.table("menus").count) == ("JPY", 0)
 
 
 def test_a_sound_database_is_never_replaced_and_a_damaged_copy_is_made_again(stocked):
-    (keeper := SpareKeeper(stocked.store)).catch_up()
+    (keeper := SpareKeeper(stocked.db)).run()
     repair.repair_database(stocked.folder)
-    assert not stocked.store.is_replaced
+    assert not stocked.db.is_replaced
     DAMAGE["zeroed"](spare.path_in(stocked.folder))
     stocked.pair("new", "tablet")
-    keeper.catch_up()
-    assert stocked.store.damage() is None
-    assert spare.state(stocked.folder) == spare.state_of_original(stocked.store)
+    keeper.run()
+    assert stocked.db.damage() is None
+    assert spare.state(stocked.folder) == spare.state_of_original(stocked.db)
 
 
 def test_a_restore_that_a_power_cut_stopped_gives_back_the_data_and_not_the_copy(
     stocked, monkeypatch
 ):
-    SpareKeeper(stocked.store).catch_up()
+    SpareKeeper(stocked.db).run()
     stocked.import_orders("Order,Item\n1,Burger")
     with (
         monkeypatch.context() as patch,
@@ -187,13 +187,13 @@ def test_a_restore_that_a_power_cut_stopped_gives_back_the_data_and_not_the_copy
         with pytest.raises(SystemExit):
             restoring.restore(backup, stocked.folder, False, "owner")
     assert not (stocked.folder / DATABASE_NAME).exists()
-    with repair.repairing(stocked.folder, lambda: Db(stocked.folder)) as store:
-        assert BackOffice(store, None).rows("SELECT id FROM orders") == [("1",)]
+    with repair.repairing(stocked.folder, lambda: Db(stocked.folder)) as db:
+        assert BackOffice(db, None).rows("SELECT id FROM orders") == [("1",)]
 
 
 def test_with_no_sound_copy_nothing_is_touched_and_the_remedy_is_named(stocked):
-    SpareKeeper(stocked.store).catch_up()
-    stocked.store.close()
+    SpareKeeper(stocked.db).run()
+    stocked.db.close()
     for path in (stocked.folder / DATABASE_NAME, spare.path_in(stocked.folder)):
         DAMAGE["zeroed"](path)
     with pytest.raises(NeedsRepair, match="run `maitre restore`"):

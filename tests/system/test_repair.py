@@ -52,8 +52,8 @@ def folder(busy_day, tmp_path):
 
 
 def rows(folder, *tables):
-    with closing(sqlite3.connect(folder / "maitre.db")) as db:
-        return [db.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+    with closing(sqlite3.connect(folder / "maitre.db")) as tx:
+        return [tx.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
 
 
 def repaired(folder):
@@ -101,10 +101,10 @@ def test_with_nothing_left_the_loss_is_counted_and_served_tickets_stay_served(fo
 
 
 def test_what_is_only_in_the_log_is_saved_from_under_a_zeroed_root(folder, tmp_path):
-    with Db(folder) as store:
-        BackOffice(store, tmp_path).pair("New", "tablet")
-        with store.write() as db:
-            db.execute("UPDATE sessions SET covers = 4 WHERE id = '150'")
+    with Db(folder) as db:
+        BackOffice(db, tmp_path).pair("New", "tablet")
+        with db.write() as tx:
+            tx.execute("UPDATE sessions SET covers = 4 WHERE id = '150'")
         killed = shutil.copytree(folder, tmp_path / "killed", ignore=lambda *_: ["maitre.db-shm"])
     zero(killed, [1, *pages_of(folder, "sessions")])
     repaired(killed)
@@ -127,8 +127,8 @@ def test_any_few_lost_pages_leave_a_sound_database_with_no_invented_sale(busy_da
 
 def test_a_database_of_the_last_release_is_repaired_and_then_migrated(tmp_path):
     folder = shutil.copytree(FIXTURE / "data", tmp_path / "data")
-    with closing(sqlite3.connect(folder / "spare" / "maitre.db")) as db:
-        db.executescript("DELETE FROM orders; DELETE FROM order_lines")
+    with closing(sqlite3.connect(folder / "spare" / "maitre.db")) as tx:
+        tx.executescript("DELETE FROM orders; DELETE FROM order_lines")
     zero(folder, pages_of(folder, "orders"))
     repaired(folder)
     assert is_all_sold(folder)
@@ -136,9 +136,9 @@ def test_a_database_of_the_last_release_is_repaired_and_then_migrated(tmp_path):
 
 def test_changes_made_while_nothing_serves_reach_the_spare_copy(stocked):
     stolen, folder = stocked.pair("T1", "tablet"), stocked.folder
-    SpareKeeper(stocked.store).catch_up()
+    SpareKeeper(stocked.db).run()
     menu = stocked.file(MENU.replace("Price", "Price,Allergens").replace("12.00", "12.00,sesame"))
-    stocked.store.close()
+    stocked.db.close()
     run("device", "revoke", "T1", "--data", folder)
     run("menu", "import", menu, "--data", folder)
     zero(folder)
@@ -148,11 +148,11 @@ def test_changes_made_while_nothing_serves_reach_the_spare_copy(stocked):
 
 def test_a_spare_copy_with_no_room_to_be_renewed_still_follows_revocations(folder, monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=2**20))
-    with Db(folder) as store:  # a copy of another file, as after any repair
-        stolen = (office := BackOffice(store, None)).pair("T2", "tablet")
-        (keeper := SpareKeeper(store)).catch_up()
+    with Db(folder) as db:  # a copy of another file, as after any repair
+        stolen = (office := BackOffice(db, None)).pair("T2", "tablet")
+        (keeper := SpareKeeper(db)).run()
         office.pair("T1", "tablet")
-        keeper.catch_up()
+        keeper.run()
     before = rows(folder, "devices")
     zero(folder)
     with box_on(folder) as box:
@@ -162,8 +162,8 @@ def test_a_spare_copy_with_no_room_to_be_renewed_still_follows_revocations(folde
 def test_a_spare_copy_that_could_not_follow_revives_no_token_and_asks_for_a_review(stocked):
     stolen, folder = stocked.pair("T1", "tablet"), stocked.folder
     stocked.add_login("owner", "manager")
-    SpareKeeper(stocked.store).catch_up()
-    stocked.store.close()
+    SpareKeeper(stocked.db).run()
+    stocked.db.close()
     stale = (folder / "spare" / "maitre.db").read_bytes()
     run("device", "revoke", "T1", "--data", folder)
     (folder / "spare" / "maitre.db").write_bytes(stale)

@@ -23,7 +23,7 @@ COLA = [line("cola", price=100)]
 @pytest.fixture
 def folder(stocked):
     stocked.add_login("owner", "manager")
-    stocked.store.close()
+    stocked.db.close()
     return stocked.folder
 
 
@@ -129,8 +129,8 @@ def test_acknowledged_sales_stay_with_their_revisions_and_what_was_shown(folder)
         till.upload("orders", order("1", ["burger", "cola"]))
         backup = back_up(folder)
         box.import_menu(MENU.replace("12.00", "13.00"))
-        with box.store.write() as db:
-            experiments_sql.start(db, BoardExperiment(BoardShares(model=1, popular=1)))
+        with box.db.write() as tx:
+            experiments_sql.start(tx, BoardExperiment(BoardShares(model=1, popular=1)))
         later = box.new_device("T2", "tablet")
         sent = [first | {"revision": 1, "lines": []}, dine(tablet, "2", [line("burger")])]
         tablet.upload("sessions", sent[0])
@@ -314,8 +314,8 @@ def test_another_restaurants_sales_and_devices_are_never_mixed_in(folder, tmp_pa
 
 def test_a_failed_upgrade_goes_back_over_a_database_that_it_cannot_read(folder):
     backup = back_up(folder)
-    with closing(sqlite3.connect(folder / "maitre.db")) as db, db:
-        db.execute("UPDATE _sqlite_migrations SET name = 'format_99' WHERE name = 'format_1'")
+    with closing(sqlite3.connect(folder / "maitre.db")) as tx, tx:
+        tx.execute("UPDATE _sqlite_migrations SET name = 'format_99' WHERE name = 'format_1'")
     assert "since a newer Maitre wrote it" in restore(backup, folder)
     with box_on(folder) as box:
         assert "burger" in box.menu().items

@@ -33,12 +33,12 @@ def folder(stocked):
     """Its membership is for another box, so it never calls the broker."""
     certificates.renew(stocked.folder, ["maitre.local"], now(), True)
     stocked.add_login("owner", "manager")
-    with stocked.store.write() as db:
-        db.execute("PRAGMA secure_delete = OFF")
+    with stocked.db.write() as tx:
+        tx.execute("PRAGMA secure_delete = OFF")
         for password in (EARLIER * 400, BROKER_PASSWORD):
             broker = Broker("127.0.0.1", 0, False, "a", password)
-            MEMBERSHIP.put(db, Membership("a", broker, "box", 1))
-    stocked.store.close()
+            MEMBERSHIP.put(tx, Membership("a", broker, "box", 1))
+    stocked.db.close()
     return stocked.folder
 
 
@@ -54,8 +54,8 @@ def readable(backup):
 
 
 def secrets_in(folder):
-    with Db(folder) as store, store.read() as db:
-        return MEMBERSHIP.get(db).broker.password, authority.certificate(folder)
+    with Db(folder) as db, db.read() as tx:
+        return MEMBERSHIP.get(tx).broker.password, authority.certificate(folder)
 
 
 def restore(backup, folder, *more):
@@ -130,14 +130,14 @@ def test_the_same_box_needs_no_key_even_after_a_new_one_was_made(folder, backup)
 
 
 def test_a_restore_revives_neither_an_old_broker_password_nor_a_fleet_that_was_left(folder, backup):
-    with Db(folder) as store, store.write() as db:
-        MEMBERSHIP.put(db, Membership("a", Broker("127.0.0.1", 0, False, "a", "new"), "box", 1))
+    with Db(folder) as db, db.write() as tx:
+        MEMBERSHIP.put(tx, Membership("a", Broker("127.0.0.1", 0, False, "a", "new"), "box", 1))
     restore(backup, folder)
     assert secrets_in(folder)[0] == "new"
     run("fleet", "leave", "--data", folder)
     restore(backup, folder)
-    with Db(folder) as store, store.read() as db:
-        assert MEMBERSHIP.get(db) is None
+    with Db(folder) as db, db.read() as tx:
+        assert MEMBERSHIP.get(tx) is None
 
 
 def test_the_owner_is_reminded_of_the_key_until_it_is_saved(folder):

@@ -62,7 +62,7 @@ def test_a_frozen_worker_feeds_no_watchdog_and_its_successor_does(tmp_path, syst
 def test_an_upload_that_has_hung_fails_the_health_check(appliance, tablet, monkeypatch):
     monkeypatch.setattr(hang_detector, "HUNG_AFTER_S", 0.5)
     freed = Event()
-    appliance.store.submit(lambda _: freed.wait())
+    appliance.db.submit(lambda _: freed.wait())
     (hanging := Thread(target=tablet.upload, args=["sessions", session()])).start()
     try:
         eventually(lambda: "taking uploads has hung" in tablet.http.get("/healthz").text)
@@ -114,18 +114,18 @@ def test_every_metric_is_documented():
 
 
 def test_the_self_test_leaves_no_trace_and_no_token(heron):
-    before = status(heron.store)
+    before = status(heron.db)
     with serving(heron.folder) as server:
         said = maitre("self-test", "--url", server.url, "--data", heron.folder).stdout
     assert said.count("(source: model)") == 2
-    assert status(heron.store) == before
+    assert status(heron.db) == before
     leftovers = ("sequences", "cars", "devices WHERE token_hash NOT NULL")
     assert [heron.rows(f"SELECT * FROM {table}") for table in leftovers] == [[], [], []]
 
 
 def test_the_self_test_fails_when_the_model_cannot_serve_or_nothing_answers(heron, sample_bundle):
     unrunnable = Bundle.pack(sample_bundle.manifest, b"no graph")
-    suggesting_sql.install(heron.store, unrunnable.id, unrunnable.data)
+    suggesting_sql.install(heron.db, unrunnable.id, unrunnable.data)
     with serving(heron.folder) as server:
         test = ("self-test", "--url", server.url, "--data", heron.folder)
         assert "cannot serve" in maitre(*test, check=False).stderr
@@ -133,7 +133,7 @@ def test_the_self_test_fails_when_the_model_cannot_serve_or_nothing_answers(hero
 
 
 def test_a_damaged_model_file_does_not_stand_in_the_way_of_an_upgrade(heron, sample_bundle):
-    os.truncate(suggesting_sql.bundle_path(heron.store, sample_bundle.id), 1000)
+    os.truncate(suggesting_sql.bundle_path(heron.db, sample_bundle.id), 1000)
     with serving(heron.folder) as server:
         said = maitre("self-test", "--url", server.url, "--data", heron.folder).stdout
         assert "good     Serving" in maitre("doctor", "--data", heron.folder, check=False).stdout

@@ -55,8 +55,8 @@ CALLS = [
 
 @pytest.fixture(autouse=True)
 def photo(stocked):
-    with stocked.store.write() as db:
-        photos.put(db, "1", b"a picture")
+    with stocked.db.write() as tx:
+        photos.put(tx, "1", b"a picture")
 
 
 def operation_id(app, method, path):

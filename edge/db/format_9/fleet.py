@@ -1,25 +1,25 @@
-from sqlite_utils import Database
+from edge.db import Tx
 
 
-def apply(db: Database) -> None:
+def apply(tx: Tx) -> None:
     # A refund tells head office whether its number is that of an order's copy, which is not sent.
     for change, row in (("INSERT", "NEW"), ("DELETE", "OLD")):
-        db.executescript(f"""
+        tx.executescript(f"""
             CREATE TRIGGER send_refunds_on_{change.lower()} AFTER {change} ON order_copies
             WHEN (SELECT shares FROM restaurant) BEGIN
                 INSERT INTO to_send SELECT 'order', business_day || '/' || number FROM orders
                 WHERE number = 'refund:' || {row}.number;
             END;
         """)
-    _note_former_records(db)
+    _note_former_records(tx)
 
 
-def _note_former_records(db: Database) -> None:
+def _note_former_records(tx: Tx) -> None:
     """A record that is stored anew gets a new serial, which hides that it is from before."""
     last = "(SELECT value ->> '{}' FROM fleet_notes WHERE name = 'shared')"
     unnoted = "NOT EXISTS (SELECT 1 FROM former_records WHERE kind = '{}' AND key = {})"
     order, session = "OLD.business_day || '/' || OLD.number", "NEW.device || '/' || NEW.id"
-    db.executescript(f"""
+    tx.executescript(f"""
         CREATE TABLE former_records (  -- from before the store had its id
             kind TEXT NOT NULL,
             key TEXT NOT NULL,  -- as in the outbox

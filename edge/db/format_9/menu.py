@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sqlite_utils import Database
+from edge.db import Tx
 
 _Fields = set[tuple[str, str]]  # each an item's id, and a field of it
 _LOGGED = re.compile(
@@ -15,8 +15,8 @@ _LOGGED = re.compile(
 _BY_CONSOLE = ("price", "description", "allergens", "photo")
 
 
-def apply(db: Database) -> None:
-    db.executescript("""
+def apply(tx: Tx) -> None:
+    tx.executescript("""
         -- JSON: the items that differ from the version before. `categories` is then empty.
         ALTER TABLE menus ADD edits TEXT;
         ALTER TABLE menus ADD digest TEXT NOT NULL DEFAULT '';  -- of the whole menu
@@ -42,27 +42,27 @@ def apply(db: Database) -> None:
         ALTER TABLE changes ADD menu INTEGER REFERENCES menus ON DELETE SET NULL;  -- that it made
         CREATE INDEX changes_by_menu ON changes (menu) WHERE menu NOT NULL;
     """)
-    versions = [version for (version,) in db.execute("SELECT version FROM menus ORDER BY 1")]
+    versions = [version for (version,) in tx.execute("SELECT version FROM menus ORDER BY 1")]
     for version in versions:
-        digest = hashlib.sha256(_text(db, version).encode()).hexdigest()[:16]
-        db.execute("UPDATE menus SET digest = ? WHERE version = ?", [digest, version])
+        digest = hashlib.sha256(_text(tx, version).encode()).hexdigest()[:16]
+        tx.execute("UPDATE menus SET digest = ? WHERE version = ?", [digest, version])
     if versions:
-        row = [versions[-1], json.dumps(_as_imported(db, versions))]
-        db.execute("INSERT INTO menu_files (source, menu, categories) VALUES ('file', ?, ?)", row)
+        row = [versions[-1], json.dumps(_as_imported(tx, versions))]
+        tx.execute("INSERT INTO menu_files (source, menu, categories) VALUES ('file', ?, ?)", row)
 
 
-def _as_imported(db: Database, versions: list[int]) -> Any:
+def _as_imported(tx: Tx, versions: list[int]) -> Any:
     """Format 8 kept no file, so this is the menu without what the log says the console did."""
     log = [
         m
-        for (what,) in db.execute("SELECT what FROM changes ORDER BY serial")
+        for (what,) in tx.execute("SELECT what FROM changes ORDER BY serial")
         if (m := _LOGGED.fullmatch(what))
     ]
-    menu, settled = json.loads(_text(db, versions[-1])), _Fields()
+    menu, settled = json.loads(_text(tx, versions[-1])), _Fields()
     earlier: dict[tuple[str, str], Any] = {}
     after = _items(menu)
     for version in reversed(versions[:-1]):
-        before = _items(json.loads(_text(db, version)))
+        before = _items(json.loads(_text(tx, version)))
         changed = set(_differing(before, after))
         if before.keys() == after.keys() and _was_edit(changed, log):
             earlier |= {(id, field): before[id].get(field) for id, field in changed - settled}
@@ -98,7 +98,7 @@ def _items(menu: Any) -> dict[str, Any]:
     return {item["id"]: item for category in menu for item in category["items"]}
 
 
-def _text(db: Database, version: int) -> str:
+def _text(tx: Tx, version: int) -> str:
     return str(
-        db.execute("SELECT categories FROM menus WHERE version = ?", [version]).fetchone()[0]
+        tx.execute("SELECT categories FROM menus WHERE version = ?", [version]).fetchone()[0]
     )

@@ -2,13 +2,12 @@
 
 import json
 
-from sqlite_utils import Database
-
 from edge.core.names import order_number
+from edge.db import Tx
 
 
-def apply(db: Database) -> None:
-    db.executescript("""
+def apply(tx: Tx) -> None:
+    tx.executescript("""
         -- Null, `corrected` or `void`. A void record is `abandoned` too, and is in no verdict.
         ALTER TABLE sessions ADD by_manager TEXT;
         ALTER TABLE orders ADD by_manager TEXT;
@@ -20,14 +19,14 @@ def apply(db: Database) -> None:
         ALTER TABLE refused ADD size INTEGER NOT NULL DEFAULT 0;  -- as sent; `record` may be cut
         ALTER TABLE refused ADD disputes TEXT;  -- the key of a record that a manager has changed
     """)
-    _bound_refused(db)
-    _bound_superseded(db)
+    _bound_refused(tx)
+    _bound_superseded(tx)
     for table in ("sessions", "orders"):
-        _bound_revisions(db, table)
+        _bound_revisions(tx, table)
 
 
-def _bound_refused(db: Database) -> None:
-    db.executescript("""
+def _bound_refused(tx: Tx) -> None:
+    tx.executescript("""
         CREATE TEMP TABLE places AS
             SELECT serial AS row, device, length(record) AS size,
                 serial = max(serial) OVER (PARTITION BY device) AS is_newest,
@@ -48,9 +47,9 @@ def _bound_refused(db: Database) -> None:
     """)
 
 
-def _bound_superseded(db: Database) -> None:
-    db.conn.create_function("order_number", 1, order_number)
-    db.executescript("""
+def _bound_superseded(tx: Tx) -> None:
+    tx.conn.create_function("order_number", 1, order_number)
+    tx.executescript("""
         UPDATE superseded SET key = iif(
             kind = 'session',
             (stored ->> '$.record.device') || '/' || (stored ->> '$.record.id'),
@@ -68,9 +67,9 @@ def _bound_superseded(db: Database) -> None:
     """)
 
 
-def _bound_revisions(db: Database, table: str) -> None:
+def _bound_revisions(tx: Tx, table: str) -> None:
     sql = f"SELECT serial, revisions FROM {table} WHERE length(revisions) > 400"
-    for serial, text in db.execute(sql).fetchall():
+    for serial, text in tx.execute(sql).fetchall():
         first, *later = sorted(json.loads(text).items(), key=lambda seen: int(seen[0]))
         kept = json.dumps(dict([first, *later[-10:]]))
-        db.execute(f"UPDATE {table} SET revisions = ? WHERE serial = ?", [kept, serial])
+        tx.execute(f"UPDATE {table} SET revisions = ? WHERE serial = ?", [kept, serial])

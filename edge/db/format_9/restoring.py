@@ -1,8 +1,8 @@
-from sqlite_utils import Database
+from edge.db import Tx
 
 
-def apply(db: Database) -> None:
-    db.executescript("""
+def apply(tx: Tx) -> None:
+    tx.executescript("""
         CREATE TABLE revocations (  -- tokens, passwords and imports that no restore may bring back
             serial INTEGER PRIMARY KEY,
             mark BLOB NOT NULL UNIQUE  -- see edge/db/revocations.py

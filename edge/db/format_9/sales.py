@@ -1,6 +1,6 @@
 """Editions of the sales, and the copies of an order. See editions.py and copies.py."""
 
-from sqlite_utils import Database
+from edge.db import Tx
 
 _SHOWN = """since <= (SELECT edition FROM editions)
     AND (until IS NULL OR until > (SELECT edition FROM editions))"""
@@ -9,17 +9,17 @@ _KEPT = """serial, id, number, business_day, device, import_id, revisions, recei
     voided"""
 
 
-def apply(db: Database) -> None:
+def apply(tx: Tx) -> None:
     triggers = [
         sql
-        for (sql,) in db.execute(
+        for (sql,) in tx.execute(
             """SELECT sql FROM sqlite_schema
                WHERE type = 'trigger' AND tbl_name IN ('orders', 'order_lines')"""
         ).fetchall()
     ]
-    _make_orders_anew(db)
-    db.executescript(";\n".join(triggers))
-    db.executescript("""
+    _make_orders_anew(tx)
+    tx.executescript(";\n".join(triggers))
+    tx.executescript("""
         CREATE TABLE editions (
             id INTEGER PRIMARY KEY CHECK (id = 1),
             edition INTEGER NOT NULL,  -- a row is shown from its `since` to before its `until`
@@ -63,7 +63,7 @@ def apply(db: Database) -> None:
             SELECT * FROM sessions WHERE since <= (SELECT edition FROM editions);
     """)
     for table in ("orders", "order_copies", "reductions", "imports"):
-        db.executescript(f"""
+        tx.executescript(f"""
             CREATE VIEW booked_{table} AS SELECT * FROM {table} WHERE {_SHOWN};
             CREATE INDEX ending_{table} ON {table} (until) WHERE until NOT NULL;
             CREATE TRIGGER outdate_draft_of_{table} AFTER DELETE ON {table}
@@ -71,7 +71,7 @@ def apply(db: Database) -> None:
                 UPDATE editions SET is_stale = 1;
             END;
         """)
-    db.executescript("""
+    tx.executescript("""
         CREATE TRIGGER outdate_draft_by_copy AFTER INSERT ON order_copies WHEN EXISTS (
             SELECT 1 FROM orders WHERE number = NEW.order_number AND business_day = NEW.order_day
             AND until > (SELECT edition FROM editions)
@@ -88,9 +88,9 @@ def apply(db: Database) -> None:
     """)
 
 
-def _make_orders_anew(db: Database) -> None:
+def _make_orders_anew(tx: Tx) -> None:
     """SQLite cannot drop a table's unique key in place."""
-    db.executescript(f"""
+    tx.executescript(f"""
         CREATE TABLE new_orders (
             serial INTEGER PRIMARY KEY AUTOINCREMENT,
             id TEXT NOT NULL,

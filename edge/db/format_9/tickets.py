@@ -1,8 +1,8 @@
-from sqlite_utils import Database
+from edge.db import Tx
 
 
-def apply(db: Database) -> None:
-    db.executescript("""
+def apply(tx: Tx) -> None:
+    tx.executescript("""
         ALTER TABLE tickets ADD origin TEXT NOT NULL DEFAULT 'tablet';  -- or conflict, or menu
         ALTER TABLE tickets ADD session TEXT;  -- its id, if the tablet gave it
         -- The serial of the last session at its arrival. Its party's comes later.

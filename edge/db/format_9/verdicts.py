@@ -1,8 +1,8 @@
-from sqlite_utils import Database
+from edge.db import Tx
 
 
-def apply(db: Database) -> None:
-    db.executescript("""
+def apply(tx: Tx) -> None:
+    tx.executescript("""
         -- It outlasts the car's offers, so that a verdict can always say what cars really got.
         ALTER TABLE cars ADD best_source TEXT;
         UPDATE cars SET best_source = (

@@ -34,12 +34,12 @@ log = logging.getLogger(__name__)
 
 
 class Agent:
-    def __init__(self, store: Db, membership: Membership, host: Host) -> None:
+    def __init__(self, db: Db, membership: Membership, host: Host) -> None:
         self.link_problem: str | None = f"connecting to {membership.broker}"
-        self._store, self._host, self._id = store, host, membership.store
-        self._identity = Identity(store, membership)
-        self._updater = Updater(store, self._id, host)
-        self._uploader = Uploader(store, self._id, host)
+        self._db, self._host, self._id = db, host, membership.store
+        self._identity = Identity(db, membership)
+        self._updater = Updater(db, self._id, host)
+        self._uploader = Uploader(db, self._id, host)
         self._failures: dict[str, tuple[str, float]] = {}  # by job: why, and when
         self._news: object = None
         self._reported_at = 0.0
@@ -96,7 +96,7 @@ class Agent:
                     self._identity.take(link, message)
                 self._identity.step(link)
                 if self.membership.is_ousted:
-                    log.error("Fleet: %s", self.membership.obstacle(self._store.folder))
+                    log.error("Fleet: %s", self.membership.obstacle(self._db.folder))
                     return
                 self._work("updating the model", self._updater, link, messages)
                 self._work("sending records", self._uploader, link, messages)
@@ -108,11 +108,11 @@ class Agent:
         """On disk too, for `maitre status`, which is another process."""
         self.link_problem = problem
         with suppress(MaitreError, OSError):
-            with self._store.read() as db:
-                is_noted = LINK_PROBLEM.get(db) == (problem or "")
+            with self._db.read() as tx:
+                is_noted = LINK_PROBLEM.get(tx) == (problem or "")
             if not is_noted:
-                with self._store.write(_NOTE_WAIT_S) as db:
-                    LINK_PROBLEM.put(db, problem or "")
+                with self._db.write(_NOTE_WAIT_S) as tx:
+                    LINK_PROBLEM.put(tx, problem or "")
 
     def _work(
         self, job: str, part: Updater | Uploader, link: Link, messages: list[Message]
@@ -140,16 +140,16 @@ class Agent:
             self._failures[job] = why, time.monotonic()
 
     def _report(self, link: Link) -> None:
-        with self._store.read() as db:
-            trust, shares = TRUST.get(db), outbox.is_open(db)
+        with self._db.read() as tx:
+            trust, shares = TRUST.get(tx), outbox.is_open(tx)
         if trust is None:  # the store has just left
             return
         reports, failures = self.reports(), self.failures
         news = reports, failures, trust, shares, self._host.serving, self._uploader.is_behind
         if news == self._news and time.monotonic() - self._reported_at < HEARTBEAT_S:
             return
-        with self._store.read() as db:
-            waiting = outbox.size(db) if shares else None
+        with self._db.read() as tx:
+            waiting = outbox.size(tx) if shares else None
         vitals = self._host.vitals()
         vitals = replace(vitals, problems=tuple(map(shortened, [*vitals.problems, *failures])))
         health = Health(vitals, reports, trust.floor, trust.keys, waiting, self._uploader.is_behind)

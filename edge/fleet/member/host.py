@@ -2,8 +2,7 @@
 
 from typing import Protocol
 
-from sqlite_utils import Database
-
+from edge.db import Tx
 from edge.experiments.model.pooling import Stratum
 from edge.fleet.reports import Vitals
 from edge.suggesting.model.bundle import Bundle
@@ -38,4 +37,4 @@ class Host(Protocol):
 
     def vitals(self) -> Vitals: ...
 
-    def strata(self, db: Database, period: int) -> list[Stratum]: ...
+    def strata(self, tx: Tx, period: int) -> list[Stratum]: ...

@@ -22,8 +22,8 @@ def presence_in(payload: bytes) -> Presence | None:
 
 
 class Identity:
-    def __init__(self, store: Db, membership: Membership) -> None:
-        self.membership, self._store = membership, store
+    def __init__(self, db: Db, membership: Membership) -> None:
+        self.membership, self._db = membership, db
         self._topic = topics.of(membership.store, Leaf.PRESENCE)
         self._on_broker: Presence | None = None
 
@@ -55,9 +55,9 @@ class Identity:
         return Presence(online, self.membership.generation, self.membership.box)
 
     def _save(self, changed: Membership) -> None:
-        with self._store.write() as db:
-            if MEMBERSHIP.get(db) != self.membership:
+        with self._db.write() as tx:
+            if MEMBERSHIP.get(tx) != self.membership:
                 raise NeedsRepair("the store joined or left meanwhile")
-            MEMBERSHIP.put(db, changed)
-            restaurant.setup_changed(db)
+            MEMBERSHIP.put(tx, changed)
+            restaurant.setup_changed(tx)
         self.membership = changed

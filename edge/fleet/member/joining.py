@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from sqlite_utils import Database
 
 from edge.core.errors import BadInput, BrokerUnreachable
 from edge.core.names import slug
-from edge.db import restaurant
+from edge.db import Tx, restaurant
 from edge.db.database import Db
 from edge.fleet import topics
 from edge.fleet.broker import Broker
@@ -30,7 +29,7 @@ class Joined(NamedTuple):
 
 
 def join(
-    store: Db, store_id: str, broker: Broker, keys: frozenset[str], take_over: bool = False
+    db: Db, store_id: str, broker: Broker, keys: frozenset[str], take_over: bool = False
 ) -> Joined:
     """Raises if the broker refuses this store. One that is only out of reach may be back later."""
     try:
@@ -38,52 +37,52 @@ def join(
     except BrokerUnreachable as error:
         holder, unreachable = None, str(error)
     claim = _claim_after(holder.generation if holder else 0)
-    member = Membership(store_id, broker, this_box(store.folder), claim, not unreachable)
-    with store.write() as db:
-        before, trusted = MEMBERSHIP.get(db), TRUST.get(db) or Trust()
+    member = Membership(store_id, broker, this_box(db.folder), claim, not unreachable)
+    with db.write() as tx:
+        before, trusted = MEMBERSHIP.get(tx), TRUST.get(tx) or Trust()
         if not take_over:
             _require_no_mix_up(member, before, holder)
         trust = trusted.with_keys(keys)
         if keys.isdisjoint(trusted.keys | trusted.retired):  # consent was for another head office
-            outbox.pause(db)
+            outbox.pause(tx)
         if before and before.store != store_id:
             trust = replace(trust, floor=0)  # it may have had releases of its own
-            if outbox.is_open(db):
-                outbox.open_with_history(db, store_id)
-        elif before and not before.obstacle(store.folder):
+            if outbox.is_open(tx):
+                outbox.open_with_history(tx, store_id)
+        elif before and not before.obstacle(db.folder):
             member = replace(before, broker=broker)
         if is_new := (member, trust) != (before, trusted):
-            MEMBERSHIP.put(db, member)
-            TRUST.put(db, trust)
-            restaurant.set_names(db, slug(store_id), restaurant.settings(db).region)
+            MEMBERSHIP.put(tx, member)
+            TRUST.put(tx, trust)
+            restaurant.set_names(tx, slug(store_id), restaurant.settings(tx).region)
     return Joined(is_new, unreachable)
 
 
-def leave(store: Db) -> bool:
+def leave(db: Db) -> bool:
     """The model stays. False if it was no member."""
-    with store.write() as db:
-        was_member = MEMBERSHIP.get(db) is not None
-        forget_fleet(db)
+    with db.write() as tx:
+        was_member = MEMBERSHIP.get(tx) is not None
+        forget_fleet(tx)
     return was_member
 
 
-def forget_fleet(db: Database) -> None:
+def forget_fleet(tx: Tx) -> None:
     for note in (MEMBERSHIP, TRUST, ACCEPTED, LINK_PROBLEM):
-        note.forget(db)
-    outbox.pause(db)
-    restaurant.setup_changed(db)
+        note.forget(tx)
+    outbox.pause(tx)
+    restaurant.setup_changed(tx)
 
 
-def take_over_here(db: Database, folder: Path) -> None:
+def take_over_here(tx: Tx, folder: Path) -> None:
     """For restored data: the box that it came from steps back once this one has connected."""
-    if (member := MEMBERSHIP.get(db)) is None:
+    if (member := MEMBERSHIP.get(tx)) is None:
         return
     box, claim = this_box(folder), _claim_after(member.generation)
-    MEMBERSHIP.put(db, replace(member, box=box, generation=claim, has_claimed=False))
-    LINK_PROBLEM.forget(db)
+    MEMBERSHIP.put(tx, replace(member, box=box, generation=claim, has_claimed=False))
+    LINK_PROBLEM.forget(tx)
     # While it was blank, a new box may have sent head office empty periods under the same keys.
-    if member.box != box and outbox.is_open(db):
-        outbox.open_with_history(db, member.store)
+    if member.box != box and outbox.is_open(tx):
+        outbox.open_with_history(tx, member.store)
 
 
 def _claim_after(generation: int) -> int:

@@ -55,11 +55,11 @@ def this_box(folder: Path) -> str:
 
 def share_sales(editor: Editor, on: bool) -> None:
     """Switching it on when it is on sends everything again."""
-    if on and (member := MEMBERSHIP.get(editor.db)):
-        outbox.open_with_history(editor.db, member.store)
+    if on and (member := MEMBERSHIP.get(editor.tx)):
+        outbox.open_with_history(editor.tx, member.store)
         editor.log("Orders and sessions go to head office.")
     elif on:
         raise BadInput("this store is in no fleet; run `maitre fleet join` first")
-    elif outbox.is_open(editor.db):
-        outbox.pause(editor.db)
+    elif outbox.is_open(editor.tx):
+        outbox.pause(editor.tx)
         editor.log("Orders and sessions no longer go to head office.")

@@ -6,10 +6,9 @@ from datetime import date
 from functools import cached_property
 
 import msgspec
-from sqlite_utils import Database
 
 from edge.core.names import order_number
-from edge.db import restaurant, values
+from edge.db import Tx, restaurant, values
 from edge.experiments import sql as experiments_sql
 from edge.fleet.member.host import Host
 from edge.fleet.records import Listing, Profile, Record
@@ -23,10 +22,10 @@ from edge.weather.model import Reading
 
 
 class Packer:
-    def __init__(self, db: Database, host: Host) -> None:
-        self._db, self._host, self._settings = db, host, restaurant.settings(db)
+    def __init__(self, tx: Tx, host: Host) -> None:
+        self._tx, self._host, self._settings = tx, host, restaurant.settings(tx)
         # A box that starts afresh counts its devices and periods from 1 again.
-        self._origin = hashlib.sha256(b"origin" + restaurant.secret(db)).hexdigest()[:8]
+        self._origin = hashlib.sha256(b"origin" + restaurant.secret(tx)).hexdigest()[:8]
 
     @property
     def profile(self) -> Profile:
@@ -38,25 +37,25 @@ class Packer:
         key, body = entry.key, object()
         match entry.kind:
             case Kind.ORDER:
-                is_own = outbox.is_own_sale(self._db, entry.kind, key)
+                is_own = outbox.is_own_sale(self._tx, entry.kind, key)
                 body = self._with_its_sale(self._order(*key.split("/", 1))) if is_own else None
             case Kind.ITEM:
                 body = self._listing(key)
             case Kind.SESSION:
-                is_own = outbox.is_own_sale(self._db, entry.kind, key)
+                is_own = outbox.is_own_sale(self._tx, entry.kind, key)
                 body = self._session(*key.split("/", 1)) if is_own else None
                 key = f"{self._origin}/{key}"
             case Kind.PERIOD:
                 started_at = values.time_text(
-                    experiments_sql.period_by_id(self._db, int(key)).started_at
+                    experiments_sql.period_by_id(self._tx, int(key)).started_at
                 )
-                is_own = outbox.is_own_period(self._db, int(key))
-                body = self._host.strata(self._db, int(key)) if is_own else None
+                is_own = outbox.is_own_period(self._tx, int(key))
+                body = self._host.strata(self._tx, int(key)) if is_own else None
                 key = f"{self._origin}/{key}/{started_at}"
         return Record(entry.kind, key, msgspec.Raw(msgspec.json.encode(body)))
 
     def _order(self, day: str, number: str) -> Order | None:
-        stored = orders.on_day(self._db, number, date.fromisoformat(day) if day else None)
+        stored = orders.on_day(self._tx, number, date.fromisoformat(day) if day else None)
         if stored is None:
             return None
         order = stored.record
@@ -69,28 +68,28 @@ class Packer:
         if order is None or not order.is_refund:
             return order
         sql = "SELECT 1 FROM booked_order_copies WHERE number = ?"
-        is_of_a_copy = self._db.execute(sql, [order_number(order.id)]).fetchone() is not None
+        is_of_a_copy = self._tx.execute(sql, [order_number(order.id)]).fetchone() is not None
         return msgspec.to_builtins(order) | {"is_of_a_copy": is_of_a_copy}
 
     def _session(self, device: str, id: str) -> Session | None:
-        stored = sessions.find(self._db, int(device), id)
+        stored = sessions.find(self._tx, int(device), id)
         return stored.record if stored else None
 
     def _listing(self, id: str) -> Listing | None:
         menu = self._menu
         if item := menu.items.get(id):
             bare = Item(id, item.name, item.price, None, item.size, item.size_of, item.parts)
-            return Listing(bare, menu.dishes[menu.listings[id][0]].category)
+            return Listing(bare, menu.listings[menu.listings_of[id][0]].category)
         return Listing(self._known[id], None) if id in self._known else None
 
     @cached_property
     def _menu(self) -> Menu:
-        return menus.current(self._db)
+        return menus.current(self._tx)
 
     @cached_property
     def _known(self) -> dict[str, Item]:
-        return menus.known_items(self._db)
+        return menus.known_items(self._tx)
 
     @cached_property
     def _weather(self) -> weather_sql.Records:
-        return weather_sql.Records(self._db, self._settings)
+        return weather_sql.Records(self._tx, self._settings)

@@ -16,30 +16,30 @@ log = logging.getLogger(__name__)
 
 
 class ReleaseWatch:
-    def __init__(self, store: Db, setup: LiveSetup, model: ActiveModel) -> None:
-        self._store, self._setup, self._model = store, setup, model
+    def __init__(self, db: Db, setup: LiveSetup, model: ActiveModel) -> None:
+        self._db, self._setup, self._model = db, setup, model
 
     def review_crash(self) -> None:
         """Before any model is loaded."""
-        if stacks := crashes.last(self._store.folder):
+        if stacks := crashes.last(self._db.folder):
             log.error("The last run crashed:\n%s", stacks)
             if crashes.was_in_the_model(stacks):
                 self._withdraw(self._setup.current.active_model, "it crashed or hung the appliance")
-            crashes.forget(self._store.folder)
+            crashes.forget(self._db.folder)
 
-    def catch_up(self) -> None:
+    def run(self) -> None:
         if (record := self._model.record).failure:
             self._withdraw(record.model, record.failure)
 
     def _withdraw(self, model: str | None, reason: str) -> None:
-        with self._store.read() as db:
-            if model is None or suggesting_sql.active_release(db) != model:
+        with self._db.read() as tx:
+            if model is None or suggesting_sql.active_release(tx) != model:
                 return
-        with self._setup.change() as db:
-            suggesting_sql.withdraw(db, model)
-            if (accepted := ACCEPTED.get(db)) and accepted.model == model:
-                ACCEPTED.put(db, replace(accepted, failure=reason))
+        with self._setup.change() as tx:
+            suggesting_sql.withdraw(tx, model)
+            if (accepted := ACCEPTED.get(tx)) and accepted.model == model:
+                ACCEPTED.put(tx, replace(accepted, failure=reason))
             said = f"Took model {model} out of service, because {reason}."
-            changes.log(db, self._setup.current.clock.now(), "Maitre", said)
-        suggesting_sql.bundle_path(self._store, model).unlink(missing_ok=True)
+            changes.log(tx, self._setup.current.clock.now(), "Maitre", said)
+        suggesting_sql.bundle_path(self._db, model).unlink(missing_ok=True)
         log.error("%s", said)

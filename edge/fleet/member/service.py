@@ -4,9 +4,8 @@ import shutil
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from sqlite_utils import Database
-
 from edge import __version__
+from edge.db import Tx
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model import pooling
@@ -28,26 +27,26 @@ class FleetLink:
     """Runs the agent while the store is a member, and is its `Host`."""
 
     def __init__(
-        self, store: Db, setup: LiveSetup, model: ActiveModel, problems: Callable[[], list[str]]
+        self, db: Db, setup: LiveSetup, model: ActiveModel, problems: Callable[[], list[str]]
     ) -> None:
         self.membership: Membership | None = None
         self.agent: Agent | None = None
-        self._store, self._setup, self._model, self._problems = store, setup, model, problems
+        self._db, self._setup, self._model, self._problems = db, setup, model, problems
         self._setup_version: int | None = None
 
-    def catch_up(self) -> None:
+    def run(self) -> None:
         if (version := self._setup.current.version) == self._setup_version:
             return
-        with self._store.read() as db:
-            membership = MEMBERSHIP.get(db)
-        may_connect = membership and not membership.obstacle(self._store.folder)
+        with self._db.read() as tx:
+            membership = MEMBERSHIP.get(tx)
+        may_connect = membership and not membership.obstacle(self._db.folder)
         if self.agent and not (may_connect and self.agent.membership == membership):
             self.stop()
         if membership and may_connect and not self.agent:
             # Imported late, to spare a restaurant with no fleet the memory.
             from edge.fleet.member.agent import Agent
 
-            self.agent = Agent(self._store, membership, self)
+            self.agent = Agent(self._db, membership, self)
             self.agent.start()
         self.membership, self._setup_version = membership, version
 
@@ -58,8 +57,8 @@ class FleetLink:
 
     def waiting(self) -> int | None:
         """None unless the store shares its sales."""
-        with self._store.read() as db:
-            return outbox.size(db) if outbox.is_open(db) else None
+        with self._db.read() as tx:
+            return outbox.size(tx) if outbox.is_open(tx) else None
 
     @property
     def serving(self) -> str | None:
@@ -79,18 +78,18 @@ class FleetLink:
     def start_gate(self, bundle: Bundle) -> "Gate | None":
         from edge.fleet.member.gating import Gate  # late, like the agent
 
-        with self._store.read() as db:
-            has_orders = sales.last_serial(db, "order") >= FEWEST_ORDERS
-        return Gate(self._store.folder, bundle) if has_orders else None
+        with self._db.read() as tx:
+            has_orders = sales.last_serial(tx, "order") >= FEWEST_ORDERS
+        return Gate(self._db.folder, bundle) if has_orders else None
 
     def vitals(self) -> Vitals:
         clock = self._setup.current.clock
-        with self._store.read() as db:
-            last_upload = sales.last_upload(db)
+        with self._db.read() as tx:
+            last_upload = sales.last_upload(tx)
         return Vitals(
             software=__version__,
             model=self.serving,
-            disk_free=shutil.disk_usage(self._store.folder).free,
+            disk_free=shutil.disk_usage(self._db.folder).free,
             clock=clock.now(),
             clock_is_synchronised=clock.is_synchronised,
             fallback_rate=self._model.record.fallback_rate,
@@ -98,7 +97,7 @@ class FleetLink:
             problems=tuple(self._problems()),
         )
 
-    def strata(self, db: Database, period: int) -> list[pooling.Stratum]:
+    def strata(self, tx: Tx, period: int) -> list[pooling.Stratum]:
         return list(
-            pooling.strata(verdicts.trial_of(db, experiments_sql.period_by_id(db, period)).trial)
+            pooling.strata(verdicts.trial_of(tx, experiments_sql.period_by_id(tx, period)).trial)
         )

@@ -53,9 +53,9 @@ class _Worse(BadInput):
 
 
 class Updater:
-    def __init__(self, store: Db, store_id: str, host: Host) -> None:
-        self._store, self._id, self._host = store, store_id, host
-        self._incoming = store.folder / "incoming"
+    def __init__(self, db: Db, store_id: str, host: Host) -> None:
+        self._db, self._id, self._host = db, store_id, host
+        self._incoming = db.folder / "incoming"
         self._retained: dict[str, bytes] = {}
         self._grounds: object = None
         self._choice = Choice(None, ())
@@ -104,8 +104,8 @@ class Updater:
             candidate.gate.close()
 
     def reports(self) -> tuple[Report, ...]:
-        with self._store.read() as db:
-            accepted, active = ACCEPTED.get(db), suggesting_sql.active(db)
+        with self._db.read() as tx:
+            accepted, active = ACCEPTED.get(tx), suggesting_sql.active(tx)
         standing = [self._standing(accepted, active)] if accepted else []
         wanted, pending = self._choice.newest, []
         if (refusal := self._refusal) and refusal.manifest == wanted:
@@ -131,8 +131,8 @@ class Updater:
         return Report(release, State.SERVING if model == self._host.serving else State.LOADING)
 
     def _chosen(self) -> Manifest | None:
-        with self._store.read() as db:
-            trust, accepted = TRUST.get(db) or Trust(), ACCEPTED.get(db)
+        with self._db.read() as tx:
+            trust, accepted = TRUST.get(tx) or Trust(), ACCEPTED.get(tx)
         if (grounds := (dict(self._retained), trust, accepted)) != self._grounds:
             trust = self._follow_rotations(trust)
             payloads = [*filter(None, map(self._retained.get, self._release_topics))]
@@ -148,14 +148,14 @@ class Updater:
     def _follow_rotations(self, trust: Trust) -> Trust:
         chain = chain_in(self._retained.get(self._keys_topic, b""))
         if trust.following(chain) != trust:
-            with self._store.write() as db:
-                TRUST.put(db, trust := (TRUST.get(db) or Trust()).following(chain))
+            with self._db.write() as tx:
+                TRUST.put(tx, trust := (TRUST.get(tx) or Trust()).following(chain))
             log.info("Trusted keys are now %s", ", ".join(key[:8] for key in trust.keys))
         return trust
 
     def _fetched(self, link: Link, manifest: Manifest) -> bytes | None:
         if self._download is None:
-            held = suggesting_sql.bundle_path(self._store, manifest.model)
+            held = suggesting_sql.bundle_path(self._db, manifest.model)
             if held.exists() and manifests.digest(data := held.read_bytes()) == manifest.sha256:
                 return data
             self._download = Download(self._incoming, manifest)
@@ -167,8 +167,8 @@ class Updater:
 
     def _consider(self, manifest: Manifest, bundle: Bundle) -> None:
         self._host.vet(bundle)
-        with self._store.read() as db:
-            is_gated = gating.is_needed(manifest, bundle, suggesting_sql.is_release(db, bundle.id))
+        with self._db.read() as tx:
+            is_gated = gating.is_needed(manifest, bundle, suggesting_sql.is_release(tx, bundle.id))
         if is_gated and (gate := self._host.start_gate(bundle)):
             self._candidate = _Candidate(manifest, bundle, gate)
         else:
@@ -184,11 +184,11 @@ class Updater:
         self._install(candidate.manifest, candidate.bundle)
 
     def _install(self, manifest: Manifest, bundle: Bundle) -> None:
-        with suggesting_sql.installing(self._store, bundle.id, bundle.data, Origin.RELEASE) as db:
-            if (trust := TRUST.get(db)) is None:
+        with suggesting_sql.installing(self._db, bundle.id, bundle.data, Origin.RELEASE) as tx:
+            if (trust := TRUST.get(tx)) is None:
                 raise BadInput("the store has left the fleet")
-            TRUST.put(db, replace(trust, floor=manifest.release))
-            ACCEPTED.put(db, Accepted(manifest.release, bundle.id))
+            TRUST.put(tx, replace(trust, floor=manifest.release))
+            ACCEPTED.put(tx, Accepted(manifest.release, bundle.id))
         self._refusal = None
         log.info("Installed release %s, model %s", manifest.release, bundle.id)
 

@@ -38,9 +38,9 @@ class _Sent(NamedTuple):
 
 
 class Uploader:
-    def __init__(self, store: Db, store_id: str, host: Host) -> None:
+    def __init__(self, db: Db, store_id: str, host: Host) -> None:
         self.is_behind = False
-        self._store, self._id, self._host = store, store_id, host
+        self._db, self._id, self._host = db, store_id, host
         self._up, self._down = (topics.of(store_id, leaf) for leaf in (Leaf.RECORDS, Leaf.RECEIPTS))
         self._sent: _Sent | None = None
         self._probe: str | None = None
@@ -78,22 +78,22 @@ class Uploader:
             self._due_at = time.monotonic() + self._patience_s
 
     def _settle(self, sent: _Sent, receipt: Ack) -> None:
-        with self._store.write() as db:
-            outbox.remove(db, sent.serials)
-            if receipt.last_number < (_RECEIPTED.get(db) or 0) and outbox.is_open(db):
+        with self._db.write() as tx:
+            outbox.remove(tx, sent.serials)
+            if receipt.last_number < (_RECEIPTED.get(tx) or 0) and outbox.is_open(tx):
                 log.warning(
                     "Fleet: head office lacks batches that were collected; sending all again"
                 )
-                outbox.open_with_history(db, self._id)
-            _RECEIPTED.put(db, sent.number)
+                outbox.open_with_history(tx, self._id)
+            _RECEIPTED.put(tx, sent.number)
 
     def _next_batch(self) -> Batch | None:
-        with self._store.read() as db:
-            entries = outbox.oldest(db, _BATCH_ENTRIES, time.monotonic() >= self._periods_due_at)
+        with self._db.read() as tx:
+            entries = outbox.oldest(tx, _BATCH_ENTRIES, time.monotonic() >= self._periods_due_at)
             if not entries:
                 self.is_behind = False
                 return None
-            packer, id = Packer(db, self._host), secrets.token_hex(8)
+            packer, id = Packer(tx, self._host), secrets.token_hex(8)
             if self._sent or self._probe:
                 self.is_behind, self._patience_s = (
                     True,
@@ -103,7 +103,7 @@ class Uploader:
                 self._probe = self._probe or id
                 return Batch(self._probe, 0, packer.profile)
             records = self._packed(packer, entries)
-            number = max(self._last_number, _RECEIPTED.get(db) or 0) + 1
+            number = max(self._last_number, _RECEIPTED.get(tx) or 0) + 1
         is_full = len(records) < len(entries) or len(entries) == _BATCH_ENTRIES
         self._sent = _Sent(id, number, [entry.serial for entry in entries[: len(records)]], is_full)
         return Batch(id, number, packer.profile, tuple(records))

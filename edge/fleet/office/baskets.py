@@ -7,13 +7,11 @@ from itertools import islice
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from sqlite_utils import Database
-
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.money import Currency
 from edge.core.names import slug
 from edge.core.settings import Settings
-from edge.db import restaurant
+from edge.db import Tx, restaurant
 from edge.db.database import Db, has_restaurant
 from edge.fleet.office import collected, database, releases, rollout
 from edge.fleet.office.database import Office
@@ -29,25 +27,25 @@ from edge.suggesting.past_orders import MAX_ORDERS, load
 from edge.weather.model import Reading
 
 
-def history(db: Database, limit: int) -> History:
+def history(tx: Tx, limit: int) -> History:
     """Each store's newest orders, up to an even share of `limit`. The menu is all of theirs."""
-    profiles = collected.profiles(db)
-    counts = {store: collected.count(db, store, Kind.ORDER) for store in profiles}
+    profiles = collected.profiles(tx)
+    counts = {store: collected.count(tx, store, Kind.ORDER) for store in profiles}
     histories = []
     # The smallest first, so that the share that it cannot fill goes to the others.
     for done, store in enumerate(sorted(profiles, key=counts.__getitem__)):
-        listings = collected.newest_first(db, store, Kind.ITEM, Listing)
+        listings = collected.newest_first(tx, store, Kind.ITEM, Listing)
         items, share = {one.item.id: one.item for one in listings}, limit // (len(profiles) - done)
-        baskets = _baskets(db, store, settings_of(store, profiles[store]), items, share)
+        baskets = _baskets(tx, store, settings_of(store, profiles[store]), items, share)
         histories.append(History(baskets, Menu(0, ())))
         limit -= len(baskets)
-    return History([], menu(db)).joined(histories)
+    return History([], menu(tx)).joined(histories)
 
 
 def _baskets(
-    db: Database, store: str, settings: Settings, items: dict[str, Item], limit: int
+    tx: Tx, store: str, settings: Settings, items: dict[str, Item], limit: int
 ) -> list[PastBasket]:
-    orders = collected.newest_first(db, store, Kind.ORDER, Order)
+    orders = collected.newest_first(tx, store, Kind.ORDER, Order)
     sold = list(islice((one for one in orders if not (one.abandoned or one.is_refund)), limit))
     sold.sort(key=lambda order: (len(order.number), order.number))  # for those without times
     baskets = (PastBasket.of(order, items, settings, Reading()) for order in sold)
@@ -68,10 +66,10 @@ def settings_of(store: str, profile: Profile) -> Settings:
     return Settings(currency, zone, profile.day_starts_hour, slug(store), profile.region)
 
 
-def menu(db: Database) -> Menu:
+def menu(tx: Tx) -> Menu:
     listed: dict[str, Listing] = {}
-    for store in collected.profiles(db):
-        listings = list(collected.newest_first(db, store, Kind.ITEM, Listing))
+    for store in collected.profiles(tx):
+        listings = list(collected.newest_first(tx, store, Kind.ITEM, Listing))
         listed |= {one.item.id: one for one in reversed(listings) if one.category is not None}
     categories: defaultdict[str, list[Item]] = defaultdict(list)
     for listing in listed.values():
@@ -95,8 +93,8 @@ def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
     """A head office may be a restaurant too. If that shares, its orders are collected already."""
     found = []
     if database.is_in(folder):
-        with Office(folder) as office, office.read() as db:
-            found.append(history(db, limit))
+        with Office(folder) as office, office.read() as tx:
+            found.append(history(tx, limit))
         if not has_restaurant(folder):
             if not found[0].baskets:
                 remedy = (
@@ -104,29 +102,29 @@ def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
                 )
                 raise BadInput(f"{folder}: no orders have been collected; {remedy}")
             return found
-    with Db(folder) as store:
+    with Db(folder) as db:
         if needs_name:
-            require_name(store)
-        own = load(store, limit)
+            require_name(db)
+        own = load(db, limit)
     if not (found and found[0].baskets):
         return [own]
     return found if own.stores <= found[0].stores else [*found, own]
 
 
-def require_name(store: Db) -> None:
-    with store.read() as db:
-        if restaurant.settings(db).store is None:
+def require_name(db: Db) -> None:
+    with db.read() as tx:
+        if restaurant.settings(tx).store is None:
             remedy = "run `maitre settings --store NAME` there"
-            raise BadInput(f"{store.folder}: the store has no name; {remedy}")
+            raise BadInput(f"{db.folder}: the store has no name; {remedy}")
 
 
 def model_to_beat(folder: Path) -> Model | None:
     """At head office, the release that all stores are to run. At a store, its active model."""
     if database.is_in(folder):
-        with Office(folder) as office, office.read() as db:
-            if release := rollout.standing(releases.all_releases(db)).get(EVERY_STORE):
+        with Office(folder) as office, office.read() as tx:
+            if release := rollout.standing(releases.all_releases(tx)).get(EVERY_STORE):
                 return Model(office.bundle(release.sha256))
         if not has_restaurant(folder):
             return None
-    with Db(folder) as store:
-        return active_model(store)
+    with Db(folder) as db:
+        return active_model(db)

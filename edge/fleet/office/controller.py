@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 import msgspec
-from sqlite_utils import Database
 
 from edge.core.decoding import decode
 from edge.core.errors import BadInput
 from edge.core.settings import now
+from edge.db import Tx
 from edge.fleet import manifests, topics
 from edge.fleet.broker import Broker
 from edge.fleet.link import Link, Message
@@ -69,11 +69,11 @@ class FleetController:
         self.keeper.reconcile(overriding)
         self._link.flush()
 
-    def last_number(self, db: Database) -> int:
+    def last_number(self, tx: Tx) -> int:
         """The broker and the stores know it too, should this folder be new or restored."""
-        own = max((release.number for release in releases.all_releases(db)), default=0)
+        own = max((release.number for release in releases.all_releases(tx)), default=0)
         claims = filter(None, map(manifests.claim_in, self.keeper.notices.values()))
-        floors = (member.health.floor for member in roster.members(db).values())
+        floors = (member.health.floor for member in roster.members(tx).values())
         heard = [*(claim.release for claim in claims), *floors]
         return max([own, *(number for number in heard if number <= own + _LONGEST_LEAP)])
 
@@ -81,12 +81,12 @@ class FleetController:
         """All that arrives together shares one commit."""
         if not (messages := self._link.receive(wait_s)):
             return
-        with self.office.write() as db:
-            receipts = [answer for message in messages if (answer := self._take(db, message))]
+        with self.office.write() as tx:
+            receipts = [answer for message in messages if (answer := self._take(tx, message))]
         for store, receipt in receipts:
             self._link.publish(topics.of(store, Leaf.RECEIPTS), msgspec.json.encode(receipt))
 
-    def _take(self, db: Database, message: Message) -> tuple[str, Ack] | None:
+    def _take(self, tx: Tx, message: Message) -> tuple[str, Ack] | None:
         try:
             match topics.place(message.topic):
                 case (_, Leaf.KEYS):
@@ -94,19 +94,19 @@ class FleetController:
                 case (audience, Leaf.RELEASE):
                     self.keeper.notices[audience] = message.payload
                 case (store, Leaf.PRESENCE) if message.payload:
-                    roster.set_online(db, store, decode(message.payload, Presence).online)
+                    roster.set_online(tx, store, decode(message.payload, Presence).online)
                 case (store, Leaf.HEALTH) if message.payload:
-                    self._take_health(db, store, message)
+                    self._take_health(tx, store, message)
                 case (store, Leaf.RECORDS):
-                    return store, collected.take(db, store, decode(message.payload, Batch))
+                    return store, collected.take(tx, store, decode(message.payload, Batch))
         except BadInput as error:
             log.warning("Left out a message on %s: %r", message.topic, str(error))
         return None
 
-    def _take_health(self, db: Database, store: str, message: Message) -> None:
+    def _take_health(self, tx: Tx, store: str, message: Message) -> None:
         health = decode(message.payload, Health)
         age_s = max(HEALTH_KEPT_S - (message.expires_in_s or HEALTH_KEPT_S), 0)
-        before = roster.set_health(db, store, health, now() - timedelta(seconds=age_s))
+        before = roster.set_health(tx, store, health, now() - timedelta(seconds=age_s))
         for report in health.releases:
             if report.state is State.STALLED and age_s < _FRESH_S:
                 self._stalled[store] = report.release
@@ -114,24 +114,24 @@ class FleetController:
                 log.info("%s: %s", store, report)
 
     def move_rollouts_on(self) -> None:
-        with self.office.read() as db:
-            moves = [(old, new) for old, new in _reviews(db) if new != old]
+        with self.office.read() as tx:
+            moves = [(old, new) for old, new in _reviews(tx) if new != old]
         if moves:
-            with self.office.write() as db:
-                unchanged = releases.all_releases(db)  # another command may have been quicker
+            with self.office.write() as tx:
+                unchanged = releases.all_releases(tx)  # another command may have been quicker
                 for before, after in (move for move in moves if move[0] in unchanged):
-                    releases.put(db, after)
+                    releases.put(tx, after)
                     if after.stage is Stage.HALTED:
                         log.warning("Release %s has halted", after.number)
                     elif after.stage is not before.stage:
                         log.info("Release %s is now open to all of its stores", after.number)
 
 
-def _reviews(db: Database) -> Iterator[tuple[Release, Release]]:
-    if not (standing := rollout.standing(releases.all_releases(db))):
+def _reviews(tx: Tx) -> Iterator[tuple[Release, Release]]:
+    if not (standing := rollout.standing(releases.all_releases(tx))):
         return
     reports: dict[Release, dict[str, StoreReport]] = {one: {} for one in standing.values()}
-    for store, member in roster.members(db).items():
+    for store, member in roster.members(tx).items():
         if release := rollout.wanted_by(store, standing):
             report = member.health.on(release.number)
             if report or member.is_online:

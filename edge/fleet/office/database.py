@@ -3,10 +3,10 @@
 import hashlib
 from pathlib import Path
 
-from sqlite_utils import Database, Migrations
+from sqlite_utils import Migrations
 
 from edge.core.errors import NeedsRepair
-from edge.db import creation, files
+from edge.db import Tx, creation, files
 from edge.db.database import Db
 from edge.suggesting.model.bundle import Bundle
 
@@ -17,8 +17,8 @@ migrations = Migrations("maitre-fleet")
 
 
 @migrations()
-def format_1(db: Database) -> None:
-    db.executescript("""
+def format_1(tx: Tx) -> None:
+    tx.executescript("""
         CREATE TABLE releases (
             number INTEGER PRIMARY KEY,
             release TEXT NOT NULL  -- JSON: Release in edge/fleet/office/rollout.py
@@ -57,8 +57,8 @@ def format_1(db: Database) -> None:
 
 
 @migrations()
-def format_2(db: Database) -> None:
-    db.executescript("""
+def format_2(tx: Tx) -> None:
+    tx.executescript("""
         -- Read from `body` and `key`, and indexed, so that counting reads no body.
         ALTER TABLE records ADD abandoned INTEGER AS (
             iif(json_valid(CAST(body AS TEXT)), CAST(body AS TEXT) ->> 'abandoned' IS 1, 0)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from msgspec import Struct
-from sqlite_utils import Database
 
+from edge.db import Tx
 from edge.experiments.model.pooling import Pooled, pool
 from edge.fleet import manifests
 from edge.fleet.office import collected, releases, rollout, roster
@@ -43,24 +43,24 @@ class Overview(Struct, frozen=True):
     verdicts: list[Pooled]
 
 
-def overview(db: Database, on_broker: Mapping[str, bytes]) -> Overview:
-    every, members = releases.all_releases(db), roster.members(db)
+def overview(tx: Tx, on_broker: Mapping[str, bytes]) -> Overview:
+    every, members = releases.all_releases(tx), roster.members(tx)
     wanted = {to: Version(r.number, r.model) for to, r in rollout.standing(every).items()}
     for audience, notice in on_broker.items():
         claim = manifests.claim_in(notice)
         if claim and rollout.is_foreign(claim.release, audience, every):
             wanted[audience] = Version(claim.release, claim.sha256 and id_of(claim.sha256))
     stores = sorted((members.keys() | wanted.keys()) - {EVERY_STORE})
-    views = [_view(db, store, members.get(store), wanted) for store in stores]
-    return Overview(views, every, pool(collected.strata(db)))
+    views = [_view(tx, store, members.get(store), wanted) for store in stores]
+    return Overview(views, every, pool(collected.strata(tx)))
 
 
 def _view(
-    db: Database, store: str, member: roster.Member | None, by_audience: dict[str, Version]
+    tx: Tx, store: str, member: roster.Member | None, by_audience: dict[str, Version]
 ) -> StoreView:
     offered = filter(None, map(by_audience.get, (store, EVERY_STORE)))
     wanted = max(offered, key=lambda version: version.release or 0, default=None)
-    counts = [collected.sales(db, store, kind) for kind in (Kind.ORDER, Kind.SESSION)]
+    counts = [collected.sales(tx, store, kind) for kind in (Kind.ORDER, Kind.SESSION)]
     if member is None:
         return StoreView(store, False, wanted, None, None, None, counts[0], counts[1], None)
     health, model = member.health, member.health.vitals.model

@@ -6,10 +6,10 @@ import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from sqlite_utils import Database
 
 from edge.core.errors import BadInput, NotFound
 from edge.core.settings import now
+from edge.db import Tx
 from edge.fleet import topics
 from edge.fleet.manifests import Manifest
 from edge.fleet.office import going_back, releases, retention, roster, rotation
@@ -36,8 +36,8 @@ def store_list(typed: str, field: str) -> frozenset[str]:
 
 def publish(desk: FleetController, bundle: Bundle, key: SigningKey, plan: Plan) -> Release:
     desk.move_rollouts_on()
-    with desk.office.write() as db:
-        release = _record(desk, db, bundle, key, plan)
+    with desk.office.write() as tx:
+        release = _record(desk, tx, bundle, key, plan)
     desk.send(overriding=release.number)
     retention.prune(desk.office)
     return release
@@ -48,29 +48,27 @@ def roll_back(
 ) -> list[Release]:
     """More than one, where stores go back to different models."""
     desk.move_rollouts_on()
-    with desk.office.write() as db:
-        if not (every := releases.all_releases(db)):
+    with desk.office.write() as tx:
+        if not (every := releases.all_releases(tx)):
             raise NotFound(f"no release has been published from {desk.office.folder}")
         made: list[Release] = []
         for step in going_back.steps(every, stores, to):
             for one in every:
                 is_undone = one.sha256 in step.undoes and one.stage is not Stage.HALTED
                 if is_undone and (not step.stores or one.reached <= step.stores):
-                    releases.put(db, one.halted("it was rolled back"))
+                    releases.put(tx, one.halted("it was rolled back"))
             plan = Plan(step.stores, even_if_worse=True)
-            release = _record(desk, db, desk.office.bundle(step.sha256), key, plan)
+            release = _record(desk, tx, desk.office.bundle(step.sha256), key, plan)
             series = (made or [release])[0].number
             made.append(replace(release, undoes=step.undoes, series=series))
-            releases.put(db, made[-1])
+            releases.put(tx, made[-1])
     desk.send(overriding=made[0].number)
     return made
 
 
-def _record(
-    desk: FleetController, db: Database, bundle: Bundle, key: SigningKey, plan: Plan
-) -> Release:
-    rotation.require_not_retired(desk, db, key)
-    number, first = desk.last_number(db) + 1, _first_stores(db, plan)
+def _record(desk: FleetController, tx: Tx, bundle: Bundle, key: SigningKey, plan: Plan) -> Release:
+    rotation.require_not_retired(desk, tx, key)
+    number, first = desk.last_number(tx) + 1, _first_stores(tx, plan)
     manifest = Manifest.of(bundle.data, bundle.manifest.format, number)
     manifest = replace(manifest, even_if_worse=plan.even_if_worse)
     release = Release(number, number, manifest.sha256, manifest.size, now(), plan.stores)
@@ -79,20 +77,20 @@ def _record(
             release, first=first, soak_s=plan.soak_s, stage=Stage.FIRST, has_opened=False
         )
     desk.office.keep(bundle)
-    for earlier in releases.all_releases(db):
+    for earlier in releases.all_releases(tx):
         if earlier.stage is Stage.FIRST and (not plan.stores or plan.stores & earlier.first):
-            releases.put(db, earlier.halted(f"release {number} took its place"))
-    releases.put(db, release)
+            releases.put(tx, earlier.halted(f"release {number} took its place"))
+    releases.put(tx, release)
     for audience in first | release.homes:
         addressed = replace(manifest, audience=audience, is_shared=not release.stores)
-        releases.put_notice(db, number, audience, Envelope.seal(addressed, Purpose.RELEASE, key))
+        releases.put_notice(tx, number, audience, Envelope.seal(addressed, Purpose.RELEASE, key))
     return release
 
 
-def _first_stores(db: Database, plan: Plan) -> frozenset[str]:
+def _first_stores(tx: Tx, plan: Plan) -> frozenset[str]:
     if not plan.first:
         return frozenset()
-    members = roster.members(db)
+    members = roster.members(tx)
     if not (share := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*", plan.first)):
         named = store_list(plan.first, "--first")
         if strangers := named - (plan.stores or members.keys()):

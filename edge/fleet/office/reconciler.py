@@ -32,12 +32,12 @@ class BrokerReconciler:
 
     def reconcile(self, overriding: int | None = None) -> None:
         """A foreign manifest is left, unless a release from number `overriding` on replaces it."""
-        with self._office.read() as db:
-            every, chain = releases.all_releases(db), releases.rotations(db)
+        with self._office.read() as tx:
+            every, chain = releases.all_releases(tx), releases.rotations(tx)
             if (every, chain, self.notices, self.chain) == self._in_step:
                 return
-            standing, ours = rollout.standing(every), releases.audiences(db)
-            notices = {to: releases.notice(db, one.number, to) for to, one in standing.items()}
+            standing, ours = rollout.standing(every), releases.audiences(tx)
+            notices = {to: releases.notice(tx, one.number, to) for to, one in standing.items()}
         self._restore_chain(chain)
         # The highest first, and removals last, so that no store starts on an older one meanwhile.
         for audience in sorted(ours, key=lambda to: -standing[to].number if to in standing else 0):
@@ -53,8 +53,8 @@ class BrokerReconciler:
 
     def resend(self, store: str, number: int | None) -> None:
         """For a store that is waiting for chunks in vain."""
-        with self._office.read() as db:
-            release = rollout.wanted_by(store, rollout.standing(releases.all_releases(db)))
+        with self._office.read() as tx:
+            release = rollout.wanted_by(store, rollout.standing(releases.all_releases(tx)))
         if release and release.number == number:
             self._upload(release, store if release.stores else EVERY_STORE, RESEND_AFTER_S)
 
@@ -95,7 +95,7 @@ class BrokerReconciler:
                     self._link.publish(topics.chunk(home, sha256, number), b"", retain=True)
                 self._link.flush()
         if changed:
-            with self._office.write() as db:
-                for release in releases.all_releases(db):
+            with self._office.write() as tx:
+                for release in releases.all_releases(tx):
                     if release in changed:
-                        releases.put(db, replace(release, is_cleared=release.number not in live))
+                        releases.put(tx, replace(release, is_cleared=release.number not in live))

@@ -10,12 +10,12 @@ KEPT = 100
 
 
 def prune(office: Office) -> None:
-    with office.write() as db:
-        for release in _outdated(releases.all_releases(db)):
-            releases.remove(db, release.number)
+    with office.write() as tx:
+        for release in _outdated(releases.all_releases(tx)):
+            releases.remove(tx, release.number)
     # Apart, so that no release on record lacks its file. The lock keeps out a `publish`.
-    with office.write() as db:
-        office.keep_only({release.sha256 for release in releases.all_releases(db)})
+    with office.write() as tx:
+        office.keep_only({release.sha256 for release in releases.all_releases(tx)})
 
 
 def _outdated(every: list[Release]) -> list[Release]:

@@ -3,10 +3,8 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core.settings import now
-from edge.db import values
+from edge.db import Tx, values
 from edge.fleet.reports import Health
 
 # A broker that was killed sends no last wills, and comes back with every store still "online".
@@ -21,9 +19,9 @@ class Member(NamedTuple):
     collected_at: datetime | None
 
 
-def members(db: Database) -> dict[str, Member]:
+def members(tx: Tx) -> dict[str, Member]:
     found, lately = {}, now() - _SILENT_AFTER
-    for row in db.execute("SELECT * FROM stores WHERE health NOT NULL ORDER BY id"):
+    for row in tx.execute("SELECT * FROM stores WHERE health NOT NULL ORDER BY id"):
         heard_at = datetime.fromisoformat(row["heard_at"])
         health = values.from_json(row["health"], Health)
         collected_at = values.optional_time(row["collected_at"])
@@ -32,21 +30,21 @@ def members(db: Database) -> dict[str, Member]:
     return found
 
 
-def forget(db: Database, store: str) -> bool:
+def forget(tx: Tx, store: str) -> bool:
     """Until it speaks again. The time keeps out the health that the broker still retains."""
     sql = "UPDATE stores SET health = NULL, heard_at = ? WHERE id = ?"
-    return bool(db.execute(sql, [values.time_text(now()), store]).rowcount)
+    return bool(tx.execute(sql, [values.time_text(now()), store]).rowcount)
 
 
-def set_online(db: Database, store: str, is_online: bool) -> None:
+def set_online(tx: Tx, store: str, is_online: bool) -> None:
     sql = "INSERT INTO stores (id, online) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET online = ?2"
-    db.execute(sql, [store, is_online])
+    tx.execute(sql, [store, is_online])
 
 
-def set_health(db: Database, store: str, health: Health, said_at: datetime) -> Health | None:
+def set_health(tx: Tx, store: str, health: Health, said_at: datetime) -> Health | None:
     """Gives the health before. An older one, from a broker that lost its latest, is left out."""
-    row = db.execute("SELECT health FROM stores WHERE id = ?", [store]).fetchone()
-    db.execute(
+    row = tx.execute("SELECT health FROM stores WHERE id = ?", [store]).fetchone()
+    tx.execute(
         """INSERT INTO stores (id, health, heard_at) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE
            SET health = ?2, heard_at = ?3 WHERE ifnull(heard_at, '') NOT BETWEEN ?4 AND ?5""",
         [

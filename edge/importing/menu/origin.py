@@ -7,10 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core.errors import BadInput
-from edge.db import restaurant
+from edge.db import Tx, restaurant
 from edge.importing import export as importing_export
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu import export, marks
@@ -34,22 +32,22 @@ class Origin(NamedTuple):
     is_untouched: bool = False  # then the menu's own history tells all about it
 
 
-def origin_of(db: Database, file: MenuFile) -> Origin:
+def origin_of(tx: Tx, file: MenuFile) -> Origin:
     columns = " ".join([menu_files.FILE, *sorted(file.table.cells)])
-    if not (current := menus.current(db)).items:
+    if not (current := menus.current(tx)).items:
         return Origin(columns, Earlier(NO_MENU))
-    last, alike = menu_files.last_file(db), menu_files.last_from(db, columns)
+    last, alike = menu_files.last_file(tx), menu_files.last_from(tx, columns)
     earlier = Earlier(last.said if last else current, same_columns=alike.said if alike else NO_MENU)
     listed = Origin(columns, earlier, "the last file that was imported")
     if mark := marks.mark_among(file.table.column("version")):
-        found = _marked(db, mark)
+        found = _marked(tx, mark)
     else:
-        found = _unmarked(db, file, listed) if _is_like_a_download(file.table) else None
+        found = _unmarked(tx, file, listed) if _is_like_a_download(file.table) else None
     is_new_kind = last and last.source != menu_files.FILE and not alike
     if found or not (is_new_kind and _headings(file.table) <= _DOWNLOAD_HEADINGS):
         return found or listed
     # It may be a download that has lost many columns.
-    older = _nearer(_distance_from(file), menus.since(db, 0, earlier.menu.version), earlier.menu)
+    older = _nearer(_distance_from(file), menus.since(tx, 0, earlier.menu.version), earlier.menu)
     return listed._replace(earlier=replace(earlier, older=older))
 
 
@@ -62,38 +60,38 @@ def _headings(table: Table) -> set[str]:
     return set(map(heading_key, (*table.headings.values(), *table.unread)))
 
 
-def _marked(db: Database, mark: str) -> Origin | None:
+def _marked(tx: Tx, mark: str) -> Origin | None:
     """None if it came from another box, or from a version that is no longer kept."""
-    version, last = menus.by_digest(db, marks.digest_in(mark)), menu_files.last_from(db, mark)
+    version, last = menus.by_digest(tx, marks.digest_in(mark)), menu_files.last_from(tx, mark)
     if last and last.said.version >= version.version:
         return Origin(mark, Earlier(last.said), "this file as it was last imported")
     if not version.items:
         return None
-    return Origin(mark, Earlier(_as_downloaded(db, version)), "the download that it came from")
+    return Origin(mark, Earlier(_as_downloaded(tx, version)), "the download that it came from")
 
 
-def _unmarked(db: Database, file: MenuFile, listed: Origin) -> Origin | None:
+def _unmarked(tx: Tx, file: MenuFile, listed: Origin) -> Origin | None:
     """It has a download's columns, so it came from the oldest of the versions most like it.
 
     One from before the last such import is only a maybe: the file is either a second copy of
     that version, or the same copy with a change undone.
     """
-    distance, own = _distance_from(file), menu_files.last_from(db, _UNMARKED)
+    distance, own = _distance_from(file), menu_files.last_from(tx, _UNMARKED)
     start = max(own.said.version if own else 0, listed.earlier.same_columns.version)
-    nearest = min(menus.since(db, start), key=distance)
+    nearest = min(menus.since(tx, start), key=distance)
     is_own = own is not None and distance(own.said) <= distance(nearest)
     found = own.said if own and is_own else nearest
     is_alike = 2 * len(found.items.keys() & file.menu.items) >= len(file.menu.items)
     last = listed.earlier.menu
     if not is_alike or (last.version >= start and distance(last) < distance(found)):
         return None
-    older = _nearer(distance, menus.since(db, 0, start), own.said if own else found)
-    if older.items and not distance(older) and _is_all_its_own(db, older.version, start):
+    older = _nearer(distance, menus.since(tx, 0, start), own.said if own else found)
+    if older.items and not distance(older) and _is_all_its_own(tx, older.version, start):
         older = NO_MENU
     earlier = Earlier(
-        found if is_own else _as_downloaded(db, found),
+        found if is_own else _as_downloaded(tx, found),
         is_guess=True,
-        older=_as_downloaded(db, older) if older.items and distance(found) else NO_MENU,
+        older=_as_downloaded(tx, older) if older.items and distance(found) else NO_MENU,
     )
     is_untouched = not (is_own or distance(found))
     return Origin(_UNMARKED, earlier, "the earlier menu that is most like it", is_untouched)
@@ -105,9 +103,9 @@ def _nearer(distance: Callable[[Menu], int], versions: Iterable[Menu], than: Men
     return nearest if distance(nearest) < distance(than) else NO_MENU
 
 
-def _is_all_its_own(db: Database, after: int, up_to: int) -> bool:
+def _is_all_its_own(tx: Tx, after: int, up_to: int) -> bool:
     """Whether such files made all these versions, as when a program goes to and fro."""
-    return menu_files.versions_from(db, _UNMARKED) >= set(range(after + 1, up_to + 1))
+    return menu_files.versions_from(tx, _UNMARKED) >= set(range(after + 1, up_to + 1))
 
 
 def _distance_from(file: MenuFile) -> Callable[[Menu], int]:
@@ -124,9 +122,9 @@ def _distance_from(file: MenuFile) -> Callable[[Menu], int]:
     return lambda menu: sum(map(differing, menu.items.values())) + len(items.keys() - menu.items)
 
 
-def _as_downloaded(db: Database, menu: Menu) -> Menu:
+def _as_downloaded(tx: Tx, menu: Menu) -> Menu:
     """Written and read again, so that nothing that reading does counts as a change."""
-    currency = restaurant.settings(db).currency
+    currency = restaurant.settings(tx).currency
     photos = {item.photo for item in menu.items.values() if item.photo}
     with tempfile.TemporaryDirectory() as scratch:
         with (path := Path(scratch, "menu.csv")).open("w", encoding="utf-8", newline="") as file:

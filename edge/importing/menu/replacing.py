@@ -4,10 +4,8 @@ import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from sqlite_utils import Database
-
 from edge.core.errors import BadInput, NotFound, Outdated
-from edge.db import item_ids, restaurant
+from edge.db import Tx, item_ids, restaurant
 from edge.db.changes import Detail
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
@@ -25,14 +23,14 @@ def replace_menu(
     editor: Editor, categories: tuple[Category, ...], new_ids: dict[str, str], what: str
 ) -> list[str]:
     """History and rules follow `new_ids`. The answer names each category whose rules are gone."""
-    db, before, after = editor.db, menus.current(editor.db), Menu(0, categories)
+    tx, before, after = editor.tx, menus.current(editor.tx), Menu(0, categories)
     _require_costs(editor, after)
     publish(editor, categories, what, details_of(currency_of(editor), before, after, new_ids))
     if new_ids:
-        item_ids.begin(db, new_ids)
-    house = menus.current_rules(db)
-    gone = menus.last_items_of(db, house.categories.keys() - {c.id for c in categories})
-    menus.put_rules(db, passed := rule_inheritance.passed_on(house, before, after, new_ids, gone))
+        item_ids.begin(tx, new_ids)
+    house = menus.current_rules(tx)
+    gone = menus.last_items_of(tx, house.categories.keys() - {c.id for c in categories})
+    menus.put_rules(tx, passed := rule_inheritance.passed_on(house, before, after, new_ids, gone))
     inherited = [rules for id, rules in passed.categories.items() if id not in house.categories]
     return [
         c.name
@@ -43,8 +41,8 @@ def replace_menu(
 
 def _require_costs(editor: Editor, menu: Menu) -> None:
     tablets, board = (
-        experiments_sql.current_period(editor.db, MenuExperiment),
-        experiments_sql.current_period(editor.db, BoardExperiment),
+        experiments_sql.current_period(editor.tx, MenuExperiment),
+        experiments_sql.current_period(editor.tx, BoardExperiment),
     )
     if (tablets.experiment.needs_costs or board.experiment.needs_costs) and not menu.has_margins:
         raise BadInput(
@@ -68,13 +66,13 @@ class WayBack:
         return hashlib.sha256(repr((self.details, later)).encode()).hexdigest()[:16]
 
 
-def way_back(db: Database, version: int | None, take_off: Collection[str] = ()) -> WayBack:
+def way_back(tx: Tx, version: int | None, take_off: Collection[str] = ()) -> WayBack:
     """By default to the version before. The items in `take_off` lose their later allergens."""
-    current, listings, stored = menus.current(db), menus.last_listings(db), photos.ids(db)
-    then = menus.by_version(db, version or current.version - 1)
+    current, listings, stored = menus.current(tx), menus.last_listings(tx), photos.ids(tx)
+    then = menus.by_version(tx, version or current.version - 1)
     if not then.items:
         raise NotFound(f"menu {version} is not kept" if version else "there is no earlier menu")
-    new_ids = Catalogue(current, menus.known_items(db)).new_ids_among(then.items.values())
+    new_ids = Catalogue(current, menus.known_items(tx)).new_ids_among(then.items.values())
     latest = {new_ids.get(id, id): item for id, item in listings.items()}
     lost = {
         id: replace(item, photo=latest[id].photo if id in latest else None)
@@ -84,7 +82,7 @@ def way_back(db: Database, version: int | None, take_off: Collection[str] = ()) 
     later = _later_allergens(then, latest, {new_ids.get(id, id) for id in current.items})
     staying = {id: some for id, some in later.items() if id not in take_off}
     after = Menu(0, sizes.with_allergens(Menu(0, with_items(then.categories, lost)), staying))
-    details = editing.details_of(restaurant.settings(db).currency, current, after, new_ids)
+    details = editing.details_of(restaurant.settings(tx).currency, current, after, new_ids)
     return WayBack(then, after, new_ids, details, later, [item.name for item in lost.values()])
 
 
@@ -95,12 +93,12 @@ def go_back(
     previewed: str | None = None,
 ) -> WayBack:
     """`previewed` is the digest of the way back that the user agreed to."""
-    if previewed and previewed != way_back(editor.db, version).digest:
+    if previewed and previewed != way_back(editor.tx, version).digest:
         raise Outdated("The menu has changed since this page was opened. Check it again.")
-    if (way := way_back(editor.db, version, take_off)).details:
+    if (way := way_back(editor.tx, version, take_off)).details:
         what = f"Went back to menu {way.then.version}."
         replace_menu(editor, way.after.categories, way.new_ids, what)
-        menu_files.go_back(editor.db, way.then)
+        menu_files.go_back(editor.tx, way.then)
     return way
 
 

@@ -7,11 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core.errors import BadInput, Outdated, TryAgain
 from edge.core.money import Currency
-from edge.db import item_ids, restaurant
+from edge.db import Tx, item_ids, restaurant
 from edge.db.changes import Detail
 from edge.db.database import Db
 from edge.importing.catalogue import Catalogue
@@ -73,12 +71,12 @@ class MenuImport:
         return hashlib.sha256(repr((self.details, self.clashes)).encode()).hexdigest()[:16]
 
 
-def catalogue(db: Database) -> Catalogue:
-    return Catalogue(menus.current(db), menus.known_items(db) | menus.last_listings(db))
+def catalogue(tx: Tx) -> Catalogue:
+    return Catalogue(menus.current(tx), menus.known_items(tx) | menus.last_listings(tx))
 
 
 def import_menu(
-    store: Db,
+    db: Db,
     path: Path,
     options: Options = NO_OPTIONS,
     choices: Choices = Choices(),  # noqa: B008 - immutable
@@ -88,17 +86,17 @@ def import_menu(
 ) -> MenuImport:
     """The file is read and merged outside the write lock, and again if the menu has changed."""
     for _ in range(_TRIES):
-        with store.read() as db:
-            planner = _Planner(db, path, options)
+        with db.read() as tx:
+            planner = _Planner(tx, path, options)
         if choices.previewed not in (None, planner.plan(Choices(choices.overwrite)).digest):
             raise Outdated("The menu has changed since this preview. Check it again.")
         report = planner.plan(choices)
-        with store.write(dry_run=dry_run) as db:
-            if menus.current(db).version != report.before.version:
+        with db.write(dry_run=dry_run) as tx:
+            if menus.current(tx).version != report.before.version:
                 continue
-            saved = _save(Editor(db, who, restaurant.corrected_now(db)), report)
+            saved = _save(Editor(tx, who, restaurant.corrected_now(tx)), report)
         if saved.new_ids and not dry_run:
-            item_ids.try_to_finish(store)
+            item_ids.try_to_finish(db)
         return saved
     raise TryAgain("the menu is being edited just now; import the file again")
 
@@ -108,15 +106,15 @@ def printable_name(path: Path) -> str:
 
 
 class _Planner:
-    def __init__(self, db: Database, path: Path, options: Options) -> None:
-        self._currency: Currency = restaurant.settings(db).currency
-        self._known, self._listings = catalogue(db), menus.last_listings(db)
-        self._file = read_menu(path, self._currency, self._known, options, photos.ids(db))
-        self._origin = origin_of(db, self._file)
+    def __init__(self, tx: Tx, path: Path, options: Options) -> None:
+        self._currency: Currency = restaurant.settings(tx).currency
+        self._known, self._listings = catalogue(tx), menus.last_listings(tx)
+        self._file = read_menu(path, self._currency, self._known, options, photos.ids(tx))
+        self._origin = origin_of(tx, self._file)
         returning = (
             self._file.menu.items.keys() & self._listings.keys() - self._known.menu.items.keys()
         )
-        self._lapsed = menu_files.last_said_of(db, returning)
+        self._lapsed = menu_files.last_said_of(tx, returning)
 
     def plan(self, choices: Choices) -> MenuImport:
         file, before, stale = self._file, self._known.menu, self._stale_ids()
@@ -197,16 +195,16 @@ def _refuse_meals_in_meals(path: Path, menu: Menu) -> None:
 
 
 def _save(editor: Editor, report: MenuImport) -> MenuImport:
-    db, table = editor.db, report.file.table
+    tx, table = editor.tx, report.file.table
     if not report.origin.source.startswith(menu_files.FILE):
-        menu_files.note_unedited(db)
+        menu_files.note_unedited(tx)
     if report.after.categories != report.before.categories:
         used = {item.photo for item in report.after.items.values()}
         for id in report.file.photos.keys() & used:
-            photos.put(db, id, report.file.photos[id])
+            photos.put(tx, id, report.file.photos[id])
         what = f"Imported the menu {printable_name(table.path)}: {report.change}."
         gone = replacing.replace_menu(editor, report.after.categories, report.new_ids, what)
         table.notes += (f"{name} is gone, and its rules with it." for name in gone)
     if report.said is not None and not report.origin.is_untouched:
-        menu_files.note(db, report.origin.source, report.said)
-    return replace(report, after=menus.current(db))
+        menu_files.note(tx, report.origin.source, report.said)
+    return replace(report, after=menus.current(tx))

@@ -8,11 +8,9 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from edge.core.errors import TryAgain
 from edge.core.settings import Settings
-from edge.db import changes, restaurant, values
+from edge.db import Tx, changes, restaurant, values
 from edge.db.database import Db
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu.menu_file import categorised
@@ -70,20 +68,20 @@ class OrderImport:
 
 
 def import_orders(
-    store: Db, path: Path, options: Options = NO_OPTIONS, *, who: str, dry_run: bool = False
+    db: Db, path: Path, options: Options = NO_OPTIONS, *, who: str, dry_run: bool = False
 ) -> OrderImport:
     with sources.opened(path, options), path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
     digest.update((options.sheet or "").casefold().encode())  # each sheet is a file of its own
-    with store.read() as db:
-        settings, known = restaurant.settings(db), catalogue(db)
-        earlier = imports.of_file(db, digest.hexdigest())
+    with db.read() as tx:
+        settings, known = restaurant.settings(tx), catalogue(tx)
+        earlier = imports.of_file(tx, digest.hexdigest())
     if earlier and options == Options(options.encoding, options.sheet):
         options = replace(values.from_json(earlier.options, Options), encoding=options.encoding)
     with sources.opened(path, options) as source:
         read = read_sales(source, settings, known, options)
     change = partial(_store, read, known, settings, digest.hexdigest(), options, who)
-    return drafts.run(store, change, dry_run)
+    return drafts.run(db, change, dry_run)
 
 
 def _store(
@@ -97,61 +95,61 @@ def _store(
 ) -> OrderImport:
     """The same file with other flags takes the place of its earlier reading."""
     report, name = OrderImport(file, settings), printable_name(file.table.path)
-    with draft.batch() as db:
-        moment, earlier = restaurant.corrected_now(db), imports.of_file(db, sha256)
-        id = earlier.id if earlier else imports.record(db, name, sha256, moment)
+    with draft.batch() as tx:
+        moment, earlier = restaurant.corrected_now(tx), imports.of_file(tx, sha256)
+        id = earlier.id if earlier else imports.record(tx, name, sha256, moment)
         is_anew = not earlier or values.from_json(earlier.options, Options) != options
-        menu = _menu_to_build(db, file, earlier) if is_anew else None
+        menu = _menu_to_build(tx, file, earlier) if is_anew else None
     bulk = Bulk(draft, settings, partial(_tell, report))
     if earlier and is_anew:
         report.undone = bulk.withdraw(id)
     bulk.add(_records(report, Arrival(moment), id))
-    with bulk.publishing() as db:
-        _require_same_ids(db, file, known)
-        if menu and _has_no_menu_of_its_own(db, earlier):
-            menus.publish(db, menu)
+    with bulk.publishing() as tx:
+        _require_same_ids(tx, file, known)
+        if menu and _has_no_menu_of_its_own(tx, earlier):
+            menus.publish(tx, menu)
             report.built_menu = True
         if is_anew:
-            built = menus.current(db).version if report.built_menu else None
-            imports.note_reading(db, id, values.json_text(options), built)
-        _remember_items(db, report)
-        _log(db, report, name, who)
+            built = menus.current(tx).version if report.built_menu else None
+            imports.note_reading(tx, id, values.json_text(options), built)
+        _remember_items(tx, report)
+        _log(tx, report, name, who)
     report.settled_refunds = bulk.settled_refunds
     return report
 
 
 def _menu_to_build(
-    db: Database, file: OrderFile, earlier: imports.Import | None
+    tx: Tx, file: OrderFile, earlier: imports.Import | None
 ) -> tuple[Category, ...] | None:
-    dishes = fit_for_a_menu(file.items) if _has_no_menu_of_its_own(db, earlier) else None
+    dishes = fit_for_a_menu(file.items) if _has_no_menu_of_its_own(tx, earlier) else None
     return categorised(file.table.path, dishes) if dishes else None
 
 
-def _has_no_menu_of_its_own(db: Database, earlier: imports.Import | None) -> bool:
-    menu = menus.current(db)
+def _has_no_menu_of_its_own(tx: Tx, earlier: imports.Import | None) -> bool:
+    menu = menus.current(tx)
     return not menu.items or bool(earlier and earlier.built_menu == menu.version)
 
 
-def _require_same_ids(db: Database, file: OrderFile, known: Catalogue) -> None:
+def _require_same_ids(tx: Tx, file: OrderFile, known: Catalogue) -> None:
     ids = {item.id for _, item in file.items} & known.items.keys()
-    if not ids <= catalogue(db).items.keys():
+    if not ids <= catalogue(tx).items.keys():
         raise TryAgain("the menu's items got new ids meanwhile, so nothing was stored; try again")
 
 
-def _remember_items(db: Database, report: OrderImport) -> None:
-    menu, remembered = menus.current(db), menus.known_items(db)
+def _remember_items(tx: Tx, report: OrderImport) -> None:
+    menu, remembered = menus.current(tx), menus.known_items(tx)
     items = [item for _, item in report.file.items]
-    menus.remember(db, (item for item in items if item.id not in remembered))
+    menus.remember(tx, (item for item in items if item.id not in remembered))
     report.not_on_menu = [item.name for item in items if item.id not in menu.items]
 
 
-def _log(db: Database, report: OrderImport, name: str, who: str) -> None:
+def _log(tx: Tx, report: OrderImport, name: str, who: str) -> None:
     changed = report.added_refunds or report.corrected or report.dated or report.undone
     if report.added or report.held.count or changed:
         money = report.settings.currency.format(report.added_revenue)
         held = f" Held back: {report.held.count:,}." * bool(report.held.count)
         what = f"Imported {name}: {report.added:,} more orders, {money}.{held}"
-        changes.log(db, restaurant.corrected_now(db), who, what)
+        changes.log(tx, restaurant.corrected_now(tx), who, what)
 
 
 def _records(report: OrderImport, receipt: Arrival, import_id: int) -> Iterator[Copy]:

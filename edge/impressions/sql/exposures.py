@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 
-from sqlite_utils import Database
-
-from edge.db import values
+from edge.db import Tx, values
 from edge.impressions.model import Exposure, Impression
 
 MOST_OFFERS_A_CAR = 50
 
 
-def save(db: Database, offer: Impression, seen_at: datetime) -> None:
+def save(tx: Tx, offer: Impression, seen_at: datetime) -> None:
     """A car keeps its first arm. An offer that is logged already writes nothing."""
     car = offer.car._asdict() | {"business_day": offer.car.business_day.isoformat()}
-    values.insert(db, "cars", car | {"seen_at": values.time_text(seen_at)}, "IGNORE")
-    db.execute(
+    values.insert(tx, "cars", car | {"seen_at": values.time_text(seen_at)}, "IGNORE")
+    tx.execute(
         """INSERT OR IGNORE INTO offers
            SELECT serial, ?, ?, ? FROM cars WHERE number = ? AND business_day = ?
            AND (SELECT count(*) FROM offers WHERE car = serial) < ?""",
@@ -26,11 +24,9 @@ def save(db: Database, offer: Impression, seen_at: datetime) -> None:
     )
 
 
-def between(
-    db: Database, first: date | None, last: date | None
-) -> Iterator[tuple[Impression, datetime]]:
+def between(tx: Tx, first: date | None, last: date | None) -> Iterator[tuple[Impression, datetime]]:
     """Each offer, and when its car first asked."""
-    rows = db.execute(
+    rows = tx.execute(
         """SELECT number, business_day, period, arm, instead_of, basket, items, source, seen_at
            FROM cars JOIN offers ON car = serial WHERE business_day BETWEEN ? AND ?
            ORDER BY serial, json_array_length(basket)""",

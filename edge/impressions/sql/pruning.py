@@ -7,9 +7,7 @@ short step, so that an upload never waits long behind it.
 from collections import Counter
 from collections.abc import Mapping
 
-from sqlite_utils import Database
-
-from edge.db import values
+from edge.db import Tx, values
 
 WHOLE_SESSIONS = 50_000  # the latest keep their order of dishes; learning reads fewer
 UNCLOSED_SEQUENCES = 20_000
@@ -24,15 +22,15 @@ _IS_UNMATCHED = """NOT EXISTS (
 )"""
 
 
-def has_old_sessions(db: Database) -> bool:
-    (last,) = db.execute("SELECT coalesce(max(serial), 0) FROM sessions").fetchone()
-    return _thinned_until(db) + STEP <= int(last) - WHOLE_SESSIONS
+def has_old_sessions(tx: Tx) -> bool:
+    (last,) = tx.execute("SELECT coalesce(max(serial), 0) FROM sessions").fetchone()
+    return _thinned_until(tx) + STEP <= int(last) - WHOLE_SESSIONS
 
 
-def thin_old_sessions(db: Database) -> None:
+def thin_old_sessions(tx: Tx) -> None:
     """A sequence keeps its arm and its menu, for verdicts and for refunds."""
-    first = _thinned_until(db)
-    rows = db.execute(
+    first = _thinned_until(tx)
+    rows = tx.execute(
         """DELETE FROM sequences WHERE (device, session) IN (
                SELECT device, id FROM sessions WHERE serial > ? AND serial <= ?
            ) RETURNING rowid AS place, *""",
@@ -47,58 +45,58 @@ def thin_old_sessions(db: Database) -> None:
             "closed": "[]",
             "held": "[]",
         }
-        values.insert(db, "sequences", row)
-    db.execute("UPDATE restaurant SET thinned_until = ?", [first + STEP])
+        values.insert(tx, "sequences", row)
+    tx.execute("UPDATE restaurant SET thinned_until = ?", [first + STEP])
 
 
-def has_old_offers(db: Database) -> bool:
+def has_old_offers(tx: Tx) -> bool:
     sql = "SELECT (SELECT min(car) FROM offers) + ? <= (SELECT max(serial) FROM cars) - ?"
-    return bool(db.execute(sql, [STEP, WHOLE_CARS]).fetchone()[0])
+    return bool(tx.execute(sql, [STEP, WHOLE_CARS]).fetchone()[0])
 
 
-def drop_old_offers(db: Database) -> None:
-    db.execute("DELETE FROM offers WHERE car < (SELECT min(car) FROM offers) + ?", [STEP])
+def drop_old_offers(tx: Tx) -> None:
+    tx.execute("DELETE FROM offers WHERE car < (SELECT min(car) FROM offers) + ?", [STEP])
 
 
-def logged(db: Database) -> tuple[int, int]:
+def logged(tx: Tx) -> tuple[int, int]:
     """Rises with each sequence, and with each car."""
     sql = "SELECT coalesce(max(rowid), 0) FROM {}"
-    sequences, cars = (db.execute(sql.format(log)).fetchone()[0] for log in ("sequences", "cars"))
+    sequences, cars = (tx.execute(sql.format(log)).fetchone()[0] for log in ("sequences", "cars"))
     return sequences, cars
 
 
-def surplus_sequences(db: Database) -> list[int]:
+def surplus_sequences(tx: Tx) -> list[int]:
     """The oldest of the devices that have most, so that a runaway pushes out only its own."""
     sql = f"SELECT device, count(*) FROM sequences WHERE NOT {IS_CLOSED} GROUP BY device"
-    counts = dict(db.execute(sql).fetchall())
+    counts = dict(tx.execute(sql).fetchall())
     share = _even_share(counts, UNCLOSED_SEQUENCES)
     sql = f"SELECT rowid FROM sequences WHERE device = ? AND NOT {IS_CLOSED} ORDER BY rowid LIMIT ?"
     crowded = ((device, count - share) for device, count in counts.items() if count > share)
-    return [row[0] for some in crowded for row in db.execute(sql, some)]
+    return [row[0] for some in crowded for row in tx.execute(sql, some)]
 
 
-def surplus_cars(db: Database) -> list[int]:
-    if db.table("cars").count <= UNMATCHED_CARS:
+def surplus_cars(tx: Tx) -> list[int]:
+    if tx.table("cars").count <= UNMATCHED_CARS:
         return []
     sql = f"SELECT serial FROM cars WHERE {_IS_UNMATCHED} ORDER BY serial DESC LIMIT -1 OFFSET ?"
-    return [row[0] for row in db.execute(sql, [UNMATCHED_CARS])]
+    return [row[0] for row in tx.execute(sql, [UNMATCHED_CARS])]
 
 
-def forget_sequences(db: Database, rows: list[int]) -> None:
-    _forget(db, f"sequences WHERE NOT {IS_CLOSED}", rows)
+def forget_sequences(tx: Tx, rows: list[int]) -> None:
+    _forget(tx, f"sequences WHERE NOT {IS_CLOSED}", rows)
 
 
-def forget_cars(db: Database, rows: list[int]) -> None:
-    _forget(db, f"cars WHERE {_IS_UNMATCHED}", rows)
+def forget_cars(tx: Tx, rows: list[int]) -> None:
+    _forget(tx, f"cars WHERE {_IS_UNMATCHED}", rows)
 
 
-def last_period(db: Database) -> int:
-    return int(db.execute("SELECT coalesce(max(id), 0) FROM periods").fetchone()[0])
+def last_period(tx: Tx) -> int:
+    return int(tx.execute("SELECT coalesce(max(id), 0) FROM periods").fetchone()[0])
 
 
-def surplus_periods(db: Database) -> list[int]:
+def surplus_periods(tx: Tx) -> list[int]:
     """The one after a period in use stays too, since its start is that period's end."""
-    rows = db.execute(
+    rows = tx.execute(
         """WITH uses AS MATERIALIZED (
                SELECT id, surface, forgotten > 0
                    OR EXISTS (SELECT 1 FROM sequences WHERE period = periods.id)
@@ -111,30 +109,30 @@ def surplus_periods(db: Database) -> list[int]:
            ) WHERE NOT stays AND id <= ? AND NOT EXISTS (
                SELECT 1 FROM outbox WHERE kind = 'period' AND key = CAST(id AS TEXT)
            ) ORDER BY id LIMIT ?""",
-        [last_period(db) - PERIODS, STEP],
+        [last_period(tx) - PERIODS, STEP],
     )
     return [row[0] for row in rows]
 
 
-def forget_periods(db: Database) -> None:
-    db.conn.executemany("DELETE FROM periods WHERE id = ?", zip(surplus_periods(db)))
+def forget_periods(tx: Tx) -> None:
+    tx.conn.executemany("DELETE FROM periods WHERE id = ?", zip(surplus_periods(tx)))
 
 
-def forgotten(db: Database, surface: str, period: int | None) -> int:
+def forgotten(tx: Tx, surface: str, period: int | None) -> int:
     sql = "SELECT total(forgotten) FROM periods WHERE surface = ? AND id = coalesce(?, id)"
-    return int(db.execute(sql, [surface, period]).fetchone()[0])
+    return int(tx.execute(sql, [surface, period]).fetchone()[0])
 
 
-def _forget(db: Database, which: str, rows: list[int]) -> None:
+def _forget(tx: Tx, which: str, rows: list[int]) -> None:
     """Their periods keep the count, so that a verdict can still say what it does not rest on."""
     sql = f"DELETE FROM {which} AND rowid IN (SELECT value FROM json_each(?)) RETURNING period"
-    periods = Counter(row[0] for row in db.execute(sql, [values.json_text(rows)]))
+    periods = Counter(row[0] for row in tx.execute(sql, [values.json_text(rows)]))
     sql = "UPDATE periods SET forgotten = forgotten + ?2 WHERE id = ?1"
-    db.conn.executemany(sql, periods.items())
+    tx.conn.executemany(sql, periods.items())
 
 
-def _thinned_until(db: Database) -> int:
-    return int(db.execute("SELECT thinned_until FROM restaurant").fetchone()[0])
+def _thinned_until(tx: Tx) -> int:
+    return int(tx.execute("SELECT thinned_until FROM restaurant").fetchone()[0])
 
 
 def _even_share(counts: Mapping[int, int], room: int) -> int:

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
 
-from sqlite_utils import Database
-
-from edge.db import values
+from edge.db import Tx, values
 from edge.experiments.model.arms import MenuExperiment
 from edge.impressions.model import Sequence
 from edge.impressions.sql import pruning
@@ -17,7 +15,7 @@ from edge.menu.sql import menus
 IS_WHOLE = "ranking != x''"  # see pruning.py
 
 
-def save(db: Database, sequence: Sequence) -> None:
+def save(tx: Tx, sequence: Sequence) -> None:
     row = {
         "device": sequence.device,
         "session": sequence.session,
@@ -33,36 +31,36 @@ def save(db: Database, sequence: Sequence) -> None:
         "closed": values.json_text(sorted(sequence.closed)),
         "held": values.json_text(sequence.held),
     }
-    values.insert(db, "sequences", row, "IGNORE")
+    values.insert(tx, "sequences", row, "IGNORE")
 
 
-def find(db: Database, device: int, session: str) -> Sequence | None:
+def find(tx: Tx, device: int, session: str) -> Sequence | None:
     sql = "SELECT * FROM sequences WHERE device = ? AND session = ?"
-    row = db.execute(sql, [device, session]).fetchone()
-    return from_row(row, menus.by_version(db, row["menu"])) if row else None
+    row = tx.execute(sql, [device, session]).fetchone()
+    return from_row(row, menus.by_version(tx, row["menu"])) if row else None
 
 
-def forget(db: Database, device: int) -> None:
-    db.execute("DELETE FROM sequences WHERE device = ?", [device])
+def forget(tx: Tx, device: int) -> None:
+    tx.execute("DELETE FROM sequences WHERE device = ?", [device])
 
 
-def between(db: Database, start: datetime, end: datetime) -> Iterator[tuple[Sequence, bool]]:
+def between(tx: Tx, start: datetime, end: datetime) -> Iterator[tuple[Sequence, bool]]:
     """Each with whether its session has been uploaded."""
-    rows = db.execute(
+    rows = tx.execute(
         f"""SELECT *, {pruning.IS_CLOSED} FROM sequences
             WHERE served_at >= ? AND served_at < ? AND {IS_WHOLE}""",
         list(map(values.time_text, (start, end))),
     )
-    menu = lru_cache(maxsize=4)(lambda version: menus.by_version(db, version))
+    menu = lru_cache(maxsize=4)(lambda version: menus.by_version(tx, version))
     return ((from_row(row, menu(row["menu"])), bool(row[-1])) for row in rows)
 
 
-def never_closed(db: Database, served_before: datetime, period: int | None = None) -> int:
+def never_closed(tx: Tx, served_before: datetime, period: int | None = None) -> int:
     """Sessions that polled long ago and were never uploaded. A late upload still closes one."""
     sql = f"""SELECT count(*) FROM sequences
               WHERE served_at < ?1 AND (?2 IS NULL OR period = ?2) AND NOT {pruning.IS_CLOSED}"""
-    logged = int(db.execute(sql, [values.time_text(served_before), period]).fetchone()[0])
-    return logged + pruning.forgotten(db, MenuExperiment.surface, period)
+    logged = int(tx.execute(sql, [values.time_text(served_before), period]).fetchone()[0])
+    return logged + pruning.forgotten(tx, MenuExperiment.surface, period)
 
 
 def from_row(row: sqlite3.Row, menu: Menu) -> Sequence:

@@ -21,7 +21,7 @@ from edge.menu.model.rules import MenuRules
 class PinnedPositions:
     """Dishes whose places the owner has decided: pins, and categories kept in the owner's order."""
 
-    pins: tuple[tuple[int, int], ...] = ()  # a position from 1 and an index in `dishes`, rising
+    pins: tuple[tuple[int, int], ...] = ()  # a position from 1 and an index in `listings`, rising
     fixed: frozenset[int] = frozenset()  # category numbers
 
     def mask(self, menu: Menu) -> Mask:
@@ -104,7 +104,7 @@ class Availability:
     @cached_property
     def on_sale(self) -> Mask:
         """For each of the menu's dishes."""
-        return np.array([self.obstacle_in(*dish) is None for dish in self.menu.dishes], bool)
+        return np.array([self.obstacle_in(*dish) is None for dish in self.menu.listings], bool)
 
     @cached_property
     def digest(self) -> str:
@@ -134,7 +134,11 @@ class Availability:
         None is in the basket or part of a meal there, and no two are sizes of one thing.
         With `variety`, no category comes twice.
         """
-        things, allowed, inside = self.menu.things, self._suggestable, self.menu.things_inside
+        things, allowed, inside = (
+            self.menu.product_keys,
+            self._suggestable,
+            self.menu.product_keys_inside,
+        )
         taken = {things[item] for item in picked}
         taken.update(*(inside.get(item, ()) for item in basket))
         categories = {self._categories[item] for item in picked} if variety else set()
@@ -164,7 +168,7 @@ class Availability:
     def _own_obstacle(self, item: str) -> Obstacle | None:
         if item in self.sold_out or item not in self.menu.items:
             return Obstacle.SOLD_OUT
-        listed = (self.menu.dishes[dish].category for dish in self.menu.listings[item])
+        listed = (self.menu.listings[dish].category for dish in self.menu.listings_of[item])
         closed = item in self.out_of_hours or self.closed_categories.issuperset(listed)
         return Obstacle.HOURS if closed else None
 
@@ -174,7 +178,7 @@ class Availability:
 
     @cached_property
     def _categories(self) -> dict[str, str]:
-        return {dish.item: dish.category for dish in reversed(self.menu.dishes)}
+        return {dish.item: dish.category for dish in reversed(self.menu.listings)}
 
 
 class AvailabilityCache:
@@ -207,7 +211,7 @@ class AvailabilityCache:
             out_of_hours=self._out_of_hours(house, local),
             closed_categories=frozenset(id for id, r in categories if not is_open(r.hours, local)),
             never_suggested=self._with_sizes(id for id, r in items if r.never_suggest).union(
-                dish.item for dish in menu.dishes if dish.category in quiet
+                dish.item for dish in menu.listings if dish.category in quiet
             ),
             suggested_first=tuple(id for _, id, suggest in pins if suggest),
             holds=self._holds(house),
@@ -226,7 +230,7 @@ class AvailabilityCache:
             (rules.pin.position, dish)
             for id, rules in house.items.items()
             if rules.pin
-            for dish in self.menu.listings.get(id, ())
+            for dish in self.menu.listings_of.get(id, ())
         )
         fixed = {id for id, rules in house.categories.items() if rules.fixed}
         numbers = (n for n, category in enumerate(self.menu.categories) if category.id in fixed)

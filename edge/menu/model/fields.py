@@ -36,7 +36,7 @@ def listed_fields(menu: Menu) -> dict[str, Fields]:
     """By item, and with the ids of its categories."""
     return {
         id: fields_of(item)
-        | {"category": tuple(sorted(menu.dishes[d].category for d in menu.listings[id]))}
+        | {"category": tuple(sorted(menu.listings[d].category for d in menu.listings_of[id]))}
         for id, item in menu.items.items()
     }
 

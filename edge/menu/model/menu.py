@@ -88,12 +88,12 @@ class Menu:
         return np.array([i.price - self.cost_of(i.id, i.price) for i in items], np.int64)
 
     @cached_property
-    def dishes(self) -> tuple[Listing, ...]:
+    def listings(self) -> tuple[Listing, ...]:
         return tuple(Listing(c.id, item.id) for c in self.categories for item in c.items)
 
     @cached_property
     def spans(self) -> tuple[slice, ...]:
-        """Where each category lies in `dishes`."""
+        """Where each category lies in `listings`."""
         spans, start = [], 0
         for category in self.categories:
             spans.append(slice(start, start + len(category.items)))
@@ -102,31 +102,31 @@ class Menu:
 
     @cached_property
     def category_numbers(self) -> NDArray[np.intp]:
-        """For each of `dishes`, the index of its category."""
+        """For each of `listings`, the index of its category."""
         sizes = [len(category.items) for category in self.categories]
         return np.repeat(np.arange(len(sizes)), sizes)
 
     @cached_property
     def owners_ranking(self) -> Ranking:
-        return np.arange(len(self.dishes), dtype=np.uint16)
+        return np.arange(len(self.listings), dtype=np.uint16)
 
     @cached_property
-    def listings(self) -> dict[str, list[int]]:
-        """Where each item stands in `dishes`."""
+    def listings_of(self) -> dict[str, list[int]]:
+        """Where each item stands in `listings`."""
         listings: dict[str, list[int]] = {}
-        for index, dish in enumerate(self.dishes):
+        for index, dish in enumerate(self.listings):
             listings.setdefault(dish.item, []).append(index)
         return listings
 
     @cached_property
-    def things(self) -> dict[str, str]:
+    def product_keys(self) -> dict[str, str]:
         """For each item, what it is a size of: as its file said, or as far as its name shows."""
         return {id: without_size(item.size_of or item.name) for id, item in self.items.items()}
 
     @cached_property
-    def things_inside(self) -> dict[str, set[str]]:
+    def product_keys_inside(self) -> dict[str, set[str]]:
         """For each item, its own thing and those of all the parts that it may come with."""
-        things = self.things
+        things = self.product_keys
         return {id: {things[one] for one in self._with_parts(id) if one in things} for id in things}
 
     def with_sizes(self, item: str) -> set[str]:
@@ -138,7 +138,10 @@ class Menu:
     def _sizes(self) -> dict[str, set[str]]:
         sizes: dict[str, set[str]] = {}
         for id, item in self.items.items():
-            for thing in {self.things[id], slug(item.size_of) if item.size_of else self.things[id]}:
+            for thing in {
+                self.product_keys[id],
+                slug(item.size_of) if item.size_of else self.product_keys[id],
+            }:
                 sizes.setdefault(thing, set()).add(id)
         return sizes
 
@@ -179,11 +182,11 @@ class Menu:
         return median(shares) if shares else 0
 
     def places_in(self, older: "Menu") -> NDArray[np.intp]:
-        """For each of `dishes`, its index in the older menu's, or one past the end if it is new.
+        """For each of `listings`, its index in the older menu's, or one past the end if it is new.
 
         A dish is followed through a renamed category by its id, and through a new id by its name.
         """
-        places, current = {dish: n for n, dish in enumerate(older.dishes)}, set(self.dishes)
+        places, current = {dish: n for n, dish in enumerate(older.listings)}, set(self.listings)
         gone = {dish: n for dish, n in places.items() if dish not in current}
         by_id = {dish.item: n for dish, n in gone.items()}
         by_name = {slug(older.items[dish.item].name): n for dish, n in gone.items()}
@@ -192,11 +195,11 @@ class Menu:
             named = by_name.get(slug(self.items[dish.item].name), len(places))
             return places.get(dish, by_id.get(dish.item, named))
 
-        return np.array(list(map(place, self.dishes)), np.intp)
+        return np.array(list(map(place, self.listings)), np.intp)
 
     def places_among_neighbours_in(self, older: "Menu") -> NDArray[np.intp]:
         """As `places_in`, but a dish that came over from another category counts as new."""
-        places, new = self.places_in(older), len(older.dishes)
+        places, new = self.places_in(older), len(older.listings)
         for span in self.spans:
             known = span.start + np.flatnonzero(places[span] != new)
             origins = older.category_numbers[places[known]]

@@ -195,7 +195,7 @@ class Merge:
 
     def _replaces(self, id: str, gone: str, listed: Mapping[str, Fields]) -> bool:
         """It is a size of the same thing, or in the same category with a like name or price."""
-        ours, theirs = self.file.things[id], self.current.things[gone]
+        ours, theirs = self.file.product_keys[id], self.current.product_keys[gone]
         new, old = listed[id], self._old[gone]
         is_like = new["price"] == old["price"] or get_close_matches(ours, [theirs])
         return ours == theirs or bool(is_like and set(new["category"]) & set(old["category"]))

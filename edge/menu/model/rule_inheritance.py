@@ -36,10 +36,10 @@ def _new_sizes(
 ) -> Iterator[tuple[str, ItemRules]]:
     """A new size has what all the dish's earlier sizes had."""
     earlier: dict[str, list[ItemRules]] = {}
-    for id, thing in before.things.items():
+    for id, thing in before.product_keys.items():
         earlier.setdefault(thing, []).append(house.items.get(id, ItemRules()))
     known = {*before.items, *new_ids.values(), *house.items}
-    for id, thing in after.things.items():
+    for id, thing in after.product_keys.items():
         if id not in known and (others := earlier.get(thing)):
             shared = {
                 name: getattr(others[0], name)

@@ -8,9 +8,11 @@ from edge.menu.model.menu import Category, Item, Menu, with_items
 
 
 def other_sizes(menu: Menu, id: str) -> list[Item]:
-    thing = menu.things[id]
+    thing = menu.product_keys[id]
     return [
-        item for other, item in menu.items.items() if other != id and menu.things[other] == thing
+        item
+        for other, item in menu.items.items()
+        if other != id and menu.product_keys[other] == thing
     ]
 
 
@@ -20,12 +22,12 @@ def lacking(before: Menu, after: Menu) -> dict[str, Allergens]:
     both = [id for id in after.items if id in before.items]
     for id in both:
         added = set(after.items[id].allergens or ()) - set(before.items[id].allergens or ())
-        gained.setdefault(after.things[id], set()).update(added)
+        gained.setdefault(after.product_keys[id], set()).update(added)
     return {
         id: missing
         for id in both
         if (had := before.allergens[id]) is not None and (has := after.allergens[id]) is not None
-        if (missing := frozenset(gained[after.things[id]] - had - has))
+        if (missing := frozenset(gained[after.product_keys[id]] - had - has))
     }
 
 

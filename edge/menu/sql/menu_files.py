@@ -6,9 +6,7 @@ mark of a download.
 
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
-from edge.db import restaurant, values
+from edge.db import Tx, restaurant, values
 from edge.menu.model.menu import Category, Item, Menu
 from edge.menu.sql import menus
 
@@ -22,22 +20,22 @@ class Imported(NamedTuple):
     said: Menu  # its version is the one that was in force afterwards
 
 
-def last_file(db: Database) -> Imported | None:
-    return _newest(db, _IS_FILE)
+def last_file(tx: Tx) -> Imported | None:
+    return _newest(tx, _IS_FILE)
 
 
-def last_from(db: Database, source: str) -> Imported | None:
-    return _newest(db, "source = ?", source)
+def last_from(tx: Tx, source: str) -> Imported | None:
+    return _newest(tx, "source = ?", source)
 
 
-def versions_from(db: Database, source: str) -> set[int]:
-    return {row[0] for row in db.execute("SELECT menu FROM menu_files WHERE source = ?", [source])}
+def versions_from(tx: Tx, source: str) -> set[int]:
+    return {row[0] for row in tx.execute("SELECT menu FROM menu_files WHERE source = ?", [source])}
 
 
-def last_said_of(db: Database, items: set[str]) -> dict[str, Item]:
+def last_said_of(tx: Tx, items: set[str]) -> dict[str, Item]:
     """Each of these items as the latest file that listed it had it, if that file is still kept."""
     found: dict[str, Item] = {}
-    for (text,) in db.execute("SELECT categories FROM menu_files ORDER BY serial DESC"):
+    for (text,) in tx.execute("SELECT categories FROM menu_files ORDER BY serial DESC"):
         if len(found) == len(items):
             break
         said = Menu(0, values.from_json(text, tuple[Category, ...])).items
@@ -45,36 +43,36 @@ def last_said_of(db: Database, items: set[str]) -> dict[str, Item]:
     return found
 
 
-def note(db: Database, source: str, said: tuple[Category, ...]) -> None:
-    version = menus.current(db).version
-    last = last_file(db) if source.startswith(FILE) else last_from(db, source)
+def note(tx: Tx, source: str, said: tuple[Category, ...]) -> None:
+    version = menus.current(tx).version
+    last = last_file(tx) if source.startswith(FILE) else last_from(tx, source)
     if last and (last.source, last.said.categories) == (source, said):
         return
     row = {"source": source, "menu": version, "categories": values.json_text(said)}
-    db.execute(
+    tx.execute(
         f"""DELETE FROM menu_files WHERE serial <= ?
             AND serial IS NOT (SELECT max(serial) FROM menu_files WHERE {_IS_FILE})""",
-        [values.insert(db, "menu_files", row) - KEPT],
+        [values.insert(tx, "menu_files", row) - KEPT],
     )
-    restaurant.setup_changed(db)
+    restaurant.setup_changed(tx)
 
 
-def note_unedited(db: Database) -> None:
+def note_unedited(tx: Tx) -> None:
     """Before an edit. A menu that no file made, such as one built from sales, stands in for one."""
-    if not db.execute(f"SELECT 1 FROM menu_files WHERE {_IS_FILE}").fetchone():
-        note(db, FILE, menus.current(db).categories)
+    if not tx.execute(f"SELECT 1 FROM menu_files WHERE {_IS_FILE}").fetchone():
+        note(tx, FILE, menus.current(tx).categories)
 
 
-def go_back(db: Database, menu: Menu) -> None:
+def go_back(tx: Tx, menu: Menu) -> None:
     """A file that was imported since that version counts as new again."""
-    then = _newest(db, f"{_IS_FILE} AND menu <= ?", menu.version) or Imported(FILE, menu)
-    db.execute(f"DELETE FROM menu_files WHERE menu > ? AND NOT {_IS_FILE}", [menu.version])
-    note(db, then.source, then.said.categories)
+    then = _newest(tx, f"{_IS_FILE} AND menu <= ?", menu.version) or Imported(FILE, menu)
+    tx.execute(f"DELETE FROM menu_files WHERE menu > ? AND NOT {_IS_FILE}", [menu.version])
+    note(tx, then.source, then.said.categories)
 
 
-def _newest(db: Database, condition: str, *given: object) -> Imported | None:
+def _newest(tx: Tx, condition: str, *given: object) -> Imported | None:
     sql = f"SELECT * FROM menu_files WHERE {condition} ORDER BY serial DESC LIMIT 1"
-    if not (row := db.execute(sql, given).fetchone()):
+    if not (row := tx.execute(sql, given).fetchone()):
         return None
     categories = values.from_json(row["categories"], tuple[Category, ...])
     return Imported(row["source"], Menu(row["menu"], categories))

@@ -9,11 +9,10 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-from sqlite_utils import Database
 
 from edge.core.names import slug
 from edge.core.settings import now
-from edge.db import restaurant, values
+from edge.db import Tx, restaurant, values
 from edge.menu.model.menu import NO_MENU, Category, Item, Menu, Ranking, with_items
 from edge.menu.model.rules import MenuRules
 
@@ -30,45 +29,45 @@ _RANKING = np.dtype("<u2")
 # Once the edits outweigh the menu, the next version is whole again.
 
 
-def current(db: Database) -> Menu:
-    return _newest(db, "true")
+def current(tx: Tx) -> Menu:
+    return _newest(tx, "true")
 
 
-def by_version(db: Database, version: int) -> Menu:
-    return _newest(db, "version = ?", version)
+def by_version(tx: Tx, version: int) -> Menu:
+    return _newest(tx, "version = ?", version)
 
 
-def in_force_at(db: Database, moment: datetime) -> Menu:
-    return _newest(db, "published_at <= ?", values.time_text(moment))
+def in_force_at(tx: Tx, moment: datetime) -> Menu:
+    return _newest(tx, "published_at <= ?", values.time_text(moment))
 
 
-def by_digest(db: Database, digest: str) -> Menu:
-    return _newest(db, "digest = ?", digest)
+def by_digest(tx: Tx, digest: str) -> Menu:
+    return _newest(tx, "digest = ?", digest)
 
 
-def digest(db: Database) -> str:
+def digest(tx: Tx) -> str:
     """Of the current menu. The same menu has the same digest on every box."""
-    row = db.execute(_NEWEST.format("true")).fetchone()
+    row = tx.execute(_NEWEST.format("true")).fetchone()
     return str(row["digest"]) if row else ""
 
 
-def since(db: Database, version: int, before: int = 2**62) -> Iterator[Menu]:
+def since(tx: Tx, version: int, before: int = 2**62) -> Iterator[Menu]:
     """Oldest first, and at most the latest `KEPT`."""
     sql = """SELECT version FROM menus WHERE version >= ? AND version < ?
              ORDER BY version DESC LIMIT ?"""
-    found = db.execute(sql, [version, before, KEPT]).fetchall()
-    return (by_version(db, one) for (one,) in reversed(found))
+    found = tx.execute(sql, [version, before, KEPT]).fetchall()
+    return (by_version(tx, one) for (one,) in reversed(found))
 
 
-def added_since(db: Database, moment: datetime) -> dict[str, datetime]:
+def added_since(tx: Tx, moment: datetime) -> dict[str, datetime]:
     """Items that have joined the menu since this moment, and when. The first menu adds none."""
-    first = in_force_at(db, moment).version or 1
+    first = in_force_at(tx, moment).version or 1
     known: set[str] = set()
     added: dict[str, datetime] = {}
     sql = """SELECT version, published_at FROM menus
              WHERE version >= ?1 AND (edits IS NULL OR version = ?1) ORDER BY version"""
-    for version, published_at in db.execute(sql, [first]).fetchall():
-        items = by_version(db, version).items
+    for version, published_at in tx.execute(sql, [first]).fetchall():
+        items = by_version(tx, version).items
         names = {slug(item.name): id for id, item in items.items()}  # a new id is no new dish
         if known:
             fresh = (id for name, id in names.items() if name not in known and id not in known)
@@ -77,20 +76,20 @@ def added_since(db: Database, moment: datetime) -> dict[str, datetime]:
     return added
 
 
-def last_listings(db: Database) -> dict[str, Item]:
+def last_listings(tx: Tx) -> dict[str, Item]:
     """Every item that was ever on the menu, with the details that it last had."""
-    rows = db.execute(
+    rows = tx.execute(
         """SELECT id, json_set(listing, '$.photo', (
                SELECT id FROM photos WHERE id = json_extract(listing, '$.photo')
            )) FROM items WHERE listing NOT NULL"""
     )
-    return {id: values.from_json(listing, Item) for id, listing in rows} | current(db).items
+    return {id: values.from_json(listing, Item) for id, listing in rows} | current(tx).items
 
 
-def last_items_of(db: Database, categories: Collection[str]) -> dict[str, set[str]]:
+def last_items_of(tx: Tx, categories: Collection[str]) -> dict[str, set[str]]:
     """The items of each of these categories, as it last stood."""
     found: dict[str, set[str]] = {}
-    for (text,) in db.execute(
+    for (text,) in tx.execute(
         "SELECT categories FROM menus WHERE edits IS NULL ORDER BY version DESC"
     ):
         if len(found) == len(categories):
@@ -101,11 +100,11 @@ def last_items_of(db: Database, categories: Collection[str]) -> dict[str, set[st
     return found
 
 
-def publish(db: Database, categories: tuple[Category, ...]) -> None:
-    before, after = current(db), Menu(0, categories)
+def publish(tx: Tx, categories: tuple[Category, ...]) -> None:
+    before, after = current(tx), Menu(0, categories)
     changed = [item for id, item in after.items.items() if item != before.items.get(id)]
     whole, edits = values.json_text(categories), values.json_text(changed)
-    is_whole = _outline(before) != _outline(after) or _edited_length(db, before) + len(edits) > len(
+    is_whole = _outline(before) != _outline(after) or _edited_length(tx, before) + len(edits) > len(
         whole
     )
     row = {
@@ -113,28 +112,28 @@ def publish(db: Database, categories: tuple[Category, ...]) -> None:
         "digest": hashlib.sha256(whole.encode()).hexdigest()[:16],
         **({"categories": whole} if is_whole else {"categories": "[]", "edits": edits}),
     }
-    version = values.insert(db, "menus", row)
-    remember(db, changed)
-    _note_retired(db, before, after)
+    version = values.insert(tx, "menus", row)
+    remember(tx, changed)
+    _note_retired(tx, before, after)
     if is_whole:
-        _forget_before(db, version - KEPT)
-    restaurant.setup_changed(db)
+        _forget_before(tx, version - KEPT)
+    restaurant.setup_changed(tx)
 
 
-def remember(db: Database, items: Iterable[Item]) -> None:
-    db.conn.executemany(
+def remember(tx: Tx, items: Iterable[Item]) -> None:
+    tx.conn.executemany(
         """INSERT INTO items (id, name, price) VALUES (?1, ?2, ?3)
            ON CONFLICT DO UPDATE SET name = ?2, price = ?3""",
         [(item.id, item.name, item.price) for item in items],
     )
 
 
-def known_items(db: Database) -> dict[str, Item]:
-    return {row["id"]: Item(*row) for row in db.execute("SELECT id, name, price FROM items")}
+def known_items(tx: Tx) -> dict[str, Item]:
+    return {row["id"]: Item(*row) for row in tx.execute("SELECT id, name, price FROM items")}
 
 
-def last_price(db: Database, item: str) -> int | None:
-    row = db.execute("SELECT price FROM items WHERE id = ?", [item]).fetchone()
+def last_price(tx: Tx, item: str) -> int | None:
+    row = tx.execute("SELECT price FROM items WHERE id = ?", [item]).fetchone()
     return int(row[0]) if row else None
 
 
@@ -145,36 +144,36 @@ def _outline(menu: Menu) -> object:
     ]
 
 
-def _edited_length(db: Database, menu: Menu) -> int:
+def _edited_length(tx: Tx, menu: Menu) -> int:
     sql = f"SELECT total(length(edits)) {_FROM_LAST_WHOLE}"
-    return int(db.execute(sql, {"version": menu.version}).fetchone()[0])
+    return int(tx.execute(sql, {"version": menu.version}).fetchone()[0])
 
 
-def _note_retired(db: Database, before: Menu, after: Menu) -> None:
+def _note_retired(tx: Tx, before: Menu, after: Menu) -> None:
     gone = [(values.json_text(i), id) for id, i in before.items.items() if id not in after.items]
     back = [(None, id) for id in after.items if id not in before.items]
-    db.conn.executemany("UPDATE items SET listing = ? WHERE id = ?", gone + back)
+    tx.conn.executemany("UPDATE items SET listing = ? WHERE id = ?", gone + back)
 
 
-def _forget_before(db: Database, version: int) -> None:
+def _forget_before(tx: Tx, version: int) -> None:
     """A whole menu and its edits go together, unless a foreign key holds one of them."""
-    starts = db.execute(
+    starts = tx.execute(
         "SELECT version FROM menus WHERE edits IS NULL AND version <= ? ORDER BY 1", [version]
     )
     for (start,), (end,) in pairwise(starts.fetchall()):
         with suppress(sqlite3.IntegrityError):
-            db.execute(
+            tx.execute(
                 """DELETE FROM menus WHERE version >= ?1 AND version < ?2
                    AND NOT EXISTS (SELECT 1 FROM sequences WHERE menu >= ?1 AND menu < ?2)""",
                 [start, end],
             )
 
 
-def _newest(db: Database, condition: str, *given: object) -> Menu:
-    if not (row := db.execute(_NEWEST.format(condition), given).fetchone()):
+def _newest(tx: Tx, condition: str, *given: object) -> Menu:
+    if not (row := tx.execute(_NEWEST.format(condition), given).fetchone()):
         return NO_MENU
     if not (cached := _cache_for(*row)):
-        cached.append(_read(db, row["version"]))
+        cached.append(_read(tx, row["version"]))
     return cached[0]
 
 
@@ -184,9 +183,9 @@ def _cache_for(version: int, digest: str) -> list[Menu]:
     return []
 
 
-def _read(db: Database, version: int) -> Menu:
+def _read(tx: Tx, version: int) -> Menu:
     sql = f"SELECT categories, edits {_FROM_LAST_WHOLE} ORDER BY version"
-    whole, *later = db.execute(sql, {"version": version}).fetchall()
+    whole, *later = tx.execute(sql, {"version": version}).fetchall()
     edited = {i.id: i for row in later for i in values.from_json(row["edits"], list[Item])}
     categories = values.from_json(whole["categories"], tuple[Category, ...])
     return Menu(version, with_items(categories, edited))
@@ -200,11 +199,11 @@ def ranking_from(blob: bytes) -> Ranking:
     return np.frombuffer(blob, _RANKING)
 
 
-def current_rules(db: Database) -> MenuRules:
-    return values.from_json(db.execute("SELECT rules FROM restaurant").fetchone()[0], MenuRules)
+def current_rules(tx: Tx) -> MenuRules:
+    return values.from_json(tx.execute("SELECT rules FROM restaurant").fetchone()[0], MenuRules)
 
 
-def put_rules(db: Database, rules: MenuRules) -> None:
-    if rules != current_rules(db):
-        db.execute("UPDATE restaurant SET rules = ?", [values.json_text(rules)])
-        restaurant.setup_changed(db)
+def put_rules(tx: Tx, rules: MenuRules) -> None:
+    if rules != current_rules(tx):
+        tx.execute("UPDATE restaurant SET rules = ?", [values.json_text(rules)])
+        restaurant.setup_changed(tx)

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from msgspec import Struct
-from sqlite_utils import Database
 
-from edge.db import values
+from edge.db import Tx, values
 from edge.experiments.model.arms import AnyPeriod, MenuExperiment
 from edge.impressions.sql import sequences
 from edge.menu.model.menu import Menu
@@ -29,12 +28,12 @@ class Coverage(Struct, frozen=True):
     sold: float
 
 
-def of_arm(db: Database, period: AnyPeriod, arm: str, latest: int, menu: Menu) -> Coverage | None:
+def of_arm(tx: Tx, period: AnyPeriod, arm: str, latest: int, menu: Menu) -> Coverage | None:
     """None once the logs no longer reach back to the period."""
     read = _sessions if isinstance(period.experiment, MenuExperiment) else _cars
     featured: set[str] = set()
     sold: set[str] = set()
-    rows = list(read(db, {"period": period.id, "arm": arm, "latest": latest}))
+    rows = list(read(tx, {"period": period.id, "arm": arm, "latest": latest}))
     for shown, bought in rows:
         featured.update(shown)
         sold.update(values.from_json(bought, list[str]))
@@ -44,8 +43,8 @@ def of_arm(db: Database, period: AnyPeriod, arm: str, latest: int, menu: Menu) -
     return Coverage(len(rows), *shares) if rows else None
 
 
-def _sessions(db: Database, which: dict[str, object]) -> _Rows:
-    rows = db.execute(
+def _sessions(tx: Tx, which: dict[str, object]) -> _Rows:
+    rows = tx.execute(
         f"""SELECT sequences.*, (
                 SELECT json_group_array(item) FROM session_lines
                 WHERE serial = sessions.serial AND NOT abandoned
@@ -55,15 +54,15 @@ def _sessions(db: Database, which: dict[str, object]) -> _Rows:
             ORDER BY sequences.rowid DESC LIMIT :latest""",
         which,
     )
-    menu = cache(lambda version: menus.by_version(db, version))
+    menu = cache(lambda version: menus.by_version(tx, version))
     for row in rows:
         sequence = sequences.from_row(row, menu(row["menu"]))
         (leaders,) = (sequence.first_positions() == 1).nonzero()
-        yield [sequence.menu.dishes[dish].item for dish in leaders], row["sold"]
+        yield [sequence.menu.listings[dish].item for dish in leaders], row["sold"]
 
 
-def _cars(db: Database, which: dict[str, object]) -> _Rows:
-    rows = db.execute(
+def _cars(tx: Tx, which: dict[str, object]) -> _Rows:
+    rows = tx.execute(
         f"""SELECT (
                 SELECT json_group_array(value) FROM offers, json_each(items) WHERE car = cars.serial
             ), (

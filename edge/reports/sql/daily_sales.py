@@ -3,10 +3,8 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core.settings import Settings
-from edge.db import values
+from edge.db import Tx, values
 from edge.sales.model.uploads import Feedback
 from edge.sales.sql.sales import Totals
 
@@ -27,14 +25,14 @@ class DailySales(NamedTuple):
     empty_visits: int
 
 
-def of_day(db: Database, day: date, settings: Settings) -> DailySales:
+def of_day(tx: Tx, day: date, settings: Settings) -> DailySales:
     bounds, revenue = _bounds(day, settings), "coalesce(sum(revenue), 0)"
-    visits, bills, at_tables = db.execute(
+    visits, bills, at_tables = tx.execute(
         f"""SELECT count(*), count(*) FILTER (WHERE {_HAS_LINES.format("session")}), {revenue}
             FROM booked_sessions AS record WHERE {_SESSIONS}""",
         bounds,
     ).fetchone()
-    till = db.execute(
+    till = tx.execute(
         f"""SELECT count(*) FILTER (WHERE NOT is_refund AND {_HAS_LINES.format("order")}), {revenue}
             FROM booked_orders AS record WHERE {_ORDERS}""",
         bounds,
@@ -42,11 +40,9 @@ def of_day(db: Database, day: date, settings: Settings) -> DailySales:
     return DailySales(day, Totals(bills, at_tables), Totals(*till.fetchone()), visits - bills)
 
 
-def best_sellers(
-    db: Database, day: date, settings: Settings, count: int
-) -> list[tuple[str, int, int]]:
+def best_sellers(tx: Tx, day: date, settings: Settings, count: int) -> list[tuple[str, int, int]]:
     """Each with its name, and its portions at tables and at the till."""
-    rows = db.execute(
+    rows = tx.execute(
         f"""SELECT coalesce(name, item), sum(at_tables), sum(at_till) FROM (
                 SELECT item, quantity AS at_tables, 0 AS at_till
                 FROM booked_sessions JOIN session_lines USING (serial) WHERE {_SESSIONS}
@@ -60,14 +56,14 @@ def best_sellers(
     return [(name, at_tables, at_till) for name, at_tables, at_till in rows]
 
 
-def stars(db: Database, since: date, settings: Settings) -> dict[str, tuple[float, int]]:
+def stars(tx: Tx, since: date, settings: Settings) -> dict[str, tuple[float, int]]:
     """For each thing that guests have rated, the mean and the number of ratings."""
     start = values.time_text(settings.start_of(since))
     found: dict[str, tuple[float, int]] = {}
     for aspect in Feedback.__struct_fields__:
         sql = f"""SELECT avg({aspect}_stars), count({aspect}_stars) FROM booked_sessions
                   WHERE NOT abandoned AND started_at >= ?"""
-        mean, count = db.execute(sql, [start]).fetchone()
+        mean, count = tx.execute(sql, [start]).fetchone()
         found |= {aspect: (mean, count)} if count else {}
     return found
 

@@ -6,10 +6,9 @@ from functools import lru_cache
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-from sqlite_utils import Database
 
 from edge.core.settings import Settings
-from edge.db import values
+from edge.db import Tx, values
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
 from edge.experiments.model.outcomes import SHUFFLED, SOURCES, Outcomes, Values
 from edge.experiments.model.targets import LONGEST_VISIT_S, SHORTEST_RATED_S, Target
@@ -61,9 +60,9 @@ _CARS = f"""
     FROM {_SERVED_CARS} ORDER BY cars.serial"""
 
 
-def of_period(db: Database, period: AnyPeriod, settings: Settings) -> Outcomes:
+def of_period(tx: Tx, period: AnyPeriod, settings: Settings) -> Outcomes:
     sql = _SESSIONS if isinstance(period.experiment, MenuExperiment) else _CARS
-    rows = np.fromiter(map(tuple, db.execute(sql, {"period": period.id})), _ROW)
+    rows = np.fromiter(map(tuple, tx.execute(sql, {"period": period.id})), _ROW)
     (days, dayparts), counted = _calendar(rows["at"], settings), rows["arm"] > 0
     columns = ("arm", "source", "fell_back", "covers", "abandoned")
     arms, sources, fell_back, covers, abandoned = (rows[name][counted] for name in columns)
@@ -78,21 +77,21 @@ def of_period(db: Database, period: AnyPeriod, settings: Settings) -> Outcomes:
     )
 
 
-def unmatched(db: Database, period: AnyPeriod, ended_at: datetime | None) -> int:
+def unmatched(tx: Tx, period: AnyPeriod, ended_at: datetime | None) -> int:
     """Sessions that arrived in the period with no sequence served, or its cars with no order."""
     sql = f"SELECT count(*) FROM {_SERVED_CARS} AND orders.serial IS NULL"
     if isinstance(period.experiment, MenuExperiment):
         sql = f"""SELECT count(*) FROM booked_sessions WHERE arm IS NULL AND {_NOT_VOID}
                  AND received_at >= :start AND (:end IS NULL OR received_at < :end)"""
     times = {"start": values.time_text(period.started_at), "end": values.time_text(ended_at)}
-    logged = int(db.execute(sql, {"period": period.id} | times).fetchone()[0])
-    return logged + pruning.forgotten(db, BoardExperiment.surface, period.id)
+    logged = int(tx.execute(sql, {"period": period.id} | times).fetchone()[0])
+    return logged + pruning.forgotten(tx, BoardExperiment.surface, period.id)
 
 
-def has_served(db: Database, period: AnyPeriod, arm: str) -> bool:
+def has_served(tx: Tx, period: AnyPeriod, arm: str) -> bool:
     log = "sequences" if isinstance(period.experiment, MenuExperiment) else "cars"
     sql = f"SELECT 1 FROM {log} WHERE period = ? AND arm = ?"
-    return bool(db.execute(sql, [period.id, arm]).fetchone())
+    return bool(tx.execute(sql, [period.id, arm]).fetchone())
 
 
 def _outcome(rows: NDArray[np.void], target: Target) -> Values:
@@ -135,8 +134,8 @@ class AttachRate(Struct, frozen=True):
     add_on_sales: float
 
 
-def attach_rates(db: Database, period: int) -> dict[str, AttachRate]:
-    rows = db.execute(
+def attach_rates(tx: Tx, period: int) -> dict[str, AttachRate]:
+    rows = tx.execute(
         f"""SELECT arm, avg(taken NOT NULL), avg(coalesce(taken, 0)) FROM (
                 SELECT arm, (
                     SELECT sum(amount) FROM order_lines

@@ -10,10 +10,8 @@ from datetime import date
 from enum import Enum, auto
 from itertools import count
 
-from sqlite_utils import Database
-
 from edge.core.settings import Settings
-from edge.db import editions
+from edge.db import Tx, editions
 from edge.sales.booking.comparing import Match, MatchResult, compared, says_the_same
 from edge.sales.booking.matching import Plan
 from edge.sales.model.records import REFUND_PREFIX
@@ -33,7 +31,7 @@ class Outcome(Enum):
 
 @dataclass
 class Book:
-    db: Database
+    tx: Tx
     settings: Settings
     # The orders that have changed or gone, and against which others are held back.
     to_reconsider: set[Key] = field(default_factory=set)
@@ -43,15 +41,15 @@ class Book:
         if match is None:
             self.add_new(copy, plan.is_key_taken)
             return Outcome.ADDED
-        if (booked := copies.booked(self.db, match.key)) is None:
+        if (booked := copies.booked(self.tx, match.key)) is None:
             raise editions.Outdated
         if read := next((one for one in booked.records if _is_read_again(copy, one)), None):
             return Outcome.HELD if read.doubt else Outcome.KNOWN
         if not (match.doubt or plan.also) and _adds_nothing(copy, booked):
-            copies.add(self.db, match.key, copy)
+            copies.add(self.tx, match.key, copy)
             return Outcome.KNOWN
         if doubt := self._doubt(copy, booked, match):
-            copies.add(self.db, match.key, replace(copy, doubt=doubt))
+            copies.add(self.tx, match.key, replace(copy, doubt=doubt))
             return Outcome.HELD
         if plan.also and (outcome := self._absorb(booked, copy, plan.also)):
             return outcome
@@ -62,10 +60,10 @@ class Book:
 
     def add_new(self, copy: Copy, is_key_taken: bool = True) -> Key:
         copy = self._under_a_free_key(copy) if is_key_taken else copy
-        copies.put_row(self.db, copy)
+        copies.put_row(self.tx, copy)
         if copy.order.refunded:  # which a row does not keep
-            copies.add(self.db, copy.key, copy)
-            refunds.note_export(self.db, copy.order, None, self.day_of_arrival(copy))
+            copies.add(self.tx, copy.key, copy)
+            refunds.note_export(self.tx, copy.order, None, self.day_of_arrival(copy))
         return copy.key
 
     def join(self, booked: Booked, *new: Copy) -> Copy:
@@ -75,43 +73,43 @@ class Book:
         for copy in (*new, *(booked.agreed if is_revised else ())):
             self._note_refunds(copy, after)
             if copy.device and copy.key != after.row.key:
-                orders.move_exposure(self.db, copy.order, after.row.order)
+                orders.move_exposure(self.tx, copy.order, after.row.order)
         if is_revised:
-            refunds.settle(self.db, after.row.order.business_day)
+            refunds.settle(self.tx, after.row.order.business_day)
         self.to_reconsider |= {after.row.key} if booked.held else set()
         return after.row
 
     def revise(self, booked: Booked, earlier: Copy, revised: Copy) -> None:
         """A device corrects its own record, and so the order, unless that record is held back."""
         row, today = booked.row, self.day_of_arrival(revised)
-        copies.remove(self.db, (one for one in booked.copies if one.is_from(earlier)))
+        copies.remove(self.tx, (one for one in booked.copies if one.is_from(earlier)))
         if earlier.doubt and revised.key == row.key:
             self.join(Booked(row, [one for one in booked.copies if one is not earlier]), revised)
         elif earlier.doubt:
-            copies.add(self.db, row.key, replace(revised, doubt=earlier.doubt))
+            copies.add(self.tx, row.key, replace(revised, doubt=earlier.doubt))
         else:
             if not earlier.is_from(row):
-                copies.keep_own(self.db, row.order)
-                copies.add(self.db, row.key, revised)
+                copies.keep_own(self.tx, row.order)
+                copies.add(self.tx, row.key, revised)
                 signed = replace(row, receipt=_signed(row, revised.receipt.by_manager))
                 revised = copies.with_content(signed, revised)
-            copies.put_row(self.db, revised)
-            refunds.note_revision(self.db, row.order, revised.order, today)
+            copies.put_row(self.tx, revised)
+            refunds.note_revision(self.tx, row.order, revised.order, today)
 
     def withdraw(self, key: Key, import_id: int) -> bool:
         """Take an import's word away. True if a counted sale went with it."""
-        if (booked := copies.booked(self.db, key)) is None:
+        if (booked := copies.booked(self.tx, key)) is None:
             return False
         row, left = booked.row, [one for one in self._agreed(booked) if one.source != import_id]
-        copies.remove(self.db, (one for one in booked.copies if one.source == import_id))
+        copies.remove(self.tx, (one for one in booked.copies if one.source == import_id))
         if len(left) == len(booked.agreed):
             return False  # it was only held back
         if left and self._is_overruled_for_nothing(row, left):
             row = replace(row, receipt=_signed(row, None))
-            orders.remove(self.db, row.order)
-            copies.put_row(self.db, row)
+            orders.remove(self.tx, row.order)
+            copies.put_row(self.tx, row)
         if not (row.receipt.by_manager or any(one.revision for one in left)) or not left:
-            refunds.forget(self.db, row.order)
+            refunds.forget(self.tx, row.order)
         others = [one for one in booked.copies if one.source != import_id]
         if left:
             after = self._rewrite(Booked(row, others), left)
@@ -119,7 +117,7 @@ class Book:
                 self._note_refunds(export, after)
             key = after.row.key
         else:
-            orders.remove(self.db, row.order)
+            orders.remove(self.tx, row.order)
         self.to_reconsider |= {key} if any(one.doubt for one in others) else set()
         return not (left or row.order.abandoned or row.order.is_refund)
 
@@ -127,25 +125,25 @@ class Book:
         """A manager only chose between records, and those that are left need no choice."""
         if row.receipt.by_manager != "corrected":
             return False
-        is_own_word = any(one.note for one in sales.earlier_states(self.db, "order", row.order))
+        is_own_word = any(one.note for one in sales.earlier_states(self.tx, "order", row.order))
         is_agreed = all(says_the_same(one, left[0]) for one in left)
         return not is_own_word and (is_agreed or not any(says_the_same(one, row) for one in left))
 
     def _absorb(self, vague: Booked, copy: Copy, match: Match) -> Outcome | None:
         """`vague` had no time, and with that of `copy` it turns out to be stored twice."""
-        other = copies.booked(self.db, match.key)
+        other = copies.booked(self.tx, match.key)
         if other is None or other.sources & vague.sources or vague.row.receipt.by_manager:
             return None
         records, key = [copy, *self._agreed(vague)], other.row.key
-        refunds.forget(self.db, vague.row.order)
-        copies.remove(self.db, vague.copies)
-        orders.remove(self.db, vague.row.order)
-        editions.touch(self.db)
+        refunds.forget(self.tx, vague.row.order)
+        copies.remove(self.tx, vague.copies)
+        orders.remove(self.tx, vague.row.order)
+        editions.touch(self.tx)
         if not (doubt := self._doubt(copy, other, match)):
             key = self.join(other, *records).key
         for one in (*vague.held, *(records if doubt else ())):
-            copies.add(self.db, key, replace(one, doubt=one.doubt or doubt))
-        copies.follow_draft(self.db, vague.row.key, key)
+            copies.add(self.tx, key, replace(one, doubt=one.doubt or doubt))
+        copies.follow_draft(self.tx, vague.row.key, key)
         self.to_reconsider |= {key} if vague.held else set()
         return Outcome.HELD if doubt else Outcome.DATED
 
@@ -158,7 +156,7 @@ class Book:
         return [self._as_exported(one) if one is booked.row else one for one in booked.agreed]
 
     def _as_exported(self, row: Copy) -> Copy:
-        order = refunds.as_exported(self.db, row.order)
+        order = refunds.as_exported(self.tx, row.order)
         return row if order is row.order else replace(row, order=order)
 
     def _differs(self, copy: Copy, booked: Booked) -> bool:
@@ -181,26 +179,26 @@ class Book:
             renamed = replace(lead, order=replace(lead.order, id=free.order.id))
             new, lead, records = free, renamed, [renamed if r is lead else r for r in records]
         if not _is_unchanged(self._as_exported(old), new):
-            orders.remove(self.db, old.order)
-            copies.put_row(self.db, new)
+            orders.remove(self.tx, old.order)
+            copies.put_row(self.tx, new)
         kept = [one for one in records if one is not lead or _needs_a_copy(lead, new)]
         held = booked.held
         staying = {id(one) for one in (*kept, *held)} if new.key == old.key else set()
-        copies.remove(self.db, (one for one in booked.copies if id(one) not in staying))
+        copies.remove(self.tx, (one for one in booked.copies if id(one) not in staying))
         for one in (*kept, *held):
             if not (id(one) in staying and any(one is other for other in booked.copies)):
-                copies.add(self.db, new.key, one)
+                copies.add(self.tx, new.key, one)
         if new.key != old.key:
             self._follow(old, new)
         return Booked(new, kept)
 
     def _follow(self, old: Copy, new: Copy) -> None:
-        refunds.move(self.db, old.order, new.order)
-        outbox.follow(self.db, old.order, new.order)
-        copies.follow_draft(self.db, old.key, new.key)
-        editions.touch(self.db)
+        refunds.move(self.tx, old.order, new.order)
+        outbox.follow(self.tx, old.order, new.order)
+        copies.follow_draft(self.tx, old.key, new.key)
+        editions.touch(self.tx)
         if old.receipt.by_manager:
-            orders.move_history(self.db, old.order, new.order)
+            orders.move_history(self.tx, old.order, new.order)
 
     def _note_refunds(self, export: Copy, booked: Booked) -> None:
         if export.device or export.order.is_refund:
@@ -209,7 +207,7 @@ class Book:
         is_revised = latest.revision or booked.row.receipt.by_manager
         if export.order.refunded or is_revised:
             stored = replace(booked.row.stored, receipt=latest.receipt)
-            refunds.note_export(self.db, export.order, stored, self.day_of_arrival(latest))
+            refunds.note_export(self.tx, export.order, stored, self.day_of_arrival(latest))
 
     def day_of_arrival(self, copy: Copy) -> date:
         return self.settings.business_day(copy.receipt.received_at)
@@ -217,7 +215,7 @@ class Book:
     def _under_a_free_key(self, copy: Copy) -> Copy:
         order, plain = copy.order, without_twin_mark(copy.order.number)
         twins = (f"{plain.removeprefix(REFUND_PREFIX)}{TWIN_MARK}{n}" for n in count(2))
-        while orders.on_day(self.db, order.number, order.business_day):
+        while orders.on_day(self.tx, order.number, order.business_day):
             order = replace(order, id=next(twins))
         return copy if order is copy.order else replace(copy, order=order)
 

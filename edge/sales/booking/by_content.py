@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from sqlite_utils import Database
-
 from edge.core.settings import Settings
+from edge.db import Tx
 from edge.sales.booking import lags
 from edge.sales.booking.by_number import LIKELY_SHARE, SURE_SHARE, Numbered
 from edge.sales.booking.comparing import (
@@ -36,7 +35,7 @@ _Test = Callable[[Copy, Booked], bool]
 
 
 def match(
-    db: Database, incoming: Sequence[Copy], numbered: Numbered, settings: Settings
+    tx: Tx, incoming: Sequence[Copy], numbered: Numbered, settings: Settings
 ) -> dict[int, Match]:
     """For dated records from one source.
 
@@ -56,14 +55,14 @@ def match(
     span = lags.WIDEST if len(left) >= _ENOUGH else NEARBY
     stored = [
         booked
-        for booked in order_search.by_time(db, list(left.values()), roads, span)
+        for booked in order_search.by_time(tx, list(left.values()), roads, span)
         if is_open_to(booked, first, taken)
     ]
     if stored and len(left) >= _ENOUGH:
         left = _on_their_clock(left, [booked.row for booked in stored])
     if not (left and stored):
         return {}
-    return _Pairing(db, left, stored, settings).matches(bool(known))
+    return _Pairing(tx, left, stored, settings).matches(bool(known))
 
 
 def _on_their_clock(incoming: dict[int, Copy], stored: list[Copy]) -> dict[int, Copy]:
@@ -113,9 +112,9 @@ def is_unclaimed(copy: Copy, booked: Booked) -> bool:
 
 class _Pairing:
     def __init__(
-        self, db: Database, incoming: dict[int, Copy], stored: list[Booked], settings: Settings
+        self, tx: Tx, incoming: dict[int, Copy], stored: list[Booked], settings: Settings
     ) -> None:
-        self._db, self._settings, self._incoming, self._stored = db, settings, incoming, stored
+        self._tx, self._settings, self._incoming, self._stored = tx, settings, incoming, stored
         self._left, self._taken = dict(incoming), set[Key]()
         self._by_contents: dict[Contents, list[Booked]] = defaultdict(list)
         for booked in sorted(stored, key=lambda one: str(one.row.order.at)):
@@ -189,7 +188,7 @@ class _Pairing:
             return False
         if roads == {Road.CASHIER, Road.TILL} and copy.order.at:
             before = copy.order.at - _TWO_CLOCKS
-            both, of = order_search.keyed_twice(self._db, copy.order.business_day, before)
+            both, of = order_search.keyed_twice(self._tx, copy.order.business_day, before)
             return of < _FEW or both >= of * LIKELY_SHARE
         return is_one_trade or Road.CASHIER in roads
 

@@ -15,9 +15,8 @@ from itertools import pairwise
 from statistics import mean
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core.settings import Settings
+from edge.db import Tx
 from edge.sales.booking.comparing import Match, is_alike
 from edge.sales.model.roads import Doubt, without_twin_mark
 from edge.sales.sql import order_search
@@ -46,9 +45,9 @@ class Numbered(NamedTuple):
     timeless: set[Key]
 
 
-def match(db: Database, incoming: Sequence[Copy], settings: Settings) -> Numbered:
+def match(tx: Tx, incoming: Sequence[Copy], settings: Settings) -> Numbered:
     """For records from one source."""
-    stored = order_search.by_number(db, incoming, ONE_VISIT)
+    stored = order_search.by_number(tx, incoming, ONE_VISIT)
     rivals = defaultdict(list)
     for booked in stored:
         for record in booked.records:

@@ -4,10 +4,8 @@ from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 
-from sqlite_utils import Database
-
 from edge.core.wording import counted
-from edge.db import changes, editions, restaurant
+from edge.db import Tx, changes, editions, restaurant
 from edge.db.database import Db
 from edge.sales.booking.book import Book
 from edge.sales.booking.comparing import is_alike, says_the_same
@@ -29,33 +27,33 @@ _DONE = {
 }
 
 
-def decide(store: Db, serials: list[int], decision: Decision, who: str) -> str | None:
+def decide(db: Db, serials: list[int], decision: Decision, who: str) -> str | None:
     """What was done, in words. None if all of them had been decided already."""
     decided: list[Copy] = []
 
-    def decide_one(db: Database, serial: int) -> None:
-        if (one := held.by_serial(db, serial)) and (rival := copies.booked(db, one.rival)):
-            _decide(Book(db, restaurant.settings(db)), one.copy, rival, decision)
+    def decide_one(tx: Tx, serial: int) -> None:
+        if (one := held.by_serial(tx, serial)) and (rival := copies.booked(tx, one.rival)):
+            _decide(Book(tx, restaurant.settings(tx)), one.copy, rival, decision)
             decided.append(one.copy)
 
-    in_batches(partial(store.write, background=len(serials) > 1), serials, decide_one)
+    in_batches(partial(db.write, background=len(serials) > 1), serials, decide_one)
     if not decided:
         return None
-    with store.write() as db:
-        refunds.settle(db)
-        money = restaurant.settings(db).currency.format(sum(c.order.revenue for c in decided))
+    with db.write() as tx:
+        refunds.settle(tx)
+        money = restaurant.settings(tx).currency.format(sum(c.order.revenue for c in decided))
         which = f"order {decided[0].order.id}" if len(decided) == 1 else None
         what = f"Held back, {which or counted(len(decided), 'order')}, {money}: {_DONE[decision]}."
-        changes.log(db, restaurant.corrected_now(db), who, what)
+        changes.log(tx, restaurant.corrected_now(tx), who, what)
     return what
 
 
 def _decide(book: Book, copy: Copy, rival: Booked, decision: Decision) -> None:
     """Other files' records of the same order go the same way."""
-    db, key = book.db, rival.row.key
+    tx, key = book.tx, rival.row.key
     alike = (one for one in rival.held if one.key.number == copy.key.number and is_alike(one, copy))
     together = list(alike) or [copy]
-    copies.remove(db, together)
+    copies.remove(tx, together)
     first, *rest = (replace(one, doubt=None) for one in together)
     if decision is Decision.ADD:
         key = book.add_new(first)
@@ -63,16 +61,16 @@ def _decide(book: Book, copy: Copy, rival: Booked, decision: Decision) -> None:
         rest.append(first)
         if not says_the_same(first, rival.row):
             _overrule(book, rival.row, first if decision is Decision.REPLACE else rival.row)
-    if rest and (booked := copies.booked(db, key)):
+    if rest and (booked := copies.booked(tx, key)):
         book.join(booked, *rest)
-    editions.touch(db)
+    editions.touch(tx)
 
 
 def _overrule(book: Book, row: Copy, winner: Copy) -> None:
-    copies.keep_own(book.db, row.order)
+    copies.keep_own(book.tx, row.order)
     is_void = winner is row and row.receipt.by_manager == "void"
     receipt = replace(row.receipt, by_manager="void" if is_void else "corrected")
     after = copies.with_content(replace(row, receipt=receipt), winner)
-    copies.put_row(book.db, after)
+    copies.put_row(book.tx, after)
     if winner.revision and winner is not row:
-        refunds.note_revision(book.db, row.order, after.order, book.day_of_arrival(winner))
+        refunds.note_revision(book.tx, row.order, after.order, book.day_of_arrival(winner))

@@ -12,10 +12,8 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import chain, groupby, islice
 from typing import TypeVar
 
-from sqlite_utils import Database
-
 from edge.core.errors import MaitreError, TryAgain
-from edge.db import editions, files, item_ids
+from edge.db import Tx, editions, files, item_ids
 from edge.db.database import Db, connect, translated
 
 T = TypeVar("T")
@@ -31,104 +29,104 @@ _OUTDATED = "devices kept changing the same orders meanwhile, so nothing was cha
 
 
 class Draft:
-    def __init__(self, store: Db, ahead: Database) -> None:
-        self._store, self._ahead = store, ahead
+    def __init__(self, db: Db, ahead: Tx) -> None:
+        self._db, self._ahead = db, ahead
 
     @contextmanager
-    def read(self) -> Iterator[Database]:
+    def read(self) -> Iterator[Tx]:
         """The sales as they will be. It holds no writer up."""
-        with translated(self._store.path), self._ahead.atomic():
+        with translated(self._db.path), self._ahead.atomic():
             yield self._ahead
 
     @contextmanager
-    def batch(self) -> Iterator[Database]:
-        with self._store.write(background=True) as db, editions.drafting(db):
-            yield db
+    def batch(self) -> Iterator[Tx]:
+        with self._db.write(background=True) as tx, editions.drafting(tx):
+            yield tx
 
-    def each(self, items: Iterable[T], work: Callable[[Database, T], object]) -> None:
+    def each(self, items: Iterable[T], work: Callable[[Tx, T], object]) -> None:
         in_batches(self.batch, items, work)
 
 
 def in_batches(
-    batch: Callable[[], AbstractContextManager[Database]],
+    batch: Callable[[], AbstractContextManager[Tx]],
     items: Iterable[T],
-    work: Callable[[Database, T], object],
+    work: Callable[[Tx, T], object],
 ) -> None:
     rest = iter(items)
     for first in rest:
-        with batch() as db:
+        with batch() as tx:
             deadline = time.monotonic() + BATCH_S
             for item in chain([first], rest):
-                work(db, item)
+                work(tx, item)
                 if time.monotonic() > deadline:
                     break
 
 
-def run(store: Db, change: Callable[[Draft], T], dry_run: bool = False) -> T:
+def run(db: Db, change: Callable[[Draft], T], dry_run: bool = False) -> T:
     """`change` must end with a batch that calls `editions.publish`. It may be run again."""
     if dry_run:
-        with _stand_in(store) as copy:
+        with _stand_in(db) as copy:
             return run(copy, change)
-    with files.holding(store.folder / LOCK, _LOCK_WAIT_S, TryAgain(_ANOTHER)):
-        item_ids.finish(store)  # or a stored order would differ from the file's
+    with files.holding(db.folder / LOCK, _LOCK_WAIT_S, TryAgain(_ANOTHER)):
+        item_ids.finish(db)  # or a stored order would differ from the file's
         for _ in range(_TRIES):
-            with suppress(editions.Outdated), _opened(store) as draft:
+            with suppress(editions.Outdated), _opened(db) as draft:
                 return change(draft)
     raise TryAgain(_OUTDATED)
 
 
-def clear_up(store: Db) -> None:
+def clear_up(db: Db) -> None:
     """A little at a time, after a draft or a change of items' ids whose process is gone."""
-    item_ids.finish(store, _STEPS_A_ROUND)
-    with store.read() as db:
-        is_open = editions.is_open(db)
-    if is_open and (lock := files.lock(store.folder / LOCK, 0)) is not None:
+    item_ids.finish(db, _STEPS_A_ROUND)
+    with db.read() as tx:
+        is_open = editions.is_open(tx)
+    if is_open and (lock := files.lock(db.folder / LOCK, 0)) is not None:
         try:
-            _clear_some(store)
+            _clear_some(db)
         finally:
             os.close(lock)
 
 
 @contextmanager
-def _stand_in(store: Db) -> Iterator[Db]:
+def _stand_in(db: Db) -> Iterator[Db]:
     """A copy to try a change on, since a dry run must not hold the service up either."""
-    with files.scratch(store.folder) as scratch:
-        with store.read() as db, closing(sqlite3.connect(scratch / store.path.name)) as copy:
-            db.conn.backup(copy)
+    with files.scratch(db.folder) as scratch:
+        with db.read() as tx, closing(sqlite3.connect(scratch / db.path.name)) as copy:
+            tx.conn.backup(copy)
         with Db(scratch) as opened:
             yield opened
 
 
 @contextmanager
-def _opened(store: Db) -> Iterator[Draft]:
-    _clear_all(store)
-    with store.write(background=True) as db:
-        editions.set_open(db, True)
+def _opened(db: Db) -> Iterator[Draft]:
+    _clear_all(db)
+    with db.write(background=True) as tx:
+        editions.set_open(tx, True)
     try:
-        with closing(connect(store.path, "ro")) as ahead:
+        with closing(connect(db.path, "ro")) as ahead:
             editions.look_ahead(ahead)
-            yield Draft(store, ahead)
+            yield Draft(db, ahead)
     finally:
         with suppress(MaitreError):  # what is left is out of sight, and is cleared later
-            _clear_all(store)
+            _clear_all(db)
 
 
-def _clear_all(store: Db) -> None:
-    while _clear_some(store):
+def _clear_all(db: Db) -> None:
+    while _clear_some(db):
         pass
 
 
-def _clear_some(store: Db) -> bool:
+def _clear_some(db: Db) -> bool:
     """False once nothing is left."""
-    with store.read() as db:
-        if not editions.is_open(db):
+    with db.read() as tx:
+        if not editions.is_open(tx):
             return False
-        leftovers = editions.leftovers(db, _CLEARED_A_ROUND)
+        leftovers = editions.leftovers(tx, _CLEARED_A_ROUND)
     for table, rows in groupby(leftovers, key=lambda leftover: leftover[0]):
         while some := [row for _, row in islice(rows, _CLEARED_AT_ONCE)]:
-            with store.write(background=True) as db:
-                editions.clear(db, table, some)
+            with db.write(background=True) as tx:
+                editions.clear(tx, table, some)
     if not leftovers:
-        with store.write(background=True) as db:
-            editions.set_open(db, False)
+        with db.write(background=True) as tx:
+            editions.set_open(tx, False)
     return bool(leftovers)

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core.settings import Settings
+from edge.db import Tx
 from edge.sales.booking import by_content, by_number
 from edge.sales.booking.comparing import Contents, Match
 from edge.sales.model.records import quantities
@@ -29,29 +28,29 @@ class Matcher:
         self._settings, self._stored_after = settings, stored_after
         self._lookalikes: dict[bool, _Lookalikes] = {}
 
-    def plans(self, db: Database, incoming: Sequence[Copy]) -> list[Plan]:
-        numbered = by_number.match(db, incoming, self._settings)
-        alike = by_content.match(db, incoming, numbered, self._settings)
+    def plans(self, tx: Tx, incoming: Sequence[Copy]) -> list[Plan]:
+        numbered = by_number.match(tx, incoming, self._settings)
+        alike = by_content.match(tx, incoming, numbered, self._settings)
         taken, plans = {one.key for one in (*numbered.matches.values(), *alike.values())}, []
         for place, copy in enumerate(incoming):
             if match := numbered.matches.get(place):
                 plans.append(Plan(copy, match, also=alike.get(place)))
             else:
-                match = alike.get(place) or self._without_a_date(db, copy, taken)
+                match = alike.get(place) or self._without_a_date(tx, copy, taken)
                 plans.append(Plan(copy, match, copy.key in numbered.in_use))
             numbered.in_use.add(copy.key)
         return plans
 
-    def _without_a_date(self, db: Database, copy: Copy, taken: set[Key]) -> Match | None:
+    def _without_a_date(self, tx: Tx, copy: Copy, taken: set[Key]) -> Match | None:
         """With no date on one side and another numbering, the same basket is all there is."""
         at = copy.order.at
-        if copy.order.abandoned or (copy.device and at and not imports.has_any_since(db, at)):
+        if copy.order.abandoned or (copy.device and at and not imports.has_any_since(tx, at)):
             return None
         is_dated = bool(copy.key.day)
         if copy.device or is_dated not in self._lookalikes:
-            self._lookalikes[is_dated] = _Lookalikes(db, copy, self._stored_after)
-        for serial in self._lookalikes[is_dated].take(db, copy):
-            booked = order_search.by_serial(db, serial)
+            self._lookalikes[is_dated] = _Lookalikes(tx, copy, self._stored_after)
+        for serial in self._lookalikes[is_dated].take(tx, copy):
+            booked = order_search.by_serial(tx, serial)
             if booked is None or not by_content.is_open_to(booked, copy, taken):
                 continue
             was_made = not at or at <= booked.row.receipt.received_at
@@ -67,21 +66,21 @@ class Matcher:
 class _Lookalikes:
     """Stored orders by their total and their numbers' style. Lines are read only when needed."""
 
-    def __init__(self, db: Database, like: Copy, after: int) -> None:
+    def __init__(self, tx: Tx, like: Copy, after: int) -> None:
         self._unread: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._read: dict[tuple[int, Contents], list[int]] = defaultdict(list)
-        for serial, number, revenue, device in order_search.outlines(db, like, after):
+        for serial, number, revenue, device in order_search.outlines(tx, like, after):
             # A till may upload under one counter and export under another of the same style.
             self._unread[revenue]["uploaded" if device else numbering(number).style].append(serial)
 
-    def take(self, db: Database, copy: Copy) -> Iterator[int]:
+    def take(self, tx: Tx, copy: Copy) -> Iterator[int]:
         """Each is offered only once."""
         revenue, own = copy.order.revenue, numbering(copy.key.number).style
         if (by_style := self._unread.get(revenue)) is None:
             return
         for style in by_style.keys() - {own}:
             for serial in by_style.pop(style):
-                sold = quantities(sales.lines(db, "order", serial))
+                sold = quantities(sales.lines(tx, "order", serial))
                 self._read[revenue, frozenset(sold.items())].append(serial)
         alike = self._read.get((revenue, frozenset(quantities(copy.order.lines).items())), [])
         while alike:

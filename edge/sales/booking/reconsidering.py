@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sqlite_utils import Database
-
+from edge.db import Tx
 from edge.sales.booking.book import Book
 from edge.sales.booking.matching import Matcher
 from edge.sales.model.roads import Doubt
@@ -15,14 +14,14 @@ from edge.sales.sql.copies import Copy, Key
 _MOST_LOOKALIKES = 50
 
 
-def release(db: Database, key: Key) -> list[Copy]:
+def release(tx: Tx, key: Key) -> list[Copy]:
     """Take them out, to be matched afresh. Undated lookalikes may have had each other's rivals."""
-    is_gone, released = copies.booked(db, key) is None, dict[int, Copy]()
-    for copy in copies.of_order(db, key):
+    is_gone, released = copies.booked(tx, key) is None, dict[int, Copy]()
+    for copy in copies.of_order(tx, key):
         if copy.doubt and (is_gone or copy.doubt is not Doubt.REVISION):
-            alike = held.like(db, copy, _MOST_LOOKALIKES) if copy.doubt is Doubt.UNDATED else []
+            alike = held.like(tx, copy, _MOST_LOOKALIKES) if copy.doubt is Doubt.UNDATED else []
             released |= {one.serial: one for one in (copy, *alike)}
-    copies.remove(db, released.values())
+    copies.remove(tx, released.values())
     return [replace(copy, doubt=None) for copy in released.values()]
 
 
@@ -36,7 +35,7 @@ def by_source(records: Iterable[Copy]) -> list[list[Copy]]:
 
 def reconsider(book: Book) -> None:
     """Within one transaction, for an upload, which concerns a few orders at most."""
-    for records in by_source(one for key in book.to_reconsider for one in release(book.db, key)):
-        for plan in Matcher(book.settings).plans(book.db, records):
+    for records in by_source(one for key in book.to_reconsider for one in release(book.tx, key)):
+        for plan in Matcher(book.settings).plans(book.tx, records):
             book.add(plan)
     book.to_reconsider.clear()

@@ -13,9 +13,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
-from sqlite_utils import Database
 
-from edge.db import editions, values
+from edge.db import Tx, editions, values
 from edge.sales.model.records import Line, Order
 from edge.sales.model.roads import Doubt, Road, road_of
 from edge.sales.sql import orders, sales
@@ -127,31 +126,31 @@ _OF_THE_ORDER = tuple(
 )
 
 
-def booked(db: Database, key: Key) -> Booked | None:
+def booked(tx: Tx, key: Key) -> Booked | None:
     sql = "SELECT * FROM booked_orders WHERE number = ? AND business_day = ?"
-    row = db.execute(sql, key).fetchone()
-    return from_row(db, row) if row else None
+    row = tx.execute(sql, key).fetchone()
+    return from_row(tx, row) if row else None
 
 
-def from_row(db: Database, row: sqlite3.Row) -> Booked:
+def from_row(tx: Tx, row: sqlite3.Row) -> Booked:
     """For a row of `orders`."""
-    order = orders.from_row(db, row)
+    order = orders.from_row(tx, row)
     receipt, sent = sales.stored(row, order).receipt, (row["device"], row["import_id"])
     counted = Copy(order, receipt, *sent, bool(row["has_prices"]), serial=row["serial"])
-    return Booked(counted, of_order(db, counted.key))
+    return Booked(counted, of_order(tx, counted.key))
 
 
-def put_row(db: Database, copy: Copy) -> None:
+def put_row(tx: Tx, copy: Copy) -> None:
     sent = {"device": copy.device, "import_id": copy.import_id}
-    orders.put(db, copy.order, copy.receipt, has_prices=copy.has_prices, **sent)
+    orders.put(tx, copy.order, copy.receipt, has_prices=copy.has_prices, **sent)
 
 
-def of_order(db: Database, key: Key) -> list[Copy]:
+def of_order(tx: Tx, key: Key) -> list[Copy]:
     sql = f"SELECT * FROM booked_order_copies WHERE {_OF_ORDER} ORDER BY serial"
-    return list(map(unpacked, db.execute(sql, key)))
+    return list(map(unpacked, tx.execute(sql, key)))
 
 
-def add(db: Database, key: Key, copy: Copy) -> None:
+def add(tx: Tx, key: Key, copy: Copy) -> None:
     packed = _Packed(
         has_prices=copy.has_prices,
         **{name: getattr(copy.order, name) for name in _OF_THE_ORDER},
@@ -167,27 +166,27 @@ def add(db: Database, key: Key, copy: Copy) -> None:
         "doubt": copy.doubt,
         "revenue": copy.order.counted_revenue,
         "stored": values.json_text(packed),
-        "since": editions.since(db),
+        "since": editions.since(tx),
     }
-    values.insert(db, "order_copies", row)
+    values.insert(tx, "order_copies", row)
 
 
-def remove(db: Database, copies: Iterable[Copy]) -> None:
+def remove(tx: Tx, copies: Iterable[Copy]) -> None:
     for copy in copies:
-        editions.remove(db, "order_copies", "serial = ?", [copy.serial])
+        editions.remove(tx, "order_copies", "serial = ?", [copy.serial])
 
 
-def follow_draft(db: Database, old: Key, new: Key) -> None:
+def follow_draft(tx: Tx, old: Key, new: Key) -> None:
     """An upload has moved an order, so the copies that a draft has for it move too."""
     sql = f"""UPDATE order_copies SET order_number = ?, order_day = ? WHERE {_OF_ORDER}
               AND since > (SELECT edition FROM editions)"""
-    db.execute(sql, [*new, *old])
+    tx.execute(sql, [*new, *old])
 
 
-def keep_own(db: Database, order: Order) -> None:
+def keep_own(tx: Tx, order: Order) -> None:
     """Before a manager changes an order, so that what its road said is still recognised."""
-    if (found := booked(db, Key.of(order))) and not found.own:
-        add(db, found.row.key, found.row)
+    if (found := booked(tx, Key.of(order))) and not found.own:
+        add(tx, found.row.key, found.row)
 
 
 def unpacked(row: sqlite3.Row) -> Copy:

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from sqlite_utils import Database
-
 from edge.core.settings import Settings
-from edge.db import values
+from edge.db import Tx, values
 from edge.sales.model.records import Line
 from edge.sales.sql import sales
 from edge.sales.sql.sales import ByManager, Kind
@@ -38,8 +36,8 @@ class Entry:
     by_manager: ByManager | None
 
 
-def by_serial(db: Database, settings: Settings, kind: Kind, serial: int) -> Entry:
-    row = db.execute(
+def by_serial(tx: Tx, settings: Settings, kind: Kind, serial: int) -> Entry:
+    row = tx.execute(
         f"""SELECT record.*, name AS sender, file FROM (
                 SELECT serial, id, device, revenue, abandoned, by_manager, {_OWN_COLUMNS[kind]}
                 FROM {kind}s WHERE serial = ?
@@ -54,19 +52,19 @@ def by_serial(db: Database, settings: Settings, kind: Kind, serial: int) -> Entr
     day = settings.business_day(at) if at and kind == "session" else day
     fields: dict[str, Any] = dict(row, at=at, day=day)
     fields |= {flag: bool(row[flag]) for flag in ("abandoned", "is_refund")}
-    return Entry(kind, lines=sales.lines(db, kind, serial), **fields)
+    return Entry(kind, lines=sales.lines(tx, kind, serial), **fields)
 
 
-def by_key(db: Database, settings: Settings, kind: Kind, key: str) -> Entry | None:
+def by_key(tx: Tx, settings: Settings, kind: Kind, key: str) -> Entry | None:
     columns = "(device, id)" if kind == "session" else "(business_day, number)"
     sql = f"SELECT serial FROM {sales.booked(kind)} WHERE {columns} = (?, ?)"
-    row = db.execute(sql, key.partition("/")[::2]).fetchone()
-    return by_serial(db, settings, kind, row[0]) if row else None
+    row = tx.execute(sql, key.partition("/")[::2]).fetchone()
+    return by_serial(tx, settings, kind, row[0]) if row else None
 
 
-def other_roads(db: Database, entry: Entry) -> list[tuple[str, str]]:
+def other_roads(tx: Tx, entry: Entry) -> list[tuple[str, str]]:
     """The further files and devices that have this order, each with its number there."""
-    rows = db.execute(
+    rows = tx.execute(
         """SELECT DISTINCT coalesce(file, name), number FROM booked_order_copies
                LEFT JOIN imports ON imports.id = import_id LEFT JOIN devices ON devices.id = device
            WHERE (order_day, order_number) = (?, ?) AND doubt IS NULL

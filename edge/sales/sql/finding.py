@@ -10,11 +10,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core.names import order_number, slug
 from edge.core.settings import Settings
-from edge.db import values
+from edge.db import Tx, values
 from edge.sales.model.records import REFUND_PREFIX, Line
 from edge.sales.model.roads import TWIN_MARK
 from edge.sales.sql import entries, sales
@@ -79,7 +77,7 @@ class Page(NamedTuple):
 class Finder:
     """`day` is a business day in ISO form, UNDATED, or None for all of them."""
 
-    db: Database
+    tx: Tx
     settings: Settings
     kind: Kind
     day: str | None = None
@@ -94,7 +92,7 @@ class Finder:
 
     def matching(self, words: str, amount: int | None) -> Page:
         """By a dish that it has, the device that sent it, or its total."""
-        items, devices = _items_called(self.db, words), _devices_called(self.db, words)
+        items, devices = _items_called(self.tx, words), _devices_called(self.tx, words)
         if not (items or devices) and amount is None:
             return Page([], None)
         lists = {"items": values.json_text(items), "devices": values.json_text(devices)}
@@ -113,7 +111,7 @@ class Finder:
                 last = Place(*place)
                 break
         return Page(
-            [entries.by_serial(self.db, self.settings, self.kind, one.serial) for one in found],
+            [entries.by_serial(self.tx, self.settings, self.kind, one.serial) for one in found],
             last,
         )
 
@@ -127,7 +125,7 @@ class Finder:
             given |= {"after_day": self.after.day, "time": self.after.time}
             given["serial"] = self.after.serial
         for stretch in _AFTER[kind] if self.after else ("1",):
-            yield from self.db.execute(
+            yield from self.tx.execute(
                 f"""SELECT {_PLACE[kind]}, serial, {matches} FROM {sales.booked(kind)} AS record
                     WHERE {stretch} AND {where} ORDER BY {_NEWEST_FIRST[kind]}""",
                 given,
@@ -142,7 +140,7 @@ def day_bounds(day: str, settings: Settings) -> dict[str, object]:
     return {"day": day, "start": start, "end": end}
 
 
-def days_beside(db: Database, settings: Settings, day: date) -> tuple[date | None, date | None]:
+def days_beside(tx: Tx, settings: Settings, day: date) -> tuple[date | None, date | None]:
     """The nearest business days before and after it that have a record."""
     bounds, found = day_bounds(str(day), settings), []
     for nearest, of_sessions, of_orders in (
@@ -150,34 +148,34 @@ def days_beside(db: Database, settings: Settings, day: date) -> tuple[date | Non
         (min, ">= :end ORDER BY 1", "> :day ORDER BY 1"),
     ):
         sql = f"SELECT started_at FROM {sales.booked('session')} WHERE started_at {of_sessions}"
-        times = [datetime.fromisoformat(row[0]) for row in db.execute(f"{sql} LIMIT 1", bounds)]
+        times = [datetime.fromisoformat(row[0]) for row in tx.execute(f"{sql} LIMIT 1", bounds)]
         sql = f"SELECT business_day FROM {sales.booked('order')} WHERE business_day {of_orders}"
-        days = [date.fromisoformat(row[0]) for row in db.execute(f"{sql} LIMIT 1", bounds)]
+        days = [date.fromisoformat(row[0]) for row in tx.execute(f"{sql} LIMIT 1", bounds)]
         found.append(nearest([*days, *map(settings.business_day, times)], default=None))
     return found[0], found[1]
 
 
-def has_undated(db: Database) -> bool:
+def has_undated(tx: Tx) -> bool:
     sql = f"SELECT 1 FROM {sales.booked('order')} WHERE business_day = '' LIMIT 1"
-    return bool(db.execute(sql).fetchone())
+    return bool(tx.execute(sql).fetchone())
 
 
-def names(db: Database, lines: Iterable[Line]) -> dict[str, str]:
+def names(tx: Tx, lines: Iterable[Line]) -> dict[str, str]:
     """An item that was never listed goes by its id."""
     sql = (
         "SELECT value, coalesce(name, value) FROM json_each(?) LEFT JOIN items ON items.id = value"
     )
-    return dict(db.execute(sql, [values.json_text({line.item for line in lines})]).fetchall())
+    return dict(tx.execute(sql, [values.json_text({line.item for line in lines})]).fetchall())
 
 
-def _items_called(db: Database, words: str) -> list[str]:
+def _items_called(tx: Tx, words: str) -> list[str]:
     wanted = slug(words).split("-")
-    known = ((id, slug(name)) for id, name in db.execute("SELECT id, name FROM items"))
+    known = ((id, slug(name)) for id, name in tx.execute("SELECT id, name FROM items"))
     return [id for id, name in known if id == words or all(word in name for word in wanted)]
 
 
-def _devices_called(db: Database, words: str) -> list[int]:
+def _devices_called(tx: Tx, words: str) -> list[int]:
     """By whole words, so that table 4 is not table 14."""
     wanted = set(slug(words).split("-"))
-    rows = db.execute("SELECT id, name FROM devices")
+    rows = tx.execute("SELECT id, name FROM devices")
     return [id for id, name in rows if wanted <= set(slug(name).split("-"))]

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
+from edge.db import Tx
 from edge.sales.model.roads import Doubt
 from edge.sales.sql import copies
 from edge.sales.sql.copies import Copy, Key
@@ -33,14 +32,14 @@ class Held(NamedTuple):
     rival: Key  # the order that it may be
 
 
-def totals(db: Database) -> Totals:
+def totals(tx: Tx) -> Totals:
     return Totals(
-        *db.execute(f"SELECT count(*), coalesce(sum(revenue), 0) FROM {_HELD}").fetchone()
+        *tx.execute(f"SELECT count(*), coalesce(sum(revenue), 0) FROM {_HELD}").fetchone()
     )
 
 
-def groups(db: Database) -> list[Summary]:
-    rows = db.execute(
+def groups(tx: Tx) -> list[Summary]:
+    rows = tx.execute(
         f"""SELECT doubt, coalesce(import_id, -device) AS origin, max(serial),
                 coalesce(file, name), count(*), sum(revenue)
             FROM {_HELD} LEFT JOIN imports ON imports.id = import_id
@@ -53,20 +52,20 @@ def groups(db: Database) -> list[Summary]:
     ]
 
 
-def serials(db: Database, group: Group, limit: int = -1) -> list[int]:
+def serials(tx: Tx, group: Group, limit: int = -1) -> list[int]:
     sql = f"SELECT serial FROM {_HELD} WHERE {_IN_GROUP} ORDER BY serial LIMIT ?"
-    return [row[0] for row in db.execute(sql, [*group, limit])]
+    return [row[0] for row in tx.execute(sql, [*group, limit])]
 
 
-def by_serial(db: Database, serial: int) -> Held | None:
+def by_serial(tx: Tx, serial: int) -> Held | None:
     sql = "SELECT * FROM booked_order_copies WHERE serial = ? AND doubt NOT NULL"
-    row = db.execute(sql, [serial]).fetchone()
+    row = tx.execute(sql, [serial]).fetchone()
     return Held(copies.unpacked(row), Key(row["order_number"], row["order_day"])) if row else None
 
 
-def like(db: Database, copy: Copy, most: int) -> list[Copy]:
+def like(tx: Tx, copy: Copy, most: int) -> list[Copy]:
     """From the same file or device, for the same reason and with the same total."""
     sql = """SELECT * FROM booked_order_copies
              WHERE doubt = ? AND revenue = ? AND import_id IS ? AND device IS ? LIMIT ?"""
-    rows = db.execute(sql, [copy.doubt, copy.order.revenue, copy.import_id, copy.device, most])
+    rows = tx.execute(sql, [copy.doubt, copy.order.revenue, copy.import_id, copy.device, most])
     return list(map(copies.unpacked, rows))

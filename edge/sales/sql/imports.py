@@ -4,10 +4,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
-from sqlite_utils import Database
 
 from edge.core.errors import NotFound
-from edge.db import editions, revocations, values
+from edge.db import Tx, editions, revocations, values
 from edge.sales.sql.copies import Key
 
 
@@ -28,30 +27,30 @@ class Listed(msgspec.Struct, frozen=True):
     imported_at: datetime
 
 
-def record(db: Database, name: str, sha256: str, at: datetime) -> int:
-    row = {"file": name, "sha256": sha256, "options": "{}", "since": editions.since(db)}
-    return values.insert(db, "imports", row | {"imported_at": values.time_text(at)})
+def record(tx: Tx, name: str, sha256: str, at: datetime) -> int:
+    row = {"file": name, "sha256": sha256, "options": "{}", "since": editions.since(tx)}
+    return values.insert(tx, "imports", row | {"imported_at": values.time_text(at)})
 
 
-def note_reading(db: Database, id: int, options: str, built_menu: int | None) -> None:
+def note_reading(tx: Tx, id: int, options: str, built_menu: int | None) -> None:
     sql = "UPDATE imports SET options = ?, built_menu = ? WHERE id = ?"
-    db.execute(sql, [options, built_menu, id])
+    tx.execute(sql, [options, built_menu, id])
 
 
-def of_file(db: Database, sha256: str) -> Import | None:
+def of_file(tx: Tx, sha256: str) -> Import | None:
     sql = "SELECT id, options, built_menu FROM booked_imports WHERE sha256 = ?"
-    row = db.execute(sql, [sha256]).fetchone()
+    row = tx.execute(sql, [sha256]).fetchone()
     return Import(*row) if row else None
 
 
-def name(db: Database, id: int) -> str:
-    if row := db.execute("SELECT file FROM booked_imports WHERE id = ?", [id]).fetchone():
+def name(tx: Tx, id: int) -> str:
+    if row := tx.execute("SELECT file FROM booked_imports WHERE id = ?", [id]).fetchone():
         return str(row[0])
     raise NotFound(f"there is no import {id}; it may have been undone already")
 
 
-def newest(db: Database, before: int | None = None, limit: int = -1) -> list[Listed]:
-    rows = db.execute(
+def newest(tx: Tx, before: int | None = None, limit: int = -1) -> list[Listed]:
+    rows = tx.execute(
         """SELECT listed.id, file, imported_at,
                count(*) FILTER (WHERE NOT abandoned AND NOT is_refund) AS orders,
                coalesce(sum(revenue) FILTER (WHERE NOT abandoned), 0) AS revenue,
@@ -66,9 +65,9 @@ def newest(db: Database, before: int | None = None, limit: int = -1) -> list[Lis
     return [msgspec.convert(dict(row), Listed) for row in rows]
 
 
-def orders_of(db: Database, id: int) -> list[Key]:
+def orders_of(tx: Tx, id: int) -> list[Key]:
     """Every order for which it speaks, whether alone or beside other roads."""
-    rows = db.execute(
+    rows = tx.execute(
         """SELECT number, business_day FROM booked_orders WHERE import_id = ?1
            UNION SELECT order_number, order_day FROM booked_order_copies WHERE import_id = ?1""",
         [id],
@@ -76,11 +75,11 @@ def orders_of(db: Database, id: int) -> list[Key]:
     return [Key(*row) for row in rows]
 
 
-def remove(db: Database, id: int) -> None:
+def remove(tx: Tx, id: int) -> None:
     """No restore brings it back."""
-    row = db.execute("SELECT sha256, imported_at FROM imports WHERE id = ?", [id]).fetchone()
-    revocations.add(db, [mark(*row)])
-    editions.remove(db, "imports", "id = ?", [id])
+    row = tx.execute("SELECT sha256, imported_at FROM imports WHERE id = ?", [id]).fetchone()
+    revocations.add(tx, [mark(*row)])
+    editions.remove(tx, "imports", "id = ?", [id])
 
 
 def mark(sha256: str, imported_at: str) -> bytes:
@@ -88,6 +87,6 @@ def mark(sha256: str, imported_at: str) -> bytes:
     return revocations.mark(f"{sha256} {imported_at}")
 
 
-def has_any_since(db: Database, moment: datetime) -> bool:
+def has_any_since(tx: Tx, moment: datetime) -> bool:
     sql = "SELECT 1 FROM booked_imports WHERE imported_at >= ?"
-    return bool(db.execute(sql, [values.time_text(moment)]).fetchone())
+    return bool(tx.execute(sql, [values.time_text(moment)]).fetchone())

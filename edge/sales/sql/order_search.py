@@ -5,9 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
-from edge.db import values
+from edge.db import Tx, values
 from edge.sales.model.roads import TWIN_MARK, Road, without_twin_mark
 from edge.sales.sql import copies
 from edge.sales.sql.copies import Booked, Copy, Key
@@ -37,7 +35,7 @@ class Serials(NamedTuple):
     copy: int
 
 
-def by_number(db: Database, incoming: Sequence[Copy], span: timedelta) -> list[Booked]:
+def by_number(tx: Tx, incoming: Sequence[Copy], span: timedelta) -> list[Booked]:
     """Under one of their numbers: a day or less away, undated, or stated within `span`."""
     wanted = [
         (without_twin_mark(copy.key.number), *days, copy.key.day)
@@ -50,25 +48,25 @@ def by_number(db: Database, incoming: Sequence[Copy], span: timedelta) -> list[B
         if (at := copy.order.at) and copy.import_id
     ]
     own = incoming[0].import_id or -1
-    rows = db.execute(_BY_NUMBER, {"wanted": values.json_text(wanted), "own": own}).fetchall()
-    rows += db.execute(_AS_STATED, [values.json_text(stated)]) if stated else ()
-    return _booked(db, rows)
+    rows = tx.execute(_BY_NUMBER, {"wanted": values.json_text(wanted), "own": own}).fetchall()
+    rows += tx.execute(_AS_STATED, [values.json_text(stated)]) if stated else ()
+    return _booked(tx, rows)
 
 
-def on_day(db: Database, number: str, day: date) -> Iterator[tuple[Booked, Copy]]:
+def on_day(tx: Tx, number: str, day: date) -> Iterator[tuple[Booked, Copy]]:
     """Each record of that number and day, whether it counts, is a copy or is held back."""
     wanted = values.json_text([(number, str(day), str(day), "")])
-    for found in _booked(db, db.execute(_BY_NUMBER, {"wanted": wanted, "own": -1})):
+    for found in _booked(tx, tx.execute(_BY_NUMBER, {"wanted": wanted, "own": -1})):
         for copy in found.records:
             if (without_twin_mark(copy.key.number), copy.order.business_day) == (number, day):
                 yield found, copy
 
 
-def copy_as_stated(db: Database, number: str, stated_at: datetime) -> tuple[Booked, Copy] | None:
+def copy_as_stated(tx: Tx, number: str, stated_at: datetime) -> tuple[Booked, Copy] | None:
     """An upload that is stored only as a copy."""
     sql = """SELECT order_number, order_day FROM booked_order_copies
              WHERE number = ? AND device NOT NULL AND unixepoch(stored ->> 12) = ?"""
-    for found in _booked(db, db.execute(sql, [number, int(stated_at.timestamp())])):
+    for found in _booked(tx, tx.execute(sql, [number, int(stated_at.timestamp())])):
         for copy in found.records:
             if copy.key.number == number and copy.device:
                 return found, copy
@@ -76,7 +74,7 @@ def copy_as_stated(db: Database, number: str, stated_at: datetime) -> tuple[Book
 
 
 def by_time(
-    db: Database, incoming: Sequence[Copy], roads: Collection[Road], span: timedelta
+    tx: Tx, incoming: Sequence[Copy], roads: Collection[Road], span: timedelta
 ) -> list[Booked]:
     """From other sources on those roads: within `span`, or on the day where a time is missing."""
     times = [at for copy in incoming if (at := copy.order.at)]
@@ -91,17 +89,17 @@ def by_time(
     select = f"""SELECT * FROM booked_orders WHERE road IN {_LISTED.format("roads")}
         AND business_day IN {_LISTED.format("days")} AND coalesce(import_id, 0) != :own"""
     sql = f"{select} AND at BETWEEN :first AND :last UNION ALL {select} AND at IS NULL"
-    return [copies.from_row(db, row) for row in db.execute(sql, parameters).fetchall()]
+    return [copies.from_row(tx, row) for row in tx.execute(sql, parameters).fetchall()]
 
 
-def latest_numbers(db: Database, day: date | None) -> list[str]:
+def latest_numbers(tx: Tx, day: date | None) -> list[str]:
     """Of the last few orders that tills uploaded for that day."""
     sql = """SELECT number FROM booked_orders WHERE road = 'till' AND business_day = ?
              ORDER BY at DESC LIMIT 10"""
-    return [row[0] for row in db.execute(sql, [str(day)])]
+    return [row[0] for row in tx.execute(sql, [str(day)])]
 
 
-def outlines(db: Database, like: Copy, after: int) -> Iterator[sqlite3.Row]:
+def outlines(tx: Tx, like: Copy, after: int) -> Iterator[sqlite3.Row]:
     """Other sources' orders that only their lines and total could tie to `like` or its file."""
     conditions = ["NOT abandoned", "coalesce(import_id, 0) != :own", "serial > :after"]
     conditions += ["business_day = ''"] if like.order.business_day else []
@@ -109,28 +107,28 @@ def outlines(db: Database, like: Copy, after: int) -> Iterator[sqlite3.Row]:
     sql = "SELECT serial, number, revenue, device FROM booked_orders WHERE "
     sql += " AND ".join(conditions)
     parameters = {"own": like.import_id or -1, "after": after, "revenue": like.order.revenue}
-    return db.execute(sql, parameters)
+    return tx.execute(sql, parameters)
 
 
-def by_serial(db: Database, serial: int) -> Booked | None:
-    row = db.execute("SELECT * FROM booked_orders WHERE serial = ?", [serial]).fetchone()
-    return copies.from_row(db, row) if row else None
+def by_serial(tx: Tx, serial: int) -> Booked | None:
+    row = tx.execute("SELECT * FROM booked_orders WHERE serial = ?", [serial]).fetchone()
+    return copies.from_row(tx, row) if row else None
 
 
-def last_serials(db: Database) -> Serials:
+def last_serials(tx: Tx) -> Serials:
     sql = "SELECT coalesce(max(serial), 0) FROM {}"
-    return Serials(*(db.execute(sql.format(table)).fetchone()[0] for table in _KEYS))
+    return Serials(*(tx.execute(sql.format(table)).fetchone()[0] for table in _KEYS))
 
 
-def uploaded_after(db: Database, seen: Serials) -> list[Copy]:
+def uploaded_after(tx: Tx, seen: Serials) -> list[Copy]:
     """Outside any draft."""
     sql = "SELECT * FROM booked_{} WHERE serial > ? AND since = 0 AND device NOT NULL"
-    rows = db.execute(sql.format("orders"), [seen.order]).fetchall()
-    copied = db.execute(sql.format("order_copies"), [seen.copy]).fetchall()
-    return [*(copies.from_row(db, row).row for row in rows), *map(copies.unpacked, copied)]
+    rows = tx.execute(sql.format("orders"), [seen.order]).fetchall()
+    copied = tx.execute(sql.format("order_copies"), [seen.copy]).fetchall()
+    return [*(copies.from_row(tx, row).row for row in rows), *map(copies.unpacked, copied)]
 
 
-def unlike_in(db: Database, other: Database) -> Iterator[Booked]:
+def unlike_in(tx: Tx, other: Tx) -> Iterator[Booked]:
     """The orders that a device or a manager has had a say in, and that `other` has otherwise."""
     columns = "serial, number, business_day, revisions, by_manager, revenue"
     rows = f"SELECT {columns} FROM booked_orders WHERE device NOT NULL OR by_manager NOT NULL"
@@ -139,17 +137,17 @@ def unlike_in(db: Database, other: Database) -> Iterator[Booked]:
     keys: dict[Key, None] = {}
     for sql in (rows, sent):
         known = {hash(tuple(row)) for row in other.execute(sql)}
-        keys |= {Key(*row[1:3]): None for row in db.execute(sql) if hash(tuple(row)) not in known}
-    return filter(None, (copies.booked(db, key) for key in keys))
+        keys |= {Key(*row[1:3]): None for row in tx.execute(sql) if hash(tuple(row)) not in known}
+    return filter(None, (copies.booked(tx, key) for key in keys))
 
 
-def drafted_near(db: Database, upload: Copy, span: timedelta) -> list[Booked]:
+def drafted_near(tx: Tx, upload: Copy, span: timedelta) -> list[Booked]:
     """The draft's orders that a new upload may be."""
     order, drafted = upload.order, "since = (SELECT edition FROM editions)"
     at, day = order.at or upload.receipt.received_at, order.business_day or date.max - _DAY
     select = f"SELECT * FROM booked_orders WHERE {drafted} AND"
     on_days = "road = 'export' AND business_day IN (:before, :day, :after)"
-    rows = db.execute(
+    rows = tx.execute(
         f"""{select} number = :number AND business_day IN ('', :before, :day, :after)
             UNION {select} {on_days} AND at BETWEEN :first AND :last
             UNION {select} {on_days} AND at IS NULL AND revenue = :revenue
@@ -160,12 +158,12 @@ def drafted_near(db: Database, upload: Copy, span: timedelta) -> list[Booked]:
             **{"first": values.time_text(at - span), "last": values.time_text(at + span)},
         },
     ).fetchall()
-    return [copies.from_row(db, row) for row in rows]
+    return [copies.from_row(tx, row) for row in rows]
 
 
-def keyed_twice(db: Database, day: date | None, before: datetime) -> tuple[int, int]:
+def keyed_twice(tx: Tx, day: date | None, before: datetime) -> tuple[int, int]:
     """How many of the cashier's latest orders the till has too, of how many since it began."""
-    (only_cashier, both) = db.execute(
+    (only_cashier, both) = tx.execute(
         """SELECT count(*) FILTER (WHERE NOT has_both AND road = 'cashier'),
                count(*) FILTER (WHERE has_both) FROM (
                SELECT road, EXISTS (
@@ -190,6 +188,6 @@ def _days_around(copy: Copy) -> list[tuple[str, str]]:
     return [("", ""), *((str(one - _DAY), str(one + _DAY)) for one in days)]
 
 
-def _booked(db: Database, rows: Iterable[sqlite3.Row]) -> list[Booked]:
+def _booked(tx: Tx, rows: Iterable[sqlite3.Row]) -> list[Booked]:
     keys = dict.fromkeys(Key(*row) for row in rows)
-    return list(filter(None, (copies.booked(db, key) for key in keys)))
+    return list(filter(None, (copies.booked(tx, key) for key in keys)))

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
-from sqlite_utils import Database
-
-from edge.db import editions, values
+from edge.db import Tx, editions, values
 from edge.sales.model.records import REFUND_PREFIX, Line, Order
 from edge.sales.model.roads import road_of
 from edge.sales.sql import sales
@@ -18,7 +16,7 @@ _LONGEST_IN_A_LANE = timedelta(hours=1)
 
 
 def put(
-    db: Database,
+    tx: Tx,
     order: Order,
     receipt: Arrival,
     *,
@@ -41,73 +39,73 @@ def put(
         "voided": values.json_text(order.voided),
         "road": road_of(order.id, device is not None),
         "has_prices": has_prices,
-        "since": editions.since(db),
+        "since": editions.since(tx),
     }
-    sales.put(db, "order", order, receipt, columns)
+    sales.put(tx, "order", order, receipt, columns)
 
 
-def remove(db: Database, order: Order) -> None:
+def remove(tx: Tx, order: Order) -> None:
     key = [order.number, day_text(order.business_day)]
-    editions.remove(db, "orders", "number = ? AND business_day = ?", key)
+    editions.remove(tx, "orders", "number = ? AND business_day = ?", key)
 
 
-def correct(db: Database, stored: Stored[Order], order: Order) -> None:
+def correct(tx: Tx, stored: Stored[Order], order: Order) -> None:
     """Give a stored order other lines."""
     before = stored.record
-    device, import_id = db.execute(
+    device, import_id = tx.execute(
         "SELECT device, import_id FROM booked_orders WHERE number = ? AND business_day = ?",
         [before.number, day_text(before.business_day)],
     ).fetchone()
     after = replace(before, lines=order.lines, voided=order.voided, abandoned=order.abandoned)
-    remove(db, before)
-    put(db, after, stored.receipt, device=device, import_id=import_id)
+    remove(tx, before)
+    put(tx, after, stored.receipt, device=device, import_id=import_id)
 
 
-def move_history(db: Database, before: Order, after: Order) -> None:
+def move_history(tx: Tx, before: Order, after: Order) -> None:
     """An order has another key."""
     keys = [sales.key_of(after), sales.key_of(before)]
-    db.execute("UPDATE superseded SET key = ? WHERE kind = 'order' AND key = ?", keys)
-    db.execute("UPDATE refused SET disputes = ? WHERE kind = 'order' AND disputes = ?", keys)
+    tx.execute("UPDATE superseded SET key = ? WHERE kind = 'order' AND key = ?", keys)
+    tx.execute("UPDATE refused SET disputes = ? WHERE kind = 'order' AND disputes = ?", keys)
 
 
-def open_refunds(db: Database, since: date | None) -> list[int]:
+def open_refunds(tx: Tx, since: date | None) -> list[int]:
     sql = """SELECT serial FROM booked_orders
              WHERE is_refund AND NOT abandoned AND (+business_day >= ? OR +business_day = '')"""
-    return [row[0] for row in db.execute(sql, [day_text(since)])]
+    return [row[0] for row in tx.execute(sql, [day_text(since)])]
 
 
-def by_serial(db: Database, serial: int) -> Stored[Order] | None:
-    return next(_where(db, "serial = ?", serial), None)
+def by_serial(tx: Tx, serial: int) -> Stored[Order] | None:
+    return next(_where(tx, "serial = ?", serial), None)
 
 
-def on_day(db: Database, number: str, day: date | None) -> Stored[Order] | None:
-    return next(_where(db, "number = ? AND business_day = ?", number, day_text(day)), None)
+def on_day(tx: Tx, number: str, day: date | None) -> Stored[Order] | None:
+    return next(_where(tx, "number = ? AND business_day = ?", number, day_text(day)), None)
 
 
-def as_stated(db: Database, number: str, stated_at: datetime) -> Stored[Order] | None:
-    found = _where(db, "number = ? AND stated_at = ?", number, values.time_text(stated_at))
+def as_stated(tx: Tx, number: str, stated_at: datetime) -> Stored[Order] | None:
+    found = _where(tx, "number = ? AND stated_at = ?", number, values.time_text(stated_at))
     return next(found, None)
 
 
-def last(db: Database, number: str) -> Stored[Order] | None:
-    return next(_where(db, "number = ? ORDER BY business_day DESC LIMIT 1", number), None)
+def last(tx: Tx, number: str) -> Stored[Order] | None:
+    return next(_where(tx, "number = ? ORDER BY business_day DESC LIMIT 1", number), None)
 
 
-def history(db: Database, limit: int) -> Iterator[Order]:
+def history(tx: Tx, limit: int) -> Iterator[Order]:
     """The newest `limit` orders that were not abandoned, by time and then by number."""
-    rows = db.execute(
+    rows = tx.execute(
         f"""SELECT * FROM (
                SELECT * FROM booked_orders WHERE {_SOLD}
                ORDER BY business_day DESC, at DESC, serial DESC LIMIT ?
            ) ORDER BY business_day, at, length(number), number""",
         [limit],
     )
-    return (from_row(db, row) for row in rows)
+    return (from_row(tx, row) for row in rows)
 
 
-def imported_items(db: Database, limit: int) -> Iterator[str]:
+def imported_items(tx: Tx, limit: int) -> Iterator[str]:
     """The distinct items of each of the newest `limit` imported orders, oldest first."""
-    rows = db.execute(
+    rows = tx.execute(
         f"""SELECT DISTINCT item, serial FROM (
                SELECT serial, business_day, at FROM booked_orders
                WHERE import_id NOT NULL AND {_SOLD}
@@ -118,57 +116,57 @@ def imported_items(db: Database, limit: int) -> Iterator[str]:
     return (row["item"] for row in rows)
 
 
-def times(db: Database) -> Iterator[tuple[datetime | None, date | None]]:
-    rows = db.execute(f"SELECT at, business_day FROM booked_orders WHERE {_SOLD}")
+def times(tx: Tx) -> Iterator[tuple[datetime | None, date | None]]:
+    rows = tx.execute(f"SELECT at, business_day FROM booked_orders WHERE {_SOLD}")
     return (
         (values.optional_time(at), date.fromisoformat(day) if day else None) for at, day in rows
     )
 
 
-def stored_after(db: Database, serial: int) -> Iterator[Order]:
+def stored_after(tx: Tx, serial: int) -> Iterator[Order]:
     sql = "SELECT * FROM booked_orders WHERE serial > ? AND NOT is_refund ORDER BY serial"
-    return (from_row(db, row) for row in db.execute(sql, [serial]))
+    return (from_row(tx, row) for row in tx.execute(sql, [serial]))
 
 
-def between(db: Database, first: date | None, last: date | None) -> Iterator[Order]:
+def between(tx: Tx, first: date | None, last: date | None) -> Iterator[Order]:
     """Of every kind, by time. Undated ones are only among those with no bounds."""
-    rows = db.execute(
+    rows = tx.execute(
         """SELECT * FROM booked_orders WHERE coalesce(?1, ?2) IS NULL
                OR business_day BETWEEN coalesce(?1, '0') AND coalesce(?2, '9')
            ORDER BY business_day, at, serial""",
         [first and str(first), last and str(last)],
     )
-    return (from_row(db, row) for row in rows)
+    return (from_row(tx, row) for row in rows)
 
 
-def totals(db: Database) -> Totals:
+def totals(tx: Tx) -> Totals:
     """Counted as a till does: a refund is a transaction of its own if it has its own number."""
-    (under_their_orders,) = db.execute(
+    (under_their_orders,) = tx.execute(
         """SELECT count(*) FROM booked_orders AS refund WHERE is_refund AND NOT abandoned
            AND (EXISTS (SELECT 1 FROM booked_orders WHERE number = substr(refund.number, ?1))
            OR EXISTS (
                SELECT 1 FROM booked_order_copies WHERE number = substr(refund.number, ?1)))""",
         [len(REFUND_PREFIX) + 1],
     ).fetchone()
-    every = sales.totals(db, "order")
+    every = sales.totals(tx, "order")
     return Totals(every.count - under_their_orders, every.revenue)
 
 
-def refund_totals(db: Database) -> Totals:
+def refund_totals(tx: Tx) -> Totals:
     sql = """SELECT count(*), coalesce(sum(revenue), 0) FROM booked_orders
              WHERE is_refund AND NOT abandoned"""
-    return Totals(*db.execute(sql).fetchone())
+    return Totals(*tx.execute(sql).fetchone())
 
 
-def _where(db: Database, condition: str, *parameters: object) -> Iterator[Stored[Order]]:
-    rows = db.execute(f"SELECT * FROM booked_orders WHERE {condition}", parameters).fetchall()
-    return (sales.stored(row, from_row(db, row)) for row in rows)
+def _where(tx: Tx, condition: str, *parameters: object) -> Iterator[Stored[Order]]:
+    rows = tx.execute(f"SELECT * FROM booked_orders WHERE {condition}", parameters).fetchall()
+    return (sales.stored(row, from_row(tx, row)) for row in rows)
 
 
-def from_row(db: Database, row: sqlite3.Row) -> Order:
+def from_row(tx: Tx, row: sqlite3.Row) -> Order:
     return Order(
         id=row["id"],
-        lines=sales.lines(db, "order", row["serial"]),
+        lines=sales.lines(tx, "order", row["serial"]),
         abandoned=bool(row["abandoned"]),
         at=values.optional_time(row["at"]),
         business_day=date.fromisoformat(row["business_day"]) if row["business_day"] else None,
@@ -185,9 +183,9 @@ def day_text(day: date | None) -> str:
     return day.isoformat() if day else ""
 
 
-def follow_exposure(db: Database, order: Order, arrived_at: datetime) -> None:
+def follow_exposure(tx: Tx, order: Order, arrived_at: datetime) -> None:
     """Give a car that just left its order's business day, where two clocks disagreed on it."""
-    db.execute(
+    tx.execute(
         """UPDATE OR IGNORE cars SET business_day = :day WHERE serial = (
                SELECT max(cars.serial) FROM cars LEFT JOIN booked_orders AS orders
                    USING (number, business_day)
@@ -201,10 +199,10 @@ def follow_exposure(db: Database, order: Order, arrived_at: datetime) -> None:
     )
 
 
-def move_exposure(db: Database, sent: Order, counted: Order) -> None:
+def move_exposure(tx: Tx, sent: Order, counted: Order) -> None:
     """The car's order turns out to be stored under another number or day."""
     keys = [str(one) for order in (counted, sent) for one in (order.number, order.business_day)]
-    db.execute(
+    tx.execute(
         """UPDATE OR IGNORE cars SET number = ?, business_day = ?
            WHERE number = ? AND business_day = ?""",
         keys,

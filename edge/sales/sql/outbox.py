@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlite_utils import Database
 
-from edge.db import editions, values
+from edge.db import Tx, editions, values
 from edge.db.notes import Note
 from edge.experiments import sql as experiments_sql
 from edge.sales.model.records import Order
@@ -45,22 +44,22 @@ _SHARED = Note("shared", _Shared)
 _OF_KEY = {Kind.ORDER: "business_day = ? AND number = ?", Kind.SESSION: "device = ? AND id = ?"}
 
 
-def is_open(db: Database) -> bool:
-    return bool(db.execute("SELECT shares FROM restaurant").fetchone()[0])
+def is_open(tx: Tx) -> bool:
+    return bool(tx.execute("SELECT shares FROM restaurant").fetchone()[0])
 
 
-def open_with_history(db: Database, store: str) -> None:
+def open_with_history(tx: Tx, store: str) -> None:
     """What went up under another id is not sent again, or head office would count it twice."""
-    shared = _SHARED.get(db) or _Shared(store)
+    shared = _SHARED.get(tx) or _Shared(store)
     if not shared.store:
         shared = replace(shared, store=store)
     elif shared.store != store:
-        _claim_unsent(db)
-        shared = _from_now_on(db, store)
-        experiments_sql.start_both_anew(db)
-    _SHARED.put(db, shared)
-    db.execute("UPDATE restaurant SET shares = 1")
-    db.execute(
+        _claim_unsent(tx)
+        shared = _from_now_on(tx, store)
+        experiments_sql.start_both_anew(tx)
+    _SHARED.put(tx, shared)
+    tx.execute("UPDATE restaurant SET shares = 1")
+    tx.execute(
         """INSERT INTO to_send SELECT 'item', id FROM items
            UNION ALL SELECT 'period', id FROM periods WHERE id > ?
            UNION ALL SELECT 'order', business_day || '/' || number FROM orders WHERE serial > ?
@@ -69,75 +68,75 @@ def open_with_history(db: Database, store: str) -> None:
     )
 
 
-def resend_orders(db: Database, day: date) -> None:
-    db.execute(
+def resend_orders(tx: Tx, day: date) -> None:
+    tx.execute(
         """INSERT INTO to_send SELECT 'order', business_day || '/' || number FROM orders
            WHERE business_day = ? AND serial > ? AND (SELECT shares FROM restaurant)""",
-        [str(day), (_SHARED.get(db) or _Shared("")).order],
+        [str(day), (_SHARED.get(tx) or _Shared("")).order],
     )
 
 
-def disown_history(db: Database) -> None:
+def disown_history(tx: Tx) -> None:
     """It is another store's, so it never goes up from here, under whatever id."""
-    db.execute("DELETE FROM outbox")
-    db.execute("UPDATE former_records SET is_own = 0")
-    _SHARED.put(db, _from_now_on(db, ""))
+    tx.execute("DELETE FROM outbox")
+    tx.execute("UPDATE former_records SET is_own = 0")
+    _SHARED.put(tx, _from_now_on(tx, ""))
 
 
-def is_own_sale(db: Database, kind: Kind, key: str) -> bool:
+def is_own_sale(tx: Tx, kind: Kind, key: str) -> bool:
     """Or else head office has it under an id that the store had before."""
     sql = "SELECT is_own FROM former_records WHERE kind = ? AND key = ?"
-    if noted := db.execute(sql, [kind, key]).fetchone():
+    if noted := tx.execute(sql, [kind, key]).fetchone():
         return bool(noted[0])
-    shared = _SHARED.get(db) or _Shared("")
+    shared = _SHARED.get(tx) or _Shared("")
     last = shared.order if kind is Kind.ORDER else shared.session
     sql = f"SELECT 1 FROM {kind}s WHERE {_OF_KEY[kind]} AND +serial <= ?"
-    return not (last and db.execute(sql, [*key.split("/", 1), last]).fetchone())
+    return not (last and tx.execute(sql, [*key.split("/", 1), last]).fetchone())
 
 
-def follow(db: Database, before: Order, after: Order) -> None:
+def follow(tx: Tx, before: Order, after: Order) -> None:
     """An order has another key."""
-    if not is_own_sale(db, Kind.ORDER, sales.key_of(before)):
-        db.execute("REPLACE INTO former_records VALUES ('order', ?, 0)", [sales.key_of(after)])
+    if not is_own_sale(tx, Kind.ORDER, sales.key_of(before)):
+        tx.execute("REPLACE INTO former_records VALUES ('order', ?, 0)", [sales.key_of(after)])
 
 
-def _claim_unsent(db: Database) -> None:
+def _claim_unsent(tx: Tx) -> None:
     """Sales that still wait go under the new id, but not corrections to those that have gone."""
-    waiting = db.execute(
+    waiting = tx.execute(
         """SELECT kind, key FROM outbox WHERE kind IN ('order', 'session') AND NOT EXISTS (
                SELECT 1 FROM superseded WHERE (kind, key) = (outbox.kind, outbox.key))"""
     ).fetchall()
-    own = [(kind, key) for kind, key in waiting if is_own_sale(db, Kind(kind), key)]
-    db.execute("UPDATE former_records SET is_own = 0")
-    db.conn.executemany("REPLACE INTO former_records VALUES (?, ?, 1)", own)
+    own = [(kind, key) for kind, key in waiting if is_own_sale(tx, Kind(kind), key)]
+    tx.execute("UPDATE former_records SET is_own = 0")
+    tx.conn.executemany("REPLACE INTO former_records VALUES (?, ?, 1)", own)
 
 
-def _from_now_on(db: Database, store: str) -> _Shared:
-    (period,) = db.execute("SELECT max(id) FROM periods").fetchone()
-    return _Shared(store, sales.last_serial(db, "order"), sales.last_serial(db, "session"), period)
+def _from_now_on(tx: Tx, store: str) -> _Shared:
+    (period,) = tx.execute("SELECT max(id) FROM periods").fetchone()
+    return _Shared(store, sales.last_serial(tx, "order"), sales.last_serial(tx, "session"), period)
 
 
-def pause(db: Database) -> None:
-    db.execute("UPDATE restaurant SET shares = 0")
+def pause(tx: Tx) -> None:
+    tx.execute("UPDATE restaurant SET shares = 0")
 
 
-def is_own_period(db: Database, period: int) -> bool:
-    return period > (_SHARED.get(db) or _Shared("")).period
+def is_own_period(tx: Tx, period: int) -> bool:
+    return period > (_SHARED.get(tx) or _Shared("")).period
 
 
-def size(db: Database) -> int:
-    return int(db.execute("SELECT count(*) FROM outbox").fetchone()[0])
+def size(tx: Tx) -> int:
+    return int(tx.execute("SELECT count(*) FROM outbox").fetchone()[0])
 
 
-def oldest(db: Database, limit: int, with_periods: bool) -> list[Entry]:
+def oldest(tx: Tx, limit: int, with_periods: bool) -> list[Entry]:
     """None while an import is under way, since its orders would be sent as missing."""
-    if editions.is_open(db):
+    if editions.is_open(tx):
         return []
     sql = "SELECT serial, kind, key FROM outbox WHERE ? OR kind != 'period' ORDER BY serial LIMIT ?"
-    rows = db.execute(sql, [with_periods, limit * is_open(db)])
+    rows = tx.execute(sql, [with_periods, limit * is_open(tx)])
     return [Entry(serial, Kind(kind), key) for serial, kind, key in rows]
 
 
-def remove(db: Database, serials: list[int]) -> None:
+def remove(tx: Tx, serials: list[int]) -> None:
     sql = "DELETE FROM outbox WHERE serial IN (SELECT value FROM json_each(?))"
-    db.execute(sql, [values.json_text(serials)])
+    tx.execute(sql, [values.json_text(serials)])

@@ -11,10 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 
-from sqlite_utils import Database
-
 from edge.core.names import order_number
-from edge.db import editions, values
+from edge.db import Tx, editions, values
 from edge.sales.model.records import Line, Order, quantities
 from edge.sales.model.roads import without_twin_mark
 from edge.sales.sql import orders
@@ -25,16 +23,16 @@ _LONGEST_DELAY = timedelta(days=30)
 _OF_ORDER = "number = ? AND business_day = ?"
 
 
-def note_revision(db: Database, before: Order, after: Order, today: date) -> None:
+def note_revision(tx: Tx, before: Order, after: Order, today: date) -> None:
     """What comes back was not refunded by a change to the order, so its refund counts again."""
     if regained := list(_lost(after, before)):
-        _reopen(db, after)
-    lost = [*_take_free(db, after), *_lost(before, after)]
-    if _note(db, after, _less(lost, regained), today) or regained:
-        settle(db, since=after.business_day)
+        _reopen(tx, after)
+    lost = [*_take_free(tx, after), *_lost(before, after)]
+    if _note(tx, after, _less(lost, regained), today) or regained:
+        settle(tx, since=after.business_day)
 
 
-def note_export(db: Database, exported: Order, stored: Stored[Order] | None, today: date) -> None:
+def note_export(tx: Tx, exported: Order, stored: Stored[Order] | None, today: date) -> None:
     """An export tells a refund from a void, so its word replaces what the revisions suggested."""
     order, lost = stored.record if stored else exported, list(exported.refunded)
     if stored and not stored.receipt.is_import:
@@ -44,94 +42,94 @@ def note_export(db: Database, exported: Order, stored: Stored[Order] | None, tod
         today = (order.business_day or today) + _LONGEST_DELAY
     else:
         return
-    _take_free(db, order)
-    used = (Line(row["item"], row["portions"], row["amount"]) for row in _of_order(db, order))
-    _note(db, order, _less(lost, used), today)
+    _take_free(tx, order)
+    used = (Line(row["item"], row["portions"], row["amount"]) for row in _of_order(tx, order))
+    _note(tx, order, _less(lost, used), today)
 
 
-def settle(db: Database, since: date | None = None) -> None:
-    for serial in to_settle(db, since):
-        settle_one(db, serial)
+def settle(tx: Tx, since: date | None = None) -> None:
+    for serial in to_settle(tx, since):
+        settle_one(tx, serial)
 
 
-def to_settle(db: Database, since: date | None = None) -> list[int]:
+def to_settle(tx: Tx, since: date | None = None) -> list[int]:
     """The serials of the refunds that may have been made already."""
-    unused = db.execute(  # their refund has been read anew or removed
+    unused = tx.execute(  # their refund has been read anew or removed
         """SELECT * FROM booked_reductions WHERE refund NOT NULL AND NOT EXISTS (
                SELECT 1 FROM booked_orders AS one WHERE one.number = refund
                AND one.business_day = refund_day AND voided != '[]')"""
     )
     for row in unused.fetchall():
-        _rewrite(db, row, {"refund": None})
-    if db.execute("SELECT 1 FROM booked_reductions WHERE refund IS NULL").fetchone():
-        return orders.open_refunds(db, since)
+        _rewrite(tx, row, {"refund": None})
+    if tx.execute("SELECT 1 FROM booked_reductions WHERE refund IS NULL").fetchone():
+        return orders.open_refunds(tx, since)
     return []
 
 
-def as_exported(db: Database, order: Order) -> Order:
+def as_exported(tx: Tx, order: Order) -> Order:
     """A refund, with the part that was found to have been made already. A sale as it is."""
     sql = "SELECT 1 FROM booked_reductions WHERE refund = ? AND refund_day = ?"
-    if not (order.is_refund and order.voided and db.execute(sql, _key(order)).fetchone()):
+    if not (order.is_refund and order.voided and tx.execute(sql, _key(order)).fetchone()):
         return order
     return replace(order, lines=(*order.lines, *order.voided), voided=(), abandoned=False)
 
 
-def move(db: Database, before: Order, after: Order) -> None:
+def move(tx: Tx, before: Order, after: Order) -> None:
     """An order has another key."""
-    for row in _of_order(db, before):
-        _rewrite(db, row, dict(zip(("number", "business_day"), _key(after), strict=True)))
+    for row in _of_order(tx, before):
+        _rewrite(tx, row, dict(zip(("number", "business_day"), _key(after), strict=True)))
 
 
-def forget(db: Database, order: Order) -> None:
-    _reopen(db, order)
-    _take_free(db, order)
+def forget(tx: Tx, order: Order) -> None:
+    _reopen(tx, order)
+    _take_free(tx, order)
 
 
-def _reopen(db: Database, order: Order) -> None:
+def _reopen(tx: Tx, order: Order) -> None:
     """The refunds that its reductions stood for count again, unless a manager has voided them."""
-    for row in _of_order(db, order):
+    for row in _of_order(tx, order):
         day = date.fromisoformat(row["refund_day"]) if row["refund_day"] else None
-        if row["refund"] and (refund := orders.on_day(db, row["refund"], day)):
-            whole, is_void = as_exported(db, refund.record), refund.receipt.by_manager == "void"
-            orders.correct(db, refund, replace(whole, abandoned=whole.abandoned or is_void))
+        if row["refund"] and (refund := orders.on_day(tx, row["refund"], day)):
+            whole, is_void = as_exported(tx, refund.record), refund.receipt.by_manager == "void"
+            orders.correct(tx, refund, replace(whole, abandoned=whole.abandoned or is_void))
         if row["refund"]:
-            _rewrite(db, row, {"refund": None})
+            _rewrite(tx, row, {"refund": None})
 
 
-def settle_one(db: Database, serial: int) -> bool:
+def settle_one(tx: Tx, serial: int) -> bool:
     """Whether it turns out to have been made already, in whole or in part."""
-    if (stored := orders.by_serial(db, serial)) is None:
+    if (stored := orders.by_serial(tx, serial)) is None:
         return False
     refund, left, made = stored.record, [], []
     for line in refund.lines:
-        portions = _use(db, refund, line)
+        portions = _use(tx, refund, line)
         amount = line.amount * portions // -line.quantity
         made += [Line(line.item, -portions, amount)] if portions else []
         rest = Line(line.item, line.quantity + portions, line.amount - amount)
         left += [rest] if rest.quantity else []
     if made:
         settled = replace(refund, lines=tuple(left), voided=(*refund.voided, *made))
-        orders.correct(db, stored, replace(settled, abandoned=not left))
+        orders.correct(tx, stored, replace(settled, abandoned=not left))
     return bool(made)
 
 
-def _use(db: Database, refund: Order, line: Line) -> int:
+def _use(tx: Tx, refund: Order, line: Line) -> int:
     """How many of the line's portions there are reductions for."""
     wanted = -line.quantity
-    for row in _candidates(db, refund, line):
+    for row in _candidates(tx, refund, line):
         if not wanted:
             break
         taken = min(row["portions"], wanted)
         used = dict(zip(("refund", "refund_day"), _key(refund), strict=True), portions=taken)
         rest = row["portions"] - taken
-        _rewrite(db, row, used, *[{"portions": rest}] * bool(rest))
+        _rewrite(tx, row, used, *[{"portions": rest}] * bool(rest))
         wanted -= taken or wanted
     return -line.quantity - wanted
 
 
-def _candidates(db: Database, refund: Order, line: Line) -> list[sqlite3.Row]:
+def _candidates(tx: Tx, refund: Order, line: Line) -> list[sqlite3.Row]:
     """A refund under a sale's number can only be that sale's. Money off must match to the cent."""
-    return db.execute(
+    return tx.execute(
         """WITH sales AS (
                SELECT number FROM booked_orders WHERE number = :sale
                UNION SELECT order_number FROM booked_order_copies WHERE number = :sale
@@ -174,31 +172,31 @@ def _less(lost: list[Line], others: Iterable[Line]) -> list[Line]:
     return [*(Line(item, count, 0) for item, count in portions.items()), *money.elements()]
 
 
-def _take_free(db: Database, order: Order) -> list[Line]:
-    free = [row for row in _of_order(db, order) if row["refund"] is None]
+def _take_free(tx: Tx, order: Order) -> list[Line]:
+    free = [row for row in _of_order(tx, order) if row["refund"] is None]
     for row in free:
-        _rewrite(db, row)
+        _rewrite(tx, row)
     return [Line(row["item"], row["portions"], row["amount"]) for row in free]
 
 
-def _of_order(db: Database, order: Order) -> list[sqlite3.Row]:
-    return db.execute(f"SELECT * FROM booked_reductions WHERE {_OF_ORDER}", _key(order)).fetchall()
+def _of_order(tx: Tx, order: Order) -> list[sqlite3.Row]:
+    return tx.execute(f"SELECT * FROM booked_reductions WHERE {_OF_ORDER}", _key(order)).fetchall()
 
 
-def _rewrite(db: Database, row: sqlite3.Row, *changes: Mapping[str, object]) -> None:
+def _rewrite(tx: Tx, row: sqlite3.Row, *changes: Mapping[str, object]) -> None:
     """A new row for each change takes its place, so that a draft leaves the old one as it is."""
-    editions.remove(db, "reductions", "serial = ?", [row["serial"]])
+    editions.remove(tx, "reductions", "serial = ?", [row["serial"]])
     for change in changes:
-        fresh = {"serial": None, "since": editions.since(db), "until": None}
-        values.insert(db, "reductions", {**dict(row), **fresh, **change})
+        fresh = {"serial": None, "since": editions.since(tx), "until": None}
+        values.insert(tx, "reductions", {**dict(row), **fresh, **change})
 
 
-def _note(db: Database, order: Order, lost: list[Line], known_on: date) -> bool:
+def _note(tx: Tx, order: Order, lost: list[Line], known_on: date) -> bool:
     last_day = str(known_on + timedelta(days=1))
-    db.conn.executemany(
+    tx.conn.executemany(
         """INSERT INTO reductions (number, business_day, last_day, item, portions, amount, since)
            VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        [(*_key(order), last_day, *line, editions.since(db)) for line in lost],
+        [(*_key(order), last_day, *line, editions.since(tx)) for line in lost],
     )
     return bool(lost)
 

@@ -8,10 +8,9 @@ from datetime import datetime
 from typing import Annotated, NamedTuple
 
 import msgspec
-from sqlite_utils import Database
 
 from edge.core.settings import now
-from edge.db import values
+from edge.db import Tx, values
 from edge.sales.model.uploads import Result, Status
 from edge.sales.sql.sales import Kind
 
@@ -45,7 +44,7 @@ class Dispute(NamedTuple):
 
 
 def keep(
-    db: Database,
+    tx: Tx,
     device: int,
     kind: Kind,
     result: Result,
@@ -59,23 +58,23 @@ def keep(
         "received_at": values.time_text(now()),
         "sent_at": values.time_text(sent_at),
         "device": device,
-        "ordinal": db.execute(sql, [device]).fetchone()[0],
+        "ordinal": tx.execute(sql, [device]).fetchone()[0],
         "kind": kind,
         "record": record[:RECORD_BYTES],
         "size": len(record),
         "record_hash": hashlib.sha256(record).digest(),
         "disputes": disputes,
     }
-    values.insert(db, "refused", row | msgspec.structs.asdict(result), "IGNORE")
+    values.insert(tx, "refused", row | msgspec.structs.asdict(result), "IGNORE")
 
 
-def make_room(db: Database) -> None:
+def make_room(tx: Tx) -> None:
     """A device with more than its share loses its oldest, but never its newest."""
     sql = f"SELECT device, sum({_ROOM_TAKEN}) FROM refused GROUP BY device"
-    taken = dict(db.execute(sql).fetchall())
+    taken = dict(tx.execute(sql).fetchall())
     is_crowded = sum(min(room, DEVICE_BYTES) for room in taken.values()) > ALL_BYTES
     share = ALL_BYTES // len(taken) if is_crowded else DEVICE_BYTES
-    db.conn.executemany(
+    tx.conn.executemany(
         f"""DELETE FROM refused WHERE serial IN (SELECT serial FROM (
                 SELECT serial, sum({_ROOM_TAKEN}) OVER newest AS room, rank() OVER newest AS place
                 FROM refused WHERE device = ? WINDOW newest AS (ORDER BY ordinal DESC, serial DESC)
@@ -84,21 +83,21 @@ def make_room(db: Database) -> None:
     )
 
 
-def count(db: Database) -> int:
-    return db.table("refused").count
+def count(tx: Tx) -> int:
+    return tx.table("refused").count
 
 
-def dropped(db: Database) -> dict[str, int]:
+def dropped(tx: Tx) -> dict[str, int]:
     """By the device's name, how many were deleted to make room."""
-    rows = db.execute(
+    rows = tx.execute(
         """SELECT name, max(ordinal) - count(*) AS gone
            FROM refused JOIN devices ON devices.id = device GROUP BY device HAVING gone > 0"""
     )
     return dict(rows.fetchall())
 
 
-def newest(db: Database, before: int | None, limit: int) -> list[Refused]:
-    rows = db.execute(
+def newest(tx: Tx, before: int | None, limit: int) -> list[Refused]:
+    rows = tx.execute(
         """SELECT serial, received_at, name AS device, kind, refused.id, status, reason, record,
                max(size, length(record)) AS size
            FROM refused JOIN devices ON devices.id = refused.device
@@ -108,9 +107,9 @@ def newest(db: Database, before: int | None, limit: int) -> list[Refused]:
     return [Refused(**dict(row, record=row["record"].decode(errors="replace"))) for row in rows]
 
 
-def disputes(db: Database, limit: int, of: tuple[Kind, str] | None = None) -> list[Dispute]:
+def disputes(tx: Tx, limit: int, of: tuple[Kind, str] | None = None) -> list[Dispute]:
     """Each record's latest one that no manager has settled."""
-    rows = db.execute(
+    rows = tx.execute(
         f"""SELECT max(serial) AS latest, kind, disputes, device, name, record
             FROM refused JOIN devices ON devices.id = refused.device
             WHERE {"kind = ? AND disputes = ?" if of else "disputes NOT NULL"}
@@ -120,6 +119,6 @@ def disputes(db: Database, limit: int, of: tuple[Kind, str] | None = None) -> li
     return [Dispute(*row) for row in rows]
 
 
-def settle(db: Database, kind: Kind, key: str) -> None:
+def settle(tx: Tx, kind: Kind, key: str) -> None:
     """A manager has chosen, or a later revision has been stored."""
-    db.execute("UPDATE refused SET disputes = NULL WHERE kind = ? AND disputes = ?", [kind, key])
+    tx.execute("UPDATE refused SET disputes = NULL WHERE kind = ? AND disputes = ?", [kind, key])

@@ -7,9 +7,8 @@ from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
-from sqlite_utils import Database
 
-from edge.db import values
+from edge.db import Tx, values
 from edge.sales.model.records import Line, Order, Sale, Session
 from edge.sales.model.uploads import LATEST_KEPT, Revisions
 
@@ -64,24 +63,24 @@ def booked(kind: Kind) -> str:
     return f"booked_{kind}s"
 
 
-def totals(db: Database, kind: Kind) -> Totals:
+def totals(tx: Tx, kind: Kind) -> Totals:
     sql = f"SELECT count(*), coalesce(sum(revenue), 0) FROM {booked(kind)} WHERE NOT abandoned"
-    return Totals(*db.execute(sql).fetchone())
+    return Totals(*tx.execute(sql).fetchone())
 
 
-def last_serial(db: Database, kind: Kind) -> int:
-    return int(db.execute(f"SELECT coalesce(max(serial), 0) FROM {kind}s").fetchone()[0])
+def last_serial(tx: Tx, kind: Kind) -> int:
+    return int(tx.execute(f"SELECT coalesce(max(serial), 0) FROM {kind}s").fetchone()[0])
 
 
-def last_upload(db: Database) -> datetime | None:
+def last_upload(tx: Tx) -> datetime | None:
     # Not only the newest, since a correction stores an old upload anew.
     sql = "SELECT received_at FROM {}s WHERE device NOT NULL ORDER BY serial DESC LIMIT ?"
-    latest = (db.execute(sql.format(kind), [_LATELY_STORED]) for kind in ("session", "order"))
+    latest = (tx.execute(sql.format(kind), [_LATELY_STORED]) for kind in ("session", "order"))
     times = [row[0] for rows in latest for row in rows]
     return values.optional_time(max(times, default=None))
 
 
-def put(db: Database, kind: Kind, sale: Sale, receipt: Arrival, columns: dict[str, Any]) -> None:
+def put(tx: Tx, kind: Kind, sale: Sale, receipt: Arrival, columns: dict[str, Any]) -> None:
     """Store a record, in place of any under the same key."""
     row = {
         "id": sale.id,
@@ -93,8 +92,8 @@ def put(db: Database, kind: Kind, sale: Sale, receipt: Arrival, columns: dict[st
         "abandoned": sale.abandoned,
         "revenue": sale.revenue,
     }
-    serial = values.insert(db, f"{kind}s", row | columns, "REPLACE")
-    db.conn.executemany(
+    serial = values.insert(tx, f"{kind}s", row | columns, "REPLACE")
+    tx.conn.executemany(
         f"INSERT INTO {kind}_lines VALUES (?, ?, ?, ?, ?)",
         [(serial, number, *line) for number, line in enumerate(sale.lines, 1)],
     )
@@ -108,23 +107,23 @@ def key_of(record: Session | Order) -> str:
 
 
 def keep_superseded(
-    db: Database, kind: Kind, earlier: Stored[Any], at: datetime, note: str | None = None
+    tx: Tx, kind: Kind, earlier: Stored[Any], at: datetime, note: str | None = None
 ) -> None:
     """A record keeps its first state and its latest ones. `note` is what a manager did."""
     key = {"kind": kind, "key": key_of(earlier.record)}
     row = {"replaced_at": values.time_text(at), "stored": values.json_text(earlier), "note": note}
-    values.insert(db, "superseded", key | row)
+    values.insert(tx, "superseded", key | row)
     own = "SELECT serial FROM superseded WHERE kind = :kind AND key = :key ORDER BY serial"
-    db.execute(
+    tx.execute(
         f"""DELETE FROM superseded
             WHERE serial IN ({own} DESC LIMIT -1 OFFSET :kept) AND serial > ({own} LIMIT 1)""",
         key | {"kept": LATEST_KEPT},
     )
 
 
-def earlier_states(db: Database, kind: Kind, record: Session | Order) -> list[EarlierState]:
+def earlier_states(tx: Tx, kind: Kind, record: Session | Order) -> list[EarlierState]:
     """Newest first."""
-    rows = db.execute(
+    rows = tx.execute(
         """SELECT json_set(stored, '$.replaced_at', replaced_at, '$.note', note) FROM superseded
            WHERE kind = ? AND key = ? ORDER BY serial DESC""",
         [kind, key_of(record)],
@@ -132,10 +131,10 @@ def earlier_states(db: Database, kind: Kind, record: Session | Order) -> list[Ea
     return [values.from_json(row[0], EarlierState) for row in rows]
 
 
-def lines(db: Database, kind: Kind, serial: int) -> tuple[Line, ...]:
+def lines(tx: Tx, kind: Kind, serial: int) -> tuple[Line, ...]:
     sql = f"SELECT item, quantity, amount FROM {kind}_lines WHERE serial = ? ORDER BY line"
     # Interned, so that a long history in memory holds each item's id once.
-    return tuple(Line(sys.intern(row[0]), row[1], row[2]) for row in db.execute(sql, [serial]))
+    return tuple(Line(sys.intern(row[0]), row[1], row[2]) for row in tx.execute(sql, [serial]))
 
 
 def stored(row: sqlite3.Row, record: S) -> Stored[S]:

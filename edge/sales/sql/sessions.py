@@ -7,9 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 import msgspec
-from sqlite_utils import Database
 
-from edge.db import values
+from edge.db import Tx, values
 from edge.experiments.model.targets import Outcome
 from edge.impressions.model import Sequence
 from edge.impressions.sql import sequences
@@ -44,7 +43,7 @@ class Sender(NamedTuple):
 
 
 def put(
-    db: Database,
+    tx: Tx,
     session: Session,
     receipt: Arrival,
     sequence: Sequence | None,
@@ -65,23 +64,23 @@ def put(
         "hidden": values.json_text(session.hidden),
         **dict(zip(_STARS, msgspec.structs.astuple(session.feedback), strict=True)),
     }
-    sales.put(db, "session", session, receipt, columns)
+    sales.put(tx, "session", session, receipt, columns)
 
 
-def find(db: Database, device: int, id: str) -> Stored[Session] | None:
-    row = db.execute(
+def find(tx: Tx, device: int, id: str) -> Stored[Session] | None:
+    row = tx.execute(
         "SELECT * FROM booked_sessions WHERE device = ? AND id = ?", [device, id]
     ).fetchone()
-    return sales.stored(row, _session(db, row)) if row else None
+    return sales.stored(row, _session(tx, row)) if row else None
 
 
-def sender(db: Database, device: int) -> Sender:
-    return Sender(*db.execute("SELECT name, role FROM devices WHERE id = ?", [device]).fetchone())
+def sender(tx: Tx, device: int) -> Sender:
+    return Sender(*tx.execute("SELECT name, role FROM devices WHERE id = ?", [device]).fetchone())
 
 
-def devices_with(db: Database, id: str) -> dict[int, str]:
+def devices_with(tx: Tx, id: str) -> dict[int, str]:
     """The names of those that have uploaded a session with this id, or have polled for one."""
-    rows = db.execute(
+    rows = tx.execute(
         """SELECT id, name FROM devices
            WHERE EXISTS (SELECT 1 FROM sessions WHERE device = devices.id AND id = ?1)
                OR EXISTS (SELECT 1 FROM sequences WHERE device = devices.id AND session = ?1)
@@ -91,37 +90,37 @@ def devices_with(db: Database, id: str) -> dict[int, str]:
     return dict(rows.fetchall())
 
 
-def served_as(db: Database, sequence_id: str | None) -> tuple[int, str] | None:
+def served_as(tx: Tx, sequence_id: str | None) -> tuple[int, str] | None:
     """The device and the session for which a sequence was made."""
-    row = db.execute("SELECT device, session FROM sequences WHERE id = ?", [sequence_id]).fetchone()
+    row = tx.execute("SELECT device, session FROM sequences WHERE id = ?", [sequence_id]).fetchone()
     return (row[0], row[1]) if row else None
 
 
-def stored_after(db: Database, serial: int, limit: int) -> Iterator[Session]:
+def stored_after(tx: Tx, serial: int, limit: int) -> Iterator[Session]:
     """The newest `limit` of them, oldest first."""
     sql = "SELECT * FROM booked_sessions WHERE serial > ? ORDER BY serial DESC LIMIT ?"
-    return (_session(db, row) for row in reversed(db.execute(sql, [serial, limit]).fetchall()))
+    return (_session(tx, row) for row in reversed(tx.execute(sql, [serial, limit]).fetchall()))
 
 
-def between(db: Database, start: datetime, end: datetime) -> Iterator[Session]:
+def between(tx: Tx, start: datetime, end: datetime) -> Iterator[Session]:
     sql = (
         "SELECT * FROM booked_sessions WHERE started_at >= ? AND started_at < ? ORDER BY started_at"
     )
-    return (_session(db, row) for row in db.execute(sql, list(map(values.time_text, (start, end)))))
+    return (_session(tx, row) for row in tx.execute(sql, list(map(values.time_text, (start, end)))))
 
 
-def served(db: Database, after: int, limit: int) -> Iterator[Served]:
+def served(tx: Tx, after: int, limit: int) -> Iterator[Served]:
     """The newest `limit` sessions with a sequence and a serial above `after`, oldest first."""
-    return _served(db, "arm NOT NULL", after, limit)
+    return _served(tx, "arm NOT NULL", after, limit)
 
 
-def to_correlate(db: Database, after: int, limit: int) -> Iterator[Served]:
+def to_correlate(tx: Tx, after: int, limit: int) -> Iterator[Served]:
     """Likewise, but only those in which no other arm's lift is tied to the dishes' positions."""
-    return _served(db, "arm = 'correlation' OR shuffled", after, limit)
+    return _served(tx, "arm = 'correlation' OR shuffled", after, limit)
 
 
-def _served(db: Database, which: str, after: int, limit: int) -> Iterator[Served]:
-    rows = db.execute(
+def _served(tx: Tx, which: str, after: int, limit: int) -> Iterator[Served]:
+    rows = tx.execute(
         f"""SELECT sequences.*, serial, started_at, covers, hidden, abandoned, revenue, margin,
                 duration_s, {", ".join(_STARS)}
             FROM sessions JOIN sequences ON sequences.id = sequence_id
@@ -131,7 +130,7 @@ def _served(db: Database, which: str, after: int, limit: int) -> Iterator[Served
             ) ORDER BY serial""",
         [after, limit],
     )
-    menu = cache(lambda version: menus.by_version(db, version))
+    menu = cache(lambda version: menus.by_version(tx, version))
     for row in rows:
         stars = tuple(row[column] for column in _STARS if row[column] is not None)
         outcome = Outcome(row["revenue"], row["duration_s"], stars, row["margin"])
@@ -145,10 +144,10 @@ def _served(db: Database, which: str, after: int, limit: int) -> Iterator[Served
         )
 
 
-def _session(db: Database, row: sqlite3.Row) -> Session:
+def _session(tx: Tx, row: sqlite3.Row) -> Session:
     return Session(
         id=row["id"],
-        lines=sales.lines(db, "session", row["serial"]),
+        lines=sales.lines(tx, "session", row["serial"]),
         abandoned=bool(row["abandoned"]),
         device=row["device"],
         sequence_id=row["sequence_id"],

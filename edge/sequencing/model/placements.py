@@ -36,8 +36,8 @@ def laid_out(
         homes = np.argsort(np.argsort(shown)).tolist()
         for place, (dish, home) in enumerate(zip(shown, homes, strict=True)):
             reason = yours if held[dish] else next(reasons, "The only dish here that can move.")
-            category, item = menu.dishes[dish]
+            category, item = menu.listings[dish]
             yield Placement(category, item, place + 1, home + 1, reason)
         for dish in span.start + np.flatnonzero(~on_sale[span]):
-            category, item = menu.dishes[dish]
+            category, item = menu.listings[dish]
             yield Placement(category, item, None, None, "Not on sale just now.")

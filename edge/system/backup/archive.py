@@ -56,18 +56,18 @@ def write(folder: Path, file: IO[bytes], scratch: Path, key: str) -> None:
     password = None
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for name in databases_in(folder):
-            with DATABASES[name](folder) as store, store.read() as db:
-                add_database(archive, db.conn, store.path, scratch)
-                password = password or sealing.broker_password(db.conn)
+            with DATABASES[name](folder) as db, db.read() as tx:
+                add_database(archive, tx.conn, db.path, scratch)
+                password = password or sealing.broker_password(tx.conn)
         add_the_rest(archive, folder, Secrets(sealing.authority_in(folder), password), key)
 
 
 def add_database(
-    archive: zipfile.ZipFile, db: sqlite3.Connection, path: Path, scratch: Path
+    archive: zipfile.ZipFile, tx: sqlite3.Connection, path: Path, scratch: Path
 ) -> None:
-    integrity.check(db, path)
+    integrity.check(tx, path)
     with integrity.new_copy(copy := scratch / path.name) as empty:
-        tables.copy_all(db, empty, sealing.WITHOUT_SECRETS)
+        tables.copy_all(tx, empty, sealing.WITHOUT_SECRETS)
         empty.execute("PRAGMA journal_mode = WAL")
     archive.write(copy, path.name)
     copy.unlink()
@@ -112,8 +112,8 @@ def unpack(source: Path, staged: Path) -> None:
 def take_up(path: Path) -> None:
     """Check a database that nothing has open, and bring it to today's format."""
     integrity.require_sound(path)
-    with database.connect(path, "rw") as db:
-        db.enable_wal()  # a spare copy has none
+    with database.connect(path, "rw") as tx:
+        tx.enable_wal()  # a spare copy has none
     DATABASES[path.name](path.parent).close()
 
 

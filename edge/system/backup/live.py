@@ -14,11 +14,11 @@ class Live:
     """`store` is None if there is nothing to draw on. `obstacle` says why, unless it is blank."""
 
     def __init__(self, folder: Path, backup: Db) -> None:
-        self.store: Db | None = None
+        self.db: Db | None = None
         self.obstacle: str | None = None
         self._folder, self._cleanup = folder, ExitStack()
-        with backup.read() as db:
-            self._secret = restaurant.secret(db)
+        with backup.read() as tx:
+            self._secret = restaurant.secret(tx)
         exists = has_restaurant(folder) or spare.path_in(folder).exists()
         self._is_damaged = exists and bool(integrity.finding_in(folder / DATABASE_NAME))
         if exists and not self._is_damaged:
@@ -26,7 +26,7 @@ class Live:
 
     def settle(self) -> None:
         """Call it under the write lock. A damaged file is read only then, and only once."""
-        if self.store and self.store.is_replaced:
+        if self.db and self.db.is_replaced:
             raise NeedsRepair("the database was replaced meanwhile; run the restore again")
         if self._is_damaged:
             self.obstacle = "it is too damaged"
@@ -37,15 +37,13 @@ class Live:
 
     def _open(self, folder: Path) -> None:
         try:
-            store = self._cleanup.enter_context(Db(folder))
+            db = self._cleanup.enter_context(Db(folder))
         except TooNew:
             self.obstacle = "a newer Maitre wrote it"
             return
-        with store.read() as db:
-            is_same = restaurant.secret(db) == self._secret
-        self.store, self.obstacle = (
-            (store, None) if is_same else (None, "it is another restaurant's")
-        )
+        with db.read() as tx:
+            is_same = restaurant.secret(tx) == self._secret
+        self.db, self.obstacle = (db, None) if is_same else (None, "it is another restaurant's")
 
     def __enter__(self) -> Self:
         return self

@@ -10,7 +10,7 @@ from sqlite_utils import Database
 from edge.access import sql as access_sql
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.wording import counted
-from edge.db import changes, files, integrity, restaurant, revocations, tables
+from edge.db import Tx, changes, files, integrity, restaurant, revocations, tables
 from edge.db.database import DATABASE_NAME, Db, TooNew, translated
 from edge.db.schema import migrations
 from edge.fleet.member import joining
@@ -63,22 +63,22 @@ def rebuild(folder: Path, scratch: Path, needs_spare: bool) -> Losses:
     has_spare = _take_spare(folder, scratch, needs_spare)
     with Pages(folder / DATABASE_NAME) as pages:
         roots = wreck.roots_in(pages)
-        with translated(path), files.scratch(scratch) as room, closing(_open(path)) as db:
-            _migrate(db, wreck.format_in(pages, roots))
-            copied, found = _progress(db), wreck.Wreck(pages, roots, db)
-            sound = merging.attach(db, folder / DATABASE_NAME, room)
-            gaps, lacking_lines = _merge(db, found, sound, has_spare)
-            records, is_exact = _count_lost(db, gaps, copied, noted)
+        with translated(path), files.scratch(scratch) as room, closing(_open(path)) as tx:
+            _migrate(tx, wreck.format_in(pages, roots))
+            copied, found = _progress(tx), wreck.Wreck(pages, roots, tx)
+            sound = merging.attach(tx, folder / DATABASE_NAME, room)
+            gaps, lacking_lines = _merge(tx, found, sound, has_spare)
+            records, is_exact = _count_lost(tx, gaps, copied, noted)
         archive.take_up(path)
-        with Db(scratch) as store, store.write() as merged:
+        with Db(scratch) as db, db.write() as merged:
             _make_safe(merged, gaps, copied, noted)
     return Losses(records, is_exact, lacking_lines, "tickets" in gaps, _is_unsure(gaps))
 
 
 def put_into_service(staged: Path, folder: Path, notice: str) -> None:
-    with Db(staged) as store, store.write() as db:
-        joining.take_over_here(db, folder)
-        changes.log(db, restaurant.corrected_now(db), "Maitre", f"{notice.capitalize()}.")
+    with Db(staged) as db, db.write() as tx:
+        joining.take_over_here(tx, folder)
+        changes.log(tx, restaurant.corrected_now(tx), "Maitre", f"{notice.capitalize()}.")
 
 
 def _open(path: Path) -> sqlite3.Connection:
@@ -86,17 +86,17 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _merge(
-    db: sqlite3.Connection, found: wreck.Wreck, sound: set[str], has_spare: bool
+    tx: sqlite3.Connection, found: wreck.Wreck, sound: set[str], has_spare: bool
 ) -> tuple[Gaps, int]:
-    db.execute("BEGIN")
-    with tables.without_triggers(db):
-        gaps = merging.merge(db, found, sound)
+    tx.execute("BEGIN")
+    with tables.without_triggers(tx):
+        gaps = merging.merge(tx, found, sound)
         if not has_spare and ("restaurant" in gaps or "devices" in gaps):
             raise NeedsRepair("too little of it can be read")
-        stitching.mend_editions(db, gaps)
-        stitching.mend_references(db, gaps)
-        lacking_lines = stitching.mend_lines(db, gaps)
-    db.commit()
+        stitching.mend_editions(tx, gaps)
+        stitching.mend_references(tx, gaps)
+        lacking_lines = stitching.mend_lines(tx, gaps)
+    tx.commit()
     return gaps, lacking_lines
 
 
@@ -116,35 +116,35 @@ def _take_spare(folder: Path, scratch: Path, is_needed: bool) -> bool:
     return True
 
 
-def _migrate(db: sqlite3.Connection, to_format: int | None) -> None:
+def _migrate(tx: sqlite3.Connection, to_format: int | None) -> None:
     """The copy must have the damaged file's format, so that the later migrations see its rows."""
     with Database(memory=True) as blank:
         names = [migration.name for migration in migrations.pending(blank)]
     if to_format and to_format > len(names):
         raise TooNew("it was written by a newer Maitre; upgrade to open it")
-    if to_format or not tables.names(db):
+    if to_format or not tables.names(tx):
         stop = names[to_format] if to_format and to_format < len(names) else None
-        migrations.apply(Database(db, execute_plugins=False), stop_before=stop)
+        migrations.apply(Database(tx, execute_plugins=False), stop_before=stop)
 
 
-def _progress(db: sqlite3.Connection) -> Tally:
+def _progress(tx: sqlite3.Connection) -> Tally:
     def last(column: str, table: str) -> int:
-        return int(db.execute(f"SELECT coalesce(max({column}), 0) FROM main.{table}").fetchone()[0])
+        return int(tx.execute(f"SELECT coalesce(max({column}), 0) FROM main.{table}").fetchone()[0])
 
     revoked = []
     with suppress(sqlite3.OperationalError):  # formats before 9 keep none
-        revoked = [mark for (mark,) in db.execute("SELECT mark FROM main.revocations")]
+        revoked = [mark for (mark,) in tx.execute("SELECT mark FROM main.revocations")]
     serials = {table: last("serial", table) for table in _RECORDS}
     return Tally(last("setup_version", "restaurant"), serials, revoked)
 
 
 def _count_lost(
-    db: sqlite3.Connection, gaps: Gaps, copied: Tally, noted: Tally | None
+    tx: sqlite3.Connection, gaps: Gaps, copied: Tally, noted: Tally | None
 ) -> tuple[int | None, bool]:
     """By a table's index, or else by its serials, of which each revision has used up one."""
     lost, is_exact = 0, True
     for table in (table for table in _RECORDS if table in gaps):
-        kept = {serial for (serial,) in db.execute(f"SELECT serial FROM main.{table}")}
+        kept = {serial for (serial,) in tx.execute(f"SELECT serial FROM main.{table}")}
         if (listed := gaps.rowids[table]) is not None:
             lost += len(listed - kept)
         elif noted:
@@ -160,15 +160,15 @@ def _is_unsure(gaps: Gaps) -> bool:
     return any(table in gaps for table in _SAFETY)
 
 
-def _make_safe(db: Database, gaps: Gaps, copied: Tally, noted: Tally | None) -> None:
+def _make_safe(tx: Tx, gaps: Gaps, copied: Tally, noted: Tally | None) -> None:
     """If the set-up came from a copy that was behind, a manager is asked to check it."""
-    revocations.add(db, [*copied.revoked, *(noted.revoked if noted else ())])
-    revocations.enforce(db)
-    merged = restaurant.setup_version(db)
+    revocations.add(tx, [*copied.revoked, *(noted.revoked if noted else ())])
+    revocations.enforce(tx)
+    merged = restaurant.setup_version(tx)
     reached = copied.setup_version if _is_unsure(gaps) else merged
     is_unknown = noted is None and "restaurant" in gaps
     if is_unknown or reached < max(merged, noted.setup_version if noted else 0):
-        access_sql.end_sign_ins(db)
-        to_review.ask(db, REVIEW)
-    if "outbox" in gaps and outbox.is_open(db) and (member := MEMBERSHIP.get(db)):
-        outbox.open_with_history(db, member.store)
+        access_sql.end_sign_ins(tx)
+        to_review.ask(tx, REVIEW)
+    if "outbox" in gaps and outbox.is_open(tx) and (member := MEMBERSHIP.get(tx)):
+        outbox.open_with_history(tx, member.store)

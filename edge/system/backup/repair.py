@@ -39,9 +39,9 @@ def repairing(folder: Path, opening: Callable[[], T]) -> T:
 def _require_sound_setup(folder: Path) -> None:
     """So that nothing is served from a damaged menu, or to a revoked token."""
     if spare.path_in(folder).exists() and not read_only.is_so(folder):
-        with Db(folder) as store, store.read() as db:
+        with Db(folder) as db, db.read() as tx:
             for table in spare.SET_UP:
-                db.execute(f"SELECT count(*) FROM {table} NOT INDEXED").fetchone()
+                tx.execute(f"SELECT count(*) FROM {table} NOT INDEXED").fetchone()
 
 
 def repair_database(folder: Path) -> None:

@@ -40,9 +40,9 @@ def seal(backup: Path, key: str, scratch: Path) -> None:
 def _fill(new: zipfile.ZipFile, folder: Path, beside: Path, key: str) -> None:
     password = None
     for name in archive.databases_in(folder):
-        with translated(folder / name), closing(sqlite3.connect(folder / name)) as db:
-            archive.add_database(new, db, folder / name, beside)
-            password = sealing.broker_password(db) if name == DATABASE_NAME else password
+        with translated(folder / name), closing(sqlite3.connect(folder / name)) as tx:
+            archive.add_database(new, tx, folder / name, beside)
+            password = sealing.broker_password(tx) if name == DATABASE_NAME else password
     archive.add_the_rest(new, folder, Secrets(sealing.authority_in(folder), password), key)
 
 

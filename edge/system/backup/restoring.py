@@ -7,12 +7,10 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from edge.access import sql as access_sql
 from edge.bills import sql as bills_sql
 from edge.core.errors import BadInput, NeedsRepair
-from edge.db import changes, files, restaurant
+from edge.db import Tx, changes, files, restaurant
 from edge.db.database import DATABASE_NAME, Db, has_restaurant
 from edge.experiments import sql as experiments_sql
 from edge.fleet.member import joining
@@ -48,11 +46,9 @@ class Verified:
 
     def lost_model(self) -> str | None:
         """The active model, if its file was damaged when the backup was taken."""
-        with Db(self.staged) as store, store.read() as db:
-            model = suggesting_sql.active(db)
-            return (
-                model if model and not suggesting_sql.bundle_path(store, model).exists() else None
-            )
+        with Db(self.staged) as db, db.read() as tx:
+            model = suggesting_sql.active(tx)
+            return model if model and not suggesting_sql.bundle_path(db, model).exists() else None
 
 
 @dataclass
@@ -98,9 +94,9 @@ def restore(
             locks.enter_context(swapping.exclusively(folder))
         secrets.stage_authority(backup.staged, folder, is_same_box=result.kept is not None)
         if backup.has_restaurant:
-            with Db(backup.staged) as store, store.write() as db:
-                result.to_do = _take_over(db, folder, as_new_store, secrets, result)
-                _log(db, who, backup.source.name, as_new_store, result.kept)
+            with Db(backup.staged) as db, db.write() as tx:
+                result.to_do = _take_over(tx, folder, as_new_store, secrets, result)
+                _log(tx, who, backup.source.name, as_new_store, result.kept)
         result.aside = _swap(backup.staged, folder, names)
     secrets.adopt_key(folder)
     FirstRun(folder).withdraw_code()  # or a blank box's code would open the restored restaurant
@@ -125,40 +121,40 @@ def _keep_and_lock(backup: Verified, folder: Path, locks: ExitStack, result: Res
             swapping.undo_unfinished(folder, DATABASE_NAME)
     with Db(backup.staged) as staged, Live(folder, staged) as live:
         keeper = Carrier(staged)
-        if live.store:
-            with live.store.read() as theirs:
-                keeper.catch_up(theirs)
+        if live.db:
+            with live.db.read() as theirs:
+                keeper.run(theirs)
         locks.enter_context(swapping.exclusively(folder))
         live.settle()
         result.why_not_kept = live.obstacle
-        if live.store:
-            with live.store.read() as theirs:
+        if live.db:
+            with live.db.read() as theirs:
                 result.kept = keeper.finish(theirs)
 
 
 def _take_over(
-    db: Database, folder: Path, as_new_store: bool, secrets: Unsealed, result: Restored
+    tx: Tx, folder: Path, as_new_store: bool, secrets: Unsealed, result: Restored
 ) -> list[str]:
     """Gives what is left for a manager to do."""
     if result.kept is None:
-        restaurant.set_clock_behind(db, timedelta())  # that was another box's clock
+        restaurant.set_clock_behind(tx, timedelta())  # that was another box's clock
     if as_new_store:
-        start_as_new_store(db)
+        start_as_new_store(tx)
         return []
-    secrets.give_password(db)
-    joining.take_over_here(db, folder)
+    secrets.give_password(tx)
+    joining.take_over_here(tx, folder)
     if result.kept is None:
-        access_sql.end_sign_ins(db)
-        to_review.ask(db, REVIEW)
+        access_sql.end_sign_ins(tx)
+        to_review.ask(tx, REVIEW)
     has_own_authority = result.kept is not None and bool(authority.certificate(folder))
-    to_review.ask(db, *secrets.to_set_up_again(db, has_own_authority))
-    return to_review.pending(db)
+    to_review.ask(tx, *secrets.to_set_up_again(tx, has_own_authority))
+    return to_review.pending(tx)
 
 
-def _log(db: Database, who: str, name: str, as_new_store: bool, kept: list[str] | None) -> None:
+def _log(tx: Tx, who: str, name: str, as_new_store: bool, kept: list[str] | None) -> None:
     how = "as a new store" if as_new_store else "in place of the box that it came from"
     since = f" Kept from since then: {'; '.join(kept)}." if kept else ""
-    changes.log(db, restaurant.corrected_now(db), who, f"Restored {name} {how}.{since}")
+    changes.log(tx, restaurant.corrected_now(tx), who, f"Restored {name} {how}.{since}")
 
 
 def _swap(staged: Path, folder: Path, names: list[str]) -> Path | None:
@@ -180,15 +176,15 @@ def _candidates(source: Path) -> list[Path]:
     return [one.path for one in owners[0]]
 
 
-def start_as_new_store(db: Database) -> None:
+def start_as_new_store(tx: Tx) -> None:
     """The history stays, to learn from. Nothing that lets anyone in, or speaks for the old one."""
-    db.execute("PRAGMA secure_delete = ON")  # an unsealed backup's password must not linger
-    to_review.put(db, [])
-    joining.forget_fleet(db)
-    outbox.disown_history(db)
-    access_sql.retire_devices(db)
-    access_sql.remove_logins(db)
-    bills_sql.remove_all(db)
-    reviews_sql.remove_all(db)  # what was said of another restaurant
-    restaurant.renew(db, secrets.token_bytes(32))
-    experiments_sql.start_both_anew(db)
+    tx.execute("PRAGMA secure_delete = ON")  # an unsealed backup's password must not linger
+    to_review.put(tx, [])
+    joining.forget_fleet(tx)
+    outbox.disown_history(tx)
+    access_sql.retire_devices(tx)
+    access_sql.remove_logins(tx)
+    bills_sql.remove_all(tx)
+    reviews_sql.remove_all(tx)  # what was said of another restaurant
+    restaurant.renew(tx, secrets.token_bytes(32))
+    experiments_sql.start_both_anew(tx)

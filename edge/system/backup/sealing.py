@@ -71,16 +71,16 @@ def put_authority(folder: Path, pem: str) -> None:
     files.write_durably(folder / authority.FILE, pem.encode(), private=True)
 
 
-def broker_password(db: sqlite3.Connection) -> str | None:
-    if "fleet_notes" not in tables.names(db):
+def broker_password(tx: sqlite3.Connection) -> str | None:
+    if "fleet_notes" not in tables.names(tx):
         return None
     sql = f"SELECT json_extract(value, {_PASSWORD}) FROM fleet_notes WHERE {_ITS_NOTE}"
-    return next((row[0] for row in db.execute(sql)), None)
+    return next((row[0] for row in tx.execute(sql)), None)
 
 
-def put_broker_password(db: sqlite3.Connection, password: str) -> None:
+def put_broker_password(tx: sqlite3.Connection, password: str) -> None:
     """Only where there is none, since one that is there is newer."""
-    db.execute(
+    tx.execute(
         f"""UPDATE fleet_notes SET value = json_set(value, {_PASSWORD}, ?)
             WHERE {_ITS_NOTE} AND json_extract(value, {_PASSWORD}) IS NULL""",
         [password],

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from edge.db import files, integrity, tables
+from edge.db import Tx, files, integrity, tables
 from edge.db.database import DATABASE_NAME, Db, translated
 from edge.sales.sql import sales
 
@@ -42,9 +42,9 @@ def path_in(folder: Path) -> Path:
     return folder / FOLDER / DATABASE_NAME
 
 
-def state_of_original(store: Db) -> State:
-    with store.read() as db:
-        return _state(db, _mark(store))
+def state_of_original(db: Db) -> State:
+    with db.read() as tx:
+        return _state(tx, _mark(db))
 
 
 def state(folder: Path) -> State | None:
@@ -57,39 +57,39 @@ def state(folder: Path) -> State | None:
         return None
 
 
-def copy_whole(store: Db) -> None:
+def copy_whole(db: Db) -> None:
     """Checked page by page, so a damaged database never takes a good copy's place."""
-    files.make_private_folder((target := path_in(store.folder)).parent)
+    files.make_private_folder((target := path_in(db.folder)).parent)
     with files.scratch(target.parent) as scratch:
         (draft := scratch / DATABASE_NAME).touch(0o600)
-        integrity.copy(store, draft)
+        integrity.copy(db, draft)
         with translated(draft), closing(sqlite3.connect(draft)) as connection:
             connection.executescript(
-                f"PRAGMA journal_mode = DELETE; PRAGMA user_version = {_mark(store)}"
+                f"PRAGMA journal_mode = DELETE; PRAGMA user_version = {_mark(db)}"
             )
-        with _alone(store.folder):
+        with _alone(db.folder):
             target.with_name(f"{DATABASE_NAME}-journal").unlink(missing_ok=True)
             draft.replace(target)
     files.sync_folder(target.parent)
 
 
-def copy_setup(store: Db) -> None:
-    with _following(store) as (original, copy):
+def copy_setup(db: Db) -> None:
+    with _following(db) as (original, copy):
         thinned = copy.execute("SELECT thinned_until FROM restaurant").fetchone()
         for table in SET_UP:
             _match(original, copy, table, _ONLY_ADDED_TO.get(table, "*"))
         copy.execute("UPDATE restaurant SET thinned_until = ?", thinned)
 
 
-def tickets_state(db: Database) -> tuple[int, ...]:
+def tickets_state(tx: Tx) -> tuple[int, ...]:
     """It changes when a ticket comes, is ticked off or is put back."""
     sql = """SELECT coalesce(max(serial), 0) FROM tickets
              UNION ALL SELECT serial FROM tickets WHERE done_at IS NULL"""
-    return tuple(row[0] for row in db.execute(sql))
+    return tuple(row[0] for row in tx.execute(sql))
 
 
-def copy_tickets(store: Db) -> None:
-    with _following(store) as (original, copy):
+def copy_tickets(db: Db) -> None:
+    with _following(db) as (original, copy):
         _match(original, copy, "tickets", "done_at")
 
 
@@ -100,17 +100,17 @@ def upgrade(folder: Path) -> None:
 
 
 @contextmanager
-def _following(store: Db) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]]:
+def _following(db: Db) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]]:
     """All or nothing."""
     # Any damage is laid at the copy's door. If it is the original's, `copy_whole` finds that.
     with (
-        _alone(store.folder),
-        store.read() as db,
-        translated(path_in(store.folder)),
-        closing(_open(store.folder)) as copy,
+        _alone(db.folder),
+        db.read() as tx,
+        translated(path_in(db.folder)),
+        closing(_open(db.folder)) as copy,
         copy,
     ):
-        yield db.conn, copy
+        yield tx.conn, copy
 
 
 def _match(original: sqlite3.Connection, copy: sqlite3.Connection, table: str, by: str) -> None:
@@ -134,12 +134,12 @@ def _open(folder: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{path_in(folder).absolute().as_uri()}?mode=rw", uri=True)
 
 
-def _mark(store: Db) -> int:
+def _mark(db: Db) -> int:
     """A restore brings another file, whose history the old copy's must not be mixed with."""
-    return store.inode % 2**31
+    return db.inode % 2**31
 
 
-def _state(db: Database, mark: int) -> State:
-    secret, version = db.execute("SELECT secret, setup_version FROM restaurant").fetchone()
-    records = sales.last_serial(db, "session") + sales.last_serial(db, "order")
-    return State(mark, secret, db.table("_sqlite_migrations").count, version, records)
+def _state(tx: Tx, mark: int) -> State:
+    secret, version = tx.execute("SELECT secret, setup_version FROM restaurant").fetchone()
+    records = sales.last_serial(tx, "session") + sales.last_serial(tx, "order")
+    return State(mark, secret, tx.table("_sqlite_migrations").count, version, records)

@@ -1,7 +1,7 @@
 """Putting other databases in place of a folder's own, which are set aside and never deleted.
 
 Whenever power fails, the folder has its old database whole, the new one whole, or none. A process
-that has the old one open finds that out at its next write: see `Store.is_replaced`.
+that has the old one open finds that out at its next write: see `Db.is_replaced`.
 """
 
 from contextlib import AbstractContextManager

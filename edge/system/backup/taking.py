@@ -50,9 +50,9 @@ def to_folder(folder: Path, place: Path, keep: int) -> Taken:
         )
     owner, today = "office", now().date()
     if has_restaurant(folder):
-        with Db(folder) as store, store.read() as db:
-            owner = keyed_hash(restaurant.secret(db), "backups").hex()[:8]
-            today = restaurant.settings(db).to_local(restaurant.corrected_now(db)).date()
+        with Db(folder) as db, db.read() as tx:
+            owner = keyed_hash(restaurant.secret(tx), "backups").hex()[:8]
+            today = restaurant.settings(tx).to_local(restaurant.corrected_now(tx)).date()
     taken = to_file(folder, retention.next_path(place, owner, today))
     left = tuple(_seal_older(folder, place, owner))
     retention.keep_newest(place, owner, keep)
@@ -98,8 +98,8 @@ def _seal_older(folder: Path, place: Path, owner: str) -> Iterator[str]:
 def _note(folder: Path) -> None:
     """A full card is when a backup matters most, so failing to note it is no failure."""
     if has_restaurant(folder):
-        with suppress(TryAgain, OSError), Db(folder) as store, store.write(_NOTE_WAIT_S) as db:
-            restaurant.set_backed_up_at(db, restaurant.corrected_now(db))
+        with suppress(TryAgain, OSError), Db(folder) as db, db.write(_NOTE_WAIT_S) as tx:
+            restaurant.set_backed_up_at(tx, restaurant.corrected_now(tx))
 
 
 def is_apart(place: Path, folder: Path) -> bool:

@@ -9,9 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-from sqlite_utils import Database
 
-from edge.db import restaurant, revocations
+from edge.db import Tx, restaurant, revocations
 from edge.sales.sql import sales
 
 _NAME, _BYTES = "tally", 4096
@@ -24,12 +23,12 @@ class Tally(msgspec.Struct, frozen=True):
     revoked: list[bytes]
 
 
-def of(db: Database) -> Tally:
+def of(tx: Tx) -> Tally:
     serials = {
-        "sessions": sales.last_serial(db, "session"),
-        "orders": sales.last_serial(db, "order"),
+        "sessions": sales.last_serial(tx, "session"),
+        "orders": sales.last_serial(tx, "order"),
     }
-    return Tally(restaurant.setup_version(db), serials, revocations.latest(db, _MOST_REVOCATIONS))
+    return Tally(restaurant.setup_version(tx), serials, revocations.latest(tx, _MOST_REVOCATIONS))
 
 
 def write(folder: Path, tally: Tally) -> None:

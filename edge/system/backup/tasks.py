@@ -23,13 +23,13 @@ _ROOM_LEFT_BYTES = 16 * 2**20
 def follow_once(folder: Path) -> None:
     """For a command that has written. An appliance that serves copies its changes by itself."""
     if not is_served(folder):
-        with Db(folder) as store:
-            SpareKeeper(store).follow()
+        with Db(folder) as db:
+            SpareKeeper(db).follow()
 
 
 class SpareKeeper:
-    def __init__(self, store: Db) -> None:
-        self._store, self._path = store, spare.path_in(store.folder)
+    def __init__(self, db: Db) -> None:
+        self._db, self._path = db, spare.path_in(db.folder)
         self._kept: spare.State | None = None
         self._copied_at, self._tried_at = time.monotonic(), -float(_RETRY_S)
         self._setup_version: int | None = None
@@ -37,12 +37,12 @@ class SpareKeeper:
         self._tickets: tuple[int, ...] | None = None
         self._tickets_at = -float(_TICKETS_WAIT_S)
 
-    def catch_up(self, is_last: bool = False) -> None:
+    def run(self, is_last: bool = False) -> None:
         """`is_last` is for a clean stop, which a small database can afford to end with a copy."""
-        if self._store.is_replaced or self._store.damage():
+        if self._db.is_replaced or self._db.damage():
             return
         now, kept = self.follow(is_last)
-        is_quick = self._store.path.stat().st_size <= _QUICK_BYTES
+        is_quick = self._db.path.stat().st_size <= _QUICK_BYTES
         is_due = not kept or kept.file != now.file or self._is_due(kept, now, is_last)
         if is_due and (is_quick or not is_last) and self._copy_whole():
             self._kept = now
@@ -53,17 +53,17 @@ class SpareKeeper:
 
     def follow(self, is_last: bool = False) -> tuple[spare.State, spare.State | None]:
         """The set-up and the tickets. Gives the database's state, and the copy's if usable."""
-        now = spare.state_of_original(self._store)
-        kept, self._kept = self._kept or spare.state(self._store.folder), None
+        now = spare.state_of_original(self._db)
+        kept, self._kept = self._kept or spare.state(self._db.folder), None
         if not kept or kept.secret != now.secret or kept.format > now.format:
             return now, None
         self._tally(now)
         try:
             if kept.format < now.format:
                 with hang_detector.long_work():
-                    spare.upgrade(self._store.folder)
+                    spare.upgrade(self._db.folder)
             if kept._replace(file=now.file, records=now.records) != now:
-                spare.copy_setup(self._store)
+                spare.copy_setup(self._db)
             self._follow_tickets(is_last)
         except Damaged:
             return now, None
@@ -73,16 +73,16 @@ class SpareKeeper:
 
     def _tally(self, now: spare.State) -> None:
         if now != self._tallied:
-            with self._store.read() as db:
-                tally.write(self._path.parent, tally.of(db))
+            with self._db.read() as tx:
+                tally.write(self._path.parent, tally.of(tx))
             self._tallied = now
 
     def _follow_tickets(self, is_last: bool) -> None:
         if is_last or time.monotonic() - self._tickets_at >= _TICKETS_WAIT_S:
-            with self._store.read() as db:
-                tickets = spare.tickets_state(db)
+            with self._db.read() as tx:
+                tickets = spare.tickets_state(tx)
             if tickets != self._tickets:
-                spare.copy_tickets(self._store)
+                spare.copy_tickets(self._db)
                 self._tickets, self._tickets_at = tickets, time.monotonic()
 
     def _is_due(self, kept: spare.State, now: spare.State, is_last: bool) -> bool:
@@ -98,20 +98,20 @@ class SpareKeeper:
 
     def _copy_whole(self) -> bool:
         """Never at the price of the room that uploads need."""
-        size, free = self._store.path.stat().st_size, shutil.disk_usage(self._store.folder).free
+        size, free = self._db.path.stat().st_size, shutil.disk_usage(self._db.folder).free
         if free < 2 * size + _ROOM_LEFT_BYTES or time.monotonic() - self._tried_at < _RETRY_S:
             return False
         self._tried_at = time.monotonic()
         with hang_detector.long_work():
-            spare.copy_whole(self._store)
+            spare.copy_whole(self._db)
         self._copied_at, self._tried_at = time.monotonic(), -float(_RETRY_S)
         return True
 
     def _copy_models(self) -> None:
-        with self._store.read() as db:
+        with self._db.read() as tx:
             wanted = [
-                suggesting_sql.bundle_path(self._store, id)
-                for id in suggesting_sql.installed(db).values()
+                suggesting_sql.bundle_path(self._db, id)
+                for id in suggesting_sql.installed(tx).values()
             ]
         files.make_private_folder(copies := self._path.parent / suggesting_sql.FOLDER)
         for path in wanted:

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
 from edge.core.errors import BadInput
-from edge.db import restaurant
+from edge.db import Tx, restaurant
 from edge.db.database import Db, has_restaurant
 from edge.fleet.member.membership import MEMBERSHIP
 from edge.system import authority, to_review
@@ -35,18 +33,18 @@ class Unsealed(NamedTuple):
         if self.secrets.authority and not stays:
             sealing.put_authority(staged, self.secrets.authority)
 
-    def give_password(self, db: Database) -> None:
+    def give_password(self, tx: Tx) -> None:
         if self.secrets.broker_password:
-            sealing.put_broker_password(db.conn, self.secrets.broker_password)
-            restaurant.setup_changed(db)
+            sealing.put_broker_password(tx.conn, self.secrets.broker_password)
+            restaurant.setup_changed(tx)
         if self.new_key:
             done = NO_AUTHORITY, NO_PASSWORD
-            to_review.put(db, [one for one in to_review.pending(db) if one not in done])
+            to_review.put(tx, [one for one in to_review.pending(tx) if one not in done])
 
-    def to_set_up_again(self, db: Database, has_own_authority: bool) -> Iterator[str]:
+    def to_set_up_again(self, tx: Tx, has_own_authority: bool) -> Iterator[str]:
         if "authority" in self.still_sealed and not has_own_authority:
             yield NO_AUTHORITY
-        member = MEMBERSHIP.get(db)
+        member = MEMBERSHIP.get(tx)
         if "broker_password" in self.still_sealed and member and not member.broker.password:
             yield NO_PASSWORD
 
@@ -75,14 +73,14 @@ def restore_secrets(staged: Path, folder: Path, typed: str | None) -> None:
     if found.still_sealed:
         raise BadInput("its secrets are sealed; give their key", "--recovery-key-file")
     if has_restaurant(folder):
-        with Db(folder) as store, store.write() as db:
-            _require_same_restaurant(staged, db)
-            found.give_password(db)
+        with Db(folder) as db, db.write() as tx:
+            _require_same_restaurant(staged, tx)
+            found.give_password(tx)
     found.stage_authority(folder, folder, is_same_box=False)
     found.adopt_key(folder)
 
 
-def _require_same_restaurant(staged: Path, db: Database) -> None:
-    with Db(staged) as store, store.read() as backup:
-        if restaurant.secret(backup) != restaurant.secret(db):
+def _require_same_restaurant(staged: Path, tx: Tx) -> None:
+    with Db(staged) as db, db.read() as backup:
+        if restaurant.secret(backup) != restaurant.secret(tx):
             raise BadInput("that is another restaurant's backup. Nothing was changed.")

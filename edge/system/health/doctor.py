@@ -39,8 +39,8 @@ def checks(folder: Path) -> Iterator[Check]:
     yield from health_checks.hardware(folder)
     yield from health_checks.local_name()
     if DATABASE_NAME in names and databases[DATABASE_NAME].level is Level.GOOD:
-        with Db(folder) as store:
-            yield from _of_the_restaurant(store)
+        with Db(folder) as db:
+            yield from _of_the_restaurant(db)
     else:
         yield health_checks.clock(now().astimezone(UTC), clock.is_synchronised(), timedelta())
     if (folder / authority.FILE).exists():
@@ -49,8 +49,8 @@ def checks(folder: Path) -> Iterator[Check]:
 
 def _database(folder: Path, name: str) -> Check:
     try:
-        with archive.DATABASES[name](folder) as store, store.read() as db:
-            integrity.check(db.conn, store.path)
+        with archive.DATABASES[name](folder) as db, db.read() as tx:
+            integrity.check(tx.conn, db.path)
     except TooNew as error:
         return Check("Database", Level.FAULT, f"{error}.", "Upgrade Maitre, or restore a backup.")
     except NeedsRepair as error:
@@ -77,18 +77,18 @@ def _files(folder: Path, database: Path) -> Iterator[Check]:
         yield Check("Files", Level.FAULT, f"Another user owns {short_list(strays)}.", remedy)
 
 
-def _of_the_restaurant(store: Db) -> Iterator[Check]:
-    with store.read() as db:
-        settings, last = restaurant.settings(db), restaurant.backed_up_at(db)
-        behind, pending = restaurant.behind(db), to_review.pending(db)
-        is_in_fleet = MEMBERSHIP.get(db) is not None
+def _of_the_restaurant(db: Db) -> Iterator[Check]:
+    with db.read() as tx:
+        settings, last = restaurant.settings(tx), restaurant.backed_up_at(tx)
+        behind, pending = restaurant.behind(tx), to_review.pending(tx)
+        is_in_fleet = MEMBERSHIP.get(tx) is not None
     yield from health_checks.after_a_restore(pending)
     yield health_checks.clock(settings.to_local(now() + behind), clock.is_synchronised(), behind)
-    yield _serving(store.folder)
-    yield _model(store)
-    yield _broker(store)
+    yield _serving(db.folder)
+    yield _model(db)
+    yield _broker(db)
     yield health_checks.backup(last, now() + behind, settings)
-    yield from health_checks.unsaved_key(store.folder, is_in_fleet)
+    yield from health_checks.unsaved_key(db.folder, is_in_fleet)
 
 
 def _serving(folder: Path) -> Check:
@@ -98,9 +98,9 @@ def _serving(folder: Path) -> Check:
     return Check("Serving", Level.WARNING, "No appliance is running on this folder.", remedy)
 
 
-def _model(store: Db) -> Check:
-    with store.read() as db:
-        id, menu = suggesting_sql.active(db), menus.current(db)
+def _model(db: Db) -> Check:
+    with db.read() as tx:
+        id, menu = suggesting_sql.active(tx), menus.current(tx)
     try:
         self_test.verify(Bundle.read(sample.BUNDLE))
     except BadBundle as error:
@@ -109,7 +109,7 @@ def _model(store: Db) -> Check:
         finding = "None is installed, so suggestions come from counts. The runtime works."
         return Check("Model", Level.NOTE, finding, "`maitre train --install` makes one.")
     try:
-        self_test.verify(bundle := Bundle.read(suggesting_sql.bundle_path(store, id)))
+        self_test.verify(bundle := Bundle.read(suggesting_sql.bundle_path(db, id)))
     except (BadBundle, OSError) as error:
         remedy = "Install it again, or run `maitre model rollback`."
         return Check("Model", Level.FAULT, f"Model {id} cannot serve: {error}.", remedy)
@@ -119,12 +119,12 @@ def _model(store: Db) -> Check:
     return Check("Model", Level.GOOD, f"Model {id} passes its self-test.")
 
 
-def _broker(store: Db) -> Check:
-    with store.read() as db:
-        member = MEMBERSHIP.get(db)
+def _broker(db: Db) -> Check:
+    with db.read() as tx:
+        member = MEMBERSHIP.get(tx)
     if member is None:
         return health_checks.NO_BROKER
-    if obstacle := member.obstacle(store.folder):
+    if obstacle := member.obstacle(db.folder):
         return Check("Broker", Level.WARNING, f"Switched off: {obstacle}.", "Tell head office.")
     try:
         with Link(member.broker, f"maitre-{member.store}-{secrets.token_hex(4)}") as link:

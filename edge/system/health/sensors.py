@@ -35,7 +35,7 @@ class PowerWatch:
     def __init__(self, folder: Path) -> None:
         self._mark, self._alarm, self._due_at = folder / _MARK, _alarm(), 0.0
 
-    def catch_up(self) -> None:
+    def run(self) -> None:
         if self._alarm and time.monotonic() >= self._due_at and _is_raised(self._alarm):
             self._due_at = time.monotonic() + _MARK_EVERY_S
             self._mark.touch()

@@ -31,8 +31,8 @@ class Facts:
     def of(cls, folder: Path, listed: dict[str, StoreFacts]) -> "Facts":
         if not database.is_in(folder):
             return cls._of_restaurant(folder, listed)
-        with Office(folder) as office, office.read() as db:
-            profiles, menu = collected.profiles(db), baskets.menu(db)
+        with Office(folder) as office, office.read() as tx:
+            profiles, menu = collected.profiles(tx), baskets.menu(tx)
         stores = {
             store_key(slug(id)): baskets.settings_of(id, profile)
             for id, profile in profiles.items()
@@ -46,9 +46,9 @@ class Facts:
 
     @classmethod
     def _of_restaurant(cls, folder: Path, listed: dict[str, StoreFacts]) -> "Facts":
-        with Db(folder) as store, store.read() as db:
-            own = restaurant.settings(db)
-            return cls(own, catalogue(db), weather_sql.Records(db, own), listed=listed)
+        with Db(folder) as db, db.read() as tx:
+            own = restaurant.settings(tx)
+            return cls(own, catalogue(tx), weather_sql.Records(tx, own), listed=listed)
 
     def is_own(self, store: str) -> bool:
         return store == store_key(self.usual.store or "")

@@ -45,23 +45,23 @@ def _in(folder: Path, needs_name: bool) -> Iterator[tuple[str, Records]]:
 
 
 def _collected(folder: Path) -> Iterator[tuple[str, Records]]:
-    with Office(folder) as office, office.read() as db:
-        for store, profile in collected.profiles(db).items():
-            items = [one.item for one in collected.newest_first(db, store, Kind.ITEM, Listing)]
+    with Office(folder) as office, office.read() as tx:
+        for store, profile in collected.profiles(tx).items():
+            items = [one.item for one in collected.newest_first(tx, store, Kind.ITEM, Listing)]
             first = Records(str(folder), [], items, profile.region or "", profile.timezone)
-            yield from _pieces(slug(store), first, collected.bodies(db, store, Kind.ORDER))
+            yield from _pieces(slug(store), first, collected.bodies(tx, store, Kind.ORDER))
 
 
 def _own(folder: Path, needs_name: bool) -> Iterator[tuple[str, Records]]:
-    with Db(folder) as store:
+    with Db(folder) as db:
         if needs_name:
-            baskets.require_name(store)
-        with store.read() as db:
-            settings = restaurant.settings(db)
-            items: list[Item] = list(menus.known_items(db).values())
+            baskets.require_name(db)
+        with db.read() as tx:
+            settings = restaurant.settings(tx)
+            items: list[Item] = list(menus.known_items(tx).values())
             first = Records(f"{folder}/", [], items, settings.region or "", settings.zone.key)
-            outside = weather_sql.Records(db, settings)
-            every = (_with_weather(order, outside) for order in orders.between(db, None, None))
+            outside = weather_sql.Records(tx, settings)
+            every = (_with_weather(order, outside) for order in orders.between(tx, None, None))
             yield from _pieces(settings.store or "", first, map(msgspec.json.encode, every))
 
 

@@ -28,7 +28,7 @@ class Recommendations(Struct):
 @endpoints.add("GET", "/v1/restaurants", Role.TABLET, Role.BOARD)
 def get_restaurants(call: Call, query: Taste) -> Recommendations:
     """The group's other restaurants that a guest of this one may like, best first."""
-    asked = call.appliance.store, _possible_ids(query.liked), query.city.strip(), query.top
+    asked = call.appliance.db, _possible_ids(query.liked), query.city.strip(), query.top
     return Recommendations(offload.pages.run(recommend, *asked))
 
 

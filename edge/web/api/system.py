@@ -73,15 +73,15 @@ class RefusedPage(Struct):
 @endpoints.add("GET", "/v1/status", Role.MANAGER)
 def get_status(call: Call) -> StoreStatus:
     """Counts, revenue and the installed model, as `maitre status --json` gives them."""
-    return offload.management.run(status, call.appliance.store)
+    return offload.management.run(status, call.appliance.db)
 
 
 @endpoints.add("GET", "/v1/refused", Role.MANAGER)
 def get_refused(call: Call, query: RefusedQuery) -> RefusedPage:
     """Conflicting and rejected uploads, newest first. `before` takes the last serial seen."""
-    return offload.management.run(_refused_page, call.appliance.store, query.before)
+    return offload.management.run(_refused_page, call.appliance.db, query.before)
 
 
-def _refused_page(store: Db, before: int | None) -> RefusedPage:
-    with store.read() as db:
-        return RefusedPage(refused.newest(db, before, REFUSED_A_PAGE), refused.dropped(db))
+def _refused_page(db: Db, before: int | None) -> RefusedPage:
+    with db.read() as tx:
+        return RefusedPage(refused.newest(tx, before, REFUSED_A_PAGE), refused.dropped(tx))

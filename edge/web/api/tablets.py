@@ -60,7 +60,7 @@ def get_sequence(call: Call, query: SequenceQuery) -> Tagged[ShownSequence]:
         sequence = offload.first_polls.run(sequences.fix, *key, rules, clocks.now)
         if sequence:
             call.appliance.redating.note_first_poll(sequence, clocks)
-        if not sequences.store_is_failing:
+        if not sequences.db_is_failing:
             with suppress(MaitreError, TimeoutError):  # the guest gets the menu all the same
                 offload.written(sequences.save_soon(call.device.id), _FIRST_POLL_WAIT_S)
         rules = query.rules(call)  # something may have sold out while that waited for the disk

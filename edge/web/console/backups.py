@@ -19,8 +19,8 @@ class Reviewed(Struct):
 
 
 @pages.add("GET", "/console/recovery-key", Role.MANAGER)
-def show_key(visit: RequestContext) -> str:
-    folder = visit.appliance.store.folder
+def show_key(context: RequestContext) -> str:
+    folder = context.appliance.db.folder
     return render_template(
         "console/recovery_key.html",
         key=recovery_key.current(folder),
@@ -29,37 +29,37 @@ def show_key(visit: RequestContext) -> str:
 
 
 @pages.add("POST", "/console/recovery-key/saved", Role.MANAGER, pool=offload.management)
-def key_is_saved(visit: RequestContext) -> Response:
-    visit.edit(lambda editor: editor.log("Saved the recovery key."))
-    recovery_key.note_saved(visit.appliance.store.folder)
+def key_is_saved(context: RequestContext) -> Response:
+    context.edit(lambda editor: editor.log("Saved the recovery key."))
+    recovery_key.note_saved(context.appliance.db.folder)
     return see("/console/health", "The recovery key is noted as saved.")
 
 
 @pages.add("POST", "/console/recovery-key/new", Role.MANAGER, pool=offload.management)
-def renew_key(visit: RequestContext) -> Response:
-    visit.edit(lambda editor: editor.log("Made a new recovery key."))
-    recovery_key.renew(visit.appliance.store.folder)
+def renew_key(context: RequestContext) -> Response:
+    context.edit(lambda editor: editor.log("Made a new recovery key."))
+    recovery_key.renew(context.appliance.db.folder)
     return see("/console/recovery-key", "This is the new key.")
 
 
 @pages.add("GET", "/console/review", Role.MANAGER)
-def review(visit: RequestContext) -> str:
-    with visit.appliance.store.read() as db:
+def review(context: RequestContext) -> str:
+    with context.appliance.db.read() as tx:
         return render_template(
             "console/review.html",
-            pending=to_review.pending(db),
-            devices=[device for device in access_sql.all_devices(db) if not device.revoked_at],
-            logins=access_sql.all_logins(db),
+            pending=to_review.pending(tx),
+            devices=[device for device in access_sql.all_devices(tx) if not device.revoked_at],
+            logins=access_sql.all_logins(tx),
         )
 
 
 @pages.add("POST", "/console/review", Role.MANAGER, pool=offload.management)
-def confirm(visit: RequestContext, form: Reviewed) -> Response:
+def confirm(context: RequestContext, form: Reviewed) -> Response:
     def confirm_what_was_seen(editor: Editor) -> None:
-        pending = to_review.pending(editor.db)
+        pending = to_review.pending(editor.tx)
         if (left := [one for one in pending if one not in form.seen]) != pending:
-            to_review.put(editor.db, left)
+            to_review.put(editor.tx, left)
             editor.log("Reviewed the devices, logins and allergens.")
 
-    visit.edit(confirm_what_was_seen)
+    context.edit(confirm_what_was_seen)
     return see("/console/health", "The review is done.")

@@ -33,25 +33,25 @@ class NewDevice(Struct):
 
 
 @pages.add("GET", "/console/devices", Role.MANAGER)
-def devices(visit: RequestContext) -> str:
-    with visit.appliance.store.read() as db:
-        every = stored.all_devices(db)
+def devices(context: RequestContext) -> str:
+    with context.appliance.db.read() as tx:
+        every = stored.all_devices(tx)
     seen = {
         device.id: device.last_seen_at for device in every
-    } | visit.appliance.presence.last_seen()
+    } | context.appliance.presence.last_seen()
     return render_template("console/devices.html", devices=every, seen=seen)
 
 
 @pages.add("POST", "/console/devices", Role.MANAGER)
-def invite(visit: RequestContext, form: NewDevice) -> str:
+def invite(context: RequestContext, form: NewDevice) -> str:
     name = device_name(form.name)
-    if not form.again and any(device.name == name for device in visit.setup.devices.values()):
+    if not form.again and any(device.name == name for device in context.setup.devices.values()):
         raise BadInput(
             f"{name} is paired already. Tick the box to replace it, or use another name."
         )
     role = Role.TABLET if form.use is Use.TABLET else Role.BOARD
     page = "/tablet" if form.use is Use.TABLET else f"/{form.use}?lane={form.lane}"
-    code = visit.appliance.pairing.invite(Invitation(name, role, page, visit.login.name))
+    code = context.appliance.pairing.invite(Invitation(name, role, page, context.login.name))
     address = f"{request.host_url}pair"
     # After the #, so that the code reaches no log.
     import segno  # here, since few runs need its memory
@@ -62,7 +62,7 @@ def invite(visit: RequestContext, form: NewDevice) -> str:
         name=name,
         code=code,
         address=address,
-        needs_trust=request.is_secure and bool(authority.certificate(visit.appliance.store.folder)),
+        needs_trust=request.is_secure and bool(authority.certificate(context.appliance.db.folder)),
         picture=Markup(picture),
         minutes=VALID_FOR_S // 60,
         only_here=urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1"),
@@ -70,6 +70,6 @@ def invite(visit: RequestContext, form: NewDevice) -> str:
 
 
 @pages.add("POST", "/console/devices/revoke", Role.MANAGER)
-def revoke(visit: RequestContext, form: Named) -> Response:
-    visit.appliance.pairing.revoke(visit.login.name, form.name)
+def revoke(context: RequestContext, form: Named) -> Response:
+    context.appliance.pairing.revoke(context.login.name, form.name)
     return see("/console/devices", f"{form.name} is revoked.")

@@ -81,10 +81,10 @@ def sign_in(site: Site, form: Credentials) -> Response:
 
 
 @pages.add("POST", "/sign-out", Role.STAFF)
-def sign_out(visit: RequestContext) -> Response:
+def sign_out(context: RequestContext) -> Response:
     token = cookies.secret()
     cookies.set_secret()  # first, so that this browser is out even if the disk is full
-    visit.appliance.accounts.sign_out(token)
+    context.appliance.accounts.sign_out(token)
     return see("/sign-in")
 
 

@@ -82,11 +82,11 @@ Values = TypeVar("Values", TabletValues, BoardExperiment)
 
 
 @pages.add("GET", "/console/experiments", Role.MANAGER)
-def experiments(visit: RequestContext) -> str:
+def experiments(context: RequestContext) -> str:
     return render_template(
         "console/experiments.html",
-        tablets=TabletValues.of(visit.setup.menu_period.experiment),
-        has_model=visit.appliance.model.current is not None,
+        tablets=TabletValues.of(context.setup.menu_period.experiment),
+        has_model=context.appliance.model.current is not None,
         targets=Target,
         coefficients=Coefficient,
         rankings=RankBy,
@@ -94,7 +94,7 @@ def experiments(visit: RequestContext) -> str:
 
 
 @pages.add("POST", "/console/experiments/menu", Role.MANAGER, pool=offload.management)
-def save_tablets(visit: RequestContext, form: TabletSettings) -> Response:
+def save_tablets(context: RequestContext, form: TabletSettings) -> Response:
     arms = MenuShares(**_shares(form, list(MenuArm))).adding_to_one()
     typed = TabletValues(
         arms, form.target, form.goal, form.coefficient, form.max_move, form.rotates
@@ -105,36 +105,36 @@ def save_tablets(visit: RequestContext, form: TabletSettings) -> Response:
         turns = (current.rotation or Rotation()) if new.rotates else None
         return MenuExperiment(new.arms, new.target, new.goal, new.coefficient, new.max_move, turns)
 
-    return _save(visit, visit.setup.menu_period, edited, form.stops_shown)
+    return _save(context, context.setup.menu_period, edited, form.stops_shown)
 
 
 @pages.add("POST", "/console/experiments/board", Role.MANAGER, pool=offload.management)
-def save_board(visit: RequestContext, form: BoardSettings) -> Response:
+def save_board(context: RequestContext, form: BoardSettings) -> Response:
     arms = BoardShares(**_shares(form, list(BoardArm))).adding_to_one()
     typed = BoardExperiment(arms, form.rank_by, form.variety)
-    return _save(visit, visit.setup.board_period, partial(_merged, typed), form.stops_shown)
+    return _save(context, context.setup.board_period, partial(_merged, typed), form.stops_shown)
 
 
 @pages.add("POST", "/console/experiments/offer", Role.MANAGER, pool=offload.management)
-def take_offer(visit: RequestContext, form: Surface) -> Response:
+def take_offer(context: RequestContext, form: Surface) -> Response:
     kind = MenuExperiment if form.surface == MenuExperiment.surface else BoardExperiment
-    if (offer := visit.appliance.managing.verdict(kind, None).offer) is None:
+    if (offer := context.appliance.managing.verdict(kind, None).offer) is None:
         raise BadInput("There is no proven winner just now.")
-    visit.appliance.managing.run_experiment(visit.login.name, offer)
+    context.appliance.managing.run_experiment(context.login.name, offer)
     return see("/console/experiments", "The winner now gets nine in ten. A new period has begun.")
 
 
 @pages.add("POST", "/console/experiments/against-nothing", Role.MANAGER, pool=offload.management)
-def compare_with_nothing(visit: RequestContext) -> Response:
-    board = visit.setup.board_period
+def compare_with_nothing(context: RequestContext) -> Response:
+    board = context.setup.board_period
     if not board.experiment.arms.none:
-        visit.appliance.managing.run_experiment(visit.login.name, against_nothing(board))
+        context.appliance.managing.run_experiment(context.login.name, against_nothing(board))
     return see("/console/earnings", "The board is being compared with no suggestions.")
 
 
 @pages.add("GET", "/console/model", Role.MANAGER)
-def model(visit: RequestContext) -> str:
-    active, items = visit.appliance.model, visit.setup.menu.items
+def model(context: RequestContext) -> str:
+    active, items = context.appliance.model, context.setup.menu.items
     known = len(items.keys() & active.current.encoder.items) if active.current else 0
     return render_template(
         "console/model.html",
@@ -153,7 +153,7 @@ def _merged(typed: Values, current: Values) -> Values:
 
 
 def _save(
-    visit: RequestContext,
+    context: RequestContext,
     before: Period[Experiment],
     edited: Callable[[Experiment], Experiment],
     stops_shown: int | None,
@@ -164,8 +164,8 @@ def _save(
         is_retry = stops_shown in (None, len(period.stops))
         return chosen if is_retry or not are_alike(chosen, period.experiment) else None
 
-    after = visit.appliance.managing.edit_experiment(
-        visit.login.name, type(before.experiment), edit
+    after = context.appliance.managing.edit_experiment(
+        context.login.name, type(before.experiment), edit
     )
     if after.id == before.id:
         return see("/console/experiments", "Nothing was changed, so the count goes on.")

@@ -4,10 +4,10 @@ from typing import Annotated, NamedTuple
 
 from flask import Response, render_template
 from msgspec import Meta, Struct
-from sqlite_utils import Database
 
 from edge.access.model import Role
 from edge.core.errors import NotFound
+from edge.db import Tx
 from edge.sales.booking.bulk import undo_import
 from edge.sales.booking.deciding import Decision, decide
 from edge.sales.model.roads import Doubt
@@ -52,55 +52,55 @@ class Pair(NamedTuple):
 
 
 @pages.add("GET", "/console/sales/imports", Role.MANAGER, pool=offload.management)
-def listed(visit: RequestContext, form: Older) -> str:
-    with visit.appliance.store.read() as db:
-        found = imports.newest(db, form.before, _IMPORTS_A_PAGE + 1)
+def listed(context: RequestContext, form: Older) -> str:
+    with context.appliance.db.read() as tx:
+        found = imports.newest(tx, form.before, _IMPORTS_A_PAGE + 1)
     shown, has_more = found[:_IMPORTS_A_PAGE], len(found) > _IMPORTS_A_PAGE
     return render_template("console/imports.html", imports=shown, has_more=has_more)
 
 
 @pages.add("POST", "/console/sales/imports/undo", Role.MANAGER, pool=offload.management)
-def undo(visit: RequestContext, form: Undo) -> Response:
+def undo(context: RequestContext, form: Undo) -> Response:
     try:
-        done = undo_import(visit.appliance.store, form.id, who=visit.login.name)
+        done = undo_import(context.appliance.db, form.id, who=context.login.name)
     except NotFound:
         done = "That import was undone already."
     return see("/console/sales/imports", done)
 
 
 @pages.add("GET", _HELD, Role.MANAGER, pool=offload.management)
-def held_back(visit: RequestContext) -> str:
-    with visit.appliance.store.read() as db:
-        groups = [(one, _pairs(db, one.group)) for one in held.groups(db)[:_GROUPS]]
+def held_back(context: RequestContext) -> str:
+    with context.appliance.db.read() as tx:
+        groups = [(one, _pairs(tx, one.group)) for one in held.groups(tx)[:_GROUPS]]
         orders = [copy.order for _, pairs in groups for pair in pairs for copy in pair]
         return render_template(
             "console/held.html",
             groups=groups,
-            totals=held.totals(db),
-            names=finding.names(db, (line for order in orders for line in order.lines)),
+            totals=held.totals(tx),
+            names=finding.names(tx, (line for order in orders for line in order.lines)),
             address=address,
         )
 
 
 @pages.add("POST", _HELD, Role.MANAGER, pool=offload.management)
-def decide_one(visit: RequestContext, form: DecideOne) -> Response:
-    done = decide(visit.appliance.store, [form.serial], form.decision, visit.login.name)
+def decide_one(context: RequestContext, form: DecideOne) -> Response:
+    done = decide(context.appliance.db, [form.serial], form.decision, context.login.name)
     return see(_HELD, done or _DECIDED)
 
 
 @pages.add("POST", f"{_HELD}/all", Role.MANAGER, pool=offload.management)
-def decide_group(visit: RequestContext, form: DecideGroup) -> Response:
+def decide_group(context: RequestContext, form: DecideGroup) -> Response:
     """Only those that the page counted, and not any that were held back since."""
-    store = visit.appliance.store
-    with store.read() as db:
-        serials = held.serials(db, held.Group(form.doubt, form.origin, form.last))
-    return see(_HELD, decide(store, serials, form.decision, visit.login.name) or _DECIDED)
+    db = context.appliance.db
+    with db.read() as tx:
+        serials = held.serials(tx, held.Group(form.doubt, form.origin, form.last))
+    return see(_HELD, decide(db, serials, form.decision, context.login.name) or _DECIDED)
 
 
-def _pairs(db: Database, group: held.Group) -> list[Pair]:
-    first = (held.by_serial(db, serial) for serial in held.serials(db, group, _HELD_A_GROUP))
+def _pairs(tx: Tx, group: held.Group) -> list[Pair]:
+    first = (held.by_serial(tx, serial) for serial in held.serials(tx, group, _HELD_A_GROUP))
     return [
         Pair(one.copy, rival.row)
         for one in filter(None, first)
-        if (rival := copies.booked(db, one.rival))
+        if (rival := copies.booked(tx, one.rival))
     ]

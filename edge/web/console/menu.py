@@ -103,28 +103,30 @@ class GroupRules(SharedRules):
 
 
 @pages.add("GET", "/console/menu", Role.MANAGER)
-def menu(visit: RequestContext) -> str:
-    return render_template("console/menu.html", rules=visit.setup.rules(), house=visit.setup.house)
+def menu(context: RequestContext) -> str:
+    return render_template(
+        "console/menu.html", rules=context.setup.rules(), house=context.setup.house
+    )
 
 
 @pages.add("GET", "/console/menu.csv", Role.MANAGER)
-def download(visit: RequestContext) -> Response:
+def download(context: RequestContext) -> Response:
     from edge.importing import export  # here, to keep the importers out of a usual run
 
-    with visit.appliance.store.read() as db:
-        export.write(text := io.StringIO(), export.Export(db, None, None).menu_table())
+    with context.appliance.db.read() as tx:
+        export.write(text := io.StringIO(), export.Export(tx, None, None).menu_table())
     data = io.BytesIO(text.getvalue().encode(export.ENCODING))
     return send_file(data, "text/csv", as_attachment=True, download_name="menu.csv")
 
 
 @pages.add("GET", "/console/photo", Role.STAFF)
-def photo(visit: RequestContext, form: Chosen) -> Response:
-    return Response(*as_picture(visit.appliance.photo(form.id)))
+def photo(context: RequestContext, form: Chosen) -> Response:
+    return Response(*as_picture(context.appliance.photo(form.id)))
 
 
 @pages.add("GET", "/console/dish", Role.MANAGER)
-def dish(visit: RequestContext, form: Chosen) -> str:
-    setup = visit.setup
+def dish(context: RequestContext, form: Chosen) -> str:
+    setup = context.setup
     item = items_called(setup.menu, form.id)[0]
     own = setup.house.items.get(item.id, ItemRules())
     obstacle = setup.rules().obstacles.get(item.id)
@@ -133,35 +135,35 @@ def dish(visit: RequestContext, form: Chosen) -> str:
 
 
 @pages.add("POST", "/console/dish", Role.MANAGER, takes_files=True, pool=offload.management)
-def save_dish(visit: RequestContext, form: Dish) -> Response:
+def save_dish(context: RequestContext, form: Dish) -> Response:
     """A clash over one field holds up no other, since that may be an allergen."""
     file = request.files.get("photo")
     photo = _prepared(file.filename or "", file.read()) if file else None
     form.new_photo = photo.id if photo else form.new_photo
-    decimals = visit.setup.settings.currency.decimals
+    decimals = context.setup.settings.currency.decimals
 
     def save(editor: Editor) -> forms.Merge[DishValues]:
-        item = items_called(menus.current(editor.db), form.id)[0]
+        item = items_called(menus.current(editor.tx), form.id)[0]
         current = DishValues.of(item, editor.rules_of(item.id))
         merge = forms.merge(form.values(forms.opened(current), decimals), current)
         if photo:
-            photos.put(editor.db, *photo)
+            photos.put(editor.tx, *photo)
         _save_dish(editor, item, merge.changed)
         return merge
 
-    if (merge := visit.edit(save)).clashes:
+    if (merge := context.edit(save)).clashes:
         wording: forms.Wording = {"price": money, "photo": lambda _: "a photo"}
         raise forms.Unsettled(merge, wording, True, {"new_photo": form.new_photo or ""})
-    return _after_saving(visit, form, merge)
+    return _after_saving(context, form, merge)
 
 
-def _after_saving(visit: RequestContext, form: Dish, merge: forms.Merge[DishValues]) -> Response:
+def _after_saving(context: RequestContext, form: Dish, merge: forms.Merge[DishValues]) -> Response:
     shown, saved = (one.allergens or frozenset() for one in (merge.opened, merge.values))
     said = "Saved."
     if others := saved - set(form.allergens):
         said += f" It also has {', '.join(map(word, sorted(others))).lower()}, added meanwhile."
     corrected = (shown ^ saved) & (shown ^ set(form.allergens))
-    if corrected and menu_sizes.to_ask(visit.setup.menu, form.id):
+    if corrected and menu_sizes.to_ask(context.setup.menu, form.id):
         query = urlencode({"id": form.id, "allergens": sorted(corrected)}, doseq=True)
         return see(f"/console/dish/sizes?{query}", said)
     return _back_to("dish", form, said)
@@ -173,12 +175,12 @@ def _save_dish(editor: Editor, item: Item, changed: dict[str, Any]) -> None:
     if changed.get("allergens") is not None:
         changed["allergens"] = tuple(sorted(changed["allergens"]))
     if changed.get("photo"):
-        photos.jpeg(editor.db, changed["photo"])  # which must exist
+        photos.jpeg(editor.tx, changed["photo"])  # which must exist
     editing.correct_dish(editor, replace(item, **changed))
 
 
 @pages.add("POST", "/console/menu/photos", Role.MANAGER, takes_files=True, pool=offload.management)
-def save_photos(visit: RequestContext) -> Response:
+def save_photos(context: RequestContext) -> Response:
     """Each file is named after its dish."""
     files = list(filter(None, request.files.getlist("photos")))
     if not 0 < len(files) <= _MOST_PHOTOS:
@@ -187,33 +189,33 @@ def save_photos(visit: RequestContext) -> Response:
     strays = []
     for name, file in ((file.filename or "", file) for file in files):
         try:
-            items = items_called(visit.setup.menu, PurePath(name).stem, hint=False)
+            items = items_called(context.setup.menu, PurePath(name).stem, hint=False)
             found |= dict.fromkeys((item.id for item in items), _prepared(name, file.read()))
         except NotFound:
             strays.append(name)
-    visit.edit(lambda editor: editing.set_photos(editor, found))
+    context.edit(lambda editor: editing.set_photos(editor, found))
     missed = f" No dish is named like {', '.join(strays[:5])}." if strays else ""
     return see("/console/menu", f"Added {len(files) - len(strays)} of {len(files)} photos.{missed}")
 
 
 @pages.add("GET", "/console/category", Role.MANAGER)
-def category(visit: RequestContext, form: Chosen) -> str:
-    found = category_called(visit.setup.menu, form.id)
-    own = visit.setup.house.categories.get(found.id, CategoryRules())
+def category(context: RequestContext, form: Chosen) -> str:
+    found = category_called(context.setup.menu, form.id)
+    own = context.setup.house.categories.get(found.id, CategoryRules())
     return render_template("console/category.html", category=found, own=own)
 
 
 @pages.add("POST", "/console/category", Role.MANAGER)
-def save_category(visit: RequestContext, form: GroupRules) -> Response:
+def save_category(context: RequestContext, form: GroupRules) -> Response:
     typed = CategoryRules(form.fixed, form.never_suggest, form.stretches)
 
     def save(editor: Editor) -> None:
-        id = category_called(menus.current(editor.db), form.id).id
-        current = menus.current_rules(editor.db).categories.get(id, CategoryRules())
+        id = category_called(menus.current(editor.tx), form.id).id
+        current = menus.current_rules(editor.tx).categories.get(id, CategoryRules())
         values = forms.merge(typed, current).settled()
         editor.edit_category(id, CategoryEdit(**structs.asdict(values)))
 
-    visit.edit(save)
+    context.edit(save)
     return _back_to("category", form, "Saved.")
 
 

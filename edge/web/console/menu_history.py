@@ -28,8 +28,8 @@ class Earlier(Struct):
 
 
 @pages.add("GET", "/console/changes", Role.MANAGER)
-def changes(visit: RequestContext, form: Listing) -> str:
-    found = visit.appliance.managing.latest_changes(
+def changes(context: RequestContext, form: Listing) -> str:
+    found = context.appliance.managing.latest_changes(
         form.before, 1 if form.whole else CHANGES_A_PAGE
     )
     return render_template(
@@ -41,23 +41,25 @@ def changes(visit: RequestContext, form: Listing) -> str:
 
 
 @pages.add("GET", "/console/menu/back", Role.MANAGER, pool=offload.management)
-def preview(visit: RequestContext, form: Earlier) -> str:
-    return _page(visit, form)
+def preview(context: RequestContext, form: Earlier) -> str:
+    return _page(context, form)
 
 
 @pages.add("POST", "/console/menu/back", Role.MANAGER, pool=offload.management)
-def go_back(visit: RequestContext, form: Earlier) -> Response | str:
+def go_back(context: RequestContext, form: Earlier) -> Response | str:
     try:
-        visit.edit(lambda editor: replacing.go_back(editor, form.to, form.take_off, form.previewed))
+        context.edit(
+            lambda editor: replacing.go_back(editor, form.to, form.take_off, form.previewed)
+        )
     except (Outdated, NotFound) as error:
-        return _page(visit, form, str(error))
+        return _page(context, form, str(error))
     return see("/console/changes", "The earlier menu is back.")
 
 
-def _page(visit: RequestContext, form: Earlier, warning: str = "") -> str:
-    with visit.appliance.store.read() as db:
+def _page(context: RequestContext, form: Earlier, warning: str = "") -> str:
+    with context.appliance.db.read() as tx:
         try:
-            way = replacing.way_back(db, form.to)
+            way = replacing.way_back(tx, form.to)
         except NotFound:
             way = None
     return render_template("console/going_back.html", way=way, warning=warning)

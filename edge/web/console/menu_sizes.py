@@ -39,8 +39,8 @@ def to_ask(menu: Menu, id: str) -> list[Item]:
 
 
 @pages.add("GET", "/console/dish/sizes", Role.MANAGER)
-def ask(visit: RequestContext, form: Question) -> str:
-    item, sizes = items_called(menu := visit.setup.menu, form.id)[0], to_ask(menu, form.id)
+def ask(context: RequestContext, form: Question) -> str:
+    item, sizes = items_called(menu := context.setup.menu, form.id)[0], to_ask(menu, form.id)
     opened = Ticks.of(sizes, form.allergens)
     return render_template(
         "console/sizes.html", item=item, sizes=sizes, asked=form.allergens, opened=opened
@@ -48,13 +48,13 @@ def ask(visit: RequestContext, form: Question) -> str:
 
 
 @pages.add("POST", "/console/dish/sizes", Role.MANAGER)
-def answer(visit: RequestContext, form: Question) -> Response:
+def answer(context: RequestContext, form: Question) -> Response:
     def save(editor: Editor) -> None:
-        sizes = to_ask(menus.current(editor.db), form.id)
+        sizes = to_ask(menus.current(editor.tx), form.id)
         has = forms.merge(Ticks(frozenset(form.has)), Ticks.of(sizes, form.allergens)).settled().has
         editing.change_items(editor, {s.id: _ticked(s, form.allergens, has) for s in sizes})
 
-    visit.edit(save)
+    context.edit(save)
     return see("/console/menu", "Saved.")
 
 

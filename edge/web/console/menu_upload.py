@@ -61,44 +61,44 @@ class Upload(Struct):
 
 
 @pages.add("GET", "/console/menu/upload", Role.MANAGER)
-def choose_file(visit: RequestContext) -> str:
+def choose_file(context: RequestContext) -> str:
     return _page(Upload())
 
 
 @pages.add("POST", "/console/menu/upload", Role.MANAGER, takes_files=True, pool=offload.management)
-def preview(visit: RequestContext, form: Upload) -> str:
+def preview(context: RequestContext, form: Upload) -> str:
     if file := request.files.get("file"):
-        form.key = _staging(visit).keep(file.filename or "", file.read())
+        form.key = _staging(context).keep(file.filename or "", file.read())
     elif not form.key:
         raise BadInput("Choose a file first.")
-    return _preview(visit, form)
+    return _preview(context, form)
 
 
 @pages.add("POST", "/console/menu/use", Role.MANAGER, pool=offload.management)
-def use(visit: RequestContext, form: Upload) -> Response | str:
+def use(context: RequestContext, form: Upload) -> Response | str:
     try:
-        report = _import(visit, form, dry_run=False)
+        report = _import(context, form, dry_run=False)
     except Outdated as error:
-        return _preview(visit, form, str(error))
+        return _preview(context, form, str(error))
     except BadInput as error:
-        raise BadInput(_for_a_browser(visit, form, error)) from None
-    _staging(visit).discard(form.key)
-    visit.appliance.setup.refresh()
-    next_step = "" if visit.setup.devices else " Next, pair a screen under Devices."
+        raise BadInput(_for_a_browser(context, form, error)) from None
+    _staging(context).discard(form.key)
+    context.appliance.setup.refresh()
+    next_step = "" if context.setup.devices else " Next, pair a screen under Devices."
     return see("/console/menu", f"The menu is saved: {menu_size(report.after)}.{next_step}")
 
 
-def _preview(visit: RequestContext, form: Upload, warning: str = "") -> str:
+def _preview(context: RequestContext, form: Upload, warning: str = "") -> str:
     form.previewed = None
     try:
-        report = _import(visit, form, dry_run=True)
+        report = _import(context, form, dry_run=True)
     except BadInput as error:
-        return _page(form, problem=_for_a_browser(visit, form, error))
+        return _page(form, problem=_for_a_browser(context, form, error))
     form.previewed = report.digest
     return _page(form, report, warning=warning)
 
 
-def _import(visit: RequestContext, form: Upload, dry_run: bool) -> "MenuImport":
+def _import(context: RequestContext, form: Upload, dry_run: bool) -> "MenuImport":
     from edge.importing.menu.service import (
         Choices,
         import_menu,  # few runs need it
@@ -108,9 +108,12 @@ def _import(visit: RequestContext, form: Upload, dry_run: bool) -> "MenuImport":
         given = None if dry_run else request.form.get(f"clash.{key}")
         return Answer(given) if given in list(Answer) else None
 
-    path, choices = _staging(visit).path(form.key), Choices(form.overwrite, answer, form.previewed)
+    path, choices = (
+        _staging(context).path(form.key),
+        Choices(form.overwrite, answer, form.previewed),
+    )
     return import_menu(
-        visit.appliance.store, path, form.options, choices, who=visit.login.name, dry_run=dry_run
+        context.appliance.db, path, form.options, choices, who=context.login.name, dry_run=dry_run
     )
 
 
@@ -132,10 +135,10 @@ def _page(
     )
 
 
-def _for_a_browser(visit: RequestContext, form: Upload, error: BadInput) -> str:
+def _for_a_browser(context: RequestContext, form: Upload, error: BadInput) -> str:
     if isinstance(error, NotText):
         return _NOT_TEXT
-    return _without_flags(str(error).replace(f"{_staging(visit).path(form.key).parent}/", ""))
+    return _without_flags(str(error).replace(f"{_staging(context).path(form.key).parent}/", ""))
 
 
 def _without_flags(message: str) -> str:
@@ -146,5 +149,5 @@ def _without_flags(message: str) -> str:
     )
 
 
-def _staging(visit: RequestContext) -> Staging:
-    return Staging(visit.appliance.store.folder)
+def _staging(context: RequestContext) -> Staging:
+    return Staging(context.appliance.db.folder)

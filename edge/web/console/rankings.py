@@ -49,15 +49,15 @@ class Trace(NamedTuple):
 
 
 @pages.add("GET", "/console/order", Role.MANAGER, pool=offload.management)
-def order(visit: RequestContext, form: When) -> str:
-    setup = visit.setup
+def order(context: RequestContext, form: When) -> str:
+    setup = context.setup
     daypart = form.daypart or setup.settings.daypart(setup.clock.now())
-    if (plan := visit.appliance.choice_learner.plan(daypart)) is None:
+    if (plan := context.appliance.choice_learner.plan(daypart)) is None:
         return render_template("console/order.html", plan=None)
     shares = _shares_in_use(setup.menu_period)
     only_correlation = MenuArm.CORRELATION in shares and MenuArm.CHOICE not in shares
     arm = form.arm or (MenuArm.CORRELATION if only_correlation else MenuArm.CHOICE)
-    placed = groupby(_placements(visit, plan, arm), lambda dish: dish.category)
+    placed = groupby(_placements(context, plan, arm), lambda dish: dish.category)
     return render_template(
         "console/order.html",
         plan=plan,
@@ -70,19 +70,19 @@ def order(visit: RequestContext, form: When) -> str:
 
 
 @pages.add("POST", "/console/order", Role.MANAGER)
-def switch(visit: RequestContext, form: Switch) -> Response:
-    visit.edit(lambda editor: editor.use_owners_order(form.owners_order))
+def switch(context: RequestContext, form: Switch) -> Response:
+    context.edit(lambda editor: editor.use_owners_order(form.owners_order))
     said = "get your order" if form.owners_order else "are back in the experiment"
     return see("/console/order", f"New tables {said}.")
 
 
 @pages.add("GET", "/console/coefficients", Role.MANAGER, pool=offload.management)
-def coefficients(visit: RequestContext, form: Slice) -> str:
-    menu, target = visit.setup.menu, form.target or visit.setup.menu_step.target
+def coefficients(context: RequestContext, form: Slice) -> str:
+    menu, target = context.setup.menu, form.target or context.setup.menu_step.target
     if not menu.categories:
         return render_template("console/coefficients.html", category=None)
     category = category_called(menu, form.category or menu.categories[0].id)
-    items, history = visit.appliance.correlation_learner.settling(category.id, target)
+    items, history = context.appliance.correlation_learner.settling(category.id, target)
     dishes = [
         (menu.items[item], _sessions(history, place), _traces(history, place))
         for place, item in enumerate(items)
@@ -107,10 +107,10 @@ def _shares_in_use(period: Period[MenuExperiment]) -> dict[str, float]:
     return dict(shares)
 
 
-def _placements(visit: RequestContext, plan: Plan, arm: str) -> Iterator[Placement]:
+def _placements(context: RequestContext, plan: Plan, arm: str) -> Iterator[Placement]:
     if arm == MenuArm.CHOICE:
-        return placements(plan, visit.setup.settings.currency)
-    (learner := visit.appliance.correlation_learner).catch_up()
+        return placements(plan, context.setup.settings.currency)
+    (learner := context.appliance.correlation_learner).run()
     keys = learner.keys_for(plan.menu)
     return correlation.placements(keys, plan.menu, plan.brief.max_move, plan.on_sale, plan.holds)
 

@@ -35,37 +35,37 @@ class Shown(Struct):
 
 
 @pages.add("GET", "/console/reviews", Role.MANAGER)
-def reviews(visit: RequestContext) -> str:
-    store, setup = visit.appliance.store, visit.setup
-    with store.read() as db:
-        loaded, found = stored.reviews(db), reviews_service.opinions(db)
+def reviews(context: RequestContext) -> str:
+    db, setup = context.appliance.db, context.setup
+    with db.read() as tx:
+        loaded, found = stored.reviews(tx), reviews_service.opinions(tx)
     return render_template(
         "console/reviews.html",
         loaded=loaded,
         opinions=found,
         shown={item: text for item, text in setup.quotes.items() if item in setup.menu.items},
-        neighbours=recommend(store, [], None, reviews_model.NEIGHBOURS_SHOWN),
+        neighbours=recommend(db, [], None, reviews_model.NEIGHBOURS_SHOWN),
     )
 
 
 @pages.add("POST", "/console/reviews", Role.MANAGER, takes_files=True, pool=offload.management)
-def load(visit: RequestContext, form: Upload) -> Response:
+def load(context: RequestContext, form: Upload) -> Response:
     if not (file := request.files.get("file")):
         raise BadInput(f"Choose an {reviews_model.FILE_NAME}.")
     found, called = reviews_model.decode(file.read()), form.restaurant.strip() or None
-    said = visit.edit(lambda editor: insights.load(editor, found, called))
+    said = context.edit(lambda editor: insights.load(editor, found, called))
     return see("/console/reviews", " ".join(said))
 
 
 @pages.add("POST", "/console/reviews/quote", Role.MANAGER)
-def choose_quote(visit: RequestContext, form: Approval) -> Response:
+def choose_quote(context: RequestContext, form: Approval) -> Response:
     def choose(editor: Editor) -> str:
-        text = reviews_service.praise(editor.db, form.item, form.quote)[1] if form.quote else None
-        merge = forms.merge(Shown(text), Shown(stored.quotes(editor.db).get(form.item)))
+        text = reviews_service.praise(editor.tx, form.item, form.quote)[1] if form.quote else None
+        merge = forms.merge(Shown(text), Shown(stored.quotes(editor.tx).get(form.item)))
         if merge.settled().quote != text:
             return "The quote stays as it is."
         if form.quote:
             return reviews_service.approve(editor, form.item, form.quote)
         return reviews_service.withdraw(editor, form.item)
 
-    return see("/console/reviews", visit.edit(choose))
+    return see("/console/reviews", context.edit(choose))

@@ -1,7 +1,7 @@
 """One declaration gives a page its route, its roles, its CSRF check and its form's validation.
 
-A view takes a `Visit`, or the `Site` if it is public. Its `form` is decoded from the posted
-fields, or for a GET from the query. It runs off the event loop.
+A view takes a `RequestContext`, or the `Site` if it is public. Its `form` is decoded from
+the posted fields, or for a GET from the query. It runs off the event loop.
 """
 
 from collections.abc import Callable

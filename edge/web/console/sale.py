@@ -80,37 +80,37 @@ class Editable(Struct, frozen=True):
 
 
 @pages.add("GET", "/console/sales/order", Role.MANAGER, pool=offload.management)
-def order(visit: RequestContext, form: OfOrder) -> str:
+def order(context: RequestContext, form: OfOrder) -> str:
     key = f"{form.day or ''}/{order_number(form.number)}"
-    return _page(visit, "order", key) if form.number else sales.sales(visit, sales.Browse())
+    return _page(context, "order", key) if form.number else sales.sales(context, sales.Browse())
 
 
 @pages.add("GET", "/console/sales/session", Role.MANAGER, pool=offload.management)
-def session(visit: RequestContext, form: OfSession) -> str:
+def session(context: RequestContext, form: OfSession) -> str:
     key = f"{form.device}/{form.id}"
-    return _page(visit, "session", key) if form.device else sales.sales(visit, sales.Browse())
+    return _page(context, "session", key) if form.device else sales.sales(context, sales.Browse())
 
 
 @pages.add("POST", "/console/sales/void", Role.MANAGER, pool=offload.management)
-def void(visit: RequestContext, form: Seen) -> Response:
+def void(context: RequestContext, form: Seen) -> Response:
     if not (reason := " ".join(form.reason.split())):
         raise BadInput("Say why it is void.")
-    return _change(visit, form, lambda record: record.void(form.seen, reason))
+    return _change(context, form, lambda record: record.void(form.seen, reason))
 
 
 @pages.add("POST", "/console/sales/put-back", Role.MANAGER, pool=offload.management)
-def put_back(visit: RequestContext, form: Seen) -> Response:
-    return _change(visit, form, lambda record: record.put_back(form.seen))
+def put_back(context: RequestContext, form: Seen) -> Response:
+    return _change(context, form, lambda record: record.put_back(form.seen))
 
 
 @pages.add("POST", "/console/sales/settle", Role.MANAGER, pool=offload.management)
-def settle(visit: RequestContext, form: Settled) -> Response:
-    return _change(visit, form, lambda it: it.settle(form.seen, form.dispute, form.takes_it))
+def settle(context: RequestContext, form: Settled) -> Response:
+    return _change(context, form, lambda it: it.settle(form.seen, form.dispute, form.takes_it))
 
 
 @pages.add("POST", "/console/sales/correct", Role.MANAGER, pool=offload.management)
-def correct(visit: RequestContext, form: Corrected) -> Response:
-    setup = visit.setup
+def correct(context: RequestContext, form: Corrected) -> Response:
+    setup = context.setup
 
     def save(record: Correction) -> str:
         current, shown = (
@@ -128,18 +128,18 @@ def correct(visit: RequestContext, form: Corrected) -> Response:
                 raise BadInput("That time has not come yet.")
         return record.correct(values.lines, at, " ".join(form.reason.split()))
 
-    return _change(visit, form, save)
+    return _change(context, form, save)
 
 
-def _page(visit: RequestContext, kind: Kind, key: str) -> str:
-    with visit.appliance.store.read() as db:
-        found = Found(db, kind, key)
+def _page(context: RequestContext, kind: Kind, key: str) -> str:
+    with context.appliance.db.read() as tx:
+        found = Found(tx, kind, key)
         states, proposal = found.earlier_states, found.proposal()
         records = [found.record, *(state.record for state in states), proposal and proposal.record]
         voided = found.record.voided if isinstance(found.record, Order) else ()
         lines = (line for one in records if one for line in one.lines)
-        names = finding.names(db, (*lines, *voided))
-        other_roads = entries.other_roads(db, found.entry)
+        names = finding.names(tx, (*lines, *voided))
+        other_roads = entries.other_roads(tx, found.entry)
     return render_template(
         "console/sale.html",
         entry=found.entry,
@@ -153,8 +153,8 @@ def _page(visit: RequestContext, kind: Kind, key: str) -> str:
     )
 
 
-def _change(visit: RequestContext, form: Chosen, change: Callable[[Correction], str]) -> Response:
-    said = visit.edit(lambda editor: change(Correction(editor, form.kind, form.key)))
+def _change(context: RequestContext, form: Chosen, change: Callable[[Correction], str]) -> Response:
+    said = context.edit(lambda editor: change(Correction(editor, form.kind, form.key)))
     return see(sales.address(form.kind, form.key), said)
 
 

@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 
 from flask import render_template
 from msgspec import Meta, Struct
-from sqlite_utils import Database
 
 from edge.access.model import Role
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.core.settings import Settings
+from edge.db import Tx
 from edge.reports.sql import daily_sales
 from edge.sales.sql import entries, finding, held, refused
 from edge.sales.sql.finding import UNDATED, Finder, Page, Place
@@ -55,28 +55,28 @@ class Listing:
 
 
 @pages.add("GET", "/console/sales", Role.MANAGER, pool=offload.management)
-def sales(visit: RequestContext, form: Browse) -> str:
-    settings, form.q = visit.setup.settings, " ".join(form.q.split())
-    today = settings.business_day(visit.setup.clock.now())
+def sales(context: RequestContext, form: Browse) -> str:
+    settings, form.q = context.setup.settings, " ".join(form.q.split())
+    today = settings.business_day(context.setup.clock.now())
     form.day = None if form.undated else form.day or (None if form.q else today)
     if form.day and form.day.year not in _YEARS:
         raise BadInput(f"Choose a day in the years {_YEARS[0]} to {_YEARS[-1]}.")
-    with visit.appliance.store.read() as db:
-        listings = [_listing(db, settings, form, name) for name in _lists(form)]
+    with context.appliance.db.read() as tx:
+        listings = [_listing(tx, settings, form, name) for name in _lists(form)]
         lines = (line for one in listings for entry in one.page.entries for line in entry.lines)
-        disputes = refused.disputes(db, _DISPUTES_SHOWN)
-        disputed = (entries.by_key(db, settings, one.kind, one.key) for one in disputes)
+        disputes = refused.disputes(tx, _DISPUTES_SHOWN)
+        disputed = (entries.by_key(tx, settings, one.kind, one.key) for one in disputes)
         return render_template(
             "console/sales.html",
             form=form,
             today=today,
             listings=listings,
-            names=finding.names(db, lines),
-            takings=daily_sales.of_day(db, form.day, settings) if form.day and not form.q else None,
-            beside=finding.days_beside(db, settings, form.day or today),
-            has_undated=finding.has_undated(db),
+            names=finding.names(tx, lines),
+            takings=daily_sales.of_day(tx, form.day, settings) if form.day and not form.q else None,
+            beside=finding.days_beside(tx, settings, form.day or today),
+            has_undated=finding.has_undated(tx),
             disputed=list(filter(None, disputed)),
-            held=held.totals(db).count,
+            held=held.totals(tx).count,
             address=address,
         )
 
@@ -96,11 +96,11 @@ def _lists(form: Browse) -> list[Listed]:
     return ["order"] if form.undated else ["session", "order"]
 
 
-def _listing(db: Database, settings: Settings, form: Browse, name: Listed) -> Listing:
+def _listing(tx: Tx, settings: Settings, form: Browse, name: Listed) -> Listing:
     kind: Kind = "session" if name.startswith("session") else "order"
     day = str(form.day) if form.day else UNDATED if form.undated else None
     after = Place(form.after_day, form.after_time, form.after) if form.after else None
-    finder = Finder(db, settings, kind, day, after)
+    finder = Finder(tx, settings, kind, day, after)
     if name != kind:
         page = finder.numbered(re.sub(r"(?i)^(order|refund) ", "", form.q))
     elif form.q:

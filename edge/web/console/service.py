@@ -33,26 +33,26 @@ class Done(Struct):
 
 
 @pages.add("GET", "/console/sold-out", Role.STAFF)
-def sold_out(visit: RequestContext) -> str:
-    setup = visit.setup
+def sold_out(context: RequestContext) -> str:
+    setup = context.setup
     return render_template("console/sold_out.html", rules=setup.rules(), house=setup.house)
 
 
 @pages.add("POST", "/console/sold-out", Role.STAFF, pool=offload.service)
-def mark(visit: RequestContext, form: Mark) -> Response:
-    name = items_called(visit.setup.menu, form.id)[0].name
+def mark(context: RequestContext, form: Mark) -> Response:
+    name = items_called(context.setup.menu, form.id)[0].name
     if until := form.until:
-        visit.edit(lambda editor: editor.sell_out(form.id, until))
+        context.edit(lambda editor: editor.sell_out(form.id, until))
         said = "sold out for today" if until is Until.NEXT_DAY else "off until you put it back"
     else:
-        visit.edit(lambda editor: editor.put_on_sale(form.id))
+        context.edit(lambda editor: editor.put_on_sale(form.id))
         said = "back on sale"
     return see("/console/sold-out", f"{name} is {said}.")
 
 
 @pages.add("GET", "/console/tables", Role.STAFF)
-def tables(visit: RequestContext) -> str:
-    tickets = visit.appliance.floor.tickets()
+def tables(context: RequestContext) -> str:
+    tickets = context.appliance.floor.tickets()
     waiting = [ticket for ticket in tickets if not ticket.done]
     return render_template(
         "console/tables.html",
@@ -60,16 +60,18 @@ def tables(visit: RequestContext) -> str:
         cards=_cards(waiting),
         piles=_piles(waiting),
         done=tickets[len(waiting) :],
-        unsaved_warnings=visit.appliance.floor.unsaved_warnings,
-        rules=visit.setup.rules(),
+        unsaved_warnings=context.appliance.floor.unsaved_warnings,
+        rules=context.setup.rules(),
     )
 
 
 @pages.add("POST", "/console/tables", Role.STAFF, pool=offload.service)
-def set_done(visit: RequestContext, form: Done) -> Response:
+def set_done(context: RequestContext, form: Done) -> Response:
     if form.with_earlier:
-        return see("/console/tables", f"{visit.appliance.floor.set_done_up_to(form.serial)} done.")
-    visit.appliance.floor.set_done(form.serial, form.done)
+        return see(
+            "/console/tables", f"{context.appliance.floor.set_done_up_to(form.serial)} done."
+        )
+    context.appliance.floor.set_done(form.serial, form.done)
     return see("/console/tables", "Done. It is under \u201cDone lately\u201d." if form.done else "")
 
 

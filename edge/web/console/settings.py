@@ -4,13 +4,12 @@ from typing import Annotated, Literal
 
 from flask import Response, render_template
 from msgspec import Meta, Struct
-from sqlite_utils import Database
 
 from edge.access import sql as access_sql
 from edge.access.model import Login, Role, login_name
 from edge.core.errors import BadInput
 from edge.core.settings import restaurant_name
-from edge.db import restaurant
+from edge.db import Tx, restaurant
 from edge.menu.service import Editor, origins_in
 from edge.web.console import cookies, forms
 from edge.web.console.entrance import address, require_same
@@ -30,8 +29,8 @@ class GeneralValues(Struct):
     origins: frozenset[str]
 
     @classmethod
-    def saved(cls, db: Database) -> "GeneralValues":
-        return cls(restaurant.settings(db).name, frozenset(restaurant.origins(db)))
+    def saved(cls, tx: Tx) -> "GeneralValues":
+        return cls(restaurant.settings(tx).name, frozenset(restaurant.origins(tx)))
 
 
 class NewLogin(Named):
@@ -46,43 +45,43 @@ class NewPassword(Struct):
 
 
 @pages.add("GET", "/console/settings", Role.MANAGER)
-def settings(visit: RequestContext) -> str:
-    with visit.appliance.store.read() as db:
-        every, opened = access_sql.all_logins(db), GeneralValues.saved(db)
+def settings(context: RequestContext) -> str:
+    with context.appliance.db.read() as tx:
+        every, opened = access_sql.all_logins(tx), GeneralValues.saved(tx)
     return render_template("console/settings.html", logins=every, opened=opened)
 
 
 @pages.add("POST", "/console/settings", Role.MANAGER)
-def save_general(visit: RequestContext, form: General) -> Response:
+def save_general(context: RequestContext, form: General) -> Response:
     typed = GeneralValues(restaurant_name(form.name), frozenset(origins_in(form.origins)))
 
     def save(editor: Editor) -> None:
-        values = forms.merge(typed, GeneralValues.saved(editor.db)).settled()
+        values = forms.merge(typed, GeneralValues.saved(editor.tx)).settled()
         editor.set_name(values.name or "")
         editor.allow_origins(" ".join(sorted(values.origins)))
 
-    visit.edit(save)
+    context.edit(save)
     return see("/console/settings", "Saved.")
 
 
 @pages.add("POST", "/console/logins", Role.MANAGER, pool=offload.secrets)
-def add_login(visit: RequestContext, form: NewLogin) -> Response:
+def add_login(context: RequestContext, form: NewLogin) -> Response:
     login = Login(login_name(form.name), Role(form.role))
-    visit.appliance.accounts.add(visit.login.name, login, form.password)
+    context.appliance.accounts.add(context.login.name, login, form.password)
     return see("/console/settings", f"{login.name} can now sign in.")
 
 
 @pages.add("POST", "/console/logins/remove", Role.MANAGER)
-def remove_login(visit: RequestContext, form: Named) -> Response:
-    if form.name == visit.login.name:
+def remove_login(context: RequestContext, form: Named) -> Response:
+    if form.name == context.login.name:
         raise BadInput("Another manager has to remove your own login.")
-    visit.appliance.accounts.remove(visit.login.name, form.name)
+    context.appliance.accounts.remove(context.login.name, form.name)
     return see("/console/settings", f"{form.name} is signed out, and cannot sign in again.")
 
 
 @pages.add("POST", "/console/password", Role.MANAGER, pool=offload.secrets)
-def change_password(visit: RequestContext, form: NewPassword) -> Response:
+def change_password(context: RequestContext, form: NewPassword) -> Response:
     require_same(form.password, form.again)
-    accounts = visit.appliance.accounts
-    cookies.set_secret(accounts.change_password(address(), visit.login, form.old, form.password))
+    accounts = context.appliance.accounts
+    cookies.set_secret(accounts.change_password(address(), context.login, form.old, form.password))
     return see("/console/settings", "Your password is changed, and other browsers are signed out.")

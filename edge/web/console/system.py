@@ -23,34 +23,34 @@ class Sharing(Struct):
 
 
 @pages.add("GET", "/console/health", Role.MANAGER)
-def health(visit: RequestContext) -> str:
-    refused = visit.appliance.managing.refused_uploads(None, REFUSED_A_PAGE)
+def health(context: RequestContext) -> str:
+    refused = context.appliance.managing.refused_uploads(None, REFUSED_A_PAGE)
     return render_template(
         "console/health.html",
-        checks=app_health.checks(visit.appliance),
-        fingerprint=authority.fingerprint_in(visit.appliance.store.folder),
+        checks=app_health.checks(context.appliance),
+        fingerprint=authority.fingerprint_in(context.appliance.db.folder),
         refused=refused,
-        is_in_fleet=visit.appliance.fleet.membership is not None,
-        waiting=visit.appliance.fleet.waiting(),
+        is_in_fleet=context.appliance.fleet.membership is not None,
+        waiting=context.appliance.fleet.waiting(),
     )
 
 
 @pages.add("POST", "/console/share", Role.MANAGER, pool=offload.management)
-def share(visit: RequestContext, form: Sharing) -> Response:
-    visit.edit(lambda editor: share_sales(editor, form.on))
+def share(context: RequestContext, form: Sharing) -> Response:
+    context.edit(lambda editor: share_sales(editor, form.on))
     return see("/console/health", f"Sales {'go to head office' if form.on else 'stay here'}.")
 
 
 @pages.add("POST", "/console/backup", Role.MANAGER, pool=offload.management)
-def backup(visit: RequestContext) -> Response:
-    archive, setup = taking.to_download(visit.appliance.store.folder), visit.setup
+def backup(context: RequestContext) -> Response:
+    archive, setup = taking.to_download(context.appliance.db.folder), context.setup
     with suppress(TryAgain, OSError):  # a failing card is when a backup matters most
-        visit.appliance.managing.note_backup(visit.login.name)
+        context.appliance.managing.note_backup(context.login.name)
     name = f"maitre-{setup.settings.to_local(setup.clock.now()):%Y-%m-%d}.zip"
     return send_file(archive, "application/zip", as_attachment=True, download_name=name)
 
 
 @pages.add("GET", "/console/more", Role.STAFF)
-def more(visit: RequestContext) -> str:
+def more(context: RequestContext) -> str:
     """On a phone, the pages that do not fit into its bar."""
     return render_template("console/more.html")

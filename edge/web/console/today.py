@@ -27,16 +27,16 @@ class Periods(Struct):
 
 
 @pages.add("GET", "/console", Role.MANAGER, pool=offload.management)
-def today(visit: RequestContext) -> str:
-    appliance, setup = visit.appliance, visit.setup
+def today(context: RequestContext) -> str:
+    appliance, setup = context.appliance, context.setup
     day = setup.settings.business_day(setup.clock.now())
-    with appliance.store.read() as db:
+    with appliance.db.read() as tx:
         past = (day - timedelta(days) for days in reversed(range(_DAYS_CHARTED)))
-        days = [daily_sales.of_day(db, one, setup.settings) for one in past]
-        best_sellers = daily_sales.best_sellers(db, day, setup.settings, _BEST_SELLERS)
-        stars = daily_sales.stars(db, days[0].day, setup.settings)
-        is_disputed = bool(refused.disputes(db, 1))
-        held_back = held.totals(db)
+        days = [daily_sales.of_day(tx, one, setup.settings) for one in past]
+        best_sellers = daily_sales.best_sellers(tx, day, setup.settings, _BEST_SELLERS)
+        stars = daily_sales.stars(tx, days[0].day, setup.settings)
+        is_disputed = bool(refused.disputes(tx, 1))
+        held_back = held.totals(tx)
     rules = setup.rules()
     return render_template(
         "console/today.html",
@@ -45,7 +45,7 @@ def today(visit: RequestContext) -> str:
         stars=stars,
         held=held_back,
         is_disputed=is_disputed,
-        answers=_answers(visit, Periods()),
+        answers=_answers(context, Periods()),
         sold_out=[item.name for id, item in setup.menu.items.items() if id in rules.sold_out],
         warnings=[check for check in health.checks(appliance) if check.needs_action],
         waiting=sum(not ticket.done for ticket in appliance.floor.tickets()),
@@ -53,12 +53,12 @@ def today(visit: RequestContext) -> str:
 
 
 @pages.add("GET", "/console/earnings", Role.MANAGER, pool=offload.management)
-def earnings(visit: RequestContext, form: Periods) -> str:
-    return render_template("console/earnings.html", answers=_answers(visit, form))
+def earnings(context: RequestContext, form: Periods) -> str:
+    return render_template("console/earnings.html", answers=_answers(context, form))
 
 
-def _answers(visit: RequestContext, periods: Periods) -> list[Earnings]:
-    verdict = visit.appliance.managing.verdict
+def _answers(context: RequestContext, periods: Periods) -> list[Earnings]:
+    verdict = context.appliance.managing.verdict
     return [
         Earnings(verdict(MenuExperiment, periods.menu)),
         Earnings(verdict(BoardExperiment, periods.board)),

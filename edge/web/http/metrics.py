@@ -93,7 +93,7 @@ class _State:
                 yield GaugeMetricFamily(f"maitre_{name}", meaning, value)
 
     def _readings(self) -> Iterator[tuple[str, str, float | None]]:
-        appliance, folder = self._appliance, self._appliance.store.folder
+        appliance, folder = self._appliance, self._appliance.db.folder
         yield "problems", "How many /readyz lists.", len(appliance.problems)
         fallbacks = appliance.model.record.fallback_rate
         yield "model_fallback_ratio", "Of the last 1,000 requests for the model.", fallbacks
@@ -110,11 +110,11 @@ class _State:
 
     def _from_the_database(self) -> Iterator[tuple[str, str, float | None]]:
         """A damaged database is when the other figures are wanted most."""
-        store = self._appliance.store
+        db = self._appliance.db
         try:
-            with store.read() as db:
-                backup, upload = restaurant.backed_up_at(db), sales.last_upload(db)
-            size, waiting = store.path.stat().st_size, self._appliance.fleet.waiting()
+            with db.read() as tx:
+                backup, upload = restaurant.backed_up_at(tx), sales.last_upload(tx)
+            size, waiting = db.path.stat().st_size, self._appliance.fleet.waiting()
         except (MaitreError, OSError):
             yield "database_readable", "1 if it is.", False
             return

@@ -43,7 +43,7 @@ class Pool:
 
 
 def written(future: Future[T], wait_s: float | None = None) -> T:
-    """The result of `Store.submit`. Only the calling request waits, and it needs no thread."""
+    """The result of `Db.submit`. Only the calling request waits, and it needs no thread."""
     done = Event()
     with hang_detector.timed("taking uploads"), closing(gevent.get_hub().loop.async_()) as bell:
         bell.start(done.set)

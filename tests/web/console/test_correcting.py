@@ -253,8 +253,8 @@ def test_head_office_follows_a_corrected_and_a_void_session(chain):  # noqa: F81
     shop.client.upload("sessions", session(lines=LINES))
 
     def collected():
-        with chain.office.read() as db:
-            return [one.counted_revenue for one in newest_first(db, "a", Kind.SESSION, Session)]
+        with chain.office.read() as tx:
+            return [one.counted_revenue for one in newest_first(tx, "a", Kind.SESSION, Session)]
 
     page = "/console/sales/session?device=1&id=1"
     with chain.collecting():

@@ -76,8 +76,8 @@ def test_a_quote_and_all_else_follows_a_dish_to_a_new_id(office, start):
     office.import_menu("Name,Price\nFries,3\nLarge fries,4\nCola,2\n")
     appliance = start()
     manager, board = appliance.device("manager"), appliance.device("board")
-    with office.store.write() as db:
-        reviews_sql.set_quote(db, "fries", "Crisp!")
+    with office.db.write() as tx:
+        reviews_sql.set_quote(tx, "fries", "Crisp!")
     offered = board.suggest("cola")[1]
     board.upload("orders", order("1", ["cola", offered[0]]))
     manager.set_available("fries", False)

@@ -195,7 +195,7 @@ def test_a_backup_unzips_to_a_data_folder_and_health_knows_of_it(heron, start, t
         zipfile.ZipFile(io.BytesIO(response.data)).extractall(tmp_path / "restored")
     assert "Last backup Taken on" in owner.text("/console/health")
     with Db(tmp_path / "restored") as restored:
-        assert status(restored) == status(heron.store)
+        assert status(restored) == status(heron.db)
     assert len(list(tmp_path.glob("restored/models/*.bundle"))) == 1
 
 

@@ -108,7 +108,7 @@ class Choice:
 
     def _on_trial(self, menu: Menu) -> Mask:
         """Dishes that have had few chances to be picked, where their neighbours have had many."""
-        chances = self._evidence.chances(len(menu.dishes))
+        chances = self._evidence.chances(len(menu.listings))
         usual = np.array([median_high(chances[span].tolist()) for span in menu.spans])
         return np.asarray(chances < np.minimum(usual / 2, _TRIAL_PICKS)[menu.category_numbers])
 

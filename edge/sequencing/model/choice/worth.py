@@ -17,7 +17,7 @@ _FEW_PARTIES = 2  # may all have made the same slip
 
 def worth_for(target: Target, menu: Menu, evidence: Evidence) -> Worth:
     """In minor units, in stars, or for the two that involve time, as a share of the whole."""
-    items = [menu.items[dish.item] for dish in menu.dishes]
+    items = [menu.items[dish.item] for dish in menu.listings]
     prices = np.array([item.price for item in items], float)
     match target:
         case Target.TAB_VALUE:

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
-from edge.db import revocations, values
+from edge.db import Tx, revocations, values
 
 
 class Access(NamedTuple):
@@ -16,53 +14,53 @@ class Access(NamedTuple):
     new_passwords: list[str]
 
 
-def tokens(db: Database) -> dict[str, bytes]:
+def tokens(tx: Tx) -> dict[str, bytes]:
     return dict(
-        db.execute("SELECT name, token_hash FROM devices WHERE token_hash NOT NULL").fetchall()
+        tx.execute("SELECT name, token_hash FROM devices WHERE token_hash NOT NULL").fetchall()
     )
 
 
-def carry(live: Database, db: Database, tokens_before: dict[str, bytes]) -> Access:
+def carry(live: Tx, tx: Tx, tokens_before: dict[str, bytes]) -> Access:
     """Call it once the backup has a row for each device."""
-    passwords_before = _passwords(db)
-    revocations.add(db, revocations.latest(live))
-    ended = set(revocations.latest(db))
-    _carry_devices(live, db, ended)
-    _carry_logins(live, db, ended)
-    revocations.enforce(db)
-    _carry_sign_ins(live, db)
+    passwords_before = _passwords(tx)
+    revocations.add(tx, revocations.latest(live))
+    ended = set(revocations.latest(tx))
+    _carry_devices(live, tx, ended)
+    _carry_logins(live, tx, ended)
+    revocations.enforce(tx)
+    _carry_sign_ins(live, tx)
     return Access(
-        *_differences(tokens_before, tokens(db)), *_differences(passwords_before, _passwords(db))
+        *_differences(tokens_before, tokens(tx)), *_differences(passwords_before, _passwords(tx))
     )
 
 
-def _carry_devices(live: Database, db: Database, ended: set[bytes]) -> None:
+def _carry_devices(live: Tx, tx: Tx, ended: set[bytes]) -> None:
     for row in map(dict, live.execute("SELECT * FROM devices")):
         if not row["token_hash"] or revocations.mark(row["token_hash"]) not in ended:
             changes = ", ".join(f"{column} = :{column}" for column in row if column != "id")
-            db.execute(f"UPDATE devices SET {changes} WHERE name = :name", row)
+            tx.execute(f"UPDATE devices SET {changes} WHERE name = :name", row)
 
 
-def _carry_logins(live: Database, db: Database, ended: set[bytes]) -> None:
+def _carry_logins(live: Tx, tx: Tx, ended: set[bytes]) -> None:
     rows = live.execute("SELECT * FROM logins").fetchall()
     for row in rows:
         if revocations.mark(row["password_hash"]) not in ended:
-            values.insert(db, "logins", dict(row), "REPLACE")
+            values.insert(tx, "logins", dict(row), "REPLACE")
     if names := [row["name"] for row in rows]:  # with none, nobody could have removed one
         sql = "DELETE FROM logins WHERE name NOT IN (SELECT value FROM json_each(?))"
-        db.execute(sql, [values.json_text(names)])
+        tx.execute(sql, [values.json_text(names)])
 
 
-def _carry_sign_ins(live: Database, db: Database) -> None:
-    db.execute("DELETE FROM sign_ins")
-    theirs, ours = _passwords(live), _passwords(db)
+def _carry_sign_ins(live: Tx, tx: Tx) -> None:
+    tx.execute("DELETE FROM sign_ins")
+    theirs, ours = _passwords(live), _passwords(tx)
     for row in live.execute("SELECT * FROM sign_ins ORDER BY rowid"):
         if theirs[row["login"]] == ours.get(row["login"]):
-            values.insert(db, "sign_ins", dict(row))
+            values.insert(tx, "sign_ins", dict(row))
 
 
-def _passwords(db: Database) -> dict[str, bytes]:
-    return dict(db.execute("SELECT name, CAST(password_hash AS BLOB) FROM logins").fetchall())
+def _passwords(tx: Tx) -> dict[str, bytes]:
+    return dict(tx.execute("SELECT name, CAST(password_hash AS BLOB) FROM logins").fetchall())
 
 
 def _differences(before: dict[str, bytes], after: dict[str, bytes]) -> tuple[list[str], list[str]]:

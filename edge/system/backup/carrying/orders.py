@@ -5,9 +5,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
-from edge.db import values
+from edge.db import Tx, values
 from edge.sales.model.roads import TWIN_MARK, without_twin_mark
 from edge.sales.sql import copies, imports
 from edge.sales.sql.copies import Booked, Copy, Key
@@ -21,18 +19,18 @@ class File(NamedTuple):
     mark: bytes
 
 
-def files(db: Database) -> dict[str, File]:
+def files(tx: Tx) -> dict[str, File]:
     """By their hashes, oldest first."""
     sql = "SELECT sha256, id, file, options, imported_at FROM booked_imports ORDER BY id"
     return {
         sha256: File(id, name, options, datetime.fromisoformat(at), imports.mark(sha256, at))
-        for sha256, id, name, options, at in db.execute(sql)
+        for sha256, id, name, options, at in tx.execute(sql)
     }
 
 
-def days_of(db: Database, import_id: int) -> Iterator[list[Booked]]:
+def days_of(tx: Tx, import_id: int) -> Iterator[list[Booked]]:
     """The orders that a file speaks for, by the day that it gave them."""
-    rows = db.execute(
+    rows = tx.execute(
         """SELECT * FROM (
                SELECT business_day AS day, number AS own, number, business_day FROM booked_orders
                WHERE import_id = ?1
@@ -42,19 +40,19 @@ def days_of(db: Database, import_id: int) -> Iterator[list[Booked]]:
         [import_id],
     )
     for _, of_day in groupby(rows, key=lambda row: row["day"]):
-        yield list(filter(None, (copies.booked(db, Key(*row[2:])) for row in of_day)))
+        yield list(filter(None, (copies.booked(tx, Key(*row[2:])) for row in of_day)))
 
 
-def counting(db: Database, record: Copy) -> Booked | None:
+def counting(tx: Tx, record: Copy) -> Booked | None:
     """The order that counts a record from the other database, if it is not held back."""
     number = without_twin_mark(record.key.number)
     alike = "(number = ?1 OR number BETWEEN ?2 || '0' AND ?2 || ':') AND business_day = ?3"
-    keys = db.execute(
+    keys = tx.execute(
         f"""SELECT number, business_day FROM booked_orders WHERE {alike}
             UNION SELECT order_number, order_day FROM booked_order_copies WHERE {alike}""",
         [number, number + TWIN_MARK, record.key.day],
     )
-    found = filter(None, (copies.booked(db, Key(*key)) for key in keys.fetchall()))
+    found = filter(None, (copies.booked(tx, Key(*key)) for key in keys.fetchall()))
     return next((booked for booked in found if counts(booked, record)), None)
 
 

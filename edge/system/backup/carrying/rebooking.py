@@ -5,9 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from sqlite_utils import Database
-
-from edge.db import restaurant, revocations
+from edge.db import Tx, restaurant, revocations
 from edge.db.database import Db
 from edge.sales.booking import deciding, drafts, reconsidering
 from edge.sales.booking.bulk import Bulk, undo_import
@@ -23,10 +21,10 @@ from edge.system.backup.carrying.orders import File
 _WHO = "Maitre"
 
 
-def carry_imports(live: Database, backup: Db, former_ids: Mapping[str, str]) -> list[str]:
+def carry_imports(live: Tx, backup: Db, former_ids: Mapping[str, str]) -> list[str]:
     """What either has undone stays so. Gives what changed in the backup, in phrases."""
-    with backup.read() as db:
-        ours, undone = orders.files(db), {*revocations.latest(db), *revocations.latest(live)}
+    with backup.read() as tx:
+        ours, undone = orders.files(tx), {*revocations.latest(tx), *revocations.latest(live)}
     theirs, done = orders.files(live), []
     for sha256, file in ours.items():
         if file.mark in undone and sha256 not in theirs:
@@ -40,35 +38,33 @@ def carry_imports(live: Database, backup: Db, former_ids: Mapping[str, str]) -> 
     return done
 
 
-def carry_decisions(live: Database, backup: Db) -> bool:
+def carry_decisions(live: Tx, backup: Db) -> bool:
     """Whether there were any."""
     decided = defaultdict(list)
-    with backup.read() as db:
-        for serial in (serial for one in held.groups(db) for serial in held.serials(db, one.group)):
-            if (one := held.by_serial(db, serial)) and (decision := _decision(live, db, one)):
+    with backup.read() as tx:
+        for serial in (serial for one in held.groups(tx) for serial in held.serials(tx, one.group)):
+            if (one := held.by_serial(tx, serial)) and (decision := _decision(live, tx, one)):
                 decided[decision].append(serial)
     for decision, serials in decided.items():
         deciding.decide(backup, serials, decision, _WHO)
     return bool(decided)
 
 
-def _book(
-    live: Database, former_ids: Mapping[str, str], sha256: str, file: File, draft: Draft
-) -> None:
-    with draft.batch() as db:
-        settings, earlier = restaurant.settings(db), imports.of_file(db, sha256)
-        id = earlier.id if earlier else imports.record(db, file.name, sha256, file.imported_at)
+def _book(live: Tx, former_ids: Mapping[str, str], sha256: str, file: File, draft: Draft) -> None:
+    with draft.batch() as tx:
+        settings, earlier = restaurant.settings(tx), imports.of_file(tx, sha256)
+        id = earlier.id if earlier else imports.record(tx, file.name, sha256, file.imported_at)
     bulk = Bulk(draft, settings)
     bulk.withdraw(id)
     bulk.add(
         replace(record, import_id=id, order=_with_ids(record.order, former_ids))
         for record in _records(live, file.id)
     )
-    with bulk.publishing() as db:
-        imports.note_reading(db, id, file.options, None)
+    with bulk.publishing() as tx:
+        imports.note_reading(tx, id, file.options, None)
 
 
-def _records(live: Database, import_id: int) -> Iterator[Copy]:
+def _records(live: Tx, import_id: int) -> Iterator[Copy]:
     """As the file had them, oldest first."""
     for of_day in orders.days_of(live, import_id):
         own = (one for booked in of_day for one in booked.records if one.import_id == import_id)
@@ -88,8 +84,8 @@ def _with_ids(order: Order, ids: Mapping[str, str]) -> Order:
     return replace(order, lines=lines, voided=voided, refunded=refunded)
 
 
-def _decision(live: Database, db: Database, one: held.Held) -> Decision | None:
-    there, rival = orders.counting(live, one.copy), copies.booked(db, one.rival)
+def _decision(live: Tx, tx: Tx, one: held.Held) -> Decision | None:
+    there, rival = orders.counting(live, one.copy), copies.booked(tx, one.rival)
     if not (there and rival):
         return None
     if not any(orders.counts(there, record) for record in rival.agreed):

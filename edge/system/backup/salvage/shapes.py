@@ -54,35 +54,35 @@ class Shape:
         return cell.values + [field.default for field in self.fields[len(cell.values) :]]
 
 
-def every(db: sqlite3.Connection) -> Iterator[Shape]:
-    for table in tables.names(db):
-        has_rowid = tables.has_rowid(db, table)
-        fields = {field.name: field for field in _fields(db, table, has_rowid)}
+def every(tx: sqlite3.Connection) -> Iterator[Shape]:
+    for table in tables.names(tx):
+        has_rowid = tables.has_rowid(tx, table)
+        fields = {field.name: field for field in _fields(tx, table, has_rowid)}
         if has_rowid:
             yield Shape(table, table, True, tuple(fields.values()))
         sql = "SELECT name, origin = 'pk', partial FROM pragma_index_list(?)"
-        for index, is_key, is_partial in db.execute(sql, [table]).fetchall():
-            listed = tuple(_indexed(db, index, fields))
+        for index, is_key, is_partial in tx.execute(sql, [table]).fetchall():
+            listed = tuple(_indexed(tx, index, fields))
             if is_key and not has_rowid:
                 yield Shape(table, table, False, listed)
             else:
                 yield Shape(index, table, False, listed, has_rowid and not is_partial)
 
 
-def _fields(db: sqlite3.Connection, table: str, has_rowid: bool) -> Iterator[Field]:
+def _fields(tx: sqlite3.Connection, table: str, has_rowid: bool) -> Iterator[Field]:
     sql = "SELECT name, type, [notnull], dflt_value, pk FROM pragma_table_info(?)"
-    columns = db.execute(sql, [table]).fetchall()
+    columns = tx.execute(sql, [table]).fetchall()
     has_one_key = sum(bool(column[-1]) for column in columns) == 1
     for name, kind, is_required, default, is_key in columns:
         if has_rowid and has_one_key and is_key and kind == "INTEGER":
             yield Field(name, (_NULL,), is_rowid=True)
         else:
             types = _TYPES.get(kind, _ANY) + (() if is_required else (_NULL,))
-            yield Field(name, types, db.execute(f"SELECT {default or 'NULL'}").fetchone()[0])
+            yield Field(name, types, tx.execute(f"SELECT {default or 'NULL'}").fetchone()[0])
 
 
-def _indexed(db: sqlite3.Connection, index: str, fields: dict[str, Field]) -> Iterator[Field]:
-    for number, name in db.execute("SELECT cid, name FROM pragma_index_xinfo(?)", [index]):
+def _indexed(tx: sqlite3.Connection, index: str, fields: dict[str, Field]) -> Iterator[Field]:
+    for number, name in tx.execute("SELECT cid, name FROM pragma_index_xinfo(?)", [index]):
         if number == -1 or (name and fields[name].is_rowid):
             yield Field("rowid", (int,))
         else:

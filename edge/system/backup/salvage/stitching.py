@@ -12,15 +12,15 @@ LOST_ITEM = "lost-in-a-repair"
 _LOST = "Lost in a repair"
 
 
-def mend_editions(db: sqlite3.Connection, gaps: Gaps) -> None:
+def mend_editions(tx: sqlite3.Connection, gaps: Gaps) -> None:
     """Orders have no unique key, so the copy's may stand beside their later revisions."""
     if "editions" in gaps:
-        db.execute(
+        tx.execute(
             """UPDATE main.editions SET is_open = 1, version = version + 1,
                    edition = max(edition, (SELECT coalesce(max(since), 0) FROM main.imports))"""
         )
-    if "orders" in gaps and "editions" in tables.names(db):
-        db.execute(
+    if "orders" in gaps and "editions" in tables.names(tx):
+        tx.execute(
             """DELETE FROM main.orders WHERE serial IN (
                    SELECT earlier.serial FROM main.booked_orders AS earlier
                    JOIN main.booked_orders AS later USING (number, business_day)
@@ -28,24 +28,24 @@ def mend_editions(db: sqlite3.Connection, gaps: Gaps) -> None:
         )
 
 
-def mend_references(db: sqlite3.Connection, gaps: Gaps) -> None:
+def mend_references(tx: sqlite3.Connection, gaps: Gaps) -> None:
     """A lost device or import gets a stand-in. Any other row whose parent is gone goes too."""
-    while broken := _broken_references(db):
+    while broken := _broken_references(tx):
         for (table, column, parent), ids in broken.items():
             if parent in gaps and parent in _STAND_INS:
                 for id in ids:
-                    _add_stand_in(db, parent, id)
+                    _add_stand_in(tx, parent, id)
             else:
                 sql = f"DELETE FROM main.{table} WHERE {column} IN (SELECT value FROM json_each(?))"
-                db.execute(sql, [values.json_text(ids)])
+                tx.execute(sql, [values.json_text(ids)])
 
 
-def mend_lines(db: sqlite3.Connection, gaps: Gaps) -> int:
+def mend_lines(tx: sqlite3.Connection, gaps: Gaps) -> int:
     """One line stands for those that a record lost, so its total stays. Gives how many did."""
     mended = 0
     for lines, records in LINES.items():
         if lines in gaps or records in gaps:
-            mended += db.execute(
+            mended += tx.execute(
                 f"""INSERT INTO main.{lines} (serial, line, item, quantity, amount)
                     SELECT serial, coalesce(max(line), 0) + 1, ?, iif(revenue < 0, -1, 1),
                         revenue - coalesce(sum(amount), 0)
@@ -55,21 +55,21 @@ def mend_lines(db: sqlite3.Connection, gaps: Gaps) -> int:
             ).rowcount
     if mended:
         sql = "INSERT OR IGNORE INTO main.items (id, name, price) VALUES (?, ?, 0)"
-        db.execute(sql, [LOST_ITEM, _LOST])
+        tx.execute(sql, [LOST_ITEM, _LOST])
     return mended
 
 
-def _broken_references(db: sqlite3.Connection) -> dict[tuple[str, str, str], set[int]]:
+def _broken_references(tx: sqlite3.Connection) -> dict[tuple[str, str, str], set[int]]:
     """By table, column and parent table, the values that refer to nothing."""
     found = defaultdict(set)
     sql = "SELECT [from], [table] FROM pragma_foreign_key_list(?, 'main')"
-    for table in tables.names(db):
-        for column, parent in db.execute(sql, [table]).fetchall():
+    for table in tables.names(tx):
+        for column, parent in tx.execute(sql, [table]).fetchall():
             key_sql = "SELECT name FROM pragma_table_info(?, 'main') WHERE pk"
-            (key,) = db.execute(key_sql, [parent]).fetchone()
+            (key,) = tx.execute(key_sql, [parent]).fetchone()
             missing = f"""SELECT DISTINCT {column} FROM main.{table} WHERE {column} NOT NULL
                           AND {column} NOT IN (SELECT {key} FROM main.{parent})"""
-            for (value,) in db.execute(missing):
+            for (value,) in tx.execute(missing):
                 found[table, column, parent].add(value)
     return found
 
@@ -81,6 +81,6 @@ _STAND_INS = {
 }
 
 
-def _add_stand_in(db: sqlite3.Connection, table: str, id: int) -> None:
+def _add_stand_in(tx: sqlite3.Connection, table: str, id: int) -> None:
     given = {"id": id, "name": _LOST, "tag": secrets.token_hex(4), "now": values.time_text(now())}
-    db.execute(f"INSERT OR IGNORE INTO main.{table} {_STAND_INS[table]}", given)
+    tx.execute(f"INSERT OR IGNORE INTO main.{table} {_STAND_INS[table]}", given)
