@@ -6,6 +6,7 @@ import sys
 import click
 
 from edge import __version__
+from edge.cli.messages import PHRASEBOOK
 from edge.core.errors import MaitreError
 
 _COMMANDS = {
@@ -65,7 +66,7 @@ def main() -> None:
     try:
         maitre(prog_name="maitre")
     except MaitreError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {error.worded(PHRASEBOOK)}")
     except OSError as error:
         sys.exit(
             f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}"

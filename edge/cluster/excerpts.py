@@ -30,7 +30,7 @@ class Excerpt:
 
     def drop(self, error: BadRow, key_at: Sequence[int] = ()) -> list[Rejected]:
         """Takes out the row that the error is about, and those with a fault like it."""
-        faults = {one.row: one.problem for one in (*error.alike, error)}
+        faults = {one.row: str(one.problem) for one in (*error.alike, error)}
         self.numbered = list(without_bad_rows(faults, self.numbered, key_at))
         return [Rejected(str(self.path), row, why) for row, why in faults.items()]
 

@@ -1,26 +1,48 @@
-"""Errors, grouped by what the caller can do. Each message is one line and gives the remedy."""
+"""Errors, grouped by what the caller can do. Each carries a notice: a code and parameters."""
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
+
+from edge.core.wording import PLAIN, Notice, Phrasebook
 
 
 class MaitreError(Exception):
-    """A failure that the command line and the API report without a traceback."""
+    """A failure that is reported without a traceback. `field` is the input that is at fault."""
+
+    def __init__(
+        self, code: str, template: str | None = None, /, field: str | None = None, **params: object
+    ) -> None:
+        if template is None or not code.isidentifier():  # TRANSITION: a message and a field
+            code, template, field, params = "", "{text}", field or template, {"text": code}
+        self.notice, self.field = Notice(code, template, params), field
+
+    def worded(self, phrasebook: Phrasebook) -> str:
+        text = phrasebook.word(self.notice)
+        has_own_words = self.notice.code in phrasebook.templates
+        return f"{self.field}: {text}" if self.field and not has_own_words else text
+
+    def __str__(self) -> str:
+        return self.worded(PLAIN)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it can cross to another process, whatever its constructor takes."""
+        return Exception.__new__, (type(self),), vars(self)
 
 
 class BadInput(MaitreError):
     """Correct the value or the file; sending it again will not help."""
 
-    def __init__(self, message: str, field: str | None = None) -> None:
-        super().__init__(f"{field}: {message}" if field else message)
-        self.field = field
+
+class BadCell(BadInput, ValueError):
+    """What is wrong with one value in a file. The file's reader says where it is."""
 
 
 class BadRow(BadInput):
     """`alike` gives every row with such a fault, for a reader that goes on without them."""
 
-    def __init__(self, path: Path, row: int, problem: str) -> None:
-        super().__init__(f"{path}, row {row}: {problem}")
+    def __init__(self, path: Path, row: int, problem: Notice | str) -> None:
+        super().__init__("bad_row", "{path}, row {row}: {why}", path=path, row=row, why=problem)
         self.row, self.problem = row, problem
         self.alike: Iterable[BadRow] = ()
 
@@ -34,14 +56,16 @@ class Outdated(BadInput):
 
 
 class TryAgain(MaitreError):
-    """The store is busy or cannot be written. Nothing was stored; the same call may work later."""
+    """The database is busy or cannot be written. Nothing was stored; the same call may work later."""
 
 
 class SlowDown(MaitreError):
     """Too many wrong guesses have been made."""
 
     def __init__(self, wait_s: int) -> None:
-        super().__init__(f"Too many wrong tries. Wait {wait_s // 60 + 1} min, then try again.")
+        super().__init__(
+            "slow_down", "Too many wrong tries. Wait {n} min, then try again.", n=wait_s // 60 + 1
+        )
         self.wait_s = wait_s
 
 

@@ -1,4 +1,54 @@
-"""Small phrases."""
+"""What is said to people: notices, which each front end words in its own way, and small phrases."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+
+
+class Notice(Struct, frozen=True):
+    """Something to tell a person. `template` states it without naming a flag, a command or a page.
+
+    Users' text goes in `params`, never in the template. A parameter may be another notice, or a
+    list of them. One that is named `path` is a file that the user gave.
+    """
+
+    code: str
+    template: str
+    params: dict[str, Any]
+
+    def __str__(self) -> str:
+        return PLAIN.word(self)
+
+    def __hash__(self) -> int:
+        return hash(self.code)
+
+
+def notice(code: str, template: str, /, **params: object) -> Notice:
+    return Notice(code, template, params)
+
+
+class Phrasebook:
+    """A front end's own templates, by code. In them, `{plain}` is the notice's own sentence."""
+
+    def __init__(self, *templates: Mapping[str, str]) -> None:
+        self.templates = {code: text for part in templates for code, text in part.items()}
+
+    def word(self, notice: Notice) -> str:
+        params = {name: self.parameter(name, value) for name, value in notice.params.items()}
+        plain = notice.template.format_map(params)
+        return self.templates.get(notice.code, "{plain}").format_map(params | {"plain": plain})
+
+    def parameter(self, name: str, value: object) -> object:
+        match value:
+            case Notice():
+                return self.word(value)
+            case [Notice(), *_]:
+                return "; ".join(str(self.parameter(name, part)) for part in value)
+        return value
+
+
+PLAIN = Phrasebook()
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -1,0 +1,3 @@
+"""Training, reviews, diners and clusters."""
+
+TEMPLATES: dict[str, str] = {}

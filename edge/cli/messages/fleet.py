@@ -1,0 +1,3 @@
+"""The fleet."""
+
+TEMPLATES: dict[str, str] = {}

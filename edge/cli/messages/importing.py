@@ -1,0 +1,3 @@
+"""Importing and exporting."""
+
+TEMPLATES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""The menu, sales, devices and models."""
+
+TEMPLATES: dict[str, str] = {}

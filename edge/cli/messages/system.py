@@ -1,0 +1,3 @@
+"""The database, backups and health."""
+
+TEMPLATES: dict[str, str] = {}
