@@ -56,15 +56,16 @@ class Outdated(BadInput):
 
 
 class TryAgain(MaitreError):
-    """The database is busy or cannot be written. Nothing was stored; the same call may work later."""
+    """The database is busy or cannot be written. Nothing was stored, so try the same call later."""
 
 
 class SlowDown(MaitreError):
     """Too many wrong guesses have been made."""
 
     def __init__(self, wait_s: int) -> None:
+        minutes = wait_s // 60 + 1
         super().__init__(
-            "slow_down", "Too many wrong tries. Wait {n} min, then try again.", n=wait_s // 60 + 1
+            "slow_down", "Too many wrong tries. Wait {n} min, then try again.", n=minutes
         )
         self.wait_s = wait_s
 

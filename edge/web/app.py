@@ -38,7 +38,6 @@ endpoints = Endpoints(
         weather,
         reviews,
         experiments,
-        system,
         access,
         system,
         metrics,

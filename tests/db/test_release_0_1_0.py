@@ -18,7 +18,7 @@ import pytest
 from msgspec.structs import replace
 
 from edge.cli.launch import serving
-from edge.core import settings
+from edge.core import clock
 from edge.db.database import Db
 from edge.fleet import signing
 from edge.suggesting import installing
@@ -39,7 +39,7 @@ SALES = ("sessions", "session_lines", "orders", "order_lines", "reductions", "su
 @pytest.fixture
 def office(tmp_path, monkeypatch):
     set_clock(monkeypatch, EXPECTED["made_at"])
-    monkeypatch.setattr("edge.system.timekeeping.now", settings.now)
+    monkeypatch.setattr("edge.db.restaurant.now", clock.now)
     with Db(shutil.copytree(FIXTURE / "data", tmp_path / "data")) as db:
         yield BackOffice(db, tmp_path)
 

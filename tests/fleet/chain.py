@@ -71,7 +71,7 @@ class Shop(BackOffice):
     def start(self):
         self.stop()
         token = self.pair("manager", "manager")
-        self.appliance = Appliance(self.store)
+        self.appliance = Appliance(self.db)
         self.app = create_app(Site(self.folder, self.appliance))
         self.client = Client(self.app, token)
         self.appliance.start()

@@ -325,7 +325,7 @@ def test_rotation_goes_by_number_whatever_the_clock_says(lived_in, shelf, monkey
     (shelf / "maitre-2020.zip").touch()
     for year in (2031, 2030, 1970, 2027):
         moment = settings.now().replace(year=year, day=1)
-        monkeypatch.setattr("edge.system.timekeeping.now", lambda moment=moment: moment)
+        monkeypatch.setattr("edge.db.restaurant.now", lambda moment=moment: moment)
         taking.to_folder(lived_in.folder, shelf, keep=2)
     assert numbers(shelf) == [3, 4]
     assert len(list(shelf.iterdir())) == 3

@@ -36,4 +36,4 @@ _CONSOLE = (
     backups,
 )
 
-pages = [page for area in (entrance, screens, screens, *_CONSOLE) for page in area.pages]
+pages = [page for area in (entrance, screens, *_CONSOLE) for page in area.pages]
