@@ -23,7 +23,7 @@ from edge.importing.tabular.options import Options
 from edge.menu.model.menu import Category
 from edge.menu.model.rules import MenuRules
 from edge.reviews.model import Insights
-from edge.sales.model.records import Line, Order, Session
+from edge.sales.model.records import Line
 from edge.sales.model.uploads import OrderUpload, SessionUpload
 from edge.sales.sql.copies import _Packed
 from edge.sales.sql.outbox import _Shared
@@ -66,13 +66,13 @@ TYPES = {
     "mqtt: a batch's receipt": records.Ack,
     "mqtt: an envelope": signing.Envelope,
     "mqtt: health": reports.Health,
-    "mqtt: an item's record": records.Listing,
+    "mqtt: an item's record": records.ItemRecord,
     "mqtt: a key's rotation": trust.Rotation,
     "mqtt: a manifest": manifests.Manifest,
-    "mqtt: an order's record": Order,
+    "mqtt: an order's record": records.OrderRecord,
     "mqtt: a period's record": Stratum,
     "mqtt: presence": reports.Presence,
-    "mqtt: a session's record": Session,
+    "mqtt: a session's record": records.SessionRecord,
 }
 
 

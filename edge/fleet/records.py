@@ -3,17 +3,23 @@
 A record is the present state of whatever has its key, so storing it twice changes nothing, and a
 correction replaces it. Batches are numbered, and head office takes only a number higher than its
 last, so a batch that is delivered late or again cannot put an older state back.
+
+A store and its head office may run different releases. So records have types of their own, and a
+field that is added to an order, a session or an item is not sent until it is added here.
 """
 
-from typing import Annotated
+from datetime import date, datetime
+from typing import Annotated, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from edge.fleet.reports import Count, Text
-from edge.menu.model.menu import Item
+from edge.menu.model.allergens import Allergen
 
 GONE = msgspec.Raw(b"null")
+
+T = TypeVar("T")
 
 
 class Profile(Struct, frozen=True):
@@ -27,11 +33,77 @@ class Profile(Struct, frozen=True):
     region: Text | None
 
 
-class Listing(Struct, frozen=True):
+class _Line(Struct, frozen=True, array_like=True):
+    item: str
+    quantity: int
+    amount: int
+
+
+class OrderRecord(Struct, frozen=True, kw_only=True):
+    id: str
+    lines: tuple[_Line, ...]
+    abandoned: bool = False
+    at: datetime | None
+    business_day: date | None
+    in_adding_order: bool = True
+    lane: str | None = None
+    weather: str | None = None
+    temperature_c: float | None = None
+    is_refund: bool = False
+    voided: tuple[_Line, ...] = ()
+    refunded: tuple[_Line, ...] = ()
+    # Only for a refund. A sale that came by two roads has two numbers, but is sent under one.
+    is_of_a_copy: bool | UnsetType = UNSET
+
+
+class _Feedback(Struct, frozen=True, omit_defaults=True):
+    food: float | None = None
+    drinks: float | None = None
+    service: float | None = None
+    menu: float | None = None
+
+
+class SessionRecord(Struct, frozen=True, kw_only=True):
+    id: str
+    lines: tuple[_Line, ...]
+    abandoned: bool = False
+    device: int
+    sequence_id: str | None
+    started_at: datetime
+    duration_s: float
+    covers: int | None
+    hidden: tuple[str, ...]
+    feedback: _Feedback
+
+
+class _Translation(Struct, frozen=True):
+    language: str
+    name: str | None = None
+    description: str | None = None
+
+
+class SentItem(Struct, frozen=True):
+    id: str
+    name: str
+    price: int
+    cost: int | None = None
+    size: str | None = None
+    size_of: str | None = None
+    parts: tuple[tuple[str, ...], ...] = ()
+    description: str | None = None
+    photo: str | None = None
+    translations: tuple[_Translation, ...] = ()
+    allergens: tuple[Allergen, ...] | None = None
+
+
+class ItemRecord(Struct, frozen=True):
     """`category` is null for an item that is not on the menu."""
 
-    item: Item
+    item: SentItem
     category: str | None
+
+
+Listing = ItemRecord  # TRANSITION
 
 
 class Record(Struct, frozen=True):
@@ -55,3 +127,11 @@ class Ack(Struct, frozen=True):
     batch: Text
     is_stored: bool
     last_number: Count
+
+
+def to_wire(value: object, shape: type[T]) -> T:
+    return msgspec.convert(value, shape, from_attributes=True)
+
+
+def from_wire(record: Struct, shape: type[T]) -> T:
+    return msgspec.convert(msgspec.to_builtins(record, builtin_types=(datetime, date)), shape)

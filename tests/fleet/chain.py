@@ -26,8 +26,6 @@ from edge.fleet.office.overview import overview
 from edge.fleet.office.publishing import Plan
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import OFFICE_USER, Leaf
-from edge.sales.model.records import Order
-from edge.sales.sql.outbox import Kind
 from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
 from edge.web.app import create_app
@@ -172,4 +170,4 @@ class Chain:
 
     def orders_of(self, id):
         with self.office.read() as tx:
-            return list(collected.newest_first(tx, id, Kind.ORDER, Order))
+            return list(collected.orders(tx, id))

@@ -16,9 +16,8 @@ from edge.fleet import topics
 from edge.fleet.link import Link
 from edge.fleet.office import baskets, collected
 from edge.fleet.office.database import Office
-from edge.fleet.records import Batch, Profile, Record
+from edge.fleet.records import Batch, Profile, Record, SessionRecord
 from edge.fleet.topics import Leaf
-from edge.sales.model.records import Session
 from edge.sales.sql.outbox import Kind
 from tests.fleet.chain import SAMPLE, Shop, run
 from tests.support import MENU, PASSWORD, Browser, eventually, line, order, session
@@ -76,8 +75,8 @@ def test_corrections_replace_and_undone_imports_go(chain):
         drained(shop)
     assert [one.revenue for one in chain.orders_of("a")] == [400]
     with chain.office.read() as tx:
-        (stored,) = collected.newest_first(tx, "a", Kind.SESSION, Session)
-    assert stored.basket == ("soup",)
+        (stored,) = collected.newest_first(tx, "a", Kind.SESSION, SessionRecord)
+    assert [line.item for line in stored.lines] == ["soup"]
 
 
 def test_head_office_trains_on_what_the_stores_would(chain):
@@ -246,7 +245,7 @@ def test_under_a_new_id_a_change_to_an_older_sale_does_not_send_it_again(chain):
         drained(shop)
     assert [(one.id, one.revenue) for one in chain.orders_of("b")] == [("unsent", 400)]
     with chain.office.read() as tx:
-        assert list(collected.newest_first(tx, "b", Kind.SESSION, Session)) == []
+        assert list(collected.newest_first(tx, "b", Kind.SESSION, SessionRecord)) == []
 
 
 def test_head_office_follows_a_decision_and_its_undoing(chain):

@@ -1,20 +1,27 @@
 """The outbox's entries as records, each read as it stands at the moment of sending."""
 
 import hashlib
-from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
 import msgspec
+from msgspec.structs import replace
 
 from edge.core.names import order_number
 from edge.db import Tx, restaurant, values
 from edge.experiments import sql as experiments_sql
 from edge.fleet.member.host import Host
-from edge.fleet.records import Listing, Profile, Record
+from edge.fleet.records import (
+    ItemRecord,
+    OrderRecord,
+    Profile,
+    Record,
+    SentItem,
+    SessionRecord,
+    to_wire,
+)
 from edge.menu.model.menu import Item, Menu
 from edge.menu.sql import menus
-from edge.sales.model.records import Order, Session
 from edge.sales.sql import orders, outbox, sessions
 from edge.sales.sql.outbox import Entry, Kind
 from edge.weather import sql as weather_sql
@@ -38,9 +45,9 @@ class Packer:
         match entry.kind:
             case Kind.ORDER:
                 is_own = outbox.is_own_sale(self._tx, entry.kind, key)
-                body = self._with_its_sale(self._order(*key.split("/", 1))) if is_own else None
+                body = self._order(*key.split("/", 1)) if is_own else None
             case Kind.ITEM:
-                body = self._listing(key)
+                body = self._item(key)
             case Kind.SESSION:
                 is_own = outbox.is_own_sale(self._tx, entry.kind, key)
                 body = self._session(*key.split("/", 1)) if is_own else None
@@ -54,33 +61,30 @@ class Packer:
                 key = f"{self._origin}/{key}/{started_at}"
         return Record(entry.kind, key, msgspec.Raw(msgspec.json.encode(body)))
 
-    def _order(self, day: str, number: str) -> Order | None:
+    def _order(self, day: str, number: str) -> OrderRecord | None:
         stored = orders.on_day(self._tx, number, date.fromisoformat(day) if day else None)
         if stored is None:
             return None
-        order = stored.record
+        order = to_wire(stored.record, OrderRecord)
+        if order.is_refund:
+            sql = "SELECT 1 FROM booked_order_copies WHERE number = ?"
+            copy = self._tx.execute(sql, [order_number(order.id)]).fetchone()
+            order = replace(order, is_of_a_copy=copy is not None)
         recorded = self._weather.at(order.at, order.business_day)
         outside = Reading(order.weather, order.temperature_c).filled_from(recorded)
         return replace(order, weather=outside.weather, temperature_c=outside.temperature_c)
 
-    def _with_its_sale(self, order: Order | None) -> object:
-        """A sale that came by two roads is sent under one number, but has two."""
-        if order is None or not order.is_refund:
-            return order
-        sql = "SELECT 1 FROM booked_order_copies WHERE number = ?"
-        is_of_a_copy = self._tx.execute(sql, [order_number(order.id)]).fetchone() is not None
-        return msgspec.to_builtins(order) | {"is_of_a_copy": is_of_a_copy}
-
-    def _session(self, device: str, id: str) -> Session | None:
+    def _session(self, device: str, id: str) -> SessionRecord | None:
         stored = sessions.find(self._tx, int(device), id)
-        return stored.record if stored else None
+        return to_wire(stored.record, SessionRecord) if stored else None
 
-    def _listing(self, id: str) -> Listing | None:
+    def _item(self, id: str) -> ItemRecord | None:
         menu = self._menu
-        if item := menu.items.get(id):
-            bare = Item(id, item.name, item.price, None, item.size, item.size_of, item.parts)
-            return Listing(bare, menu.listings[menu.listings_of[id][0]].category)
-        return Listing(self._known[id], None) if id in self._known else None
+        if (item := menu.items.get(id) or self._known.get(id)) is None:
+            return None
+        category = menu.listings[menu.listings_of[id][0]].category if id in menu.items else None
+        bare = SentItem(id, item.name, item.price, None, item.size, item.size_of, item.parts)
+        return ItemRecord(bare, category)
 
     @cached_property
     def _menu(self) -> Menu:

@@ -15,10 +15,9 @@ from edge.db import Tx, restaurant
 from edge.db.database import Db, has_restaurant
 from edge.fleet.office import collected, database, releases, rollout
 from edge.fleet.office.database import Office
-from edge.fleet.records import Listing, Profile
+from edge.fleet.records import Profile
 from edge.fleet.topics import EVERY_STORE
 from edge.menu.model.menu import Category, Item, Menu
-from edge.sales.model.records import Order
 from edge.sales.sql.outbox import Kind
 from edge.suggesting.installing import active_model
 from edge.suggesting.model.history import History, PastBasket
@@ -34,19 +33,21 @@ def history(tx: Tx, limit: int) -> History:
     histories = []
     # The smallest first, so that the share that it cannot fill goes to the others.
     for done, store in enumerate(sorted(profiles, key=counts.__getitem__)):
-        listings = collected.newest_first(tx, store, Kind.ITEM, Listing)
-        items, share = {one.item.id: one.item for one in listings}, limit // (len(profiles) - done)
-        baskets = _baskets(tx, store, settings_of(store, profiles[store]), items, share)
+        share = limit // (len(profiles) - done)
+        baskets = _baskets(tx, store, settings_of(store, profiles[store]), share)
         histories.append(History(baskets, Menu(0, ())))
         limit -= len(baskets)
     return History([], menu(tx)).joined(histories)
 
 
-def _baskets(
-    tx: Tx, store: str, settings: Settings, items: dict[str, Item], limit: int
-) -> list[PastBasket]:
-    orders = collected.newest_first(tx, store, Kind.ORDER, Order)
-    sold = list(islice((one for one in orders if not (one.abandoned or one.is_refund)), limit))
+def _baskets(tx: Tx, store: str, settings: Settings, limit: int) -> list[PastBasket]:
+    items, orders = (
+        {item.id: item for item, _ in collected.items(tx, store)},
+        collected.orders(tx, store),
+    )
+    sold = list(
+        islice((order for order in orders if not (order.abandoned or order.is_refund)), limit)
+    )
     sold.sort(key=lambda order: (len(order.number), order.number))  # for those without times
     baskets = (PastBasket.of(order, items, settings, Reading()) for order in sold)
     return [
@@ -67,13 +68,15 @@ def settings_of(store: str, profile: Profile) -> Settings:
 
 
 def menu(tx: Tx) -> Menu:
-    listed: dict[str, Listing] = {}
-    for store in collected.profiles(tx):
-        listings = list(collected.newest_first(tx, store, Kind.ITEM, Listing))
-        listed |= {one.item.id: one for one in reversed(listings) if one.category is not None}
+    listed = {
+        item.id: (item, category)
+        for store in collected.profiles(tx)
+        for item, category in reversed(collected.items(tx, store))
+        if category is not None
+    }
     categories: defaultdict[str, list[Item]] = defaultdict(list)
-    for listing in listed.values():
-        categories[listing.category or ""].append(listing.item)
+    for item, category in listed.values():
+        categories[category].append(item)
     return Menu(0, tuple(Category(id, id, tuple(items)) for id, items in categories.items()))
 
 

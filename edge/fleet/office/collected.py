@@ -9,8 +9,9 @@ from edge.core.errors import BadInput
 from edge.core.settings import now
 from edge.db import Tx, values
 from edge.experiments.model.pooling import Stratum
-from edge.fleet.records import GONE, Ack, Batch, Profile
-from edge.sales.model.records import REFUND_PREFIX
+from edge.fleet.records import GONE, Ack, Batch, ItemRecord, OrderRecord, Profile, from_wire
+from edge.menu.model.menu import Item
+from edge.sales.model.records import REFUND_PREFIX, Order
 from edge.sales.sql.outbox import Kind
 
 T = TypeVar("T")
@@ -77,6 +78,16 @@ def newest_first(tx: Tx, store: str, kind: Kind, shape: type[T]) -> Iterator[T]:
             yield decode(body, shape)
         except BadInput as error:
             log.warning("Left out the %s %r of %s: %r", kind, key, store, str(error))
+
+
+def orders(tx: Tx, store: str) -> Iterator[Order]:
+    return (from_wire(order, Order) for order in newest_first(tx, store, Kind.ORDER, OrderRecord))
+
+
+def items(tx: Tx, store: str) -> list[tuple[Item, str | None]]:
+    """Each with its category, or with None if it is not on the menu."""
+    records = newest_first(tx, store, Kind.ITEM, ItemRecord)
+    return [(from_wire(record.item, Item), record.category) for record in records]
 
 
 def strata(tx: Tx) -> Iterator[tuple[str, Stratum]]:
