@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from edge.cli import file_options, options
-from edge.cli.printing import NOTHING_STORED, how_it_was_read
+from edge.cli.messages import worded
+from edge.cli.printing import NOTHING_STORED
 from edge.core.settings import now
 from edge.core.wording import counted, short_list
 from edge.db.database import Db
@@ -73,7 +74,9 @@ def weather_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> Non
     readings = report.file.readings
     days = sorted(f"{when:%Y-%m-%d}" for when in readings)
     click.echo(f"Read {counted(len(readings), 'reading')}, from {days[0]} to {days[-1]}.")
-    click.echo("\n".join(how_it_was_read(report.file.table)))
+    click.echo(
+        "\n".join(n if isinstance(n, str) else worded(n) for n in report.file.table.summary())
+    )
     if words := Counter(reading.weather for reading in readings.values() if reading.weather):
         click.echo(f"Weather: {', '.join(f'{n:,} {word}' for word, n in words.most_common(8))}.")
     if degrees := [r.temperature_c for r in readings.values() if r.temperature_c is not None]:
@@ -95,7 +98,7 @@ def _what_was_read(report: OrderImport) -> Iterator[str]:
     )
     net = " net" if refunds.count else ""
     yield f"Read {read}{also}: {money(report.net_revenue)}{net}, {period}."
-    yield from how_it_was_read(report.file.table)
+    yield from (n if isinstance(n, str) else worded(n) for n in report.file.table.summary())
     if spellings := report.file.spellings:
         yield f"Read as one item each: {short_list([' = '.join(names) for names in spellings])}."
     if ahead := [day for day in report.days if day > now().date() + timedelta(days=1)]:

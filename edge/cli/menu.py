@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from edge.cli import file_options, options
-from edge.cli.printing import NOTHING_STORED, how_it_was_read
+from edge.cli.messages import worded
+from edge.cli.printing import NOTHING_STORED
 from edge.core.wording import printable
 from edge.db import item_ids, restaurant
 from edge.db.changes import Detail
@@ -55,7 +56,7 @@ def menu_import(
         report = import_menu(db, file, Options(**flags), choices, who=who, dry_run=dry_run)
     lines = [
         f"Read {menu_size(report.file.menu)}.",
-        *how_it_was_read(report.file.table),
+        *(n if isinstance(n, str) else worded(n) for n in report.file.table.summary()),
         *(() if overwrite else _disagreements(report, clashes)),
         *_listed("Changes, old -> new:", report.details),
         *menu_checks(report),

@@ -98,8 +98,8 @@ def read_weather(path: Path, settings: Settings, options: Options) -> WeatherFil
 
 def _stated_zone(source: Source) -> str | None:
     """Open-Meteo names it in a small table above the readings, and by default it is GMT."""
-    for way in source.ways:
-        top = [row for _, row in source.top(way, 2)]
+    for view in source.views:
+        top = [row for _, row in source.top(view, 2)]
         about = dict(zip(*top, strict=False)) if len(top) == 2 else {}
         if {"utc_offset_seconds", "timezone"} <= about.keys():
             return str(about["timezone"])

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from edge.core.errors import BadCell
+
 DAMAGE = "\ufffd"
 
 _LOST_LETTERS = re.compile("(?:\ufffd|ï¿½)[\ufffdï¿½ý]*")  # an earlier program's replacement marks
@@ -13,12 +15,29 @@ _FORMULA = "(?=\\s*['\"=+\\-@\uff1d\uff0b\uff0d\uff20])"
 _UNGUARDED = re.compile(f"{_CELL_START}{_FORMULA}|^(?= )")
 _GUARDED = re.compile(f"{_CELL_START}'{_FORMULA}|^'(?= )")
 _AS_TEXT = re.compile(r"""="([^"]*)"|'(\d+)""")  # how some tills keep an id's zeros
+_ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
-_MISSING = ("", "-", "na", "n/a", "nan", "null", "none", "not rated", "\\n")
+_BLANK = ("", "-", "n/a", "none", "null")
+_MISSING = (*_BLANK, "na", "nan", "not rated", "\\n")
+
+
+def is_blank(cell: str) -> bool:
+    """For a name or an id, where `NAN` may well be a bread."""
+    return cell.casefold() in _BLANK
 
 
 def is_missing(cell: str) -> bool:
     return cell.casefold() in _MISSING
+
+
+def is_rounded_id(cell: str) -> bool:
+    return bool(_ROUNDED_ID.fullmatch(cell))
+
+
+def limited(cell: str, most: int) -> str:
+    if len(cell) > most:
+        raise BadCell("cell_too_long", "is longer than {most:,} characters", most=most)
+    return cell
 
 
 def with_damage_marked(text: str) -> str:

@@ -12,8 +12,9 @@ import numpy as np
 from dateutil import parser
 from numpy.typing import NDArray
 
-from edge.core.errors import BadInput
+from edge.core.errors import BadCell, BadInput
 from edge.core.settings import Settings, zone_named
+from edge.core.wording import Notice, notice
 from edge.importing.tabular.options import DateOrder
 from edge.importing.tabular.table import Table
 from edge.importing.tabular.zones import zone_in
@@ -25,7 +26,6 @@ _SHORT_CLOCK = re.compile(r"(?<= )(0?\d|1[0-2])(:\d\d(?::\d\d)?)(?: ?([ap])m)?$"
 _UTC_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)")  # dateutil reads GMT+2 as POSIX's -02:00
 _SPREADSHEET_DAYS = re.compile(r"([3-7]\d{4}(?:[.,]\d+)?)(?: (0[.,]\d+)| (\d.*))?")
 _UNIX_TIME = re.compile(r"1\d{9}(?=\d{3}$|\.\d+$|$)")
-_NOT_A_DATE = "is not a date such as 2026-03-01 19:30"
 _REMEMBERED = 150_000
 
 # Packed, as a file may have a million different times.
@@ -107,7 +107,7 @@ def _zones(table: Table, settings: Settings) -> dict[str, tzinfo]:
     def zone(cell: str) -> tzinfo:
         if found := own if not cell or _abbreviates(cell, own) else zone_in(cell):
             return found
-        problem = "is not a known zone; pass one such as --timezone America/New_York"
+        problem = notice("unknown_zone_cell", "is not a known zone")
         raise table.cell_error(table.cells["zone"].index(cell), "zone", cell, problem)
 
     return {cell: zone(cell) for cell in cells}
@@ -131,24 +131,33 @@ def _order_of(table: Table) -> DateOrder:
             if parts:
                 first_rows.setdefault(parts, (index, name))
 
-    def ask(parts: tuple[int, int, str], question: str) -> Exception:
+    def ask(parts: tuple[int, int, str], why: Notice) -> BadInput:
         index, name = first_rows[parts]
-        return BadInput(str(table.cell_error(index, name, table.cells[name][index], question)))
+        return table.question(index, table.about_cell(name, table.cells[name][index], why))
 
-    flags = "--dates day-first or --dates month-first"
     short_years = {year for _, _, year in first_rows if len(year) == 2}
     if len(short_years) > len({first for first, _, _ in first_rows}):
-        question = f"may begin with the year; if it does not, pass {flags}, else write four digits"
-        raise ask(next(iter(first_rows)), question)
+        why = notice("year_may_be_first", "may begin with the year; if it does, write four digits")
+        raise ask(next(iter(first_rows)), why)
     settling = [parts for parts in first_rows if (parts[0] > 12) != (parts[1] > 12)]
     if settling and len(settling) == len(first_rows) and _has_swappable_iso(table):
-        doubt = "is text among real dates, which a spreadsheet has likely read the wrong way round"
-        raise ask(settling[0], f"{doubt}; import the till's own file, or pass {flags}")
+        why = notice(
+            "dates_swapped",
+            "is text among real dates, which a spreadsheet has likely read the wrong way "
+            "round; import the till's own file",
+        )
+        raise ask(settling[0], why)
     if settling:
         return DateOrder.DAY_FIRST if settling[0][0] > 12 else DateOrder.MONTH_FIRST
-    if open_ones := [parts for parts in first_rows if parts[1] != parts[0] <= 12]:
-        question = f"could have the day or the month first; pass {flags}"
-        raise DayOrMonthFirst(str(ask(open_ones[0], question)))
+    for index, name in (row for parts, row in first_rows.items() if parts[1] != parts[0] <= 12):
+        raise DayOrMonthFirst(
+            "ambiguous_dates",
+            "{path}, row {row}: {heading} {cell!r} could have the day or the month first",
+            path=table.path,
+            row=table.rows[index],
+            heading=table.headings[name],
+            cell=table.cells[name][index][:60],
+        )
     return DateOrder.DAY_FIRST
 
 
@@ -174,20 +183,28 @@ def _read(cell: str, order: DateOrder, zone: tzinfo) -> datetime:
     try:
         moment = _parsed(_UTC_BEFORE_OFFSET.sub("", text), zone)
     except LookupError as error:
-        raise ValueError(f"names the zone {error}; say which with --timezone") from None
+        raise BadCell("foreign_zone", "names the zone {zone!r}", zone=error.args[0]) from None
     except (ValueError, ArithmeticError):
-        how = "" if text == cell else f" (this column is read {order})"
-        raise ValueError(_NOT_A_DATE + how) from None
+        raise _not_a_date("" if text == cell else f" (this column is read {order})") from None
     if not 1970 <= moment.year <= 2200:
-        raise ValueError(_NOT_A_DATE)
+        raise _not_a_date()
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _not_a_date(how: str = "") -> BadCell:
+    return BadCell("not_a_date_cell", "is not a date such as 2026-03-01 19:30{how}", how=how)
 
 
 def _as_iso(match: re.Match[str], order: DateOrder) -> str:
     first, _, second, year = match.groups()
     day, month = (first, second) if order is DateOrder.DAY_FIRST else (second, first)
     if int(month) > 12:  # dateutil would quietly swap the two
-        raise ValueError(f"has no month {month} (this column is read {order})")
+        raise BadCell(
+            "no_such_month",
+            "has no month {month} (this column is read {order})",
+            month=month,
+            order=order,
+        )
     return f"{year if len(year) == 4 else f'20{year}'}-{month:0>2}-{day:0>2}"
 
 
@@ -206,13 +223,13 @@ def _parsed(text: str, zone: tzinfo) -> datetime:
     with suppress(ValueError):  # far faster than what follows
         return datetime.fromisoformat(_SHORT_CLOCK.sub(_as_24_hours, text))
     # dateutil fills what is missing from its default, so two defaults show that something is.
-    one, other = (
+    moment, other = (
         parser.parse(text, default=default, tzinfos=partial(_zone, own=zone))
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
     )
-    if one != other or text.replace(".", "").isdigit():
+    if moment != other or text.replace(".", "").isdigit():
         raise ValueError(text)
-    return one
+    return moment
 
 
 def _zone(name: str | None, offset: int | None, own: tzinfo) -> tzinfo:

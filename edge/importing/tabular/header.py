@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from edge.core.errors import BadInput
 from edge.core.names import slug
+from edge.core.wording import Notice, notice
 from edge.importing.tabular.cells import cleaned
 from edge.importing.tabular.options import Options
-from edge.importing.tabular.sources import Source
+from edge.importing.tabular.sources import Source, question, quoted
 
 _WITHIN_LINES = 30
 _UNHEADED = 14  # a sheet's rows may run on past its header
@@ -29,7 +30,7 @@ class Layout:
 
 
 class Header(NamedTuple):
-    way: str
+    view: str
     line: int  # 0 if the file has none
     cells: list[str]
     places: Places
@@ -42,38 +43,48 @@ def heading_key(heading: str) -> str:
 
 
 def fits(source: Source, layout: Layout, options: Options) -> bool:
-    return any(_is_whole(header, layout) for header in _best_of_each_way(source, layout, options))
+    return any(_is_whole(header, layout) for header in _best_of_each_view(source, layout, options))
 
 
 def fields_in(source: Source, layout: Layout, options: Options) -> set[str]:
     return set(
-        max(_best_of_each_way(source, layout, options), key=lambda h: _merit(h, layout)).places
+        max(_best_of_each_view(source, layout, options), key=lambda h: _merit(h, layout)).places
     )
 
 
 def find_header(source: Source, layout: Layout, options: Options) -> Header:
     if unknown := [name for name, _ in options.columns if name not in layout.headings]:
-        raise BadInput(f"{unknown[0]!r} is none of {', '.join(layout.headings)}", "--column")
-    found = list(_best_of_each_way(source, layout, options))
-    whole = [header.way for header in found if _is_whole(header, layout)]
+        raise BadInput(
+            "unknown_column_field",
+            "{name!r} is none of {fields}",
+            name=unknown[0],
+            fields=", ".join(layout.headings),
+        )
+    found = list(_best_of_each_view(source, layout, options))
+    whole = [header.view for header in found if _is_whole(header, layout)]
     if source.has_sheets and len(whole) > 1:
-        sheets = ", ".join(map(repr, whole))
-        raise BadInput(f"{source.path}: the sheets {sheets} could all be meant; pass --sheet NAME")
+        raise BadInput(
+            "ambiguous_sheet",
+            "{path}: the sheets {listed} could all be meant",
+            path=source.path,
+            choices=whole,
+            listed=quoted(whole),
+        )
     header = max(found, key=lambda header: _merit(header, layout))
     for problem in _problems(header, layout, options):
-        raise BadInput(f"{source.path}, row {max(header.line, 1)}: {problem}")
+        raise question(source.path, max(header.line, 1), problem)
     return header
 
 
-def _best_of_each_way(source: Source, layout: Layout, options: Options) -> Iterator[Header]:
-    for way in source.ways:
+def _best_of_each_view(source: Source, layout: Layout, options: Options) -> Iterator[Header]:
+    for view in getattr(source, "ways", None) or source.views:  # TRANSITION
         candidates = []
-        for line, row in source.top(way, _WITHIN_LINES):
+        for line, row in source.top(view, _WITHIN_LINES):
             if options.no_header:
                 line, row = 0, [str(number) for number in range(1, len(row) + 1)]
             cells = [cleaned(cell) for cell in row] + [""] * (_UNHEADED * source.has_sheets)
-            candidates.append(Header(way, line, cells, _places(cells, layout, options)))
-        yield max(candidates, key=lambda h: _merit(h, layout), default=Header(way, 1, [], {}))
+            candidates.append(Header(view, line, cells, _places(cells, layout, options)))
+        yield max(candidates, key=lambda h: _merit(h, layout), default=Header(view, 1, [], {}))
 
 
 def _is_whole(header: Header, layout: Layout) -> bool:
@@ -87,19 +98,18 @@ def _merit(header: Header, layout: Layout) -> tuple[bool, int, int]:
 
 def _places(cells: list[str], layout: Layout, options: Options) -> Places:
     places = layout.more(cells)
-    told: Places = {}
+    chosen: Places = {}
     for name, heading in options.columns:
-        told.setdefault(name, []).extend(_columns_called(heading, cells)[:1])
+        chosen.setdefault(name, []).extend(_columns_called(heading, cells)[:1])
     # A column means one thing, unless it is one of several that are joined.
-    taken = {some[0] for some in (*places.values(), *told.values()) if len(some) == 1}
+    taken = {columns[0] for columns in (*places.values(), *chosen.values()) if len(columns) == 1}
     keys = ["" if place in taken else heading_key(cell) for place, cell in enumerate(cells)]
     for name, spellings in layout.headings.items():
         found = [key for key in map(heading_key, spellings) if key in keys]
-        if found and name not in told and name not in places:
+        if found and name not in chosen and name not in places:
             places[name] = [keys.index(found[0])]
             keys[places[name][0]] = ""
-    found_or_told = places | told
-    return {name: some for name, some in found_or_told.items() if some}
+    return {name: columns for name, columns in (places | chosen).items() if columns}
 
 
 def _columns_called(heading: str, cells: list[str]) -> list[int]:
@@ -112,32 +122,59 @@ def _columns_called(heading: str, cells: list[str]) -> list[int]:
     return exact or alike
 
 
-def _problems(header: Header, layout: Layout, options: Options) -> Iterator[str]:
-    seen = ", ".join(repr(cell[:30]) for cell in header.cells[:12] if cell)
+def _problems(header: Header, layout: Layout, options: Options) -> Iterator[Notice]:
+    headings = list(filter(None, header.cells))
+    seen = quoted([cell[:30] for cell in header.cells[:12] if cell]) or "no headings"
     for _, heading in options.columns:
         if heading and not _columns_called(heading, header.cells):
-            yield f"--column names {heading!r}, but the headings are {seen}"
-    if missing := [name for name in layout.headings if name in layout.required - {*header.places}]:
-        flags = " ".join(f"--column {name}=HEADING" for name in missing)
-        no_header = "" if header.places else ", or --no-header and the columns' numbers"
-        yield f"no {missing[0]} column among {seen or 'no headings'}; pass {flags}{no_header}"
-    if not header.places:
-        yield f"no known column among {seen or 'no headings'}; pass --column FIELD=HEADING"
+            yield notice(
+                "unknown_heading",
+                "there is no {heading!r} among {seen}",
+                heading=heading,
+                seen=seen,
+                choices=headings,
+            )
+    missing = [name for name in layout.headings if name in layout.required - {*header.places}]
+    if missing and header.places:
+        yield notice(
+            "missing_column",
+            "no {missing[0]} column among {seen}",
+            missing=missing,
+            seen=seen,
+            choices=headings,
+        )
+    elif missing:
+        yield notice(
+            "missing_header",
+            "no {missing[0]} column among {seen}",
+            missing=missing,
+            seen=seen,
+            choices=headings,
+        )
+    elif not header.places:
+        yield notice("no_known_column", "no known column among {seen}", seen=seen)
     yield from _doubts(header, layout, options)
 
 
-def _doubts(header: Header, layout: Layout, options: Options) -> Iterator[str]:
-    used = {place for some in header.places.values() for place in some}
+def _doubts(header: Header, layout: Layout, options: Options) -> Iterator[Notice]:
+    used = {place for columns in header.places.values() for place in columns}
     spare = {heading_key(c): p for p, c in enumerate(header.cells) if c and p not in used}
     twice = {
-        name for name, some in header.places.items() if heading_key(header.cells[some[0]]) in spare
+        name
+        for name, columns in header.places.items()
+        if heading_key(header.cells[columns[0]]) in spare
     }
     if twice >= {"item", "price"} and not options.columns:
-        yield "it has tables side by side; put them one below the other"
+        yield notice(
+            "tables_side_by_side", "it has tables side by side; put them one below the other"
+        )
     for name in layout.headings.keys() & header.places.keys() - dict(options.columns).keys():
         heading = header.cells[place := header.places[name][0]]
         if (other := spare.get(heading_key(heading))) is not None:
-            yield (
-                f"{heading!r} and another column could be the {name}; "
-                f"pass --column {name}={place + 1} or --column {name}={other + 1}"
+            yield notice(
+                "ambiguous_column",
+                "{heading!r} and another column could be the {name}",
+                heading=heading,
+                name=name,
+                choices=[place + 1, other + 1],
             )

@@ -2,7 +2,9 @@
 
 from edge.core.errors import BadInput
 from edge.core.names import slug
+from edge.core.wording import Notice, notice
 from edge.importing.tabular.header import Places
+from edge.importing.tabular.sources import quoted
 from edge.importing.tabular.table import Table, read_flag
 
 _ENABLED, _PRICE = "enabled at ", "price at "
@@ -21,8 +23,10 @@ def library_columns(headings: list[str]) -> Places:
 
 def narrow_library(table: Table) -> None:
     """Keep what the location sells, at its prices. With none named, they must agree on those."""
-    every = [field.removeprefix(_ENABLED) for field in table.cells if field.startswith(_ENABLED)]
-    if not (names := _chosen(table, every)):
+    locations = [
+        field.removeprefix(_ENABLED) for field in table.cells if field.startswith(_ENABLED)
+    ]
+    if not (names := _chosen(table, locations)):
         return
     sold = [
         table.parse(_ENABLED + name, lambda cell: not cell or read_flag(cell)) for name in names
@@ -31,20 +35,39 @@ def narrow_library(table: Table) -> None:
         own = (table.cells[_PRICE + name][index] or usual for name in names)
         prices = {price for price, here in zip(own, sold, strict=True) if here[index]}
         if len(prices) > 1:
-            raise table.error(index, f"the price depends on the location; {_which(every)}")
+            raise table.error(
+                index,
+                notice(
+                    "price_by_location",
+                    "the price depends on the location; {which}",
+                    which=_which(locations),
+                ),
+            )
         table.cells["price"][index] = prices.pop() if prices else usual
     table.skip((not any(places) for places in zip(*sold, strict=True)), "not sold at this location")
     if len(names) > 1:
-        table.notes.append(f"It lists what any location sells; to choose one {_which(every)}.")
+        table.notes.append(
+            notice(
+                "all_locations_menu",
+                "It lists what any location sells; {which}.",
+                which=_which(locations),
+            )
+        )
 
 
 def narrow_sales(table: Table) -> None:
-    every = list(filter(None, dict.fromkeys(table.column("location"))))
+    locations = list(filter(None, dict.fromkeys(table.column("location"))))
     if table.options.location:
-        names = _chosen(table, every)
+        names = _chosen(table, locations)
         table.skip((cell not in names for cell in table.cells["location"]), "another location")
-    elif len(every) > 1:
-        table.notes.append(f"It has the sales of several locations; to choose one {_which(every)}.")
+    elif len(locations) > 1:
+        table.notes.append(
+            notice(
+                "all_locations_sales",
+                "It has the sales of several locations; {which}.",
+                which=_which(locations),
+            )
+        )
 
 
 def _chosen(table: Table, names: list[str]) -> list[str]:
@@ -52,8 +75,18 @@ def _chosen(table: Table, names: list[str]) -> list[str]:
         return names
     if found := [name for name in names if slug(name) == slug(wanted)]:
         return found
-    raise BadInput(f"{table.path}: {_which(names) if names else 'it names no locations'}")
+    if not names:
+        raise BadInput("no_locations", "{path}: it names no locations", path=table.path)
+    raise BadInput(
+        "unknown_location",
+        "{path}: it has no location {name!r}; {which}",
+        path=table.path,
+        name=wanted,
+        which=_which(names),
+    )
 
 
-def _which(names: list[str]) -> str:
-    return f"pass --location with one of {', '.join(map(repr, names[:8]))}"
+def _which(names: list[str]) -> Notice:
+    return notice(
+        "choose_location", "choose one of {listed}", choices=names, listed=quoted(names[:8])
+    )

@@ -11,7 +11,9 @@ from babel.numbers import is_currency
 from numpy.typing import NDArray
 
 from edge.core import limits
+from edge.core.errors import BadCell
 from edge.core.money import Currency
+from edge.core.wording import notice
 from edge.importing.tabular.options import DecimalMark
 from edge.importing.tabular.table import Table
 
@@ -26,7 +28,6 @@ _QUANTITY = re.compile(
 )
 _MINOR_UNITS = re.compile(r"cents|pence|minor|\(p\)", re.IGNORECASE)
 _FLOAT_NOISE = Decimal("0.001")  # in minor units: 2.9499999 is a spreadsheet's 2.95
-_NOT_A_PRICE = "is not a price such as 12.50"
 _MINOR_SIGNS = {"GBP": "p", "USD": "¢", "EUR": "c"}
 _MARKS = {DecimalMark.POINT: ".", DecimalMark.COMMA: ","}
 
@@ -38,12 +39,12 @@ class MoneyColumn:
         self, table: Table, name: str, currency: Currency, most: int = limits.PRICE
     ) -> None:
         self._table, self._name, self._currency, self._most = table, name, currency, most
-        heading, told = table.headings.get(name, ""), table.options.minor_units
-        minor = bool(_MINOR_UNITS.search(heading)) if told is None else told
+        heading, chosen = table.headings.get(name, ""), table.options.minor_units
+        minor = bool(_MINOR_UNITS.search(heading)) if chosen is None else chosen
         self._scale = Decimal(10) ** currency.decimals
         self._usual_decimals = 0 if minor else currency.usual_decimals
         if minor:  # a heading that only says "minor" may mean the restaurant's own units
-            is_iso = told or "minor" not in heading.casefold()
+            is_iso = chosen or "minor" not in heading.casefold()
             self._scale = 1 / Decimal(currency.iso_scale) if is_iso else Decimal(1)
         for cell in set(table.column("currency")) - {""}:
             if not _is_ours(cell, currency):
@@ -51,7 +52,13 @@ class MoneyColumn:
                 raise table.cell_error(index, "currency", cell, problem)
         for sign in re.findall(r"[(\[](.+)[)\]]", heading):
             if (_symbols(sign) or is_currency(sign)) and not _is_ours(sign, currency):
-                raise table.question(0, f"{heading} is not in {currency.code}")
+                why = notice(
+                    "foreign_heading",
+                    "{heading} is not in {currency}",
+                    heading=heading,
+                    currency=currency.code,
+                )
+                raise table.question(0, why)
 
     def prices(self) -> list[int]:
         return self._table.parse(self._name, self._price)
@@ -76,7 +83,11 @@ class MoneyColumn:
     def _price(self, cell: str) -> int:
         amount = _positive(self._amount(cell))
         if abs(amount - round(amount)) > _FLOAT_NOISE:
-            raise ValueError(f"has more decimals than {self._currency.code} has")
+            raise BadCell(
+                "too_many_decimals",
+                "has more decimals than {currency} has",
+                currency=self._currency.code,
+            )
         return round(amount)
 
     def _amount(self, cell: str) -> Decimal:
@@ -86,13 +97,13 @@ class MoneyColumn:
         for sign in filter(None, (_MINUS.sub("", part).strip("'+ ") for part in (before, after))):
             if not _is_ours(sign, self._currency):
                 foreign = _symbols(sign) or is_currency(sign.upper())
-                raise ValueError(_foreign(self._currency) if foreign else _NOT_A_PRICE)
+                raise _foreign(self._currency) if foreign else _not_a_price()
         whole, _, fraction = digits.partition(self._decimal_mark(digits) or "_")
         if not _GROUPED.fullmatch(whole := re.sub(r"\D", "_", whole)) or re.search(r"\D", fraction):
-            raise ValueError(_NOT_A_PRICE)
+            raise _not_a_price()
         amount = Decimal(f"0{whole.replace('_', '')}.{fraction}") * self._scale
         if amount > self._most:
-            raise ValueError(f"is over the limit of {self._currency.format(self._most)}")
+            raise _over(self._currency.format(self._most))
         return -amount if _MINUS.search(before + after) else amount
 
     def _decimal_mark(self, digits: str) -> str | None:
@@ -103,8 +114,7 @@ class MoneyColumn:
             return next(iter(self._marks))
         if self._usual_decimals in (0, 3):
             return str(written[0]) if self._usual_decimals else None
-        flags = "--decimal-mark point or --decimal-mark comma"
-        raise ValueError(f"could have a decimal or a thousands mark; pass {flags}")
+        raise BadCell("ambiguous_decimal_mark", "could have a decimal or a thousands mark")
 
     @cached_property
     def _marks(self) -> set[str]:
@@ -117,9 +127,9 @@ class MoneyColumn:
 def read_quantity(cell: str) -> float:
     """A dish that is weighed, or split between bills, has a fraction. `1.000` is one."""
     if not (match := _QUANTITY.fullmatch(_spelt_out(cell).casefold())):
-        raise ValueError("is not a number such as 2")
+        raise BadCell("not_a_quantity", "is not a number such as 2")
     if (quantity := float(match[2].replace(",", "."))) > limits.QUANTITY:
-        raise ValueError(f"is over the limit of {limits.QUANTITY}")
+        raise _over(limits.QUANTITY)
     return quantity if match[1] in ("", "+") else -quantity
 
 
@@ -129,7 +139,7 @@ def _rounded(amount: Decimal) -> int:
 
 def _positive(amount: Decimal) -> Decimal:
     if amount < 0:
-        raise ValueError("is negative; correct it")
+        raise BadCell("negative_amount", "is negative; correct it")
     return amount
 
 
@@ -142,12 +152,20 @@ def _split(cell: str) -> tuple[str, str, str]:
     """The number, and whatever stands on each side of it."""
     text = "0" if _ZERO.fullmatch(cell) else _NO_CENTS.sub("", _spelt_out(cell))
     if not (match := _AMOUNT.fullmatch(text)):
-        raise ValueError(_NOT_A_PRICE)
+        raise _not_a_price()
     return match[1], match[2], match[3]
 
 
-def _foreign(currency: Currency) -> str:
-    return f"is not in this restaurant's {currency.code}"
+def _not_a_price() -> BadCell:
+    return BadCell("not_a_price", "is not a price such as 12.50")
+
+
+def _over(most: object) -> BadCell:
+    return BadCell("cell_too_large", "is over the limit of {most}", most=most)
+
+
+def _foreign(currency: Currency) -> BadCell:
+    return BadCell("foreign_cell", "is not in this restaurant's {currency}", currency=currency.code)
 
 
 def _is_ours(sign: str, currency: Currency) -> bool:

@@ -6,20 +6,24 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol, TextIO
 
+import msgspec
+
 from edge.core import limits
 from edge.core.errors import BadInput, BadRow
-from edge.importing.tabular.json_lines import JsonLines
+from edge.core.wording import Notice, notice
 from edge.importing.tabular.options import Options
 
 Rows = Iterator[tuple[int, list[str]]]  # numbered as a spreadsheet does
-Reject = Callable[[int, str], None]  # is told a row's number, and what is wrong with it
+Reject = Callable[[int, Notice], None]  # is given a row's number, and what is wrong with it
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')  # a list too, so that its refusal can say why
+_MOST_KEYS = 500
+_NUMBERS_AS_SPELT = msgspec.json.Decoder(dict[str, Any], float_hook=str)
 
 
 class NotText(BadInput):
@@ -27,28 +31,35 @@ class NotText(BadInput):
 
 
 class Source(Protocol):
-    """It can be read in several ways: with one separator or another, or sheet by sheet."""
+    """Its views are the tables that it may hold: one for each separator, or for each sheet."""
 
     path: Path
-    ways: list[str]
+    views: list[str]
     has_sheets: bool
 
     @property
     def reject(self) -> Reject: ...
 
-    def top(self, way: str, count: int) -> Rows: ...
+    def top(self, view: str, count: int) -> Rows: ...
 
-    def rows(self, way: str, after: int) -> Rows: ...
+    def rows(self, view: str, after: int) -> Rows: ...
 
 
 @contextmanager
 def opened(path: Path, options: Options, most_lines: int | None = None) -> Iterator[Source]:
     if not path.is_file():
-        raise BadInput(f"{path}: not a file; save what it gives to one, and import that")
-    if path.stat().st_size > limits.FILE_BYTES:
-        raise BadInput(f"{path}: over the limit of {limits.FILE_BYTES // 2**20} MiB; split it")
-    if not path.stat().st_size:
-        raise BadInput(f"{path}: it is empty")
+        raise BadInput(
+            "not_a_file",
+            "{path}: not a file; save what it gives to one, and import that",
+            path=path,
+        )
+    if (size := path.stat().st_size) > limits.FILE_BYTES:
+        mib = limits.FILE_BYTES // 2**20
+        raise BadInput(
+            "table_too_big", "{path}: over the limit of {mib} MiB; split it", path=path, mib=mib
+        )
+    if not size:
+        raise BadInput("empty_file", "{path}: it is empty", path=path)
     if not zipfile.is_zipfile(path):
         _require_few_lines(path, most_lines or limits.FILE_LINES)
     with _opened(path, options, open, partial(_refuse, path)) as source:
@@ -60,7 +71,16 @@ def streamed(path: Path, options: Options, reject: Reject) -> AbstractContextMan
     return _opened(path, options, gzip.open if path.suffix == ".gz" else open, reject)
 
 
-def _refuse(path: Path, row: int, problem: str) -> None:
+def question(path: Path, row: int, why: Notice) -> BadInput:
+    """About how to read the whole table, so leaving out that row would not help."""
+    return BadInput("table_question", "{path}, row {row}: {why}", path=path, row=row, why=why)
+
+
+def quoted(names: list[str]) -> str:
+    return ", ".join(map(repr, names))
+
+
+def _refuse(path: Path, row: int, problem: Notice) -> None:
     raise BadRow(path, row, problem) from None
 
 
@@ -69,29 +89,33 @@ def _opened(
     path: Path, options: Options, opener: Callable[..., Any], reject: Reject
 ) -> Iterator[Source]:
     if zipfile.is_zipfile(path):
-        from edge.importing.tabular.workbook import (
-            Workbook,  # here, to keep openpyxl out of serving
-        )
+        from edge.importing.tabular import workbook  # here, to keep openpyxl out of serving
 
-        with closing(Workbook(path, options.sheet, reject)) as workbook:
-            yield workbook
+        with closing(workbook.Workbook(path, options.sheet, reject)) as book:
+            yield book
         return
     try:
         with opener(path, "rt", encoding=options.encoding, newline="") as file:
             if _JSON.match(file.read(1000).removeprefix("\ufeff")):
-                yield JsonLines(path, partial(_lines, path, file), reject)
+                yield _JsonLines(path, file, reject)
             else:
                 yield _TextFile(path, file, reject)
     except UnicodeError:
         raise NotText(
-            f'{path}: neither {options.encoding} text nor xlsx; save it as "CSV UTF-8" or xlsx, '
-            "or name its encoding with --encoding (Windows often uses cp1252 or utf-16)"
+            "not_a_table",
+            '{path}: neither {encoding} text nor xlsx; save it as "CSV UTF-8" or xlsx',
+            path=path,
+            encoding=options.encoding,
         ) from None
 
 
-def too_long(path: Path, most_lines: int | None = None) -> BadInput:
-    most_lines = most_lines or limits.FILE_LINES
-    return BadInput(f"{path}: over the limit of {most_lines:,} lines; split it by date")
+def too_long(path: Path, most: int) -> BadInput:
+    return BadInput(
+        "too_many_lines",
+        "{path}: over the limit of {most:,} lines; split it by date",
+        path=path,
+        most=most,
+    )
 
 
 def _require_few_lines(path: Path, most_lines: int) -> None:
@@ -105,23 +129,23 @@ class _TextFile:
     has_sheets = False
 
     def __init__(self, path: Path, file: TextIO, reject: Reject) -> None:
-        self.path, self._file, self.reject, self.ways = path, file, reject, list(",;\t|")
+        self.path, self._file, self.reject, self.views = path, file, reject, list(",;\t|")
 
-    def top(self, way: str, count: int) -> Rows:
+    def top(self, view: str, count: int) -> Rows:
         """Unlike `rows`, this forgives a title's stray quote, and a wrong separator."""
         lines = list(islice(_lines(self.path, self._file), count))
         for start in range(len(lines)):
             try:
-                row = next(csv.reader(lines[start:], delimiter=way, skipinitialspace=True))
+                row = next(csv.reader(lines[start:], delimiter=view, skipinitialspace=True))
             except csv.Error:
                 row = []
             yield start + 1, row
 
-    def rows(self, way: str, after: int) -> Rows:
+    def rows(self, view: str, after: int) -> Rows:
         lines = islice(_lines(self.path, self._file), max(after - 1, 0), None)
         if after:
-            next(csv.reader(lines, delimiter=way, skipinitialspace=True))  # it may span lines
-        reader = csv.reader(lines, delimiter=way, skipinitialspace=True, strict=True)
+            next(csv.reader(lines, delimiter=view, skipinitialspace=True))  # it may span lines
+        reader = csv.reader(lines, delimiter=view, skipinitialspace=True, strict=True)
         number = after
         while True:
             read = reader.line_num
@@ -130,8 +154,9 @@ class _TextFile:
             except StopIteration:
                 return
             except csv.Error as error:
+                why = notice("bad_quotes", "check its quotes ({detail})", detail=str(error))
                 for _ in range(reader.line_num - read):  # an open quote swallows what follows
-                    self.reject(number := number + 1, f"check its quotes ({error})")
+                    self.reject(number := number + 1, why)
             else:
                 yield (number := number + 1), row
 
@@ -140,5 +165,69 @@ def _lines(path: Path, file: TextIO) -> Iterator[str]:
     file.seek(0)
     while line := file.readline(limits.LINE_LENGTH):
         if len(line) == limits.LINE_LENGTH:
-            raise BadInput(f"{path}: a line is over {limits.LINE_LENGTH:,} characters")
+            raise BadInput(
+                "line_too_long",
+                "{path}: a line is over {most:,} characters",
+                path=path,
+                most=len(line),
+            )
         yield line.removeprefix("\ufeff")
+
+
+class _JsonLines:
+    """Keys are the headings, and `{"user": {"id": 7}}` has `user.id`."""
+
+    has_sheets = False
+
+    def __init__(self, path: Path, file: TextIO, reject: Reject) -> None:
+        self.path, self._file, self.reject, self.views = path, file, reject, ["JSON Lines"]
+
+    def top(self, view: str, count: int) -> Rows:
+        yield 0, self._keys  # no line is the header
+
+    def rows(self, view: str, after: int) -> Rows:
+        for number, cells in self._records():
+            yield number, [cells.get(key, "") for key in self._keys]
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        """From the whole file: in a log of events, the first rating may be on the last line."""
+        keys: dict[str, str] = {}
+        for number, cells in self._records():
+            keys |= cells
+            if len(keys) > _MOST_KEYS:
+                why = notice("too_many_keys", "over the limit of {most} keys", most=_MOST_KEYS)
+                raise question(self.path, number, why)
+        return list(keys)
+
+    def _records(self) -> Iterator[tuple[int, dict[str, str]]]:
+        for number, line in enumerate(_lines(self.path, self._file), 1):
+            if line.isspace():
+                continue
+            try:
+                cells = _flattened(_NUMBERS_AS_SPELT.decode(line))
+            except (msgspec.DecodeError, RecursionError) as error:
+                why = notice(
+                    "bad_json_line",
+                    "JSON Lines needs one whole object on each line ({detail})",
+                    detail=str(error),
+                )
+                self.reject(number, why)
+            else:
+                yield number, cells
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
+    cells: dict[str, str] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            cells |= _flattened(value, f"{prefix}{key}.")
+        else:
+            cells[prefix + key] = _text(value)
+    return cells
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
+    return "" if value is None else str(value)

@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from edge.core import limits
-from edge.core.errors import BadInput, BadRow
+from edge.core.errors import BadCell, BadInput, BadRow
+from edge.core.wording import Notice, notice, short_list
 from edge.importing.tabular.cells import cleaned, unguarded
 from edge.importing.tabular.header import Header, Layout, find_header
 from edge.importing.tabular.options import Options
-from edge.importing.tabular.sources import Source
+from edge.importing.tabular.sources import Source, question
 
 T = TypeVar("T")
 
@@ -27,7 +28,7 @@ _TRUE, _FALSE = ("true", "yes", "y", "1", "x", "wahr", "ja"), ("false", "no", "n
 
 
 class NoRows(BadInput):
-    pass
+    """A reader of many files may go on without this one."""
 
 
 @dataclass
@@ -39,28 +40,53 @@ class Table:
     cells: dict[str, list[str]]
     rows: "array[int]" = field(default_factory=lambda: array("I"))  # as a spreadsheet numbers them
     skipped: Counter[str] = field(default_factory=Counter)
-    notes: list[str] = field(default_factory=list)  # on how it was read, for the summary
-    if_empty: str = ""  # what else an empty cell may mean
+    notes: list[Notice] = field(default_factory=list)  # on how it was read, for the summary
+    is_sheet: bool = False
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def error(self, index: int, message: str) -> BadRow:
-        return BadRow(self.path, self.rows[index], message)
+    def summary(self) -> Iterator[Notice]:
+        """How it was read."""
+        used = (f'{name} from "{heading}"' for name, heading in self.headings.items())
+        yield notice("columns_read", "Columns: {columns}.", columns=", ".join(used))
+        if self.unread:
+            yield notice("columns_unread", "Not read: {columns}.", columns=short_list(self.unread))
+        for why, count in self.skipped.items():
+            yield notice("rows_skipped", "Rows skipped ({why}): {count:,}.", why=why, count=count)
+        yield from self.notes
 
-    def question(self, index: int, message: str) -> BadInput:
+    def error(self, index: int, why: Notice) -> BadRow:
+        return BadRow(self.path, self.rows[index], why)
+
+    def question(self, index: int, why: Notice) -> BadInput:
         """About how to read the whole table. The row is only an example."""
-        return BadInput(str(self.error(index, message)))
+        return question(self.path, self.rows[index], why)
 
-    def cell_error(self, index: int, name: str, cell: str, problem: object) -> BadRow:
-        said = f"{cell[:60]!r} {problem}" if cell else f"is empty{self.if_empty}"
-        return self.error(index, f"{self.headings[name]} {said}")
+    def about_cell(self, name: str, cell: str, problem: Notice | ValueError) -> Notice:
+        heading = self.headings[name]
+        if cell:
+            why = problem.notice if isinstance(problem, BadCell) else problem
+            why = why if isinstance(why, Notice) else str(why)  # as a library worded it
+            return notice(
+                "bad_cell", "{heading} {cell!r} {why}", heading=heading, cell=cell[:60], why=why
+            )
+        if self.is_sheet:
+            return notice(
+                "empty_sheet_cell",
+                "{heading} is empty; if it holds a formula, open the workbook and save it again",
+                heading=heading,
+            )
+        return notice("empty_cell", "{heading} is empty", heading=heading)
+
+    def cell_error(self, index: int, name: str, cell: str, problem: Notice | ValueError) -> BadRow:
+        return self.error(index, self.about_cell(name, cell, problem))
 
     def column(self, name: str) -> list[str]:
         return self.cells.get(name) or [""] * len(self)
 
     def each(self, name: str, read: Callable[[str], T]) -> Iterator[T]:
-        """Read each distinct cell once. A ValueError's text follows the column and the value."""
+        """Read each distinct cell once. The sentence of a BadCell follows the heading and value."""
         values: dict[str, T] = {}
         for index, cell in enumerate(self.column(name)):
             if cell not in values:
@@ -102,8 +128,13 @@ class Table:
             for name, cells in self.cells.items():
                 self.cells[name] = list(compress(cells, keep))
         if not self.rows:
-            why_not = "".join(f"; {why}: {count:,}" for why, count in self.skipped.items())
-            raise NoRows(f"{self.path}: no usable rows follow the header{why_not}")
+            skipped = "".join(f"; {why}: {count:,}" for why, count in self.skipped.items())
+            raise NoRows(
+                "no_usable_rows",
+                "{path}: no usable rows follow the header{skipped}",
+                path=self.path,
+                skipped=skipped,
+            )
 
     def take(self, name: str) -> NDArray[Any]:
         """Move a column into an array, bit by bit. Long ids then need half of the memory."""
@@ -127,7 +158,7 @@ def refuse_any(errors: Iterator[BadRow]) -> None:
 
 def read_flag(cell: str) -> bool:
     if cell.casefold() not in (*_TRUE, *_FALSE, "falsch", "nein"):
-        raise ValueError("is neither true nor false")
+        raise BadCell("not_a_flag", "is neither true nor false")
     return cell.casefold() in _TRUE
 
 
@@ -140,8 +171,8 @@ def read_table(
     unread = [cell for place, cell in enumerate(header.cells) if cell and place not in used]
     table = Table(source.path, options, headings, unread, {name: [] for name in headings})
     if source.has_sheets:
-        table.notes.append(f"Sheet: {header.way}.")
-        table.if_empty = "; if it holds a formula, open the workbook and save it again"
+        table.notes.append(notice("sheet_read", "Sheet: {sheet}.", sheet=header.view))
+        table.is_sheet = True
     tidy = unguarded if layout.is_exact else cleaned
     columns = [
         (places, table.cells[name], _Cleaner(tidy)) for name, places in header.places.items()
@@ -149,7 +180,12 @@ def read_table(
     footer: list[int] = []  # totals that nothing but notes has followed
     for number, row in data_rows(source, header):
         if len(table) == most_rows:
-            raise BadInput(f"{source.path}: over the limit of {most_rows:,} rows")
+            raise BadInput(
+                "too_many_rows",
+                "{path}: over the limit of {most:,} rows",
+                path=source.path,
+                most=most_rows,
+            )
         table.rows.append(number)
         for places, cells, clean in columns:
             cell = row[places[0]] if len(places) == 1 else " ".join(row[p] for p in places)
@@ -178,11 +214,15 @@ class _Cleaner(dict[str, str]):
 def data_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
     """As wide as the header, and neither empty nor the header again."""
     width, first = len(header.cells), min(min(places) for places in header.places.values())
-    for number, row in source.rows(header.way, header.line):
+    for number, row in source.rows(header.view, header.line):
         if len(row) != width:
             if any(map(str.strip, row[width:])) and not source.has_sheets:
-                message = f"more cells than the header; quote any cell that holds {header.way!r}"
-                source.reject(number, message)
+                why = notice(
+                    "too_many_cells",
+                    "more cells than the header; quote any cell that holds {separator!r}",
+                    separator=header.view,
+                )
+                source.reject(number, why)
                 continue
             row = (row + [""] * width)[:width]
         is_header = header.line and row[first].strip() == header.cells[first]

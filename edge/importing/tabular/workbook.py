@@ -17,7 +17,7 @@ from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
 from edge.core import limits
 from edge.core.errors import BadInput
-from edge.importing.tabular.sources import Reject, Rows, too_long
+from edge.importing.tabular.sources import Reject, Rows, quoted, too_long
 
 _HALF_SECOND = timedelta(milliseconds=500)
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
@@ -30,34 +30,45 @@ class Workbook:
         self.path, self.reject = path, reject
         with self._explained(), zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-                limit = f"{limits.WORKBOOK_BYTES // 2**20} MiB"
-                raise BadInput(f"{path}: over the limit of {limit} unpacked; save it as CSV")
+                raise BadInput(
+                    "workbook_too_big",
+                    "{path}: over the limit of {mib} MiB unpacked; save it as CSV",
+                    path=path,
+                    mib=limits.WORKBOOK_BYTES // 2**20,
+                )
         self._file = path.open("rb")  # given a name, openpyxl would go by its ending
         with self._explained():
             book = openpyxl.load_workbook(self._file, read_only=True, data_only=True)
         self._sheets = {s.title: s for s in book.worksheets if isinstance(s, ReadOnlyWorksheet)}
-        self.ways = [
+        self.views = [
             title
-            for title, one in self._sheets.items()
-            if (title.casefold() == sheet.casefold() if sheet else one.sheet_state == "visible")
+            for title, page in self._sheets.items()
+            if (title.casefold() == sheet.casefold() if sheet else page.sheet_state == "visible")
         ]
         with self._explained():
-            self._merges = {title: _merges(self._sheets[title]) for title in self.ways}
-        if not self.ways:
+            self._merges = {title: _merges(self._sheets[title]) for title in self.views}
+        if not self.views:
             self.close()
-            raise BadInput(f"{path}: pass --sheet with one of {', '.join(map(repr, self._sheets))}")
+            titles = list(self._sheets)
+            raise BadInput(
+                "unknown_sheet",
+                "{path}: choose one of its sheets, {listed}",
+                path=path,
+                choices=titles,
+                listed=quoted(titles),
+            )
 
-    def top(self, way: str, count: int) -> Rows:
-        return islice(self.rows(way, 0), count)
+    def top(self, view: str, count: int) -> Rows:
+        return islice(self.rows(view, 0), count)
 
-    def rows(self, way: str, after: int) -> Rows:
-        sheet = self._sheets[way]
+    def rows(self, view: str, after: int) -> Rows:
+        sheet = self._sheets[view]
         sheet.reset_dimensions()  # some programs state a size that leaves rows out
         with self._explained():
-            merges, above = self._merges[way], dict[int, tuple[int, str]]()
+            merges, above = self._merges[view], dict[int, tuple[int, str]]()
             for number, cells in enumerate(sheet.iter_rows(after + 1), after + 1):
                 if number > limits.FILE_LINES:
-                    raise too_long(self.path)
+                    raise too_long(self.path, limits.FILE_LINES)
                 row = list(map(_shown, cells))
                 above = {place: kept for place, kept in above.items() if number <= kept[0]}
                 for place, (_, text) in above.items():
@@ -77,8 +88,11 @@ class Workbook:
         except BadInput:
             raise
         except Exception:  # openpyxl passes on whatever zipfile and the XML parser raise
-            message = "not an xlsx workbook, or a damaged one; save it again as xlsx or CSV"
-            raise BadInput(f"{self.path}: {message}") from None
+            raise BadInput(
+                "bad_workbook",
+                "{path}: not an xlsx workbook, or a damaged one; save it again as xlsx or CSV",
+                path=self.path,
+            ) from None
 
 
 def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
