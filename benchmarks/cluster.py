@@ -16,7 +16,6 @@ from benchmarks import diners, one_node
 from benchmarks.report import print_table
 from edge.db.database import Db
 from edge.experiments.model.arms import BoardArm
-from edge.experiments.model.intervals import Range
 from edge.sales.sql import orders
 from edge.suggesting import past_orders
 from edge.suggesting.model import scoring
@@ -74,16 +73,16 @@ def london(folder: Path, scratch: Path) -> None:
         )
         found.append([Hits.of(ranker, test) for ranker in rankers])
     rows = [
-        (name, *(shown(h.percent(h.top3)) for h in (first, second)), shown(second.lead_over(first)))
+        (
+            name,
+            *(f"{h.percent(h.top3):.1f}" for h in (first, second)),
+            f"{second.lead_over(first):.1f}",
+        )
         for name, first, second in zip(("As served", "The network alone"), *found, strict=True)
     ]
     print_table(
         ("Top-3 %", "One machine", "Two Ray workers, one killed", "Paired difference"), rows
     )
-
-
-def shown(figure: Range) -> str:
-    return f"{figure.estimate:.1f} ({figure.low:.1f} to {figure.high:.1f})"
 
 
 def driven(

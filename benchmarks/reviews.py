@@ -16,8 +16,8 @@ from sklearn.pipeline import make_pipeline
 
 from benchmarks.machine import cost_of
 from edge.cli.printing import lined_up
-from edge.insights.reviews.examples import BAD_BELOW, GOOD_FROM
 from edge.insights.reviews.review_file import read_reviews
+from edge.insights.reviews.sentiment_fitting import BAD_BELOW, GOOD_FROM
 
 FILES = ("hyderabad.csv", "burger-chain-us.csv", "new-york-tips.csv")
 LABELLED = "semeval-2014-restaurants.xml"

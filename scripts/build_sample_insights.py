@@ -9,8 +9,7 @@ from edge import sample
 from edge.core.names import slug
 from edge.importing.tabular.options import NO_OPTIONS
 from edge.insights.reviews.analysis import Settings, analyse
-from edge.insights.reviews.review_file import read_reviews
-from edge.insights.reviews.review_menu import read_dishes
+from edge.insights.reviews.review_file import read_dishes, read_reviews
 from edge.reviews import model as reviews_model
 
 TOPICS = 14

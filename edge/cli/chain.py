@@ -128,7 +128,7 @@ def _make_baskets(
     **flags: Any,
 ) -> None:
     with options.extra("cluster"):
-        from edge.cluster import listing, spark_session
+        from edge.cluster import inputs, spark_session
         from edge.training.distributed import folder, splitting
         from edge.training.distributed.baskets import Job
         from edge.training.distributed.facts import Facts
@@ -138,7 +138,7 @@ def _make_baskets(
         raise click.UsageError("every location is a store here; for one alone, use `orders import`")
     folder.require_room(out := Path(os.path.normpath(out.absolute())))
     facts = Facts.of(folders[0], read_stores(stores, flags["encoding"]) if stores else {})
-    found = listing.listed(paths, but=out)
+    found = inputs.find_files(paths, but=out)
     files = [
         path
         for path in found.files

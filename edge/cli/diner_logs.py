@@ -16,7 +16,7 @@ from edge.insights.diners.restaurant_files import RestaurantFiles
 from edge.insights.diners.visit_file import LogOptions, VisitFile
 
 if TYPE_CHECKING:
-    from edge.insights.diners.tuning import Progress
+    from edge.insights.diners.fitting import Progress
     from edge.insights.diners.visits import Visits
 
 _EVENT_WEIGHT = click.FloatRange(0, 100)

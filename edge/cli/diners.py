@@ -14,7 +14,7 @@ from edge.cli import diner_logs, engines, options, printing
 from edge.core import limits
 from edge.core.wording import counted, printable
 from edge.importing.tabular.options import Options
-from edge.insights.diners.settings import LONGEST_LIST, Method, Wishes
+from edge.insights.diners.settings import LONGEST_LIST, FitOptions, Method
 from edge.insights.diners.visit_file import LogOptions, VisitFile, read_visits
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _TIPS_LEAK = (
 _top = click.option(
     "--top",
     type=click.IntRange(1, LONGEST_LIST),
-    default=Wishes.top,
+    default=FitOptions.top,
     show_default=True,
     help="How many restaurants a list has.",
 )
@@ -88,13 +88,13 @@ def fit(
         engines.refuse_given(("spark", "max_bad"), "needs --engine spark")
         if len(paths) > 1 or paths[0].is_dir():
             raise click.UsageError("a folder, or several files, need --engine spark")
-        wishes = Wishes.of(top, seed, method, fixed)
+        wishes = FitOptions.of(top, seed, method, fixed)
         _fit(out, wishes, partial(read_visits, paths[0]), LEARNERS, files)
         return
     with options.extra("cluster"):
-        from edge.cluster import listing, spark_session
-    wishes = Wishes.of(top, seed, method, fixed | {"als-by-count": "true"})
-    logs = listing.listed(paths, but=out)
+        from edge.cluster import inputs, spark_session
+    wishes = FitOptions.of(top, seed, method, fixed | {"als-by-count": "true"})
+    logs = inputs.find_files(paths, but=out)
     for note in logs.notes:
         click.echo(note)
     spark_session.run(partial(_fit_on_spark, out, wishes, logs.files, max_bad, files), spark)
@@ -102,7 +102,7 @@ def fit(
 
 def _fit_on_spark(
     out: Path,
-    wishes: Wishes,
+    wishes: FitOptions,
     logs: list[Path],
     max_bad: float,
     files: dict[str, Any],
@@ -117,12 +117,12 @@ def _fit_on_spark(
 
 def _fit(
     out: Path,
-    wishes: Wishes,
+    wishes: FitOptions,
     read_log: Callable[[Options, LogOptions], VisitFile],
     learners: dict[Method, "Learner"],
     files: dict[str, Any],
 ) -> None:
-    from edge.insights.diners import evaluation, fitting, publishing, reporting
+    from edge.insights.diners import evaluation, fitting, publishing
 
     visits, notes = diner_logs.read(read_log, **files)
     click.echo("\n".join(map(printable, notes)))
@@ -135,7 +135,7 @@ def _fit(
     if validation:
         click.echo("\n".join(("In validation:", *_tables(validation), "")))
     else:
-        click.echo(reporting.NOT_VALIDATED)
+        click.echo(publishing.NOT_VALIDATED)
     click.echo(
         f"The default is {model.default}. Saved to {out}, with report.html and insights.json."
     )
@@ -182,7 +182,7 @@ def evaluate(
     """Compare every method on restaurants hidden from both training and tuning."""
     with options.extra("insights"):
         from edge.insights.diners import evaluation
-    wishes = Wishes.of(top, seed, None, fixed)
+    wishes = FitOptions.of(top, seed, None, fixed)
     visits, notes = diner_logs.read(partial(read_visits, file), **files)
     click.echo("\n".join(map(printable, notes + [_TIPS_LEAK] * bool(files["topics"]))), err=True)
     with diner_logs.progress() as progress:
@@ -198,12 +198,12 @@ def evaluate(
 
 
 def _tables(results: "Results") -> Iterator[str]:
-    from edge.insights.diners import figures
+    from edge.insights.diners import publishing
 
-    for headings, rows in (figures.rankings(results), figures.rating_errors(results)):
-        if rows:
+    for table in (publishing.ranking_table(results), publishing.rating_table(results)):
+        if table.rows:
             yield ""
-            yield from printing.lined_up(headings, rows)
+            yield from printing.lined_up(table.headings, table.rows)
 
 
 def _waiting_lines() -> Iterator[list[str]]:

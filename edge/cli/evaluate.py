@@ -8,12 +8,15 @@ import click
 import msgspec
 
 from edge.cli import options, printing
-from edge.core.errors import BadInput
-from edge.experiments.model.intervals import Range
 from edge.fleet.office import baskets
 
 if TYPE_CHECKING:
     from edge.training.comparison import Results, Row
+
+_HEADINGS = (
+    *("Model", "Top-1 %", "Top-3 %", "Top-3 points behind ours"),
+    *("Last item, top-1 / top-3", "Coverage"),
+)
 
 
 @click.command()
@@ -31,13 +34,13 @@ def evaluate(
     """Compare our model with the usual baselines on the stored orders. Needs the train extra."""
     options.require_writable(plot, "--plot")
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise BadInput("its name must end in .png, .svg or .pdf", "--plot")
+        raise click.ClickException("--plot: its name must end in .png, .svg or .pdf")
     with options.extra("train"):
-        from edge.training import chart, comparison
+        from edge.training import comparison
     results = comparison.compare(baskets.in_folders(folder, others), seed, ablate)
     click.echo(msgspec.json.encode(results).decode() if as_json else "\n".join(described(results)))
     if plot:
-        chart.draw(results, plot)
+        comparison.draw(results, plot)
 
 
 def described(results: "Results") -> Iterator[str]:
@@ -46,25 +49,14 @@ def described(results: "Results") -> Iterator[str]:
         f"questions about {results.test_orders:,} later ones."
     )
     yield f"The memory's weight is {results.memory_weight}. Brackets are 95% intervals.\n"
-    headings = (
-        "Model",
-        "Top-1 %",
-        "Top-3 %",
-        "Top-3 points behind ours",
-        "Last item, top-1 / top-3",
-    )
-    yield from printing.lined_up((*headings, "Coverage"), [_cells(row) for row in results.models])
+    yield from printing.lined_up(_HEADINGS, [_cells(row) for row in results.models])
     if results.ablations:
-        rows = [(r.name, _range(r.top3), _range(r.behind)) for r in results.ablations]
+        rows = [(r.name, f"{r.top3:z.1f}", f"{r.behind:z.1f}") for r in results.ablations]
         yield ""
         yield from printing.lined_up(("Our TxT alone", "Top-3 %", "Points lost"), rows)
 
 
 def _cells(row: "Row") -> tuple[str, ...]:
-    behind = _range(row.behind) if row.behind.low or row.behind.high else ""
+    behind = f"{row.behind:z.1f}" if row.behind.low or row.behind.high else ""
     last = f"{row.last_top1:.1f} / {row.last_top3:.1f}"
-    return row.name, _range(row.top1), _range(row.top3), behind, last, f"{row.coverage:.0f}%"
-
-
-def _range(found: Range) -> str:
-    return f"{found.estimate:z.1f} ({found.low:z.1f} to {found.high:z.1f})"
+    return row.name, f"{row.top1:z.1f}", f"{row.top3:z.1f}", behind, last, f"{row.coverage:.0f}%"

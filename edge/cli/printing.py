@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+from tabulate import tabulate
+
 from edge.core.wording import short_list
 from edge.importing.tabular.table import Table
 
 NOTHING_STORED = "This was a dry run: nothing was stored."
 
 
-def lined_up(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
-    for row in (headings, ["-" * width for width in widths], *rows):
-        yield f"| {' | '.join(map(str.ljust, row, widths))} |"
+def lined_up(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
+    return tabulate(rows, headings, "github", disable_numparse=True).splitlines()
 
 
 def how_it_was_read(table: Table) -> Iterator[str]:

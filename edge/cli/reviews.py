@@ -1,7 +1,7 @@
 """`maitre reviews`."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,11 @@ from edge.cli.printing import how_it_was_read
 from edge.core.errors import BadInput
 from edge.core.wording import counted, printable
 from edge.importing.tabular.options import Options
-from edge.insights.reviews import wording
-from edge.insights.reviews.choosing import choose
-from edge.insights.reviews.review_file import REVIEW_LENGTH, read_reviews
-from edge.insights.reviews.review_menu import read_dishes
+from edge.insights.reviews.naming import choose, dish_heading
+from edge.insights.reviews.review_file import REVIEW_LENGTH, read_dishes, read_reviews
+from edge.insights.reviews.sentiment import TellingWords
 from edge.reviews import model as reviews_model
+from edge.reviews.model import DishOpinion, Neighbour, Topic
 
 _model = click.option("--model", required=True, type=options.FOLDER, help="The --out of a fit.")
 _restaurant = click.option("--restaurant", help="Its id, or part of its name. Default: all.")
@@ -69,14 +69,14 @@ def fit(
     dishes = read_dishes(menu, Options(encoding=reading["encoding"])) if menu else None
     with options.extra("insights"):
         from edge.insights import report
-        from edge.insights.reviews import analysis, folder, outputs
-    outputs.require_room(out)
+        from edge.insights.reviews import analysis, folder, publishing
+    publishing.require_room(out)
     borrowed = folder.load(sentiment_from).require_sentiment()[0] if sentiment_from else None
     size = counted(len(read.reviews), "review"), counted(len(read.restaurants), "restaurant")
     _say([f"Read {size[0]} of {size[1]}.", *how_it_was_read(read.table)])
     settings = analysis.Settings(dishes, topics, borrowed, seed % 2**32)
     found = analysis.analyse(read.reviews, read.restaurants, settings, _announce)
-    outputs.write(out, found)
+    publishing.publish(out, found)
     _say([*found.summary(), f"Open {out / report.FILE}"])
 
 
@@ -102,7 +102,7 @@ def score(model: Path) -> None:
 def topics(model: Path, restaurant: str | None, as_json: bool) -> None:
     """Show the group's topics, or those that set one restaurant apart."""
     found = _profile(model, restaurant).topics
-    _show(found, wording.topics(found), as_json)
+    _show(found, _topic_lines(found), as_json)
 
 
 @reviews.command()
@@ -113,7 +113,7 @@ def words(model: Path, as_json: bool) -> None:
     with options.extra("insights"):
         from edge.insights.reviews import folder
     _, found = folder.load(model).require_sentiment()
-    _show(found, wording.words(found), as_json)
+    _show(found, _word_lines(found), as_json)
 
 
 @reviews.command()
@@ -127,7 +127,7 @@ def dishes(model: Path, restaurant: str | None, dish: str | None, top: int, as_j
     every = {opinion.item: opinion for opinion in _profile(model, restaurant).dishes}
     names = {item: opinion.name for item, opinion in every.items()}
     found = [every[choose(dish, names, "dish in the reviews")]] if dish else [*every.values()][:top]
-    _show(found, wording.dishes(found), as_json)
+    _show(found, _dish_lines(found), as_json)
 
 
 @reviews.command()
@@ -151,7 +151,7 @@ def similar(
     place = likeness.place_of(restaurant)
     among = likeness.in_city(city) if city else likeness.elsewhere(place) if elsewhere else None
     found = likeness.similar(place, among=among, **wishes)
-    _show(found, wording.neighbours(found), as_json)
+    _show(found, _neighbour_lines(found), as_json)
 
 
 def _profile(model: Path, restaurant: str | None) -> reviews_model.Profile:
@@ -178,3 +178,33 @@ def _say(lines: Iterable[str]) -> None:
 def _announce(step: str) -> None:
     if sys.stderr.isatty():
         click.echo(f"{step}...", err=True)
+
+
+def _topic_lines(found: Sequence[Topic]) -> Iterator[str]:
+    if not found:
+        yield "No topic stands out from the group's."
+    for topic in found:
+        yield f"{topic.kind.capitalize()}, {topic.share:.0%}: {', '.join(topic.words)}"
+        yield from (f"  > {quote.text}" for quote in topic.reviews)
+
+
+def _word_lines(found: TellingWords) -> Iterator[str]:
+    for kind, phrases in (("Good", found.good), ("Bad", found.bad)):
+        yield f"{kind} visits: {', '.join(phrase.text for phrase in phrases) or 'none stands out'}"
+
+
+def _dish_lines(found: Sequence[DishOpinion]) -> Iterator[str]:
+    if not found:
+        yield "The reviews name no dish that was looked for."
+    for dish in found:
+        yield dish_heading(dish)
+        yield from (f"  + {quote.text}" for quote in dish.praise)
+        yield from (f"  - {quote.text}" for quote in dish.complaints)
+
+
+def _neighbour_lines(found: Sequence[Neighbour]) -> Iterator[str]:
+    if not found:
+        yield "No other restaurant is like that."
+    for other in found:
+        city = f" ({other.city})" if other.city and other.city not in other.name else ""
+        yield f"{other.score:.2f} {other.name}{city}. {other.reason}"

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from edge.cluster import addresses, sealing
+from edge.cluster import network
 from edge.core.errors import BadInput
 
 T = TypeVar("T")
@@ -27,15 +27,15 @@ _LOCAL_STORE_BYTES = 2**29
 def require_reach(address: str | None) -> None:
     """Before long work, and not after it."""
     if address is None:
-        sealing.require_namespaces("start Ray yourself, and pass --ray HOST:PORT")
+        network.require_namespaces("start Ray yourself, and pass --ray HOST:PORT")
     else:
-        addresses.require_answer(address, "--ray")
+        network.require_answer(address, "--ray")
 
 
 def run(job: Callable[[], T], address: str | None, workers: int) -> T:
     """With no address, on a cluster of its own that is cut off from this machine's network."""
     if address is None:
-        return sealing.call(partial(_locally, job, workers))
+        return network.call_sealed(partial(_locally, job, workers))
     return _connected(job, workers, address=address)
 
 

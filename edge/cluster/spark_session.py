@@ -14,7 +14,7 @@ from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
-from edge.cluster import addresses, sealing
+from edge.cluster import network
 from edge.core.errors import BadInput, MaitreError, NeedsRepair
 
 T = TypeVar("T")
@@ -37,10 +37,10 @@ def run(job: Callable[[SparkSession], T], master: str | None) -> T:
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         raise NeedsRepair("Spark needs Java 17 or later; on Debian, install default-jre-headless")
     if master is None:
-        sealing.require_namespaces("to go without, pass --spark 'local[*]'")
-        return sealing.call(partial(_run, job, None))
+        network.require_namespaces("to go without, pass --spark 'local[*]'")
+        return network.call_sealed(partial(_run, job, None))
     if master.startswith("spark://"):
-        addresses.require_answer(master.removeprefix("spark://"), "--spark")
+        network.require_answer(master.removeprefix("spark://"), "--spark")
     return _run(job, master)
 
 

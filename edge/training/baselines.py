@@ -6,9 +6,10 @@ from itertools import chain
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from edge.suggesting.model import scoring
-from edge.suggesting.model.context import Context
+from edge.suggesting.model.context import FIRST_ITEM, PADDING, Context, Encoder
 from edge.suggesting.model.counts import Basket, Counts
 from edge.suggesting.model.history import History
 from edge.suggesting.model.ranker import FallbackRanker
@@ -17,12 +18,35 @@ from edge.suggesting.model.scoring import Hits, Ranker, Replay
 from edge.training.encoded import Encoded
 from edge.training.examples import Examples, build_encoder
 from edge.training.fitting import descend
-from edge.training.gru import Gru
 from edge.training.network import TorchNetwork
 from edge.training.pipeline import Trainer
-from edge.training.txt import PUBLISHED, PUBLISHED_LENGTH, TxT
+from edge.training.txt import PUBLISHED, PUBLISHED_LENGTH, TxT, embedding
 
+_WIDTH = 64
 _EASE_PENALTIES = (10, 30, 100, 300, 1_000, 3_000, 10_000)
+
+
+class Gru(nn.Module):
+    """The TxT paper's two recurrent baselines.
+
+    With `latent_cross`, the context scales the last state (Beutel et al., 2018).
+    """
+
+    def __init__(self, encoder: Encoder, latent_cross: bool) -> None:
+        super().__init__()
+        self.items = embedding(FIRST_ITEM + len(encoder.items), _WIDTH)
+        self.gru = nn.GRU(_WIDTH, _WIDTH, batch_first=True)
+        sizes = [1 + len(values) for values in encoder.context.values()] if latent_cross else []
+        self.features = nn.ModuleList(embedding(size, _WIDTH) for size in sizes)
+        self.dropout = nn.Dropout(0.1)
+        self.output = nn.Linear(_WIDTH, len(encoder.items))
+
+    def forward(self, basket: Tensor, context: Tensor) -> Tensor:
+        states, _ = self.gru(self.items(basket))  # (batch, tokens, width)
+        last = states[torch.arange(len(basket)), (basket != PADDING).sum(1) - 1]
+        scale = 1 + sum(embed(context[:, number]) for number, embed in enumerate(self.features))
+        logits: Tensor = self.output(self.dropout(last * scale))
+        return logits
 
 
 def popularity(history: History) -> Ranker:

@@ -1,9 +1,11 @@
-"""The TxT paper's comparison, on one split by time."""
+"""The TxT paper's comparison, on one split by time, and its chart."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 import torch
+from matplotlib.figure import Figure
 from msgspec import Struct
 
 from edge.core.errors import BadInput
@@ -102,3 +104,20 @@ def _row(name: str, hits: Hits, reference: Hits, history: History) -> Row:
         last_top3=100 * float(hits.last_top3.mean()),
         coverage=100 * len(hits.offered) / len(history.menu.items),
     )
+
+
+def draw(results: Results, path: Path) -> None:
+    figure = Figure(figsize=(9, 3.8), layout="constrained")
+    rows = results.models[::-1]
+    colours = ["tab:blue" if row.name in (ALONE, SERVED) else "darkgrey" for row in rows]
+    measures = {"Top-1": [row.top1 for row in rows], "Top-3": [row.top3 for row in rows]}
+    for axes, (title, ranges) in zip(
+        figure.subplots(1, 2, sharey=True), measures.items(), strict=True
+    ):
+        errors = [[r.estimate - r.low for r in ranges], [r.high - r.estimate for r in ranges]]
+        estimates = [found.estimate for found in ranges]
+        bars = axes.barh([row.name for row in rows], estimates, xerr=errors, color=colours)
+        axes.bar_label(bars, fmt="%.1f", padding=3)
+        axes.set(xlabel=f"{title} accuracy (%), with 95% intervals", xmargin=0.15)
+    figure.suptitle(f"The next item, in {results.questions:,} questions from the newest orders")
+    figure.savefig(path, dpi=100)

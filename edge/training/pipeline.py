@@ -1,9 +1,11 @@
 """From past orders to a bundle."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -14,12 +16,12 @@ from edge.suggesting.model.bundle import FORMAT, Bundle, Comparison, Evaluation,
 from edge.suggesting.model.context import FEATURES, Encoder
 from edge.suggesting.model.history import History, PastBasket
 from edge.suggesting.model.inference import Model
+from edge.suggesting.model.ranker import Network, network_chances
+from edge.suggesting.model.scores import Scores
 from edge.suggesting.model.scoring import Hits, Replay
-from edge.training import export
 from edge.training.examples import build_encoder
 from edge.training.fitting import fit
-from edge.training.mixing import best_mix
-from edge.training.network import TorchNetwork
+from edge.training.network import TorchNetwork, self_tests, to_onnx
 from edge.training.recipe import Recipe
 from edge.training.txt import TxT
 
@@ -28,6 +30,8 @@ MIN_ORDERS = 20
 _HELD_BACK = 0.1
 _FEWEST_HELD_BACK = 500  # orders, where holding back a tenth would give a rival the advantage
 _MOST_SCORED_ORDERS = 2_000
+_WEIGHTS = np.linspace(0, 0.9, 19)
+_FEWEST_QUESTIONS, _USUAL_WEIGHT = 30, 0.3
 
 
 @dataclass(frozen=True)
@@ -122,14 +126,14 @@ def pack(
         orders=len(history.baskets),
         trained_until=history.until,
         evaluation=evaluation,
-        self_tests=export.self_tests(network, history.baskets[-1].context),
+        self_tests=self_tests(network, history.baskets[-1].context),
         comparisons=comparisons,
         memory_weight=network.memory_weight,
         baskets=tuple(
             tuple(map(numbers.__getitem__, b)) for b in memory.worth_remembering(baskets)
         ),
     )
-    return Bundle.pack(manifest, export.to_onnx(network))
+    return Bundle.pack(manifest, to_onnx(network))
 
 
 def require_orders(history: History, fewest: int, purpose: str) -> None:
@@ -143,3 +147,26 @@ def require_orders(history: History, fewest: int, purpose: str) -> None:
 
 def _held_back(history: History, seen: int) -> list[PastBasket]:
     return scoring.evenly(history.baskets[seen:], _MOST_SCORED_ORDERS)
+
+
+class Mix(NamedTuple):
+    log_likelihood: float
+    memory_weight: float
+
+
+def best_mix(network: Network, replay: Replay, unseen: Sequence[PastBasket]) -> Mix:
+    """The weight under which the answers were likeliest. Counting hits is far noisier."""
+    chances = []
+    for basket in unseen:
+        for prefix, answer in scoring.questions(basket):
+            learned = network_chances(network, prefix, basket.context)
+            nearest = replay.chain(basket.context.store).memory.scores(prefix) or learned
+            chances.append([_chance_of(answer, learned), _chance_of(answer, nearest)])
+    if len(chances) < _FEWEST_QUESTIONS:
+        return Mix(0, _USUAL_WEIGHT)
+    fits = np.log(np.array(chances) @ [1 - _WEIGHTS, _WEIGHTS] + 1e-9).mean(axis=0)
+    return Mix(float(fits.max()), round(float(_WEIGHTS[fits.argmax()]), 2))
+
+
+def _chance_of(item: str, scores: Scores) -> float:
+    return float(scores.values[scores.items.index(item)]) if item in scores.items else 0

@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks import one_node
 from edge.cli.launch import serving
-from edge.cluster import sealing
+from edge.cluster import network
 from edge.core.errors import MaitreError
 from edge.core.names import slug
 from edge.core.settings import zone_named
@@ -79,10 +79,10 @@ def test_diners_fit_on_spark_writes_a_model_that_recommends(tmp_path):
 
 def test_a_local_run_can_reach_nothing_not_even_this_machines_ports():
     with socket.create_server(("127.0.0.1", 0)) as server, pytest.raises(ConnectionRefusedError):
-        sealing.call(partial(socket.create_connection, server.getsockname()))
-    assert sealing.call(socket.gethostname) == "localhost"
+        network.call_sealed(partial(socket.create_connection, server.getsockname()))
+    assert network.call_sealed(socket.gethostname) == "localhost"
     with pytest.raises(MaitreError, match="'Mars' is not a zone"):
-        sealing.call(partial(zone_named, "Mars"))
+        network.call_sealed(partial(zone_named, "Mars"))
 
 
 @pytest.mark.parametrize(

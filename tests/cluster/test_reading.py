@@ -12,7 +12,7 @@ import pytest
 from pyarrow import parquet
 
 from edge.cluster import inputs
-from edge.cluster.listing import listed
+from edge.cluster.inputs import find_files
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.importing.tabular.options import Options, RowOrder
@@ -41,7 +41,7 @@ def read(office, tmp_path):
         )
         paths = [
             p
-            for p in listed([root], but=tmp_path / "out").files
+            for p in find_files([root], but=tmp_path / "out").files
             if not splitting.is_rest_of_an_export(p)
         ]
         for row in (
@@ -313,7 +313,7 @@ def test_a_long_id_that_parquet_holds_as_a_number_keeps_its_digits(read, ids):
 def test_files_that_are_not_read_are_named(tmp_path):
     for name in ("a.csv", "000000_0", "b.zip", ".hidden"):
         (tmp_path / name).touch()
-    listing = listed([tmp_path], but=tmp_path / "out")
+    listing = find_files([tmp_path], but=tmp_path / "out")
     assert [path.name for path in listing.files] == ["000000_0", "a.csv"]
     assert listing.notes == [
         f"Not read, going by their names: {tmp_path}/b.zip.",

@@ -12,7 +12,7 @@ from pyarrow import parquet
 
 from edge.cli import diner_logs
 from edge.cluster import spark_session
-from edge.cluster.listing import listed
+from edge.cluster.inputs import find_files
 from edge.core.errors import BadInput
 from edge.fleet.office import baskets as office_baskets
 from edge.fleet.office import collected
@@ -42,7 +42,7 @@ from tests.support import REAL_DATA, needs_real_data
 def run(spark, office, tmp_path):
     def run(*paths, data=office.folder):
         out = tmp_path / "out [1]"
-        job = Job(listed(paths, out).files, [data], Facts.of(data, {}), Options(), None, 1, out)
+        job = Job(find_files(paths, out).files, [data], Facts.of(data, {}), Options(), None, 1, out)
         with spark_session.failures_explained():
             return "\n".join(job(spark)), BasketFolder.open(out)
 
@@ -159,7 +159,7 @@ def visits_by(reader):
 
 
 def test_spark_sums_a_log_as_one_machine_does(spark, log):
-    files = listed([log / "logs"], log / "out").files
+    files = find_files([log / "logs"], log / "out").files
     ours, notes = visits_by(partial(spark_log.read_visits, spark, files, max_bad=1))
     theirs, _ = visits_by(partial(read_visits, log / "whole.csv"))
     assert (ours.diner_ids, ours.context_values) == (theirs.diner_ids, theirs.context_values)

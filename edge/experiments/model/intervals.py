@@ -28,6 +28,9 @@ class Range(Struct, frozen=True):
     low: float
     high: float
 
+    def __format__(self, spec: str) -> str:
+        return f"{self.estimate:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
     def times(self, factor: float) -> "Range":
         ends = sorted((self.low * factor, self.high * factor))
         return Range(self.estimate * factor, *ends)

@@ -4,24 +4,46 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from edge.core.errors import BadInput
 from edge.experiments.model.intervals import Range
 from edge.insights.diners import fitting, holdout
+from edge.insights.diners.fitting import Fold, Progress
 from edge.insights.diners.holdout import LEAST_TEST_HISTORY, Split
-from edge.insights.diners.merit import Fold
 from edge.insights.diners.model import Model
 from edge.insights.diners.ranking import NOTHING
-from edge.insights.diners.resampling import Diners, Numbers, interval
-from edge.insights.diners.settings import TITLES, Method, Wishes
-from edge.insights.diners.tuning import Progress
+from edge.insights.diners.settings import TITLES, FitOptions, Method
 from edge.insights.diners.visits import Indices, Visits
 
+Numbers = NDArray[np.float64]
+_RESAMPLES = 1_000
 DEFAULT = "Default, as validation chose"
 MEAN, BIASES = "The mean rating", "Diner and restaurant biases"
 
 
-class Ranking(Struct, frozen=True):
+class Bootstrap:
+    """A diner is in several splits, which are not independent, so their rows go together."""
+
+    def __init__(self, diner_of_row: Indices) -> None:
+        _, self._owners, self._rows = np.unique(
+            diner_of_row, return_inverse=True, return_counts=True
+        )
+        self.count = len(self._rows)
+
+    def means(self, values: Numbers) -> Numbers:
+        """The mean, and then that of each resample. Every call draws the same diners."""
+        totals, random = np.bincount(self._owners, values), np.random.default_rng(0)
+        draws = (random.integers(self.count, size=self.count) for _ in range(_RESAMPLES))
+        return np.array([values.mean(), *(totals[d].sum() / self._rows[d].sum() for d in draws)])
+
+
+def interval(means: Numbers) -> Range:
+    """At 95%, from what `Diners.means` gives, or from any function of such arrays."""
+    return Range(float(means[0]), *map(float, np.percentile(means[1:], [2.5, 97.5])))
+
+
+class RankingQuality(Struct, frozen=True):
     """In percent."""
 
     name: str
@@ -42,7 +64,7 @@ class Results(Struct, frozen=True):
     top: int
     diners: int
     defaults: list[Method]  # for each split
-    rankings: list[Ranking]
+    rankings: list[RankingQuality]
     rating_errors: list[RatingError]
 
 
@@ -51,7 +73,7 @@ class _Lists(NamedTuple):
     coverage: float
 
 
-class Tally:
+class Scoreboard:
     """Sums for each diner over any number of splits, so that no split's model need be kept."""
 
     def __init__(self, top: int) -> None:
@@ -76,7 +98,7 @@ class Tally:
             self._add_errors(model, split.hidden.only(split.hidden.rated))
 
     def results(self) -> Results:
-        diners = Diners(np.concatenate(self._asked))
+        diners = Bootstrap(np.concatenate(self._asked))
         whole = [name for name, found in self._lists.items() if len(found) == len(self._asked)]
         rankings = [self._ranking(name, diners) for name in whole]
         errors = [self._rating_error(name) for name in self._errors]
@@ -98,7 +120,7 @@ class Tally:
         for name, guess in guesses.items():
             self._errors.setdefault(name, []).append(guess - rated.ratings)
 
-    def _ranking(self, name: str, diners: Diners) -> Ranking:
+    def _ranking(self, name: str, diners: Bootstrap) -> RankingQuality:
         ours, popular = (
             100.0 * np.concatenate([lists.hits for lists in self._lists[key]])
             for key in (name, TITLES[Method.POPULARITY])
@@ -107,19 +129,19 @@ class Tally:
         figures = ours / self._top, (ours - popular) / self._top, recall
         precision, gain, recalled = (interval(diners.means(figure)) for figure in figures)
         coverage = 100 * float(np.mean([lists.coverage for lists in self._lists[name]]))
-        return Ranking(name, precision, gain, recalled, coverage)
+        return RankingQuality(name, precision, gain, recalled, coverage)
 
     def _rating_error(self, name: str) -> RatingError:
-        raters = Diners(np.concatenate(self._raters))
+        raters = Bootstrap(np.concatenate(self._raters))
         ours, plain = (np.concatenate(self._errors[key]) for key in (name, MEAN))
         rmse, of_mean = np.sqrt(raters.means(ours**2)), np.sqrt(raters.means(plain**2))
         mae = raters.means(np.abs(ours))
         return RatingError(name, interval(rmse), interval(of_mean - rmse), interval(mae))
 
 
-def on_test_splits(visits: Visits, wishes: Wishes, count: int, progress: Progress) -> Results:
+def on_test_splits(visits: Visits, wishes: FitOptions, count: int, progress: Progress) -> Results:
     """Each split gets a fit of its own, tuning included, that never sees what is hidden."""
-    tally = Tally(wishes.top)
+    tally = Scoreboard(wishes.top)
     for number in range(count):
         split = holdout.for_testing(visits, number)
         if len(split.diners) < 2:
@@ -136,7 +158,7 @@ def on_folds(folds: list[Fold], top: int) -> Results | None:
     """Lists are cut to a quarter of the restaurants: six of a group's five would never miss."""
     if not folds:
         return None
-    tally = Tally(min(top, max(folds[0].model.visits.shape[1] // 4, 1)))
+    tally = Scoreboard(min(top, max(folds[0].model.visits.shape[1] // 4, 1)))
     for model, split in folds:
         tally.add(model, split)
     return tally.results()

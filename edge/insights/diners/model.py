@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from edge.insights.diners import als, jaccard, machine, ratings
-from edge.insights.diners.ensemble import Ensemble, Mixture
-from edge.insights.diners.ranking import Factors, Popularity, Scorer, WithPrior
+from edge.insights.diners.ranking import Ensemble, Factors, Mixture, Popularity, Scorer, WithPrior
 from edge.insights.diners.settings import Method, Settings
 from edge.insights.diners.visits import Visits
 

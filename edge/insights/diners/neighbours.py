@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from edge.insights.diners import jaccard
 from edge.insights.diners.model import Model
 from edge.insights.diners.ranking import NOTHING, best, blocks
-from edge.insights.diners.reasons import LEAST_SHARED, Reasons
+from edge.insights.diners.recommending import LEAST_SHARED, Reasons
 from edge.insights.diners.visits import Floats, Indices, Visits
 from edge.reviews import model as reviews_model
 from edge.reviews.model import Neighbour, Neighbourhood

@@ -1,18 +1,152 @@
-"""All that `maitre diners fit` leaves in its folder."""
+"""The files that go beside a model: `insights.json` and `report.html`. Neither names a diner.
 
+The report shows what the log holds, how well each method does, and which restaurants go together.
+"""
+
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+import numpy as np
+from matplotlib.axes import Axes
+from msgspec.structs import asdict
+
+from edge.core.wording import counted
 from edge.insights import report
-from edge.insights.diners import folder, neighbours, reporting
-from edge.insights.diners.evaluation import Results
+from edge.insights.diners import folder, neighbours
+from edge.insights.diners.evaluation import MEAN, Results
 from edge.insights.diners.model import Model
+from edge.insights.diners.settings import TITLES, Method
+from edge.insights.diners.visits import Indices, Visits
+from edge.insights.report import Block, Facts, Section, Table, Text
 from edge.reviews import model as reviews_model
+from edge.reviews.model import NEIGHBOURS_SHOWN, Neighbourhood
+
+NOT_VALIDATED = "Too few diners chose two restaurants to compare the methods or tune them."
+_MOST_PLOTTED, _MOST_LISTED = 15, 60
+_HISTORIES = {"1": 1, "2": 2, "3 to 4": 3, "5 to 9": 5, "10 to 19": 10, "20 or more": 20}
 
 
 def publish(out: Path, model: Model, validation: Results | None, notes: list[str]) -> None:
     found = neighbours.of(model)
     files = {
-        report.FILE: reporting.render(model, validation, found, notes),
+        report.FILE: render(model, validation, found, notes),
         reviews_model.FILE_NAME: reviews_model.encode(reviews_model.Insights(neighbours=found)),
     }
     folder.save(out, model, files)
+
+
+def render(
+    model: Model,
+    validation: Results | None,
+    neighbours: Mapping[str, Neighbourhood],
+    notes: list[str],
+) -> bytes:
+    """`notes` say how the files were read."""
+    diners, restaurants = model.visits.shape
+    summary = (
+        f"The choices of {counted(diners, 'diner')} among {counted(restaurants, 'restaurant')}."
+    )
+    sections = [
+        Section("The log", list(_log(model.visits))),
+        Section("How well it recommends", list(_quality(model, validation))),
+        Section("Guests may also like", list(_neighbours(model.visits, neighbours))),
+        Section("How it was made", [*map(Text, notes), _settings(model)]),
+    ]
+    return report.render("Where diners go", summary, sections)
+
+
+def _log(visits: Visits) -> Iterator[Block]:
+    facts = {
+        "Diners": f"{visits.shape[0]:,}",
+        "Restaurants": f"{visits.shape[1]:,}",
+        "Chose more than one": f"{np.mean(visits.history > 1):.0%}",
+    }
+    if visits.rated.any():
+        facts["Mean rating"] = f"{visits.ratings[visits.rated].mean():.2f}"
+    yield Facts(facts)
+    most = _most_popular(visits, _MOST_PLOTTED)
+    names = [visits.catalogue.names[restaurant] for restaurant in most]
+    yield report.bars("The most chosen restaurants", names, [*visits.popularity[most]], "Diners")
+    counts, _ = np.histogram(visits.history, [*_HISTORIES.values(), np.inf])
+    caption = (
+        "How many restaurants each diner chose. Those who chose several teach the models most."
+    )
+    yield report.bars(caption, list(_HISTORIES), list(counts), "Diners")
+
+
+def _quality(model: Model, results: Results | None) -> Iterator[Block]:
+    yield Text(f"The method that answers by default: {TITLES[model.default]}.")
+    if not results:
+        yield Text(NOT_VALIDATED)
+        return
+    yield Text(
+        f"Some restaurants of {counted(results.diners, 'diner')} were hidden from the models. "
+        f"Precision@{results.top} is the share of {results.top} recommendations that were among "
+        "them. Tuning used the same diners, so these figures flatter a little; "
+        "“maitre diners evaluate” tests on restaurants that tuning never saw."
+    )
+    height = 0.9 + 0.36 * len(results.rankings)
+    caption = "Precision in validation, with 95% intervals. The default is green."
+    yield report.plot(caption, lambda axes: _draw_precision(axes, results, model.default), height)
+    yield ranking_table(results)
+    if results.rating_errors:
+        yield rating_table(results)
+
+
+def _draw_precision(axes: Axes, results: Results, default: Method) -> None:
+    for row in reversed(results.rankings):
+        colour = report.GREEN if row.name == TITLES[default] else report.GREY
+        axes.plot([row.precision.low, row.precision.high], [row.name] * 2, color=colour, lw=2)
+        axes.plot(row.precision.estimate, row.name, "o", color=colour, markersize=8)
+    axes.set(xlabel=f"Precision@{results.top} (%)", ymargin=0.15)
+    axes.set_xlim(left=0)
+
+
+def _neighbours(visits: Visits, neighbours: Mapping[str, Neighbourhood]) -> Iterator[Block]:
+    if len(neighbours) > _MOST_LISTED:
+        yield Text(f"For the {_MOST_LISTED} most chosen restaurants. insights.json has the others.")
+    for rank, restaurant in enumerate(_most_popular(visits, _MOST_LISTED)):
+        found = neighbours[visits.catalogue.ids[restaurant]]
+        rows = [
+            (f"{o.name}, {o.city}" if o.city else o.name, o.reason)
+            for o in found.others[:NEIGHBOURS_SHOWN]
+        ]
+        yield Section(found.name, [Table(("Restaurant", "Why"), rows)], folded=rank >= 2)
+
+
+def _settings(model: Model) -> Section:
+    in_use = (*model.methods, "blend")
+    rows = [
+        (name.replace("_", "-"), f"{value:g}")
+        for name, value in asdict(model.settings).items()
+        if name.startswith(in_use)
+    ]
+    return Section("Settings", [Table(("Setting", "Value"), rows)], folded=True)
+
+
+def _most_popular(visits: Visits, count: int) -> Indices:
+    return np.argsort(-visits.popularity, kind="stable")[:count]
+
+
+def ranking_table(results: Results) -> Table:
+    precision, recall = f"Precision@{results.top} %", f"Recall@{results.top} %"
+    rows = [
+        (
+            row.name,
+            f"{row.precision:z.2f}",
+            "" if row.name == TITLES[Method.POPULARITY] else f"{row.over_popularity:z.2f}",
+            f"{row.recall:z.1f}",
+            f"{row.coverage:.1f}%",
+        )
+        for row in results.rankings
+    ]
+    return Table(("Model", precision, "Points over popularity", recall, "Coverage"), rows)
+
+
+def rating_table(results: Results) -> Table:
+    rows = []
+    for row in results.rating_errors:
+        gain = "" if row.name == MEAN else f"{row.under_the_mean:z.3f}"
+        rows.append((row.name, f"{row.rmse:z.3f}", gain, f"{row.mae:z.3f}"))
+    headings = "Predicted rating", "RMSE", "RMSE under the mean's", "MAE"
+    return Table(headings, rows, "Errors on hidden ratings; lower is better.")

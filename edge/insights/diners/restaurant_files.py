@@ -14,8 +14,12 @@ from edge.importing.tabular.cells import is_missing
 from edge.importing.tabular.header import Layout
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.table import Table, read_table
-from edge.insights.diners.visit_cells import read_id
-from edge.insights.diners.visit_file import MOST_RESTAURANTS, RESTAURANT_HEADINGS, VisitFile
+from edge.insights.diners.visit_file import (
+    MOST_RESTAURANTS,
+    RESTAURANT_HEADINGS,
+    VisitFile,
+    read_id,
+)
 
 _CUISINES = ("cuisine", "cuisines", "rcuisine", "category", "categories")
 _DETAILS = {

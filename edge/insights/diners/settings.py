@@ -78,7 +78,7 @@ _USUAL, _NAMES = Settings(), Settings.__struct_fields__
 
 
 @dataclass(frozen=True)
-class Wishes:
+class FitOptions:
     """What a person asks of a fit."""
 
     top: int = 6  # the K of Precision@K
@@ -88,7 +88,9 @@ class Wishes:
     fixed: frozenset[str] = frozenset()  # those of them that it must leave alone
 
     @classmethod
-    def of(cls, top: int, seed: int, method: Method | None, told: Mapping[str, str]) -> "Wishes":
+    def of(
+        cls, top: int, seed: int, method: Method | None, told: Mapping[str, str]
+    ) -> "FitOptions":
         values = {name.replace("-", "_"): value for name, value in told.items()}
         if unknown := [name for name in told if name.replace("-", "_") not in _NAMES]:
             names = ", ".join(_NAMES).replace("_", "-")

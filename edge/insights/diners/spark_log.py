@@ -14,9 +14,8 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
 from edge.cluster import inputs
-from edge.cluster.excerpts import Excerpt
 from edge.cluster.inputs import File
-from edge.cluster.rejects import Rejects
+from edge.cluster.rejects import Excerpt, Rejects
 from edge.core.errors import BadInput, BadRow
 from edge.core.wording import counted
 from edge.importing.tabular.cells import is_missing
@@ -24,7 +23,7 @@ from edge.importing.tabular.header import Layout, heading_key
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.sources import Source
 from edge.importing.tabular.table import NoRows, Table, read_table
-from edge.insights.diners import visit_cells, visit_file
+from edge.insights.diners import visit_file
 from edge.insights.diners.visit_file import CONTEXT, LogOptions, VisitFile
 
 MOST_SUMS = 10_000_000
@@ -143,8 +142,8 @@ class _Reader:
 
     def _events(self, table: Table) -> pa.RecordBatch:
         weights = visit_file.weigh(table, self.log)
-        table.parse("rating", visit_cells.read_rating)
-        ids = [table.parse(name, visit_cells.read_id) for name in ("diner", "restaurant")]
+        table.parse("rating", visit_file.read_rating)
+        ids = [table.parse(name, visit_file.read_id) for name in ("diner", "restaurant")]
         ratings = table.parse("rating", lambda cell: "" if is_missing(cell) else cell)
         names = [name for name in table.headings if name.startswith(CONTEXT)]
         columns = [table.parse(name, visit_file.context_value) for name in names]

@@ -1,5 +1,7 @@
 """A log of who visited, searched for or rated which restaurant."""
 
+import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,22 +10,107 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.core import limits
 from edge.core.errors import BadInput
 from edge.importing.tabular import sources
 from edge.importing.tabular.cells import is_missing
 from edge.importing.tabular.header import Layout, Places, heading_key
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.importing.tabular.table import Table, read_table
-from edge.insights.diners import visit_cells
-from edge.insights.diners.visit_cells import EventWeights
 
+VISIT = 1.0
+SEARCH = 0.25  # looking says less than going
+NO_SIGN = 0.0
+_NUMBER = r"\d{1,9}(?:[.,]\d{1,20})?(?:e[-+]0\d)?"
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.' ]\d{3}){1,2}")
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 MOST_ROWS = 5_000_000
 MOST_DINERS = 2_000_000
 MOST_RESTAURANTS = 100_000
 MOST_CONTEXT_VALUES = 200
-
 _PEOPLE = ("diner", "user", "customer", "guest", "member", "client", "visitor", "reviewer")
 _PLACES = ("restaurant", "venue", "place", "business", "store", "outlet", "branch", "site")
+_USUAL_CONTEXT = ("daypart", "meal", "weekday", "day of week", "party size", "occasion", "weather")
+CONTEXT = "context "  # starts the name of each such field
+
+_EVENTS = {
+    VISIT: (
+        *("", "visit", "visited", "check in", "checked in", "booking", "book", "booked"),
+        *("reservation", "reserve", "reserved", "seated", "dined", "dine in", "walk in", "order"),
+        *("ordered", "purchase", "delivery", "takeaway", "completed"),
+        *("rating", "rate", "rated", "review", "reviewed", "like", "favourite", "favorite"),
+    ),
+    SEARCH: ("search", "searched", "view", "viewed", "page view", "click", "clicked", "bookmark"),
+    NO_SIGN: (
+        "cancel",
+        "cancelled",
+        "canceled",
+        "cancellation",
+        "no show",
+        "impression",
+        "declined",
+        "void",
+        "voided",
+    ),
+}
+_WEIGHTS = {heading_key(name): weight for weight, names in _EVENTS.items() for name in names}
+_RATING = re.compile(rf"([-+]?{_NUMBER}) ?(?:stars?|[★*]|(?:/|out of) ?(\d{{1,3}}))?")
+
+
+def read_id(cell: str) -> str:
+    if len(cell) > limits.NAME_LENGTH:
+        raise ValueError(f"is longer than {limits.NAME_LENGTH} characters")
+    if _ROUNDED_ID.fullmatch(cell):
+        raise ValueError("is an id that a spreadsheet has rounded; export the column as text")
+    return cell
+
+
+def identity(id: str) -> str:
+    """Case tells ids apart, but not names or e-mail addresses, which people type."""
+    return id.casefold() if " " in id or "@" in id else id
+
+
+def read_rating(cell: str) -> float:
+    """NaN for none."""
+    if is_missing(cell):
+        return math.nan
+    if not (match := _RATING.fullmatch(cell.casefold())):
+        raise ValueError("is not a rating such as 4 or 4.5; --column rating= reads none")
+    return float(match[1].replace(",", "."))
+
+
+def stated_top(rating: str) -> str | None:
+    return match[2] if (match := _RATING.fullmatch(rating.casefold())) else None
+
+
+def read_count(cell: str) -> float:
+    if is_missing(cell):
+        return 1
+    if _THOUSANDS.fullmatch(cell):
+        if cell.count(".") == 1:
+            raise ValueError("could have a decimal or a thousands mark; write it without")
+        return float(re.sub(r"\D", "", cell))
+    if not re.fullmatch(_NUMBER, cell.casefold()):
+        raise ValueError("is not a count such as 2; --column count= reads none")
+    return float(cell.replace(",", "."))
+
+
+class EventWeights:
+    """How many visits an event is worth. `told` adds to the usual kinds, or overrules them."""
+
+    def __init__(self, told: Mapping[str, float]) -> None:
+        self._weights = _WEIGHTS | {heading_key(name): weight for name, weight in told.items()}
+
+    def knows(self, cell: str) -> bool:
+        return heading_key(cell) in self._weights
+
+    def read(self, cell: str) -> float:
+        if not self.knows(cell):
+            raise ValueError(
+                f"is not a known event; say what it is worth with --event NAME=WEIGHT (a visit "
+                f"is {VISIT:g}, a search {SEARCH:g}, and 0 skips it), or pass --column event="
+            )
+        return self._weights[heading_key(cell)]
 
 
 def _spellings(nouns: tuple[str, ...]) -> tuple[str, ...]:
@@ -49,8 +136,6 @@ _HEADINGS = {
     "event": ("event type", "event", "event name", "action", "interaction", "activity", "type"),
     "status": ("status", "booking status", "reservation status", "order status"),
 }
-_USUAL_CONTEXT = ("daypart", "meal", "weekday", "day of week", "party size", "occasion", "weather")
-CONTEXT = "context "  # starts the name of each such field
 
 
 class Column(NamedTuple):
@@ -97,8 +182,8 @@ def of_table(table: Table, weights: NDArray[np.float32], log: LogOptions) -> Vis
     ratings = _ratings(table)
     return VisitFile(
         table,
-        _coded(table, "diner", visit_cells.read_id, MOST_DINERS, "split it by region"),
-        _coded(table, "restaurant", visit_cells.read_id, MOST_RESTAURANTS, "split it by region"),
+        _coded(table, "diner", read_id, MOST_DINERS, "split it by region"),
+        _coded(table, "restaurant", read_id, MOST_RESTAURANTS, "split it by region"),
         weights,
         ratings,
         _liked_from(table, ratings[~np.isnan(ratings)], log.liked_from),
@@ -107,7 +192,7 @@ def of_table(table: Table, weights: NDArray[np.float32], log: LogOptions) -> Vis
 
 
 def context_value(cell: str) -> str:
-    return "" if is_missing(cell) else visit_cells.read_id(cell.casefold())
+    return "" if is_missing(cell) else read_id(cell.casefold())
 
 
 def layout_for(options: Options, context: tuple[str, ...]) -> tuple[Layout, Options]:
@@ -129,7 +214,7 @@ def _weights(table: Table, events: EventWeights) -> NDArray[np.float32]:
     if is_vague and not any(map(events.knows, set(table.column("event")) - {""})):
         table.ignore("event")
     weights = table.array("event", events.read, np.float32)
-    weights *= table.array("count", visit_cells.read_count, np.float32)
+    weights *= table.array("count", read_count, np.float32)
     weights *= table.array(
         "status", lambda c: not events.knows(c) or events.read(c) > 0, np.float32
     )
@@ -138,8 +223,8 @@ def _weights(table: Table, events: EventWeights) -> NDArray[np.float32]:
 
 
 def _ratings(table: Table) -> NDArray[np.float32]:
-    ratings = table.array("rating", visit_cells.read_rating, np.float32)
-    tops = set(map(visit_cells.stated_top, set(table.cells.get("rating", ())))) - {None}
+    ratings = table.array("rating", read_rating, np.float32)
+    tops = set(map(stated_top, set(table.cells.get("rating", ())))) - {None}
     if len(tops) > 1:
         scales = " and ".join(sorted(map(str, tops)))
         raise BadInput(f"{table.path}: ratings are out of {scales}; put them on one scale")
@@ -178,10 +263,8 @@ def _coded(table: Table, name: str, read: Callable[[str], str], most: int, remed
     if len(distinct := set(cells)) > most:
         heading = table.headings[name]
         raise BadInput(f"{table.path}: {heading} has over {most:,} different values; {remedy}")
-    spellings = {visit_cells.identity(value): value for value in sorted(distinct, reverse=True)}
+    spellings = {identity(value): value for value in sorted(distinct, reverse=True)}
     values = sorted(spellings.values())
     codes = {value: code for code, value in enumerate(values)}
-    codes |= {
-        value: codes[spellings[visit_cells.identity(value)]] for value in distinct - codes.keys()
-    }
+    codes |= {value: codes[spellings[identity(value)]] for value in distinct - codes.keys()}
     return Column(values, np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells)))

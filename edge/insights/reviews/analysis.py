@@ -10,24 +10,15 @@ from threadpoolctl import threadpool_limits
 
 from edge.core.wording import counted
 from edge.importing.places import Restaurant
-from edge.insights.reviews import (
-    dish_finding,
-    sentiment_fitting,
-    snippets,
-    telling_words,
-    topics,
-    vectors,
-)
+from edge.insights.reviews import sentiment_fitting, snippets, telling_words, topics, vectors
 from edge.insights.reviews.corpus import Corpus
-from edge.insights.reviews.dish_names import DishNames
-from edge.insights.reviews.examples import TooFewRatings
+from edge.insights.reviews.dishes import DishNames, find_dishes
 from edge.insights.reviews.folder import Model
 from edge.insights.reviews.likeness import Likeness
 from edge.insights.reviews.profiles import Profiler
-from edge.insights.reviews.review_file import Review
-from edge.insights.reviews.review_menu import MenuDish
+from edge.insights.reviews.review_file import MenuDish, Review
 from edge.insights.reviews.sentiment import Sentiment
-from edge.insights.reviews.sentiment_fitting import Tuning
+from edge.insights.reviews.sentiment_fitting import TooFewRatings, Tuning
 from edge.insights.reviews.topics import Topics
 from edge.reviews.model import (
     FILE_BYTES,
@@ -93,7 +84,7 @@ def analyse(
         sentiment, tuning, source = _sentiment(corpus, settings)
         words = telling_words.find(corpus, sentiment) if sentiment else None
         announce("Reading about dishes")
-        dishes = settings.menu or dish_finding.find(corpus)
+        dishes = settings.menu or find_dishes(corpus)
         names = DishNames(dishes, shortened=bool(settings.menu))
         remarks = list(snippets.remarks(corpus, names, sentiment))
         profiles = Profiler(corpus, found, dishes, bool(sentiment)).profiles(restaurants, remarks)

@@ -14,7 +14,7 @@ from edge.core.names import slug
 from edge.core.wording import counted, printable, short_list
 from edge.importing.places import Restaurant
 from edge.insights.reviews import text
-from edge.insights.reviews.choosing import choose
+from edge.insights.reviews.naming import choose
 from edge.reviews.model import Neighbour
 
 Vectors = NDArray[np.float32]

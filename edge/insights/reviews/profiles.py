@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from edge.importing.places import Restaurant
 from edge.insights.reviews import snippets, text
 from edge.insights.reviews.corpus import Corpus, Indexes, members
-from edge.insights.reviews.review_menu import MenuDish
+from edge.insights.reviews.review_file import MenuDish
 from edge.insights.reviews.snippets import Remark
 from edge.insights.reviews.topics import Norms, Topics, best_passages, mix, name_from
 from edge.reviews.model import DishOpinion, Profile, Reviews, Topic

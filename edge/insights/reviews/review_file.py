@@ -1,4 +1,4 @@
-"""Reviews, a row each. Who wrote them is never kept."""
+"""Reviews, a row each, and the dishes to look for in them. Who wrote a review is never kept."""
 
 import html
 import re
@@ -6,20 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.core import limits
 from edge.core.errors import BadInput
+from edge.core.names import slug
+from edge.importing import catalogue
+from edge.importing.menu import menu_table
 from edge.importing.places import Restaurant, read_restaurants
-from edge.importing.tabular import sources
+from edge.importing.tabular import header, sources
 from edge.importing.tabular.cells import cleaned, with_damage_marked
 from edge.importing.tabular.header import Layout
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.importing.tabular.table import Table, read_table
-from edge.insights.reviews.ratings import read_stars
+from edge.insights.ratings import read_stars
 from edge.reviews import model as reviews_model
 
 MOST_REVIEWS = 100_000
 MOST_BYTES = 50 * 1024 * 1024
 REVIEW_LENGTH = 10_000  # twice what the large review sites allow
-
 _HEADINGS = {
     "review": (
         *("review text", "review body", "review content", "review", "reviews", "review full"),
@@ -47,10 +50,14 @@ _HEADINGS = {
     "bare-title": ("title",),
 }
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # can make a quote read backwards
-# Exact, because tidying would remove the line breaks, and many reviewers end sentences with them.
-_LAYOUT = Layout(_HEADINGS, frozenset({"review"}), is_exact=True)
 _NO_TEXT = ("na", "n/a", "nan", "null", "none")
 _LINE_BREAK = re.compile(r"[\r\n]+|<br ?/?>|\\n")
+_DISH_LIST = Layout(
+    {field: menu_table.LAYOUT.headings[field] for field in ("item", "item-id", "size")},
+    frozenset({"item"}),
+)
+# Exact, because tidying would remove the line breaks, and many reviewers end sentences with them.
+_LAYOUT = Layout(_HEADINGS, frozenset({"review"}), is_exact=True)
 
 
 class Review(NamedTuple):
@@ -100,3 +107,31 @@ def _tidied(text: str) -> str:
     plain = with_damage_marked(re.sub(r"&#?\w{2,7};", lambda m: html.unescape(m[0]), text))
     lines = map(cleaned, _LINE_BREAK.split(_REORDERING.sub("", plain)))
     return "\n".join(line for line in lines if line and line.casefold() not in _NO_TEXT)
+
+
+class MenuDish(NamedTuple):
+    item: str  # the id that `maitre menu import` gives it
+    name: str  # without its size
+
+
+def read_dishes(path: Path, options: Options) -> list[MenuDish]:
+    """From a menu file, or a plain list with no prices."""
+    table = _dish_table(path, options)
+    names = table.parse("item", catalogue.read_name)
+    sized = map(catalogue.sized_name, names, table.parse("size", catalogue.read_optional_name))
+    ids = (id or slug(name) for id, name in zip(catalogue.given_ids(table), sized, strict=True))
+    dishes = list({dish.item: dish for dish in map(MenuDish, ids, names)}.values())
+    if len(dishes) > limits.MENU_DISHES:
+        raise BadInput(f"{path}: over a menu's limit of {limits.MENU_DISHES:,} dishes")
+    return dishes
+
+
+def _dish_table(path: Path, options: Options) -> Table:
+    with sources.opened(path, options) as source:
+        if header.fits(source, menu_table.LAYOUT, options):
+            return menu_table.read_menu_table(path, options)
+        if not header.fits(source, _DISH_LIST, options):
+            raise BadInput(f"{path}: no column of dishes; head one 'Name' or 'Item'")
+        table = read_table(source, _DISH_LIST, options, limits.MENU_ROWS)
+    table.skip((not name for name in table.column("item")), "no item")
+    return table

@@ -1,23 +1,51 @@
-"""For each dish, the best praise and the main complaints."""
+"""Which sentences are fit to quote, and for each dish its best praise and main complaints."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from edge.importing.tabular.cells import DAMAGE
 from edge.insights.reviews import text
 from edge.insights.reviews.corpus import Corpus
-from edge.insights.reviews.dish_names import DishNames, Mention
-from edge.insights.reviews.examples import BAD_BELOW, GOOD_FROM
-from edge.insights.reviews.quoting import first_quotes
+from edge.insights.reviews.dishes import DishNames, Mention
 from edge.insights.reviews.sentiment import Sentiment
-from edge.insights.reviews.word_lists import ORDERABLE, QUALITIES
+from edge.insights.reviews.sentiment_fitting import BAD_BELOW, GOOD_FROM
+from edge.insights.reviews.word_lists import FUNCTION_WORDS, ORDERABLE, QUALITIES
 from edge.reviews.model import Quote
 
+_ALIKE = 0.5  # the share of their words that two sentences have in common
+_BROKEN_OFF = (",", ":", " and", " but", " the", " with")
+_FEWEST_WORDS = 3
+_LONGEST = 220  # characters; about three lines under a dish
 _TURNS = frozenset(("but", "however", "though", "although", "except", "whereas", ";"))
 _LIKELY, _SURE, _CERTAIN = 1.0, 2.2, 4.0  # log odds: about 73%, 90% and 98%
 _MOST_DETAILS = 2
 _BRIEF_WORDS, _COST_OF_A_WORD = 12, 0.15
+
+
+def is_quotable(sentence: str) -> bool:
+    return (
+        len(sentence) <= _LONGEST
+        and len(text.words(sentence)) >= _FEWEST_WORDS
+        and not sentence.endswith(_BROKEN_OFF)
+        and DAMAGE not in sentence
+        and not text.CONTACT.search(sentence)
+    )
+
+
+def first_quotes(ranked: Iterable[tuple[int, str]], count: int) -> tuple[Quote, ...]:
+    """From pairs of a review's number and a sentence: no review twice, and no two much alike."""
+    chosen: dict[int, tuple[str, set[str]]] = {}
+    for review, sentence in ranked:
+        if len(chosen) == count:
+            break
+        if review in chosen or not is_quotable(sentence):
+            continue
+        said = {text.stem(word) for word in text.words(sentence) if word not in FUNCTION_WORDS}
+        if all(len(said & other) < _ALIKE * len(said | other) for _, other in chosen.values()):
+            chosen[review] = sentence, said
+    return tuple(Quote.of(sentence) for sentence, _ in chosen.values())
 
 
 class Remark(NamedTuple):

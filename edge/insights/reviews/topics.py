@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
 from edge.insights.reviews.corpus import Corpus, Indexes, Matrix
-from edge.insights.reviews.quoting import first_quotes
+from edge.insights.reviews.snippets import first_quotes
 from edge.insights.reviews.text import stem
 from edge.insights.reviews.word_lists import KIND_OF, QUALITIES
 from edge.reviews.model import Kind, Quote, Topic

@@ -24,19 +24,11 @@ from edge.cluster.spark_session import refusals_passed_on, to_read, to_write
 from edge.core.errors import BadInput
 from edge.db import files
 from edge.importing.tabular.options import Options
-from edge.training.distributed import (
-    folder,
-    pieces,
-    sharding,
-    splitting,
-    store_reading,
-    stored,
-    summary,
-)
+from edge.training.distributed import folder, pieces, sharding, splitting, store_reading, stored
 from edge.training.distributed.facts import Facts
 from edge.training.distributed.store_file import StoreFrom
 from edge.training.distributed.store_reading import StoreReading
-from edge.training.distributed.tally import Tally
+from edge.training.distributed.tally import Tally, summary_of, vocabulary_of
 
 # Baskets, rejected rows and tallies leave a task together, and are told apart by `kind`.
 _FOUND = pa.schema(
@@ -86,8 +78,8 @@ class Job:
         sharding.write(found.where("kind = 'basket'"), tally, draft)
         rejected = found.where("kind = 'rejected'").selectExpr("string(note)")
         rejected.write.text(to_write(draft / folder.REJECTED))
-        vocabulary = summary.vocabulary(tally, facts.catalogue.menu)
-        report = list(summary.report(tally, len(self.paths), facts.usual.zone.key))
+        vocabulary = vocabulary_of(tally, facts.catalogue.menu)
+        report = list(summary_of(tally, len(self.paths), facts.usual.zone.key))
         files.write_durably(draft / folder.VOCABULARY, msgspec.json.encode(vocabulary))
         files.write_durably(draft / folder.REPORT, "\n".join([*report, ""]).encode())
         return report

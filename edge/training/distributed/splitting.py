@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from edge.cluster.excerpts import without_bad_rows
 from edge.cluster.inputs import File
+from edge.cluster.rejects import without_bad_rows
 from edge.core.names import slug
 from edge.importing.orders import sales_file
 from edge.importing.orders.order_table import STORE_HEADINGS

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from edge.cluster.excerpts import Excerpt
-from edge.cluster.rejects import Rejected
+from edge.cluster.rejects import Excerpt, Rejected
 from edge.core import limits
 from edge.core.decoding import decode
 from edge.core.errors import BadInput, BadRow

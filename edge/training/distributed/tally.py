@@ -1,24 +1,28 @@
-"""Counts of a store's baskets. Added up, they are all that the driver learns of the chain."""
+"""Counts of a store's baskets. Added up, they give the chain's vocabulary and its report."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from edge.cluster.rejects import Rejects
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.core.names import slug
-from edge.core.wording import printable, short_list
-from edge.menu.model.menu import Item
-from edge.suggesting.model.history import PastBasket
+from edge.core.wording import counted, printable, short_list
+from edge.importing.menu.menu_file import categorised
+from edge.importing.orders.sold_items import fit_for_a_menu
+from edge.menu.model.menu import Item, Menu
+from edge.suggesting.model.history import PastBasket, last_but_strays
+from edge.training.distributed.folder import FORMAT, Vocabulary
 
 UNDATED = date(1900, 1, 1)
 _MOST_CLASHES = 0.1  # as a share of the items; a few are only spelt differently
 
 
-class Listing(NamedTuple):
+class SoldItem(NamedTuple):
     """An item, as the store that sold most of it has it."""
 
     sold: int
@@ -46,7 +50,7 @@ class Tally:
     days: Counter[date] = field(default_factory=Counter)
     latest: dict[date, datetime] = field(default_factory=dict)  # each day's last order
     items: Counter[str] = field(default_factory=Counter)
-    listings: dict[str, Listing] = field(default_factory=dict)
+    listings: dict[str, SoldItem] = field(default_factory=dict)
     context: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def count(self, store: str, day: date | None, basket: PastBasket) -> None:
@@ -62,7 +66,7 @@ class Tally:
     def describe(self, items: Mapping[str, Item], categories: Mapping[str, str]) -> None:
         store = min(self.stores, default="")
         self.listings = {
-            id: Listing(sold, store, categories.get(id, "Menu"), items[id])
+            id: SoldItem(sold, store, categories.get(id, "Menu"), items[id])
             for id, sold in self.items.items()
         }
 
@@ -98,3 +102,43 @@ class Tally:
                 f"the stores give different items the same ids ({self.clashes_in_words}); pass "
                 "--column item-id= to go by names, or import a menu that settles each id"
             )
+
+
+def vocabulary_of(tally: Tally, menu: Menu) -> Vocabulary:
+    """With no menu, the items that were sold make one, as they do for an import."""
+    items = dict(sorted(tally.items.items(), key=lambda pair: (-pair[1], pair[0])))
+    listed = fit_for_a_menu(tally.listings[id][2:] for id in items)[: limits.MENU_DISHES]
+    context: dict[str, dict[str, int]] = defaultdict(dict)
+    for (feature, value), count in sorted(tally.context.items()):
+        context[feature][value] = count
+    until = last_but_strays({moment: tally.days[day] for day, moment in tally.latest.items()})
+    categories = menu.categories if menu.items else categorised(Path(), listed)
+    return Vocabulary(FORMAT, tally.days.total(), until, items, context, categories)
+
+
+def summary_of(tally: Tally, files: int, usual_zone: str) -> Iterator[str]:
+    if files:
+        yield f"Read {counted(tally.rows, 'row')} from {counted(files, 'file')}."
+    days = tally.days.keys() - {UNDATED}
+    period = f"{min(days)} to {max(days)}" if days else "no dates"
+    yield (
+        f"Made {counted(tally.days.total(), 'basket')} of {counted(len(tally.items), 'item')} from "
+        f"{counted(len(tally.stores), 'store')}, {period}."
+    )
+    yield f"In the order of adding: {tally.in_adding_order:,} of them. The rest count as unordered."
+    if tally.clashes:
+        yield f"Read as one item each: {tally.clashes_in_words}."
+    if tally.unlisted:
+        names = [name or "one with no name" for name in sorted(tally.unlisted)]
+        yield f"Not in the list of stores: {short_list(names)}."
+    for why, count in sorted(tally.orders_apart.items()):
+        yield f"Orders ({why}): {count:,}."
+    for why, count in sorted((+tally.rows_skipped).items()):
+        yield f"Rows skipped ({why}): {count:,}."
+    yield f"Bad rows, left out: {tally.rejects.total:,}."
+    yield from (f"  {line}" for line in tally.rejects.commonest())
+    if tally.zoneless:
+        yield (
+            f"No time zone is known for {counted(tally.zoneless, 'store')}, so any UTC times are "
+            f"shown in {usual_zone}. --stores gives zones."
+        )

@@ -5,7 +5,7 @@ import pytest
 
 from edge.insights.diners import fitting, folder
 from edge.insights.diners.recommending import Recommender
-from edge.insights.diners.settings import Method, Wishes
+from edge.insights.diners.settings import FitOptions, Method
 from tests.insights.diners.planted import TAGS, cuisine_of, loyal_diners, visits_of
 
 LOG = loyal_diners(rated=True) + "".join(f"tourist-{n},taco-0,4\n" for n in range(20))
@@ -15,7 +15,7 @@ every_method = pytest.mark.parametrize("method", Method)
 
 
 def fitted(scratch, log):
-    return fitting.fit(visits_of(scratch, log, tags=TAGS), Wishes(top=3)).model
+    return fitting.fit(visits_of(scratch, log, tags=TAGS), FitOptions(top=3)).model
 
 
 @pytest.fixture(scope="module")

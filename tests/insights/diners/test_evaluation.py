@@ -3,10 +3,10 @@ import hashlib
 import numpy as np
 import pytest
 
-from edge.insights.diners import evaluation, fitting, holdout, tuning
+from edge.insights.diners import evaluation, fitting, holdout
 from edge.insights.diners.catalogue import Catalogue
-from edge.insights.diners.resampling import Diners, interval
-from edge.insights.diners.settings import TITLES, Method, Settings, Wishes
+from edge.insights.diners.evaluation import Bootstrap, interval
+from edge.insights.diners.settings import TITLES, FitOptions, Method, Settings
 from edge.insights.diners.visit_file import read_visits
 from edge.insights.diners.visits import Visits
 from tests.insights.diners.planted import aimless_diners, loyal_diners, visits_of
@@ -14,7 +14,7 @@ from tests.support import REAL_DATA, needs_real_data
 
 
 def evaluated(visits, top):
-    return evaluation.on_test_splits(visits, Wishes(top), 1, lambda step: None)
+    return evaluation.on_test_splits(visits, FitOptions(top), 1, lambda step: None)
 
 
 def test_a_test_split_hides_the_fifth_with_the_lowest_digests(tmp_path):
@@ -47,10 +47,9 @@ def test_tuning_never_sees_a_hidden_visit(tmp_path, monkeypatch):
     def pairs(some):
         return set(zip(some.diners, some.restaurants, strict=True))
 
-    visits, tuned_on = visits_of(tmp_path, aimless_diners()), []
-    monkeypatch.setattr(
-        fitting, "tune", lambda v, *rest: tuned_on.append(v) or tuning.tune(v, *rest)
-    )
+    visits, tuned_on, tune = visits_of(tmp_path, aimless_diners(40, 20)), [], fitting.tune
+    monkeypatch.setattr(fitting, "tune", lambda v, *rest: tuned_on.append(v) or tune(v, *rest))
+
     evaluated(visits, top=6)
     hidden = pairs(holdout.for_testing(visits, 0).hidden)
     assert [pairs(seen) for seen in tuned_on] == [pairs(visits) - hidden]
@@ -59,14 +58,17 @@ def test_tuning_never_sees_a_hidden_visit(tmp_path, monkeypatch):
 
 def test_tuning_does_not_chase_noise(tmp_path):
     visits = visits_of(tmp_path, aimless_diners())
-    start, end = tuning.start(visits, Wishes()), fitting.fit(visits, Wishes()).model.settings
+    start, end = (
+        fitting.start(visits, FitOptions()),
+        fitting.fit(visits, FitOptions()).model.settings,
+    )
     assert sum(getattr(start, n) != getattr(end, n) for n in Settings.__struct_fields__) <= 1
 
 
 def test_tuning_mends_a_bad_start_but_leaves_what_was_fixed(tmp_path, monkeypatch):
-    monkeypatch.setattr(tuning, "_MOST_PAIRS", 400)  # so that it tunes on a sample
+    monkeypatch.setattr(fitting, "_MOST_PAIRS", 400)  # so that it tunes on a sample
     start = Settings(als_prior=1000, jaccard_prior=1000)
-    wishes = Wishes(3, settings=start, fixed=frozenset({"jaccard_prior"}))
+    wishes = FitOptions(3, settings=start, fixed=frozenset({"jaccard_prior"}))
     model, folds = fitting.fit(visits_of(tmp_path, loyal_diners(60)), wishes)
     assert model.settings.als_prior < 10
     assert model.settings.jaccard_prior == 1000
@@ -76,8 +78,8 @@ def test_tuning_mends_a_bad_start_but_leaves_what_was_fixed(tmp_path, monkeypatc
 
 def test_repeating_a_diner_in_more_splits_does_not_narrow_the_interval():
     values = np.random.default_rng(0).normal(size=400)
-    once = interval(Diners(np.arange(400)).means(values))
-    five_times = interval(Diners(np.tile(np.arange(400), 5)).means(np.tile(values, 5)))
+    once = interval(Bootstrap(np.arange(400)).means(values))
+    five_times = interval(Bootstrap(np.tile(np.arange(400), 5)).means(np.tile(values, 5)))
     assert once.high - once.low == pytest.approx(2 * 1.96 / 20, rel=0.15)
     assert (five_times.low, five_times.high) == pytest.approx((once.low, once.high))
 

@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from edge.insights.diners import als, folder, jaccard, least_squares, ratings, tuning
-from edge.insights.diners.ensemble import Ensemble
+from edge.insights.diners import als, fitting, folder, jaccard, least_squares, ratings
 from edge.insights.diners.model import Model, fit_parts
 from edge.insights.diners.publishing import publish
-from edge.insights.diners.ranking import Factors, Popularity
+from edge.insights.diners.ranking import Ensemble, Factors, Popularity
 from edge.insights.diners.recommending import Recommender
-from edge.insights.diners.settings import Method, Settings, Wishes
+from edge.insights.diners.settings import FitOptions, Method, Settings
 from tests.insights.diners.planted import PLACES, TAGS, cuisine_of, loyal_diners, visits_of
 
 
@@ -23,7 +22,7 @@ def log_of(**histories):
 
 
 def untuned(visits, *learners, **settings):
-    chosen = tuning.start(visits, Wishes(settings=Settings(**settings)))
+    chosen = fitting.start(visits, FitOptions(settings=Settings(**settings)))
     return Model(visits, chosen, fit_parts(visits, chosen, learners, 0), learners[0])
 
 

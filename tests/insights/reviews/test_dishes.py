@@ -1,9 +1,9 @@
 import pytest
 
 from edge.core.names import slug
-from edge.insights.reviews import dish_finding, snippets, text
-from edge.insights.reviews.dish_names import DishNames
-from edge.insights.reviews.review_menu import MenuDish
+from edge.insights.reviews import dishes, snippets, text
+from edge.insights.reviews.dishes import DishNames
+from edge.insights.reviews.review_file import MenuDish
 from tests.insights.reviews import planted
 
 MENU = """Large Fries|Fries|Sweet Potato Fries|Cheeseburger|Steak|Fish & Chips|Crème Brûlée (GF)
@@ -83,6 +83,6 @@ def test_dishes_are_found_with_no_menu():
         "The lamb curry arrived cold, and I ordered twice.",
         "Stale lamb curry; I ordered twice, and had the pleasure of the chicken.",
     )
-    found = {dish.item for dish in dish_finding.find(corpus)}
+    found = {dish.item for dish in dishes.find_dishes(corpus)}
     assert {"flumph", "lamb-curry", "dumplings"} <= found
     assert found.isdisjoint({"pleasure", "twice", "chicken", "waiter", "wasabi"})

@@ -6,7 +6,7 @@ import pytest
 from edge import sample
 from edge.core.errors import BadInput
 from edge.importing.tabular.options import NO_OPTIONS
-from edge.insights.reviews.review_menu import read_dishes
+from edge.insights.reviews.review_file import read_dishes
 from edge.reviews import model as reviews_model
 
 SAMPLE = sample.MENU.with_name(reviews_model.FILE_NAME).read_bytes()

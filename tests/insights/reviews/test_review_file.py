@@ -8,8 +8,7 @@ from edge.importing.menu.menu_file import read_menu
 from edge.importing.places import Restaurant
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.insights.reviews import review_file
-from edge.insights.reviews.review_file import REVIEW_LENGTH, Review, read_reviews
-from edge.insights.reviews.review_menu import read_dishes
+from edge.insights.reviews.review_file import REVIEW_LENGTH, Review, read_dishes, read_reviews
 from edge.menu.model.menu import NO_MENU, Menu
 from tests.insights.reviews.planted import write
 from tests.support import REAL_DATA, needs_real_data, workbook

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from edge.insights.reviews import examples, sentiment_fitting, text
+from edge.insights.reviews import sentiment_fitting, text
 from edge.insights.reviews.corpus import Corpus
 from edge.insights.reviews.review_file import Review
 from edge.insights.reviews.sentiment import Sentiment
@@ -77,8 +77,8 @@ def test_probabilities_match_how_often_a_word_is_right():
 
 
 def test_a_large_file_is_sampled_from_end_to_end(analysis, monkeypatch):
-    monkeypatch.setattr(examples, "_MOST_CHARACTERS", 4_000)
-    sampled = examples.examples_of(analysis.corpus, seed=0)
+    monkeypatch.setattr(sentiment_fitting, "_MOST_CHARACTERS", 4_000)
+    sampled = sentiment_fitting.examples_of(analysis.corpus, seed=0)
     assert len(sampled.is_good) < 80
     for theme in ("sushi", "pizza", "patio"):  # of the first restaurants, and of the last
         assert set(planted.THEMES[theme].split()) & set(sampled.names)

@@ -1,11 +1,17 @@
-"""The restaurant or dish that a person means."""
+"""Restaurants and dishes by name: the one that a person means, and how a dish is introduced."""
 
 import difflib
 from collections.abc import Mapping
 
 from edge.core.errors import NotFound
 from edge.core.names import slug
-from edge.core.wording import short_list
+from edge.core.wording import counted, short_list
+from edge.reviews.model import DishOpinion
+
+
+def dish_heading(dish: DishOpinion) -> str:
+    praise = "" if dish.praise_share is None else f", {dish.praise_share:.0%} praise"
+    return f"{dish.name}: {counted(dish.mentions, 'review')}{praise}"
 
 
 def choose(said: str, names: Mapping[str, str], what: str) -> str:

@@ -1,4 +1,4 @@
-"""Runs a function in a child process whose only network is its own loopback.
+"""An engine's network: a cluster's address must answer, and a local run gets loopback alone.
 
 Ray listens on every interface, and both it and Java look up the host's name. No setting stops
 either, so a local run gets a network namespace, in which the host is called `localhost`.
@@ -17,16 +17,36 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import urlsplit
 
-from edge.core.errors import MaitreError, NeedsRepair
+from edge.core.errors import BadInput, MaitreError, NeedsRepair
 
+_PATIENCE_S = 5
+_SIOCSIFFLAGS, _IFF_UP = 0x8914, 0x1
 T = TypeVar("T")
 
-_SIOCSIFFLAGS, _IFF_UP = 0x8914, 0x1
+
+def require_answer(address: str, option: str) -> None:
+    """`address` is `HOST:PORT`, or several with commas, of which one must answer.
+
+    Both engines would wait for minutes on a cluster that is not there.
+    """
+    problem: object = None
+    for one in address.split(","):
+        try:
+            parts = urlsplit(f"//{one}")
+            if not (parts.hostname and parts.port):
+                raise ValueError("it needs a host and a port")
+            socket.create_connection((parts.hostname, parts.port), _PATIENCE_S).close()
+        except (OSError, ValueError) as error:
+            problem = error
+        else:
+            return
+    raise BadInput(f"nothing answers at {address} ({problem})", option)
 
 
-def call(job: Callable[[], T]) -> T:
-    """`job` and its result must pickle."""
+def call_sealed(job: Callable[[], T]) -> T:
+    """In a child process whose only network is its own loopback. Job and result must pickle."""
     with tempfile.TemporaryDirectory() as folder:
         (letter := Path(folder, "letter")).write_bytes(pickle.dumps(job))
         # In a session of its own, Ctrl-C reaches it just once: as the end of its input.

@@ -1,21 +1,60 @@
-"""What the HTML report says."""
+"""The files that go beside a model: the HTML report, and those for other programs."""
 
+import csv
+import io
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from edge.core.wording import counted
-from edge.insights import report
+from edge.importing.tabular.cells import guarded
+from edge.insights import report, saving
 from edge.insights.report import Block, Facts, Quote, Section, Table, Text
+from edge.insights.reviews import folder
 from edge.insights.reviews.analysis import Analysis
-from edge.insights.reviews.wording import headline, percent
+from edge.insights.reviews.corpus import members
+from edge.insights.reviews.naming import dish_heading
+from edge.insights.reviews.topics import mix
+from edge.reviews import model as reviews_model
 from edge.reviews.model import NEIGHBOURS_SHOWN, DishOpinion, Kind, Neighbourhood, Profile, Topic
 
+TOPICS_FILE = "restaurant-topics.csv"
+_LEAST_WEIGHT = 0.005
 _RESTAURANTS, _DISHES, _PLOTTED_DISHES, _OWN_DISHES, _WORDS = 200, 100, 20, 5, 15
 # Okabe and Ito's, which stay apart for colour-blind readers.
 _PALETTE = ("#009e73", "#56b4e9", "#cc79a7", "#0072b2", "#e69f00", "#d55e00", report.GREY)
+
+
+def require_room(out: Path) -> None:
+    saving.require_room(out, folder.KIND, report.FILE, TOPICS_FILE, reviews_model.FILE_NAME)
+
+
+def publish(out: Path, analysis: Analysis) -> None:
+    files = {
+        report.FILE: render(analysis),
+        TOPICS_FILE: _restaurant_topics(analysis),
+        reviews_model.FILE_NAME: reviews_model.encode(analysis.insights),
+    }
+    folder.save(out, analysis.model, files)
+
+
+def _restaurant_topics(analysis: Analysis) -> bytes:
+    """A weight is the topic's share of what the restaurant's reviews say."""
+    corpus, topics = analysis.corpus, analysis.topics
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(("restaurant", "topic", "weight"))
+    reviews = members(corpus.restaurant_of, len(corpus.restaurants))
+    for id, number in corpus.restaurants.items():
+        weights = mix(topics.in_reviews[reviews[number]])
+        for topic in np.flatnonzero(weights >= _LEAST_WEIGHT):
+            name = topics.described[topic].name
+            writer.writerow((guarded(id), guarded(name), f"{weights[topic]:.4f}"))
+    return text.getvalue().encode()
+
+
 _COLOURS = dict(zip(Kind, _PALETTE, strict=True))
 
 
@@ -36,7 +75,7 @@ def _topics(analysis: Analysis) -> Iterator[Block]:
     topics = analysis.profiles.group.topics
     kinds = {kind: [topic for topic in topics if topic.kind == kind] for kind in Kind}
     shares = {kind: sum(topic.share for topic in some) for kind, some in kinds.items() if some}
-    yield Facts({kind.capitalize(): percent(share) for kind, share in shares.items()})
+    yield Facts({kind.capitalize(): f"{share:.0%}" for kind, share in shares.items()})
     by_kind = [topic for some in kinds.values() for topic in some]
     caption = "Each topic's share of what the reviews say"
     yield report.plot(caption, lambda axes: _draw_topics(axes, by_kind), 1.2 + 0.24 * len(topics))
@@ -81,7 +120,7 @@ def _dishes(dishes: Sequence[DishOpinion]) -> Iterator[Block]:
     caption = "The dishes that most reviews name"
     yield report.plot(caption, lambda axes: _draw_dishes(axes, most), 1.2 + 0.26 * len(most))
     for dish in dishes[:_DISHES]:
-        yield Section(headline(dish), list(_opinion(dish, quotes=3)), folded=True)
+        yield Section(dish_heading(dish), list(_opinion(dish, quotes=3)), folded=True)
     yield from _left_out(len(dishes) - _DISHES, "dishes")
 
 
@@ -114,13 +153,13 @@ def _restaurants(analysis: Analysis) -> Iterator[Block]:
 
 def _restaurant(profile: Profile, neighbourhood: Neighbourhood | None) -> Iterator[Block]:
     if topics := profile.topics:
-        rows = [(t.name, t.kind, percent(t.share), _first_text(t)) for t in topics]
+        rows = [(t.name, t.kind, f"{t.share:.0%}", _first_text(t)) for t in topics]
         yield Table(("Distinctive topic", "Kind", "Share", "For example"), rows)
     else:
         yield Text("No topic stands out from the group's.")
     if dishes := profile.dishes[:_OWN_DISHES]:
         cells = [
-            (headline(d), *(some[0].text if some else "" for some in (d.praise, d.complaints)))
+            (dish_heading(d), *(some[0].text if some else "" for some in (d.praise, d.complaints)))
             for d in dishes
         ]
         yield Table(("Dish", "Best praise", "Main complaint"), cells)
