@@ -7,12 +7,12 @@ from edge.core.errors import BadInput
 from edge.core.names import slug
 from edge.core.wording import counted, short_list
 from edge.db import restaurant
-from edge.importing.places import ONLY_RESTAURANT
 from edge.menu.service import Editor
 from edge.reviews import sql as reviews_sql
 from edge.reviews.model import Insights
 
 WHOLE_GROUP = "all"
+ONLY_RESTAURANT = "restaurant"  # the id where a file of reviews names none
 
 
 class WhichRestaurant(BadInput):

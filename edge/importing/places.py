@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from edge.core import limits
 from edge.core.names import slug
+from edge.importing.insights import ONLY_RESTAURANT
 from edge.importing.tabular.cells import cleaned, with_damage_marked
 from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.table import Table
-
-ONLY_RESTAURANT = "restaurant"  # the id where a file names none
 
 _FIELDS = ("restaurant-id", "restaurant", "address", "city")
 _PERSON = re.compile("name$|guest|author|reviewer|customer|user|diner|email")

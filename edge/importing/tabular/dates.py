@@ -5,19 +5,20 @@ import struct
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
 from dateutil import parser
 from numpy.typing import NDArray
 
 from edge.core.errors import BadCell, BadInput
+from edge.core.names import slug
 from edge.core.settings import Settings, zone_named
 from edge.core.wording import Notice, notice
 from edge.importing.tabular.options import DateOrder
 from edge.importing.tabular.table import Table
-from edge.importing.tabular.zones import zone_in
 
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _CLOCK = re.compile(r"[ T]\d{1,2}:\d\d.*")
@@ -27,6 +28,18 @@ _UTC_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)")  # dateutil reads GMT+
 _SPREADSHEET_DAYS = re.compile(r"([3-7]\d{4}(?:[.,]\d+)?)(?: (0[.,]\d+)| (\d.*))?")
 _UNIX_TIME = re.compile(r"1\d{9}(?=\d{3}$|\.\d+$|$)")
 _REMEMBERED = 150_000
+# Square writes the names of Ruby on Rails. Most are a city's; these are the rest that it can give.
+_NOT_A_ZONES_CITY = {
+    "Eastern Time (US & Canada)": "America/New_York",
+    "Central Time (US & Canada)": "America/Chicago",
+    "Mountain Time (US & Canada)": "America/Denver",
+    "Pacific Time (US & Canada)": "America/Los_Angeles",
+    "Atlantic Time (Canada)": "America/Halifax",
+    "Indiana (East)": "America/Indiana/Indianapolis",
+    "Edinburgh": "Europe/London",
+    "Osaka": "Asia/Tokyo",
+    "Sapporo": "Asia/Tokyo",
+}
 
 # Packed, as a file may have a million different times.
 _STATED = np.dtype([("at", "<i8"), ("business_day", "<i4"), ("date", "<i4"), ("clock", "<i1")])
@@ -111,6 +124,20 @@ def _zones(table: Table, settings: Settings) -> dict[str, tzinfo]:
         raise table.cell_error(table.cells["zone"].index(cell), "zone", cell, problem)
 
     return {cell: zone(cell) for cell in cells}
+
+
+def zone_in(cell: str) -> ZoneInfo | None:
+    name = _zone_names().get(slug(cell))
+    return ZoneInfo(name) if name else None
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    # The old abbreviations, such as EST, are zones without summer time, which nobody means.
+    names = sorted(name for name in available_timezones() if "/" in name)
+    cities = {name.rpartition("/")[2]: name for name in names}
+    spelt = {name: name for name in names} | cities | _NOT_A_ZONES_CITY
+    return {slug(spelling): name for spelling, name in spelt.items()}
 
 
 def _joined(date: str, time: str) -> str:
