@@ -1,21 +1,28 @@
+import shutil
+from functools import cache
+
 import pytest
 from hypothesis import settings
 
 from edge import sample
 from edge.app.appliance import Appliance
 from edge.app.site import Site
+from edge.core import clock
 from edge.core.settings import Settings
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
+from edge.suggesting import self_test
 from edge.suggesting import sql as suggesting_sql
 from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
 from edge.web.app import create_app
+from tests import shortcuts
 from tests.support import PASSWORD, BackOffice, Browser, Client, eventually
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+shortcuts.take()
 
 
 @pytest.fixture
@@ -23,13 +30,25 @@ def currency():
     return "GBP"
 
 
-@pytest.fixture
-def office(tmp_path, currency):
-    """A new restaurant with nothing in it. Every car gets the model, whatever its id."""
-    first_run.create(tmp_path / "data", Settings.new(currency, "Europe/London"))
-    with Db(tmp_path / "data") as db:
-        with db.write() as tx:
+@pytest.fixture(scope="module")
+def _new_folder(tmp_path_factory):
+    """Made once for each file of tests, since copying it is much quicker."""
+
+    @cache
+    def new_folder(currency, now):  # `now` keeps a test with its own clock from sharing a folder
+        folder = tmp_path_factory.mktemp("new") / "data"
+        first_run.create(folder, Settings.new(currency, "Europe/London"))
+        with Db(folder) as db, db.write() as tx:
             experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
+        return folder
+
+    return new_folder
+
+
+@pytest.fixture
+def office(_new_folder, tmp_path, currency):
+    """A new restaurant with nothing in it. Every car gets the model, whatever its id."""
+    with Db(shutil.copytree(_new_folder(currency, clock.now), tmp_path / "data")) as db:
         yield BackOffice(db, tmp_path)
 
 
@@ -44,9 +63,17 @@ def sample_bundle():
     return Bundle.read(sample.BUNDLE)
 
 
+@pytest.fixture(scope="session")
+def _verify_sample_once(sample_bundle):
+    (verify := self_test.verify)(sample_bundle)
+    passed = sample_bundle.data, self_test.TIMEOUT_S
+    return lambda bundle: None if (bundle.data, self_test.TIMEOUT_S) == passed else verify(bundle)
+
+
 @pytest.fixture
-def heron(office, sample_bundle):
-    """The sample restaurant, with its model."""
+def heron(office, sample_bundle, _verify_sample_once, monkeypatch):
+    """The sample restaurant, with its model. Any other bundle gets its self-test every time."""
+    monkeypatch.setattr(self_test, "verify", _verify_sample_once)
     office.import_menu(sample.MENU.read_bytes())
     suggesting_sql.install(office.db, sample_bundle.id, sample_bundle.data)
     return office
@@ -74,6 +101,7 @@ def start(office):
             (browser := Browser(app)).submit("/sign-in", name=name, password=PASSWORD)
             return browser
 
+        shortcuts.share_templates(app)
         appliance.app, appliance.device, appliance.person = app, device, person
         appliance.start()
         running.append(appliance)

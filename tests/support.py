@@ -23,6 +23,7 @@ from edge.importing.menu.service import import_menu
 from edge.importing.orders.service import import_orders
 from edge.importing.tabular.options import Options
 from edge.menu.sql import menus
+from tests import forking
 
 ROOT = Path(__file__).parent.parent
 REAL_DATA = Path(os.environ.get("MAITRE_REAL_DATA", ROOT.parent / "shared" / "data"))
@@ -67,9 +68,14 @@ def eventually(check, seconds=20):
     return result
 
 
-def maitre(*arguments, check=True, **settings):
-    command = [sys.executable, "-m", "edge", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, **settings)
+def maitre(*arguments, check=True, fresh=False, **settings):
+    """Runs a command in its own process. `fresh` is for tests of what a new interpreter does."""
+    arguments = list(map(str, arguments))
+    if fresh or not arguments or settings.keys() - {"input", "cwd", "env"}:
+        command = [sys.executable, "-m", "edge", *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, **settings)
+    else:
+        done = forking.run(arguments, **settings)
     assert "Traceback" not in done.stderr, done.stderr
     assert (done.returncode == 0) == check, done.stderr
     return done
