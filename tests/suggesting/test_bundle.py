@@ -70,7 +70,8 @@ def test_known_and_unknown_baskets_give_finite_scores(sample_bundle, size):
 def test_telemetry_is_off_before_onnxruntime_is_imported():
     program = f"""
 import os, pathlib, sys
-from edge.suggesting.model import Bundle, Model
+from edge.suggesting.model.bundle import Bundle
+from edge.suggesting.model.inference import Model
 def watch(event, arguments):
     if event == "import" and arguments[0] == "onnxruntime":
         print(os.environ.get("ORT_DISABLE_TELEMETRY"))
