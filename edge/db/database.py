@@ -4,9 +4,11 @@ Before 3.51.3, SQLite can lose a commit when two connections write and checkpoin
 Checkpoints run inside a commit or a close, so holding one lock around both rules that out.
 """
 
+import logging
 import os
 import shutil
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -25,6 +27,7 @@ from edge.db.schema import migrations
 from edge.db.turns import Priority, Turn
 
 T = TypeVar("T")
+log = logging.getLogger(__name__)
 
 DATABASE_NAME = "maitre.db"
 WRITE_LOCK, SERVE_LOCK = "write.lock", "serve.lock"
@@ -117,6 +120,9 @@ class Db:
         self._file = self.path.stat()
         if not self._file.st_size:  # SQLite would delete its log
             raise Damaged(self.path, "it is empty")
+        self.on_commit: list[Callable[[], None]] = []  # called in the thread that committed
+        self._poller: Tx | None = None
+        self._polling = threading.Lock()
         self._turns = turns.Turns(folder / WRITE_LOCK)
         self._shared = GroupCommit(partial(self._transaction, Priority.ORDINARY), self._translated)
         self._urgent = GroupCommit(
@@ -170,6 +176,12 @@ class Db:
     def forget_damage(self) -> None:
         self._damage = None
 
+    def data_version(self) -> int:
+        """Differs from the last answer if any process has committed since. It never waits."""
+        with self._polling, self._translated():
+            self._poller = self._poller or connect(self._read_from, "ro")
+            return int(self._poller.execute("PRAGMA data_version").fetchone()[0])
+
     @contextmanager
     def read(self) -> Iterator[Tx]:
         """One consistent view. It never waits for the writer."""
@@ -220,6 +232,9 @@ class Db:
         self._shared.close()
         while not self._readers.empty():
             self._readers.get().close()
+        with self._polling:
+            if self._poller:
+                self._poller.close()
         # If another process is writing, it has the database open, so this close won't checkpoint.
         with suppress(TryAgain), self._turn(wait_s=0):
             self._writer.close()
@@ -300,9 +315,19 @@ class Db:
             self._writer.execute("BEGIN IMMEDIATE")
             try:
                 yield self._writer, turn
+                commits = self._writer.conn.in_transaction  # a dry run has rolled back
                 self._writer.commit()
             finally:
                 self._writer.rollback()
+        if commits:
+            self._announce_commit()
+
+    def _announce_commit(self) -> None:
+        for listener in tuple(self.on_commit):
+            try:
+                listener()
+            except Exception:  # the write is on disk, so it must not seem to have failed
+                log.exception("a listener failed after a commit")
 
     def _wait_for_long_readers(self, wait_s: float) -> None:
         """No checkpoint gets past a reader. Bulk writes would pile up, to be copied at once."""
@@ -315,9 +340,9 @@ class Db:
 
     def _backlog(self, wait_s: float) -> int:
         """The pages of a swollen log that a checkpoint cannot copy yet."""
-        log = self.path.with_name(f"{self.path.name}-wal")
+        wal = self.path.with_name(f"{self.path.name}-wal")
         with suppress(FileNotFoundError):
-            if log.stat().st_size > _LOG_KEPT_BYTES:
+            if wal.stat().st_size > _LOG_KEPT_BYTES:
                 with self._turn(wait_s, Priority.BACKGROUND), self._translated():
                     _, pages, copied = self._writer.execute("PRAGMA wal_checkpoint").fetchone()
                     return int(pages - copied)

@@ -61,6 +61,31 @@ def test_a_failed_write_leaves_nothing(folder):
         assert version(db) == before
 
 
+def test_listeners_hear_of_each_commit_and_cannot_fail_it(folder):
+    with Db(folder) as db:
+        before, heard = version(db), []
+        db.on_commit += [lambda: 1 / 0, lambda: heard.append(version(db) - before)]
+        with db.write() as tx:
+            restaurant.setup_changed(tx)
+        with db.write(dry_run=True) as tx:
+            restaurant.setup_changed(tx)
+        with pytest.raises(KeyError), db.write():
+            raise KeyError
+        db.submit(restaurant.setup_changed).result()
+        assert heard == [1, 2]
+
+
+def test_the_data_version_changes_with_anyones_commit_and_only_then(folder):
+    with Db(folder) as one, Db(folder) as other:
+        for writer in (one, other):
+            before = one.data_version()
+            with writer.write() as tx:
+                restaurant.setup_changed(tx)
+                assert one.data_version() == before
+            assert one.data_version() != before
+    assert not (folder / f"{DATABASE_NAME}-wal").exists()
+
+
 def test_a_second_writer_is_told_to_try_again_while_readers_go_on(folder):
     with Db(folder) as one, Db(folder) as other:
         before = version(one)
