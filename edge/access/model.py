@@ -39,7 +39,12 @@ class Device:
 
 def device_name(typed: str) -> str:
     if not (0 < len(name := typed.strip()) <= limits.ID_LENGTH and name.isprintable()):
-        raise BadInput(f"use 1 to {limits.ID_LENGTH} printable characters", "name")
+        raise BadInput(
+            "bad_device_name",
+            "use 1 to {most} printable characters",
+            field="name",
+            most=limits.ID_LENGTH,
+        )
     return name
 
 
@@ -66,18 +71,22 @@ def login_name(typed: str) -> str:
     """A phone capitalises the first letter, so case means nothing."""
     name = " ".join(unicodedata.normalize("NFKC", typed).casefold().split())
     if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
-        raise BadInput(f"A name has 1 to {_LONGEST_NAME} characters.")
+        raise BadInput("bad_login_name", "A name has 1 to {most} characters.", most=_LONGEST_NAME)
     return name
 
 
 def require_good_password(password: str) -> None:
     if len(password) < SHORTEST_PASSWORD:
-        raise BadInput(f"Use a password of {SHORTEST_PASSWORD} characters or more.")
+        raise BadInput(
+            "short_password", "Use a password of {n} characters or more.", n=SHORTEST_PASSWORD
+        )
     rest = password.casefold()
     for common in _TOO_COMMON:
         rest = rest.replace(common, "")
     if len(set(rest)) < 5:
-        raise BadInput("That password is too easy to guess. A few unrelated words work well.")
+        raise BadInput(
+            "easy_password", "That password is too easy to guess. A few unrelated words work well."
+        )
 
 
 def new_code(groups: int) -> str:

@@ -43,7 +43,7 @@ def revoke_device(tx: Tx, name: str) -> None:
         [values.time_text(now()), name],
     )
     if not changed.rowcount:
-        raise NotFound(f"no device is named {name!r}; see `maitre device list`")
+        raise NotFound("unknown_device", "no device is named {name!r}", name=name)
     restaurant.setup_changed(tx)
 
 
@@ -140,5 +140,5 @@ def signed_in(tx: Tx) -> dict[bytes, SignIn]:
 
 def _changed(tx: Tx) -> None:
     if not any(login.role is Role.MANAGER for login in all_logins(tx)):
-        raise BadInput("That would leave no manager.")
+        raise BadInput("last_manager", "That would leave no manager.")
     restaurant.setup_changed(tx)

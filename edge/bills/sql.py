@@ -87,7 +87,7 @@ def set_lines(tx: Tx, serial: int, lines: Sequence[TicketLine]) -> None:
 def set_done(tx: Tx, serial: int, at: datetime | None) -> None:
     sql = "UPDATE tickets SET done_at = ? WHERE serial = ?"
     if not tx.execute(sql, [values.time_text(at), serial]).rowcount:
-        raise NotFound("there is no such ticket", "serial")
+        raise NotFound("unknown_ticket", "there is no such ticket", field="serial")
 
 
 def set_done_up_to(tx: Tx, serial: int, at: datetime) -> int:
@@ -157,7 +157,11 @@ def _require_room(tx: Tx, device: int, kind: TicketKind) -> None:
         [device, kind is TicketKind.ALLERGY],
     ).fetchone()
     if count >= MOST_WAITING or size >= _MOST_WAITING_BYTES:
-        raise TooManyWaiting(f"the staff must first tick off some of this device's {count} tickets")
+        raise TooManyWaiting(
+            "many_tickets",
+            "the staff must first tick off some of this device's {n} tickets",
+            n=count,
+        )
 
 
 def _insert(tx: Tx, device: int, asked_at: datetime, row: Mapping[str, object]) -> None:

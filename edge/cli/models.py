@@ -8,16 +8,16 @@ from typing import Any
 import click
 
 from edge.cli import chain, engines, options
+from edge.cli.messages import worded
 from edge.core.errors import BadInput
 from edge.db import changes, files, restaurant
 from edge.db.database import Db
 from edge.fleet.office import baskets, database
 from edge.suggesting import installing
 from edge.suggesting import sql as suggesting_sql
-from edge.suggesting.installing import Worse
 from edge.suggesting.model import gate
-from edge.suggesting.model.bundle import BadBundle, Bundle, Manifest
-from edge.suggesting.sql import Origin, ReleaseStays
+from edge.suggesting.model.bundle import Bundle, Manifest
+from edge.suggesting.sql import Origin
 
 _UNATTENDED_NICENESS = 10
 
@@ -66,11 +66,11 @@ def train(
         if install:
             with Db(folder) as db:
                 _installed(db, bundle, installing.install(db, bundle, Origin.UNATTENDED))
-    # Keeping the right model is a success, so a timer does not report it as a failure.
-    except ReleaseStays as reason:
-        click.echo(str(reason))
-    except Worse as reason:
-        click.echo(f"Model {bundle.id}: {reason}")
+    except BadInput as error:
+        # Keeping the right model is a success, so a timer does not report it as a failure.
+        if error.notice.code not in ("release_stays", "model_worse"):
+            raise
+        click.echo(f"Model {bundle.id}: {error}" if error.notice.code == "model_worse" else error)
 
 
 def _prepare_unattended(folder: Path, is_only_purpose: bool) -> None:
@@ -105,10 +105,8 @@ def install(file: Path, even_if_worse: bool, release: bool, folder: Path) -> Non
     with Db(folder) as db:
         try:
             uncompared = installing.install(db, bundle := Bundle.read(file), origin, even_if_worse)
-        except BadBundle as error:
-            raise BadBundle(f"{file}: {error}") from None
-        except Worse as error:
-            raise BadInput(f"{file}: {error} To install it anyway, pass --even-if-worse.") from None
+        except BadInput as error:
+            raise click.ClickException(f"{file}: {worded(error.notice)}") from None
         _describe(bundle.manifest)
         _installed(db, bundle, uncompared)
 
@@ -118,10 +116,10 @@ def install(file: Path, even_if_worse: bool, release: bool, folder: Path) -> Non
 def rollback(folder: Path) -> None:
     """Go back to the model that was active before. Only a newer release replaces it."""
     with Db(folder) as db:
-        said = f"Went back to model {installing.go_back(db)}."
+        what = f"Went back to model {installing.go_back(db)}."
         with db.write() as tx:
-            changes.log(tx, restaurant.corrected_now(tx), options.account(), said)
-    click.echo(said)
+            changes.log(tx, restaurant.corrected_now(tx), options.account(), what)
+    click.echo(what)
 
 
 def _installed(db: Db, bundle: Bundle, uncompared: str | None) -> None:

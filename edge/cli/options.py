@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import click
 from platformdirs import user_data_path
 
-from edge.core.errors import BadInput, MaitreError, NeedsRepair
+from edge.core.errors import MaitreError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -75,7 +75,9 @@ def account() -> str:
 def require_writable(path: Path | None, option: str) -> None:
     """Before long work, and not after it."""
     if path and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise BadInput(f"{path.parent} is not a folder that can be written to", option)
+        raise click.ClickException(
+            f"{option}: {path.parent} is not a folder that can be written to"
+        )
 
 
 @contextmanager
@@ -84,7 +86,7 @@ def extra(name: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         remedy = f"in Maitre's checkout, run: pip install '.[{name}]'"
-        raise NeedsRepair(f"this command needs {error.name}; {remedy}") from None
+        raise click.ClickException(f"this command needs {error.name}; {remedy}") from None
 
 
 def choice(name: str, kind: type[StrEnum], **settings: Any) -> Callable[[Command], Command]:

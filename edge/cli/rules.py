@@ -9,7 +9,6 @@ import click
 
 from edge.cli import options
 from edge.core import limits
-from edge.core.errors import BadInput
 from edge.core.wording import printable
 from edge.db import changes, restaurant
 from edge.db.database import Db
@@ -97,9 +96,11 @@ def never_suggest(name: str, category: bool, undo: bool, folder: Path) -> None:
 def hours(name: str, hours: tuple[str, ...], category: bool, undo: bool, folder: Path) -> None:
     """Offer something only in these hours, such as "Mon-Fri 06:00-11:00" "Sat,Sun 08:00-12:00"."""
     if any(map(str.strip, hours)) == undo:
-        raise BadInput('give either hours such as "Mon-Fri 06:00-11:00", or --undo')
+        raise click.ClickException('give either hours such as "Mon-Fri 06:00-11:00", or --undo')
     if loose := [text for text in hours if len(hours) > 1 and not any(map(str.isdigit, text))]:
-        raise BadInput(f'put {loose[0]!r} and its times in one pair of quotes: "Fri 22:00-02:00"')
+        raise click.ClickException(
+            f'put {loose[0]!r} and its times in one pair of quotes: "Fri 22:00-02:00"'
+        )
     with _editing(folder) as (editor, said):
         if category:
             said += editor.edit_category(name, CategoryEdit(hours=hours))

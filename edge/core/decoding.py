@@ -47,9 +47,11 @@ def decode(data: bytes | msgspec.Raw, shape: type[T], whole: str = "body") -> T:
     except msgspec.ValidationError as error:
         raise _naming_field(error, whole) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Malformed(f"not valid UTF-8 JSON ({error})", whole) from None
+        raise Malformed(
+            "not_json", "not valid UTF-8 JSON ({why})", field=whole, why=str(error)
+        ) from None
     except RecursionError:
-        raise Malformed("nested too deeply", whole) from None
+        raise Malformed("deep_json", "nested too deeply", field=whole) from None
     return value
 
 
@@ -70,10 +72,12 @@ def _construct(kind: type, value: object) -> object:
 
 
 def _naming_field(error: msgspec.ValidationError, whole: str) -> BadInput:
+    """msgspec gives the path only in its message."""
     message, path = str(error), []
     if at := _PATH.search(message):
         message = message[: at.start()]
         path.append(at[1])
     if key := _KEY.match(message):
         path.append(key[1][:100])
-    return BadInput(message[:300], ".".join(filter(None, path)) or whole)
+    field = ".".join(filter(None, path)) or whole
+    return BadInput("invalid_value", "{why}", field=field, why=message[:300])

@@ -27,7 +27,12 @@ class Currency:
     def named(cls, code: str) -> "Currency":
         code = code.strip().upper()
         if not numbers.is_currency(code):
-            raise BadInput(f"{code!r} is not an ISO 4217 code such as GBP or USD", "currency")
+            raise BadInput(
+                "unknown_currency",
+                "{code!r} is not an ISO 4217 code such as GBP or USD",
+                field="currency",
+                code=code,
+            )
         return cls(code, _iso_decimals(code))
 
     @property

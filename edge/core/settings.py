@@ -51,13 +51,20 @@ def is_plausible(moment: datetime) -> bool:
 def zone_named(name: str) -> ZoneInfo:
     known = {zone.casefold(): zone for zone in available_timezones() - _NOT_PLACES}
     if name.casefold() not in known:
-        raise BadInput(f"{name!r} is not a zone name such as Europe/London", "timezone")
+        raise BadInput(
+            "unknown_zone",
+            "{name!r} is not a zone name such as Europe/London",
+            field="timezone",
+            name=name,
+        )
     return ZoneInfo(known[name.casefold()])
 
 
 def restaurant_name(typed: str) -> str | None:
     if len(name := " ".join(typed.split())) > _LONGEST_NAME:
-        raise BadInput(f"use a name of at most {_LONGEST_NAME} characters", "name")
+        raise BadInput(
+            "long_name", "use a name of at most {n} characters", field="name", n=_LONGEST_NAME
+        )
     return name or None
 
 
@@ -102,7 +109,10 @@ class Settings:
 def origin(typed: str) -> str:
     """As a browser writes it in its `Origin` header."""
     if not (match := _ORIGIN.fullmatch(typed.strip().lower())):
-        example = "https://menu.example.com, with no path and no wildcard"
-        raise BadInput(f"{typed[:80]!r} is not an origin such as {example}")
+        raise BadInput(
+            "bad_origin",
+            "{text!r} is not an origin such as https://menu.example.com, with no path or wildcard",
+            text=typed[:80],
+        )
     scheme, host, port = match.groups()
     return f"{scheme}://{host}" + ("" if port in (None, _USUAL_PORTS[scheme]) else f":{port}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.core import limits
+from edge.core.errors import BadCell
 
 PHOTO_FOLDER = "photos"
 _LONGEST_SIDE = 960
@@ -25,12 +26,12 @@ def exported_name(id: str) -> str:
 def photo_beside(folder: Path, name: str) -> Photo:
     """Only from the menu's own folder, so that a menu file can never publish anything else."""
     if "://" in name:
-        raise ValueError("is an address, and Maitre fetches nothing")
+        raise BadCell("photo_is_url", "is an address, and Maitre fetches nothing")
     path = (folder / name.replace("\\", "/")).resolve()
     if not path.is_relative_to(folder.resolve()) or not path.is_file():
-        raise ValueError("is not a file in the menu's folder")
+        raise BadCell("photo_missing", "is not a file in the menu's folder")
     if path.stat().st_size > limits.PHOTO_BYTES:
-        raise ValueError(f"is over the limit of {limits.PHOTO_BYTES // 2**20} MiB")
+        raise BadCell("large_photo", "is over the limit of {n} MiB", n=limits.PHOTO_BYTES // 2**20)
     data = path.read_bytes()
     photo = prepared(data)
     return Photo(path.stem, data) if path.stem == _id_of(data) else photo  # as it was exported
@@ -47,9 +48,10 @@ def prepared(data: bytes) -> Photo:
         image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
         upright = ImageOps.exif_transpose(image).convert("RGBA")
     except Image.DecompressionBombError:
-        raise ValueError(f"is over {limits.PHOTO_PIXELS // 10**6} megapixels") from None
+        most = limits.PHOTO_PIXELS // 10**6
+        raise BadCell("photo_pixels", "is over {most} megapixels", most=most) from None
     except (OSError, SyntaxError, ValueError):
-        raise ValueError("is not a whole JPEG, PNG, WebP or GIF picture") from None
+        raise BadCell("not_a_photo", "is not a whole JPEG, PNG, WebP or GIF picture") from None
     flat = Image.new("RGB", upright.size, "white")
     flat.paste(upright, mask=upright)
     flat.save(jpeg := io.BytesIO(), "JPEG", quality=82, optimize=True)

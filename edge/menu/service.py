@@ -51,7 +51,13 @@ class Editor:
 
     def edit_item(self, name: str, edit: ItemEdit) -> list[str]:
         if edit.pin and not edit.pin.holds(self._today):
-            raise BadInput(f"{edit.pin.until} has passed; today is {self._today}", "pin.until")
+            raise BadInput(
+                "pin_ended",
+                "{day} has passed; today is {today}",
+                field="pin.until",
+                day=edit.pin.until,
+                today=self._today,
+            )
         return [
             self._change_item(item, lambda rules: structs.replace(rules, **edit.given()))
             for item in items_called(self._menu, name)

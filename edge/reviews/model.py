@@ -142,7 +142,15 @@ def encode(insights: Insights) -> bytes:
 
 def decode(data: bytes) -> Insights:
     if len(data) > FILE_BYTES:
-        raise BadInput(f"over the limit of {FILE_BYTES // 2**20} MiB", FILE_NAME)
+        raise BadInput(
+            "large_insights", "over the limit of {n} MiB", field=FILE_NAME, n=FILE_BYTES // 2**20
+        )
     if (found := decoding.decode(data, _Versioned, FILE_NAME).format) != FORMAT:
-        raise BadInput(f"it has format {found}, and this Maitre reads {FORMAT}", FILE_NAME)
+        raise BadInput(
+            "insights_format",
+            "it has format {found}, and this Maitre reads {known}",
+            field=FILE_NAME,
+            found=found,
+            known=FORMAT,
+        )
     return decoding.decode(data, Insights, FILE_NAME)

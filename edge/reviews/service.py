@@ -44,7 +44,7 @@ def praise(tx: Tx, item: str, quote: str) -> tuple[Item, str]:
         for found in opinion.said.praise:
             if opinion.item and (opinion.item.id, found.id) == (item, quote):
                 return opinion.item, found.text
-    raise BadInput("That is no longer among this dish's praise. Reload the page.")
+    raise BadInput("quote_gone", "That is no longer among this dish's praise. Reload the page.")
 
 
 def approve(editor: Editor, item: str, quote: str) -> str:

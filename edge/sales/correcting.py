@@ -26,9 +26,6 @@ from edge.sales.wording import Wording
 
 Record = Session | Order
 
-_GONE = "that record is not stored; if it was imported, its import may have been undone"
-_STALE = "this record was changed after you opened it, so nothing was saved. Reload the page"
-
 
 class Proposal(NamedTuple):
     """A revision that a manager's change held off. One that was too long to keep has no more."""
@@ -44,7 +41,7 @@ class Found:
     def __init__(self, tx: Tx, kind: Kind, key: str) -> None:
         self.tx, self.settings = tx, restaurant.settings(tx)
         if (entry := entries.by_key(tx, self.settings, kind, key)) is None:
-            raise NotFound(_GONE)
+            raise _gone()
         stored = _stored(tx, entry)
         self.entry, self.record, self.receipt = entry, stored.record, stored.receipt
         self.wording = Wording(tx, self.settings, entry.sender)
@@ -117,11 +114,13 @@ class Correction(Found):
         if record == self.record:
             return "Nothing was changed."
         if self.receipt.by_manager == "void":
-            raise BadInput("this record is void, so nothing was saved. Put it back first")
+            raise BadInput(
+                "record_void", "this record is void, so nothing was saved. Put it back first"
+            )
         if isinstance(record, Order) and not lines:
-            raise BadInput("that would leave nothing. Void the record instead")
+            raise BadInput("record_emptied", "that would leave nothing. Void the record instead")
         if len(lines) > limits.RECORD_LINES or abs(record.revenue) > limits.RECORD_REVENUE:
-            raise BadInput("that is more than one record can hold")
+            raise BadInput("large_record", "that is more than one record can hold")
         self._save("Corrected", record, self._marked("corrected"), reason)
         return "Corrected."
 
@@ -129,9 +128,7 @@ class Correction(Found):
         """Choose between the manager's own state and a device's later revision."""
         if (proposal := self.proposal()) is None:
             return "That is settled already."
-        self._require_unchanged(seen)
-        if proposal.dispute.serial != dispute:
-            raise BadInput(_STALE)
+        self._require_unchanged(seen, proposal.dispute.serial == dispute)
         refused.settle(self.tx, self.entry.kind, self.entry.key)
         version = f"the version from {proposal.dispute.sender}"
         if takes_it and proposal.record and proposal.upload:
@@ -148,9 +145,13 @@ class Correction(Found):
             revisions = with_revision(self.receipt.revisions, upload)
             _put_session(self.tx, record, replace(self._marked(None), revisions=revisions))
 
-    def _require_unchanged(self, seen: int) -> None:
-        if seen != self.entry.serial:
-            raise BadInput(_STALE)
+    def _require_unchanged(self, seen: int, is_same_dispute: bool = True) -> None:
+        if seen != self.entry.serial or not is_same_dispute:
+            raise BadInput(
+                "record_changed",
+                "this record was changed after you opened it, so nothing was saved. "
+                "Reload the page",
+            )
 
     def _marked(self, by_manager: ByManager | None) -> Arrival:
         return replace(self.receipt, by_manager=by_manager)
@@ -201,7 +202,7 @@ def _revise_order(book: Book, order: Order, upload: Upload, device: int, at: dat
 
 def _with_copies(tx: Tx, order: Order) -> copies.Booked:
     if (booked := copies.booked(tx, copies.Key.of(order))) is None:
-        raise NotFound(_GONE)
+        raise _gone()
     return booked
 
 
@@ -213,5 +214,12 @@ def _stored(tx: Tx, entry: entries.Entry) -> Stored[Session] | Stored[Order]:
     else:
         found = orders.on_day(tx, rest, date.fromisoformat(first) if first else None)
     if found is None:
-        raise NotFound(_GONE)
+        raise _gone()
     return found
+
+
+def _gone() -> NotFound:
+    return NotFound(
+        "record_gone",
+        "that record is not stored; if it was imported, its import may have been undone",
+    )

@@ -133,14 +133,20 @@ def priced(
         price = paid.get(line.item) if line.price is None else line.price
         price = _listed_price(tx, line.item, served) if price is None else price
         if price is None:
-            message = f"{line.item!r} was never on the menu, and the line has no price"
-            raise BadInput(message, f"lines[{number}].item")
+            raise BadInput(
+                "unpriced_line",
+                "{item!r} was never on the menu, and the line has no price",
+                field=f"lines[{number}].item",
+                item=line.item,
+            )
         amount, is_scaled = line.quantity * price, divisor != 1 and line.price is not None
         lines.append(
             Line(line.item, line.quantity, round(amount / divisor) if is_scaled else amount)
         )
     if sum(line.amount for line in lines) > limits.RECORD_REVENUE:
-        raise BadInput(f"they add up to more than {limits.RECORD_REVENUE}", "lines")
+        raise BadInput(
+            "large_total", "they add up to more than {n}", field="lines", n=limits.RECORD_REVENUE
+        )
     return tuple(lines)
 
 

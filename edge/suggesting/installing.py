@@ -1,22 +1,16 @@
 """Installing a bundle: it must fit the menu, pass its self-test, and not be worse."""
 
-from contextlib import suppress
-
 from edge.core.errors import BadInput
 from edge.db.database import Db
 from edge.menu.sql import menus
 from edge.suggesting import past_orders, self_test, sql
 from edge.suggesting.active_model import vet
 from edge.suggesting.model import gate
-from edge.suggesting.model.bundle import BadBundle, Bundle, Comparison
+from edge.suggesting.model.bundle import Bundle, Comparison
 from edge.suggesting.model.inference import Model
 from edge.suggesting.sql import Origin
 
 _GATE_ORDERS = 25_000  # enough to fill the counts' window, and to ask about what came after
-
-
-class Worse(BadInput):
-    """A sound bundle that was shown to suggest less well than what serves now."""
 
 
 def install(
@@ -30,7 +24,9 @@ def install(
     rival = active.id if active and active.id != bundle.id else None
     comparisons = _comparisons(db, bundle, active)
     if (lost := gate.defeats(comparisons)) and not even_if_worse:
-        raise Worse(f"it was not installed, because it is worse. {lost[0]}")
+        raise BadInput(
+            "model_worse", "it was not installed, because it is worse. {why}", why=lost[0]
+        )
     sql.install(db, bundle.id, bundle.data, origin)
     return None if rival in [comparison.rival for comparison in comparisons] else rival
 
@@ -42,29 +38,21 @@ def defeats(db: Db, bundle: Bundle) -> list[Comparison]:
 
 def go_back(db: Db) -> str:
     """To the model that was active before this one. Doing it twice undoes it."""
-    with db.read() as tx:
-        earlier = list(sql.installed(tx).values())[1:]
-    for id in earlier:
-        with suppress(BadBundle, OSError):
-            self_test.verify(bundle := Bundle.read(sql.bundle_path(db, id)))
-            break
-    else:
-        raise BadInput("there is no earlier model that can serve")
+    if (bundle := _first_to_pass(db, skip=1)) is None:
+        raise BadInput("no_earlier_model", "there is no earlier model that can serve")
     sql.install(db, bundle.id, bundle.data)
     return bundle.id
 
 
 def active_model(db: Db) -> Model | None:
     """The one that serves, as far as the files show."""
+    return Model(bundle) if (bundle := _first_to_pass(db)) else None
+
+
+def _first_to_pass(db: Db, skip: int = 0) -> Bundle | None:
     with db.read() as tx:
-        installed = sql.installed(tx)
-    for id in installed.values():
-        try:
-            self_test.verify(bundle := Bundle.read(sql.bundle_path(db, id)))
-        except (BadBundle, OSError):
-            continue
-        return Model(bundle)
-    return None
+        ids = list(sql.installed(tx).values())[skip:]
+    return self_test.first_to_pass(sql.bundle_path(db, id) for id in ids)[0]
 
 
 def _comparisons(db: Db, bundle: Bundle, active: Model | None) -> list[Comparison]:

@@ -54,7 +54,12 @@ class Lanes:
         with self._lock:
             cars = {name: car for name, car in self._cars.items() if not car.is_stale}
             if (car := cars.get(lane)) is None and len(cars) >= limits.LANES:
-                raise BadInput(f"at most {limits.LANES} lanes can be in use at once", "lane")
+                raise BadInput(
+                    "many_lanes",
+                    "at most {n} lanes can be in use at once",
+                    field="lane",
+                    n=limits.LANES,
+                )
             same = car and (car.order, car.basket) == (order, basket)
             shown = car.shown if car and same else None
             cars[lane] = _Car(order, basket, time.monotonic(), excluded, shown)

@@ -3,6 +3,8 @@
 import signal
 import subprocess
 import sys
+from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 
@@ -18,13 +20,27 @@ def verify(bundle: Bundle) -> None:
     try:
         child = subprocess.run(command, input=bundle.data, capture_output=True, timeout=TIMEOUT_S)
     except subprocess.TimeoutExpired:
-        raise BadBundle(f"its self-test did not finish in {TIMEOUT_S} s") from None
+        raise BadBundle(
+            "slow_self_test", "its self-test did not finish in {n} s", n=TIMEOUT_S
+        ) from None
     if child.returncode:
-        said = child.stderr.decode(errors="replace").strip().splitlines()
-        cause = said[-1][:300] if said else f"exit status {child.returncode}"
+        output = child.stderr.decode(errors="replace").strip().splitlines()
+        cause = output[-1][:300] if output else f"exit status {child.returncode}"
         if -child.returncode in set(signal.Signals):
             cause = f"it was killed by {signal.Signals(-child.returncode).name}"
-        raise BadBundle(f"its self-test failed ({cause})")
+        raise BadBundle("self_test_failed", "its self-test failed ({cause})", cause=cause)
+
+
+def first_to_pass(paths: Iterable[Path]) -> tuple[Bundle | None, dict[Path, BadBundle | OSError]]:
+    """The first bundle that can serve, and why each one before it cannot."""
+    failures: dict[Path, BadBundle | OSError] = {}
+    for path in paths:
+        try:
+            verify(bundle := Bundle.read(path))
+            return bundle, failures
+        except (BadBundle, OSError) as error:
+            failures[path] = error
+    return None, failures
 
 
 def _check(bundle: Bundle) -> None:

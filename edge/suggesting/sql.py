@@ -23,10 +23,6 @@ class Origin(Enum):
     RELEASE = auto()  # from head office
 
 
-class ReleaseStays(BadInput):
-    pass
-
-
 def bundle_path(db: Db, model: str) -> Path:
     return db.folder / FOLDER / f"{model}.bundle"
 
@@ -63,7 +59,9 @@ def withdraw(tx: Tx, model: str) -> None:
 
 def require_no_release(tx: Tx) -> None:
     if release := active_release(tx):
-        raise ReleaseStays(f"Model {release} is a release from head office, so it stays.")
+        raise BadInput(
+            "release_stays", "Model {id} is a release from head office, so it stays.", id=release
+        )
 
 
 def installed(tx: Tx) -> dict[int, str]:

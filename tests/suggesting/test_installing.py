@@ -2,11 +2,12 @@ import pytest
 from msgspec.structs import replace
 
 from edge import sample
+from edge.core.errors import BadInput
 from edge.runtime.tasks import PeriodicTask
 from edge.suggesting import active_model, installing
 from edge.suggesting import sql as stored_models
 from edge.suggesting.model.bundle import BadBundle, Bundle
-from edge.suggesting.sql import Origin, ReleaseStays
+from edge.suggesting.sql import Origin
 from tests.support import eventually
 
 
@@ -64,7 +65,7 @@ def test_a_release_is_kept_through_repairs_unattended_installs_and_pruning(offic
 
     put("release", Origin.RELEASE)
     put("release")
-    with pytest.raises(ReleaseStays):
+    with pytest.raises(BadInput, match="is a release from head office, so it stays"):
         put("0", Origin.UNATTENDED)
     for number in range(8):
         put(str(number))

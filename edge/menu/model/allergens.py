@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from enum import StrEnum
 
-from edge.core.errors import BadInput
+from edge.core.errors import BadCell
 from edge.core.names import slug
 
 
@@ -61,23 +61,26 @@ _GERMAN_AND_FRENCH = {
 _BETWEEN = re.compile(r"[,;/|&+().:]|\b(?:and|(?:may )?contains?|traces?(?: of)?)\b", re.I)
 
 
-def allergens_in(text: str) -> Allergens:
-    """From a list such as `Milk, eggs; may contain nuts`. A word is never passed over."""
+def allergens_in(text: str, field: str | None = None) -> Allergens:
+    """From a list such as `Milk, eggs; may contain nuts`. No word is skipped."""
     found: set[Allergen] = set()
     for word in filter(_key, _BETWEEN.split(text)):
         meant = [_meaning(word)] if _meaning(word) else list(map(_meaning, word.split()))
         if not all(meant):
-            raise ValueError(f"has {word.strip()[:40]!r}, which is none of {', '.join(Allergen)}")
+            raise BadCell(
+                "unknown_allergen",
+                "has {word!r}, which is none of {choices}",
+                field=field,
+                word=word.strip()[:40],
+                choices=", ".join(Allergen),
+            )
         found.update(*meant)
     return frozenset(found)
 
 
 def excluded_by(words: Iterable[str] | None) -> Allergens:
     """A guest's filter."""
-    try:
-        return allergens_in(",".join(words)) if words else frozenset()
-    except ValueError as error:
-        raise BadInput(str(error), "exclude") from None
+    return allergens_in(",".join(words), "exclude") if words else frozenset()
 
 
 def _key(word: str) -> str:

@@ -75,10 +75,17 @@ def _stretches(text: str) -> tuple[TimeRange, ...]:
     try:
         return tuple(_stretch(*part, text) for part in _parts(plain))
     except _Ambiguous:
-        advice = "add am or pm to both times, or write them like 'Mon-Fri 06:00-11:00'"
-        raise BadInput(f"{text!r} could mean two things; {advice}", "hours") from None
+        raise BadInput(
+            "ambiguous_hours",
+            "{text!r} could mean two things; add am or pm to both times, "
+            "or write them like 'Mon-Fri 06:00-11:00'",
+            field="hours",
+            text=text,
+        ) from None
     except ValueError:
-        raise BadInput(f"{text!r} is not like 'Mon-Fri 06:00-11:00'", "hours") from None
+        raise BadInput(
+            "bad_hours", "{text!r} is not like 'Mon-Fri 06:00-11:00'", field="hours", text=text
+        ) from None
 
 
 def _parts(text: str) -> Iterator[tuple[str, str, str]]:

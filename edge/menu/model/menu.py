@@ -225,7 +225,9 @@ def items_called(menu: Menu, name: str, hint: bool = True) -> list[Item]:
     if found := found or [item for item in items if item.id in sizes]:
         return found
     if hint and any(category.id == key for category in menu.categories):
-        raise NotFound(f"{name!r} is a category, not an item; a command needs --category", "id")
+        raise NotFound(
+            "is_a_category", "{name!r} is a category, not an item", field="id", name=name
+        )
     raise _unknown("item", name, [item.name for item in items if hint])
 
 
@@ -238,6 +240,15 @@ def category_called(menu: Menu, name: str) -> Category:
 
 def _unknown(kind: str, name: str, names: list[str]) -> NotFound:
     by_slug = {slug(known): known for known in names}
-    close = get_close_matches(slug(name), by_slug, n=1)
-    hint = f"did you mean {by_slug[close[0]]!r}?" if close else "see `maitre menu show`"
-    return NotFound(f"no {kind} {name[:60]!r} is on the menu; {hint}", "id")
+    if close := get_close_matches(slug(name), by_slug, n=1):
+        return NotFound(
+            "misspelt_name",
+            "no {kind} {name!r} is on the menu; did you mean {closest!r}?",
+            field="id",
+            kind=kind,
+            name=name[:60],
+            closest=by_slug[close[0]],
+        )
+    return NotFound(
+        "not_on_menu", "no {kind} {name!r} is on the menu", field="id", kind=kind, name=name[:60]
+    )

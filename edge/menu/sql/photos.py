@@ -19,7 +19,7 @@ def put(tx: Tx, id: str, jpeg: bytes) -> None:
 def jpeg(tx: Tx, id: str) -> bytes:
     if row := tx.execute("SELECT jpeg FROM photos WHERE id = ?", [id]).fetchone():
         return bytes(row[0])
-    raise NotFound("there is no such photo; see GET /v1/menu", "id")
+    raise NotFound("unknown_photo", "there is no such photo; see GET /v1/menu", field="id")
 
 
 def ids(tx: Tx) -> set[str]:

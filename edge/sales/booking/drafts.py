@@ -24,8 +24,6 @@ _LOCK_WAIT_S = 30
 _TRIES = 3
 _STEPS_A_ROUND = 20
 _CLEARED_AT_ONCE, _CLEARED_A_ROUND = 500, 50_000
-_ANOTHER = "another import is running; try again when it has finished"
-_OUTDATED = "devices kept changing the same orders meanwhile, so nothing was changed; try again"
 
 
 class Draft:
@@ -67,12 +65,16 @@ def run(db: Db, change: Callable[[Draft], T], dry_run: bool = False) -> T:
     if dry_run:
         with _stand_in(db) as copy:
             return run(copy, change)
-    with files.holding(db.folder / LOCK, _LOCK_WAIT_S, TryAgain(_ANOTHER)):
+    busy = TryAgain("import_running", "another import is running; try again when it has finished")
+    with files.holding(db.folder / LOCK, _LOCK_WAIT_S, busy):
         item_ids.finish(db)  # or a stored order would differ from the file's
         for _ in range(_TRIES):
             with suppress(editions.Outdated), _opened(db) as draft:
                 return change(draft)
-    raise TryAgain(_OUTDATED)
+    raise TryAgain(
+        "orders_kept_changing",
+        "devices kept changing the same orders meanwhile, so nothing was changed; try again",
+    )
 
 
 def clear_up(db: Db) -> None:

@@ -46,7 +46,9 @@ def of_file(tx: Tx, sha256: str) -> Import | None:
 def name(tx: Tx, id: int) -> str:
     if row := tx.execute("SELECT file FROM booked_imports WHERE id = ?", [id]).fetchone():
         return str(row[0])
-    raise NotFound(f"there is no import {id}; it may have been undone already")
+    raise NotFound(
+        "unknown_import", "there is no import {id}; it may have been undone already", id=id
+    )
 
 
 def newest(tx: Tx, before: int | None = None, limit: int = -1) -> list[Listed]:

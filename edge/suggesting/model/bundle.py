@@ -21,11 +21,10 @@ from edge.suggesting.model.memory import CAPACITY
 FORMAT = 2
 _MANIFEST, _GRAPH = "manifest.json", "model.onnx"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
-_TOO_LARGE = f"larger than the limit of {limits.BUNDLE_BYTES // 2**20} MiB for a bundle"
 
 
 class BadBundle(BadInput):
-    pass
+    """It cannot serve here."""
 
 
 class Accuracy(msgspec.Struct, frozen=True):
@@ -104,8 +103,7 @@ class Bundle:
 
     @classmethod
     def read(cls, path: Path) -> "Bundle":
-        if path.stat().st_size > limits.BUNDLE_BYTES:
-            raise BadBundle(_TOO_LARGE)
+        _require_small(path.stat().st_size)
         return cls.unpack(path.read_bytes())
 
     @classmethod
@@ -114,25 +112,41 @@ class Bundle:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 return cls(data, _manifest(_member(archive, _MANIFEST)), _member(archive, _GRAPH))
         except (*_DAMAGE, msgspec.DecodeError) as error:
-            message = f"not a whole Maitre bundle ({error}); copy or train it again"
-            raise BadBundle(message) from None
+            raise BadBundle(
+                "damaged_bundle",
+                "not a whole Maitre bundle ({why}); copy or train it again",
+                why=str(error),
+            ) from None
 
 
 def id_of(sha256: str) -> str:
     return sha256[:12]
 
 
+def _require_small(size: int) -> None:
+    if size > limits.BUNDLE_BYTES:
+        raise BadBundle(
+            "large_bundle",
+            "packed or unpacked, it is over the limit of {n} MiB for a bundle",
+            n=limits.BUNDLE_BYTES // 2**20,
+        )
+
+
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     entry = archive.getinfo(name)
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError("only deflate can be unpacked within a size limit")
-    if entry.file_size > limits.BUNDLE_BYTES:
-        raise BadBundle(f"unpacks {_TOO_LARGE}")
+    _require_small(entry.file_size)
     with archive.open(entry) as member:
         return member.read(limits.BUNDLE_BYTES + 1)
 
 
 def _manifest(text: bytes) -> Manifest:
     if (found := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-        raise BadBundle(f"bundle format {found} needs a newer Maitre; this one reads {FORMAT}")
+        raise BadBundle(
+            "newer_bundle",
+            "bundle format {found} needs a newer Maitre; this one reads {known}",
+            found=found,
+            known=FORMAT,
+        )
     return msgspec.json.decode(text, type=Manifest)

@@ -7,9 +7,12 @@ from. It is worse if the whole interval of its lead in top-3 accuracy lies below
 from collections.abc import Iterable
 from itertools import groupby
 
+from edge.core.wording import Notice, notice
 from edge.experiments.model.arms import BoardArm
+from edge.menu.model.menu import Menu
 from edge.suggesting.model import scoring
 from edge.suggesting.model.bundle import Comparison, Manifest
+from edge.suggesting.model.context import Encoder
 from edge.suggesting.model.history import History
 from edge.suggesting.model.inference import Model
 from edge.suggesting.model.ranker import Network
@@ -18,6 +21,23 @@ from edge.suggesting.model.scoring import Hits, Replay
 COUNTS = "counts"
 FEWEST_ORDERS = 20  # with fewer, resampling gives no honest interval
 _MOST_ORDERS = 2_000
+_MIN_MENU_SHARE = 0.5
+
+
+def misfit(encoder: Encoder, menu: Menu) -> Notice | None:
+    """Why a model cannot serve this menu, as a sentence that lacks its subject."""
+    known, items = len(menu.items.keys() & encoder.items), len(menu.items)
+    if not items:
+        return notice("model_without_menu", "has no menu to suggest from")
+    if known < _MIN_MENU_SHARE * items:
+        return notice(
+            "model_misfit",
+            "knows only {known} of this menu's {items} items, and must know {share:.0%}",
+            known=known,
+            items=items,
+            share=_MIN_MENU_SHARE,
+        )
+    return None
 
 
 def compare(
