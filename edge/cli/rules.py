@@ -1,7 +1,6 @@
 """`maitre rules`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -26,13 +25,18 @@ def rules() -> None:
     """What may be offered, when, and where. Give an item's or category's name or id."""
 
 
-@contextmanager
-def _editing(folder: Path) -> Iterator[tuple[Editor, list[str]]]:
-    """What is added to the list is printed once it is on disk."""
-    said: list[str] = []
+def _edit(folder: Path, change: Callable[[Editor], list[str]]) -> None:
+    """What then holds is printed once it is on disk."""
     with Db(folder) as db, db.write() as tx:
-        yield Editor(tx, options.account(), restaurant.corrected_now(tx)), said
-    click.echo("\n".join(said))
+        sentences = change(Editor(tx, options.account(), restaurant.corrected_now(tx)))
+    click.echo("\n".join(sentences))
+
+
+def _set(folder: Path, name: str, is_category: bool = False, **rule: object) -> None:
+    if is_category:
+        _edit(folder, lambda editor: editor.edit_category(name, CategoryEdit(**rule)))
+    else:
+        _edit(folder, lambda editor: editor.edit_item(name, ItemEdit(**rule)))
 
 
 @rules.command(name="sold-out")
@@ -43,8 +47,7 @@ def _editing(folder: Path) -> Iterator[tuple[Editor, list[str]]]:
 def sold_out(item: str, lasting: bool, undo: bool, folder: Path) -> None:
     """Take an item off every screen until the next business day, with its sizes and meals."""
     until = Until.FURTHER_NOTICE if lasting else Until.NEXT_DAY
-    with _editing(folder) as (editor, said):
-        said += editor.put_on_sale(item) if undo else editor.sell_out(item, until)
+    _edit(folder, lambda editor: editor.put_on_sale(item) if undo else editor.sell_out(item, until))
 
 
 @rules.command()
@@ -59,8 +62,7 @@ def pin(
 ) -> None:
     """Hold an item first in its category, or at another position."""
     pinned = None if undo else Pin(position, until.date() if until else None, suggest)
-    with _editing(folder) as (editor, said):
-        said += editor.edit_item(item, ItemEdit(pin=pinned))
+    _set(folder, item, pin=pinned)
 
 
 @rules.command(name="keep-order")
@@ -69,8 +71,7 @@ def pin(
 @options.data
 def keep_order(category: str, undo: bool, folder: Path) -> None:
     """Keep a category's dishes in the owner's order."""
-    with _editing(folder) as (editor, said):
-        said += editor.edit_category(category, CategoryEdit(fixed=not undo))
+    _set(folder, category, is_category=True, fixed=not undo)
 
 
 @rules.command(name="never-suggest")
@@ -80,11 +81,7 @@ def keep_order(category: str, undo: bool, folder: Path) -> None:
 @options.data
 def never_suggest(name: str, category: bool, undo: bool, folder: Path) -> None:
     """Keep something on the menu, but out of suggestions."""
-    with _editing(folder) as (editor, said):
-        if category:
-            said += editor.edit_category(name, CategoryEdit(never_suggest=not undo))
-        else:
-            said += editor.edit_item(name, ItemEdit(never_suggest=not undo))
+    _set(folder, name, category, never_suggest=not undo)
 
 
 @rules.command()
@@ -101,11 +98,7 @@ def hours(name: str, hours: tuple[str, ...], category: bool, undo: bool, folder:
         raise click.ClickException(
             f'put {loose[0]!r} and its times in one pair of quotes: "Fri 22:00-02:00"'
         )
-    with _editing(folder) as (editor, said):
-        if category:
-            said += editor.edit_category(name, CategoryEdit(hours=hours))
-        else:
-            said += editor.edit_item(name, ItemEdit(hours=hours))
+    _set(folder, name, category, hours=hours)
 
 
 @rules.command(name="owners-order")
@@ -113,8 +106,7 @@ def hours(name: str, hours: tuple[str, ...], category: bool, undo: bool, folder:
 @options.data
 def owners_order(switch: str, folder: Path) -> None:
     """Give every new session the owner's order, or go back to the experiment."""
-    with _editing(folder) as (editor, said):
-        said += editor.use_owners_order(switch == "on")
+    _edit(folder, lambda editor: editor.use_owners_order(switch == "on"))
 
 
 @rules.command()
@@ -124,14 +116,12 @@ def show(folder: Path) -> None:
     with Db(folder) as db, db.read() as tx:
         settings, menu = restaurant.settings(tx), menus.current(tx)
         today = settings.business_day(restaurant.corrected_now(tx))
-        house = menus.current_rules(tx).in_force(today, settings)
-    lines = ["Every new session gets the owner's order."] if house.owners_order else []
-    for category in menu.categories:
-        if category.id in house.categories:
-            lines.append(sentence(f"Category {category.name}", house.categories[category.id]))
-    lines += (
-        sentence(i.name, house.items[id]) for id, i in menu.items.items() if id in house.items
-    )
+        in_force = menus.current_rules(tx).in_force(today, settings)
+    lines = ["Every new session gets the owner's order."] if in_force.owners_order else []
+    of_categories = ((c.name, in_force.categories.get(c.id)) for c in menu.categories)
+    of_items = ((item.name, in_force.items.get(id)) for id, item in menu.items.items())
+    lines += (sentence(f"Category {name}", own) for name, own in of_categories if own)
+    lines += (sentence(name, own) for name, own in of_items if own)
     click.echo("\n".join(lines) or "There are no rules.")
 
 

@@ -10,6 +10,8 @@ from edge.menu.model.fields import listed_fields, translated_fields
 from edge.menu.model.menu import Menu
 from edge.menu.model.merge import LISTED
 
+_OF_A_NEW_ITEM = ("price", "category", "allergens")
+
 
 class Wording:
     """Names come from the last of these menus that has the item or category."""
@@ -53,9 +55,7 @@ def _of_items(before: Menu, after: Menu, wording: Wording) -> Iterator[Detail]:
     was, now = listed_fields(before), listed_fields(after)
     for id, new in now.items():
         if (old := was.get(id)) is None:
-            price, where, allergens = (
-                wording.value(f, new[f]) for f in ("price", "category", "allergens")
-            )
+            price, where, allergens = (wording.value(f, new[f]) for f in _OF_A_NEW_ITEM)
             listing = f"yes, at {price} in {where}; allergens: {allergens}"
             yield Detail(wording.names[id], LISTED, "no", listing)
             continue
@@ -69,15 +69,13 @@ def _of_categories(before: Menu, after: Menu, wording: Wording) -> Iterator[Deta
     earlier = {category.id: category for category in before.categories}
     for old, new in ((earlier[c.id], c) for c in after.categories if c.id in earlier):
         was, now = ({"name": c.name, **translated_fields(c)} for c in (old, new))
+        subject = f"Category {new.name}"
         for field in (field for field in was | now if was.get(field) != now.get(field)):
-            yield Detail(
-                f"Category {new.name}", field, was.get(field, "none"), now.get(field, "none")
-            )
+            yield Detail(subject, field, was.get(field, "none"), now.get(field, "none"))
         dishes = ({item.id: wording.names[item.id] for item in c.items} for c in (old, new))
-        yield from _of_order(f"Category {new.name}", *dishes)
-    yield from _of_order(
-        "Categories", *({c.id: c.name for c in m.categories} for m in (before, after))
-    )
+        yield from _of_order(subject, *dishes)
+    names = ({c.id: c.name for c in menu.categories} for menu in (before, after))
+    yield from _of_order("Categories", *names)
 
 
 def _of_order(subject: str, old: dict[str, str], new: dict[str, str]) -> Iterator[Detail]:

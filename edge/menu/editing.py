@@ -18,24 +18,23 @@ from edge.menu.sql import menu_files, menus, photos
 
 
 def change_details(editor: Editor, id: str, **details: Any) -> None:
-    item = items_called(menus.current(editor.tx), id)[0]
+    item = items_called(editor.menu, id)[0]
     change_items(editor, {item.id: replace(item, **details)})
 
 
 def correct_dish(editor: Editor, item: Item) -> None:
     """An allergen that it gains is added to its other sizes too, until someone says otherwise."""
-    before = menus.current(editor.tx)
-    after = Menu(0, with_items(before.categories, {item.id: item}))
-    _edit(editor, sizes.with_allergens(after, sizes.lacking(before, after)))
+    after = Menu(0, with_items(editor.menu.categories, {item.id: item}))
+    _edit(editor, sizes.with_allergens(after, sizes.lacking(editor.menu, after)))
 
 
 def change_items(editor: Editor, changed: Mapping[str, Item]) -> None:
-    _edit(editor, with_items(menus.current(editor.tx).categories, changed))
+    _edit(editor, with_items(editor.menu.categories, changed))
 
 
 def set_photos(editor: Editor, given: Mapping[str, Photo]) -> None:
     """By item id."""
-    menu = menus.current(editor.tx)
+    menu = editor.menu
     for photo in given.values():
         photos.put(editor.tx, *photo)
     items = (replace(items_called(menu, id)[0], photo=photo.id) for id, photo in given.items())
@@ -46,17 +45,13 @@ def details_of(
     currency: Currency, before: Menu, after: Menu, new_ids: Mapping[str, str]
 ) -> list[Detail]:
     """The first menu has none."""
-    moved = new_ids.items()
-    ids = [
-        Detail(after.items[new].name, "id", old, new) for old, new in moved if new in after.items
-    ]
+    listed = ((old, new) for old, new in new_ids.items() if new in after.items)
+    ids = [Detail(after.items[new].name, "id", old, new) for old, new in listed]
     return differences(with_new_ids(before, new_ids), after, currency) + ids if before.items else []
 
 
 def _edit(editor: Editor, categories: tuple[Category, ...]) -> None:
-    if details := details_of(
-        currency_of(editor), menus.current(editor.tx), Menu(0, categories), {}
-    ):
+    if details := differences(editor.menu, Menu(0, categories), currency_of(editor)):
         names = list(dict.fromkeys(detail.subject for detail in details))
         *others, last = dict.fromkeys(detail.field for detail in details)
         fields = f"{', '.join(others)} and {last}" if others else last
@@ -69,7 +64,7 @@ def publish(
 ) -> None:
     menus.publish(editor.tx, categories)
     photos.forget_unused(editor.tx)
-    editor.log(what, details, menus.current(editor.tx).version)
+    editor.log(what, details, editor.menu.version)
 
 
 def currency_of(editor: Editor) -> Currency:

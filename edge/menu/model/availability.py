@@ -66,9 +66,6 @@ def _with_pins(dishes: list[int], pinned: dict[int, int], counted: Mask) -> list
     return order
 
 
-# What may be offered at one moment. Every sequence and suggestion passes through here last.
-
-
 class Obstacle(StrEnum):
     SOLD_OUT = "sold_out"
     HOURS = "hours"
@@ -131,27 +128,23 @@ class Availability:
     ) -> list[str]:
         """The best items for the places left.
 
-        None is in the basket or part of a meal there, and no two are sizes of one thing.
+        None is in the basket or part of a meal there, and no two are sizes of one product.
         With `variety`, no category comes twice.
         """
-        things, allowed, inside = (
-            self.menu.product_keys,
-            self._suggestable,
-            self.menu.product_keys_inside,
-        )
-        taken = {things[item] for item in picked}
+        keys, inside = self.menu.product_keys, self.menu.product_keys_inside
+        taken = {keys[item] for item in picked}
         taken.update(*(inside.get(item, ()) for item in basket))
         categories = {self._categories[item] for item in picked} if variety else set()
         chosen: list[str] = []
         for item in ranking:
             if len(picked) + len(chosen) == places:
                 break
-            if item not in allowed or things[item] in taken:
+            if item not in self._suggestable or keys[item] in taken:
                 continue
             if variety and self._categories[item] in categories:
                 continue
             chosen.append(item)
-            taken.add(things[item])
+            taken.add(keys[item])
             categories.add(self._categories[item])
         return chosen
 
@@ -182,56 +175,51 @@ class Availability:
 
 
 class AvailabilityCache:
-    def __init__(self, menu: Menu, house: MenuRules, settings: Settings) -> None:
-        self.menu, self.house, self.settings = menu, house, settings
+    def __init__(self, menu: Menu, rules: MenuRules, settings: Settings) -> None:
+        self.menu, self.house, self.settings = menu, rules, settings
         self._in_minute = lru_cache(maxsize=32)(self._work_out)
-        # Minutes in which the same holds share one `Rules`, and so all that it has worked out.
-        self._rules = lru_cache(maxsize=32)(partial(Availability, menu))
+        # Minutes with the same rules in force share one `Availability`, and all that it has cached.
+        self._shared = lru_cache(maxsize=32)(partial(Availability, menu))
 
     def at(
         self, moment: datetime, excluded: Allergens = frozenset(), passed: datetime | None = None
     ) -> Availability:
         """Hours go by `moment`. Marks and pins run out by `passed`, a time that has surely come."""
         minute = int(moment.timestamp()) // 60
-        return self._in_minute(
-            minute, int(passed.timestamp()) // 60 if passed else minute, excluded
-        )
+        passed_minute = int(passed.timestamp()) // 60 if passed else minute
+        return self._in_minute(minute, passed_minute, excluded)
 
     def _work_out(self, minute: int, passed: int, excluded: Allergens) -> Availability:
         menu, settings = self.menu, self.settings
         local = datetime.fromtimestamp(minute * 60, settings.zone)
         today = settings.business_day(datetime.fromtimestamp(passed * 60, UTC))
-        house = self.house.in_force(today, settings)
-        items, categories = house.items.items(), house.categories.items()
-        marks = ((id, rules.sold_out) for id, rules in items if rules.sold_out)
+        rules = self.house.in_force(today, settings)
+        items, categories = rules.items.items(), rules.categories.items()
+        marks = ((id, r.sold_out) for id, r in items if r.sold_out)
         pins = sorted((r.pin.position, id, r.pin.suggest) for id, r in items if r.pin)
-        quiet = {id for id, rules in categories if rules.never_suggest}
-        return self._rules(
+        quiet = {id for id, r in categories if r.never_suggest}
+        return self._shared(
             sold_out=frozenset().union(*(menu.with_sizes(id) - mark.but for id, mark in marks)),
-            out_of_hours=self._out_of_hours(house, local),
+            out_of_hours=self._with_sizes(id for id, r in items if not is_open(r.hours, local)),
             closed_categories=frozenset(id for id, r in categories if not is_open(r.hours, local)),
             never_suggested=self._with_sizes(id for id, r in items if r.never_suggest).union(
                 dish.item for dish in menu.listings if dish.category in quiet
             ),
             suggested_first=tuple(id for _, id, suggest in pins if suggest),
-            holds=self._holds(house),
+            holds=self._pinned(rules),
             excluded=excluded,
         )
-
-    def _out_of_hours(self, house: MenuRules, local: datetime) -> frozenset[str]:
-        timed = house.items.items()
-        return self._with_sizes(id for id, rules in timed if not is_open(rules.hours, local))
 
     def _with_sizes(self, items: Iterable[str]) -> frozenset[str]:
         return frozenset().union(*map(self.menu.with_sizes, items))
 
-    def _holds(self, house: MenuRules) -> PinnedPositions:
+    def _pinned(self, rules: MenuRules) -> PinnedPositions:
         pins = (
-            (rules.pin.position, dish)
-            for id, rules in house.items.items()
-            if rules.pin
+            (own.pin.position, dish)
+            for id, own in rules.items.items()
+            if own.pin
             for dish in self.menu.listings_of.get(id, ())
         )
-        fixed = {id for id, rules in house.categories.items() if rules.fixed}
+        fixed = {id for id, own in rules.categories.items() if own.fixed}
         numbers = (n for n, category in enumerate(self.menu.categories) if category.id in fixed)
         return PinnedPositions(tuple(sorted(pins)), frozenset(numbers))

@@ -1,5 +1,6 @@
 """A menu's items as plain fields, which can be compared and merged one by one."""
 
+import dataclasses
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,6 +9,9 @@ from edge.menu.model.menu import Category, Item, Menu, Translation
 
 Fields = dict[str, Any]  # None for what is not entered
 TRANSLATED = ("name", "description")
+_SPECIAL = {"id", "name", "size", "size_of", "price", "cost", "parts", "allergens", "translations"}
+# Any other field of an item is compared, merged and logged as it is, with no code of its own.
+_PLAIN = [field.name for field in dataclasses.fields(Item) if field.name not in _SPECIAL]
 
 
 def fields_of(item: Item) -> Fields:
@@ -17,8 +21,7 @@ def fields_of(item: Item) -> Fields:
         "cost": item.cost,
         "parts": item.parts or None,
         "allergens": None if item.allergens is None else frozenset(item.allergens),
-        "description": item.description,
-        "photo": item.photo,
+        **{name: getattr(item, name) for name in _PLAIN},
         **translated_fields(item),
     }
 
@@ -45,8 +48,9 @@ def item_from(id: str, fields: Fields) -> Item:
     (name, size, size_of), allergens = fields["name"], fields.get("allergens")
     return Item(
         *(id, name, fields["price"], fields.get("cost"), size, size_of, fields.get("parts") or ()),
-        *(fields.get("description"), fields.get("photo"), translations_from(fields)),
+        translations=translations_from(fields),
         allergens=None if allergens is None else tuple(sorted(allergens)),
+        **{name: fields[name] for name in _PLAIN if name in fields},
     )
 
 

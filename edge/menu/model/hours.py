@@ -1,6 +1,6 @@
 """Opening hours, written as `Mon-Fri 06:00-11:00` or `Fri 22:00-02:00`.
 
-They follow the clock on the wall, also on the days that it changes. A stretch that passes midnight
+They follow the clock on the wall, also on the days that it changes. A range that passes midnight
 belongs to the day on which it begins.
 """
 
@@ -57,23 +57,23 @@ class TimeRange(NamedTuple):
 
 
 def tidied(hours: Iterable[str]) -> tuple[str, ...]:
-    """As they are stored and shown. A semicolon separates stretches too."""
+    """As they are stored and shown. A semicolon separates ranges too."""
     texts = (text.strip() for several in hours for text in several.split(";"))
-    return tuple(dict.fromkeys(str(one) for text in texts if text for one in _stretches(text)))
+    return tuple(dict.fromkeys(str(one) for text in texts if text for one in _ranges(text)))
 
 
 def is_open(hours: tuple[str, ...], local: datetime) -> bool:
     """No hours means always."""
-    return not hours or any(one.holds(local) for text in hours for one in _stretches(text))
+    return not hours or any(one.holds(local) for text in hours for one in _ranges(text))
 
 
 @lru_cache(maxsize=1024)
-def _stretches(text: str) -> tuple[TimeRange, ...]:
+def _ranges(text: str) -> tuple[TimeRange, ...]:
     plain = " ".join(text.casefold().split())
     for spelling, usual in _SPELLINGS.items():
         plain = re.sub(spelling, usual, plain)
     try:
-        return tuple(_stretch(*part, text) for part in _parts(plain))
+        return tuple(_range(*part, text) for part in _parts(plain))
     except _Ambiguous:
         raise BadInput(
             "ambiguous_hours",
@@ -89,12 +89,10 @@ def _stretches(text: str) -> tuple[TimeRange, ...]:
 
 
 def _parts(text: str) -> Iterator[tuple[str, str, str]]:
-    """The days, opening and closing time of each stretch. Days stand before or after its times."""
+    """The days, opening and closing time of each range. Days stand before or after its times."""
     pieces = _TIMES.split(text)
-    days, times = (
-        [some.strip(" ,:") for some in pieces[::3]],
-        zip(pieces[1::3], pieces[2::3], strict=True),
-    )
+    days = [piece.strip(" ,:") for piece in pieces[::3]]
+    times = zip(pieces[1::3], pieces[2::3], strict=True)
     if len(days) == 1 and days[0]:
         yield days[0], "00:00", "24:00"
         return
@@ -107,7 +105,7 @@ def _parts(text: str) -> Iterator[tuple[str, str, str]]:
     yield from ((some, *pair) for some, pair in zip(shared[::step], times, strict=True))
 
 
-def _stretch(days: str, first: str, second: str, whole: str) -> TimeRange:
+def _range(days: str, first: str, second: str, whole: str) -> TimeRange:
     opens, closes = _minutes(first), _minutes(second)
     if _has_half(second) and _may_be_either(first):
         opens = _nearest(first, closes, -1)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import accumulate, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -94,11 +95,8 @@ class Menu:
     @cached_property
     def spans(self) -> tuple[slice, ...]:
         """Where each category lies in `listings`."""
-        spans, start = [], 0
-        for category in self.categories:
-            spans.append(slice(start, start + len(category.items)))
-            start += len(category.items)
-        return tuple(spans)
+        ends = accumulate((len(category.items) for category in self.categories), initial=0)
+        return tuple(slice(start, end) for start, end in pairwise(ends))
 
     @cached_property
     def category_numbers(self) -> NDArray[np.intp]:
@@ -125,24 +123,25 @@ class Menu:
 
     @cached_property
     def product_keys_inside(self) -> dict[str, set[str]]:
-        """For each item, its own thing and those of all the parts that it may come with."""
-        things = self.product_keys
-        return {id: {things[one] for one in self._with_parts(id) if one in things} for id in things}
+        """For each item, its own product key and those of all the parts that it may come with."""
+        keys = self.product_keys
+        return {id: {keys[part] for part in self._with_parts(id) if part in keys} for id in keys}
+
+    def name_of(self, item: str) -> str:
+        """An item that is not listed goes by its id."""
+        return self.items[item].name if item in self.items else item
 
     def with_sizes(self, item: str) -> set[str]:
         """A rule for plain fries covers every size, and one for large fries only those."""
-        thing = slug(self.items[item].name) if item in self.items else item
-        return {item, *self._sizes.get(thing, ())}
+        product_key = slug(self.items[item].name) if item in self.items else item
+        return {item, *self._sizes.get(product_key, ())}
 
     @cached_property
     def _sizes(self) -> dict[str, set[str]]:
         sizes: dict[str, set[str]] = {}
         for id, item in self.items.items():
-            for thing in {
-                self.product_keys[id],
-                slug(item.size_of) if item.size_of else self.product_keys[id],
-            }:
-                sizes.setdefault(thing, set()).add(id)
+            for key in (self.product_keys[id], *([slug(item.size_of)] if item.size_of else [])):
+                sizes.setdefault(key, set()).add(id)
         return sizes
 
     @cached_property

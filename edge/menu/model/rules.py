@@ -1,20 +1,25 @@
-"""What the owner has decided about items and categories. It outlives every version of the menu."""
+"""What the owner has decided about items and categories. It outlives every version of the menu.
+
+A rule is a field of `ItemRules` or `CategoryRules`. Storage, the API, the console's forms and
+inheritance all follow from that field.
+"""
 
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime, timedelta
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
-from msgspec import UNSET, Meta, Struct, UnsetType, structs
+from msgspec import UNSET, Meta, Struct, UnsetType, defstruct, structs
 
 from edge.core import limits
 from edge.core.decoding import Strict
 from edge.core.settings import Settings, is_plausible
 from edge.menu.model import hours
+from edge.menu.model.menu import Menu
 
 Hours = Annotated[
     tuple[Annotated[str, Meta(max_length=100, examples=["Mon-Fri 06:00-11:00"])], ...],
-    Meta(max_length=limits.HOURS_STRETCHES, description="An empty list means always."),
+    Meta(max_length=limits.TIME_RANGES, description="An empty list means always."),
 ]
 
 
@@ -74,6 +79,9 @@ class CategoryRules(Struct, frozen=True, omit_defaults=True):
         yield from _shared_phrases(self)
 
 
+Rules = TypeVar("Rules", ItemRules, CategoryRules)
+
+
 class MenuRules(Struct, frozen=True):
     """With `owners_order`, every new session gets the owner's order."""
 
@@ -82,7 +90,7 @@ class MenuRules(Struct, frozen=True):
     categories: dict[str, CategoryRules] = {}
 
     def in_force(self, today: date, settings: Settings) -> Self:
-        """What has run out is passed over and never deleted, since the clock may be wrong."""
+        """What has run out is ignored and never deleted, since the clock may be wrong."""
         return self.with_items({id: r.in_force(today, settings) for id, r in self.items.items()})
 
     def with_items(self, changed: Mapping[str, ItemRules]) -> Self:
@@ -90,10 +98,8 @@ class MenuRules(Struct, frozen=True):
         return structs.replace(self, items=items)
 
     def with_categories(self, changed: Mapping[str, CategoryRules]) -> Self:
-        every = {**self.categories, **changed}
-        return structs.replace(
-            self, categories={id: r for id, r in every.items() if r != CategoryRules()}
-        )
+        kept = {id: r for id, r in {**self.categories, **changed}.items() if r != CategoryRules()}
+        return structs.replace(self, categories=kept)
 
     def after_clock_jump(self, start: datetime, end: datetime, jump: timedelta) -> Self:
         """Marks made between these two readings of a wrong clock move with it."""
@@ -119,21 +125,75 @@ class Until(StrEnum):
 
 
 class _Edit(Strict, frozen=True, kw_only=True):
-    never_suggest: bool | UnsetType = UNSET
-    hours: Hours | UnsetType = UNSET
+    hours: Hours | UnsetType = UNSET  # as typed, and so with limits that the stored form lacks
 
-    def given(self) -> dict[str, Any]:
+    def applied_to(self, rules: Rules) -> Rules:
         given = {name: value for name, value in structs.asdict(self).items() if value is not UNSET}
-        return given if self.hours is UNSET else given | {"hours": hours.tidied(self.hours)}
+        tidy = {} if self.hours is UNSET else {"hours": hours.tidied(self.hours)}
+        return structs.replace(rules, **given | tidy)
 
 
-class ItemEdit(_Edit, frozen=True):
+def _edit_of(rules: type[Rules]) -> Any:
+    """Each rule as a field that may be left out. Selling out has calls of its own."""
+    plain = (field for field in structs.fields(rules) if field.name not in ("hours", "sold_out"))
+    fields = [(field.name, field.type | UnsetType, UNSET) for field in plain]
+    return defstruct("Edit", fields, bases=(_Edit,), kw_only=True)
+
+
+class ItemEdit(_edit_of(ItemRules)):  # type: ignore[misc]
     """What is left out stays as it is."""
 
-    pin: Pin | UnsetType | None = UNSET
 
-
-class CategoryEdit(_Edit, frozen=True):
+class CategoryEdit(_edit_of(CategoryRules)):  # type: ignore[misc]
     """What is left out stays as it is. `fixed` keeps its dishes in the owner's order."""
 
-    fixed: bool | UnsetType = UNSET
+
+def passed_on(
+    rules: MenuRules,
+    before: Menu,
+    after: Menu,
+    new_ids: Mapping[str, str],
+    gone: Mapping[str, set[str]],
+) -> MenuRules:
+    """The rules for a reshaped menu, so that no new id, size or category lifts one.
+
+    `gone` has the items of each category that has left the menu, as it last stood.
+    """
+    own = {id: r for id, r in rules.items.items() if id not in new_ids.values()}
+    items = {new_ids.get(id, id): _with_new_ids(r, new_ids) for id, r in own.items()}
+    sizes = dict(_new_sizes(items, before, after, {*before.items, *new_ids.values(), *items}))
+    moved = {old: {new_ids.get(id, id) for id in ids} for old, ids in gone.items()}
+    categories = dict(_new_categories(rules.categories, before, after, moved))
+    return structs.replace(rules, items=items).with_items(sizes).with_categories(categories)
+
+
+def _with_new_ids(rules: ItemRules, new_ids: Mapping[str, str]) -> ItemRules:
+    if not (mark := rules.sold_out):
+        return rules
+    but = frozenset(new_ids.get(id, id) for id in mark.but)
+    return structs.replace(rules, sold_out=structs.replace(mark, but=but))
+
+
+def _new_sizes(
+    rules: Mapping[str, ItemRules], before: Menu, after: Menu, known: set[str]
+) -> Iterator[tuple[str, ItemRules]]:
+    """A new size has each rule that all the dish's earlier sizes had, but for a pin."""
+    earlier: dict[str, list[ItemRules]] = {}
+    for id, product_key in before.product_keys.items():
+        earlier.setdefault(product_key, []).append(rules.get(id, ItemRules()))
+    for id, product_key in after.product_keys.items():
+        if id not in known and (sizes := earlier.get(product_key)):
+            first = structs.asdict(structs.replace(sizes[0], pin=None)).items()
+            yield id, ItemRules(**{n: v for n, v in first if all(getattr(r, n) for r in sizes)})
+
+
+def _new_categories(
+    rules: Mapping[str, CategoryRules], before: Menu, after: Menu, gone: Mapping[str, set[str]]
+) -> Iterator[tuple[str, CategoryRules]]:
+    """A new category is an old one, renamed or split, if they have half of either in common."""
+    known = {*(category.id for category in before.categories), *rules}
+    for category in (category for category in after.categories if category.id not in known):
+        items = {item.id for item in category.items}
+        for old in sorted(gone.keys() & rules.keys()):
+            if 2 * len(items & gone[old]) >= min(len(items), len(gone[old])):
+                yield category.id, rules[old]

@@ -8,12 +8,8 @@ from edge.menu.model.menu import Category, Item, Menu, with_items
 
 
 def other_sizes(menu: Menu, id: str) -> list[Item]:
-    thing = menu.product_keys[id]
-    return [
-        item
-        for other, item in menu.items.items()
-        if other != id and menu.product_keys[other] == thing
-    ]
+    keys = menu.product_keys
+    return [item for item in menu.items.values() if item.id != id and keys[item.id] == keys[id]]
 
 
 def lacking(before: Menu, after: Menu) -> dict[str, Allergens]:

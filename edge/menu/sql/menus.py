@@ -1,4 +1,8 @@
-"""Menu versions, every item ever known, and the owner's rules."""
+"""Menu versions, every item ever known, and the owner's rules.
+
+A version that only changes some items' details stores just those, as `edits` of the one before.
+Once the edits outweigh the menu, the next version is whole again.
+"""
 
 import hashlib
 import sqlite3
@@ -21,12 +25,6 @@ _NEWEST = "SELECT version, digest FROM menus WHERE {} ORDER BY version DESC LIMI
 _FROM_LAST_WHOLE = """FROM menus WHERE version <= :version AND version >= (
     SELECT max(version) FROM menus WHERE edits IS NULL AND version <= :version)"""
 _RANKING = np.dtype("<u2")
-
-
-# Menu versions, and every item ever known.
-#
-# A version that only changes some items' details stores just those, as `edits` of the one before.
-# Once the edits outweigh the menu, the next version is whole again.
 
 
 def current(tx: Tx) -> Menu:
@@ -89,9 +87,8 @@ def last_listings(tx: Tx) -> dict[str, Item]:
 def last_items_of(tx: Tx, categories: Collection[str]) -> dict[str, set[str]]:
     """The items of each of these categories, as it last stood."""
     found: dict[str, set[str]] = {}
-    for (text,) in tx.execute(
-        "SELECT categories FROM menus WHERE edits IS NULL ORDER BY version DESC"
-    ):
+    sql = "SELECT categories FROM menus WHERE edits IS NULL ORDER BY version DESC"
+    for (text,) in tx.execute(sql):
         if len(found) == len(categories):
             break
         for category in values.from_json(text, tuple[Category, ...]):
@@ -104,9 +101,8 @@ def publish(tx: Tx, categories: tuple[Category, ...]) -> None:
     before, after = current(tx), Menu(0, categories)
     changed = [item for id, item in after.items.items() if item != before.items.get(id)]
     whole, edits = values.json_text(categories), values.json_text(changed)
-    is_whole = _outline(before) != _outline(after) or _edited_length(tx, before) + len(edits) > len(
-        whole
-    )
+    are_edits_larger = _edited_length(tx, before) + len(edits) > len(whole)
+    is_whole = are_edits_larger or _outline(before) != _outline(after)
     row = {
         "published_at": values.time_text(now()),
         "digest": hashlib.sha256(whole.encode()).hexdigest()[:16],

@@ -1,7 +1,6 @@
 """The dishes' photos. They are in the database, so that one transaction saves a whole menu."""
 
 import re
-from collections.abc import Iterator
 
 from edge.core.errors import NotFound
 from edge.db import Tx, values
@@ -31,16 +30,14 @@ def forget_unused(tx: Tx) -> None:
     shown = (menu := menus.current(tx)), menus.by_version(tx, menu.version - 1)
     spare = ids(tx) - {item.photo for one in shown for item in one.items.values()}
     if len(spare) > SPARE:
-        wanted = list(dict.fromkeys(id for id in _by_worth(tx) if id in spare))
+        wanted = [id for id in _by_worth(tx) if id in spare]
         gone = spare.difference(wanted[: SPARE - _SLACK])
         tx.conn.executemany("DELETE FROM photos WHERE id = ?", [(id,) for id in gone])
 
 
-def _by_worth(tx: Tx) -> Iterator[str]:
+def _by_worth(tx: Tx) -> list[str]:
     """Retired dishes' photos before replaced ones, and of each the latest first."""
-    retired = [item.photo for item in menus.last_listings(tx).values() if item.photo]
+    retired = {item.photo: None for item in menus.last_listings(tx).values() if item.photo}
     rows = tx.execute("SELECT coalesce(edits, categories) FROM menus ORDER BY version DESC")
     latest_first = dict.fromkeys(id for (text,) in rows for id in _PHOTO.findall(text))
-    yield from sorted(
-        latest_first | dict.fromkeys(retired), key=set(retired).__contains__, reverse=True
-    )
+    return sorted(latest_first | retired, key=lambda id: id not in retired)
