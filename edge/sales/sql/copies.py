@@ -1,6 +1,6 @@
 """What each road says of an order.
 
-`orders` has the order as it counts. `order_copies` has the word of every further road that
+`orders` has the order as it counts. `order_copies` has the record of each further road that
 brought it, so that any of them can be taken away again, and the orders that are held back because
 they may be it. The first road gets a copy too, once the row stops saying just what it said.
 """
@@ -8,17 +8,17 @@ they may be it. The first road gets a copy too, once the row stops saying just w
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from edge.db import Tx, editions, values
-from edge.sales.model.records import Line, Order
+from edge.sales.model.records import Order
 from edge.sales.model.roads import Doubt, Road, road_of
 from edge.sales.sql import orders, sales
-from edge.sales.sql.sales import Arrival, Stored
+from edge.sales.sql.sales import Arrival, Stored, StoredLine
 
 _OF_ORDER = "order_number = ? AND order_day = ?"
 
@@ -103,15 +103,15 @@ class _Packed(msgspec.Struct, array_like=True, omit_defaults=True):
     """As stored, so fields are only ever added, at the end."""
 
     id: str
-    lines: tuple[Line, ...]
+    lines: tuple[StoredLine, ...]
     at: datetime | None
     received_at: datetime
     in_adding_order: bool
     has_prices: bool = True
     abandoned: bool = False
     is_refund: bool = False
-    voided: tuple[Line, ...] = ()
-    refunded: tuple[Line, ...] = ()
+    voided: tuple[StoredLine, ...] = ()
+    refunded: tuple[StoredLine, ...] = ()
     revisions: dict[int, str] = {}
     sent_at: datetime | None = None
     stated_at: datetime | None = None
@@ -129,6 +129,11 @@ _OF_THE_ORDER = tuple(
 def booked(tx: Tx, key: Key) -> Booked | None:
     sql = "SELECT * FROM booked_orders WHERE number = ? AND business_day = ?"
     row = tx.execute(sql, key).fetchone()
+    return from_row(tx, row) if row else None
+
+
+def by_serial(tx: Tx, serial: int) -> Booked | None:
+    row = tx.execute("SELECT * FROM booked_orders WHERE serial = ?", [serial]).fetchone()
     return from_row(tx, row) if row else None
 
 
@@ -151,11 +156,8 @@ def of_order(tx: Tx, key: Key) -> list[Copy]:
 
 
 def add(tx: Tx, key: Key, copy: Copy) -> None:
-    packed = _Packed(
-        has_prices=copy.has_prices,
-        **{name: getattr(copy.order, name) for name in _OF_THE_ORDER},
-        **{name: getattr(copy.receipt, name) for name in _OF_THE_RECEIPT},
-    )
+    order = sales.with_lines(_fields(copy.order, _OF_THE_ORDER), sales.to_store)
+    packed = _Packed(has_prices=copy.has_prices, **order, **_fields(copy.receipt, _OF_THE_RECEIPT))
     row = {
         "order_number": key.number,
         "order_day": key.day,
@@ -191,12 +193,10 @@ def keep_own(tx: Tx, order: Order) -> None:
 
 def unpacked(row: sqlite3.Row) -> Copy:
     """For a row of `order_copies`."""
-    packed, day = values.from_json(row["stored"], _Packed), row["business_day"]
-    order = Order(
-        business_day=date.fromisoformat(day) if day else None,
-        **{name: getattr(packed, name) for name in _OF_THE_ORDER},
-    )
-    receipt = Arrival(**{name: getattr(packed, name) for name in _OF_THE_RECEIPT})
+    packed = values.from_json(row["stored"], _Packed)
+    fields = sales.with_lines(_fields(packed, _OF_THE_ORDER), sales.from_store)
+    order = Order(business_day=orders.day_from(row["business_day"]), **fields)
+    receipt = Arrival(**_fields(packed, _OF_THE_RECEIPT))
     doubt = Doubt(row["doubt"]) if row["doubt"] else None
     sent = row["device"], row["import_id"]
     return Copy(order, receipt, *sent, packed.has_prices, doubt, row["serial"])
@@ -207,3 +207,7 @@ def with_content(copy: Copy, other: Copy) -> Copy:
     sold = other.order
     order = replace(copy.order, lines=sold.lines, voided=sold.voided, abandoned=sold.abandoned)
     return replace(copy, order=order, has_prices=other.has_prices)
+
+
+def _fields(source: object, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}

@@ -7,7 +7,7 @@ from typing import Any
 from edge.core.settings import Settings
 from edge.db import Tx, values
 from edge.sales.model.records import Line
-from edge.sales.sql import sales
+from edge.sales.sql import orders, sales
 from edge.sales.sql.sales import ByManager, Kind
 
 _OWN_COLUMNS = {
@@ -45,10 +45,7 @@ def by_serial(tx: Tx, settings: Settings, kind: Kind, serial: int) -> Entry:
             LEFT JOIN devices ON devices.id = device LEFT JOIN imports ON imports.id = import_id""",
         [serial],
     ).fetchone()
-    at, day = (
-        values.optional_time(row["at"]),
-        date.fromisoformat(row["day"]) if row["day"] else None,
-    )
+    at, day = values.optional_time(row["at"]), orders.day_from(row["day"])
     day = settings.business_day(at) if at and kind == "session" else day
     fields: dict[str, Any] = dict(row, at=at, day=day)
     fields |= {flag: bool(row[flag]) for flag in ("abandoned", "is_refund")}

@@ -17,7 +17,7 @@ from edge.sales.model.records import REFUND_PREFIX, Line
 from edge.sales.model.roads import TWIN_MARK
 from edge.sales.sql import entries, sales
 from edge.sales.sql.entries import Entry
-from edge.sales.sql.sales import Kind
+from edge.sales.sql.sales import Kind, StoredLine
 
 A_PAGE = 30
 SEARCHED_A_PAGE = 20_000
@@ -110,10 +110,8 @@ class Finder:
             if seen >= SEARCHED_A_PAGE:
                 last = Place(*place)
                 break
-        return Page(
-            [entries.by_serial(self.tx, self.settings, self.kind, one.serial) for one in found],
-            last,
-        )
+        listed = [entries.by_serial(self.tx, self.settings, self.kind, p.serial) for p in found]
+        return Page(listed, last)
 
     def _rows(self, where: str, matches: str, **given: object) -> Iterator[sqlite3.Row]:
         """The place of each record `where` selects, and whether it `matches`."""
@@ -160,11 +158,10 @@ def has_undated(tx: Tx) -> bool:
     return bool(tx.execute(sql).fetchone())
 
 
-def names(tx: Tx, lines: Iterable[Line]) -> dict[str, str]:
+def names(tx: Tx, lines: Iterable[Line | StoredLine]) -> dict[str, str]:
     """An item that was never listed goes by its id."""
-    sql = (
-        "SELECT value, coalesce(name, value) FROM json_each(?) LEFT JOIN items ON items.id = value"
-    )
+    sql = """SELECT value, coalesce(name, value) FROM json_each(?)
+             LEFT JOIN items ON items.id = value"""
     return dict(tx.execute(sql, [values.json_text({line.item for line in lines})]).fetchall())
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from edge.db import Tx, editions, values
-from edge.sales.model.records import REFUND_PREFIX, Line, Order
+from edge.sales.model.records import REFUND_PREFIX, Order
 from edge.sales.model.roads import road_of
 from edge.sales.sql import sales
-from edge.sales.sql.sales import Arrival, Stored, Totals
+from edge.sales.sql.sales import Arrival, Stored, StoredLine, Totals
 
 _SOLD = "NOT abandoned AND NOT is_refund"
 _LONGEST_IN_A_LANE = timedelta(hours=1)
@@ -36,7 +36,7 @@ def put(
         "temperature_c": order.temperature_c,
         "in_adding_order": order.in_adding_order,
         "is_refund": order.is_refund,
-        "voided": values.json_text(order.voided),
+        "voided": values.json_text(sales.to_store(order.voided)),
         "road": road_of(order.id, device is not None),
         "has_prices": has_prices,
         "since": editions.since(tx),
@@ -118,9 +118,7 @@ def imported_items(tx: Tx, limit: int) -> Iterator[str]:
 
 def times(tx: Tx) -> Iterator[tuple[datetime | None, date | None]]:
     rows = tx.execute(f"SELECT at, business_day FROM booked_orders WHERE {_SOLD}")
-    return (
-        (values.optional_time(at), date.fromisoformat(day) if day else None) for at, day in rows
-    )
+    return ((values.optional_time(at), day_from(day)) for at, day in rows)
 
 
 def stored_after(tx: Tx, serial: int) -> Iterator[Order]:
@@ -148,8 +146,8 @@ def totals(tx: Tx) -> Totals:
                SELECT 1 FROM booked_order_copies WHERE number = substr(refund.number, ?1)))""",
         [len(REFUND_PREFIX) + 1],
     ).fetchone()
-    every = sales.totals(tx, "order")
-    return Totals(every.count - under_their_orders, every.revenue)
+    counted = sales.totals(tx, "order")
+    return Totals(counted.count - under_their_orders, counted.revenue)
 
 
 def refund_totals(tx: Tx) -> Totals:
@@ -169,18 +167,22 @@ def from_row(tx: Tx, row: sqlite3.Row) -> Order:
         lines=sales.lines(tx, "order", row["serial"]),
         abandoned=bool(row["abandoned"]),
         at=values.optional_time(row["at"]),
-        business_day=date.fromisoformat(row["business_day"]) if row["business_day"] else None,
+        business_day=day_from(row["business_day"]),
         in_adding_order=bool(row["in_adding_order"]),
         lane=row["lane"],
         weather=row["weather"],
         temperature_c=row["temperature_c"],
         is_refund=bool(row["is_refund"]),
-        voided=values.from_json(row["voided"], tuple[Line, ...]),
+        voided=sales.from_store(values.from_json(row["voided"], list[StoredLine])),
     )
 
 
 def day_text(day: date | None) -> str:
     return day.isoformat() if day else ""
+
+
+def day_from(text: str | None) -> date | None:
+    return date.fromisoformat(text) if text else None
 
 
 def follow_exposure(tx: Tx, order: Order, arrived_at: datetime) -> None:

@@ -15,7 +15,7 @@ from edge.core.names import order_number
 from edge.db import Tx, editions, values
 from edge.sales.model.records import Line, Order, quantities
 from edge.sales.model.roads import without_twin_mark
-from edge.sales.sql import orders
+from edge.sales.sql import orders, sales
 from edge.sales.sql.sales import Stored
 
 # Between a sale that is marked as refunded and a refund that has a number of its own.
@@ -33,7 +33,7 @@ def note_revision(tx: Tx, before: Order, after: Order, today: date) -> None:
 
 
 def note_export(tx: Tx, exported: Order, stored: Stored[Order] | None, today: date) -> None:
-    """An export tells a refund from a void, so its word replaces what the revisions suggested."""
+    """An export tells a refund from a void, so it replaces what the revisions suggested."""
     order, lost = stored.record if stored else exported, list(exported.refunded)
     if stored and not stored.receipt.is_import:
         is_revised = max(stored.receipt.revisions) > 0
@@ -88,7 +88,7 @@ def forget(tx: Tx, order: Order) -> None:
 def _reopen(tx: Tx, order: Order) -> None:
     """The refunds that its reductions stood for count again, unless a manager has voided them."""
     for row in _of_order(tx, order):
-        day = date.fromisoformat(row["refund_day"]) if row["refund_day"] else None
+        day = orders.day_from(row["refund_day"])
         if row["refund"] and (refund := orders.on_day(tx, row["refund"], day)):
             whole, is_void = as_exported(tx, refund.record), refund.receipt.by_manager == "void"
             orders.correct(tx, refund, replace(whole, abandoned=whole.abandoned or is_void))
@@ -196,7 +196,7 @@ def _note(tx: Tx, order: Order, lost: list[Line], known_on: date) -> bool:
     tx.conn.executemany(
         """INSERT INTO reductions (number, business_day, last_day, item, portions, amount, since)
            VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        [(*_key(order), last_day, *line, editions.since(tx)) for line in lost],
+        [(*_key(order), last_day, *line, editions.since(tx)) for line in sales.to_store(lost)],
     )
     return bool(lost)
 

@@ -2,9 +2,10 @@
 
 import sqlite3
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields
 from datetime import datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import msgspec
 
@@ -17,6 +18,29 @@ ByManager = Literal["corrected", "void"]
 S = TypeVar("S", bound=Sale)
 
 _LATELY_STORED = 200
+_HOLD_LINES = ("lines", "voided", "refunded")
+
+
+class StoredLine(NamedTuple):
+    """A line as the database has it, in columns or as a JSON array, whatever `Line` may gain."""
+
+    item: str
+    quantity: int
+    amount: int
+
+
+def to_store(lines: Iterable[Line]) -> tuple[StoredLine, ...]:
+    return tuple([StoredLine(line.item, line.quantity, line.amount) for line in lines])
+
+
+def from_store(lines: Iterable[Iterable[Any]]) -> tuple[Line, ...]:
+    # Interned, so that a long history in memory holds each item's id once.
+    return tuple([Line(sys.intern(item), quantity, amount) for item, quantity, amount in lines])
+
+
+def with_lines(fields: dict[str, Any], convert: Callable[[Any], object]) -> dict[str, Any]:
+    """A record's fields, with `to_store` or `from_store` applied to those that hold lines."""
+    return fields | {name: convert(fields[name]) for name in _HOLD_LINES if name in fields}
 
 
 @dataclass(frozen=True)
@@ -43,9 +67,21 @@ class Stored(Generic[S]):
     receipt: Arrival
 
 
+class StoredSale(msgspec.Struct, frozen=True):
+    """What is read back of an earlier state's record."""
+
+    id: str
+    lines: tuple[StoredLine, ...]
+    abandoned: bool = False
+
+    @property
+    def revenue(self) -> int:
+        return sum(line.amount for line in self.lines)
+
+
 @dataclass(frozen=True)
 class EarlierState:
-    record: Sale
+    record: StoredSale
     receipt: Arrival
     replaced_at: datetime
     note: str | None
@@ -95,7 +131,7 @@ def put(tx: Tx, kind: Kind, sale: Sale, receipt: Arrival, columns: dict[str, Any
     serial = values.insert(tx, f"{kind}s", row | columns, "REPLACE")
     tx.conn.executemany(
         f"INSERT INTO {kind}_lines VALUES (?, ?, ?, ?, ?)",
-        [(serial, number, *line) for number, line in enumerate(sale.lines, 1)],
+        [(serial, number, *line) for number, line in enumerate(to_store(sale.lines), 1)],
     )
 
 
@@ -111,7 +147,9 @@ def keep_superseded(
 ) -> None:
     """A record keeps its first state and its latest ones. `note` is what a manager did."""
     key = {"kind": kind, "key": key_of(earlier.record)}
-    row = {"replaced_at": values.time_text(at), "stored": values.json_text(earlier), "note": note}
+    record = {f.name: getattr(earlier.record, f.name) for f in fields(earlier.record)}
+    stored = {"record": with_lines(record, to_store), "receipt": earlier.receipt}
+    row = {"replaced_at": values.time_text(at), "stored": values.json_text(stored), "note": note}
     values.insert(tx, "superseded", key | row)
     own = "SELECT serial FROM superseded WHERE kind = :kind AND key = :key ORDER BY serial"
     tx.execute(
@@ -133,15 +171,13 @@ def earlier_states(tx: Tx, kind: Kind, record: Session | Order) -> list[EarlierS
 
 def lines(tx: Tx, kind: Kind, serial: int) -> tuple[Line, ...]:
     sql = f"SELECT item, quantity, amount FROM {kind}_lines WHERE serial = ? ORDER BY line"
-    # Interned, so that a long history in memory holds each item's id once.
-    return tuple(Line(sys.intern(row[0]), row[1], row[2]) for row in tx.execute(sql, [serial]))
+    return from_store(tx.execute(sql, [serial]))
 
 
 def stored(row: sqlite3.Row, record: S) -> Stored[S]:
-    revisions = msgspec.json.decode(row["revisions"], type=Revisions)
     receipt = Arrival(
         received_at=datetime.fromisoformat(row["received_at"]),
-        revisions=revisions,
+        revisions=values.from_json(row["revisions"], Revisions),
         sent_at=values.optional_time(row["sent_at"]),
         stated_at=values.optional_time(row["stated_at"]),
         by_manager=row["by_manager"],
