@@ -11,9 +11,6 @@ from edge.db import Tx, restaurant, revocations, values
 _MOST_BROWSERS = 50  # for each login
 
 
-# Paired devices. Only a hash of each token is kept.
-
-
 def pair_device(tx: Tx, name: str, role: Role) -> str:
     """A new token. Pairing a known name again keeps its identity and ends its old token."""
     token = new_token()
@@ -74,9 +71,6 @@ def _device(row: sqlite3.Row) -> Device:
     paired_at = datetime.fromisoformat(row["paired_at"])
     revoked_at, seen_at = (values.optional_time(row[at]) for at in ("revoked_at", "last_seen_at"))
     return Device(row["id"], row["name"], Role(row["role"]), paired_at, revoked_at, seen_at)
-
-
-# Console logins, and the browsers that are signed in. Only hashes are kept.
 
 
 def put_login(tx: Tx, login: Login, password_hash: str) -> None:

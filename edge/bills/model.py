@@ -44,7 +44,7 @@ def listed_as(ordered: Named, menu: Menu) -> list[str]:
     id, name = ordered
     if id in menu.items:
         return [id]
-    sizes = [id for id, thing in menu.product_keys.items() if thing == without_size(name)]
+    sizes = [id for id, key in menu.product_keys.items() if key == without_size(name)]
     return [id for id in sizes if slug(menu.items[id].name) == slug(name)] or sizes
 
 
@@ -58,13 +58,10 @@ def _contents(
     for item in (menu.items[id] for id in listed):
         yield dish, frozenset(item.allergens or ()) if item.parts else menu.allergens[item.id]
         open_parts = (id for part in item.parts if picked.isdisjoint(part) for id in part)
-        inside += [(id, menu.items[id].name if id in menu.items else id) for id in open_parts]
+        inside += [(id, menu.name_of(id)) for id in open_parts]
     for part in inside:
         for contained in [menu.allergens[id] for id in listed_as(part, menu)] or [None]:
             yield part, contained
-
-
-# What a table asks the staff for. Revenue comes from sessions, and never from these.
 
 
 class TicketKind(StrEnum):
@@ -73,7 +70,7 @@ class TicketKind(StrEnum):
     ALLERGY = "allergy"  # that came to light after these lines were ordered
 
 
-class Origin(StrEnum):
+class TicketOrigin(StrEnum):
     TABLET = "tablet"
     CONFLICT = "conflict"  # from the tablet, under the id of a different ticket
     MENU = "menu"  # the appliance's own warning, from the allergens on the menu
@@ -108,13 +105,9 @@ class TicketLine(Struct, frozen=True):
 
     @classmethod
     def of(cls, asked: AskedLine, menu: Menu) -> "TicketLine":
-        def name(id: str) -> str:
-            return menu.items[id].name if id in menu.items else id
-
-        listed = menu.items[asked.item].price if asked.item in menu.items else 0
-        amount = asked.quantity * (listed if asked.price is None else asked.price)
-        choices = tuple((id, name(id)) for id in asked.choices)
-        return cls(asked.item, name(asked.item), asked.quantity, amount, choices)
+        amount = asked.quantity * (asked.unit_price(menu) or 0)
+        choices = tuple((id, menu.name_of(id)) for id in asked.choices)
+        return cls(asked.item, menu.name_of(asked.item), asked.quantity, amount, choices)
 
     def checked(self, avoided: Allergens, menu: Menu) -> "TicketLine":
         risks = risks_in((self.item, self.name), self.choices, avoided, menu)
@@ -137,7 +130,7 @@ class Ticket(Struct, frozen=True):
     was_late: bool
     ordered_since: bool
     done: bool
-    origin: Origin
+    origin: TicketOrigin
     session: str | None
 
     @property
@@ -174,15 +167,17 @@ class Party:
         return [line for _, lines in self._orders(menu) for line in lines if line.risks]
 
     def review(self, menu: Menu) -> Review:
-        """The staff have been told of a risk that is on its order, or on an allergy ticket."""
+        """The staff have been warned of a risk that is on its order, or on an allergy ticket."""
         declared = (ticket for ticket in self.tickets if ticket.kind is TicketKind.ALLERGY)
-        told = {(line.item, r) for ticket in declared for line in ticket.lines for r in line.risks}
+        warned = {
+            (line.item, r) for ticket in declared for line in ticket.lines for r in line.risks
+        }
         review = Review({}, [])
         for order, lines in self._orders(menu):
             if tuple(lines) != order.lines:
                 review.marked[order.serial] = lines
             for before, line in zip(order.lines, lines, strict=True):
-                if any((line.item, r) not in told for r in set(line.risks) - set(before.risks)):
+                if any((line.item, r) not in warned for r in set(line.risks) - set(before.risks)):
                     review.untold.append(line)
         return review
 

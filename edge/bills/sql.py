@@ -12,16 +12,16 @@ from datetime import datetime
 
 import msgspec
 
-from edge.bills.model import Origin, Party, Ticket, TicketKind, TicketLine, TicketUpload
+from edge.bills.model import Party, Ticket, TicketKind, TicketLine, TicketOrigin, TicketUpload
 from edge.core.errors import NotFound, TryAgain
 from edge.db import Tx, values
-from edge.menu.model.allergens import Allergen, excluded_by
+from edge.menu.model.allergens import excluded_by
 from edge.menu.model.menu import Menu
 from edge.sales.model.uploads import Status
 from edge.sales.sql import sales
 
 KEPT = 5_000
-KEPT_OF_EACH_DEVICE = 50  # besides, so that a busy house forgets no party that is still seated
+KEPT_OF_EACH_DEVICE = 50  # besides, so that a busy restaurant forgets no party that is still seated
 MOST_WAITING = 5_000  # of one device
 _MOST_WAITING_BYTES = 2 * 1024 * 1024
 _LATE_AFTER_S = 20  # by then the guest has been asked to tell the staff
@@ -56,7 +56,7 @@ def add(tx: Tx, device: int, upload: TicketUpload, menu: Menu, asked_at: datetim
     lines = [TicketLine.of(line, menu).checked(avoided, menu) for line in upload.lines]
     row = {
         "id": second_id if first else upload.id,
-        "origin": Origin.CONFLICT if first else Origin.TABLET,
+        "origin": TicketOrigin.CONFLICT if first else TicketOrigin.TABLET,
         "kind": upload.kind,
         "session": upload.session,
         "was_late": upload.waited_s > _LATE_AFTER_S,
@@ -70,7 +70,7 @@ def add(tx: Tx, device: int, upload: TicketUpload, menu: Menu, asked_at: datetim
 def add_warning(tx: Tx, party: Party, lines: Sequence[TicketLine], at: datetime) -> None:
     row = {
         "id": secrets.token_hex(16),
-        "origin": Origin.MENU,
+        "origin": TicketOrigin.MENU,
         "kind": TicketKind.ALLERGY,
         "session": party.session,
         "was_late": False,
@@ -183,16 +183,6 @@ def _insert(tx: Tx, device: int, asked_at: datetime, row: Mapping[str, object]) 
 
 
 def _ticket(row: sqlite3.Row) -> Ticket:
-    return Ticket(
-        serial=row["serial"],
-        table=row["name"],
-        kind=TicketKind(row["kind"]),
-        asked_at=datetime.fromisoformat(row["asked_at"]),
-        lines=values.from_json(row["lines"], tuple[TicketLine, ...]),
-        excluded=values.from_json(row["excluded"], tuple[Allergen, ...]),
-        was_late=bool(row["was_late"]),
-        ordered_since=bool(row["ordered_since"]),
-        done=row["done_at"] is not None,
-        origin=Origin(row["origin"]),
-        session=row["session"],
-    )
+    lists = {name: msgspec.json.decode(row[name]) for name in ("lines", "excluded")}
+    columns = dict(row, table=row["name"], done=row["done_at"] is not None, **lists)
+    return msgspec.convert(columns, Ticket, strict=False)

@@ -16,8 +16,6 @@ from edge.menu.sql import menus
 from edge.reviews import sql
 from edge.reviews.model import DishOpinion, Neighbour
 
-# Reviews beside today's menu. Guests see a quote only once a manager has approved its words.
-
 
 class Opinion(NamedTuple):
     said: DishOpinion

@@ -19,10 +19,10 @@ from edge.sales import intake, session_intake
 from edge.sales.booking.book import Book
 from edge.sales.model.records import Line, Order, Session
 from edge.sales.model.roads import road_of
-from edge.sales.model.uploads import Feedback, OrderUpload, SessionUpload, Upload, with_revision
+from edge.sales.model.uploads import OrderUpload, SessionUpload, Upload, with_revision
 from edge.sales.sql import copies, entries, orders, refunds, refused, sales, sessions
 from edge.sales.sql.sales import Arrival, ByManager, Kind, Stored
-from edge.sales.wording import Wording
+from edge.sales.wording import SaleWording
 
 Record = Session | Order
 
@@ -44,7 +44,7 @@ class Found:
             raise _gone()
         stored = _stored(tx, entry)
         self.entry, self.record, self.receipt = entry, stored.record, stored.receipt
-        self.wording = Wording(tx, self.settings, entry.sender)
+        self.wording = SaleWording(tx, self.settings, entry.sender)
 
     @property
     def earlier_states(self) -> list[sales.EarlierState]:
@@ -59,20 +59,14 @@ class Found:
         return None
 
     def _as_revised(self, dispute: refused.Dispute) -> tuple[Upload, Record]:
-        tx, record, menu = self.tx, self.record, menus.current(self.tx)
+        tx, record, currency = self.tx, self.record, self.settings.currency
         upload: SessionUpload | OrderUpload
         if isinstance(record, Session):
             upload = decode(dispute.record, SessionUpload)
-            stay = replace(record, duration_s=upload.duration_s, covers=upload.covers)
-            record = replace(
-                stay, hidden=upload.hidden or (), feedback=upload.feedback or Feedback()
-            )
+            record = replace(record, **session_intake.about_the_visit(upload))
         else:
             upload = decode(dispute.record, OrderUpload)
-        divisor = intake.price_divisor(
-            tx, self.settings.currency, dispute.device, upload.lines, menu
-        )
-        lines = intake.priced(tx, upload, menu, record.lines, divisor)
+        lines = intake.priced(tx, currency, dispute.device, upload, menus.current(tx), record.lines)
         return upload, replace(record, lines=lines, abandoned=upload.abandoned)
 
 
@@ -212,7 +206,7 @@ def _stored(tx: Tx, entry: entries.Entry) -> Stored[Session] | Stored[Order]:
     if entry.kind == "session":
         found = sessions.find(tx, int(first), rest)
     else:
-        found = orders.on_day(tx, rest, date.fromisoformat(first) if first else None)
+        found = orders.on_day(tx, rest, orders.day_from(first))
     if found is None:
         raise _gone()
     return found

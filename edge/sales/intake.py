@@ -24,22 +24,16 @@ from edge.sales.sql import refused, sales
 from edge.sales.sql.sales import Arrival, Kind, Stored
 
 _REFUSED = (Status.CONFLICT, Status.REJECTED)
+_DISPUTED = "id: a manager has {} this record; the console's Sales page offers this revision"
 _ISO_DEVICES = Note("devices in ISO units", frozenset[int])
 _NEAR = 2  # a discount or a modifier seldom halves or doubles a whole bill
 
 
 @dataclass
 class _Disputed(Exception):
-    """A manager's word stands against a later revision, until a manager chooses between them."""
+    """A manager's change stands against a later revision, until a manager chooses between them."""
 
     earlier: Stored[Any]
-
-    @property
-    def reason(self) -> str:
-        done = "voided" if self.earlier.receipt.by_manager == "void" else "corrected"
-        return (
-            f"id: a manager has {done} this record; the console's Sales page offers this revision"
-        )
 
 
 class _Identified(msgspec.Struct):
@@ -69,8 +63,8 @@ class Intake(ABC):
         return self.clocks.true_time(self.settings.to_utc(stated.value))
 
     def priced(self, upload: Upload, served: Menu, earlier: Stored[Any] | None) -> tuple[Line, ...]:
-        divisor = price_divisor(self.tx, self.settings.currency, self.device, upload.lines, served)
-        return priced(self.tx, upload, served, earlier.record.lines if earlier else (), divisor)
+        before = earlier.record.lines if earlier else ()
+        return priced(self.tx, self.settings.currency, self.device, upload, served, before)
 
     def supersede(
         self,
@@ -79,7 +73,7 @@ class Intake(ABC):
         stated: StatedTime | None,
         note: str | None = None,
     ) -> Arrival:
-        """Set aside the record that `upload` replaces, and give the receipt for the new one.
+        """Keep the record that `upload` replaces as an earlier state, and say how this arrived.
 
         With a `note`, the upload is a manager's own correction. Otherwise it must not undo one.
         """
@@ -94,10 +88,8 @@ class Intake(ABC):
             if not note:
                 refused.settle(self.tx, self.kind, sales.key_of(earlier.record))
             stated_at = earlier.receipt.stated_at or stated_at
-        revisions = with_revision(seen, upload)
-        return Arrival(
-            self.clocks.arrived_at, revisions, self.clocks.sent_at, stated_at, by_manager
-        )
+        clocks, revisions = self.clocks, with_revision(seen, upload)
+        return Arrival(clocks.arrived_at, revisions, clocks.sent_at, stated_at, by_manager)
 
     def _undoes_a_managers_change(
         self, upload: Upload, earlier: Stored[Any], is_from_a_manager: bool
@@ -115,7 +107,8 @@ class Intake(ABC):
         except BadInput as error:
             result = Result(_id_of(record), Status.REJECTED, str(error))
         except _Disputed as disputed:
-            result = Result(_id_of(record), Status.CONFLICT, disputed.reason)
+            done = "voided" if disputed.earlier.receipt.by_manager == "void" else "corrected"
+            result = Result(_id_of(record), Status.CONFLICT, _DISPUTED.format(done))
             disputes = sales.key_of(disputed.earlier.record)
         if result.status in _REFUSED:
             sent_at = self.clocks.sent_at
@@ -124,14 +117,15 @@ class Intake(ABC):
 
 
 def priced(
-    tx: Tx, upload: Upload, served: Menu, before: Iterable[Line], divisor: float
+    tx: Tx, currency: Currency, device: int, upload: Upload, served: Menu, before: Iterable[Line]
 ) -> tuple[Line, ...]:
     """A missing price is what the record had before this revision, else the price as served."""
     paid = {line.item: line.unit_price for line in before}
-    lines = []
+    divisor, lines = _price_divisor(tx, currency, device, upload.lines, served), []
     for number, line in enumerate(upload.lines):
-        price = paid.get(line.item) if line.price is None else line.price
-        price = _listed_price(tx, line.item, served) if price is None else price
+        is_as_paid = line.price is None and line.item in paid
+        price = paid[line.item] if is_as_paid else line.unit_price(served)
+        price = menus.last_price(tx, line.item) if price is None else price
         if price is None:
             raise BadInput(
                 "unpriced_line",
@@ -140,18 +134,13 @@ def priced(
                 item=line.item,
             )
         amount, is_scaled = line.quantity * price, divisor != 1 and line.price is not None
-        lines.append(
-            Line(line.item, line.quantity, round(amount / divisor) if is_scaled else amount)
-        )
+        amount = round(amount / divisor) if is_scaled else amount
+        lines.append(Line(line.item, line.quantity, amount))
     if sum(line.amount for line in lines) > limits.RECORD_REVENUE:
         raise BadInput(
             "large_total", "they add up to more than {n}", field="lines", n=limits.RECORD_REVENUE
         )
     return tuple(lines)
-
-
-def _listed_price(tx: Tx, item: str, served: Menu) -> int | None:
-    return served.items[item].price if item in served.items else menus.last_price(tx, item)
 
 
 def _id_of(record: msgspec.Raw) -> str | None:
@@ -161,17 +150,15 @@ def _id_of(record: msgspec.Raw) -> str | None:
         return None
 
 
-# Prices from a till that counts in ISO 4217's minor units, where the restaurant does not.
-#
-# A restaurant keeps the decimals that it was created with, which for forints may be 0 where ISO has
-# 2. A till may then count either way, and the menu's prices show which. A record that does not show
-# it is read like the last one from that device that did.
-
-
-def price_divisor(
+def _price_divisor(
     tx: Tx, currency: Currency, device: int, lines: Iterable[LineUpload], menu: Menu
 ) -> float:
-    """What the prices that `device` has stated must be divided by."""
+    """What the prices that `device` has stated must be divided by.
+
+    A restaurant keeps the decimals that it was created with, which for forints may be 0 where ISO
+    4217 has 2. A till may then count either way, and the menu's prices show which. A record that
+    does not show it is read like the last one from that device that did.
+    """
     if (scale := currency.iso_scale) == 1:
         return 1
     devices, ratio = _ISO_DEVICES.get(tx) or frozenset(), _ratio(lines, menu)

@@ -1,7 +1,7 @@
 """An order's id belongs to the store and the business day, since tills reuse their numbers."""
 
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 import msgspec
@@ -9,16 +9,15 @@ import msgspec
 from edge.core.decoding import decode
 from edge.menu.sql import menus
 from edge.sales.booking.book import Book, Outcome
-from edge.sales.booking.by_number import ONE_VISIT
 from edge.sales.booking.comparing import Match
 from edge.sales.booking.matching import Matcher, Plan
-from edge.sales.booking.reconsidering import reconsider
 from edge.sales.intake import Intake
 from edge.sales.model.records import Line, Order, quantities
-from edge.sales.model.roads import Doubt, numbering
+from edge.sales.model.roads import ONE_VISIT, Doubt, numbering
 from edge.sales.model.uploads import OrderUpload, Result, Status, fingerprint, judge
 from edge.sales.sql import copies, order_search, orders
 from edge.sales.sql.copies import Booked, Copy, Key
+from edge.sales.sql.sales import Arrival
 
 _RESEND_WITHIN = timedelta(hours=6)
 _JUST_NOW = timedelta(hours=1)
@@ -47,7 +46,12 @@ class OrderIntake(Intake):
     def take(self, record: msgspec.Raw) -> Result:
         upload = decode(record, OrderUpload, whole="record")
         order = self._unpriced(upload)
-        earlier = self._earlier(upload, order)
+        stated = self.settings.to_utc(upload.at.value) if upload.at else None
+        probe = Copy(order, Arrival(self.clocks.arrived_at, stated_at=stated), self.device)
+        numbered = order_search.by_number(self.tx, [probe])
+        # By its stated time first: the till's clock may have been set since the first try.
+        resent = self._as_stated(order, stated) if stated else None
+        earlier = resent or self._earlier(upload, order, numbered)
         if earlier and earlier.record.device:
             result = judge(upload, earlier.record.receipt.revisions)
             if result.status is Status.STORED:
@@ -56,7 +60,10 @@ class OrderIntake(Intake):
         suspect = None if earlier else self._may_correct(upload, order)
         if suspect and not upload.at:
             return Result(upload.id, Status.CONFLICT, _WHICH_DAY)
-        return self._add(upload, order, earlier, suspect)
+        if earlier and (upload.revision or not upload.at):  # which an export brought
+            order = _placed_as(earlier.record.order, order)
+            numbered = order_search.by_number(self.tx, [replace(probe, order=order)])
+        return self._add(upload, self._priced(upload, order, earlier), numbered, suspect)
 
     def _unpriced(self, upload: OrderUpload) -> Order:
         at = self.true_time(upload.at) if upload.at else self.clocks.now
@@ -85,21 +92,16 @@ class OrderIntake(Intake):
         Book(self.tx, self.settings).revise(earlier.booked, before, revised)
 
     def _add(
-        self, upload: OrderUpload, order: Order, exported: _Earlier | None, suspect: Key | None
+        self, upload: OrderUpload, order: Order, numbered: list[Booked], suspect: Key | None
     ) -> Result:
-        if exported and (upload.revision or not upload.at):
-            order = _placed_as(exported.record.order, order)
-        order = self._priced(upload, order, exported)
         has_prices = bool(upload.revision) or all(line.price is not None for line in upload.lines)
         copy = Copy(order, self.supersede(None, upload, upload.at), self.device, None, has_prices)
-        (plan,) = Matcher(self.settings).plans(self.tx, [copy])
+        (plan,) = Matcher(self.settings).plans(self.tx, [copy], numbered)
         if suspect and not plan.match:
             plan = Plan(copy, Match(suspect, Doubt.REVISION))
         if order.at and abs(self.clocks.now - order.at) < _JUST_NOW:
             orders.follow_exposure(self.tx, order, self.clocks.arrived_at)
-        book = Book(self.tx, self.settings)
-        outcome = book.add(plan)
-        reconsider(book)
+        outcome = Book(self.tx, self.settings).add_and_reconsider(plan)
         if order.business_day == self.settings.business_day(self.clocks.now):
             self.finished_today.add(order.number)
         if outcome is Outcome.HELD:
@@ -110,38 +112,25 @@ class OrderIntake(Intake):
             return Result(upload.id, Status.STORED)
         return Result(upload.id, Status.DUPLICATE, "this sale is stored already, by another road")
 
-    def _earlier(self, upload: OrderUpload, order: Order) -> _Earlier | None:
-        # By its stated time first: the till's clock may have been set since the first try.
-        if upload.at and (found := self._as_stated(upload, order)):
-            return found
+    def _earlier(self, upload: OrderUpload, order: Order, among: list[Booked]) -> _Earlier | None:
         day = order.business_day or date.min
-        same_day = self._on_day(order, day)
+        same_day = _on_day(among, order, day)
         if upload.at and not upload.revision:
             return same_day
         if same_day and (not upload.revision or _fits(upload, order, same_day.record.order)):
             return same_day
-        yesterday = self._on_day(order, day - timedelta(days=1))
+        yesterday = _on_day(among, order, day - timedelta(days=1))
         if yesterday and self._belongs_to(upload, order, yesterday):
             return yesterday
         last = None if same_day or not upload.revision else self._last(order)
         is_same = last and (_was_sent(upload, last) or not numbering(order.number).is_reused)
         return last if is_same else same_day
 
-    def _as_stated(self, upload: OrderUpload, order: Order) -> _Earlier | None:
-        stated = self.settings.to_utc(upload.at.value) if upload.at else self.clocks.now
+    def _as_stated(self, order: Order, stated: datetime) -> _Earlier | None:
         if stored := orders.as_stated(self.tx, order.number, stated):
             return self._of_row(stored.record)
         found = order_search.copy_as_stated(self.tx, order.number, stated)
         return found and _Earlier.of(*found)
-
-    def _on_day(self, order: Order, day: date) -> _Earlier | None:
-        """An upload if there is one, else an export's record."""
-        found = [
-            _Earlier.of(booked, record)
-            for booked, record in order_search.on_day(self.tx, order.number, day)
-            if not record.doubt or (record.device and record.doubt is not Doubt.REVISION)
-        ]
-        return max(found, key=lambda one: bool(one.record.device), default=None)
 
     def _last(self, order: Order) -> _Earlier | None:
         stored = orders.last(self.tx, order.number)
@@ -186,6 +175,16 @@ class OrderIntake(Intake):
         latest = map(numbering, order_search.latest_numbers(self.tx, order.business_day))
         places = (0, *(one.place for one in latest if one.style == own.style))
         return any(abs(own.place - place) <= _OUT_OF_TURN for place in places)
+
+
+def _on_day(among: list[Booked], order: Order, day: date) -> _Earlier | None:
+    """An upload if there is one, else an export's record."""
+    found = [
+        _Earlier.of(booked, record)
+        for booked, record in order_search.records_on(among, order.number, day)
+        if not record.doubt or (record.device and record.doubt is not Doubt.REVISION)
+    ]
+    return max(found, key=lambda earlier: bool(earlier.record.device), default=None)
 
 
 def _placed_as(earlier: Order, order: Order) -> Order:

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from functools import cached_property
+from typing import Any
 
 import msgspec
 
@@ -13,12 +14,12 @@ from edge.db import changes
 from edge.impressions.model import Sequence
 from edge.impressions.sql import sequences
 from edge.menu.sql import menus
-from edge.sales import wording
 from edge.sales.intake import Intake
 from edge.sales.model.records import Session
 from edge.sales.model.uploads import Feedback, Result, SessionUpload, Status, judge
 from edge.sales.sql import sessions
 from edge.sales.sql.sales import Stored
+from edge.sales.wording import SaleWording
 
 _NOT_SERVED = "sequence_id: not served to this device for this session, so only its revenue counts"
 
@@ -46,11 +47,9 @@ class SessionIntake(Intake):
         receipt = self.supersede(earlier, upload, upload.started_at, note)
         sessions.put(self.tx, session, receipt, sequence, margin(session, sequence))
         if note and earlier:
-            said = wording.Wording(self.tx, self.settings, name)
-            what, details = (
-                f"Corrected {said.title(session)}.",
-                said.differences(earlier.record, session),
-            )
+            wording = SaleWording(self.tx, self.settings, name)
+            what = f"Corrected {wording.title(session)}."
+            details = wording.differences(earlier.record, session)
             changes.log(self.tx, self.clocks.now, self._sender.name, what, details)
         return Result(upload.id, Status.STORED, _NOT_SERVED) if claimed and not sequence else result
 
@@ -95,11 +94,14 @@ class SessionIntake(Intake):
             device=owner,
             sequence_id=sequence.id if sequence else None,
             started_at=started_at,
-            duration_s=upload.duration_s,
-            covers=upload.covers,
-            hidden=upload.hidden or (),
-            feedback=upload.feedback or Feedback(),
+            **about_the_visit(upload),
         )
+
+
+def about_the_visit(upload: SessionUpload) -> dict[str, Any]:
+    """The fields of a session, apart from what was sold, that each revision states anew."""
+    stay = {"duration_s": upload.duration_s, "covers": upload.covers}
+    return stay | {"hidden": upload.hidden or (), "feedback": upload.feedback or Feedback()}
 
 
 def _why_unclear(owners: list[str]) -> str:

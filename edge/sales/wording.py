@@ -1,6 +1,6 @@
 """A session or an order, and a change to one, in a manager's words."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -15,7 +15,7 @@ _LINES_NAMED = 12
 
 
 @dataclass(frozen=True)
-class Wording:
+class SaleWording:
     tx: Tx
     settings: Settings
     table: str | None  # a session's device
@@ -26,11 +26,10 @@ class Wording:
         day = f"of {record.business_day:%-d %b %Y}" if record.business_day else "without a date"
         return f"{'refund' if record.is_refund else 'order'} {record.id} {day}"
 
-    def lines(self, lines: Iterable[Line]) -> str:
-        listed = list(lines)
-        names, money = finding.names(self.tx, listed), self.settings.currency.format
-        said = [f"{abs(n)} \u00d7 {names[item]} ({money(amount)})" for item, n, amount in listed]
-        return short_list(said, _LINES_NAMED) or "nothing"
+    def lines(self, lines: Sequence[Line]) -> str:
+        names, money = finding.names(self.tx, lines), self.settings.currency.format
+        texts = [f"{abs(n.quantity)} \u00d7 {names[n.item]} ({money(n.amount)})" for n in lines]
+        return short_list(texts, _LINES_NAMED) or "nothing"
 
     def differences(self, before: Session | Order, after: Session | Order) -> list[Detail]:
         """In what counts, so a void shows each dish going."""

@@ -2,9 +2,11 @@
 
 The record that knows most leads: an upload, then an export with a time, then one with a date. It
 gives the order its key and its time. What was sold comes from the latest revision, as corrected by
-any export that has more lines or more voids. A manager's word stands above them all.
+any export that has more lines or more voids. A manager's change overrides them all.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
@@ -13,12 +15,14 @@ from itertools import count
 from edge.core.settings import Settings
 from edge.db import Tx, editions
 from edge.sales.booking.comparing import Match, MatchResult, compared, says_the_same
-from edge.sales.booking.matching import Plan
+from edge.sales.booking.matching import Matcher, Plan
 from edge.sales.model.records import REFUND_PREFIX
 from edge.sales.model.roads import TWIN_MARK, Doubt, without_twin_mark
-from edge.sales.sql import copies, orders, outbox, refunds, sales
+from edge.sales.sql import copies, held, orders, outbox, refunds, sales
 from edge.sales.sql.copies import Booked, Copy, Key
 from edge.sales.sql.sales import Arrival, ByManager
+
+_MOST_LOOKALIKES = 50
 
 
 class Outcome(Enum):
@@ -57,6 +61,16 @@ class Book:
         if not says_the_same(replace(before, has_prices=True), replace(after, has_prices=True)):
             return Outcome.CORRECTED
         return Outcome.KNOWN if after.is_from(before) else Outcome.DATED
+
+    def add_and_reconsider(self, plan: Plan) -> Outcome:
+        """Within one transaction, for an upload, which concerns a few orders at most."""
+        outcome = self.add(plan)
+        released = [copy for key in self.to_reconsider for copy in release(self.tx, key)]
+        for records in by_source(released):
+            for again in Matcher(self.settings).plans(self.tx, records):
+                self.add(again)
+        self.to_reconsider.clear()
+        return outcome
 
     def add_new(self, copy: Copy, is_key_taken: bool = True) -> Key:
         copy = self._under_a_free_key(copy) if is_key_taken else copy
@@ -97,7 +111,7 @@ class Book:
             refunds.note_revision(self.tx, row.order, revised.order, today)
 
     def withdraw(self, key: Key, import_id: int) -> bool:
-        """Take an import's word away. True if a counted sale went with it."""
+        """Take an import's record away. True if a counted sale went with it."""
         if (booked := copies.booked(self.tx, key)) is None:
             return False
         row, left = booked.row, [one for one in self._agreed(booked) if one.source != import_id]
@@ -125,9 +139,9 @@ class Book:
         """A manager only chose between records, and those that are left need no choice."""
         if row.receipt.by_manager != "corrected":
             return False
-        is_own_word = any(one.note for one in sales.earlier_states(self.tx, "order", row.order))
+        is_own_change = any(one.note for one in sales.earlier_states(self.tx, "order", row.order))
         is_agreed = all(says_the_same(one, left[0]) for one in left)
-        return not is_own_word and (is_agreed or not any(says_the_same(one, row) for one in left))
+        return not is_own_change and (is_agreed or not any(says_the_same(one, row) for one in left))
 
     def _absorb(self, vague: Booked, copy: Copy, match: Match) -> Outcome | None:
         """`vague` had no time, and with that of `copy` it turns out to be stored twice."""
@@ -182,10 +196,9 @@ class Book:
             orders.remove(self.tx, old.order)
             copies.put_row(self.tx, new)
         kept = [one for one in records if one is not lead or _needs_a_copy(lead, new)]
-        held = booked.held
-        staying = {id(one) for one in (*kept, *held)} if new.key == old.key else set()
+        staying = {id(one) for one in (*kept, *booked.held)} if new.key == old.key else set()
         copies.remove(self.tx, (one for one in booked.copies if id(one) not in staying))
-        for one in (*kept, *held):
+        for one in (*kept, *booked.held):
             if not (id(one) in staying and any(one is other for other in booked.copies)):
                 copies.add(self.tx, new.key, one)
         if new.key != old.key:
@@ -241,11 +254,8 @@ def _knowledge(copy: Copy) -> tuple[bool, bool, bool]:
 def _merged(lead: Copy, records: list[Copy]) -> Copy:
     content = max((lead, *records), key=lambda one: one.revision)
     for record in records:
-        if (
-            not record.device
-            and record is not lead
-            and compared(record, content) is MatchResult.NEWER
-        ):
+        is_other_export = not record.device and record is not lead
+        if is_other_export and compared(record, content) is MatchResult.NEWER:
             content = copies.with_content(content, record)
     merged = copies.with_content(lead, content)
     return replace(merged, order=replace(merged.order, refunded=()), doubt=None)
@@ -261,3 +271,25 @@ def _is_unchanged(old: Copy, new: Copy) -> bool:
 
 def _needs_a_copy(lead: Copy, row: Copy) -> bool:
     return bool(lead.order.refunded) or copies.with_content(lead, row) != lead
+
+
+def release(tx: Tx, key: Key) -> list[Copy]:
+    """Take out what is held back against an order that has changed or gone, to match it afresh.
+
+    Undated lookalikes come too, since they may have had each other's rivals.
+    """
+    is_gone, released = copies.booked(tx, key) is None, dict[int, Copy]()
+    for copy in copies.of_order(tx, key):
+        if copy.doubt and (is_gone or copy.doubt is not Doubt.REVISION):
+            alike = held.like(tx, copy, _MOST_LOOKALIKES) if copy.doubt is Doubt.UNDATED else []
+            released |= {one.serial: one for one in (copy, *alike)}
+    copies.remove(tx, released.values())
+    return [replace(copy, doubt=None) for copy in released.values()]
+
+
+def by_source(records: Iterable[Copy]) -> list[list[Copy]]:
+    """Each oldest first."""
+    grouped = defaultdict(list)
+    for copy in sorted(records, key=lambda one: (one.key.day, str(one.order.at))):
+        grouped[copy.source].append(copy)
+    return list(grouped.values())

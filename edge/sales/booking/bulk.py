@@ -8,8 +8,8 @@ from edge.core.settings import Settings
 from edge.core.wording import counted
 from edge.db import Tx, changes, editions, restaurant
 from edge.db.database import Db
-from edge.sales.booking import by_content, drafts, reconsidering
-from edge.sales.booking.book import Book, Outcome
+from edge.sales.booking import by_content, drafts
+from edge.sales.booking.book import Book, Outcome, by_source, release
 from edge.sales.booking.drafts import Draft
 from edge.sales.booking.matching import Matcher, Plan
 from edge.sales.sql import copies, imports, order_search, refunds
@@ -17,25 +17,25 @@ from edge.sales.sql.copies import Booked, Copy, Key
 
 _COMPARED_AT_ONCE = range(500, 2_000)  # and whole days, where they fit
 _UPLOADS_A_BATCH = 50
-# Told what became of a record. None takes back that it was added, since it is booked again.
-Tell = Callable[[Copy, Outcome | None], None]
+# Hears what became of a record. None takes back that it was added, since it is booked again.
+Report = Callable[[Copy, Outcome | None], None]
 
 
 class Bulk:
-    def __init__(self, draft: Draft, settings: Settings, tell: Tell = lambda *_: None) -> None:
+    def __init__(self, draft: Draft, settings: Settings, report: Report = lambda *_: None) -> None:
         self.settled_refunds = 0
-        self._draft, self._settings, self._tell = draft, settings, tell
+        self._draft, self._settings, self._report = draft, settings, report
         self._to_reconsider, self._uploads = set[Key](), list[Copy]()
         with draft.read() as tx:
             self._first = self._seen = order_search.last_serials(tx)
 
-    def add(self, records: Iterable[Copy], is_told: bool = True) -> None:
+    def add(self, records: Iterable[Copy], is_reported: bool = True) -> None:
         """From one source, oldest first."""
         matcher = Matcher(self._settings)
         for some in _in_parts(records):
             with self._draft.read() as tx:
                 plans = matcher.plans(tx, some)
-            self._draft.each(plans, self._add_and_tell if is_told else self._add)
+            self._draft.each(plans, self._add_and_report if is_reported else self._add)
 
     def withdraw(self, import_id: int) -> int:
         """How many counted sales go with it."""
@@ -70,8 +70,8 @@ class Bulk:
     def _add(self, tx: Tx, plan: Plan) -> Outcome:
         return self._book(tx).add(plan)
 
-    def _add_and_tell(self, tx: Tx, plan: Plan) -> None:
-        self._tell(plan.copy, self._add(tx, plan))
+    def _add_and_report(self, tx: Tx, plan: Plan) -> None:
+        self._report(plan.copy, self._add(tx, plan))
 
     def _orders_of(self, import_id: int) -> list[Key]:
         with self._draft.read() as tx:
@@ -83,9 +83,9 @@ class Bulk:
     def _reconsider(self) -> None:
         released: list[Copy] = []
         keys = sorted(self._to_reconsider)
-        self._draft.each(keys, lambda tx, key: released.extend(reconsidering.release(tx, key)))
-        for records in reconsidering.by_source(released):
-            self.add(records, is_told=False)
+        self._draft.each(keys, lambda tx, key: released.extend(release(tx, key)))
+        for records in by_source(released):
+            self.add(records, is_reported=False)
 
     def _note_uploads(self, tx: Tx) -> None:
         self._uploads += order_search.uploaded_after(tx, self._seen)
@@ -103,9 +103,9 @@ class Bulk:
             if by_content.may_be_one(upload, drafted.row)
         }
         again = [self._take_back(tx, drafted) for drafted in near.values()]
-        for records in reconsidering.by_source(again):
+        for records in by_source(again):
             for plan in Matcher(self._settings, self._first.order).plans(tx, records):
-                self._add_and_tell(tx, plan)
+                self._add_and_report(tx, plan)
         if again or any(upload.revision for upload in uploads):
             refunds.settle(tx, min(upload.order.business_day or date.min for upload in uploads))
         return not self._uploads
@@ -117,7 +117,7 @@ class Bulk:
         refunds.forget(tx, record.order)
         copies.remove(tx, drafted.copies)
         editions.remove(tx, "orders", "serial = ?", [drafted.row.serial])
-        self._tell(record, None)
+        self._report(record, None)
         return record
 
 

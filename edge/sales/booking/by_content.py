@@ -20,6 +20,7 @@ from edge.sales.booking.comparing import (
     every_content,
     rung_and_void,
     says_the_same,
+    share_a_day,
 )
 from edge.sales.model.roads import Doubt, Road, numbering
 from edge.sales.sql import order_search
@@ -196,9 +197,7 @@ class _Pairing:
         one, other = copy.order, booked.row.order
         if one.at and other.at:
             return abs(one.at - other.at) <= span
-        local = self._settings.to_local
-        dates = {local(o.at).date() if o.at else o.business_day for o in (one, other)}
-        return one.business_day == other.business_day or len(dates) == 1
+        return share_a_day(one, other, self._settings)
 
     def _is_in_the_same_minute(self, copy: Copy, booked: Booked) -> bool:
         return self._is_nearby(copy, booked, _ONE_CLOCK)

@@ -10,19 +10,15 @@ they share have the same items too, and clearly more of them than chance would g
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import timedelta
 from itertools import pairwise
 from statistics import mean
 from typing import NamedTuple
 
 from edge.core.settings import Settings
-from edge.db import Tx
-from edge.sales.booking.comparing import Match, is_alike
-from edge.sales.model.roads import Doubt, without_twin_mark
-from edge.sales.sql import order_search
+from edge.sales.booking.comparing import Match, is_alike, share_a_day
+from edge.sales.model.roads import ONE_VISIT, Doubt, without_twin_mark
 from edge.sales.sql.copies import Booked, Copy, Key
 
-ONE_VISIT = timedelta(hours=3)
 SURE_SHARE, LIKELY_SHARE = 0.8, 0.5
 _ENOUGH = 10
 
@@ -45,9 +41,8 @@ class Numbered(NamedTuple):
     timeless: set[Key]
 
 
-def match(tx: Tx, incoming: Sequence[Copy], settings: Settings) -> Numbered:
-    """For records from one source."""
-    stored = order_search.by_number(tx, incoming, ONE_VISIT)
+def match(incoming: Sequence[Copy], stored: list[Booked], settings: Settings) -> Numbered:
+    """For records from one source, and what `order_search.by_number` finds for them."""
     rivals = defaultdict(list)
     for booked in stored:
         for record in booked.records:
@@ -116,9 +111,7 @@ def _is_one_visit(one: Copy, other: Copy, settings: Settings) -> bool:
     if one.order.at and other.order.at:
         ours, theirs = ({c.order.at, c.receipt.stated_at} for c in (one, other))
         return any(a and b and abs(a - b) <= ONE_VISIT for a in ours for b in theirs)
-    orders = one.order, other.order
-    dates = {settings.to_local(o.at).date() if o.at else o.business_day for o in orders}
-    return one.key.day == other.key.day or len(dates) == 1
+    return share_a_day(one.order, other.order, settings)
 
 
 def _doubt_coincidences(

@@ -4,6 +4,7 @@ from collections import Counter
 from enum import Enum, auto
 from typing import NamedTuple
 
+from edge.core.settings import Settings
 from edge.sales.model.records import Order, quantities
 from edge.sales.model.roads import Doubt
 from edge.sales.sql.copies import Booked, Copy, Key
@@ -64,6 +65,12 @@ def says_the_same(one: Copy, other: Copy) -> bool:
     has_totals = one.has_prices and other.has_prices
     is_same_total = not has_totals or one.order.counted_revenue == other.order.counted_revenue
     return is_same_total and _sold(one.order) == _sold(other.order)
+
+
+def share_a_day(first: Order, second: Order, settings: Settings) -> bool:
+    """Where a time is missing. A file's date may be the business day or the calendar's."""
+    dates = {settings.to_local(o.at).date() if o.at else o.business_day for o in (first, second)}
+    return first.business_day == second.business_day or len(dates) == 1
 
 
 def contents(order: Order) -> set[Contents]:

@@ -1,4 +1,4 @@
-"""A manager's word on orders that are held back."""
+"""A manager's decision on orders that are held back."""
 
 from dataclasses import replace
 from enum import StrEnum

@@ -10,8 +10,8 @@ from edge.sales.booking import by_content, by_number
 from edge.sales.booking.comparing import Contents, Match
 from edge.sales.model.records import quantities
 from edge.sales.model.roads import Doubt, numbering
-from edge.sales.sql import imports, order_search, sales
-from edge.sales.sql.copies import Copy, Key
+from edge.sales.sql import copies, imports, order_search, sales
+from edge.sales.sql.copies import Booked, Copy, Key
 
 
 class Plan(NamedTuple):
@@ -28,8 +28,12 @@ class Matcher:
         self._settings, self._stored_after = settings, stored_after
         self._lookalikes: dict[bool, _Lookalikes] = {}
 
-    def plans(self, tx: Tx, incoming: Sequence[Copy]) -> list[Plan]:
-        numbered = by_number.match(tx, incoming, self._settings)
+    def plans(
+        self, tx: Tx, incoming: Sequence[Copy], stored: list[Booked] | None = None
+    ) -> list[Plan]:
+        """`stored` is what `order_search.by_number` gives, if the caller has that already."""
+        stored = order_search.by_number(tx, incoming) if stored is None else stored
+        numbered = by_number.match(incoming, stored, self._settings)
         alike = by_content.match(tx, incoming, numbered, self._settings)
         taken, plans = {one.key for one in (*numbered.matches.values(), *alike.values())}, []
         for place, copy in enumerate(incoming):
@@ -50,7 +54,7 @@ class Matcher:
         if copy.device or is_dated not in self._lookalikes:
             self._lookalikes[is_dated] = _Lookalikes(tx, copy, self._stored_after)
         for serial in self._lookalikes[is_dated].take(tx, copy):
-            booked = order_search.by_serial(tx, serial)
+            booked = copies.by_serial(tx, serial)
             if booked is None or not by_content.is_open_to(booked, copy, taken):
                 continue
             was_made = not at or at <= booked.row.receipt.received_at

@@ -1,11 +1,13 @@
 """The roads by which an order arrives, and what its id says about where it was numbered."""
 
 import re
+from datetime import timedelta
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 TWIN_MARK = "~"  # `17~2` is a second order that was numbered 17 on its day
+ONE_VISIT = timedelta(hours=3)  # two records of one order state times at most this far apart
 
 _FROM_THE_CASHIERS_PAGE = re.compile(r"(?=.*[g-z])[0-9a-z]{14,21}")
 _HEXADECIMAL = re.compile(r"(?=.*[a-f])[0-9a-f-]{12,}", re.IGNORECASE)

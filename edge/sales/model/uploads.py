@@ -1,4 +1,9 @@
-"""Sessions and orders as devices send them, and how each is stored exactly once."""
+"""Sessions and orders as devices send them, and how each is stored exactly once.
+
+- A revision that was seen before is a duplicate if its content is the same, else a conflict.
+- A higher revision than any seen replaces the record.
+- A lower one that arrives late changes nothing.
+"""
 
 import hashlib
 from enum import StrEnum
@@ -9,6 +14,7 @@ from msgspec import Meta, field, structs
 
 from edge.core import limits
 from edge.core.decoding import Id, StatedTime, Strict
+from edge.menu.model.menu import Menu
 
 Weather = Annotated[str, Meta(max_length=32, description="One word, such as rain or clear.")]
 Exclusions = Annotated[
@@ -28,6 +34,11 @@ class LineUpload(Strict, frozen=True):
     item: Id
     quantity: Annotated[int, Meta(ge=1, le=limits.QUANTITY)]
     price: Price | None = None
+
+    def unit_price(self, menu: Menu) -> int | None:
+        """As stated, or else as this menu lists it."""
+        listed = menu.items.get(self.item)
+        return listed.price if listed and self.price is None else self.price
 
 
 Lines = Annotated[tuple[LineUpload, ...], Meta(max_length=limits.RECORD_LINES)]
@@ -78,13 +89,6 @@ class OrderUpload(Upload, frozen=True):
     lane: Id | None = None
     weather: Weather | None = None
     temperature_c: Celsius | None = None
-
-
-# Exactly once: what to do with an upload, given what is stored under its id.
-#
-# - A revision that was seen before is a duplicate if its content is the same, else a conflict.
-# - A higher revision than any seen replaces the record.
-# - A lower one that arrives late changes nothing.
 
 
 class Status(StrEnum):

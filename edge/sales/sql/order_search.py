@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from edge.db import Tx, values
-from edge.sales.model.roads import TWIN_MARK, Road, without_twin_mark
+from edge.sales.model.roads import ONE_VISIT, TWIN_MARK, Road, without_twin_mark
 from edge.sales.sql import copies
 from edge.sales.sql.copies import Booked, Copy, Key
 
@@ -35,15 +35,15 @@ class Serials(NamedTuple):
     copy: int
 
 
-def by_number(tx: Tx, incoming: Sequence[Copy], span: timedelta) -> list[Booked]:
-    """Under one of their numbers: a day or less away, undated, or stated within `span`."""
+def by_number(tx: Tx, incoming: Sequence[Copy]) -> list[Booked]:
+    """Under one of their numbers: a day or less away, undated, or stated within one visit."""
     wanted = [
         (without_twin_mark(copy.key.number), *days, copy.key.day)
         for copy in incoming
         for days in _days_around(copy)
     ]
     stated = [
-        (copy.key.number, values.time_text(at - span), values.time_text(at + span))
+        (copy.key.number, values.time_text(at - ONE_VISIT), values.time_text(at + ONE_VISIT))
         for copy in incoming
         if (at := copy.order.at) and copy.import_id
     ]
@@ -54,12 +54,17 @@ def by_number(tx: Tx, incoming: Sequence[Copy], span: timedelta) -> list[Booked]
 
 
 def on_day(tx: Tx, number: str, day: date) -> Iterator[tuple[Booked, Copy]]:
-    """Each record of that number and day, whether it counts, is a copy or is held back."""
     wanted = values.json_text([(number, str(day), str(day), "")])
-    for found in _booked(tx, tx.execute(_BY_NUMBER, {"wanted": wanted, "own": -1})):
-        for copy in found.records:
+    found = _booked(tx, tx.execute(_BY_NUMBER, {"wanted": wanted, "own": -1}))
+    return records_on(found, number, day)
+
+
+def records_on(among: Iterable[Booked], number: str, day: date) -> Iterator[tuple[Booked, Copy]]:
+    """Each record of that number and day, whether it counts, is a copy or is held back."""
+    for booked in among:
+        for copy in booked.records:
             if (without_twin_mark(copy.key.number), copy.order.business_day) == (number, day):
-                yield found, copy
+                yield booked, copy
 
 
 def copy_as_stated(tx: Tx, number: str, stated_at: datetime) -> tuple[Booked, Copy] | None:
@@ -108,11 +113,6 @@ def outlines(tx: Tx, like: Copy, after: int) -> Iterator[sqlite3.Row]:
     sql += " AND ".join(conditions)
     parameters = {"own": like.import_id or -1, "after": after, "revenue": like.order.revenue}
     return tx.execute(sql, parameters)
-
-
-def by_serial(tx: Tx, serial: int) -> Booked | None:
-    row = tx.execute("SELECT * FROM booked_orders WHERE serial = ?", [serial]).fetchone()
-    return copies.from_row(tx, row) if row else None
 
 
 def last_serials(tx: Tx) -> Serials:

@@ -22,9 +22,6 @@ _FALLBACKS = (BoardArm.MODEL, BoardArm.COUNTS, BoardArm.POPULAR)
 log = logging.getLogger(__name__)
 
 
-# The `model` source: the network's chances, mixed with those of the nearest past baskets.
-
-
 class Network(Protocol):
     """In onnxruntime while serving, and in PyTorch while training."""
 
@@ -54,16 +51,13 @@ def network_chances(network: Network, basket: Sequence[str], context: Context) -
 def blended(
     network: Network, memory: Memory, items: Items, basket: Sequence[str], context: Context
 ) -> Scores:
-    """An item that the network never saw sold has the memory alone to speak for it."""
+    """The network mixed with the memory, which alone scores what the network never saw sold."""
     learned = network_chances(network, basket, context).of(items)
     if (nearest := memory.scores(basket)) is None:
         return Scores(items, learned)
     recalled = nearest.of(items)
     mixed = learned + network.memory_weight * (recalled - learned)
     return Scores(items, np.where(learned > 0, mixed, recalled))
-
-
-# Always answer: the model, then counts, then popularity, each through the same rules.
 
 
 class Picks(NamedTuple):
