@@ -109,7 +109,7 @@ def whole_path(folder: Path) -> float:
 
 def _polled(appliance: Appliance, tablet: int, sessions: int) -> Iterator[msgspec.Raw]:
     for number, tab in enumerate(simulated(sessions)[1]):
-        rules = appliance.setup.current.rules()
+        rules = appliance.config.current.availability()
         sequence = appliance.sequences.fix(tablet, str(number), rules, appliance.clock.now())
         lines = [{"item": f"dish-{n}", "quantity": 1, "price": int(tab) // 10} for n in range(10)]
         record = {"id": str(number), "sequence_id": sequence and sequence.id, "lines": lines}

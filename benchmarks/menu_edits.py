@@ -7,33 +7,32 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.report import print_table
-from edge.app.managing import Managing
+from edge.app.appliance import Appliance
 from edge.core.settings import Settings
 from edge.db.database import Db
 from edge.importing.menu.service import import_menu
 from edge.menu import editing
 from edge.menu.model.rules import Until
 from edge.menu.service import Editor
-from edge.runtime.snapshots import LiveSetup
 from edge.system import first_run
 
 SIZES = (248, 2_000)
 EDITS, TAPS = 248, 40
 
 
-def milliseconds(managing: Managing, change: Callable[[Editor], object]) -> float:
+def milliseconds(appliance: Appliance, change: Callable[[Editor], object]) -> float:
     start = time.perf_counter()
-    managing.edit("benchmark", change)
+    appliance.edit("benchmark", change)
     return 1000 * (time.perf_counter() - start)
 
 
-def tap(managing: Managing) -> float:
+def tap(appliance: Appliance) -> float:
     both = (lambda e: e.sell_out("dish-0", Until.NEXT_DAY)), (lambda e: e.put_on_sale("dish-0"))
-    return median(milliseconds(managing, both[n % 2]) for n in range(TAPS))
+    return median(milliseconds(appliance, both[n % 2]) for n in range(TAPS))
 
 
-def edit(managing: Managing, dish: int) -> float:
-    return milliseconds(managing, lambda e: editing.change_details(e, f"dish-{dish}", price=999))
+def edit(appliance: Appliance, dish: int) -> float:
+    return milliseconds(appliance, lambda e: editing.change_details(e, f"dish-{dish}", price=999))
 
 
 def stored(db: Db) -> int:
@@ -49,10 +48,10 @@ def measured(scratch: Path, dishes: int) -> list[str]:
     first_run.create(scratch / "data", Settings.new("GBP", "Europe/London"))
     with Db(scratch / "data") as db:
         import_menu(db, file, who="benchmark")
-        managing = Managing(db, LiveSetup(db), lambda: None)
-        whole, before = stored(db), tap(managing)
-        each = median(edit(managing, dish) for dish in range(EDITS))
-        after, menus = tap(managing), stored(db) / whole
+        appliance = Appliance(db)
+        whole, before = stored(db), tap(appliance)
+        each = median(edit(appliance, dish) for dish in range(EDITS))
+        after, menus = tap(appliance), stored(db) / whole
     times = f"{before:.1f} ms", f"{after:.1f} ms", f"{after / before:.2f}"
     return [f"{dishes:,}", f"{each:.0f} ms", f"{menus:.1f}", *times]
 

@@ -8,12 +8,13 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from edge.access import sql
 from edge.access.model import Login, login_name, require_good_password
+from edge.access.snapshot import AccessConfig
 from edge.access.throttle import LoginThrottle
 from edge.core import clock
 from edge.core.errors import BadInput
 from edge.db import Tx, changes
 from edge.db.database import Db
-from edge.runtime.snapshots import LiveSetup
+from edge.runtime.snapshots import ConfigSnapshot
 
 METHOD = "scrypt:32768:8:3"  # one of OWASP's settings; each hash takes 32 MiB
 _one_at_a_time = threading.Lock()
@@ -40,55 +41,55 @@ def _same_on_every_keyboard(password: str) -> str:
 
 
 class Accounts:
-    def __init__(self, db: Db, setup: LiveSetup, guesses: LoginThrottle) -> None:
-        self._db, self._setup, self._guesses = db, setup, guesses
+    def __init__(self, db: Db, access: ConfigSnapshot[AccessConfig]) -> None:
+        self._db, self._access, self._throttle = db, access, LoginThrottle()
 
     def sign_in(self, address: str, name: str, password: str) -> str:
         """The token for that browser's cookie."""
         name = login_name(name)
         checked = self._check(address, name, password)
-        with self._setup.change() as tx:
+        with self._access.change() as tx:
             if sql.password_hash(tx, name) != checked:
                 raise BadInput("That password has just been changed.")
             return signed_in(tx, name, self._now)
 
     def sign_out(self, token: str) -> None:
-        with self._setup.change() as tx:
+        with self._access.change() as tx:
             sql.sign_out(tx, token)
 
     def change_password(self, address: str, login: Login, old: str, new: str) -> str:
         """Every other browser is signed out; this one gets a new token."""
         self._check(address, login.name, old)
         hashed = hash_password(new)
-        with self._setup.change() as tx:
+        with self._access.change() as tx:
             sql.put_login(tx, login, hashed)
             changes.log(tx, self._now, login.name, "Changed their own password.")
             return signed_in(tx, login.name, self._now)
 
     def add(self, who: str, login: Login, password: str) -> None:
         hashed = hash_password(password)
-        with self._setup.change() as tx:
+        with self._access.change() as tx:
             if sql.password_hash(tx, login.name):
                 raise BadInput(f"There is a login named {login.name} already. Remove it first.")
             sql.put_login(tx, login, hashed)
             changes.log(tx, self._now, who, f"Added the {login.role} login {login.name}.")
 
     def remove(self, who: str, name: str) -> None:
-        with self._setup.change() as tx:
+        with self._access.change() as tx:
             sql.remove_login(tx, name)
             changes.log(tx, self._now, who, f"Removed the login {name}.")
 
     def _check(self, address: str, name: str, password: str) -> str | None:
         with self._db.read() as tx:
             stored = sql.password_hash(tx, name)
-        with self._guesses.attempt(address, f"password:{name}"):
+        with self._throttle.attempt(address, f"password:{name}"):
             if not password_matches(password, stored):
                 raise BadInput("That name and password do not match.")
         return stored
 
     @property
     def _now(self) -> datetime:
-        return self._setup.current.clock.now()
+        return self._access.current.clock.now()
 
 
 def signed_in(tx: Tx, name: str, now: datetime) -> str:

@@ -7,20 +7,17 @@ from typing import NamedTuple
 
 from edge.access import sql
 from edge.access.model import Role, is_same_code, new_code
+from edge.access.snapshot import AccessConfig
 from edge.access.throttle import LoginThrottle
 from edge.core.clock import Clock
 from edge.core.errors import BadInput
 from edge.core.wording import short_list
 from edge.db import changes
 from edge.db.database import Db
-from edge.runtime.snapshots import SAVE_WAIT_S, LiveSetup
+from edge.runtime.snapshots import SAVE_WAIT_S, ConfigSnapshot
 
 VALID_FOR_S = 600
 _MOST_OPEN = 50
-SAVE_EVERY_S = 15 * 60
-
-
-# Pairing by a short code. Codes live in memory, for ten minutes, and work once.
 
 
 class Invitation(NamedTuple):
@@ -31,8 +28,10 @@ class Invitation(NamedTuple):
 
 
 class Pairing:
-    def __init__(self, setup: LiveSetup, guesses: LoginThrottle) -> None:
-        self._setup, self._guesses = setup, guesses
+    """By a short code. Codes live in memory, for ten minutes, and work once."""
+
+    def __init__(self, access: ConfigSnapshot[AccessConfig]) -> None:
+        self._access, self._clock, self._throttle = access, access.current.clock, LoginThrottle()
         self._lock = threading.Lock()
         self._open: dict[str, tuple[Invitation, float]] = {}
 
@@ -46,31 +45,31 @@ class Pairing:
     def redeem(self, address: str, typed: str) -> tuple[Invitation, str]:
         """The invitation, and the device's token."""
         with self._lock:
-            with self._guesses.attempt(address, "pairing"):
+            with self._throttle.attempt(address, "pairing"):
                 code = self._matching(typed)
             invitation, _ = self._open[code]
-            with self._setup.change() as tx:
+            with self._access.change() as tx:
                 token = sql.pair_device(tx, invitation.name, invitation.role)
                 what = f"Paired {invitation.name}, with the role {invitation.role}."
-                changes.log(tx, self._setup.current.clock.now(), invitation.by, what)
+                changes.log(tx, self._clock.now(), invitation.by, what)
             del self._open[code]
         return invitation, token
 
     def pair_all(self, who: str, names: list[str], role: Role) -> list[str]:
-        with self._setup.change() as tx:
+        with self._access.change() as tx:
             others = {one.name for one in sql.all_devices(tx) if one.role is not role}
             if taken := sorted(others.intersection(names)):
                 raise BadInput(f"{taken[0]!r} is a device with another role", "names")
             if names:
                 what = f"Paired {short_list(names, most=3)}, with the role {role}."
-                changes.log(tx, self._setup.current.clock.now(), who, what)
+                changes.log(tx, self._clock.now(), who, what)
             return [sql.pair_device(tx, name, role) for name in names]
 
     def revoke(self, who: str, name: str) -> None:
-        with self._lock, self._setup.change() as tx:
+        with self._lock, self._access.change() as tx:
             self._open = {code: one for code, one in self._open.items() if one[0].name != name}
             sql.revoke_device(tx, name)
-            changes.log(tx, self._setup.current.clock.now(), who, f"Revoked {name}.")
+            changes.log(tx, self._clock.now(), who, f"Revoked {name}.")
 
     def _matching(self, typed: str) -> str:
         for code, (_, made_at) in self._open.items():
@@ -95,10 +94,6 @@ class Presence:
         now, ticks = self._clock.now(), time.monotonic()
         heard = self._heard.copy().items()
         return {device: now - timedelta(seconds=ticks - at) for device, at in heard if at > since}
-
-    def save_if_due(self) -> None:
-        if time.monotonic() - self._saved_at >= SAVE_EVERY_S:
-            self.save()
 
     def save(self) -> None:
         started = time.monotonic()

@@ -5,30 +5,34 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from typing import Protocol, TypeVar
+from types import SimpleNamespace
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 import msgspec
 
 from edge.access.accounts import Accounts
 from edge.access.devices import Pairing, Presence
 from edge.access.model import Device, Role
-from edge.access.throttle import LoginThrottle
-from edge.app.managing import Managing
+from edge.access.snapshot import AccessConfig
 from edge.bills.service import Floor
-from edge.core.clock import Clocks
+from edge.core.clock import Clock, Clocks
 from edge.core.decoding import StatedTime
 from edge.core.errors import MaitreError
+from edge.core.settings import Settings
 from edge.db import Tx, read_only
 from edge.db.database import Db
+from edge.experiments.service import Experiments, Periods
 from edge.fleet.member.release_watch import ReleaseWatch
 from edge.fleet.member.service import FleetLink
 from edge.impressions.model import Impression
 from edge.impressions.service import ImpressionLog
 from edge.impressions.tasks import Pruner
-from edge.menu.sql import photos
+from edge.menu.service import Editor
+from edge.menu.snapshot import MenuConfig
 from edge.reports.tasks import GuardrailMonitor
-from edge.runtime.snapshots import REQUEST_WAIT_S, LiveSetup
-from edge.runtime.tasks import PeriodicTask
+from edge.reviews.snapshot import Quotes
+from edge.runtime.snapshots import REQUEST_WAIT_S, ConfigSnapshot, Snapshots
+from edge.runtime.tasks import PeriodicTask, Runtime, TaskLane
 from edge.sales.booking import drafts
 from edge.sales.model.uploads import Result
 from edge.sales.order_intake import OrderIntake
@@ -45,10 +49,13 @@ from edge.system.backup import repair
 from edge.system.backup.tasks import SpareKeeper
 from edge.system.health.sensors import PowerWatch
 from edge.system.timekeeping import Timekeeper
+from edge.weather import sql as weather_sql
+from edge.weather.sql import Current
 
 # Suggestions wait this long for the model and the learners, then come from the fallbacks.
 WARM_UP_S = 3.0
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -60,60 +67,98 @@ class Wait(Protocol):
 
 class Appliance:
     def __init__(self, db: Db) -> None:
-        self.db = db
-        self.setup = LiveSetup(db)
-        self.clock = self.setup.current.clock
-        self._timekeeper = Timekeeper(db, self.setup)
-        self.redating = Redating(db, self.setup)
-        self.correlation_learner = CorrelationLearner(db, self.setup)
-        self.choice_learner = ChoiceLearner(db, self.setup)
-        self.sequences = Sequences(db, self.setup, self.correlation_learner, self.choice_learner)
-        self._offers = ImpressionLog(db)
-        self.model = ActiveModel(db, self.setup, repair.repair_model)
-        orders, tables = (kind(db, self.setup, self.model) for kind in (OrderLearner, TableLearner))
-        self.suggester = Suggester(self.setup, self.model, orders, tables, self._offers)
-        self._orders, self._is_warm, self._warm_by = orders, False, 0.0
-        self._spare = SpareKeeper(db)
+        self.db, self.clock = db, Clock()
+        self.snapshots = group = Snapshots(db)
+        clock = self.clock
+        self.access = ConfigSnapshot[AccessConfig](
+            group, lambda tx, _: AccessConfig.load(clock, tx)
+        )
+        self.config = config = ConfigSnapshot[MenuConfig](group, partial(MenuConfig.load, clock))
+        self.periods = periods = ConfigSnapshot[Periods](
+            group, lambda tx, _: Periods.load(clock, tx)
+        )
+        self.weather = ConfigSnapshot[Current | None](group, lambda tx, _: weather_sql.current(tx))
+        self.quotes = ConfigSnapshot[Quotes](group, lambda tx, _: Quotes.load(tx))
+
+        self.accounts, self.pairing = Accounts(db, self.access), Pairing(self.access)
+        self.presence, self.floor = Presence(db, clock), Floor(db, config)
+        self.experiments = Experiments(periods, self._relearn)
+        self.redating = Redating(db, self.settings, clock)
+        self.correlation_learner = CorrelationLearner(db, config, periods)
+        self.choice_learner = ChoiceLearner(db, config, periods)
+        self.sequences = Sequences(
+            db, config, periods, self.correlation_learner, self.choice_learner
+        )
+        self.model = model = ActiveModel(group, config, repair.repair_model)
+        self._impressions = ImpressionLog(db)
+        self._orders, self._tables = (
+            OrderLearner(db, config, model),
+            TableLearner(db, config, model),
+        )
+        self.suggester = Suggester(
+            config, periods, self.weather, model, self._orders, self._tables, self._impressions
+        )
         self.lanes = Lanes(self.suggester)
-        self.floor, self.presence = Floor(db, self.setup), Presence(db, self.clock)
-        self.accounts = Accounts(db, self.setup, LoginThrottle())
-        self.managing = Managing(db, self.setup, self._relearn)
-        self.pairing = Pairing(self.setup, LoginThrottle())
-        self.fleet = FleetLink(db, self.setup, self.model, lambda: self.problems)
-        self._releases = ReleaseWatch(db, self.setup, self.model)
-        # A thread each, so that a slow one never holds up a revoked token or a sold-out dish.
-        self._correlating = PeriodicTask(
-            "correlating sessions", self.correlation_learner.run, low_priority=True
+        self.fleet = FleetLink(db, config, model, lambda: self.problems)
+        self._timekeeper, self._spare = Timekeeper(db, config), SpareKeeper(db)
+        self._releases, self._guardrails = (
+            ReleaseWatch(db, clock, model),
+            GuardrailMonitor(db, periods),
         )
-        self._counting = PeriodicTask("counting orders", orders.run, low_priority=True)
-        self._loading = (
-            self._correlating,
-            self._counting,
-            PeriodicTask("counting sessions", tables.run, low_priority=True),
-            PeriodicTask("learning from choices", self.choice_learner.run, low_priority=True),
-            PeriodicTask("loading the setup", self.setup.refresh),
-            PeriodicTask("keeping time", self._timekeeper.run),
-            PeriodicTask("loading the model", self.model.run),
-            PeriodicTask("saving what was shown", self._if_writable(self._save_what_is_due)),
-            PeriodicTask("watching over releases", self._releases.run),
-            PeriodicTask("watching the power", self._if_writable(PowerWatch(db.folder).run)),
-            PeriodicTask("joining the fleet", self.fleet.run),
+
+        self._counting = PeriodicTask("counting orders", self._orders.run)
+        self._warming_up = self._lanes_to_warm_up()
+        self.runtime = Runtime(
+            *self._warming_up, *self._other_lanes(), can_write=lambda: not db.is_read_only
         )
-        self._chores = (
-            *self._loading,
-            PeriodicTask(
-                "watching for harm", GuardrailMonitor(db, self.setup).run, low_priority=True
+        self.setup = SimpleNamespace(refresh=group.refresh, change=config.change)  # TRANSITION
+        group.on_change = self.runtime.wake
+        self._is_warm, self._warm_by, self._data_version = False, 0.0, -1
+
+    def _lanes_to_warm_up(self) -> tuple[TaskLane, ...]:
+        return (
+            # Alone, and it never writes, so nothing holds up a revoked token or a sold-out dish.
+            TaskLane("config", PeriodicTask("loading the setup", self._notice_commits, 0.25)),
+            TaskLane(
+                "models",
+                PeriodicTask("loading the model", self.model.run, 1),
+                PeriodicTask("watching over releases", self._releases.run, 0.5),
+                PeriodicTask("joining the fleet", self.fleet.run),
             ),
-            PeriodicTask("checking orders for allergens", self.floor.run),
-            PeriodicTask("correcting times", self._if_writable(self.redating.run)),
-            PeriodicTask(
-                "clearing up after an import",
-                self._if_writable(partial(drafts.clear_up, db)),
+            # The two menu policies also follow the time: the daypart, the hours and the rotation.
+            TaskLane(
+                "learning",
+                self._counting,
+                PeriodicTask("counting sessions", self._tables.run),
+                PeriodicTask("correlating sessions", self.correlation_learner.run, 1),
+                PeriodicTask("learning from choices", self.choice_learner.run, 1),
+                PeriodicTask("watching for harm", self._watch_for_harm, 5),
                 low_priority=True,
             ),
-            PeriodicTask("pruning the logs", self._if_writable(Pruner(db).run)),
-            PeriodicTask(
-                "keeping a spare copy", self._if_writable(self._spare.run), low_priority=True
+        )
+
+    def _other_lanes(self) -> tuple[TaskLane, ...]:
+        writing = partial(PeriodicTask, writes=True)
+        timed = partial(writing, after_commit=False)
+        return (
+            TaskLane(
+                "service",
+                PeriodicTask("keeping time", self._timekeeper.run, 0.25),
+                PeriodicTask("checking orders for allergens", self.floor.check_allergens, 1),
+                timed("watching the power", PowerWatch(self.db.folder).run, 0.5),
+                timed("correcting times", self.redating.run, 0.5),
+                timed("saving sequences", self.sequences.save, 0.5),
+                timed("saving a rush of suggestions", self._impressions.save_if_many, 1),
+                timed("saving what was shown", self._impressions.save, 30),
+                timed("saving the rankings", self.choice_learner.rankings.save, 60),
+                timed("saving when devices called", self.presence.save, 15 * 60),
+            ),
+            TaskLane(
+                "upkeep",
+                writing("keeping a spare copy", self._spare.run, 1),
+                writing("clearing up after an import", partial(drafts.clear_up, self.db), 5),
+                writing("pruning the logs", Pruner(self.db).run),
+                low_priority=True,
             ),
         )
 
@@ -121,20 +166,30 @@ class Appliance:
         self._warm_by, deadline = time.monotonic() + WARM_UP_S, time.monotonic() + wait_s
         with suppress(MaitreError, OSError):  # on a full disk, the next start will see to it
             self._releases.review_crash()
-        for chore in self._chores:
-            chore.start()
+        self.db.on_commit.append(self.runtime.note_commit)
+        self.runtime.start()
         while not self.is_warm and time.monotonic() < deadline:
             time.sleep(0.005)
 
     def stop(self) -> None:
-        for chore in self._chores:
-            chore.stop()
+        self.runtime.stop()
+        with suppress(ValueError):
+            self.db.on_commit.remove(self.runtime.note_commit)
         self.fleet.stop()
-        for part in (self.sequences, self._offers, self.choice_learner.standing, self.presence):
+        for part in (
+            self.sequences,
+            self._impressions,
+            self.choice_learner.rankings,
+            self.presence,
+        ):
             with suppress(MaitreError):
                 part.save()
         with suppress(MaitreError, OSError):
             self._spare.run(is_last=True)
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.current.settings
 
     @property
     def is_worth_waiting_for(self) -> bool:
@@ -143,10 +198,14 @@ class Appliance:
     @property
     def is_warm(self) -> bool:
         """From then on, the same question gets the same answer."""
-        if not self._is_warm and all(chore.ran_once.is_set() for chore in self._loading):
-            self._counting.wake()  # to take up the baskets that came with the model
+        if not self._is_warm and all(t.has_run for lane in self._warming_up for t in lane.tasks):
             self._is_warm = self._orders.follows_the_model or bool(self._counting.problem)
         return self._is_warm
+
+    def _watch_for_harm(self) -> None:
+        """Not while warming up, since its first look reads the whole period."""
+        if self.is_warm:
+            self._guardrails.run()
 
     @property
     def problems(self) -> list[str]:
@@ -163,11 +222,11 @@ class Appliance:
     @property
     def faults(self) -> list[str]:
         """Those of the problems that are the software's own."""
-        failing = [f"{chore.name} is failing" for chore in self._chores if chore.problem]
+        failing = [f"{task.name} is failing" for task in self.runtime.tasks if task.problem]
         return [*failing, *filter(None, [self.model.fault])]
 
     def clocks(self, device: Device, sent_at: StatedTime | None) -> Clocks:
-        sent = self.setup.current.settings.to_utc(sent_at.value) if sent_at else None
+        sent = self.settings.to_utc(sent_at.value) if sent_at else None
         return self.clock.read(device.id, sent, weight=2 if device.role is Role.BOARD else 1)
 
     def take_sessions(
@@ -177,16 +236,14 @@ class Appliance:
         sent_at: StatedTime | None,
         wait: Wait = Future.result,
     ) -> list[Result]:
-        settings, clocks = self.setup.current.settings, self.clocks(device, sent_at)
+        settings, clocks = self.settings, self.clocks(device, sent_at)
 
         def take(tx: Tx) -> list[Result]:
             self.sequences.write_unsaved(tx, device.id)
             watched = self.redating.watched(tx, "session", clocks, records)
             return SessionIntake(tx, settings, device.id, clocks).take_all(watched)
 
-        results = wait(self.db.submit(take, REQUEST_WAIT_S))
-        self._correlating.wake()
-        return results
+        return wait(self.db.submit(take, REQUEST_WAIT_S))
 
     def take_orders(
         self,
@@ -195,32 +252,36 @@ class Appliance:
         sent_at: StatedTime | None,
         wait: Wait = Future.result,
     ) -> list[Result]:
-        settings, clocks = self.setup.current.settings, self.clocks(device, sent_at)
+        settings, clocks = self.settings, self.clocks(device, sent_at)
 
         def take(tx: Tx) -> tuple[list[Impression], OrderIntake, list[Result]]:
-            offers, intake = self._offers.write(tx), OrderIntake(tx, settings, device.id, clocks)
+            shown, intake = (
+                self._impressions.write(tx),
+                OrderIntake(tx, settings, device.id, clocks),
+            )
             watched = self.redating.watched(tx, "order", clocks, records)
-            return offers, intake, intake.take_all(watched)
+            return shown, intake, intake.take_all(watched)
 
-        offers, intake, results = wait(self.db.submit(take, REQUEST_WAIT_S))
-        self._offers.forget(offers)
-        self._counting.wake()
+        shown, intake, results = wait(self.db.submit(take, REQUEST_WAIT_S))
+        self._impressions.forget(shown)
         self.lanes.finish(intake.finished_today)
         return results
 
-    def photo(self, id: str) -> bytes:
-        with self.db.read() as tx:
-            return photos.jpeg(tx, id)
+    def edit(self, who: str, change: Callable[[Editor], T]) -> T:
+        with self.config.change() as tx:
+            return change(Editor(tx, who, self.clock.now()))
 
-    def _if_writable(self, job: Callable[[], None]) -> Callable[[], None]:
-        return lambda: None if self.db.is_read_only else job()
+    def read(self, query: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        with self.db.read() as tx:
+            return query(tx, *args, **kwargs)
+
+    def _notice_commits(self) -> None:
+        """A command is another process, so its commits ring no bell here."""
+        if (version := self.db.data_version()) != self._data_version:
+            self.snapshots.refresh()
+            self._data_version = version
+            self.runtime.note_commit()
 
     def _relearn(self) -> None:
         self.correlation_learner.run()
         self.choice_learner.run()
-
-    def _save_what_is_due(self) -> None:
-        self.sequences.save()
-        self._offers.save_if_due()
-        self.choice_learner.standing.save_if_due()
-        self.presence.save_if_due()

@@ -10,11 +10,7 @@ from edge.system.health.checks import Check, Level
 
 
 def checks(appliance: Appliance) -> list[Check]:
-    folder, clock, settings = (
-        appliance.db.folder,
-        appliance.clock,
-        appliance.setup.current.settings,
-    )
+    folder, clock, settings = appliance.db.folder, appliance.clock, appliance.settings
     with appliance.db.read() as tx:
         backed_up_at, refusals = restaurant.backed_up_at(tx), refused.count(tx)
         pending = to_review.pending(tx)

@@ -12,14 +12,14 @@ from edge.access.model import Login
 from edge.app.appliance import WARM_UP_S, Appliance
 from edge.core.errors import NotSetUp
 from edge.db.database import Db
-from edge.runtime.tasks import PeriodicTask
+from edge.runtime.tasks import PeriodicTask, Runtime, TaskLane
 from edge.system.backup import repair
 from edge.system.demo_links import DemoLinks
 from edge.system.first_run import FirstRun
 
-# Enough for a short history to load. With a long one, the first polls get the standing orders.
+# Enough for a short history to load. With a long one, the first polls get the saved rankings.
 _FIRST_POLLS_WAIT_S = 0.15
-_MEND_AGAIN_S = range(1, 900)
+_REPAIR_AGAIN_S = range(1, 900)
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +28,10 @@ class Site:
     def __init__(self, folder: Path, appliance: Appliance | None = None) -> None:
         self.first_run, self.demo = FirstRun(folder), DemoLinks.read(folder)
         self._appliance, self._lock, self._cleanup = appliance, threading.Lock(), ExitStack()
-        self._mend_at, self._mend_wait_s = 0.0, _MEND_AGAIN_S.start
-        self._watcher = PeriodicTask("watching the database", self._watch_database)
+        self._repair_at, self._repair_wait_s = 0.0, _REPAIR_AGAIN_S.start
+        # Apart from the appliance's runtime, which this stops and replaces.
+        watching = PeriodicTask("watching the database", self._watch_database, every_s=0.25)
+        self._watcher = Runtime(TaskLane("database", watching))
 
     @property
     def appliance(self) -> Appliance | None:
@@ -66,8 +68,8 @@ class Site:
         if self._appliance and self._appliance.db.needs_new_process:
             os.kill(os.getpid(), signal.SIGTERM)  # gunicorn starts another worker
             return
-        if self._appliance and self._appliance.db.damage() and time.monotonic() >= self._mend_at:
-            self._mend(self._appliance.db)
+        if self._appliance and self._appliance.db.damage() and time.monotonic() >= self._repair_at:
+            self._repair(self._appliance.db)
         if self._appliance and self._appliance.db.is_replaced and self.first_run.has_restaurant:
             log.info("Loading the restored data")
             with self._lock:
@@ -75,21 +77,21 @@ class Site:
                 self._start(WARM_UP_S)
             old.close()
 
-    def _mend(self, db: Db) -> None:
+    def _repair(self, db: Db) -> None:
         """A try reads the whole database and holds uploads up, so one that fails waits longer."""
-        self._mend_wait_s = min(2 * self._mend_wait_s, _MEND_AGAIN_S.stop)
-        self._mend_at = time.monotonic() + self._mend_wait_s
+        self._repair_wait_s = min(2 * self._repair_wait_s, _REPAIR_AGAIN_S.stop)
+        self._repair_at = time.monotonic() + self._repair_wait_s
         repair.repair_database(self.first_run.folder)
         db.forget_damage()
-        self._mend_wait_s = _MEND_AGAIN_S.start
+        self._repair_wait_s = _REPAIR_AGAIN_S.start
 
     @property
     def is_owned(self) -> bool:
-        return bool(self.appliance and self.appliance.setup.current.has_logins)
+        return bool(self.appliance and self.appliance.access.current.has_logins)
 
     @property
     def origins(self) -> tuple[str, ...]:
-        return self._appliance.setup.current.origins if self._appliance else ()
+        return self._appliance.access.current.origins if self._appliance else ()
 
     def login_of(self, token: str) -> Login | None:
-        return self.appliance.setup.current.login_with(token) if self.appliance else None
+        return self.appliance.access.current.login_with(token) if self.appliance else None

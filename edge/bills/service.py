@@ -11,7 +11,8 @@ from edge.bills.model import Party, Review, Ticket, TicketLine, TicketUpload
 from edge.core.errors import TryAgain
 from edge.db import Tx
 from edge.db.database import Db
-from edge.runtime.snapshots import REQUEST_WAIT_S, SAVE_WAIT_S, LiveSetup
+from edge.menu.snapshot import MenuConfig
+from edge.runtime.snapshots import REQUEST_WAIT_S, SAVE_WAIT_S, ConfigSnapshot
 from edge.sales.model.uploads import Status
 
 T = TypeVar("T")
@@ -22,28 +23,28 @@ _LONGEST_STAY = timedelta(hours=8)  # of a party whose session never arrives
 
 
 class Floor:
-    def __init__(self, db: Db, setup: LiveSetup) -> None:
-        self._db, self._setup = db, setup
+    def __init__(self, db: Db, config: ConfigSnapshot[MenuConfig]) -> None:
+        self._db, self._config, self._clock = db, config, config.current.clock
         self._reviewed = "", 0  # against this menu, up to this ticket
         # Each table and its dishes, while their warning cannot be written.
         self.unsaved_warnings: list[tuple[str, list[TicketLine]]] = []
 
     def take(self, device: Device, upload: TicketUpload) -> Status:
-        setup = self._setup.current
-        asked_at = setup.clock.now() - timedelta(seconds=upload.waited_s)
-        return self._write(lambda tx: sql.add(tx, device.id, upload, setup.menu, asked_at))
+        menu = self._config.current.menu
+        asked_at = self._clock.now() - timedelta(seconds=upload.waited_s)
+        return self._write(lambda tx: sql.add(tx, device.id, upload, menu, asked_at))
 
     def set_done(self, serial: int, done: bool) -> None:
-        at = self._setup.current.clock.now() if done else None
+        at = self._clock.now() if done else None
         self._write(lambda tx: sql.set_done(tx, serial, at))
 
     def set_done_up_to(self, serial: int) -> int:
-        at = self._setup.current.clock.now()
+        at = self._clock.now()
         return self._write(lambda tx: sql.set_done_up_to(tx, serial, at))
 
     def tickets(self) -> list[Ticket]:
         """Those that wait, oldest first, and then the last few that were done."""
-        self.run(SAVE_WAIT_S)
+        self.check_allergens(SAVE_WAIT_S)
         with self._db.read() as tx:
             return sql.waiting(tx) + sql.done_lately(tx, _UNDOABLE)
 
@@ -51,11 +52,11 @@ class Floor:
         with self._db.read() as tx:
             parties = sql.parties(tx, device.id, self._seated_since, session)
         own = (one for one in parties if one.session in (session, None) and not one.has_left)
-        return [line for party in own for line in party.at_risk(self._setup.current.menu)]
+        return [line for party in own for line in party.at_risk(self._config.current.menu)]
 
-    def run(self, wait_s: float = REQUEST_WAIT_S) -> None:
+    def check_allergens(self, wait_s: float = REQUEST_WAIT_S) -> None:
         """Warns of each ordered dish that a new menu, or a later ticket, shows to be unsafe."""
-        digest, (reviewed, serial) = self._setup.current.menu.digest, self._reviewed
+        digest, (reviewed, serial) = self._config.current.menu.digest, self._reviewed
         with self._db.read() as tx:
             if (latest := (digest, sql.last_serial(tx))) == (reviewed, serial):
                 return
@@ -77,18 +78,17 @@ class Floor:
             for serial, lines in review.marked.items():
                 sql.set_lines(tx, serial, lines)
             if review.untold:
-                sql.add_warning(tx, party, review.untold, self._setup.current.clock.now())
+                sql.add_warning(tx, party, review.untold, self._clock.now())
 
     def _reviews(self, tx: Tx, devices: Iterable[int]) -> Iterator[tuple[Party, Review]]:
-        menu, since = self._setup.current.menu, self._seated_since
+        menu, since = self._config.current.menu, self._seated_since
         for party in (party for one in devices for party in sql.parties(tx, one, since)):
             if party.avoided and (review := party.review(menu)).marked:
                 yield party, review
 
     @property
     def _seated_since(self) -> datetime:
-        clock = self._setup.current.clock
-        return clock.passed(clock.now()) - _LONGEST_STAY
+        return self._clock.passed(self._clock.now()) - _LONGEST_STAY
 
     def _write(self, work: Callable[[Tx], T], wait_s: float = REQUEST_WAIT_S) -> T:
         return self._db.submit(work, wait_s, urgent=True).result()

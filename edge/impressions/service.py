@@ -1,7 +1,6 @@
 """What cars were shown waits in memory, so that a suggestion never costs a disk write."""
 
 import threading
-import time
 from datetime import datetime
 
 from edge.db import Tx
@@ -10,7 +9,6 @@ from edge.impressions.model import Impression
 from edge.impressions.sql import exposures
 from edge.runtime.snapshots import SAVE_WAIT_S
 
-SAVE_EVERY_S = 30
 _MANY = 1_000
 _MOST_WAITING = 5_000  # beyond this, while the disk fails, cars go unlogged in every arm alike
 
@@ -20,15 +18,14 @@ class ImpressionLog:
         self._db = db
         self._lock = threading.Lock()
         self._waiting: dict[Impression, datetime] = {}
-        self._saved_at = time.monotonic()
 
-    def note(self, offer: Impression, seen_at: datetime) -> None:
+    def note(self, impression: Impression, seen_at: datetime) -> None:
         with self._lock:
             if len(self._waiting) < _MOST_WAITING:
-                self._waiting.setdefault(offer, seen_at)
+                self._waiting.setdefault(impression, seen_at)
 
-    def save_if_due(self) -> None:
-        if len(self._waiting) >= _MANY or time.monotonic() - self._saved_at >= SAVE_EVERY_S:
+    def save_if_many(self) -> None:
+        if len(self._waiting) >= _MANY:
             self.save()
 
     def save(self) -> None:
@@ -36,17 +33,16 @@ class ImpressionLog:
             with self._db.write(SAVE_WAIT_S) as tx:
                 written = self.write(tx)
             self.forget(written)
-        self._saved_at = time.monotonic()
 
     def write(self, tx: Tx) -> list[Impression]:
         """Within another write. Pass the result to `forget` once that has been committed."""
         with self._lock:
             waiting = self._waiting.copy()
-        for offer, seen_at in waiting.items():
-            exposures.save(tx, offer, seen_at)
+        for impression, seen_at in waiting.items():
+            exposures.save(tx, impression, seen_at)
         return list(waiting)
 
     def forget(self, written: list[Impression]) -> None:
         with self._lock:
-            for offer in written:
-                self._waiting.pop(offer, None)
+            for impression in written:
+                self._waiting.pop(impression, None)

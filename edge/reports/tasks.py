@@ -9,9 +9,10 @@ from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import AnyPeriod
 from edge.experiments.model.verdict import Finding
+from edge.experiments.service import Periods
 from edge.reports import verdicts
 from edge.reports.sql import outcomes
-from edge.runtime.snapshots import LiveSetup
+from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import sales
 from edge.sales.sql.sales import Kind
 
@@ -39,19 +40,19 @@ class _Look(NamedTuple):
 
 
 class GuardrailMonitor:
-    def __init__(self, db: Db, setup: LiveSetup) -> None:
-        self._db, self._setup = db, setup
+    def __init__(self, db: Db, periods: ConfigSnapshot[Periods]) -> None:
+        self._db, self._periods = db, periods
         self._looks: dict[int, _Look] = {}  # by period
         # By period and arm, until the disk takes them: any harm, and the entry for Changes.
         self._rulings: dict[tuple[int, str], tuple[str | None, str]] = {}
 
     def run(self) -> None:
-        setup = self._setup.current
-        self._watch(setup.menu_period, "session")
-        self._watch(setup.board_period, "order")
+        periods = self._periods.current
+        self._watch(periods.menu, "session")
+        self._watch(periods.board, "order")
         for (period, arm), (harm, entry) in self._rulings.copy().items():
-            with self._setup.change() as tx:
-                changes.log(tx, moment := setup.clock.now(), _WHO, entry)
+            with self._periods.change() as tx:
+                changes.log(tx, moment := periods.clock.now(), _WHO, entry)
                 if harm:
                     experiments_sql.stop(tx, period, arm, harm, moment)
                 else:

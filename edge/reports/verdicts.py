@@ -7,9 +7,17 @@ from typing import Any, Generic
 import msgspec
 from msgspec import Struct
 
+from edge.core.errors import NotFound
 from edge.db import Tx, restaurant
+from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
-from edge.experiments.model.arms import AnyPeriod, BoardArm, Experiment, MenuExperiment
+from edge.experiments.model.arms import (
+    AnyPeriod,
+    BoardArm,
+    BoardExperiment,
+    Experiment,
+    MenuExperiment,
+)
 from edge.experiments.model.headline import Headline, headline
 from edge.experiments.model.sentences import SMALL_SHARE, Sentences
 from edge.experiments.model.targets import LONGEST_VISIT_S
@@ -131,3 +139,23 @@ def _gaps(tx: Tx, words: Sentences, unmatched: int, never_closed: int, menu: Men
             f"No model answered {share:.0%} of the `model` arm's cars. "
             "They got suggestions from counts or best sellers."
         )
+
+
+def of_period(
+    db: Db, kind: type[MenuExperiment | BoardExperiment], period: int | None = None
+) -> Verdict[Any]:
+    """By default, the running one."""
+    with db.read() as tx:
+        if not period and kind is MenuExperiment:
+            return verdict(tx, experiments_sql.current_period(tx, MenuExperiment))
+        if not period:
+            return verdict(tx, experiments_sql.current_period(tx, BoardExperiment))
+        if not isinstance((found := experiments_sql.period_by_id(tx, period)).experiment, kind):
+            raise NotFound(
+                "other_surfaces_period",
+                "period {period} is the {surface}'s",
+                field="period",
+                period=period,
+                surface=found.experiment.surface,
+            )
+        return verdict(tx, found)

@@ -13,13 +13,12 @@ from typing import NamedTuple
 
 from msgspec import Raw
 
-from edge.core.clock import Clocks, uptime
+from edge.core.clock import Clock, Clocks, uptime
 from edge.core.clock_votes import TOLERANCE, agree
 from edge.core.settings import Settings, is_plausible
 from edge.db import Tx, editions
 from edge.db.database import Db
 from edge.impressions.model import Sequence
-from edge.runtime.snapshots import LiveSetup
 from edge.sales.booking.book import Book
 from edge.sales.booking.matching import Matcher
 from edge.sales.booking.reconsidering import reconsider
@@ -40,8 +39,8 @@ class _Doubt(NamedTuple):
 
 
 class Redating:
-    def __init__(self, db: Db, setup: LiveSetup) -> None:
-        self._db, self._setup, self._clock = db, setup, setup.current.clock
+    def __init__(self, db: Db, settings: Settings, clock: Clock) -> None:
+        self._db, self._settings, self._clock = db, settings, clock
         self._doubts: deque[_Doubt] = deque(maxlen=_REMEMBERED)
 
     def watched(self, tx: Tx, kind: Kind, clocks: Clocks, records: Iterable[Raw]) -> Iterator[Raw]:
@@ -49,14 +48,13 @@ class Redating:
         if clocks.pi_is_sure:
             yield from records
             return
-        settings = self._setup.current.settings
         latest = clocks.sent_at and clocks.sent_at + TOLERANCE
         for record in records:
             before = sales.last_serial(tx, kind)
             yield record
             for one, other, at in dating.dated_on_arrival(tx, kind, before, latest):
                 if kind == "order":
-                    self._note(partial(_move_order, settings, Key(one, other), at), clocks)
+                    self._note(partial(_move_order, self._settings, Key(one, other), at), clocks)
                 else:
                     self._note(partial(dating.move_session, one, other, at), clocks)
 

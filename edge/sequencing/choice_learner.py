@@ -1,7 +1,6 @@
 """Follows the stored sessions, and publishes the `choice` policy's plan for this time of day."""
 
 import threading
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -13,10 +12,12 @@ from edge.core.settings import Daypart
 from edge.db import Tx, editions
 from edge.db.database import Db
 from edge.experiments.model.targets import Outcome
+from edge.experiments.service import Periods
 from edge.menu.model.availability import AvailabilityCache
 from edge.menu.model.hours import is_open
 from edge.menu.model.menu import NO_MENU, Mask, Menu, Ranking
-from edge.runtime.snapshots import SAVE_WAIT_S, LiveSetup, Setup
+from edge.menu.snapshot import MenuConfig
+from edge.runtime.snapshots import SAVE_WAIT_S, ConfigSnapshot
 from edge.sales.model.records import quantities
 from edge.sales.sql import orders, sales, sessions
 from edge.sequencing import sql
@@ -27,57 +28,53 @@ from edge.sequencing.model.choice.policy import Brief, Choice, Plan
 from edge.sequencing.model.positions import TodaysPositions
 from edge.sequencing.sql import CurrentRanking
 
-SAVE_EVERY_S = 60
 TILL_ORDERS = 5_000
 _STEP = timedelta(minutes=15)
+_STEPS_A_WEEK = timedelta(weeks=1) // _STEP
 
 
 class CurrentRankings:
     def __init__(self, db: Db) -> None:
         self._db = db
         with db.read() as tx:
-            self._orders = sql.all_rankings(tx)
-        self._saved, self._saved_at = self._orders, time.monotonic()
+            self._rankings = sql.all_rankings(tx)
+        self._saved = self._rankings
 
     def ranking(self, menu: Menu, brief: Brief) -> Ranking:
         """A daypart that has none yet starts from another's."""
-        orders = self._orders
+        rankings = self._rankings
         alike = (
-            s for b, s in reversed(orders.items()) if replace(b, daypart=brief.daypart) == brief
+            s for b, s in reversed(rankings.items()) if replace(b, daypart=brief.daypart) == brief
         )
-        if (standing := orders.get(brief) or next(alike, None)) is None:
+        if (current := rankings.get(brief) or next(alike, None)) is None:
             return menu.owners_ranking
-        if standing.menu.listings == menu.listings:
-            return standing.ranking
-        return bounds.within(_carried_over(standing, menu), brief.max_move)
+        if current.menu.listings == menu.listings:
+            return current.ranking
+        return bounds.within(_carried_over(current, menu), brief.max_move)
 
     def keep(self, plan: Plan) -> None:
-        before = self._orders.get(plan.brief)
+        before = self._rankings.get(plan.brief)
         if (
             not before
             or before.menu.version != plan.menu.version
             or not np.array_equal(before.ranking, plan.ranking)
         ):
-            others = {brief: kept for brief, kept in self._orders.items() if brief != plan.brief}
-            self._orders = others | {plan.brief: CurrentRanking(plan.menu, plan.ranking)}
-
-    def save_if_due(self) -> None:
-        if time.monotonic() - self._saved_at >= SAVE_EVERY_S:
-            self.save()
+            others = {brief: kept for brief, kept in self._rankings.items() if brief != plan.brief}
+            self._rankings = others | {plan.brief: CurrentRanking(plan.menu, plan.ranking)}
 
     def save(self) -> None:
-        if (orders := self._orders) is not self._saved:
+        if (rankings := self._rankings) is not self._saved:
             with self._db.write(SAVE_WAIT_S) as tx:
-                for brief, standing in orders.items():
-                    if standing is not self._saved.get(brief):
-                        sql.save_ranking(tx, brief, standing)
-            self._saved, self._saved_at = orders, time.monotonic()
+                for brief, current in rankings.items():
+                    if current is not self._saved.get(brief):
+                        sql.save_ranking(tx, brief, current)
+            self._saved = rankings
 
 
-def _carried_over(standing: CurrentRanking, menu: Menu) -> Ranking:
+def _carried_over(current: CurrentRanking, menu: Menu) -> Ranking:
     """New dishes take the owner's places. A category that the owner has reordered starts anew."""
-    ranking, then = menu.owners_ranking.copy(), menu.places_among_neighbours_in(standing.menu)
-    ranks = np.argsort(standing.ranking)
+    ranking, then = menu.owners_ranking.copy(), menu.places_among_neighbours_in(current.menu)
+    ranks = np.argsort(current.ranking)
     for span in menu.spans:
         kept = span.start + np.flatnonzero(then[span] < len(ranks))
         if (np.diff(then[kept]) > 0).all():
@@ -86,51 +83,50 @@ def _carried_over(standing: CurrentRanking, menu: Menu) -> Ranking:
 
 
 class ChoiceLearner:
-    def __init__(self, db: Db, setup: LiveSetup) -> None:
-        self.standing = CurrentRankings(db)
-        self._db, self._setup = db, setup
+    def __init__(
+        self, db: Db, config: ConfigSnapshot[MenuConfig], periods: ConfigSnapshot[Periods]
+    ) -> None:
+        self.rankings = CurrentRankings(db)
+        self._db, self._config, self._periods = db, config, periods
         self._lock = threading.Lock()
         self._plan: Plan | None = None
         self._planned_for: object = None
         self._start_over(NO_MENU)
 
-    def draw(self, setup: Setup, random: np.random.Generator) -> tuple[Ranking, bool]:
-        """One session's order, and whether it is wholly shuffled. Never blocks."""
-        plan, brief = self._plan, _brief(setup)
-        if plan and plan.brief == brief and plan.menu.listings == setup.menu.listings:
+    def draw(self, config: MenuConfig, random: np.random.Generator) -> tuple[Ranking, bool]:
+        """One session's ranking, and whether it is wholly shuffled. Never blocks."""
+        plan, brief = self._plan, self._brief(config)
+        if plan and plan.brief == brief and plan.menu.listings == config.menu.listings:
             return plan.draw(random)
-        return self.standing.ranking(setup.menu, brief), False
+        return self.rankings.ranking(config.menu, brief), False
 
     def run(self) -> None:
-        if self._setup.current.menu_period.experiment.arms.choice:
+        if self._periods.current.menu.experiment.arms.choice:
             self.plan()
 
     def plan(self, daypart: Daypart | None = None) -> Plan | None:
         """For now, or for all that is on sale in a part of the day. None while there is no menu."""
         with self._lock:
-            setup = self._setup.current
-            if not setup.menu.listings:
+            config = self._config.current
+            if not config.menu.listings:
                 return None
-            self._learn(setup)
-            brief, holds = _brief(setup), setup.rules().holds
-            if (
-                wanted := (brief, setup.version, setup.rules().digest, holds, self._learned)
-            ) != self._planned_for:
-                self._plan, self._planned_for = (
-                    self._improve(setup, brief, setup.rules().on_sale),
-                    wanted,
-                )
-                self.standing.keep(self._plan)
+            self._learn(config)
+            brief, availability = self._brief(config), config.availability()
+            wanted = brief, config.menu, availability.digest, availability.holds, self._learned
+            if wanted != self._planned_for:
+                self._plan = self._improve(config, brief, availability.on_sale)
+                self._planned_for = wanted
+                self.rankings.keep(self._plan)
             if daypart is None:
                 return self._plan
-            on_sale = on_sale_in(setup, daypart)
-            if daypart is brief.daypart and np.array_equal(on_sale, setup.rules().on_sale):
+            on_sale = on_sale_in(config, daypart)
+            if daypart is brief.daypart and np.array_equal(on_sale, availability.on_sale):
                 return self._plan
-            return self._improve(setup, replace(brief, daypart=daypart), on_sale)
+            return self._improve(config, replace(brief, daypart=daypart), on_sale)
 
-    def _improve(self, setup: Setup, brief: Brief, on_sale: Mask) -> Plan:
-        standing = self.standing.ranking(setup.menu, brief)
-        return self._choice.plan(setup.menu, brief, on_sale, standing, setup.rules().holds)
+    def _improve(self, config: MenuConfig, brief: Brief, on_sale: Mask) -> Plan:
+        current = self.rankings.ranking(config.menu, brief)
+        return self._choice.plan(config.menu, brief, on_sale, current, config.availability().holds)
 
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
         self._menu, self._is_moving_ids = menu, is_moving_ids
@@ -138,9 +134,12 @@ class ChoiceLearner:
         self._todays = TodaysPositions(menu.places_among_neighbours_in)
         self._learned = (0, 0)  # up to this session and this version of the orders
 
-    def _learn(self, setup: Setup) -> None:
-        if setup.menu.listings != self._menu.listings or setup.is_moving_ids != self._is_moving_ids:
-            self._start_over(setup.menu, setup.is_moving_ids)
+    def _learn(self, config: MenuConfig) -> None:
+        if (
+            config.menu.listings != self._menu.listings
+            or config.is_moving_ids != self._is_moving_ids
+        ):
+            self._start_over(config.menu, config.is_moving_ids)
         serial, version = self._learned
         with self._db.read() as tx:
             if (
@@ -153,8 +152,8 @@ class ChoiceLearner:
                 if served.outcome is None:
                     self._choice.visits.discard(served.key)
                 else:
-                    visit = self._visit(tx, setup, served, served.outcome)
-                    self._choice.visits.put(served.key, visit)
+                    observation = self._observation(tx, config, served, served.outcome)
+                    self._choice.visits.put(served.key, observation)
         self._choice.learn()
         self._learned = stored
 
@@ -167,8 +166,8 @@ class ChoiceLearner:
         )
         return Prior.from_till(self._menu.category_numbers, np.fromiter(sold, np.intp))
 
-    def _visit(
-        self, tx: Tx, setup: Setup, served: sessions.Served, outcome: Outcome
+    def _observation(
+        self, tx: Tx, config: MenuConfig, served: sessions.Served, outcome: Outcome
     ) -> Observation:
         # The tablet closed the gaps that hidden dishes left.
         seen = replace(served.sequence, withheld=served.sequence.withheld.union(served.hidden))
@@ -177,43 +176,38 @@ class ChoiceLearner:
         for item, quantity in quantities(sales.lines(tx, "session", served.serial)).items():
             if listed := self._menu.listings_of.get(item):  # in two categories, a sale counts once
                 portions[listed] = quantity / len(listed)
-        daypart = setup.settings.daypart(served.started_at)
+        daypart = config.settings.daypart(served.started_at)
         categories = self._menu.category_numbers
         return Observation.of(categories, positions, portions, daypart, served.covers, outcome)
 
-
-def _brief(setup: Setup) -> Brief:
-    step, daypart = setup.menu_step, setup.settings.daypart(setup.clock.now())
-    return Brief(step.target, step.aim, daypart, setup.menu_period.experiment.max_move)
-
-
-_STEPS_A_WEEK = timedelta(weeks=1) // _STEP
+    def _brief(self, config: MenuConfig) -> Brief:
+        periods, daypart = self._periods.current, config.settings.daypart(config.clock.now())
+        step = periods.step
+        return Brief(step.target, step.aim, daypart, periods.menu.experiment.max_move)
 
 
-def on_sale_in(setup: Setup, daypart: Daypart) -> Mask:
+def on_sale_in(config: MenuConfig, daypart: Daypart) -> Mask:
     """The dishes on sale at some time in that part of any day.
 
     In the present daypart, a category that is open is as guests see it just now.
     """
-    now, menu = setup.clock.now(), setup.menu
-    rulebook = AvailabilityCache(
-        menu, setup.rulebook.house, setup.settings
-    )  # spares the guests' cache
-    rules_at = partial(rulebook.at, passed=setup.clock.passed(now))
+    now, menu = config.clock.now(), config.menu
+    cache = AvailabilityCache(menu, config.stored_rules, config.settings)  # spares the guests' one
+    rules_at = partial(cache.at, passed=config.clock.passed(now))
     on_sale = np.zeros(len(menu.listings), bool)
-    for moment in _distinct_moments(setup, now, daypart):
+    for moment in _distinct_moments(config, now, daypart):
         on_sale |= rules_at(moment).on_sale
-    if daypart is not setup.settings.daypart(now):
+    if daypart is not config.settings.daypart(now):
         return on_sale
-    just_now = setup.rules().on_sale
+    just_now = config.availability().on_sale
     is_category_open = np.isin(menu.category_numbers, menu.category_numbers[just_now])
     return np.where(is_category_open, just_now, on_sale)
 
 
-def _distinct_moments(setup: Setup, now: datetime, daypart: Daypart) -> Iterator[datetime]:
+def _distinct_moments(config: MenuConfig, now: datetime, daypart: Daypart) -> Iterator[datetime]:
     """One for each way in which the owner's hours combine in that daypart."""
-    house, settings = setup.rulebook.house, setup.settings
-    hours = {rules.hours for group in (house.items, house.categories) for rules in group.values()}
+    rules, settings = config.stored_rules, config.settings
+    hours = {own.hours for group in (rules.items, rules.categories) for own in group.values()}
     week = (now + step * _STEP for step in range(_STEPS_A_WEEK))
     moments = (settings.to_local(moment) for moment in week if settings.daypart(moment) is daypart)
     yield from {tuple(is_open(one, local) for one in hours): local for local in moments}.values()

@@ -7,9 +7,11 @@ import numpy as np
 from edge.db.database import Db
 from edge.experiments.model.arms import Step
 from edge.experiments.model.targets import Coefficient, Target
+from edge.experiments.service import Periods
 from edge.impressions.model import ABSENT, Positions
 from edge.menu.model.menu import NO_MENU, Listing, Menu
-from edge.runtime.snapshots import LiveSetup
+from edge.menu.snapshot import MenuConfig
+from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import sales, sessions
 from edge.sequencing.model import correlation
 from edge.sequencing.model.positions import TodaysPositions
@@ -21,23 +23,25 @@ _MOST_STEPS, _CELLS_TO_CHART = 16, 2_000_000  # each step reads every session be
 
 
 class CorrelationLearner:
-    def __init__(self, db: Db, setup: LiveSetup) -> None:
+    def __init__(
+        self, db: Db, config: ConfigSnapshot[MenuConfig], periods: ConfigSnapshot[Periods]
+    ) -> None:
         self.sort_keys: dict[Listing, float] = {}
-        self._db, self._setup = db, setup
+        self._db, self._config, self._periods = db, config, periods
         self._lock = threading.RLock()
         self._published: Step | None = None
         self._start_over(NO_MENU)
 
     def run(self) -> None:
         with self._lock:
-            setup = self._setup.current
+            config = self._config.current
             if (
-                setup.menu.listings != self._menu.listings
-                or setup.is_moving_ids != self._is_moving_ids
+                config.menu.listings != self._menu.listings
+                or config.is_moving_ids != self._is_moving_ids
             ):
-                self._start_over(setup.menu, setup.is_moving_ids)
+                self._start_over(config.menu, config.is_moving_ids)
             self._take_new_sessions()
-            if self._published != (step := setup.menu_step):
+            if self._published != (step := self._periods.current.step):
                 found = self._window.without_outliers(step.target, step.coefficient)
                 keys = correlation.sort_keys(found, step.aim).tolist()
                 self.sort_keys = dict(zip(self._menu.listings, keys, strict=True))

@@ -1,4 +1,4 @@
-"""A session's first poll fixes its order of dishes; later polls find it in memory."""
+"""A session's first poll fixes its sequence; later polls find it in memory."""
 
 import logging
 import secrets
@@ -14,11 +14,13 @@ from edge.db import Tx
 from edge.db.database import Db
 from edge.experiments.model.arms import MenuArm
 from edge.experiments.model.assignment import arm_for
+from edge.experiments.service import Periods
 from edge.impressions.model import SWITCHED_OFF, Sequence
 from edge.impressions.sql import sequences
 from edge.menu.model.availability import Availability
 from edge.menu.model.menu import Ranking
-from edge.runtime.snapshots import REQUEST_WAIT_S, LiveSetup, Setup
+from edge.menu.snapshot import MenuConfig
+from edge.runtime.snapshots import REQUEST_WAIT_S, ConfigSnapshot
 from edge.sequencing.choice_learner import ChoiceLearner
 from edge.sequencing.correlation_learner import CorrelationLearner
 from edge.sequencing.model import bounds, correlation
@@ -32,9 +34,14 @@ _Key = tuple[int, str]
 
 class Sequences:
     def __init__(
-        self, db: Db, setup: LiveSetup, correlation: CorrelationLearner, choice: ChoiceLearner
+        self,
+        db: Db,
+        config: ConfigSnapshot[MenuConfig],
+        periods: ConfigSnapshot[Periods],
+        correlation: CorrelationLearner,
+        choice: ChoiceLearner,
     ) -> None:
-        self._db, self._setup = db, setup
+        self._db, self._config, self._periods = db, config, periods
         self._correlation, self._choice = correlation, choice
         self._random = np.random.default_rng()
         self._lock = threading.Lock()
@@ -46,20 +53,22 @@ class Sequences:
         """Never blocks."""
         return self._recent.get((device, session))
 
-    def fix(self, device: int, session: str, rules: Availability, at: datetime) -> Sequence | None:
+    def fix(
+        self, device: int, session: str, availability: Availability, at: datetime
+    ) -> Sequence | None:
         """The session's sequence, drawn now if it has none; None while there is no menu.
 
         It waits in memory until it is saved, so a guest gets the menu even if the disk fails.
         """
-        key, setup = (device, session), self._setup.current
-        if rules.menu.version != setup.menu.version:  # a new menu came while this waited
-            rules = setup.rules(at, rules.excluded)
-        if not setup.menu.listings:
+        key, config = (device, session), self._config.current
+        if availability.menu.version != config.menu.version:  # a new menu came while this waited
+            availability = config.availability(at, availability.excluded)
+        if not config.menu.listings:
             return None
         with self._lock:
             sequence = self._recent.get(key) or self._stored(key)
             if sequence is None:
-                sequence = self._unsaved[key] = self._draw(setup, key, rules, at)
+                sequence = self._unsaved[key] = self._draw(config, key, availability, at)
             self._recent[key] = sequence
             if len(self._recent) > IN_MEMORY:
                 oldest = next(iter(self._recent))
@@ -101,12 +110,15 @@ class Sequences:
             log.error("Could not look up a sequence; drawing a new one: %s", error)
             return None
 
-    def _draw(self, setup: Setup, key: _Key, rules: Availability, at: datetime) -> Sequence:
-        (device, session), period, menu = key, setup.menu_period, setup.menu
-        arm, instead_of = arm_for(period, setup.secret, device, session)
-        if setup.rulebook.house.owners_order:
+    def _draw(
+        self, config: MenuConfig, key: _Key, availability: Availability, at: datetime
+    ) -> Sequence:
+        periods = self._periods.current
+        (device, session), period, menu = key, periods.menu, config.menu
+        arm, instead_of = arm_for(period, periods.secret, device, session)
+        if config.stored_rules.owners_order:
             arm, instead_of = SWITCHED_OFF, None
-        ranking, shuffled = self._ranking(setup, arm)
+        ranking, shuffled = self._ranking(config, arm)
         return Sequence(
             id=secrets.token_hex(12),  # random, so that it says nothing of the arm
             device=device,
@@ -115,21 +127,21 @@ class Sequences:
             period=period.id,
             arm=arm,
             menu=menu,
-            ranking=rules.holds.applied(menu, ranking, rules.on_sale),
-            withheld=rules.withheld,
+            ranking=availability.holds.applied(menu, ranking, availability.on_sale),
+            withheld=availability.withheld,
             shuffled=shuffled,
             instead_of=instead_of,
-            closed=rules.closed_categories,
-            held=tuple(np.flatnonzero(rules.holds.mask(menu)).tolist()),
+            closed=availability.closed_categories,
+            held=tuple(np.flatnonzero(availability.holds.mask(menu)).tolist()),
         )
 
-    def _ranking(self, setup: Setup, arm: str) -> tuple[Ranking, bool]:
-        """The arm's order, and whether it is wholly shuffled."""
-        menu = setup.menu
+    def _ranking(self, config: MenuConfig, arm: str) -> tuple[Ranking, bool]:
+        """The arm's ranking, and whether it is wholly shuffled."""
+        menu = config.menu
         if arm == MenuArm.CHOICE:
-            return self._choice.draw(setup, self._random)
+            return self._choice.draw(config, self._random)
         if arm == MenuArm.CORRELATION:
             keys = self._correlation.keys_for(menu)
             ranking = correlation.rank(keys, menu.category_numbers, self._random)
-            return bounds.within(ranking, setup.menu_period.experiment.max_move), False
+            return bounds.within(ranking, self._periods.current.menu.experiment.max_move), False
         return menu.owners_ranking, False

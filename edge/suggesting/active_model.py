@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
 
-from edge.db.database import Db
 from edge.menu.model.menu import Menu
-from edge.runtime.snapshots import LiveSetup
+from edge.menu.snapshot import MenuConfig
+from edge.runtime.snapshots import ConfigSnapshot, Snapshots
 from edge.suggesting import self_test, sql
 from edge.suggesting.model.bundle import BadBundle, Bundle
 from edge.suggesting.model.context import Encoder
@@ -71,11 +71,17 @@ def vet(bundle: Bundle, menu: Menu) -> None:
 class ActiveModel:
     """The newest installed bundle that passes its self-test."""
 
-    def __init__(self, db: Db, setup: LiveSetup, repair: Callable[[Path], object]) -> None:
+    def __init__(
+        self,
+        snapshots: Snapshots,
+        config: ConfigSnapshot[MenuConfig],
+        repair: Callable[[Path], object],
+    ) -> None:
         self.current: Model | None = None
         self.record = TrackRecord(None)
-        self._db, self._setup, self._repair = db, setup, repair
-        self._installed: dict[int, str] = {}
+        self.installed = ConfigSnapshot[dict[int, str]](snapshots, lambda tx, _: sql.installed(tx))
+        self._db, self._config, self._repair = snapshots.db, config, repair
+        self._tried: dict[int, str] = {}
         self.unloadable: str | None = None
         self._retry_at = 0.0
 
@@ -86,14 +92,14 @@ class ActiveModel:
     @property
     def misfit(self) -> str | None:
         model = self.current
-        if model and misfit(model.encoder, self._setup.current.menu):
+        if model and misfit(model.encoder, self._config.current.menu):
             return f"model {model.id} knows too little of today's menu; train a new one"
         return None
 
-    def run(self) -> None:
-        installed = self._setup.current.models
-        if installed == self._installed and not (self.unloadable and monotonic() > self._retry_at):
-            return
+    def run(self) -> bool:
+        installed = self.installed.current
+        if installed == self._tried and not (self.unloadable and monotonic() > self._retry_at):
+            return False
         failed = None
         for model in installed.values():
             try:
@@ -104,7 +110,8 @@ class ActiveModel:
                 failed = failed or model
         if self.current and self.current.id not in installed.values():  # it was withdrawn
             self.current, self.record = None, TrackRecord(None)
-        self._installed, self.unloadable, self._retry_at = installed, failed, monotonic() + RETRY_S
+        self._tried, self.unloadable, self._retry_at = installed, failed, monotonic() + RETRY_S
+        return True
 
     def _activate(self, model: str) -> None:
         if self.current is None or self.current.id != model:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from edge.core.settings import Settings
 from edge.db import Tx, editions
 from edge.db.database import Db
-from edge.runtime.snapshots import LiveSetup
+from edge.menu.snapshot import MenuConfig
+from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.model.records import Order
 from edge.sales.sql import orders, sales, sessions
 from edge.sales.sql.sales import Kind
@@ -30,11 +31,11 @@ class Learned(NamedTuple):
 class BasketLearner(ABC):
     kind: Kind
 
-    def __init__(self, db: Db, setup: LiveSetup, model: ActiveModel) -> None:
+    def __init__(self, db: Db, config: ConfigSnapshot[MenuConfig], model: ActiveModel) -> None:
         self.learned = Learned(Memory(()), Counts.empty(()))
-        self._db, self._setup, self._model = db, setup, model
+        self._db, self._config, self._model = db, config, model
         self._baskets: dict[int, Basket] = {}  # oldest first
-        self._serial, self._grounds = 0, object()
+        self._serial, self._basis = 0, object()
         self._carrier: Model | None = None
 
     @property
@@ -42,24 +43,24 @@ class BasketLearner(ABC):
         return self._carrier is self._carrier_of_baskets()
 
     def run(self) -> None:
-        setup, carrier = self._setup.current, self._carrier_of_baskets()
-        items, counted = setup.menu.item_ids, self.learned.counts
+        config, carrier = self._config.current, self._carrier_of_baskets()
+        items, counted = config.menu.item_ids, self.learned.counts
         with self._db.read() as tx:
-            newest, grounds = sales.last_serial(tx, self.kind), (items, editions.version(tx))
+            newest, basis = sales.last_serial(tx, self.kind), (items, editions.version(tx))
             # An import's orders need not be the newest, so it fills the window afresh.
-            if grounds != self._grounds:
+            if basis != self._basis:
                 self._baskets.clear()
-                self._take(self._latest(tx, setup.settings))
+                self._take(self._latest(tx, config.settings))
                 counted = Counts.empty(items).changed(self._baskets.values())
             elif newest > self._serial:
-                counted = counted.changed(*self._take(list(self._since(tx, setup.settings))))
+                counted = counted.changed(*self._take(list(self._since(tx, config.settings))))
             elif carrier is self._carrier:
                 return
         own = [basket.items for basket in self._baskets.values()]
         memory = Memory(items, topped_up(own, carrier.baskets if carrier else ()))
-        is_new = grounds != self._grounds or carrier is not self._carrier
+        is_new = basis != self._basis or carrier is not self._carrier
         self.learned = Learned(memory, counted, self.learned.edition + is_new)
-        self._serial, self._grounds, self._carrier = newest, grounds, carrier
+        self._serial, self._basis, self._carrier = newest, basis, carrier
 
     def _carrier_of_baskets(self) -> Model | None:
         """The model whose bundle tops up the memory, if any."""

@@ -11,17 +11,20 @@ import msgspec
 from edge.core.names import order_number
 from edge.experiments.model.arms import BoardArm, best_running
 from edge.experiments.model.assignment import arm_for, keyed_hash
+from edge.experiments.service import Periods
 from edge.impressions.model import Exposure, Impression
 from edge.impressions.service import ImpressionLog
 from edge.menu.model.allergens import Allergens
 from edge.menu.model.availability import Availability
-from edge.runtime.snapshots import LiveSetup, Setup
+from edge.menu.snapshot import MenuConfig
+from edge.runtime.snapshots import ConfigSnapshot
 from edge.suggesting.active_model import ActiveModel
 from edge.suggesting.learners import BasketLearner, Learned
 from edge.suggesting.model.context import Context
 from edge.suggesting.model.counts import reasons
 from edge.suggesting.model.ranker import FallbackRanker
 from edge.weather.model import Reading
+from edge.weather.sql import Current
 
 KEPT_FOR = timedelta(minutes=15)
 _MOST_KEPT = 2_000
@@ -66,42 +69,44 @@ class Suggester:
 
     def __init__(
         self,
-        setup: LiveSetup,
+        config: ConfigSnapshot[MenuConfig],
+        periods: ConfigSnapshot[Periods],
+        weather: ConfigSnapshot[Current | None],
         model: ActiveModel,
         orders: BasketLearner,
         tables: BasketLearner,
         log: ImpressionLog,
     ) -> None:
-        self._setup, self._model, self._log = setup, model, log
-        self._orders, self._tables = orders, tables
+        self._config, self._periods, self._weather = config, periods, weather
+        self._model, self._orders, self._tables, self._log = model, orders, tables, log
         self._kept: OrderedDict[Hashable, _Kept] = OrderedDict()
 
     def edition(self, excluded: Allergens) -> tuple[Hashable, ...]:
         """Changes when an answer on display must be worked out again."""
-        setup = self._setup.current
-        return self._edition(setup, setup.rules(excluded=excluded))
+        config = self._config.current
+        return self._edition(config, config.availability(excluded=excluded))
 
-    def _edition(self, setup: Setup, rules: Availability) -> tuple[Hashable, ...]:
-        period, model = setup.board_period, self._model.current
-        menu = setup.menu.version, rules.digest
+    def _edition(self, config: MenuConfig, availability: Availability) -> tuple[Hashable, ...]:
+        period, model = self._periods.current.board, self._model.current
+        menu = config.menu.version, availability.digest
         return *menu, period.id, len(period.stops), model and model.id, self._orders.learned.edition
 
     def suggest(self, ask: Ask) -> Suggestion:
         """The same order and basket get the same answer, whatever was sold meanwhile."""
-        setup = self._setup.current
-        seen_at = setup.clock.now()
-        moment = setup.settings.to_utc(ask.at) if ask.at else seen_at
-        rules = setup.rulebook.at(moment, ask.excluded, setup.clock.passed(seen_at))
-        number, items = order_number(ask.order or ""), setup.menu.items
+        config = self._config.current
+        seen_at = config.clock.now()
+        moment = config.settings.to_utc(ask.at) if ask.at else seen_at
+        availability = config.cache.at(moment, ask.excluded, config.clock.passed(seen_at))
+        number, items = order_number(ask.order or ""), config.menu.items
         # The menu's own strings, so that what is kept stays small whatever a device sends.
         basket = tuple({items[item].id: None for item in ask.basket if item in items})
-        key = self._edition(setup, rules), ask.tablet, number, basket, ask.outside
+        key = self._edition(config, availability), ask.tablet, number, basket, ask.outside
         kept = self._kept.get(key)
         is_fresh = kept and time.monotonic() - kept.since < KEPT_FOR.total_seconds()
         if kept and is_fresh and abs(moment - kept.moment) < KEPT_FOR:
             return kept.suggestion
-        car = self._car(setup, ask, number, moment)
-        suggestion = self._work_out(setup, rules, ask._replace(basket=basket), car, moment)
+        car = self._exposure(config, ask, number, moment)
+        suggestion = self._work_out(config, availability, ask._replace(basket=basket), car, moment)
         if ask.order is not None and ask.tablet is None:
             picked = tuple([item.id for item in suggestion.items])
             self._log.note(Impression(car, basket, picked, suggestion.source), seen_at)
@@ -112,40 +117,45 @@ class Suggester:
                 self._kept.popitem(last=False)
         return suggestion
 
-    def _car(self, setup: Setup, ask: Ask, number: str, moment: datetime) -> Exposure:
-        period, day = setup.board_period, setup.settings.business_day(moment)
+    def _exposure(self, config: MenuConfig, ask: Ask, number: str, moment: datetime) -> Exposure:
+        period, day = self._periods.current.board, config.settings.business_day(moment)
         arms = period.experiment.arms
         if ask.tablet is not None:  # no verdict would count it, so it gets the best on offer
             return Exposure(number, day, period.id, best_running(period), None)
         if ask.order is None:  # the next car may belong to the control, so show no more than that
             return Exposure(number, day, period.id, arms.control, None)
-        return Exposure(number, day, period.id, *arm_for(period, setup.secret, str(day), number))
+        assigned = arm_for(period, self._periods.current.secret, str(day), number)
+        return Exposure(number, day, period.id, *assigned)
 
     def _work_out(
-        self, setup: Setup, rules: Availability, ask: Ask, car: Exposure, moment: datetime
+        self,
+        config: MenuConfig,
+        availability: Availability,
+        ask: Ask,
+        car: Exposure,
+        moment: datetime,
     ) -> Suggestion:
-        settings, board, items = setup.settings, setup.board_period.experiment, setup.menu.items
-        outside = (
-            ask.outside.filled_from(setup.weather.at(moment)) if setup.weather else ask.outside
-        )
+        periods, weather = self._periods.current, self._weather.current
+        settings, board, items = config.settings, periods.board.experiment, config.menu.items
+        outside = ask.outside.filled_from(weather.at(moment)) if weather else ask.outside
         context = Context(settings.to_local(moment), *outside, settings.store, settings.region)
         memory, counts, _ = self._learned_for(ask)
         model, record = self._model.current, self._model.record
-        chain = FallbackRanker(
-            model, memory, counts, rules, board.rank_by, board.variety, record.note_fault
+        ranker = FallbackRanker(
+            model, memory, counts, availability, board.rank_by, board.variety, record.note_fault
         )
-        new = setup.new_items()
+        new = config.new_items()
         key = str(car.business_day), car.number
-        on_trial = _turn(setup, new, key) if new and car.arm != BoardArm.POPULAR else ()
-        source, picked = chain.pick(BoardArm(car.arm), ask.basket, context, on_trial)
+        on_trial = _turn(periods.secret, new, key) if new and car.arm != BoardArm.POPULAR else ()
+        source, picked = ranker.pick(BoardArm(car.arm), ask.basket, context, on_trial)
         if car.arm == BoardArm.MODEL:
             record.note_answer(source is not BoardArm.MODEL)
-        why = reasons(picked, ask.basket, context.hour, counts, setup.menu, new)
+        why = reasons(picked, ask.basket, context.hour, counts, config.menu, new)
         shown = [
             SuggestedItem(id, items[id].name, items[id].price, reason)
             for id, reason in zip(picked, why, strict=True)
         ]
-        id = keyed_hash(setup.secret, "suggestion", repr((key, ask.basket, picked)))
+        id = keyed_hash(periods.secret, "suggestion", repr((key, ask.basket, picked)))
         return Suggestion(id.hex(), source, tuple(shown))
 
     def _learned_for(self, ask: Ask) -> Learned:
@@ -154,8 +164,8 @@ class Suggester:
         return tables if ask.tablet is not None and enough else orders
 
 
-def _turn(setup: Setup, new: Sequence[str], order: tuple[str, str]) -> Sequence[str]:
+def _turn(secret: bytes, new: Sequence[str], order: tuple[str, str]) -> Sequence[str]:
     """The new items for this order to try, if it is its turn. Each comes first equally often."""
-    draw = int.from_bytes(keyed_hash(setup.secret, "trial", *order))
+    draw = int.from_bytes(keyed_hash(secret, "trial", *order))
     first, turn = divmod(draw % (len(new) * _ORDERS_A_TRIAL), _ORDERS_A_TRIAL)
     return () if turn else [*new[first:], *new[:first]]

@@ -1,4 +1,4 @@
-"""Keeps what is stored true when the clock jumps, and tells commands what the time really is."""
+"""Keeps what is stored true when the clock jumps."""
 
 from datetime import timedelta
 
@@ -8,19 +8,18 @@ from edge.core.clock_votes import TOLERANCE
 from edge.core.settings import is_plausible
 from edge.db import restaurant
 from edge.db.database import Db
+from edge.menu.snapshot import MenuConfig
 from edge.menu.sql import menus
-from edge.runtime.snapshots import LiveSetup
+from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import dating
 
 
 class Timekeeper:
-    def __init__(self, db: Db, setup: LiveSetup) -> None:
-        self._db, self._setup, self._clock = db, setup, setup.current.clock
+    def __init__(self, db: Db, config: ConfigSnapshot[MenuConfig]) -> None:
+        self._db, self._config, self._clock = db, config, config.current.clock
         with db.read() as tx:
-            self._behind, self._older_tickets = (
-                restaurant.clock_behind(tx),
-                bills_sql.last_serial(tx),
-            )
+            self._behind = restaurant.clock_behind(tx)
+            self._older_tickets = bills_sql.last_serial(tx)
         self._clock.resume(self._behind)
         self._was_sure = self._clock.is_sure
 
@@ -47,7 +46,7 @@ class Timekeeper:
         if behind < timedelta():
             self._pull_back_menus(behind)
         if abs(behind - self._behind) > TOLERANCE:
-            with self._setup.change() as tx:
+            with self._config.change() as tx:
                 restaurant.set_clock_behind(tx, behind)
             self._behind = behind
 
@@ -56,18 +55,18 @@ class Timekeeper:
         with self._db.read() as tx:
             if not dating.has_menu_after(tx, self._clock.now()):
                 return
-        with self._setup.change() as tx:
+        with self._config.change() as tx:
             dating.pull_back_menus(tx, self._clock.now(), by)
 
     def _follow(self, jump: clock.Jump) -> None:
         """A dish just sold out must not come back, nor a party just seated count as gone."""
-        house = self._setup.current.rulebook.house
+        rules = self._config.current.stored_rules
         is_corrected = self._clock.was_put_right or self._behind or not is_plausible(jump.end)
         was_wrong = is_corrected and not self._was_sure
         if was_wrong and jump.by < timedelta():
             self._pull_back_menus(jump.by)
-        if was_wrong or house.after_clock_jump(*jump) != house:
-            with self._setup.change() as tx:
+        if was_wrong or rules.after_clock_jump(*jump) != rules:
+            with self._config.change() as tx:
                 menus.put_rules(tx, menus.current_rules(tx).after_clock_jump(*jump))
                 if was_wrong:
                     dating.move_tickets(tx, self._older_tickets, *jump)

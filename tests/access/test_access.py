@@ -207,7 +207,7 @@ class TestFirstRun:
         assert not site.first_run.has_restaurant
         typed = code.lower().replace("-", " ").replace("0", "o")
         assert "Upload your menu" in browser.submit("/setup/finish", code=typed, **self.DETAILS)
-        assert site.appliance.setup.current.settings.currency.code == "JPY"
+        assert site.appliance.settings.currency.code == "JPY"
         for again in (code, ""):
             assert browser.post("/setup/finish", code=again, **self.DETAILS).status_code == 422
 
@@ -225,7 +225,7 @@ class TestFirstRun:
         code = maitre("setup-code", "--data", stocked.folder).stdout
         assert "Today" in Browser(appliance.app).submit("/setup/finish", code=code, **self.DETAILS)
         assert owner.http.get("/console").status_code == 303
-        assert appliance.setup.current.settings.currency.code == "GBP"
+        assert appliance.settings.currency.code == "GBP"
 
 
 class TestPairing:

@@ -130,7 +130,7 @@ def test_a_changed_menu_keeps_what_was_learned_and_tries_the_new_dish(
 ):
     seat(tablet, 200)
     stocked.import_menu(MENU.replace("Mains,Wrap", "Extras,Wrap") + "Mains,Pie,4.00\n")
-    appliance.setup.refresh()
+    appliance.snapshots.refresh()
     assert set(tablet.poll("next")[1]["mains"]) == {"burger", "salad", "steak", "soup", "pie"}
     mains = placed(manager)
     assert set(list(mains)[:2]) == {"steak", "pie"}
@@ -153,7 +153,7 @@ def test_a_daily_special_does_not_upset_the_standing_order(
 
 def test_margin_follows_costs_which_no_device_sees(appliance, tablet, manager, stocked):
     stocked.import_menu(COSTED)
-    appliance.setup.refresh()
+    appliance.snapshots.refresh()
     manager.put("/v1/experiments/menu", arms={"choice": 1}, target="margin")
     seat(tablet, 200)
     mains = list(placed(manager))

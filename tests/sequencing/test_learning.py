@@ -52,7 +52,7 @@ def test_figures_match_scipy_as_dishes_come_and_go_and_after_a_restart(
     manager.set_available("wrap", True)
     for name, menu in (("c", MENU.replace("Soup", "Pie")), ("d", MENU + "Extras,Salad,7\n")):
         stocked.import_menu(menu)
-        appliance.setup.refresh()
+        appliance.snapshots.refresh()
         seen += seat(tablet, 15, name)[0]
     sessions, dishes = figures(manager, "target=tab_value&coefficient=kendall")
     assert (sessions, len(dishes)) == (60, 9)
@@ -122,7 +122,7 @@ def test_a_menu_with_new_ids_and_categories_keeps_learning_rules_and_guests(
     before = [dish["value"] for dish in figures(manager)[1].values()]
     header, *rows = MENU.replace("Mains", "Main courses").splitlines()
     stocked.import_menu("\n".join([f"SKU,{header}", *(f"S{n},{r}" for n, r in enumerate(rows))]))
-    appliance.setup.refresh()
+    appliance.snapshots.refresh()
     assert [dish["value"] for dish in figures(manager)[1].values()] == before
     assert stocked.rows("SELECT DISTINCT item FROM session_lines") == [("S3",)]
     id, shown = tablet.poll("s0")

@@ -62,8 +62,8 @@ def test_an_item_added_today_gets_a_share_of_cars_for_a_fortnight(heron, start, 
 def test_new_ids_do_not_make_dishes_new(appliance, stocked):
     header, *rows = MENU.splitlines()
     stocked.import_menu("\n".join([f"SKU,{header}", *(f"S{n},{r}" for n, r in enumerate(rows))]))
-    appliance.setup.refresh()
-    assert appliance.setup.current.new_items() == []
+    appliance.snapshots.refresh()
+    assert appliance.config.current.new_items() == []
 
 
 def test_reasons_are_true_of_the_sales(board):

@@ -45,7 +45,7 @@ def test_a_flood_is_refused_while_others_go_on_and_is_let_back_in(clock):
 def test_a_refusal_has_the_usual_shape_and_a_bad_token_is_limited_too(office, appliance, clock):
     app = create_app(Site(office.folder, appliance), device_rate=1)
     token = office.pair("runaway", "tablet")
-    appliance.setup.refresh()
+    appliance.snapshots.refresh()
     for client, usual in ((Client(app, token), 200), (Client(app, "revoked"), 401)):
         *allowed, refused = [client.http.get("/v1/menu") for _ in range(5 + 2 + 1)]
         assert {answer.status_code for answer in allowed} == {usual}

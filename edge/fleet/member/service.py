@@ -11,8 +11,9 @@ from edge.experiments import sql as experiments_sql
 from edge.experiments.model import pooling
 from edge.fleet.member.membership import MEMBERSHIP, Membership
 from edge.fleet.reports import Vitals
+from edge.menu.snapshot import MenuConfig
 from edge.reports import verdicts
-from edge.runtime.snapshots import LiveSetup
+from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import outbox, sales
 from edge.suggesting.active_model import ActiveModel, vet
 from edge.suggesting.model.bundle import Bundle
@@ -27,15 +28,19 @@ class FleetLink:
     """Runs the agent while the store is a member, and is its `Host`."""
 
     def __init__(
-        self, db: Db, setup: LiveSetup, model: ActiveModel, problems: Callable[[], list[str]]
+        self,
+        db: Db,
+        config: ConfigSnapshot[MenuConfig],
+        model: ActiveModel,
+        problems: Callable[[], list[str]],
     ) -> None:
         self.membership: Membership | None = None
         self.agent: Agent | None = None
-        self._db, self._setup, self._model, self._problems = db, setup, model, problems
+        self._db, self._config, self._model, self._problems = db, config, model, problems
         self._setup_version: int | None = None
 
     def run(self) -> None:
-        if (version := self._setup.current.version) == self._setup_version:
+        if (version := self._config.version) == self._setup_version:
             return
         with self._db.read() as tx:
             membership = MEMBERSHIP.get(tx)
@@ -70,10 +75,10 @@ class FleetLink:
 
     @property
     def menu_version(self) -> int:
-        return self._setup.current.menu.version
+        return self._config.current.menu.version
 
     def vet(self, bundle: Bundle) -> None:
-        vet(bundle, self._setup.current.menu)
+        vet(bundle, self._config.current.menu)
 
     def start_gate(self, bundle: Bundle) -> "Gate | None":
         from edge.fleet.member.gating import Gate  # late, like the agent
@@ -83,7 +88,7 @@ class FleetLink:
         return Gate(self._db.folder, bundle) if has_orders else None
 
     def vitals(self) -> Vitals:
-        clock = self._setup.current.clock
+        clock = self._config.current.clock
         with self._db.read() as tx:
             last_upload = sales.last_upload(tx)
         return Vitals(

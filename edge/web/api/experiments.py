@@ -11,6 +11,7 @@ from edge.core.errors import NotFound
 from edge.core.settings import Daypart
 from edge.experiments.model.arms import BoardExperiment, MenuArm, MenuExperiment
 from edge.experiments.model.targets import Coefficient, Goal, Target
+from edge.reports import verdicts
 from edge.reports.verdicts import Verdict
 from edge.sequencing.model.choice.reasons import placements
 from edge.sequencing.model.placements import Placement
@@ -63,7 +64,7 @@ class VerdictQuery(Strict, frozen=True):
 @endpoints.add("GET", "/v1/correlations", Role.MANAGER)
 def get_correlations(call: Call, query: CorrelationsQuery) -> MenuCorrelations:
     """How each dish's position goes with the target. The defaults are the experiment's."""
-    step = call.appliance.setup.current.menu_step
+    step = call.appliance.periods.current.step
     asked = query.target or step.target, query.coefficient or step.coefficient
     learner = call.appliance.correlation_learner
     dishes, found = offload.management.run(learner.correlations, *asked)
@@ -75,51 +76,54 @@ def get_correlations(call: Call, query: CorrelationsQuery) -> MenuCorrelations:
 @endpoints.add("GET", "/v1/placements", Role.MANAGER)
 def get_placements(call: Call, query: PlacementsQuery) -> Placements:
     """The `choice` arm's standing order, with a reason for each dish."""
-    setup = call.appliance.setup.current
     if (plan := offload.management.run(call.appliance.choice_learner.plan, query.daypart)) is None:
         raise NotFound("there is no menu yet; run `maitre menu import`", "menu")
-    period, brief = setup.menu_period, plan.brief
+    period, brief = call.appliance.periods.current.menu, plan.brief
     in_use = bool(period.experiment.arms.choice) and MenuArm.CHOICE not in period.stops
-    in_use &= not setup.rulebook.house.owners_order
-    dishes = offload.management.run(list, placements(plan, setup.settings.currency))
+    in_use &= not call.appliance.config.current.rules.owners_order
+    dishes = offload.management.run(list, placements(plan, call.appliance.settings.currency))
     return Placements(brief.target, brief.goal, brief.daypart, in_use, plan.shuffled_share, dishes)
 
 
 @endpoints.add("GET", "/v1/experiments/menu", Role.MANAGER)
 def get_menu_experiment(call: Call) -> MenuExperiment:
     """The tablets' arms and target."""
-    return call.appliance.setup.current.menu_period.experiment
+    return call.appliance.periods.current.menu.experiment
 
 
 @endpoints.add("PUT", "/v1/experiments/menu", Role.MANAGER)
 def put_menu_experiment(call: Call, body: MenuExperiment) -> MenuExperiment:
     """Replace the tablets' arms and target. Sessions under way keep their order."""
     return offload.management.run(
-        lambda: call.appliance.managing.run_experiment(call.device.name, body)
+        lambda: call.appliance.experiments.replace(call.device.name, body)
     )
 
 
 @endpoints.add("GET", "/v1/experiments/menu/verdict", Role.MANAGER)
 def get_menu_verdict(call: Call, query: VerdictQuery) -> Verdict[MenuExperiment]:
     """Each arm against the owner's order, in the current period or an earlier one."""
-    return offload.management.run(call.appliance.managing.verdict, MenuExperiment, query.period)
+    return offload.management.run(
+        verdicts.of_period, call.appliance.db, MenuExperiment, query.period
+    )
 
 
 @endpoints.add("GET", "/v1/experiments/board", Role.MANAGER)
 def get_board_experiment(call: Call) -> BoardExperiment:
     """The board's arms."""
-    return call.appliance.setup.current.board_period.experiment
+    return call.appliance.periods.current.board.experiment
 
 
 @endpoints.add("PUT", "/v1/experiments/board", Role.MANAGER)
 def put_board_experiment(call: Call, body: BoardExperiment) -> BoardExperiment:
     """Replace the board's arms."""
     return offload.management.run(
-        lambda: call.appliance.managing.run_experiment(call.device.name, body)
+        lambda: call.appliance.experiments.replace(call.device.name, body)
     )
 
 
 @endpoints.add("GET", "/v1/experiments/board/verdict", Role.MANAGER)
 def get_board_verdict(call: Call, query: VerdictQuery) -> Verdict[BoardExperiment]:
     """Each arm against the plainest one, on whole order value."""
-    return offload.management.run(call.appliance.managing.verdict, BoardExperiment, query.period)
+    return offload.management.run(
+        verdicts.of_period, call.appliance.db, BoardExperiment, query.period
+    )

@@ -9,6 +9,7 @@ from edge.core.money import Currency
 from edge.menu.model.allergens import Allergen, excluded_by
 from edge.menu.model.availability import Availability, Obstacle
 from edge.menu.model.menu import Category, Item, Translation
+from edge.menu.sql import photos
 from edge.web.http import offload
 from edge.web.http.answers import Jpeg, Tagged
 from edge.web.http.endpoints import ANY_ROLE, Call, Endpoints
@@ -22,7 +23,7 @@ class GuestQuery(Strict, frozen=True, kw_only=True):
 
     def rules(self, call: Call) -> Availability:
         stated = call.appliance.clocks(call.device, self.sent_at).now if self.sent_at else None
-        return call.appliance.setup.current.rules(stated, excluded_by([self.exclude]))
+        return call.appliance.config.current.availability(stated, excluded_by([self.exclude]))
 
 
 class Wording(Struct, omit_defaults=True):
@@ -67,15 +68,15 @@ class ListedMenu(Struct):
 @endpoints.add("GET", "/v1/menu", *ANY_ROLE)
 def get_menu(call: Call, query: GuestQuery) -> Tagged[ListedMenu]:
     """The menu in the owner's order, with names and prices."""
-    rules, setup = query.rules(call), call.appliance.setup.current
-    etag = f"{rules.menu.digest}-{rules.digest}-{setup.quotes_digest}"
-    return Tagged(etag, lambda: _listed(rules, setup.settings.currency, setup.quotes))
+    rules, quotes = query.rules(call), call.appliance.quotes.current
+    etag = f"{rules.menu.digest}-{rules.digest}-{quotes.digest}"
+    return Tagged(etag, lambda: _listed(rules, call.appliance.settings.currency, quotes.by_item))
 
 
 @endpoints.add("GET", "/v1/photos/<id>", *ANY_ROLE)
 def get_photo(call: Call, id: Id) -> Jpeg:
     """An item's photo. What an id stands for never changes."""
-    return Jpeg(offload.first_polls.run(call.appliance.photo, id))
+    return Jpeg(offload.first_polls.run(call.appliance.read, photos.jpeg, id))
 
 
 def _listed(rules: Availability, currency: Currency, quotes: dict[str, str]) -> ListedMenu:

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from edge.access.model import Role
 from edge.core.decoding import Strict
 from edge.sales.model.uploads import Celsius, Weather
+from edge.weather import sql as weather_sql
 from edge.weather.model import Reading, weather_word
 from edge.web.http import offload
 from edge.web.http.endpoints import ANY_ROLE, Call, Endpoints
@@ -33,16 +34,20 @@ class CurrentWeather(Struct):
 def put_weather(call: Call, body: WeatherReport) -> CurrentWeather:
     """Replace the last report. It is for suggestions whose requests do not state it."""
     reading = Reading(weather_word(body.weather or "") or None, body.temperature_c)
-    offload.management.run(
-        call.appliance.managing.set_weather, reading, timedelta(seconds=body.valid_for_s)
-    )
+    now, valid_for = call.appliance.clock.now(), timedelta(seconds=body.valid_for_s)
+
+    def save() -> None:
+        with call.appliance.weather.change() as tx:
+            weather_sql.set_current(tx, weather_sql.Current(reading, now, now + valid_for))
+
+    offload.management.run(save)
     return get_weather(call)
 
 
 @endpoints.add("GET", "/v1/weather", *ANY_ROLE)
 def get_weather(call: Call) -> CurrentWeather:
     """The report that is in force."""
-    current = call.appliance.setup.current.weather
+    current = call.appliance.weather.current
     if current is None or current.at(call.appliance.clock.now()) == Reading():
         return CurrentWeather(None, None, None)
     return CurrentWeather(*current.reading, current.expires_at)

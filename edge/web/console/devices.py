@@ -45,7 +45,9 @@ def devices(context: RequestContext) -> str:
 @pages.add("POST", "/console/devices", Role.MANAGER)
 def invite(context: RequestContext, form: NewDevice) -> str:
     name = device_name(form.name)
-    if not form.again and any(device.name == name for device in context.setup.devices.values()):
+    if not form.again and any(
+        device.name == name for device in context.appliance.access.current.devices.values()
+    ):
         raise BadInput(
             f"{name} is paired already. Tick the box to replace it, or use another name."
         )

@@ -63,9 +63,8 @@ def finish_setup(site: Site, form: Beginning) -> Response:
     if not site.first_run.has_restaurant:
         new = Settings.new(form.currency, form.timezone, name=restaurant_name(form.name))
     cookies.set_secret(site.first_run.finish(address(), form.code, form.password, new))
-    setup = site.open().setup
-    setup.refresh()
-    return see("/console" if setup.current.menu.items else "/console/menu/upload")
+    (appliance := site.open()).snapshots.refresh()
+    return see("/console" if appliance.config.current.menu.items else "/console/menu/upload")
 
 
 @pages.add("GET", "/sign-in")

@@ -27,6 +27,7 @@ from edge.experiments.model.arms import (
     are_alike,
 )
 from edge.experiments.model.targets import Coefficient, Goal, Target, natural_goal
+from edge.reports import verdicts
 from edge.web.console import forms
 from edge.web.console.formats import word
 from edge.web.console.routes import Pages, RequestContext, see
@@ -85,7 +86,7 @@ Values = TypeVar("Values", TabletValues, BoardExperiment)
 def experiments(context: RequestContext) -> str:
     return render_template(
         "console/experiments.html",
-        tablets=TabletValues.of(context.setup.menu_period.experiment),
+        tablets=TabletValues.of(context.periods.menu.experiment),
         has_model=context.appliance.model.current is not None,
         targets=Target,
         coefficients=Coefficient,
@@ -105,36 +106,36 @@ def save_tablets(context: RequestContext, form: TabletSettings) -> Response:
         turns = (current.rotation or Rotation()) if new.rotates else None
         return MenuExperiment(new.arms, new.target, new.goal, new.coefficient, new.max_move, turns)
 
-    return _save(context, context.setup.menu_period, edited, form.stops_shown)
+    return _save(context, context.periods.menu, edited, form.stops_shown)
 
 
 @pages.add("POST", "/console/experiments/board", Role.MANAGER, pool=offload.management)
 def save_board(context: RequestContext, form: BoardSettings) -> Response:
     arms = BoardShares(**_shares(form, list(BoardArm))).adding_to_one()
     typed = BoardExperiment(arms, form.rank_by, form.variety)
-    return _save(context, context.setup.board_period, partial(_merged, typed), form.stops_shown)
+    return _save(context, context.periods.board, partial(_merged, typed), form.stops_shown)
 
 
 @pages.add("POST", "/console/experiments/offer", Role.MANAGER, pool=offload.management)
 def take_offer(context: RequestContext, form: Surface) -> Response:
     kind = MenuExperiment if form.surface == MenuExperiment.surface else BoardExperiment
-    if (offer := context.appliance.managing.verdict(kind, None).offer) is None:
+    if (offer := verdicts.of_period(context.appliance.db, kind).offer) is None:
         raise BadInput("There is no proven winner just now.")
-    context.appliance.managing.run_experiment(context.login.name, offer)
+    context.appliance.experiments.replace(context.login.name, offer)
     return see("/console/experiments", "The winner now gets nine in ten. A new period has begun.")
 
 
 @pages.add("POST", "/console/experiments/against-nothing", Role.MANAGER, pool=offload.management)
 def compare_with_nothing(context: RequestContext) -> Response:
-    board = context.setup.board_period
+    board = context.periods.board
     if not board.experiment.arms.none:
-        context.appliance.managing.run_experiment(context.login.name, against_nothing(board))
+        context.appliance.experiments.replace(context.login.name, against_nothing(board))
     return see("/console/earnings", "The board is being compared with no suggestions.")
 
 
 @pages.add("GET", "/console/model", Role.MANAGER)
 def model(context: RequestContext) -> str:
-    active, items = context.appliance.model, context.setup.menu.items
+    active, items = context.appliance.model, context.config.menu.items
     known = len(items.keys() & active.current.encoder.items) if active.current else 0
     return render_template(
         "console/model.html",
@@ -164,9 +165,7 @@ def _save(
         is_retry = stops_shown in (None, len(period.stops))
         return chosen if is_retry or not are_alike(chosen, period.experiment) else None
 
-    after = context.appliance.managing.edit_experiment(
-        context.login.name, type(before.experiment), edit
-    )
+    after = context.appliance.experiments.edit(context.login.name, type(before.experiment), edit)
     if after.id == before.id:
         return see("/console/experiments", "Nothing was changed, so the count goes on.")
     retried = (arm for arm in before.stops if arm in after.experiment.arms.in_use())

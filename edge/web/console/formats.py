@@ -13,7 +13,7 @@ from edge.core import limits
 from edge.core.errors import BadInput
 from edge.experiments.model.sentences import ARM_TITLES, titled
 from edge.menu.model.availability import Obstacle
-from edge.runtime.snapshots import Setup
+from edge.menu.snapshot import MenuConfig
 
 TINTS = 6
 WORDS = {
@@ -35,17 +35,17 @@ _PRICE = re.compile(r"\d{1,10}(\.\d{1,10})?|\.\d{1,10}")
 _SIGN = r"[^\d.,]{0,4}"  # of a currency
 
 
-def _setup() -> Setup:
-    setup: Setup = g.site.appliance.setup.current
-    return setup
+def _config() -> MenuConfig:
+    config: MenuConfig = g.site.appliance.config.current
+    return config
 
 
 def amount(minor_units: float) -> Decimal:
-    return _setup().settings.currency.amount(round(minor_units))
+    return _config().settings.currency.amount(round(minor_units))
 
 
 def money(minor_units: float) -> str:
-    value, code = amount(minor_units), _setup().settings.currency.code
+    value, code = amount(minor_units), _config().settings.currency.code
     decimals = len(f"{value:f}".partition(".")[2])
     pattern = "¤#,##0" + ("." + "0" * decimals if decimals else "")
     return format_currency(value, code, pattern, "en", currency_digits=False)
@@ -58,11 +58,11 @@ def rough_change(minor_units: float) -> str:
 
 
 def local(moment: datetime, pattern: str = "%-d %b %Y, %H:%M") -> str:
-    return _setup().settings.to_local(moment).strftime(pattern)
+    return _config().settings.to_local(moment).strftime(pattern)
 
 
 def ago(moment: datetime) -> str:
-    passed = _setup().clock.now() - moment
+    passed = _config().clock.now() - moment
     if passed < timedelta(minutes=1):
         return "just now"
     if passed < timedelta(hours=1):
@@ -76,7 +76,7 @@ def word(code: str) -> str:
 
 def in_plain_words(sentence: str) -> str:
     """Sentences made for the API name arms and the currency by their codes."""
-    currency = _setup().settings.currency
+    currency = _config().settings.currency
     sentence = re.sub(rf"(?<=[+-])(?={currency.code} )", "\u2060", sentence)
     sentence = sentence.replace("-\u2060", "\u2212\u2060")
     if currency.symbol != currency.code:

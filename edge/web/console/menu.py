@@ -105,7 +105,7 @@ class GroupRules(SharedRules):
 @pages.add("GET", "/console/menu", Role.MANAGER)
 def menu(context: RequestContext) -> str:
     return render_template(
-        "console/menu.html", rules=context.setup.rules(), house=context.setup.house
+        "console/menu.html", rules=context.config.availability(), house=context.config.rules
     )
 
 
@@ -121,15 +121,15 @@ def download(context: RequestContext) -> Response:
 
 @pages.add("GET", "/console/photo", Role.STAFF)
 def photo(context: RequestContext, form: Chosen) -> Response:
-    return Response(*as_picture(context.appliance.photo(form.id)))
+    return Response(*as_picture(context.appliance.read(photos.jpeg, form.id)))
 
 
 @pages.add("GET", "/console/dish", Role.MANAGER)
 def dish(context: RequestContext, form: Chosen) -> str:
-    setup = context.setup
-    item = items_called(setup.menu, form.id)[0]
-    own = setup.house.items.get(item.id, ItemRules())
-    obstacle = setup.rules().obstacles.get(item.id)
+    config = context.config
+    item = items_called(config.menu, form.id)[0]
+    own = config.rules.items.get(item.id, ItemRules())
+    obstacle = config.availability().obstacles.get(item.id)
     shown = {"item": item, "own": own, "opened": DishValues.of(item, own), "obstacle": obstacle}
     return render_template("console/dish.html", allergens=Allergen, **shown)
 
@@ -140,7 +140,7 @@ def save_dish(context: RequestContext, form: Dish) -> Response:
     file = request.files.get("photo")
     photo = _prepared(file.filename or "", file.read()) if file else None
     form.new_photo = photo.id if photo else form.new_photo
-    decimals = context.setup.settings.currency.decimals
+    decimals = context.config.settings.currency.decimals
 
     def save(editor: Editor) -> forms.Merge[DishValues]:
         item = items_called(menus.current(editor.tx), form.id)[0]
@@ -163,7 +163,7 @@ def _after_saving(context: RequestContext, form: Dish, merge: forms.Merge[DishVa
     if others := saved - set(form.allergens):
         said += f" It also has {', '.join(map(word, sorted(others))).lower()}, added meanwhile."
     corrected = (shown ^ saved) & (shown ^ set(form.allergens))
-    if corrected and menu_sizes.to_ask(context.setup.menu, form.id):
+    if corrected and menu_sizes.to_ask(context.config.menu, form.id):
         query = urlencode({"id": form.id, "allergens": sorted(corrected)}, doseq=True)
         return see(f"/console/dish/sizes?{query}", said)
     return _back_to("dish", form, said)
@@ -189,7 +189,7 @@ def save_photos(context: RequestContext) -> Response:
     strays = []
     for name, file in ((file.filename or "", file) for file in files):
         try:
-            items = items_called(context.setup.menu, PurePath(name).stem, hint=False)
+            items = items_called(context.config.menu, PurePath(name).stem, hint=False)
             found |= dict.fromkeys((item.id for item in items), _prepared(name, file.read()))
         except NotFound:
             strays.append(name)
@@ -200,8 +200,8 @@ def save_photos(context: RequestContext) -> Response:
 
 @pages.add("GET", "/console/category", Role.MANAGER)
 def category(context: RequestContext, form: Chosen) -> str:
-    found = category_called(context.setup.menu, form.id)
-    own = context.setup.house.categories.get(found.id, CategoryRules())
+    found = category_called(context.config.menu, form.id)
+    own = context.config.rules.categories.get(found.id, CategoryRules())
     return render_template("console/category.html", category=found, own=own)
 
 

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from edge.access.model import Role
 from edge.core.errors import NotFound, Outdated
+from edge.db import changes
 from edge.importing.menu import replacing
 from edge.web.api.rules import CHANGES_A_PAGE, ChangesQuery
 from edge.web.console.routes import Pages, RequestContext, see
@@ -28,10 +29,8 @@ class Earlier(Struct):
 
 
 @pages.add("GET", "/console/changes", Role.MANAGER)
-def changes(context: RequestContext, form: Listing) -> str:
-    found = context.appliance.managing.latest_changes(
-        form.before, 1 if form.whole else CHANGES_A_PAGE
-    )
+def change_log(context: RequestContext, form: Listing) -> str:
+    found = context.appliance.read(changes.newest, form.before, 1 if form.whole else CHANGES_A_PAGE)
     return render_template(
         "console/changes.html",
         changes=found,

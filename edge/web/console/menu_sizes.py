@@ -40,7 +40,7 @@ def to_ask(menu: Menu, id: str) -> list[Item]:
 
 @pages.add("GET", "/console/dish/sizes", Role.MANAGER)
 def ask(context: RequestContext, form: Question) -> str:
-    item, sizes = items_called(menu := context.setup.menu, form.id)[0], to_ask(menu, form.id)
+    item, sizes = items_called(menu := context.config.menu, form.id)[0], to_ask(menu, form.id)
     opened = Ticks.of(sizes, form.allergens)
     return render_template(
         "console/sizes.html", item=item, sizes=sizes, asked=form.allergens, opened=opened

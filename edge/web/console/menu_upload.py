@@ -83,8 +83,10 @@ def use(context: RequestContext, form: Upload) -> Response | str:
     except BadInput as error:
         raise BadInput(_for_a_browser(context, form, error)) from None
     _staging(context).discard(form.key)
-    context.appliance.setup.refresh()
-    next_step = "" if context.setup.devices else " Next, pair a screen under Devices."
+    context.appliance.snapshots.refresh()
+    next_step = (
+        "" if context.appliance.access.current.devices else " Next, pair a screen under Devices."
+    )
     return see("/console/menu", f"The menu is saved: {menu_size(report.after)}.{next_step}")
 
 
@@ -128,7 +130,7 @@ def _page(
         problem=problem,
         warning=warning,
         size=report and menu_size(report.after),
-        notes=list(map(_without_flags, notes)),
+        notes=[_without_flags(str(note)) for note in notes],
         lost_allergens=report and lost_allergens(report),
         encodings=ENCODINGS,
         columns=COLUMNS,

@@ -50,11 +50,11 @@ class Trace(NamedTuple):
 
 @pages.add("GET", "/console/order", Role.MANAGER, pool=offload.management)
 def order(context: RequestContext, form: When) -> str:
-    setup = context.setup
-    daypart = form.daypart or setup.settings.daypart(setup.clock.now())
+    config = context.config
+    daypart = form.daypart or config.settings.daypart(config.clock.now())
     if (plan := context.appliance.choice_learner.plan(daypart)) is None:
         return render_template("console/order.html", plan=None)
-    shares = _shares_in_use(setup.menu_period)
+    shares = _shares_in_use(context.periods.menu)
     only_correlation = MenuArm.CORRELATION in shares and MenuArm.CHOICE not in shares
     arm = form.arm or (MenuArm.CORRELATION if only_correlation else MenuArm.CHOICE)
     placed = groupby(_placements(context, plan, arm), lambda dish: dish.category)
@@ -64,7 +64,7 @@ def order(context: RequestContext, form: When) -> str:
         arm=arm,
         shares=shares,
         placed={id: list(dishes) for id, dishes in placed},
-        sold_out=setup.rules().sold_out,
+        sold_out=config.availability().sold_out,
         dayparts=Daypart,
     )
 
@@ -78,7 +78,7 @@ def switch(context: RequestContext, form: Switch) -> Response:
 
 @pages.add("GET", "/console/coefficients", Role.MANAGER, pool=offload.management)
 def coefficients(context: RequestContext, form: Slice) -> str:
-    menu, target = context.setup.menu, form.target or context.setup.menu_step.target
+    menu, target = context.config.menu, form.target or context.periods.step.target
     if not menu.categories:
         return render_template("console/coefficients.html", category=None)
     category = category_called(menu, form.category or menu.categories[0].id)
@@ -109,7 +109,7 @@ def _shares_in_use(period: Period[MenuExperiment]) -> dict[str, float]:
 
 def _placements(context: RequestContext, plan: Plan, arm: str) -> Iterator[Placement]:
     if arm == MenuArm.CHOICE:
-        return placements(plan, context.setup.settings.currency)
+        return placements(plan, context.config.settings.currency)
     (learner := context.appliance.correlation_learner).run()
     keys = learner.keys_for(plan.menu)
     return correlation.placements(keys, plan.menu, plan.brief.max_move, plan.on_sale, plan.holds)

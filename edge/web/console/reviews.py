@@ -36,14 +36,18 @@ class Shown(Struct):
 
 @pages.add("GET", "/console/reviews", Role.MANAGER)
 def reviews(context: RequestContext) -> str:
-    db, setup = context.appliance.db, context.setup
+    db, config = context.appliance.db, context.config
     with db.read() as tx:
         loaded, found = stored.reviews(tx), reviews_service.opinions(tx)
     return render_template(
         "console/reviews.html",
         loaded=loaded,
         opinions=found,
-        shown={item: text for item, text in setup.quotes.items() if item in setup.menu.items},
+        shown={
+            item: text
+            for item, text in context.appliance.quotes.current.by_item.items()
+            if item in config.menu.items
+        },
         neighbours=recommend(db, [], None, reviews_model.NEIGHBOURS_SHOWN),
     )
 

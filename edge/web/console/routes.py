@@ -20,8 +20,9 @@ from edge.app.appliance import Appliance
 from edge.app.site import Site
 from edge.core import limits
 from edge.core.decoding import convert
+from edge.experiments.service import Periods
 from edge.menu.service import Editor
-from edge.runtime.snapshots import Setup
+from edge.menu.snapshot import MenuConfig
 from edge.web.console import cookies, forms
 from edge.web.http import offload
 
@@ -38,11 +39,15 @@ class RequestContext(NamedTuple):
     login: Login
 
     @property
-    def setup(self) -> Setup:
-        return self.appliance.setup.current
+    def config(self) -> MenuConfig:
+        return self.appliance.config.current
+
+    @property
+    def periods(self) -> Periods:
+        return self.appliance.periods.current
 
     def edit(self, change: Callable[[Editor], T]) -> T:
-        return self.appliance.managing.edit(self.login.name, change)
+        return self.appliance.edit(self.login.name, change)
 
 
 @dataclass(frozen=True)

@@ -110,21 +110,21 @@ def settle(context: RequestContext, form: Settled) -> Response:
 
 @pages.add("POST", "/console/sales/correct", Role.MANAGER, pool=offload.management)
 def correct(context: RequestContext, form: Corrected) -> Response:
-    setup = context.setup
+    config = context.config
 
     def save(record: Correction) -> str:
         current, shown = (
             Editable.of(record),
             decode(form.shown.encode(), tuple[_Shown, ...], "shown"),
         )
-        kept = _kept(map(Line._make, shown), setup.settings)
-        typed = (*kept, *_added(setup.menu, setup.settings, record))
+        kept = _kept(map(Line._make, shown), config.settings)
+        typed = (*kept, *_added(config.menu, config.settings, record))
         time = f"{form.time.value:{_TIME}}" if form.time and current.time else current.time
         values = forms.merge(Editable(typed, time), current).settled(lines=record.wording.lines)
         at = None
         if values.time and values.time != current.time:
-            at = setup.settings.to_utc(datetime.fromisoformat(values.time))
-            if at > setup.clock.now():
+            at = config.settings.to_utc(datetime.fromisoformat(values.time))
+            if at > config.clock.now():
                 raise BadInput("That time has not come yet.")
         return record.correct(values.lines, at, " ".join(form.reason.split()))
 

@@ -56,8 +56,8 @@ class Listing:
 
 @pages.add("GET", "/console/sales", Role.MANAGER, pool=offload.management)
 def sales(context: RequestContext, form: Browse) -> str:
-    settings, form.q = context.setup.settings, " ".join(form.q.split())
-    today = settings.business_day(context.setup.clock.now())
+    settings, form.q = context.config.settings, " ".join(form.q.split())
+    today = settings.business_day(context.config.clock.now())
     form.day = None if form.undated else form.day or (None if form.q else today)
     if form.day and form.day.year not in _YEARS:
         raise BadInput(f"Choose a day in the years {_YEARS[0]} to {_YEARS[-1]}.")

@@ -34,13 +34,13 @@ class Done(Struct):
 
 @pages.add("GET", "/console/sold-out", Role.STAFF)
 def sold_out(context: RequestContext) -> str:
-    setup = context.setup
-    return render_template("console/sold_out.html", rules=setup.rules(), house=setup.house)
+    config = context.config
+    return render_template("console/sold_out.html", rules=config.availability(), house=config.rules)
 
 
 @pages.add("POST", "/console/sold-out", Role.STAFF, pool=offload.service)
 def mark(context: RequestContext, form: Mark) -> Response:
-    name = items_called(context.setup.menu, form.id)[0].name
+    name = items_called(context.config.menu, form.id)[0].name
     if until := form.until:
         context.edit(lambda editor: editor.sell_out(form.id, until))
         said = "sold out for today" if until is Until.NEXT_DAY else "off until you put it back"
@@ -61,7 +61,7 @@ def tables(context: RequestContext) -> str:
         piles=_piles(waiting),
         done=tickets[len(waiting) :],
         unsaved_warnings=context.appliance.floor.unsaved_warnings,
-        rules=context.setup.rules(),
+        rules=context.config.availability(),
     )
 
 

@@ -8,7 +8,10 @@ from msgspec import Struct
 from edge.access.model import Role
 from edge.app import health as app_health
 from edge.core.errors import TryAgain
+from edge.db import changes, restaurant
 from edge.fleet.member.membership import share_sales
+from edge.runtime.snapshots import REQUEST_WAIT_S
+from edge.sales.sql import refused
 from edge.system import authority
 from edge.system.backup import taking
 from edge.web.api.system import REFUSED_A_PAGE
@@ -24,12 +27,12 @@ class Sharing(Struct):
 
 @pages.add("GET", "/console/health", Role.MANAGER)
 def health(context: RequestContext) -> str:
-    refused = context.appliance.managing.refused_uploads(None, REFUSED_A_PAGE)
+    uploads = context.appliance.read(refused.newest, None, REFUSED_A_PAGE)
     return render_template(
         "console/health.html",
         checks=app_health.checks(context.appliance),
         fingerprint=authority.fingerprint_in(context.appliance.db.folder),
-        refused=refused,
+        refused=uploads,
         is_in_fleet=context.appliance.fleet.membership is not None,
         waiting=context.appliance.fleet.waiting(),
     )
@@ -43,10 +46,12 @@ def share(context: RequestContext, form: Sharing) -> Response:
 
 @pages.add("POST", "/console/backup", Role.MANAGER, pool=offload.management)
 def backup(context: RequestContext) -> Response:
-    archive, setup = taking.to_download(context.appliance.db.folder), context.setup
-    with suppress(TryAgain, OSError):  # a failing card is when a backup matters most
-        context.appliance.managing.note_backup(context.login.name)
-    name = f"maitre-{setup.settings.to_local(setup.clock.now()):%Y-%m-%d}.zip"
+    archive, config = taking.to_download(context.appliance.db.folder), context.config
+    # A failing card is when a backup matters most.
+    with suppress(TryAgain, OSError), context.appliance.db.write(REQUEST_WAIT_S) as tx:
+        restaurant.set_backed_up_at(tx, now := config.clock.now())
+        changes.log(tx, now, context.login.name, "Downloaded a backup.")
+    name = f"maitre-{config.settings.to_local(config.clock.now()):%Y-%m-%d}.zip"
     return send_file(archive, "application/zip", as_attachment=True, download_name=name)
 
 

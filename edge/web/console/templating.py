@@ -30,10 +30,11 @@ def configure(app: Flask) -> None:
 
 def _about_this_request() -> dict[str, Any]:
     appliance = g.site.appliance if "site" in g else None
-    setup = appliance.setup.current if appliance else None
+    config = appliance.config.current if appliance else None
     return {
-        "setup": setup,
-        "restaurant": setup.settings.name if setup else None,
+        "config": config,
+        "periods": appliance.periods.current if appliance else None,
+        "restaurant": config.settings.name if config else None,
         "login": g.get("login"),
         "demo": g.site.demo if "site" in g else None,
     }

@@ -67,7 +67,7 @@ class Api:
 
     def _call(self, endpoint: Endpoint, request: Request) -> Call:
         scheme, _, token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
-        known = self._site.open().setup.current.device_with(token.strip())
+        known = self._site.open().access.current.device_with(token.strip())
         self._pacer.admit(known.id if known else request.remote_addr)
         if scheme.lower() != "bearer" or known is None:
             raise Unauthorized("send `Bearer TOKEN`, with a current token from `maitre device add`")

@@ -52,7 +52,7 @@ class Record:
 
 
 def page_of_session(appliance, id):
-    tablet = next(d for d in appliance.setup.current.devices.values() if d.name == "tablet")
+    tablet = next(d for d in appliance.access.current.devices.values() if d.name == "tablet")
     return f"/console/sales/session?device={tablet.id}&id={id}"
 
 

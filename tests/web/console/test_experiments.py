@@ -48,7 +48,7 @@ def test_two_changes_to_the_shares_are_put_to_the_user(owner, manager):
 
 def test_only_a_form_that_showed_a_stop_gives_the_arm_another_try(appliance, owner, manager):
     stale, before = form(owner), period(manager)
-    with appliance.setup.change() as tx:
+    with appliance.config.change() as tx:
         experiments_sql.stop(tx, before, "choice", "tab value -30%")
     stale.send()
     assert period(manager) == before

@@ -83,9 +83,9 @@ def test_a_quote_and_all_else_follows_a_dish_to_a_new_id(office, start):
     manager.set_available("fries", False)
     manager.set_available("large-fries", True)
     office.import_menu("SKU,Name,Price\n1,Fries,3\n2,Large fries,4\n3,Cola,2\n")
-    appliance.setup.refresh()
-    assert appliance.setup.current.quotes == {"1": "Crisp!"}
-    assert appliance.setup.current.rules().sold_out == {"1"}
+    appliance.snapshots.refresh()
+    assert appliance.quotes.current.by_item == {"1": "Crisp!"}
+    assert appliance.config.current.availability().sold_out == {"1"}
     sql = "SELECT count(*) FROM order_lines, offers, json_each(items) WHERE value = item"
     assert office.rows(sql) == [(1,)]
 

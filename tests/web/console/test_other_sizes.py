@@ -45,7 +45,7 @@ def test_someone_who_changed_only_a_price_is_not_asked_about_allergens(owner):
 
 def test_a_size_with_unknown_allergens_does_not_become_known(appliance, owner, stocked):
     stocked.import_menu("Name,Price,Allergens\nChips,3,none\nLarge chips,4,\nSmall chips,2,none\n")
-    appliance.setup.refresh()
+    appliance.snapshots.refresh()
     edit(owner, "chips", allergens="peanut", free_of_all=[])
     assert list(stocked.menu().allergens.values()) == [{"peanut"}, None, {"peanut"}]
 

@@ -97,5 +97,5 @@ def test_stale_settings_neither_rename_the_restaurant_nor_let_a_site_back_in(own
     stale = settings()
     settings().send(name="The Heron", origins="")
     stale.send(origins="https://a.example\r\nhttps://b.example")
-    setup = appliance.setup.current
-    assert (setup.settings.name, setup.origins) == ("The Heron", ("https://b.example",))
+    name, origins = appliance.settings.name, appliance.access.current.origins
+    assert (name, origins) == ("The Heron", ("https://b.example",))

@@ -1,0 +1,66 @@
+"""The running experiments: reading them, and changing their settings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+from edge.core.clock import Clock
+from edge.core.errors import BadInput
+from edge.db import Tx, changes, restaurant
+from edge.experiments import sql
+from edge.experiments.model.arms import BoardExperiment, Experiment, MenuExperiment, Period, Step
+from edge.experiments.model.sentences import described
+from edge.menu.sql import menus
+from edge.runtime.snapshots import ConfigSnapshot
+
+
+@dataclass(frozen=True)
+class Periods:
+    clock: Clock
+    secret: bytes  # the key of the assignment
+    menu: Period[MenuExperiment]
+    board: Period[BoardExperiment]
+
+    @classmethod
+    def load(cls, clock: Clock, tx: Tx) -> Self:
+        menu = sql.current_period(tx, MenuExperiment)
+        return cls(clock, restaurant.secret(tx), menu, sql.current_period(tx, BoardExperiment))
+
+    @property
+    def step(self) -> Step:
+        """What the menu's learners aim at just now."""
+        return self.menu.experiment.step_after(self.clock.now() - self.menu.started_at)
+
+
+class Experiments:
+    def __init__(self, periods: ConfigSnapshot[Periods], relearn: Callable[[], None]) -> None:
+        self._periods, self._relearn = periods, relearn
+
+    def replace(self, who: str, experiment: Experiment) -> Experiment:
+        """Returns the settings that are then in force."""
+        return self.edit(who, type(experiment), lambda _: experiment).experiment
+
+    def edit(
+        self,
+        who: str,
+        kind: type[Experiment],
+        edit: Callable[[Period[Experiment]], Experiment | None],
+    ) -> Period[Experiment]:
+        """`edit` gets the running period, inside the write. Returns the one that runs after it."""
+        with self._periods.change() as tx:
+            if experiment := edit(sql.current_period(tx, kind)):
+                self._start(tx, who, experiment.settled())
+            period = sql.current_period(tx, kind)
+        self._relearn()
+        return period
+
+    def _start(self, tx: Tx, who: str, experiment: Experiment) -> None:
+        if experiment.needs_costs and not menus.current(tx).has_margins:
+            raise BadInput(
+                "margin_without_costs",
+                "margin needs a cost for at least half of the items; import a menu with them",
+                field=experiment.needs_costs,
+            )
+        if sql.change(tx, experiment, now := self._periods.current.clock.now()):
+            what = f"Started a new {experiment.surface} experiment: {described(experiment)}."
+            changes.log(tx, now, who, what)

@@ -1,0 +1,57 @@
+"""The menu and its rules, as requests read them."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from edge.core.clock import Clock
+from edge.core.settings import Settings
+from edge.db import Tx, item_ids, restaurant
+from edge.menu.model.allergens import Allergens
+from edge.menu.model.availability import Availability, AvailabilityCache
+from edge.menu.model.menu import Menu
+from edge.menu.model.rules import MenuRules
+from edge.menu.sql import menus
+
+NEW_FOR = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class MenuConfig:
+    clock: Clock
+    settings: Settings
+    menu: Menu
+    stored_rules: MenuRules  # with the marks and pins that have run out
+    cache: AvailabilityCache
+    added: dict[str, datetime]  # items that joined the menu lately
+    is_moving_ids: bool  # older sales still have items' former ids
+
+    @classmethod
+    def load(cls, clock: Clock, tx: Tx, earlier: "MenuConfig | None") -> "MenuConfig":
+        settings, menu, rules = restaurant.settings(tx), menus.current(tx), menus.current_rules(tx)
+        cache = AvailabilityCache(menu, rules, settings)
+        if earlier and earlier.menu == menu:
+            added = earlier.added
+            if (earlier.settings, earlier.stored_rules) == (settings, rules):
+                cache = earlier.cache
+        else:
+            added = menus.added_since(tx, clock.now() - NEW_FOR)
+        return cls(clock, settings, menu, rules, cache, added, item_ids.is_under_way(tx))
+
+    @property
+    def rules(self) -> MenuRules:
+        """As they are in force just now."""
+        today = self.settings.business_day(self.clock.passed(self.clock.now()))
+        return self.stored_rules.in_force(today, self.settings)
+
+    def availability(
+        self, stated: datetime | None = None, excluded: Allergens = frozenset()
+    ) -> Availability:
+        """Hours follow the time that a device states. Nothing runs out early on its word."""
+        now = self.clock.now()
+        return self.cache.at(stated or now, excluded, self.clock.passed(now))
+
+    def new_items(self) -> list[str]:
+        if not self.added:
+            return []
+        since = self.clock.now() - NEW_FOR
+        return [item for item, at in self.added.items() if at > since and item in self.menu.items]
