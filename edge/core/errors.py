@@ -46,6 +46,10 @@ class BadRow(BadInput):
         self.row, self.problem = row, problem
         self.alike: Iterable[BadRow] = ()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """`alike` reads the whole table, which stays behind."""
+        return Exception.__new__, (type(self),), vars(self) | {"alike": ()}
+
 
 class NotFound(BadInput):
     """The input is well formed, but names something that does not exist."""
