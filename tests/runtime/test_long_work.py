@@ -27,7 +27,8 @@ SLOW_WORKER = """
 import socket, sys, time
 from pathlib import Path
 from edge.runtime import hang_detector
-from edge.web import server, site
+from edge.app import site
+from edge.web.server import __main__ as server
 def repair(self):
     with hang_detector.long_work():
         time.sleep(4)
