@@ -11,7 +11,8 @@ demo: $(VENV)/.runtime
 # One thread for each process: PyTorch's idle threads spin, and would starve the other's.
 # The tests start hundreds of commands, which would each compile the source if Python keeps no bytecode.
 test: $(VENV)/.development
-	@scripts/debian-packages git:git curl:curl chromium:chromium mosquitto_passwd:mosquitto strace:strace
+	@scripts/debian-packages git:git curl:curl chromium-headless-shell:chromium-headless-shell \
+		mosquitto_passwd:mosquitto strace:strace
 	@$(BIN)/python -m compileall -q edge firmware_sim
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 

@@ -17,6 +17,8 @@ from tests.browser.steps import sign_in
 from tests.support import MEALS, BackOffice
 
 SIZES = {"phone": (390, 844), "tablet": (1180, 820), "board": (1920, 1080)}
+# The first is Chromium without its windows and tabs, and takes half the processor time.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 expect.set_options(timeout=15_000)  # only ends a failing test
@@ -24,7 +26,7 @@ expect.set_options(timeout=15_000)  # only ends a failing test
 
 @pytest.fixture(scope="module")
 def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    path = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     assert path, "install Chromium; `make test` does"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=_QUIET)
