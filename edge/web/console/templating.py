@@ -8,7 +8,7 @@ from flask import Flask, g
 from jinja2 import StrictUndefined
 
 from edge.db.values import json_text
-from edge.web.console import cookies, formats
+from edge.web.console import cookies, formats, messages
 
 STATIC = Path(__file__).parent.with_name("static")
 _FILES = sorted(STATIC.iterdir())
@@ -18,7 +18,7 @@ STATIC_URL = f"/static/{hashlib.sha256(b''.join(map(Path.read_bytes, _FILES))).h
 
 def configure(app: Flask) -> None:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters |= formats.FILTERS | {"json_text": json_text}
+    app.jinja_env.filters |= formats.FILTERS | {"json_text": json_text, "worded": messages.worded}
     app.jinja_env.globals |= {
         "static": STATIC_URL,
         "static_files": [f"{STATIC_URL}/{file.name}" for file in _FILES],
