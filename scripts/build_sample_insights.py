@@ -8,7 +8,7 @@ from typing import NamedTuple
 from edge import sample
 from edge.core.names import slug
 from edge.importing.tabular.options import NO_OPTIONS
-from edge.insights.reviews.analysis import Settings, analyse
+from edge.insights.reviews.analysis import AnalysisOptions, analyse
 from edge.insights.reviews.review_file import read_dishes, read_reviews
 from edge.reviews import model as reviews_model
 
@@ -132,7 +132,7 @@ def write_reviews() -> None:
 if __name__ == "__main__":
     write_reviews()
     read = read_reviews(sample.REVIEWS)
-    settings = Settings(read_dishes(sample.MENU, NO_OPTIONS), TOPICS)
+    settings = AnalysisOptions(read_dishes(sample.MENU, NO_OPTIONS), TOPICS)
     found = analyse(read.reviews, read.restaurants, settings)
     sample.INSIGHTS.write_bytes(reviews_model.encode(found.insights))
     print(f"Wrote {sample.REVIEWS} and {sample.INSIGHTS}.", *found.summary())

@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from edge.cli import engines, file_options, options
+from edge.cli import engines, file_options, options, printing
+from edge.cli.messages import worded
 from edge.cli.options import Command
 from edge.db.database import has_restaurant
 from edge.fleet.office import baskets as office_baskets
@@ -130,14 +131,14 @@ def _make_baskets(
     with options.extra("cluster"):
         from edge.cluster import inputs, spark_session
         from edge.training.distributed import folder, splitting
-        from edge.training.distributed.baskets import Job
-        from edge.training.distributed.facts import Facts
+        from edge.training.distributed.baskets import BasketJob
+        from edge.training.distributed.facts import ChainFacts
     if paths and len(folders) > 1:
         raise click.UsageError("--with is for stored orders, and does not go with files")
     if flags["location"]:
         raise click.UsageError("every location is a store here; for one alone, use `orders import`")
     folder.require_room(out := Path(os.path.normpath(out.absolute())))
-    facts = Facts.of(folders[0], read_stores(stores, flags["encoding"]) if stores else {})
+    facts = ChainFacts.of(folders[0], read_stores(stores, flags["encoding"]) if stores else {})
     found = inputs.find_files(paths, but=out)
     files = [
         path
@@ -146,7 +147,6 @@ def _make_baskets(
     ]
     if paths and not files:
         raise click.UsageError("none of the files holds orders")
-    for note in found.notes:
-        click.echo(note)
-    job = Job(files, list(folders), facts, Options(**flags), store_from, max_bad, out)
-    click.echo("\n".join(spark_session.run(job, spark)))
+    printing.say(found.notes())
+    job = BasketJob(files, list(folders), facts, Options(**flags), store_from, max_bad, out, worded)
+    printing.say(spark_session.run(job, spark))

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edge.cli import file_options, options, printing
+from edge.cli import file_options, options
 from edge.cli.options import Command
 from edge.core.errors import BadInput
+from edge.core.wording import Notice
 from edge.importing.tabular.options import Options
 from edge.insights.diners import restaurant_files
 from edge.insights.diners.restaurant_files import RestaurantFiles
@@ -34,10 +35,10 @@ def pairs(
 def _events(
     context: click.Context, option: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, float]:
-    told = pairs(context, option, given)
-    if any("nan" in weight.casefold() for weight in told.values()):
+    weights = pairs(context, option, given)
+    if any("nan" in weight.casefold() for weight in weights.values()):
         raise click.BadParameter("a weight must be a number")
-    return {name: _EVENT_WEIGHT(weight, option, context) for name, weight in told.items()}
+    return {name: _EVENT_WEIGHT(weight, option, context) for name, weight in weights.items()}
 
 
 def of_a_log(command: Command) -> Command:
@@ -81,16 +82,20 @@ def read(
     liked_from: float | None,
     columns: tuple[tuple[str, str], ...],
     **reading: Any,
-) -> tuple["Visits", list[str]]:
+) -> tuple["Visits", list[Notice]]:
     """The log, and notes on how it was read."""
-    from edge.insights.diners.catalogue import Catalogue
+    from edge.insights.diners.catalogue import RestaurantCatalogue
     from edge.insights.diners.visits import Visits
 
     named = [("name" if field == "item" else field, heading) for field, heading in columns]
     beside = tuple(column for column in named if column[0] in restaurant_files.FIELDS)
     own = tuple(column for column in named if column not in beside)
     if beside and not (restaurants or tags or topics):
-        raise BadInput(f"{beside[0][0]} is read from --restaurants, --tags or --topics", "--column")
+        raise BadInput(  # not click's error, since it may have to leave a sealed child process
+            "column_without_its_file",
+            "--column: {name} is read from --restaurants, --tags or --topics",
+            name=beside[0][0],
+        )
     log = read_log(Options(columns=own, **reading), LogOptions(context, events, liked_from))
     others = RestaurantFiles(log, Options(columns=beside, **reading))
     if restaurants:
@@ -99,8 +104,8 @@ def read(
         others.read_tags(path)
     if topics:
         others.read_topics(topics)
-    visits = Visits.of(log, Catalogue.of(log.restaurants.values, others.details))
-    return visits, [*printing.how_it_was_read(log.table), *others.notes]
+    visits = Visits.of(log, RestaurantCatalogue.of(log.restaurants.values, others.details))
+    return visits, [*log.table.summary(), *others.notes]
 
 
 @contextmanager

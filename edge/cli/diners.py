@@ -11,8 +11,9 @@ import click
 import msgspec
 
 from edge.cli import diner_logs, engines, options, printing
+from edge.cli.messages import worded
 from edge.core import limits
-from edge.core.wording import counted, printable
+from edge.core.wording import counted
 from edge.importing.tabular.options import Options
 from edge.insights.diners.settings import LONGEST_LIST, FitOptions, Method
 from edge.insights.diners.visit_file import LogOptions, VisitFile, read_visits
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from edge.insights.diners.evaluation import Results
     from edge.insights.diners.model import Learner
 
-_TIPS_LEAK = (
+_TOPICS_LEAK = (
     "Topics from reviews of the hidden visits flatter the machine; "
     "make them from earlier reviews, or from other people's."
 )
@@ -88,21 +89,20 @@ def fit(
         engines.refuse_given(("spark", "max_bad"), "needs --engine spark")
         if len(paths) > 1 or paths[0].is_dir():
             raise click.UsageError("a folder, or several files, need --engine spark")
-        wishes = FitOptions.of(top, seed, method, fixed)
-        _fit(out, wishes, partial(read_visits, paths[0]), LEARNERS, files)
+        fit_options = FitOptions.of(top, seed, method, fixed)
+        _fit(out, fit_options, partial(read_visits, paths[0]), LEARNERS, files)
         return
     with options.extra("cluster"):
         from edge.cluster import inputs, spark_session
-    wishes = FitOptions.of(top, seed, method, fixed | {"als-by-count": "true"})
+    fit_options = FitOptions.of(top, seed, method, fixed | {"als-by-count": "true"})
     logs = inputs.find_files(paths, but=out)
-    for note in logs.notes:
-        click.echo(note)
-    spark_session.run(partial(_fit_on_spark, out, wishes, logs.files, max_bad, files), spark)
+    printing.say(logs.notes())
+    spark_session.run(partial(_fit_on_spark, out, fit_options, logs.files, max_bad, files), spark)
 
 
 def _fit_on_spark(
     out: Path,
-    wishes: FitOptions,
+    fit_options: FitOptions,
     logs: list[Path],
     max_bad: float,
     files: dict[str, Any],
@@ -112,12 +112,12 @@ def _fit_on_spark(
     from edge.insights.diners.model import LEARNERS
 
     read_log = partial(spark_log.read_visits, spark, logs, max_bad=max_bad)
-    _fit(out, wishes, read_log, LEARNERS | {Method.ALS: partial(spark_als.fit, spark)}, files)
+    _fit(out, fit_options, read_log, LEARNERS | {Method.ALS: partial(spark_als.fit, spark)}, files)
 
 
 def _fit(
     out: Path,
-    wishes: FitOptions,
+    fit_options: FitOptions,
     read_log: Callable[[Options, LogOptions], VisitFile],
     learners: dict[Method, "Learner"],
     files: dict[str, Any],
@@ -125,13 +125,13 @@ def _fit(
     from edge.insights.diners import evaluation, fitting, publishing
 
     visits, notes = diner_logs.read(read_log, **files)
-    click.echo("\n".join(map(printable, notes)))
+    printing.say(notes)
     click.echo(f"{counted(visits.shape[0], 'diner')}, {counted(visits.shape[1], 'restaurant')}.")
     with diner_logs.progress() as progress:
-        model, folds = fitting.fit(visits, wishes, progress, final=learners)
+        model, folds = fitting.fit(visits, fit_options, progress, final=learners)
         progress("the report")
-        validation = evaluation.on_folds(folds, wishes.top)
-        publishing.publish(out, model, validation, notes)
+        validation = evaluation.on_folds(folds, fit_options.top)
+        publishing.publish(out, model, validation, notes, worded)
     if validation:
         click.echo("\n".join(("In validation:", *_tables(validation), "")))
     else:
@@ -182,11 +182,11 @@ def evaluate(
     """Compare every method on restaurants hidden from both training and tuning."""
     with options.extra("insights"):
         from edge.insights.diners import evaluation
-    wishes = FitOptions.of(top, seed, None, fixed)
+    fit_options = FitOptions.of(top, seed, None, fixed)
     visits, notes = diner_logs.read(partial(read_visits, file), **files)
-    click.echo("\n".join(map(printable, notes + [_TIPS_LEAK] * bool(files["topics"]))), err=True)
+    printing.say([*notes, _TOPICS_LEAK] if files["topics"] else notes, err=True)
     with diner_logs.progress() as progress:
-        results = evaluation.on_test_splits(visits, wishes, splits, progress)
+        results = evaluation.on_test_splits(visits, fit_options, splits, progress)
     if as_json:
         click.echo(msgspec.json.encode(results))
         return

@@ -11,7 +11,7 @@ from edge.cli import options, printing
 from edge.fleet.office import baskets
 
 if TYPE_CHECKING:
-    from edge.training.comparison import Results, Row
+    from edge.training.comparison import ComparisonResults, Row
 
 _HEADINGS = (
     *("Model", "Top-1 %", "Top-3 %", "Top-3 points behind ours"),
@@ -43,7 +43,7 @@ def evaluate(
         comparison.draw(results, plot)
 
 
-def described(results: "Results") -> Iterator[str]:
+def described(results: "ComparisonResults") -> Iterator[str]:
     yield (
         f"Trained on the first {results.training_orders:,} orders, and asked {results.questions:,} "
         f"questions about {results.test_orders:,} later ones."

@@ -1,11 +1,12 @@
 """Tables and phrases that several commands print."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
+import click
 from tabulate import tabulate
 
-from edge.core.wording import short_list
-from edge.importing.tabular.table import Table
+from edge.cli.messages import worded
+from edge.core.wording import Notice, printable
 
 NOTHING_STORED = "This was a dry run: nothing was stored."
 
@@ -14,11 +15,7 @@ def lined_up(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> list[
     return tabulate(rows, headings, "github", disable_numparse=True).splitlines()
 
 
-def how_it_was_read(table: Table) -> Iterator[str]:
-    used = (f'{name} from "{heading}"' for name, heading in table.headings.items())
-    yield f"Columns: {', '.join(used)}."
-    if table.unread:
-        yield f"Not read: {short_list(table.unread)}."
-    for why, count in table.skipped.items():
-        yield f"Rows skipped ({why}): {count:,}."
-    yield from table.notes
+def say(lines: Iterable[Notice | str], err: bool = False) -> None:
+    """Text from a user's file cannot steer the terminal."""
+    for line in lines:
+        click.echo(printable(worded(line) if isinstance(line, Notice) else line), err=err)

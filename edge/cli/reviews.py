@@ -3,22 +3,25 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
 from edge.cli import file_options, options
+from edge.cli.messages import worded
 from edge.cli.options import Command
-from edge.cli.printing import how_it_was_read
-from edge.core.errors import BadInput
-from edge.core.wording import counted, printable
+from edge.cli.printing import say
+from edge.core.wording import counted
 from edge.importing.tabular.options import Options
 from edge.insights.reviews.naming import choose, dish_heading
 from edge.insights.reviews.review_file import REVIEW_LENGTH, read_dishes, read_reviews
 from edge.insights.reviews.sentiment import TellingWords
 from edge.reviews import model as reviews_model
 from edge.reviews.model import DishOpinion, Neighbour, Topic
+
+if TYPE_CHECKING:
+    from edge.insights.reviews.folder import ReviewsModel
 
 _model = click.option("--model", required=True, type=options.FOLDER, help="The --out of a fit.")
 _restaurant = click.option("--restaurant", help="Its id, or part of its name. Default: all.")
@@ -73,20 +76,18 @@ def fit(
     publishing.require_room(out)
     borrowed = folder.load(sentiment_from).require_sentiment()[0] if sentiment_from else None
     size = counted(len(read.reviews), "review"), counted(len(read.restaurants), "restaurant")
-    _say([f"Read {size[0]} of {size[1]}.", *how_it_was_read(read.table)])
-    settings = analysis.Settings(dishes, topics, borrowed, seed % 2**32)
+    say([f"Read {size[0]} of {size[1]}.", *read.table.summary()])
+    settings = analysis.AnalysisOptions(dishes, topics, borrowed, seed % 2**32)
     found = analysis.analyse(read.reviews, read.restaurants, settings, _announce)
-    publishing.publish(out, found)
-    _say([*found.summary(), f"Open {out / report.FILE}"])
+    publishing.publish(out, found, worded)
+    say([*found.summary(), f"Open {out / report.FILE}"])
 
 
 @reviews.command()
 @_model
 def score(model: Path) -> None:
     """Read a sentence a line, and print for each the probability that it is praise."""
-    with options.extra("insights"):
-        from edge.insights.reviews import folder
-    sentiment, _ = folder.load(model).require_sentiment()
+    sentiment, _ = _load(model).require_sentiment()
     stdin = sys.stdin.buffer  # as bytes, so that only a line feed ends a line
     while line := stdin.readline(4 * REVIEW_LENGTH):
         rest = line
@@ -110,9 +111,7 @@ def topics(model: Path, restaurant: str | None, as_json: bool) -> None:
 @_json
 def words(model: Path, as_json: bool) -> None:
     """Show the words behind good and bad visits."""
-    with options.extra("insights"):
-        from edge.insights.reviews import folder
-    _, found = folder.load(model).require_sentiment()
+    _, found = _load(model).require_sentiment()
     _show(found, _word_lines(found), as_json)
 
 
@@ -124,9 +123,13 @@ def words(model: Path, as_json: bool) -> None:
 @_json
 def dishes(model: Path, restaurant: str | None, dish: str | None, top: int, as_json: bool) -> None:
     """Show the best praise and the main complaints for each dish."""
-    every = {opinion.item: opinion for opinion in _profile(model, restaurant).dishes}
-    names = {item: opinion.name for item, opinion in every.items()}
-    found = [every[choose(dish, names, "dish in the reviews")]] if dish else [*every.values()][:top]
+    opinions = {opinion.item: opinion for opinion in _profile(model, restaurant).dishes}
+    names = {item: opinion.name for item, opinion in opinions.items()}
+    found = (
+        [opinions[choose(dish, names, "dish in the reviews")]]
+        if dish
+        else [*opinions.values()][:top]
+    )
     _show(found, _dish_lines(found), as_json)
 
 
@@ -140,18 +143,22 @@ def dishes(model: Path, restaurant: str | None, dish: str | None, top: int, as_j
 @_top(5)
 @_json
 def similar(
-    restaurant: str, model: Path, city: str | None, elsewhere: bool, as_json: bool, **wishes: Any
+    restaurant: str, model: Path, city: str | None, elsewhere: bool, as_json: bool, **query: Any
 ) -> None:
     """Show the restaurants whose reviews are most like this one's."""
     if city and elsewhere:
-        raise BadInput("give --city or --elsewhere, but not both")
-    with options.extra("insights"):
-        from edge.insights.reviews import folder
-    likeness = folder.load(model).likeness
+        raise click.ClickException("give --city or --elsewhere, but not both")
+    likeness = _load(model).likeness
     place = likeness.place_of(restaurant)
     among = likeness.in_city(city) if city else likeness.elsewhere(place) if elsewhere else None
-    found = likeness.similar(place, among=among, **wishes)
+    found = likeness.similar(place, among=among, **query)
     _show(found, _neighbour_lines(found), as_json)
+
+
+def _load(model: Path) -> "ReviewsModel":
+    with options.extra("insights"):
+        from edge.insights.reviews import folder
+    return folder.load(model)
 
 
 def _profile(model: Path, restaurant: str | None) -> reviews_model.Profile:
@@ -168,11 +175,7 @@ def _show(found: object, lines: Iterable[str], as_json: bool) -> None:
     if as_json:
         click.echo(msgspec.json.encode(found).decode())
     else:
-        _say(lines)
-
-
-def _say(lines: Iterable[str]) -> None:
-    click.echo("\n".join(map(printable, lines)))
+        say(lines)
 
 
 def _announce(step: str) -> None:

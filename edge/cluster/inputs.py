@@ -16,9 +16,9 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from edge.cluster import parquet_rows
 from edge.cluster.rejects import Rejected
-from edge.cluster.spark_session import refusals_passed_on
+from edge.cluster.spark_session import passing_errors_on
 from edge.core.errors import BadInput, BadRow
-from edge.core.wording import printable, short_list
+from edge.core.wording import Notice, notice, short_list
 from edge.importing.tabular import sources
 from edge.importing.tabular.header import Header, Layout, fields_in, find_header, heading_key
 from edge.importing.tabular.options import Options
@@ -36,15 +36,15 @@ class InputFiles(NamedTuple):
     files: list[Path]
     passed_over: list[Path]
 
-    @property
-    def notes(self) -> list[str]:
-        empty = [path for path in self.files if not path.stat().st_size]
-        kinds = {"Not read, going by their names": self.passed_over, "Empty files": empty}
-        return [
-            f"{kind}: {short_list([printable(str(path)) for path in paths], most=3)}."
-            for kind, paths in kinds.items()
-            if paths
-        ]
+    def notes(self) -> Iterator[Notice]:
+        if names := _listed(self.passed_over):
+            yield notice("files_not_read", "Not read, going by their names: {names}.", names=names)
+        if names := _listed(path for path in self.files if not path.stat().st_size):
+            yield notice("files_empty", "Empty files: {names}.", names=names)
+
+
+def _listed(paths: Iterable[Path]) -> str:
+    return short_list(list(map(str, paths)), most=3)
 
 
 def find_files(paths: Iterable[Path], but: Path) -> InputFiles:
@@ -54,12 +54,16 @@ def find_files(paths: Iterable[Path], but: Path) -> InputFiles:
     """
     found, others, results = set[Path](), set[Path](), _absolute(but)
     for path in map(_absolute, paths):
-        every = {one for one in _files_in(path) if not one.is_relative_to(results)}
-        tables = {one for one in every if one == path or _TABLE.search(one.name)}
+        files = {file for file in _files_in(path) if not file.is_relative_to(results)}
+        tables = {file for file in files if file == path or _TABLE.search(file.name)}
         if not tables:
-            raise BadInput(f"{path}: it holds no CSV, TSV, JSON Lines, Parquet or xlsx file")
+            raise BadInput(
+                "no_table_files",
+                "{path}: it holds no CSV, TSV, JSON Lines, Parquet or xlsx file",
+                path=path,
+            )
         found |= tables
-        others |= every
+        others |= files
     return InputFiles(sorted(found), sorted(others - found))
 
 
@@ -78,21 +82,21 @@ def _files_in(path: Path) -> Iterator[Path]:
 
 class File(NamedTuple):
     path: Path
-    broken: dict[int, str]  # by row; it fills as the file is read
+    broken: dict[int, Notice]  # by row; it fills as the file is read
 
-    def folder_says(self, *headings: str) -> str:
+    def partition(self, *headings: str) -> str:
         """The value of a folder such as `store=0042`, as Spark and Hive partition by."""
         pairs = (part.partition("=") for part in self.path.parts[:-1])
-        said = {heading_key(key): unquote(value) for key, _, value in pairs if value != _NULL}
-        return next(filter(None, map(said.get, map(heading_key, headings))), "")
+        partitions = {heading_key(key): unquote(value) for key, _, value in pairs if value != _NULL}
+        return next(filter(None, map(partitions.get, map(heading_key, headings))), "")
 
     def table(self, source: Source, layout: Layout, options: Options) -> tuple[Header, Rows]:
         """Partitioning moves a column out of the files, into their folders. This moves it back."""
         own = fields_in(source, layout, options) | dict(options.columns).keys()
-        said = {
-            name: self.folder_says(*h) for name, h in layout.headings.items() if name not in own
+        partitions = {
+            name: self.partition(*h) for name, h in layout.headings.items() if name not in own
         }
-        moved = {name: value for name, value in said.items() if value}
+        moved = {name: value for name, value in partitions.items() if value}
         header = find_header(
             source, replace(layout, required=layout.required - moved.keys()), options
         )
@@ -111,16 +115,12 @@ Reader = Callable[[File, Source], Iterable[pa.RecordBatch]]
 
 
 def read_each(
-    spark: SparkSession,
-    paths: list[Path],
-    options: Options,
-    read: Reader,
-    schema: pa.Schema,
+    spark: SparkSession, paths: list[Path], options: Options, read: Reader, schema: pa.Schema
 ) -> DataFrame:
-    def task(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    @passing_errors_on
+    def task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for name in (name for batch in batches for name in batch["path"].to_pylist()):
-            with refusals_passed_on():
-                yield from read_one(Path(os.fsdecode(name)), options, read)
+            yield from read_one(Path(os.fsdecode(name)), options, read)
 
     tasks = min(len(paths), _TASKS_A_CORE * spark.sparkContext.defaultParallelism)
     names = spark.createDataFrame(pa.table({"path": list(map(os.fsencode, paths))}))
@@ -128,25 +128,29 @@ def read_each(
 
 
 def read_one(path: Path, options: Options, read: Reader) -> Iterator[pa.RecordBatch]:
-    with _explained(path):
+    try:
         if path.stat().st_size:  # a store that was closed may leave an empty file
             with _opened(file := File(path, {}), options) as source:
                 yield from read(file, source)
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
     except (FileNotFoundError, PermissionError) as error:
-        raise BadInput(f"{path}: {error.strerror}; every node must be able to read it") from None
+        raise BadInput(
+            "file_not_shared",
+            "{path}: {detail}; every node must be able to read it",
+            path=path,
+            detail=error.strerror,
+        ) from None
     except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
-        raise BadInput(f"{path}: it cannot be read to its end ({error}); copy it again") from None
+        raise BadInput(
+            "file_cut_short",
+            "{path}: it cannot be read to its end ({detail}); copy it again",
+            path=path,
+            detail=str(error),
+        ) from None
 
 
 @contextmanager
 def _opened(file: File, options: Options) -> Iterator[Source]:
-    def reject(row: int, problem: str) -> None:
+    def reject(row: int, problem: Notice) -> None:
         file.broken[row] = problem
         if len(file.broken) > _MOST_BROKEN_LINES:
             raise BadRow(file.path, *min(file.broken.items()))

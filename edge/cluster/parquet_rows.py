@@ -17,15 +17,15 @@ class ParquetRows:
     has_sheets = False
 
     def __init__(self, path: Path, reject: Reject) -> None:
-        self.path, self.reject, self.ways = path, reject, ["Parquet"]
+        self.path, self.reject, self.views = path, reject, ["Parquet"]
         self._file = parquet.ParquetFile(path, coerce_int96_timestamp_unit="us")
         # Spark and Hive write instants in this old type, which has no place for "UTC".
         self._in_utc = {c.path for c in self._file.schema if c.physical_type == "INT96"}
 
-    def top(self, way: str, count: int) -> Rows:
+    def top(self, view: str, count: int) -> Rows:
         yield 0, _flat(self._file.schema_arrow.empty_table()).column_names
 
-    def rows(self, way: str, after: int) -> Rows:
+    def rows(self, view: str, after: int) -> Rows:
         return enumerate(self._cells(), 1)
 
     def _cells(self) -> Iterator[list[str]]:
@@ -41,7 +41,9 @@ class ParquetRows:
             column = column.cast(pa.timestamp("us", "UTC"))
         if pa.types.is_decimal(column.type) or pa.types.is_floating(column.type):
             numbers = column.to_pylist()
-            return list(map({one: _plainly(one) for one in set(numbers)}.__getitem__, numbers))
+            return list(
+                map({number: _plainly(number) for number in set(numbers)}.__getitem__, numbers)
+            )
         cells: list[str] = column.cast(pa.string()).fill_null("").to_pylist()
         return cells
 

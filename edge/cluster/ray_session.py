@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from edge.cluster import network
 from edge.core.errors import BadInput
+from edge.core.wording import notice
 
 T = TypeVar("T")
 
@@ -27,9 +28,9 @@ _LOCAL_STORE_BYTES = 2**29
 def require_reach(address: str | None) -> None:
     """Before long work, and not after it."""
     if address is None:
-        network.require_namespaces("start Ray yourself, and pass --ray HOST:PORT")
+        network.require_namespaces(notice("start_ray", "start Ray yourself, and give its address"))
     else:
-        network.require_answer(address, "--ray")
+        network.require_answer(address, "ray")
 
 
 def run(job: Callable[[], T], address: str | None, workers: int) -> T:
@@ -62,11 +63,15 @@ def _connected(job: Callable[[], T], workers: int, **settings: Any) -> T:
     try:
         ray.init(logging_level=logging.ERROR, log_to_driver=False, **settings)
     except (ConnectionError, AuthenticationError, RuntimeError) as error:
-        raise BadInput(str(error).strip().splitlines()[0], "--ray") from None
+        detail = str(error).strip().splitlines()[0]
+        raise BadInput("ray_refused", "{detail}", detail=detail) from None
     try:
         if (processors := ray.cluster_resources().get("CPU", 0)) <= workers:
-            problem = f"the cluster has {processors:g} processors, and must keep one for reading"
-            raise BadInput(problem, "--workers")
+            raise BadInput(
+                "too_many_workers",
+                "the cluster has {processors:g} processors, and must keep one for reading",
+                processors=processors,
+            )
         return job()
     finally:
         ray.shutdown()

@@ -12,7 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.typing import RcKeyType
 
-from edge.core.wording import printable
+from edge.core.wording import Notice, printable
+
+Wording = Callable[[Notice], str]  # the front end's
 
 FILE = "report.html"
 GREEN, GOLD, RED, GREY = "#1f4d3f", "#c98a2b", "#a12a1d", "#a39b8c"
@@ -31,7 +33,7 @@ _STYLE: dict[RcKeyType, object] = {
 
 @dataclass(frozen=True)
 class Text:
-    text: str
+    text: str | Notice
 
 
 @dataclass(frozen=True)
@@ -42,14 +44,14 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     headings: Sequence[str]
     rows: Sequence[Sequence[object]]
     caption: str = ""
 
 
 @dataclass(frozen=True)
-class Quote:
+class Blockquote:
     text: str
     source: str = ""
     is_complaint: bool = False
@@ -70,7 +72,7 @@ class Section:
     folded: bool = False
 
 
-Block = Text | Facts | Table | Quote | Plot | Section
+Block = Text | Facts | ReportTable | Blockquote | Plot | Section
 
 
 def plot(caption: str, draw: Callable[[Axes], object], height: float = 3.2) -> Plot:
@@ -91,19 +93,23 @@ def bars(caption: str, labels: Sequence[str], values: Sequence[float], unit: str
     def draw(axes: Axes) -> None:
         colours = [RED if value < 0 else GREEN for value in values]
         axes.barh(range(len(values)), values, color=colours)
-        axes.set_yticks(range(len(labels)), [label(text) for text in labels])
-        axes.set(xlabel=unit, ylim=(max(len(values), 1) - 0.4, -0.6))
+        label_bars(axes, labels, unit)
 
     return plot(caption, draw, height=0.9 + 0.26 * len(values))
 
 
-def label(text: str) -> str:
+def label_bars(axes: Axes, labels: Sequence[str], unit: str) -> None:
+    axes.set_yticks(range(len(labels)), list(map(_label, labels)))
+    axes.set(xlabel=unit, ylim=(max(len(labels), 1) - 0.4, -0.6))
+
+
+def _label(text: str) -> str:
     """Short enough for an axis, and without the control characters that SVG forbids."""
     text = printable(text)
     return text if len(text) <= _LABEL_LENGTH else f"{text[: _LABEL_LENGTH - 1]}…"
 
 
-def render(title: str, summary: str, sections: Sequence[Section]) -> bytes:
+def render(title: str, summary: str, sections: Sequence[Section], word: Wording = str) -> bytes:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("edge.insights"),
         autoescape=True,
@@ -112,5 +118,6 @@ def render(title: str, summary: str, sections: Sequence[Section]) -> bytes:
         lstrip_blocks=True,
     )
     templates.filters["kind"] = lambda block: type(block).__name__
+    templates.filters["worded"] = lambda text: word(text) if isinstance(text, Notice) else text
     page = templates.get_template(FILE).render(title=title, summary=summary, sections=sections)
     return page.encode(errors="replace")

@@ -45,11 +45,17 @@ def require_room(folder: Path, kind: str, *files: str) -> None:
     """Call it before long work. `files` are those that will be saved beside the model."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
-        raise BadInput(f"{nearest} is not a folder that can be written to", "--out")
+        raise BadInput(
+            "model_folder_unwritable", "{path} is not a folder that can be written to", path=nearest
+        )
     owned = _owned(folder, kind)
     for name in files:
         if name not in owned and (folder / name).exists():
-            raise BadInput(f"{folder / name} is not a model's; move it, or choose another folder")
+            raise BadInput(
+                "not_a_models_file",
+                "{path} is not a model's; move it, or choose another folder",
+                path=folder / name,
+            )
 
 
 def save(
@@ -69,7 +75,9 @@ def save(
     packed = _packed(arrays)
     digest = hashlib.sha256(packed).hexdigest()
     npz = f"arrays-{digest[:16]}.npz"
-    manifest = _Manifest(kind, version, [npz, *files], _raw(details), digest)
+    manifest = _Manifest(
+        kind, version, [npz, *files], msgspec.Raw(msgspec.json.encode(details)), digest
+    )
     contents = {npz: packed, MANIFEST: msgspec.json.encode(manifest), **files}
     folder.mkdir(parents=True, exist_ok=True)
     with locked_folder(folder, fcntl.LOCK_EX):
@@ -80,7 +88,7 @@ def save(
 def load(folder: Path, kind: str, version: int, shape: type[T]) -> tuple[T, Arrays]:
     """The details, as a `shape`, and the arrays. `version` is the newest that the caller reads."""
     if not (folder / MANIFEST).is_file():
-        raise BadInput(f"{folder} holds no model; make one with `maitre {kind} fit`")
+        raise BadInput("no_model_in_folder", "{path} holds no model", path=folder, kind=kind)
     try:
         with locked_folder(folder, fcntl.LOCK_SH):
             manifest = _manifest(folder, kind, version)
@@ -94,17 +102,25 @@ def load(folder: Path, kind: str, version: int, shape: type[T]) -> tuple[T, Arra
 
 
 def damaged(folder: Path, kind: str, why: object) -> BadInput:
-    remedy = f"run `maitre {kind} fit` again, into a new folder"
-    return BadInput(f"{folder}: the model is damaged ({why}); {remedy}")
+    return BadInput(
+        "model_folder_damaged",
+        "{path}: the model is damaged ({why})",
+        path=folder,
+        why=str(why),
+        kind=kind,
+    )
 
 
 def _manifest(folder: Path, kind: str, version: int) -> _Manifest:
     text = (folder / MANIFEST).read_bytes()
     found = msgspec.json.decode(text, type=_Identity)
-    if found.kind != kind:
-        raise BadInput(f"{folder} holds a {found.kind} model, and this needs a {kind} model")
+    _require_kind(folder, found, kind)
     if found.format > version:
-        raise BadInput(f"{folder} holds a model from a newer Maitre; upgrade, or fit it again")
+        raise BadInput(
+            "model_folder_too_new",
+            "{path} holds a model from a newer Maitre; upgrade, or fit it again",
+            path=folder,
+        )
     return msgspec.json.decode(text, type=_Manifest)
 
 
@@ -115,10 +131,24 @@ def _owned(folder: Path, kind: str) -> list[str]:
     try:
         found = msgspec.json.decode(path.read_bytes(), type=_Identity)
     except ValueError:
-        raise BadInput(f"{path} is damaged or not Maitre's; choose an empty folder") from None
-    if found.kind != kind:
-        raise BadInput(f"{folder} holds a {found.kind} model; choose another folder")
+        raise BadInput(
+            "foreign_manifest",
+            "{path} is damaged or not Maitre's; choose an empty folder",
+            path=path,
+        ) from None
+    _require_kind(folder, found, kind)
     return found.files
+
+
+def _require_kind(folder: Path, found: _Identity, kind: str) -> None:
+    if found.kind != kind:
+        raise BadInput(
+            "other_kind_of_model",
+            "{path} holds a {found} model, not a {kind} model; choose another folder",
+            path=folder,
+            found=found.kind,
+            kind=kind,
+        )
 
 
 def _replace(
@@ -140,7 +170,3 @@ def _replace(
 def _packed(arrays: Arrays) -> bytes:
     np.savez(packed := io.BytesIO(), allow_pickle=False, **arrays)
     return packed.getvalue()
-
-
-def _raw(details: object) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode(details))

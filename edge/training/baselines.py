@@ -112,14 +112,10 @@ def gru(history: History, latent_cross: bool = False) -> Ranker:
 def txt_as_published(history: History) -> Ranker:
     """One epoch of each order's last item, in batches of 512, with Adam at 0.001."""
     encoder = build_encoder(history, PUBLISHED_LENGTH)
-    model, examples = (
-        TxT(encoder, PUBLISHED),
-        Examples(Encoded.of(history.baskets, encoder), encoder),
-    )
-    optimiser, rows = (
-        torch.optim.Adam(model.parameters(), 0.001),
-        torch.where(examples.sizes > 1)[0],
-    )
+    model = TxT(encoder, PUBLISHED)
+    examples = Examples(Encoded.of(history.baskets, encoder), encoder)
+    optimiser = torch.optim.Adam(model.parameters(), 0.001)
+    rows = torch.where(examples.sizes > 1)[0]
     for batch in rows[torch.randperm(len(rows))].tensor_split(list(range(512, len(rows), 512))):
         descend(model, optimiser, examples.last_items(batch))
     return TorchNetwork(model.eval(), encoder).ranking

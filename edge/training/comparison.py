@@ -39,7 +39,7 @@ class Row(Struct, frozen=True):
     coverage: float
 
 
-class Results(Struct, frozen=True):
+class ComparisonResults(Struct, frozen=True):
     """The reference is the last of `models`, and for `ablations` our TxT alone."""
 
     training_orders: int
@@ -50,13 +50,14 @@ class Results(Struct, frozen=True):
     ablations: list[Row]
 
 
-def compare(history: History, seed: int = 0, ablate: bool = False) -> Results:
+def compare(history: History, seed: int = 0, ablate: bool = False) -> ComparisonResults:
     pipeline.require_orders(history, MIN_ORDERS, "a comparison")
     past = history.first(len(history.baskets) * 9 // 10)
     test = scoring.evenly(history.baskets[len(past.baskets) :], _MOST_TEST_ORDERS)
     if not test:
         raise BadInput(
-            "none of the newest tenth of the orders has two items, so nothing can be asked"
+            "no_test_orders",
+            "none of the newest tenth of the orders has two items, so nothing can be asked",
         )
 
     def hits(ranker: Ranker) -> Hits:
@@ -74,13 +75,13 @@ def compare(history: History, seed: int = 0, ablate: bool = False) -> Results:
     found[ALONE] = hits(network.ranking)
     found[SERVED] = hits(Replay(past).served(BoardArm.MODEL, Model(pipeline.pack(network, past))))
     ablated = {name: hits(ranker) for name, ranker in _ablations(past, seed)} if ablate else {}
-    return Results(
+    return ComparisonResults(
         training_orders=len(past.baskets),
         test_orders=len(test),
         questions=found[SERVED].accuracy.questions,
         memory_weight=network.memory_weight,
-        models=[_row(*one, found[SERVED], history) for one in found.items()],
-        ablations=[_row(*one, found[ALONE], history) for one in ablated.items()],
+        models=[_row(*pair, found[SERVED], history) for pair in found.items()],
+        ablations=[_row(*pair, found[ALONE], history) for pair in ablated.items()],
     )
 
 
@@ -106,7 +107,7 @@ def _row(name: str, hits: Hits, reference: Hits, history: History) -> Row:
     )
 
 
-def draw(results: Results, path: Path) -> None:
+def draw(results: ComparisonResults, path: Path) -> None:
     figure = Figure(figsize=(9, 3.8), layout="constrained")
     rows = results.models[::-1]
     colours = ["tab:blue" if row.name in (ALONE, SERVED) else "darkgrey" for row in rows]

@@ -24,7 +24,7 @@ class Encoded(NamedTuple):
         numbers, lists = encoder.item_numbers, [b.items[:LONGEST_BASKET] for b in baskets]
         sizes = np.array(list(map(len, lists)), np.int64)
         items = np.full((len(lists), width or sizes.max()), len(encoder.items), np.int32)
-        flat = [numbers[item] for some in lists for item in some]
+        flat = [numbers[item] for basket in lists for item in basket]
         items[np.arange(items.shape[1]) < sizes[:, None]] = flat
         unordered = np.array([not basket.in_adding_order for basket in baskets])
         contexts = np.array([encoder.context_tokens(b.context) for b in baskets], np.int64)

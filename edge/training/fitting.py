@@ -15,7 +15,7 @@ from edge.training.examples import Batch, Examples
 from edge.training.recipe import Recipe
 
 
-class Learner:
+class Optimisation:
     """The training step, on one machine and on each of a cluster's workers."""
 
     def __init__(self, model: nn.Module, recipe: Recipe, steps: int) -> None:
@@ -47,15 +47,13 @@ def fit(
     label: str,
 ) -> None:
     """Draws prefixes at random, those of recent orders more often."""
-    examples, learner = (
-        Examples(Encoded.of(baskets, encoder), encoder),
-        Learner(model, recipe, steps),
-    )
+    examples = Examples(Encoded.of(baskets, encoder), encoder)
+    optimisation = Optimisation(model, recipe, steps)
     recency = recipe.recency(np.arange(len(baskets)), len(baskets))
     bounds = (examples.sizes * torch.from_numpy(recency)).cumsum(0)
     for _ in tqdm(range(steps), label, unit="step", mininterval=1):
         draws = torch.rand(recipe.batch, dtype=torch.float64) * bounds[-1]
-        learner.step(examples.prefixes(torch.searchsorted(bounds, draws)))
+        optimisation.step(examples.prefixes(torch.searchsorted(bounds, draws)))
     model.eval()
 
 

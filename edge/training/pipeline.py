@@ -140,8 +140,11 @@ def require_orders(history: History, fewest: int, purpose: str) -> None:
     on_menu = history.menu.items.keys()
     if (usable := sum(not on_menu.isdisjoint(basket.items) for basket in history.baskets)) < fewest:
         raise BadInput(
-            f"{purpose} needs at least {fewest} orders of items on the menu, and has {usable}; "
-            "run `maitre orders import` first"
+            "too_few_orders_to_train",
+            "{purpose} needs at least {fewest} orders of items on the menu, and has {usable}",
+            purpose=purpose,
+            fewest=fewest,
+            usable=usable,
         )
 
 

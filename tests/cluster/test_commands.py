@@ -12,10 +12,12 @@ import pytest
 
 from benchmarks import one_node
 from edge.cli.launch import serving
+from edge.cli.messages import PHRASEBOOK
 from edge.cluster import network
-from edge.core.errors import MaitreError
+from edge.core.errors import BadRow, MaitreError
 from edge.core.names import slug
 from edge.core.settings import zone_named
+from edge.insights.diners.visit_file import read_visits
 from edge.suggesting.model.bundle import Bundle
 from edge.suggesting.model.context import Context
 from edge.suggesting.model.inference import Model
@@ -99,6 +101,13 @@ def test_a_local_run_can_reach_nothing_not_even_this_machines_ports():
 def test_a_mistake_is_named_before_any_work(office, tmp_path, options, cause):
     command = "train", "--out", "model.bundle", "--data", office.folder, *options
     assert cause in maitre(*command, check=False, cwd=tmp_path).stderr
+
+
+def test_an_error_in_a_local_run_keeps_its_class_and_its_code(tmp_path):
+    (log := tmp_path / "log.csv").write_text("diner,restaurant,event\nu,a,poke\nu,b,prod\n")
+    with pytest.raises(BadRow) as raised:
+        network.call_sealed(partial(read_visits, log))
+    assert raised.value.worded(PHRASEBOOK).endswith("or pass --column event=")
 
 
 def test_a_folder_with_other_files_is_never_replaced(office, files):

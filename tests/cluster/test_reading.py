@@ -11,16 +11,17 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
+from edge.cli.messages import worded
 from edge.cluster import inputs
 from edge.cluster.inputs import find_files
 from edge.core import limits
-from edge.core.errors import BadInput
 from edge.importing.tabular.options import Options, RowOrder
 from edge.training.distributed import splitting
-from edge.training.distributed.facts import Facts
+from edge.training.distributed.facts import ChainFacts
 from edge.training.distributed.store_file import StoreFrom, read_stores
 from edge.training.distributed.store_reading import StoreReading
-from edge.training.distributed.tally import Tally
+from edge.training.distributed.tally import BasketTally
+from tests.insights.refusals import refused
 from tests.support import maitre
 
 HEAD = "Store,Order,Date,Item,Qty,Price,Void\n"
@@ -37,7 +38,7 @@ def read(office, tmp_path):
         split, packed, tally = (
             splitting.Splitter(options, store_from, ""),
             defaultdict(list),
-            Tally(),
+            BasketTally(),
         )
         paths = [
             p
@@ -52,7 +53,7 @@ def read(office, tmp_path):
         ):
             packed[row["store"]].insert(0, row)  # a shuffle keeps no order
         facts, baskets = (
-            Facts.of(office.folder, read_stores(office.file(stores)) if stores else {}),
+            ChainFacts.of(office.folder, read_stores(office.file(stores)) if stores else {}),
             {},
         )
         for store, found in packed.items():
@@ -106,7 +107,7 @@ def test_an_order_cut_between_files_is_joined_but_another_at_its_number_is_not(r
     assert set(baskets["a", "1"].items) == {"tea", "bun"}
     assert not baskets["a", "1"].in_adding_order
     assert baskets["a", "2"].items == ("pie",)
-    assert "is in another file with other items" in next(tally.rejects.commonest())
+    assert "is in another file with other items" in worded(next(tally.rejects.commonest()))
 
 
 def test_refunds_and_voids_make_no_basket(read):
@@ -132,9 +133,15 @@ def test_any_number_of_bad_rows_are_counted_and_the_rest_are_read(read, bad, rea
     baskets, tally = read({"a.csv": HEAD + text})
     assert set(items(baskets).values()) == {"tea bun"}
     assert (len(baskets), tally.rejects.total) == (60, 60)
-    (said,) = tally.rejects.commonest()
+    (said,) = map(worded, tally.rejects.commonest())
     assert "a.csv, row 4: " in said
     assert reason in said
+
+
+def test_faults_are_counted_by_their_kind_and_column(read):
+    bad = f"A,2,{NOON},Pie,two,1,\nA,3,{NOON},Pie,it's 3,1,\nA,4,{NOON},Pie,1,free?,\n"
+    _, tally = read({"a.csv": HEAD + rows("A", 1, "Tea") + bad})
+    assert sorted(tally.rejects.counts.values()) == [1, 2]
 
 
 def test_a_number_that_is_used_twice_in_a_day_costs_only_its_own_rows(read):
@@ -145,7 +152,7 @@ def test_a_number_that_is_used_twice_in_a_day_costs_only_its_own_rows(read):
 
 def test_many_bad_rows_stop_the_job_and_name_the_cause(read):
     _, tally = read({"a.csv": HEAD + rows("A", 1, "Tea", at="03/04/2026 12:00")})
-    with pytest.raises(BadInput, match=r"(?s)1 of 50 rows are bad.*--dates day-first"):
+    with refused(r"(?s)1 of 50 rows are bad.*--dates day-first"):
         tally.rejects.require_few(50, percent=1)
     tally.rejects.require_few(100, percent=1)
 
@@ -229,13 +236,13 @@ def test_maitres_own_exports_are_told_apart_by_their_folders(read, stocked, tmp_
     ],
 )
 def test_a_file_that_cannot_be_read_is_named(read, name, content, cause):
-    with pytest.raises(BadInput, match=f"{name}.*{cause}"):
+    with refused(f"{name}.*{cause}"):
         read({name: content})
 
 
 def test_one_stores_file_has_the_importers_limit(read, monkeypatch):
     monkeypatch.setattr(limits, "FILE_LINES", 2)
-    with pytest.raises(BadInput, match="over 2 rows of store a; if they are several stores'"):
+    with refused("over 2 rows of store a; if they are several stores'"):
         read({"a.csv": HEAD + rows("A", 1, "Tea", "Bun", "Pie")})
 
 
@@ -244,11 +251,11 @@ def test_one_stores_file_has_the_importers_limit(read, monkeypatch):
     [
         ("Store,Time zone\nA,Mars", "'Mars' is not a zone"),
         ("Store,Region\nA,North\na,South", "listed twice"),
-        ("Store,Manager\nA,Al", "neither a Region nor a Time zone"),
+        ("Store,Manager\nA,Al", "needs the headings Store, and Region or Time zone"),
     ],
 )
 def test_a_bad_list_of_stores_is_refused(office, text, cause):
-    with pytest.raises(BadInput, match=cause):
+    with refused(cause):
         read_stores(office.file(text))
 
 
@@ -279,7 +286,7 @@ def test_a_store_that_lost_its_zeros_is_the_same_store(read):
 
 def test_stores_whose_ids_mean_different_items_are_refused(read):
     _, tally = read({"a.csv": "Store,Order,SKU,Item\nA,1,101,Tea\nB,1,101,Steak"})
-    with pytest.raises(BadInput, match=r"101 is 'Tea' and 'Steak'.*--column item-id="):
+    with refused(r"101 is 'Tea' and 'Steak'.*--column item-id="):
         tally.require_shared_ids()
 
 
@@ -299,7 +306,7 @@ def test_a_question_about_the_file_is_asked_and_not_dodged_by_dropping_rows(read
     lines = "".join(f"{n},Tea,2.50,{'0.50' if n == 5 else ''}\n" for n in range(300))
     baskets, tally = read({"a.csv": "Order,Item,Price,Discount\n" + lines})
     assert (baskets, tally.rejects.total) == ({}, 300)
-    assert "--discounts" in next(tally.rejects.commonest())
+    assert "--discounts" in worded(next(tally.rejects.commonest()))
 
 
 @pytest.mark.parametrize(
@@ -315,7 +322,7 @@ def test_files_that_are_not_read_are_named(tmp_path):
         (tmp_path / name).touch()
     listing = find_files([tmp_path], but=tmp_path / "out")
     assert [path.name for path in listing.files] == ["000000_0", "a.csv"]
-    assert listing.notes == [
+    assert list(map(worded, listing.notes())) == [
         f"Not read, going by their names: {tmp_path}/b.zip.",
         f"Empty files: {tmp_path}/000000_0, {tmp_path}/a.csv.",
     ]

@@ -1,5 +1,6 @@
 """Whole jobs on a real Spark, against what one machine makes of the same files."""
 
+import json
 import random
 from dataclasses import replace
 from datetime import date
@@ -11,9 +12,9 @@ import pytest
 from pyarrow import parquet
 
 from edge.cli import diner_logs
+from edge.cli.messages import worded
 from edge.cluster import spark_session
 from edge.cluster.inputs import find_files
-from edge.core.errors import BadInput
 from edge.fleet.office import baskets as office_baskets
 from edge.fleet.office import collected
 from edge.fleet.office.database import Office
@@ -22,19 +23,20 @@ from edge.importing.orders.service import import_orders
 from edge.importing.tabular.options import Options
 from edge.importing.weather import import_weather
 from edge.insights.diners import als, spark_als, spark_log
-from edge.insights.diners.settings import Settings
+from edge.insights.diners.settings import Hyperparameters
 from edge.insights.diners.visit_file import read_visits
 from edge.menu.model.menu import Item, Menu
 from edge.sales.sql import orders
 from edge.suggesting import past_orders
 from edge.suggesting.model.history import History
 from edge.training.distributed import folder, sharding
-from edge.training.distributed.baskets import Job
-from edge.training.distributed.facts import Facts
+from edge.training.distributed.baskets import BasketJob
+from edge.training.distributed.facts import ChainFacts
 from edge.training.distributed.folder import BasketFolder
 from edge.training.examples import build_encoder
 from firmware_sim.chain import Chain
 from firmware_sim.exports import FORMATS, Exports, days_until
+from tests.insights.refusals import refused
 from tests.support import REAL_DATA, needs_real_data
 
 
@@ -42,7 +44,9 @@ from tests.support import REAL_DATA, needs_real_data
 def run(spark, office, tmp_path):
     def run(*paths, data=office.folder):
         out = tmp_path / "out [1]"
-        job = Job(find_files(paths, out).files, [data], Facts.of(data, {}), Options(), None, 1, out)
+        job = BasketJob(
+            find_files(paths, out).files, [data], ChainFacts.of(data, {}), Options(), None, 1, out
+        )
         with spark_session.failures_explained():
             return "\n".join(job(spark)), BasketFolder.open(out)
 
@@ -96,6 +100,13 @@ def test_a_chain_in_three_formats_is_counted_as_it_was_made(run, tmp_path, monke
         assert line in report
     rejected = "".join(path.read_text() for path in baskets.path.glob("rejected/*.txt"))
     assert len(rejected.splitlines()) == truth["bad rows"] > 0
+    first = json.loads(rejected.splitlines()[0])
+    assert {key: type(value) for key, value in first.items()} == {
+        "file": str,
+        "row": int,
+        "reason": str,
+        "rows": int,
+    }
 
     table, sample = table_of(baskets).to_pydict(), table_of(baskets, folder.SAMPLE).to_pydict()
     assert table["serial"] == list(range(1200))
@@ -131,7 +142,7 @@ def test_collected_orders_are_one_machines_and_a_failed_run_leaves_them(run, sto
     assert folder.baskets_in(table_of(baskets)) == expected
     assert {basket.context.hour for basket in expected} == {19, 3}
 
-    with pytest.raises(BadInput, match=r"file.csv, row 1: no order column"):
+    with refused(r"file.csv, row 1: no order column.*; pass --column order=HEADING"):
         run(stocked.file("Name,Phone\nAl,1"))
     assert folder.baskets_in(table_of(BasketFolder.open(baskets.path))) == expected
 
@@ -155,7 +166,8 @@ def log(tmp_path):
 
 
 def visits_by(reader):
-    return diner_logs.read(reader, None, (), None, (), {}, None, ())
+    visits, notes = diner_logs.read(reader, None, (), None, (), {}, None, ())
+    return visits, list(map(worded, notes))
 
 
 def test_spark_sums_a_log_as_one_machine_does(spark, log):
@@ -173,7 +185,9 @@ def test_spark_sums_a_log_as_one_machine_does(spark, log):
 def test_mllib_finds_what_its_stand_in_for_tuning_does(spark, log):
     visits, _ = visits_by(partial(read_visits, log / "whole.csv"))
     everyone = np.arange(visits.shape[0])
-    scores = spark_als.fit(spark, visits, Settings(als_factors=3, als_alpha=5), 0).scores(everyone)
+    scores = spark_als.fit(spark, visits, Hyperparameters(als_factors=3, als_alpha=5), 0).scores(
+        everyone
+    )
     assert abs(scores - als.fit_by_count(visits, 3, 5, 0.65, 0).scores(everyone)).max() < 0.05
     towns = np.array([int(id[1:]) // 10 for id in visits.catalogue.ids])
     assert towns[scores.argmax(axis=1)].tolist() == [int(id[1:]) % 3 for id in visits.diner_ids]

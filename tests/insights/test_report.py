@@ -3,7 +3,7 @@ import re
 from xml.etree import ElementTree
 
 from edge.insights import report
-from edge.insights.report import Facts, Quote, Section, Table, Text
+from edge.insights.report import Blockquote, Facts, ReportTable, Section, Text
 
 MARKUP = "<script>alert(1)</script>"
 
@@ -12,8 +12,8 @@ def test_peoples_text_stays_text():
     blocks = [
         Text(MARKUP),
         Facts({MARKUP: MARKUP}),
-        Table([MARKUP], [[MARKUP]], MARKUP),
-        Quote(MARKUP, MARKUP),
+        ReportTable([MARKUP], [[MARKUP]], MARKUP),
+        Blockquote(MARKUP, MARKUP),
         report.bars(MARKUP, [MARKUP], [1], MARKUP),
     ]
     inner = [Section(MARKUP, blocks), Section(MARKUP, blocks, folded=True)]

@@ -14,7 +14,7 @@ MOST_TRAITS = 20_000
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class RestaurantCatalogue:
     ids: list[str]
     names: list[str]
     cities: list[str]  # "" where unknown
@@ -22,16 +22,16 @@ class Catalogue:
     profiles: csr_array  # (restaurants, traits); a row has length 1, or is empty
 
     @classmethod
-    def of(cls, ids: Sequence[str], details: Mapping[str, Details]) -> "Catalogue":
+    def of(cls, ids: Sequence[str], details: Mapping[str, Details]) -> "RestaurantCatalogue":
         """`ids` keep their places. Restaurants that only `details` knows come after them."""
         ids = [*ids, *sorted(details.keys() - set(ids))]
         known = [details.get(id) or Details() for id in ids]
         names = [found.name or id for id, found in zip(ids, known, strict=True)]
         return cls(ids, names, [found.city for found in known], *_profiles(known))
 
-    def in_common(self, one: int, other: int) -> str:
+    def in_common(self, first: int, second: int) -> str:
         """The traits that do most to make two restaurants alike, in words."""
-        ours, theirs = self._profile(one), self._profile(other)
+        ours, theirs = self._profile(first), self._profile(second)
         shared = sorted(ours.keys() & theirs.keys(), key=lambda t: (-ours[t] * theirs[t], t))
         return ", ".join(_in_words(*self.traits[trait]) for trait in shared[:3])
 

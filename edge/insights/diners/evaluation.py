@@ -11,7 +11,7 @@ from edge.experiments.model.intervals import Range
 from edge.insights.diners import fitting, holdout
 from edge.insights.diners.fitting import Fold, Progress
 from edge.insights.diners.holdout import LEAST_TEST_HISTORY, Split
-from edge.insights.diners.model import Model
+from edge.insights.diners.model import DinersModel
 from edge.insights.diners.ranking import NOTHING
 from edge.insights.diners.settings import TITLES, FitOptions, Method
 from edge.insights.diners.visits import Indices, Visits
@@ -39,7 +39,7 @@ class Bootstrap:
 
 
 def interval(means: Numbers) -> Range:
-    """At 95%, from what `Diners.means` gives, or from any function of such arrays."""
+    """At 95%, from what `Bootstrap.means` gives, or from any function of such arrays."""
     return Range(float(means[0]), *map(float, np.percentile(means[1:], [2.5, 97.5])))
 
 
@@ -85,7 +85,7 @@ class Scoreboard:
         self._lists: dict[str, list[_Lists]] = {}
         self._errors: dict[str, list[Numbers]] = {}
 
-    def add(self, model: Model, split: Split, with_default: bool = False) -> None:
+    def add(self, model: DinersModel, split: Split, with_default: bool = False) -> None:
         self._defaults.append(model.default)
         self._asked.append(split.diners)
         self._wanted.append(split.hidden.history[split.diners])
@@ -104,12 +104,12 @@ class Scoreboard:
         errors = [self._rating_error(name) for name in self._errors]
         return Results(self._top, diners.count, self._defaults, rankings, errors)
 
-    def _recommend(self, model: Model, method: Method, split: Split) -> _Lists:
+    def _recommend(self, model: DinersModel, method: Method, split: Split) -> _Lists:
         lists = split.lists(model.scorer(method), self._top)
         coverage = len(np.unique(lists[lists != NOTHING])) / model.visits.shape[1]
         return _Lists(split.hits_in(lists).sum(axis=1), coverage)
 
-    def _add_errors(self, model: Model, rated: Visits) -> None:
+    def _add_errors(self, model: DinersModel, rated: Visits) -> None:
         ratings, pairs = model.parts[Method.RATINGS], (rated.diners, rated.restaurants)
         guesses = {
             MEAN: ratings.scale[1],
@@ -139,26 +139,29 @@ class Scoreboard:
         return RatingError(name, interval(rmse), interval(of_mean - rmse), interval(mae))
 
 
-def on_test_splits(visits: Visits, wishes: FitOptions, count: int, progress: Progress) -> Results:
+def on_test_splits(visits: Visits, options: FitOptions, count: int, progress: Progress) -> Results:
     """Each split gets a fit of its own, tuning included, that never sees what is hidden."""
-    tally = Scoreboard(wishes.top)
+    board = Scoreboard(options.top)
     for number in range(count):
         split = holdout.for_testing(visits, number)
         if len(split.diners) < 2:
             raise BadInput(
-                f"too little to evaluate: it takes two diners with {LEAST_TEST_HISTORY} or more "
-                f"restaurants each, and the log has {len(split.diners)}"
+                "too_little_to_evaluate",
+                "too little to evaluate: it takes two diners with {fewest} or more "
+                "restaurants each, and the log has {count}",
+                fewest=LEAST_TEST_HISTORY,
+                count=len(split.diners),
             )
-        model = fitting.fit(split.training, wishes, progress, also=Method.MACHINE).model
-        tally.add(model, split, with_default=True)
-    return tally.results()
+        model = fitting.fit(split.training, options, progress, also=Method.MACHINE).model
+        board.add(model, split, with_default=True)
+    return board.results()
 
 
 def on_folds(folds: list[Fold], top: int) -> Results | None:
     """Lists are cut to a quarter of the restaurants: six of a group's five would never miss."""
     if not folds:
         return None
-    tally = Scoreboard(min(top, max(folds[0].model.visits.shape[1] // 4, 1)))
+    board = Scoreboard(min(top, max(folds[0].model.visits.shape[1] // 4, 1)))
     for model, split in folds:
-        tally.add(model, split)
-    return tally.results()
+        board.add(model, split)
+    return board.results()

@@ -19,9 +19,16 @@ from threadpoolctl import threadpool_limits
 from edge.core.errors import BadInput
 from edge.insights.diners import holdout
 from edge.insights.diners.holdout import Split
-from edge.insights.diners.model import JOINED, LEARNERS, Learner, Model, fit_parts, learners_for
+from edge.insights.diners.model import (
+    JOINED,
+    LEARNERS,
+    DinersModel,
+    Learner,
+    fit_parts,
+    learners_for,
+)
 from edge.insights.diners.ranking import HISTORY_FROM
-from edge.insights.diners.settings import LONGEST_LIST, FitOptions, Method, Settings
+from edge.insights.diners.settings import LONGEST_LIST, FitOptions, Hyperparameters, Method
 from edge.insights.diners.visits import Visits
 
 Merits = NDArray[np.float64]  # for each diner, summed over the folds
@@ -40,7 +47,7 @@ T = TypeVar("T")
 
 
 class Fold(NamedTuple):
-    model: Model  # fitted on the split's training part
+    model: DinersModel  # fitted on the split's training part
     split: Split
 
 
@@ -73,27 +80,29 @@ def clearly_best(candidates: Iterator[tuple[T, Merits]]) -> T:
 
 
 class Fit(NamedTuple):
-    model: Model
+    model: DinersModel
     validation: list[Fold]
 
 
 def fit(
     visits: Visits,
-    wishes: FitOptions,
+    options: FitOptions,
     progress: Progress = lambda step: None,
     also: Method | None = None,
     final: Mapping[Method, Learner] = LEARNERS,
 ) -> Fit:
     """`also` is fitted even where it is not expected to help. `final` learns from the whole log."""
-    learners = learners_for(visits, wishes.method, also)
-    if wishes.method is Method.RATINGS and Method.RATINGS not in learners:
-        raise BadInput("the log has no ratings; pass --column rating=HEADING", "--method")
+    learners = learners_for(visits, options.method, also)
+    if options.method is Method.RATINGS and Method.RATINGS not in learners:
+        raise BadInput("log_has_no_ratings", "the log has no ratings")
     # `implicit` has threads of its own, and BLAS's would make results depend on the core count.
     with threadpool_limits(1, "blas"):
-        tuned = tune(visits, learners, wishes, progress)
+        tuned = tune(visits, learners, options, progress)
         progress("the whole log")
-        parts = {one: final[one](visits, tuned.settings, wishes.seed) for one in learners}
-    return Fit(Model(visits, tuned.settings, parts, wishes.method or tuned.default), tuned.folds)
+        parts = {method: final[method](visits, tuned.settings, options.seed) for method in learners}
+    return Fit(
+        DinersModel(visits, tuned.settings, parts, options.method or tuned.default), tuned.folds
+    )
 
 
 _GRIDS: dict[Method, dict[str, Sequence[float]]] = {
@@ -122,64 +131,64 @@ _GRIDS: dict[Method, dict[str, Sequence[float]]] = {
 
 
 class Tuned(NamedTuple):
-    settings: Settings
+    settings: Hyperparameters
     default: Method
     folds: list[Fold]  # fitted with those settings; none if the log is too thin to validate
 
 
-def start(visits: Visits, wishes: FitOptions) -> Settings:
+def start(visits: Visits, options: FitOptions) -> Hyperparameters:
     """A small log cannot show which settings are best, so the start has to be near them."""
     possible = np.count_nonzero(visits.history) * np.count_nonzero(visits.popularity)
     caution = np.clip(np.sqrt(_SPARSE * possible / max(visits.counts.sum(), 1)), 0.25, 1)
-    usual = asdict(wishes.settings)
-    eased = {n: round(float(caution * usual[n]), 2) for n in _EASED if n not in wishes.fixed}
-    return replace(wishes.settings, **eased)
+    usual = asdict(options.settings)
+    eased = {n: round(float(caution * usual[n]), 2) for n in _EASED if n not in options.fixed}
+    return replace(options.settings, **eased)
 
 
-def tune(visits: Visits, learners: list[Method], wishes: FitOptions, progress: Progress) -> Tuned:
-    settings = start(visits, wishes)
-    splits = holdout.for_validation(_sample(visits, wishes.seed), wishes.seed)
+def tune(visits: Visits, learners: list[Method], options: FitOptions, progress: Progress) -> Tuned:
+    settings = start(visits, options)
+    splits = holdout.for_validation(_sample(visits, options.seed), options.seed)
     if not splits:  # no diner links two restaurants, so only their traits can
         return Tuned(settings, Method.MACHINE if visits.catalogue.traits else Method.POPULARITY, [])
-    folds = [Fold(Model(split.training, settings, {}), split) for split in splits]
-    folds = _refitted(folds, settings, learners, wishes.seed)
-    settled = wishes.fixed if visits.catalogue.traits else wishes.fixed | {"machine_traits"}
+    folds = [Fold(DinersModel(split.training, settings, {}), split) for split in splits]
+    folds = _refitted(folds, settings, learners, options.seed)
+    settled = options.fixed if visits.catalogue.traits else options.fixed | {"machine_traits"}
     for method in (*learners, *JOINED):
         for name in (name for name in _GRIDS[method] if name not in settled):
             progress(name)
-            folds = clearly_best(_candidates(folds, method, name, wishes))
+            folds = clearly_best(_candidates(folds, method, name, options))
     favourite = Method.MACHINE if visits.has_features else Method.MIXTURE
     methods = sorted(folds[0].model.methods, key=lambda method: method is not favourite)
-    default = clearly_best((m, precision(folds, m, wishes.top)) for m in methods)
+    default = clearly_best((m, precision(folds, m, options.top)) for m in methods)
     return Tuned(folds[0].model.settings, default, folds)
 
 
 def _candidates(
-    folds: list[Fold], method: Method, name: str, wishes: FitOptions
+    folds: list[Fold], method: Method, name: str, options: FitOptions
 ) -> Iterator[tuple[list[Fold], Merits]]:
     """The folds as they are, and then with each other value of one setting."""
     learners = [] if name.endswith("_prior") or method in JOINED else [method]
 
-    def judged(some: list[Fold]) -> tuple[list[Fold], Merits]:
+    def judged(candidate: list[Fold]) -> tuple[list[Fold], Merits]:
         if learners == [Method.RATINGS]:
-            return some, rating_accuracy(some)
-        return some, precision(some, method, wishes.top)
+            return candidate, rating_accuracy(candidate)
+        return candidate, precision(candidate, method, options.top)
 
     yield judged(folds)
     settings = folds[0].model.settings
     for value in _GRIDS[method][name]:
         if value != getattr(settings, name):
             yield judged(
-                _refitted(folds, replace(settings, **{name: value}), learners, wishes.seed)
+                _refitted(folds, replace(settings, **{name: value}), learners, options.seed)
             )
 
 
 def _refitted(
-    folds: list[Fold], settings: Settings, learners: list[Method], seed: int
+    folds: list[Fold], settings: Hyperparameters, learners: list[Method], seed: int
 ) -> list[Fold]:
-    def refit(model: Model) -> Model:
+    def refit(model: DinersModel) -> DinersModel:
         fresh = fit_parts(model.visits, settings, learners, seed)
-        return Model(model.visits, settings, {**model.parts, **fresh})
+        return DinersModel(model.visits, settings, {**model.parts, **fresh})
 
     return [Fold(refit(model), split) for model, split in folds]
 

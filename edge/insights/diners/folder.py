@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from edge.insights import report, saving
-from edge.insights.diners.catalogue import Catalogue
+from edge.insights.diners.catalogue import RestaurantCatalogue
 from edge.insights.diners.jaccard import Jaccard
 from edge.insights.diners.machine import Machine
-from edge.insights.diners.model import Model
+from edge.insights.diners.model import DinersModel
 from edge.insights.diners.ranking import Factors
 from edge.insights.diners.ratings import Ratings
-from edge.insights.diners.settings import Method, Settings
+from edge.insights.diners.settings import Hyperparameters, Method
 from edge.insights.diners.visits import Occasions, Visits
 from edge.reviews import model as reviews_model
 
@@ -34,7 +34,7 @@ _CSR = ("data", "indices", "indptr", "shape")
 class _Details(Struct):
     default: Method
     parts: list[Method]
-    settings: Settings
+    settings: Hyperparameters
     context: list[tuple[str, str]]
     traits: list[tuple[str, str]]
     restaurants: list[str]
@@ -47,7 +47,7 @@ def require_room(folder: Path) -> None:
     saving.require_room(folder, KIND, report.FILE, reviews_model.FILE_NAME)
 
 
-def save(folder: Path, model: Model, files: dict[str, bytes] | None = None) -> None:
+def save(folder: Path, model: DinersModel, files: dict[str, bytes] | None = None) -> None:
     visits, catalogue = model.visits, model.visits.catalogue
     details = _Details(
         model.default,
@@ -70,7 +70,7 @@ def save(folder: Path, model: Model, files: dict[str, bytes] | None = None) -> N
     saving.save(folder, KIND, FORMAT, details, arrays, files, is_private=True)
 
 
-def load(folder: Path) -> Model:
+def load(folder: Path) -> DinersModel:
     details, arrays = saving.load(folder, KIND, FORMAT, _Details)
     try:
         visits = _visits(details, arrays)
@@ -79,12 +79,12 @@ def load(folder: Path) -> Model:
             raise ValueError("its lists differ in length")
     except (ValueError, LookupError, TypeError) as error:
         raise saving.damaged(folder, KIND, error) from None
-    return Model(visits, details.settings, parts, details.default)
+    return DinersModel(visits, details.settings, parts, details.default)
 
 
 def _visits(details: _Details, arrays: saving.Arrays) -> Visits:
     lists = details.restaurants, details.names, details.cities, details.traits
-    catalogue = Catalogue(*lists, **_fields("catalogue", arrays))
+    catalogue = RestaurantCatalogue(*lists, **_fields("catalogue", arrays))
     context = details.context
     occasions = Occasions(context, **_fields("occasions", arrays)) if context else None
     return Visits(details.diners, catalogue, **_fields("visits", arrays), occasions=occasions)

@@ -34,9 +34,9 @@ def similarity(visits: Visits, shrinkage: float, least_shared: int = 1) -> csr_a
     guests, count = liked.T.tocsr(), visits.shape[1]
     sizes = np.diff(guests.indptr)
     parts = []
-    for some in blocks(np.arange(count), count):
-        pairs = (guests[some] @ liked).tocoo()
-        ours, theirs, both = some[pairs.row], pairs.col, pairs.data
+    for block in blocks(np.arange(count), count):
+        pairs = (guests[block] @ liked).tocoo()
+        ours, theirs, both = block[pairs.row], pairs.col, pairs.data
         either = sizes[ours] + sizes[theirs] - both
         counts = (ours != theirs) & (both >= least_shared)
         pairs.data = (counts * both / (either + shrinkage)).astype(np.float32)

@@ -66,8 +66,8 @@ def products(left: Floats, right: Floats, rows: Indices, columns: Indices) -> Fl
     """Just these cells of left @ right.T."""
     cells = np.empty(len(rows), np.float32)
     for start in range(0, len(rows), _CHUNK):
-        some = slice(start, start + _CHUNK)
-        cells[some] = np.einsum("ij,ij->i", left[rows[some]], right[columns[some]])
+        chunk = slice(start, start + _CHUNK)
+        cells[chunk] = np.einsum("ij,ij->i", left[rows[chunk]], right[columns[chunk]])
     return cells
 
 

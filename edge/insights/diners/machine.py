@@ -15,7 +15,7 @@ from sklearn.preprocessing import normalize
 
 from edge.insights.diners import als, least_squares
 from edge.insights.diners.least_squares import Problem
-from edge.insights.diners.settings import Settings
+from edge.insights.diners.settings import Hyperparameters
 from edge.insights.diners.visits import Floats, Indices, Visits
 
 _MOST_CELLS = 24_000_000  # the solver holds about ten arrays of this size
@@ -47,7 +47,7 @@ class InContext:
         return self.machine.scores_given(diners, self.context)
 
 
-def fit(visits: Visits, settings: Settings, seed: int) -> Machine:
+def fit(visits: Visits, settings: Hyperparameters, seed: int) -> Machine:
     diner_count, restaurant_count = visits.shape
     diners, context, counts = _questions(visits.only(visits.counts > 0))
     identities = _identity(diner_count)[diners]

@@ -8,13 +8,13 @@ import numpy as np
 
 from edge.insights.diners import als, jaccard, machine, ratings
 from edge.insights.diners.ranking import Ensemble, Factors, Mixture, Popularity, Scorer, WithPrior
-from edge.insights.diners.settings import Method, Settings
+from edge.insights.diners.settings import Hyperparameters, Method
 from edge.insights.diners.visits import Visits
 
-Learner = Callable[[Visits, Settings, int], Any]
+Learner = Callable[[Visits, Hyperparameters, int], Any]
 
 
-def _als(visits: Visits, settings: Settings, seed: int) -> Factors:
+def _als(visits: Visits, settings: Hyperparameters, seed: int) -> Factors:
     fit = als.fit_by_count if settings.als_by_count else als.fit
     return fit(visits, settings.als_factors, settings.als_alpha, settings.als_penalty, seed)
 
@@ -31,11 +31,11 @@ _USUAL_HISTORY = 6  # restaurants; the length at which a prior has its stated we
 
 
 @dataclass(frozen=True)
-class Model:
+class DinersModel:
     """Parts may be fitted anywhere: `{Method.ALS: Factors(...)}` alone makes a model to save."""
 
     visits: Visits
-    settings: Settings
+    settings: Hyperparameters
     parts: Mapping[Method, Any]  # what `LEARNERS` give
     default: Method = Method.MIXTURE
 
@@ -73,6 +73,6 @@ def learners_for(visits: Visits, *wanted: Method | None) -> list[Method]:
 
 
 def fit_parts(
-    visits: Visits, settings: Settings, learners: Iterable[Method], seed: int
+    visits: Visits, settings: Hyperparameters, learners: Iterable[Method], seed: int
 ) -> dict[Method, Any]:
     return {method: LEARNERS[method](visits, settings, seed) for method in learners}

@@ -10,14 +10,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from msgspec.structs import asdict
 
-from edge.core.wording import counted
+from edge.core.wording import Notice, counted, notice
 from edge.insights import report
 from edge.insights.diners import folder, neighbours
 from edge.insights.diners.evaluation import MEAN, Results
-from edge.insights.diners.model import Model
+from edge.insights.diners.model import DinersModel
 from edge.insights.diners.settings import TITLES, Method
 from edge.insights.diners.visits import Indices, Visits
-from edge.insights.report import Block, Facts, Section, Table, Text
+from edge.insights.report import Block, Facts, ReportTable, Section, Text, Wording
 from edge.reviews import model as reviews_model
 from edge.reviews.model import NEIGHBOURS_SHOWN, Neighbourhood
 
@@ -26,33 +26,25 @@ _MOST_PLOTTED, _MOST_LISTED = 15, 60
 _HISTORIES = {"1": 1, "2": 2, "3 to 4": 3, "5 to 9": 5, "10 to 19": 10, "20 or more": 20}
 
 
-def publish(out: Path, model: Model, validation: Results | None, notes: list[str]) -> None:
-    found = neighbours.of(model)
-    files = {
-        report.FILE: render(model, validation, found, notes),
-        reviews_model.FILE_NAME: reviews_model.encode(reviews_model.Insights(neighbours=found)),
-    }
-    folder.save(out, model, files)
-
-
-def render(
-    model: Model,
-    validation: Results | None,
-    neighbours: Mapping[str, Neighbourhood],
-    notes: list[str],
-) -> bytes:
+def publish(
+    out: Path, model: DinersModel, validation: Results | None, notes: list[Notice], word: Wording
+) -> None:
     """`notes` say how the files were read."""
-    diners, restaurants = model.visits.shape
+    found, (diners, restaurants) = neighbours.of(model), model.visits.shape
     summary = (
         f"The choices of {counted(diners, 'diner')} among {counted(restaurants, 'restaurant')}."
     )
     sections = [
         Section("The log", list(_log(model.visits))),
         Section("How well it recommends", list(_quality(model, validation))),
-        Section("Guests may also like", list(_neighbours(model.visits, neighbours))),
+        Section("Guests may also like", list(_neighbours(model.visits, found))),
         Section("How it was made", [*map(Text, notes), _settings(model)]),
     ]
-    return report.render("Where diners go", summary, sections)
+    files = {
+        report.FILE: report.render("Where diners go", summary, sections, word),
+        reviews_model.FILE_NAME: reviews_model.encode(reviews_model.Insights(neighbours=found)),
+    }
+    folder.save(out, model, files)
 
 
 def _log(visits: Visits) -> Iterator[Block]:
@@ -74,7 +66,7 @@ def _log(visits: Visits) -> Iterator[Block]:
     yield report.bars(caption, list(_HISTORIES), list(counts), "Diners")
 
 
-def _quality(model: Model, results: Results | None) -> Iterator[Block]:
+def _quality(model: DinersModel, results: Results | None) -> Iterator[Block]:
     yield Text(f"The method that answers by default: {TITLES[model.default]}.")
     if not results:
         yield Text(NOT_VALIDATED)
@@ -82,8 +74,12 @@ def _quality(model: Model, results: Results | None) -> Iterator[Block]:
     yield Text(
         f"Some restaurants of {counted(results.diners, 'diner')} were hidden from the models. "
         f"Precision@{results.top} is the share of {results.top} recommendations that were among "
-        "them. Tuning used the same diners, so these figures flatter a little; "
-        "“maitre diners evaluate” tests on restaurants that tuning never saw."
+        "them."
+    )
+    yield Text(
+        notice(
+            "validation_flatters", "Tuning used the same diners, so these figures flatter a little."
+        )
     )
     height = 0.9 + 0.36 * len(results.rankings)
     caption = "Precision in validation, with 95% intervals. The default is green."
@@ -111,24 +107,24 @@ def _neighbours(visits: Visits, neighbours: Mapping[str, Neighbourhood]) -> Iter
             (f"{o.name}, {o.city}" if o.city else o.name, o.reason)
             for o in found.others[:NEIGHBOURS_SHOWN]
         ]
-        yield Section(found.name, [Table(("Restaurant", "Why"), rows)], folded=rank >= 2)
+        yield Section(found.name, [ReportTable(("Restaurant", "Why"), rows)], folded=rank >= 2)
 
 
-def _settings(model: Model) -> Section:
+def _settings(model: DinersModel) -> Section:
     in_use = (*model.methods, "blend")
     rows = [
         (name.replace("_", "-"), f"{value:g}")
         for name, value in asdict(model.settings).items()
         if name.startswith(in_use)
     ]
-    return Section("Settings", [Table(("Setting", "Value"), rows)], folded=True)
+    return Section("Settings", [ReportTable(("Setting", "Value"), rows)], folded=True)
 
 
 def _most_popular(visits: Visits, count: int) -> Indices:
     return np.argsort(-visits.popularity, kind="stable")[:count]
 
 
-def ranking_table(results: Results) -> Table:
+def ranking_table(results: Results) -> ReportTable:
     precision, recall = f"Precision@{results.top} %", f"Recall@{results.top} %"
     rows = [
         (
@@ -140,13 +136,13 @@ def ranking_table(results: Results) -> Table:
         )
         for row in results.rankings
     ]
-    return Table(("Model", precision, "Points over popularity", recall, "Coverage"), rows)
+    return ReportTable(("Model", precision, "Points over popularity", recall, "Coverage"), rows)
 
 
-def rating_table(results: Results) -> Table:
+def rating_table(results: Results) -> ReportTable:
     rows = []
     for row in results.rating_errors:
         gain = "" if row.name == MEAN else f"{row.under_the_mean:z.3f}"
         rows.append((row.name, f"{row.rmse:z.3f}", gain, f"{row.mae:z.3f}"))
     headings = "Predicted rating", "RMSE", "RMSE under the mean's", "MAE"
-    return Table(headings, rows, "Errors on hidden ratings; lower is better.")
+    return ReportTable(headings, rows, "Errors on hidden ratings; lower is better.")

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from edge.insights.diners.settings import LONGEST_LIST, Settings
+from edge.insights.diners.settings import LONGEST_LIST, Hyperparameters
 from edge.insights.diners.visits import Floats, Indices, Visits
 
 NOTHING = -1  # pads a list when too few restaurants are left
@@ -67,7 +67,9 @@ def blocks(rows: Indices, width: int) -> Iterator[Indices]:
 
 def ranked(scorer: Scorer, diners: Indices, seen: csr_array, count: int) -> Indices:
     """(diners, count): each diner's best restaurants, never one that they have seen."""
-    lists = [best(scorer.scores(some), seen[some], count) for some in blocks(diners, seen.shape[1])]
+    lists = [
+        best(scorer.scores(block), seen[block], count) for block in blocks(diners, seen.shape[1])
+    ]
     return np.concatenate([np.empty((0, count), np.int32), *lists])
 
 
@@ -94,7 +96,7 @@ class Ensemble:
     first: Scorer
     second: Scorer
     visits: Visits
-    settings: Settings
+    settings: Hyperparameters
 
     def scores(self, diners: Indices) -> Floats:
         scores = np.zeros((len(diners), self.visits.shape[1]), np.float32)

@@ -11,7 +11,7 @@ from scipy.sparse import eye_array, hstack
 from scipy.sparse.linalg import lsqr
 
 from edge.insights.diners import als, least_squares
-from edge.insights.diners.settings import Settings
+from edge.insights.diners.settings import Hyperparameters
 from edge.insights.diners.visits import Floats, Indices, Visits
 
 
@@ -35,7 +35,7 @@ class Ratings:
         return np.asarray(guesses.clip(lowest, highest))
 
 
-def fit(visits: Visits, settings: Settings, seed: int) -> Ratings:
+def fit(visits: Visits, settings: Hyperparameters, seed: int) -> Ratings:
     rated = visits.only(visits.rated)
     given = rated.ratings if len(rated) else np.zeros(1, np.float32)
     scale = np.array([given.min(), given.mean(), given.max()])

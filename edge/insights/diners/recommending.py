@@ -12,7 +12,7 @@ from edge.core.wording import counted, short_list
 from edge.importing.tabular.cells import cleaned
 from edge.importing.tabular.header import heading_key
 from edge.insights.diners.machine import InContext
-from edge.insights.diners.model import Model
+from edge.insights.diners.model import DinersModel
 from edge.insights.diners.ranking import NOTHING, Scorer, best, ranked
 from edge.insights.diners.settings import Method
 from edge.insights.diners.visit_file import identity
@@ -34,12 +34,12 @@ class Reasons:
         vaguely = "Diners with similar tastes chose it" if both.any() and not is_popular else None
         return self._by_guests(own, restaurant, both) or self._by_traits(own, restaurant) or vaguely
 
-    def shared_guests(self, one: int, other: int) -> str:
-        both = np.intersect1d(_row(self._guests, one), _row(self._guests, other), True)
-        return f"{len(both):,} diners who chose {self._catalogue.names[one]} also chose it"
+    def shared_guests(self, own: int, other: int) -> str:
+        both = np.intersect1d(_row(self._guests, own), _row(self._guests, other), True)
+        return f"{len(both):,} diners who chose {self._catalogue.names[own]} also chose it"
 
-    def shared_traits(self, one: int, other: int) -> str:
-        return f"Like {self._catalogue.names[one]}: {self._catalogue.in_common(one, other)}"
+    def shared_traits(self, own: int, other: int) -> str:
+        return f"Like {self._catalogue.names[own]}: {self._catalogue.in_common(own, other)}"
 
     def popular(self, restaurant: int) -> str:
         count = int(self._visits.popularity[restaurant])
@@ -77,7 +77,7 @@ class Recommendation(Struct, frozen=True):
 class Recommender:
     def __init__(
         self,
-        model: Model,
+        model: DinersModel,
         top: int,
         method: Method | None = None,
         context: Mapping[str, str] | None = None,
@@ -139,12 +139,15 @@ class Recommender:
 
     def _plain(self) -> Scorer:
         if self._method not in self._model.methods:
-            raise BadInput(f"this model has only {', '.join(self._model.methods)}", "--method")
+            methods = ", ".join(self._model.methods)
+            raise BadInput("method_not_fitted", "this model has only {methods}", methods=methods)
         return self._model.scorer(self._method)
 
     def _in_context(self) -> Scorer:
         if self._method is not Method.MACHINE:
-            raise BadInput(f"only {Method.MACHINE} uses context", "--method")
+            raise BadInput(
+                "method_without_context", "only {method} uses context", method=Method.MACHINE
+            )
         shares: dict[int, float] = {}
         for heading, value in self._context.items():
             shares |= _shares(self._visits.context_values, heading, value)
@@ -157,8 +160,19 @@ def _shares(values: list[tuple[str, str]], heading: str, value: str) -> dict[int
     column = {v: n for n, (h, v) in enumerate(values) if heading_key(h) == heading_key(heading)}
     if not column:
         known = short_list(sorted({h for h, _ in values})) or "none"
-        raise BadInput(f"{heading!r} is not among the model's context: {known}", "--context")
+        raise BadInput(
+            "unknown_context",
+            "{heading!r} is not among the model's context: {known}",
+            heading=heading,
+            known=known,
+        )
     if (wanted := cleaned(value).casefold()) not in column:
         known = short_list([*filter(None, column)], 10)
-        raise BadInput(f"{heading} was never {value!r} in the log, only {known}", "--context")
+        raise BadInput(
+            "unknown_context_value",
+            "{heading} was never {value!r} in the log, only {known}",
+            heading=heading,
+            value=value,
+            known=known,
+        )
     return {number: float(v == wanted) for v, number in column.items()}

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from edge.core.errors import BadInput
+from edge.core.errors import BadCell, BadInput
 from edge.core.names import slug
+from edge.core.wording import Notice, notice
 from edge.importing.tabular import sources
 from edge.importing.tabular.cells import is_missing
 from edge.importing.tabular.header import Layout
@@ -48,16 +49,21 @@ class RestaurantFiles:
 
     def __init__(self, log: VisitFile, options: Options) -> None:
         self.details: dict[str, Details] = defaultdict(Details)
-        self.notes: list[str] = []
+        self.notes: list[Notice] = []
         self._ids = set(log.restaurants.values)
-        self._encoding, self._told = options.encoding, dict(options.columns)
+        self._encoding, self._chosen = options.encoding, dict(options.columns)
         self._key = (log.table.headings["restaurant"], *RESTAURANT_HEADINGS, "id", "name")
 
     def read_details(self, path: Path) -> None:
         table = self._table(path, self._encoding, _DETAILS)
         self._ids.update(table.column("key"))
         if len(self._ids) > MOST_RESTAURANTS:
-            raise BadInput(f"{path}: over the limit of {MOST_RESTAURANTS:,} restaurants")
+            raise BadInput(
+                "too_many_details",
+                "{path}: over the limit of {most:,} restaurants",
+                path=path,
+                most=MOST_RESTAURANTS,
+            )
         names, cities = (table.parse(name, _label) for name in ("name", "city"))
         for index, details in self._rows(table):
             details.name, details.city = details.name or names[index], details.city or cities[index]
@@ -90,11 +96,11 @@ class RestaurantFiles:
     def _table(
         self, path: Path, encoding: str, headings: Mapping[str, tuple[str, ...]], *required: str
     ) -> Table:
-        # One `--column` serves all these files, so it is a heading to try first, not a demand.
+        # One choice of column serves all these files, so it is tried first, and not demanded.
         spellings = {
-            name: (self._told.get(name) or usual[0], *usual)
+            name: (self._chosen.get(name) or usual[0], *usual)
             for name, usual in {"key": self._key, **headings}.items()
-            if self._told.get(name) != "" or name in ("key", *required)
+            if self._chosen.get(name) != "" or name in ("key", *required)
         }
         options = Options(encoding=encoding)
         with sources.opened(path, options) as source:
@@ -117,12 +123,25 @@ class RestaurantFiles:
     def _note_matches(self, table: Table, ids: set[str]) -> None:
         if not (matched := len(ids & self._ids)):
             raise BadInput(
-                f"{table.path}: no {table.headings['key']} in it, such as {min(ids)!r}, is a "
-                f"restaurant of the log, such as {min(self._ids)!r}; pass --column key=HEADING"
+                "no_restaurant_matches",
+                "{path}: no {heading} in it, such as {own!r}, "
+                "is a restaurant of the log, such as {logged!r}",
+                path=table.path,
+                heading=table.headings["key"],
+                own=min(ids),
+                logged=min(self._ids),
             )
         used = ", ".join(f'"{heading}"' for heading in table.headings.values())
         known = f"{matched:,} of {len(self._ids):,} restaurants"
-        self.notes.append(f"{table.path.name} describes {known}, from {used}.")
+        self.notes.append(
+            notice(
+                "restaurants_described",
+                "{name} describes {known}, from {used}.",
+                name=table.path.name,
+                known=known,
+                used=used,
+            )
+        )
 
 
 def _label(cell: str) -> str:
@@ -141,5 +160,5 @@ def _weight(cell: str) -> float:
     except ValueError:
         weight = math.nan
     if not 0 <= weight <= 10**9:
-        raise ValueError("is not a weight such as 0.25")
+        raise BadCell("not_a_weight", "is not a weight such as 0.25")
     return weight

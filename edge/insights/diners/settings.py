@@ -39,8 +39,8 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Width = Annotated[int, Meta(ge=1, le=256)]
 
 
-class Settings(Struct, frozen=True, forbid_unknown_fields=True):
-    """These values suit a sparse log; `tuning.start` eases them for a denser one.
+class Hyperparameters(Struct, frozen=True, forbid_unknown_fields=True):
+    """These values suit a sparse log; `fitting.start` eases them for a denser one.
 
     A prior is the weight of popularity (`WithPrior`), and a penalty is regularisation as a multiple
     of `als.noise_level`.
@@ -74,7 +74,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     ratings_prior: Amount = 3
 
 
-_USUAL, _NAMES = Settings(), Settings.__struct_fields__
+_USUAL, _NAMES = Hyperparameters(), Hyperparameters.__struct_fields__
 
 
 @dataclass(frozen=True)
@@ -84,15 +84,20 @@ class FitOptions:
     top: int = 6  # the K of Precision@K
     seed: int = 0
     method: Method | None = None  # the default, instead of the one that validation picks
-    settings: Settings = _USUAL  # where tuning starts
+    settings: Hyperparameters = _USUAL  # where tuning starts
     fixed: frozenset[str] = frozenset()  # those of them that it must leave alone
 
     @classmethod
     def of(
-        cls, top: int, seed: int, method: Method | None, told: Mapping[str, str]
+        cls, top: int, seed: int, method: Method | None, given: Mapping[str, str]
     ) -> "FitOptions":
-        values = {name.replace("-", "_"): value for name, value in told.items()}
-        if unknown := [name for name in told if name.replace("-", "_") not in _NAMES]:
+        values = {name.replace("-", "_"): value for name, value in given.items()}
+        if unknown := [name for name in given if name.replace("-", "_") not in _NAMES]:
             names = ", ".join(_NAMES).replace("_", "-")
-            raise BadInput(f"{unknown[0]!r} is none of {names}", "--set")
-        return cls(top, seed, method, decoding.convert(values, Settings), frozenset(values))
+            raise BadInput(
+                "unknown_hyperparameter",
+                "{name!r} is none of {names}",
+                name=unknown[0],
+                names=names,
+            )
+        return cls(top, seed, method, decoding.convert(values, Hyperparameters), frozenset(values))

@@ -7,15 +7,13 @@ from pyspark.sql import DataFrame, SparkSession
 
 from edge.insights.diners import als
 from edge.insights.diners.ranking import Factors
-from edge.insights.diners.settings import Settings
+from edge.insights.diners.settings import Hyperparameters
 from edge.insights.diners.visits import Floats, Visits
 
 
-def fit(spark: SparkSession, visits: Visits, settings: Settings, seed: int) -> Factors:
-    counts, width = (
-        visits.matrix(visits.counts).tocoo(),
-        als.width(settings.als_factors, visits.shape),
-    )
+def fit(spark: SparkSession, visits: Visits, settings: Hyperparameters, seed: int) -> Factors:
+    counts = visits.matrix(visits.counts).tocoo()
+    width = als.width(settings.als_factors, visits.shape)
     pairs = pa.table({"user": counts.row, "item": counts.col, "rating": counts.data})
     blocks = spark.sparkContext.defaultParallelism
     model = ALS(

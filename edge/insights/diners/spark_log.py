@@ -1,5 +1,6 @@
 """Event logs of any length, summed on Spark. The sums are then read as one machine reads a log."""
 
+import pickle
 from array import array
 from collections import Counter
 from collections.abc import Iterator
@@ -15,9 +16,8 @@ from pyspark.sql import functions as sql
 
 from edge.cluster import inputs
 from edge.cluster.inputs import File
-from edge.cluster.rejects import Excerpt, Rejects
+from edge.cluster.rejects import Excerpt, Rejects, read_from
 from edge.core.errors import BadInput, BadRow
-from edge.core.wording import counted
 from edge.importing.tabular.cells import is_missing
 from edge.importing.tabular.header import Layout, heading_key
 from edge.importing.tabular.options import Options
@@ -55,9 +55,13 @@ def read_visits(
     summed = events.where("rating = ''").groupBy(*_KEYS).agg(sql.sum("weight").alias("weight"))
     sums = summed.unionByName(rated).persist()
     if not (count := sums.count()):
-        raise BadInput(f"{table.path}: there are no usable rows")
+        raise BadInput("no_usable_events", "{path}: there are no usable rows", path=table.path)
     if count > MOST_SUMS:
-        raise BadInput(f"over the limit of {MOST_SUMS:,} pairs and ratings; split it by region")
+        raise BadInput(
+            "too_many_pairs",
+            "over the limit of {most:,} pairs and ratings; split it by region",
+            most=MOST_SUMS,
+        )
     found = sums.toArrow()
     events.unpersist()
     sums.unpersist()
@@ -76,7 +80,7 @@ def _described(notes: DataFrame, options: Options, max_bad: float) -> Table:
     headings: dict[str, tuple[str, str]] = {}
     reads_events = set[bool]()
     for row in notes.select("note").toLocalIterator():
-        note = msgspec.json.decode(row.note, type=_Note)
+        note = pickle.loads(row.note)
         rows, files, first = rows + note.rows, files + 1, min(first or note.path, note.path)
         rejects.merge(note.rejects)
         skipped.update(note.skipped)
@@ -85,17 +89,12 @@ def _described(notes: DataFrame, options: Options, max_bad: float) -> Table:
             headings.setdefault(heading_key(name), (name, heading))
     if len(reads_events) > 1:
         raise BadInput(
-            "the column `type` names known events in only some of the files; say what the others "
-            "are worth with --event NAME=WEIGHT, or pass --column event="
+            "events_in_some_files", "the column `type` names known events in only some of the files"
         )
     rejects.require_few(rows, max_bad)
-    said = [
-        f"Read {counted(rows, 'row')} from {counted(files, 'file')}, on Spark.",
-        f"Bad rows, left out: {rejects.total:,}.",
-        *(f"  {line}" for line in rejects.commonest()),
-    ]
+    summary = [read_from(rows, files), *rejects.summary()]
     path = Path(first or "the log")
-    return Table(path, options, dict(headings.values()), [], {}, skipped=skipped, notes=said)
+    return Table(path, options, dict(headings.values()), [], {}, skipped=skipped, notes=summary)
 
 
 def _shared(column: pa.ChunkedArray) -> list[str]:
@@ -112,13 +111,13 @@ class _Reader:
     def __call__(self, file: File, source: Source) -> Iterator[pa.RecordBatch]:
         layout, options = visit_file.layout_for(self.options, self.log.context)
         (header, rows), note = file.table(source, layout, options), _Note(str(file.path), {})
-        while some := list(islice(rows, _ROWS_AT_A_TIME)):
-            note.rows += len(some)
-            excerpt = Excerpt(file.path, header.cells, some)
+        while chunk := list(islice(rows, _ROWS_AT_A_TIME)):
+            note.rows += len(chunk)
+            excerpt = Excerpt(file.path, header.cells, chunk)
             yield from self._sound_rows(excerpt, layout, options, note)
         note.rows += len(file.broken)
         note.rejects.add(file.rejects())
-        yield pa.RecordBatch.from_pylist([{"note": msgspec.json.encode(note)}], _SCHEMA)
+        yield pa.RecordBatch.from_pylist([{"note": pickle.dumps(note)}], _SCHEMA)
 
     def _sound_rows(
         self, excerpt: Excerpt, layout: Layout, options: Options, note: _Note

@@ -11,23 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.core import limits
-from edge.core.errors import BadInput
+from edge.core.errors import BadCell, BadInput
+from edge.core.wording import Notice, notice
 from edge.importing.tabular import sources
-from edge.importing.tabular.cells import is_missing
+from edge.importing.tabular.cells import is_missing, is_rounded_id, limited
 from edge.importing.tabular.header import Layout, Places, heading_key
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.importing.tabular.table import Table, read_table
+from edge.insights.ratings import NUMBER, not_a_rating, parse_rating
 
 VISIT = 1.0
 SEARCH = 0.25  # looking says less than going
 NO_SIGN = 0.0
-_NUMBER = r"\d{1,9}(?:[.,]\d{1,20})?(?:e[-+]0\d)?"
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.' ]\d{3}){1,2}")
-_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 MOST_ROWS = 5_000_000
 MOST_DINERS = 2_000_000
 MOST_RESTAURANTS = 100_000
 MOST_CONTEXT_VALUES = 200
+SPLIT_IT = notice("split_by_region", "split it by region")
 _PEOPLE = ("diner", "user", "customer", "guest", "member", "client", "visitor", "reviewer")
 _PLACES = ("restaurant", "venue", "place", "business", "store", "outlet", "branch", "site")
 _USUAL_CONTEXT = ("daypart", "meal", "weekday", "day of week", "party size", "occasion", "weather")
@@ -42,27 +43,19 @@ _EVENTS = {
     ),
     SEARCH: ("search", "searched", "view", "viewed", "page view", "click", "clicked", "bookmark"),
     NO_SIGN: (
-        "cancel",
-        "cancelled",
-        "canceled",
-        "cancellation",
-        "no show",
-        "impression",
-        "declined",
-        "void",
-        "voided",
+        *("cancel", "cancelled", "canceled", "cancellation", "no show", "impression", "declined"),
+        *("void", "voided"),
     ),
 }
 _WEIGHTS = {heading_key(name): weight for weight, names in _EVENTS.items() for name in names}
-_RATING = re.compile(rf"([-+]?{_NUMBER}) ?(?:stars?|[★*]|(?:/|out of) ?(\d{{1,3}}))?")
 
 
 def read_id(cell: str) -> str:
-    if len(cell) > limits.NAME_LENGTH:
-        raise ValueError(f"is longer than {limits.NAME_LENGTH} characters")
-    if _ROUNDED_ID.fullmatch(cell):
-        raise ValueError("is an id that a spreadsheet has rounded; export the column as text")
-    return cell
+    if is_rounded_id(cell):
+        raise BadCell(
+            "rounded_log_id", "is an id that a spreadsheet has rounded; export the column as text"
+        )
+    return limited(cell, limits.NAME_LENGTH)
 
 
 def identity(id: str) -> str:
@@ -74,13 +67,9 @@ def read_rating(cell: str) -> float:
     """NaN for none."""
     if is_missing(cell):
         return math.nan
-    if not (match := _RATING.fullmatch(cell.casefold())):
-        raise ValueError("is not a rating such as 4 or 4.5; --column rating= reads none")
-    return float(match[1].replace(",", "."))
-
-
-def stated_top(rating: str) -> str | None:
-    return match[2] if (match := _RATING.fullmatch(rating.casefold())) else None
+    if not (rating := parse_rating(cell)):
+        raise not_a_rating()
+    return rating.value
 
 
 def read_count(cell: str) -> float:
@@ -88,28 +77,27 @@ def read_count(cell: str) -> float:
         return 1
     if _THOUSANDS.fullmatch(cell):
         if cell.count(".") == 1:
-            raise ValueError("could have a decimal or a thousands mark; write it without")
+            raise BadCell(
+                "ambiguous_count", "could have a decimal or a thousands mark; write it without"
+            )
         return float(re.sub(r"\D", "", cell))
-    if not re.fullmatch(_NUMBER, cell.casefold()):
-        raise ValueError("is not a count such as 2; --column count= reads none")
+    if not re.fullmatch(NUMBER, cell.casefold()):
+        raise BadCell("not_a_count", "is not a count such as 2")
     return float(cell.replace(",", "."))
 
 
 class EventWeights:
-    """How many visits an event is worth. `told` adds to the usual kinds, or overrules them."""
+    """How many visits an event is worth. `weights` adds to the usual kinds, or overrules them."""
 
-    def __init__(self, told: Mapping[str, float]) -> None:
-        self._weights = _WEIGHTS | {heading_key(name): weight for name, weight in told.items()}
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        self._weights = _WEIGHTS | {heading_key(name): weight for name, weight in weights.items()}
 
     def knows(self, cell: str) -> bool:
         return heading_key(cell) in self._weights
 
     def read(self, cell: str) -> float:
         if not self.knows(cell):
-            raise ValueError(
-                f"is not a known event; say what it is worth with --event NAME=WEIGHT (a visit "
-                f"is {VISIT:g}, a search {SEARCH:g}, and 0 skips it), or pass --column event="
-            )
+            raise BadCell("unknown_event", "is not a known event", visit=VISIT, search=SEARCH)
         return self._weights[heading_key(cell)]
 
 
@@ -182,8 +170,8 @@ def of_table(table: Table, weights: NDArray[np.float32], log: LogOptions) -> Vis
     ratings = _ratings(table)
     return VisitFile(
         table,
-        _coded(table, "diner", read_id, MOST_DINERS, "split it by region"),
-        _coded(table, "restaurant", read_id, MOST_RESTAURANTS, "split it by region"),
+        _coded(table, "diner", read_id, MOST_DINERS, SPLIT_IT),
+        _coded(table, "restaurant", read_id, MOST_RESTAURANTS, SPLIT_IT),
         weights,
         ratings,
         _liked_from(table, ratings[~np.isnan(ratings)], log.liked_from),
@@ -192,16 +180,16 @@ def of_table(table: Table, weights: NDArray[np.float32], log: LogOptions) -> Vis
 
 
 def context_value(cell: str) -> str:
-    return "" if is_missing(cell) else read_id(cell.casefold())
+    return "" if is_missing(cell) else limited(cell.casefold(), limits.NAME_LENGTH)
 
 
 def layout_for(options: Options, context: tuple[str, ...]) -> tuple[Layout, Options]:
-    told = tuple((CONTEXT + heading, heading) for heading in context if heading)
-    headings = _HEADINGS | {name: () for name, _ in told}
+    chosen = tuple((CONTEXT + heading, heading) for heading in context if heading)
+    headings = _HEADINGS | {name: () for name, _ in chosen}
     layout = Layout(headings, frozenset({"diner", "restaurant"}))
     if not context:
         layout = replace(layout, more=_usual_context)
-    return layout, replace(options, columns=options.columns + told)
+    return layout, replace(options, columns=options.columns + chosen)
 
 
 def _usual_context(cells: list[str]) -> Places:
@@ -224,32 +212,48 @@ def _weights(table: Table, events: EventWeights) -> NDArray[np.float32]:
 
 def _ratings(table: Table) -> NDArray[np.float32]:
     ratings = table.array("rating", read_rating, np.float32)
-    tops = set(map(stated_top, set(table.cells.get("rating", ())))) - {None}
-    if len(tops) > 1:
-        scales = " and ".join(sorted(map(str, tops)))
-        raise BadInput(f"{table.path}: ratings are out of {scales}; put them on one scale")
+    stated = filter(None, map(parse_rating, set(table.cells.get("rating", ()))))
+    if len(tops := {str(rating.top) for rating in stated if rating.top}) > 1:
+        raise BadInput(
+            "mixed_rating_scales",
+            "{path}: ratings are out of {tops}; put them on one scale",
+            path=table.path,
+            tops=" and ".join(sorted(tops)),
+        )
     if 4 < np.nanmax(ratings, initial=0) <= 5 and (unrated := ratings == 0).any():
         ratings[unrated] = np.nan
-        table.notes.append(f"Out of five, 0 is read as not rated: {unrated.sum():,}.")
+        table.notes.append(
+            notice(
+                "zero_is_unrated",
+                "Out of five, 0 is read as not rated: {count:,}.",
+                count=int(unrated.sum()),
+            )
+        )
     return ratings
 
 
-def _liked_from(table: Table, given: NDArray[np.float32], told: float | None) -> float:
-    if told is not None or not len(given):
-        return told or 0
+def _liked_from(table: Table, given: NDArray[np.float32], chosen: float | None) -> float:
+    if chosen is not None or not len(given):
+        return chosen or 0
     lowest, highest = min(float(given.min()), 1), float(given.max())
     middle = (lowest + highest) / 2
     if np.mean(given >= middle) < 0.05:  # one slip, such as 55 for 5, would make all a dislike
         raise BadInput(
-            f"{table.path}: the highest rating is {highest:g}, but nearly all are under "
-            f"{middle:g}; correct it, or pass --liked-from RATING"
+            "stray_top_rating",
+            "{path}: the highest rating is {highest:g}, "
+            "but nearly all are under {middle:g}; correct it",
+            path=table.path,
+            highest=highest,
+            middle=middle,
         )
-    table.notes.append(f"A rating under {middle:g} is a dislike; --liked-from changes that.")
+    table.notes.append(
+        notice("liked_from", "A rating under {middle:g} is a dislike.", middle=middle)
+    )
     return middle
 
 
 def _context(table: Table) -> dict[str, Column]:
-    remedy = "group them (times into lunch and dinner, say), or choose others with --context"
+    remedy = notice("group_context", "group them (times into lunch and dinner, say)")
     return {
         heading: _coded(table, name, context_value, MOST_CONTEXT_VALUES, remedy)
         for name, heading in table.headings.items()
@@ -257,12 +261,20 @@ def _context(table: Table) -> dict[str, Column]:
     }
 
 
-def _coded(table: Table, name: str, read: Callable[[str], str], most: int, remedy: str) -> Column:
+def _coded(
+    table: Table, name: str, read: Callable[[str], str], most: int, remedy: Notice
+) -> Column:
     cells = table.parse(name, read)
     del table.cells[name]  # the text of millions of rows
     if len(distinct := set(cells)) > most:
-        heading = table.headings[name]
-        raise BadInput(f"{table.path}: {heading} has over {most:,} different values; {remedy}")
+        raise BadInput(
+            "too_many_values",
+            "{path}: {heading} has over {most:,} different values; {remedy}",
+            path=table.path,
+            heading=table.headings[name],
+            most=most,
+            remedy=remedy,
+        )
     spellings = {identity(value): value for value in sorted(distinct, reverse=True)}
     values = sorted(spellings.values())
     codes = {value: code for code, value in enumerate(values)}

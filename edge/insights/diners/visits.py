@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from edge.core.errors import BadInput
-from edge.insights.diners.catalogue import Catalogue
+from edge.insights.diners.catalogue import RestaurantCatalogue
 from edge.insights.diners.visit_file import VisitFile
 
 Indices = NDArray[np.integer[Any]]
@@ -31,7 +31,7 @@ class Occasions:
 @dataclass(frozen=True)
 class Visits:
     diner_ids: list[str]
-    catalogue: Catalogue
+    catalogue: RestaurantCatalogue
     # One entry for each pair, sorted by diner and then by restaurant.
     diners: Indices
     restaurants: Indices
@@ -40,7 +40,7 @@ class Visits:
     occasions: Occasions | None = None
 
     @classmethod
-    def of(cls, file: VisitFile, catalogue: Catalogue) -> "Visits":
+    def of(cls, file: VisitFile, catalogue: RestaurantCatalogue) -> "Visits":
         keys = file.diners.codes.astype(np.int64) * len(catalogue.ids) + file.restaurants.codes
         pairs, pair_of_row = np.unique(keys, return_inverse=True)
         diners, restaurants = (part.astype(np.int32) for part in divmod(pairs, len(catalogue.ids)))
@@ -48,7 +48,9 @@ class Visits:
         totals = np.bincount(pair_of_row, file.weights)
         counts = np.where(ratings < file.liked_from, 0, totals.clip(max=MOST_VISITS))
         if not counts.any():
-            raise BadInput(f"{file.table.path}: every rating is a dislike; lower --liked-from")
+            raise BadInput(
+                "only_dislikes", "{path}: every rating is a dislike", path=file.table.path
+            )
         occasions = _occasions(file, pair_of_row, file.weights / totals[pair_of_row])
         columns = diners, restaurants, counts.astype(np.float32), ratings
         return cls(file.diners.values, catalogue, *columns, occasions)
@@ -112,10 +114,10 @@ class Visits:
 
     def of_diners(self, chosen: Mask) -> "Visits":
         """Without the other diners, so the chosen are numbered anew."""
-        some = self.only(chosen[self.diners])
+        kept = self.only(chosen[self.diners])
         numbers = np.cumsum(chosen, dtype=np.int32) - 1
         ids = [self.diner_ids[diner] for diner in np.flatnonzero(chosen)]
-        return replace(some, diner_ids=ids, diners=numbers[some.diners])
+        return replace(kept, diner_ids=ids, diners=numbers[kept.diners])
 
 
 def _mean_ratings(ratings: Floats, pair_of_row: Indices) -> Floats:

@@ -8,13 +8,13 @@ from heapq import nlargest
 import msgspec
 from threadpoolctl import threadpool_limits
 
-from edge.core.wording import counted
-from edge.importing.places import Restaurant
+from edge.core.wording import Notice, counted, notice
 from edge.insights.reviews import sentiment_fitting, snippets, telling_words, topics, vectors
 from edge.insights.reviews.corpus import Corpus
 from edge.insights.reviews.dishes import DishNames, find_dishes
-from edge.insights.reviews.folder import Model
+from edge.insights.reviews.folder import ReviewsModel
 from edge.insights.reviews.likeness import Likeness
+from edge.insights.reviews.places import Restaurant
 from edge.insights.reviews.profiles import Profiler
 from edge.insights.reviews.review_file import MenuDish, Review
 from edge.insights.reviews.sentiment import Sentiment
@@ -31,7 +31,7 @@ from edge.reviews.model import (
 
 
 @dataclass(frozen=True)
-class Settings:
+class AnalysisOptions:
     menu: Sequence[MenuDish] | None = None  # None to find dishes in the text
     topics: int | None = None  # None to suit the number of reviews
     sentiment: Sentiment | None = None  # another fit's, in place of learning one
@@ -43,7 +43,8 @@ class Analysis:
     corpus: Corpus
     topics: Topics
     tuning: Tuning | None
-    model: Model
+    sentiment_source: Notice
+    model: ReviewsModel
     profiles: Reviews
     neighbours: dict[str, Neighbourhood]
 
@@ -59,52 +60,66 @@ class Analysis:
                 return found
             kept = dict(nlargest(len(kept) * 3 // 4, kept.items(), lambda pair: pair[1].reviews))
 
-    def summary(self) -> Iterator[str]:
+    def summary(self) -> Iterator[Notice]:
         group = self.profiles.group
-        dishes = counted(len(group.dishes), "dish", "dishes")
-        yield f"Found {counted(len(group.topics), 'topic')}, and remarks on {dishes}."
-        yield self.model.sentiment_source
+        sizes = counted(len(group.topics), "topic"), counted(len(group.dishes), "dish", "dishes")
+        yield notice(
+            "reviews_analysed", "Found {sizes[0]}, and remarks on {sizes[1]}.", sizes=sizes
+        )
+        yield self.sentiment_source
         if (kept := self.insights.reviews) and kept.restaurants != self.profiles.restaurants:
-            yield f"{FILE_NAME} has room for the {len(kept.restaurants):,} most reviewed only."
+            yield notice(
+                "insights_full",
+                "{name} has room for the {count:,} most reviewed only.",
+                name=FILE_NAME,
+                count=len(kept.restaurants),
+            )
         if not self.corpus.is_english:
-            yield "The reviews do not look like English, so topics and dishes will be rough."
+            yield notice(
+                "not_english",
+                "The reviews do not look like English, so topics and dishes will be rough.",
+            )
 
 
 def analyse(
     reviews: Sequence[Review],
     restaurants: dict[str, Restaurant],
-    settings: Settings,
+    options: AnalysisOptions,
     announce: Callable[[str], object] = lambda step: None,
 ) -> Analysis:
     with threadpool_limits(1):  # sums in another order would give other results on other machines
         announce("Finding topics")
         corpus = Corpus(reviews)
-        found = topics.fit(corpus, settings.topics, settings.seed)
+        found = topics.fit(corpus, options.topics, options.seed)
         announce("Learning sentiment")
-        sentiment, tuning, source = _sentiment(corpus, settings)
+        sentiment, tuning, source = _sentiment(corpus, options)
         words = telling_words.find(corpus, sentiment) if sentiment else None
         announce("Reading about dishes")
-        dishes = settings.menu or find_dishes(corpus)
-        names = DishNames(dishes, shortened=bool(settings.menu))
+        dishes = options.menu or find_dishes(corpus)
+        names = DishNames(dishes, shortened=bool(options.menu))
         remarks = list(snippets.remarks(corpus, names, sentiment))
         profiles = Profiler(corpus, found, dishes, bool(sentiment)).profiles(restaurants, remarks)
         announce("Learning word vectors")
-        likeness = vectors.fit(corpus, restaurants, settings.seed)
-        model = Model(sentiment, source, words, likeness)
-        return Analysis(corpus, found, tuning, model, profiles, _neighbours(likeness))
+        likeness = vectors.fit(corpus, restaurants, options.seed)
+        model = ReviewsModel(sentiment, str(source), words, likeness)
+        return Analysis(corpus, found, tuning, source, model, profiles, _neighbours(likeness))
 
 
-def _sentiment(corpus: Corpus, settings: Settings) -> tuple[Sentiment | None, Tuning | None, str]:
-    if settings.sentiment:
-        return settings.sentiment, None, "Sentiment was learnt from another file of reviews."
+def _sentiment(
+    corpus: Corpus, options: AnalysisOptions
+) -> tuple[Sentiment | None, Tuning | None, Notice]:
+    if options.sentiment:
+        source = notice("sentiment_borrowed", "Sentiment was learnt from another file of reviews.")
+        return options.sentiment, None, source
     try:
-        sentiment, tuning = sentiment_fitting.fit(corpus, settings.seed)
-    except TooFewRatings as why:
-        remedy = "--sentiment-from borrows it from another model"
-        return None, None, f"No sentiment was learnt: {why}; {remedy}."
-    source = (
-        f"Sentiment was learnt from {tuning.good:,} good and {tuning.bad:,} bad reviews. "
-        f"Its AUC on held-out sentences is {tuning.chosen.auc:.2f}, where 0.5 is guessing."
+        sentiment, tuning = sentiment_fitting.fit(corpus, options.seed)
+    except TooFewRatings as error:
+        return None, None, error.notice
+    source = notice(
+        "sentiment_learnt",
+        "Sentiment was learnt from {tuning.good:,} good and {tuning.bad:,} bad reviews. "
+        "Its AUC on held-out sentences is {tuning.chosen.auc:.2f}, where 0.5 is guessing.",
+        tuning=tuning,
     )
     return sentiment, tuning, source
 

@@ -18,7 +18,7 @@ from edge.insights.reviews.review_file import Review
 from edge.insights.reviews.word_lists import is_stop_word
 
 Matrix = Any  # SciPy's sparse matrices have no types
-Indexes = NDArray[np.intp]
+Indices = NDArray[np.intp]
 
 FEWEST_REVIEWS = 10
 _FEWEST_TERMS = 4
@@ -33,7 +33,10 @@ class Corpus:
     def __init__(self, reviews: Sequence[Review]) -> None:
         if len(reviews) < FEWEST_REVIEWS:
             raise BadInput(
-                f"it takes {FEWEST_REVIEWS} different reviews, and there are {len(reviews)}"
+                "too_few_reviews",
+                "it takes {fewest} different reviews, and there are {count}",
+                fewest=FEWEST_REVIEWS,
+                count=len(reviews),
             )
         self.reviews = reviews
         cut = [text.sentences(review.text) for review in reviews]
@@ -64,7 +67,7 @@ class Corpus:
         return summed(self.by_review, self.restaurant_of, len(self.restaurants))
 
     @cached_property
-    def review_counts(self) -> Indexes:
+    def review_counts(self) -> Indices:
         return np.bincount(self.restaurant_of)
 
     @cached_property
@@ -86,19 +89,18 @@ class Corpus:
         common = [term for term, count in counts.most_common(_MOST_TERMS) if count >= fewest]
         if len(common) < _FEWEST_TERMS:
             raise BadInput(
-                "the reviews have too few words in common to find topics; if they were read "
-                "from the wrong column, pass --column review=HEADING"
+                "too_few_terms", "the reviews have too few words in common to find topics"
             )
         return common
 
 
-def summed(rows: Matrix, groups: Indexes, count: int) -> Matrix:
+def summed(rows: Matrix, groups: Indices, count: int) -> Matrix:
     """Row `g` of the result is the sum of the rows whose group is `g`."""
     ones = np.ones(len(groups), np.float32)
     return sparse.csr_matrix((ones, (groups, np.arange(len(groups)))), (count, len(groups))) @ rows
 
 
-def members(groups: Indexes, count: int) -> list[Indexes]:
+def members(groups: Indices, count: int) -> list[Indices]:
     """For each group, the places that belong to it."""
     ends = np.cumsum(np.bincount(groups, minlength=count))
     return np.split(np.argsort(groups, kind="stable"), ends[:-1])
@@ -107,15 +109,15 @@ def members(groups: Indexes, count: int) -> list[Indexes]:
 def _terms(sentences: list[str]) -> list[list[str]]:
     runs = [list(_runs(sentence)) for sentence in sentences]
     spelling: dict[str, str] = {}
-    for word, _ in Counter(w for some in runs for run in some for w in run).most_common():
+    for word, _ in Counter(w for own_runs in runs for run in own_runs for w in run).most_common():
         spelling.setdefault(text.stem(word), word)
 
-    def respelt(some: Iterable[list[str]]) -> Iterator[list[str]]:
-        return ([spelling[text.stem(word)] for word in run] for run in some)
+    def respelt(own_runs: Iterable[list[str]]) -> Iterator[list[str]]:
+        return ([spelling[text.stem(word)] for word in run] for run in own_runs)
 
-    every_run = (run for some in runs for run in respelt(some))
+    every_run = (run for own_runs in runs for run in respelt(own_runs))
     pairs = Phrases(every_run, _PAIR_COUNT, _PAIR_NPMI, delimiter=" ", scoring="npmi").freeze()
-    return [[term for run in respelt(some) for term in pairs[run]] for some in runs]
+    return [[term for run in respelt(own_runs) for term in pairs[run]] for own_runs in runs]
 
 
 def _runs(sentence: str) -> Iterator[list[str]]:

@@ -10,9 +10,9 @@ from msgspec import Struct
 from scipy import sparse
 
 from edge.core.errors import BadInput
-from edge.importing.places import Restaurant
 from edge.insights import saving
 from edge.insights.reviews.likeness import Likeness
+from edge.insights.reviews.places import Restaurant
 from edge.insights.reviews.sentiment import Sentiment, TellingWords
 from edge.reviews import model as reviews_model
 
@@ -28,7 +28,7 @@ class _Details(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Model:
+class ReviewsModel:
     sentiment: Sentiment | None
     sentiment_source: str  # in words: where it came from, or why there is none
     words: TellingWords | None
@@ -36,11 +36,11 @@ class Model:
 
     def require_sentiment(self) -> tuple[Sentiment, TellingWords]:
         if not (self.sentiment and self.words):
-            raise BadInput(self.sentiment_source)
+            raise BadInput("no_sentiment", "{why}", why=self.sentiment_source)
         return self.sentiment, self.words
 
 
-def save(folder: Path, model: Model, files: Mapping[str, bytes]) -> None:
+def save(folder: Path, model: ReviewsModel, files: Mapping[str, bytes]) -> None:
     weights, likeness = model.sentiment.weights if model.sentiment else {}, model.likeness
     details = _Details(
         list(weights),
@@ -59,7 +59,7 @@ def save(folder: Path, model: Model, files: Mapping[str, bytes]) -> None:
     saving.save(folder, KIND, FORMAT, details, arrays, files)
 
 
-def load(folder: Path) -> Model:
+def load(folder: Path) -> ReviewsModel:
     details, arrays = saving.load(folder, KIND, FORMAT, _Details)
     shape = len(details.restaurants), len(details.vocabulary)
     try:
@@ -72,7 +72,7 @@ def load(folder: Path) -> Model:
     except (KeyError, ValueError) as error:
         raise saving.damaged(folder, KIND, error) from None
     sentiment = Sentiment(weights) if weights else None
-    return Model(sentiment, details.sentiment_source, details.words, likeness)
+    return ReviewsModel(sentiment, details.sentiment_source, details.words, likeness)
 
 
 def load_profiles(folder: Path) -> reviews_model.Reviews:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from edge.core.errors import NotFound
 from edge.core.names import slug
 from edge.core.wording import counted, printable, short_list
-from edge.importing.places import Restaurant
 from edge.insights.reviews import text
 from edge.insights.reviews.naming import choose
+from edge.insights.reviews.places import Restaurant
 from edge.reviews.model import Neighbour
 
 Vectors = NDArray[np.float32]
@@ -32,12 +32,16 @@ class Likeness:
     mentions: Any  # sparse, restaurants x vocabulary: reviews that use the term
     emphasis: Any  # the same shape: how much it marks the restaurant out, if fit for a reason
 
-    def place_of(self, said: str) -> int:
+    def place_of(self, wanted: str) -> int:
         if len(self.restaurants) < 2:
-            raise NotFound(f"it takes two restaurants with {FEWEST_REVIEWS} reviews to compare")
+            raise NotFound(
+                "too_few_to_compare",
+                "it takes two restaurants with {fewest} reviews to compare",
+                fewest=FEWEST_REVIEWS,
+            )
         names = {place.id: place.name for place in self.restaurants}
         what = f"restaurant with {FEWEST_REVIEWS} or more reviews"
-        return list(names).index(choose(said, names, what))
+        return list(names).index(choose(wanted, names, what))
 
     def similar(
         self,
@@ -54,27 +58,34 @@ class Likeness:
         eligible = np.ones(len(scores), np.bool) if among is None else among.copy()
         eligible[place] = False
         # A bar is near "patio" whether or not it has one, so its reviews must also say the word.
-        said = {word: self._reviews_with(terms) for word, terms in zip(plus, wanted, strict=True)}
-        for counts in said.values():
+        mentions = {
+            word: self._reviews_with(terms) for word, terms in zip(plus, wanted, strict=True)
+        }
+        for counts in mentions.values():
             eligible &= counts > 0
         best = np.flatnonzero(eligible)[np.argsort(-scores[eligible], kind="stable")[:top]]
-        return [self._neighbour(place, other, scores[other], said) for other in best]
+        return [self._neighbour(place, other, scores[other], mentions) for other in best]
 
     def in_city(self, city: str) -> NDArray[np.bool]:
         cities = [place.city or "" for place in self.restaurants]
         if not any(cities):
-            raise NotFound("the reviews named no cities; fit again with --column city=HEADING")
+            raise NotFound("no_cities", "the reviews named no cities")
         found = np.array([slug(other) == slug(city) for other in cities])
         if not found.any():
             known = printable(short_list(sorted(set(cities) - {""}), 10))
-            raise NotFound(f"no restaurant is in {city!r}; the cities are {known}")
+            raise NotFound(
+                "unknown_city",
+                "no restaurant is in {city!r}; the cities are {known}",
+                city=city,
+                known=known,
+            )
         return found
 
     def elsewhere(self, place: int) -> NDArray[np.bool]:
         """Those known to be in another city than this one's."""
         restaurant = self.restaurants[place]
         if not restaurant.city:
-            raise NotFound(f"{restaurant.name!r} has no city; fit again with --column city=HEADING")
+            raise NotFound("no_city", "{name!r} has no city", name=restaurant.name)
         has_city = np.array([bool(other.city) for other in self.restaurants])
         away: NDArray[np.bool] = has_city & ~self.in_city(restaurant.city)
         return away
@@ -85,12 +96,17 @@ class Likeness:
 
     def _terms_for(self, word: str) -> list[int]:
         """A word counts in the pairs that hold it too: "garden" in "beer garden"."""
-        key = f" {' '.join(map(text.stem, text.words(word)))} "
+        key = text.stemmed(word)
         if found := [number for number, term in enumerate(self._keys) if key in term]:
             return found
         close = difflib.get_close_matches(word.casefold(), self.vocabulary, cutoff=0.75)
         hint = f"; try {short_list(close)}" if close else ""
-        raise NotFound(f"{word!r} is too rare or too general in these reviews{hint}")
+        raise NotFound(
+            "unknown_term",
+            "{word!r} is too rare or too general in these reviews{hint}",
+            word=word,
+            hint=hint,
+        )
 
     def _sum(self, words: list[list[int]]) -> Vectors:
         commonest = [terms[0] for terms in words]
@@ -102,13 +118,13 @@ class Likeness:
         return np.array(self.mentions[:, terms].toarray().max(axis=1), np.intp)
 
     def _neighbour(
-        self, place: int, other: int, score: float, said: dict[str, NDArray[np.intp]]
+        self, place: int, other: int, score: float, mentions: dict[str, NDArray[np.intp]]
     ) -> Neighbour:
         shared = self.emphasis[place].minimum(self.emphasis[other])
         strongest = shared.indices[np.argsort(-shared.data, kind="stable")[:_REASON_TERMS]]
         terms = ", ".join(self.vocabulary[term] for term in strongest)
         reason = f"Reviews of both mention {terms}" if terms else "Its reviews come next in wording"
-        for word, counts in said.items():
+        for word, counts in mentions.items():
             reason += f"; {word} is in {counted(int(counts[other]), 'review')} of it"
         id, name, city = self.restaurants[other]
         return Neighbour(id, name, round(float(score), 3), f"{reason}.", city)

@@ -14,17 +14,28 @@ def dish_heading(dish: DishOpinion) -> str:
     return f"{dish.name}: {counted(dish.mentions, 'review')}{praise}"
 
 
-def choose(said: str, names: Mapping[str, str], what: str) -> str:
-    """The key of `names` that `said` is, or whose name it is, or whose name alone holds it."""
-    if said in names:
-        return said
-    wanted, slugs = slug(said), {id: slug(name) for id, name in names.items()}
+def choose(given: str, names: Mapping[str, str], what: str) -> str:
+    """The key of `names` that `given` is, or whose name it is, or whose name alone holds it."""
+    if given in names:
+        return given
+    wanted, slugs = slug(given), {id: slug(name) for id, name in names.items()}
     found = [id for id, name in slugs.items() if name == wanted]
     found = found or [id for id, name in slugs.items() if f"-{wanted}-" in f"-{name}-"]
     if len(found) == 1:
         return found[0]
     if found:
-        raise NotFound(f"{said!r} could be {short_list(list(map(repr, found)))}; give one of those")
-    close = difflib.get_close_matches(said, names.values()) or list(names.values())
+        raise NotFound(
+            "ambiguous_name",
+            "{name!r} could be {listed}; give one of those",
+            name=given,
+            listed=short_list(list(map(repr, found))),
+        )
+    close = difflib.get_close_matches(given, names.values()) or list(names.values())
     hint = f"; there is {short_list(list(map(repr, close)), 3)}" if close else ""
-    raise NotFound(f"no {what} is called {said!r}{hint}")
+    raise NotFound(
+        "name_not_in_reviews",
+        "no {what} is called {name!r}{hint}",
+        what=what,
+        name=given,
+        hint=hint,
+    )

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from edge.importing.places import Restaurant
 from edge.insights.reviews import snippets, text
-from edge.insights.reviews.corpus import Corpus, Indexes, members
+from edge.insights.reviews.corpus import Corpus, Indices, members
+from edge.insights.reviews.places import Restaurant
 from edge.insights.reviews.review_file import MenuDish
 from edge.insights.reviews.snippets import Remark
 from edge.insights.reviews.topics import Norms, Topics, best_passages, mix, name_from
@@ -35,11 +35,11 @@ class Profiler:
             return Reviews(group, {id: replace(group, name=restaurants[id].name)})
         reviews = members(corpus.restaurant_of, count)
         sentences = members(corpus.restaurant_of[corpus.review_of], count)
-        said = defaultdict(list)
+        by_place = defaultdict(list)
         for remark in remarks:
-            said[corpus.restaurant_of[remark.review]].append(remark)
+            by_place[corpus.restaurant_of[remark.review]].append(remark)
         each = {
-            id: self._restaurant(restaurants[id].name, reviews[n], sentences[n], said[n])
+            id: self._restaurant(restaurants[id].name, reviews[n], sentences[n], by_place[n])
             for id, n in corpus.restaurants.items()
         }
         return Reviews(group, each)
@@ -53,14 +53,14 @@ class Profiler:
         return Profile(GROUP, len(self._corpus.reviews), topics, self._opinions(remarks))
 
     def _restaurant(
-        self, name: str, reviews: Indexes, sentences: Indexes, remarks: list[Remark]
+        self, name: str, reviews: Indices, sentences: Indices, remarks: list[Remark]
     ) -> Profile:
         shares = self._topics.in_reviews[reviews]
         distinctive = self._of_reviews.distinctive(shares)[:_TOPICS]
         topics = tuple(self._shown(n, mix(shares)[n], sentences) for n in distinctive)
         return Profile(name, len(reviews), topics, self._opinions(remarks))
 
-    def _shown(self, topic: int, share: float, sentences: Indexes) -> Topic:
+    def _shown(self, topic: int, share: float, sentences: Indices) -> Topic:
         passages = best_passages(self._corpus, self._topics, topic, sentences, _PASSAGES)
         return replace(
             self._topics.described[topic], share=round(float(share), 4), reviews=passages
@@ -70,7 +70,7 @@ class Profiler:
         by_dish = defaultdict(list)
         for remark in remarks:
             by_dish[remark.dish].append(remark)
-        opinions = (self._opinion(self._dishes[dish], some) for dish, some in by_dish.items())
+        opinions = (self._opinion(self._dishes[dish], own) for dish, own in by_dish.items())
         return tuple(sorted(opinions, key=lambda opinion: (-opinion.mentions, opinion.item)))
 
     def _opinion(self, dish: MenuDish, remarks: list[Remark]) -> DishOpinion:
@@ -88,14 +88,12 @@ class Profiler:
         """Each under those of its words that are said of this dish, and not of another."""
         shares = self._topics.in_sentences[[remark.sentence for remark in remarks]]
         own = [remark for remark in remarks if not remark.names_others] or remarks
-        said = " | ".join(_stems(self._corpus.sentences[remark.sentence]) for remark in own)
-        name, mixed = _stems(dish.name), mix(shares).round(4).tolist()
+        stems = " | ".join(text.stemmed(self._corpus.sentences[remark.sentence]) for remark in own)
+        name, mixed = text.stemmed(dish.name), mix(shares).round(4).tolist()
         for number in self._of_sentences.distinctive(shares)[:_DISH_TOPICS]:
             topic = self._topics.described[number]
-            words = [w for w in topic.words if _stems(w) in said and _stems(w) not in name]
+            words = [
+                w for w in topic.words if text.stemmed(w) in stems and text.stemmed(w) not in name
+            ]
             if words := words[:_DISH_TOPIC_WORDS]:
                 yield Topic(name_from(words), topic.kind, tuple(words), mixed[number])
-
-
-def _stems(words: str) -> str:
-    return f" {' '.join(map(text.stem, text.words(words)))} "

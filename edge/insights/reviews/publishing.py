@@ -9,21 +9,21 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from edge.core.wording import counted
+from edge.core.wording import counted, notice
 from edge.importing.tabular.cells import guarded
 from edge.insights import report, saving
-from edge.insights.report import Block, Facts, Quote, Section, Table, Text
+from edge.insights.report import Block, Blockquote, Facts, ReportTable, Section, Text, Wording
 from edge.insights.reviews import folder
 from edge.insights.reviews.analysis import Analysis
 from edge.insights.reviews.corpus import members
 from edge.insights.reviews.naming import dish_heading
 from edge.insights.reviews.topics import mix
 from edge.reviews import model as reviews_model
-from edge.reviews.model import NEIGHBOURS_SHOWN, DishOpinion, Kind, Neighbourhood, Profile, Topic
+from edge.reviews.model import DishOpinion, Kind, Neighbourhood, Profile, Topic
 
 TOPICS_FILE = "restaurant-topics.csv"
 _LEAST_WEIGHT = 0.005
-_RESTAURANTS, _DISHES, _PLOTTED_DISHES, _OWN_DISHES, _WORDS = 200, 100, 20, 5, 15
+_RESTAURANTS, _DISHES, _PLOTTED_DISHES, _OWN_DISHES, _WORDS, _ALIKE = 200, 100, 20, 5, 15, 3
 # Okabe and Ito's, which stay apart for colour-blind readers.
 _PALETTE = ("#009e73", "#56b4e9", "#cc79a7", "#0072b2", "#e69f00", "#d55e00", report.GREY)
 
@@ -32,9 +32,9 @@ def require_room(out: Path) -> None:
     saving.require_room(out, folder.KIND, report.FILE, TOPICS_FILE, reviews_model.FILE_NAME)
 
 
-def publish(out: Path, analysis: Analysis) -> None:
+def publish(out: Path, analysis: Analysis, word: Wording) -> None:
     files = {
-        report.FILE: render(analysis),
+        report.FILE: _report(analysis, word),
         TOPICS_FILE: _restaurant_topics(analysis),
         reviews_model.FILE_NAME: reviews_model.encode(analysis.insights),
     }
@@ -58,7 +58,7 @@ def _restaurant_topics(analysis: Analysis) -> bytes:
 _COLOURS = dict(zip(Kind, _PALETTE, strict=True))
 
 
-def render(analysis: Analysis) -> bytes:
+def _report(analysis: Analysis, word: Wording) -> bytes:
     group = analysis.profiles.group
     sections = [
         Section("Topics", list(_topics(analysis))),
@@ -68,35 +68,34 @@ def render(analysis: Analysis) -> bytes:
     if (places := len(analysis.profiles.restaurants)) > 1:
         sections.append(Section("Restaurants", list(_restaurants(analysis))))
     summary = f"From {counted(group.reviews, 'review')} of {counted(places, 'restaurant')}."
-    return report.render("What diners say", summary, sections)
+    return report.render("What diners say", summary, sections, word)
 
 
 def _topics(analysis: Analysis) -> Iterator[Block]:
     topics = analysis.profiles.group.topics
     kinds = {kind: [topic for topic in topics if topic.kind == kind] for kind in Kind}
-    shares = {kind: sum(topic.share for topic in some) for kind, some in kinds.items() if some}
+    shares = {kind: sum(topic.share for topic in own) for kind, own in kinds.items() if own}
     yield Facts({kind.capitalize(): f"{share:.0%}" for kind, share in shares.items()})
-    by_kind = [topic for some in kinds.values() for topic in some]
+    by_kind = [topic for own in kinds.values() for topic in own]
     caption = "Each topic's share of what the reviews say"
     yield report.plot(caption, lambda axes: _draw_topics(axes, by_kind), 1.2 + 0.24 * len(topics))
     for topic in by_kind:
         words = Text(f"Its words: {', '.join(topic.words)}.")
-        quotes = (Quote(quote.text) for quote in topic.reviews)
+        quotes = (Blockquote(quote.text) for quote in topic.reviews)
         yield Section(f"{topic.kind.capitalize()}: {topic.name}", [words, *quotes], folded=True)
 
 
 def _draw_topics(axes: Axes, topics: Sequence[Topic]) -> None:
     places = range(len(topics))
     axes.barh(places, [100 * t.share for t in topics], color=[_COLOURS[t.kind] for t in topics])
-    axes.set_yticks(places, [report.label(topic.name) for topic in topics])
-    axes.set(xlabel="%", ylim=(len(topics) - 0.4, -0.6))
+    report.label_bars(axes, [topic.name for topic in topics], "%")
     kinds = dict.fromkeys(topic.kind for topic in topics)
     patches = [Patch(color=_COLOURS[kind], label=kind) for kind in kinds]
     axes.legend(handles=patches, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def _visits(analysis: Analysis) -> Iterator[Block]:
-    yield Text(analysis.model.sentiment_source)
+    yield Text(analysis.sentiment_source)
     if words := analysis.model.words:
         phrases = [*words.good[:_WORDS], *reversed(words.bad[:_WORDS])]
         labels, odds = [p.text for p in phrases], [p.log_odds for p in phrases]
@@ -108,7 +107,7 @@ def _visits(analysis: Analysis) -> Iterator[Block]:
             (f"{t.c:g}", f"{t.auc:.3f} ± {t.standard_error:.3f}", "chosen" * (t == tuning.chosen))
             for t in tuning.trials
         ]
-        table = Table(("C", "AUC ± standard error", "Choice"), rows)
+        table = ReportTable(("C", "AUC ± standard error", "Choice"), rows)
         yield Section("Cross-validation", [table], folded=True)
 
 
@@ -130,16 +129,17 @@ def _draw_dishes(axes: Axes, dishes: Sequence[DishOpinion]) -> None:
     if dishes[0].praise_share is not None:
         axes.barh(places, mentions * [dish.praise_share for dish in dishes], label="praise")
         axes.legend(loc="lower right", reverse=True)
-    axes.set_yticks(places, [report.label(dish.name) for dish in dishes])
-    axes.set(xlabel="reviews", ylim=(len(dishes) - 0.4, -0.6))
+    report.label_bars(axes, [dish.name for dish in dishes], "reviews")
     axes.locator_params(axis="x", integer=True)
 
 
 def _opinion(dish: DishOpinion, quotes: int) -> Iterator[Block]:
     if dish.topics:
         yield Text(f"Topics: {'; '.join(topic.name for topic in dish.topics)}.")
-    yield from (Quote(quote.text, "Praise") for quote in dish.praise[:quotes])
-    yield from (Quote(q.text, "Complaint", is_complaint=True) for q in dish.complaints[:quotes])
+    yield from (Blockquote(quote.text, "Praise") for quote in dish.praise[:quotes])
+    yield from (
+        Blockquote(q.text, "Complaint", is_complaint=True) for q in dish.complaints[:quotes]
+    )
 
 
 def _restaurants(analysis: Analysis) -> Iterator[Block]:
@@ -154,27 +154,34 @@ def _restaurants(analysis: Analysis) -> Iterator[Block]:
 def _restaurant(profile: Profile, neighbourhood: Neighbourhood | None) -> Iterator[Block]:
     if topics := profile.topics:
         rows = [(t.name, t.kind, f"{t.share:.0%}", _first_text(t)) for t in topics]
-        yield Table(("Distinctive topic", "Kind", "Share", "For example"), rows)
+        yield ReportTable(("Distinctive topic", "Kind", "Share", "For example"), rows)
     else:
         yield Text("No topic stands out from the group's.")
     if dishes := profile.dishes[:_OWN_DISHES]:
         cells = [
-            (dish_heading(d), *(some[0].text if some else "" for some in (d.praise, d.complaints)))
+            (
+                dish_heading(d),
+                *(quotes[0].text if quotes else "" for quotes in (d.praise, d.complaints)),
+            )
             for d in dishes
         ]
-        yield Table(("Dish", "Best praise", "Main complaint"), cells)
+        yield ReportTable(("Dish", "Best praise", "Main complaint"), cells)
     if neighbourhood:
-        others = [
-            (other.name, f"{other.score:.2f}", other.reason)
-            for other in neighbourhood.others[:NEIGHBOURS_SHOWN]
-        ]
-        yield Table(("Most like", "Likeness", "Why"), others[:3])
+        others = [(o.name, f"{o.score:.2f}", o.reason) for o in neighbourhood.others[:_ALIKE]]
+        yield ReportTable(("Most like", "Likeness", "Why"), others)
 
 
 def _first_text(topic: Topic) -> str:
     return topic.reviews[0].text if topic.reviews else ""
 
 
-def _left_out(count: int, command: str) -> Iterator[Block]:
+def _left_out(count: int, part: str) -> Iterator[Block]:
     if count > 0:
-        yield Text(f"{count:,} with fewer reviews are left out. See: maitre reviews {command}")
+        yield Text(
+            notice(
+                "left_out_of_report",
+                "{count:,} with fewer reviews are left out.",
+                count=count,
+                part=part,
+            )
+        )

@@ -9,15 +9,16 @@ from typing import NamedTuple
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.core.names import slug
+from edge.core.wording import notice
 from edge.importing import catalogue
 from edge.importing.menu import menu_table
-from edge.importing.places import Restaurant, read_restaurants
 from edge.importing.tabular import header, sources
-from edge.importing.tabular.cells import cleaned, with_damage_marked
+from edge.importing.tabular.cells import cleaned, is_missing, with_damage_marked
 from edge.importing.tabular.header import Layout
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.importing.tabular.table import Table, read_table
 from edge.insights.ratings import read_stars
+from edge.insights.reviews.places import Restaurant, read_restaurants
 from edge.reviews import model as reviews_model
 
 MOST_REVIEWS = 100_000
@@ -50,7 +51,6 @@ _HEADINGS = {
     "bare-title": ("title",),
 }
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # can make a quote read backwards
-_NO_TEXT = ("na", "n/a", "nan", "null", "none")
 _LINE_BREAK = re.compile(r"[\r\n]+|<br ?/?>|\\n")
 _DISH_LIST = Layout(
     {field: menu_table.LAYOUT.headings[field] for field in ("item", "item-id", "size")},
@@ -77,7 +77,7 @@ def read_reviews(
     path: Path, options: Options = NO_OPTIONS, out_of: int | None = None
 ) -> ReviewFile:
     if path.is_file() and path.stat().st_size > MOST_BYTES:
-        raise BadInput(f"{path}: over the limit of {MOST_BYTES // 2**20} MiB; split it by region")
+        raise _too_large(path, f"{MOST_BYTES // 2**20} MiB")
     with sources.opened(path, options) as source:
         table = read_table(source, _LAYOUT, options, MOST_REVIEWS)
     table.cells["review"] = _texts(table)
@@ -89,24 +89,38 @@ def read_reviews(
         table.skipped["the same restaurant, text and rating as an earlier row"] = repeats
     restaurants = {place.id: place for place in places}
     if len(restaurants) > reviews_model.RESTAURANTS:
-        raise BadInput(
-            f"{path}: over the limit of {reviews_model.RESTAURANTS:,} restaurants; split it"
-        )
+        raise _too_large(path, f"{reviews_model.RESTAURANTS:,} restaurants")
     return ReviewFile(table, restaurants, reviews)
+
+
+def _too_large(path: Path, limit: str) -> BadInput:
+    return BadInput(
+        "reviews_too_large",
+        "{path}: over the limit of {limit}; split it by region",
+        path=path,
+        limit=limit,
+    )
 
 
 def _texts(table: Table) -> list[str]:
     parts = zip(table.column("title"), table.column("review"), strict=True)
     texts = [f"{title}\n{body}" if title else body for title, body in parts]
     if long := sum(len(text) > REVIEW_LENGTH for text in texts):
-        table.notes.append(f"Reviews cut to {REVIEW_LENGTH:,} characters: {long:,}.")
+        table.notes.append(
+            notice(
+                "reviews_cut",
+                "Reviews cut to {most:,} characters: {count:,}.",
+                most=REVIEW_LENGTH,
+                count=long,
+            )
+        )
     return [_tidied(text[:REVIEW_LENGTH]) for text in texts]
 
 
 def _tidied(text: str) -> str:
     plain = with_damage_marked(re.sub(r"&#?\w{2,7};", lambda m: html.unescape(m[0]), text))
     lines = map(cleaned, _LINE_BREAK.split(_REORDERING.sub("", plain)))
-    return "\n".join(line for line in lines if line and line.casefold() not in _NO_TEXT)
+    return "\n".join(line for line in lines if not is_missing(line))
 
 
 class MenuDish(NamedTuple):
@@ -122,7 +136,12 @@ def read_dishes(path: Path, options: Options) -> list[MenuDish]:
     ids = (id or slug(name) for id, name in zip(catalogue.given_ids(table), sized, strict=True))
     dishes = list({dish.item: dish for dish in map(MenuDish, ids, names)}.values())
     if len(dishes) > limits.MENU_DISHES:
-        raise BadInput(f"{path}: over a menu's limit of {limits.MENU_DISHES:,} dishes")
+        raise BadInput(
+            "dish_list_too_long",
+            "{path}: over a menu's limit of {most:,} dishes",
+            path=path,
+            most=limits.MENU_DISHES,
+        )
     return dishes
 
 
@@ -131,7 +150,11 @@ def _dish_table(path: Path, options: Options) -> Table:
         if header.fits(source, menu_table.LAYOUT, options):
             return menu_table.read_menu_table(path, options)
         if not header.fits(source, _DISH_LIST, options):
-            raise BadInput(f"{path}: no column of dishes; head one 'Name' or 'Item'")
+            raise BadInput(
+                "no_dish_column",
+                "{path}: no column of dishes; give it the heading 'Name' or 'Item'",
+                path=path,
+            )
         table = read_table(source, _DISH_LIST, options, limits.MENU_ROWS)
     table.skip((not name for name in table.column("item")), "no item")
     return table

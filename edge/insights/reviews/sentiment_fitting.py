@@ -17,8 +17,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
+from edge.core.errors import BadInput
 from edge.insights.reviews import text
-from edge.insights.reviews.corpus import Corpus, Indexes, Matrix, summed
+from edge.insights.reviews.corpus import Corpus, Indices, Matrix, summed
 from edge.insights.reviews.sentiment import VIEWS, Sentiment
 
 GOOD_FROM, BAD_BELOW = 3.75, 2.75  # stars: 4 and 2.5 of five, or 8 and 4 of ten
@@ -38,15 +39,15 @@ _SOLVER = {
 }
 
 
-class TooFewRatings(Exception):
-    pass
+class TooFewRatings(BadInput):
+    """The other models can be fitted all the same."""
 
 
 @dataclass(frozen=True)
 class Examples:
     features: Matrix  # sentences x names
     names: list[str]
-    review_of: Indexes  # for each sentence
+    review_of: Indices  # for each sentence
     is_good: NDArray[np.bool]  # for each review
 
 
@@ -55,14 +56,19 @@ def examples_of(corpus: Corpus, seed: int) -> Examples:
     is_good = corpus.stars[reviews] >= GOOD_FROM
     if min(good := is_good.sum(), bad := len(reviews) - good) < FOLDS:
         raise TooFewRatings(
-            f"it takes {FOLDS} good and {FOLDS} bad ratings, and there are {good:,} and {bad:,}"
+            "too_few_ratings",
+            "No sentiment was learnt: it takes {fewest} good and {fewest} bad ratings, "
+            "and there are {good:,} and {bad:,}.",
+            fewest=FOLDS,
+            good=int(good),
+            bad=int(bad),
         )
     places = np.flatnonzero(np.isin(corpus.review_of, reviews))
     features, names = _features([corpus.sentences[place] for place in places])
     return Examples(features, names, np.searchsorted(reviews, corpus.review_of[places]), is_good)
 
 
-def _labelled_reviews(corpus: Corpus, seed: int) -> Indexes:
+def _labelled_reviews(corpus: Corpus, seed: int) -> Indices:
     """Plainly good or bad, and one of each wording, so that no copy can straddle two folds."""
     is_plain = (corpus.stars >= GOOD_FROM) | (corpus.stars < BAD_BELOW)
     shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(is_plain))
@@ -85,7 +91,7 @@ def _features(sentences: list[str]) -> tuple[Matrix, list[str]]:
     return sparse.hstack(blocks, format="csr"), names
 
 
-def sentences_of(examples: Examples, reviews: Indexes) -> tuple[Matrix, NDArray[np.bool], Floats]:
+def sentences_of(examples: Examples, reviews: Indices) -> tuple[Matrix, NDArray[np.bool], Floats]:
     """A long review's rating says less about each of its sentences, so they count for less."""
     rows = np.isin(examples.review_of, reviews)
     owners = examples.review_of[rows]
@@ -159,7 +165,7 @@ def _most_cautious(trials: list[Trial]) -> Trial:
 
 
 def _weights(
-    examples: Examples, reviews: Indexes, strengths: tuple[float, ...], seed: int
+    examples: Examples, reviews: Indices, strengths: tuple[float, ...], seed: int
 ) -> list[Floats]:
     features, labels, counts_for = sentences_of(examples, reviews)
     scale = _log_ratios(examples, reviews)
@@ -168,7 +174,7 @@ def _weights(
     return [model.fit(scaled, labels, counts_for).coef_[0] * scale for model in models]
 
 
-def _log_ratios(examples: Examples, reviews: Indexes) -> Floats:
+def _log_ratios(examples: Examples, reviews: Indices) -> Floats:
     present = summed(examples.features, examples.review_of, len(examples.is_good))[reviews]
     is_good = examples.is_good[reviews]
     good, bad = (present[side].getnnz(axis=0) + _SMOOTHING for side in (is_good, ~is_good))

@@ -42,9 +42,9 @@ def first_quotes(ranked: Iterable[tuple[int, str]], count: int) -> tuple[Quote, 
             break
         if review in chosen or not is_quotable(sentence):
             continue
-        said = {text.stem(word) for word in text.words(sentence) if word not in FUNCTION_WORDS}
-        if all(len(said & other) < _ALIKE * len(said | other) for _, other in chosen.values()):
-            chosen[review] = sentence, said
+        stems = {text.stem(word) for word in text.words(sentence) if word not in FUNCTION_WORDS}
+        if all(len(stems & other) < _ALIKE * len(stems | other) for _, other in chosen.values()):
+            chosen[review] = sentence, stems
     return tuple(Quote.of(sentence) for sentence, _ in chosen.values())
 
 

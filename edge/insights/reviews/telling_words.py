@@ -74,10 +74,10 @@ def _rarest(phrase: Words, counts: Counter[Words]) -> Words:
 
 def _varied(ranked: Iterable[Phrase]) -> list[Phrase]:
     """After "worst", "the worst" adds nothing."""
-    kept, said = [], set[str]()
+    kept, used = [], set[str]()
     for phrase in ranked:
         stems = {text.stem(word)[:6] for word in phrase.text.split() if word not in FUNCTION_WORDS}
-        if said.isdisjoint(stems):
+        if used.isdisjoint(stems):
             kept.append(phrase)
-            said |= stems
+            used |= stems
     return kept[:_KEPT]

@@ -71,5 +71,10 @@ def stem(word: str) -> str:
     return re.sub("(?<=..)ie?$", "y", _OTHER_SPELLINGS.get(word, word))
 
 
+def stemmed(text: str) -> str:
+    """With a space at each end, so that `in` finds only whole words."""
+    return f" {' '.join(map(stem, words(text)))} "
+
+
 def folded(text: str) -> str:
     return _APOSTROPHE.sub("", CONTACT.sub(" ", text).casefold()).replace("&", " and ")

@@ -11,7 +11,7 @@ from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
-from edge.insights.reviews.corpus import Corpus, Indexes, Matrix
+from edge.insights.reviews.corpus import Corpus, Indices, Matrix
 from edge.insights.reviews.snippets import first_quotes
 from edge.insights.reviews.text import stem
 from edge.insights.reviews.word_lists import KIND_OF, QUALITIES
@@ -70,7 +70,7 @@ class Norms:
     def __init__(self, shares: Floats) -> None:
         self._mean, self._deviation = shares.mean(axis=0), shares.std(axis=0) + 1e-9
 
-    def distinctive(self, shares: Floats) -> Indexes:
+    def distinctive(self, shares: Floats) -> Indices:
         """The topics that these texts say much more about, and more than chance explains."""
         excess = (shares - self._mean).sum(axis=0)
         z = excess / self._deviation / np.sqrt(len(shares) + _PRIOR_TEXTS)
@@ -79,7 +79,7 @@ class Norms:
 
 
 def best_passages(
-    corpus: Corpus, topics: Topics, topic: int, among: Indexes, count: int
+    corpus: Corpus, topics: Topics, topic: int, among: Indices, count: int
 ) -> tuple[Quote, ...]:
     relevant = among[topics.in_sentences[among, topic] > 1 / 3]
     ranked = relevant[np.argsort(-topics.fits[relevant, topic], kind="stable")]

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from edge.importing.places import Restaurant
 from edge.insights.reviews.corpus import Corpus, Matrix
 from edge.insights.reviews.likeness import FEWEST_REVIEWS, Likeness, Vectors
+from edge.insights.reviews.places import Restaurant
 from edge.insights.reviews.text import stem
 from edge.insights.reviews.word_lists import ATTRACTIONS
 

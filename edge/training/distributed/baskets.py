@@ -1,15 +1,16 @@
 """The Spark job: orders in, a folder of baskets out.
 
 1. Each file's rows are dealt out to their stores (`splitting`).
-2. A task imports all of one store's rows (`store_reading`), and sums them up in a `Tally`.
+2. A task imports all of one store's rows (`store_reading`), and sums them up in a `BasketTally`.
 3. The driver adds up the tallies, which is all that it ever holds.
 4. The baskets are numbered by time, and written in shards (`sharding`).
 """
 
 import pickle
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,15 +21,18 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from edge.cluster import inputs
-from edge.cluster.spark_session import refusals_passed_on, to_read, to_write
+from edge.cluster.spark_session import passing_errors_on, to_read, to_write
 from edge.core.errors import BadInput
+from edge.core.wording import Notice, printable
 from edge.db import files
 from edge.importing.tabular.options import Options
 from edge.training.distributed import folder, pieces, sharding, splitting, store_reading, stored
-from edge.training.distributed.facts import Facts
+from edge.training.distributed.facts import ChainFacts
 from edge.training.distributed.store_file import StoreFrom
 from edge.training.distributed.store_reading import StoreReading
-from edge.training.distributed.tally import Tally, summary_of, vocabulary_of
+from edge.training.distributed.tally import BasketTally, summary_of, vocabulary_of
+
+Wording = Callable[[Notice], str]
 
 # Baskets, rejected rows and tallies leave a task together, and are told apart by `kind`.
 _FOUND = pa.schema(
@@ -39,14 +43,15 @@ _TASKS_A_CORE = 8
 
 
 @dataclass(frozen=True)
-class Job:
+class BasketJob:
     paths: list[Path]  # files of orders; with none, the data folders' own
     data_folders: list[Path]
-    facts: Facts
+    facts: ChainFacts
     options: Options
     store_from: StoreFrom | None
     max_bad: float
     out: Path
+    word: Wording  # the front end's, for the report and the rejected rows
 
     def __call__(self, spark: SparkSession) -> list[str]:
         """The report."""
@@ -64,22 +69,18 @@ class Job:
         tasks = _TASKS_A_CORE * spark.sparkContext.defaultParallelism
         by_store = self._pieces(spark, draft).repartition(tasks, "store").groupBy("store")
         schema = from_arrow_schema(_FOUND, prefer_timestamp_ntz=True)
-        facts, options = self.facts, self.options
 
-        def task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            with refusals_passed_on():
-                yield from _of_store(batches, facts, options)
-
-        by_store.applyInArrow(task, schema).write.partitionBy("kind").parquet(
-            to_write(draft / "found")
-        )
+        task = passing_errors_on(partial(_of_store, self.facts, self.options, self.word))
+        results = by_store.applyInArrow(task, schema)
+        results.write.partitionBy("kind").parquet(to_write(draft / "found"))
         found = spark.read.schema(schema).parquet(to_read(draft / "found"))
         tally = self._added_up(found.where("kind = 'tally'"))
         sharding.write(found.where("kind = 'basket'"), tally, draft)
         rejected = found.where("kind = 'rejected'").selectExpr("string(note)")
         rejected.write.text(to_write(draft / folder.REJECTED))
-        vocabulary = vocabulary_of(tally, facts.catalogue.menu)
-        report = list(summary_of(tally, len(self.paths), facts.usual.zone.key))
+        vocabulary = vocabulary_of(tally, self.facts.catalogue.menu)
+        summary = summary_of(tally, len(self.paths), self.facts.usual.zone.key)
+        report = [printable(self.word(line)) for line in summary]
         files.write_durably(draft / folder.VOCABULARY, msgspec.json.encode(vocabulary))
         files.write_durably(draft / folder.REPORT, "\n".join([*report, ""]).encode())
         return report
@@ -91,14 +92,17 @@ class Job:
         split = splitting.Splitter(self.options, self.store_from, self.facts.usual.store or "")
         return inputs.read_each(spark, self.paths, self.options, split, pieces.SCHEMA)
 
-    def _added_up(self, tallies: DataFrame) -> Tally:
-        tally = Tally()
+    def _added_up(self, tallies: DataFrame) -> BasketTally:
+        tally = BasketTally()
         for row in tallies.select("note").toLocalIterator():
             tally.add(pickle.loads(row.note))
         tally.rejects.require_few(tally.rows, self.max_bad)
         tally.require_shared_ids()
         if not tally.stores:
-            raise BadInput("there are no orders; name their files, or import or collect some")
+            raise BadInput(
+                "no_chain_orders",
+                "there are no orders; name their files, or import or collect some",
+            )
         return tally
 
     def _replace_with(self, draft: Path) -> None:
@@ -111,16 +115,16 @@ class Job:
 
 
 def _of_store(
-    batches: Iterable[pa.RecordBatch], facts: Facts, options: Options
+    facts: ChainFacts, options: Options, word: Wording, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     packed, rows, store = [], 0, ""
     for batch in batches:
         store = max(
             store, *batch["name"].to_pylist(), key=len
-        )  # with its zeros, if any file has them
+        )  # with its zeros, if a file has them
         packed += batch["piece"].to_pylist()
         if (rows := rows + sum(batch["rows"].to_pylist())) > store_reading.MOST_ROWS:
-            raise store_reading.too_many("there are", store, store_reading.MOST_ROWS)
+            raise store_reading.too_many(store, store_reading.MOST_ROWS)
     reading = StoreReading(store, packed, facts, options)
     yield from _batches(
         (*folder.cells(order.number, order.business_day, basket), place, None, "basket")
@@ -128,10 +132,11 @@ def _of_store(
     )
     reading.tally.rows = rows
     blank = (None,) * (len(_FOUND) - 2)
-    yield from _batches((*blank, msgspec.json.encode(r), "rejected") for r in reading.rejected)
+    rejected = (row._asdict() | {"reason": word(row.reason)} for row in reading.rejected)
+    yield from _batches((*blank, msgspec.json.encode(row), "rejected") for row in rejected)
     yield from _batches(iter([(*blank, pickle.dumps(reading.tally), "tally")]))
 
 
 def _batches(rows: Iterator[tuple[Any, ...]]) -> Iterator[pa.RecordBatch]:
-    while some := list(islice(rows, _BATCH)):
-        yield pa.record_batch(list(zip(*some, strict=True)), schema=_FOUND)
+    while chunk := list(islice(rows, _BATCH)):
+        yield pa.record_batch(list(zip(*chunk, strict=True)), schema=_FOUND)

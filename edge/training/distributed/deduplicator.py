@@ -6,6 +6,7 @@ from datetime import date
 
 from edge.cluster.rejects import Rejected
 from edge.core.settings import now
+from edge.core.wording import notice
 from edge.sales.booking.comparing import MatchResult, match_result
 from edge.sales.model.records import Order
 from edge.sales.sql.sales import Arrival, Stored
@@ -20,13 +21,13 @@ class Deduplicator:
         self.counts: Counter[str] = Counter()
         self.rejected: list[Rejected] = []
         self._orders: dict[tuple[date | None, str], Order] = {}
-        self._receipt = Arrival(now())
+        self._arrival = Arrival(now())
 
     def add(self, order: Order, file: str, has_prices: bool) -> None:
         key = order.business_day, order.number
         if (known := self._orders.setdefault(key, order)) is order:
             return
-        match match_result(order, Stored(known, self._receipt), has_prices):
+        match match_result(order, Stored(known, self._arrival), has_prices):
             case MatchResult.NEWER:
                 self._orders[key] = order
                 self.counts[CORRECTED] += 1
@@ -37,17 +38,21 @@ class Deduplicator:
 
     def sold(self) -> list[Order]:
         """Oldest first, as one machine trains on them."""
-        every = self._orders.values()
-        self.counts[REFUND] = sum(one.is_refund for one in every)
-        self.counts[VOID] = sum(one.abandoned and not one.is_refund for one in every)
-        return sorted((one for one in every if not (one.abandoned or one.is_refund)), key=_age)
+        orders = self._orders.values()
+        self.counts[REFUND] = sum(order.is_refund for order in orders)
+        self.counts[VOID] = sum(order.abandoned and not order.is_refund for order in orders)
+        return sorted(
+            (order for order in orders if not (order.abandoned or order.is_refund)), key=_age
+        )
 
     def _join(self, known: Order, order: Order, file: str) -> None:
         """A warehouse cuts its files anywhere. But with another time, this is another order."""
         if order.at is None or order.at != known.at:
-            reason = (
-                f"{file}: order {order.id!r} is in another file with other items; if those are "
-                "another store's or till's, pass --store-from or --column, else keep orders whole"
+            reason = notice(
+                "order_in_two_files",
+                "{path}: order {order!r} is in another file with other items",
+                path=file,
+                order=order.id,
             )
             self.rejected.append(Rejected(file, 0, reason, len(order.lines + order.voided)))
             return

@@ -18,17 +18,17 @@ from edge.weather import sql as weather_sql
 
 
 @dataclass(frozen=True)
-class Facts:
+class ChainFacts:
     """A `store` is its `store_key`."""
 
     usual: Settings  # the data folder's; its `store` is that of files which name none
     catalogue: Catalogue
-    outside: weather_sql.Records | None = None  # at that store
+    weather: weather_sql.Records | None = None  # at that store
     stores: dict[str, Settings] = field(default_factory=dict)
     listed: dict[str, StoreFacts] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, folder: Path, listed: dict[str, StoreFacts]) -> "Facts":
+    def of(cls, folder: Path, listed: dict[str, StoreFacts]) -> "ChainFacts":
         if not database.is_in(folder):
             return cls._of_restaurant(folder, listed)
         with Office(folder) as office, office.read() as tx:
@@ -40,12 +40,12 @@ class Facts:
         if has_restaurant(folder):
             return replace(cls._of_restaurant(folder, listed), stores=stores)
         if not stores:
-            raise BadInput(f"{folder}: no store has reported; run `maitre fleet collect` here")
+            raise BadInput("no_store_reported", "{path}: no store has reported", path=folder)
         usual = replace(next(iter(stores.values())), store=None, region=None)
         return cls(usual, Catalogue(menu, menu.items), None, stores, listed)
 
     @classmethod
-    def _of_restaurant(cls, folder: Path, listed: dict[str, StoreFacts]) -> "Facts":
+    def _of_restaurant(cls, folder: Path, listed: dict[str, StoreFacts]) -> "ChainFacts":
         with Db(folder) as db, db.read() as tx:
             own = restaurant.settings(tx)
             return cls(own, catalogue(tx), weather_sql.Records(tx, own), listed=listed)

@@ -59,20 +59,25 @@ class BasketFolder:
             if vocabulary.format != FORMAT:
                 raise ValueError(f"it has format {vocabulary.format}")
         except (FileNotFoundError, ValueError) as error:
-            why = error.strerror if isinstance(error, OSError) else error
-            message = f"{path / VOCABULARY} cannot be used ({why}); run `maitre baskets` again"
-            raise BadInput(message) from None
+            raise unusable(path / VOCABULARY, error) from None
         return cls(path.absolute(), vocabulary)
 
     def shards(self) -> list[str]:
         return sorted(map(str, (self.path / BASKETS).glob("*/*.parquet")))
 
 
+def unusable(path: Path, error: Exception) -> BadInput:
+    why = getattr(error, "strerror", None) or str(error)
+    return BadInput("bad_baskets", "{path} cannot be used ({why})", path=path, why=why)
+
+
 def require_room(path: Path) -> None:
     """Only an earlier run's folder is ever replaced."""
-    names = {one.name for one in path.iterdir()} if path.exists() else set()
+    names = {entry.name for entry in path.iterdir()} if path.exists() else set()
     if names - {*CONTENT, DRAFT} or (names and not names & {VOCABULARY, DRAFT}):
-        raise BadInput(f"{path} holds other files; choose a new or empty folder")
+        raise BadInput(
+            "not_baskets", "{path} holds other files; choose a new or empty folder", path=path
+        )
 
 
 def cells(number: str, day: date | None, basket: PastBasket) -> tuple[Any, ...]:

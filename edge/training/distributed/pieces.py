@@ -2,13 +2,11 @@
 
 import zlib
 from collections.abc import Iterable
-from functools import cache
 
 import msgspec
 import pyarrow as pa
 from msgspec import Struct
 
-from edge.cluster.rejects import Rejected
 from edge.importing.tabular.options import DateOrder
 from edge.menu.model.menu import Item
 from edge.training.distributed.store_file import store_key
@@ -20,7 +18,7 @@ SCHEMA = pa.schema(
 )
 
 
-class Lines(Struct, tag=True):
+class FileRows(Struct, tag=True):
     """Rows of a file."""
 
     file: str
@@ -35,10 +33,10 @@ class Lines(Struct, tag=True):
 class Broken(Struct, tag=True):
     """Lines of a file that are not rows at all."""
 
-    rejected: list[Rejected]
+    rejected: list[bytes]  # each a pickled `Rejected`
 
 
-class Records(Struct, tag=True):
+class StoredOrders(Struct, tag=True):
     """Orders from a data folder, each as JSON."""
 
     origin: str
@@ -48,7 +46,10 @@ class Records(Struct, tag=True):
     zone: str = ""
 
 
-Piece = Lines | Broken | Records
+Piece = FileRows | Broken | StoredOrders
+
+
+_DECODER: "msgspec.msgpack.Decoder[Piece]" = msgspec.msgpack.Decoder(Piece)
 
 
 def batch(pieces: Iterable[tuple[str, Piece]]) -> pa.RecordBatch:
@@ -56,24 +57,19 @@ def batch(pieces: Iterable[tuple[str, Piece]]) -> pa.RecordBatch:
         {
             "store": store_key(store),
             "name": store,
-            "rows": _size(one),
-            "piece": zlib.compress(msgspec.msgpack.encode(one), 1),
+            "rows": _size(piece),
+            "piece": zlib.compress(msgspec.msgpack.encode(piece), 1),
         }
-        for store, one in pieces
+        for store, piece in pieces
     ]
     return pa.RecordBatch.from_pylist(rows, SCHEMA)
 
 
 def unpacked(data: bytes) -> Piece:
-    return _decoder().decode(zlib.decompress(data))
-
-
-@cache
-def _decoder() -> "msgspec.msgpack.Decoder[Piece]":
-    return msgspec.msgpack.Decoder(Piece)
+    return _DECODER.decode(zlib.decompress(data))
 
 
 def _size(piece: Piece) -> int:
     match piece:
-        case Lines(numbered=rows) | Broken(rejected=rows) | Records(orders=rows):
+        case FileRows(numbered=rows) | Broken(rejected=rows) | StoredOrders(orders=rows):
             return len(rows)

@@ -15,7 +15,7 @@ from pyspark.sql import functions as sql
 
 from edge.cluster.spark_session import to_read, to_write
 from edge.training.distributed import folder
-from edge.training.distributed.tally import UNDATED, Tally
+from edge.training.distributed.tally import UNDATED, BasketTally
 
 SAMPLE_ORDERS = 50_000
 _SAMPLE_STORES = range(10, 200)
@@ -23,7 +23,7 @@ _SHARD_ORDERS = 100_000
 _FEWEST_SHARDS = 4
 
 
-def write(found: DataFrame, tally: Tally, draft: Path) -> None:
+def write(found: DataFrame, tally: BasketTally, draft: Path) -> None:
     spark, shards = found.sparkSession, math.ceil(tally.days.total() / _SHARD_ORDERS)
     shards, lot = max(shards, _FEWEST_SHARDS), sql.xxhash64("serial")
     (
@@ -44,7 +44,7 @@ def write(found: DataFrame, tally: Tally, draft: Path) -> None:
     sample.repartition(1).write.parquet(to_write(draft / folder.SAMPLE))
 
 
-def sample_starts(tally: Tally) -> dict[str, int]:
+def sample_starts(tally: BasketTally) -> dict[str, int]:
     """For the stores whose newest orders the gate is to see, the place of the first of those."""
     days, total = sorted(tally.days), tally.days.total()
     sums = accumulate(tally.days[day] for day in days)
@@ -61,7 +61,7 @@ def sample_starts(tally: Tally) -> dict[str, int]:
     return starts
 
 
-def _numbered(found: DataFrame, tally: Tally) -> DataFrame:
+def _numbered(found: DataFrame, tally: BasketTally) -> DataFrame:
     """Each day is ranked by itself. One ranking of them all would run on a single core."""
     days = sorted(tally.days)
     before = [0, *accumulate(tally.days[day] for day in days[:-1])]

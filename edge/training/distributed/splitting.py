@@ -1,5 +1,6 @@
 """Deals a file's rows out to their stores."""
 
+import pickle
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from edge.importing.tabular.header import Header, heading_key
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.sources import Rows, Source
 from edge.training.distributed import pieces
-from edge.training.distributed.pieces import Broken, Lines
+from edge.training.distributed.pieces import Broken, FileRows
 from edge.training.distributed.store_file import REGION_HEADINGS, ZONE_HEADINGS, StoreFrom
 
 _HELD_ROWS = 50_000
@@ -39,24 +40,26 @@ class Splitter:
     unnamed: str  # the store of a file that names none
 
     def __call__(self, file: File, source: Source) -> Iterator[pa.RecordBatch]:
-        header, every = file.table(source, sales_file.layout_of(source), self.options)
+        header, all_rows = file.table(source, sales_file.layout_of(source), self.options)
         order_at = header.places.get("order", [])
         date_at = [*header.places.get("date", []), *header.places.get("time", [])][:1]
-        order, last = None, dict[str, Lines]()
-        rows = self._with_stores(file, header, without_bad_rows(file.broken, every, order_at))
-        while some := list(islice(rows, _HELD_ROWS)):
+        order, last = None, dict[str, FileRows]()
+        rows = self._with_stores(file, header, without_bad_rows(file.broken, all_rows, order_at))
+        while chunk := list(islice(rows, _HELD_ROWS)):
             dealt = defaultdict(list)
-            for store, numbered in some:
+            for store, numbered in chunk:
                 dealt[store].append(numbered)
-            days = {row[place][:20] for _, (_, row) in some for place in date_at}
+            days = {row[place][:20] for _, (_, row) in chunk for place in date_at}
             order = order or next(filter(None, map(dates.order_shown_by, sorted(days))), None)
-            made = [(s, one) for s, own in dealt.items() for one in _lines(file, header, own)]
+            made = [(s, piece) for s, own in dealt.items() for piece in _lines(file, header, own)]
             yield pieces.batch(made)
-            last |= {store: Lines(one.file, one.headings, order_at, []) for store, one in made}
-        for one in last.values():
-            one.dates = order
+            last |= {
+                store: FileRows(piece.file, piece.headings, order_at, []) for store, piece in made
+            }
+        for piece in last.values():
+            piece.dates = order
         yield pieces.batch(last.items() if order else ())
-        broken = file.rejects()
+        broken = list(map(pickle.dumps, file.rejects()))
         starts = range(0, len(broken), pieces.ROWS)
         anywhere = self._store_of(file)
         yield pieces.batch((anywhere, Broken(broken[n : n + pieces.ROWS])) for n in starts)
@@ -83,23 +86,19 @@ class Splitter:
             return slug(Path(file.path.name.removesuffix(".gz")).stem)
         if self.store_from is StoreFrom.FOLDER:
             return slug(file.path.parent.name)
-        name = file.folder_says(*STORE_HEADINGS)
+        name = file.partition(*STORE_HEADINGS)
         return slug(name) if name else self.unnamed
 
 
-def _lines(file: File, header: Header, own: list[tuple[int, list[str]]]) -> Iterator[Lines]:
+def _lines(file: File, header: Header, own: list[tuple[int, list[str]]]) -> Iterator[FileRows]:
     region, zone = (
-        cleaned(_joined(own[0][1], _place(header, headings))) or file.folder_says(*headings)
+        cleaned(_joined(own[0][1], _place(header, headings))) or file.partition(*headings)
         for headings in (REGION_HEADINGS, ZONE_HEADINGS)
     )
     for start in range(0, len(own), pieces.ROWS):
-        yield Lines(
-            str(file.path),
-            header.cells,
-            header.places.get("order", []),
-            own[start : start + pieces.ROWS],
-            region,
-            zone,
+        rows = own[start : start + pieces.ROWS]
+        yield FileRows(
+            str(file.path), header.cells, header.places.get("order", []), rows, region, zone
         )
 
 

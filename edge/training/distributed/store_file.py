@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from edge.core.errors import BadInput
+from edge.core.errors import BadCell, BadInput
 from edge.core.names import slug
+from edge.core.wording import notice
 from edge.importing import catalogue
 from edge.importing.orders.order_table import STORE_HEADINGS
 from edge.importing.tabular import sources
+from edge.importing.tabular.dates import zone_in
 from edge.importing.tabular.header import Layout, fits
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.table import read_table
-from edge.importing.tabular.zones import zone_in
 
 REGION_HEADINGS = ("region", "region name", "region id")
 ZONE_HEADINGS = ("time zone", "tz")
@@ -43,21 +44,24 @@ class StoreFacts(NamedTuple):
 def read_stores(path: Path, encoding: str = "utf-8") -> dict[str, StoreFacts]:
     """By `store_key`."""
     with sources.opened(path, options := Options(encoding)) as source:
-        if not fits(source, _LAYOUT, options):
-            raise BadInput(f"{path}: it needs the headings Store, and Region or Time zone")
-        table = read_table(source, _LAYOUT, options)
-    if len(table.headings) == 1:
-        raise BadInput(f"{path}: it has neither a Region nor a Time zone column")
+        table = read_table(source, _LAYOUT, options) if fits(source, _LAYOUT, options) else None
+    if table is None or len(table.headings) == 1:
+        raise BadInput(
+            "not_a_store_list",
+            "{path}: it needs the headings Store, and Region or Time zone",
+            path=path,
+        )
     names, regions = table.parse("store", catalogue.read_name), table.column("region")
     stores: dict[str, StoreFacts] = {}
     for index, zone in enumerate(table.each("zone", _zone)):
         facts = StoreFacts(slug(regions[index]) if regions[index] else None, zone)
         if stores.setdefault(store_key(slug(names[index])), facts) != facts:
-            raise table.cell_error(index, "store", names[index], "is listed twice, differently")
+            why = notice("store_listed_twice", "is listed twice, differently")
+            raise table.cell_error(index, "store", names[index], why)
     return stores
 
 
 def _zone(cell: str) -> ZoneInfo | None:
     if cell and not zone_in(cell):
-        raise ValueError("is not a zone such as America/New_York")
+        raise BadCell("not_a_store_zone", "is not a zone such as America/New_York")
     return zone_in(cell) if cell else None

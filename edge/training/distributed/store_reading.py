@@ -1,5 +1,6 @@
 """One store's pieces into baskets, by the importer that one machine uses. Runs on an executor."""
 
+import pickle
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,22 +12,23 @@ from edge.core import limits
 from edge.core.decoding import decode
 from edge.core.errors import BadInput, BadRow
 from edge.core.names import slug
+from edge.core.wording import notice
 from edge.importing.catalogue import Catalogue
 from edge.importing.orders import exported, sales_file
 from edge.importing.orders.row_order import find_row_order, sample_step
-from edge.importing.tabular.dates import DayOrMonthFirst
+from edge.importing.tabular.dates import zone_in
 from edge.importing.tabular.options import DateOrder, Options, RowOrder
+from edge.importing.tabular.sources import question
 from edge.importing.tabular.table import NoRows
-from edge.importing.tabular.zones import zone_in
 from edge.menu.model.menu import Item
 from edge.sales.model.records import Order
 from edge.suggesting.model.history import PastBasket
 from edge.training.distributed import deduplicator, pieces
 from edge.training.distributed.deduplicator import Deduplicator
-from edge.training.distributed.facts import Facts
-from edge.training.distributed.pieces import Broken, Lines, Records
+from edge.training.distributed.facts import ChainFacts
+from edge.training.distributed.pieces import Broken, FileRows, StoredOrders
 from edge.training.distributed.store_file import StoreFacts, store_key
-from edge.training.distributed.tally import Tally
+from edge.training.distributed.tally import BasketTally
 from edge.weather.model import Reading
 
 MOST_ROWS = 5_000_000  # of one store, whose orders one task holds
@@ -35,10 +37,12 @@ _OFFSET = re.compile(r"^(\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+) ?([+-]\d\d:?\d\d)$")
 
 
 class StoreReading:
-    def __init__(self, name: str, packed: Iterable[bytes], facts: Facts, options: Options) -> None:
+    def __init__(
+        self, name: str, packed: Iterable[bytes], facts: ChainFacts, options: Options
+    ) -> None:
         store, self._is_from_a_till = store_key(name), False
-        self.tally, self._ledger = Tally(), Deduplicator()
-        self.rejected = self._ledger.rejected
+        self.tally, self._orders = BasketTally(), Deduplicator()
+        self.rejected = self._orders.rejected
         self._store, self._facts, self._options = store, facts, options
         self._items: dict[str, Item] = dict(facts.catalogue.items)
         self._categories: dict[str, str] = {}
@@ -53,17 +57,17 @@ class StoreReading:
         """Oldest first. The tally is whole once they have all been taken."""
         for name in sorted(self._packed):
             self._take(list(map(pieces.unpacked, self._packed.pop(name))))
-        outside = self._facts.outside if self._facts.is_own(self._store) else None
-        for order in self._with_row_order(self._ledger.sold()):
-            reading = outside.at(order.at, order.business_day) if outside else Reading()
+        weather = self._facts.weather if self._facts.is_own(self._store) else None
+        for order in self._with_row_order(self._orders.sold()):
+            reading = weather.at(order.at, order.business_day) if weather else Reading()
             basket = PastBasket.of(order, self._items, self._settings, reading)
             if basket.items:
                 self.tally.count(self._name, order.business_day, basket)
                 yield order, basket
             else:
-                self._ledger.counts[deduplicator.EMPTY] += 1
+                self._orders.counts[deduplicator.EMPTY] += 1
         self.tally.describe(self._items, self._categories)
-        self.tally.orders_apart.update(+self._ledger.counts)
+        self.tally.orders_apart.update(+self._orders.counts)
         self.tally.rejects.add(self.rejected)
         self.tally.zoneless += bool(self.tally.stores) and not self._has_zone
         if self._facts.listed and self._store not in self._facts.listed:
@@ -82,35 +86,44 @@ class StoreReading:
         regions, zones = set[str](), set[str]()
         for data in packed:
             if isinstance(piece := pieces.unpacked(data), Broken):
-                self.rejected += piece.rejected
+                self.rejected += map(pickle.loads, piece.rejected)
                 continue
-            self._packed[piece.file if isinstance(piece, Lines) else piece.origin].append(data)
+            self._packed[piece.file if isinstance(piece, FileRows) else piece.origin].append(data)
             regions.add(piece.region)
             zones.add(piece.zone)
-            if isinstance(piece, Lines) and piece.dates:
+            if isinstance(piece, FileRows) and piece.dates:
                 self._dates[piece.file] = piece.dates
         region = max(regions, default="")
         return StoreFacts(slug(region) if region else None, zone_in(max(zones, default="")))
 
-    def _take(self, some: list[pieces.Piece]) -> None:
-        if lines := [piece for piece in some if isinstance(piece, Lines)]:
+    def _take(self, own: list[pieces.Piece]) -> None:
+        if lines := [piece for piece in own if isinstance(piece, FileRows)]:
             numbered = sorted(row for piece in lines for row in piece.numbered)
-            self._take_file(
-                Excerpt(Path(lines[0].file), lines[0].headings, numbered), lines[0].order_at
-            )
-        for records in (piece for piece in some if isinstance(piece, Records)):
+            first = lines[0]
+            self._take_file(Excerpt(Path(first.file), first.headings, numbered), first.order_at)
+        for records in (piece for piece in own if isinstance(piece, StoredOrders)):
             self._items |= {item.id: item for item in records.items}
             for body in records.orders:
                 try:
-                    self._ledger.add(decode(body, Order), records.origin, has_prices=True)
+                    self._orders.add(decode(body, Order), records.origin, has_prices=True)
                 except BadInput as error:
-                    reason = f"{records.origin}: an order of {self._store}: {error}"
+                    reason = notice(
+                        "bad_stored_order",
+                        "{path}: an order of {store}: {why}",
+                        path=records.origin,
+                        store=self._store,
+                        why=error.notice,
+                    )
                     self.rejected.append(Rejected(records.origin, 0, reason))
 
     def _take_file(self, excerpt: Excerpt, order_at: list[int]) -> None:
         file, rows, options = str(excerpt.path), len(excerpt.numbered), self._options
         if rows > limits.FILE_LINES:
-            raise too_many(f"{file} has", self._store, limits.FILE_LINES)
+            raise question(
+                excerpt.path,
+                excerpt.numbered[-1][0],
+                too_many(self._store, limits.FILE_LINES).notice,
+            )
         if not self._has_zone:
             _keep_wall_clocks(excerpt)
         dropped, refusals = list[Rejected](), list[BadInput]()
@@ -123,14 +136,14 @@ class StoreReading:
                 refusals.append(refusal)
                 if isinstance(refusal, BadRow):
                     dropped += excerpt.drop(refusal, order_at)
-                elif isinstance(refusal, DayOrMonthFirst) and (order := self._date_order(file)):
+                elif refusal.notice.code == "ambiguous_dates" and (order := self._date_order(file)):
                     options = replace(options, dates=order)
                 else:
                     break
                 continue
             self.rejected += dropped
             return
-        self.rejected.append(Rejected(file, 0, str(refusals[-1]), rows))
+        self.rejected.append(Rejected(file, 0, refusals[-1].notice, rows))
 
     def _date_order(self, file: str) -> DateOrder | None:
         """As the file's other stores show it, or else all of this store's other files."""
@@ -141,7 +154,7 @@ class StoreReading:
         known = Catalogue(self._facts.catalogue.menu, self._items)
         file = sales_file.read_sales(excerpt, self._settings, known, options)
         for order in list(file.orders):  # all of them first, since any may still be refused
-            self._ledger.add(order, str(excerpt.path), file.has_prices)
+            self._orders.add(order, str(excerpt.path), file.has_prices)
         for category, item in file.items:
             self._items.setdefault(item.id, item)
             self._categories.setdefault(item.id, category)
@@ -149,10 +162,10 @@ class StoreReading:
         self.tally.rows_skipped.update(file.table.skipped)
 
 
-def too_many(subject: str, store: str, most: int) -> BadInput:
+def too_many(store: str, most: int) -> BadInput:
+    store = f"store {store}" if store else "one store"
     return BadInput(
-        f"{subject} over {most:,} rows of {f'store {store}' if store else 'one store'}; if they "
-        "are several stores', pass --column location=HEADING or --store-from, else use fewer days"
+        "store_too_big", "there are over {most:,} rows of {store}", most=most, store=store
     )
 
 

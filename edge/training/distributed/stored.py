@@ -23,7 +23,7 @@ from edge.sales.model.records import Order
 from edge.sales.sql import orders
 from edge.sales.sql.outbox import Kind
 from edge.training.distributed import pieces
-from edge.training.distributed.pieces import Records
+from edge.training.distributed.pieces import StoredOrders
 from edge.weather import sql as weather_sql
 from edge.weather.model import Reading
 
@@ -31,38 +31,40 @@ _PIECES_A_GROUP = 200
 
 
 def copy(folders: Sequence[Path], target: Path) -> None:
-    every = (pair for folder in folders for pair in _in(folder, needs_name=len(folders) > 1))
+    records = (pair for folder in folders for pair in _in(folder, needs_name=len(folders) > 1))
     with parquet.ParquetWriter(target, pieces.SCHEMA) as writer:
-        while (batch := pieces.batch(islice(every, _PIECES_A_GROUP))).num_rows:
+        while (batch := pieces.batch(islice(records, _PIECES_A_GROUP))).num_rows:
             writer.write_batch(batch)
 
 
-def _in(folder: Path, needs_name: bool) -> Iterator[tuple[str, Records]]:
+def _in(folder: Path, needs_name: bool) -> Iterator[tuple[str, StoredOrders]]:
     if database.is_in(folder):
         yield from _collected(folder)
     if has_restaurant(folder) or not database.is_in(folder):
         yield from _own(folder, needs_name)
 
 
-def _collected(folder: Path) -> Iterator[tuple[str, Records]]:
+def _collected(folder: Path) -> Iterator[tuple[str, StoredOrders]]:
     with Office(folder) as office, office.read() as tx:
         for store, profile in collected.profiles(tx).items():
-            items = [one.item for one in collected.newest_first(tx, store, Kind.ITEM, Listing)]
-            first = Records(str(folder), [], items, profile.region or "", profile.timezone)
+            items = [
+                listing.item for listing in collected.newest_first(tx, store, Kind.ITEM, Listing)
+            ]
+            first = StoredOrders(str(folder), [], items, profile.region or "", profile.timezone)
             yield from _pieces(slug(store), first, collected.bodies(tx, store, Kind.ORDER))
 
 
-def _own(folder: Path, needs_name: bool) -> Iterator[tuple[str, Records]]:
+def _own(folder: Path, needs_name: bool) -> Iterator[tuple[str, StoredOrders]]:
     with Db(folder) as db:
         if needs_name:
             baskets.require_name(db)
         with db.read() as tx:
             settings = restaurant.settings(tx)
             items: list[Item] = list(menus.known_items(tx).values())
-            first = Records(f"{folder}/", [], items, settings.region or "", settings.zone.key)
+            first = StoredOrders(f"{folder}/", [], items, settings.region or "", settings.zone.key)
             outside = weather_sql.Records(tx, settings)
-            every = (_with_weather(order, outside) for order in orders.between(tx, None, None))
-            yield from _pieces(settings.store or "", first, map(msgspec.json.encode, every))
+            sold = (_with_weather(order, outside) for order in orders.between(tx, None, None))
+            yield from _pieces(settings.store or "", first, map(msgspec.json.encode, sold))
 
 
 def _with_weather(order: Order, outside: weather_sql.Records) -> Order:
@@ -70,8 +72,10 @@ def _with_weather(order: Order, outside: weather_sql.Records) -> Order:
     return replace(order, **own.filled_from(outside.at(order.at, order.business_day))._asdict())
 
 
-def _pieces(store: str, first: Records, bodies: Iterable[bytes]) -> Iterator[tuple[str, Records]]:
+def _pieces(
+    store: str, first: StoredOrders, bodies: Iterable[bytes]
+) -> Iterator[tuple[str, StoredOrders]]:
     yield store, first
     remaining = iter(bodies)
-    while some := list(islice(remaining, pieces.ROWS)):
-        yield store, Records(first.origin, some)
+    while chunk := list(islice(remaining, pieces.ROWS)):
+        yield store, StoredOrders(first.origin, chunk)

@@ -36,8 +36,8 @@ class Draw:
         weights = encoded.sizes * self.recipe.recency(block["serial"].to_numpy(), self.orders)
         draws = int(self.passes * encoded.sizes.sum())
         rows = np.random.default_rng().choice(len(weights), draws, p=weights / weights.sum())
-        for some in np.array_split(rows, draws // _YIELDED + 1):
-            yield {name: column[some] for name, column in encoded._asdict().items()}
+        for chunk in np.array_split(rows, draws // _YIELDED + 1):
+            yield {name: column[chunk] for name, column in encoded._asdict().items()}
 
 
 def one_round(baskets: BasketFolder, draw: Draw) -> ray.data.Dataset:

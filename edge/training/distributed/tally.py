@@ -7,11 +7,11 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.cluster.rejects import Rejects
+from edge.cluster.rejects import Rejects, read_from
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.core.names import slug
-from edge.core.wording import counted, printable, short_list
+from edge.core.wording import Notice, counted, notice, printable, short_list
 from edge.importing.menu.menu_file import categorised
 from edge.importing.orders.sold_items import fit_for_a_menu
 from edge.menu.model.menu import Item, Menu
@@ -37,7 +37,7 @@ class Span(NamedTuple):
 
 
 @dataclass
-class Tally:
+class BasketTally:
     rows: int = 0
     rows_skipped: Counter[str] = field(default_factory=Counter)
     rejects: Rejects = field(default_factory=Rejects)
@@ -70,7 +70,7 @@ class Tally:
             for id, sold in self.items.items()
         }
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "BasketTally") -> None:
         self.rows += other.rows
         self.zoneless += other.zoneless
         self.in_adding_order += other.in_adding_order
@@ -83,13 +83,14 @@ class Tally:
             self.latest[day] = max(moment, self.latest.get(day, moment))
         for id, listing in other.listings.items():
             known = self.listings.get(id, listing)
-            self.listings[id] = max(listing, known, key=lambda one: one[:2])
+            self.listings[id] = max(listing, known, key=lambda item: item[:2])
             if slug(known.item.name) != slug(listing.item.name):
                 self.clashes[id] = f"{id} is {known.item.name!r} and {listing.item.name!r}"
         if len(self.items) > limits.FILE_ITEMS:
             raise BadInput(
-                f"the stores sell over {limits.FILE_ITEMS:,} different items; if each has ids of "
-                "its own, pass --column item-id= to go by names"
+                "too_many_chain_items",
+                "the stores sell over {most:,} different items",
+                most=limits.FILE_ITEMS,
             )
 
     @property
@@ -99,12 +100,13 @@ class Tally:
     def require_shared_ids(self) -> None:
         if len(self.clashes) > _MOST_CLASHES * len(self.items):
             raise BadInput(
-                f"the stores give different items the same ids ({self.clashes_in_words}); pass "
-                "--column item-id= to go by names, or import a menu that settles each id"
+                "item_ids_clash",
+                "the stores give different items the same ids ({clashes})",
+                clashes=self.clashes_in_words,
             )
 
 
-def vocabulary_of(tally: Tally, menu: Menu) -> Vocabulary:
+def vocabulary_of(tally: BasketTally, menu: Menu) -> Vocabulary:
     """With no menu, the items that were sold make one, as they do for an import."""
     items = dict(sorted(tally.items.items(), key=lambda pair: (-pair[1], pair[0])))
     listed = fit_for_a_menu(tally.listings[id][2:] for id in items)[: limits.MENU_DISHES]
@@ -116,29 +118,36 @@ def vocabulary_of(tally: Tally, menu: Menu) -> Vocabulary:
     return Vocabulary(FORMAT, tally.days.total(), until, items, context, categories)
 
 
-def summary_of(tally: Tally, files: int, usual_zone: str) -> Iterator[str]:
+def summary_of(tally: BasketTally, files: int, usual_zone: str) -> Iterator[Notice]:
     if files:
-        yield f"Read {counted(tally.rows, 'row')} from {counted(files, 'file')}."
+        yield read_from(tally.rows, files)
     days = tally.days.keys() - {UNDATED}
-    period = f"{min(days)} to {max(days)}" if days else "no dates"
-    yield (
-        f"Made {counted(tally.days.total(), 'basket')} of {counted(len(tally.items), 'item')} from "
-        f"{counted(len(tally.stores), 'store')}, {period}."
+    yield notice(
+        "baskets_made",
+        "Made {baskets} of {items} from {stores}, {period}.",
+        baskets=counted(tally.days.total(), "basket"),
+        items=counted(len(tally.items), "item"),
+        stores=counted(len(tally.stores), "store"),
+        period=f"{min(days)} to {max(days)}" if days else "no dates",
     )
-    yield f"In the order of adding: {tally.in_adding_order:,} of them. The rest count as unordered."
-    if tally.clashes:
-        yield f"Read as one item each: {tally.clashes_in_words}."
-    if tally.unlisted:
-        names = [name or "one with no name" for name in sorted(tally.unlisted)]
-        yield f"Not in the list of stores: {short_list(names)}."
+    yield notice(
+        "baskets_ordered",
+        "In the order of adding: {count:,} of them. The rest count as unordered.",
+        count=tally.in_adding_order,
+    )
+    if names := tally.clashes_in_words:
+        yield notice("items_joined", "Read as one item each: {names}.", names=names)
+    if names := short_list([name or "one with no name" for name in sorted(tally.unlisted)]):
+        yield notice("stores_unlisted", "Not in the list of stores: {names}.", names=names)
     for why, count in sorted(tally.orders_apart.items()):
-        yield f"Orders ({why}): {count:,}."
+        yield notice("orders_apart", "Orders ({why}): {count:,}.", why=why, count=count)
     for why, count in sorted((+tally.rows_skipped).items()):
-        yield f"Rows skipped ({why}): {count:,}."
-    yield f"Bad rows, left out: {tally.rejects.total:,}."
-    yield from (f"  {line}" for line in tally.rejects.commonest())
+        yield notice("rows_skipped", "Rows skipped ({why}): {count:,}.", why=why, count=count)
+    yield from tally.rejects.summary()
     if tally.zoneless:
-        yield (
-            f"No time zone is known for {counted(tally.zoneless, 'store')}, so any UTC times are "
-            f"shown in {usual_zone}. --stores gives zones."
+        yield notice(
+            "stores_without_zone",
+            "No time zone is known for {stores}, so any UTC times are shown in {zone}.",
+            stores=counted(tally.zoneless, "store"),
+            zone=usual_zone,
         )

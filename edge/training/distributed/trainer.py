@@ -9,7 +9,6 @@ import math
 import shutil
 import sys
 import threading
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -22,7 +21,7 @@ from pyarrow import parquet
 from ray.train.torch import TorchTrainer
 from tqdm import tqdm
 
-from edge.core.errors import BadInput, MaitreError
+from edge.core.errors import MaitreError
 from edge.menu.model.menu import Menu
 from edge.suggesting.model.bundle import Bundle
 from edge.suggesting.model.context import Encoder
@@ -49,9 +48,7 @@ class RayTrainer(Trainer):
 
     def encoder(self, history: History) -> Encoder:
         known = self.baskets.vocabulary
-        seen = Counter(
-            {(f, v): n for f, values in known.context.items() for v, n in values.items()}
-        )
+        seen = {(f, v): n for f, values in known.context.items() for v, n in values.items()}
         return examples.encoder_for(known.items.keys(), history.menu, seen, known.orders)
 
     def lengths(self, history: History) -> list[int]:
@@ -91,9 +88,12 @@ class RayTrainer(Trainer):
             with _progress(self.checkpoints / name, self.label, run.steps):
                 checkpoint = trainer.fit().checkpoint
         except ray.train.TrainingFailedError as error:
-            raise MaitreError(f"Ray gave up: {str(error).strip().splitlines()[-1]}") from None
+            detail = str(error).strip().splitlines()[-1]
+            raise MaitreError("ray_gave_up", "Ray gave up: {detail}", detail=detail) from None
         if checkpoint is None:
-            raise MaitreError(f"the workers left no checkpoint in {self.checkpoints}")
+            raise MaitreError(
+                "no_checkpoint", "the workers left no checkpoint in {path}", path=self.checkpoints
+            )
         return checkpoint
 
 
@@ -129,7 +129,7 @@ def _sample(baskets: BasketFolder) -> pa.Table:
             raise ValueError(f"it has {found:,} of {baskets.vocabulary.orders:,} baskets")
         return parquet.read_table(baskets.path / folder.SAMPLE).sort_by("serial")
     except (OSError, ValueError) as error:
-        raise BadInput(f"{baskets.path} is damaged ({error}); run `maitre baskets` again") from None
+        raise folder.unusable(baskets.path, error) from None
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from torch import nn
 from edge.suggesting.model.context import Encoder
 from edge.training.encoded import Encoded
 from edge.training.examples import Examples
-from edge.training.fitting import Learner
+from edge.training.fitting import Optimisation
 from edge.training.recipe import Recipe
 
 CHECKPOINT_PREFIX = "step-"
@@ -36,25 +36,27 @@ class Run:
         rank = ray.train.get_context().get_world_rank()
         torch.manual_seed(self.seed)
         model = self.build(self.encoder)
-        learner = Learner(ray.train.torch.prepare_model(model), self.recipe, self.steps)
+        optimisation = Optimisation(ray.train.torch.prepare_model(model), self.recipe, self.steps)
         parts: dict[str, Any] = {
             "model": model,
-            "optimiser": learner.optimiser,
-            "schedule": learner.schedule,
+            "optimiser": optimisation.optimiser,
+            "schedule": optimisation.schedule,
         }
         resumed: list[int] = []
         if checkpoint := ray.train.get_checkpoint():
             state = load(checkpoint)
             for name, part in parts.items():
                 part.load_state_dict(state[name])
-            resumed = [*state["resumed"], learner.done]
-        torch.manual_seed(hash((self.seed, rank, learner.done)))
+            resumed = [*state["resumed"], optimisation.done]
+        torch.manual_seed(hash((self.seed, rank, optimisation.done)))
         apart = min(max(self.steps // _CHECKPOINTS, _STEPS_APART.start), _STEPS_APART.stop)
-        for _, examples in zip(range(learner.done, self.steps), self._examples(), strict=False):
-            learner.step(examples.prefixes(torch.arange(self.batch)))
-            if learner.done % apart == 0 or learner.done == self.steps:
+        for _, examples in zip(
+            range(optimisation.done, self.steps), self._examples(), strict=False
+        ):
+            optimisation.step(examples.prefixes(torch.arange(self.batch)))
+            if optimisation.done % apart == 0 or optimisation.done == self.steps:
                 state = {name: part.state_dict() for name, part in parts.items()}
-                _save(state | {"resumed": resumed}, learner.done, is_writer=rank == 0)
+                _save(state | {"resumed": resumed}, optimisation.done, is_writer=rank == 0)
 
     def _examples(self) -> Iterator[Examples]:
         shard = ray.train.get_dataset_shard("baskets")

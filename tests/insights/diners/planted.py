@@ -3,7 +3,7 @@
 import random
 
 from edge.importing.tabular.options import NO_OPTIONS
-from edge.insights.diners.catalogue import Catalogue
+from edge.insights.diners.catalogue import RestaurantCatalogue
 from edge.insights.diners.restaurant_files import RestaurantFiles
 from edge.insights.diners.visit_file import read_visits
 from edge.insights.diners.visits import Visits
@@ -47,4 +47,4 @@ def visits_of(folder, log, details=None, tags=None, topics=None):
     for read, text in zip(readers, (details, tags, topics), strict=True):
         if text:
             read(written(folder, text, "beside.csv"))
-    return Visits.of(file, Catalogue.of(file.restaurants.values, others.details))
+    return Visits.of(file, RestaurantCatalogue.of(file.restaurants.values, others.details))

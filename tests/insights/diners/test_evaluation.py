@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from edge.insights.diners import evaluation, fitting, holdout
-from edge.insights.diners.catalogue import Catalogue
+from edge.insights.diners.catalogue import RestaurantCatalogue
 from edge.insights.diners.evaluation import Bootstrap, interval
-from edge.insights.diners.settings import TITLES, FitOptions, Method, Settings
+from edge.insights.diners.settings import TITLES, FitOptions, Hyperparameters, Method
 from edge.insights.diners.visit_file import read_visits
 from edge.insights.diners.visits import Visits
 from tests.insights.diners.planted import aimless_diners, loyal_diners, visits_of
@@ -62,12 +62,12 @@ def test_tuning_does_not_chase_noise(tmp_path):
         fitting.start(visits, FitOptions()),
         fitting.fit(visits, FitOptions()).model.settings,
     )
-    assert sum(getattr(start, n) != getattr(end, n) for n in Settings.__struct_fields__) <= 1
+    assert sum(getattr(start, n) != getattr(end, n) for n in Hyperparameters.__struct_fields__) <= 1
 
 
 def test_tuning_mends_a_bad_start_but_leaves_what_was_fixed(tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "_MOST_PAIRS", 400)  # so that it tunes on a sample
-    start = Settings(als_prior=1000, jaccard_prior=1000)
+    start = Hyperparameters(als_prior=1000, jaccard_prior=1000)
     wishes = FitOptions(3, settings=start, fixed=frozenset({"jaccard_prior"}))
     model, folds = fitting.fit(visits_of(tmp_path, loyal_diners(60)), wishes)
     assert model.settings.als_prior < 10
@@ -87,5 +87,5 @@ def test_repeating_a_diner_in_more_splits_does_not_narrow_the_interval():
 @needs_real_data
 def test_the_new_york_splits_test_the_stated_number_of_diners():
     file = read_visits(REAL_DATA / "visits/new-york-visits.csv")
-    visits = Visits.of(file, Catalogue.of(file.restaurants.values, {}))
+    visits = Visits.of(file, RestaurantCatalogue.of(file.restaurants.values, {}))
     assert len(holdout.for_testing(visits, 0).diners) == 1_045

@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pytest
 
-from edge.core.errors import BadInput
 from edge.importing.tabular.options import NO_OPTIONS
 from edge.insights.diners import visit_file
 from edge.insights.diners.restaurant_files import RestaurantFiles
 from edge.insights.diners.visit_file import LogOptions, read_visits
 from tests.insights.diners.planted import visits_of, written
+from tests.insights.refusals import refused
 
 LOG = "diner,restaurant\nu,a\nu,b\nv,c\n"
 
@@ -94,13 +94,13 @@ def test_an_event_of_ones_own_can_be_given_a_weight(tmp_path):
     ids=lambda value: value[:30],
 )
 def test_a_bad_log_is_refused_with_its_cause(tmp_path, text, message):
-    with pytest.raises(BadInput, match=message):
+    with refused(message):
         visits_of(tmp_path, text)
 
 
 def test_a_log_past_the_limit_is_refused_before_it_is_parsed(tmp_path, monkeypatch):
     monkeypatch.setattr(visit_file, "MOST_ROWS", 2)
-    with pytest.raises(BadInput, match="over the limit of 3 lines"):
+    with refused("over the limit of 3 lines"):
         visits_of(tmp_path, LOG)
 
 
@@ -120,7 +120,7 @@ def test_details_tags_and_topics_become_shared_traits(tmp_path):
 
 @pytest.mark.parametrize("kind", ["details", "tags", "topics"])
 def test_a_file_about_other_restaurants_is_refused(tmp_path, kind):
-    with pytest.raises(BadInput, match=r"such as 'x', is a restaurant of the log, such as 'a'"):
+    with refused(r"such as 'x', is a restaurant of the log, such as 'a'"):
         visits_of(tmp_path, LOG, **{kind: "restaurant,tags,topic,weight\nx,patio,wine,1\n"})
 
 
@@ -142,7 +142,7 @@ def test_typed_names_are_one_whatever_their_case_but_ids_are_not(tmp_path):
 
 
 def test_ratings_on_two_scales_are_refused(tmp_path):
-    with pytest.raises(BadInput, match="out of 10 and 5"):
+    with refused("out of 10 and 5"):
         visits_of(tmp_path, "diner,restaurant,rating\nu,a,4/5\nu,b,9/10\n")
 
 

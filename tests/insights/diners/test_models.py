@@ -8,11 +8,11 @@ import pytest
 from scipy.sparse import csr_array
 
 from edge.insights.diners import als, fitting, folder, jaccard, least_squares, ratings
-from edge.insights.diners.model import Model, fit_parts
+from edge.insights.diners.model import DinersModel, fit_parts
 from edge.insights.diners.publishing import publish
 from edge.insights.diners.ranking import Ensemble, Factors, Popularity
 from edge.insights.diners.recommending import Recommender
-from edge.insights.diners.settings import FitOptions, Method, Settings
+from edge.insights.diners.settings import FitOptions, Hyperparameters, Method
 from tests.insights.diners.planted import PLACES, TAGS, cuisine_of, loyal_diners, visits_of
 
 
@@ -22,8 +22,8 @@ def log_of(**histories):
 
 
 def untuned(visits, *learners, **settings):
-    chosen = fitting.start(visits, FitOptions(settings=Settings(**settings)))
-    return Model(visits, chosen, fit_parts(visits, chosen, learners, 0), learners[0])
+    chosen = fitting.start(visits, FitOptions(settings=Hyperparameters(**settings)))
+    return DinersModel(visits, chosen, fit_parts(visits, chosen, learners, 0), learners[0])
 
 
 def test_jaccard_is_shared_over_either_plus_shrinkage(tmp_path):
@@ -76,7 +76,7 @@ def test_a_penalty_that_leaves_no_vectors_falls_back_on_the_prior(tmp_path, meth
 def test_the_ensemble_weighs_inverse_ranks_by_length_of_history(tmp_path):
     visits = visits_of(tmp_path, log_of(brief="d", longer="def", other="abc"))
     first, second = (Popularity(np.array(n)) for n in ([9, 8, 7, 0, 0, 0], [8, 7, 9, 0, 0, 0]))
-    settings = Settings(blend_short=0.8, blend_medium=0.1)
+    settings = Hyperparameters(blend_short=0.8, blend_medium=0.1)
     scores = Ensemble(first, second, visits, settings).scores(np.array([0, 1]))
     for row, a in zip(scores, (0.8, 0.1), strict=True):
         assert row[:3] == pytest.approx([a + (1 - a) / 2, a / 2 + (1 - a) / 3, a / 3 + (1 - a)])
@@ -86,7 +86,7 @@ def test_ratings_are_predicted_by_taste_and_within_their_scale(tmp_path):
     visits = visits_of(tmp_path, loyal_diners(rated=True))
     hidden = np.arange(len(visits)) % 11 == 0
     fitted, test = (
-        ratings.fit(visits.only(~hidden), Settings(ratings_penalty=0.3), 0),
+        ratings.fit(visits.only(~hidden), Hyperparameters(ratings_penalty=0.3), 0),
         visits.only(hidden),
     )
     guesses = fitted.predict(test.diners, test.restaurants)
@@ -129,7 +129,7 @@ def test_the_machine_answers_differently_at_lunch_and_at_dinner(tmp_path):
 def test_factors_from_elsewhere_make_a_whole_model_folder(tmp_path):
     visits = visits_of(tmp_path, log_of(u="a", v="bc"))
     factors = Factors(np.float32([[1], [1]]), np.float32([[0], [1], [9]]))
-    model = Model(visits, Settings(), {Method.ALS: factors}, Method.ALS)
+    model = DinersModel(visits, Hyperparameters(), {Method.ALS: factors}, Method.ALS)
     publish(tmp_path / "model", model, None, [])
     assert Recommender(folder.load(tmp_path / "model"), 2).ids(["u"]) == [["c", "b"]]
 

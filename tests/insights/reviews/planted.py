@@ -4,8 +4,8 @@ import csv
 import random
 from itertools import cycle, islice
 
-from edge.importing.places import Restaurant
 from edge.insights.reviews.corpus import Corpus
+from edge.insights.reviews.places import Restaurant
 from edge.insights.reviews.review_file import Review
 
 THEMES = {

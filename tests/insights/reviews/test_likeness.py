@@ -1,10 +1,10 @@
 import pytest
 
 from edge.core.errors import NotFound
-from edge.importing.places import Restaurant
 from edge.insights.reviews import vectors
 from edge.insights.reviews.corpus import Corpus
 from edge.insights.reviews.naming import choose
+from edge.insights.reviews.places import Restaurant
 from edge.insights.reviews.review_file import Review
 from tests.insights.reviews import planted
 

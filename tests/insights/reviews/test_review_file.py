@@ -1,15 +1,15 @@
 import pytest
 
 from edge import sample
-from edge.core.errors import BadInput
 from edge.core.money import Currency
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu.menu_file import read_menu
-from edge.importing.places import Restaurant
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.insights.reviews import review_file
+from edge.insights.reviews.places import Restaurant
 from edge.insights.reviews.review_file import REVIEW_LENGTH, Review, read_dishes, read_reviews
 from edge.menu.model.menu import NO_MENU, Menu
+from tests.insights.refusals import refused
 from tests.insights.reviews.planted import write
 from tests.support import REAL_DATA, needs_real_data, workbook
 
@@ -54,7 +54,7 @@ def test_ratings_on_any_scale_become_stars(stars, cells, expected):
 
 
 def test_one_slip_does_not_turn_five_stars_into_half_marks(stars):
-    with pytest.raises(BadInput, match=r"row 22: the rating is 10.*--out-of 10"):
+    with refused(r"row 22: the rating is 10.*--out-of 10"):
         stars(*["5"] * 20, "10")
     assert stars("1", "1", out_of=10) == [1, 1]
     assert stars("4", out_of=4) == [5]
@@ -65,7 +65,7 @@ def test_one_slip_does_not_turn_five_stars_into_half_marks(stars):
     [(("A", "B", "C"), "'A' is not a rating"), (("6/5",), "over 5"), (("250",), "over 100")],
 )
 def test_ratings_that_make_no_sense_are_refused(stars, cells, cause):
-    with pytest.raises(BadInput, match=f"row 2: rating .*{cause}"):
+    with refused(f"row 2: rating .*{cause}"):
         stars(*cells)
 
 
@@ -76,7 +76,7 @@ def test_a_reviewers_name_is_never_kept(read):
 
 
 def test_unknown_headings_can_be_named(read):
-    with pytest.raises(BadInput, match="--column review=HEADING"):
+    with refused("--column review=HEADING"):
         read("Wo,Was", ("Koi", "Gut"))
     file = read("Wo,Was", ("Koi", "Gut"), columns=(("restaurant", "Wo"), ("review", "Was")))
     assert file.reviews == [Review("Koi", "Gut")]
@@ -112,14 +112,14 @@ def test_text_keeps_its_lines_and_loses_its_debris(read):
 
 def test_a_long_review_is_cut_and_a_huge_one_refused(read):
     assert len(read("review", ["a" * 50_000]).reviews[0].text) == REVIEW_LENGTH
-    with pytest.raises(BadInput, match="a line is over"):
+    with refused("a line is over"):
         read("review", ["a" * 500_000])
 
 
 @pytest.mark.parametrize("limit", ["MOST_REVIEWS", "MOST_BYTES"])
 def test_a_file_past_a_limit_is_refused(read, monkeypatch, limit):
     monkeypatch.setattr(review_file, limit, 2)
-    with pytest.raises(BadInput, match="over the limit"):
+    with refused("over the limit"):
         read("review", ["One"], ["Two"], ["Three"])
 
 

@@ -52,6 +52,7 @@ def test_another_process_writes_the_same_bytes_and_names_no_reviewer(model, tmp_
         model.parent / "menu.csv",
         "--out",
         tmp_path,
+        fresh=True,
     )
     assert contents(tmp_path) == contents(model)
     assert not any(b"Ann Lee" in data for data in contents(model).values())

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from edge.core import limits
 from edge.core.names import slug
+from edge.core.wording import notice
 from edge.importing.insights import ONLY_RESTAURANT
-from edge.importing.tabular.cells import cleaned, with_damage_marked
+from edge.importing.tabular.cells import cleaned, limited, with_damage_marked
 from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.table import Table
 
@@ -28,15 +29,12 @@ def read_restaurants(table: Table) -> list[Restaurant]:
     _settle_bare_names(table)
     _leave_out_where_guests_live(table)
     if table.cells.keys().isdisjoint(_FIELDS):
-        remedy = "--column restaurant=HEADING tells several apart"
-        table.notes.append(f"All reviews are taken as one restaurant's; {remedy}.")
-    return _each_rows(table)
+        table.notes.append(notice("one_restaurant", "All reviews are taken as one restaurant's."))
+    return _restaurant_of_each_row(table)
 
 
 def _label(cell: str) -> str:
-    if len(label := cleaned(with_damage_marked(cell))) > limits.NAME_LENGTH:
-        raise ValueError(f"is longer than {limits.NAME_LENGTH} characters")
-    return label
+    return limited(cleaned(with_damage_marked(cell)), limits.NAME_LENGTH)
 
 
 def _settle_bare_names(table: Table) -> None:
@@ -62,8 +60,14 @@ def _leave_out_where_guests_live(table: Table) -> None:
         is_a_restaurants = any(_follows(table, field, key) for key in keys)
         if heading_key(heading) in _ANYONES_PLACE and is_scattered and not is_a_restaurants:
             table.ignore(field)
-            remedy = f"if it is the restaurant's, pass --column {field}={heading!r}"
-            table.notes.append(f"{heading} looks like where guests live; {remedy}.")
+            table.notes.append(
+                notice(
+                    "guests_address",
+                    "{heading} looks like where guests live.",
+                    heading=heading,
+                    name=field,
+                )
+            )
 
 
 def _follows(table: Table, field: str, key: str) -> bool:
@@ -73,7 +77,7 @@ def _follows(table: Table, field: str, key: str) -> bool:
     return len(pairs) == len(keys) < len(table)
 
 
-def _each_rows(table: Table) -> list[Restaurant]:
+def _restaurant_of_each_row(table: Table) -> list[Restaurant]:
     """One for each row. A chain's branches share a name, so their addresses tell them apart."""
     rows = list(zip(*(table.parse(field, _label) for field in _FIELDS), strict=True))
     sites: dict[str, set[str]] = defaultdict(set)
@@ -90,7 +94,13 @@ def _each_rows(table: Table) -> list[Restaurant]:
             place = Restaurant(ONLY_RESTAURANT, "Unnamed restaurant")
         found.append(known.setdefault(id or (name.casefold(), slug(site)), place))
     if len(known) > 1 and (nameless := sum(not any(row) for row in rows)):
-        table.notes.append(f"Reviews that name no restaurant, grouped as Unnamed: {nameless:,}.")
+        table.notes.append(
+            notice(
+                "unnamed_reviews",
+                "Reviews that name no restaurant, grouped as Unnamed: {count:,}.",
+                count=nameless,
+            )
+        )
     return found
 
 
