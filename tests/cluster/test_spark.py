@@ -45,7 +45,14 @@ def run(spark, office, tmp_path):
     def run(*paths, data=office.folder):
         out = tmp_path / "out [1]"
         job = BasketJob(
-            find_files(paths, out).files, [data], ChainFacts.of(data, {}), Options(), None, 1, out
+            find_files(paths, out).files,
+            [data],
+            ChainFacts.of(data, {}),
+            Options(),
+            None,
+            1,
+            out,
+            worded,
         )
         with spark_session.failures_explained():
             return "\n".join(job(spark)), BasketFolder.open(out)

@@ -20,19 +20,15 @@ from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.importing.tabular.table import Table, read_table
 from edge.insights.ratings import NUMBER, not_a_rating, parse_rating
 
-VISIT = 1.0
-SEARCH = 0.25  # looking says less than going
-NO_SIGN = 0.0
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.' ]\d{3}){1,2}")
 MOST_ROWS = 5_000_000
 MOST_DINERS = 2_000_000
 MOST_RESTAURANTS = 100_000
 MOST_CONTEXT_VALUES = 200
 SPLIT_IT = notice("split_by_region", "split it by region")
-_PEOPLE = ("diner", "user", "customer", "guest", "member", "client", "visitor", "reviewer")
-_PLACES = ("restaurant", "venue", "place", "business", "store", "outlet", "branch", "site")
-_USUAL_CONTEXT = ("daypart", "meal", "weekday", "day of week", "party size", "occasion", "weather")
-CONTEXT = "context "  # starts the name of each such field
+
+VISIT = 1.0
+SEARCH = 0.25  # looking says less than going
+NO_SIGN = 0.0
 
 _EVENTS = {
     VISIT: (
@@ -48,6 +44,12 @@ _EVENTS = {
     ),
 }
 _WEIGHTS = {heading_key(name): weight for weight, names in _EVENTS.items() for name in names}
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.' ]\d{3}){1,2}")
+
+_PEOPLE = ("diner", "user", "customer", "guest", "member", "client", "visitor", "reviewer")
+_PLACES = ("restaurant", "venue", "place", "business", "store", "outlet", "branch", "site")
+_USUAL_CONTEXT = ("daypart", "meal", "weekday", "day of week", "party size", "occasion", "weather")
+CONTEXT = "context "  # starts the name of each such field
 
 
 def read_id(cell: str) -> str:
@@ -108,9 +110,7 @@ def _spellings(nouns: tuple[str, ...]) -> tuple[str, ...]:
 
 RESTAURANT_HEADINGS = (
     *_spellings(_PLACES),
-    "location id",
-    "rid",
-    "location",
+    *("location id", "rid", "location"),
     *_spellings(("item",)),
 )
 _HEADINGS = {

@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 from edge.cli.diners import diners
-from edge.core.errors import BadInput
 from edge.reviews import model as reviews_model
 from tests.insights.diners.planted import cuisine_of, loyal_diners, written
+from tests.insights.refusals import refused
 
 DETAILS = "id,name,city\nsushi-0,<b>Nami</b>,Leeds\nnew,Newt,Leeds\n"
 
@@ -141,6 +141,6 @@ def test_evaluate_prints_a_row_for_each_method(tmp_path):
 def test_a_refusal_names_its_cause_and_keeps_the_old_model(model, tmp_path, arguments, message):
     copy = shutil.copytree(model, tmp_path / "model")
     log = written(tmp_path, "diner,restaurant\nu,a\n")
-    with pytest.raises(BadInput, match=message):
+    with refused(message):
         run(*arguments.format(log=log, model=copy).split())
     assert recommended(copy, "taco-fan-0") == recommended(model, "taco-fan-0")

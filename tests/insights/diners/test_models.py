@@ -130,7 +130,7 @@ def test_factors_from_elsewhere_make_a_whole_model_folder(tmp_path):
     visits = visits_of(tmp_path, log_of(u="a", v="bc"))
     factors = Factors(np.float32([[1], [1]]), np.float32([[0], [1], [9]]))
     model = DinersModel(visits, Hyperparameters(), {Method.ALS: factors}, Method.ALS)
-    publish(tmp_path / "model", model, None, [])
+    publish(tmp_path / "model", model, None, [], str)
     assert Recommender(folder.load(tmp_path / "model"), 2).ids(["u"]) == [["c", "b"]]
 
 

@@ -37,7 +37,7 @@ def test_a_group_too_large_for_the_file_loses_restaurants_and_says_so(analysis, 
     monkeypatch.setattr("edge.insights.reviews.analysis.FILE_BYTES", room)
     trimmed = replace(analysis)
     assert len(reviews_model.encode(trimmed.insights)) <= room
-    assert "room for the 5 most reviewed" in " ".join(trimmed.summary())
+    assert "room for the 5 most reviewed" in " ".join(map(str, trimmed.summary()))
 
 
 def test_the_demos_insights_are_about_its_menu():
