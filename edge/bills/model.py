@@ -27,18 +27,6 @@ class Risk(Struct, frozen=True):
     allergen: Allergen | None
 
 
-def risks_in(
-    dish: Named, choices: Sequence[Named], avoided: Allergens, menu: Menu
-) -> tuple[Risk, ...]:
-    """A meal is judged by what was picked, and by every choice of a part for which nothing was."""
-    risks = (
-        Risk(id, name, allergen)
-        for (id, name), contained in _contents(dish, choices, menu)
-        for allergen in ([None] if contained is None else sorted(contained & avoided))
-    )
-    return tuple(dict.fromkeys(risks)) if avoided else ()
-
-
 def listed_as(ordered: Named, menu: Menu) -> list[str]:
     """An item that has a new id is followed by its name, or else to every size of it."""
     id, name = ordered
@@ -51,6 +39,7 @@ def listed_as(ordered: Named, menu: Menu) -> list[str]:
 def _contents(
     dish: Named, choices: Sequence[Named], menu: Menu
 ) -> Iterator[tuple[Named, Allergens | None]]:
+    """A meal is judged by what was picked, and by every choice of a part for which nothing was."""
     picked = {id for choice in choices for id in listed_as(choice, menu)}
     inside = list(choices)
     if not (listed := listed_as(dish, menu)):
@@ -110,8 +99,12 @@ class TicketLine(Struct, frozen=True):
         return cls(asked.item, menu.name_of(asked.item), asked.quantity, amount, choices)
 
     def checked(self, avoided: Allergens, menu: Menu) -> "TicketLine":
-        risks = risks_in((self.item, self.name), self.choices, avoided, menu)
-        return structs.replace(self, risks=risks)
+        risks = (
+            Risk(id, name, allergen)
+            for (id, name), contained in _contents((self.item, self.name), self.choices, menu)
+            for allergen in ([None] if contained is None else sorted(contained & avoided))
+        )
+        return structs.replace(self, risks=tuple(dict.fromkeys(risks)) if avoided else ())
 
     def is_as(self, asked: AskedLine) -> bool:
         """A price that was left out came from the menu, which may have changed since."""
@@ -196,7 +189,7 @@ class Party:
         for ticket in reversed(self.tickets):
             avoided = avoided.union(ticket.excluded)
             # An allergy can overtake an order that was held back.
-            later = (one.excluded for one in declared if one.asked_at > ticket.asked_at)
+            later = (other.excluded for other in declared if other.asked_at > ticket.asked_at)
             yield ticket, avoided.union(*later)
 
 

@@ -136,7 +136,7 @@ def parties(tx: Tx, device: int, since: datetime, session: str | None = None) ->
     found: dict[tuple[str | None, int | None], list[Ticket]] = {}
     for row in rows:
         found.setdefault((row["session"], row["ended_by"]), []).append(_ticket(row))
-    return [Party(device, id, bool(ended_by), some) for (id, ended_by), some in found.items()]
+    return [Party(device, id, bool(ended_by), tickets) for (id, ended_by), tickets in found.items()]
 
 
 def _find(tx: Tx, device: int, id: str) -> Ticket | None:
@@ -172,13 +172,13 @@ def _insert(tx: Tx, device: int, asked_at: datetime, row: Mapping[str, object]) 
     }
     last_old = values.insert(tx, "tickets", {**placed, **row}) - KEPT
     aged = tx.execute("SELECT device FROM tickets WHERE serial = ?", [last_old]).fetchone()
-    for one in {device, *(aged or ())}:
+    for table in {device, *(aged or ())}:
         tx.execute(
             """DELETE FROM tickets WHERE device = ?1 AND +done_at NOT NULL AND serial <= min(?2, (
                    SELECT serial FROM tickets WHERE device = ?1
                    ORDER BY serial DESC LIMIT 1 OFFSET ?3
                ))""",
-            [one, last_old, KEPT_OF_EACH_DEVICE],
+            [table, last_old, KEPT_OF_EACH_DEVICE],
         )
 
 

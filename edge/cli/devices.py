@@ -10,9 +10,7 @@ from edge.cli import options
 from edge.db import restaurant
 from edge.db.database import Db
 
-name_argument = click.argument(
-    "name", callback=lambda context, parameter, typed: device_name(typed)
-)
+name_argument = click.argument("name", callback=lambda _, __, typed: device_name(typed))
 
 
 @click.group()
@@ -40,11 +38,14 @@ def list_devices(folder: Path) -> None:
     """List every device that was ever paired."""
     with Db(folder) as db, db.read() as tx:
         paired, settings = access_sql.all_devices(tx), restaurant.settings(tx)
-    width = max((len(one.name) for one in paired), default=0)
-    for one in paired:
-        event, since = "revoked" if one.revoked_at else "paired", one.revoked_at or one.paired_at
+    width = max((len(listed.name) for listed in paired), default=0)
+    for listed in paired:
+        event, since = (
+            "revoked" if listed.revoked_at else "paired",
+            listed.revoked_at or listed.paired_at,
+        )
         when = f"{settings.to_local(since):%Y-%m-%d %H:%M}"
-        click.echo(f"{one.name:<{width}}  {one.role:<7}  {event} {when}")
+        click.echo(f"{listed.name:<{width}}  {listed.role:<7}  {event} {when}")
     if not paired:
         click.echo("No devices yet. Pair one with: maitre device add NAME --role tablet", err=True)
 

@@ -59,10 +59,8 @@ def train(
             bundle = chain.train([folder, *others], seed, on_ray)
         _describe(bundle.manifest)
         if out:
-            is_office = database.is_in(folder)
-            _write(
-                bundle, out, None if install else "fleet publish" if is_office else "model install"
-            )
+            next_command = "fleet publish" if database.is_in(folder) else "model install"
+            _write(bundle, out, None if install else next_command)
         if install:
             with Db(folder) as db:
                 _installed(db, bundle, installing.install(db, bundle, Origin.UNATTENDED))

@@ -129,12 +129,9 @@ def _fleet(tx: Tx, folder: Path) -> str | None:
     sharing = "sales stay here"
     if outbox.is_open(tx):
         sharing = f"{counted(outbox.size(tx), 'record')} to send"
-    problem = LINK_PROBLEM.get(tx)
-    link = (
-        "`maitre serve` has yet to connect"
-        if problem is None
-        else problem or "the last try to connect worked"
-    )
+    link = "`maitre serve` has yet to connect"
+    if (problem := LINK_PROBLEM.get(tx)) is not None:
+        link = problem or "the last try to connect worked"
     return member.obstacle(folder) or f"store {member.store} at {member.broker}; {sharing}; {link}"
 
 

@@ -39,8 +39,8 @@ class _Group(NamedTuple):
     boot: datetime
 
 
-def agree(one: datetime, other: datetime) -> bool:
-    return abs(one - other) <= TOLERANCE
+def agree(first: datetime, second: datetime) -> bool:
+    return abs(first - second) <= TOLERANCE
 
 
 def decide(

@@ -1,4 +1,4 @@
-"""Ids from names and from order numbers, and which names are sizes of one thing."""
+"""Ids from names and from order numbers, and which names are sizes of one product."""
 
 import hashlib
 import re

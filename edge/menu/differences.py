@@ -35,7 +35,7 @@ class Wording:
             case "allergens":
                 return ", ".join(sorted(value)).replace("_", " ") or "none"
             case "parts":
-                return " + ".join(" or ".join(self.names.get(i, i) for i in some) for some in value)
+                return " + ".join(" or ".join(self.names.get(i, i) for i in ids) for ids in value)
             case "category":
                 return ", ".join(self._categories[id] for id in value)
             case "name":

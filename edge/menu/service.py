@@ -1,4 +1,4 @@
-"""Changing the owner's rules. The API and the command line both come through here."""
+"""Changing the owner's rules. The API, the console and the commands all come through here."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

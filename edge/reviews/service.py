@@ -33,7 +33,7 @@ def opinions(tx: Tx) -> list[Opinion]:
     loaded, menu = sql.reviews(tx), menus.current(tx)
     dishes = loaded.profile.dishes if loaded else ()
     found = [Opinion(dish, _item_for(dish, menu)) for dish in dishes]
-    return sorted(found, key=lambda one: (not one.item, -one.complaining, -one.said.mentions))
+    return sorted(found, key=lambda o: (not o.item, -o.complaining, -o.said.mentions))
 
 
 def praise(tx: Tx, item: str, quote: str) -> tuple[Item, str]:
@@ -55,11 +55,11 @@ def approve(editor: Editor, item: str, quote: str) -> str:
 
 def withdraw(editor: Editor, item: str) -> str:
     listed = menus.current(editor.tx).items.get(item)
-    said = f"{(name := listed.name if listed else item)}: tablets show no quote."
+    what = f"{(name := listed.name if listed else item)}: tablets show no quote."
     if old := sql.quotes(editor.tx).get(item):
         sql.set_quote(editor.tx, item, None)
-        editor.log(said, [Detail(name, "quote", old, "none")])
-    return said
+        editor.log(what, [Detail(name, "quote", old, "none")])
+    return what
 
 
 def _item_for(dish: DishOpinion, menu: Menu) -> Item | None:
@@ -88,6 +88,6 @@ def recommend(db: Db, liked: list[str], city: str | None, top: int) -> list[Reco
             is_there = not city or (other.city or "").casefold() == city.casefold()
             if is_there and other.id not in known and other.id not in liked:
                 votes[other.id].append((1 / rank, other))
-    best = sorted(votes.values(), key=lambda some: -sum(vote for vote, _ in some))[:top]
-    strongest = (max(some, key=lambda vote: vote[0])[1] for some in best)
-    return [Recommended(one.id, one.name, one.reason, one.city) for one in strongest]
+    best = sorted(votes.values(), key=lambda cast: -sum(vote for vote, _ in cast))[:top]
+    strongest = (max(cast, key=lambda vote: vote[0])[1] for cast in best)
+    return [Recommended(n.id, n.name, n.reason, n.city) for n in strongest]

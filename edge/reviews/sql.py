@@ -23,9 +23,9 @@ def reviews(tx: Tx) -> Loaded | None:
     return row and Loaded(values.from_json(row[0], Profile), datetime.fromisoformat(row[1]))
 
 
-def put_neighbours(tx: Tx, own_id: str, every: dict[str, Neighbourhood], from_visits: bool) -> None:
+def put_neighbours(tx: Tx, own_id: str, by_id: dict[str, Neighbourhood], from_visits: bool) -> None:
     tx.execute("DELETE FROM neighbours")
-    rows = ((id, id == own_id, from_visits, values.json_text(found)) for id, found in every.items())
+    rows = ((id, id == own_id, from_visits, values.json_text(found)) for id, found in by_id.items())
     tx.conn.executemany("INSERT INTO neighbours VALUES (?, ?, ?, ?)", rows)
 
 

@@ -186,7 +186,7 @@ def _put_order(tx: Tx, order: Order, receipt: Arrival, today: date) -> None:
 def _revise_order(book: Book, order: Order, upload: Upload, device: int, at: datetime) -> None:
     """As if the revision had just arrived, and no manager had changed the order."""
     booked, road = _with_copies(book.tx, order), road_of(upload.id, is_uploaded=True)
-    sent = next((one for one in booked.agreed if one.source == road), booked.row)
+    sent = next((copy for copy in booked.agreed if copy.source == road), booked.row)
     earlier = booked.row if sent.is_from(booked.row) else sent
     revisions = with_revision(earlier.receipt.revisions, upload)
     receipt = replace(earlier.receipt, received_at=at, revisions=revisions, by_manager=None)

@@ -173,7 +173,7 @@ class OrderIntake(Intake):
         """Whether the till's counter has just reached its number, as it has for a new order."""
         own = numbering(order.number)
         latest = map(numbering, order_search.latest_numbers(self.tx, order.business_day))
-        places = (0, *(one.place for one in latest if one.style == own.style))
+        places = (0, *(other.place for other in latest if other.style == own.style))
         return any(abs(own.place - place) <= _OUT_OF_TURN for place in places)
 
 

@@ -36,18 +36,18 @@ class SaleWording:
         both, money = (before, after), self.settings.currency.format
         names = finding.names(self.tx, lines := (*before.lines, *after.lines))
         found = [
-            Detail(names[item], "sold", *(self._sold(item, one) for one in both))
+            Detail(names[item], "sold", *(self._sold(item, sale) for sale in both))
             for item in dict.fromkeys(line.item for line in lines)
         ]
         if isinstance(before, Session) and isinstance(after, Session):
             times = self._time(before.started_at), self._time(after.started_at)
             found.append(Detail("Visit", "time", *times))
-        found.append(Detail("All", "total", *(money(one.counted_revenue) for one in both)))
+        found.append(Detail("All", "total", *(money(sale.counted_revenue) for sale in both)))
         return [detail for detail in found if detail.old != detail.new]
 
     def _sold(self, item: str, record: Session | Order) -> str:
         lines = [line for line in record.lines if line.item == item and not record.abandoned]
-        portions, amount = sum(one.quantity for one in lines), sum(one.amount for one in lines)
+        portions, amount = sum(n.quantity for n in lines), sum(n.amount for n in lines)
         return f"{abs(portions)} for {self.settings.currency.format(amount)}" if lines else "none"
 
     def _time(self, moment: datetime) -> str:

@@ -65,7 +65,5 @@ def _comparisons(db: Db, bundle: Bundle, active: Model | None) -> list[Compariso
         return []
     rivals = {gate.COUNTS, active and active.id}
     trained = [found for found in bundle.manifest.comparisons if found.rival in rivals]
-    return [
-        *gate.compare(Model(bundle), 0, active, past_orders.load(db, _GATE_ORDERS)),
-        *trained,
-    ]
+    history = past_orders.load(db, _GATE_ORDERS)
+    return [*gate.compare(Model(bundle), 0, active, history), *trained]

@@ -44,13 +44,8 @@ class Records:
         if day is None or not self._readings:
             return Reading()
         moment = moment or self._settings.to_utc(datetime(day.year, day.month, day.day, 12))
-        found = Reading()
-        for when in (
-            moment,
-            moment - _HOUR,
-            moment + _HOUR,
-            self._settings.to_local(moment).date(),
-        ):
+        found, local_day = Reading(), self._settings.to_local(moment).date()
+        for when in (moment, moment - _HOUR, moment + _HOUR, local_day):
             found = found.filled_from(self._readings.get(_key(when), Reading()))
         return found
 

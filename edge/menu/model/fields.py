@@ -28,10 +28,10 @@ def fields_of(item: Item) -> Fields:
 
 def translated_fields(subject: Item | Category) -> Fields:
     return {
-        f"{field} ({one.language})": text
-        for one in subject.translations
+        f"{field} ({translation.language})": text
+        for translation in subject.translations
         for field in TRANSLATED
-        if (text := getattr(one, field))
+        if (text := getattr(translation, field))
     }
 
 

@@ -59,12 +59,12 @@ class TimeRange(NamedTuple):
 def tidied(hours: Iterable[str]) -> tuple[str, ...]:
     """As they are stored and shown. A semicolon separates ranges too."""
     texts = (text.strip() for several in hours for text in several.split(";"))
-    return tuple(dict.fromkeys(str(one) for text in texts if text for one in _ranges(text)))
+    return tuple(dict.fromkeys(str(span) for text in texts if text for span in _ranges(text)))
 
 
 def is_open(hours: tuple[str, ...], local: datetime) -> bool:
     """No hours means always."""
-    return not hours or any(one.holds(local) for text in hours for one in _ranges(text))
+    return not hours or any(span.holds(local) for text in hours for span in _ranges(text))
 
 
 @lru_cache(maxsize=1024)
@@ -102,7 +102,7 @@ def _parts(text: str) -> Iterator[tuple[str, str, str]]:
     shared: list[str] = []
     for own in days[::step][:-1]:
         shared.append(own or "".join(shared[-1:]))
-    yield from ((some, *pair) for some, pair in zip(shared[::step], times, strict=True))
+    yield from ((day, *pair) for day, pair in zip(shared[::step], times, strict=True))
 
 
 def _range(days: str, first: str, second: str, whole: str) -> TimeRange:

@@ -102,21 +102,21 @@ class Merge:
 
         A clash that had no answer comes up again.
         """
-        said = {id: self._old.get(id, {}) | fields for id, fields in self._new.items()}
+        stated = {id: self._old.get(id, {}) | fields for id, fields in self._new.items()}
         unanswered = [] if is_settled else [c for c in self.clashes if not self.answers(c.key)]
         if any(clash.cause is Cause.OLDER for clash in unanswered):
             return None
         unheard = set()
         for clash in unanswered:
             if clash.field == LISTED:
-                said[clash.item] = self._old[clash.item]
+                stated[clash.item] = self._old[clash.item]
             elif clash.field == "allergens" and clash.kept is not None:
-                said[clash.item]["allergens"] = None
+                stated[clash.item]["allergens"] = None
             elif clash.item in self._old:
-                said[clash.item][clash.field] = clash.earlier
+                stated[clash.item][clash.field] = clash.earlier
             else:
                 unheard.add(clash.item)
-        items = {id: item_from(id, fields) for id, fields in said.items() if id not in unheard}
+        items = {id: item_from(id, fields) for id, fields in stated.items() if id not in unheard}
         return tuple(
             replace(c, items=tuple(items[item.id] for item in c.items if item.id in items))
             for c in self.file.categories
@@ -147,9 +147,8 @@ class Merge:
             self.kept.append(Disagreement(id, LISTED, False, True, False))
             return True
         is_doubtful = bool(self._older) and id not in self._older
-        return is_doubtful and self._settled(
-            Disagreement(id, LISTED, True, True, False, Cause.OLDER)
-        )
+        clash = Disagreement(id, LISTED, True, True, False, Cause.OLDER)
+        return is_doubtful and self._settled(clash)
 
     def _comes_back(self, id: str) -> bool:
         """It was taken off since the file's earlier state."""
@@ -187,14 +186,16 @@ class Merge:
             id for id in merged if id not in self._now and merged[id].get("allergens") is not None
         ]
         for gone in (id for id in self._now if id not in merged and id in self._old):
-            has, said = (side[gone]["allergens"] or frozenset() for side in (self._now, self._old))
-            for id in (id for id in added if has - said and self._replaces(id, gone, merged)):
-                if (own := merged[id]["allergens"]) != (both := own | (has - said)):
+            has, stated = (
+                side[gone]["allergens"] or frozenset() for side in (self._now, self._old)
+            )
+            for id in (id for id in added if has - stated and self._replaces(id, gone, merged)):
+                if (own := merged[id]["allergens"]) != (both := own | (has - stated)):
                     clash = Disagreement(id, "allergens", None, both, own, Cause.REPLACED)
                     merged[id]["allergens"] = self._settled(clash)
 
     def _replaces(self, id: str, gone: str, listed: Mapping[str, Fields]) -> bool:
-        """It is a size of the same thing, or in the same category with a like name or price."""
+        """It is a size of the same product, or in the same category with a like name or price."""
         ours, theirs = self.file.product_keys[id], self.current.product_keys[gone]
         new, old = listed[id], self._old[gone]
         is_like = new["price"] == old["price"] or get_close_matches(ours, [theirs])
@@ -203,13 +204,13 @@ class Merge:
     def _with_other_sizes(self, merged: Menu) -> tuple[Category, ...]:
         """Also for a size that the file adds, if the file is behind on the dish's allergens."""
         behind = sizes.lacking(self.file, merged).items()
-        lacking = {id: some for id, some in behind if id not in self._now}
+        lacking = {id: missing for id, missing in behind if id not in self._now}
         added = {}
-        for id, some in (lacking | sizes.lacking(self.current, merged)).items():
+        for id, missing in (lacking | sizes.lacking(self.current, merged)).items():
             has = frozenset(merged.items[id].allergens or ())
-            clash = Disagreement(id, "allergens", has, has | some, has, Cause.SIZE)
+            clash = Disagreement(id, "allergens", has, has | missing, has, Cause.SIZE)
             if self._settled(clash) != has:
-                added[id] = some
+                added[id] = missing
         return sizes.with_allergens(merged, added)
 
     def _arranged(self, merged: dict[str, Fields]) -> tuple[Category, ...]:
@@ -239,9 +240,7 @@ def _category(id: str, items: dict[str, Item], *sides: Category | None) -> Categ
     changed = {name: new.get(name) for name in {*old, *new} if new.get(name) != old.get(name)}
     fields: Fields = now | changed if now and new else now or new
     order = _in_order(items, *([item.id for item in c.items] if c else [] for c in sides))
-    return Category(
-        id, fields["name"], tuple(map(items.__getitem__, order)), translations_from(fields)
-    )
+    return Category(id, fields["name"], tuple(items[i] for i in order), translations_from(fields))
 
 
 def _in_order(members: Collection[str], *sides: Sequence[str]) -> list[str]:

@@ -38,17 +38,17 @@ def last_said_of(tx: Tx, items: set[str]) -> dict[str, Item]:
     for (text,) in tx.execute("SELECT categories FROM menu_files ORDER BY serial DESC"):
         if len(found) == len(items):
             break
-        said = Menu(0, values.from_json(text, tuple[Category, ...])).items
-        found = {id: said[id] for id in items & said.keys()} | found
+        listed = Menu(0, values.from_json(text, tuple[Category, ...])).items
+        found = {id: listed[id] for id in items & listed.keys()} | found
     return found
 
 
-def note(tx: Tx, source: str, said: tuple[Category, ...]) -> None:
+def note(tx: Tx, source: str, stated: tuple[Category, ...]) -> None:
     version = menus.current(tx).version
     last = last_file(tx) if source.startswith(FILE) else last_from(tx, source)
-    if last and (last.source, last.said.categories) == (source, said):
+    if last and (last.source, last.said.categories) == (source, stated):
         return
-    row = {"source": source, "menu": version, "categories": values.json_text(said)}
+    row = {"source": source, "menu": version, "categories": values.json_text(stated)}
     tx.execute(
         f"""DELETE FROM menu_files WHERE serial <= ?
             AND serial IS NOT (SELECT max(serial) FROM menu_files WHERE {_IS_FILE})""",

@@ -54,7 +54,7 @@ def since(tx: Tx, version: int, before: int = 2**62) -> Iterator[Menu]:
     sql = """SELECT version FROM menus WHERE version >= ? AND version < ?
              ORDER BY version DESC LIMIT ?"""
     found = tx.execute(sql, [version, before, KEPT]).fetchall()
-    return (by_version(tx, one) for (one,) in reversed(found))
+    return (by_version(tx, number) for (number,) in reversed(found))
 
 
 def added_since(tx: Tx, moment: datetime) -> dict[str, datetime]:

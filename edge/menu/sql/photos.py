@@ -28,7 +28,7 @@ def ids(tx: Tx) -> set[str]:
 def forget_unused(tx: Tx) -> None:
     """The spare ones are for retired dishes, and for going back to an earlier menu."""
     shown = (menu := menus.current(tx)), menus.by_version(tx, menu.version - 1)
-    spare = ids(tx) - {item.photo for one in shown for item in one.items.values()}
+    spare = ids(tx) - {item.photo for recent in shown for item in recent.items.values()}
     if len(spare) > SPARE:
         wanted = [id for id in _by_worth(tx) if id in spare]
         gone = spare.difference(wanted[: SPARE - _SLACK])

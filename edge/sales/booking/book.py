@@ -47,7 +47,9 @@ class Book:
             return Outcome.ADDED
         if (booked := copies.booked(self.tx, match.key)) is None:
             raise editions.Outdated
-        if read := next((one for one in booked.records if _is_read_again(copy, one)), None):
+        if read := next(
+            (record for record in booked.records if _is_read_again(copy, record)), None
+        ):
             return Outcome.HELD if read.doubt else Outcome.KNOWN
         if not (match.doubt or plan.also) and _adds_nothing(copy, booked):
             copies.add(self.tx, match.key, copy)
@@ -96,9 +98,11 @@ class Book:
     def revise(self, booked: Booked, earlier: Copy, revised: Copy) -> None:
         """A device corrects its own record, and so the order, unless that record is held back."""
         row, today = booked.row, self.day_of_arrival(revised)
-        copies.remove(self.tx, (one for one in booked.copies if one.is_from(earlier)))
+        copies.remove(self.tx, (record for record in booked.copies if record.is_from(earlier)))
         if earlier.doubt and revised.key == row.key:
-            self.join(Booked(row, [one for one in booked.copies if one is not earlier]), revised)
+            self.join(
+                Booked(row, [record for record in booked.copies if record is not earlier]), revised
+            )
         elif earlier.doubt:
             copies.add(self.tx, row.key, replace(revised, doubt=earlier.doubt))
         else:
@@ -114,17 +118,17 @@ class Book:
         """Take an import's record away. True if a counted sale went with it."""
         if (booked := copies.booked(self.tx, key)) is None:
             return False
-        row, left = booked.row, [one for one in self._agreed(booked) if one.source != import_id]
-        copies.remove(self.tx, (one for one in booked.copies if one.source == import_id))
+        row, left = booked.row, [copy for copy in self._agreed(booked) if copy.source != import_id]
+        copies.remove(self.tx, (copy for copy in booked.copies if copy.source == import_id))
         if len(left) == len(booked.agreed):
             return False  # it was only held back
         if left and self._is_overruled_for_nothing(row, left):
             row = replace(row, receipt=_signed(row, None))
             orders.remove(self.tx, row.order)
             copies.put_row(self.tx, row)
-        if not (row.receipt.by_manager or any(one.revision for one in left)) or not left:
+        if not (row.receipt.by_manager or any(copy.revision for copy in left)) or not left:
             refunds.forget(self.tx, row.order)
-        others = [one for one in booked.copies if one.source != import_id]
+        others = [copy for copy in booked.copies if copy.source != import_id]
         if left:
             after = self._rewrite(Booked(row, others), left)
             for export in left:
@@ -132,16 +136,18 @@ class Book:
             key = after.row.key
         else:
             orders.remove(self.tx, row.order)
-        self.to_reconsider |= {key} if any(one.doubt for one in others) else set()
+        self.to_reconsider |= {key} if any(copy.doubt for copy in others) else set()
         return not (left or row.order.abandoned or row.order.is_refund)
 
     def _is_overruled_for_nothing(self, row: Copy, left: list[Copy]) -> bool:
         """A manager only chose between records, and those that are left need no choice."""
         if row.receipt.by_manager != "corrected":
             return False
-        is_own_change = any(one.note for one in sales.earlier_states(self.tx, "order", row.order))
-        is_agreed = all(says_the_same(one, left[0]) for one in left)
-        return not is_own_change and (is_agreed or not any(says_the_same(one, row) for one in left))
+        is_own_change = any(copy.note for copy in sales.earlier_states(self.tx, "order", row.order))
+        is_agreed = all(says_the_same(copy, left[0]) for copy in left)
+        return not is_own_change and (
+            is_agreed or not any(says_the_same(copy, row) for copy in left)
+        )
 
     def _absorb(self, vague: Booked, copy: Copy, match: Match) -> Outcome | None:
         """`vague` had no time, and with that of `copy` it turns out to be stored twice."""
@@ -155,8 +161,8 @@ class Book:
         editions.touch(self.tx)
         if not (doubt := self._doubt(copy, other, match)):
             key = self.join(other, *records).key
-        for one in (*vague.held, *(records if doubt else ())):
-            copies.add(self.tx, key, replace(one, doubt=one.doubt or doubt))
+        for record in (*vague.held, *(records if doubt else ())):
+            copies.add(self.tx, key, replace(record, doubt=record.doubt or doubt))
         copies.follow_draft(self.tx, vague.row.key, key)
         self.to_reconsider |= {key} if vague.held else set()
         return Outcome.HELD if doubt else Outcome.DATED
@@ -167,7 +173,10 @@ class Book:
         return match.doubt or (Doubt.CONTENT if self._differs(copy, booked) else None)
 
     def _agreed(self, booked: Booked) -> list[Copy]:
-        return [self._as_exported(one) if one is booked.row else one for one in booked.agreed]
+        return [
+            self._as_exported(record) if record is booked.row else record
+            for record in booked.agreed
+        ]
 
     def _as_exported(self, row: Copy) -> Copy:
         order = refunds.as_exported(self.tx, row.order)
@@ -175,7 +184,7 @@ class Book:
 
     def _differs(self, copy: Copy, booked: Booked) -> bool:
         row = booked.row
-        if any(says_the_same(copy, one) for one in (row, *self._agreed(booked))):
+        if any(says_the_same(copy, record) for record in (row, *self._agreed(booked))):
             return False
         if row.receipt.by_manager:
             return True
@@ -195,12 +204,12 @@ class Book:
         if not _is_unchanged(self._as_exported(old), new):
             orders.remove(self.tx, old.order)
             copies.put_row(self.tx, new)
-        kept = [one for one in records if one is not lead or _needs_a_copy(lead, new)]
-        staying = {id(one) for one in (*kept, *booked.held)} if new.key == old.key else set()
-        copies.remove(self.tx, (one for one in booked.copies if id(one) not in staying))
-        for one in (*kept, *booked.held):
-            if not (id(one) in staying and any(one is other for other in booked.copies)):
-                copies.add(self.tx, new.key, one)
+        kept = [c for c in records if c is not lead or _needs_a_copy(lead, new)]
+        staying = {id(c) for c in (*kept, *booked.held)} if new.key == old.key else set()
+        copies.remove(self.tx, (c for c in booked.copies if id(c) not in staying))
+        for c in (*kept, *booked.held):
+            if not (id(c) in staying and any(c is other for other in booked.copies)):
+                copies.add(self.tx, new.key, c)
         if new.key != old.key:
             self._follow(old, new)
         return Booked(new, kept)
@@ -216,7 +225,9 @@ class Book:
     def _note_refunds(self, export: Copy, booked: Booked) -> None:
         if export.device or export.order.is_refund:
             return
-        latest = max([booked.row, *booked.copies], key=lambda one: (one.revision, bool(one.device)))
+        latest = max(
+            [booked.row, *booked.copies], key=lambda record: (record.revision, bool(record.device))
+        )
         is_revised = latest.revision or booked.row.receipt.by_manager
         if export.order.refunded or is_revised:
             stored = replace(booked.row.stored, receipt=latest.receipt)
@@ -234,7 +245,7 @@ class Book:
 
 
 def _is_read_again(copy: Copy, stored: Copy) -> bool:
-    keys = {(without_twin_mark(one.key.number), one.key.day) for one in (copy, stored)}
+    keys = {(without_twin_mark(record.key.number), record.key.day) for record in (copy, stored)}
     return bool(copy.import_id) and copy.source == stored.source and len(keys) == 1
 
 
@@ -252,7 +263,7 @@ def _knowledge(copy: Copy) -> tuple[bool, bool, bool]:
 
 
 def _merged(lead: Copy, records: list[Copy]) -> Copy:
-    content = max((lead, *records), key=lambda one: one.revision)
+    content = max((lead, *records), key=lambda c: c.revision)
     for record in records:
         is_other_export = not record.device and record is not lead
         if is_other_export and compared(record, content) is MatchResult.NEWER:
@@ -282,7 +293,7 @@ def release(tx: Tx, key: Key) -> list[Copy]:
     for copy in copies.of_order(tx, key):
         if copy.doubt and (is_gone or copy.doubt is not Doubt.REVISION):
             alike = held.like(tx, copy, _MOST_LOOKALIKES) if copy.doubt is Doubt.UNDATED else []
-            released |= {one.serial: one for one in (copy, *alike)}
+            released |= {record.serial: record for record in (copy, *alike)}
     copies.remove(tx, released.values())
     return [replace(copy, doubt=None) for copy in released.values()]
 
@@ -290,6 +301,6 @@ def release(tx: Tx, key: Key) -> list[Copy]:
 def by_source(records: Iterable[Copy]) -> list[list[Copy]]:
     """Each oldest first."""
     grouped = defaultdict(list)
-    for copy in sorted(records, key=lambda one: (one.key.day, str(one.order.at))):
+    for copy in sorted(records, key=lambda c: (c.key.day, str(c.order.at))):
         grouped[copy.source].append(copy)
     return list(grouped.values())

@@ -32,9 +32,9 @@ class Bulk:
     def add(self, records: Iterable[Copy], is_reported: bool = True) -> None:
         """From one source, oldest first."""
         matcher = Matcher(self._settings)
-        for some in _in_parts(records):
+        for part in _in_parts(records):
             with self._draft.read() as tx:
-                plans = matcher.plans(tx, some)
+                plans = matcher.plans(tx, part)
             self._draft.each(plans, self._add_and_report if is_reported else self._add)
 
     def withdraw(self, import_id: int) -> int:

@@ -11,17 +11,9 @@ from datetime import timedelta
 
 from edge.core.settings import Settings
 from edge.db import Tx
-from edge.sales.booking import lags
+from edge.sales.booking import comparing, lags
 from edge.sales.booking.by_number import LIKELY_SHARE, SURE_SHARE, Numbered
-from edge.sales.booking.comparing import (
-    Contents,
-    Match,
-    contents,
-    every_content,
-    rung_and_void,
-    says_the_same,
-    share_a_day,
-)
+from edge.sales.booking.comparing import Contents, Match, contents, rung_and_void, says_the_same
 from edge.sales.model.roads import Doubt, Road, numbering
 from edge.sales.sql import order_search
 from edge.sales.sql.copies import Booked, Copy, Key
@@ -75,7 +67,7 @@ def _on_their_clock(incoming: dict[int, Copy], stored: list[Copy]) -> dict[int, 
             place: replace(copy, order=replace(copy.order, at=(at := copy.order.at) and at + lag))
             for place, copy in incoming.items()
         }
-    is_exact = all(one.order.at and not _may_have_slips(one) for one in (*ours, *stored))
+    is_exact = all(record.order.at and not _may_have_slips(record) for record in (*ours, *stored))
     both = min(_within(ours, stored), _within(stored, ours)) if is_exact else 0
     is_varied = len({frozenset(copy.order.basket) for copy in ours}) >= _ENOUGH
     return {} if both >= _MANY and is_varied and found.are_by_chance(both) else incoming
@@ -87,12 +79,12 @@ def is_cancelled(copy: Copy) -> bool:
     return copy.order.abandoned and not is_undone
 
 
-def may_be_one(one: Copy, other: Copy) -> bool:
+def may_be_one(copy: Copy, other: Copy) -> bool:
     """A first look, at two records that are near in time or number."""
-    if one.key.number == other.key.number:
+    if copy.key.number == other.key.number:
         return True
-    is_apart = not numbering(one.key.number).is_beside(numbering(other.key.number))
-    return is_apart and _is_part_of_other(one, Booked(other, []))
+    is_apart = not numbering(copy.key.number).is_beside(numbering(other.key.number))
+    return is_apart and _is_part_of_other(copy, Booked(other, []))
 
 
 def has_another_style(copy: Copy, booked: Booked) -> bool:
@@ -118,8 +110,8 @@ class _Pairing:
         self._tx, self._settings, self._incoming, self._stored = tx, settings, incoming, stored
         self._left, self._taken = dict(incoming), set[Key]()
         self._by_contents: dict[Contents, list[Booked]] = defaultdict(list)
-        for booked in sorted(stored, key=lambda one: str(one.row.order.at)):
-            for sold in every_content(booked):
+        for booked in sorted(stored, key=lambda order: str(order.row.order.at)):
+            for sold in set().union(*(contents(c.order) for c in (booked.row, *booked.agreed))):
                 self._by_contents[sold].append(booked)
 
     def matches(self, shares_numbers: bool) -> dict[int, Match]:
@@ -153,7 +145,7 @@ class _Pairing:
             return is_one_trade or _may_have_slips(copy) or _may_have_slips(booked.row)
 
         is_any = is_one_trade or any(map(_may_have_slips, self._left.values()))
-        among = [one for one in self._stored if is_any or _may_have_slips(one.row)]
+        among = [order for order in self._stored if is_any or _may_have_slips(order.row)]
         tests = _is_at_once, is_likely, is_apart_in_number, _is_part_of_other, is_unclaimed
         return self._pair(*tests, _may_share_a_lane, among=among)
 
@@ -166,7 +158,7 @@ class _Pairing:
 
     def _pair(self, *tests: _Test, among: list[Booked] | None = None) -> _Pairs:
         """Earliest first, which pairs as many as can be. Without `among`, only alike orders."""
-        pairs, free = {}, [one for one in among or () if one.row.key not in self._taken]
+        pairs, free = {}, [order for order in among or () if order.row.key not in self._taken]
         for place, copy in list(self._left.items()):
             alike = (b for sold in contents(copy.order) for b in self._by_contents.get(sold, ()))
             for booked in alike if among is None else free:
@@ -179,7 +171,7 @@ class _Pairing:
 
     def _overlap(self, pairs: _Pairs) -> float:
         """The share that was paired, of the smaller side in the time that both sides cover."""
-        ours, theirs = list(self._incoming.values()), [one.row for one in self._stored]
+        ours, theirs = list(self._incoming.values()), [order.row for order in self._stored]
         return len(pairs) / max(len(pairs), min(_within(ours, theirs), _within(theirs, ours)), 1)
 
     def _is_keyed_twice(self, copy: Copy, booked: Booked, is_one_trade: bool) -> bool:
@@ -194,10 +186,10 @@ class _Pairing:
         return is_one_trade or Road.CASHIER in roads
 
     def _is_nearby(self, copy: Copy, booked: Booked, span: timedelta = NEARBY) -> bool:
-        one, other = copy.order, booked.row.order
-        if one.at and other.at:
-            return abs(one.at - other.at) <= span
-        return share_a_day(one, other, self._settings)
+        ours, theirs = copy.order, booked.row.order
+        if ours.at and theirs.at:
+            return abs(ours.at - theirs.at) <= span
+        return comparing.share_a_day(ours, theirs, self._settings)
 
     def _is_in_the_same_minute(self, copy: Copy, booked: Booked) -> bool:
         return self._is_nearby(copy, booked, _ONE_CLOCK)
@@ -232,9 +224,9 @@ def _is_part_of_other(copy: Copy, booked: Booked) -> bool:
     return copy.order.is_refund == booked.row.order.is_refund and (ours <= theirs or theirs <= ours)
 
 
-def _within(some: Iterable[Copy], others: list[Copy]) -> int:
+def _within(records: Iterable[Copy], others: list[Copy]) -> int:
     days = {other.key.day for other in others}
-    on_those_days = [one.order.at for one in some if one.key.day in days]
+    on_those_days = [copy.order.at for copy in records if copy.key.day in days]
     times = [at for other in others if (at := other.order.at)]
     if len(times) < len(others):
         return len(on_those_days)

@@ -50,12 +50,12 @@ def match(incoming: Sequence[Copy], stored: list[Booked], settings: Settings) ->
     matches, taken, undated = {}, set[Key](), defaultdict(list)
     for place, copy in enumerate(incoming if stored else ()):
         listed = rivals[without_twin_mark(copy.key.number)]
-        near = [one for one in listed if copy.key.number in _numbers(one.record)]
-        free = [one for one in near if _is_free(one.booked, copy, taken)]
+        near = [r for r in listed if copy.key.number in _numbers(r.record)]
+        free = [r for r in near if _is_free(r.booked, copy, taken)]
         if found := _read_before(copy, near) or _dated(copy, free, settings):
             matches[place] = found
             taken.add(found.key)
-        for rival in () if found else filter(lambda one: _lacks_a_date(copy, one.record), free):
+        for rival in () if found else filter(lambda r: _lacks_a_date(copy, r.record), free):
             ours = copy.key.day, _twin_mark(copy)
             undated[ours, _run_of(rival.record, listed)].append((place, rival))
     _doubt_coincidences(incoming, stored, matches)
@@ -76,7 +76,7 @@ def _run_of(record: Copy, of_its_number: list[_Rival]) -> object:
     """Its day or its file. Maitre's own export may hold several undated files, as twins."""
     if record.key.day:
         return record.key.day
-    own = [one for one in of_its_number if one.record.source == record.source]
+    own = [rival for rival in of_its_number if rival.record.source == record.source]
     return record.source, _twin_mark(record) if len(own) > 1 else ""
 
 
@@ -94,12 +94,12 @@ def _read_before(copy: Copy, rivals: list[_Rival]) -> Match | None:
 
 
 def _dated(copy: Copy, rivals: list[_Rival], settings: Settings) -> Match | None:
-    dated = [one for one in rivals if copy.key.day and one.record.key.day]
-    alike = [one for one in dated if one.is_alike(copy)]
+    dated = [r for r in rivals if copy.key.day and r.record.key.day]
+    alike = [r for r in dated if r.is_alike(copy)]
     for rival in alike:
         if _is_one_visit(copy, rival.record, settings):
             return rival.match()
-    for rival in (*alike, *(one for one in dated if not one.record.doubt)):
+    for rival in (*alike, *(r for r in dated if not r.record.doubt)):
         if rival.record.key.day == copy.key.day:
             is_apart = copy.order.at and rival.record.order.at and not copy.order.is_refund
             is_apart = is_apart and not _is_one_visit(copy, rival.record, settings)
@@ -107,11 +107,11 @@ def _dated(copy: Copy, rivals: list[_Rival], settings: Settings) -> Match | None
     return None
 
 
-def _is_one_visit(one: Copy, other: Copy, settings: Settings) -> bool:
-    if one.order.at and other.order.at:
-        ours, theirs = ({c.order.at, c.receipt.stated_at} for c in (one, other))
+def _is_one_visit(copy: Copy, other: Copy, settings: Settings) -> bool:
+    if copy.order.at and other.order.at:
+        ours, theirs = ({c.order.at, c.receipt.stated_at} for c in (copy, other))
         return any(a and b and abs(a - b) <= ONE_VISIT for a in ours for b in theirs)
-    return share_a_day(one.order, other.order, settings)
+    return share_a_day(copy.order, other.order, settings)
 
 
 def _doubt_coincidences(
@@ -121,7 +121,9 @@ def _doubt_coincidences(
     by_key, by_day = {booked.row.key: booked for booked in stored}, defaultdict(list)
     for place, found in matches.items():
         if incoming[place].source not in (booked := by_key[found.key]).sources:
-            agrees = any(is_alike(incoming[place], one) for one in (booked.row, *booked.records))
+            agrees = any(
+                is_alike(incoming[place], record) for record in (booked.row, *booked.records)
+            )
             by_day[found.key.day].append((place, agrees))
     for pairs in by_day.values():
         alike = [place for place, agrees in pairs if agrees]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from edge.core.settings import Settings
 from edge.sales.model.records import Order, quantities
 from edge.sales.model.roads import Doubt
-from edge.sales.sql.copies import Booked, Copy, Key
+from edge.sales.sql.copies import Copy, Key
 from edge.sales.sql.sales import Stored
 
 Contents = frozenset[tuple[str, int]]
@@ -61,10 +61,10 @@ def compared(exported: Copy, stored: Copy) -> MatchResult:
     return MatchResult.DIFFERENT if is_disputed else found
 
 
-def says_the_same(one: Copy, other: Copy) -> bool:
-    has_totals = one.has_prices and other.has_prices
-    is_same_total = not has_totals or one.order.counted_revenue == other.order.counted_revenue
-    return is_same_total and _sold(one.order) == _sold(other.order)
+def says_the_same(copy: Copy, other: Copy) -> bool:
+    has_totals = copy.has_prices and other.has_prices
+    is_same_total = not has_totals or copy.order.counted_revenue == other.order.counted_revenue
+    return is_same_total and _sold(copy.order) == _sold(other.order)
 
 
 def share_a_day(first: Order, second: Order, settings: Settings) -> bool:
@@ -79,17 +79,13 @@ def contents(order: Order) -> set[Contents]:
     return ({_sold(order), rung} if order.voided else {rung}) - {frozenset()}
 
 
-def every_content(booked: Booked) -> set[Contents]:
-    return contents(booked.row.order).union(*(contents(copy.order) for copy in booked.agreed))
-
-
-def is_alike(one: Copy, other: Copy) -> bool:
+def is_alike(copy: Copy, other: Copy) -> bool:
     """A till's revision may have taken lines off, as for a refund."""
-    if contents(one.order) & contents(other.order):
+    if contents(copy.order) & contents(other.order):
         return True
     return any(
         a.revision and rung_and_void(a.order)[0] <= rung_and_void(b.order)[0]
-        for a, b in ((one, other), (other, one))
+        for a, b in ((copy, other), (other, copy))
     )
 
 

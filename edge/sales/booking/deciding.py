@@ -32,9 +32,9 @@ def decide(db: Db, serials: list[int], decision: Decision, who: str) -> str | No
     decided: list[Copy] = []
 
     def decide_one(tx: Tx, serial: int) -> None:
-        if (one := held.by_serial(tx, serial)) and (rival := copies.booked(tx, one.rival)):
-            _decide(Book(tx, restaurant.settings(tx)), one.copy, rival, decision)
-            decided.append(one.copy)
+        if (found := held.by_serial(tx, serial)) and (rival := copies.booked(tx, found.rival)):
+            _decide(Book(tx, restaurant.settings(tx)), found.copy, rival, decision)
+            decided.append(found.copy)
 
     in_batches(partial(db.write, background=len(serials) > 1), serials, decide_one)
     if not decided:
@@ -51,10 +51,10 @@ def decide(db: Db, serials: list[int], decision: Decision, who: str) -> str | No
 def _decide(book: Book, copy: Copy, rival: Booked, decision: Decision) -> None:
     """Other files' records of the same order go the same way."""
     tx, key = book.tx, rival.row.key
-    alike = (one for one in rival.held if one.key.number == copy.key.number and is_alike(one, copy))
+    alike = (c for c in rival.held if c.key.number == copy.key.number and is_alike(c, copy))
     together = list(alike) or [copy]
     copies.remove(tx, together)
-    first, *rest = (replace(one, doubt=None) for one in together)
+    first, *rest = (replace(c, doubt=None) for c in together)
     if decision is Decision.ADD:
         key = book.add_new(first)
     else:

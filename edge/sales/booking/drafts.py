@@ -125,9 +125,9 @@ def _clear_some(db: Db) -> bool:
             return False
         leftovers = editions.leftovers(tx, _CLEARED_A_ROUND)
     for table, rows in groupby(leftovers, key=lambda leftover: leftover[0]):
-        while some := [row for _, row in islice(rows, _CLEARED_AT_ONCE)]:
+        while part := [row for _, row in islice(rows, _CLEARED_AT_ONCE)]:
             with db.write(background=True) as tx:
-                editions.clear(tx, table, some)
+                editions.clear(tx, table, part)
     if not leftovers:
         with db.write(background=True) as tx:
             editions.set_open(tx, False)

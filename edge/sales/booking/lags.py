@@ -33,7 +33,7 @@ class Lags:
         """What to add to the incoming times. Nothing, unless the orders prove it."""
         minutes = np.arange(-_MOST_MINUTES, _MOST_MINUTES + 1)
         peak = float(minutes[self._count(minutes, _AT_ONCE).argmax()])
-        piled = [some for lags in self._by_basket if (some := _around(lags, peak)).size]
+        piled = [pile for lags in self._by_basket if (pile := _around(lags, peak)).size]
         if len(piled) < _VARIED or not self._is_a_pile(peak) or self._is_a_pile(0):
             return timedelta()
         return timedelta(minutes=float(np.median(np.concatenate(piled))))

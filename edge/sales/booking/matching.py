@@ -35,7 +35,7 @@ class Matcher:
         stored = order_search.by_number(tx, incoming) if stored is None else stored
         numbered = by_number.match(incoming, stored, self._settings)
         alike = by_content.match(tx, incoming, numbered, self._settings)
-        taken, plans = {one.key for one in (*numbered.matches.values(), *alike.values())}, []
+        taken, plans = {m.key for m in (*numbered.matches.values(), *alike.values())}, []
         for place, copy in enumerate(incoming):
             if match := numbered.matches.get(place):
                 plans.append(Plan(copy, match, also=alike.get(place)))

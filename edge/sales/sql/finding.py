@@ -1,7 +1,7 @@
 """Finding sessions and orders for a manager, newest first.
 
 A page costs the same however long the history is. Days and numbers are found through an index.
-Anything else is looked for in a bounded stretch of records, and the next page goes on from there.
+Anything else is looked for in a bounded number of records, and the next page goes on from there.
 """
 
 import sqlite3
@@ -28,7 +28,7 @@ _NEWEST_FIRST = {
     "session": "started_at DESC, serial DESC",
     "order": "business_day DESC, at DESC, serial DESC",
 }
-# What follows a place, in stretches that an index can each go straight to.
+# What follows a place, in ranges that an index can each go straight to.
 _AFTER = {
     "session": ("started_at = :time AND serial < :serial", "started_at < :time"),
     "order": (
@@ -122,10 +122,10 @@ class Finder:
         if self.after:
             given |= {"after_day": self.after.day, "time": self.after.time}
             given["serial"] = self.after.serial
-        for stretch in _AFTER[kind] if self.after else ("1",):
+        for after in _AFTER[kind] if self.after else ("1",):
             yield from self.tx.execute(
                 f"""SELECT {_PLACE[kind]}, serial, {matches} FROM {sales.booked(kind)} AS record
-                    WHERE {stretch} AND {where} ORDER BY {_NEWEST_FIRST[kind]}""",
+                    WHERE {after} AND {where} ORDER BY {_NEWEST_FIRST[kind]}""",
                 given,
             )
 
@@ -134,7 +134,7 @@ def day_bounds(day: str, settings: Settings) -> dict[str, object]:
     if day == UNDATED:
         return {"day": day, "start": None, "end": None}
     days = (date.fromisoformat(day) + timedelta(days=step) for step in (0, 1))
-    start, end = (values.time_text(settings.start_of(one)) for one in days)
+    start, end = (values.time_text(settings.start_of(bound)) for bound in days)
     return {"day": day, "start": start, "end": end}
 
 

@@ -33,9 +33,8 @@ class Held(NamedTuple):
 
 
 def totals(tx: Tx) -> Totals:
-    return Totals(
-        *tx.execute(f"SELECT count(*), coalesce(sum(revenue), 0) FROM {_HELD}").fetchone()
-    )
+    sql = f"SELECT count(*), coalesce(sum(revenue), 0) FROM {_HELD}"
+    return Totals(*tx.execute(sql).fetchone())
 
 
 def groups(tx: Tx) -> list[Summary]:

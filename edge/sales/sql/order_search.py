@@ -185,7 +185,7 @@ def _days_around(copy: Copy) -> list[tuple[str, str]]:
     if (day := copy.order.business_day) is None:
         return [("", "9")]
     days = {day, *([stated.date()] if (stated := copy.receipt.stated_at) else [])}
-    return [("", ""), *((str(one - _DAY), str(one + _DAY)) for one in days)]
+    return [("", ""), *((str(middle - _DAY), str(middle + _DAY)) for middle in days)]
 
 
 def _booked(tx: Tx, rows: Iterable[sqlite3.Row]) -> list[Booked]:

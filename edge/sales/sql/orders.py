@@ -203,7 +203,7 @@ def follow_exposure(tx: Tx, order: Order, arrived_at: datetime) -> None:
 
 def move_exposure(tx: Tx, sent: Order, counted: Order) -> None:
     """The car's order turns out to be stored under another number or day."""
-    keys = [str(one) for order in (counted, sent) for one in (order.number, order.business_day)]
+    keys = [str(key) for order in (counted, sent) for key in (order.number, order.business_day)]
     tx.execute(
         """UPDATE OR IGNORE cars SET number = ?, business_day = ?
            WHERE number = ? AND business_day = ?""",

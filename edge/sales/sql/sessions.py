@@ -68,9 +68,8 @@ def put(
 
 
 def find(tx: Tx, device: int, id: str) -> Stored[Session] | None:
-    row = tx.execute(
-        "SELECT * FROM booked_sessions WHERE device = ? AND id = ?", [device, id]
-    ).fetchone()
+    sql = "SELECT * FROM booked_sessions WHERE device = ? AND id = ?"
+    row = tx.execute(sql, [device, id]).fetchone()
     return sales.stored(row, _session(tx, row)) if row else None
 
 
@@ -103,9 +102,8 @@ def stored_after(tx: Tx, serial: int, limit: int) -> Iterator[Session]:
 
 
 def between(tx: Tx, start: datetime, end: datetime) -> Iterator[Session]:
-    sql = (
-        "SELECT * FROM booked_sessions WHERE started_at >= ? AND started_at < ? ORDER BY started_at"
-    )
+    sql = """SELECT * FROM booked_sessions WHERE started_at >= ? AND started_at < ?
+             ORDER BY started_at"""
     return (_session(tx, row) for row in tx.execute(sql, list(map(values.time_text, (start, end)))))
 
 

@@ -35,8 +35,8 @@ class Memory:
         # For each item, a bit for each basket. Every eighth basket shares a bit, and no byte.
         self._holds = np.zeros((nothing + 1, (len(kept) + 7) // 8), np.uint8)
         for bit in range(8):
-            some = self._baskets[bit::8]
-            self._holds[some, np.arange(len(some))[:, None]] |= 0x80 >> bit
+            eighth = self._baskets[bit::8]
+            self._holds[eighth, np.arange(len(eighth))[:, None]] |= 0x80 >> bit
         self._cells = ((self._baskets != nothing).sum(axis=1) * _WIDTH).astype(np.int16)
         self._recency = np.exp2(np.arange(-len(kept), 0) / _HALF_LIFE_BASKETS, dtype=np.float32)
 

@@ -31,7 +31,7 @@ def questions(basket: PastBasket) -> Iterator[tuple[Sequence[str], str]]:
 
 
 def evenly(baskets: Sequence[PastBasket], most: int) -> list[PastBasket]:
-    """At most so many of those that ask a question, spread over the whole stretch."""
+    """At most so many of those that ask a question, spread over the whole history."""
     asking = [basket for basket in baskets if len(basket.items) > 1]
     return asking[:: max(math.ceil(len(asking) / most), 1)]
 
@@ -96,6 +96,5 @@ class Replay:
         own = [b for b in self._history.baskets if b.context.store == store][-counts.WINDOW :]
         items = self._history.menu.item_ids
         counted = Counts.empty(items).changed(Basket(b.items, b.context.hour) for b in own)
-        return FallbackRanker(
-            None, memory.Memory(items, (b.items for b in own)), counted, self._rules
-        )
+        remembered = memory.Memory(items, (b.items for b in own))
+        return FallbackRanker(None, remembered, counted, self._rules)
