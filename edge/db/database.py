@@ -23,7 +23,7 @@ from sqlite_utils import Database, Migrations
 from edge.core.errors import NeedsRepair, TryAgain
 from edge.db import Tx, files, read_only, turns
 from edge.db.group_commit import GroupCommit
-from edge.db.schema import migrations
+from edge.db.schema import FIRST_RELEASED, migrations
 from edge.db.turns import Priority, Turn
 
 T = TypeVar("T")
@@ -52,8 +52,22 @@ _PASSING = {
 _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 
 
-class TooNew(NeedsRepair):
-    pass
+class WrongFormat(NeedsRepair):
+    """The file is sound, and another version of Maitre opens it."""
+
+
+def too_new(path: Path) -> WrongFormat:
+    return WrongFormat(
+        "database_too_new", "{path} was written by a newer Maitre; upgrade to open it", path=path
+    )
+
+
+def too_old(path: Path) -> WrongFormat:
+    return WrongFormat(
+        "database_too_old",
+        "{path} is from before Maitre 0.1.0; open it once with that release, which upgrades it",
+        path=path,
+    )
 
 
 class Damaged(NeedsRepair):
@@ -253,7 +267,9 @@ class Db:
         with Database(memory=True) as blank:
             known = {migration.name for migration in schema.pending(blank)}
         if applied - known:
-            raise TooNew(f"{self.path} was written by a newer Maitre; upgrade to open it")
+            raise too_new(self.path)
+        if schema is migrations and len(applied) < FIRST_RELEASED:
+            raise too_old(self.path)
         if known - applied and self._opened_read_only:
             self._read_from = opened.enter_context(self._migrated_copy(schema))
         elif known - applied:

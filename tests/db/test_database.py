@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from sqlite_utils import Migrations
+from sqlite_utils import Database, Migrations
 
 from edge.core.errors import BadInput, NeedsRepair, TryAgain
 from edge.core.settings import Settings
@@ -118,10 +118,19 @@ def test_a_newer_schema_is_refused(folder):
         Db(folder)
 
 
+def test_a_format_from_before_the_first_release_is_refused_and_left_as_it_is(folder):
+    with closing(sqlite3.connect(path := folder / DATABASE_NAME)) as tx, tx:
+        tx.execute("DELETE FROM _sqlite_migrations WHERE id > 7")
+    before = path.read_bytes()
+    with pytest.raises(NeedsRepair, match=r"from before Maitre 0\.1\.0"):
+        Db(folder)
+    assert path.read_bytes() == before
+
+
 def test_a_pending_migration_runs_when_the_store_opens(folder):
     later = Migrations("maitre")
-    for name in filter(lambda name: name.startswith("format_"), vars(schema)):
-        later()(getattr(schema, name))
+    for migration in schema.migrations.pending(Database(memory=True)):
+        later(name=migration.name)(migration.fn)
     later(name="later")(lambda tx: tx.execute("CREATE TABLE later (id)"))
     for _ in range(2):
         with Db(folder, schema=later) as db, db.read() as tx:

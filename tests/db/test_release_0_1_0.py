@@ -9,6 +9,7 @@ A restored `backup.zip` calls its broker when it serves, so point it at the test
 
 import hashlib
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -16,15 +17,16 @@ from urllib.request import urlopen
 
 import pytest
 from msgspec.structs import replace
+from sqlite_utils import Database
 
 from edge.cli.launch import serving
 from edge.core import clock
 from edge.db.database import Db
+from edge.db.schema import migrations
 from edge.fleet import signing
 from edge.suggesting import installing
 from edge.suggesting.model.bundle import Bundle
 from edge.system import authority
-from tests.db.test_format_1 import without_additions
 from tests.fleet.chain import Shop, run
 from tests.fleet.conftest import chain, trusting  # noqa: F401
 from tests.support import ROOT, BackOffice, Browser, Client, eventually, set_clock
@@ -50,6 +52,21 @@ def paired(start):
     return {role: Client(app, token) for role, token in EXPECTED["tokens"].items()}
 
 
+@pytest.fixture
+def released():
+    address = f"{(FIXTURE / 'data' / 'maitre.db').as_uri()}?immutable=1"
+    with closing(sqlite3.connect(address, uri=True)) as connection:
+        yield connection
+
+
+def without_additions(answer, expected):
+    if isinstance(expected, dict):
+        return {key: without_additions(answer[key], inner) for key, inner in expected.items()}
+    if isinstance(expected, list):
+        return [without_additions(*pair) for pair in zip(answer, expected, strict=True)]
+    return answer
+
+
 def sold(folder):
     status = json.loads(run("status", "--json", "--data", folder))
     return {kind: status[kind] for kind in ("sessions", "orders", "refunds")}
@@ -57,6 +74,26 @@ def sold(folder):
 
 def is_all_sold(folder):
     return all(without_additions(v, STATUS[k]) == STATUS[k] for k, v in sold(folder).items())
+
+
+def test_format_8_is_word_for_word_what_it_made(released):
+    def words(connection):
+        rows = connection.execute("SELECT name, tbl_name, coalesce(sql, '') FROM sqlite_schema")
+        return {
+            (name, table): re.findall(r"'[^']*'|\w+|\S", re.sub("--.*", "", sql))
+            for name, table, sql in rows
+        }
+
+    with Database(memory=True) as new:
+        migrations.apply(new, stop_before="format_9")
+        assert words(new) == words(released)
+        applied = "SELECT id, migration_set, name FROM _sqlite_migrations"
+        assert new.execute(applied).fetchall() == released.execute(applied).fetchall()
+
+
+def test_an_upgraded_database_lists_a_migration_that_makes_it_refuse_the_file(office, released):
+    names = "SELECT name FROM _sqlite_migrations"
+    assert set(office.rows(names)) > set(released.execute(names))
 
 
 def test_every_row_is_there(office):
@@ -67,11 +104,9 @@ def test_every_row_is_there(office):
 
 
 @pytest.mark.parametrize("table", SALES)
-def test_no_sale_changes_by_a_cent(office, table):
-    address = f"{(FIXTURE / 'data' / 'maitre.db').as_uri()}?immutable=1"
-    with closing(sqlite3.connect(address, uri=True)) as released:
-        rows = released.execute(f"SELECT * FROM {table}")
-        columns, before = ", ".join(column[0] for column in rows.description), set(rows)
+def test_no_sale_changes_by_a_cent(office, released, table):
+    rows = released.execute(f"SELECT * FROM {table}")
+    columns, before = ", ".join(column[0] for column in rows.description), set(rows)
     assert set(office.rows(f"SELECT {columns} FROM {table}")) == before
 
 

@@ -30,7 +30,8 @@ from edge.system.backup import restoring, taking
 from edge.system.backup.archive import BadBackup
 from edge.system.first_run import FirstRun
 from firmware_sim.link import Link, Refused
-from tests.support import ROOT, BackOffice, eventually, line, maitre, order, session
+from tests.db.test_release_0_1_0 import FIXTURE, STATUS, without_additions
+from tests.support import BackOffice, eventually, line, maitre, order, session
 
 COLA = [line("cola", price=100)]
 
@@ -237,12 +238,16 @@ def test_a_newer_versions_backup_is_refused_and_no_older_one_taken_instead(lived
         restore(shelf, shelf.with_name("new"))
 
 
-def test_the_first_format_restores_whole(tmp_path):
-    fixture = ROOT / "tests" / "fixtures" / "format-1"
-    restore(Path(shutil.make_archive(tmp_path / "old", "zip", fixture / "data")), tmp_path / "new")
-    expected = json.loads((fixture / "expected.json").read_text())["answers"]["/v1/status"]
+def test_a_zip_of_the_first_releases_data_folder_restores_whole(tmp_path):
+    restore(Path(shutil.make_archive(tmp_path / "old", "zip", FIXTURE / "data")), tmp_path / "new")
     found = json.loads(maitre("status", "--json", "--data", tmp_path / "new").stdout)
-    assert {key: found[key] for key in expected} == expected
+    assert without_additions(found, STATUS) == STATUS
+
+
+def test_a_backup_from_before_the_first_release_is_refused(backup, tmp_path):
+    sql = "DELETE FROM _sqlite_migrations WHERE id > 7"
+    with pytest.raises(BadInput, match=r"its maitre\.db is from before Maitre 0\.1\.0"):
+        restore(rezipped(backup, lambda folder: execute(folder, sql)), tmp_path / "new")
 
 
 def test_a_download_that_was_unzipped_or_zipped_again_restores(lived_in, backup, tmp_path):

@@ -19,7 +19,7 @@ import msgspec
 from edge.core import limits
 from edge.core.errors import BadInput, NeedsRepair
 from edge.db import database, files, integrity, tables
-from edge.db.database import Db, TooNew
+from edge.db.database import Db, WrongFormat
 from edge.fleet.office import database as office
 from edge.suggesting import sql as suggesting_sql
 from edge.system import authority
@@ -104,7 +104,7 @@ def unpack(source: Path, staged: Path) -> None:
     except NeedsRepair as error:
         found = str(error).replace(f"{staged}/", "").removesuffix("; it was left as it is")
         # Not damage, so an older backup on the same shelf is no substitute.
-        raise (BadInput if isinstance(error, TooNew) else BadBackup)(
+        raise (BadInput if isinstance(error, WrongFormat) else BadBackup)(
             f"{source}: its {found}"
         ) from None
 

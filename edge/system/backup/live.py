@@ -6,7 +6,7 @@ from typing import Self
 
 from edge.core.errors import NeedsRepair
 from edge.db import files, integrity, restaurant
-from edge.db.database import DATABASE_NAME, Db, TooNew, has_restaurant
+from edge.db.database import DATABASE_NAME, Db, WrongFormat, has_restaurant
 from edge.system.backup import rebuilding, spare
 
 
@@ -38,8 +38,9 @@ class Live:
     def _open(self, folder: Path) -> None:
         try:
             db = self._cleanup.enter_context(Db(folder))
-        except TooNew:
-            self.obstacle = "a newer Maitre wrote it"
+        except WrongFormat as error:
+            is_newer = error.notice.code == "database_too_new"
+            self.obstacle = f"{'a newer' if is_newer else 'an unreleased'} Maitre wrote it"
             return
         with db.read() as tx:
             is_same = restaurant.secret(tx) == self._secret

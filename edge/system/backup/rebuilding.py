@@ -11,8 +11,8 @@ from edge.access import sql as access_sql
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.wording import counted
 from edge.db import Tx, changes, files, integrity, restaurant, revocations, tables
-from edge.db.database import DATABASE_NAME, Db, TooNew, translated
-from edge.db.schema import migrations
+from edge.db.database import DATABASE_NAME, Db, too_new, too_old, translated
+from edge.db.schema import FIRST_RELEASED, migrations
 from edge.fleet.member import joining
 from edge.fleet.member.membership import MEMBERSHIP
 from edge.sales.sql import outbox
@@ -64,7 +64,7 @@ def rebuild(folder: Path, scratch: Path, needs_spare: bool) -> Losses:
     with Pages(folder / DATABASE_NAME) as pages:
         roots = wreck.roots_in(pages)
         with translated(path), files.scratch(scratch) as room, closing(_open(path)) as tx:
-            _migrate(tx, wreck.format_in(pages, roots))
+            _migrate(tx, wreck.format_in(pages, roots), folder / DATABASE_NAME)
             copied, found = _progress(tx), wreck.Wreck(pages, roots, tx)
             sound = merging.attach(tx, folder / DATABASE_NAME, room)
             gaps, lacking_lines = _merge(tx, found, sound, has_spare)
@@ -116,12 +116,14 @@ def _take_spare(folder: Path, scratch: Path, is_needed: bool) -> bool:
     return True
 
 
-def _migrate(tx: sqlite3.Connection, to_format: int | None) -> None:
+def _migrate(tx: sqlite3.Connection, to_format: int | None, damaged: Path) -> None:
     """The copy must have the damaged file's format, so that the later migrations see its rows."""
     with Database(memory=True) as blank:
         names = [migration.name for migration in migrations.pending(blank)]
     if to_format and to_format > len(names):
-        raise TooNew("it was written by a newer Maitre; upgrade to open it")
+        raise too_new(damaged)
+    if to_format and to_format < FIRST_RELEASED:
+        raise too_old(damaged)
     if to_format or not tables.names(tx):
         stop = names[to_format] if to_format and to_format < len(names) else None
         migrations.apply(Database(tx, execute_plugins=False), stop_before=stop)

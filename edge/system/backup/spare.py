@@ -16,6 +16,7 @@ from sqlite_utils import Database
 
 from edge.db import Tx, files, integrity, tables
 from edge.db.database import DATABASE_NAME, Db, translated
+from edge.db.schema import FIRST_RELEASED
 from edge.sales.sql import sales
 
 FOLDER = "spare"
@@ -52,9 +53,10 @@ def state(folder: Path) -> State | None:
     try:
         with closing(_open(folder)) as connection:
             mark = connection.execute("PRAGMA user_version").fetchone()[0]
-            return _state(Database(connection, execute_plugins=False), mark)
+            found = _state(Database(connection, execute_plugins=False), mark)
     except (sqlite3.Error, TypeError):
         return None
+    return found if found.format >= FIRST_RELEASED else None
 
 
 def copy_whole(db: Db) -> None:

@@ -11,7 +11,7 @@ from edge.core.errors import BrokerError, BrokerRefused, NeedsRepair, TryAgain
 from edge.core.settings import now
 from edge.core.wording import short_list
 from edge.db import integrity, read_only, restaurant
-from edge.db.database import DATABASE_NAME, Db, TooNew, is_served
+from edge.db.database import DATABASE_NAME, Db, WrongFormat, is_served
 from edge.fleet import topics
 from edge.fleet.link import Link
 from edge.fleet.member.membership import MEMBERSHIP
@@ -51,7 +51,7 @@ def _database(folder: Path, name: str) -> Check:
     try:
         with archive.DATABASES[name](folder) as db, db.read() as tx:
             integrity.check(tx.conn, db.path)
-    except TooNew as error:
+    except WrongFormat as error:
         return Check("Database", Level.FAULT, f"{error}.", "Upgrade Maitre, or restore a backup.")
     except NeedsRepair as error:
         remedy = "Run `maitre restore` with the latest backup, and think of a new SD card."

@@ -29,7 +29,9 @@ def roots_in(pages: Pages) -> dict[str, int]:
 def format_in(pages: Pages, roots: dict[str, int]) -> int | None:
     """How many migrations it has had."""
     numbers, is_whole = reach(pages, roots.get(MIGRATIONS, 0))
-    return sum(1 for number in numbers for _ in Node(pages, number).cells()) if is_whole else None
+    nodes = [Node(pages, number) for number in numbers]
+    count = sum(1 for node in nodes for _ in node.cells())
+    return count if is_whole and all(node.is_sound for node in nodes) else None
 
 
 class Wreck:

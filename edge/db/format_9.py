@@ -1,4 +1,4 @@
-"""Menu versions as edits, the earlier state of menu files, and both values of a change."""
+"""The part of the step from format 8 to format 9 that format_9.sql cannot do."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from edge.core.names import order_number
 from edge.db import Tx
 
 _Fields = set[tuple[str, str]]  # each an item's id, and a field of it
@@ -15,33 +16,26 @@ _LOGGED = re.compile(
 _BY_CONSOLE = ("price", "description", "allergens", "photo")
 
 
-def apply(tx: Tx) -> None:
-    tx.executescript("""
-        -- JSON: the items that differ from the version before. `categories` is then empty.
-        ALTER TABLE menus ADD edits TEXT;
-        ALTER TABLE menus ADD digest TEXT NOT NULL DEFAULT '';  -- of the whole menu
-        CREATE INDEX whole_menus ON menus (version) WHERE edits IS NULL;
-        CREATE INDEX sequences_by_menu ON sequences (menu);
+def apply(tx: Tx, script: str) -> None:
+    sql = """SELECT sql FROM sqlite_schema
+             WHERE type = 'trigger' AND tbl_name IN ('orders', 'order_lines')"""
+    triggers = [row[0] for row in tx.execute(sql)]  # they go when the script drops those tables
+    tx.conn.create_function("order_number", 1, order_number)
+    tx.executescript(script + ";\n".join(triggers))
+    for table in ("sessions", "orders"):
+        _bound_revisions(tx, table)
+    _fill_menus(tx)
 
-        ALTER TABLE items ADD listing TEXT;  -- JSON: a retired item, as it last stood on the menu
-        UPDATE items SET listing = last.value FROM (
-            SELECT json_extract(item.value, '$.id') AS id, item.value, max(version) AS version
-            FROM menus, json_each(categories) AS category,
-                json_each(category.value, '$.items') AS item
-            GROUP BY 1
-        ) AS last WHERE last.id = items.id AND last.version < (SELECT max(version) FROM menus);
 
-        CREATE TABLE menu_files (  -- what they said when they were imported
-            serial INTEGER PRIMARY KEY AUTOINCREMENT,
-            source TEXT NOT NULL,  -- see edge/menu/sql/menu_files.py
-            menu INTEGER NOT NULL,  -- the version in force afterwards
-            categories TEXT NOT NULL  -- JSON, as in `menus`
-        ) STRICT;
+def _bound_revisions(tx: Tx, table: str) -> None:
+    sql = f"SELECT serial, revisions FROM {table} WHERE length(revisions) > 400"
+    for serial, text in tx.execute(sql).fetchall():
+        first, *later = sorted(json.loads(text).items(), key=lambda seen: int(seen[0]))
+        kept = json.dumps(dict([first, *later[-10:]]))
+        tx.execute(f"UPDATE {table} SET revisions = ? WHERE serial = ?", [kept, serial])
 
-        ALTER TABLE changes ADD details TEXT;  -- JSON: [{subject, field, old, new}]
-        ALTER TABLE changes ADD menu INTEGER REFERENCES menus ON DELETE SET NULL;  -- that it made
-        CREATE INDEX changes_by_menu ON changes (menu) WHERE menu NOT NULL;
-    """)
+
+def _fill_menus(tx: Tx) -> None:
     versions = [version for (version,) in tx.execute("SELECT version FROM menus ORDER BY 1")]
     for version in versions:
         digest = hashlib.sha256(_text(tx, version).encode()).hexdigest()[:16]

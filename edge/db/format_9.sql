@@ -1,0 +1,296 @@
+-- From format 8 to format 9. format_9.py runs this, and does what SQL cannot.
+
+-- ORDERS, MADE ANEW: SQLite cannot drop a table's unique key in place
+
+CREATE TABLE new_orders (  -- up to `voided`, as in format_8.sql
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL,
+    number TEXT NOT NULL,
+    business_day TEXT NOT NULL,
+    device INTEGER REFERENCES devices,
+    import_id INTEGER REFERENCES imports,
+    revisions TEXT NOT NULL,
+    received_at TEXT NOT NULL,
+    sent_at TEXT,
+    stated_at TEXT,
+    at TEXT,
+    lane TEXT,
+    weather TEXT,
+    temperature_c REAL,
+    in_adding_order INTEGER NOT NULL,
+    abandoned INTEGER NOT NULL,
+    revenue INTEGER NOT NULL,
+    is_refund INTEGER NOT NULL DEFAULT 0,
+    voided TEXT NOT NULL DEFAULT '[]',
+    road TEXT NOT NULL DEFAULT 'till',  -- till, cashier or export
+    has_prices INTEGER NOT NULL DEFAULT 1,  -- or else its amounts are the menu's
+    since INTEGER NOT NULL DEFAULT 0,
+    until INTEGER
+) STRICT;
+CREATE TABLE new_order_lines (
+    serial INTEGER NOT NULL REFERENCES new_orders ON DELETE CASCADE,
+    line INTEGER NOT NULL,
+    item TEXT NOT NULL,
+    quantity INTEGER NOT NULL,
+    amount INTEGER NOT NULL,
+    PRIMARY KEY (serial, line)
+) STRICT, WITHOUT ROWID;
+INSERT INTO sqlite_sequence SELECT 'new_orders', seq FROM sqlite_sequence
+    WHERE name = 'orders';
+INSERT INTO new_orders SELECT *, CASE
+    WHEN device IS NULL THEN 'export'
+    WHEN length(id) BETWEEN 14 AND 21 AND id NOT GLOB '*[^0-9a-z]*' AND id GLOB '*[g-z]*'
+    THEN 'cashier' ELSE 'till' END, 1, 0, NULL FROM orders;
+INSERT INTO new_order_lines SELECT * FROM order_lines;
+DROP TABLE order_lines;
+DROP TABLE orders;
+ALTER TABLE new_orders RENAME TO orders;
+ALTER TABLE new_order_lines RENAME TO order_lines;
+
+CREATE INDEX orders_by_number ON orders (number, business_day);
+CREATE INDEX orders_by_time ON orders (business_day, at);
+CREATE INDEX orders_by_road ON orders (road, business_day, at);
+CREATE INDEX orders_by_import ON orders (import_id) WHERE import_id NOT NULL;
+CREATE INDEX orders_as_stated ON orders (number, stated_at) WHERE stated_at IS NOT NULL;
+CREATE INDEX undated_orders ON orders (revenue) WHERE business_day = '';
+CREATE INDEX refunds ON orders (business_day) WHERE is_refund;
+
+-- EDITIONS OF THE SALES (see editions.py), AND THE COPIES OF AN ORDER
+
+CREATE TABLE editions (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    edition INTEGER NOT NULL,  -- a row is shown from its `since` to before its `until`
+    is_open INTEGER NOT NULL,  -- rows that are not shown may exist
+    is_drafting INTEGER NOT NULL,  -- only ever inside a transaction
+    is_stale INTEGER NOT NULL,  -- a row that the draft replaces has changed meanwhile
+    version INTEGER NOT NULL,  -- rises when orders come or go other than by new serials
+    moving_ids TEXT  -- JSON: _Move in edge/db/item_ids.py, while one is under way
+) STRICT;
+INSERT INTO editions SELECT 1, 0, 0, 0, 0, coalesce(max(id), 0), NULL FROM imports;
+
+CREATE TABLE order_copies (  -- what each road says of an order that came by several
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
+    order_number TEXT NOT NULL,  -- this and the next are the key in `orders`
+    order_day TEXT NOT NULL,
+    number TEXT NOT NULL,  -- this and the next are the copy's own
+    business_day TEXT NOT NULL,
+    device INTEGER REFERENCES devices,
+    import_id INTEGER REFERENCES imports,
+    doubt TEXT,  -- why it is held back, if it is
+    revenue INTEGER NOT NULL,
+    stored TEXT NOT NULL,  -- JSON: _Packed in edge/sales/sql/copies.py
+    since INTEGER NOT NULL DEFAULT 0,
+    until INTEGER
+) STRICT;
+CREATE INDEX copies_by_order ON order_copies (order_number, order_day);
+CREATE INDEX copies_by_number ON order_copies (number, business_day);
+CREATE INDEX copies_by_import ON order_copies (import_id);
+CREATE INDEX held_copies ON order_copies (number, order_number, order_day)
+    WHERE doubt NOT NULL;
+CREATE INDEX held_by_total ON order_copies (doubt, revenue) WHERE doubt NOT NULL;
+
+ALTER TABLE imports ADD since INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE imports ADD until INTEGER;
+ALTER TABLE reductions ADD since INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE reductions ADD until INTEGER;
+CREATE INDEX reductions_by_refund ON reductions (refund, refund_day) WHERE refund NOT NULL;
+ALTER TABLE sessions ADD since INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX imported_sessions ON sessions (since) WHERE since > 0;
+CREATE VIEW booked_sessions AS
+    SELECT * FROM sessions WHERE since <= (SELECT edition FROM editions);
+
+CREATE VIEW booked_orders AS SELECT * FROM orders
+    WHERE since <= (SELECT edition FROM editions)
+    AND (until IS NULL OR until > (SELECT edition FROM editions));
+CREATE INDEX ending_orders ON orders (until) WHERE until NOT NULL;
+CREATE TRIGGER outdate_draft_of_orders AFTER DELETE ON orders
+WHEN OLD.until > (SELECT edition FROM editions) BEGIN
+    UPDATE editions SET is_stale = 1;
+END;
+
+CREATE VIEW booked_order_copies AS SELECT * FROM order_copies
+    WHERE since <= (SELECT edition FROM editions)
+    AND (until IS NULL OR until > (SELECT edition FROM editions));
+CREATE INDEX ending_order_copies ON order_copies (until) WHERE until NOT NULL;
+CREATE TRIGGER outdate_draft_of_order_copies AFTER DELETE ON order_copies
+WHEN OLD.until > (SELECT edition FROM editions) BEGIN
+    UPDATE editions SET is_stale = 1;
+END;
+
+CREATE VIEW booked_reductions AS SELECT * FROM reductions
+    WHERE since <= (SELECT edition FROM editions)
+    AND (until IS NULL OR until > (SELECT edition FROM editions));
+CREATE INDEX ending_reductions ON reductions (until) WHERE until NOT NULL;
+CREATE TRIGGER outdate_draft_of_reductions AFTER DELETE ON reductions
+WHEN OLD.until > (SELECT edition FROM editions) BEGIN
+    UPDATE editions SET is_stale = 1;
+END;
+
+CREATE VIEW booked_imports AS SELECT * FROM imports
+    WHERE since <= (SELECT edition FROM editions)
+    AND (until IS NULL OR until > (SELECT edition FROM editions));
+CREATE INDEX ending_imports ON imports (until) WHERE until NOT NULL;
+CREATE TRIGGER outdate_draft_of_imports AFTER DELETE ON imports
+WHEN OLD.until > (SELECT edition FROM editions) BEGIN
+    UPDATE editions SET is_stale = 1;
+END;
+
+CREATE TRIGGER outdate_draft_by_copy AFTER INSERT ON order_copies WHEN EXISTS (
+    SELECT 1 FROM orders WHERE number = NEW.order_number AND business_day = NEW.order_day
+    AND until > (SELECT edition FROM editions)
+) BEGIN
+    UPDATE editions SET is_stale = 1;
+END;
+
+-- In place of a unique key, since a draft's row may stand beside the one that is shown.
+CREATE TRIGGER replace_order BEFORE INSERT ON orders
+WHEN (SELECT NOT is_drafting AND NEW.since <= edition FROM editions) BEGIN
+    DELETE FROM orders WHERE number = NEW.number AND business_day = NEW.business_day
+        AND since <= (SELECT edition FROM editions);
+END;
+
+-- WHAT A MANAGER DOES TO A RECORD, AND THE BOUNDS ON WHAT UPLOADS LEAVE BEHIND
+
+-- Null, `corrected` or `void`. A void record is `abandoned` too, and is in no verdict.
+ALTER TABLE sessions ADD by_manager TEXT;
+ALTER TABLE orders ADD by_manager TEXT;
+
+ALTER TABLE superseded ADD key TEXT;  -- DEVICE/ID of a session, or DAY/NUMBER of an order
+ALTER TABLE superseded ADD note TEXT;  -- what a manager did, if one replaced it
+
+ALTER TABLE refused ADD ordinal INTEGER NOT NULL DEFAULT 0;  -- among all of its device's
+ALTER TABLE refused ADD size INTEGER NOT NULL DEFAULT 0;  -- as sent; `record` may be cut
+ALTER TABLE refused ADD disputes TEXT;  -- the key of a record that a manager has changed
+
+CREATE TEMP TABLE places AS
+    SELECT serial AS row, device, length(record) AS size,
+        serial = max(serial) OVER (PARTITION BY device) AS is_newest,
+        row_number() OVER (PARTITION BY device ORDER BY serial) AS ordinal,
+        sum(min(length(record), 32768) + 500)
+            OVER (PARTITION BY device ORDER BY serial DESC) AS room
+    FROM refused;
+DELETE FROM refused WHERE serial IN (SELECT row FROM places WHERE NOT is_newest AND room > (
+    SELECT iif(sum(room) > 33554432, 33554432 / count(*), 2097152)
+    FROM (SELECT min(max(room), 2097152) AS room FROM places GROUP BY device)
+));
+UPDATE refused
+    SET ordinal = places.ordinal, size = places.size, record = substr(record, 1, 32768)
+    FROM places WHERE row = serial;
+DROP TABLE places;
+CREATE INDEX refused_by_device ON refused (device, ordinal, size);
+CREATE INDEX disputed ON refused (disputes, kind) WHERE disputes NOT NULL;
+
+UPDATE superseded SET key = iif(
+    kind = 'session',
+    (stored ->> '$.record.device') || '/' || (stored ->> '$.record.id'),
+    coalesce(stored ->> '$.record.business_day', '') || '/'
+        || iif(stored ->> '$.record.is_refund', 'refund:', '')
+        || order_number(stored ->> '$.record.id')
+);
+CREATE INDEX superseded_by_key ON superseded (kind, key);
+DELETE FROM superseded WHERE serial IN (SELECT serial FROM (
+    SELECT serial,
+        row_number() OVER (PARTITION BY kind, key ORDER BY serial) AS from_first,
+        row_number() OVER (PARTITION BY kind, key ORDER BY serial DESC) AS from_last
+    FROM superseded
+) WHERE from_first > 1 AND from_last > 10);
+
+-- MENU VERSIONS AS EDITS, WHAT MENU FILES SAID, AND BOTH VALUES OF A CHANGE
+
+-- JSON: the items that differ from the version before. `categories` is then empty.
+ALTER TABLE menus ADD edits TEXT;
+ALTER TABLE menus ADD digest TEXT NOT NULL DEFAULT '';  -- of the whole menu
+CREATE INDEX whole_menus ON menus (version) WHERE edits IS NULL;
+CREATE INDEX sequences_by_menu ON sequences (menu);
+
+ALTER TABLE items ADD listing TEXT;  -- JSON: a retired item, as it last stood on the menu
+UPDATE items SET listing = last.value FROM (
+    SELECT json_extract(item.value, '$.id') AS id, item.value, max(version) AS version
+    FROM menus, json_each(categories) AS category,
+        json_each(category.value, '$.items') AS item
+    GROUP BY 1
+) AS last WHERE last.id = items.id AND last.version < (SELECT max(version) FROM menus);
+
+CREATE TABLE menu_files (  -- what they said when they were imported
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
+    source TEXT NOT NULL,  -- see edge/menu/sql/menu_files.py
+    menu INTEGER NOT NULL,  -- the version in force afterwards
+    categories TEXT NOT NULL  -- JSON, as in `menus`
+) STRICT;
+
+ALTER TABLE changes ADD details TEXT;  -- JSON: [{subject, field, old, new}]
+ALTER TABLE changes ADD menu INTEGER REFERENCES menus ON DELETE SET NULL;  -- that it made
+CREATE INDEX changes_by_menu ON changes (menu) WHERE menu NOT NULL;
+
+-- THE PARTY THAT A TICKET IS FROM
+
+ALTER TABLE tickets ADD origin TEXT NOT NULL DEFAULT 'tablet';  -- or conflict, or menu
+ALTER TABLE tickets ADD session TEXT;  -- its id, if the tablet gave it
+-- The serial of the last session at its arrival. Its party's comes later.
+ALTER TABLE tickets ADD after_session INTEGER NOT NULL DEFAULT 0;
+UPDATE tickets SET after_session = (SELECT coalesce(max(serial), 0) FROM sessions);
+CREATE INDEX tickets_by_device ON tickets (device, serial);
+CREATE INDEX rounds_by_party ON tickets (device, session, serial) WHERE kind = 'order';
+CREATE INDEX tickets_with_allergies ON tickets (asked_at, device) WHERE excluded != '[]';
+
+-- RESTORING
+
+CREATE TABLE revocations (  -- tokens, passwords and imports that no restore may bring back
+    serial INTEGER PRIMARY KEY,
+    mark BLOB NOT NULL UNIQUE  -- see edge/db/revocations.py
+) STRICT;
+
+-- JSON: what a manager must check after a restore or a repair, as sentences
+ALTER TABLE restaurant ADD to_review TEXT NOT NULL DEFAULT '[]';
+
+-- VERDICTS
+
+-- It outlasts the car's offers, so that a verdict can always say what cars really got.
+ALTER TABLE cars ADD best_source TEXT;
+UPDATE cars SET best_source = (
+    SELECT source FROM offers WHERE car = cars.serial
+    ORDER BY instr('none popular counts model', source) DESC LIMIT 1
+) WHERE serial IN (SELECT car FROM offers);
+CREATE TRIGGER note_best_source AFTER INSERT ON offers BEGIN
+    UPDATE cars SET best_source = NEW.source WHERE serial = NEW.car
+    AND ifnull(instr('none popular counts model', best_source), 0)
+        < instr('none popular counts model', NEW.source);
+END;
+
+-- THE FLEET
+
+-- A refund tells head office whether its number is that of an order's copy, which is not sent.
+CREATE TRIGGER send_refunds_on_insert AFTER INSERT ON order_copies
+WHEN (SELECT shares FROM restaurant) BEGIN
+    INSERT INTO to_send SELECT 'order', business_day || '/' || number FROM orders
+    WHERE number = 'refund:' || NEW.number;
+END;
+CREATE TRIGGER send_refunds_on_delete AFTER DELETE ON order_copies
+WHEN (SELECT shares FROM restaurant) BEGIN
+    INSERT INTO to_send SELECT 'order', business_day || '/' || number FROM orders
+    WHERE number = 'refund:' || OLD.number;
+END;
+
+-- A record that is stored anew gets a new serial, which hides that it is from before.
+CREATE TABLE former_records (  -- from before the store had its id
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,  -- as in the outbox
+    is_own INTEGER NOT NULL,  -- it had not been sent yet, so it goes under the new id
+    PRIMARY KEY (kind, key)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER note_former_order AFTER DELETE ON orders
+WHEN OLD.serial <= (SELECT value ->> 'order' FROM fleet_notes WHERE name = 'shared')
+AND NOT EXISTS (
+    SELECT 1 FROM former_records
+    WHERE kind = 'order' AND key = OLD.business_day || '/' || OLD.number
+) BEGIN
+    INSERT INTO former_records VALUES ('order', OLD.business_day || '/' || OLD.number, 0);
+END;
+CREATE TRIGGER note_former_session BEFORE INSERT ON sessions
+WHEN (SELECT serial FROM sessions WHERE device = NEW.device AND id = NEW.id)
+    <= (SELECT value ->> 'session' FROM fleet_notes WHERE name = 'shared')
+AND NOT EXISTS (
+    SELECT 1 FROM former_records WHERE kind = 'session' AND key = NEW.device || '/' || NEW.id
+) BEGIN
+    INSERT INTO former_records VALUES ('session', NEW.device || '/' || NEW.id, 0);
+END;
