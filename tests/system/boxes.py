@@ -19,7 +19,7 @@ class Box(BackOffice):
 
     def new_device(self, name, role):
         token = self.pair(name, role)
-        self.appliance.setup.refresh()
+        self.appliance.snapshots.refresh()
         return self.device(token)
 
     def lets_in(self, token):
@@ -42,7 +42,7 @@ class Box(BackOffice):
         with self.db.write() as tx:
             listed = tuple(map(Allergen, allergens))
             editing.change_details(Editor(tx, "owner", now()), item, allergens=listed)
-        self.appliance.setup.refresh()
+        self.appliance.snapshots.refresh()
 
     def totals(self, kind):
         return self.new_device("counting", "manager").totals(kind)

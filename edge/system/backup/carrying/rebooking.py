@@ -7,7 +7,8 @@ from functools import partial
 
 from edge.db import Tx, restaurant, revocations
 from edge.db.database import Db
-from edge.sales.booking import deciding, drafts, reconsidering
+from edge.sales.booking import deciding, drafts
+from edge.sales.booking.book import by_source
 from edge.sales.booking.bulk import Bulk, undo_import
 from edge.sales.booking.comparing import says_the_same
 from edge.sales.booking.deciding import Decision
@@ -68,7 +69,7 @@ def _records(live: Tx, import_id: int) -> Iterator[Copy]:
     """As the file had them, oldest first."""
     for of_day in orders.days_of(live, import_id):
         own = (one for booked in of_day for one in booked.records if one.import_id == import_id)
-        for records in reconsidering.by_source(own):
+        for records in by_source(own):
             for one in records:
                 order, receipt = refunds.as_exported(live, one.order), one.receipt
                 yield replace(
