@@ -1,14 +1,21 @@
-"""A session's first poll fixes its sequence; later polls find it in memory."""
+"""Answers a tablet's polls. The first fixes the session's sequence; later ones find it in memory.
+
+A sequence ranks every dish. What is hidden just now is taken out of each answer.
+"""
 
 import logging
 import secrets
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 
+from edge.core.clock import Clocks
 from edge.core.errors import MaitreError
 from edge.db import Tx
 from edge.db.database import Db
@@ -21,15 +28,38 @@ from edge.menu.model.availability import Availability
 from edge.menu.model.menu import Ranking
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import REQUEST_WAIT_S, ConfigSnapshot
+from edge.sales.redating import Redating
 from edge.sequencing.choice_learner import ChoiceLearner
 from edge.sequencing.correlation_learner import CorrelationLearner
 from edge.sequencing.model import bounds, correlation
 
 IN_MEMORY = 4_000  # as many as there may be connections; an older one is read from the disk
+_FIRST_POLL_WAIT_S = 2.0  # for the disk; a tablet gives up at 4
 
 log = logging.getLogger(__name__)
 
-_Key = tuple[int, str]
+_Key = tuple[int, str]  # a device and its session
+
+
+class PollAnswer:
+    """What a session sees just now. It has the owner's ranking if the menu was replaced whole."""
+
+    def __init__(self, sequence: Sequence | None, availability: Availability) -> None:
+        if sequence and availability.menu.items.keys().isdisjoint(sequence.menu.items):
+            sequence = None
+        self._sequence, self._availability = sequence, availability
+        self.sequence_id = sequence.id if sequence else None
+        self.tag = f"{self.sequence_id or availability.menu.digest}-{availability.digest}"
+
+    def categories(self) -> list[tuple[str, list[str]]]:
+        """Each category's id and items. Not needed if the tablet already has this `tag`."""
+        menu = self._sequence.menu if self._sequence else self._availability.menu
+        ranking = self._sequence.ranking if self._sequence else menu.owners_ranking
+        items = [menu.listings[index].item for index in ranking.tolist()]
+        return [
+            (category.id, self._availability.to_show(category.id, items[span]))
+            for category, span in zip(menu.categories, menu.spans, strict=True)
+        ]
 
 
 class Sequences:
@@ -40,9 +70,10 @@ class Sequences:
         periods: ConfigSnapshot[Periods],
         correlation: CorrelationLearner,
         choice: ChoiceLearner,
+        redating: Redating | None = None,  # TRANSITION
     ) -> None:
         self._db, self._config, self._periods = db, config, periods
-        self._correlation, self._choice = correlation, choice
+        self._correlation, self._choice, self._redating = correlation, choice, redating
         self._random = np.random.default_rng()
         self._lock = threading.Lock()
         self._recent: dict[_Key, Sequence] = {}
@@ -52,6 +83,23 @@ class Sequences:
     def recall(self, device: int, session: str) -> Sequence | None:
         """Never blocks."""
         return self._recent.get((device, session))
+
+    def first_poll(
+        self,
+        key: _Key,
+        availability: Availability,
+        clocks: Clocks,
+        in_thread: Callable[[Callable[[], Sequence | None]], Sequence | None],
+        wait_for: Callable[[Future[list[_Key]], float], object],
+    ) -> Sequence | None:
+        """Fixes the sequence and logs it. The caller says how to block without holding others."""
+        sequence = in_thread(partial(self.fix, *key, availability, clocks.now))
+        if sequence and self._redating:
+            self._redating.note_first_poll(sequence, clocks)
+        if not self.db_is_failing:
+            with suppress(MaitreError, TimeoutError):  # the guest gets the menu all the same
+                wait_for(self.save_soon(device=key[0]), _FIRST_POLL_WAIT_S)
+        return sequence
 
     def fix(
         self, device: int, session: str, availability: Availability, at: datetime
@@ -83,18 +131,18 @@ class Sequences:
     def save_soon(self, device: int | None = None) -> Future[list[_Key]]:
         """Never blocks. A rush of first polls shares a sync."""
         saving = self._db.submit(lambda tx: self.write_unsaved(tx, device), REQUEST_WAIT_S)
-        saving.add_done_callback(self._note_outcome)
+        saving.add_done_callback(self._after_saving)
         return saving
 
     def write_unsaved(self, tx: Tx, device: int | None = None) -> list[_Key]:
-        waiting = {
-            k: one for k, one in self._unsaved.copy().items() if device in (None, one.device)
-        }
-        for sequence in waiting.values():
-            sequences.save(tx, sequence)
-        return list(waiting)
+        written = []
+        for key, sequence in self._unsaved.copy().items():
+            if device in (None, sequence.device):
+                sequences.save(tx, sequence)
+                written.append(key)
+        return written
 
-    def _note_outcome(self, saving: Future[list[_Key]]) -> None:
+    def _after_saving(self, saving: Future[list[_Key]]) -> None:
         self.db_is_failing = saving.exception() is not None
         for key in () if self.db_is_failing else saving.result():
             self._unsaved.pop(key, None)
