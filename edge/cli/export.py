@@ -10,7 +10,6 @@ from pathlib import Path
 import click
 
 from edge.cli import options
-from edge.core.errors import BadInput
 from edge.core.wording import counted
 from edge.db.database import Db
 from edge.importing.export import ENCODING, Export, Row, write
@@ -26,9 +25,9 @@ from edge.menu.sql import photos
 def export(out: Path, first: datetime | None, last: datetime | None, folder: Path) -> None:
     """Write the menu, orders, sessions and what was shown as CSV files, into a new folder."""
     if out.exists() and any(out.iterdir()):
-        raise BadInput(f"{out} is not empty; name a new folder", "--out")
+        raise click.ClickException(f"--out: {out} is not empty; name a new folder")
     if first and last and first > last:
-        raise BadInput("it is after --to", "--from")
+        raise click.ClickException("--from: it is after --to")
     days = (day.date() if day and 1 < day.year < 9999 else None for day in (first, last))
     with Db(folder) as db, db.read() as tx:
         out.mkdir(parents=True, exist_ok=True)

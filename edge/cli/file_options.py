@@ -33,13 +33,6 @@ def all_of(*decorators: Callable[[Command], Command]) -> Callable[[Command], Com
     return lambda command: reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
 
 
-def of_decoding(command: Command) -> Command:
-    return all_of(
-        click.option("--encoding", default="utf-8", callback=_known_encoding, show_default=True),
-        click.option("--sheet", help="Which of a workbook's sheets to read."),
-    )(command)
-
-
 def of_columns(fields: str = "a field") -> Callable[[Command], Command]:
     return all_of(
         click.option(
@@ -54,52 +47,35 @@ def of_columns(fields: str = "a field") -> Callable[[Command], Command]:
     )
 
 
-def of_any_file(command: Command) -> Command:
-    return all_of(
-        options.existing_file,
-        options.data,
-        click.option("--dry-run", is_flag=True, help="Say what would happen, and store nothing."),
-        of_decoding,
-    )(command)
-
-
-def of_any_table(command: Command) -> Command:
-    return of_any_file(of_columns()(command))
-
-
-def of_money(command: Command) -> Command:
-    return all_of(
-        click.option("--location", help="Which location, where the file covers several."),
-        options.choice("--decimal-mark", DecimalMark, help="How to read a price such as 1.250."),
-        click.option(
-            "--minor-units/--no-minor-units", default=None, help="Whether 1250 stands for 12.50."
-        ),
-    )(command)
-
-
-def of_dates(command: Command) -> Command:
-    return all_of(
-        options.choice("--dates", DateOrder, help="How to read a date such as 03/08/2019."),
-        click.option("--timezone", help="The zone of the file's times. Default: the restaurant's."),
-    )(command)
-
-
-def of_sales(command: Command) -> Command:
-    return all_of(
-        of_money,
-        of_dates,
-        options.choice(
-            "--row-order", RowOrder, help="Whether an order's rows are as they were added."
-        ),
-        options.choice(
-            "--prices", PriceKind, help="Whether a price is for one unit or the whole line."
-        ),
-        options.choice(
-            "--discounts", Discounts, help="How the discount column goes with the prices."
-        ),
-        click.option(
-            "--add-tax/--no-add-tax",
-            default=None,
-            help="Whether the menu's prices include the tax column.",
-        ),
-    )(command)
+dry_run = click.option("--dry-run", is_flag=True, help="Say what would happen, and store nothing.")
+of_decoding = all_of(
+    click.option("--encoding", default="utf-8", callback=_known_encoding, show_default=True),
+    click.option("--sheet", help="Which of a workbook's sheets to read."),
+)
+of_any_file = all_of(options.existing_file, options.data, dry_run, of_decoding)
+of_any_table = all_of(of_any_file, of_columns())
+of_money = all_of(
+    click.option("--location", help="Which location, where the file covers several."),
+    options.choice("--decimal-mark", DecimalMark, help="How to read a price such as 1.250."),
+    click.option(
+        "--minor-units/--no-minor-units", default=None, help="Whether 1250 stands for 12.50."
+    ),
+)
+of_dates = all_of(
+    options.choice("--dates", DateOrder, help="How to read a date such as 03/08/2019."),
+    click.option("--timezone", help="The zone of the file's times. Default: the restaurant's."),
+)
+of_sales = all_of(
+    of_money,
+    of_dates,
+    options.choice("--row-order", RowOrder, help="Whether an order's rows are as they were added."),
+    options.choice(
+        "--prices", PriceKind, help="Whether a price is for one unit or the whole line."
+    ),
+    options.choice("--discounts", Discounts, help="How the discount column goes with the prices."),
+    click.option(
+        "--add-tax/--no-add-tax",
+        default=None,
+        help="Whether the menu's prices include the tax column.",
+    ),
+)

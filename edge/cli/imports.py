@@ -7,7 +7,6 @@ import msgspec
 from tabulate import tabulate
 
 from edge.cli import options
-from edge.core.errors import BadInput
 from edge.core.wording import printable
 from edge.db import Tx, restaurant
 from edge.db.database import Db
@@ -41,10 +40,10 @@ def list_imports(as_json: bool, folder: Path) -> None:
         found, settings = stored.newest(tx), restaurant.settings(tx)
     rows = [
         (
-            *(one.id, f"{settings.to_local(one.imported_at):%Y-%m-%d %H:%M}", printable(one.file)),
-            *(f"{one.orders:,}", settings.currency.format(one.revenue), f"{one.held:,}"),
+            *(row.id, f"{settings.to_local(row.imported_at):%Y-%m-%d %H:%M}", printable(row.file)),
+            *(f"{row.orders:,}", settings.currency.format(row.revenue), f"{row.held:,}"),
         )
-        for one in found
+        for row in found
     ]
     headings = "Id", "Imported", "File", "Orders", "Revenue", "Held back"
     table = tabulate(rows, headings, disable_numparse=True) if rows else "Nothing is imported."
@@ -55,7 +54,7 @@ def list_imports(as_json: bool, folder: Path) -> None:
 @click.argument("id", type=click.IntRange(0, 2**53))
 @options.data
 def undo(id: int, folder: Path) -> None:
-    """Take one import's orders out again. Those that came by another road too stay."""
+    """Take one import's orders out again. Those that came from another source too stay."""
     with Db(folder) as db:
         click.echo(undo_import(db, id, who=options.account()))
 
@@ -72,22 +71,26 @@ def undo(id: int, folder: Path) -> None:
 def held_back(ids: tuple[int, ...], decide: Decision | None, is_all: bool, folder: Path) -> None:
     """List the orders that are held back, or decide on those with these IDS."""
     if bool(decide) != bool(ids or is_all):
-        raise BadInput("give --decide together with either the orders' ids or --all")
+        raise click.ClickException("give --decide together with either the orders' ids or --all")
     with Db(folder) as db:
         with db.read() as tx:
-            every = [serial for one in held.groups(tx) for serial in held.serials(tx, one.group)]
+            serials = [
+                serial for found in held.groups(tx) for serial in held.serials(tx, found.group)
+            ]
             if not decide:
-                return click.echo(_table(tx, every))
-        done = deciding.decide(db, every if is_all else list(ids), decide, options.account())
+                return click.echo(_table(tx, serials))
+        done = deciding.decide(db, serials if is_all else list(ids), decide, options.account())
     return click.echo(done or "No such order is held back.")
 
 
 def _table(tx: Tx, serials: list[int]) -> str:
     money, rows = restaurant.settings(tx).currency.format, []
-    for one in filter(None, (held.by_serial(tx, serial) for serial in serials)):
-        rival = copies.booked(tx, one.rival)
-        pair = [one.copy, *([rival.row] if rival else [])]
+    for pending in filter(None, (held.by_serial(tx, serial) for serial in serials)):
+        rival = copies.booked(tx, pending.rival)
+        pair = [pending.copy, *([rival.row] if rival else [])]
         both = (f"{c.order.id} {c.key.day}, {money(c.order.counted_revenue)}" for c in pair)
-        rows.append([one.copy.serial, _WHY[one.copy.doubt or Doubt.CONTENT], *map(printable, both)])
+        rows.append(
+            [pending.copy.serial, _WHY[pending.copy.doubt or Doubt.CONTENT], *map(printable, both)]
+        )
     headings = "Id", "Why", "Held back", "Stored"
     return tabulate(rows, headings) if rows else "No order is held back."

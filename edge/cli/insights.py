@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from edge.cli import options
-from edge.core.errors import BadInput
 from edge.core.wording import printable
 from edge.db import restaurant as db_restaurant
 from edge.db.database import Db
@@ -29,8 +28,5 @@ def load(file: Path, restaurant: str | None, folder: Path) -> None:
         found = decode(opened.read(FILE_BYTES + 1))
     with Db(folder) as db, db.write() as tx:
         editor = Editor(tx, options.account(), db_restaurant.corrected_now(tx))
-        try:
-            said = importing_insights.load(editor, found, restaurant)
-        except importing_insights.WhichRestaurant as error:
-            raise BadInput(printable(str(error)), "--restaurant") from None
-    click.echo("\n".join(map(printable, said)))
+        sentences = importing_insights.load(editor, found, restaurant)
+    click.echo("\n".join(map(printable, sentences)))

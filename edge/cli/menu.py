@@ -1,6 +1,5 @@
 """`maitre menu`."""
 
-from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -9,14 +8,13 @@ import click
 
 from edge.cli import file_options, options
 from edge.cli.messages import worded
-from edge.cli.printing import NOTHING_STORED
-from edge.core.wording import printable
+from edge.core.wording import notice
 from edge.db import item_ids, restaurant
-from edge.db.changes import Detail
 from edge.db.database import Db
+from edge.importing import DRY_RUN
 from edge.importing.menu import replacing
-from edge.importing.menu.service import Choices, MenuImport, import_menu
-from edge.importing.menu.summaries import lost_allergens, menu_checks, menu_size
+from edge.importing.menu.service import Choices, import_menu
+from edge.importing.menu.summaries import CHANGES, UNCHANGED, listed, summary
 from edge.importing.tabular.options import Options
 from edge.menu.model.allergens import excluded_by
 from edge.menu.model.availability import AvailabilityCache, Obstacle
@@ -24,6 +22,10 @@ from edge.menu.model.merge import Answer
 from edge.menu.service import Editor
 from edge.menu.sql import menus
 
+_STAYING = notice(
+    "allergens_stay", "Allergens added since, which stay unless you pass --take-allergens-off:"
+)
+_PHOTOS_LOST = notice("photos_lost", "Their photos of that time are no longer kept:")
 _OBSTACLES = {
     None: "",
     Obstacle.SOLD_OUT: "sold out",
@@ -54,40 +56,7 @@ def menu_import(
     choices, who = Choices(overwrite, lambda _: clashes), options.account()
     with Db(folder) as db:
         report = import_menu(db, file, Options(**flags), choices, who=who, dry_run=dry_run)
-    lines = [
-        f"Read {menu_size(report.file.menu)}.",
-        *(n if isinstance(n, str) else worded(n) for n in report.file.table.summary()),
-        *(() if overwrite else _disagreements(report, clashes)),
-        *_listed("Changes, old -> new:", report.details),
-        *menu_checks(report),
-    ]
-    lines += filter(None, [lost_allergens(report)])
-    if report.before.version == report.after.version:
-        lines.append("The menu is unchanged.")
-    else:
-        lines.append(f"{'Would save' if dry_run else 'Saved'} the menu: {report.change}.")
-    click.echo("\n".join(lines + [NOTHING_STORED] * dry_run))
-
-
-def _disagreements(report: MenuImport, answer: Answer | None) -> Iterator[str]:
-    def both(detail: Detail) -> str:
-        return f"{detail.subject}, {detail.field}: {detail.old} (the file has {detail.new})"
-
-    if report.origin.said:
-        yield f"Compared with {report.origin.said}."
-    heading = "Kept, since the file has not changed them (--overwrite takes the file's):"
-    yield from _listed(heading, map(both, report.kept))
-    heading = {
-        None: "Clashes, in which the menu keeps its own until you pass --clashes keep or file:",
-        Answer.KEEP: "Clashes, in which the menu keeps its own:",
-        Answer.FILE: "Clashes, in which the file wins:",
-    }[answer]
-    yield from _listed(heading, (f"{both(one.detail)}. {one.why}" for one in report.clashes))
-
-
-def _listed(heading: str, entries: Iterable[object]) -> list[str]:
-    lines = [f"  {printable(str(entry))}" for entry in entries]
-    return [heading, *lines] if lines else []
+    click.echo("\n".join(map(worded, summary(report))))
 
 
 @menu.command(name="go-back")
@@ -95,7 +64,7 @@ def _listed(heading: str, entries: Iterable[object]) -> list[str]:
     "--to", type=click.IntRange(1, 2**53), help="A menu's number; by default the one before."
 )
 @click.option("--take-allergens-off", is_flag=True, help="Also remove allergens added since.")
-@click.option("--dry-run", is_flag=True, help="Say what would happen, and store nothing.")
+@file_options.dry_run
 @options.data
 def go_back(to: int | None, take_allergens_off: bool, dry_run: bool, folder: Path) -> None:
     """Go back to an earlier menu, with its photos. Allergens that were added since stay."""
@@ -107,15 +76,16 @@ def go_back(to: int | None, take_allergens_off: bool, dry_run: bool, folder: Pat
         if not dry_run:
             item_ids.try_to_finish(db)
     staying = () if take_off else way.later_allergens.items()
-    names = (f"{way.after.items[id].name}: {', '.join(sorted(some))}" for id, some in staying)
-    went = f"{'Would go' if dry_run else 'Went'} back to menu {way.then.version}."
+    names = (f"{way.after.items[id].name}: {', '.join(sorted(added))}" for id, added in staying)
+    verb, version = "Would go" if dry_run else "Went", way.then.version
+    went = notice("menu_went_back", "{verb} back to menu {version}.", verb=verb, version=version)
     lines = [
-        *_listed("Changes, old -> new:", way.details),
-        *_listed("Allergens added since, which stay unless you pass --take-allergens-off:", names),
-        *_listed("Their photos of that time are no longer kept:", way.lost_photos),
-        went if way.details else "The menu is unchanged.",
+        *listed(CHANGES, way.details),
+        *listed(_STAYING, names),
+        *listed(_PHOTOS_LOST, way.lost_photos),
+        went if way.details else UNCHANGED,
     ]
-    click.echo("\n".join(lines + [NOTHING_STORED] * dry_run))
+    click.echo("\n".join(map(worded, lines + [DRY_RUN] * dry_run)))
 
 
 @menu.command()
@@ -126,21 +96,17 @@ def show(exclude: tuple[str, ...], at: datetime | None, folder: Path) -> None:
     """List the items with their ids and prices, and why any is not on offer."""
     with Db(folder) as db, db.read() as tx:
         settings = restaurant.settings(tx)
-        rulebook = AvailabilityCache(menus.current(tx), menus.current_rules(tx), settings)
+        cache = AvailabilityCache(menus.current(tx), menus.current_rules(tx), settings)
         moment = settings.to_utc(at) if at else restaurant.corrected_now(tx)
-    rules = rulebook.at(moment, excluded_by(exclude))
-    items = rules.menu.items
+    availability = cache.at(moment, excluded_by(exclude))
+    items = availability.menu.items
     names = max((len(item.name) for item in items.values()), default=0)
     ids = max(map(len, items), default=0)
-    for category in rules.menu.categories:
+    for category in availability.menu.categories:
         click.secho(category.name, bold=True)
         for item in category.items:
-            price, why = (
-                settings.currency.format(item.price),
-                rules.obstacle_in(category.id, item.id),
-            )
-            click.echo(
-                f"  {item.name:{names}}  {price:>12}  {item.id:{ids}}  {_OBSTACLES[why]}".rstrip()
-            )
+            price = settings.currency.format(item.price)
+            why = _OBSTACLES[availability.obstacle_in(category.id, item.id)]
+            click.echo(f"  {item.name:{names}}  {price:>12}  {item.id:{ids}}  {why}".rstrip())
     if not items:
         click.echo("There is no menu yet. Next: maitre menu import FILE", err=True)

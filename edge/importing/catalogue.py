@@ -1,11 +1,13 @@
 """Which item a row means."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from edge.core import limits
+from edge.core.errors import BadCell
 from edge.core.names import slug
+from edge.core.wording import notice
+from edge.importing.tabular.cells import is_blank, is_rounded_id, limited
 from edge.importing.tabular.header import Places, heading_key
 from edge.importing.tabular.table import Table
 from edge.menu.model.menu import Item, Menu
@@ -16,11 +18,7 @@ ITEM_HEADINGS = (
 )
 ITEM_ID_HEADINGS = ("sku", "item id", "product id", "plu", "item code", "product code")
 SIZE_HEADINGS = (
-    "variation name",
-    "price point name",
-    "variation",
-    "variant",
-    "size",
+    *("variation name", "price point name", "variation", "variant", "size"),
     "option 1 value",
 )
 CATEGORY_HEADINGS = (
@@ -28,9 +26,7 @@ CATEGORY_HEADINGS = (
     *("product category", "kategorie", "categorie", "categoria"),
 )
 
-_NO_ID = ("", "0", "-", "n/a", "none", "null")
-_NO_SIZE = ("", "-", "n/a", "none", "null", "regular", "standard", "default", "default title")
-_RUINED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_PLAIN_SIZES = ("regular", "standard", "default", "default title")
 
 
 def square_token(headings: list[str]) -> Places:
@@ -40,34 +36,30 @@ def square_token(headings: list[str]) -> Places:
     return {"token": [keys.index("token")]} if is_square else {}
 
 
-def read_name(cell: str) -> str:
-    if not 0 < len(cell) <= limits.NAME_LENGTH:
-        raise ValueError(f"is longer than {limits.NAME_LENGTH} characters")
-    return cell
+def read_name(cell: str, most: int = limits.NAME_LENGTH) -> str:
+    if not cell:
+        raise BadCell("no_name_in_cell", "is empty")
+    return limited(cell, most)
 
 
 def read_optional_name(cell: str) -> str:
     return "" if cell.casefold() in ("", "none", "null") else read_name(cell)
 
 
-def is_ruined(id: str) -> bool:
-    return bool(_RUINED_ID.fullmatch(id))
-
-
-def read_id(cell: str) -> str:
-    if not 0 < len(cell) <= limits.ID_LENGTH:
-        raise ValueError(f"is longer than {limits.ID_LENGTH} characters")
-    return cell
-
-
 def given_ids(table: Table) -> list[str]:
     """Where a spreadsheet has rounded an id, the name has to do."""
-    if any(map(is_ruined, set(table.column("item-id")))):
-        heading = table.headings["item-id"]
-        table.notes.append(f"A spreadsheet has rounded ids in {heading}; those items go by name.")
+    if any(map(is_rounded_id, set(table.column("item-id")))):
+        table.notes.append(
+            notice(
+                "rounded_item_ids",
+                "A spreadsheet has rounded ids in {heading}; those items go by name.",
+                heading=table.headings["item-id"],
+            )
+        )
 
     def read(cell: str) -> str:
-        return "" if cell.casefold() in _NO_ID or is_ruined(cell) else read_id(cell)
+        is_none = is_blank(cell) or cell == "0" or is_rounded_id(cell)
+        return "" if is_none else limited(cell, limits.ID_LENGTH)
 
     ids = zip(table.each("item-id", read), table.each("token", read), strict=True)
     return [id or token for id, token in ids]
@@ -75,8 +67,8 @@ def given_ids(table: Table) -> list[str]:
 
 def sized_name(dish: str, size: str) -> str:
     """A regular one keeps the plain name, whichever other sizes this file happens to list."""
-    is_plain = size.casefold() in _NO_SIZE or f"-{slug(size)}-" in f"-{slug(dish)}-"
-    return dish if is_plain else f"{dish} ({size})"
+    is_plain = is_blank(size) or size.casefold() in _PLAIN_SIZES
+    return dish if is_plain or f"-{slug(size)}-" in f"-{slug(dish)}-" else f"{dish} ({size})"
 
 
 class Catalogue:
@@ -90,22 +82,30 @@ class Catalogue:
         return slug(name) in self._ids
 
     def id_for(self, name: str, given: str) -> str:
-        """A ValueError's text follows the name."""
         named = self._ids.get(slug(name), [])
         for id in () if given in named else named:
             if given.isdecimal() and id.lstrip("0") == given:  # a spreadsheet dropped its zeros
                 return id
         if given in self.items and named and given not in named:
-            raise ValueError(
-                f"is item {named[0]}, but has the id {given}, which is {self.items[given].name!r}; "
-                "correct the id, or pass --column item-id= to go by names"
+            raise BadCell(
+                "id_of_another_item",
+                "{name!r} is item {id}, but has the id {given}, which is {other!r}; correct the id",
+                name=name,
+                id=named[0],
+                given=given,
+                other=self.items[given].name,
             )
         if given or not named:
             return given or slug(name)
         exact = [id for id in named if self.items[id].name.casefold() == name.casefold()]
         first, *others = exact or named
         if others and len({(self.items[id].name, self.items[id].price) for id in exact}) != 1:
-            raise ValueError(f"could be item {first} or {others[0]}; give its id in a SKU column")
+            raise BadCell(
+                "ambiguous_item_name",
+                "{name!r} could be item {ids[0]} or {ids[1]}; give its id in a SKU column",
+                name=name,
+                ids=[first, *others],
+            )
         return first
 
     def id_of_sale(self, name: str, given: str) -> str:

@@ -11,8 +11,7 @@ import msgspec
 from edge.access import sql as access_sql
 from edge.db import Tx, restaurant, values
 from edge.experiments.model.targets import LONGEST_VISIT_S
-from edge.importing.menu import marks
-from edge.importing.menu.export import menu_rows
+from edge.importing.menu.export import mark_for, menu_rows
 from edge.importing.orders import exported
 from edge.importing.tabular.cells import guarded
 from edge.impressions.model import Sequence
@@ -32,13 +31,9 @@ class Export:
         self._tx, self._days, self._settings = tx, (first, last), restaurant.settings(tx)
         self.menu, self._items = menus.current(tx), menus.known_items(tx)
         self._devices = {device.id: device.name for device in access_sql.all_devices(tx)}
-        start = self._settings.start_of(first) if first else datetime(1, 1, 2, tzinfo=UTC)
-        end = (
-            self._settings.start_of(last + timedelta(1))
-            if last
-            else datetime.max.replace(tzinfo=UTC)
-        )
-        self._times = start, end
+        start_of, end_of_time = self._settings.start_of, datetime.max.replace(tzinfo=UTC)
+        start = start_of(first) if first else datetime(1, 1, 2, tzinfo=UTC)
+        self._times = start, start_of(last + timedelta(1)) if last else end_of_time
 
     def tables(self) -> dict[str, Iterator[Row]]:
         return {
@@ -50,7 +45,7 @@ class Export:
         }
 
     def menu_table(self) -> Iterator[Row]:
-        mark = marks.mark_for(menus.digest(self._tx))
+        mark = mark_for(menus.digest(self._tx))
         return menu_rows(self.menu, self._settings.currency, mark)
 
     def _orders(self) -> Iterator[Row]:
@@ -65,14 +60,17 @@ class Export:
 
     def _sessions(self) -> Iterator[Row]:
         yield exported.SESSION_COLUMNS.values()
-        for one in sessions.between(self._tx, *self._times):
+        for session in sessions.between(self._tx, *self._times):
             about = (
-                *(self._devices[one.device], one.id, *self._when(one.started_at)),
-                *(not one.abandoned, one.duration_s, one.covers),
-                *msgspec.structs.astuple(one.feedback),
-                *(values.json_text(one.hidden) if one.hidden else None, one.sequence_id),
+                *(self._devices[session.device], session.id, *self._when(session.started_at)),
+                *(not session.abandoned, session.duration_s, session.covers),
+                *msgspec.structs.astuple(session.feedback),
+                *(
+                    values.json_text(session.hidden) if session.hidden else None,
+                    session.sequence_id,
+                ),
             )
-            yield from ((*about, *line) for line in self._lines(one))
+            yield from ((*about, *line) for line in self._lines(session))
 
     def _lines(self, sale: Sale, voided: tuple[Line, ...] = ()) -> Iterator[Row]:
         for index, (item, quantity, amount) in enumerate(
@@ -90,15 +88,24 @@ class Export:
             *("Instead of", "Shuffled", "State", "Category", "Items", "Placed by the owner"),
         )
         long_ago = restaurant.corrected_now(self._tx) - timedelta(seconds=LONGEST_VISIT_S)
-        for one, is_closed in sequences.between(self._tx, *self._times):
+        for sequence, is_closed in sequences.between(self._tx, *self._times):
             state = (
-                "closed" if is_closed else "never closed" if one.served_at < long_ago else "open"
+                "closed"
+                if is_closed
+                else "never closed"
+                if sequence.served_at < long_ago
+                else "open"
             )
             about = (
-                *(self._devices[one.device], one.session, one.id, *self._when(one.served_at)),
-                *(one.period, one.arm, one.instead_of, one.shuffled, state),
+                *(
+                    self._devices[sequence.device],
+                    sequence.session,
+                    sequence.id,
+                    *self._when(sequence.served_at),
+                ),
+                *(sequence.period, sequence.arm, sequence.instead_of, sequence.shuffled, state),
             )
-            yield from ((*about, *category) for category in _as_first_shown(one))
+            yield from ((*about, *category) for category in _as_first_shown(sequence))
 
     def _suggestions(self) -> Iterator[Row]:
         yield (
@@ -129,12 +136,12 @@ def _as_first_shown(sequence: Sequence) -> Iterator[Row]:
         lists = shown, [dish for dish in shown if dish in held]
         yield (
             category.id,
-            *(values.json_text([menu.listings[d].item for d in some]) for some in lists),
+            *(values.json_text([menu.listings[d].item for d in dishes]) for dishes in lists),
         )
 
 
 def write(file: TextIO, table: Iterable[Row]) -> int:
-    """As CSV in which no text is a formula. The answer is the number of rows below the headings."""
+    """As CSV in which no text is a formula. Returns the number of rows below the headings."""
     writer, rows = csv.writer(file), -1
     for row in table:
         writer.writerow(guarded(cell) if isinstance(cell, str) else cell for cell in row)

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from edge.core.errors import BadInput
 from edge.core.names import slug
-from edge.core.wording import counted, short_list
+from edge.core.wording import counted, printable, short_list
 from edge.db import restaurant
 from edge.menu.service import Editor
 from edge.reviews import sql as reviews_sql
@@ -15,13 +15,12 @@ WHOLE_GROUP = "all"
 ONLY_RESTAURANT = "restaurant"  # the id where a file of reviews names none
 
 
-class WhichRestaurant(BadInput):
-    pass
-
-
 def load(editor: Editor, found: Insights, called: str | None = None) -> list[str]:
-    """Each part of the file replaces that part only. Approved quotes stay."""
-    tx, said = editor.tx, []
+    """Each part of the file replaces that part only. Approved quotes stay.
+
+    Returns the sentences that it writes to the change log.
+    """
+    tx, sentences = editor.tx, []
     settings = restaurant.settings(tx)
     known_as = [*reviews_sql.own_ids(tx), *filter(None, [settings.store, settings.name])]
     if reviews := found.reviews:
@@ -31,28 +30,28 @@ def load(editor: Editor, found: Insights, called: str | None = None) -> list[str
         id = WHOLE_GROUP if is_all else _own_id(names, called, known_as)
         reviews_sql.put_reviews(tx, id, profile := profiles[id], editor.now)
         dishes = counted(len(profile.dishes), "dish", "dishes")
-        said.append(
+        sentences.append(
             f"Loaded {counted(profile.reviews, 'review')} of {profile.name}, with {dishes}."
         )
         known_as.insert(0, id)
     if reviews and reviews_sql.has_neighbours_from_visits(tx):
-        said.append("The other restaurants stay as they were learnt from visits.")
-    elif every := found.neighbours:
-        names = {id: one.name for id, one in every.items()}
+        sentences.append("The other restaurants stay as they were learnt from visits.")
+    elif neighbours := found.neighbours:
+        names = {id: place.name for id, place in neighbours.items()}
         try:
             id = _own_id(names, None if called == WHOLE_GROUP else called, known_as)
-        except WhichRestaurant:
-            if not said:
+        except BadInput:
+            if not sentences:
                 raise
-            said.append("The file has no other restaurants to recommend from this one.")
+            sentences.append("The file has no other restaurants to recommend from this one.")
         else:
-            reviews_sql.put_neighbours(tx, id, every, from_visits=not reviews)
-            others = counted(len(every[id].others), "other restaurant")
-            said.append(f"Loaded {others} that guests of {every[id].name} may like.")
-    if not said:
-        raise BadInput("the file has neither reviews nor restaurants in it")
-    editor.log(" ".join(said))
-    return said
+            reviews_sql.put_neighbours(tx, id, neighbours, from_visits=not reviews)
+            others = counted(len(neighbours[id].others), "other restaurant")
+            sentences.append(f"Loaded {others} that guests of {neighbours[id].name} may like.")
+    if not sentences:
+        raise BadInput("empty_insights", "the file has neither reviews nor restaurants in it")
+    editor.log(" ".join(sentences))
+    return sentences
 
 
 def _own_id(names: Mapping[str, str], called: str | None, known_as: list[str]) -> str:
@@ -71,8 +70,14 @@ def _own_id(names: Mapping[str, str], called: str | None, known_as: list[str]) -
     close = get_close_matches(slug(called or " ".join(known_as[-1:])), by_slug, cutoff=0.5)
     listed = [
         names[id] if slug(names[id]) == slug(id) else f"{names[id]} ({id})"
-        for id in matches or [by_slug[one] for one in close] or names
+        for id in matches or [by_slug[key] for key in close] or names
     ]
-    problem = "Several restaurants in the file have" if matches else "No restaurant in the file has"
-    name = f"the name {called!r}" if called else "this restaurant's name"
-    raise WhichRestaurant(f"{problem} {name}. Say which it is, such as: {short_list(listed)}")
+    raise BadInput(
+        "which_restaurant",
+        "{problem} {name}. Say which it is, such as: {listed}",
+        problem="Several restaurants in the file have"
+        if matches
+        else "No restaurant in the file has",
+        name=f"the name {called!r}" if called else "this restaurant's name",
+        listed=printable(short_list(listed)),
+    )

@@ -1,5 +1,6 @@
 """Exported sessions. They count as revenue, but teach no order of dishes: that needs a sequence."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -7,24 +8,29 @@ from pathlib import Path
 from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.core.errors import BadInput
-from edge.core.settings import Settings, now
+from edge.core.settings import now
+from edge.core.wording import Notice, counted
 from edge.db import Tx, editions, restaurant
 from edge.db.database import Db
-from edge.importing.catalogue import Catalogue
+from edge.importing import DRY_RUN
 from edge.importing.menu.service import catalogue
 from edge.importing.orders import exported
+from edge.importing.orders.service import added
 from edge.importing.tabular import header, sources
 from edge.importing.tabular.options import NO_OPTIONS, Options
-from edge.importing.tabular.table import Table, read_table
+from edge.importing.tabular.table import read_table
 from edge.sales.booking import drafts
 from edge.sales.booking.drafts import Draft
 from edge.sales.model.records import Session
 from edge.sales.sql import sessions
 from edge.sales.sql.sales import Arrival
 
+Named = tuple[str, Session]  # with its device's name
+
 
 @dataclass
 class SessionImport:
+    dry_run: bool
     added: int = 0
     already_stored: int = 0
 
@@ -36,17 +42,22 @@ def import_sessions(
         settings, known = restaurant.settings(tx), catalogue(tx)
     with sources.opened(path, options) as source:
         if not header.fits(source, exported.SESSIONS, options):
-            raise BadInput(f"{path}: not the sessions.csv of `maitre export`, with all its columns")
+            raise BadInput(
+                "not_sessions",
+                "{path}: not the sessions.csv of an export, with all its columns",
+                path=path,
+            )
         table = read_table(source, exported.SESSIONS, options)
-    for _ in exported.read_sessions(table, settings, known):
+    read = partial(exported.read_sessions, table, settings, known)
+    for _ in read():
         pass  # a bad row stops the import before it has named any device
-    return drafts.run(db, partial(_store, table, settings, known), dry_run)
+    return drafts.run(db, partial(_store, read, dry_run), dry_run)
 
 
-def _store(table: Table, settings: Settings, known: Catalogue, draft: Draft) -> SessionImport:
-    report, ids = SessionImport(), dict[str, int]()
+def _store(read: Callable[[], Iterator[Named]], dry_run: bool, draft: Draft) -> SessionImport:
+    report, ids = SessionImport(dry_run), dict[str, int]()
 
-    def store_one(tx: Tx, named: tuple[str, Session]) -> None:
+    def store_one(tx: Tx, named: Named) -> None:
         name, session = named
         ids[name] = ids.get(name) or access_sql.device_id(tx, name, role=Role.TABLET)
         if sessions.find(tx, ids[name], session.id):
@@ -56,7 +67,12 @@ def _store(table: Table, settings: Settings, known: Catalogue, draft: Draft) -> 
             sessions.put(tx, session, Arrival(now()), None, None, since=editions.since(tx))
             report.added += 1
 
-    draft.each(exported.read_sessions(table, settings, known), store_one)
+    draft.each(read(), store_one)
     with draft.batch() as tx:
         editions.publish(tx)
     return report
+
+
+def summary(report: SessionImport) -> list[Notice]:
+    outcome = added(counted(report.added, "session"), report.already_stored, report.dry_run)
+    return [outcome, *[DRY_RUN] * report.dry_run]

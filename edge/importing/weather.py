@@ -1,8 +1,8 @@
 """Daily or hourly weather records, which training joins to the orders."""
 
-import math
 import re
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
@@ -10,11 +10,14 @@ from statistics import fmean
 
 from sqlite_utils.utils import chunks
 
-from edge.core.errors import BadInput
+from edge.core.errors import BadCell, BadInput
 from edge.core.settings import Settings
+from edge.core.wording import Notice, counted, notice
 from edge.db import restaurant
 from edge.db.database import Db
+from edge.importing import DRY_RUN
 from edge.importing.tabular import sources
+from edge.importing.tabular.cells import is_missing
 from edge.importing.tabular.dates import read_times
 from edge.importing.tabular.header import Layout
 from edge.importing.tabular.options import NO_OPTIONS, Options
@@ -31,14 +34,8 @@ HEADINGS = {
     "code": ("weather code",),
     "temperature": (
         *("temperature", "temp", "mean temp", "mean temperature", "temperature c", "temp c"),
-        *(
-            "temperature f",
-            "temp f",
-            "temperature 2m",
-            "temperature 2m mean",
-            "hourly dry bulb temperature",
-            "tavg",
-        ),
+        *("temperature f", "temp f", "temperature 2m", "temperature 2m mean"),
+        *("hourly dry bulb temperature", "tavg"),
     ),
     "highest": ("max temp", "temp max", "max temperature", "temperature 2m max", "tmax", "high"),
     "lowest": ("min temp", "temp min", "min temperature", "temperature 2m min", "tmin", "low"),
@@ -46,7 +43,6 @@ HEADINGS = {
     "cloud": ("cloud cover", "cloud cover mean", "clouds", "cloudiness"),
 }
 _NUMBER = re.compile(r"([-+]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)) ?(°? ?[CF]?|%|mm|in)", re.IGNORECASE)
-_MISSING = ("", "-", "na", "n/a", "nan", "null")
 _FAHRENHEIT = re.compile(r"(?<![a-z])(f|fahrenheit)\b", re.IGNORECASE)
 _INCHES = re.compile(r"(?<![a-z])(in|inch|inches)\b", re.IGNORECASE)
 _CELSIUS = re.compile(r"(?<![a-z])(c|celsius)\b", re.IGNORECASE)
@@ -57,43 +53,36 @@ _LIKELIER_FAHRENHEIT = 43
 _CODES = {"clear": (0, 1), "cloudy": (2, 3, 45, 48), "snow": (71, 73, 75, 77, 85, 86)}
 _WET_DAY_MM, _WET_HOUR_MM = 1, 0.1
 _CLOUDY_SHARE = 0.6
-Column = list[float | None]
 _READINGS_AT_ONCE = 2_000
 
-
-@dataclass(frozen=True)
-class WeatherFile:
-    table: Table
-    readings: dict[date | datetime, Reading]
+Column = list[float | None]
+Readings = dict[date | datetime, Reading]
 
 
-def read_weather(path: Path, settings: Settings, options: Options) -> WeatherFile:
+def _read(path: Path, settings: Settings, options: Options) -> tuple[Table, Readings]:
     with sources.opened(path, options) as source:
         table = read_table(source, Layout(HEADINGS), options)
         table.options = replace(options, timezone=options.timezone or _stated_zone(source))
     if not table.cells.keys() & {"date", "time"}:
-        raise BadInput(f"{path}: no date column; pass --column date=HEADING")
+        raise BadInput("no_date_column", "{path}: no date column", path=path)
     stated_times, fahrenheit = read_times(table, settings), options.fahrenheit
     times = [when.at or when.day for when in map(stated_times.of, range(len(table)))]
     temperatures = _temperatures(table, fahrenheit)
     wet_mm = [_WET_HOUR_MM if isinstance(time, datetime) else _WET_DAY_MM for time in times]
-    words = map(_word, _rain_mm(table, fahrenheit), wet_mm, _cloud_shares(table), temperatures)
+    measured = map(_word, _rain_mm(table, fahrenheit), wet_mm, _cloud_shares(table), temperatures)
     coded = map(_coded_word, _numbers(table, "code", lambda code, unit: code))
-    stated = [
-        word or next_best
-        for word, next_best in zip(table.parse("weather", _stated_word), coded, strict=True)
-    ]
-    readings = map(
-        Reading, (given or word for given, word in zip(stated, words, strict=True)), temperatures
-    )
+    best_first = zip(table.parse("weather", _stated_word), coded, measured, strict=True)
+    readings = map(Reading, (next(filter(None, words), None) for words in best_first), temperatures)
     rows = list(zip(times, readings, strict=True))
     if not (found := {time: reading for time, reading in rows if time and reading != Reading()}):
         raise BadInput(
-            f"{path}: no readings; head a column 'temperature', 'precipitation' or 'weather'"
+            "no_readings",
+            "{path}: no readings; head a column 'temperature', 'precipitation' or 'weather'",
+            path=path,
         )
     if empty := sum(reading == Reading() for _, reading in rows):
         table.skipped["no reading"] = empty
-    return WeatherFile(table, found)
+    return table, found
 
 
 def _stated_zone(source: Source) -> str | None:
@@ -113,10 +102,10 @@ def _coded_word(code: float | None) -> str | None:
 
 
 def _stated_word(cell: str) -> str | None:
-    if cell.casefold() in _MISSING:
+    if is_missing(cell):
         return None
     if not any(map(str.isalpha, cell)):
-        raise ValueError("is a code; write a word such as rain, or remove that column")
+        raise BadCell("weather_code", "is a code; write a word such as rain, or remove that column")
     return weather_word(cell)[:32]
 
 
@@ -134,9 +123,11 @@ def _temperatures(table: Table, fahrenheit: bool) -> Column:
             converts = _FAHRENHEIT.search(unit) or (in_fahrenheit and "c" not in unit.casefold())
             degrees = round((degrees - 32) / 1.8, 2) if converts else degrees
             if degrees > _LIKELIER_FAHRENHEIT and not (converts or in_celsius):
-                raise ValueError("may be Fahrenheit; pass --fahrenheit, or put (C) in the heading")
+                raise BadCell(
+                    "may_be_fahrenheit", "may be Fahrenheit; put (F) or (C) in the heading"
+                )
             if not _CELSIUS_RANGE[0] <= degrees <= _CELSIUS_RANGE[1]:
-                raise ValueError("is not a likely temperature")
+                raise BadCell("unlikely_temperature", "is not a likely temperature")
             return degrees
 
         in_celsius = _is_marked(table, name, _CELSIUS)
@@ -154,21 +145,17 @@ def _rain_mm(table: Table, fahrenheit: bool) -> Column:
     degrees = ("temperature", "highest", "lowest")
     american = fahrenheit or any(_is_marked(table, name, _FAHRENHEIT) for name in degrees)
     inches = _is_marked(table, "precipitation", _INCHES)
-    scale = (
-        25.4 if inches or (american and not _is_marked(table, "precipitation", _MILLIMETRES)) else 1
+    inches |= american and not _is_marked(table, "precipitation", _MILLIMETRES)
+    return _numbers(
+        table, "precipitation", lambda amount, unit: 25.4 * amount if inches else amount
     )
-    return _numbers(table, "precipitation", lambda amount, unit: scale * amount)
 
 
 def _cloud_shares(table: Table) -> Column:
     """The largest value tells fractions from eighths of the sky, and those from percentages."""
     covers = _numbers(table, "cloud", lambda cover, unit: cover)
-    most = (
-        math.inf
-        if _is_marked(table, "cloud", re.compile("%"))
-        else max(filter(None, covers), default=0)
-    )
-    whole = 1 if most <= 1 else 8 if most <= 9 else 100
+    most = max(filter(None, covers), default=0)
+    whole = 100 if most > 9 or _is_marked(table, "cloud", re.compile("%")) else 8 if most > 1 else 1
     return [None if cover is None else cover / whole for cover in covers]
 
 
@@ -178,12 +165,12 @@ def _is_marked(table: Table, name: str, unit: re.Pattern[str]) -> bool:
 
 def _numbers(table: Table, name: str, convert: Callable[[float, str], float]) -> Column:
     def read(cell: str) -> float | None:
-        if cell.casefold() in _MISSING:
+        if is_missing(cell):
             return None
         if name == "precipitation" and cell.casefold() in ("t", "trace"):
             return 0
         if not (match := _NUMBER.fullmatch(cell.replace("\u2212", "-"))):
-            raise ValueError("is not a number such as 12.5")
+            raise BadCell("not_a_measure", "is not a number such as 12.5")
         return convert(float(match[1].replace(",", ".")), match[2])
 
     return table.parse(name, read)
@@ -191,9 +178,11 @@ def _numbers(table: Table, name: str, convert: Callable[[float, str], float]) ->
 
 @dataclass(frozen=True)
 class WeatherImport:
-    file: WeatherFile
+    table: Table
+    readings: Readings
     orders: int
-    covered: int  # the orders that now have a reading
+    covered: int  # the orders that have a reading afterwards
+    dry_run: bool
 
 
 def import_weather(
@@ -201,26 +190,44 @@ def import_weather(
 ) -> WeatherImport:
     with db.read() as tx:
         settings, times = restaurant.settings(tx), list(orders.times(tx))
-    file = read_weather(path, settings, options)
+    table, readings = _read(path, settings, options)
     with db.read() as tx:
         before, shares = weather_sql.Records(tx, settings), outbox.is_open(tx)
-    records = before.with_those_of(file.readings)
+    records = before.with_those_of(readings)
     if not dry_run:
-        _store(db, file.readings)
+        _store(db, readings)
     if shares and not dry_run:  # an order carries its weather to head office
         for day in {day for at, day in times if day and records.at(at, day) != before.at(at, day)}:
             with db.write(background=True) as tx:
                 outbox.resend_orders(tx, day)
-    return WeatherImport(file, len(times), sum(records.at(*when) != Reading() for when in times))
+    covered = sum(records.at(*when) != Reading() for when in times)
+    return WeatherImport(table, readings, len(times), covered, dry_run)
 
 
-def _store(db: Db, readings: Mapping[date | datetime, Reading]) -> None:
+def _store(db: Db, readings: Readings) -> None:
     """In short batches. Each reading stands alone, so a part of a file does no harm."""
-    for some in chunks(weather_sql.to_keep(readings).items(), _READINGS_AT_ONCE):
+    for batch in chunks(weather_sql.to_keep(readings).items(), _READINGS_AT_ONCE):
         with db.write(background=True) as tx:
-            weather_sql.add(tx, dict(some))
+            weather_sql.add(tx, dict(batch))
     with db.read() as tx:
         surplus = weather_sql.surplus(tx)
     for keys in chunks(surplus, _READINGS_AT_ONCE):
         with db.write(background=True) as tx:
             weather_sql.forget(tx, keys)
+
+
+def summary(report: WeatherImport) -> list[Notice]:
+    readings, days = report.readings.values(), [f"{when:%Y-%m-%d}" for when in report.readings]
+    n, period = counted(len(readings), "reading"), f"{min(days)} to {max(days)}"
+    found = [notice("weather_read", "Read {n}, from {period}.", n=n, period=period)]
+    found += report.table.summary()
+    if counts := Counter(reading.weather for reading in readings if reading.weather):
+        words = ", ".join(f"{count:,} {word}" for word, count in counts.most_common(8))
+        found.append(notice("weather_words", "Weather: {words}.", words=words))
+    if degrees := [r.temperature_c for r in readings if r.temperature_c is not None]:
+        span = f"{min(degrees):.1f} to {max(degrees):.1f}"
+        found.append(notice("temperatures", "Temperature: {span} degrees Celsius.", span=span))
+    n = f"{report.covered:,} of {counted(report.orders, 'stored order')}"
+    have = "would have" if report.dry_run else "now have"
+    found.append(notice("weather_coverage", "{n} {have} a reading.", n=n, have=have))
+    return found + [DRY_RUN] * report.dry_run

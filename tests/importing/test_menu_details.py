@@ -3,8 +3,8 @@ import io
 import pytest
 from PIL import Image
 
-from edge.core.errors import BadInput
 from edge.menu.model.menu import Translation
+from tests.importing.refusing import refused
 from tests.support import MEALS, picture, workbook
 
 LIBRARY = f"""\
@@ -37,7 +37,7 @@ def test_squares_item_library(office):
 
 def test_prices_that_differ_by_location_need_one_to_be_named(office):
     differing = LIBRARY.replace("Y,6.00\n", "Y,6.50\n")
-    with pytest.raises(BadInput, match=r"row 5: .*--location with one of 'Quay', 'Market'"):
+    with refused(r"row 5: .*--location with one of 'Quay', 'Market'"):
         office.import_menu(differing)
     items = office.import_menu(differing, location="quay").after.items
     assert {id: item.price for id, item in items.items()} == {"A": 200, "B": 100, "D": 600}
@@ -91,7 +91,7 @@ def test_ways_to_write_allergens(office, cell, allergens):
     ],
 )
 def test_details_that_cannot_be_right_are_refused(office, rows, message):
-    with pytest.raises(BadInput, match=message):
+    with refused(message):
         office.import_menu(f"Name,Price,Allergens,Parts\n{rows}\n")
 
 
@@ -156,7 +156,7 @@ def test_a_photo_that_cannot_be_had_is_reported_and_the_old_one_stays(office, tm
         path.write_bytes(picture((len(path.name), 9)))
     office.import_menu("Name,Price,Photo\nPie,9,pie.jpg\n")
     report = office.import_menu(f"Name,Price,Photo\nPie,9,{cell}\n")
-    assert (report.after, cell in report.file.table.notes[0]) == (report.before, True)
+    assert (report.after, cell in str(report.file.table.notes[0])) == (report.before, True)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from edge.core import limits
-from edge.core.errors import BadInput
+from tests.importing.refusing import refused
 from tests.support import EXTRAS, MAINS, MENU
 
 
@@ -119,14 +119,14 @@ def test_an_id_keeps_its_zeros_and_a_name_its_accents(office, mark, encoding):
     ids=lambda value: str(value)[:40],
 )
 def test_a_bad_file_is_named_with_its_row_and_changes_nothing(stocked, content, message):
-    with pytest.raises(BadInput, match=rf"file\.csv.*{message}"):
+    with refused(rf"file\.csv.*{message}"):
         stocked.import_menu(content)
     assert stocked.rows("SELECT count(*) FROM menus") == [(1,)]
 
 
 def test_a_file_over_the_limit_is_refused_unread(office, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 10)
-    with pytest.raises(BadInput, match="over the limit"):
+    with refused("over the limit"):
         office.import_menu()
 
 
@@ -178,5 +178,5 @@ def test_a_percentage_is_not_taken_for_a_cost(office, column):
     ],
 )
 def test_a_cost_that_cannot_be_right_is_refused(office, rows, message):
-    with pytest.raises(BadInput, match=message):
+    with refused(message):
         office.import_menu(f"Category,Name,Price,Cost\n{rows}\n")

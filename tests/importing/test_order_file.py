@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from edge.core.errors import BadInput
 from edge.importing.tabular.options import DateOrder, PriceKind, RowOrder
+from tests.importing.refusing import refused
 
 HEADER = "Order Number,Order Date,Item Name,Quantity,Price\n"
 ORDERS = HEADER + (
@@ -91,7 +91,7 @@ def test_a_date_without_a_time_is_that_business_day(office):
 
 def test_day_or_month_first_comes_from_the_whole_column_or_is_asked(office):
     ambiguous = "Order,Date,Item\n1,03/08/2026,Tea\n"
-    with pytest.raises(BadInput, match=r"row 2: .*--dates"):
+    with refused(r"row 2: .*--dates"):
         office.import_orders(ambiguous)
     office.import_orders(ambiguous + "2,03/20/2026,Tea\n")
     assert [day for _, day, _, _ in office.rows(STORED)] == ["2026-03-08", "2026-03-20"]
@@ -183,13 +183,13 @@ def history(arrange):
     ],
 )
 def test_sorted_rows_are_not_taken_for_the_order_of_adding(office, arrange, found, evidence):
-    assert evidence in office.import_orders(history(arrange)).file.table.notes[-1]
+    assert evidence in str(office.import_orders(history(arrange)).file.table.notes[-1])
     assert office.rows("SELECT DISTINCT in_adding_order FROM orders") == [(found == "added",)]
 
 
 def test_rows_sorted_by_item_number_are_found_out(office):
     rows = "1,9,Tea\n1,10,Bun\n1,11,Jam\n2,2,Pie\n2,10,Bun\n2,30,Ale\n3,9,Tea\n3,11,Jam\n3,30,Ale\n"
-    assert "by id" in office.import_orders(f"Order,SKU,Item\n{rows}").file.table.notes[-1]
+    assert "by id" in str(office.import_orders(f"Order,SKU,Item\n{rows}").file.table.notes[-1])
 
 
 def test_a_flag_overrides_and_corrects_an_earlier_import(stocked):
@@ -231,7 +231,7 @@ def test_a_flag_overrides_and_corrects_an_earlier_import(stocked):
     ids=lambda value: value[-30:],
 )
 def test_a_bad_file_is_named_with_its_row_and_nothing_is_stored(office, content, message):
-    with pytest.raises(BadInput, match=rf"file\.csv.*{message}"):
+    with refused(rf"file\.csv.*{message}"):
         office.import_orders(content)
     for table in ("orders", "menus", "items"):
         assert office.rows(f"SELECT * FROM {table}") == []

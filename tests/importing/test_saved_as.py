@@ -13,7 +13,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge.core import limits
-from edge.core.errors import BadInput
 from edge.core.settings import Settings
 from edge.importing.catalogue import Catalogue
 from edge.importing.orders.order_file import read_orders
@@ -21,6 +20,7 @@ from edge.importing.orders.order_table import read_order_table
 from edge.importing.tabular import sources
 from edge.importing.tabular.options import NO_OPTIONS, DateOrder, DecimalMark, Discounts
 from edge.menu.model.menu import NO_MENU
+from tests.importing.refusing import refused
 from tests.support import MENU, workbook
 
 HEADINGS = ["Order Number", "Order Date", "Item Name", "Quantity", "Price"]
@@ -115,7 +115,7 @@ def test_the_only_sheet_that_fits_is_read_and_of_two_one_must_be_named(office):
     may, june = ([["Order", "Item"], [number, "Tea"]] for number in (1, 2))
     assert office.import_orders(workbook([["Notes"], ["Busy month"]], may)).added == 1
     both = workbook([["Order", "Item"], [3, "Tea"]], june)
-    with pytest.raises(BadInput, match=r"'Sheet 1', 'Sheet 2' could all be meant; pass --sheet"):
+    with refused(r"'Sheet 1', 'Sheet 2' could all be meant; pass --sheet"):
         office.import_orders(both)
     for sheet in ("sheet 1", "Sheet 2"):
         office.import_orders(both, sheet=sheet)
@@ -124,7 +124,7 @@ def test_the_only_sheet_that_fits_is_read_and_of_two_one_must_be_named(office):
 
 def test_dates_that_a_spreadsheet_half_converted_are_not_believed(office):
     rows = [["Order", "Item", "Date"], [1, "Tea", datetime(2026, 12, 7)], [2, "Tea", "13/07/2026"]]
-    with pytest.raises(BadInput, match=r"row 3: .* wrong way round"):
+    with refused(r"row 3: .* wrong way round"):
         office.import_orders(workbook(rows))
 
 
@@ -134,7 +134,7 @@ def test_a_workbook_that_understates_its_size_is_read_whole(office):
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b"A1:B3", b"A1:B2").replace(b"1.125", b"1.5"))
     assert len(office.import_menu(patched.getvalue()).after.items) == 2
-    with pytest.raises(BadInput, match="more decimals"):  # and not a thousand and more
+    with refused("more decimals"):  # and not a thousand and more
         office.import_menu(workbook(rows))
 
 
@@ -143,7 +143,7 @@ def test_a_damaged_workbook_is_named(office):
     with zipfile.ZipFile(other := io.BytesIO(), "w") as archive:
         archive.writestr("menu.csv", MENU)
     for content in (data.getvalue()[:900], other.getvalue()):
-        with pytest.raises(BadInput, match=r"file\.csv: .*xlsx"):
+        with refused(r"file\.csv: .*xlsx"):
             office.import_menu(content)
 
 
@@ -235,7 +235,7 @@ def test_a_damaged_workbook_is_named(office):
 def test_where_a_file_is_ambiguous_the_flag_that_is_named_settles_it(
     stocked, content, flag, options, revenue
 ):
-    with pytest.raises(BadInput, match=flag):
+    with refused(flag):
         stocked.import_orders(content)
     stocked.import_orders(content, **options)
     assert stocked.import_orders(content).added == 0  # it remembers the flags
@@ -245,14 +245,14 @@ def test_where_a_file_is_ambiguous_the_flag_that_is_named_settles_it(
 @pytest.mark.parametrize("limit", ["FILE_LINES", "FILE_BYTES", "LINE_LENGTH", "FILE_ITEMS"])
 def test_a_file_past_a_limit_is_refused(office, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 2)
-    with pytest.raises(BadInput, match="over"):
+    with refused("over"):
         office.import_orders("Order,Item\n1,Tea\n2,Bun\n3,Pie\n")
 
 
 def test_a_workbook_is_measured_unpacked(office, monkeypatch):
     content = workbook([["Order", "Item"], *([1, "Tea"] for _ in range(400))])
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 2 * len(content))
-    with pytest.raises(BadInput, match="unpacked"):
+    with refused("unpacked"):
         office.import_orders(content)
 
 
@@ -269,5 +269,5 @@ def test_merged_cells_and_number_formats_mean_what_they_show(office):
     assert office.rows("SELECT item, amount FROM order_lines") == [("007", 1000)]
     sheet["D2"].number_format = "#,##0.00 [$€-407]"
     book.save(data := io.BytesIO())
-    with pytest.raises(BadInput, match="not in this restaurant's GBP"):
+    with refused("not in this restaurant's GBP"):
         office.import_orders(data.getvalue())

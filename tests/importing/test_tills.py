@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from edge.cli.messages import worded
 from edge.importing.tabular.options import RowOrder
 from edge.reports.status import status
 from tests.support import MEALS
@@ -60,7 +61,7 @@ def test_no_customer_name_or_card_detail_is_kept(office):
 
 
 def test_one_location_can_be_chosen_afterwards(office):
-    assert "--location" in " ".join(office.import_orders(SQUARE).file.table.notes)
+    assert "--location" in " ".join(map(worded, office.import_orders(SQUARE).file.table.notes))
     office.import_orders(SQUARE, location="market")
     assert totals(office) == (1, 450)
 

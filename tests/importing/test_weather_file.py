@@ -1,9 +1,9 @@
 import pytest
 
-from edge.core.errors import BadInput
 from edge.importing.tabular.options import Options
 from edge.importing.weather import import_weather
 from edge.suggesting import past_orders
+from tests.importing.refusing import refused
 from tests.support import order
 
 ORDERS = "Order,Date,Item\n1,2026-07-13 19:40,Tea\n2,2026-07-14 00:20,Tea\n3,2026-07-20 12:00,Tea\n"
@@ -55,7 +55,7 @@ def test_an_orders_own_weather_stands(stocked, board):
     ],
 )
 def test_an_unclear_file_is_refused_whole_with_its_cause(office, content, message):
-    with pytest.raises(BadInput, match=message):
+    with refused(message):
         joined(office, content)
     assert office.rows("SELECT * FROM weather") == []
 

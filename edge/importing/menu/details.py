@@ -1,24 +1,36 @@
 """What a menu says of an item besides its name and price."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
 from edge.core import limits
+from edge.core.errors import BadCell, NotFound
 from edge.core.money import Currency
 from edge.core.names import slug
+from edge.core.wording import notice
 from edge.importing import catalogue
-from edge.importing.menu import parts
-from edge.importing.menu.translations import languages_in
+from edge.importing.menu.menu_table import languages_in
+from edge.importing.tabular.cells import limited
 from edge.importing.tabular.numbers import MoneyColumn
 from edge.importing.tabular.table import Table
 from edge.menu import pictures
 from edge.menu.model.allergens import Allergen, allergens_in
-from edge.menu.model.menu import Category, Item, Menu, Translation
+from edge.menu.model.menu import Category, Item, Menu, Translation, items_called
 
 _NOT_ENTERED = ("", "-", "\u2013", "?", "n/a", "unknown", "tbc", "tbd")
 _FREE_OF_ALL = ("none", "no allergens", "nil")
+_BETWEEN = re.compile(r"( ?[+;,&] ?| and | ?[|/] ?| or )", re.IGNORECASE)
+_CHOICE = ("|", "/", "or")
+_COUNT = re.compile(r"(\d) ?[x\u00d7]? (.+)", re.IGNORECASE)
+_MOST_PIECES = 200
+_LONGEST_NAME = 9  # in pieces, where a name itself holds separators
+_description = partial(limited, most=limits.DESCRIPTION_LENGTH)
+
+Parts = tuple[tuple[str, ...], ...]
 
 
 class Details:
@@ -51,23 +63,14 @@ class Details:
             item, before = self._rows[first], self._before.get(id, self._rows[first])
             if "size" not in self._table.cells and item.name == before.name:
                 item = replace(item, size=before.size, size_of=before.size_of)
-            said = {name: found.get(id, getattr(before, name)) for name, found in fields.items()}
-            items[id] = replace(item, translations=before.translations, **said)
+            values = {name: found.get(id, getattr(before, name)) for name, found in fields.items()}
+            items[id] = replace(item, translations=before.translations, **values)
             given = (name for name, found in fields.items() if id in found)
             self.stated[id] = ["name", "category", "price", *given]
         for language in languages_in(list(self._table.cells), "item", "description"):
             items = self._translated(items, language)
         self._refuse_meals_in_meals(items)
         return items
-
-    def _own(self, values: list[Any], what: str) -> dict[str, Any]:
-        """An item that is listed twice needs a value only once."""
-        found: dict[str, Any] = dict.fromkeys(self._rows_of)
-        for index, (item, value) in enumerate(zip(self._rows, values, strict=True)):
-            if value is not None and found[item.id] not in (None, value):
-                raise self._table.error(index, f"{item.name!r} has {what} further up")
-            found[item.id] = found[item.id] if value is None else value
-        return found
 
     def _shared(self, name: str, read: Callable[[str], Any]) -> dict[str, Any]:
         """An item without a value takes that of its dish's first size."""
@@ -88,7 +91,14 @@ class Details:
             table.ignore("cost")  # a share of the price, and not money
         if "cost" not in table.cells:
             return {}
-        return self._own(MoneyColumn(table, "cost", currency).costs(), "another cost")
+        found: dict[str, int | None] = dict.fromkeys(self._rows_of)
+        costs = MoneyColumn(table, "cost", currency).costs()
+        for index, (item, cost) in enumerate(zip(self._rows, costs, strict=True)):
+            if cost and found[item.id] not in (None, cost):
+                why = notice("two_costs", "{name!r} has another cost further up", name=item.name)
+                raise table.error(index, why)
+            found[item.id] = cost or found[item.id]  # an item that is listed twice needs only one
+        return found
 
     def _allergens(self) -> dict[str, tuple[Allergen, ...] | None]:
         if "allergens" not in self._table.cells:
@@ -99,18 +109,19 @@ class Details:
             for id, rows in self._rows_of.items()
         }
         return {
-            id: tuple(sorted(set(chain(*some)))) if some else None for id, some in entered.items()
+            id: tuple(sorted(set(chain(*lists)))) if lists else None
+            for id, lists in entered.items()
         }
 
-    def _parts(self) -> dict[str, tuple[tuple[str, ...], ...]]:
+    def _parts(self) -> dict[str, Parts]:
         if "parts" not in self._table.cells:
             return {}
-        read = parts.parts_reader(Menu(0, (Category("", "", tuple(self._rows)),)))
-        return {id: some or () for id, some in self._shared("parts", read).items()}
+        read = partial(_parts, Menu(0, (Category("", "", tuple(self._rows)),)))
+        return {id: parts or () for id, parts in self._shared("parts", read).items()}
 
     def _photos(self) -> dict[str, str | None]:
         """One that cannot be had is reported, and the item keeps the photo that it had."""
-        missing: dict[str, str] = {}
+        missing: dict[str, object] = {}
 
         def read(cell: str) -> str | None:
             try:
@@ -118,15 +129,22 @@ class Details:
             except (ValueError, OSError) as error:
                 if cell in self._stored:  # a download names its photos, and comes without them
                     return self._stored[cell]
-                missing[cell] = f"{cell[:60]!r} {error}"
+                missing[cell] = error.notice if isinstance(error, BadCell) else str(error)
                 return cell
             self.photos.update([photo] if photo else [])
             return photo.id if photo else None
 
         found = self._shared("photo", read)
-        if missing:
-            first = next(iter(missing.values()))
-            self._table.notes.append(f"Photos not read: {len(missing):,}. {first}.")
+        for cell, why in list(missing.items())[:1]:
+            self._table.notes.append(
+                notice(
+                    "photos_not_read",
+                    "Photos not read: {count:,}. {cell!r} {why}.",
+                    count=len(missing),
+                    cell=cell[:60],
+                    why=why,
+                )
+            )
         return {id: photo for id, photo in found.items() if photo not in missing}
 
     def _translated(self, items: dict[str, Item], language: str) -> dict[str, Item]:
@@ -138,7 +156,7 @@ class Details:
                 self.stated[id].append(f"{field} ({language})")
 
         def translated(item: Item) -> Item:
-            known = {one.language: one for one in item.translations}
+            known = {t.language: t for t in item.translations}
             old = known.pop(language, Translation(language))
             name = names.get(item.id, old.name)
             if name and item.size and item.name != item.size_of and not name.endswith(")"):
@@ -153,18 +171,16 @@ class Details:
         for id, item in items.items():
             for part in chain.from_iterable(item.parts):
                 if part in items and items[part].parts:
-                    message = f"{items[part].name!r} is a meal itself; list its parts instead"
-                    raise self._table.error(self._rows_of[id][0], message)
+                    why = notice(
+                        "part_is_meal",
+                        "{name!r} is a meal itself; list its parts instead",
+                        name=items[part].name,
+                    )
+                    raise self._table.error(self._rows_of[id][0], why)
 
 
 def _dish(item: Item) -> str:
     return slug(item.size_of) if item.size_of else f"#{item.id}"
-
-
-def _description(cell: str) -> str:
-    if len(cell) > limits.DESCRIPTION_LENGTH:
-        raise ValueError(f"is longer than {limits.DESCRIPTION_LENGTH:,} characters")
-    return cell
 
 
 def _allergens(cell: str) -> tuple[Allergen, ...] | None:
@@ -174,6 +190,39 @@ def _allergens(cell: str) -> tuple[Allergen, ...] | None:
         return None
     try:
         found = allergens_in(", ".join(word for word in words if word not in _FREE_OF_ALL))
-    except ValueError as error:
-        raise ValueError(f"{error}; correct it, or pass --column allergens=") from None
+    except BadCell as error:
+        raise BadCell("bad_allergens_cell", "{why}; correct it", why=error.notice) from None
     return tuple(found) if found or set(words) & set(_FREE_OF_ALL) else None
+
+
+def _parts(menu: Menu, cell: str) -> Parts:
+    """A meal's parts, written as `Burger + Fries or Slaw + Cola`."""
+    pieces, parts, joins = _BETWEEN.split(cell.strip("+;, ")), list[list[str]](), False
+    if len(pieces) > _MOST_PIECES:
+        raise BadCell("too_many_parts", "has over {most} parts and choices", most=_MOST_PIECES // 2)
+    while any(pieces):
+        used, count, items = _longest_name(menu, pieces)
+        if joins:
+            parts[-1] += items
+        else:
+            parts += [items] * count
+        joins = "".join(pieces[used : used + 1]).strip().casefold() in _CHOICE
+        del pieces[: used + 1]
+    return tuple(tuple(dict.fromkeys(choice)) for choice in parts)
+
+
+def _longest_name(menu: Menu, pieces: list[str]) -> tuple[int, int, list[str]]:
+    """So that `Fish and Chips` is one part where the menu has that dish."""
+    for used in range(min(len(pieces), _LONGEST_NAME), 0, -2):
+        text = "".join(pieces[:used])
+        with_count = [(int(m[1]), m[2])] if (m := _COUNT.fullmatch(text)) else []
+        for count, name in chain([(1, text)], with_count):
+            try:
+                return used, max(count, 1), [item.id for item in items_called(menu, name, False)]
+            except NotFound:
+                continue
+    raise BadCell(
+        "part_not_listed",
+        "has {name!r}, which is not on the menu; list it, or leave it out",
+        name=pieces[0][:40],
+    )

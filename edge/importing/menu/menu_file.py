@@ -1,4 +1,4 @@
-"""A price list."""
+"""A price list, read as a menu."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,14 +6,14 @@ from functools import cached_property
 from pathlib import Path
 
 from edge.core import limits
-from edge.core.errors import BadInput
+from edge.core.errors import BadCell, BadInput
 from edge.core.money import Currency
 from edge.core.names import slug
+from edge.core.wording import notice
 from edge.importing import catalogue
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu.details import Details
-from edge.importing.menu.menu_table import categories_of_rows, read_menu_table
-from edge.importing.menu.translations import languages_in
+from edge.importing.menu.menu_table import categories_of_rows, languages_in, read_menu_table
 from edge.importing.tabular.numbers import MoneyColumn
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.table import Table
@@ -65,7 +65,13 @@ def categorised(path: Path, listed: Iterable[tuple[str, Item]]) -> tuple[Categor
     for name, item in listed:
         found.setdefault(slug(name), (name, {}))[1].setdefault(item.id, item)
     if (dishes := sum(len(items) for _, items in found.values())) > limits.MENU_DISHES:
-        raise BadInput(f"{path}: {dishes} dishes are over a menu's limit of {limits.MENU_DISHES}")
+        raise BadInput(
+            "menu_file_too_long",
+            "{path}: {dishes} dishes are over a menu's limit of {most}",
+            path=path,
+            dishes=dishes,
+            most=limits.MENU_DISHES,
+        )
     return tuple(Category(id, name, tuple(items.values())) for id, (name, items) in found.items())
 
 
@@ -78,8 +84,8 @@ def _rows(table: Table, currency: Currency, known: Catalogue) -> list[Item]:
         name = catalogue.sized_name(dishes[index], sizes[index])
         try:
             items.append(item := Item(known.id_for(name, given), name, prices[index]))
-        except ValueError as error:
-            raise table.error(index, f"{name!r} {error}") from None
+        except BadCell as error:
+            raise table.error(index, error.notice) from None
         ids_of.setdefault(slug(dishes[index]), set()).add(item.id)
     for index, (item, dish) in enumerate(zip(items, dishes, strict=True)):
         if item.name != dish or (len(ids_of[slug(dish)]) > 1 and "size" in table.cells):
@@ -93,11 +99,15 @@ def _one_item_an_id(table: Table, items: list[Item]) -> list[Item]:
     for index, item in enumerate(items):
         other = items[place := first.setdefault(item.id, index)]
         if (other.name.casefold(), other.price) != (item.name.casefold(), item.price):
-            raise table.error(
-                index,
-                f"{item.name!r} is the same item as in row {table.rows[place]} ({item.id}), but "
-                "differs in name or price; rename one, or give each its own id in a SKU column",
+            why = notice(
+                "id_shared",
+                "{name!r} is the same item as in row {row} ({id}), but differs in name or price; "
+                "rename one, or give each its own id in a SKU column",
+                name=item.name,
+                row=table.rows[place],
+                id=item.id,
             )
+            raise table.error(index, why)
     return [items[first[item.id]] for item in items]
 
 
@@ -114,7 +124,7 @@ def _translated(
 ) -> tuple[Category, ...]:
     languages = languages_in(list(table.cells), "category")
     names: dict[str, dict[str, str | None]] = {
-        c.id: {one.language: one.name for one in c.translations if one.language not in languages}
+        c.id: {t.language: t.name for t in c.translations if t.language not in languages}
         for c in before.categories
     }
     for language in languages:

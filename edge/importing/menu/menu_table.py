@@ -1,14 +1,16 @@
-"""Which columns and rows of a price list are dishes, and in which categories."""
+"""Which columns and rows of a price list are dishes, and in which categories and languages."""
 
 import re
+from functools import cache
 from pathlib import Path
+
+from babel import Locale
 
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.core.names import slug
 from edge.importing import catalogue
 from edge.importing.menu import shapes
-from edge.importing.menu.translations import translated_columns
 from edge.importing.orders.order_table import ORDER_HEADINGS
 from edge.importing.tabular import locations, sources
 from edge.importing.tabular.header import Layout, Places, heading_key
@@ -34,7 +36,8 @@ _HEADINGS = {
     "currency": ("currency",),
     "version": ("menu version",),
 }
-_TRANSLATED = {field: _HEADINGS[field] for field in ("item", "description", "category")}
+_IN_A_LANGUAGE = re.compile(r"(.+?)(?: ?[(\[]([^)\]]+)[)\]]|[ _:-]+(\w+?(?:[-_][A-Z]{2})?))")
+_WORDS_TOO = ("id", "no", "nr")  # Item No is not in Norwegian
 _NO_FIXED_PRICE = re.compile(r"variable|open( price)?|market( price)?|mp|mkt|poa", re.IGNORECASE)
 _NOT_SOLD = re.compile(
     r"no?|false|0|(in|un|dis)(active|available|abled|continued)|archived|draft|hidden", re.I
@@ -44,7 +47,7 @@ _SQUARES_SUFFIX = re.compile(r" \([A-Z0-9]{24}\)$")  # tells two categories of o
 
 def _more_columns(headings: list[str]) -> Places:
     return (
-        translated_columns(headings, _TRANSLATED)
+        _translated_columns(headings)
         | locations.library_columns(headings)
         | catalogue.square_token(headings)
         | shapes.size_columns(headings)
@@ -90,4 +93,49 @@ def _refuse_sales_export(table: Table) -> None:
     keys = set(map(heading_key, table.unread))
     has_orders = keys & set(map(heading_key, ORDER_HEADINGS))
     if has_orders and re.search("date|qty|quantity", " ".join(keys)):
-        raise BadInput(f"{table.path}: this looks like a list of sales; use `maitre orders import`")
+        raise BadInput("sales_as_menu", "{path}: this looks like a list of sales", path=table.path)
+
+
+def _translated_columns(headings: list[str]) -> Places:
+    """`Name (fr)`, `description_de` or `Category (Spanish)`, as fields such as `item in fr`."""
+    places: Places = {}
+    own = None  # the menu's own language, if even its names' column states one
+    for field in ("item", "description", "category"):
+        keys = set(map(heading_key, _HEADINGS[field]))
+        found = {
+            place: language
+            for place, heading in enumerate(headings)
+            if (match := _IN_A_LANGUAGE.fullmatch(heading[:80])) and heading_key(match[1]) in keys
+            if match[2] or match[3].casefold() not in _WORDS_TOO
+            if (language := _language(match[2] or match[3]))
+        }
+        places |= {f"{field} in {language}": [place] for place, language in found.items()}
+        others = (heading for place, heading in enumerate(headings) if place not in found)
+        if found and keys.isdisjoint(map(heading_key, others)):
+            own = own or (found[min(found)] if field == "item" else None)
+            if own and (stand_in := places.get(f"{field} in {own}")):
+                places[field] = stand_in
+    return places
+
+
+def languages_in(fields: list[str], *kinds: str) -> list[str]:
+    pairs = (field.partition(" in ") for field in fields)
+    return list(
+        dict.fromkeys(language for kind, _, language in pairs if language and kind in kinds)
+    )
+
+
+def _language(text: str) -> str | None:
+    """As a tag such as `fr` or `pt-BR`."""
+    name, _, variant = text.replace("_", "-").partition("-")
+    if not (code := _codes().get(name.strip().casefold())) or not re.fullmatch(r"\w{0,4}", variant):
+        return None
+    return (
+        f"{code}-{variant.title() if len(variant) == 4 else variant.upper()}" if variant else code
+    )
+
+
+@cache
+def _codes() -> dict[str, str]:
+    names = {code: name for code, name in Locale("en").languages.items() if len(code) == 2}
+    return {code: code for code in names} | {name.casefold(): code for code, name in names.items()}

@@ -11,7 +11,7 @@ from edge.core.errors import BadInput
 from edge.db import Tx, restaurant
 from edge.importing import export as importing_export
 from edge.importing.catalogue import Catalogue
-from edge.importing.menu import export, marks
+from edge.importing.menu import export
 from edge.importing.menu.menu_file import MenuFile, read_menu
 from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.options import NO_OPTIONS
@@ -28,7 +28,7 @@ _DOWNLOAD_HEADINGS = set(map(heading_key, export.HEADINGS))
 class Origin(NamedTuple):
     source: str  # under which the file is remembered
     earlier: Earlier
-    said: str = ""  # for the summary
+    compared_with: str = ""  # for the summary
     is_untouched: bool = False  # then the menu's own history tells all about it
 
 
@@ -39,7 +39,7 @@ def origin_of(tx: Tx, file: MenuFile) -> Origin:
     last, alike = menu_files.last_file(tx), menu_files.last_from(tx, columns)
     earlier = Earlier(last.said if last else current, same_columns=alike.said if alike else NO_MENU)
     listed = Origin(columns, earlier, "the last file that was imported")
-    if mark := marks.mark_among(file.table.column("version")):
+    if mark := export.mark_among(file.table.column("version")):
         found = _marked(tx, mark)
     else:
         found = _unmarked(tx, file, listed) if _is_like_a_download(file.table) else None
@@ -61,8 +61,8 @@ def _headings(table: Table) -> set[str]:
 
 
 def _marked(tx: Tx, mark: str) -> Origin | None:
-    """None if it came from another box, or from a version that is no longer kept."""
-    version, last = menus.by_digest(tx, marks.digest_in(mark)), menu_files.last_from(tx, mark)
+    """None if it came from another appliance, or from a version that is no longer kept."""
+    version, last = menus.by_digest(tx, export.digest_in(mark)), menu_files.last_from(tx, mark)
     if last and last.said.version >= version.version:
         return Origin(mark, Earlier(last.said), "this file as it was last imported")
     if not version.items:
@@ -131,5 +131,5 @@ def _as_downloaded(tx: Tx, menu: Menu) -> Menu:
             importing_export.write(file, export.menu_rows(menu, currency, ""))
         try:
             return read_menu(path, currency, Catalogue(menu, menu.items), NO_OPTIONS, photos).menu
-        except BadInput:  # the user's copy was read, so they have mended it or given a flag
+        except BadInput:  # the user's copy was read, so they have corrected it or given an option
             return menu

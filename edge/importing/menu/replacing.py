@@ -22,20 +22,20 @@ from edge.menu.sql import menu_files, menus, photos
 def replace_menu(
     editor: Editor, categories: tuple[Category, ...], new_ids: dict[str, str], what: str
 ) -> list[str]:
-    """History and rules follow `new_ids`. The answer names each category whose rules are gone."""
+    """History and rules follow `new_ids`. Returns the categories whose rules are gone, by name."""
     tx, before, after = editor.tx, menus.current(editor.tx), Menu(0, categories)
     _require_costs(editor, after)
     publish(editor, categories, what, details_of(currency_of(editor), before, after, new_ids))
     if new_ids:
         item_ids.begin(tx, new_ids)
-    house = menus.current_rules(tx)
-    gone = menus.last_items_of(tx, house.categories.keys() - {c.id for c in categories})
-    menus.put_rules(tx, passed := rule_inheritance.passed_on(house, before, after, new_ids, gone))
-    inherited = [rules for id, rules in passed.categories.items() if id not in house.categories]
+    rules = menus.current_rules(tx)
+    gone = menus.last_items_of(tx, rules.categories.keys() - {c.id for c in categories})
+    menus.put_rules(tx, passed := rule_inheritance.passed_on(rules, before, after, new_ids, gone))
+    inherited = [own for id, own in passed.categories.items() if id not in rules.categories]
     return [
         c.name
         for c in before.categories
-        if c.id in gone and house.categories[c.id] not in inherited
+        if c.id in gone and rules.categories[c.id] not in inherited
     ]
 
 
@@ -46,8 +46,9 @@ def _require_costs(editor: Editor, menu: Menu) -> None:
     )
     if (tablets.experiment.needs_costs or board.experiment.needs_costs) and not menu.has_margins:
         raise BadInput(
+            "menu_file_lacks_costs",
             "an experiment goes by margin, which needs a cost for at least "
-            "half of the items; add the costs, or change its settings first"
+            "half of the items; add the costs, or change its settings first",
         )
 
 
@@ -62,7 +63,7 @@ class WayBack:
 
     @property
     def digest(self) -> str:
-        later = {id: sorted(some) for id, some in self.later_allergens.items()}
+        later = {id: sorted(allergens) for id, allergens in self.later_allergens.items()}
         return hashlib.sha256(repr((self.details, later)).encode()).hexdigest()[:16]
 
 
@@ -70,8 +71,10 @@ def way_back(tx: Tx, version: int | None, take_off: Collection[str] = ()) -> Way
     """By default to the version before. The items in `take_off` lose their later allergens."""
     current, listings, stored = menus.current(tx), menus.last_listings(tx), photos.ids(tx)
     then = menus.by_version(tx, version or current.version - 1)
+    if version and not then.items:
+        raise NotFound("menu_not_kept", "menu {version} is not kept", version=version)
     if not then.items:
-        raise NotFound(f"menu {version} is not kept" if version else "there is no earlier menu")
+        raise NotFound("no_earlier_menu", "there is no earlier menu")
     new_ids = Catalogue(current, menus.known_items(tx)).new_ids_among(then.items.values())
     latest = {new_ids.get(id, id): item for id, item in listings.items()}
     lost = {
@@ -80,7 +83,7 @@ def way_back(tx: Tx, version: int | None, take_off: Collection[str] = ()) -> Way
         if item.photo and item.photo not in stored
     }
     later = _later_allergens(then, latest, {new_ids.get(id, id) for id in current.items})
-    staying = {id: some for id, some in later.items() if id not in take_off}
+    staying = {id: allergens for id, allergens in later.items() if id not in take_off}
     after = Menu(0, sizes.with_allergens(Menu(0, with_items(then.categories, lost)), staying))
     details = editing.details_of(restaurant.settings(tx).currency, current, after, new_ids)
     return WayBack(then, after, new_ids, details, later, [item.name for item in lost.values()])
@@ -94,7 +97,9 @@ def go_back(
 ) -> WayBack:
     """`previewed` is the digest of the way back that the user agreed to."""
     if previewed and previewed != way_back(editor.tx, version).digest:
-        raise Outdated("The menu has changed since this page was opened. Check it again.")
+        raise Outdated(
+            "way_back_outdated", "The menu has changed since this page was opened. Check it again."
+        )
     if (way := way_back(editor.tx, version, take_off)).details:
         what = f"Went back to menu {way.then.version}."
         replace_menu(editor, way.after.categories, way.new_ids, what)
@@ -111,4 +116,6 @@ def _later_allergens(then: Menu, latest: dict[str, Item], listed: set[str]) -> d
         if (added := frozenset(latest[id].allergens or ()) - frozenset(item.allergens or ()))
     }
     lacking = sizes.lacking(then, Menu(0, sizes.with_allergens(then, later))).items()
-    return later | {id: some | later.get(id, some) for id, some in lacking if id not in listed}
+    return later | {
+        id: allergens | later.get(id, allergens) for id, allergens in lacking if id not in listed
+    }

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.core.errors import BadInput, Outdated, TryAgain
+from edge.core.errors import BadCell, BadInput, Outdated, TryAgain
 from edge.core.money import Currency
+from edge.core.wording import notice
 from edge.db import Tx, item_ids, restaurant
 from edge.db.changes import Detail
 from edge.db.database import Db
@@ -28,13 +29,9 @@ from edge.menu.sql import menu_files, menus, photos
 _TRIES = 5
 
 
-def _no_answer(key: str) -> None:
-    return None
-
-
 class Choices(NamedTuple):
     overwrite: bool = False  # the menu becomes the file, whatever else has changed it
-    answers: Answers = _no_answer
+    answers: Answers = lambda key: None
     previewed: str | None = None  # the digest of the import that the user agreed to
 
 
@@ -53,10 +50,12 @@ class MenuImport:
     after: Menu
     new_ids: dict[str, str]
     origin: Origin
-    said: tuple[Category, ...] | None  # what the next import is compared with
+    remembered: tuple[Category, ...] | None  # what the next import is compared with
     details: list[Detail]
     clashes: list[Clash]
     kept: list[Detail]  # each `old` stays, as the file's `new` is no change of its own
+    choices: Choices
+    dry_run: bool = False
 
     @property
     def change(self) -> str:
@@ -89,8 +88,10 @@ def import_menu(
         with db.read() as tx:
             planner = _Planner(tx, path, options)
         if choices.previewed not in (None, planner.plan(Choices(choices.overwrite)).digest):
-            raise Outdated("The menu has changed since this preview. Check it again.")
-        report = planner.plan(choices)
+            raise Outdated(
+                "preview_outdated", "The menu has changed since this preview. Check it again."
+            )
+        report = replace(planner.plan(choices), dry_run=dry_run)
         with db.write(dry_run=dry_run) as tx:
             if menus.current(tx).version != report.before.version:
                 continue
@@ -98,7 +99,7 @@ def import_menu(
         if saved.new_ids and not dry_run:
             item_ids.try_to_finish(db)
         return saved
-    raise TryAgain("the menu is being edited just now; import the file again")
+    raise TryAgain("menu_being_edited", "the menu is being edited just now; import the file again")
 
 
 def printable_name(path: Path) -> str:
@@ -122,22 +123,19 @@ class _Planner:
         merge = self._merge(new_ids, stale, choices.answers)
         after, clashes, kept = Menu(before.version, merge.categories), merge.clashes, merge.kept
         if choices.overwrite:
-            after, new_ids, clashes, kept = (
-                replace(file.menu, version=before.version),
-                file.new_ids,
-                [],
-                [],
-            )
+            after, new_ids = replace(file.menu, version=before.version), file.new_ids
+            clashes, kept = [], []
         _refuse_meals_in_meals(file.table.path, after)
         own_ids = {new: old for old, new in stale.items() if old in file.menu.items}
-        said = merge.to_remember(choices.overwrite)
-        said = said and with_new_ids(Menu(0, said), own_ids).categories
+        remembered = merge.to_remember(choices.overwrite)
+        remembered = remembered and with_new_ids(Menu(0, remembered), own_ids).categories
         wording = Wording(self._currency, merge.earlier.menu, merge.file, merge.current, after)
         return MenuImport(
-            *(file, before, after, new_ids, self._origin, said),
+            *(file, before, after, new_ids, self._origin, remembered),
             details=editing.details_of(self._currency, before, after, new_ids),
-            clashes=[Clash(one.key, _detail(one, wording), _why(one, wording)) for one in clashes],
-            kept=[_detail(one, wording) for one in kept],
+            clashes=[Clash(c.key, _detail(c, wording), _why(c, wording)) for c in clashes],
+            kept=[_detail(found, wording) for found in kept],
+            choices=choices,
         )
 
     def _stale_ids(self) -> dict[str, str]:
@@ -145,7 +143,7 @@ class _Planner:
         found: dict[str, str] = {}
         earlier = self._origin.earlier.menu.items
         for id in earlier.keys() - self._known.items.keys():
-            with suppress(ValueError):  # two dishes have its name
+            with suppress(BadCell):  # two dishes have its name
                 new = self._known.id_for(earlier[id].name, "")
                 is_taken = new in earlier or {id, new} <= self._file.menu.items.keys()
                 found |= {id: new} if new in self._known.items and not is_taken else {}
@@ -190,7 +188,11 @@ def _refuse_meals_in_meals(path: Path, menu: Menu) -> None:
         for part in (menu.items.get(id) for choice in meal.parts for id in choice):
             if part and part.parts:
                 raise BadInput(
-                    f"{path}: {part.name!r} cannot be a meal, as it is a part of {meal.name!r}"
+                    "meal_is_part",
+                    "{path}: {part!r} cannot be a meal, as it is a part of {meal!r}",
+                    path=path,
+                    part=part.name,
+                    meal=meal.name,
                 )
 
 
@@ -204,7 +206,10 @@ def _save(editor: Editor, report: MenuImport) -> MenuImport:
             photos.put(tx, id, report.file.photos[id])
         what = f"Imported the menu {printable_name(table.path)}: {report.change}."
         gone = replacing.replace_menu(editor, report.after.categories, report.new_ids, what)
-        table.notes += (f"{name} is gone, and its rules with it." for name in gone)
-    if report.said is not None and not report.origin.is_untouched:
-        menu_files.note(tx, report.origin.source, report.said)
+        table.notes += (
+            notice("category_gone", "{name} is gone, and its rules with it.", name=name)
+            for name in gone
+        )
+    if report.remembered is not None and not report.origin.is_untouched:
+        menu_files.note(tx, report.origin.source, report.remembered)
     return replace(report, after=menus.current(tx))

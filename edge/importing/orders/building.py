@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.importing.orders.order_rows import Groups
+from edge.importing.orders.pricing import shares_of
 from edge.importing.orders.row_kinds import Kind
 from edge.importing.orders.sold_items import SoldItems
 from edge.importing.tabular.dates import Times
@@ -62,13 +63,13 @@ class Orders:
 
     def entries(self, rows: list[int]) -> list[Entry]:
         """With modifiers, discounts and the parts of meals folded into the lines they belong to."""
-        every = [
+        all_rows = [
             Entry(row, kind, mention, portions, amount, amount)
             for row, (kind, mention, portions, amount) in zip(
                 rows, self.rows[rows].tolist(), strict=True
             )
         ]
-        entries = _folded(every) if any(entry.kind for entry in every) else every
+        entries = _folded(all_rows) if any(entry.kind for entry in all_rows) else all_rows
         return self._without_parts(entries) if self._meals else entries
 
     def line(self, entry: Entry) -> Line:
@@ -108,10 +109,10 @@ class Orders:
         return [entry for entry in entries if not is_part(entry)]
 
 
-def _folded(every: list[Entry]) -> list[Entry]:
-    entries = [entry for entry in every if entry.kind in _LINES]
+def _folded(all_rows: list[Entry]) -> list[Entry]:
+    entries = [entry for entry in all_rows if entry.kind in _LINES]
     above = entries[0] if entries else None
-    for entry in every:
+    for entry in all_rows:
         if entry.kind in _LINES:
             above = entry
         elif entry.kind == Kind.MODIFIER and above:
@@ -119,27 +120,23 @@ def _folded(every: list[Entry]) -> list[Entry]:
         elif entry.kind == Kind.MODIFIER and entry.amount > 0:
             entry.kind = Kind.SALE  # paid for, with nothing to belong to
             entries.append(entry)
-    return _discounted(entries, every)
+    return _discounted(entries, all_rows)
 
 
-def _discounted(entries: list[Entry], every: list[Entry]) -> list[Entry]:
+def _discounted(entries: list[Entry], all_rows: list[Entry]) -> list[Entry]:
     """With no sale to come off, a negative row is a refund."""
-    discounts = [entry for entry in every if entry.kind == Kind.DISCOUNT]
+    discounts = [entry for entry in all_rows if entry.kind == Kind.DISCOUNT]
     if sold := [entry for entry in entries if entry.kind == Kind.SALE]:
         _spread(sum(entry.amount for entry in discounts), sold)
     elif all(entry.kind == Kind.REFUND for entry in entries):
         for entry in discounts:
             entry.kind = Kind.REFUND
         entries += discounts
-    undone = sum(entry.amount for entry in every if entry.kind == Kind.DISCOUNT_BACK)
+    undone = sum(entry.amount for entry in all_rows if entry.kind == Kind.DISCOUNT_BACK)
     _spread(undone, [entry for entry in entries if entry.kind == Kind.REFUND])
     return entries
 
 
 def _spread(discount: int, sold: list[Entry]) -> None:
-    """In proportion, and to the last cent. An order never comes to less than nothing."""
-    rest = sum(entry.amount for entry in sold)
-    discount = min(discount, rest)
-    for entry in sold:
-        share = discount * entry.amount // rest if rest else 0
-        rest, discount, entry.amount = rest - entry.amount, discount - share, entry.amount - share
+    for entry, share in zip(sold, shares_of(discount, [e.amount for e in sold]), strict=True):
+        entry.amount -= share

@@ -12,9 +12,10 @@ import numpy as np
 from edge.core import limits
 from edge.core.decoding import Id, StatedTime
 from edge.core.settings import Settings
+from edge.core.wording import notice
 from edge.importing.catalogue import Catalogue
 from edge.importing.orders.order_file import OrderFile
-from edge.importing.orders.order_rows import Groups
+from edge.importing.orders.order_rows import Groups, too_long
 from edge.importing.orders.sold_items import SoldItems
 from edge.importing.tabular import dates
 from edge.importing.tabular.header import Layout
@@ -92,7 +93,7 @@ class Records:
 
     def lines(self, rows: list[int], void: bool = False) -> tuple[Line, ...]:
         if len(rows) > 2 * limits.RECORD_LINES:
-            raise self._table.error(rows[0], f"over the limit of {limits.RECORD_LINES} lines")
+            raise self._table.error(rows[0], too_long(self._table.cells["id"][rows[0]]))
         mentions, of_rows = self.items.mentions, self.items.of_rows
         return tuple(
             Line(mentions[of_rows[row]].id, int(self._quantities[row]), int(self._amounts[row]))
@@ -115,7 +116,8 @@ class Records:
                 cell.replace(",", ".") if is_number else cell or None, shape, strict=False
             )
         except (ValueError, msgspec.DecodeError) as error:
-            raise self._table.cell_error(row, name, cell, f"is not valid: {error}") from None
+            why = notice("invalid_cell", "is not valid: {detail}", detail=str(error))
+            raise self._table.cell_error(row, name, cell, why) from None
 
 
 @dataclass(frozen=True)
@@ -146,14 +148,14 @@ class _Orders:
 def read_orders(table: Table, settings: Settings, known: Catalogue) -> OrderFile:
     records = Records(table, settings, known, "id", "date", "kind")
     orders = _Orders(table, records, dates.read_times(table, settings, may_be_blank=True))
-    table.notes.append("It is an export of Maitre's.")
+    table.notes.append(notice("own_export", "It is an export of Maitre's."))
     return OrderFile(table, orders, records.items.listed(), True, [])
 
 
 def read_sessions(
     table: Table, settings: Settings, known: Catalogue
 ) -> Iterator[tuple[str, Session]]:
-    """Each with its device's name, which the store turns into `Session.device`."""
+    """Each with its device's name, which the import turns into `Session.device`."""
     records = Records(table, settings, known, "device", "id")
     value = records.value
     seconds = Annotated[float, msgspec.Meta(ge=0, le=limits.DURATION_S)]

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.core.settings import Settings
+from edge.core.wording import notice
 from edge.importing.catalogue import Catalogue
 from edge.importing.orders import order_rows, row_order
 from edge.importing.orders.building import ROW, Orders
-from edge.importing.orders.pricing import Pricing
+from edge.importing.orders.pricing import AS_CHOSEN, Pricing
 from edge.importing.orders.row_kinds import STATUS_FIELDS, Kind, read_kinds
 from edge.importing.orders.sold_items import SoldItems
 from edge.importing.tabular import dates, numbers
@@ -21,6 +22,9 @@ from edge.menu.model.menu import Item
 from edge.sales.model.records import Line, Order
 
 _ROW_ORDERS = {RowOrder.ADDED: "in the order of adding", RowOrder.SORTED: "sorted"}
+_NO_PRICES = notice(
+    "no_prices", "It has no prices: lines take the menu's price, or 0 where it has none."
+)
 _NOT_LINES = {
     Kind.VOID: "void",
     Kind.NOTHING: "void",
@@ -64,7 +68,7 @@ def read_orders(table: Table, settings: Settings, known: Catalogue) -> OrderFile
         rows["amount"] = np.rint(
             _listed_prices(known, items) * quantities * (kinds != Kind.MODIFIER)
         )
-        table.notes.append("It has no prices: lines take the menu's price, or 0 where it has none.")
+        table.notes.append(_NO_PRICES)
     rows["kind"], rows["mention"] = kinds, items.of_rows
     rows["portions"] = np.rint(quantities).clip(1)
     for kind, why in _NOT_LINES.items():
@@ -101,7 +105,7 @@ def _require_prices(
     is_part = np.array([mention.id in parts for mention in items.mentions])[items.of_rows]
     blank = table.array("price", lambda cell: not cell, bool)
     unpriced = np.flatnonzero(blank & ~is_part & np.isin(kinds, (Kind.SALE, Kind.REFUND)))
-    refuse_any(table.cell_error(row, "price", "", "") for row in unpriced.tolist())
+    refuse_any(table.error(row, table.about_empty("price")) for row in unpriced.tolist())
 
 
 def _survey(table: Table, orders: Orders, is_plain: NDArray[np.bool]) -> None:
@@ -115,7 +119,11 @@ def _survey(table: Table, orders: Orders, is_plain: NDArray[np.bool]) -> None:
         if number % step == 0:
             sample.append(list(map(orders.line, sold)))
     names = {mention.id: mention.name for mention in orders.items.mentions}
-    told = table.options.row_order
-    found, evidence = (told, "as you said") if told else row_order.find_row_order(sample, names)
+    chosen = table.options.row_order
+    found, evidence = (chosen, AS_CHOSEN) if chosen else row_order.find_row_order(sample, names)
     orders.in_adding_order = found is RowOrder.ADDED
-    table.notes.append(f"Rows are {_ROW_ORDERS[found]} ({evidence}). Override with --row-order.")
+    table.notes.append(
+        notice(
+            "row_order", "Rows are {how} ({evidence}).", how=_ROW_ORDERS[found], evidence=evidence
+        )
+    )

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.core import limits
-from edge.core.errors import BadInput, BadRow
+from edge.core.errors import BadCell, BadInput, BadRow
 from edge.core.names import order_number
+from edge.core.wording import Notice, notice
 from edge.importing import catalogue
+from edge.importing.tabular.cells import is_rounded_id
 from edge.importing.tabular.dates import Times
 from edge.importing.tabular.options import RowOrder
 from edge.importing.tabular.table import Table, refuse_any
@@ -53,10 +55,14 @@ def rows_of_each_order(
     groups = Groups.of(order_of_row)
     for crowded in np.flatnonzero(np.diff(groups.bounds) > limits.RECORD_LINES)[:1]:
         rows = groups.rows[groups.bounds[crowded] : groups.bounds[crowded + 1]]
-        id = table.cells["order"][rows[0]]
-        message = f"order {id} is over the limit of {limits.RECORD_LINES} lines"
-        refuse_any(table.error(row, message) for row in np.roll(rows, -limits.RECORD_LINES))
+        why = too_long(table.cells["order"][rows[0]])
+        refuse_any(table.error(row, why) for row in np.roll(rows, -limits.RECORD_LINES))
     return groups
+
+
+def too_long(id: str) -> Notice:
+    most = limits.RECORD_LINES
+    return notice("long_order", "order {id} is over the limit of {most} lines", id=id, most=most)
 
 
 def _order_of_each_row(table: Table, times: Times, is_sale: NDArray[np.bool]) -> NDArray[np.intp]:
@@ -89,12 +95,12 @@ def _ranks_of_numbers(table: Table) -> NDArray[np.intp]:
 
 
 def _read_number(cell: str) -> str:
-    if catalogue.is_ruined(cell):
-        raise ValueError(
-            "is an id that a spreadsheet has rounded; import the till's own file, or name what "
-            "tells the orders apart, as in --column order=Date --column order=Time"
+    if is_rounded_id(cell):
+        raise BadCell(
+            "rounded_order_id",
+            "is an id that a spreadsheet has rounded; import the till's own file",
         )
-    number = order_number(catalogue.read_id(cell))
+    number = order_number(catalogue.read_name(cell, limits.ID_LENGTH))
     return cell if number == cell else number
 
 
@@ -130,16 +136,18 @@ def _require_one_count(table: Table, orders: NDArray[np.intp], items: NDArray[An
     is_back = (np.diff(items[by_item]) == 0) & (np.diff(orders[by_item]) * step < 0)
     if np.isin(items, items[by_item][1:][is_back]).mean() > 0.5:
         raise BadInput(
-            f"{table.path}: its order numbers begin again, as on a new day, and it has no dates to "
-            "tell those orders apart; export it with dates or one day to a file, or pass "
-            "--row-order sorted if each number is one order"
+            "order_numbers_restart",
+            "{path}: its order numbers begin again, as on a new day, and it has no dates to tell "
+            "those orders apart; export it with dates or one day to a file",
+            path=table.path,
         )
 
 
 def _several_orders(table: Table, row: int, clue: str) -> BadRow:
-    return table.error(
-        row,
-        f"the rows numbered {table.cells['order'][row]} on this day {clue}, so they may be "
-        "several orders; name what tells them apart with --column order=HEADING, which "
-        "can be repeated, or choose a --location",
+    why = notice(
+        "several_orders",
+        "the rows numbered {number} on this day {clue}, so they may be several orders",
+        number=table.cells["order"][row],
+        clue=clue,
     )
+    return table.error(row, why)

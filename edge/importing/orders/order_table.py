@@ -1,13 +1,18 @@
-"""Which columns and rows of a till's export are about things sold."""
+"""Which columns and rows of a till's export are about items sold.
+
+An export may be laid out for reading: with subtotals, and an order's facts given only once.
+"""
 
 import re
 from dataclasses import replace
 
 from edge.core.errors import BadInput
+from edge.core.wording import notice
 from edge.importing import catalogue
 from edge.importing.catalogue import Catalogue
-from edge.importing.orders import pricing, shapes
+from edge.importing.orders import pricing
 from edge.importing.tabular import locations, numbers
+from edge.importing.tabular.cells import is_rounded_id
 from edge.importing.tabular.header import Layout, heading_key
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.sources import Source
@@ -73,18 +78,27 @@ _NOT_AN_ITEM = re.compile(
         )[^a-z]*""",
     re.IGNORECASE | re.VERBOSE,
 )
+_TOTAL = re.compile(r"(\b|sub)totals?\b|summe|gesamt", re.IGNORECASE)
+_OF_THE_ORDER = ("date", "time", "zone", "location", "till")
+_STATUSES = ("status", "payment-status", "event")
 
 
 def read_order_table(source: Source, options: Options, known: Catalogue) -> Table:
     table = read_table(source, LAYOUT, options)
-    if (intact := _instead_of_ruined_numbers(table)) and "order" not in dict(options.columns):
-        ruined, table.cells = table.headings["order"], {}
+    if (intact := _instead_of_rounded_numbers(table)) and "order" not in dict(options.columns):
+        rounded, table.cells = table.headings["order"], {}
         table = read_table(source, LAYOUT, replace(options, columns=(*options.columns, intact)))
-        table.notes.append(f"A spreadsheet has rounded the ids in {ruined}, so they are not used.")
+        table.notes.append(
+            notice(
+                "rounded_order_ids",
+                "A spreadsheet has rounded the ids in {heading}, so they are not used.",
+                heading=rounded,
+            )
+        )
     _refuse_near_misses(table)
-    shapes.skip_summaries(table)
+    _skip_summaries(table)
     table.skip((cell.casefold() in ("payment", "tender") for cell in _types(table)), "a payment")
-    shapes.fill_in(table)
+    _fill_in(table)
     rows = zip(*map(table.column, ("item", "price", "quantity")), strict=True)
     table.skip((not any(cells) for cells in rows), "no item")
     locations.narrow_sales(table)
@@ -106,8 +120,8 @@ def _types(table: Table) -> list[str]:
     return cells if any("sale" in cell.casefold() for cell in set(cells)) else [""] * len(table)
 
 
-def _instead_of_ruined_numbers(table: Table) -> tuple[str, str] | None:
-    if not any(map(catalogue.is_ruined, table.cells["order"])):
+def _instead_of_rounded_numbers(table: Table) -> tuple[str, str] | None:
+    if not any(map(is_rounded_id, table.cells["order"])):
         return None
     others = {heading_key(h): h for h in (*table.unread, table.headings.get("till", ""))}
     return next(
@@ -121,6 +135,59 @@ def _refuse_near_misses(table: Table) -> None:
         for heading in () if settled else table.unread:
             if re.search(pattern, heading_key(heading)):
                 raise BadInput(
-                    f"{table.path}: no {name} column was recognised; if {heading!r} is it, pass "
-                    f'--column {name}="{heading}", and otherwise --column {name}='
+                    "unrecognised_column",
+                    "{path}: no {name} column was recognised, but {heading!r} may be it",
+                    path=table.path,
+                    name=name,
+                    heading=heading,
                 )
+
+
+def _skip_summaries(table: Table) -> None:
+    """Rows with no order of their own: notes, subtotals, and a footer that stands apart."""
+    numbers, items = table.cells["order"], table.cells["item"]
+    if all(numbers) and all(items):
+        return
+    last = max((index for index, number in enumerate(numbers) if number), default=len(table))
+    sums = ("price", "quantity") if "price" in table.cells else ("item",)
+    unwanted, is_apart = [], False
+    for index, (number, item, *cells) in enumerate(
+        zip(numbers, items, *map(table.column, sums), strict=True)
+    ):
+        is_total = (not number or not item) and bool(_TOTAL.search(number + item))
+        after_gap = index > last and table.rows[index] > table.rows[index - 1] + 1
+        is_apart = not number and (is_apart or is_total or after_gap)
+        unwanted.append(
+            is_total or is_apart or not (any(cells) or (number and item)) or not (number or item)
+        )
+    table.skip(unwanted, "a total or note")
+
+
+def _fill_in(table: Table) -> None:
+    """An order's number, or all that belongs to the order, may stand on its first row alone."""
+    numbers = table.cells["order"]
+    times = [table.cells[name] for name in ("date", "time") if name in table.cells]
+    if not all(map(all, (numbers, *times))):
+        shared = [table.cells[name] for name in _OF_THE_ORDER if name in table.cells]
+        for index in range(1, len(table)):
+            is_same = all(cells[index] in ("", cells[index - 1]) for cells in times)
+            if is_same and numbers[index] in ("", numbers[index - 1]):
+                for cells in (numbers, *shared):
+                    cells[index] = cells[index] or cells[index - 1]
+    for name in table.cells.keys() & _STATUSES:
+        _fill_in_status(table, name)
+
+
+def _fill_in_status(table: Table, name: str) -> None:
+    """Elsewhere, an empty status beside a void one is a line that was sold."""
+    numbers, cells = table.cells["order"], table.cells[name]
+    if all(cells):
+        return
+    goes_on = [False, *map(str.__eq__, numbers[1:], numbers)]
+    stated = {(bool(cell), later) for cell, later in zip(cells, goes_on, strict=True)}
+    by_heading = re.search("order|financial|payment", table.headings[name], re.IGNORECASE)
+    words = set(cells) - {""}
+    on_every_first = (False, False) not in stated and any("void" not in w.casefold() for w in words)
+    if (True, True) not in stated and (by_heading or on_every_first):
+        for index in range(1, len(table)):
+            cells[index] = cells[index - 1] if goes_on[index] else cells[index]

@@ -10,7 +10,9 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.core.errors import BadCell
 from edge.core.money import Currency
+from edge.core.wording import notice
 from edge.importing.orders.sold_items import SoldItems
 from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.numbers import MoneyColumn
@@ -36,7 +38,7 @@ HEADINGS = (
 )
 _CLEAR_MAJORITY = 0.8
 _ENOUGH_PRICES = 5
-_AS_TOLD = "as you said"
+AS_CHOSEN = "as you said"
 
 Amounts = NDArray[np.int64]
 
@@ -54,15 +56,17 @@ class Pricing:
     def amounts(self, cells: Amounts) -> Amounts:
         """From the price column's values, without signs: after discounts, as a menu has tax."""
         self._refuse_minor_units(cells)
-        told = self.table.options.prices
-        kind, evidence = (told, _AS_TOLD) if told else self._kind(cells)
+        chosen = self.table.options.prices
+        kind, evidence = (chosen, AS_CHOSEN) if chosen else self._kind(cells)
         words = "unit prices" if kind is PriceKind.UNIT else "line totals"
-        self.table.notes.append(f"Prices are {words} ({evidence}). Override with --prices.")
+        self.table.notes.append(
+            notice("price_kind", "Prices are {kind} ({evidence}).", kind=words, evidence=evidence)
+        )
         amounts = cells if kind is PriceKind.TOTAL else _whole(cells * self.quantities)
         return self._with_tax(self._after_discounts(amounts))
 
     def _kind(self, cells: Amounts) -> tuple[PriceKind, str]:
-        """Compare rows of two or more with what a single one costs."""
+        """Compare rows of two or more with what a single price costs."""
         single = {id: float(item.price) for id, item in self.menu.items.items()}
         single |= self._single_prices(cells)
         usual = np.array([single.get(m.id, 0) for m in self.items.mentions])[self.items.of_rows]
@@ -73,11 +77,14 @@ class Pricing:
         nearer_by_ratio = cells[several] > usual[several] * np.sqrt(self.quantities[several])
         units = len(several) - (totals := int(nearer_by_ratio.sum()))
         if max(totals, units) < _CLEAR_MAJORITY * len(several):
-            raise self.table.question(
-                several[0],
-                f"{self.table.headings['price']} looks like a unit price in {units} rows and a "
-                f"line total in {totals}; pass --prices unit or --prices total",
+            why = notice(
+                "unit_or_total",
+                "{heading} looks like a unit price in {units} rows and a line total in {totals}",
+                heading=self.table.headings["price"],
+                units=units,
+                totals=totals,
             )
+            raise self.table.question(int(several[0]), why)
         evidence = f"{max(totals, units):,} of {len(several):,} rows of two or more show it"
         return PriceKind.TOTAL if totals > units else PriceKind.UNIT, evidence
 
@@ -86,7 +93,9 @@ class Pricing:
         rows = rows[np.argsort(self.items.of_rows[rows], kind="stable")]
         mentions, starts = np.unique(self.items.of_rows[rows], return_index=True)
         groups = zip(mentions.tolist(), np.split(cells[rows], starts[1:]), strict=False)
-        return {self.items.mentions[mention].id: float(np.median(some)) for mention, some in groups}
+        return {
+            self.items.mentions[mention].id: float(np.median(prices)) for mention, prices in groups
+        }
 
     def _refuse_minor_units(self, cells: Amounts) -> None:
         whole, listed = 10**self.currency.decimals, self.menu.items
@@ -95,50 +104,54 @@ class Pricing:
             return
         singles = self._single_prices(cells).items()
         ratios = [
-            one / listed[id].price for id, one in singles if id in listed and listed[id].price
+            price / listed[id].price for id, price in singles if id in listed and listed[id].price
         ]
         if ratios and median(ratios) > scale / 2:
-            heading, flags = self.table.headings["price"], "--minor-units or --no-minor-units"
-            raise self.table.question(
-                0, f"{heading} is {scale} times the menu's prices; pass {flags}"
+            why = notice(
+                "minor_units",
+                "{heading} is {scale} times the menu's prices",
+                heading=self.table.headings["price"],
+                scale=scale,
             )
+            raise self.table.question(0, why)
 
     def _after_discounts(self, amounts: Amounts) -> Amounts:
-        table, told = self.table, self.table.options.discounts
-        if self._is_headed(*_NET_HEADINGS) and told in (None, Discounts.INCLUDED):
+        table, chosen = self.table, self.table.options.discounts
+        if self._is_headed(*_NET_HEADINGS) and chosen in (None, Discounts.INCLUDED):
             return amounts
         heading, may_be_total = table.headings["price"], not self._is_headed(*_UNIT_HEADINGS)
         if may_be_total and not table.options.prices and self._is_order_total("price", 2):
-            raise table.question(
-                0,
-                f"{heading} is the same on every row of an order, so it may be the order's total; "
-                "pass --column price= to go by the menu's prices, or --prices if it is the line's",
+            why = notice(
+                "price_of_order",
+                "{heading} is the same on every row of an order, so it may be the order's total",
+                heading=heading,
             )
-        if told is Discounts.INCLUDED:
+            raise table.question(0, why)
+        if chosen is Discounts.INCLUDED:
             return amounts
         discounts = self._discounts(amounts)
-        if told is None and "total" in table.cells and not self._is_order_total("total", 1):
+        if chosen is None and "total" in table.cells and not self._is_order_total("total", 1):
             return self._as_totalled(amounts, (amounts - discounts).clip(0))
         for row in np.flatnonzero((discounts > 0) & self.is_sale)[:1]:
-            if told is None and not self._is_headed(*_GROSS_HEADINGS):
-                flags = "--discounts included, or per-line or per-order if it is yet to come off"
-                raise table.question(
-                    row, f"{heading} may or may not include the discount; pass {flags}"
+            if chosen is None and not self._is_headed(*_GROSS_HEADINGS):
+                why = notice(
+                    "unclear_discount",
+                    "{heading} may or may not include the discount",
+                    heading=heading,
                 )
-            table.notes.append(f"{table.headings['discount']} is taken off the prices.")
-        if told is Discounts.PER_ORDER and "%" not in "".join(set(table.column("discount"))):
+                raise table.question(row, why)
+            name = table.headings["discount"]
+            table.notes.append(notice("discount_off", "{name} is taken off the prices.", name=name))
+        if chosen is Discounts.PER_ORDER and "%" not in "".join(set(table.column("discount"))):
             discounts = self._shared_out(discounts, amounts)
         return (amounts - discounts).clip(0)
 
     def _shared_out(self, discounts: Amounts, amounts: Amounts) -> Amounts:
-        """An order's one discount, whether it stands on each of its rows or on the first."""
+        """An order's price discount, whether it stands on each of its rows or on the first."""
         shares = np.zeros_like(discounts)
         for rows in self.orders:
-            sold = [row for row in rows if self.is_sale[row]]
-            if (total := amounts[sold].sum()) and (discount := discounts[sold].max()):
-                shares[sold] = np.diff(
-                    _whole(amounts[sold].cumsum() * (discount / total)), prepend=0
-                )
+            if sold := [row for row in rows if self.is_sale[row]]:
+                shares[sold] = shares_of(int(discounts[sold].max()), amounts[sold].tolist())
         return shares
 
     def _as_totalled(self, amounts: Amounts, discounted: Amounts) -> Amounts:
@@ -149,11 +162,10 @@ class Pricing:
         fits = (abs(totals - found) <= slack) | (totals == found + tax)
         for row in np.flatnonzero(~fits & self.is_sale)[:1]:
             total, price = self.table.headings["total"], self.table.headings["price"]
-            raise self.table.question(
-                row,
-                f"{total} does not follow from {price}; if it is what each line cost, pass "
-                f'--column price="{total}" --prices total, and otherwise --column total=',
+            why = notice(
+                "odd_total", "{total} does not follow from {price}", total=total, price=price
             )
+            raise self.table.question(row, why)
         return np.where(abs(totals - found) <= slack, totals, found)
 
     def _discounts(self, amounts: Amounts) -> Amounts:
@@ -163,9 +175,7 @@ class Pricing:
 
         def share(cell: str) -> float:
             if not re.fullmatch(r"-?\d{0,3}([.,]\d+)? ?%?", cell):
-                raise ValueError(
-                    "is not a percentage; to go by the prices, pass --column discount="
-                )
+                raise BadCell("not_a_percentage", "is not a percentage")
             return float("0" + cell.strip("-% ").replace(",", ".")) / 100
 
         return _whole(amounts * table.array("discount", share, float))
@@ -185,8 +195,11 @@ class Pricing:
             )
             if adds:
                 table.notes.append(
-                    f"{table.headings['tax']} is added, as only then are the prices round. "
-                    "Override with --no-add-tax."
+                    notice(
+                        "tax_added",
+                        "{name} is added, as only then are the prices round.",
+                        name=table.headings["tax"],
+                    )
                 )
         return amounts + tax if adds else amounts
 
@@ -207,6 +220,16 @@ class Pricing:
 
     def _is_headed(self, *headings: str) -> bool:
         return heading_key(self.table.headings["price"]) in map(heading_key, headings)
+
+
+def shares_of(discount: int, amounts: list[int]) -> list[int]:
+    """In proportion, and to the last cent. An order never comes to less than nothing."""
+    rest, shares = sum(amounts), list[int]()
+    discount = min(discount, rest)
+    for amount in amounts:
+        shares.append(discount * amount // rest if rest else 0)
+        rest, discount = rest - amount, discount - shares[-1]
+    return shares
 
 
 def _whole(amounts: NDArray[np.float64]) -> Amounts:

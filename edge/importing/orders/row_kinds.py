@@ -9,8 +9,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.core.errors import BadCell
 from edge.importing.catalogue import Catalogue
 from edge.importing.orders.sold_items import Mention, SoldItems
+from edge.importing.tabular.cells import is_blank
 from edge.importing.tabular.table import Table, read_flag
 
 
@@ -118,8 +120,7 @@ def _stated(field: str, cell: str) -> Kind:
         if re.fullmatch(words, cell, re.IGNORECASE):
             return kind
     if "refund" in cell.casefold():
-        remedy = f"to count such orders in full, less any negative rows, pass --column {field}="
-        raise ValueError(f"does not say how much was refunded; {remedy}")
+        raise BadCell("vague_refund", "does not say how much was refunded", name=field)
     return Kind.SALE
 
 
@@ -127,8 +128,8 @@ def _read_void(cell: str) -> bool:
     try:
         return _stated("void", cell) >= Kind.REFUNDED or read_flag(cell)
     except ValueError:
-        raise ValueError("is neither true nor false; to ignore it, pass --column void=") from None
+        raise BadCell("unclear_void", "is neither true nor false") from None
 
 
 def _has_parent(cell: str) -> bool:
-    return cell.casefold() not in ("", "-", "0", "n", "no", "false", "none", "null")
+    return not is_blank(cell) and cell.casefold() not in ("0", "n", "no", "false")

@@ -14,7 +14,9 @@ from edge.importing.tabular.table import read_table
 
 def layout_of(source: Source) -> Layout:
     if header.fits(source, exported.SESSIONS, NO_OPTIONS):
-        raise BadInput(f"{source.path}: these are tablets' sessions; use `maitre sessions import`")
+        raise BadInput(
+            "sessions_as_orders", "{path}: these are tablets' sessions", path=source.path
+        )
     is_ours = header.fits(source, exported.ORDERS, NO_OPTIONS)
     return exported.ORDERS if is_ours else order_table.LAYOUT
 

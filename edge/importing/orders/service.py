@@ -4,14 +4,16 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
 from edge.core.errors import TryAgain
-from edge.core.settings import Settings
+from edge.core.settings import Settings, now
+from edge.core.wording import Notice, counted, notice, short_list
 from edge.db import Tx, changes, restaurant, values
 from edge.db.database import Db
+from edge.importing import DRY_RUN
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu.menu_file import categorised
 from edge.importing.menu.service import catalogue, printable_name
@@ -42,6 +44,7 @@ class Tally:
 class OrderImport:
     file: OrderFile
     settings: Settings
+    dry_run: bool
     # What the file holds.
     sales: Tally = field(default_factory=Tally)
     refunds: Tally = field(default_factory=Tally)
@@ -80,7 +83,7 @@ def import_orders(
         options = replace(values.from_json(earlier.options, Options), encoding=options.encoding)
     with sources.opened(path, options) as source:
         read = read_sales(source, settings, known, options)
-    change = partial(_store, read, known, settings, digest.hexdigest(), options, who)
+    change = partial(_store, read, known, settings, digest.hexdigest(), options, who, dry_run)
     return drafts.run(db, change, dry_run)
 
 
@@ -91,16 +94,17 @@ def _store(
     sha256: str,
     options: Options,
     who: str,
+    dry_run: bool,
     draft: Draft,
 ) -> OrderImport:
-    """The same file with other flags takes the place of its earlier reading."""
-    report, name = OrderImport(file, settings), printable_name(file.table.path)
+    """The same file with other options takes the place of its earlier reading."""
+    report, name = OrderImport(file, settings, dry_run), printable_name(file.table.path)
     with draft.batch() as tx:
         moment, earlier = restaurant.corrected_now(tx), imports.of_file(tx, sha256)
         id = earlier.id if earlier else imports.record(tx, name, sha256, moment)
         is_anew = not earlier or values.from_json(earlier.options, Options) != options
         menu = _menu_to_build(tx, file, earlier) if is_anew else None
-    bulk = Bulk(draft, settings, partial(_tell, report))
+    bulk = Bulk(draft, settings, partial(_count_outcome, report))
     if earlier and is_anew:
         report.undone = bulk.withdraw(id)
     bulk.add(_records(report, Arrival(moment), id))
@@ -133,7 +137,10 @@ def _has_no_menu_of_its_own(tx: Tx, earlier: imports.Import | None) -> bool:
 def _require_same_ids(tx: Tx, file: OrderFile, known: Catalogue) -> None:
     ids = {item.id for _, item in file.items} & known.items.keys()
     if not ids <= catalogue(tx).items.keys():
-        raise TryAgain("the menu's items got new ids meanwhile, so nothing was stored; try again")
+        raise TryAgain(
+            "ids_changed_meanwhile",
+            "the menu's items got new ids meanwhile, so nothing was stored; try again",
+        )
 
 
 def _remember_items(tx: Tx, report: OrderImport) -> None:
@@ -152,10 +159,10 @@ def _log(tx: Tx, report: OrderImport, name: str, who: str) -> None:
         changes.log(tx, restaurant.corrected_now(tx), who, what)
 
 
-def _records(report: OrderImport, receipt: Arrival, import_id: int) -> Iterator[Copy]:
+def _records(report: OrderImport, arrival: Arrival, import_id: int) -> Iterator[Copy]:
     for order in report.file.orders:
         _count(order, report)
-        yield Copy(order, receipt, import_id=import_id, has_prices=report.file.has_prices)
+        yield Copy(order, arrival, import_id=import_id, has_prices=report.file.has_prices)
 
 
 def _count(order: Order, report: OrderImport) -> None:
@@ -168,7 +175,7 @@ def _count(order: Order, report: OrderImport) -> None:
         report.days.update(filter(None, [order.business_day]))
 
 
-def _tell(report: OrderImport, copy: Copy, outcome: Outcome | None) -> None:
+def _count_outcome(report: OrderImport, copy: Copy, outcome: Outcome | None) -> None:
     order = copy.order
     is_sale = not (order.abandoned or order.is_refund)
     match outcome:
@@ -185,3 +192,68 @@ def _tell(report: OrderImport, copy: Copy, outcome: Outcome | None) -> None:
         case Outcome.HELD:
             report.held.count += 1
             report.held.revenue += order.counted_revenue
+
+
+def summary(report: OrderImport) -> list[Notice]:
+    return [*_what_was_read(report), *_what_was_stored(report), *[DRY_RUN] * report.dry_run]
+
+
+def _what_was_read(report: OrderImport) -> Iterator[Notice]:
+    refunds, money = report.refunds, report.settings.currency.format
+    paid_back = f" and {counted(refunds.count, 'refund')} of {money(-refunds.revenue)}"
+    yield notice(
+        "orders_read",
+        "Read {orders} of {items}{refunds}: {revenue}, {period}.",
+        orders=counted(report.sales.count, "order"),
+        items=counted(len(report.file.items), "item"),
+        refunds=paid_back if refunds.count else "",
+        revenue=money(report.net_revenue) + (" net" if refunds.count else ""),
+        period=f"{min(report.days)} to {max(report.days)}" if report.days else "no dates",
+    )
+    yield from report.file.table.summary()
+    if names := short_list([" = ".join(spellings) for spellings in report.file.spellings]):
+        yield notice("spellings_joined", "Read as one item each: {names}.", names=names)
+    if ahead := sum(day > now().date() + timedelta(days=1) for day in report.days):
+        days = counted(ahead, "day")
+        yield notice("future_days", "Dated in the future, by this machine's clock: {n}.", n=days)
+
+
+def _what_was_stored(report: OrderImport) -> Iterator[Notice]:
+    if report.built_menu:
+        yield notice(
+            "menu_built", "With no menu imported, these items make one, best sellers first."
+        )
+    if names := short_list(report.not_on_menu):
+        yield notice("history_only", "Not on the menu, kept as history only: {names}.", names=names)
+    if report.undone:
+        n = counted(report.undone, "order")
+        yield notice("read_again", "This replaces the file's earlier reading, of {n}.", n=n)
+    if report.corrected:
+        n = counted(report.corrected, "order")
+        yield notice("orders_corrected", "Voided or added to since they were stored: {n}.", n=n)
+    if report.settled_refunds:
+        n = counted(report.settled_refunds, "refund")
+        yield notice("refunds_settled", "Counted once, as their orders show them too: {n}.", n=n)
+    if report.dated:
+        n = counted(report.dated, "order")
+        yield notice("orders_dated", "Stored before without their date or time: {n}.", n=n)
+    if report.held.count:
+        yield notice(
+            "import_held_back",
+            "Held back and in no total, as they may be stored already: {n}, {revenue}.",
+            n=counted(report.held.count, "order"),
+            revenue=report.settings.currency.format(report.held.revenue),
+        )
+    refunds = f" and {counted(report.added_refunds, 'refund')}" if report.added_refunds else ""
+    yield added(counted(report.added, "order") + refunds, report.already_stored, report.dry_run)
+
+
+def added(what: str, known: int, dry_run: bool) -> Notice:
+    verb = "Would add" if dry_run else "Added"
+    return notice(
+        "records_added",
+        "{verb} {what}; {known:,} stored already.",
+        verb=verb,
+        what=what,
+        known=known,
+    )

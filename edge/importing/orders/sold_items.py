@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.core import limits
+from edge.core.errors import BadCell
+from edge.core.wording import notice
 from edge.importing import catalogue
 from edge.importing.catalogue import Catalogue
 from edge.importing.tabular.table import Table
@@ -52,17 +54,19 @@ class SoldItems:
     def _mention(self, index: int, given: str, dish: str, size: str, category: str) -> Mention:
         table, known, name = self._table, self._known, catalogue.sized_name(dish, size)
         if len(self.mentions) == limits.FILE_ITEMS:
-            message = f"over the limit of {limits.FILE_ITEMS:,} different items"
-            raise table.error(
-                index, f"{message}; if the ids are the lines', pass --column item-id="
+            why = notice(
+                "too_many_items",
+                "over the limit of {most:,} different items",
+                most=limits.FILE_ITEMS,
             )
+            raise table.error(index, why)
         if not known.has_name(name) and known.has_name(dish) and given not in known.items:
             sizes = (item.size_of for item in known.menu.items.values())
             name = name if dish in sizes else dish  # the menu does not tell its sizes apart
         try:
             return Mention(known.id_of_sale(name, given), name, dish, size, category)
-        except ValueError as error:
-            raise table.error(index, f"{name!r} {error}") from None
+        except BadCell as error:
+            raise table.error(index, error.notice) from None
 
     def note_sale(self, mention: int, unit_price: int, is_plain: bool) -> None:
         """Call oldest first. A plain sale has no modifier or discount in its price."""
@@ -109,6 +113,6 @@ def _menu_price(sales: Iterable[tuple[int, int, bool]]) -> int:
 
 
 def fit_for_a_menu(listed: Iterable[tuple[str, Item]]) -> list[tuple[str, Item]]:
-    """Neither a sum that was typed in, nor what was never paid for where other things were."""
+    """Neither a sum that was typed in, nor what was never paid for where other items were."""
     dishes = [(category, item) for category, item in listed if not _OPEN_ITEM.search(item.name)]
     return [(category, item) for category, item in dishes if item.price] or dishes

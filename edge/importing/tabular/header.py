@@ -135,22 +135,17 @@ def _problems(header: Header, layout: Layout, options: Options) -> Iterator[Noti
                 choices=headings,
             )
     missing = [name for name in layout.headings if name in layout.required - {*header.places}]
-    if missing and header.places:
-        yield notice(
+    if missing:
+        others = "".join(f" and likewise for {name}" for name in missing[1:])
+        why = notice(
             "missing_column",
-            "no {missing[0]} column among {seen}",
-            missing=missing,
+            "no {name} column among {seen}",
+            name=missing[0],
+            others=others,
             seen=seen,
             choices=headings,
         )
-    elif missing:
-        yield notice(
-            "missing_header",
-            "no {missing[0]} column among {seen}",
-            missing=missing,
-            seen=seen,
-            choices=headings,
-        )
+        yield why if header.places else notice("missing_header", "{why}", why=why)
     elif not header.places:
         yield notice("no_known_column", "no known column among {seen}", seen=seen)
     yield from _doubts(header, layout, options)

@@ -64,13 +64,14 @@ class Table:
         return question(self.path, self.rows[index], why)
 
     def about_cell(self, name: str, cell: str, problem: Notice | ValueError) -> Notice:
+        if not cell:
+            return self.about_empty(name)
+        why = problem if isinstance(problem, Notice) else getattr(problem, "notice", str(problem))
+        heading, cell = self.headings[name], cell[:60]
+        return notice("bad_cell", "{heading} {cell!r} {why}", heading=heading, cell=cell, why=why)
+
+    def about_empty(self, name: str) -> Notice:
         heading = self.headings[name]
-        if cell:
-            why = problem.notice if isinstance(problem, BadCell) else problem
-            why = why if isinstance(why, Notice) else str(why)  # as a library worded it
-            return notice(
-                "bad_cell", "{heading} {cell!r} {why}", heading=heading, cell=cell[:60], why=why
-            )
         if self.is_sheet:
             return notice(
                 "empty_sheet_cell",
