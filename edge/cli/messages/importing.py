@@ -38,7 +38,8 @@ TEMPLATES = {
     # Orders.
     "sessions_as_orders": "{plain}; use `maitre sessions import`",
     "unrecognised_column": (
-        '{plain}; pass --column {name}="{heading}" if so, and otherwise --column {name}='
+        "{path}: no {name} column was recognised; if {heading!r} is it, pass "
+        '--column {name}="{heading}", and otherwise --column {name}='
     ),
     "rounded_order_id": (
         "{plain}, or name what tells orders apart, as in --column order=Date --column order=Time"

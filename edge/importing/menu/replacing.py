@@ -12,9 +12,10 @@ from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.importing.catalogue import Catalogue
 from edge.menu import editing
 from edge.menu.editing import currency_of, details_of, publish
-from edge.menu.model import rule_inheritance, sizes
+from edge.menu.model import sizes
 from edge.menu.model.allergens import Allergens
 from edge.menu.model.menu import Category, Item, Menu, with_items
+from edge.menu.model.rules import passed_on
 from edge.menu.service import Editor
 from edge.menu.sql import menu_files, menus, photos
 
@@ -23,14 +24,14 @@ def replace_menu(
     editor: Editor, categories: tuple[Category, ...], new_ids: dict[str, str], what: str
 ) -> list[str]:
     """History and rules follow `new_ids`. Returns the categories whose rules are gone, by name."""
-    tx, before, after = editor.tx, menus.current(editor.tx), Menu(0, categories)
+    tx, before, after = editor.tx, editor.menu, Menu(0, categories)
     _require_costs(editor, after)
     publish(editor, categories, what, details_of(currency_of(editor), before, after, new_ids))
     if new_ids:
         item_ids.begin(tx, new_ids)
     rules = menus.current_rules(tx)
     gone = menus.last_items_of(tx, rules.categories.keys() - {c.id for c in categories})
-    menus.put_rules(tx, passed := rule_inheritance.passed_on(rules, before, after, new_ids, gone))
+    menus.put_rules(tx, passed := passed_on(rules, before, after, new_ids, gone))
     inherited = [own for id, own in passed.categories.items() if id not in rules.categories]
     return [
         c.name
