@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from edge.cli import file_options, options
-from edge.cli.messages import worded
+from edge.cli.printing import say
 from edge.db.database import Db
 from edge.importing import sessions as session_files
 from edge.importing import weather as weather_files
@@ -41,7 +41,7 @@ def orders_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None
         report = service.import_orders(
             db, file, Options(**flags), who=options.account(), dry_run=dry_run
         )
-    click.echo("\n".join(map(worded, service.summary(report))))
+    say(service.summary(report))
 
 
 @sessions.command(name="import")
@@ -50,7 +50,7 @@ def sessions_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> No
     """Add the sessions of a `maitre export` that are not stored yet."""
     with Db(folder) as db:
         report = session_files.import_sessions(db, file, Options(**flags), dry_run=dry_run)
-    click.echo("\n".join(map(worded, session_files.summary(report))))
+    say(session_files.summary(report))
 
 
 @weather.command(name="import")
@@ -61,4 +61,4 @@ def weather_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> Non
     """Add daily or hourly readings. Training joins them to the orders."""
     with Db(folder) as db:
         report = weather_files.import_weather(db, file, Options(**flags), dry_run=dry_run)
-    click.echo("\n".join(map(worded, weather_files.summary(report))))
+    say(weather_files.summary(report))

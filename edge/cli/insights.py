@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from edge.cli import options
-from edge.core.wording import printable
+from edge.cli.printing import say
 from edge.db import restaurant as db_restaurant
 from edge.db.database import Db
 from edge.importing import insights as importing_insights
@@ -29,4 +29,4 @@ def load(file: Path, restaurant: str | None, folder: Path) -> None:
     with Db(folder) as db, db.write() as tx:
         editor = Editor(tx, options.account(), db_restaurant.corrected_now(tx))
         sentences = importing_insights.load(editor, found, restaurant)
-    click.echo("\n".join(map(printable, sentences)))
+    say(sentences)

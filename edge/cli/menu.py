@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from edge.cli import file_options, options
-from edge.cli.messages import worded
+from edge.cli.printing import say
 from edge.core.wording import notice
 from edge.db import item_ids, restaurant
 from edge.db.database import Db
@@ -56,7 +56,7 @@ def menu_import(
     choices, who = Choices(overwrite, lambda _: clashes), options.account()
     with Db(folder) as db:
         report = import_menu(db, file, Options(**flags), choices, who=who, dry_run=dry_run)
-    click.echo("\n".join(map(worded, summary(report))))
+    say(summary(report))
 
 
 @menu.command(name="go-back")
@@ -85,7 +85,7 @@ def go_back(to: int | None, take_allergens_off: bool, dry_run: bool, folder: Pat
         *listed(_PHOTOS_LOST, way.lost_photos),
         went if way.details else UNCHANGED,
     ]
-    click.echo("\n".join(map(worded, lines + [DRY_RUN] * dry_run)))
+    say(lines + [DRY_RUN] * dry_run)
 
 
 @menu.command()

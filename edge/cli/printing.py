@@ -8,8 +8,6 @@ from tabulate import tabulate
 from edge.cli.messages import worded
 from edge.core.wording import Notice, printable
 
-NOTHING_STORED = "This was a dry run: nothing was stored."
-
 
 def lined_up(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
     return tabulate(rows, headings, "github", disable_numparse=True).splitlines()

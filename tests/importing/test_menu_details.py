@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from edge.menu.model.menu import Translation
-from tests.importing.refusing import refused
+from tests.insights.refusals import refused
 from tests.support import MEALS, picture, workbook
 
 LIBRARY = f"""\

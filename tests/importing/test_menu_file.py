@@ -1,7 +1,7 @@
 import pytest
 
 from edge.core import limits
-from tests.importing.refusing import refused
+from tests.insights.refusals import refused
 from tests.support import EXTRAS, MAINS, MENU
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from edge.importing.tabular.options import DateOrder, PriceKind, RowOrder
-from tests.importing.refusing import refused
+from tests.insights.refusals import refused
 
 HEADER = "Order Number,Order Date,Item Name,Quantity,Price\n"
 ORDERS = HEADER + (

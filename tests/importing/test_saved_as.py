@@ -20,7 +20,7 @@ from edge.importing.orders.order_table import read_order_table
 from edge.importing.tabular import sources
 from edge.importing.tabular.options import NO_OPTIONS, DateOrder, DecimalMark, Discounts
 from edge.menu.model.menu import NO_MENU
-from tests.importing.refusing import refused
+from tests.insights.refusals import refused
 from tests.support import MENU, workbook
 
 HEADINGS = ["Order Number", "Order Date", "Item Name", "Quantity", "Price"]

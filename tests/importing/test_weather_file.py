@@ -3,7 +3,7 @@ import pytest
 from edge.importing.tabular.options import Options
 from edge.importing.weather import import_weather
 from edge.suggesting import past_orders
-from tests.importing.refusing import refused
+from tests.insights.refusals import refused
 from tests.support import order
 
 ORDERS = "Order,Date,Item\n1,2026-07-13 19:40,Tea\n2,2026-07-14 00:20,Tea\n3,2026-07-20 12:00,Tea\n"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from edge.core.wording import Notice, counted, notice, printable, short_list
+from edge.core.wording import Notice, counted, notice, short_list
 from edge.db.changes import Detail
 from edge.importing import DRY_RUN
 from edge.menu.model import sizes
@@ -48,7 +48,7 @@ def summary(report: "MenuImport") -> list[Notice]:
 
 
 def listed(heading: Notice, entries: Iterable[object]) -> list[Notice]:
-    lines = [notice("list_entry", "  {text}", text=printable(str(entry))) for entry in entries]
+    lines = [notice("list_entry", "  {text}", text=str(entry)) for entry in entries]
     return [heading, *lines] if lines else []
 
 

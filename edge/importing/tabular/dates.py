@@ -47,10 +47,6 @@ _pack = struct.Struct("<qiib").pack
 _NO_CLOCK, _MIDNIGHT, _ANOTHER_TIME = range(3)
 
 
-class DayOrMonthFirst(BadInput):
-    """Nothing in the table shows which."""
-
-
 class When(NamedTuple):
     at: datetime | None = None  # in UTC
     day: date | None = None  # the business day
@@ -177,7 +173,7 @@ def _order_of(table: Table) -> DateOrder:
     if settling:
         return DateOrder.DAY_FIRST if settling[0][0] > 12 else DateOrder.MONTH_FIRST
     for index, name in (row for parts, row in first_rows.items() if parts[1] != parts[0] <= 12):
-        raise DayOrMonthFirst(
+        raise BadInput(
             "ambiguous_dates",
             "{path}, row {row}: {heading} {cell!r} could have the day or the month first",
             path=table.path,

@@ -77,7 +77,7 @@ def find_header(source: Source, layout: Layout, options: Options) -> Header:
 
 
 def _best_of_each_view(source: Source, layout: Layout, options: Options) -> Iterator[Header]:
-    for view in getattr(source, "ways", None) or source.views:  # TRANSITION
+    for view in source.views:
         candidates = []
         for line, row in source.top(view, _WITHIN_LINES):
             if options.no_header:
