@@ -12,12 +12,13 @@ import pytest
 from edge.cli import messages
 from edge.core.errors import BadInput, BadRow
 from edge.core.wording import Phrasebook, notice
+from edge.web.console import messages as console_messages
 from tests.support import ROOT
 
 TREES = {path.relative_to(ROOT): ast.parse(path.read_text()) for path in ROOT.glob("edge/**/*.py")}
 NODES = [(path, node) for path, tree in TREES.items() for node in ast.walk(tree)]
 PACKAGES = sorted({path.parts[1] for path in TREES if len(path.parts) > 2})
-PHRASEBOOKS = {"command line": messages.PHRASEBOOK}
+PHRASEBOOKS = {"command line": messages.PHRASEBOOK, "console": console_messages.PHRASEBOOK}
 
 
 def name_of(node):

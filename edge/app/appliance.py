@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from types import SimpleNamespace
-from typing import Concatenate, ParamSpec, Protocol, TypeVar
+from typing import IO, Concatenate, ParamSpec, Protocol, TypeVar
 
 import msgspec
 
@@ -87,7 +87,7 @@ class Appliance:
         self.correlation_learner = CorrelationLearner(db, config, periods)
         self.choice_learner = ChoiceLearner(db, config, periods)
         self.sequences = Sequences(
-            db, config, periods, self.correlation_learner, self.choice_learner
+            db, config, periods, self.correlation_learner, self.choice_learner, self.redating
         )
         self.model = model = ActiveModel(group, config, repair.repair_model)
         self._impressions = ImpressionLog(db)
@@ -98,6 +98,7 @@ class Appliance:
         self.suggester = Suggester(
             config, periods, self.weather, model, self._orders, self._tables, self._impressions
         )
+        self.downloads: dict[int, IO[bytes]] = {}  # by job, a backup that the console has made
         self.lanes = Lanes(self.suggester)
         self.fleet = FleetLink(db, config, model, lambda: self.problems)
         self._timekeeper, self._spare = Timekeeper(db, config), SpareKeeper(db)
@@ -217,13 +218,13 @@ class Appliance:
         mended = repair.notices(self.db.folder)
         damage = self.db.damage() and "the database is damaged, and has not been mended"
         disk = read_only.PROBLEM if self.db.is_read_only else None
-        return [*self.faults, *mended, *filter(None, [disk, damage, self.model.misfit])]
+        return [*self.faults, *mended, *map(str, filter(None, [disk, damage, self.model.misfit]))]
 
     @property
     def faults(self) -> list[str]:
         """Those of the problems that are the software's own."""
         failing = [f"{task.name} is failing" for task in self.runtime.tasks if task.problem]
-        return [*failing, *filter(None, [self.model.fault])]
+        return [*failing, *map(str, filter(None, [self.model.fault]))]
 
     def clocks(self, device: Device, sent_at: StatedTime | None) -> Clocks:
         sent = self.settings.to_utc(sent_at.value) if sent_at else None

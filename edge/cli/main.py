@@ -23,6 +23,7 @@ _COMMANDS = {
     "imports": "imports:imports",
     "init": "restaurant:init",
     "insights": "insights:insights",
+    "jobs": "jobs:group",
     "measure": "measure:measure",
     "menu": "menu:menu",
     "model": "models:model",

@@ -1,25 +1,25 @@
 """`maitre train` and `maitre model`."""
 
-import os
 import shlex
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
-from edge.cli import chain, engines, options
+from edge.cli import chain, engines, jobs, options
 from edge.cli.messages import worded
+from edge.cli.printing import say
 from edge.core.errors import BadInput
-from edge.db import changes, files, restaurant
+from edge.db import changes, restaurant
 from edge.db.database import Db
-from edge.fleet.office import baskets, database
+from edge.fleet.office import database
 from edge.suggesting import installing
-from edge.suggesting import sql as suggesting_sql
 from edge.suggesting.model import gate
-from edge.suggesting.model.bundle import Bundle, Manifest
+from edge.suggesting.model.bundle import Bundle
 from edge.suggesting.sql import Origin
-
-_UNATTENDED_NICENESS = 10
+from edge.training import job
 
 
 @click.command()
@@ -48,42 +48,14 @@ def train(
     if engine == engines.ONE_MACHINE:
         engines.refuse_given(on_ray, "needs --engine ray")
         with options.extra("train"):
-            from edge.training import pipeline
-    try:
-        if install:
-            _prepare_unattended(folder, is_only_purpose=not out)
-        if engine == engines.ONE_MACHINE:
-            past, rival = baskets.in_folders(folder, others), baskets.model_to_beat(folder)
-            bundle = pipeline.train(past, seed=seed, active=rival)
-        else:
-            bundle = chain.train([folder, *others], seed, on_ray)
-        _describe(bundle.manifest)
-        if out:
-            next_command = "fleet publish" if database.is_in(folder) else "model install"
-            _write(bundle, out, None if install else next_command)
-        if install:
-            with Db(folder) as db:
-                _installed(db, bundle, installing.install(db, bundle, Origin.UNATTENDED))
-    except BadInput as error:
-        # Keeping the right model is a success, so a timer does not report it as a failure.
-        if error.notice.code not in ("release_stays", "model_worse"):
-            raise
-        click.echo(f"Model {bundle.id}: {error}" if error.notice.code == "model_worse" else error)
-
-
-def _prepare_unattended(folder: Path, is_only_purpose: bool) -> None:
-    with Db(folder) as db, db.read() as tx:
-        if is_only_purpose:
-            suggesting_sql.require_no_release(tx)
-    os.nice(_UNATTENDED_NICENESS)  # the appliance may be serving meanwhile
-
-
-def _write(bundle: Bundle, out: Path, next_command: str | None) -> None:
-    files.write_durably(out, bundle.data)
-    click.echo(f"Wrote model {bundle.id}.")
-    if gate.defeats(bundle.manifest.comparisons):
-        click.echo("It is worse than what serves now.")
-    elif next_command:
+            import_module("edge.training.pipeline")  # before any wait for another job
+        fit = partial(job.on_this_machine, folder, others, seed)
+        jobs.perform(folder, "Training a model", partial(job.train, folder, fit, out, install))
+    else:  # the cluster does the work, so it need not wait for this machine's jobs
+        fit = partial(chain.train, [folder, *others], seed, on_ray)
+        say(job.train(folder, fit, out, install))
+    if out and not install and not gate.defeats(Bundle.read(out).manifest.comparisons):
+        next_command = "fleet publish" if database.is_in(folder) else "model install"
         click.echo(f"Next: maitre {next_command} {shlex.quote(str(out))}")
 
 
@@ -100,13 +72,11 @@ def model() -> None:
 def install(file: Path, even_if_worse: bool, release: bool, folder: Path) -> None:
     """Test a bundle and make it the active model. A running appliance needs no restart."""
     origin = Origin.RELEASE if release else Origin.BY_HAND
-    with Db(folder) as db:
-        try:
-            uncompared = installing.install(db, bundle := Bundle.read(file), origin, even_if_worse)
-        except BadInput as error:
-            raise click.ClickException(f"{file}: {worded(error.notice)}") from None
-        _describe(bundle.manifest)
-        _installed(db, bundle, uncompared)
+    try:
+        outcome = job.installed(folder, bundle := Bundle.read(file), origin, even_if_worse)
+    except BadInput as error:
+        raise click.ClickException(f"{file}: {worded(error.notice)}") from None
+    say([*job.described(bundle.manifest), *outcome])
 
 
 @model.command()
@@ -118,25 +88,3 @@ def rollback(folder: Path) -> None:
         with db.write() as tx:
             changes.log(tx, restaurant.corrected_now(tx), options.account(), what)
     click.echo(what)
-
-
-def _installed(db: Db, bundle: Bundle, uncompared: str | None) -> None:
-    if uncompared:
-        click.echo(f"Too few orders are newer than model {uncompared} to compare the two.")
-    with db.read() as tx:
-        as_release = ", as a release" if suggesting_sql.active_release(tx) else ""
-    click.echo(f"Installed model {bundle.id}{as_release}.")
-
-
-def _describe(manifest: Manifest) -> None:
-    click.echo(f"Trained on {manifest.orders:,} orders and {len(manifest.encoder.items):,} items.")
-    if manifest.evaluation is None:
-        click.echo("None of the newest orders had two items, so it was not scored.")
-    else:
-        ours, popular = manifest.evaluation.model, manifest.evaluation.popular
-        click.echo(
-            f"On {ours.questions:,} held-back questions the next item was in its top three "
-            f"{ours.top3:.1%} of the time; best sellers scored {popular.top3:.1%}."
-        )
-    for comparison in manifest.comparisons:
-        click.echo(f"In training: {comparison}")
