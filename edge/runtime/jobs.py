@@ -111,6 +111,11 @@ class _Runner:
                 self.watch(self.job)
 
 
+def is_running() -> bool:
+    """In this process."""
+    return _Runner.current is not None
+
+
 def progress(stage: str, done: int = 0, total: int | None = None) -> None:
     """Outside a job it does nothing."""
     if runner := _Runner.current:
