@@ -32,7 +32,7 @@ class Room:
 
     def correct(self, menu=CORRECTED):
         self.office.import_menu(menu)
-        self.appliance.setup.refresh()
+        self.appliance.snapshots.refresh()
 
     def waiting(self):
         return [one for one in self.staff.get("/v1/tickets")["tickets"] if not one["done"]]

@@ -36,7 +36,7 @@ def test_any_difference_is_a_conflict_but_a_new_menu_makes_none(tablet, applianc
     ):
         assert tablet.call("POST", "/v1/tickets", first | change)["status"] == "conflict"
     stocked.import_menu("Category,Name,Price\nMains,Burger,13.00\n")
-    appliance.setup.refresh()
+    appliance.snapshots.refresh()
     assert tablet.call("POST", "/v1/tickets", first)["status"] == "duplicate"
 
 

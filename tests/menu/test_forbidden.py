@@ -100,7 +100,7 @@ def test_nothing_forbidden_is_ever_served(restaurant, **case):
         set_clock(patch, f"{at}+00:00")
         for source in case["broken"]:
             patch.setattr(source, "scores", lambda *_: 1 / 0)
-        with appliance.setup.change() as tx:
+        with appliance.config.change() as tx:
             menus.put_rules(tx, MenuRules())
         menu_arm, board_arm, rank_by = case["arms"]
         manager.put("/v1/experiments/menu", arms={menu_arm: 1})

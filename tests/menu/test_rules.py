@@ -276,5 +276,5 @@ def test_new_sizes_and_split_categories_keep_the_rules(appliance, stocked, manag
     bar = "ID,Category,Name,Size,Price\n1,Bar,Wine,Small,5\n4,Bar,Wine,Large,7\n5,Bar,Ale,,4\n"
     for rows in ("", "2,Hot,Egg,,3\n3,Cold,Oats,,3\n"):
         stocked.import_menu(bar + rows)
-        appliance.setup.refresh()
+        appliance.snapshots.refresh()
         assert listed(manager) == {"5"}

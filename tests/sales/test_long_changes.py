@@ -50,7 +50,7 @@ def test_after_a_power_cut_the_box_moves_the_rest(stocked, history, start, monke
     appliance = start()
     appliance.device("board").upload("orders", order("new", ["7"]))
     eventually(lambda: len(stocked.rows(IDS)) == 7)
-    eventually(lambda: not appliance.setup.current.is_moving_ids)
+    eventually(lambda: not appliance.config.current.is_moving_ids)
 
 
 def test_an_import_waits_for_the_move_and_a_second_change_of_ids_joins_it(

@@ -11,7 +11,7 @@ from tests.support import MENU, eventually, line, session, set_clock
 
 def test_one_session_sent_three_times_is_one_row(appliance, tablet, start):
     record = session("1", tablet.poll()[0])
-    (device,), raw = appliance.setup.current.devices.values(), [json.dumps(record).encode()]
+    (device,), raw = appliance.access.current.devices.values(), [json.dumps(record).encode()]
     with ThreadPoolExecutor(2) as threads:
         at_once = threads.map(lambda _: appliance.take_sessions(device, raw, None), range(2))
     assert sorted(result.status for (result,) in at_once) == ["duplicate", "stored"]

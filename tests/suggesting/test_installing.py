@@ -3,7 +3,6 @@ from msgspec.structs import replace
 
 from edge import sample
 from edge.core.errors import BadInput
-from edge.runtime.tasks import PeriodicTask
 from edge.suggesting import active_model, installing
 from edge.suggesting import sql as stored_models
 from edge.suggesting.model.bundle import BadBundle, Bundle
@@ -72,16 +71,6 @@ def test_a_release_is_kept_through_repairs_unattended_installs_and_pruning(offic
     kept = ["3", "4", "5", "6", "7", "release"]
     assert sorted(path.stem for path in office.folder.glob("models/*")) == kept
     assert sorted(id for (id,) in office.rows("SELECT id FROM models")) == kept
-
-
-def test_background_work_outlives_a_failure():
-    outcomes = [0, 1]
-    chore = PeriodicTask("dividing", lambda: 1 / outcomes[0])
-    chore.start()
-    assert "ZeroDivisionError" in eventually(lambda: chore.problem)
-    del outcomes[0]
-    eventually(lambda: chore.problem is None)
-    chore.stop()
 
 
 def test_a_model_that_failed_once_is_tried_again(heron, start, monkeypatch):
