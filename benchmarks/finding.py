@@ -60,7 +60,7 @@ def measure(count: int) -> dict[str, float]:
                 order.void(order.entry.serial, "A test")
 
             tasks = {
-                "A day": lambda: [one.every() for one in of_day],
+                "A day": lambda: [one.latest() for one in of_day],
                 "A number": lambda: [one.numbered("17") for one in every],
                 "A common dish": lambda: [one.matching(MENU.item_ids[0], None) for one in every],
                 "A dish that never sold": lambda: [

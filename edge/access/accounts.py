@@ -29,10 +29,9 @@ def hash_password(password: str) -> str:
 
 def password_matches(password: str, stored: str | None) -> bool:
     """An unknown name takes as long to refuse as a wrong password."""
+    hashed = stored or f"{METHOD}$decoy${0:0128}"
     with _one_at_a_time:
-        found = check_password_hash(
-            stored or f"{METHOD}$decoy${0:0128}", _same_on_every_keyboard(password)
-        )
+        found = check_password_hash(hashed, _same_on_every_keyboard(password))
     return found and stored is not None
 
 
@@ -50,7 +49,7 @@ class Accounts:
         checked = self._check(address, name, password)
         with self._access.change() as tx:
             if sql.password_hash(tx, name) != checked:
-                raise BadInput("That password has just been changed.")
+                raise BadInput("password_changed", "That password has just been changed.")
             return signed_in(tx, name, self._now)
 
     def sign_out(self, token: str) -> None:
@@ -70,7 +69,11 @@ class Accounts:
         hashed = hash_password(password)
         with self._access.change() as tx:
             if sql.password_hash(tx, login.name):
-                raise BadInput(f"There is a login named {login.name} already. Remove it first.")
+                raise BadInput(
+                    "login_exists",
+                    "There is a login named {name} already. Remove it first.",
+                    name=login.name,
+                )
             sql.put_login(tx, login, hashed)
             changes.log(tx, self._now, who, f"Added the {login.role} login {login.name}.")
 
@@ -84,7 +87,7 @@ class Accounts:
             stored = sql.password_hash(tx, name)
         with self._throttle.attempt(address, f"password:{name}"):
             if not password_matches(password, stored):
-                raise BadInput("That name and password do not match.")
+                raise BadInput("wrong_password", "That name and password do not match.")
         return stored
 
     @property

@@ -57,9 +57,14 @@ class Pairing:
 
     def pair_all(self, who: str, names: list[str], role: Role) -> list[str]:
         with self._access.change() as tx:
-            others = {one.name for one in sql.all_devices(tx) if one.role is not role}
+            others = {device.name for device in sql.all_devices(tx) if device.role is not role}
             if taken := sorted(others.intersection(names)):
-                raise BadInput(f"{taken[0]!r} is a device with another role", "names")
+                raise BadInput(
+                    "other_role",
+                    "{name!r} is a device with another role",
+                    field="names",
+                    name=taken[0],
+                )
             if names:
                 what = f"Paired {short_list(names, most=3)}, with the role {role}."
                 changes.log(tx, self._clock.now(), who, what)
@@ -67,7 +72,7 @@ class Pairing:
 
     def revoke(self, who: str, name: str) -> None:
         with self._lock, self._access.change() as tx:
-            self._open = {code: one for code, one in self._open.items() if one[0].name != name}
+            self._open = {c: o for c, o in self._open.items() if o[0].name != name}
             sql.revoke_device(tx, name)
             changes.log(tx, self._clock.now(), who, f"Revoked {name}.")
 
@@ -75,7 +80,9 @@ class Pairing:
         for code, (_, made_at) in self._open.items():
             if is_same_code(typed, code) and time.monotonic() - made_at < VALID_FOR_S:
                 return code
-        raise BadInput("it is wrong, used or too old; make a new one under Devices", "code")
+        raise BadInput(
+            "wrong_code", "it is wrong, used or too old; make a new one under Devices", field="code"
+        )
 
 
 class Presence:

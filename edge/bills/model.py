@@ -138,11 +138,11 @@ class Ticket(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Review:
+class RiskReview:
     """`marked` has the new lines of each order whose risks have changed, by its serial."""
 
     marked: dict[int, list[TicketLine]]
-    untold: list[TicketLine]
+    to_warn: list[TicketLine]
 
 
 @dataclass(frozen=True)
@@ -159,19 +159,19 @@ class Party:
     def at_risk(self, menu: Menu) -> list[TicketLine]:
         return [line for _, lines in self._orders(menu) for line in lines if line.risks]
 
-    def review(self, menu: Menu) -> Review:
+    def review(self, menu: Menu) -> RiskReview:
         """The staff have been warned of a risk that is on its order, or on an allergy ticket."""
         declared = (ticket for ticket in self.tickets if ticket.kind is TicketKind.ALLERGY)
         warned = {
             (line.item, r) for ticket in declared for line in ticket.lines for r in line.risks
         }
-        review = Review({}, [])
+        review = RiskReview({}, [])
         for order, lines in self._orders(menu):
             if tuple(lines) != order.lines:
                 review.marked[order.serial] = lines
             for before, line in zip(order.lines, lines, strict=True):
                 if any((line.item, r) not in warned for r in set(line.risks) - set(before.risks)):
-                    review.untold.append(line)
+                    review.to_warn.append(line)
         return review
 
     def _orders(self, menu: Menu) -> list[tuple[Ticket, list[TicketLine]]]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from edge.access.model import Device
 from edge.bills import sql
-from edge.bills.model import Party, Review, Ticket, TicketLine, TicketUpload
+from edge.bills.model import Party, RiskReview, Ticket, TicketLine, TicketUpload
 from edge.core.errors import TryAgain
 from edge.db import Tx
 from edge.db.database import Db
@@ -18,7 +18,7 @@ from edge.sales.model.uploads import Status
 T = TypeVar("T")
 
 _UNDOABLE = 5
-_PARTIES_A_WRITE = 25  # so that no ticket waits long behind the warnings of a large house
+_PARTIES_A_WRITE = 25  # so that no ticket waits long behind the warnings of a large restaurant
 _LONGEST_STAY = timedelta(hours=8)  # of a party whose session never arrives
 
 
@@ -51,7 +51,7 @@ class Floor:
     def at_risk(self, device: Device, session: str | None) -> list[TicketLine]:
         with self._db.read() as tx:
             parties = sql.parties(tx, device.id, self._seated_since, session)
-        own = (one for one in parties if one.session in (session, None) and not one.has_left)
+        own = (p for p in parties if p.session in (session, None) and not p.has_left)
         return [line for party in own for line in party.at_risk(self._config.current.menu)]
 
     def check_allergens(self, wait_s: float = REQUEST_WAIT_S) -> None:
@@ -65,10 +65,10 @@ class Floor:
             due = list(self._reviews(tx, devices))
         try:
             for start in range(0, len(due), _PARTIES_A_WRITE):
-                some = {party.device for party, _ in due[start : start + _PARTIES_A_WRITE]}
-                self._write(partial(self._warn, devices=some), wait_s)
+                part = {party.device for party, _ in due[start : start + _PARTIES_A_WRITE]}
+                self._write(partial(self._warn, devices=part), wait_s)
         except TryAgain:
-            self.unsaved_warnings = [(p.tickets[0].table, r.untold) for p, r in due if r.untold]
+            self.unsaved_warnings = [(p.tickets[0].table, r.to_warn) for p, r in due if r.to_warn]
         else:
             self._reviewed, self.unsaved_warnings = latest, []
 
@@ -77,12 +77,12 @@ class Floor:
         for party, review in self._reviews(tx, sorted(devices)):
             for serial, lines in review.marked.items():
                 sql.set_lines(tx, serial, lines)
-            if review.untold:
-                sql.add_warning(tx, party, review.untold, self._clock.now())
+            if review.to_warn:
+                sql.add_warning(tx, party, review.to_warn, self._clock.now())
 
-    def _reviews(self, tx: Tx, devices: Iterable[int]) -> Iterator[tuple[Party, Review]]:
+    def _reviews(self, tx: Tx, devices: Iterable[int]) -> Iterator[tuple[Party, RiskReview]]:
         menu, since = self._config.current.menu, self._seated_since
-        for party in (party for one in devices for party in sql.parties(tx, one, since)):
+        for party in (party for id in devices for party in sql.parties(tx, id, since)):
             if party.avoided and (review := party.review(menu)).marked:
                 yield party, review
 

@@ -8,7 +8,7 @@ import hashlib
 import secrets
 import sqlite3
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import msgspec
 
@@ -98,6 +98,16 @@ def set_done_up_to(tx: Tx, serial: int, at: datetime) -> int:
            AND done_at IS NULL AND kind != 'allergy'""",
         [values.time_text(at), serial],
     ).rowcount
+
+
+def move_times(tx: Tx, after: int, start: datetime, end: datetime, by: timedelta) -> None:
+    """Of those above a serial, the times that a wrong clock gave between `start` and `end`."""
+    for column in ("asked_at", "done_at"):
+        tx.execute(
+            f"""UPDATE tickets SET {column} = strftime('%Y-%m-%dT%H:%M:%S+00:00', {column}, ?)
+                WHERE serial > ? AND {column} BETWEEN ? AND ?""",
+            [f"{round(by.total_seconds())} seconds", after, *map(values.time_text, (start, end))],
+        )
 
 
 def remove_all(tx: Tx) -> None:

@@ -46,7 +46,7 @@ class MenuConfig:
     def availability(
         self, stated: datetime | None = None, excluded: Allergens = frozenset()
     ) -> Availability:
-        """Hours follow the time that a device states. Nothing runs out early on its word."""
+        """Hours follow the time that a device states. No mark or pin ends early by it."""
         now = self.clock.now()
         return self.cache.at(stated or now, excluded, self.clock.passed(now))
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from edge.core.errors import BadInput, NotFound
+from edge.core.wording import Notice, notice
 from edge.db import Tx
 from edge.db.changes import Detail
 from edge.db.database import Db
@@ -45,17 +46,16 @@ def praise(tx: Tx, item: str, quote: str) -> tuple[Item, str]:
     raise BadInput("quote_gone", "That is no longer among this dish's praise. Reload the page.")
 
 
-def approve(editor: Editor, item: str, quote: str) -> str:
+def approve(editor: Editor, item: str, quote: str) -> Notice:
     listed, text = praise(editor.tx, item, quote)
     detail = Detail(listed.name, "quote", sql.quotes(editor.tx).get(item, "none"), text)
     sql.set_quote(editor.tx, item, text)
     editor.log(f"{listed.name}: tablets show \u201c{text}\u201d", [detail])
-    return f"Tablets show that under {listed.name}."
+    return notice("quote_shown", "Tablets show that under {name}.", name=listed.name)
 
 
 def withdraw(editor: Editor, item: str) -> str:
-    listed = menus.current(editor.tx).items.get(item)
-    what = f"{(name := listed.name if listed else item)}: tablets show no quote."
+    what = f"{(name := editor.menu.name_of(item))}: tablets show no quote."
     if old := sql.quotes(editor.tx).get(item):
         sql.set_quote(editor.tx, item, None)
         editor.log(what, [Detail(name, "quote", old, "none")])

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from edge.core import limits
 from edge.core.decoding import decode
 from edge.core.errors import BadInput, NotFound
+from edge.core.wording import Notice, notice
 from edge.db import Tx, changes, editions, restaurant
 from edge.impressions.sql import sequences
 from edge.menu.service import Editor
@@ -20,7 +21,7 @@ from edge.sales.booking.book import Book
 from edge.sales.model.records import Line, Order, Session
 from edge.sales.model.roads import road_of
 from edge.sales.model.uploads import OrderUpload, SessionUpload, Upload, with_revision
-from edge.sales.sql import copies, entries, orders, refunds, refused, sales, sessions
+from edge.sales.sql import copies, finding, orders, refunds, refused, sales, sessions
 from edge.sales.sql.sales import Arrival, ByManager, Kind, Stored
 from edge.sales.wording import SaleWording
 
@@ -40,7 +41,7 @@ class Found:
 
     def __init__(self, tx: Tx, kind: Kind, key: str) -> None:
         self.tx, self.settings = tx, restaurant.settings(tx)
-        if (entry := entries.by_key(tx, self.settings, kind, key)) is None:
+        if (entry := finding.by_key(tx, self.settings, kind, key)) is None:
             raise _gone()
         stored = _stored(tx, entry)
         self.entry, self.record, self.receipt = entry, stored.record, stored.receipt
@@ -80,17 +81,17 @@ class Correction(Found):
         super().__init__(editor.tx, kind, key)
         self._editor = editor
 
-    def void(self, seen: int, reason: str) -> str:
+    def void(self, seen: int, reason: str) -> Notice:
         if self.receipt.by_manager == "void":
-            return "It is void already."
+            return notice("void_already", "It is void already.")
         self._require_unchanged(seen)
         self._save("Voided", replace(self.record, abandoned=True), self._marked("void"), reason)
-        return "Voided. It is in no total."
+        return notice("voided", "Voided. It is in no total.")
 
-    def put_back(self, seen: int) -> str:
+    def put_back(self, seen: int) -> Notice:
         """A void record returns to what it was. One that its device abandoned starts to count."""
         if not self.record.abandoned:
-            return "It counts already."
+            return notice("counts_already", "It counts already.")
         self._require_unchanged(seen)
         record, receipt = replace(self.record, abandoned=False), self._marked("corrected")
         before = next((s for s in self.earlier_states if s.receipt.by_manager != "void"), None)
@@ -98,15 +99,15 @@ class Correction(Found):
             record = replace(record, abandoned=before.record.abandoned)
             receipt = self._marked(before.receipt.by_manager)
         self._save("Put back", record, receipt)
-        return "Put back."
+        return notice("put_back", "Put back.")
 
-    def correct(self, lines: tuple[Line, ...], at: datetime | None, reason: str) -> str:
+    def correct(self, lines: tuple[Line, ...], at: datetime | None, reason: str) -> Notice:
         """Only a session takes another time, since an order's day is part of its key."""
         record = replace(self.record, lines=lines)
         if isinstance(record, Session) and at:
             record = replace(record, started_at=at)
         if record == self.record:
-            return "Nothing was changed."
+            return notice("record_unchanged", "Nothing was changed.")
         if self.receipt.by_manager == "void":
             raise BadInput(
                 "record_void", "this record is void, so nothing was saved. Put it back first"
@@ -116,21 +117,21 @@ class Correction(Found):
         if len(lines) > limits.RECORD_LINES or abs(record.revenue) > limits.RECORD_REVENUE:
             raise BadInput("large_record", "that is more than one record can hold")
         self._save("Corrected", record, self._marked("corrected"), reason)
-        return "Corrected."
+        return notice("corrected", "Corrected.")
 
-    def settle(self, seen: int, dispute: int, takes_it: bool) -> str:
+    def settle(self, seen: int, dispute: int, takes_it: bool) -> Notice:
         """Choose between the manager's own state and a device's later revision."""
         if (proposal := self.proposal()) is None:
-            return "That is settled already."
+            return notice("settled_already", "That is settled already.")
         self._require_unchanged(seen, proposal.dispute.serial == dispute)
         refused.settle(self.tx, self.entry.kind, self.entry.key)
-        version = f"the version from {proposal.dispute.sender}"
+        version = f"the version from {(name := proposal.dispute.sender)}"
         if takes_it and proposal.record and proposal.upload:
             self._note("Replaced", proposal.record, f"it is {version}.")
             self._take(proposal.record, proposal.upload, proposal.dispute.device)
-            return f"It is now {version}."
+            return notice("revision_taken", "It is now the version from {name}.", name=name)
         self._editor.log(f"Kept {self.wording.title(self.record)} as it is, and not {version}.")
-        return "Kept as it is."
+        return notice("revision_declined", "Kept as it is.")
 
     def _take(self, record: Record, upload: Upload, device: int) -> None:
         if isinstance(record, Order):
@@ -200,7 +201,7 @@ def _with_copies(tx: Tx, order: Order) -> copies.Booked:
     return booked
 
 
-def _stored(tx: Tx, entry: entries.Entry) -> Stored[Session] | Stored[Order]:
+def _stored(tx: Tx, entry: finding.SaleEntry) -> Stored[Session] | Stored[Order]:
     first, _, rest = entry.key.partition("/")
     found: Stored[Session] | Stored[Order] | None
     if entry.kind == "session":

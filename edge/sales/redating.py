@@ -21,8 +21,7 @@ from edge.db.database import Db
 from edge.impressions.model import Sequence
 from edge.sales.booking.book import Book
 from edge.sales.booking.matching import Matcher
-from edge.sales.booking.reconsidering import reconsider
-from edge.sales.sql import copies, dating, orders, refunds, sales
+from edge.sales.sql import copies, orders, refunds, sales, sessions
 from edge.sales.sql.copies import Key
 from edge.sales.sql.sales import Kind
 
@@ -52,23 +51,23 @@ class Redating:
         for record in records:
             before = sales.last_serial(tx, kind)
             yield record
-            for one, other, at in dating.dated_on_arrival(tx, kind, before, latest):
+            for *key, at in sales.dated_on_arrival(tx, kind, before, latest):
                 if kind == "order":
-                    self._note(partial(_move_order, self._settings, Key(one, other), at), clocks)
+                    self._note(partial(_move_order, self._settings, Key(*key), at), clocks)
                 else:
-                    self._note(partial(dating.move_session, one, other, at), clocks)
+                    self._note(partial(sessions.move_session, *key, at), clocks)
 
     def note_first_poll(self, sequence: Sequence, clocks: Clocks) -> None:
         if not clocks.pi_is_sure and sequence.served_at == clocks.now:
-            self._note(partial(dating.move_sequence, sequence.id, sequence.served_at), clocks)
+            self._note(partial(sessions.move_sequence, sequence.id, sequence.served_at), clocks)
 
     def run(self) -> None:
         while self._doubts and self._clock.is_sure:
-            some = [self._doubts.popleft() for _ in range(min(len(self._doubts), _AT_ONCE))]
+            part = [self._doubts.popleft() for _ in range(min(len(self._doubts), _AT_ONCE))]
             try:
-                self._settle(some)
+                self._settle(part)
             except Exception:
-                self._doubts.extendleft(reversed(some))
+                self._doubts.extendleft(reversed(part))
                 raise
 
     def _note(self, move: Callable[[Tx, timedelta], None], clocks: Clocks) -> None:
@@ -98,7 +97,6 @@ def _move_order(settings: Settings, key: Key, at: datetime, tx: Tx, by: timedelt
     orders.remove(tx, before)
     refunds.move(tx, before, after)
     orders.move_exposure(tx, before, after)
-    book = Book(tx, settings)
-    book.add(*Matcher(settings).plans(tx, [replace(booked.row, order=after)]))
-    reconsider(book)
+    (plan,) = Matcher(settings).plans(tx, [replace(booked.row, order=after)])
+    Book(tx, settings).add_and_reconsider(plan)
     editions.touch(tx)

@@ -3,6 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 from time import monotonic
 
@@ -10,6 +11,7 @@ from edge.menu.model.menu import Menu
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot, Snapshots
 from edge.suggesting import self_test, sql
+from edge.suggesting.model import gate
 from edge.suggesting.model.bundle import BadBundle, Bundle
 from edge.suggesting.model.context import Encoder
 from edge.suggesting.model.inference import Model
@@ -45,9 +47,8 @@ class TrackRecord:
         if self._asked not in self._faults:
             self._faults.append(self._asked)
         if len(self._faults) == _FAULTS and self._asked - self._faults[0] < _WITHIN:
-            self.failure = (
-                f"it failed on {_FAULTS} of the last {_WITHIN} requests or fewer: {error}"
-            )
+            how_often = f"{_FAULTS} of the last {_WITHIN} requests or fewer"
+            self.failure = f"it failed on {how_often}: {error}"
 
 
 def misfit(encoder: Encoder, menu: Menu) -> str | None:
@@ -63,8 +64,8 @@ def misfit(encoder: Encoder, menu: Menu) -> str | None:
 
 
 def vet(bundle: Bundle, menu: Menu) -> None:
-    if reason := misfit(bundle.manifest.encoder, menu):
-        raise BadBundle(f"it {reason}")
+    if why := gate.misfit(bundle.manifest.encoder, menu):
+        raise BadBundle("unfit_bundle", "it {why}", why=why)
     self_test.verify(bundle)
 
 
@@ -92,7 +93,7 @@ class ActiveModel:
     @property
     def misfit(self) -> str | None:
         model = self.current
-        if model and misfit(model.encoder, self._config.current.menu):
+        if model and gate.misfit(model.encoder, self._config.current.menu):
             return f"model {model.id} knows too little of today's menu; train a new one"
         return None
 
@@ -100,23 +101,17 @@ class ActiveModel:
         installed = self.installed.current
         if installed == self._tried and not (self.unloadable and monotonic() > self._retry_at):
             return False
-        failed = None
-        for model in installed.values():
-            try:
-                self._activate(model)
-                break
-            except (BadBundle, OSError) as error:
-                log.error("Model %s cannot serve: %s", model, error)
-                failed = failed or model
+        serving = self.current and self.current.id
+        newer = takewhile(lambda id: id != serving, installed.values())
+        paths = (sql.bundle_path(self._db, id) for id in newer)
+        bundle, failures = self_test.first_to_pass(paths, self._repair)
+        for path, error in failures.items():
+            log.error("Model %s cannot serve: %s", path.stem, error)
+        failed = next((path.stem for path in failures), None)
+        if bundle:
+            self.current, self.record = Model(bundle), TrackRecord(bundle.id)
+            log.info("Serving model %s", bundle.id)
         if self.current and self.current.id not in installed.values():  # it was withdrawn
             self.current, self.record = None, TrackRecord(None)
         self._tried, self.unloadable, self._retry_at = installed, failed, monotonic() + RETRY_S
         return True
-
-    def _activate(self, model: str) -> None:
-        if self.current is None or self.current.id != model:
-            self._repair(path := sql.bundle_path(self._db, model))
-            bundle = Bundle.read(path)
-            self_test.verify(bundle)
-            self.current, self.record = Model(bundle), TrackRecord(model)
-            log.info("Serving model %s", model)

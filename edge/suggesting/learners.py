@@ -9,7 +9,6 @@ from edge.db import Tx, editions
 from edge.db.database import Db
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
-from edge.sales.model.records import Order
 from edge.sales.sql import orders, sales, sessions
 from edge.sales.sql.sales import Kind
 from edge.suggesting.active_model import ActiveModel
@@ -50,10 +49,11 @@ class BasketLearner(ABC):
             # An import's orders need not be the newest, so it fills the window afresh.
             if basis != self._basis:
                 self._baskets.clear()
-                self._take(self._latest(tx, config.settings))
+                self._take(self._sales(tx, config.settings, None))
                 counted = Counts.empty(items).changed(self._baskets.values())
             elif newest > self._serial:
-                counted = counted.changed(*self._take(list(self._since(tx, config.settings))))
+                new = list(self._sales(tx, config.settings, self._serial))
+                counted = counted.changed(*self._take(new))
             elif carrier is self._carrier:
                 return
         own = [basket.items for basket in self._baskets.values()]
@@ -67,10 +67,8 @@ class BasketLearner(ABC):
         return None
 
     @abstractmethod
-    def _latest(self, tx: Tx, settings: Settings) -> Iterator[_Sale]: ...
-
-    @abstractmethod
-    def _since(self, tx: Tx, settings: Settings) -> Iterator[_Sale]: ...
+    def _sales(self, tx: Tx, settings: Settings, after: int | None) -> Iterator[_Sale]:
+        """Those above that serial, or with none, the latest."""
 
     def _take(self, new: Iterable[_Sale]) -> tuple[list[Basket], list[Basket]]:
         """Move the window on, and say which baskets came and which went."""
@@ -92,11 +90,11 @@ class OrderLearner(BasketLearner):
     def _carrier_of_baskets(self) -> Model | None:
         return self._model.current
 
-    def _latest(self, tx: Tx, settings: Settings) -> Iterator[_Sale]:
-        return (_sale(order, settings) for order in orders.history(tx, counts.WINDOW))
-
-    def _since(self, tx: Tx, settings: Settings) -> Iterator[_Sale]:
-        return (_sale(order, settings) for order in orders.stored_after(tx, self._serial))
+    def _sales(self, tx: Tx, settings: Settings, after: int | None) -> Iterator[_Sale]:
+        new = orders.history(tx, counts.WINDOW) if after is None else orders.stored_after(tx, after)
+        for order in new:
+            basket = Basket(order.basket, settings.to_local(order.at).hour if order.at else None)
+            yield hash((order.business_day, order.number)), None if order.abandoned else basket
 
 
 class TableLearner(BasketLearner):
@@ -105,18 +103,7 @@ class TableLearner(BasketLearner):
     kind = "session"
     SESSIONS = 2_000
 
-    def _latest(self, tx: Tx, settings: Settings) -> Iterator[_Sale]:
-        return self._after(tx, settings, 0)
-
-    def _since(self, tx: Tx, settings: Settings) -> Iterator[_Sale]:
-        return self._after(tx, settings, self._serial)
-
-    def _after(self, tx: Tx, settings: Settings, serial: int) -> Iterator[_Sale]:
-        for one in sessions.stored_after(tx, serial, self.SESSIONS):
-            basket = Basket(one.basket, settings.to_local(one.started_at).hour)
-            yield hash((one.device, one.id)), None if one.abandoned else basket
-
-
-def _sale(order: Order, settings: Settings) -> _Sale:
-    basket = Basket(order.basket, settings.to_local(order.at).hour if order.at else None)
-    return hash((order.business_day, order.number)), None if order.abandoned else basket
+    def _sales(self, tx: Tx, settings: Settings, after: int | None) -> Iterator[_Sale]:
+        for session in sessions.stored_after(tx, after or 0, self.SESSIONS):
+            basket = Basket(session.basket, settings.to_local(session.started_at).hour)
+            yield hash((session.device, session.id)), None if session.abandoned else basket

@@ -3,7 +3,7 @@
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -31,11 +31,14 @@ def verify(bundle: Bundle) -> None:
         raise BadBundle("self_test_failed", "its self-test failed ({cause})", cause=cause)
 
 
-def first_to_pass(paths: Iterable[Path]) -> tuple[Bundle | None, dict[Path, BadBundle | OSError]]:
+def first_to_pass(
+    paths: Iterable[Path], repair: Callable[[Path], object] = lambda _: None
+) -> tuple[Bundle | None, dict[Path, BadBundle | OSError]]:
     """The first bundle that can serve, and why each one before it cannot."""
     failures: dict[Path, BadBundle | OSError] = {}
     for path in paths:
         try:
+            repair(path)
             verify(bundle := Bundle.read(path))
             return bundle, failures
         except (BadBundle, OSError) as error:

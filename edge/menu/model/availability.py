@@ -176,7 +176,7 @@ class Availability:
 
 class AvailabilityCache:
     def __init__(self, menu: Menu, rules: MenuRules, settings: Settings) -> None:
-        self.menu, self.house, self.settings = menu, rules, settings
+        self.menu, self.rules, self.settings = menu, rules, settings
         self._in_minute = lru_cache(maxsize=32)(self._work_out)
         # Minutes with the same rules in force share one `Availability`, and all that it has cached.
         self._shared = lru_cache(maxsize=32)(partial(Availability, menu))
@@ -193,7 +193,7 @@ class AvailabilityCache:
         menu, settings = self.menu, self.settings
         local = datetime.fromtimestamp(minute * 60, settings.zone)
         today = settings.business_day(datetime.fromtimestamp(passed * 60, UTC))
-        rules = self.house.in_force(today, settings)
+        rules = self.rules.in_force(today, settings)
         items, categories = rules.items.items(), rules.categories.items()
         marks = ((id, r.sold_out) for id, r in items if r.sold_out)
         pins = sorted((r.pin.position, id, r.pin.suggest) for id, r in items if r.pin)

@@ -8,7 +8,7 @@ import hashlib
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import pairwise
 
@@ -114,6 +114,21 @@ def publish(tx: Tx, categories: tuple[Category, ...]) -> None:
     if is_whole:
         _forget_before(tx, version - KEPT)
     restaurant.setup_changed(tx)
+
+
+def has_any_after(tx: Tx, moment: datetime) -> bool:
+    sql = "SELECT published_at > ? FROM menus ORDER BY version DESC LIMIT 1"
+    return any(row[0] for row in tx.execute(sql, [values.time_text(moment)]))
+
+
+def pull_back(tx: Tx, now: datetime, by: timedelta) -> None:
+    """Dated in the future by a wrong clock, a menu's prices would not apply to today's orders."""
+    tx.execute(
+        """UPDATE menus
+           SET published_at = min(?1, strftime('%Y-%m-%dT%H:%M:%S+00:00', published_at, ?2))
+           WHERE published_at > ?1""",
+        [values.time_text(now), f"{round(by.total_seconds())} seconds"],
+    )
 
 
 def remember(tx: Tx, items: Iterable[Item]) -> None:

@@ -8,21 +8,25 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from edge.core.names import order_number, slug
 from edge.core.settings import Settings
 from edge.db import Tx, values
 from edge.sales.model.records import REFUND_PREFIX, Line
 from edge.sales.model.roads import TWIN_MARK
-from edge.sales.sql import entries, sales
-from edge.sales.sql.entries import Entry
-from edge.sales.sql.sales import Kind, StoredLine
+from edge.sales.sql import orders, sales
+from edge.sales.sql.sales import ByManager, Kind, StoredLine
 
 A_PAGE = 30
 SEARCHED_A_PAGE = 20_000
 UNDATED = ""
 
+_OWN_COLUMNS = {
+    "session": """device || '/' || id AS key, started_at AS at, '' AS day, 0 AS is_refund,
+        NULL AS import_id""",
+    "order": "business_day || '/' || number AS key, at, business_day AS day, is_refund, import_id",
+}
 _PLACE = {"session": "'' AS day, started_at AS time", "order": "business_day AS day, at AS time"}
 _NEWEST_FIRST = {
     "session": "started_at DESC, serial DESC",
@@ -58,6 +62,27 @@ _MATCHES = """(abs(revenue) = :amount OR device IN (SELECT value FROM json_each(
         WHERE serial = record.serial AND item IN (SELECT value FROM json_each(:items))))"""
 
 
+@dataclass(frozen=True)
+class SaleEntry:
+    """A session or an order, with the names of the device or file that sent it."""
+
+    kind: Kind
+    key: str
+    serial: int
+    id: str
+    at: datetime | None
+    day: date | None
+    device: int | None
+    sender: str | None
+    import_id: int | None
+    file: str | None
+    lines: tuple[Line, ...]
+    revenue: int
+    abandoned: bool
+    is_refund: bool
+    by_manager: ByManager | None
+
+
 class Place(NamedTuple):
     """Of a record in its list."""
 
@@ -69,7 +94,7 @@ class Place(NamedTuple):
 class Page(NamedTuple):
     """`last` is None at the end of the list. With a page that is not full, the search paused."""
 
-    entries: list[Entry]
+    entries: list[SaleEntry]
     last: Place | None
 
 
@@ -83,7 +108,7 @@ class Finder:
     day: str | None = None
     after: Place | None = None
 
-    def every(self) -> Page:
+    def latest(self) -> Page:
         return self._page(self._rows("1", "1"))
 
     def numbered(self, number: str) -> Page:
@@ -110,7 +135,7 @@ class Finder:
             if seen >= SEARCHED_A_PAGE:
                 last = Place(*place)
                 break
-        listed = [entries.by_serial(self.tx, self.settings, self.kind, p.serial) for p in found]
+        listed = [_entry(self.tx, self.settings, self.kind, p.serial) for p in found]
         return Page(listed, last)
 
     def _rows(self, where: str, matches: str, **given: object) -> Iterator[sqlite3.Row]:
@@ -128,6 +153,41 @@ class Finder:
                     WHERE {after} AND {where} ORDER BY {_NEWEST_FIRST[kind]}""",
                 given,
             )
+
+
+def _entry(tx: Tx, settings: Settings, kind: Kind, serial: int) -> SaleEntry:
+    row = tx.execute(
+        f"""SELECT record.*, name AS sender, file FROM (
+                SELECT serial, id, device, revenue, abandoned, by_manager, {_OWN_COLUMNS[kind]}
+                FROM {kind}s WHERE serial = ?
+            ) AS record
+            LEFT JOIN devices ON devices.id = device LEFT JOIN imports ON imports.id = import_id""",
+        [serial],
+    ).fetchone()
+    at, day = values.optional_time(row["at"]), orders.day_from(row["day"])
+    day = settings.business_day(at) if at and kind == "session" else day
+    fields: dict[str, Any] = dict(row, at=at, day=day)
+    fields |= {flag: bool(row[flag]) for flag in ("abandoned", "is_refund")}
+    return SaleEntry(kind, lines=sales.lines(tx, kind, serial), **fields)
+
+
+def by_key(tx: Tx, settings: Settings, kind: Kind, key: str) -> SaleEntry | None:
+    columns = "(device, id)" if kind == "session" else "(business_day, number)"
+    sql = f"SELECT serial FROM {sales.booked(kind)} WHERE {columns} = (?, ?)"
+    row = tx.execute(sql, key.partition("/")[::2]).fetchone()
+    return _entry(tx, settings, kind, row[0]) if row else None
+
+
+def other_roads(tx: Tx, entry: SaleEntry) -> list[tuple[str, str]]:
+    """The further files and devices that have this order, each with its number there."""
+    rows = tx.execute(
+        """SELECT DISTINCT coalesce(file, name), number FROM booked_order_copies
+               LEFT JOIN imports ON imports.id = import_id LEFT JOIN devices ON devices.id = device
+           WHERE (order_day, order_number) = (?, ?) AND doubt IS NULL
+               AND (device, import_id) IS NOT (?, ?)""",
+        [*entry.key.partition("/")[::2], entry.device, entry.import_id],
+    )
+    return [(name, number) for name, number in rows] if entry.kind == "order" else []
 
 
 def day_bounds(day: str, settings: Settings) -> dict[str, object]:

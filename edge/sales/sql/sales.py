@@ -18,6 +18,11 @@ ByManager = Literal["corrected", "void"]
 S = TypeVar("S", bound=Sale)
 
 _LATELY_STORED = 200
+_KEY_AND_TIME = {"order": "number, business_day, at", "session": "device, id, started_at"}
+_NOT_BY_ITS_FIRST_POLL = {
+    "order": "1",
+    "session": "started_at IS NOT (SELECT served_at FROM sequences WHERE id = sequence_id)",
+}
 _HOLD_LINES = ("lines", "voided", "refunded")
 
 
@@ -114,6 +119,19 @@ def last_upload(tx: Tx) -> datetime | None:
     latest = (tx.execute(sql.format(kind), [_LATELY_STORED]) for kind in ("session", "order"))
     times = [row[0] for rows in latest for row in rows]
     return values.optional_time(max(times, default=None))
+
+
+def dated_on_arrival(
+    tx: Tx, kind: Kind, after: int, latest_stated: datetime | None
+) -> list[tuple[Any, ...]]:
+    """The key and time of each new upload, if the clock at its arrival gave it that time."""
+    rows = tx.execute(
+        f"""SELECT {_KEY_AND_TIME[kind]} FROM {kind}s
+            WHERE serial > ? AND (SELECT count(*) FROM json_each(revisions)) = 1
+            AND (stated_at IS NULL OR stated_at <= ?) AND {_NOT_BY_ITS_FIRST_POLL[kind]}""",
+        [after, values.time_text(latest_stated)],
+    )
+    return [(*key, datetime.fromisoformat(at)) for *key, at in rows if at]
 
 
 def put(tx: Tx, kind: Kind, sale: Sale, receipt: Arrival, columns: dict[str, Any]) -> None:

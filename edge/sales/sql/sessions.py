@@ -2,7 +2,8 @@
 
 import sqlite3
 from collections.abc import Iterator
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -71,6 +72,28 @@ def find(tx: Tx, device: int, id: str) -> Stored[Session] | None:
     sql = "SELECT * FROM booked_sessions WHERE device = ? AND id = ?"
     row = tx.execute(sql, [device, id]).fetchone()
     return sales.stored(row, _session(tx, row)) if row else None
+
+
+def move_session(device: int, id: str, at: datetime, tx: Tx, by: timedelta) -> None:
+    """It is stored anew, so that the learners and head office follow."""
+    stored = find(tx, device, id)
+    if stored and stored.record.started_at == at:
+        sql = "SELECT margin FROM sessions WHERE device = ? AND id = ?"
+        (margin,) = tx.execute(sql, [device, id]).fetchone()
+        sequence = sequences.find(tx, device, id) if stored.record.sequence_id else None
+        moved = replace(stored.record, started_at=at + by)
+        put(tx, moved, stored.receipt, sequence, margin)
+
+
+def move_sequence(id: str, at: datetime, tx: Tx, by: timedelta) -> None:
+    """And its session, if that took its time from it."""
+    rows = tx.execute(
+        """UPDATE sequences SET served_at = ? WHERE id = ? AND served_at = ?
+           RETURNING device, session""",
+        [values.time_text(at + by), id, values.time_text(at)],
+    )
+    for device, session in rows.fetchall():
+        move_session(device, session, at.replace(microsecond=0), tx, by)
 
 
 def sender(tx: Tx, device: int) -> Sender:

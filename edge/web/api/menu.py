@@ -49,6 +49,9 @@ class ListedItem(Struct, omit_defaults=True):
     translations: dict[str, Wording] = {}
 
 
+_AS_STORED = set(ListedItem.__struct_fields__) & set(Item.__dataclass_fields__)
+
+
 class ListedCategory(Struct, omit_defaults=True):
     id: str
     name: str
@@ -96,22 +99,18 @@ def _listed_item(
     rules: Availability, category: Category, item: Item, quote: str | None
 ) -> ListedItem:
     obstacle, allergens = rules.obstacle_in(category.id, item.id), rules.menu.allergens[item.id]
-    return ListedItem(
-        id=item.id,
-        name=item.name,
-        price=item.price,
-        available=obstacle is None,
-        obstacle=obstacle,
-        description=item.description,
-        quote=quote,
-        photo=item.photo and f"/v1/photos/{item.photo}",
-        size=item.size,
-        size_of=item.size_of,
-        parts=item.parts or None,
-        allergens=None if allergens is None else sorted(allergens),
-        translations=_wordings(item.translations),
-    )
+    as_stored = {name: getattr(item, name) for name in _AS_STORED}
+    worked_out = {
+        "available": obstacle is None,
+        "obstacle": obstacle,
+        "quote": quote,
+        "photo": item.photo and f"/v1/photos/{item.photo}",
+        "parts": item.parts or None,
+        "allergens": None if allergens is None else sorted(allergens),
+        "translations": _wordings(item.translations),
+    }
+    return ListedItem(**as_stored | worked_out)
 
 
 def _wordings(translations: tuple[Translation, ...]) -> dict[str, Wording]:
-    return {one.language: Wording(one.name, one.description) for one in translations}
+    return {t.language: Wording(t.name, t.description) for t in translations}

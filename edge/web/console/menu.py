@@ -4,7 +4,7 @@ import io
 from dataclasses import replace
 from datetime import date
 from pathlib import PurePath
-from typing import Annotated, Any
+from typing import Annotated, Any, Self, TypeVar
 from urllib.parse import urlencode
 
 from flask import Response, render_template, request, send_file
@@ -12,7 +12,8 @@ from msgspec import Meta, Struct, structs
 
 from edge.access.model import Role
 from edge.core import limits
-from edge.core.errors import BadInput, NotFound
+from edge.core.decoding import convert
+from edge.core.errors import BadCell, BadInput, NotFound
 from edge.menu import editing, pictures
 from edge.menu.model.allergens import Allergen, Allergens
 from edge.menu.model.hours import tidied
@@ -27,6 +28,8 @@ from edge.web.console.routes import Pages, RequestContext, see
 from edge.web.http import offload
 from edge.web.http.answers import as_picture
 
+Values = TypeVar("Values", bound=Struct)
+
 _MOST_PHOTOS = 100
 
 pages = Pages([*menu_sizes.pages, *menu_history.pages])
@@ -36,32 +39,32 @@ class Chosen(Struct):
     id: str
 
 
-class SharedRules(Chosen):
-    never_suggest: bool = False
+class WithHours(Chosen):
     hours: Annotated[str, Meta(max_length=1000)] = ""
 
-    @property
-    def stretches(self) -> tuple[str, ...]:
-        return tidied(self.hours.splitlines())
+    def posted(self, shape: type[Values], **parsed: object) -> Values:
+        """What is not `parsed` comes from the form's field of the same name, unless it is empty."""
+        plain = {name: text for name in shape.__struct_fields__ if (text := request.form.get(name))}
+        return convert(plain | parsed | {"hours": tidied(self.hours.splitlines())}, shape)
 
 
-class DishValues(Struct):
+class DishValues(ItemRules, frozen=True, kw_only=True):
+    """A dish's rules, and the fields of its item that the page shows. Selling out has its own."""
+
     price: int
     description: str | None
     allergens: frozenset[Allergen] | None
     photo: str | None
-    hours: tuple[str, ...]
-    pin: Pin | None
-    never_suggest: bool
 
     @classmethod
-    def of(cls, item: Item, own: ItemRules) -> "DishValues":
-        allergens = None if item.allergens is None else frozenset(item.allergens)
-        details = item.price, _one_line(item.description), allergens, item.photo
-        return cls(*details, own.hours, own.pin, own.never_suggest)
+    def of(cls, item: Item, own: ItemRules) -> Self:
+        tidy = {"description": _one_line(item.description), "sold_out": None}
+        return convert(vars(item) | structs.asdict(own) | tidy, cls)
 
 
-class Dish(SharedRules, kw_only=True):
+class Dish(WithHours, kw_only=True):
+    """The fields that need parsing."""
+
     price: str
     description: Annotated[str, Meta(max_length=limits.DESCRIPTION_LENGTH)] = ""
     allergens: tuple[Allergen, ...] = ()
@@ -73,20 +76,22 @@ class Dish(SharedRules, kw_only=True):
     suggest: bool = False
 
     def values(self, opened: DishValues, decimals: int) -> DishValues:
-        return DishValues(
-            formats.price(self.price, decimals),
-            _one_line(self.description),
-            self._allergens(opened.allergens),
-            self.new_photo or (None if self.no_photo else opened.photo),
-            self.stretches,
-            self._pin(),
-            self.never_suggest,
+        return self.posted(
+            DishValues,
+            price=formats.price(self.price, decimals),
+            description=_one_line(self.description),
+            allergens=self._allergens(opened.allergens),
+            photo=self.new_photo or (None if self.no_photo else opened.photo),
+            pin=self._pin(),
+            sold_out=None,
         )
 
     def _allergens(self, shown: Allergens | None) -> Allergens | None:
         """Ticking an allergen overrules a "None of these" that was ticked already."""
         if self.allergens and self.free_of_all and shown != frozenset():
-            raise BadInput("Tick either some allergens, or \u201cNone of these\u201d.")
+            raise BadInput(
+                "allergens_and_none", "Tick either some allergens, or \u201cNone of these\u201d."
+            )
         ticked = frozenset(self.allergens)
         if shown and "opened" not in request.form:  # it may never have shown them
             return ticked | shown
@@ -94,19 +99,16 @@ class Dish(SharedRules, kw_only=True):
 
     def _pin(self) -> Pin | None:
         if self.position is None and (self.until or self.suggest):
-            raise BadInput("Give the pin a position, or clear its other two fields.")
+            raise BadInput(
+                "pin_without_position", "Give the pin a position, or clear its other two fields."
+            )
         return Pin(self.position, self.until, self.suggest) if self.position else None
-
-
-class GroupRules(SharedRules):
-    fixed: bool = False
 
 
 @pages.add("GET", "/console/menu", Role.MANAGER)
 def menu(context: RequestContext) -> str:
-    return render_template(
-        "console/menu.html", rules=context.config.availability(), house=context.config.rules
-    )
+    availability, rules = context.config.availability(), context.config.rules
+    return render_template("console/menu.html", availability=availability, rules=rules)
 
 
 @pages.add("GET", "/console/menu.csv", Role.MANAGER)
@@ -143,7 +145,7 @@ def save_dish(context: RequestContext, form: Dish) -> Response:
     decimals = context.config.settings.currency.decimals
 
     def save(editor: Editor) -> forms.Merge[DishValues]:
-        item = items_called(menus.current(editor.tx), form.id)[0]
+        item = items_called(editor.menu, form.id)[0]
         current = DishValues.of(item, editor.rules_of(item.id))
         merge = forms.merge(form.values(forms.opened(current), decimals), current)
         if photo:
@@ -158,15 +160,15 @@ def save_dish(context: RequestContext, form: Dish) -> Response:
 
 
 def _after_saving(context: RequestContext, form: Dish, merge: forms.Merge[DishValues]) -> Response:
-    shown, saved = (one.allergens or frozenset() for one in (merge.opened, merge.values))
-    said = "Saved."
+    shown, saved = (dish.allergens or frozenset() for dish in (merge.opened, merge.values))
+    text = "Saved."
     if others := saved - set(form.allergens):
-        said += f" It also has {', '.join(map(word, sorted(others))).lower()}, added meanwhile."
+        text += f" It also has {', '.join(map(word, sorted(others))).lower()}, added meanwhile."
     corrected = (shown ^ saved) & (shown ^ set(form.allergens))
     if corrected and menu_sizes.to_ask(context.config.menu, form.id):
         query = urlencode({"id": form.id, "allergens": sorted(corrected)}, doseq=True)
-        return see(f"/console/dish/sizes?{query}", said)
-    return _back_to("dish", form, said)
+        return see(f"/console/dish/sizes?{query}", text)
+    return _back_to("dish", form, text)
 
 
 def _save_dish(editor: Editor, item: Item, changed: dict[str, Any]) -> None:
@@ -184,7 +186,7 @@ def save_photos(context: RequestContext) -> Response:
     """Each file is named after its dish."""
     files = list(filter(None, request.files.getlist("photos")))
     if not 0 < len(files) <= _MOST_PHOTOS:
-        raise BadInput(f"Choose 1 to {_MOST_PHOTOS} pictures.")
+        raise BadInput("photo_count", "Choose 1 to {n} pictures.", n=_MOST_PHOTOS)
     found: dict[str, Photo] = {}
     strays = []
     for name, file in ((file.filename or "", file) for file in files):
@@ -206,11 +208,11 @@ def category(context: RequestContext, form: Chosen) -> str:
 
 
 @pages.add("POST", "/console/category", Role.MANAGER)
-def save_category(context: RequestContext, form: GroupRules) -> Response:
-    typed = CategoryRules(form.fixed, form.never_suggest, form.stretches)
+def save_category(context: RequestContext, form: WithHours) -> Response:
+    typed = form.posted(CategoryRules)
 
     def save(editor: Editor) -> None:
-        id = category_called(menus.current(editor.tx), form.id).id
+        id = category_called(editor.menu, form.id).id
         current = menus.current_rules(editor.tx).categories.get(id, CategoryRules())
         values = forms.merge(typed, current).settled()
         editor.edit_category(id, CategoryEdit(**structs.asdict(values)))
@@ -230,5 +232,7 @@ def _one_line(text: str | None) -> str | None:
 def _prepared(name: str, data: bytes) -> Photo:
     try:
         return pictures.prepared(data)
-    except ValueError as error:
-        raise BadInput(f"\u201c{name}\u201d {error}.") from None
+    except BadCell as error:
+        raise BadInput(
+            "bad_photo", "\u201c{name}\u201d {why}.", name=name, why=error.notice
+        ) from None

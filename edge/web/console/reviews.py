@@ -15,6 +15,7 @@ from edge.reviews import service as reviews_service
 from edge.reviews import sql as stored
 from edge.reviews.service import recommend
 from edge.web.console import forms
+from edge.web.console.messages import worded
 from edge.web.console.routes import Pages, RequestContext, see
 from edge.web.http import offload
 
@@ -55,7 +56,7 @@ def reviews(context: RequestContext) -> str:
 @pages.add("POST", "/console/reviews", Role.MANAGER, takes_files=True, pool=offload.management)
 def load(context: RequestContext, form: Upload) -> Response:
     if not (file := request.files.get("file")):
-        raise BadInput(f"Choose an {reviews_model.FILE_NAME}.")
+        raise BadInput("no_insights_file", "Choose an {name}.", name=reviews_model.FILE_NAME)
     found, called = reviews_model.decode(file.read()), form.restaurant.strip() or None
     said = context.edit(lambda editor: insights.load(editor, found, called))
     return see("/console/reviews", " ".join(said))
@@ -69,7 +70,7 @@ def choose_quote(context: RequestContext, form: Approval) -> Response:
         if merge.settled().quote != text:
             return "The quote stays as it is."
         if form.quote:
-            return reviews_service.approve(editor, form.item, form.quote)
+            return worded(reviews_service.approve(editor, form.item, form.quote))
         return reviews_service.withdraw(editor, form.item)
 
     return see("/console/reviews", context.edit(choose))

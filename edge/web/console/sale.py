@@ -14,12 +14,14 @@ from edge.core.decoding import Id, StatedTime, decode
 from edge.core.errors import BadInput
 from edge.core.names import order_number
 from edge.core.settings import Settings
+from edge.core.wording import Notice
 from edge.menu.model.menu import Menu
 from edge.sales.correcting import Correction, Found
 from edge.sales.model.records import Line, Order
-from edge.sales.sql import entries, finding
-from edge.sales.sql.sales import Kind
+from edge.sales.sql import finding
+from edge.sales.sql.sales import Kind, from_store
 from edge.web.console import formats, forms, sales
+from edge.web.console.messages import worded
 from edge.web.console.routes import Pages, RequestContext, see
 from edge.web.http import offload
 
@@ -94,7 +96,7 @@ def session(context: RequestContext, form: OfSession) -> str:
 @pages.add("POST", "/console/sales/void", Role.MANAGER, pool=offload.management)
 def void(context: RequestContext, form: Seen) -> Response:
     if not (reason := " ".join(form.reason.split())):
-        raise BadInput("Say why it is void.")
+        raise BadInput("no_reason", "Say why it is void.")
     return _change(context, form, lambda record: record.void(form.seen, reason))
 
 
@@ -112,12 +114,10 @@ def settle(context: RequestContext, form: Settled) -> Response:
 def correct(context: RequestContext, form: Corrected) -> Response:
     config = context.config
 
-    def save(record: Correction) -> str:
-        current, shown = (
-            Editable.of(record),
-            decode(form.shown.encode(), tuple[_Shown, ...], "shown"),
-        )
-        kept = _kept(map(Line._make, shown), config.settings)
+    def save(record: Correction) -> Notice:
+        current = Editable.of(record)
+        shown = decode(form.shown.encode(), tuple[_Shown, ...], "shown")
+        kept = _kept(from_store(shown), config.settings)
         typed = (*kept, *_added(config.menu, config.settings, record))
         time = f"{form.time.value:{_TIME}}" if form.time and current.time else current.time
         values = forms.merge(Editable(typed, time), current).settled(lines=record.wording.lines)
@@ -125,7 +125,7 @@ def correct(context: RequestContext, form: Corrected) -> Response:
         if values.time and values.time != current.time:
             at = config.settings.to_utc(datetime.fromisoformat(values.time))
             if at > config.clock.now():
-                raise BadInput("That time has not come yet.")
+                raise BadInput("future_time", "That time has not come yet.")
         return record.correct(values.lines, at, " ".join(form.reason.split()))
 
     return _change(context, form, save)
@@ -137,9 +137,9 @@ def _page(context: RequestContext, kind: Kind, key: str) -> str:
         states, proposal = found.earlier_states, found.proposal()
         records = [found.record, *(state.record for state in states), proposal and proposal.record]
         voided = found.record.voided if isinstance(found.record, Order) else ()
-        lines = (line for one in records if one for line in one.lines)
+        lines = (line for record in records if record for line in record.lines)
         names = finding.names(tx, (*lines, *voided))
-        other_roads = entries.other_roads(tx, found.entry)
+        other_roads = finding.other_roads(tx, found.entry)
     return render_template(
         "console/sale.html",
         entry=found.entry,
@@ -153,16 +153,18 @@ def _page(context: RequestContext, kind: Kind, key: str) -> str:
     )
 
 
-def _change(context: RequestContext, form: Chosen, change: Callable[[Correction], str]) -> Response:
-    said = context.edit(lambda editor: change(Correction(editor, form.kind, form.key)))
-    return see(sales.address(form.kind, form.key), said)
+def _change(
+    context: RequestContext, form: Chosen, change: Callable[[Correction], Notice]
+) -> Response:
+    done = context.edit(lambda editor: change(Correction(editor, form.kind, form.key)))
+    return see(sales.address(form.kind, form.key), worded(done))
 
 
 def _kept(shown: Iterable[Line], settings: Settings) -> Iterator[Line]:
     """A line's total need not divide by its quantity, so an untouched price leaves it as it was."""
     for number, line in enumerate(shown):
         if not line.quantity:
-            raise BadInput("This form is out of date. Reload the page.")
+            raise BadInput("form_outdated", "This form is out of date. Reload the page.")
         typed = request.form.get(f"quantity-{number}")
         portions = abs(line.quantity) if typed is None else _quantity(typed)
         quantity = -portions if line.quantity < 0 else portions
@@ -179,7 +181,7 @@ def _added(menu: Menu, settings: Settings, record: Found) -> Iterator[Line]:
     columns = (request.form.getlist(f"new-{name}") for name in ("item", "quantity", "price"))
     for item, portions, price in zip_longest(*columns, fillvalue=""):
         if item not in menu.items and (item or price.strip()):
-            raise BadInput("Choose a dish from the menu for each added line.")
+            raise BadInput("no_dish_chosen", "Choose a dish from the menu for each added line.")
         if item and (
             quantity := _quantity(portions or "1") * (-1 if record.entry.is_refund else 1)
         ):
@@ -190,7 +192,12 @@ def _added(menu: Menu, settings: Settings, record: Found) -> Iterator[Line]:
 def _quantity(typed: str) -> int:
     digits = typed.strip()
     if not (digits.isdecimal() and len(digits) < 10 and int(digits) <= limits.QUANTITY):
-        raise BadInput(f"{typed[:20]!r} is not a quantity from 0 to {limits.QUANTITY:,}.")
+        raise BadInput(
+            "bad_quantity",
+            "{text!r} is not a quantity from 0 to {most:,}.",
+            text=typed[:20],
+            most=limits.QUANTITY,
+        )
     return int(digits)
 
 

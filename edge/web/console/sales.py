@@ -15,7 +15,7 @@ from edge.core.errors import BadInput
 from edge.core.settings import Settings
 from edge.db import Tx
 from edge.reports.sql import daily_sales
-from edge.sales.sql import entries, finding, held, refused
+from edge.sales.sql import finding, held, refused
 from edge.sales.sql.finding import UNDATED, Finder, Page, Place
 from edge.sales.sql.sales import Kind
 from edge.web.console import formats
@@ -60,12 +60,17 @@ def sales(context: RequestContext, form: Browse) -> str:
     today = settings.business_day(context.config.clock.now())
     form.day = None if form.undated else form.day or (None if form.q else today)
     if form.day and form.day.year not in _YEARS:
-        raise BadInput(f"Choose a day in the years {_YEARS[0]} to {_YEARS[-1]}.")
+        raise BadInput(
+            "day_out_of_range",
+            "Choose a day in the years {first} to {last}.",
+            first=_YEARS[0],
+            last=_YEARS[-1],
+        )
     with context.appliance.db.read() as tx:
         listings = [_listing(tx, settings, form, name) for name in _lists(form)]
         lines = (line for one in listings for entry in one.page.entries for line in entry.lines)
         disputes = refused.disputes(tx, _DISPUTES_SHOWN)
-        disputed = (entries.by_key(tx, settings, one.kind, one.key) for one in disputes)
+        disputed = (finding.by_key(tx, settings, one.kind, one.key) for one in disputes)
         return render_template(
             "console/sales.html",
             form=form,
@@ -106,7 +111,7 @@ def _listing(tx: Tx, settings: Settings, form: Browse, name: Listed) -> Listing:
     elif form.q:
         page = finder.matching(form.q, formats.searched_for(form.q, settings.currency.decimals))
     else:
-        page = finder.every()
+        page = finder.latest()
     if not (last := page.last):
         return Listing(name, page, None, None)
     more = form.address(only=name, after_day=last.day, after_time=last.time, after=last.serial)
