@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from io import BufferedReader
 from pathlib import Path
@@ -10,11 +11,14 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 import msgspec
 
-from edge.cli import diner_logs, engines, options, printing
+from edge.cli import engines, file_options, options, printing
 from edge.cli.messages import worded
 from edge.core import limits
-from edge.core.wording import counted
+from edge.core.errors import BadInput
+from edge.core.wording import Notice, counted
 from edge.importing.tabular.options import Options
+from edge.insights.diners import restaurant_files
+from edge.insights.diners.restaurant_files import RestaurantFiles
 from edge.insights.diners.settings import LONGEST_LIST, FitOptions, Method
 from edge.insights.diners.visit_file import LogOptions, VisitFile, read_visits
 
@@ -22,13 +26,15 @@ if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
     from edge.insights.diners.evaluation import Results
+    from edge.insights.diners.fitting import Progress
     from edge.insights.diners.model import Learner
+    from edge.insights.diners.visits import Visits
 
+_EVENT_WEIGHT = click.FloatRange(0, 100)
 _TOPICS_LEAK = (
     "Topics from reviews of the hidden visits flatter the machine; "
     "make them from earlier reviews, or from other people's."
 )
-
 _top = click.option(
     "--top",
     type=click.IntRange(1, LONGEST_LIST),
@@ -36,12 +42,103 @@ _top = click.option(
     show_default=True,
     help="How many restaurants a list has.",
 )
+
+
+def _pairs(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    parts = [text.partition("=") for text in given]
+    if not all(name.strip() and equals for name, equals, _ in parts):
+        raise click.BadParameter(f"write {option.metavar}")
+    return {name.strip(): value.strip() for name, _, value in parts}
+
+
+def _events(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, float]:
+    weights = _pairs(context, option, given)
+    if any("nan" in weight.casefold() for weight in weights.values()):
+        raise click.BadParameter("a weight must be a number")
+    return {name: _EVENT_WEIGHT(weight, option, context) for name, weight in weights.items()}
+
+
+_of_a_log = file_options.all_of(
+    click.option(
+        "--restaurants", type=options.FILE, help="Their names, cities, cuisines and prices."
+    ),
+    click.option("--tags", type=options.FILE, multiple=True, help="Restaurants' tags. Repeatable."),
+    click.option("--topics", type=options.FILE, help="restaurant-topics.csv, from `reviews fit`."),
+    click.option(
+        "--context",
+        multiple=True,
+        metavar="HEADING",
+        help="A column such as daypart or party size. Repeatable.",
+    ),
+    click.option(
+        "--event",
+        "events",
+        multiple=True,
+        metavar="NAME=WEIGHT",
+        callback=_events,
+        help="How many visits a kind of event is worth. Repeatable.",
+    ),
+    click.option("--liked-from", type=float, help="The lowest rating that is not a dislike."),
+    file_options.of_decoding,
+    file_options.of_columns("diner, restaurant, rating, count or event"),
+)
+
+
+def read_files(
+    read_log: Callable[[Options, LogOptions], VisitFile],
+    restaurants: Path | None,
+    tags: tuple[Path, ...],
+    topics: Path | None,
+    context: tuple[str, ...],
+    events: dict[str, float],
+    liked_from: float | None,
+    columns: tuple[tuple[str, str], ...],
+    **reading: Any,
+) -> tuple["Visits", list[Notice]]:
+    """The log, and notes on how it was read."""
+    from edge.insights.diners.catalogue import RestaurantCatalogue
+    from edge.insights.diners.visits import Visits
+
+    named = [("name" if field == "item" else field, heading) for field, heading in columns]
+    beside = tuple(column for column in named if column[0] in restaurant_files.FIELDS)
+    own = tuple(column for column in named if column not in beside)
+    if beside and not (restaurants or tags or topics):
+        raise BadInput(  # not click's error, since it may have to leave a sealed child process
+            "column_without_its_file",
+            "--column: {name} is read from --restaurants, --tags or --topics",
+            name=beside[0][0],
+        )
+    log = read_log(Options(columns=own, **reading), LogOptions(context, events, liked_from))
+    others = RestaurantFiles(log, Options(columns=beside, **reading))
+    if restaurants:
+        others.read_details(restaurants)
+    for path in tags:
+        others.read_tags(path)
+    if topics:
+        others.read_topics(topics)
+    visits = Visits.of(log, RestaurantCatalogue.of(log.restaurants.values, others.details))
+    return visits, [*log.table.summary(), *others.notes]
+
+
+@contextmanager
+def _progress() -> Iterator["Progress"]:
+    """A line on stderr that names the step, where that is a terminal."""
+    from tqdm import tqdm
+
+    with tqdm(bar_format="Fitting: {desc} [{elapsed}]", disable=None, leave=False) as line:
+        yield lambda step: line.set_description_str(step.replace("_", " "))
+
+
 _set = click.option(
     "--set",
     "fixed",
     multiple=True,
     metavar="SETTING=VALUE",
-    callback=diner_logs.pairs,
+    callback=_pairs,
     help="Fix a setting instead of tuning it, as in als-alpha=10. Repeatable.",
 )
 
@@ -58,7 +155,7 @@ def diners() -> None:
 @click.option(
     "--out", required=True, type=options.FOLDER, help="The folder for the model and its report."
 )
-@diner_logs.of_a_log
+@_of_a_log
 @options.choice("--method", Method, help="The default method. Default: as validation finds.")
 @_top
 @_set
@@ -108,11 +205,13 @@ def _fit_on_spark(
     files: dict[str, Any],
     spark: "SparkSession",
 ) -> None:
-    from edge.insights.diners import spark_als, spark_log
+    from edge.insights.diners import on_spark
     from edge.insights.diners.model import LEARNERS
 
-    read_log = partial(spark_log.read_visits, spark, logs, max_bad=max_bad)
-    _fit(out, fit_options, read_log, LEARNERS | {Method.ALS: partial(spark_als.fit, spark)}, files)
+    read_log = partial(on_spark.read_visits, spark, logs, max_bad=max_bad)
+    _fit(
+        out, fit_options, read_log, LEARNERS | {Method.ALS: partial(on_spark.fit_als, spark)}, files
+    )
 
 
 def _fit(
@@ -124,10 +223,10 @@ def _fit(
 ) -> None:
     from edge.insights.diners import evaluation, fitting, publishing
 
-    visits, notes = diner_logs.read(read_log, **files)
+    visits, notes = read_files(read_log, **files)
     printing.say(notes)
     click.echo(f"{counted(visits.shape[0], 'diner')}, {counted(visits.shape[1], 'restaurant')}.")
-    with diner_logs.progress() as progress:
+    with _progress() as progress:
         model, folds = fitting.fit(visits, fit_options, progress, final=learners)
         progress("the report")
         validation = evaluation.on_folds(folds, fit_options.top)
@@ -152,7 +251,7 @@ def _fit(
     "--context",
     multiple=True,
     metavar="HEADING=VALUE",
-    callback=diner_logs.pairs,
+    callback=_pairs,
     help="Recommend for an occasion, as in daypart=lunch. Repeatable.",
 )
 def recommend(
@@ -170,7 +269,7 @@ def recommend(
 
 @diners.command()
 @options.existing_file
-@diner_logs.of_a_log
+@_of_a_log
 @click.option("--splits", type=click.IntRange(1, 20), default=5, show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @_top
@@ -183,9 +282,9 @@ def evaluate(
     with options.extra("insights"):
         from edge.insights.diners import evaluation
     fit_options = FitOptions.of(top, seed, None, fixed)
-    visits, notes = diner_logs.read(partial(read_visits, file), **files)
+    visits, notes = read_files(partial(read_visits, file), **files)
     printing.say([*notes, _TOPICS_LEAK] if files["topics"] else notes, err=True)
-    with diner_logs.progress() as progress:
+    with _progress() as progress:
         results = evaluation.on_test_splits(visits, fit_options, splits, progress)
     if as_json:
         click.echo(msgspec.json.encode(results))

@@ -22,7 +22,7 @@ from edge.training.network import TorchNetwork
 from edge.training.pipeline import Trainer
 from edge.training.txt import PUBLISHED, PUBLISHED_LENGTH, TxT, embedding
 
-_WIDTH = 64
+_GRU_WIDTH = 64
 _EASE_PENALTIES = (10, 30, 100, 300, 1_000, 3_000, 10_000)
 
 
@@ -34,12 +34,12 @@ class Gru(nn.Module):
 
     def __init__(self, encoder: Encoder, latent_cross: bool) -> None:
         super().__init__()
-        self.items = embedding(FIRST_ITEM + len(encoder.items), _WIDTH)
-        self.gru = nn.GRU(_WIDTH, _WIDTH, batch_first=True)
+        self.items = embedding(FIRST_ITEM + len(encoder.items), _GRU_WIDTH)
+        self.gru = nn.GRU(_GRU_WIDTH, _GRU_WIDTH, batch_first=True)
         sizes = [1 + len(values) for values in encoder.context.values()] if latent_cross else []
-        self.features = nn.ModuleList(embedding(size, _WIDTH) for size in sizes)
+        self.features = nn.ModuleList(embedding(size, _GRU_WIDTH) for size in sizes)
         self.dropout = nn.Dropout(0.1)
-        self.output = nn.Linear(_WIDTH, len(encoder.items))
+        self.output = nn.Linear(_GRU_WIDTH, len(encoder.items))
 
     def forward(self, basket: Tensor, context: Tensor) -> Tensor:
         states, _ = self.gru(self.items(basket))  # (batch, tokens, width)

@@ -30,7 +30,7 @@ MIN_ORDERS = 20
 _HELD_BACK = 0.1
 _FEWEST_HELD_BACK = 500  # orders, where holding back a tenth would give a rival the advantage
 _MOST_SCORED_ORDERS = 2_000
-_WEIGHTS = np.linspace(0, 0.9, 19)
+_MEMORY_WEIGHTS = np.linspace(0, 0.9, 19)
 _FEWEST_QUESTIONS, _USUAL_WEIGHT = 30, 0.3
 
 
@@ -167,8 +167,8 @@ def best_mix(network: Network, replay: Replay, unseen: Sequence[PastBasket]) -> 
             chances.append([_chance_of(answer, learned), _chance_of(answer, nearest)])
     if len(chances) < _FEWEST_QUESTIONS:
         return Mix(0, _USUAL_WEIGHT)
-    fits = np.log(np.array(chances) @ [1 - _WEIGHTS, _WEIGHTS] + 1e-9).mean(axis=0)
-    return Mix(float(fits.max()), round(float(_WEIGHTS[fits.argmax()]), 2))
+    fits = np.log(np.array(chances) @ [1 - _MEMORY_WEIGHTS, _MEMORY_WEIGHTS] + 1e-9).mean(axis=0)
+    return Mix(float(fits.max()), round(float(_MEMORY_WEIGHTS[fits.argmax()]), 2))
 
 
 def _chance_of(item: str, scores: Scores) -> float:

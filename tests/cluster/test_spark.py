@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from pyarrow import parquet
 
-from edge.cli import diner_logs
+from edge.cli import diners
 from edge.cli.messages import worded
 from edge.cluster import spark_session
 from edge.cluster.inputs import find_files
@@ -22,7 +22,7 @@ from edge.fleet.records import Batch, Listing, Profile, Record
 from edge.importing.orders.service import import_orders
 from edge.importing.tabular.options import Options
 from edge.importing.weather import import_weather
-from edge.insights.diners import als, spark_als, spark_log
+from edge.insights.diners import als, on_spark
 from edge.insights.diners.settings import Hyperparameters
 from edge.insights.diners.visit_file import read_visits
 from edge.menu.model.menu import Item, Menu
@@ -173,13 +173,13 @@ def log(tmp_path):
 
 
 def visits_by(reader):
-    visits, notes = diner_logs.read(reader, None, (), None, (), {}, None, ())
+    visits, notes = diners.read_files(reader, None, (), None, (), {}, None, ())
     return visits, list(map(worded, notes))
 
 
 def test_spark_sums_a_log_as_one_machine_does(spark, log):
     files = find_files([log / "logs"], log / "out").files
-    ours, notes = visits_by(partial(spark_log.read_visits, spark, files, max_bad=1))
+    ours, notes = visits_by(partial(on_spark.read_visits, spark, files, max_bad=1))
     theirs, _ = visits_by(partial(read_visits, log / "whole.csv"))
     assert (ours.diner_ids, ours.context_values) == (theirs.diner_ids, theirs.context_values)
     for name in ("diners", "restaurants", "counts", "ratings"):
@@ -192,7 +192,7 @@ def test_spark_sums_a_log_as_one_machine_does(spark, log):
 def test_mllib_finds_what_its_stand_in_for_tuning_does(spark, log):
     visits, _ = visits_by(partial(read_visits, log / "whole.csv"))
     everyone = np.arange(visits.shape[0])
-    scores = spark_als.fit(spark, visits, Hyperparameters(als_factors=3, als_alpha=5), 0).scores(
+    scores = on_spark.fit_als(spark, visits, Hyperparameters(als_factors=3, als_alpha=5), 0).scores(
         everyone
     )
     assert abs(scores - als.fit_by_count(visits, 3, 5, 0.65, 0).scores(everyone)).max() < 0.05

@@ -47,7 +47,8 @@ def history(baskets):
 
 @pytest.fixture(scope="module")
 def network(history):
-    return Trainer().final(Trainer().draft(history))
+    trainer = Trainer(Recipe(batch=128, passes=2, min_steps=40))  # the pairings are plain
+    return trainer.final(trainer.draft(history))
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +72,7 @@ def test_every_baseline_but_popularity_finds_a_planted_pairing(history, name, mo
     monkeypatch.setattr(Recipe, "lengths", lambda self, baskets: [1])
     torch.manual_seed(0)
     # The published recipe takes one step for each 512 orders.
-    past = replace(history, baskets=history.baskets * (40 if "published" in name else 1))
+    past = replace(history, baskets=history.baskets * (12 if "published" in name else 1))
     ranker = baselines.BASELINES[name](past)
 
     def best(first, context):
@@ -96,7 +97,8 @@ def test_the_memory_weighs_more_where_regulars_repeat_their_orders():
         dice = random.Random(0)
         kinds = [tuple(dice.sample(ITEMS, 5)) for _ in range(usuals)]
         past = [PastBasket(dice.choice(kinds), Context(), False) for _ in range(600)]
-        return Trainer(Recipe(short_run=0)).draft(History(past, MENU)).network.memory_weight
+        trainer = Trainer(Recipe(batch=128, passes=3, short_run=0))
+        return trainer.draft(History(past, MENU)).network.memory_weight
 
     assert weight(100) > 0.6 > 0.2 > weight(100_000)
 

@@ -42,7 +42,7 @@ _EASED = (
 _PRIORS = (0, 0.2, 0.5, 3, 10)
 _PENALTIES = (0.05, 0.15, 0.35, 0.65)
 _ALPHAS = (2, 10, 40)
-Progress = Callable[[str], object]  # told each step's name
+Progress = Callable[[str], object]  # is given each step's name
 T = TypeVar("T")
 
 

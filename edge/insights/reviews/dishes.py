@@ -13,8 +13,8 @@ from edge.insights.reviews.review_file import MenuDish
 from edge.insights.reviews.word_lists import EDIBLE, INGREDIENTS, KIND_OF, ORDERABLE, is_stop_word
 
 _BRACKETED = re.compile(r"\([^()]*\)")
-_MOST = 200
-_LONGEST = 3
+_MOST_FOUND = 200
+_LONGEST_NAME = 3
 _ORDERING = frozenset(
     [
         *product(("ordered", "try", "tried", "recommend", "ate"), ("the", "their")),
@@ -123,7 +123,7 @@ def find_dishes(corpus: Corpus) -> list[MenuDish]:
         if counts.total() >= fewest
         and _is_dish(name := counts.most_common(1)[0][0], ordered[key], counts.total())
     ]
-    return [MenuDish(slug(name), name.capitalize()) for name in found[:_MOST]]
+    return [MenuDish(slug(name), name.capitalize()) for name in found[:_MOST_FOUND]]
 
 
 def _is_dish(name: Words, ordered: int, mentions: int) -> bool:
@@ -144,7 +144,7 @@ def _names(tokens: list[str]) -> Iterator[tuple[Words, bool]]:
         if _could_name(token):
             continue
         name = _trimmed(tokens[start:end])
-        if 0 < len(name) <= _LONGEST:
+        if 0 < len(name) <= _LONGEST_NAME:
             yield name, tuple(tokens[max(start - 2, 0) : start]) in _ORDERING
         start = end + 1
 

@@ -58,10 +58,8 @@ def test_tuning_never_sees_a_hidden_visit(tmp_path, monkeypatch):
 
 def test_tuning_does_not_chase_noise(tmp_path):
     visits = visits_of(tmp_path, aimless_diners())
-    start, end = (
-        fitting.start(visits, FitOptions()),
-        fitting.fit(visits, FitOptions()).model.settings,
-    )
+    start = fitting.start(visits, FitOptions())
+    end = fitting.fit(visits, FitOptions()).model.settings
     assert sum(getattr(start, n) != getattr(end, n) for n in Hyperparameters.__struct_fields__) <= 1
 
 

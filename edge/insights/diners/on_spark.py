@@ -1,4 +1,7 @@
-"""Event logs of any length, summed on Spark. The sums are then read as one machine reads a log."""
+"""The two steps that run on Spark: summing event logs of any length, and MLlib's implicit ALS.
+
+The sums are then read as one machine reads a log.
+"""
 
 import pickle
 from array import array
@@ -11,6 +14,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pyarrow as pa
+from pyspark.ml.recommendation import ALS
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
@@ -23,8 +27,11 @@ from edge.importing.tabular.header import Layout, heading_key
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.sources import Source
 from edge.importing.tabular.table import NoRows, Table, read_table
-from edge.insights.diners import visit_file
+from edge.insights.diners import als, visit_file
+from edge.insights.diners.ranking import Factors
+from edge.insights.diners.settings import Hyperparameters
 from edge.insights.diners.visit_file import CONTEXT, LogOptions, VisitFile
+from edge.insights.diners.visits import Floats, Visits
 
 MOST_SUMS = 10_000_000
 _ROWS_AT_A_TIME = 100_000
@@ -153,3 +160,33 @@ class _Reader:
         return pa.record_batch(
             [*ids, ratings, context, weights, pa.nulls(len(table))], schema=_SCHEMA
         )
+
+
+def fit_als(spark: SparkSession, visits: Visits, settings: Hyperparameters, seed: int) -> Factors:
+    """`als.fit_by_count` has the same objective, to tune it with."""
+    counts = visits.matrix(visits.counts).tocoo()
+    width = als.width(settings.als_factors, visits.shape)
+    pairs = pa.table({"user": counts.row, "item": counts.col, "rating": counts.data})
+    blocks = spark.sparkContext.defaultParallelism
+    model = ALS(
+        rank=width,
+        maxIter=als.ROUNDS,
+        regParam=als.penalty_a_choice(visits, settings.als_alpha, settings.als_penalty),
+        implicitPrefs=True,
+        alpha=settings.als_alpha,
+        numUserBlocks=blocks,
+        numItemBlocks=blocks,
+        seed=seed,
+    ).fit(spark.createDataFrame(pairs))
+    diners, restaurants = visits.shape
+    return Factors(
+        _matrix(model.userFactors, diners, width), _matrix(model.itemFactors, restaurants, width)
+    )
+
+
+def _matrix(factors: DataFrame, rows: int, width: int) -> Floats:
+    """Those who chose nothing, or were never chosen, have zeros."""
+    found, matrix = factors.toArrow(), np.zeros((rows, width), np.float32)
+    vectors = found["features"].combine_chunks().flatten().to_numpy()
+    matrix[found["id"].to_numpy()] = vectors.reshape(-1, width)
+    return matrix
