@@ -11,6 +11,14 @@ from tests.support import ROOT
 SOURCES = ["setup.cfg", "pyproject.toml", "README.md", "LICENSE"]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _environment():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)  # so that only the installed copy can run
+        patch.setenv("PIP_COMPILE", "false")  # Python compiles the few modules that get imported
+        yield
+
+
 def run(*command, **settings):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **settings)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -34,7 +42,7 @@ def clone(tmp_path_factory):
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     environment = tmp_path_factory.mktemp("environment")
-    run(sys.executable, "-m", "venv", environment)
+    run(sys.executable, "-m", "venv", "--without-pip", environment)
     return environment / "bin"
 
 
@@ -44,8 +52,9 @@ def test_an_install_runs_the_demo_without_pytorch(clone, programs, tmp_path, sou
     if source == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, clone)  # by way of the sdist
         (package,) = tmp_path.glob("maitre_edge-*.whl")
-    run(programs / "pip", "uninstall", "--yes", "maitre-edge")
-    run(programs / "pip", "install", "--constraint", ROOT / "constraints.txt", package)
+    pip = sys.executable, "-m", "pip", "--python", programs / "python"
+    run(*pip, "uninstall", "--yes", "maitre-edge")
+    run(*pip, "install", "--constraint", ROOT / "constraints.txt", package)
 
     assert "(source: model)" in run(programs / "maitre", "demo", "--seconds", 5, cwd=tmp_path)
     assert "simulated" in run(programs / "maitre-sim", "--help", cwd=tmp_path)
