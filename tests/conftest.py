@@ -18,7 +18,7 @@ from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
 from edge.web.app import create_app
 from tests import shortcuts
-from tests.support import PASSWORD, BackOffice, Browser, Client, eventually
+from tests.support import PASSWORD, BackOffice, Browser, Client
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -93,7 +93,7 @@ def start(office):
         def device(role, name=None):
             if (name := name or role) not in tokens:
                 tokens[name] = office.pair(name, role)
-                appliance.setup.refresh()
+                appliance.snapshots.refresh()
             return Client(app, tokens[name])
 
         def person(role):
@@ -103,9 +103,10 @@ def start(office):
 
         shortcuts.share_templates(app)
         appliance.app, appliance.device, appliance.person = app, device, person
-        appliance.start()
+        appliance.start(wait_s=0)
         running.append(appliance)
-        eventually(lambda: appliance.is_warm)
+        appliance.runtime.run_until_idle()
+        assert appliance.is_warm
         return appliance
 
     yield start

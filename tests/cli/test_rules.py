@@ -1,6 +1,7 @@
 import getpass
 
 import pytest
+from click import ClickException
 from click.testing import CliRunner
 
 from edge.cli.main import maitre as command
@@ -42,15 +43,15 @@ def test_a_rule_is_set_shown_logged_and_undone(run, monkeypatch, words, said):
 
 
 @pytest.mark.parametrize(
-    ("words", "message"),
+    ("words", "error", "message"),
     [
-        (["sold-out", "Burgr"], "did you mean 'Burger'"),
-        (["hours", "Wrap", "Fri", "22:00-02:00"], "one pair of quotes"),
-        (["hours", "Wrap"], "or --undo"),
+        (["sold-out", "Burgr"], BadInput, "did you mean 'Burger'"),
+        (["hours", "Wrap", "Fri", "22:00-02:00"], ClickException, "one pair of quotes"),
+        (["hours", "Wrap"], ClickException, "or --undo"),
     ],
 )
-def test_a_slip_changes_nothing(run, words, message):
-    with pytest.raises(BadInput, match=message):
+def test_a_slip_changes_nothing(run, words, error, message):
+    with pytest.raises(error, match=message):
         run("rules", *words)
     assert run("rules", "show") == "There are no rules.\n"
 

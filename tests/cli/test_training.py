@@ -93,7 +93,7 @@ def test_a_defeat_recorded_in_training_holds_at_install(shop):
     network = pipeline.Trainer(recipe.Recipe(learning_rate=0, short_run=0)).draft(past).network
     forgetful = replace(network, memory_weight=0)
     bundle = pipeline.pack(forgetful, past, None, gate.compare(forgetful, 360, None, past))
-    with pytest.raises(installing.Worse, match="Against counts, on 40 questions"):
+    with pytest.raises(BadInput, match="Against counts, on 40 questions"):
         installing.install(shop.db, bundle)
 
 

@@ -15,7 +15,7 @@ def test_no_request_gets_a_500_or_an_answer_that_the_document_does_not_describe(
 ):
     appliance = start()
     headers = {"Authorization": f"Bearer {heron.pair('fuzzer', 'manager')}"}
-    appliance.setup.refresh()
+    appliance.snapshots.refresh()
     document, answered = schemathesis.openapi.from_wsgi("/openapi.json", appliance.app), set()
     operations = [result.ok() for result in document.get_all_operations()]
     for operation in operations:

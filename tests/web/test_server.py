@@ -262,8 +262,9 @@ def test_serving_does_not_import_pandas_even_where_it_is_installed(
     (tmp_path / "pandas.py").write_text(
         "import sys; print('pandas in', sys.orig_argv[3], file=sys.stderr); raise ImportError"
     )
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    subprocess.run([sys.executable, "-B", "-c", "import sqlite_utils"], check=True)
+    assert "pandas in" in capfd.readouterr().err  # left to itself, it does
     with serving(heron.folder) as server, closing(Link(server.url, "")) as link:
         link.get("/healthz")
-    imports = [said for said in capfd.readouterr().err.splitlines() if said.startswith("pandas")]
-    assert imports == ["pandas in edge"]  # the command, before it became the server
+    assert "pandas in" not in capfd.readouterr().err
