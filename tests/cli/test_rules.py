@@ -15,7 +15,10 @@ def run(office):
 
     def run(*words):
         result = CliRunner().invoke(
-            command, [*words, "--data", office.folder], catch_exceptions=False
+            command,
+            [*words, "--data", office.folder],
+            catch_exceptions=False,
+            standalone_mode=False,  # so that click raises its own errors too
         )
         assert result.exit_code == 0, result.output
         return result.output
