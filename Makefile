@@ -2,19 +2,25 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+CORES := $(shell nproc)
+# One more than the cores, since tests of servers and brokers spend much of their time waiting.
+WORKERS ?= $(shell expr $(CORES) + 1)
+# One thread for each process: PyTorch's idle threads spin, and would starve the others.
+PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest \
+	--dist loadfile --no-loadscope-reorder --maxprocesses 8
 
-.PHONY: demo test test-deploy test-cluster lint lint-js wheelhouse benchmarks cluster-benchmarks simulations sample-bundle sample-insights pictures clean
+.PHONY: demo test test-quick test-deploy test-cluster lint lint-js wheelhouse benchmarks cluster-benchmarks simulations sample-bundle sample-insights pictures clean
 
 demo: $(VENV)/.runtime
 	@$(BIN)/maitre demo $(ARGS)
 
-# One thread for each process: PyTorch's idle threads spin, and would starve the other's.
-# The tests start hundreds of commands, which would each compile the source if Python keeps no bytecode.
 test: $(VENV)/.development
 	@scripts/debian-packages git:git curl:curl chromium-headless-shell:chromium-headless-shell \
 		mosquitto_passwd:mosquitto strace:strace
-	@$(BIN)/python -m compileall -q edge firmware_sim
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(PYTEST) --numprocesses $(WORKERS) $(ARGS)
+
+test-quick: $(VENV)/.development
+	$(PYTEST) --numprocesses $(CORES) -m "not slow" $(ARGS)
 
 # It needs root. Where containers cannot boot, their tests say so and are skipped.
 test-deploy: $(VENV)/.development

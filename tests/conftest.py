@@ -1,3 +1,4 @@
+import gc
 import shutil
 from functools import cache
 
@@ -23,6 +24,10 @@ from tests.support import PASSWORD, BackOffice, Browser, Client
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 shortcuts.take()
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all of PyTorch
 
 
 @pytest.fixture

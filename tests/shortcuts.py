@@ -1,4 +1,4 @@
-"""Compiling that Python and the libraries would repeat for every test, with the same result."""
+"""Work that Python and the libraries would repeat for every test, with the same result."""
 
 import os
 import sys

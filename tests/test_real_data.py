@@ -16,7 +16,7 @@ from firmware_sim.tablet import Tablet
 from firmware_sim.world import World
 from tests.support import REAL_DATA, eventually, maitre, needs_real_data
 
-pytestmark = needs_real_data
+pytestmark = [needs_real_data, pytest.mark.slow]
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,15 @@ import shlex
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
 
 from tests.support import maitre
+
+with_pytorch = partial(pytest.param, marks=pytest.mark.slow)
 
 
 def test_the_data_folder_comes_from_the_flag_the_environment_or_the_default(tmp_path):
@@ -63,10 +66,10 @@ def test_an_import_says_what_it_found_and_status_adds_it_up(office):
         ("menu import file.csv", "file.csv, row 2: Price 'lots'"),
         ("orders import file.csv", "file.csv, row 1: no order column"),
         ("model install file.csv", "file.csv: not a whole Maitre bundle"),
-        ("train --out nowhere/model.bundle", "--out: nowhere is not a folder"),
-        ("evaluate", "at least 100 orders"),
-        ("evaluate --plot chart.txt", "--plot: its name must end in"),
-        ("train --out model.bundle", "at least 20 orders"),
+        with_pytorch("train --out nowhere/model.bundle", "--out: nowhere is not a folder"),
+        with_pytorch("evaluate", "at least 100 orders"),
+        with_pytorch("evaluate --plot chart.txt", "--plot: its name must end in"),
+        with_pytorch("train --out model.bundle", "at least 20 orders"),
     ],
 )
 def test_a_failure_is_one_line_on_stderr(office, command, message):

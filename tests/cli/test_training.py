@@ -25,6 +25,8 @@ from edge.training import pipeline, recipe
 from edge.training.baselines import BASELINES
 from tests.support import BackOffice, maitre
 
+pytestmark = pytest.mark.slow
+
 
 def sales(office, count, shift=7, start="2026-06-01"):
     """Each item goes with the one `shift` places further down the sample menu."""

@@ -2,6 +2,7 @@
 
 import logging
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.checks import not_a_server_error
@@ -10,6 +11,7 @@ from schemathesis.specs.openapi.checks import content_type_conformance, response
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
 
 
+@pytest.mark.slow
 def test_no_request_gets_a_500_or_an_answer_that_the_document_does_not_describe(
     heron, start, caplog
 ):

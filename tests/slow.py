@@ -1,0 +1,28 @@
+"""Finds the slow tests. `make test-quick` leaves them out, and `make test` starts with them."""
+
+import pytest
+
+# A test is slow if it, or one of its fixtures, uses one of these names. Mark any other by hand.
+_SLOW_PARTS = {"sync_playwright", "Chain", "Mosquitto", "serving", "Popen", "Trainer"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
+    for item in filter(_uses_a_slow_part, items):
+        item.add_marker(pytest.mark.slow)
+    # Short files come last, so that the workers finish together.
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)
+
+
+def _uses_a_slow_part(item):
+    fixtures = item._fixtureinfo.name2fixturedefs.values()
+    functions = [item.function, *(definitions[-1].func for definitions in fixtures)]
+    return any(_SLOW_PARTS.intersection(_names_in(function.__code__)) for function in functions)
+
+
+def _names_in(code):
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, type(code)):
+            yield from _names_in(constant)
