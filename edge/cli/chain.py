@@ -12,7 +12,6 @@ import click
 
 from edge.cli import engines, file_options, options, printing
 from edge.cli.messages import worded
-from edge.cli.options import Command
 from edge.db.database import has_restaurant
 from edge.fleet.office import baskets as office_baskets
 from edge.fleet.office import database as office
@@ -24,48 +23,44 @@ _FILES = click.Path(True, path_type=Path)
 _RAY_STAGE = {"basket_folder", "work", "ray", "workers", "passes"}
 
 
-def _of_the_spark_job(command: Command) -> Command:
-    return file_options.all_of(
-        click.option(
-            "--stores",
-            type=options.FILE,
-            help="A table of stores, with their regions and time zones.",
-        ),
-        options.choice("--store-from", StoreFrom, help="Name each file's store after this."),
-        engines.of_spark,
-        file_options.of_decoding,
-        file_options.of_columns(),
-        file_options.of_sales,
-    )(command)
-
-
-def of_training(command: Command) -> Command:
-    return file_options.all_of(
-        engines.choice("ray"),
-        click.option(
-            "--orders",
-            "paths",
-            multiple=True,
-            type=_FILES,
-            help="A file or folder of orders, instead of those stored. Repeatable.",
-        ),
-        click.option(
-            "--baskets", "basket_folder", type=options.FOLDER, help="What `maitre baskets` wrote."
-        ),
-        click.option(
-            "--work",
-            type=options.FOLDER,
-            help="For baskets and checkpoints. All nodes must see it.",
-        ),
-        click.option("--ray", metavar="HOST:PORT", help="A Ray cluster. Default: a local one."),
-        click.option("--workers", type=click.IntRange(1, 512), default=2, show_default=True),
-        click.option(
-            "--passes",
-            type=click.FloatRange(0.001, 100),
-            help="Over the orders. Default: 1 to 12, by their number.",
-        ),
-        _of_the_spark_job,
-    )(command)
+_of_the_spark_job = file_options.all_of(
+    click.option(
+        "--stores",
+        type=options.FILE,
+        help="A table of stores, with their regions and time zones.",
+    ),
+    options.choice("--store-from", StoreFrom, help="Name each file's store after this."),
+    engines.of_spark,
+    file_options.of_decoding,
+    file_options.of_columns(),
+    file_options.of_sales,
+)
+of_training = file_options.all_of(
+    engines.choice("ray"),
+    click.option(
+        "--orders",
+        "paths",
+        multiple=True,
+        type=_FILES,
+        help="A file or folder of orders, instead of those stored. Repeatable.",
+    ),
+    click.option(
+        "--baskets", "basket_folder", type=options.FOLDER, help="What `maitre baskets` wrote."
+    ),
+    click.option(
+        "--work",
+        type=options.FOLDER,
+        help="For baskets and checkpoints. All nodes must see it.",
+    ),
+    click.option("--ray", metavar="HOST:PORT", help="A Ray cluster. Default: a local one."),
+    click.option("--workers", type=click.IntRange(1, 512), default=2, show_default=True),
+    click.option(
+        "--passes",
+        type=click.FloatRange(0.001, 100),
+        help="Over the orders. Default: 1 to 12, by their number.",
+    ),
+    _of_the_spark_job,
+)
 
 
 @click.command()

@@ -22,18 +22,17 @@ def choice(other: str) -> Callable[[Command], Command]:
     )
 
 
-def of_spark(command: Command) -> Command:
-    return file_options.all_of(
-        click.option("--spark", metavar="MASTER", help="A Spark cluster. Default: a local one."),
-        click.option(
-            "--max-bad",
-            type=click.FloatRange(0, 100),
-            default=1,
-            show_default=True,
-            metavar="PERCENT",
-            help="Stop if more of the rows than this cannot be read.",
-        ),
-    )(command)
+of_spark = file_options.all_of(
+    click.option("--spark", metavar="MASTER", help="A Spark cluster. Default: a local one."),
+    click.option(
+        "--max-bad",
+        type=click.FloatRange(0, 100),
+        default=1,
+        show_default=True,
+        metavar="PERCENT",
+        help="Stop if more of the rows than this cannot be read.",
+    ),
+)
 
 
 def refuse_given(names: Collection[str], why: str) -> None:

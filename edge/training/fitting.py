@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
+from edge.runtime import jobs
 from edge.suggesting.model.context import UNKNOWN, Encoder
 from edge.suggesting.model.history import PastBasket
 from edge.training.encoded import Encoded
@@ -51,7 +52,8 @@ def fit(
     optimisation = Optimisation(model, recipe, steps)
     recency = recipe.recency(np.arange(len(baskets)), len(baskets))
     bounds = (examples.sizes * torch.from_numpy(recency)).cumsum(0)
-    for _ in tqdm(range(steps), label, unit="step", mininterval=1):
+    counter = jobs.tracked(range(steps), label, steps)  # a job shows its own progress
+    for _ in counter if jobs.is_running() else tqdm(counter, label, unit="step", mininterval=1):
         draws = torch.rand(recipe.batch, dtype=torch.float64) * bounds[-1]
         optimisation.step(examples.prefixes(torch.searchsorted(bounds, draws)))
     model.eval()

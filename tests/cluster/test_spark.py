@@ -18,14 +18,14 @@ from edge.cluster.inputs import find_files
 from edge.fleet.office import baskets as office_baskets
 from edge.fleet.office import collected
 from edge.fleet.office.database import Office
-from edge.fleet.records import Batch, Listing, Profile, Record
+from edge.fleet.records import Batch, ItemRecord, Profile, Record, SentItem
 from edge.importing.orders.service import import_orders
 from edge.importing.tabular.options import Options
 from edge.importing.weather import import_weather
 from edge.insights.diners import als, on_spark
 from edge.insights.diners.settings import Hyperparameters
 from edge.insights.diners.visit_file import read_visits
-from edge.menu.model.menu import Item, Menu
+from edge.menu.model.menu import Menu
 from edge.sales.sql import orders
 from edge.suggesting import past_orders
 from edge.suggesting.model.history import History
@@ -133,7 +133,7 @@ def test_collected_orders_are_one_machines_and_a_failed_run_leaves_them(run, sto
     stocked.import_orders("Order,Date,Item\n" + lines)
     with stocked.db.read() as tx:
         sold = list(orders.history(tx, 10))
-    listings = [Listing(Item(id, id.title(), 100), "all") for id in ("soup", "cola")]
+    listings = [ItemRecord(SentItem(id, id.title(), 100), "all") for id in ("soup", "cola")]
     records = [
         Record(kind, str(key), msgspec.Raw(msgspec.json.encode(body)))
         for kind, bodies in (("item", listings), ("order", sold))

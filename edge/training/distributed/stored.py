@@ -16,7 +16,6 @@ from edge.db import restaurant
 from edge.db.database import Db, has_restaurant
 from edge.fleet.office import baskets, collected, database
 from edge.fleet.office.database import Office
-from edge.fleet.records import Listing
 from edge.menu.model.menu import Item
 from edge.menu.sql import menus
 from edge.sales.model.records import Order
@@ -47,9 +46,7 @@ def _in(folder: Path, needs_name: bool) -> Iterator[tuple[str, StoredOrders]]:
 def _collected(folder: Path) -> Iterator[tuple[str, StoredOrders]]:
     with Office(folder) as office, office.read() as tx:
         for store, profile in collected.profiles(tx).items():
-            items = [
-                listing.item for listing in collected.newest_first(tx, store, Kind.ITEM, Listing)
-            ]
+            items = [item for item, _ in collected.items(tx, store)]
             first = StoredOrders(str(folder), [], items, profile.region or "", profile.timezone)
             yield from _pieces(slug(store), first, collected.bodies(tx, store, Kind.ORDER))
 
