@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from pathlib import Path
 
 from edge.core.settings import Settings
-from edge.core.wording import counted
+from edge.core.wording import Notice, counted, notice
 from edge.db import Tx, changes, editions, restaurant
 from edge.db.database import Db
+from edge.runtime import jobs
 from edge.sales.booking import by_content, drafts
 from edge.sales.booking.book import Book, Outcome, by_source, release
 from edge.sales.booking.drafts import Draft
@@ -45,7 +47,7 @@ class Bulk:
             gone.append(self._book(tx).withdraw(key, import_id))
 
         while keys := self._orders_of(import_id):  # more, if a manager has just moved one
-            self._draft.each(keys, withdraw_one)
+            self._draft.each(jobs.tracked(keys, "Taking the orders out", len(keys)), withdraw_one)
         return sum(gone)
 
     @contextmanager
@@ -136,7 +138,7 @@ def _in_parts(records: Iterable[Copy]) -> Iterator[list[Copy]]:
 
 
 def undo_import(db: Db, id: int, *, who: str) -> str:
-    """An order that another file or a device brought too stays. Gives what was done, in words."""
+    """An order that another file or a device brought too stays. Gives the log's sentence."""
 
     def undo(draft: Draft) -> str:
         with draft.read() as tx:
@@ -150,3 +152,8 @@ def undo_import(db: Db, id: int, *, who: str) -> str:
         return what
 
     return drafts.run(db, undo)
+
+
+def undo_job(folder: Path, id: int, who: str) -> Iterator[Notice]:
+    with Db(folder) as db:
+        yield notice("import_undone", "{what}", what=undo_import(db, id, who=who))
