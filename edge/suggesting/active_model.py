@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from time import monotonic
 
+from edge.core.wording import Notice, notice
 from edge.menu.model.menu import Menu
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot, Snapshots
@@ -87,15 +88,20 @@ class ActiveModel:
         self._retry_at = 0.0
 
     @property
-    def fault(self) -> str | None:
-        return self.unloadable and f"model {self.unloadable} cannot serve; install it again"
+    def fault(self) -> Notice | None:
+        if not (id := self.unloadable):
+            return None
+        return notice("model_unloadable", "model {id} cannot serve; install it again", id=id)
 
     @property
-    def misfit(self) -> str | None:
-        model = self.current
-        if model and gate.misfit(model.encoder, self._config.current.menu):
-            return f"model {model.id} knows too little of today's menu; train a new one"
-        return None
+    def misfit(self) -> Notice | None:
+        if not ((model := self.current) and gate.misfit(model.encoder, self._config.current.menu)):
+            return None
+        return notice(
+            "model_outgrown",
+            "model {id} knows too little of today's menu; train a new one",
+            id=model.id,
+        )
 
     def run(self) -> bool:
         installed = self.installed.current

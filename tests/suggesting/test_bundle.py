@@ -37,6 +37,12 @@ def test_a_newer_format_is_refused_by_name(sample_bundle):
         Bundle.unpack(newer.data)
 
 
+def test_an_older_format_is_refused_by_name(sample_bundle):
+    older = Bundle.pack(replace(sample_bundle.manifest, format=1), sample_bundle.graph)
+    with pytest.raises(BadBundle, match="format 1 is too old"):
+        Bundle.unpack(older.data)
+
+
 def test_a_small_file_that_unpacks_past_the_limit_is_refused():
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -149,4 +149,6 @@ def _manifest(text: bytes) -> Manifest:
             found=found,
             known=FORMAT,
         )
+    if found < FORMAT:
+        raise BadBundle("older_bundle", "bundle format {found} is too old; retrain it", found=found)
     return msgspec.json.decode(text, type=Manifest)

@@ -63,10 +63,7 @@ class Encoder:
     @cached_property
     def _value_tokens(self) -> dict[str, dict[str | None, int]]:
         return {
-            feature: {
-                weather_word(value) if feature == "weather" else value: token
-                for token, value in enumerate(values, UNKNOWN + 1)
-            }
+            feature: {value: token for token, value in enumerate(values, UNKNOWN + 1)}
             for feature, values in self.context.items()
         }
 

@@ -1,1 +1,0 @@
-from edge.menu.model.rules import passed_on as passed_on

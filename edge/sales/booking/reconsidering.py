@@ -1,1 +1,0 @@
-from edge.sales.booking.book import by_source as by_source
