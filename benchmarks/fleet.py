@@ -22,19 +22,18 @@ from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.cli.launch import serving
 from edge.core.settings import Settings, now
-from edge.db import Tx
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
-from edge.experiments.model.pooling import Stratum
 from edge.fleet import signing
 from edge.fleet.member import joining
 from edge.fleet.member.agent import Agent
 from edge.fleet.member.membership import MEMBERSHIP
+from edge.fleet.member.service import FleetLink
 from edge.fleet.office import publishing, roster
 from edge.fleet.office.controller import FleetController, connected
 from edge.fleet.office.database import Office
-from edge.fleet.reports import Report, State, Vitals
+from edge.fleet.reports import ReleaseState, Report, Vitals
 from edge.importing.menu.service import import_menu
 from edge.importing.tabular.options import Options
 from edge.suggesting import sql as suggesting_sql
@@ -63,8 +62,8 @@ end
 """
 
 
-class StandIn:
-    """Serves whatever is installed, and runs no self-test and no gate."""
+class StandIn(FleetLink):
+    """Serves whatever is installed, and runs no self-test."""
 
     unloadable, menu_version = None, 1
 
@@ -79,14 +78,8 @@ class StandIn:
     def vet(self, bundle: Bundle) -> None:
         pass
 
-    def start_gate(self, bundle: Bundle) -> None:
-        pass
-
     def vitals(self) -> Vitals:
         return Vitals(__version__, self.serving, 10**10, now(), True, None, None, ())
-
-    def strata(self, tx: Tx, period: int) -> list[Stratum]:
-        return []
 
 
 def large_bundle(seed: int) -> Bundle:
@@ -106,7 +99,9 @@ class Chain:
         self.broker.start()
         cleanup.callback(self.broker.kill)
         office = cleanup.enter_context(Office(folder / "office"))
-        self.desk: FleetController = cleanup.enter_context(connected(office, self.broker.as_user()))
+        self.controller: FleetController = cleanup.enter_context(
+            connected(office, self.broker.as_user())
+        )
 
     def store(self, id: str) -> Db:
         first_run.create(self._folder / id, Settings.new("GBP", "UTC"))
@@ -121,14 +116,14 @@ class Chain:
         return Agent(store, membership, StandIn(store))
 
     def publish(self, bundle: Bundle) -> Report:
-        release = publishing.publish(self.desk, bundle, self.key, publishing.Plan())
-        return Report(release.number, State.SERVING)
+        release = publishing.publish(self.controller, bundle, self.key, publishing.RolloutPlan())
+        return Report(release.number, ReleaseState.SERVING)
 
     def wait_for(self, stores: int, holds: Callable[[roster.Member], bool]) -> None:
         deadline = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline:
-            self.desk.work()
-            with self.desk.office.read() as tx:
+            self.controller.work()
+            with self.controller.office.read() as tx:
                 if sum(map(holds, roster.members(tx).values())) >= stores:
                     return
             time.sleep(0.1)

@@ -67,11 +67,11 @@ TYPES = {
     "mqtt: an envelope": signing.Envelope,
     "mqtt: health": reports.Health,
     "mqtt: an item's record": records.ItemRecord,
-    "mqtt: a key's rotation": trust.Rotation,
-    "mqtt: a manifest": manifests.Manifest,
+    "mqtt: a key's rotation": trust.KeyRotation,
+    "mqtt: a manifest": manifests.ReleaseManifest,
     "mqtt: an order's record": records.OrderRecord,
     "mqtt: a period's record": Stratum,
-    "mqtt: presence": reports.Presence,
+    "mqtt: presence": reports.StorePresence,
     "mqtt: a session's record": records.SessionRecord,
 }
 

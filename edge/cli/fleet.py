@@ -5,9 +5,10 @@ from pathlib import Path
 import click
 
 from edge.cli import fleet_office, fleet_options, fleet_status, options
+from edge.cli.messages import worded
 from edge.db import changes, restaurant
 from edge.db.database import Db
-from edge.fleet import signing, topics
+from edge.fleet import signing
 from edge.fleet.member import joining
 from edge.fleet.member.membership import share_sales
 from edge.menu.service import Editor
@@ -37,7 +38,7 @@ def join(
     folder: Path,
 ) -> None:
     """At a store: take models from head office, and report health to it."""
-    broker = address.broker(topics.store_id(store_id, "--store"))
+    broker = address.broker(fleet_options.store_id(store_id, "--store"))
     keys, who = frozenset(map(signing.read_public, trusted)), options.account()
     with Db(folder) as db:
         is_new, unreachable = joining.join(db, store_id, broker, keys, take_over)
@@ -51,7 +52,7 @@ def join(
     opening = "Joined" if is_new or starts_sharing else "Already joined"
     click.echo(f"{opening} as store {store_id}, at {broker}. {sharing}")
     if unreachable:
-        click.echo(f"For now: {unreachable}. The appliance will keep trying.", err=True)
+        click.echo(f"For now: {worded(unreachable)}. The appliance will keep trying.", err=True)
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """The `maitre fleet` commands that run at head office."""
 
 import logging
+import re
 import signal
 import sys
 import time
@@ -12,21 +13,13 @@ import click
 
 from edge.cli import fleet_options, options
 from edge.cli.fleet_options import Address
-from edge.core.errors import (
-    BadInput,
-    BrokerError,
-    BrokerRefused,
-    MaitreError,
-    NeedsRepair,
-    NotFound,
-    TryAgain,
-)
+from edge.cli.messages import worded
+from edge.core.errors import BrokerError, BrokerRefused, TryAgain
 from edge.core.wording import counted
 from edge.fleet import signing
-from edge.fleet.office import collected, publishing, releases, roster, rotation
+from edge.fleet.office import collected, publishing, releases, rollout, roster
 from edge.fleet.office.controller import FleetController, connected
-from edge.fleet.office.database import Office
-from edge.fleet.office.publishing import Plan
+from edge.fleet.office.publishing import RolloutPlan
 from edge.fleet.office.rollout import Release, Stage
 from edge.suggesting import self_test
 from edge.suggesting.model import gate
@@ -41,11 +34,9 @@ log = logging.getLogger(__name__)
 @click.option("--out", required=True, type=options.FOLDER)
 def keygen(out: Path) -> None:
     """Write signing.key, which signs releases, and signing.pub, which stores trust."""
-    key = signing.generate(out)
-    click.echo(f"Wrote key {signing.public_half(key)[:8]}.")
-    click.echo(
-        f"Keep {out / signing.PRIVATE_NAME} secret, and give stores {out / signing.PUBLIC_NAME}."
-    )
+    click.echo(f"Wrote key {signing.public_half(signing.generate(out))[:8]}.")
+    private, public = out / signing.PRIVATE_NAME, out / signing.PUBLIC_NAME
+    click.echo(f"Keep {private} secret, and give stores {public}.")
 
 
 @click.command()
@@ -79,15 +70,15 @@ def publish(
 ) -> None:
     """Sign a bundle and send it to the stores. One that is offline gets it when it is back."""
     signer = signing.read_private(key)
-    plan = Plan(_named(stores), first, 60 * soak, even_if_worse)
+    plan = RolloutPlan(_named(stores), _first(first), 60 * soak, even_if_worse)
     bundle = _sound_bundle(file, even_if_worse)
-    with _sending(folder, address) as desk:
-        release = publishing.publish(desk, bundle, signer, plan)
-        _describe(desk, release, signer)
+    with _sending(folder, address) as controller:
+        release = publishing.publish(controller, bundle, signer, plan)
+        _describe(controller, release, signer)
         if release.stage is Stage.FIRST and not no_wait:
             click.echo(f"Waiting until they have served it for {counted(soak, 'minute')}.")
             click.echo("If you stop this, `maitre fleet collect` carries on.")
-            _follow(desk, release.number)
+            _follow(controller, release.number)
 
 
 @click.command()
@@ -101,9 +92,9 @@ def publish(
 def rollback(address: Address, key: Path, to: int | None, stores: str | None, folder: Path) -> None:
     """Take the stores back to an earlier model, by a new release."""
     signer, named = signing.read_private(key), _named(stores)
-    with _sending(folder, address) as desk:
-        for release in publishing.roll_back(desk, signer, to, named):
-            _describe(desk, release, signer)
+    with _sending(folder, address) as controller:
+        for release in publishing.roll_back(controller, signer, to, named):
+            _describe(controller, release, signer)
 
 
 @click.command()
@@ -119,8 +110,8 @@ def rotate(
     """Make the stores trust a new key, and never the old one again."""
     signer, successor = signing.read_private(key), signing.read_private(to)
     retired = signing.read_public(retire) if retire else signing.public_half(signer)
-    with _sending(folder, address) as desk:
-        rotation.rotate(desk, signer, successor, retired, force)
+    with _sending(folder, address) as controller:
+        publishing.rotate(controller, signer, successor, retired, force)
     click.echo(f"Key {signing.public_half(successor)[:8]} takes over from {retired[:8]}.")
 
 
@@ -134,19 +125,19 @@ def collect(address: Address, folder: Path) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with fleet_options.office(folder) as office, suppress(KeyboardInterrupt):
         if office.claim_collecting(wait_s=1) is None:
-            raise NeedsRepair(f"another `maitre fleet collect` is using {folder}")
+            raise click.ClickException(f"another `maitre fleet collect` is using {folder}")
         while True:
             try:
-                with connected(office, broker) as desk:
-                    desk.start_collecting()
+                with connected(office, broker) as controller:
+                    controller.start_collecting()
                     click.echo(f"Collecting from {broker} into {folder}")
                     problem, has_connected = "", True
                     while True:
-                        desk.work()
+                        controller.work()
             except (BrokerError, TryAgain) as error:
                 if isinstance(error, BrokerRefused) and not has_connected:
                     raise
-                if problem != (problem := str(error)):
+                if problem != (problem := worded(error.notice)):
                     log.warning("Will try again: %s", problem)
                 time.sleep(_RECONNECT_S)
 
@@ -157,48 +148,58 @@ def collect(address: Address, folder: Path) -> None:
 @options.data
 def forget(store: str, sales: bool, folder: Path) -> None:
     """Take a closed store off the status table. If it connects again, it is back."""
-    fleet_options.require_office(folder)
-    with Office(folder) as office, office.write() as tx:
+    with fleet_options.office(folder, may_create=False) as office, office.write() as tx:
         if not roster.forget(tx, store):
-            raise NotFound(f"head office has not heard from a store {store!r}")
+            raise click.ClickException(f"head office has not heard from a store {store!r}")
         deleted = f", and {counted(collected.forget(tx, store), 'record')}" if sales else ""
     click.echo(f"Forgot {store}{deleted}.")
 
 
-def _named(stores: str | None) -> frozenset[str]:
-    return frozenset() if stores is None else publishing.store_list(stores, "--stores")
+def _named(typed: str | None, flag: str = "--stores") -> frozenset[str]:
+    names = (typed or "").replace(",", " ").split()
+    if typed is not None and not names:
+        raise click.ClickException(f"{flag}: name at least one store")
+    return frozenset(fleet_options.store_id(name, flag) for name in names)
+
+
+def _first(typed: str) -> frozenset[str] | float:
+    if not (share := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*", typed)):
+        return _named(typed or None, "--first")
+    if not 0 < (percentage := float(share[1])) <= 100:
+        raise click.ClickException("--first: a percentage must be above 0 and at most 100")
+    return percentage
 
 
 def _sound_bundle(file: Path, even_if_worse: bool) -> Bundle:
     try:
         self_test.verify(bundle := Bundle.read(file))
     except BadBundle as error:
-        raise BadBundle(f"{file}: {error}") from None
+        raise click.ClickException(f"{file}: {worded(error.notice)}") from None
     if (defeats := gate.defeats(bundle.manifest.comparisons)) and not even_if_worse:
-        remedy = "To publish it anyway, pass --even-if-worse."
-        raise BadInput(f"{file}: it was not published, because it is worse. {defeats[0]} {remedy}")
+        problem = f"{file}: it was not published, because it is worse. {defeats[0]}"
+        raise click.ClickException(f"{problem} To publish it anyway, pass --even-if-worse.")
     return bundle
 
 
 @contextmanager
 def _sending(folder: Path, address: Address) -> Iterator[FleetController]:
-    broker, desk = address.broker(), None
+    broker, controller = address.broker(), None
     with fleet_options.office(folder) as office:
         try:
-            with connected(office, broker) as desk:
-                yield desk
+            with connected(office, broker) as controller:
+                yield controller
         except BrokerError as error:
-            if desk is None:
+            if controller is None:
                 raise
             remedy = "It is on record, and `maitre fleet collect` will see it through"
-            raise BrokerError(f"{error}. {remedy}.") from None
+            raise click.ClickException(f"{worded(error.notice)}. {remedy}.") from None
 
 
-def _describe(desk: FleetController, release: Release, signer: signing.SigningKey) -> None:
+def _describe(controller: FleetController, release: Release, signer: signing.SigningKey) -> None:
     to = ", ".join(sorted(release.stores)) or "all stores"
     staged = f", first at {', '.join(sorted(release.first))}" if release.first else ""
     click.echo(f"Published release {release.number}, model {release.model}, for {to}{staged}.")
-    with desk.office.read() as tx:
+    with controller.office.read() as tx:
         members = roster.members(tx)
         if release.undoes:
             undone = ", ".join(sorted(map(id_of, release.undoes)))
@@ -207,20 +208,20 @@ def _describe(desk: FleetController, release: Release, signer: signing.SigningKe
             click.echo(f"Warning: offline just now: {', '.join(away)}.", err=True)
         if strangers := sorted(release.stores - members.keys()):
             click.echo(f"Warning: never heard from {', '.join(strangers)}.", err=True)
-        if wary := [s for s in rotation.distrusting(tx, signer) if s in (release.stores or [s])]:
+        if wary := [s for s in publishing.distrusting(tx, signer) if s in (release.stores or [s])]:
             key = signing.public_half(signer)[:8]
             click.echo(f"Warning: key {key} is not trusted at {', '.join(wary)}.", err=True)
 
 
-def _follow(desk: FleetController, number: int) -> None:
+def _follow(controller: FleetController, number: int) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s", stream=sys.stdout)
     while True:
-        desk.work()
-        with desk.office.read() as tx:
-            (release,) = (one for one in releases.all_releases(tx) if one.number == number)
+        controller.work()
+        with controller.office.read() as tx:
+            release = rollout.numbered(releases.all_releases(tx), number)
         if release.stage is not Stage.FIRST:
             break
-    desk.send()
+    controller.send()
     if release.stage is Stage.HALTED:
         remedy = "`maitre fleet rollback` takes back any store that runs it"
-        raise MaitreError(f"release {number} halted, because {release.reason}. {remedy}.")
+        raise click.ClickException(f"release {number} halted, because {release.reason}. {remedy}.")

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 import click
 
 from edge.cli import options
-from edge.core.errors import BadInput, NeedsRepair
 from edge.fleet.broker import Broker, parse
 from edge.fleet.office import database
 from edge.fleet.office.database import Office
-from edge.fleet.topics import OFFICE_USER
+from edge.fleet.topics import OFFICE_USER, is_store_id
 
 key = click.option("--key", required=True, type=options.FILE, help="Head office's signing.key.")
 stores = click.option("--stores", help="Only these, with commas between.")
@@ -25,8 +24,8 @@ class Address(NamedTuple):
     ca: Path | None
     allow_plain: bool
 
-    def broker(self, usual_user: str = OFFICE_USER) -> Broker:
-        return parse(self.url or "", usual_user, self._password(), self.ca, self.allow_plain)
+    def broker(self, default_user: str = OFFICE_USER) -> Broker:
+        return parse(self.url or "", default_user, self._password(), self.ca, self.allow_plain)
 
     def _password(self) -> str | None:
         if self.password_file is None:
@@ -34,21 +33,27 @@ class Address(NamedTuple):
         try:
             lines = self.password_file.read_text("utf-8-sig").strip().splitlines()
         except UnicodeDecodeError:
-            raise BadInput("save it as UTF-8", "--password-file") from None
+            raise click.ClickException("--password-file: save it as UTF-8") from None
         if len(lines) != 1:
-            raise BadInput("it must hold the password and nothing else", "--password-file")
+            raise click.ClickException(
+                "--password-file: it must hold the password and nothing else"
+            )
         return lines[0]
 
 
-def office(folder: Path) -> Office:
+def store_id(typed: str, flag: str) -> str:
+    if not is_store_id(typed):
+        allowed = f"up to 63 letters, digits, dots, dashes and underscores, but not {OFFICE_USER}"
+        raise click.ClickException(f"{flag}: {typed!r} is not a store id; use {allowed}")
+    return typed
+
+
+def office(folder: Path, may_create: bool = True) -> Office:
     if not database.is_in(folder):
+        if not may_create:
+            raise click.ClickException(f"{folder} is not head office's folder; check --data")
         click.echo(f"Starting a new head office in {folder}.", err=True)
     return Office(folder)
-
-
-def require_office(folder: Path) -> None:
-    if not database.is_in(folder):
-        raise NeedsRepair(f"{folder} is no head office's folder; pass that with --data")
 
 
 def broker(required: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:

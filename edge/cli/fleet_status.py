@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 import msgspec
+from babel.dates import format_timedelta
 
 from edge.cli import fleet_options, options, printing
 from edge.core.settings import now
@@ -14,8 +15,8 @@ from edge.core.wording import counted, printable
 from edge.experiments.model.sentences import pooled_summary
 from edge.fleet.office.controller import connected
 from edge.fleet.office.overview import Overview, StoreView, Version, overview
-from edge.fleet.office.rollout import Release, Stage, standing
-from edge.fleet.reports import State
+from edge.fleet.office.rollout import Release, Stage, current
+from edge.fleet.reports import ReleaseState
 
 _HEADINGS = "Store|Link|Wanted|Running|Software|Disk|Clock|Fallback|Last upload|Orders|Sessions"
 _LATEST_RELEASES = 5
@@ -31,33 +32,34 @@ def status(address: fleet_options.Address, as_json: bool, folder: Path) -> None:
 
     Without --broker, it shows what was last heard.
     """
-    broker, notices = address.broker() if address.url else None, {}
-    if not broker:
-        fleet_options.require_office(folder)
-    with fleet_options.office(folder) as office:
+    broker, manifests = address.broker() if address.url else None, {}
+    with fleet_options.office(folder, may_create=bool(broker)) as office:
         if broker:
-            with connected(office, broker) as desk:
-                notices = desk.keeper.notices
+            with connected(office, broker) as controller:
+                manifests = controller.reconciler.manifests
         elif (claim := office.claim_collecting(wait_s=0)) is not None:
             os.close(claim)
             click.echo("`collect` is not running, so this may be old. Pass --broker.", err=True)
         with office.read() as tx:
-            found = overview(tx, notices)
-    lines = [msgspec.json.encode(found).decode()] if as_json else map(printable, _described(found))
+            fleet = overview(tx, manifests)
+    lines = [msgspec.json.encode(fleet).decode()] if as_json else map(printable, _described(fleet))
     click.echo("\n".join(lines))
 
 
-def _described(found: Overview) -> Iterator[str]:
-    if not found.stores:
+def _described(fleet: Overview) -> Iterator[str]:
+    if not fleet.stores:
         yield "No store has been heard from. At each, run `maitre fleet join` and `maitre serve`."
     else:
         yield from printing.lined_up(
-            _HEADINGS.split("|"), [_cells(store) for store in found.stores]
+            _HEADINGS.split("|"), [_cells(store) for store in fleet.stores]
         )
+    latest = reversed(fleet.releases[-_LATEST_RELEASES:])
     sections = {
-        "To look at": [f"{one.id}: {note}" for one in found.stores for note in _notes(one, found)],
-        "Releases": [_release(one, found) for one in found.releases[: -_LATEST_RELEASES - 1 : -1]],
-        "All stores together": [*map(pooled_summary, found.verdicts)]
+        "To look at": [
+            f"{view.id}: {note}" for view in fleet.stores for note in _notes(view, fleet)
+        ],
+        "Releases": [_release(release, fleet) for release in latest],
+        "All stores together": [*map(pooled_summary, fleet.verdicts)]
         or ["No verdict yet. It rests on the stores that share their sales."],
     }
     for title, lines in sections.items():
@@ -91,24 +93,22 @@ def _version(version: Version | None) -> str:
 
 
 def _ago(moment: datetime, earlier_s: float = 0) -> str:
-    minutes = max(((now() - moment).total_seconds() + earlier_s) / 60, 0)
-    if minutes < 120:
-        return f"{minutes:.0f} min ago"
-    return f"{minutes / 60:.0f} h ago" if minutes < 48 * 60 else f"{minutes / 1440:.0f} days ago"
+    seconds = max(round((now() - moment).total_seconds() + earlier_s), 1)
+    return format_timedelta(-seconds, "minute", 2, True, "short", "en_GB")
 
 
-def _notes(store: StoreView, found: Overview) -> Iterator[str]:
+def _notes(store: StoreView, fleet: Overview) -> Iterator[str]:
     if (health := store.health) is None:
         return
-    halted = {release.number for release in found.releases if release.stage is Stage.HALTED}
-    if health.floor and health.floor not in (release.number for release in found.releases):
+    halted = {release.number for release in fleet.releases if release.stage is Stage.HALTED}
+    if health.floor and health.floor not in (release.number for release in fleet.releases):
         yield f"it took release {health.floor}, which this folder does not hold"
     for report in health.releases:
-        if report.state is State.SERVING and report.release in halted:
+        if report.state is ReleaseState.SERVING and report.release in halted:
             yield f"it runs the halted release {report.release}; see `maitre fleet rollback`"
         # After a halt, the release before it is back on the broker, and is no replay.
-        elif report.state is not State.SERVING and not (
-            report.state is State.IGNORED and health.floor in halted
+        elif report.state is not ReleaseState.SERVING and not (
+            report.state is ReleaseState.IGNORED and health.floor in halted
         ):
             yield str(report)
     yield from health.vitals.problems
@@ -116,13 +116,13 @@ def _notes(store: StoreView, found: Overview) -> Iterator[str]:
         yield f"{counted(health.waiting, 'record')} to send; is `maitre fleet collect` running?"
 
 
-def _release(release: Release, found: Overview) -> str:
+def _release(release: Release, fleet: Overview) -> str:
     stage = f"halted, because {release.reason}" if release.reason else str(release.stage)
-    if release.stage is Stage.OPEN and release not in standing(found.releases).values():
+    if release.stage is Stage.OPEN and release not in current(fleet.releases).values():
         stage = "replaced"
     if release.stage is Stage.FIRST:
         stage = f"staged at {counted(len(release.first), 'store')}"
-    running = sum(store.running == Version(release.number, release.model) for store in found.stores)
+    running = sum(store.running == Version(release.number, release.model) for store in fleet.stores)
     published = f"{release.published_at.astimezone():%Y-%m-%d %H:%M}"
     to = counted(len(release.stores), "store") if release.stores else "all"
     return f"{release.number} {release.model}, {published}, for {to}, runs at {running}: {stage}"

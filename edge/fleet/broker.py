@@ -1,4 +1,4 @@
-"""Where a broker is, and how to prove ourselves to it."""
+"""Where a broker is, and how to sign in to it."""
 
 import ssl
 from ipaddress import ip_address
@@ -37,7 +37,7 @@ class Broker(Struct, frozen=True):
 
 def parse(
     url: str,
-    usual_user: str,
+    default_user: str,
     password: str | None = None,
     authorities: Path | None = None,
     allow_plain: bool = False,
@@ -49,18 +49,15 @@ def parse(
         host, port = parts.hostname.encode("idna").decode(), parts.port or _PORTS[parts.scheme]
     except ValueError:  # its message may quote a password
         raise BadInput(
-            "expected an address such as mqtts://broker.example:8883", "--broker"
+            "bad_broker_url", "expected an address such as mqtts://broker.example:8883"
         ) from None
     is_tls = parts.scheme == "mqtts"
     if not (is_tls or allow_plain or _is_loopback(host)):
-        remedy = "use mqtts://, or pass --allow-plain on a network that is encrypted already"
-        raise BadInput(
-            f"mqtt:// would send passwords and orders in the clear; {remedy}", "--broker"
-        )
+        raise BadInput("plain_broker", "mqtt:// would send passwords and orders in the clear")
     if authorities and not is_tls:
-        raise BadInput("certificates are only checked with mqtts://", "--ca")
+        raise BadInput("authority_without_tls", "certificates are only checked with mqtts://")
     password = password or unquote(parts.password or "") or None
-    user = unquote(parts.username or "") or (usual_user if password else None)
+    user = unquote(parts.username or "") or (default_user if password else None)
     return Broker(host, port, is_tls, user, password, _certificates(authorities))
 
 
@@ -78,5 +75,7 @@ def _certificates(path: Path | None) -> str | None:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.load_verify_locations(path)
     except ssl.SSLError:
-        raise BadInput(f"{path} is not a certificate in PEM form, saved as ASCII", "--ca") from None
+        raise BadInput(
+            "bad_broker_authority", "{path} is not an ASCII certificate in PEM form", path=path
+        ) from None
     return path.read_text("ascii", "ignore")

@@ -5,7 +5,7 @@ a connection failed, and waits with select(), which fails in a process with over
 Here callbacks only queue what arrived. No session outlives its connection: whatever matters is
 retained, or is sent again until the other end has answered.
 
-paho ignores a broker's Receive Maximum and Maximum Packet Size, so they are kept to here.
+paho ignores a broker's Receive Maximum and Maximum Packet Size, so they are enforced here.
 """
 
 import secrets
@@ -24,6 +24,7 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.core.errors import BrokerError, BrokerRefused, BrokerUnreachable
+from edge.core.wording import Notice, notice
 from edge.fleet.broker import Broker
 
 KEEPALIVE_S = 60
@@ -43,43 +44,37 @@ class Message(NamedTuple):
     expires_in_s: int | None = None
 
 
-class _Limits(NamedTuple):
-    in_flight: int = _MOST_IN_FLIGHT
-    packet_bytes: float = float("inf")
-
-    @classmethod
-    def of(cls, connack: Properties | None) -> "_Limits":
-        return cls(
-            min(getattr(connack, "ReceiveMaximum", _MOST_IN_FLIGHT), _MOST_IN_FLIGHT),
-            getattr(connack, "MaximumPacketSize", float("inf")),
-        )
-
-
 class Link:
     """`will` is retained on its topic unless the link's `with` block ends without an error."""
 
     def __init__(self, broker: Broker, name: str, will: Message | None = None) -> None:
         self.broker, self.heard_at = broker, time.monotonic()
+        self._url = str(broker)  # for errors, which must not hold the password
         self._arrived: list[Message] = []
         self._unconfirmed: dict[int, str] = {}
         self._waiting: deque[tuple[Message, bool]] = deque()  # each with whether to retain it
         self._failure: Exception | None = None
-        self._limits = _Limits()
+        self._most_in_flight, self._largest_packet = _MOST_IN_FLIGHT, float("inf")
         try:
             self._client = self._connect(name, will)
         except ssl.SSLCertVerificationError as error:
             raise _untrusted(broker, error) from None
         except (ssl.SSLError, ConnectionResetError):
-            raise _wrong_door(broker) from None
+            raise _hung_up(broker) from None
         except OSError as error:
-            raise BrokerUnreachable(f"cannot reach {broker} ({error.strerror or error})") from None
+            raise BrokerUnreachable(
+                "broker_unreachable",
+                "cannot reach {url} ({why})",
+                url=self._url,
+                why=error.strerror or str(error),
+            ) from None
         self._poller = select.poll()
         try:
             self._wait_for(self._client.is_connected, _CONNECT_S)
         except BrokerError as error:
             has_hung_up = self._client.socket() is None and not self._failure
             self.drop()
-            raise _wrong_door(broker) if has_hung_up else error from None
+            raise _hung_up(broker) if has_hung_up else error from None
 
     def __enter__(self) -> Self:
         return self
@@ -107,9 +102,14 @@ class Link:
     def publish(
         self, topic: str, payload: bytes, retain: bool = False, expires_in_s: int | None = None
     ) -> None:
-        if (size := len(topic.encode()) + len(payload) + _HEADER_BYTES) > self._limits.packet_bytes:
-            found = f"{self.broker} takes packets of up to {self._limits.packet_bytes:,} bytes"
-            raise BrokerRefused(f"{found}, and one has {size:,}; raise its limit to 1 MiB")
+        if (size := len(topic.encode()) + len(payload) + _HEADER_BYTES) > self._largest_packet:
+            raise BrokerRefused(
+                "packet_too_large",
+                "{url} takes packets of up to {most:,} bytes, not {size:,}; raise that to 1 MiB",
+                url=self._url,
+                most=self._largest_packet,
+                size=size,
+            )
         self._waiting.append((Message(topic, payload, expires_in_s), retain))
         self._send_waiting()
 
@@ -137,7 +137,10 @@ class Link:
             if moment - max(asked_at, self.heard_at) > _ECHO_AGAIN_S or asked_at < 0:
                 if moment > deadline:
                     raise BrokerRefused(
-                        f"{self.broker} does not deliver {echo_topic}; check its ACL"
+                        "broker_withholds",
+                        "{url} does not deliver {topic}; check its ACL",
+                        url=self._url,
+                        topic=echo_topic,
                     )
                 self.publish(echo_topic, echo)
                 asked_at = moment
@@ -169,24 +172,26 @@ class Link:
         return client
 
     def _send_waiting(self) -> None:
-        while self._waiting and len(self._unconfirmed) < self._limits.in_flight:
+        while self._waiting and len(self._unconfirmed) < self._most_in_flight:
             (topic, payload, expires_in_s), retain = self._waiting.popleft()
             properties = _properties(PacketTypes.PUBLISH, MessageExpiryInterval=expires_in_s)
             sent = self._client.publish(topic, payload, 1, retain, properties)
             self._unconfirmed[sent.mid] = topic
 
-    def _wait_for(self, is_done: Callable[[], bool], patience_s: float) -> None:
+    def _wait_for(self, is_done: Callable[[], bool], timeout_s: float) -> None:
         self.heard_at = time.monotonic()
         while not is_done():
-            if time.monotonic() - self.heard_at > patience_s:
-                raise BrokerUnreachable(f"{self.broker} does not answer")
+            if time.monotonic() - self.heard_at > timeout_s:
+                raise BrokerUnreachable("broker_silent", "{url} does not answer", url=self._url)
             self._turn(1)
 
     def _turn(self, wait_s: float) -> bool:
         """Read and write what can be. True if there was anything to read."""
         client = self._client
         if (connection := client.socket()) is None:
-            raise self._failure or BrokerUnreachable(f"lost the connection to {self.broker}")
+            raise self._failure or BrokerUnreachable(
+                "broker_lost", "lost the connection to {url}", url=self._url
+            )
         self._poller.register(connection, select.POLLIN | select.POLLOUT * client.want_write())
         is_buffered = isinstance(connection, ssl.SSLSocket) and connection.pending() > 0
         events = self._poller.poll(0 if is_buffered else 1000 * wait_s)
@@ -201,11 +206,13 @@ class Link:
         return is_readable
 
     def _on_connect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, connack: Any) -> None:
-        self._limits = _Limits.of(connack)
+        self._most_in_flight = min(getattr(connack, "ReceiveMaximum", 2**16), _MOST_IN_FLIGHT)
+        self._largest_packet = getattr(connack, "MaximumPacketSize", float("inf"))
         if self.broker.password:
             self._check(reason, f"the user {self.broker.username}", "the user and password")
         else:
-            self._check(reason, "a connection with no password", "--password-file")
+            suspect = notice("broker_password", "the password")
+            self._check(reason, "a connection with no password", suspect)
 
     def _on_subscribe(self, _: Client, __: Any, ___: Any, reasons: Any, *rest: Any) -> None:
         for reason in reasons:
@@ -218,31 +225,47 @@ class Link:
         expires_in_s = getattr(message.properties, "MessageExpiryInterval", None)
         self._arrived.append(Message(message.topic, bytes(message.payload), expires_in_s))
 
-    def _check(self, reason: ReasonCode, what: str, suspect: str) -> None:
+    def _check(self, reason: ReasonCode, what: str, suspect: Notice | str) -> None:
+        answer = f"{what} ({reason})"
         if str(reason) in _DENIALS:
             self._failure = BrokerRefused(
-                f"{self.broker} refused {what} ({reason}); check {suspect}"
+                "broker_refused",
+                "{url} refused {what}; check {suspect}",
+                url=self._url,
+                what=answer,
+                suspect=suspect,
             )
         elif reason.is_failure:
-            self._failure = BrokerUnreachable(f"{self.broker} could not take {what} ({reason})")
+            self._failure = BrokerUnreachable(
+                "broker_failed", "{url} could not take {what}", url=self._url, what=answer
+            )
 
 
 def _untrusted(broker: Broker, error: ssl.SSLCertVerificationError) -> BrokerRefused:
     if error.verify_code in (_WRONG_NAME, _WRONG_ADDRESS):
-        remedy = "give --broker a name that the certificate lists"
+        remedy = notice("broker_misnamed", "connect by a name that the certificate lists")
     elif error.verify_code == _EXPIRED:
-        remedy = "renew it, or put this machine's clock right"
+        remedy = notice("broker_expired", "renew it, or correct this machine's clock")
     elif broker.authorities:
-        remedy = "the file that was given with --ca must hold the root authority that signed it"
+        remedy = notice("wrong_broker_authority", "another root authority signed it")
     else:
-        remedy = "pass its authority's certificate with --ca"
-    found = f"the certificate of {broker} is not trusted ({error.verify_message})"
-    return BrokerRefused(f"{found}; {remedy}")
+        remedy = notice("no_broker_authority", "its authority's certificate is needed")
+    return BrokerRefused(
+        "broker_untrusted",
+        "the certificate of {url} is not trusted ({why}); {remedy}",
+        url=str(broker),
+        why=error.verify_message,
+        remedy=remedy,
+    )
 
 
-def _wrong_door(broker: Broker) -> BrokerRefused:
-    remedy = "check the port, and whether it takes mqtts:// or mqtt://"
-    return BrokerRefused(f"{broker} hung up, or does not speak MQTT 5 that way; {remedy}")
+def _hung_up(broker: Broker) -> BrokerRefused:
+    return BrokerRefused(
+        "broker_hung_up",
+        "{url} hung up, or does not speak MQTT 5 that way; "
+        "check the port, and whether it takes mqtts:// or mqtt://",
+        url=str(broker),
+    )
 
 
 def _properties(packet: int, **values: int | None) -> Properties:

@@ -17,7 +17,7 @@ from msgspec import Meta, Struct
 from edge.core import limits
 from edge.core.decoding import decode
 from edge.core.errors import BadInput
-from edge.fleet.reports import ReleaseNumber, Report, State
+from edge.fleet.reports import ReleaseNumber, ReleaseState, Report, parsed
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import EVERY_STORE
 from edge.fleet.trust import Trust
@@ -29,7 +29,7 @@ CHUNK_BYTES = 128_000
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
 
-class Manifest(Struct, frozen=True):
+class ReleaseManifest(Struct, frozen=True):
     """`audience` is a store's id, or empty for all. `is_shared` chunks are under `all`.
 
     `even_if_worse` overrides the store's gate.
@@ -46,7 +46,7 @@ class Manifest(Struct, frozen=True):
     even_if_worse: bool | None = None
 
     @classmethod
-    def of(cls, data: bytes, bundle_format: int, release: int) -> "Manifest":
+    def of(cls, data: bytes, bundle_format: int, release: int) -> "ReleaseManifest":
         hashes = tuple(map(digest, chunks_of(data)))
         return cls(
             FORMAT, release, EVERY_STORE, True, bundle_format, len(data), digest(data), hashes
@@ -70,6 +70,9 @@ class Manifest(Struct, frozen=True):
         return None
 
 
+Manifest = ReleaseManifest  # TRANSITION
+
+
 class Claim(Struct, frozen=True):
     """What a manifest of any format says about itself. It may be false."""
 
@@ -78,8 +81,8 @@ class Claim(Struct, frozen=True):
     sha256: Sha256 | None = None
 
 
-class Choice(NamedTuple):
-    newest: Manifest | None
+class Selection(NamedTuple):
+    newest: ReleaseManifest | None
     refusals: tuple[Report, ...]
 
 
@@ -92,57 +95,61 @@ def chunks_of(data: bytes) -> list[bytes]:
 
 
 def claim_in(payload: bytes) -> Claim | None:
-    try:
-        return decode(decode(payload, Envelope).signed, Claim)
-    except BadInput:
-        return None
+    envelope = parsed(payload, Envelope)
+    return envelope and parsed(envelope.signed, Claim)
 
 
-def choose(payloads: Iterable[bytes], trust: Trust, store: str, accepted: str | None) -> Choice:
+def choose(payloads: Iterable[bytes], trust: Trust, store: str, accepted: str | None) -> Selection:
     """The release to fetch, if any. `accepted` is the model of the one that was accepted last."""
     verdicts = [judge(payload, trust, store) for payload in payloads]
-    refusals = tuple(found for found in verdicts if isinstance(found, Report))
-    sound = (found for found in verdicts if isinstance(found, Manifest))
+    refusals = tuple(verdict for verdict in verdicts if isinstance(verdict, Report))
+    sound = (verdict for verdict in verdicts if isinstance(verdict, ReleaseManifest))
     newest = max(sound, key=lambda manifest: manifest.release, default=None)
     if newest is None or newest.release > trust.floor:
-        return Choice(newest, refusals)
+        return Selection(newest, refusals)
     if (newest.release, newest.model) == (trust.floor, accepted):
-        return Choice(None, refusals)
+        return Selection(None, refusals)
     reason = f"it is a replay, since release {trust.floor} was accepted before it"
-    return Choice(None, (*refusals, Report(newest.release, State.IGNORED, reason)))
+    return Selection(None, (*refusals, Report(newest.release, ReleaseState.IGNORED, reason)))
 
 
-def judge(payload: bytes, trust: Trust, store: str) -> Manifest | Report:
+def judge(payload: bytes, trust: Trust, store: str) -> ReleaseManifest | Report:
     number = claim.release if (claim := claim_in(payload)) else None
     try:
         envelope = decode(payload, Envelope, "manifest")
         if envelope.key in trust.retired:
-            return Report(number, State.IGNORED, "its key has been retired")
+            return Report(number, ReleaseState.IGNORED, "its key has been retired")
         _check_signature(envelope, trust)
-        if claim and claim.format > FORMAT:
-            raise BadInput(f"manifest format {claim.format} needs a newer Maitre than this one")
-        manifest = decode(envelope.signed, Manifest, "manifest")
+        _check_format("manifest", claim.format if claim else FORMAT, FORMAT)
+        manifest = decode(envelope.signed, ReleaseManifest, "manifest")
         _check_terms(manifest, store)
     except BadInput as error:
-        return Report.of(number, State.REFUSED, str(error))
+        return Report.of(number, ReleaseState.REFUSED, error)
     return manifest
 
 
 def _check_signature(envelope: Envelope, trust: Trust) -> None:
     if not envelope.signature:
-        raise BadInput("it is unsigned")
+        raise BadInput("release_unsigned", "it is unsigned")
     if envelope.key not in trust.keys:
-        raise BadInput(f"it is signed by key {envelope.key[:8]}, which this store does not trust")
+        raise BadInput(
+            "untrusted_key", "this store does not trust its key {key:.8}", key=envelope.key
+        )
     if not envelope.is_genuine(Purpose.RELEASE):
-        raise BadInput("its signature does not match, so it was altered")
+        raise BadInput("release_altered", "its signature does not match, so it was altered")
 
 
-def _check_terms(manifest: Manifest, store: str) -> None:
+def _check_format(of: str, format: int, newest: int) -> None:
+    if format > newest:
+        raise BadInput("newer_release", "{of} format {n} needs a newer Maitre", of=of, n=format)
+
+
+def _check_terms(manifest: ReleaseManifest, store: str) -> None:
     if manifest.audience not in (EVERY_STORE, store):
-        raise BadInput(f"it is addressed to {manifest.audience}")
-    if manifest.bundle_format > bundle.FORMAT:
-        raise BadInput(f"bundle format {manifest.bundle_format} needs a newer Maitre than this one")
+        raise BadInput("release_misaddressed", "it is addressed to {to}", to=manifest.audience)
+    _check_format("bundle", manifest.bundle_format, bundle.FORMAT)
     if manifest.size > limits.BUNDLE_BYTES:
-        raise BadInput(f"its bundle is over the limit of {limits.BUNDLE_BYTES // 2**20} MiB")
+        mib = limits.BUNDLE_BYTES // 2**20
+        raise BadInput("release_too_large", "its bundle is over the limit of {mib} MiB", mib=mib)
     if len(manifest.chunks) != math.ceil(manifest.size / CHUNK_BYTES):
-        raise BadInput("its list of chunks does not add up to its size")
+        raise BadInput("wrong_chunk_count", "its list of chunks does not add up to its size")

@@ -22,7 +22,7 @@ GONE = msgspec.Raw(b"null")
 T = TypeVar("T")
 
 
-class Profile(Struct, frozen=True):
+class StoreProfile(Struct, frozen=True):
     """What head office needs to read a store's records."""
 
     currency: Text
@@ -103,7 +103,7 @@ class ItemRecord(Struct, frozen=True):
     category: str | None
 
 
-Listing = ItemRecord  # TRANSITION
+Listing, Profile = ItemRecord, StoreProfile  # TRANSITION
 
 
 class Record(Struct, frozen=True):
@@ -117,7 +117,7 @@ class Batch(Struct, frozen=True):
 
     id: Text
     number: Count
-    profile: Profile
+    profile: StoreProfile
     records: tuple[Record, ...] = ()
 
 

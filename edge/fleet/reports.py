@@ -2,45 +2,48 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
+from edge.core.decoding import decode
+from edge.core.errors import BadInput
 from edge.core.wording import printable
 
 HEALTH_KEPT_S = 7 * 24 * 3600  # by the broker, which counts it down and so gives a report's age
 _LONGEST_TEXT = 500
 
+T = TypeVar("T")
 ReleaseNumber = Annotated[int, Meta(ge=1, le=2**53)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Moment = Annotated[datetime, Meta(tz=True)]
 Text = Annotated[str, Meta(max_length=_LONGEST_TEXT)]
 
 
-class State(StrEnum):
+class ReleaseState(StrEnum):
     FETCHING = "fetching"
     STALLED = "stalled"  # a chunk is missing or bad; the store keeps asking for it
     LOADING = "loading"
     SERVING = "serving"
-    SET_ASIDE = "set aside"  # someone at the store chose another model
+    OVERRIDDEN = "set aside"  # someone at the store chose another model
     IGNORED = "ignored"  # out of date, which says nothing about its model
     REFUSED = "refused"
     FAILED = "failed"  # in service
 
 
-FAILURES = {State.REFUSED, State.FAILED}
+FAILURES = {ReleaseState.REFUSED, ReleaseState.FAILED}
 
 
 class Report(Struct, frozen=True):
     """`release` is null where a manifest could not be read."""
 
     release: ReleaseNumber | None
-    state: State
+    state: ReleaseState
     reason: Text = ""
 
     @classmethod
-    def of(cls, release: int | None, state: State, reason: str) -> "Report":
-        return cls(release, state, shortened(reason))
+    def of(cls, release: int | None, state: ReleaseState, reason: object) -> "Report":
+        return cls(release, state, shortened(str(reason)))
 
     def __str__(self) -> str:
         reason = f": {printable(self.reason)}" if self.reason else ""
@@ -61,32 +64,35 @@ class Vitals(Struct, frozen=True):
 
 
 class Health(Struct, frozen=True):
-    """`waiting` is the size of the outbox, or null if the store does not share.
-
-    It `is_behind` while batches are full, or go unanswered.
-    """
-
     vitals: Vitals
     releases: Annotated[tuple[Report, ...], Meta(max_length=10)]
     floor: Count
     keys: frozenset[Text]
-    waiting: Count | None
-    is_behind: bool = False
+    waiting: Count | None  # the size of the outbox, or null if the store does not share
+    is_behind: bool = False  # batches are full, or go unanswered
 
     def on(self, release: int) -> Report | None:
         return next((report for report in self.releases if report.release == release), None)
 
 
-class Presence(Struct, frozen=True):
+class StorePresence(Struct, frozen=True):
     """Also a claim to the store's id: of two boxes, that with the higher `generation` keeps it."""
 
     online: bool
     generation: Count
     box: Text
 
-    def outranks(self, other: "Presence") -> bool:
+    def outranks(self, other: "StorePresence") -> bool:
         return self.box != other.box and (self.generation, self.box) > (other.generation, other.box)
 
 
 def shortened(text: str) -> str:
     return text[:_LONGEST_TEXT]
+
+
+def parsed(payload: bytes | Raw, shape: type[T]) -> T | None:
+    """None for a message that is empty or malformed."""
+    try:
+        return decode(payload, shape)
+    except BadInput:
+        return None

@@ -1,6 +1,7 @@
 """Ed25519 keys, and envelopes that carry a statement with its signature."""
 
 import os
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
@@ -55,9 +56,9 @@ def public_half(key: SigningKey) -> str:
 def generate(folder: Path) -> SigningKey:
     """Never in place of another key: stores may trust that one."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name in (PRIVATE_NAME, PUBLIC_NAME):
-        if os.path.lexists(folder / name):
-            raise BadInput(f"{folder / name} exists already, and was left as it is")
+    for path in (folder / PRIVATE_NAME, folder / PUBLIC_NAME):
+        if os.path.lexists(path):
+            raise BadInput("key_exists", "{path} exists already, and was left as it is", path=path)
     key = Ed25519PrivateKey.generate()
     private = key.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption())
     public = key.public_key().public_bytes(pem.Encoding.PEM, pem.PublicFormat.SubjectPublicKeyInfo)
@@ -67,21 +68,17 @@ def generate(folder: Path) -> SigningKey:
 
 
 def read_private(path: Path) -> SigningKey:
-    try:
+    with suppress(*_NOT_A_KEY):
         if isinstance(key := pem.load_pem_private_key(_start_of(path), None), Ed25519PrivateKey):
             return key
-    except _NOT_A_KEY:
-        pass
-    raise BadInput(f"{path} is not a {PRIVATE_NAME} as `maitre fleet keygen` writes it, in ASCII")
+    raise BadInput("not_a_private_key", "{path} is not a signing.key, in ASCII", path=path)
 
 
 def read_public(path: Path) -> str:
-    try:
+    with suppress(*_NOT_A_KEY):
         if isinstance(key := pem.load_pem_public_key(_start_of(path)), Ed25519PublicKey):
             return key.public_bytes_raw().hex()
-    except _NOT_A_KEY:
-        pass
-    raise BadInput(f"{path} is not a {PUBLIC_NAME} as `maitre fleet keygen` writes it, in ASCII")
+    raise BadInput("not_a_public_key", "{path} is not a signing.pub, in ASCII", path=path)
 
 
 def _start_of(path: Path) -> bytes:

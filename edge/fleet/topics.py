@@ -10,9 +10,6 @@ The direction comes before the leaf, so that a broker's ACL needs no line for a 
 
 import re
 from enum import StrEnum
-from typing import NamedTuple
-
-from edge.core.errors import BadInput
 
 EVERY_STORE = ""  # where a store's id would stand
 ANY_STORE = "+"
@@ -37,16 +34,8 @@ class Leaf(StrEnum):
 _UPWARD = {Leaf.PRESENCE, Leaf.HEALTH, Leaf.RECORDS, Leaf.ECHO}
 
 
-class Place(NamedTuple):
-    store: str
-    leaf: str
-
-
-def store_id(typed: str, field: str) -> str:
-    if not re.fullmatch(_STORE_ID, typed) or typed == OFFICE_USER:
-        allowed = f"up to 63 letters, digits, dots, dashes and underscores, but not {OFFICE_USER}"
-        raise BadInput(f"{typed!r} is not a store id; use {allowed}", field)
-    return typed
+def is_store_id(text: str) -> bool:
+    return bool(re.fullmatch(_STORE_ID, text)) and text != OFFICE_USER
 
 
 def of(store: str, leaf: Leaf) -> str:
@@ -63,6 +52,6 @@ def office_echo(nonce: str) -> str:
     return f"{_ROOT}/office/{Leaf.ECHO}/{nonce}"
 
 
-def place(topic: str) -> Place | None:
+def store_and_leaf(topic: str) -> tuple[str, str] | None:
     match = _TOPIC.fullmatch(topic)
-    return Place(match[1] or EVERY_STORE, match[2]) if match else None
+    return (match[1] or EVERY_STORE, match[2]) if match else None

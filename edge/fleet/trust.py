@@ -12,19 +12,21 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from edge.core.decoding import decode
-from edge.core.errors import BadInput
+from edge.fleet.reports import parsed
 from edge.fleet.signing import Envelope, Purpose
 
 Key = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
 
-class Rotation(Struct, frozen=True):
+class KeyRotation(Struct, frozen=True):
     """`last_release` undoes a leap in release numbers that a stolen key may have made."""
 
     add: Key
     retire: tuple[Key, ...]
     last_release: Annotated[int, Meta(ge=0)]
+
+
+Rotation = KeyRotation  # TRANSITION
 
 
 class Trust(Struct, frozen=True):
@@ -47,7 +49,7 @@ class Trust(Struct, frozen=True):
             return Trust(keys)
         return Trust((self.keys | keys) - self.retired, self.retired, self.floor)
 
-    def _after(self, rotation: Rotation) -> "Trust":
+    def _after(self, rotation: KeyRotation) -> "Trust":
         retired = self.retired.union(rotation.retire)
         keys = (self.keys | {rotation.add}) - retired
         if not keys or (keys, retired) == (self.keys, self.retired):
@@ -56,14 +58,8 @@ class Trust(Struct, frozen=True):
 
 
 def chain_in(payload: bytes) -> list[Envelope]:
-    try:
-        return decode(payload, list[Envelope])
-    except BadInput:
-        return []
+    return parsed(payload, list[Envelope]) or []
 
 
-def rotation_in(envelope: Envelope) -> Rotation | None:
-    try:
-        return decode(envelope.signed, Rotation) if envelope.is_genuine(Purpose.ROTATION) else None
-    except BadInput:
-        return None
+def rotation_in(envelope: Envelope) -> KeyRotation | None:
+    return parsed(envelope.signed, KeyRotation) if envelope.is_genuine(Purpose.ROTATION) else None

@@ -1,10 +1,13 @@
 """A head office and its stores, around one real broker."""
 
+import re
 import threading
 import time
 from contextlib import ExitStack, contextmanager
 
+import click
 import msgspec
+import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
@@ -12,18 +15,19 @@ from edge import sample
 from edge.app.appliance import Appliance
 from edge.app.site import Site
 from edge.cli.main import maitre
-from edge.core.errors import BrokerError
+from edge.cli.messages import PHRASEBOOK
+from edge.core.errors import BrokerError, MaitreError
 from edge.core.settings import Settings
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
 from edge.fleet import manifests, signing, topics
-from edge.fleet.manifests import Manifest
+from edge.fleet.manifests import ReleaseManifest
 from edge.fleet.office import collected, publishing, releases
 from edge.fleet.office.controller import connected
 from edge.fleet.office.database import Office
 from edge.fleet.office.overview import overview
-from edge.fleet.office.publishing import Plan
+from edge.fleet.office.publishing import RolloutPlan
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import OFFICE_USER, Leaf
 from edge.suggesting.model.bundle import Bundle
@@ -47,8 +51,22 @@ def run(*arguments, user=OFFICE_USER):
     done = CliRunner().invoke(
         maitre, [*map(str, arguments)], env=environment, catch_exceptions=False
     )
+    if done.exception and isinstance(done.exception.__context__, click.ClickException):
+        raise done.exception.__context__
     assert done.exit_code == 0, done.output
     return done.output
+
+
+@contextmanager
+def refused(pattern, kind=(MaitreError, click.ClickException)):
+    """Expects an error, and that the command line words it so. Gives the match, in a list."""
+    matches = []
+    with pytest.raises(kind) as caught:
+        yield matches
+    error = caught.value
+    text = error.worded(PHRASEBOOK) if isinstance(error, MaitreError) else error.message
+    matches.append(re.search(pattern, text))
+    assert matches[0], text
 
 
 class Shop(BackOffice):
@@ -112,18 +130,20 @@ class Chain:
             "fleet", command, *arguments, "--broker", self.broker.url, "--data", self.office.folder
         )
 
-    def publish(self, bundle, stores=(), first="", soak_s=0, key=None):
-        with connected(self.office, self.broker.as_user()) as desk:
-            plan = Plan(frozenset(stores), first, soak_s)
-            return publishing.publish(desk, bundle, key or self.key, plan)
+    def publish(self, bundle, stores=(), first=(), soak_s=0, key=None):
+        with connected(self.office, self.broker.as_user()) as controller:
+            plan = RolloutPlan(frozenset(stores), frozenset(first), soak_s)
+            return publishing.publish(controller, bundle, key or self.key, plan)
 
     def messages(self, bundle, release, to="", key=None, **changes):
         """A release as it stands on the broker, with no head office behind it."""
-        manifest = replace(Manifest.of(bundle.data, bundle.manifest.format, release), **changes)
+        manifest = replace(
+            ReleaseManifest.of(bundle.data, bundle.manifest.format, release), **changes
+        )
         chunks = enumerate(manifests.chunks_of(bundle.data))
-        notice = msgspec.json.encode(Envelope.seal(manifest, Purpose.RELEASE, key or self.key))
+        signed = msgspec.json.encode(Envelope.seal(manifest, Purpose.RELEASE, key or self.key))
         found = {topics.chunk("", manifest.sha256, number): chunk for number, chunk in chunks}
-        return found | {topics.of(to, Leaf.RELEASE): notice}
+        return found | {topics.of(to, Leaf.RELEASE): signed}
 
     @contextmanager
     def collecting(self):
@@ -132,10 +152,10 @@ class Chain:
         def collect():
             while not stopping.is_set():
                 try:
-                    with connected(self.office, self.broker.as_user()) as desk:
-                        desk.start_collecting()
+                    with connected(self.office, self.broker.as_user()) as controller:
+                        controller.start_collecting()
                         while not stopping.is_set():
-                            desk.work(0.05)
+                            controller.work(0.05)
                 except BrokerError:
                     time.sleep(0.05)
                 except Exception as error:
@@ -152,9 +172,14 @@ class Chain:
 
     def view(self, id):
         """What `fleet status` knows of a store."""
-        with connected(self.office, self.broker.as_user()) as desk, self.office.read() as tx:
+        with connected(self.office, self.broker.as_user()) as controller, self.office.read() as tx:
             return next(
-                (one for one in overview(tx, desk.keeper.notices).stores if one.id == id), None
+                (
+                    view
+                    for view in overview(tx, controller.reconciler.manifests).stores
+                    if view.id == id
+                ),
+                None,
             )
 
     def hears(self, id, words):
@@ -162,7 +187,7 @@ class Chain:
             view = self.view(id)
             return [str(report) for report in view.health.releases] if view and view.health else []
 
-        return eventually(lambda: next((said for said in reports() if words in said), None))
+        return eventually(lambda: next((text for text in reports() if words in text), None))
 
     def releases(self):
         with self.office.read() as tx:

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from edge.core.errors import BadInput, BrokerRefused
 from edge.fleet import broker, topics
 from edge.fleet.topics import Leaf
-from tests.fleet.chain import SAMPLE, run
+from tests.fleet.chain import SAMPLE, refused, run
 from tests.support import ROOT, eventually
 
 
@@ -56,13 +56,13 @@ def test_a_release_travels_over_tls_also_to_a_pi_whose_clock_is_behind(
 def test_a_certificate_that_is_unknown_misnamed_or_expired_is_refused(chain):
     shop = chain.shop("a")
     tls = serve_tls(chain)
-    with pytest.raises(BrokerRefused, match=r"self.signed.*--ca"):
+    with refused(r"self.signed.*--ca", BrokerRefused):
         shop.join(*tls[:2])
-    with pytest.raises(BrokerRefused, match="whether it takes mqtts:// or mqtt://"):
+    with refused("whether it takes mqtts:// or mqtt://", BrokerRefused):
         shop.join()
-    with pytest.raises(BrokerRefused, match="mismatch"):
+    with refused("mismatch", BrokerRefused):
         shop.join(*tls, "--broker", f"mqtts://127.0.0.1:{chain.broker.port}")
-    with pytest.raises(BrokerRefused, match="expired"):
+    with refused("expired", BrokerRefused):
         shop.join(*serve_tls(chain, -60))
 
 
@@ -70,11 +70,11 @@ def test_wrong_credentials_change_nothing_but_an_absent_broker_is_only_noted(cha
     shop = chain.shop("a")
     before = shop.dump()
     (password := chain.folder / "password").write_text("wrong\n")
-    with pytest.raises(BrokerRefused, match=r"refused the user a .* check the user and password"):
+    with refused(r"refused the user a .* check the user and password", BrokerRefused):
         shop.join("--password-file", password)
-    with pytest.raises(BrokerRefused, match=r"stores/b/up/echo .* check its ACL"):
+    with refused(r"stores/b/up/echo .* check its ACL", BrokerRefused):
         shop.join("--broker", f"mqtt://a@127.0.0.1:{chain.broker.port}", "--store", "b")
-    with pytest.raises(BrokerRefused, match="whether it takes mqtts:// or mqtt://"):
+    with refused("whether it takes mqtts:// or mqtt://", BrokerRefused):
         shop.join("--broker", f"mqtts://localhost:{chain.broker.port}")
     assert shop.dump() == before
     chain.broker.kill()

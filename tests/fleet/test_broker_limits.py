@@ -11,7 +11,7 @@ import pytest
 from edge.core.errors import BrokerRefused
 from edge.fleet.broker import Broker
 from edge.fleet.link import Link
-from tests.fleet.chain import SAMPLE
+from tests.fleet.chain import SAMPLE, refused
 
 PUBLISH, DISCONNECT = 3, 14
 
@@ -65,7 +65,7 @@ def test_a_release_passes_a_mosquitto_that_takes_one_message_at_a_time(chain, tr
 
 def test_a_broker_whose_packets_are_too_small_is_named_as_the_cause(chain):
     chain.broker.start("max_packet_size 50000")
-    with pytest.raises(BrokerRefused, match="packets of up to 50,000 bytes"):
+    with refused("packets of up to 50,000 bytes", BrokerRefused):
         chain.publish(SAMPLE)
 
 
@@ -101,7 +101,7 @@ def test_an_authority_without_key_usage_is_trusted(private_authority):
 
 
 def test_a_refusal_does_not_ask_for_the_ca_that_was_given(private_authority):
-    with pytest.raises(BrokerRefused, match="given with --ca must hold the root authority"):
+    with refused("given with --ca must hold the root authority", BrokerRefused):
         private_authority("localhost", "other.crt")
-    with pytest.raises(BrokerRefused, match=r"mismatch.*give --broker a name"):
+    with refused(r"mismatch.*give --broker a name", BrokerRefused):
         private_authority("127.0.0.1", "ca.crt")

@@ -16,14 +16,14 @@ from edge.fleet import topics
 from edge.fleet.link import Link
 from edge.fleet.office import baskets, collected
 from edge.fleet.office.database import Office
-from edge.fleet.records import Batch, Profile, Record, SessionRecord
+from edge.fleet.records import Batch, Record, SessionRecord, StoreProfile
 from edge.fleet.topics import Leaf
 from edge.sales.sql.outbox import Kind
 from tests.fleet.chain import SAMPLE, Shop, run
 from tests.support import MENU, PASSWORD, Browser, eventually, line, order, session
 
 EXPORT = "Order,Date,Item,Price\n1,2026-03-01 12:00,Burger,12.00\n1,2026-03-01 12:00,Pie,3.00\n"
-PROFILE = Profile("GBP", 2, "Europe/London", 4, None, None)
+PROFILE = StoreProfile("GBP", 2, "Europe/London", 4, None, None)
 
 
 def drained(shop):

@@ -8,28 +8,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.fleet import manifests
-from edge.fleet.manifests import CHUNK_BYTES, Manifest
-from edge.fleet.office import going_back
-from edge.fleet.office.rollout import Release, Stage, StoreReport, advanced
-from edge.fleet.reports import Report, State
+from edge.fleet.manifests import CHUNK_BYTES, ReleaseManifest
+from edge.fleet.office.rollout import Release, Stage, StoreReport, advanced, going_back
+from edge.fleet.reports import ReleaseState, Report
 from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
-from edge.fleet.trust import Rotation, Trust
+from edge.fleet.trust import KeyRotation, Trust
 
 OLD, NEW, OTHER = (SigningKey.from_private_bytes(bytes([n]) * 32) for n in range(3))
 TRUST = Trust(frozenset([public_half(OLD)]))
-MANIFEST = Manifest.of(bytes(2 * CHUNK_BYTES + 1), 2, 7)
-NOTICE = msgspec.json.encode(Envelope.seal(MANIFEST, Purpose.RELEASE, OLD))
+MANIFEST = ReleaseManifest.of(bytes(2 * CHUNK_BYTES + 1), 2, 7)
+SIGNED = msgspec.json.encode(Envelope.seal(MANIFEST, Purpose.RELEASE, OLD))
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 
 
 def handover(old, new, purpose=Purpose.ROTATION):
-    return Envelope.seal(Rotation(public_half(new), (public_half(old),), 0), purpose, old)
+    return Envelope.seal(KeyRotation(public_half(new), (public_half(old),), 0), purpose, old)
 
 
-@given(st.integers(0, len(NOTICE) - 1), st.integers(0, 3), st.binary(max_size=3))
+@given(st.integers(0, len(SIGNED) - 1), st.integers(0, 3), st.binary(max_size=3))
 def test_no_edit_of_a_manifest_passes_for_another(start, length, put):
-    found = manifests.judge(NOTICE[:start] + put + NOTICE[start + length :], TRUST, "a")
-    assert found == MANIFEST or found.state is State.REFUSED
+    found = manifests.judge(SIGNED[:start] + put + SIGNED[start + length :], TRUST, "a")
+    assert found == MANIFEST or found.state is ReleaseState.REFUSED
 
 
 def test_no_chunk_is_larger_than_a_hosted_broker_takes():
@@ -38,9 +37,9 @@ def test_no_chunk_is_larger_than_a_hosted_broker_takes():
 
 def test_a_number_that_is_used_again_for_another_model_is_a_replay():
     trust = Trust(TRUST.keys, floor=7)
-    assert manifests.choose([NOTICE], trust, "a", MANIFEST.model) == (None, ())
-    newest, (report,) = manifests.choose([NOTICE], trust, "a", "another")
-    assert (newest, report.state) == (None, State.IGNORED)
+    assert manifests.choose([SIGNED], trust, "a", MANIFEST.model) == (None, ())
+    newest, (report,) = manifests.choose([SIGNED], trust, "a", "another")
+    assert (newest, report.state) == (None, ReleaseState.IGNORED)
 
 
 def test_a_rotation_needs_a_trusted_key_and_its_own_kind_of_signature():
@@ -57,7 +56,7 @@ def test_a_retired_key_never_comes_back_and_a_replay_lowers_no_floor():
 
 
 def reports(online_at=NOON, **counts):
-    states = [State(state) for state, count in counts.items() for _ in range(count)]
+    states = [ReleaseState(state) for state, count in counts.items() for _ in range(count)]
     return {
         str(n): StoreReport(Report(1, state, "why"), online_at) for n, state in enumerate(states)
     }
@@ -105,10 +104,10 @@ HALTED_AT_B = {"first": "b", "stage": Stage.HALTED, "has_opened": False}
     ],
 )
 def test_each_store_goes_back_to_its_own_last_good_model(history, stores, expected):
-    every = [
+    releases = [
         release(n, model, to, **dict(*more)) for n, (model, to, *more) in enumerate(history, 1)
     ]
-    found = going_back.steps(every, frozenset(stores), None)
+    found = going_back(releases, frozenset(stores), None)
     assert [("".join(sorted(step.stores)), step.sha256) for step in found] == expected
 
 

@@ -3,11 +3,10 @@
 import msgspec
 import pytest
 
-from edge.core.errors import BadInput, MaitreError
 from edge.fleet import topics
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import Leaf
-from tests.fleet.chain import SAMPLE, variant
+from tests.fleet.chain import SAMPLE, refused, variant
 from tests.support import eventually
 
 pytestmark = pytest.mark.usefixtures("trusting")
@@ -32,8 +31,8 @@ def publish_without_a_word_on_the_gate(chain, bundle, number):
     messages = chain.messages(bundle, number)
     manifest = msgspec.json.decode(messages[RELEASE])["signed"]
     manifest.pop("even_if_worse", None)
-    notice = msgspec.json.encode(Envelope.seal(manifest, Purpose.RELEASE, chain.key))
-    chain.broker.put(messages | {RELEASE: notice})
+    signed = msgspec.json.encode(Envelope.seal(manifest, Purpose.RELEASE, chain.key))
+    chain.broker.put(messages | {RELEASE: signed})
 
 
 def verdict_on(chain, number):
@@ -47,16 +46,15 @@ def verdict_on(chain, number):
 def test_a_release_that_model_install_refuses_is_refused_until_head_office_insists(chain):
     shop = sell_odd_pairs(chain.shop("a")).start()
     (file := chain.folder / "sample.bundle").write_bytes(SAMPLE.data)
-    with pytest.raises(BadInput, match="it is worse") as by_hand:
+    with refused(r"it is worse\. (.*) To ") as by_hand:
         shop.run("model", "install", file)
     publish(chain, SAMPLE)
     assert "refused: it is worse on this store's orders" in verdict_on(chain, 1)
     assert shop.appliance.fleet.serving is None
-    figures = str(by_hand.value).partition("worse. ")[2].partition(" To ")[0]
-    assert figures in chain.run("status")
+    assert by_hand[0][1] in chain.run("status")
 
-    notice = chain.broker.retained(RELEASE)[RELEASE]
-    chain.broker.put({RELEASE: notice.replace(b'worse":false', b'worse":true')})
+    signed = chain.broker.retained(RELEASE)[RELEASE]
+    chain.broker.put({RELEASE: signed.replace(b'worse":false', b'worse":true')})
     chain.hears("a", "it was altered")
 
     publish(chain, SAMPLE, "--even-if-worse")
@@ -67,7 +65,7 @@ def test_a_staged_release_halts_where_it_is_worse_and_going_back_is_not_gated(ch
     publish(chain, SAMPLE, "--even-if-worse")
     shop = sell_odd_pairs(chain.shop("a")).start()
     assert "serving" in verdict_on(chain, 1)
-    with pytest.raises(MaitreError, match="halted, because it failed at a: it is worse"):
+    with refused("halted, because it failed at a: it is worse"):
         publish(chain, variant(1), "--first", "a", "--soak", 0)
     publish(chain, variant(2), "--even-if-worse")
     shop.comes_to_serve(variant(2))
@@ -97,7 +95,7 @@ def test_a_release_that_is_no_worse_passes_the_gate(chain):
 
 
 def test_head_office_keeps_a_bounded_number_of_releases(chain, monkeypatch):
-    monkeypatch.setattr("edge.fleet.office.retention.KEPT", 3)
+    monkeypatch.setattr("edge.fleet.office.releases.KEPT", 3)
     chain.publish(own := variant(0), stores=["a"])
     for number in range(1, 7):
         chain.publish(variant(number), stores=["b"])

@@ -112,7 +112,7 @@ Encoder.context_tokens = crashing
 """
 
 
-def test_a_release_that_crashes_the_server_low_priority(chain, monkeypatch):
+def test_a_release_that_crashes_the_server_gives_way(chain, monkeypatch):
     (chain.folder / "sitecustomize.py").write_text(CRASH_IN_HAIL)
     monkeypatch.setenv("PYTHONPATH", str(chain.folder))
     shop = chain.shop("a")

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from edge.fleet.office import collected
-from edge.fleet.records import Batch, Profile, Record
+from edge.fleet.records import Batch, Record, StoreProfile
 from edge.sales.sql.outbox import Kind
 from tests.support import MENU, eventually, line, session
 
@@ -31,7 +31,7 @@ def collect(chain, stars, decimals=(2,)):
                 "guardrails": [arms(4.2, stars, 0.2) | {"measure": "feedback"}],
             }
             record = Record("period", "1", msgspec.Raw(msgspec.json.encode([stratum])))
-            profile = Profile("HUF", digits, "Europe/Budapest", 4, None, None)
+            profile = StoreProfile("HUF", digits, "Europe/Budapest", 4, None, None)
             collected.take(tx, f"store-{number}", Batch("b", 1, profile, (record,)))
     (pooled,) = json.loads(chain.run("status", "--json"))["verdicts"]
     return pooled, chain.run("status")

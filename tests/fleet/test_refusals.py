@@ -15,7 +15,7 @@ from tests.support import MENU, eventually
 TO_ALL = topics.of("", Leaf.RELEASE)
 
 
-def with_notice(messages, change):
+def with_manifest(messages, change):
     return messages | {TO_ALL: change(messages[TO_ALL])}
 
 
@@ -24,8 +24,8 @@ def with_last_chunk(messages, change):
     return messages | {last: change(messages[last])}
 
 
-def unsigned(notice):
-    return json.dumps({"signed": json.loads(notice)["signed"]}).encode()
+def unsigned(payload):
+    return json.dumps({"signed": json.loads(payload)["signed"]}).encode()
 
 
 def test_each_bad_release_is_refused_with_its_reason(chain):
@@ -37,10 +37,10 @@ def test_each_bad_release_is_refused_with_its_reason(chain):
     sound = chain.messages(new, 6)
     cut = Bundle(new.data[:-100], new.manifest, new.graph)
     cases = {
-        "6 refused: it is unsigned": with_notice(sound, unsigned),
+        "6 refused: it is unsigned": with_manifest(sound, unsigned),
         "does not trust": chain.messages(new, 6, key=stranger),
-        "it was altered": with_notice(sound, lambda n: n.replace(b'"release":6', b'"release":7')),
-        "(unreadable) refused": with_notice(sound, lambda notice: notice[:200]),
+        "it was altered": with_manifest(sound, lambda n: n.replace(b'"release":6', b'"release":7')),
+        "(unreadable) refused": with_manifest(sound, lambda payload: payload[:200]),
         "does not match its signed hash": with_last_chunk(sound, lambda c: c[:-1] + b"!"),
         "is cut short": with_last_chunk(chain.messages(new, 7), lambda chunk: chunk[:-1]),
         "is oversized": with_last_chunk(chain.messages(new, 8), lambda chunk: chunk + b"!"),
@@ -96,7 +96,7 @@ def brittle():
 
 
 @pytest.mark.parametrize("before", [SAMPLE, None])
-def test_a_release_that_fails_in_service_low_priority_for_good(chain, before):
+def test_a_release_that_fails_in_service_gives_way_for_good(chain, before):
     shop = chain.shop("a").start()
     for bundle in filter(None, (before, brittle())):
         release = chain.publish(bundle)

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import pytest
 
-from edge.core.errors import BadInput, MaitreError
+from edge.core.errors import BadInput
 from edge.fleet import signing, topics
 from edge.fleet.office.database import Office
 from edge.fleet.office.rollout import Stage
 from edge.fleet.topics import Leaf
-from tests.fleet.chain import SAMPLE, run, variant
+from tests.fleet.chain import SAMPLE, refused, run, variant
 from tests.support import MENU, eventually, set_clock
 
 pytestmark = pytest.mark.usefixtures("trusting")
@@ -121,9 +121,7 @@ def test_a_failure_at_a_first_store_halts_the_release(chain):
     chain.hears("a", "refused"), chain.hears("b", "serving"), chain.hears("c", "serving")
     b.stop()
     (file := chain.folder / "model.bundle").write_bytes(variant(1).data)
-    with pytest.raises(
-        MaitreError, match="release 2 halted, because it failed at a: it knows only"
-    ):
+    with refused("release 2 halted, because it failed at a: it knows only"):
         chain.run("publish", file, "--key", chain.keys / "signing.key", "--first", "a,b")
     b.start()
     eventually(lambda: chain.view("b").online)
@@ -132,7 +130,7 @@ def test_a_failure_at_a_first_store_halts_the_release(chain):
     assert not [topic for topic in chain.broker.retained() if variant(1).id in topic]
 
 
-def test_an_open_release_that_fails_widely_low_priority_to_the_one_before(chain, monkeypatch):
+def test_an_open_release_that_fails_widely_gives_way_to_the_one_before(chain, monkeypatch):
     shops = [chain.shop(id).start() for id in "abc"]
     chain.publish(SAMPLE)
     for shop in shops:
@@ -214,6 +212,6 @@ def test_a_restored_head_office_undoes_nothing_that_came_after_its_backup(chain)
 
 
 def test_a_staged_release_halts_when_another_takes_one_of_its_first_stores(chain):
-    chain.publish(variant(1), stores="abc", first="a,b")
+    chain.publish(variant(1), stores="abc", first="ab")
     chain.publish(variant(2), stores="a")
     assert chain.releases()[0].reason == "release 2 took its place"

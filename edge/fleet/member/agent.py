@@ -14,10 +14,10 @@ from edge.core.errors import BrokerError, MaitreError
 from edge.db.database import Db
 from edge.fleet import topics
 from edge.fleet.link import Link, Message
-from edge.fleet.member.host import Host
-from edge.fleet.member.identity import Identity
-from edge.fleet.member.membership import LINK_PROBLEM, Membership
-from edge.fleet.member.updater import TRUST, Updater
+from edge.fleet.member.joining import Identity
+from edge.fleet.member.membership import LINK_PROBLEM, TRUST, Membership
+from edge.fleet.member.service import FleetLink
+from edge.fleet.member.updater import Updater
 from edge.fleet.member.uploader import Uploader
 from edge.fleet.reports import HEALTH_KEPT_S, Health, Report, shortened
 from edge.fleet.topics import Leaf
@@ -25,7 +25,7 @@ from edge.sales.sql import outbox
 
 HEARTBEAT_S = 60
 FIRST_RECONNECT_S, LONGEST_RECONNECT_S = 1.0, 30.0
-REST_AFTER_FAILURE_S = 5.0
+PAUSE_AFTER_FAILURE_S = 5.0
 _TICK_S = 0.5
 _NOTE_WAIT_S = 2
 _STOP_WAIT_S = 3  # it may be deep in a connect or a self-test, and is safe to abandon there
@@ -34,14 +34,14 @@ log = logging.getLogger(__name__)
 
 
 class Agent:
-    def __init__(self, db: Db, membership: Membership, host: Host) -> None:
+    def __init__(self, db: Db, membership: Membership, fleet: FleetLink) -> None:
         self.link_problem: str | None = f"connecting to {membership.broker}"
-        self._db, self._host, self._id = db, host, membership.store
+        self._db, self._fleet, self._id = db, fleet, membership.store
         self._identity = Identity(db, membership)
-        self._updater = Updater(db, self._id, host)
-        self._uploader = Uploader(db, self._id, host)
-        self._failures: dict[str, tuple[str, float]] = {}  # by job: why, and when
-        self._news: object = None
+        self._updater = Updater(db, self._id, fleet)
+        self._uploader = Uploader(db, self._id)
+        self._failures: dict[str, tuple[str, float]] = {}  # by activity: why, and when
+        self._last_state: object = None
         self._reported_at = 0.0
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="fleet", daemon=True)
@@ -52,7 +52,9 @@ class Agent:
 
     @property
     def failures(self) -> list[str]:
-        return [f"{job} is failing: {why}" for job, (why, _) in self._failures.copy().items()]
+        return [
+            f"{activity} is failing: {why}" for activity, (why, _) in self._failures.copy().items()
+        ]
 
     def reports(self) -> tuple[Report, ...]:
         return self._updater.reports()
@@ -83,13 +85,13 @@ class Agent:
 
     def _connection(self) -> None:
         name = f"maitre-{self._id}-{self.membership.box}"
-        with Link(self.membership.broker, name, self._identity.farewell) as link:
+        with Link(self.membership.broker, name, self._identity.last_will) as link:
             for part in (self._identity, self._updater, self._uploader):
                 part.connect(link)
             link.settle(topics.of(self._id, Leaf.ECHO))
             log.info("Fleet: connected to %s as store %s", link.broker, self._id)
             self._note_link(None)
-            self._news, wait_s = None, 0.0
+            self._last_state, wait_s = None, 0.0
             while not self._stopping.is_set():
                 messages, wait_s = link.receive(wait_s), _TICK_S
                 for message in messages:
@@ -101,7 +103,7 @@ class Agent:
                 self._work("updating the model", self._updater, link, messages)
                 self._work("sending records", self._uploader, link, messages)
                 self._report(link)
-            link.publish(*self._identity.farewell[:2], retain=True)
+            link.publish(*self._identity.last_will[:2], retain=True)
             link.flush()
 
     def _note_link(self, problem: str | None) -> None:
@@ -115,29 +117,29 @@ class Agent:
                     LINK_PROBLEM.put(tx, problem or "")
 
     def _work(
-        self, job: str, part: Updater | Uploader, link: Link, messages: list[Message]
+        self, activity: str, part: Updater | Uploader, link: Link, messages: list[Message]
     ) -> None:
         """A message that is lost to a failure is asked for again, like one that never came."""
         for message in messages:
-            with self._guarded(job):
+            with self._guarded(activity):
                 part.take(link, message)
-        failure = self._failures.get(job)
-        if not failure or time.monotonic() - failure[1] >= REST_AFTER_FAILURE_S:
-            with self._guarded(job):
+        failure = self._failures.get(activity)
+        if not failure or time.monotonic() - failure[1] >= PAUSE_AFTER_FAILURE_S:
+            with self._guarded(activity):
                 part.step(link)
-                self._failures.pop(job, None)
+                self._failures.pop(activity, None)
 
     @contextmanager
-    def _guarded(self, job: str) -> Iterator[None]:
+    def _guarded(self, activity: str) -> Iterator[None]:
         try:
             yield
         except BrokerError:
             raise
         except Exception as error:
             why = str(error) if isinstance(error, MaitreError | OSError) else repr(error)
-            if job not in self._failures:
-                log.exception("Fleet: %s failed, and will be tried again", job)
-            self._failures[job] = why, time.monotonic()
+            if activity not in self._failures:
+                log.exception("Fleet: %s failed, and will be tried again", activity)
+            self._failures[activity] = why, time.monotonic()
 
     def _report(self, link: Link) -> None:
         with self._db.read() as tx:
@@ -145,14 +147,14 @@ class Agent:
         if trust is None:  # the store has just left
             return
         reports, failures = self.reports(), self.failures
-        news = reports, failures, trust, shares, self._host.serving, self._uploader.is_behind
-        if news == self._news and time.monotonic() - self._reported_at < HEARTBEAT_S:
+        state = reports, failures, trust, shares, self._fleet.serving, self._uploader.is_behind
+        if state == self._last_state and time.monotonic() - self._reported_at < HEARTBEAT_S:
             return
         with self._db.read() as tx:
             waiting = outbox.size(tx) if shares else None
-        vitals = self._host.vitals()
+        vitals = self._fleet.vitals()
         vitals = replace(vitals, problems=tuple(map(shortened, [*vitals.problems, *failures])))
         health = Health(vitals, reports, trust.floor, trust.keys, waiting, self._uploader.is_behind)
         topic = topics.of(self._id, Leaf.HEALTH)
         link.publish(topic, msgspec.json.encode(health), True, HEALTH_KEPT_S)
-        self._news, self._reported_at = news, time.monotonic()
+        self._last_state, self._reported_at = state, time.monotonic()

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from edge.db.database import Db
-from edge.fleet.manifests import Manifest
+from edge.fleet.manifests import ReleaseManifest
 from edge.suggesting import installing
 from edge.suggesting.model import gate
 from edge.suggesting.model.bundle import BadBundle, Bundle
@@ -17,14 +17,12 @@ TIMEOUT_S = 1800
 _LOWEST_PRIORITY = 19
 
 
-# Whether a store compares a release with what it serves. Nothing here reads or writes.
-#
-# It does, unless head office has signed an override, as it does for every rollback. A manifest that
-# does not say is from a head office that cannot. That one has overridden if it published a bundle
-# that lost in training, and is going back if the store has had the model as a release before.
+def is_needed(manifest: ReleaseManifest, bundle: Bundle, was_a_release: bool) -> bool:
+    """It is, unless head office has signed an override, as it does for every rollback.
 
-
-def is_needed(manifest: Manifest, bundle: Bundle, was_a_release: bool) -> bool:
+    An older head office's manifests do not say. It has overridden if it published a bundle that
+    lost in training, and is going back if the store has had the model as a release before.
+    """
     if manifest.even_if_worse is not None:
         return not manifest.even_if_worse
     return not (was_a_release or gate.defeats(bundle.manifest.comparisons))
@@ -42,15 +40,18 @@ class Gate:
             self._child = subprocess.Popen(command, stdin=data, stdout=subprocess.PIPE, text=True)
 
     def defeats(self) -> list[str] | None:
+        """None until it has finished."""
         if self._child.poll() is None:
             if time.monotonic() < self._deadline:
                 return None
             self.close()
-            raise BadBundle(f"it could not be compared in {TIMEOUT_S // 60} minutes")
-        said, _ = self._child.communicate()
+            raise BadBundle(
+                "gate_timeout", "it could not be compared in {n} min", n=TIMEOUT_S // 60
+            )
+        output, _ = self._child.communicate()
         if self._child.returncode:
-            raise BadBundle("it could not be compared on this store's orders; see the store's log")
-        return said.splitlines()
+            raise BadBundle("gate_failed", "it could not be compared here; see the store's log")
+        return output.splitlines()
 
     def close(self) -> None:
         if self._child.returncode is None:
@@ -60,6 +61,6 @@ class Gate:
 
 if __name__ == "__main__":
     os.nice(_LOWEST_PRIORITY)
-    with Db(Path(sys.argv[1])) as store:
-        for defeat in installing.defeats(store, Bundle.unpack(sys.stdin.buffer.read())):
+    with Db(Path(sys.argv[1])) as db:
+        for defeat in installing.defeats(db, Bundle.unpack(sys.stdin.buffer.read())):
             print(defeat)

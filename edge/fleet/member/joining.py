@@ -1,41 +1,42 @@
-"""Joining and leaving a fleet."""
+"""Joining and leaving a fleet. A store id has one box: the last to join, and others step back."""
 
 import secrets
 import time
 from pathlib import Path
-from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
-from edge.core.errors import BadInput, BrokerUnreachable
+from edge.core.errors import BadInput, BrokerUnreachable, NeedsRepair
 from edge.core.names import slug
+from edge.core.wording import Notice
 from edge.db import Tx, restaurant
 from edge.db.database import Db
 from edge.fleet import topics
 from edge.fleet.broker import Broker
-from edge.fleet.link import Link
-from edge.fleet.member.identity import presence_in
-from edge.fleet.member.membership import ACCEPTED, LINK_PROBLEM, MEMBERSHIP, Membership, this_box
-from edge.fleet.member.updater import TRUST
-from edge.fleet.reports import Presence
+from edge.fleet.link import Link, Message
+from edge.fleet.member.membership import (
+    ACCEPTED,
+    LINK_PROBLEM,
+    MEMBERSHIP,
+    TRUST,
+    Membership,
+    this_box,
+)
+from edge.fleet.reports import StorePresence, parsed
 from edge.fleet.topics import Leaf
 from edge.fleet.trust import Trust
 from edge.sales.sql import outbox
 
 
-class Joined(NamedTuple):
-    is_new: bool
-    unreachable: str | None
-
-
 def join(
     db: Db, store_id: str, broker: Broker, keys: frozenset[str], take_over: bool = False
-) -> Joined:
-    """Raises if the broker refuses this store. One that is only out of reach may be back later."""
+) -> tuple[bool, Notice | None]:
+    """Whether anything changed, and why the broker is out of reach, if it is. A refusal raises."""
     try:
-        holder, unreachable = _holder_of(store_id, broker), None
+        holder, unreachable = check_broker(store_id, broker), None
     except BrokerUnreachable as error:
-        holder, unreachable = None, str(error)
+        holder, unreachable = None, error.notice
     claim = _claim_after(holder.generation if holder else 0)
     member = Membership(store_id, broker, this_box(db.folder), claim, not unreachable)
     with db.write() as tx:
@@ -55,7 +56,7 @@ def join(
             MEMBERSHIP.put(tx, member)
             TRUST.put(tx, trust)
             restaurant.set_names(tx, slug(store_id), restaurant.settings(tx).region)
-    return Joined(is_new, unreachable)
+    return is_new, unreachable
 
 
 def leave(db: Db) -> bool:
@@ -90,20 +91,70 @@ def _claim_after(generation: int) -> int:
     return max(time.time_ns() // 10**6, generation + 1)
 
 
-def _require_no_mix_up(new: Membership, before: Membership | None, holder: Presence | None) -> None:
+def _require_no_mix_up(
+    new: Membership, before: Membership | None, holder: StorePresence | None
+) -> None:
     """Two restaurants under one id would have their sales mixed at head office."""
     if before and before.store == new.store:
         return
-    remedy = "nothing was changed. Check --store, or pass --take-over if you mean it"
     if before:
-        raise BadInput(f"this is store {before.store}, and not {new.store}; {remedy}")
+        raise BadInput(
+            "other_store_id", "this is store {own}, and not {id}", own=before.store, id=new.store
+        )
     if holder and holder.online and holder.box != new.box:
-        raise BadInput(f"another box is online as store {new.store}; {remedy}")
+        raise BadInput("store_id_in_use", "another box is online as store {id}", id=new.store)
 
 
-def _holder_of(store_id: str, broker: Broker) -> Presence | None:
+def check_broker(store_id: str, broker: Broker) -> StorePresence | None:
+    """Raises unless the broker accepts this store. Gives the claim to its id, if there is one."""
     with Link(broker, f"maitre-{store_id}-{secrets.token_hex(4)}") as link:
         link.subscribe(topics.of(store_id, Leaf.PRESENCE))
         link.settle(topics.of(store_id, Leaf.ECHO))
-        claims = filter(None, (presence_in(message.payload) for message in link.receive(0)))
+        claims = filter(
+            None, (parsed(message.payload, StorePresence) for message in link.receive(0))
+        )
         return max(claims, key=lambda claim: claim.generation, default=None)
+
+
+class Identity:
+    """Keeps this box's claim on the broker, until a later box outranks it."""
+
+    def __init__(self, db: Db, membership: Membership) -> None:
+        self.membership, self._db = membership, db
+        self._topic = topics.of(membership.store, Leaf.PRESENCE)
+        self._on_broker: StorePresence | None = None
+
+    @property
+    def last_will(self) -> Message:
+        return Message(self._topic, msgspec.json.encode(self._presence(online=False)))
+
+    def connect(self, link: Link) -> None:
+        self._on_broker = None
+        link.subscribe(self._topic)
+
+    def take(self, link: Link, message: Message) -> None:
+        if message.topic == self._topic:
+            self._on_broker = parsed(message.payload, StorePresence)
+
+    def step(self, link: Link) -> None:
+        """Afterwards, either the broker has this box's claim or `membership` is ousted."""
+        found, membership = self._on_broker, self.membership
+        if not membership.has_claimed:
+            generation = max(membership.generation, found.generation + 1 if found else 0)
+            self._save(replace(membership, generation=generation, has_claimed=True))
+        if found and found.outranks(self._presence(online=True)):
+            self._save(replace(membership, is_ousted=True))
+        elif found != (own := self._presence(online=True)):
+            link.publish(self._topic, msgspec.json.encode(own), retain=True)
+            self._on_broker = own
+
+    def _presence(self, online: bool) -> StorePresence:
+        return StorePresence(online, self.membership.generation, self.membership.box)
+
+    def _save(self, changed: Membership) -> None:
+        with self._db.write() as tx:
+            if MEMBERSHIP.get(tx) != self.membership:
+                raise NeedsRepair("membership_changed", "the store joined or left meanwhile")
+            MEMBERSHIP.put(tx, changed)
+            restaurant.setup_changed(tx)
+        self.membership = changed

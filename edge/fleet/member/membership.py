@@ -6,8 +6,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from edge.core.errors import BadInput
+from edge.core.wording import Notice, notice
 from edge.db.notes import Note
 from edge.fleet.broker import Broker
+from edge.fleet.trust import Trust
 from edge.menu.service import Editor
 from edge.sales.sql import outbox
 
@@ -24,13 +26,18 @@ class Membership(Struct, frozen=True):
     has_claimed: bool = False
     is_ousted: bool = False
 
-    def obstacle(self, folder: Path) -> str | None:
+    def obstacle(self, folder: Path) -> Notice | None:
         """Why this box must stay off the broker."""
-        remedy = "run `maitre fleet join` here if this box should have that id"
         if self.box != this_box(folder):
-            return f"this data was copied or moved from the box of store {self.store}; {remedy}"
+            return notice(
+                "box_copied",
+                "this data was copied or moved from the box of store {id}",
+                id=self.store,
+            )
         if self.is_ousted:
-            return f"another box has since joined as store {self.store}; {remedy}"
+            return notice(
+                "box_replaced", "another box has since joined as store {id}", id=self.store
+            )
         return None
 
 
@@ -43,12 +50,13 @@ class Accepted(Struct, frozen=True):
 
 
 MEMBERSHIP = Note("membership", Membership)
+TRUST = Note("trust", Trust)
 ACCEPTED = Note("accepted", Accepted)
 LINK_PROBLEM = Note("link problem", str)  # empty if the last try to connect worked
 
 
 def this_box(folder: Path) -> str:
-    """Another for a backup that was restored elsewhere, and for a card cloned to another Pi."""
+    """An id that changes if the data is restored elsewhere, or the card moves to another Pi."""
     names = [path.read_bytes() for path in _MACHINE_NAMES if path.exists()]
     return hashlib.sha256(repr([*names, folder.resolve()]).encode()).hexdigest()[:12]
 
@@ -59,7 +67,7 @@ def share_sales(editor: Editor, on: bool) -> None:
         outbox.open_with_history(editor.tx, member.store)
         editor.log("Orders and sessions go to head office.")
     elif on:
-        raise BadInput("this store is in no fleet; run `maitre fleet join` first")
+        raise BadInput("not_in_a_fleet", "this store is in no fleet")
     elif outbox.is_open(editor.tx):
         outbox.pause(editor.tx)
         editor.log("Orders and sessions no longer go to head office.")

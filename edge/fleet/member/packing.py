@@ -10,18 +10,19 @@ from msgspec.structs import replace
 from edge.core.names import order_number
 from edge.db import Tx, restaurant, values
 from edge.experiments import sql as experiments_sql
-from edge.fleet.member.host import Host
+from edge.experiments.model import pooling
 from edge.fleet.records import (
     ItemRecord,
     OrderRecord,
-    Profile,
     Record,
     SentItem,
     SessionRecord,
+    StoreProfile,
     to_wire,
 )
 from edge.menu.model.menu import Item, Menu
 from edge.menu.sql import menus
+from edge.reports import verdicts
 from edge.sales.sql import orders, outbox, sessions
 from edge.sales.sql.outbox import Entry, Kind
 from edge.weather import sql as weather_sql
@@ -29,16 +30,18 @@ from edge.weather.model import Reading
 
 
 class Packer:
-    def __init__(self, tx: Tx, host: Host) -> None:
-        self._tx, self._host, self._settings = tx, host, restaurant.settings(tx)
+    def __init__(self, tx: Tx) -> None:
+        self._tx, self._settings = tx, restaurant.settings(tx)
         # A box that starts afresh counts its devices and periods from 1 again.
         self._origin = hashlib.sha256(b"origin" + restaurant.secret(tx)).hexdigest()[:8]
 
     @property
-    def profile(self) -> Profile:
+    def profile(self) -> StoreProfile:
         settings, currency = self._settings, self._settings.currency
         calendar = settings.zone.key, settings.day_starts_hour
-        return Profile(currency.code, currency.decimals, *calendar, settings.name, settings.region)
+        return StoreProfile(
+            currency.code, currency.decimals, *calendar, settings.name, settings.region
+        )
 
     def record(self, entry: Entry) -> Record:
         key, body = entry.key, object()
@@ -53,12 +56,12 @@ class Packer:
                 body = self._session(*key.split("/", 1)) if is_own else None
                 key = f"{self._origin}/{key}"
             case Kind.PERIOD:
-                started_at = values.time_text(
-                    experiments_sql.period_by_id(self._tx, int(key)).started_at
-                )
+                period = experiments_sql.period_by_id(self._tx, int(key))
                 is_own = outbox.is_own_period(self._tx, int(key))
-                body = self._host.strata(self._tx, int(key)) if is_own else None
-                key = f"{self._origin}/{key}/{started_at}"
+                body = (
+                    [*pooling.strata(verdicts.trial_of(self._tx, period).trial)] if is_own else None
+                )
+                key = f"{self._origin}/{key}/{values.time_text(period.started_at)}"
         return Record(entry.kind, key, msgspec.Raw(msgspec.json.encode(body)))
 
     def _order(self, day: str, number: str) -> OrderRecord | None:

@@ -12,22 +12,22 @@ from msgspec.structs import replace
 
 from edge.core.errors import BadInput
 from edge.db.database import Db
-from edge.db.notes import Note
 from edge.fleet import manifests, topics
 from edge.fleet.link import Link, Message
-from edge.fleet.manifests import Choice, Manifest
+from edge.fleet.manifests import ReleaseManifest, Selection
 from edge.fleet.member import download, gating
 from edge.fleet.member.download import Download
-from edge.fleet.member.host import Gate, Host
-from edge.fleet.member.membership import ACCEPTED, Accepted
-from edge.fleet.reports import Report, State
+from edge.fleet.member.membership import ACCEPTED, TRUST, Accepted
+from edge.fleet.member.service import FleetLink
+from edge.fleet.reports import ReleaseState, Report
 from edge.fleet.topics import EVERY_STORE, Leaf
 from edge.fleet.trust import Trust, chain_in
+from edge.sales.sql import sales
 from edge.suggesting import sql as suggesting_sql
 from edge.suggesting.model.bundle import Bundle
+from edge.suggesting.model.gate import FEWEST_ORDERS
 from edge.suggesting.sql import Origin
 
-TRUST = Note("trust", Trust)
 LOOK_AGAIN_S = 300  # a busy broker may have dropped a manifest on its way here
 FIRST_RETRY_S = 300  # a self-test may fail only because the Pi was busy
 
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 
 class _Refusal(NamedTuple):
-    manifest: Manifest
+    manifest: ReleaseManifest
     reason: str
     menu_version: int | None  # None where another menu would not help
     wait_s: float
@@ -43,28 +43,26 @@ class _Refusal(NamedTuple):
 
 
 class _Candidate(NamedTuple):
-    manifest: Manifest
+    manifest: ReleaseManifest
     bundle: Bundle
-    gate: Gate
-
-
-class _Worse(BadInput):
-    pass
+    gate: gating.Gate
 
 
 class Updater:
-    def __init__(self, db: Db, store_id: str, host: Host) -> None:
-        self._db, self._id, self._host = db, store_id, host
+    def __init__(self, db: Db, store_id: str, fleet: FleetLink) -> None:
+        self._db, self._id, self._fleet = db, store_id, fleet
         self._incoming = db.folder / "incoming"
         self._retained: dict[str, bytes] = {}
-        self._grounds: object = None
-        self._choice = Choice(None, ())
+        self._inputs: object = None
+        self._choice = Selection(None, ())
         self._download: Download | None = None
         self._candidate: _Candidate | None = None
         self._refusal: _Refusal | None = None
         self._looked_at = 0.0
         self._keys_topic = topics.of(EVERY_STORE, Leaf.KEYS)
-        self._release_topics = [topics.of(whose, Leaf.RELEASE) for whose in (EVERY_STORE, store_id)]
+        self._release_topics = [
+            topics.of(audience, Leaf.RELEASE) for audience in (EVERY_STORE, store_id)
+        ]
 
     def connect(self, link: Link) -> None:
         self._retained, self._download = {}, None
@@ -106,41 +104,45 @@ class Updater:
     def reports(self) -> tuple[Report, ...]:
         with self._db.read() as tx:
             accepted, active = ACCEPTED.get(tx), suggesting_sql.active(tx)
-        standing = [self._standing(accepted, active)] if accepted else []
+        installed = [self._report_on(accepted, active)] if accepted else []
         wanted, pending = self._choice.newest, []
         if (refusal := self._refusal) and refusal.manifest == wanted:
-            pending = [Report.of(wanted.release, State.REFUSED, refusal.reason)]
+            pending = [Report.of(wanted.release, ReleaseState.REFUSED, refusal.reason)]
         elif fetching := self._download:
             pending = [fetching.report]
         elif candidate := self._candidate:
-            pending = [Report(candidate.manifest.release, State.FETCHING)]
-        return *standing, *pending, *self._choice.refusals
+            pending = [Report(candidate.manifest.release, ReleaseState.FETCHING)]
+        return *installed, *pending, *self._choice.refusals
 
     def _look(self, link: Link) -> None:
         link.subscribe(self._keys_topic, *self._release_topics)
         self._looked_at = time.monotonic()
 
-    def _standing(self, accepted: Accepted, active: str | None) -> Report:
+    def _report_on(self, accepted: Accepted, active: str | None) -> Report:
         release, model = accepted.release, accepted.model
         if model != active and accepted.failure:
-            return Report.of(release, State.FAILED, accepted.failure)
+            return Report.of(release, ReleaseState.FAILED, accepted.failure)
         if model != active:
-            return Report(release, State.SET_ASIDE, "the store chose another model")
-        if model == self._host.unloadable:
-            return Report(release, State.FAILED, "it was installed, but can no longer be loaded")
-        return Report(release, State.SERVING if model == self._host.serving else State.LOADING)
+            return Report(release, ReleaseState.OVERRIDDEN, "the store chose another model")
+        if model == self._fleet.unloadable:
+            return Report(
+                release, ReleaseState.FAILED, "it was installed, but can no longer be loaded"
+            )
+        return Report(
+            release, ReleaseState.SERVING if model == self._fleet.serving else ReleaseState.LOADING
+        )
 
-    def _chosen(self) -> Manifest | None:
+    def _chosen(self) -> ReleaseManifest | None:
         with self._db.read() as tx:
             trust, accepted = TRUST.get(tx) or Trust(), ACCEPTED.get(tx)
-        if (grounds := (dict(self._retained), trust, accepted)) != self._grounds:
+        if (inputs := (dict(self._retained), trust, accepted)) != self._inputs:
             trust = self._follow_rotations(trust)
             payloads = [*filter(None, map(self._retained.get, self._release_topics))]
             model = accepted.model if accepted else None
             choice = manifests.choose(payloads, trust, self._id, model)
             for report in set(choice.refusals) - set(self._choice.refusals):
                 log.warning("Fleet: %s", report)
-            self._choice, self._grounds = choice, grounds
+            self._choice, self._inputs = choice, inputs
             if payloads and not (choice.newest or choice.refusals):  # up to date
                 download.discard(self._incoming)
         return self._choice.newest
@@ -153,7 +155,7 @@ class Updater:
             log.info("Trusted keys are now %s", ", ".join(key[:8] for key in trust.keys))
         return trust
 
-    def _fetched(self, link: Link, manifest: Manifest) -> bytes | None:
+    def _fetched(self, link: Link, manifest: ReleaseManifest) -> bytes | None:
         if self._download is None:
             held = suggesting_sql.bundle_path(self._db, manifest.model)
             if held.exists() and manifests.digest(data := held.read_bytes()) == manifest.sha256:
@@ -165,12 +167,13 @@ class Updater:
         finished, self._download = self._download, None
         return finished.assembled()
 
-    def _consider(self, manifest: Manifest, bundle: Bundle) -> None:
-        self._host.vet(bundle)
+    def _consider(self, manifest: ReleaseManifest, bundle: Bundle) -> None:
+        self._fleet.vet(bundle)
         with self._db.read() as tx:
             is_gated = gating.is_needed(manifest, bundle, suggesting_sql.is_release(tx, bundle.id))
-        if is_gated and (gate := self._host.start_gate(bundle)):
-            self._candidate = _Candidate(manifest, bundle, gate)
+            has_orders = sales.last_serial(tx, "order") >= FEWEST_ORDERS
+        if is_gated and has_orders:
+            self._candidate = _Candidate(manifest, bundle, gating.Gate(self._db.folder, bundle))
         else:
             self._install(manifest, bundle)
 
@@ -179,20 +182,23 @@ class Updater:
             return
         self.close_gate()
         if defeats:
-            remedy = "Head office can publish it again with --even-if-worse"
-            raise _Worse(f"it is worse on this store's orders. {defeats[0]} {remedy}")
+            raise BadInput(
+                "release_worse",
+                "it is worse on this store's orders. {why} Head office can override this",
+                why=defeats[0],
+            )
         self._install(candidate.manifest, candidate.bundle)
 
-    def _install(self, manifest: Manifest, bundle: Bundle) -> None:
+    def _install(self, manifest: ReleaseManifest, bundle: Bundle) -> None:
         with suggesting_sql.installing(self._db, bundle.id, bundle.data, Origin.RELEASE) as tx:
             if (trust := TRUST.get(tx)) is None:
-                raise BadInput("the store has left the fleet")
+                raise BadInput("left_the_fleet", "the store has left the fleet")
             TRUST.put(tx, replace(trust, floor=manifest.release))
             ACCEPTED.put(tx, Accepted(manifest.release, bundle.id))
         self._refusal = None
         log.info("Installed release %s, model %s", manifest.release, bundle.id)
 
-    def _refuse(self, link: Link, manifest: Manifest, error: BadInput | OSError) -> None:
+    def _refuse(self, link: Link, manifest: ReleaseManifest, error: BadInput | OSError) -> None:
         if self._download:
             self._download.abandon(link)
         self.close_gate()
@@ -200,12 +206,13 @@ class Updater:
         if isinstance(error, OSError):
             reason = f"it could not be stored ({error.strerror})"
         wait_s = 4 * before.wait_s if before and before.manifest == manifest else FIRST_RETRY_S
-        menu = None if isinstance(error, _Worse) else self._host.menu_version
+        is_worse = isinstance(error, BadInput) and error.notice.code == "release_worse"
+        menu = None if is_worse else self._fleet.menu_version
         self._refusal = _Refusal(manifest, reason, menu, wait_s, time.monotonic() + wait_s)
         log.warning("Release %s was refused: %s", manifest.release, reason)
 
-    def _is_refused(self, manifest: Manifest) -> bool:
+    def _is_refused(self, manifest: ReleaseManifest) -> bool:
         if not (refusal := self._refusal) or refusal.manifest != manifest:
             return False
-        is_same_menu = refusal.menu_version in (None, self._host.menu_version)
+        is_same_menu = refusal.menu_version in (None, self._fleet.menu_version)
         return is_same_menu and time.monotonic() < refusal.until

@@ -13,9 +13,9 @@ from edge.core.names import slug
 from edge.core.settings import Settings
 from edge.db import Tx, restaurant
 from edge.db.database import Db, has_restaurant
-from edge.fleet.office import collected, database, releases, rollout
+from edge.fleet.office import collected, database, releases
 from edge.fleet.office.database import Office
-from edge.fleet.records import Profile
+from edge.fleet.records import StoreProfile
 from edge.fleet.topics import EVERY_STORE
 from edge.menu.model.menu import Category, Item, Menu
 from edge.sales.sql.outbox import Kind
@@ -41,13 +41,9 @@ def history(tx: Tx, limit: int) -> History:
 
 
 def _baskets(tx: Tx, store: str, settings: Settings, limit: int) -> list[PastBasket]:
-    items, orders = (
-        {item.id: item for item, _ in collected.items(tx, store)},
-        collected.orders(tx, store),
-    )
-    sold = list(
-        islice((order for order in orders if not (order.abandoned or order.is_refund)), limit)
-    )
+    items = {item.id: item for item, _ in collected.items(tx, store)}
+    orders = collected.orders(tx, store)
+    sold = list(islice((sale for sale in orders if not (sale.abandoned or sale.is_refund)), limit))
     sold.sort(key=lambda order: (len(order.number), order.number))  # for those without times
     baskets = (PastBasket.of(order, items, settings, Reading()) for order in sold)
     return [
@@ -57,12 +53,16 @@ def _baskets(tx: Tx, store: str, settings: Settings, limit: int) -> list[PastBas
     ]
 
 
-def settings_of(store: str, profile: Profile) -> Settings:
+def settings_of(store: str, profile: StoreProfile) -> Settings:
     try:
         zone = ZoneInfo(profile.timezone)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        message = f"store {store} is in the zone {profile.timezone!r}, which is unknown here"
-        raise NeedsRepair(f"{message}; upgrade tzdata") from None
+        raise NeedsRepair(
+            "unknown_store_zone",
+            "store {store} is in the zone {zone!r}, which is unknown here; upgrade tzdata",
+            store=store,
+            zone=profile.timezone,
+        ) from None
     currency = Currency(profile.currency, profile.decimals)
     return Settings(currency, zone, profile.day_starts_hour, slug(store), profile.region)
 
@@ -83,10 +83,15 @@ def menu(tx: Tx) -> Menu:
 def in_folders(folder: Path, others: Sequence[Path] = ()) -> History:
     """The orders in stores' and head offices' data folders, which share the limit."""
     limit, histories, names = MAX_ORDERS // (1 + len(others)), [], set[str | None]()
-    for one in (folder, *others):
-        for history in _histories_in(one, limit, needs_name=bool(others)):
+    for path in (folder, *others):
+        for history in _histories_in(path, limit, needs_name=bool(others)):
             if twice := names & history.stores:
-                raise BadInput(f"{one}: the store {twice.pop()!r} is given twice")
+                raise BadInput(
+                    "store_twice",
+                    "{path}: the store {id!r} is given twice",
+                    path=path,
+                    id=twice.pop(),
+                )
             names |= history.stores
             histories.append(history)
     return histories[0].joined(histories[1:]) if len(histories) > 1 else histories[0]
@@ -100,10 +105,9 @@ def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
             found.append(history(tx, limit))
         if not has_restaurant(folder):
             if not found[0].baskets:
-                remedy = (
-                    "run `maitre fleet collect` here, and `maitre fleet share on` at the stores"
+                raise BadInput(
+                    "none_collected", "{path}: no orders have been collected", path=folder
                 )
-                raise BadInput(f"{folder}: no orders have been collected; {remedy}")
             return found
     with Db(folder) as db:
         if needs_name:
@@ -117,15 +121,14 @@ def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
 def require_name(db: Db) -> None:
     with db.read() as tx:
         if restaurant.settings(tx).store is None:
-            remedy = "run `maitre settings --store NAME` there"
-            raise BadInput(f"{db.folder}: the store has no name; {remedy}")
+            raise BadInput("unnamed_store", "{path}: the store has no name", path=db.folder)
 
 
 def model_to_beat(folder: Path) -> Model | None:
     """At head office, the release that all stores are to run. At a store, its active model."""
     if database.is_in(folder):
         with Office(folder) as office, office.read() as tx:
-            if release := rollout.standing(releases.all_releases(tx)).get(EVERY_STORE):
+            if release := releases.current(tx).get(EVERY_STORE):
                 return Model(office.bundle(release.sha256))
         if not has_restaurant(folder):
             return None

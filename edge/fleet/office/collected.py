@@ -1,4 +1,4 @@
-"""What stores have sent: each record once, as it last stood."""
+"""What stores have sent: each record once, in its latest state."""
 
 import logging
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from edge.core.errors import BadInput
 from edge.core.settings import now
 from edge.db import Tx, values
 from edge.experiments.model.pooling import Stratum
-from edge.fleet.records import GONE, Ack, Batch, ItemRecord, OrderRecord, Profile, from_wire
+from edge.fleet.records import GONE, Ack, Batch, ItemRecord, OrderRecord, StoreProfile, from_wire
 from edge.menu.model.menu import Item
 from edge.sales.model.records import REFUND_PREFIX, Order
 from edge.sales.sql.outbox import Kind
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def take(tx: Tx, store: str, batch: Batch) -> Ack:
-    """Send the receipt only once this has been committed."""
+    """Send the ack only once this has been committed."""
     row = tx.execute("SELECT last_batch FROM stores WHERE id = ?", [store]).fetchone()
     if batch.number <= (last := row[0] if row else 0):
         return Ack(batch.id, False, last)
@@ -42,9 +42,9 @@ def forget(tx: Tx, store: str) -> int:
     return tx.execute("DELETE FROM records WHERE store = ?", [store]).rowcount
 
 
-def profiles(tx: Tx) -> dict[str, Profile]:
+def profiles(tx: Tx) -> dict[str, StoreProfile]:
     rows = tx.execute("SELECT id, profile FROM stores WHERE profile NOT NULL ORDER BY id")
-    return {id: values.from_json(profile, Profile) for id, profile in rows}
+    return {id: values.from_json(profile, StoreProfile) for id, profile in rows}
 
 
 def count(tx: Tx, store: str, kind: Kind) -> int:

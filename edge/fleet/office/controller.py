@@ -21,13 +21,13 @@ from edge.fleet.office.database import Office
 from edge.fleet.office.reconciler import BrokerReconciler
 from edge.fleet.office.rollout import Release, Stage, StoreReport
 from edge.fleet.records import Ack, Batch
-from edge.fleet.reports import HEALTH_KEPT_S, Health, Presence, State
+from edge.fleet.reports import HEALTH_KEPT_S, Health, ReleaseState, StorePresence
 from edge.fleet.topics import ANY_STORE, EVERY_STORE, Leaf
 
 _REVIEW_EVERY_S = 1.0
 _FRESH_S = 300
 _LONGEST_LEAP = 1_000_000  # a release number that is further ahead is taken to be false
-_ROUTINE = {State.FETCHING, State.LOADING}
+_ROUTINE = {ReleaseState.FETCHING, ReleaseState.LOADING}
 
 log = logging.getLogger(__name__)
 
@@ -41,14 +41,14 @@ def connected(office: Office, broker: Broker) -> Iterator["FleetController"]:
             *(topics.of(ANY_STORE, leaf) for leaf in (Leaf.RELEASE, Leaf.PRESENCE, Leaf.HEALTH)),
         )
         link.settle(topics.office_echo(name))
-        desk = FleetController(office, link)
-        desk.listen(0)
-        yield desk
+        controller = FleetController(office, link)
+        controller.listen(0)
+        yield controller
 
 
 class FleetController:
     def __init__(self, office: Office, link: Link) -> None:
-        self.office, self.keeper, self._link = office, BrokerReconciler(office, link), link
+        self.office, self.reconciler, self._link = office, BrokerReconciler(office, link), link
         self._stalled: dict[str, int | None] = {}
         self._reviewed_at = -_REVIEW_EVERY_S
 
@@ -59,20 +59,20 @@ class FleetController:
         self.listen(wait_s)
         if time.monotonic() - self._reviewed_at >= _REVIEW_EVERY_S:
             self.move_rollouts_on()
-            self.keeper.reconcile()
+            self.reconciler.reconcile()
             while self._stalled:
-                self.keeper.resend(*self._stalled.popitem())
+                self.reconciler.resend(*self._stalled.popitem())
             self._reviewed_at = time.monotonic()
 
     def send(self, overriding: int | None = None) -> None:
         """Returns once the broker holds what is on record."""
-        self.keeper.reconcile(overriding)
+        self.reconciler.reconcile(overriding)
         self._link.flush()
 
     def last_number(self, tx: Tx) -> int:
         """The broker and the stores know it too, should this folder be new or restored."""
         own = max((release.number for release in releases.all_releases(tx)), default=0)
-        claims = filter(None, map(manifests.claim_in, self.keeper.notices.values()))
+        claims = filter(None, map(manifests.claim_in, self.reconciler.manifests.values()))
         floors = (member.health.floor for member in roster.members(tx).values())
         heard = [*(claim.release for claim in claims), *floors]
         return max([own, *(number for number in heard if number <= own + _LONGEST_LEAP)])
@@ -82,19 +82,19 @@ class FleetController:
         if not (messages := self._link.receive(wait_s)):
             return
         with self.office.write() as tx:
-            receipts = [answer for message in messages if (answer := self._take(tx, message))]
-        for store, receipt in receipts:
-            self._link.publish(topics.of(store, Leaf.RECEIPTS), msgspec.json.encode(receipt))
+            acks = [answer for message in messages if (answer := self._take(tx, message))]
+        for store, ack in acks:
+            self._link.publish(topics.of(store, Leaf.RECEIPTS), msgspec.json.encode(ack))
 
     def _take(self, tx: Tx, message: Message) -> tuple[str, Ack] | None:
         try:
-            match topics.place(message.topic):
+            match topics.store_and_leaf(message.topic):
                 case (_, Leaf.KEYS):
-                    self.keeper.chain = message.payload
+                    self.reconciler.chain = message.payload
                 case (audience, Leaf.RELEASE):
-                    self.keeper.notices[audience] = message.payload
+                    self.reconciler.manifests[audience] = message.payload
                 case (store, Leaf.PRESENCE) if message.payload:
-                    roster.set_online(tx, store, decode(message.payload, Presence).online)
+                    roster.set_online(tx, store, decode(message.payload, StorePresence).online)
                 case (store, Leaf.HEALTH) if message.payload:
                     self._take_health(tx, store, message)
                 case (store, Leaf.RECORDS):
@@ -108,7 +108,7 @@ class FleetController:
         age_s = max(HEALTH_KEPT_S - (message.expires_in_s or HEALTH_KEPT_S), 0)
         before = roster.set_health(tx, store, health, now() - timedelta(seconds=age_s))
         for report in health.releases:
-            if report.state is State.STALLED and age_s < _FRESH_S:
+            if report.state is ReleaseState.STALLED and age_s < _FRESH_S:
                 self._stalled[store] = report.release
             if report.state not in _ROUTINE and not (before and report in before.releases):
                 log.info("%s: %s", store, report)
@@ -128,15 +128,14 @@ class FleetController:
 
 
 def _reviews(tx: Tx) -> Iterator[tuple[Release, Release]]:
-    if not (standing := rollout.standing(releases.all_releases(tx))):
+    if not (current := releases.current(tx)):
         return
-    reports: dict[Release, dict[str, StoreReport]] = {one: {} for one in standing.values()}
+    reports = {release: dict[str, StoreReport]() for release in current.values()}
     for store, member in roster.members(tx).items():
-        if release := rollout.wanted_by(store, standing):
+        if release := rollout.wanted_by(store, current):
             report = member.health.on(release.number)
             if report or member.is_online:
-                reports[release][store] = StoreReport(
-                    report, member.heard_at if member.is_online else None
-                )
-    for release, said in reports.items():
-        yield release, rollout.advanced(release, said, now())
+                online_at = member.heard_at if member.is_online else None
+                reports[release][store] = StoreReport(report, online_at)
+    for release, stores in reports.items():
+        yield release, rollout.advanced(release, stores, now())

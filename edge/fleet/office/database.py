@@ -1,6 +1,5 @@
 """Head office's database. Add a migration for every change; never edit a released one."""
 
-import hashlib
 from pathlib import Path
 
 from sqlite_utils import Migrations
@@ -8,6 +7,7 @@ from sqlite_utils import Migrations
 from edge.core.errors import NeedsRepair
 from edge.db import Tx, creation, files
 from edge.db.database import Db
+from edge.fleet.manifests import digest
 from edge.suggesting.model.bundle import Bundle
 
 DATABASE_NAME = "fleet.db"
@@ -84,7 +84,7 @@ class Office(Db):
         return files.lock(self.folder / COLLECT_LOCK, wait_s)
 
     def keep(self, bundle: Bundle) -> None:
-        path = self._bundle_path(hashlib.sha256(bundle.data).hexdigest())
+        path = self._bundle_path(digest(bundle.data))
         files.make_private_folder(path.parent)
         files.write_durably(path, bundle.data)
 
@@ -95,8 +95,12 @@ class Office(Db):
 
     def bundle(self, sha256: str) -> Bundle:
         path = self._bundle_path(sha256)
-        if not path.exists() or hashlib.sha256(data := path.read_bytes()).hexdigest() != sha256:
-            raise NeedsRepair(f"{path} is missing or damaged; publish that model again")
+        if not path.exists() or digest(data := path.read_bytes()) != sha256:
+            raise NeedsRepair(
+                "release_damaged",
+                "{file} is missing or damaged; publish that model again",
+                file=path,
+            )
         return Bundle.unpack(data)
 
     def _bundle_path(self, sha256: str) -> Path:

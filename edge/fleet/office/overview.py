@@ -10,7 +10,7 @@ from edge.experiments.model.pooling import Pooled, pool
 from edge.fleet import manifests
 from edge.fleet.office import collected, releases, rollout, roster
 from edge.fleet.office.rollout import Release
-from edge.fleet.reports import Health, State
+from edge.fleet.reports import Health, ReleaseState
 from edge.fleet.topics import EVERY_STORE
 from edge.sales.sql.outbox import Kind
 from edge.suggesting.model.bundle import id_of
@@ -44,15 +44,15 @@ class Overview(Struct, frozen=True):
 
 
 def overview(tx: Tx, on_broker: Mapping[str, bytes]) -> Overview:
-    every, members = releases.all_releases(tx), roster.members(tx)
-    wanted = {to: Version(r.number, r.model) for to, r in rollout.standing(every).items()}
-    for audience, notice in on_broker.items():
-        claim = manifests.claim_in(notice)
-        if claim and rollout.is_foreign(claim.release, audience, every):
+    recorded, members = releases.all_releases(tx), roster.members(tx)
+    wanted = {to: Version(r.number, r.model) for to, r in rollout.current(recorded).items()}
+    for audience, manifest in on_broker.items():
+        claim = manifests.claim_in(manifest)
+        if claim and rollout.is_foreign(claim.release, audience, recorded):
             wanted[audience] = Version(claim.release, claim.sha256 and id_of(claim.sha256))
     stores = sorted((members.keys() | wanted.keys()) - {EVERY_STORE})
     views = [_view(tx, store, members.get(store), wanted) for store in stores]
-    return Overview(views, every, pool(collected.strata(tx)))
+    return Overview(views, recorded, pool(collected.strata(tx)))
 
 
 def _view(
@@ -60,13 +60,12 @@ def _view(
 ) -> StoreView:
     offered = filter(None, map(by_audience.get, (store, EVERY_STORE)))
     wanted = max(offered, key=lambda version: version.release or 0, default=None)
-    counts = [collected.sales(tx, store, kind) for kind in (Kind.ORDER, Kind.SESSION)]
+    orders, sessions = (collected.sales(tx, store, kind) for kind in (Kind.ORDER, Kind.SESSION))
     if member is None:
-        return StoreView(store, False, wanted, None, None, None, counts[0], counts[1], None)
-    health, model = member.health, member.health.vitals.model
-    serving = next((one.release for one in health.releases if one.state is State.SERVING), None)
-    running = Version(serving, model) if model else None
+        return StoreView(store, False, wanted, None, None, None, orders, sessions, None)
+    is_online, health, heard_at, collected_at = member
+    serving = (report.release for report in health.releases if report.state is ReleaseState.SERVING)
+    running = Version(next(serving, None), model) if (model := health.vitals.model) else None
     return StoreView(
-        *(store, member.is_online, wanted, running, member.heard_at, health),
-        *(counts[0], counts[1], member.collected_at),
+        store, is_online, wanted, running, heard_at, health, orders, sessions, collected_at
     )

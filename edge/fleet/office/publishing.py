@@ -1,8 +1,7 @@
-"""Signing releases, and putting them on record."""
+"""What head office signs and puts on record: releases, rollbacks and key rotations."""
 
 import math
 import random
-import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,97 +9,146 @@ from msgspec.structs import replace
 from edge.core.errors import BadInput, NotFound
 from edge.core.settings import now
 from edge.db import Tx
-from edge.fleet import topics
-from edge.fleet.manifests import Manifest
-from edge.fleet.office import going_back, releases, retention, roster, rotation
+from edge.fleet.manifests import ReleaseManifest
+from edge.fleet.office import releases, rollout, roster
 from edge.fleet.office.controller import FleetController
 from edge.fleet.office.rollout import Release, Stage
-from edge.fleet.signing import Envelope, Purpose, SigningKey
+from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
+from edge.fleet.trust import KeyRotation, Trust, chain_in, rotation_in
 from edge.suggesting.model.bundle import Bundle
 
 
-class Plan(NamedTuple):
-    """`first` is a list of stores or a percentage, as typed."""
+class RolloutPlan(NamedTuple):
+    """`first` is the stores that try it first, or a percentage of them."""
 
     stores: frozenset[str] = frozenset()
-    first: str = ""
+    first: frozenset[str] | float = frozenset()
     soak_s: float = 0
     even_if_worse: bool = False
 
 
-def store_list(typed: str, field: str) -> frozenset[str]:
-    if not (names := typed.replace(",", " ").split()):
-        raise BadInput("name at least one store", field)
-    return frozenset(topics.store_id(name, field) for name in names)
-
-
-def publish(desk: FleetController, bundle: Bundle, key: SigningKey, plan: Plan) -> Release:
-    desk.move_rollouts_on()
-    with desk.office.write() as tx:
-        release = _record(desk, tx, bundle, key, plan)
-    desk.send(overriding=release.number)
-    retention.prune(desk.office)
+def publish(
+    controller: FleetController, bundle: Bundle, key: SigningKey, plan: RolloutPlan
+) -> Release:
+    controller.move_rollouts_on()
+    with controller.office.write() as tx:
+        release = _record(controller, tx, bundle, key, plan)
+    controller.send(overriding=release.number)
+    releases.prune(controller.office)
     return release
 
 
 def roll_back(
-    desk: FleetController, key: SigningKey, to: int | None, stores: frozenset[str]
+    controller: FleetController, key: SigningKey, to: int | None, stores: frozenset[str]
 ) -> list[Release]:
     """More than one, where stores go back to different models."""
-    desk.move_rollouts_on()
-    with desk.office.write() as tx:
-        if not (every := releases.all_releases(tx)):
-            raise NotFound(f"no release has been published from {desk.office.folder}")
+    controller.move_rollouts_on()
+    with controller.office.write() as tx:
+        if not (recorded := releases.all_releases(tx)):
+            raise NotFound(
+                "no_release",
+                "no release has been published from {path}",
+                path=controller.office.folder,
+            )
         made: list[Release] = []
-        for step in going_back.steps(every, stores, to):
-            for one in every:
-                is_undone = one.sha256 in step.undoes and one.stage is not Stage.HALTED
-                if is_undone and (not step.stores or one.reached <= step.stores):
-                    releases.put(tx, one.halted("it was rolled back"))
-            plan = Plan(step.stores, even_if_worse=True)
-            release = _record(desk, tx, desk.office.bundle(step.sha256), key, plan)
+        for step in rollout.going_back(recorded, stores, to):
+            for earlier in recorded:
+                is_undone = earlier.sha256 in step.undoes and earlier.stage is not Stage.HALTED
+                if is_undone and (not step.stores or earlier.reached <= step.stores):
+                    releases.put(tx, earlier.halted("it was rolled back"))
+            plan = RolloutPlan(step.stores, even_if_worse=True)
+            release = _record(controller, tx, controller.office.bundle(step.sha256), key, plan)
             series = (made or [release])[0].number
             made.append(replace(release, undoes=step.undoes, series=series))
             releases.put(tx, made[-1])
-    desk.send(overriding=made[0].number)
+    controller.send(overriding=made[0].number)
     return made
 
 
-def _record(desk: FleetController, tx: Tx, bundle: Bundle, key: SigningKey, plan: Plan) -> Release:
-    rotation.require_not_retired(desk, tx, key)
-    number, first = desk.last_number(tx) + 1, _first_stores(tx, plan)
-    manifest = Manifest.of(bundle.data, bundle.manifest.format, number)
+def _record(
+    controller: FleetController, tx: Tx, bundle: Bundle, key: SigningKey, plan: RolloutPlan
+) -> Release:
+    _require_not_retired(controller, tx, key)
+    number, first = controller.last_number(tx) + 1, _first_stores(tx, plan)
+    manifest = ReleaseManifest.of(bundle.data, bundle.manifest.format, number)
     manifest = replace(manifest, even_if_worse=plan.even_if_worse)
     release = Release(number, number, manifest.sha256, manifest.size, now(), plan.stores)
     if first:
         release = replace(
             release, first=first, soak_s=plan.soak_s, stage=Stage.FIRST, has_opened=False
         )
-    desk.office.keep(bundle)
+    controller.office.keep(bundle)
     for earlier in releases.all_releases(tx):
         if earlier.stage is Stage.FIRST and (not plan.stores or plan.stores & earlier.first):
             releases.put(tx, earlier.halted(f"release {number} took its place"))
     releases.put(tx, release)
     for audience in first | release.homes:
         addressed = replace(manifest, audience=audience, is_shared=not release.stores)
-        releases.put_notice(tx, number, audience, Envelope.seal(addressed, Purpose.RELEASE, key))
+        releases.put_manifest(tx, number, audience, Envelope.seal(addressed, Purpose.RELEASE, key))
     return release
 
 
-def _first_stores(tx: Tx, plan: Plan) -> frozenset[str]:
-    if not plan.first:
-        return frozenset()
+def _first_stores(tx: Tx, plan: RolloutPlan) -> frozenset[str]:
     members = roster.members(tx)
-    if not (share := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*", plan.first)):
-        named = store_list(plan.first, "--first")
-        if strangers := named - (plan.stores or members.keys()):
-            known = "among --stores" if plan.stores else "a store that head office has heard from"
-            raise BadInput(f"{min(strangers)} is not {known}, nor a share such as 10%", "--first")
-        return named
-    if not 0 < float(share[1]) <= 100:
-        raise BadInput("a percentage must be above 0 and at most 100", "--first")
-    audience = plan.stores or members.keys()
-    if not (online := [id for id, one in members.items() if one.is_online and id in audience]):
-        raise BadInput("no store is online to try it first", "--first")
-    count = min(math.ceil(float(share[1]) * len(audience) / 100), len(online))
+    audience = plan.stores or frozenset(members)
+    if isinstance(plan.first, frozenset):
+        if not (strangers := plan.first - audience):
+            return plan.first
+        if plan.stores:
+            raise BadInput("first_left_out", "{id} is not among its stores", id=min(strangers))
+        raise BadInput("first_unknown", "head office has not heard from {id}", id=min(strangers))
+    if not (online := [id for id in audience & members.keys() if members[id].is_online]):
+        raise BadInput("first_offline", "no store is online to try it first")
+    count = min(math.ceil(plan.first * len(audience) / 100), len(online))
     return frozenset(random.sample(online, count))
+
+
+def rotate(
+    controller: FleetController, key: SigningKey, successor: SigningKey, retire: str, force: bool
+) -> None:
+    """Manifests are signed anew, for the stores that have yet to fetch them."""
+    with controller.office.write() as tx:
+        _require_not_retired(controller, tx, key)
+        _require_not_retired(controller, tx, successor)
+        if public_half(successor) == retire:
+            raise BadInput("new_key_retired", "the new key would be retired at once")
+        if (stranded := distrusting(tx, key)) and not force:
+            raise BadInput(
+                "rotation_strands",
+                "nothing was changed, because key {key:.8} is not trusted at {stores}",
+                key=public_half(key),
+                stores=", ".join(stranded),
+            )
+        rotation = KeyRotation(public_half(successor), (retire,), controller.last_number(tx))
+        releases.add_rotation(tx, Envelope.seal(rotation, Purpose.ROTATION, key))
+        retired = _retired(tx)
+        for number, audience, envelope in releases.manifests(tx):
+            if envelope.key in retired:
+                resigned = Envelope.seal(envelope.signed, Purpose.RELEASE, successor)
+                releases.put_manifest(tx, number, audience, resigned)
+    controller.send()
+
+
+def distrusting(tx: Tx, key: SigningKey) -> list[str]:
+    """The stores that will not trust it, even once they have followed recorded rotation."""
+    chain, members = releases.rotations(tx), roster.members(tx)
+    sets = {member.health.keys for member in members.values()}
+    trusting = {keys for keys in sets if public_half(key) in Trust(keys).following(chain).keys}
+    return [store for store, member in members.items() if member.health.keys not in trusting]
+
+
+def _require_not_retired(controller: FleetController, tx: Tx, key: SigningKey) -> None:
+    """It first takes over any rotations that only the broker knows, as after a restore."""
+    ours, theirs = releases.rotations(tx), chain_in(controller.reconciler.chain)
+    if theirs[: len(ours)] == ours:
+        for envelope in filter(rotation_in, theirs[len(ours) :]):
+            releases.add_rotation(tx, envelope)
+    if (public := public_half(key)) in _retired(tx):
+        raise BadInput(
+            "key_retired", "key {key:.8} has been retired; use its successor", key=public
+        )
+
+
+def _retired(tx: Tx) -> set[str]:
+    rotations = filter(None, map(rotation_in, releases.rotations(tx)))
+    return {key for rotation in rotations for key in rotation.retire}

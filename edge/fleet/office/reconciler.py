@@ -24,37 +24,37 @@ log = logging.getLogger(__name__)
 
 class BrokerReconciler:
     def __init__(self, office: Office, link: Link) -> None:
-        self.notices: dict[str, bytes] = {}  # on the broker, by audience
+        self.manifests: dict[str, bytes] = {}  # on the broker, by audience
         self.chain = b""
         self._office, self._link = office, link
         self._uploaded_at: dict[tuple[str, str], float] = {}
-        self._in_step: object = None
+        self._reconciled: object = None
 
     def reconcile(self, overriding: int | None = None) -> None:
         """A foreign manifest is left, unless a release from number `overriding` on replaces it."""
         with self._office.read() as tx:
-            every, chain = releases.all_releases(tx), releases.rotations(tx)
-            if (every, chain, self.notices, self.chain) == self._in_step:
+            recorded, chain = releases.all_releases(tx), releases.rotations(tx)
+            if (recorded, chain, self.manifests, self.chain) == self._reconciled:
                 return
-            standing, ours = rollout.standing(every), releases.audiences(tx)
-            notices = {to: releases.notice(tx, one.number, to) for to, one in standing.items()}
+            current, ours = rollout.current(recorded), releases.audiences(tx)
+            signed = {to: releases.manifest(tx, current[to].number, to) for to in current}
         self._restore_chain(chain)
         # The highest first, and removals last, so that no store starts on an older one meanwhile.
-        for audience in sorted(ours, key=lambda to: -standing[to].number if to in standing else 0):
-            release, found = standing.get(audience), self.notices.get(audience, b"")
+        for audience in sorted(ours, key=lambda to: -current[to].number if to in current else 0):
+            release, found = current.get(audience), self.manifests.get(audience, b"")
             claim = manifests.claim_in(found)
-            is_foreign = claim and rollout.is_foreign(claim.release, audience, every)
+            is_foreign = claim and rollout.is_foreign(claim.release, audience, recorded)
             if is_foreign and not (release and overriding and release.number >= overriding):
                 continue
-            if found != (notice := notices.get(audience, b"")):
-                self._announce(audience, release, notice)
-        self._clear(every, standing)
-        self._in_step = every, chain, dict(self.notices), self.chain
+            if found != (manifest := signed.get(audience, b"")):
+                self._announce(audience, release, manifest)
+        self._clear(recorded, current)
+        self._reconciled = recorded, chain, dict(self.manifests), self.chain
 
     def resend(self, store: str, number: int | None) -> None:
         """For a store that is waiting for chunks in vain."""
         with self._office.read() as tx:
-            release = rollout.wanted_by(store, rollout.standing(releases.all_releases(tx)))
+            release = rollout.wanted_by(store, releases.current(tx))
         if release and release.number == number:
             self._upload(release, store if release.stores else EVERY_STORE, RESEND_AFTER_S)
 
@@ -63,11 +63,11 @@ class BrokerReconciler:
             self.chain = msgspec.json.encode(chain)
             self._link.publish(topics.of(EVERY_STORE, Leaf.KEYS), self.chain, retain=True)
 
-    def _announce(self, audience: str, release: Release | None, notice: bytes) -> None:
+    def _announce(self, audience: str, release: Release | None, manifest: bytes) -> None:
         if release:
             self._upload(release, audience if release.stores else EVERY_STORE, math.inf)
-        self._link.publish(topics.of(audience, Leaf.RELEASE), notice, retain=True)
-        self.notices[audience] = notice
+        self._link.publish(topics.of(audience, Leaf.RELEASE), manifest, retain=True)
+        self.manifests[audience] = manifest
 
     def _upload(self, release: Release, home: str, unless_within_s: float) -> None:
         last = self._uploaded_at.get((home, release.sha256))
@@ -83,11 +83,13 @@ class BrokerReconciler:
             self._link.publish(topics.chunk(home, release.sha256, number), chunk, retain=True)
         self._link.flush()
 
-    def _clear(self, every: list[Release], standing: dict[str, Release]) -> None:
+    def _clear(self, recorded: list[Release], current: dict[str, Release]) -> None:
         """Take chunks that no store is to fetch off the broker, which holds them in memory."""
-        live = {one.number: one for one in standing.values()}
-        needed = {(home, one.sha256) for one in live.values() for home in one.homes}
-        changed = [one for one in every if one.is_cleared != (one.number not in live)]
+        live = {release.number: release for release in current.values()}
+        needed = {(home, release.sha256) for release in live.values() for home in release.homes}
+        changed = [
+            release for release in recorded if release.is_cleared == (release.number in live)
+        ]
         for release in changed:
             for home, sha256 in {(home, release.sha256) for home in release.homes} - needed:
                 self._uploaded_at.pop((home, sha256), None)

@@ -1,12 +1,17 @@
 """Head office's record of its releases, their signed manifests and its key rotations."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import msgspec
 
 from edge.db import Tx, values
+from edge.fleet.office import rollout
+from edge.fleet.office.database import Office
 from edge.fleet.office.rollout import Release
 from edge.fleet.signing import Envelope
+
+KEPT = 100  # of the releases for all stores, and of those for each store by name
 
 
 def all_releases(tx: Tx) -> list[Release]:
@@ -14,27 +19,41 @@ def all_releases(tx: Tx) -> list[Release]:
     return [values.from_json(row[0], Release) for row in rows]
 
 
+def current(tx: Tx) -> dict[str, Release]:
+    return rollout.current(all_releases(tx))
+
+
 def put(tx: Tx, release: Release) -> None:
     sql = "INSERT INTO releases VALUES (?1, ?2) ON CONFLICT DO UPDATE SET release = ?2"
     tx.execute(sql, [release.number, values.json_text(release)])
 
 
-def remove(tx: Tx, number: int) -> None:
-    tx.execute("DELETE FROM notices WHERE release = ?", [number])
-    tx.execute("DELETE FROM releases WHERE number = ?", [number])
+def prune(office: Office) -> None:
+    """Never a release that a store is to run, or whose chunks the broker still holds."""
+    with office.write() as tx:
+        in_use, seen = current(tx).values(), Counter[str]()
+        for release in reversed(all_releases(tx)):
+            seen.update(release.homes)
+            is_old = all(seen[home] > KEPT for home in release.homes)
+            if is_old and release.is_cleared and release not in in_use:
+                tx.execute("DELETE FROM notices WHERE release = ?", [release.number])
+                tx.execute("DELETE FROM releases WHERE number = ?", [release.number])
+    # Apart, so that no release on record lacks its file. The lock keeps out a `publish`.
+    with office.write() as tx:
+        office.keep_only({release.sha256 for release in all_releases(tx)})
 
 
-def put_notice(tx: Tx, release: int, audience: str, envelope: Envelope) -> None:
+def put_manifest(tx: Tx, release: int, audience: str, envelope: Envelope) -> None:
     row = {"release": release, "audience": audience, "envelope": msgspec.json.encode(envelope)}
     values.insert(tx, "notices", row, "REPLACE")
 
 
-def notice(tx: Tx, release: int, audience: str) -> bytes:
+def manifest(tx: Tx, release: int, audience: str) -> bytes:
     sql = "SELECT envelope FROM notices WHERE release = ? AND audience = ?"
     return bytes(tx.execute(sql, [release, audience]).fetchone()[0])
 
 
-def notices(tx: Tx) -> Iterator[tuple[int, str, Envelope]]:
+def manifests(tx: Tx) -> Iterator[tuple[int, str, Envelope]]:
     for release, audience, envelope in tx.execute("SELECT * FROM notices").fetchall():
         yield release, audience, msgspec.json.decode(envelope, type=Envelope)
 

@@ -1,9 +1,11 @@
-"""When a release goes on to more stores, and when it halts. Nothing here reads or writes.
+"""Which release each store is to run. Nothing here reads or writes.
 
 1. A staged release halts at the first failure in one of its first stores.
 2. It opens to the rest once four fifths of those have been online, serving it, for its soak.
 3. An open release halts once it has failed in three stores, and in a fifth of those it reaches.
    So one store with an odd menu takes it from nobody else.
+4. A rollback takes a store to the latest model that reached it and is not known to be bad. Bad are
+   the present one, any that halted or that most stores failed on, and any undone there since.
 """
 
 import math
@@ -15,8 +17,9 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from edge.core.errors import NotFound
 from edge.core.wording import printable
-from edge.fleet.reports import FAILURES, Report, State
+from edge.fleet.reports import FAILURES, ReleaseState, Report
 from edge.fleet.topics import EVERY_STORE
 from edge.suggesting.model.bundle import id_of
 
@@ -80,20 +83,28 @@ class StoreReport(NamedTuple):
     online_at: datetime | None
 
 
-def advanced(release: Release, words: Mapping[str, StoreReport], now: datetime) -> Release:
-    """`words` has each store that should run it, and is online or has said something of it."""
-    said = {store: word.report for store, word in words.items() if word.report}
-    failed = {store: one.reason for store, one in said.items() if one.state in FAILURES}
-    serving = [store for store, one in said.items() if one.state is State.SERVING]
+class RollbackStep(NamedTuple):
+    """No `stores` means all. `undoes` holds bundles' hashes."""
+
+    stores: frozenset[str]
+    sha256: str
+    undoes: frozenset[str]
+
+
+def advanced(release: Release, stores: Mapping[str, StoreReport], now: datetime) -> Release:
+    """`stores` has each that should run it, and is online or has reported on it."""
+    reports = [(id, store.report) for id, store in stores.items() if store.report]
+    failed = {id: report.reason for id, report in reports if report.state in FAILURES}
+    serving = [stores[id] for id, report in reports if report.state is ReleaseState.SERVING]
     if failed or serving:
         release = replace(release, is_failing=len(failed) > len(serving))
-    enough = max(_FEWEST_FAILURES, _FAILING_SHARE * len(words))
+    enough = max(_FEWEST_FAILURES, _FAILING_SHARE * len(stores))
     if len(failed) >= (1 if release.stage is Stage.FIRST else enough):
         first, others = min(failed), f" and {len(failed) - 1} more" * (len(failed) > 1)
         return release.halted(f"it failed at {first}{others}: {printable(failed[first])}")
     if release.stage is not Stage.FIRST:
         return release
-    return _soaked(release, [at for store in serving if (at := words[store].online_at)], now)
+    return _soaked(release, [at for store in serving if (at := store.online_at)], now)
 
 
 def _soaked(release: Release, serving_at: list[datetime], now: datetime) -> Release:
@@ -107,19 +118,60 @@ def _soaked(release: Release, serving_at: list[datetime], now: datetime) -> Rele
     return replace(release, stage=Stage.OPEN, has_opened=True)
 
 
-def standing(releases: list[Release]) -> dict[str, Release]:
-    """For each audience, the release whose manifest belongs on its topic."""
-    found = {audience: one for one in releases for audience in one.audiences}  # oldest first
-    common = found[EVERY_STORE].number if EVERY_STORE in found else 0
-    return {whose: one for whose, one in found.items() if one.number >= common}
+def current(releases: list[Release]) -> dict[str, Release]:
+    """For each audience, the release whose manifest belongs on its topic. Give the oldest first."""
+    latest = {audience: release for release in releases for audience in release.audiences}
+    common = latest[EVERY_STORE].number if EVERY_STORE in latest else 0
+    return {audience: release for audience, release in latest.items() if release.number >= common}
 
 
 def is_foreign(number: int, audience: str, releases: list[Release]) -> bool:
     """Published from another folder, or after the backup that this one was restored from."""
-    ours = (one for one in releases if not one.audiences.isdisjoint({audience, EVERY_STORE}))
-    is_known = any(one.number == number for one in releases)
-    return not is_known and all(number > one.number for one in ours)
+    ours = (release.number for release in releases if release.audiences & {audience, EVERY_STORE})
+    return number > max(ours, default=0) and all(number != release.number for release in releases)
 
 
 def wanted_by(store: str, by_audience: Mapping[str, Release]) -> Release | None:
     return by_audience.get(store) or by_audience.get(EVERY_STORE)
+
+
+def going_back(
+    releases: list[Release], stores: frozenset[str], to: int | None
+) -> list[RollbackStep]:
+    """By default, for the stores that the last command reached. One for all comes first."""
+    last = (release for release in releases if release.series == releases[-1].series)
+    audiences = stores or frozenset().union(*(release.reached for release in last))
+    if EVERY_STORE in audiences and to is None:  # some may have had a model of their own
+        audiences = audiences.union(*(release.stores for release in releases))
+    target, steps = numbered(releases, to) if to else None, dict[str, RollbackStep]()
+    for audience in sorted(audiences):
+        history = [release for release in releases if release.reached & {audience, EVERY_STORE}]
+        good = target or _last_good(history, audience)
+        undone = {later.sha256 for later in history if later.number > good.number} - {good.sha256}
+        step = steps.get(good.sha256, RollbackStep(frozenset(), good.sha256, frozenset()))
+        steps[good.sha256] = RollbackStep(
+            step.stores | {audience}, good.sha256, step.undoes | undone
+        )
+    return [
+        step._replace(stores=frozenset()) if EVERY_STORE in step.stores else step
+        for step in steps.values()
+    ]
+
+
+def numbered(releases: list[Release], number: int) -> Release:
+    for release in releases:
+        if release.number == number:
+            return release
+    raise NotFound("unknown_release", "there is no release {n} in this folder", n=number)
+
+
+def _last_good(history: list[Release], audience: str) -> Release:
+    bad = {release.sha256 for release in history[-1:]}
+    for release in reversed(history):
+        if release.stage is not Stage.OPEN or release.is_failing:
+            bad.add(release.sha256)
+        if release.sha256 not in bad:
+            return release
+        bad |= release.undoes
+    to = audience or "all stores"
+    raise NotFound("no_good_release", "there is no earlier good release for {to}", to=to)

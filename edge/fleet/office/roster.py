@@ -1,4 +1,4 @@
-"""The stores that head office has heard from, and what each said last."""
+"""The stores that head office has heard from, and what each reported last."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -31,7 +31,7 @@ def members(tx: Tx) -> dict[str, Member]:
 
 
 def forget(tx: Tx, store: str) -> bool:
-    """Until it speaks again. The time keeps out the health that the broker still retains."""
+    """Until it reports again. The time keeps out the health that the broker still retains."""
     sql = "UPDATE stores SET health = NULL, heard_at = ? WHERE id = ?"
     return bool(tx.execute(sql, [values.time_text(now()), store]).rowcount)
 
@@ -41,7 +41,7 @@ def set_online(tx: Tx, store: str, is_online: bool) -> None:
     tx.execute(sql, [store, is_online])
 
 
-def set_health(tx: Tx, store: str, health: Health, said_at: datetime) -> Health | None:
+def set_health(tx: Tx, store: str, health: Health, sent_at: datetime) -> Health | None:
     """Gives the health before. An older one, from a broker that lost its latest, is left out."""
     row = tx.execute("SELECT health FROM stores WHERE id = ?", [store]).fetchone()
     tx.execute(
@@ -50,7 +50,7 @@ def set_health(tx: Tx, store: str, health: Health, said_at: datetime) -> Health 
         [
             store,
             values.json_text(health),
-            *map(values.time_text, (said_at, said_at + _AGE_IS_ROUNDED, now())),
+            *map(values.time_text, (sent_at, sent_at + _AGE_IS_ROUNDED, now())),
         ],
     )
     return values.from_json(row[0], Health) if row and row[0] else None
