@@ -77,7 +77,7 @@ def _cells(store: StoreView) -> list[str]:
         store.id,
         "online" if store.online else f"heard {_ago(store.heard_at)}",
         *versions,
-        vitals.software,
+        printable(vitals.software),
         f"{vitals.disk_free / 10**9:,.1f} GB",
         "wrong" if is_wrong else "synced" if vitals.clock_is_synchronised else "unsynced",
         "" if rate is None else f"{rate:.0%}",
@@ -89,7 +89,7 @@ def _cells(store: StoreView) -> list[str]:
 
 
 def _version(version: Version | None) -> str:
-    return f"{version.release or 'own'} {version.model}" if version else "none"
+    return f"{version.release or 'own'} {printable(str(version.model))}" if version else "none"
 
 
 def _ago(moment: datetime, earlier_s: float = 0) -> str:

@@ -62,7 +62,7 @@ def test_a_managers_void_a_correction_and_an_undone_import_reach_head_office(cha
     shop.import_orders(EXPORT)
     assert agreed(chain, shop) == (2, 1900, 0)
     shop.add_login("owner", "manager")
-    shop.appliance.setup.refresh()
+    shop.appliance.snapshots.refresh()
     (owner := Browser(shop.app)).submit("/sign-in", name="owner", password=PASSWORD)
     void = Form(owner, "/console/sales/order?number=1&day=2026-03-01", "/console/sales/void")
     void.send(reason="A test")

@@ -5,27 +5,21 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from edge import __version__
-from edge.db import Tx
 from edge.db.database import Db
-from edge.experiments import sql as experiments_sql
-from edge.experiments.model import pooling
 from edge.fleet.member.membership import MEMBERSHIP, Membership
 from edge.fleet.reports import Vitals
 from edge.menu.snapshot import MenuConfig
-from edge.reports import verdicts
 from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import outbox, sales
 from edge.suggesting.active_model import ActiveModel, vet
 from edge.suggesting.model.bundle import Bundle
-from edge.suggesting.model.gate import FEWEST_ORDERS
 
 if TYPE_CHECKING:
     from edge.fleet.member.agent import Agent
-    from edge.fleet.member.gating import Gate
 
 
 class FleetLink:
-    """Runs the agent while the store is a member, and is its `Host`."""
+    """Runs the agent while the store is a member, and tells it the state of the appliance."""
 
     def __init__(
         self,
@@ -37,10 +31,10 @@ class FleetLink:
         self.membership: Membership | None = None
         self.agent: Agent | None = None
         self._db, self._config, self._model, self._problems = db, config, model, problems
-        self._setup_version: int | None = None
+        self._config_version: int | None = None
 
     def run(self) -> None:
-        if (version := self._config.version) == self._setup_version:
+        if (version := self._config.version) == self._config_version:
             return
         with self._db.read() as tx:
             membership = MEMBERSHIP.get(tx)
@@ -53,7 +47,7 @@ class FleetLink:
 
             self.agent = Agent(self._db, membership, self)
             self.agent.start()
-        self.membership, self._setup_version = membership, version
+        self.membership, self._config_version = membership, version
 
     def stop(self) -> None:
         agent, self.agent = self.agent, None
@@ -67,6 +61,7 @@ class FleetLink:
 
     @property
     def serving(self) -> str | None:
+        """The model that answers requests just now."""
         return model.id if (model := self._model.current) else None
 
     @property
@@ -79,13 +74,6 @@ class FleetLink:
 
     def vet(self, bundle: Bundle) -> None:
         vet(bundle, self._config.current.menu)
-
-    def start_gate(self, bundle: Bundle) -> "Gate | None":
-        from edge.fleet.member.gating import Gate  # late, like the agent
-
-        with self._db.read() as tx:
-            has_orders = sales.last_serial(tx, "order") >= FEWEST_ORDERS
-        return Gate(self._db.folder, bundle) if has_orders else None
 
     def vitals(self) -> Vitals:
         clock = self._config.current.clock
@@ -100,9 +88,4 @@ class FleetLink:
             fallback_rate=self._model.record.fallback_rate,
             last_upload=last_upload,
             problems=tuple(self._problems()),
-        )
-
-    def strata(self, tx: Tx, period: int) -> list[pooling.Stratum]:
-        return list(
-            pooling.strata(verdicts.trial_of(tx, experiments_sql.period_by_id(tx, period)).trial)
         )

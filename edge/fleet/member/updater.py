@@ -184,7 +184,8 @@ class Updater:
         if defeats:
             raise BadInput(
                 "release_worse",
-                "it is worse on this store's orders. {why} Head office can override this",
+                "it is worse on this store's orders. {why} "
+                "Head office can publish it again, even if worse",
                 why=defeats[0],
             )
         self._install(candidate.manifest, candidate.bundle)
