@@ -23,11 +23,10 @@ from edge.importing.tabular.options import Options
 from edge.menu.model.menu import Category
 from edge.menu.model.rules import MenuRules
 from edge.reviews.model import Insights
-from edge.sales.model.records import Line
 from edge.sales.model.uploads import OrderUpload, SessionUpload
 from edge.sales.sql.copies import _Packed
 from edge.sales.sql.outbox import _Shared
-from edge.sales.sql.sales import EarlierState
+from edge.sales.sql.sales import EarlierState, StoredLine
 from edge.sequencing.model.choice.policy import Brief
 from edge.suggesting.model.bundle import Manifest
 from edge.system.backup.sealing import Sealed, Secrets
@@ -48,7 +47,7 @@ TYPES = {
     "database: the note `shared`": _Shared,
     "database: the note `trust`": trust.Trust,
     "database: order_copies.stored": _Packed,
-    "database: orders.voided": Line,
+    "database: orders.voided": StoredLine,
     "database: periods.experiment, the board's": BoardExperiment,
     "database: periods.experiment, the menu's": MenuExperiment,
     "database: restaurant.rules": MenuRules,

@@ -43,7 +43,9 @@ def arm_python(as_root, request, tmp_path_factory):
 def answers(python, folder, token):
     (folder / "sitecustomize.py").write_text(SEEDED)
     command = [python, "-P", "-m", "edge", "serve", "--bind", "127.0.0.1:0", "--data", folder]
-    settings = os.environ | {"PYTHONPATH": str(folder)}
+    # The emulated Python must run the wheel, and ours whichever tree is under test.
+    inherited = os.environ.get("PYTHONPATH") if python == sys.executable else None
+    settings = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, [str(folder), inherited]))}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=settings) as server:
         try:
             url = server.stdout.readline().split()[-1]

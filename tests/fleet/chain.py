@@ -1,9 +1,14 @@
 """A head office and its stores, around one real broker."""
 
+import atexit
 import re
+import shutil
+import tempfile
 import threading
 import time
 from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
 
 import click
 import msgspec
@@ -16,6 +21,7 @@ from edge.app.appliance import Appliance
 from edge.app.site import Site
 from edge.cli.main import maitre
 from edge.cli.messages import PHRASEBOOK
+from edge.core import clock
 from edge.core.errors import BrokerError, MaitreError
 from edge.core.settings import Settings
 from edge.db.database import Db
@@ -33,6 +39,7 @@ from edge.fleet.topics import OFFICE_USER, Leaf
 from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
 from edge.web.app import create_app
+from tests import shortcuts
 from tests.fleet.mosquitto import Mosquitto, password_of
 from tests.support import BackOffice, Client, eventually
 
@@ -48,12 +55,10 @@ def variant(number, graph=SAMPLE.graph, **changes):
 def run(*arguments, user=OFFICE_USER):
     """A command, in this process. Its errors are raised."""
     environment = {"MAITRE_BROKER_PASSWORD": password_of(user)}
-    done = CliRunner().invoke(
-        maitre, [*map(str, arguments)], env=environment, catch_exceptions=False
+    done = CliRunner(env=environment, catch_exceptions=False).invoke(
+        maitre, [*map(str, arguments)], standalone_mode=False
     )
-    if done.exception and isinstance(done.exception.__context__, click.ClickException):
-        raise done.exception.__context__
-    assert done.exit_code == 0, done.output
+    assert (done.exit_code or done.return_value or 0) == 0, done.output
     return done.output
 
 
@@ -89,6 +94,7 @@ class Shop(BackOffice):
         token = self.pair("manager", "manager")
         self.appliance = Appliance(self.db)
         self.app = create_app(Site(self.folder, self.appliance))
+        shortcuts.share_templates(self.app)
         self.client = Client(self.app, token)
         self.appliance.start()
         eventually(lambda: self.appliance.is_warm)
@@ -107,6 +113,19 @@ class Shop(BackOffice):
         return self.rows("SELECT count(*) FROM outbox")[0][0]
 
 
+@cache
+def _stocked(name, menu, now):
+    """A new store's folder, to be copied. Each name has its own secret. Tests may set `now`."""
+    scratch = tempfile.TemporaryDirectory()
+    first_run.create(folder := Path(scratch.name, "data"), Settings.new("GBP", "Europe/London"))
+    with Db(folder) as db:
+        BackOffice(db, folder.parent).import_menu(menu)
+        with db.write() as tx:
+            experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
+    atexit.register(scratch.cleanup)
+    return folder
+
+
 class Chain:
     def __init__(self, folder):
         self.cleanup, self.folder, self.keys = ExitStack(), folder, folder / "keys"
@@ -117,11 +136,8 @@ class Chain:
 
     def shop(self, id, *joining, menu=None, name=None):
         """Joined, but not yet started."""
-        first_run.create(folder := self.folder / (name or id), Settings.new("GBP", "Europe/London"))
-        shop = Shop(self, id, folder)
-        shop.import_menu(menu or sample.MENU.read_bytes())
-        with shop.db.write() as tx:
-            experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
+        stocked = _stocked(name or id, menu or sample.MENU.read_bytes(), clock.now)
+        shop = Shop(self, id, shutil.copytree(stocked, self.folder / (name or id)))
         shop.join(*joining)
         return shop
 

@@ -19,6 +19,7 @@ HURRIED = {
 
 @pytest.fixture
 def chain(tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.runtime.tasks._REST_S", 0.03)
     for name, seconds in HURRIED.items():
         monkeypatch.setattr(f"edge.fleet.{name}", seconds)
     chain = Chain(tmp_path)

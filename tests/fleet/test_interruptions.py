@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 
@@ -17,12 +18,18 @@ from edge.suggesting.model.bundle import Bundle
 from tests.fleet.chain import SAMPLE, variant
 from tests.support import ROOT, eventually, order
 
-# An appliance that is killed at the given call of a function, as it enters or leaves it.
+# For each line of input, an appliance that is killed at the given call of a function, as it enters
+# or leaves it. They are forks of one process, so that the imports are done once.
 DOOMED = """
 import itertools, os, pathlib, pkgutil, sys, time
 from edge.app.appliance import Appliance
 from edge.db.database import Db
-folder, target, when, nth = sys.argv[1:]
+from edge.fleet.member import agent
+from edge.suggesting import self_test
+agent._TICK_S, self_test.verify = 0.05, lambda bundle: None
+while (step := sys.stdin.readline()) and (child := os.fork()):
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+target, when, nth = step.split() or sys.exit()
 owner, name = target.rsplit(".", 1)
 real, calls = getattr(owner := pkgutil.resolve_name(owner), name), itertools.count(1)
 def doomed(*arguments, **more):
@@ -30,8 +37,9 @@ def doomed(*arguments, **more):
     result = None if is_last and when == "before" else real(*arguments, **more)
     return os.kill(os.getpid(), 9) if is_last else result
 setattr(owner, name, doomed)
-Appliance(Db(pathlib.Path(folder))).start()
+Appliance(Db(pathlib.Path(sys.argv[1]))).start()
 time.sleep(30)
+os._exit(0)
 """
 MEMBER = "edge.fleet.member"
 STEPS = [
@@ -74,13 +82,14 @@ def test_a_kill_at_each_step_leaves_the_old_model_or_the_new(chain, large):
     shop = chain.shop("a", "--share").start()
     sell(shop, 600)
     shop.stop()
-    with chain.collecting():
+    command, pipes = [sys.executable, "-c", DOOMED, shop.folder], {"stdin": PIPE, "stdout": PIPE}
+    with chain.collecting(), subprocess.Popen(command, cwd=ROOT, text=True, **pipes) as doomed:
         for number, step in enumerate(STEPS):
             if number == 3:
                 suggesting_sql.install(shop.db, SAMPLE.id, SAMPLE.data)
                 chain.publish(large)
-            command = [sys.executable, "-c", DOOMED, shop.folder, *map(str, step)]
-            assert subprocess.run(command, cwd=ROOT).returncode == -signal.SIGKILL, step
+            print(*step, file=doomed.stdin, flush=True)
+            assert int(doomed.stdout.readline()) == -signal.SIGKILL, step
             with shop.db.read() as tx:
                 active = suggesting_sql.active(tx)
             assert active == (None if number < 3 else SAMPLE.id if number < 10 else large.id), step
@@ -98,11 +107,13 @@ def test_a_kill_at_each_step_leaves_the_old_model_or_the_new(chain, large):
 
 def test_a_broker_killed_mid_transfer_costs_no_chunk_twice(chain, large, trusting, monkeypatch):
     shop, taken, take = chain.shop("a", "--share").start(), [], Download.take
+    published = threading.Event()
 
     def counting(download, link, message):
         if "/chunks/" in message.topic and len(taken) < 100:
             taken.append(int(message.topic.rsplit("/", 1)[1]))
             if len(taken) == 10:
+                published.wait(20)  # or the kill might cut off `publish` itself
                 chain.broker.kill()
         take(download, link, message)
 
@@ -110,6 +121,7 @@ def test_a_broker_killed_mid_transfer_costs_no_chunk_twice(chain, large, trustin
     with chain.collecting():
         sell(shop, 600)
         chain.publish(large)
+        published.set()
         eventually(lambda: shop.appliance.fleet.agent.link_problem and len(taken) >= 10)
         assert shop.appliance.fleet.serving is None
         sell(shop, 1200)
@@ -206,8 +218,8 @@ def test_an_exception_in_a_callback_is_outlived(chain, trusting, monkeypatch, ta
 
 CRASH = """
 import ctypes, pathlib
-from edge.fleet.member import crashes
-crashes.record(pathlib.Path())
+from edge.fleet.member import release_watch
+release_watch.record_crashes(pathlib.Path())
 ctypes.string_at(0)
 """
 

@@ -16,7 +16,8 @@ import pytest
 
 from edge.cli.launch import serving
 from edge.suggesting import sql as suggesting_sql
-from tests.fleet.chain import SAMPLE, variant
+from edge.training.pipeline import RECIPE
+from tests.fleet.chain import SAMPLE, run, variant
 from tests.fleet.mosquitto import password_of
 from tests.support import MAINS, MENU, eventually, maitre, order
 
@@ -33,7 +34,8 @@ def caller(url, token):
     return call
 
 
-def test_orders_go_up_a_model_is_trained_and_published_and_all_three_serve_it(chain):
+def test_orders_go_up_a_model_is_trained_and_published_and_all_three_serve_it(chain, monkeypatch):
+    monkeypatch.setitem(vars(RECIPE), "batch", 32)  # enough for five pairs, and much quicker
     environment = os.environ | {"MAITRE_BROKER_PASSWORD": password_of("head-office")}
     environment |= {"MAITRE_BROKER": chain.broker.url, "MAITRE_DATA": str(chain.folder / "hq")}
 
@@ -41,16 +43,19 @@ def test_orders_go_up_a_model_is_trained_and_published_and_all_three_serve_it(ch
         return json.loads(maitre("fleet", "status", "--json", env=environment).stdout)["stores"]
 
     with ExitStack() as running:
-        dice, calls, servers = random.Random(0), [], []
-        for id in "abc":
-            shop = chain.shop(id, "--share", menu=MENU)
-            servers.append(running.enter_context(serving(shop.folder)))
-            calls.append(call := caller(servers[-1].url, shop.pair("till", "manager")))
+        command = [sys.executable, "-m", "edge", "fleet", "collect"]
+        collector = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+        running.enter_context(collector)
+        running.callback(collector.terminate)
+        dice, shops = random.Random(0), [chain.shop(id, menu=MENU) for id in "abc"]
+        tokens = [shop.pair("till", "manager") for shop in shops]
+        servers = [running.enter_context(serving(shop.folder)) for shop in shops]
+        calls = [caller(server.url, token) for server, token in zip(servers, tokens, strict=True)]
+        assert "Collecting" in collector.stdout.readline()
+        for shop, call in zip(shops, calls, strict=True):
             sold = [(main, GOES_WITH[main]) for main in dice.choices(MAINS, k=100)]
             call("/v1/orders", {"orders": [order(str(n), items) for n, items in enumerate(sold)]})
-        command = [sys.executable, "-m", "edge", "fleet", "collect"]
-        collector = running.enter_context(subprocess.Popen(command, env=environment))
-        running.callback(collector.terminate)
+            shop.run("fleet", "share", "on")  # only now, since a second batch would wait 10 s
         eventually(lambda: [store["orders"] for store in status()] == [100] * 3, 60)
         assert (
             "another `maitre fleet collect`"
@@ -58,10 +63,11 @@ def test_orders_go_up_a_model_is_trained_and_published_and_all_three_serve_it(ch
         )
 
         bundle, key = chain.folder / "chain.bundle", chain.keys / "signing.key"
-        assert "Trained on 300 orders" in maitre("train", "--out", bundle, env=environment).stdout
-        model = maitre("fleet", "publish", bundle, "--key", key, env=environment).stdout.split()[4][
-            :-1
-        ]
+        assert "Trained on 300 orders" in run(
+            "train", "--out", bundle, "--data", chain.folder / "hq"
+        )
+        published = maitre("fleet", "publish", bundle, "--key", key, env=environment).stdout
+        model = published.split()[4].rstrip(",")
         version = {"release": 1, "model": model}
         eventually(lambda: all(s["wanted"] == s["running"] == version for s in status()), 60)
 
@@ -104,7 +110,7 @@ def test_a_swap_under_load_fails_no_request(chain):
 # Stands in for a native crash, which no sound graph gives on demand.
 CRASH_IN_HAIL = """
 import ctypes
-from edge.suggesting.encoder import Encoder
+from edge.suggesting.model.context import Encoder
 tokens = Encoder.context_tokens
 def crashing(encoder, context):
     return ctypes.string_at(0) if context.weather == "hail" else tokens(encoder, context)
@@ -114,7 +120,7 @@ Encoder.context_tokens = crashing
 
 def test_a_release_that_crashes_the_server_gives_way(chain, monkeypatch):
     (chain.folder / "sitecustomize.py").write_text(CRASH_IN_HAIL)
-    monkeypatch.setenv("PYTHONPATH", str(chain.folder))
+    monkeypatch.setenv("PYTHONPATH", str(chain.folder), prepend=os.pathsep)
     shop = chain.shop("a")
     suggesting_sql.install(shop.db, SAMPLE.id, SAMPLE.data)
     token = shop.pair("till", "manager")

@@ -1,6 +1,7 @@
 """Bad releases: head office hears why, and the old model keeps serving."""
 
 import json
+import os
 
 import pytest
 
@@ -72,7 +73,7 @@ def test_a_release_that_kills_its_self_test_is_refused(chain, monkeypatch, tmp_p
     shop.comes_to_serve(SAMPLE)
     # As onnxruntime 1.21 does on a Pi 4.
     (tmp_path / "onnxruntime.py").write_text("import os; os.kill(os.getpid(), 4)")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     chain.publish(variant(1))
     chain.hears("a", "release 2 refused: its self-test failed (it was killed by SIGILL)")
     assert shop.client.suggest("tomato-soup")[0] == "model"
