@@ -74,9 +74,7 @@ def held_back(ids: tuple[int, ...], decide: Decision | None, is_all: bool, folde
         raise click.ClickException("give --decide together with either the orders' ids or --all")
     with Db(folder) as db:
         with db.read() as tx:
-            serials = [
-                serial for found in held.groups(tx) for serial in held.serials(tx, found.group)
-            ]
+            serials = [n for found in held.groups(tx) for n in held.serials(tx, found.group)]
             if not decide:
                 return click.echo(_table(tx, serials))
         done = deciding.decide(db, serials if is_all else list(ids), decide, options.account())
@@ -89,8 +87,7 @@ def _table(tx: Tx, serials: list[int]) -> str:
         rival = copies.booked(tx, pending.rival)
         pair = [pending.copy, *([rival.row] if rival else [])]
         both = (f"{c.order.id} {c.key.day}, {money(c.order.counted_revenue)}" for c in pair)
-        rows.append(
-            [pending.copy.serial, _WHY[pending.copy.doubt or Doubt.CONTENT], *map(printable, both)]
-        )
+        why = _WHY[pending.copy.doubt or Doubt.CONTENT]
+        rows.append([pending.copy.serial, why, *map(printable, both)])
     headings = "Id", "Why", "Held back", "Stored"
     return tabulate(rows, headings) if rows else "No order is held back."

@@ -18,8 +18,8 @@ TEMPLATES = {
         "{plain}; pass --column {name}={choices[0]} or --column {name}={choices[1]}"
     ),
     "choose_location": "pass --location with one of {listed}",
-    "all_locations_menu": "It lists what any location sells; to choose one, {which}.",
-    "all_locations_sales": "It has the sales of several locations; to choose one, {which}.",
+    "all_locations_menu": "It lists what any location sells; to choose one, {ask}.",
+    "all_locations_sales": "It has the sales of several locations; to choose one, {ask}.",
     "ambiguous_decimal_mark": "{plain}; pass --decimal-mark point or --decimal-mark comma",
     "ambiguous_dates": "{plain}; pass " + _DATES,
     "dates_swapped": "{plain}, or pass " + _DATES,

@@ -75,9 +75,8 @@ def menu_checks(report: "MenuImport") -> Iterator[Notice]:
         yield notice("names_repeated", "Listed under more than one id: {names}.", names=names)
     if names := short_list([item.name for item in items if (item.cost or 0) > item.price]):
         yield notice("cost_above_price", "Cost is above price: {names}.", names=names)
-    if names := short_list(
-        [i.name for i in items if any(map(after.items.keys().isdisjoint, i.parts))]
-    ):
+    broken = [i.name for i in items if any(after.items.keys().isdisjoint(c) for c in i.parts)]
+    if names := short_list(broken):
         yield notice(
             "part_retired", "Not offered, as a part has left the menu: {names}.", names=names
         )

@@ -27,7 +27,6 @@ _SHORT_CLOCK = re.compile(r"(?<= )(0?\d|1[0-2])(:\d\d(?::\d\d)?)(?: ?([ap])m)?$"
 _UTC_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)")  # dateutil reads GMT+2 as POSIX's -02:00
 _SPREADSHEET_DAYS = re.compile(r"([3-7]\d{4}(?:[.,]\d+)?)(?: (0[.,]\d+)| (\d.*))?")
 _UNIX_TIME = re.compile(r"1\d{9}(?=\d{3}$|\.\d+$|$)")
-_REMEMBERED = 150_000
 # Square writes the names of Ruby on Rails. Most are a city's; these are the rest that it can give.
 _NOT_A_ZONES_CITY = {
     "Eastern Time (US & Canada)": "America/New_York",
@@ -78,19 +77,10 @@ def read_times(table: Table, settings: Settings, may_be_blank: bool = False) -> 
         moment = _read(text, order, zones[cells[2]]) if text or not may_be_blank else None
         return _packed(moment, ":" in text, settings)
 
-    stated, seen = bytearray(), dict[tuple[str, ...], bytes]()
-    columns = [table.column(part) for part in ("date", "time", "zone")]
-    for index, cells in enumerate(zip(*columns, strict=True)):
-        if cells not in seen:
-            if len(seen) == _REMEMBERED:
-                seen.clear()
-            try:
-                seen[cells] = read(cells)
-            except ValueError as error:
-                found = table.cell_error(index, name, _joined(*cells[:2]), error)
-                found.alike = table.unreadable(name, zip(*columns, strict=True), read)
-                raise found from None
-        stated += seen[cells]
+    stated, columns = bytearray(), [table.column(part) for part in ("date", "time", "zone")]
+    all_cells = partial(zip, *columns, strict=True)
+    for packed in table.each_of(name, all_cells, read, lambda cells: _joined(*cells[:2])):
+        stated += packed
     rows = np.frombuffer(stated, _STATED)
     # A column in which every time is midnight has only dates.
     timed = (rows["clock"] != _NO_CLOCK) & (rows["clock"] == _ANOTHER_TIME).any()

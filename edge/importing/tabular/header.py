@@ -1,7 +1,7 @@
 """Which row is the header, and which field each of its columns holds."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -47,9 +47,7 @@ def fits(source: Source, layout: Layout, options: Options) -> bool:
 
 
 def fields_in(source: Source, layout: Layout, options: Options) -> set[str]:
-    return set(
-        max(_best_of_each_view(source, layout, options), key=lambda h: _merit(h, layout)).places
-    )
+    return set(_best(_best_of_each_view(source, layout, options), layout).places)
 
 
 def find_header(source: Source, layout: Layout, options: Options) -> Header:
@@ -70,7 +68,7 @@ def find_header(source: Source, layout: Layout, options: Options) -> Header:
             choices=whole,
             listed=quoted(whole),
         )
-    header = max(found, key=lambda header: _merit(header, layout))
+    header = _best(found, layout)
     for problem in _problems(header, layout, options):
         raise question(source.path, max(header.line, 1), problem)
     return header
@@ -84,16 +82,19 @@ def _best_of_each_view(source: Source, layout: Layout, options: Options) -> Iter
                 line, row = 0, [str(number) for number in range(1, len(row) + 1)]
             cells = [cleaned(cell) for cell in row] + [""] * (_UNHEADED * source.has_sheets)
             candidates.append(Header(view, line, cells, _places(cells, layout, options)))
-        yield max(candidates, key=lambda h: _merit(h, layout), default=Header(view, 1, [], {}))
+        yield _best(candidates or [Header(view, 1, [], {})], layout)
 
 
 def _is_whole(header: Header, layout: Layout) -> bool:
     return bool(header.places) and header.places.keys() >= layout.required
 
 
-def _merit(header: Header, layout: Layout) -> tuple[bool, int, int]:
-    words = sum(cell[:1].isalpha() or not header.line for cell in header.cells)
-    return _is_whole(header, layout), len(header.places), words
+def _best(headers: Iterable[Header], layout: Layout) -> Header:
+    def merit(header: Header) -> tuple[bool, int, int]:
+        words = sum(cell[:1].isalpha() or not header.line for cell in header.cells)
+        return _is_whole(header, layout), len(header.places), words
+
+    return max(headers, key=merit)
 
 
 def _places(cells: list[str], layout: Layout, options: Options) -> Places:
@@ -116,9 +117,7 @@ def _columns_called(heading: str, cells: list[str]) -> list[int]:
     if heading.isdecimal() and heading not in cells:
         return [int(heading) - 1] if 0 < int(heading) <= len(cells) else []
     exact = [place for place, cell in enumerate(cells) if heading and slug(cell) == slug(heading)]
-    alike = [
-        p for p, cell in enumerate(cells) if cell and heading_key(cell) == heading_key(heading)
-    ]
+    alike = [p for p, c in enumerate(cells) if c and heading_key(c) == heading_key(heading)]
     return exact or alike
 
 
@@ -154,11 +153,7 @@ def _problems(header: Header, layout: Layout, options: Options) -> Iterator[Noti
 def _doubts(header: Header, layout: Layout, options: Options) -> Iterator[Notice]:
     used = {place for columns in header.places.values() for place in columns}
     spare = {heading_key(c): p for p, c in enumerate(header.cells) if c and p not in used}
-    twice = {
-        name
-        for name, columns in header.places.items()
-        if heading_key(header.cells[columns[0]]) in spare
-    }
+    twice = {n for n, at in header.places.items() if heading_key(header.cells[at[0]]) in spare}
     if twice >= {"item", "price"} and not options.columns:
         yield notice(
             "tables_side_by_side", "it has tables side by side; put them one below the other"

@@ -23,11 +23,10 @@ def library_columns(headings: list[str]) -> Places:
 
 def narrow_library(table: Table) -> None:
     """Keep what the location sells, at its prices. With none named, they must agree on those."""
-    locations = [
-        field.removeprefix(_ENABLED) for field in table.cells if field.startswith(_ENABLED)
-    ]
-    if not (names := _chosen(table, locations)):
+    known = [field.removeprefix(_ENABLED) for field in table.cells if field.startswith(_ENABLED)]
+    if not (names := _chosen(table, known)):
         return
+    ask = _ask(known)
     sold = [
         table.parse(_ENABLED + name, lambda cell: not cell or read_flag(cell)) for name in names
     ]
@@ -35,24 +34,13 @@ def narrow_library(table: Table) -> None:
         own = (table.cells[_PRICE + name][index] or usual for name in names)
         prices = {price for price, here in zip(own, sold, strict=True) if here[index]}
         if len(prices) > 1:
-            raise table.error(
-                index,
-                notice(
-                    "price_by_location",
-                    "the price depends on the location; {which}",
-                    which=_which(locations),
-                ),
-            )
+            why = notice("price_by_location", "the price depends on the location; {ask}", ask=ask)
+            raise table.error(index, why)
         table.cells["price"][index] = prices.pop() if prices else usual
     table.skip((not any(places) for places in zip(*sold, strict=True)), "not sold at this location")
     if len(names) > 1:
-        table.notes.append(
-            notice(
-                "all_locations_menu",
-                "It lists what any location sells; {which}.",
-                which=_which(locations),
-            )
-        )
+        note = notice("all_locations_menu", "It lists what any location sells; {ask}.", ask=ask)
+        table.notes.append(note)
 
 
 def narrow_sales(table: Table) -> None:
@@ -61,12 +49,9 @@ def narrow_sales(table: Table) -> None:
         names = _chosen(table, locations)
         table.skip((cell not in names for cell in table.cells["location"]), "another location")
     elif len(locations) > 1:
+        ask = _ask(locations)
         table.notes.append(
-            notice(
-                "all_locations_sales",
-                "It has the sales of several locations; {which}.",
-                which=_which(locations),
-            )
+            notice("all_locations_sales", "It has the sales of several locations; {ask}.", ask=ask)
         )
 
 
@@ -79,14 +64,13 @@ def _chosen(table: Table, names: list[str]) -> list[str]:
         raise BadInput("no_locations", "{path}: it names no locations", path=table.path)
     raise BadInput(
         "unknown_location",
-        "{path}: it has no location {name!r}; {which}",
+        "{path}: it has no such location; {ask}",
         path=table.path,
-        name=wanted,
-        which=_which(names),
+        ask=_ask(names),
     )
 
 
-def _which(names: list[str]) -> Notice:
+def _ask(names: list[str]) -> Notice:
     return notice(
         "choose_location", "choose one of {listed}", choices=names, listed=quoted(names[:8])
     )

@@ -21,6 +21,7 @@ from edge.importing.tabular.options import Options
 from edge.importing.tabular.sources import Source, question
 
 T = TypeVar("T")
+K = TypeVar("K")
 
 _TOTAL = re.compile(r"(grand |sub ?)?totals?:?( \(.*\))?|summe|gesamt", re.IGNORECASE)
 _REMEMBERED = 150_000  # distinct cells a column; equal ones share one string
@@ -87,31 +88,31 @@ class Table:
         return self.cells.get(name) or [""] * len(self)
 
     def each(self, name: str, read: Callable[[str], T]) -> Iterator[T]:
-        """Read each distinct cell once. The sentence of a BadCell follows the heading and value."""
-        values: dict[str, T] = {}
-        for index, cell in enumerate(self.column(name)):
-            if cell not in values:
-                if len(values) == _REMEMBERED:
-                    values.clear()
-                try:
-                    values[cell] = read(cell)
-                except ValueError as error:
-                    found = self.cell_error(index, name, cell, error)
-                    found.alike = self.unreadable(name, self.column(name), read)
-                    raise found from None
-            yield values[cell]
+        """The sentence of a BadCell follows the heading and the value."""
+        return self.each_of(name, lambda: self.column(name), read, str)
 
-    def unreadable(
-        self, name: str, cells: Iterable[T], read: Callable[[T], object]
-    ) -> Iterator[BadRow]:
-        sound: set[T] = set()
-        for index, cell in enumerate(cells):
-            try:
-                if cell not in sound:
-                    read(cell)
-                    sound.add(cell)
-            except ValueError as error:
-                yield self.cell_error(index, name, self.cells[name][index], error)
+    def each_of(
+        self,
+        name: str,
+        values: Callable[[], Iterable[K]],
+        read: Callable[[K], T],
+        shown: Callable[[K], str],
+    ) -> Iterator[T]:
+        """For values that may span columns. Each distinct one is read once."""
+
+        def unreadable() -> Iterator[BadRow]:
+            for index, value in enumerate(values()):
+                try:
+                    known[value]
+                except ValueError as error:
+                    yield self.cell_error(index, name, shown(value), error)
+
+        known = _Memo(read)
+        try:
+            yield from map(known.__getitem__, values())
+        except ValueError:
+            refuse_any(unreadable())
+            raise
 
     def parse(self, name: str, read: Callable[[str], T]) -> list[T]:
         return list(self.each(name, read))
@@ -174,10 +175,12 @@ def read_table(
     if source.has_sheets:
         table.notes.append(notice("sheet_read", "Sheet: {sheet}.", sheet=header.view))
         table.is_sheet = True
-    tidy = unguarded if layout.is_exact else cleaned
-    columns = [
-        (places, table.cells[name], _Cleaner(tidy)) for name, places in header.places.items()
-    ]
+
+    def tidy(cell: str) -> str:
+        text = unguarded(cell) if layout.is_exact else cleaned(cell)
+        return cell if text == cell else text  # one string in memory, not two
+
+    columns = [(places, table.cells[name], _Memo(tidy)) for name, places in header.places.items()]
     footer: list[int] = []  # totals that nothing but notes has followed
     for number, row in data_rows(source, header):
         if len(table) == most_rows:
@@ -200,16 +203,15 @@ def read_table(
     return table
 
 
-class _Cleaner(dict[str, str]):
-    def __init__(self, tidy: Callable[[str], str]) -> None:
-        self._tidy = tidy
+class _Memo(dict[K, T]):
+    def __init__(self, read: Callable[[K], T]) -> None:
+        self._read = read
 
-    def __missing__(self, cell: str) -> str:
+    def __missing__(self, key: K) -> T:
         if len(self) == _REMEMBERED:
             self.clear()
-        text = self._tidy(cell)
-        self[cell] = text = cell if text == cell else text
-        return text
+        value = self[key] = self._read(key)
+        return value
 
 
 def data_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
