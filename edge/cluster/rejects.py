@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from edge.core.errors import BadInput, BadRow
-from edge.core.wording import Notice, counted, notice
+from edge.core.wording import Notice, counted, notice, printable
 from edge.importing.tabular.sources import Rows
 
 _SHOWN = 5
@@ -48,7 +48,7 @@ class Rejects(Struct):
     def commonest(self) -> Iterator[Notice]:
         for kind in sorted(self.counts, key=lambda kind: (-self.counts[kind], kind))[:_SHOWN]:
             file, row, why, _ = self.examples[kind]
-            example = BadRow(Path(file), row, why).notice if row else why
+            example = BadRow(Path(printable(file)), row, why).notice if row else why
             rows = counted(self.counts[kind], "row")
             yield notice("rows_like", "{rows} like {example}", rows=rows, example=example)
 

@@ -35,12 +35,12 @@ def test_a_local_run_survives_a_killed_worker_and_its_bundle_serves(office, chai
         command, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as run:
         worker_network = one_node.kill_a_worker(run, work / "checkpoints")
-        said = run.stdout.read()
-    assert run.returncode == 0, said
+        output = run.stdout.read()
+    assert run.returncode == 0, output
     assert worker_network != Path("/proc/self/ns/net").stat().st_ino
-    assert "Training was interrupted, and went on from step " in said
-    assert "Trained on 4,800 orders and 24 items." in said
-    assert "Against counts" in said
+    assert "Training was interrupted, and went on from step " in output
+    assert "Trained on 4,800 orders and 24 items." in output
+    assert "Against counts" in output
     assert list(theirs.parent.iterdir()) == [theirs]
 
     model = Model(Bundle.read(out))
@@ -111,5 +111,5 @@ def test_an_error_in_a_local_run_keeps_its_class_and_its_code(tmp_path):
 
 
 def test_a_folder_with_other_files_is_never_replaced(office, files):
-    said = maitre("baskets", "--out", files, "--data", office.folder, check=False).stderr
-    assert "holds other files" in said
+    output = maitre("baskets", "--out", files, "--data", office.folder, check=False).stderr
+    assert "holds other files" in output

@@ -133,9 +133,9 @@ def test_any_number_of_bad_rows_are_counted_and_the_rest_are_read(read, bad, rea
     baskets, tally = read({"a.csv": HEAD + text})
     assert set(items(baskets).values()) == {"tea bun"}
     assert (len(baskets), tally.rejects.total) == (60, 60)
-    (said,) = map(worded, tally.rejects.commonest())
-    assert "a.csv, row 4: " in said
-    assert reason in said
+    (line,) = map(worded, tally.rejects.commonest())
+    assert "a.csv, row 4: " in line
+    assert reason in line
 
 
 def test_faults_are_counted_by_their_kind_and_column(read):

@@ -10,7 +10,7 @@ from edge.insights.diners.visits import Visits
 
 CUISINES = ("sushi", "taco", "curry")
 PLACES = {cuisine: [f"{cuisine}-{n}" for n in range(8)] for cuisine in CUISINES}
-TAGS = "restaurant,tags\n" + "".join(f"{p},{c}\n" for c, some in PLACES.items() for p in some)
+TAGS = "restaurant,tags\n" + "".join(f"{p},{c}\n" for c, part in PLACES.items() for p in part)
 
 
 def cuisine_of(id):

@@ -109,7 +109,7 @@ def test_the_report_has_plots_and_no_diner(model):
 )
 @pytest.mark.parametrize("more", [{}, {"rating": "4"}, {"meal": "lunch"}])
 def test_a_tiny_log_gives_what_it_can(tmp_path, rows, expected, more):
-    header, *cells = (",".join(["", *some]) for some in (more, more.values()))
+    header, *cells = (",".join(["", *part]) for part in (more, more.values()))
     log = f"diner,restaurant{header}\n" + "".join(f"{row}{cells[0]}\n" for row in rows.split())
     run("fit", written(tmp_path, log), "--out", tmp_path / "model")
     assert recommended(tmp_path / "model", "u\nnobody\n") == expected

@@ -82,5 +82,5 @@ def test_a_second_fit_is_the_same_whatever_the_order_of_rows(model, from_reverse
 def test_asking_for_reasons_changes_no_list(model, method):
     recommender = Recommender(model, 6, method)
     explained = recommender.explained([*FANS, "nobody"])
-    assert [[r.id for r in some] for some in explained] == recommender.ids([*FANS, "nobody"])
-    assert all(r.reason for some in explained for r in some)
+    assert [[r.id for r in part] for part in explained] == recommender.ids([*FANS, "nobody"])
+    assert all(r.reason for part in explained for r in part)

@@ -44,8 +44,8 @@ def test_with_nothing_to_learn_no_method_beats_chance(tmp_path):
 
 
 def test_tuning_never_sees_a_hidden_visit(tmp_path, monkeypatch):
-    def pairs(some):
-        return set(zip(some.diners, some.restaurants, strict=True))
+    def pairs(part):
+        return set(zip(part.diners, part.restaurants, strict=True))
 
     visits, tuned_on, tune = visits_of(tmp_path, aimless_diners(40, 20)), [], fitting.tune
     monkeypatch.setattr(fitting, "tune", lambda v, *rest: tuned_on.append(v) or tune(v, *rest))
@@ -66,8 +66,8 @@ def test_tuning_does_not_chase_noise(tmp_path):
 def test_tuning_mends_a_bad_start_but_leaves_what_was_fixed(tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "_MOST_PAIRS", 400)  # so that it tunes on a sample
     start = Hyperparameters(als_prior=1000, jaccard_prior=1000)
-    wishes = FitOptions(3, settings=start, fixed=frozenset({"jaccard_prior"}))
-    model, folds = fitting.fit(visits_of(tmp_path, loyal_diners(60)), wishes)
+    options = FitOptions(3, settings=start, fixed=frozenset({"jaccard_prior"}))
+    model, folds = fitting.fit(visits_of(tmp_path, loyal_diners(60)), options)
     assert model.settings.als_prior < 10
     assert model.settings.jaccard_prior == 1000
     assert model.default is not Method.POPULARITY

@@ -67,6 +67,12 @@ def test_numbers_are_read_as_spreadsheets_write_them(tmp_path):
     assert file.ratings.tolist() == [4.5, 4.5, 4, 3]
 
 
+def test_a_rating_is_read_as_in_a_file_of_reviews_but_may_be_negative(tmp_path):
+    rows = "u,a,★★★★\nu,b,Three stars\nu,c,-2\n"
+    file = read_visits(written(tmp_path, "diner,restaurant,rating\n" + rows))
+    assert file.ratings.tolist() == [4, 3, -2]
+
+
 def test_an_event_of_ones_own_can_be_given_a_weight(tmp_path):
     path = written(tmp_path, "diner,restaurant,event\nu,a,Wait list\n")
     assert read_visits(path, log=LogOptions(events={"waitlist": 0.5})).weights.tolist() == [0.5]

@@ -101,7 +101,7 @@ def test_the_machine_places_a_restaurant_that_nobody_has_visited(tmp_path, sourc
     files = {
         "tags": TAGS + "sushi-new,sushi\ntaco-new,taco\n",
         "topics": "restaurant,topic,weight\n"
-        + "".join(f"{p},{c},0.3\n" for c, some in PLACES.items() for p in (*some, f"{c}-new")),
+        + "".join(f"{p},{c},0.3\n" for c, part in PLACES.items() for p in (*part, f"{c}-new")),
     }
     details = "id\nsushi-0\nsushi-new\ntaco-new\n"
     visits = visits_of(tmp_path, loyal_diners(), details, **{source: files[source]})

@@ -14,8 +14,8 @@ def likeness(analysis):
     return analysis.model.likeness
 
 
-def like(likeness, name, top=1, **wishes):
-    return [other.id for other in likeness.similar(likeness.place_of(name), top, **wishes)]
+def like(likeness, name, top=1, **options):
+    return [other.id for other in likeness.similar(likeness.place_of(name), top, **options)]
 
 
 def test_words_of_one_theme_are_neighbours(likeness):
@@ -58,14 +58,14 @@ def test_what_is_not_known_is_refused_with_a_hint(likeness):
 
 def test_a_name_may_be_shortened_until_it_could_mean_two():
     names = {"1": "Café Koi", "2": "Café Koi Express"}
-    assert [choose(said, names, "place") for said in ("2", "cafe koi", "express")] == [*"212"]
+    assert [choose(text, names, "place") for text in ("2", "cafe koi", "express")] == [*"212"]
     with pytest.raises(NotFound, match="could be '1', '2'"):
         choose("koi", names, "place")
 
 
 def test_with_no_ratings_a_reason_still_holds_no_complaint():
     places = {id: Restaurant(id, id) for id in "abc"}
-    said = {"a": "Cockroaches, restroom, pizza.", "c": "Sushi, ramen, wasabi."}
-    reviews = [Review(id, said.get(id, said["a"]) + " x" * n) for id in places for n in range(9)]
+    text = {"a": "Cockroaches, restroom, pizza.", "c": "Sushi, ramen, wasabi."}
+    reviews = [Review(id, text.get(id, text["a"]) + " x" * n) for id in places for n in range(9)]
     reason = vectors.fit(Corpus(reviews), places, 0).similar(0, 1)[0].reason
     assert reason == "Reviews of both mention pizza."

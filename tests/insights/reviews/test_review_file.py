@@ -47,6 +47,8 @@ def stars(read):
         (("1", "2"), [1, 2]),
         (("Positive", "negative"), [5, 1]),
         (("4", "Like", "2"), [4, None, 2]),
+        (("4", "-1", "2"), [4, None, 2]),
+        (("4", "2019", "2"), [4, None, 2]),
     ],
 )
 def test_ratings_on_any_scale_become_stars(stars, cells, expected):

@@ -57,8 +57,8 @@ def test_copies_and_long_reviews_do_not_flatter_cross_validation():
     dice, reviews = random.Random(0), []
     for _ in range(150):
         word = "".join(dice.choices("bcdfghklmnprstvz", k=8))
-        said, stars = f"Soup {word}. Bread {word}. Tea {word} rice.", dice.choice((1, 5))
-        reviews += [Review("A", said, stars), Review("B", said.upper(), stars)]
+        wording, stars = f"Soup {word}. Bread {word}. Tea {word} rice.", dice.choice((1, 5))
+        reviews += [Review("A", wording, stars), Review("B", wording.upper(), stars)]
     _, tuning = sentiment_fitting.fit(Corpus(reviews), seed=0)
     assert tuning.good + tuning.bad == 150
     assert max(trial.auc for trial in tuning.trials) < 0.65
@@ -69,8 +69,8 @@ def test_probabilities_match_how_often_a_word_is_right():
     for number in range(800):
         is_good, is_right = number % 2 == 0, dice.random() < 0.8
         words = dice.sample(" ".join(planted.THEMES.values()).split(), 3)
-        said = " ".join([*words, "zorbly" if is_good == is_right else "quaggy"])
-        reviews.append(Review("A", said, 5 if is_good else 1))
+        wording = " ".join([*words, "zorbly" if is_good == is_right else "quaggy"])
+        reviews.append(Review("A", wording, 5 if is_good else 1))
     sentiment, _ = sentiment_fitting.fit(Corpus(reviews), seed=0)
     chances = [sentiment.probability(r.text) for r in reviews if "zorbly" in r.text]
     assert np.mean(chances) == pytest.approx(0.8, abs=0.05)
