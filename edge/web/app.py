@@ -1,87 +1,65 @@
-"""The Flask factory. It only wires."""
+"""The Flask factory. It only wires: the routes, the dispatcher, and what every template may use."""
 
-from functools import cache, partial
+import hashlib
+import pkgutil
+from functools import partial
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response, request
+from flask import Flask, g
+from jinja2 import StrictUndefined
 
 from edge.app.site import Site
 from edge.core import limits
-from edge.web.api import (
-    access,
-    bills,
-    boards,
-    experiments,
-    menu,
-    reviews,
-    rules,
-    system,
-    tablets,
-    weather,
-)
-from edge.web.console import cookies, templating
-from edge.web.console.all_pages import pages
-from edge.web.http import metrics, openapi, security
-from edge.web.http.dispatch import Api
-from edge.web.http.endpoints import Endpoints
-from edge.web.http.failures import failure_response
+from edge.db.values import json_text
+from edge.web import api, console
+from edge.web.console import browser, formats, messages
+from edge.web.http.dispatch import Dispatcher
 from edge.web.http.rate_limiter import RateLimiter
+from edge.web.http.routes import ROUTES
 
-endpoints = Endpoints(
-    endpoint
-    for area in (
-        menu,
-        rules,
-        tablets,
-        bills,
-        boards,
-        weather,
-        reviews,
-        experiments,
-        access,
-        system,
-        metrics,
-    )
-    for endpoint in area.endpoints
-)
+_STATIC = Path(__file__).with_name("static")
+_FILES = sorted(_STATIC.iterdir())
+# In the path, so that the files can be cached for good, and modules import their own version.
+_STATIC_URL = f"/static/{hashlib.sha256(b''.join(map(Path.read_bytes, _FILES))).hexdigest()[:12]}"
 
-
-@endpoints.add("GET", "/openapi.json")
-def get_openapi(site: Site) -> dict[str, Any]:
-    """This document."""
-    return _document()
-
-
-@cache
-def _document() -> dict[str, Any]:
-    return openapi.document(endpoints)
+# Importing a module declares its routes.
+for package in (api, console):
+    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        import_module(module.name)
 
 
 def create_app(site: Site, device_rate: float = limits.DEVICE_CALLS_A_SECOND) -> Flask:
-    app = Flask(__name__, static_folder=templating.STATIC, static_url_path=templating.STATIC_URL)
+    app = Flask(__name__, static_folder=_STATIC, static_url_path=_STATIC_URL)
     app.config["MAX_CONTENT_LENGTH"] = limits.BODY_BYTES
-    templating.configure(app)
-    app.register_error_handler(Exception, failure_response)
-    app.before_request(metrics.note_arrival)
-    app.after_request(metrics.note_answer)
-    app.after_request(partial(_finished, site))
-    for endpoint in endpoints:  # with no view, so that Flask knows which methods a path allows
-        app.add_url_rule(
-            endpoint.rule,
-            endpoint.view.__name__,
-            methods=[endpoint.method, "OPTIONS"],
-            provide_automatic_options=True,
-        )
-    for page in pages:
-        name = f"{page.method} {page.rule}"
-        app.add_url_rule(page.rule, name, partial(page.respond, site), methods=[page.method])
-    app.wsgi_app = Api(site, endpoints, RateLimiter(device_rate), app.wsgi_app)  # type: ignore[method-assign]
+    _configure_templates(app)
+    for route in ROUTES:  # a call has no view here; Flask only learns which methods a path allows
+        view = None if route.is_api else partial(browser.open_page, site, route)
+        app.add_url_rule(route.rule, f"{route.method} {route.rule}", view, methods=[route.method])
+    app.wsgi_app = Dispatcher(site, app, RateLimiter(device_rate))  # type: ignore[method-assign]
     return app
 
 
-def _finished(site: Site, response: Response) -> Response:
-    if not security.is_api_call():
-        cookies.with_cookies(response)
-        if request.endpoint == "static" and response.status_code == 200:
-            response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
-    return security.secured(response, site.origins)
+def _configure_templates(app: Flask) -> None:
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters |= formats.FILTERS | {"json_text": json_text, "worded": messages.worded}
+    app.jinja_env.globals |= {
+        "static": _STATIC_URL,
+        "static_files": [f"{_STATIC_URL}/{file.name}" for file in _FILES],
+        "csrf_token": browser.csrf_token,
+        "take_message": browser.take_message,
+    }
+    app.context_processor(_about_this_request)
+
+
+def _about_this_request() -> dict[str, Any]:
+    appliance = g.site.appliance if "site" in g else None
+    config = appliance.config.current if appliance else None
+    return {
+        "config": config,
+        "periods": appliance.periods.current if appliance else None,
+        "restaurant": config.settings.name if config else None,
+        "login": g.get("login"),
+        "demo": g.site.demo if "site" in g else None,
+    }

@@ -10,8 +10,8 @@ from edge.app.site import Site
 from edge.core.settings import now
 from edge.menu.sql import photos
 from edge.system.first_run import FirstRun
-from edge.web.app import create_app, endpoints
-from edge.web.console.all_pages import pages
+from edge.web.app import create_app
+from edge.web.http.routes import ROUTES
 from tests.support import PASSWORD, Browser, Client, maitre, set_clock, words_in
 
 PUBLIC = {
@@ -23,13 +23,14 @@ FOR_STAFF = {
     *("GET /console/sold-out", "POST /console/sold-out", "GET /console/tables"),
     *("POST /console/tables", "GET /console/photo", "GET /console/more", "POST /sign-out"),
 }
-GUARDED = [page for page in pages if f"{page.method} {page.rule}" not in PUBLIC]
+PAGES = [route for route in ROUTES if not route.is_api]
+GUARDED = [page for page in PAGES if f"{page.method} {page.rule}" not in PUBLIC]
 
 
 def test_every_route_is_a_declared_page_or_call(appliance):
     served = [rule for rule in appliance.app.url_map.iter_rules() if rule.endpoint != "static"]
-    assert len(served) == len(pages) + len(endpoints)
-    assert {f"{page.method} {page.rule}" for page in pages if not page.roles} == PUBLIC
+    assert len(served) == len(ROUTES)
+    assert {f"{page.method} {page.rule}" for page in PAGES if not page.roles} == PUBLIC
 
 
 def test_every_page_against_every_role(appliance, owner, stocked):
@@ -64,16 +65,16 @@ def test_every_page_against_every_role(appliance, owner, stocked):
 
 
 def test_a_sign_in_opens_no_call_of_the_api(owner):
-    for endpoint in (endpoint for endpoint in endpoints if endpoint.roles):
-        path = re.sub("<.*>", "1", endpoint.rule)
-        assert owner.http.open(path, method=endpoint.method).status_code == 401
+    for call in (route for route in ROUTES if route.is_api and route.roles):
+        path = re.sub("<.*>", "1", call.rule)
+        assert owner.http.open(path, method=call.method).status_code == 401
 
 
 def test_no_form_is_taken_without_this_browsers_proof_or_from_another_site(
     appliance, owner, stocked
 ):
     before, anothers = stocked.dump(), Browser(appliance.app).csrf
-    for page in (page for page in pages if page.method == "POST"):
+    for page in (page for page in PAGES if page.method == "POST"):
         for csrf, origin in (
             ("", None),
             (anothers, None),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from edge.core import limits
 from edge.menu.sql import photos
-from edge.web.app import endpoints
+from edge.web.http.routes import ROUTES
 from tests.support import line, order, session
 
 EVERYONE = {"tablet", "board", "staff", "monitor"}
@@ -60,7 +60,8 @@ def photo(stocked):
 
 
 def operation_id(app, method, path):
-    return app.url_map.bind("").match(path.partition("?")[0], method)[0]
+    rule, _ = app.url_map.bind("").match(path.partition("?")[0], method, return_rule=True)
+    return next(r.view.__name__ for r in ROUTES if (r.method, r.rule) == (method, rule.rule))
 
 
 def test_every_route_against_every_role(appliance):
@@ -75,7 +76,7 @@ def test_every_route_against_every_role(appliance):
             )
             assert (response.status_code, response.json["error"]["field"]) == (401, "Authorization")
     tried = {operation_id(appliance.app, method, path) for method, path, *_ in CALLS}
-    public = [e.rule for e in endpoints if e.view.__name__ not in tried]
+    public = [r.rule for r in ROUTES if r.is_api and r.view.__name__ not in tried]
     assert public == ["/v1/pair", "/healthz", "/readyz", "/openapi.json"]
     assert [stranger.get(path).status_code for path in public[1:]] == [200] * 3
 

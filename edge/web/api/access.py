@@ -12,9 +12,7 @@ from edge.core import limits
 from edge.core.decoding import Id, Strict
 from edge.core.errors import BadInput
 from edge.web.http import offload
-from edge.web.http.endpoints import Call, Endpoints
-
-endpoints = Endpoints()
+from edge.web.http.routes import RequestContext, route
 
 
 class PairingCode(Strict, frozen=True):
@@ -41,20 +39,18 @@ class Tokens(Struct):
     tokens: list[str]
 
 
-@endpoints.add("POST", "/v1/devices", Role.MANAGER)
-def post_devices(call: Call, body: NewDevices) -> Tokens:
+@route("POST", "/v1/devices", Role.MANAGER, pool=offload.management)
+def post_devices(context: RequestContext, body: NewDevices) -> Tokens:
     """Pair many tablets or boards at once. A known name gets a new token in place of its old."""
     if len(set(names := list(map(device_name, body.names)))) < len(names):
-        raise BadInput("a name comes twice", "names")
-    pair = call.appliance.pairing.pair_all
-    return Tokens(offload.management.run(pair, call.device.name, names, Role(body.role)))
+        raise BadInput("device_named_twice", "a name comes twice", field="names")
+    return Tokens(context.appliance.pairing.pair_all(context.who, names, Role(body.role)))
 
 
-@endpoints.add("POST", "/v1/pair")
+@route("POST", "/v1/pair", pool=offload.secrets)
 def post_pair(site: Site, request: Request, body: PairingCode) -> Paired:
     """Trade a code from the console for a token. It works once."""
     if "Origin" in request.headers and not request.is_json:  # or any site could use up the guesses
         raise UnsupportedMediaType("from a browser, send Content-Type: application/json")
-    address = request.remote_addr or ""
-    invitation, token = offload.secrets.run(site.open().pairing.redeem, address, body.code)
+    invitation, token = site.open().pairing.redeem(request.remote_addr or "", body.code)
     return Paired(token, invitation.name, invitation.role, invitation.page)

@@ -19,9 +19,7 @@ from edge.weather.model import Reading
 from edge.web.api.tablets import Record, Results
 from edge.web.http import metrics, offload
 from edge.web.http.answers import Tagged
-from edge.web.http.endpoints import Call, Endpoints
-
-endpoints = Endpoints()
+from edge.web.http.routes import RequestContext, route
 
 
 class Car(Strict, frozen=True):
@@ -44,39 +42,39 @@ class OrderBatch(Strict, Generic[Record], frozen=True):
     sent_at: StatedTime | None = None
 
 
-@endpoints.add("POST", "/v1/suggestions", Role.BOARD, Role.TABLET)
-def post_suggestions(call: Call, body: SuggestionRequest) -> Suggestion:
+@route("POST", "/v1/suggestions", Role.BOARD, Role.TABLET)
+def post_suggestions(context: RequestContext, body: SuggestionRequest) -> Suggestion:
     """Three items to offer next."""
     at = body.at.value if body.at else None
-    tablet = call.device.id if call.device.role is Role.TABLET else None
+    tablet = context.device.id if context.device.role is Role.TABLET else None
     outside = Reading(body.weather, body.temperature_c)
     ask = Ask(body.order, body.basket, at, outside, tablet, excluded_by(body.exclude))
-    return _warm(call).suggester.suggest(ask)
+    return _warm(context).suggester.suggest(ask)
 
 
-@endpoints.add("PUT", "/v1/lanes/<lane>", Role.BOARD)
-def put_lane(call: Call, lane: Id, body: Car) -> LaneView:
+@route("PUT", "/v1/lanes/<lane>", Role.BOARD)
+def put_lane(context: RequestContext, lane: Id, body: Car) -> LaneView:
     """The till says what the car has ordered so far."""
-    return _warm(call).lanes.fill(lane, body.order, body.basket, excluded_by(body.exclude))
+    return _warm(context).lanes.fill(lane, body.order, body.basket, excluded_by(body.exclude))
 
 
-@endpoints.add("GET", "/v1/lanes/<lane>", Role.BOARD)
-def get_lane(call: Call, lane: Id) -> Tagged[LaneView]:
+@route("GET", "/v1/lanes/<lane>", Role.BOARD)
+def get_lane(context: RequestContext, lane: Id) -> Tagged[LaneView]:
     """The lane's order, basket and suggestions: all that a board needs to poll."""
-    view = _warm(call).lanes.view(lane)
+    view = _warm(context).lanes.view(lane)
     return Tagged(hashlib.sha256(msgspec.json.encode(view)).hexdigest()[:24], lambda: view)
 
 
-@endpoints.add("POST", "/v1/orders", Role.BOARD, documented_body=OrderBatch[OrderUpload])
-def post_orders(call: Call, body: OrderBatch[Raw]) -> Results:
+@route("POST", "/v1/orders", Role.BOARD, documented_body=OrderBatch[OrderUpload])
+def post_orders(context: RequestContext, body: OrderBatch[Raw]) -> Results:
     """Store finished orders, exactly once, and clear their lanes."""
-    take = call.appliance.take_orders
-    results = take(call.device, body.orders, body.sent_at, offload.written)
+    take = context.appliance.take_orders
+    results = take(context.device, body.orders, body.sent_at, offload.written)
     return Results(metrics.note_results("order", results))
 
 
-def _warm(call: Call) -> Appliance:
+def _warm(context: RequestContext) -> Appliance:
     """Just after a start, a moment's wait is better than an answer from the fallbacks."""
-    while call.appliance.is_worth_waiting_for:
+    while context.appliance.is_worth_waiting_for:
         gevent.sleep(0.02)
-    return call.appliance
+    return context.appliance

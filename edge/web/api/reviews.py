@@ -10,9 +10,7 @@ from edge.core.decoding import Strict
 from edge.reviews import model as reviews_model
 from edge.reviews.service import Recommended, recommend
 from edge.web.http import offload
-from edge.web.http.endpoints import Call, Endpoints
-
-endpoints = Endpoints()
+from edge.web.http.routes import RequestContext, route
 
 
 class Taste(Strict, frozen=True):
@@ -25,11 +23,11 @@ class Recommendations(Struct):
     restaurants: list[Recommended]
 
 
-@endpoints.add("GET", "/v1/restaurants", Role.TABLET, Role.BOARD)
-def get_restaurants(call: Call, query: Taste) -> Recommendations:
+@route("GET", "/v1/restaurants", Role.TABLET, Role.BOARD, pool=offload.pages)
+def get_restaurants(context: RequestContext, query: Taste) -> Recommendations:
     """The group's other restaurants that a guest of this one may like, best first."""
-    asked = call.appliance.db, _possible_ids(query.liked), query.city.strip(), query.top
-    return Recommendations(offload.pages.run(recommend, *asked))
+    liked, city = _possible_ids(query.liked), query.city.strip()
+    return Recommendations(recommend(context.appliance.db, liked, city, query.top))
 
 
 def _possible_ids(listed: str) -> list[str]:

@@ -1,6 +1,6 @@
-"""Liveness, readiness, and for a manager what the appliance holds."""
+"""The appliance itself. Liveness and readiness are public, so they say nothing of the business."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 from werkzeug.exceptions import ServiceUnavailable
@@ -8,20 +8,14 @@ from werkzeug.exceptions import ServiceUnavailable
 from edge.access.model import Role
 from edge.app.site import Site
 from edge.core.decoding import Strict
-from edge.db.database import Db
 from edge.reports.status import StoreStatus, status
 from edge.runtime import hang_detector
 from edge.sales.sql import refused
 from edge.sales.sql.refused import Refused
-from edge.web.http import offload
-from edge.web.http.endpoints import Call, Endpoints
+from edge.web.http import offload, openapi
+from edge.web.http.routes import RequestContext, route
 
 REFUSED_A_PAGE = 20
-
-endpoints = Endpoints()
-
-
-# Liveness and readiness. Both are public, so they say nothing about the business.
 
 
 class Alive(Struct):
@@ -37,7 +31,7 @@ class Ready(Struct):
     clock: Literal["synchronised", "unsynchronised"]
 
 
-@endpoints.add("GET", "/healthz")
+@route("GET", "/healthz")
 def get_health(site: Site) -> Alive:
     """The process answers, and none of its work has hung."""
     if hung := hang_detector.hung():
@@ -45,7 +39,7 @@ def get_health(site: Site) -> Alive:
     return Alive("ok")
 
 
-@endpoints.add("GET", "/readyz")
+@route("GET", "/readyz")
 def get_readiness(site: Site) -> Ready:
     """503 until the model and the learning windows are loaded."""
     if not (appliance := site.open()).is_warm:
@@ -70,18 +64,20 @@ class RefusedPage(Struct):
     dropped: dict[str, int]
 
 
-@endpoints.add("GET", "/v1/status", Role.MANAGER)
-def get_status(call: Call) -> StoreStatus:
+@route("GET", "/v1/status", Role.MANAGER, pool=offload.management)
+def get_status(context: RequestContext) -> StoreStatus:
     """Counts, revenue and the installed model, as `maitre status --json` gives them."""
-    return offload.management.run(status, call.appliance.db)
+    return status(context.appliance.db)
 
 
-@endpoints.add("GET", "/v1/refused", Role.MANAGER)
-def get_refused(call: Call, query: RefusedQuery) -> RefusedPage:
+@route("GET", "/v1/refused", Role.MANAGER, pool=offload.management)
+def get_refused(context: RequestContext, query: RefusedQuery) -> RefusedPage:
     """Conflicting and rejected uploads, newest first. `before` takes the last serial seen."""
-    return offload.management.run(_refused_page, call.appliance.db, query.before)
+    with context.appliance.db.read() as tx:
+        return RefusedPage(refused.newest(tx, query.before, REFUSED_A_PAGE), refused.dropped(tx))
 
 
-def _refused_page(db: Db, before: int | None) -> RefusedPage:
-    with db.read() as tx:
-        return RefusedPage(refused.newest(tx, before, REFUSED_A_PAGE), refused.dropped(tx))
+@route("GET", "/openapi.json")
+def get_openapi(site: Site) -> dict[str, Any]:
+    """This document."""
+    return openapi.document()

@@ -14,13 +14,11 @@ from edge.sales.model.uploads import Result, SessionUpload
 from edge.web.api.menu import GuestQuery
 from edge.web.http import metrics, offload
 from edge.web.http.answers import Tagged
-from edge.web.http.endpoints import Call, Endpoints
+from edge.web.http.routes import RequestContext, route
 
 Record = TypeVar("Record")
 
 _FIRST_POLL_WAIT_S = 2.0  # for the disk; a tablet gives up at 4
-
-endpoints = Endpoints()
 
 
 class SequenceQuery(GuestQuery, frozen=True):
@@ -50,20 +48,20 @@ class Results(Struct):
     results: list[Result]
 
 
-@endpoints.add("GET", "/v1/sequence", Role.TABLET)
-def get_sequence(call: Call, query: SequenceQuery) -> Tagged[ShownSequence]:
+@route("GET", "/v1/sequence", Role.TABLET)
+def get_sequence(context: RequestContext, query: SequenceQuery) -> Tagged[ShownSequence]:
     """The order in which to show dishes. The first poll fixes it for the session."""
-    sequences, key = call.appliance.sequences, (call.device.id, query.session)
-    rules = query.rules(call)
+    sequences, key = context.appliance.sequences, (context.device.id, query.session)
+    rules = query.rules(context)
     if (sequence := sequences.recall(*key)) is None:
-        clocks = call.appliance.clocks(call.device, query.sent_at)
+        clocks = context.appliance.clocks(context.device, query.sent_at)
         sequence = offload.first_polls.run(sequences.fix, *key, rules, clocks.now)
         if sequence:
-            call.appliance.redating.note_first_poll(sequence, clocks)
+            context.appliance.redating.note_first_poll(sequence, clocks)
         if not sequences.db_is_failing:
             with suppress(MaitreError, TimeoutError):  # the guest gets the menu all the same
-                offload.written(sequences.save_soon(call.device.id), _FIRST_POLL_WAIT_S)
-        rules = query.rules(call)  # something may have sold out while that waited for the disk
+                offload.written(sequences.save_soon(context.device.id), _FIRST_POLL_WAIT_S)
+        rules = query.rules(context)  # something may have sold out while that waited for the disk
     if sequence is None or rules.menu.items.keys().isdisjoint(sequence.menu.items):
         return Tagged(f"{rules.menu.digest}-{rules.digest}", lambda: _in_owners_order(rules))
     return Tagged(
@@ -72,11 +70,11 @@ def get_sequence(call: Call, query: SequenceQuery) -> Tagged[ShownSequence]:
     )
 
 
-@endpoints.add("POST", "/v1/sessions", Role.TABLET, documented_body=SessionBatch[SessionUpload])
-def post_sessions(call: Call, body: SessionBatch[Raw]) -> Results:
+@route("POST", "/v1/sessions", Role.TABLET, documented_body=SessionBatch[SessionUpload])
+def post_sessions(context: RequestContext, body: SessionBatch[Raw]) -> Results:
     """Store finished sessions, exactly once."""
-    take = call.appliance.take_sessions
-    results = take(call.device, body.sessions, body.sent_at, offload.written)
+    take = context.appliance.take_sessions
+    results = take(context.device, body.sessions, body.sent_at, offload.written)
     return Results(metrics.note_results("session", results))
 
 

@@ -11,9 +11,7 @@ from edge.sales.model.uploads import Celsius, Weather
 from edge.weather import sql as weather_sql
 from edge.weather.model import Reading, weather_word
 from edge.web.http import offload
-from edge.web.http.endpoints import ANY_ROLE, Call, Endpoints
-
-endpoints = Endpoints()
+from edge.web.http.routes import ANY_ROLE, RequestContext, route
 
 
 class WeatherReport(Strict, frozen=True):
@@ -30,24 +28,20 @@ class CurrentWeather(Struct):
     expires_at: datetime | None
 
 
-@endpoints.add("PUT", "/v1/weather", Role.BOARD, Role.STAFF)
-def put_weather(call: Call, body: WeatherReport) -> CurrentWeather:
+@route("PUT", "/v1/weather", Role.BOARD, Role.STAFF, pool=offload.management)
+def put_weather(context: RequestContext, body: WeatherReport) -> CurrentWeather:
     """Replace the last report. It is for suggestions whose requests do not state it."""
     reading = Reading(weather_word(body.weather or "") or None, body.temperature_c)
-    now, valid_for = call.appliance.clock.now(), timedelta(seconds=body.valid_for_s)
-
-    def save() -> None:
-        with call.appliance.weather.change() as tx:
-            weather_sql.set_current(tx, weather_sql.Current(reading, now, now + valid_for))
-
-    offload.management.run(save)
-    return get_weather(call)
+    now, valid_for = context.appliance.clock.now(), timedelta(seconds=body.valid_for_s)
+    with context.appliance.weather.change() as tx:
+        weather_sql.set_current(tx, weather_sql.Current(reading, now, now + valid_for))
+    return get_weather(context)
 
 
-@endpoints.add("GET", "/v1/weather", *ANY_ROLE)
-def get_weather(call: Call) -> CurrentWeather:
+@route("GET", "/v1/weather", *ANY_ROLE)
+def get_weather(context: RequestContext) -> CurrentWeather:
     """The report that is in force."""
-    current = call.appliance.weather.current
-    if current is None or current.at(call.appliance.clock.now()) == Reading():
+    current = context.appliance.weather.current
+    if current is None or current.at(context.appliance.clock.now()) == Reading():
         return CurrentWeather(None, None, None)
     return CurrentWeather(*current.reading, current.expires_at)

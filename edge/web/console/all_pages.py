@@ -1,39 +1,5 @@
-"""All the pages."""
+"""TRANSITION: for a browser test."""
 
-from edge.web.console import (
-    backups,
-    devices,
-    entrance,
-    experiments,
-    imports,
-    menu,
-    menu_upload,
-    rankings,
-    reviews,
-    sale,
-    sales,
-    screens,
-    service,
-    settings,
-    system,
-    today,
-)
+from edge.web.http.routes import ROUTES as pages
 
-_CONSOLE = (
-    today,
-    service,
-    sales,
-    sale,
-    imports,
-    menu,
-    menu_upload,
-    rankings,
-    experiments,
-    reviews,
-    devices,
-    settings,
-    system,
-    backups,
-)
-
-pages = [page for area in (entrance, screens, *_CONSOLE) for page in area.pages]
+__all__ = ["pages"]

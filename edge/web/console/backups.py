@@ -8,17 +8,16 @@ from edge.access.model import Role
 from edge.menu.service import Editor
 from edge.system import to_review
 from edge.system.backup import recovery_key
-from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.console.browser import see
 from edge.web.http import offload
-
-pages = Pages()
+from edge.web.http.routes import RequestContext, route
 
 
 class Reviewed(Struct):
     seen: tuple[str, ...] = ()
 
 
-@pages.add("GET", "/console/recovery-key", Role.MANAGER)
+@route("GET", "/console/recovery-key", Role.MANAGER)
 def show_key(context: RequestContext) -> str:
     folder = context.appliance.db.folder
     return render_template(
@@ -28,21 +27,21 @@ def show_key(context: RequestContext) -> str:
     )
 
 
-@pages.add("POST", "/console/recovery-key/saved", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/recovery-key/saved", Role.MANAGER, pool=offload.management)
 def key_is_saved(context: RequestContext) -> Response:
     context.edit(lambda editor: editor.log("Saved the recovery key."))
     recovery_key.note_saved(context.appliance.db.folder)
     return see("/console/health", "The recovery key is noted as saved.")
 
 
-@pages.add("POST", "/console/recovery-key/new", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/recovery-key/new", Role.MANAGER, pool=offload.management)
 def renew_key(context: RequestContext) -> Response:
     context.edit(lambda editor: editor.log("Made a new recovery key."))
     recovery_key.renew(context.appliance.db.folder)
     return see("/console/recovery-key", "This is the new key.")
 
 
-@pages.add("GET", "/console/review", Role.MANAGER)
+@route("GET", "/console/review", Role.MANAGER)
 def review(context: RequestContext) -> str:
     with context.appliance.db.read() as tx:
         return render_template(
@@ -53,7 +52,7 @@ def review(context: RequestContext) -> str:
         )
 
 
-@pages.add("POST", "/console/review", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/review", Role.MANAGER, pool=offload.management)
 def confirm(context: RequestContext, form: Reviewed) -> Response:
     def confirm_what_was_seen(editor: Editor) -> None:
         pending = to_review.pending(editor.tx)

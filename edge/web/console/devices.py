@@ -14,9 +14,9 @@ from edge.access.model import Role, device_name
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.system import authority
-from edge.web.console.routes import Named, Pages, RequestContext, see
-
-pages = Pages()
+from edge.web.console.browser import see
+from edge.web.console.forms import Named
+from edge.web.http.routes import RequestContext, route
 
 
 class Use(StrEnum):
@@ -32,7 +32,7 @@ class NewDevice(Struct):
     again: bool = False
 
 
-@pages.add("GET", "/console/devices", Role.MANAGER)
+@route("GET", "/console/devices", Role.MANAGER)
 def devices(context: RequestContext) -> str:
     with context.appliance.db.read() as tx:
         every = stored.all_devices(tx)
@@ -42,7 +42,7 @@ def devices(context: RequestContext) -> str:
     return render_template("console/devices.html", devices=every, seen=seen)
 
 
-@pages.add("POST", "/console/devices", Role.MANAGER)
+@route("POST", "/console/devices", Role.MANAGER)
 def invite(context: RequestContext, form: NewDevice) -> str:
     name = device_name(form.name)
     if not form.again and any(
@@ -53,7 +53,7 @@ def invite(context: RequestContext, form: NewDevice) -> str:
         )
     role = Role.TABLET if form.use is Use.TABLET else Role.BOARD
     page = "/tablet" if form.use is Use.TABLET else f"/{form.use}?lane={form.lane}"
-    code = context.appliance.pairing.invite(Invitation(name, role, page, context.login.name))
+    code = context.appliance.pairing.invite(Invitation(name, role, page, context.who))
     address = f"{request.host_url}pair"
     # After the #, so that the code reaches no log.
     import segno  # here, since few runs need its memory
@@ -71,7 +71,7 @@ def invite(context: RequestContext, form: NewDevice) -> str:
     )
 
 
-@pages.add("POST", "/console/devices/revoke", Role.MANAGER)
+@route("POST", "/console/devices/revoke", Role.MANAGER)
 def revoke(context: RequestContext, form: Named) -> Response:
-    context.appliance.pairing.revoke(context.login.name, form.name)
+    context.appliance.pairing.revoke(context.who, form.name)
     return see("/console/devices", f"{form.name} is revoked.")

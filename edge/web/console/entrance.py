@@ -13,11 +13,10 @@ from edge.access.model import Role
 from edge.app.site import Site
 from edge.core.errors import BadInput
 from edge.core.settings import Settings, restaurant_name
-from edge.web.console import cookies
-from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.console import browser
+from edge.web.console.browser import see
 from edge.web.http import offload
-
-pages = Pages()
+from edge.web.http.routes import RequestContext, route
 
 
 class Code(Struct):
@@ -37,62 +36,62 @@ class Credentials(Struct):
     password: str = ""
 
 
-@pages.add("GET", "/")
+@route("GET", "/")
 def front_door(site: Site) -> Response:
     if g.login:
         return see("/console" if g.login.role is Role.MANAGER else "/console/sold-out")
     return see("/sign-in" if site.is_owned else "/setup")
 
 
-@pages.add("GET", "/setup")
+@route("GET", "/setup")
 def ask_for_code(site: Site) -> str:
     return render_template("setup_code.html", is_owned=site.is_owned)
 
 
-@pages.add("POST", "/setup", pool=offload.secrets)
+@route("POST", "/setup", pool=offload.secrets)
 def check_code(site: Site, form: Code) -> str:
     site.first_run.check(address(), form.code)
     lists = {} if site.appliance else {"currencies": _currencies(), "zones": _zones()}
     return render_template("setup.html", code=form.code, is_new=not site.appliance, **lists)
 
 
-@pages.add("POST", "/setup/finish", pool=offload.secrets)
+@route("POST", "/setup/finish", pool=offload.secrets)
 def finish_setup(site: Site, form: Beginning) -> Response:
     require_same(form.password, form.again)
     new = None
     if not site.first_run.has_restaurant:
         new = Settings.new(form.currency, form.timezone, name=restaurant_name(form.name))
-    cookies.set_secret(site.first_run.finish(address(), form.code, form.password, new))
+    browser.set_secret(site.first_run.finish(address(), form.code, form.password, new))
     (appliance := site.open()).snapshots.refresh()
     return see("/console" if appliance.config.current.menu.items else "/console/menu/upload")
 
 
-@pages.add("GET", "/sign-in")
+@route("GET", "/sign-in")
 def ask_to_sign_in(site: Site) -> Response | str:
     return render_template("sign_in.html") if site.is_owned and not g.login else see("/")
 
 
-@pages.add("POST", "/sign-in", pool=offload.secrets)
+@route("POST", "/sign-in", pool=offload.secrets)
 def sign_in(site: Site, form: Credentials) -> Response:
     if site.appliance:
-        cookies.set_secret(site.appliance.accounts.sign_in(address(), form.name, form.password))
+        browser.set_secret(site.appliance.accounts.sign_in(address(), form.name, form.password))
     return see("/")
 
 
-@pages.add("POST", "/sign-out", Role.STAFF)
+@route("POST", "/sign-out", Role.STAFF)
 def sign_out(context: RequestContext) -> Response:
-    token = cookies.secret()
-    cookies.set_secret()  # first, so that this browser is out even if the disk is full
+    token = browser.secret()
+    browser.set_secret()  # first, so that this browser is out even if the disk is full
     context.appliance.accounts.sign_out(token)
     return see("/sign-in")
 
 
-@pages.add("GET", "/demo")
+@route("GET", "/demo")
 def enter_demo(site: Site, form: Code) -> Response:
     """The link that `maitre demo` prints. No other appliance has one."""
     if not (site.demo and hmac.compare_digest(form.code.encode(), site.demo.sign_in.encode())):
         raise NotFound
-    cookies.set_secret(form.code)
+    browser.set_secret(form.code)
     return see("/console")
 
 

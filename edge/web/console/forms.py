@@ -25,6 +25,10 @@ Wording = Mapping[str, Callable[[Any], str]]
 _OPENED, _KEEP = "opened", "keep."
 
 
+class Named(Struct):
+    name: str
+
+
 @dataclass(frozen=True)
 class Merge(Generic[Values]):
     """Where there is a clash, `values` has what is saved already."""

@@ -13,17 +13,16 @@ from edge.sales.booking.deciding import Decision, decide
 from edge.sales.model.roads import Doubt
 from edge.sales.sql import copies, finding, held, imports
 from edge.sales.sql.copies import Copy
-from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.console.browser import see
 from edge.web.console.sales import address
 from edge.web.http import offload
+from edge.web.http.routes import RequestContext, route
 
 Serial = Annotated[int, Meta(ge=1, le=2**53)]
 
 _IMPORTS_A_PAGE, _HELD_A_GROUP, _GROUPS = 20, 10, 10
 _HELD = "/console/sales/held"
 _DECIDED = "That was decided already, or has changed since you opened the page."
-
-pages = Pages()
 
 
 class Older(Struct):
@@ -51,7 +50,7 @@ class Pair(NamedTuple):
     stored: Copy
 
 
-@pages.add("GET", "/console/sales/imports", Role.MANAGER, pool=offload.management)
+@route("GET", "/console/sales/imports", Role.MANAGER, pool=offload.management)
 def listed(context: RequestContext, form: Older) -> str:
     with context.appliance.db.read() as tx:
         found = imports.newest(tx, form.before, _IMPORTS_A_PAGE + 1)
@@ -59,16 +58,16 @@ def listed(context: RequestContext, form: Older) -> str:
     return render_template("console/imports.html", imports=shown, has_more=has_more)
 
 
-@pages.add("POST", "/console/sales/imports/undo", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/sales/imports/undo", Role.MANAGER, pool=offload.management)
 def undo(context: RequestContext, form: Undo) -> Response:
     try:
-        done = undo_import(context.appliance.db, form.id, who=context.login.name)
+        done = undo_import(context.appliance.db, form.id, who=context.who)
     except NotFound:
         done = "That import was undone already."
     return see("/console/sales/imports", done)
 
 
-@pages.add("GET", _HELD, Role.MANAGER, pool=offload.management)
+@route("GET", _HELD, Role.MANAGER, pool=offload.management)
 def held_back(context: RequestContext) -> str:
     with context.appliance.db.read() as tx:
         groups = [(one, _pairs(tx, one.group)) for one in held.groups(tx)[:_GROUPS]]
@@ -82,19 +81,19 @@ def held_back(context: RequestContext) -> str:
         )
 
 
-@pages.add("POST", _HELD, Role.MANAGER, pool=offload.management)
+@route("POST", _HELD, Role.MANAGER, pool=offload.management)
 def decide_one(context: RequestContext, form: DecideOne) -> Response:
-    done = decide(context.appliance.db, [form.serial], form.decision, context.login.name)
+    done = decide(context.appliance.db, [form.serial], form.decision, context.who)
     return see(_HELD, done or _DECIDED)
 
 
-@pages.add("POST", f"{_HELD}/all", Role.MANAGER, pool=offload.management)
+@route("POST", f"{_HELD}/all", Role.MANAGER, pool=offload.management)
 def decide_group(context: RequestContext, form: DecideGroup) -> Response:
     """Only those that the page counted, and not any that were held back since."""
     db = context.appliance.db
     with db.read() as tx:
         serials = held.serials(tx, held.Group(form.doubt, form.origin, form.last))
-    return see(_HELD, decide(db, serials, form.decision, context.login.name) or _DECIDED)
+    return see(_HELD, decide(db, serials, form.decision, context.who) or _DECIDED)
 
 
 def _pairs(tx: Tx, group: held.Group) -> list[Pair]:

@@ -10,25 +10,24 @@ from msgspec import Meta, Struct
 from edge.access.model import Role
 from edge.core.errors import BadInput
 from edge.runtime import job_log, jobs
-from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.console.browser import see
+from edge.web.http.routes import RequestContext, route
 
 PAGE = "/console/jobs"
 QUICK_S = 15  # a job that ends within this answers the form itself
-
-pages = Pages()
 
 
 class Which(Struct):
     id: Annotated[int, Meta(ge=1, le=2**53)]
 
 
-@pages.add("GET", PAGE, Role.MANAGER)
+@route("GET", PAGE, Role.MANAGER)
 def list_jobs(context: RequestContext) -> str:
     found, downloads = job_log.newest(context.appliance.db.folder), context.appliance.downloads
     return render_template("console/jobs.html", jobs=found, downloads=downloads)
 
 
-@pages.add("POST", f"{PAGE}/cancel", Role.MANAGER)
+@route("POST", f"{PAGE}/cancel", Role.MANAGER)
 def cancel_job(context: RequestContext, form: Which) -> Response:
     is_stopping = job_log.cancel(context.appliance.db.folder, form.id)
     return see(PAGE, "" if is_stopping else "That job had ended already.")
@@ -42,7 +41,7 @@ def start(
     under_way = [job for job in job_log.newest(folder) if not job.is_over]
     if any(job.title == title for job in under_way):
         raise BadInput("job_under_way", "That is under way already. Follow it under Jobs.")
-    id, ending = jobs.start(folder, title, context.login.name, work, pass_fds)
+    id, ending = jobs.start(folder, title, context.who, work, pass_fds)
     if not id:  # the card takes no record, so no page could show it
         wait([ending])
     elif not under_way:

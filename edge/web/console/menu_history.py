@@ -10,12 +10,11 @@ from edge.core.errors import NotFound, Outdated
 from edge.db import changes
 from edge.importing.menu import replacing
 from edge.web.api.rules import CHANGES_A_PAGE, ChangesQuery
-from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.console.browser import see
 from edge.web.http import offload
+from edge.web.http.routes import RequestContext, route
 
 _DETAILS_SHOWN = 6
-
-pages = Pages()
 
 
 class Listing(ChangesQuery, frozen=True):
@@ -28,7 +27,7 @@ class Earlier(Struct):
     previewed: str = "nothing"
 
 
-@pages.add("GET", "/console/changes", Role.MANAGER)
+@route("GET", "/console/changes", Role.MANAGER)
 def change_log(context: RequestContext, form: Listing) -> str:
     found = context.appliance.read(changes.newest, form.before, 1 if form.whole else CHANGES_A_PAGE)
     return render_template(
@@ -39,12 +38,12 @@ def change_log(context: RequestContext, form: Listing) -> str:
     )
 
 
-@pages.add("GET", "/console/menu/back", Role.MANAGER, pool=offload.management)
+@route("GET", "/console/menu/back", Role.MANAGER, pool=offload.management)
 def preview(context: RequestContext, form: Earlier) -> str:
     return _page(context, form)
 
 
-@pages.add("POST", "/console/menu/back", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/menu/back", Role.MANAGER, pool=offload.management)
 def go_back(context: RequestContext, form: Earlier) -> Response | str:
     try:
         context.edit(
@@ -62,3 +61,6 @@ def _page(context: RequestContext, form: Earlier, warning: str = "") -> str:
         except NotFound:
             way = None
     return render_template("console/going_back.html", way=way, warning=warning)
+
+
+pages: list[object] = []  # TRANSITION

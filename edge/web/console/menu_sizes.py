@@ -13,9 +13,8 @@ from edge.menu.model.sizes import other_sizes
 from edge.menu.service import Editor
 from edge.menu.sql import menus
 from edge.web.console import forms
-from edge.web.console.routes import Pages, RequestContext, see
-
-pages = Pages()
+from edge.web.console.browser import see
+from edge.web.http.routes import RequestContext, route
 
 
 class Question(Struct):
@@ -38,7 +37,7 @@ def to_ask(menu: Menu, id: str) -> list[Item]:
     return [size for size in sizes if menu.allergens[size.id] is not None]
 
 
-@pages.add("GET", "/console/dish/sizes", Role.MANAGER)
+@route("GET", "/console/dish/sizes", Role.MANAGER)
 def ask(context: RequestContext, form: Question) -> str:
     item, sizes = items_called(menu := context.config.menu, form.id)[0], to_ask(menu, form.id)
     opened = Ticks.of(sizes, form.allergens)
@@ -47,7 +46,7 @@ def ask(context: RequestContext, form: Question) -> str:
     )
 
 
-@pages.add("POST", "/console/dish/sizes", Role.MANAGER)
+@route("POST", "/console/dish/sizes", Role.MANAGER)
 def answer(context: RequestContext, form: Question) -> Response:
     def save(editor: Editor) -> None:
         sizes = to_ask(menus.current(editor.tx), form.id)
@@ -62,3 +61,6 @@ def _ticked(size: Item, asked: tuple[Allergen, ...], has: frozenset[str]) -> Ite
     before = set(size.allergens or ())
     after = (before - set(asked)) | {one for one in asked if f"{one} {size.id}" in has}
     return size if after == before else replace(size, allergens=tuple(sorted(after)))
+
+
+pages: list[object] = []  # TRANSITION

@@ -13,8 +13,9 @@ from edge.importing.staging import Staging
 from edge.importing.tabular.options import DecimalMark, Options
 from edge.importing.tabular.sources import NotText
 from edge.menu.model.merge import Answer
-from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.console.browser import see
 from edge.web.http import offload
+from edge.web.http.routes import RequestContext, route
 
 if TYPE_CHECKING:
     from edge.importing.menu.service import MenuImport
@@ -31,8 +32,6 @@ _NOT_TEXT = (
     "This file cannot be read. Save it as xlsx or \u201cCSV UTF-8\u201d; a PDF or an old .xls will "
     "not do. If it is a CSV from Windows, you can choose its text encoding below instead."
 )
-
-pages = Pages()
 
 
 class Upload(Struct):
@@ -60,12 +59,12 @@ class Upload(Struct):
         return Options(*told, self.decimal_mark)
 
 
-@pages.add("GET", "/console/menu/upload", Role.MANAGER)
+@route("GET", "/console/menu/upload", Role.MANAGER)
 def choose_file(context: RequestContext) -> str:
     return _page(Upload())
 
 
-@pages.add("POST", "/console/menu/upload", Role.MANAGER, takes_files=True, pool=offload.management)
+@route("POST", "/console/menu/upload", Role.MANAGER, takes_files=True, pool=offload.management)
 def preview(context: RequestContext, form: Upload) -> str:
     if file := request.files.get("file"):
         form.key = _staging(context).keep(file.filename or "", file.read())
@@ -74,7 +73,7 @@ def preview(context: RequestContext, form: Upload) -> str:
     return _preview(context, form)
 
 
-@pages.add("POST", "/console/menu/use", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/menu/use", Role.MANAGER, pool=offload.management)
 def use(context: RequestContext, form: Upload) -> Response | str:
     try:
         report = _import(context, form, dry_run=False)
@@ -115,7 +114,7 @@ def _import(context: RequestContext, form: Upload, dry_run: bool) -> "MenuImport
         Choices(form.overwrite, answer, form.previewed),
     )
     return import_menu(
-        context.appliance.db, path, form.options, choices, who=context.login.name, dry_run=dry_run
+        context.appliance.db, path, form.options, choices, who=context.who, dry_run=dry_run
     )
 
 

@@ -8,20 +8,19 @@ from werkzeug.exceptions import NotFound
 
 from edge.app.site import Site
 from edge.system import authority
-from edge.web.console.routes import Pages, see
+from edge.web.console.browser import see
+from edge.web.http.routes import route
 
-pages = Pages()
 
-
-@pages.add("GET", "/pair")
-@pages.add("GET", "/tablet")
-@pages.add("GET", "/board")
-@pages.add("GET", "/till")
+@route("GET", "/pair")
+@route("GET", "/tablet")
+@route("GET", "/board")
+@route("GET", "/till")
 def screen(site: Site) -> Response | str:
     return render_template(f"{request.path[1:]}.html") if site.appliance else see("/setup")
 
 
-@pages.add("GET", "/offline.js")
+@route("GET", "/offline.js")
 def offline_worker(site: Site) -> Response:
     """At the root, since a service worker serves only the paths below its own."""
     response = make_response(render_template("offline.js"))
@@ -32,14 +31,14 @@ def offline_worker(site: Site) -> Response:
 # How a screen comes to trust the box's HTTPS. These are the only pages served without it.
 
 
-@pages.add("GET", "/trust")
+@route("GET", "/trust")
 def explain(site: Site) -> str:
     if (fingerprint := authority.fingerprint_in(site.first_run.folder)) is None:
         raise NotFound
     return render_template("trust.html", fingerprint=fingerprint, secure=f"https://{request.host}/")
 
 
-@pages.add("GET", "/trust/maitre.crt")
+@route("GET", "/trust/maitre.crt")
 def download(site: Site) -> Response:
     if (certificate := authority.certificate(site.first_run.folder)) is None:
         raise NotFound

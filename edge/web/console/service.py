@@ -10,13 +10,12 @@ from edge.bills.model import Ticket, TicketKind
 from edge.menu.model.menu import items_called
 from edge.menu.model.rules import Until
 from edge.web.api.bills import Serial
-from edge.web.console.routes import Pages, RequestContext, see
+from edge.web.console.browser import see
 from edge.web.http import offload
+from edge.web.http.routes import RequestContext, route
 
 _MOST_CARDS = 600
 _USUAL_OF_A_TABLE = 20
-
-pages = Pages()
 
 
 class Mark(Struct):
@@ -32,13 +31,13 @@ class Done(Struct):
     with_earlier: bool = False  # of the same table
 
 
-@pages.add("GET", "/console/sold-out", Role.STAFF)
+@route("GET", "/console/sold-out", Role.STAFF)
 def sold_out(context: RequestContext) -> str:
     config = context.config
     return render_template("console/sold_out.html", rules=config.availability(), house=config.rules)
 
 
-@pages.add("POST", "/console/sold-out", Role.STAFF, pool=offload.service)
+@route("POST", "/console/sold-out", Role.STAFF, pool=offload.service)
 def mark(context: RequestContext, form: Mark) -> Response:
     name = items_called(context.config.menu, form.id)[0].name
     if until := form.until:
@@ -50,7 +49,7 @@ def mark(context: RequestContext, form: Mark) -> Response:
     return see("/console/sold-out", f"{name} is {said}.")
 
 
-@pages.add("GET", "/console/tables", Role.STAFF)
+@route("GET", "/console/tables", Role.STAFF)
 def tables(context: RequestContext) -> str:
     tickets = context.appliance.floor.tickets()
     waiting = [ticket for ticket in tickets if not ticket.done]
@@ -65,7 +64,7 @@ def tables(context: RequestContext) -> str:
     )
 
 
-@pages.add("POST", "/console/tables", Role.STAFF, pool=offload.service)
+@route("POST", "/console/tables", Role.STAFF, pool=offload.service)
 def set_done(context: RequestContext, form: Done) -> Response:
     if form.with_earlier:
         return see(

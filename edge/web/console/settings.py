@@ -11,12 +11,12 @@ from edge.core.errors import BadInput
 from edge.core.settings import restaurant_name
 from edge.db import Tx, restaurant
 from edge.menu.service import Editor, origins_in
-from edge.web.console import cookies, forms
+from edge.web.console import browser, forms
+from edge.web.console.browser import see
 from edge.web.console.entrance import address, require_same
-from edge.web.console.routes import Named, Pages, RequestContext, see
+from edge.web.console.forms import Named
 from edge.web.http import offload
-
-pages = Pages()
+from edge.web.http.routes import RequestContext, route
 
 
 class General(Struct):
@@ -44,14 +44,14 @@ class NewPassword(Struct):
     again: str
 
 
-@pages.add("GET", "/console/settings", Role.MANAGER)
+@route("GET", "/console/settings", Role.MANAGER)
 def settings(context: RequestContext) -> str:
     with context.appliance.db.read() as tx:
         every, opened = access_sql.all_logins(tx), GeneralValues.saved(tx)
     return render_template("console/settings.html", logins=every, opened=opened)
 
 
-@pages.add("POST", "/console/settings", Role.MANAGER)
+@route("POST", "/console/settings", Role.MANAGER)
 def save_general(context: RequestContext, form: General) -> Response:
     typed = GeneralValues(restaurant_name(form.name), frozenset(origins_in(form.origins)))
 
@@ -64,24 +64,24 @@ def save_general(context: RequestContext, form: General) -> Response:
     return see("/console/settings", "Saved.")
 
 
-@pages.add("POST", "/console/logins", Role.MANAGER, pool=offload.secrets)
+@route("POST", "/console/logins", Role.MANAGER, pool=offload.secrets)
 def add_login(context: RequestContext, form: NewLogin) -> Response:
     login = Login(login_name(form.name), Role(form.role))
-    context.appliance.accounts.add(context.login.name, login, form.password)
+    context.appliance.accounts.add(context.who, login, form.password)
     return see("/console/settings", f"{login.name} can now sign in.")
 
 
-@pages.add("POST", "/console/logins/remove", Role.MANAGER)
+@route("POST", "/console/logins/remove", Role.MANAGER)
 def remove_login(context: RequestContext, form: Named) -> Response:
-    if form.name == context.login.name:
+    if form.name == context.who:
         raise BadInput("Another manager has to remove your own login.")
-    context.appliance.accounts.remove(context.login.name, form.name)
+    context.appliance.accounts.remove(context.who, form.name)
     return see("/console/settings", f"{form.name} is signed out, and cannot sign in again.")
 
 
-@pages.add("POST", "/console/password", Role.MANAGER, pool=offload.secrets)
+@route("POST", "/console/password", Role.MANAGER, pool=offload.secrets)
 def change_password(context: RequestContext, form: NewPassword) -> Response:
     require_same(form.password, form.again)
     accounts = context.appliance.accounts
-    cookies.set_secret(accounts.change_password(address(), context.login, form.old, form.password))
+    browser.set_secret(accounts.change_password(address(), context.login, form.old, form.password))
     return see("/console/settings", "Your password is changed, and other browsers are signed out.")

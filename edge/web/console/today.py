@@ -14,13 +14,11 @@ from edge.reports import verdicts
 from edge.reports.sql import daily_sales
 from edge.sales.sql import held, refused
 from edge.web.console.earnings import Earnings
-from edge.web.console.routes import Pages, RequestContext
 from edge.web.http import offload
+from edge.web.http.routes import RequestContext, route
 
 _DAYS_CHARTED = 14
 _BEST_SELLERS = 6
-
-pages = Pages()
 
 
 class Periods(Struct):
@@ -28,7 +26,7 @@ class Periods(Struct):
     board: Annotated[int, Meta(ge=1, le=2**53)] | None = None
 
 
-@pages.add("GET", "/console", Role.MANAGER, pool=offload.management)
+@route("GET", "/console", Role.MANAGER, pool=offload.management)
 def today(context: RequestContext) -> str:
     appliance, config = context.appliance, context.config
     day = config.settings.business_day(config.clock.now())
@@ -55,7 +53,7 @@ def today(context: RequestContext) -> str:
     )
 
 
-@pages.add("GET", "/console/earnings", Role.MANAGER, pool=offload.management)
+@route("GET", "/console/earnings", Role.MANAGER, pool=offload.management)
 def earnings(context: RequestContext, form: Periods) -> str:
     return render_template("console/earnings.html", answers=_answers(context, form))
 

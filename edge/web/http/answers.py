@@ -1,6 +1,6 @@
-"""What an API call gives back, before it is sent."""
+"""What a call of the API may return, and how that becomes an answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -9,13 +9,14 @@ from werkzeug import Request
 
 T = TypeVar("T")
 
-FOR_GOOD = "private, max-age=31536000, immutable"
+_FOR_GOOD = "private, max-age=31536000, immutable"
+_PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8"
 
 
 class Answer(NamedTuple):
     """In the order of a Flask response's arguments."""
 
-    body: bytes
+    body: bytes | Iterable[bytes]
     status: int
     headers: list[tuple[str, str]]
 
@@ -40,17 +41,15 @@ def answer_with(result: object, request: Request) -> Answer:
     match result:
         case Tagged():
             known = request.if_none_match.contains_weak(result.etag)
-            answer = Answer(b"", 304, []) if known else as_json(result.build())
+            answer = Answer((), 304, []) if known else as_json(result.build())
             answer.headers.extend(
                 [("ETag", f'"{result.etag}"'), ("Cache-Control", "private, no-cache")]
             )
             return answer
         case Jpeg():
-            return as_picture(result)
+            return as_picture(bytes(result))
         case Exposition():
-            return Answer(
-                result, 200, [("Content-Type", "text/plain; version=0.0.4; charset=utf-8")]
-            )
+            return Answer(bytes(result), 200, [("Content-Type", _PROMETHEUS)])
     return as_json(result)
 
 
@@ -59,4 +58,4 @@ def as_json(value: object, status: int = 200) -> Answer:
 
 
 def as_picture(jpeg: bytes) -> Answer:
-    return Answer(jpeg, 200, [("Content-Type", "image/jpeg"), ("Cache-Control", FOR_GOOD)])
+    return Answer(jpeg, 200, [("Content-Type", "image/jpeg"), ("Cache-Control", _FOR_GOOD)])

@@ -1,22 +1,27 @@
-"""Answers the API's calls in front of Flask, whose contexts and hooks cost more than a poll does.
+"""Every request passes through here, which gives it its error, its headers and its metric.
 
-Flask gets the pages, and whatever matches no call, so it gives the 404s, 405s and preflights.
+A call of the API is answered without Flask, whose contexts cost more than a poll does. Flask has
+the pages and the static files, and gives the 404s, 405s and preflights.
 """
 
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from http import HTTPStatus
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from wsgiref.types import StartResponse, WSGIEnvironment
 
+import flask
 from werkzeug import Request
 from werkzeug.exceptions import Forbidden, HTTPException, Unauthorized
-from werkzeug.routing import Map, Rule
+from werkzeug.routing import Map, RequestRedirect, Rule
 
 from edge.app.site import Site
 from edge.core import limits
+from edge.web.console import browser
 from edge.web.http import failures, metrics, security
-from edge.web.http.endpoints import Call, Endpoint, Endpoints
+from edge.web.http.answers import Answer, answer_with
 from edge.web.http.rate_limiter import RateLimiter
+from edge.web.http.routes import API_PATHS, ROUTES, RequestContext, Route
 
 _STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
@@ -26,53 +31,67 @@ class _Request(Request):
     max_content_length = limits.BODY_BYTES + 1
 
 
-class Api:
-    def __init__(
-        self, site: Site, endpoints: Endpoints, pacer: RateLimiter, rest: WSGIApplication
-    ) -> None:
-        self._site, self._pacer, self._rest = site, pacer, rest
-        self._plain = {(one.method, one.rule): one for one in endpoints if "<" not in one.rule}
-        rules = [
-            Rule(one.rule, endpoint=one, methods=[one.method])
-            for one in endpoints
-            if "<" in one.rule
-        ]
-        self._routes = Map(rules).bind("")
+class Dispatcher:
+    def __init__(self, site: Site, app: flask.Flask, limiter: RateLimiter) -> None:
+        self._site, self._app, self._limiter = site, app, limiter
+        calls = [route for route in ROUTES if route.is_api]
+        self._fixed_paths = {(c.method, c.rule): c for c in calls if "<" not in c.rule}
+        rules = [Rule(c.rule, endpoint=c, methods=[c.method]) for c in calls if "<" in c.rule]
+        self._other_paths = Map(rules).bind("")
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         began, request = time.perf_counter(), _Request(environ, populate_request=False)
-        if (found := self._route(request)) is None:
-            return self._rest(environ, start_response)
-        endpoint, path = found
-        try:
-            caller = self._call(endpoint, request) if endpoint.roles else self._site
-            body, status, headers = endpoint.respond(caller, request, path)
-        except Exception as error:
-            body, status, headers = failures.answer_to(error)
-        headers += security.for_the_api(environ.get("HTTP_ORIGIN"), self._site.origins)
-        if status != HTTPStatus.NOT_MODIFIED:
+        is_api = request.path.startswith(API_PATHS)
+        call, path = self._find_call(request)
+        with nullcontext() if call else self._app.request_context(environ):
+            try:
+                answer = self._answer_call(call, request, path) if call else self._ask_flask()
+            except Exception as error:
+                answer = failures.answer_to(error, as_page=not is_api and browser.wants_a_page())
+            body, status, headers = answer
+            if is_api:
+                headers += security.for_the_api(environ.get("HTTP_ORIGIN"), self._site.origins)
+            else:
+                headers += [*security.FOR_PAGES, *browser.cookie_headers()]
+            rule = call or flask.request.url_rule
+        if isinstance(body, bytes):
             headers.append(("Content-Length", str(len(body))))
-        metrics.note_request(endpoint.rule, status, time.perf_counter() - began)
+            body = [] if request.method == "HEAD" else [body]
+        metrics.note_request(rule.rule if rule else "unknown", status, time.perf_counter() - began)
         start_response(_STATUS_LINES[status], headers)
-        return [] if request.method == "HEAD" else [bytes(body)]
+        return body
 
-    def _route(self, request: Request) -> tuple[Endpoint, Mapping[str, str]] | None:
+    def _find_call(self, request: Request) -> tuple[Route | None, Mapping[str, str]]:
         method = "GET" if request.method == "HEAD" else request.method
-        if endpoint := self._plain.get((method, request.path)):
-            return endpoint, {}
+        if call := self._fixed_paths.get((method, request.path)):
+            return call, {}
         try:
-            return self._routes.match(request.path, method)
+            return self._other_paths.match(request.path, method)
         except HTTPException:
-            return None
+            return None, {}
 
-    def _call(self, endpoint: Endpoint, request: Request) -> Call:
+    def _answer_call(self, call: Route, request: Request, path: Mapping[str, str]) -> Answer:
+        context = self._authorise(call, request) if call.roles else self._site
+        return answer_with(call.run(context, request, path), request)
+
+    def _authorise(self, call: Route, request: Request) -> RequestContext:
         scheme, _, token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
-        known = self._site.open().access.current.device_with(token.strip())
-        self._pacer.admit(known.id if known else request.remote_addr)
-        if scheme.lower() != "bearer" or known is None:
+        device = self._site.open().access.current.device_with(token.strip())
+        self._limiter.admit(device.id if device else request.remote_addr)
+        if scheme.lower() != "bearer" or device is None:
             raise Unauthorized("send `Bearer TOKEN`, with a current token from `maitre device add`")
-        (appliance := self._site.open()).presence.note(known.id)
-        if known.role not in endpoint.roles:
-            roles = " or ".join(endpoint.roles)
-            raise Forbidden(f"this call needs the role {roles}, and this token's is {known.role}")
-        return Call(appliance, known)
+        (appliance := self._site.open()).presence.note(device.id)
+        if device.role not in call.roles:
+            roles = " or ".join(call.roles)
+            raise Forbidden(f"this call needs the role {roles}, and this token's is {device.role}")
+        return RequestContext(appliance, device)
+
+    def _ask_flask(self) -> Answer:
+        try:
+            response = self._app.make_response(self._app.dispatch_request())
+        except RequestRedirect as to_single_slashes:
+            response = self._app.make_response(to_single_slashes)
+        if flask.request.endpoint == "static" and response.status_code == HTTPStatus.OK:
+            response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+        body, _, headers = response.get_wsgi_response(flask.request.environ)
+        return Answer(body, response.status_code, headers)

@@ -3,14 +3,14 @@
 import logging
 
 import msgspec
-from flask import Response, g, render_template, request
+from flask import render_template
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, TooManyRequests
 
 from edge.core import limits
 from edge.core.decoding import Malformed
 from edge.core.errors import BadInput, MaitreError, NotFound, NotSetUp, SlowDown
+from edge.web.console.messages import sentence
 from edge.web.http.answers import Answer, as_json
-from edge.web.http.security import is_api_call
 
 CODES = {
     400: "malformed",
@@ -29,6 +29,7 @@ _HEADERS = {401: [("WWW-Authenticate", "Bearer")], 503: [("Retry-After", "2")]}
 _FOR_PEOPLE = {
     404: "There is no such page.",
     413: f"That is too much at once. Files may come to {limits.UPLOAD_BYTES // 2**20} MB.",
+    500: "The appliance failed; its log has the details.",
     503: "The appliance cannot save just now. Try again; if it goes on, its disk may be full.",
 }
 
@@ -45,25 +46,15 @@ class Failure(msgspec.Struct):
     error: Problem
 
 
-def answer_to(error: Exception) -> Answer:
-    return _answer(error, *_explain(error))
-
-
-def failure_response(error: Exception) -> Response:
-    """For whatever reaches Flask."""
-    status, said, field = _explain(error)
-    response = Response(*_answer(error, status, said, field))
-    if not is_api_call() and ("site" in g or "text/html" in request.headers.get("Accept", "")):
-        message = _FOR_PEOPLE.get(status) if not isinstance(error, BadInput) else None
-        response.content_type = "text/html; charset=utf-8"
-        response.data = render_template(
-            "failure.html", status=status, message=message or _sentence(said, field)
+def answer_to(error: Exception, as_page: bool) -> Answer:
+    status, message, field = _explain(error)
+    if as_page:
+        page = render_template(
+            "failure.html", status=status, message=_for_people(error, status) or message
         )
-    return response
-
-
-def _answer(error: Exception, status: int, said: str, field: str | None) -> Answer:
-    answer = as_json(Failure(Problem(CODES.get(status, "failed"), said, field)), status)
+        answer = Answer(page.encode(), status, [("Content-Type", "text/html; charset=utf-8")])
+    else:
+        answer = as_json(Failure(Problem(CODES.get(status, "failed"), message, field)), status)
     match error:
         case SlowDown(wait_s=seconds) | TooManyRequests(retry_after=seconds):
             answer.headers.append(("Retry-After", str(seconds)))
@@ -73,11 +64,8 @@ def _answer(error: Exception, status: int, said: str, field: str | None) -> Answ
     return answer
 
 
-def _sentence(message: str, field: str | None) -> str:
-    """A message names its field for a program. A person needs that only if nothing else does."""
-    if field and "`" not in message:
-        message = message.removeprefix(f"{field}: ")
-    return message[:1].upper() + message[1:] + "." * (message[-1:] not in ".?")
+def _for_people(error: Exception, status: int) -> str | None:
+    return sentence(error) if isinstance(error, BadInput | SlowDown) else _FOR_PEOPLE.get(status)
 
 
 def _explain(error: Exception) -> tuple[int, str, str | None]:

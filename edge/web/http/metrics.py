@@ -1,12 +1,10 @@
 """`/metrics`, for Prometheus. It has no money in it, and no label that a client can choose."""
 
 import shutil
-import time
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
 
-from flask import Response, request
 from prometheus_client import (
     CollectorRegistry,
     Counter,
@@ -27,12 +25,10 @@ from edge.sales.sql import sales
 from edge.system.health import sensors
 from edge.web.http import offload
 from edge.web.http.answers import Exposition
-from edge.web.http.endpoints import Call, Endpoints
+from edge.web.http.routes import RequestContext, route
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5)
-_BEGAN = "maitre.began"
 
-endpoints = Endpoints()
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 _counted = CollectorRegistry()
@@ -52,16 +48,6 @@ _records = Counter(
 _timer = cache(_requests.labels)
 
 
-def note_arrival() -> None:
-    request.environ[_BEGAN] = time.perf_counter()
-
-
-def note_answer(response: Response) -> Response:
-    route = rule.rule if (rule := request.url_rule) else "unknown"
-    note_request(route, response.status_code, time.perf_counter() - request.environ[_BEGAN])
-    return response
-
-
 def note_request(route: str, status: int, took_s: float) -> None:
     _timer(route, status).observe(took_s)
 
@@ -72,11 +58,10 @@ def note_results(kind: str, results: list[Result]) -> list[Result]:
     return results
 
 
-@endpoints.add("GET", "/metrics", Role.MONITOR)
-def get_metrics(call: Call) -> Exposition:
+@route("GET", "/metrics", Role.MONITOR, pool=offload.pages)
+def get_metrics(context: RequestContext) -> Exposition:
     """Requests, uploads and the state of the box, in Prometheus's text format."""
-    state = offload.pages.run(generate_latest, _State(call.appliance))
-    return Exposition(generate_latest(_counted) + state)
+    return Exposition(generate_latest(_counted) + generate_latest(_State(context.appliance)))
 
 
 class _State:

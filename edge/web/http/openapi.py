@@ -1,7 +1,8 @@
 """The OpenAPI document, made from the same declarations that serve and validate requests."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import cache
 from typing import Any, get_args, get_origin
 
 import msgspec
@@ -9,8 +10,8 @@ import msgspec
 from edge import __version__
 from edge.core.decoding import StatedTime
 from edge.web.http.answers import Exposition, Jpeg, Tagged
-from edge.web.http.endpoints import Endpoint
 from edge.web.http.failures import CODES, Failure
+from edge.web.http.routes import ROUTES, Route
 
 Json = dict[str, Any]
 Describe = Callable[[Any], Json]
@@ -19,7 +20,8 @@ _NOT_JSON = {Jpeg: "image/jpeg", Exposition: "text/plain"}
 _PATH_VARIABLE = re.compile(r"<(?:\w+:)?(\w+)>")
 
 
-def document(endpoints: Sequence[Endpoint]) -> Json:
+@cache
+def document() -> Json:
     components: Json = {}
 
     def schema(shape: Any) -> Json:
@@ -30,9 +32,9 @@ def document(endpoints: Sequence[Endpoint]) -> Json:
         return described
 
     paths: Json = {}
-    for endpoint in endpoints:
-        operations = paths.setdefault(_PATH_VARIABLE.sub(r"{\1}", endpoint.rule), {})
-        operations[endpoint.method.lower()] = _operation(endpoint, schema)
+    for call in sorted((route for route in ROUTES if route.is_api), key=lambda call: call.rule):
+        operations = paths.setdefault(_PATH_VARIABLE.sub(r"{\1}", call.rule), {})
+        operations[call.method.lower()] = _operation(call, schema)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Maitre", "version": __version__},
@@ -44,19 +46,19 @@ def document(endpoints: Sequence[Endpoint]) -> Json:
     }
 
 
-def _operation(endpoint: Endpoint, schema: Describe) -> Json:
+def _operation(call: Route, schema: Describe) -> Json:
     operation: Json = {
-        "operationId": endpoint.view.__name__,
-        "summary": endpoint.view.__doc__,
-        "parameters": _parameters(endpoint.path_shape, "path", schema),
-        "responses": _responses(endpoint, schema),
+        "operationId": call.view.__name__,
+        "summary": call.view.__doc__,
+        "parameters": _parameters(call.path_shape, "path", schema),
+        "responses": _responses(call, schema),
     }
-    if endpoint.roles:
-        operation["description"] = f"Roles: {', '.join(endpoint.roles)}."
+    if call.roles:
+        operation["description"] = f"Roles: {', '.join(call.roles)}."
         operation["security"] = [{"token": []}]
-    if query := endpoint.hints.get("query"):
+    if query := call.hints.get("query"):
         operation["parameters"] += _parameters(query, "query", schema)
-    if body := endpoint.documented_body or endpoint.hints.get("body"):
+    if body := call.documented_body or call.hints.get("body"):
         operation["requestBody"] = {"required": True, "content": _json(schema(body))}
     return operation
 
@@ -68,8 +70,8 @@ def _parameters(shape: type[msgspec.Struct], place: str, schema: Describe) -> li
     ]
 
 
-def _responses(endpoint: Endpoint, schema: Describe) -> Json:
-    answer, responses = endpoint.hints["return"], {}
+def _responses(call: Route, schema: Describe) -> Json:
+    answer, responses = call.hints["return"], {}
     if get_origin(answer) is Tagged:
         (answer,) = get_args(answer)
         responses["304"] = {"description": "Unchanged since the ETag given in If-None-Match."}

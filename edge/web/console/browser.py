@@ -1,0 +1,86 @@
+"""A browser at the console: its sign-in, its forms' proof of origin, and its next message."""
+
+import hmac
+import secrets
+from functools import partial
+from urllib.parse import quote, unquote
+
+from flask import Response, g, make_response, redirect, request
+from werkzeug.exceptions import Forbidden
+from werkzeug.http import dump_cookie
+
+from edge.access.accounts import SIGNED_IN_FOR
+from edge.app.site import Site
+from edge.core import limits
+from edge.web.console import forms
+from edge.web.http.routes import RequestContext, Route
+
+_SECRET, _MESSAGE = "maitre", "maitre-notice"
+
+
+def open_page(site: Site, page: Route, /, **path: str) -> Response:
+    g.site, g.login = site, site.login_of(secret())
+    if page.roles and not (site.appliance and g.login):
+        return see("/sign-in" if site.is_owned else "/setup")
+    if page.roles and g.login.role not in page.roles:
+        raise Forbidden("A staff login can mark dishes sold out and see the tables' requests.")
+    if page.method == "POST":
+        request.max_content_length = limits.UPLOAD_BYTES if page.takes_files else None
+        _require_own_form()
+    context = RequestContext(site.appliance, g.login) if page.roles and site.appliance else site
+    try:
+        response = make_response(page.run(context, request, path))
+    except forms.Unsettled as clash:
+        response = make_response(clash.page())
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def wants_a_page() -> bool:
+    """Whether a failure is for a person to read, and not a program."""
+    return "site" in g or "text/html" in request.headers.get("Accept", "")
+
+
+def see(path: str, message: str = "") -> Response:
+    """Sends the browser on to `path`, where the message is shown once."""
+    if message:
+        g.message = message[:400]
+    return make_response(redirect(path, 303))
+
+
+def take_message() -> str:
+    g.message = ""
+    return unquote(request.cookies.get(_MESSAGE, ""))
+
+
+def secret() -> str:
+    """A sign-in's token; before that, a random value that only keys the forms."""
+    return g.get("secret") or request.cookies.get(_SECRET) or set_secret()
+
+
+def set_secret(token: str | None = None) -> str:
+    g.secret = token or secrets.token_urlsafe(32)
+    return str(g.secret)
+
+
+def csrf_token() -> str:
+    return hmac.new(secret().encode(), b"form", "sha256").hexdigest()
+
+
+def cookie_headers() -> list[tuple[str, str]]:
+    # Lax, so that a link from a message opens signed in. No GET changes anything.
+    cookie = partial(dump_cookie, httponly=True, samesite="Lax", secure=request.is_secure)
+    cookies = [cookie(_SECRET, g.secret, SIGNED_IN_FOR)] if "secret" in g else []
+    if g.get("message"):
+        cookies.append(cookie(_MESSAGE, quote(g.message)[:3000], 60))
+    elif "message" in g and _MESSAGE in request.cookies:
+        cookies.append(dump_cookie(_MESSAGE, max_age=0, expires=0))
+    return [("Set-Cookie", text) for text in cookies]
+
+
+def _require_own_form() -> None:
+    origin = request.headers.get("Origin")
+    is_ours = origin is None or origin.partition("://")[2] == request.host
+    given = request.form.get("csrf", "").encode()
+    if not (is_ours and hmac.compare_digest(given, csrf_token().encode())):
+        raise Forbidden("This form is out of date, or came from another site. Reload the page.")
