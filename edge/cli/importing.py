@@ -1,16 +1,14 @@
 """`maitre orders import`, `maitre sessions import` and `maitre weather import`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from edge.cli import file_options, options
-from edge.cli.printing import say
-from edge.db.database import Db
-from edge.importing import sessions as session_files
-from edge.importing import weather as weather_files
-from edge.importing.orders import service
+from edge.cli.jobs import perform
+from edge.importing import job
 from edge.importing.tabular.options import Options
 
 
@@ -37,20 +35,16 @@ def orders_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None
 
     How to read the file is worked out from the file itself; the flags override that.
     """
-    with Db(folder) as db:
-        report = service.import_orders(
-            db, file, Options(**flags), who=options.account(), dry_run=dry_run
-        )
-    say(service.summary(report))
+    work = partial(job.of_orders, folder, file, Options(**flags), dry_run, options.account())
+    perform(folder, job.title(file, dry_run), work)
 
 
 @sessions.command(name="import")
 @file_options.of_any_file
 def sessions_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
     """Add the sessions of a `maitre export` that are not stored yet."""
-    with Db(folder) as db:
-        report = session_files.import_sessions(db, file, Options(**flags), dry_run=dry_run)
-    say(session_files.summary(report))
+    work = partial(job.of_sessions, folder, file, Options(**flags), dry_run)
+    perform(folder, job.title(file, dry_run), work)
 
 
 @weather.command(name="import")
@@ -59,6 +53,5 @@ def sessions_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> No
 @click.option("--fahrenheit", is_flag=True, help="Units are Fahrenheit and inches.")
 def weather_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
     """Add daily or hourly readings. Training joins them to the orders."""
-    with Db(folder) as db:
-        report = weather_files.import_weather(db, file, Options(**flags), dry_run=dry_run)
-    say(weather_files.summary(report))
+    work = partial(job.of_weather, folder, file, Options(**flags), dry_run)
+    perform(folder, job.title(file, dry_run), work)

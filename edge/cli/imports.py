@@ -1,5 +1,6 @@
 """`maitre imports`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -7,11 +8,12 @@ import msgspec
 from tabulate import tabulate
 
 from edge.cli import options
+from edge.cli.jobs import perform
 from edge.core.wording import printable
 from edge.db import Tx, restaurant
 from edge.db.database import Db
 from edge.sales.booking import deciding
-from edge.sales.booking.bulk import undo_import
+from edge.sales.booking.bulk import undo_job
 from edge.sales.booking.deciding import Decision
 from edge.sales.model.roads import Doubt
 from edge.sales.sql import copies, held
@@ -55,8 +57,7 @@ def list_imports(as_json: bool, folder: Path) -> None:
 @options.data
 def undo(id: int, folder: Path) -> None:
     """Take one import's orders out again. Those that came from another source too stay."""
-    with Db(folder) as db:
-        click.echo(undo_import(db, id, who=options.account()))
+    perform(folder, f"Undoing import {id}", partial(undo_job, folder, id, options.account()))
 
 
 @imports.command(name="held")

@@ -1,6 +1,6 @@
 """Exported sessions. They count as revenue, but teach no order of dishes: that needs a sequence."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from edge.importing.orders.service import added
 from edge.importing.tabular import header, sources
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.importing.tabular.table import read_table
+from edge.runtime import jobs
 from edge.sales.booking import drafts
 from edge.sales.booking.drafts import Draft
 from edge.sales.model.records import Session
@@ -49,12 +50,16 @@ def import_sessions(
             )
         table = read_table(source, exported.SESSIONS, options)
     read = partial(exported.read_sessions, table, settings, known)
-    for _ in read():
-        pass  # a bad row stops the import before it has named any device
-    return drafts.run(db, partial(_store, read, dry_run), dry_run)
+    # A bad row stops the import here, before it has named any device.
+    total = sum(1 for _ in jobs.tracked(read(), "Checking the sessions"))
+
+    def store(draft: Draft) -> SessionImport:
+        return _store(jobs.tracked(read(), "Storing the sessions", total), dry_run, draft)
+
+    return drafts.run(db, store, dry_run)
 
 
-def _store(read: Callable[[], Iterator[Named]], dry_run: bool, draft: Draft) -> SessionImport:
+def _store(records: Iterable[Named], dry_run: bool, draft: Draft) -> SessionImport:
     report, ids = SessionImport(dry_run), dict[str, int]()
 
     def store_one(tx: Tx, named: Named) -> None:
@@ -67,7 +72,7 @@ def _store(read: Callable[[], Iterator[Named]], dry_run: bool, draft: Draft) -> 
             sessions.put(tx, session, Arrival(now()), None, None, since=editions.since(tx))
             report.added += 1
 
-    draft.each(read(), store_one)
+    draft.each(records, store_one)
     with draft.batch() as tx:
         editions.publish(tx)
     return report

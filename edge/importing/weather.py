@@ -23,6 +23,7 @@ from edge.importing.tabular.header import Layout
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.importing.tabular.sources import Source
 from edge.importing.tabular.table import Table, read_table
+from edge.runtime import jobs
 from edge.sales.sql import orders, outbox
 from edge.weather import sql as weather_sql
 from edge.weather.model import Reading, weather_word
@@ -195,6 +196,7 @@ def import_weather(
         before, shares = weather_sql.Records(tx, settings), outbox.is_open(tx)
     records = before.with_those_of(readings)
     if not dry_run:
+        jobs.progress("Storing the readings")  # only once, as each batch shows at once
         _store(db, readings)
     if shares and not dry_run:  # an order carries its weather to head office
         for day in {day for at, day in times if day and records.at(at, day) != before.at(at, day)}:

@@ -149,7 +149,7 @@ def read_orders(table: Table, settings: Settings, known: Catalogue) -> OrderFile
     records = Records(table, settings, known, "id", "date", "kind")
     orders = _Orders(table, records, dates.read_times(table, settings, may_be_blank=True))
     table.notes.append(notice("own_export", "It is an export of Maitre's."))
-    return OrderFile(table, orders, records.items.listed(), True, [])
+    return OrderFile(table, orders, len(records.groups), records.items.listed(), True, [])
 
 
 def read_sessions(

@@ -19,6 +19,7 @@ from edge.importing.tabular.numbers import MoneyColumn
 from edge.importing.tabular.options import RowOrder
 from edge.importing.tabular.table import Table, refuse_any
 from edge.menu.model.menu import Item
+from edge.runtime import jobs
 from edge.sales.model.records import Line, Order
 
 _ROW_ORDERS = {RowOrder.ADDED: "in the order of adding", RowOrder.SORTED: "sorted"}
@@ -38,6 +39,7 @@ _NOT_LINES = {
 class OrderFile:
     table: Table
     orders: Iterable[Order]  # oldest first, with the refunds and the void ones
+    count: int  # a sale and its refund under one number count once
     items: list[tuple[str, Item]]  # with their categories, best sellers first
     has_prices: bool
     spellings: list[list[str]]  # different names that were read as one item
@@ -76,7 +78,7 @@ def read_orders(table: Table, settings: Settings, known: Catalogue) -> OrderFile
     orders = Orders(ids, rows, times, groups, items, known.menu, has_prices)
     table.cells.clear()
     _survey(table, orders, is_plain & (quantities == rows["portions"]))
-    return OrderFile(table, orders, items.listed(), has_prices, items.spellings())
+    return OrderFile(table, orders, len(groups), items.listed(), has_prices, items.spellings())
 
 
 def _release(table: Table, *names: str) -> None:
@@ -111,7 +113,8 @@ def _require_prices(
 def _survey(table: Table, orders: Orders, is_plain: NDArray[np.bool]) -> None:
     """One pass over the orders shows what the items cost, and whether the rows were sorted."""
     step, sample = row_order.sample_step(len(orders.groups)), list[list[Line]]()
-    for number, rows in enumerate(orders.groups):
+    groups = jobs.tracked(orders.groups, "Checking the orders", len(orders.groups))
+    for number, rows in enumerate(groups):
         sold = [entry for entry in orders.entries(rows) if entry.kind == Kind.SALE]
         for entry in sold:
             unit_price = round(entry.own_amount / entry.portions)

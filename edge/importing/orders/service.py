@@ -24,6 +24,7 @@ from edge.importing.tabular import sources
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.menu.model.menu import Category
 from edge.menu.sql import menus
+from edge.runtime import jobs
 from edge.sales.booking import drafts
 from edge.sales.booking.book import Outcome
 from edge.sales.booking.bulk import Bulk
@@ -160,7 +161,7 @@ def _log(tx: Tx, report: OrderImport, name: str, who: str) -> None:
 
 
 def _records(report: OrderImport, arrival: Arrival, import_id: int) -> Iterator[Copy]:
-    for order in report.file.orders:
+    for order in jobs.tracked(report.file.orders, "Storing the orders", report.file.count):
         _count(order, report)
         yield Copy(order, arrival, import_id=import_id, has_prices=report.file.has_prices)
 

@@ -19,6 +19,7 @@ from edge.importing.tabular.cells import cleaned, unguarded
 from edge.importing.tabular.header import Header, Layout, find_header
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.sources import Source, question
+from edge.runtime import jobs
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -182,7 +183,7 @@ def read_table(
 
     columns = [(places, table.cells[name], _Memo(tidy)) for name, places in header.places.items()]
     footer: list[int] = []  # totals that nothing but notes has followed
-    for number, row in data_rows(source, header):
+    for number, row in jobs.tracked(data_rows(source, header), "Reading the file"):
         if len(table) == most_rows:
             raise BadInput(
                 "too_many_rows",
