@@ -1,6 +1,5 @@
 """What tablets call."""
 
-from contextlib import suppress
 from typing import Annotated, Generic, TypeVar
 
 from msgspec import Meta, Raw, Struct
@@ -8,17 +7,14 @@ from msgspec import Meta, Raw, Struct
 from edge.access.model import Role
 from edge.core import limits
 from edge.core.decoding import Id, StatedTime, Strict
-from edge.core.errors import MaitreError
-from edge.menu.model.availability import Availability
 from edge.sales.model.uploads import Result, SessionUpload
+from edge.sequencing.service import PollAnswer
 from edge.web.api.menu import GuestQuery
 from edge.web.http import metrics, offload
 from edge.web.http.answers import Tagged
 from edge.web.http.routes import RequestContext, route
 
 Record = TypeVar("Record")
-
-_FIRST_POLL_WAIT_S = 2.0  # for the disk; a tablet gives up at 4
 
 
 class SequenceQuery(GuestQuery, frozen=True):
@@ -52,21 +48,14 @@ class Results(Struct):
 def get_sequence(context: RequestContext, query: SequenceQuery) -> Tagged[ShownSequence]:
     """The order in which to show dishes. The first poll fixes it for the session."""
     sequences, key = context.appliance.sequences, (context.device.id, query.session)
-    rules = query.rules(context)
     if (sequence := sequences.recall(*key)) is None:
         clocks = context.appliance.clocks(context.device, query.sent_at)
-        sequence = offload.first_polls.run(sequences.fix, *key, rules, clocks.now)
-        if sequence:
-            context.appliance.redating.note_first_poll(sequence, clocks)
-        if not sequences.db_is_failing:
-            with suppress(MaitreError, TimeoutError):  # the guest gets the menu all the same
-                offload.written(sequences.save_soon(context.device.id), _FIRST_POLL_WAIT_S)
-        rules = query.rules(context)  # something may have sold out while that waited for the disk
-    if sequence is None or rules.menu.items.keys().isdisjoint(sequence.menu.items):
-        return Tagged(f"{rules.menu.digest}-{rules.digest}", lambda: _in_owners_order(rules))
+        waiting = offload.first_polls.run, offload.written
+        sequence = sequences.first_poll(key, query.rules(context), clocks, *waiting)
+    answer = PollAnswer(sequence, query.rules(context))  # a dish may have sold out during the wait
     return Tagged(
-        f"{sequence.id}-{rules.digest}",
-        lambda: ShownSequence(sequence.id, [ShownCategory(*c) for c in sequence.shown(rules)]),
+        answer.tag,
+        lambda: ShownSequence(answer.sequence_id, [ShownCategory(*c) for c in answer.categories()]),
     )
 
 
@@ -76,10 +65,3 @@ def post_sessions(context: RequestContext, body: SessionBatch[Raw]) -> Results:
     take = context.appliance.take_sessions
     results = take(context.device, body.sessions, body.sent_at, offload.written)
     return Results(metrics.note_results("session", results))
-
-
-def _in_owners_order(rules: Availability) -> ShownSequence:
-    listed = ((c.id, (item.id for item in c.items)) for c in rules.menu.categories)
-    return ShownSequence(
-        None, [ShownCategory(id, rules.to_show(id, items)) for id, items in listed]
-    )

@@ -40,11 +40,11 @@ class Exposition(bytes):
 def answer_with(result: object, request: Request) -> Answer:
     match result:
         case Tagged():
-            known = request.if_none_match.contains_weak(result.etag)
-            answer = Answer((), 304, []) if known else as_json(result.build())
-            answer.headers.extend(
-                [("ETag", f'"{result.etag}"'), ("Cache-Control", "private, no-cache")]
-            )
+            etag, sent = f'"{result.etag}"', request.environ.get("HTTP_IF_NONE_MATCH")
+            # Most polls send back just what they got, and parsing it costs a tenth of their time.
+            is_known = sent and (sent == etag or request.if_none_match.contains_weak(result.etag))
+            answer = Answer((), 304, []) if is_known else as_json(result.build())
+            answer.headers.extend([("ETag", etag), ("Cache-Control", "private, no-cache")])
             return answer
         case Jpeg():
             return as_picture(bytes(result))
