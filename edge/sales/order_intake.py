@@ -127,17 +127,13 @@ class OrderIntake(Intake):
         return last if is_same else same_day
 
     def _as_stated(self, order: Order, stated: datetime) -> _Earlier | None:
-        if stored := orders.as_stated(self.tx, order.number, stated):
-            return self._of_row(stored.record)
+        if booked := copies.as_stated(self.tx, order.number, stated):
+            return _Earlier(booked, booked.row)
         found = order_search.copy_as_stated(self.tx, order.number, stated)
         return found and _Earlier.of(*found)
 
     def _last(self, order: Order) -> _Earlier | None:
-        stored = orders.last(self.tx, order.number)
-        return self._of_row(stored.record) if stored and stored.record.business_day else None
-
-    def _of_row(self, order: Order) -> _Earlier | None:
-        booked = copies.booked(self.tx, Key.of(order))
+        booked = copies.last_dated(self.tx, order.number)
         return _Earlier(booked, booked.row) if booked else None
 
     def _belongs_to(self, upload: OrderUpload, order: Order, yesterday: _Earlier) -> bool:

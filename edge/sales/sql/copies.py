@@ -127,13 +127,23 @@ _OF_THE_ORDER = tuple(
 
 
 def booked(tx: Tx, key: Key) -> Booked | None:
-    sql = "SELECT * FROM booked_orders WHERE number = ? AND business_day = ?"
-    row = tx.execute(sql, key).fetchone()
-    return from_row(tx, row) if row else None
+    return _first(tx, "number = ? AND business_day = ?", *key)
 
 
 def by_serial(tx: Tx, serial: int) -> Booked | None:
-    row = tx.execute("SELECT * FROM booked_orders WHERE serial = ?", [serial]).fetchone()
+    return _first(tx, "serial = ?", serial)
+
+
+def as_stated(tx: Tx, number: str, stated_at: datetime) -> Booked | None:
+    return _first(tx, "number = ? AND stated_at = ?", number, values.time_text(stated_at))
+
+
+def last_dated(tx: Tx, number: str) -> Booked | None:
+    return _first(tx, "number = ? AND business_day > '' ORDER BY business_day DESC", number)
+
+
+def _first(tx: Tx, condition: str, *given: object) -> Booked | None:
+    row = tx.execute(f"SELECT * FROM booked_orders WHERE {condition} LIMIT 1", given).fetchone()
     return from_row(tx, row) if row else None
 
 

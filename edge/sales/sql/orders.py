@@ -75,20 +75,11 @@ def open_refunds(tx: Tx, since: date | None) -> list[int]:
 
 
 def by_serial(tx: Tx, serial: int) -> Stored[Order] | None:
-    return next(_where(tx, "serial = ?", serial), None)
+    return _find(tx, "serial = ?", serial)
 
 
 def on_day(tx: Tx, number: str, day: date | None) -> Stored[Order] | None:
-    return next(_where(tx, "number = ? AND business_day = ?", number, day_text(day)), None)
-
-
-def as_stated(tx: Tx, number: str, stated_at: datetime) -> Stored[Order] | None:
-    found = _where(tx, "number = ? AND stated_at = ?", number, values.time_text(stated_at))
-    return next(found, None)
-
-
-def last(tx: Tx, number: str) -> Stored[Order] | None:
-    return next(_where(tx, "number = ? ORDER BY business_day DESC LIMIT 1", number), None)
+    return _find(tx, "number = ? AND business_day = ?", number, day_text(day))
 
 
 def history(tx: Tx, limit: int) -> Iterator[Order]:
@@ -151,14 +142,12 @@ def totals(tx: Tx) -> Totals:
 
 
 def refund_totals(tx: Tx) -> Totals:
-    sql = """SELECT count(*), coalesce(sum(revenue), 0) FROM booked_orders
-             WHERE is_refund AND NOT abandoned"""
-    return Totals(*tx.execute(sql).fetchone())
+    return sales.totals(tx, "order", "is_refund")
 
 
-def _where(tx: Tx, condition: str, *parameters: object) -> Iterator[Stored[Order]]:
-    rows = tx.execute(f"SELECT * FROM booked_orders WHERE {condition}", parameters).fetchall()
-    return (sales.stored(row, from_row(tx, row)) for row in rows)
+def _find(tx: Tx, condition: str, *given: object) -> Stored[Order] | None:
+    row = tx.execute(f"SELECT * FROM booked_orders WHERE {condition}", given).fetchone()
+    return sales.stored(row, from_row(tx, row)) if row else None
 
 
 def from_row(tx: Tx, row: sqlite3.Row) -> Order:

@@ -104,9 +104,9 @@ def booked(kind: Kind) -> str:
     return f"booked_{kind}s"
 
 
-def totals(tx: Tx, kind: Kind) -> Totals:
+def totals(tx: Tx, kind: Kind, condition: str = "true") -> Totals:
     sql = f"SELECT count(*), coalesce(sum(revenue), 0) FROM {booked(kind)} WHERE NOT abandoned"
-    return Totals(*tx.execute(sql).fetchone())
+    return Totals(*tx.execute(f"{sql} AND {condition}").fetchone())
 
 
 def last_serial(tx: Tx, kind: Kind) -> int:
