@@ -18,10 +18,10 @@ def run(job: tuple[tuple[int, float], int]) -> tuple[float, bool]:
     """The day on which a winner was named, and whether the interval was right on every day."""
     (stores, lift), seed = job
     # Every third store is a café.
-    ledgers = [Trade(lift, cafe=n % 3 == 2).ledger(1000 * seed + n) for n in range(stores)]
+    by_store = [Trade(lift, cafe=n % 3 == 2).outcomes(1000 * seed + n) for n in range(stores)]
     named, is_covered = np.inf, True
     for day in range(1, DAYS + 1):
-        trials = (Trial(PERIOD, first_rows(ledger, day * A_DAY)) for ledger in ledgers)
+        trials = (Trial(PERIOD, first_rows(outcomes, day * A_DAY)) for outcomes in by_store)
         choice, other = pool((str(n), one) for n, t in enumerate(trials) for one in strata(t))
         if Finding.BETTER in (choice.finding, None if lift else other.finding):
             named = min(named, day)

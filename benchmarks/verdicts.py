@@ -32,7 +32,7 @@ class Trade:
     cafe: bool = False  # lunch is a coffee, so tabs are of two very different sizes
     guardrails: bool = False  # sessions have stays and stars too, and some are abandoned
 
-    def ledger(self, seed: int, days: int = DAYS) -> Outcomes:
+    def outcomes(self, seed: int, days: int = DAYS) -> Outcomes:
         """Tabs are log-normal, with good and bad days. One in 25 has a Pareto-tailed splurge."""
         random, rows = np.random.default_rng(seed), days * A_DAY
         day, dinner = np.arange(rows) // A_DAY, random.random(rows) < (0.3 if self.cafe else 0.6)
@@ -63,32 +63,32 @@ class Run(NamedTuple):
     plain_test_won: bool
 
 
-def first_rows(ledger: Outcomes, rows: int) -> Outcomes:
-    columns = {name: column[:rows] for name, column in vars(ledger).items() if name != "outcomes"}
-    return Outcomes(**columns, outcomes={t: v[:rows] for t, v in ledger.outcomes.items()})
+def first_rows(outcomes: Outcomes, rows: int) -> Outcomes:
+    columns = {name: column[:rows] for name, column in vars(outcomes).items() if name != "values"}
+    return Outcomes(**columns, values={t: v[:rows] for t, v in outcomes.values.items()})
 
 
 def run(job: tuple[Trade, int]) -> Run:
     trade, seed = job
-    whole = trade.ledger(seed)
+    whole = trade.outcomes(seed)
     trials = [Trial(PERIOD, first_rows(whole, day * A_DAY)) for day in range(1, DAYS + 1)]
     named = next((trial for trial in trials if trial.winner), None)
     harmed = next((t for t in trials if Finding.HARMFUL in (j.finding for j in t.judgements)), None)
     ours = [trial.judgements[-1] for trial in trials]
     percents = [found.lift.percent for found in ours if found.lift and found.lift.percent]
     return Run(
-        named_day=len(named.ledger) / A_DAY if named else np.inf,
+        named_day=len(named.outcomes) / A_DAY if named else np.inf,
         named_choice=bool(named and named.winner == "choice"),
-        harm_day=len(harmed.ledger) / A_DAY if harmed else np.inf,
+        harm_day=len(harmed.outcomes) / A_DAY if harmed else np.inf,
         always_covered=all(found.low <= 100 * trade.lift <= found.high for found in percents),
         forecast_day=FORECAST_DAY + (wait.days if (wait := ours[FORECAST_DAY - 1].forecast) else 0),
-        plain_test_won=any(_plain_test_names_one(trial.ledger) for trial in trials),
+        plain_test_won=any(_plain_test_names_one(trial.outcomes) for trial in trials),
     )
 
 
-def _plain_test_names_one(ledger: Outcomes) -> bool:
+def _plain_test_names_one(outcomes: Outcomes) -> bool:
     """The usual two-sided 5% test of each arm, read as a winner when the arm is ahead."""
-    control, *arms = (ledger.outcomes[Target.TAB_VALUE][ledger.arms == arm] for arm in SHARES)
+    control, *arms = (outcomes.values[Target.TAB_VALUE][outcomes.arms == arm] for arm in SHARES)
     errors = (np.sqrt(arm.var() / len(arm) + control.var() / len(control)) for arm in arms)
     scores = (
         (arm.mean() - control.mean()) / error for arm, error in zip(arms, errors, strict=True)

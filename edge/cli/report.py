@@ -15,7 +15,7 @@ from edge.db import restaurant
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
-from edge.experiments.model.sentences import change
+from edge.experiments.model.sentences import arm_name, change, served_name
 from edge.reports import verdicts
 from edge.reports.verdicts import ArmVerdict, Verdict
 
@@ -38,12 +38,12 @@ def report(period: int | None, as_json: bool, folder: Path) -> None:
                 experiments_sql.current_period(tx, BoardExperiment),
             ]
         )
-        found = {one.experiment.surface: verdicts.verdict(tx, one) for one in chosen}
+        found = {each.experiment.surface: verdicts.verdict(tx, each) for each in chosen}
         settings = restaurant.settings(tx)
     if as_json:
         click.echo(msgspec.json.encode(found).decode())
     else:
-        click.echo("\n\n".join("\n".join(described(*one, settings)) for one in found.items()))
+        click.echo("\n\n".join("\n".join(described(*item, settings)) for item in found.items()))
 
 
 def described(surface: str, verdict: Verdict[Any], settings: Settings) -> Iterator[str]:
@@ -61,7 +61,7 @@ def described(surface: str, verdict: Verdict[Any], settings: Settings) -> Iterat
         yield f"Judged on: {experiment.aim} {experiment.target}{limit}{turns}"
     for arm in verdict.arms:
         yield f"\n  {arm.arm} ({arm.share:.0%}): {counted(arm.count, unit)}"
-        if arm.name != f"`{arm.arm}`":
+        if served_name(arm.arm, arm.served) != arm_name(arm.arm):
             yield f"    They got {arm.name}."
         yield from (_wrapped(line, 4) for line in _about(arm, unit, settings))
     if notes := list(_notes(surface, verdict)):
@@ -72,11 +72,11 @@ def described(surface: str, verdict: Verdict[Any], settings: Settings) -> Iterat
 def _about(arm: ArmVerdict, unit: str, settings: Settings) -> Iterator[str]:
     yield arm.summary
     if arm.guardrails:
-        changes = (change(g.measure, g.lift, settings.currency) for g in arm.guardrails)
+        changes = (str(change(g.measure, g.lift, settings.currency)) for g in arm.guardrails)
         yield f"Guardrails: {'; '.join(changes)}."
-    if (taken := arm.uptake) and taken.conversion:
-        sales = settings.currency.format(round(taken.add_on_sales))
-        bought = f"{taken.conversion:.0%} bought a suggested item, for {sales} a car"
+    if (attach_rate := arm.uptake) and attach_rate.conversion:
+        sales = settings.currency.format(round(attach_rate.add_on_sales))
+        bought = f"{attach_rate.conversion:.0%} bought a suggested item, for {sales} a car"
         yield f"{bought}. Some would have done so anyway."
     if covered := arm.coverage:
         featured = "suggested" if unit == "car" else "listed first"

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
+from msgspec import structs
+
 from edge.core.clock import Clock
 from edge.core.errors import BadInput
 from edge.db import Tx, changes, restaurant
 from edge.experiments import sql
 from edge.experiments.model.arms import BoardExperiment, Experiment, MenuExperiment, Period, Step
-from edge.experiments.model.sentences import described
 from edge.menu.sql import menus
 from edge.runtime.snapshots import ConfigSnapshot
 
@@ -62,5 +63,15 @@ class Experiments:
                 field=experiment.needs_costs,
             )
         if sql.change(tx, experiment, now := self._periods.current.clock.now()):
-            what = f"Started a new {experiment.surface} experiment: {described(experiment)}."
+            what = f"Started a new {experiment.surface} experiment: {_described(experiment)}."
             changes.log(tx, now, who, what)
+
+
+def _described(experiment: Experiment) -> str:
+    shares = ", ".join(f"{arm} {share:.0%}" for arm, share in experiment.arms.in_use().items())
+    settings = (
+        f"{name} {value}" if isinstance(value, str) or type(value) is int else name
+        for name, value in structs.asdict(experiment).items()
+        if name != "arms" and value is not None and value is not False
+    )
+    return "; ".join([shares, *settings]).replace("_", " ")

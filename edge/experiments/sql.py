@@ -24,7 +24,7 @@ def current_period(tx: Tx, kind: type[Experiment]) -> Period[Experiment]:
 
 def period_by_id(tx: Tx, id: int) -> AnyPeriod:
     if (row := tx.execute("SELECT * FROM periods WHERE id = ?", [id]).fetchone()) is None:
-        raise NotFound(f"there is no period {id}", "period")
+        raise NotFound("unknown_period", "there is no period {id}", field="period", id=id)
     if row["surface"] == MenuExperiment.surface:
         return _period(tx, row, MenuExperiment)
     return _period(tx, row, BoardExperiment)

@@ -8,15 +8,14 @@ import msgspec
 from msgspec import Struct
 
 from edge.core.errors import NotFound
+from edge.core.wording import PLAIN, Notice, Phrasebook, notice
 from edge.db import Tx, restaurant
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import (
     AnyPeriod,
     BoardArm,
-    BoardExperiment,
     Experiment,
-    MenuExperiment,
 )
 from edge.experiments.model.headline import Headline, headline
 from edge.experiments.model.sentences import SMALL_SHARE, Sentences
@@ -30,6 +29,7 @@ from edge.reports.sql.coverage import Coverage
 from edge.reports.sql.outcomes import AttachRate
 
 _FEW = 20
+_SERVED_ID = notice("served_sequence_id", "a `sequence_id` that was served")
 
 
 class ArmVerdict(Judgement, frozen=True, kw_only=True):
@@ -71,44 +71,46 @@ def trial_of(tx: Tx, period: AnyPeriod, is_over: bool = False) -> Sentences:
     return Sentences(trial, settings.currency, is_over)
 
 
-def verdict(tx: Tx, period: AnyPeriod) -> Verdict[Any]:
+def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdict[Any]:
+    """Its texts are in the words of `phrasebook`."""
     previous, ended_at = experiments_sql.neighbours(tx, period)
     words = trial_of(tx, period, is_over=ended_at is not None)
     trial, menu = words.trial, menus.current(tx)
     # As many of each arm, since more records cover more of the menu.
-    served = trial.ledger.arms[~trial.ledger.fell_back]
+    served = trial.outcomes.arms[~trial.outcomes.fell_back]
     latest = min(coverage.MOST_RECORDS, *(int((served == arm).sum()) for arm in trial.shares))
-    taken = outcomes.attach_rates(tx, period.id)
+    attach_rates = outcomes.attach_rates(tx, period.id)
     arms = [
         ArmVerdict(
             *msgspec.structs.astuple(found),
-            name=words.name(found.arm),
+            name=phrasebook.word(words.name(found.arm)),
             served=trial.served[found.arm],
-            summary=words.summary(found),
+            summary=phrasebook.word(words.summary(found)),
             stopped_at=stop.at if (stop := period.stops.get(found.arm)) else None,
             coverage=coverage.of_arm(tx, period, found.arm, latest, menu) if latest else None,
-            uptake=taken.get(found.arm),
+            uptake=attach_rates.get(found.arm),
         )
         for found in trial.judgements
     ]
     unmatched = outcomes.unmatched(tx, period, ended_at)
     long_ago = restaurant.corrected_now(tx) - timedelta(seconds=LONGEST_VISIT_S)
     never_closed = sequences.never_closed(tx, long_ago, period.id)
+    warnings = [*words.warnings(), *_gaps(tx, words, unmatched, never_closed, menu)]
     return Verdict[Any](
-        headline=headline(words, _is_switched_off(tx, words)),
+        headline=headline(words, _is_switched_off(tx, words), phrasebook),
         period=period.id,
         previous_period=previous,
         started_at=period.started_at,
         ended_at=ended_at,
         settings=period.experiment,
-        count=len(trial.ledger),
+        count=len(trial.outcomes),
         unmatched=unmatched,
         never_closed=never_closed,
-        a_day=trial.ledger.a_day,
+        a_day=trial.outcomes.a_day,
         arms=arms,
         winner=trial.winner,
         offer=None if ended_at else trial.offer,
-        warnings=[*words.warnings(), *_gaps(tx, words, unmatched, never_closed, menu)],
+        warnings=list(map(phrasebook.word, warnings)),
     )
 
 
@@ -116,40 +118,65 @@ def _is_switched_off(tx: Tx, words: Sentences) -> bool:
     return words.unit == "session" and not words.is_over and menus.current_rules(tx).owners_order
 
 
-def _gaps(tx: Tx, words: Sentences, unmatched: int, never_closed: int, menu: Menu) -> Iterator[str]:
+def _gaps(
+    tx: Tx, words: Sentences, unmatched: int, never_closed: int, menu: Menu
+) -> Iterator[Notice]:
     """What the figures do not rest on."""
-    period, counted = words.trial.period, len(words.trial.ledger)
-    if unmatched > max(_FEW, counted * SMALL_SHARE):
-        lack = "a `sequence_id` that was served" if words.unit == "session" else "a matching order"
-        yield f"{unmatched:,} {words.unit}s lack {lack}, so they are in none of these figures."
-    if never_closed > max(_FEW, counted * SMALL_SHARE):
-        yield f"{never_closed:,} sessions polled but were never uploaded, so they are left out."
-    if isinstance(period.experiment, MenuExperiment):
-        if switched := len(words.trial.ledger.uncounted_days):
-            yield (
-                f"Sessions under the owner's switch count as trade, but in no arm: {switched:,}."
-            )
-        if _is_switched_off(tx, words):
-            yield "The owner's order is switched on, so new sessions are left out."
-        if period.experiment.needs_costs and (missing := len(menu.items) - menu.costed):
-            count = f"{missing:,} of {len(menu.items):,}"
-            yield f"Items without a cost are taken to have the usual share of margin: {count}."
+    many = max(_FEW, len(words.trial.outcomes) * SMALL_SHARE)
+    if unmatched > many:
+        yield notice(
+            "unmatched_records",
+            "{count:,} {unit}s lack {lack}, so they are in none of these figures.",
+            count=unmatched,
+            unit=words.unit,
+            lack=_SERVED_ID if words.unit == "session" else "a matching order",
+        )
+    if never_closed > many:
+        yield notice(
+            "never_uploaded",
+            "{count:,} sessions polled but were never uploaded, so they are left out.",
+            count=never_closed,
+        )
+    if words.unit == "session":
+        yield from _menu_gaps(tx, words, menu)
     elif (share := words.trial.fallback_share(BoardArm.MODEL)) > SMALL_SHARE:
-        yield (
-            f"No model answered {share:.0%} of the `model` arm's cars. "
-            "They got suggestions from counts or best sellers."
+        yield notice(
+            "cars_without_model",
+            "No model answered {share:.0%} of the `model` arm's cars. "
+            "They got suggestions from counts or best sellers.",
+            share=share,
+        )
+
+
+def _menu_gaps(tx: Tx, words: Sentences, menu: Menu) -> Iterator[Notice]:
+    if switched := len(words.trial.outcomes.uncounted_days):
+        yield notice(
+            "sessions_in_no_arm",
+            "Sessions under the owner's switch count as trade, but in no arm: {count:,}.",
+            count=switched,
+        )
+    if _is_switched_off(tx, words):
+        yield notice(
+            "new_sessions_left_out",
+            "The owner's order is switched on, so new sessions are left out.",
+        )
+    if words.trial.period.experiment.needs_costs and (missing := len(menu.items) - menu.costed):
+        yield notice(
+            "items_without_cost",
+            "Items without a cost are taken to have the usual share of margin: "
+            "{missing:,} of {count:,}.",
+            missing=missing,
+            count=len(menu.items),
         )
 
 
 def of_period(
-    db: Db, kind: type[MenuExperiment | BoardExperiment], period: int | None = None
-) -> Verdict[Any]:
+    db: Db, kind: type[Experiment], period: int | None = None, phrasebook: Phrasebook = PLAIN
+) -> Verdict[Experiment]:
     """By default, the running one."""
     with db.read() as tx:
-        if not period and kind is MenuExperiment:
-            return verdict(tx, experiments_sql.current_period(tx, MenuExperiment))
         if not period:
-            return verdict(tx, experiments_sql.current_period(tx, BoardExperiment))
+            return verdict(tx, experiments_sql.current_period(tx, kind), phrasebook)
         if not isinstance((found := experiments_sql.period_by_id(tx, period)).experiment, kind):
             raise NotFound(
                 "other_surfaces_period",
@@ -158,4 +185,4 @@ def of_period(
                 period=period,
                 surface=found.experiment.surface,
             )
-        return verdict(tx, found)
+        return verdict(tx, found, phrasebook)

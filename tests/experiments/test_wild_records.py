@@ -12,17 +12,17 @@ from edge.experiments.model.verdict import Finding, Trial
 
 
 def steady(rows, lift, target=Target.TAB_VALUE):
-    ledger = first_rows(Trade(0).ledger(5000, days=10), rows)
+    outcomes = first_rows(Trade(0).outcomes(5000, days=10), rows)
     usual = np.random.default_rng(0).normal(3000, 150, (2, rows))
     outcomes = dict(zip((Target.TAB_VALUE, Target.DURATION), usual, strict=True))
-    outcomes[target] *= 1 + lift * (ledger.arms == "choice")
-    return replace(ledger, outcomes=outcomes, covers=np.full(rows, 2))
+    outcomes[target] *= 1 + lift * (outcomes.arms == "choice")
+    return replace(outcomes, values=outcomes, covers=np.full(rows, 2))
 
 
-def with_one(ledger, arm, target, value, covers=2):
-    row, values = np.argmax(ledger.arms == arm), ledger.outcomes[target].copy()
-    values[row], sizes = value, np.where(np.arange(len(ledger)) == row, covers, ledger.covers)
-    return replace(ledger, outcomes=ledger.outcomes | {target: values}, covers=sizes)
+def with_one(outcomes, arm, target, value, covers=2):
+    row, values = np.argmax(outcomes.arms == arm), outcomes.values[target].copy()
+    values[row], sizes = value, np.where(np.arange(len(outcomes)) == row, covers, outcomes.covers)
+    return replace(outcomes, values=outcomes.values | {target: values}, covers=sizes)
 
 
 @pytest.mark.parametrize("covers", [2, 1000])
@@ -38,10 +38,10 @@ def with_one(ledger, arm, target, value, covers=2):
     ],
 )
 def test_a_finding_stands(target, lift, finding, arm, value, covers):
-    ledger = steady(400, lift, target)
+    outcomes = steady(400, lift, target)
     before, after = (
         Trial(PERIOD, one).judgements[-1]
-        for one in (ledger, with_one(ledger, arm, target, value, covers))
+        for one in (outcomes, with_one(outcomes, arm, target, value, covers))
     )
     assert (before.finding, after.finding) == (finding, finding)
     assert after.lift.percent.estimate == pytest.approx(before.lift.percent.estimate, abs=0.5)

@@ -14,14 +14,10 @@ from edge.core.decoding import Strict
 from edge.experiments.model.targets import Coefficient, Goal, Target, natural_goal
 
 _SAME_SHARE = 5e-6  # a form shows a percentage to six digits
-Share = Annotated[float, msgspec.Meta(ge=0, le=1_000_000)]
+Share = Annotated[float, Meta(ge=0, le=1_000_000)]
 MaxMove = Annotated[
-    int,
-    msgspec.Meta(ge=0, le=limits.MENU_DISHES, description="In places from the owner's order."),
+    int, Meta(ge=0, le=limits.MENU_DISHES, description="In places from the owner's order.")
 ]
-
-
-# The menu paper's schedule: targets and coefficients take turns, within one period.
 
 
 class Step(Strict, frozen=True):
@@ -34,6 +30,7 @@ class Step(Strict, frozen=True):
         return self.goal or natural_goal(self.target)
 
 
+# The menu paper's schedule: targets and coefficients take turns, within one period.
 _EVERY_PAIR = tuple(
     Step(target, None, coefficient)
     for coefficient in Coefficient
@@ -172,8 +169,8 @@ class BoardExperiment(Strict, frozen=True, omit_defaults=False):
 Experiment = TypeVar("Experiment", MenuExperiment, BoardExperiment)
 
 
-def are_alike(one: Experiment, other: Experiment) -> bool:
-    return one.arms.is_like(other.arms) and msgspec.structs.replace(one, arms=other.arms) == other
+def are_alike(a: Experiment, b: Experiment) -> bool:
+    return a.arms.is_like(b.arms) and msgspec.structs.replace(a, arms=b.arms) == b
 
 
 class Stop(NamedTuple):
@@ -185,7 +182,7 @@ class Stop(NamedTuple):
 
 @dataclass(frozen=True)
 class Period(Generic[Experiment]):
-    """A stretch of time in which an experiment's settings stayed the same."""
+    """A time in which an experiment's settings stayed the same."""
 
     id: int
     experiment: Experiment

@@ -1,4 +1,8 @@
-"""One period's outcomes: a row for each session or car, under the arm that it was assigned to."""
+"""One period's outcomes: a row for each session or car, under the arm that it was assigned to.
+
+`outliers` and `winsorised` keep a few wild records, such as a mistyped quantity, from outweighing
+all the others. Neither looks at a record's arm, so neither can favour one.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,18 +23,15 @@ Values = NDArray[np.float64]
 Numbers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool]
 SHUFFLED = "shuffled"
+# What a session or car can really get. `Outcomes.sources` numbers them from 1, and 0 is unknown.
+SOURCES: tuple[str, ...] = (*(arm.value for arm in (*MenuArm, *BoardArm)), SHUFFLED)
 _PARTY_SIZES = (1, 2, 3, 4, 5, 7, 10)  # the smallest of each group; unknown is a group too
 _LONGEST_CLOSURE = 21  # days
 _MOST_HEADS = 12  # or a mistyped party size would lift the cap
 _FAR_FROM_THE_MEDIAN = 2  # times the median itself, which no rating can be
 
 
-# Keeps a few wild records, such as a mistyped quantity, from outweighing all the others.
-#
-# Neither rule looks at a record's arm, so neither can favour one.
-
-
-def outliers(values: NDArray[np.float64], least: float = 0) -> NDArray[np.bool]:
+def outliers(values: Values, least: float = 0) -> Mask:
     """Those few that are three times as far from the median as any of the rest.
 
     They are also further from it than `least` times the median itself. A NaN is no outlier.
@@ -45,7 +46,7 @@ def outliers(values: NDArray[np.float64], least: float = 0) -> NDArray[np.bool]:
     return np.asarray((values > median + reach) | (values < median - reach))
 
 
-def winsorised(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def winsorised(values: Values) -> Values:
     """The two highest count as the third highest, and the two lowest likewise. Takes no NaN."""
     if not (few := min(_FEW, len(values) // _FEWEST_FOR_EACH_CLIPPED)):
         return values
@@ -53,11 +54,9 @@ def winsorised(values: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(values.clip(low, high))
 
 
-# What a session or car can really get. A ledger numbers them from 1, and 0 is unknown.
-SOURCES: tuple[str, ...] = (*(arm.value for arm in (*MenuArm, *BoardArm)), SHUFFLED)
-
-
-# One period's outcomes: a row for each session or car, under the arm that it was assigned to.
+def fallback_share(arm: str, served: dict[str, float]) -> float:
+    """Of an arm's sessions or cars, those that got something other than the arm itself."""
+    return 1 - served.get(arm, 0) if served else 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +69,7 @@ class Outcomes:
     dayparts: Numbers
     covers: Numbers  # 0 where unknown
     abandoned: Mask
-    outcomes: dict[Target, Values]  # NaN where the row has no such figure
+    values: dict[Target, Values]  # NaN where the row has no such figure
     # The day of each table or car that the experiment could not count. That was trade all the same.
     uncounted_days: Numbers = field(default_factory=lambda: np.zeros(0, np.int32))
     sources: Numbers = field(default_factory=lambda: np.zeros(0, np.int8))  # empty if unknown
@@ -99,7 +98,7 @@ class Outcomes:
 
     @cached_property
     def daily_counts(self) -> NDArray[np.intp]:
-        """For the busiest unbroken stretch, without its strays: a wrong clock dates some rows."""
+        """For the busiest unbroken run of days, less the strays that a wrong clock dated."""
         days = np.sort(np.append(self.days, self.uncounted_days))
         days = max(np.split(days, np.flatnonzero(np.diff(days) > _LONGEST_CLOSURE) + 1), key=len)
         strays = len(days) // 100
@@ -115,7 +114,7 @@ class Outcomes:
         same for every arm, grows with the party, and is far above all but the top hundredth, so
         that a café's few dinners are not cut down to its many coffees.
         """
-        values, heads = self.outcomes[target].astype(float), self.covers.clip(2, _MOST_HEADS)
+        values, heads = self.values[target].astype(float), self.covers.clip(2, _MOST_HEADS)
         values[outliers(values, _FAR_FROM_THE_MEDIAN) & ~self.abandoned] = np.nan
         if not (usable := np.abs(values) > 0).any():
             return values

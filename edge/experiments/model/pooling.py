@@ -81,7 +81,7 @@ class PooledGuardrail(Struct, frozen=True):
 
 
 class Pooled(Struct, frozen=True):
-    """`count` is of both arms' sessions or cars. `left_out` stores have a split that is off.
+    """`count` is of both arms' sessions or cars. `left_out` stores have a sample-ratio mismatch.
 
     `without_model` is the share of the `model` arm's cars that no model answered.
     """
@@ -105,7 +105,7 @@ def strata(trial: Trial) -> Iterator[Stratum]:
         found = _moments(trial.samples(arm, control))
         if moments := found.get(experiment.target):
             question = Question(experiment.surface, experiment.target, experiment.aim, arm, control)
-            is_off = trial.split_is_off and arm not in stops
+            is_off = trial.has_mismatch and arm not in stops
             guardrails = tuple(Guarded(m, *found[m]) for m in trial.guarded if m in found)
             without_model = trial.fallback_share(arm) if arm == BoardArm.MODEL else 0
             yield Stratum(question, *moments, arm in stops, is_off, without_model, guardrails)
@@ -128,23 +128,21 @@ def pool(by_store: Iterable[tuple[str, Stratum]]) -> list[Pooled]:
     return [_pooled(q, asked[q], RISK / on_surface[q.surface]) for q in sorted(asked)]
 
 
-def _pooled(question: Question, every: list[tuple[str, Stratum]], risk: float) -> Pooled:
-    sound = [
-        (store, one) for store, one in every if not one.split_is_off and one.mean > _LEAST_MEAN
-    ]
-    percent = _percent([one for _, one in sound], risk)
-    in_arm = sum(one.arm.count for _, one in sound)
-    guardrails = tuple(_guardrails(question, [one for _, one in sound], percent, risk))
+def _pooled(question: Question, by_store: list[tuple[str, Stratum]], risk: float) -> Pooled:
+    usable = [(store, s) for store, s in by_store if not s.split_is_off and s.mean > _LEAST_MEAN]
+    sound = [stratum for _, stratum in usable]
+    percent, in_arm = _percent(sound, risk), sum(stratum.arm.count for stratum in sound)
+    guardrails = tuple(_guardrails(question, sound, percent, risk))
     finding = _finding(percent.times(sign_of(question.goal))) if percent else Finding.TOO_EARLY
     return Pooled(
         question,
-        stores=len({store for store, _ in sound}),
-        count=sum(one.arm.count + one.control.count for _, one in sound),
-        finding=Finding.HARMFUL if any(one.broken for one in guardrails) else finding,
+        stores=len({store for store, _ in usable}),
+        count=in_arm + sum(stratum.control.count for stratum in sound),
+        finding=Finding.HARMFUL if any(guardrail.broken for guardrail in guardrails) else finding,
         percent=percent,
-        stopped_in=len({store for store, one in every if one.was_stopped}),
-        left_out=len({store for store, one in every if one.split_is_off}),
-        without_model=sum(one.without_model * one.arm.count / in_arm for _, one in sound),
+        stopped_in=len({store for store, stratum in by_store if stratum.was_stopped}),
+        left_out=len({store for store, stratum in by_store if stratum.split_is_off}),
+        without_model=sum(stratum.without_model * stratum.arm.count / in_arm for stratum in sound),
         guardrails=guardrails,
     )
 
@@ -153,10 +151,10 @@ def _guardrails(
     question: Question, sound: list[Stratum], lift: Range | None, risk: float
 ) -> Iterator[PooledGuardrail]:
     money = lift if question.target in (Target.TAB_VALUE, Target.MARGIN) else None
-    guarded = [each for one in sound for each in one.guardrails]
+    guarded = [guardrail for stratum in sound for guardrail in stratum.guardrails]
     for measure, tolerated in TOLERATED.items():  # the tab comes before the stay
-        every = (Stratum(question, g.arm, g.control) for g in guarded if g.measure is measure)
-        if not (percent := _percent([one for one in every if one.mean > _LEAST_MEAN], risk)):
+        measured = (Stratum(question, g.arm, g.control) for g in guarded if g.measure is measure)
+        if not (percent := _percent([s for s in measured if s.mean > _LEAST_MEAN], risk)):
             continue
         if measure is Target.TAB_VALUE:
             money = percent
@@ -167,11 +165,11 @@ def _guardrails(
 
 
 def _percent(sound: Sequence[Stratum], risk: float) -> Range | None:
-    rows = [[(m.count, m.mean, m.variance) for m in (one.arm, one.control)] for one in sound]
+    rows = [[(m.count, m.mean, m.variance) for m in (s.arm, s.control)] for s in sound]
     counts, means, variances = np.array(rows).reshape(-1, 2, 3).T  # each (arm or control, stratum)
     if (totals := counts.sum(axis=1)).min() < FEWEST_AN_ARM:
         return None
-    scale = np.array([one.mean for one in sound])
+    scale = np.array([stratum.mean for stratum in sound])
     means, variances = means / scale, variances / scale**2
     weights = counts.sum(axis=0) / counts.sum()
     pairs = 1 / float((weights**2 / counts).sum())

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
 from edge.experiments.model.intervals import NEGLIGIBLE, Forecast, Lift, Range, compare, forecast
-from edge.experiments.model.outcomes import Outcomes, Values
+from edge.experiments.model.outcomes import Outcomes, Values, fallback_share
 from edge.experiments.model.targets import Goal, Target, natural_goal
 
 RISK = 0.05  # of any wrong interval for the target, over all of a period's arms and all looks
@@ -19,7 +19,7 @@ DAYS_A_MONTH = 365.25 / 12
 SMALL_CONTROL = 0.1
 # How much worse each guardrail must be shown to be, for an arm to be stopped.
 TOLERATED = {Target.TAB_VALUE: 0.05, Target.FEEDBACK: 0.02, Target.DURATION: 0.05}
-_ODDS_AGAINST_CHANCE = 1000  # so a sound split is flagged at most once in 1,000 periods
+_ODDS_AGAINST_CHANCE = 1000  # so sound shares are flagged at most once in 1,000 periods
 _CONCENTRATION = 50
 
 
@@ -52,11 +52,15 @@ class Judgement(Struct, frozen=True):
     guardrails: tuple[Guardrail, ...] = ()
     forecast: Forecast | None = None
 
+    @property
+    def is_compared(self) -> bool:
+        return self.finding not in (Finding.CONTROL, Finding.NO_CONTROL)
+
 
 @dataclass(frozen=True)
 class Trial:
     period: AnyPeriod
-    ledger: Outcomes
+    outcomes: Outcomes
 
     @cached_property
     def shares(self) -> dict[str, float]:
@@ -64,10 +68,10 @@ class Trial:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        return {arm: int((self.ledger.arms == arm).sum()) for arm in self.shares}
+        return {arm: int((self.outcomes.arms == arm).sum()) for arm in self.shares}
 
     @cached_property
-    def split_is_off(self) -> bool:
+    def has_mismatch(self) -> bool:
         return has_sample_ratio_mismatch(self.counts, self.shares)
 
     @property
@@ -78,6 +82,10 @@ class Trial:
     @cached_property
     def judgements(self) -> list[Judgement]:
         return [self._judge(arm) for arm in self.shares]
+
+    @property
+    def rivals(self) -> list[Judgement]:
+        return [found for found in self.judgements if found.is_compared]
 
     @property
     def winner(self) -> str | None:
@@ -101,11 +109,10 @@ class Trial:
 
     @cached_property
     def served(self) -> dict[str, dict[str, float]]:
-        return {arm: self.ledger.served(arm) for arm in self.shares}
+        return {arm: self.outcomes.served(arm) for arm in self.shares}
 
     def fallback_share(self, arm: str) -> float:
-        """Of an arm's sessions or cars, those that got something other than the arm itself."""
-        return 1 - served.get(arm, 0) if (served := self.served.get(arm)) else 0
+        return fallback_share(arm, self.served.get(arm, {}))
 
     def costs(self, found: Judgement) -> dict[Target, Lift]:
         """What an arm is shown to make worse: the broken guardrails first."""
@@ -121,14 +128,14 @@ class Trial:
         if found.lift and _seems_worse(found.lift, self.period.experiment.aim):
             return True
         return any(
-            _seems_worse(one.lift, natural_goal(one.measure), TOLERATED[one.measure])
-            for one in found.guardrails
+            _seems_worse(g.lift, natural_goal(g.measure), TOLERATED[g.measure])
+            for g in found.guardrails
         )
 
     @cached_property
     def _adjusted(self) -> dict[Target, Values]:
-        wanted = {self.period.experiment.target, *TOLERATED} & self.ledger.outcomes.keys()
-        return {target: self.ledger.adjusted(target) for target in wanted}
+        wanted = {self.period.experiment.target, *TOLERATED} & self.outcomes.values.keys()
+        return {target: self.outcomes.adjusted(target) for target in wanted}
 
     @property
     def _risk(self) -> float:
@@ -146,25 +153,25 @@ class Trial:
             if measure in lifts
         )
         finding = self._finding(arm, lift, guardrails)
-        monthly = money.difference.times(self.ledger.a_day * DAYS_A_MONTH) if money else None
+        monthly = money.difference.times(self.outcomes.a_day * DAYS_A_MONTH) if money else None
         wait = None
         if finding is Finding.TOO_EARLY:
             values, pair = self._adjusted[experiment.target], (own[1], self.shares[control])
-            wait = forecast(values, self.ledger.a_day, pair, lift, self._risk)
+            wait = forecast(values, self.outcomes.a_day, pair, lift, self._risk)
         return Judgement(*own, finding, lift, monthly, guardrails, wait)
 
     @property
     def guarded(self) -> list[Target]:
         """Where margin is the target, a smaller tab is no harm."""
-        others = (one for one in TOLERATED if one is not self.period.experiment.target)
-        return [one for one in others if one is not Target.TAB_VALUE or one is self.money]
+        others = (target for target in TOLERATED if target is not self.period.experiment.target)
+        return [other for other in others if other is not Target.TAB_VALUE or other is self.money]
 
     def samples(self, arm: str, control: str) -> dict[Target, tuple[Values, Values]]:
-        ledger, rows = self.ledger, ~self.ledger.fell_back
+        outcomes, rows = self.outcomes, ~self.outcomes.fell_back
         # During a stop only the control has rows, and those days may differ.
-        own = ledger.arms == arm
-        rows &= ~np.append(False, ledger.fell_back[own])[np.cumsum(own, dtype=np.int32)]
-        ours, theirs = (np.flatnonzero(rows & (ledger.arms == name)) for name in (arm, control))
+        own = outcomes.arms == arm
+        rows &= ~np.append(False, outcomes.fell_back[own])[np.cumsum(own, dtype=np.int32)]
+        ours, theirs = (np.flatnonzero(rows & (outcomes.arms == name)) for name in (arm, control))
         return {target: (found[ours], found[theirs]) for target, found in self._adjusted.items()}
 
     def _lifts(self, arm: str, control: str) -> dict[Target, Lift]:
@@ -173,7 +180,7 @@ class Trial:
 
     def _finding(self, arm: str, lift: Lift | None, guardrails: tuple[Guardrail, ...]) -> Finding:
         gain = lift.difference.times(sign_of(self.period.experiment.aim)) if lift else None
-        if self.split_is_off and arm not in self.period.stops:
+        if self.has_mismatch and arm not in self.period.stops:
             return Finding.UNRELIABLE
         harms = (gain and gain.high < 0) or any(guardrail.broken for guardrail in guardrails)
         if harms or arm in self.period.stops:
@@ -204,14 +211,11 @@ def _guardrail(measure: Target, lift: Lift, money: Lift | None) -> Guardrail:
     return Guardrail(measure, lift, at_best < 0, at_best < -tolerated * abs(lift.control))
 
 
-# Whether the arms got the shares that they were meant to.
-#
-# Assignment is random, so a lopsided count means that one arm's records are going missing, and
-# what is left of it cannot be compared fairly.
-
-
 def has_sample_ratio_mismatch(counts: Mapping[str, int], shares: Mapping[str, float]) -> bool:
-    """A Dirichlet-multinomial Bayes factor, which may be checked after every record."""
+    """Assignment is random, so a lopsided count means that an arm's records are going missing.
+
+    The test is a Dirichlet-multinomial Bayes factor, which may be checked after every record.
+    """
     log_odds = math.lgamma(_CONCENTRATION) - math.lgamma(_CONCENTRATION + sum(counts.values()))
     for arm, share in shares.items():
         prior = _CONCENTRATION * share

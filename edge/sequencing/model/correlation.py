@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.core.wording import Notice, Phrasebook, notice
 from edge.experiments.model.targets import Goal
 from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Mask, Menu, Ranking
@@ -18,7 +19,7 @@ from edge.sequencing.model.placements import Placement, laid_out
 from edge.sequencing.model.tally import Values
 from edge.sequencing.model.window import Correlations
 
-# With fewer sessions, chance alone gives coefficients large enough to freeze an order.
+# With fewer sessions, chance alone gives coefficients large enough to freeze a ranking.
 MIN_SESSIONS = 20
 NEAR_TIE = 0.05
 
@@ -43,21 +44,30 @@ def rank(
 
 
 def placements(
-    keys: Values, menu: Menu, max_move: int | None, on_sale: Mask, holds: PinnedPositions
+    keys: Values,
+    menu: Menu,
+    max_move: int | None,
+    on_sale: Mask,
+    pins: PinnedPositions,
+    phrasebook: Phrasebook,
 ) -> Iterator[Placement]:
-    """The order before near-ties are shuffled."""
+    """The ranking before near-ties are shuffled."""
     unlimited = np.lexsort((keys, menu.category_numbers)).astype(np.uint16)
     ranking = bounds.within(unlimited, max_move)
     is_held_back = np.argsort(ranking) != np.argsort(unlimited)
 
-    def explain(_: int, dishes: Ranking) -> Iterator[str]:
+    def explain(_: int, dishes: Ranking) -> Iterator[Notice]:
         return (_reason(float(keys[dish]), bool(is_held_back[dish])) for dish in dishes)
 
-    return laid_out(menu, ranking, on_sale, holds, explain)
+    return laid_out(menu, ranking, on_sale, pins, explain, phrasebook)
 
 
-def _reason(key: float, is_held_back: bool) -> str:
-    limit = " Your limit on moves decides its place." if is_held_back else ""
+def _reason(key: float, is_held_back: bool) -> Notice:
     if abs(key) < NEAR_TIE:
-        return f"Its place is not known to matter.{limit}"
-    return f"Showing it {'earlier' if key < 0 else 'later'} has gone with better results.{limit}"
+        reason = notice("place_not_known_to_matter", "Its place is not known to matter.")
+    else:
+        when = "earlier" if key < 0 else "later"
+        reason = notice("correlates", "Showing it {when} has gone with better results.", when=when)
+    if is_held_back:
+        return notice("limit_decides", "{why} Your limit on moves decides its place.", why=reason)
+    return reason

@@ -1,10 +1,11 @@
-"""An order of dishes beside the owner's, with a reason for each dish."""
+"""A ranking of dishes beside the owner's, with a reason for each dish."""
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
 from msgspec import Struct
 
+from edge.core.wording import Notice, Phrasebook, notice
 from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Mask, Menu, Ranking
 
@@ -20,24 +21,34 @@ class Placement(Struct, frozen=True):
 
 
 # Given a category's number and its dishes that can move, as shown: a reason for each.
-Explain = Callable[[int, Ranking], Iterator[str]]
+Explain = Callable[[int, Ranking], Iterator[Notice]]
+
+_FIXED = notice("category_is_fixed", "You keep this category in your order.")
+_PINNED = notice("dish_is_pinned", "Pinned.")
+_ALONE = notice("only_movable_dish", "The only dish here that can move.")
+_NOT_ON_SALE = notice("dish_not_on_sale", "Not on sale just now.")
 
 
 def laid_out(
-    menu: Menu, ranking: Ranking, on_sale: Mask, holds: PinnedPositions, explain: Explain
+    menu: Menu,
+    ranking: Ranking,
+    on_sale: Mask,
+    pins: PinnedPositions,
+    explain: Explain,
+    phrasebook: Phrasebook,
 ) -> Iterator[Placement]:
-    """Category after category, in the order that guests get."""
-    served, held = holds.applied(menu, ranking, on_sale), holds.mask(menu)
+    """Category after category, as guests see them."""
+    served, is_pinned = pins.applied(menu, ranking, on_sale), pins.mask(menu)
     for number, span in enumerate(menu.spans):
         shown = served[span][on_sale[served[span]]]
-        free = shown[~held[shown]]
-        reasons = explain(number, free) if len(free) > 1 else iter(())
-        yours = "You keep this category in your order." if number in holds.fixed else "Pinned."
+        free = shown[~is_pinned[shown]]
+        reasons = explain(number, free) if len(free) > 1 else iter([_ALONE])
+        owners_reason = _FIXED if number in pins.fixed else _PINNED
         homes = np.argsort(np.argsort(shown)).tolist()
         for place, (dish, home) in enumerate(zip(shown, homes, strict=True)):
-            reason = yours if held[dish] else next(reasons, "The only dish here that can move.")
+            reason = phrasebook.word(owners_reason if is_pinned[dish] else next(reasons))
             category, item = menu.listings[dish]
             yield Placement(category, item, place + 1, home + 1, reason)
         for dish in span.start + np.flatnonzero(~on_sale[span]):
             category, item = menu.listings[dish]
-            yield Placement(category, item, None, None, "Not on sale just now.")
+            yield Placement(category, item, None, None, phrasebook.word(_NOT_ON_SALE))

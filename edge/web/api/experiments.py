@@ -77,7 +77,7 @@ def get_correlations(call: Call, query: CorrelationsQuery) -> MenuCorrelations:
 def get_placements(call: Call, query: PlacementsQuery) -> Placements:
     """The `choice` arm's standing order, with a reason for each dish."""
     if (plan := offload.management.run(call.appliance.choice_learner.plan, query.daypart)) is None:
-        raise NotFound("there is no menu yet; run `maitre menu import`", "menu")
+        raise NotFound("no_menu_to_rank", "there is no menu yet; import one first", field="menu")
     period, brief = call.appliance.periods.current.menu, plan.brief
     in_use = bool(period.experiment.arms.choice) and MenuArm.CHOICE not in period.stops
     in_use &= not call.appliance.config.current.rules.owners_order

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from edge.core.wording import Phrasebook
+from edge.experiments.model.sentences import served_name
 from edge.experiments.model.targets import Target
-from edge.experiments.model.verdict import Finding
 from edge.reports.verdicts import ArmVerdict, Verdict
+
+_HEADINGS = Phrasebook({"arm": "{title}"})
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,7 @@ class Earnings:
 
     @cached_property
     def rivals(self) -> list[ArmVerdict]:
-        unjudged = (Finding.CONTROL, Finding.NO_CONTROL)
-        return [arm for arm in self.verdict.arms if arm.finding not in unjudged]
+        return [arm for arm in self.verdict.arms if arm.is_compared]
 
     @property
     def stopped(self) -> list[ArmVerdict]:
@@ -49,6 +51,9 @@ class Earnings:
         """Every car gets suggestions, so nothing shows what they earn over none."""
         settings = self.verdict.settings
         return self.surface == "board" and not settings.arms.none and not self.verdict.ended_at
+
+    def heading(self, arm: ArmVerdict) -> str:
+        return _HEADINGS.word(served_name(arm.arm, arm.served))
 
     def across(self, value: float) -> float:
         """Where an amount lies on a scale that holds zero and every arm's interval, in percent."""

@@ -120,7 +120,7 @@ def save_board(context: RequestContext, form: BoardSettings) -> Response:
 def take_offer(context: RequestContext, form: Surface) -> Response:
     kind = MenuExperiment if form.surface == MenuExperiment.surface else BoardExperiment
     if (offer := verdicts.of_period(context.appliance.db, kind).offer) is None:
-        raise BadInput("There is no proven winner just now.")
+        raise BadInput("no_winner", "There is no proven winner just now.")
     context.appliance.experiments.replace(context.login.name, offer)
     return see("/console/experiments", "The winner now gets nine in ten. A new period has begun.")
 
@@ -179,6 +179,10 @@ def _in_percent(shares: Shares) -> str:
 
 def _shares(form: Struct, arms: list[Any]) -> dict[str, float]:
     shares = {str(arm): structs.asdict(form)[arm] for arm in arms}
-    if abs(sum(shares.values()) - 100) > 0.5:
-        raise BadInput(f"The shares add up to {sum(shares.values()):g}%, and should make 100%.")
+    if abs((total := sum(shares.values())) - 100) > 0.5:
+        raise BadInput(
+            "shares_not_whole",
+            "The shares add up to {total:g}%, and should make 100%.",
+            total=total,
+        )
     return shares

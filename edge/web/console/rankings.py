@@ -1,4 +1,4 @@
-"""The order that guests see beside the owner's, and the coefficients behind the correlation arm."""
+"""The ranking that guests see beside the owner's, and the correlation arm's coefficients."""
 
 import math
 from collections import defaultdict
@@ -19,6 +19,7 @@ from edge.sequencing.model.choice.policy import Plan
 from edge.sequencing.model.choice.reasons import placements
 from edge.sequencing.model.placements import Placement
 from edge.sequencing.model.window import Correlations
+from edge.web.console.messages import PHRASEBOOK
 from edge.web.console.routes import Pages, RequestContext, see
 from edge.web.http import offload
 
@@ -49,7 +50,7 @@ class Trace(NamedTuple):
 
 
 @pages.add("GET", "/console/order", Role.MANAGER, pool=offload.management)
-def order(context: RequestContext, form: When) -> str:
+def ranking(context: RequestContext, form: When) -> str:
     config = context.config
     daypart = form.daypart or config.settings.daypart(config.clock.now())
     if (plan := context.appliance.choice_learner.plan(daypart)) is None:
@@ -72,8 +73,8 @@ def order(context: RequestContext, form: When) -> str:
 @pages.add("POST", "/console/order", Role.MANAGER)
 def switch(context: RequestContext, form: Switch) -> Response:
     context.edit(lambda editor: editor.use_owners_order(form.owners_order))
-    said = "get your order" if form.owners_order else "are back in the experiment"
-    return see("/console/order", f"New tables {said}.")
+    effect = "get your order" if form.owners_order else "are back in the experiment"
+    return see("/console/order", f"New tables {effect}.")
 
 
 @pages.add("GET", "/console/coefficients", Role.MANAGER, pool=offload.management)
@@ -109,10 +110,10 @@ def _shares_in_use(period: Period[MenuExperiment]) -> dict[str, float]:
 
 def _placements(context: RequestContext, plan: Plan, arm: str) -> Iterator[Placement]:
     if arm == MenuArm.CHOICE:
-        return placements(plan, context.config.settings.currency)
+        return placements(plan, context.config.settings.currency, PHRASEBOOK)
     (learner := context.appliance.correlation_learner).run()
-    keys = learner.keys_for(plan.menu)
-    return correlation.placements(keys, plan.menu, plan.brief.max_move, plan.on_sale, plan.holds)
+    keys, max_move = learner.keys_for(plan.menu), plan.brief.max_move
+    return correlation.placements(keys, plan.menu, max_move, plan.on_sale, plan.holds, PHRASEBOOK)
 
 
 def _sessions(history: list[dict[Coefficient, Correlations]], dish: int) -> int:

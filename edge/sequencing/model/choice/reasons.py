@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from edge.core.money import Currency
+from edge.core.wording import PLAIN, Notice, Phrasebook, notice
+from edge.experiments.model.sentences import money_amount
 from edge.experiments.model.targets import Goal, Target
 from edge.menu.model.menu import Ranking
 from edge.sequencing.model.choice import arranging
@@ -20,20 +22,20 @@ _STILL_LEARNING = 0.25  # the share of sessions shuffled
 _AS_FAR = ", as far as your limit on moves allows"
 
 _ABOVE_AND_BELOW = {
-    Target.TAB_VALUE: ("brings in {} more", "brings in {} less"),
-    Target.MARGIN: ("earns {} more margin", "earns {} less margin"),
     Target.DURATION: ("goes with longer stays", "goes with shorter stays"),
     Target.REVENUE_RATE: ("brings in more a minute", "brings in less a minute"),
     Target.FEEDBACK: ("goes with more stars", "goes with fewer stars"),
 }
 
 
-def placements(plan: Plan, currency: Currency) -> Iterator[Placement]:
-    def explain(category: int, dishes: Ranking) -> Iterator[str]:
+def placements(
+    plan: Plan, currency: Currency, phrasebook: Phrasebook = PLAIN
+) -> Iterator[Placement]:
+    def explain(category: int, dishes: Ranking) -> Iterator[Notice]:
         reasons = _Reasons(plan, plan.shelves[category], np.argsort(np.argsort(dishes)), currency)
         return map(reasons.at, range(len(dishes)))
 
-    return laid_out(plan.menu, plan.ranking, plan.on_sale, plan.holds, explain)
+    return laid_out(plan.menu, plan.ranking, plan.on_sale, plan.holds, explain, phrasebook)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +45,25 @@ class _Reasons:
     order: Indexes  # each place's dish, numbered in the owner's order
     currency: Currency
 
-    def at(self, place: int) -> str:
+    def at(self, place: int) -> Notice:
         dish = int(self.order[place])
         if self.plan.brief.max_move == 0:
-            return f"Left in your order, by your limit on moves. {self._facts(dish)}."
-        if self.plan.on_trial[self.shelf.homes[dish]]:
-            limit = _AS_FAR if self._is_held_back(place, dish) else ""
-            return f"New, so it is placed like the best until enough guests have seen it{limit}."
-        return f"{self._decision(place, dish)}. {self._facts(dish)}."
+            decision = "Left in your order, by your limit on moves"
+        elif self.plan.on_trial[self.shelf.homes[dish]]:
+            return notice(
+                "dish_on_trial",
+                "New, so it is placed like the best until enough guests have seen it{limit}.",
+                limit=_AS_FAR if self._is_held_back(place, dish) else "",
+            )
+        else:
+            decision = self._decision(place, dish)
+        return notice(
+            "dish_placed",
+            "{decision}. {it} {comparison}.",
+            decision=decision,
+            it=("It", "Often picked, it", "Seldom picked, it")[self._popularity(dish)],
+            comparison=self._comparison(dish),
+        )
 
     def _decision(self, place: int, dish: int) -> str:
         held = self._is_held_back(place, dish)
@@ -72,19 +85,23 @@ class _Reasons:
             return f"Moved towards a place that draws more orders{limit}"
         return f"Moved to make way for other dishes{limit}"
 
-    def _facts(self, dish: int) -> str:
-        opening = ("It", "Often picked, it", "Seldom picked, it")[self._popularity(dish)]
+    def _comparison(self, dish: int) -> Notice | str:
         if not (edge := self._edges[dish]):
-            return f"{opening} is not known to differ from this category's average pick"
-        target, below = (
-            self.plan.brief.target,
-            (edge < 0) == (self.plan.brief.goal is Goal.MAXIMISE),
-        )
-        phrase = _ABOVE_AND_BELOW[target][int(below)].format(self.currency.format(round(abs(edge))))
+            return "is not known to differ from this category's average pick"
+        target = self.plan.brief.target
+        is_below = (edge < 0) == (self.plan.brief.goal is Goal.MAXIMISE)
+        if target in _ABOVE_AND_BELOW:
+            return f"{_ABOVE_AND_BELOW[target][is_below]} than this category's average pick"
         portions = self.plan.portions[self.shelf.homes[dish]]
-        in_money = target in (Target.TAB_VALUE, Target.MARGIN) and portions >= _SEVERAL_PORTIONS
-        several = f", at {portions:.1f} portions a pick" if in_money else ""
-        return f"{opening} {phrase} than this category's average pick{several}"
+        verb, noun = ("earns", " margin") if target is Target.MARGIN else ("brings in", "")
+        return notice(
+            "pick_is_worth",
+            "{verb} {amount} {more} than this category's average pick{several}",
+            verb=verb,
+            amount=money_amount(round(abs(edge)), self.currency),
+            more=("less" if is_below else "more") + noun,
+            several=f", at {portions:.1f} portions a pick" if portions >= _SEVERAL_PORTIONS else "",
+        )
 
     def _popularity(self, dish: int) -> int:
         """1 or -1 where it is clearly above or below the typical dish's, else 0."""
