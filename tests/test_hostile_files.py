@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from edge.core.errors import BadInput
 from edge.fleet import manifests, trust
-from edge.fleet.manifests import Manifest
+from edge.fleet.manifests import ReleaseManifest
 from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
 from edge.importing import export
 from edge.importing.sessions import import_sessions
@@ -198,8 +198,8 @@ def test_a_signed_release_or_rotation_with_any_value_gets_a_verdict(steps, value
         changed = with_one_value_changed(json.loads(msgspec.json.encode(statement)), steps, value)
         return Envelope.seal(changed, purpose, KEY)
 
-    release = msgspec.json.encode(sealed(Manifest.of(b"bundle", 2, 7), Purpose.RELEASE))
+    release = msgspec.json.encode(sealed(ReleaseManifest.of(b"bundle", 2, 7), Purpose.RELEASE))
     newest, refusals = manifests.choose([release], known, "a", None)
     assert bool(newest) != bool(refusals)
-    rotation = sealed(trust.Rotation("0" * 64, (), 0), Purpose.ROTATION)
+    rotation = sealed(trust.KeyRotation("0" * 64, (), 0), Purpose.ROTATION)
     assert known.following(trust.chain_in(msgspec.json.encode([rotation]))).keys >= known.keys
