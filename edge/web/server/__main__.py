@@ -68,13 +68,13 @@ class Server(BaseApplication):  # type: ignore[misc]
         from werkzeug.middleware.proxy_fix import ProxyFix
 
         from edge.app.site import Site
-        from edge.fleet.member import crashes
+        from edge.fleet.member import release_watch
         from edge.runtime import hang_detector
         from edge.web.app import create_app
         from edge.web.server.watchdog import Watchdog
 
         with suppress(OSError):  # a full disk must not stop the menu
-            crashes.record(self._folder)
+            release_watch.record_crashes(self._folder)
         site = self._cleanup.enter_context(closing(Site(self._folder)))
         with hang_detector.vouching(self._say_alive):
             site.open_if_set_up()
