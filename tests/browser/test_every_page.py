@@ -31,7 +31,10 @@ CONSOLE = [
     and page.rule.startswith("/console")
     and not page.rule.endswith(("photo", ".csv"))
 ]
-WCAG_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
+WCAG_AA = {
+    "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"],
+    "resultTypes": ["violations"],  # a rule that passes lists one element, not all of them
+}
 
 
 def visit_console(owner, url, dish, category):
