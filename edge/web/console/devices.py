@@ -8,7 +8,7 @@ from flask import Response, render_template, request
 from markupsafe import Markup
 from msgspec import Meta, Struct
 
-from edge.access import sql as stored
+from edge.access import sql as access_sql
 from edge.access.devices import VALID_FOR_S, Invitation
 from edge.access.model import Role, device_name
 from edge.core import limits
@@ -33,31 +33,27 @@ class NewDevice(Struct):
 
 
 @route("GET", "/console/devices", Role.MANAGER)
-def devices(context: RequestContext) -> str:
-    with context.appliance.db.read() as tx:
-        every = stored.all_devices(tx)
-    seen = {
-        device.id: device.last_seen_at for device in every
-    } | context.appliance.presence.last_seen()
-    return render_template("console/devices.html", devices=every, seen=seen)
+def list_devices(context: RequestContext) -> str:
+    devices = context.appliance.read(access_sql.all_devices)
+    seen = {d.id: d.last_seen_at for d in devices} | context.appliance.presence.last_seen()
+    return render_template("console/devices.html", devices=devices, seen=seen)
 
 
 @route("POST", "/console/devices", Role.MANAGER)
 def invite(context: RequestContext, form: NewDevice) -> str:
     name = device_name(form.name)
-    if not form.again and any(
-        device.name == name for device in context.appliance.access.current.devices.values()
-    ):
+    paired = context.appliance.access.current.devices.values()
+    if not form.again and any(device.name == name for device in paired):
         raise BadInput(
-            f"{name} is paired already. Tick the box to replace it, or use another name."
+            "paired_already", "{name} is paired already. Tick the box to replace it, or use another name.", name=name
         )
     role = Role.TABLET if form.use is Use.TABLET else Role.BOARD
     page = "/tablet" if form.use is Use.TABLET else f"/{form.use}?lane={form.lane}"
     code = context.appliance.pairing.invite(Invitation(name, role, page, context.who))
     address = f"{request.host_url}pair"
-    # After the #, so that the code reaches no log.
     import segno  # here, since few runs need its memory
 
+    # After the #, so that the code reaches no log.
     picture = segno.make(f"{address}#{code}", "m").svg_inline(omitsize=True, light="#fff")
     return render_template(
         "console/invitation.html",

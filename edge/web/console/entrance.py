@@ -23,7 +23,7 @@ class Code(Struct):
     code: str = ""
 
 
-class Beginning(Code):
+class FirstRunForm(Code):
     password: str = ""
     again: str = ""
     name: str = ""
@@ -37,7 +37,7 @@ class Credentials(Struct):
 
 
 @route("GET", "/")
-def front_door(site: Site) -> Response:
+def start_page(site: Site) -> Response:
     if g.login:
         return see("/console" if g.login.role is Role.MANAGER else "/console/sold-out")
     return see("/sign-in" if site.is_owned else "/setup")
@@ -56,7 +56,7 @@ def check_code(site: Site, form: Code) -> str:
 
 
 @route("POST", "/setup/finish", pool=offload.secrets)
-def finish_setup(site: Site, form: Beginning) -> Response:
+def finish_setup(site: Site, form: FirstRunForm) -> Response:
     require_same(form.password, form.again)
     new = None
     if not site.first_run.has_restaurant:
@@ -101,7 +101,7 @@ def address() -> str:
 
 def require_same(password: str, again: str) -> None:
     if password != again:
-        raise BadInput("The two passwords differ.")
+        raise BadInput("passwords_differ", "The two passwords differ.")
 
 
 @cache

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
+from babel.dates import format_timedelta
 from babel.numbers import format_currency
 from flask import g
 
@@ -65,9 +66,7 @@ def ago(moment: datetime) -> str:
     passed = _config().clock.now() - moment
     if passed < timedelta(minutes=1):
         return "just now"
-    if passed < timedelta(hours=1):
-        return f"{passed // timedelta(minutes=1)} min ago"
-    return f"{passed // timedelta(hours=1)} h ago" if passed < timedelta(days=1) else local(moment)
+    return format_timedelta(-passed, "minute", 1, True, "short", "en_GB") if passed < timedelta(days=1) else local(moment)
 
 
 def word(code: str) -> str:
@@ -111,7 +110,7 @@ def price(typed: str, decimals: int) -> int:
     """In minor units. A number field sends a decimal point, whatever the phone's language shows."""
     is_number = _PRICE.fullmatch(typed)
     if not is_number or (found := Decimal(typed).scaleb(decimals)) % 1 or found > limits.PRICE:
-        raise BadInput(f"{typed[:20]!r} is not a price with at most {decimals} decimals.")
+        raise BadInput("price_mistyped", "{typed!r} is not a price with at most {n} decimals.", typed=typed[:20], n=decimals)
     return int(found)
 
 

@@ -62,10 +62,10 @@ class Unsettled(Exception):
 
     def page(self) -> str:
         merge, posted = self.merge, request.form.items(multi=True)
-        open_ones = {_KEEP + clash.field for clash in merge.clashes}
+        asked_again = {_KEEP + clash.field for clash in merge.clashes}
         seen = structs.replace(merge.opened, **{c.field: c.current for c in merge.clashes})
         fresh = {_OPENED: json_text(seen), **self.extra}
-        kept = [(name, v) for name, v in posted if name not in {"csrf", *fresh, *open_ones}]
+        kept = [(name, v) for name, v in posted if name not in {"csrf", *fresh, *asked_again}]
         return render_template(
             "console/clash.html",
             clashes=list(map(self._worded, merge.clashes)),
@@ -84,7 +84,7 @@ def opened(current: Values) -> Values:
         sent = request.form.get(_OPENED)
         return decode(sent.encode(), type(current)) if sent else current
     except BadInput:
-        raise BadInput("This form is out of date. Reload the page.") from None
+        raise BadInput("form_outdated", "This form is out of date. Reload the page.") from None
 
 
 def merge(typed: Values, current: Values) -> Merge[Values]:

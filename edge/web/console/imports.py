@@ -1,5 +1,6 @@
 """Undoing an import, and deciding on the orders that are held back."""
 
+from functools import partial
 from typing import Annotated, NamedTuple
 
 from flask import Response, render_template
@@ -8,7 +9,9 @@ from msgspec import Meta, Struct
 from edge.access.model import Role
 from edge.core.errors import NotFound
 from edge.db import Tx
-from edge.sales.booking.bulk import undo_import
+from edge.sales.booking.bulk import undo_job
+from edge.web.console import jobs
+from edge.web.console.messages import worded
 from edge.sales.booking.deciding import Decision, decide
 from edge.sales.model.roads import Doubt
 from edge.sales.sql import copies, finding, held, imports
@@ -21,7 +24,7 @@ from edge.web.http.routes import RequestContext, route
 Serial = Annotated[int, Meta(ge=1, le=2**53)]
 
 _IMPORTS_A_PAGE, _HELD_A_GROUP, _GROUPS = 20, 10, 10
-_HELD = "/console/sales/held"
+_IMPORTS, _HELD = "/console/sales/imports", "/console/sales/held"
 _DECIDED = "That was decided already, or has changed since you opened the page."
 
 
@@ -50,7 +53,7 @@ class Pair(NamedTuple):
     stored: Copy
 
 
-@route("GET", "/console/sales/imports", Role.MANAGER, pool=offload.management)
+@route("GET", _IMPORTS, Role.MANAGER, pool=offload.management)
 def listed(context: RequestContext, form: Older) -> str:
     with context.appliance.db.read() as tx:
         found = imports.newest(tx, form.before, _IMPORTS_A_PAGE + 1)
@@ -58,19 +61,21 @@ def listed(context: RequestContext, form: Older) -> str:
     return render_template("console/imports.html", imports=shown, has_more=has_more)
 
 
-@route("POST", "/console/sales/imports/undo", Role.MANAGER, pool=offload.management)
+@route("POST", f"{_IMPORTS}/undo", Role.MANAGER, pool=offload.management)
 def undo(context: RequestContext, form: Undo) -> Response:
+    work = partial(undo_job, context.appliance.db.folder, form.id, context.who)
     try:
-        done = undo_import(context.appliance.db, form.id, who=context.who)
+        name = context.appliance.read(imports.name, form.id)
+        result = jobs.quick_result(jobs.start(context, f"Undoing the import of {name}", work)[1])
     except NotFound:
-        done = "That import was undone already."
-    return see("/console/sales/imports", done)
+        return see(_IMPORTS, "That import was undone already.")
+    return see(_IMPORTS, worded(result[0])) if result else see(jobs.PAGE)
 
 
 @route("GET", _HELD, Role.MANAGER, pool=offload.management)
 def held_back(context: RequestContext) -> str:
     with context.appliance.db.read() as tx:
-        groups = [(one, _pairs(tx, one.group)) for one in held.groups(tx)[:_GROUPS]]
+        groups = [(summary, _pairs(tx, summary.group)) for summary in held.groups(tx)[:_GROUPS]]
         orders = [copy.order for _, pairs in groups for pair in pairs for copy in pair]
         return render_template(
             "console/held.html",
@@ -99,7 +104,7 @@ def decide_group(context: RequestContext, form: DecideGroup) -> Response:
 def _pairs(tx: Tx, group: held.Group) -> list[Pair]:
     first = (held.by_serial(tx, serial) for serial in held.serials(tx, group, _HELD_A_GROUP))
     return [
-        Pair(one.copy, rival.row)
-        for one in filter(None, first)
-        if (rival := copies.booked(tx, one.rival))
+        Pair(held_order.copy, rival.row)
+        for held_order in filter(None, first)
+        if (rival := copies.booked(tx, held_order.rival))
     ]

@@ -11,6 +11,7 @@ from edge.db import changes
 from edge.importing.menu import replacing
 from edge.web.api.rules import CHANGES_A_PAGE, ChangesQuery
 from edge.web.console.browser import see
+from edge.web.console.messages import sentence
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
 
@@ -50,7 +51,7 @@ def go_back(context: RequestContext, form: Earlier) -> Response | str:
             lambda editor: replacing.go_back(editor, form.to, form.take_off, form.previewed)
         )
     except (Outdated, NotFound) as error:
-        return _page(context, form, str(error))
+        return _page(context, form, sentence(error))
     return see("/console/changes", "The earlier menu is back.")
 
 

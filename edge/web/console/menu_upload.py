@@ -1,6 +1,5 @@
 """Uploading a menu file: a preview first, which is a dry run."""
 
-import re
 from typing import TYPE_CHECKING
 
 from flask import Response, render_template, request
@@ -11,7 +10,7 @@ from edge.core.errors import BadInput, Outdated
 from edge.importing.menu.summaries import lost_allergens, menu_checks, menu_size
 from edge.importing.staging import Staging
 from edge.importing.tabular.options import DecimalMark, Options
-from edge.importing.tabular.sources import NotText
+from edge.web.console.messages import sentence
 from edge.menu.model.merge import Answer
 from edge.web.console.browser import see
 from edge.web.http import offload
@@ -26,12 +25,6 @@ ENCODINGS = {
     "utf-16": "Unicode text (UTF-16)",
 }
 COLUMNS = {"item": "Name", "price": "Price", "category": "Category", "size": "Size"}
-# A message for the command line ends in flags. Here the form has a field for each.
-_FLAGS = re.compile(r"(?:[;,] (?:or )?[^;,]*?)?--[a-z].*")
-_NOT_TEXT = (
-    "This file cannot be read. Save it as xlsx or \u201cCSV UTF-8\u201d; a PDF or an old .xls will "
-    "not do. If it is a CSV from Windows, you can choose its text encoding below instead."
-)
 
 
 class Upload(Struct):
@@ -52,11 +45,10 @@ class Upload(Struct):
     @property
     def options(self) -> Options:
         if self.encoding not in ENCODINGS:
-            raise BadInput("Choose one of the listed encodings.")
+            raise BadInput("unlisted_encoding", "Choose one of the listed encodings.")
         columns = [(name, given) for name in COLUMNS if (given := getattr(self, name))]
         columns += [("allergens", "")] * self.skip_allergens
-        told = self.encoding, self.sheet, self.no_header, tuple(columns), self.location
-        return Options(*told, self.decimal_mark)
+        return Options(self.encoding, self.sheet, self.no_header, tuple(columns), self.location, self.decimal_mark)
 
 
 @route("GET", "/console/menu/upload", Role.MANAGER)
@@ -69,7 +61,7 @@ def preview(context: RequestContext, form: Upload) -> str:
     if file := request.files.get("file"):
         form.key = _staging(context).keep(file.filename or "", file.read())
     elif not form.key:
-        raise BadInput("Choose a file first.")
+        raise BadInput("no_file_chosen", "Choose a file first.")
     return _preview(context, form)
 
 
@@ -78,14 +70,11 @@ def use(context: RequestContext, form: Upload) -> Response | str:
     try:
         report = _import(context, form, dry_run=False)
     except Outdated as error:
-        return _preview(context, form, str(error))
-    except BadInput as error:
-        raise BadInput(_for_a_browser(context, form, error)) from None
+        return _preview(context, form, sentence(error))
     _staging(context).discard(form.key)
     context.appliance.snapshots.refresh()
-    next_step = (
-        "" if context.appliance.access.current.devices else " Next, pair a screen under Devices."
-    )
+    is_paired = context.appliance.access.current.devices
+    next_step = "" if is_paired else " Next, pair a screen under Devices."
     return see("/console/menu", f"The menu is saved: {menu_size(report.after)}.{next_step}")
 
 
@@ -94,25 +83,20 @@ def _preview(context: RequestContext, form: Upload, warning: str = "") -> str:
     try:
         report = _import(context, form, dry_run=True)
     except BadInput as error:
-        return _page(form, problem=_for_a_browser(context, form, error))
+        return _page(form, problem=sentence(error))
     form.previewed = report.digest
     return _page(form, report, warning=warning)
 
 
 def _import(context: RequestContext, form: Upload, dry_run: bool) -> "MenuImport":
-    from edge.importing.menu.service import (
-        Choices,
-        import_menu,  # few runs need it
-    )
+    from edge.importing.menu.service import Choices, import_menu  # few runs need it
 
     def answer(key: str) -> Answer | None:
         given = None if dry_run else request.form.get(f"clash.{key}")
         return Answer(given) if given in list(Answer) else None
 
-    path, choices = (
-        _staging(context).path(form.key),
-        Choices(form.overwrite, answer, form.previewed),
-    )
+    path = _staging(context).path(form.key)
+    choices = Choices(form.overwrite, answer, form.previewed)
     return import_menu(
         context.appliance.db, path, form.options, choices, who=context.who, dry_run=dry_run
     )
@@ -129,24 +113,10 @@ def _page(
         problem=problem,
         warning=warning,
         size=report and menu_size(report.after),
-        notes=[_without_flags(str(note)) for note in notes],
+        notes=notes,
         lost_allergens=report and lost_allergens(report),
         encodings=ENCODINGS,
         columns=COLUMNS,
-    )
-
-
-def _for_a_browser(context: RequestContext, form: Upload, error: BadInput) -> str:
-    if isinstance(error, NotText):
-        return _NOT_TEXT
-    return _without_flags(str(error).replace(f"{_staging(context).path(form.key).parent}/", ""))
-
-
-def _without_flags(message: str) -> str:
-    choices = re.search(r"with one of (.*?)\.?$", message)
-    hint = f" (one of {choices[1]})" if choices else ""
-    return _FLAGS.sub(
-        lambda _: f". Say more under \u201cHow to read the file\u201d{hint}.", message
     )
 
 

@@ -8,7 +8,26 @@ from pathlib import PurePath
 from edge.core.errors import MaitreError
 from edge.core.wording import Phrasebook
 
-TEMPLATES: dict[str, str] = {}
+_HOW = "under “How to read the file”"
+
+TEMPLATES = {
+    # Uploading a menu.
+    "not_a_table": (
+        "This file cannot be read. Save it as xlsx or “CSV UTF-8”; a PDF or an old .xls will not "
+        "do. If it is a CSV from Windows, you can choose its text encoding below instead."
+    ),
+    "ambiguous_sheet": "{plain}. Name one as the sheet, " + _HOW,
+    "unknown_sheet": "{path} has no such sheet. Name one of {listed}, " + _HOW,
+    "choose_location": "name one of {listed} as the location, " + _HOW,
+    "no_locations": "{plain}. Leave the location empty",
+    "missing_column": "{plain}. Give its heading " + _HOW,
+    "missing_header": "{plain}, or say there that the file has no headings",
+    "unknown_heading": "{plain}. Correct the heading " + _HOW,
+    "ambiguous_column": "{plain}. Rename one of the two in the file",
+    "ambiguous_decimal_mark": "{plain}. Choose the decimal mark " + _HOW,
+    "bad_allergens_cell": "{plain}, or leave the allergens column out " + _HOW,
+    "sales_as_menu": "{plain}, not a menu",
+}
 
 
 class ConsolePhrasebook(Phrasebook):
@@ -24,4 +43,6 @@ worded = PHRASEBOOK.word
 def sentence(error: MaitreError) -> str:
     """An error names its field for a program. A person needs that only if nothing else does."""
     text = str(error) if error.notice.code == "invalid_value" else worded(error.notice)
-    return text[:1].upper() + text[1:] + "." * (not text.endswith((".", "?")))
+    if "path" not in error.notice.params:  # such a sentence may start with the file's own name
+        text = text[:1].upper() + text[1:]
+    return text + "." * (not text.endswith((".", "?")))

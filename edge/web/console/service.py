@@ -34,7 +34,7 @@ class Done(Struct):
 @route("GET", "/console/sold-out", Role.STAFF)
 def sold_out(context: RequestContext) -> str:
     config = context.config
-    return render_template("console/sold_out.html", rules=config.availability(), house=config.rules)
+    return render_template("console/sold_out.html", availability=config.availability(), rules=config.rules)
 
 
 @route("POST", "/console/sold-out", Role.STAFF, pool=offload.service)
@@ -42,11 +42,11 @@ def mark(context: RequestContext, form: Mark) -> Response:
     name = items_called(context.config.menu, form.id)[0].name
     if until := form.until:
         context.edit(lambda editor: editor.sell_out(form.id, until))
-        said = "sold out for today" if until is Until.NEXT_DAY else "off until you put it back"
+        state = "sold out for today" if until is Until.NEXT_DAY else "off until you put it back"
     else:
         context.edit(lambda editor: editor.put_on_sale(form.id))
-        said = "back on sale"
-    return see("/console/sold-out", f"{name} is {said}.")
+        state = "back on sale"
+    return see("/console/sold-out", f"{name} is {state}.")
 
 
 @route("GET", "/console/tables", Role.STAFF)
@@ -60,16 +60,15 @@ def tables(context: RequestContext) -> str:
         piles=_piles(waiting),
         done=tickets[len(waiting) :],
         unsaved_warnings=context.appliance.floor.unsaved_warnings,
-        rules=context.config.availability(),
+        availability=context.config.availability(),
     )
 
 
 @route("POST", "/console/tables", Role.STAFF, pool=offload.service)
 def set_done(context: RequestContext, form: Done) -> Response:
     if form.with_earlier:
-        return see(
-            "/console/tables", f"{context.appliance.floor.set_done_up_to(form.serial)} done."
-        )
+        count = context.appliance.floor.set_done_up_to(form.serial)
+        return see("/console/tables", f"{count} done.")
     context.appliance.floor.set_done(form.serial, form.done)
     return see("/console/tables", "Done. It is under \u201cDone lately\u201d." if form.done else "")
 

@@ -47,8 +47,8 @@ class NewPassword(Struct):
 @route("GET", "/console/settings", Role.MANAGER)
 def settings(context: RequestContext) -> str:
     with context.appliance.db.read() as tx:
-        every, opened = access_sql.all_logins(tx), GeneralValues.saved(tx)
-    return render_template("console/settings.html", logins=every, opened=opened)
+        logins, opened = access_sql.all_logins(tx), GeneralValues.saved(tx)
+    return render_template("console/settings.html", logins=logins, opened=opened)
 
 
 @route("POST", "/console/settings", Role.MANAGER)
@@ -74,7 +74,7 @@ def add_login(context: RequestContext, form: NewLogin) -> Response:
 @route("POST", "/console/logins/remove", Role.MANAGER)
 def remove_login(context: RequestContext, form: Named) -> Response:
     if form.name == context.who:
-        raise BadInput("Another manager has to remove your own login.")
+        raise BadInput("own_login", "Another manager has to remove your own login.")
     context.appliance.accounts.remove(context.who, form.name)
     return see("/console/settings", f"{form.name} is signed out, and cannot sign in again.")
 
