@@ -25,7 +25,8 @@ test-quick: $(VENV)/.development
 # It needs root. Where containers cannot boot, their tests say so and are skipped.
 test-deploy: $(VENV)/.development
 	@scripts/debian-packages debootstrap:debootstrap systemd-nspawn:systemd-container ip:iproute2 \
-		qemu-aarch64-static:qemu-user-static ssh:openssh-client curl:curl pgrep:procps openssl:openssl
+		qemu-aarch64-static:qemu-user-static ssh:openssh-client curl:curl pgrep:procps openssl:openssl \
+		git:git mosquitto_passwd:mosquitto
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile tests/deploy $(ARGS)
 
 # Real Spark and Ray, in a network namespace with nothing but loopback.
