@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from edge.access.model import Role
 from edge.core.errors import BadInput
+from edge.core.wording import Notice
 from edge.runtime import job_log, jobs
 from edge.web.console.browser import see
 from edge.web.http.routes import RequestContext, route
@@ -47,3 +48,13 @@ def start(
     elif not under_way:
         wait([ending], QUICK_S)
     return id, ending
+
+
+def quick_result(ending: Future[jobs.Ending]) -> list[Notice] | None:
+    """None while the job runs. If it has failed, this raises its error."""
+    if not ending.done():
+        return None
+    job, error = ending.result()
+    if isinstance(error, Exception):
+        raise error
+    return None if error else job.result
