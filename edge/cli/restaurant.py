@@ -6,6 +6,7 @@ import click
 import msgspec
 
 from edge.cli import options
+from edge.cli.messages import worded
 from edge.core.names import slug
 from edge.core.settings import DEFAULT_DAY_STARTS_HOUR, Settings
 from edge.core.wording import counted
@@ -126,13 +127,15 @@ def status(as_json: bool, folder: Path) -> None:
 def _fleet(tx: Tx, folder: Path) -> str | None:
     if (member := MEMBERSHIP.get(tx)) is None:
         return None
+    if obstacle := member.obstacle(folder):
+        return worded(obstacle)
     sharing = "sales stay here"
     if outbox.is_open(tx):
         sharing = f"{counted(outbox.size(tx), 'record')} to send"
     link = "`maitre serve` has yet to connect"
     if (problem := LINK_PROBLEM.get(tx)) is not None:
         link = problem or "the last try to connect worked"
-    return member.obstacle(folder) or f"store {member.store} at {member.broker}; {sharing}; {link}"
+    return f"store {member.store} at {member.broker}; {sharing}; {link}"
 
 
 def _clock(clock: ClockStatus) -> str:
