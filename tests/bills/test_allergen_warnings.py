@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from edge.core.errors import TryAgain
-from tests.support import MEALS, eventually, line, maitre, session, set_clock
+from tests.support import MEALS, line, maitre, session, set_clock
 
 CORRECTED = MEALS.replace("Regular,3.00,,none", "Regular,3.00,,peanuts")
 FRIES = "fries"
@@ -124,7 +124,7 @@ def test_a_correction_by_command_while_the_appliance_is_off_warns_with_nobody_lo
     room.appliance.stop()
     maitre("menu", "import", room.office.file(CORRECTED), "--data", room.office.folder)
     start()
-    eventually(lambda: room.office.rows("SELECT 1 FROM tickets WHERE kind = 'allergy'"))
+    assert room.office.rows("SELECT 1 FROM tickets WHERE kind = 'allergy'")
 
 
 def test_a_dish_is_followed_to_a_new_id_and_one_that_only_leaves_the_menu_warns_nobody(room):

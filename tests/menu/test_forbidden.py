@@ -16,7 +16,7 @@ from edge.menu.model.rules import MenuRules
 from edge.menu.sql import menus
 from edge.suggesting.model.counts import Counts
 from edge.suggesting.model.inference import Model
-from tests.support import eventually, order, set_clock
+from tests.support import order, set_clock
 
 EXTRA = """\
 Sides,Fries (Large),3.90,,none
@@ -70,7 +70,9 @@ def restaurant(heron, start):
     manager = appliance.device("manager")
     # So that every source wants the very items that the rules are about.
     manager.upload("orders", *(order(str(number), ITEMS) for number in range(30)))
-    eventually(lambda: manager.suggest()[0] == "model")
+    appliance.runtime.run_until_idle()
+    assert manager.suggest()[0] == "model"
+    appliance.runtime.stop()  # so that the rules must hold over whatever was learned before them
     return appliance, manager
 
 

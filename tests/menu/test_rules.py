@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from edge.experiments.model.arms import BoardArm, MenuArm
-from tests.support import MEALS, MENU, eventually, line, order, session, set_clock
+from tests.support import MEALS, MENU, line, order, session, set_clock
 
 SESSIONS = map(str, count(100))
 
@@ -242,15 +242,20 @@ def test_one_switch_gives_the_owners_order_and_keeps_those_sessions_out_of_the_v
     assert manager.get("/v1/experiments/menu/verdict")["period"] == verdict["period"]
 
 
-def test_rules_follow_a_renamed_category_and_new_ids_and_outlast_an_absence(stocked, manager):
+def test_rules_follow_a_renamed_category_and_new_ids_and_outlast_an_absence(
+    appliance, stocked, manager
+):
     manager.patch("/v1/rules/items/burger", never_suggest=True)
     manager.patch("/v1/rules/categories/mains", fixed=True)
     manager.set_available("satay", False)
     stocked.import_menu("SKU,Category,Name,Price\n1,Plates,Burger,9\n2,Plates,Wrap,8\n")
-    eventually(lambda: "plates" in manager.get("/v1/rules")["categories"])
+    appliance.snapshots.refresh()
+    assert "plates" in manager.get("/v1/rules")["categories"]
     assert manager.get("/v1/rules")["items"]["1"] == {"never_suggest": True}
     stocked.import_menu(MEALS)
-    assert "satay" not in eventually(lambda: len(found := listed(manager)) > 2 and found)
+    appliance.snapshots.refresh()
+    assert len(found := listed(manager)) > 2
+    assert "satay" not in found
 
 
 def test_changes_are_logged_once_with_who_made_them(appliance, stocked, manager):

@@ -4,6 +4,8 @@ import random
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+import pytest
+
 from edge.sales.booking.bulk import undo_import
 from edge.sales.booking.deciding import Decision, decide
 from edge.sales.sql import held, orders
@@ -144,6 +146,13 @@ def days(office, first):
         dice = random.Random(seed)
         sales = a_day(dice)
         yield seed, dice, sales, journeys(dice, sales)
+
+
+@pytest.fixture
+def appliance(appliance):
+    """Learning from each of thousands of commits would only slow these tests."""
+    appliance.runtime.stop()
+    return appliance
 
 
 def test_the_totals_are_right_or_the_difference_is_held_back(appliance, manager, stocked):

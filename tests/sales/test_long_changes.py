@@ -8,7 +8,7 @@ import pytest
 from edge.db import item_ids
 from edge.importing.weather import import_weather
 from tests.sales.test_counted_once import baskets, export, worth
-from tests.support import MENU, eventually, order
+from tests.support import MENU, order
 
 NUMBERED = "\n".join(f"{n or 'SKU'},{row}" for n, row in enumerate(MENU.splitlines()))
 IDS = "SELECT DISTINCT item FROM order_lines ORDER BY item"
@@ -49,8 +49,9 @@ def test_after_a_power_cut_the_box_moves_the_rest(stocked, history, start, monke
     assert ("cola",) in stocked.rows(IDS)
     appliance = start()
     appliance.device("board").upload("orders", order("new", ["7"]))
-    eventually(lambda: len(stocked.rows(IDS)) == 7)
-    eventually(lambda: not appliance.config.current.is_moving_ids)
+    appliance.runtime.run_until_idle()
+    assert len(stocked.rows(IDS)) == 7
+    assert not appliance.config.current.is_moving_ids
 
 
 def test_an_import_waits_for_the_move_and_a_second_change_of_ids_joins_it(
