@@ -1,7 +1,7 @@
 """The console's checks, from what the running appliance knows."""
 
 from edge.app.appliance import Appliance
-from edge.core.wording import short_list
+from edge.core.wording import notice, short_list
 from edge.db import restaurant
 from edge.sales.sql import refused
 from edge.system import to_review
@@ -31,34 +31,47 @@ def checks(appliance: Appliance) -> list[Check]:
 
 def _broker(appliance: Appliance) -> Check:
     membership, agent = appliance.fleet.membership, appliance.fleet.agent
-    if membership is None:
-        return health_checks.NO_BROKER
-    if agent is None:
-        obstacle = membership.obstacle(appliance.db.folder)
-        return Check("Broker", Level.WARNING, f"Switched off: {obstacle}.", "Tell head office.")
+    if membership is None or agent is None:
+        return health_checks.idle_broker(membership, appliance.db.folder)
     if problem := agent.link_problem:
-        remedy = "The restaurant works as usual. If this lasts, tell head office."
-        return Check("Broker", Level.WARNING, f"Not connected: {problem}.", remedy)
-    finding = f"Connected to head office as {membership.store}."
-    if troubles := [*agent.failures, *(str(one) for one in agent.reports() if one.reason)]:
-        return Check("Broker", Level.NOTE, finding, f"Head office knows: {'; '.join(troubles)}.")
+        finding = notice("broker_not_connected", "Not connected: {why}.", why=problem)
+        remedy = notice(
+            "wait_for_broker", "The restaurant works as usual. If this lasts, tell head office."
+        )
+        return Check("Broker", Level.WARNING, finding, remedy)
+    finding = notice("broker_connected", "Connected to head office as {id}.", id=membership.store)
+    if troubles := [*agent.failures, *(report for report in agent.reports() if report.reason)]:
+        remedy = notice(
+            "office_knows", "Head office knows: {what}.", what="; ".join(map(str, troubles))
+        )
+        return Check("Broker", Level.NOTE, finding, remedy)
     return Check("Broker", Level.GOOD, finding)
 
 
 def _uploads(count: int, dropped: dict[str, int]) -> Check:
     if not count:
-        return Check("Uploads", Level.GOOD, "None has been refused.")
-    remedy = "They are in no total. Show the list below to whoever made the app that sent them."
-    finding = f"Refused so far: {count + (gone := sum(dropped.values())):,}."
-    if gone:
-        finding += (
-            f" The oldest {gone:,}, from {short_list(list(dropped))}, were deleted to make room."
+        return Check("Uploads", Level.GOOD, notice("none_refused", "None has been refused."))
+    remedy = notice(
+        "show_refused",
+        "They are in no total. Show the list below to whoever made the app that sent them.",
+    )
+    finding = notice("some_refused", "Refused so far: {count:,}.", count=count)
+    if gone := sum(dropped.values()):
+        finding = notice(
+            "many_refused",
+            "Refused so far: {count:,}. "
+            "The oldest {gone:,}, from {devices}, were deleted to make room.",
+            count=count + gone,
+            gone=gone,
+            devices=short_list(list(dropped)),
         )
     return Check("Uploads", Level.NOTE, finding, remedy)
 
 
 def _work(appliance: Appliance) -> Check:
     if problems := appliance.problems_but_the_clock:
-        finding = "; ".join(problems).capitalize() + "."
-        return Check("Background work", Level.WARNING, finding, "The appliance's log has more.")
-    return Check("Background work", Level.GOOD, "Learning and saving are running.")
+        finding = notice("work_problems", "{text}.", text="; ".join(problems).capitalize())
+        remedy = notice("see_the_log", "The appliance's log has more.")
+        return Check("Background work", Level.WARNING, finding, remedy)
+    finding = notice("work_running", "Learning and saving are running.")
+    return Check("Background work", Level.GOOD, finding)

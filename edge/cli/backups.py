@@ -12,7 +12,8 @@ import click
 
 from edge.access import sql as access_sql
 from edge.cli import options
-from edge.core.errors import BadInput, MaitreError, NeedsRepair
+from edge.cli.messages import worded
+from edge.core.errors import BadInput
 from edge.core.wording import counted, printable
 from edge.db import restaurant
 from edge.db.database import Db
@@ -20,10 +21,9 @@ from edge.importing.menu.summaries import menu_size
 from edge.menu.sql import menus
 from edge.reports.status import status
 from edge.sales.sql import sales
-from edge.system.backup import archive, restoring, taking, unsealing
+from edge.system.backup import archive, restoring, sealing, taking
 from edge.system.backup import recovery_key as keys
 
-_KEEP_IT = "Keep it away from the box and its backups. A new card needs it."
 _QUESTION = """Does this box replace the one that the backup came from, or is it a new store?
   replace    Its tablets, logins and place in the fleet carry on here.
   new-store  Menu, rules, history and model only. The other box carries on as it is."""
@@ -33,36 +33,29 @@ _QUESTION = """Does this box replace the one that the backup came from, or is it
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write this file.")
 @click.option(
     "--to",
-    "shelves",
+    "places",
     multiple=True,
     type=click.Path(readable=False, path_type=Path),
     help="Add a numbered backup to this folder. Repeat for more.",
 )
 @click.option("--keep", type=click.IntRange(1), default=14, help="In each folder. Default: 14.")
 @options.data
-def backup(out: Path | None, shelves: list[Path], keep: int, folder: Path) -> None:
+def backup(out: Path | None, places: list[Path], keep: int, folder: Path) -> None:
     """Save everything into one file, also while serving. Its secrets are sealed."""
-    if bool(out) == bool(shelves):
+    if bool(out) == bool(places):
         raise click.UsageError("give either --out FILE or --to FOLDER")
     options.require_writable(out, "--out")
-    taken, failures = [taking.to_file(folder, out)] if out else [], []
+    outcome = taking.back_up(folder, out, places, keep)
     if out:
         _give_to_whoever_ran_sudo(out)
-    for shelf in shelves:
-        try:
-            taken.append(taking.to_folder(folder, shelf, keep))
-        except (MaitreError, OSError) as error:  # one disk's trouble must not cost the other's
-            failures.append(str(error))
-    for one in taken:
-        click.echo(f"Wrote {one.path} ({one.path.stat().st_size / 1e6:,.1f} MB).")
-    if taken and not any(one.is_on_another_disk for one in taken):
-        click.echo("That would be lost with this box's own disk, so copy it somewhere else.")
-    for left in (left for one in taken for left in one.left_unsealed):
-        click.echo(f"This older backup has its secrets in the clear: {left}", err=True)
-    if taken:
-        _tell_of_the_key(folder)
-    if failures:
-        raise MaitreError("; ".join(dict.fromkeys(failures)))
+    for note in outcome.notes:
+        click.echo(worded(note))
+    for warning in outcome.warnings:
+        click.echo(worded(warning), err=True)
+    if outcome.written and (reminder := keys.reminder(folder, _may_show_key(folder))):
+        click.echo(worded(reminder))
+    if outcome.failures:
+        raise click.ClickException("; ".join(map(worded, outcome.failures)))
 
 
 def _give_to_whoever_ran_sudo(file: Path) -> None:
@@ -73,18 +66,9 @@ def _give_to_whoever_ran_sudo(file: Path) -> None:
             os.chown(file, folder.st_uid, folder.st_gid, follow_symlinks=False)
 
 
-def _tell_of_the_key(folder: Path) -> None:
-    """The key itself goes to a person at a terminal, and never into the journal."""
-    is_stored = bool(keys.known(folder))
-    if is_stored and keys.is_saved(folder):
-        return
-    if sys.stdout.isatty() or not (is_stored or _goes_to_the_journal()):
-        click.echo(f"Its secrets are sealed under the recovery key {keys.current(folder)}")
-        click.echo(_KEEP_IT if is_stored else f"This card cannot store that key. {_KEEP_IT}")
-    elif is_stored:
-        click.echo("Its secrets are sealed. Save the key that `maitre recovery-key` shows.")
-    else:
-        click.echo("This card cannot store a recovery key. To be shown one, back up by hand.")
+def _may_show_key(folder: Path) -> bool:
+    """To a person at a terminal, or if it would be lost otherwise. Never in the journal."""
+    return sys.stdout.isatty() or not (keys.known(folder) or _goes_to_the_journal())
 
 
 def _goes_to_the_journal() -> bool:
@@ -102,11 +86,13 @@ def recovery_key(new: bool, saved: bool, folder: Path) -> None:
     archive.require_databases(folder)
     key = keys.renew(folder) if new else keys.current(folder)
     if not keys.known(folder):
-        raise NeedsRepair(f"{folder} cannot store a key; `maitre backup` shows one for its backup")
+        raise click.ClickException(
+            f"{folder} cannot store a key; `maitre backup` shows one for its backup"
+        )
     if saved:
         keys.note_saved(folder)
     click.echo(key)
-    click.echo(_KEEP_IT, err=True)
+    click.echo(keys.KEEP_IT, err=True)
 
 
 @click.command()
@@ -142,7 +128,7 @@ def restore(
     with restoring.verified(file, Path(tempfile.gettempdir()) if check else folder) as found:
         _describe(found)
         if check:
-            _describe_secrets(unsealing.unseal(found.staged, folder, key))
+            _describe_secrets(sealing.unseal(found.staged, folder, key))
             return
         if not chosen:
             choices = click.Choice(["replace", "new-store"])
@@ -150,7 +136,7 @@ def restore(
         if not (key or new_store) and _has_a_person():
             key = _ask_for_key(found.staged, folder)
         if secrets_only:
-            unsealing.restore_secrets(found.staged, folder, key)
+            sealing.restore_secrets(found.staged, folder, key)
             click.echo("Restored its secrets, and nothing else.")
         else:
             _report(restoring.restore(found, folder, new_store, options.account(), key), new_store)
@@ -162,26 +148,26 @@ def _has_a_person() -> bool:
 
 
 def _ask_for_key(staged: Path, folder: Path) -> str | None:
-    while unsealing.unseal(staged, folder, None).still_sealed:
+    while sealing.unseal(staged, folder, None).still_sealed:
         question = "Its recovery key, or nothing to go on without its secrets"
         if not (typed := click.prompt(question, default="", show_default=False)):
             break
         try:
-            return unsealing.unseal(staged, folder, keys.read(io.BytesIO(typed.encode()))).new_key
+            return sealing.unseal(staged, folder, keys.read(io.BytesIO(typed.encode()))).new_key
         except BadInput as error:
-            click.echo(f"Error: {error}", err=True)
+            click.echo(f"Error: {worded(error.notice)}", err=True)
     return None
 
 
 def _report(result: restoring.Restored, is_new_store: bool) -> None:
-    if result.aside:
-        click.echo(f"What was here before is in {result.aside}.")
+    if result.quarantine:
+        click.echo(f"What was here before is in {result.quarantine}.")
     if is_new_store:
         click.echo("Restored as a new store. Next: maitre setup-code, then pair its screens.")
         return
     click.echo("Restored.")
-    if result.why_not_kept:
-        click.echo(f"Nothing was kept of the database that was here, since {result.why_not_kept}.")
+    if why := result.why_not_kept:
+        click.echo(f"Nothing was kept of the database that was here, since {worded(why)}.")
     if result.kept is not None:
         click.echo("Devices, logins and sign-ins are as they were a moment ago.")
     if result.kept:
@@ -194,7 +180,7 @@ def _report(result: restoring.Restored, is_new_store: bool) -> None:
         click.echo(printable(sentence))
 
 
-def _describe_secrets(found: unsealing.Unsealed) -> None:
+def _describe_secrets(found: sealing.Unsealed) -> None:
     if found.still_sealed:
         click.echo("Its secrets are sealed under a recovery key that this box does not have.")
     elif found.new_key:
@@ -203,7 +189,7 @@ def _describe_secrets(found: unsealing.Unsealed) -> None:
 
 def _describe(found: restoring.Verified) -> None:
     for problem in found.passed_over:
-        click.echo(f"Passed over: {problem}.", err=True)
+        click.echo(f"Passed over: {worded(problem)}.", err=True)
     click.echo(f"{found.source} is sound.")
     if not found.has_restaurant:
         click.echo("It holds head office's releases and collected sales.")

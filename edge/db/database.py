@@ -32,7 +32,6 @@ log = logging.getLogger(__name__)
 DATABASE_NAME = "maitre.db"
 WRITE_LOCK, SERVE_LOCK = "write.lock", "serve.lock"
 WRITE_WAIT_S = 30.0
-BUSY = turns.BUSY
 
 _CACHE_KIB = {"rw": 1000, "ro": 200}  # readers are many, and the system caches the file too
 _IDLE_READERS = 4
@@ -72,8 +71,17 @@ def too_old(path: Path) -> WrongFormat:
 
 class Damaged(NeedsRepair):
     def __init__(self, path: Path, finding: str) -> None:
-        super().__init__(f"{path} is damaged ({finding}); it was left as it is")
+        super().__init__(
+            "database_damaged",
+            "{path} is damaged ({finding}); it was left as it is",
+            path=path,
+            finding=finding,
+        )
         self.path, self.finding = path, finding
+
+
+def no_restaurant(folder: Path) -> NeedsRepair:
+    return NeedsRepair("folder_without_restaurant", "{folder} holds no restaurant", folder=folder)
 
 
 def has_restaurant(folder: Path) -> bool:
@@ -87,11 +95,11 @@ def is_served(folder: Path) -> bool:
 
 
 def connect(path: Path, mode: str) -> Tx:
-    way, locking = f"mode={mode}", "NORMAL"
+    options, locking = f"mode={mode}", "NORMAL"
     if read_only.is_so(path):
-        way, locking = read_only.way_to_open(path)
+        options, locking = read_only.open_options(path)
     connection = sqlite3.connect(
-        f"{path.absolute().as_uri()}?{way}",
+        f"{path.absolute().as_uri()}?{options}",
         uri=True,
         isolation_level=None,
         check_same_thread=False,  # lent to one thread at a time
@@ -112,7 +120,11 @@ def translated(path: Path) -> Iterator[None]:
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in _PASSING:
-            raise TryAgain(f"{error}; check the data folder's disk and permissions") from error
+            raise TryAgain(
+                "disk_trouble",
+                "{why}; check the data folder's disk and permissions",
+                why=str(error),
+            ) from error
         if code in _DAMAGE:
             raise Damaged(path, str(error)) from error
         raise
@@ -130,7 +142,7 @@ class Db:
         self.folder = folder
         self.path = folder / name
         if not self.path.exists():
-            raise NeedsRepair(f"{folder} holds no restaurant; run `maitre init` or pass --data")
+            raise no_restaurant(folder)
         self._file = self.path.stat()
         if not self._file.st_size:  # SQLite would delete its log
             raise Damaged(self.path, "it is empty")
@@ -279,8 +291,12 @@ class Db:
         """A commit that could not be checkpointed would leave the disk full, with no way back."""
         size, free = self._file.st_size, shutil.disk_usage(self.folder).free
         no_room = TryAgain(
-            f"upgrading {self.path} needs up to {_ROOM_TO_MIGRATE * size / 1e6:,.0f} MB free, and "
-            f"there are {free / 1e6:,.0f}; it was left as it is, so make room and try again"
+            "no_room_to_upgrade",
+            "upgrading {path} needs up to {needed:,.0f} MB free, and there are {free:,.0f}; "
+            "it was left as it is, so make room and try again",
+            path=self.path,
+            needed=_ROOM_TO_MIGRATE * size / 1e6,
+            free=free / 1e6,
         )
         with self.write(_MIGRATION_WAIT_S) as tx:
             try:
@@ -308,7 +324,7 @@ class Db:
         self, wait_s: float, priority: Priority = Priority.ORDINARY
     ) -> AbstractContextManager[Turn]:
         if self.is_read_only:
-            raise TryAgain(read_only.PROBLEM)
+            raise read_only.refusal()
         return self._turns.take(wait_s, priority)
 
     @contextmanager
@@ -325,7 +341,11 @@ class Db:
     def _transaction(self, priority: Priority, wait_s: float) -> Iterator[tuple[Tx, Turn]]:
         with self._turn(wait_s, priority) as turn, self._translated():
             if self.is_replaced:
-                raise TryAgain(f"{self.path} was restored or removed meanwhile; try again")
+                raise TryAgain(
+                    "database_replaced",
+                    "{path} was restored or removed meanwhile; try again",
+                    path=self.path,
+                )
             pages = 0 if priority is Priority.URGENT else _CHECKPOINT_PAGES  # left to the next
             self._writer.execute(f"PRAGMA wal_autocheckpoint = {pages}")
             self._writer.execute("BEGIN IMMEDIATE")

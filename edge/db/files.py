@@ -14,7 +14,7 @@ from typing import IO
 
 from edge.db import read_only
 
-_NAME, _BYTES = "reserve", 256 * 1024
+_RESERVE, _RESERVE_BYTES = "reserve", 256 * 1024
 
 
 def write_durably(path: Path, data: bytes, private: bool = False) -> None:
@@ -109,15 +109,12 @@ def lock(path: Path, wait_s: float) -> int | None:
             return descriptor
 
 
-# A little room, held back. Even to read its database, SQLite must first make a small file.
-
-
 def keep_or_release_reserve(folder: Path) -> None:
-    """Call before opening the database."""
+    """Call before opening the database: even to read it, SQLite must first make a small file."""
     with suppress(OSError):
         free = shutil.disk_usage(folder).free
-        if free < _BYTES:
-            (folder / _NAME).unlink()
-        elif free > 4 * _BYTES:
-            with (folder / _NAME).open("ab") as file:
-                os.posix_fallocate(file.fileno(), 0, _BYTES)
+        if free < _RESERVE_BYTES:
+            (folder / _RESERVE).unlink()
+        elif free > 4 * _RESERVE_BYTES:
+            with (folder / _RESERVE).open("ab") as file:
+                os.posix_fallocate(file.fileno(), 0, _RESERVE_BYTES)

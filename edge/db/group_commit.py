@@ -75,7 +75,7 @@ class GroupCommit:
 
     def _run(self) -> None:
         while first := self._wait_for_work():
-            self._commit_some(first)
+            self._commit_group(first)
 
     def _wait_for_work(self) -> _Job | None:
         with self._changed:
@@ -85,7 +85,7 @@ class GroupCommit:
             self._thread = None
             return None
 
-    def _commit_some(self, first: _Job) -> None:
+    def _commit_group(self, first: _Job) -> None:
         taken: list[_Job] = []
         try:
             with self._begin(first.give_up_at - time.monotonic()) as (tx, turn):

@@ -9,18 +9,10 @@ from edge.core.errors import NeedsRepair
 from edge.db.database import Damaged, Db, connect, translated
 
 
-def require_sound(path: Path) -> None:
-    """Of a file that nothing else has open."""
+def require_sound(path: Path, may_lack_parents: bool = False) -> None:
+    """Of a file that nothing else has open. A spare's history may refer to rows that are gone."""
     with translated(path), closing(sqlite3.connect(path)) as connection:
-        check(connection, path)
-
-
-def require_whole_pages(path: Path) -> None:
-    """Likewise, but its rows may refer to some that are gone, as a spare copy's history may."""
-    with translated(path), closing(sqlite3.connect(path)) as connection:
-        (finding,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
-    if finding != "ok":
-        raise Damaged(path, finding.splitlines()[-1])
+        check(connection, path, may_lack_parents)
 
 
 def finding_in(path: Path) -> str | None:
@@ -53,12 +45,18 @@ def new_copy(target: Path) -> Iterator[sqlite3.Connection]:
         except sqlite3.Error as error:
             if error.sqlite_errorcode not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE):
                 raise
-            raise NeedsRepair(f"cannot write to {target.parent.parent}: {error}") from None
+            raise NeedsRepair(
+                "copy_not_written",
+                "cannot write to {folder}: {why}",
+                folder=target.parent.parent,
+                why=str(error),
+            ) from None
 
 
-def check(connection: sqlite3.Connection, path: Path) -> None:
+def check(connection: sqlite3.Connection, path: Path, may_lack_parents: bool = False) -> None:
     (finding,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
-    if finding == "ok" and (row := connection.execute("PRAGMA foreign_key_check").fetchone()):
+    checks_keys = finding == "ok" and not may_lack_parents
+    if checks_keys and (row := connection.execute("PRAGMA foreign_key_check").fetchone()):
         finding = f"a row of {row[0]} refers to one of {row[2]} that is gone"
     if finding != "ok":
         raise Damaged(path, finding.splitlines()[-1])

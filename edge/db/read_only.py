@@ -6,11 +6,19 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from edge.core.errors import NeedsRepair
-
-PROBLEM = "the disk is read-only, so nothing can be saved; take a backup, and replace the card"
+from edge.core.errors import NeedsRepair, TryAgain
 
 _OTHER_PLACES = ("/var/tmp", "/dev/shm")  # the last is memory, and so outlives the card
+
+
+def refusal() -> TryAgain:
+    return TryAgain(
+        "disk_read_only",
+        "the disk is read-only, so nothing can be saved; take a backup, and replace the card",
+    )
+
+
+PROBLEM = str(refusal())
 
 
 def is_so(path: Path) -> bool:
@@ -19,7 +27,7 @@ def is_so(path: Path) -> bool:
     return False
 
 
-def way_to_open(path: Path) -> tuple[str, str]:
+def open_options(path: Path) -> tuple[str, str]:
     """The URI's parameters and the locking mode with which SQLite needs to make no file."""
     if not Path(f"{path}-wal").exists():
         return "mode=ro&immutable=1", "NORMAL"
@@ -37,6 +45,7 @@ def place_with_room(size: int) -> Path:
         if os.access(place, os.W_OK) and shutil.disk_usage(place).free > size:
             return Path(place)
     raise NeedsRepair(
-        f"the disk is read-only, and no other has {size / 1e6:,.0f} MB free for a working copy; "
-        "set TMPDIR to a folder that has"
+        "no_room_for_copy",
+        "the disk is read-only, and no other has {mb:,.0f} MB free for a working copy",
+        mb=size / 1e6,
     )

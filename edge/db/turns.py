@@ -18,8 +18,6 @@ from pathlib import Path
 
 from edge.core.errors import TryAgain
 
-BUSY = "the database is busy with another write; try again"
-
 _POLL_S = 0.002
 _FLOCK = struct.Struct("hhqqi0q")  # struct flock: type, whence, start, length, process
 
@@ -84,6 +82,8 @@ class Turns:
         with self._changed:
             while self._holder or not turn.try_to_begin():
                 if (left := deadline - time.monotonic()) <= 0:
-                    raise TryAgain(BUSY)
+                    raise TryAgain(
+                        "database_busy", "the database is busy with another write; try again"
+                    )
                 self._changed.wait(left if self._holder else _POLL_S)
             self._holder = turn

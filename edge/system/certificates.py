@@ -68,7 +68,12 @@ def renew(folder: Path, names: list[str], now: datetime, is_sure: bool) -> tuple
     """The server's certificate, and whether it had to be made anew. `is_sure` is of `now`."""
     if refused := [name for name in names if not is_local(name)]:
         ends = ", ".join(f".{domain}" for domain in DOMAINS[:-1])
-        raise BadInput(f"{refused[0]!r} is no private address, and no name that ends in {ends}")
+        raise BadInput(
+            "name_not_local",
+            "{name!r} is no private address, and no name that ends in {ends}",
+            name=refused[0],
+            ends=ends,
+        )
     signer, current = _authority(folder), server(folder)
     if current and _is_signed_by(current, signer):
         start, end = (
@@ -103,11 +108,7 @@ def _authority(folder: Path) -> Keyed:
     try:
         return Keyed.read(path)
     except ValueError:
-        remedy = (
-            "take it from a backup with `maitre restore --secrets-only`, "
-            "or delete it and have every screen trust a new one"
-        )
-        raise NeedsRepair(f"{path} is damaged; {remedy}") from None
+        raise NeedsRepair("authority_damaged", "{path} is damaged", path=path) from None
 
 
 def _new_authority() -> Keyed:

@@ -32,14 +32,18 @@ def create(folder: Path, settings: Settings, opened_at: datetime | None = None) 
         experiments_sql.start(tx, DEFAULT_BOARD_EXPERIMENT, opened_at)
 
     if not create_database(folder / DATABASE_NAME, migrations, fill):
-        raise BadInput(f"{folder} already holds a restaurant; nothing was changed")
+        raise BadInput(
+            "restaurant_exists",
+            "{folder} already holds a restaurant; nothing was changed",
+            folder=folder,
+        )
     files.keep_or_release_reserve(folder)
 
 
 class FirstRun:
     def __init__(self, folder: Path) -> None:
         self.folder, self._path = folder, folder / _CODE_FILE
-        self._lock, self._guesses = threading.Lock(), LoginThrottle()
+        self._lock, self._throttle = threading.Lock(), LoginThrottle()
 
     @property
     def has_restaurant(self) -> bool:
@@ -68,9 +72,11 @@ class FirstRun:
         return self.code or self.issue_code()
 
     def check(self, address: str, typed: str) -> None:
-        with self._guesses.attempt(address, "setup"):
+        with self._throttle.attempt(address, "setup"):
             if not ((code := self.code) and is_same_code(typed, code)):
-                raise BadInput("That is not the code that the appliance printed.")
+                raise BadInput(
+                    "wrong_setup_code", "That is not the code that the appliance printed."
+                )
 
     def finish(self, address: str, typed: str, password: str, new: Settings | None) -> str:
         """Set the owner's password, and sign them in. `new` is for a folder with no restaurant."""

@@ -38,8 +38,8 @@ class Timekeeper:
         if not is_plausible(self._clock.now()):
             return "the clock has lost the time, and no device has stated it"
         if behind := self._clock.behind:
-            way = "behind" if behind > timedelta() else "ahead"
-            return f"the clock is {way}, so the time that the devices state is used"
+            direction = "behind" if behind > timedelta() else "ahead"
+            return f"the clock is {direction}, so the time that the devices state is used"
         return None
 
     def _note(self, behind: timedelta) -> None:

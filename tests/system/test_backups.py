@@ -56,7 +56,7 @@ def backup(lived_in, tmp_path):
 def restore(source, folder, as_new_store=False):
     folder.mkdir(exist_ok=True)
     with restoring.verified(source, folder) as found:
-        return restoring.restore(found, folder, as_new_store, "test").aside
+        return restoring.restore(found, folder, as_new_store, "test").quarantine
 
 
 def held_in(folder):

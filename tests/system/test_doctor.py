@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from edge.cli.messages import worded
 from edge.suggesting import sql as suggesting_sql
 from edge.system.health import doctor, sensors
 from tests.support import eventually, maitre
@@ -36,6 +37,8 @@ def findings(office):
 
 def test_a_sound_box_passes_and_is_told_to_back_up(heron):
     found = json.loads(maitre("doctor", "--json", "--data", heron.folder).stdout)
+    assert {tuple(check) for check in found} == {("name", "level", "finding", "remedy")}
+    assert {type(value) for check in found for value in check.values()} == {str}
     levels = {check["name"]: check["level"] for check in found}
     expected = {"Database": "good", "Model": "good", "Broker": "note", "Last backup": "warning"}
     assert {name: levels[name] for name in expected} == expected
@@ -55,7 +58,7 @@ def test_a_damaged_database_is_a_fault_and_the_rest_is_still_examined(heron, sta
 def test_a_newer_database_is_not_blamed_on_the_card(heron):
     with heron.db.write() as tx:
         tx["_sqlite_migrations"].insert({"migration_set": "maitre", "name": "x", "applied_at": ""})
-    assert "upgrade" in findings(heron)["Database"].remedy.lower()
+    assert "upgrade" in worded(findings(heron)["Database"].remedy).lower()
 
 
 def test_a_model_cut_short_is_a_fault(heron, sample_bundle):
@@ -65,7 +68,7 @@ def test_a_model_cut_short_is_a_fault(heron, sample_bundle):
 
 def test_a_model_for_another_menu_is_a_warning(heron):
     heron.import_menu("Name,Price\nRamen,9\nGyoza,5\n")
-    assert "`maitre train`" in findings(heron)["Model"].remedy
+    assert "`maitre train`" in worded(findings(heron)["Model"].remedy)
 
 
 def test_a_full_disk_is_a_fault(heron, monkeypatch):
@@ -76,7 +79,7 @@ def test_a_full_disk_is_a_fault(heron, monkeypatch):
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
 def test_a_file_that_a_command_under_sudo_left_is_a_fault(heron):
     os.chown(heron.folder / "maitre.db", 999, 999)
-    assert "chown -R 999" in findings(heron)["Files"].remedy
+    assert "chown -R 999" in worded(findings(heron)["Files"].remedy)
 
 
 def test_only_a_machine_that_reports_power_and_heat_is_judged_on_them(heron, tmp_path, monkeypatch):

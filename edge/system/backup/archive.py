@@ -10,7 +10,7 @@ import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -19,7 +19,7 @@ import msgspec
 from edge.core import limits
 from edge.core.errors import BadInput, NeedsRepair
 from edge.db import database, files, integrity, tables
-from edge.db.database import Db, WrongFormat
+from edge.db.database import Damaged, Db, WrongFormat
 from edge.fleet.office import database as office
 from edge.suggesting import sql as suggesting_sql
 from edge.system import authority
@@ -38,7 +38,7 @@ Place = Path | zipfile.Path
 
 
 class BadBackup(BadInput):
-    pass
+    """It is damaged, so an older one may be taken instead."""
 
 
 def databases_in(folder: Path) -> list[str]:
@@ -47,22 +47,40 @@ def databases_in(folder: Path) -> list[str]:
 
 def require_databases(folder: Path) -> list[str]:
     if not (names := databases_in(folder)):
-        Db(folder)  # for its message
+        raise database.no_restaurant(folder)
     return names
 
 
-def write(folder: Path, file: IO[bytes], scratch: Path, key: str) -> None:
-    """While the folder is in use. A damaged database makes no backup."""
+def write(folder: Path, file: IO[bytes], scratch: Path, key: str, upgrades: bool = True) -> None:
+    """While the folder is in use. A damaged database makes no backup.
+
+    Without `upgrades` the databases keep their format, and nothing else may have them open.
+    """
     password = None
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for name in databases_in(folder):
-            with DATABASES[name](folder) as db, db.read() as tx:
-                add_database(archive, tx.conn, db.path, scratch)
-                password = password or sealing.broker_password(tx.conn)
-        add_the_rest(archive, folder, Secrets(sealing.authority_in(folder), password), key)
+            with _reading(folder / name, upgrades) as connection:
+                _add_database(archive, connection, folder / name, scratch)
+                password = password or sealing.broker_password(connection)
+        for name in _bundles(folder):
+            with suppress(FileNotFoundError):  # a newer model has just pushed it out
+                if is_sound_bundle(folder / name):
+                    archive.write(folder / name, name, zipfile.ZIP_STORED)
+        sealed = Sealed.of(Secrets(sealing.authority_in(folder), password), key)
+        archive.writestr(sealing.FILE, msgspec.json.encode(sealed))
 
 
-def add_database(
+@contextmanager
+def _reading(path: Path, upgrades: bool) -> Iterator[sqlite3.Connection]:
+    if upgrades:
+        with DATABASES[path.name](path.parent) as db, db.read() as tx:
+            yield tx.conn
+    else:
+        with database.translated(path), closing(sqlite3.connect(path)) as connection:
+            yield connection
+
+
+def _add_database(
     archive: zipfile.ZipFile, tx: sqlite3.Connection, path: Path, scratch: Path
 ) -> None:
     integrity.check(tx, path)
@@ -71,14 +89,6 @@ def add_database(
         empty.execute("PRAGMA journal_mode = WAL")
     archive.write(copy, path.name)
     copy.unlink()
-
-
-def add_the_rest(archive: zipfile.ZipFile, folder: Path, secrets: Secrets, key: str) -> None:
-    for name in _bundles(folder):
-        with suppress(FileNotFoundError):  # a newer model has just pushed it out
-            if is_sound_bundle(folder / name):
-                archive.write(folder / name, name, zipfile.ZIP_STORED)
-    archive.writestr(sealing.FILE, msgspec.json.encode(Sealed.of(secrets, key)))
 
 
 def extract(source: Path, staged: Path) -> None:
@@ -92,7 +102,12 @@ def extract(source: Path, staged: Path) -> None:
                 _copy(_top_of(archive), staged)
         Sealed.read(staged)
     except DAMAGE as error:
-        raise BadBackup(f"{source} is cut short, damaged or no backup ({error})") from None
+        raise BadBackup(
+            "not_a_backup",
+            "{path} is cut short, damaged or no backup ({why})",
+            path=source,
+            why=str(error),
+        ) from None
 
 
 def unpack(source: Path, staged: Path) -> None:
@@ -100,17 +115,22 @@ def unpack(source: Path, staged: Path) -> None:
     extract(source, staged)
     try:
         for name in databases_in(staged):
-            take_up(staged / name)
-    except NeedsRepair as error:
-        found = str(error).replace(f"{staged}/", "").removesuffix("; it was left as it is")
-        # Not damage, so an older backup on the same shelf is no substitute.
-        raise (BadInput if isinstance(error, WrongFormat) else BadBackup)(
-            f"{source}: its {found}"
+            check_and_upgrade(staged / name)
+    except Damaged as error:
+        raise BadBackup(
+            "backup_database_damaged",
+            "{path}: its {name} is damaged ({finding})",
+            path=source,
+            name=error.path.name,
+            finding=error.finding,
         ) from None
+    except WrongFormat as error:  # not damage, so an older backup beside it is no substitute
+        why = msgspec.structs.replace(error.notice, params={"path": name})
+        raise BadInput("backup_format", "{path}: its {why}", path=source, why=why) from None
 
 
-def take_up(path: Path) -> None:
-    """Check a database that nothing has open, and bring it to today's format."""
+def check_and_upgrade(path: Path) -> None:
+    """Of a database that nothing has open."""
     integrity.require_sound(path)
     with database.connect(path, "rw") as tx:
         tx.enable_wal()  # a spare copy has none
@@ -120,7 +140,12 @@ def take_up(path: Path) -> None:
 def _require_whole(archive: zipfile.ZipFile, staged: Path) -> None:
     size = sum(entry.file_size for entry in archive.infolist())
     if size > (free := shutil.disk_usage(staged).free):
-        raise NeedsRepair(f"it unpacks to {size / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free")
+        raise NeedsRepair(
+            "no_room_to_unpack",
+            "it unpacks to {size:,.1f} GB, and {free:,.1f} GB are free",
+            size=size / 1e9,
+            free=free / 1e9,
+        )
     for entry in archive.infolist():
         # No checksum covers a zip's directory, where one wrong length hides the entries after it.
         if entry.header_offset < 0 or _ENTRY in entry.extra + entry.comment:

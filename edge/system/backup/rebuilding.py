@@ -18,7 +18,7 @@ from edge.fleet.member.membership import MEMBERSHIP
 from edge.sales.sql import outbox
 from edge.system import to_review
 from edge.system.backup import archive, spare, tally
-from edge.system.backup.salvage import merging, stitching, wreck
+from edge.system.backup.salvage import merging, reading, stitching
 from edge.system.backup.salvage.merging import Gaps
 from edge.system.backup.salvage.pages import Pages
 from edge.system.backup.tally import Tally
@@ -39,7 +39,7 @@ class Losses(NamedTuple):
     may_lack_changes: bool
 
     @property
-    def notice(self) -> str:
+    def summary(self) -> str:
         number = (
             "an unknown number of records"
             if self.records is None
@@ -62,23 +62,23 @@ def rebuild(folder: Path, scratch: Path, needs_spare: bool) -> Losses:
     path, noted = scratch / DATABASE_NAME, tally.read(folder / spare.FOLDER)
     has_spare = _take_spare(folder, scratch, needs_spare)
     with Pages(folder / DATABASE_NAME) as pages:
-        roots = wreck.roots_in(pages)
+        roots = reading.roots_in(pages)
         with translated(path), files.scratch(scratch) as room, closing(_open(path)) as tx:
-            _migrate(tx, wreck.format_in(pages, roots), folder / DATABASE_NAME)
-            copied, found = _progress(tx), wreck.Wreck(pages, roots, tx)
+            _migrate(tx, reading.format_in(pages, roots), folder / DATABASE_NAME)
+            copied, found = _progress(tx), reading.DamagedFile(pages, roots, tx)
             sound = merging.attach(tx, folder / DATABASE_NAME, room)
             gaps, lacking_lines = _merge(tx, found, sound, has_spare)
             records, is_exact = _count_lost(tx, gaps, copied, noted)
-        archive.take_up(path)
+        archive.check_and_upgrade(path)
         with Db(scratch) as db, db.write() as merged:
             _make_safe(merged, gaps, copied, noted)
     return Losses(records, is_exact, lacking_lines, "tickets" in gaps, _is_unsure(gaps))
 
 
-def put_into_service(staged: Path, folder: Path, notice: str) -> None:
+def put_into_service(staged: Path, folder: Path, summary: str) -> None:
     with Db(staged) as db, db.write() as tx:
         joining.take_over_here(tx, folder)
-        changes.log(tx, restaurant.corrected_now(tx), "Maitre", f"{notice.capitalize()}.")
+        changes.log(tx, restaurant.corrected_now(tx), "Maitre", f"{summary.capitalize()}.")
 
 
 def _open(path: Path) -> sqlite3.Connection:
@@ -86,16 +86,16 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _merge(
-    tx: sqlite3.Connection, found: wreck.Wreck, sound: set[str], has_spare: bool
+    tx: sqlite3.Connection, found: reading.DamagedFile, sound: set[str], has_spare: bool
 ) -> tuple[Gaps, int]:
     tx.execute("BEGIN")
     with tables.without_triggers(tx):
         gaps = merging.merge(tx, found, sound)
         if not has_spare and ("restaurant" in gaps or "devices" in gaps):
-            raise NeedsRepair("too little of it can be read")
-        stitching.mend_editions(tx, gaps)
-        stitching.mend_references(tx, gaps)
-        lacking_lines = stitching.mend_lines(tx, gaps)
+            raise NeedsRepair("nothing_to_salvage", "too little of it can be read")
+        stitching.repair_editions(tx, gaps)
+        stitching.repair_references(tx, gaps)
+        lacking_lines = stitching.repair_lines(tx, gaps)
     tx.commit()
     return gaps, lacking_lines
 
@@ -104,9 +104,9 @@ def _take_spare(folder: Path, scratch: Path, is_needed: bool) -> bool:
     path = scratch / DATABASE_NAME
     try:
         if spare.state(folder) is None:
-            raise NeedsRepair("there is no spare copy")
+            raise NeedsRepair("no_spare_copy", "there is no spare copy")
         archive.extract(folder / spare.FOLDER, scratch)
-        integrity.require_whole_pages(path)
+        integrity.require_sound(path, may_lack_parents=True)
     except (BadInput, NeedsRepair):
         if is_needed:
             raise

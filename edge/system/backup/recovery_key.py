@@ -12,9 +12,11 @@ from typing import IO
 
 from edge.access import model as access_model
 from edge.core.errors import BadInput
+from edge.core.wording import Notice, notice
 from edge.db import files
 
 FILE = "recovery-key"
+KEEP_IT = "Keep it away from the box and its backups. A new card needs it."
 _SAVED = "recovery-key-saved"  # it exists once the owner has said that they have a copy
 _GROUPS = 7  # 140 bits
 _LONGEST_FILE = 4096
@@ -58,12 +60,36 @@ def note_saved(folder: Path) -> None:
     files.write_durably(folder / _SAVED, b"", private=True)
 
 
+def reminder(folder: Path, shows_key: bool) -> Notice | None:
+    """For after a backup, until the owner has said that they have a copy."""
+    is_stored = bool(known(folder))
+    if is_stored and is_saved(folder):
+        return None
+    if shows_key:
+        return notice(
+            "key_shown",
+            "Its secrets are sealed under the recovery key {key}\n{warning}{advice}",
+            key=current(folder),
+            warning="" if is_stored else "This card cannot store that key. ",
+            advice=KEEP_IT,
+        )
+    if is_stored:
+        return notice("key_not_shown", "Its secrets are sealed. Save the recovery key.")
+    return notice(
+        "key_lost", "This card cannot store a recovery key. To be shown one, back up by hand."
+    )
+
+
 def read(file: IO[bytes]) -> str:
     """As typed, or as any editor saves it. Of several lines, the first that is a key."""
     lines = file.read(_LONGEST_FILE).decode("ascii", "ignore").splitlines()
     if key := next(filter(None, (access_model.tidied_code(line, _GROUPS) for line in lines)), None):
         return key
-    raise BadInput(f"that is no recovery key, which has {_GROUPS} groups of 4 letters and digits")
+    raise BadInput(
+        "not_a_recovery_key",
+        "that is no recovery key, which has {groups} groups of 4 letters and digits",
+        groups=_GROUPS,
+    )
 
 
 @cache

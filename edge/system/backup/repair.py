@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from edge.core.errors import BadInput, NeedsRepair
+from edge.core.wording import notice
 from edge.db import files, integrity, read_only
 from edge.db.database import DATABASE_NAME, Damaged, Db, has_restaurant
 from edge.runtime import hang_detector
@@ -16,7 +17,6 @@ T = TypeVar("T")
 
 NOTICE_S = 7 * 24 * 3600
 _NOTICE = "notice"
-_FROM_A_FAILED_CARD = "on a new card, run `maitre restore` with the latest backup"
 
 log = logging.getLogger(__name__)
 
@@ -48,26 +48,33 @@ def repair_database(folder: Path) -> None:
     """The spare copy, with whatever newer can be read. A sound file is left alone."""
     from edge.system.backup import rebuilding  # here, to keep it out of serving's memory
 
-    remedy, path = "run `maitre restore` with the latest backup", folder / DATABASE_NAME
+    path = folder / DATABASE_NAME
     if read_only.is_so(folder):
-        raise NeedsRepair(f"{path} is damaged, and its disk is read-only; {_FROM_A_FAILED_CARD}")
+        raise NeedsRepair(
+            "damaged_read_only", "{path} is damaged, and its disk is read-only", path=path
+        )
     with swapping.exclusively(folder), hang_detector.long_work():
         if not (finding := integrity.finding_in(path)):
             return
-        damage = f"{path} is damaged ({finding})"
+        damage = notice("damage_found", "{path} is damaged ({finding})", path=path, finding=finding)
         if spare.state(folder) is None:
-            raise NeedsRepair(f"{damage}, and there is no spare copy; {remedy}")
+            raise NeedsRepair(
+                "damaged_without_spare", "{damage}, and there is no spare copy", damage=damage
+            )
         log.error("%s. The spare copy takes its place.", damage)
         with files.scratch(folder) as staged:
             try:
-                notice = rebuilding.rebuild(folder, staged, needs_spare=True).notice
+                summary = rebuilding.rebuild(folder, staged, needs_spare=True).summary
             except (BadInput, Damaged) as error:
                 raise NeedsRepair(
-                    f"{damage}, and so is the spare copy ({error}); {remedy}"
+                    "damaged_with_spare",
+                    "{damage}, and so is the spare copy ({why})",
+                    damage=damage,
+                    why=error.notice,
                 ) from None
-            rebuilding.put_into_service(staged, folder, notice)
-            aside = swapping.swap_in(staged, folder, [DATABASE_NAME])
-        _leave_notice(aside or swapping.new_quarantine(folder), notice)
+            rebuilding.put_into_service(staged, folder, summary)
+            quarantine = swapping.swap_in(staged, folder, [DATABASE_NAME])
+        _leave_summary(quarantine or swapping.new_quarantine(folder), summary)
 
 
 def repair_model(path: Path) -> None:
@@ -77,26 +84,26 @@ def repair_model(path: Path) -> None:
     if not copy.exists() or (path.exists() and archive.is_sound_bundle(path)):
         return
     if archive.is_sound_bundle(copy):
-        aside = swapping.new_quarantine(folder)
+        quarantine = swapping.new_quarantine(folder)
         if path.exists():
-            (aside / path.name).hardlink_to(path)
+            (quarantine / path.name).hardlink_to(path)
         files.make_private_folder(path.parent)
         files.write_durably(path, copy.read_bytes())
-        _leave_notice(
-            aside, f"the file of model {path.stem} was damaged, so its last good copy serves"
+        _leave_summary(
+            quarantine, f"the file of model {path.stem} was damaged, so its last good copy serves"
         )
 
 
 def notices(folder: Path) -> list[str]:
-    """For a week, or until the folder that holds the damaged file is removed."""
+    """What was repaired: for a week, or until the folder that holds the damaged file is removed."""
     recent = [
         path
-        for path in folder.glob(f"{swapping.ASIDE}*/{_NOTICE}")
+        for path in folder.glob(f"{swapping.QUARANTINE}*/{_NOTICE}")
         if time.time() - path.stat().st_mtime < NOTICE_S
     ]
     return sorted({path.read_text(errors="replace") for path in recent})
 
 
-def _leave_notice(aside: Path, notice: str) -> None:
-    files.write_durably(aside / _NOTICE, notice.encode())
-    log.error("%s. The damaged file is in %s.", notice.capitalize(), aside)
+def _leave_summary(quarantine: Path, summary: str) -> None:
+    files.write_durably(quarantine / _NOTICE, summary.encode())
+    log.error("%s. The damaged file is in %s.", summary.capitalize(), quarantine)

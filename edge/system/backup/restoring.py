@@ -2,16 +2,18 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
+from typing import Self
 
 from edge.access import sql as access_sql
 from edge.bills import sql as bills_sql
 from edge.core.errors import BadInput, NeedsRepair
-from edge.db import Tx, changes, files, restaurant
-from edge.db.database import DATABASE_NAME, Db, has_restaurant
+from edge.core.wording import Notice, notice
+from edge.db import Tx, changes, files, integrity, restaurant
+from edge.db.database import DATABASE_NAME, Db, WrongFormat, has_restaurant
 from edge.experiments import sql as experiments_sql
 from edge.fleet.member import joining
 from edge.fleet.office.database import COLLECT_LOCK
@@ -19,11 +21,10 @@ from edge.reviews import sql as reviews_sql
 from edge.sales.sql import outbox
 from edge.suggesting import sql as suggesting_sql
 from edge.system import authority, to_review
-from edge.system.backup import archive, retention, spare, swapping, unsealing
+from edge.system.backup import archive, rebuilding, retention, sealing, spare, swapping
 from edge.system.backup.archive import BadBackup
 from edge.system.backup.carrying.carrier import Carrier
-from edge.system.backup.live import Live
-from edge.system.backup.unsealing import Unsealed
+from edge.system.backup.sealing import Unsealed
 from edge.system.first_run import FirstRun
 
 REVIEW = (
@@ -34,11 +35,11 @@ REVIEW = (
 
 @dataclass(frozen=True)
 class Verified:
-    """`passed_over` says what is wrong with each newer backup on the same shelf."""
+    """`passed_over` says what is wrong with each newer backup in the same folder."""
 
     source: Path
     staged: Path
-    passed_over: list[str]
+    passed_over: list[Notice]
 
     @property
     def has_restaurant(self) -> bool:
@@ -53,24 +54,26 @@ class Verified:
 
 @dataclass
 class Restored:
-    aside: Path | None = None  # where the data that was there has been set aside
+    quarantine: Path | None = None  # where the data that was there has been set aside
     kept: list[str] | None = None  # phrases; None if that data could not be drawn on
-    why_not_kept: str | None = None
+    why_not_kept: Notice | None = None
     to_do: list[str] = field(default_factory=list)
 
 
 @contextmanager
 def verified(source: Path, beside: Path) -> Iterator[Verified]:
     candidates = _candidates(source)
-    passed_over: list[str] = []
+    passed_over: list[Notice] = []
     for candidate in candidates:
         with files.scratch(beside) as staged:
             try:
                 archive.unpack(candidate, staged)
             except BadBackup as error:
                 if candidate == candidates[-1]:
-                    raise BadBackup(f"{error}. Nothing was changed.") from None
-                passed_over.append(str(error))
+                    raise BadBackup(
+                        "nothing_restored", "{why}. Nothing was changed.", why=error.notice
+                    ) from None
+                passed_over.append(error.notice)
                 continue
             yield Verified(candidate, staged, passed_over)
             return
@@ -81,12 +84,16 @@ def restore(
 ) -> Restored:
     """`key` is a recovery key that was typed. Those that the box holds need no typing."""
     names = _databases_to_replace(backup, folder, as_new_store)
-    secrets = Unsealed() if as_new_store else unsealing.unseal(backup.staged, folder, key)
+    secrets = Unsealed() if as_new_store else sealing.unseal(backup.staged, folder, key)
     (backup.staged / authority.FILE).unlink(missing_ok=True)
     result = Restored()
     with ExitStack() as locks:
         if names != [DATABASE_NAME]:
-            in_use = NeedsRepair(f"`maitre fleet collect` is using {folder}; stop it first")
+            in_use = NeedsRepair(
+                "restore_while_collecting",
+                "head office is collecting into {folder}; stop it first",
+                folder=folder,
+            )
             locks.enter_context(files.holding(folder / COLLECT_LOCK, 0, in_use))
         if backup.has_restaurant and not as_new_store:
             _keep_and_lock(backup, folder, locks, result)
@@ -97,7 +104,7 @@ def restore(
             with Db(backup.staged) as db, db.write() as tx:
                 result.to_do = _take_over(tx, folder, as_new_store, secrets, result)
                 _log(tx, who, backup.source.name, as_new_store, result.kept)
-        result.aside = _swap(backup.staged, folder, names)
+        result.quarantine = _swap(backup.staged, folder, names)
     secrets.adopt_key(folder)
     FirstRun(folder).withdraw_code()  # or a blank box's code would open the restored restaurant
     return result
@@ -107,10 +114,17 @@ def _databases_to_replace(backup: Verified, folder: Path, as_new_store: bool) ->
     names = archive.databases_in(backup.staged)
     if (held := archive.databases_in(folder)) and not set(held) & set(names):
         raise BadInput(
-            f"{folder} and {backup.source} are a store's and head office's; check --data"
+            "backup_of_other_kind",
+            "{folder} and {path} are a store's and head office's",
+            folder=folder,
+            path=backup.source,
         )
     if as_new_store and names != [DATABASE_NAME]:
-        raise BadInput(f"{backup.source} is head office's, so it can only --replace it")
+        raise BadInput(
+            "office_as_new_store",
+            "{path} is head office's, so it cannot start a new store",
+            path=backup.source,
+        )
     return names
 
 
@@ -119,17 +133,17 @@ def _keep_and_lock(backup: Verified, folder: Path, locks: ExitStack, result: Res
     if not has_restaurant(folder):
         with swapping.exclusively(folder):
             swapping.undo_unfinished(folder, DATABASE_NAME)
-    with Db(backup.staged) as staged, Live(folder, staged) as live:
-        keeper = Carrier(staged)
+    with Db(backup.staged) as staged, _Live(folder, staged) as live:
+        carrier = Carrier(staged)
         if live.db:
             with live.db.read() as theirs:
-                keeper.run(theirs)
+                carrier.run(theirs)
         locks.enter_context(swapping.exclusively(folder))
         live.settle()
         result.why_not_kept = live.obstacle
         if live.db:
             with live.db.read() as theirs:
-                result.kept = keeper.finish(theirs)
+                result.kept = carrier.finish(theirs)
 
 
 def _take_over(
@@ -158,10 +172,10 @@ def _log(tx: Tx, who: str, name: str, as_new_store: bool, kept: list[str] | None
 
 
 def _swap(staged: Path, folder: Path, names: list[str]) -> Path | None:
-    aside = swapping.swap_in(staged, folder, names)
+    quarantine = swapping.swap_in(staged, folder, names)
     if (stale := folder / spare.FOLDER).exists():  # it is a copy of what was here before
-        stale.rename((aside or swapping.new_quarantine(folder)) / spare.FOLDER)
-    return aside
+        stale.rename((quarantine or swapping.new_quarantine(folder)) / spare.FOLDER)
+    return quarantine
 
 
 def _candidates(source: Path) -> list[Path]:
@@ -169,11 +183,18 @@ def _candidates(source: Path) -> list[Path]:
         return [source]
     owners = list(retention.by_owner(source).values())
     if not owners:
-        raise BadInput(f"{source} holds no backup from `maitre backup --to`; name the file")
+        raise BadInput(
+            "no_numbered_backup", "{folder} holds no numbered backup; name the file", folder=source
+        )
     if len(owners) > 1:
-        newest = ", ".join(sorted(str(some[0].path) for some in owners))
-        raise BadInput(f"{source} holds backups of several boxes; name one of the newest: {newest}")
-    return [one.path for one in owners[0]]
+        newest = ", ".join(sorted(str(backups[0].path) for backups in owners))
+        raise BadInput(
+            "backups_of_several_boxes",
+            "{folder} holds backups of several boxes; name one of the newest: {newest}",
+            folder=source,
+            newest=newest,
+        )
+    return [backup.path for backup in owners[0]]
 
 
 def start_as_new_store(tx: Tx) -> None:
@@ -188,3 +209,55 @@ def start_as_new_store(tx: Tx) -> None:
     reviews_sql.remove_all(tx)  # what was said of another restaurant
     restaurant.renew(tx, secrets.token_bytes(32))
     experiments_sql.start_both_anew(tx)
+
+
+class _Live:
+    """The database that is about to be replaced, as far as it can be read.
+
+    `db` is None if there is nothing to draw on. `obstacle` says why, unless the folder is blank.
+    """
+
+    def __init__(self, folder: Path, backup: Db) -> None:
+        self.db: Db | None = None
+        self.obstacle: Notice | None = None
+        self._folder, self._cleanup = folder, ExitStack()
+        with backup.read() as tx:
+            self._secret = restaurant.secret(tx)
+        exists = has_restaurant(folder) or spare.path_in(folder).exists()
+        self._is_damaged = exists and bool(integrity.finding_in(folder / DATABASE_NAME))
+        if exists and not self._is_damaged:
+            self._open(folder)
+
+    def settle(self) -> None:
+        """Call it under the write lock. A damaged file is read only then, and only once."""
+        if self.db and self.db.is_replaced:
+            raise NeedsRepair(
+                "replaced_during_restore",
+                "the database was replaced meanwhile; run the restore again",
+            )
+        if self._is_damaged:
+            self.obstacle = notice("live_too_damaged", "it is too damaged")
+            scratch = self._cleanup.enter_context(files.scratch(self._folder))
+            with suppress(NeedsRepair):
+                rebuilding.rebuild(self._folder, scratch, needs_spare=False)
+                self._open(scratch)
+
+    def _open(self, folder: Path) -> None:
+        try:
+            db = self._cleanup.enter_context(Db(folder))
+        except WrongFormat as error:
+            is_newer = error.notice.code == "database_too_new"
+            which = "a newer" if is_newer else "an unreleased"
+            self.obstacle = notice("live_other_format", "{which} Maitre wrote it", which=which)
+            return
+        with db.read() as tx:
+            if restaurant.secret(tx) == self._secret:
+                self.db, self.obstacle = db, None
+            else:
+                self.obstacle = notice("live_of_another", "it is another restaurant's")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()

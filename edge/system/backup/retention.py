@@ -17,20 +17,20 @@ class Kept(NamedTuple):
     path: Path
 
 
-def by_owner(shelf: Path) -> dict[str, list[Kept]]:
+def by_owner(place: Path) -> dict[str, list[Kept]]:
     """Newest first."""
     found: dict[str, list[Kept]] = {}
-    for path in shelf.iterdir():
+    for path in place.iterdir():
         if name := _NAME.fullmatch(path.name):
             found.setdefault(name["owner"], []).append(Kept(int(name["number"]), path))
-    return {owner: sorted(some, reverse=True) for owner, some in found.items()}
+    return {owner: sorted(backups, reverse=True) for owner, backups in found.items()}
 
 
-def next_path(shelf: Path, owner: str, today: date) -> Path:
-    last = max((one.number for one in by_owner(shelf).get(owner, [])), default=0)
-    return shelf / f"maitre-{owner}-{last + 1:05}-{today}.zip"
+def next_path(place: Path, owner: str, today: date) -> Path:
+    last = max((kept.number for kept in by_owner(place).get(owner, [])), default=0)
+    return place / f"maitre-{owner}-{last + 1:05}-{today}.zip"
 
 
-def keep_newest(shelf: Path, owner: str, count: int) -> None:
-    for old in by_owner(shelf)[owner][count:]:
+def keep_newest(place: Path, owner: str, count: int) -> None:
+    for old in by_owner(place)[owner][count:]:
         old.path.unlink(missing_ok=True)

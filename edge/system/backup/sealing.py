@@ -6,9 +6,10 @@ passwords and devices' tokens are only stored as hashes, so they stay where they
 
 import base64
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from cryptography.fernet import Fernet, InvalidToken
@@ -16,13 +17,24 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from msgspec import Struct
 
-from edge.db import files, tables
-from edge.system import authority
+from edge.core.errors import BadInput
+from edge.db import Tx, files, restaurant, tables
+from edge.db.database import Db, has_restaurant
+from edge.fleet.member.membership import MEMBERSHIP
+from edge.system import authority, to_review
+from edge.system.backup import recovery_key
 
 FILE = "sealed-secrets.json"
-
 _PASSWORD = "'$.broker.password'"
 _ITS_NOTE = "name = 'membership'"
+NO_AUTHORITY = (
+    "Without the recovery key, the certificate authority was not restored. "
+    "Every screen must trust a new one, at /trust."
+)
+NO_PASSWORD = (
+    "Without the recovery key, the broker's password was not restored. "
+    "Head office must join this store to the fleet again."
+)
 # For `tables.copy_all`, so that the password never touches the backup's disk.
 WITHOUT_SECRETS = {
     "fleet_notes": f"""SELECT rowid, name,
@@ -91,3 +103,72 @@ def _cipher(key: str) -> Fernet:
     """The key is random and long, so it needs no slow hash."""
     derived = HKDF(SHA256(), 32, salt=None, info=b"maitre backup secrets").derive(key.encode())
     return Fernet(base64.urlsafe_b64encode(derived))
+
+
+class Unsealed(NamedTuple):
+    secrets: Secrets = Secrets()
+    still_sealed: tuple[str, ...] = ()
+    new_key: str | None = None  # one that was typed, and that the box does not hold
+
+    def stage_authority(self, staged: Path, folder: Path, is_same_box: bool) -> None:
+        """The one that the screens trust stays, unless it was made while the key was missing."""
+        stays = is_same_box and not self.new_key and authority.certificate(folder)
+        if self.secrets.authority and not stays:
+            put_authority(staged, self.secrets.authority)
+
+    def give_password(self, tx: Tx) -> None:
+        if self.secrets.broker_password:
+            put_broker_password(tx.conn, self.secrets.broker_password)
+            restaurant.setup_changed(tx)
+        if self.new_key:
+            done = NO_AUTHORITY, NO_PASSWORD
+            to_review.put(tx, [task for task in to_review.pending(tx) if task not in done])
+
+    def to_set_up_again(self, tx: Tx, has_own_authority: bool) -> Iterator[str]:
+        if "authority" in self.still_sealed and not has_own_authority:
+            yield NO_AUTHORITY
+        member = MEMBERSHIP.get(tx)
+        if "broker_password" in self.still_sealed and member and not member.broker.password:
+            yield NO_PASSWORD
+
+    def adopt_key(self, folder: Path) -> None:
+        if self.new_key:
+            recovery_key.adopt(folder, self.new_key)
+
+
+def unseal(staged: Path, folder: Path, typed: str | None) -> Unsealed:
+    """A data folder, or a backup from before they were sealed, has its secrets in the clear."""
+    if (sealed := Sealed.read(staged)) is None:
+        return Unsealed(Secrets(authority_in(staged)))
+    known = recovery_key.known(folder)
+    if secrets := sealed.opened(known):
+        return Unsealed(secrets)
+    if typed is None:
+        return Unsealed(still_sealed=sealed.holds)
+    if secrets := sealed.opened([typed]):
+        return Unsealed(secrets, new_key=typed)
+    raise BadInput(
+        "wrong_recovery_key", "that recovery key does not open this backup. Nothing was changed."
+    )
+
+
+def restore_secrets(staged: Path, folder: Path, typed: str | None) -> None:
+    """And nothing else: for a key that turns up later, or a damaged certificate authority."""
+    found = unseal(staged, folder, typed)
+    if found.still_sealed:
+        raise BadInput("secrets_sealed", "its secrets are sealed; give their key")
+    if has_restaurant(folder):
+        with Db(folder) as db, db.write() as tx:
+            _require_same_restaurant(staged, tx)
+            found.give_password(tx)
+    found.stage_authority(folder, folder, is_same_box=False)
+    found.adopt_key(folder)
+
+
+def _require_same_restaurant(staged: Path, tx: Tx) -> None:
+    with Db(staged) as db, db.read() as backup:
+        if restaurant.secret(backup) != restaurant.secret(tx):
+            raise BadInput(
+                "another_restaurants_backup",
+                "that is another restaurant's backup. Nothing was changed.",
+            )

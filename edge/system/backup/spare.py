@@ -118,7 +118,7 @@ def _following(db: Db) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]
 def _match(original: sqlite3.Connection, copy: sqlite3.Connection, table: str, by: str) -> None:
     """Only rows that differ in the columns `by` are written."""
     sql = f"SELECT rowid, {by} FROM {table}"
-    ours, theirs = ({*map(tuple, one.execute(sql))} for one in (original, copy))
+    ours, theirs = ({*map(tuple, side.execute(sql))} for side in (original, copy))
     if table not in _ONLY_ADDED_TO:
         copy.executemany(f"DELETE FROM {table} WHERE rowid = ?", [row[:1] for row in theirs - ours])
     columns = tables.columns(copy, table)

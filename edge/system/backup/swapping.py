@@ -12,7 +12,7 @@ from edge.db import files
 from edge.db.database import WRITE_LOCK, WRITE_WAIT_S
 from edge.db.turns import Turns
 
-ASIDE = "set-aside-"
+QUARANTINE = "set-aside-"
 _UNFINISHED = "unfinished"
 
 
@@ -24,7 +24,7 @@ def exclusively(folder: Path) -> AbstractContextManager[object]:
 def swap_in(staged: Path, folder: Path, databases: list[str]) -> Path | None:
     """Call `exclusively`. `staged` is on the same disk. Files in its subfolders come along."""
     parts = [folder / f"{name}{end}" for name in databases for end in ("", "-wal", "-shm")]
-    aside = _set_aside(folder, parts, [path.name for path in staged.glob("*/")])
+    quarantine = _put_in_quarantine(folder, parts, [path.name for path in staged.glob("*/")])
     for path in staged.glob("*/*"):
         (target := folder / path.relative_to(staged)).parent.mkdir(mode=0o700, exist_ok=True)
         path.replace(target)
@@ -35,15 +35,15 @@ def swap_in(staged: Path, folder: Path, databases: list[str]) -> Path | None:
     for name in databases:
         (staged / name).rename(folder / name)
     files.sync_folder(folder)
-    for mark in folder.glob(f"{ASIDE}*/{_UNFINISHED}"):
+    for mark in folder.glob(f"{QUARANTINE}*/{_UNFINISHED}"):
         mark.unlink()
         files.sync_folder(mark.parent)
-    return aside
+    return quarantine
 
 
 def undo_unfinished(folder: Path, name: str) -> None:
     """Call `exclusively`. If a power cut left no database, the one set aside comes back."""
-    for mark in folder.glob(f"{ASIDE}*/{_UNFINISHED}"):
+    for mark in folder.glob(f"{QUARANTINE}*/{_UNFINISHED}"):
         for part in () if (folder / name).exists() else (f"{name}-wal", name):
             if mark.with_name(part).exists() and not (folder / part).exists():
                 (folder / part).hardlink_to(mark.with_name(part))
@@ -52,23 +52,23 @@ def undo_unfinished(folder: Path, name: str) -> None:
 
 
 def new_quarantine(folder: Path) -> Path:
-    aside = next(path for n in count(1) if not (path := folder / f"{ASIDE}{n}").exists())
-    files.make_private_folder(aside)
-    return aside
+    quarantine = next(path for n in count(1) if not (path := folder / f"{QUARANTINE}{n}").exists())
+    files.make_private_folder(quarantine)
+    return quarantine
 
 
-def _set_aside(folder: Path, parts: list[Path], subfolders: list[str]) -> Path | None:
+def _put_in_quarantine(folder: Path, parts: list[Path], subfolders: list[str]) -> Path | None:
     """As links, which take no room. The result is a data folder that can be restored in turn."""
     if not any(part.exists() for part in parts):
         return None
     others = [path for name in subfolders for path in folder.glob(f"{name}/*")]
-    aside = new_quarantine(folder)
+    quarantine = new_quarantine(folder)
     for path in filter(Path.is_file, [*parts, *others]):
         if not path.name.endswith("-shm"):
-            (link := aside / path.relative_to(folder)).parent.mkdir(mode=0o700, exist_ok=True)
+            (link := quarantine / path.relative_to(folder)).parent.mkdir(mode=0o700, exist_ok=True)
             link.hardlink_to(path)
             files.sync_folder(link.parent)
-    (aside / _UNFINISHED).touch()
-    files.sync_folder(aside)
+    (quarantine / _UNFINISHED).touch()
+    files.sync_folder(quarantine)
     files.sync_folder(folder)
-    return aside
+    return quarantine

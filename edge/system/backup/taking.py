@@ -3,33 +3,71 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from edge.core.errors import BadInput, MaitreError, NeedsRepair, TryAgain
 from edge.core.settings import now
+from edge.core.wording import Notice, notice
 from edge.db import files, read_only, restaurant
 from edge.db.database import Db, has_restaurant
 from edge.experiments.model.assignment import keyed_hash
-from edge.system.backup import archive, recovery_key, resealing, retention
+from edge.system.backup import archive, recovery_key, retention, sealing
 
 _NOTE_WAIT_S = 5
 FSTAB, MOUNTS = Path("/etc/fstab"), Path("/proc/self/mountinfo")
 _IN_MEMORY = ("tmpfs", "ramfs", "devtmpfs")
+_BLOCK = 2**20
+_ON_THE_SAME_DISK = notice(
+    "backup_on_same_disk", "That would be lost with this box's own disk, so copy it somewhere else."
+)
 
 
 class Taken(NamedTuple):
     path: Path
     is_on_another_disk: bool
-    left_unsealed: tuple[str, ...] = ()  # older backups on its shelf, each with the reason
+    left_unsealed: tuple[Notice, ...] = ()  # of older backups in the same folder
+
+
+class Outcome(NamedTuple):
+    written: list[Path]
+    notes: list[Notice]
+    warnings: list[Notice]
+    failures: list[Notice]  # of the folders that got no backup
+
+
+def back_up(folder: Path, out: Path | None, places: Iterable[Path], keep: int) -> Outcome:
+    """Into a file, or into each of some folders. `recovery_key.reminder` has more to say."""
+    taken, failures = [to_file(folder, out)] if out else [], []
+    for place in places:
+        try:
+            taken.append(to_folder(folder, place, keep))
+        except (MaitreError, OSError) as error:  # one disk's trouble must not cost the other's
+            failures.append(_why(error))
+    written = [backup.path for backup in taken]
+    notes = [
+        notice("backup_written", "Wrote {path} ({mb:,.1f} MB).", path=p, mb=p.stat().st_size / 1e6)
+        for p in written
+    ]
+    if taken and not any(backup.is_on_another_disk for backup in taken):
+        notes.append(_ON_THE_SAME_DISK)
+    warnings = [warning for backup in taken for warning in backup.left_unsealed]
+    return Outcome(written, notes, warnings, list(dict.fromkeys(failures)))
+
+
+def _why(error: MaitreError | OSError) -> Notice:
+    if isinstance(error, MaitreError):
+        return error.notice
+    return notice("backup_os_error", "{why}", why=str(error))
 
 
 def to_file(folder: Path, out: Path) -> Taken:
     archive.require_databases(folder)
     if out.exists() and folder.resolve() in out.resolve().parents and out.suffix != ".zip":
-        raise BadInput(f"{out} is one of the data folder's own files", "--out")
+        raise BadInput("backup_over_data", "{path} is one of the data folder's own files", path=out)
     with files.scratch(out.parent) as scratch:
         # Drafted in there too, so that what a power cut leaves is cleared away next time.
         with files.replacing(draft := scratch / "backup.zip", private=True) as file:
@@ -46,7 +84,9 @@ def to_folder(folder: Path, place: Path, keep: int) -> Taken:
     archive.require_databases(folder)
     if is_unmounted(place) or not (place.is_dir() and os.access(place, os.W_OK)):
         raise BadInput(
-            f"{place} is not a folder that can be written to; is its disk plugged in and mounted?"
+            "backup_folder_unwritable",
+            "{folder} is not a folder that can be written to; is its disk plugged in and mounted?",
+            folder=place,
         )
     owner, today = "office", now().date()
     if has_restaurant(folder):
@@ -80,19 +120,28 @@ def _room_for(folder: Path) -> Path:
     return folder
 
 
-def _seal_older(folder: Path, place: Path, owner: str) -> Iterator[str]:
-    """Gives those that stay unsealed. A key that is not stored would lose their secrets."""
-    keys = recovery_key.known(folder)
-    for whose, shelved in retention.by_owner(place).items():
-        for path in (one.path for one in shelved if resealing.is_unsealed(one.path)):
+def _seal_older(folder: Path, place: Path, owner: str) -> Iterator[Notice]:
+    """Release 0.1.0 left their secrets in the clear. Warns of those that stay so."""
+    keys = recovery_key.known(folder)  # one that is not stored would lose their secrets
+    for whose, backups in retention.by_owner(place).items():
+        for path in filter(_is_unsealed, (backup.path for backup in backups)):
             if whose != owner:
-                yield f"{path} (it is another box's)"
+                yield _left_unsealed(path, notice("another_boxs_backup", "it is another box's"))
             elif keys:
                 try:
                     with files.scratch(_room_for(folder)) as scratch:
-                        resealing.seal(path, keys[0], scratch)
+                        _reseal(path, keys[0], scratch)
                 except (MaitreError, OSError) as error:
-                    yield f"{path} ({error})"
+                    yield _left_unsealed(path, _why(error))
+
+
+def _left_unsealed(path: Path, why: Notice) -> Notice:
+    return notice(
+        "backup_left_unsealed",
+        "This older backup has its secrets in the clear: {path} ({why})",
+        path=path,
+        why=why,
+    )
 
 
 def _note(folder: Path) -> None:
@@ -129,3 +178,32 @@ def _disk(device: str) -> Path:
 def _rows(table: Path) -> list[list[str]]:
     lines = table.read_text(errors="replace").splitlines() if table.exists() else []
     return [fields for line in lines if len(fields := line.split()) > 3 and line.strip()[0] != "#"]
+
+
+def _is_unsealed(backup: Path) -> bool:
+    with suppress(*archive.DAMAGE, OSError), zipfile.ZipFile(backup) as old:
+        return sealing.FILE not in old.namelist()
+    return False
+
+
+def _reseal(backup: Path, key: str, scratch: Path) -> None:
+    """Its databases keep their format. `scratch` is on the box, as it holds the secrets."""
+    archive.extract(backup, scratch)
+    with files.scratch(backup.parent) as beside:
+        with files.replacing(draft := beside / backup.name, private=True) as file:
+            archive.write(scratch, file, beside, key, upgrades=False)
+        shutil.copystat(backup, draft)
+        with backup.open("r+b") as old:
+            draft.replace(backup)
+            files.sync_folder(backup.parent)
+            _overwrite(old.fileno())
+
+
+def _overwrite(descriptor: int) -> None:
+    """Deleting a file leaves its bytes on the disk."""
+    size = os.fstat(descriptor).st_size
+    if os.fstat(descriptor).st_nlink:  # the owner keeps it under another name too
+        return
+    for start in range(0, size, _BLOCK):
+        os.pwrite(descriptor, bytes(min(_BLOCK, size - start)), start)
+    os.fsync(descriptor)

@@ -10,6 +10,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from edge.core.settings import Settings, is_plausible, now
+from edge.core.wording import Notice, notice
+from edge.fleet.member.membership import Membership
 from edge.system import authority
 from edge.system.backup import recovery_key
 from edge.system.health import sensors
@@ -31,8 +33,8 @@ class Level(StrEnum):
 class Check(Struct, frozen=True):
     name: str
     level: Level
-    finding: str
-    remedy: str = ""
+    finding: Notice
+    remedy: Notice | None = None
 
     @property
     def needs_action(self) -> bool:
@@ -41,43 +43,62 @@ class Check(Struct, frozen=True):
 
 def disk(folder: Path) -> Check:
     usage = shutil.disk_usage(folder)
-    finding = f"{usage.free / 10**9:,.1f} GB free of {usage.total / 10**9:,.0f} GB."
+    free, total = usage.free / 10**9, usage.total / 10**9
+    finding = notice("disk_room", "{free:,.1f} GB free of {total:,.0f} GB.", free=free, total=total)
     if usage.free >= _LITTLE_ROOM:
         return Check("Disk", Level.GOOD, finding)
-    remedy = "Make room soon. On a full disk, menus still show, but orders wait on the tablets."
+    remedy = notice(
+        "make_room",
+        "Make room soon. On a full disk, menus still show, but orders wait on the tablets.",
+    )
     return Check("Disk", Level.WARNING if usage.free >= _NO_ROOM else Level.FAULT, finding, remedy)
 
 
 def clock(local_time: datetime, is_synchronised: bool, behind: timedelta) -> Check:
     time = f"{local_time:%H:%M on %-d %B %Y}"
     if is_synchronised:
-        return Check("Clock", Level.GOOD, f"Synchronised. It is {time}.")
+        return Check(
+            "Clock", Level.GOOD, notice("clock_synced", "Synchronised. It is {time}.", time=time)
+        )
     level = Level.NOTE if is_plausible(local_time) and not behind else Level.WARNING
     source = "The devices say" if behind else "It says"
-    remedy = "If that is wrong, opening hours will be too. Connect the appliance to the internet."
-    return Check("Clock", level, f"Not synchronised. {source} {time}.", remedy)
+    remedy = notice(
+        "set_the_clock",
+        "If that is wrong, opening hours will be too. Connect the appliance to the internet.",
+    )
+    finding = notice("clock_free", "Not synchronised. {source} {time}.", source=source, time=time)
+    return Check("Clock", level, finding, remedy)
 
 
 def backup(last: datetime | None, moment: datetime, settings: Settings) -> Check:
-    remedy = "Plug in the backup disk, or download one from the console and keep it somewhere else."
+    remedy = notice(
+        "take_a_backup",
+        "Plug in the backup disk, or download one from the console and keep it somewhere else.",
+    )
     if last is None:
-        return Check("Last backup", Level.WARNING, "None yet, away from this box's card.", remedy)
-    finding = f"Taken on {settings.to_local(last):%-d %B %Y at %H:%M}."
+        finding = notice("no_backup_yet", "None yet, away from this box's card.")
+        return Check("Last backup", Level.WARNING, finding, remedy)
+    finding = notice("last_backup", "Taken on {at:%-d %B %Y at %H:%M}.", at=settings.to_local(last))
     if moment - last > _OLD_BACKUP:
         return Check("Last backup", Level.WARNING, finding, remedy)
     return Check("Last backup", Level.GOOD, finding)
 
 
 def after_a_restore(sentences: list[str]) -> Iterator[Check]:
-    for sentence in sentences:
-        yield Check("To review", Level.WARNING, sentence, "Then confirm that in the console.")
+    remedy = notice("confirm_review", "Then confirm that in the console.")
+    for text in sentences:
+        yield Check("To review", Level.WARNING, notice("to_review", "{text}", text=text), remedy)
 
 
 def unsaved_key(folder: Path, is_in_fleet: bool) -> Iterator[Check]:
     """Once the backups have something to seal."""
     if (is_in_fleet or (folder / authority.FILE).exists()) and not recovery_key.is_saved(folder):
-        finding = "Not saved yet. A new card needs it, to restore a backup's secrets."
-        remedy = "The console shows it. Write it down, and confirm that there."
+        finding = notice(
+            "key_not_saved", "Not saved yet. A new card needs it, to restore a backup's secrets."
+        )
+        remedy = notice(
+            "save_the_key", "The console shows it. Write it down, and confirm that there."
+        )
         yield Check("Recovery key", Level.WARNING, finding, remedy)
 
 
@@ -90,26 +111,40 @@ def hardware(folder: Path) -> Iterator[Check]:
 
 
 def _power(is_low: bool, last_dip: datetime | None) -> Check:
-    remedy = "Use the official power supply, with no hub or extension. Dips ruin SD cards."
+    remedy = notice(
+        "use_official_supply",
+        "Use the official power supply, with no hub or extension. Dips ruin SD cards.",
+    )
     if is_low:
-        return Check("Power", Level.FAULT, "The voltage is too low.", remedy)
+        return Check("Power", Level.FAULT, notice("voltage_low", "The voltage is too low."), remedy)
     if last_dip and abs(now() - last_dip) < _RECENT_DIP:
-        return Check("Power", Level.WARNING, "The voltage dipped in the last two days.", remedy)
-    return Check("Power", Level.GOOD, "The voltage is sufficient.")
+        finding = notice("voltage_dipped", "The voltage dipped in the last two days.")
+        return Check("Power", Level.WARNING, finding, remedy)
+    return Check("Power", Level.GOOD, notice("voltage_good", "The voltage is sufficient."))
 
 
 def _temperature(degrees: float) -> Check:
-    finding = f"The processor is at {degrees:.0f} °C."
+    finding = notice("temperature", "The processor is at {degrees:.0f} °C.", degrees=degrees)
     if degrees < _WARM_C:
         return Check("Temperature", Level.GOOD, finding)
-    remedy = f"A Pi slows down from {_THROTTLED_C} °C. Give it air, away from the kitchen's heat."
+    remedy = notice(
+        "cool_it",
+        "A Pi slows down from {degrees} °C. Give it air, away from the kitchen's heat.",
+        degrees=_THROTTLED_C,
+    )
     level = Level.NOTE if degrees < _THROTTLED_C else Level.WARNING
     return Check("Temperature", level, finding, remedy)
 
 
-NO_BROKER = Check(
-    "Broker", Level.NOTE, "None: there is no link to a head office, and nothing is sent out."
-)
+def idle_broker(member: Membership | None, folder: Path) -> Check:
+    """For a box that calls no broker: it is in no fleet, or has an obstacle."""
+    if member is None:
+        finding = notice(
+            "no_broker", "None: there is no link to a head office, and nothing is sent out."
+        )
+        return Check("Broker", Level.NOTE, finding)
+    finding = notice("broker_off", "Switched off: {why}.", why=member.obstacle(folder))
+    return Check("Broker", Level.WARNING, finding, notice("tell_office", "Tell head office."))
 
 
 def local_name() -> Iterator[Check]:
@@ -119,7 +154,15 @@ def local_name() -> Iterator[Check]:
         return
     wanted = socket.gethostname().partition(".")[0]
     instead = f" It answers to {announced}.local." if announced else ""
-    remedy = f"It is taking the name back. If this lasts, rename the other device called {wanted}."
-    yield Check(
-        "Name", Level.WARNING, f"Screens cannot find it at {wanted}.local.{instead}", remedy
+    finding = notice(
+        "name_taken",
+        "Screens cannot find it at {name}.local.{instead}",
+        name=wanted,
+        instead=instead,
     )
+    remedy = notice(
+        "free_the_name",
+        "It is taking the name back. If this lasts, rename the other device called {name}.",
+        name=wanted,
+    )
+    yield Check("Name", Level.WARNING, finding, remedy)

@@ -17,16 +17,16 @@ def with_those_of(restored: Menu, live: Menu, retired: dict[str, Item]) -> Menu:
         if item.id in live.items:
             return [live.items[item.id]]
         renumbered = [
-            one for one in by_name.get(slug(item.name), []) if one.id not in restored.items
+            dish for dish in by_name.get(slug(item.name), []) if dish.id not in restored.items
         ]
         return [*renumbered, *filter(None, [retired.get(item.id)])]
 
-    same = {id: counterparts(item) for id, item in restored.items.items()}
-    own = _adding(restored, {id: [one.allergens for one in some] for id, some in same.items()})
+    live_items = {id: counterparts(item) for id, item in restored.items.items()}
+    own = _adding(restored, {id: [item.allergens for item in live_items[id]] for id in live_items})
     # A meal may have gained a part since, which the restored meal lacks.
     of_parts = {
-        id: [tuple(_contained(live, one) - _contained(own, own.items[id])) or None for one in some]
-        for id, some in same.items()
+        id: [tuple(_contained(live, it) - _contained(own, own.items[id])) or None for it in items]
+        for id, items in live_items.items()
     }
     return _adding(own, of_parts)
 
@@ -43,16 +43,16 @@ def gains(before: Menu, after: Menu) -> dict[str, list[Allergen]]:
 def _contained(menu: Menu, item: Item) -> set[Allergen]:
     """As far as they are known."""
     parts = (menu.items.get(part) for choice in item.parts for part in choice)
-    return {allergen for one in (item, *parts) if one for allergen in one.allergens or ()}
+    return {allergen for dish in (item, *parts) if dish for allergen in dish.allergens or ()}
 
 
 def _adding(menu: Menu, lists: dict[str, list[tuple[Allergen, ...] | None]]) -> Menu:
     def changed(item: Item) -> Item:
-        entered = [one for one in (item.allergens, *lists[item.id]) if one is not None]
-        every = {allergen for one in entered for allergen in one}
-        if not entered or (item.allergens is not None and every == set(item.allergens)):
+        entered = [listed for listed in (item.allergens, *lists[item.id]) if listed is not None]
+        union = {allergen for listed in entered for allergen in listed}
+        if not entered or (item.allergens is not None and union == set(item.allergens)):
             return item
-        return replace(item, allergens=tuple(sorted(every)))
+        return replace(item, allergens=tuple(sorted(union)))
 
-    categories = (replace(one, items=tuple(map(changed, one.items))) for one in menu.categories)
+    categories = (replace(c, items=tuple(map(changed, c.items))) for c in menu.categories)
     return Menu(menu.version, tuple(categories))

@@ -16,9 +16,9 @@ from edge.fleet.trust import Trust
 from edge.menu.sql import menus, photos
 from edge.sales.sql import outbox
 from edge.system import to_review
-from edge.system.backup.carrying import access, allergens, rebooking
+from edge.system.backup.carrying import access, allergens, orders
 from edge.system.backup.carrying.history import History
-from edge.system.backup.carrying.uploads import carry_uploads
+from edge.system.backup.carrying.orders import carry_uploads
 
 
 class Carrier:
@@ -38,9 +38,9 @@ class Carrier:
             self._history.run(live, tx)
         if (progress := _progress_of_orders(live)) != self._orders_seen:
             self._carry_uploads(live)
-            later = rebooking.carry_imports(live, self._backup, self._history.ids.items)
+            later = orders.carry_imports(live, self._backup, self._history.ids.items)
             self._imports += later
-            if rebooking.carry_decisions(live, self._backup) or later:
+            if orders.carry_decisions(live, self._backup) or later:
                 self._carry_uploads(live)  # for a manager's corrections to what has just come
             self._orders_seen = progress
 
@@ -68,10 +68,10 @@ class Carrier:
         restaurant.set_clock_behind(tx, restaurant.clock_behind(live))
         if moment := restaurant.backed_up_at(live):
             restaurant.set_backed_up_at(tx, moment)
-        who = access.carry(live, tx, self._tokens)
+        differences = access.carry(live, tx, self._tokens)
         gained = self._keep_allergens(live, tx)
         self._give_former_ids(tx)
-        return [*self._sales(), *_of_access(who), *gained]
+        return [*self._sales(), *_of_access(differences), *gained]
 
     def _sales(self) -> Iterator[str]:
         for count, word in ((len(self._history.sessions), "session"), (self._orders, "order")):
@@ -104,12 +104,12 @@ def _progress_of_orders(tx: Tx) -> object:
     return editions.version(tx), dict(serials.fetchall())
 
 
-def _of_access(who: access.Access) -> Iterator[str]:
+def _of_access(differences: access.Access) -> Iterator[str]:
     for names, what in (
-        (who.revoked, "the revocation of"),
-        (who.paired, "the pairing of"),
-        (who.removed, "the removal of the login"),
-        (who.new_passwords, "the new password of"),
+        (differences.revoked, "the revocation of"),
+        (differences.paired, "the pairing of"),
+        (differences.removed, "the removal of the login"),
+        (differences.new_passwords, "the new password of"),
     ):
         if names:
             yield f"{what} {short_list(names)}"

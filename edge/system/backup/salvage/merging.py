@@ -8,9 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from edge.db import tables, values
-from edge.system.backup.salvage.shapes import Shape
-from edge.system.backup.salvage.trees import Cell
-from edge.system.backup.salvage.wreck import MIGRATIONS, Wreck
+from edge.system.backup.salvage.pages import Cell
+from edge.system.backup.salvage.reading import MIGRATIONS, DamagedFile, Shape
 
 LINES = {"session_lines": "sessions", "order_lines": "orders"}
 
@@ -40,14 +39,14 @@ def attach(copy: sqlite3.Connection, damaged: Path, scratch: Path) -> set[str]:
     return sound
 
 
-def merge(copy: sqlite3.Connection, wreck: Wreck, sound: set[str]) -> Gaps:
+def merge(copy: sqlite3.Connection, damaged: DamagedFile, sound: set[str]) -> Gaps:
     gaps = Gaps()
     names = [name for name in tables.names(copy) if name != MIGRATIONS]
     for table in sorted(names, key=lambda name: (name == "sqlite_sequence", name in LINES)):
         if table in sound:
             _match(copy, table, f"old.{table}", is_whole=True)
         elif table != "sqlite_sequence":
-            _merge_pages(copy, wreck, table, gaps)
+            _merge_pages(copy, damaged, table, gaps)
     return gaps
 
 
@@ -59,20 +58,20 @@ def _is_sound(old: sqlite3.Connection, copy: sqlite3.Connection, table: str) -> 
     return False
 
 
-def _merge_pages(copy: sqlite3.Connection, wreck: Wreck, table: str, gaps: Gaps) -> None:
-    shape, key = wreck.shapes[table], _key(copy, table)
+def _merge_pages(copy: sqlite3.Connection, damaged: DamagedFile, table: str, gaps: Gaps) -> None:
+    shape, key = damaged.shapes[table], _key(copy, table)
     # With the same types, or a comparison with the copy's rows could not use the key.
     types = dict(copy.execute("SELECT name, type FROM pragma_table_info(?, 'main')", [table]))
     named = ", ".join(f"[{name}] {types.get(name, 'INTEGER')}" for name in shape.columns)
     copy.execute(f"CREATE TABLE found.rows ({named}, PRIMARY KEY ({key})) WITHOUT ROWID")
     copy.executemany(
         f"REPLACE INTO found.rows VALUES ({', '.join('?' * len(shape.columns))})",
-        map(shape.row, wreck.cells(table, partial(_whose_lines, copy))),
+        map(shape.row, damaged.cells(table, partial(_whose_lines, copy))),
     )
-    is_whole = wreck.is_whole(table)
-    if not is_whole and (listed := wreck.rowids(table)) is not None:
-        for one in ("found.rows", f"main.{table}"):
-            sql = f"DELETE FROM {one} WHERE rowid NOT IN (SELECT value FROM json_each(?))"
+    is_whole = damaged.is_whole(table)
+    if not is_whole and (listed := damaged.rowids(table)) is not None:
+        for source in ("found.rows", f"main.{table}"):
+            sql = f"DELETE FROM {source} WHERE rowid NOT IN (SELECT value FROM json_each(?))"
             copy.execute(sql, [values.json_text(listed)])
         is_whole = len(listed) == copy.execute("SELECT count(*) FROM found.rows").fetchone()[0]
     if not is_whole:

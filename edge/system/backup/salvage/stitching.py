@@ -12,7 +12,7 @@ LOST_ITEM = "lost-in-a-repair"
 _LOST = "Lost in a repair"
 
 
-def mend_editions(tx: sqlite3.Connection, gaps: Gaps) -> None:
+def repair_editions(tx: sqlite3.Connection, gaps: Gaps) -> None:
     """Orders have no unique key, so the copy's may stand beside their later revisions."""
     if "editions" in gaps:
         tx.execute(
@@ -28,7 +28,7 @@ def mend_editions(tx: sqlite3.Connection, gaps: Gaps) -> None:
         )
 
 
-def mend_references(tx: sqlite3.Connection, gaps: Gaps) -> None:
+def repair_references(tx: sqlite3.Connection, gaps: Gaps) -> None:
     """A lost device or import gets a stand-in. Any other row whose parent is gone goes too."""
     while broken := _broken_references(tx):
         for (table, column, parent), ids in broken.items():
@@ -40,12 +40,12 @@ def mend_references(tx: sqlite3.Connection, gaps: Gaps) -> None:
                 tx.execute(sql, [values.json_text(ids)])
 
 
-def mend_lines(tx: sqlite3.Connection, gaps: Gaps) -> int:
+def repair_lines(tx: sqlite3.Connection, gaps: Gaps) -> int:
     """One line stands for those that a record lost, so its total stays. Gives how many did."""
-    mended = 0
+    repaired = 0
     for lines, records in LINES.items():
         if lines in gaps or records in gaps:
-            mended += tx.execute(
+            repaired += tx.execute(
                 f"""INSERT INTO main.{lines} (serial, line, item, quantity, amount)
                     SELECT serial, coalesce(max(line), 0) + 1, ?, iif(revenue < 0, -1, 1),
                         revenue - coalesce(sum(amount), 0)
@@ -53,10 +53,10 @@ def mend_lines(tx: sqlite3.Connection, gaps: Gaps) -> int:
                     HAVING revenue != total(amount)""",
                 [LOST_ITEM],
             ).rowcount
-    if mended:
+    if repaired:
         sql = "INSERT OR IGNORE INTO main.items (id, name, price) VALUES (?, ?, 0)"
         tx.execute(sql, [LOST_ITEM, _LOST])
-    return mended
+    return repaired
 
 
 def _broken_references(tx: sqlite3.Connection) -> dict[tuple[str, str, str], set[int]]:
