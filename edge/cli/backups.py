@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -12,14 +13,16 @@ import click
 
 from edge.access import sql as access_sql
 from edge.cli import options
+from edge.cli.jobs import _show_progress
 from edge.cli.messages import worded
 from edge.core.errors import BadInput
-from edge.core.wording import counted, printable
+from edge.core.wording import Notice, counted, printable
 from edge.db import restaurant
 from edge.db.database import Db
 from edge.importing.menu.summaries import menu_size
 from edge.menu.sql import menus
 from edge.reports.status import status
+from edge.runtime import jobs
 from edge.sales.sql import sales
 from edge.system.backup import archive, restoring, sealing, taking
 from edge.system.backup import recovery_key as keys
@@ -45,17 +48,22 @@ def backup(out: Path | None, places: list[Path], keep: int, folder: Path) -> Non
     if bool(out) == bool(places):
         raise click.UsageError("give either --out FILE or --to FOLDER")
     options.require_writable(out, "--out")
-    outcome = taking.back_up(folder, out, places, keep)
+    archive.require_databases(folder)
+    work = partial(taking.back_up, folder, out, places, keep, keys.current(folder))
+    job, error = jobs.run(folder, "Making a backup", options.account(), work, _show_progress)
+    _show_outcome(folder, job.result)
+    if error:
+        raise error
     if out:
         _give_to_whoever_ran_sudo(out)
-    for note in outcome.notes:
-        click.echo(worded(note))
-    for warning in outcome.warnings:
-        click.echo(worded(warning), err=True)
-    if outcome.written and (reminder := keys.reminder(folder, _may_show_key(folder))):
+
+
+def _show_outcome(folder: Path, result: list[Notice]) -> None:
+    """The key is no part of the result, which is stored."""
+    for line in result:
+        click.echo(worded(line), err=line.code == "backup_left_unsealed")
+    if result and (reminder := keys.reminder(folder, _may_show_key(folder))):
         click.echo(worded(reminder))
-    if outcome.failures:
-        raise click.ClickException("; ".join(map(worded, outcome.failures)))
 
 
 def _give_to_whoever_ran_sudo(file: Path) -> None:

@@ -11,7 +11,6 @@ from edge.db.database import Db
 from edge.menu.snapshot import MenuConfig
 from edge.menu.sql import menus
 from edge.runtime.snapshots import ConfigSnapshot
-from edge.sales.sql import dating
 
 
 class Timekeeper:
@@ -53,10 +52,10 @@ class Timekeeper:
     def _pull_back_menus(self, by: timedelta) -> None:
         """A menu is dated by the Pi's own clock."""
         with self._db.read() as tx:
-            if not dating.has_menu_after(tx, self._clock.now()):
+            if not menus.has_any_after(tx, self._clock.now()):
                 return
         with self._config.change() as tx:
-            dating.pull_back_menus(tx, self._clock.now(), by)
+            menus.pull_back(tx, self._clock.now(), by)
 
     def _follow(self, jump: clock.Jump) -> None:
         """A dish just sold out must not come back, nor a party just seated count as gone."""
@@ -69,4 +68,4 @@ class Timekeeper:
             with self._config.change() as tx:
                 menus.put_rules(tx, menus.current_rules(tx).after_clock_jump(*jump))
                 if was_wrong:
-                    dating.move_tickets(tx, self._older_tickets, *jump)
+                    bills_sql.move_times(tx, self._older_tickets, *jump)

@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 from edge.app.site import Site
 from edge.core.settings import now
@@ -41,7 +42,8 @@ class Box(BackOffice):
     def set_allergens(self, item, *allergens):
         with self.db.write() as tx:
             listed = tuple(map(Allergen, allergens))
-            editing.change_details(Editor(tx, "owner", now()), item, allergens=listed)
+            editor = Editor(tx, "owner", now())
+            editing.change_items(editor, {item: replace(editor.menu.items[item], allergens=listed)})
         self.appliance.snapshots.refresh()
 
     def totals(self, kind):

@@ -21,6 +21,7 @@ from edge.core.errors import BadInput, NeedsRepair
 from edge.db import database, files, integrity, tables
 from edge.db.database import Damaged, Db, WrongFormat
 from edge.fleet.office import database as office
+from edge.runtime import jobs
 from edge.suggesting import sql as suggesting_sql
 from edge.system import authority
 from edge.system.backup import sealing
@@ -51,17 +52,25 @@ def require_databases(folder: Path) -> list[str]:
     return names
 
 
-def write(folder: Path, file: IO[bytes], scratch: Path, key: str, upgrades: bool = True) -> None:
+def write(
+    folder: Path, file: IO[bytes], scratch: Path, key: str, is_resealing: bool = False
+) -> None:
     """While the folder is in use. A damaged database makes no backup.
 
-    Without `upgrades` the databases keep their format, and nothing else may have them open.
+    Resealing keeps the databases' format, and cannot be cancelled: it follows a finished backup.
     """
-    password = None
+    password, progress = None, (lambda stage: None) if is_resealing else jobs.progress
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for name in databases_in(folder):
-            with _reading(folder / name, upgrades) as connection:
-                _add_database(archive, connection, folder / name, scratch)
+            with _reading(folder / name, is_resealing) as connection:
+                progress("Checking the database")
+                integrity.check(connection, folder / name)
+                progress("Copying the database")
+                _copy_without_secrets(connection, copy := scratch / name)
                 password = password or sealing.broker_password(connection)
+            progress("Packing the backup")
+            archive.write(copy, name)
+            copy.unlink()
         for name in _bundles(folder):
             with suppress(FileNotFoundError):  # a newer model has just pushed it out
                 if is_sound_bundle(folder / name):
@@ -71,24 +80,19 @@ def write(folder: Path, file: IO[bytes], scratch: Path, key: str, upgrades: bool
 
 
 @contextmanager
-def _reading(path: Path, upgrades: bool) -> Iterator[sqlite3.Connection]:
-    if upgrades:
-        with DATABASES[path.name](path.parent) as db, db.read() as tx:
-            yield tx.conn
-    else:
+def _reading(path: Path, as_it_is: bool) -> Iterator[sqlite3.Connection]:
+    if as_it_is:
         with database.translated(path), closing(sqlite3.connect(path)) as connection:
             yield connection
+    else:
+        with DATABASES[path.name](path.parent) as db, db.read() as tx:
+            yield tx.conn
 
 
-def _add_database(
-    archive: zipfile.ZipFile, tx: sqlite3.Connection, path: Path, scratch: Path
-) -> None:
-    integrity.check(tx, path)
-    with integrity.new_copy(copy := scratch / path.name) as empty:
-        tables.copy_all(tx, empty, sealing.WITHOUT_SECRETS)
+def _copy_without_secrets(source: sqlite3.Connection, target: Path) -> None:
+    with integrity.new_copy(target) as empty:
+        tables.copy_all(source, empty, sealing.WITHOUT_SECRETS)
         empty.execute("PRAGMA journal_mode = WAL")
-    archive.write(copy, path.name)
-    copy.unlink()
 
 
 def extract(source: Path, staged: Path) -> None:

@@ -6,13 +6,14 @@ import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from edge.core.errors import BadInput, MaitreError, NeedsRepair, TryAgain
 from edge.core.settings import now
 from edge.core.wording import Notice, notice
-from edge.db import files, read_only, restaurant
+from edge.db import changes, files, read_only, restaurant
 from edge.db.database import Db, has_restaurant
 from edge.experiments.model.assignment import keyed_hash
 from edge.system.backup import archive, recovery_key, retention, sealing
@@ -32,30 +33,32 @@ class Taken(NamedTuple):
     left_unsealed: tuple[Notice, ...] = ()  # of older backups in the same folder
 
 
-class Outcome(NamedTuple):
-    written: list[Path]
-    notes: list[Notice]
-    warnings: list[Notice]
-    failures: list[Notice]  # of the folders that got no backup
+def back_up(
+    folder: Path, out: Path | None, places: Iterable[Path], keep: int, key: str
+) -> Iterator[Notice]:
+    """A job's work: into a file, or into each folder. One disk's trouble costs no other its backup.
 
-
-def back_up(folder: Path, out: Path | None, places: Iterable[Path], keep: int) -> Outcome:
-    """Into a file, or into each of some folders. `recovery_key.reminder` has more to say."""
-    taken, failures = [to_file(folder, out)] if out else [], []
-    for place in places:
+    The starter gives the recovery key, since one that is not stored ends with its process.
+    """
+    takers = [partial(to_file, folder, out, key)] if out else []
+    takers += [partial(to_folder, folder, place, keep, key) for place in places]
+    are_apart, failures = [], []
+    for take in takers:
         try:
-            taken.append(to_folder(folder, place, keep))
-        except (MaitreError, OSError) as error:  # one disk's trouble must not cost the other's
+            path, is_on_another_disk, warnings = take()
+        except (MaitreError, OSError) as error:
+            if out:
+                raise
             failures.append(_why(error))
-    written = [backup.path for backup in taken]
-    notes = [
-        notice("backup_written", "Wrote {path} ({mb:,.1f} MB).", path=p, mb=p.stat().st_size / 1e6)
-        for p in written
-    ]
-    if taken and not any(backup.is_on_another_disk for backup in taken):
-        notes.append(_ON_THE_SAME_DISK)
-    warnings = [warning for backup in taken for warning in backup.left_unsealed]
-    return Outcome(written, notes, warnings, list(dict.fromkeys(failures)))
+            continue
+        are_apart.append(is_on_another_disk)
+        mb = path.stat().st_size / 1e6
+        yield notice("backup_written", "Wrote {path} ({mb:,.1f} MB).", path=path, mb=mb)
+        yield from warnings
+    if are_apart and not any(are_apart):
+        yield _ON_THE_SAME_DISK
+    if failures:
+        raise MaitreError("backups_failed", "{why}", why=list(dict.fromkeys(failures)))
 
 
 def _why(error: MaitreError | OSError) -> Notice:
@@ -64,14 +67,14 @@ def _why(error: MaitreError | OSError) -> Notice:
     return notice("backup_os_error", "{why}", why=str(error))
 
 
-def to_file(folder: Path, out: Path) -> Taken:
+def to_file(folder: Path, out: Path, key: str | None = None) -> Taken:
     archive.require_databases(folder)
     if out.exists() and folder.resolve() in out.resolve().parents and out.suffix != ".zip":
         raise BadInput("backup_over_data", "{path} is one of the data folder's own files", path=out)
     with files.scratch(out.parent) as scratch:
         # Drafted in there too, so that what a power cut leaves is cleared away next time.
         with files.replacing(draft := scratch / "backup.zip", private=True) as file:
-            archive.write(folder, file, scratch, recovery_key.current(folder))
+            archive.write(folder, file, scratch, key or recovery_key.current(folder))
         draft.replace(out)
     files.sync_folder(out.parent)
     if is_elsewhere := is_apart(out, folder):
@@ -79,7 +82,7 @@ def to_file(folder: Path, out: Path) -> Taken:
     return Taken(out, is_elsewhere)
 
 
-def to_folder(folder: Path, place: Path, keep: int) -> Taken:
+def to_folder(folder: Path, place: Path, keep: int, key: str | None = None) -> Taken:
     """An old one goes only once the new one is on the disk."""
     archive.require_databases(folder)
     if is_unmounted(place) or not (place.is_dir() and os.access(place, os.W_OK)):
@@ -93,7 +96,7 @@ def to_folder(folder: Path, place: Path, keep: int) -> Taken:
         with Db(folder) as db, db.read() as tx:
             owner = keyed_hash(restaurant.secret(tx), "backups").hex()[:8]
             today = restaurant.settings(tx).to_local(restaurant.corrected_now(tx)).date()
-    taken = to_file(folder, retention.next_path(place, owner, today))
+    taken = to_file(folder, retention.next_path(place, owner, today), key)
     left = tuple(_seal_older(folder, place, owner))
     retention.keep_newest(place, owner, keep)
     return taken._replace(left_unsealed=left)
@@ -107,6 +110,21 @@ def to_download(folder: Path) -> IO[bytes]:
         archive.write(folder, file, scratch, recovery_key.current(folder))
     file.seek(0)
     return file
+
+
+def download_file(folder: Path) -> IO[bytes]:
+    """For `write_download`. It has no name, and goes once closed."""
+    return tempfile.TemporaryFile(dir=_room_for(folder))
+
+
+def write_download(folder: Path, descriptor: int, key: str, who: str) -> Iterator[Notice]:
+    """A job's work, into a file that it has inherited, which is then ready to be read."""
+    with open(descriptor, "wb", closefd=False) as file, files.scratch(_room_for(folder)) as scratch:
+        archive.write(folder, file, scratch, key)
+        mb = file.tell() / 1e6
+        file.seek(0)
+    _note(folder, downloaded_by=who)
+    yield notice("download_ready", "The backup is ready ({mb:,.1f} MB).", mb=mb)
 
 
 def _room_for(folder: Path) -> Path:
@@ -144,11 +162,13 @@ def _left_unsealed(path: Path, why: Notice) -> Notice:
     )
 
 
-def _note(folder: Path) -> None:
+def _note(folder: Path, downloaded_by: str | None = None) -> None:
     """A full card is when a backup matters most, so failing to note it is no failure."""
     if has_restaurant(folder):
         with suppress(TryAgain, OSError), Db(folder) as db, db.write(_NOTE_WAIT_S) as tx:
-            restaurant.set_backed_up_at(tx, restaurant.corrected_now(tx))
+            restaurant.set_backed_up_at(tx, moment := restaurant.corrected_now(tx))
+            if downloaded_by:
+                changes.log(tx, moment, downloaded_by, "Downloaded a backup.")
 
 
 def is_apart(place: Path, folder: Path) -> bool:
@@ -191,7 +211,7 @@ def _reseal(backup: Path, key: str, scratch: Path) -> None:
     archive.extract(backup, scratch)
     with files.scratch(backup.parent) as beside:
         with files.replacing(draft := beside / backup.name, private=True) as file:
-            archive.write(scratch, file, beside, key, upgrades=False)
+            archive.write(scratch, file, beside, key, is_resealing=True)
         shutil.copystat(backup, draft)
         with backup.open("r+b") as old:
             draft.replace(backup)
