@@ -45,7 +45,7 @@ def test_waiting_uploads_share_their_syncs(appliance, stocked, statements):
 
 
 def test_waiting_first_polls_are_on_disk_when_answered(appliance, stocked, statements, monkeypatch):
-    monkeypatch.setattr("edge.web.api.tablets._FIRST_POLL_WAIT_S", 60, raising=False)
+    monkeypatch.setattr("edge.sequencing.service._FIRST_POLL_WAIT_S", 60)
     tablet, ids = appliance.device("tablet"), list(map(str, range(TABLETS)))
 
     def poll(id):

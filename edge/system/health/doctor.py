@@ -1,6 +1,5 @@
 """The thorough checks. They need no running appliance, and go on past whatever is broken."""
 
-import secrets
 from collections.abc import Iterator
 from datetime import UTC, timedelta
 from pathlib import Path
@@ -12,8 +11,7 @@ from edge.core.settings import now
 from edge.core.wording import Notice, notice, short_list
 from edge.db import integrity, read_only, restaurant
 from edge.db.database import DATABASE_NAME, Db, WrongFormat, is_served
-from edge.fleet import topics
-from edge.fleet.link import Link
+from edge.fleet.member import joining
 from edge.fleet.member.membership import MEMBERSHIP, Membership
 from edge.menu.sql import menus
 from edge.suggesting import self_test
@@ -145,8 +143,7 @@ def _broker(member: Membership | None, folder: Path) -> Check:
     if member is None or member.obstacle(folder):
         return health_checks.idle_broker(member, folder)
     try:
-        with Link(member.broker, f"maitre-{member.store}-{secrets.token_hex(4)}") as link:
-            link.settle(topics.of(member.store, topics.Leaf.ECHO))
+        joining.check_broker(member.store, member.broker)
     except BrokerRefused as error:
         finding = notice("store_refused", "Refused: {why}.", why=error.notice)
         remedy = notice("join_again", "Ask head office for this store's details, and join again.")

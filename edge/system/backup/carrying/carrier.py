@@ -10,8 +10,7 @@ from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, Experiment, MenuExperiment, Period
 from edge.fleet.member import joining
-from edge.fleet.member.membership import MEMBERSHIP
-from edge.fleet.member.updater import TRUST
+from edge.fleet.member.membership import MEMBERSHIP, TRUST
 from edge.fleet.trust import Trust
 from edge.menu.sql import menus, photos
 from edge.sales.sql import outbox
