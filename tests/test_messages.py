@@ -113,6 +113,9 @@ def test_braces_in_a_users_text_stay_text():
 
 
 def test_an_error_crosses_to_another_process_whole():
-    for error in (BadInput("big", "{n} is big", field="size", n=7), BadRow(Path("a"), 3, "why")):
+    for error in (
+        BadInput("big", "{n} is big", field="size", n=7),
+        BadRow(Path("a"), 3, notice("why", "why")),
+    ):
         crossed = pickle.loads(pickle.dumps(error))
         assert (type(crossed), vars(crossed)) == (type(error), vars(error))

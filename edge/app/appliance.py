@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from types import SimpleNamespace
 from typing import IO, Concatenate, ParamSpec, Protocol, TypeVar
 
 import msgspec
@@ -112,7 +111,6 @@ class Appliance:
         self.runtime = Runtime(
             *self._warming_up, *self._other_lanes(), can_write=lambda: not db.is_read_only
         )
-        self.setup = SimpleNamespace(refresh=group.refresh, change=config.change)  # TRANSITION
         group.on_change = self.runtime.wake
         self._is_warm, self._warm_by, self._data_version = False, 0.0, -1
 

@@ -1,6 +1,7 @@
 """`maitre jobs`, and running another command's work as a job."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -10,17 +11,19 @@ from tabulate import tabulate
 from edge.cli import options
 from edge.cli.messages import worded
 from edge.cli.printing import say
-from edge.core.wording import printable
+from edge.core.wording import Notice, printable
 from edge.runtime import job_log, jobs
 from edge.runtime.job_log import Job, State
 
 _CLEAR_LINE = "\r\x1b[K"
 
 
-def perform(folder: Path, title: str, work: jobs.Work) -> None:
+def perform(
+    folder: Path, title: str, work: jobs.Work, show: Callable[[list[Notice]], None] = say
+) -> None:
     """Waits for it, prints its result, and raises its error."""
     job, error = jobs.run(folder, title, options.account(), work, _show_progress)
-    say(job.result)
+    show(job.result)
     if error:
         raise error
 

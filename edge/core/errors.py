@@ -41,7 +41,7 @@ class BadCell(BadInput, ValueError):
 class BadRow(BadInput):
     """`alike` gives every row with such a fault, for a reader that goes on without them."""
 
-    def __init__(self, path: Path, row: int, problem: Notice | str) -> None:
+    def __init__(self, path: Path, row: int, problem: Notice) -> None:
         super().__init__("bad_row", "{path}, row {row}: {why}", path=path, row=row, why=problem)
         self.row, self.problem = row, problem
         self.alike: Iterable[BadRow] = ()
