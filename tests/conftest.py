@@ -85,8 +85,10 @@ def heron(office, sample_bundle, _verify_sample_once, monkeypatch):
 
 
 @pytest.fixture
-def start(office):
+def start(office, monkeypatch):
     """Starts an appliance; a second call is a restart. `appliance.device(role)` gives a client."""
+    # The test waits for these threads, and beside other workers they would get little time.
+    monkeypatch.setattr("edge.runtime.tasks._NICENESS", 0)
     running, tokens = [], {}
 
     def start():
