@@ -17,12 +17,12 @@ from benchmarks.report import print_table
 from edge.db.database import Db
 from edge.experiments.model.arms import BoardArm
 from edge.sales.sql import orders
-from edge.suggesting import past_orders
 from edge.suggesting.model import scoring
 from edge.suggesting.model.bundle import Bundle
 from edge.suggesting.model.inference import Model
 from edge.suggesting.model.ranker import network_chances
 from edge.suggesting.model.scoring import Hits, Replay
+from edge.suggesting.sql import past_orders
 
 MAITRE = sys.executable, "-m", "edge"
 DAYS, ORDERS_A_DAY, STORES = 61, 250, (10, 100)
@@ -46,7 +46,7 @@ def london(folder: Path, scratch: Path) -> None:
         Db(restaurant(scratch / "all", orders=file, weather=weather)) as db,
         db.read() as tx,
     ):
-        every, numbers = past_orders.load(db), [one.id for one in orders.history(tx, 10**6)]
+        every, numbers = past_orders(db), [one.id for one in orders.history(tx, 10**6)]
     past = every.first(cut := len(numbers) * 9 // 10)
     hidden, early = set(numbers[cut:]), scratch / "early.csv"
     with file.open(newline="") as old, early.open("w", newline="") as new:

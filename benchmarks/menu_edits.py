@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -32,7 +33,8 @@ def tap(appliance: Appliance) -> float:
 
 
 def edit(appliance: Appliance, dish: int) -> float:
-    return milliseconds(appliance, lambda e: editing.change_details(e, f"dish-{dish}", price=999))
+    item = replace(appliance.config.current.menu.items[f"dish-{dish}"], price=999)
+    return milliseconds(appliance, lambda editor: editing.change_items(editor, {item.id: item}))
 
 
 def stored(db: Db) -> int:

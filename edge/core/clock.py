@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from edge.core.clock_votes import TOLERANCE, Decision, Vote, agree, decide
+from edge.core.clock_votes import TOLERANCE, Consensus, Vote, agree, decide
 from edge.core.settings import is_plausible, now
 
 _VOTE_LASTS = timedelta(days=1)  # longer than the newest one: clocks drift, and devices go
@@ -76,7 +76,7 @@ class Clock:
         self._started = self._jumped = uptime()
         # Each of these is a time of booting, as in clock_votes.py.
         self._own = self._before_jump = self._default = self._settled = now() - self._started
-        self._decision = Decision(self._own, self.is_synchronised)
+        self._decision = Consensus(self._own, self.is_synchronised)
 
     def resume(self, behind: timedelta) -> None:
         """A clock that ran ahead is still ahead after a restart, unless somebody has set it."""
@@ -143,7 +143,7 @@ class Clock:
             own = now() - uptime()  # under the lock, or a reading from before a jump could undo it
             if self.is_synchronised:
                 self._own = self._before_jump = self._default = own
-                self._decision = Decision(own, True)
+                self._decision = Consensus(own, True)
             elif not agree(own, self._own):
                 self._own, self._default, self._jumped = own, own, uptime()
                 self._count()
@@ -164,7 +164,7 @@ class Clock:
         """It made the same jump as the Pi. So that was real, and the earlier votes are stale."""
         return agree(vote.boot, self._own) and not agree(before.boot, self._own)
 
-    def _count(self, keeping: Decision | None = None) -> None:
+    def _count(self, keeping: Consensus | None = None) -> None:
         """`keeping` gives way only to a time that is confirmed too."""
         if self.is_synchronised:
             return

@@ -26,7 +26,7 @@ class Vote(NamedTuple):
     weight: int = 1
 
 
-class Decision(NamedTuple):
+class Consensus(NamedTuple):
     """It is confirmed if two clocks agree on it."""
 
     boot: datetime
@@ -45,17 +45,17 @@ def agree(first: datetime, second: datetime) -> bool:
 
 def decide(
     devices: Collection[Vote], own: datetime, before_jump: datetime, default: datetime
-) -> Decision:
+) -> Consensus:
     """`default` is one of the Pi's two times: that which holds if no device settles it."""
     pi = [own] if agree(own, before_jump) else [own, before_jump]
     votes = sorted(vote for vote in (*devices, *map(Vote, pi)) if is_plausible(vote.boot))
     able = [g for g in _groups(votes) if g.clocks > 1 or (g.weight > 1 and g.boot > default)]
     if able:
         best = max(able, key=lambda g: (g.weight, g.clocks, -abs(g.boot - own)))
-        return Decision(best.boot, best.clocks > 1)
+        return Consensus(best.boot, best.clocks > 1)
     later = [vote.boot for vote in devices if vote.boot > default]
     times = sorted(filter(is_plausible, [default, *later]))
-    return Decision(times[(len(times) - 1) // 2] if times else default, False)
+    return Consensus(times[(len(times) - 1) // 2] if times else default, False)
 
 
 def _groups(votes: list[Vote]) -> Iterator[_Group]:

@@ -13,7 +13,7 @@ from edge.menu.model.merge import LISTED
 _OF_A_NEW_ITEM = ("price", "category", "allergens")
 
 
-class Wording:
+class MenuWording:
     """Names come from the last of these menus that has the item or category."""
 
     def __init__(self, currency: Currency, *menus: Menu) -> None:
@@ -45,13 +45,16 @@ class Wording:
         return ("yes" if value else "no") if field == LISTED else str(value)
 
 
+Wording = MenuWording
+
+
 def differences(before: Menu, after: Menu, currency: Currency) -> list[Detail]:
     """An item must have the same id in both."""
-    wording = Wording(currency, before, after)
+    wording = MenuWording(currency, before, after)
     return [*_of_items(before, after, wording), *_of_categories(before, after, wording)]
 
 
-def _of_items(before: Menu, after: Menu, wording: Wording) -> Iterator[Detail]:
+def _of_items(before: Menu, after: Menu, wording: MenuWording) -> Iterator[Detail]:
     was, now = listed_fields(before), listed_fields(after)
     for id, new in now.items():
         if (old := was.get(id)) is None:
@@ -65,7 +68,7 @@ def _of_items(before: Menu, after: Menu, wording: Wording) -> Iterator[Detail]:
     yield from (wording.detail(id, LISTED, True, False) for id in was if id not in now)
 
 
-def _of_categories(before: Menu, after: Menu, wording: Wording) -> Iterator[Detail]:
+def _of_categories(before: Menu, after: Menu, wording: MenuWording) -> Iterator[Detail]:
     earlier = {category.id: category for category in before.categories}
     for old, new in ((earlier[c.id], c) for c in after.categories if c.id in earlier):
         was, now = ({"name": c.name, **translated_fields(c)} for c in (old, new))

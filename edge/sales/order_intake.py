@@ -8,9 +8,9 @@ import msgspec
 
 from edge.core.decoding import decode
 from edge.menu.sql import menus
-from edge.sales.booking.book import Book, Outcome
+from edge.sales.booking.book import Book, BookingResult
 from edge.sales.booking.comparing import Match
-from edge.sales.booking.matching import Matcher, Plan
+from edge.sales.booking.matching import BookingPlan, Matcher
 from edge.sales.intake import Intake
 from edge.sales.model.records import Line, Order, quantities
 from edge.sales.model.roads import ONE_VISIT, Doubt, numbering
@@ -98,17 +98,17 @@ class OrderIntake(Intake):
         copy = Copy(order, self.supersede(None, upload, upload.at), self.device, None, has_prices)
         (plan,) = Matcher(self.settings).plans(self.tx, [copy], numbered)
         if suspect and not plan.match:
-            plan = Plan(copy, Match(suspect, Doubt.REVISION))
+            plan = BookingPlan(copy, Match(suspect, Doubt.REVISION))
         if order.at and abs(self.clocks.now - order.at) < _JUST_NOW:
             orders.follow_exposure(self.tx, order, self.clocks.arrived_at)
         outcome = Book(self.tx, self.settings).add_and_reconsider(plan)
         if order.business_day == self.settings.business_day(self.clocks.now):
             self.finished_today.add(order.number)
-        if outcome is Outcome.HELD:
+        if outcome is BookingResult.HELD:
             is_conflict = plan.match and plan.match.key == copy.key
             status = (Status.CONFLICT, _IMPORTED) if is_conflict else (Status.STORED, _HELD)
             return Result(upload.id, *status)
-        if outcome is Outcome.ADDED or upload.revision:
+        if outcome is BookingResult.ADDED or upload.revision:
             return Result(upload.id, Status.STORED)
         return Result(upload.id, Status.DUPLICATE, "this sale is stored already, by another road")
 

@@ -3,7 +3,7 @@
 from edge.core.errors import BadInput
 from edge.db.database import Db
 from edge.menu.sql import menus
-from edge.suggesting import past_orders, self_test, sql
+from edge.suggesting import self_test, sql
 from edge.suggesting.active_model import vet
 from edge.suggesting.model import gate
 from edge.suggesting.model.bundle import Bundle, Comparison
@@ -65,5 +65,5 @@ def _comparisons(db: Db, bundle: Bundle, active: Model | None) -> list[Compariso
         return []
     rivals = {gate.COUNTS, active and active.id}
     trained = [found for found in bundle.manifest.comparisons if found.rival in rivals]
-    history = past_orders.load(db, _GATE_ORDERS)
+    history = sql.past_orders(db, _GATE_ORDERS)
     return [*gate.compare(Model(bundle), 0, active, history), *trained]

@@ -1,4 +1,4 @@
-"""Installed bundles: files in the data folder, and the order in which they were installed."""
+"""The orders that models learn from, and the installed bundles, which are files in a folder."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,8 +9,13 @@ from edge.core.errors import BadInput
 from edge.core.settings import now
 from edge.db import Tx, files, restaurant, values
 from edge.db.database import Db
+from edge.menu.sql import menus
+from edge.sales.sql import orders
+from edge.suggesting.model.history import History, PastBasket
+from edge.weather import sql as weather_sql
 
 FOLDER = "models"
+MAX_ORDERS = 200_000
 KEPT = 5  # and the latest release, however old
 _FORGET_OLD = """
     DELETE FROM models WHERE serial NOT IN (SELECT serial FROM models ORDER BY serial DESC LIMIT ?)
@@ -21,6 +26,18 @@ class Origin(Enum):
     BY_HAND = auto()
     UNATTENDED = auto()
     RELEASE = auto()  # from head office
+
+
+def past_orders(db: Db, limit: int = MAX_ORDERS) -> History:
+    """Each joined to its weather."""
+    with db.read() as tx:
+        settings, items = restaurant.settings(tx), menus.known_items(tx)
+        records = weather_sql.PastWeather(tx, settings)
+        past = (
+            PastBasket.of(order, items, settings, records.at(order.at, order.business_day))
+            for order in orders.history(tx, limit)
+        )
+        return History([basket for basket in past if basket.items], menus.current(tx))
 
 
 def bundle_path(db: Db, model: str) -> Path:

@@ -25,12 +25,12 @@ class Current(NamedTuple):
         return self.reading if self.set_at - _HOUR <= moment < self.expires_at else Reading()
 
 
-class Records:
+class PastWeather:
     def __init__(self, tx: Tx, settings: Settings) -> None:
         self._settings = settings
         self._readings = {key: Reading(*rest) for key, *rest in tx.execute("SELECT * FROM weather")}
 
-    def with_those_of(self, readings: Mapping[date | datetime, Reading]) -> "Records":
+    def with_those_of(self, readings: Mapping[date | datetime, Reading]) -> "PastWeather":
         """As they will be once those are stored."""
         after = copy(self)
         after._readings = self._readings | {
@@ -48,6 +48,9 @@ class Records:
         for when in (moment, moment - _HOUR, moment + _HOUR, local_day):
             found = found.filled_from(self._readings.get(_key(when), Reading()))
         return found
+
+
+Records = PastWeather
 
 
 def put(tx: Tx, readings: Mapping[date | datetime, Reading]) -> None:

@@ -2,10 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from edge.suggesting import past_orders
 from edge.suggesting.model.context import Context
 from edge.suggesting.model.history import PastBasket
 from edge.suggesting.model.scoring import Hits
+from edge.suggesting.sql import past_orders
 
 
 def alphabetical(basket, context):
@@ -39,7 +39,7 @@ def test_a_paired_difference_has_no_doubt_where_both_answer_alike():
 
 def test_a_cut_off_marks_what_a_model_has_seen_with_dates_alone_or_none(office):
     office.import_orders("Order,Date,Item\n1,2026-01-13,Tea\n2,2026-01-12,Tea\n3,2026-01-12,Tea\n")
-    stored = past_orders.load(office.db)
+    stored = past_orders(office.db)
     assert stored.until == datetime(2026, 1, 13, 23, 59, 59, tzinfo=UTC)
     assert [stored.seen_by(stored.first(n).until, n) for n in (1, 2, 3)] == [2, 2, 3]
     assert stored.seen_by(None, 1) == 1
@@ -48,4 +48,4 @@ def test_a_cut_off_marks_what_a_model_has_seen_with_dates_alone_or_none(office):
 def test_one_order_dated_years_ahead_is_not_a_cut_off(office):
     rows = "".join(f"{number},2026-01-13,Tea\n" for number in range(100))
     office.import_orders(f"Order,Date,Item\n{rows}100,2035-01-13,Tea\n")
-    assert past_orders.load(office.db).until.year == 2026
+    assert past_orders(office.db).until.year == 2026

@@ -5,8 +5,8 @@ import pytest
 from edge import sample
 from edge.core.settings import now
 from edge.db import restaurant
-from edge.suggesting import past_orders
 from edge.suggesting.model.inference import Model
+from edge.suggesting.sql import past_orders
 from tests.support import MENU, eventually, line, order, session
 
 
@@ -96,7 +96,7 @@ def test_a_stored_reading_fills_in_for_the_request_until_it_expires(
     board.suggest(order="1")
     board.suggest(order="2", weather="clear")
     board.upload("orders", order("1", ["fries"]))
-    assert past_orders.load(heron.db).baskets[0].context.features()["weather"] == "rain"
+    assert past_orders(heron.db).baskets[0].context.features()["weather"] == "rain"
     for minutes in (11, -600):
         later = now() + timedelta(minutes=minutes)
         monkeypatch.setattr("edge.core.clock.now", lambda later=later: later)

@@ -15,7 +15,7 @@ from itertools import count
 from edge.core.settings import Settings
 from edge.db import Tx, editions
 from edge.sales.booking.comparing import Match, MatchResult, compared, says_the_same
-from edge.sales.booking.matching import Matcher, Plan
+from edge.sales.booking.matching import BookingPlan, Matcher
 from edge.sales.model.records import REFUND_PREFIX
 from edge.sales.model.roads import TWIN_MARK, Doubt, without_twin_mark
 from edge.sales.sql import copies, held, orders, outbox, refunds, sales
@@ -25,12 +25,15 @@ from edge.sales.sql.sales import Arrival, ByManager
 _MOST_LOOKALIKES = 50
 
 
-class Outcome(Enum):
+class BookingResult(Enum):
     ADDED = auto()
     KNOWN = auto()
     DATED = auto()  # known, but now with a date or a time
     CORRECTED = auto()
     HELD = auto()
+
+
+Outcome = BookingResult
 
 
 @dataclass
@@ -40,31 +43,31 @@ class Book:
     # The orders that have changed or gone, and against which others are held back.
     to_reconsider: set[Key] = field(default_factory=set)
 
-    def add(self, plan: Plan) -> Outcome:
+    def add(self, plan: BookingPlan) -> BookingResult:
         copy, match = plan.copy, plan.match
         if match is None:
             self.add_new(copy, plan.is_key_taken)
-            return Outcome.ADDED
+            return BookingResult.ADDED
         if (booked := copies.booked(self.tx, match.key)) is None:
             raise editions.Outdated
         if read := next(
             (record for record in booked.records if _is_read_again(copy, record)), None
         ):
-            return Outcome.HELD if read.doubt else Outcome.KNOWN
+            return BookingResult.HELD if read.doubt else BookingResult.KNOWN
         if not (match.doubt or plan.also) and _adds_nothing(copy, booked):
             copies.add(self.tx, match.key, copy)
-            return Outcome.KNOWN
+            return BookingResult.KNOWN
         if doubt := self._doubt(copy, booked, match):
             copies.add(self.tx, match.key, replace(copy, doubt=doubt))
-            return Outcome.HELD
+            return BookingResult.HELD
         if plan.also and (outcome := self._absorb(booked, copy, plan.also)):
             return outcome
         before, after = self._as_exported(booked.row), self.join(booked, copy)
         if not says_the_same(replace(before, has_prices=True), replace(after, has_prices=True)):
-            return Outcome.CORRECTED
-        return Outcome.KNOWN if after.is_from(before) else Outcome.DATED
+            return BookingResult.CORRECTED
+        return BookingResult.KNOWN if after.is_from(before) else BookingResult.DATED
 
-    def add_and_reconsider(self, plan: Plan) -> Outcome:
+    def add_and_reconsider(self, plan: BookingPlan) -> BookingResult:
         """Within one transaction, for an upload, which concerns a few orders at most."""
         outcome = self.add(plan)
         released = [copy for key in self.to_reconsider for copy in release(self.tx, key)]
@@ -149,7 +152,7 @@ class Book:
             is_agreed or not any(says_the_same(copy, row) for copy in left)
         )
 
-    def _absorb(self, vague: Booked, copy: Copy, match: Match) -> Outcome | None:
+    def _absorb(self, vague: Booked, copy: Copy, match: Match) -> BookingResult | None:
         """`vague` had no time, and with that of `copy` it turns out to be stored twice."""
         other = copies.booked(self.tx, match.key)
         if other is None or other.sources & vague.sources or vague.row.receipt.by_manager:
@@ -165,7 +168,7 @@ class Book:
             copies.add(self.tx, key, replace(record, doubt=record.doubt or doubt))
         copies.follow_draft(self.tx, vague.row.key, key)
         self.to_reconsider |= {key} if vague.held else set()
-        return Outcome.HELD if doubt else Outcome.DATED
+        return BookingResult.HELD if doubt else BookingResult.DATED
 
     def _doubt(self, copy: Copy, booked: Booked, match: Match) -> Doubt | None:
         if copy.order.abandoned and booked.row.order.abandoned:

@@ -11,16 +11,16 @@ from edge.db import Tx, changes, editions, restaurant
 from edge.db.database import Db
 from edge.runtime import jobs
 from edge.sales.booking import by_content, drafts
-from edge.sales.booking.book import Book, Outcome, by_source, release
+from edge.sales.booking.book import Book, BookingResult, by_source, release
 from edge.sales.booking.drafts import Draft
-from edge.sales.booking.matching import Matcher, Plan
+from edge.sales.booking.matching import BookingPlan, Matcher
 from edge.sales.sql import copies, imports, order_search, refunds
 from edge.sales.sql.copies import Booked, Copy, Key
 
 _COMPARED_AT_ONCE = range(500, 2_000)  # and whole days, where they fit
 _UPLOADS_A_BATCH = 50
 # Hears what became of a record. None takes back that it was added, since it is booked again.
-Report = Callable[[Copy, Outcome | None], None]
+Report = Callable[[Copy, BookingResult | None], None]
 
 
 class Bulk:
@@ -69,10 +69,10 @@ class Bulk:
     def _book(self, tx: Tx) -> Book:
         return Book(tx, self._settings, self._to_reconsider)
 
-    def _add(self, tx: Tx, plan: Plan) -> Outcome:
+    def _add(self, tx: Tx, plan: BookingPlan) -> BookingResult:
         return self._book(tx).add(plan)
 
-    def _add_and_report(self, tx: Tx, plan: Plan) -> None:
+    def _add_and_report(self, tx: Tx, plan: BookingPlan) -> None:
         self._report(plan.copy, self._add(tx, plan))
 
     def _orders_of(self, import_id: int) -> list[Key]:

@@ -14,7 +14,7 @@ from edge.sales.sql import copies, imports, order_search, sales
 from edge.sales.sql.copies import Booked, Copy, Key
 
 
-class Plan(NamedTuple):
+class BookingPlan(NamedTuple):
     copy: Copy
     match: Match | None
     is_key_taken: bool = True  # by another order
@@ -30,7 +30,7 @@ class Matcher:
 
     def plans(
         self, tx: Tx, incoming: Sequence[Copy], stored: list[Booked] | None = None
-    ) -> list[Plan]:
+    ) -> list[BookingPlan]:
         """`stored` is what `order_search.by_number` gives, if the caller has that already."""
         stored = order_search.by_number(tx, incoming) if stored is None else stored
         numbered = by_number.match(incoming, stored, self._settings)
@@ -38,10 +38,10 @@ class Matcher:
         taken, plans = {m.key for m in (*numbered.matches.values(), *alike.values())}, []
         for place, copy in enumerate(incoming):
             if match := numbered.matches.get(place):
-                plans.append(Plan(copy, match, also=alike.get(place)))
+                plans.append(BookingPlan(copy, match, also=alike.get(place)))
             else:
                 match = alike.get(place) or self._without_a_date(tx, copy, taken)
-                plans.append(Plan(copy, match, copy.key in numbered.in_use))
+                plans.append(BookingPlan(copy, match, copy.key in numbered.in_use))
             numbered.in_use.add(copy.key)
         return plans
 

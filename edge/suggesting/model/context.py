@@ -1,9 +1,13 @@
-"""What is known about a car, and the one encoder that training and serving share."""
+"""What every source of suggestions takes and gives: a car's context, and the items' scores."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from edge.weather.model import weather_word
 
@@ -11,6 +15,8 @@ FEATURES = ("hour", "weekday", "weather", "temperature", "store", "region")
 TEMPERATURE_BAND_C = 5
 PADDING, START, FIRST_ITEM = 0, 1, 2
 UNKNOWN = 0
+
+Items = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,3 +83,27 @@ class Encoder:
     def context_tokens(self, context: Context) -> list[int]:
         known = context.features()
         return [tokens.get(known.get(name), UNKNOWN) for name, tokens in self._value_tokens.items()]
+
+
+class Scores(NamedTuple):
+    """In proportion to each item's chance of coming next. 0 means that nothing is known."""
+
+    items: Items
+    values: NDArray[Any]
+
+    def ranked(self) -> Iterator[str]:
+        best_first = (-self.values).argsort(kind="stable")[: np.count_nonzero(self.values)]
+        return map(self.items.__getitem__, best_first.tolist())
+
+    def of(self, items: Items) -> NDArray[Any]:
+        if items == self.items:
+            return self.values
+        places, known = _places(self.items, items)
+        return np.asarray(self.values[places] * known)
+
+
+@lru_cache(maxsize=16)
+def _places(listed: Items, wanted: Items) -> tuple[NDArray[np.intp], NDArray[np.bool]]:
+    numbers = {item: number for number, item in enumerate(listed)}
+    places = np.array([numbers.get(item, -1) for item in wanted], np.intp)
+    return places, places >= 0

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.menu.model.menu import Menu
-from edge.suggesting.model.context import Context
-from edge.suggesting.model.scores import Scores
+from edge.suggesting.model.context import Context, Scores
 
 WINDOW = 20_000  # baskets
 # Pseudo-counts that keep a rare item or a quiet hour from deciding on the strength of one order.

@@ -11,7 +11,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.suggesting.model.scores import Items, Scores
+from edge.suggesting.model.context import Items, Scores
 
 CAPACITY = 10_000
 _NEIGHBOURS = 300

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from edge.experiments.model.arms import BoardArm, RankBy
 from edge.menu.model.availability import Availability
-from edge.suggesting.model.context import Context, Encoder
+from edge.suggesting.model.context import Context, Encoder, Items, Scores
 from edge.suggesting.model.counts import Counts
 from edge.suggesting.model.memory import Memory
-from edge.suggesting.model.scores import Items, Scores
 
 SHOWN = 3
 _FALLBACKS = (BoardArm.MODEL, BoardArm.COUNTS, BoardArm.POPULAR)
