@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from edge.cli.launch import serving
-from edge.suggesting import past_orders
+from edge.suggesting.sql import past_orders
 from edge.training.pipeline import Trainer, pack
 from edge.training.recipe import Recipe
 from firmware_sim.habits import HABITS
@@ -55,7 +55,7 @@ def test_london_from_its_files_to_sequences_and_model_suggestions(office, tmp_pa
     maitre("menu", "import", REAL_DATA / "takeaway-london/menu.csv", *data)
     maitre("orders", "import", REAL_DATA / "takeaway-london/orders.csv", *data)
     briefly = Trainer(Recipe(passes=2, short_run=0))  # the benchmarks train it in full
-    bundle.write_bytes(pack(briefly.alone(past := past_orders.load(office.db)), past).data)
+    bundle.write_bytes(pack(briefly.alone(past := past_orders(office.db)), past).data)
     token = office.pair("manager", "manager")
     with serving(office.folder) as server, closing(Link(server.url, token)) as link:
         tablet = Tablet(link, World(HABITS["edges"]), random.Random(0))

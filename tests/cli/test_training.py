@@ -16,10 +16,11 @@ from edge.core.settings import Settings
 from edge.db.database import Db
 from edge.fleet.office import baskets
 from edge.importing.tabular.options import RowOrder
-from edge.suggesting import installing, past_orders
+from edge.suggesting import installing
 from edge.suggesting.model import gate
 from edge.suggesting.model.bundle import Bundle
 from edge.suggesting.model.inference import Model
+from edge.suggesting.sql import past_orders
 from edge.system import first_run
 from edge.training import pipeline, recipe
 from edge.training.baselines import BASELINES
@@ -80,7 +81,7 @@ def test_retraining_replaces_a_model_but_never_a_release_and_a_worse_one_needs_t
 
 
 def test_a_candidate_is_compared_only_on_orders_that_neither_has_seen(shop, sample_bundle):
-    past, model = past_orders.load(shop.db), Model(sample_bundle)
+    past, model = past_orders(shop.db), Model(sample_bundle)
 
     def asked(cut_off):
         rival = Model(sample_bundle)
@@ -91,7 +92,7 @@ def test_a_candidate_is_compared_only_on_orders_that_neither_has_seen(shop, samp
 
 
 def test_a_defeat_recorded_in_training_holds_at_install(shop):
-    past = past_orders.load(shop.db)
+    past = past_orders(shop.db)
     network = pipeline.Trainer(recipe.Recipe(learning_rate=0, short_run=0)).draft(past).network
     forgetful = replace(network, memory_weight=0)
     bundle = pipeline.pack(forgetful, past, None, gate.compare(forgetful, 360, None, past))

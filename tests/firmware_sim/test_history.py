@@ -27,7 +27,7 @@ def test_a_seed_gives_the_same_files_and_they_import(office, tmp_path):
     assert one.read_bytes() == other.read_bytes()
     report = office.import_orders(one.read_bytes())
     assert report.added == 5 * 250
-    assert "Rows are in the order of adding" in " ".join(report.file.table.notes)
+    assert "Rows are in the order of adding" in " ".join(map(str, report.file.table.notes))
 
 
 def test_a_folder_that_holds_files_is_refused(tmp_path):
