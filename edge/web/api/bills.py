@@ -1,8 +1,6 @@
 """What tables ask for, and the staff's list of it."""
 
-from typing import Annotated
-
-from msgspec import Meta, Struct
+from msgspec import Struct
 from werkzeug.exceptions import TooManyRequests
 
 from edge.access.model import Role
@@ -11,9 +9,7 @@ from edge.bills.sql import TooManyWaiting
 from edge.core.decoding import Id, Strict
 from edge.sales.model.uploads import Result, Status
 from edge.web.http import offload
-from edge.web.http.routes import RequestContext, route
-
-Serial = Annotated[int, Meta(ge=1, le=2**53)]
+from edge.web.http.routes import RequestContext, Serial, route
 
 _KEPT_TOO = "id: a different ticket is stored under it; the staff have both"
 _TRY_AFTER_S = 5

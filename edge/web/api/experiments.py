@@ -1,9 +1,8 @@
 """Experiments: their settings, what their learners believe, and their verdicts."""
 
 import math
-from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from edge.access.model import Role
 from edge.core.decoding import Strict
@@ -16,9 +15,7 @@ from edge.reports.verdicts import Verdict
 from edge.sequencing.model.choice.reasons import placements
 from edge.sequencing.model.placements import Placement
 from edge.web.http import offload
-from edge.web.http.endpoints import Call, Endpoints
-
-endpoints = Endpoints()
+from edge.web.http.routes import RequestContext, Serial, route
 
 
 class CorrelationsQuery(Strict, frozen=True):
@@ -58,72 +55,64 @@ class Placements(Struct):
 
 
 class VerdictQuery(Strict, frozen=True):
-    period: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+    period: Serial | None = None
 
 
-@endpoints.add("GET", "/v1/correlations", Role.MANAGER)
-def get_correlations(call: Call, query: CorrelationsQuery) -> MenuCorrelations:
+@route("GET", "/v1/correlations", Role.MANAGER, pool=offload.management)
+def get_correlations(context: RequestContext, query: CorrelationsQuery) -> MenuCorrelations:
     """How each dish's position goes with the target. The defaults are the experiment's."""
-    step = call.appliance.periods.current.step
+    step = context.periods.step
     asked = query.target or step.target, query.coefficient or step.coefficient
-    learner = call.appliance.correlation_learner
-    dishes, found = offload.management.run(learner.correlations, *asked)
+    learner = context.appliance.correlation_learner
+    dishes, found = learner.correlations(*asked)
     figures = zip(dishes, found.values.tolist(), found.dish_sessions.tolist(), strict=True)
     listed = [DishCorrelation(*dish, None if math.isnan(v) else v, n) for dish, v, n in figures]
     return MenuCorrelations(*asked, found.sessions, listed)
 
 
-@endpoints.add("GET", "/v1/placements", Role.MANAGER)
-def get_placements(call: Call, query: PlacementsQuery) -> Placements:
-    """The `choice` arm's standing order, with a reason for each dish."""
-    if (plan := offload.management.run(call.appliance.choice_learner.plan, query.daypart)) is None:
+@route("GET", "/v1/placements", Role.MANAGER, pool=offload.management)
+def get_placements(context: RequestContext, query: PlacementsQuery) -> Placements:
+    """The `choice` arm's current ranking, with a reason for each dish."""
+    if (plan := context.appliance.choice_learner.plan(query.daypart)) is None:
         raise NotFound("no_menu_to_rank", "there is no menu yet; import one first", field="menu")
-    period, brief = call.appliance.periods.current.menu, plan.brief
+    period, brief = context.periods.menu, plan.brief
     in_use = bool(period.experiment.arms.choice) and MenuArm.CHOICE not in period.stops
-    in_use &= not call.appliance.config.current.rules.owners_order
-    dishes = offload.management.run(list, placements(plan, call.appliance.settings.currency))
+    in_use &= not context.config.rules.owners_order
+    dishes = list(placements(plan, context.appliance.settings.currency))
     return Placements(brief.target, brief.goal, brief.daypart, in_use, plan.shuffled_share, dishes)
 
 
-@endpoints.add("GET", "/v1/experiments/menu", Role.MANAGER)
-def get_menu_experiment(call: Call) -> MenuExperiment:
+@route("GET", "/v1/experiments/menu", Role.MANAGER)
+def get_menu_experiment(context: RequestContext) -> MenuExperiment:
     """The tablets' arms and target."""
-    return call.appliance.periods.current.menu.experiment
+    return context.periods.menu.experiment
 
 
-@endpoints.add("PUT", "/v1/experiments/menu", Role.MANAGER)
-def put_menu_experiment(call: Call, body: MenuExperiment) -> MenuExperiment:
-    """Replace the tablets' arms and target. Sessions under way keep their order."""
-    return offload.management.run(
-        lambda: call.appliance.experiments.replace(call.device.name, body)
-    )
+@route("PUT", "/v1/experiments/menu", Role.MANAGER, pool=offload.management)
+def put_menu_experiment(context: RequestContext, body: MenuExperiment) -> MenuExperiment:
+    """Replace the tablets' arms and target. Sessions under way keep their sequence."""
+    return context.appliance.experiments.replace(context.who, body)
 
 
-@endpoints.add("GET", "/v1/experiments/menu/verdict", Role.MANAGER)
-def get_menu_verdict(call: Call, query: VerdictQuery) -> Verdict[MenuExperiment]:
+@route("GET", "/v1/experiments/menu/verdict", Role.MANAGER, pool=offload.management)
+def get_menu_verdict(context: RequestContext, query: VerdictQuery) -> Verdict[MenuExperiment]:
     """Each arm against the owner's order, in the current period or an earlier one."""
-    return offload.management.run(
-        verdicts.of_period, call.appliance.db, MenuExperiment, query.period
-    )
+    return verdicts.of_period(context.appliance.db, MenuExperiment, query.period)
 
 
-@endpoints.add("GET", "/v1/experiments/board", Role.MANAGER)
-def get_board_experiment(call: Call) -> BoardExperiment:
+@route("GET", "/v1/experiments/board", Role.MANAGER)
+def get_board_experiment(context: RequestContext) -> BoardExperiment:
     """The board's arms."""
-    return call.appliance.periods.current.board.experiment
+    return context.periods.board.experiment
 
 
-@endpoints.add("PUT", "/v1/experiments/board", Role.MANAGER)
-def put_board_experiment(call: Call, body: BoardExperiment) -> BoardExperiment:
+@route("PUT", "/v1/experiments/board", Role.MANAGER, pool=offload.management)
+def put_board_experiment(context: RequestContext, body: BoardExperiment) -> BoardExperiment:
     """Replace the board's arms."""
-    return offload.management.run(
-        lambda: call.appliance.experiments.replace(call.device.name, body)
-    )
+    return context.appliance.experiments.replace(context.who, body)
 
 
-@endpoints.add("GET", "/v1/experiments/board/verdict", Role.MANAGER)
-def get_board_verdict(call: Call, query: VerdictQuery) -> Verdict[BoardExperiment]:
+@route("GET", "/v1/experiments/board/verdict", Role.MANAGER, pool=offload.management)
+def get_board_verdict(context: RequestContext, query: VerdictQuery) -> Verdict[BoardExperiment]:
     """Each arm against the plainest one, on whole order value."""
-    return offload.management.run(
-        verdicts.of_period, call.appliance.db, BoardExperiment, query.period
-    )
+    return verdicts.of_period(context.appliance.db, BoardExperiment, query.period)

@@ -12,18 +12,18 @@ from edge.menu.model.menu import Category, Item, Translation
 from edge.menu.sql import photos
 from edge.web.http import offload
 from edge.web.http.answers import Jpeg, Tagged
-from edge.web.http.endpoints import ANY_ROLE, Call, Endpoints
-
-endpoints = Endpoints()
+from edge.web.http.routes import ANY_ROLE, RequestContext, route
 
 
 class GuestQuery(Strict, frozen=True, kw_only=True):
     exclude: Annotated[str, Meta(max_length=300, examples=["peanut,milk"])] = ""
     sent_at: StatedTime | None = None
 
-    def rules(self, call: Call) -> Availability:
-        stated = call.appliance.clocks(call.device, self.sent_at).now if self.sent_at else None
-        return call.appliance.config.current.availability(stated, excluded_by([self.exclude]))
+    def availability(self, context: RequestContext) -> Availability:
+        stated = (
+            context.appliance.clocks(context.device, self.sent_at).now if self.sent_at else None
+        )
+        return context.config.availability(stated, excluded_by([self.exclude]))
 
 
 class Wording(Struct, omit_defaults=True):
@@ -68,37 +68,45 @@ class ListedMenu(Struct):
     categories: list[ListedCategory]
 
 
-@endpoints.add("GET", "/v1/menu", *ANY_ROLE)
-def get_menu(call: Call, query: GuestQuery) -> Tagged[ListedMenu]:
+@route("GET", "/v1/menu", *ANY_ROLE)
+def get_menu(context: RequestContext, query: GuestQuery) -> Tagged[ListedMenu]:
     """The menu in the owner's order, with names and prices."""
-    rules, quotes = query.rules(call), call.appliance.quotes.current
-    etag = f"{rules.menu.digest}-{rules.digest}-{quotes.digest}"
-    return Tagged(etag, lambda: _listed(rules, call.appliance.settings.currency, quotes.by_item))
+    availability, quotes = query.availability(context), context.appliance.quotes.current
+    etag = f"{availability.menu.digest}-{availability.digest}-{quotes.digest}"
+    return Tagged(
+        etag, lambda: _listed(availability, context.appliance.settings.currency, quotes.by_item)
+    )
 
 
-@endpoints.add("GET", "/v1/photos/<id>", *ANY_ROLE)
-def get_photo(call: Call, id: Id) -> Jpeg:
+@route("GET", "/v1/photos/<id>", *ANY_ROLE, pool=offload.first_polls)
+def get_photo(context: RequestContext, id: Id) -> Jpeg:
     """An item's photo. What an id stands for never changes."""
-    return Jpeg(offload.first_polls.run(call.appliance.read, photos.jpeg, id))
+    return Jpeg(context.appliance.read(photos.jpeg, id))
 
 
-def _listed(rules: Availability, currency: Currency, quotes: dict[str, str]) -> ListedMenu:
+def _listed(availability: Availability, currency: Currency, quotes: dict[str, str]) -> ListedMenu:
     categories = [
         ListedCategory(
             category.id,
             category.name,
-            [_listed_item(rules, category, item, quotes.get(item.id)) for item in category.items],
+            [
+                _listed_item(availability, category, item, quotes.get(item.id))
+                for item in category.items
+            ],
             _wordings(category.translations),
         )
-        for category in rules.menu.categories
+        for category in availability.menu.categories
     ]
     return ListedMenu(currency.code, currency.decimals, currency.usual_decimals, categories)
 
 
 def _listed_item(
-    rules: Availability, category: Category, item: Item, quote: str | None
+    availability: Availability, category: Category, item: Item, quote: str | None
 ) -> ListedItem:
-    obstacle, allergens = rules.obstacle_in(category.id, item.id), rules.menu.allergens[item.id]
+    obstacle, allergens = (
+        availability.obstacle_in(category.id, item.id),
+        availability.menu.allergens[item.id],
+    )
     as_stored = {name: getattr(item, name) for name in _AS_STORED}
     worked_out = {
         "available": obstacle is None,

@@ -1,8 +1,8 @@
 """The appliance itself. Liveness and readiness are public, so they say nothing of the business."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 from werkzeug.exceptions import ServiceUnavailable
 
 from edge.access.model import Role
@@ -13,7 +13,7 @@ from edge.runtime import hang_detector
 from edge.sales.sql import refused
 from edge.sales.sql.refused import Refused
 from edge.web.http import offload, openapi
-from edge.web.http.routes import RequestContext, route
+from edge.web.http.routes import RequestContext, Serial, route
 
 REFUSED_A_PAGE = 20
 
@@ -54,7 +54,7 @@ def get_readiness(site: Site) -> Ready:
 
 
 class RefusedQuery(Strict, frozen=True):
-    before: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+    before: Serial | None = None
 
 
 class RefusedPage(Struct):

@@ -51,8 +51,10 @@ def get_sequence(context: RequestContext, query: SequenceQuery) -> Tagged[ShownS
     if (sequence := sequences.recall(*key)) is None:
         clocks = context.appliance.clocks(context.device, query.sent_at)
         waiting = offload.first_polls.run, offload.written
-        sequence = sequences.first_poll(key, query.rules(context), clocks, *waiting)
-    answer = PollAnswer(sequence, query.rules(context))  # a dish may have sold out during the wait
+        sequence = sequences.first_poll(key, query.availability(context), clocks, *waiting)
+    answer = PollAnswer(
+        sequence, query.availability(context)
+    )  # a dish may have sold out during the wait
     return Tagged(
         answer.tag,
         lambda: ShownSequence(answer.sequence_id, [ShownCategory(*c) for c in answer.categories()]),

@@ -56,7 +56,7 @@ def review(context: RequestContext) -> str:
 def confirm(context: RequestContext, form: Reviewed) -> Response:
     def confirm_what_was_seen(editor: Editor) -> None:
         pending = to_review.pending(editor.tx)
-        if (left := [one for one in pending if one not in form.seen]) != pending:
+        if (left := [change for change in pending if change not in form.seen]) != pending:
             to_review.put(editor.tx, left)
             editor.log("Reviewed the devices, logins and allergens.")
 

@@ -29,11 +29,10 @@ from edge.experiments.model.arms import (
 from edge.experiments.model.targets import Coefficient, Goal, Target, natural_goal
 from edge.reports import verdicts
 from edge.web.console import forms
+from edge.web.console.browser import see
 from edge.web.console.formats import word
-from edge.web.console.routes import Pages, RequestContext, see
 from edge.web.http import offload
-
-pages = Pages()
+from edge.web.http.routes import RequestContext, route
 
 
 class TabletSettings(Struct):
@@ -82,7 +81,7 @@ class TabletValues(Struct, frozen=True):
 Values = TypeVar("Values", TabletValues, BoardExperiment)
 
 
-@pages.add("GET", "/console/experiments", Role.MANAGER)
+@route("GET", "/console/experiments", Role.MANAGER)
 def experiments(context: RequestContext) -> str:
     return render_template(
         "console/experiments.html",
@@ -94,7 +93,7 @@ def experiments(context: RequestContext) -> str:
     )
 
 
-@pages.add("POST", "/console/experiments/menu", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/experiments/menu", Role.MANAGER, pool=offload.management)
 def save_tablets(context: RequestContext, form: TabletSettings) -> Response:
     arms = MenuShares(**_shares(form, list(MenuArm))).adding_to_one()
     typed = TabletValues(
@@ -109,31 +108,31 @@ def save_tablets(context: RequestContext, form: TabletSettings) -> Response:
     return _save(context, context.periods.menu, edited, form.stops_shown)
 
 
-@pages.add("POST", "/console/experiments/board", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/experiments/board", Role.MANAGER, pool=offload.management)
 def save_board(context: RequestContext, form: BoardSettings) -> Response:
     arms = BoardShares(**_shares(form, list(BoardArm))).adding_to_one()
     typed = BoardExperiment(arms, form.rank_by, form.variety)
     return _save(context, context.periods.board, partial(_merged, typed), form.stops_shown)
 
 
-@pages.add("POST", "/console/experiments/offer", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/experiments/offer", Role.MANAGER, pool=offload.management)
 def take_offer(context: RequestContext, form: Surface) -> Response:
     kind = MenuExperiment if form.surface == MenuExperiment.surface else BoardExperiment
     if (offer := verdicts.of_period(context.appliance.db, kind).offer) is None:
         raise BadInput("no_winner", "There is no proven winner just now.")
-    context.appliance.experiments.replace(context.login.name, offer)
+    context.appliance.experiments.replace(context.who, offer)
     return see("/console/experiments", "The winner now gets nine in ten. A new period has begun.")
 
 
-@pages.add("POST", "/console/experiments/against-nothing", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/experiments/against-nothing", Role.MANAGER, pool=offload.management)
 def compare_with_nothing(context: RequestContext) -> Response:
     board = context.periods.board
     if not board.experiment.arms.none:
-        context.appliance.experiments.replace(context.login.name, against_nothing(board))
+        context.appliance.experiments.replace(context.who, against_nothing(board))
     return see("/console/earnings", "The board is being compared with no suggestions.")
 
 
-@pages.add("GET", "/console/model", Role.MANAGER)
+@route("GET", "/console/model", Role.MANAGER)
 def model(context: RequestContext) -> str:
     active, items = context.appliance.model, context.config.menu.items
     known = len(items.keys() & active.current.encoder.items) if active.current else 0
@@ -165,7 +164,7 @@ def _save(
         is_retry = stops_shown in (None, len(period.stops))
         return chosen if is_retry or not are_alike(chosen, period.experiment) else None
 
-    after = context.appliance.experiments.edit(context.login.name, type(before.experiment), edit)
+    after = context.appliance.experiments.edit(context.who, type(before.experiment), edit)
     if after.id == before.id:
         return see("/console/experiments", "Nothing was changed, so the count goes on.")
     retried = (arm for arm in before.stops if arm in after.experiment.arms.in_use())

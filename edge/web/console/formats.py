@@ -12,7 +12,7 @@ from flask import g
 
 from edge.core import limits
 from edge.core.errors import BadInput
-from edge.experiments.model.sentences import ARM_TITLES, titled
+from edge.experiments.model.sentences import ARM_TITLES
 from edge.menu.model.availability import Obstacle
 from edge.menu.snapshot import MenuConfig
 
@@ -34,6 +34,7 @@ WORDS = {
 }
 _PRICE = re.compile(r"\d{1,10}(\.\d{1,10})?|\.\d{1,10}")
 _SIGN = r"[^\d.,]{0,4}"  # of a currency
+_AMOUNT = re.compile(rf"{_SIGN}(\d[\d.,' ]{{0,20}}?)(?:[.,](\d{{1,3}}))?{_SIGN}")
 
 
 def _config() -> MenuConfig:
@@ -66,26 +67,22 @@ def ago(moment: datetime) -> str:
     passed = _config().clock.now() - moment
     if passed < timedelta(minutes=1):
         return "just now"
-    return format_timedelta(-passed, "minute", 1, True, "short", "en_GB") if passed < timedelta(days=1) else local(moment)
+    return (
+        format_timedelta(-passed, "minute", 1, True, "short", "en_GB")
+        if passed < timedelta(days=1)
+        else local(moment)
+    )
 
 
 def word(code: str) -> str:
     return WORDS.get(code, code.replace("_", " ").capitalize())
 
 
-def in_plain_words(sentence: str) -> str:
-    """Sentences made for the API name arms and the currency by their codes."""
+def with_symbol(price: str) -> str:
+    """The change log stores a price as text, with the currency's code."""
     currency = _config().settings.currency
-    sentence = re.sub(rf"(?<=[+-])(?={currency.code} )", "\u2060", sentence)
-    sentence = sentence.replace("-\u2060", "\u2212\u2060")
-    if currency.symbol != currency.code:
-        sentence = sentence.replace(f"{currency.code} ", currency.symbol)
-    sentence = re.sub(r"`(\w+)`(?= arm\b)", r"\1", sentence)
-    return re.sub(r"`(\w+)`", lambda code: f"\u201c{word(code[1])}\u201d", sentence)
-
-
-def as_title(name: str) -> str:
-    return titled(name, "{}")
+    has_symbol = currency.symbol != currency.code
+    return price.replace(f"{currency.code} ", currency.symbol) if has_symbol else price
 
 
 def tint(id: str) -> int:
@@ -96,21 +93,21 @@ def number(value: float) -> str:
     return f"{value:,}"
 
 
-FILTERS: dict[str, Any] = {
-    function.__name__: function
-    for function in (
-        *(amount, money, rough_change, number, local, ago, tint),
-        *(word, in_plain_words, as_title),
-    )
-}
-_AMOUNT = re.compile(rf"{_SIGN}(\d[\d.,' ]{{0,20}}?)(?:[.,](\d{{1,3}}))?{_SIGN}")
+_FILTERS = amount, money, rough_change, number, local, ago, tint, word, with_symbol
+FILTERS: dict[str, Any] = {function.__name__: function for function in _FILTERS}
+FILTERS["in_plain_words"] = with_symbol  # TRANSITION
 
 
 def price(typed: str, decimals: int) -> int:
     """In minor units. A number field sends a decimal point, whatever the phone's language shows."""
     is_number = _PRICE.fullmatch(typed)
     if not is_number or (found := Decimal(typed).scaleb(decimals)) % 1 or found > limits.PRICE:
-        raise BadInput("price_mistyped", "{typed!r} is not a price with at most {n} decimals.", typed=typed[:20], n=decimals)
+        raise BadInput(
+            "price_mistyped",
+            "{typed!r} is not a price with at most {n} decimals.",
+            typed=typed[:20],
+            n=decimals,
+        )
     return int(found)
 
 

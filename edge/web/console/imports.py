@@ -10,18 +10,16 @@ from edge.access.model import Role
 from edge.core.errors import NotFound
 from edge.db import Tx
 from edge.sales.booking.bulk import undo_job
-from edge.web.console import jobs
-from edge.web.console.messages import worded
 from edge.sales.booking.deciding import Decision, decide
 from edge.sales.model.roads import Doubt
 from edge.sales.sql import copies, finding, held, imports
 from edge.sales.sql.copies import Copy
+from edge.web.console import jobs
 from edge.web.console.browser import see
+from edge.web.console.messages import worded
 from edge.web.console.sales import address
 from edge.web.http import offload
-from edge.web.http.routes import RequestContext, route
-
-Serial = Annotated[int, Meta(ge=1, le=2**53)]
+from edge.web.http.routes import RequestContext, Serial, route
 
 _IMPORTS_A_PAGE, _HELD_A_GROUP, _GROUPS = 20, 10, 10
 _IMPORTS, _HELD = "/console/sales/imports", "/console/sales/held"

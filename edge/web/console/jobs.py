@@ -2,24 +2,23 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Future, wait
-from typing import Annotated
 
 from flask import Response, render_template
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from edge.access.model import Role
 from edge.core.errors import BadInput
 from edge.core.wording import Notice
 from edge.runtime import job_log, jobs
 from edge.web.console.browser import see
-from edge.web.http.routes import RequestContext, route
+from edge.web.http.routes import RequestContext, Serial, route
 
 PAGE = "/console/jobs"
 QUICK_S = 15  # a job that ends within this answers the form itself
 
 
 class Which(Struct):
-    id: Annotated[int, Meta(ge=1, le=2**53)]
+    id: Serial
 
 
 @route("GET", PAGE, Role.MANAGER)

@@ -22,17 +22,16 @@ from edge.menu.model.rules import CategoryEdit, CategoryRules, ItemEdit, ItemRul
 from edge.menu.pictures import Photo
 from edge.menu.service import Editor
 from edge.menu.sql import menus, photos
-from edge.web.console import formats, forms, menu_history, menu_sizes
+from edge.web.console import formats, forms, menu_sizes
+from edge.web.console.browser import see
 from edge.web.console.formats import money, word
-from edge.web.console.routes import Pages, RequestContext, see
 from edge.web.http import offload
 from edge.web.http.answers import as_picture
+from edge.web.http.routes import RequestContext, route
 
 Values = TypeVar("Values", bound=Struct)
 
 _MOST_PHOTOS = 100
-
-pages = Pages([*menu_sizes.pages, *menu_history.pages])
 
 
 class Chosen(Struct):
@@ -105,13 +104,13 @@ class Dish(WithHours, kw_only=True):
         return Pin(self.position, self.until, self.suggest) if self.position else None
 
 
-@pages.add("GET", "/console/menu", Role.MANAGER)
+@route("GET", "/console/menu", Role.MANAGER)
 def menu(context: RequestContext) -> str:
     availability, rules = context.config.availability(), context.config.rules
     return render_template("console/menu.html", availability=availability, rules=rules)
 
 
-@pages.add("GET", "/console/menu.csv", Role.MANAGER)
+@route("GET", "/console/menu.csv", Role.MANAGER)
 def download(context: RequestContext) -> Response:
     from edge.importing import export  # here, to keep the importers out of a usual run
 
@@ -121,12 +120,12 @@ def download(context: RequestContext) -> Response:
     return send_file(data, "text/csv", as_attachment=True, download_name="menu.csv")
 
 
-@pages.add("GET", "/console/photo", Role.STAFF)
+@route("GET", "/console/photo", Role.STAFF)
 def photo(context: RequestContext, form: Chosen) -> Response:
     return Response(*as_picture(context.appliance.read(photos.jpeg, form.id)))
 
 
-@pages.add("GET", "/console/dish", Role.MANAGER)
+@route("GET", "/console/dish", Role.MANAGER)
 def dish(context: RequestContext, form: Chosen) -> str:
     config = context.config
     item = items_called(config.menu, form.id)[0]
@@ -136,7 +135,7 @@ def dish(context: RequestContext, form: Chosen) -> str:
     return render_template("console/dish.html", allergens=Allergen, **shown)
 
 
-@pages.add("POST", "/console/dish", Role.MANAGER, takes_files=True, pool=offload.management)
+@route("POST", "/console/dish", Role.MANAGER, takes_files=True, pool=offload.management)
 def save_dish(context: RequestContext, form: Dish) -> Response:
     """A clash over one field holds up no other, since that may be an allergen."""
     file = request.files.get("photo")
@@ -181,33 +180,35 @@ def _save_dish(editor: Editor, item: Item, changed: dict[str, Any]) -> None:
     editing.correct_dish(editor, replace(item, **changed))
 
 
-@pages.add("POST", "/console/menu/photos", Role.MANAGER, takes_files=True, pool=offload.management)
+@route("POST", "/console/menu/photos", Role.MANAGER, takes_files=True, pool=offload.management)
 def save_photos(context: RequestContext) -> Response:
     """Each file is named after its dish."""
     files = list(filter(None, request.files.getlist("photos")))
     if not 0 < len(files) <= _MOST_PHOTOS:
         raise BadInput("photo_count", "Choose 1 to {n} pictures.", n=_MOST_PHOTOS)
     found: dict[str, Photo] = {}
-    strays = []
+    unmatched = []
     for name, file in ((file.filename or "", file) for file in files):
         try:
             items = items_called(context.config.menu, PurePath(name).stem, hint=False)
             found |= dict.fromkeys((item.id for item in items), _prepared(name, file.read()))
         except NotFound:
-            strays.append(name)
+            unmatched.append(name)
     context.edit(lambda editor: editing.set_photos(editor, found))
-    missed = f" No dish is named like {', '.join(strays[:5])}." if strays else ""
-    return see("/console/menu", f"Added {len(files) - len(strays)} of {len(files)} photos.{missed}")
+    missed = f" No dish is named like {', '.join(unmatched[:5])}." if unmatched else ""
+    return see(
+        "/console/menu", f"Added {len(files) - len(unmatched)} of {len(files)} photos.{missed}"
+    )
 
 
-@pages.add("GET", "/console/category", Role.MANAGER)
+@route("GET", "/console/category", Role.MANAGER)
 def category(context: RequestContext, form: Chosen) -> str:
     found = category_called(context.config.menu, form.id)
     own = context.config.rules.categories.get(found.id, CategoryRules())
     return render_template("console/category.html", category=found, own=own)
 
 
-@pages.add("POST", "/console/category", Role.MANAGER)
+@route("POST", "/console/category", Role.MANAGER)
 def save_category(context: RequestContext, form: WithHours) -> Response:
     typed = form.posted(CategoryRules)
 
@@ -221,8 +222,8 @@ def save_category(context: RequestContext, form: WithHours) -> Response:
     return _back_to("category", form, "Saved.")
 
 
-def _back_to(page: str, form: Chosen, notice: str) -> Response:
-    return see(f"/console/{page}?{urlencode({'id': form.id})}", notice)
+def _back_to(page: str, form: Chosen, message: str) -> Response:
+    return see(f"/console/{page}?{urlencode({'id': form.id})}", message)
 
 
 def _one_line(text: str | None) -> str | None:

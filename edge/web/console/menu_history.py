@@ -1,9 +1,7 @@
 """Who changed what, and going back to an earlier menu."""
 
-from typing import Annotated
-
 from flask import Response, render_template
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from edge.access.model import Role
 from edge.core.errors import NotFound, Outdated
@@ -13,23 +11,23 @@ from edge.web.api.rules import CHANGES_A_PAGE, ChangesQuery
 from edge.web.console.browser import see
 from edge.web.console.messages import sentence
 from edge.web.http import offload
-from edge.web.http.routes import RequestContext, route
+from edge.web.http.routes import RequestContext, Serial, route
 
 _DETAILS_SHOWN = 6
 
 
-class Listing(ChangesQuery, frozen=True):
+class ChangesPage(ChangesQuery, frozen=True):
     whole: bool = False  # only the one change, with all of its details
 
 
 class Earlier(Struct):
-    to: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+    to: Serial | None = None
     take_off: tuple[str, ...] = ()
     previewed: str = "nothing"
 
 
 @route("GET", "/console/changes", Role.MANAGER)
-def change_log(context: RequestContext, form: Listing) -> str:
+def change_log(context: RequestContext, form: ChangesPage) -> str:
     found = context.appliance.read(changes.newest, form.before, 1 if form.whole else CHANGES_A_PAGE)
     return render_template(
         "console/changes.html",
@@ -62,6 +60,3 @@ def _page(context: RequestContext, form: Earlier, warning: str = "") -> str:
         except NotFound:
             way = None
     return render_template("console/going_back.html", way=way, warning=warning)
-
-
-pages: list[object] = []  # TRANSITION

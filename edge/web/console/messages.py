@@ -7,10 +7,23 @@ from pathlib import PurePath
 
 from edge.core.errors import MaitreError
 from edge.core.wording import Phrasebook
+from edge.web.console.formats import with_symbol
 
 _HOW = "under “How to read the file”"
 
 TEMPLATES = {
+    # Verdicts. U+2060 keeps a sign on the same line as its amount.
+    "arm": "“{title}”",
+    "money": "{symbol}{figure}",
+    "money_gained": "+\u2060{money}",
+    "money_lost": "\u2212\u2060{money}",
+    "finding_and_money": "{finding}",  # the page draws the money
+    "no_control": "Not judged: give the owner arm a share to compare it with.",
+    "served_sequence_id": "a sequence id that was served",
+    "cars_without_model": (
+        "No model answered {share:.0%} of the model arm's cars. "
+        "They got suggestions from counts or best sellers."
+    ),
     # Uploading a menu.
     "not_a_table": (
         "This file cannot be read. Save it as xlsx or “CSV UTF-8”; a PDF or an old .xls will not "
@@ -32,8 +45,9 @@ TEMPLATES = {
 
 class ConsolePhrasebook(Phrasebook):
     def parameter(self, name: str, value: object) -> object:
-        """Where an upload is kept on the box means nothing to whoever sent it."""
-        return PurePath(str(value)).name if name == "path" else super().parameter(name, value)
+        if name == "path":  # where an upload is kept on the box means nothing to its sender
+            return PurePath(str(value)).name
+        return with_symbol(str(value)) if name == "price" else super().parameter(name, value)
 
 
 PHRASEBOOK = ConsolePhrasebook(TEMPLATES)

@@ -12,14 +12,13 @@ from edge.importing import insights
 from edge.menu.service import Editor
 from edge.reviews import model as reviews_model
 from edge.reviews import service as reviews_service
-from edge.reviews import sql as stored
+from edge.reviews import sql as reviews_sql
 from edge.reviews.service import recommend
 from edge.web.console import forms
+from edge.web.console.browser import see
 from edge.web.console.messages import worded
-from edge.web.console.routes import Pages, RequestContext, see
 from edge.web.http import offload
-
-pages = Pages()
+from edge.web.http.routes import RequestContext, route
 
 
 class Upload(Struct):
@@ -35,38 +34,34 @@ class Shown(Struct):
     quote: str | None
 
 
-@pages.add("GET", "/console/reviews", Role.MANAGER)
+@route("GET", "/console/reviews", Role.MANAGER)
 def reviews(context: RequestContext) -> str:
-    db, config = context.appliance.db, context.config
+    db, quotes = context.appliance.db, context.appliance.quotes.current.by_item
     with db.read() as tx:
-        loaded, found = stored.reviews(tx), reviews_service.opinions(tx)
+        loaded, found = reviews_sql.reviews(tx), reviews_service.opinions(tx)
     return render_template(
         "console/reviews.html",
         loaded=loaded,
         opinions=found,
-        shown={
-            item: text
-            for item, text in context.appliance.quotes.current.by_item.items()
-            if item in config.menu.items
-        },
+        shown={item: text for item, text in quotes.items() if item in context.config.menu.items},
         neighbours=recommend(db, [], None, reviews_model.NEIGHBOURS_SHOWN),
     )
 
 
-@pages.add("POST", "/console/reviews", Role.MANAGER, takes_files=True, pool=offload.management)
+@route("POST", "/console/reviews", Role.MANAGER, takes_files=True, pool=offload.management)
 def load(context: RequestContext, form: Upload) -> Response:
     if not (file := request.files.get("file")):
         raise BadInput("no_insights_file", "Choose an {name}.", name=reviews_model.FILE_NAME)
     found, called = reviews_model.decode(file.read()), form.restaurant.strip() or None
-    said = context.edit(lambda editor: insights.load(editor, found, called))
-    return see("/console/reviews", " ".join(said))
+    notes = context.edit(lambda editor: insights.load(editor, found, called))
+    return see("/console/reviews", " ".join(notes))
 
 
-@pages.add("POST", "/console/reviews/quote", Role.MANAGER)
+@route("POST", "/console/reviews/quote", Role.MANAGER)
 def choose_quote(context: RequestContext, form: Approval) -> Response:
     def choose(editor: Editor) -> str:
         text = reviews_service.praise(editor.tx, form.item, form.quote)[1] if form.quote else None
-        merge = forms.merge(Shown(text), Shown(stored.quotes(editor.tx).get(form.item)))
+        merge = forms.merge(Shown(text), Shown(reviews_sql.quotes(editor.tx).get(form.item)))
         if merge.settled().quote != text:
             return "The quote stays as it is."
         if form.quote:

@@ -21,11 +21,11 @@ from edge.sales.model.records import Line, Order
 from edge.sales.sql import finding
 from edge.sales.sql.sales import Kind, from_store
 from edge.web.console import formats, forms, sales
+from edge.web.console.browser import see
 from edge.web.console.messages import worded
-from edge.web.console.routes import Pages, RequestContext, see
 from edge.web.http import offload
+from edge.web.http.routes import RequestContext, Serial, route
 
-Serial = Annotated[int, Meta(ge=1, le=2**53)]
 Reason = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
 _Shown = tuple[
     Id,
@@ -34,8 +34,6 @@ _Shown = tuple[
 ]
 
 _TIME = "%Y-%m-%dT%H:%M"
-
-pages = Pages()
 
 
 class OfOrder(Struct):
@@ -81,36 +79,36 @@ class Editable(Struct, frozen=True):
         return cls(found.record.lines, formats.local(at, _TIME) if at else None)
 
 
-@pages.add("GET", "/console/sales/order", Role.MANAGER, pool=offload.management)
+@route("GET", "/console/sales/order", Role.MANAGER, pool=offload.management)
 def order(context: RequestContext, form: OfOrder) -> str:
     key = f"{form.day or ''}/{order_number(form.number)}"
     return _page(context, "order", key) if form.number else sales.sales(context, sales.Browse())
 
 
-@pages.add("GET", "/console/sales/session", Role.MANAGER, pool=offload.management)
+@route("GET", "/console/sales/session", Role.MANAGER, pool=offload.management)
 def session(context: RequestContext, form: OfSession) -> str:
     key = f"{form.device}/{form.id}"
     return _page(context, "session", key) if form.device else sales.sales(context, sales.Browse())
 
 
-@pages.add("POST", "/console/sales/void", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/sales/void", Role.MANAGER, pool=offload.management)
 def void(context: RequestContext, form: Seen) -> Response:
     if not (reason := " ".join(form.reason.split())):
         raise BadInput("no_reason", "Say why it is void.")
     return _change(context, form, lambda record: record.void(form.seen, reason))
 
 
-@pages.add("POST", "/console/sales/put-back", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/sales/put-back", Role.MANAGER, pool=offload.management)
 def put_back(context: RequestContext, form: Seen) -> Response:
     return _change(context, form, lambda record: record.put_back(form.seen))
 
 
-@pages.add("POST", "/console/sales/settle", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/sales/settle", Role.MANAGER, pool=offload.management)
 def settle(context: RequestContext, form: Settled) -> Response:
     return _change(context, form, lambda it: it.settle(form.seen, form.dispute, form.takes_it))
 
 
-@pages.add("POST", "/console/sales/correct", Role.MANAGER, pool=offload.management)
+@route("POST", "/console/sales/correct", Role.MANAGER, pool=offload.management)
 def correct(context: RequestContext, form: Corrected) -> Response:
     config = context.config
 

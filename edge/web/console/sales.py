@@ -19,15 +19,13 @@ from edge.sales.sql import finding, held, refused
 from edge.sales.sql.finding import UNDATED, Finder, Page, Place
 from edge.sales.sql.sales import Kind
 from edge.web.console import formats
-from edge.web.console.routes import Pages, RequestContext
 from edge.web.http import offload
+from edge.web.http.routes import RequestContext, Serial, route
 
 Listed = Literal["session-number", "order-number", "session", "order"]
 
 _DISPUTES_SHOWN = 20
 _YEARS = range(1900, 2201)
-
-pages = Pages()
 
 
 class Browse(Struct):
@@ -39,7 +37,7 @@ class Browse(Struct):
     only: Listed | None = None
     after_day: str = ""
     after_time: str | None = None
-    after: Annotated[int, Meta(ge=1, le=2**53)] | None = None
+    after: Serial | None = None
 
     def address(self, **changed: object) -> str:
         fields = {"q": self.q, "day": self.day, "undated": int(self.undated)} | changed
@@ -54,7 +52,7 @@ class Listing:
     searched_until: str | None  # where a search paused
 
 
-@pages.add("GET", "/console/sales", Role.MANAGER, pool=offload.management)
+@route("GET", "/console/sales", Role.MANAGER, pool=offload.management)
 def sales(context: RequestContext, form: Browse) -> str:
     settings, form.q = context.config.settings, " ".join(form.q.split())
     today = settings.business_day(context.config.clock.now())
@@ -68,16 +66,20 @@ def sales(context: RequestContext, form: Browse) -> str:
         )
     with context.appliance.db.read() as tx:
         listings = [_listing(tx, settings, form, name) for name in _lists(form)]
-        lines = (line for one in listings for entry in one.page.entries for line in entry.lines)
+        lines = (
+            line for listing in listings for entry in listing.page.entries for line in entry.lines
+        )
         disputes = refused.disputes(tx, _DISPUTES_SHOWN)
-        disputed = (finding.by_key(tx, settings, one.kind, one.key) for one in disputes)
+        disputed = (finding.by_key(tx, settings, d.kind, d.key) for d in disputes)
         return render_template(
             "console/sales.html",
             form=form,
             today=today,
             listings=listings,
             names=finding.names(tx, lines),
-            takings=daily_sales.of_day(tx, form.day, settings) if form.day and not form.q else None,
+            day_sales=daily_sales.of_day(tx, form.day, settings)
+            if form.day and not form.q
+            else None,
             beside=finding.days_beside(tx, settings, form.day or today),
             has_undated=finding.has_undated(tx),
             disputed=list(filter(None, disputed)),

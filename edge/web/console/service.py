@@ -9,10 +9,9 @@ from edge.access.model import Role
 from edge.bills.model import Ticket, TicketKind
 from edge.menu.model.menu import items_called
 from edge.menu.model.rules import Until
-from edge.web.api.bills import Serial
 from edge.web.console.browser import see
 from edge.web.http import offload
-from edge.web.http.routes import RequestContext, route
+from edge.web.http.routes import RequestContext, Serial, route
 
 _MOST_CARDS = 600
 _USUAL_OF_A_TABLE = 20
@@ -34,7 +33,9 @@ class Done(Struct):
 @route("GET", "/console/sold-out", Role.STAFF)
 def sold_out(context: RequestContext) -> str:
     config = context.config
-    return render_template("console/sold_out.html", availability=config.availability(), rules=config.rules)
+    return render_template(
+        "console/sold_out.html", availability=config.availability(), rules=config.rules
+    )
 
 
 @route("POST", "/console/sold-out", Role.STAFF, pool=offload.service)

@@ -33,7 +33,7 @@ class RateLimiter:
             message = f"this device is over the limit of {self._rate:g} calls a second"
             raise TooManyRequests(message, retry_after=_REFUSAL_S)
         if len(self._turns) >= _MOST_CALLERS:
-            self._turns = {one: due for one, due in self._turns.items() if due > now - 1}
+            self._turns = {other: due for other, due in self._turns.items() if due > now - 1}
         self._turns[caller] = turn
         if turn > now:
             gevent.sleep(turn - now)

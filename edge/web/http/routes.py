@@ -11,10 +11,11 @@ from collections.abc import Callable, Mapping
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar, cast, get_origin, get_type_hints
+from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_origin, get_type_hints
 
 import msgspec
 from gunicorn.http.errors import ParseException
+from msgspec import Meta
 from werkzeug import Request
 from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge, ServiceUnavailable
 
@@ -31,9 +32,11 @@ from edge.web.http import offload
 T = TypeVar("T")
 View = TypeVar("View", bound=Callable[..., Any])
 
+Serial = Annotated[int, Meta(ge=1, le=2**53)]  # a stored row's number
+
 ANY_ROLE = tuple(Role)
 API_PATHS = ("/v1/", "/openapi.json", "/healthz", "/readyz", "/metrics")
-_NOT_FROM_THE_PATH = ("call", "context", "site", "body", "query", "form", "request", "return")
+_NOT_FROM_THE_PATH = ("context", "site", "body", "query", "form", "request", "return")
 
 
 class RequestContext(NamedTuple):

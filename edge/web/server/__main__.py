@@ -17,6 +17,8 @@ from typing import Any
 from gunicorn.app.base import BaseApplication
 from gunicorn.workers import base
 
+from edge.web.server import systemd
+
 CONNECTIONS = 4_000
 SETTINGS: dict[str, Any] = {
     "worker_class": "edge.web.server.worker.Worker",
@@ -71,7 +73,6 @@ class Server(BaseApplication):  # type: ignore[misc]
         from edge.fleet.member import release_watch
         from edge.runtime import hang_detector
         from edge.web.app import create_app
-        from edge.web.server.watchdog import Watchdog
 
         with suppress(OSError):  # a full disk must not stop the menu
             release_watch.record_crashes(self._folder)
@@ -80,14 +81,12 @@ class Server(BaseApplication):  # type: ignore[misc]
             site.open_if_set_up()
         if self._systemd:
             period_s = int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6
-            Watchdog(self._systemd, period_s, *self._address).start(site)
+            systemd.Watchdog(self._systemd, period_s, *self._address).start(site)
         app = create_app(site, self._device_rate)
         gc.freeze()  # or each full collection would walk all the code, with requests waiting
         return ProxyFix(app, x_for=self._proxies, x_proto=self._proxies) if self._proxies else app
 
     def _say_alive(self) -> None:
-        from edge.web.server import systemd
-
         self._worker.tmp.notify()
         systemd.ask_for_time(self._systemd)
 

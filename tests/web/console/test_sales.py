@@ -26,12 +26,12 @@ def listed(owner, path):
     return found
 
 
-def test_visits_that_order_nothing_do_not_lower_the_average_bill(tablet, owner):
+def test_tables_that_order_nothing_do_not_lower_the_average_bill(tablet, owner):
     empty = (session(str(n), lines=[], duration_s=0) for n in range(7))
     tablet.upload("sessions", *empty, session("7", lines=[line("steak", price=6390)], duration_s=0))
     today = owner.text("/console")
     assert "1 table, £63.90 on average" in today
-    assert "7 visits ordered nothing" in today
+    assert "7 tables ordered nothing" in today
 
 
 @pytest.fixture
