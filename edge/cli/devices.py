@@ -40,11 +40,8 @@ def list_devices(folder: Path) -> None:
         paired, settings = access_sql.all_devices(tx), restaurant.settings(tx)
     width = max((len(listed.name) for listed in paired), default=0)
     for listed in paired:
-        event, since = (
-            "revoked" if listed.revoked_at else "paired",
-            listed.revoked_at or listed.paired_at,
-        )
-        when = f"{settings.to_local(since):%Y-%m-%d %H:%M}"
+        event = "revoked" if listed.revoked_at else "paired"
+        when = f"{settings.to_local(listed.revoked_at or listed.paired_at):%Y-%m-%d %H:%M}"
         click.echo(f"{listed.name:<{width}}  {listed.role:<7}  {event} {when}")
     if not paired:
         click.echo("No devices yet. Pair one with: maitre device add NAME --role tablet", err=True)

@@ -159,10 +159,9 @@ class OrderIntake(Intake):
         had = last.record.order
         adds = upload.at and quantities(upload.lines) > quantities(had.lines)
         is_older = (had.business_day or date.min) < (order.business_day or date.max)
-        removes = _only_removes(upload, had) and (
-            not upload.at or self._is_less(upload, order, last)
-        )
-        swaps = not _only_removes(upload, had) and not self._is_next_in_line(order)
+        is_subset = _only_removes(upload, had)
+        removes = is_subset and (not upload.at or self._is_less(upload, order, last))
+        swaps = not is_subset and not self._is_next_in_line(order)
         return last.record.key if is_older and (adds or removes or swaps) else None
 
     def _is_next_in_line(self, order: Order) -> bool:

@@ -107,9 +107,8 @@ def about_the_visit(upload: SessionUpload) -> dict[str, Any]:
 def _why_unclear(owners: list[str]) -> str:
     if not owners:
         return "sequence_id: it was served for a session with another id"
-    return (
-        f"id: {short_list(owners)} each have a session with it; send that session's `sequence_id`"
-    )
+    names = short_list(owners)
+    return f"id: {names} each have a session with it; send that session's `sequence_id`"
 
 
 def margin(session: Session, sequence: Sequence | None) -> int | None:

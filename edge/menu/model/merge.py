@@ -182,15 +182,12 @@ class Merge:
 
     def _pass_allergens_on(self, merged: dict[str, Fields]) -> None:
         """A dish that is renamed, or split into sizes, has not lost what the file never knew of."""
-        added = [
-            id for id in merged if id not in self._now and merged[id].get("allergens") is not None
-        ]
+        new = (id for id in merged if id not in self._now)
+        added = [id for id in new if merged[id].get("allergens") is not None]
         for gone in (id for id in self._now if id not in merged and id in self._old):
-            has, stated = (
-                side[gone]["allergens"] or frozenset() for side in (self._now, self._old)
-            )
-            for id in (id for id in added if has - stated and self._replaces(id, gone, merged)):
-                if (own := merged[id]["allergens"]) != (both := own | (has - stated)):
+            has, had = (side[gone]["allergens"] or frozenset() for side in (self._now, self._old))
+            for id in (id for id in added if has - had and self._replaces(id, gone, merged)):
+                if (own := merged[id]["allergens"]) != (both := own | (has - had)):
                     clash = Disagreement(id, "allergens", None, both, own, Cause.REPLACED)
                     merged[id]["allergens"] = self._settled(clash)
 
@@ -218,9 +215,8 @@ class Merge:
         for id, fields in merged.items():
             for category in fields["category"]:
                 members.setdefault(category, {})[id] = item_from(id, fields)
-        sides = [
-            {c.id: c for c in m.categories} for m in (self.earlier.menu, self.current, self.file)
-        ]
+        menus = self.earlier.menu, self.current, self.file
+        sides = [{c.id: c for c in menu.categories} for menu in menus]
         return tuple(
             _category(id, members[id], *(side.get(id) for side in sides))
             for id in _in_order(members, *map(list, sides))

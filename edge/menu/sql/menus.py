@@ -168,10 +168,8 @@ def _note_retired(tx: Tx, before: Menu, after: Menu) -> None:
 
 def _forget_before(tx: Tx, version: int) -> None:
     """A whole menu and its edits go together, unless a foreign key holds one of them."""
-    starts = tx.execute(
-        "SELECT version FROM menus WHERE edits IS NULL AND version <= ? ORDER BY 1", [version]
-    )
-    for (start,), (end,) in pairwise(starts.fetchall()):
+    sql = "SELECT version FROM menus WHERE edits IS NULL AND version <= ? ORDER BY 1"
+    for (start,), (end,) in pairwise(tx.execute(sql, [version]).fetchall()):
         with suppress(sqlite3.IntegrityError):
             tx.execute(
                 """DELETE FROM menus WHERE version >= ?1 AND version < ?2

@@ -103,9 +103,7 @@ class Book:
         row, today = booked.row, self.day_of_arrival(revised)
         copies.remove(self.tx, (record for record in booked.copies if record.is_from(earlier)))
         if earlier.doubt and revised.key == row.key:
-            self.join(
-                Booked(row, [record for record in booked.copies if record is not earlier]), revised
-            )
+            self.join(Booked(row, [copy for copy in booked.copies if copy is not earlier]), revised)
         elif earlier.doubt:
             copies.add(self.tx, row.key, replace(revised, doubt=earlier.doubt))
         else:
@@ -148,9 +146,8 @@ class Book:
             return False
         is_own_change = any(copy.note for copy in sales.earlier_states(self.tx, "order", row.order))
         is_agreed = all(says_the_same(copy, left[0]) for copy in left)
-        return not is_own_change and (
-            is_agreed or not any(says_the_same(copy, row) for copy in left)
-        )
+        is_backed = any(says_the_same(copy, row) for copy in left)
+        return not is_own_change and (is_agreed or not is_backed)
 
     def _absorb(self, vague: Booked, copy: Copy, match: Match) -> BookingResult | None:
         """`vague` had no time, and with that of `copy` it turns out to be stored twice."""
@@ -176,10 +173,7 @@ class Book:
         return match.doubt or (Doubt.CONTENT if self._differs(copy, booked) else None)
 
     def _agreed(self, booked: Booked) -> list[Copy]:
-        return [
-            self._as_exported(record) if record is booked.row else record
-            for record in booked.agreed
-        ]
+        return [self._as_exported(copy) if copy is booked.row else copy for copy in booked.agreed]
 
     def _as_exported(self, row: Copy) -> Copy:
         order = refunds.as_exported(self.tx, row.order)
@@ -228,9 +222,7 @@ class Book:
     def _note_refunds(self, export: Copy, booked: Booked) -> None:
         if export.device or export.order.is_refund:
             return
-        latest = max(
-            [booked.row, *booked.copies], key=lambda record: (record.revision, bool(record.device))
-        )
+        latest = max([booked.row, *booked.copies], key=lambda c: (c.revision, bool(c.device)))
         is_revised = latest.revision or booked.row.receipt.by_manager
         if export.order.refunded or is_revised:
             stored = replace(booked.row.stored, receipt=latest.receipt)

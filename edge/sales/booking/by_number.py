@@ -121,9 +121,7 @@ def _doubt_coincidences(
     by_key, by_day = {booked.row.key: booked for booked in stored}, defaultdict(list)
     for place, found in matches.items():
         if incoming[place].source not in (booked := by_key[found.key]).sources:
-            agrees = any(
-                is_alike(incoming[place], record) for record in (booked.row, *booked.records)
-            )
+            agrees = any(is_alike(incoming[place], c) for c in (booked.row, *booked.records))
             by_day[found.key.day].append((place, agrees))
     for pairs in by_day.values():
         alike = [place for place, agrees in pairs if agrees]

@@ -29,7 +29,7 @@ class Key(NamedTuple):
 
     @classmethod
     def of(cls, order: Order) -> "Key":
-        return cls(order.number, orders.day_text(order.business_day))
+        return cls(*orders.key(order))
 
 
 @dataclass(frozen=True)

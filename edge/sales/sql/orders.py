@@ -45,17 +45,14 @@ def put(
 
 
 def remove(tx: Tx, order: Order) -> None:
-    key = [order.number, day_text(order.business_day)]
-    editions.remove(tx, "orders", "number = ? AND business_day = ?", key)
+    editions.remove(tx, "orders", "number = ? AND business_day = ?", key(order))
 
 
 def correct(tx: Tx, stored: Stored[Order], order: Order) -> None:
     """Give a stored order other lines."""
     before = stored.record
-    device, import_id = tx.execute(
-        "SELECT device, import_id FROM booked_orders WHERE number = ? AND business_day = ?",
-        [before.number, day_text(before.business_day)],
-    ).fetchone()
+    sql = "SELECT device, import_id FROM booked_orders WHERE number = ? AND business_day = ?"
+    device, import_id = tx.execute(sql, key(before)).fetchone()
     after = replace(before, lines=order.lines, voided=order.voided, abandoned=order.abandoned)
     remove(tx, before)
     put(tx, after, stored.receipt, device=device, import_id=import_id)
@@ -166,6 +163,10 @@ def from_row(tx: Tx, row: sqlite3.Row) -> Order:
     )
 
 
+def key(order: Order) -> list[str]:
+    return [order.number, day_text(order.business_day)]
+
+
 def day_text(day: date | None) -> str:
     return day.isoformat() if day else ""
 
@@ -192,7 +193,7 @@ def follow_exposure(tx: Tx, order: Order, arrived_at: datetime) -> None:
 
 def move_exposure(tx: Tx, sent: Order, counted: Order) -> None:
     """The car's order turns out to be stored under another number or day."""
-    keys = [str(key) for order in (counted, sent) for key in (order.number, order.business_day)]
+    keys = [str(part) for o in (counted, sent) for part in (o.number, o.business_day)]
     tx.execute(
         """UPDATE OR IGNORE cars SET number = ?, business_day = ?
            WHERE number = ? AND business_day = ?""",

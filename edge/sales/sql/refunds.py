@@ -69,7 +69,7 @@ def to_settle(tx: Tx, since: date | None = None) -> list[int]:
 def as_exported(tx: Tx, order: Order) -> Order:
     """A refund, with the part that was found to have been made already. A sale as it is."""
     sql = "SELECT 1 FROM booked_reductions WHERE refund = ? AND refund_day = ?"
-    if not (order.is_refund and order.voided and tx.execute(sql, _key(order)).fetchone()):
+    if not (order.is_refund and order.voided and tx.execute(sql, orders.key(order)).fetchone()):
         return order
     return replace(order, lines=(*order.lines, *order.voided), voided=(), abandoned=False)
 
@@ -77,7 +77,7 @@ def as_exported(tx: Tx, order: Order) -> Order:
 def move(tx: Tx, before: Order, after: Order) -> None:
     """An order has another key."""
     for row in _of_order(tx, before):
-        _rewrite(tx, row, dict(zip(("number", "business_day"), _key(after), strict=True)))
+        _rewrite(tx, row, dict(zip(("number", "business_day"), orders.key(after), strict=True)))
 
 
 def forget(tx: Tx, order: Order) -> None:
@@ -120,7 +120,7 @@ def _use(tx: Tx, refund: Order, line: Line) -> int:
         if not wanted:
             break
         taken = min(row["portions"], wanted)
-        used = dict(zip(("refund", "refund_day"), _key(refund), strict=True), portions=taken)
+        used = dict(zip(("refund", "refund_day"), orders.key(refund), strict=True), portions=taken)
         rest = row["portions"] - taken
         _rewrite(tx, row, used, *[{"portions": rest}] * bool(rest))
         wanted -= taken or wanted
@@ -141,7 +141,7 @@ def _candidates(tx: Tx, refund: Order, line: Line) -> list[sqlite3.Row]:
         {
             "item": line.item,
             "amount": -line.amount,
-            "day": _key(refund)[1],
+            "day": orders.key(refund)[1],
             "sale": without_twin_mark(order_number(refund.id)),
         },
     ).fetchall()
@@ -180,7 +180,9 @@ def _take_free(tx: Tx, order: Order) -> list[Line]:
 
 
 def _of_order(tx: Tx, order: Order) -> list[sqlite3.Row]:
-    return tx.execute(f"SELECT * FROM booked_reductions WHERE {_OF_ORDER}", _key(order)).fetchall()
+    return tx.execute(
+        f"SELECT * FROM booked_reductions WHERE {_OF_ORDER}", orders.key(order)
+    ).fetchall()
 
 
 def _rewrite(tx: Tx, row: sqlite3.Row, *changes: Mapping[str, object]) -> None:
@@ -196,10 +198,9 @@ def _note(tx: Tx, order: Order, lost: list[Line], known_on: date) -> bool:
     tx.conn.executemany(
         """INSERT INTO reductions (number, business_day, last_day, item, portions, amount, since)
            VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        [(*_key(order), last_day, *line, editions.since(tx)) for line in sales.to_store(lost)],
+        [
+            (*orders.key(order), last_day, *line, editions.since(tx))
+            for line in sales.to_store(lost)
+        ],
     )
     return bool(lost)
-
-
-def _key(order: Order) -> list[str]:
-    return [order.number, str(order.business_day or "")]

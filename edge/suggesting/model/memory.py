@@ -53,9 +53,8 @@ class Memory:
         if len(nearest) > _NEIGHBOURS:
             nearest = nearest[weights[nearest].argpartition(-_NEIGHBOURS)[-_NEIGHBOURS:]]
         theirs = self._baskets.take(nearest, axis=0)
-        votes = np.bincount(
-            theirs.ravel(), weights[nearest].repeat(theirs.shape[1]), len(self._holds)
-        )
+        shares = weights[nearest].repeat(theirs.shape[1])
+        votes = np.bincount(theirs.ravel(), shares, len(self._holds))
         votes[[*known, -1]] = 0
         return Scores(self.items, votes[:-1] / total) if (total := votes.sum()) else None
 
