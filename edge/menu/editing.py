@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from edge.core.money import Currency
 from edge.core.wording import short_list
@@ -15,11 +14,6 @@ from edge.menu.model.menu import Category, Item, Menu, items_called, with_items
 from edge.menu.pictures import Photo
 from edge.menu.service import Editor
 from edge.menu.sql import menu_files, menus, photos
-
-
-def change_details(editor: Editor, id: str, **details: Any) -> None:
-    item = items_called(editor.menu, id)[0]
-    change_items(editor, {item.id: replace(item, **details)})
 
 
 def correct_dish(editor: Editor, item: Item) -> None:

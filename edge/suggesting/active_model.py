@@ -14,12 +14,10 @@ from edge.runtime.snapshots import ConfigSnapshot, Snapshots
 from edge.suggesting import self_test, sql
 from edge.suggesting.model import gate
 from edge.suggesting.model.bundle import BadBundle, Bundle
-from edge.suggesting.model.context import Encoder
 from edge.suggesting.model.inference import Model
 
 _FAULTS, _WITHIN = 5, 100
 _REMEMBERED = 1_000
-MIN_MENU_SHARE = 0.5
 RETRY_S = 300  # a self-test may fail only because the Pi was busy booting
 
 log = logging.getLogger(__name__)
@@ -50,18 +48,6 @@ class TrackRecord:
         if len(self._faults) == _FAULTS and self._asked - self._faults[0] < _WITHIN:
             how_often = f"{_FAULTS} of the last {_WITHIN} requests or fewer"
             self.failure = f"it failed on {how_often}: {error}"
-
-
-def misfit(encoder: Encoder, menu: Menu) -> str | None:
-    if not menu.items:
-        return "has no menu to suggest from; run `maitre menu import` first"
-    known = len(menu.items.keys() & encoder.items)
-    if known < MIN_MENU_SHARE * len(menu.items):
-        return (
-            f"knows only {known} of this menu's {len(menu.items)} items, and must know "
-            f"{MIN_MENU_SHARE:.0%}; run `maitre train` on this restaurant's orders"
-        )
-    return None
 
 
 def vet(bundle: Bundle, menu: Menu) -> None:
