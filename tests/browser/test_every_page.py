@@ -19,14 +19,14 @@ from edge.reviews.model import (
     encode,
 )
 from edge.suggesting import sql as suggesting_sql
-from edge.web.console.all_pages import pages
+from edge.web.http.routes import ROUTES
 from tests.browser.steps import add, ask_for_bill, dishes, press, send_order
 from tests.support import eventually, maitre
 
 SCRIPT, FORMULA, IMAGE = "<script>alert(1)</script>", "=1+1", '"><img src=x onerror=alert(2)>'
 CONSOLE = [
     page.rule
-    for page in pages
+    for page in ROUTES
     if page.method == "GET"
     and page.rule.startswith("/console")
     and not page.rule.endswith(("photo", ".csv"))

@@ -7,15 +7,13 @@ Where someone else has changed a field differently, that raises `Unsettled`, and
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from flask import render_template, request
 from msgspec import Struct, structs
 
-from edge.core import merging
 from edge.core.decoding import decode
 from edge.core.errors import BadInput
-from edge.core.merging import Clash
 from edge.db.values import json_text
 from edge.web.console.formats import word
 
@@ -27,6 +25,15 @@ _OPENED, _KEEP = "opened", "keep."
 
 class Named(Struct):
     name: str
+
+
+class Clash(NamedTuple):
+    """A field that both sides changed, and differently."""
+
+    field: str
+    base: Any
+    current: Any
+    proposed: Any
 
 
 @dataclass(frozen=True)
@@ -88,11 +95,23 @@ def opened(current: Values) -> Values:
 
 
 def merge(typed: Values, current: Values) -> Merge[Values]:
-    """Read `current` inside the transaction that saves the result."""
-    base, proposed = opened(current), structs.asdict(typed)
-    wanted = {name: v for name, v in proposed.items() if request.form.get(_KEEP + name) != "saved"}
-    values, clashes = merging.merged(structs.asdict(base), structs.asdict(current), wanted)
-    return Merge(structs.replace(current, **values), current, base, clashes)
+    """Read `current` inside the transaction that saves the result.
+
+    A frozenset gains and loses single members, so two changes to it never clash.
+    """
+    base, changes, clashes = opened(current), {}, []
+    for name, new in structs.asdict(typed).items():
+        old, now = getattr(base, name), getattr(current, name)
+        if new in (old, now) or request.form.get(_KEEP + name) == "saved":
+            continue
+        if now == old:
+            changes[name] = new
+        elif isinstance(new, frozenset) and isinstance(now, frozenset):
+            old = old or frozenset()
+            changes[name] = (now - (old - new)) | (new - old)
+        else:
+            clashes.append(Clash(name, old, now, new))
+    return Merge(structs.replace(current, **changes), current, base, clashes)
 
 
 def in_words(value: object) -> str:

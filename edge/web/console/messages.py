@@ -24,6 +24,9 @@ TEMPLATES = {
         "No model answered {share:.0%} of the model arm's cars. "
         "They got suggestions from counts or best sellers."
     ),
+    # Health.
+    "take_a_backup": "Plug in the backup disk, or download one below and keep it somewhere else.",
+    "confirm_review": "Then confirm that on the review page.",
     # Uploading a menu.
     "not_a_table": (
         "This file cannot be read. Save it as xlsx or “CSV UTF-8”; a PDF or an old .xls will not "
