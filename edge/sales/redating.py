@@ -51,11 +51,11 @@ class Redating:
         for record in records:
             before = sales.last_serial(tx, kind)
             yield record
-            for *key, at in sales.dated_on_arrival(tx, kind, before, latest):
+            for first, second, at in sales.dated_on_arrival(tx, kind, before, latest):
                 if kind == "order":
-                    self._note(partial(_move_order, self._settings, Key(*key), at), clocks)
+                    self._note(partial(_move_order, self._settings, Key(first, second), at), clocks)
                 else:
-                    self._note(partial(sessions.move_session, *key, at), clocks)
+                    self._note(partial(sessions.move_session, first, second, at), clocks)
 
     def note_first_poll(self, sequence: Sequence, clocks: Clocks) -> None:
         if not clocks.pi_is_sure and sequence.served_at == clocks.now:
