@@ -16,7 +16,7 @@ from edge.menu.model.menu import Category, Item, Menu, Ranking
 from edge.sequencing.model import correlation
 from edge.sequencing.model.choice.appeal import Prior
 from edge.sequencing.model.choice.observations import Observation
-from edge.sequencing.model.choice.policy import Brief, Choice, Plan
+from edge.sequencing.model.choice.policy import Brief, ChoiceModel, RankingPlan
 from edge.sequencing.model.window import Window
 from firmware_sim.tastes import Meal
 from firmware_sim.truth import Truth
@@ -85,25 +85,25 @@ class ChoicePolicy:
         max_move: int | None = None,
     ) -> None:
         self.menu, self.target, self.max_move = menu, target, max_move
-        self.choice = Choice(menu.category_numbers, prior or Prior.unknown(len(menu.listings)))
+        self.choice = ChoiceModel(menu.category_numbers, prior or Prior.unknown(len(menu.listings)))
         self.on_sale = np.ones(len(menu.listings), bool)
-        self.plans: dict[Meal, Plan] = {}
+        self.plans: dict[Meal, RankingPlan] = {}
         self.moves: list[int] = []  # dishes that changed place, at each plan
         self._random = np.random.default_rng(seed)
 
     def rankings(self, meal: Meal, count: int) -> list[Ranking]:
         self.choice.learn()
         brief = Brief(self.target, natural_goal(self.target), Daypart(meal), self.max_move)
-        standing = self.plans[meal].ranking if meal in self.plans else self.menu.owners_ranking
-        plan = self.plans[meal] = self.choice.plan(self.menu, brief, self.on_sale, standing)
-        self.moves.append(int((plan.ranking != standing).sum()))
+        current = self.plans[meal].ranking if meal in self.plans else self.menu.owners_ranking
+        plan = self.plans[meal] = self.choice.plan(self.menu, brief, self.on_sale, current)
+        self.moves.append(int((plan.ranking != current).sum()))
         return [plan.draw(self._random)[0] for _ in range(count)]
 
     def observe(self, sitting: Sitting, positions: Positions, outcome: Outcome) -> None:
         ordered = Counter(sitting.party.items)
         portions = np.array([ordered.get(dish.item, 0) for dish in self.menu.listings], float)
         about = Daypart(sitting.meal), sitting.party.covers, outcome
-        self.choice.visits.put(
+        self.choice.observations.put(
             object(), Observation.of(self.menu.category_numbers, positions, portions, *about)
         )
 

@@ -1,5 +1,6 @@
 """The ranking that one session was given, and what a board showed one car."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
@@ -48,7 +49,7 @@ class Sequence:
         ]
 
     def first_positions(self) -> Positions:
-        """For each of `menu.dishes`, its place in its category when first served, from 1."""
+        """For each of `menu.listings`, its place in its category when first served, from 1."""
         served = np.ones(len(self.ranking), bool)
         if self.withheld or self.closed:
             served[:] = [
@@ -60,6 +61,21 @@ class Sequence:
         positions = np.full(len(self.ranking), ABSENT, np.uint16)
         positions[ranked] = np.arange(len(ranked)) - np.searchsorted(category, category) + 1
         return positions
+
+
+class TodaysPositions:
+    """Positions in older versions of the menu, as those of today's dishes."""
+
+    def __init__(self, places_in: Callable[[Menu], NDArray[np.intp]]) -> None:
+        """`places_in` finds today's dishes in an older menu, as `Menu.places_in` does."""
+        self._places_in = places_in
+        self._by_version: dict[int, NDArray[np.intp]] = {}
+
+    def of(self, positions: Positions, then: Menu) -> Positions:
+        if then.version not in self._by_version:
+            self._by_version[then.version] = self._places_in(then)
+        today: Positions = np.append(positions, np.uint16(ABSENT))[self._by_version[then.version]]
+        return today
 
 
 class Exposure(NamedTuple):

@@ -12,7 +12,7 @@ class Pruner:
     def __init__(self, db: Db) -> None:
         self._db, self._looked_at = db, 0
         self._sequences: list[int] = []
-        self._cars: list[int] = []
+        self._exposures: list[int] = []
         self._last_period = 0
 
     def run(self) -> None:
@@ -31,23 +31,19 @@ class Pruner:
 
     def _prune_logs(self) -> None:
         with self._db.read() as tx:
-            has_sessions, has_offers = pruning.has_old_sessions(tx), pruning.has_old_offers(tx)
-            is_busy = bool(self._sequences or self._cars)
-            if (
-                not is_busy
-                and (logged := sum(pruning.logged(tx))) - self._looked_at >= LOGGED_BETWEEN_LOOKS
-            ):
-                self._sequences, self._cars = (
-                    pruning.surplus_sequences(tx),
-                    pruning.surplus_cars(tx),
-                )
+            has_sessions = pruning.has_old_sessions(tx)
+            has_impressions = pruning.has_old_impressions(tx)
+            is_busy, logged = self._sequences or self._exposures, pruning.logged(tx)
+            if not is_busy and logged - self._looked_at >= LOGGED_BETWEEN_LOOKS:
+                self._sequences = pruning.surplus_sequences(tx)
+                self._exposures = pruning.surplus_exposures(tx)
                 self._looked_at = logged
-        if has_sessions or has_offers or self._sequences or self._cars:
+        if has_sessions or has_impressions or self._sequences or self._exposures:
             with self._db.write(_WRITE_WAIT_S, background=True) as tx:
                 if has_sessions:
                     pruning.thin_old_sessions(tx)
-                if has_offers:
-                    pruning.drop_old_offers(tx)
+                if has_impressions:
+                    pruning.drop_old_impressions(tx)
                 pruning.forget_sequences(tx, self._sequences[:STEP])
-                pruning.forget_cars(tx, self._cars[:STEP])
-            del self._sequences[:STEP], self._cars[:STEP]
+                pruning.forget_exposures(tx, self._exposures[:STEP])
+            del self._sequences[:STEP], self._exposures[:STEP]

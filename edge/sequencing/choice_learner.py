@@ -1,7 +1,7 @@
 """Follows the stored sessions, and publishes the `choice` policy's plan for this time of day."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -13,6 +13,7 @@ from edge.db import Tx, editions
 from edge.db.database import Db
 from edge.experiments.model.targets import Outcome
 from edge.experiments.service import Periods
+from edge.impressions.model import TodaysPositions
 from edge.menu.model.availability import AvailabilityCache
 from edge.menu.model.hours import is_open
 from edge.menu.model.menu import NO_MENU, Mask, Menu, Ranking
@@ -24,8 +25,7 @@ from edge.sequencing import sql
 from edge.sequencing.model import bounds
 from edge.sequencing.model.choice.appeal import Prior
 from edge.sequencing.model.choice.observations import WINDOW_SESSIONS, Observation
-from edge.sequencing.model.choice.policy import Brief, Choice, Plan
-from edge.sequencing.model.positions import TodaysPositions
+from edge.sequencing.model.choice.policy import Brief, ChoiceModel, RankingPlan
 from edge.sequencing.sql import CurrentRanking
 
 TILL_ORDERS = 5_000
@@ -43,16 +43,14 @@ class CurrentRankings:
     def ranking(self, menu: Menu, brief: Brief) -> Ranking:
         """A daypart that has none yet starts from another's."""
         rankings = self._rankings
-        alike = (
-            s for b, s in reversed(rankings.items()) if replace(b, daypart=brief.daypart) == brief
-        )
-        if (current := rankings.get(brief) or next(alike, None)) is None:
+        alike = (key for key in reversed(rankings) if replace(key, daypart=brief.daypart) == brief)
+        if (current := rankings.get(brief) or rankings.get(next(alike, brief))) is None:
             return menu.owners_ranking
         if current.menu.listings == menu.listings:
             return current.ranking
         return bounds.within(_carried_over(current, menu), brief.max_move)
 
-    def keep(self, plan: Plan) -> None:
+    def keep(self, plan: RankingPlan) -> None:
         before = self._rankings.get(plan.brief)
         if (
             not before
@@ -89,7 +87,7 @@ class ChoiceLearner:
         self.rankings = CurrentRankings(db)
         self._db, self._config, self._periods = db, config, periods
         self._lock = threading.Lock()
-        self._plan: Plan | None = None
+        self._plan: RankingPlan | None = None
         self._planned_for: object = None
         self._start_over(NO_MENU)
 
@@ -104,7 +102,7 @@ class ChoiceLearner:
         if self._periods.current.menu.experiment.arms.choice:
             self.plan()
 
-    def plan(self, daypart: Daypart | None = None) -> Plan | None:
+    def plan(self, daypart: Daypart | None = None) -> RankingPlan | None:
         """For now, or for all that is on sale in a part of the day. None while there is no menu."""
         with self._lock:
             config = self._config.current
@@ -124,46 +122,38 @@ class ChoiceLearner:
                 return self._plan
             return self._improve(config, replace(brief, daypart=daypart), on_sale)
 
-    def _improve(self, config: MenuConfig, brief: Brief, on_sale: Mask) -> Plan:
+    def _improve(self, config: MenuConfig, brief: Brief, on_sale: Mask) -> RankingPlan:
         current = self.rankings.ranking(config.menu, brief)
         return self._choice.plan(config.menu, brief, on_sale, current, config.availability().holds)
 
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
-        self._menu, self._is_moving_ids = menu, is_moving_ids
-        self._choice = Choice(menu.category_numbers, Prior.unknown(len(menu.listings)))
-        self._todays = TodaysPositions(menu.places_among_neighbours_in)
+        self._menu, self._learning_for = menu, (menu.listings, is_moving_ids)
+        self._choice = ChoiceModel(menu.category_numbers, Prior.unknown(len(menu.listings)))
+        self._todays_positions = TodaysPositions(menu.places_among_neighbours_in)
         self._learned = (0, 0)  # up to this session and this version of the orders
 
     def _learn(self, config: MenuConfig) -> None:
-        if (
-            config.menu.listings != self._menu.listings
-            or config.is_moving_ids != self._is_moving_ids
-        ):
+        if (config.menu.listings, config.is_moving_ids) != self._learning_for:
             self._start_over(config.menu, config.is_moving_ids)
         serial, version = self._learned
         with self._db.read() as tx:
-            if (
-                stored := (sales.last_serial(tx, "session"), editions.version(tx))
-            ) == self._learned:
+            stored = sales.last_serial(tx, "session"), editions.version(tx)
+            if stored == self._learned:
                 return
             if stored[1] != version:
                 self._choice.prior = self._from_till(tx)
             for served in sessions.served(tx, serial, WINDOW_SESSIONS):
                 if served.outcome is None:
-                    self._choice.visits.discard(served.key)
+                    self._choice.observations.discard(served.key)
                 else:
                     observation = self._observation(tx, config, served, served.outcome)
-                    self._choice.visits.put(served.key, observation)
+                    self._choice.observations.put(served.key, observation)
         self._choice.learn()
         self._learned = stored
 
     def _from_till(self, tx: Tx) -> Prior:
-        listings = self._menu.listings_of
-        sold = (
-            dish
-            for item in orders.imported_items(tx, TILL_ORDERS)
-            for dish in listings.get(item, ())
-        )
+        items = orders.imported_items(tx, TILL_ORDERS)
+        sold = (dish for item in items for dish in self._menu.listings_of.get(item, ()))
         return Prior.from_till(self._menu.category_numbers, np.fromiter(sold, np.intp))
 
     def _observation(
@@ -171,7 +161,7 @@ class ChoiceLearner:
     ) -> Observation:
         # The tablet closed the gaps that hidden dishes left.
         seen = replace(served.sequence, withheld=served.sequence.withheld.union(served.hidden))
-        positions = self._todays.of(seen.first_positions(), seen.menu)
+        positions = self._todays_positions.of(seen.first_positions(), seen.menu)
         portions = np.zeros(len(positions))
         for item, quantity in quantities(sales.lines(tx, "session", served.serial)).items():
             if listed := self._menu.listings_of.get(item):  # in two categories, a sale counts once
@@ -193,10 +183,10 @@ def on_sale_in(config: MenuConfig, daypart: Daypart) -> Mask:
     """
     now, menu = config.clock.now(), config.menu
     cache = AvailabilityCache(menu, config.stored_rules, config.settings)  # spares the guests' one
-    rules_at = partial(cache.at, passed=config.clock.passed(now))
+    availability_at = partial(cache.at, passed=config.clock.passed(now))
     on_sale = np.zeros(len(menu.listings), bool)
     for moment in _distinct_moments(config, now, daypart):
-        on_sale |= rules_at(moment).on_sale
+        on_sale |= availability_at(moment).on_sale
     if daypart is not config.settings.daypart(now):
         return on_sale
     just_now = config.availability().on_sale
@@ -204,10 +194,10 @@ def on_sale_in(config: MenuConfig, daypart: Daypart) -> Mask:
     return np.where(is_category_open, just_now, on_sale)
 
 
-def _distinct_moments(config: MenuConfig, now: datetime, daypart: Daypart) -> Iterator[datetime]:
+def _distinct_moments(config: MenuConfig, now: datetime, daypart: Daypart) -> Iterable[datetime]:
     """One for each way in which the owner's hours combine in that daypart."""
     rules, settings = config.stored_rules, config.settings
     hours = {own.hours for group in (rules.items, rules.categories) for own in group.values()}
     week = (now + step * _STEP for step in range(_STEPS_A_WEEK))
     moments = (settings.to_local(moment) for moment in week if settings.daypart(moment) is daypart)
-    yield from {tuple(is_open(one, local) for one in hours): local for local in moments}.values()
+    return {tuple(is_open(times, local) for times in hours): local for local in moments}.values()

@@ -8,14 +8,13 @@ from edge.db.database import Db
 from edge.experiments.model.arms import Step
 from edge.experiments.model.targets import Coefficient, Target
 from edge.experiments.service import Periods
-from edge.impressions.model import ABSENT, Positions
+from edge.impressions.model import ABSENT, Positions, TodaysPositions
 from edge.menu.model.menu import NO_MENU, Listing, Menu
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import sales, sessions
 from edge.sequencing.model import correlation
-from edge.sequencing.model.positions import TodaysPositions
-from edge.sequencing.model.tally import Values
+from edge.sequencing.model.running_sums import Values
 from edge.sequencing.model.window import WINDOW_SESSIONS, Correlations, Window, settling
 
 _MANY_SESSIONS = 50
@@ -35,10 +34,7 @@ class CorrelationLearner:
     def run(self) -> None:
         with self._lock:
             config = self._config.current
-            if (
-                config.menu.listings != self._menu.listings
-                or config.is_moving_ids != self._is_moving_ids
-            ):
+            if (config.menu.listings, config.is_moving_ids) != self._learning_for:
                 self._start_over(config.menu, config.is_moving_ids)
             self._take_new_sessions()
             if self._published != (step := self._periods.current.step):
@@ -73,9 +69,9 @@ class CorrelationLearner:
         return list(dishes.values()), settling(positions, values, steps)
 
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
-        self._menu, self._is_moving_ids = menu, is_moving_ids
+        self._menu, self._learning_for = menu, (menu.listings, is_moving_ids)
         self._window = Window(len(menu.listings))
-        self._todays = TodaysPositions(menu.places_in)
+        self._todays_positions = TodaysPositions(menu.places_in)
         self._serial = 0
         self._published = None
 
@@ -84,7 +80,7 @@ class CorrelationLearner:
             if (newest := sales.last_serial(tx, "session")) == self._serial:
                 return
             if newest - self._serial > _MANY_SESSIONS:
-                self._window.drop_tallies()
+                self._window.drop_sums()
             for served in sessions.to_correlate(tx, self._serial, WINDOW_SESSIONS):
                 if served.outcome is None:
                     self._window.discard(served.key)
@@ -98,4 +94,4 @@ class CorrelationLearner:
         then[list(served.sequence.held)] = ABSENT
         if hidden := set(served.hidden):
             then[[dish.item in hidden for dish in menu.listings]] = ABSENT
-        return self._todays.of(then, menu)
+        return self._todays_positions.of(then, menu)

@@ -70,7 +70,7 @@ class Sequences:
         periods: ConfigSnapshot[Periods],
         correlation: CorrelationLearner,
         choice: ChoiceLearner,
-        redating: Redating | None = None,  # TRANSITION
+        redating: Redating,
     ) -> None:
         self._db, self._config, self._periods = db, config, periods
         self._correlation, self._choice, self._redating = correlation, choice, redating
@@ -94,7 +94,7 @@ class Sequences:
     ) -> Sequence | None:
         """Fixes the sequence and logs it. The caller says how to block without holding others."""
         sequence = in_thread(partial(self.fix, *key, availability, clocks.now))
-        if sequence and self._redating:
+        if sequence:
             self._redating.note_first_poll(sequence, clocks)
         if not self.db_is_failing:
             with suppress(MaitreError, TimeoutError):  # the guest gets the menu all the same

@@ -1,4 +1,4 @@
-"""The `choice` policy's current orders."""
+"""The `choice` policy's current rankings."""
 
 from typing import NamedTuple
 
@@ -15,11 +15,11 @@ class CurrentRanking(NamedTuple):
     ranking: Ranking
 
 
-def save_ranking(tx: Tx, brief: Brief, standing: CurrentRanking) -> None:
+def save_ranking(tx: Tx, brief: Brief, current: CurrentRanking) -> None:
     row = {
         "brief": values.json_text(brief),
-        "menu": standing.menu.version,
-        "ranking": menus.ranking_bytes(standing.ranking),
+        "menu": current.menu.version,
+        "ranking": menus.ranking_bytes(current.ranking),
     }
     values.insert(tx, "standing_orders", row, "REPLACE")
     sql = "SELECT rowid FROM standing_orders ORDER BY rowid DESC LIMIT ?, 1"

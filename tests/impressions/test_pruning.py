@@ -31,7 +31,7 @@ def judged(manager, surface):
     return found["count"], [(arm["count"], arm["lift"]) for arm in found["arms"]]
 
 
-def test_old_sessions_lose_their_order_of_dishes_and_nothing_else(stocked, start, tighten):
+def test_old_sessions_lose_their_ranking_and_nothing_else(stocked, start, tighten):
     appliance, dice = start(), random.Random(0)
     tablet, manager = appliance.device("tablet"), appliance.device("manager")
     records = [
@@ -74,7 +74,7 @@ def test_a_runaway_pushes_out_only_its_own_sequences(stocked, appliance, manager
     assert manager.get("/v1/status")["never_closed"] == 81
 
 
-def test_cars_keep_their_arms_while_their_offers_and_the_strays_go(
+def test_cars_keep_their_arms_while_their_impressions_and_the_strays_go(
     stocked, appliance, board, manager, tighten
 ):
     manager.put("/v1/experiments/board", arms={"none": 1, "popular": 1})
@@ -89,7 +89,7 @@ def test_cars_keep_their_arms_while_their_offers_and_the_strays_go(
 
 
 def test_one_car_cannot_fill_the_log(stocked, board, monkeypatch):
-    monkeypatch.setattr(exposures, "MOST_OFFERS_A_CAR", 3)
+    monkeypatch.setattr(exposures, "MOST_IMPRESSIONS_A_CAR", 3)
     for item in ("burger", "wrap", "salad", "steak", "soup"):
         board.suggest(item)
     board.upload("orders", order())

@@ -120,7 +120,7 @@ def test_one_huge_party_does_not_make_a_dish_a_favourite():
     party = replace(sitting.party, covers=200, items=[MENU.listings[0].item] * 10_000)
     positions = np.tile(np.arange(1, 8, dtype=np.uint16), 8)
     policy.observe(
-        replace(sitting, party=party), positions, next(iter(policy.choice.visits)).outcome
+        replace(sitting, party=party), positions, next(iter(policy.choice.observations)).outcome
     )
     policy.choice.learn()
     assert abs(policy.choice.beliefs.log_appeal - before)[0].max() < 0.4
@@ -189,10 +189,11 @@ def test_every_placement_has_a_one_line_reason_that_fits_it():
 
 def test_old_sessions_leave_the_window(monkeypatch):
     monkeypatch.setattr(observations, "WINDOW_SESSIONS", 30)
-    assert len(list(learned(HABITS["edges"], 50)[1].choice.visits)) == 30
+    assert len(list(learned(HABITS["edges"], 50)[1].choice.observations)) == 30
     monkeypatch.setattr(observations, "_WINDOW_CELLS", 200)
     assert (
-        len(observations.Evidence(list(learned(HABITS["edges"], 50)[1].choice.visits)).cells) <= 200
+        len(observations.Evidence(list(learned(HABITS["edges"], 50)[1].choice.observations)).cells)
+        <= 200
     )
 
 

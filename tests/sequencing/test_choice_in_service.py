@@ -106,7 +106,7 @@ def test_voided_sessions_are_unlearned(tablet, manager):
 
 def test_a_hidden_dish_is_not_taken_for_an_unloved_one(appliance, tablet):
     def share_of_appeal():
-        appeal = appliance.choice_learner.plan().shelves[0].appeal
+        appeal = appliance.choice_learner.plan().lineups[0].appeal
         return appeal[MAINS.index("steak")] / appeal.sum()
 
     seat(tablet, 200, "a")

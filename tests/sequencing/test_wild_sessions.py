@@ -24,10 +24,10 @@ def policy():
 
 def order_after(policy, portions, outcome=Outcome(4000, 1800), covers=4):  # noqa: B008
     policy = copy.deepcopy(policy)
-    visit = Observation.of(
+    observation = Observation.of(
         MENU.category_numbers, POSITIONS, portions, Daypart.DINNER, covers, outcome
     )
-    policy.choice.visits.put("wild", visit)
+    policy.choice.observations.put("wild", observation)
     policy.rankings("dinner", 1)
     return np.argsort(policy.plans["dinner"].ranking)
 
@@ -43,10 +43,10 @@ def test_a_huge_quantity_leaves_the_last_dishes_where_they_are(policy, quantity,
 
 def test_a_party_that_orders_the_whole_menu_weighs_no_more_than_a_large_one():
     everything = np.full(len(MENU.listings), 3.0)
-    visit = Observation.of(
+    observation = Observation.of(
         MENU.category_numbers, POSITIONS, everything, Daypart.DINNER, 9, Outcome(1, 1)
     )
-    assert np.frombuffer(visit.categories, np.float32)[1::2].sum() == pytest.approx(40)
+    assert np.frombuffer(observation.categories, np.float32)[1::2].sum() == pytest.approx(40)
 
 
 @pytest.mark.parametrize(
@@ -55,8 +55,8 @@ def test_a_party_that_orders_the_whole_menu_weighs_no_more_than_a_large_one():
 )
 def test_one_long_stay_or_bad_rating_among_equal_ones_moves_nothing(policy, target, wild):
     policy = copy.deepcopy(policy)
-    for visit in policy.choice.visits:
-        object.__setattr__(visit, "outcome", Outcome(4000, 1800, (5,)))
+    for observation in policy.choice.observations:
+        object.__setattr__(observation, "outcome", Outcome(4000, 1800, (5,)))
     policy.target, policy.plans = target, {}
     first_dish = (np.arange(len(MENU.listings)) == 0).astype(float)
     assert order_after(policy, first_dish, wild).tolist() == list(range(len(MENU.listings)))

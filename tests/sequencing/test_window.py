@@ -61,7 +61,7 @@ def assert_matches_references(window, sessions, target):
 def test_coefficients_match_scipy_and_a_pair_count(history, capacity, first_asked):
     window, kept = Window(DISHES, capacity), {}
     for step, (key, positions, outcome) in enumerate(history):
-        if step >= first_asked:  # from here on the tallies are updated, not built afresh
+        if step >= first_asked:  # from here on the sums are updated, not built afresh
             for target in Target:
                 window.correlations(target, Coefficient.GAMMA)
         kept.pop(key, None)

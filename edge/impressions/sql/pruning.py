@@ -9,13 +9,14 @@ from collections.abc import Mapping
 
 from edge.db import Tx, values
 
-WHOLE_SESSIONS = 50_000  # the latest keep their order of dishes; learning reads fewer
+WHOLE_SESSIONS = 50_000  # the latest keep their ranking; learning reads fewer
 UNCLOSED_SEQUENCES = 20_000
-WHOLE_CARS = 50_000  # the latest keep what they were offered
+WHOLE_CARS = 50_000  # the latest keep their impressions
 UNMATCHED_CARS = 200_000  # their orders may still come, in next month's import
 PERIODS = 1_000  # an older one goes if nobody was served in it
 
 STEP = 200
+_THINNED = {"ranking": b"", "withheld": "[]", "closed": "[]", "held": "[]"}
 IS_CLOSED = "EXISTS (SELECT 1 FROM sessions WHERE device = sequences.device AND id = session)"
 _IS_UNMATCHED = """NOT EXISTS (
     SELECT 1 FROM orders WHERE number = cars.number AND business_day = cars.business_day
@@ -38,31 +39,24 @@ def thin_old_sessions(tx: Tx) -> None:
     ).fetchall()
     # Deleted and put back, since a row that merely shrinks frees no page.
     for row in sorted(map(dict, rows), key=lambda row: int(row["place"])):
-        row |= {
-            "rowid": row.pop("place"),
-            "ranking": b"",
-            "withheld": "[]",
-            "closed": "[]",
-            "held": "[]",
-        }
-        values.insert(tx, "sequences", row)
+        row["rowid"] = row.pop("place")
+        values.insert(tx, "sequences", row | _THINNED)
     tx.execute("UPDATE restaurant SET thinned_until = ?", [first + STEP])
 
 
-def has_old_offers(tx: Tx) -> bool:
+def has_old_impressions(tx: Tx) -> bool:
     sql = "SELECT (SELECT min(car) FROM offers) + ? <= (SELECT max(serial) FROM cars) - ?"
     return bool(tx.execute(sql, [STEP, WHOLE_CARS]).fetchone()[0])
 
 
-def drop_old_offers(tx: Tx) -> None:
+def drop_old_impressions(tx: Tx) -> None:
     tx.execute("DELETE FROM offers WHERE car < (SELECT min(car) FROM offers) + ?", [STEP])
 
 
-def logged(tx: Tx) -> tuple[int, int]:
-    """Rises with each sequence, and with each car."""
+def logged(tx: Tx) -> int:
+    """Rises with each sequence, and with each exposure."""
     sql = "SELECT coalesce(max(rowid), 0) FROM {}"
-    sequences, cars = (tx.execute(sql.format(log)).fetchone()[0] for log in ("sequences", "cars"))
-    return sequences, cars
+    return sum(tx.execute(sql.format(log)).fetchone()[0] for log in ("sequences", "cars"))
 
 
 def surplus_sequences(tx: Tx) -> list[int]:
@@ -72,10 +66,10 @@ def surplus_sequences(tx: Tx) -> list[int]:
     share = _even_share(counts, UNCLOSED_SEQUENCES)
     sql = f"SELECT rowid FROM sequences WHERE device = ? AND NOT {IS_CLOSED} ORDER BY rowid LIMIT ?"
     crowded = ((device, count - share) for device, count in counts.items() if count > share)
-    return [row[0] for some in crowded for row in tx.execute(sql, some)]
+    return [row[0] for surplus in crowded for row in tx.execute(sql, surplus)]
 
 
-def surplus_cars(tx: Tx) -> list[int]:
+def surplus_exposures(tx: Tx) -> list[int]:
     if tx.table("cars").count <= UNMATCHED_CARS:
         return []
     sql = f"SELECT serial FROM cars WHERE {_IS_UNMATCHED} ORDER BY serial DESC LIMIT -1 OFFSET ?"
@@ -86,7 +80,7 @@ def forget_sequences(tx: Tx, rows: list[int]) -> None:
     _forget(tx, f"sequences WHERE NOT {IS_CLOSED}", rows)
 
 
-def forget_cars(tx: Tx, rows: list[int]) -> None:
+def forget_exposures(tx: Tx, rows: list[int]) -> None:
     _forget(tx, f"cars WHERE {_IS_UNMATCHED}", rows)
 
 

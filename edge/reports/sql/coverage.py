@@ -10,7 +10,7 @@ from edge.experiments.model.arms import AnyPeriod, MenuExperiment
 from edge.impressions.sql import sequences
 from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
-from edge.reports.sql.outcomes import CARS_OF_PERIOD, HAS_OFFERS, SESSIONS_OF_PERIOD
+from edge.reports.sql.outcomes import CARS_OF_PERIOD, HAS_IMPRESSIONS, SESSIONS_OF_PERIOD
 
 MOST_RECORDS = 1_000
 
@@ -69,8 +69,8 @@ def _cars(tx: Tx, which: dict[str, object]) -> _Rows:
                 SELECT json_group_array(item) FROM order_lines
                 WHERE serial = orders.serial AND NOT abandoned
             )
-            FROM {CARS_OF_PERIOD} AND arm = :arm AND instead_of IS NULL AND {HAS_OFFERS}
+            FROM {CARS_OF_PERIOD} AND arm = :arm AND instead_of IS NULL AND {HAS_IMPRESSIONS}
             ORDER BY cars.serial DESC LIMIT :latest""",
         which,
     )
-    return ((values.from_json(offered, list[str]), sold) for offered, sold in rows)
+    return ((values.from_json(shown, list[str]), sold) for shown, sold in rows)

@@ -27,7 +27,7 @@ class DailySales(NamedTuple):
 
 def of_day(tx: Tx, day: date, settings: Settings) -> DailySales:
     bounds, revenue = _bounds(day, settings), "coalesce(sum(revenue), 0)"
-    visits, bills, at_tables = tx.execute(
+    sessions, bills, at_tables = tx.execute(
         f"""SELECT count(*), count(*) FILTER (WHERE {_HAS_LINES.format("session")}), {revenue}
             FROM booked_sessions AS record WHERE {_SESSIONS}""",
         bounds,
@@ -37,7 +37,7 @@ def of_day(tx: Tx, day: date, settings: Settings) -> DailySales:
             FROM booked_orders AS record WHERE {_ORDERS}""",
         bounds,
     )
-    return DailySales(day, Totals(bills, at_tables), Totals(*till.fetchone()), visits - bills)
+    return DailySales(day, Totals(bills, at_tables), Totals(*till.fetchone()), sessions - bills)
 
 
 def best_sellers(tx: Tx, day: date, settings: Settings, count: int) -> list[tuple[str, int, int]]:
@@ -57,7 +57,7 @@ def best_sellers(tx: Tx, day: date, settings: Settings, count: int) -> list[tupl
 
 
 def stars(tx: Tx, since: date, settings: Settings) -> dict[str, tuple[float, int]]:
-    """For each thing that guests have rated, the mean and the number of ratings."""
+    """For each aspect that guests have rated, the mean and the number of ratings."""
     start = values.time_text(settings.start_of(since))
     found: dict[str, tuple[float, int]] = {}
     for aspect in Feedback.__struct_fields__:

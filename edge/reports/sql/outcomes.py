@@ -17,7 +17,9 @@ from edge.impressions.model import SWITCHED_OFF
 from edge.impressions.sql import pruning
 
 _NOT_VOID = "by_manager IS NOT 'void'"
-HAS_OFFERS = "EXISTS (SELECT 1 FROM offers WHERE car = cars.serial)"  # the oldest have lost theirs
+HAS_IMPRESSIONS = (
+    "EXISTS (SELECT 1 FROM offers WHERE car = cars.serial)"  # the oldest have lost theirs
+)
 # A long period has many rows, so each is kept small.
 _NAMES = np.array([None, *SOURCES], object)
 _NUMBER = (
@@ -143,7 +145,7 @@ def attach_rates(tx: Tx, period: int) -> dict[str, AttachRate]:
                         SELECT value FROM offers, json_each(items)
                         WHERE car = cars.serial AND basket != '[]'
                     )
-                ) AS taken FROM {CARS_OF_PERIOD} AND instead_of IS NULL AND {HAS_OFFERS}
+                ) AS taken FROM {CARS_OF_PERIOD} AND instead_of IS NULL AND {HAS_IMPRESSIONS}
             ) GROUP BY arm""",
         {"period": period},
     )

@@ -8,7 +8,7 @@ from edge.menu.model.menu import Ranking
 
 
 def within(ranking: Ranking, max_move: int | None) -> Ranking:
-    """The order nearest to `ranking` that keeps every dish within `max_move` of the owner's place.
+    """The nearest ranking that keeps every dish within `max_move` of the owner's place.
 
     Each place goes to the dish that can wait no longer, else to the highest ranked that may come
     this early. The limit still holds when sold-out dishes are taken out.

@@ -16,7 +16,7 @@ from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Mask, Menu, Ranking
 from edge.sequencing.model import bounds
 from edge.sequencing.model.placements import Placement, laid_out
-from edge.sequencing.model.tally import Values
+from edge.sequencing.model.running_sums import Values
 from edge.sequencing.model.window import Correlations
 
 # With fewer sessions, chance alone gives coefficients large enough to freeze a ranking.

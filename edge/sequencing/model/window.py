@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from edge.experiments.model.outcomes import outliers
 from edge.experiments.model.targets import Coefficient, Outcome, Target
 from edge.impressions.model import ABSENT, Positions
-from edge.sequencing.model.tally import Histogram, Tally, Values
+from edge.sequencing.model.running_sums import Histogram, RunningSums, Values
 
 WINDOW_SESSIONS = 10_000
 _CHUNK_ROWS = 256  # keeps the temporary arrays in the processor's cache
@@ -25,7 +25,7 @@ class Correlations:
 
 
 class Window:
-    """Not thread-safe. A target is tallied when first asked for, and kept current from then on."""
+    """Not thread-safe. A target is summed when first asked for, and kept current from then on."""
 
     def __init__(self, dishes: int, capacity: int = WINDOW_SESSIONS) -> None:
         # A byte each, until a category is too long for that.
@@ -34,7 +34,7 @@ class Window:
         self._rows: dict[Hashable, int] = {}  # oldest first
         self._free = array("I", reversed(range(capacity)))
         self._width = 1
-        self._tallies: dict[Target, Tally] = {}
+        self._sums: dict[Target, RunningSums] = {}
 
     def put(self, key: Hashable, positions: Positions, outcome: Outcome) -> None:
         """Add a session as the newest, in place of its earlier revision or of the oldest."""
@@ -45,7 +45,7 @@ class Window:
             self._width = width
             if width > 256:
                 self._positions = self._positions.astype(np.uint16, copy=False)
-            self.drop_tallies()
+            self.drop_sums()
         row = self._rows[key] = self._free.pop()
         self._positions[row] = positions
         for target in Target:
@@ -58,24 +58,24 @@ class Window:
                 self._withdraw(target, row)
             self._free.append(row)
 
-    def drop_tallies(self) -> None:
-        """Call before many changes at once: tallying afresh then costs less than keeping up."""
-        self._tallies.clear()
+    def drop_sums(self) -> None:
+        """Call before many changes at once: summing afresh then costs less than keeping up."""
+        self._sums.clear()
 
     def correlations(self, target: Target, coefficient: Coefficient) -> Correlations:
-        if target not in self._tallies:
-            self._tallies[target] = Tally.of(self._positions, self._values[target], self._width)
-        tally = self._tallies[target]
+        if target not in self._sums:
+            self._sums[target] = RunningSums.of(self._positions, self._values[target], self._width)
+        sums = self._sums[target]
         sessions = int(np.isfinite(self._values[target]).sum())
-        return Correlations(sessions, tally.coefficient(coefficient), tally.sessions)
+        return Correlations(sessions, sums.coefficient(coefficient), sums.sessions)
 
     def without_outliers(self, target: Target, coefficient: Coefficient) -> Correlations:
-        """To order dishes by. Only Pearson's goes by amounts, so only it can be swamped by one."""
+        """To rank dishes by. Only Pearson's goes by amounts, so only it can be swamped by one."""
         found, values = self.correlations(target, coefficient), self._values[target]
         if coefficient is not Coefficient.PEARSON or not (wild := outliers(values)).any():
             return found
-        tally = self._tallies[target]
-        return replace(found, values=tally.pearson_without(self._positions[wild], values[wild]))
+        sums = self._sums[target]
+        return replace(found, values=sums.pearson_without(self._positions[wild], values[wild]))
 
     def excerpt(self, target: Target, dishes: list[int]) -> tuple[Positions, Values]:
         """A copy of these dishes' positions and of the target, oldest session first."""
@@ -84,26 +84,26 @@ class Window:
         return self._positions[np.ix_(rows, dishes)], self._values[target][rows]
 
     def _enter(self, target: Target, row: int, value: float) -> None:
-        if tally := self._tallies.get(target):
-            tally.pair(self._positions[row], value, *self._around(target, value), sign=1)
-            tally.count(self._positions[row], 1)
+        if sums := self._sums.get(target):
+            sums.pair(self._positions[row], value, *self._around(target, value), sign=1)
+            sums.count(self._positions[row], 1)
         self._values[target][row] = value
 
     def _withdraw(self, target: Target, row: int) -> None:
         value = float(self._values[target][row])
         self._values[target][row] = np.nan
-        if np.isfinite(value) and (tally := self._tallies.get(target)):
-            tally.count(self._positions[row], -1)
-            tally.pair(self._positions[row], value, *self._around(target, value), sign=-1)
+        if np.isfinite(value) and (sums := self._sums.get(target)):
+            sums.count(self._positions[row], -1)
+            sums.pair(self._positions[row], value, *self._around(target, value), sign=-1)
 
     def _around(self, target: Target, value: float) -> tuple[Histogram, Histogram]:
         """Histograms of the sessions below `value` and level with it."""
         values = self._values[target]
         groups = [np.flatnonzero(side(values, value)) for side in (np.less, np.equal, np.greater)]
-        # The three add up to the tally's counts, so the largest need not be read.
+        # The three add up to the running sums' counts, so the largest need not be read.
         largest = max(groups, key=len)
         histograms = [None if rows is largest else self._histogram(rows) for rows in groups]
-        rest = self._tallies[target].counts - sum(h for h in histograms if h is not None)
+        rest = self._sums[target].counts - sum(h for h in histograms if h is not None)
         below, level, _ = (rest if h is None else h for h in histograms)
         return below, level
 
@@ -125,8 +125,8 @@ def settling(
     """Every coefficient as it stood after each of `steps` equal runs of these sessions."""
     width, found = int(positions.max(initial=0)) + 1, []
     for count in sorted({len(values) * step // steps for step in range(1, steps + 1)} - {0}):
-        tally = Tally.of(positions[:count], values[:count], width)
+        sums = RunningSums.of(positions[:count], values[:count], width)
         found.append(
-            {c: Correlations(count, tally.coefficient(c), tally.sessions) for c in Coefficient}
+            {c: Correlations(count, sums.coefficient(c), sums.sessions) for c in Coefficient}
         )
     return found

@@ -15,7 +15,7 @@ from edge.experiments.model.arms import MenuArm, MenuExperiment, Period
 from edge.experiments.model.targets import Coefficient, Target
 from edge.menu.model.menu import category_called
 from edge.sequencing.model import correlation
-from edge.sequencing.model.choice.policy import Plan
+from edge.sequencing.model.choice.policy import RankingPlan
 from edge.sequencing.model.choice.reasons import placements
 from edge.sequencing.model.placements import Placement
 from edge.sequencing.model.window import Correlations
@@ -108,12 +108,12 @@ def _shares_in_use(period: Period[MenuExperiment]) -> dict[str, float]:
     return dict(shares)
 
 
-def _placements(context: RequestContext, plan: Plan, arm: str) -> Iterator[Placement]:
+def _placements(context: RequestContext, plan: RankingPlan, arm: str) -> Iterator[Placement]:
     if arm == MenuArm.CHOICE:
         return placements(plan, context.config.settings.currency, PHRASEBOOK)
     (learner := context.appliance.correlation_learner).run()
     keys, max_move = learner.keys_for(plan.menu), plan.brief.max_move
-    return correlation.placements(keys, plan.menu, max_move, plan.on_sale, plan.holds, PHRASEBOOK)
+    return correlation.placements(keys, plan.menu, max_move, plan.on_sale, plan.pins, PHRASEBOOK)
 
 
 def _sessions(history: list[dict[Coefficient, Correlations]], dish: int) -> int:

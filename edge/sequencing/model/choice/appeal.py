@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from edge.core.settings import Daypart
 from edge.sequencing.model.choice.observations import Evidence
 from edge.sequencing.model.choice.slots import SHAPES, SLOTS, Attention
-from edge.sequencing.model.tally import Values
+from edge.sequencing.model.running_sums import Values
 
 _DISH_SPREAD = 1.0
 _DAYPART_SPREAD = 0.3
@@ -84,7 +84,7 @@ def fit(evidence: Evidence, category_of: NDArray[np.intp], prior: Prior, start: 
     """`start` changes how long this takes, and not where it ends."""
     if not len(evidence.cells):
         return Beliefs.before_sessions(prior)
-    weighted = evidence.picks * evidence.weights[evidence.visit_of]
+    weighted = evidence.picks * evidence.weights[evidence.observation_of]
     trust = min(evidence.independence, 1)
     picked = trust * _table(evidence.picked_cells, weighted, len(category_of))
     beliefs = start
@@ -107,7 +107,7 @@ def _expected(evidence: Evidence, beliefs: Beliefs) -> Values:
     attention = np.exp(SHAPES @ beliefs.attention.weights)
     of_cells = beliefs.appeal[:, :, None] * attention
     expected = np.zeros(of_cells.size)
-    for categories, cells in evidence.stretches:
+    for categories, cells in evidence.chunks:
         pulls, sizes = of_cells.take(cells), evidence.sizes[categories]
         totals = np.add.reduceat(pulls, sizes.cumsum() - sizes)
         pulls *= np.repeat(evidence.made[categories] / totals, sizes)
@@ -124,7 +124,7 @@ def _newton(
     usual = expected @ SHAPES / counts[:, :, None]  # the shapes of the slots that each dish had
     flat = usual.reshape(-1, len(weights))
 
-    # What is learned from the same dish standing in different slots...
+    # What is learned from the same dish current in different slots...
     precision = (SHAPES.T * expected.sum(axis=(0, 1))) @ SHAPES - (flat.T * counts.ravel()) @ flat
     evidence = precision @ weights + surprise.sum(axis=(0, 1)) @ SHAPES
     evidence -= surprise.sum(axis=2).ravel() @ flat

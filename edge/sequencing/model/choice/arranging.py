@@ -1,9 +1,9 @@
-"""Improving one category's order, a swap at a time.
+"""Improving one category's ranking, a swap at a time.
 
 A swap pays if it gives more attention to the dish with the higher appeal x (worth - the worth of
 the category's average pick). It is made only if it is likely to pay, and by enough to matter.
 A dish goes back to the owner's place once that costs next to nothing. The gap between those two
-tests keeps the order still.
+tests keeps the ranking still.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.sequencing.model.choice.effects import Worth
-from edge.sequencing.model.tally import Values
+from edge.sequencing.model.running_sums import Values
 
 _SURE_BY_SPREADS = 0.7  # about three chances in four
 _SMALLEST_GAIN = 0.01  # as a share of how much picks differ in worth, for a dish of even share
@@ -25,8 +25,8 @@ Indexes = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
-class Shelf:
-    """One category's dishes on sale, and as many places. An order gives each place's dish."""
+class Lineup:
+    """One category's dishes on sale, and as many places. A ranking gives each place's dish."""
 
     homes: Indexes  # each dish's index in the owner's menu, rising
     appeal: Values
@@ -36,58 +36,60 @@ class Shelf:
     attention: Values
     attention_factors: Values  # (places, factors) of the covariance of its log
 
-    def average_pick(self, order: Indexes, scrolling: bool = True) -> float:
-        pulls = self.appeal[order] * self.attention
-        worths = self.worth.dishes[order] + scrolling * self.worth.a_place * np.arange(len(order))
+    def average_pick(self, ranking: Indexes, scrolling: bool = True) -> float:
+        pulls = self.appeal[ranking] * self.attention
+        worths = self.worth.dishes[ranking] + scrolling * self.worth.a_place * np.arange(
+            len(ranking)
+        )
         return float(pulls @ worths / pulls.sum())
 
 
-def improved(shelf: Shelf, order: Indexes, max_move: int | None) -> Indexes:
-    order = order.copy()
+def improved(lineup: Lineup, ranking: Indexes, max_move: int | None) -> Indexes:
+    ranking = ranking.copy()
     for _ in range(_MOST_SWAPS):
-        swaps = _Swaps(shelf, order, max_move)
+        swaps = _Swaps(lineup, ranking, max_move)
         if (pair := swaps.best() or swaps.homeward()) is None:
             break
-        order[pair] = order[pair[::-1]]
-    return order
+        ranking[pair] = ranking[pair[::-1]]
+    return ranking
 
 
 class _Swaps:
     """Each method that takes two arrays of places answers for every pair that they form."""
 
-    def __init__(self, shelf: Shelf, order: Indexes, max_move: int | None) -> None:
-        self._shelf, self._order, self._max_move = shelf, order, max_move
-        self._depths, worth = np.arange(len(order)), shelf.worth
-        self._share = shelf.appeal[order] / (shelf.appeal[order] @ shelf.attention)
-        self._score = self._share * (worth.dishes[order] - shelf.average_pick(order))
-        self._unsure = self._score**2 * shelf.appeal_variance[order]
-        self._unsure += self._share**2 * worth.variance[order]
+    def __init__(self, lineup: Lineup, ranking: Indexes, max_move: int | None) -> None:
+        self._lineup, self._ranking, self._max_move = lineup, ranking, max_move
+        self._depths, worth = np.arange(len(ranking)), lineup.worth
+        self._share = lineup.appeal[ranking] / (lineup.appeal[ranking] @ lineup.attention)
+        self._score = self._share * (worth.dishes[ranking] - lineup.average_pick(ranking))
+        self._unsure = self._score**2 * lineup.appeal_variance[ranking]
+        self._unsure += self._share**2 * worth.variance[ranking]
         spread = worth.dishes.std() + abs(worth.a_place) * self._depths.std()
         rounding = _ROUNDING * np.abs(worth.dishes).max()
-        self._smallest = max(_SMALLEST_GAIN * spread / len(order), rounding)
+        self._smallest = max(_SMALLEST_GAIN * spread / len(ranking), rounding)
 
     def best(self) -> list[int] | None:
-        stakes = np.abs(self._score) + self._share * abs(self._shelf.worth.a_place) * self._depths
+        stakes = np.abs(self._score) + self._share * abs(self._lineup.worth.a_place) * self._depths
         leaders = np.argsort(-stakes, kind="stable")[:_MOST_LEADERS, None]
         gains, needed = self._gains(leaders, self._depths)
         gains *= (gains > needed) & self._allowed(leaders, self._depths)
-        leader, other = divmod(int(np.argmax(gains)), len(self._order))
+        leader, other = divmod(int(np.argmax(gains)), len(self._ranking))
         return [int(leaders[leader, 0]), other] if gains.any() else None
 
     def homeward(self) -> list[int] | None:
-        away = np.flatnonzero(self._order != self._depths)
-        gains, needed = self._gains(away, homes := self._order[away])
+        away = np.flatnonzero(self._ranking != self._depths)
+        gains, needed = self._gains(away, homes := self._ranking[away])
         cheap = (gains >= -_NEXT_TO_NOTHING * needed) & self._allowed(away, homes)
         return [int(away[cheap][0]), int(homes[cheap][0])] if cheap.any() else None
 
     def _gains(self, here: Indexes, there: Indexes) -> tuple[Values, Values]:
         """The expected gain a pick, and the gain that would justify the swap."""
-        worth, attention = self._shelf.worth, self._shelf.attention
+        worth, attention = self._lineup.worth, self._lineup.attention
         scores, attentions, shares, depths = (
             values[here] - values[there]
             for values in (self._score, attention, self._share, attention * self._depths)
         )
-        factors = self._shelf.attention_factors
+        factors = self._lineup.attention_factors
         apart = ((factors[here] - factors[there]) ** 2).sum(axis=-1)
         places_unsure = attention[here] * attention[there] * apart
         dishes_unsure = self._unsure[here] + self._unsure[there]
@@ -97,6 +99,6 @@ class _Swaps:
         return -scores * attentions - worth.a_place * shares * depths, needed
 
     def _allowed(self, here: Indexes, there: Indexes) -> NDArray[np.bool]:
-        homes, places = self._shelf.homes[self._order], self._shelf.places
+        homes, places = self._lineup.homes[self._ranking], self._lineup.places
         moves = np.maximum(abs(homes[here] - places[there]), abs(homes[there] - places[here]))
         return np.asarray(moves <= (np.inf if self._max_move is None else self._max_move))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from edge.core.settings import Daypart
 from edge.experiments.model.outcomes import winsorised
 from edge.sequencing.model.choice.observations import Evidence
-from edge.sequencing.model.tally import Values
+from edge.sequencing.model.running_sums import Values
 
 _FEWEST_SESSIONS = 20
 _WILD_SPREADS = 4  # a tablet left open overnight says nothing about its dishes
@@ -45,23 +45,27 @@ class Worth:
 
 
 def estimate(evidence: Evidence, category_of: NDArray[np.intp], outcomes: Values) -> Worth:
-    """`outcomes` has one for each visit, and NaN where it gave none."""
-    dishes, visits = len(category_of), len(outcomes)
-    picks = np.bincount(evidence.visit_of, evidence.picks, visits)
+    """`outcomes` has one for each observation, and NaN where it gave none."""
+    dishes, observations = len(category_of), len(outcomes)
+    picks = np.bincount(evidence.observation_of, evidence.picks, observations)
     usable = np.isfinite(outcomes) & (picks > 0)
     if usable.sum() < _FEWEST_SESSIONS or not np.ptp(tamed := _tamed(outcomes, usable)):
         return Worth.known(np.zeros(dishes))
     weights = usable.astype(float)  # not faded: these are faint, and change less than tastes do
-    shares = evidence.picks / picks[evidence.visit_of]
-    mean_depths = np.bincount(evidence.visit_of, shares * (evidence.positions - 1), visits)
+    shares = evidence.picks / picks[evidence.observation_of]
+    mean_depths = np.bincount(
+        evidence.observation_of, shares * (evidence.positions - 1), observations
+    )
     leftover = _beyond(_circumstances(evidence, picks), weights)
     y, depths = leftover(tamed), leftover(mean_depths.astype(float))
     noise = float(np.average(y**2, weights=weights)) + _TINY
 
     # Columns: each dish, each category, and how far down the picks were.
-    rows = np.concatenate([evidence.visit_of, evidence.visit_of, np.arange(visits)])
+    rows = np.concatenate(
+        [evidence.observation_of, evidence.observation_of, np.arange(observations)]
+    )
     last = dishes + category_of[-1] + 1
-    columns = [evidence.dishes, dishes + category_of[evidence.dishes], np.full(visits, last)]
+    columns = [evidence.dishes, dishes + category_of[evidence.dishes], np.full(observations, last)]
     design = _Design(
         rows, np.concatenate(columns), np.concatenate([shares, shares, depths]), weights
     )
@@ -88,8 +92,12 @@ class _Design:
 
 
 def _circumstances(evidence: Evidence, picks: NDArray[np.number]) -> Values:
-    dayparts = np.eye(len(Daypart))[[visit.daypart.number for visit in evidence.visits]]
-    covers = np.array([visit.covers or 0 for visit in evidence.visits]).clip(0, _LARGEST_PARTY)
+    dayparts = np.eye(len(Daypart))[
+        [observation.daypart.number for observation in evidence.observations]
+    ]
+    covers = np.array([observation.covers or 0 for observation in evidence.observations]).clip(
+        0, _LARGEST_PARTY
+    )
     logs = np.log(np.column_stack([covers, picks]).clip(1))
     return np.column_stack([dayparts, covers == 0, logs, logs**2])
 

@@ -13,7 +13,7 @@ from edge.core.settings import Daypart
 from edge.experiments.model.targets import Outcome
 from edge.impressions.model import ABSENT, Positions
 from edge.sequencing.model.choice.slots import SLOTS, slots_of
-from edge.sequencing.model.tally import Values
+from edge.sequencing.model.running_sums import Values
 
 WINDOW_SESSIONS = 5_000
 HALF_LIFE_SESSIONS = 1_000
@@ -23,8 +23,8 @@ _MOST_PICKS_OF_A_DISH = 3
 _MOST_PORTIONS_A_PICK = 12
 _MOST_PICKS = 40  # of one party; more than that share this weight
 _USUAL_COVERS = 2
-_BYTES = 4  # of each number in a visit's tables
-_STRETCH_CELLS = 25_000  # keeps the temporary arrays small, and in the processor's cache
+_BYTES = 4  # of each number in an observation's tables
+_CHUNK_CELLS = 25_000  # keeps the temporary arrays small, and in the processor's cache
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -79,47 +79,53 @@ class Observations:
     """The window. Not thread-safe."""
 
     def __init__(self) -> None:
-        self._visits: dict[Hashable, Observation] = {}  # oldest first
+        self._observations: dict[Hashable, Observation] = {}  # oldest first
         self._cells = 0
 
     def __iter__(self) -> Iterator[Observation]:
-        return iter(self._visits.values())
+        return iter(self._observations.values())
 
-    def put(self, key: Hashable, visit: Observation) -> None:
+    def put(self, key: Hashable, observation: Observation) -> None:
         """Add a session as the newest, in place of its earlier revision."""
         self.discard(key)
-        self._visits[key] = visit
-        self._cells += len(visit.cells) // _BYTES
-        while len(self._visits) > WINDOW_SESSIONS or self._cells > _WINDOW_CELLS:
-            self.discard(next(iter(self._visits)))
+        self._observations[key] = observation
+        self._cells += len(observation.cells) // _BYTES
+        while len(self._observations) > WINDOW_SESSIONS or self._cells > _WINDOW_CELLS:
+            self.discard(next(iter(self._observations)))
 
     def discard(self, key: Hashable) -> None:
-        if visit := self._visits.pop(key, None):
-            self._cells -= len(visit.cells) // _BYTES
+        if observation := self._observations.pop(key, None):
+            self._cells -= len(observation.cells) // _BYTES
 
 
 class Evidence:
-    """Visits laid end to end, each weighted by its age."""
+    """Observations laid end to end, each weighted by its age."""
 
-    def __init__(self, visits: list[Observation]) -> None:
-        self.visits = visits
-        self.weights = 0.5 ** (np.arange(len(visits))[::-1] / HALF_LIFE_SESSIONS)
-        self.cells = np.frombuffer(b"".join([visit.cells for visit in visits]), np.int32)
+    def __init__(self, observations: list[Observation]) -> None:
+        self.observations = observations
+        self.weights = 0.5 ** (np.arange(len(observations))[::-1] / HALF_LIFE_SESSIONS)
+        self.cells = np.frombuffer(
+            b"".join([observation.cells for observation in observations]), np.int32
+        )
 
-        visit_of, (sizes, self._unfaded) = _stacked([visit.categories for visit in visits], 2)
+        observation_of, (sizes, self._unfaded) = _stacked(
+            [observation.categories for observation in observations], 2
+        )
         self.sizes = sizes.astype(np.intp)
-        self.made = self._unfaded * self.weights[visit_of]
+        self.made = self._unfaded * self.weights[observation_of]
 
-        self.visit_of, columns = _stacked([visit.ordered for visit in visits], 4)
+        self.observation_of, columns = _stacked(
+            [observation.ordered for observation in observations], 4
+        )
         cells, self.positions, self.picks, self.portions = columns
         self.picked_cells = cells.astype(np.int32)
         self.dishes = self.picked_cells // (len(Daypart) * SLOTS)
 
     @cached_property
-    def stretches(self) -> list[tuple[slice, NDArray[np.int32]]]:
+    def chunks(self) -> list[tuple[slice, NDArray[np.int32]]]:
         """Runs of whole categories, each with its cells."""
         starts = np.append(0, self.sizes.cumsum())
-        cuts = np.unique(starts.searchsorted([*range(0, starts[-1], _STRETCH_CELLS), starts[-1]]))
+        cuts = np.unique(starts.searchsorted([*range(0, starts[-1], _CHUNK_CELLS), starts[-1]]))
         return [(slice(a, b), self.cells[starts[a] : starts[b]]) for a, b in pairwise(cuts)]
 
     @property
@@ -130,14 +136,16 @@ class Evidence:
     def chances(self, dishes: int) -> Values:
         """For each dish, the picks made in its category while it was shown, however long ago."""
         chances = np.zeros(dishes)
-        for categories, cells in self.stretches:
+        for categories, cells in self.chunks:
             picks = np.repeat(self._unfaded[categories], self.sizes[categories])
             chances += np.bincount(cells // (len(Daypart) * SLOTS), picks, dishes)
         return chances
 
     def by_dish(self, amounts: Values, dishes: int) -> Values:
         """The weighted sum of one amount for each dish ordered."""
-        return np.bincount(self.dishes, amounts * self.weights[self.visit_of], dishes).astype(float)
+        return np.bincount(self.dishes, amounts * self.weights[self.observation_of], dishes).astype(
+            float
+        )
 
 
 def _stacked(tables: list[bytes], columns: int) -> tuple[NDArray[np.int32], NDArray[Any]]:

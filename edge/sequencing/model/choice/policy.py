@@ -1,4 +1,4 @@
-"""From sessions to a standing order, and to the share of sessions that test it."""
+"""From sessions to a ranking, and to the share of sessions that test it."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -13,11 +13,11 @@ from edge.menu.model.menu import Mask, Menu, Ranking
 from edge.sequencing.model import bounds
 from edge.sequencing.model.choice import appeal, arranging
 from edge.sequencing.model.choice.appeal import Beliefs, Prior
-from edge.sequencing.model.choice.arranging import Indexes, Shelf
+from edge.sequencing.model.choice.arranging import Indexes, Lineup
 from edge.sequencing.model.choice.observations import Evidence, Observations
 from edge.sequencing.model.choice.slots import SHAPES, Attention
 from edge.sequencing.model.choice.worth import portions_a_pick, worth_for
-from edge.sequencing.model.tally import Values
+from edge.sequencing.model.running_sums import Values
 
 FEWEST_SHUFFLED = 0.02
 _REGRET_THAT_SHUFFLES_ALL = 0.04  # in log attention
@@ -25,12 +25,12 @@ _CAUTION = 0.15
 _TRIAL_PICKS = 50  # a new dish is on trial until its category has had this many
 _DRAWS = np.random.default_rng(0).standard_normal((SHAPES.shape[1], 200))
 
-_NO_HOLDS = PinnedPositions()
+_NO_PINS = PinnedPositions()
 
 
 @dataclass(frozen=True)
 class Brief:
-    """What a standing order is for."""
+    """What a ranking is for."""
 
     target: Target
     goal: Goal
@@ -39,7 +39,7 @@ class Brief:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class RankingPlan:
     menu: Menu
     brief: Brief
     ranking: Ranking
@@ -47,32 +47,31 @@ class Plan:
     on_sale: Mask
     on_trial: Mask
     portions: Values  # that a pick usually takes
-    shelves: dict[int, Shelf]  # by category number, where two or more dishes can move
-    holds: PinnedPositions  # laid over `ranking` when it is served
+    lineups: dict[int, Lineup]  # by category number, where two or more dishes can move
+    pins: PinnedPositions  # laid over `ranking` when it is served
 
     def draw(self, random: np.random.Generator) -> tuple[Ranking, bool]:
-        """One session's order, and whether it is wholly shuffled."""
+        """One session's ranking, and whether it is wholly shuffled."""
         if random.random() >= self.shuffled_share:
             return self.ranking, False
         shuffled = np.lexsort((random.random(len(self.ranking)), self.menu.category_numbers))
-        return bounds.within(
-            shuffled.astype(np.uint16), self.brief.max_move
-        ), self.brief.max_move is None
+        max_move = self.brief.max_move
+        return bounds.within(shuffled.astype(np.uint16), max_move), max_move is None
 
 
-class Choice:
+class ChoiceModel:
     """Learns about one list of dishes. Not thread-safe."""
 
     def __init__(self, category_of: Indexes, prior: Prior) -> None:
-        self.visits, self.prior = Observations(), prior
+        self.observations, self.prior = Observations(), prior
         self._category_of = category_of
         self.beliefs = Beliefs.before_sessions(prior)
         self._evidence = Evidence([])
 
     def learn(self) -> None:
-        """Call after changing the visits or the prior."""
+        """Call after changing the observations or the prior."""
         self._evidence = Evidence([])  # or the old and the new would be held at once
-        self._evidence = Evidence(list(self.visits))
+        self._evidence = Evidence(list(self.observations))
         self.beliefs = appeal.fit(self._evidence, self._category_of, self.prior, self.beliefs)
 
     def plan(
@@ -80,31 +79,33 @@ class Choice:
         menu: Menu,
         brief: Brief,
         on_sale: Mask,
-        standing: Ranking,
-        holds: PinnedPositions = _NO_HOLDS,
-    ) -> Plan:
-        """Improve on `standing`, which keeps the limit. A dish that cannot move keeps its place."""
+        current: Ranking,
+        pins: PinnedPositions = _NO_PINS,
+    ) -> RankingPlan:
+        """Improve on `current`, which keeps the limit. A dish that cannot move keeps its place."""
         worth = worth_for(brief.target, menu, self._evidence)
         worth = worth if brief.goal is Goal.MAXIMISE else -worth
-        ranking, shelves = standing.copy(), {}
+        ranking, lineups = current.copy(), {}
         on_trial, places_in = self._on_trial(menu), cache(self.beliefs.attention.in_category)
         appeals = self.beliefs.appeal[:, brief.daypart.number]
         unsure = self.beliefs.variance[:, brief.daypart.number]
-        movable = on_sale & ~holds.mask(menu)
+        movable = on_sale & ~pins.mask(menu)
         for number, span in enumerate(menu.spans):
             if len(homes := span.start + np.flatnonzero(movable[span])) < 2:
                 continue
             like = _stand_ins(homes, on_trial[homes], appeals[homes], worth.dishes[homes])
             places = span.start + np.flatnonzero(movable[ranking[span]])
-            free = holds.free_places(span, on_sale)
+            free = pins.free_places(span, on_sale)
             attention = (of_each[free] for of_each in places_in(int(on_sale[span].sum())))
-            shelf = Shelf(homes, appeals[like], unsure[like], worth[like], places, *attention)
-            order = np.searchsorted(homes, ranking[places])
-            ranking[places] = homes[arranging.improved(shelf, order, brief.max_move)]
-            shelves[number] = shelf
+            lineup = Lineup(homes, appeals[like], unsure[like], worth[like], places, *attention)
+            before = np.searchsorted(homes, ranking[places])
+            ranking[places] = homes[arranging.improved(lineup, before, brief.max_move)]
+            lineups[number] = lineup
         shuffled = _shuffled_share(self.beliefs.attention, menu)
         portions = portions_a_pick(self._evidence, len(ranking))
-        return Plan(menu, brief, ranking, shuffled, on_sale, on_trial, portions, shelves, holds)
+        return RankingPlan(
+            menu, brief, ranking, shuffled, on_sale, on_trial, portions, lineups, pins
+        )
 
     def _on_trial(self, menu: Menu) -> Mask:
         """Dishes that have had few chances to be picked, where their neighbours have had many."""

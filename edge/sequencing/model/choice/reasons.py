@@ -12,8 +12,8 @@ from edge.experiments.model.sentences import money_amount
 from edge.experiments.model.targets import Goal, Target
 from edge.menu.model.menu import Ranking
 from edge.sequencing.model.choice import arranging
-from edge.sequencing.model.choice.arranging import Indexes, Shelf
-from edge.sequencing.model.choice.policy import Plan
+from edge.sequencing.model.choice.arranging import Indexes, Lineup
+from edge.sequencing.model.choice.policy import RankingPlan
 from edge.sequencing.model.placements import Placement, laid_out
 
 _NOTICEABLE = 0.02  # a difference in attention
@@ -29,27 +29,27 @@ _ABOVE_AND_BELOW = {
 
 
 def placements(
-    plan: Plan, currency: Currency, phrasebook: Phrasebook = PLAIN
+    plan: RankingPlan, currency: Currency, phrasebook: Phrasebook = PLAIN
 ) -> Iterator[Placement]:
     def explain(category: int, dishes: Ranking) -> Iterator[Notice]:
-        reasons = _Reasons(plan, plan.shelves[category], np.argsort(np.argsort(dishes)), currency)
+        reasons = _Reasons(plan, plan.lineups[category], np.argsort(np.argsort(dishes)), currency)
         return map(reasons.at, range(len(dishes)))
 
-    return laid_out(plan.menu, plan.ranking, plan.on_sale, plan.holds, explain, phrasebook)
+    return laid_out(plan.menu, plan.ranking, plan.on_sale, plan.pins, explain, phrasebook)
 
 
 @dataclass(frozen=True, eq=False)
 class _Reasons:
-    plan: Plan
-    shelf: Shelf
-    order: Indexes  # each place's dish, numbered in the owner's order
+    plan: RankingPlan
+    lineup: Lineup
+    ranking: Indexes  # each place's dish, numbered as the owner ranks them
     currency: Currency
 
     def at(self, place: int) -> Notice:
-        dish = int(self.order[place])
+        dish = int(self.ranking[place])
         if self.plan.brief.max_move == 0:
             decision = "Left in your order, by your limit on moves"
-        elif self.plan.on_trial[self.shelf.homes[dish]]:
+        elif self.plan.on_trial[self.lineup.homes[dish]]:
             return notice(
                 "dish_on_trial",
                 "New, so it is placed like the best until enough guests have seen it{limit}.",
@@ -79,7 +79,7 @@ class _Reasons:
         if abs(draw) >= _NOTICEABLE and draw * self._edges[dish] > 0:
             more = f"{abs(draw):.0%} {'more' if draw > 0 else 'fewer'}"
             return f"Moved to a place that draws {more} orders than yours{limit}"
-        if self.shelf.worth.a_place * (place - dish) > 0 and self._popularity(dish) > 0:
+        if self.lineup.worth.a_place * (place - dish) > 0 and self._popularity(dish) > 0:
             return f"Moved so that guests scroll {'less' if place < dish else 'more'}{limit}"
         if held and goes_on and self._draw(self._unlimited_places[dish], dish) >= _NOTICEABLE:
             return f"Moved towards a place that draws more orders{limit}"
@@ -92,7 +92,7 @@ class _Reasons:
         is_below = (edge < 0) == (self.plan.brief.goal is Goal.MAXIMISE)
         if target in _ABOVE_AND_BELOW:
             return f"{_ABOVE_AND_BELOW[target][is_below]} than this category's average pick"
-        portions = self.plan.portions[self.shelf.homes[dish]]
+        portions = self.plan.portions[self.lineup.homes[dish]]
         verb, noun = ("earns", " margin") if target is Target.MARGIN else ("brings in", "")
         return notice(
             "pick_is_worth",
@@ -105,13 +105,13 @@ class _Reasons:
 
     def _popularity(self, dish: int) -> int:
         """1 or -1 where it is clearly above or below the typical dish's, else 0."""
-        lead = np.log(self.shelf.appeal[dish] / self._typical_appeal)
-        doubt = max(np.sqrt(self.shelf.appeal_variance[dish]), np.log(1.3))
+        lead = np.log(self.lineup.appeal[dish] / self._typical_appeal)
+        doubt = max(np.sqrt(self.lineup.appeal_variance[dish]), np.log(1.3))
         return int(np.sign(lead)) if abs(lead) > doubt else 0
 
     def _draw(self, place: int, dish: int) -> float:
         """How many more orders a place draws than the owner's place for the dish, as a share."""
-        return float(self.shelf.attention[place] / self.shelf.attention[dish] - 1)
+        return float(self.lineup.attention[place] / self.lineup.attention[dish] - 1)
 
     def _is_held_back(self, place: int, dish: int) -> bool:
         """The limit can hold a dish that is short of it, since a swap takes two."""
@@ -119,16 +119,16 @@ class _Reasons:
 
     @cached_property
     def _typical_appeal(self) -> float:
-        return float(np.median(self.shelf.appeal))
+        return float(np.median(self.lineup.appeal))
 
     @cached_property
     def _unlimited_places(self) -> Indexes:
-        return np.argsort(arranging.improved(self.shelf, self.order, None))
+        return np.argsort(arranging.improved(self.lineup, self.ranking, None))
 
     @cached_property
     def _edges(self) -> list[float]:
         """Each dish's worth beyond the average pick's, or 0 where that is slight or unsure."""
-        worth = self.shelf.worth
-        edges = worth.dishes - self.shelf.average_pick(self.order, scrolling=False)
+        worth = self.lineup.worth
+        edges = worth.dishes - self.lineup.average_pick(self.ranking, scrolling=False)
         doubt = np.maximum(np.sqrt(worth.variance) / 2, 0.001 * np.abs(worth.dishes).max())
         return [float(edge) for edge in edges * (np.abs(edges) > doubt)]

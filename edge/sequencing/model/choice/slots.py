@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.sequencing.model.tally import Values
+from edge.sequencing.model.running_sums import Values
 
 # Far down a long list, neighbouring places share a slot. These are the first place of each.
 _FROM_TOP = np.array([1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 14, 19, 27, 41, 61, 91, 141])

@@ -9,7 +9,7 @@ from edge.menu.model.menu import Menu
 from edge.sequencing.model.choice import effects
 from edge.sequencing.model.choice.effects import Worth
 from edge.sequencing.model.choice.observations import Evidence
-from edge.sequencing.model.tally import Values
+from edge.sequencing.model.running_sums import Values
 
 _SINGLE_PORTION_PICKS = 10  # until the picks say otherwise, a pick is one portion
 _FEW_PARTIES = 2  # may all have made the same slip
@@ -30,10 +30,10 @@ def worth_for(target: Target, menu: Menu, evidence: Evidence) -> Worth:
         case Target.DURATION:
             return _cost(menu, evidence, np.log(_outcomes(evidence, target).clip(1)))
         case Target.REVENUE_RATE:
-            takings = worth_for(Target.TAB_VALUE, menu, evidence).dishes
-            usual = np.average(takings, weights=evidence.by_dish(evidence.picks, len(items)) + 1)
+            revenues = worth_for(Target.TAB_VALUE, menu, evidence).dishes
+            usual = np.average(revenues, weights=evidence.by_dish(evidence.picks, len(items)) + 1)
             haste = -worth_for(Target.DURATION, menu, evidence)
-            return replace(haste, dishes=haste.dishes + takings / (usual or 1))
+            return replace(haste, dishes=haste.dishes + revenues / (usual or 1))
 
 
 def _cost(menu: Menu, evidence: Evidence, losses: Values) -> Worth:
@@ -59,4 +59,6 @@ def _parties_alike(evidence: Evidence, dishes: int) -> Values:
 
 
 def _outcomes(evidence: Evidence, target: Target) -> Values:
-    return np.array([visit.outcome.value(target) for visit in evidence.visits], float)
+    return np.array(
+        [observation.outcome.value(target) for observation in evidence.observations], float
+    )

@@ -21,7 +21,7 @@ Values = NDArray[np.float64]
 _WHOLE = 2.0**80
 
 
-class Tally:
+class RunningSums:
     def __init__(self, dishes: int, width: int) -> None:
         self.counts: Histogram = np.zeros((dishes, width), np.int64)
         # Spearman. A session's centred rank is (sessions below it) - (sessions above it).
@@ -36,18 +36,18 @@ class Tally:
         self._dishes, self._places = np.arange(dishes), np.arange(width)
 
     @classmethod
-    def of(cls, positions: Positions, values: Values, width: int) -> "Tally":
+    def of(cls, positions: Positions, values: Values, width: int) -> "RunningSums":
         """Many sessions at once. `positions` is (sessions, dishes); a NaN value leaves one out."""
         rows = np.argsort(values)[: np.isfinite(values).sum()]
         _, levels = np.unique(values[rows], return_inverse=True)
         y = np.array([round(value * _WHOLE) for value in values[rows].tolist()], object)
-        tally, yy = cls(positions.shape[1], width), y * y
+        sums, yy = cls(positions.shape[1], width), y * y
         for dish in range(positions.shape[1]):
             shown = np.flatnonzero(x := positions[rows, dish])
-            tally._set_ranks(dish, x[shown], levels[shown])
-            tally._sum_y[dish], tally._sum_yy[dish] = y[shown].sum(), yy[shown].sum()
-            tally._sum_xy[dish] = y @ x.astype(object) if len(y) else 0
-        return tally
+            sums._set_ranks(dish, x[shown], levels[shown])
+            sums._sum_y[dish], sums._sum_yy[dish] = y[shown].sum(), yy[shown].sum()
+            sums._sum_xy[dish] = y @ x.astype(object) if len(y) else 0
+        return sums
 
     def _set_ranks(self, dish: int, x: Positions, levels: NDArray[np.intp]) -> None:
         """`levels` numbers the distinct target values in rising order."""
