@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from edge.core.settings import Daypart
-from edge.experiments.model.targets import Coefficient, Outcome, Target, natural_goal
+from edge.experiments.model.targets import Coefficient, SessionOutcome, Target, natural_goal
 from edge.impressions.model import Positions, Sequence
 from edge.menu.model.menu import Category, Item, Menu, Ranking
 from edge.sequencing.model import correlation
@@ -56,10 +56,10 @@ def truth_of(world: World, menu: Menu) -> Truth:
     return Truth(world, {i.id: i.price for i in items}, {i.id: i.cost or 0 for i in items})
 
 
-def outcome_of(party: Party, menu: Menu) -> Outcome:
+def outcome_of(party: Party, menu: Menu) -> SessionOutcome:
     items = [menu.items[item] for item in party.items]
     tab, cost = sum(item.price for item in items), sum(item.cost or 0 for item in items)
-    return Outcome(tab, party.duration_s, tuple((party.feedback or {}).values()), tab - cost)
+    return SessionOutcome(tab, party.duration_s, tuple((party.feedback or {}).values()), tab - cost)
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Sitting:
 class Policy(Protocol):
     def rankings(self, meal: Meal, count: int) -> list[Ranking]: ...
 
-    def observe(self, sitting: Sitting, positions: Positions, outcome: Outcome) -> None: ...
+    def observe(self, sitting: Sitting, positions: Positions, outcome: SessionOutcome) -> None: ...
 
 
 class ChoicePolicy:
@@ -99,7 +99,7 @@ class ChoicePolicy:
         self.moves.append(int((plan.ranking != current).sum()))
         return [plan.draw(self._random)[0] for _ in range(count)]
 
-    def observe(self, sitting: Sitting, positions: Positions, outcome: Outcome) -> None:
+    def observe(self, sitting: Sitting, positions: Positions, outcome: SessionOutcome) -> None:
         ordered = Counter(sitting.party.items)
         portions = np.array([ordered.get(dish.item, 0) for dish in self.menu.listings], float)
         about = Daypart(sitting.meal), sitting.party.covers, outcome
@@ -119,7 +119,7 @@ class CorrelationPolicy:
         categories = self._menu.category_numbers
         return [correlation.rank(keys, categories, self._random) for _ in range(count)]
 
-    def observe(self, sitting: Sitting, positions: Positions, outcome: Outcome) -> None:
+    def observe(self, sitting: Sitting, positions: Positions, outcome: SessionOutcome) -> None:
         self._window.put(object(), positions, outcome)
 
 

@@ -20,7 +20,7 @@ from edge.core.settings import Settings
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import MenuExperiment, MenuShares
-from edge.experiments.model.targets import Coefficient, Outcome, Target
+from edge.experiments.model.targets import Coefficient, SessionOutcome, Target
 from edge.menu.model.menu import Category, Item
 from edge.menu.sql import menus
 from edge.sequencing.model.window import WINDOW_SESSIONS, Window
@@ -60,7 +60,7 @@ def four_coefficients(window: Window) -> np.ndarray:
 def filled(positions: np.ndarray, tabs: np.ndarray, capacity: int) -> Window:
     window = Window(DISHES, capacity)
     for number in range(capacity):
-        window.put(number, positions[number], Outcome(int(tabs[number]), 1800))
+        window.put(number, positions[number], SessionOutcome(int(tabs[number]), 1800))
     return window
 
 
@@ -74,7 +74,7 @@ def learner_alone(capacity: int) -> tuple[float, float, float, float]:
     cold = seconds(lambda _: four_coefficients(window), range(1))
 
     def take_in(number: int) -> None:
-        window.put(number, positions[number], Outcome(int(tabs[number]), 1800))
+        window.put(number, positions[number], SessionOutcome(int(tabs[number]), 1800))
         four_coefficients(window)
 
     ours = seconds(take_in, range(capacity, capacity + TIMED))

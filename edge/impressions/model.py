@@ -89,7 +89,7 @@ class Exposure(NamedTuple):
 
 
 class Impression(NamedTuple):
-    car: Exposure
+    exposure: Exposure
     basket: tuple[str, ...]
     items: tuple[str, ...]
     source: str

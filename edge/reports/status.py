@@ -7,7 +7,7 @@ import msgspec
 from edge.core import clock
 from edge.db import restaurant
 from edge.db.database import Db
-from edge.experiments.model.targets import LONGEST_VISIT_S
+from edge.experiments.model.targets import LONGEST_SESSION_S
 from edge.impressions.sql import sequences
 from edge.sales.sql import held, orders, sales
 from edge.sales.sql.sales import Totals
@@ -35,7 +35,7 @@ class StoreStatus(msgspec.Struct, frozen=True):
 
 def status(db: Db) -> StoreStatus:
     with db.read() as tx:
-        long_ago = restaurant.corrected_now(tx) - timedelta(seconds=LONGEST_VISIT_S)
+        long_ago = restaurant.corrected_now(tx) - timedelta(seconds=LONGEST_SESSION_S)
         return StoreStatus(
             sessions=sales.totals(tx, "session"),
             orders=orders.totals(tx),

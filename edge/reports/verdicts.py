@@ -19,7 +19,7 @@ from edge.experiments.model.arms import (
 )
 from edge.experiments.model.headline import Headline, headline
 from edge.experiments.model.sentences import SMALL_SHARE, Sentences
-from edge.experiments.model.targets import LONGEST_VISIT_S
+from edge.experiments.model.targets import LONGEST_SESSION_S
 from edge.experiments.model.verdict import Judgement, Trial
 from edge.impressions.sql import sequences
 from edge.menu.model.menu import Menu
@@ -93,7 +93,7 @@ def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdic
         for found in trial.judgements
     ]
     unmatched = outcomes.unmatched(tx, period, ended_at)
-    long_ago = restaurant.corrected_now(tx) - timedelta(seconds=LONGEST_VISIT_S)
+    long_ago = restaurant.corrected_now(tx) - timedelta(seconds=LONGEST_SESSION_S)
     never_closed = sequences.never_closed(tx, long_ago, period.id)
     warnings = [*words.warnings(), *_gaps(tx, words, unmatched, never_closed, menu)]
     return Verdict[Any](

@@ -11,7 +11,7 @@ import numpy as np
 from edge.core.settings import Daypart
 from edge.db import Tx, editions
 from edge.db.database import Db
-from edge.experiments.model.targets import Outcome
+from edge.experiments.model.targets import SessionOutcome
 from edge.experiments.service import Periods
 from edge.impressions.model import TodaysPositions
 from edge.menu.model.availability import AvailabilityCache
@@ -157,7 +157,7 @@ class ChoiceLearner:
         return Prior.from_till(self._menu.category_numbers, np.fromiter(sold, np.intp))
 
     def _observation(
-        self, tx: Tx, config: MenuConfig, served: sessions.Served, outcome: Outcome
+        self, tx: Tx, config: MenuConfig, served: sessions.Served, outcome: SessionOutcome
     ) -> Observation:
         # The tablet closed the gaps that hidden dishes left.
         seen = replace(served.sequence, withheld=served.sequence.withheld.union(served.hidden))

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from edge.experiments.model.targets import Coefficient, Goal, Outcome, Target
+from edge.experiments.model.targets import Coefficient, Goal, SessionOutcome, Target
 from edge.sequencing.model.correlation import NEAR_TIE, rank, sort_keys
 from edge.sequencing.model.window import Window
 
@@ -13,11 +13,11 @@ PLANTED = 2
 
 def outcome_raising(target, lift):
     return {
-        Target.TAB_VALUE: Outcome(round(1000 * lift), 600),
-        Target.MARGIN: Outcome(1000, 600, (), round(100 * lift)),
-        Target.DURATION: Outcome(1000, 600 * lift),
-        Target.REVENUE_RATE: Outcome(1000, 600 / lift),
-        Target.FEEDBACK: Outcome(1000, 600, (int(np.clip(round(lift), 1, 5)),)),
+        Target.TAB_VALUE: SessionOutcome(round(1000 * lift), 600),
+        Target.MARGIN: SessionOutcome(1000, 600, (), round(100 * lift)),
+        Target.DURATION: SessionOutcome(1000, 600 * lift),
+        Target.REVENUE_RATE: SessionOutcome(1000, 600 / lift),
+        Target.FEEDBACK: SessionOutcome(1000, 600, (int(np.clip(round(lift), 1, 5)),)),
     }[target]
 
 

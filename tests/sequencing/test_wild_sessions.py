@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.dining_room import CorrelationPolicy
 from edge.core.settings import Daypart
-from edge.experiments.model.targets import Coefficient, Outcome, Target
+from edge.experiments.model.targets import Coefficient, SessionOutcome, Target
 from edge.sequencing.model.choice.observations import Observation
 from edge.sequencing.model.window import Window
 from firmware_sim.habits import HABITS
@@ -22,7 +22,7 @@ def policy():
     return learned(HABITS["scrolling"], 900)[1]
 
 
-def order_after(policy, portions, outcome=Outcome(4000, 1800), covers=4):  # noqa: B008
+def order_after(policy, portions, outcome=SessionOutcome(4000, 1800), covers=4):  # noqa: B008
     policy = copy.deepcopy(policy)
     observation = Observation.of(
         MENU.category_numbers, POSITIONS, portions, Daypart.DINNER, covers, outcome
@@ -44,19 +44,22 @@ def test_a_huge_quantity_leaves_the_last_dishes_where_they_are(policy, quantity,
 def test_a_party_that_orders_the_whole_menu_weighs_no_more_than_a_large_one():
     everything = np.full(len(MENU.listings), 3.0)
     observation = Observation.of(
-        MENU.category_numbers, POSITIONS, everything, Daypart.DINNER, 9, Outcome(1, 1)
+        MENU.category_numbers, POSITIONS, everything, Daypart.DINNER, 9, SessionOutcome(1, 1)
     )
     assert np.frombuffer(observation.categories, np.float32)[1::2].sum() == pytest.approx(40)
 
 
 @pytest.mark.parametrize(
     ("target", "wild"),
-    [(Target.DURATION, Outcome(4000, 28_000)), (Target.FEEDBACK, Outcome(4000, 1800, (1,)))],
+    [
+        (Target.DURATION, SessionOutcome(4000, 28_000)),
+        (Target.FEEDBACK, SessionOutcome(4000, 1800, (1,))),
+    ],
 )
 def test_one_long_stay_or_bad_rating_among_equal_ones_moves_nothing(policy, target, wild):
     policy = copy.deepcopy(policy)
     for observation in policy.choice.observations:
-        object.__setattr__(observation, "outcome", Outcome(4000, 1800, (5,)))
+        object.__setattr__(observation, "outcome", SessionOutcome(4000, 1800, (5,)))
     policy.target, policy.plans = target, {}
     first_dish = (np.arange(len(MENU.listings)) == 0).astype(float)
     assert order_after(policy, first_dish, wild).tolist() == list(range(len(MENU.listings)))
@@ -73,18 +76,20 @@ def test_one_huge_tab_does_not_reorder_the_correlation_arm(coefficient):
             [p for _ in MENU.spans for p in dice.sample(range(1, 8), 7)], np.uint16
         )
         policy.observe(
-            None, positions, Outcome(dice.randint(4000, 5000) - 200 * int(positions[6]), 60)
+            None, positions, SessionOutcome(dice.randint(4000, 5000) - 200 * int(positions[6]), 60)
         )
     assert first_dishes() == {6}
-    policy.observe(None, POSITIONS, Outcome(10**7, 60))
+    policy.observe(None, POSITIONS, SessionOutcome(10**7, 60))
     assert first_dishes() == {6}
 
 
 def test_pearson_without_an_outlier_is_that_of_the_other_sessions():
     dice, window = np.random.default_rng(0), Window(3)
     for key in range(50):
-        window.put(key, dice.integers(0, 4, 3, np.uint16), Outcome(int(dice.integers(1, 9000)), 60))
+        window.put(
+            key, dice.integers(0, 4, 3, np.uint16), SessionOutcome(int(dice.integers(1, 9000)), 60)
+        )
     asked = Target.TAB_VALUE, Coefficient.PEARSON
     before = window.correlations(*asked).values
-    window.put("wild", np.array([1, 0, 3], np.uint16), Outcome(10**11, 60))
+    window.put("wild", np.array([1, 0, 3], np.uint16), SessionOutcome(10**11, 60))
     assert window.without_outliers(*asked).values.tolist() == before.tolist()

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from edge.experiments.model.targets import Coefficient, Outcome, Target
+from edge.experiments.model.targets import Coefficient, SessionOutcome, Target
 from edge.sequencing.model.window import Window
 
 pytestmark = pytest.mark.filterwarnings("ignore::scipy.stats.DegenerateDataWarning")
@@ -15,7 +15,7 @@ DISHES = 3
 SCIPY = {"pearson": stats.pearsonr, "spearman": stats.spearmanr, "kendall": stats.kendalltau}
 
 outcomes = st.builds(
-    Outcome,
+    SessionOutcome,
     tab_value=st.sampled_from([0, 1500, 1501]) | st.integers(0, 10**6),
     duration_s=st.sampled_from([0, 600]) | st.integers(10, 10**5).map(lambda tenths: tenths / 10),
     stars=st.lists(st.integers(1, 5), max_size=4).map(tuple),
@@ -78,7 +78,7 @@ def test_nothing_drifts_after_huge_tabs_have_passed_through():
     random, window, sessions = np.random.default_rng(0), Window(DISHES, 300), []
     for number in range(2000):
         tab = 10**12 if number < 1500 and number % 7 == 0 else int(random.integers(900, 910))
-        sessions.append((random.integers(0, 6, DISHES, np.uint16), Outcome(tab, 7.3)))
+        sessions.append((random.integers(0, 6, DISHES, np.uint16), SessionOutcome(tab, 7.3)))
         window.put(number, *sessions[-1])
         window.correlations(Target.REVENUE_RATE, Coefficient.PEARSON)
     assert_matches_references(window, sessions[-300:], Target.REVENUE_RATE)
@@ -87,7 +87,9 @@ def test_nothing_drifts_after_huge_tabs_have_passed_through():
 def test_a_long_category_matches_too():
     random, window = np.random.default_rng(0), Window(DISHES)
     tabs = random.integers(0, 50, 200).tolist()
-    sessions = [(random.integers(0, 300, DISHES, np.uint16), Outcome(tab, 60)) for tab in tabs]
+    sessions = [
+        (random.integers(0, 300, DISHES, np.uint16), SessionOutcome(tab, 60)) for tab in tabs
+    ]
     for number, (positions, outcome) in enumerate(sessions):
         window.put(number, positions, outcome)
     assert_matches_references(window, sessions, Target.TAB_VALUE)
@@ -96,7 +98,7 @@ def test_a_long_category_matches_too():
 def stars_at_positions_1_to_5(stars):
     window = Window(1)
     for position, given_stars in enumerate(stars, 1):
-        outcome = Outcome(1, 1, (given_stars,) if given_stars else ())
+        outcome = SessionOutcome(1, 1, (given_stars,) if given_stars else ())
         window.put(position, np.array([position], np.uint16), outcome)
     return window.correlations(Target.FEEDBACK, Coefficient.SPEARMAN)
 

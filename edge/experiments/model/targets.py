@@ -1,12 +1,16 @@
-"""What a menu can be ordered for."""
+"""What a menu can be ranked for, and what a session scored on each."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 from statistics import fmean
+from typing import Any
 
-SHORTEST_RATED_S = 1
+import numpy as np
+
+_SHORTEST_RATED_S = 1
 # Past this, nobody closed the session when the party left, so its duration says nothing.
-LONGEST_VISIT_S = 8 * 3600
+LONGEST_SESSION_S = 8 * 3600
 
 
 class Target(StrEnum):
@@ -33,8 +37,24 @@ def natural_goal(target: Target) -> Goal:
     return Goal.MINIMISE if target is Target.DURATION else Goal.MAXIMISE
 
 
+def target_value(target: Target, tab_value: Any, duration_s: Any, stars: Any, margin: Any) -> Any:
+    """For one session's numbers, or for arrays of many. NaN stands for no such figure."""
+    match target:
+        case Target.TAB_VALUE:
+            return tab_value
+        case Target.DURATION:
+            return np.where(duration_s <= LONGEST_SESSION_S, duration_s, np.nan)
+        case Target.REVENUE_RATE:
+            is_rated = (duration_s >= _SHORTEST_RATED_S) & (duration_s <= LONGEST_SESSION_S)
+            return 60 * tab_value / np.where(is_rated, duration_s, np.nan)
+        case Target.FEEDBACK:
+            return stars
+        case Target.MARGIN:
+            return margin
+
+
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class SessionOutcome:
     tab_value: int
     duration_s: float
     stars: tuple[float, ...] = ()
@@ -42,15 +62,11 @@ class Outcome:
 
     def value(self, target: Target) -> float | None:
         """None where this session has no such figure."""
-        match target:
-            case Target.TAB_VALUE:
-                return self.tab_value
-            case Target.DURATION:
-                return self.duration_s if self.duration_s <= LONGEST_VISIT_S else None
-            case Target.REVENUE_RATE:
-                rated = SHORTEST_RATED_S <= self.duration_s <= LONGEST_VISIT_S
-                return self.tab_value * 60 / self.duration_s if rated else None
-            case Target.FEEDBACK:
-                return fmean(self.stars) if self.stars else None
-            case Target.MARGIN:
-                return self.margin
+        stars = fmean(self.stars) if self.stars and target is Target.FEEDBACK else math.nan
+        margin = math.nan if self.margin is None else self.margin
+        value = float(target_value(target, self.tab_value, self.duration_s, stars, margin))
+        return None if math.isnan(value) else value
+
+
+Outcome = SessionOutcome  # TRANSITION
+LONGEST_VISIT_S = LONGEST_SESSION_S  # TRANSITION

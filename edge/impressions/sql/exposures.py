@@ -11,15 +11,17 @@ MOST_IMPRESSIONS_A_CAR = 50
 
 def save(tx: Tx, impression: Impression, seen_at: datetime) -> None:
     """A car keeps its first arm. An impression that is logged already writes nothing."""
-    car = impression.car._asdict() | {"business_day": impression.car.business_day.isoformat()}
-    values.insert(tx, "cars", car | {"seen_at": values.time_text(seen_at)}, "IGNORE")
+    exposure = impression.exposure
+    day = exposure.business_day.isoformat()
+    row = exposure._asdict() | {"business_day": day, "seen_at": values.time_text(seen_at)}
+    values.insert(tx, "cars", row, "IGNORE")
     tx.execute(
         """INSERT OR IGNORE INTO offers
            SELECT serial, ?, ?, ? FROM cars WHERE number = ? AND business_day = ?
            AND (SELECT count(*) FROM offers WHERE car = serial) < ?""",
         [
             *map(values.json_text, (impression.basket, impression.items)),
-            *(impression.source, car["number"], car["business_day"], MOST_IMPRESSIONS_A_CAR),
+            *(impression.source, exposure.number, day, MOST_IMPRESSIONS_A_CAR),
         ],
     )
 

@@ -11,7 +11,7 @@ from edge.core.settings import Settings
 from edge.db import Tx, values
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
 from edge.experiments.model.outcomes import SHUFFLED, SOURCES, Outcomes, Values
-from edge.experiments.model.targets import LONGEST_VISIT_S, SHORTEST_RATED_S, Target
+from edge.experiments.model.targets import Target, target_value
 from edge.experiments.model.verdict import TOLERATED
 from edge.impressions.model import SWITCHED_OFF
 from edge.impressions.sql import pruning
@@ -25,6 +25,7 @@ _NAMES = np.array([None, *SOURCES], object)
 _NUMBER = (
     "CASE {} " + " ".join(f"WHEN '{s}' THEN {n}" for n, s in enumerate(SOURCES, 1)) + " ELSE 0 END"
 )
+_FIGURES = ("revenue", "seconds", "stars", "margin")
 _ROW = np.dtype(
     [
         ("arm", np.int8),  # 0 under the owner's switch, and for a car whose order has not come
@@ -33,7 +34,7 @@ _ROW = np.dtype(
         ("abandoned", bool),
         ("covers", np.int16),
         ("at", float),
-        *((name, np.float32) for name in ("revenue", "margin", "seconds", "stars")),
+        *((name, np.float32) for name in _FIGURES),
     ]
 )
 _QUARTER_HOUR_S = 900  # every zone's offset is a multiple of it
@@ -48,11 +49,11 @@ _SESSIONS = f"""
     SELECT {_NUMBER.format("coalesce(instead_of, sequences.arm)")},
         {_NUMBER.format(f"iif(sequences.shuffled, '{SHUFFLED}', sequences.arm)")},
         instead_of NOT NULL, abandoned, coalesce(covers, 0),
-        strftime('%s', started_at) + 0, revenue, margin, duration_s,
+        strftime('%s', started_at) + 0, revenue, duration_s,
         (ifnull(food_stars, 0) + ifnull(drinks_stars, 0) + ifnull(service_stars, 0)
             + ifnull(menu_stars, 0))
         / ((food_stars NOT NULL) + (drinks_stars NOT NULL) + (service_stars NOT NULL)
-            + (menu_stars NOT NULL))
+            + (menu_stars NOT NULL)), margin
     FROM {_SERVED_SESSIONS} ORDER BY sequences.rowid"""
 _CARS = f"""
     SELECT {_NUMBER.format("iif(orders.serial IS NULL, '', coalesce(instead_of, arm))")},
@@ -98,19 +99,9 @@ def has_served(tx: Tx, period: AnyPeriod, arm: str) -> bool:
 
 def _outcome(rows: NDArray[np.void], target: Target) -> Values:
     """A party that walked out spent nothing. Leaving it out would hide that an arm drove it off."""
-    stayed = ~rows["abandoned"]
-    match target:
-        case Target.TAB_VALUE | Target.MARGIN:
-            return np.asarray(rows["margin" if target is Target.MARGIN else "revenue"] * stayed)
-        case Target.DURATION:
-            return np.where(stayed & (rows["seconds"] <= LONGEST_VISIT_S), rows["seconds"], np.nan)
-        case Target.REVENUE_RATE:
-            seconds = _outcome(rows, Target.DURATION)
-            return np.asarray(
-                60 * rows["revenue"] / np.where(seconds >= SHORTEST_RATED_S, seconds, np.nan)
-            )
-        case Target.FEEDBACK:
-            return np.where(stayed, rows["stars"], np.nan)
+    stayed, found = ~rows["abandoned"], target_value(target, *(rows[name] for name in _FIGURES))
+    is_money = target in (Target.TAB_VALUE, Target.MARGIN)
+    return np.asarray(found * stayed) if is_money else np.where(stayed, found, np.nan)
 
 
 def _calendar(times: Values, settings: Settings) -> NDArray[np.int32]:

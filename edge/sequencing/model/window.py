@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.experiments.model.outcomes import outliers
-from edge.experiments.model.targets import Coefficient, Outcome, Target
+from edge.experiments.model.targets import Coefficient, SessionOutcome, Target
 from edge.impressions.model import ABSENT, Positions
 from edge.sequencing.model.running_sums import Histogram, RunningSums, Values
 
@@ -36,7 +36,7 @@ class Window:
         self._width = 1
         self._sums: dict[Target, RunningSums] = {}
 
-    def put(self, key: Hashable, positions: Positions, outcome: Outcome) -> None:
+    def put(self, key: Hashable, positions: Positions, outcome: SessionOutcome) -> None:
         """Add a session as the newest, in place of its earlier revision or of the oldest."""
         self.discard(key)
         if not self._free:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.core.settings import Daypart
-from edge.experiments.model.targets import Outcome
+from edge.experiments.model.targets import SessionOutcome
 from edge.impressions.model import ABSENT, Positions
 from edge.sequencing.model.choice.slots import SLOTS, slots_of
 from edge.sequencing.model.running_sums import Values
@@ -36,7 +36,7 @@ class Observation:
 
     daypart: Daypart
     covers: int | None
-    outcome: Outcome
+    outcome: SessionOutcome
     # For each dish shown in those categories: its index in a (dishes, dayparts, slots) table.
     cells: bytes  # int32
     # A row for each of those categories: the dishes shown, and the picks made.
@@ -52,7 +52,7 @@ class Observation:
         portions: Values,
         daypart: Daypart,
         covers: int | None,
-        outcome: Outcome,
+        outcome: SessionOutcome,
     ) -> "Observation":
         """The three arrays have an entry for each dish on the menu."""
         shown = positions != ABSENT
