@@ -164,7 +164,7 @@ class TestBoard:
         assert "No model answered 100% of the `model` arm's cars." in found["warnings"][-1]
         assert [arm["coverage"]["featured"] for arm in arms.values()] == [0, 3 / 8]
 
-    def test_a_harmful_arm_low_priority_to_the_control(self, board):
+    def test_a_harmful_arm_gives_way_to_the_control(self, board):
         board.upload("orders", *drive(board, 200, model_pays=0.7))
         eventually(lambda: {board.suggest(order=f"x{n}")[0] for n in range(30)} == {"none"})
 

@@ -160,7 +160,7 @@ def test_a_strong_new_dish_is_found():
     assert new_dish(("scrolling", SEED)) < 400
 
 
-def test_a_weak_new_dish_gets_its_chance_and_then_low_priority():
+def test_a_weak_new_dish_gets_its_chance_and_then_gives_way():
     first = MENU.categories[0]
     cheap = Item("newcomer", "", 100)
     menu = Menu(1, (replace(first, items=(*first.items, cheap)), *MENU.categories[1:]))
