@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.menu.model.availability import Availability
 from edge.menu.model.menu import Menu, Ranking
 
 Positions = NDArray[np.uint16]
@@ -38,15 +37,6 @@ class Sequence:
     closed: frozenset[str] = frozenset()
     # Indexes of the dishes that the owner had placed, and not the arm.
     held: tuple[int, ...] = ()
-
-    def shown(self, rules: Availability) -> list[tuple[str, list[str]]]:
-        """Each category's items as they may be shown now."""
-        dishes = self.menu.listings
-        items = [dishes[index].item for index in self.ranking.tolist()]
-        return [
-            (category.id, rules.to_show(category.id, items[span]))
-            for category, span in zip(self.menu.categories, self.menu.spans, strict=True)
-        ]
 
     def first_positions(self) -> Positions:
         """For each of `menu.listings`, its place in its category when first served, from 1."""

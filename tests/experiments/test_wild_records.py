@@ -14,9 +14,9 @@ from edge.experiments.model.verdict import Finding, Trial
 def steady(rows, lift, target=Target.TAB_VALUE):
     outcomes = first_rows(Trade(0).outcomes(5000, days=10), rows)
     usual = np.random.default_rng(0).normal(3000, 150, (2, rows))
-    outcomes = dict(zip((Target.TAB_VALUE, Target.DURATION), usual, strict=True))
-    outcomes[target] *= 1 + lift * (outcomes.arms == "choice")
-    return replace(outcomes, values=outcomes, covers=np.full(rows, 2))
+    values = dict(zip((Target.TAB_VALUE, Target.DURATION), usual, strict=True))
+    values[target] *= 1 + lift * (outcomes.arms == "choice")
+    return replace(outcomes, values=values, covers=np.full(rows, 2))
 
 
 def with_one(outcomes, arm, target, value, covers=2):

@@ -399,9 +399,3 @@ def _interval(estimate: Notice | str, low: Notice | str, high: Notice | str) -> 
 
 def _percents(found: Range) -> list[str]:
     return [f"{figure:+.1f}%" for figure in structs.astuple(found)]
-
-
-def titled(sentence: str, quotes: str) -> str:  # TRANSITION
-    for arm, title in ARM_TITLES.items():
-        sentence = sentence.replace(f"`{arm}`", quotes.format(title))
-    return sentence
