@@ -248,7 +248,7 @@ class _Question:
         if not any(found.money_a_month for found in self.trial.rivals):
             return
         control = self.words.control
-        yield notice("compared_with", "All figures are compared with {control}.", control=control)
+        yield notice("control_is", "All figures are compared with {control}.", control=control)
         if not self._control_is_plain:
             yield notice(
                 "every_car_got_suggestions",
