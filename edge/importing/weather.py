@@ -193,7 +193,7 @@ def import_weather(
         settings, times = restaurant.settings(tx), list(orders.times(tx))
     table, readings = _read(path, settings, options)
     with db.read() as tx:
-        before, shares = weather_sql.Records(tx, settings), outbox.is_open(tx)
+        before, shares = weather_sql.PastWeather(tx, settings), outbox.is_open(tx)
     records = before.with_those_of(readings)
     if not dry_run:
         jobs.progress("Storing the readings")  # only once, as each batch shows at once

@@ -2,7 +2,7 @@ import pytest
 
 from edge.importing.tabular.options import Options
 from edge.importing.weather import import_weather
-from edge.suggesting import past_orders
+from edge.suggesting.sql import past_orders
 from tests.insights.refusals import refused
 from tests.support import order
 
@@ -12,9 +12,7 @@ ORDERS = "Order,Date,Item\n1,2026-07-13 19:40,Tea\n2,2026-07-14 00:20,Tea\n3,202
 def joined(office, content, **options):
     office.import_orders(ORDERS)
     import_weather(office.db, office.file(content), Options(**options))
-    return [
-        (b.context.weather, b.context.temperature_c) for b in past_orders.load(office.db).baskets
-    ]
+    return [(b.context.weather, b.context.temperature_c) for b in past_orders(office.db).baskets]
 
 
 @pytest.mark.parametrize(

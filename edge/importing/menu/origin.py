@@ -31,10 +31,6 @@ class Origin(NamedTuple):
     compared_with: str = ""  # for the summary
     is_untouched: bool = False  # then the menu's own history tells all about it
 
-    @property
-    def said(self) -> str:  # TRANSITION
-        return self.compared_with
-
 
 def origin_of(tx: Tx, file: MenuFile) -> Origin:
     columns = " ".join([menu_files.FILE, *sorted(file.table.cells)])

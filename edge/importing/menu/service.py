@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from edge.core.errors import BadCell, BadInput, Outdated, TryAgain
 from edge.core.money import Currency
-from edge.core.wording import notice
+from edge.core.wording import Notice, notice
 from edge.db import Tx, item_ids, restaurant
 from edge.db.changes import Detail
 from edge.db.database import Db
@@ -19,7 +19,7 @@ from edge.importing.menu.menu_file import MenuFile, read_menu
 from edge.importing.menu.origin import Origin, origin_of
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.menu import editing
-from edge.menu.differences import Wording
+from edge.menu.differences import MenuWording
 from edge.menu.model.fields import with_new_ids
 from edge.menu.model.menu import Category, Menu
 from edge.menu.model.merge import Answers, Cause, Disagreement, Earlier, Merge
@@ -40,7 +40,7 @@ class Clash(NamedTuple):
 
     key: str
     detail: Detail
-    why: str
+    why: Notice
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class _Planner:
         own_ids = {new: old for old, new in stale.items() if old in file.menu.items}
         remembered = merge.to_remember(choices.overwrite)
         remembered = remembered and with_new_ids(Menu(0, remembered), own_ids).categories
-        wording = Wording(self._currency, merge.earlier.menu, merge.file, merge.current, after)
+        wording = MenuWording(self._currency, merge.earlier.menu, merge.file, merge.current, after)
         return MenuImport(
             *(file, before, after, new_ids, self._origin, remembered),
             details=editing.details_of(self._currency, before, after, new_ids),
@@ -166,21 +166,26 @@ class _Planner:
         )
 
 
-def _detail(found: Disagreement, wording: Wording) -> Detail:
+def _detail(found: Disagreement, wording: MenuWording) -> Detail:
     return wording.detail(found.item, found.field, found.kept, found.in_file)
 
 
-def _why(clash: Disagreement, wording: Wording) -> str:
+def _why(clash: Disagreement, wording: MenuWording) -> Notice:
     if clash.cause is Cause.OLDER:
-        return "The file is like an older menu, so it may only be out of date."
-    if clash.cause:
+        reason = "The file is like an older menu, so it may only be out of date."
+    elif clash.cause:
         other = "Another size" if clash.cause is Cause.SIZE else "The dish that it replaces"
-        return f"{other} has {wording.value(clash.field, clash.kept - clash.in_file)} added."
-    if clash.earlier is None:
-        return "The menu has a value that did not come from this file."
-    if clash.earlier is True:
-        return "It was taken off the menu, and the file has changed it."
-    return f"Both have changed from {wording.value(clash.field, clash.earlier)}."
+        reason = f"{other} has {wording.value(clash.field, clash.kept - clash.in_file)} added."
+    elif clash.earlier is None:
+        reason = "The menu has a value that did not come from this file."
+    elif clash.earlier is True:
+        reason = "It was taken off the menu, and the file has changed it."
+    else:
+        earlier = wording.value(clash.field, clash.earlier)
+        if clash.field in ("price", "cost"):  # the console writes money in its own way
+            return notice("clash_price", "Both have changed from {price}.", price=earlier)
+        reason = f"Both have changed from {earlier}."
+    return notice("clash_reason", "{reason}", reason=reason)
 
 
 def _refuse_meals_in_meals(path: Path, menu: Menu) -> None:

@@ -57,7 +57,7 @@ def _disagreements(report: "MenuImport") -> Iterator[Notice]:
         return f"{detail.subject}, {detail.field}: {detail.old} (the file has {detail.new})"
 
     if earlier := report.origin.compared_with:
-        yield notice("compared_with", "Compared with {earlier}.", earlier=earlier)
+        yield notice("menu_compared", "Compared with {earlier}.", earlier=earlier)
     heading = notice("values_kept", "Kept, since the file has not changed them:")
     yield from listed(heading, map(both, report.kept))
     for answer, heading in _CLASHES.items():
@@ -67,20 +67,14 @@ def _disagreements(report: "MenuImport") -> Iterator[Notice]:
 
 def menu_checks(report: "MenuImport") -> Iterator[Notice]:
     """What the owner should look at."""
-    before, after = report.before.items, report.after
-    items, staying = after.items.values(), {*after.items, *report.new_ids}
-    if names := short_list([item.name for id, item in before.items() if id not in staying]):
-        yield notice("items_retired", "Taken off, with their history kept: {names}.", names=names)
-    if names := short_list([name for name, n in Counter(i.name for i in items).items() if n > 1]):
-        yield notice("names_repeated", "Listed under more than one id: {names}.", names=names)
-    if names := short_list([item.name for item in items if (item.cost or 0) > item.price]):
-        yield notice("cost_above_price", "Cost is above price: {names}.", names=names)
-    broken = [i.name for i in items if any(after.items.keys().isdisjoint(c) for c in i.parts)]
-    if names := short_list(broken):
+    for finding, names in _findings(report):
+        if names:
+            yield notice("menu_check", "{finding}: {names}.", finding=finding, names=names)
+    if all(allergens is None for allergens in report.after.allergens.values()):
         yield notice(
-            "part_retired", "Not offered, as a part has left the menu: {names}.", names=names
+            "no_allergens_known",
+            "No dish has its allergens, so a guest who excludes any sees none.",
         )
-    yield from _allergen_checks(report)
     if report.new_ids:
         yield notice(
             "new_item_ids",
@@ -90,34 +84,24 @@ def menu_checks(report: "MenuImport") -> Iterator[Notice]:
         )
 
 
-def _allergen_checks(report: "MenuImport") -> Iterator[Notice]:
-    before, after, items = report.before.items, report.after, report.after.items.values()
-    unknown = [item.name for item in items if after.allergens[item.id] is None]
-    if len(unknown) == len(items):
-        yield notice(
-            "no_allergens_known",
-            "No dish has its allergens, so a guest who excludes any sees none.",
-        )
-    elif names := short_list(unknown):
-        yield notice(
-            "allergens_unknown",
-            "Allergens unknown, so hidden from a guest who excludes any: {names}.",
-            names=names,
-        )
-    renamed = [i for i in items if i.id in before and before[i.id].name != i.name]
-    names = short_list([item.name for item in renamed if item.allergens is not None])
-    if names and "allergens" not in report.file.table.headings:
-        yield notice(
-            "renamed_keep_allergens",
-            "Renamed, and keeping the allergens entered before: {names}.",
-            names=names,
-        )
-    if names := short_list([after.items[i].name for i in sizes.lacking(report.before, after)], 20):
-        yield notice(
-            "size_lacks_allergen",
-            "Without an allergen that another of its sizes has gained: {names}.",
-            names=names,
-        )
+def _findings(report: "MenuImport") -> Iterator[tuple[str, str]]:
+    before, after = report.before.items, report.after
+    items, staying = after.items.values(), {*after.items, *report.new_ids}
+    gone = [item.name for id, item in before.items() if id not in staying]
+    yield "Taken off, with their history kept", short_list(gone)
+    twice = [name for name, count in Counter(item.name for item in items).items() if count > 1]
+    yield "Listed under more than one id", short_list(twice)
+    yield "Cost is above price", short_list([i.name for i in items if (i.cost or 0) > i.price])
+    broken = [i.name for i in items if any(after.items.keys().isdisjoint(c) for c in i.parts)]
+    yield "Not offered, as a part has left the menu", short_list(broken)
+    if len(unknown := [i.name for i in items if after.allergens[i.id] is None]) < len(items):
+        yield "Allergens unknown, so hidden from a guest who excludes any", short_list(unknown)
+    if "allergens" not in report.file.table.headings:
+        renamed = [i for i in items if i.id in before and before[i.id].name != i.name]
+        kept = [item.name for item in renamed if item.allergens is not None]
+        yield "Renamed, and keeping the allergens entered before", short_list(kept)
+    odd = [after.items[id].name for id in sizes.lacking(report.before, after)]
+    yield "Without an allergen that another of its sizes has gained", short_list(odd, most=20)
 
 
 def lost_allergens(report: "MenuImport") -> Notice | None:

@@ -26,7 +26,7 @@ from edge.menu.model.menu import Category
 from edge.menu.sql import menus
 from edge.runtime import jobs
 from edge.sales.booking import drafts
-from edge.sales.booking.book import Outcome
+from edge.sales.booking.book import BookingResult
 from edge.sales.booking.bulk import Bulk
 from edge.sales.booking.drafts import Draft
 from edge.sales.model.records import Order
@@ -45,7 +45,7 @@ class Tally:
 class OrderImport:
     file: OrderFile
     settings: Settings
-    dry_run: bool
+    dry_run: bool = False
     # What the file holds.
     sales: Tally = field(default_factory=Tally)
     refunds: Tally = field(default_factory=Tally)
@@ -84,8 +84,8 @@ def import_orders(
         options = replace(values.from_json(earlier.options, Options), encoding=options.encoding)
     with sources.opened(path, options) as source:
         read = read_sales(source, settings, known, options)
-    change = partial(_store, read, known, settings, digest.hexdigest(), options, who, dry_run)
-    return drafts.run(db, change, dry_run)
+    change = partial(_store, read, known, settings, digest.hexdigest(), options, who)
+    return replace(drafts.run(db, change, dry_run), dry_run=dry_run)
 
 
 def _store(
@@ -95,11 +95,10 @@ def _store(
     sha256: str,
     options: Options,
     who: str,
-    dry_run: bool,
     draft: Draft,
 ) -> OrderImport:
     """The same file with other options takes the place of its earlier reading."""
-    report, name = OrderImport(file, settings, dry_run), printable_name(file.table.path)
+    report, name = OrderImport(file, settings), printable_name(file.table.path)
     with draft.batch() as tx:
         moment, earlier = restaurant.corrected_now(tx), imports.of_file(tx, sha256)
         id = earlier.id if earlier else imports.record(tx, name, sha256, moment)
@@ -176,21 +175,21 @@ def _count(order: Order, report: OrderImport) -> None:
         report.days.update(filter(None, [order.business_day]))
 
 
-def _count_outcome(report: OrderImport, copy: Copy, outcome: Outcome | None) -> None:
+def _count_outcome(report: OrderImport, copy: Copy, outcome: BookingResult | None) -> None:
     order = copy.order
     is_sale = not (order.abandoned or order.is_refund)
     match outcome:
-        case Outcome.ADDED | None:
+        case BookingResult.ADDED | None:
             step = 1 if outcome else -1
             report.added += step * is_sale
             report.added_revenue += step * order.counted_revenue
             report.added_refunds += step * (order.is_refund and not order.abandoned)
-        case Outcome.KNOWN | Outcome.DATED:
+        case BookingResult.KNOWN | BookingResult.DATED:
             report.already_stored += is_sale
-            report.dated += is_sale and outcome is Outcome.DATED
-        case Outcome.CORRECTED:
+            report.dated += is_sale and outcome is BookingResult.DATED
+        case BookingResult.CORRECTED:
             report.corrected += 1
-        case Outcome.HELD:
+        case BookingResult.HELD:
             report.held.count += 1
             report.held.revenue += order.counted_revenue
 
@@ -226,18 +225,14 @@ def _what_was_stored(report: OrderImport) -> Iterator[Notice]:
         )
     if names := short_list(report.not_on_menu):
         yield notice("history_only", "Not on the menu, kept as history only: {names}.", names=names)
-    if report.undone:
-        n = counted(report.undone, "order")
-        yield notice("read_again", "This replaces the file's earlier reading, of {n}.", n=n)
-    if report.corrected:
-        n = counted(report.corrected, "order")
-        yield notice("orders_corrected", "Voided or added to since they were stored: {n}.", n=n)
-    if report.settled_refunds:
-        n = counted(report.settled_refunds, "refund")
-        yield notice("refunds_settled", "Counted once, as their orders show them too: {n}.", n=n)
-    if report.dated:
-        n = counted(report.dated, "order")
-        yield notice("orders_dated", "Stored before without their date or time: {n}.", n=n)
+    for count, noun, what in (
+        (report.undone, "order", "This replaces the file's earlier reading, of"),
+        (report.corrected, "order", "Voided or added to since they were stored:"),
+        (report.settled_refunds, "refund", "Counted once, as their orders show them too:"),
+        (report.dated, "order", "Stored before without their date or time:"),
+    ):
+        if count:
+            yield notice("import_count", "{what} {n}.", what=what, n=counted(count, noun))
     if report.held.count:
         yield notice(
             "import_held_back",

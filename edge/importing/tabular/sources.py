@@ -26,10 +26,6 @@ _MOST_KEYS = 500
 _NUMBERS_AS_SPELT = msgspec.json.Decoder(dict[str, Any], float_hook=str)
 
 
-class NotText(BadInput):
-    pass
-
-
 class Source(Protocol):
     """Its views are the tables that it may hold: one for each separator, or for each sheet."""
 
@@ -54,10 +50,7 @@ def opened(path: Path, options: Options, most_lines: int | None = None) -> Itera
             path=path,
         )
     if (size := path.stat().st_size) > limits.FILE_BYTES:
-        mib = limits.FILE_BYTES // 2**20
-        raise BadInput(
-            "table_too_big", "{path}: over the limit of {mib} MiB; split it", path=path, mib=mib
-        )
+        raise over_limit(path, f"{limits.FILE_BYTES // 2**20} MiB; split it")
     if not size:
         raise BadInput("empty_file", "{path}: it is empty", path=path)
     if not zipfile.is_zipfile(path):
@@ -101,7 +94,7 @@ def _opened(
             else:
                 yield _TextFile(path, file, reject)
     except UnicodeError:
-        raise NotText(
+        raise BadInput(
             "not_a_table",
             '{path}: neither {encoding} text nor xlsx; save it as "CSV UTF-8" or xlsx',
             path=path,
@@ -109,13 +102,12 @@ def _opened(
         ) from None
 
 
+def over_limit(path: Path, limit: str) -> BadInput:
+    return BadInput("table_over_limit", "{path}: over the limit of {limit}", path=path, limit=limit)
+
+
 def too_long(path: Path, most: int) -> BadInput:
-    return BadInput(
-        "too_many_lines",
-        "{path}: over the limit of {most:,} lines; split it by date",
-        path=path,
-        most=most,
-    )
+    return over_limit(path, f"{most:,} lines; split it by date")
 
 
 def _require_few_lines(path: Path, most_lines: int) -> None:
@@ -196,8 +188,7 @@ class _JsonLines:
         for number, cells in self._records():
             keys |= cells
             if len(keys) > _MOST_KEYS:
-                why = notice("too_many_keys", "over the limit of {most} keys", most=_MOST_KEYS)
-                raise question(self.path, number, why)
+                raise over_limit(self.path, f"{_MOST_KEYS} keys, in row {number}")
         return list(keys)
 
     def _records(self) -> Iterator[tuple[int, dict[str, str]]]:

@@ -18,7 +18,7 @@ from edge.core.wording import Notice, notice, short_list
 from edge.importing.tabular.cells import cleaned, unguarded
 from edge.importing.tabular.header import Header, Layout, find_header
 from edge.importing.tabular.options import Options
-from edge.importing.tabular.sources import Source, question
+from edge.importing.tabular.sources import Source, over_limit, question
 from edge.runtime import jobs
 
 T = TypeVar("T")
@@ -185,12 +185,7 @@ def read_table(
     footer: list[int] = []  # totals that nothing but notes has followed
     for number, row in jobs.tracked(data_rows(source, header), "Reading the file"):
         if len(table) == most_rows:
-            raise BadInput(
-                "too_many_rows",
-                "{path}: over the limit of {most:,} rows",
-                path=source.path,
-                most=most_rows,
-            )
+            raise over_limit(source.path, f"{most_rows:,} rows")
         table.rows.append(number)
         for places, cells, clean in columns:
             cell = row[places[0]] if len(places) == 1 else " ".join(row[p] for p in places)

@@ -17,7 +17,7 @@ from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
 from edge.core import limits
 from edge.core.errors import BadInput
-from edge.importing.tabular.sources import Reject, Rows, quoted, too_long
+from edge.importing.tabular.sources import Reject, Rows, over_limit, quoted, too_long
 
 _HALF_SECOND = timedelta(milliseconds=500)
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
@@ -30,12 +30,8 @@ class Workbook:
         self.path, self.reject = path, reject
         with self._explained(), zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-                raise BadInput(
-                    "workbook_too_big",
-                    "{path}: over the limit of {mib} MiB unpacked; save it as CSV",
-                    path=path,
-                    mib=limits.WORKBOOK_BYTES // 2**20,
-                )
+                mib = limits.WORKBOOK_BYTES // 2**20
+                raise over_limit(path, f"{mib} MiB unpacked; save it as CSV")
         self._file = path.open("rb")  # given a name, openpyxl would go by its ending
         with self._explained():
             book = openpyxl.load_workbook(self._file, read_only=True, data_only=True)
