@@ -10,7 +10,7 @@ import msgspec
 
 from edge.access import sql as access_sql
 from edge.db import Tx, restaurant, values
-from edge.experiments.model.targets import LONGEST_VISIT_S
+from edge.experiments.model.targets import LONGEST_SESSION_S
 from edge.importing.menu.export import mark_for, menu_rows
 from edge.importing.orders import exported
 from edge.importing.tabular.cells import guarded
@@ -87,7 +87,7 @@ class Export:
             *("Device", "Session", "Sequence id", "Business day", "Served at", "Period", "Arm"),
             *("Instead of", "Shuffled", "State", "Category", "Items", "Placed by the owner"),
         )
-        long_ago = restaurant.corrected_now(self._tx) - timedelta(seconds=LONGEST_VISIT_S)
+        long_ago = restaurant.corrected_now(self._tx) - timedelta(seconds=LONGEST_SESSION_S)
         for sequence, is_closed in sequences.between(self._tx, *self._times):
             state = (
                 "closed"
