@@ -22,7 +22,7 @@ class DailySales(NamedTuple):
     day: date
     sessions: Totals
     orders: Totals
-    empty_visits: int
+    empty_sessions: int
 
 
 def of_day(tx: Tx, day: date, settings: Settings) -> DailySales:

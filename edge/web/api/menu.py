@@ -1,6 +1,6 @@
 """The menu, and its photos."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -108,7 +108,7 @@ def _listed_item(
         availability.menu.allergens[item.id],
     )
     as_stored = {name: getattr(item, name) for name in _AS_STORED}
-    worked_out = {
+    worked_out: dict[str, Any] = {
         "available": obstacle is None,
         "obstacle": obstacle,
         "quote": quote,

@@ -19,13 +19,12 @@ from edge.sequencing.model.choice.policy import RankingPlan
 from edge.sequencing.model.choice.reasons import placements
 from edge.sequencing.model.placements import Placement
 from edge.sequencing.model.window import Correlations
+from edge.web.console.browser import see
 from edge.web.console.messages import PHRASEBOOK
-from edge.web.console.routes import Pages, RequestContext, see
 from edge.web.http import offload
+from edge.web.http.routes import RequestContext, route
 
 CHART_WIDTH, CHART_HEIGHT = 200, 60
-
-pages = Pages()
 
 
 class When(Struct):
@@ -49,7 +48,7 @@ class Trace(NamedTuple):
     points: str
 
 
-@pages.add("GET", "/console/order", Role.MANAGER, pool=offload.management)
+@route("GET", "/console/order", Role.MANAGER, pool=offload.management)
 def ranking(context: RequestContext, form: When) -> str:
     config = context.config
     daypart = form.daypart or config.settings.daypart(config.clock.now())
@@ -70,14 +69,14 @@ def ranking(context: RequestContext, form: When) -> str:
     )
 
 
-@pages.add("POST", "/console/order", Role.MANAGER)
+@route("POST", "/console/order", Role.MANAGER)
 def switch(context: RequestContext, form: Switch) -> Response:
     context.edit(lambda editor: editor.use_owners_order(form.owners_order))
     effect = "get your order" if form.owners_order else "are back in the experiment"
     return see("/console/order", f"New tables {effect}.")
 
 
-@pages.add("GET", "/console/coefficients", Role.MANAGER, pool=offload.management)
+@route("GET", "/console/coefficients", Role.MANAGER, pool=offload.management)
 def coefficients(context: RequestContext, form: Slice) -> str:
     menu, target = context.config.menu, form.target or context.periods.step.target
     if not menu.categories:

@@ -1,29 +1,86 @@
 """Today at a glance, and whether the appliance earns money."""
 
+from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
+from typing import Any
 
 from flask import render_template
 from msgspec import Struct
 
 from edge.access.model import Role
 from edge.app import health
+from edge.core.wording import Phrasebook
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
+from edge.experiments.model.sentences import served_name
+from edge.experiments.model.targets import Target
 from edge.reports import verdicts
 from edge.reports.sql import daily_sales
+from edge.reports.verdicts import ArmVerdict, Verdict
 from edge.sales.sql import held, refused
-from edge.web.console.earnings import Earnings
 from edge.web.console.messages import PHRASEBOOK
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, Serial, route
 
 _DAYS_CHARTED = 14
 _BEST_SELLERS = 6
+_HEADINGS = Phrasebook({"arm": "{title}"})
 
 
 class ChosenPeriods(Struct):
     menu: Serial | None = None
     board: Serial | None = None
+
+
+@dataclass(frozen=True)
+class Earnings:
+    """A verdict as the pages lay it out."""
+
+    verdict: Verdict[Any]
+
+    @property
+    def surface(self) -> str:
+        return str(self.verdict.settings.surface)
+
+    @property
+    def title(self) -> str:
+        return "Table tablets" if self.surface == "menu" else "Drive-thru board"
+
+    @property
+    def units(self) -> str:
+        return "tables" if self.surface == "menu" else "cars"
+
+    @property
+    def a_month(self) -> str:
+        is_margin = self.verdict.settings.target == Target.MARGIN
+        return f"a month in {'margin' if is_margin else 'sales'}"
+
+    @cached_property
+    def rivals(self) -> list[ArmVerdict]:
+        return [arm for arm in self.verdict.arms if arm.is_compared]
+
+    @property
+    def stopped(self) -> list[ArmVerdict]:
+        return [arm for arm in self.verdict.arms if arm.stopped_at]
+
+    @property
+    def winner(self) -> ArmVerdict | None:
+        return next((arm for arm in self.verdict.arms if arm.arm == self.verdict.winner), None)
+
+    @property
+    def lacks_blank_control(self) -> bool:
+        """Every car gets suggestions, so nothing shows what they earn over none."""
+        settings = self.verdict.settings
+        return self.surface == "board" and not settings.arms.none and not self.verdict.ended_at
+
+    def heading(self, arm: ArmVerdict) -> str:
+        return _HEADINGS.word(served_name(arm.arm, arm.served))
+
+    def across(self, value: float) -> float:
+        """Where an amount lies on a scale that holds zero and every arm's interval, in percent."""
+        ranges = [arm.money_a_month for arm in self.rivals if arm.money_a_month]
+        low, high = min([0, *(r.low for r in ranges)]), max([0, *(r.high for r in ranges)])
+        return round(4 + 92 * (value - low) / (high - low or 1), 1)
 
 
 @route("GET", "/console", Role.MANAGER, pool=offload.management)
