@@ -8,6 +8,7 @@ import math
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from statistics import fmean
 
 import numpy as np
@@ -43,16 +44,17 @@ class World:
         self._parties = 0
 
     def party(self, order: Order, meal: Meal, dice: random.Random) -> Party:
-        order = [items for items in order if items]
+        order = [tuple(items) for items in order if items]
+        browsers, usuals = cache(self._browsers), cache(self._usuals)  # tastes drift only later
         covers = dice.choices(list(PARTY_SIZES), list(PARTY_SIZES.values()))[0]
         wanted = sum(dice.choices(DISHES_A_GUEST, k=covers))
         regular = dice.randrange(REGULARS) if dice.random() < self.habit.regulars else None
         picked, scrolled = [], 0
         for items in dice.choices(order, self.category_shares(order), k=wanted) if order else ():
             if regular is None:
-                slot = dice.choices(range(len(items)), self._browsers(items, meal).tolist())[0]
+                slot = dice.choices(range(len(items)), browsers(items, meal).tolist())[0]
             else:
-                slot = int(self._usuals(items, meal)[regular])
+                slot = int(usuals(items, meal)[regular])
             picked.append(items[slot])
             scrolled += slot
         seconds = SEATED_S + SCROLL_S * scrolled + sum(self.tastes[i].seconds for i in picked)
