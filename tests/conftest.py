@@ -14,7 +14,6 @@ from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
 from edge.suggesting import self_test
-from edge.suggesting import sql as suggesting_sql
 from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
 from edge.web.app import create_app
@@ -36,24 +35,24 @@ def currency():
 
 
 @pytest.fixture(scope="module")
-def _new_folder(tmp_path_factory):
-    """Made once for each file of tests, since copying it is much quicker."""
+def new_folder(tmp_path_factory):
+    """`new_folder(path)` makes a restaurant there. It copies one, which is much quicker."""
 
     @cache
-    def new_folder(currency, now):  # `now` keeps a test with its own clock from sharing a folder
+    def original(currency, now):  # `now` keeps a test with its own clock from sharing one
         folder = tmp_path_factory.mktemp("new") / "data"
         first_run.create(folder, Settings.new(currency, "Europe/London"))
         with Db(folder) as db, db.write() as tx:
             experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
         return folder
 
-    return new_folder
+    return lambda path, currency="GBP": shutil.copytree(original(currency, clock.now), path)
 
 
 @pytest.fixture
-def office(_new_folder, tmp_path, currency):
+def office(new_folder, tmp_path, currency):
     """A new restaurant with nothing in it. Every car gets the model, whatever its id."""
-    with Db(shutil.copytree(_new_folder(currency, clock.now), tmp_path / "data")) as db:
+    with Db(new_folder(tmp_path / "data", currency)) as db:
         yield BackOffice(db, tmp_path)
 
 
@@ -79,8 +78,7 @@ def _verify_sample_once(sample_bundle):
 def heron(office, sample_bundle, _verify_sample_once, monkeypatch):
     """The sample restaurant, with its model. Any other bundle gets its self-test every time."""
     monkeypatch.setattr(self_test, "verify", _verify_sample_once)
-    office.import_menu(sample.MENU.read_bytes())
-    suggesting_sql.install(office.db, sample_bundle.id, sample_bundle.data)
+    office.stock_sample(sample_bundle)
     return office
 
 

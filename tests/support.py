@@ -17,12 +17,14 @@ import pytest
 from PIL import Image
 from werkzeug.security import generate_password_hash
 
+from edge import sample
 from edge.access import sql as access_sql
 from edge.access.model import Login, Role
 from edge.importing.menu.service import import_menu
 from edge.importing.orders.service import import_orders
 from edge.importing.tabular.options import Options
 from edge.menu.sql import menus
+from edge.suggesting import sql as suggesting_sql
 from tests import forking
 
 ROOT = Path(__file__).parent.parent
@@ -136,6 +138,10 @@ class BackOffice:
         return import_orders(
             self.db, self.file(content), Options(**options), who="owner", dry_run=dry_run
         )
+
+    def stock_sample(self, bundle):
+        self.import_menu(sample.MENU.read_bytes())
+        suggesting_sql.install(self.db, bundle.id, bundle.data)
 
     def pair(self, name, role):
         with self.db.write() as tx:

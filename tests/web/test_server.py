@@ -21,8 +21,9 @@ import pytest
 
 from edge.cli.launch import serving
 from edge.core import limits
+from edge.db.database import Db
 from firmware_sim.link import Link, Offline, Refused
-from tests.support import eventually, maitre, session
+from tests.support import BackOffice, eventually, maitre, session
 
 
 def worker_of(server):
@@ -74,14 +75,23 @@ def test_sigkill_during_uploads_loses_no_acknowledged_session(tmp_path):
         }
 
 
-@pytest.fixture
-def token(heron):
-    return heron.pair("manager", "manager")
+@pytest.fixture(scope="module")
+def served(new_folder, sample_bundle, tmp_path_factory):
+    """The sample restaurant, for the tests that can share one server."""
+    scratch = tmp_path_factory.mktemp("served")
+    with Db(new_folder(scratch / "data")) as db:
+        (office := BackOffice(db, scratch)).stock_sample(sample_bundle)
+        yield office
 
 
-@pytest.fixture
-def server(heron, token):
-    with serving(heron.folder) as server:
+@pytest.fixture(scope="module")
+def token(served):
+    return served.pair("manager", "manager")
+
+
+@pytest.fixture(scope="module")
+def server(served, token):
+    with serving(served.folder) as server:
         yield server
 
 
@@ -92,6 +102,14 @@ def link(server, token):
         yield link
 
 
+@pytest.fixture
+def own_server(heron):
+    """With a link to it, for a test that harms one of them."""
+    token = heron.pair("manager", "manager")
+    with serving(heron.folder) as server, closing(Link(server.url, token, attempts=1)) as link:
+        yield server, link
+
+
 def test_others_are_served_while_150_clients_stall(server, token, link):
     head = f"POST /v1/sessions HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {token}\r\n"
     stalls = [head, f"{head}Content-Length: 99\r\n\r\n{{", f"{head}Connection: close\r\n\r\n"]
@@ -100,19 +118,18 @@ def test_others_are_served_while_150_clients_stall(server, token, link):
             clients.enter_context(socket.create_connection(address(server))).sendall(stall.encode())
         link.close()
         assert link.get("/v1/sequence?session=1")["categories"]
-        assert upload(link, session(lines=[]))["status"] == "stored"
+        assert upload(link, session("among stalls", lines=[]))["status"] == "stored"
 
 
-def test_with_the_disk_full_polls_answer_and_writes_resume_by_themselves(server, link, heron):
+def test_with_the_disk_full_polls_answer_and_writes_resume_by_themselves(own_server, heron):
+    server, link = own_server
     link.get_within("/readyz", 60)
     worker, unlimited = worker_of(server), resource.RLIM_INFINITY
     resource.prlimit(worker, resource.RLIMIT_FSIZE, (1, unlimited))
     record = session("1", link.get("/v1/sequence?session=1")["sequence_id"], lines=[])
     with pytest.raises(Offline, match="503"):
         upload(link, record)
-    assert eventually(lambda: link.get("/readyz")["problems"]) == [
-        "saving what was shown is failing"
-    ]
+    assert eventually(lambda: link.get("/readyz")["problems"]) == ["saving sequences is failing"]
     resource.prlimit(worker, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     eventually(lambda: heron.rows("SELECT id FROM sequences") == [(record["sequence_id"],)])
     assert upload(link, record) == {"id": "1", "status": "stored"}
@@ -154,8 +171,9 @@ def test_a_body_nested_to_its_limit_is_refused(server, token, opening):
             assert json.load(client.getresponse())["error"]["code"] in ("malformed", "invalid")
 
 
-def test_with_no_broker_nothing_connects_anywhere(heron, token, tmp_path):
+def test_with_no_broker_nothing_connects_anywhere(heron, tmp_path):
     """Traced at the kernel, so that it covers onnxruntime's own code too."""
+    token = heron.pair("manager", "manager")
     tracing = [
         "strace",
         "-f",
@@ -198,7 +216,9 @@ def test_with_no_broker_nothing_connects_anywhere(heron, token, tmp_path):
     assert re.findall(r"(?:connect|sendto|sendm?msg)\(.*AF_INET.*", calls) == []
 
 
-def test_a_running_appliance_sees_a_revoked_token(link, heron):
+def test_a_running_appliance_sees_a_revoked_token(own_server, heron):
+    _, link = own_server
+
     def is_refused():
         try:
             return not link.get("/v1/status")
@@ -222,15 +242,16 @@ def test_serving_loads_onnxruntime_and_no_training_library(server, link):
     assert not [name for name in ("torch", "scipy", "pandas", "sklearn") if f"/{name}/" in loaded]
 
 
-def test_a_second_server_on_the_folder_or_the_port_is_refused_in_one_line(server, heron, tmp_path):
-    assert "another `maitre serve`" in maitre("serve", "--data", heron.folder, check=False).stderr
+def test_a_second_server_on_the_folder_or_the_port_is_refused_in_one_line(server, served, tmp_path):
+    assert "another `maitre serve`" in maitre("serve", "--data", served.folder, check=False).stderr
     maitre("init", "--currency", "GBP", "--timezone", "UTC", "--data", tmp_path / "other")
     bind = urlsplit(server.url).netloc
     refused = maitre("serve", "--bind", bind, "--data", tmp_path / "other", check=False)
     assert refused.stderr.startswith(f"Error: --bind: cannot listen on {bind}")
 
 
-def test_stopping_with_a_tablet_connected_is_clean(heron, token, capfd):
+def test_stopping_with_a_tablet_connected_is_clean(heron, capfd):
+    token = heron.pair("manager", "manager")
     with serving(heron.folder) as server:
         link = Link(server.url, token)
         link.get("/v1/sequence?session=1")
