@@ -55,7 +55,7 @@ class Lan(ExitStack):
         unknown_hosts = "-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null"
         return f"-F none -i {self.key} {unknown_hosts} -o LogLevel=ERROR -o ConnectTimeout=5"
 
-    def play(self, inventory, *arguments, check=True, **variables):
+    def play(self, inventory, *arguments, check=True, playbook=PLAYBOOK, **variables):
         """Its output, and how many tasks changed something."""
         command = [Path(sys.executable).with_name("ansible-playbook"), "site.yml", "-i", inventory]
         command += [*arguments, "-e", json.dumps(variables, default=str)]
@@ -63,7 +63,7 @@ class Lan(ExitStack):
         settings = {"ANSIBLE_SSH_ARGS": f"{self.ssh_options} {sharing}", "LC_ALL": "C.UTF-8"}
         done = run(
             *self.inside(*command),
-            cwd=PLAYBOOK,
+            cwd=playbook,
             env=os.environ | settings | {"ANSIBLE_HOME": str(self.folder / "ansible")},
             stdin=subprocess.DEVNULL,
             check=check,

@@ -1,12 +1,15 @@
-"""Wheelhouses, also of releases that have been changed on purpose."""
+"""Wheelhouses: of this tree, of version 0.1.0, and of versions that are broken on purpose."""
 
 import platform
 import shutil
 import sys
 
+import pytest
+
 from tests.deploy.debian import PYTHONS, run
 from tests.support import ROOT
 
+RELEASED = "b8bf002"  # version 0.1.0
 _SOURCES = (
     "edge",
     "firmware_sim",
@@ -32,16 +35,24 @@ FAILS_POLLS = {
 LOSES_SALES = {"edge/db/schema.py": MIGRATION + '    db.execute("DELETE FROM sessions")\n'}
 
 
-def wheelhouse(folder, suite, *options, appended=(), machine=None):
+def released_tree(folder):
+    if run("git", "cat-file", "-e", f"{RELEASED}^{{commit}}", cwd=ROOT, check=False).returncode:
+        pytest.skip(f"this clone lacks commit {RELEASED}; `git fetch --unshallow` may bring it")
+    run("git", "archive", "--output", archive := folder / "released.tar", RELEASED, cwd=ROOT)
+    run("tar", "--extract", "--one-top-level", "--file", archive, cwd=folder)
+    return folder / "released"
+
+
+def wheelhouse(folder, suite, *options, appended=(), machine=None, tree=ROOT):
     for name in _SOURCES:
         (folder / "source").mkdir(parents=True, exist_ok=True)
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(
-            ROOT / name, folder / "source" / name
+        (shutil.copytree if (tree / name).is_dir() else shutil.copy)(
+            tree / name, folder / "source" / name
         )
     for name, text in dict(appended).items():
         with (folder / "source" / name).open("a") as file:
             file.write(text)
     target = f"{machine or platform.machine()}-{PYTHONS[suite]}"
-    script = [sys.executable, ROOT / "scripts" / "build_wheelhouse.py", target, *options]
+    script = [sys.executable, tree / "scripts" / "build_wheelhouse.py", target, *options]
     run(*script, "--source", folder / "source", "--out", folder)
     return folder

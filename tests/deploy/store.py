@@ -74,3 +74,11 @@ class Tablet:
         record = session(str(id), served["sequence_id"], [line("cola", price=100)])
         answer = self.call("/v1/sessions", {"sessions": [record]})
         return bool(answer) and answer["results"][0]["status"] == "stored"
+
+
+def serves_with_all_its_data(heron, seconds=60):
+    heron.tablet.wait(seconds)
+    before = heron.sessions
+    assert heron.tablet.dine(next(heron.ids))
+    heron.sessions = status(heron.box)["sessions"]["count"]
+    return heron.sessions == before + 1

@@ -4,14 +4,13 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
-from threading import Event
 from types import SimpleNamespace
 
 import pytest
 
 from tests.deploy import debian, releases
 from tests.deploy.debian import run
-from tests.deploy.store import Tablet, blank_box, inventory, status, stock
+from tests.deploy.store import Tablet, blank_box, inventory, serves_with_all_its_data, status, stock
 from tests.support import eventually
 
 SUITE = debian.SUITES[0]
@@ -54,14 +53,6 @@ def heron(lan):
 
 def worker(box):
     return box.sh(f"pgrep --parent {box.unit('maitre', 'MainPID')}")
-
-
-def serves_with_all_its_data(heron, seconds=60):
-    heron.tablet.wait(seconds)
-    before = heron.sessions
-    assert heron.tablet.dine(next(heron.ids))
-    heron.sessions = status(heron.box)["sessions"]["count"]
-    return heron.sessions == before + 1
 
 
 def test_a_32_bit_system_is_refused_before_anything_changes(heron):
@@ -170,31 +161,6 @@ def test_the_watchdog_restarts_it_when_gunicorn_is_frozen_too(heron):
     heron.box.sh("systemctl kill --signal STOP maitre")
     assert serves_with_all_its_data(heron, 180)
     assert "Watchdog timeout" in heron.box.sh("journalctl --unit maitre --boot")
-
-
-@pytest.mark.parametrize("fault", ["FAILS_POLLS", "LOSES_SALES"])
-def test_a_broken_upgrade_rolls_back_and_loses_no_upload(heron, lan, fault):
-    broken = releases.wheelhouse(lan.folder / fault, SUITE, appended=getattr(releases, fault))
-    release, over = heron.box.sh("readlink /opt/maitre/current"), Event()
-
-    def dine_all_the_while():
-        answers = []
-        while not over.wait(0.3):
-            answers.append(heron.tablet.dine(next(heron.ids)))
-        return answers
-
-    with ThreadPoolExecutor() as threads:
-        dining = threads.submit(dine_all_the_while)
-        try:
-            said, _ = heron.play(check=False, maitre_wheelhouse=broken)
-        finally:
-            over.set()
-    assert re.search(r"failed its health check. \S+ is back, with its data", said)
-    assert set(dining.result()) == {True, False}
-    heron.sessions += sum(dining.result())
-    assert serves_with_all_its_data(heron)
-    assert heron.box.sh("readlink /opt/maitre/current") == release
-    assert "broken" not in heron.box.sh("systemctl cat maitre")
 
 
 def test_an_abandoned_upgrades_backup_is_never_restored_over_later_sales(heron):
