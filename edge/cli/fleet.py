@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
-from edge.cli import fleet_office, fleet_options, fleet_status, options
+from edge.cli import fleet_options, options
+from edge.cli.fleet_office import collect, forget, keygen, publish, rollback, rotate
+from edge.cli.fleet_status import status
 from edge.cli.messages import worded
 from edge.db import changes, restaurant
 from edge.db.database import Db
@@ -15,7 +17,12 @@ from edge.menu.service import Editor
 from edge.sales.sql import outbox
 
 
-@click.command()
+@click.group(commands=[keygen, publish, rollback, rotate, collect, forget, status])
+def fleet() -> None:
+    """A chain of stores: signed models down, and health and orders up."""
+
+
+@fleet.command()
 @fleet_options.broker(required=True)
 @click.option("--store", "store_id", required=True, help="Its id, and its user at the broker.")
 @click.option(
@@ -55,7 +62,7 @@ def join(
         click.echo(f"For now: {worded(unreachable)}. The appliance will keep trying.", err=True)
 
 
-@click.command()
+@fleet.command()
 @click.argument("switch", type=click.Choice(["on", "off"]))
 @options.data
 def share(switch: str, folder: Path) -> None:
@@ -65,7 +72,7 @@ def share(switch: str, folder: Path) -> None:
     click.echo(_sharing(switch == "on"))
 
 
-@click.command()
+@fleet.command()
 @options.data
 def leave(folder: Path) -> None:
     """At a store: forget the broker and head office's keys. The model stays."""
@@ -80,21 +87,3 @@ def _sharing(is_on: bool) -> str:
     if is_on:
         return "Orders and sessions go to head office."
     return "Orders and sessions stay here; `maitre fleet share on` sends them up."
-
-
-@click.group(
-    commands=[
-        join,
-        share,
-        leave,
-        fleet_office.keygen,
-        fleet_office.publish,
-        fleet_office.rollback,
-        fleet_office.rotate,
-        fleet_office.collect,
-        fleet_office.forget,
-        fleet_status.status,
-    ]
-)
-def fleet() -> None:
-    """A chain of stores: signed models down, and health and orders up."""

@@ -208,9 +208,10 @@ def _describe(controller: FleetController, release: Release, signer: signing.Sig
             click.echo(f"Warning: offline just now: {', '.join(away)}.", err=True)
         if strangers := sorted(release.stores - members.keys()):
             click.echo(f"Warning: never heard from {', '.join(strangers)}.", err=True)
-        if wary := [s for s in publishing.distrusting(tx, signer) if s in (release.stores or [s])]:
+        distrusting = publishing.distrusting(tx, signer)
+        if untrusted_at := [id for id in distrusting if id in (release.stores or [id])]:
             key = signing.public_half(signer)[:8]
-            click.echo(f"Warning: key {key} is not trusted at {', '.join(wary)}.", err=True)
+            click.echo(f"Warning: key {key} is not trusted at {', '.join(untrusted_at)}.", err=True)
 
 
 def _follow(controller: FleetController, number: int) -> None:

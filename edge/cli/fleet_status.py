@@ -50,14 +50,11 @@ def _described(fleet: Overview) -> Iterator[str]:
     if not fleet.stores:
         yield "No store has been heard from. At each, run `maitre fleet join` and `maitre serve`."
     else:
-        yield from printing.lined_up(
-            _HEADINGS.split("|"), [_cells(store) for store in fleet.stores]
-        )
+        yield from printing.lined_up(_HEADINGS.split("|"), [*map(_cells, fleet.stores)])
+    notes = [f"{store.id}: {note}" for store in fleet.stores for note in _notes(store, fleet)]
     latest = reversed(fleet.releases[-_LATEST_RELEASES:])
     sections = {
-        "To look at": [
-            f"{view.id}: {note}" for view in fleet.stores for note in _notes(view, fleet)
-        ],
+        "To look at": notes,
         "Releases": [_release(release, fleet) for release in latest],
         "All stores together": [*map(pooled_summary, fleet.verdicts)]
         or ["No verdict yet. It rests on the stores that share their sales."],

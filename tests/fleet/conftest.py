@@ -1,9 +1,12 @@
+import os
+
 import pytest
 
+from edge.suggesting import self_test
 from tests.fleet.chain import Chain
 
 HURRIED = {
-    "member.agent._TICK_S": 0.05,
+    "member.agent._TICK_S": 0.02,
     "member.agent.FIRST_RECONNECT_S": 0.1,
     "member.agent.LONGEST_RECONNECT_S": 0.2,
     "member.agent.PAUSE_AFTER_FAILURE_S": 0.1,
@@ -12,13 +15,25 @@ HURRIED = {
     "member.uploader.PAUSE_S": 0.05,
     "member.uploader.FIRST_TIMEOUT_S": 0.3,
     "member.uploader.LONGEST_TIMEOUT_S": 0.6,
-    "office.controller._REVIEW_EVERY_S": 0.1,
+    "office.controller._REVIEW_EVERY_S": 0.05,
     "office.reconciler.RESEND_AFTER_S": 0.5,
 }
 
 
+_verify, _passed = self_test.verify, set()
+
+
+def _verify_once(bundle):
+    """A bundle that has passed its self-test, with the same libraries, would pass it again."""
+    if (case := (bundle.id, os.environ.get("PYTHONPATH"))) not in _passed:
+        _verify(bundle)
+        _passed.add(case)
+
+
 @pytest.fixture
 def chain(tmp_path, monkeypatch):
+    if self_test.verify is _verify:  # unless it is `trusting`
+        monkeypatch.setattr(self_test, "verify", _verify_once)
     monkeypatch.setattr("edge.runtime.tasks._REST_S", 0.03)
     for name, seconds in HURRIED.items():
         monkeypatch.setattr(f"edge.fleet.{name}", seconds)

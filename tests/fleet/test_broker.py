@@ -6,14 +6,17 @@ import resource
 import shutil
 from datetime import UTC, datetime, timedelta
 
+import msgspec
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import ec
+from msgspec.structs import replace
 
 from edge.core.errors import BadInput, BrokerRefused
 from edge.fleet import broker, topics
+from edge.fleet.link import Link
 from edge.fleet.topics import Leaf
 from tests.fleet.chain import SAMPLE, refused, run
 from tests.support import ROOT, eventually
@@ -124,6 +127,14 @@ def test_addresses_that_are_unsafe_or_mistyped_are_refused(url, message):
     with pytest.raises(BadInput, match=message) as error:
         broker.parse(url, "a")
     assert "secret" not in str(error.value)
+
+
+def test_an_error_holds_neither_the_password_nor_a_flag(chain):
+    wrong = broker.Broker("127.0.0.1", chain.broker.port, False, "a", "secret")
+    for address in (wrong, replace(wrong, username=None, password=None)):
+        with pytest.raises(BrokerRefused, match=r"check the (user and )?password$") as error:
+            Link(address, "test")
+        assert b"secret" not in msgspec.json.encode(error.value.notice)
 
 
 def test_an_address_never_shows_its_password():

@@ -300,6 +300,8 @@ def test_a_closed_store_is_forgotten_and_its_sales_only_on_request(chain, monkey
         drained(shop)
     shop.stop()
     monkeypatch.setattr("edge.fleet.office.roster.now", lambda: now() + timedelta(minutes=1))
+    monkeypatch.setattr("edge.cli.fleet_status.now", lambda: now() + timedelta(hours=9))
+    assert "| heard 9 hr ago " in chain.run("status")
     run("fleet", "forget", "a", "--data", chain.office.folder)
     assert (chain.view("a"), len(chain.orders_of("a"))) == (None, 1)
     run("fleet", "forget", "a", "--sales", "--data", chain.office.folder)

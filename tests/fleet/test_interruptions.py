@@ -24,9 +24,10 @@ DOOMED = """
 import itertools, os, pathlib, pkgutil, sys, time
 from edge.app.appliance import Appliance
 from edge.db.database import Db
-from edge.fleet.member import agent
+from edge.fleet.member import agent, uploader
 from edge.suggesting import self_test
-agent._TICK_S, self_test.verify = 0.05, lambda bundle: None
+agent._TICK_S, uploader.FIRST_TIMEOUT_S, uploader.PAUSE_S = 0.02, 0.3, 0.05
+self_test.verify = lambda bundle: None
 while (step := sys.stdin.readline()) and (child := os.fork()):
     print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
 target, when, nth = step.split() or sys.exit()
@@ -78,7 +79,7 @@ def large():
     return variant(1, encoder=type(encoder)(encoder.items, context, encoder.length, encoder.unsold))
 
 
-def test_a_kill_at_each_step_leaves_the_old_model_or_the_new(chain, large):
+def test_a_kill_at_each_step_leaves_the_old_model_or_the_new(chain, large, trusting):
     shop = chain.shop("a", "--share").start()
     sell(shop, 600)
     shop.stop()

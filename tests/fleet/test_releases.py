@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+from edge import sample
 from edge.core.errors import BadInput
 from edge.fleet import signing, topics
 from edge.fleet.office.database import Office
@@ -209,6 +210,24 @@ def test_a_restored_head_office_undoes_nothing_that_came_after_its_backup(chain)
     rotate(2)
     assert chain.publish(SAMPLE, key=fourth).number == 4
     shop.start().comes_to_serve(SAMPLE)
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["--first", "0%"], "^--first: a percentage must be above 0"),
+        (["--first", "10%"], "^--first: no store is online"),
+        (["--first", "a"], "^--first: a is not a store that head office has heard from"),
+        (["--first", "a", "--stores", "b"], "^--first: a is not among --stores"),
+        (["--first", "a/b"], "^--first: 'a/b' is not a store id"),
+        (["--stores", ","], "^--stores: name at least one store"),
+        (["--stores", "head-office"], "^--stores: 'head-office' is not a store id"),
+    ],
+)
+def test_stores_that_are_named_wrongly_get_no_release(chain, options, complaint):
+    with refused(complaint):
+        chain.run("publish", sample.BUNDLE, "--key", chain.keys / "signing.key", *options)
+    assert chain.releases() == []
 
 
 def test_a_staged_release_halts_when_another_takes_one_of_its_first_stores(chain):

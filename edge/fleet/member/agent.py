@@ -52,9 +52,8 @@ class Agent:
 
     @property
     def failures(self) -> list[str]:
-        return [
-            f"{activity} is failing: {why}" for activity, (why, _) in self._failures.copy().items()
-        ]
+        failures = self._failures.copy()
+        return [f"{activity} is failing: {why}" for activity, (why, _) in failures.items()]
 
     def reports(self) -> tuple[Report, ...]:
         return self._updater.reports()

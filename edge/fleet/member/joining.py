@@ -110,10 +110,8 @@ def check_broker(store_id: str, broker: Broker) -> StorePresence | None:
     with Link(broker, f"maitre-{store_id}-{secrets.token_hex(4)}") as link:
         link.subscribe(topics.of(store_id, Leaf.PRESENCE))
         link.settle(topics.of(store_id, Leaf.ECHO))
-        claims = filter(
-            None, (parsed(message.payload, StorePresence) for message in link.receive(0))
-        )
-        return max(claims, key=lambda claim: claim.generation, default=None)
+        claims = (parsed(message.payload, StorePresence) for message in link.receive(0))
+        return max(filter(None, claims), key=lambda claim: claim.generation, default=None)
 
 
 class Identity:

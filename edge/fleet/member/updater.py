@@ -54,15 +54,13 @@ class Updater:
         self._incoming = db.folder / "incoming"
         self._retained: dict[str, bytes] = {}
         self._inputs: object = None
-        self._choice = Selection(None, ())
+        self._selection = Selection(None, ())
         self._download: Download | None = None
         self._candidate: _Candidate | None = None
         self._refusal: _Refusal | None = None
         self._looked_at = 0.0
         self._keys_topic = topics.of(EVERY_STORE, Leaf.KEYS)
-        self._release_topics = [
-            topics.of(audience, Leaf.RELEASE) for audience in (EVERY_STORE, store_id)
-        ]
+        self._release_topics = [topics.of(to, Leaf.RELEASE) for to in (EVERY_STORE, store_id)]
 
     def connect(self, link: Link) -> None:
         self._retained, self._download = {}, None
@@ -105,14 +103,14 @@ class Updater:
         with self._db.read() as tx:
             accepted, active = ACCEPTED.get(tx), suggesting_sql.active(tx)
         installed = [self._report_on(accepted, active)] if accepted else []
-        wanted, pending = self._choice.newest, []
+        wanted, pending = self._selection.newest, []
         if (refusal := self._refusal) and refusal.manifest == wanted:
             pending = [Report.of(wanted.release, ReleaseState.REFUSED, refusal.reason)]
         elif fetching := self._download:
             pending = [fetching.report]
         elif candidate := self._candidate:
             pending = [Report(candidate.manifest.release, ReleaseState.FETCHING)]
-        return *installed, *pending, *self._choice.refusals
+        return *installed, *pending, *self._selection.refusals
 
     def _look(self, link: Link) -> None:
         link.subscribe(self._keys_topic, *self._release_topics)
@@ -125,12 +123,9 @@ class Updater:
         if model != active:
             return Report(release, ReleaseState.OVERRIDDEN, "the store chose another model")
         if model == self._fleet.unloadable:
-            return Report(
-                release, ReleaseState.FAILED, "it was installed, but can no longer be loaded"
-            )
-        return Report(
-            release, ReleaseState.SERVING if model == self._fleet.serving else ReleaseState.LOADING
-        )
+            return Report(release, ReleaseState.FAILED, "it was installed, but cannot be loaded")
+        is_serving = model == self._fleet.serving
+        return Report(release, ReleaseState.SERVING if is_serving else ReleaseState.LOADING)
 
     def _chosen(self) -> ReleaseManifest | None:
         with self._db.read() as tx:
@@ -139,13 +134,13 @@ class Updater:
             trust = self._follow_rotations(trust)
             payloads = [*filter(None, map(self._retained.get, self._release_topics))]
             model = accepted.model if accepted else None
-            choice = manifests.choose(payloads, trust, self._id, model)
-            for report in set(choice.refusals) - set(self._choice.refusals):
+            selection = manifests.choose(payloads, trust, self._id, model)
+            for report in set(selection.refusals) - set(self._selection.refusals):
                 log.warning("Fleet: %s", report)
-            self._choice, self._inputs = choice, inputs
-            if payloads and not (choice.newest or choice.refusals):  # up to date
+            self._selection, self._inputs = selection, inputs
+            if payloads and not (selection.newest or selection.refusals):  # up to date
                 download.discard(self._incoming)
-        return self._choice.newest
+        return self._selection.newest
 
     def _follow_rotations(self, trust: Trust) -> Trust:
         chain = chain_in(self._retained.get(self._keys_topic, b""))

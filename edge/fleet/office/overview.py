@@ -58,8 +58,8 @@ def overview(tx: Tx, on_broker: Mapping[str, bytes]) -> Overview:
 def _view(
     tx: Tx, store: str, member: roster.Member | None, by_audience: dict[str, Version]
 ) -> StoreView:
-    offered = filter(None, map(by_audience.get, (store, EVERY_STORE)))
-    wanted = max(offered, key=lambda version: version.release or 0, default=None)
+    versions = filter(None, map(by_audience.get, (store, EVERY_STORE)))
+    wanted = max(versions, key=lambda version: version.release or 0, default=None)
     orders, sessions = (collected.sales(tx, store, kind) for kind in (Kind.ORDER, Kind.SESSION))
     if member is None:
         return StoreView(store, False, wanted, None, None, None, orders, sessions, None)

@@ -130,7 +130,7 @@ def rotate(
 
 
 def distrusting(tx: Tx, key: SigningKey) -> list[str]:
-    """The stores that will not trust it, even once they have followed recorded rotation."""
+    """The stores that will not trust it, even once they have followed every rotation."""
     chain, members = releases.rotations(tx), roster.members(tx)
     sets = {member.health.keys for member in members.values()}
     trusting = {keys for keys in sets if public_half(key) in Trust(keys).following(chain).keys}

@@ -87,9 +87,7 @@ class BrokerReconciler:
         """Take chunks that no store is to fetch off the broker, which holds them in memory."""
         live = {release.number: release for release in current.values()}
         needed = {(home, release.sha256) for release in live.values() for home in release.homes}
-        changed = [
-            release for release in recorded if release.is_cleared == (release.number in live)
-        ]
+        changed = [old for old in recorded if old.is_cleared == (old.number in live)]
         for release in changed:
             for home, sha256 in {(home, release.sha256) for home in release.homes} - needed:
                 self._uploaded_at.pop((home, sha256), None)
