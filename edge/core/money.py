@@ -62,11 +62,6 @@ class Currency:
     def format(self, minor_units: int) -> str:
         return f"{self.code} {self.amount(minor_units):,f}"
 
-    def format_roughly(self, minor_units: float) -> str:
-        """To three digits, which is all that an estimate has."""
-        rounded = round(float(f"{minor_units:.3g}"))
-        return self.format(rounded).removesuffix("." + "0" * self.decimals)
-
 
 def _iso_decimals(code: str) -> int:
     return next((decimals for decimals, codes in _ISO_DECIMALS.items() if code in codes.split()), 2)

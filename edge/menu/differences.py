@@ -45,9 +45,6 @@ class MenuWording:
         return ("yes" if value else "no") if field == LISTED else str(value)
 
 
-Wording = MenuWording
-
-
 def differences(before: Menu, after: Menu, currency: Currency) -> list[Detail]:
     """An item must have the same id in both."""
     wording = MenuWording(currency, before, after)

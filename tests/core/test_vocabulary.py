@@ -7,7 +7,7 @@ from edge.core.errors import BadInput
 from edge.core.money import Currency
 from edge.core.names import slug
 from edge.core.settings import Settings, now
-from edge.experiments.model.targets import Outcome, Target
+from edge.experiments.model.targets import SessionOutcome, Target
 from edge.impressions.model import Sequence
 from edge.menu.model.menu import Category, Item, Menu
 
@@ -62,8 +62,14 @@ def test_business_day_turns_at_four_local(local, day):
 
 
 def test_targets():
-    assert [Outcome(3000, 1800, (5, 4), 9).value(t) for t in Target] == [3000, 1800, 100, 4.5, 9]
-    assert [Outcome(0, 0).value(t) for t in Target] == [0, 0, None, None, None]
+    assert [SessionOutcome(3000, 1800, (5, 4), 9).value(t) for t in Target] == [
+        3000,
+        1800,
+        100,
+        4.5,
+        9,
+    ]
+    assert [SessionOutcome(0, 0).value(t) for t in Target] == [0, 0, None, None, None]
 
 
 def test_positions_count_only_what_was_served_within_each_category():

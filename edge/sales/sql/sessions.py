@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from edge.db import Tx, values
-from edge.experiments.model.targets import Outcome
+from edge.experiments.model.targets import SessionOutcome
 from edge.impressions.model import Sequence
 from edge.impressions.sql import sequences
 from edge.menu.sql import menus
@@ -30,7 +30,7 @@ class Served(NamedTuple):
     started_at: datetime
     covers: int | None
     hidden: tuple[str, ...]
-    outcome: Outcome | None
+    outcome: SessionOutcome | None
 
     @property
     def key(self) -> int:
@@ -154,7 +154,7 @@ def _served(tx: Tx, which: str, after: int, limit: int) -> Iterator[Served]:
     menu = cache(lambda version: menus.by_version(tx, version))
     for row in rows:
         stars = tuple(row[column] for column in _STARS if row[column] is not None)
-        outcome = Outcome(row["revenue"], row["duration_s"], stars, row["margin"])
+        outcome = SessionOutcome(row["revenue"], row["duration_s"], stars, row["margin"])
         yield Served(
             row["serial"],
             sequences.from_row(row, menu(row["menu"])),
