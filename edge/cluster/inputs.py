@@ -37,14 +37,10 @@ class InputFiles(NamedTuple):
     passed_over: list[Path]
 
     def notes(self) -> Iterator[Notice]:
-        if names := _listed(self.passed_over):
+        if names := short_list(list(map(str, self.passed_over)), 3):
             yield notice("files_not_read", "Not read, going by their names: {names}.", names=names)
-        if names := _listed(path for path in self.files if not path.stat().st_size):
+        if names := short_list([str(path) for path in self.files if not path.stat().st_size], 3):
             yield notice("files_empty", "Empty files: {names}.", names=names)
-
-
-def _listed(paths: Iterable[Path]) -> str:
-    return short_list(list(map(str, paths)), most=3)
 
 
 def find_files(paths: Iterable[Path], but: Path) -> InputFiles:

@@ -72,7 +72,8 @@ def save(
     Only its owner can read a private model. The files beside it are as any others.
     """
     files = files or {}
-    packed = _packed(arrays)
+    np.savez(buffer := io.BytesIO(), allow_pickle=False, **arrays)
+    packed = buffer.getvalue()
     digest = hashlib.sha256(packed).hexdigest()
     npz = f"arrays-{digest[:16]}.npz"
     manifest = _Manifest(
@@ -165,8 +166,3 @@ def _replace(
             sync_folder(folder)
     for name in set(old) - contents.keys():
         (folder / name).unlink(missing_ok=True)
-
-
-def _packed(arrays: Arrays) -> bytes:
-    np.savez(packed := io.BytesIO(), allow_pickle=False, **arrays)
-    return packed.getvalue()

@@ -9,11 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from edge.suggesting.model import scoring
-from edge.suggesting.model.context import FIRST_ITEM, PADDING, Context, Encoder
+from edge.suggesting.model.context import FIRST_ITEM, PADDING, Context, Encoder, Scores
 from edge.suggesting.model.counts import Basket, Counts
 from edge.suggesting.model.history import History
 from edge.suggesting.model.ranker import FallbackRanker
-from edge.suggesting.model.scores import Scores
 from edge.suggesting.model.scoring import Hits, Ranker, Replay
 from edge.training.encoded import Encoded
 from edge.training.examples import Examples, build_encoder

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,11 +12,10 @@ from edge.core.errors import BadInput
 from edge.experiments.model.arms import BoardArm
 from edge.suggesting.model import gate, memory, scoring
 from edge.suggesting.model.bundle import FORMAT, Bundle, Comparison, Evaluation, Manifest
-from edge.suggesting.model.context import FEATURES, Encoder
+from edge.suggesting.model.context import FEATURES, Encoder, Scores
 from edge.suggesting.model.history import History, PastBasket
 from edge.suggesting.model.inference import Model
 from edge.suggesting.model.ranker import Network, network_chances
-from edge.suggesting.model.scores import Scores
 from edge.suggesting.model.scoring import Hits, Replay
 from edge.training.examples import build_encoder
 from edge.training.fitting import fit
@@ -152,13 +150,8 @@ def _held_back(history: History, seen: int) -> list[PastBasket]:
     return scoring.evenly(history.baskets[seen:], _MOST_SCORED_ORDERS)
 
 
-class Mix(NamedTuple):
-    log_likelihood: float
-    memory_weight: float
-
-
-def best_mix(network: Network, replay: Replay, unseen: Sequence[PastBasket]) -> Mix:
-    """The weight under which the answers were likeliest. Counting hits is far noisier."""
+def best_mix(network: Network, replay: Replay, unseen: Sequence[PastBasket]) -> tuple[float, float]:
+    """The best log likelihood, and the memory's weight for it. Counting hits is far noisier."""
     chances = []
     for basket in unseen:
         for prefix, answer in scoring.questions(basket):
@@ -166,9 +159,9 @@ def best_mix(network: Network, replay: Replay, unseen: Sequence[PastBasket]) -> 
             nearest = replay.chain(basket.context.store).memory.scores(prefix) or learned
             chances.append([_chance_of(answer, learned), _chance_of(answer, nearest)])
     if len(chances) < _FEWEST_QUESTIONS:
-        return Mix(0, _USUAL_WEIGHT)
+        return 0, _USUAL_WEIGHT
     fits = np.log(np.array(chances) @ [1 - _MEMORY_WEIGHTS, _MEMORY_WEIGHTS] + 1e-9).mean(axis=0)
-    return Mix(float(fits.max()), round(float(_MEMORY_WEIGHTS[fits.argmax()]), 2))
+    return float(fits.max()), round(float(_MEMORY_WEIGHTS[fits.argmax()]), 2)
 
 
 def _chance_of(item: str, scores: Scores) -> float:

@@ -18,7 +18,7 @@ from edge.cluster.inputs import find_files
 from edge.fleet.office import baskets as office_baskets
 from edge.fleet.office import collected
 from edge.fleet.office.database import Office
-from edge.fleet.records import Batch, ItemRecord, Profile, Record, SentItem
+from edge.fleet.records import Batch, ItemRecord, Record, SentItem, StoreProfile
 from edge.importing.orders.service import import_orders
 from edge.importing.tabular.options import Options
 from edge.importing.weather import import_weather
@@ -27,8 +27,8 @@ from edge.insights.diners.settings import Hyperparameters
 from edge.insights.diners.visit_file import read_visits
 from edge.menu.model.menu import Menu
 from edge.sales.sql import orders
-from edge.suggesting import past_orders
 from edge.suggesting.model.history import History
+from edge.suggesting.sql import past_orders
 from edge.training.distributed import folder, sharding
 from edge.training.distributed.baskets import BasketJob
 from edge.training.distributed.facts import ChainFacts
@@ -79,7 +79,7 @@ def test_londons_baskets_are_the_importers_row_for_row(run, office):
     import_weather(office.db, REAL_DATA / "takeaway-london/weather.csv")
     _, baskets = run(file)
     import_orders(office.db, file, who="owner")
-    ours, theirs = folder.baskets_in(table_of(baskets)), past_orders.load(office.db)
+    ours, theirs = folder.baskets_in(table_of(baskets)), past_orders(office.db)
     assert len(ours) == 13_397
     assert ours == by_the_wall_clock(theirs.baskets)
     menu = Menu(0, baskets.vocabulary.menu)
@@ -142,7 +142,7 @@ def test_collected_orders_are_one_machines_and_a_failed_run_leaves_them(run, sto
     with Office(head := tmp_path / "office") as office, office.write() as tx:
         for store, zone in (("leeds", "Europe/London"), ("osaka", "Asia/Tokyo")):
             collected.take(
-                tx, store, Batch("1", 1, Profile("GBP", 2, zone, 4, None, "north"), records)
+                tx, store, Batch("1", 1, StoreProfile("GBP", 2, zone, 4, None, "north"), records)
             )
     expected = by_the_wall_clock(office_baskets.in_folders(head).baskets)
     _, baskets = run(data=head)

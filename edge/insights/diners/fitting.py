@@ -97,12 +97,10 @@ def fit(
         raise BadInput("log_has_no_ratings", "the log has no ratings")
     # `implicit` has threads of its own, and BLAS's would make results depend on the core count.
     with threadpool_limits(1, "blas"):
-        tuned = tune(visits, learners, options, progress)
+        settings, default, folds = tune(visits, learners, options, progress)
         progress("the whole log")
-        parts = {method: final[method](visits, tuned.settings, options.seed) for method in learners}
-    return Fit(
-        DinersModel(visits, tuned.settings, parts, options.method or tuned.default), tuned.folds
-    )
+        parts = {method: final[method](visits, settings, options.seed) for method in learners}
+    return Fit(DinersModel(visits, settings, parts, options.method or default), folds)
 
 
 _GRIDS: dict[Method, dict[str, Sequence[float]]] = {
@@ -130,12 +128,6 @@ _GRIDS: dict[Method, dict[str, Sequence[float]]] = {
 }
 
 
-class Tuned(NamedTuple):
-    settings: Hyperparameters
-    default: Method
-    folds: list[Fold]  # fitted with those settings; none if the log is too thin to validate
-
-
 def start(visits: Visits, options: FitOptions) -> Hyperparameters:
     """A small log cannot show which settings are best, so the start has to be near them."""
     possible = np.count_nonzero(visits.history) * np.count_nonzero(visits.popularity)
@@ -145,11 +137,14 @@ def start(visits: Visits, options: FitOptions) -> Hyperparameters:
     return replace(options.settings, **eased)
 
 
-def tune(visits: Visits, learners: list[Method], options: FitOptions, progress: Progress) -> Tuned:
+def tune(
+    visits: Visits, learners: list[Method], options: FitOptions, progress: Progress
+) -> tuple[Hyperparameters, Method, list[Fold]]:
+    """The settings, the default method, and folds fitted with those: none for too thin a log."""
     settings = start(visits, options)
     splits = holdout.for_validation(_sample(visits, options.seed), options.seed)
     if not splits:  # no diner links two restaurants, so only their traits can
-        return Tuned(settings, Method.MACHINE if visits.catalogue.traits else Method.POPULARITY, [])
+        return settings, Method.MACHINE if visits.catalogue.traits else Method.POPULARITY, []
     folds = [Fold(DinersModel(split.training, settings, {}), split) for split in splits]
     folds = _refitted(folds, settings, learners, options.seed)
     settled = options.fixed if visits.catalogue.traits else options.fixed | {"machine_traits"}
@@ -160,7 +155,7 @@ def tune(visits: Visits, learners: list[Method], options: FitOptions, progress: 
     favourite = Method.MACHINE if visits.has_features else Method.MIXTURE
     methods = sorted(folds[0].model.methods, key=lambda method: method is not favourite)
     default = clearly_best((m, precision(folds, m, options.top)) for m in methods)
-    return Tuned(folds[0].model.settings, default, folds)
+    return folds[0].model.settings, default, folds
 
 
 def _candidates(

@@ -55,10 +55,10 @@ class _Likeness:
 def _neighbour(visits: Visits, reasons: Reasons, own: int, other: int, score: float) -> Neighbour:
     if score >= _BY_GUESTS:
         reason = reasons.shared_guests(own, other)
+    elif score >= _BY_TRAITS:
+        reason = reasons.shared_traits(own, other)
     else:
-        reason = (
-            reasons.shared_traits(own, other) if score >= _BY_TRAITS else reasons.popular(other)
-        )
+        reason = reasons.popular(other)
     catalogue = visits.catalogue
     return Neighbour(
         catalogue.ids[other],

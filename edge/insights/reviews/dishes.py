@@ -15,11 +15,8 @@ from edge.insights.reviews.word_lists import EDIBLE, INGREDIENTS, KIND_OF, ORDER
 _BRACKETED = re.compile(r"\([^()]*\)")
 _MOST_FOUND = 200
 _LONGEST_NAME = 3
-_ORDERING = frozenset(
-    [
-        *product(("ordered", "try", "tried", "recommend", "ate"), ("the", "their")),
-        *product(("ordered",), ("a", "an")),
-    ]
+_ORDERING = {("ordered", "a"), ("ordered", "an")}.union(
+    product(("ordered", "try", "tried", "recommend", "ate"), ("the", "their"))
 )
 _ORDERED_SHARE = 0.04
 _IN_NAMES = frozenset(("hot", "sweet", "crispy"))  # qualities, yet "hot dog" and "sweet tea"

@@ -23,7 +23,7 @@ class ChainFacts:
 
     usual: Settings  # the data folder's; its `store` is that of files which name none
     catalogue: Catalogue
-    weather: weather_sql.Records | None = None  # at that store
+    weather: weather_sql.PastWeather | None = None  # at that store
     stores: dict[str, Settings] = field(default_factory=dict)
     listed: dict[str, StoreFacts] = field(default_factory=dict)
 
@@ -48,7 +48,7 @@ class ChainFacts:
     def _of_restaurant(cls, folder: Path, listed: dict[str, StoreFacts]) -> "ChainFacts":
         with Db(folder) as db, db.read() as tx:
             own = restaurant.settings(tx)
-            return cls(own, catalogue(tx), weather_sql.Records(tx, own), listed=listed)
+            return cls(own, catalogue(tx), weather_sql.PastWeather(tx, own), listed=listed)
 
     def is_own(self, store: str) -> bool:
         return store == store_key(self.usual.store or "")

@@ -13,6 +13,7 @@ from edge.core.decoding import decode
 from edge.core.errors import BadInput, BadRow
 from edge.core.names import slug
 from edge.core.wording import notice
+from edge.fleet.records import OrderRecord, from_wire
 from edge.importing.catalogue import Catalogue
 from edge.importing.orders import exported, sales_file
 from edge.importing.orders.row_order import find_row_order, sample_step
@@ -105,7 +106,8 @@ class StoreReading:
             self._items |= {item.id: item for item in records.items}
             for body in records.orders:
                 try:
-                    self._orders.add(decode(body, Order), records.origin, has_prices=True)
+                    order = from_wire(decode(body, OrderRecord), Order)
+                    self._orders.add(order, records.origin, has_prices=True)
                 except BadInput as error:
                     reason = notice(
                         "bad_stored_order",

@@ -16,6 +16,7 @@ from edge.db import restaurant
 from edge.db.database import Db, has_restaurant
 from edge.fleet.office import baskets, collected, database
 from edge.fleet.office.database import Office
+from edge.fleet.records import OrderRecord, to_wire
 from edge.menu.model.menu import Item
 from edge.menu.sql import menus
 from edge.sales.model.records import Order
@@ -59,12 +60,13 @@ def _own(folder: Path, needs_name: bool) -> Iterator[tuple[str, StoredOrders]]:
             settings = restaurant.settings(tx)
             items: list[Item] = list(menus.known_items(tx).values())
             first = StoredOrders(f"{folder}/", [], items, settings.region or "", settings.zone.key)
-            outside = weather_sql.Records(tx, settings)
+            outside = weather_sql.PastWeather(tx, settings)
             sold = (_with_weather(order, outside) for order in orders.between(tx, None, None))
-            yield from _pieces(settings.store or "", first, map(msgspec.json.encode, sold))
+            bodies = (msgspec.json.encode(to_wire(order, OrderRecord)) for order in sold)
+            yield from _pieces(settings.store or "", first, bodies)
 
 
-def _with_weather(order: Order, outside: weather_sql.Records) -> Order:
+def _with_weather(order: Order, outside: weather_sql.PastWeather) -> Order:
     own = Reading(order.weather, order.temperature_c)
     return replace(order, **own.filled_from(outside.at(order.at, order.business_day))._asdict())
 
