@@ -6,15 +6,16 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import pyarrow as pa
+from pyarrow import parquet
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from edge.cluster import parquet_rows
 from edge.cluster.rejects import Rejected
 from edge.cluster.spark_session import passing_errors_on
 from edge.core.errors import BadInput, BadRow
@@ -22,7 +23,7 @@ from edge.core.wording import Notice, notice, short_list
 from edge.importing.tabular import sources
 from edge.importing.tabular.header import Header, Layout, fields_in, find_header, heading_key
 from edge.importing.tabular.options import Options
-from edge.importing.tabular.sources import Rows, Source
+from edge.importing.tabular.sources import Reject, Rows, Source
 from edge.importing.tabular.table import data_rows
 
 _TABLE = re.compile(r"(\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx)|^part-\d+|^\d+_\d)(\.gz)?$", re.I)
@@ -30,6 +31,8 @@ _HIDDEN = (".", "_", "~")  # such as Spark's _SUCCESS, and an open workbook's lo
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _MOST_BROKEN_LINES = 100_000
 _TASKS_A_CORE = 4
+_PARQUET_MAGIC = b"PAR1"
+_BATCH_ROWS = 20_000
 
 
 class InputFiles(NamedTuple):
@@ -152,9 +155,60 @@ def _opened(file: File, options: Options) -> Iterator[Source]:
             raise BadRow(file.path, *min(file.broken.items()))
 
     with file.path.open("rb") as raw:
-        is_parquet = raw.read(4) == parquet_rows.MAGIC
+        is_parquet = raw.read(4) == _PARQUET_MAGIC
     if is_parquet:
-        yield parquet_rows.ParquetRows(file.path, reject)
+        yield ParquetRows(file.path, reject)
     else:
         with sources.streamed(file.path, options, reject) as source:
             yield source
+
+
+class ParquetRows:
+    """A Parquet file's cells as the text that its CSV would have."""
+
+    has_sheets = False
+
+    def __init__(self, path: Path, reject: Reject) -> None:
+        self.path, self.reject, self.views = path, reject, ["Parquet"]
+        self._file = parquet.ParquetFile(path, coerce_int96_timestamp_unit="us")
+        # Spark and Hive write instants in this old type, which has no place for "UTC".
+        self._in_utc = {c.path for c in self._file.schema if c.physical_type == "INT96"}
+
+    def top(self, view: str, count: int) -> Rows:
+        yield 0, _flat(self._file.schema_arrow.empty_table()).column_names
+
+    def rows(self, view: str, after: int) -> Rows:
+        return enumerate(self._cells(), 1)
+
+    def _cells(self) -> Iterator[list[str]]:
+        for batch in self._file.iter_batches(_BATCH_ROWS, use_threads=False):
+            table = _flat(pa.table(batch))
+            columns = map(self._text, table.column_names, table.columns)
+            yield from map(list, zip(*columns, strict=True))
+
+    def _text(self, name: str, column: pa.ChunkedArray) -> list[str]:
+        if pa.types.is_nested(column.type):
+            return [""] * len(column)
+        if name in self._in_utc:
+            column = column.cast(pa.timestamp("us", "UTC"))
+        if pa.types.is_decimal(column.type) or pa.types.is_floating(column.type):
+            numbers = column.to_pylist()
+            return list(
+                map({number: _plainly(number) for number in set(numbers)}.__getitem__, numbers)
+            )
+        cells: list[str] = column.cast(pa.string()).fill_null("").to_pylist()
+        return cells
+
+
+def _plainly(number: Decimal | float | None) -> str:
+    """With an exponent it would pass for a rounded id, and 1.250 for a thousand and more."""
+    if number is None or number != number:
+        return ""
+    text = f"{Decimal(str(number)):f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def _flat(table: pa.Table) -> pa.Table:
+    while any(pa.types.is_struct(field.type) for field in table.schema):
+        table = table.flatten()
+    return table

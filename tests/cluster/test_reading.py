@@ -16,7 +16,8 @@ from edge.cluster import inputs
 from edge.cluster.inputs import find_files
 from edge.core import limits
 from edge.importing.tabular.options import Options, RowOrder
-from edge.training.distributed import splitting
+from edge.suggesting.sql import past_orders
+from edge.training.distributed import splitting, stored
 from edge.training.distributed.facts import ChainFacts
 from edge.training.distributed.store_file import StoreFrom, read_stores
 from edge.training.distributed.store_reading import StoreReading
@@ -208,6 +209,16 @@ def test_each_store_is_read_by_its_own_clock(read):
     hours = {store: basket.context.hour for (store, _), basket in baskets.items()}
     assert hours == {"a": 14, "b": 11, "c": 3, "d": 19}
     assert (baskets["a", "1"].context.region, tally.zoneless) == ("east", 2)
+
+
+def test_a_data_folders_own_orders_give_one_machines_baskets(stocked, tmp_path):
+    stocked.import_orders("Order,Date,Item\n1,2026-07-01 19:30,Burger\n1,2026-07-01 19:30,Cola")
+    stored.copy([stocked.folder], tmp_path / "stored.parquet")
+    pieces = parquet.read_table(tmp_path / "stored.parquet").to_pydict()
+    facts = ChainFacts.of(stocked.folder, {})
+    reading = StoreReading(pieces["name"][0], pieces["piece"], facts, Options())
+    ((_, basket),) = reading.baskets()
+    assert [basket] == list(past_orders(stocked.db).baskets)
 
 
 def test_maitres_own_exports_are_told_apart_by_their_folders(read, stocked, tmp_path):

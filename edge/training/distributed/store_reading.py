@@ -2,9 +2,10 @@
 
 import pickle
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from edge.cluster.rejects import Excerpt, Rejected
@@ -12,6 +13,7 @@ from edge.core import limits
 from edge.core.decoding import decode
 from edge.core.errors import BadInput, BadRow
 from edge.core.names import slug
+from edge.core.settings import now
 from edge.core.wording import notice
 from edge.fleet.records import OrderRecord, from_wire
 from edge.importing.catalogue import Catalogue
@@ -22,10 +24,11 @@ from edge.importing.tabular.options import DateOrder, Options, RowOrder
 from edge.importing.tabular.sources import question
 from edge.importing.tabular.table import NoRows
 from edge.menu.model.menu import Item
+from edge.sales.booking.comparing import MatchResult, match_result
 from edge.sales.model.records import Order
+from edge.sales.sql.sales import Arrival, Stored
 from edge.suggesting.model.history import PastBasket
-from edge.training.distributed import deduplicator, pieces
-from edge.training.distributed.deduplicator import Deduplicator
+from edge.training.distributed import pieces
 from edge.training.distributed.facts import ChainFacts
 from edge.training.distributed.pieces import Broken, FileRows, StoredOrders
 from edge.training.distributed.store_file import StoreFacts, store_key
@@ -35,6 +38,9 @@ from edge.weather.model import Reading
 MOST_ROWS = 5_000_000  # of one store, whose orders one task holds
 _MOST_ATTEMPTS = 25  # each finds all the rows with one kind of fault
 _OFFSET = re.compile(r"^(\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+) ?([+-]\d\d:?\d\d)$")
+DUPLICATE, CORRECTED = "repeated in another file", "voided or added to in another file"
+SPLIT = "split between files"
+REFUND, VOID, EMPTY = "refunds", "void or abandoned", "with no known item"
 
 
 class StoreReading:
@@ -66,7 +72,7 @@ class StoreReading:
                 self.tally.count(self._name, order.business_day, basket)
                 yield order, basket
             else:
-                self._orders.counts[deduplicator.EMPTY] += 1
+                self._orders.counts[EMPTY] += 1
         self.tally.describe(self._items, self._categories)
         self.tally.orders_apart.update(+self._orders.counts)
         self.tally.rejects.add(self.rejected)
@@ -180,3 +186,60 @@ def _keep_wall_clocks(excerpt: Excerpt) -> None:
         if is_ours or offsets - {"00:00", "+0000", ""}:
             for _, row in excerpt.numbered:
                 row[place] = _OFFSET.sub(r"\1", row[place])
+
+
+class Deduplicator:
+    """One store's orders, each once, however many files hold it."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.rejected: list[Rejected] = []
+        self._orders: dict[tuple[date | None, str], Order] = {}
+        self._arrival = Arrival(now())
+
+    def add(self, order: Order, file: str, has_prices: bool) -> None:
+        key = order.business_day, order.number
+        if (known := self._orders.setdefault(key, order)) is order:
+            return
+        match match_result(order, Stored(known, self._arrival), has_prices):
+            case MatchResult.NEWER:
+                self._orders[key] = order
+                self.counts[CORRECTED] += 1
+            case MatchResult.DIFFERENT if set(order.basket) != set(known.basket):
+                self._join(known, order, file)
+            case _:
+                self.counts[DUPLICATE] += 1
+
+    def sold(self) -> list[Order]:
+        """Oldest first, as one machine trains on them."""
+        orders = self._orders.values()
+        self.counts[REFUND] = sum(order.is_refund for order in orders)
+        self.counts[VOID] = sum(order.abandoned and not order.is_refund for order in orders)
+        return sorted(
+            (order for order in orders if not (order.abandoned or order.is_refund)), key=_age
+        )
+
+    def _join(self, known: Order, order: Order, file: str) -> None:
+        """A warehouse cuts its files anywhere. But with another time, this is another order."""
+        if order.at is None or order.at != known.at:
+            reason = notice(
+                "order_in_two_files",
+                "{path}: order {order!r} is in another file with other items",
+                path=file,
+                order=order.id,
+            )
+            self.rejected.append(Rejected(file, 0, reason, len(order.lines + order.voided)))
+            return
+        self._orders[order.business_day, order.number] = replace(
+            known,
+            lines=known.lines + order.lines,
+            voided=known.voided + order.voided,
+            abandoned=known.abandoned and order.abandoned,
+            in_adding_order=False,
+        )
+        self.counts[SPLIT] += 1
+
+
+def _age(order: Order) -> tuple[date, float, int, str]:
+    at = order.at.timestamp() if order.at else 0
+    return order.business_day or date.min, at, len(order.number), order.number
