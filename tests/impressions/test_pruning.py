@@ -7,7 +7,7 @@ import pytest
 from edge.importing.export import Export
 from edge.impressions import tasks as impressions_tasks
 from edge.impressions.sql import exposures, pruning
-from tests.support import eventually, line, order, session
+from tests.support import line, order, session
 
 
 @pytest.fixture
@@ -45,7 +45,8 @@ def test_old_sessions_lose_their_ranking_and_nothing_else(stocked, start, tighte
         stocked.rows("SELECT * FROM sessions"),
     )
     tighten(WHOLE_SESSIONS=50)
-    eventually(lambda: count(stocked, "sequences WHERE length(ranking)") == 50)
+    appliance.runtime.run_until_idle()
+    assert count(stocked, "sequences WHERE length(ranking)") == 50
     assert (
         judged(manager, "menu"),
         manager.totals("sessions"),
@@ -69,7 +70,8 @@ def test_a_runaway_pushes_out_only_its_own_sequences(stocked, appliance, manager
     for number in range(100):
         runaway.poll(str(number))
     tighten(UNCLOSED_SEQUENCES=20)
-    eventually(lambda: count(stocked, "sequences") == 20)
+    appliance.runtime.run_until_idle()
+    assert count(stocked, "sequences") == 20
     assert quiet.results("sessions", seated) == [{"id": "1", "status": "stored"}]
     assert manager.get("/v1/status")["never_closed"] == 81
 
@@ -83,7 +85,9 @@ def test_cars_keep_their_arms_while_their_impressions_and_the_strays_go(
     board.upload("orders", *(order(str(number)) for number in range(0, 150, 3)))
     before = judged(manager, "board")
     tighten(WHOLE_CARS=30, UNMATCHED_CARS=40)
-    eventually(lambda: count(stocked, "cars") == 50 + 40 and count(stocked, "offers") <= 40)
+    appliance.runtime.run_until_idle()
+    assert count(stocked, "cars") == 50 + 40
+    assert count(stocked, "offers") <= 40
     assert judged(manager, "board") == before
     assert manager.get("/v1/experiments/board/verdict")["unmatched"] == 100
 

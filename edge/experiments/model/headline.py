@@ -216,29 +216,21 @@ class _Question:
 
     def _worth(self, found: Judgement, money: Range, name: Notice | str) -> Notice:
         estimate, low, high = amounts(money, self.words.currency)
-        between = notice("between", "between {low} and {high}", low=low, high=high)
+        span = notice("between", "between {low} and {high}", low=low, high=high)
+        per = f"a month in {self.words.money}"
         if _gains(found) or _loses(found):
             worth = notice(
-                "worth_proven",
-                "is worth about {estimate} a month in {money}, and {between}",
-                estimate=estimate,
-                money=self.words.money,
-                between=between,
+                "worth", "is worth about {n} {per}, and {span}", n=estimate, per=per, span=span
             )
         elif self._is_negligible(found):
             worth = notice(
-                "worth_negligible",
-                "is worth {between} a month in {money}, which is too little to matter",
-                between=between,
-                money=self.words.money,
+                "worth_little",
+                "is worth {span} {per}, which is too little to matter",
+                span=span,
+                per=per,
             )
         else:
-            worth = notice(
-                "worth_unproven",
-                "could be worth anything {between} a month in {money}",
-                between=between,
-                money=self.words.money,
-            )
+            worth = notice("worth_open", "could be worth anything {span} {per}", span=span, per=per)
         units = self.words.units
         return notice(
             "arm_worth", "Given to all {units}, {arm} {worth}.", units=units, arm=name, worth=worth

@@ -106,11 +106,7 @@ class Sentences:
             yield notice("arm_did_harm", "{arm} did harm: {why}.", arm=name, why=self.harm(found))
         if gets:
             yield notice(
-                "gets_control",
-                "Its {units} {get} {control}.",
-                units=self.units,
-                get=gets,
-                control=self.control,
+                "falls_back", "Its {units} {get} {to}.", units=self.units, get=gets, to=self.control
             )
         if stop and not self.trial.costs(found):
             yield notice("harm_unproven", "The records as they stand fall short of proving it.")

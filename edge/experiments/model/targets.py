@@ -69,4 +69,3 @@ class SessionOutcome:
 
 
 Outcome = SessionOutcome  # TRANSITION
-LONGEST_VISIT_S = LONGEST_SESSION_S  # TRANSITION
