@@ -30,7 +30,7 @@ from edge.fleet.member import joining
 from edge.fleet.member.agent import Agent
 from edge.fleet.member.membership import MEMBERSHIP
 from edge.fleet.member.service import FleetLink
-from edge.fleet.office import publishing, roster
+from edge.fleet.office import collected, publishing
 from edge.fleet.office.controller import FleetController, connected
 from edge.fleet.office.database import Office
 from edge.fleet.reports import ReleaseState, Report, Vitals
@@ -119,12 +119,12 @@ class Chain:
         release = publishing.publish(self.controller, bundle, self.key, publishing.RolloutPlan())
         return Report(release.number, ReleaseState.SERVING)
 
-    def wait_for(self, stores: int, holds: Callable[[roster.Member], bool]) -> None:
+    def wait_for(self, stores: int, holds: Callable[[collected.Member], bool]) -> None:
         deadline = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline:
             self.controller.work()
             with self.controller.office.read() as tx:
-                if sum(map(holds, roster.members(tx).values())) >= stores:
+                if sum(map(holds, collected.members(tx).values())) >= stores:
                     return
             time.sleep(0.1)
         raise TimeoutError("the stores never got there")

@@ -17,7 +17,7 @@ from edge.cli.messages import worded
 from edge.core.errors import BrokerError, BrokerRefused, TryAgain
 from edge.core.wording import counted
 from edge.fleet import signing
-from edge.fleet.office import collected, publishing, releases, rollout, roster
+from edge.fleet.office import collected, publishing, releases, rollout
 from edge.fleet.office.controller import FleetController, connected
 from edge.fleet.office.publishing import RolloutPlan
 from edge.fleet.office.rollout import Release, Stage
@@ -149,9 +149,9 @@ def collect(address: Address, folder: Path) -> None:
 def forget(store: str, sales: bool, folder: Path) -> None:
     """Take a closed store off the status table. If it connects again, it is back."""
     with fleet_options.office(folder, may_create=False) as office, office.write() as tx:
-        if not roster.forget(tx, store):
+        if not collected.forget(tx, store):
             raise click.ClickException(f"head office has not heard from a store {store!r}")
-        deleted = f", and {counted(collected.forget(tx, store), 'record')}" if sales else ""
+        deleted = f", and {counted(collected.forget_records(tx, store), 'record')}" if sales else ""
     click.echo(f"Forgot {store}{deleted}.")
 
 
@@ -200,7 +200,7 @@ def _describe(controller: FleetController, release: Release, signer: signing.Sig
     staged = f", first at {', '.join(sorted(release.first))}" if release.first else ""
     click.echo(f"Published release {release.number}, model {release.model}, for {to}{staged}.")
     with controller.office.read() as tx:
-        members = roster.members(tx)
+        members = collected.members(tx)
         if release.undoes:
             undone = ", ".join(sorted(map(id_of, release.undoes)))
             click.echo(f"It goes back from model {undone}.")

@@ -35,9 +35,7 @@ class Address(NamedTuple):
         except UnicodeDecodeError:
             raise click.ClickException("--password-file: save it as UTF-8") from None
         if len(lines) != 1:
-            raise click.ClickException(
-                "--password-file: it must hold the password and nothing else"
-            )
+            raise click.ClickException("--password-file: it must hold only the password")
         return lines[0]
 
 

@@ -10,6 +10,7 @@ import msgspec
 from babel.dates import format_timedelta
 
 from edge.cli import fleet_options, options, printing
+from edge.cli.messages import worded
 from edge.core.settings import now
 from edge.core.wording import counted, printable
 from edge.experiments.model.sentences import pooled_summary
@@ -56,7 +57,7 @@ def _described(fleet: Overview) -> Iterator[str]:
     sections = {
         "To look at": notes,
         "Releases": [_release(release, fleet) for release in latest],
-        "All stores together": [*map(pooled_summary, fleet.verdicts)]
+        "All stores together": [worded(pooled_summary(pooled)) for pooled in fleet.verdicts]
         or ["No verdict yet. It rests on the stores that share their sales."],
     }
     for title, lines in sections.items():

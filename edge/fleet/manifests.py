@@ -70,9 +70,6 @@ class ReleaseManifest(Struct, frozen=True):
         return None
 
 
-Manifest = ReleaseManifest  # TRANSITION
-
-
 class Claim(Struct, frozen=True):
     """What a manifest of any format says about itself. It may be false."""
 
@@ -132,9 +129,7 @@ def _check_signature(envelope: Envelope, trust: Trust) -> None:
     if not envelope.signature:
         raise BadInput("release_unsigned", "it is unsigned")
     if envelope.key not in trust.keys:
-        raise BadInput(
-            "untrusted_key", "this store does not trust its key {key:.8}", key=envelope.key
-        )
+        raise BadInput("untrusted_key", "this store does not trust key {key:.8}", key=envelope.key)
     if not envelope.is_genuine(Purpose.RELEASE):
         raise BadInput("release_altered", "its signature does not match, so it was altered")
 

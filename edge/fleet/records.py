@@ -103,7 +103,7 @@ class ItemRecord(Struct, frozen=True):
     category: str | None
 
 
-Listing, Profile = ItemRecord, StoreProfile  # TRANSITION
+Profile = StoreProfile  # TRANSITION
 
 
 class Record(Struct, frozen=True):

@@ -26,9 +26,6 @@ class KeyRotation(Struct, frozen=True):
     last_release: Annotated[int, Meta(ge=0)]
 
 
-Rotation = KeyRotation  # TRANSITION
-
-
 class Trust(Struct, frozen=True):
     """`floor` is the release number that the next release must exceed."""
 

@@ -299,7 +299,7 @@ def test_a_closed_store_is_forgotten_and_its_sales_only_on_request(chain, monkey
         shop.client.upload("orders", order("1"))
         drained(shop)
     shop.stop()
-    monkeypatch.setattr("edge.fleet.office.roster.now", lambda: now() + timedelta(minutes=1))
+    monkeypatch.setattr("edge.fleet.office.collected.now", lambda: now() + timedelta(minutes=1))
     monkeypatch.setattr("edge.cli.fleet_status.now", lambda: now() + timedelta(hours=9))
     assert "| heard 9 hr ago " in chain.run("status")
     run("fleet", "forget", "a", "--data", chain.office.folder)

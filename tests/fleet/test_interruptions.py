@@ -190,7 +190,7 @@ def test_a_full_disk_is_reported_and_the_release_comes_when_there_is_room(
         "edge.fleet.link.Link._on_message",
         "edge.fleet.member.download.Download.take",
         "edge.fleet.member.uploader.Uploader.take",
-        "edge.fleet.member.packing.Packer.record",
+        "edge.fleet.member.uploader.Packer.record",
         "edge.fleet.member.service.FleetLink.vet",
         "edge.fleet.member.service.FleetLink.vitals",
     ],

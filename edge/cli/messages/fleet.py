@@ -18,8 +18,7 @@ TEMPLATES = {
     "new_key_retired": "--to: {plain}; run `maitre fleet keygen`",
     "no_broker_authority": "pass its authority's certificate with --ca",
     "no_good_release": "{plain}; choose one with --to",
-    "none_collected": "{plain}; run `maitre fleet collect` here, "
-    "and `maitre fleet share on` at the stores",
+    "no_records": "{plain}; run `maitre fleet collect` here, and `maitre fleet share on` at stores",
     "not_a_private_key": "{plain}, as `maitre fleet keygen` writes it",
     "not_a_public_key": "{plain}, as `maitre fleet keygen` writes it",
     "not_in_a_fleet": "{plain}; run `maitre fleet join` first",

@@ -34,11 +34,9 @@ class Download:
 
     @property
     def report(self) -> Report:
-        if self._faults:
-            return Report(
-                self.manifest.release, ReleaseState.STALLED, self._faults[min(self._faults)]
-            )
-        return Report(self.manifest.release, ReleaseState.FETCHING)
+        if not self._faults:
+            return Report(self.manifest.release, ReleaseState.FETCHING)
+        return Report(self.manifest.release, ReleaseState.STALLED, self._faults[min(self._faults)])
 
     def take(self, link: Link, message: Message) -> None:
         if (number := self._asked.get(message.topic)) is None or not message.payload:
@@ -77,11 +75,8 @@ class Download:
 
     def _is_overdue(self, link: Link) -> bool:
         """While bytes are still coming in, the link is only slow."""
-        moment = time.monotonic()
-        is_quiet = moment - max(self._asked_at, link.heard_at) > min(
-            self._timeout_s, FIRST_TIMEOUT_S
-        )
-        waited = moment - self._asked_at
+        waited, silent = (time.monotonic() - since for since in (self._asked_at, link.heard_at))
+        is_quiet = silent > min(self._timeout_s, FIRST_TIMEOUT_S)
         return (is_quiet and waited > self._timeout_s) or waited > _LONGEST_WAIT_S
 
     def _path(self, number: int) -> Path:

@@ -45,9 +45,7 @@ class Gate:
             if time.monotonic() < self._deadline:
                 return None
             self.close()
-            raise BadBundle(
-                "gate_timeout", "it could not be compared in {n} min", n=TIMEOUT_S // 60
-            )
+            raise BadBundle("gate_timeout", "comparing it took over {n} min", n=TIMEOUT_S // 60)
         output, _ = self._child.communicate()
         if self._child.returncode:
             raise BadBundle("gate_failed", "it could not be compared here; see the store's log")

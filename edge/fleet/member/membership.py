@@ -35,9 +35,7 @@ class Membership(Struct, frozen=True):
                 id=self.store,
             )
         if self.is_ousted:
-            return notice(
-                "box_replaced", "another box has since joined as store {id}", id=self.store
-            )
+            return notice("box_replaced", "another box has since joined as {id}", id=self.store)
         return None
 
 

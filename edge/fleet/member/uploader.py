@@ -1,22 +1,44 @@
 """Emptying the outbox, one batch at a time. Only head office's ack removes an entry."""
 
+import hashlib
 import logging
 import secrets
 import time
+from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
+from edge.core.names import order_number
+from edge.db import Tx, restaurant, values
 from edge.db.database import Db
 from edge.db.notes import Note
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model import pooling
 from edge.fleet import topics
 from edge.fleet.link import Link, Message
-from edge.fleet.member.packing import Packer
-from edge.fleet.records import Ack, Batch, Record
+from edge.fleet.records import (
+    Ack,
+    Batch,
+    ItemRecord,
+    OrderRecord,
+    Record,
+    SentItem,
+    SessionRecord,
+    StoreProfile,
+    to_wire,
+)
 from edge.fleet.reports import parsed
 from edge.fleet.topics import Leaf
-from edge.sales.sql import outbox
-from edge.sales.sql.outbox import Kind
+from edge.menu.model.menu import Item, Menu
+from edge.menu.sql import menus
+from edge.reports import verdicts
+from edge.sales.sql import orders, outbox, sessions
+from edge.sales.sql.outbox import Entry, Kind
+from edge.weather import sql as weather_sql
+from edge.weather.model import Reading
 
 PAUSE_S = 10.0  # between batches that are not full, since each ack costs a write
 FIRST_TIMEOUT_S, LONGEST_TIMEOUT_S = 5.0, 30.0
@@ -33,6 +55,79 @@ class _Sent(NamedTuple):
     number: int
     serials: list[int]
     is_full: bool
+
+
+class Packer:
+    """Reads the outbox's entries as records, each as it stands at the moment of sending."""
+
+    def __init__(self, tx: Tx) -> None:
+        self._tx, self._settings = tx, restaurant.settings(tx)
+        # A box that starts afresh counts its devices and periods from 1 again.
+        self._origin = hashlib.sha256(b"origin" + restaurant.secret(tx)).hexdigest()[:8]
+
+    @property
+    def profile(self) -> StoreProfile:
+        settings, currency = self._settings, self._settings.currency
+        calendar = settings.zone.key, settings.day_starts_hour
+        return StoreProfile(
+            currency.code, currency.decimals, *calendar, settings.name, settings.region
+        )
+
+    def record(self, entry: Entry) -> Record:
+        key, body = entry.key, object()
+        match entry.kind:
+            case Kind.ORDER:
+                is_own = outbox.is_own_sale(self._tx, entry.kind, key)
+                body = self._order(*key.split("/", 1)) if is_own else None
+            case Kind.ITEM:
+                body = self._item(key)
+            case Kind.SESSION:
+                is_own = outbox.is_own_sale(self._tx, entry.kind, key)
+                body = self._session(*key.split("/", 1)) if is_own else None
+                key = f"{self._origin}/{key}"
+            case Kind.PERIOD:
+                period, body = experiments_sql.period_by_id(self._tx, int(key)), None
+                if outbox.is_own_period(self._tx, int(key)):
+                    body = list(pooling.strata(verdicts.trial_of(self._tx, period).trial))
+                key = f"{self._origin}/{key}/{values.time_text(period.started_at)}"
+        return Record(entry.kind, key, msgspec.Raw(msgspec.json.encode(body)))
+
+    def _order(self, day: str, number: str) -> OrderRecord | None:
+        stored = orders.on_day(self._tx, number, date.fromisoformat(day) if day else None)
+        if stored is None:
+            return None
+        order = to_wire(stored.record, OrderRecord)
+        if order.is_refund:
+            sql = "SELECT 1 FROM booked_order_copies WHERE number = ?"
+            copy = self._tx.execute(sql, [order_number(order.id)]).fetchone()
+            order = replace(order, is_of_a_copy=copy is not None)
+        recorded = self._weather.at(order.at, order.business_day)
+        outside = Reading(order.weather, order.temperature_c).filled_from(recorded)
+        return replace(order, weather=outside.weather, temperature_c=outside.temperature_c)
+
+    def _session(self, device: str, id: str) -> SessionRecord | None:
+        stored = sessions.find(self._tx, int(device), id)
+        return to_wire(stored.record, SessionRecord) if stored else None
+
+    def _item(self, id: str) -> ItemRecord | None:
+        menu = self._menu
+        if (item := menu.items.get(id) or self._known.get(id)) is None:
+            return None
+        category = menu.listings[menu.listings_of[id][0]].category if id in menu.items else None
+        bare = SentItem(id, item.name, item.price, None, item.size, item.size_of, item.parts)
+        return ItemRecord(bare, category)
+
+    @cached_property
+    def _menu(self) -> Menu:
+        return menus.current(self._tx)
+
+    @cached_property
+    def _known(self) -> dict[str, Item]:
+        return menus.known_items(self._tx)
+
+    @cached_property
+    def _weather(self) -> weather_sql.PastWeather:
+        return weather_sql.PastWeather(self._tx, self._settings)
 
 
 class Uploader:
@@ -98,7 +193,7 @@ class Uploader:
         self._sent = _Sent(id, number, [entry.serial for entry in entries[: len(records)]], is_full)
         return Batch(id, number, packer.profile, tuple(records))
 
-    def _packed(self, packer: Packer, entries: list[outbox.Entry]) -> list[Record]:
+    def _packed(self, packer: Packer, entries: list[Entry]) -> list[Record]:
         records: list[Record] = []
         room = BATCH_BYTES
         for entry in entries:

@@ -22,7 +22,7 @@ from edge.sales.sql.outbox import Kind
 from edge.suggesting.installing import active_model
 from edge.suggesting.model.history import History, PastBasket
 from edge.suggesting.model.inference import Model
-from edge.suggesting.past_orders import MAX_ORDERS, load
+from edge.suggesting.sql import MAX_ORDERS, past_orders
 from edge.weather.model import Reading
 
 
@@ -105,14 +105,12 @@ def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
             found.append(history(tx, limit))
         if not has_restaurant(folder):
             if not found[0].baskets:
-                raise BadInput(
-                    "none_collected", "{path}: no orders have been collected", path=folder
-                )
+                raise BadInput("no_records", "{path} holds no collected orders", path=folder)
             return found
     with Db(folder) as db:
         if needs_name:
             require_name(db)
-        own = load(db, limit)
+        own = past_orders(db, limit)
     if not (found and found[0].baskets):
         return [own]
     return found if own.stores <= found[0].stores else [*found, own]

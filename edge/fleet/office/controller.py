@@ -16,7 +16,7 @@ from edge.db import Tx
 from edge.fleet import manifests, topics
 from edge.fleet.broker import Broker
 from edge.fleet.link import Link, Message
-from edge.fleet.office import collected, releases, rollout, roster
+from edge.fleet.office import collected, releases, rollout
 from edge.fleet.office.database import Office
 from edge.fleet.office.reconciler import BrokerReconciler
 from edge.fleet.office.rollout import Release, Stage, StoreReport
@@ -73,7 +73,7 @@ class FleetController:
         """The broker and the stores know it too, should this folder be new or restored."""
         own = max((release.number for release in releases.all_releases(tx)), default=0)
         claims = filter(None, map(manifests.claim_in, self.reconciler.manifests.values()))
-        floors = (member.health.floor for member in roster.members(tx).values())
+        floors = (member.health.floor for member in collected.members(tx).values())
         heard = [*(claim.release for claim in claims), *floors]
         return max([own, *(number for number in heard if number <= own + _LONGEST_LEAP)])
 
@@ -94,7 +94,7 @@ class FleetController:
                 case (audience, Leaf.RELEASE):
                     self.reconciler.manifests[audience] = message.payload
                 case (store, Leaf.PRESENCE) if message.payload:
-                    roster.set_online(tx, store, decode(message.payload, StorePresence).online)
+                    collected.set_online(tx, store, decode(message.payload, StorePresence).online)
                 case (store, Leaf.HEALTH) if message.payload:
                     self._take_health(tx, store, message)
                 case (store, Leaf.RECORDS):
@@ -106,7 +106,7 @@ class FleetController:
     def _take_health(self, tx: Tx, store: str, message: Message) -> None:
         health = decode(message.payload, Health)
         age_s = max(HEALTH_KEPT_S - (message.expires_in_s or HEALTH_KEPT_S), 0)
-        before = roster.set_health(tx, store, health, now() - timedelta(seconds=age_s))
+        before = collected.set_health(tx, store, health, now() - timedelta(seconds=age_s))
         for report in health.releases:
             if report.state is ReleaseState.STALLED and age_s < _FRESH_S:
                 self._stalled[store] = report.release
@@ -131,7 +131,7 @@ def _reviews(tx: Tx) -> Iterator[tuple[Release, Release]]:
     if not (current := releases.current(tx)):
         return
     reports = {release: dict[str, StoreReport]() for release in current.values()}
-    for store, member in roster.members(tx).items():
+    for store, member in collected.members(tx).items():
         if release := rollout.wanted_by(store, current):
             report = member.health.on(release.number)
             if report or member.is_online:

@@ -97,9 +97,7 @@ class Office(Db):
         path = self._bundle_path(sha256)
         if not path.exists() or digest(data := path.read_bytes()) != sha256:
             raise NeedsRepair(
-                "release_damaged",
-                "{file} is missing or damaged; publish that model again",
-                file=path,
+                "release_damaged", "{file} is missing or damaged; publish it again", file=path
             )
         return Bundle.unpack(data)
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from edge.db import Tx
 from edge.experiments.model.pooling import Pooled, pool
 from edge.fleet import manifests
-from edge.fleet.office import collected, releases, rollout, roster
+from edge.fleet.office import collected, releases, rollout
 from edge.fleet.office.rollout import Release
 from edge.fleet.reports import Health, ReleaseState
 from edge.fleet.topics import EVERY_STORE
@@ -44,7 +44,7 @@ class Overview(Struct, frozen=True):
 
 
 def overview(tx: Tx, on_broker: Mapping[str, bytes]) -> Overview:
-    recorded, members = releases.all_releases(tx), roster.members(tx)
+    recorded, members = releases.all_releases(tx), collected.members(tx)
     wanted = {to: Version(r.number, r.model) for to, r in rollout.current(recorded).items()}
     for audience, manifest in on_broker.items():
         claim = manifests.claim_in(manifest)
@@ -56,7 +56,7 @@ def overview(tx: Tx, on_broker: Mapping[str, bytes]) -> Overview:
 
 
 def _view(
-    tx: Tx, store: str, member: roster.Member | None, by_audience: dict[str, Version]
+    tx: Tx, store: str, member: collected.Member | None, by_audience: dict[str, Version]
 ) -> StoreView:
     versions = filter(None, map(by_audience.get, (store, EVERY_STORE)))
     wanted = max(versions, key=lambda version: version.release or 0, default=None)

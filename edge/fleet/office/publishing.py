@@ -10,7 +10,7 @@ from edge.core.errors import BadInput, NotFound
 from edge.core.settings import now
 from edge.db import Tx
 from edge.fleet.manifests import ReleaseManifest
-from edge.fleet.office import releases, rollout, roster
+from edge.fleet.office import collected, releases, rollout
 from edge.fleet.office.controller import FleetController
 from edge.fleet.office.rollout import Release, Stage
 from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
@@ -45,11 +45,7 @@ def roll_back(
     controller.move_rollouts_on()
     with controller.office.write() as tx:
         if not (recorded := releases.all_releases(tx)):
-            raise NotFound(
-                "no_release",
-                "no release has been published from {path}",
-                path=controller.office.folder,
-            )
+            raise NotFound("no_release", "{path} holds no release", path=controller.office.folder)
         made: list[Release] = []
         for step in rollout.going_back(recorded, stores, to):
             for earlier in recorded:
@@ -89,7 +85,7 @@ def _record(
 
 
 def _first_stores(tx: Tx, plan: RolloutPlan) -> frozenset[str]:
-    members = roster.members(tx)
+    members = collected.members(tx)
     audience = plan.stores or frozenset(members)
     if isinstance(plan.first, frozenset):
         if not (strangers := plan.first - audience):
@@ -131,7 +127,7 @@ def rotate(
 
 def distrusting(tx: Tx, key: SigningKey) -> list[str]:
     """The stores that will not trust it, even once they have followed every rotation."""
-    chain, members = releases.rotations(tx), roster.members(tx)
+    chain, members = releases.rotations(tx), collected.members(tx)
     sets = {member.health.keys for member in members.values()}
     trusting = {keys for keys in sets if public_half(key) in Trust(keys).following(chain).keys}
     return [store for store, member in members.items() if member.health.keys not in trusting]
@@ -144,9 +140,7 @@ def _require_not_retired(controller: FleetController, tx: Tx, key: SigningKey) -
         for envelope in filter(rotation_in, theirs[len(ours) :]):
             releases.add_rotation(tx, envelope)
     if (public := public_half(key)) in _retired(tx):
-        raise BadInput(
-            "key_retired", "key {key:.8} has been retired; use its successor", key=public
-        )
+        raise BadInput("key_retired", "key {key:.8} has been retired; use the new one", key=public)
 
 
 def _retired(tx: Tx) -> set[str]:
