@@ -66,6 +66,3 @@ class SessionOutcome:
         margin = math.nan if self.margin is None else self.margin
         value = float(target_value(target, self.tab_value, self.duration_s, stars, margin))
         return None if math.isnan(value) else value
-
-
-Outcome = SessionOutcome  # TRANSITION
