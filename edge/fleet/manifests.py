@@ -93,7 +93,7 @@ def chunks_of(data: bytes) -> list[bytes]:
 
 def claim_in(payload: bytes) -> Claim | None:
     envelope = parsed(payload, Envelope)
-    return envelope and parsed(envelope.signed, Claim)
+    return parsed(envelope.signed, Claim) if envelope else None
 
 
 def choose(payloads: Iterable[bytes], trust: Trust, store: str, accepted: str | None) -> Selection:
