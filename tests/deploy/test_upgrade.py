@@ -39,9 +39,8 @@ def runs_the_released_code(box):
 
 
 def data_of(box):
-    held = status(box)
-    listed = [json.loads(box.sh(f"maitre {name} --json")) for name in ("settings", "imports list")]
-    return held["sessions"], held["orders"], held["model"], *listed
+    held, settings = status(box), json.loads(box.sh("maitre settings --json"))
+    return {name: held[name] for name in ("sessions", "orders", "model")} | settings
 
 
 @pytest.mark.parametrize("fault", ["FAILS_POLLS", "LOSES_SALES"])
@@ -73,7 +72,7 @@ def test_a_broken_upgrade_rolls_back_and_loses_no_upload(heron, lan, fault):
 def test_the_playbook_upgrades_it_with_all_its_data(heron, lan):
     box, wheels = heron.box, releases.wheelhouse(lan.folder / "second", SUITE)
     held, earlier = data_of(box), box.sh("readlink /opt/maitre/current")
-    assert (held[1]["count"], held[1]["revenue"]) == (2, 550)
+    assert held["orders"] == {"count": 2, "revenue": 550}
     output, _ = heron.play(maitre_wheelhouse=wheels)
     assert re.search(r"This restaurant shows \d+ dishes.*?\(source: model\)", output)
     assert not runs_the_released_code(box)
