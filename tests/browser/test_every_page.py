@@ -1,5 +1,7 @@
 """What must hold on every page: text stays text, contrast meets AA, and a keyboard is enough."""
 
+import fcntl
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -18,6 +20,7 @@ from edge.reviews.model import (
     Topic,
     encode,
 )
+from edge.runtime import jobs
 from edge.suggesting import sql as suggesting_sql
 from edge.web.http.routes import ROUTES
 from tests.browser.steps import add, ask_for_bill, dishes, press, send_order
@@ -118,6 +121,22 @@ def heron_house(house, office, sample_bundle):
     maitre("rules", "sold-out", "slaw", "--data", office.folder)
     house.serve()
     return house
+
+
+def test_a_job_that_waits_is_followed_on_a_phone_and_can_be_cancelled(house, office):
+    house.serve()
+    owner = house.console()
+    with (office.folder / jobs.LOCK).open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        _, ending = jobs.start(office.folder, SCRIPT, "owner", list)
+        owner.goto(f"{house.url}/console/jobs")
+        expect(owner.get_by_text("Waiting for another job")).to_be_visible()
+        expect(owner.get_by_text(SCRIPT)).to_be_visible()
+        assert Axe().run(owner, options=WCAG_AA).response["violations"] == []
+        assert owner.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        press(owner, "Cancel")
+        expect(owner.get_by_text("Cancelled")).to_be_visible()
+    ending.result()
 
 
 def test_every_page_meets_wcag_aa_and_fits_a_phone(heron_house, screen):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from edge.core import limits
 from edge.menu.sql import photos
+from edge.web.http import metrics
 from edge.web.http.routes import ROUTES
 from tests.support import line, order, session
 
@@ -92,60 +93,84 @@ def test_answers_match_a_valid_openapi_document(appliance, manager):
         jsonschema.validate(response.json, document | schema)
 
 
-@pytest.mark.parametrize(
-    ("call", "body", "status", "field"),
-    [
-        ("GET /v1/sequence", None, 422, "session"),
-        (f"GET /v1/sequence?session={'x' * 129}", None, 422, "session"),
-        (f"GET /v1/lanes/{'x' * 129}", None, 422, "lane"),
-        ("GET /v1/correlations?coefficient=tau", None, 422, "coefficient"),
-        ("GET /v1/correlations?coeficient=gamma", None, 422, "coeficient"),
-        ("PUT /v1/experiments/menu", {"arms": {"choice": 1}, "max_move": -1}, 422, "max_move"),
-        ("PUT /v1/experiments/menu", {"arms": {"choice": 1}, "target": "margin"}, 422, "target"),
-        (
-            "PUT /v1/experiments/menu",
-            MENU_ARMS | {"rotation": {"steps": []}},
-            422,
-            "rotation.steps",
-        ),
-        ("GET /v1/placements?daypart=tea", None, 422, "daypart"),
-        ("GET /v1/experiments/menu/verdict?period=99", None, 404, "period"),
-        ("GET /v1/experiments/menu/verdict?period=2", None, 404, "period"),
-        ("PUT /v1/experiments/board", {"arms": {"model": 1}, "rank_by": "margin"}, 422, "rank_by"),
-        ("PUT /v1/weather", {"valid_for_s": 0}, 422, "valid_for_s"),
-        ("GET /v1/nothing", None, 404, "path"),
-        ("DELETE /v1/menu", None, 405, "method"),
-        ("POST /v1/sessions", b"", 400, "body"),
-        ("POST /v1/sessions", b'{"sessions": [', 400, "body"),
-        ("POST /v1/sessions", b'{"sessions": [' + b"[" * 200_000, 400, "body"),
-        ("POST /v1/sessions", b" " * (limits.BODY_BYTES + 1), 413, "body"),
-        ("POST /v1/sessions", b" " * (limits.BODY_BYTES * 2), 413, "body"),
-        ("POST /v1/sessions", [], 422, "body"),
-        ("POST /v1/sessions", {"session": []}, 422, "session"),
-        ("POST /v1/sessions", {"sessions": [session()] * 501}, 422, "sessions"),
-        ("POST /v1/orders", {"orders": [order()], "sent_at": 5}, 422, "sent_at"),
-        ("POST /v1/suggestions", {"basket": []}, 422, "order"),
-        ("POST /v1/suggestions", CAR | {"basket": ["a", 2]}, 422, "basket[1]"),
-        ("POST /v1/suggestions", CAR | {"basket": ["a"] * 201}, 422, "basket"),
-        ("POST /v1/suggestions", CAR | {"temperature_c": 451}, 422, "temperature_c"),
-        ("POST /v1/suggestions", b'{"order": "\xff", "basket": []}', 400, "body"),
-        ("PUT /v1/items/unicorn/availability", {"available": False}, 404, "id"),
-        ("PUT /v1/items/cola/availability", {"available": "no"}, 422, "available"),
-        ("PUT /v1/experiments/menu", {"arms": {}}, 422, "arms"),
-        ("PUT /v1/experiments/menu", {"arms": {"ownr": 1}}, 422, "arms.ownr"),
-        ("PUT /v1/experiments/menu", {"arms": {"owner": 1}, "goal": "up"}, 422, "goal"),
-        ("PUT /v1/experiments/board", {"arms": {"model": -1}}, 422, "arms.model"),
-    ],
-    ids=lambda value: str(value)[:30],
-)
-def test_bad_input_gets_a_4xx_that_names_the_field(manager, call, body, status, field):
-    method, path = call.split()
-    data = body if isinstance(body, bytes) else json.dumps(body)
-    response = manager.http.open(path, method=method, data=data)
-    error = response.json["error"]
-    assert (response.status_code, error["field"]) == (status, field)
-    assert set(error) == {"code", "message", "field"}
-    assert manager.totals("sessions") == manager.totals("orders") == (0, 0)
+BAD_CALLS = [
+    ("GET /v1/sequence", None, 422, "session"),
+    (f"GET /v1/sequence?session={'x' * 129}", None, 422, "session"),
+    (f"GET /v1/lanes/{'x' * 129}", None, 422, "lane"),
+    ("GET /v1/correlations?coefficient=tau", None, 422, "coefficient"),
+    ("GET /v1/correlations?coeficient=gamma", None, 422, "coeficient"),
+    ("PUT /v1/experiments/menu", {"arms": {"choice": 1}, "max_move": -1}, 422, "max_move"),
+    ("PUT /v1/experiments/menu", {"arms": {"choice": 1}, "target": "margin"}, 422, "target"),
+    (
+        "PUT /v1/experiments/menu",
+        MENU_ARMS | {"rotation": {"steps": []}},
+        422,
+        "rotation.steps",
+    ),
+    ("GET /v1/placements?daypart=tea", None, 422, "daypart"),
+    ("GET /v1/experiments/menu/verdict?period=99", None, 404, "period"),
+    ("GET /v1/experiments/menu/verdict?period=2", None, 404, "period"),
+    ("PUT /v1/experiments/board", {"arms": {"model": 1}, "rank_by": "margin"}, 422, "rank_by"),
+    ("PUT /v1/weather", {"valid_for_s": 0}, 422, "valid_for_s"),
+    ("GET /v1/nothing", None, 404, "path"),
+    ("DELETE /v1/menu", None, 405, "method"),
+    ("POST /v1/sessions", b"", 400, "body"),
+    ("POST /v1/sessions", b'{"sessions": [', 400, "body"),
+    ("POST /v1/sessions", b'{"sessions": [' + b"[" * 200_000, 400, "body"),
+    ("POST /v1/sessions", b" " * (limits.BODY_BYTES + 1), 413, "body"),
+    ("POST /v1/sessions", b" " * (limits.BODY_BYTES * 2), 413, "body"),
+    ("POST /v1/sessions", [], 422, "body"),
+    ("POST /v1/sessions", {"session": []}, 422, "session"),
+    ("POST /v1/sessions", {"sessions": [session()] * 501}, 422, "sessions"),
+    ("POST /v1/orders", {"orders": [order()], "sent_at": 5}, 422, "sent_at"),
+    ("POST /v1/suggestions", {"basket": []}, 422, "order"),
+    ("POST /v1/suggestions", CAR | {"basket": ["a", 2]}, 422, "basket[1]"),
+    ("POST /v1/suggestions", CAR | {"basket": ["a"] * 201}, 422, "basket"),
+    ("POST /v1/suggestions", CAR | {"temperature_c": 451}, 422, "temperature_c"),
+    ("POST /v1/suggestions", b'{"order": "\xff", "basket": []}', 400, "body"),
+    ("PUT /v1/items/unicorn/availability", {"available": False}, 404, "id"),
+    ("PUT /v1/items/cola/availability", {"available": "no"}, 422, "available"),
+    ("PUT /v1/experiments/menu", {"arms": {}}, 422, "arms"),
+    ("PUT /v1/experiments/menu", {"arms": {"ownr": 1}}, 422, "arms.ownr"),
+    ("PUT /v1/experiments/menu", {"arms": {"owner": 1}, "goal": "up"}, 422, "goal"),
+    ("PUT /v1/experiments/board", {"arms": {"model": -1}}, 422, "arms.model"),
+]
+
+
+def test_bad_input_gets_a_4xx_that_names_the_field(manager):
+    for call, body, status, field in BAD_CALLS:
+        method, path = call.split()
+        data = body if isinstance(body, bytes) else json.dumps(body)
+        response = manager.http.open(path, method=method, data=data)
+        error = response.json["error"]
+        assert (response.status_code, error["field"]) == (status, field), (call, data[:60])
+        assert set(error) == {"code", "message", "field"}
+        assert manager.totals("sessions") == manager.totals("orders") == (0, 0)
+
+
+def test_every_kind_of_answer_has_its_headers_and_is_counted_once(appliance, manager, monkeypatch):
+    counted = []
+    monkeypatch.setattr(metrics, "note_request", lambda *labels: counted.append(labels[:2]))
+    monkeypatch.setattr(appliance.floor, "tickets", lambda: 1 / 0)
+    static = appliance.app.static_url_path
+    for method, path, label, status, is_page in [
+        ("HEAD", "/v1/lanes/1", "/v1/lanes/<lane>", 200, False),
+        ("OPTIONS", "/v1/sessions", "/v1/sessions", 200, False),
+        ("GET", "/v1/tickets", "/v1/tickets", 500, False),
+        ("GET", "/v1//menu", "unknown", 308, False),
+        ("DELETE", "/v1/menu", "unknown", 405, False),
+        ("GET", "/console", "/console", 303, True),
+        ("POST", "/sign-in", "/sign-in", 403, True),
+        ("GET", f"{static}/base.css", f"{static}/<path:filename>", 200, True),
+        ("GET", "/nowhere", "unknown", 404, True),
+    ]:
+        counted.clear()
+        with manager.http.open(path, method=method) as response:
+            assert (response.status_code, counted) == (status, [(label, status)])
+            assert response.headers.getlist("X-Content-Type-Options") == ["nosniff"]
+            assert len(response.headers.getlist("Content-Length")) == 1
+            assert ("Content-Security-Policy" in response.headers) == is_page
+            assert bool(response.data) == (method not in ("HEAD", "OPTIONS"))
 
 
 odd_values = st.recursive(

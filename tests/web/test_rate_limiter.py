@@ -22,23 +22,23 @@ def clock(monkeypatch):
 
 
 def test_a_device_that_waits_for_each_answer_is_slowed_and_never_refused(clock):
-    pacer = RateLimiter(200)
+    limiter = RateLimiter(200)
     for _ in range(3000):
-        pacer.admit("a")
+        limiter.admit("a")
         clock.now += clock.waits.pop() if clock.waits else 0
     assert clock.now - 100 == pytest.approx((3000 - 1000) / 200)
 
 
 def test_a_flood_is_refused_while_others_go_on_and_is_let_back_in(clock):
-    pacer = RateLimiter(2)
+    limiter = RateLimiter(2)
     for _ in range(10 + 2):
-        pacer.admit("runaway")
+        limiter.admit("runaway")
     with pytest.raises(TooManyRequests):
-        pacer.admit("runaway")
+        limiter.admit("runaway")
     clock.waits.clear()
-    pacer.admit("other")
+    limiter.admit("other")
     clock.now += 2
-    pacer.admit("runaway")
+    limiter.admit("runaway")
     assert clock.waits == []
 
 

@@ -117,7 +117,7 @@ def save_board(context: RequestContext, form: BoardSettings) -> Response:
 
 @route("POST", "/console/experiments/offer", Role.MANAGER, pool=offload.management)
 def take_offer(context: RequestContext, form: Surface) -> Response:
-    kind = MenuExperiment if form.surface == MenuExperiment.surface else BoardExperiment
+    kind: type[Any] = MenuExperiment if form.surface == "menu" else BoardExperiment
     if (offer := verdicts.of_period(context.appliance.db, kind).offer) is None:
         raise BadInput("no_winner", "There is no proven winner just now.")
     context.appliance.experiments.replace(context.who, offer)

@@ -95,7 +95,6 @@ def number(value: float) -> str:
 
 _FILTERS = amount, money, rough_change, number, local, ago, tint, word, with_symbol
 FILTERS: dict[str, Any] = {function.__name__: function for function in _FILTERS}
-FILTERS["in_plain_words"] = with_symbol  # TRANSITION
 
 
 def price(typed: str, decimals: int) -> int:

@@ -24,7 +24,8 @@ TEMPLATES = {
         "No model answered {share:.0%} of the model arm's cars. "
         "They got suggestions from counts or best sellers."
     ),
-    # Health.
+    # Health and backups.
+    "download_ready": "The backup was made ({mb:,.1f} MB).",
     "take_a_backup": "Plug in the backup disk, or download one below and keep it somewhere else.",
     "confirm_review": "Then confirm that on the review page.",
     # Uploading a menu.

@@ -41,6 +41,16 @@ def test_a_file_that_needs_a_flag_gets_a_field_and_need_not_be_sent_again(owner,
     assert list(stocked.menu().items) == ["creme"]
 
 
+def test_a_question_about_a_file_names_the_forms_field_and_the_file_as_it_was_sent(owner):
+    rows = [["Name", "Price"], ["Pie", 9]]
+    page, key = upload(owner, workbook(rows, rows), "lunch --sheet.xlsx")
+    assert re.search(
+        r" lunch.*sheet.xlsx: the sheets .*Sheet 2.*Name one as the sheet, under", page
+    )
+    assert key not in page
+    assert "Pie £9.00" in owner.submit("/console/menu/upload", key=key, sheet="Sheet 2")
+
+
 def test_the_menu_downloads_as_text_that_uploads_unchanged(owner, stocked):
     stocked.import_menu(MENU + "Mains,=1+1,2\n")
     downloaded = owner.http.get("/console/menu.csv").data
