@@ -110,7 +110,7 @@ class ChoiceLearner:
                 return None
             self._learn(config)
             brief, availability = self._brief(config), config.availability()
-            wanted = brief, config.menu, availability.digest, availability.holds, self._learned
+            wanted = brief, config.menu, availability.digest, availability.pinned, self._learned
             if wanted != self._planned_for:
                 self._plan = self._improve(config, brief, availability.on_sale)
                 self._planned_for = wanted
@@ -124,7 +124,7 @@ class ChoiceLearner:
 
     def _improve(self, config: MenuConfig, brief: Brief, on_sale: Mask) -> RankingPlan:
         current = self.rankings.ranking(config.menu, brief)
-        return self._choice.plan(config.menu, brief, on_sale, current, config.availability().holds)
+        return self._choice.plan(config.menu, brief, on_sale, current, config.availability().pinned)
 
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
         self._menu, self._learning_for = menu, (menu.listings, is_moving_ids)

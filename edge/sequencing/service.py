@@ -175,12 +175,12 @@ class Sequences:
             period=period.id,
             arm=arm,
             menu=menu,
-            ranking=availability.holds.applied(menu, ranking, availability.on_sale),
+            ranking=availability.pinned.applied(menu, ranking, availability.on_sale),
             withheld=availability.withheld,
             shuffled=shuffled,
             instead_of=instead_of,
             closed=availability.closed_categories,
-            held=tuple(np.flatnonzero(availability.holds.mask(menu)).tolist()),
+            held=tuple(np.flatnonzero(availability.pinned.mask(menu)).tolist()),
         )
 
     def _ranking(self, config: MenuConfig, arm: str) -> tuple[Ranking, bool]:

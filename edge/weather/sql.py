@@ -50,9 +50,6 @@ class PastWeather:
         return found
 
 
-Records = PastWeather
-
-
 def put(tx: Tx, readings: Mapping[date | datetime, Reading]) -> None:
     add(tx, to_keep(readings))
     forget(tx, surplus(tx))

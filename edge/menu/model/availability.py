@@ -81,7 +81,7 @@ class Availability:
     closed_categories: frozenset[str] = frozenset()
     never_suggested: frozenset[str] = frozenset()
     suggested_first: tuple[str, ...] = ()
-    holds: PinnedPositions = PinnedPositions()
+    pinned: PinnedPositions = PinnedPositions()
     excluded: Allergens = frozenset()  # by this guest
 
     @cached_property
@@ -206,7 +206,7 @@ class AvailabilityCache:
                 dish.item for dish in menu.listings if dish.category in quiet
             ),
             suggested_first=tuple(id for _, id, suggest in pins if suggest),
-            holds=self._pinned(rules),
+            pinned=self._pinned(rules),
             excluded=excluded,
         )
 

@@ -1,1 +1,0 @@
-from edge.suggesting.model.context import Scores as Scores
