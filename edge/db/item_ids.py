@@ -4,7 +4,7 @@ The newest sales move at once, and a long history follows in short steps, so tha
 write between them. How far it has come is stored, so it goes on after a power cut.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import count, islice
@@ -13,12 +13,11 @@ from typing import Any
 from msgspec import Struct
 
 from edge.core.errors import TryAgain
-from edge.db import Tx, editions, restaurant, values
+from edge.db import Tx, editions, registry, restaurant, tables, values
 from edge.db.database import Db
+from edge.db.registry import ItemIds, Table
 
 ROWS_A_STEP = 1_000  # of each table
-
-_Rewrite = Callable[[Mapping[str, str], str], str]
 
 
 def _id(successors: Mapping[str, str], id: str) -> str:
@@ -43,15 +42,7 @@ def _moved(successors: Mapping[str, str], lines: list[Any]) -> list[Any]:
     return [[_id(successors, item), *rest] for item, *rest in lines]
 
 
-# By table: its rising key, and the columns that hold ids.
-_HISTORY: dict[str, tuple[str, dict[str, _Rewrite]]] = {
-    "order_lines": ("serial", {"item": _id}),
-    "session_lines": ("serial", {"item": _id}),
-    "reductions": ("serial", {"item": _id}),
-    "orders": ("serial", {"voided": _lines}),
-    "order_copies": ("serial", {"stored": _copy}),
-    "offers": ("car", {"basket": _ids, "items": _ids}),
-}
+_REWRITES = {ItemIds.ONE: _id, ItemIds.LIST: _ids, ItemIds.LINES: _lines, ItemIds.COPY: _copy}
 
 
 class _Move(Struct):
@@ -62,15 +53,16 @@ class _Move(Struct):
 def begin(tx: Tx, successors: dict[str, str]) -> None:
     """Call `finish` after the commit. The serving appliance does so too."""
     earlier = _under_way(tx) or _Move({})
-    every = {old: _id(successors, new) for old, new in earlier.successors.items()} | successors
-    move = _Move({old: new for old, new in every.items() if old != new})
-    sql = "UPDATE OR REPLACE quotes SET item = ? WHERE item = ?"
-    tx.conn.executemany(sql, [(new, old) for old, new in successors.items()])
+    both = {old: _id(successors, new) for old, new in earlier.successors.items()} | successors
+    move = _Move({old: new for old, new in both.items() if old != new})
     tx.conn.executemany("DELETE FROM items WHERE id = ?", [(old,) for old in successors])
-    for table, (key, _) in _HISTORY.items():  # a till may be about to revise these
-        sql = f"SELECT {key} FROM {table} ORDER BY {key} DESC LIMIT ?, 1"
-        if older := tx.execute(sql, [ROWS_A_STEP]).fetchone():
-            _rewrite(tx, table, move.successors, older[0])
+    for table, key in _tables(tx):
+        if key is None:
+            _rewrite(tx, table, successors, "TRUE")
+            continue
+        sql = f"SELECT {key} FROM {table.name} ORDER BY {key} DESC LIMIT ?, 1"
+        if older := tx.execute(sql, [ROWS_A_STEP]).fetchone():  # a till may yet revise the newer
+            _rewrite_step(tx, table, key, move.successors, older[0])
     _step(tx, move)
 
 
@@ -109,27 +101,39 @@ def _under_way(tx: Tx) -> _Move | None:
 def _step(tx: Tx, move: _Move) -> None:
     """Every table to the end, since a record that is corrected meanwhile is stored anew there."""
     is_done = True
-    for table, (key, _) in _HISTORY.items():
-        last = _rewrite(tx, table, move.successors, move.reached.get(table, 0))
-        move.reached[table] = last
-        is_done &= not tx.execute(f"SELECT 1 FROM {table} WHERE {key} > ?", [last]).fetchone()
+    for table, key in _tables(tx):
+        if key:
+            last = _rewrite_step(tx, table, key, move.successors, move.reached.get(table.name, 0))
+            move.reached[table.name] = last
+            rest = tx.execute(f"SELECT 1 FROM {table.name} WHERE {key} > ?", [last])
+            is_done &= not rest.fetchone()
     tx.execute("UPDATE editions SET moving_ids = ?", [None if is_done else values.json_text(move)])
     if is_done:
         editions.touch(tx)
         restaurant.setup_changed(tx)
 
 
-def _rewrite(tx: Tx, table: str, successors: Mapping[str, str], after: int) -> int:
+def _tables(tx: Tx) -> Iterator[tuple[Table, str | None]]:
+    """Each with the rising key by which it moves in steps, or None if it moves at once."""
+    for table in registry.TABLES:
+        if _REWRITES.keys() & table.item_ids.values():
+            is_long = table.kind is registry.HISTORY
+            yield table, tables.rising_key(tx.conn, table.name) if is_long else None
+
+
+def _rewrite_step(tx: Tx, table: Table, key: str, successors: Mapping[str, str], after: int) -> int:
     """One step's rows. Gives the last of their keys."""
-    key, columns = _HISTORY[table]
-    keys = f"SELECT {key} FROM {table} WHERE {key} > ?1 ORDER BY {key} LIMIT {ROWS_A_STEP}"
+    keys = f"SELECT {key} FROM {table.name} WHERE {key} > ?1 ORDER BY {key} LIMIT {ROWS_A_STEP}"
     (last,) = tx.execute(f"SELECT coalesce(max({key}), ?1) FROM ({keys})", [after]).fetchone()
-    for column, rewrite in columns.items():
-        tx.conn.create_function("moved", 1, partial(rewrite, successors))
-        tx.execute(
-            f"""UPDATE OR REPLACE {table} SET {column} = moved({column})
-                WHERE {key} > ? AND {key} <= ? AND {column} != '[]'
-                AND {column} != moved({column})""",
-            [after, last],
-        )
+    _rewrite(tx, table, successors, f"{key} > {after} AND {key} <= {last}")
     return int(last)
+
+
+def _rewrite(tx: Tx, table: Table, successors: Mapping[str, str], condition: str) -> None:
+    for column, form in table.item_ids.items():
+        if rewrite := _REWRITES.get(form):
+            tx.conn.create_function("moved", 1, partial(rewrite, successors))
+            tx.execute(
+                f"""UPDATE OR REPLACE {table.name} SET {column} = moved({column})
+                    WHERE {condition} AND {column} != '[]' AND {column} != moved({column})"""
+            )

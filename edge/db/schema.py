@@ -1,7 +1,7 @@
 """The database's format. Add a migration for every change; never edit a released one.
 
 A database lists one migration for each format up to its own, so their count is its format.
-Each table also has an entry in registry.py.
+Each table also needs an entry in registry.py.
 """
 
 from importlib.resources import files

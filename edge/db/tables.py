@@ -26,6 +26,19 @@ def has_rowid(tx: sqlite3.Connection, table: str) -> bool:
     return bool(tx.execute(sql, [table]).fetchone()[0])
 
 
+def rising_key(tx: sqlite3.Connection, table: str) -> str | None:
+    """A column of integers by which the rows are stored, if there is one."""
+    sql = "SELECT name FROM pragma_table_info(?, 'main') WHERE pk = 1 AND type = 'INTEGER'"
+    first = next((row[0] for row in tx.execute(sql, [table]).fetchall()), None)
+    return "rowid" if has_rowid(tx, table) else first
+
+
+def key(tx: sqlite3.Connection, table: str) -> list[str]:
+    """The columns that tell its rows apart."""
+    sql = "SELECT name FROM pragma_table_info(?, 'main') WHERE pk ORDER BY pk"
+    return ["rowid"] if has_rowid(tx, table) else [row[0] for row in tx.execute(sql, [table])]
+
+
 def listed(columns: list[str]) -> str:
     return ", ".join(f"[{column}]" for column in columns)
 

@@ -282,16 +282,26 @@ def test_a_kill_at_any_step_of_a_restore_leaves_the_old_or_the_new_or_none(
 ):
     lived_in.import_orders("Order,Item,Price\n7,Cola,2\n8,Cola,2\n")  # still only in the log
     dying = """if True:
-        import itertools, os, sys
+        import itertools, os, shutil, sys
+        import edge.cli.backups
         from edge.cli.main import main
-        from edge.system.backup import swapping
-        steps, last, sync = itertools.count(), int(sys.argv.pop(1)), swapping.files.sync_folder
+        from edge.db import files
+        source, room, backup = sys.argv[1:]
+        steps = itertools.count()
         def step(folder):
             if "scratch" not in str(folder) and next(steps) == last:
                 os.kill(os.getpid(), 9)
-        swapping.files.sync_folder = step
-        main()
+        files.sync_folder = step
+        for last in itertools.count():
+            folder = shutil.copytree(source, f"{room}/{last}")
+            if not os.fork():
+                sys.argv[1:] = "restore", backup, "--replace", "--data", folder
+                main()
+            if (status := os.waitstatus_to_exitcode(os.wait()[1])) != -9:
+                sys.exit(status)
     """
+    (room := tmp_path / "killed").mkdir()
+    subprocess.run([sys.executable, "-c", dying, lived_in.folder, room, backup], check=True)
 
     def which_is_in(folder):
         if not (folder / "maitre.db").exists():
@@ -302,11 +312,7 @@ def test_a_kill_at_any_step_of_a_restore_leaves_the_old_or_the_new_or_none(
             return "new" if was_restored.fetchone() else "old"
 
     outcomes = []
-    for step in count():
-        folder = shutil.copytree(lived_in.folder, tmp_path / str(step))
-        command = [sys.executable, "-c", dying, str(step), "restore", backup, "--replace"]
-        if subprocess.run([*command, "--data", folder], capture_output=True).returncode == 0:
-            break
+    for folder in sorted(room.iterdir(), key=lambda path: int(path.name))[:-1]:
         outcomes.append(which_is_in(folder))
         if outcomes[-1] != "old":
             assert which_is_in(folder / "set-aside-1") == "old"

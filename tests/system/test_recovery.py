@@ -19,7 +19,7 @@ from edge.db import integrity, restaurant
 from edge.db.database import DATABASE_NAME, Db
 from edge.suggesting import sql as suggesting_sql
 from edge.system.backup import repair, restoring, spare
-from edge.system.backup.tasks import SpareKeeper
+from edge.system.backup.tasks import SpareCopier
 from firmware_sim.link import Link, Offline, Refused
 from tests.support import MENU, BackOffice, eventually, maitre, session
 
@@ -78,7 +78,7 @@ def test_a_damaged_database_is_set_aside_and_the_last_good_copy_serves(heron, to
 
 @pytest.mark.parametrize("how", DAMAGE)
 def test_a_damaged_model_is_set_aside_and_its_copy_serves(heron, sample_bundle, start, how):
-    SpareKeeper(heron.db).run()
+    SpareCopier(heron.db).run()
     DAMAGE[how](path := suggesting_sql.bundle_path(heron.db, sample_bundle.id))
     ruins, manager = path.read_bytes(), start().device("manager")
     assert manager.suggest()[0] == "model"
@@ -120,7 +120,7 @@ def _answers(call):
 
 def test_records_newer_than_the_copy_are_saved_from_around_a_bad_page(stocked):
     stocked.pair("lost", "tablet")
-    SpareKeeper(stocked.db).run()
+    SpareCopier(stocked.db).run()
     with stocked.db.write() as tx:
         access_sql.revoke_device(tx, "lost")
     stocked.import_orders("Order,Item\n" + "".join(f"{n},Burger\n{n},Cola\n" for n in range(2000)))
@@ -147,7 +147,7 @@ def test_records_newer_than_the_copy_are_saved_from_around_a_bad_page(stocked):
 def test_the_copy_follows_the_menu_at_once_and_another_restaurants_is_never_mixed_in(
     stocked, tmp_path
 ):
-    (keeper := SpareKeeper(stocked.db)).run()
+    (keeper := SpareCopier(stocked.db)).run()
     stocked.import_menu(MENU.replace("12.00", "13.00"))
     keeper.run()
     with Db(stocked.folder / spare.FOLDER) as copy:
@@ -158,13 +158,13 @@ def test_the_copy_follows_the_menu_at_once_and_another_restaurants_is_never_mixe
     )
     shutil.copytree(stocked.folder / spare.FOLDER, other / spare.FOLDER)
     with Db(other) as db:
-        SpareKeeper(db).run()
+        SpareCopier(db).run()
     with Db(other / spare.FOLDER) as copy, copy.read() as tx:
         assert (restaurant.settings(tx).currency.code, tx.table("menus").count) == ("JPY", 0)
 
 
 def test_a_sound_database_is_never_replaced_and_a_damaged_copy_is_made_again(stocked):
-    (keeper := SpareKeeper(stocked.db)).run()
+    (keeper := SpareCopier(stocked.db)).run()
     repair.repair_database(stocked.folder)
     assert not stocked.db.is_replaced
     DAMAGE["zeroed"](spare.path_in(stocked.folder))
@@ -177,7 +177,7 @@ def test_a_sound_database_is_never_replaced_and_a_damaged_copy_is_made_again(sto
 def test_a_restore_that_a_power_cut_stopped_gives_back_the_data_and_not_the_copy(
     stocked, monkeypatch
 ):
-    SpareKeeper(stocked.db).run()
+    SpareCopier(stocked.db).run()
     stocked.import_orders("Order,Item\n1,Burger")
     with (
         monkeypatch.context() as patch,
@@ -192,7 +192,7 @@ def test_a_restore_that_a_power_cut_stopped_gives_back_the_data_and_not_the_copy
 
 
 def test_with_no_sound_copy_nothing_is_touched_and_the_remedy_is_named(stocked):
-    SpareKeeper(stocked.db).run()
+    SpareCopier(stocked.db).run()
     stocked.db.close()
     for path in (stocked.folder / DATABASE_NAME, spare.path_in(stocked.folder)):
         DAMAGE["zeroed"](path)

@@ -14,7 +14,7 @@ from edge.db import integrity
 from edge.db.database import Db
 from edge.system import first_run
 from edge.system.backup import repair
-from edge.system.backup.tasks import SpareKeeper
+from edge.system.backup.tasks import SpareCopier
 from tests.db.test_release_0_1_0 import FIXTURE, is_all_sold
 from tests.fleet.chain import run
 from tests.support import MENU, BackOffice, line, order, session
@@ -34,7 +34,7 @@ def busy_day(tmp_path_factory):
         tablet.upload("sessions", session("early"))
         till.upload("orders", order("early"))
         tablet.call("POST", "/v1/tickets", {"id": "a", "kind": "bill", "lines": []})
-    with mock.patch.object(SpareKeeper, "_copy_whole", return_value=False), box_on(folder) as box:
+    with mock.patch.object(SpareCopier, "_copy_whole", return_value=False), box_on(folder) as box:
         tablet, till, staff = (box.device(token_of(one)) for one in (tablet, till, staff))
         staff.put("/v1/tickets/1", done=True)
         tablet.upload("sessions", session("early", lines=[], revision=1))
@@ -136,7 +136,7 @@ def test_a_database_of_the_last_release_is_repaired_and_then_migrated(tmp_path):
 
 def test_changes_made_while_nothing_serves_reach_the_spare_copy(stocked):
     stolen, folder = stocked.pair("T1", "tablet"), stocked.folder
-    SpareKeeper(stocked.db).run()
+    SpareCopier(stocked.db).run()
     menu = stocked.file(MENU.replace("Price", "Price,Allergens").replace("12.00", "12.00,sesame"))
     stocked.db.close()
     run("device", "revoke", "T1", "--data", folder)
@@ -150,7 +150,7 @@ def test_a_spare_copy_with_no_room_to_be_renewed_still_follows_revocations(folde
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=2**20))
     with Db(folder) as db:  # a copy of another file, as after any repair
         stolen = (office := BackOffice(db, None)).pair("T2", "tablet")
-        (keeper := SpareKeeper(db)).run()
+        (keeper := SpareCopier(db)).run()
         office.pair("T1", "tablet")
         keeper.run()
     before = rows(folder, "devices")
@@ -162,7 +162,7 @@ def test_a_spare_copy_with_no_room_to_be_renewed_still_follows_revocations(folde
 def test_a_spare_copy_that_could_not_follow_revives_no_token_and_asks_for_a_review(stocked):
     stolen, folder = stocked.pair("T1", "tablet"), stocked.folder
     stocked.add_login("owner", "manager")
-    SpareKeeper(stocked.db).run()
+    SpareCopier(stocked.db).run()
     stocked.db.close()
     stale = (folder / "spare" / "maitre.db").read_bytes()
     run("device", "revoke", "T1", "--data", folder)

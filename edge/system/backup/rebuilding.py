@@ -10,7 +10,7 @@ from sqlite_utils import Database
 from edge.access import sql as access_sql
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.wording import counted
-from edge.db import Tx, changes, files, integrity, restaurant, revocations, tables
+from edge.db import Tx, changes, files, integrity, registry, restaurant, revocations, tables
 from edge.db.database import DATABASE_NAME, Db, too_new, too_old, translated
 from edge.db.schema import FIRST_RELEASED, migrations
 from edge.fleet.member import joining
@@ -27,8 +27,6 @@ REVIEW = (
     "The database was repaired, and its latest changes were lost. "
     "Review the devices, logins and allergens."
 )
-_SAFETY = (*spare.ACCESS, "restaurant", "menus")
-_RECORDS = ("sessions", "orders")
 
 
 class Losses(NamedTuple):
@@ -129,6 +127,10 @@ def _migrate(tx: sqlite3.Connection, to_format: int | None, damaged: Path) -> No
         migrations.apply(Database(tx, execute_plugins=False), stop_before=stop)
 
 
+def _sales_in(tx: sqlite3.Connection) -> list[str]:
+    return [table for table in tables.names(tx) if table in registry.lines_and_sales().values()]
+
+
 def _progress(tx: sqlite3.Connection) -> Tally:
     def last(column: str, table: str) -> int:
         return int(tx.execute(f"SELECT coalesce(max({column}), 0) FROM main.{table}").fetchone()[0])
@@ -136,7 +138,7 @@ def _progress(tx: sqlite3.Connection) -> Tally:
     revoked = []
     with suppress(sqlite3.OperationalError):  # formats before 9 keep none
         revoked = [mark for (mark,) in tx.execute("SELECT mark FROM main.revocations")]
-    serials = {table: last("serial", table) for table in _RECORDS}
+    serials = {table: last("serial", table) for table in _sales_in(tx)}
     return Tally(last("setup_version", "restaurant"), serials, revoked)
 
 
@@ -145,11 +147,11 @@ def _count_lost(
 ) -> tuple[int | None, bool]:
     """By a table's index, or else by its serials, of which each revision has used up one."""
     lost, is_exact = 0, True
-    for table in (table for table in _RECORDS if table in gaps):
+    for table in (table for table in _sales_in(tx) if table in gaps):
         kept = {serial for (serial,) in tx.execute(f"SELECT serial FROM main.{table}")}
         if (listed := gaps.rowids[table]) is not None:
             lost += len(listed - kept)
-        elif noted:
+        elif noted and table in noted.serials:
             last = max(noted.serials[table], max(kept, default=0))
             missing = set(range(copied.serials[table] + 1, last + 1)) - kept
             lost, is_exact = lost + len(missing), is_exact and not missing
@@ -159,7 +161,7 @@ def _count_lost(
 
 
 def _is_unsure(gaps: Gaps) -> bool:
-    return any(table in gaps for table in _SAFETY)
+    return any(table.name in gaps for table in registry.having(registry.SAFETY))
 
 
 def _make_safe(tx: Tx, gaps: Gaps, copied: Tally, noted: Tally | None) -> None:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.wording import notice
-from edge.db import files, integrity, read_only
+from edge.db import files, integrity, read_only, registry
 from edge.db.database import DATABASE_NAME, Damaged, Db, has_restaurant
 from edge.runtime import hang_detector
 from edge.system.backup import archive, spare, swapping
@@ -40,8 +40,8 @@ def _require_sound_setup(folder: Path) -> None:
     """So that nothing is served from a damaged menu, or to a revoked token."""
     if spare.path_in(folder).exists() and not read_only.is_so(folder):
         with Db(folder) as db, db.read() as tx:
-            for table in spare.SET_UP:
-                tx.execute(f"SELECT count(*) FROM {table} NOT INDEXED").fetchone()
+            for table in registry.having(registry.SAFETY, registry.SETUP):
+                tx.execute(f"SELECT count(*) FROM {table.name} NOT INDEXED").fetchone()
 
 
 def repair_database(folder: Path) -> None:

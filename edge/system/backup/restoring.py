@@ -9,15 +9,13 @@ from pathlib import Path
 from typing import Self
 
 from edge.access import sql as access_sql
-from edge.bills import sql as bills_sql
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.wording import Notice, notice
-from edge.db import Tx, changes, files, integrity, restaurant
+from edge.db import Tx, changes, files, integrity, registry, restaurant
 from edge.db.database import DATABASE_NAME, Db, WrongFormat, has_restaurant
 from edge.experiments import sql as experiments_sql
 from edge.fleet.member import joining
 from edge.fleet.office.database import COLLECT_LOCK
-from edge.reviews import sql as reviews_sql
 from edge.sales.sql import outbox
 from edge.suggesting import sql as suggesting_sql
 from edge.system import authority, to_review
@@ -204,9 +202,8 @@ def start_as_new_store(tx: Tx) -> None:
     joining.forget_fleet(tx)
     outbox.disown_history(tx)
     access_sql.retire_devices(tx)
-    access_sql.remove_logins(tx)
-    bills_sql.remove_all(tx)
-    reviews_sql.remove_all(tx)  # what was said of another restaurant
+    for table in reversed(registry.having(registry.EMPTY)):
+        tx.execute(f"DELETE FROM {table.name}")
     restaurant.renew(tx, secrets.token_bytes(32))
     experiments_sql.start_both_anew(tx)
 

@@ -14,21 +14,13 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from edge.db import Tx, files, integrity, tables
+from edge.db import Tx, files, integrity, registry, tables
 from edge.db.database import DATABASE_NAME, Db, translated
+from edge.db.registry import Kind, Table
 from edge.db.schema import FIRST_RELEASED
 from edge.sales.sql import sales
 
 FOLDER = "spare"
-
-ACCESS = ("devices", "logins", "sign_ins", "revocations")
-SET_UP = (
-    *ACCESS,
-    *("restaurant", "items", "menus", "photos", "periods", "stops", "models"),
-    *("quotes", "reviews", "neighbours", "fleet_notes", "menu_files"),
-)
-# These are large and never updated, so only one column is compared.
-_ONLY_ADDED_TO = {"menus": "digest", "photos": "id", "menu_files": "menu", "revocations": "mark"}
 
 
 class State(NamedTuple):
@@ -78,21 +70,25 @@ def copy_whole(db: Db) -> None:
 def copy_setup(db: Db) -> None:
     with _following(db) as (original, copy):
         thinned = copy.execute("SELECT thinned_until FROM restaurant").fetchone()
-        for table in SET_UP:
-            _match(original, copy, table, _ONLY_ADDED_TO.get(table, "*"))
+        for table in registry.having(Kind.SAFETY, Kind.SETUP):
+            _match(original, copy, table)
         copy.execute("UPDATE restaurant SET thinned_until = ?", thinned)
 
 
-def tickets_state(tx: Tx) -> tuple[int, ...]:
-    """It changes when a ticket comes, is ticked off or is put back."""
-    sql = """SELECT coalesce(max(serial), 0) FROM tickets
-             UNION ALL SELECT serial FROM tickets WHERE done_at IS NULL"""
-    return tuple(row[0] for row in tx.execute(sql))
+def queues_state(tx: Tx) -> tuple[tuple[int, ...], ...]:
+    """It changes when a row, such as a ticket, comes, is ticked off or is put back."""
+    queries = (
+        f"""SELECT coalesce(max(rowid), 0) FROM {table.name}
+            UNION ALL SELECT rowid FROM {table.name} WHERE {table.done_column} IS NULL"""
+        for table in registry.having(Kind.QUEUE)
+    )
+    return tuple(tuple(row[0] for row in tx.execute(sql)) for sql in queries)
 
 
-def copy_tickets(db: Db) -> None:
+def copy_queues(db: Db) -> None:
     with _following(db) as (original, copy):
-        _match(original, copy, "tickets", "done_at")
+        for table in registry.having(Kind.QUEUE):
+            _match(original, copy, table)
 
 
 def upgrade(folder: Path) -> None:
@@ -115,16 +111,17 @@ def _following(db: Db) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]
         yield tx.conn, copy
 
 
-def _match(original: sqlite3.Connection, copy: sqlite3.Connection, table: str, by: str) -> None:
-    """Only rows that differ in the columns `by` are written."""
-    sql = f"SELECT rowid, {by} FROM {table}"
-    ours, theirs = ({*map(tuple, side.execute(sql))} for side in (original, copy))
-    if table not in _ONLY_ADDED_TO:
-        copy.executemany(f"DELETE FROM {table} WHERE rowid = ?", [row[:1] for row in theirs - ours])
-    columns = tables.columns(copy, table)
-    for place, *_ in ours - theirs:
-        sql = f"SELECT {tables.listed(columns)} FROM {table} WHERE rowid = ?"
-        copy.execute(tables.replacing(table, columns), original.execute(sql, [place]).fetchone())
+def _match(original: sqlite3.Connection, copy: sqlite3.Connection, table: Table) -> None:
+    """Only rows that differ are written."""
+    name, key, columns = table.name, tables.key(copy, table.name), tables.columns(copy, table.name)
+    sql = f"SELECT {tables.listed(key)}, {table.identified_by or table.done_column or '*'}"
+    ours, theirs = ({*map(tuple, side.execute(f"{sql} FROM {name}"))} for side in (original, copy))
+    row_of = f"FROM {name} WHERE ({tables.listed(key)}) = ({', '.join('?' * len(key))})"
+    if not table.identified_by:
+        copy.executemany(f"DELETE {row_of}", [row[: len(key)] for row in theirs - ours])
+    for row in ours - theirs:
+        whole = original.execute(f"SELECT {tables.listed(columns)} {row_of}", row[: len(key)])
+        copy.execute(tables.replacing(name, columns), whole.fetchone())
 
 
 def _alone(folder: Path) -> AbstractContextManager[None]:

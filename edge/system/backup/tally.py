@@ -10,8 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from edge.db import Tx, restaurant, revocations
-from edge.sales.sql import sales
+from edge.db import Tx, registry, restaurant, revocations
 
 _NAME, _BYTES = "tally", 4096
 _MOST_REVOCATIONS = 140
@@ -19,15 +18,14 @@ _MOST_REVOCATIONS = 140
 
 class Tally(msgspec.Struct, frozen=True):
     setup_version: int
-    serials: dict[str, int]  # the last of `sessions` and of `orders`
+    serials: dict[str, int]  # the last of each table of sales
     revoked: list[bytes]
 
 
 def of(tx: Tx) -> Tally:
-    serials = {
-        "sessions": sales.last_serial(tx, "session"),
-        "orders": sales.last_serial(tx, "order"),
-    }
+    last = "SELECT coalesce(max(serial), 0) FROM {}"
+    sales = registry.lines_and_sales().values()
+    serials = {table: tx.execute(last.format(table)).fetchone()[0] for table in sales}
     return Tally(restaurant.setup_version(tx), serials, revocations.latest(tx, _MOST_REVOCATIONS))
 
 

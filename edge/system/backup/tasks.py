@@ -15,7 +15,7 @@ RENEW_AFTER_S = 24 * 3600  # if anything was sold
 _SHORTEST_WAIT_S = 600
 _GROWTH = 0.25  # or once the history has grown by this share
 _RETRY_S = 30
-_TICKETS_WAIT_S = 2
+_QUEUES_WAIT_S = 2
 _QUICK_BYTES = 16 * 2**20
 _ROOM_LEFT_BYTES = 16 * 2**20
 
@@ -24,18 +24,18 @@ def follow_once(folder: Path) -> None:
     """For a command that has written. An appliance that serves copies its changes by itself."""
     if not is_served(folder):
         with Db(folder) as db:
-            SpareKeeper(db).follow()
+            SpareCopier(db).follow()
 
 
-class SpareKeeper:
+class SpareCopier:
     def __init__(self, db: Db) -> None:
         self._db, self._path = db, spare.path_in(db.folder)
         self._kept: spare.State | None = None
         self._copied_at, self._tried_at = time.monotonic(), -float(_RETRY_S)
         self._setup_version: int | None = None
         self._tallied: spare.State | None = None
-        self._tickets: tuple[int, ...] | None = None
-        self._tickets_at = -float(_TICKETS_WAIT_S)
+        self._queues: object = None
+        self._queues_at = -float(_QUEUES_WAIT_S)
 
     def run(self, is_last: bool = False) -> None:
         """`is_last` is for a clean stop, which a small database can afford to end with a copy."""
@@ -52,7 +52,7 @@ class SpareKeeper:
             self._setup_version = now.setup_version
 
     def follow(self, is_last: bool = False) -> tuple[spare.State, spare.State | None]:
-        """The set-up and the tickets. Gives the database's state, and the copy's if usable."""
+        """The set-up and the queues. Gives the database's state, and the copy's if usable."""
         now = spare.state_of_original(self._db)
         kept, self._kept = self._kept or spare.state(self._db.folder), None
         if not kept or kept.secret != now.secret or kept.format > now.format:
@@ -64,7 +64,7 @@ class SpareKeeper:
                     spare.upgrade(self._db.folder)
             if kept._replace(file=now.file, records=now.records) != now:
                 spare.copy_setup(self._db)
-            self._follow_tickets(is_last)
+            self._follow_queues(is_last)
         except Damaged:
             return now, None
         # Had anything above failed, the copy would be looked at afresh.
@@ -77,13 +77,13 @@ class SpareKeeper:
                 tally.write(self._path.parent, tally.of(tx))
             self._tallied = now
 
-    def _follow_tickets(self, is_last: bool) -> None:
-        if is_last or time.monotonic() - self._tickets_at >= _TICKETS_WAIT_S:
+    def _follow_queues(self, is_last: bool) -> None:
+        if is_last or time.monotonic() - self._queues_at >= _QUEUES_WAIT_S:
             with self._db.read() as tx:
-                tickets = spare.tickets_state(tx)
-            if tickets != self._tickets:
-                spare.copy_tickets(self._db)
-                self._tickets, self._tickets_at = tickets, time.monotonic()
+                queues = spare.queues_state(tx)
+            if queues != self._queues:
+                spare.copy_queues(self._db)
+                self._queues, self._queues_at = queues, time.monotonic()
 
     def _is_due(self, kept: spare.State, now: spare.State, is_last: bool) -> bool:
         if not (more := now.records - kept.records):
@@ -119,3 +119,6 @@ class SpareKeeper:
                 files.write_durably(copies / path.name, path.read_bytes())
         for copy in set(copies.iterdir()) - {copies / path.name for path in wanted}:
             copy.unlink()
+
+
+SpareKeeper = SpareCopier

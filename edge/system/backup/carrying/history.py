@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from edge.db import Tx, values
+from edge.db import Tx, registry, values
+from edge.db.registry import Restore
 from edge.sales.model.uploads import Revisions
 from edge.sales.sql import sales
 from edge.system.backup.carrying.ids import Ids, add
 
-_LOGS = ("refused", "changes")
 _GROWING = ("sessions", "sequences", "cars")
 _CARS_IN_LANES = 200  # which may yet be offered more
 _BOOKKEEPING = ("serial", "device", "since")
@@ -33,21 +33,28 @@ class History:
         for table in _GROWING:
             sql = f"SELECT coalesce(max(rowid), 0) FROM {table}"
             self._seen[table] = live.execute(sql).fetchone()[0]
-        for row in live.execute("SELECT * FROM photos"):
-            values.insert(tx, "photos", dict(row), "IGNORE")
+        for entry in registry.having(Restore.UNION):
+            if entry.identified_by:  # large, and no row changes before the finish
+                self._copy(live, tx, entry.name, "IGNORE")
 
     def finish(self, live: Tx, tx: Tx) -> None:
         """After the last `run`."""
         self._carry_superseded(live, tx)
-        for table in _LOGS:
-            self._carry_log(live, tx, table)
-        for row in live.execute("SELECT * FROM stops"):
-            values.insert(tx, "stops", self.ids.row(tx, "stops", row), "IGNORE")
-        readings = live.execute("SELECT * FROM weather")
-        tx.conn.executemany("INSERT OR IGNORE INTO weather VALUES (?, ?, ?)", readings)
-        tx.execute("DELETE FROM tickets")  # the staff's screens know the live ones' serials
-        for row in live.execute("SELECT * FROM tickets"):
-            values.insert(tx, "tickets", self.ids.row(tx, "tickets", row))
+        for table in registry.TABLES:
+            match table.restore:
+                case Restore.LOG:
+                    self._carry_log(live, tx, table.name)
+                case Restore.UNION if not table.identified_by:
+                    self._copy(live, tx, table.name, "IGNORE")
+                case Restore.LIVE:
+                    tx.execute(f"DELETE FROM {table.name}")
+                    self._copy(live, tx, table.name, "ABORT")
+
+    def _copy(self, live: Tx, tx: Tx, table: str, on_conflict: str) -> None:
+        rows = live.execute(f"SELECT * FROM {table}")
+        places = ", ".join(f":{column[0]}" for column in rows.description)
+        sql = f"INSERT OR {on_conflict} INTO {table} VALUES ({places})"
+        tx.conn.executemany(sql, (self.ids.row(tx, table, row) for row in rows))
 
     def _carry_cars(self, live: Tx, tx: Tx, after: int) -> None:
         find = "SELECT serial FROM cars WHERE number = :number AND business_day = :business_day"

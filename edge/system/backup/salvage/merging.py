@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from edge.db import tables, values
+from edge.db import registry, tables, values
 from edge.system.backup.salvage.pages import Cell
 from edge.system.backup.salvage.reading import MIGRATIONS, DamagedFile, Shape
 
-LINES = {"session_lines": "sessions", "order_lines": "orders"}
+LINES = registry.lines_and_sales()
 
 
 @dataclass
@@ -59,7 +59,7 @@ def _is_sound(old: sqlite3.Connection, copy: sqlite3.Connection, table: str) -> 
 
 
 def _merge_pages(copy: sqlite3.Connection, damaged: DamagedFile, table: str, gaps: Gaps) -> None:
-    shape, key = damaged.shapes[table], _key(copy, table)
+    shape, key = damaged.shapes[table], tables.listed(tables.key(copy, table))
     # With the same types, or a comparison with the copy's rows could not use the key.
     types = dict(copy.execute("SELECT name, type FROM pragma_table_info(?, 'main')", [table]))
     named = ", ".join(f"[{name}] {types.get(name, 'INTEGER')}" for name in shape.columns)
@@ -83,10 +83,10 @@ def _merge_pages(copy: sqlite3.Connection, damaged: DamagedFile, table: str, gap
 def _match(copy: sqlite3.Connection, table: str, source: str, is_whole: bool) -> None:
     """Only rows that differ are written."""
     columns = tables.columns(copy, table)
-    key = _key(copy, table).split(", ")
+    key = tables.key(copy, table)
 
     def same(names: list[str]) -> str:
-        return " AND ".join(f"ours.{name} IS theirs.{name}" for name in names)
+        return " AND ".join(f"ours.[{name}] IS theirs.[{name}]" for name in names)
 
     if is_whole:
         copy.execute(
@@ -96,14 +96,8 @@ def _match(copy: sqlite3.Connection, table: str, source: str, is_whole: bool) ->
     named = tables.listed(columns)
     copy.execute(
         f"""REPLACE INTO main.{table} ({named}) SELECT {named} FROM {source} AS theirs
-            WHERE NOT EXISTS (SELECT 1 FROM main.{table} AS ours WHERE {same(named.split(", "))})"""
+            WHERE NOT EXISTS (SELECT 1 FROM main.{table} AS ours WHERE {same(columns)})"""
     )
-
-
-def _key(copy: sqlite3.Connection, table: str) -> str:
-    sql = "SELECT name FROM pragma_table_info(?, 'main') WHERE pk ORDER BY pk"
-    named = [row[0] for row in copy.execute(sql, [table])]
-    return tables.listed(["rowid"] if tables.has_rowid(copy, table) else named)
 
 
 def _whose_lines(copy: sqlite3.Connection, fitting: list[Shape], cells: list[Cell]) -> Shape | None:
