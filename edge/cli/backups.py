@@ -12,8 +12,7 @@ from typing import IO
 import click
 
 from edge.access import sql as access_sql
-from edge.cli import options
-from edge.cli.jobs import _show_progress
+from edge.cli import jobs, options
 from edge.cli.messages import worded
 from edge.core.errors import BadInput
 from edge.core.wording import Notice, counted, printable
@@ -22,7 +21,6 @@ from edge.db.database import Db
 from edge.importing.menu.summaries import menu_size
 from edge.menu.sql import menus
 from edge.reports.status import status
-from edge.runtime import jobs
 from edge.sales.sql import sales
 from edge.system.backup import archive, restoring, sealing, taking
 from edge.system.backup import recovery_key as keys
@@ -50,10 +48,7 @@ def backup(out: Path | None, places: list[Path], keep: int, folder: Path) -> Non
     options.require_writable(out, "--out")
     archive.require_databases(folder)
     work = partial(taking.back_up, folder, out, places, keep, keys.current(folder))
-    job, error = jobs.run(folder, "Making a backup", options.account(), work, _show_progress)
-    _show_outcome(folder, job.result)
-    if error:
-        raise error
+    jobs.perform(folder, "Making a backup", work, partial(_show_outcome, folder))
     if out:
         _give_to_whoever_ran_sudo(out)
 

@@ -25,7 +25,7 @@ with Db(Path(sys.argv[1])) as store, store.write() as db:
 
 
 @pytest.fixture
-def store(office):
+def db(office):
     with office.db.write() as tx:
         tx.execute("CREATE TABLE notes (text)")
     return office.db

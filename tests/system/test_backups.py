@@ -375,13 +375,12 @@ def test_a_shelf_gives_its_newest_sound_backup(lived_in, shelf, tmp_path):
     assert f"{sound} is sound" in done.stdout
 
 
-def test_a_download_is_a_whole_backup_and_is_noted(lived_in, tmp_path):
+def test_a_download_is_a_whole_backup(lived_in, tmp_path):
     with taking.download_file(folder := lived_in.folder) as file:
-        (ready,) = taking.write_download(folder, file.fileno(), recovery_key.current(folder), "sam")
+        (ready,) = taking.write_download(folder, file.fileno(), recovery_key.current(folder))
         (path := tmp_path / "download.zip").write_bytes(file.read())
     restore(path, tmp_path / "new")
     assert (ready.code, held_in(tmp_path / "new")) == ("download_ready", status(lived_in.db))
-    assert lived_in.rows("SELECT who, what FROM changes")[-1] == ("sam", "Downloaded a backup.")
 
 
 def test_a_missing_disk_is_an_error_and_the_other_gets_its_backup(lived_in, shelf, tmp_path):

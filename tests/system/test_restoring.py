@@ -11,7 +11,7 @@ import pytest
 from edge.core.settings import now
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
-from edge.system.backup import swapping
+from edge.system.backup import swapping, taking
 from tests.fleet.chain import run
 from tests.support import MEALS, MENU, PASSWORD, eventually, line, order, session
 from tests.system.boxes import box_on, pages_of, token_of, zero
@@ -28,8 +28,8 @@ def folder(stocked):
 
 
 def back_up(folder, name="backup.zip"):
-    run("backup", "--out", folder.with_name(name), "--data", folder)
-    return folder.with_name(name)
+    """Not by the command, which forks, and so must not run beside an appliance's threads."""
+    return taking.to_file(folder, folder.with_name(name)).path
 
 
 def restore(source, folder):

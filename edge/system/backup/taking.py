@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 from edge.core.errors import BadInput, MaitreError, NeedsRepair, TryAgain
 from edge.core.settings import now
 from edge.core.wording import Notice, notice
-from edge.db import changes, files, read_only, restaurant
+from edge.db import files, read_only, restaurant
 from edge.db.database import Db, has_restaurant
 from edge.experiments.model.assignment import keyed_hash
 from edge.system.backup import archive, recovery_key, retention, sealing
@@ -117,13 +117,12 @@ def download_file(folder: Path) -> IO[bytes]:
     return tempfile.TemporaryFile(dir=_room_for(folder))
 
 
-def write_download(folder: Path, descriptor: int, key: str, who: str) -> Iterator[Notice]:
+def write_download(folder: Path, descriptor: int, key: str) -> Iterator[Notice]:
     """A job's work, into a file that it has inherited, which is then ready to be read."""
     with open(descriptor, "wb", closefd=False) as file, files.scratch(_room_for(folder)) as scratch:
         archive.write(folder, file, scratch, key)
         mb = file.tell() / 1e6
         file.seek(0)
-    _note(folder, downloaded_by=who)
     yield notice("download_ready", "The backup is ready ({mb:,.1f} MB).", mb=mb)
 
 
@@ -162,13 +161,11 @@ def _left_unsealed(path: Path, why: Notice) -> Notice:
     )
 
 
-def _note(folder: Path, downloaded_by: str | None = None) -> None:
+def _note(folder: Path) -> None:
     """A full card is when a backup matters most, so failing to note it is no failure."""
     if has_restaurant(folder):
         with suppress(TryAgain, OSError), Db(folder) as db, db.write(_NOTE_WAIT_S) as tx:
-            restaurant.set_backed_up_at(tx, moment := restaurant.corrected_now(tx))
-            if downloaded_by:
-                changes.log(tx, moment, downloaded_by, "Downloaded a backup.")
+            restaurant.set_backed_up_at(tx, restaurant.corrected_now(tx))
 
 
 def is_apart(place: Path, folder: Path) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from edge.db import Tx, restaurant, revocations, values
 from edge.db.database import Db
 from edge.sales.booking import deciding, drafts
-from edge.sales.booking.book import Book, Outcome, by_source
+from edge.sales.booking.book import Book, BookingResult, by_source
 from edge.sales.booking.bulk import Bulk, undo_import
 from edge.sales.booking.comparing import says_the_same
 from edge.sales.booking.deciding import Decision
@@ -61,7 +61,7 @@ def _carry_upload(book: Book, upload: Copy) -> bool:
                 book.revise(booked, known, replace(upload, order=order))
             return upload.revision > known.revision
     (plan,) = Matcher(book.settings).plans(book.tx, [upload])
-    return book.add(plan) is not Outcome.KNOWN
+    return book.add(plan) is not BookingResult.KNOWN
 
 
 def _carry_correction(book: Book, row: Copy) -> bool:
