@@ -151,6 +151,7 @@ def readers(stocked, appliance):
 
 
 @pytest.mark.parametrize("name", [*TABLES, "sessions", "export"])
+@pytest.mark.slow
 def test_an_importer_reads_a_spoilt_table_or_says_why_not(readers, name):
     read, table = readers[name]
     assert read(table)

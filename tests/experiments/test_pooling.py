@@ -43,6 +43,7 @@ def test_many_stores_prove_what_one_cannot():
     assert found.percent.low < 3 < found.percent.high
 
 
+@pytest.mark.slow
 def test_thousands_of_tiny_strata_name_no_false_winner():
     dice = np.random.default_rng(3)
     found = pooled([store(dice, 1000, 8, 2) for _ in range(20_000)])

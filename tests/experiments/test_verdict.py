@@ -32,6 +32,7 @@ def looks(trade, seed):
     return [Trial(PERIOD, first_rows(whole, 100 * day)) for day in range(1, 31)]
 
 
+@pytest.mark.slow
 def test_identical_arms_checked_daily_stay_within_five_percent():
     def fooled(seed):
         findings = {

@@ -25,6 +25,7 @@ def alike_dishes(habit):
     ("habit", "first_to_last", "first_to_middle"),
     [("indifferent", 1, 1), ("first-slot", 1.4, 1.4**0.5), ("edges", 1, 2), ("scrolling", 11, 3.3)],
 )
+@pytest.mark.slow
 def test_position_pulls_by_the_stated_amount(habit, first_to_last, first_to_middle):
     world, dice = alike_dishes(habit), random.Random(0)
     sold = Counter(i for _ in range(3000) for i in world.party([ITEMS], "lunch", dice).items)
@@ -42,6 +43,7 @@ def test_regulars_dilute_the_effect_of_position():
 
 
 @pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.slow
 def test_parties_bear_out_what_the_world_says_of_an_order(habit):
     menu, world, dice = invented_menu(0, 3, 5), World(HABITS[habit]), random.Random(0)
     order, truth = as_shown(menu, menu.owners_ranking), truth_of(world, menu)

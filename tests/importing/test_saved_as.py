@@ -77,6 +77,7 @@ def read(content):
     mark=st.sampled_from(["", "\ufeff"]),
     gaps=st.booleans(),
 )
+@pytest.mark.slow
 def test_any_mix_of_ordinary_ways_reads_as_the_clean_file(
     separator, price, date, quantity, number, case, pad, above, below, columns, ending, mark, gaps
 ):

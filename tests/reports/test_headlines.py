@@ -50,6 +50,7 @@ def said_alike(manager, office, surface="menu"):
     return headline
 
 
+@pytest.mark.slow
 def test_days_under_the_owners_switch_are_not_taken_for_closed_ones(
     tablet, manager, owner, stocked
 ):
@@ -113,6 +114,7 @@ def test_a_void_record_is_in_no_verdict(tablet, board, manager, owner, stocked):
         assert (found["count"], found["unmatched"]) == (2, 0)
 
 
+@pytest.mark.slow
 def test_a_stop_ends_once_the_records_behind_it_are_void(tablet, manager, owner, stocked):
     manager.put("/v1/experiments/menu", arms={"owner": 1, "choice": 1})
     serve(tablet, stocked, [3], 110, lift=0.7)

@@ -55,6 +55,7 @@ def test_a_new_restaurant_has_the_default_arms_and_nothing_to_say_yet(tmp_path):
     assert "no period 9" in maitre("report", "--period", 9, "--data", tmp_path, check=False).stderr
 
 
+@pytest.mark.slow
 def test_a_winner_is_named_priced_and_offered_more_sessions(tablet, manager, stocked):
     manager.put(
         "/v1/experiments/menu", arms={"owner": 3, "correlation": 2, "choice": 5}, max_move=9
@@ -102,6 +103,7 @@ def test_refunds_reach_the_verdict(tablet, manager, stocked):
     )
 
 
+@pytest.mark.slow
 def test_a_harmful_arm_falls_back_says_so_and_stays_stopped(tablet, manager, stocked, start):
     arms = {"owner": 1, "choice": 1}
     manager.put("/v1/experiments/menu", arms=arms)

@@ -48,12 +48,14 @@ UNLIKE_ANY_WORLD = {
 
 
 @pytest.mark.parametrize("habit", [*list(HABITS)[1:], *UNLIKE_ANY_WORLD])
+@pytest.mark.slow
 def test_it_finds_most_of_the_gain_wherever_guests_look(habit):
     room, _ = learned((HABITS | UNLIKE_ANY_WORLD)[habit], 600)
     assert share_of_gain(room) > 0.65
 
 
 @pytest.mark.parametrize("target", [t for t in Target if t is not Target.TAB_VALUE])
+@pytest.mark.slow
 def test_it_learns_every_other_target(target):
     room, _ = learned(HABITS["scrolling"], 1200, target, invented_menu(SEED, 3, 6))
     assert share_of_gain(room, target) > 0.5
@@ -68,6 +70,7 @@ def test_minimising_turns_the_order_round():
     assert room.gain(Target.TAB_VALUE, 1)[0] < -0.01
 
 
+@pytest.mark.slow
 def test_where_position_does_not_matter_dishes_mostly_stay_home_or_go_back_there():
     def at_home(seed):
         _, policy = learned(World(HABITS["indifferent"], seed), 600)
@@ -93,6 +96,7 @@ def test_without_news_no_dish_moves():
     assert policy.moves[-2:] == [0, 0]
 
 
+@pytest.mark.slow
 def test_attention_is_recovered_though_the_order_follows_appeal():
     _, policy = learned(HABITS["first-slot"], 1000)
     attention, factors = policy.choice.beliefs.attention.in_category(7)
@@ -134,6 +138,7 @@ def test_the_limit_on_moves_holds_for_trials_too_and_is_given_as_a_reason():
     assert any("limit on moves" in p.reason for p in reasons(policy.plans["dinner"]).values())
 
 
+@pytest.mark.slow
 def test_till_history_gives_a_head_start():
     def reached(scenario):
         return sum(run((replace(scenario, sessions=50), "edges", s))[0][0] for s in (50, 51, 52))
@@ -148,6 +153,7 @@ def test_a_dish_is_judged_from_its_first_sale_unless_it_is_simply_rare():
     assert prior.mean[old] - prior.mean[recent] < math.log(2)
 
 
+@pytest.mark.slow
 def test_it_recovers_from_a_change_of_taste():
     room, _ = learned(HABITS["edges"], 300)
     room.world.tastes.drift(kept=-1)
@@ -156,10 +162,12 @@ def test_it_recovers_from_a_change_of_taste():
     assert shaken < 0.8 < share_of_gain(room)
 
 
+@pytest.mark.slow
 def test_a_strong_new_dish_is_found():
     assert new_dish(("scrolling", SEED)) < 400
 
 
+@pytest.mark.slow
 def test_a_weak_new_dish_gets_its_chance_and_then_gives_way():
     first = MENU.categories[0]
     cheap = Item("newcomer", "", 100)

@@ -55,6 +55,7 @@ def usual_order(tablet):
     return list(max(orders, key=orders.count))
 
 
+@pytest.mark.slow
 def test_simulated_tablets_teach_a_real_server():
     shares = list(shares_of_gain(invented_menu(50, 8, 7), World(HABITS["edges"], 50), 500, 50))
     assert fmean(shares[-100:]) > 0.6
@@ -84,6 +85,7 @@ def test_a_restart_serves_the_standing_order_before_it_has_learned_again(
     assert start().device("tablet").poll("new")[1]["mains"] == before != MAINS
 
 
+@pytest.mark.slow
 def test_it_learns_from_other_arms_but_lends_correlation_only_its_shuffled_sessions(
     tablet, manager, stocked
 ):
@@ -104,6 +106,7 @@ def test_voided_sessions_are_unlearned(tablet, manager):
     assert manager.get("/v1/placements")["shuffled_share"] == 1
 
 
+@pytest.mark.slow
 def test_a_hidden_dish_is_not_taken_for_an_unloved_one(appliance, tablet):
     def share_of_appeal():
         appeal = appliance.choice_learner.plan().lineups[0].appeal

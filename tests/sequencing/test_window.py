@@ -58,6 +58,7 @@ def assert_matches_references(window, sessions, target):
 
 @settings(max_examples=150)
 @given(st.lists(events, min_size=8, max_size=60), st.integers(2, 30), st.integers(0, 60))
+@pytest.mark.slow
 def test_coefficients_match_scipy_and_a_pair_count(history, capacity, first_asked):
     window, kept = Window(DISHES, capacity), {}
     for step, (key, positions, outcome) in enumerate(history):
@@ -74,6 +75,7 @@ def test_coefficients_match_scipy_and_a_pair_count(history, capacity, first_aske
         assert_matches_references(window, kept.values(), target)
 
 
+@pytest.mark.slow
 def test_nothing_drifts_after_huge_tabs_have_passed_through():
     random, window, sessions = np.random.default_rng(0), Window(DISHES, 300), []
     for number in range(2000):
