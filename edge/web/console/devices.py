@@ -45,7 +45,9 @@ def invite(context: RequestContext, form: NewDevice) -> str:
     paired = context.appliance.access.current.devices.values()
     if not form.again and any(device.name == name for device in paired):
         raise BadInput(
-            "paired_already", "{name} is paired already. Tick the box to replace it, or use another name.", name=name
+            "paired_already",
+            "{name} is paired already. Tick the box to replace it, or use another name.",
+            name=name,
         )
     role = Role.TABLET if form.use is Use.TABLET else Role.BOARD
     page = "/tablet" if form.use is Use.TABLET else f"/{form.use}?lane={form.lane}"

@@ -10,9 +10,9 @@ from edge.core.errors import BadInput, Outdated
 from edge.importing.menu.summaries import lost_allergens, menu_checks, menu_size
 from edge.importing.staging import Staging
 from edge.importing.tabular.options import DecimalMark, Options
-from edge.web.console.messages import sentence
 from edge.menu.model.merge import Answer
 from edge.web.console.browser import see
+from edge.web.console.messages import sentence
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
 
@@ -48,7 +48,8 @@ class Upload(Struct):
             raise BadInput("unlisted_encoding", "Choose one of the listed encodings.")
         columns = [(name, given) for name in COLUMNS if (given := getattr(self, name))]
         columns += [("allergens", "")] * self.skip_allergens
-        return Options(self.encoding, self.sheet, self.no_header, tuple(columns), self.location, self.decimal_mark)
+        layout = self.sheet, self.no_header, tuple(columns)
+        return Options(self.encoding, *layout, self.location, self.decimal_mark)
 
 
 @route("GET", "/console/menu/upload", Role.MANAGER)

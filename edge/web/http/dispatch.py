@@ -18,12 +18,26 @@ from werkzeug.routing import Map, RequestRedirect, Rule
 from edge.app.site import Site
 from edge.core import limits
 from edge.web.console import browser
-from edge.web.http import failures, metrics, security
+from edge.web.http import failures, metrics
 from edge.web.http.answers import Answer, answer_with
 from edge.web.http.rate_limiter import RateLimiter
 from edge.web.http.routes import API_PATHS, ROUTES, RequestContext, Route
 
 _STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+    "connect-src 'self'; worker-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'"
+)
+_NO_SNIFFING = "X-Content-Type-Options", "nosniff"
+# Another site is never allowed the console.
+_FOR_PAGES = _NO_SNIFFING, ("Content-Security-Policy", _POLICY), ("Referrer-Policy", "same-origin")
+_FOR_ALLOWED_ORIGINS = {
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, If-None-Match",
+    "Access-Control-Allow-Methods": "GET, POST, PUT, PATCH, DELETE",
+    "Access-Control-Expose-Headers": "ETag, Retry-After",
+    "Access-Control-Max-Age": "600",
+}
 
 
 class _Request(Request):
@@ -50,9 +64,9 @@ class Dispatcher:
                 answer = failures.answer_to(error, as_page=not is_api and browser.wants_a_page())
             body, status, headers = answer
             if is_api:
-                headers += security.for_the_api(environ.get("HTTP_ORIGIN"), self._site.origins)
+                headers += self._api_headers(environ.get("HTTP_ORIGIN"))
             else:
-                headers += [*security.FOR_PAGES, *browser.cookie_headers()]
+                headers += [*_FOR_PAGES, *browser.cookie_headers()]
             rule = call or flask.request.url_rule
         if isinstance(body, bytes):
             headers.append(("Content-Length", str(len(body))))
@@ -85,6 +99,14 @@ class Dispatcher:
             roles = " or ".join(call.roles)
             raise Forbidden(f"this call needs the role {roles}, and this token's is {device.role}")
         return RequestContext(appliance, device)
+
+    def _api_headers(self, origin: str | None) -> list[tuple[str, str]]:
+        """Another site is never allowed the browser's cookies."""
+        allowed = self._site.origins
+        headers = [_NO_SNIFFING, ("Vary", "Origin")] if allowed else [_NO_SNIFFING]
+        if origin and origin in allowed:
+            headers += [*_FOR_ALLOWED_ORIGINS.items(), ("Access-Control-Allow-Origin", origin)]
+        return headers
 
     def _ask_flask(self) -> Answer:
         try:

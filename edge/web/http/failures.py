@@ -24,6 +24,7 @@ CODES = {
     500: "internal",
     503: "try_again",
 }
+_STATUSES = (Malformed, 400), (NotFound, 404), (BadInput, 422), (SlowDown, 429), (NotSetUp, 503)
 _FIELDS = {400: "body", 401: "Authorization", 403: "Authorization", 404: "path", 405: "method"}
 _HEADERS = {401: [("WWW-Authenticate", "Bearer")], 503: [("Retry-After", "2")]}
 _FOR_PEOPLE = {
@@ -49,9 +50,8 @@ class Failure(msgspec.Struct):
 def answer_to(error: Exception, as_page: bool) -> Answer:
     status, message, field = _explain(error)
     if as_page:
-        page = render_template(
-            "failure.html", status=status, message=_for_people(error, status) or message
-        )
+        text = _for_people(error, status) or message
+        page = render_template("failure.html", status=status, message=text)
         answer = Answer(page.encode(), status, [("Content-Type", "text/html; charset=utf-8")])
     else:
         answer = as_json(Failure(Problem(CODES.get(status, "failed"), message, field)), status)
@@ -70,16 +70,8 @@ def _for_people(error: Exception, status: int) -> str | None:
 
 def _explain(error: Exception) -> tuple[int, str, str | None]:
     match error:
-        case Malformed():
-            return 400, str(error), error.field
-        case NotFound():
-            return 404, str(error), error.field
-        case BadInput():
-            return 422, str(error), error.field
-        case SlowDown():
-            return 429, str(error), None
-        case NotSetUp():
-            return 503, str(error), None
+        case MaitreError() if statuses := [s for kind, s in _STATUSES if isinstance(error, kind)]:
+            return statuses[0], str(error), error.field
         case MaitreError():
             log.error("%s", error)
             return 503, "the appliance cannot use its database now; send this again later", None

@@ -107,7 +107,8 @@ class Route:
             inputs["request"] = request
         if self.pool is None:
             return self.view(context, **inputs)
-        return self.pool.run(copy_context().run, self.view, context, **inputs)
+        variables = copy_context()  # Flask keeps its request in them
+        return self.pool.run(lambda: variables.run(self.view, context, **inputs))
 
 
 ROUTES: list[Route] = []
