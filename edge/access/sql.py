@@ -87,10 +87,6 @@ def remove_login(tx: Tx, name: str) -> None:
     _changed(tx)
 
 
-def remove_logins(tx: Tx) -> None:
-    tx.execute("DELETE FROM logins")
-
-
 def all_logins(tx: Tx) -> list[Login]:
     rows = tx.execute("SELECT name, role FROM logins ORDER BY role, name")
     return [Login(name, Role(role)) for name, role in rows]

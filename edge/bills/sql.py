@@ -110,10 +110,6 @@ def move_times(tx: Tx, after: int, start: datetime, end: datetime, by: timedelta
         )
 
 
-def remove_all(tx: Tx) -> None:
-    tx.execute("DELETE FROM tickets")
-
-
 def last_serial(tx: Tx) -> int:
     return int(tx.execute("SELECT coalesce(max(serial), 0) FROM tickets").fetchone()[0])
 

@@ -59,8 +59,3 @@ def set_quote(tx: Tx, item: str, text: str | None) -> None:
     if text:
         values.insert(tx, "quotes", {"item": item, "text": text})
     restaurant.setup_changed(tx)
-
-
-def remove_all(tx: Tx) -> None:
-    for table in ("reviews", "neighbours", "quotes"):
-        tx.execute(f"DELETE FROM {table}")

@@ -33,9 +33,6 @@ class BookingResult(Enum):
     HELD = auto()
 
 
-Outcome = BookingResult
-
-
 @dataclass
 class Book:
     tx: Tx
