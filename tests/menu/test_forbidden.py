@@ -93,6 +93,7 @@ def restaurant(heron, start):
     variety=st.booleans(),
     broken=some([Model, Counts]),
 )
+@pytest.mark.slow
 def test_nothing_forbidden_is_ever_served(restaurant, **case):
     appliance, manager = restaurant
     at, number = datetime(2026, 1, 9) + timedelta(hours=case["hour"]), next(NUMBERS)

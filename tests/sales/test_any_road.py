@@ -11,6 +11,8 @@ from edge.sales.booking.deciding import Decision, decide
 from edge.sales.sql import held, orders
 from tests.support import line
 
+pytestmark = pytest.mark.slow
+
 PRICES = {"burger": 1200, "wrap": 800, "soup": 500, "fries": 300, "cola": 400, "shake": 500}
 OPENING = datetime(2026, 3, 2, 11)
 SEEDS = 40

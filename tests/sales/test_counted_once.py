@@ -44,6 +44,7 @@ def keyed(some, minutes=1, start=NOON + timedelta(seconds=40)):
 
 
 @pytest.mark.parametrize("step", [1, -1], ids=["undated first", "dated first"])
+@pytest.mark.slow
 def test_orders_imported_without_dates_and_with_them_count_once(manager, stocked, step):
     sold = baskets(1037)
     for minutes in (None, 20)[::step]:

@@ -5,6 +5,8 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from edge.db.database import Db
 from tests.support import ROOT, BackOffice, line, session
 
@@ -61,6 +63,7 @@ def test_a_reset_tablets_whole_queue_of_conflicts_is_kept(tablet, manager, stock
     assert manager.get("/v1/refused")["dropped"] == {}
 
 
+@pytest.mark.slow
 def test_2000_revisions_of_one_session_leave_its_first_and_latest_states(tablet, manager, stocked):
     revisions = [session(revision=n, lines=[line("cola", n + 1)]) for n in range(2000)]
     for start in range(0, 2000, 500):
