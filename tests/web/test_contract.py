@@ -193,6 +193,7 @@ def with_one_odd_value(data, value):
 
 @settings(max_examples=500, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sampled_from([call for call in CALLS if call[2]]), st.data())
+@pytest.mark.slow
 def test_no_body_causes_a_server_error(manager, call, data):
     method, path, body, _ = call
     sent = json.dumps(with_one_odd_value(data, body))

@@ -17,7 +17,7 @@ PAGE = "/console/jobs"
 QUICK_S = 15  # a job that ends within this answers the form itself
 
 
-class Which(Struct):
+class Chosen(Struct):
     id: Serial
 
 
@@ -28,7 +28,7 @@ def list_jobs(context: RequestContext) -> str:
 
 
 @route("POST", f"{PAGE}/cancel", Role.MANAGER)
-def cancel_job(context: RequestContext, form: Which) -> Response:
+def cancel_job(context: RequestContext, form: Chosen) -> Response:
     is_stopping = job_log.cancel(context.appliance.db.folder, form.id)
     return see(PAGE, "" if is_stopping else "That job had ended already.")
 
