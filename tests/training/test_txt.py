@@ -68,6 +68,7 @@ def test_every_source_finds_planted_pairings_and_obeys_the_rules(trained, histor
 
 
 @pytest.mark.parametrize("name", list(baselines.BASELINES)[1:])
+@pytest.mark.slow
 def test_every_baseline_but_popularity_finds_a_planted_pairing(history, name, monkeypatch):
     monkeypatch.setattr(Recipe, "lengths", lambda self, baskets: [1])
     torch.manual_seed(0)

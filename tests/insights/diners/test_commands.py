@@ -33,6 +33,7 @@ def model(tmp_path_factory):
     return scratch / "model"
 
 
+@pytest.mark.slow
 def test_each_line_in_gets_one_line_out(model):
     ids = b"taco-fan-1\r\n\nnobody\n\xff\x00\n" + b"x" * 300_000 + b"\n taco-fan-1 "
     fan, *strangers, fan_again = recommended(model, ids, "--top", 3)
@@ -108,6 +109,7 @@ def test_the_report_has_plots_and_no_diner(model):
     ],
 )
 @pytest.mark.parametrize("more", [{}, {"rating": "4"}, {"meal": "lunch"}])
+@pytest.mark.slow
 def test_a_tiny_log_gives_what_it_can(tmp_path, rows, expected, more):
     header, *cells = (",".join(["", *part]) for part in (more, more.values()))
     log = f"diner,restaurant{header}\n" + "".join(f"{row}{cells[0]}\n" for row in rows.split())
@@ -115,6 +117,7 @@ def test_a_tiny_log_gives_what_it_can(tmp_path, rows, expected, more):
     assert recommended(tmp_path / "model", "u\nnobody\n") == expected
 
 
+@pytest.mark.slow
 def test_evaluate_prints_a_row_for_each_method(tmp_path):
     log = written(tmp_path, loyal_diners(10).replace("diner,restaurant", "who,where"))
     columns = "--column", "diner=who", "--column", "restaurant=2"

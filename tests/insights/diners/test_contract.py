@@ -30,6 +30,7 @@ def from_reversed_rows(tmp_path_factory):
 
 
 @pytest.mark.parametrize("method", PERSONAL)
+@pytest.mark.slow
 def test_it_finds_the_rest_of_a_diners_cuisine(model, method):
     lists = Recommender(model, 3, method).ids(FANS)
     right = [
@@ -73,6 +74,7 @@ def test_it_survives_saving(model, method, tmp_path):
 
 
 @every_method
+@pytest.mark.slow
 def test_a_second_fit_is_the_same_whatever_the_order_of_rows(model, from_reversed_rows, method):
     first, second = (m.scorer(method).scores(np.arange(90)) for m in (model, from_reversed_rows))
     assert np.array_equal(first, second)

@@ -12,6 +12,8 @@ from edge.insights.diners.visits import Visits
 from tests.insights.diners.planted import aimless_diners, loyal_diners, visits_of
 from tests.support import REAL_DATA, needs_real_data
 
+pytestmark = pytest.mark.slow
+
 
 def evaluated(visits, top):
     return evaluation.on_test_splits(visits, FitOptions(top), 1, lambda step: None)

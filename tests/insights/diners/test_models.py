@@ -134,6 +134,7 @@ def test_factors_from_elsewhere_make_a_whole_model_folder(tmp_path):
     assert Recommender(folder.load(tmp_path / "model"), 2).ids(["u"]) == [["c", "b"]]
 
 
+@pytest.mark.slow
 def test_no_matrix_of_all_restaurants_is_ever_dense(tmp_path):
     count = 9_000
     visits = visits_of(tmp_path, log_of(**{f"d{n}": (n, n + 1) for n in range(count)}))

@@ -11,6 +11,8 @@ from edge.reviews import model as reviews_model
 from tests.insights.reviews import planted
 from tests.support import maitre
 
+pytestmark = pytest.mark.slow
+
 ROWS = planted.reviews(each=12)
 
 
