@@ -13,7 +13,7 @@ from benchmarks.report import print_table
 from benchmarks.serving import stock
 from edge.db import files
 from edge.db.database import DATABASE_NAME, WRITE_LOCK, Db
-from edge.system.backup.tasks import SpareKeeper
+from edge.system.backup.tasks import SpareCopier
 
 SIZES = (1_000, 100_000)
 _MAITRE = (sys.executable, "-m", "edge")
@@ -34,7 +34,7 @@ def _rows(size: int, scratch: Path) -> list[tuple[object, ...]]:
     costs = {"Backup": _timed(folder, *_MAITRE, "backup", "--out", backup, "--data", folder)}
     costs["Restore"] = _timed(folder, *_MAITRE, "restore", backup, "--replace", "--data", folder)
     with Db(folder) as db:
-        SpareKeeper(db).run()
+        SpareCopier(db).run()
     _zero_root(folder / DATABASE_NAME, "sessions")
     costs["Repair"] = _timed(folder, sys.executable, "-c", _REPAIR, folder)
     return [(f"{size:,}", task, *(f"{n:.1f}" for n in cost)) for task, cost in costs.items()]

@@ -14,6 +14,16 @@ _LOGGED = re.compile(
     r"(Imported the menu ).*|.*: (changed the [a-z ]+|has (a new|no) photo)\.", re.S
 )
 _BY_CONSOLE = ("price", "description", "allergens", "photo")
+_WITH_EDITIONS = """
+    CREATE VIEW booked_{table} AS SELECT * FROM {table}
+        WHERE since <= (SELECT edition FROM editions)
+        AND (until IS NULL OR until > (SELECT edition FROM editions));
+    CREATE INDEX ending_{table} ON {table} (until) WHERE until NOT NULL;
+    CREATE TRIGGER outdate_draft_of_{table} AFTER DELETE ON {table}
+    WHEN OLD.until > (SELECT edition FROM editions) BEGIN
+        UPDATE editions SET is_stale = 1;
+    END;
+"""
 
 
 def apply(tx: Tx, script: str) -> None:
@@ -22,6 +32,8 @@ def apply(tx: Tx, script: str) -> None:
     triggers = [row[0] for row in tx.execute(sql)]  # they go when the script drops those tables
     tx.conn.create_function("order_number", 1, order_number)
     tx.executescript(script + ";\n".join(triggers))
+    for table in ("orders", "order_copies", "reductions", "imports"):
+        tx.executescript(_WITH_EDITIONS.format(table=table))
     for table in ("sessions", "orders"):
         _bound_revisions(tx, table)
     _fill_menus(tx)

@@ -99,41 +99,7 @@ CREATE INDEX imported_sessions ON sessions (since) WHERE since > 0;
 CREATE VIEW booked_sessions AS
     SELECT * FROM sessions WHERE since <= (SELECT edition FROM editions);
 
-CREATE VIEW booked_orders AS SELECT * FROM orders
-    WHERE since <= (SELECT edition FROM editions)
-    AND (until IS NULL OR until > (SELECT edition FROM editions));
-CREATE INDEX ending_orders ON orders (until) WHERE until NOT NULL;
-CREATE TRIGGER outdate_draft_of_orders AFTER DELETE ON orders
-WHEN OLD.until > (SELECT edition FROM editions) BEGIN
-    UPDATE editions SET is_stale = 1;
-END;
-
-CREATE VIEW booked_order_copies AS SELECT * FROM order_copies
-    WHERE since <= (SELECT edition FROM editions)
-    AND (until IS NULL OR until > (SELECT edition FROM editions));
-CREATE INDEX ending_order_copies ON order_copies (until) WHERE until NOT NULL;
-CREATE TRIGGER outdate_draft_of_order_copies AFTER DELETE ON order_copies
-WHEN OLD.until > (SELECT edition FROM editions) BEGIN
-    UPDATE editions SET is_stale = 1;
-END;
-
-CREATE VIEW booked_reductions AS SELECT * FROM reductions
-    WHERE since <= (SELECT edition FROM editions)
-    AND (until IS NULL OR until > (SELECT edition FROM editions));
-CREATE INDEX ending_reductions ON reductions (until) WHERE until NOT NULL;
-CREATE TRIGGER outdate_draft_of_reductions AFTER DELETE ON reductions
-WHEN OLD.until > (SELECT edition FROM editions) BEGIN
-    UPDATE editions SET is_stale = 1;
-END;
-
-CREATE VIEW booked_imports AS SELECT * FROM imports
-    WHERE since <= (SELECT edition FROM editions)
-    AND (until IS NULL OR until > (SELECT edition FROM editions));
-CREATE INDEX ending_imports ON imports (until) WHERE until NOT NULL;
-CREATE TRIGGER outdate_draft_of_imports AFTER DELETE ON imports
-WHEN OLD.until > (SELECT edition FROM editions) BEGIN
-    UPDATE editions SET is_stale = 1;
-END;
+-- format_9.py gives each table that has `until` its `booked_` view, an index and a trigger.
 
 CREATE TRIGGER outdate_draft_by_copy AFTER INSERT ON order_copies WHEN EXISTS (
     SELECT 1 FROM orders WHERE number = NEW.order_number AND business_day = NEW.order_day

@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import Self
 
 from edge.access import sql as access_sql
 from edge.core.errors import BadInput, NeedsRepair
@@ -131,8 +130,8 @@ def _keep_and_lock(backup: Verified, folder: Path, locks: ExitStack, result: Res
     if not has_restaurant(folder):
         with swapping.exclusively(folder):
             swapping.undo_unfinished(folder, DATABASE_NAME)
-    with Db(backup.staged) as staged, _Live(folder, staged) as live:
-        carrier = Carrier(staged)
+    with Db(backup.staged) as staged, ExitStack() as cleanup:
+        live, carrier = _Live(folder, staged, cleanup), Carrier(staged)
         if live.db:
             with live.db.read() as theirs:
                 carrier.run(theirs)
@@ -214,10 +213,10 @@ class _Live:
     `db` is None if there is nothing to draw on. `obstacle` says why, unless the folder is blank.
     """
 
-    def __init__(self, folder: Path, backup: Db) -> None:
+    def __init__(self, folder: Path, backup: Db, cleanup: ExitStack) -> None:
         self.db: Db | None = None
         self.obstacle: Notice | None = None
-        self._folder, self._cleanup = folder, ExitStack()
+        self._folder, self._cleanup = folder, cleanup
         with backup.read() as tx:
             self._secret = restaurant.secret(tx)
         exists = has_restaurant(folder) or spare.path_in(folder).exists()
@@ -252,9 +251,3 @@ class _Live:
                 self.db, self.obstacle = db, None
             else:
                 self.obstacle = notice("live_of_another", "it is another restaurant's")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
