@@ -105,8 +105,8 @@ def _step(tx: Tx, move: _Move) -> None:
         if key:
             last = _rewrite_step(tx, table, key, move.successors, move.reached.get(table.name, 0))
             move.reached[table.name] = last
-            rest = tx.execute(f"SELECT 1 FROM {table.name} WHERE {key} > ?", [last])
-            is_done &= not rest.fetchone()
+            rest = f"SELECT 1 FROM {table.name} WHERE {key} > ?"
+            is_done &= not tx.execute(rest, [last]).fetchone()
     tx.execute("UPDATE editions SET moving_ids = ?", [None if is_done else values.json_text(move)])
     if is_done:
         editions.touch(tx)
