@@ -20,11 +20,13 @@ _LOOK_ALIKES = str.maketrans("OIL", "011")
 
 
 class Role(StrEnum):
+    """What a token may call. A `manager` may make every call, and a `monitor` is Prometheus."""
+
     TABLET = "tablet"
     BOARD = "board"
     STAFF = "staff"
     MANAGER = "manager"
-    MONITOR = "monitor"  # Prometheus
+    MONITOR = "monitor"
 
 
 @dataclass(frozen=True)

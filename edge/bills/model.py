@@ -7,10 +7,10 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Annotated
 
-from msgspec import Meta, Struct, structs
+from msgspec import Struct, structs
 
 from edge.core import limits
-from edge.core.decoding import Id, Strict
+from edge.core.decoding import Id, Strict, doc
 from edge.core.names import slug, without_size
 from edge.menu.model.allergens import Allergen, Allergens, excluded_by
 from edge.menu.model.menu import Menu
@@ -20,11 +20,11 @@ Named = tuple[str, str]  # an item's id and name
 
 
 class Risk(Struct, frozen=True):
-    """`item` is the dish, or a part of the meal. A null `allergen` means that they are unknown."""
+    """A dish, or a part of a meal, that may not be safe for the party."""
 
-    item: str
-    name: str
-    allergen: Allergen | None
+    item: Annotated[str, doc("The id of the dish or the part.")]
+    name: Annotated[str, doc("Its name.")]
+    allergen: Annotated[Allergen | None, doc("Null if the item's allergens are unknown.")]
 
 
 def listed_as(ordered: Named, menu: Menu) -> list[str]:
@@ -54,43 +54,47 @@ def _contents(
 
 
 class TicketKind(StrEnum):
+    """A round of dishes, a request for the bill, or an allergy declared after ordering."""
+
     ORDER = "order"
     BILL = "bill"
-    ALLERGY = "allergy"  # that came to light after these lines were ordered
+    ALLERGY = "allergy"
 
 
 class TicketOrigin(StrEnum):
+    """`conflict` is from a tablet, under a used id. `menu` is the appliance's allergy warning."""
+
     TABLET = "tablet"
-    CONFLICT = "conflict"  # from the tablet, under the id of a different ticket
-    MENU = "menu"  # the appliance's own warning, from the allergens on the menu
+    CONFLICT = "conflict"
+    MENU = "menu"
 
 
 class AskedLine(LineUpload, frozen=True):
-    """`choices` are the items picked for a meal's parts."""
+    """One dish on a ticket."""
 
-    choices: Annotated[tuple[Id, ...], Meta(max_length=100)] = ()
+    choices: Annotated[tuple[Id, ...], doc("Ids picked for a meal's parts.", max_length=100)] = ()
 
 
 class TicketUpload(Strict, frozen=True):
-    """`id` belongs to the device. `waited_s` is how long the tablet has been trying to send it."""
+    """A table's request to the staff. It counts in no total, so upload the session too."""
 
-    id: Id
-    kind: TicketKind
-    lines: Annotated[tuple[AskedLine, ...], Meta(max_length=limits.RECORD_LINES)]
+    id: Annotated[Id, doc("New for this device, and the same in a resend.")]
+    kind: Annotated[TicketKind, doc("What the table asks for.")]
+    lines: Annotated[tuple[AskedLine, ...], doc("The dishes.", max_length=limits.RECORD_LINES)]
     exclude: Exclusions | None = None
-    waited_s: Annotated[float, Meta(ge=0, le=limits.DURATION_S)] = 0
-    session: Id | None = None
+    waited_s: Annotated[float, doc("Seconds since the first try.", ge=0, le=limits.DURATION_S)] = 0
+    session: Annotated[Id | None, doc("Null: the next session that is uploaded.")] = None
 
 
 class TicketLine(Struct, frozen=True):
-    """`choices` has each picked item's id and name."""
+    """One dish on the staff's list."""
 
-    item: str
-    name: str
-    quantity: int
-    amount: int
-    choices: tuple[tuple[str, str], ...]
-    risks: tuple[Risk, ...] = ()
+    item: Annotated[str, doc("The item's id.")]
+    name: Annotated[str, doc("Its name when it was ordered.")]
+    quantity: Annotated[int, doc("How many.")]
+    amount: Annotated[int, doc("The line's total, in minor units.")]
+    choices: Annotated[tuple[tuple[str, str], ...], doc("Each picked part's id and name.")]
+    risks: Annotated[tuple[Risk, ...], doc("Why it may not be safe.")] = ()
 
     @classmethod
     def of(cls, asked: AskedLine, menu: Menu) -> "TicketLine":
@@ -114,17 +118,19 @@ class TicketLine(Struct, frozen=True):
 
 
 class Ticket(Struct, frozen=True):
-    serial: int
-    table: str
-    kind: TicketKind
-    asked_at: datetime
-    lines: tuple[TicketLine, ...]
-    excluded: tuple[Allergen, ...]
-    was_late: bool
-    ordered_since: bool
-    done: bool
-    origin: TicketOrigin
-    session: str | None
+    """A request on the staff's list."""
+
+    serial: Annotated[int, doc("The appliance's number for it.")]
+    table: Annotated[str, doc("The name of the device that it is from.")]
+    kind: Annotated[TicketKind, doc("What the table asks for.")]
+    asked_at: Annotated[datetime, doc("When the guest asked.")]
+    lines: Annotated[tuple[TicketLine, ...], doc("The dishes concerned.")]
+    excluded: Annotated[tuple[Allergen, ...], doc("The allergens that the party avoids.")]
+    was_late: Annotated[bool, doc("The tablet took over 20 seconds to send it.")]
+    ordered_since: Annotated[bool, doc("The party has sent another order since.")]
+    done: Annotated[bool, doc("The staff have ticked it off.")]
+    origin: Annotated[TicketOrigin, doc("What put it on the list.")]
+    session: Annotated[str | None, doc("The party's session id. Null if none was sent.")]
 
     @property
     def warns(self) -> bool:

@@ -40,6 +40,11 @@ class Malformed(BadInput):
     """Not JSON at all."""
 
 
+def doc(description: str, **constraints: Any) -> Meta:
+    """For `Annotated`: what the OpenAPI document says of a field."""
+    return Meta(description=description, **constraints)
+
+
 def decode(data: bytes | msgspec.Raw, shape: type[T], whole: str = "body") -> T:
     """`whole` is the field that an error names when no single key is at fault."""
     try:

@@ -18,6 +18,8 @@ _USUAL_PORTS = {"http": "80", "https": "443"}
 
 
 class Daypart(StrEnum):
+    """By local time: breakfast from 05:00, lunch from 11:00, dinner from 16:00, late from 22:00."""
+
     BREAKFAST = "breakfast"
     LUNCH = "lunch"
     DINNER = "dinner"

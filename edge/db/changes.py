@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Annotated
 
 import msgspec
 
+from edge.core.decoding import doc
 from edge.db import Tx, values
 
 KEPT = 20_000
@@ -15,27 +17,24 @@ _LARGE_BYTES, _WEIGHED_EVERY = 2_000, 100  # weighing reads every entry, so smal
 class Detail(msgspec.Struct, frozen=True):
     """One value, before and after, in words."""
 
-    subject: str
-    field: str
-    old: str
-    new: str
+    subject: Annotated[str, doc("What was changed, such as a dish's name.")]
+    field: Annotated[str, doc("Which of its values, such as its price.")]
+    old: Annotated[str, doc("The value before, as text for people.")]
+    new: Annotated[str, doc("The value after, as text for people.")]
 
     def __str__(self) -> str:
         return f"{self.subject}, {self.field}: {self.old} -> {self.new}"
 
 
 class Change(msgspec.Struct, frozen=True):
-    """`who` is a device's name, or the account that ran a command.
+    """One entry in the change log."""
 
-    `menu` is the version of the menu that it made, if it made one.
-    """
-
-    serial: int
-    at: datetime
-    who: str
-    what: str
-    details: tuple[Detail, ...] = ()
-    menu: int | None = None
+    serial: Annotated[int, doc("Its number in the log. Later ones are higher.")]
+    at: Annotated[datetime, doc("When it was made.")]
+    who: Annotated[str, doc("A device's or login's name, or the account that ran a command.")]
+    what: Annotated[str, doc("What was done, as a sentence.")]
+    details: Annotated[tuple[Detail, ...], doc("The values that changed.")] = ()
+    menu: Annotated[int | None, doc("The menu version that it made. Null if none.")] = None
 
 
 def log(

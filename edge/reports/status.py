@@ -1,10 +1,12 @@
 """What the appliance holds."""
 
 from datetime import timedelta
+from typing import Annotated
 
 import msgspec
 
 from edge.core import clock
+from edge.core.decoding import doc
 from edge.db import restaurant
 from edge.db.database import Db
 from edge.experiments.model.targets import LONGEST_SESSION_S
@@ -15,22 +17,22 @@ from edge.suggesting import sql as suggesting_sql
 
 
 class ClockStatus(msgspec.Struct, frozen=True):
-    """`behind_s` is how far the devices say that it is behind."""
+    """The state of the appliance's clock."""
 
-    synchronised: bool
-    behind_s: int
+    synchronised: Annotated[bool, doc("A time server has set it.")]
+    behind_s: Annotated[int, doc("Seconds behind, by the devices. Negative if it is ahead.")]
 
 
 class StoreStatus(msgspec.Struct, frozen=True):
-    """`orders` has the imported `refunds` taken off already. `held` orders are in no total."""
+    """What the appliance holds, over all time."""
 
-    sessions: Totals
-    orders: Totals
-    model: str | None
-    refunds: Totals
-    never_closed: int
-    clock: ClockStatus
-    held: Totals
+    sessions: Annotated[Totals, doc("The tables' finished sessions.")]
+    orders: Annotated[Totals, doc("The tills' orders, with `refunds` taken off already.")]
+    model: Annotated[str | None, doc("The active model's id. Null if there is none.")]
+    refunds: Annotated[Totals, doc("The refunds that were imported.")]
+    never_closed: Annotated[int, doc("Sessions that polled over 8 hours ago, with no upload.")]
+    clock: Annotated[ClockStatus, doc("Whether its clock can be trusted.")]
+    held: Annotated[Totals, doc("Orders held back for a manager. They are in no total.")]
 
 
 def status(db: Db) -> StoreStatus:

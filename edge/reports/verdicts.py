@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import Any, Generic
+from typing import Annotated, Any, Generic
 
 import msgspec
 from msgspec import Struct
 
+from edge.core.decoding import doc
 from edge.core.errors import NotFound
 from edge.core.wording import PLAIN, Notice, Phrasebook, notice
 from edge.db import Tx, restaurant
@@ -33,36 +34,33 @@ _SERVED_ID = notice("served_sequence_id", "a `sequence_id` that was served")
 
 
 class ArmVerdict(Judgement, frozen=True, kw_only=True):
-    """`money_a_month` is in minor units, if every session or car got this arm.
+    """What one arm has done in a period."""
 
-    `served` is what they really got, as shares, and `name` says that in a few words.
-    """
-
-    name: str
-    served: dict[str, float]
-    summary: str
-    stopped_at: datetime | None
-    coverage: Coverage | None
-    uptake: AttachRate | None
+    name: Annotated[str, doc("What its guests really got, in a few words.")]
+    served: Annotated[dict[str, float], doc("What they got: shares from 0 to 1, by source.")]
+    summary: Annotated[str, doc("Its result, in English sentences.")]
+    stopped_at: Annotated[datetime | None, doc("When it was stopped for harm, or null.")]
+    coverage: Annotated[Coverage | None, doc("Null while there are no records to go by.")]
+    uptake: Annotated[AttachRate | None, doc("The attach rate. Null on tablets, or if unknown.")]
 
 
 class Verdict(Struct, Generic[Experiment], frozen=True):
-    """Once there is a `winner`, `offer` is the settings to send to shrink the control."""
+    """An experiment's results for one period. New settings begin a new period."""
 
-    headline: Headline
-    period: int
-    previous_period: int | None
-    started_at: datetime
-    ended_at: datetime | None
-    settings: Experiment
-    count: int
-    unmatched: int
-    never_closed: int
-    a_day: float
-    arms: list[ArmVerdict]
-    winner: str | None
-    offer: Experiment | None
-    warnings: list[str]
+    headline: Annotated[Headline, doc("Whether it earns money.")]
+    period: Annotated[int, doc("This period's number.")]
+    previous_period: Annotated[int | None, doc("The period before. Null for the first.")]
+    started_at: Annotated[datetime, doc("When the period began.")]
+    ended_at: Annotated[datetime | None, doc("When it ended. Null while it runs.")]
+    settings: Annotated[Experiment, doc("The settings during the period.")]
+    count: Annotated[int, doc("The sessions or cars that were counted.")]
+    unmatched: Annotated[int, doc("Left out: sessions with no sequence, or cars with no order.")]
+    never_closed: Annotated[int, doc("Sessions that polled over 8 hours ago, with no upload.")]
+    a_day: Annotated[float, doc("The usual number of sessions or cars a day.")]
+    arms: Annotated[list[ArmVerdict], doc("Each arm that has a share.")]
+    winner: Annotated[str | None, doc("The best arm proven better. Null if none is.")]
+    offer: Annotated[Experiment | None, doc("Settings to PUT to give the winner 90%, or null.")]
+    warnings: Annotated[list[str], doc("What limits the figures, in English sentences.")]
 
 
 def trial_of(tx: Tx, period: AnyPeriod, is_over: bool = False) -> Sentences:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from msgspec import Struct
 
+from edge.core.decoding import doc
 from edge.core.errors import BadInput, NotFound
 from edge.core.wording import Notice, notice
 from edge.db import Tx
@@ -72,10 +73,12 @@ def _item_for(dish: DishOpinion, menu: Menu) -> Item | None:
 
 
 class Recommended(Struct, omit_defaults=True):
-    id: str
-    name: str
-    reason: str
-    city: str | None = None
+    """Another restaurant of the group."""
+
+    id: Annotated[str, doc("Its id, as `liked` takes it.")]
+    name: Annotated[str, doc("Its name.")]
+    reason: Annotated[str, doc("Why it is recommended, in English.")]
+    city: Annotated[str | None, doc("Its city. Left out if unknown.")] = None
 
 
 def recommend(db: Db, liked: list[str], city: str | None, top: int) -> list[Recommended]:

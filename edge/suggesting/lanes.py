@@ -8,10 +8,12 @@ import threading
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Annotated
 
 import msgspec
 
 from edge.core import limits
+from edge.core.decoding import doc
 from edge.core.errors import BadInput
 from edge.core.names import order_number
 from edge.menu.model.allergens import Allergens
@@ -21,12 +23,12 @@ FORGOTTEN_AFTER_S = 15 * 60
 
 
 class LaneView(msgspec.Struct, frozen=True):
-    """`order` is null while no car is at the lane."""
+    """What a lane's board shows."""
 
-    lane: str
-    order: str | None
-    basket: tuple[str, ...]
-    suggestions: Suggestion
+    lane: Annotated[str, doc("The lane's id.")]
+    order: Annotated[str | None, doc("The order's id. Null while no car is at the lane.")]
+    basket: Annotated[tuple[str, ...], doc("The ids of its items, in the order of adding.")]
+    suggestions: Annotated[Suggestion, doc("What to offer next.")]
 
 
 @dataclass

@@ -4,10 +4,11 @@ import time
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 
+from edge.core.decoding import doc
 from edge.core.names import order_number
 from edge.experiments.model.arms import BoardArm, best_running
 from edge.experiments.model.assignment import arm_for, keyed_hash
@@ -33,20 +34,20 @@ _FEWEST_TABLES = 100  # until there are this many sessions, tablets go by the ti
 
 
 class SuggestedItem(msgspec.Struct, frozen=True):
-    """`reason` is a few words of English, fit to show to a guest."""
+    """One item to offer."""
 
-    id: str
-    name: str
-    price: int
-    reason: str
+    id: Annotated[str, doc("The item's id.")]
+    name: Annotated[str, doc("Its name.")]
+    price: Annotated[int, doc("For one, in minor units.")]
+    reason: Annotated[str, doc("A few words of English, fit to show to a guest.")]
 
 
 class Suggestion(msgspec.Struct, frozen=True):
-    """Up to three items, the best first. Never display `source`."""
+    """What to offer next."""
 
-    suggestion_id: str
-    source: BoardArm
-    items: tuple[SuggestedItem, ...]
+    suggestion_id: Annotated[str, doc("The id under which the appliance logs it.")]
+    source: Annotated[BoardArm, doc("What chose the first unpinned item. Never display it.")]
+    items: Annotated[tuple[SuggestedItem, ...], doc("Up to three, the best first.")]
 
 
 class Ask(NamedTuple):

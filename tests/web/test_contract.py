@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from edge.core import limits
+from edge.core.decoding import StatedTime
 from edge.menu.sql import photos
 from edge.web.http import metrics
 from edge.web.http.routes import ROUTES
@@ -91,6 +92,18 @@ def test_answers_match_a_valid_openapi_document(appliance, manager):
         response = manager.http.open(path, method=method, json=body)
         schema = answer["content"][response.mimetype].get("schema", {})
         jsonschema.validate(response.json, document | schema)
+
+
+def test_every_schema_field_and_parameter_is_described(manager):
+    document = manager.get("/openapi.json")
+    parts = dict(schemas := document["components"]["schemas"])
+    for name, schema in schemas.items():
+        parts |= {f"{name}.{key}": field for key, field in schema.get("properties", {}).items()}
+    for call in (call for path in document["paths"].values() for call in path.values()):
+        parts |= {f"{call['operationId']}: {p['name']}": p for p in call["parameters"]}
+    assert {"Role", "ListedItem.price", "get_menu: exclude", "get_lane: lane"} <= parts.keys()
+    too_general = (None, "", StatedTime.__doc__)
+    assert [name for name, part in parts.items() if part.get("description") in too_general] == []
 
 
 BAD_CALLS = [

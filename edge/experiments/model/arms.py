@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta
 
 from edge.core import limits
-from edge.core.decoding import Strict
+from edge.core.decoding import Strict, doc
 from edge.experiments.model.targets import Coefficient, Goal, Target, natural_goal
 
 _SAME_SHARE = 5e-6  # a form shows a percentage to six digits
@@ -21,9 +21,11 @@ MaxMove = Annotated[
 
 
 class Step(Strict, frozen=True):
-    target: Target
-    goal: Goal | None = None
-    coefficient: Coefficient = Coefficient.SPEARMAN
+    """What the learning arms aim at for one turn of a rotation."""
+
+    target: Annotated[Target, doc("The measure to improve.")]
+    goal: Annotated[Goal | None, doc("Null: minimise `duration`, maximise the others.")] = None
+    coefficient: Annotated[Coefficient, doc("For `correlation`.")] = Coefficient.SPEARMAN
 
     @property
     def aim(self) -> Goal:
@@ -31,6 +33,7 @@ class Step(Strict, frozen=True):
 
 
 # The menu paper's schedule: targets and coefficients take turns, within one period.
+Steps = Annotated[tuple[Step, ...], doc("In order, over and over.", min_length=1, max_length=64)]
 _EVERY_PAIR = tuple(
     Step(target, None, coefficient)
     for coefficient in Coefficient
@@ -39,10 +42,10 @@ _EVERY_PAIR = tuple(
 
 
 class Rotation(Strict, frozen=True, omit_defaults=False):
-    """Each step lasts `hours`. By default, the paper's four targets meet its four coefficients."""
+    """Aims that take turns. By default, the paper's four targets meet its four coefficients."""
 
-    steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=64)] = _EVERY_PAIR
-    hours: Annotated[int, Meta(ge=1, le=24 * 366)] = 24
+    steps: Steps = _EVERY_PAIR
+    hours: Annotated[int, doc("Each step's length.", ge=1, le=24 * 366)] = 24
 
     def step_after(self, elapsed: timedelta) -> Step:
         return self.steps[elapsed // timedelta(hours=self.hours) % len(self.steps)]
@@ -55,6 +58,8 @@ class MenuArm(StrEnum):
 
 
 class BoardArm(StrEnum):
+    """What suggests: nothing, the best sellers, counts of what sells together, or the model."""
+
     NONE = "none"
     POPULAR = "popular"
     COUNTS = "counts"
@@ -62,6 +67,8 @@ class BoardArm(StrEnum):
 
 
 class RankBy(StrEnum):
+    """Suggestions go by the chance of a sale alone, or by that times the price or the margin."""
+
     LIKELIHOOD = "likelihood"
     REVENUE = "revenue"
     MARGIN = "margin"
@@ -93,9 +100,9 @@ class Shares(Strict, frozen=True):
 class MenuShares(Shares, frozen=True):
     """Shares of sessions, in any scale: 30 and 70 mean the same as 0.3 and 0.7."""
 
-    owner: Share = 0
-    correlation: Share = 0
-    choice: Share = 0
+    owner: Annotated[Share, doc("The owner's ranking, which is the control.")] = 0
+    correlation: Annotated[Share, doc("Ranked by how position goes with the target.")] = 0
+    choice: Annotated[Share, doc("Ranked by a model of what guests choose.")] = 0
 
     @property
     def control(self) -> MenuArm | None:
@@ -105,10 +112,10 @@ class MenuShares(Shares, frozen=True):
 class BoardShares(Shares, frozen=True):
     """Shares of cars, in any scale."""
 
-    none: Share = 0
-    popular: Share = 0
-    counts: Share = 0
-    model: Share = 0
+    none: Annotated[Share, doc("No suggestions.")] = 0
+    popular: Annotated[Share, doc("The best sellers.")] = 0
+    counts: Annotated[Share, doc("What has sold together with the basket.")] = 0
+    model: Annotated[Share, doc("The trained model's suggestions.")] = 0
 
     @property
     def control(self) -> BoardArm:
@@ -117,14 +124,16 @@ class BoardShares(Shares, frozen=True):
 
 
 class MenuExperiment(Strict, frozen=True, omit_defaults=False):
+    """The settings of the experiment on the tablets."""
+
     surface: ClassVar[str] = "menu"
 
-    arms: MenuShares
-    target: Target = Target.TAB_VALUE
-    goal: Goal | None = None
-    coefficient: Coefficient = Coefficient.SPEARMAN
-    max_move: MaxMove | None = None
-    rotation: Rotation | None = None
+    arms: Annotated[MenuShares, doc("Each arm's share of the sessions.")]
+    target: Annotated[Target, doc("What to improve and judge by.")] = Target.TAB_VALUE
+    goal: Annotated[Goal | None, doc("Null: minimise `duration`, maximise the others.")] = None
+    coefficient: Annotated[Coefficient, doc("For `correlation`.")] = Coefficient.SPEARMAN
+    max_move: Annotated[MaxMove | None, doc("Places a dish may move. Null: any.")] = None
+    rotation: Annotated[Rotation | None, doc("Null: the aim never changes.")] = None
 
     @property
     def aim(self) -> Goal:
@@ -149,9 +158,11 @@ class MenuExperiment(Strict, frozen=True, omit_defaults=False):
 
 
 class BoardExperiment(Strict, frozen=True, omit_defaults=False):
-    arms: BoardShares
-    rank_by: RankBy = RankBy.LIKELIHOOD
-    variety: bool = False
+    """The settings of the experiment on the boards. It is judged on the whole order's value."""
+
+    arms: Annotated[BoardShares, doc("Each arm's share of the cars.")]
+    rank_by: Annotated[RankBy, doc("What to suggest first.")] = RankBy.LIKELIHOOD
+    variety: Annotated[bool, doc("Suggest from different categories where possible.")] = False
 
     surface: ClassVar[str] = "board"
     # The whole order. Conversion would reward predicting what guests would have bought anyway.

@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import Annotated
 
 from msgspec import Struct
 
+from edge.core.decoding import doc
 from edge.core.wording import PLAIN, Notice, Phrasebook, notice
 from edge.experiments.model.arms import BoardArm, MenuArm
 from edge.experiments.model.intervals import Lift, Range
@@ -39,6 +41,8 @@ _SWITCHED_OFF = notice(
 
 
 class Tone(StrEnum):
+    """A proven gain, a gain with a drawback, a loss or a fault, or nothing proven yet."""
+
     GOOD = "good"
     MIXED = "mixed"
     BAD = "bad"
@@ -46,12 +50,12 @@ class Tone(StrEnum):
 
 
 class Headline(Struct, frozen=True):
-    """`arm` is the one that `answer` is about. Both texts write an arm's code in backticks."""
+    """Whether the appliance earns money. Both texts write an arm's code in backticks."""
 
-    tone: Tone
-    answer: str
-    arm: str | None
-    reason: str
+    tone: Annotated[Tone, doc("What kind of news it is.")]
+    answer: Annotated[str, doc("The answer, in a few words of English.")]
+    arm: Annotated[str | None, doc("The arm that `answer` is about. Null if none is.")]
+    reason: Annotated[str, doc("The evidence, in English sentences.")]
 
 
 def headline(

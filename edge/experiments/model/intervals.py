@@ -6,11 +6,12 @@ Robbins's normal-mixture boundary in place of 1.96.
 """
 
 import math
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import numpy as np
 from msgspec import Struct
 
+from edge.core.decoding import doc
 from edge.experiments.model.outcomes import Values
 
 FEWEST_AN_ARM = 30
@@ -24,9 +25,11 @@ Amount = TypeVar("Amount", float, Values)
 
 
 class Range(Struct, frozen=True):
-    estimate: float
-    low: float
-    high: float
+    """An estimate, with an interval that stays valid however often it is looked at."""
+
+    estimate: Annotated[float, doc("The best single figure.")]
+    low: Annotated[float, doc("The interval's lower end.")]
+    high: Annotated[float, doc("The interval's upper end.")]
 
     def __format__(self, spec: str) -> str:
         return f"{self.estimate:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
@@ -37,11 +40,11 @@ class Range(Struct, frozen=True):
 
 
 class Lift(Struct, frozen=True):
-    """An arm's mean less the control's. `percent` is null if the control's could be zero."""
+    """An arm against the control, for one session or car, in the unit of the `Target` measured."""
 
-    control: float
-    difference: Range
-    percent: Range | None
+    control: Annotated[float, doc("The control's mean.")]
+    difference: Annotated[Range, doc("The arm's mean less the control's.")]
+    percent: Annotated[Range | None, doc("The same in percent. Null if the control's could be 0.")]
 
 
 def boundary(pairs: Amount, risk: float) -> Amount:
@@ -79,10 +82,10 @@ def percent_change(mean: float, doubt: float, base: float, base_doubt: float) ->
 
 
 class Forecast(Struct, frozen=True):
-    """About this many more days will tell a lift of this size from chance."""
+    """How long it will take to tell a lift from chance."""
 
-    days: int
-    percent: float
+    days: Annotated[int, doc("About how many more days, and 3,650 at most.")]
+    percent: Annotated[float, doc("The size of that lift, in percent of the control's mean.")]
 
 
 def forecast(

@@ -14,6 +14,10 @@ LONGEST_SESSION_S = 8 * 3600
 
 
 class Target(StrEnum):
+    """A measure of a session. `tab_value` and `margin` are in minor units, `duration` in seconds,
+    `revenue_rate` in minor units a minute, and `feedback` in stars from 1 to 5.
+    """
+
     TAB_VALUE = "tab_value"
     DURATION = "duration"
     REVENUE_RATE = "revenue_rate"
@@ -22,11 +26,15 @@ class Target(StrEnum):
 
 
 class Goal(StrEnum):
+    """Whether more or less of the target is better."""
+
     MAXIMISE = "maximise"
     MINIMISE = "minimise"
 
 
 class Coefficient(StrEnum):
+    """A correlation: Spearman's rho, Pearson's r, Kendall's tau, or Goodman and Kruskal's gamma."""
+
     SPEARMAN = "spearman"
     PEARSON = "pearson"
     KENDALL = "kendall"

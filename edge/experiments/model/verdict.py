@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 from msgspec import Struct, structs
 
+from edge.core.decoding import doc
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
 from edge.experiments.model.intervals import NEGLIGIBLE, Forecast, Lift, Range, compare, forecast
 from edge.experiments.model.outcomes import Outcomes, Values, fallback_share
@@ -24,6 +26,8 @@ _CONCENTRATION = 50
 
 
 class Finding(StrEnum):
+    """How an arm compares with the control. `unreliable` means a sample-ratio mismatch."""
+
     CONTROL = "control"
     NO_CONTROL = "no_control"
     TOO_EARLY = "too_early"
@@ -34,23 +38,23 @@ class Finding(StrEnum):
 
 
 class Guardrail(Struct, frozen=True):
-    """`worse` is shown beyond doubt; `broken`, also beyond what is tolerated."""
+    """A measure besides the target, which an arm must not harm."""
 
-    measure: Target
-    lift: Lift
-    worse: bool
-    broken: bool
+    measure: Annotated[Target, doc("What is measured.")]
+    lift: Annotated[Lift, doc("The arm against the control, on this measure.")]
+    worse: Annotated[bool, doc("It is proven to be worse.")]
+    broken: Annotated[bool, doc("It is proven to be worse by more than is tolerated.")]
 
 
 class Judgement(Struct, frozen=True):
-    arm: str
-    share: float
-    count: int
-    finding: Finding
-    lift: Lift | None = None
-    money_a_month: Range | None = None
-    guardrails: tuple[Guardrail, ...] = ()
-    forecast: Forecast | None = None
+    arm: Annotated[str, doc("The arm's code, as in the settings' `arms`.")]
+    share: Annotated[float, doc("Its share by the settings, from 0 to 1.")]
+    count: Annotated[int, doc("Its sessions or cars that were counted.")]
+    finding: Annotated[Finding, doc("How it compares with the control.")]
+    lift: Annotated[Lift | None, doc("On the target. Null for a control, or too few data.")] = None
+    money_a_month: Annotated[Range | None, doc("In minor units, if all got it; or null.")] = None
+    guardrails: Annotated[tuple[Guardrail, ...], doc("Other measures watched for harm.")] = ()
+    forecast: Annotated[Forecast | None, doc("Null unless `too_early`, with enough data.")] = None
 
     @property
     def is_compared(self) -> bool:

@@ -9,6 +9,8 @@ from edge.core.names import slug
 
 
 class Allergen(StrEnum):
+    """One of the 14 allergens that EU and UK law names."""
+
     CELERY = "celery"
     CRUSTACEAN = "crustacean"
     EGG = "egg"

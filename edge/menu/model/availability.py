@@ -67,6 +67,8 @@ def _with_pins(dishes: list[int], pinned: dict[int, int], counted: Mask) -> list
 
 
 class Obstacle(StrEnum):
+    """Why an item is off. `part`: a meal lacks a part. `allergen`: `exclude` rules it out."""
+
     SOLD_OUT = "sold_out"
     HOURS = "hours"
     PART = "part"  # of a meal, with nothing to choose in its place

@@ -12,23 +12,23 @@ from typing import Annotated, Any, Self, TypeVar
 from msgspec import UNSET, Meta, Struct, UnsetType, defstruct, structs
 
 from edge.core import limits
-from edge.core.decoding import Strict
+from edge.core.decoding import Strict, doc
 from edge.core.settings import Settings, is_plausible
 from edge.menu.model import hours
 from edge.menu.model.menu import Menu
 
 Hours = Annotated[
     tuple[Annotated[str, Meta(max_length=100, examples=["Mon-Fri 06:00-11:00"])], ...],
-    Meta(max_length=limits.TIME_RANGES, description="An empty list means always."),
+    doc("When it is on sale, by local time. Empty: always.", max_length=limits.TIME_RANGES),
 ]
 
 
 class SoldOut(Struct, frozen=True, omit_defaults=True):
-    """`but` lists the dish's sizes that were put back on sale since."""
+    """A mark that an item is sold out."""
 
-    since: datetime
-    for_today: bool = False
-    but: frozenset[str] = frozenset()
+    since: Annotated[datetime, doc("When it was marked.")]
+    for_today: Annotated[bool, doc("The mark ends with that business day.")] = False
+    but: Annotated[frozenset[str], doc("Ids of sizes put back on sale.")] = frozenset()
 
     def holds(self, today: date, settings: Settings) -> bool:
         ends = self.for_today and is_plausible(self.since)
@@ -36,21 +36,23 @@ class SoldOut(Struct, frozen=True, omit_defaults=True):
 
 
 class Pin(Strict, frozen=True, omit_defaults=False):
-    """`until` is its last business day. With `suggest`, boards offer the item first too."""
+    """Holds an item at one position in its category."""
 
-    position: Annotated[int, Meta(ge=1, le=limits.MENU_DISHES)] = 1
-    until: date | None = None
-    suggest: bool = False
+    position: Annotated[int, doc("1 is first.", ge=1, le=limits.MENU_DISHES)] = 1
+    until: Annotated[date | None, doc("Its last business day. Null: no end.")] = None
+    suggest: Annotated[bool, doc("Boards offer the item first too.")] = False
 
     def holds(self, today: date) -> bool:
         return self.until is None or today <= self.until
 
 
 class ItemRules(Struct, frozen=True, omit_defaults=True):
-    sold_out: SoldOut | None = None
-    pin: Pin | None = None
-    never_suggest: bool = False
-    hours: tuple[str, ...] = ()
+    """The owner's rules for one item. A rule that is not set is left out."""
+
+    sold_out: Annotated[SoldOut | None, doc("Set while it is marked sold out.")] = None
+    pin: Annotated[Pin | None, doc("Its fixed position. Null means no pin.")] = None
+    never_suggest: Annotated[bool, doc("It is kept out of suggestions.")] = False
+    hours: Annotated[tuple[str, ...], doc("When it is on sale. Empty: always.")] = ()
 
     def in_force(self, today: date, settings: Settings) -> Self:
         sold_out = self.sold_out if self.sold_out and self.sold_out.holds(today, settings) else None
@@ -69,9 +71,11 @@ class ItemRules(Struct, frozen=True, omit_defaults=True):
 
 
 class CategoryRules(Struct, frozen=True, omit_defaults=True):
-    fixed: bool = False
-    never_suggest: bool = False
-    hours: tuple[str, ...] = ()
+    """The owner's rules for one category. A rule that is not set is left out."""
+
+    fixed: Annotated[bool, doc("Its dishes stay in the owner's order.")] = False
+    never_suggest: Annotated[bool, doc("Its dishes are kept out of suggestions.")] = False
+    hours: Annotated[tuple[str, ...], doc("When it is on sale. Empty: always.")] = ()
 
     def phrases(self) -> Iterator[str]:
         if self.fixed:
@@ -83,11 +87,11 @@ Rules = TypeVar("Rules", ItemRules, CategoryRules)
 
 
 class MenuRules(Struct, frozen=True):
-    """With `owners_order`, every new session gets the owner's order."""
+    """All the owner's rules."""
 
-    owners_order: bool = False
-    items: dict[str, ItemRules] = {}
-    categories: dict[str, CategoryRules] = {}
+    owners_order: Annotated[bool, doc("Every new session gets the owner's order.")] = False
+    items: Annotated[dict[str, ItemRules], doc("By item id.")] = {}
+    categories: Annotated[dict[str, CategoryRules], doc("By category id.")] = {}
 
     def in_force(self, today: date, settings: Settings) -> Self:
         """What has run out is ignored and never deleted, since the clock may be wrong."""
@@ -120,6 +124,8 @@ def _shared_phrases(rules: ItemRules | CategoryRules) -> Iterator[str]:
 
 
 class Until(StrEnum):
+    """How long an item stays sold out: until the next business day, or until it is put back."""
+
     NEXT_DAY = "next_day"
     FURTHER_NOTICE = "further_notice"
 
@@ -141,11 +147,11 @@ def _edit_of(rules: type[Rules]) -> Any:
 
 
 class ItemEdit(_edit_of(ItemRules)):  # type: ignore[misc]
-    """What is left out stays as it is."""
+    """A change to an item's rules. What is left out stays as it is."""
 
 
 class CategoryEdit(_edit_of(CategoryRules)):  # type: ignore[misc]
-    """What is left out stays as it is. `fixed` keeps its dishes in the owner's order."""
+    """A change to a category's rules. What is left out stays as it is."""
 
 
 def passed_on(

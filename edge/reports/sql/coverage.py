@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Annotated
 
 from msgspec import Struct
 
+from edge.core.decoding import doc
 from edge.db import Tx, values
 from edge.experiments.model.arms import AnyPeriod, MenuExperiment
 from edge.impressions.sql import sequences
@@ -18,14 +20,11 @@ _Rows = Iterator[tuple[list[str], str]]  # the items featured, and those sold as
 
 
 class Coverage(Struct, frozen=True):
-    """Shares of the menu's items, over the arm's latest `of` sessions or cars.
+    """How much of the menu an arm features and sells, as shares of its items from 0 to 1."""
 
-    An item is `featured` by leading its category on a tablet, or by being suggested on a board.
-    """
-
-    of: int
-    featured: float
-    sold: float
+    of: Annotated[int, doc("How many of the arm's latest sessions or cars this covers.")]
+    featured: Annotated[float, doc("Those that led a category, or were suggested on a board.")]
+    sold: Annotated[float, doc("Those that were sold.")]
 
 
 def of_arm(tx: Tx, period: AnyPeriod, arm: str, latest: int, menu: Menu) -> Coverage | None:

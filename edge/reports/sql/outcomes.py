@@ -2,11 +2,13 @@
 
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import Annotated
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from edge.core.decoding import doc
 from edge.core.settings import Settings
 from edge.db import Tx, values
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
@@ -117,14 +119,14 @@ def _calendar(times: Values, settings: Settings) -> NDArray[np.int32]:
 
 
 class AttachRate(Struct, frozen=True):
-    """The share of cars that bought a suggested item, and what those items came to a car.
+    """How often suggestions are taken.
 
     Suggestions for an empty basket are left out, since what they sell is no add-on.
     Some would have been bought anyway, so neither figure decides the verdict.
     """
 
-    conversion: float
-    add_on_sales: float
+    conversion: Annotated[float, doc("The share of cars that bought a suggested item, 0 to 1.")]
+    add_on_sales: Annotated[float, doc("What those items came to, in minor units a car.")]
 
 
 def attach_rates(tx: Tx, period: int) -> dict[str, AttachRate]:

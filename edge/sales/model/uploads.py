@@ -13,27 +13,31 @@ import msgspec
 from msgspec import Meta, field, structs
 
 from edge.core import limits
-from edge.core.decoding import Id, StatedTime, Strict
+from edge.core.decoding import Id, StatedTime, Strict, doc
 from edge.menu.model.menu import Menu
 
-Weather = Annotated[str, Meta(max_length=32, description="One word, such as rain or clear.")]
+Weather = Annotated[str, doc("One word, such as rain. Null if unknown.", max_length=32)]
 Exclusions = Annotated[
     tuple[Annotated[str, Meta(max_length=40)], ...],
-    Meta(max_length=30, description="Allergens that the guest must avoid, such as peanut."),
+    doc("Allergens that the guest must avoid, such as peanut. Null: none.", max_length=30),
 ]
-Celsius = Annotated[float, Meta(ge=-90, le=70)]
+Celsius = Annotated[float, doc("Outside, in degrees Celsius. Null if unknown.", ge=-90, le=70)]
+ItemIds = Annotated[tuple[Id, ...], Meta(max_length=limits.MENU_DISHES)]
 Stars = Annotated[float, Meta(ge=1, le=5)]
-Price = Annotated[int, Meta(ge=0, le=limits.PRICE, description="Unit price in minor units.")]
-Revision = Annotated[int, Meta(ge=0, le=2**53, description="A higher one replaces the record.")]
+Price = Annotated[int, Meta(ge=0, le=limits.PRICE)]
+Revision = Annotated[int, doc("A higher one replaces the record. Null: 0.", ge=0, le=2**53)]
+Abandoned = Annotated[bool, doc("If true, it is kept but is in no total. Null: false.")]
 # Revision -> fingerprint, for the first and the latest revisions that were stored under one id.
 Revisions = dict[int, str]
 LATEST_KEPT = 10
 
 
 class LineUpload(Strict, frozen=True):
-    item: Id
-    quantity: Annotated[int, Meta(ge=1, le=limits.QUANTITY)]
-    price: Price | None = None
+    """One item that was sold. A meal is one line."""
+
+    item: Annotated[Id, doc("The item's id.")]
+    quantity: Annotated[int, doc("How many.", ge=1, le=limits.QUANTITY)]
+    price: Annotated[Price | None, doc("For one, in minor units. Null: the menu's.")] = None
 
     def unit_price(self, menu: Menu) -> int | None:
         """As stated, or else as this menu lists it."""
@@ -45,18 +49,20 @@ Lines = Annotated[tuple[LineUpload, ...], Meta(max_length=limits.RECORD_LINES)]
 
 
 class Feedback(Strict, frozen=True):
-    food: Stars | None = None
-    drinks: Stars | None = None
-    service: Stars | None = None
-    menu: Stars | None = None
+    """The party's stars, from 1 to 5. Null means that none were given."""
+
+    food: Annotated[Stars | None, doc("Stars for the food.")] = None
+    drinks: Annotated[Stars | None, doc("Stars for the drinks.")] = None
+    service: Annotated[Stars | None, doc("Stars for the service.")] = None
+    menu: Annotated[Stars | None, doc("Stars for the menu.")] = None
 
 
 class Upload(Strict, frozen=True, kw_only=True):
-    id: Id
-    lines: Lines
+    id: Annotated[Id, doc("The session's id as polled, or the order's number at the till.")]
+    lines: Annotated[Lines, doc("What was sold, in the order of adding. It may be empty.")]
     # Nullable, since many JSON libraries write null for whatever was not set.
     stated_revision: Revision | None = field(default=0, name="revision")
-    stated_abandoned: bool | None = field(default=False, name="abandoned")
+    stated_abandoned: Abandoned | None = field(default=False, name="abandoned")
 
     def __post_init__(self) -> None:
         structs.force_setattr(self, "stated_revision", self.revision)
@@ -72,26 +78,30 @@ class Upload(Strict, frozen=True, kw_only=True):
 
 
 class SessionUpload(Upload, frozen=True):
-    """One party's visit at a tablet."""
+    """One party's finished session at a tablet."""
 
-    sequence_id: Id | None
-    duration_s: Annotated[float, Meta(ge=0, le=limits.DURATION_S)]
-    started_at: StatedTime | None = None
-    covers: Annotated[int, Meta(ge=1, le=1000)] | None = None
-    hidden: Annotated[tuple[Id, ...], Meta(max_length=limits.MENU_DISHES)] | None = None
-    feedback: Feedback | None = None
+    sequence_id: Annotated[Id | None, doc("From its poll. Null if it could not poll.")]
+    duration_s: Annotated[float, doc("Its length, in seconds.", ge=0, le=limits.DURATION_S)]
+    started_at: Annotated[StatedTime | None, doc("Null: the time of its first poll.")] = None
+    covers: Annotated[int, doc("Guests. Null if unknown.", ge=1, le=1000)] | None = None
+    hidden: Annotated[ItemIds | None, doc("Items that were not shown. Null: none.")] = None
+    feedback: Annotated[Feedback | None, doc("The party's stars. Null if none.")] = None
 
 
 class OrderUpload(Upload, frozen=True):
     """One finished order at the till."""
 
-    at: StatedTime | None = None
-    lane: Id | None = None
+    at: Annotated[StatedTime | None, doc("When it was ordered. Null: on arrival.")] = None
+    lane: Annotated[Id | None, doc("The lane's id. Null if unknown.")] = None
     weather: Weather | None = None
     temperature_c: Celsius | None = None
 
 
 class Status(StrEnum):
+    """`stored`: new or revised. `duplicate`: known already. `conflict`: a different record has
+    its id and revision, or a manager has changed it. `rejected`: invalid.
+    """
+
     STORED = "stored"
     DUPLICATE = "duplicate"
     CONFLICT = "conflict"
@@ -101,9 +111,9 @@ class Status(StrEnum):
 class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     """What became of one record. Every status is final: the client drops the record."""
 
-    id: str | None
-    status: Status
-    reason: str | None = None
+    id: Annotated[str | None, doc("The record's id. Null if it had none that could be read.")]
+    status: Annotated[Status, doc("What became of it.")]
+    reason: Annotated[str | None, doc("Why, if there is more to say.")] = None
 
 
 def fingerprint(upload: Upload) -> str:

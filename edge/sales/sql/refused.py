@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
+from edge.core.decoding import doc
 from edge.core.settings import now
 from edge.db import Tx, values
 from edge.sales.model.uploads import Result, Status
@@ -21,15 +22,17 @@ _ROOM_TAKEN = f"min(size, {RECORD_BYTES}) + 500"  # with its reason, its hash an
 
 
 class Refused(msgspec.Struct, frozen=True):
-    serial: int
-    received_at: str
-    device: str
-    kind: Kind
-    id: str | None
-    status: Status
-    reason: str
-    record: Annotated[str, msgspec.Meta(description="The first 32 KiB of its JSON, as sent.")]
-    size: Annotated[int, msgspec.Meta(description="Of the whole record, in bytes.")]
+    """An upload that conflicted or was rejected."""
+
+    serial: Annotated[int, doc("Its number in this list. Later ones are higher.")]
+    received_at: Annotated[str, doc("When it arrived, in ISO 8601.")]
+    device: Annotated[str, doc("The name of the device that sent it.")]
+    kind: Annotated[Kind, doc("What kind of record it is.")]
+    id: Annotated[str | None, doc("The record's id. Null if it had none that could be read.")]
+    status: Annotated[Status, doc("`conflict` or `rejected`.")]
+    reason: Annotated[str, doc("Why it was refused.")]
+    record: Annotated[str, doc("The first 32 KiB of its JSON, as sent.")]
+    size: Annotated[int, doc("The whole record's size, in bytes.")]
 
 
 class Dispute(NamedTuple):

@@ -5,10 +5,11 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from datetime import datetime
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 import msgspec
 
+from edge.core.decoding import doc
 from edge.db import Tx, values
 from edge.sales.model.records import Line, Order, Sale, Session
 from edge.sales.model.uploads import LATEST_KEPT, Revisions
@@ -93,10 +94,10 @@ class EarlierState:
 
 
 class Totals(msgspec.Struct, frozen=True):
-    """Abandoned records are in neither figure."""
+    """Sales added up. Abandoned records are in neither figure."""
 
-    count: int
-    revenue: int
+    count: Annotated[int, doc("How many records.")]
+    revenue: Annotated[int, doc("Their value, in minor units.")]
 
 
 def booked(kind: Kind) -> str:

@@ -1,23 +1,25 @@
 """A ranking of dishes beside the owner's, with a reason for each dish."""
 
 from collections.abc import Callable, Iterator
+from typing import Annotated
 
 import numpy as np
 from msgspec import Struct
 
+from edge.core.decoding import doc
 from edge.core.wording import Notice, Phrasebook, notice
 from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Mask, Menu, Ranking
 
 
 class Placement(Struct, frozen=True):
-    """Positions count from 1 among the dishes on sale, and are null for any other."""
+    """Where a dish stands in its category. Positions count from 1 among the dishes on sale."""
 
-    category: str
-    item: str
-    position: int | None
-    owner_position: int | None
-    reason: str
+    category: Annotated[str, doc("The category's id.")]
+    item: Annotated[str, doc("The item's id.")]
+    position: Annotated[int | None, doc("In the arm's ranking. Null if it is not on sale.")]
+    owner_position: Annotated[int | None, doc("In the owner's. Null if it is not on sale.")]
+    reason: Annotated[str, doc("Why it stands there, in English.")]
 
 
 # Given a category's number and its dishes that can move, as shown: a reason for each.

@@ -2,41 +2,45 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 from werkzeug import Request
 from werkzeug.exceptions import UnsupportedMediaType
 
 from edge.access.model import Role, device_name
 from edge.app.site import Site
 from edge.core import limits
-from edge.core.decoding import Id, Strict
+from edge.core.decoding import Id, Strict, doc
 from edge.core.errors import BadInput
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
 
 
 class PairingCode(Strict, frozen=True):
-    code: Annotated[str, Meta(max_length=40)]
+    """A request to pair a device."""
+
+    code: Annotated[str, doc("From the console's Devices page.", max_length=40)]
 
 
 class Paired(Struct):
-    """`page` is the appliance's own page for this device, if it was paired for one."""
+    """A newly paired device."""
 
-    token: str
-    name: str
-    role: Role
-    page: str | None
+    token: Annotated[str, doc("To send as `Authorization: Bearer TOKEN`.")]
+    name: Annotated[str, doc("The device's name, as the manager gave it.")]
+    role: Annotated[Role, doc("What the token may call.")]
+    page: Annotated[str | None, doc("The path of its page on the appliance. Null if none.")]
 
 
 class NewDevices(Strict, frozen=True):
-    role: Literal["tablet", "board"]
-    names: Annotated[list[Id], Meta(max_length=limits.DEVICES_AT_ONCE)]
+    """Devices to pair."""
+
+    role: Annotated[Literal["tablet", "board"], doc("The role that all of them get.")]
+    names: Annotated[list[Id], doc("Each device's name.", max_length=limits.DEVICES_AT_ONCE)]
 
 
 class Tokens(Struct):
-    """One for each name, in the order sent."""
+    """The new devices' tokens. They cannot be shown again."""
 
-    tokens: list[str]
+    tokens: Annotated[list[str], doc("One for each name, in the order sent.")]
 
 
 @route("POST", "/v1/devices", Role.MANAGER, pool=offload.management)

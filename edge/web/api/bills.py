@@ -1,34 +1,44 @@
 """What tables ask for, and the staff's list of it."""
 
+from typing import Annotated
+
 from msgspec import Struct
 from werkzeug.exceptions import TooManyRequests
 
 from edge.access.model import Role
 from edge.bills.model import Ticket, TicketLine, TicketUpload
 from edge.bills.sql import TooManyWaiting
-from edge.core.decoding import Id, Strict
+from edge.core.decoding import Id, Strict, doc
 from edge.sales.model.uploads import Result, Status
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, Serial, route
+
+TicketSerial = Annotated[Serial, doc("The ticket's `serial` on the staff's list.")]
 
 _KEPT_TOO = "id: a different ticket is stored under it; the staff have both"
 _TRY_AFTER_S = 5
 
 
 class Tickets(Struct):
-    tickets: list[Ticket]
+    """The staff's list."""
+
+    tickets: Annotated[list[Ticket], doc("Those that wait, oldest first, then five done.")]
 
 
 class PartyQuery(Strict, frozen=True):
-    session: Id | None = None
+    session: Annotated[Id | None, doc("The party's id, as sent with its tickets.")] = None
 
 
 class AtRisk(Struct):
-    lines: list[TicketLine]
+    """A party's allergy warnings."""
+
+    lines: Annotated[list[TicketLine], doc("The ordered dishes that may not be safe.")]
 
 
 class TicketState(Strict, frozen=True):
-    done: bool
+    """Whether a ticket is off the staff's list."""
+
+    done: Annotated[bool, doc("True takes it off the list, and false puts it back.")]
 
 
 @route("POST", "/v1/tickets", Role.TABLET, pool=offload.service)
@@ -54,7 +64,7 @@ def get_tickets(context: RequestContext) -> Tickets:
 
 
 @route("PUT", "/v1/tickets/<serial>", Role.STAFF, pool=offload.service)
-def put_ticket(context: RequestContext, serial: Serial, body: TicketState) -> TicketState:
+def put_ticket(context: RequestContext, serial: TicketSerial, body: TicketState) -> TicketState:
     """Take a ticket off the list, or put it back."""
     context.appliance.floor.set_done(serial, body.done)
     return body

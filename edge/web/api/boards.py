@@ -10,7 +10,7 @@ from msgspec import Meta, Raw
 from edge.access.model import Role
 from edge.app.appliance import Appliance
 from edge.core import limits
-from edge.core.decoding import Id, StatedTime, Strict
+from edge.core.decoding import Id, StatedTime, Strict, doc
 from edge.menu.model.allergens import excluded_by
 from edge.sales.model.uploads import Celsius, Exclusions, OrderUpload, Weather
 from edge.suggesting.lanes import LaneView
@@ -21,25 +21,32 @@ from edge.web.http import metrics, offload
 from edge.web.http.answers import Tagged
 from edge.web.http.routes import RequestContext, route
 
+Basket = Annotated[tuple[Id, ...], Meta(max_length=limits.BASKET_ITEMS)]
+Lane = Annotated[Id, doc("The lane's id, such as 1. The till and its board use the same.")]
+
 
 class Car(Strict, frozen=True):
-    """An order's id, and its items so far in the order of adding."""
+    """An order that is under way."""
 
-    order: Id
-    basket: Annotated[tuple[Id, ...], Meta(max_length=limits.BASKET_ITEMS)]
+    order: Annotated[Id, doc("The order's number at the till. A tablet sends its session id.")]
+    basket: Annotated[Basket, doc("The ids of its items so far, in the order of adding.")]
     exclude: Exclusions | None = None
 
 
 class SuggestionRequest(Car, frozen=True):
-    lane: Id | None = None
-    at: StatedTime | None = None
+    """An order that is under way, and its circumstances."""
+
+    lane: Annotated[Id | None, doc("Accepted, but it changes nothing.")] = None
+    at: Annotated[StatedTime | None, doc("When the order is made. Null means now.")] = None
     weather: Weather | None = None
     temperature_c: Celsius | None = None
 
 
 class OrderBatch(Strict, Generic[Record], frozen=True):
-    orders: Annotated[list[Record], Meta(max_length=limits.BATCH_RECORDS)]
-    sent_at: StatedTime | None = None
+    """Finished orders. A bad one is rejected alone."""
+
+    orders: Annotated[list[Record], doc("The orders.", max_length=limits.BATCH_RECORDS)]
+    sent_at: Annotated[StatedTime | None, doc("The device's clock at this attempt.")] = None
 
 
 @route("POST", "/v1/suggestions", Role.BOARD, Role.TABLET)
@@ -53,13 +60,13 @@ def post_suggestions(context: RequestContext, body: SuggestionRequest) -> Sugges
 
 
 @route("PUT", "/v1/lanes/<lane>", Role.BOARD)
-def put_lane(context: RequestContext, lane: Id, body: Car) -> LaneView:
+def put_lane(context: RequestContext, lane: Lane, body: Car) -> LaneView:
     """The till says what the car has ordered so far."""
     return _warm(context).lanes.fill(lane, body.order, body.basket, excluded_by(body.exclude))
 
 
 @route("GET", "/v1/lanes/<lane>", Role.BOARD)
-def get_lane(context: RequestContext, lane: Id) -> Tagged[LaneView]:
+def get_lane(context: RequestContext, lane: Lane) -> Tagged[LaneView]:
     """The lane's order, basket and suggestions: all that a board needs to poll."""
     view = _warm(context).lanes.view(lane)
     return Tagged(hashlib.sha256(msgspec.json.encode(view)).hexdigest()[:24], lambda: view)

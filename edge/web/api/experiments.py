@@ -1,11 +1,12 @@
 """Experiments: their settings, what their learners believe, and their verdicts."""
 
 import math
+from typing import Annotated
 
 from msgspec import Struct
 
 from edge.access.model import Role
-from edge.core.decoding import Strict
+from edge.core.decoding import Strict, doc
 from edge.core.errors import NotFound
 from edge.core.settings import Daypart
 from edge.experiments.model.arms import BoardExperiment, MenuArm, MenuExperiment
@@ -19,43 +20,45 @@ from edge.web.http.routes import RequestContext, Serial, route
 
 
 class CorrelationsQuery(Strict, frozen=True):
-    target: Target | None = None
-    coefficient: Coefficient | None = None
+    target: Annotated[Target | None, doc("The default is the experiment's.")] = None
+    coefficient: Annotated[Coefficient | None, doc("The default is the experiment's.")] = None
 
 
 class DishCorrelation(Struct):
-    """`value` is null where the dish's position or the target never varied."""
+    """How one dish's position goes with the target."""
 
-    category: str
-    item: str
-    value: float | None
-    sessions: int
+    category: Annotated[str, doc("The category's id.")]
+    item: Annotated[str, doc("The item's id.")]
+    value: Annotated[float | None, doc("From -1 to 1. Null if position or target never varied.")]
+    sessions: Annotated[int, doc("How many sessions the value rests on.")]
 
 
 class MenuCorrelations(Struct):
-    target: Target
-    coefficient: Coefficient
-    sessions: int
-    dishes: list[DishCorrelation]
+    """How each dish's position goes with the target."""
+
+    target: Annotated[Target, doc("The measure that was used.")]
+    coefficient: Annotated[Coefficient, doc("The coefficient that was used.")]
+    sessions: Annotated[int, doc("How many sessions were read.")]
+    dishes: Annotated[list[DishCorrelation], doc("A figure for each dish.")]
 
 
 class PlacementsQuery(Strict, frozen=True):
-    daypart: Daypart | None = None
+    daypart: Annotated[Daypart | None, doc("The default is the present one.")] = None
 
 
 class Placements(Struct):
-    """`in_use` is false while the arm has no share, is stopped, or is switched off."""
+    """The `choice` arm's current ranking."""
 
-    target: Target
-    goal: Goal
-    daypart: Daypart
-    in_use: bool
-    shuffled_share: float
-    dishes: list[Placement]
+    target: Annotated[Target, doc("The measure that it aims at.")]
+    goal: Annotated[Goal, doc("Whether it aims for more or less.")]
+    daypart: Annotated[Daypart, doc("The time of day that the ranking is for.")]
+    in_use: Annotated[bool, doc("False while the arm has no share, is stopped or is switched off.")]
+    shuffled_share: Annotated[float, doc("Of its sessions, 0 to 1: those shuffled to learn from.")]
+    dishes: Annotated[list[Placement], doc("Each dish, category by category.")]
 
 
 class VerdictQuery(Strict, frozen=True):
-    period: Serial | None = None
+    period: Annotated[Serial | None, doc("The default is the running period.")] = None
 
 
 @route("GET", "/v1/correlations", Role.MANAGER, pool=offload.management)

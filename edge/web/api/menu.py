@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from edge.core.decoding import Id, StatedTime, Strict
+from edge.core.decoding import Id, StatedTime, Strict, doc
 from edge.core.money import Currency
 from edge.menu.model.allergens import Allergen, excluded_by
 from edge.menu.model.availability import Availability, Obstacle
@@ -14,10 +14,13 @@ from edge.web.http import offload
 from edge.web.http.answers import Jpeg, Tagged
 from edge.web.http.routes import ANY_ROLE, RequestContext, route
 
+Words = Annotated[str, Meta(max_length=300, examples=["peanut,milk"])]
+PhotoId = Annotated[Id, doc("The last part of the path in an item's `photo`.")]
+
 
 class GuestQuery(Strict, frozen=True, kw_only=True):
-    exclude: Annotated[str, Meta(max_length=300, examples=["peanut,milk"])] = ""
-    sent_at: StatedTime | None = None
+    exclude: Annotated[Words, doc("Allergens that the guest avoids, with commas between.")] = ""
+    sent_at: Annotated[StatedTime | None, doc("The device's clock. Write + as %2B.")] = None
 
     def availability(self, context: RequestContext) -> Availability:
         stated = (
@@ -27,45 +30,49 @@ class GuestQuery(Strict, frozen=True, kw_only=True):
 
 
 class Wording(Struct, omit_defaults=True):
-    name: str | None = None
-    description: str | None = None
+    """Text in another language. What is not translated is left out."""
+
+    name: Annotated[str | None, doc("The translated name.")] = None
+    description: Annotated[str | None, doc("The translated description.")] = None
 
 
 class ListedItem(Struct, omit_defaults=True):
-    """Without `allergens`, they are unknown. Each of `parts` lists the items to choose from."""
+    """A dish, a drink or a meal. Each size is an item. A key that does not apply is left out."""
 
-    id: str
-    name: str
-    price: int
-    available: bool
-    obstacle: Obstacle | None = None
-    description: str | None = None
-    quote: str | None = None
-    photo: str | None = None
-    size: str | None = None
-    size_of: str | None = None
-    parts: tuple[tuple[str, ...], ...] | None = None
-    allergens: list[Allergen] | None = None
-    translations: dict[str, Wording] = {}
+    id: Annotated[str, doc("Its id, as baskets and lines take it.")]
+    name: Annotated[str, doc("Its name.")]
+    price: Annotated[int, doc("For one, in minor units.")]
+    available: Annotated[bool, doc("This guest can order it now.")]
+    obstacle: Annotated[Obstacle | None, doc("Why it is not available.")] = None
+    description: Annotated[str | None, doc("Its description, as plain text.")] = None
+    quote: Annotated[str | None, doc("An approved sentence from a review.")] = None
+    photo: Annotated[str | None, doc("The path of its picture.")] = None
+    size: Annotated[str | None, doc("Its size, such as Large.")] = None
+    size_of: Annotated[str | None, doc("The dish's name without the size.")] = None
+    parts: Annotated[tuple[tuple[str, ...], ...] | None, doc("Ids for each part of a meal.")] = None
+    allergens: Annotated[list[Allergen] | None, doc("If left out, they are unknown.")] = None
+    translations: Annotated[dict[str, Wording], doc("By language code, such as fr.")] = {}
 
 
 _AS_STORED = set(ListedItem.__struct_fields__) & set(Item.__dataclass_fields__)
 
 
 class ListedCategory(Struct, omit_defaults=True):
-    id: str
-    name: str
-    items: list[ListedItem]
-    translations: dict[str, Wording] = {}
+    """A section of the menu."""
+
+    id: Annotated[str, doc("Its id, as a sequence gives it.")]
+    name: Annotated[str, doc("Its name.")]
+    items: Annotated[list[ListedItem], doc("In the owner's order.")]
+    translations: Annotated[dict[str, Wording], doc("By language code, such as fr.")] = {}
 
 
 class ListedMenu(Struct):
-    """A price has `decimals` digits of minor units, of which people write `usual_decimals`."""
+    """The whole menu."""
 
-    currency: str
-    decimals: int
-    usual_decimals: int
-    categories: list[ListedCategory]
+    currency: Annotated[str, doc("Its ISO 4217 code, such as GBP.")]
+    decimals: Annotated[int, doc("Digits of the minor unit: with 2, a price of 350 is 3.50.")]
+    usual_decimals: Annotated[int, doc("How many decimals people normally write.")]
+    categories: Annotated[list[ListedCategory], doc("In the owner's order.")]
 
 
 @route("GET", "/v1/menu", *ANY_ROLE)
@@ -79,7 +86,7 @@ def get_menu(context: RequestContext, query: GuestQuery) -> Tagged[ListedMenu]:
 
 
 @route("GET", "/v1/photos/<id>", *ANY_ROLE, pool=offload.first_polls)
-def get_photo(context: RequestContext, id: Id) -> Jpeg:
+def get_photo(context: RequestContext, id: PhotoId) -> Jpeg:
     """An item's photo. What an id stands for never changes."""
     return Jpeg(context.appliance.read(photos.jpeg, id))
 

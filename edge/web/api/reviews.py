@@ -6,21 +6,25 @@ from msgspec import Meta, Struct
 
 from edge.access.model import Role
 from edge.core import limits
-from edge.core.decoding import Strict
-from edge.reviews import model as reviews_model
+from edge.core.decoding import Strict, doc
+from edge.reviews.model import NEIGHBOURS, NEIGHBOURS_SHOWN
 from edge.reviews.service import Recommended, recommend
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
 
+Ids = Annotated[str, Meta(max_length=2_000, examples=["harbour,airport"])]
+
 
 class Taste(Strict, frozen=True):
-    liked: Annotated[str, Meta(max_length=2_000, examples=["harbour,airport"])] = ""
-    city: Annotated[str, Meta(max_length=limits.NAME_LENGTH)] = ""
-    top: Annotated[int, Meta(ge=1, le=reviews_model.NEIGHBOURS)] = reviews_model.NEIGHBOURS_SHOWN
+    liked: Annotated[Ids, doc("Restaurants that the guest likes: ids, with commas between.")] = ""
+    city: Annotated[str, doc("Only this city's.", max_length=limits.NAME_LENGTH)] = ""
+    top: Annotated[int, doc("The most to return.", ge=1, le=NEIGHBOURS)] = NEIGHBOURS_SHOWN
 
 
 class Recommendations(Struct):
-    restaurants: list[Recommended]
+    """Other restaurants that a guest may like."""
+
+    restaurants: Annotated[list[Recommended], doc("Best first. Empty until insights are loaded.")]
 
 
 @route("GET", "/v1/restaurants", Role.TABLET, Role.BOARD, pool=offload.pages)

@@ -1,9 +1,11 @@
 """The owner's rules, and who changed them."""
 
+from typing import Annotated
+
 from msgspec import Struct
 
 from edge.access.model import Role
-from edge.core.decoding import Id, Strict
+from edge.core.decoding import Id, Strict, doc
 from edge.db import changes
 from edge.db.changes import Change
 from edge.menu.model.availability import Obstacle
@@ -12,38 +14,45 @@ from edge.menu.model.rules import CategoryEdit, ItemEdit, MenuRules, Until
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, Serial, route
 
+ItemId = Annotated[Id, doc("An item's id or name. That of a dish in sizes means every size.")]
+CategoryId = Annotated[Id, doc("A category's id or name.")]
+
 CHANGES_A_PAGE = 50
 
 
 class Availability(Strict, frozen=True):
-    """Without `until`, an item stays sold out until further notice."""
+    """Marks an item sold out, or puts it back on sale."""
 
-    available: bool
-    until: Until | None = None
+    available: Annotated[bool, doc("False marks it sold out.")]
+    until: Annotated[Until | None, doc("For a sold-out mark. Null: further notice.")] = None
 
 
 class ItemAvailability(Struct, omit_defaults=True):
-    """As it stands now. An item put back on sale may still be outside its hours."""
+    """An item as it stands now. One that is put back on sale may still be outside its hours."""
 
-    id: str
-    available: bool
-    obstacle: Obstacle | None = None
+    id: Annotated[str, doc("The item, as the path named it.")]
+    available: Annotated[bool, doc("It can be ordered now.")]
+    obstacle: Annotated[Obstacle | None, doc("Why not. Left out if available.")] = None
 
 
 class Switch(Strict, frozen=True):
-    owners_order: bool
+    """The owner's switch."""
+
+    owners_order: Annotated[bool, doc("True gives every new session the owner's order.")]
 
 
 class ChangesQuery(Strict, frozen=True):
-    before: Serial | None = None
+    before: Annotated[Serial | None, doc("For older ones: the last serial seen.")] = None
 
 
 class Changes(Struct):
-    changes: list[Change]
+    """A page of the change log."""
+
+    changes: Annotated[list[Change], doc("Up to 50, newest first.")]
 
 
 @route("PUT", "/v1/items/<path:id>/availability", Role.STAFF, pool=offload.service)
-def put_availability(context: RequestContext, id: Id, body: Availability) -> ItemAvailability:
+def put_availability(context: RequestContext, id: ItemId, body: Availability) -> ItemAvailability:
     """Mark an item sold out, or back on sale."""
     until = body.until or Until.FURTHER_NOTICE
     if body.available:
@@ -69,14 +78,14 @@ def patch_rules(context: RequestContext, body: Switch) -> MenuRules:
 
 
 @route("PATCH", "/v1/rules/items/<path:id>", Role.MANAGER, pool=offload.management)
-def patch_item_rules(context: RequestContext, id: Id, body: ItemEdit) -> MenuRules:
+def patch_item_rules(context: RequestContext, id: ItemId, body: ItemEdit) -> MenuRules:
     """Pin an item, keep it out of suggestions, or give it hours."""
     context.edit(lambda editor: editor.edit_item(id, body))
     return get_rules(context)
 
 
 @route("PATCH", "/v1/rules/categories/<id>", Role.MANAGER, pool=offload.management)
-def patch_category_rules(context: RequestContext, id: Id, body: CategoryEdit) -> MenuRules:
+def patch_category_rules(context: RequestContext, id: CategoryId, body: CategoryEdit) -> MenuRules:
     """Keep a category in the owner's order or out of suggestions, or give it hours."""
     context.edit(lambda editor: editor.edit_category(id, body))
     return get_rules(context)

@@ -1,13 +1,13 @@
 """The appliance itself. Liveness and readiness are public, so they say nothing of the business."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 from werkzeug.exceptions import ServiceUnavailable
 
 from edge.access.model import Role
 from edge.app.site import Site
-from edge.core.decoding import Strict
+from edge.core.decoding import Strict, doc
 from edge.reports.status import StoreStatus, status
 from edge.runtime import hang_detector
 from edge.sales.sql import refused
@@ -19,16 +19,18 @@ REFUSED_A_PAGE = 20
 
 
 class Alive(Struct):
-    status: str
+    """The process answers."""
+
+    status: Annotated[str, doc("Always `ok`.")]
 
 
 class Ready(Struct):
-    """`degraded` means that it answers, but has problems. `faults` are the software's own."""
+    """The appliance is serving."""
 
-    status: str
-    problems: list[str]
-    faults: list[str]
-    clock: Literal["synchronised", "unsynchronised"]
+    status: Annotated[str, doc("`ok`, or `degraded` if it answers but has problems.")]
+    problems: Annotated[list[str], doc("What is wrong, in English.")]
+    faults: Annotated[list[str], doc("Those problems that are the software's own.")]
+    clock: Annotated[Literal["synchronised", "unsynchronised"], doc("By a time server.")]
 
 
 @route("GET", "/healthz")
@@ -54,14 +56,14 @@ def get_readiness(site: Site) -> Ready:
 
 
 class RefusedQuery(Strict, frozen=True):
-    before: Serial | None = None
+    before: Annotated[Serial | None, doc("For older ones: the last serial seen.")] = None
 
 
 class RefusedPage(Struct):
-    """`dropped` counts, by device, the older ones that were deleted to make room."""
+    """A page of the refused uploads."""
 
-    records: list[Refused]
-    dropped: dict[str, int]
+    records: Annotated[list[Refused], doc("Up to 20, newest first.")]
+    dropped: Annotated[dict[str, int], doc("By device name, how many were deleted for room.")]
 
 
 @route("GET", "/v1/status", Role.MANAGER, pool=offload.management)

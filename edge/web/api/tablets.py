@@ -2,11 +2,11 @@
 
 from typing import Annotated, Generic, TypeVar
 
-from msgspec import Meta, Raw, Struct
+from msgspec import Raw, Struct
 
 from edge.access.model import Role
 from edge.core import limits
-from edge.core.decoding import Id, StatedTime, Strict
+from edge.core.decoding import Id, StatedTime, Strict, doc
 from edge.sales.model.uploads import Result, SessionUpload
 from edge.sequencing.service import PollAnswer
 from edge.web.api.menu import GuestQuery
@@ -18,30 +18,34 @@ Record = TypeVar("Record")
 
 
 class SequenceQuery(GuestQuery, frozen=True):
-    session: Id
+    session: Annotated[Id, doc("The party's id, which this device has not used for another.")]
 
 
 class ShownCategory(Struct):
-    id: str
-    items: list[str]
+    """One category of a sequence."""
+
+    id: Annotated[str, doc("The category's id.")]
+    items: Annotated[list[str], doc("The ids of its available items, in the order to show.")]
 
 
 class ShownSequence(Struct):
-    """`sequence_id` is null only if there is no menu, or this session's was replaced whole."""
+    """The order in which to show dishes to one party."""
 
-    sequence_id: str | None
-    categories: list[ShownCategory]
+    sequence_id: Annotated[str | None, doc("To upload. Null with no menu, or a wholly new one.")]
+    categories: Annotated[list[ShownCategory], doc("In the order to show.")]
 
 
 class SessionBatch(Strict, Generic[Record], frozen=True):
-    sessions: Annotated[list[Record], Meta(max_length=limits.BATCH_RECORDS)]
-    sent_at: StatedTime | None = None
+    """Finished sessions. A bad one is rejected alone."""
+
+    sessions: Annotated[list[Record], doc("The sessions.", max_length=limits.BATCH_RECORDS)]
+    sent_at: Annotated[StatedTime | None, doc("The device's clock at this attempt.")] = None
 
 
 class Results(Struct):
-    """One result for each record, in the order sent."""
+    """What became of a batch. It is all on disk."""
 
-    results: list[Result]
+    results: Annotated[list[Result], doc("One for each record, in the order sent.")]
 
 
 @route("GET", "/v1/sequence", Role.TABLET)

@@ -3,10 +3,10 @@
 from datetime import datetime, timedelta
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from edge.access.model import Role
-from edge.core.decoding import Strict
+from edge.core.decoding import Strict, doc
 from edge.sales.model.uploads import Celsius, Weather
 from edge.weather import sql as weather_sql
 from edge.weather.model import Reading, weather_word
@@ -15,17 +15,19 @@ from edge.web.http.routes import ANY_ROLE, RequestContext, route
 
 
 class WeatherReport(Strict, frozen=True):
+    """The weather outside."""
+
     weather: Weather | None = None
     temperature_c: Celsius | None = None
-    valid_for_s: Annotated[int, Meta(ge=1, le=24 * 3600)] = 3 * 3600
+    valid_for_s: Annotated[int, doc("Seconds to keep it.", ge=1, le=24 * 3600)] = 3 * 3600
 
 
 class CurrentWeather(Struct):
-    """All null once the last report has expired."""
+    """The last report. All its values are null once it has expired."""
 
-    weather: str | None
-    temperature_c: float | None
-    expires_at: datetime | None
+    weather: Annotated[str | None, doc("One word, such as rain. Null if not reported.")]
+    temperature_c: Annotated[float | None, doc("In degrees Celsius. Null if not reported.")]
+    expires_at: Annotated[datetime | None, doc("When it expires. Null if there is none.")]
 
 
 @route("PUT", "/v1/weather", Role.BOARD, Role.STAFF, pool=offload.management)

@@ -1,13 +1,14 @@
 """Every failure leaves in one shape."""
 
 import logging
+from typing import Annotated
 
 import msgspec
 from flask import render_template
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, TooManyRequests
 
 from edge.core import limits
-from edge.core.decoding import Malformed
+from edge.core.decoding import Malformed, doc
 from edge.core.errors import BadInput, MaitreError, NotFound, NotSetUp, SlowDown
 from edge.web.console.messages import sentence
 from edge.web.http.answers import Answer, as_json
@@ -38,13 +39,17 @@ log = logging.getLogger(__name__)
 
 
 class Problem(msgspec.Struct):
-    code: str
-    message: str
-    field: str | None
+    """What went wrong."""
+
+    code: Annotated[str, doc("A fixed word for the status, such as `invalid`.")]
+    message: Annotated[str, doc("English for a developer. Its wording may change.")]
+    field: Annotated[str | None, doc("The input at fault, such as `basket[1]`. Null if none is.")]
 
 
 class Failure(msgspec.Struct):
-    error: Problem
+    """The body of every error."""
+
+    error: Annotated[Problem, doc("What went wrong.")]
 
 
 def answer_to(error: Exception, as_page: bool) -> Answer:

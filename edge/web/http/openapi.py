@@ -35,6 +35,9 @@ def document() -> Json:
     for call in sorted((route for route in ROUTES if route.is_api), key=lambda call: call.rule):
         operations = paths.setdefault(_PATH_VARIABLE.sub(r"{\1}", call.rule), {})
         operations[call.method.lower()] = _operation(call, schema)
+    for component in components.values():
+        for field in component.get("properties", {}).values():
+            field |= _description(field)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Maitre", "version": __version__},
@@ -65,9 +68,16 @@ def _operation(call: Route, schema: Describe) -> Json:
 
 def _parameters(shape: type[msgspec.Struct], place: str, schema: Describe) -> list[Json]:
     return [
-        {"name": field.name, "in": place, "required": field.required, "schema": schema(field.type)}
+        {"name": field.name, "in": place, "required": field.required}
+        | {"schema": (described := schema(field.type)), **_description(described)}
         for field in msgspec.structs.fields(shape)
     ]
+
+
+def _description(field: Json) -> Json:
+    """A field's own, or for an optional one that of its type, where readers would not find it."""
+    parts = [field, *field.get("anyOf", ())]
+    return next(({"description": p["description"]} for p in parts if "description" in p), {})
 
 
 def _responses(call: Route, schema: Describe) -> Json:
