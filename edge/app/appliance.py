@@ -45,7 +45,7 @@ from edge.suggesting.lanes import Lanes
 from edge.suggesting.learners import OrderLearner, TableLearner
 from edge.suggesting.service import Suggester
 from edge.system.backup import repair
-from edge.system.backup.tasks import SpareKeeper
+from edge.system.backup.tasks import SpareCopier
 from edge.system.health.sensors import PowerWatch
 from edge.system.timekeeping import Timekeeper
 from edge.weather import sql as weather_sql
@@ -100,7 +100,7 @@ class Appliance:
         self.downloads: dict[int, IO[bytes]] = {}  # by job, a backup that the console has made
         self.lanes = Lanes(self.suggester)
         self.fleet = FleetLink(db, config, model, lambda: self.problems)
-        self._timekeeper, self._spare = Timekeeper(db, config), SpareKeeper(db)
+        self._timekeeper, self._spare = Timekeeper(db, config), SpareCopier(db)
         self._releases, self._guardrails = (
             ReleaseWatch(db, clock, model),
             GuardrailMonitor(db, periods),
@@ -213,10 +213,10 @@ class Appliance:
 
     @property
     def problems_but_the_clock(self) -> list[str]:
-        mended = repair.notices(self.db.folder)
-        damage = self.db.damage() and "the database is damaged, and has not been mended"
+        repairs = repair.notices(self.db.folder)
+        damage = self.db.damage() and "the database is damaged, and has not been repaired"
         disk = read_only.PROBLEM if self.db.is_read_only else None
-        return [*self.faults, *mended, *map(str, filter(None, [disk, damage, self.model.misfit]))]
+        return [*self.faults, *repairs, *map(str, filter(None, [disk, damage, self.model.misfit]))]
 
     @property
     def faults(self) -> list[str]:

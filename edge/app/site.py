@@ -43,7 +43,9 @@ class Site:
             return self._appliance
         with self._lock:
             if not self.first_run.has_restaurant:
-                raise NotSetUp("this appliance is not set up yet; open its address in a browser")
+                raise NotSetUp(
+                    "not_set_up", "this appliance is not set up yet; open its address in a browser"
+                )
             return self._appliance or self._start(_FIRST_POLLS_WAIT_S)
 
     def open_if_set_up(self) -> None:

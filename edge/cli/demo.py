@@ -21,7 +21,6 @@ from edge.access import accounts
 from edge.access import sql as access_sql
 from edge.access.model import OWNER, Login, Role, new_token
 from edge.cli.launch import serving
-from edge.core.errors import NeedsRepair
 from edge.core.settings import Settings, now
 from edge.db.database import Db
 from edge.importing import insights
@@ -74,7 +73,7 @@ def demo(bind: str, seconds: float, no_browser: bool) -> None:
                 _invite(server.url, links, tokens["Waiter"], opens=not no_browser)
                 _play_live(service, until)
             except Offline as error:
-                raise NeedsRepair(f"the appliance stopped answering: {error}") from None
+                raise click.ClickException(f"the appliance stopped answering: {error}") from None
 
 
 def _open_restaurant(folder: Path) -> tuple[dict[str, str], DemoLinks]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from edge.core.errors import NeedsRepair
+import click
 
 
 class Serving(NamedTuple):
@@ -26,7 +26,7 @@ def serving(
     ) as server:
         try:
             if not (server.stdout and (announced := server.stdout.readline())):
-                raise NeedsRepair("the appliance did not start")
+                raise click.ClickException("the appliance did not start")
             yield Serving(announced.split()[-1], server.pid)
         finally:
             server.terminate()

@@ -12,7 +12,6 @@ import numpy as np
 
 from edge import __version__
 from edge.cli import options, printing, scratch
-from edge.core.errors import NeedsRepair
 from edge.db import files
 from edge.system.health import sensors
 from firmware_sim.link import Json, Link, Offline, Refused
@@ -33,7 +32,7 @@ def measure(calls: int, folder: Path) -> None:
     try:
         rows = [*_tablets(folder, calls), *_board(folder, calls)]
     except (Offline, Refused) as error:
-        raise NeedsRepair(f"the scratch appliance failed: {error}") from None
+        raise click.ClickException(f"the scratch appliance failed: {error}") from None
     headings = ["Simulated, one call at a time", "Median", "99th percentile"]
     click.echo("\n".join(printing.lined_up(headings, rows)))
     if (degrees := sensors.temperature_c()) is not None:
@@ -67,7 +66,7 @@ def _board(folder: Path, calls: int) -> Iterator[Row]:
         def suggest(number: int) -> None:
             car = {"order": str(number), "basket": dice.sample(items, dice.randint(1, 5))}
             if (source := link.send("POST", "/v1/suggestions", car)["source"]) != "model":
-                raise NeedsRepair(f"a suggestion came from {source}; run `maitre doctor`")
+                raise click.ClickException(f"a suggestion came from {source}; run `maitre doctor`")
 
         yield _timed(f"Suggestion from the model, {len(items)} dishes", calls, suggest)
 

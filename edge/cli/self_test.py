@@ -13,7 +13,6 @@ from edge import sample
 from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.cli import options, scratch
-from edge.core.errors import BadInput, NeedsRepair
 from edge.core.wording import counted, printable, short_list
 from edge.db.database import Db
 from edge.impressions.sql import sequences
@@ -44,7 +43,7 @@ def self_test(url: str, folder: Path) -> None:
             _wait_until_ready(link)
             _require_a_whole_visit(link, *_ask(f"{sample.NAME} (the sample)", link))
     except (Offline, Refused) as error:
-        raise NeedsRepair(f"the self-test failed: {error}") from None
+        raise click.ClickException(f"the self-test failed: {error}") from None
     click.echo("The self-test passed.")
 
 
@@ -59,7 +58,7 @@ def _as_a_tablet(db: Db, url: str) -> Iterator[Link]:
         with closing(Link(url, token, timeout_s=scratch.PATIENCE_S, tls=tls)) as link:
             yield link
     except ValueError as error:
-        raise BadInput(str(error), "--url") from None
+        raise click.ClickException(f"--url: {error}") from None
     finally:
         with db.write() as tx:
             access_sql.revoke_device(tx, _DEVICE)
@@ -83,7 +82,7 @@ def _wait_until_ready(link: Link, excused: str | None = None) -> None:
     link.get("/healthz")
     faults = link.get_within("/readyz", scratch.PATIENCE_S)["faults"]
     if faults := [fault for fault in faults if not (excused and excused in fault)]:
-        raise NeedsRepair(f"the self-test failed: {'; '.join(faults)}")
+        raise click.ClickException(f"the self-test failed: {'; '.join(faults)}")
 
 
 def _wait_until_paired(link: Link) -> None:
@@ -94,7 +93,9 @@ def _wait_until_paired(link: Link) -> None:
             return
         except Refused:
             if time.monotonic() > deadline:
-                raise NeedsRepair("what answers at --url serves another data folder") from None
+                raise click.ClickException(
+                    "what answers at --url serves another data folder"
+                ) from None
             time.sleep(0.1)
 
 
@@ -115,11 +116,13 @@ def _ask(who: str, link: Link) -> tuple[Json, Json]:
 
 def _require_a_whole_visit(link: Link, sequence: Json, offer: Json) -> None:
     if not sequence["sequence_id"] or offer["source"] != "model":
-        raise NeedsRepair(
+        raise click.ClickException(
             "the self-test failed: the sample got no sequence, or none from its model"
         )
     lines = [{"item": offer["items"][0]["id"], "quantity": 1}]
     visit = {"id": "self-test", "sequence_id": None, "duration_s": 60, "lines": lines}
     (result,) = link.send("POST", "/v1/sessions", {"sessions": [visit]})["results"]
     if result["status"] != "stored":
-        raise NeedsRepair(f"the self-test failed: the sample's session was not stored: {result}")
+        raise click.ClickException(
+            f"the self-test failed: the sample's session was not stored: {result}"
+        )

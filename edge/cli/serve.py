@@ -13,7 +13,6 @@ from click.core import ParameterSource
 
 from edge.cli import options
 from edge.core import limits
-from edge.core.errors import BadInput, NeedsRepair
 from edge.db import files, read_only
 from edge.db.database import SERVE_LOCK, Db
 from edge.runtime import hang_detector
@@ -63,12 +62,12 @@ def serve(bind: str, behind_proxy: bool, device_rate: int, folder: Path) -> None
     )
     if not (is_default or folder.is_dir()):  # mistyped, or on a disk that is not mounted
         remedy = "run `maitre init`, or make the folder to set a restaurant up in a browser"
-        raise NeedsRepair(f"{folder} does not exist; {remedy}")
+        raise click.ClickException(f"{folder} does not exist; {remedy}")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     files.keep_or_release_reserve(folder)
     held = files.lock(folder / SERVE_LOCK, _PREDECESSOR_WAIT_S)
     if held is None:
-        raise NeedsRepair(f"another `maitre serve` is using {folder}; stop it first")
+        raise click.ClickException(f"another `maitre serve` is using {folder}; stop it first")
     ask_for_time = partial(systemd.ask_for_time, os.environ.get("NOTIFY_SOCKET"))
     with (
         hang_detector.vouching(ask_for_time),
@@ -111,7 +110,7 @@ def _listen(bind: str) -> socket.socket:
         family = socket.AF_INET6 if ":" in address.hostname else socket.AF_INET
         return socket.create_server((address.hostname, address.port), family=family, backlog=2048)
     except (OSError, ValueError) as error:
-        raise BadInput(f"cannot listen on {bind}: {error}", "--bind") from None
+        raise click.ClickException(f"--bind: cannot listen on {bind}: {error}") from None
 
 
 @click.command(name="setup-code")
@@ -119,5 +118,7 @@ def _listen(bind: str) -> socket.socket:
 def setup_code(folder: Path) -> None:
     """Print a one-time code with which /setup sets the owner's password, also a forgotten one."""
     if not folder.is_dir():
-        raise NeedsRepair(f"{folder} does not exist; pass the appliance's folder with --data")
+        raise click.ClickException(
+            f"{folder} does not exist; pass the appliance's folder with --data"
+        )
     click.echo(FirstRun(folder).issue_code())

@@ -11,10 +11,8 @@ class MaitreError(Exception):
     """A failure that is reported without a traceback. `field` is the input that is at fault."""
 
     def __init__(
-        self, code: str, template: str | None = None, /, field: str | None = None, **params: object
+        self, code: str, template: str, /, field: str | None = None, **params: object
     ) -> None:
-        if template is None or not code.isidentifier():  # TRANSITION: a message and a field
-            code, template, field, params = "", "{text}", field or template, {"text": code}
         self.notice, self.field = Notice(code, template, params), field
 
     def worded(self, phrasebook: Phrasebook) -> str:

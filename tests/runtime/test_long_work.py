@@ -16,7 +16,7 @@ from edge.db.turns import Turns
 from edge.fleet.office.database import Office
 from edge.runtime import hang_detector
 from edge.system.backup import rebuilding, repair, swapping
-from edge.system.backup.tasks import SpareKeeper
+from edge.system.backup.tasks import SpareCopier
 from tests.db.test_release_0_1_0 import FIXTURE
 from tests.system.boxes import zero
 from tests.system.test_watching import systemd  # noqa: F401
@@ -75,7 +75,7 @@ def test_gunicorn_spares_a_worker_that_repairs_as_it_loads(tmp_path, systemd):  
 
 
 def test_a_repair_in_service_does_not_count_as_hung(stocked, monkeypatch):
-    SpareKeeper(stocked.db).run()
+    SpareCopier(stocked.db).run()
     stocked.db.close()
     zero(stocked.folder)
     hung, rebuild = [], rebuilding.rebuild
