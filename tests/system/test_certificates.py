@@ -7,6 +7,7 @@ import pytest
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.settings import now
 from edge.system import authority, certificates
+from tests.fleet.chain import refused
 from tests.support import Browser, maitre
 
 NAMES = ["heron.local", "192.168.1.20"]
@@ -79,7 +80,7 @@ def test_a_damaged_certificate_is_made_again_but_never_a_damaged_authority(tmp_p
     (tmp_path / authority.SERVER_FILE).write_bytes(bytes(100))
     assert renewed(tmp_path)
     (tmp_path / authority.FILE).write_bytes(bytes(100))
-    with pytest.raises(NeedsRepair, match="from a backup"):
+    with refused("from a backup", NeedsRepair):
         renewed(tmp_path)
 
 

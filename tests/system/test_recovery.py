@@ -21,6 +21,7 @@ from edge.suggesting import sql as suggesting_sql
 from edge.system.backup import repair, restoring, spare
 from edge.system.backup.tasks import SpareCopier
 from firmware_sim.link import Link, Offline, Refused
+from tests.fleet.chain import refused
 from tests.support import MENU, BackOffice, eventually, maitre, session
 
 DAMAGE = {
@@ -196,7 +197,7 @@ def test_with_no_sound_copy_nothing_is_touched_and_the_remedy_is_named(stocked):
     stocked.db.close()
     for path in (stocked.folder / DATABASE_NAME, spare.path_in(stocked.folder)):
         DAMAGE["zeroed"](path)
-    with pytest.raises(NeedsRepair, match="run `maitre restore`"):
+    with refused("run `maitre restore`", NeedsRepair):
         repair.repairing(stocked.folder, lambda: Db(stocked.folder))
     assert not list(stocked.folder.glob("set-aside-*"))
 

@@ -6,8 +6,8 @@ TEMPLATES = {
     "folder_without_restaurant": "{plain}; run `maitre init` or pass --data",
     "no_room_for_copy": "{plain}; set TMPDIR to a folder that has",
     "damaged_read_only": "{plain}; on a new card, " + _RESTORE,
-    "damaged_without_spare": "{plain}; " + _RESTORE,
-    "damaged_with_spare": "{plain}; " + _RESTORE,
+    "damaged_without_spare": "{damage}, and there is no spare copy; " + _RESTORE,
+    "damaged_with_spare": "{damage}, and so is the spare copy ({why}); " + _RESTORE,
     "authority_damaged": "{plain}; take it from a backup with `maitre restore --secrets-only`, "
     "or delete it and have every screen trust a new one",
     "backup_over_data": "--out: {plain}",

@@ -59,7 +59,9 @@ def repair_database(folder: Path) -> None:
         damage = notice("damage_found", "{path} is damaged ({finding})", path=path, finding=finding)
         if spare.state(folder) is None:
             raise NeedsRepair(
-                "damaged_without_spare", "{damage}, and there is no spare copy", damage=damage
+                "damaged_without_spare",
+                "{damage}, and there is no spare copy; restore the latest backup",
+                damage=damage,
             )
         log.error("%s. The spare copy takes its place.", damage)
         with files.scratch(folder) as staged:
@@ -68,7 +70,7 @@ def repair_database(folder: Path) -> None:
             except (BadInput, Damaged) as error:
                 raise NeedsRepair(
                     "damaged_with_spare",
-                    "{damage}, and so is the spare copy ({why})",
+                    "{damage}, and so is the spare copy ({why}); restore the latest backup",
                     damage=damage,
                     why=error.notice,
                 ) from None

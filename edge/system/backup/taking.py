@@ -102,16 +102,6 @@ def to_folder(folder: Path, place: Path, keep: int, key: str | None = None) -> T
     return taken._replace(left_unsealed=left)
 
 
-def to_download(folder: Path) -> IO[bytes]:
-    """A nameless file that goes once closed."""
-    room = _room_for(folder)
-    file = tempfile.TemporaryFile(dir=room)  # noqa: SIM115 - the caller closes it
-    with files.scratch(room) as scratch:
-        archive.write(folder, file, scratch, recovery_key.current(folder))
-    file.seek(0)
-    return file
-
-
 def download_file(folder: Path) -> IO[bytes]:
     """For `write_download`. It has no name, and goes once closed."""
     return tempfile.TemporaryFile(dir=_room_for(folder))
