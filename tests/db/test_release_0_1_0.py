@@ -207,6 +207,7 @@ def released_chain(tmp_path, monkeypatch, request):
 
 
 @pytest.mark.usefixtures("trusting")
+@pytest.mark.slow
 def test_store_and_head_office_carry_on_where_they_stopped(released_chain, tmp_path):
     office, collected = released_chain, EXPECTED["office"]["orders"]
     orders = office.orders_of("high-street")

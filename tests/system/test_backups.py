@@ -158,6 +158,7 @@ def test_a_new_store_has_the_menu_and_history_but_lets_nobody_in(lived_in, backu
     assert report["menu"]["count"] == 0
 
 
+@pytest.mark.slow
 def test_it_asks_who_this_box_is_and_never_guesses(backup, tmp_path):
     new = tmp_path / "new"
     refused = maitre("restore", backup, "--data", new, check=False, stdin=subprocess.DEVNULL)
@@ -193,6 +194,7 @@ def test_a_backup_cut_short_or_damaged_anywhere_changes_nothing(lived_in, backup
     assert contents(lived_in.folder) == before
 
 
+@pytest.mark.slow
 def test_no_flipped_bit_in_its_directory_gives_a_partial_restore(lived_in, backup, tmp_path):
     whole = backup.read_bytes()
     for at in range(whole.index(b"PK\1\2"), len(whole)):
@@ -277,6 +279,7 @@ def test_a_restore_mends_a_zeroed_database(lived_in, backup, tmp_path):
     assert (aside / "maitre.db").read_bytes() == bytes(8192)
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_of_a_restore_leaves_the_old_or_the_new_or_none(
     lived_in, backup, tmp_path
 ):
@@ -392,6 +395,7 @@ def test_a_missing_disk_is_an_error_and_the_other_gets_its_backup(lived_in, shel
     assert lived_in.rows("SELECT backed_up_at FROM restaurant") == [(None,)]
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_earlier_backup(lived_in, backup):
     before = backup.read_bytes()
     small = f"trap '' {signal.SIGXFSZ.name[3:]}; ulimit -f 100; exec \"$@\""

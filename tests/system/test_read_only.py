@@ -14,6 +14,8 @@ from tests.db.test_release_0_1_0 import EXPECTED, FIXTURE, STATUS
 from tests.support import MAINS, eventually, session
 from tests.system.card import read_only
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def token(stocked):

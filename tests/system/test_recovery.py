@@ -24,6 +24,8 @@ from firmware_sim.link import Link, Offline, Refused
 from tests.fleet.chain import refused
 from tests.support import MENU, BackOffice, eventually, maitre, session
 
+pytestmark = pytest.mark.slow
+
 DAMAGE = {
     "zeroed": lambda path: path.write_bytes(bytes(path.stat().st_size)),
     "cut short": lambda path: os.truncate(path, path.stat().st_size // 2),

@@ -55,6 +55,7 @@ def test_a_revoked_token_stays_revoked_and_a_new_one_works(folder):
     assert "the revocation of T1\n  the pairing of T2, T4" in said
 
 
+@pytest.mark.slow
 def test_a_removed_manager_and_an_old_password_stay_out(folder):
     with box_on(folder) as box:
         for name in ("sam", "kim"):

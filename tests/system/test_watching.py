@@ -161,6 +161,7 @@ def served_with(folder, *options):
 
 
 @pytest.mark.parametrize(("options", "last"), [(["--behind-proxy"], 422), ([], 429)])
+@pytest.mark.slow
 def test_a_forwarded_address_counts_only_behind_a_proxy(tmp_path, options, last):
     def guess(address):
         headers = {"Cookie": cookie, "X-Forwarded-For": address}
