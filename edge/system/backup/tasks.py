@@ -119,6 +119,3 @@ class SpareCopier:
                 files.write_durably(copies / path.name, path.read_bytes())
         for copy in set(copies.iterdir()) - {copies / path.name for path in wanted}:
             copy.unlink()
-
-
-SpareKeeper = SpareCopier
