@@ -34,9 +34,9 @@ def test_a_question_carries_its_choices(office):
     assert raised.value.problem.params["ask"].params["choices"] == ["A", "B"]
 
 
-def test_an_orders_discount_is_shared_out_to_the_last_cent(office):
+def test_an_orders_discount_is_shared_out_as_version_0_1_0_stored_it(office):
     rows = "".join(f"1,{item},1.00,1.00\n" for item in ("Pie", "Tea", "Jam"))
     report = office.import_orders(
         f"Order,Item,Unit price,Discount\n{rows}", discounts=Discounts.PER_ORDER
     )
-    assert sorted(line.amount for line in next(iter(report.file.orders)).lines) == [66, 67, 67]
+    assert [line.amount for line in next(iter(report.file.orders)).lines] == [67, 66, 67]

@@ -49,12 +49,12 @@ def _wordings(category: Category, item: Item, languages: list[str]) -> Iterator[
 
 
 def mark_for(digest: str) -> str:
-    """Its random end tells two people's copies of t version apart."""
+    """Its random end tells two people's copies of one version apart."""
     return f"v{digest}-{secrets.token_hex(3)}"
 
 
 def mark_among(cells: Iterable[str]) -> str | None:
-    """The commonest, since a new row may have none, or t that was counted up."""
+    """The commonest, since a new row may have none, or one that was counted up."""
     marks = Counter(cell for cell in map(str.casefold, cells) if _MARK.fullmatch(cell))
     return max(marks, key=marks.__getitem__, default=None)
 

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.importing.orders.order_rows import Groups
-from edge.importing.orders.pricing import shares_of
 from edge.importing.orders.row_kinds import Kind
 from edge.importing.orders.sold_items import SoldItems
 from edge.importing.tabular.dates import Times
@@ -138,5 +137,9 @@ def _discounted(entries: list[Entry], all_rows: list[Entry]) -> list[Entry]:
 
 
 def _spread(discount: int, sold: list[Entry]) -> None:
-    for entry, share in zip(sold, shares_of(discount, [e.amount for e in sold]), strict=True):
-        entry.amount -= share
+    """In proportion, and to the last cent. An order never comes to less than nothing."""
+    rest = sum(entry.amount for entry in sold)
+    discount = min(discount, rest)
+    for entry in sold:
+        share = discount * entry.amount // rest if rest else 0
+        rest, discount, entry.amount = rest - entry.amount, discount - share, entry.amount - share

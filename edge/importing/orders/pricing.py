@@ -66,7 +66,7 @@ class Pricing:
         return self._with_tax(self._after_discounts(amounts))
 
     def _kind(self, cells: Amounts) -> tuple[PriceKind, str]:
-        """Compare rows of two or more with what a single price costs."""
+        """Compare rows of two or more with what a single portion costs."""
         single = {id: float(item.price) for id, item in self.menu.items.items()}
         single |= self._single_prices(cells)
         usual = np.array([single.get(m.id, 0) for m in self.items.mentions])[self.items.of_rows]
@@ -147,11 +147,16 @@ class Pricing:
         return (amounts - discounts).clip(0)
 
     def _shared_out(self, discounts: Amounts, amounts: Amounts) -> Amounts:
-        """An order's price discount, whether it stands on each of its rows or on the first."""
+        """An order's one discount, whether it stands on each of its rows or on the first.
+
+        Its rounding must stay as it is, so that a file gives the lines that are stored from it.
+        """
         shares = np.zeros_like(discounts)
         for rows in self.orders:
-            if sold := [row for row in rows if self.is_sale[row]]:
-                shares[sold] = shares_of(int(discounts[sold].max()), amounts[sold].tolist())
+            sold = [row for row in rows if self.is_sale[row]]
+            if (total := amounts[sold].sum()) and (discount := discounts[sold].max()):
+                running = _whole(amounts[sold].cumsum() * (discount / total))
+                shares[sold] = np.diff(running, prepend=0)
         return shares
 
     def _as_totalled(self, amounts: Amounts, discounted: Amounts) -> Amounts:
@@ -220,16 +225,6 @@ class Pricing:
 
     def _is_headed(self, *headings: str) -> bool:
         return heading_key(self.table.headings["price"]) in map(heading_key, headings)
-
-
-def shares_of(discount: int, amounts: list[int]) -> list[int]:
-    """In proportion, and to the last cent. An order never comes to less than nothing."""
-    rest, shares = sum(amounts), list[int]()
-    discount = min(discount, rest)
-    for amount in amounts:
-        shares.append(discount * amount // rest if rest else 0)
-        rest, discount = rest - amount, discount - shares[-1]
-    return shares
 
 
 def _whole(amounts: NDArray[np.float64]) -> Amounts:
