@@ -103,9 +103,6 @@ class ItemRecord(Struct, frozen=True):
     category: str | None
 
 
-Profile = StoreProfile  # TRANSITION
-
-
 class Record(Struct, frozen=True):
     kind: Text
     key: Annotated[str, Meta(max_length=1000)]

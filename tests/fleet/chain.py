@@ -39,7 +39,7 @@ from edge.fleet.topics import OFFICE_USER, Leaf
 from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
 from edge.web.app import create_app
-from tests import shortcuts
+from tests import shortcuts, support
 from tests.fleet.mosquitto import Mosquitto, password_of
 from tests.support import BackOffice, Client, eventually
 
@@ -88,6 +88,10 @@ class Shop(BackOffice):
 
     def run(self, *arguments):
         return run(*arguments, "--data", self.folder, user=self.id)
+
+    def run_job(self, *arguments):
+        """In its own process: a job forks, which is unsafe while this one's threads use SQLite."""
+        return support.maitre(*arguments, "--data", self.folder).stdout
 
     def start(self):
         self.stop()

@@ -20,7 +20,7 @@ from edge.fleet.records import Batch, Record, SessionRecord, StoreProfile
 from edge.fleet.topics import Leaf
 from edge.sales.sql.outbox import Kind
 from tests.fleet.chain import SAMPLE, Shop, run
-from tests.support import MENU, PASSWORD, Browser, eventually, line, order, session
+from tests.support import MENU, PASSWORD, Browser, eventually, line, maitre, order, session
 
 EXPORT = "Order,Date,Item,Price\n1,2026-03-01 12:00,Burger,12.00\n1,2026-03-01 12:00,Pie,3.00\n"
 PROFILE = StoreProfile("GBP", 2, "Europe/London", 4, None, None)
@@ -70,7 +70,9 @@ def test_corrections_replace_and_undone_imports_go(chain):
         shop.client.upload("sessions", session("s", lines=[line("soup")], revision=2))
         drained(shop)
         shop.run("fleet", "share", "off")
-        shop.run("imports", "undo", json.loads(shop.run("imports", "list", "--json"))[0]["id"])
+        shop.run_job(
+            "imports", "undo", json.loads(shop.run_job("imports", "list", "--json"))[0]["id"]
+        )
         shop.run("fleet", "share", "on")
         drained(shop)
     assert [one.revenue for one in chain.orders_of("a")] == [400]
@@ -255,7 +257,7 @@ def test_head_office_follows_a_decision_and_its_undoing(chain):
         shop.import_orders("Order,Date,Item,Price\n7,2026-01-05 19:00,Soup,5\n")
         seen = []
         for command in (["held"], ["held", "--all", "--decide", "add"], ["undo", "1"]):
-            shop.run("imports", *command)
+            shop.run_job("imports", *command)
             drained(shop)
             seen.append(sorted(one.revenue for one in chain.orders_of("a")))
     assert seen == [[1200], [500, 1200], [1200]]
@@ -323,9 +325,9 @@ def test_after_leaving_nothing_connects(chain):
 
 
 def restored(chain, old, how):
-    old.run("backup", "--out", chain.folder / "backup.zip")
+    old.run_job("backup", "--out", chain.folder / "backup.zip")
     key = "--recovery-key-file", old.folder / "recovery-key"
-    run("restore", chain.folder / "backup.zip", how, *key, "--data", chain.folder / "restored")
+    maitre("restore", chain.folder / "backup.zip", how, *key, "--data", chain.folder / "restored")
     return chain.folder / "restored"
 
 

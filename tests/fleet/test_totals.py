@@ -36,7 +36,7 @@ def agreed(chain, shop):
 
 
 def undo_last_import(shop):
-    shop.run("imports", "undo", json.loads(shop.run("imports", "list", "--json"))[0]["id"])
+    shop.run_job("imports", "undo", json.loads(shop.run_job("imports", "list", "--json"))[0]["id"])
 
 
 def test_an_order_whose_every_line_is_void_is_not_counted(chain, shop):
@@ -89,6 +89,6 @@ def test_a_sale_that_came_by_two_roads_and_its_refund_count_once(chain, shop):
 def test_imported_weather_reaches_the_orders_at_head_office(chain, shop):
     shop.import_orders(EXPORT)
     agreed(chain, shop)
-    shop.run("weather", "import", shop.file("Date,Weather\n2026-03-01,rain\n"))
+    shop.run_job("weather", "import", shop.file("Date,Weather\n2026-03-01,rain\n"))
     agreed(chain, shop)
     assert {one.weather for one in chain.orders_of("a")} == {"rain"}
