@@ -13,7 +13,7 @@ from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
 from edge.system.backup import swapping, taking
 from tests.fleet.chain import run
-from tests.support import MEALS, MENU, PASSWORD, eventually, line, order, session
+from tests.support import MEALS, MENU, PASSWORD, eventually, line, maitre, order, session
 from tests.system.boxes import box_on, pages_of, token_of, zero
 from tests.web.console.forms import Form
 
@@ -169,7 +169,7 @@ def test_later_imports_stay_with_their_voids_and_an_undone_one_stays_out(folder)
     with box_on(folder) as box:
         box.import_orders("Order,Date,Item,Price\n1,2019-01-01,Steak,999")
         backup = back_up(folder)
-        run("imports", "undo", "1", "--data", folder)
+        maitre("imports", "undo", "1", "--data", folder)
         box.import_orders("Order,Date,Item,Price\n8,2020-01-01,Soup,5\n9,2020-01-01,Steak,25")
         page = "/console/sales/order?number=9&day=2020-01-01"
         Form(box.signed_in(), page, "/console/sales/void").send(reason="A test")
