@@ -4,7 +4,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.serving import endurance, history, rig, schedule, throughput, workers
+from benchmarks.serving import endurance, history, released, rig, schedule, throughput, workers
 
 QUICK = {
     "workers": workers.run,
@@ -15,7 +15,7 @@ QUICK = {
     "kills": endurance.run_kills,
     "writes": endurance.run_writes,
 }
-PARTS = QUICK | {"soak": endurance.run_soak, "idle": endurance.run_idle}
+PARTS = QUICK | {"released": released.run, "soak": endurance.run_soak, "idle": endurance.run_idle}
 
 
 @click.command()
@@ -24,7 +24,7 @@ PARTS = QUICK | {"soak": endurance.run_soak, "idle": endurance.run_idle}
     "--keep", type=click.Path(True, file_okay=False), help="Reuse the stock in this folder."
 )
 def main(names: tuple[str, ...], keep: str | None) -> None:
-    """With no names, all but soak and idle. The folder for them must be on a real disk."""
+    """With no names, all but released, soak and idle. Their folder must be on a real disk."""
     rig.load_from_the_other_core()
     with nullcontext(keep) if keep else TemporaryDirectory() as scratch:
         for name in names or QUICK:

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
@@ -17,6 +18,7 @@ import psutil
 from edge.web.server.__main__ import SETTINGS
 from firmware_sim.link import Link
 
+ROOT = Path(__file__).parents[2]
 CORES = sorted(os.sched_getaffinity(0))
 OUR_WORKER = (
     "-k",
@@ -74,21 +76,27 @@ def load_from_the_other_core() -> None:
     os.sched_setaffinity(0, CORES[-1:])
 
 
+def running(code: Path) -> dict[str, Any]:
+    """What makes a child process import that checkout."""
+    return {"cwd": code, "env": os.environ | {"PYTHONPATH": str(code)}}
+
+
 @contextmanager
-def maitre(folder: Path, port: int = 0, wait: bool = True) -> Iterator[Server]:
-    """It ends by SIGKILL."""
+def maitre(folder: Path, port: int = 0, wait: bool = True, code: Path = ROOT) -> Iterator[Server]:
+    """It ends by SIGKILL. `code` is the checkout to run."""
     command = [
         sys.executable,
         "-m",
         "edge",
         "serve",
         "--data",
-        folder,
+        folder.absolute(),
         "--bind",
         f"127.0.0.1:{port}",
     ]
     began = time.perf_counter()
-    with _pinned(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with _pinned(command, **streams, **running(code)) as process:
         url = process.stdout.readline().split()[-1] if wait else f"http://127.0.0.1:{port}"
         yield Server(process, url, began)
 

@@ -23,6 +23,15 @@ class Requests:
             for role in ("tablet", "board")
         )
 
+    def kinds(self) -> dict[str, Callable[[], list[bytes]]]:
+        return {
+            "Repeated poll, 304": lambda: self.polls(with_etag=True),
+            "Repeated poll, with its body": lambda: self.polls(with_etag=False),
+            "Suggestion for a new basket": self.suggestions,
+            "First poll": self.first_polls,
+            "Session upload": self.uploads,
+        }
+
     def polls(self, with_etag: bool) -> list[bytes]:
         def poll(wire: Wire) -> bytes:
             link = Link(wire.target.url, wire.token)
@@ -69,14 +78,7 @@ def run(scratch: Path) -> None:
     token = stock.manager_of(folder := stock.copy_of(SESSIONS, scratch, "data"))
     with rig.maitre(folder) as ours, rig.bare() as bare, ours.link(token) as link:
         requests, rows = Requests(ours.url, link), []
-        calls = {
-            "Repeated poll, 304": lambda: requests.polls(with_etag=True),
-            "Repeated poll, with its body": lambda: requests.polls(with_etag=False),
-            "Suggestion for a new basket": requests.suggestions,
-            "First poll": requests.first_polls,
-            "Session upload": requests.uploads,
-        }
-        for name, make in calls.items():
+        for name, make in requests.kinds().items():
             rounds = []
             for _ in range(ROUNDS):  # in turns, so that the machine's drift falls on both alike
                 ours.until_idle()
