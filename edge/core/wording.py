@@ -1,9 +1,13 @@
 """What is said to people: notices, which each front end words in its own way, and small phrases."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
+
+# Controls, line breaks, changes of direction and stray bytes. Persian and emoji need their joiners.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Notice(Struct, frozen=True):
@@ -62,4 +66,4 @@ def short_list(names: list[str], most: int = 5) -> str:
 
 def printable(text: str) -> str:
     """Another machine's words must not steer a terminal, or pass for a line of our own."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return _UNPRINTABLE.sub(" ", text)
