@@ -1,5 +1,6 @@
 """`maitre train` and `maitre model`."""
 
+import os
 import shlex
 from functools import partial
 from importlib import import_module
@@ -20,6 +21,8 @@ from edge.suggesting.model import gate
 from edge.suggesting.model.bundle import Bundle
 from edge.suggesting.sql import Origin
 from edge.training import job
+
+_UNATTENDED_NICENESS = 10
 
 
 @click.command()
@@ -52,6 +55,8 @@ def train(
         fit = partial(job.on_this_machine, folder, others, seed)
         jobs.perform(folder, "Training a model", partial(job.train, folder, fit, out, install))
     else:  # the cluster does the work, so it need not wait for this machine's jobs
+        if install:
+            os.nice(_UNATTENDED_NICENESS)  # the appliance may be serving meanwhile
         fit = partial(chain.train, [folder, *others], seed, on_ray)
         say(job.train(folder, fit, out, install))
     if out and not install and not gate.defeats(Bundle.read(out).manifest.comparisons):

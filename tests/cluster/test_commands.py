@@ -1,5 +1,6 @@
 """The commands as people run them: on this machine."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -101,6 +102,13 @@ def test_a_local_run_can_reach_nothing_not_even_this_machines_ports():
 def test_a_mistake_is_named_before_any_work(office, tmp_path, options, cause):
     command = "train", "--out", "model.bundle", "--data", office.folder, *options
     assert cause in maitre(*command, check=False, cwd=tmp_path).stderr
+
+
+def test_training_on_ray_to_install_runs_at_low_priority(office, tmp_path):
+    options = "--engine=ray", "--install", f"--baskets={tmp_path}", f"--data={office.folder}"
+    with subprocess.Popen([sys.executable, "-m", "edge", "train", *options]) as run:
+        os.waitid(os.P_PID, run.pid, os.WEXITED | os.WNOWAIT)
+        assert os.getpriority(os.PRIO_PROCESS, run.pid) == min(os.nice(0) + 10, 19)
 
 
 def test_an_error_in_a_local_run_keeps_its_class_and_its_code(tmp_path):

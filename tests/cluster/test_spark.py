@@ -1,6 +1,7 @@
 """Whole jobs on a real Spark, against what one machine makes of the same files."""
 
 import json
+import pickle
 import random
 from dataclasses import replace
 from datetime import date
@@ -15,6 +16,7 @@ from edge.cli import diners
 from edge.cli.messages import worded
 from edge.cluster import spark_session
 from edge.cluster.inputs import find_files
+from edge.core.errors import MaitreError
 from edge.fleet.office import baskets as office_baskets
 from edge.fleet.office import collected
 from edge.fleet.office.database import Office
@@ -85,6 +87,14 @@ def test_londons_baskets_are_the_importers_row_for_row(run, office):
     menu = Menu(0, baskets.vocabulary.menu)
     assert (menu.items, baskets.vocabulary.until) == (theirs.menu.items, theirs.until)
     assert build_encoder(History(ours, menu)) == build_encoder(theirs)
+
+
+def test_text_that_spark_quotes_is_never_unpickled(spark):
+    forged = f"{'0' * 32}:{pickle.dumps(MaitreError('forged', 'forged')).hex()}"
+    with pytest.raises(MaitreError) as raised, spark_session.failures_explained():
+        spark.sql("SELECT raise_error(:cell)", {"cell": forged}).collect()
+    assert raised.value.notice.code == "spark_failed"
+    assert forged in str(raised.value)
 
 
 def test_a_chain_in_three_formats_is_counted_as_it_was_made(run, tmp_path, monkeypatch):
