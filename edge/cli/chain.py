@@ -25,9 +25,7 @@ _RAY_STAGE = {"basket_folder", "work", "ray", "workers", "passes"}
 
 _of_the_spark_job = file_options.all_of(
     click.option(
-        "--stores",
-        type=options.FILE,
-        help="A table of stores, with their regions and time zones.",
+        "--stores", type=options.FILE, help="A table of stores, with their regions and time zones."
     ),
     options.choice("--store-from", StoreFrom, help="Name each file's store after this."),
     engines.of_spark,
@@ -48,9 +46,7 @@ of_training = file_options.all_of(
         "--baskets", "basket_folder", type=options.FOLDER, help="What `maitre baskets` wrote."
     ),
     click.option(
-        "--work",
-        type=options.FOLDER,
-        help="For baskets and checkpoints. All nodes must see it.",
+        "--work", type=options.FOLDER, help="For baskets and checkpoints. All nodes must see it."
     ),
     click.option("--ray", metavar="HOST:PORT", help="A Ray cluster. Default: a local one."),
     click.option("--workers", type=click.IntRange(1, 512), default=2, show_default=True),

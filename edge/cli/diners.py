@@ -209,9 +209,8 @@ def _fit_on_spark(
     from edge.insights.diners.model import LEARNERS
 
     read_log = partial(on_spark.read_visits, spark, logs, max_bad=max_bad)
-    _fit(
-        out, fit_options, read_log, LEARNERS | {Method.ALS: partial(on_spark.fit_als, spark)}, files
-    )
+    learners = LEARNERS | {Method.ALS: partial(on_spark.fit_als, spark)}
+    _fit(out, fit_options, read_log, learners, files)
 
 
 def _fit(

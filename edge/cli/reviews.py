@@ -43,9 +43,7 @@ def reviews() -> None:
     "--out", required=True, type=options.FOLDER, help="A folder for the model and its report."
 )
 @click.option(
-    "--menu",
-    type=options.FILE,
-    help="The dishes to look for. Default: those found in the text.",
+    "--menu", type=options.FILE, help="The dishes to look for. Default: those found in the text."
 )
 @click.option(
     "--topics", type=click.IntRange(2, reviews_model.TOPICS), help="How many. Default: 4-30."
@@ -125,11 +123,8 @@ def dishes(model: Path, restaurant: str | None, dish: str | None, top: int, as_j
     """Show the best praise and the main complaints for each dish."""
     opinions = {opinion.item: opinion for opinion in _profile(model, restaurant).dishes}
     names = {item: opinion.name for item, opinion in opinions.items()}
-    found = (
-        [opinions[choose(dish, names, "dish in the reviews")]]
-        if dish
-        else [*opinions.values()][:top]
-    )
+    items = [choose(dish, names, "dish in the reviews")] if dish else list(names)[:top]
+    found = [opinions[item] for item in items]
     _show(found, _dish_lines(found), as_json)
 
 

@@ -32,11 +32,6 @@ _STYLE: dict[RcKeyType, object] = {
 
 
 @dataclass(frozen=True)
-class Text:
-    text: str | Notice
-
-
-@dataclass(frozen=True)
 class Facts:
     """Headline figures, each under its label."""
 
@@ -72,7 +67,7 @@ class Section:
     folded: bool = False
 
 
-Block = Text | Facts | ReportTable | Blockquote | Plot | Section
+Block = str | Notice | Facts | ReportTable | Blockquote | Plot | Section  # text is a paragraph
 
 
 def plot(caption: str, draw: Callable[[Axes], object], height: float = 3.2) -> Plot:

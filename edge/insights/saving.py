@@ -113,35 +113,29 @@ def damaged(folder: Path, kind: str, why: object) -> BadInput:
 
 
 def _manifest(folder: Path, kind: str, version: int) -> _Manifest:
-    text = (folder / MANIFEST).read_bytes()
-    found = msgspec.json.decode(text, type=_Identity)
-    _require_kind(folder, found, kind)
-    if found.format > version:
+    if _identity(folder, kind).format > version:
         raise BadInput(
             "model_folder_too_new",
             "{path} holds a model from a newer Maitre; upgrade, or fit it again",
             path=folder,
         )
-    return msgspec.json.decode(text, type=_Manifest)
+    return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Manifest)
 
 
 def _owned(folder: Path, kind: str) -> list[str]:
     path = folder / MANIFEST
-    if not path.exists():
-        return []
     try:
-        found = msgspec.json.decode(path.read_bytes(), type=_Identity)
+        return _identity(folder, kind).files if path.exists() else []
     except ValueError:
         raise BadInput(
             "foreign_manifest",
             "{path} is damaged or not Maitre's; choose an empty folder",
             path=path,
         ) from None
-    _require_kind(folder, found, kind)
-    return found.files
 
 
-def _require_kind(folder: Path, found: _Identity, kind: str) -> None:
+def _identity(folder: Path, kind: str) -> _Identity:
+    found = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Identity)
     if found.kind != kind:
         raise BadInput(
             "other_kind_of_model",
@@ -150,6 +144,7 @@ def _require_kind(folder: Path, found: _Identity, kind: str) -> None:
             found=found.kind,
             kind=kind,
         )
+    return found
 
 
 def _replace(

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim.lr_scheduler import LambdaLR
 from tqdm import tqdm
 
 from edge.runtime import jobs
@@ -24,9 +25,7 @@ class Optimisation:
         self.optimiser = torch.optim.AdamW(
             model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
         )
-        self.schedule = torch.optim.lr_scheduler.LambdaLR(
-            self.optimiser, lambda n: _rate(n / steps)
-        )
+        self.schedule = LambdaLR(self.optimiser, lambda n: _rate(n / steps))
 
     @property
     def done(self) -> int:

@@ -28,7 +28,7 @@ def train(
 ) -> Iterator[Notice]:
     """Keeping the right model is a success, so that a timer does not report it as a failure."""
     try:
-        if install:
+        if install:  # before the long work, a wrong folder or a release must show
             with Db(folder) as db, db.read() as tx:
                 if not out:
                     suggesting_sql.require_no_release(tx)

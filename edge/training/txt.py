@@ -98,10 +98,8 @@ class Bag(nn.Module):
     def forward(self, basket: Tensor) -> Tensor:
         present = (basket != PADDING).to(self.items.weight.dtype)
         if self.training:  # the same sum, without a (batch, tokens, width) tensor to differentiate
-            bag = present.new_zeros(len(basket), len(self.items.weight)).scatter_(
-                1, basket, present
-            )
-            summed = bag @ self.items.weight
+            bag = present.new_zeros(len(basket), len(self.items.weight))
+            summed = bag.scatter_(1, basket, present) @ self.items.weight
         else:
             summed = (self.items(basket) * present[..., None]).sum(1)
         logits: Tensor = self.output(self.dropout(summed.relu()))

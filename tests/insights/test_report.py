@@ -3,14 +3,14 @@ import re
 from xml.etree import ElementTree
 
 from edge.insights import report
-from edge.insights.report import Blockquote, Facts, ReportTable, Section, Text
+from edge.insights.report import Blockquote, Facts, ReportTable, Section
 
 MARKUP = "<script>alert(1)</script>"
 
 
 def test_peoples_text_stays_text():
     blocks = [
-        Text(MARKUP),
+        MARKUP,
         Facts({MARKUP: MARKUP}),
         ReportTable([MARKUP], [[MARKUP]], MARKUP),
         Blockquote(MARKUP, MARKUP),

@@ -19,14 +19,7 @@ from threadpoolctl import threadpool_limits
 from edge.core.errors import BadInput
 from edge.insights.diners import holdout
 from edge.insights.diners.holdout import Split
-from edge.insights.diners.model import (
-    JOINED,
-    LEARNERS,
-    DinersModel,
-    Learner,
-    fit_parts,
-    learners_for,
-)
+from edge.insights.diners.model import JOINED, LEARNERS, DinersModel, Learner, fit_parts
 from edge.insights.diners.ranking import HISTORY_FROM
 from edge.insights.diners.settings import LONGEST_LIST, FitOptions, Hyperparameters, Method
 from edge.insights.diners.visits import Visits
@@ -54,7 +47,7 @@ class Fold(NamedTuple):
 def precision(folds: list[Fold], method: Method, top: int) -> Merits:
     merits, depth = np.zeros(folds[0].model.visits.shape[0]), min(5 * top, LONGEST_LIST)
     for model, split in folds:
-        found = split.hits(model.scorer(method), depth).cumsum(axis=1)
+        found = split.hits_in(split.lists(model.scorer(method), depth)).cumsum(axis=1)
         merits[split.diners] += (found / np.arange(1, depth + 1)).mean(axis=1)
     return merits
 
@@ -92,7 +85,7 @@ def fit(
     final: Mapping[Method, Learner] = LEARNERS,
 ) -> Fit:
     """`also` is fitted even where it is not expected to help. `final` learns from the whole log."""
-    learners = learners_for(visits, options.method, also)
+    learners = _learners_for(visits, options.method, also)
     if options.method is Method.RATINGS and Method.RATINGS not in learners:
         raise BadInput("log_has_no_ratings", "the log has no ratings")
     # `implicit` has threads of its own, and BLAS's would make results depend on the core count.
@@ -126,6 +119,14 @@ _GRIDS: dict[Method, dict[str, Sequence[float]]] = {
     Method.ENSEMBLE: dict.fromkeys(HISTORY_FROM, (0, 0.25, 0.55, 0.75, 1)),
     Method.MIXTURE: {"mixture_share": (0, 0.1, 0.3, 0.6, 0.9)},
 }
+
+
+def _learners_for(visits: Visits, *wanted: Method | None) -> list[Method]:
+    """Without traits or context the machine is a slower ALS, so it is fitted only if wanted."""
+    learners = [Method.JACCARD, Method.ALS]
+    if visits.has_features or Method.MACHINE in wanted:
+        learners.append(Method.MACHINE)
+    return [*learners, Method.RATINGS] if visits.rated.any() else learners
 
 
 def start(visits: Visits, options: FitOptions) -> Hyperparameters:
@@ -173,9 +174,8 @@ def _candidates(
     settings = folds[0].model.settings
     for value in _GRIDS[method][name]:
         if value != getattr(settings, name):
-            yield judged(
-                _refitted(folds, replace(settings, **{name: value}), learners, options.seed)
-            )
+            changed = replace(settings, **{name: value})
+            yield judged(_refitted(folds, changed, learners, options.seed))
 
 
 def _refitted(

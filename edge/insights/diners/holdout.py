@@ -27,9 +27,6 @@ class Split:
     def diners(self) -> Indices:
         return np.unique(self.hidden.diners)
 
-    def hits(self, scorer: Scorer, depth: int) -> Mask:
-        return self.hits_in(self.lists(scorer, depth))
-
     def lists(self, scorer: Scorer, depth: int) -> Indices:
         return ranked(scorer, self.diners, self.training.seen, depth)
 

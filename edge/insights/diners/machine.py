@@ -7,7 +7,7 @@ a restaurant only add to its bias, which the constant learns, so neither is comp
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
@@ -27,24 +27,12 @@ class Machine:
     restaurants: Floats  # (restaurants, width), with their traits' added
     context: Floats  # (context values, width)
     habits: csr_array  # (diners + 1, context values): the share of their visits with each
+    occasion: Mapping[int, float] = field(default_factory=dict)  # shares that overrule the habits
 
     def scores(self, diners: Indices) -> Floats:
-        return self.scores_given(diners, {})
-
-    def scores_given(self, diners: Indices, context: Mapping[int, float]) -> Floats:
-        """`context` sets some values' shares. The others are as the diner usually has them."""
         shares = self.habits[diners].toarray()
-        shares[:, list(context)] = list(context.values())
+        shares[:, list(self.occasion)] = list(self.occasion.values())
         return np.asarray((self.diners[diners] + shares @ self.context) @ self.restaurants.T)
-
-
-@dataclass(frozen=True)
-class InContext:
-    machine: Machine
-    context: Mapping[int, float]
-
-    def scores(self, diners: Indices) -> Floats:
-        return self.machine.scores_given(diners, self.context)
 
 
 def fit(visits: Visits, settings: Hyperparameters, seed: int) -> Machine:

@@ -64,14 +64,6 @@ class DinersModel:
         return WithPrior(part, Popularity(self.visits.popularity), weights)
 
 
-def learners_for(visits: Visits, *wanted: Method | None) -> list[Method]:
-    """Without traits or context the machine is a slower ALS, so it is fitted only if wanted."""
-    learners = [Method.JACCARD, Method.ALS]
-    if visits.has_features or Method.MACHINE in wanted:
-        learners.append(Method.MACHINE)
-    return [*learners, Method.RATINGS] if visits.rated.any() else learners
-
-
 def fit_parts(
     visits: Visits, settings: Hyperparameters, learners: Iterable[Method], seed: int
 ) -> dict[Method, Any]:

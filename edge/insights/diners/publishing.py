@@ -17,7 +17,7 @@ from edge.insights.diners.evaluation import MEAN, Results
 from edge.insights.diners.model import DinersModel
 from edge.insights.diners.settings import TITLES, Method
 from edge.insights.diners.visits import Indices, Visits
-from edge.insights.report import Block, Facts, ReportTable, Section, Text, Wording
+from edge.insights.report import Block, Facts, ReportTable, Section, Wording
 from edge.reviews import model as reviews_model
 from edge.reviews.model import NEIGHBOURS_SHOWN, Neighbourhood
 
@@ -30,7 +30,7 @@ def publish(
     out: Path, model: DinersModel, validation: Results | None, notes: list[Notice], word: Wording
 ) -> None:
     """`notes` say how the files were read."""
-    found, (diners, restaurants) = neighbours.of(model), model.visits.shape
+    found, (diners, restaurants) = neighbours._neighbourhoods(model), model.visits.shape
     summary = (
         f"The choices of {counted(diners, 'diner')} among {counted(restaurants, 'restaurant')}."
     )
@@ -38,7 +38,7 @@ def publish(
         Section("The log", list(_log(model.visits))),
         Section("How well it recommends", list(_quality(model, validation))),
         Section("Guests may also like", list(_neighbours(model.visits, found))),
-        Section("How it was made", [*map(Text, notes), _settings(model)]),
+        Section("How it was made", [*notes, _settings(model)]),
     ]
     files = {
         report.FILE: report.render("Where diners go", summary, sections, word),
@@ -67,19 +67,17 @@ def _log(visits: Visits) -> Iterator[Block]:
 
 
 def _quality(model: DinersModel, results: Results | None) -> Iterator[Block]:
-    yield Text(f"The method that answers by default: {TITLES[model.default]}.")
+    yield f"The method that answers by default: {TITLES[model.default]}."
     if not results:
-        yield Text(NOT_VALIDATED)
+        yield NOT_VALIDATED
         return
-    yield Text(
+    yield (
         f"Some restaurants of {counted(results.diners, 'diner')} were hidden from the models. "
         f"Precision@{results.top} is the share of {results.top} recommendations that were among "
         "them."
     )
-    yield Text(
-        notice(
-            "validation_flatters", "Tuning used the same diners, so these figures flatter a little."
-        )
+    yield notice(
+        "validation_flatters", "Tuning used the same diners, so these figures flatter a little."
     )
     height = 0.9 + 0.36 * len(results.rankings)
     caption = "Precision in validation, with 95% intervals. The default is green."
@@ -100,7 +98,7 @@ def _draw_precision(axes: Axes, results: Results, default: Method) -> None:
 
 def _neighbours(visits: Visits, neighbours: Mapping[str, Neighbourhood]) -> Iterator[Block]:
     if len(neighbours) > _MOST_LISTED:
-        yield Text(f"For the {_MOST_LISTED} most chosen restaurants. insights.json has the others.")
+        yield f"For the {_MOST_LISTED} most chosen restaurants. insights.json has the others."
     for rank, restaurant in enumerate(_most_popular(visits, _MOST_LISTED)):
         found = neighbours[visits.catalogue.ids[restaurant]]
         rows = [

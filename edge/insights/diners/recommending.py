@@ -1,6 +1,7 @@
 """Lists for diners, by their ids, and the reason for each restaurant in them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,6 @@ from edge.core.errors import BadInput
 from edge.core.wording import counted, short_list
 from edge.importing.tabular.cells import cleaned
 from edge.importing.tabular.header import heading_key
-from edge.insights.diners.machine import InContext
 from edge.insights.diners.model import DinersModel
 from edge.insights.diners.ranking import NOTHING, Scorer, best, ranked
 from edge.insights.diners.settings import Method
@@ -151,7 +151,7 @@ class Recommender:
         shares: dict[int, float] = {}
         for heading, value in self._context.items():
             shares |= _shares(self._visits.context_values, heading, value)
-        machine = InContext(self._model.parts[Method.MACHINE], shares)
+        machine = replace(self._model.parts[Method.MACHINE], occasion=shares)
         return self._model.with_prior(machine, Method.MACHINE)
 
 

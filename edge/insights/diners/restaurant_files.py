@@ -58,19 +58,14 @@ class RestaurantFiles:
         table = self._table(path, self._encoding, _DETAILS)
         self._ids.update(table.column("key"))
         if len(self._ids) > MOST_RESTAURANTS:
-            raise BadInput(
-                "too_many_details",
-                "{path}: over the limit of {most:,} restaurants",
-                path=path,
-                most=MOST_RESTAURANTS,
-            )
-        names, cities = (table.parse(name, _label) for name in ("name", "city"))
+            raise sources.over_limit(path, f"{MOST_RESTAURANTS:,} restaurants")
+        names, cities, prices = (table.parse(name, _label) for name in ("name", "city", "price"))
         for index, details in self._rows(table):
             details.name, details.city = details.name or names[index], details.city or cities[index]
             if details.city:
                 details.traits["city", slug(details.city).replace("-", " ")] = 1
-            if price := _label(table.cells["price"][index] if "price" in table.cells else ""):
-                details.traits["price", price.casefold()] = 1
+            if prices[index]:
+                details.traits["price", prices[index].casefold()] = 1
         self._add_tags(table, "cuisine")
 
     def read_tags(self, path: Path) -> None:
@@ -132,16 +127,15 @@ class RestaurantFiles:
                 logged=min(self._ids),
             )
         used = ", ".join(f'"{heading}"' for heading in table.headings.values())
-        known = f"{matched:,} of {len(self._ids):,} restaurants"
-        self.notes.append(
-            notice(
-                "restaurants_described",
-                "{name} describes {known}, from {used}.",
-                name=table.path.name,
-                known=known,
-                used=used,
-            )
+        note = notice(
+            "restaurants_described",
+            "{name} describes {matched:,} of {known:,} restaurants, from {used}.",
+            name=table.path.name,
+            matched=matched,
+            known=len(self._ids),
+            used=used,
         )
+        self.notes.append(note)
 
 
 def _label(cell: str) -> str:

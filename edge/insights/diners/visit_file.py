@@ -88,21 +88,6 @@ def read_count(cell: str) -> float:
     return float(cell.replace(",", "."))
 
 
-class EventWeights:
-    """How many visits an event is worth. `weights` adds to the usual kinds, or overrules them."""
-
-    def __init__(self, weights: Mapping[str, float]) -> None:
-        self._weights = _WEIGHTS | {heading_key(name): weight for name, weight in weights.items()}
-
-    def knows(self, cell: str) -> bool:
-        return heading_key(cell) in self._weights
-
-    def read(self, cell: str) -> float:
-        if not self.knows(cell):
-            raise BadCell("unknown_event", "is not a known event", visit=VISIT, search=SEARCH)
-        return self._weights[heading_key(cell)]
-
-
 def _spellings(nouns: tuple[str, ...]) -> tuple[str, ...]:
     """Ids before names, which two may share."""
     return tuple(f"{noun} {end}" for end in ("id", "number", "no", "", "name") for noun in nouns)
@@ -134,7 +119,9 @@ class Column(NamedTuple):
 @dataclass(frozen=True)
 class LogOptions:
     context: tuple[str, ...] = ()  # headings; none means the usual ones
-    events: Mapping[str, float] = field(default_factory=dict)
+    events: Mapping[str, float] = field(
+        default_factory=dict
+    )  # visits, by kind; overrules the usual
     liked_from: float | None = None
 
 
@@ -163,7 +150,21 @@ def weigh(table: Table, log: LogOptions) -> NDArray[np.float32]:
     """What each row is worth, once those that are worth nothing have been skipped."""
     for name in ("diner", "restaurant"):
         table.skip(map(is_missing, table.column(name)), f"no {name}")
-    return _weights(table, EventWeights(log.events))
+    events = _WEIGHTS | {heading_key(name): weight for name, weight in log.events.items()}
+
+    def read_event(cell: str) -> float:
+        if heading_key(cell) not in events:
+            raise BadCell("unknown_event", "is not a known event", visit=VISIT, search=SEARCH)
+        return events[heading_key(cell)]
+
+    is_vague = heading_key(table.headings.get("event", "")) == "type"  # it may be a cuisine
+    if is_vague and events.keys().isdisjoint(map(heading_key, set(table.column("event")) - {""})):
+        table.ignore("event")
+    weights = table.array("event", read_event, np.float32)
+    weights *= table.array("count", read_count, np.float32)
+    weights *= table.array("status", lambda cell: events.get(heading_key(cell), 1) > 0, np.float32)
+    table.skip(weights == 0, "cancelled, or worth no visit")
+    return weights[weights > 0]
 
 
 def of_table(table: Table, weights: NDArray[np.float32], log: LogOptions) -> VisitFile:
@@ -197,19 +198,6 @@ def _usual_context(cells: list[str]) -> Places:
     return {CONTEXT + c: [place] for place, c in enumerate(cells) if heading_key(c) in usual}
 
 
-def _weights(table: Table, events: EventWeights) -> NDArray[np.float32]:
-    is_vague = heading_key(table.headings.get("event", "")) == "type"  # it may be a cuisine
-    if is_vague and not any(map(events.knows, set(table.column("event")) - {""})):
-        table.ignore("event")
-    weights = table.array("event", events.read, np.float32)
-    weights *= table.array("count", read_count, np.float32)
-    weights *= table.array(
-        "status", lambda c: not events.knows(c) or events.read(c) > 0, np.float32
-    )
-    table.skip(weights == 0, "cancelled, or worth no visit")
-    return weights[weights > 0]
-
-
 def _ratings(table: Table) -> NDArray[np.float32]:
     ratings = table.array("rating", read_rating, np.float32)
     stated = filter(None, map(parse_rating, set(table.cells.get("rating", ()))))
@@ -222,13 +210,9 @@ def _ratings(table: Table) -> NDArray[np.float32]:
         )
     if 4 < np.nanmax(ratings, initial=0) <= 5 and (unrated := ratings == 0).any():
         ratings[unrated] = np.nan
-        table.notes.append(
-            notice(
-                "zero_is_unrated",
-                "Out of five, 0 is read as not rated: {count:,}.",
-                count=int(unrated.sum()),
-            )
-        )
+        count = int(unrated.sum())
+        note = notice("zero_is_unrated", "Out of five, 0 is read as not rated: {n:,}.", n=count)
+        table.notes.append(note)
     return ratings
 
 

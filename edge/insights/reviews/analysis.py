@@ -8,6 +8,7 @@ from heapq import nlargest
 import msgspec
 from threadpoolctl import threadpool_limits
 
+from edge.core.errors import BadInput
 from edge.core.wording import Notice, counted, notice
 from edge.insights.reviews import sentiment_fitting, snippets, telling_words, topics, vectors
 from edge.insights.reviews.corpus import Corpus
@@ -18,7 +19,7 @@ from edge.insights.reviews.places import Restaurant
 from edge.insights.reviews.profiles import Profiler
 from edge.insights.reviews.review_file import MenuDish, Review
 from edge.insights.reviews.sentiment import Sentiment
-from edge.insights.reviews.sentiment_fitting import TooFewRatings, Tuning
+from edge.insights.reviews.sentiment_fitting import Tuning
 from edge.insights.reviews.topics import Topics
 from edge.reviews.model import (
     FILE_BYTES,
@@ -113,7 +114,7 @@ def _sentiment(
         return options.sentiment, None, source
     try:
         sentiment, tuning = sentiment_fitting.fit(corpus, options.seed)
-    except TooFewRatings as error:
+    except BadInput as error:  # too few ratings; the other models can be fitted all the same
         return None, None, error.notice
     source = notice(
         "sentiment_learnt",

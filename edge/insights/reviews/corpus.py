@@ -67,10 +67,6 @@ class Corpus:
         return summed(self.by_review, self.restaurant_of, len(self.restaurants))
 
     @cached_property
-    def review_counts(self) -> Indices:
-        return np.bincount(self.restaurant_of)
-
-    @cached_property
     def review_terms(self) -> list[list[str]]:
         joined: list[list[str]] = [[] for _ in self.reviews]
         for review, terms in zip(self.review_of, self.terms, strict=True):

@@ -60,14 +60,13 @@ def _leave_out_where_guests_live(table: Table) -> None:
         is_a_restaurants = any(_follows(table, field, key) for key in keys)
         if heading_key(heading) in _ANYONES_PLACE and is_scattered and not is_a_restaurants:
             table.ignore(field)
-            table.notes.append(
-                notice(
-                    "guests_address",
-                    "{heading} looks like where guests live.",
-                    heading=heading,
-                    name=field,
-                )
+            note = notice(
+                "guests_address",
+                "{heading} looks like where guests live.",
+                heading=heading,
+                name=field,
             )
+            table.notes.append(note)
 
 
 def _follows(table: Table, field: str, key: str) -> bool:
@@ -78,7 +77,7 @@ def _follows(table: Table, field: str, key: str) -> bool:
 
 
 def _restaurant_of_each_row(table: Table) -> list[Restaurant]:
-    """One for each row. A chain's branches share a name, so their addresses tell them apart."""
+    """A chain's branches share a name, so their addresses tell them apart."""
     rows = list(zip(*(table.parse(field, _label) for field in _FIELDS), strict=True))
     sites: dict[str, set[str]] = defaultdict(set)
     for _, name, address, city in rows:
@@ -94,13 +93,12 @@ def _restaurant_of_each_row(table: Table) -> list[Restaurant]:
             place = Restaurant(ONLY_RESTAURANT, "Unnamed restaurant")
         found.append(known.setdefault(id or (name.casefold(), slug(site)), place))
     if len(known) > 1 and (nameless := sum(not any(row) for row in rows)):
-        table.notes.append(
-            notice(
-                "unnamed_reviews",
-                "Reviews that name no restaurant, grouped as Unnamed: {count:,}.",
-                count=nameless,
-            )
+        note = notice(
+            "unnamed_reviews",
+            "Reviews that name no restaurant, grouped as Unnamed: {n:,}.",
+            n=nameless,
         )
+        table.notes.append(note)
     return found
 
 

@@ -12,20 +12,21 @@ from matplotlib.patches import Patch
 from edge.core.wording import counted, notice
 from edge.importing.tabular.cells import guarded
 from edge.insights import report, saving
-from edge.insights.report import Block, Blockquote, Facts, ReportTable, Section, Text, Wording
+from edge.insights.report import Block, Blockquote, Facts, ReportTable, Section, Wording
 from edge.insights.reviews import folder
 from edge.insights.reviews.analysis import Analysis
 from edge.insights.reviews.corpus import members
 from edge.insights.reviews.naming import dish_heading
 from edge.insights.reviews.topics import mix
 from edge.reviews import model as reviews_model
-from edge.reviews.model import DishOpinion, Kind, Neighbourhood, Profile, Topic
+from edge.reviews.model import DishOpinion, Kind, Neighbourhood, Profile, Quote, Topic
 
 TOPICS_FILE = "restaurant-topics.csv"
-_LEAST_WEIGHT = 0.005
+_LEAST_WEIGHT, _QUOTES = 0.005, 3
 _RESTAURANTS, _DISHES, _PLOTTED_DISHES, _OWN_DISHES, _WORDS, _ALIKE = 200, 100, 20, 5, 15, 3
 # Okabe and Ito's, which stay apart for colour-blind readers.
 _PALETTE = ("#009e73", "#56b4e9", "#cc79a7", "#0072b2", "#e69f00", "#d55e00", report.GREY)
+_COLOURS = dict(zip(Kind, _PALETTE, strict=True))
 
 
 def require_room(out: Path) -> None:
@@ -55,9 +56,6 @@ def _restaurant_topics(analysis: Analysis) -> bytes:
     return text.getvalue().encode()
 
 
-_COLOURS = dict(zip(Kind, _PALETTE, strict=True))
-
-
 def _report(analysis: Analysis, word: Wording) -> bytes:
     group = analysis.profiles.group
     sections = [
@@ -80,7 +78,7 @@ def _topics(analysis: Analysis) -> Iterator[Block]:
     caption = "Each topic's share of what the reviews say"
     yield report.plot(caption, lambda axes: _draw_topics(axes, by_kind), 1.2 + 0.24 * len(topics))
     for topic in by_kind:
-        words = Text(f"Its words: {', '.join(topic.words)}.")
+        words = f"Its words: {', '.join(topic.words)}."
         quotes = (Blockquote(quote.text) for quote in topic.reviews)
         yield Section(f"{topic.kind.capitalize()}: {topic.name}", [words, *quotes], folded=True)
 
@@ -95,7 +93,7 @@ def _draw_topics(axes: Axes, topics: Sequence[Topic]) -> None:
 
 
 def _visits(analysis: Analysis) -> Iterator[Block]:
-    yield Text(analysis.sentiment_source)
+    yield analysis.sentiment_source
     if words := analysis.model.words:
         phrases = [*words.good[:_WORDS], *reversed(words.bad[:_WORDS])]
         labels, odds = [p.text for p in phrases], [p.log_odds for p in phrases]
@@ -113,13 +111,13 @@ def _visits(analysis: Analysis) -> Iterator[Block]:
 
 def _dishes(dishes: Sequence[DishOpinion]) -> Iterator[Block]:
     if not dishes:
-        yield Text("The reviews name no dish that was looked for.")
+        yield "The reviews name no dish that was looked for."
         return
     most = dishes[:_PLOTTED_DISHES]
     caption = "The dishes that most reviews name"
     yield report.plot(caption, lambda axes: _draw_dishes(axes, most), 1.2 + 0.26 * len(most))
     for dish in dishes[:_DISHES]:
-        yield Section(dish_heading(dish), list(_opinion(dish, quotes=3)), folded=True)
+        yield Section(dish_heading(dish), list(_opinion(dish)), folded=True)
     yield from _left_out(len(dishes) - _DISHES, "dishes")
 
 
@@ -133,18 +131,17 @@ def _draw_dishes(axes: Axes, dishes: Sequence[DishOpinion]) -> None:
     axes.locator_params(axis="x", integer=True)
 
 
-def _opinion(dish: DishOpinion, quotes: int) -> Iterator[Block]:
+def _opinion(dish: DishOpinion) -> Iterator[Block]:
     if dish.topics:
-        yield Text(f"Topics: {'; '.join(topic.name for topic in dish.topics)}.")
-    yield from (Blockquote(quote.text, "Praise") for quote in dish.praise[:quotes])
-    yield from (
-        Blockquote(q.text, "Complaint", is_complaint=True) for q in dish.complaints[:quotes]
-    )
+        yield f"Topics: {'; '.join(topic.name for topic in dish.topics)}."
+    yield from (Blockquote(quote.text, "Praise") for quote in dish.praise[:_QUOTES])
+    for quote in dish.complaints[:_QUOTES]:
+        yield Blockquote(quote.text, "Complaint", is_complaint=True)
 
 
 def _restaurants(analysis: Analysis) -> Iterator[Block]:
     largest = sorted(analysis.profiles.restaurants.items(), key=lambda pair: -pair[1].reviews)
-    yield Text("What sets each apart from the others, and which of them it is most like.")
+    yield "What sets each apart from the others, and which of them it is most like."
     for id, profile in sorted(largest[:_RESTAURANTS], key=lambda pair: pair[1].name.casefold()):
         title = f"{profile.name}: {counted(profile.reviews, 'review')}"
         yield Section(title, list(_restaurant(profile, analysis.neighbours.get(id))), folded=True)
@@ -153,17 +150,13 @@ def _restaurants(analysis: Analysis) -> Iterator[Block]:
 
 def _restaurant(profile: Profile, neighbourhood: Neighbourhood | None) -> Iterator[Block]:
     if topics := profile.topics:
-        rows = [(t.name, t.kind, f"{t.share:.0%}", _first_text(t)) for t in topics]
+        rows = [(t.name, t.kind, f"{t.share:.0%}", _first_text(t.reviews)) for t in topics]
         yield ReportTable(("Distinctive topic", "Kind", "Share", "For example"), rows)
     else:
-        yield Text("No topic stands out from the group's.")
+        yield "No topic stands out from the group's."
     if dishes := profile.dishes[:_OWN_DISHES]:
         cells = [
-            (
-                dish_heading(d),
-                *(quotes[0].text if quotes else "" for quotes in (d.praise, d.complaints)),
-            )
-            for d in dishes
+            (dish_heading(d), _first_text(d.praise), _first_text(d.complaints)) for d in dishes
         ]
         yield ReportTable(("Dish", "Best praise", "Main complaint"), cells)
     if neighbourhood:
@@ -171,17 +164,12 @@ def _restaurant(profile: Profile, neighbourhood: Neighbourhood | None) -> Iterat
         yield ReportTable(("Most like", "Likeness", "Why"), others)
 
 
-def _first_text(topic: Topic) -> str:
-    return topic.reviews[0].text if topic.reviews else ""
+def _first_text(quotes: Sequence[Quote]) -> str:
+    return quotes[0].text if quotes else ""
 
 
 def _left_out(count: int, part: str) -> Iterator[Block]:
     if count > 0:
-        yield Text(
-            notice(
-                "left_out_of_report",
-                "{count:,} with fewer reviews are left out.",
-                count=count,
-                part=part,
-            )
+        yield notice(
+            "left_out_of_report", "{n:,} with fewer reviews are left out.", n=count, part=part
         )

@@ -19,7 +19,7 @@ from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.importing.tabular.table import Table, read_table
 from edge.insights.ratings import read_stars
 from edge.insights.reviews.places import Restaurant, read_restaurants
-from edge.reviews import model as reviews_model
+from edge.reviews.model import RESTAURANTS
 
 MOST_REVIEWS = 100_000
 MOST_BYTES = 50 * 1024 * 1024
@@ -77,7 +77,7 @@ def read_reviews(
     path: Path, options: Options = NO_OPTIONS, out_of: int | None = None
 ) -> ReviewFile:
     if path.is_file() and path.stat().st_size > MOST_BYTES:
-        raise _too_large(path, f"{MOST_BYTES // 2**20} MiB")
+        raise sources.over_limit(path, f"{MOST_BYTES // 2**20} MiB; split it by region")
     with sources.opened(path, options) as source:
         table = read_table(source, _LAYOUT, options, MOST_REVIEWS)
     table.cells["review"] = _texts(table)
@@ -88,18 +88,9 @@ def read_reviews(
     if repeats := len(table) - len(reviews):
         table.skipped["the same restaurant, text and rating as an earlier row"] = repeats
     restaurants = {place.id: place for place in places}
-    if len(restaurants) > reviews_model.RESTAURANTS:
-        raise _too_large(path, f"{reviews_model.RESTAURANTS:,} restaurants")
+    if len(restaurants) > RESTAURANTS:
+        raise sources.over_limit(path, f"{RESTAURANTS:,} restaurants; split it by region")
     return ReviewFile(table, restaurants, reviews)
-
-
-def _too_large(path: Path, limit: str) -> BadInput:
-    return BadInput(
-        "reviews_too_large",
-        "{path}: over the limit of {limit}; split it by region",
-        path=path,
-        limit=limit,
-    )
 
 
 def _texts(table: Table) -> list[str]:
@@ -109,9 +100,9 @@ def _texts(table: Table) -> list[str]:
         table.notes.append(
             notice(
                 "reviews_cut",
-                "Reviews cut to {most:,} characters: {count:,}.",
+                "Reviews cut to {most:,} characters: {n:,}.",
                 most=REVIEW_LENGTH,
-                count=long,
+                n=long,
             )
         )
     return [_tidied(text[:REVIEW_LENGTH]) for text in texts]
@@ -136,12 +127,7 @@ def read_dishes(path: Path, options: Options) -> list[MenuDish]:
     ids = (id or slug(name) for id, name in zip(catalogue.given_ids(table), sized, strict=True))
     dishes = list({dish.item: dish for dish in map(MenuDish, ids, names)}.values())
     if len(dishes) > limits.MENU_DISHES:
-        raise BadInput(
-            "dish_list_too_long",
-            "{path}: over a menu's limit of {most:,} dishes",
-            path=path,
-            most=limits.MENU_DISHES,
-        )
+        raise sources.over_limit(path, f"{limits.MENU_DISHES:,} dishes on a menu")
     return dishes
 
 

@@ -6,6 +6,7 @@ the others close to zero.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,17 +31,7 @@ _STRENGTHS = (0.3, 1.0, 3.0, 10.0)  # scikit-learn's C
 _SMOOTHING = 0.25
 _LEAST_CALIBRATION = 0.05  # where folds find no signal, every answer is close to a half
 # With more features than sentences, the dual problem is the quicker one.
-_SOLVER = {
-    "solver": "liblinear",
-    "dual": True,
-    "tol": 0.1,
-    "max_iter": 2_000,
-    "fit_intercept": False,
-}
-
-
-class TooFewRatings(BadInput):
-    """The other models can be fitted all the same."""
+_LINEAR = partial(LogisticRegression, solver="liblinear", dual=True, fit_intercept=False)
 
 
 @dataclass(frozen=True)
@@ -55,7 +46,7 @@ def examples_of(corpus: Corpus, seed: int) -> Examples:
     reviews = _labelled_reviews(corpus, seed)
     is_good = corpus.stars[reviews] >= GOOD_FROM
     if min(good := is_good.sum(), bad := len(reviews) - good) < FOLDS:
-        raise TooFewRatings(
+        raise BadInput(
             "too_few_ratings",
             "No sentiment was learnt: it takes {fewest} good and {fewest} bad ratings, "
             "and there are {good:,} and {bad:,}.",
@@ -170,7 +161,7 @@ def _weights(
     features, labels, counts_for = sentences_of(examples, reviews)
     scale = _log_ratios(examples, reviews)
     scaled = features @ sparse.diags(scale)
-    models = (LogisticRegression(C=c, random_state=seed, **_SOLVER) for c in strengths)
+    models = (_LINEAR(C=c, tol=0.1, max_iter=2_000, random_state=seed) for c in strengths)
     return [model.fit(scaled, labels, counts_for).coef_[0] * scale for model in models]
 
 

@@ -44,8 +44,11 @@ def fit(corpus: Corpus, count: int | None, seed: int) -> Topics:
     # A review covers many things. Among few reviews, what merely shared one would become a topic.
     is_few = len(corpus.reviews) < _MANY_REVIEWS
     texts = sentences[np.isin(corpus.review_of, distinct)] if is_few else reviews[distinct]
-    nmf = _factorise(texts, count or _usual_count(texts), seed)
-    in_reviews = _shares(nmf, reviews)
+    count = count or int(np.clip(np.sqrt(texts.shape[0]) / 2, 4, _USUAL_MOST))
+    nmf = NMF(min(count, *texts.shape), init="nndsvda", max_iter=400, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        nmf.fit(texts)
+        in_reviews, in_sentences = _shares(nmf, reviews), _shares(nmf, sentences)
     sizes = in_reviews.sum(axis=0)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     parts = nmf.components_[order]
@@ -55,7 +58,7 @@ def fit(corpus: Corpus, count: int | None, seed: int) -> Topics:
     ]
     # The root favours a sentence with several of a topic's words over one with only the first.
     fits = sentences @ normalize(np.sqrt(parts)).T
-    return Topics(described, in_reviews[:, order], _shares(nmf, sentences)[:, order], fits)
+    return Topics(described, in_reviews[:, order], in_sentences[:, order], fits)
 
 
 def mix(shares: Floats) -> Floats:
@@ -97,10 +100,6 @@ def kind_of(weights: dict[str, float]) -> Kind:
     return kind if votes[kind] >= _KIND_SHARE * sum(weights.values()) else Kind.GENERAL
 
 
-def _usual_count(texts: Matrix) -> int:
-    return int(np.clip(np.sqrt(texts.shape[0]) / 2, 4, _USUAL_MOST))
-
-
 def _idf(corpus: Corpus) -> Floats:
     """In a large group, a word that is peculiar to a few places is a waiter's name or a street."""
     idf: Floats = np.log1p(len(corpus.reviews) / corpus.by_review.getnnz(axis=0))
@@ -123,15 +122,8 @@ def _distinct_rows(texts: Matrix) -> list[int]:
     return list({terms.tobytes(): row for row, terms in enumerate(term_sets)}.values())
 
 
-def _factorise(texts: Matrix, count: int, seed: int) -> NMF:
-    nmf = NMF(min(count, *texts.shape), init="nndsvda", max_iter=400, random_state=seed)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return nmf.fit(texts)
-
-
 def _shares(nmf: NMF, texts: Matrix) -> Floats:
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        amounts = nmf.transform(texts) * np.linalg.norm(nmf.components_, axis=1)
+    amounts = nmf.transform(texts) * np.linalg.norm(nmf.components_, axis=1)
     shares: Floats = normalize(amounts, "l1").astype(np.float32)
     return shares
 

@@ -21,20 +21,14 @@ _COMPLAINT_STARS = 0.6  # below the mean
 def fit(corpus: Corpus, restaurants: dict[str, Restaurant], seed: int) -> Likeness:
     """A restaurant is the mean of its terms, each weighted by how much more it uses the term."""
     terms = _term_vectors(corpus, seed)
-    known = np.flatnonzero(corpus.review_counts >= FEWEST_REVIEWS)
-    mentions = corpus.by_restaurant[known]
-    emphasis = _emphasis(corpus)[known]
+    is_known = np.bincount(corpus.restaurant_of) >= FEWEST_REVIEWS
+    mentions, emphasis = corpus.by_restaurant[is_known], _emphasis(corpus)[is_known]
     places = emphasis @ terms
-    listed = [restaurants[id] for id in corpus.restaurants]
-    return Likeness(
-        [listed[number] for number in known],
-        corpus.vocabulary,
-        terms,
-        (places / (np.linalg.norm(places, axis=1, keepdims=True) + 1e-9)).astype(np.float32),
-        mentions,
-        emphasis
-        @ sparse.diags(_is_an_attraction(corpus) & ~_is_complaint(corpus), dtype=np.float32),
-    )
+    places = (places / (np.linalg.norm(places, axis=1, keepdims=True) + 1e-9)).astype(np.float32)
+    listed = [restaurants[id] for id, number in corpus.restaurants.items() if is_known[number]]
+    is_a_reason = _is_an_attraction(corpus) & ~_is_complaint(corpus)
+    reasons = emphasis @ sparse.diags(is_a_reason, dtype=np.float32)
+    return Likeness(listed, corpus.vocabulary, terms, places, mentions, reasons)
 
 
 def _is_an_attraction(corpus: Corpus) -> NDArray[np.bool]:

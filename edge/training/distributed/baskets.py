@@ -11,7 +11,6 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -119,9 +118,7 @@ def _of_store(
 ) -> Iterator[pa.RecordBatch]:
     packed, rows, store = [], 0, ""
     for batch in batches:
-        store = max(
-            store, *batch["name"].to_pylist(), key=len
-        )  # with its zeros, if a file has them
+        store = max(store, *batch["name"].to_pylist(), key=len)  # with any zeros that a file has
         packed += batch["piece"].to_pylist()
         if (rows := rows + sum(batch["rows"].to_pylist())) > store_reading.MOST_ROWS:
             raise store_reading.too_many(store, store_reading.MOST_ROWS)
@@ -134,9 +131,9 @@ def _of_store(
     blank = (None,) * (len(_FOUND) - 2)
     rejected = (row._asdict() | {"reason": word(row.reason)} for row in reading.rejected)
     yield from _batches((*blank, msgspec.json.encode(row), "rejected") for row in rejected)
-    yield from _batches(iter([(*blank, pickle.dumps(reading.tally), "tally")]))
+    yield from _batches([(*blank, pickle.dumps(reading.tally), "tally")])
 
 
-def _batches(rows: Iterator[tuple[Any, ...]]) -> Iterator[pa.RecordBatch]:
-    while chunk := list(islice(rows, _BATCH)):
+def _batches(rows: Iterable[tuple[Any, ...]]) -> Iterator[pa.RecordBatch]:
+    for chunk in pieces.chunks(rows, _BATCH):
         yield pa.record_batch(list(zip(*chunk, strict=True)), schema=_FOUND)

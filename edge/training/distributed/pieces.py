@@ -1,7 +1,9 @@
 """What crosses Spark's shuffle: a little of one store's history at a time."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
 
 import msgspec
 import pyarrow as pa
@@ -11,6 +13,7 @@ from edge.importing.tabular.options import DateOrder
 from edge.menu.model.menu import Item
 from edge.training.distributed.store_file import store_key
 
+T = TypeVar("T")
 ROWS = 500  # Spark batches by count, so a piece must stay small
 
 SCHEMA = pa.schema(
@@ -19,8 +22,6 @@ SCHEMA = pa.schema(
 
 
 class FileRows(Struct, tag=True):
-    """Rows of a file."""
-
     file: str
     headings: list[str]
     order_at: list[int]
@@ -47,9 +48,13 @@ class StoredOrders(Struct, tag=True):
 
 
 Piece = FileRows | Broken | StoredOrders
-
-
 _DECODER: "msgspec.msgpack.Decoder[Piece]" = msgspec.msgpack.Decoder(Piece)
+
+
+def chunks(rows: Iterable[T], size: int = ROWS) -> Iterator[list[T]]:
+    remaining = iter(rows)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
 
 
 def batch(pieces: Iterable[tuple[str, Piece]]) -> pa.RecordBatch:

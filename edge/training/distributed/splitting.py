@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -43,9 +42,9 @@ class Splitter:
         header, all_rows = file.table(source, sales_file.layout_of(source), self.options)
         order_at = header.places.get("order", [])
         date_at = [*header.places.get("date", []), *header.places.get("time", [])][:1]
-        order, last = None, dict[str, FileRows]()
+        order, stores = None, set[str]()
         rows = self._with_stores(file, header, without_bad_rows(file.broken, all_rows, order_at))
-        while chunk := list(islice(rows, _HELD_ROWS)):
+        for chunk in pieces.chunks(rows, _HELD_ROWS):
             dealt = defaultdict(list)
             for store, numbered in chunk:
                 dealt[store].append(numbered)
@@ -53,16 +52,11 @@ class Splitter:
             order = order or next(filter(None, map(dates.order_shown_by, sorted(days))), None)
             made = [(s, piece) for s, own in dealt.items() for piece in _lines(file, header, own)]
             yield pieces.batch(made)
-            last |= {
-                store: FileRows(piece.file, piece.headings, order_at, []) for store, piece in made
-            }
-        for piece in last.values():
-            piece.dates = order
-        yield pieces.batch(last.items() if order else ())
-        broken = list(map(pickle.dumps, file.rejects()))
-        starts = range(0, len(broken), pieces.ROWS)
-        anywhere = self._store_of(file)
-        yield pieces.batch((anywhere, Broken(broken[n : n + pieces.ROWS])) for n in starts)
+            stores.update(dealt)
+        last = FileRows(str(file.path), header.cells, order_at, [], dates=order)
+        yield pieces.batch((store, last) for store in sorted(stores) if order)
+        broken, anywhere = map(pickle.dumps, file.rejects()), self._store_of(file)
+        yield pieces.batch((anywhere, Broken(chunk)) for chunk in pieces.chunks(broken))
 
     def _with_stores(
         self, file: File, header: Header, rows: Rows
@@ -95,11 +89,9 @@ def _lines(file: File, header: Header, own: list[tuple[int, list[str]]]) -> Iter
         cleaned(_joined(own[0][1], _place(header, headings))) or file.partition(*headings)
         for headings in (REGION_HEADINGS, ZONE_HEADINGS)
     )
-    for start in range(0, len(own), pieces.ROWS):
-        rows = own[start : start + pieces.ROWS]
-        yield FileRows(
-            str(file.path), header.cells, header.places.get("order", []), rows, region, zone
-        )
+    order_at = header.places.get("order", [])
+    for rows in pieces.chunks(own):
+        yield FileRows(str(file.path), header.cells, order_at, rows, region, zone)
 
 
 def _place(header: Header, headings: tuple[str, ...]) -> list[int]:

@@ -127,11 +127,8 @@ class StoreReading:
     def _take_file(self, excerpt: Excerpt, order_at: list[int]) -> None:
         file, rows, options = str(excerpt.path), len(excerpt.numbered), self._options
         if rows > limits.FILE_LINES:
-            raise question(
-                excerpt.path,
-                excerpt.numbered[-1][0],
-                too_many(self._store, limits.FILE_LINES).notice,
-            )
+            why = too_many(self._store, limits.FILE_LINES).notice
+            raise question(excerpt.path, excerpt.numbered[-1][0], why)
         if not self._has_zone:
             _keep_wall_clocks(excerpt)
         dropped, refusals = list[Rejected](), list[BadInput]()

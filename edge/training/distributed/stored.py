@@ -5,7 +5,6 @@ SQLite cannot be shared between machines, so the driver does this, a few hundred
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -17,7 +16,6 @@ from edge.db.database import Db, has_restaurant
 from edge.fleet.office import baskets, collected, database
 from edge.fleet.office.database import Office
 from edge.fleet.records import OrderRecord, to_wire
-from edge.menu.model.menu import Item
 from edge.menu.sql import menus
 from edge.sales.model.records import Order
 from edge.sales.sql import orders
@@ -33,8 +31,8 @@ _PIECES_A_GROUP = 200
 def copy(folders: Sequence[Path], target: Path) -> None:
     records = (pair for folder in folders for pair in _in(folder, needs_name=len(folders) > 1))
     with parquet.ParquetWriter(target, pieces.SCHEMA) as writer:
-        while (batch := pieces.batch(islice(records, _PIECES_A_GROUP))).num_rows:
-            writer.write_batch(batch)
+        for group in pieces.chunks(records, _PIECES_A_GROUP):
+            writer.write_batch(pieces.batch(group))
 
 
 def _in(folder: Path, needs_name: bool) -> Iterator[tuple[str, StoredOrders]]:
@@ -58,7 +56,7 @@ def _own(folder: Path, needs_name: bool) -> Iterator[tuple[str, StoredOrders]]:
             baskets.require_name(db)
         with db.read() as tx:
             settings = restaurant.settings(tx)
-            items: list[Item] = list(menus.known_items(tx).values())
+            items = list(menus.known_items(tx).values())
             first = StoredOrders(f"{folder}/", [], items, settings.region or "", settings.zone.key)
             outside = weather_sql.PastWeather(tx, settings)
             sold = (_with_weather(order, outside) for order in orders.between(tx, None, None))
@@ -75,6 +73,5 @@ def _pieces(
     store: str, first: StoredOrders, bodies: Iterable[bytes]
 ) -> Iterator[tuple[str, StoredOrders]]:
     yield store, first
-    remaining = iter(bodies)
-    while chunk := list(islice(remaining, pieces.ROWS)):
+    for chunk in pieces.chunks(bodies):
         yield store, StoredOrders(first.origin, chunk)

@@ -44,7 +44,6 @@ def one_round(baskets: BasketFolder, draw: Draw) -> ray.data.Dataset:
     """Each reading takes the files in another order, and draws anew."""
     settings = ray.data.DataContext.get_current()
     settings.enable_progress_bars = settings.print_on_execution_start = False
-    rows = ray.data.read_parquet(baskets.shards(), shuffle="files").select_columns(
-        folder.FOR_TRAINING
-    )
+    files = ray.data.read_parquet(baskets.shards(), shuffle="files")
+    rows = files.select_columns(folder.FOR_TRAINING)
     return rows.map_batches(draw, batch_size=_BLOCK_ORDERS, batch_format="pyarrow")

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -50,9 +51,7 @@ class Run:
             resumed = [*state["resumed"], optimisation.done]
         torch.manual_seed(hash((self.seed, rank, optimisation.done)))
         apart = min(max(self.steps // _CHECKPOINTS, _STEPS_APART.start), _STEPS_APART.stop)
-        for _, examples in zip(
-            range(optimisation.done, self.steps), self._examples(), strict=False
-        ):
+        for examples in islice(self._examples(), self.steps - optimisation.done):
             optimisation.step(examples.prefixes(torch.arange(self.batch)))
             if optimisation.done % apart == 0 or optimisation.done == self.steps:
                 state = {name: part.state_dict() for name, part in parts.items()}
