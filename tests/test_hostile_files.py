@@ -23,7 +23,7 @@ from edge.importing.weather import import_weather
 from edge.insights.diners.visit_file import read_visits
 from edge.insights.reviews.review_file import read_reviews
 from edge.suggesting.model.bundle import BadBundle, Bundle
-from edge.training.distributed.store_file import read_stores
+from edge.training.distributed.facts import read_stores
 from tests.support import MEALS, order, session, workbook
 
 ORDERS = """Order,Date,Item,Size,SKU,Qty,Net sales,Discount,Tax,Status,Void,Time zone

@@ -17,7 +17,7 @@ from edge.fleet.office import baskets as office_baskets
 from edge.fleet.office import database as office
 from edge.importing.tabular.options import Options
 from edge.suggesting.model.bundle import Bundle
-from edge.training.distributed.store_file import StoreFrom, read_stores
+from edge.training.distributed.facts import ChainFacts, StoreFrom, read_stores
 
 _FILES = click.Path(True, path_type=Path)
 _RAY_STAGE = {"basket_folder", "work", "ray", "workers", "passes"}
@@ -123,7 +123,6 @@ def _make_baskets(
         from edge.cluster import inputs, spark_session
         from edge.training.distributed import folder, splitting
         from edge.training.distributed.baskets import BasketJob
-        from edge.training.distributed.facts import ChainFacts
     if paths and len(folders) > 1:
         raise click.UsageError("--with is for stored orders, and does not go with files")
     if flags["location"]:

@@ -100,8 +100,7 @@ def read_files(
     **reading: Any,
 ) -> tuple["Visits", list[Notice]]:
     """The log, and notes on how it was read."""
-    from edge.insights.diners.catalogue import RestaurantCatalogue
-    from edge.insights.diners.visits import Visits
+    from edge.insights.diners.visits import RestaurantCatalogue, Visits
 
     named = [("name" if field == "item" else field, heading) for field, heading in columns]
     beside = tuple(column for column in named if column[0] in restaurant_files.FIELDS)
@@ -179,9 +178,8 @@ def fit(
     With `--engine spark`, it may be many files and folders, and Parquet too.
     """
     with options.extra("insights"):
-        from edge.insights.diners import folder
-        from edge.insights.diners.model import LEARNERS
-    folder.require_room(out)
+        from edge.insights.diners.model import LEARNERS, require_room
+    require_room(out)
     if engine == engines.ONE_MACHINE:
         engines.refuse_given(("spark", "max_bad"), "needs --engine spark")
         if len(paths) > 1 or paths[0].is_dir():
@@ -258,9 +256,9 @@ def recommend(
 ) -> None:
     """Read a diner's id a line, and print a JSON list of restaurant ids for each."""
     with options.extra("insights"):
-        from edge.insights.diners import folder
+        from edge.insights.diners.model import load
         from edge.insights.diners.recommending import Recommender
-    recommender = Recommender(folder.load(path), top, method, context)
+    recommender = Recommender(load(path), top, method, context)
     for ids in _waiting_lines():
         lists = recommender.explained(ids) if reasons else recommender.ids(ids)
         click.echo(msgspec.json.Encoder().encode_lines(lists), nl=False)

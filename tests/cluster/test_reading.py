@@ -17,9 +17,9 @@ from edge.cluster.inputs import find_files
 from edge.core import limits
 from edge.importing.tabular.options import Options, RowOrder
 from edge.suggesting.sql import past_orders
-from edge.training.distributed import splitting, stored
-from edge.training.distributed.facts import ChainFacts
-from edge.training.distributed.store_file import StoreFrom, read_stores
+from edge.training.distributed import splitting
+from edge.training.distributed.facts import ChainFacts, StoreFrom, read_stores
+from edge.training.distributed.pieces import copy_stored
 from edge.training.distributed.store_reading import StoreReading
 from edge.training.distributed.tally import BasketTally
 from tests.insights.refusals import refused
@@ -213,7 +213,7 @@ def test_each_store_is_read_by_its_own_clock(read):
 
 def test_a_data_folders_own_orders_give_one_machines_baskets(stocked, tmp_path):
     stocked.import_orders("Order,Date,Item\n1,2026-07-01 19:30,Burger\n1,2026-07-01 19:30,Cola")
-    stored.copy([stocked.folder], tmp_path / "stored.parquet")
+    copy_stored([stocked.folder], tmp_path / "stored.parquet")
     pieces = parquet.read_table(tmp_path / "stored.parquet").to_pydict()
     facts = ChainFacts.of(stocked.folder, {})
     reading = StoreReading(pieces["name"][0], pieces["piece"], facts, Options())

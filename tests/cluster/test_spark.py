@@ -31,7 +31,7 @@ from edge.menu.model.menu import Menu
 from edge.sales.sql import orders
 from edge.suggesting.model.history import History
 from edge.suggesting.sql import past_orders
-from edge.training.distributed import folder, sharding
+from edge.training.distributed import folder
 from edge.training.distributed.baskets import BasketJob
 from edge.training.distributed.facts import ChainFacts
 from edge.training.distributed.folder import BasketFolder
@@ -104,7 +104,7 @@ def test_a_chain_in_three_formats_is_counted_as_it_was_made(run, tmp_path, monke
         (tmp_path / "chain").mkdir(exist_ok=True)
         name = f"store-000{number + 1}"
         (tmp_path / format / name).rename(tmp_path / "chain" / name)
-    monkeypatch.setattr(sharding, "SAMPLE_ORDERS", 300)
+    monkeypatch.setattr("edge.training.distributed.baskets.SAMPLE_ORDERS", 300)
     report, baskets = run(tmp_path / "chain")
 
     for line in (

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
 from sklearn.preprocessing import normalize
 
-from edge.insights.diners import als, least_squares
-from edge.insights.diners.least_squares import Problem
+from edge.insights.diners import als
+from edge.insights.diners.als import Problem
 from edge.insights.diners.settings import Hyperparameters
 from edge.insights.diners.visits import Floats, Indices, Visits
 
@@ -53,7 +53,7 @@ def fit(visits: Visits, settings: Hyperparameters, seed: int) -> Machine:
     problem = Problem(questions, restaurants[tried], *cells, background=1, penalty=penalty)
     affordable = max(_MOST_CELLS // sum(counts.shape), 4)
     width = min(settings.machine_factors, restaurant_count, affordable)
-    asking, answering = least_squares.solve(problem, width, seed)
+    asking, answering = als.solve(problem, width, seed)
 
     own, shared, of_context = np.split(asking, [diner_count, diner_count + 1])
     habits = _habits(identities, context, counts.sum(axis=1))

@@ -9,31 +9,33 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from msgspec.structs import asdict
+from scipy.sparse import csr_array
 
 from edge.core.wording import Notice, counted, notice
 from edge.insights import report
-from edge.insights.diners import folder, neighbours
+from edge.insights.diners import jaccard
 from edge.insights.diners.evaluation import MEAN, Results
-from edge.insights.diners.model import DinersModel
+from edge.insights.diners.model import DinersModel, save
+from edge.insights.diners.ranking import NOTHING, best, blocks
+from edge.insights.diners.recommending import LEAST_SHARED, Reasons
 from edge.insights.diners.settings import TITLES, Method
-from edge.insights.diners.visits import Indices, Visits
+from edge.insights.diners.visits import Floats, Indices, Visits
 from edge.insights.report import Block, Facts, ReportTable, Section, Wording
 from edge.reviews import model as reviews_model
-from edge.reviews.model import NEIGHBOURS_SHOWN, Neighbourhood
+from edge.reviews.model import NEIGHBOURS_SHOWN, Neighbour, Neighbourhood
 
 NOT_VALIDATED = "Too few diners chose two restaurants to compare the methods or tune them."
 _MOST_PLOTTED, _MOST_LISTED = 15, 60
 _HISTORIES = {"1": 1, "2": 2, "3 to 4": 3, "5 to 9": 5, "10 to 19": 10, "20 or more": 20}
+_BY_GUESTS, _BY_TRAITS = 2, 1  # added to a score from 0 to 1, to keep the three kinds apart
 
 
 def publish(
     out: Path, model: DinersModel, validation: Results | None, notes: list[Notice], word: Wording
 ) -> None:
     """`notes` say how the files were read."""
-    found, (diners, restaurants) = neighbours._neighbourhoods(model), model.visits.shape
-    summary = (
-        f"The choices of {counted(diners, 'diner')} among {counted(restaurants, 'restaurant')}."
-    )
+    found, (diners, places) = _neighbourhoods(model), model.visits.shape
+    summary = f"The choices of {counted(diners, 'diner')} among {counted(places, 'restaurant')}."
     sections = [
         Section("The log", list(_log(model.visits))),
         Section("How well it recommends", list(_quality(model, validation))),
@@ -44,7 +46,7 @@ def publish(
         report.FILE: report.render("Where diners go", summary, sections, word),
         reviews_model.FILE_NAME: reviews_model.encode(reviews_model.Insights(neighbours=found)),
     }
-    folder.save(out, model, files)
+    save(out, model, files)
 
 
 def _log(visits: Visits) -> Iterator[Block]:
@@ -144,3 +146,50 @@ def rating_table(results: Results) -> ReportTable:
         rows.append((row.name, f"{row.rmse:z.3f}", gain, f"{row.mae:z.3f}"))
     headings = "Predicted rating", "RMSE", "RMSE under the mean's", "MAE"
     return ReportTable(headings, rows, "Errors on hidden ratings; lower is better.")
+
+
+def _neighbourhoods(model: DinersModel) -> dict[str, Neighbourhood]:
+    """For each restaurant, the others that its guests may like: the appliance's part of a model.
+
+    No reason counts fewer diners than `LEAST_SHARED`. Of more restaurants than the file can hold,
+    the most popular are kept.
+    """
+    visits, catalogue = model.visits, model.visits.catalogue
+    kept = np.sort(_most_popular(visits, reviews_model.RESTAURANTS))
+    similarity = jaccard.similarity(visits, model.settings.jaccard_shrinkage, LEAST_SHARED)
+    found, count, reasons = {}, reviews_model.neighbours_each(len(kept)), Reasons(visits)
+    for block, scores in _likeness(visits, similarity[kept][:, kept], kept):
+        itself = csr_array((np.ones(len(block)), (np.arange(len(block)), block)), scores.shape)
+        for own, row, places in zip(kept[block], scores, best(scores, itself, count), strict=True):
+            others = [(kept[place], float(row[place])) for place in places if place != NOTHING]
+            neighbours = tuple(_neighbour(visits, reasons, own, *other) for other in others)
+            found[catalogue.ids[own]] = Neighbourhood(catalogue.names[own], neighbours)
+    return found
+
+
+def _likeness(
+    visits: Visits, similarity: csr_array, kept: Indices
+) -> Iterator[tuple[Indices, Floats]]:
+    """A block at a time. Those that share diners score most, then traits, then popular ones."""
+    profiles, diners = visits.catalogue.profiles[kept], visits.popularity[kept]
+    popularity = (diners / (diners.max() + 1)).astype(np.float32)
+    for block in blocks(np.arange(len(kept)), len(kept)):
+        scores = np.tile(popularity, (len(block), 1))
+        traits = (profiles[block] @ profiles.T).tocoo()
+        # Many restaurants have just the same traits, so popularity chooses among them.
+        scores[traits.coords] = _BY_TRAITS + 0.9 * traits.data + 0.1 * scores[traits.coords]
+        guests = similarity[block].tocoo()
+        scores[guests.coords] = _BY_GUESTS + guests.data
+        yield block, scores
+
+
+def _neighbour(visits: Visits, reasons: Reasons, own: int, other: int, score: float) -> Neighbour:
+    if score >= _BY_GUESTS:
+        reason = reasons.shared_guests(own, other)
+    elif score >= _BY_TRAITS:
+        reason = reasons.shared_traits(own, other)
+    else:
+        reason = reasons.popular(other)
+    catalogue, reason = visits.catalogue, reason[: reviews_model.QUOTE_LENGTH]
+    city = catalogue.cities[other] or None
+    return Neighbour(catalogue.ids[other], catalogue.names[other], round(score, 5), reason, city)

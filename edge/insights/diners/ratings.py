@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import eye_array, hstack
 from scipy.sparse.linalg import lsqr
 
-from edge.insights.diners import als, least_squares
+from edge.insights.diners import als
 from edge.insights.diners.settings import Hyperparameters
 from edge.insights.diners.visits import Floats, Indices, Visits
 
@@ -31,7 +31,7 @@ class Ratings:
         lowest, mean, highest = self.scale
         guesses = mean + self.diner_bias[diners] + self.restaurant_bias[restaurants]
         if tastes:
-            guesses += least_squares.products(self.diners, self.restaurants, diners, restaurants)
+            guesses += als.products(self.diners, self.restaurants, diners, restaurants)
         return np.asarray(guesses.clip(lowest, highest))
 
 
@@ -48,6 +48,6 @@ def fit(visits: Visits, settings: Hyperparameters, seed: int) -> Ratings:
 
     penalty = settings.ratings_penalty * als.noise_level(rated.matrix(left_over))
     cells = rated.diners, rated.restaurants, left_over, np.ones_like(left_over)
-    problem = least_squares.Problem(diners, restaurants, *cells, background=0, penalty=penalty)
-    vectors = least_squares.solve(problem, als.width(settings.ratings_factors, visits.shape), seed)
+    problem = als.Problem(diners, restaurants, *cells, background=0, penalty=penalty)
+    vectors = als.solve(problem, als.width(settings.ratings_factors, visits.shape), seed)
     return Ratings(scale, biases[: visits.shape[0]], biases[visits.shape[0] :], *vectors)

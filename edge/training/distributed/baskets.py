@@ -3,20 +3,24 @@
 1. Each file's rows are dealt out to their stores (`splitting`).
 2. A task imports all of one store's rows (`store_reading`), and sums them up in a `BasketTally`.
 3. The driver adds up the tallies, which is all that it ever holds.
-4. The baskets are numbered by time, and written in shards (`sharding`).
+4. The baskets are numbered by time, and written in shards.
 """
 
+import hashlib
+import math
 import pickle
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from edge.cluster import inputs
@@ -25,11 +29,10 @@ from edge.core.errors import BadInput
 from edge.core.wording import Notice, printable
 from edge.db import files
 from edge.importing.tabular.options import Options
-from edge.training.distributed import folder, pieces, sharding, splitting, store_reading, stored
-from edge.training.distributed.facts import ChainFacts
-from edge.training.distributed.store_file import StoreFrom
+from edge.training.distributed import folder, pieces, splitting, store_reading
+from edge.training.distributed.facts import ChainFacts, StoreFrom
 from edge.training.distributed.store_reading import StoreReading
-from edge.training.distributed.tally import BasketTally, summary_of, vocabulary_of
+from edge.training.distributed.tally import UNDATED, BasketTally, summary_of, vocabulary_of
 
 Wording = Callable[[Notice], str]
 
@@ -39,6 +42,10 @@ _FOUND = pa.schema(
 )
 _BATCH = 5_000
 _TASKS_A_CORE = 8
+SAMPLE_ORDERS = 50_000
+_SAMPLE_STORES = range(10, 200)
+_SHARD_ORDERS = 100_000
+_FEWEST_SHARDS = 4
 
 
 @dataclass(frozen=True)
@@ -74,7 +81,7 @@ class BasketJob:
         results.write.partitionBy("kind").parquet(to_write(draft / "found"))
         found = spark.read.schema(schema).parquet(to_read(draft / "found"))
         tally = self._added_up(found.where("kind = 'tally'"))
-        sharding.write(found.where("kind = 'basket'"), tally, draft)
+        _write_shards(found.where("kind = 'basket'"), tally, draft)
         rejected = found.where("kind = 'rejected'").selectExpr("string(note)")
         rejected.write.text(to_write(draft / folder.REJECTED))
         vocabulary = vocabulary_of(tally, self.facts.catalogue.menu)
@@ -86,7 +93,7 @@ class BasketJob:
 
     def _pieces(self, spark: SparkSession, draft: Path) -> DataFrame:
         if not self.paths:
-            stored.copy(self.data_folders, draft / "stored.parquet")
+            pieces.copy_stored(self.data_folders, draft / "stored.parquet")
             return spark.read.parquet(to_read(draft / "stored.parquet"))
         split = splitting.Splitter(self.options, self.store_from, self.facts.usual.store or "")
         return inputs.read_each(spark, self.paths, self.options, split, pieces.SCHEMA)
@@ -137,3 +144,55 @@ def _of_store(
 def _batches(rows: Iterable[tuple[Any, ...]]) -> Iterator[pa.RecordBatch]:
     for chunk in pieces.chunks(rows, _BATCH):
         yield pa.record_batch(list(zip(*chunk, strict=True)), schema=_FOUND)
+
+
+def _write_shards(found: DataFrame, tally: BasketTally, draft: Path) -> None:
+    """So that any run of rows is a fair sample, and training can stream the files as they are.
+
+    Sorted by time or store, they would need a shuffle of the whole history for each pass.
+    """
+    spark, shards = found.sparkSession, math.ceil(tally.days.total() / _SHARD_ORDERS)
+    shards, lot = max(shards, _FEWEST_SHARDS), sql.xxhash64("serial")
+    (
+        _numbered(found, tally)
+        .select("serial", "place", *folder.COLUMNS, sql.pmod(lot, sql.lit(shards)).alias("shard"))
+        .repartition(shards, "shard")
+        .sortWithinPartitions("shard", lot)
+        .write.partitionBy("shard")
+        .parquet(to_write(draft / folder.BASKETS))
+    )
+    starts = sample_starts(tally)
+    chosen = spark.createDataFrame(pa.table({"name": [*starts], "start": [*starts.values()]}))
+    is_chosen = (sql.ifnull("store", sql.lit("")) == chosen.name) & (
+        sql.col("place") >= chosen.start
+    )
+    written = spark.read.parquet(to_read(draft / folder.BASKETS)).drop("shard")
+    sample = written.join(sql.broadcast(chosen), is_chosen, "semi")
+    sample.repartition(1).write.parquet(to_write(draft / folder.SAMPLE))
+
+
+def sample_starts(tally: BasketTally) -> dict[str, int]:
+    """For the stores whose newest orders the gate is to see, the place of the first of those."""
+    days, total = sorted(tally.days), tally.days.total()
+    sums = accumulate(tally.days[day] for day in days)
+    lately = next(day for day, count in zip(days, sums, strict=True) if count >= 0.9 * total)
+
+    def turn(store: str) -> tuple[bool, bytes]:
+        return tally.stores[store].last_day < lately, hashlib.sha256(store.encode()).digest()
+
+    stores, left, starts = sorted(tally.stores, key=turn), SAMPLE_ORDERS, {}
+    share = left if total <= left else left // min(len(stores), _SAMPLE_STORES.start)
+    for store in stores[: _SAMPLE_STORES.stop]:
+        if taken := min(tally.stores[store].baskets, share, left):
+            starts[store], left = tally.stores[store].baskets - taken, left - taken
+    return starts
+
+
+def _numbered(found: DataFrame, tally: BasketTally) -> DataFrame:
+    """Each day is ranked by itself. One ranking of them all would run on a single core."""
+    days = sorted(tally.days)
+    before = [0, *accumulate(tally.days[day] for day in days[:-1])]
+    offsets = found.sparkSession.createDataFrame(pa.table({"day": days, "before": before}))
+    rank = sql.row_number().over(Window.partitionBy("day").orderBy("placed_by", "store", "place"))
+    dated = found.withColumn("day", sql.ifnull("business_day", sql.lit(UNDATED)))
+    return dated.join(sql.broadcast(offsets), "day").withColumn("serial", offsets.before + rank - 1)

@@ -20,8 +20,8 @@ from edge.importing.tabular.header import Header, heading_key
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.sources import Rows, Source
 from edge.training.distributed import pieces
+from edge.training.distributed.facts import REGION_HEADINGS, ZONE_HEADINGS, StoreFrom
 from edge.training.distributed.pieces import Broken, FileRows
-from edge.training.distributed.store_file import REGION_HEADINGS, ZONE_HEADINGS, StoreFrom
 
 _HELD_ROWS = 50_000
 _BESIDE_ORDERS = ("menu.csv", "sessions.csv", "sequences.csv", "suggestions.csv")

@@ -29,9 +29,8 @@ from edge.sales.model.records import Order
 from edge.sales.sql.sales import Arrival, Stored
 from edge.suggesting.model.history import PastBasket
 from edge.training.distributed import pieces
-from edge.training.distributed.facts import ChainFacts
+from edge.training.distributed.facts import ChainFacts, StoreFacts, store_key
 from edge.training.distributed.pieces import Broken, FileRows, StoredOrders
-from edge.training.distributed.store_file import StoreFacts, store_key
 from edge.training.distributed.tally import BasketTally
 from edge.weather.model import Reading
 

@@ -3,10 +3,9 @@
 import random
 
 from edge.importing.tabular.options import NO_OPTIONS
-from edge.insights.diners.catalogue import RestaurantCatalogue
 from edge.insights.diners.restaurant_files import RestaurantFiles
 from edge.insights.diners.visit_file import read_visits
-from edge.insights.diners.visits import Visits
+from edge.insights.diners.visits import RestaurantCatalogue, Visits
 
 CUISINES = ("sushi", "taco", "curry")
 PLACES = {cuisine: [f"{cuisine}-{n}" for n in range(8)] for cuisine in CUISINES}

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from edge.insights.diners import fitting, folder
+from edge.insights.diners import fitting
+from edge.insights.diners import model as diners_model
 from edge.insights.diners.recommending import Recommender
 from edge.insights.diners.settings import FitOptions, Method
 from tests.insights.diners.planted import TAGS, cuisine_of, loyal_diners, visits_of
@@ -68,8 +69,8 @@ def test_a_short_list_is_the_start_of_a_long_one(model, method):
 
 @every_method
 def test_it_survives_saving(model, method, tmp_path):
-    folder.save(tmp_path, model)
-    loaded = Recommender(folder.load(tmp_path), 6, method)
+    diners_model.save(tmp_path, model)
+    loaded = Recommender(diners_model.load(tmp_path), 6, method)
     assert loaded.explained(FANS) == Recommender(model, 6, method).explained(FANS)
 
 

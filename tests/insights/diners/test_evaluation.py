@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from edge.insights.diners import evaluation, fitting, holdout
-from edge.insights.diners.catalogue import RestaurantCatalogue
 from edge.insights.diners.evaluation import Bootstrap, interval
 from edge.insights.diners.settings import TITLES, FitOptions, Hyperparameters, Method
 from edge.insights.diners.visit_file import read_visits
-from edge.insights.diners.visits import Visits
+from edge.insights.diners.visits import RestaurantCatalogue, Visits
 from tests.insights.diners.planted import aimless_diners, loyal_diners, visits_of
 from tests.support import REAL_DATA, needs_real_data
 

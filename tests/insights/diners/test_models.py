@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from edge.insights.diners import als, fitting, folder, jaccard, least_squares, ratings
+from edge.insights.diners import als, fitting, jaccard, ratings
+from edge.insights.diners import model as diners_model
 from edge.insights.diners.model import DinersModel, fit_parts
 from edge.insights.diners.publishing import publish
 from edge.insights.diners.ranking import Ensemble, Factors, Popularity
@@ -56,9 +57,7 @@ def test_the_solver_ends_where_the_dense_loss_is_flat(background):
     targets = (chance.random((6, 5)) < 0.5).astype(np.float32)
     rows, columns = targets.nonzero()
     cells = rows, columns, targets[rows, columns], 5 * targets[rows, columns]
-    u, v = least_squares.solve(
-        least_squares.Problem(of_rows, of_columns, *cells, background, penalty=1), 2, seed=0
-    )
+    u, v = als.solve(als.Problem(of_rows, of_columns, *cells, background, penalty=1), 2, seed=0)
     p, q = of_rows @ u, of_columns @ v
     misses = np.where(targets, 5, background) * (p @ q.T - targets)
     assert np.abs(p @ q.T).max() > 0.5
@@ -119,8 +118,8 @@ def test_the_machine_answers_differently_at_lunch_and_at_dinner(tmp_path):
         for meal, cuisine in meals.items()
         for place in chance.sample(PLACES[cuisine], 2)
     )
-    folder.save(tmp_path / "model", untuned(visits_of(tmp_path, log), Method.MACHINE))
-    model = folder.load(tmp_path / "model")
+    diners_model.save(tmp_path / "model", untuned(visits_of(tmp_path, log), Method.MACHINE))
+    model = diners_model.load(tmp_path / "model")
     for meal, cuisine in meals.items():
         lists = Recommender(model, 3, context={"meal": meal}).ids(["d0", "d1", "nobody"])
         assert {cuisine_of(place) for places in lists for place in places} == {cuisine}
@@ -131,7 +130,7 @@ def test_factors_from_elsewhere_make_a_whole_model_folder(tmp_path):
     factors = Factors(np.float32([[1], [1]]), np.float32([[0], [1], [9]]))
     model = DinersModel(visits, Hyperparameters(), {Method.ALS: factors}, Method.ALS)
     publish(tmp_path / "model", model, None, [], str)
-    assert Recommender(folder.load(tmp_path / "model"), 2).ids(["u"]) == [["c", "b"]]
+    assert Recommender(diners_model.load(tmp_path / "model"), 2).ids(["u"]) == [["c", "b"]]
 
 
 @pytest.mark.slow

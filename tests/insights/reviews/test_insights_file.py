@@ -34,7 +34,7 @@ def test_what_would_not_load_is_not_written():
 
 def test_a_group_too_large_for_the_file_loses_restaurants_and_says_so(analysis, monkeypatch):
     room = len(reviews_model.encode(analysis.insights)) - 1
-    monkeypatch.setattr("edge.insights.reviews.analysis.FILE_BYTES", room)
+    monkeypatch.setattr("edge.reviews.model.FILE_BYTES", room)
     trimmed = replace(analysis)
     assert len(reviews_model.encode(trimmed.insights)) <= room
     assert "room for the 5 most reviewed" in " ".join(map(str, trimmed.summary()))
