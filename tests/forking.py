@@ -79,6 +79,10 @@ def _fork_for_each_request(tests):
 
 
 def _main(descriptor, *libraries):
+    from edge.runtime import jobs
+
+    # The test waits for a job, which would get a tenth of a core beside the other workers.
+    jobs._NICENESS = 0
     for library in libraries:
         importlib.import_module(library)
     with socket.socket(fileno=int(descriptor)) as tests:
