@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from edge.core import limits
 from edge.core.errors import BadCell
 from edge.core.names import slug
-from edge.core.wording import notice
 from edge.importing.tabular.cells import is_blank, is_rounded_id, limited
 from edge.importing.tabular.header import Places, heading_key
 from edge.importing.tabular.table import Table
@@ -49,12 +48,10 @@ def read_optional_name(cell: str) -> str:
 def given_ids(table: Table) -> list[str]:
     """Where a spreadsheet has rounded an id, the name has to do."""
     if any(map(is_rounded_id, set(table.column("item-id")))):
-        table.notes.append(
-            notice(
-                "rounded_item_ids",
-                "A spreadsheet has rounded ids in {heading}; those items go by name.",
-                heading=table.headings["item-id"],
-            )
+        table.notice(
+            "rounded_item_ids",
+            "A spreadsheet has rounded ids in {heading}; those items go by name.",
+            heading=table.headings["item-id"],
         )
 
     def read(cell: str) -> str:

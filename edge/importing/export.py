@@ -1,27 +1,39 @@
-"""What the appliance holds, as tables for people and for `import`."""
+"""What the appliance holds, as tables for people and for `import`.
+
+The menu's table has a mark that says which version it came from.
+"""
 
 import csv
+import re
+import secrets
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
-from decimal import Decimal
 from typing import TextIO
 
 import msgspec
 
 from edge.access import sql as access_sql
+from edge.core.money import Currency
 from edge.db import Tx, restaurant, values
 from edge.experiments.model.targets import LONGEST_SESSION_S
-from edge.importing.menu.export import mark_for, menu_rows
 from edge.importing.orders import exported
 from edge.importing.tabular.cells import guarded
 from edge.impressions.model import Sequence
 from edge.impressions.sql import exposures, sequences
+from edge.menu import pictures
+from edge.menu.model.menu import Category, Item, Menu, Translation
 from edge.menu.sql import menus
 from edge.sales.model.records import Line, Sale
 from edge.sales.sql import orders, sessions
 
 Row = Iterable[object]
 ENCODING = "utf-8-sig"  # without the byte-order mark, Excel would not take it for UTF-8
+MENU_HEADINGS = (
+    *("Category", "ID", "Name", "Size", "Price", "Cost", "Currency", "Parts", "Allergens"),
+    *("Description", "Photo"),
+)
+_MARK = re.compile(r"v[0-9a-f]{16}-[0-9a-f]{6}")  # no spreadsheet takes it for a number
 
 
 class Export:
@@ -45,7 +57,8 @@ class Export:
         }
 
     def menu_table(self) -> Iterator[Row]:
-        mark = mark_for(menus.digest(self._tx))
+        """The mark's random end tells two people's copies of one version apart."""
+        mark = f"v{menus.digest(self._tx)}-{secrets.token_hex(3)}"
         return menu_rows(self.menu, self._settings.currency, mark)
 
     def _orders(self) -> Iterator[Row]:
@@ -61,25 +74,21 @@ class Export:
     def _sessions(self) -> Iterator[Row]:
         yield exported.SESSION_COLUMNS.values()
         for session in sessions.between(self._tx, *self._times):
+            hidden = values.json_text(session.hidden) if session.hidden else None
             about = (
                 *(self._devices[session.device], session.id, *self._when(session.started_at)),
                 *(not session.abandoned, session.duration_s, session.covers),
-                *msgspec.structs.astuple(session.feedback),
-                *(
-                    values.json_text(session.hidden) if session.hidden else None,
-                    session.sequence_id,
-                ),
+                *(*msgspec.structs.astuple(session.feedback), hidden, session.sequence_id),
             )
             yield from ((*about, *line) for line in self._lines(session))
 
     def _lines(self, sale: Sale, voided: tuple[Line, ...] = ()) -> Iterator[Row]:
-        for index, (item, quantity, amount) in enumerate(
-            (*sale.lines, *voided) or [Line("", 0, 0)]
-        ):
+        lines, currency = (*sale.lines, *voided) or [Line("", 0, 0)], self._settings.currency
+        for index, (item, quantity, amount) in enumerate(lines):
             is_void = bool(voided) and index >= len(sale.lines)
             revenue = 0 if is_void or sale.abandoned else amount
             name = self._items[item].name if item in self._items else item
-            money = self._money(amount), is_void, self._money(revenue), self._settings.currency.code
+            money = currency.amount(amount), is_void, currency.amount(revenue), currency.code
             yield index + 1, item, name, quantity, *money
 
     def _sequences(self) -> Iterator[Row]:
@@ -89,20 +98,10 @@ class Export:
         )
         long_ago = restaurant.corrected_now(self._tx) - timedelta(seconds=LONGEST_SESSION_S)
         for sequence, is_closed in sequences.between(self._tx, *self._times):
-            state = (
-                "closed"
-                if is_closed
-                else "never closed"
-                if sequence.served_at < long_ago
-                else "open"
-            )
+            unclosed = "never closed" if sequence.served_at < long_ago else "open"
+            device, state = self._devices[sequence.device], "closed" if is_closed else unclosed
             about = (
-                *(
-                    self._devices[sequence.device],
-                    sequence.session,
-                    sequence.id,
-                    *self._when(sequence.served_at),
-                ),
+                *(device, sequence.session, sequence.id, *self._when(sequence.served_at)),
                 *(sequence.period, sequence.arm, sequence.instead_of, sequence.shuffled, state),
             )
             yield from ((*about, *category) for category in _as_first_shown(sequence))
@@ -125,19 +124,14 @@ class Export:
     def _local(self, moment: datetime | None) -> str | None:
         return self._settings.to_local(moment).isoformat(timespec="seconds") if moment else None
 
-    def _money(self, amount: int | None) -> Decimal | None:
-        return None if amount is None else self._settings.currency.amount(amount)
-
 
 def _as_first_shown(sequence: Sequence) -> Iterator[Row]:
     menu, positions, held = sequence.menu, sequence.first_positions(), set(sequence.held)
     for category, span in zip(menu.categories, menu.spans, strict=True):
         shown = [dish for dish in sequence.ranking[span].tolist() if positions[dish]]
         lists = shown, [dish for dish in shown if dish in held]
-        yield (
-            category.id,
-            *(values.json_text([menu.listings[d].item for d in dishes]) for dishes in lists),
-        )
+        ids = ([menu.listings[dish].item for dish in dishes] for dishes in lists)
+        yield category.id, *map(values.json_text, ids)
 
 
 def write(file: TextIO, table: Iterable[Row]) -> int:
@@ -147,3 +141,45 @@ def write(file: TextIO, table: Iterable[Row]) -> int:
         writer.writerow(guarded(cell) if isinstance(cell, str) else cell for cell in row)
         rows += 1
     return rows
+
+
+def menu_rows(menu: Menu, currency: Currency, mark: str) -> Iterator[Row]:
+    """Headings first. Every row has the mark, so that it outlasts sorting and deleting rows."""
+    translated: list[Category | Item] = [*menu.categories, *menu.items.values()]
+    languages = sorted({t.language for each in translated for t in each.translations})
+    worded = (f"{h} ({tag})" for tag in languages for h in ("Category", "Name", "Description"))
+    yield (*MENU_HEADINGS, *worded, "Menu version")
+    for category in menu.categories:
+        for item in category.items:
+            yield (*_listing(category, item, currency), *_wordings(category, item, languages), mark)
+
+
+def _listing(category: Category, item: Item, currency: Currency) -> Row:
+    cost = None if item.cost is None else currency.amount(item.cost)
+    parts = " + ".join(" | ".join(choice) for choice in item.parts)
+    return (
+        *(category.name, item.id, item.size_of or item.name, item.size),
+        *(currency.amount(item.price), cost, currency.code, parts),
+        None if item.allergens is None else ", ".join(item.allergens) or "none",
+        item.description,
+        item.photo and pictures.exported_name(item.photo),
+    )
+
+
+def _wordings(category: Category, item: Item, languages: list[str]) -> Iterator[str | None]:
+    for language in languages:
+        of_category, of_item = (
+            next((t for t in each.translations if t.language == language), Translation(""))
+            for each in (category, item)
+        )
+        yield from (of_category.name, of_item.name, of_item.description)
+
+
+def mark_among(cells: Iterable[str]) -> str | None:
+    """The commonest, since a new row may have none, or one that was counted up."""
+    marks = Counter(cell for cell in map(str.casefold, cells) if _MARK.fullmatch(cell))
+    return max(marks, key=marks.__getitem__, default=None)
+
+
+def digest_in(mark: str) -> str:
+    return mark[1:].partition("-")[0]

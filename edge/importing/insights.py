@@ -30,9 +30,8 @@ def load(editor: Editor, found: Insights, called: str | None = None) -> list[str
         id = WHOLE_GROUP if is_all else _own_id(names, called, known_as)
         reviews_sql.put_reviews(tx, id, profile := profiles[id], editor.now)
         dishes = counted(len(profile.dishes), "dish", "dishes")
-        sentences.append(
-            f"Loaded {counted(profile.reviews, 'review')} of {profile.name}, with {dishes}."
-        )
+        size = counted(profile.reviews, "review")
+        sentences.append(f"Loaded {size} of {profile.name}, with {dishes}.")
         known_as.insert(0, id)
     if reviews and reviews_sql.has_neighbours_from_visits(tx):
         sentences.append("The other restaurants stay as they were learnt from visits.")
@@ -72,12 +71,11 @@ def _own_id(names: Mapping[str, str], called: str | None, known_as: list[str]) -
         names[id] if slug(names[id]) == slug(id) else f"{names[id]} ({id})"
         for id in matches or [by_slug[key] for key in close] or names
     ]
+    problem = "Several restaurants in the file have" if matches else "No restaurant in the file has"
     raise BadInput(
         "which_restaurant",
         "{problem} {name}. Say which it is, such as: {listed}",
-        problem="Several restaurants in the file have"
-        if matches
-        else "No restaurant in the file has",
+        problem=problem,
         name=f"the name {called!r}" if called else "this restaurant's name",
         listed=printable(short_list(listed)),
     )

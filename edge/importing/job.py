@@ -21,7 +21,7 @@ def of_orders(folder: Path, path: Path, options: Options, dry_run: bool, who: st
 
 def of_sessions(folder: Path, path: Path, options: Options, dry_run: bool) -> list[Notice]:
     with Db(folder) as db:
-        return sessions.summary(sessions.import_sessions(db, path, options, dry_run=dry_run))
+        return sessions.import_sessions(db, path, options, dry_run=dry_run)
 
 
 def of_weather(folder: Path, path: Path, options: Options, dry_run: bool) -> list[Notice]:

@@ -1,7 +1,7 @@
 """Exported sessions. They count as revenue, but teach no order of dishes: that needs a sequence."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,23 +22,14 @@ from edge.importing.tabular.table import read_table
 from edge.runtime import jobs
 from edge.sales.booking import drafts
 from edge.sales.booking.drafts import Draft
-from edge.sales.model.records import Session
 from edge.sales.sql import sessions
 from edge.sales.sql.sales import Arrival
-
-Named = tuple[str, Session]  # with its device's name
-
-
-@dataclass
-class SessionImport:
-    dry_run: bool
-    added: int = 0
-    already_stored: int = 0
 
 
 def import_sessions(
     db: Db, path: Path, options: Options = NO_OPTIONS, *, dry_run: bool = False
-) -> SessionImport:
+) -> list[Notice]:
+    """Returns the summary."""
     with db.read() as tx:
         settings, known = restaurant.settings(tx), catalogue(tx)
     with sources.opened(path, options) as source:
@@ -53,31 +44,27 @@ def import_sessions(
     # A bad row stops the import here, before it has named any device.
     total = sum(1 for _ in jobs.tracked(read(), "Checking the sessions"))
 
-    def store(draft: Draft) -> SessionImport:
-        return _store(jobs.tracked(read(), "Storing the sessions", total), dry_run, draft)
+    def store(draft: Draft) -> int:
+        return _store(draft, jobs.tracked(read(), "Storing the sessions", total))
 
-    return drafts.run(db, store, dry_run)
+    new = drafts.run(db, store, dry_run)
+    return [added(counted(new, "session"), total - new, dry_run), *[DRY_RUN] * dry_run]
 
 
-def _store(records: Iterable[Named], dry_run: bool, draft: Draft) -> SessionImport:
-    report, ids = SessionImport(dry_run), dict[str, int]()
+def _store(draft: Draft, records: Iterable[exported.Named]) -> int:
+    """Returns how many were new."""
+    new, ids = 0, dict[str, int]()
 
-    def store_one(tx: Tx, named: Named) -> None:
+    def store_one(tx: Tx, named: exported.Named) -> None:
+        nonlocal new
         name, session = named
         ids[name] = ids.get(name) or access_sql.device_id(tx, name, role=Role.TABLET)
-        if sessions.find(tx, ids[name], session.id):
-            report.already_stored += 1
-        else:
+        if not sessions.find(tx, ids[name], session.id):
             session = replace(session, device=ids[name])
             sessions.put(tx, session, Arrival(now()), None, None, since=editions.since(tx))
-            report.added += 1
+            new += 1
 
     draft.each(records, store_one)
     with draft.batch() as tx:
         editions.publish(tx)
-    return report
-
-
-def summary(report: SessionImport) -> list[Notice]:
-    outcome = added(counted(report.added, "session"), report.already_stored, report.dry_run)
-    return [outcome, *[DRY_RUN] * report.dry_run]
+    return new

@@ -147,9 +147,7 @@ def _rain_mm(table: Table, fahrenheit: bool) -> Column:
     american = fahrenheit or any(_is_marked(table, name, _FAHRENHEIT) for name in degrees)
     inches = _is_marked(table, "precipitation", _INCHES)
     inches |= american and not _is_marked(table, "precipitation", _MILLIMETRES)
-    return _numbers(
-        table, "precipitation", lambda amount, unit: 25.4 * amount if inches else amount
-    )
+    return _numbers(table, "precipitation", lambda rain, unit: 25.4 * rain if inches else rain)
 
 
 def _cloud_shares(table: Table) -> Column:

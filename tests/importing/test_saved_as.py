@@ -15,8 +15,7 @@ from hypothesis import strategies as st
 from edge.core import limits
 from edge.core.settings import Settings
 from edge.importing.catalogue import Catalogue
-from edge.importing.orders.order_file import read_orders
-from edge.importing.orders.order_table import read_order_table
+from edge.importing.orders.sales_file import read_sales
 from edge.importing.tabular import sources
 from edge.importing.tabular.options import NO_OPTIONS, DateOrder, DecimalMark, Discounts
 from edge.menu.model.menu import NO_MENU
@@ -54,10 +53,9 @@ DATES = [
 def read(content):
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "sales")).write_bytes(content)
-        known = Catalogue(NO_MENU, {})
+        known, restaurant = Catalogue(NO_MENU, {}), Settings.new("GBP", "Europe/London")
         with sources.opened(path, NO_OPTIONS) as source:
-            table = read_order_table(source, NO_OPTIONS, known)
-        orders = read_orders(table, Settings.new("GBP", "Europe/London"), known).orders
+            orders = read_sales(source, restaurant, known, NO_OPTIONS).orders
         return [(o.number, f"{o.at:%Y-%m-%d %H:%M}", list(o.lines)) for o in orders]
 
 

@@ -31,7 +31,7 @@ def test_a_summary_is_json_and_only_the_command_line_adds_flags(stocked, dry_run
 def test_a_question_carries_its_choices(office):
     with pytest.raises(BadRow) as raised:
         office.import_menu("Name,Price,Enabled A,Price A,Enabled B,Price B\nTea,1,Y,2,Y,3\n")
-    assert raised.value.problem.params["ask"].params["choices"] == ["A", "B"]
+    assert raised.value.problem.params["ask"].params["listed"].params["names"] == ["A", "B"]
 
 
 def test_an_orders_discount_is_shared_out_as_version_0_1_0_stored_it(office):

@@ -10,7 +10,7 @@ TEMPLATES = {
     "unknown_sheet": "{path}: pass --sheet with one of {listed}",
     "ambiguous_sheet": "{plain}; pass --sheet NAME",
     "unknown_column_field": "--column: {plain}",
-    "unknown_heading": "--column names {heading!r}, but the headings are {seen}",
+    "unknown_heading": "--column names {name!r}, but the headings are {seen}",
     "missing_column": "{plain}; pass --column {name}=HEADING{others}",
     "missing_header": "{plain}, or --no-header and the columns' numbers",
     "no_known_column": "{plain}; pass --column FIELD=HEADING",

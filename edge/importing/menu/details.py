@@ -1,7 +1,7 @@
 """What a menu says of an item besides its name and price."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -76,14 +76,11 @@ class Details:
         """An item without a value takes that of its dish's first size."""
         if name not in self._table.cells:
             return {}
-        values = self._table.parse(name, read)
-
-        def candidates(rows: list[int]) -> Iterator[Any]:
-            return (values[row] for row in chain(rows, self._sizes_of[_dish(self._rows[rows[0]])]))
-
-        return {
-            id: next(filter(None, candidates(rows)), None) for id, rows in self._rows_of.items()
-        }
+        values, found = self._table.parse(name, read), {}
+        for id, rows in self._rows_of.items():
+            candidates = chain(rows, self._sizes_of[_dish(self._rows[rows[0]])])
+            found[id] = next((values[row] for row in candidates if values[row]), None)
+        return found
 
     def _costs(self, currency: Currency) -> dict[str, int | None]:
         table = self._table
@@ -104,14 +101,11 @@ class Details:
         if "allergens" not in self._table.cells:
             return {}
         cells = self._table.parse("allergens", _allergens)
-        entered = {
-            id: [found for row in rows if (found := cells[row]) is not None]
-            for id, rows in self._rows_of.items()
-        }
-        return {
-            id: tuple(sorted(set(chain(*lists)))) if lists else None
-            for id, lists in entered.items()
-        }
+        found: dict[str, tuple[Allergen, ...] | None] = {}
+        for id, rows in self._rows_of.items():
+            entered = [listed for row in rows if (listed := cells[row]) is not None]
+            found[id] = tuple(sorted(set(chain(*entered)))) if entered else None
+        return found
 
     def _parts(self) -> dict[str, Parts]:
         if "parts" not in self._table.cells:
@@ -136,21 +130,18 @@ class Details:
 
         found = self._shared("photo", read)
         for cell, why in list(missing.items())[:1]:
-            self._table.notes.append(
-                notice(
-                    "photos_not_read",
-                    "Photos not read: {count:,}. {cell!r} {why}.",
-                    count=len(missing),
-                    cell=cell[:60],
-                    why=why,
-                )
+            self._table.notice(
+                "photos_not_read",
+                "Photos not read: {count:,}. {cell!r} {why}.",
+                count=len(missing),
+                cell=cell[:60],
+                why=why,
             )
         return {id: photo for id, photo in found.items() if photo not in missing}
 
     def _translated(self, items: dict[str, Item], language: str) -> dict[str, Item]:
         names = self._shared(f"item in {language}", catalogue.read_optional_name)
         descriptions = self._shared(f"description in {language}", _description)
-
         for field, found in (("name", names), ("description", descriptions)):
             for id in found:
                 self.stated[id].append(f"{field} ({language})")

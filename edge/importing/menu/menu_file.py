@@ -42,11 +42,8 @@ def read_menu(
 ) -> MenuFile:
     table = read_menu_table(path, options)
     rows = _rows(table, currency, known)
-    listed = [
-        (name, row)
-        for names, row in zip(categories_of_rows(table), rows, strict=True)
-        for name in names
-    ]
+    placed = zip(categories_of_rows(table), rows, strict=True)
+    listed = [(name, row) for names, row in placed for name in names]
     bare = categorised(path, listed)
     if repeats := len(listed) - sum(len(category.items) for category in bare):
         table.skipped["the same name and price as an earlier row"] = repeats
@@ -54,9 +51,8 @@ def read_menu(
     details = Details(table, rows, _under_new_ids(known.items, new_ids), stored_photos)
     items = details.items(currency)
     categories = tuple(replace(c, items=tuple(items[item.id] for item in c.items)) for c in bare)
-    return MenuFile(
-        table, _translated(table, categories, known.menu), details.photos, new_ids, details.stated
-    )
+    categories = _translated(table, categories, known.menu)
+    return MenuFile(table, categories, details.photos, new_ids, details.stated)
 
 
 def categorised(path: Path, listed: Iterable[tuple[str, Item]]) -> tuple[Category, ...]:

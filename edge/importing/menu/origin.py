@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from edge.core.errors import BadInput
 from edge.db import Tx, restaurant
-from edge.importing import export as importing_export
+from edge.importing import export
 from edge.importing.catalogue import Catalogue
-from edge.importing.menu import export
 from edge.importing.menu.menu_file import MenuFile, read_menu
 from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.options import NO_OPTIONS
@@ -22,7 +21,7 @@ from edge.menu.model.merge import Earlier
 from edge.menu.sql import menu_files, menus
 
 _UNMARKED = "unmarked download"
-_DOWNLOAD_HEADINGS = set(map(heading_key, export.HEADINGS))
+_DOWNLOAD_HEADINGS = set(map(heading_key, export.MENU_HEADINGS))
 
 
 class Origin(NamedTuple):
@@ -128,7 +127,7 @@ def _as_downloaded(tx: Tx, menu: Menu) -> Menu:
     photos = {item.photo for item in menu.items.values() if item.photo}
     with tempfile.TemporaryDirectory() as scratch:
         with (path := Path(scratch, "menu.csv")).open("w", encoding="utf-8", newline="") as file:
-            importing_export.write(file, export.menu_rows(menu, currency, ""))
+            export.write(file, export.menu_rows(menu, currency, ""))
         try:
             return read_menu(path, currency, Catalogue(menu, menu.items), NO_OPTIONS, photos).menu
         except BadInput:  # the user's copy was read, so they have corrected it or given an option

@@ -10,7 +10,6 @@ from edge.db.changes import Detail
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.importing.catalogue import Catalogue
-from edge.menu import editing
 from edge.menu.editing import currency_of, details_of, publish
 from edge.menu.model import sizes
 from edge.menu.model.allergens import Allergens
@@ -33,19 +32,14 @@ def replace_menu(
     gone = menus.last_items_of(tx, rules.categories.keys() - {c.id for c in categories})
     menus.put_rules(tx, passed := passed_on(rules, before, after, new_ids, gone))
     inherited = [own for id, own in passed.categories.items() if id not in rules.categories]
-    return [
-        c.name
-        for c in before.categories
-        if c.id in gone and rules.categories[c.id] not in inherited
-    ]
+    closed = (category for category in before.categories if category.id in gone)
+    return [category.name for category in closed if rules.categories[category.id] not in inherited]
 
 
 def _require_costs(editor: Editor, menu: Menu) -> None:
-    tablets, board = (
-        experiments_sql.current_period(editor.tx, MenuExperiment),
-        experiments_sql.current_period(editor.tx, BoardExperiment),
-    )
-    if (tablets.experiment.needs_costs or board.experiment.needs_costs) and not menu.has_margins:
+    tablets = experiments_sql.current_period(editor.tx, MenuExperiment).experiment
+    board = experiments_sql.current_period(editor.tx, BoardExperiment).experiment
+    if (tablets.needs_costs or board.needs_costs) and not menu.has_margins:
         raise BadInput(
             "menu_file_lacks_costs",
             "an experiment goes by margin, which needs a cost for at least "
@@ -86,7 +80,7 @@ def way_back(tx: Tx, version: int | None, take_off: Collection[str] = ()) -> Way
     later = _later_allergens(then, latest, {new_ids.get(id, id) for id in current.items})
     staying = {id: allergens for id, allergens in later.items() if id not in take_off}
     after = Menu(0, sizes.with_allergens(Menu(0, with_items(then.categories, lost)), staying))
-    details = editing.details_of(restaurant.settings(tx).currency, current, after, new_ids)
+    details = details_of(restaurant.settings(tx).currency, current, after, new_ids)
     return WayBack(then, after, new_ids, details, later, [item.name for item in lost.values()])
 
 

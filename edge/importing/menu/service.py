@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.core.errors import BadCell, BadInput, Outdated, TryAgain
-from edge.core.money import Currency
 from edge.core.wording import Notice, notice
 from edge.db import Tx, item_ids, restaurant
 from edge.db.changes import Detail
@@ -108,13 +107,12 @@ def printable_name(path: Path) -> str:
 
 class _Planner:
     def __init__(self, tx: Tx, path: Path, options: Options) -> None:
-        self._currency: Currency = restaurant.settings(tx).currency
+        self._currency = restaurant.settings(tx).currency
         self._known, self._listings = catalogue(tx), menus.last_listings(tx)
         self._file = read_menu(path, self._currency, self._known, options, photos.ids(tx))
         self._origin = origin_of(tx, self._file)
-        returning = (
-            self._file.menu.items.keys() & self._listings.keys() - self._known.menu.items.keys()
-        )
+        off_the_menu = self._listings.keys() - self._known.menu.items.keys()
+        returning = off_the_menu & self._file.menu.items.keys()
         self._lapsed = menu_files.last_said_of(tx, returning)
 
     def plan(self, choices: Choices) -> MenuImport:
@@ -211,10 +209,8 @@ def _save(editor: Editor, report: MenuImport) -> MenuImport:
             photos.put(tx, id, report.file.photos[id])
         what = f"Imported the menu {printable_name(table.path)}: {report.change}."
         gone = replacing.replace_menu(editor, report.after.categories, report.new_ids, what)
-        table.notes += (
-            notice("category_gone", "{name} is gone, and its rules with it.", name=name)
-            for name in gone
-        )
+        for name in gone:
+            table.notice("category_gone", "{name} is gone, and its rules with it.", name=name)
     if report.remembered is not None and not report.origin.is_untouched:
         menu_files.note(tx, report.origin.source, report.remembered)
     return replace(report, after=menus.current(tx))

@@ -25,9 +25,8 @@ _CLASHES = {
 
 def menu_size(menu: Menu) -> str:
     categories = counted(len(menu.categories), "category", "categories")
-    dishes = len(
-        {(item.size_of, None) if item.size_of else (None, id) for id, item in menu.items.items()}
-    )
+    items = menu.items.values()
+    dishes = len({(item.size_of, None) if item.size_of else (None, item.id) for item in items})
     sizes = f" with {len(menu.items):,} variations" if dishes != len(menu.items) else ""
     return f"{counted(dishes, 'item')}{sizes} in {categories}"
 

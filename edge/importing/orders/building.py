@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -43,8 +43,6 @@ class Orders:
     menu: Menu
     has_prices: bool
     in_adding_order: bool = True
-    _item_ids: list[str] = field(init=False)
-    _meals: dict[str, tuple[tuple[str, ...], ...]] = field(init=False)
 
     def __post_init__(self) -> None:
         self._item_ids = [mention.id for mention in self.items.mentions]

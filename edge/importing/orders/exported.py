@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -14,7 +13,6 @@ from edge.core.decoding import Id, StatedTime
 from edge.core.settings import Settings
 from edge.core.wording import notice
 from edge.importing.catalogue import Catalogue
-from edge.importing.orders.order_file import OrderFile
 from edge.importing.orders.order_rows import Groups, too_long
 from edge.importing.orders.sold_items import SoldItems
 from edge.importing.tabular import dates
@@ -63,6 +61,8 @@ SESSION_COLUMNS = {
 }
 _FOR_READERS = ("revenue", "day", "sequence")
 
+Named = tuple[str, Session]  # with its device's name
+
 
 def _layout(columns: dict[str, str]) -> Layout:
     headings = {name: (heading,) for name, heading in columns.items() if name not in _FOR_READERS}
@@ -78,9 +78,8 @@ class Records:
     def __init__(self, table: Table, settings: Settings, known: Catalogue, *key: str) -> None:
         self._table, self._settings = table, settings
         self._quantities = table.array("quantity", read_quantity, np.int32)
-        self._amounts = MoneyColumn(
-            table, "price", settings.currency, limits.RECORD_REVENUE
-        ).amounts()
+        prices = MoneyColumn(table, "price", settings.currency, limits.RECORD_REVENUE)
+        self._amounts = prices.amounts()
         self._void = table.array("void", read_flag, bool)
         table.cells["item"] = [name.strip() or "-" for name in table.cells["item"]]
         self.items = SoldItems(table, known)
@@ -112,32 +111,30 @@ class Records:
             if shape is list:
                 return msgspec.json.decode(cell or "[]", type=tuple[Id, ...])
             is_number = re.fullmatch(r"-?\d+,\d+", cell) and name not in ("id", "device", "lane")
-            return msgspec.convert(
-                cell.replace(",", ".") if is_number else cell or None, shape, strict=False
-            )
+            text = cell.replace(",", ".") if is_number else cell
+            return msgspec.convert(text or None, shape, strict=False)
         except (ValueError, msgspec.DecodeError) as error:
             why = notice("invalid_cell", "is not valid: {detail}", detail=str(error))
             raise self._table.cell_error(row, name, cell, why) from None
 
 
-@dataclass(frozen=True)
-class _Orders:
-    table: Table
-    records: Records
-    days: dates.Times
+class ExportedOrders(Records):
+    def __init__(self, table: Table, settings: Settings, known: Catalogue) -> None:
+        super().__init__(table, settings, known, "id", "date", "kind")
+        self._days = dates.read_times(table, settings, may_be_blank=True)
 
     def __iter__(self) -> Iterator[Order]:
-        value = self.records.value
-        for rows in self.records.groups:
+        value = self.value
+        for rows in self.groups:
             row = rows[0]
             yield Order(
                 id=value(row, "id", Id),
-                lines=self.records.lines(rows),
-                voided=self.records.lines(rows, void=True),
+                lines=self.lines(rows),
+                voided=self.lines(rows, void=True),
                 abandoned=not value(row, "counted", bool),
                 is_refund=value(row, "kind", Literal["sale", "refund"]) == "refund",
-                at=value(row, "at", datetime) if self.table.cells["at"][row] else None,
-                business_day=self.days.of(row).day,
+                at=value(row, "at", datetime) if self._table.cells["at"][row] else None,
+                business_day=self._days.of(row).day,
                 in_adding_order=value(row, "added", bool),
                 lane=value(row, "lane", Id | None),
                 weather=value(row, "weather", Weather | None),
@@ -145,34 +142,24 @@ class _Orders:
             )
 
 
-def read_orders(table: Table, settings: Settings, known: Catalogue) -> OrderFile:
-    records = Records(table, settings, known, "id", "date", "kind")
-    orders = _Orders(table, records, dates.read_times(table, settings, may_be_blank=True))
-    table.notes.append(notice("own_export", "It is an export of Maitre's."))
-    return OrderFile(table, orders, len(records.groups), records.items.listed(), True, [])
-
-
-def read_sessions(
-    table: Table, settings: Settings, known: Catalogue
-) -> Iterator[tuple[str, Session]]:
-    """Each with its device's name, which the import turns into `Session.device`."""
+def read_sessions(table: Table, settings: Settings, known: Catalogue) -> Iterator[Named]:
+    """The import turns each device's name into `Session.device`."""
     records = Records(table, settings, known, "device", "id")
     value = records.value
     seconds = Annotated[float, msgspec.Meta(ge=0, le=limits.DURATION_S)]
     for rows in records.groups:
         row = rows[0]
-        yield (
-            value(row, "device", Id),
-            Session(
-                id=value(row, "id", Id),
-                lines=records.lines(rows),
-                abandoned=not value(row, "counted", bool),
-                device=0,
-                sequence_id=None,
-                started_at=value(row, "at", datetime),
-                duration_s=value(row, "seconds", seconds),
-                covers=value(row, "covers", Annotated[int, msgspec.Meta(ge=1, le=1000)] | None),
-                hidden=value(row, "hidden", list),
-                feedback=Feedback(*(value(row, name, Stars | None) for name in _STARS)),
-            ),
+        device = value(row, "device", Id)
+        session = Session(
+            id=value(row, "id", Id),
+            lines=records.lines(rows),
+            abandoned=not value(row, "counted", bool),
+            device=0,
+            sequence_id=None,
+            started_at=value(row, "at", datetime),
+            duration_s=value(row, "seconds", seconds),
+            covers=value(row, "covers", Annotated[int, msgspec.Meta(ge=1, le=1000)] | None),
+            hidden=value(row, "hidden", list),
+            feedback=Feedback(*(value(row, name, Stars | None) for name in _STARS)),
         )
+        yield device, session

@@ -7,7 +7,6 @@ import re
 from dataclasses import replace
 
 from edge.core.errors import BadInput
-from edge.core.wording import notice
 from edge.importing import catalogue
 from edge.importing.catalogue import Catalogue
 from edge.importing.orders import pricing
@@ -87,13 +86,12 @@ def read_order_table(source: Source, options: Options, known: Catalogue) -> Tabl
     table = read_table(source, LAYOUT, options)
     if (intact := _instead_of_rounded_numbers(table)) and "order" not in dict(options.columns):
         rounded, table.cells = table.headings["order"], {}
-        table = read_table(source, LAYOUT, replace(options, columns=(*options.columns, intact)))
-        table.notes.append(
-            notice(
-                "rounded_order_ids",
-                "A spreadsheet has rounded the ids in {heading}, so they are not used.",
-                heading=rounded,
-            )
+        columns = (*options.columns, ("order", intact))
+        table = read_table(source, LAYOUT, replace(options, columns=columns))
+        table.notice(
+            "rounded_order_ids",
+            "A spreadsheet has rounded the ids in {heading}, so they are not used.",
+            heading=rounded,
         )
     _refuse_near_misses(table)
     _skip_summaries(table)
@@ -120,13 +118,12 @@ def _types(table: Table) -> list[str]:
     return cells if any("sale" in cell.casefold() for cell in set(cells)) else [""] * len(table)
 
 
-def _instead_of_rounded_numbers(table: Table) -> tuple[str, str] | None:
+def _instead_of_rounded_numbers(table: Table) -> str | None:
     if not any(map(is_rounded_id, table.cells["order"])):
         return None
     others = {heading_key(h): h for h in (*table.unread, table.headings.get("till", ""))}
-    return next(
-        (("order", others[k]) for k in map(heading_key, ORDER_HEADINGS) if k in others), None
-    )
+    headings = (others[key] for key in map(heading_key, ORDER_HEADINGS) if key in others)
+    return next(headings, None)
 
 
 def _refuse_near_misses(table: Table) -> None:

@@ -59,9 +59,7 @@ class Pricing:
         chosen = self.table.options.prices
         kind, evidence = (chosen, AS_CHOSEN) if chosen else self._kind(cells)
         words = "unit prices" if kind is PriceKind.UNIT else "line totals"
-        self.table.notes.append(
-            notice("price_kind", "Prices are {kind} ({evidence}).", kind=words, evidence=evidence)
-        )
+        self.table.notice("price_kind", "Prices are {kind} ({why}).", kind=words, why=evidence)
         amounts = cells if kind is PriceKind.TOTAL else _whole(cells * self.quantities)
         return self._with_tax(self._after_discounts(amounts))
 
@@ -93,9 +91,7 @@ class Pricing:
         rows = rows[np.argsort(self.items.of_rows[rows], kind="stable")]
         mentions, starts = np.unique(self.items.of_rows[rows], return_index=True)
         groups = zip(mentions.tolist(), np.split(cells[rows], starts[1:]), strict=False)
-        return {
-            self.items.mentions[mention].id: float(np.median(prices)) for mention, prices in groups
-        }
+        return {self.items.mentions[n].id: float(np.median(prices)) for n, prices in groups}
 
     def _refuse_minor_units(self, cells: Amounts) -> None:
         whole, listed = 10**self.currency.decimals, self.menu.items
@@ -107,12 +103,8 @@ class Pricing:
             price / listed[id].price for id, price in singles if id in listed and listed[id].price
         ]
         if ratios and median(ratios) > scale / 2:
-            why = notice(
-                "minor_units",
-                "{heading} is {scale} times the menu's prices",
-                heading=self.table.headings["price"],
-                scale=scale,
-            )
+            name = self.table.headings["price"]
+            why = notice("minor_units", "{name} is {n} times the menu's prices", name=name, n=scale)
             raise self.table.question(0, why)
 
     def _after_discounts(self, amounts: Amounts) -> Amounts:
@@ -135,13 +127,11 @@ class Pricing:
         for row in np.flatnonzero((discounts > 0) & self.is_sale)[:1]:
             if chosen is None and not self._is_headed(*_GROSS_HEADINGS):
                 why = notice(
-                    "unclear_discount",
-                    "{heading} may or may not include the discount",
-                    heading=heading,
+                    "unclear_discount", "{name} may or may not include the discount", name=heading
                 )
                 raise table.question(row, why)
             name = table.headings["discount"]
-            table.notes.append(notice("discount_off", "{name} is taken off the prices.", name=name))
+            table.notice("discount_off", "{name} is taken off the prices.", name=name)
         if chosen is Discounts.PER_ORDER and "%" not in "".join(set(table.column("discount"))):
             discounts = self._shared_out(discounts, amounts)
         return (amounts - discounts).clip(0)
@@ -166,10 +156,8 @@ class Pricing:
         slack = np.where(self.quantities == 1, 0, np.ceil(self.quantities / 2))  # a rounded unit
         fits = (abs(totals - found) <= slack) | (totals == found + tax)
         for row in np.flatnonzero(~fits & self.is_sale)[:1]:
-            total, price = self.table.headings["total"], self.table.headings["price"]
-            why = notice(
-                "odd_total", "{total} does not follow from {price}", total=total, price=price
-            )
+            total, name = self.table.headings["total"], self.table.headings["price"]
+            why = notice("odd_total", "{total} does not follow from {name}", total=total, name=name)
             raise self.table.question(row, why)
         return np.where(abs(totals - found) <= slack, totals, found)
 
@@ -199,18 +187,15 @@ class Pricing:
                 _round_share(common.sum(axis=1)) >= 0.9 > _round_share(common[:, 0]) + 0.2
             )
             if adds:
-                table.notes.append(
-                    notice(
-                        "tax_added",
-                        "{name} is added, as only then are the prices round.",
-                        name=table.headings["tax"],
-                    )
+                name = table.headings["tax"]
+                table.notice(
+                    "tax_added", "{name} is added, as only then are the prices round.", name=name
                 )
         return amounts + tax if adds else amounts
 
     def _column(self, name: str) -> Amounts:
-        cells = [self.table.headings.get(name, ""), *set(self.table.column(name))]
-        if name == "tax" and not all(re.fullmatch(r"[^%]*\d[^%]*|", cell) for cell in cells[1:]):
+        cells = set(self.table.column(name))
+        if name == "tax" and not all(re.fullmatch(r"[^%]*\d[^%]*|", cell) for cell in cells):
             return np.zeros(len(self.table), np.int64)  # a rate or a class, and not money
         return np.abs(MoneyColumn(self.table, name, self.currency).amounts())
 

@@ -1,15 +1,46 @@
-"""A file of orders, whether a till or Maitre wrote it."""
+"""A file of orders, whether a till or Maitre wrote it. It has a row for each line of an order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from edge.core.errors import BadInput
 from edge.core.settings import Settings
 from edge.importing.catalogue import Catalogue
-from edge.importing.orders import exported, order_file, order_table
-from edge.importing.orders.order_file import OrderFile
-from edge.importing.tabular import header
+from edge.importing.orders import exported, order_rows, order_table, row_order
+from edge.importing.orders.building import ROW, Orders
+from edge.importing.orders.pricing import AS_CHOSEN, Pricing
+from edge.importing.orders.row_kinds import STATUS_FIELDS, Kind, read_kinds
+from edge.importing.orders.sold_items import SoldItems
+from edge.importing.tabular import dates, header, numbers
 from edge.importing.tabular.header import Layout
-from edge.importing.tabular.options import NO_OPTIONS, Options
+from edge.importing.tabular.numbers import MoneyColumn
+from edge.importing.tabular.options import NO_OPTIONS, Options, RowOrder
 from edge.importing.tabular.sources import Source
-from edge.importing.tabular.table import read_table
+from edge.importing.tabular.table import Table, read_table, refuse_any
+from edge.menu.model.menu import Item
+from edge.runtime import jobs
+from edge.sales.model.records import Line, Order
+
+_NOT_LINES = {
+    Kind.VOID: "void",
+    Kind.NOTHING: "void",
+    Kind.REFUNDED: "marked as refunded",
+    Kind.MODIFIER: "a modifier or part, counted in its item's price",
+    Kind.DISCOUNT: "a discount, taken off its order",
+}
+
+
+@dataclass(frozen=True)
+class OrderFile:
+    table: Table
+    orders: Iterable[Order]  # oldest first, with the refunds and the void ones
+    count: int  # a sale and its refund under one number count once
+    items: list[tuple[str, Item]]  # with their categories, best sellers first
+    has_prices: bool
+    spellings: list[list[str]]  # different names that were read as one item
 
 
 def layout_of(source: Source) -> Layout:
@@ -23,6 +54,89 @@ def layout_of(source: Source) -> Layout:
 
 def read_sales(source: Source, settings: Settings, known: Catalogue, options: Options) -> OrderFile:
     if layout_of(source) is exported.ORDERS:
-        return exported.read_orders(read_table(source, exported.ORDERS, options), settings, known)
-    table = order_table.read_order_table(source, options, known)
-    return order_file.read_orders(table, settings, known)
+        table = read_table(source, exported.ORDERS, options)
+        orders = exported.ExportedOrders(table, settings, known)
+        table.notice("own_export", "It is an export of Maitre's.")
+        return OrderFile(table, orders, len(orders.groups), orders.items.listed(), True, [])
+    return _from_a_till(order_table.read_order_table(source, options, known), settings, known)
+
+
+def _from_a_till(table: Table, settings: Settings, known: Catalogue) -> OrderFile:
+    has_prices, items = "price" in table.cells, SoldItems(table, known)
+    is_plain = _plain_rows(table)
+    _release(table, "item", "item-id", "token", "size", "category", "modifiers", "deferred")
+    times = dates.read_times(table, settings)
+    _release(table, "date", "time", "zone")
+    quantities = np.ones(len(table))
+    if "quantity" in table.cells:
+        quantities = table.array("quantity", numbers.read_quantity, float)
+    prices = MoneyColumn(table, "price", settings.currency).amounts()
+    kinds = read_kinds(table, items, known, quantities, prices)
+    _release(table, "quantity", "void", "parent", *STATUS_FIELDS)
+    groups = order_rows.rows_of_each_order(table, times, kinds == Kind.SALE, items.of_rows)
+    ids = table.take("order")
+    quantities, rows = np.abs(quantities), np.empty(len(table), ROW)
+    if has_prices:
+        _require_prices(table, kinds, known, items)
+        sales = kinds == Kind.SALE
+        pricing = Pricing(table, settings.currency, known.menu, items, quantities, sales, groups)
+        amounts = pricing.amounts(np.abs(prices))
+        rows["amount"] = np.where((kinds == Kind.MODIFIER) & (prices < 0), -amounts, amounts)
+    else:
+        listed = [known.items[m.id].price if m.id in known.items else 0 for m in items.mentions]
+        prices = np.array(listed, np.int64)[items.of_rows]
+        rows["amount"] = np.rint(prices * quantities * (kinds != Kind.MODIFIER))
+        table.notice(
+            "no_prices", "It has no prices: lines take the menu's price, or 0 where it has none."
+        )
+    rows["kind"], rows["mention"] = kinds, items.of_rows
+    rows["portions"] = np.rint(quantities).clip(1)
+    for kind, why in _NOT_LINES.items():
+        table.skipped.update({why: count} if (count := int((kinds == kind).sum())) else {})
+    orders = Orders(ids, rows, times, groups, items, known.menu, has_prices)
+    table.cells.clear()
+    _survey(table, orders, is_plain & (quantities == rows["portions"]))
+    return OrderFile(table, orders, len(groups), items.listed(), has_prices, items.spellings())
+
+
+def _release(table: Table, *names: str) -> None:
+    """A long file's columns are most of the memory that an import needs."""
+    for name in names:
+        table.cells.pop(name, None)
+
+
+def _plain_rows(table: Table) -> NDArray[np.bool]:
+    """Those whose price is likely the menu's."""
+    modified = table.array("modifiers", lambda cell: cell.casefold() not in ("", "null"), bool)
+    discounted = table.array("discount", lambda cell: bool(set(cell) & set("123456789")), bool)
+    return np.asarray(~modified & ~discounted)
+
+
+def _require_prices(
+    table: Table, kinds: NDArray[np.int8], known: Catalogue, items: SoldItems
+) -> None:
+    """Only what is no sale of its own may leave its price out."""
+    parts = {part for item in known.menu.items.values() for choice in item.parts for part in choice}
+    is_part = np.array([mention.id in parts for mention in items.mentions])[items.of_rows]
+    blank = table.array("price", lambda cell: not cell, bool)
+    unpriced = np.flatnonzero(blank & ~is_part & np.isin(kinds, (Kind.SALE, Kind.REFUND)))
+    refuse_any(table.error(row, table.about_empty("price")) for row in unpriced.tolist())
+
+
+def _survey(table: Table, orders: Orders, is_plain: NDArray[np.bool]) -> None:
+    """One pass over the orders shows what the items cost, and whether the rows were sorted."""
+    step, sample = row_order.sample_step(len(orders.groups)), list[list[Line]]()
+    groups = jobs.tracked(orders.groups, "Checking the orders", len(orders.groups))
+    for number, rows in enumerate(groups):
+        sold = [entry for entry in orders.entries(rows) if entry.kind == Kind.SALE]
+        for entry in sold:
+            unit_price = round(entry.own_amount / entry.portions)
+            orders.items.note_sale(entry.mention, unit_price, bool(is_plain[entry.row]))
+        if number % step == 0:
+            sample.append(list(map(orders.line, sold)))
+    names = {mention.id: mention.name for mention in orders.items.mentions}
+    chosen = table.options.row_order
+    found, evidence = (chosen, AS_CHOSEN) if chosen else row_order.find_row_order(sample, names)
+    orders.in_adding_order = found is RowOrder.ADDED
+    how = "in the order of adding" if orders.in_adding_order else "sorted"
+    table.notice("row_order", "Rows are {how} ({evidence}).", how=how, evidence=evidence)

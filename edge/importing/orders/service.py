@@ -17,12 +17,10 @@ from edge.importing import DRY_RUN
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu.menu_file import categorised
 from edge.importing.menu.service import catalogue, printable_name
-from edge.importing.orders.order_file import OrderFile
-from edge.importing.orders.sales_file import read_sales
+from edge.importing.orders.sales_file import OrderFile, read_sales
 from edge.importing.orders.sold_items import fit_for_a_menu
 from edge.importing.tabular import sources
 from edge.importing.tabular.options import NO_OPTIONS, Options
-from edge.menu.model.menu import Category
 from edge.menu.sql import menus
 from edge.runtime import jobs
 from edge.sales.booking import drafts
@@ -45,7 +43,7 @@ class Tally:
 class OrderImport:
     file: OrderFile
     settings: Settings
-    dry_run: bool = False
+    dry_run: bool
     # What the file holds.
     sales: Tally = field(default_factory=Tally)
     refunds: Tally = field(default_factory=Tally)
@@ -84,27 +82,26 @@ def import_orders(
         options = replace(values.from_json(earlier.options, Options), encoding=options.encoding)
     with sources.opened(path, options) as source:
         read = read_sales(source, settings, known, options)
-    change = partial(_store, read, known, settings, digest.hexdigest(), options, who)
-    return replace(drafts.run(db, change, dry_run), dry_run=dry_run)
+
+    def store(draft: Draft) -> OrderImport:
+        report = OrderImport(read, settings, dry_run)
+        return _store(draft, report, known, digest.hexdigest(), options, who)
+
+    return drafts.run(db, store, dry_run)
 
 
 def _store(
-    file: OrderFile,
-    known: Catalogue,
-    settings: Settings,
-    sha256: str,
-    options: Options,
-    who: str,
-    draft: Draft,
+    draft: Draft, report: OrderImport, known: Catalogue, sha256: str, options: Options, who: str
 ) -> OrderImport:
     """The same file with other options takes the place of its earlier reading."""
-    report, name = OrderImport(file, settings), printable_name(file.table.path)
+    file, name = report.file, printable_name(report.file.table.path)
     with draft.batch() as tx:
         moment, earlier = restaurant.corrected_now(tx), imports.of_file(tx, sha256)
         id = earlier.id if earlier else imports.record(tx, name, sha256, moment)
         is_anew = not earlier or values.from_json(earlier.options, Options) != options
-        menu = _menu_to_build(tx, file, earlier) if is_anew else None
-    bulk = Bulk(draft, settings, partial(_count_outcome, report))
+        needs_menu = is_anew and _has_no_menu_of_its_own(tx, earlier)
+        menu = categorised(file.table.path, fit_for_a_menu(file.items)) if needs_menu else ()
+    bulk = Bulk(draft, report.settings, partial(_count_outcome, report))
     if earlier and is_anew:
         report.undone = bulk.withdraw(id)
     bulk.add(_records(report, Arrival(moment), id))
@@ -120,13 +117,6 @@ def _store(
         _log(tx, report, name, who)
     report.settled_refunds = bulk.settled_refunds
     return report
-
-
-def _menu_to_build(
-    tx: Tx, file: OrderFile, earlier: imports.Import | None
-) -> tuple[Category, ...] | None:
-    dishes = fit_for_a_menu(file.items) if _has_no_menu_of_its_own(tx, earlier) else None
-    return categorised(file.table.path, dishes) if dishes else None
 
 
 def _has_no_menu_of_its_own(tx: Tx, earlier: imports.Import | None) -> bool:
@@ -247,9 +237,5 @@ def _what_was_stored(report: OrderImport) -> Iterator[Notice]:
 def added(what: str, known: int, dry_run: bool) -> Notice:
     verb = "Would add" if dry_run else "Added"
     return notice(
-        "records_added",
-        "{verb} {what}; {known:,} stored already.",
-        verb=verb,
-        what=what,
-        known=known,
+        "records_added", "{verb} {what}; {n:,} stored already.", verb=verb, what=what, n=known
     )

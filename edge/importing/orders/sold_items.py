@@ -1,7 +1,7 @@
 """The items that an export's rows name, and the menu that they suggest."""
 
 import re
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from statistics import mode
@@ -21,6 +21,8 @@ _RECENT_LINES = 50
 # What a till calls a sum that the cashier typed in.
 _OPEN_ITEM = re.compile(r"custom amount|\bopen (item|food|drink|bar)\b|^misc(ellaneous)?\b", re.I)
 
+Sold = tuple[int, int, bool]  # the arguments of `note_sale`
+
 
 class Mention(NamedTuple):
     """One way in which the file writes an item."""
@@ -37,7 +39,7 @@ class SoldItems:
         self.mentions: list[Mention] = []
         self._table, self._known = table, known
         self.of_rows = np.fromiter(self._mention_numbers(), np.int32, len(table))
-        self._latest: dict[str, deque[tuple[int, int, bool]]] = {}
+        self._latest: dict[str, deque[Sold]] = defaultdict(lambda: deque(maxlen=_RECENT_LINES))
         self._sales: Counter[str] = Counter()
 
     def _mention_numbers(self) -> Iterator[int]:
@@ -53,12 +55,8 @@ class SoldItems:
 
     def _mention(self, index: int, given: str, dish: str, size: str, category: str) -> Mention:
         table, known, name = self._table, self._known, catalogue.sized_name(dish, size)
-        if len(self.mentions) == limits.FILE_ITEMS:
-            why = notice(
-                "too_many_items",
-                "over the limit of {most:,} different items",
-                most=limits.FILE_ITEMS,
-            )
+        if len(self.mentions) == (most := limits.FILE_ITEMS):
+            why = notice("too_many_items", "over the limit of {most:,} different items", most=most)
             raise table.error(index, why)
         if not known.has_name(name) and known.has_name(dish) and given not in known.items:
             sizes = (item.size_of for item in known.menu.items.values())
@@ -72,8 +70,6 @@ class SoldItems:
         """Call oldest first. A plain sale has no modifier or discount in its price."""
         id = self.mentions[mention].id
         self._sales[id] += 1
-        if id not in self._latest:
-            self._latest[id] = deque(maxlen=_RECENT_LINES)
         self._latest[id].appendleft((mention, unit_price, is_plain))
 
     def listed(self) -> list[tuple[str, Item]]:
@@ -103,7 +99,7 @@ class SoldItems:
         return self.mentions[sales[0][0]].category or "Menu", item
 
 
-def _menu_price(sales: Iterable[tuple[int, int, bool]]) -> int:
+def _menu_price(sales: Iterable[Sold]) -> int:
     """Where every sale has modifiers, the lowest price that is common is the one without extras."""
     paid = [(price, is_plain) for _, price, is_plain in sales if price] or [(0, True)]
     if plain := [price for price, is_plain in paid if is_plain]:

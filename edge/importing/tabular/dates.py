@@ -213,10 +213,7 @@ def _as_iso(match: re.Match[str], order: DateOrder) -> str:
     day, month = (first, second) if order is DateOrder.DAY_FIRST else (second, first)
     if int(month) > 12:  # dateutil would quietly swap the two
         raise BadCell(
-            "no_such_month",
-            "has no month {month} (this column is read {order})",
-            month=month,
-            order=order,
+            "no_such_month", "has no month {n} (this column is read {order})", n=month, order=order
         )
     return f"{year if len(year) == 4 else f'20{year}'}-{month:0>2}-{day:0>2}"
 

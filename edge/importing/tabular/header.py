@@ -11,7 +11,7 @@ from edge.core.names import slug
 from edge.core.wording import Notice, notice
 from edge.importing.tabular.cells import cleaned
 from edge.importing.tabular.options import Options
-from edge.importing.tabular.sources import Source, question, quoted
+from edge.importing.tabular.sources import Source, choices, question
 
 _WITHIN_LINES = 30
 _UNHEADED = 14  # a sheet's rows may run on past its header
@@ -52,11 +52,9 @@ def fields_in(source: Source, layout: Layout, options: Options) -> set[str]:
 
 def find_header(source: Source, layout: Layout, options: Options) -> Header:
     if unknown := [name for name, _ in options.columns if name not in layout.headings]:
+        fields = ", ".join(layout.headings)
         raise BadInput(
-            "unknown_column_field",
-            "{name!r} is none of {fields}",
-            name=unknown[0],
-            fields=", ".join(layout.headings),
+            "unknown_column_field", "{name!r} is none of {fields}", name=unknown[0], fields=fields
         )
     found = list(_best_of_each_view(source, layout, options))
     whole = [header.view for header in found if _is_whole(header, layout)]
@@ -65,8 +63,7 @@ def find_header(source: Source, layout: Layout, options: Options) -> Header:
             "ambiguous_sheet",
             "{path}: the sheets {listed} could all be meant",
             path=source.path,
-            choices=whole,
-            listed=quoted(whole),
+            listed=choices(whole),
         )
     header = _best(found, layout)
     for problem in _problems(header, layout, options):
@@ -123,15 +120,11 @@ def _columns_called(heading: str, cells: list[str]) -> list[int]:
 
 def _problems(header: Header, layout: Layout, options: Options) -> Iterator[Notice]:
     headings = list(filter(None, header.cells))
-    seen = quoted([cell[:30] for cell in header.cells[:12] if cell]) or "no headings"
+    seen = choices(headings, most=12, width=30) if headings else "no headings"
     for _, heading in options.columns:
         if heading and not _columns_called(heading, header.cells):
             yield notice(
-                "unknown_heading",
-                "there is no {heading!r} among {seen}",
-                heading=heading,
-                seen=seen,
-                choices=headings,
+                "unknown_heading", "there is no {name!r} among {seen}", name=heading, seen=seen
             )
     missing = [name for name in layout.headings if name in layout.required - {*header.places}]
     if missing:
@@ -142,7 +135,6 @@ def _problems(header: Header, layout: Layout, options: Options) -> Iterator[Noti
             name=missing[0],
             others=others,
             seen=seen,
-            choices=headings,
         )
         yield why if header.places else notice("missing_header", "{why}", why=why)
     elif not header.places:

@@ -4,7 +4,7 @@ from edge.core.errors import BadInput
 from edge.core.names import slug
 from edge.core.wording import Notice, notice
 from edge.importing.tabular.header import Places
-from edge.importing.tabular.sources import quoted
+from edge.importing.tabular.sources import choices
 from edge.importing.tabular.table import Table, read_flag
 
 _ENABLED, _PRICE = "enabled at ", "price at "
@@ -39,8 +39,7 @@ def narrow_library(table: Table) -> None:
         table.cells["price"][index] = prices.pop() if prices else usual
     table.skip((not any(places) for places in zip(*sold, strict=True)), "not sold at this location")
     if len(names) > 1:
-        note = notice("all_locations_menu", "It lists what any location sells; {ask}.", ask=ask)
-        table.notes.append(note)
+        table.notice("all_locations_menu", "It lists what any location sells; {ask}.", ask=ask)
 
 
 def narrow_sales(table: Table) -> None:
@@ -50,8 +49,8 @@ def narrow_sales(table: Table) -> None:
         table.skip((cell not in names for cell in table.cells["location"]), "another location")
     elif len(locations) > 1:
         ask = _ask(locations)
-        table.notes.append(
-            notice("all_locations_sales", "It has the sales of several locations; {ask}.", ask=ask)
+        table.notice(
+            "all_locations_sales", "It has the sales of several locations; {ask}.", ask=ask
         )
 
 
@@ -60,17 +59,11 @@ def _chosen(table: Table, names: list[str]) -> list[str]:
         return names
     if found := [name for name in names if slug(name) == slug(wanted)]:
         return found
+    path, ask = table.path, _ask(names)
     if not names:
-        raise BadInput("no_locations", "{path}: it names no locations", path=table.path)
-    raise BadInput(
-        "unknown_location",
-        "{path}: it has no such location; {ask}",
-        path=table.path,
-        ask=_ask(names),
-    )
+        raise BadInput("no_locations", "{path}: it names no locations", path=path)
+    raise BadInput("unknown_location", "{path}: it has no such location; {ask}", path=path, ask=ask)
 
 
 def _ask(names: list[str]) -> Notice:
-    return notice(
-        "choose_location", "choose one of {listed}", choices=names, listed=quoted(names[:8])
-    )
+    return notice("choose_location", "choose one of {listed}", listed=choices(names, most=8))

@@ -53,10 +53,7 @@ class MoneyColumn:
         for sign in re.findall(r"[(\[](.+)[)\]]", heading):
             if (_symbols(sign) or is_currency(sign)) and not _is_ours(sign, currency):
                 why = notice(
-                    "foreign_heading",
-                    "{heading} is not in {currency}",
-                    heading=heading,
-                    currency=currency.code,
+                    "foreign_heading", "{name} is not in {code}", name=heading, code=currency.code
                 )
                 raise table.question(0, why)
 
@@ -83,11 +80,8 @@ class MoneyColumn:
     def _price(self, cell: str) -> int:
         amount = _positive(self._amount(cell))
         if abs(amount - round(amount)) > _FLOAT_NOISE:
-            raise BadCell(
-                "too_many_decimals",
-                "has more decimals than {currency} has",
-                currency=self._currency.code,
-            )
+            code = self._currency.code
+            raise BadCell("too_many_decimals", "has more decimals than {code} has", code=code)
         return round(amount)
 
     def _amount(self, cell: str) -> Decimal:

@@ -69,8 +69,10 @@ def question(path: Path, row: int, why: Notice) -> BadInput:
     return BadInput("table_question", "{path}, row {row}: {why}", path=path, row=row, why=why)
 
 
-def quoted(names: list[str]) -> str:
-    return ", ".join(map(repr, names))
+def choices(names: list[str], most: int | None = None, width: int | None = None) -> Notice:
+    """Reads as a list. A front end that asks the question itself finds them whole in `names`."""
+    text = ", ".join(repr(name[:width]) for name in names[:most])
+    return notice("choices", "{text}", text=text, names=names)
 
 
 def _refuse(path: Path, row: int, problem: Notice) -> None:
@@ -158,10 +160,7 @@ def _lines(path: Path, file: TextIO) -> Iterator[str]:
     while line := file.readline(limits.LINE_LENGTH):
         if len(line) == limits.LINE_LENGTH:
             raise BadInput(
-                "line_too_long",
-                "{path}: a line is over {most:,} characters",
-                path=path,
-                most=len(line),
+                "line_too_long", "{path}: a line is over {n:,} characters", path=path, n=len(line)
             )
         yield line.removeprefix("\ufeff")
 

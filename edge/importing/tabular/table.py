@@ -58,6 +58,10 @@ class Table:
             yield notice("rows_skipped", "Rows skipped ({why}): {count:,}.", why=why, count=count)
         yield from self.notes
 
+    def notice(self, code: str, template: str, /, **params: object) -> None:
+        """Adds a note for the summary."""
+        self.notes.append(Notice(code, template, params))
+
     def error(self, index: int, why: Notice) -> BadRow:
         return BadRow(self.path, self.rows[index], why)
 
@@ -174,7 +178,7 @@ def read_table(
     unread = [cell for place, cell in enumerate(header.cells) if cell and place not in used]
     table = Table(source.path, options, headings, unread, {name: [] for name in headings})
     if source.has_sheets:
-        table.notes.append(notice("sheet_read", "Sheet: {sheet}.", sheet=header.view))
+        table.notice("sheet_read", "Sheet: {sheet}.", sheet=header.view)
         table.is_sheet = True
 
     def tidy(cell: str) -> str:

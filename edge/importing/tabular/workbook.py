@@ -17,7 +17,7 @@ from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
 from edge.core import limits
 from edge.core.errors import BadInput
-from edge.importing.tabular.sources import Reject, Rows, over_limit, quoted, too_long
+from edge.importing.tabular.sources import Reject, Rows, choices, over_limit, too_long
 
 _HALF_SECOND = timedelta(milliseconds=500)
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
@@ -45,13 +45,9 @@ class Workbook:
             self._merges = {title: _merges(self._sheets[title]) for title in self.views}
         if not self.views:
             self.close()
-            titles = list(self._sheets)
+            listed = choices(list(self._sheets))
             raise BadInput(
-                "unknown_sheet",
-                "{path}: choose one of its sheets, {listed}",
-                path=path,
-                choices=titles,
-                listed=quoted(titles),
+                "unknown_sheet", "{path}: choose a sheet from {listed}", path=path, listed=listed
             )
 
     def top(self, view: str, count: int) -> Rows:
@@ -124,12 +120,10 @@ def _meaning(format: str) -> tuple[str, bool, int]:
 
 def _text(value: object) -> str:
     match value:
-        case str():
-            return value
+        case str() | bool():
+            return str(value)
         case None:
             return ""
-        case bool():
-            return str(value)
         case int() | float():
             text = f"{value:.15G}"  # all the digits that a spreadsheet keeps
             return text + "0" if text[-4:-3] == "." else text  # so never 1.250, read as thousands
