@@ -66,9 +66,9 @@ class Wait(Protocol):
 
 class Appliance:
     def __init__(self, db: Db) -> None:
-        self.db, self.clock = db, Clock()
+        self.db = db
+        self.clock = clock = Clock()
         self.snapshots = group = Snapshots(db)
-        clock = self.clock
         self.access = ConfigSnapshot[AccessConfig](
             group, lambda tx, _: AccessConfig.load(clock, tx)
         )
@@ -90,10 +90,8 @@ class Appliance:
         )
         self.model = model = ActiveModel(group, config, repair.repair_model)
         self._impressions = ImpressionLog(db)
-        self._orders, self._tables = (
-            OrderLearner(db, config, model),
-            TableLearner(db, config, model),
-        )
+        self._orders = OrderLearner(db, config, model)
+        self._tables = TableLearner(db, config, model)
         self.suggester = Suggester(
             config, periods, self.weather, model, self._orders, self._tables, self._impressions
         )
@@ -101,10 +99,8 @@ class Appliance:
         self.lanes = Lanes(self.suggester)
         self.fleet = FleetLink(db, config, model, lambda: self.problems)
         self._timekeeper, self._spare = Timekeeper(db, config), SpareCopier(db)
-        self._releases, self._guardrails = (
-            ReleaseWatch(db, clock, model),
-            GuardrailMonitor(db, periods),
-        )
+        self._releases = ReleaseWatch(db, clock, model)
+        self._guardrails = GuardrailMonitor(db, periods)
 
         self._counting = PeriodicTask("counting orders", self._orders.run)
         self._warming_up = self._lanes_to_warm_up()
@@ -145,16 +141,19 @@ class Appliance:
                 PeriodicTask("keeping time", self._timekeeper.run, 0.25),
                 PeriodicTask("checking orders for allergens", self.floor.check_allergens, 1),
                 timed("watching the power", PowerWatch(self.db.folder).run, 0.5),
-                timed("correcting times", self.redating.run, 0.5),
                 timed("saving sequences", self.sequences.save, 0.5),
                 timed("saving a rush of suggestions", self._impressions.save_if_many, 1),
                 timed("saving what was shown", self._impressions.save, 30),
                 timed("saving the rankings", self.choice_learner.rankings.save, 60),
                 timed("saving when devices called", self.presence.save, 15 * 60),
             ),
+            # Apart from upkeep, whose writes can wait half a minute for a backup to finish reading.
+            TaskLane(
+                "spare", writing("keeping a spare copy", self._spare.run, 1), low_priority=True
+            ),
             TaskLane(
                 "upkeep",
-                writing("keeping a spare copy", self._spare.run, 1),
+                timed("correcting times", self.redating.run, 0.5),
                 writing("clearing up after an import", partial(drafts.clear_up, self.db), 5),
                 writing("pruning the logs", Pruner(self.db).run),
                 low_priority=True,
@@ -175,12 +174,8 @@ class Appliance:
         with suppress(ValueError):
             self.db.on_commit.remove(self.runtime.note_commit)
         self.fleet.stop()
-        for part in (
-            self.sequences,
-            self._impressions,
-            self.choice_learner.rankings,
-            self.presence,
-        ):
+        rankings = self.choice_learner.rankings
+        for part in (self.sequences, self._impressions, rankings, self.presence):
             with suppress(MaitreError):
                 part.save()
         with suppress(MaitreError, OSError):
@@ -254,10 +249,8 @@ class Appliance:
         settings, clocks = self.settings, self.clocks(device, sent_at)
 
         def take(tx: Tx) -> tuple[list[Impression], OrderIntake, list[Result]]:
-            shown, intake = (
-                self._impressions.write(tx),
-                OrderIntake(tx, settings, device.id, clocks),
-            )
+            shown = self._impressions.write(tx)
+            intake = OrderIntake(tx, settings, device.id, clocks)
             watched = self.redating.watched(tx, "order", clocks, records)
             return shown, intake, intake.take_all(watched)
 
