@@ -16,7 +16,7 @@ from typing import Any
 
 import msgspec
 
-from edge.core.wording import Notice
+from edge.core.wording import Notice, notice
 
 FOLDER = "jobs"
 KEPT = 20
@@ -73,6 +73,12 @@ def cancel(folder: Path, id: int) -> bool:
     return is_under_way
 
 
+def cancel_waiting(folder: Path) -> None:
+    for job in newest(folder):
+        if job.state is State.WAITING:
+            cancel(folder, job.id)
+
+
 def is_cancelled(folder: Path, id: int) -> bool:
     return _path(folder, id).with_suffix(".cancel").exists()
 
@@ -93,7 +99,14 @@ def create(folder: Path) -> tuple[int, int]:
 
 
 def append(file: int, job: Job) -> None:
-    os.write(file, b"\n" + msgspec.json.encode(job, enc_hook=_plain))
+    stored = msgspec.structs.replace(
+        job,
+        title=_text(job.title),
+        who=_text(job.who),
+        result=list(map(_storable, job.result)),
+        error=job.error and _storable(job.error),
+    )
+    os.write(file, b"\n" + msgspec.json.encode(stored, enc_hook=_plain))
     if job.state is not State.RUNNING:
         os.fsync(file)
 
@@ -115,15 +128,26 @@ def _is_locked(file: int) -> bool:
     return False
 
 
+def _storable(line: Notice) -> Notice:
+    """Only its sentence, if that would not come back from JSON, as with a formatted date."""
+    sentence = _text(line)
+    with suppress(ValueError, TypeError, AttributeError, LookupError, OverflowError):
+        stored = msgspec.json.encode(line, enc_hook=_plain)
+        if str(_revived(msgspec.json.decode(stored))) == sentence:
+            return line
+    return notice("stored_sentence", "{sentence}", sentence=sentence)
+
+
 def _plain(value: object) -> object:
     """NumPy's numbers stay numbers, since a template may format them."""
-    return (
-        int(value)
-        if isinstance(value, Integral)
-        else float(value)
-        if isinstance(value, Real)
-        else str(value)
-    )
+    if isinstance(value, Integral):
+        return int(value)
+    return float(value) if isinstance(value, Real) else _text(value)
+
+
+def _text(value: object) -> str:
+    """A file's name need not be UTF-8, but JSON must be."""
+    return str(value).encode(errors="replace").decode()
 
 
 def _revived(value: Any) -> Any:

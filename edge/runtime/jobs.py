@@ -45,7 +45,11 @@ class _Cancelled(BaseException):
 
 
 class _Runner:
-    """A job's own side. Where the data folder cannot be written, it runs with no record."""
+    """A job's own side.
+
+    Where the card takes no record, it runs without one, and at once: nobody could see it wait, and
+    a backup from a failing card must not wait for training.
+    """
 
     current: "_Runner | None" = None
 
@@ -54,9 +58,12 @@ class _Runner:
         self.watch: Callable[[Job], object] | None = None
         self.look_at = 0.0
         if any(folder.glob("*.db")):  # a mistyped folder is left as it is
-            with suppress(OSError):
+            try:
                 self.job.id, self.file = job_log.create(folder)
                 job_log.append(self.file, self.job)
+            except OSError:
+                self.hand_over()
+                self.job.id, self.file = 0, -1
 
     def perform(self, work: Work, starter: Connection) -> None:
         threading.Thread(target=_end_with, args=[starter], daemon=True).start()
@@ -82,7 +89,7 @@ class _Runner:
 
     def report(self, stage: str, percent: int | None) -> None:
         self.look_at = time.monotonic() + _LOOK_EVERY_S
-        if job_log.is_cancelled(self.folder, self.job.id):
+        if self.job.id and job_log.is_cancelled(self.folder, self.job.id):
             raise _Cancelled
         if (stage, percent) != (self.job.stage, self.job.percent):
             self.job.stage, self.job.percent = stage, percent
@@ -95,11 +102,12 @@ class _Runner:
 
     def _take_turn(self) -> None:
         """The lock goes when the process does."""
-        with suppress(OSError):
-            lock = os.open(self.folder / LOCK, os.O_RDONLY | os.O_CREAT * (self.file >= 0), 0o600)
-            while not _locks(lock):
-                self.report("Waiting for another job to finish", None)
-                time.sleep(_LOOK_EVERY_S)
+        if self.job.id:
+            with suppress(OSError):
+                lock = os.open(self.folder / LOCK, os.O_RDONLY | os.O_CREAT, 0o600)
+                while not _locks(lock):
+                    self.report("Waiting for another job to finish", None)
+                    time.sleep(_LOOK_EVERY_S)
         self.job.state = State.RUNNING
         self.report("Starting", None)
 
@@ -133,7 +141,9 @@ def tracked(items: Iterable[T], stage: str, total: int | None = None) -> Iterabl
 
 
 def run(folder: Path, title: str, who: str, work: Work, watch: Callable[[Job], object]) -> Ending:
-    """For a command, which has no other thread and so can fork. `watch` is called in the child."""
+    """For a command. A fork spares it a second start, and `watch` is called in that child."""
+    if threading.active_count() > 1:  # a lock that another thread holds would hang the fork
+        return start(folder, title, who, work)[1].result()
     runner, (ours, theirs) = _Runner(folder, title, who), Pipe()
     sys.stdout.flush()
     if not (child := os.fork()):
@@ -159,16 +169,12 @@ def start(
     folder: Path, title: str, who: str, work: Work, pass_fds: Iterable[int] = ()
 ) -> tuple[int, Future[Ending]]:
     """For the server, whose threads rule a fork out. `work` must pickle. Gives the job's id too."""
+    pickled, ending = pickle.dumps(work), Future[Ending]()
     runner, (ours, theirs) = _Runner(folder, title, who), Pipe()
-    ending = Future[Ending]()
+    program = f"import {__name__} as jobs; jobs._serve({theirs.fileno()})"
     try:
         child = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-c",
-                f"import {__name__} as jobs; jobs._serve({theirs.fileno()})",
-            ],
+            [sys.executable, "-P", "-c", program],
             stdin=subprocess.DEVNULL,
             pass_fds=[theirs.fileno(), *pass_fds, *[runner.file] * (runner.file >= 0)],
         )
@@ -179,7 +185,7 @@ def start(
     def wait() -> None:
         with ours:
             with suppress(OSError):  # then it has died, and `_ending` says so
-                ours.send((runner, pickle.dumps(work)))
+                ours.send((runner, pickled))
             found = _ending(runner.job, ours)
         child.wait()
         ending.set_result(found)

@@ -22,7 +22,7 @@ def test_every_table_is_listed_with_its_bound(office):
 
 
 def test_only_the_latest_weather_is_kept(office, monkeypatch):
-    monkeypatch.setattr(weather_sql, "KEPT", 3, raising=False)
+    monkeypatch.setattr(weather_sql, "KEPT", 3)
     days = [date(2026, 1, 1) + timedelta(days=n) for n in range(6)]
     for some in (days[2::-1] + days[4:5], days[5:]):
         with office.db.write() as tx:
@@ -31,7 +31,7 @@ def test_only_the_latest_weather_is_kept(office, monkeypatch):
 
 
 def test_trying_many_move_limits_keeps_only_the_latest_standing_orders(stocked, monkeypatch):
-    monkeypatch.setattr(sequencing_sql, "KEPT", 2, raising=False)
+    monkeypatch.setattr(sequencing_sql, "KEPT", 2)
     menu = stocked.menu()
     with stocked.db.write() as tx:
         for limit in (1, 2, 3, 1, 4):
@@ -51,7 +51,7 @@ def test_old_periods_go_unless_a_guest_was_served_in_them(manager, stocked, monk
             manager.upload("sessions", session("1", manager.poll()[0]))
     every = menu_periods()
     verdict = manager.get(path := f"/v1/experiments/menu/verdict?period={every[4]}")
-    monkeypatch.setattr(pruning, "PERIODS", 2, raising=False)
+    monkeypatch.setattr(pruning, "PERIODS", 2)
     manager.put("/v1/experiments/menu", arms={"correlation": 1})
     staying = [*every[:1], *every[4:6], every[-1], every[-1] + 1]
     eventually(lambda: menu_periods() == staying)

@@ -1,18 +1,23 @@
+import errno
 import json
 import os
 import signal
 import subprocess
 import sys
+import threading
+from datetime import date
 from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
 
 from edge.core.errors import BadInput
 from edge.core.settings import now
+from edge.core.wording import notice
 from edge.runtime import job_log, jobs
 from edge.runtime.job_log import State
-from tests.runtime.work import die, fail, until
+from tests.runtime.work import die, fail, report, until
 from tests.support import ROOT, eventually, maitre
 
 # A command whose job goes on until the file `go` appears.
@@ -111,6 +116,50 @@ def test_a_torn_record_gives_its_last_whole_state_and_only_the_latest_are_kept(f
     found = job_log.newest(folder)
     assert [job.id for job in found] == list(range(job_log.KEPT + 3, 3, -1))
     assert {(job.state, job.stage) for job in found} == {(State.INTERRUPTED, "Reading")}
+
+
+def test_what_json_cannot_carry_is_listed_as_it_was_said(folder):
+    name = os.fsdecode(b"caf\xe9.csv")
+    lines = [
+        notice("file", "{path}", path=Path(name)),
+        notice("name", "{name}", name=name),
+        notice("day", "{day:%d %B}", day=date(2026, 5, 1)),
+        notice("stem", "{path.stem}", path=Path("a.csv")),
+        notice("share", "{share:.0%}", share=float("nan")),
+    ]
+    id, ending = jobs.start(folder, f"Importing {name}", "owner", partial(report, *lines))
+    assert ending.result().job.state is State.DONE
+    (listed,) = json.loads(maitre("jobs", "list", "--json", "--data", folder).stdout)
+    assert (listed["title"], listed["state"]) == ("Importing caf?.csv", "done")
+    assert listed["result"] == ["caf?.csv", "caf?.csv", "01 May", "a", "nan%"]
+    assert job_log.find(folder, id).result[0].code == "file"
+
+
+def test_on_a_full_card_a_job_has_no_record_and_does_not_wait(folder, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    reached(folder, start(folder, until, folder / "go")[0], stage="Looking")
+    monkeypatch.setattr(job_log, "append", full)
+    id, ending = start(folder, report)
+    assert (id, ending.result(60).job.state) == (0, State.DONE)
+
+
+def test_a_restore_cancels_the_jobs_that_wait(folder, tmp_path):
+    maitre("backup", "--out", backup := tmp_path / "backup.zip", "--data", folder)
+    reached(folder, start(folder, until, folder / "go")[0], stage="Looking")
+    _, ending = start(folder, report)
+    maitre("restore", backup, "--replace", "--data", folder)
+    assert ending.result(60).job.state is State.CANCELLED
+
+
+def test_a_starter_with_another_thread_does_not_fork(folder, monkeypatch):
+    monkeypatch.delattr(os, "fork")
+    (thread := threading.Thread(target=(ended := threading.Event()).wait, daemon=True)).start()
+    job, _ = jobs.run(folder, "A job", "owner", report, print)
+    ended.set()
+    thread.join()
+    assert job.state is State.DONE
 
 
 def test_a_folder_that_is_not_maitres_is_left_as_it_is(tmp_path):

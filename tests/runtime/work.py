@@ -25,5 +25,9 @@ def fail():
     raise BadInput("too_big", "it is {amount} too big", field="size", amount=amount)
 
 
+def report(*lines):
+    yield from lines
+
+
 def die():
     os.kill(os.getpid(), signal.SIGKILL)

@@ -51,7 +51,8 @@ def test_status_export_and_backup_work_after_a_clean_stop(copy, tmp_path):
     with read_only(copy) as card:
         assert json.loads(card.run("status", "--json"))["sessions"] == {"count": 1, "revenue": 1200}
         assert "sessions.csv: 1 row" in card.run("export", "--out", tmp_path / "export")
-        card.run("backup", "--out", tmp_path / "backup.zip")
+        said = card.run("backup", "--out", tmp_path / "backup.zip")
+    assert "under the recovery key" in said
     assert sessions_in(tmp_path / "backup.zip") == 1
 
 
@@ -62,6 +63,17 @@ def test_a_backup_after_a_power_cut_has_what_was_still_in_the_log(copy, tmp_path
     with read_only(copy) as card:
         card.run("backup", "--out", tmp_path / "backup.zip")
     assert sessions_in(tmp_path / "backup.zip") == 1
+
+
+@pytest.mark.parametrize("missing", ["-shm", "-wal"])
+def test_no_task_fails_however_the_log_was_left(copy, token, missing):
+    if missing == "-wal":
+        stop_cleanly(copy)
+    else:
+        (copy / "maitre.db-shm").unlink()
+    with read_only(copy) as card, card.serving(token) as link:
+        assert link.get("/v1/status")["sessions"]["count"] == 1
+        assert link.get("/readyz")["faults"] == []
 
 
 def test_guests_are_served_and_uploads_wait_until_the_disk_takes_them(copy, token):

@@ -15,6 +15,7 @@ from edge.db.database import DATABASE_NAME, Db, WrongFormat, has_restaurant
 from edge.experiments import sql as experiments_sql
 from edge.fleet.member import joining
 from edge.fleet.office.database import COLLECT_LOCK
+from edge.runtime import job_log
 from edge.sales.sql import outbox
 from edge.suggesting import sql as suggesting_sql
 from edge.system import authority, to_review
@@ -101,6 +102,7 @@ def restore(
             with Db(backup.staged) as db, db.write() as tx:
                 result.to_do = _take_over(tx, folder, as_new_store, secrets, result)
                 _log(tx, who, backup.source.name, as_new_store, result.kept)
+        job_log.cancel_waiting(folder)  # an import's number may mean another one afterwards
         result.quarantine = _swap(backup.staged, folder, names)
     secrets.adopt_key(folder)
     FirstRun(folder).withdraw_code()  # or a blank box's code would open the restored restaurant
