@@ -12,7 +12,7 @@ from edge.db import changes, restaurant
 from edge.db.database import Db
 from edge.fleet import signing
 from edge.fleet.member import joining
-from edge.fleet.member.membership import share_sales
+from edge.fleet.member.membership import MEMBERSHIP, share_sales
 from edge.menu.service import Editor
 from edge.sales.sql import outbox
 
@@ -76,10 +76,10 @@ def share(switch: str, folder: Path) -> None:
 @options.data
 def leave(folder: Path) -> None:
     """At a store: forget the broker and head office's keys. The model stays."""
-    with Db(folder) as db:
-        if was_member := joining.leave(db):
-            with db.write() as tx:
-                changes.log(tx, restaurant.corrected_now(tx), options.account(), "Left the fleet.")
+    with Db(folder) as db, db.write() as tx:
+        if was_member := MEMBERSHIP.get(tx) is not None:
+            changes.log(tx, restaurant.corrected_now(tx), options.account(), "Left the fleet.")
+        joining.forget_fleet(tx)
     click.echo("Left the fleet." if was_member else "This store is in no fleet.")
 
 

@@ -149,9 +149,7 @@ class Agent:
         state = reports, failures, trust, shares, self._fleet.serving, self._uploader.is_behind
         if state == self._last_state and time.monotonic() - self._reported_at < HEARTBEAT_S:
             return
-        with self._db.read() as tx:
-            waiting = outbox.size(tx) if shares else None
-        vitals = self._fleet.vitals()
+        vitals, waiting = self._fleet.vitals(), self._fleet.waiting()
         vitals = replace(vitals, problems=tuple(map(shortened, [*vitals.problems, *failures])))
         health = Health(vitals, reports, trust.floor, trust.keys, waiting, self._uploader.is_behind)
         topic = topics.of(self._id, Leaf.HEALTH)

@@ -31,7 +31,8 @@ def is_needed(manifest: ReleaseManifest, bundle: Bundle, was_a_release: bool) ->
 class Gate:
     """The gate for a release, in a child process: comparing takes long, and much memory."""
 
-    def __init__(self, folder: Path, bundle: Bundle) -> None:
+    def __init__(self, folder: Path, manifest: ReleaseManifest, bundle: Bundle) -> None:
+        self.manifest, self.bundle = manifest, bundle
         self._deadline = time.monotonic() + TIMEOUT_S
         with tempfile.TemporaryFile() as data:
             data.write(bundle.data)

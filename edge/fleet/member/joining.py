@@ -59,15 +59,8 @@ def join(
     return is_new, unreachable
 
 
-def leave(db: Db) -> bool:
-    """The model stays. False if it was no member."""
-    with db.write() as tx:
-        was_member = MEMBERSHIP.get(tx) is not None
-        forget_fleet(tx)
-    return was_member
-
-
 def forget_fleet(tx: Tx) -> None:
+    """The model stays."""
     for note in (MEMBERSHIP, TRUST, ACCEPTED, LINK_PROBLEM):
         note.forget(tx)
     outbox.pause(tx)

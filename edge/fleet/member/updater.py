@@ -42,12 +42,6 @@ class _Refusal(NamedTuple):
     until: float
 
 
-class _Candidate(NamedTuple):
-    manifest: ReleaseManifest
-    bundle: Bundle
-    gate: gating.Gate
-
-
 class Updater:
     def __init__(self, db: Db, store_id: str, fleet: FleetLink) -> None:
         self._db, self._id, self._fleet = db, store_id, fleet
@@ -56,7 +50,7 @@ class Updater:
         self._inputs: object = None
         self._selection = Selection(None, ())
         self._download: Download | None = None
-        self._candidate: _Candidate | None = None
+        self._gate: gating.Gate | None = None
         self._refusal: _Refusal | None = None
         self._looked_at = 0.0
         self._keys_topic = topics.of(EVERY_STORE, Leaf.KEYS)
@@ -82,22 +76,22 @@ class Updater:
         if self._download and self._download.manifest != wanted:
             self._download.abandon(link)
             self._download = None
-        if self._candidate and self._candidate.manifest != wanted:
+        if self._gate and self._gate.manifest != wanted:
             self.close_gate()
         if wanted is None or self._is_refused(wanted):
             return
         try:
-            if self._candidate:
-                self._await_gate(self._candidate)
+            if self._gate:
+                self._await_gate(self._gate)
             elif data := self._fetched(link, wanted):
                 self._consider(wanted, Bundle.unpack(data))
         except (BadInput, OSError) as error:
             self._refuse(link, wanted, error)
 
     def close_gate(self) -> None:
-        candidate, self._candidate = self._candidate, None
-        if candidate:
-            candidate.gate.close()
+        gate, self._gate = self._gate, None
+        if gate:
+            gate.close()
 
     def reports(self) -> tuple[Report, ...]:
         with self._db.read() as tx:
@@ -108,8 +102,8 @@ class Updater:
             pending = [Report.of(wanted.release, ReleaseState.REFUSED, refusal.reason)]
         elif fetching := self._download:
             pending = [fetching.report]
-        elif candidate := self._candidate:
-            pending = [Report(candidate.manifest.release, ReleaseState.FETCHING)]
+        elif gate := self._gate:
+            pending = [Report(gate.manifest.release, ReleaseState.FETCHING)]
         return *installed, *pending, *self._selection.refusals
 
     def _look(self, link: Link) -> None:
@@ -168,12 +162,12 @@ class Updater:
             is_gated = gating.is_needed(manifest, bundle, suggesting_sql.is_release(tx, bundle.id))
             has_orders = sales.last_serial(tx, "order") >= FEWEST_ORDERS
         if is_gated and has_orders:
-            self._candidate = _Candidate(manifest, bundle, gating.Gate(self._db.folder, bundle))
+            self._gate = gating.Gate(self._db.folder, manifest, bundle)
         else:
             self._install(manifest, bundle)
 
-    def _await_gate(self, candidate: _Candidate) -> None:
-        if (defeats := candidate.gate.defeats()) is None:
+    def _await_gate(self, gate: gating.Gate) -> None:
+        if (defeats := gate.defeats()) is None:
             return
         self.close_gate()
         if defeats:
@@ -183,7 +177,7 @@ class Updater:
                 "Head office can publish it again, even if worse",
                 why=defeats[0],
             )
-        self._install(candidate.manifest, candidate.bundle)
+        self._install(gate.manifest, gate.bundle)
 
     def _install(self, manifest: ReleaseManifest, bundle: Bundle) -> None:
         with suggesting_sql.installing(self._db, bundle.id, bundle.data, Origin.RELEASE) as tx:
