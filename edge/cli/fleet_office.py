@@ -224,5 +224,7 @@ def _follow(controller: FleetController, number: int) -> None:
             break
     controller.send()
     if release.stage is Stage.HALTED:
-        remedy = "`maitre fleet rollback` takes back any store that runs it"
-        raise click.ClickException(f"release {number} halted, because {release.reason}. {remedy}.")
+        raise click.ClickException(
+            f"release {number} halted, because {release.reason}. "
+            f"`maitre fleet rollback` takes back any store that runs it. {fleet_options.IF_WORSE}"
+        )

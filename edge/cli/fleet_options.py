@@ -14,6 +14,9 @@ from edge.fleet.office import database
 from edge.fleet.office.database import Office
 from edge.fleet.topics import OFFICE_USER, is_store_id
 
+# A store gives its reason only in words, so head office cannot tell which refusals this suits.
+IF_WORSE = "To insist on a release that is refused as worse, publish it with --even-if-worse."
+
 key = click.option("--key", required=True, type=options.FILE, help="Head office's signing.key.")
 stores = click.option("--stores", help="Only these, with commas between.")
 

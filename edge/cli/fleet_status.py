@@ -53,6 +53,8 @@ def _described(fleet: Overview) -> Iterator[str]:
     else:
         yield from printing.lined_up(_HEADINGS.split("|"), [*map(_cells, fleet.stores)])
     notes = [f"{store.id}: {note}" for store in fleet.stores for note in _notes(store, fleet)]
+    if _is_any_refused(fleet):
+        notes.append(fleet_options.IF_WORSE)
     latest = reversed(fleet.releases[-_LATEST_RELEASES:])
     sections = {
         "To look at": notes,
@@ -112,6 +114,14 @@ def _notes(store: StoreView, fleet: Overview) -> Iterator[str]:
     yield from health.vitals.problems
     if health.waiting and health.is_behind:
         yield f"{counted(health.waiting, 'record')} to send; is `maitre fleet collect` running?"
+
+
+def _is_any_refused(fleet: Overview) -> bool:
+    """A halt takes the release off the broker, and the stores' reports on it go too."""
+    healths = filter(None, (store.health for store in fleet.stores))
+    states = {report.state for health in healths for report in health.releases}
+    has_halted = any(release.stage is Stage.HALTED for release in fleet.releases[-1:])
+    return has_halted or ReleaseState.REFUSED in states
 
 
 def _release(release: Release, fleet: Overview) -> str:

@@ -52,6 +52,7 @@ def test_a_release_that_model_install_refuses_is_refused_until_head_office_insis
     assert "refused: it is worse on this store's orders" in verdict_on(chain, 1)
     assert shop.appliance.fleet.serving is None
     assert by_hand[0][1] in chain.run("status")
+    assert "--even-if-worse" in chain.run("status")
 
     signed = chain.broker.retained(RELEASE)[RELEASE]
     chain.broker.put({RELEASE: signed.replace(b'worse":false', b'worse":true')})
@@ -59,14 +60,16 @@ def test_a_release_that_model_install_refuses_is_refused_until_head_office_insis
 
     publish(chain, SAMPLE, "--even-if-worse")
     shop.comes_to_serve(SAMPLE)
+    eventually(lambda: "--even-if-worse" not in chain.run("status"))
 
 
 def test_a_staged_release_halts_where_it_is_worse_and_going_back_is_not_gated(chain):
     publish(chain, SAMPLE, "--even-if-worse")
     shop = sell_odd_pairs(chain.shop("a")).start()
     assert "serving" in verdict_on(chain, 1)
-    with refused("halted, because it failed at a: it is worse"):
+    with refused("halted, because it failed at a: it is worse.*--even-if-worse"):
         publish(chain, variant(1), "--first", "a", "--soak", 0)
+    assert "--even-if-worse" in chain.run("status")
     publish(chain, variant(2), "--even-if-worse")
     shop.comes_to_serve(variant(2))
     chain.run("rollback", "--key", chain.keys / "signing.key")
