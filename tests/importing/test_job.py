@@ -23,3 +23,17 @@ def test_an_import_that_is_cancelled_while_storing_changes_no_total(manager, sto
     assert (manager.totals("orders"), stocked.rows("SELECT * FROM imports")) == ((0, 0), [])
     assert f"Added {ORDERS:,} orders; 0 stored already." in maitre(*command).stdout
     assert manager.totals("orders") == (ORDERS, ORDERS * 400)
+
+
+def test_a_fault_is_reported_whatever_the_files_name(office, tmp_path):
+    (path := tmp_path / "caf\udce9.csv").write_text("a,b\n1,2\n")
+    done = maitre("orders", "import", path, "--data", office.folder, check=False)
+    remedy = "among 'a', 'b'; pass --column order=HEADING --column item=HEADING,"
+    assert remedy in done.stderr
+    assert remedy in maitre("jobs", "list", "--data", office.folder).stdout
+
+
+def test_a_summary_keeps_the_joiners_in_a_name(stocked):
+    name = "\u0646\u0627\u0646\u200c\u0647\u0627 \U0001f468\u200d\U0001f373"
+    path = stocked.file(f"Order,Item\n1,{name}\n")
+    assert name in maitre("orders", "import", path, "--data", stocked.folder).stdout

@@ -12,6 +12,7 @@ TEMPLATES = {
     "unknown_column_field": "--column: {plain}",
     "unknown_heading": "--column names {name!r}, but the headings are {seen}",
     "missing_column": "{plain}; pass --column {name}=HEADING{others}",
+    "missing_too": " --column {name}=HEADING",
     "missing_header": "{plain}, or --no-header and the columns' numbers",
     "no_known_column": "{plain}; pass --column FIELD=HEADING",
     "ambiguous_column": (

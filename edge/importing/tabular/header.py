@@ -128,13 +128,10 @@ def _problems(header: Header, layout: Layout, options: Options) -> Iterator[Noti
             )
     missing = [name for name in layout.headings if name in layout.required - {*header.places}]
     if missing:
-        others = "".join(f" and likewise for {name}" for name in missing[1:])
+        name, *more = missing
+        others = [notice("missing_too", "{name}", name=other) for other in more] or ""
         why = notice(
-            "missing_column",
-            "no {name} column among {seen}",
-            name=missing[0],
-            others=others,
-            seen=seen,
+            "missing_column", "no {name} column among {seen}", name=name, others=others, seen=seen
         )
         yield why if header.places else notice("missing_header", "{why}", why=why)
     elif not header.places:
