@@ -14,7 +14,7 @@ from edge.core.wording import counted
 from edge.db import restaurant
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
-from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
+from edge.experiments.model.arms import MenuExperiment
 from edge.experiments.model.sentences import arm_name, change, served_name
 from edge.reports import verdicts
 from edge.reports.verdicts import ArmVerdict, Verdict
@@ -30,14 +30,7 @@ _WIDTH = 96
 def report(period: int | None, as_json: bool, folder: Path) -> None:
     """Say whether the learned menus and the suggestions earn money."""
     with Db(folder) as db, db.read() as tx:
-        chosen: list[AnyPeriod] = (
-            [experiments_sql.period_by_id(tx, period)]
-            if period
-            else [
-                experiments_sql.current_period(tx, MenuExperiment),
-                experiments_sql.current_period(tx, BoardExperiment),
-            ]
-        )
+        chosen = [experiments_sql.period_by_id(tx, period)] if period else experiments_sql.both(tx)
         found = {each.experiment.surface: verdicts.verdict(tx, each) for each in chosen}
         settings = restaurant.settings(tx)
     if as_json:
@@ -54,9 +47,8 @@ def described(surface: str, verdict: Verdict[Any], settings: Settings) -> Iterat
     yield f"{title}: period {verdict.period}, {span}, {counted(verdict.count, unit)}"
     yield _wrapped(f"Does it earn money? {verdict.headline.answer}. {verdict.headline.reason}", 0)
     if isinstance(experiment := verdict.settings, MenuExperiment):
-        limit = (
-            "" if experiment.max_move is None else f", moving dishes {experiment.max_move} at most"
-        )
+        most = experiment.max_move
+        limit = "" if most is None else f", moving dishes {most} at most"
         turns = ", while the learners rotate" if experiment.rotation else ""
         yield f"Judged on: {experiment.aim} {experiment.target}{limit}{turns}"
     for arm in verdict.arms:
@@ -72,7 +64,7 @@ def described(surface: str, verdict: Verdict[Any], settings: Settings) -> Iterat
 def _about(arm: ArmVerdict, unit: str, settings: Settings) -> Iterator[str]:
     yield arm.summary
     if arm.guardrails:
-        changes = (str(change(g.measure, g.lift, settings.currency)) for g in arm.guardrails)
+        changes = (change(g.measure, g.lift, settings.currency) for g in arm.guardrails)
         yield f"Guardrails: {'; '.join(changes)}."
     if (attach_rate := arm.uptake) and attach_rate.conversion:
         sales = settings.currency.format(round(attach_rate.add_on_sales))

@@ -13,7 +13,6 @@ from edge.core.wording import counted
 from edge.db import Tx, restaurant
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
-from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.fleet.member.membership import LINK_PROBLEM, MEMBERSHIP
 from edge.importing.menu.summaries import menu_size
 from edge.menu.service import Editor
@@ -95,8 +94,7 @@ def status(as_json: bool, folder: Path) -> None:
             settings, menu, kept = restaurant.settings(tx), menus.current(tx), refused.count(tx)
             switched_off = menus.current_rules(tx).owners_order
             fleet = _fleet(tx, folder)
-            stopped = [*experiments_sql.current_period(tx, MenuExperiment).stops]
-            stopped += experiments_sql.current_period(tx, BoardExperiment).stops
+            stopped = [arm for period in experiments_sql.both(tx) for arm in period.stops]
     if as_json:
         click.echo(msgspec.json.encode(found).decode())
         return

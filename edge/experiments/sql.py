@@ -22,6 +22,11 @@ def current_period(tx: Tx, kind: type[Experiment]) -> Period[Experiment]:
     return _period(tx, tx.execute(sql, [kind.surface]).fetchone(), kind)
 
 
+def both(tx: Tx) -> list[AnyPeriod]:
+    """The running period of each experiment."""
+    return [current_period(tx, MenuExperiment), current_period(tx, BoardExperiment)]
+
+
 def period_by_id(tx: Tx, id: int) -> AnyPeriod:
     if (row := tx.execute("SELECT * FROM periods WHERE id = ?", [id]).fetchone()) is None:
         raise NotFound("unknown_period", "there is no period {id}", field="period", id=id)

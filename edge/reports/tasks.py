@@ -74,8 +74,7 @@ class GuardrailMonitor:
             stopped_here = {arm for arm in period.stops if outcomes.has_served(tx, period, arm)}
         for found in words.trial.judgements:
             if found.finding is Finding.HARMFUL and found.arm not in period.stops:
-                harm = str(words.harm(found))
-                self._rulings[period.id, found.arm] = harm, words.stop_entry(found)
+                self._rulings[period.id, found.arm] = words.harm(found), words.stop_entry(found)
             elif found.arm in stopped_here and not words.trial.hints_at_harm(found):
                 self._rulings[period.id, found.arm] = None, words.resume_entry(found)
         self._looks[period.id] = _Look(serial, version, len(words.trial.outcomes), time.monotonic())

@@ -1,6 +1,7 @@
 """The answer to "does it earn money?", for one period of one experiment."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Generic
 
@@ -13,11 +14,7 @@ from edge.core.wording import PLAIN, Notice, Phrasebook, notice
 from edge.db import Tx, restaurant
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
-from edge.experiments.model.arms import (
-    AnyPeriod,
-    BoardArm,
-    Experiment,
-)
+from edge.experiments.model.arms import AnyPeriod, BoardArm, Experiment
 from edge.experiments.model.headline import Headline, headline
 from edge.experiments.model.sentences import SMALL_SHARE, Sentences
 from edge.experiments.model.targets import LONGEST_SESSION_S
@@ -25,11 +22,11 @@ from edge.experiments.model.verdict import Judgement, Trial
 from edge.impressions.sql import sequences
 from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
-from edge.reports.sql import coverage, outcomes
-from edge.reports.sql.coverage import Coverage
-from edge.reports.sql.outcomes import AttachRate
+from edge.reports.sql import outcomes
+from edge.reports.sql.outcomes import AttachRate, Coverage
 
 _FEW = 20
+_MOST_COVERED = 1_000  # records of each arm
 _SERVED_ID = notice("served_sequence_id", "a `sequence_id` that was served")
 
 
@@ -63,29 +60,28 @@ class Verdict(Struct, Generic[Experiment], frozen=True):
     warnings: Annotated[list[str], doc("What limits the figures, in English sentences.")]
 
 
-def trial_of(tx: Tx, period: AnyPeriod, is_over: bool = False) -> Sentences:
+def trial_of(tx: Tx, period: AnyPeriod) -> Sentences:
     settings = restaurant.settings(tx)
-    trial = Trial(period, outcomes.of_period(tx, period, settings))
-    return Sentences(trial, settings.currency, is_over)
+    return Sentences(Trial(period, outcomes.of_period(tx, period, settings)), settings.currency)
 
 
 def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdict[Any]:
     """Its texts are in the words of `phrasebook`."""
     previous, ended_at = experiments_sql.neighbours(tx, period)
-    words = trial_of(tx, period, is_over=ended_at is not None)
+    words = replace(trial_of(tx, period), is_over=ended_at is not None, phrasebook=phrasebook)
     trial, menu = words.trial, menus.current(tx)
     # As many of each arm, since more records cover more of the menu.
     served = trial.outcomes.arms[~trial.outcomes.fell_back]
-    latest = min(coverage.MOST_RECORDS, *(int((served == arm).sum()) for arm in trial.shares))
+    latest = min(_MOST_COVERED, *(int((served == arm).sum()) for arm in trial.shares))
     attach_rates = outcomes.attach_rates(tx, period.id)
     arms = [
         ArmVerdict(
             *msgspec.structs.astuple(found),
-            name=phrasebook.word(words.name(found.arm)),
+            name=words.name(found.arm),
             served=trial.served[found.arm],
-            summary=phrasebook.word(words.summary(found)),
+            summary=words.summary(found),
             stopped_at=stop.at if (stop := period.stops.get(found.arm)) else None,
-            coverage=coverage.of_arm(tx, period, found.arm, latest, menu) if latest else None,
+            coverage=outcomes.coverage(tx, period, found.arm, latest, menu) if latest else None,
             uptake=attach_rates.get(found.arm),
         )
         for found in trial.judgements
@@ -95,7 +91,7 @@ def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdic
     never_closed = sequences.never_closed(tx, long_ago, period.id)
     warnings = [*words.warnings(), *_gaps(tx, words, unmatched, never_closed, menu)]
     return Verdict[Any](
-        headline=headline(words, _is_switched_off(tx, words), phrasebook),
+        headline=headline(words, _is_switched_off(tx, words)),
         period=period.id,
         previous_period=previous,
         started_at=period.started_at,

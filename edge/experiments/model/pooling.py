@@ -13,16 +13,10 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from edge.experiments.model.arms import BoardArm
-from edge.experiments.model.intervals import (
-    FEWEST_AN_ARM,
-    NEGLIGIBLE,
-    Range,
-    boundary,
-    percent_change,
-)
+from edge.experiments.model.intervals import FEWEST_AN_ARM, Range, boundary, percent_change
 from edge.experiments.model.outcomes import Values
 from edge.experiments.model.targets import Goal, Target, natural_goal
-from edge.experiments.model.verdict import RISK, TOLERATED, Finding, Trial, sign_of
+from edge.experiments.model.verdict import RISK, TOLERATED, Finding, Trial, finding_of, sign_of
 
 _FEWEST_IN_A_STRATUM = 2
 _LEAST_MEAN = 1e-6  # outcomes are divided by it
@@ -133,7 +127,7 @@ def _pooled(question: Question, by_store: list[tuple[str, Stratum]], risk: float
     sound = [stratum for _, stratum in usable]
     percent, in_arm = _percent(sound, risk), sum(stratum.arm.count for stratum in sound)
     guardrails = tuple(_guardrails(question, sound, percent, risk))
-    finding = _finding(percent.times(sign_of(question.goal))) if percent else Finding.TOO_EARLY
+    finding = finding_of(percent and percent.times(sign_of(question.goal)), 100)
     return Pooled(
         question,
         stores=len({store for store, _ in usable}),
@@ -179,12 +173,3 @@ def _percent(sound: Sequence[Stratum], risk: float) -> Range | None:
     doubts = boundary(pairs, risk) ** 2 * np.max([own, least, totals**-2.0], axis=0)
     (mean, base), (doubt, base_doubt) = (means @ weights).tolist(), doubts.tolist()
     return percent_change(mean, doubt, base, base_doubt)
-
-
-def _finding(gain: Range) -> Finding:
-    if gain.low > 0:
-        return Finding.BETTER
-    if gain.high < 0:
-        return Finding.HARMFUL
-    is_negligible = max(-gain.low, gain.high) < 100 * NEGLIGIBLE
-    return Finding.NO_DIFFERENCE if is_negligible else Finding.TOO_EARLY

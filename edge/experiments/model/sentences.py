@@ -1,17 +1,16 @@
 """A verdict in words that an owner can read.
 
-Arms and amounts of money are notices of their own, since each front end writes them differently.
+A front end's phrasebook words each arm and amount of money in it, and each warning.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 from msgspec import structs
 
 from edge.core.money import Currency
-from edge.core.wording import Notice, Phrasebook, counted, notice
+from edge.core.wording import PLAIN, Notice, Phrasebook, counted, notice
 from edge.experiments.model.arms import BoardArm, MenuArm, MenuExperiment
 from edge.experiments.model.intervals import NEGLIGIBLE, Lift, Range
 from edge.experiments.model.outcomes import SHUFFLED, fallback_share
@@ -42,6 +41,7 @@ ARM_TITLES: dict[str, str] = {
     BoardArm.MODEL: "The trained model",
 }
 _CHANGE_LOG = Phrasebook({"arm": "\u201c{title}\u201d"})
+_NO_CONTROL = notice("no_control", "Not judged: give the `owner` arm a share to compare it with.")
 SMALL_SHARE = 0.1  # of an arm's sessions or cars; too few to speak of
 SHORT_OF_A_WEEK = notice("short_of_a_week", "Money a month rests on less than a week's trade.")
 
@@ -51,6 +51,7 @@ class Sentences:
     trial: Trial
     currency: Currency
     is_over: bool = False
+    phrasebook: Phrasebook = PLAIN
 
     @property
     def unit(self) -> str:
@@ -73,74 +74,62 @@ class Sentences:
     def is_short_of_a_week(self) -> bool:
         return len(self.trial.outcomes.daily_counts) < 7
 
-    def name(self, arm: str) -> Notice:
-        return served_name(arm, self.trial.served[arm])
+    def name(self, arm: str, phrasebook: Phrasebook | None = None) -> str:
+        return (phrasebook or self.phrasebook).word(served_name(arm, self.trial.served[arm]))
 
-    def really_got(self, arm: str) -> Notice | None:
+    def really_got(self, arm: str) -> str | None:
         """None where nearly all got the arm itself."""
         if (fell_back := self.trial.fallback_share(arm)) <= SMALL_SHARE:
             return None
         if SHUFFLED in (served := self.trial.served[arm]):
-            return notice(
-                "saw_shuffled",
-                "{share:.0%} of its tables saw a shuffled order, which is how it learns.",
-                share=fell_back,
-            )
-        got = listed(
-            notice("share_got", "{share:.0%} got {arm}", share=share, arm=arm_name(source))
-            for source, share in served.items()
-        )
+            return f"{fell_back:.0%} of its tables saw a shuffled order, which is how it learns."
+        word = self.phrasebook.word
+        got = listed([f"{share:.0%} got {word(arm_name(s))}" for s, share in served.items()])
         if arm == BoardArm.MODEL and fell_back == 1:
-            return notice("no_model_answered", "No model answered its cars: {got}.", got=got)
-        return notice("cars_got", "Of its cars, {got}.", got=got)
+            return f"No model answered its cars: {got}."
+        return f"Of its cars, {got}."
 
-    def stop(self, found: Judgement) -> Iterator[Notice]:
+    def stop(self, found: Judgement) -> Iterator[str]:
         """Which arm did what harm, and what guests get in its place."""
-        name, gets = self.name(found.arm), None if self.is_over else "are about to get"
         if stop := self.trial.period.stops.get(found.arm):
-            gets = "then got" if self.is_over else "get"
-            yield notice(
-                "arm_stopped", "{arm} was stopped for doing harm: {why}.", arm=name, why=stop.reason
-            )
+            yield f"{self.name(found.arm)} was stopped for doing harm: {stop.reason}."
+            yield f"Its {self.units} {'then got' if self.is_over else 'get'} {self.control}."
+            if not self.trial.costs(found):
+                yield "The records as they stand fall short of proving it."
         else:
-            yield notice("arm_did_harm", "{arm} did harm: {why}.", arm=name, why=self.harm(found))
-        if gets:
-            yield notice(
-                "falls_back", "Its {units} {get} {to}.", units=self.units, get=gets, to=self.control
-            )
-        if stop and not self.trial.costs(found):
-            yield notice("harm_unproven", "The records as they stand fall short of proving it.")
+            yield f"{self.name(found.arm)} did harm: {self.harm(found)}."
+            if not self.is_over:
+                yield f"Its {self.units} are about to get {self.control}."
 
     def stop_entry(self, found: Judgement) -> str:
-        """For the change log, which stores text."""
+        """For the change log."""
         where = "the board" if self.unit == "car" else "the tablets"
         return (
-            f"Stopped {_CHANGE_LOG.word(self.name(found.arm))} (the {found.arm} arm) on {where} "
+            f"Stopped {self.name(found.arm, _CHANGE_LOG)} (the {found.arm} arm) on {where} "
             f"for doing harm: {self.harm(found)}. It fell back to {self.control}."
         )
 
     def resume_entry(self, found: Judgement) -> str:
         return (
-            f"Started {_CHANGE_LOG.word(self.name(found.arm))} (the {found.arm} arm) again, since "
+            f"Started {self.name(found.arm, _CHANGE_LOG)} (the {found.arm} arm) again, since "
             "the records for which it was stopped have changed."
         )
 
-    def summary(self, found: Judgement) -> Notice:
-        finding, money = joined(self._finding(found)), found.money_a_month
+    def summary(self, found: Judgement) -> str:
+        finding, money = self._finding(found), found.money_a_month
         if not money or found.finding is Finding.UNRELIABLE:
             return finding
-        estimate, low, high = amounts(money, self.currency)
-        amount = _interval(estimate, low, high)
-        if money.low <= 0 <= money.high:
-            amount = notice("anywhere", "anywhere from {low} to {high}", low=low, high=high)
-        return notice(
+        estimate, low, high = amounts(money, self.currency, self.phrasebook)
+        is_open = money.low <= 0 <= money.high
+        with_money = notice(
             "finding_and_money",
             "{finding} If every {unit} got it, a month's {money} would change by {amount}.",
             finding=finding,
             unit=self.unit,
             money=self.money,
-            amount=amount,
+            amount=f"anywhere from {low} to {high}" if is_open else f"{estimate} ({low} to {high})",
         )
+        return self.phrasebook.word(with_money)
 
     def harmed(self, found: Judgement) -> tuple[Target, Lift]:
         """What a harmful arm was shown to make worse, and by how much."""
@@ -148,14 +137,14 @@ class Sentences:
         target = self.trial.period.experiment.target
         return broken[0] if broken or not found.lift else (target, found.lift)
 
-    def harm(self, found: Judgement) -> Notice:
+    def harm(self, found: Judgement) -> str:
         return self.change(*self.harmed(found))
 
     def measure(self, target: Target) -> str:
         return "order value" if self.unit == "car" else _MEASURES[target]
 
-    def change(self, target: Target, lift: Lift) -> Notice:
-        return change(target, lift, self.currency, self.measure(target))
+    def change(self, target: Target, lift: Lift) -> str:
+        return change(target, lift, self.currency, self.measure(target), self.phrasebook)
 
     def warnings(self) -> Iterator[Notice]:
         trial, outcomes = self.trial, self.trial.outcomes
@@ -197,86 +186,55 @@ class Sentences:
                 count=len(outcomes),
             )
 
-    def _finding(self, found: Judgement) -> Iterator[Notice]:
+    def _finding(self, found: Judgement) -> str:
         match found.finding:
             case Finding.CONTROL if len(self.trial.shares) == 1:
-                yield notice("only_arm", "The only arm, so nothing is compared.")
+                return "The only arm, so nothing is compared."
             case Finding.CONTROL:
-                yield notice("is_control", "The control.")
+                return "The control."
             case Finding.NO_CONTROL:
-                yield notice(
-                    "no_control", "Not judged: give the `owner` arm a share to compare it with."
-                )
+                return self.phrasebook.word(_NO_CONTROL)
             case Finding.UNRELIABLE:
-                yield notice("not_judged", "Not judged, because of a sample-ratio mismatch.")
+                return "Not judged, because of a sample-ratio mismatch."
+            case Finding.HARMFUL if stop := self.trial.period.stops.get(found.arm):
+                return f"Stopped for doing harm: {stop.reason}. It fell back to {self.control}."
             case Finding.HARMFUL:
-                yield from self._stopped(found)
-            case _:
-                yield self._comparison(found)
-                yield from self._lift(found)
-
-    def _stopped(self, found: Judgement) -> Iterator[Notice]:
-        if stop := self.trial.period.stops.get(found.arm):
-            yield notice("stopped_for_harm", "Stopped for doing harm: {why}.", why=stop.reason)
-            yield notice("fell_back", "It fell back to {to}.", to=self.control)
-            return
-        yield notice("harmful", "Harmful: {why}.", why=self.harm(found))
-        if not self.is_over:
-            yield notice("about_to_fall_back", "It is about to fall back to {to}.", to=self.control)
-
-    def _comparison(self, found: Judgement) -> Notice:
-        if found.finding is Finding.BETTER:
-            return notice("better", "Better than {control}.", control=self.control)
-        if found.finding is Finding.NO_DIFFERENCE:
-            return notice(
-                "no_difference",
-                "No difference of {least:.0%} or more from {control}.",
-                least=NEGLIGIBLE,
-                control=self.control,
-            )
-        if self.is_over:
-            return notice("ended_too_early", "It ended too early to tell.")
-        if (wait := found.forecast) is None:
-            return notice(
-                "too_early_to_forecast",
-                "Too early, and too few {unit}s yet to say how long it will take.",
-                unit=self.unit,
-            )
-        return notice(
-            "too_early",
-            "Too early: {wait}, to tell a change of {percent:.0f}% from chance.",
-            wait=more_days(wait.days) or "over a year more",
-            percent=wait.percent,
-        )
-
-    def _lift(self, found: Judgement) -> Iterator[Notice]:
+                then = "" if self.is_over else f" It is about to fall back to {self.control}."
+                return f"Harmful: {self.harm(found)}.{then}"
         if not found.lift:
-            return
-        target = self.trial.period.experiment.target
+            return self._comparison(found)
+        lift = self.change(self.trial.period.experiment.target, found.lift)
         if found.finding is Finding.TOO_EARLY and not self.is_over:
-            yield notice("so_far", "So far: {lift}.", lift=self.change(target, found.lift))
-        else:
-            name = self.measure(target).capitalize()
-            yield _sentence(change(target, found.lift, self.currency, name))
+            return f"{self._comparison(found)} So far: {lift}."
+        return f"{self._comparison(found)} {lift[0].upper()}{lift[1:]}."
+
+    def _comparison(self, found: Judgement) -> str:
+        if found.finding is Finding.BETTER:
+            return f"Better than {self.control}."
+        if found.finding is Finding.NO_DIFFERENCE:
+            return f"No difference of {NEGLIGIBLE:.0%} or more from {self.control}."
+        if self.is_over:
+            return "It ended too early to tell."
+        if (wait := found.forecast) is None:
+            return f"Too early, and too few {self.unit}s yet to say how long it will take."
+        days = more_days(wait.days) or "over a year more"
+        return f"Too early: {days}, to tell a change of {wait.percent:.0f}% from chance."
 
 
 def pooled_summary(pooled: Pooled) -> Notice:
     question, is_menu = pooled.question, pooled.question.surface == MenuExperiment.surface
-    finding: Notice | str = _pooled_finding(pooled)
-    if pooled.percent:
-        measure = _MEASURES[question.target] if is_menu else "order value"
-        lift = _change(measure, _percents(pooled.percent))
-        finding = notice("finding_and_lift", "{finding}; {lift}", finding=finding, lift=lift)
-    opening = notice(
+    measure = _MEASURES[question.target] if is_menu else "order value"
+    lift = f"; {measure} {_percents(pooled.percent)}" if pooled.percent else ""
+    return notice(
         "pooled_verdict",
-        "{surface}, {arm}: {finding}, on {count} in {stores}.",
+        "{surface}, {arm}: {finding}, on {count} in {stores}.{caveats}",
         surface="Tablets" if is_menu else "Drive-thru",
         arm=arm_name(question.arm),
-        finding=finding,
+        finding=_pooled_finding(pooled) + lift,
         count=counted(pooled.count, "session" if is_menu else "car"),
         stores=counted(pooled.stores, "store"),
+        caveats="".join(f" {caveat}" for caveat in _pooled_caveats(pooled)),
     )
-    return joined([opening, *_pooled_caveats(pooled)])
 
 
 def _pooled_finding(pooled: Pooled) -> str:
@@ -292,27 +250,20 @@ def _pooled_finding(pooled: Pooled) -> str:
     return f"{finding}, but worse on {worse}" if worse else finding
 
 
-def _pooled_caveats(pooled: Pooled) -> Iterator[Notice]:
+def _pooled_caveats(pooled: Pooled) -> Iterator[str]:
     for guardrail in pooled.guardrails:
         if guardrail.worse:
-            measure = _MEASURES[guardrail.measure].capitalize()
-            yield _sentence(_change(measure, _percents(guardrail.percent)))
+            yield f"{_MEASURES[guardrail.measure].capitalize()} {_percents(guardrail.percent)}."
     if pooled.without_model > SMALL_SHARE:
-        yield notice(
-            "pooled_without_model",
-            "No model answered {share:.0%} of that arm's cars, which got suggestions from counts "
-            "or best sellers.",
-            share=pooled.without_model,
+        yield (
+            f"No model answered {pooled.without_model:.0%} of that arm's cars, which got "
+            "suggestions from counts or best sellers."
         )
     if pooled.stopped_in:
-        stores = counted(pooled.stopped_in, "store")
-        yield notice("pooled_stops", "It was stopped for doing harm in {stores}.", stores=stores)
+        yield f"It was stopped for doing harm in {counted(pooled.stopped_in, 'store')}."
     if pooled.left_out:
-        yield notice(
-            "pooled_mismatch",
-            "Periods with a sample-ratio mismatch are left out, in {stores}.",
-            stores=counted(pooled.left_out, "store"),
-        )
+        stores = counted(pooled.left_out, "store")
+        yield f"Periods with a sample-ratio mismatch are left out, in {stores}."
 
 
 def arm_name(arm: str) -> Notice:
@@ -342,7 +293,7 @@ def money_amount(minor_units: int, currency: Currency, is_rough: bool = False) -
     )
 
 
-def amounts(found: Range, currency: Currency) -> list[Notice]:
+def amounts(found: Range, currency: Currency, phrasebook: Phrasebook) -> list[str]:
     """Each with its sign, and to three digits, which is all that an estimate has."""
 
     def signed(amount: float) -> Notice:
@@ -351,17 +302,20 @@ def amounts(found: Range, currency: Currency) -> list[Notice]:
             return notice("money_lost", "-{money}", money=money)
         return notice("money_gained", "+{money}", money=money)
 
-    return list(map(signed, structs.astuple(found)))
+    return [phrasebook.word(signed(amount)) for amount in structs.astuple(found)]
 
 
-def change(target: Target, lift: Lift, currency: Currency, name: str | None = None) -> Notice:
+def change(
+    target: Target, lift: Lift, currency: Currency, name: str = "", phrasebook: Phrasebook = PLAIN
+) -> str:
     """Such as `tab value +4.1% (+1.2% to +7.0%)`."""
     name = name or _MEASURES[target]
     if lift.percent and target is not Target.FEEDBACK:
-        return _change(name, _percents(lift.percent))
+        return f"{name} {_percents(lift.percent)}"
     if target in (Target.FEEDBACK, Target.DURATION):
-        return _change(name, [f"{figure:+.2f}" for figure in structs.astuple(lift.difference)])
-    return _change(name, amounts(lift.difference, currency))
+        return f"{name} {lift.difference:+.2f}"
+    estimate, low, high = amounts(lift.difference, currency, phrasebook)
+    return f"{name} {estimate} ({low} to {high})"
 
 
 def more_days(days: int) -> str | None:
@@ -369,29 +323,10 @@ def more_days(days: int) -> str | None:
     return f"about {counted(days, 'more day')}" if days <= 365 else None
 
 
-def joined(sentences: Iterable[Notice]) -> Notice:
-    return reduce(lambda a, b: notice("sentences", "{a} {b}", a=a, b=b), sentences)
-
-
-def listed(phrases: Iterable[Notice]) -> Notice:
+def listed(phrases: Sequence[str]) -> str:
     *others, last = phrases
-    if not others:
-        return last
-    first = reduce(lambda a, b: notice("comma_list", "{a}, {b}", a=a, b=b), others)
-    return notice("and_list", "{a} and {b}", a=first, b=last)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
-def _sentence(phrase: Notice) -> Notice:
-    return notice("sentence", "{phrase}.", phrase=phrase)
-
-
-def _change(measure: str, figures: Sequence[Notice | str]) -> Notice:
-    return notice("measure_changed", "{measure} {by}", measure=measure, by=_interval(*figures))
-
-
-def _interval(estimate: Notice | str, low: Notice | str, high: Notice | str) -> Notice:
-    return notice("interval", "{estimate} ({low} to {high})", estimate=estimate, low=low, high=high)
-
-
-def _percents(found: Range) -> list[str]:
-    return [f"{figure:+.1f}%" for figure in structs.astuple(found)]
+def _percents(found: Range) -> str:
+    return f"{found.estimate:+.1f}% ({found.low:+.1f}% to {found.high:+.1f}%)"

@@ -183,18 +183,26 @@ class Trial:
         return {target: lift for target, lift in lifts.items() if lift}
 
     def _finding(self, arm: str, lift: Lift | None, guardrails: tuple[Guardrail, ...]) -> Finding:
-        gain = lift.difference.times(sign_of(self.period.experiment.aim)) if lift else None
-        if self.has_mismatch and arm not in self.period.stops:
-            return Finding.UNRELIABLE
-        harms = (gain and gain.high < 0) or any(guardrail.broken for guardrail in guardrails)
-        if harms or arm in self.period.stops:
+        if arm in self.period.stops:
             return Finding.HARMFUL
-        if not lift or not gain:
-            return Finding.TOO_EARLY
-        if gain.low > 0:
-            return Finding.BETTER
-        negligible = max(-gain.low, gain.high) < NEGLIGIBLE * abs(lift.control)
-        return Finding.NO_DIFFERENCE if negligible else Finding.TOO_EARLY
+        if self.has_mismatch:
+            return Finding.UNRELIABLE
+        if any(guardrail.broken for guardrail in guardrails):
+            return Finding.HARMFUL
+        gain = lift and lift.difference.times(sign_of(self.period.experiment.aim))
+        return finding_of(gain, abs(lift.control) if lift else 0)
+
+
+def finding_of(gain: Range | None, base: float) -> Finding:
+    """`base` is the control's mean, in the unit of `gain`."""
+    if gain is None:
+        return Finding.TOO_EARLY
+    if gain.low > 0:
+        return Finding.BETTER
+    if gain.high < 0:
+        return Finding.HARMFUL
+    is_negligible = max(-gain.low, gain.high) < NEGLIGIBLE * base
+    return Finding.NO_DIFFERENCE if is_negligible else Finding.TOO_EARLY
 
 
 def sign_of(goal: Goal) -> int:

@@ -1,11 +1,12 @@
 """What business days brought in: money, portions and stars."""
 
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from edge.core.settings import Settings
 from edge.db import Tx, values
 from edge.sales.model.uploads import Feedback
+from edge.sales.sql.finding import day_bounds
 from edge.sales.sql.sales import Totals
 
 _SESSIONS = "NOT abandoned AND started_at >= :start AND started_at < :end"
@@ -26,7 +27,7 @@ class DailySales(NamedTuple):
 
 
 def of_day(tx: Tx, day: date, settings: Settings) -> DailySales:
-    bounds, revenue = _bounds(day, settings), "coalesce(sum(revenue), 0)"
+    bounds, revenue = day_bounds(str(day), settings), "coalesce(sum(revenue), 0)"
     sessions, bills, at_tables = tx.execute(
         f"""SELECT count(*), count(*) FILTER (WHERE {_HAS_LINES.format("session")}), {revenue}
             FROM booked_sessions AS record WHERE {_SESSIONS}""",
@@ -51,7 +52,7 @@ def best_sellers(tx: Tx, day: date, settings: Settings, count: int) -> list[tupl
             ) LEFT JOIN items ON id = item
             GROUP BY item HAVING sum(at_tables + at_till) > 0
             ORDER BY sum(at_tables + at_till) DESC, item LIMIT :count""",
-        _bounds(day, settings) | {"count": count},
+        day_bounds(str(day), settings) | {"count": count},
     )
     return [(name, at_tables, at_till) for name, at_tables, at_till in rows]
 
@@ -66,8 +67,3 @@ def stars(tx: Tx, since: date, settings: Settings) -> dict[str, tuple[float, int
         mean, count = tx.execute(sql, [start]).fetchone()
         found |= {aspect: (mean, count)} if count else {}
     return found
-
-
-def _bounds(day: date, settings: Settings) -> dict[str, object]:
-    start, end = (values.time_text(settings.start_of(d)) for d in (day, day + timedelta(days=1)))
-    return {"day": str(day), "start": start, "end": end}

@@ -1,7 +1,8 @@
-"""A period's outcomes, joined to the arms that were assigned."""
+"""A period's outcomes, joined to the arms that were assigned, and what each arm showed and sold."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -16,12 +17,13 @@ from edge.experiments.model.outcomes import SHUFFLED, SOURCES, Outcomes, Values
 from edge.experiments.model.targets import Target, target_value
 from edge.experiments.model.verdict import TOLERATED
 from edge.impressions.model import SWITCHED_OFF
-from edge.impressions.sql import pruning
+from edge.impressions.sql import pruning, sequences
+from edge.menu.model.menu import Menu
+from edge.menu.sql import menus
 
 _NOT_VOID = "by_manager IS NOT 'void'"
-HAS_IMPRESSIONS = (
-    "EXISTS (SELECT 1 FROM offers WHERE car = cars.serial)"  # the oldest have lost theirs
-)
+# The oldest cars have lost theirs.
+_HAS_IMPRESSIONS = "EXISTS (SELECT 1 FROM offers WHERE car = cars.serial)"
 # A long period has many rows, so each is kept small.
 _NAMES = np.array([None, *SOURCES], object)
 _NUMBER = (
@@ -43,10 +45,10 @@ _QUARTER_HOUR_S = 900  # every zone's offset is a multiple of it
 _SERVED_SESSIONS = f"""sequences JOIN booked_sessions AS sessions
     ON (sessions.device, sessions.id, sequence_id) = (sequences.device, session, sequences.id)
     WHERE period = :period AND {_NOT_VOID}"""
-SESSIONS_OF_PERIOD = f"{_SERVED_SESSIONS} AND sequences.arm != '{SWITCHED_OFF}'"
+_SESSIONS_OF_PERIOD = f"{_SERVED_SESSIONS} AND sequences.arm != '{SWITCHED_OFF}'"
 _SERVED_CARS = f"""cars LEFT JOIN booked_orders AS orders USING (number, business_day)
     WHERE period = :period AND {_NOT_VOID}"""
-CARS_OF_PERIOD = f"{_SERVED_CARS} AND orders.serial NOT NULL"
+_CARS_OF_PERIOD = f"{_SERVED_CARS} AND orders.serial NOT NULL"
 _SESSIONS = f"""
     SELECT {_NUMBER.format("coalesce(instead_of, sequences.arm)")},
         {_NUMBER.format(f"iif(sequences.shuffled, '{SHUFFLED}', sequences.arm)")},
@@ -63,6 +65,9 @@ _CARS = f"""
         strftime('%s', coalesce(at, seen_at)) + 0, revenue,
         NULL, NULL, NULL
     FROM {_SERVED_CARS} ORDER BY cars.serial"""
+
+
+_Rows = Iterator[tuple[list[str], str]]  # the items featured, and those sold as JSON
 
 
 def of_period(tx: Tx, period: AnyPeriod, settings: Settings) -> Outcomes:
@@ -138,8 +143,63 @@ def attach_rates(tx: Tx, period: int) -> dict[str, AttachRate]:
                         SELECT value FROM offers, json_each(items)
                         WHERE car = cars.serial AND basket != '[]'
                     )
-                ) AS taken FROM {CARS_OF_PERIOD} AND instead_of IS NULL AND {HAS_IMPRESSIONS}
+                ) AS taken FROM {_CARS_OF_PERIOD} AND instead_of IS NULL AND {_HAS_IMPRESSIONS}
             ) GROUP BY arm""",
         {"period": period},
     )
     return {arm: AttachRate(conversion, sales) for arm, conversion, sales in rows}
+
+
+class Coverage(Struct, frozen=True):
+    """How much of the menu an arm features and sells, as shares of its items from 0 to 1."""
+
+    of: Annotated[int, doc("How many of the arm's latest sessions or cars this covers.")]
+    featured: Annotated[float, doc("Those that led a category, or were suggested on a board.")]
+    sold: Annotated[float, doc("Those that were sold.")]
+
+
+def coverage(tx: Tx, period: AnyPeriod, arm: str, latest: int, menu: Menu) -> Coverage | None:
+    """None once the logs no longer reach back to the period."""
+    read = _sessions if isinstance(period.experiment, MenuExperiment) else _cars
+    featured: set[str] = set()
+    sold: set[str] = set()
+    rows = list(read(tx, {"period": period.id, "arm": arm, "latest": latest}))
+    for shown, bought in rows:
+        featured.update(shown)
+        sold.update(values.from_json(bought, list[str]))
+    listed = menu.items.keys()
+    shares = (len(items & listed) / max(len(listed), 1) for items in (featured, sold))
+    return Coverage(len(rows), *shares) if rows else None
+
+
+def _sessions(tx: Tx, which: dict[str, object]) -> _Rows:
+    rows = tx.execute(
+        f"""SELECT sequences.*, (
+                SELECT json_group_array(item) FROM session_lines
+                WHERE serial = sessions.serial AND NOT abandoned
+            ) AS sold
+            FROM {_SESSIONS_OF_PERIOD} AND sequences.arm = :arm AND instead_of IS NULL
+                AND {sequences.IS_WHOLE}
+            ORDER BY sequences.rowid DESC LIMIT :latest""",
+        which,
+    )
+    menu = cache(lambda version: menus.by_version(tx, version))
+    for row in rows:
+        sequence = sequences.from_row(row, menu(row["menu"]))
+        (leaders,) = (sequence.first_positions() == 1).nonzero()
+        yield [sequence.menu.listings[dish].item for dish in leaders], row["sold"]
+
+
+def _cars(tx: Tx, which: dict[str, object]) -> _Rows:
+    rows = tx.execute(
+        f"""SELECT (
+                SELECT json_group_array(value) FROM offers, json_each(items) WHERE car = cars.serial
+            ), (
+                SELECT json_group_array(item) FROM order_lines
+                WHERE serial = orders.serial AND NOT abandoned
+            )
+            FROM {_CARS_OF_PERIOD} AND arm = :arm AND instead_of IS NULL AND {_HAS_IMPRESSIONS}
+            ORDER BY cars.serial DESC LIMIT :latest""",
+        which,
+    )
+    return ((values.from_json(shown, list[str]), sold) for shown, sold in rows)
