@@ -22,10 +22,10 @@ from edge.runtime.snapshots import SAVE_WAIT_S, ConfigSnapshot
 from edge.sales.model.records import quantities
 from edge.sales.sql import orders, sales, sessions
 from edge.sequencing import sql
-from edge.sequencing.model import bounds
 from edge.sequencing.model.choice.appeal import Prior
 from edge.sequencing.model.choice.observations import WINDOW_SESSIONS, Observation
 from edge.sequencing.model.choice.policy import Brief, ChoiceModel, RankingPlan
+from edge.sequencing.model.placements import within
 from edge.sequencing.sql import CurrentRanking
 
 TILL_ORDERS = 5_000
@@ -48,15 +48,12 @@ class CurrentRankings:
             return menu.owners_ranking
         if current.menu.listings == menu.listings:
             return current.ranking
-        return bounds.within(_carried_over(current, menu), brief.max_move)
+        return within(_carried_over(current, menu), brief.max_move)
 
     def keep(self, plan: RankingPlan) -> None:
         before = self._rankings.get(plan.brief)
-        if (
-            not before
-            or before.menu.version != plan.menu.version
-            or not np.array_equal(before.ranking, plan.ranking)
-        ):
+        is_same_menu = before and before.menu.version == plan.menu.version
+        if not (before and is_same_menu and np.array_equal(before.ranking, plan.ranking)):
             others = {brief: kept for brief, kept in self._rankings.items() if brief != plan.brief}
             self._rankings = others | {plan.brief: CurrentRanking(plan.menu, plan.ranking)}
 

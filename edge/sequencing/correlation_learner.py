@@ -61,9 +61,8 @@ class CorrelationLearner:
         """One category's items, and their coefficients at several points through the window."""
         with self._lock:
             self.run()
-            dishes = {
-                n: d.item for n, d in enumerate(self._menu.listings) if d.category == category
-            }
+            listings = enumerate(self._menu.listings)
+            dishes = {n: dish.item for n, dish in listings if dish.category == category}
             positions, values = self._window.excerpt(target, list(dishes))
         steps = min(max(_CELLS_TO_CHART // max(positions.size, 1), 2), _MOST_STEPS)
         return list(dishes.values()), settling(positions, values, steps)

@@ -31,7 +31,8 @@ from edge.runtime.snapshots import REQUEST_WAIT_S, ConfigSnapshot
 from edge.sales.redating import Redating
 from edge.sequencing.choice_learner import ChoiceLearner
 from edge.sequencing.correlation_learner import CorrelationLearner
-from edge.sequencing.model import bounds, correlation
+from edge.sequencing.model import correlation
+from edge.sequencing.model.placements import within
 
 IN_MEMORY = 4_000  # as many as there may be connections; an older one is read from the disk
 _FIRST_POLL_WAIT_S = 2.0  # for the disk; a tablet gives up at 4
@@ -166,7 +167,7 @@ class Sequences:
         arm, instead_of = arm_for(period, periods.secret, device, session)
         if config.stored_rules.owners_order:
             arm, instead_of = SWITCHED_OFF, None
-        ranking, shuffled = self._ranking(config, arm)
+        ranking, shuffled = self._ranking(config, arm, period.experiment.max_move)
         return Sequence(
             id=secrets.token_hex(12),  # random, so that it says nothing of the arm
             device=device,
@@ -183,7 +184,7 @@ class Sequences:
             held=tuple(np.flatnonzero(availability.pinned.mask(menu)).tolist()),
         )
 
-    def _ranking(self, config: MenuConfig, arm: str) -> tuple[Ranking, bool]:
+    def _ranking(self, config: MenuConfig, arm: str, max_move: int | None) -> tuple[Ranking, bool]:
         """The arm's ranking, and whether it is wholly shuffled."""
         menu = config.menu
         if arm == MenuArm.CHOICE:
@@ -191,5 +192,5 @@ class Sequences:
         if arm == MenuArm.CORRELATION:
             keys = self._correlation.keys_for(menu)
             ranking = correlation.rank(keys, menu.category_numbers, self._random)
-            return bounds.within(ranking, self._periods.current.menu.experiment.max_move), False
+            return within(ranking, max_move), False
         return menu.owners_ranking, False

@@ -3,7 +3,7 @@
 import time
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -84,30 +84,32 @@ class Suggester:
 
     def edition(self, excluded: Allergens) -> tuple[Hashable, ...]:
         """Changes when an answer on display must be worked out again."""
-        config = self._config.current
-        return self._edition(config, config.availability(excluded=excluded))
+        availability = self._config.current.availability(excluded=excluded)
+        return self._edition(self._periods.current, availability)
 
-    def _edition(self, config: MenuConfig, availability: Availability) -> tuple[Hashable, ...]:
-        period, model = self._periods.current.board, self._model.current
-        menu = config.menu.version, availability.digest
+    def _edition(self, periods: Periods, availability: Availability) -> tuple[Hashable, ...]:
+        period, model = periods.board, self._model.current
+        menu = availability.menu.version, availability.digest
         return *menu, period.id, len(period.stops), model and model.id, self._orders.learned.edition
 
     def suggest(self, ask: Ask) -> Suggestion:
         """The same order and basket get the same answer, whatever was sold meanwhile."""
-        config = self._config.current
+        # Each is read once, so that the arm and the settings belong to the period that is logged.
+        config, periods = self._config.current, self._periods.current
         seen_at = config.clock.now()
         moment = config.settings.to_utc(ask.at) if ask.at else seen_at
         availability = config.cache.at(moment, ask.excluded, config.clock.passed(seen_at))
         number, items = order_number(ask.order or ""), config.menu.items
         # The menu's own strings, so that what is kept stays small whatever a device sends.
         basket = tuple({items[item].id: None for item in ask.basket if item in items})
-        key = self._edition(config, availability), ask.tablet, number, basket, ask.outside
+        key = self._edition(periods, availability), ask.tablet, number, basket, ask.outside
         kept = self._kept.get(key)
         is_fresh = kept and time.monotonic() - kept.since < KEPT_FOR.total_seconds()
         if kept and is_fresh and abs(moment - kept.moment) < KEPT_FOR:
             return kept.suggestion
-        car = self._exposure(config, ask, number, moment)
-        suggestion = self._work_out(config, availability, ask._replace(basket=basket), car, moment)
+        day, ask = config.settings.business_day(moment), ask._replace(basket=basket)
+        car = Exposure(number, day, periods.board.id, *_arm(periods, ask, day, number))
+        suggestion = self._work_out(config, periods, availability, ask, car, moment)
         if ask.order is not None and ask.tablet is None:
             picked = tuple([item.id for item in suggestion.items])
             self._log.note(Impression(car, basket, picked, suggestion.source), seen_at)
@@ -118,25 +120,16 @@ class Suggester:
                 self._kept.popitem(last=False)
         return suggestion
 
-    def _exposure(self, config: MenuConfig, ask: Ask, number: str, moment: datetime) -> Exposure:
-        period, day = self._periods.current.board, config.settings.business_day(moment)
-        arms = period.experiment.arms
-        if ask.tablet is not None:  # no verdict would count it, so it gets the best on offer
-            return Exposure(number, day, period.id, best_running(period), None)
-        if ask.order is None:  # the next car may belong to the control, so show no more than that
-            return Exposure(number, day, period.id, arms.control, None)
-        assigned = arm_for(period, self._periods.current.secret, str(day), number)
-        return Exposure(number, day, period.id, *assigned)
-
     def _work_out(
         self,
         config: MenuConfig,
+        periods: Periods,
         availability: Availability,
         ask: Ask,
         car: Exposure,
         moment: datetime,
     ) -> Suggestion:
-        periods, weather = self._periods.current, self._weather.current
+        weather = self._weather.current
         settings, board, items = config.settings, periods.board.experiment, config.menu.items
         outside = ask.outside.filled_from(weather.at(moment)) if weather else ask.outside
         context = Context(settings.to_local(moment), *outside, settings.store, settings.region)
@@ -163,6 +156,15 @@ class Suggester:
         orders, tables = self._orders.learned, self._tables.learned
         enough = tables.counts.baskets >= min(_FEWEST_TABLES, orders.counts.baskets + 1)
         return tables if ask.tablet is not None and enough else orders
+
+
+def _arm(periods: Periods, ask: Ask, day: date, number: str) -> tuple[str, str | None]:
+    """As `arm_for` gives it."""
+    if ask.tablet is not None:  # no verdict would count it, so it gets the best on offer
+        return best_running(periods.board), None
+    if ask.order is None:  # the next car may belong to the control, so show no more than that
+        return periods.board.experiment.arms.control, None
+    return arm_for(periods.board, periods.secret, str(day), number)
 
 
 def _turn(secret: bytes, new: Sequence[str], order: tuple[str, str]) -> Sequence[str]:

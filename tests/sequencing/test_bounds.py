@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.sequencing.model.bounds import within
+from edge.sequencing.model.placements import within
 
 
 @st.composite

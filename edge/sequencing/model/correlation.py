@@ -14,8 +14,7 @@ from edge.core.wording import Notice, Phrasebook, notice
 from edge.experiments.model.targets import Goal
 from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Mask, Menu, Ranking
-from edge.sequencing.model import bounds
-from edge.sequencing.model.placements import Placement, laid_out
+from edge.sequencing.model.placements import Placement, laid_out, within
 from edge.sequencing.model.running_sums import Values
 from edge.sequencing.model.window import Correlations
 
@@ -53,7 +52,7 @@ def placements(
 ) -> Iterator[Placement]:
     """The ranking before near-ties are shuffled."""
     unlimited = np.lexsort((keys, menu.category_numbers)).astype(np.uint16)
-    ranking = bounds.within(unlimited, max_move)
+    ranking = within(unlimited, max_move)
     is_held_back = np.argsort(ranking) != np.argsort(unlimited)
 
     def explain(_: int, dishes: Ranking) -> Iterator[Notice]:

@@ -1,5 +1,6 @@
-"""A ranking of dishes beside the owner's, with a reason for each dish."""
+"""A ranking beside the owner's: the limit on how far a dish may move, and a reason for each."""
 
+import heapq
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
@@ -10,6 +11,27 @@ from edge.core.decoding import doc
 from edge.core.wording import Notice, Phrasebook, notice
 from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Mask, Menu, Ranking
+
+
+def within(ranking: Ranking, max_move: int | None) -> Ranking:
+    """The nearest ranking that keeps every dish within `max_move` of the owner's place.
+
+    Each place goes to the dish that can wait no longer, else to the highest ranked that may come
+    this early. The limit still holds when sold-out dishes are taken out.
+    """
+    if max_move is None:
+        return ranking
+    ranks = np.argsort(ranking).tolist()
+    waiting = sorted((rank, dish) for dish, rank in enumerate(ranks[:max_move]))
+    placed: dict[int, None] = {}
+    for place in range(len(ranks)):
+        if (newcomer := place + max_move) < len(ranks):
+            heapq.heappush(waiting, (ranks[newcomer], newcomer))
+        dish = place - max_move
+        while dish < 0 or dish in placed:
+            dish = heapq.heappop(waiting)[1]
+        placed[dish] = None
+    return np.array(list(placed), np.uint16)
 
 
 class Placement(Struct, frozen=True):

@@ -112,14 +112,7 @@ class RunningSums:
         x = positions.astype(np.int64)
         y = np.array([round(value * _WHOLE) for value in values.tolist()], object)
         shown = (x != ABSENT).astype(np.int64)
-        sums = (
-            shown.sum(axis=0),
-            x.sum(axis=0),
-            (x * x).sum(axis=0),
-            y @ shown,
-            y * y @ shown,
-            y @ x,
-        )
+        sums = shown.sum(0), x.sum(0), (x * x).sum(0), y @ shown, y * y @ shown, y @ x
         return _pearson(*(whole - part for whole, part in zip(self._sums, sums, strict=True)))
 
     @property

@@ -1,4 +1,9 @@
-"""Telling a dish's appeal from its slot's attention, starting from a prior."""
+"""Telling a dish's appeal from its slot's attention, starting from a prior.
+
+A pick goes to a dish with a chance of appeal x attention, over the sum of that for the dishes
+shown beside it. The number of picks is taken as given, so a large party is never mistaken for a
+good order, and sessions of every arm count. Newton steps fit a normal posterior to the logs.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -55,13 +60,6 @@ class Prior:
         return self.variance[:, None, None] + _DAYPART_SPREAD**2 * np.eye(len(Daypart))
 
 
-# Telling a dish's appeal from its slot's attention.
-#
-# A pick goes to a dish with a chance of appeal x attention, over the sum of that for the dishes
-# shown beside it. The number of picks is taken as given, so a large party is never mistaken for a
-# good order, and sessions of every arm count. Newton steps fit a normal posterior to the logs.
-
-
 @dataclass(frozen=True, eq=False)
 class Beliefs:
     log_appeal: Values  # (dishes, dayparts)
@@ -71,9 +69,8 @@ class Beliefs:
     @classmethod
     def before_sessions(cls, prior: Prior) -> "Beliefs":
         variance = np.diagonal(prior.covariance, axis1=1, axis2=2)
-        return cls(
-            np.broadcast_to(prior.mean[:, None], variance.shape), variance, Attention.unknown()
-        )
+        mean = np.broadcast_to(prior.mean[:, None], variance.shape)
+        return cls(mean, variance, Attention.unknown())
 
     @property
     def appeal(self) -> Values:
@@ -124,7 +121,7 @@ def _newton(
     usual = expected @ SHAPES / counts[:, :, None]  # the shapes of the slots that each dish had
     flat = usual.reshape(-1, len(weights))
 
-    # What is learned from the same dish current in different slots...
+    # What is learned from the same dish in different slots...
     precision = (SHAPES.T * expected.sum(axis=(0, 1))) @ SHAPES - (flat.T * counts.ravel()) @ flat
     evidence = precision @ weights + surprise.sum(axis=(0, 1)) @ SHAPES
     evidence -= surprise.sum(axis=2).ravel() @ flat

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.sequencing.model.choice.effects import Worth
+from edge.sequencing.model.choice.worth import Worth
 from edge.sequencing.model.running_sums import Values
 
 _SURE_BY_SPREADS = 0.7  # about three chances in four
@@ -38,9 +38,8 @@ class Lineup:
 
     def average_pick(self, ranking: Indexes, scrolling: bool = True) -> float:
         pulls = self.appeal[ranking] * self.attention
-        worths = self.worth.dishes[ranking] + scrolling * self.worth.a_place * np.arange(
-            len(ranking)
-        )
+        scrolls = scrolling * self.worth.a_place * np.arange(len(ranking))
+        worths = self.worth.dishes[ranking] + scrolls
         return float(pulls @ worths / pulls.sum())
 
 

@@ -104,19 +104,15 @@ class Evidence:
     def __init__(self, observations: list[Observation]) -> None:
         self.observations = observations
         self.weights = 0.5 ** (np.arange(len(observations))[::-1] / HALF_LIFE_SESSIONS)
-        self.cells = np.frombuffer(
-            b"".join([observation.cells for observation in observations]), np.int32
-        )
+        self.cells = np.frombuffer(b"".join([seen.cells for seen in observations]), np.int32)
 
         observation_of, (sizes, self._unfaded) = _stacked(
-            [observation.categories for observation in observations], 2
+            [seen.categories for seen in observations], 2
         )
         self.sizes = sizes.astype(np.intp)
         self.made = self._unfaded * self.weights[observation_of]
 
-        self.observation_of, columns = _stacked(
-            [observation.ordered for observation in observations], 4
-        )
+        self.observation_of, columns = _stacked([seen.ordered for seen in observations], 4)
         cells, self.positions, self.picks, self.portions = columns
         self.picked_cells = cells.astype(np.int32)
         self.dishes = self.picked_cells // (len(Daypart) * SLOTS)
@@ -143,9 +139,8 @@ class Evidence:
 
     def by_dish(self, amounts: Values, dishes: int) -> Values:
         """The weighted sum of one amount for each dish ordered."""
-        return np.bincount(self.dishes, amounts * self.weights[self.observation_of], dishes).astype(
-            float
-        )
+        weighted = amounts * self.weights[self.observation_of]
+        return np.bincount(self.dishes, weighted, dishes).astype(float)
 
 
 def _stacked(tables: list[bytes], columns: int) -> tuple[NDArray[np.int32], NDArray[Any]]:

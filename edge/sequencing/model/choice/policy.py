@@ -10,13 +10,13 @@ from edge.core.settings import Daypart
 from edge.experiments.model.targets import Goal, Target
 from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Mask, Menu, Ranking
-from edge.sequencing.model import bounds
 from edge.sequencing.model.choice import appeal, arranging
 from edge.sequencing.model.choice.appeal import Beliefs, Prior
 from edge.sequencing.model.choice.arranging import Indexes, Lineup
 from edge.sequencing.model.choice.observations import Evidence, Observations
 from edge.sequencing.model.choice.slots import SHAPES, Attention
 from edge.sequencing.model.choice.worth import portions_a_pick, worth_for
+from edge.sequencing.model.placements import within
 from edge.sequencing.model.running_sums import Values
 
 FEWEST_SHUFFLED = 0.02
@@ -56,7 +56,7 @@ class RankingPlan:
             return self.ranking, False
         shuffled = np.lexsort((random.random(len(self.ranking)), self.menu.category_numbers))
         max_move = self.brief.max_move
-        return bounds.within(shuffled.astype(np.uint16), max_move), max_move is None
+        return within(shuffled.astype(np.uint16), max_move), max_move is None
 
 
 class ChoiceModel:
