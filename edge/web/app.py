@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from flask import Flask, g
+from flask import Flask, current_app, g
 from jinja2 import StrictUndefined
 
 from edge.app.site import Site
@@ -49,6 +49,7 @@ def _configure_templates(app: Flask) -> None:
         "static_files": [f"{_STATIC_URL}/{file.name}" for file in _FILES],
         "csrf_token": browser.csrf_token,
         "take_message": browser.take_message,
+        "zip": zip,
     }
     app.context_processor(_about_this_request)
 
@@ -57,6 +58,7 @@ def _about_this_request() -> dict[str, Any]:
     appliance = g.site.appliance if "site" in g else None
     config = appliance.config.current if appliance else None
     return {
+        "ui": current_app.jinja_env.get_template("parts.html").module,
         "config": config,
         "periods": appliance.periods.current if appliance else None,
         "restaurant": config.settings.name if config else None,

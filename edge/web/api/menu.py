@@ -23,9 +23,7 @@ class GuestQuery(Strict, frozen=True, kw_only=True):
     sent_at: Annotated[StatedTime | None, doc("The device's clock. Write + as %2B.")] = None
 
     def availability(self, context: RequestContext) -> Availability:
-        stated = (
-            context.appliance.clocks(context.device, self.sent_at).now if self.sent_at else None
-        )
+        stated = self.sent_at and context.appliance.clocks(context.device, self.sent_at).now
         return context.config.availability(stated, excluded_by([self.exclude]))
 
 
@@ -80,9 +78,8 @@ def get_menu(context: RequestContext, query: GuestQuery) -> Tagged[ListedMenu]:
     """The menu in the owner's order, with names and prices."""
     availability, quotes = query.availability(context), context.appliance.quotes.current
     etag = f"{availability.menu.digest}-{availability.digest}-{quotes.digest}"
-    return Tagged(
-        etag, lambda: _listed(availability, context.appliance.settings.currency, quotes.by_item)
-    )
+    currency = context.appliance.settings.currency
+    return Tagged(etag, lambda: _listed(availability, currency, quotes.by_item))
 
 
 @route("GET", "/v1/photos/<id>", *ANY_ROLE, pool=offload.first_polls)
@@ -92,28 +89,19 @@ def get_photo(context: RequestContext, id: PhotoId) -> Jpeg:
 
 
 def _listed(availability: Availability, currency: Currency, quotes: dict[str, str]) -> ListedMenu:
-    categories = [
-        ListedCategory(
-            category.id,
-            category.name,
-            [
-                _listed_item(availability, category, item, quotes.get(item.id))
-                for item in category.items
-            ],
-            _wordings(category.translations),
-        )
-        for category in availability.menu.categories
-    ]
+    def listed(category: Category) -> ListedCategory:
+        items = [_listed_item(availability, category, i, quotes.get(i.id)) for i in category.items]
+        return ListedCategory(category.id, category.name, items, _wordings(category.translations))
+
+    categories = list(map(listed, availability.menu.categories))
     return ListedMenu(currency.code, currency.decimals, currency.usual_decimals, categories)
 
 
 def _listed_item(
     availability: Availability, category: Category, item: Item, quote: str | None
 ) -> ListedItem:
-    obstacle, allergens = (
-        availability.obstacle_in(category.id, item.id),
-        availability.menu.allergens[item.id],
-    )
+    obstacle = availability.obstacle_in(category.id, item.id)
+    allergens = availability.menu.allergens[item.id]
     as_stored = {name: getattr(item, name) for name in _AS_STORED}
     worked_out: dict[str, Any] = {
         "available": obstacle is None,

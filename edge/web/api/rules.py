@@ -12,7 +12,7 @@ from edge.menu.model.availability import Obstacle
 from edge.menu.model.menu import items_called
 from edge.menu.model.rules import CategoryEdit, ItemEdit, MenuRules, Until
 from edge.web.http import offload
-from edge.web.http.routes import RequestContext, Serial, route
+from edge.web.http.routes import Older, RequestContext, route
 
 ItemId = Annotated[Id, doc("An item's id or name. That of a dish in sizes means every size.")]
 CategoryId = Annotated[Id, doc("A category's id or name.")]
@@ -39,10 +39,6 @@ class Switch(Strict, frozen=True):
     """The owner's switch."""
 
     owners_order: Annotated[bool, doc("True gives every new session the owner's order.")]
-
-
-class ChangesQuery(Strict, frozen=True):
-    before: Annotated[Serial | None, doc("For older ones: the last serial seen.")] = None
 
 
 class Changes(Struct):
@@ -92,6 +88,6 @@ def patch_category_rules(context: RequestContext, id: CategoryId, body: Category
 
 
 @route("GET", "/v1/changes", Role.MANAGER, pool=offload.management)
-def get_changes(context: RequestContext, query: ChangesQuery) -> Changes:
+def get_changes(context: RequestContext, query: Older) -> Changes:
     """Who changed what, newest first. `before` takes the last serial seen."""
     return Changes(context.appliance.read(changes.newest, query.before, CHANGES_A_PAGE))

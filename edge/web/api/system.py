@@ -7,13 +7,13 @@ from werkzeug.exceptions import ServiceUnavailable
 
 from edge.access.model import Role
 from edge.app.site import Site
-from edge.core.decoding import Strict, doc
+from edge.core.decoding import doc
 from edge.reports.status import StoreStatus, status
 from edge.runtime import hang_detector
 from edge.sales.sql import refused
 from edge.sales.sql.refused import Refused
 from edge.web.http import offload, openapi
-from edge.web.http.routes import RequestContext, Serial, route
+from edge.web.http.routes import Older, RequestContext, route
 
 REFUSED_A_PAGE = 20
 
@@ -55,10 +55,6 @@ def get_readiness(site: Site) -> Ready:
     )
 
 
-class RefusedQuery(Strict, frozen=True):
-    before: Annotated[Serial | None, doc("For older ones: the last serial seen.")] = None
-
-
 class RefusedPage(Struct):
     """A page of the refused uploads."""
 
@@ -73,7 +69,7 @@ def get_status(context: RequestContext) -> StoreStatus:
 
 
 @route("GET", "/v1/refused", Role.MANAGER, pool=offload.management)
-def get_refused(context: RequestContext, query: RefusedQuery) -> RefusedPage:
+def get_refused(context: RequestContext, query: Older) -> RefusedPage:
     """Conflicting and rejected uploads, newest first. `before` takes the last serial seen."""
     with context.appliance.db.read() as tx:
         return RefusedPage(refused.newest(tx, query.before, REFUSED_A_PAGE), refused.dropped(tx))

@@ -56,9 +56,8 @@ def get_sequence(context: RequestContext, query: SequenceQuery) -> Tagged[ShownS
         clocks = context.appliance.clocks(context.device, query.sent_at)
         waiting = offload.first_polls.run, offload.written
         sequence = sequences.first_poll(key, query.availability(context), clocks, *waiting)
-    answer = PollAnswer(
-        sequence, query.availability(context)
-    )  # a dish may have sold out during the wait
+    # Asked again, since a dish may have sold out during the wait.
+    answer = PollAnswer(sequence, query.availability(context))
     return Tagged(
         answer.tag,
         lambda: ShownSequence(answer.sequence_id, [ShownCategory(*c) for c in answer.categories()]),

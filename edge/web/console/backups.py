@@ -92,11 +92,8 @@ def _send(context: RequestContext, file: IO[bytes], job: job_log.Job) -> Respons
 @route("GET", "/console/recovery-key", Role.MANAGER)
 def show_key(context: RequestContext) -> str:
     folder = context.appliance.db.folder
-    return render_template(
-        "console/recovery_key.html",
-        key=recovery_key.current(folder),
-        is_saved=recovery_key.is_saved(folder),
-    )
+    key, is_saved = recovery_key.current(folder), recovery_key.is_saved(folder)
+    return render_template("console/recovery_key.html", key=key, is_saved=is_saved)
 
 
 @route("POST", "/console/recovery-key/saved", Role.MANAGER, pool=offload.management)

@@ -13,6 +13,7 @@ from edge.access.accounts import SIGNED_IN_FOR
 from edge.app.site import Site
 from edge.core import limits
 from edge.web.console import forms
+from edge.web.http import offload
 from edge.web.http.routes import RequestContext, Route
 
 _SECRET, _MESSAGE = "maitre", "maitre-notice"
@@ -31,7 +32,7 @@ def open_page(site: Site, page: Route, /, **path: str) -> Response:
     try:
         response = make_response(page.run(context, request, path))
     except forms.Unsettled as clash:
-        response = make_response(clash.page())
+        response = make_response(offload.pages.run(clash.page))
     response.headers.setdefault("Cache-Control", "no-store")
     return response
 

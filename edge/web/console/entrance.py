@@ -110,9 +110,11 @@ def _currencies() -> list[tuple[str, str]]:
     in_use = {
         code for t in english.territories for code in numbers.get_territory_currencies(str(t))
     }
-    return sorted((english.currencies.get(code, code), code) for code in in_use)
+    named = sorted((english.currencies.get(code, code), code) for code in in_use)
+    return [(code, f"{name} ({code})") for name, code in named]
 
 
 @cache
-def _zones() -> list[str]:
-    return sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
+def _zones() -> list[tuple[str, str]]:
+    zones = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
+    return [(zone, zone.replace("_", " ")) for zone in zones]

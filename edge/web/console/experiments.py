@@ -136,12 +136,8 @@ def compare_with_nothing(context: RequestContext) -> Response:
 def model(context: RequestContext) -> str:
     active, items = context.appliance.model, context.config.menu.items
     known = len(items.keys() & active.current.encoder.items) if active.current else 0
-    return render_template(
-        "console/model.html",
-        model=active.current,
-        problem=active.fault or active.misfit,
-        known=known,
-    )
+    problem = active.fault or active.misfit
+    return render_template("console/model.html", model=active.current, problem=problem, known=known)
 
 
 def _merged(typed: Values, current: Values) -> Values:
@@ -168,7 +164,7 @@ def _save(
     if after.id == before.id:
         return see("/console/experiments", "Nothing was changed, so the count goes on.")
     retried = (arm for arm in before.stops if arm in after.experiment.arms.in_use())
-    tries = "".join(f" \u201c{word(arm)}\u201d gets another try." for arm in retried)
+    tries = "".join(f" “{word(arm)}” gets another try." for arm in retried)
     return see("/console/experiments", f"Saved. A new period has begun.{tries}")
 
 
@@ -179,9 +175,5 @@ def _in_percent(shares: Shares) -> str:
 def _shares(form: Struct, arms: list[Any]) -> dict[str, float]:
     shares = {str(arm): structs.asdict(form)[arm] for arm in arms}
     if abs((total := sum(shares.values())) - 100) > 0.5:
-        raise BadInput(
-            "shares_not_whole",
-            "The shares add up to {total:g}%, and should make 100%.",
-            total=total,
-        )
+        raise BadInput("shares_sum", "The shares add up to {n:g}%, and should make 100%.", n=total)
     return shares

@@ -67,11 +67,9 @@ def ago(moment: datetime) -> str:
     passed = _config().clock.now() - moment
     if passed < timedelta(minutes=1):
         return "just now"
-    return (
-        format_timedelta(-passed, "minute", 1, True, "short", "en_GB")
-        if passed < timedelta(days=1)
-        else local(moment)
-    )
+    if passed < timedelta(days=1):
+        return format_timedelta(-passed, "minute", 1, True, "short", "en_GB")
+    return local(moment)
 
 
 def word(code: str) -> str:
@@ -97,8 +95,9 @@ _FILTERS = amount, money, rough_change, number, local, ago, tint, word, with_sym
 FILTERS: dict[str, Any] = {function.__name__: function for function in _FILTERS}
 
 
-def price(typed: str, decimals: int) -> int:
+def price(typed: str) -> int:
     """In minor units. A number field sends a decimal point, whatever the phone's language shows."""
+    typed, decimals = typed.strip(), _config().settings.currency.decimals
     is_number = _PRICE.fullmatch(typed)
     if not is_number or (found := Decimal(typed).scaleb(decimals)) % 1 or found > limits.PRICE:
         raise BadInput(

@@ -19,19 +19,11 @@ from edge.web.console.browser import see
 from edge.web.console.messages import worded
 from edge.web.console.sales import address
 from edge.web.http import offload
-from edge.web.http.routes import RequestContext, Serial, route
+from edge.web.http.routes import Older, RequestContext, Serial, route
 
 _IMPORTS_A_PAGE, _HELD_A_GROUP, _GROUPS = 20, 10, 10
 _IMPORTS, _HELD = "/console/sales/imports", "/console/sales/held"
 _DECIDED = "That was decided already, or has changed since you opened the page."
-
-
-class Older(Struct):
-    before: Serial | None = None
-
-
-class Undo(Struct):
-    id: Serial
 
 
 class DecideOne(Struct):
@@ -60,11 +52,12 @@ def listed(context: RequestContext, form: Older) -> str:
 
 
 @route("POST", f"{_IMPORTS}/undo", Role.MANAGER, pool=offload.management)
-def undo(context: RequestContext, form: Undo) -> Response:
+def undo(context: RequestContext, form: jobs.Chosen) -> Response:
     work = partial(undo_job, context.appliance.db.folder, form.id, context.who)
     try:
-        name = context.appliance.read(imports.name, form.id)
-        result = jobs.quick_result(jobs.start(context, f"Undoing the import of {name}", work)[1])
+        # With its number, since two files may have one name and the title tells jobs apart.
+        title = f"Undoing import {form.id}, of {context.appliance.read(imports.name, form.id)}"
+        result = jobs.quick_result(jobs.start(context, title, work)[1])
     except NotFound:
         return see(_IMPORTS, "That import was undone already.")
     return see(_IMPORTS, worded(result[0])) if result else see(jobs.PAGE)

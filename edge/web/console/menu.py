@@ -74,10 +74,10 @@ class Dish(WithHours, kw_only=True):
     until: date | None = None
     suggest: bool = False
 
-    def values(self, opened: DishValues, decimals: int) -> DishValues:
+    def values(self, opened: DishValues) -> DishValues:
         return self.posted(
             DishValues,
-            price=formats.price(self.price, decimals),
+            price=formats.price(self.price),
             description=_one_line(self.description),
             allergens=self._allergens(opened.allergens),
             photo=self.new_photo or (None if self.no_photo else opened.photo),
@@ -88,9 +88,7 @@ class Dish(WithHours, kw_only=True):
     def _allergens(self, shown: Allergens | None) -> Allergens | None:
         """Ticking an allergen overrules a "None of these" that was ticked already."""
         if self.allergens and self.free_of_all and shown != frozenset():
-            raise BadInput(
-                "allergens_and_none", "Tick either some allergens, or \u201cNone of these\u201d."
-            )
+            raise BadInput("allergens_and_none", "Tick either some allergens, or “None of these”.")
         ticked = frozenset(self.allergens)
         if shown and "opened" not in request.form:  # it may never have shown them
             return ticked | shown
@@ -106,8 +104,7 @@ class Dish(WithHours, kw_only=True):
 
 @route("GET", "/console/menu", Role.MANAGER)
 def menu(context: RequestContext) -> str:
-    availability, rules = context.config.availability(), context.config.rules
-    return render_template("console/menu.html", availability=availability, rules=rules)
+    return render_template("console/menu.html", availability=context.config.availability())
 
 
 @route("GET", "/console/menu.csv", Role.MANAGER)
@@ -141,12 +138,11 @@ def save_dish(context: RequestContext, form: Dish) -> Response:
     file = request.files.get("photo")
     photo = _prepared(file.filename or "", file.read()) if file else None
     form.new_photo = photo.id if photo else form.new_photo
-    decimals = context.config.settings.currency.decimals
 
     def save(editor: Editor) -> forms.Merge[DishValues]:
         item = items_called(editor.menu, form.id)[0]
         current = DishValues.of(item, editor.rules_of(item.id))
-        merge = forms.merge(form.values(forms.opened(current), decimals), current)
+        merge = forms.merge(form.values(forms.opened(current)), current)
         if photo:
             photos.put(editor.tx, *photo)
         _save_dish(editor, item, merge.changed)
@@ -195,10 +191,9 @@ def save_photos(context: RequestContext) -> Response:
         except NotFound:
             unmatched.append(name)
     context.edit(lambda editor: editing.set_photos(editor, found))
+    added = f"Added {len(files) - len(unmatched)} of {len(files)} photos."
     missed = f" No dish is named like {', '.join(unmatched[:5])}." if unmatched else ""
-    return see(
-        "/console/menu", f"Added {len(files) - len(unmatched)} of {len(files)} photos.{missed}"
-    )
+    return see("/console/menu", added + missed)
 
 
 @route("GET", "/console/category", Role.MANAGER)
@@ -234,6 +229,4 @@ def _prepared(name: str, data: bytes) -> Photo:
     try:
         return pictures.prepared(data)
     except BadCell as error:
-        raise BadInput(
-            "bad_photo", "\u201c{name}\u201d {why}.", name=name, why=error.notice
-        ) from None
+        raise BadInput("bad_photo", "“{name}” {why}.", name=name, why=error.notice) from None

@@ -7,16 +7,16 @@ from edge.access.model import Role
 from edge.core.errors import NotFound, Outdated
 from edge.db import changes
 from edge.importing.menu import replacing
-from edge.web.api.rules import CHANGES_A_PAGE, ChangesQuery
+from edge.web.api.rules import CHANGES_A_PAGE
 from edge.web.console.browser import see
 from edge.web.console.messages import sentence
 from edge.web.http import offload
-from edge.web.http.routes import RequestContext, Serial, route
+from edge.web.http.routes import Older, RequestContext, Serial, route
 
 _DETAILS_SHOWN = 6
 
 
-class ChangesPage(ChangesQuery, frozen=True):
+class ChangesPage(Older, frozen=True):
     whole: bool = False  # only the one change, with all of its details
 
 

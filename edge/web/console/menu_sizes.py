@@ -59,7 +59,6 @@ def answer(context: RequestContext, form: Question) -> Response:
 
 def _ticked(size: Item, asked: tuple[Allergen, ...], has: frozenset[str]) -> Item:
     before = set(size.allergens or ())
-    after = (before - set(asked)) | {
-        allergen for allergen in asked if f"{allergen} {size.id}" in has
-    }
+    ticked = {allergen for allergen in asked if f"{allergen} {size.id}" in has}
+    after = (before - set(asked)) | ticked
     return size if after == before else replace(size, allergens=tuple(sorted(after)))

@@ -106,7 +106,6 @@ def _import(context: RequestContext, form: Upload, dry_run: bool) -> "MenuImport
 def _page(
     form: Upload, report: "MenuImport | None" = None, problem: str = "", warning: str = ""
 ) -> str:
-    notes = [*report.file.table.notes, *menu_checks(report)] if report else []
     return render_template(
         "console/upload.html",
         form=form,
@@ -114,7 +113,7 @@ def _page(
         problem=problem,
         warning=warning,
         size=report and menu_size(report.after),
-        notes=notes,
+        notes=report and [*report.file.table.notes, *menu_checks(report)],
         lost_allergens=report and lost_allergens(report),
         encodings=ENCODINGS,
         columns=COLUMNS,

@@ -25,7 +25,7 @@ TEMPLATES = {
         "They got suggestions from counts or best sellers."
     ),
     # Health and backups.
-    "download_ready": "The backup was made ({mb:,.1f} MB).",
+    "download_ready": "The backup was made ({mb:,.2f} MB).",
     "take_a_backup": "Plug in the backup disk, or download one below and keep it somewhere else.",
     "confirm_review": "Then confirm that on the review page.",
     # Uploading a menu.

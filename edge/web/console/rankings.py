@@ -93,7 +93,6 @@ def coefficients(context: RequestContext, form: Slice) -> str:
         category=category,
         target=target,
         targets=Target,
-        names=Coefficient,
         dishes=dishes,
         sessions=history[-1][Coefficient.SPEARMAN].sessions if history else 0,
     )

@@ -52,7 +52,7 @@ def reviews(context: RequestContext) -> str:
 def load(context: RequestContext, form: Upload) -> Response:
     if not (file := request.files.get("file")):
         raise BadInput("no_insights_file", "Choose an {name}.", name=reviews_model.FILE_NAME)
-    found, called = reviews_model.decode(file.read()), form.restaurant.strip() or None
+    found, called = _insights(file.read()), form.restaurant.strip() or None
     notes = context.edit(lambda editor: insights.load(editor, found, called))
     return see("/console/reviews", " ".join(notes))
 
@@ -69,3 +69,12 @@ def choose_quote(context: RequestContext, form: Approval) -> Response:
         return reviews_service.withdraw(editor, form.item)
 
     return see("/console/reviews", context.edit(choose))
+
+
+def _insights(data: bytes) -> reviews_model.Insights:
+    try:
+        return reviews_model.decode(data)
+    except BadInput as error:
+        if error.notice.code in ("not_json", "invalid_value"):  # in words for a programmer
+            raise BadInput("not_insights", "That is not a whole insights.json file.") from None
+        raise

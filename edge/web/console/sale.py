@@ -13,7 +13,6 @@ from edge.core import limits
 from edge.core.decoding import Id, StatedTime, decode
 from edge.core.errors import BadInput
 from edge.core.names import order_number
-from edge.core.settings import Settings
 from edge.core.wording import Notice
 from edge.menu.model.menu import Menu
 from edge.sales.correcting import Correction, Found
@@ -115,8 +114,8 @@ def correct(context: RequestContext, form: Corrected) -> Response:
     def save(record: Correction) -> Notice:
         current = Editable.of(record)
         shown = decode(form.shown.encode(), tuple[_Shown, ...], "shown")
-        kept = _kept(from_store(shown), config.settings)
-        typed = (*kept, *_added(config.menu, config.settings, record))
+        kept = _kept(from_store(shown))
+        typed = (*kept, *_added(config.menu, record))
         time = f"{form.time.value:{_TIME}}" if form.time and current.time else current.time
         values = forms.merge(Editable(typed, time), current).settled(lines=record.wording.lines)
         at = None
@@ -158,7 +157,7 @@ def _change(
     return see(sales.address(form.kind, form.key), worded(done))
 
 
-def _kept(shown: Iterable[Line], settings: Settings) -> Iterator[Line]:
+def _kept(shown: Iterable[Line]) -> Iterator[Line]:
     """A line's total need not divide by its quantity, so an untouched price leaves it as it was."""
     for number, line in enumerate(shown):
         if not line.quantity:
@@ -168,22 +167,21 @@ def _kept(shown: Iterable[Line], settings: Settings) -> Iterator[Line]:
         quantity = -portions if line.quantity < 0 else portions
         typed = request.form.get(f"price-{number}", "").strip()
         is_untouched = typed in ("", str(formats.amount(line.unit_price)))
-        price = line.unit_price if is_untouched else _price(typed, settings)
+        price = line.unit_price if is_untouched else formats.price(typed)
         if price != line.unit_price and quantity:
             yield Line(line.item, quantity, quantity * price)
         elif quantity:
             yield Line(line.item, quantity, round(line.amount * quantity / line.quantity))
 
 
-def _added(menu: Menu, settings: Settings, record: Found) -> Iterator[Line]:
+def _added(menu: Menu, record: Found) -> Iterator[Line]:
+    sign = -1 if record.entry.is_refund else 1
     columns = (request.form.getlist(f"new-{name}") for name in ("item", "quantity", "price"))
     for item, portions, price in zip_longest(*columns, fillvalue=""):
         if item not in menu.items and (item or price.strip()):
             raise BadInput("no_dish_chosen", "Choose a dish from the menu for each added line.")
-        if item and (
-            quantity := _quantity(portions or "1") * (-1 if record.entry.is_refund else 1)
-        ):
-            each = _price(price, settings) if price.strip() else menu.items[item].price
+        if item and (quantity := sign * _quantity(portions or "1")):
+            each = formats.price(price) if price.strip() else menu.items[item].price
             yield Line(item, quantity, quantity * each)
 
 
@@ -197,7 +195,3 @@ def _quantity(typed: str) -> int:
             most=limits.QUANTITY,
         )
     return int(digits)
-
-
-def _price(typed: str, settings: Settings) -> int:
-    return formats.price(typed.strip(), settings.currency.decimals)

@@ -25,7 +25,6 @@ from edge.web.http.routes import RequestContext, Serial, route
 Listed = Literal["session-number", "order-number", "session", "order"]
 
 _DISPUTES_SHOWN = 20
-_YEARS = range(1900, 2201)
 
 
 class Browse(Struct):
@@ -57,18 +56,12 @@ def sales(context: RequestContext, form: Browse) -> str:
     settings, form.q = context.config.settings, " ".join(form.q.split())
     today = settings.business_day(context.config.clock.now())
     form.day = None if form.undated else form.day or (None if form.q else today)
-    if form.day and form.day.year not in _YEARS:
-        raise BadInput(
-            "day_out_of_range",
-            "Choose a day in the years {first} to {last}.",
-            first=_YEARS[0],
-            last=_YEARS[-1],
-        )
+    if form.day and not 1900 <= form.day.year <= 2200:
+        raise BadInput("day_out_of_range", "Choose a day in the years 1900 to 2200.")
     with context.appliance.db.read() as tx:
         listings = [_listing(tx, settings, form, name) for name in _lists(form)]
-        lines = (
-            line for listing in listings for entry in listing.page.entries for line in entry.lines
-        )
+        entries = (entry for listing in listings for entry in listing.page.entries)
+        day = None if form.q else form.day
         disputes = refused.disputes(tx, _DISPUTES_SHOWN)
         disputed = (finding.by_key(tx, settings, d.kind, d.key) for d in disputes)
         return render_template(
@@ -76,10 +69,8 @@ def sales(context: RequestContext, form: Browse) -> str:
             form=form,
             today=today,
             listings=listings,
-            names=finding.names(tx, lines),
-            day_sales=daily_sales.of_day(tx, form.day, settings)
-            if form.day and not form.q
-            else None,
+            names=finding.names(tx, (line for entry in entries for line in entry.lines)),
+            day_sales=daily_sales.of_day(tx, day, settings) if day else None,
             beside=finding.days_beside(tx, settings, form.day or today),
             has_undated=finding.has_undated(tx),
             disputed=list(filter(None, disputed)),

@@ -32,10 +32,7 @@ class Done(Struct):
 
 @route("GET", "/console/sold-out", Role.STAFF)
 def sold_out(context: RequestContext) -> str:
-    config = context.config
-    return render_template(
-        "console/sold_out.html", availability=config.availability(), rules=config.rules
-    )
+    return render_template("console/sold_out.html", availability=context.config.availability())
 
 
 @route("POST", "/console/sold-out", Role.STAFF, pool=offload.service)
@@ -71,7 +68,7 @@ def set_done(context: RequestContext, form: Done) -> Response:
         count = context.appliance.floor.set_done_up_to(form.serial)
         return see("/console/tables", f"{count} done.")
     context.appliance.floor.set_done(form.serial, form.done)
-    return see("/console/tables", "Done. It is under \u201cDone lately\u201d." if form.done else "")
+    return see("/console/tables", "Done. It is under “Done lately”." if form.done else "")
 
 
 def _cards(waiting: list[Ticket]) -> list[Ticket]:

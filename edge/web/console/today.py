@@ -60,10 +60,6 @@ class Earnings:
         return [arm for arm in self.verdict.arms if arm.is_compared]
 
     @property
-    def stopped(self) -> list[ArmVerdict]:
-        return [arm for arm in self.verdict.arms if arm.stopped_at]
-
-    @property
     def winner(self) -> ArmVerdict | None:
         return next((arm for arm in self.verdict.arms if arm.arm == self.verdict.winner), None)
 
@@ -94,7 +90,7 @@ def today(context: RequestContext) -> str:
         stars = daily_sales.stars(tx, days[0].day, config.settings)
         is_disputed = bool(refused.disputes(tx, 1))
         held_back = held.totals(tx)
-    availability = config.availability()
+    sold_out = config.availability().sold_out
     return render_template(
         "console/today.html",
         days=days,
@@ -104,9 +100,7 @@ def today(context: RequestContext) -> str:
         is_disputed=is_disputed,
         answers=_answers(context, ChosenPeriods()),
         has_devices=bool(appliance.access.current.devices),
-        sold_out=[
-            item.name for id, item in config.menu.items.items() if id in availability.sold_out
-        ],
+        sold_out=[item.name for id, item in config.menu.items.items() if id in sold_out],
         warnings=[check for check in health.checks(appliance) if check.needs_action],
         waiting=sum(not ticket.done for ticket in appliance.floor.tickets()),
     )

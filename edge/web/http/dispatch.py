@@ -16,7 +16,6 @@ from werkzeug.exceptions import Forbidden, HTTPException, Unauthorized
 from werkzeug.routing import Map, RequestRedirect, Rule
 
 from edge.app.site import Site
-from edge.core import limits
 from edge.web.console import browser
 from edge.web.http import failures, metrics
 from edge.web.http.answers import Answer, answer_with
@@ -40,11 +39,6 @@ _FOR_ALLOWED_ORIGINS = {
 }
 
 
-class _Request(Request):
-    # Werkzeug cuts a chunked body at this size without a word; the extra byte shows that it did.
-    max_content_length = limits.BODY_BYTES + 1
-
-
 class Dispatcher:
     def __init__(self, site: Site, app: flask.Flask, limiter: RateLimiter) -> None:
         self._site, self._app, self._limiter = site, app, limiter
@@ -54,12 +48,16 @@ class Dispatcher:
         self._other_paths = Map(rules).bind("")
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        began, request = time.perf_counter(), _Request(environ, populate_request=False)
+        began, request = time.perf_counter(), Request(environ, populate_request=False)
         is_api = request.path.startswith(API_PATHS)
         call, path = self._find_call(request)
         with nullcontext() if call else self._app.request_context(environ):
             try:
-                answer = self._answer_call(call, request, path) if call else self._ask_flask()
+                if call:
+                    context = self._authorise(call, request) if call.roles else self._site
+                    answer = answer_with(call.run(context, request, path), request)
+                else:
+                    answer = self._ask_flask()
             except Exception as error:
                 answer = failures.answer_to(error, as_page=not is_api and browser.wants_a_page())
             body, status, headers = answer
@@ -83,10 +81,6 @@ class Dispatcher:
             return self._other_paths.match(request.path, method)
         except HTTPException:
             return None, {}
-
-    def _answer_call(self, call: Route, request: Request, path: Mapping[str, str]) -> Answer:
-        context = self._authorise(call, request) if call.roles else self._site
-        return answer_with(call.run(context, request, path), request)
 
     def _authorise(self, call: Route, request: Request) -> RequestContext:
         scheme, _, token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")

@@ -29,7 +29,6 @@ from edge.web.http.routes import RequestContext, route
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5)
 
-
 disable_created_metrics()  # type: ignore[no-untyped-call]
 _counted = CollectorRegistry()
 ProcessCollector(registry=_counted)
@@ -43,8 +42,6 @@ _requests = Histogram(
 _records = Counter(
     "maitre_records", "Uploaded records, by result.", ["kind", "result"], registry=_counted
 )
-
-
 _timer = cache(_requests.labels)
 
 

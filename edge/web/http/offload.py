@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing, nullcontext
+from contextvars import copy_context
 from functools import cached_property
 from typing import ParamSpec, TypeVar
 
@@ -26,7 +27,7 @@ class Pool:
         return ThreadPool(self._size)
 
     def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Only the calling request waits."""
+        """Only the calling request waits. The work sees its variables, such as Flask's request."""
 
         # Returned, not raised: gevent would print a traceback for every refused upload.
         def attempt() -> tuple[T] | Exception:
@@ -36,7 +37,7 @@ class Pool:
             except Exception as error:
                 return error
 
-        outcome: tuple[T] | Exception = self._threads.apply(attempt)
+        outcome: tuple[T] | Exception = self._threads.apply(copy_context().run, [attempt])
         if isinstance(outcome, Exception):
             raise outcome
         return outcome[0]

@@ -8,7 +8,6 @@ The path tells a call of the API, which needs a token, from a page, which needs 
 """
 
 from collections.abc import Callable, Mapping
-from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_origin, get_type_hints
@@ -17,13 +16,14 @@ import msgspec
 from gunicorn.http.errors import ParseException
 from msgspec import Meta
 from werkzeug import Request
-from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge, ServiceUnavailable
+from werkzeug.exceptions import RequestEntityTooLarge, ServiceUnavailable
+from werkzeug.wsgi import get_content_length
 
 from edge.access.model import Device, Login, Role
 from edge.app.appliance import Appliance
 from edge.app.site import Site
 from edge.core import limits
-from edge.core.decoding import Malformed, convert, decode
+from edge.core.decoding import Malformed, Strict, convert, decode, doc
 from edge.experiments.service import Periods
 from edge.menu.service import Editor
 from edge.menu.snapshot import MenuConfig
@@ -37,6 +37,12 @@ Serial = Annotated[int, Meta(ge=1, le=2**53)]  # a stored row's number
 ANY_ROLE = tuple(Role)
 API_PATHS = ("/v1/", "/openapi.json", "/healthz", "/readyz", "/metrics")
 _NOT_FROM_THE_PATH = ("context", "site", "body", "query", "form", "request", "return")
+# It must not get a 4xx, which tells the client not to send it again.
+_CUT_OFF = "the body did not arrive whole; send it again"
+
+
+class Older(Strict, frozen=True):
+    before: Annotated[Serial | None, doc("For older ones: the last serial seen.")] = None
 
 
 class RequestContext(NamedTuple):
@@ -107,8 +113,7 @@ class Route:
             inputs["request"] = request
         if self.pool is None:
             return self.view(context, **inputs)
-        variables = copy_context()  # Flask keeps its request in them
-        return self.pool.run(lambda: variables.run(self.view, context, **inputs))
+        return self.pool.run(self.view, context, **inputs)
 
 
 ROUTES: list[Route] = []
@@ -157,16 +162,18 @@ def _form(request: Request, shape: type[msgspec.Struct]) -> dict[str, Any]:
 
 
 def _body(request: Request) -> bytes:
-    # A body that stopped half way must not get a 4xx, which tells the client not to send it again.
-    cut_off = ServiceUnavailable("the body did not arrive whole; send it again")
+    """gunicorn's stream ends where the body does. Werkzeug's layers over it would only be slow."""
+    length = get_content_length(request.environ) or 0
+    if length > limits.BODY_BYTES:
+        raise RequestEntityTooLarge
     try:
-        data = request.get_data(cache=False)
-    except ClientDisconnected:
-        raise cut_off from None
+        data: bytes = request.environ["wsgi.input"].read(length or limits.BODY_BYTES + 1)
+    except OSError:
+        raise ServiceUnavailable(_CUT_OFF) from None
     except ParseException:
         raise Malformed("bad_chunks", "its chunks are not valid HTTP", field="body") from None
     if len(data) > limits.BODY_BYTES:
         raise RequestEntityTooLarge
-    if len(data) < (request.content_length or 0):
-        raise cut_off
+    if len(data) < length:
+        raise ServiceUnavailable(_CUT_OFF)
     return data

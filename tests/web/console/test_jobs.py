@@ -39,7 +39,7 @@ def test_a_slow_undo_is_followed_and_a_second_tap_starts_nothing(owner, stocked,
         tx.execute("UPDATE imports SET file = ?", [SCRIPT])
     with busy():
         page = owner.post("/console/sales/imports/undo", id=1)
-        assert f"Undoing the import of {SCRIPT} Waiting" in words_in(page)
+        assert f"Undoing import 1, of {SCRIPT} Waiting" in words_in(page)
         assert SCRIPT not in page.text
         assert "under way already" in words_in(owner.post("/console/sales/imports/undo", id=1))
     assert ended(stocked) == "done"
@@ -47,9 +47,20 @@ def test_a_slow_undo_is_followed_and_a_second_tap_starts_nothing(owner, stocked,
     assert (len(job_log.newest(stocked.folder)), stocked.rows("SELECT * FROM orders")) == (1, [])
 
 
+def test_two_imports_of_one_name_are_undone_one_after_the_other(owner, stocked, busy):
+    for number in (1, 2):
+        stocked.import_orders(f"Order,Item,Date\n{number},Burger,2026-01-0{number}\n")
+    with busy():
+        for id in (1, 2):
+            owner.submit("/console/sales/imports/undo", id=id)
+    assert (ended(stocked, 1), ended(stocked, 2)) == ("done", "done")
+    assert stocked.rows("SELECT * FROM orders") == []
+
+
 def test_a_cancelled_backup_leaves_no_file_and_does_not_count(appliance, owner, stocked, busy):
     with busy():
         assert "Making a backup to download Waiting" in owner.submit("/console/backup")
+        assert "Follow it under Jobs. To Jobs" in words_in(owner.post("/console/backup"))
         assert owner.post("/console/backup/download", id=1).status_code == 404
         assert appliance.person("staff").post("/console/jobs/cancel", id=1).status_code == 403
         owner.submit("/console/jobs/cancel", id=1)
