@@ -1,11 +1,12 @@
-"""What drive-thru boards and tills call."""
+"""What drive-thru boards and tills call: suggestions, lanes, orders and the weather outside."""
 
 import hashlib
+from datetime import datetime, timedelta
 from typing import Annotated, Generic
 
 import gevent
 import msgspec
-from msgspec import Meta, Raw
+from msgspec import Meta, Raw, Struct
 
 from edge.access.model import Role
 from edge.app.appliance import Appliance
@@ -15,11 +16,12 @@ from edge.menu.model.allergens import excluded_by
 from edge.sales.model.uploads import Celsius, Exclusions, OrderUpload, Weather
 from edge.suggesting.lanes import LaneView
 from edge.suggesting.service import Ask, Suggestion
-from edge.weather.model import Reading
+from edge.weather import sql as weather_sql
+from edge.weather.model import Reading, weather_word
 from edge.web.api.tablets import Record, Results
 from edge.web.http import metrics, offload
 from edge.web.http.answers import Tagged
-from edge.web.http.routes import RequestContext, route
+from edge.web.http.routes import ANY_ROLE, RequestContext, route
 
 Basket = Annotated[tuple[Id, ...], Meta(max_length=limits.BASKET_ITEMS)]
 Lane = Annotated[Id, doc("The lane's id, such as 1. The till and its board use the same.")]
@@ -51,7 +53,7 @@ class OrderBatch(Strict, Generic[Record], frozen=True):
 
 @route("POST", "/v1/suggestions", Role.BOARD, Role.TABLET)
 def post_suggestions(context: RequestContext, body: SuggestionRequest) -> Suggestion:
-    """Three items to offer next."""
+    """Up to three items to offer next."""
     at = body.at.value if body.at else None
     tablet = context.device.id if context.device.role is Role.TABLET else None
     outside = Reading(body.weather, body.temperature_c)
@@ -85,3 +87,38 @@ def _warm(context: RequestContext) -> Appliance:
     while context.appliance.is_worth_waiting_for:
         gevent.sleep(0.02)
     return context.appliance
+
+
+class WeatherReport(Strict, frozen=True):
+    """The weather outside."""
+
+    weather: Weather | None = None
+    temperature_c: Celsius | None = None
+    valid_for_s: Annotated[int, doc("Seconds to keep it.", ge=1, le=24 * 3600)] = 3 * 3600
+
+
+class CurrentWeather(Struct):
+    """The last report. All its values are null once it has expired."""
+
+    weather: Annotated[str | None, doc("One word, such as rain. Null if not reported.")]
+    temperature_c: Annotated[float | None, doc("In degrees Celsius. Null if not reported.")]
+    expires_at: Annotated[datetime | None, doc("When it expires. Null if there is none.")]
+
+
+@route("PUT", "/v1/weather", Role.BOARD, Role.STAFF, pool=offload.management)
+def put_weather(context: RequestContext, body: WeatherReport) -> CurrentWeather:
+    """Replace the last report. It is for suggestions whose requests do not state it."""
+    reading = Reading(weather_word(body.weather or "") or None, body.temperature_c)
+    now, valid_for = context.appliance.clock.now(), timedelta(seconds=body.valid_for_s)
+    with context.appliance.weather.change() as tx:
+        weather_sql.set_current(tx, weather_sql.Current(reading, now, now + valid_for))
+    return get_weather(context)
+
+
+@route("GET", "/v1/weather", *ANY_ROLE)
+def get_weather(context: RequestContext) -> CurrentWeather:
+    """The report that is in force."""
+    current = context.appliance.weather.current
+    if current is None or current.at(context.appliance.clock.now()) == Reading():
+        return CurrentWeather(None, None, None)
+    return CurrentWeather(*current.reading, current.expires_at)

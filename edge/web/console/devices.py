@@ -1,16 +1,18 @@
-"""Pairing devices, and revoking them."""
+"""Tablets, boards and cashiers' screens: pairing and revoking them, and their own pages."""
 
 from enum import StrEnum
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from flask import Response, render_template, request
+from flask import Response, make_response, render_template, request
 from markupsafe import Markup
 from msgspec import Meta, Struct
+from werkzeug.exceptions import NotFound
 
 from edge.access import sql as access_sql
 from edge.access.devices import VALID_FOR_S, Invitation
 from edge.access.model import Role, device_name
+from edge.app.site import Site
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.system import authority
@@ -73,3 +75,38 @@ def invite(context: RequestContext, form: NewDevice) -> str:
 def revoke(context: RequestContext, form: Named) -> Response:
     context.appliance.pairing.revoke(context.who, form.name)
     return see("/console/devices", f"{form.name} is revoked.")
+
+
+@route("GET", "/pair")
+@route("GET", "/tablet")
+@route("GET", "/board")
+@route("GET", "/till")
+def screen(site: Site) -> Response | str:
+    """Public, and holds no data: it keeps its device's token, and calls the API as any app does."""
+    return render_template(f"{request.path[1:]}.html") if site.appliance else see("/setup")
+
+
+@route("GET", "/offline.js")
+def offline_worker(site: Site) -> Response:
+    """At the root, since a service worker serves only the paths below its own."""
+    response = make_response(render_template("offline.js"))
+    response.content_type = "text/javascript; charset=utf-8"
+    return response
+
+
+# How a screen comes to trust the box's HTTPS. These are the only pages served without it.
+
+
+@route("GET", "/trust")
+def explain_trust(site: Site) -> str:
+    if (fingerprint := authority.fingerprint_in(site.first_run.folder)) is None:
+        raise NotFound
+    return render_template("trust.html", fingerprint=fingerprint, secure=f"https://{request.host}/")
+
+
+@route("GET", "/trust/maitre.crt")
+def download_certificate(site: Site) -> Response:
+    if (certificate := authority.certificate(site.first_run.folder)) is None:
+        raise NotFound
+    # With this type, and not as an attachment, iOS offers to install it.
+    return Response(certificate, content_type="application/x-x509-ca-cert")

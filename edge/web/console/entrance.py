@@ -1,4 +1,4 @@
-"""First run, signing in and signing out."""
+"""The ways into the console: first run, signing in and out, and the start page."""
 
 import hmac
 from functools import cache
@@ -41,6 +41,12 @@ def start_page(site: Site) -> Response:
     if g.login:
         return see("/console" if g.login.role is Role.MANAGER else "/console/sold-out")
     return see("/sign-in" if site.is_owned else "/setup")
+
+
+@route("GET", "/console/more", Role.STAFF)
+def more(context: RequestContext) -> str:
+    """On a phone, the pages that do not fit into its bar."""
+    return render_template("console/more.html")
 
 
 @route("GET", "/setup")

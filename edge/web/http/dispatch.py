@@ -17,7 +17,7 @@ from werkzeug.routing import Map, RequestRedirect, Rule
 
 from edge.app.site import Site
 from edge.web.console import browser
-from edge.web.http import failures, metrics
+from edge.web.http import answers, metrics
 from edge.web.http.answers import Answer, answer_with
 from edge.web.http.rate_limiter import RateLimiter
 from edge.web.http.routes import API_PATHS, ROUTES, RequestContext, Route
@@ -59,7 +59,7 @@ class Dispatcher:
                 else:
                     answer = self._ask_flask()
             except Exception as error:
-                answer = failures.answer_to(error, as_page=not is_api and browser.wants_a_page())
+                answer = answers.answer_to(error, as_page=not is_api and browser.wants_a_page())
             body, status, headers = answer
             if is_api:
                 headers += self._api_headers(environ.get("HTTP_ORIGIN"))

@@ -9,8 +9,7 @@ import msgspec
 
 from edge import __version__
 from edge.core.decoding import StatedTime
-from edge.web.http.answers import Exposition, Jpeg, Tagged
-from edge.web.http.failures import CODES, Failure
+from edge.web.http.answers import CODES, Exposition, Failure, Jpeg, Tagged
 from edge.web.http.routes import ROUTES, Route
 
 Json = dict[str, Any]

@@ -243,3 +243,9 @@ def test_a_ticket_is_listed_once_outlasts_a_restart_and_can_be_put_back(
         assert phrase in said
     assert "Nothing waiting" in staff.submit("/console/tables", serial=1, done="true")
     assert "1 waiting" in staff.submit("/console/tables", serial=1)
+
+
+@pytest.mark.parametrize("content", [b"Name,Price", b"{}"])
+def test_a_wrong_file_for_the_reviews_is_refused_in_plain_words(owner, content):
+    answer = owner.post("/console/reviews", file=(io.BytesIO(content), "menu.csv"))
+    assert (answer.status_code, "not a whole insights.json" in words_in(answer)) == (422, True)

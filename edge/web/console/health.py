@@ -1,4 +1,4 @@
-"""Downloading a backup, its recovery key, and the review after a restore."""
+"""The Health page, and what it leads to: backups, their recovery key, and a restore's review."""
 
 import threading
 from concurrent.futures import Future
@@ -13,15 +13,19 @@ from msgspec import Struct
 
 from edge.access import sql as access_sql
 from edge.access.model import Role
+from edge.app import health
 from edge.core.errors import NotFound, TryAgain
 from edge.core.settings import now
 from edge.db import changes, restaurant
+from edge.fleet.member.membership import share_sales
 from edge.menu.service import Editor
 from edge.runtime import job_log
 from edge.runtime.jobs import Ending
 from edge.runtime.snapshots import REQUEST_WAIT_S
-from edge.system import to_review
+from edge.sales.sql import refused
+from edge.system import authority, to_review
 from edge.system.backup import recovery_key, taking
+from edge.web.api.system import REFUSED_A_PAGE
 from edge.web.console import jobs
 from edge.web.console.browser import see
 from edge.web.http import offload
@@ -32,6 +36,29 @@ _downloads_lock = threading.Lock()  # so that no file is closed while it is bein
 
 class Reviewed(Struct):
     seen: tuple[str, ...] = ()
+
+
+class Sharing(Struct):
+    on: bool = False
+
+
+@route("GET", "/console/health", Role.MANAGER)
+def show_health(context: RequestContext) -> str:
+    uploads = context.appliance.read(refused.newest, None, REFUSED_A_PAGE)
+    return render_template(
+        "console/health.html",
+        checks=health.checks(context.appliance),
+        fingerprint=authority.fingerprint_in(context.appliance.db.folder),
+        refused=uploads,
+        is_in_fleet=context.appliance.fleet.membership is not None,
+        waiting=context.appliance.fleet.waiting(),
+    )
+
+
+@route("POST", "/console/share", Role.MANAGER, pool=offload.management)
+def share(context: RequestContext, form: Sharing) -> Response:
+    context.edit(lambda editor: share_sales(editor, form.on))
+    return see("/console/health", f"Sales {'go to head office' if form.on else 'stay here'}.")
 
 
 @route("POST", "/console/backup", Role.MANAGER, pool=offload.management)
