@@ -132,7 +132,7 @@ def _fleet(tx: Tx, folder: Path) -> str | None:
         sharing = f"{counted(outbox.size(tx), 'record')} to send"
     link = "`maitre serve` has yet to connect"
     if (problem := LINK_PROBLEM.get(tx)) is not None:
-        link = problem or "the last try to connect worked"
+        link = f"{problem}; see `maitre doctor`" if problem else "the last try to connect worked"
     return f"store {member.store} at {member.broker}; {sharing}; {link}"
 
 
