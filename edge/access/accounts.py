@@ -7,9 +7,8 @@ from datetime import datetime, timedelta
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from edge.access import sql
-from edge.access.model import Login, login_name, require_good_password
+from edge.access.model import Login, LoginThrottle, login_name, require_good_password
 from edge.access.snapshot import AccessConfig
-from edge.access.throttle import LoginThrottle
 from edge.core import clock
 from edge.core.errors import BadInput
 from edge.db import Tx, changes

@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from edge.access import sql
-from edge.access.model import Role, is_same_code, new_code
+from edge.access.model import LoginThrottle, Role, is_same_code, new_code
 from edge.access.snapshot import AccessConfig
-from edge.access.throttle import LoginThrottle
 from edge.core.clock import Clock
 from edge.core.errors import BadInput
 from edge.core.wording import short_list

@@ -1,15 +1,21 @@
-"""Devices and logins, and the tokens and codes that prove who they are."""
+"""Devices and logins, the tokens and codes that prove who they are, and limits on guessing."""
 
 import hashlib
+import math
 import secrets
+import threading
+import time
 import unicodedata
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
 from edge.core import limits
-from edge.core.errors import BadInput
+from edge.core.errors import BadInput, SlowDown
 
 OWNER = "owner"
 SHORTEST_PASSWORD = 10
@@ -17,6 +23,11 @@ _LONGEST_NAME = 40
 _TOO_COMMON = ("password", "1234567", "qwerty", "abcdef", "letmein", "iloveyou")
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's: no two look alike
 _LOOK_ALIKES = str.maketrans("OIL", "011")
+FROM_ONE_ADDRESS = 5
+# Anyone on the LAN can take many addresses, so each secret has a limit of its own as well.
+AT_ONE_SECRET = 30
+FORGIVEN_AFTER_S = 300
+_MOST_REMEMBERED = 5_000
 
 
 class Role(StrEnum):
@@ -110,3 +121,33 @@ def tidied_code(typed: str, groups: int) -> str | None:
 
 def _plain(code: str) -> bytes:
     return "".join(filter(str.isalnum, code)).upper().translate(_LOOK_ALIKES).encode()
+
+
+class LoginThrottle:
+    """Wrong tries are counted in memory, so guessing wears no disk."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._wrong: OrderedDict[Hashable, list[float]] = OrderedDict()
+
+    @contextmanager
+    def attempt(self, address: str, secret: str) -> Iterator[None]:
+        """It counts as wrong from the start, so many at once get no further than one by one."""
+        kind, started = secret.partition(":")[0], time.monotonic()
+        allowed = {(address, kind): FROM_ONE_ADDRESS, secret: AT_ONE_SECRET}
+        with self._lock:
+            recent = {key: self._recent(key, started) for key in allowed}
+            if full := [times[0] for key, times in recent.items() if len(times) >= allowed[key]]:
+                raise SlowDown(math.ceil(max(full) + FORGIVEN_AFTER_S - started))
+            for key, times in recent.items():
+                self._wrong[key] = [*times, started]
+                self._wrong.move_to_end(key)
+            while len(self._wrong) > _MOST_REMEMBERED:
+                self._wrong.popitem(last=False)
+        yield
+        with self._lock:
+            for key in allowed.keys() & self._wrong.keys():
+                self._wrong[key] = [at for at in self._wrong[key] if at != started]
+
+    def _recent(self, key: Hashable, now: float) -> list[float]:
+        return [at for at in self._wrong.get(key, ()) if now - at < FORGIVEN_AFTER_S]

@@ -69,7 +69,7 @@ class Editor:
 
     def rules_of(self, item: str) -> ItemRules:
         """Its own, as far as they are in force."""
-        return self._rules.items.get(item, ItemRules()).in_force(self._today, self._settings)
+        return self._rules.items.get(item, ItemRules()).in_force(self._today, self.settings)
 
     def use_owners_order(self, on: bool) -> list[str]:
         rules = structs.replace(self._rules, owners_order=on)
@@ -77,7 +77,7 @@ class Editor:
         return [self._save(rules, f"New sessions get {what}.")]
 
     def set_name(self, typed: str) -> None:
-        if (name := restaurant_name(typed)) != (old := self._settings.name):
+        if (name := restaurant_name(typed)) != (old := self.settings.name):
             restaurant.set_name(self.tx, name)
             what = f"The restaurant is called {name}." if name else "The restaurant has no name."
             self.log(what, [Detail("Restaurant", "name", old or "none", name or "none")])
@@ -105,7 +105,7 @@ class Editor:
         """One size can come back while the dish as a whole stays sold out."""
         excepted = {
             id: structs.replace(rules, sold_out=structs.replace(mark, but=mark.but | {item.id}))
-            for id, rules in self._rules.in_force(self._today, self._settings).items.items()
+            for id, rules in self._rules.in_force(self._today, self.settings).items.items()
             if (mark := rules.sold_out) and id != item.id and item.id in self.menu.with_sizes(id)
         }
         what = f"{item.name}: on sale, apart from its other sizes."
@@ -126,12 +126,12 @@ class Editor:
         return menus.current_rules(self.tx)
 
     @cached_property
-    def _settings(self) -> Settings:
+    def settings(self) -> Settings:
         return restaurant.settings(self.tx)
 
     @property
     def _today(self) -> date:
-        return self._settings.business_day(self.now)
+        return self.settings.business_day(self.now)
 
 
 def origins_in(typed: str) -> tuple[str, ...]:

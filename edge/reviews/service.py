@@ -1,8 +1,9 @@
 """Guests' quotes, once a manager has approved their words, and the group's other restaurants."""
 
+import hashlib
 from collections import defaultdict
 from contextlib import suppress
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
 from msgspec import Struct
 
@@ -17,6 +18,18 @@ from edge.menu.service import Editor
 from edge.menu.sql import menus
 from edge.reviews import sql
 from edge.reviews.model import DishOpinion, Neighbour
+
+
+class Quotes(NamedTuple):
+    """Those that are approved, as the menu's answer has them."""
+
+    by_item: dict[str, str]
+    digest: str
+
+    @classmethod
+    def load(cls, tx: Tx) -> Self:
+        quotes = sql.quotes(tx)
+        return cls(quotes, hashlib.sha256(repr(quotes).encode()).hexdigest()[:8])
 
 
 class Opinion(NamedTuple):

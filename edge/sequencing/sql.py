@@ -28,9 +28,8 @@ def save_ranking(tx: Tx, brief: Brief, current: CurrentRanking) -> None:
 
 def all_rankings(tx: Tx) -> dict[Brief, CurrentRanking]:
     """The one saved last comes last."""
-    return {
-        values.from_json(brief, Brief): CurrentRanking(
-            menus.by_version(tx, menu), menus.ranking_from(blob)
-        )
-        for brief, menu, blob in tx.execute("SELECT * FROM standing_orders ORDER BY rowid")
-    }
+    rankings = {}
+    for brief, version, blob in tx.execute("SELECT * FROM standing_orders ORDER BY rowid"):
+        current = CurrentRanking(menus.by_version(tx, version), menus.ranking_from(blob))
+        rankings[values.from_json(brief, Brief)] = current
+    return rankings

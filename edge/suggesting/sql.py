@@ -96,5 +96,4 @@ def is_release(tx: Tx, model: str) -> bool:
 
 def active_release(tx: Tx) -> str | None:
     """The active model's id, if it came from head office."""
-    row = tx.execute("SELECT id, is_release FROM models ORDER BY serial DESC").fetchone()
-    return str(row["id"]) if row and row["is_release"] else None
+    return model if (model := active(tx)) and is_release(tx, model) else None

@@ -17,8 +17,7 @@ from edge.importing.menu import replacing
 from edge.importing.menu.menu_file import MenuFile, read_menu
 from edge.importing.menu.origin import Origin, origin_of
 from edge.importing.tabular.options import NO_OPTIONS, Options
-from edge.menu import editing
-from edge.menu.differences import MenuWording
+from edge.menu.editing import MenuWording, details_of
 from edge.menu.model.fields import with_new_ids
 from edge.menu.model.menu import Category, Menu
 from edge.menu.model.merge import Answers, Cause, Disagreement, Earlier, Merge
@@ -130,7 +129,7 @@ class _Planner:
         wording = MenuWording(self._currency, merge.earlier.menu, merge.file, merge.current, after)
         return MenuImport(
             *(file, before, after, new_ids, self._origin, remembered),
-            details=editing.details_of(self._currency, before, after, new_ids),
+            details=details_of(self._currency, before, after, new_ids),
             clashes=[Clash(c.key, _detail(c, wording), _why(c, wording)) for c in clashes],
             kept=[_detail(found, wording) for found in kept],
             choices=choices,

@@ -15,14 +15,12 @@ def save(tx: Tx, impression: Impression, seen_at: datetime) -> None:
     day = exposure.business_day.isoformat()
     row = exposure._asdict() | {"business_day": day, "seen_at": values.time_text(seen_at)}
     values.insert(tx, "cars", row, "IGNORE")
+    shown = map(values.json_text, (impression.basket, impression.items))
     tx.execute(
         """INSERT OR IGNORE INTO offers
            SELECT serial, ?, ?, ? FROM cars WHERE number = ? AND business_day = ?
            AND (SELECT count(*) FROM offers WHERE car = serial) < ?""",
-        [
-            *map(values.json_text, (impression.basket, impression.items)),
-            *(impression.source, exposure.number, day, MOST_IMPRESSIONS_A_CAR),
-        ],
+        [*shown, impression.source, exposure.number, day, MOST_IMPRESSIONS_A_CAR],
     )
 
 

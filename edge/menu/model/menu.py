@@ -140,8 +140,9 @@ class Menu:
     def _sizes(self) -> dict[str, set[str]]:
         sizes: dict[str, set[str]] = {}
         for id, item in self.items.items():
-            for key in (self.product_keys[id], *([slug(item.size_of)] if item.size_of else [])):
-                sizes.setdefault(key, set()).add(id)
+            sizes.setdefault(self.product_keys[id], set()).add(id)
+            if item.size_of:
+                sizes.setdefault(slug(item.size_of), set()).add(id)
         return sizes
 
     @cached_property

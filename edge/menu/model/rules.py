@@ -107,13 +107,12 @@ class MenuRules(Struct, frozen=True):
 
     def after_clock_jump(self, start: datetime, end: datetime, jump: timedelta) -> Self:
         """Marks made between these two readings of a wrong clock move with it."""
-        return self.with_items(
-            {
-                id: structs.replace(rules, sold_out=structs.replace(mark, since=mark.since + jump))
-                for id, rules in self.items.items()
-                if (mark := rules.sold_out) and start <= mark.since <= end
-            }
-        )
+        moved = {
+            id: structs.replace(rules, sold_out=structs.replace(mark, since=mark.since + jump))
+            for id, rules in self.items.items()
+            if (mark := rules.sold_out) and start <= mark.since <= end
+        }
+        return self.with_items(moved)
 
 
 def _shared_phrases(rules: ItemRules | CategoryRules) -> Iterator[str]:

@@ -47,9 +47,7 @@ class Book:
             return BookingResult.ADDED
         if (booked := copies.booked(self.tx, match.key)) is None:
             raise editions.Outdated
-        if read := next(
-            (record for record in booked.records if _is_read_again(copy, record)), None
-        ):
+        if read := next((own for own in booked.records if _is_read_again(copy, own)), None):
             return BookingResult.HELD if read.doubt else BookingResult.KNOWN
         if not (match.doubt or plan.also) and _adds_nothing(copy, booked):
             copies.add(self.tx, match.key, copy)

@@ -20,7 +20,6 @@ from edge.sales.sql.sales import Stored
 
 # Between a sale that is marked as refunded and a refund that has a number of its own.
 _LONGEST_DELAY = timedelta(days=30)
-_OF_ORDER = "number = ? AND business_day = ?"
 
 
 def note_revision(tx: Tx, before: Order, after: Order, today: date) -> None:
@@ -180,9 +179,8 @@ def _take_free(tx: Tx, order: Order) -> list[Line]:
 
 
 def _of_order(tx: Tx, order: Order) -> list[sqlite3.Row]:
-    return tx.execute(
-        f"SELECT * FROM booked_reductions WHERE {_OF_ORDER}", orders.key(order)
-    ).fetchall()
+    sql = "SELECT * FROM booked_reductions WHERE number = ? AND business_day = ?"
+    return tx.execute(sql, orders.key(order)).fetchall()
 
 
 def _rewrite(tx: Tx, row: sqlite3.Row, *changes: Mapping[str, object]) -> None:
@@ -194,13 +192,10 @@ def _rewrite(tx: Tx, row: sqlite3.Row, *changes: Mapping[str, object]) -> None:
 
 
 def _note(tx: Tx, order: Order, lost: list[Line], known_on: date) -> bool:
-    last_day = str(known_on + timedelta(days=1))
+    last_day, since = str(known_on + timedelta(days=1)), editions.since(tx)
     tx.conn.executemany(
         """INSERT INTO reductions (number, business_day, last_day, item, portions, amount, since)
            VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        [
-            (*orders.key(order), last_day, *line, editions.since(tx))
-            for line in sales.to_store(lost)
-        ],
+        [(*orders.key(order), last_day, *line, since) for line in sales.to_store(lost)],
     )
     return bool(lost)
