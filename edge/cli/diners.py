@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
     from edge.insights.diners.evaluation import Results
     from edge.insights.diners.fitting import Progress
-    from edge.insights.diners.model import Learner
     from edge.insights.diners.visits import Visits
 
 _EVENT_WEIGHT = click.FloatRange(0, 100)
@@ -178,48 +177,39 @@ def fit(
     With `--engine spark`, it may be many files and folders, and Parquet too.
     """
     with options.extra("insights"):
-        from edge.insights.diners.model import LEARNERS, require_room
+        from edge.insights.diners.model import require_room
     require_room(out)
     if engine == engines.ONE_MACHINE:
         engines.refuse_given(("spark", "max_bad"), "needs --engine spark")
         if len(paths) > 1 or paths[0].is_dir():
             raise click.UsageError("a folder, or several files, need --engine spark")
-        fit_options = FitOptions.of(top, seed, method, fixed)
-        _fit(out, fit_options, partial(read_visits, paths[0]), LEARNERS, files)
+        _fit(out, FitOptions.of(top, seed, method, fixed), list(paths), max_bad, files, None)
         return
     with options.extra("cluster"):
         from edge.cluster import inputs, spark_session
     fit_options = FitOptions.of(top, seed, method, fixed | {"als-by-count": "true"})
     logs = inputs.find_files(paths, but=out)
     printing.say(logs.notes())
-    spark_session.run(partial(_fit_on_spark, out, fit_options, logs.files, max_bad, files), spark)
-
-
-def _fit_on_spark(
-    out: Path,
-    fit_options: FitOptions,
-    logs: list[Path],
-    max_bad: float,
-    files: dict[str, Any],
-    spark: "SparkSession",
-) -> None:
-    from edge.insights.diners import on_spark
-    from edge.insights.diners.model import LEARNERS
-
-    read_log = partial(on_spark.read_visits, spark, logs, max_bad=max_bad)
-    learners = LEARNERS | {Method.ALS: partial(on_spark.fit_als, spark)}
-    _fit(out, fit_options, read_log, learners, files)
+    spark_session.run(partial(_fit, out, fit_options, logs.files, max_bad, files), spark)
 
 
 def _fit(
     out: Path,
     fit_options: FitOptions,
-    read_log: Callable[[Options, LogOptions], VisitFile],
-    learners: dict[Method, "Learner"],
+    logs: list[Path],
+    max_bad: float,
     files: dict[str, Any],
+    spark: "SparkSession | None",
 ) -> None:
     from edge.insights.diners import evaluation, fitting, publishing
+    from edge.insights.diners.model import LEARNERS
 
+    read_log, learners = partial(read_visits, logs[0]), LEARNERS
+    if spark:
+        from edge.insights.diners import on_spark
+
+        read_log = partial(on_spark.read_visits, spark, logs, max_bad=max_bad)
+        learners = LEARNERS | {Method.ALS: partial(on_spark.fit_als, spark)}
     visits, notes = read_files(read_log, **files)
     printing.say(notes)
     click.echo(f"{counted(visits.shape[0], 'diner')}, {counted(visits.shape[1], 'restaurant')}.")

@@ -193,9 +193,8 @@ class ParquetRows:
             column = column.cast(pa.timestamp("us", "UTC"))
         if pa.types.is_decimal(column.type) or pa.types.is_floating(column.type):
             numbers = column.to_pylist()
-            return list(
-                map({number: _plainly(number) for number in set(numbers)}.__getitem__, numbers)
-            )
+            texts = {number: _plainly(number) for number in set(numbers)}
+            return list(map(texts.__getitem__, numbers))
         cells: list[str] = column.cast(pa.string()).fill_null("").to_pylist()
         return cells
 

@@ -14,11 +14,11 @@ from edge.suggesting.model.counts import Basket, Counts
 from edge.suggesting.model.history import History
 from edge.suggesting.model.ranker import FallbackRanker
 from edge.suggesting.model.scoring import Hits, Ranker, Replay
-from edge.training.encoded import Encoded
 from edge.training.examples import Examples, build_encoder
 from edge.training.fitting import descend
 from edge.training.network import TorchNetwork
 from edge.training.pipeline import Trainer
+from edge.training.recipe import Encoded
 from edge.training.txt import PUBLISHED, PUBLISHED_LENGTH, TxT, embedding
 
 _GRU_WIDTH = 64

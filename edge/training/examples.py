@@ -11,7 +11,7 @@ from torch import Tensor
 from edge.menu.model.menu import Menu
 from edge.suggesting.model.context import FEATURES, FIRST_ITEM, PADDING, START, Encoder
 from edge.suggesting.model.history import History
-from edge.training.encoded import Encoded
+from edge.training.recipe import Encoded
 
 BASKET_LENGTH = 8
 

@@ -12,9 +12,8 @@ from tqdm import tqdm
 from edge.runtime import jobs
 from edge.suggesting.model.context import UNKNOWN, Encoder
 from edge.suggesting.model.history import PastBasket
-from edge.training.encoded import Encoded
 from edge.training.examples import Batch, Examples
-from edge.training.recipe import Recipe
+from edge.training.recipe import Encoded, Recipe
 
 
 class Optimisation:

@@ -18,10 +18,9 @@ from edge.suggesting.model.history import History, PastBasket
 from edge.suggesting.model.inference import Model
 from edge.suggesting.model.scoring import Replay
 from edge.training import baselines
-from edge.training.encoded import Encoded
 from edge.training.examples import Examples, build_encoder
 from edge.training.pipeline import Trainer, pack, train
-from edge.training.recipe import Recipe
+from edge.training.recipe import Encoded, Recipe
 
 ITEMS = [f"item-{number}" for number in range(45)]
 MENU = Menu(1, (Category("all", "All", tuple(Item(id, id, 100) for id in ITEMS)),))

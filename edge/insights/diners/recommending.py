@@ -108,9 +108,8 @@ class Recommender:
 
     def _number(self, id: str) -> int:
         """An id is tidied as the log's cells were."""
-        return self._numbers.get(
-            identity(id), self._numbers.get(identity(cleaned(id)), self._stranger)
-        )
+        tidied = self._numbers.get(identity(cleaned(id)), self._stranger)
+        return self._numbers.get(identity(id), tidied)
 
     @cached_property
     def _for_strangers(self) -> Indices:

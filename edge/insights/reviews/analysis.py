@@ -211,7 +211,7 @@ class Profiler:
         for number in self._of_sentences.distinctive(shares)[:_DISH_TOPICS]:
             topic = self._topics.described[number]
             words = [
-                w for w in topic.words if text.stemmed(w) in stems and text.stemmed(w) not in name
+                w for w in topic.words if (key := text.stemmed(w)) in stems and key not in name
             ]
             if words := words[:_DISH_TOPIC_WORDS]:
                 yield Topic(name_from(words), topic.kind, tuple(words), mixed[number])

@@ -163,9 +163,8 @@ def _write_shards(found: DataFrame, tally: BasketTally, draft: Path) -> None:
     )
     starts = sample_starts(tally)
     chosen = spark.createDataFrame(pa.table({"name": [*starts], "start": [*starts.values()]}))
-    is_chosen = (sql.ifnull("store", sql.lit("")) == chosen.name) & (
-        sql.col("place") >= chosen.start
-    )
+    store, place = sql.ifnull("store", sql.lit("")), sql.col("place")
+    is_chosen = (store == chosen.name) & (place >= chosen.start)
     written = spark.read.parquet(to_read(draft / folder.BASKETS)).drop("shard")
     sample = written.join(sql.broadcast(chosen), is_chosen, "semi")
     sample.repartition(1).write.parquet(to_write(draft / folder.SAMPLE))

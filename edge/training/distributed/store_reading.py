@@ -211,9 +211,8 @@ class Deduplicator:
         orders = self._orders.values()
         self.counts[REFUND] = sum(order.is_refund for order in orders)
         self.counts[VOID] = sum(order.abandoned and not order.is_refund for order in orders)
-        return sorted(
-            (order for order in orders if not (order.abandoned or order.is_refund)), key=_age
-        )
+        sold = (order for order in orders if not (order.abandoned or order.is_refund))
+        return sorted(sold, key=_age)
 
     def _join(self, known: Order, order: Order, file: str) -> None:
         """A warehouse cuts its files anywhere. But with another time, this is another order."""

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from edge.suggesting.model.context import Encoder
 from edge.training.distributed import folder
 from edge.training.distributed.folder import BasketFolder
-from edge.training.encoded import LONGEST_BASKET, Encoded
-from edge.training.recipe import Recipe
+from edge.training.recipe import LONGEST_BASKET, Encoded, Recipe
 
 _BLOCK_ORDERS = 20_000
 _YIELDED = 20_000

@@ -13,10 +13,9 @@ import torch
 from torch import nn
 
 from edge.suggesting.model.context import Encoder
-from edge.training.encoded import Encoded
 from edge.training.examples import Examples
 from edge.training.fitting import Optimisation
-from edge.training.recipe import Recipe
+from edge.training.recipe import Encoded, Recipe
 
 CHECKPOINT_PREFIX = "step-"
 _STATE = "state.pt"
