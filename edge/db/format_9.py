@@ -105,6 +105,5 @@ def _items(menu: Any) -> dict[str, Any]:
 
 
 def _text(tx: Tx, version: int) -> str:
-    return str(
-        tx.execute("SELECT categories FROM menus WHERE version = ?", [version]).fetchone()[0]
-    )
+    sql = "SELECT categories FROM menus WHERE version = ?"
+    return str(tx.execute(sql, [version]).fetchone()[0])

@@ -26,7 +26,7 @@ _IDLE_S = 5.0
 
 
 @dataclass
-class _Job:
+class _Write:
     group: "GroupCommit"
     work: Callable[[Tx], Any]
     give_up_at: float
@@ -41,7 +41,7 @@ class GroupCommit:
     ) -> None:
         """On a slow disk this takes some of `less_urgent` along, or they would get no sync."""
         self._begin, self._translated, self._less_urgent = begin, translated, less_urgent
-        self._waiting: deque[_Job] = deque()
+        self._waiting: deque[_Write] = deque()
         self._changed = threading.Condition()
         self._thread: threading.Thread | None = None
         self._is_closing = False
@@ -49,9 +49,9 @@ class GroupCommit:
 
     def submit(self, work: Callable[[Tx], T], wait_s: float) -> Future[T]:
         """Never blocks. `work` may run again, if a neighbour's failure undid the transaction."""
-        job = _Job(self, work, time.monotonic() + wait_s)
-        self._add(job, self._waiting.append)
-        return job.future
+        write = _Write(self, work, time.monotonic() + wait_s)
+        self._add(write, self._waiting.append)
+        return write.future
 
     def close(self) -> None:
         """Those that wait are written first."""
@@ -61,15 +61,15 @@ class GroupCommit:
         if thread:
             thread.join()
 
-    def _add(self, job: _Job, put: Callable[[_Job], None]) -> None:
+    def _add(self, write: _Write, put: Callable[[_Write], None]) -> None:
         with self._changed:
-            put(job)
+            put(write)
             if not self._thread:
                 self._thread = threading.Thread(target=self._run, name="writing", daemon=True)
                 self._thread.start()
             self._changed.notify()
 
-    def _pop(self, accepts: Callable[[_Job], bool]) -> _Job | None:
+    def _pop(self, accepts: Callable[[_Write], bool]) -> _Write | None:
         with self._changed:
             return self._waiting.popleft() if self._waiting and accepts(self._waiting[0]) else None
 
@@ -77,7 +77,7 @@ class GroupCommit:
         while first := self._wait_for_work():
             self._commit_group(first)
 
-    def _wait_for_work(self) -> _Job | None:
+    def _wait_for_work(self) -> _Write | None:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._is_closing, _IDLE_S)
             if self._waiting:
@@ -85,29 +85,29 @@ class GroupCommit:
             self._thread = None
             return None
 
-    def _commit_group(self, first: _Job) -> None:
-        taken: list[_Job] = []
+    def _commit_group(self, first: _Write) -> None:
+        taken: list[_Write] = []
         try:
             with self._begin(first.give_up_at - time.monotonic()) as (tx, turn):
                 self._work(tx, turn, taken)
                 worked_at = time.monotonic()
         except Exception as error:
-            _fail(taken or list(filter(None, [self._pop(lambda job: job is first)])), error)
+            _fail(taken or list(filter(None, [self._pop(lambda write: write is first)])), error)
         else:
             self._sync_s = time.monotonic() - worked_at
-            for job in taken:
-                if not job.future.done():
-                    job.future.set_result(job.result)
+            for write in taken:
+                if not write.future.done():
+                    write.future.set_result(write.result)
 
-    def _work(self, tx: Tx, turn: Turn, taken: list[_Job]) -> None:
-        def fits(job: _Job) -> bool:
-            return not taken or not (taken[0].goes_alone or job.goes_alone)
+    def _work(self, tx: Tx, turn: Turn, taken: list[_Write]) -> None:
+        def fits(write: _Write) -> bool:
+            return not taken or not (taken[0].goes_alone or write.goes_alone)
 
         def take_from(group: GroupCommit, seconds: float) -> None:
             end = time.monotonic() + seconds
-            while job := group._pop(fits):
-                taken.append(job)
-                self._attempt(tx, job)
+            while write := group._pop(fits):
+                taken.append(write)
+                self._attempt(tx, write)
                 if time.monotonic() > end or turn.has_someone_ahead:
                     return
 
@@ -115,27 +115,27 @@ class GroupCommit:
         if self._less_urgent and taken and self._sync_s > _SLOW_SYNC_S:
             take_from(self._less_urgent, min(self._sync_s / 2, _LONGEST_S))
 
-    def _attempt(self, tx: Tx, job: _Job) -> None:
-        tx.execute("SAVEPOINT job")
+    def _attempt(self, tx: Tx, write: _Write) -> None:
+        tx.execute("SAVEPOINT one_write")
         try:
             with self._translated():
-                job.result = job.work(tx)
+                write.result = write.work(tx)
         except Exception as error:
             if not tx.conn.in_transaction:  # SQLite undid all of it, as it may on a full disk
                 raise
-            tx.execute("ROLLBACK TO job")
-            job.future.set_exception(error)
-        tx.execute("RELEASE job")
+            tx.execute("ROLLBACK TO one_write")
+            write.future.set_exception(error)
+        tx.execute("RELEASE one_write")
 
-    def _try_alone(self, job: _Job) -> None:
-        job.goes_alone = True
-        self._add(job, self._waiting.appendleft)
+    def _try_alone(self, write: _Write) -> None:
+        write.goes_alone = True
+        self._add(write, self._waiting.appendleft)
 
 
-def _fail(taken: list[_Job], error: Exception) -> None:
+def _fail(taken: list[_Write], error: Exception) -> None:
     """One of them may be the cause, so each gets a transaction of its own."""
-    for job in reversed([job for job in taken if not job.future.done()]):
+    for write in reversed([write for write in taken if not write.future.done()]):
         if len(taken) == 1:
-            job.future.set_exception(error)
+            write.future.set_exception(error)
         else:
-            job.group._try_alone(job)
+            write.group._try_alone(write)

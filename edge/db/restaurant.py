@@ -50,9 +50,8 @@ def set_name(tx: Tx, name: str | None) -> None:
 
 
 def origins(tx: Tx) -> tuple[str, ...]:
-    return values.from_json(
-        tx.execute("SELECT origins FROM restaurant").fetchone()[0], tuple[str, ...]
-    )
+    (text,) = tx.execute("SELECT origins FROM restaurant").fetchone()
+    return values.from_json(text, tuple[str, ...])
 
 
 def set_origins(tx: Tx, allowed: tuple[str, ...]) -> None:

@@ -16,11 +16,11 @@ _long_since: dict[int, float] = {}  # by thread
 
 @contextmanager
 def timed(name: str) -> Iterator[None]:
-    _under_way[job := object()] = name, time.monotonic(), threading.get_ident()
+    _under_way[key := object()] = name, time.monotonic(), threading.get_ident()
     try:
         yield
     finally:
-        del _under_way[job]
+        del _under_way[key]
 
 
 @contextmanager
@@ -33,16 +33,16 @@ def long_work() -> Iterator[None]:
     try:
         yield
     finally:
-        for job, (name, _, its_thread) in _under_way.copy().items():
+        for key, (name, _, its_thread) in _under_way.copy().items():
             if its_thread == thread:
-                _under_way[job] = name, time.monotonic(), thread
+                _under_way[key] = name, time.monotonic(), thread
         del _long_since[thread]
 
 
 def hung() -> list[str]:
     busy, long_ago = _busy_threads(), time.monotonic() - HUNG_AFTER_S
-    jobs = _under_way.copy().values()
-    return sorted({name for name, began, thread in jobs if began < long_ago and thread not in busy})
+    work = _under_way.copy().values()
+    return sorted({name for name, began, thread in work if began < long_ago and thread not in busy})
 
 
 @contextmanager

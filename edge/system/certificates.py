@@ -76,10 +76,8 @@ def renew(folder: Path, names: list[str], now: datetime, is_sure: bool) -> tuple
         )
     signer, current = _authority(folder), server(folder)
     if current and _is_signed_by(current, signer):
-        start, end = (
-            current.certificate.not_valid_before_utc,
-            current.certificate.not_valid_after_utc,
-        )
+        start = current.certificate.not_valid_before_utc
+        end = current.certificate.not_valid_after_utc
         if not is_sure:  # after a power cut the clock is behind, and never ahead
             now = max(now, start + _BACKDATED)
         if start <= now < end - _RENEWED_WITH and set(names) <= set(current.names):

@@ -18,7 +18,7 @@ from edge.fleet.member.membership import MEMBERSHIP
 from edge.sales.sql import outbox
 from edge.system import to_review
 from edge.system.backup import archive, spare, tally
-from edge.system.backup.salvage import merging, reading, stitching
+from edge.system.backup.salvage import merging, reading
 from edge.system.backup.salvage.merging import Gaps
 from edge.system.backup.salvage.pages import Pages
 from edge.system.backup.tally import Tally
@@ -38,11 +38,9 @@ class Losses(NamedTuple):
 
     @property
     def summary(self) -> str:
-        number = (
-            "an unknown number of records"
-            if self.records is None
-            else counted(self.records, "record")
-        )
+        number = "an unknown number of records"
+        if self.records is not None:
+            number = counted(self.records, "record")
         about = "about " if self.records and not self.is_exact else ""
         parts = [
             "the database was damaged, so its last good copy serves, with all that could be read",
@@ -91,9 +89,9 @@ def _merge(
         gaps = merging.merge(tx, found, sound)
         if not has_spare and ("restaurant" in gaps or "devices" in gaps):
             raise NeedsRepair("nothing_to_salvage", "too little of it can be read")
-        stitching.repair_editions(tx, gaps)
-        stitching.repair_references(tx, gaps)
-        lacking_lines = stitching.repair_lines(tx, gaps)
+        merging.repair_editions(tx, gaps)
+        merging.repair_references(tx, gaps)
+        lacking_lines = merging.repair_lines(tx, gaps)
     tx.commit()
     return gaps, lacking_lines
 
@@ -149,7 +147,7 @@ def _count_lost(
     lost, is_exact = 0, True
     for table in (table for table in _sales_in(tx) if table in gaps):
         kept = {serial for (serial,) in tx.execute(f"SELECT serial FROM main.{table}")}
-        if (listed := gaps.rowids[table]) is not None:
+        if (listed := gaps[table]) is not None:
             lost += len(listed - kept)
         elif noted and table in noted.serials:
             last = max(noted.serials[table], max(kept, default=0))

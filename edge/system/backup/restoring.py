@@ -186,12 +186,11 @@ def _candidates(source: Path) -> list[Path]:
             "no_numbered_backup", "{folder} holds no numbered backup; name the file", folder=source
         )
     if len(owners) > 1:
-        newest = ", ".join(sorted(str(backups[0].path) for backups in owners))
         raise BadInput(
             "backups_of_several_boxes",
             "{folder} holds backups of several boxes; name one of the newest: {newest}",
             folder=source,
-            newest=newest,
+            newest=", ".join(sorted(str(backups[0].path) for backups in owners)),
         )
     return [backup.path for backup in owners[0]]
 

@@ -78,25 +78,11 @@ def authority_in(folder: Path) -> str | None:
     return (folder / authority.FILE).read_text("ascii", "ignore") if is_sound else None
 
 
-def put_authority(folder: Path, pem: str) -> None:
-    files.make_private_folder((folder / authority.FILE).parent)
-    files.write_durably(folder / authority.FILE, pem.encode(), private=True)
-
-
 def broker_password(tx: sqlite3.Connection) -> str | None:
     if "fleet_notes" not in tables.names(tx):
         return None
     sql = f"SELECT json_extract(value, {_PASSWORD}) FROM fleet_notes WHERE {_ITS_NOTE}"
     return next((row[0] for row in tx.execute(sql)), None)
-
-
-def put_broker_password(tx: sqlite3.Connection, password: str) -> None:
-    """Only where there is none, since one that is there is newer."""
-    tx.execute(
-        f"""UPDATE fleet_notes SET value = json_set(value, {_PASSWORD}, ?)
-            WHERE {_ITS_NOTE} AND json_extract(value, {_PASSWORD}) IS NULL""",
-        [password],
-    )
 
 
 def _cipher(key: str) -> Fernet:
@@ -114,11 +100,15 @@ class Unsealed(NamedTuple):
         """The one that the screens trust stays, unless it was made while the key was missing."""
         stays = is_same_box and not self.new_key and authority.certificate(folder)
         if self.secrets.authority and not stays:
-            put_authority(staged, self.secrets.authority)
+            files.make_private_folder((path := staged / authority.FILE).parent)
+            files.write_durably(path, self.secrets.authority.encode(), private=True)
 
     def give_password(self, tx: Tx) -> None:
+        """Only where there is none, since one that is there is newer."""
         if self.secrets.broker_password:
-            put_broker_password(tx.conn, self.secrets.broker_password)
+            sql = f"""UPDATE fleet_notes SET value = json_set(value, {_PASSWORD}, ?)
+                      WHERE {_ITS_NOTE} AND json_extract(value, {_PASSWORD}) IS NULL"""
+            tx.execute(sql, [self.secrets.broker_password])
             restaurant.setup_changed(tx)
         if self.new_key:
             done = NO_AUTHORITY, NO_PASSWORD
@@ -159,16 +149,16 @@ def restore_secrets(staged: Path, folder: Path, typed: str | None) -> None:
         raise BadInput("secrets_sealed", "its secrets are sealed; give their key")
     if has_restaurant(folder):
         with Db(folder) as db, db.write() as tx:
-            _require_same_restaurant(staged, tx)
+            if _secret_in(staged) != restaurant.secret(tx):
+                raise BadInput(
+                    "another_restaurants_backup",
+                    "that is another restaurant's backup. Nothing was changed.",
+                )
             found.give_password(tx)
     found.stage_authority(folder, folder, is_same_box=False)
     found.adopt_key(folder)
 
 
-def _require_same_restaurant(staged: Path, tx: Tx) -> None:
-    with Db(staged) as db, db.read() as backup:
-        if restaurant.secret(backup) != restaurant.secret(tx):
-            raise BadInput(
-                "another_restaurants_backup",
-                "that is another restaurant's backup. Nothing was changed.",
-            )
+def _secret_in(folder: Path) -> bytes:
+    with Db(folder) as db, db.read() as tx:
+        return restaurant.secret(tx)

@@ -57,9 +57,8 @@ def disk(folder: Path) -> Check:
 def clock(local_time: datetime, is_synchronised: bool, behind: timedelta) -> Check:
     time = f"{local_time:%H:%M on %-d %B %Y}"
     if is_synchronised:
-        return Check(
-            "Clock", Level.GOOD, notice("clock_synced", "Synchronised. It is {time}.", time=time)
-        )
+        finding = notice("clock_synced", "Synchronised. It is {time}.", time=time)
+        return Check("Clock", Level.GOOD, finding)
     level = Level.NOTE if is_plausible(local_time) and not behind else Level.WARNING
     source = "The devices say" if behind else "It says"
     remedy = notice(

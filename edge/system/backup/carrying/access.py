@@ -1,27 +1,16 @@
 """Who gets in: whoever did a moment ago, unless the backup knows that their token was ended."""
 
-from typing import NamedTuple
-
+from edge.core.wording import short_list
 from edge.db import Tx, revocations, values
 
 
-class Access(NamedTuple):
-    """Names, where the result differs from the backup."""
-
-    revoked: list[str]
-    paired: list[str]
-    removed: list[str]
-    new_passwords: list[str]
-
-
 def tokens(tx: Tx) -> dict[str, bytes]:
-    return dict(
-        tx.execute("SELECT name, token_hash FROM devices WHERE token_hash NOT NULL").fetchall()
-    )
+    sql = "SELECT name, token_hash FROM devices WHERE token_hash NOT NULL"
+    return dict(tx.execute(sql).fetchall())
 
 
-def carry(live: Tx, tx: Tx, tokens_before: dict[str, bytes]) -> Access:
-    """Call it once the backup has a row for each device."""
+def carry(live: Tx, tx: Tx, tokens_before: dict[str, bytes]) -> list[str]:
+    """Call it once the backup has a row for each device. Gives what changed there, in phrases."""
     passwords_before = _passwords(tx)
     revocations.add(tx, revocations.latest(live))
     ended = set(revocations.latest(tx))
@@ -29,9 +18,15 @@ def carry(live: Tx, tx: Tx, tokens_before: dict[str, bytes]) -> Access:
     _carry_logins(live, tx, ended)
     revocations.enforce(tx)
     _carry_sign_ins(live, tx)
-    return Access(
-        *_differences(tokens_before, tokens(tx)), *_differences(passwords_before, _passwords(tx))
-    )
+    revoked, paired = _differences(tokens_before, tokens(tx))
+    removed, changed = _differences(passwords_before, _passwords(tx))
+    phrases = {
+        "the revocation of": revoked,
+        "the pairing of": paired,
+        "the removal of the login": removed,
+        "the new password of": changed,
+    }
+    return [f"{what} {short_list(names)}" for what, names in phrases.items() if names]
 
 
 def _carry_devices(live: Tx, tx: Tx, ended: set[bytes]) -> None:

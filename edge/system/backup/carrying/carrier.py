@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from edge.core.wording import counted, short_list
+from edge.core.wording import counted
 from edge.db import Tx, editions, item_ids, restaurant
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
@@ -17,7 +17,6 @@ from edge.sales.sql import outbox
 from edge.system import to_review
 from edge.system.backup.carrying import access, allergens, orders
 from edge.system.backup.carrying.history import History
-from edge.system.backup.carrying.orders import carry_uploads
 
 
 class Carrier:
@@ -51,7 +50,7 @@ class Carrier:
 
     def _carry_uploads(self, live: Tx) -> None:
         with self._backup.write() as tx:
-            self._orders += carry_uploads(live, tx, self._history.ids.devices)
+            self._orders += orders.carry_uploads(live, tx, self._history.ids.devices)
             self._give_former_ids(tx)  # or no file's order would match these
 
     def _give_former_ids(self, tx: Tx) -> None:
@@ -67,10 +66,10 @@ class Carrier:
         restaurant.set_clock_behind(tx, restaurant.clock_behind(live))
         if moment := restaurant.backed_up_at(live):
             restaurant.set_backed_up_at(tx, moment)
-        differences = access.carry(live, tx, self._tokens)
+        access_changes = access.carry(live, tx, self._tokens)
         gained = self._keep_allergens(live, tx)
         self._give_former_ids(tx)
-        return [*self._sales(), *_of_access(differences), *gained]
+        return [*self._sales(), *access_changes, *gained]
 
     def _sales(self) -> Iterator[str]:
         for count, word in ((len(self._history.sessions), "session"), (self._orders, "order")):
@@ -101,17 +100,6 @@ def _resume(tx: Tx, period: Period[Experiment]) -> None:
 def _progress_of_orders(tx: Tx) -> object:
     serials = tx.execute("SELECT name, seq FROM sqlite_sequence WHERE name LIKE 'order%'")
     return editions.version(tx), dict(serials.fetchall())
-
-
-def _of_access(differences: access.Access) -> Iterator[str]:
-    for names, what in (
-        (differences.revoked, "the revocation of"),
-        (differences.paired, "the pairing of"),
-        (differences.removed, "the removal of the login"),
-        (differences.new_passwords, "the new password of"),
-    ):
-        if names:
-            yield f"{what} {short_list(names)}"
 
 
 def _keep_fleet(live: Tx, tx: Tx) -> None:

@@ -3,18 +3,92 @@
 import secrets
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from edge.core.names import slug
 from edge.db import Tx, registry, values
 from edge.db.registry import Restore
+from edge.menu.sql import menus
 from edge.sales.model.uploads import Revisions
 from edge.sales.sql import sales
-from edge.system.backup.carrying.ids import Ids, add
 
 _GROWING = ("sessions", "sequences", "cars")
 _CARS_IN_LANES = 200  # which may yet be offered more
 _BOOKKEEPING = ("serial", "device", "since")
+
+
+class Ids:
+    """Whatever the backup lacks is added to it, under the same id if that is free."""
+
+    def __init__(self) -> None:
+        self.devices: dict[int, int] = {}
+        self.items: dict[str, str] = {}  # only those that have had a new id since
+        self._maps = {"devices": self.devices, "periods": {}, "menus": {}}
+        self._references: dict[str, dict[str, str]] = {}
+
+    def run(self, live: Tx, tx: Tx) -> None:
+        self._match(live, tx, "devices", ("name",))
+        self._match(live, tx, "periods", ("surface", "started_at", "experiment"))
+        self._match_items(live, tx)
+        self._match_menus(live, tx)
+
+    def row(self, tx: Tx, table: str, row: sqlite3.Row | Mapping[str, Any]) -> dict[str, Any]:
+        """With each reference to a device, a period or a menu translated."""
+        if table not in self._references:
+            keys = tx.table(table).foreign_keys
+            found = {key.column: key.other_table for key in keys if key.other_table in self._maps}
+            self._references[table] = {str(column): other for column, other in found.items()}
+        translated = dict(row)
+        for column, other in self._references[table].items():
+            if translated.get(column) is not None:
+                translated[column] = self._maps[other][translated[column]]
+        return translated
+
+    def _match(self, live: Tx, tx: Tx, table: str, key: tuple[str, ...]) -> None:
+        known = self._maps[table]
+        condition = " AND ".join(f"{column} = :{column}" for column in key)
+        taken = set(known.values())
+        for row in map(dict, live.execute(f"SELECT * FROM {table} ORDER BY id")):
+            if row["id"] not in known:
+                alike = tx.execute(f"SELECT id FROM {table} WHERE {condition} ORDER BY id", row)
+                found = next((id for (id,) in alike.fetchall() if id not in taken), None)
+                known[row["id"]] = found or _add(tx, table, row, "id")
+                taken.add(known[row["id"]])
+
+    def _match_items(self, live: Tx, tx: Tx) -> None:
+        ours, theirs = menus.known_items(tx), menus.known_items(live)
+        former = {slug(item.name): id for id, item in ours.items() if id not in theirs}
+        for row in live.execute("SELECT * FROM items"):
+            if row["id"] not in ours:
+                values.insert(tx, "items", dict(row))
+                if old := former.get(slug(row["name"])):
+                    self.items[row["id"]] = old
+
+    def _match_menus(self, live: Tx, tx: Tx) -> None:
+        known, before = self._maps["menus"], None
+        sql = "SELECT version, published_at, digest FROM menus ORDER BY version"
+        ours = {*map(tuple, tx.execute(sql))}
+        for row in live.execute(sql):
+            if (version := row["version"]) not in known:
+                is_ours = tuple(row) in ours
+                known[version] = version if is_ours else _add_menu(live, tx, version, before)
+            before = known[version]
+
+
+def _add(tx: Tx, table: str, row: dict[str, Any], serial: str = "serial") -> int:
+    """As the table's last row. It keeps its serial if it can, since others may have noted that."""
+    (last,) = tx.execute(f"SELECT coalesce(max({serial}), 0) FROM {table}").fetchone()
+    return values.insert(tx, table, row | {serial: max(row[serial], last + 1)}, "REPLACE")
+
+
+def _add_menu(live: Tx, tx: Tx, version: int, before: int | None) -> int:
+    """`before` is the backup's number for the version that this one may be an edit of."""
+    row = dict(live.execute("SELECT * FROM menus WHERE version = ?", [version]).fetchone())
+    if before != tx.execute("SELECT max(version) FROM menus").fetchone()[0]:
+        whole = values.json_text(menus.by_version(live, version).categories)
+        row |= {"categories": whole, "edits": None}
+    return _add(tx, "menus", row, "version")
 
 
 class History:
@@ -61,7 +135,7 @@ class History:
         (last,) = tx.execute("SELECT coalesce(max(serial), 0) FROM cars").fetchone()
         for row in map(dict, live.execute("SELECT * FROM cars WHERE serial > ?", [after])):
             ours = tx.execute(find, row).fetchone()
-            car = ours[0] if ours else add(tx, "cars", self.ids.row(tx, "cars", row))
+            car = ours[0] if ours else _add(tx, "cars", self.ids.row(tx, "cars", row))
             if car > last - _CARS_IN_LANES:
                 for offer in live.execute("SELECT * FROM offers WHERE car = ?", [row["serial"]]):
                     values.insert(tx, "offers", dict(offer, car=car), "IGNORE")
@@ -75,7 +149,7 @@ class History:
                 row["key"] = f"{self.ids.devices.get(int(device), device)}/{id}"
         tx.conn.executemany("DELETE FROM superseded WHERE kind = :kind AND key = :key", rows)
         for row in rows:
-            add(tx, "superseded", row)
+            _add(tx, "superseded", row)
 
     def _carry_log(self, live: Tx, tx: Tx, table: str) -> None:
         rows = f"SELECT * FROM {table} ORDER BY serial"
@@ -83,7 +157,7 @@ class History:
         for row in (self.ids.row(tx, table, row) for row in live.execute(rows)):
             ours[content := _entry_content(row)] -= 1
             if ours[content] < 0:
-                add(tx, table, row)
+                _add(tx, table, row)
 
 
 def _entry_content(entry: dict[str, Any]) -> int:
@@ -149,7 +223,7 @@ def _make_way(tx: Tx, key: tuple[int, str]) -> None:
 
 def _put_session(live: Tx, tx: Tx, ids: Ids, row: sqlite3.Row) -> None:
     _put_sequence(live, tx, ids, row["sequence_id"], "REPLACE")
-    serial = add(tx, "sessions", ids.row(tx, "sessions", row) | {"since": 0})
+    serial = _add(tx, "sessions", ids.row(tx, "sessions", row) | {"since": 0})
     for line in live.execute("SELECT * FROM session_lines WHERE serial = ?", [row["serial"]]):
         values.insert(tx, "session_lines", dict(line, serial=serial))
 

@@ -1,27 +1,32 @@
-"""Brings a copy up to date with a damaged database. The copy's rows only fill the gaps."""
+"""Brings a copy up to date with a damaged database. The copy's rows only fill the gaps.
 
+The merged rows are then made to agree. No sale is dropped because something beside it was lost.
+"""
+
+import secrets
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from edge.core.settings import now
 from edge.db import registry, tables, values
 from edge.system.backup.salvage.pages import Cell
 from edge.system.backup.salvage.reading import MIGRATIONS, DamagedFile, Shape
 
 LINES = registry.lines_and_sales()
+LOST_ITEM = "lost-in-a-repair"
+_LOST = "Lost in a repair"
+_STAND_INS = {
+    "devices": """(id, name, role, paired_at, revoked_at)
+                  VALUES (:id, :name || ' ' || :tag, 'tablet', :now, :now)""",
+    "imports": "(id, imported_at, file, sha256, options) VALUES (:id, :now, :name, :tag, '{}')",
+}
 
 
-@dataclass
-class Gaps:
-    """The tables that were not read whole, each with the rowids that it had, if those are known."""
-
-    rowids: dict[str, set[int] | None] = field(default_factory=dict)
-
-    def __contains__(self, table: str) -> bool:
-        return table in self.rowids
+# The tables that were not read whole, each with the rowids that it had, if those are known.
+Gaps = dict[str, set[int] | None]
 
 
 def attach(copy: sqlite3.Connection, damaged: Path, scratch: Path) -> set[str]:
@@ -75,7 +80,7 @@ def _merge_pages(copy: sqlite3.Connection, damaged: DamagedFile, table: str, gap
             copy.execute(sql, [values.json_text(listed)])
         is_whole = len(listed) == copy.execute("SELECT count(*) FROM found.rows").fetchone()[0]
     if not is_whole:
-        gaps.rowids[table] = listed
+        gaps[table] = listed
     _match(copy, table, "found.rows", is_whole)
     copy.execute("DROP TABLE found.rows")
 
@@ -114,3 +119,70 @@ def _whose_lines(copy: sqlite3.Connection, fitting: list[Shape], cells: list[Cel
 
     worse, better = sorted(fitting, key=matches)
     return better if matches(better) > matches(worse) else None
+
+
+def repair_editions(tx: sqlite3.Connection, gaps: Gaps) -> None:
+    """Orders have no unique key, so the copy's may stand beside their later revisions."""
+    if "editions" in gaps:
+        tx.execute(
+            """UPDATE main.editions SET is_open = 1, version = version + 1,
+                   edition = max(edition, (SELECT coalesce(max(since), 0) FROM main.imports))"""
+        )
+    if "orders" in gaps and "editions" in tables.names(tx):
+        tx.execute(
+            """DELETE FROM main.orders WHERE serial IN (
+                   SELECT earlier.serial FROM main.booked_orders AS earlier
+                   JOIN main.booked_orders AS later USING (number, business_day)
+                   WHERE later.serial > earlier.serial)"""
+        )
+
+
+def repair_references(tx: sqlite3.Connection, gaps: Gaps) -> None:
+    """A lost device or import gets a stand-in. Any other row whose parent is gone goes too."""
+    while broken := _broken_references(tx):
+        for (table, column, parent), ids in broken.items():
+            if parent in gaps and parent in _STAND_INS:
+                for id in ids:
+                    _add_stand_in(tx, parent, id)
+            else:
+                sql = f"DELETE FROM main.{table} WHERE {column} IN (SELECT value FROM json_each(?))"
+                tx.execute(sql, [values.json_text(ids)])
+
+
+def repair_lines(tx: sqlite3.Connection, gaps: Gaps) -> int:
+    """One line stands for those that a record lost, so its total stays. Gives how many did."""
+    repaired = 0
+    for lines, records in LINES.items():
+        if lines in gaps or records in gaps:
+            repaired += tx.execute(
+                f"""INSERT INTO main.{lines} (serial, line, item, quantity, amount)
+                    SELECT serial, coalesce(max(line), 0) + 1, ?, iif(revenue < 0, -1, 1),
+                        revenue - coalesce(sum(amount), 0)
+                    FROM main.{records} LEFT JOIN main.{lines} USING (serial) GROUP BY serial
+                    HAVING revenue != total(amount)""",
+                [LOST_ITEM],
+            ).rowcount
+    if repaired:
+        sql = "INSERT OR IGNORE INTO main.items (id, name, price) VALUES (?, ?, 0)"
+        tx.execute(sql, [LOST_ITEM, _LOST])
+    return repaired
+
+
+def _broken_references(tx: sqlite3.Connection) -> dict[tuple[str, str, str], set[int]]:
+    """By table, column and parent table, the values that refer to nothing."""
+    found = defaultdict(set)
+    sql = "SELECT [from], [table] FROM pragma_foreign_key_list(?, 'main')"
+    for table in tables.names(tx):
+        for column, parent in tx.execute(sql, [table]).fetchall():
+            key_sql = "SELECT name FROM pragma_table_info(?, 'main') WHERE pk"
+            (key,) = tx.execute(key_sql, [parent]).fetchone()
+            missing = f"""SELECT DISTINCT {column} FROM main.{table} WHERE {column} NOT NULL
+                          AND {column} NOT IN (SELECT {key} FROM main.{parent})"""
+            for (value,) in tx.execute(missing):
+                found[table, column, parent].add(value)
+    return found
+
+
+def _add_stand_in(tx: sqlite3.Connection, table: str, id: int) -> None:
+    given = {"id": id, "name": _LOST, "tag": secrets.token_hex(4), "now": values.time_text(now())}
+    tx.execute(f"INSERT OR IGNORE INTO main.{table} {_STAND_INS[table]}", given)
