@@ -1,6 +1,6 @@
 """The running experiments: reading them, and changing their settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -69,7 +69,7 @@ class Experiments:
 
 def _described(experiment: Experiment) -> str:
     shares = ", ".join(f"{arm} {share:.0%}" for arm, share in experiment.arms.in_use().items())
-    settings = (
+    settings: Iterator[str] = (
         f"{name} {value}" if isinstance(value, str) or type(value) is int else name
         for name, value in structs.asdict(experiment).items()
         if name != "arms" and value is not None and value is not False

@@ -5,6 +5,7 @@ import pytest
 from edge import sample
 from edge.core.settings import now
 from edge.db import restaurant
+from edge.suggesting import service
 from edge.suggesting.model.inference import Model
 from edge.suggesting.sql import past_orders
 from tests.support import MENU, eventually, line, order, session
@@ -122,6 +123,22 @@ def test_the_boards_settings_reach_its_answers(board, manager):
     sell(board, 3, ["soup", "salad", "steak", "cola"], "a")
     manager.put("/v1/experiments/board", arms={"popular": 1}, rank_by="revenue", variety=True)
     eventually(lambda: board.suggest(order=str(now()))[1] == ["steak", "cola", "salad"])
+
+
+def test_a_period_that_begins_during_an_answer_lends_it_no_settings(board, manager, monkeypatch):
+    def offered(order):
+        return board.suggest(order=order)[1]
+
+    def assign_and_begin_anew(*given, assign=service.arm_for):
+        manager.put("/v1/experiments/board", arms={"popular": 1}, rank_by="revenue")
+        return assign(*given)
+
+    manager.put("/v1/experiments/board", arms={"popular": 1})
+    sell(board, 3, ["cola"], "a")
+    sell(board, 2, ["steak"], "b")
+    eventually(lambda: offered(str(now()))[:2] == ["cola", "steak"])
+    monkeypatch.setattr(service, "arm_for", assign_and_begin_anew)
+    assert [offered("1")[0], offered("2")[0]] == ["cola", "steak"]
 
 
 def test_conversion_and_add_on_sales_count_only_what_was_offered(board, manager):

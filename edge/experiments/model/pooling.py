@@ -127,7 +127,8 @@ def _pooled(question: Question, by_store: list[tuple[str, Stratum]], risk: float
     sound = [stratum for _, stratum in usable]
     percent, in_arm = _percent(sound, risk), sum(stratum.arm.count for stratum in sound)
     guardrails = tuple(_guardrails(question, sound, percent, risk))
-    finding = finding_of(percent and percent.times(sign_of(question.goal)), 100)
+    sign = sign_of(question.goal)
+    finding = finding_of(percent.times(sign), 100) if percent else Finding.TOO_EARLY
     return Pooled(
         question,
         stores=len({store for store, _ in usable}),

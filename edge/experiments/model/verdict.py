@@ -189,14 +189,14 @@ class Trial:
             return Finding.UNRELIABLE
         if any(guardrail.broken for guardrail in guardrails):
             return Finding.HARMFUL
-        gain = lift and lift.difference.times(sign_of(self.period.experiment.aim))
-        return finding_of(gain, abs(lift.control) if lift else 0)
+        if lift is None:
+            return Finding.TOO_EARLY
+        gain = lift.difference.times(sign_of(self.period.experiment.aim))
+        return finding_of(gain, abs(lift.control))
 
 
-def finding_of(gain: Range | None, base: float) -> Finding:
+def finding_of(gain: Range, base: float) -> Finding:
     """`base` is the control's mean, in the unit of `gain`."""
-    if gain is None:
-        return Finding.TOO_EARLY
     if gain.low > 0:
         return Finding.BETTER
     if gain.high < 0:

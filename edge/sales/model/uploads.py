@@ -82,7 +82,9 @@ class SessionUpload(Upload, frozen=True):
 
     sequence_id: Annotated[Id | None, doc("From its poll. Null if it could not poll.")]
     duration_s: Annotated[float, doc("Its length, in seconds.", ge=0, le=limits.DURATION_S)]
-    started_at: Annotated[StatedTime | None, doc("Null: the time of its first poll.")] = None
+    started_at: Annotated[
+        StatedTime | None, doc("Null: its first poll, or else its arrival less its length.")
+    ] = None
     covers: Annotated[int, doc("Guests. Null if unknown.", ge=1, le=1000)] | None = None
     hidden: Annotated[ItemIds | None, doc("Items that were not shown. Null: none.")] = None
     feedback: Annotated[Feedback | None, doc("The party's stars. Null if none.")] = None
