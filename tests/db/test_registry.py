@@ -132,7 +132,7 @@ def test_a_new_store_has_all_but_what_speaks_for_the_old_one(folder, tmp_path):
         "neighbours",
         "outbox",
     }
-    assert emptied == names(NewStore.EMPTY) >= of_the_old_store
+    assert emptied == names(NewStore.EMPTY) == of_the_old_store
 
 
 @pytest.fixture

@@ -8,10 +8,12 @@ import threading
 from datetime import date
 from functools import partial
 from pathlib import Path
+from urllib.request import Request, urlopen
 
 import psutil
 import pytest
 
+from edge.cli.launch import serving
 from edge.core.errors import BadInput
 from edge.core.settings import now
 from edge.core.wording import notice
@@ -19,6 +21,7 @@ from edge.runtime import job_log, jobs
 from edge.runtime.job_log import State
 from tests.runtime.work import die, fail, report, until
 from tests.support import ROOT, eventually, maitre
+from tests.system.boxes import box_on
 
 # A command whose job goes on until the file `go` appears.
 COMMAND = """
@@ -99,6 +102,25 @@ def test_a_job_ends_with_its_starter_and_shows_as_interrupted(folder, ending):
     eventually(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
     assert (folder / "cleared-up").exists() == (ending == signal.SIGINT)
     assert start(folder, until, folder)[1].result().job.state is State.DONE
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_servers_job_holds_neither_its_lock_nor_its_port_and_ends_with_it(folder, ending):
+    with box_on(folder) as box:
+        box.add_login("owner", "manager")
+        owner = box.signed_in()
+        cookie = {"Cookie": f"maitre={owner.http.get_cookie('maitre').value}"}
+        form = f"csrf={owner.csrf}".encode()
+    reached(folder, start(folder, until, folder / "go")[0], stage="Looking")
+    with serving(folder) as server:
+        urlopen(Request(f"{server.url}/console/backup", form, cookie)).close()
+        reached(folder, 2, stage="Waiting for another job to finish")
+        _, job = psutil.Process(server.pid).children(recursive=True)
+        assert "serve.lock" not in {Path(file.path).name for file in job.open_files()}
+        assert (job.net_connections("inet"), len(job.net_connections("unix"))) == ([], 1)
+        os.kill(server.pid, ending)
+        reached(folder, 2, state=State.INTERRUPTED)
 
 
 def test_a_job_that_is_killed_is_an_error_for_its_starter(folder):
