@@ -29,7 +29,7 @@ from edge.impressions.tasks import Pruner
 from edge.menu.service import Editor
 from edge.menu.snapshot import MenuConfig
 from edge.reports.tasks import GuardrailMonitor
-from edge.reviews.snapshot import Quotes
+from edge.reviews.service import Quotes
 from edge.runtime.snapshots import REQUEST_WAIT_S, ConfigSnapshot, Snapshots
 from edge.runtime.tasks import PeriodicTask, Runtime, TaskLane
 from edge.sales.booking import drafts

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from edge.access import accounts
 from edge.access import sql as access_sql
-from edge.access.model import OWNER, Login, Role, is_same_code, new_code
-from edge.access.throttle import LoginThrottle
+from edge.access.model import OWNER, Login, LoginThrottle, Role, is_same_code, new_code
 from edge.core.errors import BadInput
 from edge.core.settings import Settings
 from edge.db import Tx, changes, files, restaurant

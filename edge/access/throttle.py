@@ -1,1 +1,0 @@
-from edge.access.model import LoginThrottle as LoginThrottle

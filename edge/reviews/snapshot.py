@@ -1,1 +1,0 @@
-from edge.reviews.service import Quotes as Quotes
