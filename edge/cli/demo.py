@@ -103,9 +103,8 @@ def _open_restaurant(folder: Path) -> tuple[dict[str, str], DemoLinks]:
 def _load_reviews(editor: Editor) -> None:
     """As a manager would, it approves the praise for a few much-loved dishes."""
     insights.load(editor, reviews_model.decode(sample.INSIGHTS.read_bytes()))
-    loved = sorted(
-        reviews_service.opinions(editor.tx), key=lambda one: one.complaining - one.said.mentions
-    )
+    opinions = reviews_service.opinions(editor.tx)
+    loved = sorted(opinions, key=lambda opinion: opinion.complaining - opinion.said.mentions)
     for said, item in loved[:_QUOTES]:
         if item and said.praise:
             reviews_service.approve(editor, item.id, said.praise[0].id)
@@ -147,7 +146,7 @@ def _request_with_suggestions(url: str, token: str) -> Mapping[str, object]:
     """The first order number that is not in the control."""
     with closing(Link(url, token)) as link:
         requests = ({"order": str(number), "basket": ["cheeseburger"]} for number in count(1))
-        return next(one for one in requests if link.send("POST", "/v1/suggestions", one)["items"])
+        return next(car for car in requests if link.send("POST", "/v1/suggestions", car)["items"])
 
 
 def _print_screens(service: Service) -> None:

@@ -11,7 +11,7 @@ import click
 import numpy as np
 
 from edge import __version__
-from edge.cli import options, printing, scratch
+from edge.cli import launch, options, printing
 from edge.db import files
 from edge.system.health import sensors
 from firmware_sim.link import Json, Link, Offline, Refused
@@ -44,9 +44,9 @@ def _tablets(folder: Path, calls: int) -> Iterator[Row]:
     lines = (f"Course {n // _DISHES_EACH},Dish {n},{dice.randint(3, 30)}\n" for n in range(dishes))
     with files.scratch(folder) as place:
         (menu := place / "menu.csv").write_text(f"Category,Name,Price\n{''.join(lines)}")
-        with scratch.restaurant(place, menu) as (server, link):
+        with launch.scratch_restaurant(place, menu) as (server, link):
             began = time.perf_counter()
-            link.get_within("/readyz", scratch.PATIENCE_S)
+            link.get_within("/readyz", launch.PATIENCE_S)
             yield ["Loading, once the port is open", f"{time.perf_counter() - began:.1f} s", ""]
             served: list[Json] = []
             yield _timed(
@@ -58,8 +58,8 @@ def _tablets(folder: Path, calls: int) -> Iterator[Row]:
 
 
 def _board(folder: Path, calls: int) -> Iterator[Row]:
-    with scratch.restaurant(folder) as (_, link):
-        link.get_within("/readyz", scratch.PATIENCE_S)
+    with launch.scratch_restaurant(folder) as (_, link):
+        link.get_within("/readyz", launch.PATIENCE_S)
         items = [i["id"] for c in link.get("/v1/menu")["categories"] for i in c["items"]]
         dice = random.Random(0)
 

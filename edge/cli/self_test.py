@@ -12,7 +12,7 @@ import click
 from edge import sample
 from edge.access import sql as access_sql
 from edge.access.model import Role
-from edge.cli import options, scratch
+from edge.cli import launch, options
 from edge.core.wording import counted, printable, short_list
 from edge.db.database import Db
 from edge.impressions.sql import sequences
@@ -39,11 +39,11 @@ def self_test(url: str, folder: Path) -> None:
             _wait_until_paired(link)
             _ask("This restaurant", link)
             link.send("POST", "/v1/sessions", {"sessions": []})
-        with scratch.restaurant(folder) as (_, link):
+        with launch.scratch_restaurant(folder) as (_, link):
             _wait_until_ready(link)
             _require_a_whole_visit(link, *_ask(f"{sample.NAME} (the sample)", link))
     except (Offline, Refused) as error:
-        raise click.ClickException(f"the self-test failed: {error}") from None
+        raise _failure(str(error)) from None
     click.echo("The self-test passed.")
 
 
@@ -55,7 +55,7 @@ def _as_a_tablet(db: Db, url: str) -> Iterator[Link]:
     with db.write() as tx:
         token = access_sql.pair_device(tx, _DEVICE, Role.TABLET)
     try:
-        with closing(Link(url, token, timeout_s=scratch.PATIENCE_S, tls=tls)) as link:
+        with closing(Link(url, token, timeout_s=launch.PATIENCE_S, tls=tls)) as link:
             yield link
     except ValueError as error:
         raise click.ClickException(f"--url: {error}") from None
@@ -80,9 +80,9 @@ def _damaged_model(db: Db) -> str | None:
 
 def _wait_until_ready(link: Link, excused: str | None = None) -> None:
     link.get("/healthz")
-    faults = link.get_within("/readyz", scratch.PATIENCE_S)["faults"]
+    faults = link.get_within("/readyz", launch.PATIENCE_S)["faults"]
     if faults := [fault for fault in faults if not (excused and excused in fault)]:
-        raise click.ClickException(f"the self-test failed: {'; '.join(faults)}")
+        raise _failure("; ".join(faults))
 
 
 def _wait_until_paired(link: Link) -> None:
@@ -116,13 +116,13 @@ def _ask(who: str, link: Link) -> tuple[Json, Json]:
 
 def _require_a_whole_visit(link: Link, sequence: Json, offer: Json) -> None:
     if not sequence["sequence_id"] or offer["source"] != "model":
-        raise click.ClickException(
-            "the self-test failed: the sample got no sequence, or none from its model"
-        )
+        raise _failure("the sample got no sequence, or none from its model")
     lines = [{"item": offer["items"][0]["id"], "quantity": 1}]
     visit = {"id": "self-test", "sequence_id": None, "duration_s": 60, "lines": lines}
     (result,) = link.send("POST", "/v1/sessions", {"sessions": [visit]})["results"]
     if result["status"] != "stored":
-        raise click.ClickException(
-            f"the self-test failed: the sample's session was not stored: {result}"
-        )
+        raise _failure(f"the sample's session was not stored: {result}")
+
+
+def _failure(why: str) -> click.ClickException:
+    return click.ClickException(f"the self-test failed: {why}")

@@ -69,10 +69,7 @@ def serve(bind: str, behind_proxy: bool, device_rate: int, folder: Path) -> None
     if held is None:
         raise click.ClickException(f"another `maitre serve` is using {folder}; stop it first")
     ask_for_time = partial(systemd.ask_for_time, os.environ.get("NOTIFY_SOCKET"))
-    with (
-        hang_detector.vouching(ask_for_time),
-        hang_detector.long_work(),
-    ):  # it may be migrated or repaired
+    with hang_detector.vouching(ask_for_time), hang_detector.long_work():  # a migration or a repair
         code = _check(folder)
     listener = _listen(bind)
     host, port = listener.getsockname()[:2]
