@@ -43,7 +43,8 @@ def create_app(site: Site, device_rate: float = limits.DEVICE_CALLS_A_SECOND) ->
 
 def _configure_templates(app: Flask) -> None:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters |= formats.FILTERS | {"json_text": json_text, "worded": messages.worded}
+    app.jinja_env.filters |= formats.FILTERS | {"json_text": json_text}
+    app.jinja_env.filters |= {"worded": messages.worded, "job_line": messages.job_line}
     app.jinja_env.globals |= {
         "static": _STATIC_URL,
         "static_files": [f"{_STATIC_URL}/{file.name}" for file in _FILES],

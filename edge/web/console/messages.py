@@ -6,12 +6,13 @@ It never names a flag, and names a command only for what no page can do.
 from pathlib import PurePath
 
 from edge.core.errors import MaitreError
-from edge.core.wording import Phrasebook
+from edge.core.wording import Notice, Phrasebook
 from edge.web.console.formats import with_symbol
 
 _HOW = "under “How to read the file”"
+_MONEY = "price", "revenue", "refunds"  # parameters that hold an amount with its currency's code
 
-TEMPLATES = {
+_TEMPLATES = {
     # Verdicts. U+2060 keeps a sign on the same line as its amount.
     "arm": "“{title}”",
     "money": "{symbol}{figure}",
@@ -28,7 +29,8 @@ TEMPLATES = {
     "download_ready": "The backup was made ({mb:,.2f} MB).",
     "take_a_backup": "Plug in the backup disk, or download one below and keep it somewhere else.",
     "confirm_review": "Then confirm that on the review page.",
-    # Uploading a menu.
+}
+_FOR_THE_UPLOAD_FORM = {
     "not_a_table": (
         "This file cannot be read. Save it as xlsx or “CSV UTF-8”; a PDF or an old .xls will not "
         "do. If it is a CSV from Windows, you can choose its text encoding below instead."
@@ -51,16 +53,26 @@ class ConsolePhrasebook(Phrasebook):
     def parameter(self, name: str, value: object) -> object:
         if name == "path":  # where an upload is kept on the box means nothing to its sender
             return PurePath(str(value)).name
-        return with_symbol(str(value)) if name == "price" else super().parameter(name, value)
+        return with_symbol(str(value)) if name in _MONEY else super().parameter(name, value)
 
 
-PHRASEBOOK = ConsolePhrasebook(TEMPLATES)
+PHRASEBOOK = ConsolePhrasebook(_TEMPLATES, _FOR_THE_UPLOAD_FORM)
+_FOR_JOBS = ConsolePhrasebook(_TEMPLATES)  # their files come from a command, and not from the form
 worded = PHRASEBOOK.word
 
 
 def sentence(error: MaitreError) -> str:
     """An error names its field for a program. A person needs that only if nothing else does."""
     text = str(error) if error.notice.code == "invalid_value" else worded(error.notice)
-    if "path" not in error.notice.params:  # such a sentence may start with the file's own name
+    return _as_sentence(text, error.notice)
+
+
+def job_line(notice: Notice, is_error: bool = False) -> str:
+    text = _FOR_JOBS.word(notice)
+    return _as_sentence(text, notice) if is_error else text
+
+
+def _as_sentence(text: str, notice: Notice) -> str:
+    if "path" not in notice.params:  # such a sentence may start with the file's own name
         text = text[:1].upper() + text[1:]
     return text + "." * (not text.endswith((".", "?")))

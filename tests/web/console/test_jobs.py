@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from edge.runtime import job_log, jobs
-from tests.support import eventually, words_in
+from tests.support import eventually, maitre, words_in
 
 pytestmark = pytest.mark.slow  # each starts a process
 
@@ -55,6 +55,14 @@ def test_two_imports_of_one_name_are_undone_one_after_the_other(owner, stocked, 
             owner.submit("/console/sales/imports/undo", id=id)
     assert (ended(stocked, 1), ended(stocked, 2)) == ("done", "done")
     assert stocked.rows("SELECT * FROM orders") == []
+
+
+def test_a_commands_job_is_worded_for_the_page_and_points_at_no_form(owner, stocked):
+    for content, is_good in (("A,B\n1,2\n", False), ("Order,Item,Price\n1,Burger,3.50\n", True)):
+        maitre("orders", "import", stocked.file(content), "--data", stocked.folder, check=is_good)
+    page = owner.text("/console/jobs")
+    assert "Read 1 order of 1 item: £3.50" in page
+    assert page.endswith("no order column among 'A', 'B'.")
 
 
 def test_a_cancelled_backup_leaves_no_file_and_does_not_count(appliance, owner, stocked, busy):
