@@ -124,6 +124,7 @@ def test_verdicts_rest_on_the_same_records(paired):
         assert without_additions(paired["manager"].get(path), answer) == answer, path
 
 
+@pytest.mark.slow
 def test_whoever_had_access_has_it_and_nobody_else(start):
     app = start().app
     assert Client(app, EXPECTED["revoked_token"]).http.get("/v1/menu").status_code == 401
@@ -134,6 +135,7 @@ def test_whoever_had_access_has_it_and_nobody_else(start):
     assert "Sign out sam" in sam.submit("/sign-in", name="sam", password=EXPECTED["password"])
 
 
+@pytest.mark.slow
 def test_what_was_sent_is_still_recognised(paired, office):
     for role, kind in (("tablet", "sessions"), ("board", "orders")):
         assert set(paired[role].upload(kind, *EXPECTED[kind])) == {"duplicate"}

@@ -2,12 +2,15 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from edge.runtime import job_log
 from tests.support import eventually, maitre
 
 ORDERS = 6_000
 
 
+@pytest.mark.slow
 def test_an_import_that_is_cancelled_while_storing_changes_no_total(manager, stocked):
     rows = (f"{n},2026-0{n % 6 + 1}-1{n % 10} 12:00,Cola,4\n" for n in range(ORDERS))
     path = stocked.file("Order,Date,Item,Price\n" + "".join(rows))

@@ -228,6 +228,7 @@ NUMBERS = itertools.count(1)
     own_number=st.booleans(),
     day=st.sampled_from([13, 14]),
 )
+@pytest.mark.slow
 def test_a_refund_of_a_whole_order_cancels_it_with_its_modifiers_and_discounts(
     stocked, extras, negates, own_number, day
 ):

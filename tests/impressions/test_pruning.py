@@ -31,6 +31,7 @@ def judged(manager, surface):
     return found["count"], [(arm["count"], arm["lift"]) for arm in found["arms"]]
 
 
+@pytest.mark.slow
 def test_old_sessions_lose_their_ranking_and_nothing_else(stocked, start, tighten):
     appliance, dice = start(), random.Random(0)
     tablet, manager = appliance.device("tablet"), appliance.device("manager")

@@ -80,6 +80,7 @@ def test_days_whose_orders_have_not_come_are_not_taken_for_closed_ones(board, ma
     assert verdict(manager, "board")[0]["a_day"] == pytest.approx(10)
 
 
+@pytest.mark.slow
 def test_a_stopped_arm_leads_the_headline_and_is_on_today_and_in_changes(
     tablet, manager, owner, stocked
 ):
@@ -127,6 +128,7 @@ def test_a_stop_ends_once_the_records_behind_it_are_void(tablet, manager, owner,
     assert f"Started {CHOICE} (the choice arm) again" in owner.text("/console/changes")
 
 
+@pytest.mark.slow
 def test_more_money_with_fewer_stars_is_not_a_bare_no(tablet, manager, owner, stocked):
     manager.put("/v1/experiments/menu", arms={"owner": 1, "choice": 1})
     serve(tablet, stocked, range(1, 9), 20, lift=1.2, stars=3)

@@ -92,6 +92,7 @@ def test_a_winner_is_named_priced_and_offered_more_sessions(tablet, manager, sto
     )
 
 
+@pytest.mark.slow
 def test_refunds_reach_the_verdict(tablet, manager, stocked):
     records = seat(tablet, stocked, 300, choice_pays=1.2)
     corrected = {"revision": 1, "lines": [line("burger", price=2000)]}
@@ -134,6 +135,7 @@ def test_records_that_cannot_be_joined_to_an_arm_are_pointed_out(tablet, board, 
         assert verdict(manager, surface)[0]["warnings"][0].startswith(start)
 
 
+@pytest.mark.slow
 def test_a_stop_waits_for_the_disk_without_reading_the_period_again(
     tablet, manager, stocked, monkeypatch
 ):

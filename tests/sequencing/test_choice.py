@@ -61,6 +61,7 @@ def test_it_learns_every_other_target(target):
     assert share_of_gain(room, target) > 0.5
 
 
+@pytest.mark.slow
 def test_minimising_turns_the_order_round():
     room, policy = learned(HABITS["first-slot"], 400)
     plan = policy.plans["dinner"]

@@ -61,6 +61,7 @@ def test_simulated_tablets_teach_a_real_server():
     assert fmean(shares[-100:]) > 0.6
 
 
+@pytest.mark.slow
 def test_sessions_move_the_dearest_dish_up_and_the_manager_sees_why(tablet, manager):
     assert list(placed(manager)) == MAINS
     assert "while Maitre learns" in placed(manager)["steak"]["reason"]
@@ -75,6 +76,7 @@ def test_sessions_move_the_dearest_dish_up_and_the_manager_sees_why(tablet, mana
     assert (placed(manager)["steak"]["position"], usual_order(tablet)[0]) == (None, "burger")
 
 
+@pytest.mark.slow
 def test_a_restart_serves_the_standing_order_before_it_has_learned_again(
     tablet, manager, start, monkeypatch
 ):
@@ -128,6 +130,7 @@ def test_till_history_sets_the_starting_appeal(manager, stocked):
     assert (openings["wrap"], openings["burger"], openings["steak"]) == ("Often", "It", "Seldom")
 
 
+@pytest.mark.slow
 def test_a_changed_menu_keeps_what_was_learned_and_tries_the_new_dish(
     appliance, tablet, manager, stocked
 ):
@@ -140,6 +143,7 @@ def test_a_changed_menu_keeps_what_was_learned_and_tries_the_new_dish(
     assert mains["pie"]["reason"].startswith("New")
 
 
+@pytest.mark.slow
 def test_a_daily_special_does_not_upset_the_standing_order(
     tablet, manager, stocked, start, monkeypatch
 ):
@@ -154,6 +158,7 @@ def test_a_daily_special_does_not_upset_the_standing_order(
     assert start().device("tablet").poll("b")[1]["mains"] == ["soup", *MAINS[:-1]]
 
 
+@pytest.mark.slow
 def test_margin_follows_costs_which_no_device_sees(appliance, tablet, manager, stocked):
     stocked.import_menu(COSTED)
     appliance.snapshots.refresh()
@@ -181,6 +186,7 @@ def test_the_limit_on_moves_binds_every_arm(tablet, manager, arm):
     )
 
 
+@pytest.mark.slow
 def test_a_rotation_changes_the_aim_and_not_the_period(tablet, manager, monkeypatch):
     seat(tablet, 200)
     second = {"target": "tab_value", "goal": "minimise", "coefficient": "gamma"}
@@ -199,6 +205,7 @@ def test_a_rotation_changes_the_aim_and_not_the_period(tablet, manager, monkeypa
         assert manager.get("/v1/experiments/menu/verdict")["period"] == period
 
 
+@pytest.mark.slow
 def test_one_party_with_a_quantity_of_100_does_not_lift_the_last_dish(tablet, manager):
     seat(tablet, 200)
     before = list(placed(manager))

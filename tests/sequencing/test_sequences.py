@@ -26,6 +26,7 @@ def test_the_owner_arm_serves_the_owners_order(tablet, manager):
     assert all(tablet.poll(number)[1] == OWNERS for number in range(10))
 
 
+@pytest.mark.slow
 def test_arms_follow_their_shares_and_answers_do_not_reveal_them(tablet, manager, stocked):
     answer = manager.put("/v1/experiments/menu", arms={"owner": 30, "correlation": 70})
     assert answer["arms"] == {"owner": 0.3, "correlation": 0.7}

@@ -22,6 +22,7 @@ def newer(sample_bundle, tmp_path):
     return tmp_path / "newer.bundle"
 
 
+@pytest.mark.slow
 def test_a_model_is_installed_and_replaced_without_a_restart(office, start, newer):
     office.import_menu(sample.MENU.read_bytes())
     appliance = start()
@@ -47,6 +48,7 @@ def test_a_bundle_that_fails_its_self_test_leaves_the_old_one_active(heron, samp
     assert heron.rows("SELECT id FROM models") == [(sample_bundle.id,)]
 
 
+@pytest.mark.slow
 def test_after_damage_the_last_good_model_serves_and_health_says_so(heron, start, newer):
     id = install(heron.db, newer).id
     stored_models.bundle_path(heron.db, id).write_bytes(b"\0" * 100)

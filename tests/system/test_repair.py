@@ -111,6 +111,7 @@ def test_what_is_only_in_the_log_is_saved_from_under_a_zeroed_root(folder, tmp_p
     assert rows(killed, *SOLD, "devices") == rows(folder, *SOLD, "devices")
 
 
+@pytest.mark.slow
 def test_any_few_lost_pages_leave_a_sound_database_with_no_invented_sale(busy_day, tmp_path):
     dice, (sessions, orders) = random.Random(1), rows(busy_day, "sessions", "orders")
     earlier = rows(busy_day / "spare", "sessions", "orders")

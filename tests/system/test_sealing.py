@@ -150,6 +150,7 @@ def test_the_owner_is_reminded_of_the_key_until_it_is_saved(folder):
         assert box.signed_in("kim").http.get("/console/recovery-key").status_code == 403
 
 
+@pytest.mark.slow
 def test_the_key_is_shown_at_a_terminal_and_never_in_a_timers_log(folder, tmp_path):
     arguments = "backup", "--to", tmp_path, "--data", folder
     assert not KEY.search(run(*arguments))
@@ -158,6 +159,7 @@ def test_the_key_is_shown_at_a_terminal_and_never_in_a_timers_log(folder, tmp_pa
     assert (folder / "recovery-key").read_bytes().strip() in os.read(screen, 4096)
 
 
+@pytest.mark.slow
 def test_a_read_only_card_is_backed_up_as_the_doctor_advises(folder, tmp_path):
     with card.read_only(folder) as failing:
         said = failing.run("backup", "--out", tmp_path / "b.zip")
