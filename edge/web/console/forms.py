@@ -1,6 +1,6 @@
 """A form changes only what its user changed.
 
-A page puts the values that it shows into its form, with `ui.opened(values)`. They are a Struct.
+A page puts the values that it shows into its form, as `ui.form(opened=...)`. They are a Struct.
 Its view parses the posted fields into the same Struct, and saves `merge(typed, current).settled()`.
 Where someone else has changed a field differently, that raises `Unsettled`, and the user is asked.
 """

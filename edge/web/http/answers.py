@@ -108,7 +108,9 @@ class Failure(msgspec.Struct):
 def answer_to(error: Exception, as_page: bool) -> Answer:
     status, message, field = _explain(error)
     if as_page:
-        text = _for_people(error, status) or message
+        text = _FOR_PEOPLE.get(status, message)
+        if isinstance(error, BadInput | SlowDown):
+            text = sentence(error)
         page = render_template("failure.html", status=status, message=text)
         answer = Answer(page.encode(), status, [("Content-Type", "text/html; charset=utf-8")])
     else:
@@ -120,10 +122,6 @@ def answer_to(error: Exception, as_page: bool) -> Answer:
             answer.headers.append(("Allow", ", ".join(methods or ())))
     answer.headers.extend(_HEADERS.get(status, ()))
     return answer
-
-
-def _for_people(error: Exception, status: int) -> str | None:
-    return sentence(error) if isinstance(error, BadInput | SlowDown) else _FOR_PEOPLE.get(status)
 
 
 def _explain(error: Exception) -> tuple[int, str, str | None]:
