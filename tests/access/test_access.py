@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from edge.access import devices, throttle
+from edge.access import devices, model
 from edge.app.site import Site
 from edge.core.settings import now
 from edge.menu.sql import photos
@@ -119,7 +119,7 @@ def test_only_listed_origins_may_read_the_api_and_none_the_console(owner, tablet
 def test_guessing_is_limited_by_address_and_by_name_and_forgiven_in_time(
     appliance, owner, monkeypatch
 ):
-    monkeypatch.setattr(throttle, "AT_ONE_SECRET", 7)
+    monkeypatch.setattr(model, "AT_ONE_SECRET", 7)
 
     def tries(address, *passwords):
         browser = Browser(appliance.app, address)
@@ -129,7 +129,7 @@ def test_guessing_is_limited_by_address_and_by_name_and_forgiven_in_time(
     assert tries("10.0.0.2", PASSWORD) == [200]
     assert tries("10.0.0.3", *"abc") == [422, 422, 429]
     assert "Today" in owner.text("/console")
-    monkeypatch.setattr(throttle, "FORGIVEN_AFTER_S", 0)
+    monkeypatch.setattr(model, "FORGIVEN_AFTER_S", 0)
     assert tries("10.0.0.1", PASSWORD) == [200]
 
 
