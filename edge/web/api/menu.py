@@ -23,7 +23,8 @@ class GuestQuery(Strict, frozen=True, kw_only=True):
     sent_at: Annotated[StatedTime | None, doc("The device's clock. Write + as %2B.")] = None
 
     def availability(self, context: RequestContext) -> Availability:
-        stated = self.sent_at and context.appliance.clocks(context.device, self.sent_at).now
+        sent_at = self.sent_at
+        stated = context.appliance.clocks(context.device, sent_at).now if sent_at else None
         return context.config.availability(stated, excluded_by([self.exclude]))
 
 

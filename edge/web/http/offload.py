@@ -37,7 +37,7 @@ class Pool:
             except Exception as error:
                 return error
 
-        outcome: tuple[T] | Exception = self._threads.apply(copy_context().run, [attempt])
+        outcome: tuple[T] | Exception = self._threads.apply(copy_context().run, (attempt,))
         if isinstance(outcome, Exception):
             raise outcome
         return outcome[0]
