@@ -44,6 +44,7 @@ def test_two_lanes_never_mix(board):
     assert (one["basket"], two["basket"], firsts) == (["burger"], ["wrap"], ["wrap", "burger"])
 
 
+@pytest.mark.slow
 def test_an_item_added_today_gets_a_share_of_cars_for_a_fortnight(heron, start, monkeypatch):
     heron.import_menu(sample.MENU.read_text() + "Specials,Mango Lassi,3.50\n")
     board = start().device("board")

@@ -83,6 +83,7 @@ def test_every_route_against_every_role(appliance):
     assert [stranger.get(path).status_code for path in public[1:]] == [200] * 3
 
 
+@pytest.mark.slow
 def test_answers_match_a_valid_openapi_document(appliance, manager):
     document = manager.get("/openapi.json")
     openapi_spec_validator.validate(document)

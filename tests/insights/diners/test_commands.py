@@ -69,6 +69,7 @@ def test_similar_tastes_are_claimed_only_where_diners_overlap(model):
     assert {reason.split()[0] for reason in unrelated} == {"Popular:"}
 
 
+@pytest.mark.slow
 def test_five_restaurants_are_validated_on_lists_short_enough_to_miss(tmp_path):
     rows = (f"{n},{place}\n" for n in range(40) for place in ("ab", "bc", "ac", "de")[n % 4])
     log = written(tmp_path, "diner,restaurant\n" + "".join(rows))

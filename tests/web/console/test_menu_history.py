@@ -4,6 +4,8 @@ import html
 import io
 import re
 
+import pytest
+
 from edge.db import changes
 from edge.menu.sql import menus, photos
 from edge.reviews import sql as reviews_sql
@@ -90,6 +92,7 @@ def test_a_quote_and_all_else_follows_a_dish_to_a_new_id(office, start):
     assert office.rows(sql) == [(1,)]
 
 
+@pytest.mark.slow
 def test_editing_every_dish_stores_no_whole_menu_for_each(office, start):
     office.import_menu("Name,Price\n" + "".join(f"Dish {n},5\n" for n in range(60)))
     appliance = start()

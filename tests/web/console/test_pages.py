@@ -142,6 +142,7 @@ def test_today_is_the_business_day_and_tables_are_not_added_to_the_till(
         assert phrase in said
 
 
+@pytest.mark.slow
 def test_a_proven_gain_is_a_yes_with_its_interval_and_can_be_cashed_in(
     owner, tablet, manager, stocked
 ):
