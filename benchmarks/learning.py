@@ -5,6 +5,7 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -27,6 +28,7 @@ from edge.sequencing.model.window import WINDOW_SESSIONS, Window
 from edge.system import first_run
 
 CATEGORIES, SLOTS, TIMED = 29, 10, 100
+BATCH = 500  # nothing but an upload saves sequences here, and only so many wait in memory
 DISHES = CATEGORIES * SLOTS
 
 
@@ -95,8 +97,10 @@ def whole_path(folder: Path) -> float:
             access_sql.pair_device(tx, "tablet", Role.TABLET)
             (tablet,) = access_sql.all_devices(tx)
         appliance = Appliance(db)
-        records = list(_polled(appliance, tablet.id, WINDOW_SESSIONS + TIMED))
-        appliance.take_sessions(tablet, records[:WINDOW_SESSIONS], None)
+        polled = _polled(appliance, tablet.id, WINDOW_SESSIONS + TIMED)
+        for _ in range(WINDOW_SESSIONS // BATCH):
+            appliance.take_sessions(tablet, list(islice(polled, BATCH)), None)
+        records = list(polled)
 
         def take_in(number: int) -> None:
             appliance.take_sessions(tablet, [records[number]], None)
@@ -104,7 +108,7 @@ def whole_path(folder: Path) -> float:
                 _, found = appliance.correlation_learner.correlations(Target.TAB_VALUE, coefficient)
                 assert found.sessions == WINDOW_SESSIONS
 
-        return seconds(take_in, range(WINDOW_SESSIONS, len(records)))
+        return seconds(take_in, range(TIMED))
 
 
 def _polled(appliance: Appliance, tablet: int, sessions: int) -> Iterator[msgspec.Raw]:
