@@ -260,3 +260,12 @@ AND NOT EXISTS (
 ) BEGIN
     INSERT INTO former_records VALUES ('session', NEW.device || '/' || NEW.id, 0);
 END;
+
+-- What a stopped arm made worse. Format 8 has that only as the first words of the reason.
+ALTER TABLE stops ADD COLUMN measure TEXT NOT NULL DEFAULT 'tab_value';
+UPDATE stops SET measure = CASE
+    WHEN reason LIKE 'margin %' THEN 'margin'
+    WHEN reason LIKE 'length of stay %' THEN 'duration'
+    WHEN reason LIKE 'takings a minute %' THEN 'revenue_rate'
+    WHEN reason LIKE 'stars %' THEN 'feedback'
+    ELSE measure END;

@@ -15,6 +15,7 @@ from edge.experiments.model.arms import (
     Stop,
     are_alike,
 )
+from edge.experiments.model.targets import Target
 
 
 def current_period(tx: Tx, kind: type[Experiment]) -> Period[Experiment]:
@@ -68,8 +69,8 @@ def change(tx: Tx, experiment: Experiment, at: datetime) -> bool:
     return starts
 
 
-def stop(tx: Tx, period: int, arm: str, reason: str, at: datetime | None = None) -> None:
-    row = {"period": period, "arm": arm, "at": values.time_text(at or now()), "reason": reason}
+def stop(tx: Tx, period: int, arm: str, stop: Stop) -> None:
+    row = stop._asdict() | {"period": period, "arm": arm, "at": values.time_text(stop.at)}
     values.insert(tx, "stops", row, "IGNORE")
     restaurant.setup_changed(tx)
 
@@ -80,10 +81,13 @@ def resume(tx: Tx, period: int, arm: str) -> None:
 
 
 def _period(tx: Tx, row: sqlite3.Row, kind: type[Experiment]) -> Period[Experiment]:
-    stops = tx.execute("SELECT arm, at, reason FROM stops WHERE period = ?", [row["id"]])
+    stops = tx.execute("SELECT arm, at, reason, measure FROM stops WHERE period = ?", [row["id"]])
     return Period(
         row["id"],
         values.from_json(row["experiment"], kind),
         datetime.fromisoformat(row["started_at"]),
-        {arm: Stop(datetime.fromisoformat(at), reason) for arm, at, reason in stops},
+        {
+            arm: Stop(datetime.fromisoformat(at), reason, Target(measure))
+            for arm, at, reason, measure in stops
+        },
     )

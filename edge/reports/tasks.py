@@ -7,7 +7,7 @@ from typing import NamedTuple
 from edge.db import changes, editions
 from edge.db.database import Db
 from edge.experiments import sql as experiments_sql
-from edge.experiments.model.arms import AnyPeriod
+from edge.experiments.model.arms import AnyPeriod, Stop
 from edge.experiments.model.verdict import Finding
 from edge.experiments.service import Periods
 from edge.reports import verdicts
@@ -43,18 +43,18 @@ class GuardrailMonitor:
     def __init__(self, db: Db, periods: ConfigSnapshot[Periods]) -> None:
         self._db, self._periods = db, periods
         self._looks: dict[int, _Look] = {}  # by period
-        # By period and arm, until the disk takes them: any harm, and the entry for Changes.
-        self._rulings: dict[tuple[int, str], tuple[str | None, str]] = {}
+        # By period and arm, until the disk takes them: any stop, and the entry for Changes.
+        self._rulings: dict[tuple[int, str], tuple[Stop | None, str]] = {}
 
     def run(self) -> None:
         periods = self._periods.current
         self._watch(periods.menu, "session")
         self._watch(periods.board, "order")
-        for (period, arm), (harm, entry) in self._rulings.copy().items():
+        for (period, arm), (stop, entry) in self._rulings.copy().items():
             with self._periods.change() as tx:
-                changes.log(tx, moment := periods.clock.now(), _WHO, entry)
-                if harm:
-                    experiments_sql.stop(tx, period, arm, harm, moment)
+                changes.log(tx, periods.clock.now(), _WHO, entry)
+                if stop:
+                    experiments_sql.stop(tx, period, arm, stop)
                 else:
                     experiments_sql.resume(tx, period, arm)
             del self._rulings[period, arm]
@@ -74,7 +74,9 @@ class GuardrailMonitor:
             stopped_here = {arm for arm in period.stops if outcomes.has_served(tx, period, arm)}
         for found in words.trial.judgements:
             if found.finding is Finding.HARMFUL and found.arm not in period.stops:
-                self._rulings[period.id, found.arm] = words.harm(found), words.stop_entry(found)
+                measure, _ = words.harmed(found)
+                stop = Stop(self._periods.current.clock.now(), words.harm(found), measure)
+                self._rulings[period.id, found.arm] = stop, words.stop_entry(found)
             elif found.arm in stopped_here and not words.trial.hints_at_harm(found):
                 self._rulings[period.id, found.arm] = None, words.resume_entry(found)
         self._looks[period.id] = _Look(serial, version, len(words.trial.outcomes), time.monotonic())

@@ -78,7 +78,7 @@ class _Runner:
             job.result.extend(work())
             job.state = State.DONE
         except _Cancelled:
-            job.state, error = State.CANCELLED, TryAgain("job_cancelled", "it was cancelled")
+            job.state, error = State.CANCELLED, TryAgain("job_cancelled", "the job was cancelled")
         except KeyboardInterrupt as interrupt:
             job.state, error = State.INTERRUPTED, interrupt
         except Exception as fault:
@@ -204,7 +204,7 @@ def _ending(job: Job, child: Connection) -> Ending:
         ending: Ending = child.recv()
     except (EOFError, OSError):
         job.state = State.INTERRUPTED
-        return Ending(job, TryAgain("job_killed", "it was killed, perhaps for lack of memory"))
+        return Ending(job, TryAgain("job_killed", "the job was killed, perhaps for lack of memory"))
     return ending
 
 
@@ -217,7 +217,7 @@ def _reportable(fault: Exception) -> MaitreError:
         case OSError():
             return MaitreError("system_fault", "{why}", why=str(fault))
     traceback.print_exception(fault)
-    return MaitreError("job_fault", "it failed with an internal error, which is in the log")
+    return MaitreError("job_fault", "the job failed with an internal error, which is in the log")
 
 
 def _locks(descriptor: int) -> bool:

@@ -23,6 +23,8 @@ from edge.cli.launch import serving
 from edge.core import clock
 from edge.db.database import Db
 from edge.db.schema import migrations
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.targets import Target
 from edge.fleet import signing
 from edge.suggesting import installing
 from edge.suggesting.model.bundle import Bundle
@@ -230,3 +232,18 @@ def test_store_and_head_office_carry_on_where_they_stopped(released_chain, tmp_p
         shop.comes_to_serve(newer)
     revenue = sum(order.counted_revenue for order in office.orders_of("high-street"))
     assert revenue == STATUS["orders"]["revenue"]
+
+
+@pytest.mark.parametrize("measure", Target)
+def test_a_stop_keeps_what_it_was_for(tmp_path, measure):
+    """0.1.0 stored only these words."""
+    words = {
+        "duration": "length of stay",
+        "revenue_rate": "takings a minute",
+        "feedback": "stars",
+    }.get(measure, measure.replace("_", " "))
+    folder = shutil.copytree(FIXTURE / "data", tmp_path / "data")
+    with closing(sqlite3.connect(folder / "maitre.db")) as old, old:
+        old.execute("UPDATE stops SET reason = ?", [f"{words} -30% (-40% to -20%)"])
+    with Db(folder) as db, db.read() as tx:
+        assert experiments_sql.period_by_id(tx, 3).stops["correlation"].measure is measure

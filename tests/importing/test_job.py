@@ -22,7 +22,7 @@ def test_an_import_that_is_cancelled_while_storing_changes_no_total(manager, sto
         assert job_log.cancel(stocked.folder, job.id)
     assert (job.title, job.stage) == ("Importing file.csv", "Storing the orders")
     done = importing.result()
-    assert (done.returncode, done.stderr) == (1, "Error: it was cancelled\n")
+    assert (done.returncode, done.stderr) == (1, "Error: the job was cancelled\n")
     assert (manager.totals("orders"), stocked.rows("SELECT * FROM imports")) == ((0, 0), [])
     assert f"Added {ORDERS:,} orders; 0 stored already." in maitre(*command).stdout
     assert manager.totals("orders") == (ORDERS, ORDERS * 400)

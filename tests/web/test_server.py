@@ -129,7 +129,9 @@ def test_with_the_disk_full_polls_answer_and_writes_resume_by_themselves(own_ser
     record = session("1", link.get("/v1/sequence?session=1")["sequence_id"], lines=[])
     with pytest.raises(Offline, match="503"):
         upload(link, record)
-    assert eventually(lambda: link.get("/readyz")["problems"]) == ["saving sequences is failing"]
+    assert eventually(lambda: link.get("/readyz")["problems"]) == [
+        "saving what was shown is failing"
+    ]
     resource.prlimit(worker, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     eventually(lambda: heron.rows("SELECT id FROM sequences") == [(record["sequence_id"],)])
     assert upload(link, record) == {"id": "1", "status": "stored"}

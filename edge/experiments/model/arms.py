@@ -189,6 +189,7 @@ class Stop(NamedTuple):
 
     at: datetime
     reason: str
+    measure: Target = Target.TAB_VALUE  # what it made worse
 
 
 @dataclass(frozen=True)

@@ -172,9 +172,8 @@ class _Question:
             yield f"An answer should take {more_days(found.forecast.days) or 'over a year'}."
 
     def _is_the_harm(self, found: Judgement, measure: Target) -> bool:
-        """Whether the arm's stop names this measure. All that is stored of a stop is its text."""
         if stop := self.trial.period.stops.get(found.arm):
-            return self.words.measure(measure) in stop.reason
+            return self.words.measure(measure) == self.words.measure(stop.measure)
         return found.finding is Finding.HARMFUL and self.words.harmed(found)[0] is measure
 
     def _worth(self, found: Judgement, money: Range) -> str:

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from edge.core.settings import now
 from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import Stop
 from tests.support import line, session, set_clock, words_in
 from tests.web.console.forms import Form
 
@@ -49,7 +51,7 @@ def test_two_changes_to_the_shares_are_put_to_the_user(owner, manager):
 def test_only_a_form_that_showed_a_stop_gives_the_arm_another_try(appliance, owner, manager):
     stale, before = form(owner), period(manager)
     with appliance.config.change() as tx:
-        experiments_sql.stop(tx, before, "choice", "tab value -30%")
+        experiments_sql.stop(tx, before, "choice", Stop(now(), "tab value -30%"))
     stale.send()
     assert period(manager) == before
     assert "gets another try" in words_in(form(owner).send())

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from edge.core.settings import now
 from edge.core.wording import counted
 from edge.db import Tx, editions, item_ids, restaurant
 from edge.db.database import Db
@@ -94,7 +95,9 @@ def _resume(tx: Tx, period: Period[Experiment]) -> None:
     if experiments_sql.current_period(tx, kind).experiment != period.experiment:
         experiments_sql.start(tx, period.experiment)
         for arm, stop in experiments_sql.period_by_id(tx, period.id).stops.items():
-            experiments_sql.stop(tx, experiments_sql.current_period(tx, kind).id, arm, stop.reason)
+            experiments_sql.stop(
+                tx, experiments_sql.current_period(tx, kind).id, arm, stop._replace(at=now())
+            )
 
 
 def _progress_of_orders(tx: Tx) -> object:
