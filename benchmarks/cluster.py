@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks import diners, one_node
 from benchmarks.report import print_table
-from edge.db.database import Db
+from edge.db import Db
 from edge.experiments.model.arms import BoardArm
 from edge.sales.sql import orders
 from edge.suggesting.model import scoring

@@ -11,8 +11,7 @@ from benchmarks.report import print_table
 from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.core.settings import Settings, now
-from edge.db import Tx
-from edge.db.database import Db
+from edge.db import Db, Tx
 from edge.menu.service import Editor
 from edge.menu.sql import menus
 from edge.sales.correcting import Correction

@@ -22,7 +22,7 @@ from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.cli.launch import serving
 from edge.core.settings import Settings, now
-from edge.db.database import Db
+from edge.db import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
 from edge.fleet import signing

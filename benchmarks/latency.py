@@ -13,7 +13,7 @@ from benchmarks.dining_room import invented_menu
 from benchmarks.report import print_table
 from edge.app.appliance import Appliance
 from edge.core.settings import Settings, now
-from edge.db.database import Db
+from edge.db import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardArm, BoardExperiment, BoardShares
 from edge.menu.sql import menus

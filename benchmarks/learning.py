@@ -18,7 +18,7 @@ from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.app.appliance import Appliance
 from edge.core.settings import Settings
-from edge.db.database import Db
+from edge.db import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import MenuExperiment, MenuShares
 from edge.experiments.model.targets import Coefficient, SessionOutcome, Target

@@ -10,7 +10,7 @@ from statistics import median
 from benchmarks.report import print_table
 from edge.app.appliance import Appliance
 from edge.core.settings import Settings
-from edge.db.database import Db
+from edge.db import Db
 from edge.importing.menu.service import import_menu
 from edge.menu import editing
 from edge.menu.model.rules import Until

@@ -15,7 +15,7 @@ from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.cli.launch import serving
 from edge.core.settings import Settings
-from edge.db.database import Db
+from edge.db import Db
 from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
 from edge.system import first_run

@@ -11,8 +11,8 @@ from pathlib import Path
 from benchmarks.machine import cost_of
 from benchmarks.report import print_table
 from benchmarks.serving import stock
-from edge.db import files
-from edge.db.database import DATABASE_NAME, WRITE_LOCK, Db
+from edge.db import Db, files
+from edge.db.database import DATABASE_NAME, WRITE_LOCK
 from edge.system.backup.tasks import SpareCopier
 
 SIZES = (1_000, 100_000)

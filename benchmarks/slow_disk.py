@@ -22,7 +22,7 @@ from edge import sample
 from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.core.settings import Settings
-from edge.db.database import Db
+from edge.db import Db
 from edge.importing.menu.service import import_menu
 from edge.importing.tabular.options import NO_OPTIONS
 from edge.menu.sql import menus

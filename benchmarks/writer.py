@@ -12,8 +12,8 @@ import numpy as np
 
 from benchmarks.report import print_table
 from edge.core.settings import Settings, now
-from edge.db import Tx
-from edge.db.database import DATABASE_NAME, Db, connect
+from edge.db import Db, Tx
+from edge.db.database import DATABASE_NAME, connect
 from edge.sales.model.records import Line, Order
 from edge.sales.sql import orders
 from edge.sales.sql.sales import Arrival

@@ -10,7 +10,7 @@ from edge.app.appliance import Appliance
 from edge.app.site import Site
 from edge.core import clock
 from edge.core.settings import Settings
-from edge.db.database import Db
+from edge.db import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
 from edge.suggesting import self_test

@@ -12,8 +12,7 @@ from benchmarks.dining_room import invented_menu
 from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.core.settings import Settings, now
-from edge.db import Tx
-from edge.db.database import Db
+from edge.db import Db, Tx
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares, MenuArm, MenuExperiment
 from edge.impressions.model import Sequence

@@ -11,8 +11,7 @@ from edge.access.model import Login, LoginThrottle, login_name, require_good_pas
 from edge.access.snapshot import AccessConfig
 from edge.core import clock
 from edge.core.errors import BadInput
-from edge.db import Tx, changes
-from edge.db.database import Db
+from edge.db import Db, Tx, changes
 from edge.runtime.snapshots import ConfigSnapshot
 
 METHOD = "scrypt:32768:8:3"  # one of OWASP's settings; each hash takes 32 MiB

@@ -11,8 +11,7 @@ from edge.access.snapshot import AccessConfig
 from edge.core.clock import Clock
 from edge.core.errors import BadInput
 from edge.core.wording import short_list
-from edge.db import changes
-from edge.db.database import Db
+from edge.db import Db, changes
 from edge.runtime.snapshots import SAVE_WAIT_S, ConfigSnapshot
 
 VALID_FOR_S = 600

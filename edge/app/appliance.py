@@ -18,8 +18,7 @@ from edge.core.clock import Clock, Clocks
 from edge.core.decoding import StatedTime
 from edge.core.errors import MaitreError
 from edge.core.settings import Settings
-from edge.db import Tx, read_only
-from edge.db.database import Db
+from edge.db import Db, Tx, read_only
 from edge.experiments.service import Experiments, Periods
 from edge.fleet.member.release_watch import ReleaseWatch
 from edge.fleet.member.service import FleetLink

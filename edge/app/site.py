@@ -11,7 +11,7 @@ from pathlib import Path
 from edge.access.model import Login
 from edge.app.appliance import WARM_UP_S, Appliance
 from edge.core.errors import NotSetUp
-from edge.db.database import Db
+from edge.db import Db
 from edge.runtime.tasks import PeriodicTask, Runtime, TaskLane
 from edge.system.backup import repair
 from edge.system.demo_links import DemoLinks

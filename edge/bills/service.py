@@ -9,8 +9,7 @@ from edge.access.model import Device
 from edge.bills import sql
 from edge.bills.model import Party, RiskReview, Ticket, TicketLine, TicketUpload
 from edge.core.errors import TryAgain
-from edge.db import Tx
-from edge.db.database import Db
+from edge.db import Db, Tx
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import REQUEST_WAIT_S, SAVE_WAIT_S, ConfigSnapshot
 from edge.sales.model.uploads import Status

@@ -16,8 +16,7 @@ from edge.cli import jobs, options
 from edge.cli.messages import worded
 from edge.core.errors import BadInput
 from edge.core.wording import Notice, counted, printable
-from edge.db import restaurant
-from edge.db.database import Db
+from edge.db import Db, restaurant
 from edge.importing.menu.summaries import menu_size
 from edge.menu.sql import menus
 from edge.reports.status import status

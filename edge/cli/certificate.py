@@ -8,8 +8,7 @@ import click
 
 from edge.cli import options
 from edge.core import clock
-from edge.db import restaurant
-from edge.db.database import Db
+from edge.db import Db, restaurant
 from edge.system import authority, certificates
 
 

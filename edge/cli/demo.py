@@ -22,7 +22,7 @@ from edge.access import sql as access_sql
 from edge.access.model import OWNER, Login, Role, new_token
 from edge.cli.launch import serving
 from edge.core.settings import Settings, now
-from edge.db.database import Db
+from edge.db import Db
 from edge.importing import insights
 from edge.importing.menu.service import import_menu
 from edge.menu.model.rules import Until

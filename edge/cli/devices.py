@@ -7,8 +7,7 @@ import click
 from edge.access import sql as access_sql
 from edge.access.model import Role, device_name
 from edge.cli import options
-from edge.db import restaurant
-from edge.db.database import Db
+from edge.db import Db, restaurant
 
 name_argument = click.argument("name", callback=lambda _, __, typed: device_name(typed))
 

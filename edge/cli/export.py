@@ -11,7 +11,7 @@ import click
 
 from edge.cli import options
 from edge.core.wording import counted
-from edge.db.database import Db
+from edge.db import Db
 from edge.importing.export import ENCODING, Export, Row, write
 from edge.menu.pictures import PHOTO_FOLDER, exported_name
 from edge.menu.sql import photos

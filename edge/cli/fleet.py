@@ -8,8 +8,7 @@ from edge.cli import fleet_options, options
 from edge.cli.fleet_office import collect, forget, keygen, publish, rollback, rotate
 from edge.cli.fleet_status import status
 from edge.cli.messages import worded
-from edge.db import changes, restaurant
-from edge.db.database import Db
+from edge.db import Db, changes, restaurant
 from edge.fleet import signing
 from edge.fleet.member import joining
 from edge.fleet.member.membership import MEMBERSHIP, share_sales

@@ -12,8 +12,7 @@ from edge.cli import file_options, options
 from edge.cli.jobs import perform
 from edge.cli.printing import say
 from edge.core.wording import printable
-from edge.db import Tx, restaurant
-from edge.db.database import Db
+from edge.db import Db, Tx, restaurant
 from edge.importing import job
 from edge.importing.insights import load as load_insights
 from edge.importing.tabular.options import Options

@@ -13,8 +13,7 @@ from edge import sample
 from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.core.settings import Settings
-from edge.db import files
-from edge.db.database import Db
+from edge.db import Db, files
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
 from edge.importing.menu.service import import_menu

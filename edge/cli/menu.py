@@ -9,8 +9,7 @@ import click
 from edge.cli import file_options, options
 from edge.cli.printing import say
 from edge.core.wording import notice
-from edge.db import item_ids, restaurant
-from edge.db.database import Db
+from edge.db import Db, item_ids, restaurant
 from edge.importing import DRY_RUN
 from edge.importing.menu import replacing
 from edge.importing.menu.service import Choices, import_menu

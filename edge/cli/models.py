@@ -13,8 +13,7 @@ from edge.cli import chain, engines, jobs, options
 from edge.cli.messages import worded
 from edge.cli.printing import say
 from edge.core.errors import BadInput
-from edge.db import changes, restaurant
-from edge.db.database import Db
+from edge.db import Db, changes, restaurant
 from edge.fleet.office import database
 from edge.suggesting import installing
 from edge.suggesting.model import gate

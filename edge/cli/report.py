@@ -11,8 +11,7 @@ import msgspec
 from edge.cli import options
 from edge.core.settings import Settings
 from edge.core.wording import counted
-from edge.db import restaurant
-from edge.db.database import Db
+from edge.db import Db, restaurant
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import MenuExperiment
 from edge.experiments.model.sentences import arm_name, change, served_name

@@ -10,8 +10,7 @@ from edge.cli.messages import worded
 from edge.core.names import slug
 from edge.core.settings import DEFAULT_DAY_STARTS_HOUR, Settings
 from edge.core.wording import counted
-from edge.db import Tx, restaurant
-from edge.db.database import Db
+from edge.db import Db, Tx, restaurant
 from edge.experiments import sql as experiments_sql
 from edge.fleet.member.membership import LINK_PROBLEM, MEMBERSHIP
 from edge.importing.menu.summaries import menu_size

@@ -9,8 +9,7 @@ import click
 from edge.cli import options
 from edge.core import limits
 from edge.core.wording import printable
-from edge.db import changes, restaurant
-from edge.db.database import Db
+from edge.db import Db, changes, restaurant
 from edge.menu.model.rules import CategoryEdit, ItemEdit, Pin, Until
 from edge.menu.service import Editor, sentence
 from edge.menu.sql import menus

@@ -14,7 +14,7 @@ from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.cli import launch, options
 from edge.core.wording import counted, printable, short_list
-from edge.db.database import Db
+from edge.db import Db
 from edge.impressions.sql import sequences
 from edge.suggesting import sql as suggesting_sql
 from edge.system import authority

@@ -13,8 +13,8 @@ from click.core import ParameterSource
 
 from edge.cli import options
 from edge.core import limits
-from edge.db import files, read_only
-from edge.db.database import SERVE_LOCK, Db
+from edge.db import Db, files, read_only
+from edge.db.database import SERVE_LOCK
 from edge.runtime import hang_detector
 from edge.system.backup import repair
 from edge.system.first_run import FirstRun

@@ -21,10 +21,11 @@ from typing import Self, TypeVar
 from sqlite_utils import Database, Migrations
 
 from edge.core.errors import NeedsRepair, TryAgain
-from edge.db import Tx, files, read_only, turns
+from edge.db import files, read_only, turns
 from edge.db.group_commit import GroupCommit
 from edge.db.schema import FIRST_RELEASED, migrations
 from edge.db.turns import Priority, Turn
+from edge.db.values import Tx
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

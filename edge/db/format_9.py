@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from edge.core.names import order_number
-from edge.db import Tx
+from edge.db.values import Tx
 
 _Fields = set[tuple[str, str]]  # each an item's id, and a field of it
 _LOGGED = re.compile(

@@ -13,8 +13,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from edge.db import Tx
 from edge.db.turns import Turn
+from edge.db.values import Tx
 
 T = TypeVar("T")
 Begin = Callable[[float], AbstractContextManager[tuple[Tx, Turn]]]

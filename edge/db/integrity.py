@@ -6,7 +6,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from edge.core.errors import NeedsRepair
-from edge.db.database import Damaged, Db, connect, translated
+from edge.db import Db
+from edge.db.database import Damaged, connect, translated
 
 
 def require_sound(path: Path, may_lack_parents: bool = False) -> None:

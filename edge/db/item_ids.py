@@ -13,8 +13,7 @@ from typing import Any
 from msgspec import Struct
 
 from edge.core.errors import TryAgain
-from edge.db import Tx, editions, registry, restaurant, tables, values
-from edge.db.database import Db
+from edge.db import Db, Tx, editions, registry, restaurant, tables, values
 from edge.db.registry import ItemIds, Table
 
 ROWS_A_STEP = 1_000  # of each table

@@ -8,7 +8,8 @@ from importlib.resources import files
 
 from sqlite_utils import Migrations
 
-from edge.db import Tx, format_9
+from edge.db import format_9
+from edge.db.values import Tx
 
 FIRST_RELEASED = 8
 

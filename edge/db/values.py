@@ -1,13 +1,14 @@
 """How values are written into columns."""
 
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import msgspec
-
-from edge.db import Tx
+from sqlite_utils import Database
 
 T = TypeVar("T")
+# A connection, as `Db.read` and `Db.write` lend it: inside a transaction.
+Tx: TypeAlias = Database
 
 
 def time_text(moment: datetime | None) -> str | None:

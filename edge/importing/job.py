@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from edge.core.wording import Notice
-from edge.db.database import Db
+from edge.db import Db
 from edge.importing import sessions, weather
 from edge.importing.menu.service import printable_name
 from edge.importing.orders import service

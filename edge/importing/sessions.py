@@ -10,8 +10,7 @@ from edge.access.model import Role
 from edge.core.errors import BadInput
 from edge.core.settings import now
 from edge.core.wording import Notice, counted
-from edge.db import Tx, editions, restaurant
-from edge.db.database import Db
+from edge.db import Db, Tx, editions, restaurant
 from edge.importing import DRY_RUN
 from edge.importing.menu.service import catalogue
 from edge.importing.orders import exported

@@ -13,8 +13,7 @@ from sqlite_utils.utils import chunks
 from edge.core.errors import BadCell, BadInput
 from edge.core.settings import Settings
 from edge.core.wording import Notice, counted, notice
-from edge.db import restaurant
-from edge.db.database import Db
+from edge.db import Db, restaurant
 from edge.importing import DRY_RUN
 from edge.importing.tabular import sources
 from edge.importing.tabular.cells import is_missing

@@ -3,8 +3,7 @@
 import threading
 from datetime import datetime
 
-from edge.db import Tx
-from edge.db.database import Db
+from edge.db import Db, Tx
 from edge.impressions.model import Impression
 from edge.impressions.sql import exposures
 from edge.runtime.snapshots import SAVE_WAIT_S

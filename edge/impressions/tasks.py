@@ -1,6 +1,6 @@
 """Keeps the logs of what was shown within their bounds, a short write at a time."""
 
-from edge.db.database import Db
+from edge.db import Db
 from edge.impressions.sql import pruning
 from edge.impressions.sql.pruning import STEP
 

@@ -7,8 +7,7 @@ import msgspec
 
 from edge.core import clock
 from edge.core.decoding import doc
-from edge.db import restaurant
-from edge.db.database import Db
+from edge.db import Db, restaurant
 from edge.experiments.model.targets import LONGEST_SESSION_S
 from edge.impressions.sql import sequences
 from edge.sales.sql import held, orders, sales

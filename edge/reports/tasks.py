@@ -4,8 +4,7 @@ import logging
 import time
 from typing import NamedTuple
 
-from edge.db import changes, editions
-from edge.db.database import Db
+from edge.db import Db, changes, editions
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import AnyPeriod, Stop
 from edge.experiments.model.verdict import Finding

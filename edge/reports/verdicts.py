@@ -11,8 +11,7 @@ from msgspec import Struct
 from edge.core.decoding import doc
 from edge.core.errors import NotFound
 from edge.core.wording import PLAIN, Notice, Phrasebook, notice
-from edge.db import Tx, restaurant
-from edge.db.database import Db
+from edge.db import Db, Tx, restaurant
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import AnyPeriod, BoardArm, Experiment
 from edge.experiments.model.headline import Headline, headline

@@ -10,9 +10,8 @@ from msgspec import Struct
 from edge.core.decoding import doc
 from edge.core.errors import BadInput, NotFound
 from edge.core.wording import Notice, notice
-from edge.db import Tx
+from edge.db import Db, Tx
 from edge.db.changes import Detail
-from edge.db.database import Db
 from edge.menu.model.menu import Item, Menu, items_called
 from edge.menu.service import Editor
 from edge.menu.sql import menus

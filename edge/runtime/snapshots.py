@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
-from edge.db import Tx, restaurant
-from edge.db.database import Db
+from edge.db import Db, Tx, restaurant
 
 T = TypeVar("T")
 

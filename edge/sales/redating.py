@@ -16,8 +16,7 @@ from msgspec import Raw
 from edge.core.clock import Clock, Clocks, uptime
 from edge.core.clock_votes import TOLERANCE, agree
 from edge.core.settings import Settings, is_plausible
-from edge.db import Tx, editions
-from edge.db.database import Db
+from edge.db import Db, Tx, editions
 from edge.impressions.model import Sequence
 from edge.sales.booking.book import Book
 from edge.sales.booking.matching import Matcher

@@ -9,8 +9,7 @@ from functools import partial
 import numpy as np
 
 from edge.core.settings import Daypart
-from edge.db import Tx, editions
-from edge.db.database import Db
+from edge.db import Db, Tx, editions
 from edge.experiments.model.targets import SessionOutcome
 from edge.experiments.service import Periods
 from edge.impressions.model import TodaysPositions

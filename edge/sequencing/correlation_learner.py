@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 
-from edge.db.database import Db
+from edge.db import Db
 from edge.experiments.model.arms import Step
 from edge.experiments.model.targets import Coefficient, Target
 from edge.experiments.service import Periods

@@ -17,8 +17,7 @@ import numpy as np
 
 from edge.core.clock import Clocks
 from edge.core.errors import MaitreError
-from edge.db import Tx
-from edge.db.database import Db
+from edge.db import Db, Tx
 from edge.experiments.model.arms import MenuArm
 from edge.experiments.model.assignment import arm_for
 from edge.experiments.service import Periods

@@ -1,7 +1,7 @@
 """Installing a bundle: it must fit the menu, pass its self-test, and not be worse."""
 
 from edge.core.errors import BadInput
-from edge.db.database import Db
+from edge.db import Db
 from edge.menu.sql import menus
 from edge.suggesting import self_test, sql
 from edge.suggesting.active_model import vet

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from edge.core.settings import Settings
-from edge.db import Tx, editions
-from edge.db.database import Db
+from edge.db import Db, Tx, editions
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import orders, sales, sessions

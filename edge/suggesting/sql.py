@@ -7,8 +7,7 @@ from pathlib import Path
 
 from edge.core.errors import BadInput
 from edge.core.settings import now
-from edge.db import Tx, files, restaurant, values
-from edge.db.database import Db
+from edge.db import Db, Tx, files, restaurant, values
 from edge.menu.sql import menus
 from edge.sales.sql import orders
 from edge.suggesting.model.history import History, PastBasket

@@ -14,9 +14,9 @@ from edge.access import sql as access_sql
 from edge.access.model import OWNER, Login, LoginThrottle, Role, is_same_code, new_code
 from edge.core.errors import BadInput
 from edge.core.settings import Settings
-from edge.db import Tx, changes, files, restaurant
+from edge.db import Db, Tx, changes, files, restaurant
 from edge.db.creation import create_database
-from edge.db.database import DATABASE_NAME, Db, has_restaurant
+from edge.db.database import DATABASE_NAME, has_restaurant
 from edge.db.schema import migrations
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import DEFAULT_BOARD_EXPERIMENT, DEFAULT_MENU_EXPERIMENT

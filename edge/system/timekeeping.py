@@ -6,8 +6,7 @@ from edge.bills import sql as bills_sql
 from edge.core import clock
 from edge.core.clock_votes import TOLERANCE
 from edge.core.settings import is_plausible
-from edge.db import restaurant
-from edge.db.database import Db
+from edge.db import Db, restaurant
 from edge.menu.snapshot import MenuConfig
 from edge.menu.sql import menus
 from edge.runtime.snapshots import ConfigSnapshot

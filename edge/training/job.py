@@ -5,8 +5,7 @@ from pathlib import Path
 
 from edge.core.errors import BadInput
 from edge.core.wording import Notice, notice
-from edge.db import files
-from edge.db.database import Db
+from edge.db import Db, files
 from edge.fleet.office import baskets
 from edge.runtime import jobs
 from edge.suggesting import installing

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from edge.cli.launch import serving
 from edge.core.settings import Settings
-from edge.db.database import Db
+from edge.db import Db
 from edge.system import first_run
 from tests.browser.steps import sign_in
 from tests.support import MEALS, BackOffice

@@ -269,9 +269,7 @@ def test_a_double_tap_on_done_clears_one_request_and_an_allergy_told_late_is_one
     assert office.rows("SELECT count(*) FROM tickets WHERE done_at NOT NULL") == [(1,)]
 
 
-def test_nothing_of_one_party_is_left_for_the_next_and_an_older_tab_gives_way(
-    open_house, office
-):
+def test_nothing_of_one_party_is_left_for_the_next_and_an_older_tab_gives_way(open_house, office):
     tablet = open_house.device("tablet")
     for choice in ("Slaw", None):
         press(tablet, "See the menu")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.core.settings import Settings
-from edge.db.database import Db
+from edge.db import Db
 from edge.importing.tabular.cells import cleaned, guarded
 from edge.reports.status import status
 from edge.system import first_run

@@ -13,7 +13,7 @@ from edge import sample
 from edge.cli.evaluate import evaluate
 from edge.core.errors import BadInput
 from edge.core.settings import Settings
-from edge.db.database import Db
+from edge.db import Db
 from edge.fleet.office import baskets
 from edge.importing.tabular.options import RowOrder
 from edge.suggesting import installing

@@ -8,8 +8,8 @@ from sqlite_utils import Database, Migrations
 
 from edge.core.errors import BadInput, NeedsRepair, TryAgain
 from edge.core.settings import Settings
-from edge.db import restaurant, schema
-from edge.db.database import DATABASE_NAME, Db
+from edge.db import Db, restaurant, schema
+from edge.db.database import DATABASE_NAME
 from edge.system import first_run
 
 

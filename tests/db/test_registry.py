@@ -7,8 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from edge.db import item_ids, registry, restaurant, tables
-from edge.db.database import Db
+from edge.db import Db, item_ids, registry, restaurant, tables
 from edge.db.registry import ItemIds, Kind, NewStore, Restore, Table
 from edge.db.schema import migrations
 from edge.system.backup import repair

@@ -21,7 +21,7 @@ from sqlite_utils import Database
 
 from edge.cli.launch import serving
 from edge.core import clock
-from edge.db.database import Db
+from edge.db import Db
 from edge.db.schema import migrations
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.targets import Target

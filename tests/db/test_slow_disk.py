@@ -6,7 +6,8 @@ from pathlib import Path
 import gevent
 import pytest
 
-from edge.db.database import WRITE_LOCK, Db
+from edge.db import Db
+from edge.db.database import WRITE_LOCK
 from tests.support import line, order, session
 
 TABLETS = 30

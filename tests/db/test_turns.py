@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from edge.core.errors import TryAgain
-from edge.db import database
-from edge.db.database import WRITE_LOCK, Db
+from edge.db import Db, database
+from edge.db.database import WRITE_LOCK
 from tests.support import eventually
 
 WRITER = """

@@ -24,7 +24,7 @@ from edge.cli.messages import PHRASEBOOK
 from edge.core import clock
 from edge.core.errors import BrokerError, MaitreError
 from edge.core.settings import Settings
-from edge.db.database import Db
+from edge.db import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
 from edge.fleet import manifests, signing, topics

@@ -9,7 +9,7 @@ import shutil
 
 import pytest
 
-from edge.db.database import Db
+from edge.db import Db
 from tests.support import MEALS, MENU, ROOT, BackOffice, picture, words_in, workbook
 from tests.web.console.forms import Form
 from tests.web.console.menu_steps import edit, edit_soup, is_edited, preview, run, upload

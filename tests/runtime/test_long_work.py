@@ -11,7 +11,7 @@ import pytest
 
 from edge.cli.launch import serving
 from edge.core.errors import TryAgain
-from edge.db.database import Db
+from edge.db import Db
 from edge.db.turns import Turns
 from edge.fleet.office.database import Office
 from edge.runtime import hang_detector

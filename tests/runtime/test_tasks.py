@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from edge.access import sql as access_sql
-from edge.db.database import Db
+from edge.db import Db
 from edge.menu.model.rules import Until
 from edge.menu.service import Editor
 from edge.runtime.tasks import PeriodicTask, Runtime, TaskLane

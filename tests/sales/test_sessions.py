@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from edge.app import appliance
-from edge.db.database import Db
+from edge.db import Db
 from tests.support import MENU, eventually, line, session, set_clock
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from edge.db.database import Db
+from edge.db import Db
 from tests.support import ROOT, BackOffice, line, session
 
 MIB = 2**20

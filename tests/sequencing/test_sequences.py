@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from edge.db.database import Db
+from edge.db import Db
 from tests.support import EXTRAS, MAINS, MENU, eventually, session
 
 OWNERS = {"mains": MAINS, "extras": EXTRAS}

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from edge.app.site import Site
 from edge.core.settings import now
-from edge.db.database import Db
+from edge.db import Db
 from edge.menu import editing
 from edge.menu.model.allergens import Allergen
 from edge.menu.service import Editor

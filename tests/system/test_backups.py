@@ -21,7 +21,7 @@ from edge.cli.launch import serving
 from edge.core import settings
 from edge.core.errors import BadInput, NeedsRepair, TryAgain
 from edge.core.settings import Settings
-from edge.db.database import Db
+from edge.db import Db
 from edge.fleet.office.database import Office
 from edge.reports.status import status
 from edge.suggesting import sql as suggesting_sql

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from edge.db.database import Db
+from edge.db import Db
 from firmware_sim.link import Offline
 from tests.db.test_release_0_1_0 import EXPECTED, FIXTURE, STATUS
 from tests.support import MAINS, eventually, session

@@ -15,8 +15,8 @@ from edge import sample
 from edge.access import sql as access_sql
 from edge.cli.launch import serving
 from edge.core.errors import NeedsRepair
-from edge.db import integrity, restaurant
-from edge.db.database import DATABASE_NAME, Db
+from edge.db import Db, integrity, restaurant
+from edge.db.database import DATABASE_NAME
 from edge.suggesting import sql as suggesting_sql
 from edge.system.backup import repair, restoring, spare
 from edge.system.backup.tasks import SpareCopier

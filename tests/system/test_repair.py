@@ -10,8 +10,7 @@ from unittest import mock
 import pytest
 
 from edge.core.settings import Settings
-from edge.db import integrity
-from edge.db.database import Db
+from edge.db import Db, integrity
 from edge.system import first_run
 from edge.system.backup import repair
 from edge.system.backup.tasks import SpareCopier

@@ -14,7 +14,7 @@ import pytest
 
 from edge.core.errors import BadInput
 from edge.core.settings import now
-from edge.db.database import Db
+from edge.db import Db
 from edge.fleet.broker import Broker
 from edge.fleet.member.membership import MEMBERSHIP, Membership
 from edge.fleet.office.database import Office

@@ -21,7 +21,7 @@ import pytest
 
 from edge.cli.launch import serving
 from edge.core import limits
-from edge.db.database import Db
+from edge.db import Db
 from firmware_sim.link import Link, Offline, Refused
 from tests.support import BackOffice, eventually, maitre, session
 

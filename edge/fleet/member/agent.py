@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from edge.core.errors import BrokerError, MaitreError
-from edge.db.database import Db
+from edge.db import Db
 from edge.fleet import topics
 from edge.fleet.link import Link, Message
 from edge.fleet.member.joining import Identity

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from edge.db.database import Db
+from edge.db import Db
 from edge.fleet.manifests import ReleaseManifest
 from edge.suggesting import installing
 from edge.suggesting.model import gate

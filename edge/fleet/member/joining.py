@@ -10,8 +10,7 @@ from msgspec.structs import replace
 from edge.core.errors import BadInput, BrokerUnreachable, NeedsRepair
 from edge.core.names import slug
 from edge.core.wording import Notice
-from edge.db import Tx, restaurant
-from edge.db.database import Db
+from edge.db import Db, Tx, restaurant
 from edge.fleet import topics
 from edge.fleet.broker import Broker
 from edge.fleet.link import Link, Message

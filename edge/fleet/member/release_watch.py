@@ -9,8 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from edge.core.clock import Clock
-from edge.db import changes
-from edge.db.database import Db
+from edge.db import Db, changes
 from edge.fleet.member.membership import ACCEPTED
 from edge.suggesting import sql as suggesting_sql
 from edge.suggesting.active_model import ActiveModel

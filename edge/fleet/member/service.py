@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from edge import __version__
-from edge.db.database import Db
+from edge.db import Db
 from edge.fleet.member.membership import MEMBERSHIP, Membership
 from edge.fleet.reports import Vitals
 from edge.menu.snapshot import MenuConfig

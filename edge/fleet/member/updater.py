@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from edge.core.errors import BadInput
-from edge.db.database import Db
+from edge.db import Db
 from edge.fleet import manifests, topics
 from edge.fleet.link import Link, Message
 from edge.fleet.manifests import ReleaseManifest, Selection

@@ -12,8 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from edge.core.names import order_number
-from edge.db import Tx, restaurant, values
-from edge.db.database import Db
+from edge.db import Db, Tx, restaurant, values
 from edge.db.notes import Note
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model import pooling

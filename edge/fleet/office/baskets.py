@@ -11,8 +11,8 @@ from edge.core.errors import BadInput, NeedsRepair
 from edge.core.money import Currency
 from edge.core.names import slug
 from edge.core.settings import Settings
-from edge.db import Tx, restaurant
-from edge.db.database import Db, has_restaurant
+from edge.db import Db, Tx, restaurant
+from edge.db.database import has_restaurant
 from edge.fleet.office import collected, database, releases
 from edge.fleet.office.database import Office
 from edge.fleet.records import StoreProfile

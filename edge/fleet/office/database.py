@@ -5,8 +5,7 @@ from pathlib import Path
 from sqlite_utils import Migrations
 
 from edge.core.errors import NeedsRepair
-from edge.db import Tx, creation, files
-from edge.db.database import Db
+from edge.db import Db, Tx, creation, files
 from edge.fleet.manifests import digest
 from edge.suggesting.model.bundle import Bundle
 

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from edge.core.errors import BadCell, BadInput, Outdated, TryAgain
 from edge.core.wording import Notice, notice
-from edge.db import Tx, item_ids, restaurant
+from edge.db import Db, Tx, item_ids, restaurant
 from edge.db.changes import Detail
-from edge.db.database import Db
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu import replacing
 from edge.importing.menu.menu_file import MenuFile, read_menu

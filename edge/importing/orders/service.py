@@ -11,8 +11,7 @@ from pathlib import Path
 from edge.core.errors import TryAgain
 from edge.core.settings import Settings, now
 from edge.core.wording import Notice, counted, notice, short_list
-from edge.db import Tx, changes, restaurant, values
-from edge.db.database import Db
+from edge.db import Db, Tx, changes, restaurant, values
 from edge.importing import DRY_RUN
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu.menu_file import categorised

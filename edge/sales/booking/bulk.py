@@ -7,8 +7,7 @@ from pathlib import Path
 
 from edge.core.settings import Settings
 from edge.core.wording import Notice, counted, notice
-from edge.db import Tx, changes, editions, restaurant
-from edge.db.database import Db
+from edge.db import Db, Tx, changes, editions, restaurant
 from edge.runtime import jobs
 from edge.sales.booking import by_content, drafts
 from edge.sales.booking.book import Book, BookingResult, by_source, release

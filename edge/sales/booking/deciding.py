@@ -5,8 +5,7 @@ from enum import StrEnum
 from functools import partial
 
 from edge.core.wording import counted
-from edge.db import Tx, changes, editions, restaurant
-from edge.db.database import Db
+from edge.db import Db, Tx, changes, editions, restaurant
 from edge.sales.booking.book import Book
 from edge.sales.booking.comparing import is_alike, says_the_same
 from edge.sales.booking.drafts import in_batches

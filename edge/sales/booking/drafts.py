@@ -13,8 +13,8 @@ from itertools import chain, groupby, islice
 from typing import TypeVar
 
 from edge.core.errors import MaitreError, TryAgain
-from edge.db import Tx, editions, files, item_ids
-from edge.db.database import Db, connect, translated
+from edge.db import Db, Tx, editions, files, item_ids
+from edge.db.database import connect, translated
 
 T = TypeVar("T")
 

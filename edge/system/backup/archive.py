@@ -18,8 +18,8 @@ import msgspec
 
 from edge.core import limits
 from edge.core.errors import BadInput, NeedsRepair
-from edge.db import database, files, integrity, tables
-from edge.db.database import Damaged, Db, WrongFormat
+from edge.db import Db, database, files, integrity, tables
+from edge.db.database import Damaged, WrongFormat
 from edge.fleet.office import database as office
 from edge.runtime import jobs
 from edge.suggesting import sql as suggesting_sql

@@ -10,8 +10,8 @@ from sqlite_utils import Database
 from edge.access import sql as access_sql
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.wording import counted
-from edge.db import Tx, changes, files, integrity, registry, restaurant, revocations, tables
-from edge.db.database import DATABASE_NAME, Db, too_new, too_old, translated
+from edge.db import Db, Tx, changes, files, integrity, registry, restaurant, revocations, tables
+from edge.db.database import DATABASE_NAME, too_new, too_old, translated
 from edge.db.schema import FIRST_RELEASED, migrations
 from edge.fleet.member import joining
 from edge.fleet.member.membership import MEMBERSHIP

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.wording import notice
-from edge.db import files, integrity, read_only, registry
-from edge.db.database import DATABASE_NAME, Damaged, Db, has_restaurant
+from edge.db import Db, files, integrity, read_only, registry
+from edge.db.database import DATABASE_NAME, Damaged, has_restaurant
 from edge.runtime import hang_detector
 from edge.system.backup import archive, spare, swapping
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from edge.access import sql as access_sql
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.wording import Notice, notice
-from edge.db import Tx, changes, files, integrity, registry, restaurant
-from edge.db.database import DATABASE_NAME, Db, WrongFormat, has_restaurant
+from edge.db import Db, Tx, changes, files, integrity, registry, restaurant
+from edge.db.database import DATABASE_NAME, WrongFormat, has_restaurant
 from edge.experiments import sql as experiments_sql
 from edge.fleet.member import joining
 from edge.fleet.office.database import COLLECT_LOCK

@@ -18,8 +18,8 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from msgspec import Struct
 
 from edge.core.errors import BadInput
-from edge.db import Tx, files, restaurant, tables
-from edge.db.database import Db, has_restaurant
+from edge.db import Db, Tx, files, restaurant, tables
+from edge.db.database import has_restaurant
 from edge.fleet.member.membership import MEMBERSHIP
 from edge.system import authority, to_review
 from edge.system.backup import recovery_key

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from edge.db import Tx, files, integrity, registry, tables
-from edge.db.database import DATABASE_NAME, Db, translated
+from edge.db import Db, Tx, files, integrity, registry, tables
+from edge.db.database import DATABASE_NAME, translated
 from edge.db.registry import Kind, Table
 from edge.db.schema import FIRST_RELEASED
 from edge.sales.sql import sales

@@ -13,8 +13,8 @@ from typing import IO, NamedTuple
 from edge.core.errors import BadInput, MaitreError, NeedsRepair, TryAgain
 from edge.core.settings import now
 from edge.core.wording import Notice, notice
-from edge.db import files, read_only, restaurant
-from edge.db.database import Db, has_restaurant
+from edge.db import Db, files, read_only, restaurant
+from edge.db.database import has_restaurant
 from edge.experiments.model.assignment import keyed_hash
 from edge.system.backup import archive, recovery_key, retention, sealing
 

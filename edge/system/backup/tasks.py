@@ -4,8 +4,8 @@ import shutil
 import time
 from pathlib import Path
 
-from edge.db import files
-from edge.db.database import Damaged, Db, is_served
+from edge.db import Db, files
+from edge.db.database import Damaged, is_served
 from edge.runtime import hang_detector
 from edge.suggesting import sql as suggesting_sql
 from edge.system.backup import spare, tally

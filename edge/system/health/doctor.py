@@ -9,8 +9,8 @@ from edge.core import clock
 from edge.core.errors import BrokerError, BrokerRefused, NeedsRepair, TryAgain
 from edge.core.settings import now
 from edge.core.wording import Notice, notice, short_list
-from edge.db import integrity, read_only, restaurant
-from edge.db.database import DATABASE_NAME, Db, WrongFormat, is_served
+from edge.db import Db, integrity, read_only, restaurant
+from edge.db.database import DATABASE_NAME, WrongFormat, is_served
 from edge.fleet.member import joining
 from edge.fleet.member.membership import MEMBERSHIP, Membership
 from edge.menu.sql import menus

@@ -10,8 +10,8 @@ from edge.core.errors import BadCell, BadInput
 from edge.core.names import slug
 from edge.core.settings import Settings
 from edge.core.wording import notice
-from edge.db import restaurant
-from edge.db.database import Db, has_restaurant
+from edge.db import Db, restaurant
+from edge.db.database import has_restaurant
 from edge.fleet.office import baskets, collected, database
 from edge.fleet.office.database import Office
 from edge.importing.catalogue import Catalogue, read_name

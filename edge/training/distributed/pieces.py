@@ -13,8 +13,8 @@ from msgspec import Struct
 from pyarrow import parquet
 
 from edge.core.names import slug
-from edge.db import restaurant
-from edge.db.database import Db, has_restaurant
+from edge.db import Db, restaurant
+from edge.db.database import has_restaurant
 from edge.fleet.office import baskets, collected, database
 from edge.fleet.office.database import Office
 from edge.fleet.records import OrderRecord, to_wire

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from scipy.stats import kendalltau, spearmanr
 
-from edge.db.database import Db
+from edge.db import Db
 from edge.reports.status import status
 from tests.support import MENU, line, order, picture, session, set_clock, words_in, workbook
 

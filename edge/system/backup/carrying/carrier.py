@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from edge.core.settings import now
 from edge.core.wording import counted
-from edge.db import Tx, editions, item_ids, restaurant
-from edge.db.database import Db
+from edge.db import Db, Tx, editions, item_ids, restaurant
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, Experiment, MenuExperiment, Period
 from edge.fleet.member import joining

@@ -8,8 +8,7 @@ from functools import partial
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from edge.db import Tx, restaurant, revocations, values
-from edge.db.database import Db
+from edge.db import Db, Tx, restaurant, revocations, values
 from edge.sales.booking import deciding, drafts
 from edge.sales.booking.book import Book, BookingResult, by_source
 from edge.sales.booking.bulk import Bulk, undo_import
