@@ -30,7 +30,7 @@ from edge.sales.sql.sales import EarlierState, StoredLine
 from edge.sequencing.model.choice.policy import Brief
 from edge.suggesting.model.bundle import Manifest
 from edge.system.backup.sealing import Sealed, Secrets
-from edge.system.backup.tally import Tally
+from edge.system.backup.spare import Tally
 from edge.weather.sql import Current
 
 PINNED = Path(__file__).with_name("fixtures") / "formats.json"

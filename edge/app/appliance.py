@@ -26,7 +26,7 @@ from edge.impressions.model import Impression
 from edge.impressions.service import ImpressionLog
 from edge.impressions.tasks import Pruner
 from edge.menu.service import Editor
-from edge.menu.snapshot import MenuConfig
+from edge.menu.snapshot import MenuConfig, MenuLoader
 from edge.reports.tasks import GuardrailMonitor
 from edge.reviews.service import Quotes
 from edge.runtime.snapshots import REQUEST_WAIT_S, ConfigSnapshot, Snapshots
@@ -48,7 +48,6 @@ from edge.system.backup.tasks import SpareCopier
 from edge.system.health.sensors import PowerWatch
 from edge.system.timekeeping import Timekeeper
 from edge.weather import sql as weather_sql
-from edge.weather.sql import Current
 
 # Suggestions wait this long for the model and the learners, then come from the fallbacks.
 WARM_UP_S = 3.0
@@ -68,15 +67,11 @@ class Appliance:
         self.db = db
         self.clock = clock = Clock()
         self.snapshots = group = Snapshots(db)
-        self.access = ConfigSnapshot[AccessConfig](
-            group, lambda tx, _: AccessConfig.load(clock, tx)
-        )
-        self.config = config = ConfigSnapshot[MenuConfig](group, partial(MenuConfig.load, clock))
-        self.periods = periods = ConfigSnapshot[Periods](
-            group, lambda tx, _: Periods.load(clock, tx)
-        )
-        self.weather = ConfigSnapshot[Current | None](group, lambda tx, _: weather_sql.current(tx))
-        self.quotes = ConfigSnapshot[Quotes](group, lambda tx, _: Quotes.load(tx))
+        self.access = ConfigSnapshot[AccessConfig](group, partial(AccessConfig.load, clock))
+        self.config = config = ConfigSnapshot[MenuConfig](group, MenuLoader(clock))
+        self.periods = periods = ConfigSnapshot[Periods](group, partial(Periods.load, clock))
+        self.weather = ConfigSnapshot(group, weather_sql.current)
+        self.quotes = ConfigSnapshot(group, Quotes.load)
 
         self.accounts, self.pairing = Accounts(db, self.access), Pairing(self.access)
         self.presence, self.floor = Presence(db, clock), Floor(db, config)

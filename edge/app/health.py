@@ -4,7 +4,6 @@ from edge.app.appliance import Appliance
 from edge.core.wording import notice, short_list
 from edge.db import restaurant
 from edge.sales.sql import refused
-from edge.system import to_review
 from edge.system.health import checks as health_checks
 from edge.system.health.checks import Check, Level
 
@@ -13,7 +12,7 @@ def checks(appliance: Appliance) -> list[Check]:
     folder, clock, settings = appliance.db.folder, appliance.clock, appliance.settings
     with appliance.db.read() as tx:
         backed_up_at, refusals = restaurant.backed_up_at(tx), refused.count(tx)
-        pending = to_review.pending(tx)
+        pending = restaurant.to_review(tx)
         dropped = refused.dropped(tx)
     return [
         *health_checks.after_a_restore(pending),

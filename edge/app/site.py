@@ -14,8 +14,7 @@ from edge.core.errors import NotSetUp
 from edge.db import Db
 from edge.runtime.tasks import PeriodicTask, Runtime, TaskLane
 from edge.system.backup import repair
-from edge.system.demo_links import DemoLinks
-from edge.system.first_run import FirstRun
+from edge.system.first_run import DemoLinks, FirstRun
 
 # Enough for a short history to load. With a long one, the first polls get the saved rankings.
 _FIRST_POLLS_WAIT_S = 0.15

@@ -32,7 +32,7 @@ from edge.reviews import service as reviews_service
 from edge.suggesting import installing
 from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
-from edge.system.demo_links import DemoLinks
+from edge.system.first_run import DemoLinks
 from firmware_sim.drivers import Drivers
 from firmware_sim.link import Link, Offline
 from firmware_sim.service import Service

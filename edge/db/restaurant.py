@@ -95,3 +95,17 @@ def behind(tx: Tx) -> timedelta:
 def corrected_now(tx: Tx) -> datetime:
     """For a command, which hears no device itself."""
     return now() + behind(tx)
+
+
+def to_review(tx: Tx) -> list[str]:
+    """What a manager must check after a restore or a repair, until one of them confirms."""
+    return values.from_json(tx.execute("SELECT to_review FROM restaurant").fetchone()[0], list[str])
+
+
+def ask_for_review(tx: Tx, *sentences: str) -> None:
+    set_to_review(tx, list(dict.fromkeys([*to_review(tx), *sentences])))
+
+
+def set_to_review(tx: Tx, sentences: list[str]) -> None:
+    tx.execute("UPDATE restaurant SET to_review = ?", [values.json_text(sentences)])
+    setup_changed(tx)

@@ -6,7 +6,7 @@ from edge.core.wording import Notice
 from edge.db import Db
 from edge.importing import sessions, weather
 from edge.importing.menu.service import printable_name
-from edge.importing.orders import service
+from edge.importing.orders import service as orders_service
 from edge.importing.tabular.options import Options
 
 
@@ -16,7 +16,9 @@ def title(path: Path, dry_run: bool) -> str:
 
 def of_orders(folder: Path, path: Path, options: Options, dry_run: bool, who: str) -> list[Notice]:
     with Db(folder) as db:
-        return service.summary(service.import_orders(db, path, options, who=who, dry_run=dry_run))
+        return orders_service.summary(
+            orders_service.import_orders(db, path, options, who=who, dry_run=dry_run)
+        )
 
 
 def of_sessions(folder: Path, path: Path, options: Options, dry_run: bool) -> list[Notice]:

@@ -25,18 +25,6 @@ class MenuConfig:
     added: dict[str, datetime]  # items that joined the menu lately
     is_moving_ids: bool  # older sales still have items' former ids
 
-    @classmethod
-    def load(cls, clock: Clock, tx: Tx, earlier: "MenuConfig | None") -> "MenuConfig":
-        settings, menu, rules = restaurant.settings(tx), menus.current(tx), menus.current_rules(tx)
-        cache = AvailabilityCache(menu, rules, settings)
-        if earlier and earlier.menu == menu:
-            added = earlier.added
-            if (earlier.settings, earlier.stored_rules) == (settings, rules):
-                cache = earlier.cache
-        else:
-            added = menus.added_since(tx, clock.now() - NEW_FOR)
-        return cls(clock, settings, menu, rules, cache, added, item_ids.is_under_way(tx))
-
     @property
     def rules(self) -> MenuRules:
         """As they are in force just now."""
@@ -55,3 +43,23 @@ class MenuConfig:
             return []
         since = self.clock.now() - NEW_FOR
         return [item for item, at in self.added.items() if at > since and item in self.menu.items]
+
+
+@dataclass
+class MenuLoader:
+    """It keeps what is costly to work out, as long as the menu and its rules are the same."""
+
+    clock: Clock
+    last: MenuConfig | None = None
+
+    def __call__(self, tx: Tx) -> MenuConfig:
+        settings, menu, rules = restaurant.settings(tx), menus.current(tx), menus.current_rules(tx)
+        cache, is_moving_ids = AvailabilityCache(menu, rules, settings), item_ids.is_under_way(tx)
+        if (last := self.last) and last.menu == menu:
+            added = last.added
+            if (last.settings, last.stored_rules) == (settings, rules):
+                cache = last.cache
+        else:
+            added = menus.added_since(tx, self.clock.now() - NEW_FOR)
+        self.last = MenuConfig(self.clock, settings, menu, rules, cache, added, is_moving_ids)
+        return self.last

@@ -30,21 +30,20 @@ class Snapshots:
 class ConfigSnapshot(Generic[T]):
     """One feature's configuration. `current` is replaced whole, and never changed in place.
 
-    It loads again whenever a commit has called `restaurant.setup_changed`. `load` gets the value
-    before, so that it can keep what is costly to work out.
+    It loads again whenever a commit has called `restaurant.setup_changed`.
     """
 
-    def __init__(self, group: Snapshots, load: Callable[[Tx, T | None], T]) -> None:
+    def __init__(self, group: Snapshots, load: Callable[[Tx], T]) -> None:
         self._group, self._load, self._lock = group, load, threading.Lock()
         with group.db.read() as tx:
-            self.version, self.current = restaurant.setup_version(tx), load(tx, None)
+            self.version, self.current = restaurant.setup_version(tx), load(tx)
         group.members.append(self)
 
     def refresh(self) -> bool:
         with self._lock, self._group.db.read() as tx:
             if (version := restaurant.setup_version(tx)) == self.version:
                 return False
-            self.current = self._load(tx, self.current)
+            self.current = self._load(tx)
             self.version = version
         return True
 

@@ -67,7 +67,7 @@ class ActiveModel:
     ) -> None:
         self.current: Model | None = None
         self.record = TrackRecord(None)
-        self.installed = ConfigSnapshot[dict[int, str]](snapshots, lambda tx, _: sql.installed(tx))
+        self.installed = ConfigSnapshot(snapshots, sql.installed)
         self._db, self._config, self._repair = snapshots.db, config, repair
         self._tried: dict[int, str] = {}
         self.unloadable: str | None = None

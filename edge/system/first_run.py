@@ -8,6 +8,9 @@ import threading
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from typing import Self
+
+import msgspec
 
 from edge.access import accounts
 from edge.access import sql as access_sql
@@ -22,6 +25,7 @@ from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import DEFAULT_BOARD_EXPERIMENT, DEFAULT_MENU_EXPERIMENT
 
 _CODE_FILE = "setup-code"
+_DEMO_FILE = "demo.json"
 
 
 def create(folder: Path, settings: Settings, opened_at: datetime | None = None) -> None:
@@ -91,3 +95,18 @@ class FirstRun:
                 token = accounts.signed_in(tx, OWNER, now)
             self.withdraw_code()
             return token
+
+
+class DemoLinks(msgspec.Struct, frozen=True):
+    """What marks a data folder as the demo's: its way into the console, and its screens' tokens."""
+
+    sign_in: str
+    screens: dict[str, str]  # by what each is called, its path
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        path = folder / _DEMO_FILE
+        return msgspec.json.decode(path.read_bytes(), type=cls) if path.exists() else None
+
+    def write(self, folder: Path) -> None:
+        (folder / _DEMO_FILE).write_bytes(msgspec.json.encode(self))

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from msgspec import structs
 
 from edge import sample
-from edge.cli.evaluate import evaluate
+from edge.cli.models import evaluate
 from edge.core.errors import BadInput
 from edge.core.settings import Settings
 from edge.db import Db

@@ -16,12 +16,11 @@ from edge.db.schema import FIRST_RELEASED, migrations
 from edge.fleet.member import joining
 from edge.fleet.member.membership import MEMBERSHIP
 from edge.sales.sql import outbox
-from edge.system import to_review
-from edge.system.backup import archive, spare, tally
+from edge.system.backup import archive, spare
 from edge.system.backup.salvage import merging, reading
 from edge.system.backup.salvage.merging import Gaps
 from edge.system.backup.salvage.pages import Pages
-from edge.system.backup.tally import Tally
+from edge.system.backup.spare import Tally
 
 REVIEW = (
     "The database was repaired, and its latest changes were lost. "
@@ -55,7 +54,7 @@ class Losses(NamedTuple):
 
 def rebuild(folder: Path, scratch: Path, needs_spare: bool) -> Losses:
     """Into `scratch`. Call it under the write lock. Nothing in `folder` is changed."""
-    path, noted = scratch / DATABASE_NAME, tally.read(folder / spare.FOLDER)
+    path, noted = scratch / DATABASE_NAME, spare.read_tally(folder / spare.FOLDER)
     has_spare = _take_spare(folder, scratch, needs_spare)
     with Pages(folder / DATABASE_NAME) as pages:
         roots = reading.roots_in(pages)
@@ -171,6 +170,6 @@ def _make_safe(tx: Tx, gaps: Gaps, copied: Tally, noted: Tally | None) -> None:
     is_unknown = noted is None and "restaurant" in gaps
     if is_unknown or reached < max(merged, noted.setup_version if noted else 0):
         access_sql.end_sign_ins(tx)
-        to_review.ask(tx, REVIEW)
+        restaurant.ask_for_review(tx, REVIEW)
     if "outbox" in gaps and outbox.is_open(tx) and (member := MEMBERSHIP.get(tx)):
         outbox.open_with_history(tx, member.store)

@@ -18,7 +18,7 @@ from edge.fleet.office.database import COLLECT_LOCK
 from edge.runtime import job_log
 from edge.sales.sql import outbox
 from edge.suggesting import sql as suggesting_sql
-from edge.system import authority, to_review
+from edge.system import authority
 from edge.system.backup import archive, rebuilding, retention, sealing, spare, swapping
 from edge.system.backup.archive import BadBackup
 from edge.system.backup.carrying.carrier import Carrier
@@ -158,10 +158,10 @@ def _take_over(
     joining.take_over_here(tx, folder)
     if result.kept is None:
         access_sql.end_sign_ins(tx)
-        to_review.ask(tx, REVIEW)
+        restaurant.ask_for_review(tx, REVIEW)
     has_own_authority = result.kept is not None and bool(authority.certificate(folder))
-    to_review.ask(tx, *secrets.to_set_up_again(tx, has_own_authority))
-    return to_review.pending(tx)
+    restaurant.ask_for_review(tx, *secrets.to_set_up_again(tx, has_own_authority))
+    return restaurant.to_review(tx)
 
 
 def _log(tx: Tx, who: str, name: str, as_new_store: bool, kept: list[str] | None) -> None:
@@ -198,7 +198,7 @@ def _candidates(source: Path) -> list[Path]:
 def start_as_new_store(tx: Tx) -> None:
     """The history stays, to learn from. Nothing that lets anyone in, or speaks for the old one."""
     tx.execute("PRAGMA secure_delete = ON")  # an unsealed backup's password must not linger
-    to_review.put(tx, [])
+    restaurant.set_to_review(tx, [])
     joining.forget_fleet(tx)
     outbox.disown_history(tx)
     access_sql.retire_devices(tx)

@@ -21,7 +21,7 @@ from edge.core.errors import BadInput
 from edge.db import Db, Tx, files, restaurant, tables
 from edge.db.database import has_restaurant
 from edge.fleet.member.membership import MEMBERSHIP
-from edge.system import authority, to_review
+from edge.system import authority
 from edge.system.backup import recovery_key
 
 FILE = "sealed-secrets.json"
@@ -112,7 +112,9 @@ class Unsealed(NamedTuple):
             restaurant.setup_changed(tx)
         if self.new_key:
             done = NO_AUTHORITY, NO_PASSWORD
-            to_review.put(tx, [task for task in to_review.pending(tx) if task not in done])
+            restaurant.set_to_review(
+                tx, [task for task in restaurant.to_review(tx) if task not in done]
+            )
 
     def to_set_up_again(self, tx: Tx, has_own_authority: bool) -> Iterator[str]:
         if "authority" in self.still_sealed and not has_own_authority:

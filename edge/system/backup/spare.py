@@ -6,21 +6,25 @@ and so do the tickets.
 """
 
 import fcntl
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 from sqlite_utils import Database
 
-from edge.db import Db, Tx, files, integrity, registry, tables
+from edge.db import Db, Tx, files, integrity, registry, restaurant, revocations, tables
 from edge.db.database import DATABASE_NAME, translated
 from edge.db.registry import Kind, Table
 from edge.db.schema import FIRST_RELEASED
 from edge.sales.sql import sales
 
 FOLDER = "spare"
+_TALLY_NAME, _TALLY_BYTES = "tally", 4096
+_MOST_REVOCATIONS = 140
 
 
 class State(NamedTuple):
@@ -142,3 +146,37 @@ def _state(tx: Tx, mark: int) -> State:
     secret, version = tx.execute("SELECT secret, setup_version FROM restaurant").fetchone()
     records = sales.last_serial(tx, "session") + sales.last_serial(tx, "order")
     return State(mark, secret, tx.table("_sqlite_migrations").count, version, records)
+
+
+class Tally(msgspec.Struct, frozen=True):
+    """One block beside the copy that says how far the database itself had got.
+
+    It is overwritten in place, which works on a full disk. With it a repair knows what the copy
+    lacks, even if nothing is left of the database.
+    """
+
+    setup_version: int
+    serials: dict[str, int]  # the last of each table of sales
+    revoked: list[bytes]
+
+
+def tally_of(tx: Tx) -> Tally:
+    last = "SELECT coalesce(max(serial), 0) FROM {}"
+    sales = registry.lines_and_sales().values()
+    serials = {table: tx.execute(last.format(table)).fetchone()[0] for table in sales}
+    return Tally(restaurant.setup_version(tx), serials, revocations.latest(tx, _MOST_REVOCATIONS))
+
+
+def write_tally(folder: Path, tally: Tally) -> None:
+    """Not synced, so a busy hour costs the card one block for each of the kernel's flushes."""
+    descriptor = os.open(folder / _TALLY_NAME, os.O_WRONLY | os.O_CREAT, 0o600)
+    try:
+        os.pwrite(descriptor, msgspec.json.encode(tally).ljust(_TALLY_BYTES), 0)
+    finally:
+        os.close(descriptor)
+
+
+def read_tally(folder: Path) -> Tally | None:
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        return msgspec.json.decode((folder / _TALLY_NAME).read_bytes(), type=Tally)
+    return None

@@ -8,7 +8,7 @@ from edge.db import Db, files
 from edge.db.database import Damaged, is_served
 from edge.runtime import hang_detector
 from edge.suggesting import sql as suggesting_sql
-from edge.system.backup import spare, tally
+from edge.system.backup import spare
 from edge.system.backup.archive import is_sound_bundle
 
 RENEW_AFTER_S = 24 * 3600  # if anything was sold
@@ -74,7 +74,7 @@ class SpareCopier:
     def _tally(self, now: spare.State) -> None:
         if now != self._tallied:
             with self._db.read() as tx:
-                tally.write(self._path.parent, tally.of(tx))
+                spare.write_tally(self._path.parent, spare.tally_of(tx))
             self._tallied = now
 
     def _follow_queues(self, is_last: bool) -> None:

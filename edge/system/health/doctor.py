@@ -17,7 +17,7 @@ from edge.menu.sql import menus
 from edge.suggesting import self_test
 from edge.suggesting import sql as suggesting_sql
 from edge.suggesting.model.gate import misfit
-from edge.system import authority, certificates, to_review
+from edge.system import authority, certificates
 from edge.system.backup import archive, repair
 from edge.system.health import checks as health_checks
 from edge.system.health.checks import Check, Level
@@ -94,7 +94,7 @@ def _files(folder: Path, database: Path) -> Iterator[Check]:
 def _of_the_restaurant(db: Db) -> Iterator[Check]:
     with db.read() as tx:
         settings, last = restaurant.settings(tx), restaurant.backed_up_at(tx)
-        behind, pending = restaurant.behind(tx), to_review.pending(tx)
+        behind, pending = restaurant.behind(tx), restaurant.to_review(tx)
         member = MEMBERSHIP.get(tx)
     yield from health_checks.after_a_restore(pending)
     yield health_checks.clock(settings.to_local(now() + behind), clock.is_synchronised(), behind)

@@ -23,7 +23,7 @@ from edge.runtime import job_log
 from edge.runtime.jobs import Ending
 from edge.runtime.snapshots import REQUEST_WAIT_S
 from edge.sales.sql import refused
-from edge.system import authority, to_review
+from edge.system import authority
 from edge.system.backup import recovery_key, taking
 from edge.web.api.system import REFUSED_A_PAGE
 from edge.web.console import jobs
@@ -142,7 +142,7 @@ def review(context: RequestContext) -> str:
     with context.appliance.db.read() as tx:
         return render_template(
             "console/review.html",
-            pending=to_review.pending(tx),
+            pending=restaurant.to_review(tx),
             devices=[device for device in access_sql.all_devices(tx) if not device.revoked_at],
             logins=access_sql.all_logins(tx),
         )
@@ -151,9 +151,9 @@ def review(context: RequestContext) -> str:
 @route("POST", "/console/review", Role.MANAGER, pool=offload.management)
 def confirm(context: RequestContext, form: Reviewed) -> Response:
     def confirm_what_was_seen(editor: Editor) -> None:
-        pending = to_review.pending(editor.tx)
+        pending = restaurant.to_review(editor.tx)
         if (left := [change for change in pending if change not in form.seen]) != pending:
-            to_review.put(editor.tx, left)
+            restaurant.set_to_review(editor.tx, left)
             editor.log("Reviewed the devices, logins and allergens.")
 
     context.edit(confirm_what_was_seen)

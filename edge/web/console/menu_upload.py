@@ -90,7 +90,10 @@ def _preview(context: RequestContext, form: Upload, warning: str = "") -> str:
 
 
 def _import(context: RequestContext, form: Upload, dry_run: bool) -> "MenuImport":
-    from edge.importing.menu.service import Choices, import_menu  # few runs need it
+    from edge.importing.menu.service import (
+        Choices,
+        import_menu,  # few runs need it
+    )
 
     def answer(key: str) -> Answer | None:
         given = None if dry_run else request.form.get(f"clash.{key}")

@@ -14,7 +14,6 @@ from edge.fleet.member.membership import MEMBERSHIP, TRUST
 from edge.fleet.trust import Trust
 from edge.menu.sql import menus, photos
 from edge.sales.sql import outbox
-from edge.system import to_review
 from edge.system.backup.carrying import access, allergens, orders
 from edge.system.backup.carrying.history import History
 
@@ -62,7 +61,7 @@ class Carrier:
         _keep_fleet(live, tx)
         _resume(tx, self._menu_period)
         _resume(tx, self._board_period)
-        to_review.put(tx, to_review.pending(live))
+        restaurant.set_to_review(tx, restaurant.to_review(live))
         restaurant.set_clock_behind(tx, restaurant.clock_behind(live))
         if moment := restaurant.backed_up_at(live):
             restaurant.set_backed_up_at(tx, moment)
