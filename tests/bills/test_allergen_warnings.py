@@ -179,7 +179,7 @@ def test_an_order_from_a_tablet_that_missed_the_correction_is_marked(room):
 
 def test_a_warning_that_cannot_be_written_is_shown_and_is_written_later(room, monkeypatch):
     def full(*_, **__):
-        raise TryAgain("the disk is full")
+        raise TryAgain("disk_full", "the disk is full")
 
     room.table().send(FRIES)
     staff = room.appliance.person("manager")

@@ -140,7 +140,7 @@ def test_a_stop_waits_for_the_disk_without_reading_the_period_again(
     tablet, manager, stocked, monkeypatch
 ):
     def fail(*_):
-        raise TryAgain("the disk is full")
+        raise TryAgain("disk_full", "the disk is full")
 
     manager.put("/v1/experiments/menu", arms={"owner": 1, "choice": 1})
     monkeypatch.setattr("edge.experiments.sql.stop", fail)

@@ -56,7 +56,7 @@ def test_an_import_that_fails_puts_back_what_it_had_corrected(
     def unplug(batch):
         if batch == 3:
             assert stocked.rows("SELECT count(*) FROM orders") == [(3,)]
-            raise TryAgain("the disk is full")
+            raise TryAgain("disk_full", "the disk is full")
 
     between_batches(unplug)
     rows = "1,2026-07-13 12:00,Cola,Void\n2,2026-07-13 13:00,Soup,\n3,2026-07-13 14:00,Soup,\n"
