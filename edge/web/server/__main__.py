@@ -93,8 +93,6 @@ class Server(BaseApplication):  # type: ignore[misc]
 
 def main(folder: str, *numbers: str) -> None:
     logging.basicConfig(level=logging.INFO, format="[%(asctime)s] [%(levelname)s] %(message)s")
-    # sqlite-utils imports pandas wherever it is installed, and serving has no use for it.
-    sys.modules["pandas"] = None  # type: ignore[assignment]
     # While a learner computes, a request waits this long to get the interpreter.
     sys.setswitchinterval(0.0001)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
