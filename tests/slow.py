@@ -3,7 +3,7 @@
 import pytest
 
 # A test is slow if it, or one of its fixtures, uses one of these names. Mark any other by hand.
-_SLOW_PARTS = {"sync_playwright", "Chain", "Mosquitto", "serving", "Popen", "Trainer"}
+_SLOW_PARTS = {"sync_playwright", "Chain", "Mosquitto", "serving", "Popen", "maitre", "Trainer"}
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` chooses
