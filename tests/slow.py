@@ -1,9 +1,19 @@
 """Finds the slow tests. `make test-quick` leaves them out, and `make test` starts with them."""
 
+import re
+
 import pytest
 
 # A test is slow if it, or one of its fixtures, uses one of these names. Mark any other by hand.
 _SLOW_PARTS = {"sync_playwright", "Chain", "Mosquitto", "serving", "Popen", "maitre", "Trainer"}
+_SLOW_FILE = re.compile(r"^pytestmark = .*pytest\.mark\.slow", re.MULTILINE)
+
+
+def pytest_ignore_collect(collection_path, config):
+    """A quick run does not even import a file that is slow as a whole, or the PyTorch in it."""
+    if config.option.markexpr == "not slow" and collection_path.suffix == ".py":
+        return bool(_SLOW_FILE.search(collection_path.read_text())) or None
+    return None
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` chooses

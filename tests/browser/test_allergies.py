@@ -63,6 +63,7 @@ def test_after_ten_idle_minutes_the_allergy_stays_and_the_next_party_can_clear_i
 
 def test_a_visit_that_ends_by_itself_keeps_its_allergy_and_finish_does_not(tablet, shared):
     press(tablet, "See the menu")
+    expect_satay(tablet, 1)  # the welcome screen has an Allergies button too, until it goes
     tick_peanuts(tablet)
     tablet.clock.fast_forward("31:00")
     eventually(lambda: shared.rows("id", "sessions"))

@@ -148,6 +148,7 @@ def test_what_was_sent_is_still_recognised(paired, office):
     assert is_all_sold(office.folder)
 
 
+@pytest.mark.slow
 def test_its_bundle_still_serves_and_installs(paired, office):
     asked = EXPECTED["suggestion"]
     answer = paired["board"].call("POST", "/v1/suggestions", asked["request"])
@@ -176,6 +177,7 @@ def test_dinars_that_were_stored_without_decimals_keep_their_worth(tmp_path):
     assert "IQD 18,750" in run("status", "--data", tmp_path)
 
 
+@pytest.mark.slow
 def test_its_export_imports_whole_and_adds_nothing_to_its_own_store(office, tmp_path):
     run("init", "--currency", "GBP", "--timezone", "Europe/London", "--data", tmp_path / "new")
     for folder in (tmp_path / "new", office.folder):

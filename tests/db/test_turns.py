@@ -97,6 +97,7 @@ def test_a_waiter_that_is_killed_holds_nobody_up(db):
     assert notes(db) == ["next"]
 
 
+@pytest.mark.slow
 def test_background_writes_go_on_while_others_always_wait(db):
     def crowd():
         while not finished.is_set():

@@ -112,6 +112,7 @@ def cheating(how):
         ("doubles", "the totals rose by"),
     ],
 )
+@pytest.mark.slow
 def test_the_audit_finds_a_record_that_was_lost_or_doubled(how, finding):
     with cheating(how) as url:
         outcome = stress(Target(url), "token", Plan(2, 0, seconds=0.6, poll_s=0.05, visit_s=0.1))

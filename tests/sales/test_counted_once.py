@@ -203,6 +203,7 @@ def test_undoing_in_the_console_takes_back_voids_and_refunds_too(board, manager,
     assert board.upload("orders", YESTERDAYS) == ["duplicate"]
 
 
+@pytest.mark.slow
 def test_suggestions_forget_an_undone_import(board, owner, stocked):
     stocked.import_orders(export([["Wrap", "Steak"]] * 80 + [["Wrap", "Soup"]] * 5, minutes=5))
     stocked.import_orders(export([["Wrap", "Soup"]] * 30, 1, 5, NOON + timedelta(days=9)))

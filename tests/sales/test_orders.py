@@ -122,6 +122,7 @@ CORRECTED = TAB | {"revision": 1, "lines": [line("burger"), line("cola")]}
 @pytest.mark.parametrize(
     "steps", [*permutations(["sale", "revision", "export"]), ("revision", "export", "export")]
 )
+@pytest.mark.slow
 def test_a_refund_that_is_both_uploaded_and_exported_counts_once(
     board, manager, stocked, steps, refund_number
 ):

@@ -116,6 +116,7 @@ def test_an_undated_file_that_is_sorted_by_item_is_one_count(stocked):
 
 
 @pytest.mark.parametrize("decision", ["replace", "keep"])
+@pytest.mark.slow
 def test_undoing_a_file_undoes_a_choice_between_its_record_and_the_tills(
     board, manager, owner, stocked, decision
 ):

@@ -101,6 +101,7 @@ def test_it_learns_from_other_arms_but_lends_correlation_only_its_shuffled_sessi
     assert manager.get("/v1/correlations")["sessions"] == 200 + shuffled
 
 
+@pytest.mark.slow
 def test_voided_sessions_are_unlearned(tablet, manager):
     records = seat(tablet, 100)
     assert manager.get("/v1/placements")["shuffled_share"] < 0.5

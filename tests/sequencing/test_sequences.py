@@ -97,6 +97,7 @@ def test_a_poll_before_there_is_a_menu_fixes_nothing(office, start):
     assert eventually(lambda: tablet.poll()[0])
 
 
+@pytest.mark.slow
 def test_a_first_poll_answers_while_an_import_holds_the_database(tablet, stocked):
     with Db(stocked.folder) as other, other.write():
         id, shown = tablet.poll()

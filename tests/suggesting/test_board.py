@@ -12,6 +12,7 @@ def offered(lane):
     return [item["id"] for item in lane["suggestions"]["items"]]
 
 
+@pytest.mark.slow
 def test_suggestions_start_from_the_menu_and_follow_orders_and_voids(board):
     assert board.suggest("burger") == ("popular", ["wrap", "salad", "steak"])
     board.upload("orders", order("1", ["burger", "shake"]))

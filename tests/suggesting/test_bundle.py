@@ -51,6 +51,7 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused():
         Bundle.unpack(buffer.getvalue())
 
 
+@pytest.mark.slow
 def test_self_test_catches_wrong_scores_a_broken_graph_and_having_no_cases(sample_bundle):
     manifest, graph = sample_bundle.manifest, sample_bundle.graph
     case = manifest.self_tests[0]

@@ -41,6 +41,7 @@ def test_another_restaurants_bundle_is_refused(stocked):
     assert stocked.rows("SELECT * FROM models") == []
 
 
+@pytest.mark.slow
 def test_a_bundle_that_fails_its_self_test_leaves_the_old_one_active(heron, sample_bundle, newer):
     newer.write_bytes(Bundle.pack(sample_bundle.manifest, b"").data)
     with pytest.raises(BadBundle, match="self-test failed"):
@@ -75,6 +76,7 @@ def test_a_release_is_kept_through_repairs_unattended_installs_and_pruning(offic
     assert sorted(id for (id,) in office.rows("SELECT id FROM models")) == kept
 
 
+@pytest.mark.slow
 def test_a_model_that_failed_once_is_tried_again(heron, start, monkeypatch):
     monkeypatch.setattr(active_model, "RETRY_S", 0.2)
     monkeypatch.setattr("edge.suggesting.self_test.TIMEOUT_S", 0)

@@ -27,6 +27,7 @@ def contexts(heron, monkeypatch):
     return asked
 
 
+@pytest.mark.slow
 def test_one_order_and_basket_keep_their_answer_while_others_move_on(board):
     sell(board, 1, ["burger", "cola"], "a")
     first = eventually(lambda: (a := answer(board, "burger"))["source"] == "counts" and a)
@@ -109,6 +110,7 @@ def test_a_stored_reading_fills_in_for_the_request_until_it_expires(
     assert {(context.store, context.region) for context in contexts} == {("unseen", "north")}
 
 
+@pytest.mark.slow
 def test_tablets_get_next_courses_from_tables_and_stay_out_of_the_experiment(
     tablet, board, manager
 ):

@@ -106,6 +106,7 @@ def test_a_backup_under_load_restores_whole_and_an_old_token_still_works(heron, 
     assert held_in(tmp_path / "new") == status(heron.db)
 
 
+@pytest.mark.slow
 def test_every_row_comes_back(lived_in, backup, tmp_path):
     assert restore(backup, tmp_path / "new") is None
     with Db(tmp_path / "new") as db:

@@ -157,6 +157,7 @@ def test_a_slow_till_alone_does_not_put_the_time_back(box, stocked):
     [(AHEAD, TRUE), (TRUE, FAST), ("1970-01-01T00:05+00:00", None)],
     ids=["the box starts ahead", "the fast device speaks first", "nobody has the time"],
 )
+@pytest.mark.slow
 def test_what_was_dated_before_a_second_opinion_moves_to_its_true_time(box, stocked, pi, first):
     appliance = box(pi)
     device = appliance.device("manager")
@@ -172,6 +173,7 @@ def test_what_was_dated_before_a_second_opinion_moves_to_its_true_time(box, stoc
     assert (device.totals("orders"), device.totals("sessions")) == ((1, 1200), (1, 1200))
 
 
+@pytest.mark.slow
 def test_a_session_keeps_the_time_of_a_first_poll_from_before_the_power_cut(box, stocked):
     id, _ = box(LUNCH).device("tablet").poll("1")
     appliance = box("1970-01-01T00:05+00:00")

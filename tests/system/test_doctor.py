@@ -94,6 +94,7 @@ def test_low_voltage_and_heat_are_reported(heron, pi):
     assert [found[name].level for name in ("Power", "Temperature")] == ["fault", "warning"]
 
 
+@pytest.mark.slow
 def test_a_dip_that_has_passed_is_remembered(heron, pi, start):
     owner = start().person("manager")
     pi(low=True)

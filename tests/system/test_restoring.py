@@ -237,6 +237,7 @@ def test_a_box_whose_clock_is_ahead_goes_on_correcting_it(folder, monkeypatch):
     assert abs(datetime.fromisoformat(at) - true_time) < timedelta(hours=1)
 
 
+@pytest.mark.slow
 def test_two_copies_that_diverged_keep_the_sales_of_both(folder, tmp_path):
     with box_on(folder) as box:
         token = box.pair("T1", "tablet")
@@ -322,6 +323,7 @@ def test_a_failed_upgrade_goes_back_over_a_database_that_it_cannot_read(folder):
         assert "burger" in box.menu().items
 
 
+@pytest.mark.slow
 def test_a_blank_card_ends_all_sign_ins_and_asks_for_a_review_until_it_is_confirmed(
     folder, tmp_path
 ):

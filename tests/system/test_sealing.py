@@ -66,6 +66,7 @@ def with_key(folder):
     return "--recovery-key-file", folder / "recovery-key"
 
 
+@pytest.mark.slow
 def test_a_backup_holds_no_secret_in_the_clear_not_even_in_a_free_page(folder, backup):
     with box_on(folder) as box, box.signed_in().post("/console/backup") as download:
         for held in map(readable, (backup, io.BytesIO(download.data))):
@@ -91,6 +92,7 @@ def test_head_offices_backup_is_sealed_too(tmp_path):
         lambda key: f"Maitre's key\r\n{key}\r\n".encode("utf-16"),
     ],
 )
+@pytest.mark.slow
 def test_the_key_brings_the_secrets_to_a_new_card_and_stays_its_key(folder, backup, saved_as):
     with box_on(folder) as box:
         key = KEY.search(box.signed_in().text("/console/recovery-key"))[0]
@@ -101,6 +103,7 @@ def test_the_key_brings_the_secrets_to_a_new_card_and_stays_its_key(folder, back
     assert run("recovery-key", "--data", new).startswith(key)
 
 
+@pytest.mark.slow
 def test_without_the_key_the_rest_restores_and_the_secrets_can_follow(folder, backup):
     said = restore(backup, new := folder.with_name("new"))
     assert secrets_in(new) == (None, None)
@@ -120,6 +123,7 @@ def test_a_wrong_key_changes_nothing(folder, backup):
     assert not (folder.with_name("new") / "maitre.db").exists()
 
 
+@pytest.mark.slow
 def test_the_same_box_needs_no_key_even_after_a_new_one_was_made(folder, backup):
     before, first = secrets_in(folder), run("recovery-key", "--data", folder)
     assert run("recovery-key", "--new", "--data", folder) != first
@@ -191,6 +195,7 @@ def test_a_read_only_card_still_gives_a_download_and_its_key(folder, tmp_path):
     assert secrets_in(tmp_path / "new") == secrets_in(folder)
 
 
+@pytest.mark.slow
 def test_an_earlier_releases_backups_on_the_stick_are_sealed_and_still_restore(tmp_path):
     restore(FIXTURE / "backup.zip", folder := tmp_path / "data")
     (stick := tmp_path / "stick").mkdir()

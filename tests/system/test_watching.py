@@ -59,6 +59,7 @@ def test_a_frozen_worker_feeds_no_watchdog_and_its_successor_does(tmp_path, syst
         assert b"WATCHDOG=1" in systemd.recv(99)
 
 
+@pytest.mark.slow
 def test_an_upload_that_has_hung_fails_the_health_check(appliance, tablet, monkeypatch):
     monkeypatch.setattr(hang_detector, "HUNG_AFTER_S", 0.5)
     freed = Event()

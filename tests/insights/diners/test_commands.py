@@ -54,6 +54,7 @@ def test_a_program_can_ask_one_diner_at_a_time(model):
             assert cuisine_of(json.loads(child.stdout.readline())[0]) == cuisine
 
 
+@pytest.mark.slow
 def test_a_reason_can_be_checked_against_the_log(model):
     ((first, *_),) = recommended(model, "taco-fan-0", "--reasons")
     count, _, _, _, own, *_ = first["reason"].split()

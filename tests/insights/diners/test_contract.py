@@ -43,6 +43,7 @@ def test_it_finds_the_rest_of_a_diners_cuisine(model, method):
     assert np.mean(right) > 0.95
 
 
+@pytest.mark.slow
 def test_popularity_finds_where_the_tourists_go(model):
     (places,) = Recommender(model, 1, Method.POPULARITY).ids(["nobody"])
     assert places == ["taco-0"]
@@ -68,6 +69,7 @@ def test_a_short_list_is_the_start_of_a_long_one(model, method):
 
 
 @every_method
+@pytest.mark.slow
 def test_it_survives_saving(model, method, tmp_path):
     diners_model.save(tmp_path, model)
     loaded = Recommender(diners_model.load(tmp_path), 6, method)

@@ -147,6 +147,7 @@ def test_a_list_of_dishes_needs_no_prices(tmp_path):
     ("name", "rows", "restaurants"),
     [("hyderabad.csv", 10_000, 100), ("burger-chain-us.csv", 33_396, 40)],
 )
+@pytest.mark.slow
 def test_every_row_of_a_real_file_is_accounted_for(name, rows, restaurants):
     file = read_reviews(REAL_DATA / "reviews" / name)
     assert len(file.reviews) + file.table.skipped.total() == rows

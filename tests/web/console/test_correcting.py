@@ -217,6 +217,7 @@ def test_a_sessions_margin_verdict_and_learning_follow(office, start):
     assert counted() == (1, 1)
 
 
+@pytest.mark.slow
 def test_the_boards_verdict_and_suggestions_forget_a_void_order(board, manager, owner, stocked):
     cars = itertools.count(100)
 

@@ -197,6 +197,7 @@ def test_the_model_page_gives_the_bundles_own_accuracy(heron, start, sample_bund
     assert f"{sample_bundle.manifest.evaluation.model.top3:.1%}" in said
 
 
+@pytest.mark.slow
 def test_a_backup_unzips_to_a_data_folder_and_health_knows_of_it(heron, start, tmp_path):
     appliance = start()
     owner = appliance.person("manager")
