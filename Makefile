@@ -3,8 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 CORES := $(shell nproc)
-# One more than the cores, since tests of servers and brokers spend much of their time waiting.
-WORKERS ?= $(shell expr $(CORES) + 1)
+# Two more than the cores, since tests of servers and brokers spend much of their time waiting.
+WORKERS ?= $(shell expr $(CORES) + 2)
 # One thread for each process: PyTorch's idle threads spin, and would starve the others.
 PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest \
 	--dist loadfile --no-loadscope-reorder --maxprocesses 8
