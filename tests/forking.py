@@ -25,6 +25,8 @@ _LIBRARIES = {"train": _TRAINING, "evaluate": _TRAINING}
 # Python and the libraries read these only as they start.
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "OMP_", "OPENBLAS_")
 _REQUEST_BYTES = 2**20
+# Enough for planted pairs. tests/training proves the default recipe.
+BRIEF_RECIPE = {"batch": 64, "passes": 4}
 
 
 def run(arguments, *, input=None, cwd=None, env=None):
@@ -85,8 +87,8 @@ def _main(descriptor, *libraries):
     jobs._NICENESS = 0
     for library in libraries:
         importlib.import_module(library)
-    if libraries:  # enough for planted pairs; tests/training proves the default recipe
-        vars(sys.modules["edge.training.pipeline"].RECIPE).update(batch=64, passes=4)
+    if libraries:
+        vars(sys.modules["edge.training.pipeline"].RECIPE).update(BRIEF_RECIPE)
     with socket.socket(fileno=int(descriptor)) as tests:
         request, streams = _fork_for_each_request(tests)
     for number, stream in enumerate(streams):

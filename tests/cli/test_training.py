@@ -24,6 +24,7 @@ from edge.suggesting.sql import past_orders
 from edge.system import first_run
 from edge.training import pipeline, recipe
 from edge.training.baselines import BASELINES
+from tests.forking import BRIEF_RECIPE
 from tests.support import BackOffice, maitre
 
 pytestmark = pytest.mark.slow
@@ -93,7 +94,11 @@ def test_a_candidate_is_compared_only_on_orders_that_neither_has_seen(shop, samp
 
 def test_a_defeat_recorded_in_training_holds_at_install(shop):
     past = past_orders(shop.db)
-    network = pipeline.Trainer(recipe.Recipe(learning_rate=0, short_run=0)).draft(past).network
+    network = (
+        pipeline.Trainer(recipe.Recipe(**BRIEF_RECIPE, learning_rate=0, short_run=0))
+        .draft(past)
+        .network
+    )
     forgetful = replace(network, memory_weight=0)
     bundle = pipeline.pack(forgetful, past, None, gate.compare(forgetful, 360, None, past))
     with pytest.raises(BadInput, match="Against counts, on 40 questions"):
@@ -122,6 +127,8 @@ def test_one_model_learns_from_several_stores(shop, tmp_path):
 
 def test_evaluate_compares_every_model_on_the_newest_tenth(shop, tmp_path, monkeypatch):
     monkeypatch.setattr(recipe.Recipe, "lengths", lambda self, baskets: [1])
+    for name, value in BRIEF_RECIPE.items():
+        monkeypatch.setitem(vars(pipeline.RECIPE), name, value)
     sales(shop, 45, shift=3, start="2026-09-01")
     plot = tmp_path / "plot.png"
     options = ["--ablate", "--plot", str(plot), "--data", str(shop.folder)]

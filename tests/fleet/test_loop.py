@@ -16,8 +16,7 @@ import pytest
 
 from edge.cli.launch import serving
 from edge.suggesting import sql as suggesting_sql
-from edge.training.pipeline import RECIPE
-from tests.fleet.chain import SAMPLE, run, variant
+from tests.fleet.chain import SAMPLE, variant
 from tests.fleet.mosquitto import password_of
 from tests.support import MAINS, MENU, eventually, maitre, order
 
@@ -34,8 +33,7 @@ def caller(url, token):
     return call
 
 
-def test_orders_go_up_a_model_is_trained_and_published_and_all_three_serve_it(chain, monkeypatch):
-    monkeypatch.setitem(vars(RECIPE), "batch", 32)  # enough for five pairs, and much quicker
+def test_orders_go_up_a_model_is_trained_and_published_and_all_three_serve_it(chain):
     environment = os.environ | {"MAITRE_BROKER_PASSWORD": password_of("head-office")}
     environment |= {"MAITRE_BROKER": chain.broker.url, "MAITRE_DATA": str(chain.folder / "hq")}
 
@@ -63,9 +61,7 @@ def test_orders_go_up_a_model_is_trained_and_published_and_all_three_serve_it(ch
         )
 
         bundle, key = chain.folder / "chain.bundle", chain.keys / "signing.key"
-        assert "Trained on 300 orders" in run(
-            "train", "--out", bundle, "--data", chain.folder / "hq"
-        )
+        assert "Trained on 300 orders" in maitre("train", "--out", bundle, env=environment).stdout
         published = maitre("fleet", "publish", bundle, "--key", key, env=environment).stdout
         model = published.split()[4].rstrip(",")
         version = {"release": 1, "model": model}
