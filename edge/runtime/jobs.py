@@ -5,7 +5,6 @@ which are also the only places where it can be cancelled, so it must not call th
 commit. A job ends with the process that started it, so the work must be safe to kill.
 """
 
-import fcntl
 import os
 import pickle
 import signal
@@ -24,6 +23,7 @@ from typing import NamedTuple, TypeVar
 from edge.core.errors import MaitreError, TryAgain
 from edge.core.settings import now
 from edge.core.wording import Notice
+from edge.db import files
 from edge.runtime import job_log
 from edge.runtime.job_log import Job, State
 
@@ -104,8 +104,7 @@ class _Runner:
         """The lock goes when the process does."""
         if self.job.id:
             with suppress(OSError):
-                lock = os.open(self.folder / LOCK, os.O_RDONLY | os.O_CREAT, 0o600)
-                while not _locks(lock):
+                while files.lock(self.folder / LOCK, wait_s=0) is None:
                     self.report("Waiting for another job to finish", None)
                     time.sleep(_LOOK_EVERY_S)
         self.job.state = State.RUNNING
@@ -196,7 +195,7 @@ def start(
 
 def _serve(descriptor: int) -> None:
     runner, work = (starter := Connection(descriptor)).recv()
-    runner.perform(lambda: pickle.loads(work)(), starter)  # a job that waits imports nothing yet
+    runner.perform(lambda: pickle.loads(work)(), starter)  # only now are its modules imported
 
 
 def _ending(job: Job, child: Connection) -> Ending:
@@ -218,13 +217,6 @@ def _reportable(fault: Exception) -> MaitreError:
             return MaitreError("system_fault", "{why}", why=str(fault))
     traceback.print_exception(fault)
     return MaitreError("job_fault", "the job failed with an internal error, which is in the log")
-
-
-def _locks(descriptor: int) -> bool:
-    with suppress(BlockingIOError):
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
-    return False
 
 
 def _end_with(starter: Connection) -> None:
