@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.core.settings import Settings
-from edge.menu.model.allergens import Allergens
+from edge.menu.model.allergens import Allergen, Allergens
 from edge.menu.model.hours import is_open
-from edge.menu.model.menu import Item, Mask, Menu, Ranking
+from edge.menu.model.menu import Choice, Item, Mask, Menu, OptionGroup, Ranking
 from edge.menu.model.rules import MenuRules
 
 
@@ -67,12 +67,16 @@ def _with_pins(dishes: list[int], pinned: dict[int, int], counted: Mask) -> list
 
 
 class Obstacle(StrEnum):
-    """Why an item is off. `part`: a meal lacks a part. `allergen`: `exclude` rules it out."""
+    """Why an item is off. `part`: a meal lacks a part. `allergen`: `exclude` rules it out.
+    `option`: a required group has too few choices left. `ended`: a special is past its last day.
+    """
 
     SOLD_OUT = "sold_out"
     HOURS = "hours"
     PART = "part"  # of a meal, with nothing to choose in its place
     ALLERGEN = "allergen"
+    OPTION = "option"
+    ENDED = "ended"
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,8 @@ class Availability:
     suggested_first: tuple[str, ...] = ()
     pinned: PinnedPositions = PinnedPositions()
     excluded: Allergens = frozenset()  # by this guest
+    sold_out_choices: frozenset[str] = frozenset()
+    ended: frozenset[str] = frozenset()
 
     @cached_property
     def obstacles(self) -> dict[str, Obstacle]:
@@ -110,11 +116,17 @@ class Availability:
         """Changes whenever the rules could let something else through."""
         sets = self.available, self.closed_categories, self.never_suggested, self.excluded
         state = [*map(sorted, sets), list(self.obstacles.items()), self.suggested_first]
+        state.append(sorted(self.sold_out_choices))
         return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
 
     def obstacle_in(self, category: str, item: str) -> Obstacle | None:
         closed = Obstacle.HOURS if category in self.closed_categories else None
         return self.obstacles.get(item, closed)
+
+    def choice_obstacle(self, choice: Choice) -> Obstacle | None:
+        if choice.id in self.sold_out_choices:
+            return Obstacle.SOLD_OUT
+        return Obstacle.ALLERGEN if self._is_unsafe(choice.allergens) else None
 
     def to_show(self, category: str, items: Iterable[str]) -> list[str]:
         available = frozenset() if category in self.closed_categories else self.available
@@ -153,19 +165,36 @@ class Availability:
     def _obstacle(self, item: Item) -> Obstacle | None:
         if own := self._own_obstacle(item.id):
             return own
-        if any(all(map(self._own_obstacle, choice)) for choice in item.parts):
+        if any(all(map(self._own_obstacle, part)) for part in item.parts):
             return Obstacle.PART
-        contained = self.menu.allergens[item.id]
-        if self.excluded and (contained is None or contained & self.excluded):
-            return Obstacle.ALLERGEN
-        return None
+        return Obstacle.ALLERGEN if self._is_unsafe(self.menu.allergens[item.id]) else None
+
+    def _is_unsafe(self, contained: Collection[Allergen] | None) -> bool:
+        return bool(self.excluded) and (
+            contained is None or not self.excluded.isdisjoint(contained)
+        )
+
+    def _group_obstacle(self, group: OptionGroup) -> Obstacle | None:
+        obstacles = list(map(self.choice_obstacle, group.choices))
+        if obstacles.count(None) >= group.min:
+            return None
+        in_stock = len(obstacles) - obstacles.count(Obstacle.SOLD_OUT)
+        return Obstacle.ALLERGEN if in_stock >= group.min else Obstacle.OPTION
+
+    @cached_property
+    def _group_obstacles(self) -> dict[str, Obstacle | None]:
+        return {id: self._group_obstacle(group) for id, group in self.menu.groups.items()}
 
     def _own_obstacle(self, item: str) -> Obstacle | None:
+        if item in self.ended:
+            return Obstacle.ENDED
         if item in self.sold_out or item not in self.menu.items:
             return Obstacle.SOLD_OUT
         listed = (self.menu.listings[dish].category for dish in self.menu.listings_of[item])
-        closed = item in self.out_of_hours or self.closed_categories.issuperset(listed)
-        return Obstacle.HOURS if closed else None
+        if item in self.out_of_hours or self.closed_categories.issuperset(listed):
+            return Obstacle.HOURS
+        of_groups = (self._group_obstacles[group.id] for group in self.menu.items[item].options)
+        return next(filter(None, of_groups), None)
 
     @cached_property
     def _suggestable(self) -> frozenset[str]:
@@ -210,6 +239,8 @@ class AvailabilityCache:
             suggested_first=tuple(id for _, id, suggest in pins if suggest),
             pinned=self._pinned(rules),
             excluded=excluded,
+            sold_out_choices=frozenset(rules.choices),
+            ended=frozenset(i.id for i in menu.items.values() if i.last_day and i.last_day < today),
         )
 
     def _with_sizes(self, items: Iterable[str]) -> frozenset[str]:

@@ -9,7 +9,8 @@ from edge.menu.model.menu import Category, Item, Menu, Translation
 
 Fields = dict[str, Any]  # None for what is not entered
 TRANSLATED = ("name", "description")
-_SPECIAL = {"id", "name", "size", "size_of", "price", "cost", "parts", "allergens", "translations"}
+_LISTS = ("parts", "options", "diets")  # empty is the same as not entered
+_SPECIAL = {"id", "name", "size", "size_of", "price", "cost", "allergens", "translations", *_LISTS}
 # Any other field of an item is compared, merged and logged as it is, with no code of its own.
 _PLAIN = [field.name for field in dataclasses.fields(Item) if field.name not in _SPECIAL]
 
@@ -19,7 +20,7 @@ def fields_of(item: Item) -> Fields:
         "name": (item.name, item.size, item.size_of),
         "price": item.price,
         "cost": item.cost,
-        "parts": item.parts or None,
+        **{name: getattr(item, name) or None for name in _LISTS},
         "allergens": None if item.allergens is None else frozenset(item.allergens),
         **{name: getattr(item, name) for name in _PLAIN},
         **translated_fields(item),
@@ -46,11 +47,13 @@ def listed_fields(menu: Menu) -> dict[str, Fields]:
 
 def item_from(id: str, fields: Fields) -> Item:
     (name, size, size_of), allergens = fields["name"], fields.get("allergens")
+    others: Fields = {name: fields.get(name) or () for name in _LISTS}
+    others |= {name: fields[name] for name in _PLAIN if name in fields}
     return Item(
-        *(id, name, fields["price"], fields.get("cost"), size, size_of, fields.get("parts") or ()),
+        *(id, name, fields["price"], fields.get("cost"), size, size_of),
         translations=translations_from(fields),
         allergens=None if allergens is None else tuple(sorted(allergens)),
-        **{name: fields[name] for name in _PLAIN if name in fields},
+        **others,
     )
 
 

@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from difflib import get_close_matches
+from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate, pairwise
 from statistics import median
@@ -15,6 +17,7 @@ from numpy.typing import NDArray
 from edge.core.errors import NotFound
 from edge.core.names import slug, without_size
 from edge.menu.model.allergens import Allergen, Allergens
+from edge.menu.model.diets import Diet
 
 # Indexes into a menu's dishes, category after category.
 Ranking = NDArray[np.uint16]
@@ -26,6 +29,27 @@ class Translation:
     language: str
     name: str | None = None
     description: str | None = None
+
+
+@dataclass(frozen=True)
+class Choice:
+    id: str  # unique in the whole menu
+    name: str
+    price: int = 0  # added to the item's
+    allergens: tuple[Allergen, ...] | None = None  # that it adds. None if never entered.
+    translations: tuple[Translation, ...] = ()
+
+
+@dataclass(frozen=True)
+class OptionGroup:
+    """Items share a group by its id. In one menu, groups with the same id are equal."""
+
+    id: str
+    name: str
+    min: int
+    max: int
+    choices: tuple[Choice, ...]
+    translations: tuple[Translation, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,6 +67,21 @@ class Item:
     photo: str | None = None
     translations: tuple[Translation, ...] = ()
     allergens: tuple[Allergen, ...] | None = None  # None if never entered
+    options: tuple[OptionGroup, ...] = ()
+    kcal: int | None = None
+    diets: tuple[Diet, ...] = ()  # sorted
+    last_day: date | None = None  # of a special: the last business day on which it is sold
+
+
+class CategoryRole(StrEnum):
+    """The part that a category's dishes play in a meal."""
+
+    MAIN = "main"
+    SIDE = "side"
+    DRINK = "drink"
+    DESSERT = "dessert"
+    EXTRA = "extra"
+    OTHER = "other"
 
 
 @dataclass(frozen=True)
@@ -51,6 +90,7 @@ class Category:
     name: str
     items: tuple[Item, ...]
     translations: tuple[Translation, ...] = ()
+    role: CategoryRole | None = None  # None until the owner has confirmed one
 
 
 class Listing(NamedTuple):
@@ -74,6 +114,14 @@ class Menu:
     @cached_property
     def items(self) -> dict[str, Item]:
         return {item.id: item for category in self.categories for item in category.items}
+
+    @cached_property
+    def groups(self) -> dict[str, OptionGroup]:
+        return {group.id: group for item in self.items.values() for group in item.options}
+
+    @cached_property
+    def choices(self) -> dict[str, Choice]:
+        return {choice.id: choice for group in self.groups.values() for choice in group.choices}
 
     @cached_property
     def item_ids(self) -> tuple[str, ...]:

@@ -92,10 +92,13 @@ class MenuRules(Struct, frozen=True):
     owners_order: Annotated[bool, doc("Every new session gets the owner's order.")] = False
     items: Annotated[dict[str, ItemRules], doc("By item id.")] = {}
     categories: Annotated[dict[str, CategoryRules], doc("By category id.")] = {}
+    choices: Annotated[dict[str, SoldOut], doc("Those that are sold out, by choice id.")] = {}
 
     def in_force(self, today: date, settings: Settings) -> Self:
         """What has run out is ignored and never deleted, since the clock may be wrong."""
-        return self.with_items({id: r.in_force(today, settings) for id, r in self.items.items()})
+        marks = {id: mark for id, mark in self.choices.items() if mark.holds(today, settings)}
+        items = {id: rules.in_force(today, settings) for id, rules in self.items.items()}
+        return structs.replace(self, choices=marks).with_items(items)
 
     def with_items(self, changed: Mapping[str, ItemRules]) -> Self:
         items = {id: r for id, r in {**self.items, **changed}.items() if r != ItemRules()}

@@ -1,14 +1,17 @@
 """The menu, and its photos."""
 
+from datetime import date
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from edge.core.decoding import Id, StatedTime, Strict, doc
 from edge.core.money import Currency
+from edge.menu.model import calories
 from edge.menu.model.allergens import Allergen, excluded_by
 from edge.menu.model.availability import Availability, Obstacle
-from edge.menu.model.menu import Category, Item, Translation
+from edge.menu.model.diets import Diet, shown_diets
+from edge.menu.model.menu import Category, CategoryRole, Choice, Item, OptionGroup, Translation
 from edge.menu.sql import photos
 from edge.web.http import offload
 from edge.web.http.answers import Jpeg, Tagged
@@ -35,6 +38,29 @@ class Wording(Struct, omit_defaults=True):
     description: Annotated[str | None, doc("The translated description.")] = None
 
 
+class ListedChoice(Struct, omit_defaults=True):
+    """One choice of an option group."""
+
+    id: Annotated[str, doc("Its id, as a line's `options` take it.")]
+    name: Annotated[str, doc("Its name.")]
+    price: Annotated[int, doc("What it adds to the item's price, in minor units.")]
+    available: Annotated[bool, doc("This guest can pick it now.")]
+    obstacle: Annotated[Obstacle | None, doc("Why it is not available.")] = None
+    allergens: Annotated[list[Allergen] | None, doc("That it adds. If left out, unknown.")] = None
+    translations: Annotated[dict[str, Wording], doc("By language code, such as fr.")] = {}
+
+
+class ListedGroup(Struct, omit_defaults=True):
+    """An option group. Items that share one give it the same id."""
+
+    id: Annotated[str, doc("Its id.")]
+    name: Annotated[str, doc("Its name.")]
+    min: Annotated[int, doc("The fewest choices that a guest must pick.")]
+    max: Annotated[int, doc("The most choices that a guest may pick.")]
+    choices: Annotated[list[ListedChoice], doc("In the owner's order.")]
+    translations: Annotated[dict[str, Wording], doc("By language code, such as fr.")] = {}
+
+
 class ListedItem(Struct, omit_defaults=True):
     """A dish, a drink or a meal. Each size is an item. A key that does not apply is left out."""
 
@@ -51,6 +77,13 @@ class ListedItem(Struct, omit_defaults=True):
     parts: Annotated[tuple[tuple[str, ...], ...] | None, doc("Ids for each part of a meal.")] = None
     allergens: Annotated[list[Allergen] | None, doc("If left out, they are unknown.")] = None
     translations: Annotated[dict[str, Wording], doc("By language code, such as fr.")] = {}
+    options: Annotated[list[ListedGroup], doc("Its option groups, in the order to ask.")] = []
+    kcal: Annotated[int | None, doc("Its calories, without options.")] = None
+    kcal_range: Annotated[
+        tuple[int, int] | None, doc("The lowest and highest of a meal, or of a dish's sizes.")
+    ] = None
+    diets: Annotated[list[Diet], doc("The diets that it suits, without options.")] = []
+    last_day: Annotated[date | None, doc("Of a special: its last business day.")] = None
 
 
 _AS_STORED = set(ListedItem.__struct_fields__) & set(Item.__dataclass_fields__)
@@ -63,6 +96,7 @@ class ListedCategory(Struct, omit_defaults=True):
     name: Annotated[str, doc("Its name.")]
     items: Annotated[list[ListedItem], doc("In the owner's order.")]
     translations: Annotated[dict[str, Wording], doc("By language code, such as fr.")] = {}
+    role: Annotated[CategoryRole | None, doc("Left out until the owner has confirmed it.")] = None
 
 
 class ListedMenu(Struct):
@@ -92,7 +126,8 @@ def get_photo(context: RequestContext, id: PhotoId) -> Jpeg:
 def _listed(availability: Availability, currency: Currency, quotes: dict[str, str]) -> ListedMenu:
     def listed(category: Category) -> ListedCategory:
         items = [_listed_item(availability, category, i, quotes.get(i.id)) for i in category.items]
-        return ListedCategory(category.id, category.name, items, _wordings(category.translations))
+        wordings = _wordings(category.translations)
+        return ListedCategory(category.id, category.name, items, wordings, category.role)
 
     categories = list(map(listed, availability.menu.categories))
     return ListedMenu(currency.code, currency.decimals, currency.usual_decimals, categories)
@@ -103,6 +138,7 @@ def _listed_item(
 ) -> ListedItem:
     obstacle = availability.obstacle_in(category.id, item.id)
     allergens = availability.menu.allergens[item.id]
+    low, high = calories.of_item(availability.menu, item.id) or (None, None)
     as_stored = {name: getattr(item, name) for name in _AS_STORED}
     worked_out: dict[str, Any] = {
         "available": obstacle is None,
@@ -112,8 +148,23 @@ def _listed_item(
         "parts": item.parts or None,
         "allergens": None if allergens is None else sorted(allergens),
         "translations": _wordings(item.translations),
+        "options": [_listed_group(availability, group) for group in item.options],
+        "kcal": low if low == high else None,
+        "kcal_range": None if low == high else (low, high),
+        "diets": list(shown_diets(item.diets, allergens)),
     }
     return ListedItem(**as_stored | worked_out)
+
+
+def _listed_group(availability: Availability, group: OptionGroup) -> ListedGroup:
+    def listed(choice: Choice) -> ListedChoice:
+        obstacle = availability.choice_obstacle(choice)
+        allergens = None if choice.allergens is None else sorted(choice.allergens)
+        details = obstacle, allergens, _wordings(choice.translations)
+        return ListedChoice(choice.id, choice.name, choice.price, obstacle is None, *details)
+
+    choices, wordings = list(map(listed, group.choices)), _wordings(group.translations)
+    return ListedGroup(group.id, group.name, group.min, group.max, choices, wordings)
 
 
 def _wordings(translations: tuple[Translation, ...]) -> dict[str, Wording]:
