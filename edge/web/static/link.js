@@ -13,9 +13,18 @@ export class Refused extends Error {}
 
 let isSuperseded = false;
 
+/** Where a screen keeps things, and how it calls. The console's preview puts its stand-ins here. */
+export const host = {
+  isPreview: false,
+  /** @type {Pick<Storage, "getItem" | "setItem">} */
+  storage: localStorage,
+  /** @type {(path: string, request: RequestInit) => Promise<Response>} */
+  fetch: (path, request) => fetch(path, request),
+};
+
 export const kept = {
-  get: (key) => JSON.parse(localStorage.getItem(`maitre.${key}`)),
-  set: (key, value) => isSuperseded || localStorage.setItem(`maitre.${key}`, JSON.stringify(value)),
+  get: (key) => JSON.parse(host.storage.getItem(`maitre.${key}`)),
+  set: (key, value) => isSuperseded || host.storage.setItem(`maitre.${key}`, JSON.stringify(value)),
 };
 
 /** `crypto.randomUUID` is missing over plain HTTP. */
@@ -31,6 +40,7 @@ export class Link {
   /** Each screen has a token of its own, so that one browser can be several. */
   constructor(screen) {
     this.screen = screen;
+    if (host.isPreview) return;
     const given = new URLSearchParams(location.hash.slice(1)).get("token");
     if (given) {
       kept.set(`${screen}.token`, given);
@@ -55,7 +65,7 @@ export class Link {
   }
 
   async picture(path) {
-    const response = await fetch(path, { headers: this.#authorization });
+    const response = await host.fetch(path, { headers: this.#authorization });
     if (!response.ok) throw new Offline();
     return URL.createObjectURL(await response.blob());
   }
@@ -70,7 +80,7 @@ export class Link {
     const headers = { ...request.headers, ...this.#authorization, "Content-Type": "application/json" };
     let response, content;
     try {
-      response = await fetch(path, { ...request, headers, cache: "no-store", signal: timeout.signal });
+      response = await host.fetch(path, { ...request, headers, cache: "no-store", signal: timeout.signal });
       content = response.status === 200 ? await response.json() : null;
     } catch {
       this.isOffline = true;
@@ -91,6 +101,7 @@ export class Link {
 
 /** Two tabs would overwrite each other's visit and outbox, so an older one gives way. */
 export function beTheOnlyTab(screen) {
+  if (host.isPreview) return;
   kept.set(`${screen}.tab`, newId());
   addEventListener("storage", ({ key }) => {
     if (key !== `maitre.${screen}.tab`) return;
