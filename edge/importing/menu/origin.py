@@ -11,6 +11,7 @@ from edge.core.errors import BadInput
 from edge.db import Tx, restaurant
 from edge.importing import export
 from edge.importing.catalogue import Catalogue
+from edge.importing.menu import download
 from edge.importing.menu.menu_file import MenuFile, read_menu
 from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.options import NO_OPTIONS
@@ -21,7 +22,7 @@ from edge.menu.model.merge import Earlier
 from edge.menu.sql import menu_files, menus
 
 _UNMARKED = "unmarked download"
-_DOWNLOAD_HEADINGS = set(map(heading_key, export.MENU_HEADINGS))
+_DOWNLOAD_HEADINGS = set(map(heading_key, download.MENU_HEADINGS))
 
 
 class Origin(NamedTuple):
@@ -38,7 +39,7 @@ def origin_of(tx: Tx, file: MenuFile) -> Origin:
     last, alike = menu_files.last_file(tx), menu_files.last_from(tx, columns)
     earlier = Earlier(last.said if last else current, same_columns=alike.said if alike else NO_MENU)
     listed = Origin(columns, earlier, "the last file that was imported")
-    if mark := export.mark_among(file.table.column("version")):
+    if mark := download.mark_among(file.table.column("version")):
         found = _marked(tx, mark)
     else:
         found = _unmarked(tx, file, listed) if _is_like_a_download(file.table) else None
@@ -61,7 +62,7 @@ def _headings(table: Table) -> set[str]:
 
 def _marked(tx: Tx, mark: str) -> Origin | None:
     """None if it came from another appliance, or from a version that is no longer kept."""
-    version, last = menus.by_digest(tx, export.digest_in(mark)), menu_files.last_from(tx, mark)
+    version, last = menus.by_digest(tx, download.digest_in(mark)), menu_files.last_from(tx, mark)
     if last and last.said.version >= version.version:
         return Origin(mark, Earlier(last.said), "this file as it was last imported")
     if not version.items:
@@ -127,7 +128,7 @@ def _as_downloaded(tx: Tx, menu: Menu) -> Menu:
     photos = {item.photo for item in menu.items.values() if item.photo}
     with tempfile.TemporaryDirectory() as scratch:
         with (path := Path(scratch, "menu.csv")).open("w", encoding="utf-8", newline="") as file:
-            export.write(file, export.menu_rows(menu, currency, ""))
+            export.write(file, download.menu_rows(menu, currency, ""))
         try:
             return read_menu(path, currency, Catalogue(menu, menu.items), NO_OPTIONS, photos).menu
         except BadInput:  # the user's copy was read, so they have corrected it or given an option
