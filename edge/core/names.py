@@ -8,16 +8,18 @@ from functools import lru_cache
 from edge.core import limits
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_SIZE = re.compile(
-    r"""\b(?:extra[ -]|x-)?(?:small|medium|large|regular|sml?|med|lr?ge?|reg|x{1,2}l)\b
-      | \b(?:mini|jr|junior|kids?|tall|grande|venti|jumbo|footlong)\b
-      | \b(?:half|full|whole|pint|bottle|can)\b
-      | \((?:[sml]|main|starter|side|glass|\d+(?:/\d)?)\)
-      | (?<=\s)[sml]$
-      | \b\d+(?:[.,]\d+)?[ -]?(?:(?:[mc]?l|ltr|lit(?:re|er)|(?:fl\ )?oz|k?g|in|inch|cm)\b|")
-      | \b\d+[ -]?(?:pcs?|pieces?|ct|count|pack)\b | \bx\ ?\d+\b | ^\d+x?\s""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_MEASURES = r"""
+    \b(?:extra[ -]|x-)?(?:small|medium|large|regular|sml?|med|lr?ge?|reg|x{1,2}l)\b
+  | \b(?:tall|grande|venti|jumbo|footlong)\b | \([sml]\) | (?<=\s)[sml]$
+  | \b\d+(?:[.,]\d+)?[ -]?(?:(?:[mc]?l|ltr|lit(?:re|er)|(?:fl\ )?oz|k?g|in|inch|cm)\b|")
+"""
+_SERVINGS = r"""
+    \b(?:mini|jr|junior|kids?|half|full|whole|pint|bottle|can)\b
+  | \((?:main|starter|side|glass|\d+(?:/\d)?)\) | \bglass$ | ^glass\ of\b | (?<=bottle\ )of\b
+  | \b\d+[ -]?(?:pcs?|pieces?|ct|count|pack)\b | \bx\ ?\d+\b | ^\d+x?\s
+"""
+_MEASURE = re.compile(_MEASURES, re.IGNORECASE | re.VERBOSE)
+_SIZE = re.compile(f"{_MEASURES}|{_SERVINGS}", re.IGNORECASE | re.VERBOSE)
 _WRITTEN_NUMBER = re.compile(r"#? ?0*(\d+|[1-9]\d{0,2}(?:[., ]\d{3})+)(?:[.,]00?)?")
 
 
@@ -40,9 +42,19 @@ def is_size(text: str) -> bool:
     return bool(_SIZE.fullmatch(text))
 
 
+@lru_cache(maxsize=4096)
 def without_size(name: str) -> str:
     """`Fries (Large)`, `Small fries` and `Fries` all give `fries`."""
-    plain = _SIZE.sub(" ", name)
+    return _without(_SIZE, name)
+
+
+def without_measure(name: str) -> str:
+    """As `without_size`, but a serving stays: `Kids Burger`, `Soup (Starter)`, `Lager Pint`."""
+    return _without(_MEASURE, name)
+
+
+def _without(sizes: re.Pattern[str], name: str) -> str:
+    plain = sizes.sub(" ", name)
     return slug(plain if any(map(str.isalnum, plain)) else name)
 
 

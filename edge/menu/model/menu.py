@@ -18,6 +18,7 @@ from edge.core.errors import NotFound
 from edge.core.names import slug, without_size
 from edge.menu.model.allergens import Allergen, Allergens
 from edge.menu.model.diets import Diet
+from edge.menu.model.dishes import Dish, Named, dishes_among
 
 # Indexes into a menu's dishes, category after category.
 Ranking = NDArray[np.uint16]
@@ -166,7 +167,7 @@ class Menu:
 
     @cached_property
     def product_keys(self) -> dict[str, str]:
-        """For each item, what it is a size of: as its file said, or as far as its name shows."""
+        """For each item, its name without any size. Near twins share one, even if two dishes."""
         return {id: without_size(item.size_of or item.name) for id, item in self.items.items()}
 
     @cached_property
@@ -179,19 +180,44 @@ class Menu:
         """An item that is not listed goes by its id."""
         return self.items[item].name if item in self.items else item
 
+    @cached_property
+    def homes(self) -> dict[str, Category]:
+        """For each item, the first category that lists it."""
+        return {item.id: c for c in reversed(self.categories) for item in c.items}
+
+    def sizes_of(self, item: str) -> tuple[str, ...]:
+        """The item and the other sizes of its dish, in the owner's order."""
+        return self._dishes[item].sizes if item in self.items else (item,)
+
     def with_sizes(self, item: str) -> set[str]:
-        """A rule for plain fries covers every size, and one for large fries only those."""
-        product_key = slug(self.items[item].name) if item in self.items else item
-        return {item, *self._sizes.get(product_key, ())}
+        """A rule for plain fries covers every size, and one for large fries only those.
+
+        Once plain fries have left the menu, their rule still covers the sizes that are left.
+        """
+        if item not in self.items:
+            dishes = (dish for dish in self.dishes_called(item) if not dish.is_course)
+            return {item}.union(*(dish.sizes for dish in dishes))
+        dish = self._dishes[item]
+        return set(dish.sizes) if slug(self.items[item].name) == dish.key else {item}
+
+    def dishes_called(self, key: str) -> list[Dish]:
+        return self._dishes_by_key.get(key, [])
 
     @cached_property
-    def _sizes(self) -> dict[str, set[str]]:
-        sizes: dict[str, set[str]] = {}
-        for id, item in self.items.items():
-            sizes.setdefault(self.product_keys[id], set()).add(id)
-            if item.size_of:
-                sizes.setdefault(slug(item.size_of), set()).add(id)
-        return sizes
+    def _dishes(self) -> dict[str, Dish]:
+        def named(item: Item) -> Named:
+            listed = (self.listings[dish].category for dish in self.listings_of[item.id])
+            return Named(item.id, item.name, item.size_of, frozenset(listed))
+
+        return dishes_among(list(map(named, self.items.values())))
+
+    @cached_property
+    def _dishes_by_key(self) -> dict[str, list[Dish]]:
+        found: dict[str, list[Dish]] = {}
+        for dish in dict.fromkeys(self._dishes.values()):
+            for key in {dish.key, *(slug(self.items[id].size_of or dish.key) for id in dish.sizes)}:
+                found.setdefault(key, []).append(dish)
+        return found
 
     @cached_property
     def allergens(self) -> dict[str, Allergens | None]:
@@ -269,7 +295,8 @@ def items_called(menu: Menu, name: str, hint: bool = True) -> list[Item]:
     if name in menu.items:
         return [menu.items[name]]
     items, key = menu.items.values(), slug(name)
-    found, sizes = [item for item in items if slug(item.name) == key], menu.with_sizes(key)
+    found = [item for item in items if slug(item.name) == key]
+    sizes = {id for dish in menu.dishes_called(key) for id in dish.sizes}
     if found := found or [item for item in items if item.id in sizes]:
         return found
     if hint and any(category.id == key for category in menu.categories):

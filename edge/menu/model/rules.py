@@ -70,16 +70,26 @@ class ItemRules(Struct, frozen=True, omit_defaults=True):
         yield from _shared_phrases(self)
 
 
+class Station(StrEnum):
+    """Where dishes are made."""
+
+    KITCHEN = "kitchen"
+    BAR = "bar"
+
+
 class CategoryRules(Struct, frozen=True, omit_defaults=True):
     """The owner's rules for one category. A rule that is not set is left out."""
 
     fixed: Annotated[bool, doc("Its dishes stay in the owner's order.")] = False
     never_suggest: Annotated[bool, doc("Its dishes are kept out of suggestions.")] = False
     hours: Annotated[tuple[str, ...], doc("When it is on sale. Empty: always.")] = ()
+    station: Annotated[Station | None, doc("Where its dishes are made. Null: by its role.")] = None
 
     def phrases(self) -> Iterator[str]:
         if self.fixed:
             yield "kept in the owner's order"
+        if self.station:
+            yield f"made in the {self.station}"
         yield from _shared_phrases(self)
 
 
