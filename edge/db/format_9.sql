@@ -33,6 +33,8 @@ CREATE TABLE new_order_lines (
     item TEXT NOT NULL,
     quantity INTEGER NOT NULL,
     amount INTEGER NOT NULL,
+    options TEXT,  -- JSON: [[id, name, price]] as sold, or null if it has none
+    parts TEXT,  -- likewise, of a meal
     PRIMARY KEY (serial, line)
 ) STRICT, WITHOUT ROWID;
 INSERT INTO sqlite_sequence SELECT 'new_orders', seq FROM sqlite_sequence
@@ -41,11 +43,13 @@ INSERT INTO new_orders SELECT *, CASE
     WHEN device IS NULL THEN 'export'
     WHEN length(id) BETWEEN 14 AND 21 AND id NOT GLOB '*[^0-9a-z]*' AND id GLOB '*[g-z]*'
     THEN 'cashier' ELSE 'till' END, 1, 0, NULL FROM orders;
-INSERT INTO new_order_lines SELECT * FROM order_lines;
+INSERT INTO new_order_lines SELECT *, NULL, NULL FROM order_lines;
 DROP TABLE order_lines;
 DROP TABLE orders;
 ALTER TABLE new_orders RENAME TO orders;
 ALTER TABLE new_order_lines RENAME TO order_lines;
+ALTER TABLE session_lines ADD options TEXT;
+ALTER TABLE session_lines ADD parts TEXT;
 
 CREATE INDEX orders_by_number ON orders (number, business_day);
 CREATE INDEX orders_by_time ON orders (business_day, at);

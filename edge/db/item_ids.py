@@ -38,7 +38,11 @@ def _copy(successors: Mapping[str, str], text: str) -> str:
 
 
 def _moved(successors: Mapping[str, str], lines: list[Any]) -> list[Any]:
-    return [[_id(successors, item), *rest] for item, *rest in lines]
+    """A sold meal's parts are items too. Its options are not."""
+    return [
+        [_id(successors, line[0]), *line[1:4], *(_moved(successors, parts) for parts in line[4:])]
+        for line in lines
+    ]
 
 
 _REWRITES = {ItemIds.ONE: _id, ItemIds.LIST: _ids, ItemIds.LINES: _lines, ItemIds.COPY: _copy}

@@ -40,7 +40,7 @@ class ItemIds(Enum):
 
     ONE = auto()
     LIST = auto()  # JSON: [id]
-    LINES = auto()  # JSON: [[id, ...]]
+    LINES = auto()  # JSON: [[id, ...]]. Where there is a fifth value, it is LINES too.
     COPY = auto()  # JSON: an array, in which each array is LINES
     FIXED = auto()  # it records the ids of its time, or the menu's own code changes it
 
@@ -91,10 +91,10 @@ TABLES = [
     Table("cars", HISTORY, CUSTOM, KEEP, {}),
     Table("offers", HISTORY, CUSTOM, KEEP, {"basket": LIST, "items": LIST}),
     Table("sessions", HISTORY, CUSTOM, KEEP, {"hidden": FIXED}, lines="session_lines"),
-    Table("session_lines", HISTORY, CUSTOM, KEEP, {"item": ONE}),
+    Table("session_lines", HISTORY, CUSTOM, KEEP, {"item": ONE, "parts": LINES}),
     Table("imports", HISTORY, CUSTOM, KEEP, {}),
     Table("orders", HISTORY, CUSTOM, KEEP, {"voided": LINES}, lines="order_lines"),
-    Table("order_lines", HISTORY, CUSTOM, KEEP, {"item": ONE}),
+    Table("order_lines", HISTORY, CUSTOM, KEEP, {"item": ONE, "parts": LINES}),
     Table("order_copies", HISTORY, CUSTOM, KEEP, {"stored": COPY}),
     Table("reductions", HISTORY, DERIVED, KEEP, {"item": ONE}),
     Table("superseded", HISTORY, CUSTOM, KEEP, {"stored": FIXED}),

@@ -8,25 +8,21 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from edge.core import limits
 from edge.core.clock import Clocks
 from edge.core.decoding import Id, StatedTime, decode
 from edge.core.errors import BadInput
-from edge.core.money import Currency
 from edge.core.settings import Settings
 from edge.db import Tx
-from edge.db.notes import Note
 from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
 from edge.sales.model.records import Line, quantities
-from edge.sales.model.uploads import LineUpload, Result, Status, Upload, with_revision
+from edge.sales.model.uploads import Result, Status, Upload, with_revision
+from edge.sales.pricing import priced
 from edge.sales.sql import refused, sales
 from edge.sales.sql.sales import Arrival, Kind, Stored
 
 _REFUSED = (Status.CONFLICT, Status.REJECTED)
 _DISPUTED = "id: a manager has {} this record; the console's Sales page offers this revision"
-_ISO_DEVICES = Note("devices in ISO units", frozenset[int])
-_NEAR = 2  # a discount or a modifier seldom halves or doubles a whole bill
 
 
 @dataclass
@@ -116,66 +112,8 @@ class Intake(ABC):
         return result
 
 
-def priced(
-    tx: Tx, currency: Currency, device: int, upload: Upload, served: Menu, before: Iterable[Line]
-) -> tuple[Line, ...]:
-    """A missing price is what the record had before this revision, else the price as served."""
-    paid = {line.item: line.unit_price for line in before}
-    divisor, lines = _price_divisor(tx, currency, device, upload.lines, served), []
-    for number, line in enumerate(upload.lines):
-        is_as_paid = line.price is None and line.item in paid
-        price = paid[line.item] if is_as_paid else line.unit_price(served)
-        price = menus.last_price(tx, line.item) if price is None else price
-        if price is None:
-            raise BadInput(
-                "unpriced_line",
-                "{item!r} was never on the menu, and the line has no price",
-                field=f"lines[{number}].item",
-                item=line.item,
-            )
-        amount, is_scaled = line.quantity * price, divisor != 1 and line.price is not None
-        amount = round(amount / divisor) if is_scaled else amount
-        lines.append(Line(line.item, line.quantity, amount))
-    if sum(line.amount for line in lines) > limits.RECORD_REVENUE:
-        raise BadInput(
-            "large_total", "they add up to more than {n}", field="lines", n=limits.RECORD_REVENUE
-        )
-    return tuple(lines)
-
-
 def _id_of(record: msgspec.Raw) -> str | None:
     try:
         return decode(record, _Identified, whole="record").id
     except BadInput:
         return None
-
-
-def _price_divisor(
-    tx: Tx, currency: Currency, device: int, lines: Iterable[LineUpload], menu: Menu
-) -> float:
-    """What the prices that `device` has stated must be divided by.
-
-    A restaurant keeps the decimals that it was created with, which for forints may be 0 where ISO
-    4217 has 2. A till may then count either way, and the menu's prices show which. A record that
-    does not show it is read like the last one from that device that did.
-    """
-    if (scale := currency.iso_scale) == 1:
-        return 1
-    devices, ratio = _ISO_DEVICES.get(tx) or frozenset(), _ratio(lines, menu)
-    is_iso = _is_near(ratio, scale) or (device in devices and not _is_near(ratio, 1))
-    if is_iso != (device in devices):
-        _ISO_DEVICES.put(tx, devices ^ {device})
-    return scale if is_iso else 1
-
-
-def _ratio(lines: Iterable[LineUpload], menu: Menu) -> float:
-    """Of the stated prices to the menu's, or 0 if no line has both."""
-    stated = listed = 0
-    for line in lines:
-        if line.price and (item := menu.items.get(line.item)) and item.price:
-            stated, listed = stated + line.price, listed + item.price
-    return stated / listed if listed else 0
-
-
-def _is_near(ratio: float, wanted: float) -> bool:
-    return wanted / _NEAR <= ratio <= wanted * _NEAR

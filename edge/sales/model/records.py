@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from edge.core.names import order_number
+from edge.menu.model.options import Picked
 from edge.sales.model.uploads import Feedback, LineUpload
 
 REFUND_PREFIX = "refund:"
@@ -15,8 +16,10 @@ REFUND_PREFIX = "refund:"
 class Line(NamedTuple):
     item: str
     quantity: int
-    # The line's total. A till's line total need not divide by its quantity.
+    # The line's total, with its options. A till's line total need not divide by its quantity.
     amount: int
+    options: tuple[Picked, ...] = ()
+    parts: tuple[Picked, ...] = ()  # of a meal
 
     @property
     def unit_price(self) -> int:

@@ -30,6 +30,7 @@ Abandoned = Annotated[bool, doc("If true, it is kept but is in no total. Null: f
 # Revision -> fingerprint, for the first and the latest revisions that were stored under one id.
 Revisions = dict[int, str]
 LATEST_KEPT = 10
+PickedIds = Annotated[tuple[Id, ...], Meta(max_length=limits.LINE_OPTIONS)]
 
 
 class LineUpload(Strict, frozen=True):
@@ -37,12 +38,26 @@ class LineUpload(Strict, frozen=True):
 
     item: Annotated[Id, doc("The item's id.")]
     quantity: Annotated[int, doc("How many.", ge=1, le=limits.QUANTITY)]
-    price: Annotated[Price | None, doc("For one, in minor units. Null: the menu's.")] = None
+    price: Annotated[
+        Price | None, doc("For one with its options, in minor units. Null: the menu's.")
+    ] = None
+    options: Annotated[PickedIds | None, doc("Ids of the choices picked. Null: none.")] = ()
+    choices: Annotated[PickedIds | None, doc("Ids picked for a meal's parts. Null: none.")] = ()
+
+    def __post_init__(self) -> None:
+        # So that null, an empty list and no key have one fingerprint.
+        if self.options is None:
+            structs.force_setattr(self, "options", ())
+        if self.choices is None:
+            structs.force_setattr(self, "choices", ())
 
     def unit_price(self, menu: Menu) -> int | None:
-        """As stated, or else as this menu lists it."""
+        """As stated, or else as this menu lists it with its options."""
         listed = menu.items.get(self.item)
-        return listed.price if listed and self.price is None else self.price
+        if self.price is not None or not listed:
+            return self.price
+        picked = (menu.choices.get(id) for id in self.options or ())
+        return listed.price + sum(choice.price for choice in picked if choice)
 
 
 Lines = Annotated[tuple[LineUpload, ...], Meta(max_length=limits.RECORD_LINES)]

@@ -15,7 +15,7 @@ from edge.core.names import order_number
 from edge.db import Tx, editions, values
 from edge.sales.model.records import Line, Order, quantities
 from edge.sales.model.roads import without_twin_mark
-from edge.sales.sql import orders, sales
+from edge.sales.sql import orders
 from edge.sales.sql.sales import Stored
 
 # Between a sale that is marked as refunded and a refund that has a number of its own.
@@ -196,6 +196,9 @@ def _note(tx: Tx, order: Order, lost: list[Line], known_on: date) -> bool:
     tx.conn.executemany(
         """INSERT INTO reductions (number, business_day, last_day, item, portions, amount, since)
            VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        [(*orders.key(order), last_day, *line, since) for line in sales.to_store(lost)],
+        [
+            (*orders.key(order), last_day, line.item, line.quantity, line.amount, since)
+            for line in lost
+        ],
     )
     return bool(lost)

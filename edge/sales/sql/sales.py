@@ -5,12 +5,14 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 import msgspec
 
 from edge.core.decoding import doc
 from edge.db import Tx, values
+from edge.menu.model.options import Picked
 from edge.sales.model.records import Line, Order, Sale, Session
 from edge.sales.model.uploads import LATEST_KEPT, Revisions
 
@@ -28,20 +30,21 @@ _HOLD_LINES = ("lines", "voided", "refunded")
 
 
 class StoredLine(NamedTuple):
-    """A line as the database has it, in columns or as a JSON array, whatever `Line` may gain."""
+    """A line as a JSON array, whatever `Line` may gain. A plain line ends with its amount."""
 
     item: str
     quantity: int
     amount: int
+    options: tuple[Picked, ...] = ()
+    parts: tuple[Picked, ...] = ()
 
 
-def to_store(lines: Iterable[Line]) -> tuple[StoredLine, ...]:
-    return tuple([StoredLine(line.item, line.quantity, line.amount) for line in lines])
+def to_store(lines: Iterable[Line]) -> tuple[tuple[Any, ...], ...]:
+    return tuple([line[:5] if line.options or line.parts else line[:3] for line in lines])
 
 
-def from_store(lines: Iterable[Iterable[Any]]) -> tuple[Line, ...]:
-    # Interned, so that a long history in memory holds each item's id once.
-    return tuple([Line(sys.intern(item), quantity, amount) for item, quantity, amount in lines])
+def from_store(lines: Iterable[StoredLine]) -> tuple[Line, ...]:
+    return tuple([Line(sys.intern(item), *rest) for item, *rest in lines])
 
 
 def with_lines(fields: dict[str, Any], convert: Callable[[Any], object]) -> dict[str, Any]:
@@ -149,9 +152,15 @@ def put(tx: Tx, kind: Kind, sale: Sale, receipt: Arrival, columns: dict[str, Any
     }
     serial = values.insert(tx, f"{kind}s", row | columns, "REPLACE")
     tx.conn.executemany(
-        f"INSERT INTO {kind}_lines VALUES (?, ?, ?, ?, ?)",
-        [(serial, number, *line) for number, line in enumerate(to_store(sale.lines), 1)],
+        f"INSERT INTO {kind}_lines VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [(serial, number, *_columns(line)) for number, line in enumerate(sale.lines, 1)],
     )
+
+
+def _columns(line: Line) -> tuple[object, ...]:
+    options = values.json_text(line.options) if line.options else None
+    parts = values.json_text(line.parts) if line.parts else None
+    return line.item, line.quantity, line.amount, options, parts
 
 
 def key_of(record: Session | Order) -> str:
@@ -189,8 +198,20 @@ def earlier_states(tx: Tx, kind: Kind, record: Session | Order) -> list[EarlierS
 
 
 def lines(tx: Tx, kind: Kind, serial: int) -> tuple[Line, ...]:
-    sql = f"SELECT item, quantity, amount FROM {kind}_lines WHERE serial = ? ORDER BY line"
-    return from_store(tx.execute(sql, [serial]))
+    sql = f"""SELECT item, quantity, amount, options, parts FROM {kind}_lines
+              WHERE serial = ? ORDER BY line"""
+    # Interned, so that a long history in memory holds each item's id once.
+    return tuple(
+        [
+            Line(sys.intern(item), quantity, amount, _picked(options), _picked(parts))
+            for item, quantity, amount, options, parts in tx.execute(sql, [serial])
+        ]
+    )
+
+
+@lru_cache(maxsize=1024)
+def _picked(text: str | None) -> tuple[Picked, ...]:
+    return values.from_json(text, tuple[Picked, ...]) if text else ()
 
 
 def stored(row: sqlite3.Row, record: S) -> Stored[S]:

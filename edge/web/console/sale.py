@@ -15,10 +15,11 @@ from edge.core.errors import BadInput
 from edge.core.names import order_number
 from edge.core.wording import Notice
 from edge.menu.model.menu import Menu
+from edge.menu.model.options import Picked
 from edge.sales.correcting import Correction, Found
 from edge.sales.model.records import Line, Order
 from edge.sales.sql import finding
-from edge.sales.sql.sales import Kind, from_store
+from edge.sales.sql.sales import Kind
 from edge.web.console import formats, forms, sales
 from edge.web.console.browser import see
 from edge.web.console.messages import worded
@@ -30,6 +31,8 @@ _Shown = tuple[
     Id,
     Annotated[int, Meta(ge=-(2**40), le=2**40)],
     Annotated[int, Meta(ge=-limits.RECORD_REVENUE, le=limits.RECORD_REVENUE)],
+    tuple[Picked, ...],
+    tuple[Picked, ...],
 ]
 
 _TIME = "%Y-%m-%dT%H:%M"
@@ -114,7 +117,7 @@ def correct(context: RequestContext, form: Corrected) -> Response:
     def save(record: Correction) -> Notice:
         current = Editable.of(record)
         shown = decode(form.shown.encode(), tuple[_Shown, ...], "shown")
-        kept = _kept(from_store(shown))
+        kept = _kept(Line(*line) for line in shown)
         typed = (*kept, *_added(config.menu, record))
         time = f"{form.time.value:{_TIME}}" if form.time and current.time else current.time
         values = forms.merge(Editable(typed, time), current).settled(lines=record.wording.lines)
@@ -169,9 +172,10 @@ def _kept(shown: Iterable[Line]) -> Iterator[Line]:
         is_untouched = typed in ("", str(formats.amount(line.unit_price)))
         price = line.unit_price if is_untouched else formats.price(typed)
         if price != line.unit_price and quantity:
-            yield Line(line.item, quantity, quantity * price)
+            yield line._replace(quantity=quantity, amount=quantity * price)
         elif quantity:
-            yield Line(line.item, quantity, round(line.amount * quantity / line.quantity))
+            amount = round(line.amount * quantity / line.quantity)
+            yield line._replace(quantity=quantity, amount=amount)
 
 
 def _added(menu: Menu, record: Found) -> Iterator[Line]:

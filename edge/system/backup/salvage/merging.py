@@ -110,7 +110,7 @@ def _whose_lines(copy: sqlite3.Connection, fitting: list[Shape], cells: list[Cel
     if not all(shape.name in LINES for shape in fitting):
         return None
     sums: Counter[int] = Counter()
-    for _, (serial, *_, amount) in cells:
+    for _, (serial, _line, _item, _quantity, amount, *_) in cells:
         sums[serial] += amount
 
     def matches(shape: Shape) -> int:
