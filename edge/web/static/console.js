@@ -2,13 +2,14 @@
 
 import { stayAwake } from "./awake.js";
 import { chime, showSound } from "./chime.js";
-import { plain } from "./dom.js";
+import { clearNotice, showNotice } from "./notice.js";
+import { adoptFiles } from "./page-files.js";
+import { filter, restoreSearch } from "./search.js";
 import { ignoreDoubleTaps } from "./taps.js";
 
-const NOTICE_MS = 5000;
 let turn = 0; // rises with each form sent, so that a slower refresh cannot undo its result
-let noticeTimer;
 let waiting = null; // the tables' requests, as last shown
+let address = location.href.split("#")[0]; // of the page that is shown
 
 const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
@@ -27,7 +28,10 @@ document.addEventListener("submit", async (event) => {
     const response = await fetch(form.getAttribute("action"), { method: "POST", body });
     const page = parsed(await response.text());
     if (!response.ok) complain(form, page.getElementById("failure")?.textContent);
-    else if (mine === turn) show(page, response);
+    else if (mine === turn) {
+      await adoptFiles(page);
+      show(page, response);
+    }
   } catch {
     complain(form, "The appliance did not answer. Check the Wi-Fi, and try again.");
   }
@@ -35,6 +39,7 @@ document.addEventListener("submit", async (event) => {
 });
 
 function complain(form, message) {
+  clearNotice();
   document.querySelector("[data-complaint]")?.remove();
   const note = document.createElement("p");
   note.className = "problem";
@@ -48,8 +53,9 @@ function complain(form, message) {
 function show(page, response) {
   const isSamePage = response.redirected && response.url === location.href.split("#")[0];
   const [focused, search] = [document.activeElement?.id, document.getElementById("search")?.value];
-  const notice = page.getElementById("notice")?.textContent;
-  if (response.redirected && !isSamePage) history.pushState(null, "", response.url);
+  const unfolded = isSamePage ? [...document.querySelectorAll("details[id][open]")] : [];
+  for (const { id } of unfolded) page.getElementById(id)?.setAttribute("open", "");
+  if (response.redirected && !isSamePage) history.pushState(null, "", (address = response.url));
   document.title = page.title;
   document.body.className = page.body.className;
   document.body.replaceChildren(...page.body.childNodes);
@@ -58,10 +64,12 @@ function show(page, response) {
   else if (search) document.getElementById("search").value = search;
   const target = (isSamePage && focused && document.getElementById(focused)) || document.querySelector("main");
   target.focus({ preventScroll: true });
-  begin(notice);
+  begin();
+  document.dispatchEvent(new Event("page-shown")); // for a page's own script, which is loaded only once
 }
 
-function begin(notice) {
+function begin() {
+  restoreSearch();
   filter();
   announceRequests();
   const back = document.getElementById("own-screen");
@@ -69,26 +77,7 @@ function begin(notice) {
   if (page) Object.assign(back, { href: JSON.parse(page), hidden: false });
   const zones = document.querySelector("[data-own-zone]");
   if (zones) zones.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const place = document.getElementById("notice");
-  if (!notice) return;
-  // Put in afresh, since a screen reader announces only changes.
-  place.textContent = "";
-  requestAnimationFrame(() => (place.textContent = notice));
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (place.textContent = ""), NOTICE_MS + 40 * notice.length);
-}
-
-function filter() {
-  const box = document.querySelector("[data-filter]");
-  if (!box) return;
-  box.hidden = false;
-  for (const dish of document.querySelectorAll("[data-name]")) {
-    dish.hidden = !plain(dish.dataset.name).includes(plain(box.value));
-  }
-  for (const group of document.querySelectorAll("[data-group]")) {
-    group.hidden = !group.querySelector("[data-name]:not([hidden])");
-  }
-  document.querySelector("[data-no-match]").hidden = !!document.querySelector("[data-group]:not([hidden])");
+  showNotice();
 }
 
 /** In the tab's title, and with a chime for a new one. */
@@ -129,8 +118,7 @@ async function keepFresh() {
   }
 }
 
-document.addEventListener("input", (event) => event.target.matches("[data-filter]") && filter());
-addEventListener("popstate", () => location.hash || location.reload());
-begin(document.getElementById("notice")?.textContent);
+addEventListener("popstate", () => location.href.split("#")[0] === address || location.reload());
+begin();
 keepFresh();
-ignoreDoubleTaps("input, textarea, select, label, summary");
+ignoreDoubleTaps("input, textarea, select, label, summary, [data-repeatable]");
