@@ -1,6 +1,6 @@
 """How the console words errors and notices: with the page or the field that helps.
 
-It never names a flag, and names a command only for what no page can do.
+It never names a flag or a command.
 """
 
 from pathlib import PurePath
