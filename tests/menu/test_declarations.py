@@ -15,7 +15,7 @@ from tests.web.console.forms import Form
 SHARED = {"never_suggest": True, "hours": ["Mon 06:00-11:00"]}
 EXAMPLES = {
     ItemRules: SHARED | {"pin": {"position": 2, "until": None, "suggest": True}},
-    CategoryRules: SHARED | {"fixed": True},
+    CategoryRules: SHARED | {"fixed": True, "station": "bar"},
 }
 SUBJECTS = [
     (ItemRules, "items", "dish", "soup"),
