@@ -19,6 +19,7 @@ from edge.web.console.formats import word
 
 Values = TypeVar("Values", bound=Struct)
 Wording = Mapping[str, Callable[[Any], str]]
+_Three = tuple[Any, ...]
 
 _OPENED, _KEEP = "opened", "keep."
 
@@ -27,10 +28,17 @@ class Named(Struct):
     name: str
 
 
+class Row(Struct, frozen=True):
+    """One of several things that a form edits. It is merged field by field."""
+
+    name: str
+
+
 class Clash(NamedTuple):
     """A field that both sides changed, and differently."""
 
-    field: str
+    field: str  # inside a dict or a row, its path with slashes
+    label: str
     base: Any
     current: Any
     proposed: Any
@@ -44,6 +52,8 @@ class Merge(Generic[Values]):
     current: Values
     opened: Values
     clashes: list[Clash]
+    seen: Values  # `opened`, with what is saved already where there is a clash
+    seen_if_saved: Values  # the same of what was typed
 
     @property
     def changed(self) -> dict[str, Any]:
@@ -70,7 +80,7 @@ class Unsettled(Exception):
     def page(self) -> str:
         merge, posted = self.merge, request.form.items(multi=True)
         asked_again = {_KEEP + clash.field for clash in merge.clashes}
-        seen = structs.replace(merge.opened, **{c.field: c.current for c in merge.clashes})
+        seen = merge.seen_if_saved if self.is_rest_saved else merge.seen
         fresh = {_OPENED: json_text(seen), **self.extra}
         kept = [(name, v) for name, v in posted if name not in {"csrf", *fresh, *asked_again}]
         return render_template(
@@ -81,8 +91,8 @@ class Unsettled(Exception):
         )
 
     def _worded(self, clash: Clash) -> Clash:
-        write = self.wording.get(clash.field, in_words)
-        return Clash(clash.field, *(in_words(v) if v is None else write(v) for v in clash[1:]))
+        write = self.wording.get(clash.field.rpartition("/")[2], in_words)
+        return Clash(*clash[:2], *(in_words(v) if v is None else write(v) for v in clash[2:]))
 
 
 def opened(current: Values) -> Values:
@@ -98,20 +108,50 @@ def merge(typed: Values, current: Values) -> Merge[Values]:
     """Read `current` inside the transaction that saves the result.
 
     A frozenset gains and loses single members, so two changes to it never clash.
+    A dict is merged key by key.
     """
-    base, changes, clashes = opened(current), {}, []
-    for name, new in structs.asdict(typed).items():
-        old, now = getattr(base, name), getattr(current, name)
-        if new in (old, now) or request.form.get(_KEEP + name) == "saved":
-            continue
-        if now == old:
-            changes[name] = new
-        elif isinstance(new, frozenset) and isinstance(now, frozenset):
-            old = old or frozenset()
-            changes[name] = (now - (old - new)) | (new - old)
-        else:
-            clashes.append(Clash(name, old, now, new))
-    return Merge(structs.replace(current, **changes), current, base, clashes)
+    base, clashes = opened(current), list[Clash]()
+    values, seen, seen_if_saved = _by_field("", "", (base, current, typed), clashes)
+    return Merge(values, current, base, clashes, seen, seen_if_saved)
+
+
+def _merged(path: str, row: str, sides: _Three, clashes: list[Clash]) -> _Three:
+    """From a value as opened, saved and typed: the one to save, and the two that were `seen`."""
+    old, now, new = sides
+    if new in (old, now) or request.form.get(_KEEP + path) == "saved":
+        return now, old, new
+    if now == old:
+        return new, old, new
+    if isinstance(new, frozenset) and isinstance(now, frozenset):
+        before = old or frozenset()
+        return (now - (before - new)) | (new - before), old, new
+    if all(isinstance(side, dict) for side in sides):
+        return _by_key(path + "/", row, sides, clashes)
+    if all(isinstance(side, Row) for side in sides):
+        return _by_field(path + "/", now.name, sides, clashes)
+    clashes.append(Clash(path, _label(path, row, sides), old, now, new))
+    return now, now, now
+
+
+def _by_field(path: str, row: str, sides: _Three, clashes: list[Clash]) -> _Three:
+    fields = _by_key(path, row, tuple(map(structs.asdict, sides)), clashes)
+    blank = dict.fromkeys(sides[0].__struct_fields__)
+    return tuple(structs.replace(sides[0], **blank | values) for values in fields)
+
+
+def _by_key(path: str, row: str, sides: _Three, clashes: list[Clash]) -> _Three:
+    """None stands for a key that is absent."""
+    merged = {
+        key: _merged(path + key, row, tuple(side.get(key) for side in sides), clashes)
+        for key in sides[1] | sides[2] | sides[0]
+    }
+    return tuple({k: v[n] for k, v in merged.items() if v[n] is not None} for n in range(3))
+
+
+def _label(path: str, row: str, sides: _Three) -> str:
+    own = word(path.rpartition("/")[2])
+    whole_rows = (side.name for side in sides if isinstance(side, Row))
+    return next(whole_rows, f"{row}: {own.lower()}" if row else own)
 
 
 def in_words(value: object) -> str:
@@ -120,6 +160,8 @@ def in_words(value: object) -> str:
             return "yes" if value else "no"
         case None | "":
             return "nothing"
+        case Row():
+            return value.name
         case Struct():
             fields = structs.asdict(value).items()
             return ", ".join(f"{word(name).lower()}: {in_words(v)}" for name, v in fields)
