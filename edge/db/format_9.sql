@@ -181,6 +181,12 @@ UPDATE items SET listing = last.value FROM (
     GROUP BY 1
 ) AS last WHERE last.id = items.id AND last.version < (SELECT max(version) FROM menus);
 
+CREATE TABLE retired_choices (  -- as they last stood on the menu
+    id TEXT PRIMARY KEY,
+    price INTEGER NOT NULL,  -- before the name, so that a repair can tell this from `items`
+    name TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE menu_files (  -- what they said when they were imported
     serial INTEGER PRIMARY KEY AUTOINCREMENT,
     source TEXT NOT NULL,  -- see edge/menu/sql/menu_files.py

@@ -75,6 +75,7 @@ TABLES = [
     Table(
         "menus", SAFETY, CUSTOM, KEEP, {"categories": FIXED, "edits": FIXED}, identified_by="digest"
     ),
+    Table("retired_choices", SETUP, UNION, KEEP, {}),
     Table("menu_files", SETUP, BACKUP, KEEP, {"categories": FIXED}, identified_by="menu"),
     Table("photos", SETUP, UNION, KEEP, {}, identified_by="id"),
     Table("periods", SETUP, CUSTOM, KEEP, {}),

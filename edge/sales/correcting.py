@@ -16,7 +16,7 @@ from edge.db import Tx, changes, editions, restaurant
 from edge.impressions.sql import sequences
 from edge.menu.service import Editor
 from edge.menu.sql import menus
-from edge.sales import intake, session_intake
+from edge.sales import pricing, session_intake
 from edge.sales.booking.book import Book
 from edge.sales.model.records import Line, Order, Session
 from edge.sales.model.roads import road_of
@@ -67,7 +67,8 @@ class Found:
             record = replace(record, **session_intake.about_the_visit(upload))
         else:
             upload = decode(dispute.record, OrderUpload)
-        lines = intake.priced(tx, currency, dispute.device, upload, menus.current(tx), record.lines)
+        menu = menus.current(tx)
+        lines = pricing.priced(tx, currency, dispute.device, upload, menu, record.lines)
         return upload, replace(record, lines=lines, abandoned=upload.abandoned)
 
 

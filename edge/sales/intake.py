@@ -15,9 +15,10 @@ from edge.core.settings import Settings
 from edge.db import Tx
 from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
+from edge.sales.model.picks import has_picks, variants, with_picks
 from edge.sales.model.records import Line, quantities
 from edge.sales.model.uploads import Result, Status, Upload, with_revision
-from edge.sales.pricing import priced
+from edge.sales.pricing import as_listed, priced
 from edge.sales.sql import refused, sales
 from edge.sales.sql.sales import Arrival, Kind, Stored
 
@@ -60,6 +61,8 @@ class Intake(ABC):
 
     def priced(self, upload: Upload, served: Menu, earlier: Stored[Any] | None) -> tuple[Line, ...]:
         before = earlier.record.lines if earlier else ()
+        if earlier and earlier.receipt.is_import:  # whose prices hold options that it does not name
+            before = with_picks(before, list(as_listed(self.tx, upload, served)))
         return priced(self.tx, self.settings.currency, self.device, upload, served, before)
 
     def supersede(
@@ -94,6 +97,8 @@ class Intake(ABC):
             return earlier.receipt.by_manager == "void"
         sent, kept = self.priced(upload, menus.current(self.tx), earlier), earlier.record
         is_same = quantities(sent) == quantities(kept.lines) and upload.abandoned == kept.abandoned
+        if has_picks(sent) and has_picks(kept.lines):
+            is_same &= variants(sent) == variants(kept.lines)
         return not is_same or sum(line.amount for line in sent) != kept.revenue
 
     def _take_or_keep(self, record: msgspec.Raw) -> Result:

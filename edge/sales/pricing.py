@@ -3,7 +3,7 @@
 What a line leaves out is what the record had before this revision, or else the menu's as served.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,9 +14,10 @@ from edge.db import Tx
 from edge.db.notes import Note
 from edge.menu.model.menu import Menu
 from edge.menu.model.options import Picked
-from edge.menu.sql import menus
-from edge.sales.model.records import Line
+from edge.menu.sql import choices, menus
+from edge.sales.model.records import Line, added_by
 from edge.sales.model.uploads import LineUpload, Upload
+from edge.sales.sql import finding
 
 _ISO_DEVICES = Note("devices in ISO units", frozenset[int])
 _NEAR = 2  # a discount or a modifier seldom halves or doubles a whole bill
@@ -28,8 +29,7 @@ def priced(
     known = _Known(tx, served, tuple(before))
     divisor, lines = _price_divisor(tx, currency, device, upload.lines, served), []
     for number, line in enumerate(upload.lines):
-        options = tuple(map(known.option, line.options)) if line.options else ()
-        parts = tuple(map(known.part, line.choices)) if line.choices else ()
+        options, parts = known.picks(line)
         price = known.price(line.item, options) if line.price is None else line.price
         if price is None:
             raise BadInput(
@@ -48,6 +48,15 @@ def priced(
     return tuple(lines)
 
 
+def as_listed(tx: Tx, upload: Upload, served: Menu) -> Iterator[Line]:
+    """At the menu's prices, whatever it states."""
+    known = _Known(tx, served, ())
+    for line in upload.lines:
+        options, parts = known.picks(line)
+        amount = line.quantity * (known.price(line.item, options) or 0)
+        yield Line(line.item, line.quantity, amount, options, parts)
+
+
 @dataclass
 class _Known:
     """Where names and prices come from."""
@@ -56,26 +65,39 @@ class _Known:
     served: Menu
     before: Sequence[Line]
 
+    def picks(self, line: LineUpload) -> tuple[tuple[Picked, ...], tuple[Picked, ...]]:
+        """Its options and its parts."""
+        options = tuple(map(self._option, line.options)) if line.options else ()
+        return options, tuple(map(self._part, line.choices)) if line.choices else ()
+
     def price(self, item: str, options: Sequence[Picked]) -> int | None:
         """For one. A dish that gains or loses an option keeps its own price as it was paid."""
-        paid = [line for line in self.before if line.item == item]
-        if alike := [line for line in paid if sorted(line.options) == sorted(options)]:
-            return alike[-1].unit_price
-        if paid:
-            return max(paid[-1].unit_price - _added(paid[-1].options), 0) + _added(options)
+        if self.before and (paid := [line for line in self.before if line.item == item]):
+            ids = _ids(options)
+            alike = [line for line in paid if _ids(line.options) == ids]
+            return alike[-1].unit_price if alike else paid[-1].own_price + added_by(options)
         listed = self.served.items.get(item)
         own = listed.price if listed else menus.last_price(self.tx, item)
-        return None if own is None else own + _added(options)
+        return own if own is None or not options else own + added_by(options)
 
-    def option(self, id: str) -> Picked:
+    def _option(self, id: str) -> Picked:
         """An unknown one goes by its id and adds nothing, since the sale must not be lost."""
-        if id in self._options_before:
-            return self._options_before[id]
-        choice = self.served.choices.get(id) or menus.current(self.tx).choices.get(id)
+        choice = (
+            self._options_before.get(id)
+            or self.served.choices.get(id)
+            or self._current.choices.get(id)
+            or choices.retired(self.tx, id)
+        )
         return Picked(id, choice.name, choice.price) if choice else Picked(id, id)
 
-    def part(self, id: str) -> Picked:
-        return self._parts_before.get(id) or Picked(id, self.served.name_of(id))
+    def _part(self, id: str) -> Picked:
+        if part := self._parts_before.get(id) or self.served.items.get(id):
+            return Picked(id, part.name)
+        return Picked(id, finding.item_names(self.tx, [id])[id])
+
+    @cached_property
+    def _current(self) -> Menu:
+        return menus.current(self.tx)
 
     @cached_property
     def _options_before(self) -> dict[str, Picked]:
@@ -86,8 +108,8 @@ class _Known:
         return {part.id: part for line in self.before for part in line.parts}
 
 
-def _added(options: Iterable[Picked]) -> int:
-    return sum(option.price for option in options)
+def _ids(options: Iterable[Picked]) -> list[str]:
+    return sorted(option.id for option in options)
 
 
 def _price_divisor(
@@ -112,8 +134,8 @@ def _ratio(lines: Iterable[LineUpload], menu: Menu) -> float:
     """Of the stated prices to the menu's, or 0 if no line has both."""
     stated = listed = 0
     for line in lines:
-        if line.price and (item := menu.items.get(line.item)) and item.price:
-            stated, listed = stated + line.price, listed + item.price
+        if line.price and (price := line.listed_price(menu)):
+            stated, listed = stated + line.price, listed + price
     return stated / listed if listed else 0
 
 

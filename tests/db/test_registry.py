@@ -17,7 +17,7 @@ from tests.fleet.chain import run
 
 NOT_OURS = {"_sqlite_migrations", "sqlite_sequence"}
 # No row in the fixture. tests/system/test_restoring.py shows that a restore keeps them.
-NEWER_THAN_THE_FIXTURE = {"revocations", "order_copies"}
+NEWER_THAN_THE_FIXTURE = {"revocations", "order_copies", "retired_choices"}
 GENERIC = (Restore.LIVE, Restore.UNION, Restore.LOG)
 
 

@@ -16,6 +16,7 @@ from edge.core.settings import Settings
 from edge.db import Tx, editions
 from edge.sales.booking.comparing import Match, MatchResult, compared, says_the_same
 from edge.sales.booking.matching import BookingPlan, Matcher
+from edge.sales.model.picks import has_picks
 from edge.sales.model.records import REFUND_PREFIX
 from edge.sales.model.roads import TWIN_MARK, Doubt, without_twin_mark
 from edge.sales.sql import copies, held, orders, outbox, refunds, sales
@@ -107,6 +108,8 @@ class Book:
                 copies.add(self.tx, row.key, revised)
                 signed = replace(row, receipt=_signed(row, revised.receipt.by_manager))
                 revised = copies.with_content(signed, revised)
+            others = (c for c in booked.agreed if c.device and not c.is_from(earlier))
+            revised = copies.with_picks(revised, others)
             copies.put_row(self.tx, revised)
             refunds.note_revision(self.tx, row.order, revised.order, today)
 
@@ -189,7 +192,9 @@ class Book:
         old, lead = booked.row, max(records, key=_knowledge)
         new = _merged(lead, records)
         if manager := old.receipt.by_manager:
-            new = replace(copies.with_content(new, old), receipt=_signed(new, manager))
+            had_picks = any(has_picks(copy.order.lines) for copy in booked.agreed)
+            kept_as = old if had_picks else copies.with_picks(old, records)
+            new = replace(copies.with_content(new, kept_as), receipt=_signed(new, manager))
         if new.key != old.key and (free := self._under_a_free_key(new)) is not new:
             renamed = replace(lead, order=replace(lead.order, id=free.order.id))
             new, lead, records = free, renamed, [renamed if r is lead else r for r in records]
@@ -258,7 +263,9 @@ def _merged(lead: Copy, records: list[Copy]) -> Copy:
         is_other_export = not record.device and record is not lead
         if is_other_export and compared(record, content) is MatchResult.NEWER:
             content = copies.with_content(content, record)
-    merged = copies.with_content(lead, content)
+    # A revision may have taken off the options that an export from before it still has.
+    lenders = (record for record in (lead, *records) if record.device or not content.revision)
+    merged = copies.with_picks(copies.with_content(lead, content), lenders)
     return replace(merged, order=replace(merged.order, refunded=()), doubt=None)
 
 

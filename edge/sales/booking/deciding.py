@@ -69,7 +69,7 @@ def _overrule(book: Book, row: Copy, winner: Copy) -> None:
     copies.keep_own(book.tx, row.order)
     is_void = winner is row and row.receipt.by_manager == "void"
     receipt = replace(row.receipt, by_manager="void" if is_void else "corrected")
-    after = copies.with_content(replace(row, receipt=receipt), winner)
+    after = copies.with_content(replace(row, receipt=receipt), copies.with_picks(winner, [row]))
     copies.put_row(book.tx, after)
     if winner.revision and winner is not row:
         refunds.note_revision(book.tx, row.order, after.order, book.day_of_arrival(winner))

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from edge.core.names import order_number
+from edge.menu.model.menu import Menu
 from edge.menu.model.options import Picked
 from edge.sales.model.uploads import Feedback, LineUpload
 
@@ -24,6 +25,20 @@ class Line(NamedTuple):
     @property
     def unit_price(self) -> int:
         return round(self.amount / self.quantity)
+
+    @property
+    def own_price(self) -> int:
+        """For one, without its options."""
+        return max(self.unit_price - added_by(self.options), 0)
+
+    def cost(self, menu: Menu) -> int:
+        """No option has a cost of its own, so each is taken as an item without one is."""
+        options = menu.cost_of("", added_by(self.options))
+        return self.quantity * (menu.cost_of(self.item, self.own_price) + options)
+
+
+def added_by(options: Iterable[Picked]) -> int:
+    return sum(option.price for option in options)
 
 
 def quantities(lines: Iterable[Line | LineUpload]) -> Counter[str]:

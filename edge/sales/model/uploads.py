@@ -52,10 +52,13 @@ class LineUpload(Strict, frozen=True):
             structs.force_setattr(self, "choices", ())
 
     def unit_price(self, menu: Menu) -> int | None:
-        """As stated, or else as this menu lists it with its options."""
-        listed = menu.items.get(self.item)
-        if self.price is not None or not listed:
-            return self.price
+        """As stated, or else as this menu lists it."""
+        return self.listed_price(menu) if self.price is None else self.price
+
+    def listed_price(self, menu: Menu) -> int | None:
+        """For one, with its options."""
+        if (listed := menu.items.get(self.item)) is None:
+            return None
         picked = (menu.choices.get(id) for id in self.options or ())
         return listed.price + sum(choice.price for choice in picked if choice)
 

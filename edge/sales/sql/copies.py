@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from edge.db import Tx, editions, values
+from edge.sales.model.picks import with_picks_of
 from edge.sales.model.records import Order
 from edge.sales.model.roads import Doubt, Road, road_of
 from edge.sales.sql import orders, sales
@@ -217,6 +218,12 @@ def with_content(copy: Copy, other: Copy) -> Copy:
     sold = other.order
     order = replace(copy.order, lines=sold.lines, voided=sold.voided, abandoned=sold.abandoned)
     return replace(copy, order=order, has_prices=other.has_prices)
+
+
+def with_picks(copy: Copy, others: Iterable[Copy]) -> Copy:
+    """`copy`, with the options and parts that the others know of, if it has none."""
+    order = with_picks_of(copy.order, (other.order for other in others))
+    return copy if order is copy.order else replace(copy, order=order)
 
 
 def _fields(source: object, names: Iterable[str]) -> dict[str, Any]:

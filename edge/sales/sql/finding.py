@@ -5,7 +5,7 @@ Anything else is looked for in a bounded number of records, and the next page go
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
@@ -219,10 +219,14 @@ def has_undated(tx: Tx) -> bool:
 
 
 def names(tx: Tx, lines: Iterable[Line | StoredLine]) -> dict[str, str]:
+    return item_names(tx, {line.item for line in lines})
+
+
+def item_names(tx: Tx, ids: Collection[str]) -> dict[str, str]:
     """An item that was never listed goes by its id."""
     sql = """SELECT value, coalesce(name, value) FROM json_each(?)
              LEFT JOIN items ON items.id = value"""
-    return dict(tx.execute(sql, [values.json_text({line.item for line in lines})]).fetchall())
+    return dict(tx.execute(sql, [values.json_text(ids)]).fetchall())
 
 
 def _items_called(tx: Tx, words: str) -> list[str]:

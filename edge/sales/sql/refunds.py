@@ -6,14 +6,14 @@ where it counts for nothing.
 """
 
 import sqlite3
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 
 from edge.core.names import order_number
 from edge.db import Tx, editions, values
-from edge.sales.model.records import Line, Order, quantities
+from edge.sales.model.records import Line, Order
+from edge.sales.model.reductions import less, lost_between
 from edge.sales.model.roads import without_twin_mark
 from edge.sales.sql import orders
 from edge.sales.sql.sales import Stored
@@ -24,10 +24,10 @@ _LONGEST_DELAY = timedelta(days=30)
 
 def note_revision(tx: Tx, before: Order, after: Order, today: date) -> None:
     """What comes back was not refunded by a change to the order, so its refund counts again."""
-    if regained := list(_lost(after, before)):
+    if regained := list(lost_between(after, before)):
         _reopen(tx, after)
-    lost = [*_take_free(tx, after), *_lost(before, after)]
-    if _note(tx, after, _less(lost, regained), today) or regained:
+    lost = [*_take_free(tx, after), *lost_between(before, after)]
+    if _note(tx, after, less(lost, regained), today) or regained:
         settle(tx, since=after.business_day)
 
 
@@ -36,14 +36,14 @@ def note_export(tx: Tx, exported: Order, stored: Stored[Order] | None, today: da
     order, lost = stored.record if stored else exported, list(exported.refunded)
     if stored and not stored.receipt.is_import:
         is_revised = max(stored.receipt.revisions) > 0
-        lost += (line for line in _lost(exported, order) if line.quantity or is_revised)
+        lost += (line for line in lost_between(exported, order) if line.quantity or is_revised)
     elif lost:
         today = (order.business_day or today) + _LONGEST_DELAY
     else:
         return
     _take_free(tx, order)
     used = (Line(row["item"], row["portions"], row["amount"]) for row in _of_order(tx, order))
-    _note(tx, order, _less(lost, used), today)
+    _note(tx, order, less(lost, used), today)
 
 
 def settle(tx: Tx, since: date | None = None) -> None:
@@ -103,8 +103,8 @@ def settle_one(tx: Tx, serial: int) -> bool:
     for line in refund.lines:
         portions = _use(tx, refund, line)
         amount = line.amount * portions // -line.quantity
-        made += [Line(line.item, -portions, amount)] if portions else []
-        rest = Line(line.item, line.quantity + portions, line.amount - amount)
+        made += [line._replace(quantity=-portions, amount=amount)] if portions else []
+        rest = line._replace(quantity=line.quantity + portions, amount=line.amount - amount)
         left += [rest] if rest.quantity else []
     if made:
         settled = replace(refund, lines=tuple(left), voided=(*refund.voided, *made))
@@ -144,31 +144,6 @@ def _candidates(tx: Tx, refund: Order, line: Line) -> list[sqlite3.Row]:
             "sale": without_twin_mark(order_number(refund.id)),
         },
     ).fetchall()
-
-
-def _lost(before: Order, after: Order) -> Iterator[Line]:
-    had, has = (() if order.abandoned else order.lines for order in (before, after))
-    then, now, paid, pays = quantities(had), quantities(has), _amounts(had), _amounts(has)
-    for item, portions in then.items():
-        if portions > now[item]:
-            yield Line(item, portions - now[item], 0)
-        kept = min(portions, now[item])
-        if kept and (off := round(kept * (paid[item] / portions - pays[item] / now[item]))) > 0:
-            yield Line(item, 0, off)
-
-
-def _amounts(lines: Iterable[Line]) -> Counter[str]:
-    amounts: Counter[str] = Counter()
-    for line in lines:
-        amounts[line.item] += line.amount
-    return amounts
-
-
-def _less(lost: list[Line], others: Iterable[Line]) -> list[Line]:
-    taken = list(others)
-    portions = quantities(lost) - quantities(taken)
-    money = Counter(line for line in lost if not line.quantity) - Counter(taken)
-    return [*(Line(item, count, 0) for item, count in portions.items()), *money.elements()]
 
 
 def _take_free(tx: Tx, order: Order) -> list[Line]:
