@@ -65,6 +65,10 @@ def newest(tx: Tx, before: int | None, limit: int) -> list[Change]:
     ]
 
 
+def last_serial(tx: Tx) -> int:
+    return int(tx.execute("SELECT coalesce(max(serial), 0) FROM changes").fetchone()[0])
+
+
 def _forget_excess(tx: Tx, newest_serial: int) -> None:
     size = "length(CAST(what || coalesce(details, '') AS BLOB))"
     if tx.execute(f"SELECT sum({size}) FROM changes").fetchone()[0] > KEPT_BYTES:

@@ -10,7 +10,8 @@ from edge.db.changes import Detail
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.importing.catalogue import Catalogue
-from edge.menu.editing import details_of, publish
+from edge.menu.editing import details_of
+from edge.menu.editing.saving import publish
 from edge.menu.model import sizes
 from edge.menu.model.allergens import Allergens
 from edge.menu.model.menu import Category, Item, Menu, with_items
@@ -25,7 +26,7 @@ def replace_menu(
     """History and rules follow `new_ids`. Returns the categories whose rules are gone, by name."""
     tx, before, after = editor.tx, editor.menu, Menu(0, categories)
     _require_costs(editor, after)
-    publish(editor, categories, what, details_of(editor.settings.currency, before, after, new_ids))
+    publish(editor, after, what, details_of(editor.settings.currency, before, after, new_ids))
     if new_ids:
         item_ids.begin(tx, new_ids)
     rules = menus.current_rules(tx)

@@ -42,10 +42,13 @@ def wants_a_page() -> bool:
     return "site" in g or "text/html" in request.headers.get("Accept", "")
 
 
-def see(path: str, message: str = "") -> Response:
-    """Sends the browser on to `path`, where the message is shown once."""
+def see(path: str, message: str = "", undo: int | None = None) -> Response:
+    """Sends the browser on to `path`, where the message is shown once.
+
+    `undo` is a change's number in the log. The message then has a button that undoes it.
+    """
     if message:
-        g.message = message[:400]
+        g.message, g.undo = message[:400], undo
     return make_response(redirect(path, 303))
 
 

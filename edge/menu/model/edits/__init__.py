@@ -1,0 +1,1 @@
+"""Pure changes to a menu. Each function gives a new menu, and stores nothing."""
