@@ -12,14 +12,18 @@ from datetime import date, datetime
 from typing import Annotated, TypeVar
 
 import msgspec
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from edge.fleet.reports import Count, Text
 from edge.menu.model.allergens import Allergen
+from edge.menu.model.diets import Diet
+from edge.menu.model.menu import CategoryRole, Item
+from edge.sales.model.records import Order, Sale
 
 GONE = msgspec.Raw(b"null")
 
 T = TypeVar("T")
+R = TypeVar("R", "OrderRecord", "SessionRecord")
 
 
 class StoreProfile(Struct, frozen=True):
@@ -39,6 +43,20 @@ class _Line(Struct, frozen=True, array_like=True):
     amount: int
 
 
+class _Picked(Struct, frozen=True, array_like=True):
+    id: str
+    name: str
+    price: int = 0
+
+
+class _Picks(Struct, frozen=True, omit_defaults=True):
+    """Apart from their line, since version 0.1.0 leaves out a record with a longer line."""
+
+    line: Count  # from 0, through `lines` and on through `voided`
+    options: tuple[_Picked, ...] = ()
+    parts: tuple[_Picked, ...] = ()
+
+
 class OrderRecord(Struct, frozen=True, kw_only=True):
     id: str
     lines: tuple[_Line, ...]
@@ -54,6 +72,7 @@ class OrderRecord(Struct, frozen=True, kw_only=True):
     refunded: tuple[_Line, ...] = ()
     # Only for a refund. A sale that came by two roads has two numbers, but is sent under one.
     is_of_a_copy: bool | UnsetType = UNSET
+    picks: tuple[_Picks, ...] | UnsetType = UNSET
 
 
 class _Feedback(Struct, frozen=True, omit_defaults=True):
@@ -74,12 +93,27 @@ class SessionRecord(Struct, frozen=True, kw_only=True):
     covers: int | None
     hidden: tuple[str, ...]
     feedback: _Feedback
+    picks: tuple[_Picks, ...] | UnsetType = UNSET
 
 
 class _Translation(Struct, frozen=True):
     language: str
     name: str | None = None
     description: str | None = None
+
+
+class _Choice(Struct, frozen=True):
+    id: str
+    name: str
+    price: int = 0
+
+
+class _Group(Struct, frozen=True):
+    id: str
+    name: str
+    min: int
+    max: int
+    choices: tuple[_Choice, ...]
 
 
 class SentItem(Struct, frozen=True):
@@ -94,6 +128,10 @@ class SentItem(Struct, frozen=True):
     photo: str | None = None
     translations: tuple[_Translation, ...] = ()
     allergens: tuple[Allergen, ...] | None = None
+    options: tuple[_Group, ...] = ()
+    kcal: int | None = None
+    diets: tuple[Diet, ...] = ()
+    last_day: date | None = None
 
 
 class ItemRecord(Struct, frozen=True):
@@ -101,6 +139,7 @@ class ItemRecord(Struct, frozen=True):
 
     item: SentItem
     category: str | None
+    role: CategoryRole | None = None  # the category's
 
 
 class Record(Struct, frozen=True):
@@ -126,9 +165,49 @@ class Ack(Struct, frozen=True):
     last_number: Count
 
 
-def to_wire(value: object, shape: type[T]) -> T:
-    return msgspec.convert(value, shape, from_attributes=True)
+def to_wire(sale: Sale, shape: type[R]) -> R:
+    record = msgspec.convert(sale, shape, from_attributes=True)
+    lines = sale.lines + sale.voided if isinstance(sale, Order) else sale.lines
+    picks = [
+        {"line": number, "options": line.options, "parts": line.parts}
+        for number, line in enumerate(lines)
+        if line.options or line.parts
+    ]
+    if not picks:
+        return record
+    return structs.replace(record, picks=msgspec.convert(picks, tuple[_Picks, ...]))
+
+
+def sent_item(item: Item) -> SentItem:
+    """Costs, descriptions, photos, translations and allergens stay in the store."""
+    return SentItem(
+        item.id,
+        item.name,
+        item.price,
+        size=item.size,
+        size_of=item.size_of,
+        parts=item.parts,
+        options=msgspec.convert(item.options, tuple[_Group, ...], from_attributes=True),
+        kcal=item.kcal,
+        diets=item.diets,
+        last_day=item.last_day,
+    )
+
+
+def without_options(body: object) -> object:
+    """For a record that is too large to send whole."""
+    if isinstance(body, OrderRecord | SessionRecord):
+        return structs.replace(body, picks=UNSET)
+    if isinstance(body, ItemRecord):
+        return structs.replace(body, item=structs.replace(body.item, options=()))
+    return body
 
 
 def from_wire(record: Struct, shape: type[T]) -> T:
-    return msgspec.convert(msgspec.to_builtins(record, builtin_types=(datetime, date)), shape)
+    fields = msgspec.to_builtins(record, builtin_types=(datetime, date))
+    if all_picks := fields.pop("picks", None):
+        lines = dict(enumerate((*fields["lines"], *fields.get("voided", ()))))
+        for picks in all_picks:
+            if line := lines.pop(picks["line"], None):
+                line += picks.get("options", ()), picks.get("parts", ())
+    return msgspec.convert(fields, shape)

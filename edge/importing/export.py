@@ -12,6 +12,7 @@ from edge.db import Tx, restaurant, values
 from edge.experiments.model.targets import LONGEST_SESSION_S
 from edge.importing.menu import download
 from edge.importing.orders import exported
+from edge.importing.orders.exported_picks import picks_cell
 from edge.importing.tabular.cells import guarded
 from edge.impressions.model import Sequence
 from edge.impressions.sql import exposures, sequences
@@ -69,12 +70,13 @@ class Export:
 
     def _lines(self, sale: Sale, voided: tuple[Line, ...] = ()) -> Iterator[Row]:
         lines, currency = (*sale.lines, *voided) or [Line("", 0, 0)], self._settings.currency
-        for index, (item, quantity, amount) in enumerate(lines):
+        for index, (item, quantity, amount, options, parts) in enumerate(lines):
             is_void = bool(voided) and index >= len(sale.lines)
             revenue = 0 if is_void or sale.abandoned else amount
             name = self._items[item].name if item in self._items else item
             money = currency.amount(amount), is_void, currency.amount(revenue), currency.code
-            yield index + 1, item, name, quantity, *money
+            picks = picks_cell(options, currency), picks_cell(parts, currency)
+            yield index + 1, item, name, quantity, *money, *picks
 
     def _sequences(self) -> Iterator[Row]:
         yield (

@@ -1,6 +1,6 @@
 """Records keep their JSON, whatever orders, sessions and their lines gain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from edge.fleet.records import OrderRecord, SessionRecord, from_wire, to_wire
+from edge.menu.model.options import Picked
 from edge.sales.model.records import Line, Order, Session
 from edge.sales.model.uploads import Feedback
 
@@ -23,7 +24,9 @@ class LongerLine(NamedTuple):
     item: str
     quantity: int
     amount: int
-    options: tuple = ("large",)
+    options: tuple = ()
+    parts: tuple = ()
+    seat: int = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +45,24 @@ def test_what_an_order_gains_is_not_sent(sale):
 
 @pytest.mark.parametrize("body", [ORDER, ORDER.replace(b"1000]]", b'1000,["large"]]],"table":"4"')])
 def test_head_office_reads_past_what_a_newer_store_adds(body):
+    assert from_wire(msgspec.json.decode(body, type=OrderRecord), Order) == order()
+
+
+def test_options_go_beside_the_lines_which_stay_as_version_0_1_0_reads_them():
+    meal = Line("meal", 1, 950, (Picked("extras.egg", "Egg", 50),), (Picked("cola", "Cola"),))
+    sale = replace(order(), lines=(*order().lines, meal), voided=(meal._replace(options=()),))
+    body = msgspec.json.encode(to_wire(sale, OrderRecord))
+    sent = msgspec.json.decode(body)
+    assert sent["lines"] + sent["voided"] == [["soup", 2, 1000], *[["meal", 1, 950]] * 2]
+    assert sent["picks"] == [
+        {"line": 1, "options": [["extras.egg", "Egg", 50]], "parts": [["cola", "Cola", 0]]},
+        {"line": 2, "parts": [["cola", "Cola", 0]]},
+    ]
+    assert from_wire(msgspec.json.decode(body, type=OrderRecord), Order) == sale
+
+
+def test_options_of_a_line_that_is_not_there_lose_no_order():
+    body = ORDER.replace(b"}", b',"picks":[{"line":5,"options":[["a","A",0]]}]}')
     assert from_wire(msgspec.json.decode(body, type=OrderRecord), Order) == order()
 
 

@@ -24,10 +24,11 @@ from edge.fleet.records import (
     ItemRecord,
     OrderRecord,
     Record,
-    SentItem,
     SessionRecord,
     StoreProfile,
+    sent_item,
     to_wire,
+    without_options,
 )
 from edge.fleet.reports import parsed
 from edge.fleet.topics import Leaf
@@ -42,6 +43,7 @@ from edge.weather.model import Reading
 PAUSE_S = 10.0  # between batches that are not full, since each ack costs a write
 FIRST_TIMEOUT_S, LONGEST_TIMEOUT_S = 5.0, 30.0
 BATCH_BYTES = 120_000
+_RECORD_BYTES = 1_000_000  # the broker takes 1 MiB, and one that it refused would block the rest
 _BATCH_ENTRIES = 500
 _PAUSE_RATIO = 200  # a period's summary reads the whole period, so a long one is sent less often
 _ACKNOWLEDGED = Note("receipted", int)  # the number of the last batch that was stored
@@ -89,7 +91,10 @@ class Packer:
                 if outbox.is_own_period(self._tx, int(key)):
                     body = list(pooling.strata(verdicts.trial_of(self._tx, period).trial))
                 key = f"{self._origin}/{key}/{values.time_text(period.started_at)}"
-        return Record(entry.kind, key, msgspec.Raw(msgspec.json.encode(body)))
+        if len(data := msgspec.json.encode(body)) > _RECORD_BYTES:
+            log.warning("The %s %r is too large, and goes without its options", entry.kind, key)
+            data = msgspec.json.encode(without_options(body))
+        return Record(entry.kind, key, msgspec.Raw(data))
 
     def _order(self, day: str, number: str) -> OrderRecord | None:
         stored = orders.on_day(self._tx, number, date.fromisoformat(day) if day else None)
@@ -112,9 +117,10 @@ class Packer:
         menu = self._menu
         if (item := menu.items.get(id) or self._known.get(id)) is None:
             return None
-        category = menu.listings[menu.listings_of[id][0]].category if id in menu.items else None
-        bare = SentItem(id, item.name, item.price, None, item.size, item.size_of, item.parts)
-        return ItemRecord(bare, category)
+        if id not in menu.items:
+            return ItemRecord(sent_item(item), None)
+        category = menu.categories[menu.category_numbers[menu.listings_of[id][0]]]
+        return ItemRecord(sent_item(item), category.id, category.role)
 
     @cached_property
     def _menu(self) -> Menu:

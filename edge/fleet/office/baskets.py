@@ -15,7 +15,7 @@ from edge.db import Db, Tx, restaurant
 from edge.db.database import has_restaurant
 from edge.fleet.office import collected, database, releases
 from edge.fleet.office.database import Office
-from edge.fleet.records import StoreProfile
+from edge.fleet.records import ItemRecord, StoreProfile, from_wire
 from edge.fleet.topics import EVERY_STORE
 from edge.menu.model.menu import Category, Item, Menu
 from edge.sales.sql.outbox import Kind
@@ -68,16 +68,19 @@ def settings_of(store: str, profile: StoreProfile) -> Settings:
 
 
 def menu(tx: Tx) -> Menu:
+    """Without options, since two stores may mean different groups by one id."""
     listed = {
-        item.id: (item, category)
+        record.item.id: record
         for store in collected.profiles(tx)
-        for item, category in reversed(collected.items(tx, store))
-        if category is not None
+        for record in reversed(list(collected.newest_first(tx, store, Kind.ITEM, ItemRecord)))
+        if record.category is not None
     }
+    roles = {record.category: record.role for record in listed.values() if record.role}
     categories: defaultdict[str, list[Item]] = defaultdict(list)
-    for item, category in listed.values():
-        categories[category].append(item)
-    return Menu(0, tuple(Category(id, id, tuple(items)) for id, items in categories.items()))
+    for record in listed.values():
+        categories[str(record.category)].append(replace(from_wire(record.item, Item), options=()))
+    joined = (Category(id, id, tuple(own), role=roles.get(id)) for id, own in categories.items())
+    return Menu(0, tuple(joined))
 
 
 def in_folders(folder: Path, others: Sequence[Path] = ()) -> History:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -10,16 +11,19 @@ import numpy as np
 
 from edge.core import limits
 from edge.core.decoding import Id, StatedTime
+from edge.core.money import Currency
 from edge.core.settings import Settings
 from edge.core.wording import notice
 from edge.importing.catalogue import Catalogue
+from edge.importing.orders.exported_picks import read_picks
 from edge.importing.orders.order_rows import Groups, too_long
 from edge.importing.orders.sold_items import SoldItems
 from edge.importing.tabular import dates
 from edge.importing.tabular.header import Layout
 from edge.importing.tabular.numbers import MoneyColumn, read_quantity
 from edge.importing.tabular.table import Table, read_flag
-from edge.sales.model.records import Line, Order, Session
+from edge.menu.model.options import Picked
+from edge.sales.model.records import Line, Order, Session, added_by
 from edge.sales.model.uploads import Celsius, Feedback, Stars, Weather
 
 # Each file's fields and headings, in the order of its columns.
@@ -32,6 +36,8 @@ _LINE = {
     "void": "Void",
     "revenue": "Revenue",
     "currency": "Currency",
+    "options": "Options",
+    "parts": "Parts",
 }
 ORDER_COLUMNS = {
     "id": "Order",
@@ -60,13 +66,14 @@ SESSION_COLUMNS = {
     **_LINE,
 }
 _FOR_READERS = ("revenue", "day", "sequence")
+_OPTIONAL = {"options", "parts"}  # version 0.1.0 did not write them
 
 Named = tuple[str, Session]  # with its device's name
 
 
 def _layout(columns: dict[str, str]) -> Layout:
     headings = {name: (heading,) for name, heading in columns.items() if name not in _FOR_READERS}
-    return Layout(dict(headings), frozenset(headings), is_exact=True)
+    return Layout(dict(headings), frozenset(headings) - _OPTIONAL, is_exact=True)
 
 
 ORDERS, SESSIONS = _layout(ORDER_COLUMNS), _layout(SESSION_COLUMNS)
@@ -83,8 +90,12 @@ class Records:
         self._void = table.array("void", read_flag, bool)
         table.cells["item"] = [name.strip() or "-" for name in table.cells["item"]]
         self.items = SoldItems(table, known)
+        self._options = table.parse("options", partial(read_picks, settings.currency))
+        self._parts = table.parse("parts", partial(_read_parts, settings.currency, known))
         for row in np.flatnonzero((self._quantities > 0) & ~self._void).tolist():
             unit_price = round(self._amounts[row] / self._quantities[row])
+            if options := self._options[row]:
+                unit_price = max(unit_price - added_by(options), 0)
             self.items.note_sale(self.items.of_rows[row], unit_price, is_plain=True)
         keys = np.fromiter(map(hash, zip(*map(table.column, key), strict=True)), np.int64)
         _, first_rows, which = np.unique(keys, return_index=True, return_inverse=True)
@@ -93,12 +104,13 @@ class Records:
     def lines(self, rows: list[int], void: bool = False) -> tuple[Line, ...]:
         if len(rows) > 2 * limits.RECORD_LINES:
             raise self._table.error(rows[0], too_long(self._table.cells["id"][rows[0]]))
-        mentions, of_rows = self.items.mentions, self.items.of_rows
-        return tuple(
-            Line(mentions[of_rows[row]].id, int(self._quantities[row]), int(self._amounts[row]))
-            for row in rows
-            if self._quantities[row] and self._void[row] == void
-        )
+        wanted = (row for row in rows if self._quantities[row] and self._void[row] == void)
+        return tuple(map(self._line, wanted))
+
+    def _line(self, row: int) -> Line:
+        item = self.items.mentions[self.items.of_rows[row]].id
+        quantity, amount = int(self._quantities[row]), int(self._amounts[row])
+        return Line(item, quantity, amount, self._options[row], self._parts[row])
 
     def value(self, row: int, name: str, shape: Any) -> Any:
         """The cell, within the same limits as an upload's."""
@@ -116,6 +128,15 @@ class Records:
         except (ValueError, msgspec.DecodeError) as error:
             why = notice("invalid_cell", "is not valid: {detail}", detail=str(error))
             raise self._table.cell_error(row, name, cell, why) from None
+
+
+def _read_parts(currency: Currency, known: Catalogue, cell: str) -> tuple[Picked, ...]:
+    """A part is an item, so it takes the id that the item has here."""
+    parts = read_picks(currency, cell)
+    return tuple(
+        part if part.id in known.items else part._replace(id=known.id_of_sale(part.name, part.id))
+        for part in parts
+    )
 
 
 class ExportedOrders(Records):

@@ -129,10 +129,15 @@ def _imported_records(live: Tx, import_id: int) -> Iterator[Copy]:
 
 def _with_ids(order: Order, ids: Mapping[str, str]) -> Order:
     def moved(lines: tuple[Line, ...]) -> tuple[Line, ...]:
-        return tuple(line._replace(item=ids.get(line.item, line.item)) for line in lines)
+        return tuple(_line_with_ids(line, ids) for line in lines)
 
     lines, voided, refunded = map(moved, (order.lines, order.voided, order.refunded))
     return replace(order, lines=lines, voided=voided, refunded=refunded)
+
+
+def _line_with_ids(line: Line, ids: Mapping[str, str]) -> Line:
+    parts = tuple(part._replace(id=ids.get(part.id, part.id)) for part in line.parts)
+    return line._replace(item=ids.get(line.item, line.item), parts=parts)
 
 
 def _decision(live: Tx, tx: Tx, order: held.Held) -> Decision | None:
