@@ -211,7 +211,8 @@ def save_category(context: RequestContext, form: WithHours) -> Response:
         id = category_called(editor.menu, form.id).id
         current = menus.current_rules(editor.tx).categories.get(id, CategoryRules())
         values = forms.merge(typed, current).settled()
-        editor.edit_category(id, CategoryEdit(**structs.asdict(values)))
+        shown = "hours", "fixed", "never_suggest"
+        editor.edit_category(id, CategoryEdit(**{name: getattr(values, name) for name in shown}))
 
     context.edit(save)
     return _back_to("category", form, "Saved.")
