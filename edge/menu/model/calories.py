@@ -25,6 +25,14 @@ def of_sizes(menu: Menu, sizes: Iterable[str]) -> Range | None:
     return _spanning(of_item(menu, id) for id in sizes)
 
 
+def to_show(menu: Menu, id: str) -> tuple[int | None, Range | None]:
+    """The item's one figure, if it has one, and its range: a meal's own, or that of its sizes."""
+    if (own := of_item(menu, id)) is None or own[0] != own[1]:
+        return None, own
+    sizes = of_sizes(menu, menu.sizes_of(id))
+    return own[0], None if sizes == own else sizes
+
+
 def _spanning(ranges: Iterable[Range | None]) -> Range | None:
     """A range that left out an unknown figure could understate it."""
     given = list(ranges)

@@ -111,16 +111,19 @@ class ListedMenu(Struct):
 @route("GET", "/v1/menu", *ANY_ROLE)
 def get_menu(context: RequestContext, query: GuestQuery) -> Tagged[ListedMenu]:
     """The menu in the owner's order, with names and prices."""
-    availability, quotes = query.availability(context), context.appliance.quotes.current
-    etag = f"{availability.menu.digest}-{availability.digest}-{quotes.digest}"
-    currency = context.appliance.settings.currency
-    return Tagged(etag, lambda: _listed(availability, currency, quotes.by_item))
+    return listing(context, query.availability(context))
 
 
 @route("GET", "/v1/photos/<id>", *ANY_ROLE, pool=offload.first_polls)
 def get_photo(context: RequestContext, id: PhotoId) -> Jpeg:
     """An item's photo. What an id stands for never changes."""
     return Jpeg(context.appliance.read(photos.jpeg, id))
+
+
+def listing(context: RequestContext, availability: Availability) -> Tagged[ListedMenu]:
+    quotes, currency = context.appliance.quotes.current, context.appliance.settings.currency
+    etag = f"{availability.menu.digest}-{availability.digest}-{quotes.digest}"
+    return Tagged(etag, lambda: _listed(availability, currency, quotes.by_item))
 
 
 def _listed(availability: Availability, currency: Currency, quotes: dict[str, str]) -> ListedMenu:
@@ -138,7 +141,7 @@ def _listed_item(
 ) -> ListedItem:
     obstacle = availability.obstacle_in(category.id, item.id)
     allergens = availability.menu.allergens[item.id]
-    low, high = calories.of_item(availability.menu, item.id) or (None, None)
+    kcal, kcal_range = calories.to_show(availability.menu, item.id)
     as_stored = {name: getattr(item, name) for name in _AS_STORED}
     worked_out: dict[str, Any] = {
         "available": obstacle is None,
@@ -149,8 +152,8 @@ def _listed_item(
         "allergens": None if allergens is None else sorted(allergens),
         "translations": _wordings(item.translations),
         "options": [_listed_group(availability, group) for group in item.options],
-        "kcal": low if low == high else None,
-        "kcal_range": None if low == high else (low, high),
+        "kcal": kcal,
+        "kcal_range": kcal_range,
         "diets": list(shown_diets(item.diets, allergens)),
     }
     return ListedItem(**as_stored | worked_out)
