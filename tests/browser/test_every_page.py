@@ -32,7 +32,7 @@ CONSOLE = [
     for page in ROUTES
     if page.method == "GET"
     and page.rule.startswith("/console")
-    and not page.rule.endswith(("photo", ".csv"))
+    and not page.rule.endswith(("photo", ".csv", ".json"))
 ]
 WCAG_AA = {
     "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"],

@@ -37,6 +37,7 @@ CALLS = [
     ("PATCH", "/v1/rules/items/wrap", {"pin": {"until": "2199-01-01"}, "hours": ["Sat"]}, set()),
     ("PATCH", "/v1/rules/categories/mains", {"fixed": True, "never_suggest": False}, set()),
     ("GET", "/v1/changes", None, set()),
+    ("GET", "/v1/roles", None, set()),
     ("GET", "/v1/correlations?target=&coefficient=", None, set()),
     ("PUT", "/v1/experiments/menu", MENU_ARMS | {"max_move": 2, "rotation": ROTATION}, set()),
     ("GET", "/v1/experiments/menu/verdict", None, set()),
