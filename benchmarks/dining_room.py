@@ -116,8 +116,7 @@ class CorrelationPolicy:
     def rankings(self, meal: Meal, count: int) -> list[Ranking]:
         found = self._window.without_outliers(self._target, self._coefficient)
         keys = correlation.sort_keys(found, natural_goal(self._target))
-        categories = self._menu.category_numbers
-        return [correlation.rank(keys, categories, self._random) for _ in range(count)]
+        return [correlation.rank(keys, self._menu, self._random) for _ in range(count)]
 
     def observe(self, sitting: Sitting, positions: Positions, outcome: SessionOutcome) -> None:
         self._window.put(object(), positions, outcome)

@@ -1,6 +1,7 @@
 """`maitre rules`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -10,13 +11,18 @@ from edge.cli import options
 from edge.core import limits
 from edge.core.wording import printable
 from edge.db import Db, changes, restaurant
-from edge.menu.model.rules import CategoryEdit, ItemEdit, Pin, Until
-from edge.menu.service import Editor, sentence
+from edge.menu.model.rules import CategoryEdit, ItemEdit, ItemRules, Kind, Pin, Until
+from edge.menu.service import Editor, choice_subject, sentence, told_apart
 from edge.menu.sql import menus
 
 _item = click.argument("item")
 _is_category = click.option("--category", is_flag=True, help="NAME is a category, not an item.")
 _undo = click.option("--undo", is_flag=True, help="Take the rule away.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Say what it would do, and save nothing.")
+
+
+class _NotSaved(Exception):
+    """Undoes the transaction of a dry run."""
 
 
 @click.group()
@@ -24,29 +30,42 @@ def rules() -> None:
     """What may be offered, when, and where. Give an item's or category's name or id."""
 
 
-def _edit(folder: Path, change: Callable[[Editor], list[str]]) -> None:
+def _edit(folder: Path, change: Callable[[Editor], list[str]], dry_run: bool = False) -> None:
     """What then holds is printed once it is on disk."""
-    with Db(folder) as db, db.write() as tx:
+    with Db(folder) as db, suppress(_NotSaved), db.write() as tx:
         sentences = change(Editor(tx, options.account(), restaurant.corrected_now(tx)))
+        if dry_run:
+            sentences.append("Nothing was saved.")
+            raise _NotSaved
     click.echo("\n".join(sentences))
 
 
-def _set(folder: Path, name: str, is_category: bool = False, **rule: object) -> None:
+def _set(
+    folder: Path, name: str, is_category: bool = False, dry_run: bool = False, **rule: object
+) -> None:
     if is_category:
-        _edit(folder, lambda editor: editor.edit_category(name, CategoryEdit(**rule)))
+        _edit(folder, lambda editor: editor.edit_category(name, CategoryEdit(**rule)), dry_run)
     else:
-        _edit(folder, lambda editor: editor.edit_item(name, ItemEdit(**rule)))
+        _edit(folder, lambda editor: editor.edit_item(name, ItemEdit(**rule)), dry_run)
 
 
 @rules.command(name="sold-out")
-@_item
+@click.argument("name")
+@_is_category
+@click.option("--choice", is_flag=True, help="NAME is a choice of an option group.")
 @click.option("--until-further-notice", "lasting", is_flag=True, help="And not only for today.")
 @_undo
+@_dry_run
 @options.data
-def sold_out(item: str, lasting: bool, undo: bool, folder: Path) -> None:
-    """Take an item off every screen until the next business day, with its sizes and meals."""
-    until = Until.FURTHER_NOTICE if lasting else Until.NEXT_DAY
-    _edit(folder, lambda editor: editor.put_on_sale(item) if undo else editor.sell_out(item, until))
+def sold_out(
+    name: str, category: bool, choice: bool, lasting: bool, undo: bool, dry_run: bool, folder: Path
+) -> None:
+    """Take something off every screen until the next business day, and say what goes with it."""
+    if category and choice:
+        raise click.UsageError("give either --category or --choice")
+    kind: Kind = "category" if category else "choice" if choice else "item"
+    until = None if undo else Until.FURTHER_NOTICE if lasting else Until.NEXT_DAY
+    _edit(folder, lambda editor: editor.mark(kind, name, until), dry_run)
 
 
 @rules.command()
@@ -88,8 +107,11 @@ def never_suggest(name: str, category: bool, undo: bool, folder: Path) -> None:
 @click.argument("hours", nargs=-1)
 @_is_category
 @_undo
+@_dry_run
 @options.data
-def hours(name: str, hours: tuple[str, ...], category: bool, undo: bool, folder: Path) -> None:
+def hours(
+    name: str, hours: tuple[str, ...], category: bool, undo: bool, dry_run: bool, folder: Path
+) -> None:
     """Offer something only in these hours, such as "Mon-Fri 06:00-11:00" "Sat,Sun 08:00-12:00"."""
     if any(map(str.strip, hours)) == undo:
         raise click.ClickException('give either hours such as "Mon-Fri 06:00-11:00", or --undo')
@@ -97,7 +119,7 @@ def hours(name: str, hours: tuple[str, ...], category: bool, undo: bool, folder:
         raise click.ClickException(
             f'put {loose[0]!r} and its times in one pair of quotes: "Fri 22:00-02:00"'
         )
-    _set(folder, name, category, hours=hours)
+    _set(folder, name, category, dry_run, hours=hours)
 
 
 @rules.command(name="owners-order")
@@ -118,9 +140,11 @@ def show(folder: Path) -> None:
         in_force = menus.current_rules(tx).in_force(today, settings)
     lines = ["Every new session gets the owner's order."] if in_force.owners_order else []
     of_categories = ((c.name, in_force.categories.get(c.id)) for c in menu.categories)
-    of_items = ((item.name, in_force.items.get(id)) for id, item in menu.items.items())
+    of_items = ((item, in_force.items.get(id)) for id, item in menu.items.items())
+    of_choices = ((choice, in_force.choices.get(id)) for id, choice in menu.choices.items())
     lines += (sentence(f"Category {name}", own) for name, own in of_categories if own)
-    lines += (sentence(name, own) for name, own in of_items if own)
+    lines += (sentence(told_apart(menu, item), own) for item, own in of_items if own)
+    lines += (sentence(choice_subject(menu, c), ItemRules(mark)) for c, mark in of_choices if mark)
     click.echo("\n".join(lines) or "There are no rules.")
 
 

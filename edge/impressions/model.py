@@ -57,7 +57,7 @@ class TodaysPositions:
     """Positions in older versions of the menu, as those of today's dishes."""
 
     def __init__(self, places_in: Callable[[Menu], NDArray[np.intp]]) -> None:
-        """`places_in` finds today's dishes in an older menu, as `Menu.places_in` does."""
+        """`places_in` finds today's dishes in an older menu, as `lineage.places_in` does."""
         self._places_in = places_in
         self._by_version: dict[int, NDArray[np.intp]] = {}
 

@@ -3,20 +3,32 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec import structs
 
 from edge.core.errors import BadInput
+from edge.core.names import slug
 from edge.core.settings import Settings, is_plausible, origin, restaurant_name
 from edge.db import Tx, changes, restaurant
 from edge.db.changes import Detail
-from edge.menu.model.menu import Item, Menu, category_called, items_called
+from edge.menu.model.availability import Availability, AvailabilityCache
+from edge.menu.model.effects import in_words, of_hours, of_selling_out
+from edge.menu.model.menu import (
+    Category,
+    Choice,
+    Item,
+    Menu,
+    category_called,
+    choices_called,
+    items_called,
+)
 from edge.menu.model.rules import (
     CategoryEdit,
     CategoryRules,
     ItemEdit,
     ItemRules,
+    Kind,
     MenuRules,
     Rules,
     SoldOut,
@@ -34,21 +46,23 @@ class Editor:
     now: datetime
 
     def sell_out(self, name: str, until: Until) -> list[str]:
-        for_today = until is Until.NEXT_DAY and is_plausible(self.now)
-        mark = SoldOut(self.now, for_today)
-
-        def marked(rules: ItemRules) -> ItemRules:
-            same = rules.sold_out and structs.replace(rules.sold_out, since=self.now) == mark
-            return rules if same else structs.replace(rules, sold_out=mark)
-
-        return [self._change_item(item, marked) for item in items_called(self.menu, name)]
+        return self.mark("item", name, until)
 
     def put_on_sale(self, name: str) -> list[str]:
-        sentences = []
-        for item in items_called(self.menu, name):
-            self._except_from_its_dish(item)
-            sentences.append(self._change_item(item, lambda r: structs.replace(r, sold_out=None)))
-        return sentences
+        return self.mark("item", name, None)
+
+    def mark(self, kind: Kind, name: str, until: Until | None) -> list[str]:
+        """Sells out an item, a category or a choice. Without `until`, puts it back on sale."""
+        also = in_words(of_selling_out(self.availability, kind, name) if until else [])
+        marked = partial(self._marked, until=until)
+        if kind == "category":
+            return [self._change_category(category_called(self.menu, name), marked), *also]
+        if kind == "choice":
+            return [*(self._mark_choice(c, until) for c in choices_called(self.menu, name)), *also]
+        items = items_called(self.menu, name)
+        for item in () if until else items:
+            self._except_from_other_marks(item)
+        return [*(self._change_item(item, marked) for item in items), *also]
 
     def edit_item(self, name: str, edit: ItemEdit) -> list[str]:
         if edit.pin and not edit.pin.holds(self._today):
@@ -59,13 +73,13 @@ class Editor:
                 day=edit.pin.until,
                 today=self._today,
             )
-        return [self._change_item(item, edit.applied_to) for item in items_called(self.menu, name)]
+        also = in_words(of_hours(self.menu, "item", name) if edit.sets_hours else [])
+        items = items_called(self.menu, name)
+        return [*(self._change_item(item, edit.applied_to) for item in items), *also]
 
     def edit_category(self, name: str, edit: CategoryEdit) -> list[str]:
-        category = category_called(self.menu, name)
-        before = self._rules.categories.get(category.id, CategoryRules())
-        rules = self._rules.with_categories({category.id: (after := edit.applied_to(before))})
-        return [self._change(rules, f"Category {category.name}", before, after)]
+        also = in_words(of_hours(self.menu, "category", name) if edit.sets_hours else [])
+        return [self._change_category(category_called(self.menu, name), edit.applied_to), *also]
 
     def rules_of(self, item: str) -> ItemRules:
         """Its own, as far as they are in force."""
@@ -92,24 +106,52 @@ class Editor:
     def log(self, what: str, details: Sequence[Detail] = (), menu: int | None = None) -> None:
         changes.log(self.tx, self.now, self.who, what, details, menu)
 
+    def _marked(self, rules: Rules, until: Until | None) -> Rules:
+        if not until:
+            return structs.replace(rules, sold_out=None)
+        mark = SoldOut(self.now, until is Until.NEXT_DAY and is_plausible(self.now))
+        same = rules.sold_out and structs.replace(rules.sold_out, since=self.now) == mark
+        return rules if same else structs.replace(rules, sold_out=mark)
+
     def _change_item(self, item: Item, change: Callable[[ItemRules], ItemRules]) -> str:
         after = change(before := self.rules_of(item.id))
-        return self._change(self._rules.with_items({item.id: after}), item.name, before, after)
+        rules = self._rules.with_items({item.id: after})
+        return self._change(rules, told_apart(self.menu, item), before, after)
+
+    def _change_category(
+        self, category: Category, change: Callable[[CategoryRules], CategoryRules]
+    ) -> str:
+        after = change(before := self._in_force.categories.get(category.id, CategoryRules()))
+        rules = self._rules.with_categories({category.id: after})
+        return self._change(rules, f"Category {category.name}", before, after)
+
+    def _mark_choice(self, choice: Choice, until: Until | None) -> str:
+        after = self._marked(before := ItemRules(self._in_force.choices.get(choice.id)), until)
+        marks = {**self._rules.choices, choice.id: after.sold_out}
+        rules = structs.replace(self._rules, choices={id: m for id, m in marks.items() if m})
+        return self._change(rules, choice_subject(self.menu, choice), before, after)
 
     def _change(self, rules: MenuRules, subject: str, before: Rules, after: Rules) -> str:
         old, new = (", ".join(own.phrases()) or "none" for own in (before, after))
         what, detail = sentence(subject, after), Detail(subject, "rules", old, new)
         return what if after == before else self._save(rules, what, detail)
 
-    def _except_from_its_dish(self, item: Item) -> None:
-        """One size can come back while the dish as a whole stays sold out."""
-        excepted = {
-            id: structs.replace(rules, sold_out=structs.replace(mark, but=mark.but | {item.id}))
-            for id, rules in self._rules.in_force(self._today, self.settings).items.items()
-            if (mark := rules.sold_out) and id != item.id and item.id in self.menu.with_sizes(id)
+    def _except_from_other_marks(self, item: Item) -> None:
+        """One item can come back while the rest of its dish, or of its category, stays sold out."""
+        menu, rules = self.menu, self._in_force
+        dishes = {
+            id: _excepting(own, {item.id})
+            for id, own in rules.items.items()
+            if own.sold_out and id != item.id and item.id in menu.with_sizes(id)
         }
-        what = f"{item.name}: on sale, apart from its other sizes."
-        self._save(self._rules.with_items(excepted), what)
+        what = f"{told_apart(menu, item)}: on sale, apart from"
+        self._save(self._rules.with_items(dishes), f"{what} its other sizes.")
+        categories = {
+            id: _excepting(own, menu.with_sizes(item.id))
+            for id, own in rules.categories.items()
+            if own.sold_out and item.id in menu.under(id)
+        }
+        self._save(self._rules.with_categories(categories), f"{what} the rest of its category.")
 
     def _save(self, rules: MenuRules, what: str, *details: Detail) -> str:
         if rules != self._rules:
@@ -125,6 +167,14 @@ class Editor:
     def _rules(self) -> MenuRules:
         return menus.current_rules(self.tx)
 
+    @property
+    def _in_force(self) -> MenuRules:
+        return self._rules.in_force(self._today, self.settings)
+
+    @property
+    def availability(self) -> Availability:
+        return AvailabilityCache(self.menu, self._rules, self.settings).at(self.now)
+
     @cached_property
     def settings(self) -> Settings:
         return restaurant.settings(self.tx)
@@ -134,9 +184,26 @@ class Editor:
         return self.settings.business_day(self.now)
 
 
+def _excepting(rules: Rules, items: set[str]) -> Rules:
+    mark = rules.sold_out and structs.replace(rules.sold_out, but=rules.sold_out.but | items)
+    return structs.replace(rules, sold_out=mark)
+
+
 def origins_in(typed: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(origin, typed.replace(",", " ").split())))
 
 
 def sentence(subject: str, rules: ItemRules | CategoryRules) -> str:
     return f"{subject}: {', '.join(rules.phrases()) or 'on sale, with no rules'}."
+
+
+def told_apart(menu: Menu, item: Item) -> str:
+    """Its name, with its category and id if another item has that name too."""
+    if sum(slug(other.name) == slug(item.name) for other in menu.items.values()) < 2:
+        return item.name
+    return f"{item.name} in {menu.homes[item.id].name} (id {item.id})"
+
+
+def choice_subject(menu: Menu, choice: Choice) -> str:
+    group = next(group for group in menu.groups.values() if choice in group.choices)
+    return f"Choice {choice.name} of {group.name}"

@@ -15,6 +15,7 @@ from edge.experiments.service import Periods
 from edge.impressions.model import TodaysPositions
 from edge.menu.model.availability import AvailabilityCache
 from edge.menu.model.hours import is_open
+from edge.menu.model.lineage import places_among_neighbours_in
 from edge.menu.model.menu import NO_MENU, Mask, Menu, Ranking
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import SAVE_WAIT_S, ConfigSnapshot
@@ -24,7 +25,7 @@ from edge.sequencing import sql
 from edge.sequencing.model.choice.appeal import Prior
 from edge.sequencing.model.choice.observations import WINDOW_SESSIONS, Observation
 from edge.sequencing.model.choice.policy import Brief, ChoiceModel, RankingPlan
-from edge.sequencing.model.placements import within
+from edge.sequencing.model.placements import arranged
 from edge.sequencing.sql import CurrentRanking
 
 TILL_ORDERS = 5_000
@@ -45,9 +46,9 @@ class CurrentRankings:
         alike = (key for key in reversed(rankings) if replace(key, daypart=brief.daypart) == brief)
         if (current := rankings.get(brief) or rankings.get(next(alike, brief))) is None:
             return menu.owners_ranking
-        if current.menu.listings == menu.listings:
-            return current.ranking
-        return within(_carried_over(current, menu), brief.max_move)
+        is_same = current.menu.listings == menu.listings
+        ranking = current.ranking if is_same else _carried_over(current, menu)
+        return arranged(menu, ranking, brief.max_move)
 
     def keep(self, plan: RankingPlan) -> None:
         before = self._rankings.get(plan.brief)
@@ -67,8 +68,8 @@ class CurrentRankings:
 
 def _carried_over(current: CurrentRanking, menu: Menu) -> Ranking:
     """New dishes take the owner's places. A category that the owner has reordered starts anew."""
-    ranking, then = menu.owners_ranking.copy(), menu.places_among_neighbours_in(current.menu)
-    ranks = np.argsort(current.ranking)
+    ranking = np.arange(len(menu.listings), dtype=np.uint16)
+    ranks, then = np.argsort(current.ranking), places_among_neighbours_in(menu, current.menu)
     for span in menu.spans:
         kept = span.start + np.flatnonzero(then[span] < len(ranks))
         if (np.diff(then[kept]) > 0).all():
@@ -90,7 +91,7 @@ class ChoiceLearner:
     def draw(self, config: MenuConfig, random: np.random.Generator) -> tuple[Ranking, bool]:
         """One session's ranking, and whether it is wholly shuffled. Never blocks."""
         plan, brief = self._plan, self._brief(config)
-        if plan and plan.brief == brief and plan.menu.listings == config.menu.listings:
+        if plan and plan.brief == brief and plan.menu.is_laid_out_as(config.menu):
             return plan.draw(random)
         return self.rankings.ranking(config.menu, brief), False
 
@@ -125,7 +126,7 @@ class ChoiceLearner:
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
         self._menu, self._learning_for = menu, (menu.listings, is_moving_ids)
         self._choice = ChoiceModel(menu.category_numbers, Prior.unknown(len(menu.listings)))
-        self._todays_positions = TodaysPositions(menu.places_among_neighbours_in)
+        self._todays_positions = TodaysPositions(partial(places_among_neighbours_in, menu))
         self._learned = (0, 0)  # up to this session and this version of the orders
 
     def _learn(self, config: MenuConfig) -> None:

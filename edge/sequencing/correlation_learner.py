@@ -1,6 +1,7 @@
 """Follows the stored sessions, and publishes the `correlation` policy's sort key for each dish."""
 
 import threading
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from edge.experiments.model.arms import Step
 from edge.experiments.model.targets import Coefficient, Target
 from edge.experiments.service import Periods
 from edge.impressions.model import ABSENT, Positions, TodaysPositions
+from edge.menu.model.lineage import places_in
 from edge.menu.model.menu import NO_MENU, Listing, Menu
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
@@ -70,7 +72,7 @@ class CorrelationLearner:
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
         self._menu, self._learning_for = menu, (menu.listings, is_moving_ids)
         self._window = Window(len(menu.listings))
-        self._todays_positions = TodaysPositions(menu.places_in)
+        self._todays_positions = TodaysPositions(partial(places_in, menu))
         self._serial = 0
         self._published = None
 

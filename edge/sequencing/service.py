@@ -24,6 +24,7 @@ from edge.experiments.service import Periods
 from edge.impressions.model import SWITCHED_OFF, Sequence
 from edge.impressions.sql import sequences
 from edge.menu.model.availability import Availability
+from edge.menu.model.lineage import carried_on
 from edge.menu.model.menu import Ranking
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import REQUEST_WAIT_S, ConfigSnapshot
@@ -31,7 +32,6 @@ from edge.sales.redating import Redating
 from edge.sequencing.choice_learner import ChoiceLearner
 from edge.sequencing.correlation_learner import CorrelationLearner
 from edge.sequencing.model import correlation
-from edge.sequencing.model.placements import within
 
 IN_MEMORY = 4_000  # as many as there may be connections; an older one is read from the disk
 _FIRST_POLL_WAIT_S = 2.0  # for the disk; a tablet gives up at 4
@@ -42,19 +42,22 @@ _Key = tuple[int, str]  # a device and its session
 
 
 class PollAnswer:
-    """What a session sees just now. It has the owner's ranking if the menu was replaced whole."""
+    """What a session sees just now: today's menu, in the order that it was first served.
+
+    It has the owner's ranking if the menu was replaced whole.
+    """
 
     def __init__(self, sequence: Sequence | None, availability: Availability) -> None:
         if sequence and availability.menu.items.keys().isdisjoint(sequence.menu.items):
             sequence = None
         self._sequence, self._availability = sequence, availability
         self.sequence_id = sequence.id if sequence else None
-        self.tag = f"{self.sequence_id or availability.menu.digest}-{availability.digest}"
+        self.tag = f"{self.sequence_id or 'none'}-{availability.menu.digest}-{availability.digest}"
 
     def categories(self) -> list[tuple[str, list[str]]]:
         """Each category's id and items. Not needed if the tablet already has this `tag`."""
-        menu = self._sequence.menu if self._sequence else self._availability.menu
-        ranking = self._sequence.ranking if self._sequence else menu.owners_ranking
+        menu, first = self._availability.menu, self._sequence
+        ranking = carried_on(first.ranking, first.menu, menu) if first else menu.owners_ranking
         items = [menu.listings[index].item for index in ranking.tolist()]
         return [
             (category.id, self._availability.to_show(category.id, items[span]))
@@ -190,6 +193,5 @@ class Sequences:
             return self._choice.draw(config, self._random)
         if arm == MenuArm.CORRELATION:
             keys = self._correlation.keys_for(menu)
-            ranking = correlation.rank(keys, menu.category_numbers, self._random)
-            return within(ranking, max_move), False
+            return correlation.rank(keys, menu, self._random, max_move), False
         return menu.owners_ranking, False

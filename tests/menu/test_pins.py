@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Category, Item, Menu
+from edge.menu.model.pins import PinnedPositions
 
 MENU = Menu(1, tuple(Category(c, c, tuple(Item(c + i, i, 1) for i in "abcde")) for c in "xy"))
 
@@ -24,6 +24,6 @@ def test_pins_take_their_places_and_the_rest_keep_their_order(order, on_sale, pi
     assert [dish for dish in served[:5] if dish not in pins] == [d for d in order if d not in pins]
     shown = [dish for dish in served[:5] if on_sale[dish]]
     free = [place for place, dish in enumerate(shown) if dish not in pins]
-    assert free == holds.free_places(MENU.spans[0], on_sale).tolist()
+    assert free == holds.free_places(MENU, MENU.spans[0], on_sale).tolist()
     if len(set(pins.values())) == len(pins) and max(pins.values(), default=0) <= len(shown):
         assert {dish: shown.index(dish) + 1 for dish in pins} == pins

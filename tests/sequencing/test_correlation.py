@@ -6,8 +6,9 @@ import pytest
 from edge.experiments.model.targets import Coefficient, Goal, SessionOutcome, Target
 from edge.sequencing.model.correlation import NEAR_TIE, rank, sort_keys
 from edge.sequencing.model.window import Window
+from tests.sequencing.menus import menu_of
 
-ONE_CATEGORY = np.zeros(5, np.intp)
+ONE_CATEGORY = menu_of([1] * 5)
 PLANTED = 2
 
 
@@ -30,9 +31,9 @@ def window_where_an_early_place_raises(target, sessions):
     return window
 
 
-def orders_served(keys, categories=ONE_CATEGORY, sessions=600):
+def orders_served(keys, menu=ONE_CATEGORY, sessions=600):
     random = np.random.default_rng(2)
-    return Counter(tuple(rank(keys, categories, random).tolist()) for _ in range(sessions))
+    return Counter(tuple(rank(keys, menu, random).tolist()) for _ in range(sessions))
 
 
 @pytest.mark.parametrize("target", Target)
@@ -56,5 +57,10 @@ def test_near_ties_are_shuffled_and_clear_differences_are_not():
 
 
 def test_dishes_stay_in_their_category():
-    keys, categories = np.array([0.9, 0.5, 0.1, -0.5, -0.9]), np.array([0, 0, 1, 1, 1])
-    assert set(orders_served(keys, categories)) == {(1, 0, 4, 3, 2)}
+    keys, menu = np.array([0.9, 0.5, 0.1, -0.5, -0.9]), menu_of([1, 1], [1, 1, 1])
+    assert set(orders_served(keys, menu)) == {(1, 0, 4, 3, 2)}
+
+
+def test_sizes_move_together_by_the_mean_of_their_keys():
+    keys = np.array([0.9, -0.7, 0.3, -0.2, 0.0])
+    assert set(orders_served(keys, menu_of([2, 1, 1, 1]))) == {(3, 4, 0, 1, 2)}

@@ -2,68 +2,19 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.core.settings import Settings
 from edge.menu.model.allergens import Allergen, Allergens
 from edge.menu.model.hours import is_open
-from edge.menu.model.menu import Choice, Item, Mask, Menu, OptionGroup, Ranking
+from edge.menu.model.menu import Choice, Mask, Menu, OptionGroup
+from edge.menu.model.pins import NO_PINS, PinnedPositions
 from edge.menu.model.rules import MenuRules
-
-
-@dataclass(frozen=True)
-class PinnedPositions:
-    """Dishes whose places the owner has decided: pins, and categories kept in the owner's order."""
-
-    pins: tuple[tuple[int, int], ...] = ()  # a position from 1 and an index in `listings`, rising
-    fixed: frozenset[int] = frozenset()  # category numbers
-
-    def mask(self, menu: Menu) -> Mask:
-        held = np.isin(menu.category_numbers, list(self.fixed))
-        held[[dish for _, dish in self.pins]] = True
-        return held
-
-    def free_places(self, span: slice, on_sale: Mask) -> NDArray[np.intp]:
-        """Of the places that a category's dishes on sale fill, those that no pin takes."""
-        places = np.arange(on_sale[span].sum())
-        return np.delete(places, list(self._pinned_places(span, on_sale)))
-
-    def applied(self, menu: Menu, ranking: Ranking, on_sale: Mask) -> Ranking:
-        """Positions count the dishes on sale. A sold-out pin keeps its place, to come back to."""
-        if not self.pins and not self.fixed:
-            return ranking
-        ranking, counted = ranking.copy(), on_sale.copy()
-        counted[[dish for _, dish in self.pins]] = True
-        for number, span in enumerate(menu.spans):
-            if number in self.fixed:
-                ranking[span] = menu.owners_ranking[span]
-            if pinned := self._pinned_places(span, counted):
-                ranking[span] = _with_pins(ranking[span].tolist(), pinned, counted)
-        return ranking
-
-    def _pinned_places(self, span: slice, on_sale: Mask) -> dict[int, int]:
-        """Each pin's place from 0, and its dish. Pins that want one place stand side by side."""
-        pins = [pin for pin in self.pins if span.start <= pin[1] < span.stop and on_sale[pin[1]]]
-        room, places, place = int(on_sale[span].sum()) - len(pins), {}, -1
-        for earlier, (position, dish) in enumerate(pins):
-            place = min(max(position - 1, place + 1), room + earlier)
-            places[place] = dish
-        return places
-
-
-def _with_pins(dishes: list[int], pinned: dict[int, int], counted: Mask) -> list[int]:
-    taken, order, place = set(pinned.values()), list[int](), 0
-    free = (dish for dish in dishes if dish not in taken)
-    while len(order) < len(dishes):
-        order.append(pinned[place] if place in pinned else next(free))
-        place += bool(counted[order[-1]])
-    return order
 
 
 class Obstacle(StrEnum):
@@ -87,15 +38,16 @@ class Availability:
     closed_categories: frozenset[str] = frozenset()
     never_suggested: frozenset[str] = frozenset()
     suggested_first: tuple[str, ...] = ()
-    pinned: PinnedPositions = PinnedPositions()
+    pinned: PinnedPositions = NO_PINS
     excluded: Allergens = frozenset()  # by this guest
     sold_out_choices: frozenset[str] = frozenset()
     ended: frozenset[str] = frozenset()
+    sold_out_with_category: frozenset[str] = frozenset()  # these are in `sold_out` too
 
     @cached_property
     def obstacles(self) -> dict[str, Obstacle]:
         """The items that are not available, and why."""
-        found = ((id, self._obstacle(item)) for id, item in self.menu.items.items())
+        found = ((id, self.obstacle_of(id)) for id in self.menu.items)
         return {id: obstacle for id, obstacle in found if obstacle}
 
     @cached_property
@@ -118,6 +70,22 @@ class Availability:
         state = [*map(sorted, sets), list(self.obstacles.items()), self.suggested_first]
         state.append(sorted(self.sold_out_choices))
         return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+
+    @cached_property
+    def at_any_hour(self) -> "Availability":
+        return replace(self, out_of_hours=frozenset(), closed_categories=frozenset())
+
+    def obstacle_of(self, item: str) -> Obstacle | None:
+        """Worked out afresh. For many items, `obstacles` is quicker."""
+        own = self._own_obstacle(item)
+        if own not in (None, Obstacle.ALLERGEN):
+            return own
+        parts = [list(map(self._own_obstacle, part)) for part in self.menu.items[item].parts]
+        lost = [obstacles for obstacles in parts if all(obstacles)]
+        if any(Obstacle.ALLERGEN not in obstacles for obstacles in lost):
+            return Obstacle.PART
+        is_unsafe = own or lost or self._is_unsafe(self.menu.allergens[item])
+        return Obstacle.ALLERGEN if is_unsafe else None
 
     def obstacle_in(self, category: str, item: str) -> Obstacle | None:
         closed = Obstacle.HOURS if category in self.closed_categories else None
@@ -142,32 +110,25 @@ class Availability:
     ) -> list[str]:
         """The best items for the places left.
 
-        None is in the basket or part of a meal there, and no two are sizes of one product.
+        None is in the basket or part of a meal there, and no two differ only by a size.
         With `variety`, no category comes twice.
         """
         keys, inside = self.menu.product_keys, self.menu.product_keys_inside
-        taken = {keys[item] for item in picked}
+        homes, taken = self.menu.homes, {keys[item] for item in picked}
         taken.update(*(inside.get(item, ()) for item in basket))
-        categories = {self._categories[item] for item in picked} if variety else set()
+        categories = {homes[item].id for item in picked} if variety else set()
         chosen: list[str] = []
         for item in ranking:
             if len(picked) + len(chosen) == places:
                 break
             if item not in self._suggestable or keys[item] in taken:
                 continue
-            if variety and self._categories[item] in categories:
+            if variety and homes[item].id in categories:
                 continue
             chosen.append(item)
             taken.add(keys[item])
-            categories.add(self._categories[item])
+            categories.add(homes[item].id)
         return chosen
-
-    def _obstacle(self, item: Item) -> Obstacle | None:
-        if own := self._own_obstacle(item.id):
-            return own
-        if any(all(map(self._own_obstacle, part)) for part in item.parts):
-            return Obstacle.PART
-        return Obstacle.ALLERGEN if self._is_unsafe(self.menu.allergens[item.id]) else None
 
     def _is_unsafe(self, contained: Collection[Allergen] | None) -> bool:
         return bool(self.excluded) and (
@@ -183,7 +144,8 @@ class Availability:
 
     @cached_property
     def _group_obstacles(self) -> dict[str, Obstacle | None]:
-        return {id: self._group_obstacle(group) for id, group in self.menu.groups.items()}
+        """Filled as groups are asked for, since many items share each."""
+        return {}
 
     def _own_obstacle(self, item: str) -> Obstacle | None:
         if item in self.ended:
@@ -193,16 +155,14 @@ class Availability:
         listed = (self.menu.listings[dish].category for dish in self.menu.listings_of[item])
         if item in self.out_of_hours or self.closed_categories.issuperset(listed):
             return Obstacle.HOURS
-        of_groups = (self._group_obstacles[group.id] for group in self.menu.items[item].options)
-        return next(filter(None, of_groups), None)
+        groups, known = self.menu.items[item].options, self._group_obstacles
+        known.update({g.id: self._group_obstacle(g) for g in groups if g.id not in known})
+        found = [known[group.id] for group in groups]
+        return Obstacle.OPTION if Obstacle.OPTION in found else next(filter(None, found), None)
 
     @cached_property
     def _suggestable(self) -> frozenset[str]:
         return self.available - self.never_suggested
-
-    @cached_property
-    def _categories(self) -> dict[str, str]:
-        return {dish.item: dish.category for dish in reversed(self.menu.listings)}
 
 
 class AvailabilityCache:
@@ -229,8 +189,11 @@ class AvailabilityCache:
         marks = ((id, r.sold_out) for id, r in items if r.sold_out)
         pins = sorted((r.pin.position, id, r.pin.suggest) for id, r in items if r.pin)
         quiet = {id for id, r in categories if r.never_suggest}
+        whole = ((id, r.sold_out) for id, r in categories if r.sold_out)
+        with_category = frozenset[str]().union(*(menu.under(id) - mark.but for id, mark in whole))
         return self._shared(
-            sold_out=frozenset().union(*(menu.with_sizes(id) - mark.but for id, mark in marks)),
+            sold_out=with_category.union(*(menu.with_sizes(id) - mark.but for id, mark in marks)),
+            sold_out_with_category=with_category,
             out_of_hours=self._with_sizes(id for id, r in items if not is_open(r.hours, local)),
             closed_categories=frozenset(id for id, r in categories if not is_open(r.hours, local)),
             never_suggested=self._with_sizes(id for id, r in items if r.never_suggest).union(

@@ -1,6 +1,7 @@
 """Which items are sizes of one dish.
 
 In one category, items are if the menu says so, or if their names differ only by a size.
+Two with the very same name are not.
 Across categories it takes more, since a starter and a main often share a name: the menu must say
 so or the size must be a plain measure, and no name may come twice.
 """
@@ -42,7 +43,9 @@ def _told_apart(key: str, alike: list[Named]) -> Iterator[Dish]:
     plain: list[list[Named]] = []
     for group in _neighbours(alike):
         names = [item.size_of or item.name for item in group]
-        if any(key in (slug(name), without_measure(name)) for name in names):
+        if len(group) > 1 and len({slug(item.name) for item in group}) == 1:
+            yield from (Dish(key, (item.id,), is_course=False) for item in group)
+        elif any(key in (slug(name), without_measure(name)) for name in names):
             plain.append(group)
         else:
             yield Dish(key, tuple(item.id for item in group), is_course=True)

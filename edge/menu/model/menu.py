@@ -108,6 +108,9 @@ class Menu:
     version: int
     categories: tuple[Category, ...]
 
+    def __hash__(self) -> int:
+        return hash(self.version)  # far quicker than hashing every dish
+
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(repr(self.categories).encode()).hexdigest()[:16]
@@ -123,6 +126,24 @@ class Menu:
     @cached_property
     def choices(self) -> dict[str, Choice]:
         return {choice.id: choice for group in self.groups.values() for choice in group.choices}
+
+    @cached_property
+    def items_offering(self) -> dict[str, list[str]]:
+        """For each choice, the items that have its group."""
+        users: dict[str, list[str]] = {id: [] for id in self.groups}
+        for item in self.items.values():
+            for group in item.options:
+                users[group.id].append(item.id)
+        return {c.id: users[id] for id, group in self.groups.items() for c in group.choices}
+
+    @cached_property
+    def meals_with(self) -> dict[str, list[str]]:
+        """For each item that is a part, the meals that may come with it."""
+        meals: dict[str, list[str]] = {}
+        for id in self.items:
+            for part in self._with_parts(id)[1:]:
+                meals.setdefault(part, []).append(id)
+        return meals
 
     @cached_property
     def item_ids(self) -> tuple[str, ...]:
@@ -155,7 +176,39 @@ class Menu:
 
     @cached_property
     def owners_ranking(self) -> Ranking:
-        return np.arange(len(self.listings), dtype=np.uint16)
+        """As listed, but with each dish's sizes side by side where the first of them is."""
+        return self.gathered(np.arange(len(self.listings), dtype=np.uint16))
+
+    @cached_property
+    def owners_places(self) -> NDArray[np.intp]:
+        """For each of `listings`, its index in the owner's ranking."""
+        return np.argsort(self.owners_ranking)
+
+    @cached_property
+    def first_sizes(self) -> NDArray[np.intp]:
+        """For each of `listings`, the index of its dish's first size in that category."""
+        first: dict[tuple[str, str], int] = {}
+        dishes = ((category, self.sizes_of(item)[0]) for category, item in self.listings)
+        return np.array([first.setdefault(dish, n) for n, dish in enumerate(dishes)], np.intp)
+
+    def is_laid_out_as(self, other: "Menu") -> bool:
+        """A ranking of either is one of the other too."""
+        return self.listings == other.listings and np.array_equal(
+            self.first_sizes, other.first_sizes
+        )
+
+    def gathered(self, ranking: Ranking) -> Ranking:
+        """The other sizes of a dish come up to follow the one that is ranked first."""
+        dishes = self.first_sizes[ranking]
+        _, first, numbers = np.unique(dishes, return_index=True, return_inverse=True)
+        return ranking[np.argsort(first[numbers], kind="stable")]
+
+    def runs(self, ranking: Ranking) -> list[list[int]]:
+        """Each dish's sizes, dish after dish."""
+        runs: dict[int, list[int]] = {}
+        for dish, size in zip(self.first_sizes[ranking].tolist(), ranking.tolist(), strict=True):
+            runs.setdefault(dish, []).append(size)
+        return list(runs.values())
 
     @cached_property
     def listings_of(self) -> dict[str, list[int]]:
@@ -199,6 +252,11 @@ class Menu:
             return {item}.union(*(dish.sizes for dish in dishes))
         dish = self._dishes[item]
         return set(dish.sizes) if slug(self.items[item].name) == dish.key else {item}
+
+    def under(self, category: str) -> set[str]:
+        """What sells out with a category: its items wherever they are listed, and their sizes."""
+        items = (item for found in self.categories if found.id == category for item in found.items)
+        return set[str]().union(*(self.with_sizes(item.id) for item in items))
 
     def dishes_called(self, key: str) -> list[Dish]:
         return self._dishes_by_key.get(key, [])
@@ -255,31 +313,6 @@ class Menu:
         shares = [i.cost / i.price for i in self.items.values() if i.cost is not None and i.price]
         return median(shares) if shares else 0
 
-    def places_in(self, older: "Menu") -> NDArray[np.intp]:
-        """For each of `listings`, its index in the older menu's, or one past the end if it is new.
-
-        A dish is followed through a renamed category by its id, and through a new id by its name.
-        """
-        places, current = {dish: n for n, dish in enumerate(older.listings)}, set(self.listings)
-        gone = {dish: n for dish, n in places.items() if dish not in current}
-        by_id = {dish.item: n for dish, n in gone.items()}
-        by_name = {slug(older.items[dish.item].name): n for dish, n in gone.items()}
-
-        def place(dish: Listing) -> int:
-            named = by_name.get(slug(self.items[dish.item].name), len(places))
-            return places.get(dish, by_id.get(dish.item, named))
-
-        return np.array(list(map(place, self.listings)), np.intp)
-
-    def places_among_neighbours_in(self, older: "Menu") -> NDArray[np.intp]:
-        """As `places_in`, but a dish that came over from another category counts as new."""
-        places, new = self.places_in(older), len(older.listings)
-        for span in self.spans:
-            known = span.start + np.flatnonzero(places[span] != new)
-            origins = older.category_numbers[places[known]]
-            places[known[origins != np.bincount(origins, minlength=1).argmax()]] = new
-        return places
-
 
 NO_MENU = Menu(0, ())
 
@@ -299,7 +332,7 @@ def items_called(menu: Menu, name: str, hint: bool = True) -> list[Item]:
     sizes = {id for dish in menu.dishes_called(key) for id in dish.sizes}
     if found := found or [item for item in items if item.id in sizes]:
         return found
-    if hint and any(category.id == key for category in menu.categories):
+    if hint and any(key in (category.id, slug(category.name)) for category in menu.categories):
         raise NotFound(
             "is_a_category", "{name!r} is a category, not an item", field="id", name=name
         )
@@ -308,9 +341,21 @@ def items_called(menu: Menu, name: str, hint: bool = True) -> list[Item]:
 
 def category_called(menu: Menu, name: str) -> Category:
     for category in menu.categories:
-        if category.id in (name, slug(name)):
+        if category.id == name:
+            return category
+    for category in menu.categories:
+        if slug(name) in (category.id, slug(category.name)):
             return category
     raise _unknown("category", name, [category.name for category in menu.categories])
+
+
+def choices_called(menu: Menu, name: str) -> list[Choice]:
+    """One by its id, or each of that name, in whichever group."""
+    if name in menu.choices:
+        return [menu.choices[name]]
+    if found := [choice for choice in menu.choices.values() if slug(choice.name) == slug(name)]:
+        return found
+    raise _unknown("choice", name, [choice.name for choice in menu.choices.values()])
 
 
 def _unknown(kind: str, name: str, names: list[str]) -> NotFound:

@@ -4,10 +4,10 @@ A rule is a field of `ItemRules` or `CategoryRules`. Storage, the API, the conso
 inheritance all follow from that field.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime, timedelta
 from enum import StrEnum
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from msgspec import UNSET, Meta, Struct, UnsetType, defstruct, structs
 
@@ -24,15 +24,20 @@ Hours = Annotated[
 
 
 class SoldOut(Struct, frozen=True, omit_defaults=True):
-    """A mark that an item is sold out."""
+    """A mark that an item, a category or a choice is sold out."""
 
     since: Annotated[datetime, doc("When it was marked.")]
     for_today: Annotated[bool, doc("The mark ends with that business day.")] = False
-    but: Annotated[frozenset[str], doc("Ids of sizes put back on sale.")] = frozenset()
+    but: Annotated[frozenset[str], doc("Ids of items put back on sale.")] = frozenset()
 
     def holds(self, today: date, settings: Settings) -> bool:
         ends = self.for_today and is_plausible(self.since)
         return not ends or today <= settings.business_day(self.since)
+
+    def __str__(self) -> str:
+        until = "the next business day" if self.for_today else "further notice"
+        but = f" (but not {', '.join(sorted(self.but))})" if self.but else ""
+        return f"sold out until {until}{but}"
 
 
 class Pin(Strict, frozen=True, omit_defaults=False):
@@ -60,10 +65,8 @@ class ItemRules(Struct, frozen=True, omit_defaults=True):
         return structs.replace(self, sold_out=sold_out, pin=pin)
 
     def phrases(self) -> Iterator[str]:
-        if mark := self.sold_out:
-            until = "the next business day" if mark.for_today else "further notice"
-            but = f" (but not {', '.join(sorted(mark.but))})" if mark.but else ""
-            yield f"sold out until {until}{but}"
+        if self.sold_out:
+            yield str(self.sold_out)
         if pin := self.pin:
             also = " and suggested first" if pin.suggest else ""
             yield f"pinned at {pin.position}{also} until {pin.until or 'further notice'}"
@@ -84,8 +87,15 @@ class CategoryRules(Struct, frozen=True, omit_defaults=True):
     never_suggest: Annotated[bool, doc("Its dishes are kept out of suggestions.")] = False
     hours: Annotated[tuple[str, ...], doc("When it is on sale. Empty: always.")] = ()
     station: Annotated[Station | None, doc("Where its dishes are made. Null: by its role.")] = None
+    sold_out: Annotated[SoldOut | None, doc("Set while all its dishes are sold out.")] = None
+
+    def in_force(self, today: date, settings: Settings) -> Self:
+        has_run_out = self.sold_out and not self.sold_out.holds(today, settings)
+        return structs.replace(self, sold_out=None) if has_run_out else self
 
     def phrases(self) -> Iterator[str]:
+        if self.sold_out:
+            yield str(self.sold_out)
         if self.fixed:
             yield "kept in the owner's order"
         if self.station:
@@ -108,7 +118,8 @@ class MenuRules(Struct, frozen=True):
         """What has run out is ignored and never deleted, since the clock may be wrong."""
         marks = {id: mark for id, mark in self.choices.items() if mark.holds(today, settings)}
         items = {id: rules.in_force(today, settings) for id, rules in self.items.items()}
-        return structs.replace(self, choices=marks).with_items(items)
+        categories = {id: own.in_force(today, settings) for id, own in self.categories.items()}
+        return structs.replace(self, choices=marks).with_items(items).with_categories(categories)
 
     def with_items(self, changed: Mapping[str, ItemRules]) -> Self:
         items = {id: r for id, r in {**self.items, **changed}.items() if r != ItemRules()}
@@ -120,12 +131,25 @@ class MenuRules(Struct, frozen=True):
 
     def after_clock_jump(self, start: datetime, end: datetime, jump: timedelta) -> Self:
         """Marks made between these two readings of a wrong clock move with it."""
-        moved = {
-            id: structs.replace(rules, sold_out=structs.replace(mark, since=mark.since + jump))
-            for id, rules in self.items.items()
-            if (mark := rules.sold_out) and start <= mark.since <= end
-        }
-        return self.with_items(moved)
+
+        def moved(mark: SoldOut) -> SoldOut:
+            is_affected = start <= mark.since <= end
+            return structs.replace(mark, since=mark.since + jump) if is_affected else mark
+
+        return self.with_marks(moved)
+
+    def with_marks(self, change: Callable[[SoldOut], SoldOut]) -> Self:
+        """With every sold-out mark changed, whatever it is for."""
+
+        def changed(rules: Rules) -> Rules:
+            return structs.replace(rules, sold_out=rules.sold_out and change(rules.sold_out))
+
+        return structs.replace(
+            self,
+            items={id: changed(own) for id, own in self.items.items()},
+            categories={id: changed(own) for id, own in self.categories.items()},
+            choices={id: change(mark) for id, mark in self.choices.items()},
+        )
 
 
 def _shared_phrases(rules: ItemRules | CategoryRules) -> Iterator[str]:
@@ -135,8 +159,11 @@ def _shared_phrases(rules: ItemRules | CategoryRules) -> Iterator[str]:
         yield f"on sale {'; '.join(rules.hours)}"
 
 
+Kind = Literal["item", "category", "choice"]  # of what can be sold out
+
+
 class Until(StrEnum):
-    """How long an item stays sold out: until the next business day, or until it is put back."""
+    """How long something stays sold out: until the next business day, or until it is put back."""
 
     NEXT_DAY = "next_day"
     FURTHER_NOTICE = "further_notice"
@@ -144,6 +171,10 @@ class Until(StrEnum):
 
 class _Edit(Strict, frozen=True, kw_only=True):
     hours: Hours | UnsetType = UNSET  # as typed, and so with limits that the stored form lacks
+
+    @property
+    def sets_hours(self) -> bool:
+        return self.hours is not UNSET and any(map(str.strip, self.hours))
 
     def applied_to(self, rules: Rules) -> Rules:
         given = {name: value for name, value in structs.asdict(self).items() if value is not UNSET}
@@ -177,30 +208,32 @@ def passed_on(
 
     `gone` has the items of each category that has left the menu, as it last stood.
     """
+    rules = rules.with_marks(lambda mark: _with_new_ids(mark, new_ids))
     own = {id: r for id, r in rules.items.items() if id not in new_ids.values()}
-    items = {new_ids.get(id, id): _with_new_ids(r, new_ids) for id, r in own.items()}
-    sizes = dict(_new_sizes(items, before, after, {*before.items, *new_ids.values(), *items}))
+    items = {new_ids.get(id, id): r for id, r in own.items()}
+    sizes = dict(_new_sizes(items, before, after, new_ids))
     moved = {old: {new_ids.get(id, id) for id in ids} for old, ids in gone.items()}
     categories = dict(_new_categories(rules.categories, before, after, moved))
     return structs.replace(rules, items=items).with_items(sizes).with_categories(categories)
 
 
-def _with_new_ids(rules: ItemRules, new_ids: Mapping[str, str]) -> ItemRules:
-    if not (mark := rules.sold_out):
-        return rules
-    but = frozenset(new_ids.get(id, id) for id in mark.but)
-    return structs.replace(rules, sold_out=structs.replace(mark, but=but))
+def _with_new_ids(mark: SoldOut, new_ids: Mapping[str, str]) -> SoldOut:
+    return structs.replace(mark, but=frozenset(new_ids.get(id, id) for id in mark.but))
 
 
 def _new_sizes(
-    rules: Mapping[str, ItemRules], before: Menu, after: Menu, known: set[str]
+    rules: Mapping[str, ItemRules], before: Menu, after: Menu, new_ids: Mapping[str, str]
 ) -> Iterator[tuple[str, ItemRules]]:
-    """A new size has each rule that all the dish's earlier sizes had, but for a pin."""
-    earlier: dict[str, list[ItemRules]] = {}
-    for id, product_key in before.product_keys.items():
-        earlier.setdefault(product_key, []).append(rules.get(id, ItemRules()))
-    for id, product_key in after.product_keys.items():
-        if id not in known and (sizes := earlier.get(product_key)):
+    """A new size has each rule that all the dish's earlier sizes had, but for a pin.
+
+    If none of those is left, the new ones stand in for the dish of that name that has gone.
+    """
+    old_ids = {new_ids.get(id, id): id for id in before.items}
+    gone = {before.product_keys[old]: old for id, old in old_ids.items() if id not in after.items}
+    for id in (id for id in after.items if id not in old_ids and id not in rules):
+        kept = (old_ids[size] for size in after.sizes_of(id) if size in old_ids)
+        if old := next(kept, gone.get(after.product_keys[id])):
+            sizes = [rules.get(new_ids.get(s, s), ItemRules()) for s in before.sizes_of(old)]
             first = structs.asdict(structs.replace(sizes[0], pin=None)).items()
             yield id, ItemRules(**{n: v for n, v in first if all(getattr(r, n) for r in sizes)})
 

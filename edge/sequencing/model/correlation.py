@@ -8,13 +8,12 @@ the target, dishes are sorted ascending.
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.core.wording import Notice, Phrasebook, notice
 from edge.experiments.model.targets import Goal
-from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Mask, Menu, Ranking
-from edge.sequencing.model.placements import Placement, laid_out, within
+from edge.menu.model.pins import PinnedPositions
+from edge.sequencing.model.placements import Placement, laid_out, sorted_by
 from edge.sequencing.model.running_sums import Values
 from edge.sequencing.model.window import Correlations
 
@@ -31,15 +30,20 @@ def sort_keys(correlations: Correlations, goal: Goal) -> Values:
 
 
 def rank(
-    keys: Values, categories: NDArray[np.intp], random: np.random.Generator
-) -> NDArray[np.uint16]:
-    """Dish indexes, category after category.
+    keys: Values, menu: Menu, random: np.random.Generator, max_move: int | None = None
+) -> Ranking:
+    """The jitter shuffles equal keys evenly and never swaps two that are NEAR_TIE or more apart.
 
-    The jitter shuffles equal keys evenly and never swaps two that are NEAR_TIE or more apart.
     Unlike cutting the keys into groups, it has no boundary that keeps two close dishes apart.
     """
-    jittered = keys + random.uniform(0, NEAR_TIE, len(keys))
-    return np.lexsort((jittered, categories)).astype(np.uint16)
+    jitter = random.uniform(0, NEAR_TIE, len(keys))[menu.first_sizes]
+    return sorted_by(menu, _of_dishes(keys, menu) + jitter, max_move)
+
+
+def _of_dishes(keys: Values, menu: Menu) -> Values:
+    """A dish's sizes move together, so they share the mean of their keys."""
+    sums, counts = np.bincount(menu.first_sizes, keys), np.bincount(menu.first_sizes)
+    return np.asarray(sums[menu.first_sizes] / counts[menu.first_sizes], float)
 
 
 def placements(
@@ -51,8 +55,8 @@ def placements(
     phrasebook: Phrasebook,
 ) -> Iterator[Placement]:
     """The ranking before near-ties are shuffled."""
-    unlimited = np.lexsort((keys, menu.category_numbers)).astype(np.uint16)
-    ranking = within(unlimited, max_move)
+    keys = _of_dishes(keys, menu)
+    unlimited, ranking = sorted_by(menu, keys, None), sorted_by(menu, keys, max_move)
     is_held_back = np.argsort(ranking) != np.argsort(unlimited)
 
     def explain(_: int, dishes: Ranking) -> Iterator[Notice]:

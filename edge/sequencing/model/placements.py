@@ -1,7 +1,8 @@
-"""A ranking beside the owner's: the limit on how far a dish may move, and a reason for each."""
+"""A ranking beside the owner's: sizes together, the limit on moves, and a reason for each."""
 
-import heapq
+from bisect import bisect_left, insort
 from collections.abc import Callable, Iterator
+from itertools import accumulate, repeat
 from typing import Annotated
 
 import numpy as np
@@ -9,29 +10,51 @@ from msgspec import Struct
 
 from edge.core.decoding import doc
 from edge.core.wording import Notice, Phrasebook, notice
-from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Mask, Menu, Ranking
+from edge.menu.model.pins import PinnedPositions
+from edge.sequencing.model.running_sums import Values
 
 
-def within(ranking: Ranking, max_move: int | None) -> Ranking:
-    """The nearest ranking that keeps every dish within `max_move` of the owner's place.
+def arranged(menu: Menu, ranking: Ranking, max_move: int | None) -> Ranking:
+    """The nearest ranking that may be served.
 
-    Each place goes to the dish that can wait no longer, else to the highest ranked that may come
-    this early. The limit still holds when sold-out dishes are taken out.
+    A dish's sizes stand side by side in the owner's order, where the first of them was ranked, and
+    none is more than `max_move` from the owner's place. That still holds when some sell out.
     """
+    ranks = np.full(len(ranking), len(ranking))
+    np.minimum.at(ranks, menu.first_sizes[ranking], np.arange(len(ranking)))
+    ranks = ranks[menu.first_sizes]
     if max_move is None:
-        return ranking
-    ranks = np.argsort(ranking).tolist()
-    waiting = sorted((rank, dish) for dish, rank in enumerate(ranks[:max_move]))
+        return np.argsort(ranks, kind="stable").astype(np.uint16)
+    runs = menu.runs(menu.owners_ranking)
+    order = _within(ranks[[run[0] for run in runs]].tolist(), list(map(len, runs)), max_move)
+    return np.array([size for dish in order for size in runs[dish]], np.uint16)
+
+
+def sorted_by(menu: Menu, keys: Values, max_move: int | None) -> Ranking:
+    """In each category the lowest key comes first, as far as `arranged` allows."""
+    return arranged(menu, np.lexsort((keys, menu.category_numbers)).astype(np.uint16), max_move)
+
+
+def _within(ranks: list[int], widths: list[int], max_move: int) -> list[int]:
+    """Dishes are numbered in the owner's order. Each place goes to the highest ranked that may come
+    this early, and that leaves room for the dish that has waited longest.
+    """
+    homes = list(accumulate(widths, initial=0))
+    waiting: list[tuple[int, int]] = []
     placed: dict[int, None] = {}
-    for place in range(len(ranks)):
-        if (newcomer := place + max_move) < len(ranks):
-            heapq.heappush(waiting, (ranks[newcomer], newcomer))
-        dish = place - max_move
-        while dish < 0 or dish in placed:
-            dish = heapq.heappop(waiting)[1]
-        placed[dish] = None
-    return np.array(list(placed), np.uint16)
+    place = oldest = newcomer = 0
+    while oldest < len(ranks):
+        while newcomer < len(ranks) and homes[newcomer] <= place + max_move:
+            insort(waiting, (ranks[newcomer], newcomer))
+            newcomer += 1
+        room = homes[oldest] + max_move - place
+        fits = (n for n, (_, dish) in enumerate(waiting) if dish == oldest or widths[dish] <= room)
+        dish = waiting.pop(next(fits) if room else bisect_left(waiting, (ranks[oldest], oldest)))[1]
+        placed[dish], place = None, place + widths[dish]
+        while oldest in placed:
+            oldest += 1
+    return list(placed)
 
 
 class Placement(Struct, frozen=True):
@@ -66,9 +89,9 @@ def laid_out(
     for number, span in enumerate(menu.spans):
         shown = served[span][on_sale[served[span]]]
         free = shown[~is_pinned[shown]]
-        reasons = explain(number, free) if len(free) > 1 else iter([_ALONE])
+        reasons = explain(number, free) if len(menu.runs(free)) > 1 else repeat(_ALONE)
         owners_reason = _FIXED if number in pins.fixed else _PINNED
-        homes = np.argsort(np.argsort(shown)).tolist()
+        homes = np.argsort(np.argsort(menu.owners_places[shown])).tolist()
         for place, (dish, home) in enumerate(zip(shown, homes, strict=True)):
             reason = phrasebook.word(owners_reason if is_pinned[dish] else next(reasons))
             category, item = menu.listings[dish]

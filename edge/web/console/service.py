@@ -1,4 +1,4 @@
-"""What staff use during service: sold-out marks, and the tables' requests."""
+"""What staff use during service: the tables' requests."""
 
 from collections import Counter
 
@@ -7,8 +7,6 @@ from msgspec import Struct
 
 from edge.access.model import Role
 from edge.bills.model import Ticket, TicketKind
-from edge.menu.model.menu import items_called
-from edge.menu.model.rules import Until
 from edge.web.console.browser import see
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, Serial, route
@@ -17,34 +15,10 @@ _MOST_CARDS = 600
 _USUAL_OF_A_TABLE = 20
 
 
-class Mark(Struct):
-    """Without `until`, the item goes back on sale."""
-
-    id: str
-    until: Until | None = None
-
-
 class Done(Struct):
     serial: Serial
     done: bool = False
     with_earlier: bool = False  # of the same table
-
-
-@route("GET", "/console/sold-out", Role.STAFF)
-def sold_out(context: RequestContext) -> str:
-    return render_template("console/sold_out.html", availability=context.config.availability())
-
-
-@route("POST", "/console/sold-out", Role.STAFF, pool=offload.service)
-def mark(context: RequestContext, form: Mark) -> Response:
-    name = items_called(context.config.menu, form.id)[0].name
-    if until := form.until:
-        context.edit(lambda editor: editor.sell_out(form.id, until))
-        state = "sold out for today" if until is Until.NEXT_DAY else "off until you put it back"
-    else:
-        context.edit(lambda editor: editor.put_on_sale(form.id))
-        state = "back on sale"
-    return see("/console/sold-out", f"{name} is {state}.")
 
 
 @route("GET", "/console/tables", Role.STAFF)

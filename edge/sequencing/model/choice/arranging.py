@@ -16,10 +16,10 @@ from edge.sequencing.model.running_sums import Values
 
 _SURE_BY_SPREADS = 0.7  # about three chances in four
 _SMALLEST_GAIN = 0.01  # as a share of how much picks differ in worth, for a dish of even share
-_NEXT_TO_NOTHING = 0.3  # as a share of the gain that a swap needs
+NEXT_TO_NOTHING = 0.3  # as a share of the gain that a swap needs
 _ROUNDING = 1e-9
-_MOST_SWAPS = 200  # the next plan carries on from there
-_MOST_LEADERS = 48  # in a long category, only swaps with the dishes that matter most are tried
+MOST_SWAPS = 200  # the next plan carries on from there
+MOST_LEADERS = 48  # in a long category, only swaps with the dishes that matter most are tried
 
 Indexes = NDArray[np.intp]
 
@@ -28,13 +28,15 @@ Indexes = NDArray[np.intp]
 class Lineup:
     """One category's dishes on sale, and as many places. A ranking gives each place's dish."""
 
-    homes: Indexes  # each dish's index in the owner's menu, rising
+    homes: Indexes  # each dish's index in the menu's listings, in the owner's order
     appeal: Values
     appeal_variance: Values  # of its log
     worth: Worth
     places: Indexes  # each place's index in the ranking, rising
     attention: Values
     attention_factors: Values  # (places, factors) of the covariance of its log
+    before_pins: Indexes  # the places that a pin parts from the next
+    has_sizes: bool  # some dish of the category does, so `sized` arranges it
 
     def average_pick(self, ranking: Indexes, scrolling: bool = True) -> float:
         pulls = self.appeal[ranking] * self.attention
@@ -43,9 +45,27 @@ class Lineup:
         return float(pulls @ worths / pulls.sum())
 
 
+class Stakes:
+    """What the dish in each place adds to the target for each unit of attention."""
+
+    def __init__(self, lineup: Lineup, ranking: Indexes) -> None:
+        worth = lineup.worth
+        self.share = lineup.appeal[ranking] / (lineup.appeal[ranking] @ lineup.attention)
+        self.score = self.share * (worth.dishes[ranking] - lineup.average_pick(ranking))
+        self.unsure = self.score**2 * lineup.appeal_variance[ranking]
+        self.unsure += self.share**2 * worth.variance[ranking]
+        spread = worth.dishes.std() + abs(worth.a_place) * np.arange(len(ranking)).std()
+        rounding = _ROUNDING * np.abs(worth.dishes).max()
+        self._smallest = max(_SMALLEST_GAIN * spread / len(ranking), rounding)
+
+    def needed(self, variance: Values) -> Values:
+        """The gain that justifies a swap whose gain has this variance."""
+        return np.maximum(_SURE_BY_SPREADS * np.sqrt(variance), self._smallest)
+
+
 def improved(lineup: Lineup, ranking: Indexes, max_move: int | None) -> Indexes:
     ranking = ranking.copy()
-    for _ in range(_MOST_SWAPS):
+    for _ in range(MOST_SWAPS):
         swaps = _Swaps(lineup, ranking, max_move)
         if (pair := swaps.best() or swaps.homeward()) is None:
             break
@@ -58,18 +78,12 @@ class _Swaps:
 
     def __init__(self, lineup: Lineup, ranking: Indexes, max_move: int | None) -> None:
         self._lineup, self._ranking, self._max_move = lineup, ranking, max_move
-        self._depths, worth = np.arange(len(ranking)), lineup.worth
-        self._share = lineup.appeal[ranking] / (lineup.appeal[ranking] @ lineup.attention)
-        self._score = self._share * (worth.dishes[ranking] - lineup.average_pick(ranking))
-        self._unsure = self._score**2 * lineup.appeal_variance[ranking]
-        self._unsure += self._share**2 * worth.variance[ranking]
-        spread = worth.dishes.std() + abs(worth.a_place) * self._depths.std()
-        rounding = _ROUNDING * np.abs(worth.dishes).max()
-        self._smallest = max(_SMALLEST_GAIN * spread / len(ranking), rounding)
+        self._depths, self._stakes = np.arange(len(ranking)), Stakes(lineup, ranking)
 
     def best(self) -> list[int] | None:
-        stakes = np.abs(self._score) + self._share * abs(self._lineup.worth.a_place) * self._depths
-        leaders = np.argsort(-stakes, kind="stable")[:_MOST_LEADERS, None]
+        score, share = self._stakes.score, self._stakes.share
+        stakes = np.abs(score) + share * abs(self._lineup.worth.a_place) * self._depths
+        leaders = np.argsort(-stakes, kind="stable")[:MOST_LEADERS, None]
         gains, needed = self._gains(leaders, self._depths)
         gains *= (gains > needed) & self._allowed(leaders, self._depths)
         leader, other = divmod(int(np.argmax(gains)), len(self._ranking))
@@ -78,7 +92,7 @@ class _Swaps:
     def homeward(self) -> list[int] | None:
         away = np.flatnonzero(self._ranking != self._depths)
         gains, needed = self._gains(away, homes := self._ranking[away])
-        cheap = (gains >= -_NEXT_TO_NOTHING * needed) & self._allowed(away, homes)
+        cheap = (gains >= -NEXT_TO_NOTHING * needed) & self._allowed(away, homes)
         return [int(away[cheap][0]), int(homes[cheap][0])] if cheap.any() else None
 
     def _gains(self, here: Indexes, there: Indexes) -> tuple[Values, Values]:
@@ -86,16 +100,20 @@ class _Swaps:
         worth, attention = self._lineup.worth, self._lineup.attention
         scores, attentions, shares, depths = (
             values[here] - values[there]
-            for values in (self._score, attention, self._share, attention * self._depths)
+            for values in (
+                self._stakes.score,
+                attention,
+                self._stakes.share,
+                attention * self._depths,
+            )
         )
         factors = self._lineup.attention_factors
         apart = ((factors[here] - factors[there]) ** 2).sum(axis=-1)
         places_unsure = attention[here] * attention[there] * apart
-        dishes_unsure = self._unsure[here] + self._unsure[there]
+        dishes_unsure = self._stakes.unsure[here] + self._stakes.unsure[there]
         variance = scores**2 * places_unsure + (attentions**2 + places_unsure) * dishes_unsure
         variance += (shares * depths) ** 2 * worth.a_place_variance
-        needed = np.maximum(_SURE_BY_SPREADS * np.sqrt(variance), self._smallest)
-        return -scores * attentions - worth.a_place * shares * depths, needed
+        return -scores * attentions - worth.a_place * shares * depths, self._stakes.needed(variance)
 
     def _allowed(self, here: Indexes, there: Indexes) -> NDArray[np.bool]:
         homes, places = self._lineup.homes[self._ranking], self._lineup.places

@@ -8,15 +8,15 @@ import numpy as np
 
 from edge.core.settings import Daypart
 from edge.experiments.model.targets import Goal, Target
-from edge.menu.model.availability import PinnedPositions
 from edge.menu.model.menu import Mask, Menu, Ranking
-from edge.sequencing.model.choice import appeal, arranging
+from edge.menu.model.pins import NO_PINS, PinnedPositions
+from edge.sequencing.model.choice import appeal, arranging, sized
 from edge.sequencing.model.choice.appeal import Beliefs, Prior
 from edge.sequencing.model.choice.arranging import Indexes, Lineup
 from edge.sequencing.model.choice.observations import Evidence, Observations
 from edge.sequencing.model.choice.slots import SHAPES, Attention
 from edge.sequencing.model.choice.worth import portions_a_pick, worth_for
-from edge.sequencing.model.placements import within
+from edge.sequencing.model.placements import sorted_by
 from edge.sequencing.model.running_sums import Values
 
 FEWEST_SHUFFLED = 0.02
@@ -24,8 +24,6 @@ _REGRET_THAT_SHUFFLES_ALL = 0.04  # in log attention
 _CAUTION = 0.15
 _TRIAL_PICKS = 50  # a new dish is on trial until its category has had this many
 _DRAWS = np.random.default_rng(0).standard_normal((SHAPES.shape[1], 200))
-
-_NO_PINS = PinnedPositions()
 
 
 @dataclass(frozen=True)
@@ -54,9 +52,15 @@ class RankingPlan:
         """One session's ranking, and whether it is wholly shuffled."""
         if random.random() >= self.shuffled_share:
             return self.ranking, False
-        shuffled = np.lexsort((random.random(len(self.ranking)), self.menu.category_numbers))
-        max_move = self.brief.max_move
-        return within(shuffled.astype(np.uint16), max_move), max_move is None
+        keys, max_move = random.random(len(self.ranking)), self.brief.max_move
+        return sorted_by(self.menu, keys[self.menu.first_sizes], max_move), max_move is None
+
+    def unlimited(self, lineup: Lineup, ranking: Indexes) -> Indexes:
+        """What one category's ranking would become with no limit on moves."""
+        if not lineup.has_sizes:
+            return arranging.improved(lineup, ranking, None)
+        order = sized.improved(self.menu, lineup, lineup.homes[ranking], None)
+        return np.argsort(np.argsort(self.menu.owners_places[order]))
 
 
 class ChoiceModel:
@@ -80,9 +84,9 @@ class ChoiceModel:
         brief: Brief,
         on_sale: Mask,
         current: Ranking,
-        pins: PinnedPositions = _NO_PINS,
+        pins: PinnedPositions = NO_PINS,
     ) -> RankingPlan:
-        """Improve on `current`, which keeps the limit. A dish that cannot move keeps its place."""
+        """Improve on `current`, which is `arranged`. A dish that cannot move keeps its place."""
         worth = worth_for(brief.target, menu, self._evidence)
         worth = worth if brief.goal is Goal.MAXIMISE else -worth
         ranking, lineups = current.copy(), {}
@@ -91,16 +95,19 @@ class ChoiceModel:
         unsure = self.beliefs.variance[:, brief.daypart.number]
         movable = on_sale & ~pins.mask(menu)
         for number, span in enumerate(menu.spans):
-            if len(homes := span.start + np.flatnonzero(movable[span])) < 2:
+            owners = menu.owners_ranking[span].astype(np.intp)
+            if len(set(menu.first_sizes[homes := owners[movable[owners]]])) < 2:
                 continue
             like = _stand_ins(homes, on_trial[homes], appeals[homes], worth.dishes[homes])
             places = span.start + np.flatnonzero(movable[ranking[span]])
-            free = pins.free_places(span, on_sale)
-            attention = (of_each[free] for of_each in places_in(int(on_sale[span].sum())))
-            lineup = Lineup(homes, appeals[like], unsure[like], worth[like], places, *attention)
-            before = np.searchsorted(homes, ranking[places])
-            ranking[places] = homes[arranging.improved(lineup, before, brief.max_move)]
-            lineups[number] = lineup
+            free = pins.free_places(menu, span, on_sale)
+            attention, factors = (each[free] for each in places_in(int(on_sale[span].sum())))
+            lineups[number] = Lineup(
+                *(homes, appeals[like], unsure[like], worth[like], places, attention, factors),
+                before_pins=np.flatnonzero(np.diff(free) > 1),
+                has_sizes=bool((menu.first_sizes[owners] != owners).any()),
+            )
+            _improve(menu, lineups[number], ranking, span, brief.max_move)
         shuffled = _shuffled_share(self.beliefs.attention, menu)
         portions = portions_a_pick(self._evidence, len(ranking))
         return RankingPlan(
@@ -110,8 +117,16 @@ class ChoiceModel:
     def _on_trial(self, menu: Menu) -> Mask:
         """Dishes that have had few chances to be picked, where their neighbours have had many."""
         chances = self._evidence.chances(len(menu.listings))
-        usual = np.array([median_high(chances[span].tolist()) for span in menu.spans])
+        usual = np.array([median_high(chances[span].tolist() or [0]) for span in menu.spans])
         return np.asarray(chances < np.minimum(usual / 2, _TRIAL_PICKS)[menu.category_numbers])
+
+
+def _improve(menu: Menu, lineup: Lineup, ranking: Ranking, span: slice, most: int | None) -> None:
+    if lineup.has_sizes:
+        ranking[span] = sized.improved(menu, lineup, ranking[span].astype(np.intp), most)
+    else:
+        before = np.searchsorted(lineup.homes, ranking[lineup.places])
+        ranking[lineup.places] = lineup.homes[arranging.improved(lineup, before, most)]
 
 
 def _stand_ins(dishes: Indexes, on_trial: Mask, appeal: Values, worth: Values) -> Indexes:

@@ -11,7 +11,6 @@ from edge.core.wording import PLAIN, Notice, Phrasebook, notice
 from edge.experiments.model.sentences import money_amount
 from edge.experiments.model.targets import Goal, Target
 from edge.menu.model.menu import Ranking
-from edge.sequencing.model.choice import arranging
 from edge.sequencing.model.choice.arranging import Indexes, Lineup
 from edge.sequencing.model.choice.policy import RankingPlan
 from edge.sequencing.model.placements import Placement, laid_out
@@ -32,7 +31,8 @@ def placements(
     plan: RankingPlan, currency: Currency, phrasebook: Phrasebook = PLAIN
 ) -> Iterator[Placement]:
     def explain(category: int, dishes: Ranking) -> Iterator[Notice]:
-        reasons = _Reasons(plan, plan.lineups[category], np.argsort(np.argsort(dishes)), currency)
+        ranking = np.argsort(np.argsort(plan.menu.owners_places[dishes]))
+        reasons = _Reasons(plan, plan.lineups[category], ranking, currency)
         return map(reasons.at, range(len(dishes)))
 
     return laid_out(plan.menu, plan.ranking, plan.on_sale, plan.pins, explain, phrasebook)
@@ -83,6 +83,8 @@ class _Reasons:
             return f"Moved so that guests scroll {'less' if place < dish else 'more'}{limit}"
         if held and goes_on and self._draw(self._unlimited_places[dish], dish) >= _NOTICEABLE:
             return f"Moved towards a place that draws more orders{limit}"
+        if len(self.plan.menu.sizes_of(self.plan.menu.listings[self.lineup.homes[dish]].item)) > 1:
+            return f"Moved with its other sizes{limit}"
         return f"Moved to make way for other dishes{limit}"
 
     def _comparison(self, dish: int) -> Notice | str:
@@ -123,7 +125,7 @@ class _Reasons:
 
     @cached_property
     def _unlimited_places(self) -> Indexes:
-        return np.argsort(arranging.improved(self.lineup, self.ranking, None))
+        return np.argsort(self.plan.unlimited(self.lineup, self.ranking))
 
     @cached_property
     def _edges(self) -> list[float]:
