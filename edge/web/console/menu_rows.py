@@ -1,7 +1,8 @@
 """The whole menu as rows of a grid: each item once, then each choice."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from math import ceil
@@ -10,6 +11,7 @@ from urllib.parse import urlencode
 
 from msgspec import Meta, Struct, structs
 
+from edge.core.wording import short_list
 from edge.menu.model.edits import dishes, groups
 from edge.menu.model.menu import Category, Choice, Item, Menu, category_called
 
@@ -60,17 +62,24 @@ def rows_of(menu: Menu, category: str | None = None) -> dict[str, Row]:
     """By key. A category has the choices of its items."""
     categories = [category_called(menu, category)] if category else menu.categories
     rows: dict[str, Row] = {}
-    for heading, entry in _entries(categories):
+    for heading, entry in _entries(menu, categories):
         name = f"{type(entry).__name__} {entry.id}"
         key = hashlib.blake2s(name.encode(), digest_size=8).hexdigest()
         rows.setdefault(key, Row(key, heading, entry))
     return rows
 
 
-def _entries(categories: Iterable[Category]) -> list[tuple[str, Item | Choice]]:
+def _entries(menu: Menu, categories: Iterable[Category]) -> Iterator[tuple[str, Item | Choice]]:
+    """A group's heading names its dishes, since two groups may have one name."""
     items = [(category.name, item) for category in categories for item in category.items]
-    groups = {group.id: group for _, item in items for group in item.options}.values()
-    return [*items, *((f"Choices: {g.name}", choice) for g in groups for choice in g.choices)]
+    yield from items
+    users = defaultdict(list)
+    for item in menu.items.values():
+        for group in item.options:
+            users[group.id].append(item.name)
+    for id in dict.fromkeys(group.id for _, item in items for group in item.options):
+        heading = f"{menu.groups[id].name}, for {short_list(users[id], 1)}"
+        yield from ((heading, choice) for choice in menu.groups[id].choices)
 
 
 def with_entries(menu: Menu, changed: Collection[Item | Choice]) -> Menu:
