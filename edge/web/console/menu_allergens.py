@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from flask import Response, render_template, request
+from msgspec import Struct
 
 from edge.access.model import Role
 from edge.core.decoding import convert
@@ -28,6 +29,10 @@ _MOST_TO_CHECK = 100  # their keys must fit into an address
 class Shown(Filter):
     unknown: bool = False
     check: tuple[str, ...] = ()  # rows that did not end up as they were ticked
+
+
+class _Sent(Struct):
+    allergens: frozenset[Allergen]
 
 
 class Ticked(NamedTuple):
@@ -101,7 +106,7 @@ def _ticked(key: str) -> Ticked:
 
 def _parsed(ticks: list[str]) -> Allergens | None:
     codes = [tick for tick in ticks if tick != _NONE]
-    return convert(codes, frozenset[Allergen]) if ticks else None
+    return convert({"allergens": codes}, _Sent).allergens if ticks else None
 
 
 def _allergens(row: Row) -> Allergens | None:

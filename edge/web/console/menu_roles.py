@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from flask import Response, render_template, request
+from msgspec import Struct
 
 from edge.access.model import Role
 from edge.core.decoding import convert
@@ -17,6 +18,10 @@ from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
 
 PAGE = "/console/menu/roles"
+
+
+class _Sent(Struct):
+    role: CategoryRole | None
 
 
 @route("GET", PAGE, Role.MANAGER)
@@ -51,4 +56,4 @@ def _confirmed(category: Category) -> Category:
 
 def _sent(field: str, category: Category) -> CategoryRole | None:
     text = request.form.get(f"{field}.{category.id}")
-    return convert(text, CategoryRole) if text else None
+    return convert({"role": text or None}, _Sent).role

@@ -31,7 +31,7 @@ class Row(NamedTuple):
 class Page(NamedTuple):
     rows: list[Row]
     number: int = 1
-    count: int = 1
+    last: int = 1
 
     @property
     def sections(self) -> list[tuple[str, list[Row]]]:
@@ -47,8 +47,8 @@ class Filter(Struct):
     def shown(self, menu: Menu, is_wanted: Callable[[Row], bool] = lambda _: True) -> Page:
         """A page past the end is the last one, since saving may have emptied it."""
         rows = list(filter(is_wanted, rows_of(menu, self.category).values()))
-        number = min(self.page, count := max(ceil(len(rows) / ROWS_A_PAGE), 1))
-        return Page(rows[(number - 1) * ROWS_A_PAGE : number * ROWS_A_PAGE], number, count)
+        number = min(self.page, last := max(ceil(len(rows) / ROWS_A_PAGE), 1))
+        return Page(rows[(number - 1) * ROWS_A_PAGE : number * ROWS_A_PAGE], number, last)
 
     def query(self, **changed: object) -> str:
         """With its question mark, unless it is empty."""
