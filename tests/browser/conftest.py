@@ -13,6 +13,7 @@ from edge.cli.launch import serving
 from edge.core.settings import Settings
 from edge.db import Db
 from edge.system import first_run
+from tests.browser.guests import open_diner
 from tests.browser.steps import sign_in
 from tests.support import MEALS, BackOffice
 
@@ -77,6 +78,32 @@ def house(office, screen):
 
         house.serve, house.console, house.device = serve, console, device
         yield house
+
+
+@pytest.fixture(scope="session")
+def _diner(tmp_path_factory):
+    with open_diner(tmp_path_factory.mktemp("diner")) as diner:
+        yield diner
+
+
+@pytest.fixture
+def diner(_diner):
+    """One server for the tablet's tests. Each starts with the same menu, and may change it."""
+    _diner.serve()
+    return _diner
+
+
+@pytest.fixture
+def seat(diner, screen):
+    """Opens a tablet at a new table, or another one at the table of `replaces`."""
+
+    def seat(size="phone", replaces=None):
+        table, address = (replaces.table, replaces.address) if replaces else diner.new_table()
+        page = screen(address, size, service_workers="block")
+        page.table, page.address = table, address
+        return page
+
+    return seat
 
 
 @pytest.fixture(scope="session")

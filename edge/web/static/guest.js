@@ -1,5 +1,7 @@
 // The menu as one party sees it: in its language, without its allergens, in its served order.
 
+import { isolated, isRightToLeft } from "./tablet-direction.js";
+import { allergensIn, canBeOrdered } from "./tablet-options.js";
 import { ALLERGENS, WORDS } from "./words.js";
 
 export class Guest {
@@ -14,8 +16,28 @@ export class Guest {
     return base in WORDS ? base : "en";
   }
 
-  say(phrase, filling = "") {
-    return WORDS[this.#spoken][phrase].split("{}").join(filling);
+  get isRightToLeft() {
+    return isRightToLeft(this.party.language);
+  }
+
+  say(phrase, ...fillings) {
+    return WORDS[this.#spoken][phrase].replace(/\{\}/g, () => this.isolated(fillings.shift()));
+  }
+
+  isolated(text) {
+    return isolated(text, this.party.language);
+  }
+
+  list(names) {
+    return [...new Set(names)].map((name) => this.isolated(name)).join(this.#spoken === "ar" ? "، " : ", ");
+  }
+
+  joined(...parts) {
+    return parts.map((part) => this.isolated(part)).join(" · ");
+  }
+
+  number(count) {
+    return count.toLocaleString(this.party.language);
   }
 
   allergen(code) {
@@ -31,8 +53,24 @@ export class Guest {
     return thing.translations?.[this.party.language]?.[field] ?? thing[field] ?? "";
   }
 
+  /** Of an item or a choice, as this party was served it. */
+  priceOf({ id, price }) {
+    return Object.hasOwn(this.party.prices ?? {}, id) ? this.party.prices[id] : price;
+  }
+
+  #listed(id) {
+    return this.menu.items.get(id) ?? this.menu.choices.get(id);
+  }
+
+  /** Of an item or a choice, even if the menu has dropped it since `remember`. */
   nameOf(id, otherwise = id) {
-    return this.menu.items.has(id) ? this.text(this.menu.items.get(id)) : otherwise;
+    const thing = this.#listed(id) ?? this.party.names?.find((named) => named.id === id);
+    return thing ? this.text(thing) : otherwise;
+  }
+
+  remember(ids) {
+    const named = ids.flatMap((id) => this.#listed(id) ?? []).map(({ id, name, translations }) => ({ id, name, translations }));
+    this.party.names = [...new Map([...this.party.names, ...named].map((thing) => [thing.id, thing])).values()];
   }
 
   /** The appliance filters too. This holds while it cannot be reached. */
@@ -41,15 +79,23 @@ export class Guest {
     return !exclude.length || (!!item.allergens && !item.allergens.some((code) => exclude.includes(code)));
   }
 
-  /** Of an ordered line. Only the appliance can tell which of a meal's choices has the allergen. */
-  risksIn({ item, name }, codes) {
-    const contained = this.menu.items.get(item)?.allergens;
-    return (contained?.filter((code) => codes.includes(code)) ?? [null]).map((allergen) => ({ item, name, allergen }));
+  /** Of an ordered line. */
+  risksIn(line, codes) {
+    return allergensIn(this, line, codes).map((allergen) => ({ item: line.item, name: line.name, allergen }));
   }
 
   mayHave(id) {
-    const item = this.menu.items.get(id);
-    return !!item?.available && this.isSafe(item);
+    return canBeOrdered(this, id);
+  }
+
+  isShown(id) {
+    return this.mayHave(id) && this.party.diets.every((diet) => this.menu.items.get(id).diets?.includes(diet));
+  }
+
+  /** The ids of the items that this party's allergies and diets take off the menu. */
+  get filteredOut() {
+    const isHidden = (item) => !this.isSafe(item) || (item.available && !this.isShown(item.id));
+    return [...this.menu.items.values()].filter(isHidden).map((item) => item.id);
   }
 
   get languages() {
@@ -65,7 +111,8 @@ export class Guest {
       .map(({ id, items }) => ({
         id,
         name: listed.has(id) ? this.text(listed.get(id)) : this.say("menu"),
-        items: items.filter((item) => this.mayHave(item)).map((item) => this.menu.items.get(item)),
+        listed: listed.get(id) ?? { name: "" },
+        items: items.filter((item) => this.isShown(item)).map((item) => this.menu.items.get(item)),
       }))
       .filter((category) => category.items.length);
   }

@@ -36,5 +36,7 @@ export class Menu {
     // An item in two categories is on sale if it is in either.
     const all = listed.categories.flatMap((category) => category.items);
     this.items = new Map([...all, ...all.filter((item) => item.available)].map((item) => [item.id, item]));
+    const choices = all.flatMap((item) => item.options ?? []).flatMap((group) => group.choices);
+    this.choices = new Map(choices.map((choice) => [choice.id, choice]));
   }
 }

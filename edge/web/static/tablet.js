@@ -6,6 +6,10 @@ import { Guest } from "./guest.js";
 import { beTheOnlyTab, every, Link, now, unlessOffline } from "./link.js";
 import { Menu } from "./menu.js";
 import { Outbox } from "./outbox.js";
+import { BasketList, reviewed } from "./tablet-basket.js";
+import { DishDialog } from "./tablet-dish.js";
+import { DishList, showCards } from "./tablet-dishes.js";
+import { tell } from "./tablet-parts.js";
 import * as views from "./tablet-views.js";
 import { ignoreDoubleTaps } from "./taps.js";
 import { Visit } from "./visit.js";
@@ -23,13 +27,14 @@ const pictures = new Pictures(link);
 let visit = Visit.resumed();
 let arriving = Arrival.resumed();
 let isBeginning = false;
-let chosen = null; // the dish that is open: {id, quantity}
 let suggested = [];
 let polls = 0;
 let toastTimer;
 
-const pickedParts = () => [...new FormData(byId("dish").querySelector("form")).values()];
 const guest = () => new Guest(menu, visit ?? arriving);
+const dishList = new DishList(guest, pictures, filterBy);
+const dish = new DishDialog(guest, pictures, addToBasket);
+const basketList = new BasketList(changeBasket);
 
 // What the appliance says
 
@@ -71,23 +76,16 @@ async function poll() {
   }
 }
 
-/** What is no longer on sale leaves the basket, and the rest takes today's prices. */
-function followMenu(why = "noLonger") {
+/** What can no longer be ordered leaves the basket, and the party is told. */
+function followMenu() {
+  if (!visit) return show();
   const sees = guest();
-  const isGone = (line) => ![line.item, ...line.choices].every((id) => sees.mayHave(id));
-  const gone = visit?.basket.filter(isGone).map((line) => sees.nameOf(line.item, line.name)) ?? [];
-  const lostInDish = chosen ? [chosen.id, ...pickedParts()].filter((id) => !sees.mayHave(id)) : [];
-  if (lostInDish.length) {
-    gone.push(sees.nameOf(lostInDish[0]));
-    byId("dish").close();
-    chosen = null;
-  }
-  if (visit) {
-    const left = visit.basket.filter((line) => !isGone(line));
-    visit.basket = [];
-    for (const line of left) visit.add({ ...line, price: menu.items.get(line.item).price });
-  }
-  if (gone.length) toast(sees.say(why, [...new Set(gone)].join(", ")), true);
+  const { lines, notices } = reviewed(sees, visit.basket);
+  const lostInDish = dish.follow().map((id) => sees.nameOf(id));
+  [visit.basket, visit.notices] = [lines, [...new Set([...visit.notices, ...notices])]];
+  if (lostInDish.length) notices.push(sees.say("noLonger", sees.list(lostInDish)));
+  if (notices.length) toast([...new Set(notices)].join("\n"), 3 * TOAST_MS);
+  if (visit.diets.length) noteHidden();
   show();
   suggest();
 }
@@ -114,12 +112,11 @@ function show() {
   byId("begin").disabled = !(byId("no-menu").hidden = menu.items.size > 0) || isBeginning;
   for (const input of byId("covers").elements) input.checked = Number(input.value) === arriving.covers;
   if (visit) {
-    views.showCategories(sees, pictures);
+    dishList.show();
     views.showStars(visit.feedback);
     showOrder(sees);
   }
   (visit ?? arriving).save();
-  if (chosen) views.showDish(menu.items.get(chosen.id), chosen.quantity, sees, pictures, changeQuantity);
   showConnection();
   if (isNewStage) byId(stage).querySelector("h1").focus();
 }
@@ -127,17 +124,19 @@ function show() {
 function showOrder(sees) {
   const { basket, ordered } = visit;
   const portions = basket.reduce((count, line) => count + line.quantity, 0);
-  const summary = portions ? ` · ${portions} · ${sees.money(visit.basketTotal)}` : "";
-  write(document.querySelector('[data-opens="order"]'), sees.say("yourOrder") + summary);
+  const summary = portions ? [sees.number(portions), sees.money(visit.basketTotal)] : [];
+  write(document.querySelector('[data-opens="order"]'), sees.joined(sees.say("yourOrder"), ...summary));
   document.querySelector('[data-opens="bill"]').hidden = byId("so-far").hidden = !ordered.length;
-  views.showLines(byId("basket"), basket, sees, (line, step) => changeBasket({ ...line, quantity: step }));
+  tell("order-note", visit.notices.join("\n"));
+  basketList.show(sees, basket);
   for (const list of ["ordered", "bill-lines"]) views.showLines(byId(list), ordered, sees);
-  write(byId("send"), `${sees.say("send")} · ${sees.money(visit.basketTotal)}`);
+  write(byId("send"), sees.joined(sees.say("send"), sees.money(visit.basketTotal)));
   write(byId("bill-total"), sees.money(visit.billTotal));
-  byId("send").hidden = byId("bill-unsent").hidden = !portions;
-  byId("nothing-yet").hidden = portions > 0 || ordered.length > 0;
-  const offers = suggested.filter((id) => sees.mayHave(id)).map((id) => menu.items.get(id));
-  views.showCards(byId("suggestions"), offers, sees, pictures);
+  byId("send").disabled = byId("bill-unsent").hidden = !portions;
+  byId("sending").hidden = basketList.isEmpty;
+  byId("nothing-yet").hidden = !basketList.isEmpty || ordered.length > 0;
+  const offers = suggested.filter((id) => sees.isShown(id)).map((id) => menu.items.get(id));
+  showCards(byId("suggestions"), offers, sees, pictures);
   byId("next-course").hidden = !offers.length;
 }
 
@@ -152,16 +151,10 @@ function showConnection() {
   write(byId("bill-state"), unsent.length ? "" : sees.say("billComing"));
 }
 
-function toast(text, alsoInOrder = false) {
-  const places = [byId("toast"), byId("order-note")];
-  const put = (words) => {
-    write(places[0], words);
-    write(places[1], alsoInOrder ? words : "");
-    places[1].hidden = !places[1].textContent;
-  };
-  put(text);
+function toast(text, milliseconds = TOAST_MS) {
+  write(byId("toast"), text);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => put(""), TOAST_MS * (alsoInOrder ? 3 : 1));
+  toastTimer = setTimeout(() => write(byId("toast"), ""), milliseconds);
 }
 
 // What the party does
@@ -177,22 +170,28 @@ async function begin() {
   [arriving, suggested, isBeginning] = [new Arrival(), [], false];
   show();
   arriving.save();
-  byId("categories").scrollTop = 0;
+  dishList.reset();
 }
 
 function finish(next = new Arrival()) {
   (arriving = next).save();
   visit.finish(outbox);
-  [visit, chosen] = [null, null];
+  visit = null;
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   toast("");
   show();
   outbox.flush("sessions");
 }
 
-function changeQuantity(step) {
-  chosen.quantity = Math.max(chosen.quantity + step, 1);
+function filterBy(diets) {
+  visit.diets = diets;
+  noteHidden();
   show();
+}
+
+function addToBasket(line) {
+  changeBasket(line);
+  toast(guest().say("added", guest().nameOf(line.item)));
 }
 
 function changeBasket(line) {
@@ -213,7 +212,7 @@ function avoid() {
   const added = party.ticked.filter((code) => !party.exclude.includes(code));
   Object.assign(party, { exclude: party.ticked, ticked: null, isUnconfirmed: false });
   if (visit && added.length) declare(added);
-  followMenu("notForYou");
+  followMenu();
 }
 
 /** The staff hear of it even if no dish has it, since the menu may yet be corrected. */
@@ -230,9 +229,7 @@ function declare(added) {
 }
 
 function noteHidden() {
-  const sees = guest();
-  const unsafe = [...menu.items.values()].filter((item) => !sees.isSafe(item)).map((item) => item.id);
-  visit.hidden = [...new Set([...visit.hidden, ...unsafe])];
+  visit.hidden = [...new Set([...visit.hidden, ...guest().filteredOut])];
 }
 
 function warn(risks) {
@@ -267,12 +264,10 @@ async function send() {
 
 document.addEventListener("click", ({ target }) => {
   const card = target.closest("[data-item]");
-  const opens = card ? "dish" : target.closest("[data-opens]")?.dataset.opens;
-  if (card) {
-    chosen = { id: card.dataset.item, quantity: 1 };
-    byId("dish-parts").replaceChildren();
-  }
+  const opens = target.closest("[data-opens]")?.dataset.opens;
+  if (card) dish.open(card.dataset.item);
   if (opens) {
+    if (opens === "order") basketList.tidy();
     show();
     byId(opens).showModal();
     suggest();
@@ -298,15 +293,7 @@ byId("keep-allergies").onclick = byId("clear-allergies").onclick = ({ target }) 
   party.ticked = target.id === "keep-allergies" ? party.exclude : [];
   avoid();
 };
-byId("categories").onscroll = window.onresize = views.markCategoryInView;
-byId("dish").onclose = () => byId("dish").open || (chosen = null);
-byId("dish").onsubmit = (event) => {
-  event.preventDefault();
-  const { id, name, price } = menu.items.get(chosen.id);
-  changeBasket({ item: id, name, price, choices: pickedParts(), quantity: chosen.quantity });
-  byId("dish").close();
-  toast(guest().say("added", guest().nameOf(id)));
-};
+byId("order").onclose = () => visit && (visit.notices = []);
 byId("send").onclick = send;
 byId("ask-for-bill").onclick = () => {
   byId("bill").close();
@@ -337,7 +324,7 @@ addEventListener("popstate", () => {
   history.pushState("kept", "");
   [...document.querySelectorAll("dialog[open]")].forEach((dialog) => dialog.close());
 });
-ignoreDoubleTaps(".stepper, .pills, .stars, select");
+ignoreDoubleTaps(".stepper, .pills, .choice, .stars, select, input");
 beTheOnlyTab("tablet");
 
 avoid(); // what was ticked when the page was last closed

@@ -1,6 +1,8 @@
 // One party's visit to a table, from its first look at the menu to its upload.
 
 import { kept, newId } from "./link.js";
+import { lineKey } from "./tablet-basket.js";
+import { MOST_PORTIONS } from "./tablet-dish.js";
 
 const KEY = "tablet.visit";
 const MINUTE = 60;
@@ -9,10 +11,8 @@ const LEFT_AFTER_S = { billed: 5 * MINUTE, ordered: 180 * MINUTE, looking: 30 * 
 const EATING_S = 45 * MINUTE;
 const LONGEST_SLEEP_S = 7 * 24 * 60 * MINUTE;
 const MOST_LINES = 400;
-const MOST_PORTIONS = 99;
 
 const sum = (lines) => lines.reduce((total, line) => total + line.quantity * line.price, 0);
-const sameLine = ({ item, price, choices }) => JSON.stringify([item, price, choices]);
 
 export class Visit {
   id = newId();
@@ -23,8 +23,11 @@ export class Visit {
   ticked = null; // in the list of allergens, while it is open
   isUnconfirmed = false; // `exclude` was chosen so long ago that it may be another party's
   risks = []; // in what it has ordered: {item, name, allergen}, with null for unknown allergens
+  diets = [];
   hidden = [];
-  basket = []; // lines not yet sent: {item, name, price, quantity, choices}
+  names = []; // of what it has picked, in case the menu drops it
+  notices = []; // of changes to its basket, until it has looked at them
+  basket = []; // lines not yet sent: {item, name, price, quantity, choices, options, note}
   ordered = [];
   tickets = [];
   hasOrderedWithAllergy = false;
@@ -75,7 +78,7 @@ export class Visit {
 
   /** `line.quantity` may be negative. */
   add(line) {
-    let same = this.basket.find((other) => sameLine(other) === sameLine(line));
+    let same = this.basket.find((other) => lineKey(other) === lineKey(line));
     if (!same && this.basket.length + this.ordered.length < MOST_LINES) this.basket.push((same = { ...line, quantity: 0 }));
     if (same) same.quantity = Math.min(same.quantity + line.quantity, MOST_PORTIONS);
     this.basket = this.basket.filter(({ quantity }) => quantity > 0);
@@ -118,7 +121,9 @@ export class Visit {
 
   #ticket(outbox, kind, lines) {
     const id = newId();
-    const asked = lines.map(({ item, quantity, price, choices }) => ({ item, quantity, price, choices }));
+    const asked = lines.map(({ item, quantity, price, choices, options, note }) => (
+      { item, quantity, price, choices, ...(options?.length && { options }), ...(note && { note }) }
+    ));
     outbox.add("tickets", { id, kind, lines: asked, exclude: this.exclude, session: this.id });
     this.tickets.push(id);
     this.hasOrderedWithAllergy ||= this.exclude.length > 0;
