@@ -77,7 +77,7 @@ def test_a_record_that_lost_a_line_with_the_root_keeps_its_total(folder):
     notice = repaired(folder)
     assert rows(folder, "sessions", "orders") == before
     sessions, orders = rows(folder, "session_lines", "order_lines")
-    assert [sum(row[-1] for row in one) for one in (sessions, orders)] == [600_000, 330_000]
+    assert [sum(row[4] for row in one) for one in (sessions, orders)] == [600_000, 330_000]
     stand_ins = sum(row[2] == "lost-in-a-repair" for row in sessions + orders)
     assert 0 < stand_ins < 10
     assert f"{stand_ins} records lost a line" in notice
