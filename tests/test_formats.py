@@ -20,8 +20,9 @@ from edge.fleet import manifests, records, reports, signing, trust
 from edge.fleet.member.membership import Accepted, Membership
 from edge.fleet.office.rollout import Release
 from edge.importing.tabular.options import Options
-from edge.menu.model.menu import Category
 from edge.menu.model.rules import MenuRules
+from edge.menu.sql.deltas import Delta
+from edge.menu.sql.stored import StoredCategory
 from edge.reviews.model import Insights
 from edge.sales.model.uploads import OrderUpload, SessionUpload
 from edge.sales.sql.copies import _Packed
@@ -41,7 +42,8 @@ TYPES = {
     "database: changes.details": Detail,
     "database: editions.moving_ids": _Move,
     "database: imports.options": Options,
-    "database: menus.categories": Category,
+    "database: menus.categories": StoredCategory,
+    "database: menus.edits": Delta,
     "database: the note `accepted`": Accepted,
     "database: the note `membership`": Membership,
     "database: the note `shared`": _Shared,

@@ -167,11 +167,16 @@ DELETE FROM superseded WHERE serial IN (SELECT serial FROM (
 
 -- MENU VERSIONS AS EDITS, WHAT MENU FILES SAID, AND BOTH VALUES OF A CHANGE
 
--- JSON: the items that differ from the version before. `categories` is then empty.
+-- JSON: a Delta in edge/menu/sql/deltas.py, from the version before. `categories` is then empty.
 ALTER TABLE menus ADD edits TEXT;
 ALTER TABLE menus ADD digest TEXT NOT NULL DEFAULT '';  -- of the whole menu
 CREATE INDEX whole_menus ON menus (version) WHERE edits IS NULL;
 CREATE INDEX sequences_by_menu ON sequences (menu);
+DROP TRIGGER send_menu;  -- `edits` send only the items that they change
+CREATE TRIGGER send_menu AFTER INSERT ON menus
+WHEN NEW.edits IS NULL AND (SELECT shares FROM restaurant) BEGIN
+    INSERT INTO to_send SELECT 'item', id FROM items;
+END;
 
 ALTER TABLE items ADD listing TEXT;  -- JSON: a retired item, as it last stood on the menu
 UPDATE items SET listing = last.value FROM (
@@ -184,7 +189,8 @@ UPDATE items SET listing = last.value FROM (
 CREATE TABLE retired_choices (  -- as they last stood on the menu
     id TEXT PRIMARY KEY,
     price INTEGER NOT NULL,  -- before the name, so that a repair can tell this from `items`
-    name TEXT NOT NULL
+    name TEXT NOT NULL,
+    allergens TEXT NOT NULL  -- JSON
 ) STRICT;
 
 CREATE TABLE menu_files (  -- what they said when they were imported
@@ -196,6 +202,7 @@ CREATE TABLE menu_files (  -- what they said when they were imported
 
 ALTER TABLE changes ADD details TEXT;  -- JSON: [{subject, field, old, new}]
 ALTER TABLE changes ADD menu INTEGER REFERENCES menus ON DELETE SET NULL;  -- that it made
+ALTER TABLE changes ADD rules TEXT;  -- JSON: the rules that it changed, [before, after]
 CREATE INDEX changes_by_menu ON changes (menu) WHERE menu NOT NULL;
 
 -- THE PARTY THAT A TICKET IS FROM

@@ -100,7 +100,7 @@ TABLES = [
     Table("reductions", HISTORY, DERIVED, KEEP, {"item": ONE}),
     Table("superseded", HISTORY, CUSTOM, KEEP, {"stored": FIXED}),
     Table("refused", HISTORY, LOG, KEEP, {"record": FIXED}),
-    Table("changes", HISTORY, LOG, KEEP, {}),
+    Table("changes", HISTORY, LOG, KEEP, {"rules": FIXED}),
     Table("weather", HISTORY, UNION, KEEP, {}),
     Table("editions", HISTORY, DERIVED, KEEP, {"moving_ids": FIXED}),
     Table("outbox", HISTORY, DERIVED, EMPTY, {"key": FIXED}),

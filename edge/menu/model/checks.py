@@ -141,17 +141,21 @@ def _check_words(subject: Item | Category | OptionGroup | Choice, field: str) ->
 def _within(number: int | None, most: int, field: str) -> None:
     if number is not None and not 0 <= number <= most:
         raise BadInput(
-            "number_out_of_range", "{n:,} is not from 0 to {most:,}", field, n=number, most=most
+            "number_out_of_range",
+            "{n:,} is not from 0 to {most:,}",
+            field=field,
+            n=number,
+            most=most,
         )
 
 
 def _at_most(things: Sized, most: int, what: str, field: str) -> None:
     if len(things) > most:
         raise BadInput(
-            "over_menu_limit", "the limit is {most:,} {what}", field, most=most, what=what
+            "over_menu_limit", "the limit is {most:,} {what}", field=field, most=most, what=what
         )
 
 
 def _distinct(values: Iterable[str], field: str) -> None:
     for value in (value for value, count in Counter(values).items() if count > 1):
-        raise BadInput("given_twice", "{value!r} is there twice", field, value=value)
+        raise BadInput("given_twice", "{value!r} is there twice", field=field, value=value)

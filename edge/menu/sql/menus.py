@@ -1,30 +1,36 @@
 """Menu versions, every item ever known, and the owner's rules.
 
-A version that only changes some items' details stores just those, as `edits` of the one before.
-Once the edits outweigh the menu, the next version is whole again.
+A version stores only how it differs from the one before, as `edits`.
+It is whole again if they are half as long as the menu, or all edits in a row twice as long.
 """
 
 import hashlib
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import pairwise
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from edge.core.names import slug
 from edge.core.settings import now
 from edge.db import Tx, restaurant, values
-from edge.menu.model.menu import NO_MENU, Category, Item, Menu, Ranking, with_items
+from edge.menu.model.menu import NO_MENU, Category, Choice, Item, Menu, Ranking
 from edge.menu.model.rules import MenuRules
+from edge.menu.sql import choices, deltas, stored
+from edge.menu.sql.deltas import Delta
 
 KEPT = 1_000  # versions, apart from older ones that a record refers to
 _NEWEST = "SELECT version, digest FROM menus WHERE {} ORDER BY version DESC LIMIT 1"
 _FROM_LAST_WHOLE = """FROM menus WHERE version <= :version AND version >= (
     SELECT max(version) FROM menus WHERE edits IS NULL AND version <= :version)"""
 _RANKING = np.dtype("<u2")
+_in_memory = WeakValueDictionary[tuple[int, str], Menu]()  # by version and digest
+
+stored_text, from_stored = stored.whole_text, stored.from_whole
 
 
 def current(tx: Tx) -> Menu:
@@ -62,47 +68,63 @@ def added_since(tx: Tx, moment: datetime) -> dict[str, datetime]:
     first = in_force_at(tx, moment).version or 1
     known: set[str] = set()
     added: dict[str, datetime] = {}
-    sql = """SELECT version, published_at FROM menus
-             WHERE version >= ?1 AND (edits IS NULL OR version = ?1) ORDER BY version"""
-    for version, published_at in tx.execute(sql, [first]).fetchall():
-        items = by_version(tx, version).items
-        names = {slug(item.name): id for id, item in items.items()}  # a new id is no new dish
+    sql = "SELECT version, published_at, edits FROM menus WHERE version >= ? ORDER BY version"
+    for version, published_at, edits in tx.execute(sql, [first]).fetchall():
+        names = _names_in(tx, version, edits if known else None)  # a new id is no new dish
         if known:
-            fresh = (id for name, id in names.items() if name not in known and id not in known)
+            fresh = (id for id, name in names.items() if name not in known and id not in known)
             added |= dict.fromkeys(fresh, datetime.fromisoformat(published_at))
-        known.update(items, names)
+        known.update(names, names.values())
     return added
 
 
+def _names_in(tx: Tx, version: int, edits: str | None) -> dict[str, str]:
+    """Slugs by id: of the items that these edits name, or else of all."""
+    if edits is None:
+        return {id: slug(item.name) for id, item in by_version(tx, version).items.items()}
+    items = values.from_json(edits, Delta).items
+    return {i.id: slug(i.name) for i in (*items.new, *items.edited) if i.name} if items else {}
+
+
 def last_listings(tx: Tx) -> dict[str, Item]:
-    """Every item that was ever on the menu, with the details that it last had."""
+    """Every item that was ever on the menu, with the details that it last had.
+
+    An option group that is still on the menu is as it stands there.
+    """
     rows = tx.execute(
-        """SELECT id, json_set(listing, '$.photo', (
+        """SELECT json_set(listing, '$.id', id, '$.photo', (
                SELECT id FROM photos WHERE id = json_extract(listing, '$.photo')
            )) FROM items WHERE listing NOT NULL"""
     )
-    return {id: values.from_json(listing, Item) for id, listing in rows} | current(tx).items
+    retired = (values.from_json(listing, stored.StoredItem) for (listing,) in rows)
+    return stored.items_from(retired, (menu := current(tx)).groups) | menu.items
+
+
+def last_choices(tx: Tx) -> dict[str, Choice]:
+    return choices.all_retired(tx) | current(tx).choices
 
 
 def last_items_of(tx: Tx, categories: Collection[str]) -> dict[str, set[str]]:
-    """The items of each of these categories, as it last stood."""
+    """The items of each of these categories that have left the menu, as it last stood."""
     found: dict[str, set[str]] = {}
-    sql = "SELECT categories FROM menus WHERE edits IS NULL ORDER BY version DESC"
-    for (text,) in tx.execute(sql):
-        if len(found) == len(categories):
-            break
-        for category in values.from_json(text, tuple[Category, ...]):
+    sql = """SELECT earlier FROM (
+                 SELECT edits, lag(version) OVER (ORDER BY version) AS earlier FROM menus
+             ) WHERE edits IS NULL OR json_type(edits, '$.order') NOT NULL ORDER BY 1 DESC"""
+    for (version,) in tx.execute(sql).fetchall() if categories else ():
+        for category in by_version(tx, version).categories:
             if category.id in categories:
                 found.setdefault(category.id, {item.id for item in category.items})
+        if len(found) == len(categories):
+            break
     return found
 
 
 def publish(tx: Tx, categories: tuple[Category, ...]) -> None:
     before, after = current(tx), Menu(0, categories)
     changed = [item for id, item in after.items.items() if item != before.items.get(id)]
-    whole, edits = values.json_text(categories), values.json_text(changed)
-    are_edits_larger = _edited_length(tx, before) + len(edits) > len(whole)
-    is_whole = are_edits_larger or _outline(before) != _outline(after)
+    whole, edits = stored_text(categories), values.json_text(deltas.between(before, after))
+    is_large = 2 * len(edits) > len(whole) or _edited_length(tx, before) > 2 * len(whole)
+    is_whole = is_large or not before.version
     row = {
         "published_at": values.time_text(now()),
         "digest": hashlib.sha256(whole.encode()).hexdigest()[:16],
@@ -111,6 +133,8 @@ def publish(tx: Tx, categories: tuple[Category, ...]) -> None:
     version = values.insert(tx, "menus", row)
     remember(tx, changed)
     _note_retired(tx, before, after)
+    choices.note_retired(tx, before, after)
+    _tell_head_office(tx, before, after)
     if is_whole:
         _forget_before(tx, version - KEPT)
     restaurant.setup_changed(tx)
@@ -148,11 +172,12 @@ def last_price(tx: Tx, item: str) -> int | None:
     return int(row[0]) if row else None
 
 
-def _outline(menu: Menu) -> object:
-    """All that an edit cannot change."""
-    return [
-        (c.id, c.name, c.translations, [(i.id, i.name) for i in c.items]) for c in menu.categories
-    ]
+def _tell_head_office(tx: Tx, before: Menu, after: Menu) -> None:
+    """Of the items that differ. A whole version tells of all, by a trigger."""
+    old, new = ({id: (i, m.homes[id].id) for id, i in m.items.items()} for m in (before, after))
+    differing = [(id,) for id in old | new if old.get(id) != new.get(id)]
+    sql = "INSERT INTO to_send SELECT 'item', ? FROM restaurant WHERE shares"
+    tx.conn.executemany(sql, differing)
 
 
 def _edited_length(tx: Tx, menu: Menu) -> int:
@@ -161,7 +186,8 @@ def _edited_length(tx: Tx, menu: Menu) -> int:
 
 
 def _note_retired(tx: Tx, before: Menu, after: Menu) -> None:
-    gone = [(values.json_text(i), id) for id, i in before.items.items() if id not in after.items]
+    seen, retired = set(after.groups), (i for i in before.items.values() if i.id not in after.items)
+    gone = [(values.json_text(stored.stored_item(item, seen)), item.id) for item in retired]
     back = [(None, id) for id in after.items if id not in before.items]
     tx.conn.executemany("UPDATE items SET listing = ? WHERE id = ?", gone + back)
 
@@ -181,23 +207,31 @@ def _forget_before(tx: Tx, version: int) -> None:
 def _newest(tx: Tx, condition: str, *given: object) -> Menu:
     if not (row := tx.execute(_NEWEST.format(condition), given).fetchone()):
         return NO_MENU
-    if not (cached := _cache_for(*row)):
-        cached.append(_read(tx, row["version"]))
+    key = row["version"], row["digest"]
+    if not (cached := _cache_for(*key)):
+        cached.append(_in_memory.get(key) or _in_memory.setdefault(key, _read(tx, key[0])))
     return cached[0]
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _cache_for(version: int, digest: str) -> list[Menu]:
     """Empty at first. The digest tells apart two databases, and a version that was rolled back."""
     return []
 
 
 def _read(tx: Tx, version: int) -> Menu:
-    sql = f"SELECT categories, edits {_FROM_LAST_WHOLE} ORDER BY version"
-    whole, *later = tx.execute(sql, {"version": version}).fetchall()
-    edited = {i.id: i for row in later for i in values.from_json(row["edits"], list[Item])}
-    categories = values.from_json(whole["categories"], tuple[Category, ...])
-    return Menu(version, with_items(categories, edited))
+    """From the nearest version that is in memory, or else from the last whole one."""
+    later: list[Delta] = []
+    sql = "SELECT version, digest, edits FROM menus WHERE version <= ? ORDER BY version DESC"
+    with closing(tx.execute(sql, [version])) as rows:
+        for number, digest, edits in rows:
+            if (base := _in_memory.get((number, digest))) or edits is None:
+                break
+            later.append(values.from_json(edits, Delta))
+    if not later:
+        (text,) = tx.execute("SELECT categories FROM menus WHERE version = ?", [version]).fetchone()
+        return Menu(version, from_stored(text))
+    return Menu(version, deltas.apply(base or by_version(tx, number), reversed(later)))
 
 
 def ranking_bytes(ranking: Ranking) -> bytes:

@@ -86,7 +86,7 @@ def _add_menu(live: Tx, tx: Tx, version: int, before: int | None) -> int:
     """`before` is the backup's number for the version that this one may be an edit of."""
     row = dict(live.execute("SELECT * FROM menus WHERE version = ?", [version]).fetchone())
     if before != tx.execute("SELECT max(version) FROM menus").fetchone()[0]:
-        whole = values.json_text(menus.by_version(live, version).categories)
+        whole = menus.stored_text(menus.by_version(live, version).categories)
         row |= {"categories": whole, "edits": None}
     return _add(tx, "menus", row, "version")
 

@@ -1,0 +1,58 @@
+"""When an earlier menu returns, its choices keep the allergens that they have gained since."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from edge.core.names import slug
+from edge.menu.model.allergens import Allergen, Allergens
+from edge.menu.model.menu import Choice, Item, Menu, OptionGroup, with_items
+
+
+def gained(
+    then: Menu, items: Mapping[str, Item], choices: Mapping[str, Choice]
+) -> dict[str, Allergens]:
+    """By choice id. `items` and `choices` are as they last stood.
+
+    A dish may have a copy of its group by now, so a choice is also known by its dish and its name.
+    """
+    found: dict[str, set[Allergen]] = {id: set() for id in then.choices}
+    for id in found.keys() & choices.keys():
+        found[id].update(choices[id].allergens or ())
+    for item in (item for item in then.items.values() if item.id in items):
+        had, has = ({group.id: group for group in i.options} for i in (item, items[item.id]))
+        copies = _choices(group for id, group in has.items() if id not in had)
+        named = {slug(choice.name): choice.allergens or () for choice in copies}
+        for choice in _choices(group for id, group in had.items() if id not in has):
+            found[choice.id].update(named.get(slug(choice.name), ()))
+    added = {id: has.difference(then.choices[id].allergens or ()) for id, has in found.items()}
+    return {id: frozenset(allergens) for id, allergens in added.items() if allergens}
+
+
+def adding(menu: Menu, added: Mapping[str, Allergens]) -> Menu:
+    """Ids that are not those of choices are ignored."""
+
+    def marked(choice: Choice) -> Choice:
+        if choice.id not in added:
+            return choice
+        return replace(
+            choice, allergens=tuple(sorted(added[choice.id].union(choice.allergens or ())))
+        )
+
+    groups = {
+        id: replace(g, choices=tuple(map(marked, g.choices))) for id, g in menu.groups.items()
+    }
+    items = (item for item in menu.items.values() if item.options)
+    changed = {i.id: replace(i, options=tuple(groups[g.id] for g in i.options)) for i in items}
+    return Menu(menu.version, with_items(menu.categories, changed))
+
+
+def name_of(menu: Menu, id: str) -> str:
+    """Of an item, or of a choice with its group."""
+    if id not in menu.choices:
+        return menu.name_of(id)
+    group = next(group for group in menu.groups.values() if menu.choices[id] in group.choices)
+    return f"{menu.choices[id].name} ({group.name})"
+
+
+def _choices(groups: Iterable[OptionGroup]) -> list[Choice]:
+    return [choice for group in groups for choice in group.choices]
