@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from edge.cli.main import maitre as command
 from edge.core.errors import BadInput
+from tests.menu.stock import SAUCE, give_options
 from tests.support import MEALS, eventually, maitre
 
 
@@ -31,6 +32,10 @@ def run(office):
     [
         (["sold-out", "FRIES (large)"], "Fries (Large): sold out until the next business day."),
         (["sold-out", "cola", "--until-further-notice"], "Cola: sold out until further notice."),
+        (
+            ["sold-out", "Mains", "--category"],
+            "Category Mains: sold out until the next business day.",
+        ),
         (["pin", "Satay", "--until", "2199-01-31"], "Satay: pinned at 1 until 2199-01-31."),
         (["keep-order", "Mains"], "Category Mains: kept in the owner's order."),
         (["never-suggest", "drinks", "--category"], "Category Drinks: never suggested."),
@@ -39,7 +44,8 @@ def run(office):
 )
 def test_a_rule_is_set_shown_logged_and_undone(run, monkeypatch, words, said):
     monkeypatch.delenv("SUDO_USER", raising=False)
-    assert run("rules", *words) == run("rules", "show") == f"{said}\n"
+    assert run("rules", *words).splitlines()[0] == said
+    assert run("rules", "show") == f"{said}\n"
     assert f"{getpass.getuser()} (command line)  {said}" in run("rules", "log")
     run("rules", *words[:2], *{"--category"}.intersection(words), "--undo")
     assert run("rules", "show") == "There are no rules.\n"
@@ -57,6 +63,34 @@ def test_a_slip_changes_nothing(run, words, error, message):
     with pytest.raises(error, match=message):
         run("rules", *words)
     assert run("rules", "show") == "There are no rules.\n"
+
+
+@pytest.mark.parametrize("words", [["sold-out", "Fries"], ["hours", "Fries", "Sat"]])
+def test_a_dry_run_says_what_else_would_go_and_saves_nothing(run, office, words):
+    before = office.dump()
+    assert run("rules", *words, "--dry-run").splitlines()[1:] == [
+        "It also takes off Wrap meal (a meal that needs it), Fries (Large) (another size).",
+        "Nothing was saved.",
+    ]
+    assert office.dump() == before
+
+
+def test_selling_out_a_name_that_two_dishes_have_says_which(run, office):
+    office.import_menu("ID,Category,Name,Price\n1,Starters,Tikka,4\n2,Grill,Tikka,9\n")
+    assert [said.partition(":")[0] for said in run("rules", "sold-out", "tikka").splitlines()] == [
+        "Tikka in Starters (id 1)",
+        "Tikka in Grill (id 2)",
+    ]
+    run("rules", "sold-out", "2", "--undo")
+    assert run("rules", "show").startswith("Tikka in Starters (id 1): sold out")
+    assert "Grill" not in run("rules", "show")
+
+
+def test_a_choice_is_sold_out_by_its_name(run, office):
+    give_options(office, {"satay": [SAUCE]})
+    said = "Choice Mayo of Sauce: sold out until the next business day.\n"
+    assert run("rules", "sold-out", "mayo", "--choice") == run("rules", "show") == said
+    assert "Satay (it needs that choice)" in run("rules", "sold-out", "chilli", "--choice")
 
 
 def test_the_menu_shows_why_an_item_is_not_on_offer(run):

@@ -11,6 +11,7 @@ from edge.core.decoding import StatedTime
 from edge.menu.sql import photos
 from edge.web.http import metrics
 from edge.web.http.routes import ROUTES
+from tests.menu.stock import SAUCE, give_options
 from tests.support import line, order, session
 
 EVERYONE = {"tablet", "board", "staff", "monitor"}
@@ -27,6 +28,9 @@ CALLS = [
     ("GET", "/v1/lanes/1", None, {"board"}),
     ("POST", "/v1/orders", {"orders": [order(weather="rain", temperature_c=9)]}, {"board"}),
     ("PUT", "/v1/items/cola/availability", {"available": False}, {"staff"}),
+    ("PUT", "/v1/categories/mains/availability", {"available": True}, {"staff"}),
+    ("PUT", "/v1/choices/sauce.mayo/availability", {"available": False}, {"staff"}),
+    ("GET", "/v1/rules/effects?kind=choice&id=sauce.chilli", None, {"staff"}),
     ("POST", "/v1/tickets", {"id": "1", "kind": "order", "lines": [line("cola")]}, {"tablet"}),
     ("GET", "/v1/tickets", None, {"staff"}),
     ("PUT", "/v1/tickets/1", {"done": False}, {"staff"}),
@@ -54,6 +58,11 @@ CALLS = [
     ("GET", "/v1/status", None, set()),
     ("GET", "/v1/refused", None, set()),
 ]
+
+
+@pytest.fixture(autouse=True)
+def sauce(stocked):
+    give_options(stocked, {"steak": [SAUCE]})
 
 
 @pytest.fixture(autouse=True)
