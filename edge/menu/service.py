@@ -34,7 +34,7 @@ from edge.menu.model.rules import (
     SoldOut,
     Until,
 )
-from edge.menu.sql import menus
+from edge.menu.sql import menus, rule_changes
 
 
 @dataclass
@@ -154,9 +154,10 @@ class Editor:
         self._save(self._rules.with_categories(categories), f"{what} the rest of its category.")
 
     def _save(self, rules: MenuRules, what: str, *details: Detail) -> str:
-        if rules != self._rules:
+        if rules != (before := self._rules):
             menus.put_rules(self.tx, rules)
             self.log(what, details)
+            rule_changes.note(self.tx, before, rules)
         return what
 
     @property

@@ -100,7 +100,7 @@ class _Page(NamedTuple):
         for group in {group.id: group for item in items for group in item.options}.values():
             marks = self.rules.choices
             switches = [self._switch("choice", c, marks.get(c.id)) for c in group.choices]
-            yield Section(f"option:{group.id}", group.name, None, switches)
+            yield Section(f"option:{group.id}", f"Choices: {group.name}", None, switches)
 
     def _of_item(self, item: Item) -> Switch:
         mark = self.rules.items.get(item.id, _NO_RULES).sold_out
