@@ -83,3 +83,12 @@ def test_empty_categories_and_a_version_for_each_edit_lose_nothing_learned(
         manager.put("/v1/experiments/menu", arms={"choice": 1}, target=target)
         assert placed(manager).keys() == set(learned)
     assert len(manager.get("/v1/correlations")["dishes"]) == 9
+
+
+def test_a_menu_of_empty_categories_breaks_no_poll_or_page(tablet, owner, stocked, change):
+    tablet.poll()
+    for others in (stocked.menu().categories, ()):
+        change(Category("soon", "Soon", ()), *others)
+        assert tablet.poll()[1]["soon"] == tablet.poll(len(others) + 2)[1]["soon"] == []
+        for page in ("order", "order?arm=correlation", "coefficients", "sold-out"):
+            assert owner.http.get(f"/console/{page}").status_code == 200

@@ -185,6 +185,10 @@ class Menu:
         return np.argsort(self.owners_ranking)
 
     @cached_property
+    def owners_runs(self) -> list[list[int]]:
+        return self.runs(self.owners_ranking)
+
+    @cached_property
     def first_sizes(self) -> NDArray[np.intp]:
         """For each of `listings`, the index of its dish's first size in that category."""
         first: dict[tuple[str, str], int] = {}

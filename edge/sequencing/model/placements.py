@@ -26,7 +26,7 @@ def arranged(menu: Menu, ranking: Ranking, max_move: int | None) -> Ranking:
     ranks = ranks[menu.first_sizes]
     if max_move is None:
         return np.argsort(ranks, kind="stable").astype(np.uint16)
-    runs = menu.runs(menu.owners_ranking)
+    runs = menu.owners_runs
     order = _within(ranks[[run[0] for run in runs]].tolist(), list(map(len, runs)), max_move)
     return np.array([size for dish in order for size in runs[dish]], np.uint16)
 
