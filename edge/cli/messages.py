@@ -85,7 +85,7 @@ TEMPLATES = {
     "may_be_fahrenheit": "may be Fahrenheit; pass --fahrenheit, or put (C) in the heading",
     "which_restaurant": "--restaurant: {plain}",
     # The menu, sales, devices and models.
-    "is_a_category": "{plain}; a command needs --category",
+    "is_a_category": "{plain}; `sold-out`, `hours` and `never-suggest` take --category",
     "model_misfit": "{plain}; run `maitre train` on this restaurant's orders",
     "model_without_menu": "{plain}; run `maitre menu import` first",
     "model_worse": "{plain} To install it anyway, pass --even-if-worse.",
