@@ -44,7 +44,7 @@ def to_store(lines: Iterable[Line]) -> tuple[tuple[Any, ...], ...]:
 
 
 def from_store(lines: Iterable[StoredLine]) -> tuple[Line, ...]:
-    return tuple([Line(sys.intern(item), *rest) for item, *rest in lines])
+    return tuple([Line(sys.intern(line.item), *line[1:]) for line in lines])
 
 
 def with_lines(fields: dict[str, Any], convert: Callable[[Any], object]) -> dict[str, Any]:
