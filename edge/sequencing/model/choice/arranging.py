@@ -60,7 +60,7 @@ class Stakes:
 
     def needed(self, variance: Values) -> Values:
         """The gain that justifies a swap whose gain has this variance."""
-        return np.maximum(_SURE_BY_SPREADS * np.sqrt(variance), self._smallest)
+        return np.asarray(np.maximum(_SURE_BY_SPREADS * np.sqrt(variance), self._smallest))
 
 
 def improved(lineup: Lineup, ranking: Indexes, max_move: int | None) -> Indexes:
