@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
@@ -35,6 +35,7 @@ class Change(msgspec.Struct, frozen=True):
     what: Annotated[str, doc("What was done, as a sentence.")]
     details: Annotated[tuple[Detail, ...], doc("The values that changed.")] = ()
     menu: Annotated[int | None, doc("The menu version that it made. Null if none.")] = None
+    can_undo: Annotated[bool, doc("It is of a kind that can be undone.")] = False
 
 
 def log(
@@ -54,15 +55,25 @@ def log(
 
 
 def newest(tx: Tx, before: int | None, limit: int) -> list[Change]:
-    sql = (
-        "SELECT * FROM changes WHERE serial < coalesce(?, serial + 1) ORDER BY serial DESC LIMIT ?"
-    )
-    return [
-        msgspec.convert(
-            dict(row) | {"details": msgspec.json.decode(row["details"] or "[]")}, Change
-        )
-        for row in tx.execute(sql, [before, limit])
-    ]
+    return _newest(tx, "serial < coalesce(?, serial + 1)", before, limit)
+
+
+def find(tx: Tx, serial: int) -> Change | None:
+    return next(iter(_newest(tx, "serial = ?", serial, 1)), None)
+
+
+def that_made(tx: Tx, menu: int) -> Change | None:
+    return next(iter(_newest(tx, "menu = ?", menu, 1)), None)
+
+
+def _newest(tx: Tx, condition: str, value: int | None, limit: int) -> list[Change]:
+    def read(row: dict[str, Any]) -> Change:
+        details = msgspec.json.decode(row["details"] or "[]")
+        can_undo = bool(row["menu"] or row["rules"])
+        return msgspec.convert(row | {"details": details, "can_undo": can_undo}, Change)
+
+    sql = f"SELECT * FROM changes WHERE {condition} ORDER BY serial DESC LIMIT ?"
+    return [read(dict(row)) for row in tx.execute(sql, [value, limit])]
 
 
 def last_serial(tx: Tx) -> int:

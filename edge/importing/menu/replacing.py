@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from edge.core.errors import BadInput, NotFound, Outdated
 from edge.db import Tx, item_ids, restaurant
 from edge.db.changes import Detail
-from edge.experiments import sql as experiments_sql
+from edge.experiments import margins
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.importing.catalogue import Catalogue
-from edge.menu.editing import details_of
+from edge.menu.editing import details_of, following
 from edge.menu.editing.saving import publish
-from edge.menu.model import sizes
+from edge.menu.model import checks, later_allergens
 from edge.menu.model.allergens import Allergens
 from edge.menu.model.menu import Category, Item, Menu, with_items
 from edge.menu.model.rules import passed_on
@@ -21,12 +21,19 @@ from edge.menu.sql import menu_files, menus, photos
 
 
 def replace_menu(
-    editor: Editor, categories: tuple[Category, ...], new_ids: dict[str, str], what: str
+    editor: Editor, categories: tuple[Category, ...], new_ids: dict[str, str], what: str, keep_marks: bool = False
 ) -> list[str]:
-    """History and rules follow `new_ids`. Returns the categories whose rules are gone, by name."""
+    """History and rules follow `new_ids`. Returns the categories whose rules are gone, by name.
+
+    A dish that returns is on sale, unless it is to `keep_marks`.
+    """
     tx, before, after = editor.tx, editor.menu, Menu(0, categories)
-    _require_costs(editor, after)
-    publish(editor, after, what, details_of(editor.settings.currency, before, after, new_ids))
+    margins.require_kept(tx, before, after)
+    checks.require_valid(before, after)
+    details = details_of(editor.settings.currency, before, after, new_ids)
+    if not keep_marks:
+        details += following.put_back_on_sale(editor, before, after, new_ids.values())
+    publish(editor, after, what, details)
     if new_ids:
         item_ids.begin(tx, new_ids)
     rules = menus.current_rules(tx)
@@ -37,25 +44,18 @@ def replace_menu(
     return [category.name for category in closed if rules.categories[category.id] not in inherited]
 
 
-def _require_costs(editor: Editor, menu: Menu) -> None:
-    tablets = experiments_sql.current_period(editor.tx, MenuExperiment).experiment
-    board = experiments_sql.current_period(editor.tx, BoardExperiment).experiment
-    if (tablets.needs_costs or board.needs_costs) and not menu.has_margins:
-        raise BadInput(
-            "menu_file_lacks_costs",
-            "an experiment goes by margin, which needs a cost for at least "
-            "half of the items; add the costs, or change its settings first",
-        )
-
-
 @dataclass(frozen=True)
 class WayBack:
     then: Menu
     after: Menu
     new_ids: dict[str, str]
     details: list[Detail]
-    later_allergens: dict[str, Allergens]  # by item: added since, so they stay unless asked
+    later_allergens: dict[str, Allergens]  # by item or choice: added since, so they stay unless asked
     lost_photos: list[str]  # the dishes whose photo of that time is no longer kept
+    sold_out: list[str]  # what comes back, and is still marked so
+
+    def name_of(self, id: str) -> str:
+        return later_allergens.name_of(self.after, id)
 
     @property
     def digest(self) -> str:
@@ -64,12 +64,12 @@ class WayBack:
 
 
 def way_back(tx: Tx, version: int | None, take_off: Collection[str] = ()) -> WayBack:
-    """By default to the version before. The items in `take_off` lose their later allergens."""
+    """By default to the version before. Items and choices in `take_off` lose their later allergens."""
     current, listings, stored = menus.current(tx), menus.last_listings(tx), photos.ids(tx)
     then = menus.by_version(tx, version or current.version - 1)
-    if version and not then.items:
+    if version and not then.version:
         raise NotFound("menu_not_kept", "menu {version} is not kept", version=version)
-    if not then.items:
+    if not then.version:
         raise NotFound("no_earlier_menu", "there is no earlier menu")
     new_ids = Catalogue(current, menus.known_items(tx)).new_ids_among(then.items.values())
     latest = {new_ids.get(id, id): item for id, item in listings.items()}
@@ -78,11 +78,13 @@ def way_back(tx: Tx, version: int | None, take_off: Collection[str] = ()) -> Way
         for id, item in then.items.items()
         if item.photo and item.photo not in stored
     }
-    later = _later_allergens(then, latest, {new_ids.get(id, id) for id in current.items})
+    listed = {new_ids.get(id, id) for id in current.items}
+    later = later_allergens.since(then, latest, menus.last_choices(tx), listed)
     staying = {id: allergens for id, allergens in later.items() if id not in take_off}
-    after = Menu(0, sizes.with_allergens(Menu(0, with_items(then.categories, lost)), staying))
+    after = later_allergens.adding(Menu(0, with_items(then.categories, lost)), staying)
     details = details_of(restaurant.settings(tx).currency, current, after, new_ids)
-    return WayBack(then, after, new_ids, details, later, [item.name for item in lost.values()])
+    marked = following.sold_out_returners(tx, current, after, new_ids.values())
+    return WayBack(then, after, new_ids, details, later, [i.name for i in lost.values()], marked)
 
 
 def go_back(
@@ -97,21 +99,7 @@ def go_back(
             "way_back_outdated", "The menu has changed since this page was opened. Check it again."
         )
     if (way := way_back(editor.tx, version, take_off)).details:
-        what = f"Went back to menu {way.then.version}."
-        replace_menu(editor, way.after.categories, way.new_ids, what)
+        what = f"Went back to menu {way.then.version}.{following.still_sold_out(way.sold_out)}"
+        replace_menu(editor, way.after.categories, way.new_ids, what, keep_marks=True)
         menu_files.go_back(editor.tx, way.then)
     return way
-
-
-def _later_allergens(then: Menu, latest: dict[str, Item], listed: set[str]) -> dict[str, Allergens]:
-    """A size that comes back also gets what its dish has gained while it was off the menu."""
-    later = {
-        id: added
-        for id, item in then.items.items()
-        if id in latest
-        if (added := frozenset(latest[id].allergens or ()) - frozenset(item.allergens or ()))
-    }
-    lacking = sizes.lacking(then, Menu(0, sizes.with_allergens(then, later))).items()
-    return later | {
-        id: allergens | later.get(id, allergens) for id, allergens in lacking if id not in listed
-    }

@@ -4,10 +4,12 @@ from collections.abc import Collection, Mapping
 
 from msgspec import structs
 
+from edge.core.wording import short_list
+from edge.db import Tx, restaurant
 from edge.db.changes import Detail
 from edge.menu.model.edits import categories
 from edge.menu.model.menu import Menu
-from edge.menu.model.rules import CategoryRules, passed_on
+from edge.menu.model.rules import CategoryRules, ItemRules, Rules, passed_on
 from edge.menu.service import Editor
 from edge.menu.sql import menus
 
@@ -22,23 +24,46 @@ def pass_rules_on(editor: Editor, before: Menu, after: Menu) -> None:
 
 
 def sold_out_returners(
-    editor: Editor, before: Menu, after: Menu, renumbered: Collection[str] = ()
-) -> Mapping[str, str]:
-    """By id, the names of items and choices that join the menu with an earlier sold-out mark."""
-    today = editor.settings.business_day(editor.now)
-    rules = menus.current_rules(editor.tx).in_force(today, editor.settings)
-    marked = [*(id for id, own in rules.items.items() if own.sold_out), *rules.choices]
-    listed, earlier = after.items | after.choices, {*before.items, *before.choices, *renumbered}
-    return {id: listed[id].name for id in marked if id in listed and id not in earlier}
+    tx: Tx, before: Menu, after: Menu, renumbered: Collection[str] = ()
+) -> list[str]:
+    """The names of what joins the menu with a sold-out mark from its earlier time there."""
+    settings, rules = restaurant.settings(tx), menus.current_rules(tx)
+    today = settings.business_day(restaurant.corrected_now(tx))
+    rules = rules.in_force(today, settings)
+    items, choices, homes = _joining(before, after, renumbered)
+    return [
+        *(name for id, name in items.items() if rules.items.get(id, ItemRules()).sold_out),
+        *(name for id, name in choices.items() if id in rules.choices),
+        *(name for id, name in homes.items() if rules.categories.get(id, CategoryRules()).sold_out),
+    ]
+
+
+def still_sold_out(names: list[str]) -> str:
+    return f" Still marked sold out: {short_list(names)}." if names else ""
 
 
 def put_back_on_sale(
     editor: Editor, before: Menu, after: Menu, renumbered: Collection[str] = ()
 ) -> list[Detail]:
-    """Whoever adds a dish again means to sell it."""
-    back = sold_out_returners(editor, before, after, renumbered)
-    rules = menus.current_rules(editor.tx)
-    items = {id: structs.replace(r, sold_out=None) for id, r in rules.items.items() if id in back}
-    choices = {id: mark for id, mark in rules.choices.items() if id not in back}
-    menus.put_rules(editor.tx, structs.replace(rules, choices=choices).with_items(items))
-    return [Detail(name, "sold out", "yes", "no") for name in back.values()]
+    """Whoever adds a dish, a choice or a category again means to sell it."""
+
+    def unmarked(rules: Mapping[str, Rules], ids: Collection[str]) -> dict[str, Rules]:
+        return {id: structs.replace(rules[id], sold_out=None) for id in ids if id in rules}
+
+    names = sold_out_returners(editor.tx, before, after, renumbered)
+    rules, (items, choices, homes) = menus.current_rules(editor.tx), _joining(before, after, renumbered)
+    marks = {id: mark for id, mark in rules.choices.items() if id not in choices}
+    rules = structs.replace(rules, choices=marks).with_items(unmarked(rules.items, items))
+    menus.put_rules(editor.tx, rules.with_categories(unmarked(rules.categories, homes)))
+    return [Detail(name, "sold out", "yes", "no") for name in names]
+
+
+def _joining(before: Menu, after: Menu, renumbered: Collection[str]) -> list[dict[str, str]]:
+    """Names by id: of the items, the choices and the categories that are new."""
+    known = {*(c.id for c in before.categories), *categories.renamed(before, after).values()}
+    listed = {*before.items, *renumbered}
+    return [
+        {id: item.name for id, item in after.items.items() if id not in listed},
+        {id: choice.name for id, choice in after.choices.items() if id not in before.choices},
+        {c.id: c.name for c in after.categories if c.id not in known},
+    ]

@@ -8,10 +8,12 @@ from edge.core.money import Currency
 from edge.core.wording import short_list
 from edge.db.changes import Detail
 from edge.menu.model import ordering
-from edge.menu.model.edits import categories, dishes
+from edge.menu.model.edits import categories, dishes, groups
 from edge.menu.model.fields import listed_fields, with_new_ids
+from edge.menu.model.later_allergens import name_of
 from edge.menu.model.menu import Category, Choice, Menu, OptionGroup
 from edge.menu.model.merge import LISTED
+from edge.menu.model.rules import CategoryRules, ItemRules, MenuRules
 from edge.menu.pictures import exported_name
 
 _OF_A_NEW_ITEM = ("price", "category", "allergens")
@@ -97,6 +99,22 @@ def summary(before: Menu, after: Menu, details: list[Detail]) -> str:
     return " ".join(said) or "Changed the menu."
 
 
+def rule_differences(menu: Menu, before: MenuRules, after: MenuRules) -> Iterator[Detail]:
+    def worded(rules: MenuRules) -> dict[tuple[str, str], str]:
+        names = {category.id: category.name for category in menu.categories}
+        subjects: dict[tuple[str, str], ItemRules | CategoryRules] = {
+            **{(id, menu.name_of(id)): own for id, own in rules.items.items()},
+            **{(id, f"Category {names.get(id, id)}"): own for id, own in rules.categories.items()},
+        }
+        found = {subject: ", ".join(own.phrases()) for subject, own in subjects.items()}
+        found |= {(id, name_of(menu, id)): str(mark) for id, mark in rules.choices.items()}
+        return found | ({("", "New sessions"): "the owner's order"} if rules.owners_order else {})
+
+    old, new = worded(before), worded(after)
+    for subject in (subject for subject in old | new if old.get(subject) != new.get(subject)):
+        yield Detail(subject[1], "rules", old.get(subject, "none"), new.get(subject, "none"))
+
+
 def _of_items(before: Menu, after: Menu, wording: MenuWording) -> Iterator[Detail]:
     was, now = listed_fields(before), listed_fields(after)
     for id, new in now.items():
@@ -115,7 +133,7 @@ def _of_items(before: Menu, after: Menu, wording: MenuWording) -> Iterator[Detai
 
 def _of_groups(before: Menu, after: Menu, wording: MenuWording) -> Iterator[Detail]:
     """Once for each group, however many dishes share it."""
-    had, has = _sharing(before), _sharing(after)
+    had, has = groups.sharing(before), groups.sharing(after)
     for id, group in (before.groups | after.groups).items():
         subject, old, new = f"Options “{group.name}”", had.get(id, []), has.get(id, [])
         if not old:
@@ -192,14 +210,6 @@ def _of_order(
         [f"{new[id]} at {n}" for n, id in enumerate(ids, 1) if id in moved] for ids in (old, new)
     )
     yield Detail(subject, field, *map(short_list, places))
-
-
-def _sharing(menu: Menu) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for item in menu.items.values():
-        for group in item.options:
-            found.setdefault(group.id, []).append(item.id)
-    return found
 
 
 def _names(subject: Category | OptionGroup | Choice) -> dict[str, str]:

@@ -55,11 +55,11 @@ def digest(tx: Tx) -> str:
     return str(row["digest"]) if row else ""
 
 
-def since(tx: Tx, version: int, before: int = 2**62) -> Iterator[Menu]:
-    """Oldest first, and at most the latest `KEPT`."""
+def since(tx: Tx, version: int, before: int = 2**62, most: int = KEPT) -> Iterator[Menu]:
+    """Oldest first, and only the latest `most`, unless that is negative."""
     sql = """SELECT version FROM menus WHERE version >= ? AND version < ?
              ORDER BY version DESC LIMIT ?"""
-    found = tx.execute(sql, [version, before, KEPT]).fetchall()
+    found = tx.execute(sql, [version, before, most]).fetchall()
     return (by_version(tx, number) for (number,) in reversed(found))
 
 

@@ -1,12 +1,18 @@
-"""Who changed what, and going back to an earlier menu."""
+"""Who changed what, undoing a change, and going back to an earlier menu."""
+
+from typing import Annotated
+from urllib.parse import parse_qs, urlsplit
 
 from flask import Response, render_template
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from edge.access.model import Role
-from edge.core.errors import NotFound, Outdated
+from edge.core.errors import BadInput, NotFound, Outdated
 from edge.db import changes
 from edge.importing.menu import replacing
+from edge.menu.editing import undo
+from edge.menu.model.menu import Menu
+from edge.menu.service import Editor
 from edge.web.api.rules import CHANGES_A_PAGE
 from edge.web.console.browser import see
 from edge.web.console.messages import sentence
@@ -18,6 +24,11 @@ _DETAILS_SHOWN = 6
 
 class ChangesPage(Older, frozen=True):
     whole: bool = False  # only the one change, with all of its details
+
+
+class Undone(Struct):
+    change: Serial
+    back: Annotated[str, Meta(pattern=r"^/console([/?][!-~]*)?\Z")] = "/console/changes"
 
 
 class Earlier(Struct):
@@ -35,6 +46,31 @@ def change_log(context: RequestContext, form: ChangesPage) -> str:
         has_more=len(found) == CHANGES_A_PAGE,
         most=None if form.whole else _DETAILS_SHOWN,
     )
+
+
+@route("GET", "/console/changes/undo", Role.MANAGER, pool=offload.management)
+def preview_undo(context: RequestContext, form: Undone) -> str:
+    with context.appliance.db.read() as tx:
+        change, undoing, refusal = undo.logged(tx, form.change), None, ""
+        try:
+            undoing = undo.plan(Editor(tx, context.who, context.appliance.clock.now()), form.change)
+        except BadInput as error:
+            refusal = sentence(error)
+    return render_template("console/undoing.html", change=change, undoing=undoing, refusal=refusal)
+
+
+@route("POST", "/console/changes/undo", Role.MANAGER, pool=offload.management)
+def undo_change(context: RequestContext, form: Undone) -> Response:
+    before = context.config.menu
+    saved = context.edit(lambda editor: undo.undo(editor, form.change))
+    gone = _ids(before) - _ids(context.config.menu)
+    is_gone = any(gone.intersection(ids) for ids in parse_qs(urlsplit(form.back).query).values())
+    return see("/console/menu" if is_gone else form.back, saved.what, saved.change)
+
+
+def _ids(menu: Menu) -> set[str]:
+    """Of all that has a page of its own."""
+    return {*menu.items, *menu.groups, *(category.id for category in menu.categories)}
 
 
 @route("GET", "/console/menu/back", Role.MANAGER, pool=offload.management)

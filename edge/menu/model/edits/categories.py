@@ -17,9 +17,14 @@ def add(menu: Menu, name: str) -> Menu:
     return Menu(0, (*menu.categories, new))
 
 
+def id_of(menu: Menu, name: str) -> str:
+    """For an id or a name, which may be new."""
+    return name if any(c.id == name for c in menu.categories) else slug(tidying.one_line(name))
+
+
 def found_or_added(menu: Menu, name: str) -> tuple[Menu, Category]:
-    ids = name, slug(tidying.one_line(name))
-    if found := [category for category in menu.categories if category.id in ids]:
+    id = id_of(menu, name)
+    if found := [category for category in menu.categories if category.id == id]:
         return menu, found[0]
     return (menu := add(menu, name)), menu.categories[-1]
 

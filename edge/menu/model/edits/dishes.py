@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from edge.core.errors import BadInput
+from edge.core.errors import BadInput, NotFound
 from edge.core.names import slug
 from edge.menu.model.edits import categories, tidying
 from edge.menu.model.menu import Item, Menu, category_called, items_called, with_items
@@ -21,7 +21,10 @@ def sized_name(dish: str, size: str) -> str:
 
 
 def item(menu: Menu, id: str) -> Item:
-    return items_called(menu, id)[0]
+    """By id alone: a second tap on Remove must not find another dish by its name."""
+    if id not in menu.items:
+        raise NotFound("unknown_item_id", "no item {id!r} is on the menu", field="id", id=id[:60])
+    return menu.items[id]
 
 
 def sizes_of(menu: Menu, id: str) -> list[Item]:
@@ -42,9 +45,26 @@ def id_for(menu: Menu, known: Known, name: str) -> str:
 
 
 def add(menu: Menu, new: Item, category: str) -> Menu:
-    """At the end of a category, which is made if it is new. `new.id` comes from `id_for`."""
+    """After its other sizes, or at the end of the category, which is made if it is new.
+
+    `new.id` comes from `id_for`.
+    """
     menu, home = categories.found_or_added(menu, category)
-    return categories.put(menu, replace(home, items=(*home.items, tidying.item(new))))
+    new, dish = tidying.item(new), slug(new.size_of or "")
+    sizes = [i for i in home.items if new.size_of and slug(i.size_of or i.name) == dish]
+    if not sizes:
+        return categories.put(menu, replace(home, items=(*home.items, new)))
+    menu = change_many(menu, (replace(i, size_of=i.size_of or i.name) for i in sizes))
+    return _put_after(menu, sizes[-1].id, [new])
+
+
+def sized(new: Item, dish: str | None, size: str | None) -> Item:
+    """Its name may have the size in it already."""
+    if not (dish or size):
+        return new
+    size = tidying.one_line(size) or None
+    dish = tidying.one_line(dish or new.name).removesuffix(f" ({size})")
+    return _as_size(new, dish, size)
 
 
 def change(menu: Menu, id: str, /, **fields: Any) -> Menu:
@@ -64,6 +84,22 @@ def rename(menu: Menu, id: str, name: str) -> Menu:
         return menu
     renamed = (_as_size(i, name, i.size) if i.size_of else replace(i, name=name) for i in sizes)
     return change_many(menu, renamed)
+
+
+def set_name(menu: Menu, id: str, name: str) -> Menu:
+    """The item's whole name. If that lacks its size, it becomes a dish of its own."""
+    own, name = item(menu, id), tidying.one_line(name)
+    dish = name.removesuffix(f" ({own.size})")
+    if own.size_of and sized_name(dish, own.size or "") != name:
+        return change(menu, id, name=name, size=None, size_of=None)
+    return rename(menu, id, dish if own.size_of else name)
+
+
+def set_dish(menu: Menu, id: str, dish: str | None) -> Menu:
+    """Renames the dish that it is a size of. With None, it becomes a dish of its own."""
+    if dish is None:
+        return change(menu, id, size=None, size_of=None)
+    return rename(menu, id, dish)
 
 
 def rename_size(menu: Menu, id: str, size: str | None) -> Menu:

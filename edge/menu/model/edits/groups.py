@@ -20,6 +20,15 @@ def items_with(menu: Menu, id: str) -> list[Item]:
     return [item for item in menu.items.values() if any(g.id == id for g in item.options)]
 
 
+def sharing(menu: Menu) -> dict[str, list[str]]:
+    """For each group, the ids of its items."""
+    found: dict[str, list[str]] = {}
+    for item in menu.items.values():
+        for each in item.options:
+            found.setdefault(each.id, []).append(item.id)
+    return found
+
+
 def create(menu: Menu, new: OptionGroup, items: Collection[str]) -> tuple[Menu, str]:
     """A group exists only while an item has it. Also gives its id."""
     made = _with_ids(menu, replace(new, id=_new_id(menu, new)))

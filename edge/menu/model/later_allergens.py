@@ -1,14 +1,33 @@
-"""When an earlier menu returns, its choices keep the allergens that they have gained since."""
+"""When an earlier menu returns, its dishes and choices keep the allergens that they have gained since."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from edge.core.names import slug
+from edge.menu.model import sizes
 from edge.menu.model.allergens import Allergen, Allergens
 from edge.menu.model.menu import Choice, Item, Menu, OptionGroup, with_items
 
 
-def gained(
+def since(
+    then: Menu, items: Mapping[str, Item], choices: Mapping[str, Choice], listed: set[str]
+) -> dict[str, Allergens]:
+    """By item or choice id. `listed` has the items that are on the menu now.
+
+    A size that comes back also gets what its dish has gained while it was off the menu.
+    """
+    later = {
+        id: added
+        for id, item in then.items.items()
+        if id in items
+        if (added := frozenset(items[id].allergens or ()) - frozenset(item.allergens or ()))
+    }
+    lacking = sizes.lacking(then, Menu(0, sizes.with_allergens(then, later))).items()
+    of_sizes = {id: added | later.get(id, added) for id, added in lacking if id not in listed}
+    return later | of_sizes | of_choices(then, items, choices)
+
+
+def of_choices(
     then: Menu, items: Mapping[str, Item], choices: Mapping[str, Choice]
 ) -> dict[str, Allergens]:
     """By choice id. `items` and `choices` are as they last stood.
@@ -29,7 +48,9 @@ def gained(
 
 
 def adding(menu: Menu, added: Mapping[str, Allergens]) -> Menu:
-    """Ids that are not those of choices are ignored."""
+    """By item or choice id."""
+    of_items = {id: allergens for id, allergens in added.items() if id in menu.items}
+    menu = Menu(menu.version, sizes.with_allergens(menu, of_items))
 
     def marked(choice: Choice) -> Choice:
         if choice.id not in added:
@@ -44,6 +65,16 @@ def adding(menu: Menu, added: Mapping[str, Allergens]) -> Menu:
     items = (item for item in menu.items.values() if item.options)
     changed = {i.id: replace(i, options=tuple(groups[g.id] for g in i.options)) for i in items}
     return Menu(menu.version, with_items(menu.categories, changed))
+
+
+def taken_off(before: Menu, after: Menu) -> list[str]:
+    """Phrases such as `egg from Soup`."""
+    was, now = ({**menu.items, **menu.choices} for menu in (before, after))
+    return [
+        f"{', '.join(sorted(lost)).replace('_', ' ')} from {name_of(after, id)}"
+        for id, new in now.items()
+        if id in was and (lost := set(was[id].allergens or ()) - set(new.allergens or ()))
+    ]
 
 
 def name_of(menu: Menu, id: str) -> str:
