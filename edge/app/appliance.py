@@ -19,6 +19,7 @@ from edge.core.decoding import StatedTime
 from edge.core.errors import MaitreError
 from edge.core.settings import Settings
 from edge.db import Db, Tx, read_only
+from edge.experiments import margins
 from edge.experiments.service import Experiments, Periods
 from edge.fleet.member.release_watch import ReleaseWatch
 from edge.fleet.member.service import FleetLink
@@ -255,7 +256,10 @@ class Appliance:
 
     def edit(self, who: str, change: Callable[[Editor], T]) -> T:
         with self.config.change() as tx:
-            return change(Editor(tx, who, self.clock.now()))
+            before = (editor := Editor(tx, who, self.clock.now())).menu
+            result = change(editor)
+            margins.require_kept(tx, before, editor.menu)
+            return result
 
     def read(self, query: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self.db.read() as tx:

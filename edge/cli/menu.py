@@ -25,6 +25,7 @@ _STAYING = notice(
     "allergens_stay", "Allergens added since, which stay unless you pass --take-allergens-off:"
 )
 _PHOTOS_LOST = notice("photos_lost", "Their photos of that time are no longer kept:")
+_SOLD_OUT = notice("back_but_sold_out", "Back on the menu, and still marked sold out:")
 _OBSTACLES = {
     None: "",
     Obstacle.SOLD_OUT: "sold out",
@@ -75,13 +76,14 @@ def go_back(to: int | None, take_allergens_off: bool, dry_run: bool, folder: Pat
         if not dry_run:
             item_ids.try_to_finish(db)
     staying = () if take_off else way.later_allergens.items()
-    names = (f"{way.after.items[id].name}: {', '.join(sorted(added))}" for id, added in staying)
+    names = (f"{way.name_of(id)}: {', '.join(sorted(added))}" for id, added in staying)
     verb, version = "Would go" if dry_run else "Went", way.then.version
     went = notice("menu_went_back", "{verb} back to menu {version}.", verb=verb, version=version)
     lines = [
         *listed(CHANGES, way.details),
         *listed(_STAYING, names),
         *listed(_PHOTOS_LOST, way.lost_photos),
+        *listed(_SOLD_OUT, way.sold_out),
         went if way.details else UNCHANGED,
     ]
     say(lines + [DRY_RUN] * dry_run)

@@ -9,7 +9,7 @@ from edge.menu.model.menu import Menu
 
 def require_kept(tx: Tx, before: Menu, after: Menu) -> None:
     """A menu that lacks them already may still be changed, or no cost could be added to it."""
-    if after.has_margins or not before.has_margins:
+    if after is before or after.has_margins or not before.has_margins:
         return
     tablets = sql.current_period(tx, MenuExperiment).experiment
     board = sql.current_period(tx, BoardExperiment).experiment

@@ -9,6 +9,7 @@ from edge.core.names import slug
 from edge.importing.tabular.cells import is_blank, is_rounded_id, limited
 from edge.importing.tabular.header import Places, heading_key
 from edge.importing.tabular.table import Table
+from edge.menu.model.edits import dishes
 from edge.menu.model.menu import Item, Menu
 
 ITEM_HEADINGS = (
@@ -24,8 +25,6 @@ CATEGORY_HEADINGS = (
     *("category", "category name", "section", "menu group", "group", "course", "item category"),
     *("product category", "kategorie", "categorie", "categoria"),
 )
-
-_PLAIN_SIZES = ("regular", "standard", "default", "default title")
 
 
 def square_token(headings: list[str]) -> Places:
@@ -63,9 +62,7 @@ def given_ids(table: Table) -> list[str]:
 
 
 def sized_name(dish: str, size: str) -> str:
-    """A regular one keeps the plain name, whichever other sizes this file happens to list."""
-    is_plain = is_blank(size) or size.casefold() in _PLAIN_SIZES
-    return dish if is_plain or f"-{slug(size)}-" in f"-{slug(dish)}-" else f"{dish} ({size})"
+    return dishes.sized_name(dish, "" if is_blank(size) else size)
 
 
 class Catalogue:

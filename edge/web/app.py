@@ -50,6 +50,7 @@ def _configure_templates(app: Flask) -> None:
         "static_files": [f"{_STATIC_URL}/{file.name}" for file in _FILES],
         "csrf_token": browser.csrf_token,
         "take_message": browser.take_message,
+        "offered_undo": browser.offered_undo,
         "zip": zip,
     }
     app.context_processor(_about_this_request)

@@ -4,24 +4,27 @@ import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from edge.core.errors import BadInput, NotFound, Outdated
+from edge.core.errors import NotFound, Outdated
 from edge.db import Tx, item_ids, restaurant
 from edge.db.changes import Detail
 from edge.experiments import margins
-from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.importing.catalogue import Catalogue
 from edge.menu.editing import details_of, following
 from edge.menu.editing.saving import publish
 from edge.menu.model import checks, later_allergens
 from edge.menu.model.allergens import Allergens
-from edge.menu.model.menu import Category, Item, Menu, with_items
+from edge.menu.model.menu import Category, Menu, with_items
 from edge.menu.model.rules import passed_on
 from edge.menu.service import Editor
 from edge.menu.sql import menu_files, menus, photos
 
 
 def replace_menu(
-    editor: Editor, categories: tuple[Category, ...], new_ids: dict[str, str], what: str, keep_marks: bool = False
+    editor: Editor,
+    categories: tuple[Category, ...],
+    new_ids: dict[str, str],
+    what: str,
+    keep_marks: bool = False,
 ) -> list[str]:
     """History and rules follow `new_ids`. Returns the categories whose rules are gone, by name.
 
@@ -50,7 +53,9 @@ class WayBack:
     after: Menu
     new_ids: dict[str, str]
     details: list[Detail]
-    later_allergens: dict[str, Allergens]  # by item or choice: added since, so they stay unless asked
+    later_allergens: dict[
+        str, Allergens
+    ]  # by item or choice: added since, so they stay unless asked
     lost_photos: list[str]  # the dishes whose photo of that time is no longer kept
     sold_out: list[str]  # what comes back, and is still marked so
 
@@ -64,7 +69,7 @@ class WayBack:
 
 
 def way_back(tx: Tx, version: int | None, take_off: Collection[str] = ()) -> WayBack:
-    """By default to the version before. Items and choices in `take_off` lose their later allergens."""
+    """By default to the version before. What is in `take_off` loses its later allergens."""
     current, listings, stored = menus.current(tx), menus.last_listings(tx), photos.ids(tx)
     then = menus.by_version(tx, version or current.version - 1)
     if version and not then.version:

@@ -51,7 +51,10 @@ def put_back_on_sale(
         return {id: structs.replace(rules[id], sold_out=None) for id in ids if id in rules}
 
     names = sold_out_returners(editor.tx, before, after, renumbered)
-    rules, (items, choices, homes) = menus.current_rules(editor.tx), _joining(before, after, renumbered)
+    rules, (items, choices, homes) = (
+        menus.current_rules(editor.tx),
+        _joining(before, after, renumbered),
+    )
     marks = {id: mark for id, mark in rules.choices.items() if id not in choices}
     rules = structs.replace(rules, choices=marks).with_items(unmarked(rules.items, items))
     menus.put_rules(editor.tx, rules.with_categories(unmarked(rules.categories, homes)))

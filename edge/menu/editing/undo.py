@@ -1,8 +1,8 @@
 """Undoing one entry of the change log. That is a change itself, and can be undone in turn."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from edge.core.errors import BadInput, NotFound
 from edge.core.wording import short_list
@@ -17,6 +17,8 @@ from edge.menu.model.rules import MenuRules
 from edge.menu.service import Editor
 from edge.menu.sql import menu_files, menus, photos, rule_changes
 
+T = TypeVar("T")
+
 _UNDID, _QUOTED = "Undid: ", 300
 
 
@@ -29,11 +31,24 @@ class Undoing(NamedTuple):
     warnings: list[str]
 
 
+def tracked(change: Callable[[Editor], T]) -> Callable[[Editor], tuple[T, range]]:
+    """The change then also gives the entries that it logged, so that all can be undone at once."""
+
+    def run(editor: Editor) -> tuple[T, range]:
+        last = changes.last_serial(editor.tx)
+        return change(editor), range(last + 1, changes.last_serial(editor.tx) + 1)
+
+    return run
+
+
 def undo(editor: Editor, serial: int) -> Saved:
     change, result, details, warnings = plan(editor, serial)
     if not details:
         return Saved(None, "That is undone already.")
-    what = " ".join([_UNDID + change.what[:_QUOTED], *warnings])
+    said = _UNDID + change.what[:_QUOTED]
+    what = " ".join(
+        [said.replace(_UNDID * 2, "Redid: ").replace("Undid: Redid: ", _UNDID), *warnings]
+    )
     if isinstance(result, MenuRules):
         before = menus.current_rules(editor.tx)
         menus.put_rules(editor.tx, result)

@@ -1,4 +1,4 @@
-"""When an earlier menu returns, its dishes and choices keep the allergens that they have gained since."""
+"""Dishes and choices of an earlier menu keep the allergens that they have gained since."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace

@@ -79,7 +79,9 @@ def patch_items(context: RequestContext, body: ManyItems) -> Done:
     def change(editor: Editor) -> editing.Saved:
         menu, items = editor.menu, dict[str, Item]()
         for edit in body.items:
-            items[edit.id] = replace(items.get(edit.id) or dishes.item(menu, edit.id), **edit.plain())
+            items[edit.id] = replace(
+                items.get(edit.id) or dishes.item(menu, edit.id), **edit.plain()
+            )
         return editing.save(editor, dishes.change_many(menu, items.values()), to_other_sizes=True)
 
     return Done(*context.edit(change))

@@ -1,6 +1,7 @@
 """A browser at the console: its sign-in, its forms' proof of origin, and its next message."""
 
 import hmac
+import re
 import secrets
 from functools import partial
 from urllib.parse import quote, unquote
@@ -16,7 +17,7 @@ from edge.web.console import forms
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, Route
 
-_SECRET, _MESSAGE = "maitre", "maitre-notice"
+_SECRET, _MESSAGE, _UNDO = "maitre", "maitre-notice", "maitre-undo"
 
 
 def open_page(site: Site, page: Route, /, **path: str) -> Response:
@@ -42,19 +43,25 @@ def wants_a_page() -> bool:
     return "site" in g or "text/html" in request.headers.get("Accept", "")
 
 
-def see(path: str, message: str = "", undo: int | None = None) -> Response:
+def see(path: str, message: str = "", undo: int | range | None = None) -> Response:
     """Sends the browser on to `path`, where the message is shown once.
 
-    `undo` is a change's number in the log. The message then has a button that undoes it.
+    `undo` is a change's number in the log, or several. The message then has an Undo button.
     """
     if message:
-        g.message, g.undo = message[:400], undo
+        g.message, g.undo = message[:400], range(undo, undo + 1) if isinstance(undo, int) else undo
     return make_response(redirect(path, 303))
 
 
 def take_message() -> str:
     g.message = ""
     return unquote(request.cookies.get(_MESSAGE, ""))
+
+
+def offered_undo() -> list[str]:
+    """With the message: the first and the last change that its button undoes."""
+    found = re.fullmatch(r"(\d+)-(\d+)", request.cookies.get(_UNDO, ""))
+    return list(found.groups()) if found and _MESSAGE in request.cookies else []
 
 
 def secret() -> str:
@@ -77,6 +84,8 @@ def cookie_headers() -> list[tuple[str, str]]:
     cookies = [cookie(_SECRET, g.secret, SIGNED_IN_FOR)] if "secret" in g else []
     if g.get("message"):
         cookies.append(cookie(_MESSAGE, quote(g.message)[:3000], 60))
+        if g.get("undo") or _UNDO in request.cookies:
+            cookies.append(cookie(_UNDO, f"{g.undo[0]}-{g.undo[-1]}" if g.get("undo") else "", 60))
     elif "message" in g and _MESSAGE in request.cookies:
         cookies.append(dump_cookie(_MESSAGE, max_age=0, expires=0))
     return [("Set-Cookie", text) for text in cookies]

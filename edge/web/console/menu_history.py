@@ -28,7 +28,8 @@ class ChangesPage(Older, frozen=True):
 
 class Undone(Struct):
     change: Serial
-    back: Annotated[str, Meta(pattern=r"^/console([/?][!-~]*)?\Z")] = "/console/changes"
+    first: Serial | None = None  # of several that one form made
+    back: Annotated[str, Meta(pattern=r"^/console([/?][^\x00-\x1f]*)?\Z")] = "/console/changes"
 
 
 class Earlier(Struct):
@@ -61,11 +62,15 @@ def preview_undo(context: RequestContext, form: Undone) -> str:
 
 @route("POST", "/console/changes/undo", Role.MANAGER, pool=offload.management)
 def undo_change(context: RequestContext, form: Undone) -> Response:
+    def undo_all(editor: Editor) -> str:
+        serials = range(form.change, min(form.first or form.change, form.change) - 1, -1)
+        return " ".join(dict.fromkeys(undo.undo(editor, serial).what for serial in serials))
+
     before = context.config.menu
-    saved = context.edit(lambda editor: undo.undo(editor, form.change))
+    what, made = context.edit(undo.tracked(undo_all))
     gone = _ids(before) - _ids(context.config.menu)
     is_gone = any(gone.intersection(ids) for ids in parse_qs(urlsplit(form.back).query).values())
-    return see("/console/menu" if is_gone else form.back, saved.what, saved.change)
+    return see("/console/menu" if is_gone else form.back.removesuffix("?"), what, made)
 
 
 def _ids(menu: Menu) -> set[str]:

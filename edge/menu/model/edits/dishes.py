@@ -7,7 +7,7 @@ from typing import Any
 from edge.core.errors import BadInput, NotFound
 from edge.core.names import slug
 from edge.menu.model.edits import categories, tidying
-from edge.menu.model.menu import Item, Menu, category_called, items_called, with_items
+from edge.menu.model.menu import Item, Menu, category_called, with_items
 
 Known = Mapping[str, Item]  # every item that was ever listed or sold, by id
 

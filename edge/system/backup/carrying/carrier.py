@@ -12,6 +12,7 @@ from edge.experiments.model.arms import BoardExperiment, Experiment, MenuExperim
 from edge.fleet.member import joining
 from edge.fleet.member.membership import MEMBERSHIP, TRUST
 from edge.fleet.trust import Trust
+from edge.menu.model import later_allergens
 from edge.menu.sql import menus, photos
 from edge.sales.sql import outbox
 from edge.system.backup.carrying import access, allergens, orders
@@ -77,13 +78,17 @@ class Carrier:
         yield from self._imports
 
     def _keep_allergens(self, live: Tx, tx: Tx) -> list[str]:
-        menu = allergens.with_those_of(self._menu, menus.current(live), menus.last_listings(live))
+        retired = menus.last_listings(live)
+        menu = allergens.with_those_of(self._menu, menus.current(live), retired)
+        choices = later_allergens.of_choices(menu, retired, menus.last_choices(live))
+        menu = later_allergens.adding(menu, choices)
         if menu.categories != menus.current(tx).categories:
             menus.publish(tx, menu.categories)
             photos.forget_unused(tx)
-        gains = allergens.gains(self._menu, menu)
+        gains = allergens.gains(self._menu, menu) | {id: sorted(choices[id]) for id in choices}
         return [
-            f"{', '.join(gains[id])} in {menu.items[id].name}".replace("_", " ") for id in gains
+            f"{', '.join(gains[id])} in {later_allergens.name_of(menu, id)}".replace("_", " ")
+            for id in gains
         ]
 
 
