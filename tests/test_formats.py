@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 from msgspec import inspect
 
-from edge.bills.model import TicketLine, TicketUpload
+from edge.bills.model.bills import Entry, Split
+from edge.bills.model.tickets import TicketLine, TicketUpload
 from edge.db.changes import Detail
 from edge.db.item_ids import _Move
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
@@ -39,6 +40,8 @@ TYPES = {
     "backup: sealed-secrets.json": Sealed,
     "backup: the secrets": Secrets,
     "bundle: manifest.json": Manifest,
+    "database: bills.log": Entry,
+    "database: bills.split": Split,
     "database: changes.details": Detail,
     "database: editions.moving_ids": _Move,
     "database: imports.options": Options,

@@ -50,12 +50,13 @@ class Device:
     last_seen_at: datetime | None  # as last saved
 
 
-def device_name(typed: str) -> str:
+def device_name(typed: str, field: str = "name") -> str:
+    """Also a table's, since a table is named after its tablet."""
     if not (0 < len(name := typed.strip()) <= limits.ID_LENGTH and name.isprintable()):
         raise BadInput(
             "bad_device_name",
             "use 1 to {most} printable characters",
-            field="name",
+            field=field,
             most=limits.ID_LENGTH,
         )
     return name

@@ -14,6 +14,7 @@ from edge.access.devices import Pairing, Presence
 from edge.access.model import Device, Role
 from edge.access.snapshot import AccessConfig
 from edge.bills.service import Floor
+from edge.bills.settling import BilledIntake
 from edge.core.clock import Clock, Clocks
 from edge.core.decoding import StatedTime
 from edge.core.errors import MaitreError
@@ -36,7 +37,6 @@ from edge.sales.booking import drafts
 from edge.sales.model.uploads import Result
 from edge.sales.order_intake import OrderIntake
 from edge.sales.redating import Redating
-from edge.sales.session_intake import SessionIntake
 from edge.sequencing.choice_learner import ChoiceLearner
 from edge.sequencing.correlation_learner import CorrelationLearner
 from edge.sequencing.service import Sequences
@@ -134,6 +134,7 @@ class Appliance:
             TaskLane(
                 "service",
                 PeriodicTask("keeping time", self._timekeeper.run, 0.25),
+                PeriodicTask("following the bills", self.floor.watch.refresh),
                 PeriodicTask("checking orders for allergens", self.floor.check_allergens, 1),
                 timed("watching the power", PowerWatch(self.db.folder).run, 0.5),
                 timed("saving what was shown", self.sequences.save, 0.5),
@@ -230,7 +231,7 @@ class Appliance:
         def take(tx: Tx) -> list[Result]:
             self.sequences.write_unsaved(tx, device.id)
             watched = self.redating.watched(tx, "session", clocks, records)
-            return SessionIntake(tx, settings, device.id, clocks).take_all(watched)
+            return BilledIntake(tx, settings, device.id, clocks).take_all(watched)
 
         return wait(self.db.submit(take, REQUEST_WAIT_S))
 

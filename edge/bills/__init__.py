@@ -1,1 +1,1 @@
-"""What tables order and ask for during a meal, until the staff have seen to it."""
+"""Each table's bill, and the tickets by which guests, staff and kitchen work on it."""

@@ -207,7 +207,7 @@ CREATE INDEX changes_by_menu ON changes (menu) WHERE menu NOT NULL;
 
 -- THE PARTY THAT A TICKET IS FROM
 
-ALTER TABLE tickets ADD origin TEXT NOT NULL DEFAULT 'tablet';  -- or conflict, or menu
+ALTER TABLE tickets ADD origin TEXT NOT NULL DEFAULT 'tablet';  -- TicketOrigin in edge/bills
 ALTER TABLE tickets ADD session TEXT;  -- its id, if the tablet gave it
 -- The serial of the last session at its arrival. Its party's comes later.
 ALTER TABLE tickets ADD after_session INTEGER NOT NULL DEFAULT 0;
@@ -215,6 +215,60 @@ UPDATE tickets SET after_session = (SELECT coalesce(max(serial), 0) FROM session
 CREATE INDEX tickets_by_device ON tickets (device, serial);
 CREATE INDEX rounds_by_party ON tickets (device, session, serial) WHERE kind = 'order';
 CREATE INDEX tickets_with_allergies ON tickets (asked_at, device) WHERE excluded != '[]';
+
+-- BILLS. No foreign key joins these to each other or to tickets: a repair would then drop a
+-- round because its bill was lost.
+
+CREATE TABLE bills (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    table_name TEXT NOT NULL,
+    opened_at TEXT NOT NULL,
+    closed_at TEXT,
+    merged_into INTEGER,  -- the bill that has its parties. It is then closed, and empty.
+    service_rate INTEGER NOT NULL,  -- in hundredths of a percent
+    service_charge INTEGER,  -- as it was closed
+    split TEXT NOT NULL DEFAULT '{}',  -- JSON: Split in edge/bills/model/bills.py
+    log TEXT NOT NULL DEFAULT '[]',  -- JSON: [{at, who, what}]
+    version INTEGER NOT NULL  -- see edge/bills/sql/versions.py
+) STRICT;
+CREATE INDEX bills_by_version ON bills (version);
+CREATE INDEX open_bills ON bills (table_name) WHERE closed_at IS NULL;
+CREATE INDEX closed_bills ON bills (version) WHERE closed_at NOT NULL;
+
+CREATE TABLE parties (  -- those that have a bill
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    bill INTEGER NOT NULL,
+    device INTEGER NOT NULL REFERENCES devices,  -- this and the next are its key in `sessions`
+    session TEXT NOT NULL,
+    menu TEXT NOT NULL,  -- the digest of the one whose prices it pays
+    seat_device INTEGER REFERENCES devices,  -- the tablet that it uses now, and its id there
+    seat_session TEXT,
+    is_last_seated INTEGER NOT NULL DEFAULT 0,  -- at that tablet
+    has_finished INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (device, session)
+) STRICT;
+CREATE INDEX parties_by_bill ON parties (bill);
+CREATE INDEX last_seated ON parties (seat_device) WHERE is_last_seated;
+
+CREATE TABLE handovers (  -- the id that a party has, or had, at a tablet that took it over
+    device INTEGER NOT NULL REFERENCES devices,
+    session TEXT NOT NULL,
+    party INTEGER NOT NULL,
+    PRIMARY KEY (device, session)
+) STRICT;
+CREATE INDEX handovers_by_party ON handovers (party);
+
+ALTER TABLE tickets ADD party INTEGER;
+ALTER TABLE tickets ADD fingerprint TEXT;  -- of what a tablet sent
+ALTER TABLE tickets ADD taken_by TEXT;  -- of a spoken order
+ALTER TABLE tickets ADD ticked_by TEXT;
+ALTER TABLE tickets ADD version INTEGER NOT NULL DEFAULT 0;  -- as in `bills`
+CREATE INDEX tickets_by_version ON tickets (version);
+CREATE INDEX tickets_by_party ON tickets (party) WHERE party NOT NULL;
+CREATE INDEX spoken_tickets ON tickets (id) WHERE origin = 'staff';
+
+ALTER TABLE devices ADD stands_in_for TEXT;  -- the table that a spare tablet has taken over
+ALTER TABLE restaurant ADD service_rate INTEGER NOT NULL DEFAULT 0;  -- of a new bill
 
 -- RESTORING
 

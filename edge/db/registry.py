@@ -13,7 +13,7 @@ class Kind(Enum):
 
     SETUP = auto()  # within seconds, if whoever writes calls `restaurant.setup_changed`
     SAFETY = auto()  # likewise, and a repair that may have lost some of it asks for a review
-    QUEUE = auto()  # within seconds of a row's coming, or of a change in its `done_column`
+    QUEUE = auto()  # within seconds of a row's coming, or of a rise in any queue's `version_column`
     HISTORY = auto()  # with each whole copy, which may be a day old
 
 
@@ -54,7 +54,7 @@ class Table:
     item_ids: Mapping[str, ItemIds]  # by column
     # Of a large table whose rows are never updated: the one column that the spare copy compares.
     identified_by: str | None = None
-    done_column: str | None = None  # of a QUEUE: null while a row waits
+    version_column: str | None = None  # of a QUEUE: a row that changes takes the highest value
     lines: str | None = None  # of sales: the table whose amounts add up to their `revenue`
 
 
@@ -86,7 +86,10 @@ TABLES = [
     Table("neighbours", SETUP, BACKUP, EMPTY, {}),
     Table("fleet_notes", SETUP, CUSTOM, KEEP, {}),  # a new store forgets its membership
     # LIVE, since the staff's screens know the live ones' serials.
-    Table("tickets", QUEUE, LIVE, EMPTY, {"lines": FIXED}, done_column="done_at"),
+    Table("tickets", QUEUE, LIVE, EMPTY, {"lines": FIXED}, version_column="version"),
+    Table("bills", QUEUE, LIVE, EMPTY, {}, version_column="version"),
+    Table("parties", QUEUE, LIVE, EMPTY, {}),  # one changes only along with its bill
+    Table("handovers", QUEUE, LIVE, EMPTY, {}),
     Table("sequences", HISTORY, CUSTOM, KEEP, {"withheld": FIXED}),
     Table("standing_orders", HISTORY, BACKUP, KEEP, {}),
     Table("cars", HISTORY, CUSTOM, KEEP, {}),

@@ -13,7 +13,6 @@ from edge.core.decoding import decode
 from edge.core.errors import BadInput, NotFound
 from edge.core.wording import Notice, notice
 from edge.db import Tx, changes, editions, restaurant
-from edge.impressions.sql import sequences
 from edge.menu.service import Editor
 from edge.menu.sql import menus
 from edge.sales import pricing, session_intake
@@ -139,7 +138,9 @@ class Correction(Found):
             _revise_order(Book(self.tx, self.settings), record, upload, device, self._editor.now)
         else:
             revisions = with_revision(self.receipt.revisions, upload)
-            _put_session(self.tx, record, replace(self._marked(None), revisions=revisions))
+            session_intake.put_again(
+                self.tx, record, replace(self._marked(None), revisions=revisions)
+            )
 
     def _require_unchanged(self, seen: int, is_same_dispute: bool = True) -> None:
         if seen != self.entry.serial or not is_same_dispute:
@@ -155,7 +156,7 @@ class Correction(Found):
     def _save(self, verb: str, record: Record, receipt: Arrival, reason: str = "") -> None:
         self._note(verb, record, reason)
         if isinstance(record, Session):
-            _put_session(self.tx, record, receipt)
+            session_intake.put_again(self.tx, record, receipt)
         else:
             _put_order(self.tx, record, receipt, self.settings.business_day(self._editor.now))
 
@@ -167,11 +168,6 @@ class Correction(Found):
         what = f"{verb} {self.wording.title(self.record)}{why}"
         differences = self.wording.differences(self.record, record)
         changes.log(self.tx, editor.now, editor.who, what, differences)
-
-
-def _put_session(tx: Tx, session: Session, receipt: Arrival) -> None:
-    served = sequences.find(tx, session.device, session.id) if session.sequence_id else None
-    sessions.put(tx, session, receipt, served, session_intake.margin(session, served))
 
 
 def _put_order(tx: Tx, order: Order, receipt: Arrival, today: date) -> None:

@@ -10,7 +10,7 @@ from edge.access.model import Role
 from edge.core.decoding import decode
 from edge.core.settings import is_plausible
 from edge.core.wording import short_list
-from edge.db import changes
+from edge.db import Tx, changes
 from edge.impressions.model import Sequence
 from edge.impressions.sql import sequences
 from edge.menu.sql import menus
@@ -18,7 +18,7 @@ from edge.sales.intake import Intake
 from edge.sales.model.records import Session
 from edge.sales.model.uploads import Feedback, Result, SessionUpload, Status, judge
 from edge.sales.sql import sessions
-from edge.sales.sql.sales import Stored
+from edge.sales.sql.sales import Arrival, Stored
 from edge.sales.wording import SaleWording
 
 _NOT_SERVED = "sequence_id: not served to this device for this session, so only its revenue counts"
@@ -28,7 +28,9 @@ class SessionIntake(Intake):
     kind = "session"
 
     def take(self, record: msgspec.Raw) -> Result:
-        upload = decode(record, SessionUpload, whole="record")
+        return self.take_upload(decode(record, SessionUpload, whole="record"))
+
+    def take_upload(self, upload: SessionUpload) -> Result:
         owners = self._possible_owners(upload)
         if len(owners) != 1:
             return Result(upload.id, Status.CONFLICT, _why_unclear(list(owners.values())))
@@ -111,9 +113,14 @@ def _why_unclear(owners: list[str]) -> str:
     return f"id: {names} each have a session with it; send that session's `sequence_id`"
 
 
+def put_again(tx: Tx, session: Session, receipt: Arrival) -> None:
+    """Under the next serial, so that learners, verdicts and head office follow."""
+    served = sequences.find(tx, session.device, session.id) if session.sequence_id else None
+    sessions.put(tx, session, receipt, served, margin(session, served))
+
+
 def margin(session: Session, sequence: Sequence | None) -> int | None:
     """By the costs on the menu as it was served."""
     if sequence is None or not (served := sequence.menu).costed:
         return None
-    costs = (line.quantity * served.cost_of(line.item, line.unit_price) for line in session.lines)
-    return session.revenue - sum(costs)
+    return session.revenue - sum(line.cost(served) for line in session.lines)

@@ -15,6 +15,8 @@ from functools import partial
 
 import numpy as np
 
+from edge.bills.model.bills import Seat
+from edge.bills.sql import bills
 from edge.core.clock import Clocks
 from edge.core.errors import MaitreError
 from edge.db import Db, Tx
@@ -153,7 +155,9 @@ class Sequences:
     def _stored(self, key: _Key) -> Sequence | None:
         try:
             with self._db.read() as tx:
-                found = sequences.find(tx, *key)
+                party = bills.party_of(tx, Seat(*key))  # it may have begun at another tablet
+                found = sequences.find(tx, *(party.key if party else key))
+                found = found or sequences.find(tx, *key)
             if found and not len(found.ranking):  # years old, and thinned
                 return replace(found, ranking=found.menu.owners_ranking)
             return found

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from edge.bills import sql as bills_sql
+from edge.bills.sql import versions
 from edge.core import clock
 from edge.core.clock_votes import TOLERANCE
 from edge.core.settings import is_plausible
@@ -17,7 +17,7 @@ class Timekeeper:
         self._db, self._config, self._clock = db, config, config.current.clock
         with db.read() as tx:
             self._behind = restaurant.clock_behind(tx)
-            self._older_tickets = bills_sql.last_serial(tx)
+            self._floor_at_start = versions.latest(tx)
         self._clock.resume(self._behind)
         self._was_sure = self._clock.is_sure
 
@@ -67,4 +67,4 @@ class Timekeeper:
             with self._config.change() as tx:
                 menus.put_rules(tx, menus.current_rules(tx).after_clock_jump(*jump))
                 if was_wrong:
-                    bills_sql.move_times(tx, self._older_tickets, *jump)
+                    versions.move_times(tx, self._floor_at_start, *jump)

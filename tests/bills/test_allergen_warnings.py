@@ -184,7 +184,7 @@ def test_a_warning_that_cannot_be_written_is_shown_and_is_written_later(room, mo
     room.table().send(FRIES)
     staff = room.appliance.person("manager")
     with monkeypatch.context() as patch:
-        patch.setattr("edge.bills.sql.set_lines", full, raising=False)
+        patch.setattr("edge.bills.sql.tickets.set_lines", full)
         room.correct()
         assert "Table 4 has ordered what may not be safe" in staff.text("/console/tables")
     assert room.warnings() == [("Table 4", "Fries")]

@@ -57,8 +57,8 @@ def test_with_201_waiting_the_oldest_is_still_listed_and_an_allergy_comes_first(
 def test_a_runaway_tablet_is_held_back_and_pushes_out_nothing_that_waits(
     appliance, tablet, manager, owner, stocked, monkeypatch
 ):
-    monkeypatch.setattr("edge.bills.sql.KEPT", 10)
-    monkeypatch.setattr("edge.bills.sql.MOST_WAITING", 30, raising=False)
+    monkeypatch.setattr("edge.bills.sql.tickets.KEPT", 10)
+    monkeypatch.setattr("edge.bills.sql.tickets.MOST_WAITING", 30)
     other = appliance.device("tablet", "Corner")
     send(other, 1, "soup", kind="allergy", exclude=["peanut"])
     answers = [tablet.http.post("/v1/tickets", json=ticket(id, "cola")) for id in range(40)]
@@ -84,8 +84,8 @@ def test_huge_tickets_are_held_back_sooner(tablet):
 def test_done_tickets_give_way_but_not_to_another_tables(
     appliance, tablet, manager, stocked, monkeypatch
 ):
-    monkeypatch.setattr("edge.bills.sql.KEPT", 10)
-    monkeypatch.setattr("edge.bills.sql.KEPT_OF_EACH_DEVICE", 3, raising=False)
+    monkeypatch.setattr("edge.bills.sql.tickets.KEPT", 10)
+    monkeypatch.setattr("edge.bills.sql.tickets.KEPT_OF_EACH_DEVICE", 3)
     other = appliance.device("tablet", "Corner")
     for serial, device in enumerate([other] * 5 + [tablet] * 25, 1):
         send(device, serial, "cola")

@@ -17,7 +17,14 @@ from tests.fleet.chain import run
 
 NOT_OURS = {"_sqlite_migrations", "sqlite_sequence"}
 # No row in the fixture. tests/system/test_restoring.py shows that a restore keeps them.
-NEWER_THAN_THE_FIXTURE = {"revocations", "order_copies", "retired_choices"}
+NEWER_THAN_THE_FIXTURE = {
+    "bills",
+    "parties",
+    "handovers",
+    "revocations",
+    "order_copies",
+    "retired_choices",
+}
 GENERIC = (Restore.LIVE, Restore.UNION, Restore.LOG)
 
 
@@ -53,7 +60,7 @@ def faults_of_entries(folder):
 
 
 def faults_of_entry(table, real, earlier):
-    named = {*table.item_ids, table.identified_by, table.done_column} - {None}
+    named = {*table.item_ids, table.identified_by, table.version_column} - {None}
     parents = {key.other_table for key in real.foreign_keys}
     has_serial = [column.type for column in real.columns if column.is_pk] in ([], ["INTEGER"])
     return {
@@ -61,7 +68,6 @@ def faults_of_entry(table, real, earlier):
         "lacks a column that is named": not named <= real.columns_dict.keys(),
         "comes before one that it refers to": not parents <= {*earlier},
         "has a foreign key to items, which lose their old ids at once": "items" in parents,
-        "is a queue with no done_column": table.kind is Kind.QUEUE and not table.done_column,
         "has a key that two copies may both use": table.restore is Restore.UNION and has_serial,
         "is a log with no serial": table.restore is Restore.LOG and real.pks != ["serial"],
         "refers to rows that a restore renumbers, so it is CUSTOM": table.restore in GENERIC
@@ -131,7 +137,7 @@ def test_a_new_store_has_all_but_what_speaks_for_the_old_one(folder, tmp_path):
         "neighbours",
         "outbox",
     }
-    assert emptied == names(NewStore.EMPTY) == of_the_old_store
+    assert emptied == names(NewStore.EMPTY) - NEWER_THAN_THE_FIXTURE == of_the_old_store
 
 
 @pytest.fixture
@@ -181,8 +187,7 @@ def test_a_new_table_needs_no_more_than_its_entry(
                 restaurant.setup_changed(tx)
             SpareCopier(db).follow()
 
-    done = "done" if kind is Kind.QUEUE else None
-    entry = Table("wishes", kind, restore, NewStore.EMPTY, {"item": ItemIds.ONE}, done_column=done)
+    entry = Table("wishes", kind, restore, NewStore.EMPTY, {"item": ItemIds.ONE})
     folder = add_table(f"(serial {key} PRIMARY KEY, item TEXT, done TEXT) {options}", entry)
     assert list(faults_of_entries(folder)) == []
     leave_only(1, "a")

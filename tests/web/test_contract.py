@@ -31,6 +31,26 @@ CALLS = [
     ("PUT", "/v1/categories/mains/availability", {"available": True}, {"staff"}),
     ("PUT", "/v1/choices/sauce.mayo/availability", {"available": False}, {"staff"}),
     ("GET", "/v1/rules/effects?kind=choice&id=sauce.chilli", None, {"staff"}),
+    ("POST", "/v1/bills", {"id": "1", "table": "A", "lines": [line("cola")]}, {"staff"}),
+    ("POST", "/v1/bills", {"id": "2", "table": "B", "lines": [line("cola")]}, {"staff"}),
+    ("POST", "/v1/bills/1/lines/1-1/comp", {"reason": "Late"}, {"staff"}),
+    ("POST", "/v1/bills/1/lines/1-1/charge", None, {"staff"}),
+    ("POST", "/v1/bills/1/lines/1-1/void", {"reason": "Spilt"}, {"staff"}),
+    ("POST", "/v1/bills/2/merge", {"into": 1}, {"staff"}),
+    (
+        "PATCH",
+        "/v1/bills/1",
+        {"table": "C", "service_rate": 1000, "split": {"payers": 2}},
+        {"staff"},
+    ),
+    ("GET", "/v1/bills", None, {"staff"}),
+    ("POST", "/v1/bills/1/close", {"total": None}, {"staff"}),
+    ("POST", "/v1/bills/1/reopen", None, {"staff"}),
+    ("GET", "/v1/bills/1", None, {"staff"}),
+    ("PUT", "/v1/tickets/1/state", {"state": "seen", "station": "bar"}, {"staff"}),
+    ("POST", "/v1/tickets/1/accept", None, {"staff"}),
+    ("GET", "/v1/table?session=1", None, {"tablet"}),
+    ("PUT", "/v1/tablets/spare", {"table": "C"}, {"staff"}),
     ("POST", "/v1/tickets", {"id": "1", "kind": "order", "lines": [line("cola")]}, {"tablet"}),
     ("GET", "/v1/tickets", None, {"staff"}),
     ("PUT", "/v1/tickets/1", {"done": False}, {"staff"}),
@@ -63,6 +83,11 @@ CALLS = [
 @pytest.fixture(autouse=True)
 def sauce(stocked):
     give_options(stocked, {"steak": [SAUCE]})
+
+
+@pytest.fixture(autouse=True)
+def spare(stocked):
+    stocked.pair("spare", "tablet")
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@
 
 Copying the whole database takes time and wears the card, so that is rare. But a box that fell
 back on yesterday's menu, allergens and tokens would do harm, so those follow every change,
-and so do the tickets.
+and so do the tickets and the bills.
 """
 
 import fcntl
@@ -79,14 +79,13 @@ def copy_setup(db: Db) -> None:
         copy.execute("UPDATE restaurant SET thinned_until = ?", thinned)
 
 
-def queues_state(tx: Tx) -> tuple[tuple[int, ...], ...]:
-    """It changes when a row, such as a ticket, comes, is ticked off or is put back."""
+def queues_state(tx: Tx) -> tuple[int, ...]:
+    """It changes when a row, such as a ticket, comes or changes."""
     queries = (
-        f"""SELECT coalesce(max(rowid), 0) FROM {table.name}
-            UNION ALL SELECT rowid FROM {table.name} WHERE {table.done_column} IS NULL"""
+        f"SELECT coalesce(max({table.version_column or 'rowid'}), 0) FROM {table.name}"
         for table in registry.having(Kind.QUEUE)
     )
-    return tuple(tuple(row[0] for row in tx.execute(sql)) for sql in queries)
+    return tuple(tx.execute(sql).fetchone()[0] for sql in queries)
 
 
 def copy_queues(db: Db) -> None:
@@ -118,7 +117,7 @@ def _following(db: Db) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]
 def _match(original: sqlite3.Connection, copy: sqlite3.Connection, table: Table) -> None:
     """Only rows that differ are written."""
     name, key, columns = table.name, tables.key(copy, table.name), tables.columns(copy, table.name)
-    sql = f"SELECT {tables.listed(key)}, {table.identified_by or table.done_column or '*'}"
+    sql = f"SELECT {tables.listed(key)}, {table.identified_by or table.version_column or '*'}"
     ours, theirs = ({*map(tuple, side.execute(f"{sql} FROM {name}"))} for side in (original, copy))
     row_of = f"FROM {name} WHERE ({tables.listed(key)}) = ({', '.join('?' * len(key))})"
     if not table.identified_by:

@@ -6,7 +6,7 @@ from flask import Response, render_template
 from msgspec import Struct
 
 from edge.access.model import Role
-from edge.bills.model import Ticket, TicketKind
+from edge.bills.model.tickets import Ticket, TicketKind
 from edge.web.console.browser import see
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, Serial, route
@@ -39,9 +39,9 @@ def tables(context: RequestContext) -> str:
 @route("POST", "/console/tables", Role.STAFF, pool=offload.service)
 def set_done(context: RequestContext, form: Done) -> Response:
     if form.with_earlier:
-        count = context.appliance.floor.set_done_up_to(form.serial)
+        count = context.act(lambda staff: staff.tick_up_to(form.serial))
         return see("/console/tables", f"{count} done.")
-    context.appliance.floor.set_done(form.serial, form.done)
+    context.act(lambda staff: staff.tick(form.serial, form.done))
     return see("/console/tables", "Done. It is under “Done lately”." if form.done else "")
 
 

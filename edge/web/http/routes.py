@@ -22,6 +22,7 @@ from werkzeug.wsgi import get_content_length
 from edge.access.model import Device, Login, Role
 from edge.app.appliance import Appliance
 from edge.app.site import Site
+from edge.bills.staff import Staff
 from edge.core import limits
 from edge.core.decoding import Malformed, Strict, convert, decode, doc
 from edge.experiments.service import Periods
@@ -74,6 +75,9 @@ class RequestContext(NamedTuple):
 
     def edit(self, change: Callable[[Editor], T]) -> T:
         return self.appliance.edit(self.who, change)
+
+    def act(self, change: Callable[[Staff], T]) -> T:
+        return self.appliance.floor.act(self.who, change)
 
 
 @dataclass(frozen=True, eq=False)

@@ -199,7 +199,9 @@ def _is_another_sale(ours: sqlite3.Row, theirs: sqlite3.Row) -> bool:
 def _is_newer(live: Tx, tx: Tx, theirs: sqlite3.Row, ours: sqlite3.Row) -> bool:
     if theirs["revisions"] != ours["revisions"]:
         return max(_revisions(theirs), default=-1) > max(_revisions(ours), default=-1)
-    is_corrected = bool(theirs["by_manager"])
+    # A bill that is closed again changes its session under the same revisions.
+    there, here = ((row["received_at"], not row["abandoned"]) for row in (theirs, ours))
+    is_corrected = bool(theirs["by_manager"]) or there > here
     return is_corrected and _session_content(live, theirs) != _session_content(tx, ours)
 
 

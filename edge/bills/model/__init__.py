@@ -1,0 +1,1 @@
+"""Tickets, bills and their rules."""

@@ -1,0 +1,1 @@
+"""The queries on tickets, parties and bills."""

@@ -1,0 +1,245 @@
+"""What the staff do to tickets and bills. Doing any of it twice changes nothing more."""
+
+import secrets
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from edge.access import sql as access_sql
+from edge.access.model import Role
+from edge.bills import settling
+from edge.bills.model.bills import Bill, BillLine, Entry, Party, Seat, Split
+from edge.bills.model.tickets import (
+    AskedLine,
+    Event,
+    EventKind,
+    Progress,
+    Ticket,
+    TicketKind,
+    TicketLine,
+    TicketOrigin,
+    Waiver,
+    WaiverKind,
+)
+from edge.bills.sql import bills, tickets
+from edge.bills.taking import Taking
+from edge.core.errors import BadInput, NotFound, Outdated
+from edge.db import changes, values
+from edge.menu.model.allergens import Allergens
+from edge.menu.model.rules import Station
+from edge.sales.sql import sessions
+
+_NO_TABLET = "Tables without a tablet"  # a session needs a device
+
+
+class Staff:
+    """`browsing` has, by device, the session that its tablet is showing at this moment."""
+
+    def __init__(self, taking: Taking, who: str, browsing: dict[int, str]) -> None:
+        self.tx, self.now, self.who = taking.tx, taking.now, who
+        self._taking, self._browsing = taking, browsing
+
+    def tick(self, serial: int, done: bool) -> None:
+        """A round that is put back has been seen, so it sounds no new alarm."""
+        if (ticket := tickets.by_serial(self.tx, serial)).done != done:
+            if ticket.is_round:
+                progress = Progress.SERVED if done else Progress.SEEN
+                tickets.set_lines(
+                    self.tx, serial, [n.advanced(None, progress) for n in ticket.lines]
+                )
+            tickets.set_done(self.tx, serial, self.now if done else None, self.who)
+
+    def tick_up_to(self, serial: int) -> int:
+        """How many of that device's were ticked off. An allergy must be read, so it stays."""
+        due = [t for t in tickets.waiting_up_to(self.tx, serial) if t.kind != TicketKind.ALLERGY]
+        for ticket in due:
+            self.tick(ticket.serial, True)
+        return len(due)
+
+    def advance(self, serial: int, station: Station | None, progress: Progress) -> Ticket:
+        """A round is done once every station has served it, or has ticked off its void."""
+        if not (ticket := tickets.by_serial(self.tx, serial)).is_round:
+            raise BadInput("not_a_round", "this ticket has nothing to make", field="state")
+        lines = [line.advanced(station, progress) for line in ticket.lines]
+        if tuple(lines) != ticket.lines:
+            is_done = all(line.progress is Progress.SERVED for line in lines)
+            tickets.set_lines(self.tx, serial, lines)
+            tickets.set_done(self.tx, serial, self.now if is_done else None, self.who)
+        return tickets.by_serial(self.tx, serial)
+
+    def add_spoken(
+        self, id: str, where: int | str, lines: Sequence[AskedLine], avoided: Allergens
+    ) -> Bill:
+        """To a bill, by its id, or to whoever sits at a table. No lines: only an allergy."""
+        if earlier := tickets.spoken(self.tx, id := f"spoken {id}"):
+            return bills.by_id(self.tx, earlier.bill or 0)
+        if not lines and not avoided:
+            raise BadInput("empty_order", "choose a dish, or an allergy", field="lines")
+        bill = self.opened(where if isinstance(where, int) else self.party_at(where).bill)
+        ticket = self._taking.spoken(bill.parties[0], id, lines, avoided | bill.avoided, self.who)
+        what = ", ".join(map(_counted, ticket.lines))
+        return self.note(bill, f"Added {what}." if what else "Noted an allergy.")
+
+    def accept_late(self, serial: int) -> Bill:
+        """A round that came after its bill was closed gets a bill of its own, and is made."""
+        ticket = tickets.by_serial(self.tx, serial)
+        if ticket.is_round and ticket.bill:
+            return bills.by_id(self.tx, ticket.bill)
+        if ticket.origin is not TicketOrigin.CLOSED:
+            raise BadInput("not_late", "this ticket is not a round that missed its bill")
+        party = self._new_party(ticket.table, bills.tablets(self.tx).get(ticket.table))
+        tickets.update(self.tx, serial, party=party.id, origin=TicketOrigin.TABLET, done_at=None)
+        bills.finish(self.tx, party)  # so that nothing of the next guests joins it
+        ticket = tickets.by_serial(self.tx, serial)
+        self.announce(EventKind.ROUND, ticket, ticket.lines)
+        return self.note(bills.by_id(self.tx, party.bill), "Opened for a round that came late.")
+
+    def waive(self, id: int, line_id: str, kind: WaiverKind, reason: str, keep: int = 0) -> Bill:
+        """`keep` portions stay as they are, and the others become a line of their own."""
+        billed = _line(bill := self.current(id), line_id)
+        line = billed.line
+        waiver = Waiver(kind, " ".join(reason.split()), self.who, line.was_served)
+        if (line.waiver and line.waiver.kind is kind) or keep >= line.quantity:
+            return bill
+        if not waiver.reason:
+            raise BadInput("waiver_without_reason", "give a reason", field="reason")
+        waived = structs.replace(line.of(line.quantity - keep), waiver=waiver)
+        self._replace(bill, billed, *([line.of(keep), waived] if keep else [waived]))
+        verb = "Voided" if kind is WaiverKind.VOID else "Gave free"
+        return self._note_money(bill, f"{verb} {_counted(waived)}: {waiver.reason}", waived)
+
+    def charge_again(self, id: int, line_id: str) -> Bill:
+        """Undoes a void or a comp."""
+        billed = _line(bill := self.current(id), line_id)
+        if not billed.line.waiver:
+            return bill
+        self._replace(bill, billed, line := structs.replace(billed.line, waiver=None))
+        return self._note_money(bill, f"Put {_counted(line)} back on the bill.", line)
+
+    def set_service_rate(self, id: int, rate: int) -> Bill:
+        if (bill := self.opened(id)).service_rate == rate:
+            return bill
+        return self.note(bill, f"Set the service charge to {rate / 100:g}%.", service_rate=rate)
+
+    def set_split(self, id: int, split: Split) -> Bill:
+        if (bill := self.current(id)).split == split:
+            return bill
+        for line_id, payers in split.lines.items():
+            if _line(bill, line_id) and max(payers, default=0) > split.payers:
+                raise BadInput("unknown_payer", "only {n} pay", field="split", n=split.payers)
+        how = "by line" if split.lines else "evenly"
+        what = f"Split it {how} between {split.payers}." if split.payers > 1 else "Undid the split."
+        return self.note(bill, what, split=values.json_text(split))
+
+    def close(self, id: int, seen_total: int | None = None) -> Bill:
+        """`seen_total` is what the waiter took, so that a round of a moment ago is not missed."""
+        if not (bill := self.current(id)).is_open:
+            return bill
+        if seen_total not in (None, bill.total):
+            raise Outdated("bill_changed", "The bill has changed meanwhile. Check it again.")
+        settling.settle(self.tx, bill, self.who, self.now)
+        for ticket in bill.tickets:
+            if ticket.kind in (TicketKind.BILL, TicketKind.CALL):
+                self.tick(ticket.serial, True)
+        closed = {"closed_at": values.time_text(self.now), "service_charge": bill.service_charge}
+        bill = self.note(bill, f"Closed it at {self._money(bill.total)}.", **closed)
+        bills.forget_old(self.tx)
+        return bill
+
+    def reopen(self, id: int) -> Bill:
+        """Its tablet may have other guests by now, so it does not get the bill back."""
+        if (bill := self.current(id)).is_open:
+            return bill
+        for party in bill.parties:
+            settling.withdraw(self.tx, party, self.now)
+            bills.hand_over(self.tx, party, None)
+            bills.finish(self.tx, party)
+        what = f"{bill.table}: opened a closed bill of {self._money(bill.total)} again."
+        changes.log(self.tx, self.now, self.who, what)
+        return self.note(bill, "Opened it again.", closed_at=None)
+
+    def clear(self, table: str) -> None:
+        """Resets the tablet of a party that left without ordering."""
+        device = bills.tablets(self.tx).get(table)
+        if device is not None and device in self._browsing:
+            if (bill := bills.by_id(self.tx, self.party_at(table).bill)).rounds:
+                raise Outdated("has_ordered", "{table} has ordered meanwhile.", table=table)
+            self.close(bill.id)
+
+    def party_at(self, table: str) -> Party:
+        """The one whose session the table's tablet shows, or else the latest with an open bill."""
+        device = bills.tablets(self.tx).get(table)
+        if device is not None and (session := self._browsing.get(device)):
+            party = bills.party_of(self.tx, seat := Seat(device, session))
+            if party is None and not sessions.find(self.tx, *seat):
+                return self._taking.open_bill(seat, table, self.now)
+            if party and party.seat == seat and bills.by_id(self.tx, party.bill).is_open:
+                return party
+        if seated := [bill for bill in bills.open_at(self.tx, table) if not bill.has_left]:
+            return seated[-1].parties[0]
+        return self._new_party(table, device, is_seated=device is not None)
+
+    def current(self, id: int) -> Bill:
+        if (bill := bills.by_id(self.tx, id)).merged_into:
+            raise Outdated("bill_merged", "That bill is part of another one by now.")
+        return bill
+
+    def opened(self, id: int) -> Bill:
+        if not (bill := self.current(id)).is_open:
+            raise Outdated("bill_closed", "That bill is closed. Open it again to change it.")
+        return bill
+
+    def note(self, bill: Bill, what: str, **columns: object) -> Bill:
+        bills.update(
+            self.tx, bill, Entry(self.now.replace(microsecond=0), self.who, what), **columns
+        )
+        return bills.by_id(self.tx, bill.id)
+
+    def _new_party(self, table: str, device: int | None, is_seated: bool = False) -> Party:
+        device = device or access_sql.device_id(self.tx, _NO_TABLET, Role.TABLET)
+        return self._taking.open_bill(
+            Seat(device, secrets.token_hex(12)), table, self.now, is_seated
+        )
+
+    def _replace(self, bill: Bill, billed: BillLine, line: TicketLine, *added: TicketLine) -> None:
+        """A cancelled line that comes back is made, even if its void has been ticked off."""
+        self.opened(bill.id)
+        lines, before, serial = [*billed.ticket.lines, *added], billed.line, billed.ticket.serial
+        lines[billed.number - 1] = line
+        place = -1 if added else billed.number - 1
+        if comes_back := before.is_cancelled and not lines[place].is_void:
+            lines[place] = lines[place].advanced(None, Progress.SENT)
+            tickets.set_done(self.tx, serial, None, self.who)
+        tickets.set_lines(self.tx, serial, lines)
+        is_stopped = lines[place].is_void and before.progress is not Progress.SERVED
+        if comes_back or is_stopped:
+            kind = EventKind.UNVOID if comes_back else EventKind.VOID
+            self.announce(kind, tickets.by_serial(self.tx, serial), (lines[place],))
+
+    def _note_money(self, bill: Bill, what: str, line: TicketLine) -> Bill:
+        """Also in the change log, where the owner sees who took what off."""
+        amount = self._money(line.amount)
+        changes.log(self.tx, self.now, self.who, f"{bill.table}, {amount}: {what}")
+        return self.note(bill, what)
+
+    def announce(
+        self,
+        kind: EventKind,
+        ticket: Ticket,
+        lines: Sequence[TicketLine],
+        former: str | None = None,
+    ) -> None:
+        self._taking.announce(Event(kind, ticket, tuple(lines), self.now, self.who, former))
+
+    def _money(self, amount: int) -> str:
+        return self._taking.config.settings.currency.format(amount)
+
+
+def _line(bill: Bill, id: str) -> BillLine:
+    if found := next((billed for billed in bill.lines if billed.id == id), None):
+        return found
+    raise NotFound("unknown_line", "this bill has no such line", field="line")
+
+
+def _counted(line: TicketLine) -> str:
+    return f"{line.quantity} \N{MULTIPLICATION SIGN} {line.name}"

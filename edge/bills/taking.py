@@ -1,0 +1,205 @@
+"""Taking a ticket exactly once, and putting a round on its party's bill."""
+
+import hashlib
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+import msgspec
+
+from edge.bills import routing, settling
+from edge.bills.model.allergies import PartyTickets, checked
+from edge.bills.model.bills import Bill, Party, Seat
+from edge.bills.model.pricing import Pricing
+from edge.bills.model.tickets import (
+    LATE_AFTER_S,
+    Announce,
+    AskedLine,
+    Event,
+    EventKind,
+    Ticket,
+    TicketKind,
+    TicketLine,
+    TicketOrigin,
+    TicketUpload,
+)
+from edge.bills.sql import bills, tickets
+from edge.core import limits
+from edge.core.errors import BadInput
+from edge.db import Tx, values
+from edge.impressions.sql import sequences
+from edge.menu.model.allergens import Allergens, excluded_by
+from edge.menu.model.menu import Menu
+from edge.menu.snapshot import MenuConfig
+from edge.menu.sql import menus
+from edge.sales.model.uploads import Result, Status
+
+_KEPT_TOO = "id: a different ticket is stored under it; the staff have both"
+_TOO_LATE = "session: its bill is closed, so this round is on none; the staff have it"
+_LONGEST_OFFLINE = timedelta(hours=12)
+_RECENT_MENUS = 6
+
+
+@dataclass
+class Taking:
+    tx: Tx
+    config: MenuConfig
+    now: datetime
+    announce: Announce
+
+    def from_tablet(self, device: int, upload: TicketUpload) -> Result:
+        """A different ticket under a used id is stored too, under an id from its content."""
+        tx, fingerprint = self.tx, _fingerprint(upload)
+        if tickets.fingerprint_of(tx, device, second_id := f"{upload.id} {fingerprint}"):
+            return Result(upload.id, Status.CONFLICT, _KEPT_TOO)
+        first = tickets.fingerprint_of(tx, device, upload.id)
+        if first and self._is_resent(upload, *first):
+            ticket = tickets.by_serial(tx, first[0])
+            if upload.waited_s > LATE_AFTER_S and not (ticket.was_late or ticket.done):
+                tickets.update(tx, ticket.serial, was_late=True)  # the guest never heard it arrive
+            return _result(upload, ticket, Status.DUPLICATE)
+        tickets.require_room(tx, device, upload.kind)
+        row: dict[str, object] = {
+            "id": second_id if first else upload.id,
+            "origin": TicketOrigin.CONFLICT if first else TicketOrigin.TABLET,
+            "fingerprint": fingerprint,
+            "session": upload.session,
+            "was_late": upload.waited_s > LATE_AFTER_S,
+        }
+        ticket = self._take(device, upload, self.now - timedelta(seconds=upload.waited_s), row)
+        if first:
+            return Result(upload.id, Status.CONFLICT, _KEPT_TOO)
+        return _result(upload, ticket, Status.STORED)
+
+    def spoken(
+        self, party: Party, id: str, asked: Sequence[AskedLine], avoided: Allergens, who: str
+    ) -> Ticket:
+        """With no lines, it only tells of an allergy."""
+        lines = self._lines(asked, avoided, party, self.now, True)
+        _require_room(bills.by_id(self.tx, party.bill), party, lines)
+        row = {"id": id, "origin": TicketOrigin.STAFF, "party": party.id, "taken_by": who}
+        kind = TicketKind.ORDER if lines else TicketKind.ALLERGY
+        return self._store(party.key.device, kind, lines, avoided, self.now, row)
+
+    def warning(self, party: PartyTickets, lines: Sequence[TicketLine]) -> None:
+        row: dict[str, object] = {"id": secrets.token_hex(16), "origin": TicketOrigin.MENU}
+        row |= {"session": party.session, "party": party.party}
+        self._store(party.device, TicketKind.ALLERGY, lines, party.avoided, self.now, row)
+
+    def open_bill(self, key: Seat, table: str, at: datetime, is_seated: bool = True) -> Party:
+        sequence = sequences.find(self.tx, *key)
+        menu = sequence.menu if sequence else self._menu_at(at)
+        party = bills.open_for(self.tx, key, table, menu.version, at, is_seated)
+        if settling.withdraw(self.tx, party, self.now):  # its upload overtook its first round
+            bills.finish(self.tx, party)
+        return party
+
+    def _take(
+        self, device: int, upload: TicketUpload, at: datetime, row: dict[str, object]
+    ) -> Ticket:
+        kind, avoided = upload.kind, excluded_by(upload.exclude)
+        party, is_closed = self._party(device, upload, at)
+        bill = bills.by_id(self.tx, party.bill) if party else None
+        is_closed = is_closed or bool(bill and not bill.is_open)
+        is_round = kind is TicketKind.ORDER
+        asked = () if bill and kind is TicketKind.BILL else upload.lines
+        lines = self._lines(asked, avoided, party, at, is_round and bool(upload.session))
+        if is_round and is_closed:
+            row["origin"] = TicketOrigin.CLOSED
+        elif is_round and bill and party:
+            _require_room(bill, party, lines)
+        elif self._is_needless(device, upload, bill, lines):
+            row["done_at"] = values.time_text(at)
+        return self._store(device, kind, lines, avoided, at, row | {"party": party and party.id})
+
+    def _party(self, device: int, upload: TicketUpload, at: datetime) -> tuple[Party | None, bool]:
+        """A first round opens its bill. True if only the sale is left of an old one."""
+        if upload.session is None:
+            return None, False
+        if party := bills.party_of(self.tx, seat := Seat(device, upload.session)):
+            return party, False
+        if (was_billed := settling.was_billed(self.tx, seat)) or upload.kind != TicketKind.ORDER:
+            return None, was_billed
+        return self.open_bill(seat, bills.table_of(self.tx, device), at), False
+
+    def _is_needless(
+        self, device: int, upload: TicketUpload, bill: Bill | None, lines: Sequence[TicketLine]
+    ) -> bool:
+        """The same request waits already, or the party has left."""
+        if upload.kind not in (TicketKind.BILL, TicketKind.CALL):
+            return False
+        if bill:
+            return not bill.is_open or bill.waiting(upload.kind) is not None
+        waiting = tickets.waiting_requests(self.tx, device, upload.kind, upload.session)
+        return any(ticket.lines == tuple(lines) for ticket in waiting)
+
+    def _lines(
+        self,
+        asked: Sequence[AskedLine],
+        avoided: Allergens,
+        party: Party | None,
+        at: datetime,
+        is_billed: bool,
+    ) -> list[TicketLine]:
+        config = self.config
+        served = menus.by_digest(self.tx, party.menu) if party else self._menu_at(at)
+        station_of = partial(routing.station_of, config)
+        pricing = Pricing(served, config.menu, partial(self._recent, at), station_of, is_billed)
+        return [checked(line, avoided, config.menu) for line in pricing.lines(asked)]
+
+    def _menu_at(self, moment: datetime) -> Menu:
+        then = menus.in_force_at(self.tx, moment)
+        return then if then.items and moment < self.now else self.config.menu
+
+    def _recent(self, asked_at: datetime) -> Iterator[Menu]:
+        oldest = menus.in_force_at(self.tx, asked_at - _LONGEST_OFFLINE)
+        latest = self.config.menu.version
+        for version in range(latest - 1, max(oldest.version, latest - _RECENT_MENUS), -1):
+            yield menus.by_version(self.tx, version)
+        yield oldest
+
+    def _store(
+        self,
+        device: int,
+        kind: TicketKind,
+        lines: Sequence[TicketLine],
+        avoided: Allergens,
+        at: datetime,
+        row: dict[str, object],
+    ) -> Ticket:
+        content = {"lines": values.json_text(lines), "excluded": values.json_text(sorted(avoided))}
+        ticket = tickets.insert(self.tx, device, at, {"kind": kind, "was_late": 0} | content | row)
+        if ticket.is_round or kind is TicketKind.ALLERGY:
+            event = EventKind.ROUND if ticket.is_round else EventKind.ALLERGY
+            self.announce(Event(event, ticket, ticket.lines, self.now, ticket.taken_by))
+        return ticket
+
+    def _is_resent(self, upload: TicketUpload, serial: int, fingerprint: str | None) -> bool:
+        if fingerprint:
+            return fingerprint == _fingerprint(upload)
+        ticket = tickets.by_serial(self.tx, serial)
+        stored, sent = ([(n.item, n.quantity) for n in t.lines] for t in (ticket, upload))
+        return (ticket.kind, stored) == (upload.kind, sent)
+
+
+def _result(upload: TicketUpload, ticket: Ticket, status: Status) -> Result:
+    return Result(upload.id, status, _TOO_LATE if ticket.origin is TicketOrigin.CLOSED else None)
+
+
+def _fingerprint(upload: TicketUpload) -> str:
+    content = upload.kind, upload.session, upload.lines, sorted(excluded_by(upload.exclude))
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:32]
+
+
+def _require_room(bill: Bill, party: Party, new: Sequence[TicketLine]) -> None:
+    """The bill must fit into one session."""
+    lines = [*(billed.line for billed in bill.lines if billed.ticket.party == party.id), *new]
+    if len(lines) > limits.RECORD_LINES or sum(n.amount for n in lines) > limits.RECORD_REVENUE:
+        raise BadInput(
+            "long_bill",
+            "a bill holds at most {n} lines; the staff must close this one first",
+            field="lines",
+            n=limits.RECORD_LINES,
+        )
