@@ -74,7 +74,7 @@ def stand_in(staff: Staff, tablet: str, table: str | None) -> None:
 
 
 def _host(bill: Bill) -> Party:
-    return next(party for party in bill.parties if not party.has_finished)
+    return next(party for party in bill.parties if not party.has_left)
 
 
 def _redirect_rounds(staff: Staff, before: Bill, after: Bill) -> None:

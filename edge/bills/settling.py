@@ -72,7 +72,7 @@ class BilledIntake(SessionIntake):
         if is_own and (result := judge(upload, receipt.revisions)).status is not Status.STORED:
             return result
         is_last = party is None or party.seat == seat
-        if party and is_last and not party.has_finished:
+        if party and is_last:
             bills.finish(self.tx, party)
         session = _with_visit(stored.record, upload, saw_it_all=is_own and is_last)
         if is_own:

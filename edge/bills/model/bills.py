@@ -30,7 +30,7 @@ class Party:
     key: Seat  # of its sequence and its session
     menu: str  # the digest of the one whose prices it pays
     seat: Seat | None  # where it is now. It differs from `key` after a move or a change of tablet.
-    has_finished: bool  # that tablet has uploaded its session
+    has_left: bool  # that tablet has uploaded its session, or has served other guests since
 
 
 class Split(Strict, frozen=True):
@@ -114,7 +114,7 @@ class Bill:
     @property
     def has_left(self) -> bool:
         """Its tablets have all been reset for the next guests."""
-        return all(party.has_finished for party in self.parties)
+        return all(party.has_left for party in self.parties)
 
     def waiting(self, kind: TicketKind) -> Ticket | None:
         """The oldest of that kind that is not done."""

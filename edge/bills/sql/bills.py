@@ -98,7 +98,8 @@ def last_seated_at(tx: Tx, device: int) -> Party | None:
 def hand_over(tx: Tx, party: Party, device: int | None) -> None:
     """To another tablet, or to none. It gets a new id there, since its own may be taken."""
     if device is None:
-        tx.execute("UPDATE parties SET seat_device = NULL WHERE id = ?", [party.id])
+        sql = "UPDATE parties SET seat_device = NULL, has_finished = ? WHERE id = ?"
+        tx.execute(sql, [party.has_left, party.id])
     else:
         seat = Seat(device, secrets.token_hex(12))
         values.insert(tx, "handovers", seat._asdict() | {"party": party.id})
@@ -106,8 +107,9 @@ def hand_over(tx: Tx, party: Party, device: int | None) -> None:
 
 
 def finish(tx: Tx, party: Party) -> None:
-    tx.execute("UPDATE parties SET has_finished = 1 WHERE id = ?", [party.id])
-    versions.update(tx, "bills", party.bill, {})
+    sql = "UPDATE parties SET has_finished = 1 WHERE id = ? AND NOT has_finished"
+    if tx.execute(sql, [party.id]).rowcount:
+        versions.update(tx, "bills", party.bill, {})
 
 
 def move_parties(tx: Tx, source: Bill, target: Bill) -> None:
@@ -157,7 +159,8 @@ def set_usual_service_rate(tx: Tx, rate: int) -> None:
 
 def _seat(tx: Tx, party: int, seat: Seat) -> None:
     sql = "UPDATE parties SET is_last_seated = 0 WHERE seat_device = ? AND is_last_seated"
-    tx.execute(sql, [seat.device])
+    for (bill,) in tx.execute(f"{sql} RETURNING bill", [seat.device]).fetchall():
+        versions.update(tx, "bills", bill, {})
     tx.execute(
         """UPDATE parties SET seat_device = ?, seat_session = ?, is_last_seated = 1,
            has_finished = 0 WHERE id = ?""",
@@ -174,7 +177,8 @@ def _parties(tx: Tx, condition: str, *given: object) -> list[Party]:
 def _party(row: sqlite3.Row) -> Party:
     seat = Seat(row["seat_device"], row["seat_session"]) if row["seat_device"] else None
     key = Seat(row["device"], row["session"])
-    return Party(row["id"], row["bill"], key, row["menu"], seat, bool(row["has_finished"]))
+    has_left = bool(row["has_finished"] or (seat and not row["is_last_seated"]))
+    return Party(row["id"], row["bill"], key, row["menu"], seat, has_left)
 
 
 def _bills(tx: Tx, condition: str, *given: object) -> list[Bill]:
