@@ -1,7 +1,6 @@
 """The whole menu as rows of a grid: each item once, then each choice."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -73,12 +72,10 @@ def _entries(menu: Menu, categories: Iterable[Category]) -> Iterator[tuple[str, 
     """A group's heading names its dishes, since two groups may have one name."""
     items = [(category.name, item) for category in categories for item in category.items]
     yield from items
-    users = defaultdict(list)
-    for item in menu.items.values():
-        for group in item.options:
-            users[group.id].append(item.name)
+    sharing = groups.sharing(menu)
     for id in dict.fromkeys(group.id for _, item in items for group in item.options):
-        heading = f"{menu.groups[id].name}, for {short_list(users[id], 1)}"
+        names = list(map(menu.name_of, sharing[id]))
+        heading = f"{menu.groups[id].name}, for {short_list(names, 1)}"
         yield from ((heading, choice) for choice in menu.groups[id].choices)
 
 

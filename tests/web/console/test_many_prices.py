@@ -25,6 +25,14 @@ def test_ten_percent_sent_twice_is_added_once_and_only_after_checking(owner, off
     assert office.menu().version == version + 1
 
 
+def test_one_undo_takes_back_every_price(appliance, owner, office):
+    add_extras(appliance, "burger")
+    before, saved = office.menu(), adjusted(owner, by="10", choices="true").send()
+    assert prices(office, "cola", "extras.cheese") == [440, 110]
+    Form(owner, saved, "/console/changes/undo").send()
+    assert office.menu().categories == before.categories
+
+
 def test_a_second_manager_is_told_that_the_rise_may_have_been_made(owner):
     late = Form(owner, PAGE, f"{PAGE}/adjust")
     assert "comes on top" not in words_in(late.send(by="10"))
