@@ -22,7 +22,7 @@ def simulated_history() -> History:
     file = read_menu(
         sample.MENU, Currency.named(sample.CURRENCY), Catalogue(NO_MENU, {}), NO_OPTIONS
     )
-    menu = Menu(1, file.categories)
+    menu = Menu(1, file.menu.categories)
     drivers, dice = Drivers(**sample.tastes()), random.Random(0)
     opening = datetime(2026, 1, 5, 6, tzinfo=ZoneInfo(sample.TIMEZONE))
     baskets = []

@@ -20,7 +20,8 @@ from werkzeug.security import generate_password_hash
 from edge import sample
 from edge.access import sql as access_sql
 from edge.access.model import Login, Role
-from edge.importing.menu.service import import_menu
+from edge.importing.menu.missing import Missing
+from edge.importing.menu.service import Choices, import_menu
 from edge.importing.orders.service import import_orders
 from edge.importing.tabular.options import Options
 from edge.menu.sql import menus
@@ -59,6 +60,10 @@ Sides,Shake,,5.00,,milk
 Drinks,Cola,,4.00,,none
 Drinks,Shake,,5.00,,
 """
+# The heading and the rows of the sample's plain dishes: no option, meal or further size.
+SAMPLE_DISHES = [
+    row for row in sample.MENU.read_text().splitlines() if not re.search("^,|^Meals|,Large,", row)
+]
 
 
 def eventually(check, seconds=20):
@@ -130,9 +135,9 @@ class BackOffice:
         return path
 
     def import_menu(self, content=MENU, dry_run=False, **options):
-        return import_menu(
-            self.db, self.file(content), Options(**options), who="owner", dry_run=dry_run
-        )
+        """The file is the whole menu, however much of the last one it drops."""
+        path, whole = self.file(content), Choices(missing=Missing.TAKE_OFF)
+        return import_menu(self.db, path, Options(**options), whole, who="owner", dry_run=dry_run)
 
     def import_orders(self, content, dry_run=False, **options):
         return import_orders(

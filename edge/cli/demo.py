@@ -25,6 +25,8 @@ from edge.core.settings import Settings, now
 from edge.db import Db
 from edge.importing import insights
 from edge.importing.menu.service import import_menu
+from edge.menu import editing
+from edge.menu.model.edits import dishes
 from edge.menu.model.rules import Until
 from edge.menu.service import Editor
 from edge.reviews import model as reviews_model
@@ -39,6 +41,7 @@ from firmware_sim.service import Service
 
 _WATCHED_CATEGORY = "burgers"
 _DAYS_BEHIND = 13
+_SPECIALS_DAYS_LEFT = 2
 _QUOTES = 4
 _TABLES = [f"Table {number}" for number in range(1, 5)]
 _DEVICES = dict.fromkeys([*_TABLES, "Your table"], Role.TABLET) | {
@@ -91,6 +94,8 @@ def _open_restaurant(folder: Path) -> tuple[dict[str, str], DemoLinks]:
             )
             sign_in = accounts.signed_in(tx, OWNER, now())
             (editor := Editor(tx, "demo", now())).sell_out("Mushy Peas", Until.NEXT_DAY)
+            last_day = settings.business_day(now()) + timedelta(days=_SPECIALS_DAYS_LEFT)
+            editing.save(editor, dishes.change(editor.menu, sample.SPECIAL, last_day=last_day))
             _load_reviews(editor)
     screens = {
         "Tablet": f"/tablet#token={tokens['Your table']}",

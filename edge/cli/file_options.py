@@ -61,8 +61,9 @@ of_money = all_of(
         "--minor-units/--no-minor-units", default=None, help="Whether 1250 stands for 12.50."
     ),
 )
+date_order = options.choice("--dates", DateOrder, help="How to read a date such as 03/08/2019.")
 of_dates = all_of(
-    options.choice("--dates", DateOrder, help="How to read a date such as 03/08/2019."),
+    date_order,
     click.option("--timezone", help="The zone of the file's times. Default: the restaurant's."),
 )
 of_sales = all_of(

@@ -12,6 +12,7 @@ from edge.core.wording import notice
 from edge.db import Db, item_ids, restaurant
 from edge.importing import DRY_RUN
 from edge.importing.menu import replacing
+from edge.importing.menu.missing import Missing
 from edge.importing.menu.service import Choices, import_menu
 from edge.importing.menu.summaries import CHANGES, UNCHANGED, listed, summary
 from edge.importing.tabular.options import Options
@@ -43,17 +44,27 @@ def menu() -> None:
 @menu.command(name="import")
 @file_options.of_any_table
 @file_options.of_money
+@file_options.date_order
 @click.option(
     "--overwrite", is_flag=True, help="Make the menu this file, whatever else changed it."
 )
 @options.choice(
     "--clashes", Answer, help="Settle every clash: keep the menu's value, or take the file's."
 )
+@options.choice(
+    "--missing", Missing, help="Dishes that the file has dropped. By default only a few go."
+)
 def menu_import(
-    file: Path, dry_run: bool, folder: Path, overwrite: bool, clashes: Answer | None, **flags: Any
+    file: Path,
+    dry_run: bool,
+    folder: Path,
+    overwrite: bool,
+    clashes: Answer | None,
+    missing: Missing | None,
+    **flags: Any,
 ) -> None:
     """Import what has changed in a CSV, TSV or xlsx price list. Its row order is the owner's."""
-    choices, who = Choices(overwrite, lambda _: clashes), options.account()
+    choices, who = Choices(overwrite, lambda _: clashes, missing=missing), options.account()
     with Db(folder) as db:
         report = import_menu(db, file, Options(**flags), choices, who=who, dry_run=dry_run)
     say(summary(report))

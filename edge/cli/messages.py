@@ -39,6 +39,7 @@ TEMPLATES = {
     "id_of_another_item": "{plain}, or pass --column item-id= to go by names",
     "bad_allergens_cell": "{plain}, or pass --column allergens=",
     "values_kept": "Kept, since the file has not changed them (--overwrite takes the file's):",
+    "dishes_spared": "{plain} To take them off, pass --missing take-off.",
     "clashes_open": (
         "Clashes, in which the menu keeps its own until you pass --clashes keep or file:"
     ),

@@ -7,6 +7,7 @@ from typing import Any
 NAME = "The Copper Heron"
 CURRENCY = "GBP"
 TIMEZONE = "Europe/London"
+SPECIAL = "smoked-brisket-burger"  # the demo gives it a last day
 MENU = Path(__file__).with_name("menu.csv")
 REVIEWS = Path(__file__).with_name("reviews.csv")
 INSIGHTS = Path(__file__).with_name("insights.json")

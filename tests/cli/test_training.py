@@ -25,14 +25,14 @@ from edge.system import first_run
 from edge.training import pipeline, recipe
 from edge.training.baselines import BASELINES
 from tests.forking import BRIEF_RECIPE
-from tests.support import BackOffice, maitre
+from tests.support import SAMPLE_DISHES, BackOffice, maitre
 
 pytestmark = pytest.mark.slow
 
 
 def sales(office, count, shift=7, start="2026-06-01"):
     """Each item goes with the one `shift` places further down the sample menu."""
-    names = [row.split(",")[1] for row in sample.MENU.read_text().splitlines()[1:]]
+    names = [row.split(",")[1] for row in SAMPLE_DISHES[1:]]
     dice, rows = random.Random(start), ["Order,Date,Item"]
     for number in range(count):
         at, first = (

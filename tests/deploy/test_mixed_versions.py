@@ -16,7 +16,7 @@ from tests.deploy import releases
 from tests.deploy.debian import run
 from tests.fleet.chain import SAMPLE
 from tests.fleet.mosquitto import Mosquitto, password_of
-from tests.support import ROOT, eventually, line, session
+from tests.support import ROOT, SAMPLE_DISHES, eventually, line, session
 
 EXPORT = """Order,Date,Item,Quantity,Price
 1,2026-03-01 12:00,Cheeseburger,2,8.00
@@ -96,7 +96,8 @@ def fleet(request, released, tmp_path_factory):
         office.maitre("fleet", "keygen", "--out", keys := folder / "keys")
         running.enter_context(office.running("fleet", "collect"))
         store.maitre("init", "--currency", "GBP", "--timezone", "Europe/London")
-        store.maitre("menu", "import", sample.MENU)
+        (menu := folder / "menu.csv").write_text("\n".join(SAMPLE_DISHES))  # either can read it
+        store.maitre("menu", "import", menu)
         store.maitre("fleet", "join", "--store", "a", "--trust", keys / "signing.pub")
         token = store.maitre("device", "add", "till", "--role", "manager").strip()
         url = running.enter_context(store.running("serve", "--bind", "127.0.0.1:0")).split()[-1]

@@ -1,36 +1,31 @@
 """What a menu says of an item besides its name and price."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
 
 from edge.core import limits
-from edge.core.errors import BadCell, NotFound
+from edge.core.errors import BadCell
 from edge.core.money import Currency
 from edge.core.names import slug
 from edge.core.wording import notice
 from edge.importing import catalogue
-from edge.importing.menu.menu_table import languages_in
+from edge.importing.menu import readings, traits
+from edge.importing.menu.attached_groups import attached
+from edge.importing.menu.columns import languages_in
+from edge.importing.menu.meal_parts import Parts, read_parts
+from edge.importing.menu.menu_table import as_downloaded, names_in
+from edge.importing.menu.option_rows import OptionRows
 from edge.importing.tabular.cells import limited
 from edge.importing.tabular.numbers import MoneyColumn
 from edge.importing.tabular.table import Table
 from edge.menu import pictures
-from edge.menu.model.allergens import Allergen, allergens_in
-from edge.menu.model.menu import Category, Item, Menu, Translation, items_called
+from edge.menu.model.allergens import Allergen
+from edge.menu.model.menu import Category, Item, Menu, Translation
 
-_NOT_ENTERED = ("", "-", "\u2013", "?", "n/a", "unknown", "tbc", "tbd")
-_FREE_OF_ALL = ("none", "no allergens", "nil")
-_BETWEEN = re.compile(r"( ?[+;,&] ?| and | ?[|/] ?| or )", re.IGNORECASE)
-_CHOICE = ("|", "/", "or")
-_COUNT = re.compile(r"(\d) ?[x\u00d7]? (.+)", re.IGNORECASE)
-_MOST_PIECES = 200
-_LONGEST_NAME = 9  # in pieces, where a name itself holds separators
 _description = partial(limited, most=limits.DESCRIPTION_LENGTH)
-
-Parts = tuple[tuple[str, ...], ...]
 
 
 class Details:
@@ -45,26 +40,39 @@ class Details:
         self.photos: dict[str, bytes] = {}
         self._table, self._rows, self._before = table, rows, before
         self._rows_of: dict[str, list[int]] = {}
-        self._sizes_of: dict[str, list[int]] = {}
+        sizes_of: dict[str, list[int]] = {}
         for index, item in enumerate(rows):
             self._rows_of.setdefault(item.id, []).append(index)
-            self._sizes_of.setdefault(_dish(item), []).append(index)
+            sizes_of.setdefault(_dish(item), []).append(index)
+        self._is_own = as_downloaded(table)
+        # An item without a value takes that of its dish's first size, but not in a download.
+        self._sources = {
+            id: own if self._is_own[own[0]] else own + sizes_of[_dish(rows[own[0]])]
+            for id, own in self._rows_of.items()
+        }
 
-    def items(self, currency: Currency) -> dict[str, Item]:
+    def items(self, currency: Currency, groups: OptionRows) -> dict[str, Item]:
+        table, before = self._table, self._before
+        had = {id: tuple(groups.groups[g.id] for g in before[id].options) for id in before}
+        had = dict.fromkeys(self._rows_of, ()) | had
         fields: dict[str, dict[str, Any]] = {
             "cost": self._costs(currency),
             "parts": self._parts(),
             "description": self._shared("description", _description),
             "photo": self._photos(),
             "allergens": self._allergens(),
+            "kcal": traits.kcal(table, self._rows_of),
+            "diets": traits.diets(table, self._sources),
+            "last_day": traits.last_days(table, self._sources, before),
+            "options": attached(table, groups, self._sources, had),
         }
         items = {}
         for id, (first, *_) in self._rows_of.items():
-            item, before = self._rows[first], self._before.get(id, self._rows[first])
-            if "size" not in self._table.cells and item.name == before.name:
-                item = replace(item, size=before.size, size_of=before.size_of)
-            values = {name: found.get(id, getattr(before, name)) for name, found in fields.items()}
-            items[id] = replace(item, translations=before.translations, **values)
+            old = replace(before.get(id, item := self._rows[first]), options=had[id])
+            if "size" not in table.cells and item.name == old.name:
+                item = replace(item, size=old.size, size_of=old.size_of)
+            values = {name: found.get(id, getattr(old, name)) for name, found in fields.items()}
+            items[id] = replace(item, translations=old.translations, **values)
             given = (name for name, found in fields.items() if id in found)
             self.stated[id] = ["name", "category", "price", *given]
         for language in languages_in(list(self._table.cells), "item", "description"):
@@ -73,14 +81,10 @@ class Details:
         return items
 
     def _shared(self, name: str, read: Callable[[str], Any]) -> dict[str, Any]:
-        """An item without a value takes that of its dish's first size."""
-        if name not in self._table.cells:
-            return {}
-        values, found = self._table.parse(name, read), {}
-        for id, rows in self._rows_of.items():
-            candidates = chain(rows, self._sizes_of[_dish(self._rows[rows[0]])])
-            found[id] = next((values[row] for row in candidates if values[row]), None)
-        return found
+        return self._first(name, self._table.parse(name, read))
+
+    def _first(self, name: str, values: Sequence[Any]) -> dict[str, Any]:
+        return traits.first_of(values, self._sources) if name in self._table.cells else {}
 
     def _costs(self, currency: Currency) -> dict[str, int | None]:
         table = self._table
@@ -94,13 +98,15 @@ class Details:
             if cost and found[item.id] not in (None, cost):
                 why = notice("two_costs", "{name!r} has another cost further up", name=item.name)
                 raise table.error(index, why)
+            if self._is_own[index] and cost is None and table.cells["cost"][index][:1] == "0":
+                found[item.id] = found[item.id] or 0  # only a till writes 0 for unknown
             found[item.id] = cost or found[item.id]  # an item that is listed twice needs only one
         return found
 
     def _allergens(self) -> dict[str, tuple[Allergen, ...] | None]:
         if "allergens" not in self._table.cells:
             return {}
-        cells = self._table.parse("allergens", _allergens)
+        cells = self._table.parse("allergens", readings.allergens)
         found: dict[str, tuple[Allergen, ...] | None] = {}
         for id, rows in self._rows_of.items():
             entered = [listed for row in rows if (listed := cells[row]) is not None]
@@ -110,7 +116,7 @@ class Details:
     def _parts(self) -> dict[str, Parts]:
         if "parts" not in self._table.cells:
             return {}
-        read = partial(_parts, Menu(0, (Category("", "", tuple(self._rows)),)))
+        read = partial(read_parts, Menu(0, (Category("", "", tuple(self._rows)),)))
         return {id: parts or () for id, parts in self._shared("parts", read).items()}
 
     def _photos(self) -> dict[str, str | None]:
@@ -140,7 +146,7 @@ class Details:
         return {id: photo for id, photo in found.items() if photo not in missing}
 
     def _translated(self, items: dict[str, Item], language: str) -> dict[str, Item]:
-        names = self._shared(f"item in {language}", catalogue.read_optional_name)
+        names = self._first(field := f"item in {language}", names_in(self._table, field))
         descriptions = self._shared(f"description in {language}", _description)
         for field, found in (("name", names), ("description", descriptions)):
             for id in found:
@@ -150,7 +156,8 @@ class Details:
             known = {t.language: t for t in item.translations}
             old = known.pop(language, Translation(language))
             name = names.get(item.id, old.name)
-            if name and item.size and item.name != item.size_of and not name.endswith(")"):
+            is_sized = item.name != item.size_of and not self._is_own[self._rows_of[item.id][0]]
+            if name and item.size and is_sized and not name.endswith(")"):
                 name = catalogue.sized_name(name, item.size)
             new = Translation(language, name, descriptions.get(item.id, old.description))
             known |= {language: new} if new.name or new.description else {}
@@ -172,48 +179,3 @@ class Details:
 
 def _dish(item: Item) -> str:
     return slug(item.size_of) if item.size_of else f"#{item.id}"
-
-
-def _allergens(cell: str) -> tuple[Allergen, ...] | None:
-    """Only a cell that says so in a word is free of them all."""
-    words = [word for word in cell.casefold().split(", ") if word not in _NOT_ENTERED[:3]]
-    if any(word in _NOT_ENTERED for word in words):
-        return None
-    try:
-        found = allergens_in(", ".join(word for word in words if word not in _FREE_OF_ALL))
-    except BadCell as error:
-        raise BadCell("bad_allergens_cell", "{why}; correct it", why=error.notice) from None
-    return tuple(found) if found or set(words) & set(_FREE_OF_ALL) else None
-
-
-def _parts(menu: Menu, cell: str) -> Parts:
-    """A meal's parts, written as `Burger + Fries or Slaw + Cola`."""
-    pieces, parts, joins = _BETWEEN.split(cell.strip("+;, ")), list[list[str]](), False
-    if len(pieces) > _MOST_PIECES:
-        raise BadCell("too_many_parts", "has over {most} parts and choices", most=_MOST_PIECES // 2)
-    while any(pieces):
-        used, count, items = _longest_name(menu, pieces)
-        if joins:
-            parts[-1] += items
-        else:
-            parts += [items] * count
-        joins = "".join(pieces[used : used + 1]).strip().casefold() in _CHOICE
-        del pieces[: used + 1]
-    return tuple(tuple(dict.fromkeys(choice)) for choice in parts)
-
-
-def _longest_name(menu: Menu, pieces: list[str]) -> tuple[int, int, list[str]]:
-    """So that `Fish and Chips` is one part where the menu has that dish."""
-    for used in range(min(len(pieces), _LONGEST_NAME), 0, -2):
-        text = "".join(pieces[:used])
-        with_count = [(int(m[1]), m[2])] if (m := _COUNT.fullmatch(text)) else []
-        for count, name in chain([(1, text)], with_count):
-            try:
-                return used, max(count, 1), [item.id for item in items_called(menu, name, False)]
-            except NotFound:
-                continue
-    raise BadCell(
-        "part_not_listed",
-        "has {name!r}, which is not on the menu; list it, or leave it out",
-        name=pieces[0][:40],
-    )

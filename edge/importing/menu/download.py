@@ -1,67 +1,88 @@
-"""The menu as a table, with a mark that says which version it came from."""
+"""The menu as a table: a row for each listed item, then the option groups and their choices."""
 
-import re
-import secrets
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from edge.core.money import Currency
 from edge.db import Tx, restaurant
+from edge.importing.menu import group_labels, marks
 from edge.menu import pictures
-from edge.menu.model.menu import Category, Item, Menu, Translation
+from edge.menu.model.menu import Category, Choice, Item, Menu, OptionGroup
 from edge.menu.sql import menus
 
 Row = Iterable[object]
-MENU_HEADINGS = (
+Cells = dict[str, object]  # by heading
+
+# Every release has written these, in this order.
+FIRST_HEADINGS = (
     *("Category", "ID", "Name", "Size", "Price", "Cost", "Currency", "Parts", "Allergens"),
     *("Description", "Photo"),
 )
-_MARK = re.compile(r"v[0-9a-f]{16}-[0-9a-f]{6}")  # no spreadsheet takes it for a number
+MORE_HEADINGS = (
+    *("Calories", "Diets", "Last day", "Category role"),
+    *("Options", "Option group", "Min", "Max"),
+)
+OFF_THE_MENU = " (off the menu)"  # after a meal's part
 
 
 def current_rows(tx: Tx) -> Iterator[Row]:
-    """The mark's random end tells two people's copies of one version apart."""
-    mark = f"v{menus.digest(tx)}-{secrets.token_hex(3)}"
+    mark = marks.new_mark(menus.digest(tx))
     return menu_rows(menus.current(tx), restaurant.settings(tx).currency, mark)
 
 
 def menu_rows(menu: Menu, currency: Currency, mark: str) -> Iterator[Row]:
     """Headings first. Every row has the mark, so that it outlasts sorting and deleting rows."""
-    translated: list[Category | Item] = [*menu.categories, *menu.items.values()]
-    languages = sorted({t.language for each in translated for t in each.translations})
-    worded = (f"{h} ({tag})" for tag in languages for h in ("Category", "Name", "Description"))
-    yield (*MENU_HEADINGS, *worded, "Menu version")
-    for category in menu.categories:
-        for item in category.items:
-            yield (*_listing(category, item, currency), *_wordings(category, item, languages), mark)
-
-
-def _listing(category: Category, item: Item, currency: Currency) -> Row:
-    cost = None if item.cost is None else currency.amount(item.cost)
-    parts = " + ".join(" | ".join(choice) for choice in item.parts)
-    return (
-        *(category.name, item.id, item.size_of or item.name, item.size),
-        *(currency.amount(item.price), cost, currency.code, parts),
-        None if item.allergens is None else ", ".join(item.allergens) or "none",
-        item.description,
-        item.photo and pictures.exported_name(item.photo),
+    named: Iterable[Category | Item | OptionGroup | Choice] = chain(
+        menu.categories, menu.items.values(), menu.groups.values(), menu.choices.values()
     )
+    languages = sorted({t.language for each in named for t in each.translations})
+    worded = (f"{h} ({tag})" for tag in languages for h in ("Category", "Name", "Description"))
+    yield (*(headings := (*FIRST_HEADINGS, *worded, *MORE_HEADINGS)), "Menu version")
+    labels = group_labels.of(menu.groups.values())
+    rows = [*_listings(menu, currency, labels), *_options(menu, currency, labels)]
+    for cells in rows or [{}]:
+        yield *map((cells | {"Currency": currency.code}).get, headings), mark
 
 
-def _wordings(category: Category, item: Item, languages: list[str]) -> Iterator[str | None]:
-    for language in languages:
-        of_category, of_item = (
-            next((t for t in each.translations if t.language == language), Translation(""))
-            for each in (category, item)
-        )
-        yield from (of_category.name, of_item.name, of_item.description)
+def _listings(menu: Menu, currency: Currency, labels: Mapping[str, str]) -> Iterator[Cells]:
+    for category in menu.categories:
+        own: Cells = {"Category": category.name, "Category role": category.role}
+        own |= {f"Category ({t.language})": t.name for t in category.translations}
+        if not category.items:
+            yield own
+        for item in category.items:
+            yield own | _priced(item, currency) | _details(menu, item, currency, labels)
 
 
-def mark_among(cells: Iterable[str]) -> str | None:
-    """The commonest, since a new row may have none, or one that was counted up."""
-    marks = Counter(cell for cell in map(str.casefold, cells) if _MARK.fullmatch(cell))
-    return max(marks, key=marks.__getitem__, default=None)
+def _details(menu: Menu, item: Item, currency: Currency, labels: Mapping[str, str]) -> Cells:
+    parts = ([id + OFF_THE_MENU * (id not in menu.items) for id in part] for part in item.parts)
+    return {
+        "Name": item.size_of or item.name,
+        "Size": item.size,
+        "Cost": None if item.cost is None else currency.amount(item.cost),
+        "Parts": " + ".join(map(" | ".join, parts)),
+        "Description": item.description,
+        "Photo": item.photo and pictures.exported_name(item.photo),
+        **{f"Description ({t.language})": t.description for t in item.translations},
+        "Calories": item.kcal,
+        "Diets": ", ".join(item.diets).replace("_", " "),
+        "Last day": item.last_day,
+        "Options": group_labels.joined(labels[group.id] for group in item.options),
+    }
 
 
-def digest_in(mark: str) -> str:
-    return mark[1:].partition("-")[0]
+def _options(menu: Menu, currency: Currency, labels: Mapping[str, str]) -> Iterator[Cells]:
+    for id, group in menu.groups.items():
+        own: Cells = {"Option group": labels[id]}
+        yield own | {"ID": id, "Min": group.min, "Max": group.max} | _translated_names(group)
+        yield from (own | _priced(choice, currency) for choice in group.choices)
+
+
+def _priced(sold: Item | Choice, currency: Currency) -> Cells:
+    allergens = None if sold.allergens is None else ", ".join(sold.allergens) or "none"
+    cells: Cells = {"ID": sold.id, "Name": sold.name, "Price": currency.amount(sold.price)}
+    return cells | {"Allergens": allergens} | _translated_names(sold)
+
+
+def _translated_names(subject: Item | OptionGroup | Choice) -> Cells:
+    return {f"Name ({t.language})": t.name for t in subject.translations}

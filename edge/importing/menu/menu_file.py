@@ -1,36 +1,43 @@
 """A price list, read as a menu."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from edge.core import limits
-from edge.core.errors import BadCell, BadInput
+from edge.core.errors import BadInput
 from edge.core.money import Currency
 from edge.core.names import slug
-from edge.core.wording import notice
-from edge.importing import catalogue
 from edge.importing.catalogue import Catalogue
+from edge.importing.menu import marks, readings, traits
+from edge.importing.menu.columns import languages_in
 from edge.importing.menu.details import Details
-from edge.importing.menu.menu_table import categories_of_rows, languages_in, read_menu_table
-from edge.importing.tabular.numbers import MoneyColumn
+from edge.importing.menu.item_rows import items_of_rows
+from edge.importing.menu.menu_table import (
+    MenuTables,
+    categories_of_rows,
+    names_in,
+    read_menu_tables,
+)
+from edge.importing.menu.option_rows import OptionRows
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.table import Table
-from edge.menu.model.menu import Category, Item, Menu, Translation
+from edge.menu.model.menu import NO_MENU, Category, Item, Menu, Translation
+from edge.menu.model.menu_merge import Said
+from edge.menu.model.option_merge import known_groups
 
 
 @dataclass(frozen=True)
 class MenuFile:
-    table: Table
-    categories: tuple[Category, ...]
+    table: Table  # of its dishes
+    said: Said
     photos: dict[str, bytes]
     new_ids: dict[str, str]  # for known items that the file gives another id
-    stated: dict[str, list[str]]  # by item, the fields that the file has a cell for
+    mark: str | None  # if it is a download
 
-    @cached_property
+    @property
     def menu(self) -> Menu:
-        return Menu(0, self.categories)
+        return self.said.menu
 
 
 def read_menu(
@@ -39,20 +46,23 @@ def read_menu(
     known: Catalogue,
     options: Options,
     stored_photos: Iterable[str] = (),
+    last_said: Callable[[str | None], Menu] = lambda mark: NO_MENU,
 ) -> MenuFile:
-    table = read_menu_table(path, options)
-    rows = _rows(table, currency, known)
-    placed = zip(categories_of_rows(table), rows, strict=True)
-    listed = [(name, row) for names, row in placed for name in names]
-    bare = categorised(path, listed)
-    if repeats := len(listed) - sum(len(category.items) for category in bare):
-        table.skipped["the same name and price as an earlier row"] = repeats
+    """`last_said` gives the menu in the names that a file with this mark knows."""
+    tables = read_menu_tables(path, options)
+    mark = marks.mark_among(cell for part in tables for cell in part.column("version"))
+    table, earlier = tables.dishes, last_said(mark)
+    rows = items_of_rows(table, currency, known, earlier)
     new_ids = known.new_ids_among(rows)
+    groups = OptionRows(
+        *(tables.options, currency, known_groups(known.menu, known.items.values())),
+        *(earlier.groups, {*known.items, *(row.id for row in rows)}),
+    )
     details = Details(table, rows, _under_new_ids(known.items, new_ids), stored_photos)
-    items = details.items(currency)
-    categories = tuple(replace(c, items=tuple(items[item.id] for item in c.items)) for c in bare)
-    categories = _translated(table, categories, known.menu)
-    return MenuFile(table, categories, details.photos, new_ids, details.stated)
+    items = details.items(currency, groups)
+    categories, stated = _categories(tables, [items[row.id] for row in rows], known.menu)
+    said = Said(Menu(0, categories), details.stated, stated, groups.defined, groups.stated)
+    return MenuFile(table, said, details.photos, new_ids, mark)
 
 
 def categorised(path: Path, listed: Iterable[tuple[str, Item]]) -> tuple[Category, ...]:
@@ -71,42 +81,6 @@ def categorised(path: Path, listed: Iterable[tuple[str, Item]]) -> tuple[Categor
     return tuple(Category(id, name, tuple(items.values())) for id, (name, items) in found.items())
 
 
-def _rows(table: Table, currency: Currency, known: Catalogue) -> list[Item]:
-    dishes = table.parse("item", catalogue.read_name)
-    sizes = table.parse("size", catalogue.read_optional_name)
-    prices = MoneyColumn(table, "price", currency).prices()
-    items, ids_of = [], dict[str, set[str]]()
-    for index, given in enumerate(catalogue.given_ids(table)):
-        name = catalogue.sized_name(dishes[index], sizes[index])
-        try:
-            items.append(item := Item(known.id_for(name, given), name, prices[index]))
-        except BadCell as error:
-            raise table.error(index, error.notice) from None
-        ids_of.setdefault(slug(dishes[index]), set()).add(item.id)
-    for index, (item, dish) in enumerate(zip(items, dishes, strict=True)):
-        if item.name != dish or (len(ids_of[slug(dish)]) > 1 and "size" in table.cells):
-            items[index] = replace(item, size=sizes[index] or None, size_of=dish)
-    return _one_item_an_id(table, items)
-
-
-def _one_item_an_id(table: Table, items: list[Item]) -> list[Item]:
-    """An item may stand in several categories, but two different ones cannot share an id."""
-    first: dict[str, int] = {}
-    for index, item in enumerate(items):
-        other = items[place := first.setdefault(item.id, index)]
-        if (other.name.casefold(), other.price) != (item.name.casefold(), item.price):
-            why = notice(
-                "id_shared",
-                "{name!r} is the same item as in row {row} ({id}), but differs in name or price; "
-                "rename one, or give each its own id in a SKU column",
-                name=item.name,
-                row=table.rows[place],
-                id=item.id,
-            )
-            raise table.error(index, why)
-    return [items[first[item.id]] for item in items]
-
-
 def _under_new_ids(items: dict[str, Item], new_ids: dict[str, str]) -> dict[str, Item]:
     def renamed(ids: Iterable[str]) -> tuple[str, ...]:
         return tuple(new_ids.get(id, id) for id in ids)
@@ -115,20 +89,36 @@ def _under_new_ids(items: dict[str, Item], new_ids: dict[str, str]) -> dict[str,
     return dict(zip(renamed(items), moved, strict=True))
 
 
-def _translated(
-    table: Table, categories: tuple[Category, ...], before: Menu
-) -> tuple[Category, ...]:
-    languages = languages_in(list(table.cells), "category")
-    names: dict[str, dict[str, str | None]] = {
-        c.id: {t.language: t.name for t in c.translations if t.language not in languages}
-        for c in before.categories
+def _categories(
+    tables: MenuTables, items: list[Item], before: Menu
+) -> tuple[tuple[Category, ...], dict[str, list[str]]]:
+    """Also gives, by id, the fields that the file has a cell for."""
+    dishes, empty = tables.dishes, tables.empty_categories
+    placed = zip(categories_of_rows(dishes), items, strict=True)
+    listed = [(name, item) for names, item in placed for name in names]
+    bare = {category.id: category for category in categorised(dishes.path, listed)}
+    if repeats := len(listed) - sum(len(category.items) for category in bare.values()):
+        dishes.skipped["the same name and price as an earlier row"] = repeats
+    table = dishes.with_rows_of(empty.split_off(map(bool, empty.column("category"))))
+    rows_of: dict[str, list[int]] = {}
+    for index, names in enumerate(categories_of_rows(table)):
+        for name in names:
+            bare.setdefault(slug(name), Category(slug(name), name, ()))
+            rows_of.setdefault(slug(name), []).extend([index] * (name == names[0]))
+    roles = traits.where_clear(table, "role", readings.role, rows_of)
+    translated = {
+        language: traits.first_of(names_in(table, f"category in {language}"), rows_of)
+        for language in languages_in(list(table.cells), "category")
     }
-    for language in languages:
-        cells = table.parse(f"category in {language}", catalogue.read_optional_name)
-        for (first, *_), name in zip(categories_of_rows(table), cells, strict=True):
-            if name:
-                names.setdefault(slug(first), {}).setdefault(language, name)
-    return tuple(
-        replace(c, translations=tuple(Translation(*n) for n in sorted(names.get(c.id, {}).items())))
-        for c in categories
-    )
+    known = {category.id: category for category in before.categories}
+
+    def described(category: Category) -> Category:
+        old = known.get(id := category.id, category)
+        names = {t.language: t.name for t in old.translations}
+        names |= {language: found[id] for language, found in translated.items()}
+        translations = tuple(Translation(tag, n) for tag, n in sorted(names.items()) if n)
+        return replace(category, translations=translations, role=roles.get(id, old.role))
+
+    fields = ["name", *(f"name ({language})" for language in translated)]
+    stated = {id: fields + ["role"] * (id in roles) for id in rows_of}
+    return tuple(described(bare[id]) for id in rows_of), stated

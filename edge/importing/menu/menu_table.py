@@ -1,92 +1,84 @@
-"""Which columns and rows of a price list are dishes, and in which categories and languages.
+"""Which rows of a price list are dishes, and in which categories.
 
 A list may be laid out for reading: with headings, notes, and a column for each size.
 """
 
 import re
-from functools import cache
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
-
-from babel import Locale
+from typing import NamedTuple
 
 from edge.core import limits
-from edge.core.errors import BadInput
-from edge.core.names import is_size, slug
+from edge.core.errors import BadCell, BadInput
+from edge.core.names import slug
 from edge.importing import catalogue
+from edge.importing.menu import marks
+from edge.importing.menu.columns import LAYOUT, MORE_ALLERGENS, PRICE_OF
 from edge.importing.orders.order_table import ORDER_HEADINGS
 from edge.importing.tabular import locations, sources
-from edge.importing.tabular.header import Layout, Places, heading_key
+from edge.importing.tabular.cells import limited
+from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.table import Table, read_flag, read_table
+from edge.menu.model.allergens import allergens_in
 
-_HEADINGS = {
-    "item": (*catalogue.ITEM_HEADINGS, "name", "title", "gericht", "bezeichnung", "nom", "nombre"),
-    "price": (
-        *("price", "unit price", "item price", "product price", "selling price", "menu price"),
-        *("base price", "sale price", "price cents", "preis", "prix", "precio", "prezzo", "prijs"),
-    ),
-    "cost": ("cost", "unit cost", "cost price", "item cost", "food cost", "default unit cost"),
-    "category": ("categories", *catalogue.CATEGORY_HEADINGS),
-    "item-id": (*catalogue.ITEM_ID_HEADINGS, "id", "code", "item no", "artikelnummer"),
-    "size": catalogue.SIZE_HEADINGS,
-    "parts": ("parts", "meal parts", "includes", "components"),
-    "description": ("description", "item description", "beschreibung", "descripcion"),
-    "photo": ("photo", "image", "picture", "photo file", "image file", "image url"),
-    "allergens": ("allergens",),
-    "archived": ("archived", "discontinued", "deleted", "hidden"),
-    "sellable": ("sellable", "active", "available", "available for sale", "status"),
-    "currency": ("currency",),
-    "version": ("menu version",),
-}
-_IN_A_LANGUAGE = re.compile(r"(.+?)(?: ?[(\[]([^)\]]+)[)\]]|[ _:-]+(\w+?(?:[-_][A-Z]{2})?))")
-_WORDS_TOO = ("id", "no", "nr")  # Item No is not in Norwegian
 _NO_FIXED_PRICE = re.compile(r"variable|open( price)?|market( price)?|mp|mkt|poa", re.IGNORECASE)
 _NOT_SOLD = re.compile(
     r"no?|false|0|(in|un|dis)(active|available|abled|continued)|archived|draft|hidden", re.I
 )
 _SQUARES_SUFFIX = re.compile(r" \([A-Z0-9]{24}\)$")  # tells two categories of one name apart
-_PRICE_OF, _MORE_ALLERGENS = "price of ", "allergens "
-_WORD_PRICE = re.compile(r"\bprice\b|[()\[\]_]", re.IGNORECASE)
-_ALLERGENS = re.compile(r"allerg(ens?|ene|ies|yinformation)\d*")
-_TRACES = re.compile(r"maycontain.*|traces?(of)?")
 _NOTE = re.compile(r"^\*|\b(prices?|vat|please|served)\b|(\S+ ){7}", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand |sub ?)totals?:?|totals?:", re.IGNORECASE)
 
 
-def _more_columns(headings: list[str]) -> Places:
-    return (
-        _translated_columns(headings)
-        | locations.library_columns(headings)
-        | catalogue.square_token(headings)
-        | _size_columns(headings)
-        | _allergen_columns(headings)
-    )
+class MenuTables(NamedTuple):
+    """A file's rows, by what they describe."""
+
+    dishes: Table  # every row is an item, with its name and category filled in
+    options: Table
+    empty_categories: Table
 
 
-LAYOUT = Layout(_HEADINGS, frozenset({"item", "price"}), more=_more_columns)
-
-
-def read_menu_table(path: Path, options: Options) -> Table:
-    """Afterwards every row is an item, with its name and category filled in."""
+def read_menu_tables(path: Path, options: Options) -> MenuTables:
     with sources.opened(path, options) as source:
         table = read_table(source, LAYOUT, options, limits.MENU_ROWS)
     _refuse_sales_export(table)
-    _straighten(table)
-    cells = zip(table.column("item"), table.column("price"), strict=True)
-    table.skip((not item and not price for item, price in cells), "no item")
-    table.skip(table.each("archived", read_flag), "archived")
-    table.skip(table.each("sellable", lambda cell: bool(_NOT_SOLD.fullmatch(cell))), "not sold")
-    locations.narrow_library(table)
-    unpriced = table.parse("price", lambda cell: bool(_NO_FIXED_PRICE.fullmatch(cell)))
-    table.skip(unpriced, "no fixed price")
-    return table
+    _join_lines(table)
+    _allergens_from_ingredients(table)
+    of_options = table.split_off(_are_options(table))
+    _gather_allergens(of_options)
+    cells = zip(as_downloaded(table), table.cells["item"], table.cells["price"], strict=True)
+    empty = table.split_off(is_own and not item and not price for is_own, item, price in cells)
+    if len(table) or not len(empty):  # an empty menu's download has no dish
+        _straighten(table)
+        _skip_unsold(table)
+    return MenuTables(table, of_options, empty)
+
+
+def as_downloaded(table: Table) -> list[bool]:
+    """Which rows Maitre wrote. They mean just what they say, even a dish that is called Total."""
+    return table.parse("version", marks.is_mark)
+
+
+def names_in(table: Table, field: str) -> list[str]:
+    """In a till's file, `None` is no name."""
+    cells = table.parse(field, lambda cell: limited(cell, limits.NAME_LENGTH))
+    own = zip(as_downloaded(table), cells, strict=True)
+    return [cell if is_own else catalogue.read_optional_name(cell) for is_own, cell in own]
+
+
+def ids_in(table: Table) -> list[str]:
+    rows = zip(
+        catalogue.given_ids(table), as_downloaded(table), table.column("item-id"), strict=True
+    )
+    return [id or (cell if is_own and cell == slug(cell) else "") for id, is_own, cell in rows]
 
 
 def categories_of_rows(table: Table) -> list[list[str]]:
     """Under `Categories`, a cell may name several. Of `Food > Wraps`, the last counts."""
     several = heading_key(table.headings.get("category", "")) == "categories"
-    nameless = "Other" if any(table.cells["category"]) else "Menu"
+    nameless = "Other" if any(table.column("category")) else "Menu"
 
     def read(cell: str) -> list[str]:
         paths = re.split(r"(?<!\\)[,;|] ?", cell) if several else [cell]
@@ -95,7 +87,58 @@ def categories_of_rows(table: Table) -> list[list[str]]:
         found = {slug(name): name for name in map(catalogue.read_optional_name, names) if name}
         return list(found.values()) or [nameless]
 
-    return table.parse("category", read)
+    rows = zip(
+        table.parse("category", read), as_downloaded(table), table.column("category"), strict=True
+    )
+    return [[cell] if is_own and cell and not several else names for names, is_own, cell in rows]
+
+
+def _skip_unsold(table: Table) -> None:
+    cells = zip(table.column("item"), table.column("price"), strict=True)
+    table.skip((not item and not price for item, price in cells), "no item")
+    table.skip(table.each("archived", read_flag), "archived")
+    table.skip(table.each("sellable", lambda cell: bool(_NOT_SOLD.fullmatch(cell))), "not sold")
+    locations.narrow_library(table)
+    unpriced = table.parse("price", lambda cell: bool(_NO_FIXED_PRICE.fullmatch(cell)))
+    table.skip(unpriced, "no fixed price")
+
+
+def _join_lines(table: Table) -> None:
+    """Only a download's line breaks are surely meant."""
+    for name in (name for name in table.cells if name.startswith(LAYOUT.multiline)):
+        cells = zip(as_downloaded(table), table.cells[name], strict=True)
+        table.cells[name] = [cell if is_own else " ".join(cell.split()) for is_own, cell in cells]
+
+
+def _are_options(table: Table) -> Iterable[bool]:
+    """Alone, a column of that name may say which group a dish has, and not which it is in."""
+    fields = table.cells.keys()
+    if "option-group" not in fields or fields.isdisjoint({"options", "min", "max"}):
+        for name in [name for name in ("option-group", "min", "max") if name in fields]:
+            table.ignore(name)
+    return map(bool, table.column("option-group"))
+
+
+def _allergens_from_ingredients(table: Table) -> None:
+    """Unless it is free text, in which an allergen could hide under any name."""
+    if "ingredients" not in table.cells:
+        return
+    try:
+        is_usable = "allergens" not in table.cells and allergens_in(
+            ",".join(table.cells["ingredients"])
+        )
+    except BadCell as error:
+        is_usable = False
+        table.notice(
+            "ingredients_unread",
+            "No allergens were read from Ingredients: it {why}.",
+            why=error.notice,
+        )
+    if is_usable:
+        table.cells["allergens"] = table.cells.pop("ingredients")
+        table.headings["allergens"] = table.headings.pop("ingredients")
+    else:
+        table.ignore("ingredients")
 
 
 def _refuse_sales_export(table: Table) -> None:
@@ -105,78 +148,13 @@ def _refuse_sales_export(table: Table) -> None:
         raise BadInput("sales_as_menu", "{path}: this looks like a list of sales", path=table.path)
 
 
-def _translated_columns(headings: list[str]) -> Places:
-    """`Name (fr)`, `description_de` or `Category (Spanish)`, as fields such as `item in fr`."""
-    places: Places = {}
-    own = None  # the menu's own language, if even its names' column states one
-    for field in ("item", "description", "category"):
-        keys = set(map(heading_key, _HEADINGS[field]))
-        found = {
-            place: language
-            for place, heading in enumerate(headings)
-            if (match := _IN_A_LANGUAGE.fullmatch(heading[:80])) and heading_key(match[1]) in keys
-            if match[2] or match[3].casefold() not in _WORDS_TOO
-            if (language := _language(match[2] or match[3]))
-        }
-        places |= {f"{field} in {language}": [place] for place, language in found.items()}
-        others = (heading for place, heading in enumerate(headings) if place not in found)
-        if found and keys.isdisjoint(map(heading_key, others)):
-            own = own or (found[min(found)] if field == "item" else None)
-            if own and (stand_in := places.get(f"{field} in {own}")):
-                places[field] = stand_in
-    return places
-
-
-def languages_in(fields: list[str], *kinds: str) -> list[str]:
-    pairs = (field.partition(" in ") for field in fields)
-    languages = (language for kind, _, language in pairs if language and kind in kinds)
-    return list(dict.fromkeys(languages))
-
-
-def _language(text: str) -> str | None:
-    """As a tag such as `fr` or `pt-BR`."""
-    name, _, variant = text.replace("_", "-").partition("-")
-    if not (code := _codes().get(name.strip().casefold())) or not re.fullmatch(r"\w{0,4}", variant):
-        return None
-    variant = variant.title() if len(variant) == 4 else variant.upper()
-    return f"{code}-{variant}" if variant else code
-
-
-@cache
-def _codes() -> dict[str, str]:
-    names = {code: name for code, name in Locale("en").languages.items() if len(code) == 2}
-    return {code: code for code in names} | {name.casefold(): code for code, name in names.items()}
-
-
-def _size_columns(headings: list[str]) -> Places:
-    """Such as `Small` and `Large`, or `Price (12")`."""
-    labels = (" ".join(_WORD_PRICE.sub(" ", heading).split()) for heading in headings)
-    found = {_PRICE_OF + label: [place] for place, label in enumerate(labels) if is_size(label)}
-    if len(found) < 2:
-        return {}
-    plain = [place for place, heading in enumerate(headings) if heading.casefold() == "price"]
-    return found | {"price": plain[:1] or next(iter(found.values()))}
-
-
-def _allergen_columns(headings: list[str]) -> Places:
-    """They may run on into columns without a heading, or have one for what a dish may contain."""
-    found, keys = list[int](), list(map(heading_key, headings))
-    for place, heading in enumerate(headings):
-        if _ALLERGENS.fullmatch(keys[place]) or (not heading and place - 1 in found):
-            found.append(place)
-    if found:
-        found += (place for place, key in enumerate(keys) if _TRACES.fullmatch(key))
-    more = {f"{_MORE_ALLERGENS}{number}": [place] for number, place in enumerate(found[1:], 2)}
-    return {"allergens": found[:1]} | more if found else {}
-
-
 def _straighten(table: Table) -> None:
     """Afterwards each row that has a name is one item, with its category."""
     _gather_allergens(table)
     _row_for_each_size(table)
     names, prices = table.cells["item"], table.cells["price"]
-    for index, name in enumerate(names):
-        if _TOTAL.fullmatch(name) or (not prices[index] and _NOTE.search(name)):
+    for index, (name, is_own) in enumerate(zip(names, as_downloaded(table), strict=True)):
+        if (_TOTAL.fullmatch(name) and not is_own) or (not prices[index] and _NOTE.search(name)):
             names[index] = prices[index] = ""
     _fill_in_categories(table)
     sizes = table.column("size")
@@ -186,7 +164,7 @@ def _straighten(table: Table) -> None:
 
 
 def _gather_allergens(table: Table) -> None:
-    more = [table.cells.pop(name) for name in list(table.cells) if name.startswith(_MORE_ALLERGENS)]
+    more = [table.cells.pop(name) for name in list(table.cells) if name.startswith(MORE_ALLERGENS)]
     table.headings = {name: h for name, h in table.headings.items() if h}
     if "allergens" not in table.cells:
         return
@@ -201,10 +179,10 @@ def _gather_allergens(table: Table) -> None:
 
 
 def _row_for_each_size(table: Table) -> None:
-    fields = [name for name in table.cells if name.startswith(_PRICE_OF)]
+    fields = [name for name in table.cells if name.startswith(PRICE_OF)]
     if not fields:
         return
-    columns = {name.removeprefix(_PRICE_OF): table.cells.pop(name) for name in fields}
+    columns = {name.removeprefix(PRICE_OF): table.cells.pop(name) for name in fields}
     rows = [
         (index, *sized)
         for index, plain in enumerate(table.cells["price"])
@@ -236,7 +214,7 @@ def _headings_among_dishes(table: Table) -> list[str]:
     """A list that opens with a lone name, such as `Starters`, has its categories that way."""
     names, found = table.cells["item"], [""] * len(table)
     lone = [sum(map(bool, row)) == 1 for row in zip(*table.cells.values(), strict=True)]
-    for index, name in enumerate(names[:-1] if lone[0] else ()):
+    for index, name in enumerate(names[:-1] if any(lone[:1]) else ()):
         if name and lone[index] and not lone[index + 1]:
             found[index], names[index] = name, ""
     return found

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,18 +11,20 @@ from edge.core.errors import BadInput
 from edge.db import Tx, restaurant
 from edge.importing import export
 from edge.importing.catalogue import Catalogue
-from edge.importing.menu import download
+from edge.importing.menu import download, marks
 from edge.importing.menu.menu_file import MenuFile, read_menu
 from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.options import NO_OPTIONS
 from edge.importing.tabular.table import Table
-from edge.menu.model.fields import fields_of
+from edge.menu.model.fields import fields_of, overlaid, with_only
 from edge.menu.model.menu import NO_MENU, Item, Menu
 from edge.menu.model.merge import Earlier
 from edge.menu.sql import menu_files, menus
 
 _UNMARKED = "unmarked download"
-_DOWNLOAD_HEADINGS = set(map(heading_key, download.MENU_HEADINGS))
+_ADDED = "additions"  # what files that took nothing off have said
+_FIRST_HEADINGS = set(map(heading_key, download.FIRST_HEADINGS))
+_DOWNLOAD_HEADINGS = _FIRST_HEADINGS.union(map(heading_key, download.MORE_HEADINGS))
 
 
 class Origin(NamedTuple):
@@ -30,6 +32,27 @@ class Origin(NamedTuple):
     earlier: Earlier
     compared_with: str = ""  # for the summary
     is_untouched: bool = False  # then the menu's own history tells all about it
+    said_too: Menu = NO_MENU  # remembered with the file, where the file leaves it out
+
+
+def last_said(tx: Tx, mark: str | None) -> Menu:
+    """The menu in the names that a file with this mark knows."""
+    if mark:
+        last = menu_files.last_from(tx, mark)
+        return last.said if last else menus.by_digest(tx, marks.digest_in(mark))
+    found = filter(None, (menu_files.last_file(tx), menu_files.last_from(tx, _ADDED)))
+    return reduce(overlaid, sorted((f.said for f in found), key=lambda m: m.version), NO_MENU)
+
+
+def of_an_addition(tx: Tx, origin: Origin) -> Origin:
+    """A file that only adds does not take the last whole file's place, and brings dishes back."""
+    if not origin.source.startswith(menu_files.FILE):
+        return origin._replace(said_too=origin.earlier.menu)
+    listed, last = menus.current(tx).items, menu_files.last_from(tx, _ADDED)
+    added = with_only(last.said, listed) if last else NO_MENU
+    states = sorted((with_only(origin.earlier.menu, listed), added), key=lambda m: m.version)
+    earlier = replace(origin.earlier, menu=overlaid(*states))
+    return Origin(_ADDED, earlier, origin.compared_with, said_too=added)
 
 
 def origin_of(tx: Tx, file: MenuFile) -> Origin:
@@ -39,8 +62,8 @@ def origin_of(tx: Tx, file: MenuFile) -> Origin:
     last, alike = menu_files.last_file(tx), menu_files.last_from(tx, columns)
     earlier = Earlier(last.said if last else current, same_columns=alike.said if alike else NO_MENU)
     listed = Origin(columns, earlier, "the last file that was imported")
-    if mark := download.mark_among(file.table.column("version")):
-        found = _marked(tx, mark)
+    if file.mark:
+        found = _marked(tx, file.mark)
     else:
         found = _unmarked(tx, file, listed) if _is_like_a_download(file.table) else None
     is_new_kind = last and last.source != menu_files.FILE and not alike
@@ -53,7 +76,7 @@ def origin_of(tx: Tx, file: MenuFile) -> Origin:
 
 def _is_like_a_download(table: Table) -> bool:
     """Its user may have deleted a column or two."""
-    return "currency" in (headings := _headings(table)) and len(_DOWNLOAD_HEADINGS - headings) <= 2
+    return "currency" in (headings := _headings(table)) and len(_FIRST_HEADINGS - headings) <= 2
 
 
 def _headings(table: Table) -> set[str]:
@@ -62,12 +85,13 @@ def _headings(table: Table) -> set[str]:
 
 def _marked(tx: Tx, mark: str) -> Origin | None:
     """None if it came from another appliance, or from a version that is no longer kept."""
-    version, last = menus.by_digest(tx, download.digest_in(mark)), menu_files.last_from(tx, mark)
+    version, last = menus.by_digest(tx, marks.digest_in(mark)), menu_files.last_from(tx, mark)
     if last and last.said.version >= version.version:
         return Origin(mark, Earlier(last.said), "this file as it was last imported")
-    if not version.items:
+    if not version.version and marks.digest_in(mark) != marks.NO_DIGEST:
         return None
-    return Origin(mark, Earlier(_as_downloaded(tx, version)), "the download that it came from")
+    earlier = Earlier(_as_downloaded(tx, version, mark))
+    return Origin(mark, earlier, "the download that it came from")
 
 
 def _unmarked(tx: Tx, file: MenuFile, listed: Origin) -> Origin | None:
@@ -117,18 +141,18 @@ def _distance_from(file: MenuFile) -> Callable[[Menu], int]:
         if item.id not in items:
             return 1
         theirs, ours = fields_of(item), fields_of(items[item.id])
-        return sum(theirs.get(name) != ours.get(name) for name in file.stated[item.id])
+        return sum(theirs.get(name) != ours.get(name) for name in file.said.of_items[item.id])
 
     return lambda menu: sum(map(differing, menu.items.values())) + len(items.keys() - menu.items)
 
 
-def _as_downloaded(tx: Tx, menu: Menu) -> Menu:
+def _as_downloaded(tx: Tx, menu: Menu, mark: str = "") -> Menu:
     """Written and read again, so that nothing that reading does counts as a change."""
     currency = restaurant.settings(tx).currency
     photos = {item.photo for item in menu.items.values() if item.photo}
     with tempfile.TemporaryDirectory() as scratch:
         with (path := Path(scratch, "menu.csv")).open("w", encoding="utf-8", newline="") as file:
-            export.write(file, download.menu_rows(menu, currency, ""))
+            export.write(file, download.menu_rows(menu, currency, mark))
         try:
             return read_menu(path, currency, Catalogue(menu, menu.items), NO_OPTIONS, photos).menu
         except BadInput:  # the user's copy was read, so they have corrected it or given an option

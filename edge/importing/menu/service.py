@@ -3,23 +3,27 @@
 import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from edge.core.errors import BadCell, BadInput, Outdated, TryAgain
-from edge.core.wording import Notice, notice
 from edge.db import Db, Tx, item_ids, restaurant
 from edge.db.changes import Detail
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu import replacing
+from edge.importing.menu.clashes import Clash, MergeWording
 from edge.importing.menu.menu_file import MenuFile, read_menu
-from edge.importing.menu.origin import Origin, origin_of
+from edge.importing.menu.missing import Missing, are_too_many
+from edge.importing.menu.origin import Origin, last_said, of_an_addition, origin_of
 from edge.importing.tabular.options import NO_OPTIONS, Options
-from edge.menu.editing import MenuWording, details_of
-from edge.menu.model.fields import with_new_ids
+from edge.menu.editing import details_of
+from edge.menu.model import checks
+from edge.menu.model.fields import overlaid, with_new_ids
 from edge.menu.model.menu import Category, Menu
-from edge.menu.model.merge import Answers, Cause, Disagreement, Earlier, Merge
+from edge.menu.model.menu_merge import Merge
+from edge.menu.model.merge import Answers, Earlier, Terms
 from edge.menu.service import Editor
 from edge.menu.sql import menu_files, menus, photos
 
@@ -30,14 +34,7 @@ class Choices(NamedTuple):
     overwrite: bool = False  # the menu becomes the file, whatever else has changed it
     answers: Answers = lambda key: None
     previewed: str | None = None  # the digest of the import that the user agreed to
-
-
-class Clash(NamedTuple):
-    """Of its `detail`, `old` is what the menu keeps unless the answer is the file's `new`."""
-
-    key: str
-    detail: Detail
-    why: Notice
+    missing: Missing | None = None  # by default, only a few are taken off
 
 
 @dataclass(frozen=True)
@@ -53,6 +50,8 @@ class MenuImport:
     kept: list[Detail]  # each `old` stays, as the file's `new` is no change of its own
     choices: Choices
     dry_run: bool = False
+    taken_off: list[str] = field(default_factory=list)  # by name
+    spared: list[str] = field(default_factory=list)  # they stay, though the file has dropped them
 
     @property
     def change(self) -> str:
@@ -84,11 +83,13 @@ def import_menu(
     for _ in range(_TRIES):
         with db.read() as tx:
             planner = _Planner(tx, path, options)
-        if choices.previewed not in (None, planner.plan(Choices(choices.overwrite)).digest):
+        unanswered = Choices(choices.overwrite, missing=choices.missing)
+        if choices.previewed is not None and choices.previewed != planner.plan(unanswered).digest:
             raise Outdated(
                 "preview_outdated", "The menu has changed since this preview. Check it again."
             )
         report = replace(planner.plan(choices), dry_run=dry_run)
+        _require_valid(report)
         with db.write(dry_run=dry_run) as tx:
             if menus.current(tx).version != report.before.version:
                 continue
@@ -107,31 +108,44 @@ class _Planner:
     def __init__(self, tx: Tx, path: Path, options: Options) -> None:
         self._currency = restaurant.settings(tx).currency
         self._known, self._listings = catalogue(tx), menus.last_listings(tx)
-        self._file = read_menu(path, self._currency, self._known, options, photos.ids(tx))
+        self._file = read_menu(
+            path, self._currency, self._known, options, photos.ids(tx), partial(last_said, tx)
+        )
         self._origin = origin_of(tx, self._file)
+        self._as_addition = of_an_addition(tx, self._origin)
         off_the_menu = self._listings.keys() - self._known.menu.items.keys()
         returning = off_the_menu & self._file.menu.items.keys()
         self._lapsed = menu_files.last_said_of(tx, returning)
 
     def plan(self, choices: Choices) -> MenuImport:
+        whole = self._plan(choices, self._origin, takes_off=True)
+        staying = {*whole.after.items, *whole.new_ids}
+        missing = [item.name for id, item in whole.before.items.items() if id not in staying]
+        is_asked = choices.overwrite or choices.missing is Missing.TAKE_OFF
+        is_wary = not is_asked and are_too_many(missing, self._current(), self._file.menu)
+        if missing and not choices.overwrite and (is_wary or choices.missing is Missing.KEEP):
+            return replace(self._plan(choices, self._as_addition, takes_off=False), spared=missing)
+        return replace(whole, taken_off=missing)
+
+    def _current(self) -> Menu:
+        return with_new_ids(self._known.menu, self._file.new_ids)
+
+    def _plan(self, choices: Choices, origin: Origin, takes_off: bool) -> MenuImport:
         file, before, stale = self._file, self._known.menu, self._stale_ids()
         new_ids = {old: new for old, new in file.new_ids.items() if new not in stale}
-        merge = self._merge(new_ids, stale, choices.answers)
-        after, clashes, kept = Menu(before.version, merge.categories), merge.clashes, merge.kept
+        merge = self._merge(new_ids, stale, Terms(origin.earlier, choices.answers, takes_off))
+        after, wording = Menu(before.version, merge.categories), MergeWording(self._currency, merge)
+        clashes, kept = list(wording.clashes()), list(wording.kept())
         if choices.overwrite:
             after, new_ids = replace(file.menu, version=before.version), file.new_ids
             clashes, kept = [], []
-        _refuse_meals_in_meals(file.table.path, after)
         own_ids = {new: old for old, new in stale.items() if old in file.menu.items}
-        remembered = merge.to_remember(choices.overwrite)
-        remembered = remembered and with_new_ids(Menu(0, remembered), own_ids).categories
-        wording = MenuWording(self._currency, merge.earlier.menu, merge.file, merge.current, after)
+        if (remembered := merge.to_remember(choices.overwrite)) is not None:
+            said = with_new_ids(Menu(0, remembered), own_ids)
+            remembered = overlaid(origin.said_too, said).categories
+        details = details_of(self._currency, before, after, new_ids)
         return MenuImport(
-            *(file, before, after, new_ids, self._origin, remembered),
-            details=details_of(self._currency, before, after, new_ids),
-            clashes=[Clash(c.key, _detail(c, wording), _why(c, wording)) for c in clashes],
-            kept=[_detail(found, wording) for found in kept],
-            choices=choices,
+            file, before, after, new_ids, origin, remembered, details, clashes, kept, choices
         )
 
     def _stale_ids(self) -> dict[str, str]:
@@ -145,43 +159,26 @@ class _Planner:
                 found |= {id: new} if new in self._known.items and not is_taken else {}
         return found
 
-    def _merge(
-        self, new_ids: Mapping[str, str], stale: Mapping[str, str], answers: Answers
-    ) -> Merge:
-        earlier, file = self._origin.earlier, self._file
+    def _merge(self, new_ids: Mapping[str, str], stale: Mapping[str, str], terms: Terms) -> Merge:
+        earlier, said = terms.earlier, self._file.said
         moves = {**new_ids, **{old: new_ids.get(new, new) for old, new in stale.items()}}
         states = earlier.menu, earlier.same_columns, earlier.older
         menu, usual, older = (with_new_ids(state, moves) for state in states)
+        stated = {stale.get(id, id): fields for id, fields in said.of_items.items()}
         return Merge(
-            Earlier(menu, earlier.is_guess, usual, self._lapsed, older),
+            terms._replace(earlier=Earlier(menu, earlier.is_guess, usual, self._lapsed, older)),
             with_new_ids(self._known.menu, new_ids),
             {new_ids.get(id, id): item for id, item in self._listings.items()},
-            with_new_ids(file.menu, stale),
-            {stale.get(id, id): fields for id, fields in file.stated.items()},
-            answers,
+            said._replace(menu=with_new_ids(said.menu, stale), of_items=stated),
         )
 
 
-def _detail(found: Disagreement, wording: MenuWording) -> Detail:
-    return wording.detail(found.item, found.field, found.kept, found.in_file)
-
-
-def _why(clash: Disagreement, wording: MenuWording) -> Notice:
-    if clash.cause is Cause.OLDER:
-        reason = "The file is like an older menu, so it may only be out of date."
-    elif clash.cause:
-        other = "Another size" if clash.cause is Cause.SIZE else "The dish that it replaces"
-        reason = f"{other} has {wording.value(clash.field, clash.kept - clash.in_file)} added."
-    elif clash.earlier is None:
-        reason = "The menu has a value that did not come from this file."
-    elif clash.earlier is True:
-        reason = "It was taken off the menu, and the file has changed it."
-    else:
-        earlier = wording.value(clash.field, clash.earlier)
-        if clash.field in ("price", "cost"):  # the console writes money in its own way
-            return notice("clash_price", "Both have changed from {price}.", price=earlier)
-        reason = f"Both have changed from {earlier}."
-    return notice("clash_reason", "{reason}", reason=reason)
+def _require_valid(report: MenuImport) -> None:
+    _refuse_meals_in_meals(path := report.file.table.path, report.after)
+    try:
+        checks.require_valid(report.before, report.after)
+    except BadInput as error:
+        raise BadInput("bad_menu_file", "{path}: {why}", path=path, why=error.notice) from None
 
 
 def _refuse_meals_in_meals(path: Path, menu: Menu) -> None:

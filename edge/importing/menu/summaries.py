@@ -39,6 +39,7 @@ def summary(report: "MenuImport") -> list[Notice]:
         *report.file.table.summary(),
         *(() if report.choices.overwrite else _disagreements(report)),
         *listed(CHANGES, report.details),
+        *filter(None, [spared(report)]),
         *menu_checks(report),
         *filter(None, [lost_allergens(report)]),
         UNCHANGED if report.before.version == report.after.version else saved,
@@ -64,12 +65,22 @@ def _disagreements(report: "MenuImport") -> Iterator[Notice]:
         yield from listed(heading, (f"{both(clash.detail)}. {clash.why}" for clash in clashes))
 
 
+def spared(report: "MenuImport") -> Notice | None:
+    if not report.spared:
+        return None
+    return notice(
+        "dishes_spared",
+        "Not in this file, and still on the menu: {names}.",
+        names=short_list(report.spared),
+    )
+
+
 def menu_checks(report: "MenuImport") -> Iterator[Notice]:
     """What the owner should look at."""
     for finding, names in _findings(report):
         if names:
             yield notice("menu_check", "{finding}: {names}.", finding=finding, names=names)
-    if all(allergens is None for allergens in report.after.allergens.values()):
+    if set(report.after.allergens.values()) == {None}:
         yield notice(
             "no_allergens_known",
             "No dish has its allergens, so a guest who excludes any sees none.",
@@ -85,9 +96,8 @@ def menu_checks(report: "MenuImport") -> Iterator[Notice]:
 
 def _findings(report: "MenuImport") -> Iterator[tuple[str, str]]:
     before, after = report.before.items, report.after
-    items, staying = after.items.values(), {*after.items, *report.new_ids}
-    gone = [item.name for id, item in before.items() if id not in staying]
-    yield "Taken off, with their history kept", short_list(gone)
+    items = after.items.values()
+    yield "Taken off, with their history kept", short_list(report.taken_off)
     twice = [name for name, count in Counter(item.name for item in items).items() if count > 1]
     yield "Listed under more than one id", short_list(twice)
     yield "Cost is above price", short_list([i.name for i in items if (i.cost or 0) > i.price])
@@ -99,6 +109,10 @@ def _findings(report: "MenuImport") -> Iterator[tuple[str, str]]:
         renamed = [i for i in items if i.id in before and before[i.id].name != i.name]
         kept = [item.name for item in renamed if item.allergens is not None]
         yield "Renamed, and keeping the allergens entered before", short_list(kept)
+    unused = [g.name for id, g in report.file.said.groups.items() if id not in after.groups]
+    yield "Option groups that are left out, as no dish has them", short_list(unused)
+    unsure = [choice.name for choice in after.choices.values() if choice.allergens is None]
+    yield "Choices whose allergens are unknown", short_list(unsure)
     odd = [after.items[id].name for id in sizes.lacking(report.before, after)]
     yield "Without an allergen that another of its sizes has gained", short_list(odd, most=20)
 
@@ -109,6 +123,10 @@ def lost_allergens(report: "MenuImport") -> Notice | None:
         has = now.get(new := report.new_ids.get(id, id))
         if had and has is not None and (gone := had - has):
             lost.append(f"{report.after.items[new].name} ({', '.join(sorted(gone))})")
+    for id, choice in report.before.choices.items():
+        left = report.after.choices.get(id, choice).allergens
+        if left is not None and (dropped := set(choice.allergens or ()) - set(left)):
+            lost.append(f"{choice.name} ({', '.join(sorted(dropped))})")
     if names := short_list(lost, most=20):
         return notice("allergens_lost", "This file takes allergens off: {names}.", names=names)
     return None

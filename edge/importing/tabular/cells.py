@@ -54,9 +54,17 @@ def unguarded(cell: str) -> str:
 
 
 def cleaned(cell: str) -> str:
+    return " ".join(_text(cell).split())
+
+
+def cleaned_lines(cell: str) -> str:
+    return _text(cell).replace("\r\n", "\n").strip()
+
+
+def _text(cell: str) -> str:
     text = _INVISIBLE.sub("", cell)
     if literal := _AS_TEXT.fullmatch(text.strip()):
         text = literal[1] or literal[2] or ""
     else:
         text = unguarded(text)
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return unicodedata.normalize("NFC", text)

@@ -2,8 +2,9 @@
 
 import re
 import struct
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache, partial
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from edge.core.errors import BadCell, BadInput
 from edge.core.names import slug
 from edge.core.settings import Settings, zone_named
 from edge.core.wording import Notice, notice
+from edge.importing.tabular.cells import is_blank
 from edge.importing.tabular.options import DateOrder
 from edge.importing.tabular.table import Table
 
@@ -85,6 +87,27 @@ def read_times(table: Table, settings: Settings, may_be_blank: bool = False) -> 
     # A column in which every time is midnight has only dates.
     timed = (rows["clock"] != _NO_CLOCK) & (rows["clock"] == _ANOTHER_TIME).any()
     return Times(rows["at"] * timed, np.where(timed, rows["business_day"], rows["date"]))
+
+
+def read_days(table: Table, name: str, likely: Mapping[int, date]) -> list[date | None]:
+    """`likely` has some rows' days. They show how a spreadsheet has rewritten the column."""
+
+    def read(cell: str, order: DateOrder) -> date | None:
+        return None if is_blank(cell) else _read(cell, order, UTC).date()
+
+    def fits(order: DateOrder) -> bool:
+        shown = set(map(order_shown_by, cells)) - {None, order}
+        pairs = ((_numeric_parts(cells[row]) or (0, 0), day) for row, day in likely.items())
+        step = 1 if order is DateOrder.DAY_FIRST else -1
+        return not shown and any(
+            p[:2][::step] == (d.day, d.month) and p[0] != p[1] for p, d in pairs
+        )
+
+    cells = table.cells[name]
+    alone = replace(table, headings={"date": table.headings[name]}, cells={"date": cells})
+    fitting = list(filter(fits, DateOrder))
+    order = table.options.dates or (fitting[0] if len(fitting) == 1 else _order_of(alone))
+    return table.parse(name, partial(read, order=order))
 
 
 def _packed(moment: datetime | None, has_clock: bool, settings: Settings) -> bytes:

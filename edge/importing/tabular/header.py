@@ -27,6 +27,8 @@ class Layout:
     is_exact: bool = False
     # Finds the fields whose names depend on the file, such as one for each language.
     more: Callable[[list[str]], Places] = field(default=lambda cells: {})
+    multiline: tuple[str, ...] = ()  # fields whose names begin so keep their line breaks
+    never_in_totals: str | None = None  # a row with this field filled in is no footer
 
 
 class Header(NamedTuple):

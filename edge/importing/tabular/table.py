@@ -4,7 +4,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 from edge.core import limits
 from edge.core.errors import BadCell, BadInput, BadRow
 from edge.core.wording import Notice, notice, short_list
-from edge.importing.tabular.cells import cleaned, unguarded
+from edge.importing.tabular.cells import cleaned, cleaned_lines, unguarded
 from edge.importing.tabular.header import Header, Layout, find_header
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.sources import Source, over_limit, question
@@ -143,6 +143,25 @@ class Table:
                 skipped=skipped,
             )
 
+    def split_off(self, leaving: Iterable[bool]) -> "Table":
+        """Moves rows to a table of their own, which shares the notes of this one."""
+        flags = list(leaving)
+        taken = self._with_rows([index for index, flag in enumerate(flags) if flag])
+        rest = self._with_rows([index for index, flag in enumerate(flags) if not flag])
+        self.cells, self.rows = rest.cells, rest.rows
+        return taken
+
+    def with_rows_of(self, other: "Table") -> "Table":
+        """In the file's order."""
+        cells = {name: own + other.column(name) for name, own in self.cells.items()}
+        both = replace(self, cells=cells, rows=self.rows + other.rows)
+        return both._with_rows(sorted(range(len(both)), key=both.rows.__getitem__))
+
+    def _with_rows(self, indexes: list[int]) -> "Table":
+        cells = {name: [own[index] for index in indexes] for name, own in self.cells.items()}
+        rows = array("I", (self.rows[index] for index in indexes))
+        return replace(self, headings=dict(self.headings), cells=cells, rows=rows)
+
     def take(self, name: str) -> NDArray[Any]:
         """Move a column into an array, bit by bit. Long ids then need half of the memory."""
         cells, packed = self.cells.pop(name), np.empty(len(self), np.dtypes.StringDType())
@@ -185,7 +204,11 @@ def read_table(
         text = unguarded(cell) if layout.is_exact else cleaned(cell)
         return cell if text == cell else text  # one string in memory, not two
 
-    columns = [(places, table.cells[name], _Memo(tidy)) for name, places in header.places.items()]
+    columns = [
+        (at, table.cells[name], _Memo(cleaned_lines if name.startswith(layout.multiline) else tidy))
+        for name, at in header.places.items()
+    ]
+    proof = table.cells.get(layout.never_in_totals or "", [""])
     footer: list[int] = []  # totals that nothing but notes has followed
     for number, row in jobs.tracked(data_rows(source, header), "Reading the file"):
         if len(table) == most_rows:
@@ -194,7 +217,7 @@ def read_table(
         for places, cells, clean in columns:
             cell = row[places[0]] if len(places) == 1 else " ".join(row[p] for p in places)
             cells.append(clean[cell])
-        if _TOTAL.fullmatch(row[0] or next(filter(None, row))):
+        if _TOTAL.fullmatch(row[0] or next(filter(None, row))) and not proof[-1]:
             footer.append(number)
         elif footer and sum(map(bool, row)) > 1:
             footer.clear()

@@ -11,7 +11,7 @@ from edge.core.errors import BadInput
 from edge.core.names import slug
 from edge.core.wording import notice
 from edge.importing import catalogue
-from edge.importing.menu import menu_table
+from edge.importing.menu import columns, menu_table
 from edge.importing.tabular import header, sources
 from edge.importing.tabular.cells import cleaned, is_missing, with_damage_marked
 from edge.importing.tabular.header import Layout
@@ -53,7 +53,7 @@ _HEADINGS = {
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # can make a quote read backwards
 _LINE_BREAK = re.compile(r"[\r\n]+|<br ?/?>|\\n")
 _DISH_LIST = Layout(
-    {field: menu_table.LAYOUT.headings[field] for field in ("item", "item-id", "size")},
+    {field: columns.LAYOUT.headings[field] for field in ("item", "item-id", "size")},
     frozenset({"item"}),
 )
 # Exact, because tidying would remove the line breaks, and many reviewers end sentences with them.
@@ -133,8 +133,8 @@ def read_dishes(path: Path, options: Options) -> list[MenuDish]:
 
 def _dish_table(path: Path, options: Options) -> Table:
     with sources.opened(path, options) as source:
-        if header.fits(source, menu_table.LAYOUT, options):
-            return menu_table.read_menu_table(path, options)
+        if header.fits(source, columns.LAYOUT, options):
+            return menu_table.read_menu_tables(path, options).dishes
         if not header.fits(source, _DISH_LIST, options):
             raise BadInput(
                 "no_dish_column",

@@ -1,11 +1,20 @@
 """A menu's items as plain fields, which can be compared and merged one by one."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any
 
-from edge.menu.model.menu import Category, Item, Menu, Translation
+from edge.menu.model.menu import (
+    Category,
+    Choice,
+    Item,
+    Listing,
+    Menu,
+    OptionGroup,
+    Translation,
+    with_items,
+)
 
 Fields = dict[str, Any]  # None for what is not entered
 TRANSLATED = ("name", "description")
@@ -27,7 +36,7 @@ def fields_of(item: Item) -> Fields:
     }
 
 
-def translated_fields(subject: Item | Category) -> Fields:
+def translated_fields(subject: Item | Category | OptionGroup | Choice) -> Fields:
     return {
         f"{field} ({translation.language})": text
         for translation in subject.translations
@@ -72,3 +81,25 @@ def with_new_ids(menu: Menu, new_ids: Mapping[str, str]) -> Menu:
 
     categories = (replace(c, items=tuple(map(moved, c.items))) for c in menu.categories)
     return Menu(menu.version, tuple(categories)) if new_ids else menu
+
+
+def overlaid(below: Menu, above: Menu) -> Menu:
+    """Every item of both. An item or a group that both have is as `above` lists it."""
+    found = {c.id: c for c in with_only(below, below.items.keys() - above.items.keys()).categories}
+    places = {listing: place for place, listing in enumerate(below.listings)}
+    for category in above.categories:
+        items = (*found.get(category.id, replace(category, items=())).items, *category.items)
+        at = {i.id: places.get(Listing(category.id, i.id), len(places)) for i in items}
+        ordered = sorted(items, key=lambda item: at[item.id])
+        found[category.id] = replace(category, items=tuple(ordered))
+    shared = {
+        id: replace(item, options=tuple(above.groups.get(g.id, g) for g in item.options))
+        for id, item in below.items.items()
+        if item.options and id not in above.items
+    }
+    return Menu(above.version, with_items(tuple(found.values()), shared))
+
+
+def with_only(menu: Menu, items: Container[str]) -> Menu:
+    kept = (replace(c, items=tuple(i for i in c.items if i.id in items)) for c in menu.categories)
+    return Menu(menu.version, tuple(kept))

@@ -38,7 +38,7 @@ def last_said_of(tx: Tx, items: set[str]) -> dict[str, Item]:
     for (text,) in tx.execute("SELECT categories FROM menu_files ORDER BY serial DESC"):
         if len(found) == len(items):
             break
-        listed = Menu(0, values.from_json(text, tuple[Category, ...])).items
+        listed = Menu(0, menus.from_stored(text)).items
         found = {id: listed[id] for id in items & listed.keys()} | found
     return found
 
@@ -48,7 +48,7 @@ def note(tx: Tx, source: str, stated: tuple[Category, ...]) -> None:
     last = last_file(tx) if source.startswith(FILE) else last_from(tx, source)
     if last and (last.source, last.said.categories) == (source, stated):
         return
-    row = {"source": source, "menu": version, "categories": values.json_text(stated)}
+    row = {"source": source, "menu": version, "categories": menus.stored_text(stated)}
     tx.execute(
         f"""DELETE FROM menu_files WHERE serial <= ?
             AND serial IS NOT (SELECT max(serial) FROM menu_files WHERE {_IS_FILE})""",
@@ -74,5 +74,5 @@ def _newest(tx: Tx, condition: str, *given: object) -> Imported | None:
     sql = f"SELECT * FROM menu_files WHERE {condition} ORDER BY serial DESC LIMIT 1"
     if not (row := tx.execute(sql, given).fetchone()):
         return None
-    categories = values.from_json(row["categories"], tuple[Category, ...])
+    categories = menus.from_stored(row["categories"])
     return Imported(row["source"], Menu(row["menu"], categories))

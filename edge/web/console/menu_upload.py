@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from edge.access.model import Role
 from edge.core.errors import BadInput, Outdated
-from edge.importing.menu.summaries import lost_allergens, menu_checks, menu_size
+from edge.importing.menu.missing import Missing
+from edge.importing.menu.summaries import lost_allergens, menu_checks, menu_size, spared
 from edge.importing.staging import Staging
-from edge.importing.tabular.options import DecimalMark, Options
+from edge.importing.tabular.options import DateOrder, DecimalMark, Options
 from edge.menu.model.merge import Answer
 from edge.web.console.browser import see
 from edge.web.console.messages import sentence
@@ -33,6 +34,7 @@ class Upload(Struct):
     sheet: str | None = None
     location: str | None = None
     decimal_mark: DecimalMark | None = None
+    dates: DateOrder | None = None
     item: str | None = None
     price: str | None = None
     category: str | None = None
@@ -40,6 +42,7 @@ class Upload(Struct):
     skip_allergens: bool = False
     no_header: bool = False
     overwrite: bool = False
+    missing: Missing | None = None
     previewed: str | None = None
 
     @property
@@ -49,7 +52,7 @@ class Upload(Struct):
         columns = [(name, given) for name in COLUMNS if (given := getattr(self, name))]
         columns += [("allergens", "")] * self.skip_allergens
         layout = self.sheet, self.no_header, tuple(columns)
-        return Options(self.encoding, *layout, self.location, self.decimal_mark)
+        return Options(self.encoding, *layout, self.location, self.decimal_mark, dates=self.dates)
 
 
 @route("GET", "/console/menu/upload", Role.MANAGER)
@@ -100,7 +103,7 @@ def _import(context: RequestContext, form: Upload, dry_run: bool) -> "MenuImport
         return Answer(given) if given in list(Answer) else None
 
     path = _staging(context).path(form.key)
-    choices = Choices(form.overwrite, answer, form.previewed)
+    choices = Choices(form.overwrite, answer, form.previewed, form.missing)
     return import_menu(
         context.appliance.db, path, form.options, choices, who=context.who, dry_run=dry_run
     )
@@ -118,6 +121,7 @@ def _page(
         size=report and menu_size(report.after),
         notes=report and [*report.file.table.notes, *menu_checks(report)],
         lost_allergens=report and lost_allergens(report),
+        spared=report and spared(report),
         encodings=ENCODINGS,
         columns=COLUMNS,
     )

@@ -8,7 +8,7 @@ from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.insights.reviews import review_file
 from edge.insights.reviews.places import Restaurant
 from edge.insights.reviews.review_file import REVIEW_LENGTH, Review, read_dishes, read_reviews
-from edge.menu.model.menu import NO_MENU, Menu
+from edge.menu.model.menu import NO_MENU
 from tests.insights.refusals import refused
 from tests.insights.reviews.planted import write
 from tests.support import REAL_DATA, needs_real_data, workbook
@@ -134,7 +134,7 @@ def test_dishes_get_the_ids_that_an_appliance_gives_them(tmp_path):
     rows = [("Fries", "Large", "", "4"), ("Fries", "Regular", "", "3"), ("Cola", "", "007", "2")]
     for path in (sample.MENU, write(tmp_path / "menu.csv", rows, ("Name", "Size", "SKU", "Price"))):
         file = read_menu(path, Currency.named("GBP"), Catalogue(NO_MENU, {}), NO_OPTIONS)
-        assert {d.item for d in read_dishes(path, NO_OPTIONS)} == {*Menu(1, file.categories).items}
+        assert {d.item for d in read_dishes(path, NO_OPTIONS)} == {*file.menu.items}
 
 
 def test_a_list_of_dishes_needs_no_prices(tmp_path):

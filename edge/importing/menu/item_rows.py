@@ -1,0 +1,84 @@
+"""Which item each row of a menu file is, even if the console has renamed it since."""
+
+from collections import Counter
+from dataclasses import replace
+
+from edge.core.errors import BadCell
+from edge.core.money import Currency
+from edge.core.names import slug
+from edge.core.wording import notice
+from edge.importing import catalogue
+from edge.importing.catalogue import Catalogue
+from edge.importing.menu.menu_table import as_downloaded, ids_in, names_in
+from edge.importing.tabular.numbers import MoneyColumn
+from edge.importing.tabular.table import Table
+from edge.menu.model.edits.dishes import sized_name
+from edge.menu.model.edits.tidying import free_id
+from edge.menu.model.menu import Item, Menu
+
+
+def items_of_rows(table: Table, currency: Currency, known: Catalogue, earlier: Menu) -> list[Item]:
+    """`earlier` has the names that this file last used."""
+    dishes, sizes = table.parse("item", catalogue.read_name), names_in(table, "size")
+    prices, own = MoneyColumn(table, "price", currency).prices(), as_downloaded(table)
+    names = [
+        (sized_name if is_own else catalogue.sized_name)(dish, size)
+        for dish, size, is_own in zip(dishes, sizes, own, strict=True)
+    ]
+    finder, items, ids_of = _Finder(known, earlier, names), [], dict[str, set[str]]()
+    for index, (name, given) in enumerate(zip(names, ids_in(table), strict=True)):
+        try:
+            items.append(item := Item(finder.id_for(name, given), name, prices[index]))
+        except BadCell as error:
+            raise table.error(index, error.notice) from None
+        ids_of.setdefault(slug(dishes[index]), set()).add(item.id)
+    sized = {slug(dish) for dish, size in zip(dishes, sizes, strict=True) if size}
+    for index, (item, dish) in enumerate(zip(items, dishes, strict=True)):
+        has_others = len(ids_of[slug(dish)]) > 1 and "size" in table.cells
+        if slug(dish) in sized if own[index] else item.name != dish or has_others:
+            items[index] = replace(item, size=sizes[index] or None, size_of=dish)
+    return _one_item_an_id(table, items)
+
+
+class _Finder:
+    def __init__(self, known: Catalogue, earlier: Menu, names: list[str]) -> None:
+        self._known, self._listed = known, set(map(slug, names))
+        self._was = {id: slug(i.name) for id, i in earlier.items.items() if id in known.items}
+        counts = Counter(self._was.values())
+        fresh = self._listed - counts.keys()
+        self._renamed = {
+            name: id
+            for id, name in self._was.items()
+            if counts[name] == 1 and (now := slug(known.items[id].name)) != name
+            if now not in fresh  # or else the file has caught up, in another row
+        }
+
+    def id_for(self, name: str, given: str) -> str:
+        known = self._known
+        if self._was.get(given) == slug(name):
+            return given
+        if given:
+            return known.id_for(name, given)
+        if renamed := self._renamed.get(slug(name)):
+            return renamed
+        holder = known.items.get(id := known.id_for(name, ""))
+        is_anothers = holder and not known.has_name(name) and slug(holder.name) in self._listed
+        return free_id(id, known.items) if is_anothers else id
+
+
+def _one_item_an_id(table: Table, items: list[Item]) -> list[Item]:
+    """An item may stand in several categories, but two different ones cannot share an id."""
+    first: dict[str, int] = {}
+    for index, item in enumerate(items):
+        other = items[place := first.setdefault(item.id, index)]
+        if (other.name.casefold(), other.price) != (item.name.casefold(), item.price):
+            why = notice(
+                "id_shared",
+                "{name!r} is the same item as in row {row} ({id}), but differs in name or price; "
+                "rename one, or give each its own id in a SKU column",
+                name=item.name,
+                row=table.rows[place],
+                id=item.id,
+            )
+            raise table.error(index, why)
+    return [items[first[item.id]] for item in items]
