@@ -260,4 +260,4 @@ def test_no_line_is_lost_doubled_or_billed_to_another_party(floor, start, seed):
         service.catch_up(tablet)
     service.check()
     assert service.acknowledged == service.ordered.keys()
-    assert service.happened["late"] and service.happened["merged"] and service.takings()
+    assert min(service.happened["late"], service.happened["merged"], service.takings()) > 0
