@@ -50,8 +50,13 @@ class Staff:
             tickets.set_done(self.tx, serial, self.now if done else None, self.who)
 
     def tick_up_to(self, serial: int) -> int:
-        """How many of that device's were ticked off. An allergy must be read, so it stays."""
-        due = [t for t in tickets.waiting_up_to(self.tx, serial) if t.kind != TicketKind.ALLERGY]
+        """How many of that device's were ticked off. An allergy must be read, and a bill closed."""
+        due = [
+            ticket
+            for ticket in tickets.waiting_up_to(self.tx, serial)
+            if ticket.kind is not TicketKind.ALLERGY
+            and not (ticket.kind is TicketKind.BILL and ticket.bill)
+        ]
         for ticket in due:
             self.tick(ticket.serial, True)
         return len(due)
@@ -160,24 +165,31 @@ class Staff:
 
     def clear(self, table: str) -> None:
         """Resets the tablet of a party that left without ordering."""
-        device = bills.tablets(self.tx).get(table)
-        if device is not None and device in self._browsing:
-            if (bill := bills.by_id(self.tx, self.party_at(table).bill)).rounds:
+        if party := self._party_on_tablet(table):
+            if (bill := bills.by_id(self.tx, party.bill)).rounds:
                 raise Outdated("has_ordered", "{table} has ordered meanwhile.", table=table)
             self.close(bill.id)
 
     def party_at(self, table: str) -> Party:
-        """The one whose session the table's tablet shows, or else the latest with an open bill."""
-        device = bills.tablets(self.tx).get(table)
-        if device is not None and (session := self._browsing.get(device)):
-            party = bills.party_of(self.tx, seat := Seat(device, session))
-            if party is None and not sessions.find(self.tx, *seat):
-                return self._taking.open_bill(seat, table, self.now)
-            if party and party.seat == seat and bills.by_id(self.tx, party.bill).is_open:
-                return party
+        """The one that the table's tablet shows, or else the latest there, or else a new one."""
+        if party := self._party_on_tablet(table):
+            return party
         if seated := [bill for bill in bills.open_at(self.tx, table) if not bill.has_left]:
             return seated[-1].parties[0]
+        device = bills.tablets(self.tx).get(table)
         return self._new_party(table, device, is_seated=device is not None)
+
+    def _party_on_tablet(self, table: str) -> Party | None:
+        """It gets a bill, if it has none yet."""
+        device = bills.tablets(self.tx).get(table)
+        if device is None or not (session := self._browsing.get(device)):
+            return None
+        if party := bills.party_of(self.tx, seat := Seat(device, session)):
+            return (
+                party if party.seat == seat and bills.by_id(self.tx, party.bill).is_open else None
+            )
+        has_finished = sessions.find(self.tx, *seat) is not None
+        return None if has_finished else self._taking.open_bill(seat, table, self.now)
 
     def current(self, id: int) -> Bill:
         if (bill := bills.by_id(self.tx, id)).merged_into:

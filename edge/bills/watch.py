@@ -40,6 +40,7 @@ class FloorWatch:
         self._refreshing, self._viewing = threading.Lock(), threading.Lock()
         with db.read() as tx:
             self._refreshed = self._viewed = versions.latest(tx)
+            self._spares = bills.spares(tx)
         self._changes = 0
         self._changed_at: dict[int, int] = {}  # by device
         self._view: FloorView | None = None
@@ -60,6 +61,8 @@ class FloorWatch:
                 _, devices = versions.changed_since(tx, self._refreshed)
                 self._refreshed, self._changes = latest, self._changes + 1
                 self._changed_at.update(dict.fromkeys(devices, self._changes))
+            if (spares := bills.spares(tx)) != self._spares:  # a table's name has moved
+                self._spares, self._start = spares, secrets.token_hex(4)
 
     def view(self) -> FloorView:
         with self._viewing, self._db.read() as tx:

@@ -268,6 +268,7 @@ CREATE INDEX tickets_by_party ON tickets (party) WHERE party NOT NULL;
 CREATE INDEX spoken_tickets ON tickets (id) WHERE origin = 'staff';
 
 ALTER TABLE devices ADD stands_in_for TEXT;  -- the table that a spare tablet has taken over
+CREATE INDEX spare_tablets ON devices (name) WHERE stands_in_for NOT NULL;
 ALTER TABLE restaurant ADD service_rate INTEGER NOT NULL DEFAULT 0;  -- of a new bill
 
 -- RESTORING

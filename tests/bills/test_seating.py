@@ -126,6 +126,28 @@ def test_new_guests_are_not_offered_the_bill_of_a_party_that_left_without_finish
     assert floor.bill()["total"] == 2500
 
 
+def test_clearing_a_table_that_only_looked_resets_its_tablet_once(floor):
+    (party := floor.seat()).sees()
+    for _ in range(2):
+        floor.appliance.floor.act("staff", lambda staff: staff.clear("Table 4"))
+    assert (party.sees()["state"], floor.counted(), floor.bills()) == ("closed", (1, 0), [])
+
+
+def test_a_spoken_order_does_not_join_the_bill_of_a_party_before_the_last(floor):
+    floor.seat().send("steak")
+    floor.seat().send("cola")
+    floor.do(floor.bills()[1], "close")
+    speak(floor, "1", "beer", table="Table 4")
+    assert [bill["total"] for bill in floor.bills()] == [2500, 460]
+
+
+def test_a_spare_at_an_empty_table_learns_its_name(floor):
+    spare = floor.tablet("Spare").http
+    known = {"If-None-Match": spare.get("/v1/table").headers["ETag"]}
+    floor.staff.put("/v1/tablets/Spare", table="Table 4")
+    assert spare.get("/v1/table", headers=known).json["table"] == "Table 4"
+
+
 def bill_of(amounts, split, rate=0, coin=1):
     lines = tuple(TicketLine("a", "A", 1, amount, ()) for amount in amounts)
     at, state = datetime.now(UTC), (False, False, False, TicketOrigin.TABLET, None)
