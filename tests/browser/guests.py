@@ -99,6 +99,25 @@ class Diner:
             )
         )
 
+    def bills(self, tablet):
+        return [b for b in self.call("GET", "/v1/bills")["bills"] if b["table"] == tablet.table]
+
+    def bill(self, tablet, lines=1):
+        """The table's newest open bill, once it has that many lines."""
+        return eventually(
+            lambda: tablet.title() and [b for b in self.bills(tablet) if len(b["lines"]) == lines]
+        )[-1]
+
+    def close(self, tablet, lines=1):
+        self.call("POST", f"/v1/bills/{self.bill(tablet, lines)['id']}/close", {})
+
+    def tickets(self, tablet):
+        return [t for t in self.call("GET", "/v1/tickets")["tickets"] if t["table"] == tablet.table]
+
+    def sessions(self, tablet, columns):
+        own = f"device = (SELECT id FROM devices WHERE name = '{tablet.table}')"
+        return self.office.rows(f"SELECT {columns} FROM sessions WHERE {own} ORDER BY serial")
+
     def new_table(self):
         """Its name, and the address that a tablet opens to be that table's."""
         name = f"Table {uuid4().hex[:8]}"
@@ -115,6 +134,26 @@ def open_diner(scratch):
         token = office.pair("Manager", "manager")
         with serving(office.folder, "127.0.0.1:0", None, "--device-rate=0") as server:
             yield Diner(office, server.url, token)
+
+
+def seated(tablet):
+    tablet.get_by_role("button", name="See the menu").press("Enter")
+    dishes(tablet).first.wait_for()
+    return tablet
+
+
+def order(tablet, dish, *choices, note=""):
+    pick(tablet, dish, *choices, note=note)
+    for name in ("Your order", "Send order"):
+        tablet.get_by_role("button", name=name).press("Enter")
+
+
+def cut_off(tablet, path="**"):
+    tablet.route(f"**/v1/{path}", lambda route: route.abort())
+
+
+def all_sent(tablet):
+    eventually(lambda: tablet.evaluate("localStorage['maitre.tablet.outbox']") == "[]")
 
 
 def open_dish(tablet, dish):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from edge.menu.model.menu import Category, Item
-from tests.browser.guests import BURGER, EXTRAS, SPICE, avoid, open_dish, pick
+from tests.browser.guests import BURGER, EXTRAS, SPICE, avoid, cut_off, open_dish, pick, seated
 from tests.browser.steps import dishes, press
 
 LONG = tuple(
@@ -20,9 +20,7 @@ LONG = tuple(
 
 @pytest.fixture
 def tablet(seat):
-    press(page := seat(), "See the menu")
-    expect(dishes(page).first).to_be_visible()
-    return page
+    return seated(seat())
 
 
 def basket(tablet):
@@ -70,7 +68,7 @@ def test_a_meal_asks_the_groups_of_its_picked_parts_and_a_shared_one_once(tablet
 def test_with_no_connection_an_allergy_still_covers_choices(tablet):
     pick(tablet, "Burger", "Satay sauce")
     pick(tablet, "Burger", "Bacon")
-    tablet.route("**/v1/**", lambda route: route.abort())
+    cut_off(tablet)
     tablet.reload()
     avoid(tablet, "Peanuts")
     expect(tablet.locator("#toast")).to_contain_text("your allergies: Burger (Satay sauce)")

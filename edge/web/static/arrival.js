@@ -13,15 +13,16 @@ export class Arrival {
   ticked = null;
   isUnconfirmed = false;
   touchedAt = null;
+  earlierSession = null; // whose allergies those are, if its bill was still open
 
   static resumed() {
     return Object.assign(new Arrival(), kept.get(KEY));
   }
 
   /** A party that has gone quiet may still be there, so its allergies stay until someone answers for them. */
-  static after({ language, exclude, ticked }) {
+  static after({ language, exclude, ticked, id, hasOrdered, earlierSession = hasOrdered ? id : null }) {
     const declared = [...new Set([...exclude, ...(ticked ?? [])])];
-    return Object.assign(new Arrival(), declared.length ? { language, exclude: declared, isUnconfirmed: true } : {});
+    return Object.assign(new Arrival(), declared.length ? { language, exclude: declared, isUnconfirmed: true, earlierSession } : {});
   }
 
   get choices() {

@@ -1,6 +1,6 @@
 // The menu as one party sees it: in its language, without its allergens, in its served order.
 
-import { isolated, isRightToLeft } from "./tablet-direction.js";
+import { isolated, isRightToLeft, withWholeSymbol } from "./tablet-direction.js";
 import { allergensIn, canBeOrdered } from "./tablet-options.js";
 import { ALLERGENS, WORDS } from "./words.js";
 
@@ -45,7 +45,8 @@ export class Guest {
   }
 
   money(minorUnits) {
-    return this.menu.money(minorUnits, this.party.language);
+    const written = this.menu.money(minorUnits, this.party.language);
+    return this.isRightToLeft ? withWholeSymbol(written) : written;
   }
 
   /** Of an item or a category. */

@@ -3,6 +3,8 @@
 import { HeldBack, kept, now, Offline, Refused } from "./link.js";
 
 const LONGEST_WAIT_S = 30 * 24 * 3600;
+/** Longer than the appliance allows before it marks a ticket late, so that no dish is made twice. */
+const TELL_STAFF_AFTER_MS = 2000;
 
 export class Outbox {
   #link;
@@ -27,7 +29,7 @@ export class Outbox {
     kept.set(this.#key, [...this.waiting, { kind, record, since: Date.now() }]);
   }
 
-  /** In order, and never behind another kind. It never fails: whatever is left is still `waiting`. */
+  /** In order. Only a session waits behind another kind: its own tickets. It never fails: whatever is left is still `waiting`. */
   flush(kind) {
     this.#flushing[kind] ??= this.#sendAll(kind).finally(() => delete this.#flushing[kind]);
     return this.#flushing[kind];
@@ -35,10 +37,13 @@ export class Outbox {
 
   async #sendAll(kind) {
     let isHeldBack = false; // then only allergies go on, as they have an allowance of their own
-    const isDue = (one) => one.kind === kind && (!isHeldBack || one.record.kind === "allergy");
+    const isDue = (one) => one.kind === kind && (!isHeldBack || one.record.kind === "allergy") && !this.#isBehindTickets(one);
     for (let entry; (entry = this.waiting.find(isDue)); ) {
       try {
+        const wasOverdue = isOverdue(entry);
         requireTaken(kind, await this.#link.send("POST", `/v1/${kind}`, bodyOf(entry)));
+        // The guest was sent to the staff while this was on its way. A resend marks it late.
+        if (entry.record.kind === "order" && !wasOverdue && isOverdue(entry)) continue;
       } catch (error) {
         if (error instanceof HeldBack && !isHeldBack) {
           isHeldBack = true;
@@ -53,6 +58,10 @@ export class Outbox {
     }
   }
 
+  #isBehindTickets({ kind, record: { id } }) {
+    return kind === "sessions" && this.waiting.some(({ record }) => record.session === id);
+  }
+
   get refused() {
     return kept.get(`${this.#key}.refused`) ?? [];
   }
@@ -61,6 +70,8 @@ export class Outbox {
     kept.set(`${this.#key}.refused`, this.refused.filter(({ record }) => record.id !== id));
   }
 }
+
+export const isOverdue = ({ since }) => Date.now() - since >= TELL_STAFF_AFTER_MS;
 
 /** A 200 can hold a refusal. A ticket in conflict is none, since the staff get it all the same. */
 function requireTaken(kind, answer) {

@@ -20,3 +20,9 @@ export function isRightToLeft(language) {
  * @param {string} language
  */
 export const isolated = (text, language) => (isRightToLeft(language) ? `\u2068${text}\u2069` : text);
+
+/**
+ * A symbol such as R$ would come out as $R. Arabic's UK£ and US$ need no country at the table.
+ * @param {string} price
+ */
+export const withWholeSymbol = (price) => price.replace(/U[KS](?=\p{Sc})/u, "").replace(/[A-Z]+\p{Sc}/u, "\u2066$&\u2069");

@@ -45,6 +45,8 @@ export class DishList {
   #drawn = [];
   /** @type {unknown[]} */
   #drawnFrom = [];
+  /** @type {HTMLElement | undefined} */
+  #current;
   #guest;
   #pictures;
 
@@ -126,6 +128,7 @@ export class DishList {
     const isNarrowed = this.#drawn.length || guest.party.diets.length;
     const why = isNarrowed ? "nothingFound" : guest.party.exclude.length ? "nothingSafe" : "noMenu";
     tell("no-dishes", this.#drawn.some(({ section }) => !section.hidden) ? "" : guest.say(why));
+    this.#current = undefined; // so that the bar scrolls to it again
     this.#markCurrent();
   }
 
@@ -139,11 +142,9 @@ export class DishList {
   #markCurrent() {
     const shown = this.#drawn.filter(({ section }) => !section.hidden);
     const passed = shown.filter(({ section }) => section.offsetTop <= this.#list.scrollTop + HEADING_PX);
-    const current = passed.at(-1) ?? shown[0];
-    for (const entry of this.#drawn) {
-      const [link] = entry.links;
-      if (entry === current && link.getAttribute("aria-current") === "false") link.scrollIntoView({ block: "nearest", inline: "center" });
-      link.setAttribute("aria-current", String(entry === current));
-    }
+    const current = (passed.at(-1) ?? shown[0])?.links[0];
+    if (current === this.#current) return;
+    for (const { links: [link] } of this.#drawn) link.setAttribute("aria-current", String(link === current));
+    (this.#current = current)?.scrollIntoView({ block: "nearest", inline: "center" });
   }
 }

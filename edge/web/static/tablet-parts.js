@@ -61,8 +61,8 @@ export function marks(guest, { diets = [], last_day: lastDay }) {
  * @param {Guest} guest
  * @param {Line} line
  */
-export function described(guest, { item, name, choices, options = [], note }) {
-  const picked = [...choices, ...options].map((id) => guest.nameOf(id));
+export function described(guest, { item, name, choices, options = [], note, names }) {
+  const picked = [...choices, ...options].map((id) => guest.nameOf(id, names?.[id]));
   return make("span.what", {},
     make("bdi", {}, guest.nameOf(item, name)),
     picked.length ? make("small", {}, guest.list(picked)) : null,

@@ -15,8 +15,24 @@
  * A dish as it was picked. `choices` are a meal's parts, and `price` is for one, with its options.
  * @typedef {{
  *   item: string, name?: string, price: number, quantity: number,
- *   choices: string[], options?: string[], note?: string,
+ *   choices: string[], options?: string[], note?: string | null,
+ *   ticket?: string, names?: Record<string, string>,
  * }} Line
+ */
+
+/**
+ * As `GET /v1/table` gives them.
+ * @typedef {{lines: Round["lines"], subtotal: number, service_charge: number, total: number}} Bill
+ * @typedef {{
+ *   state: "new" | "open" | "closed" | "moved", bill: Bill | null, prices: Record<string, number>,
+ *   is_calling: boolean, other: {session: string, exclude: string[], total: number} | null,
+ * }} Table
+ */
+
+/**
+ * @typedef {{id: string, kind: string, lines: Line[]}} Ticket
+ * @typedef {{id: string | undefined, lines: (Line & {state: string})[], isBilled: boolean}} Round
+ * @typedef {{ordered: Line[], tickets: string[], bill: Bill | null, prices: Record<string, number>}} Party
  */
 
 export {};

@@ -5,17 +5,23 @@ import { byId, Pictures, write } from "./dom.js";
 import { Guest } from "./guest.js";
 import { beTheOnlyTab, every, Link, now, unlessOffline } from "./link.js";
 import { Menu } from "./menu.js";
-import { Outbox } from "./outbox.js";
+import { isOverdue, Outbox } from "./outbox.js";
 import { BasketList, reviewed } from "./tablet-basket.js";
+import { showBill } from "./tablet-bill.js";
 import { DishDialog } from "./tablet-dish.js";
 import { DishList, showCards } from "./tablet-dishes.js";
+import { Parting } from "./tablet-parting.js";
 import { tell } from "./tablet-parts.js";
+import { liveLines, roundsOf, sum, unbilledLines } from "./tablet-rounds.js";
+import { hasEnded, holdPrices, TableWatch } from "./tablet-table.js";
 import * as views from "./tablet-views.js";
 import { ignoreDoubleTaps } from "./taps.js";
 import { Visit } from "./visit.js";
 
 const POLL_MS = 750;
 const MENU_EVERY = 8; // polls. A change in the sequence fetches it at once.
+const TABLE_EVERY = 2;
+const STILL_THERE_S = 60; // since the last touch, or the appliance's last word
 const TOAST_MS = 6000;
 const MOST_IN_A_BASKET = 200;
 
@@ -23,15 +29,21 @@ const link = new Link("tablet");
 const menu = new Menu(link);
 const outbox = new Outbox(link);
 const pictures = new Pictures(link);
+const tableWatch = new TableWatch(link);
 
 let visit = Visit.resumed();
 let arriving = Arrival.resumed();
+let parting = Parting.resumed();
+let heardAt = -Infinity;
 let isBeginning = false;
 let suggested = [];
 let polls = 0;
 let toastTimer;
 
 const guest = () => new Guest(menu, visit ?? arriving);
+const rounds = () => roundsOf(visit, outbox);
+const orderedLines = () => liveLines(rounds());
+const otherBill = () => (visit?.hasOrdered || tableWatch.other?.session === visit?.id ? null : tableWatch.other);
 const dishList = new DishList(guest, pictures, filterBy);
 const dish = new DishDialog(guest, pictures, addToBasket);
 const basketList = new BasketList(changeBasket);
@@ -40,7 +52,7 @@ const basketList = new BasketList(changeBasket);
 
 async function pollSequence(party) {
   const query = new URLSearchParams({ session: party.id, exclude: party.exclude, sent_at: now() });
-  const fresh = await link.changed(`sequence ${party.id}`, `/v1/sequence?${query}`);
+  const fresh = await link.changed(`sequence ${party.id} ${party.revision}`, `/v1/sequence?${query}`);
   // If the menu was replaced whole, the answer has no id, but the visit keeps its own.
   if (fresh) party.sequence = { ...fresh, sequence_id: fresh.sequence_id ?? party.sequence?.sequence_id };
   return !!fresh;
@@ -49,7 +61,7 @@ async function pollSequence(party) {
 /** The menu's allergens can be corrected after a dish is ordered. */
 async function pollWarnings(party) {
   const sent = party.tickets.length;
-  if (!sent || !(party.exclude.length || party.hasOrderedWithAllergy) || party.tickets.some((id) => outbox.has(id))) return;
+  if (!party.hasOrdered || !(party.exclude.length || party.hasOrderedWithAllergy) || party.tickets.some((id) => outbox.has(id))) return;
   const { lines } = await link.send("GET", `/v1/warnings?session=${party.id}`);
   if (party !== visit || party.tickets.length !== sent) return;
   const risks = lines.flatMap(({ item, name, risks }) => risks.map(({ allergen }) => ({ item, name, allergen })));
@@ -59,12 +71,37 @@ async function pollWarnings(party) {
   show();
 }
 
+async function pollMenu() {
+  const { items, choices } = menu;
+  if (!(await menu.refresh())) return false;
+  if (visit) holdPrices(visit, new Map([...items, ...choices]), new Map([...menu.items, ...menu.choices]));
+  return true;
+}
+
+/** Whether the party's prices have changed. */
+async function pollTable() {
+  const [party, earlier] = [visit, !visit && arriving.isUnconfirmed && arriving.earlierSession];
+  if (earlier && (await tableWatch.hasJustEnded(earlier)) && arriving.isUnconfirmed && !arriving.ticked) {
+    arriving = Object.assign(new Arrival(), { covers: arriving.covers });
+    show();
+  }
+  const { table, isNews } = await tableWatch.poll(party?.id);
+  if (party !== visit) return false;
+  const before = JSON.stringify(party?.prices);
+  party?.follow(table);
+  if (party && hasEnded(table)) leave(table.state === "closed");
+  else if (isNews) show();
+  heardAt = Date.now();
+  return JSON.stringify(party?.prices) !== before;
+}
+
 async function poll() {
   let hasChanged = false;
   try {
     hasChanged = visit?.sequence && (await pollSequence(visit));
     const isDue = polls++ % MENU_EVERY === 0;
-    if (hasChanged || !visit?.sequence || isDue) hasChanged = (await menu.refresh()) || hasChanged;
+    if (hasChanged || !visit?.sequence || isDue) hasChanged = (await pollMenu()) || hasChanged;
+    if (hasChanged || polls % TABLE_EVERY === 1) hasChanged = (await pollTable()) || hasChanged;
     if (visit && (hasChanged || isDue)) await pollWarnings(visit);
     pictures.retry();
   } catch (error) {
@@ -92,7 +129,7 @@ function followMenu() {
 
 async function suggest() {
   if (!visit || !byId("order").open) return;
-  const items = () => [...new Set([...visit.ordered, ...visit.basket].map((line) => line.item))].slice(-MOST_IN_A_BASKET);
+  const items = () => [...new Set([...orderedLines(), ...visit.basket].map((line) => line.item))].slice(-MOST_IN_A_BASKET);
   const asked = { order: visit.id, basket: items(), exclude: visit.exclude };
   const answer = await link.send("POST", "/v1/suggestions", asked).catch(unlessOffline);
   if (visit?.id !== asked.order || String(items()) !== String(asked.basket)) return;
@@ -103,8 +140,10 @@ async function suggest() {
 // What is shown
 
 function show() {
-  const sees = guest();
-  const stage = !visit ? "welcome" : visit.isRating ? "rating" : "browsing";
+  const rater = visit ?? parting;
+  const stage = rater?.isRating ? "rating" : visit ? "browsing" : "welcome";
+  const parted = new Guest(menu, { ...new Arrival(), language: parting?.language ?? "en" });
+  const sees = !visit && stage === "rating" ? parted : guest();
   const isNewStage = byId(stage).hidden;
   for (const name of ["welcome", "browsing", "rating"]) byId(name).hidden = name !== stage;
   views.showWords(sees);
@@ -113,28 +152,29 @@ function show() {
   for (const input of byId("covers").elements) input.checked = Number(input.value) === arriving.covers;
   if (visit) {
     dishList.show();
-    views.showStars(visit.feedback);
     showOrder(sees);
   }
+  views.showStars(rater?.feedback ?? {});
+  views.showParting(parted, parting);
+  byId("order-more").hidden = !visit;
   (visit ?? arriving).save();
+  parting?.save();
   showConnection();
   if (isNewStage) byId(stage).querySelector("h1").focus();
 }
 
 function showOrder(sees) {
-  const { basket, ordered } = visit;
+  const { basket, hasOrdered } = visit;
   const portions = basket.reduce((count, line) => count + line.quantity, 0);
   const summary = portions ? [sees.number(portions), sees.money(visit.basketTotal)] : [];
   write(document.querySelector('[data-opens="order"]'), sees.joined(sees.say("yourOrder"), ...summary));
-  document.querySelector('[data-opens="bill"]').hidden = byId("so-far").hidden = !ordered.length;
+  document.querySelector('[data-opens="bill"]').hidden = byId("so-far").hidden = !hasOrdered;
   tell("order-note", visit.notices.join("\n"));
   basketList.show(sees, basket);
-  for (const list of ["ordered", "bill-lines"]) views.showLines(byId(list), ordered, sees);
   write(byId("send"), sees.joined(sees.say("send"), sees.money(visit.basketTotal)));
-  write(byId("bill-total"), sees.money(visit.billTotal));
   byId("send").disabled = byId("bill-unsent").hidden = !portions;
   byId("sending").hidden = basketList.isEmpty;
-  byId("nothing-yet").hidden = !basketList.isEmpty || ordered.length > 0;
+  byId("nothing-yet").hidden = !basketList.isEmpty || hasOrdered;
   const offers = suggested.filter((id) => sees.isShown(id)).map((id) => menu.items.get(id));
   showCards(byId("suggestions"), offers, sees, pictures);
   byId("next-course").hidden = !offers.length;
@@ -143,12 +183,19 @@ function showOrder(sees) {
 /** A guest is never left believing that the staff have what they have not. */
 function showConnection() {
   const sees = guest();
-  const refused = outbox.refused.filter(({ record }) => visit?.tickets.includes(record.id));
-  const unsent = [...outbox.waiting.filter(({ kind }) => kind === "tickets"), ...refused];
-  const isLate = unsent.some(({ since }) => link.isOffline || Date.now() - since > 2 * POLL_MS);
-  write(byId("offline"), isLate ? sees.say("notSent") : link.isOffline ? sees.say("offline") : "");
-  byId("offline").hidden = !isLate && !link.isOffline;
-  write(byId("bill-state"), unsent.length ? "" : sees.say("billComing"));
+  const isRefused = outbox.refused.some(({ record }) => visit?.tickets.includes(record.id));
+  const isBilled = ({ id }) => visit?.bill?.lines.some(({ ticket }) => ticket === id);
+  const unsent = outbox.waiting.filter(({ kind, record }) => kind === "tickets" && !isBilled(record));
+  const trouble = isRefused ? "refused" : unsent.some(isOverdue) ? "notSent" : link.isOffline && "offline";
+  tell("offline", trouble ? sees.say(trouble) : "");
+  write(byId("bill-state"), visit && !unsent.length && !isRefused ? sees.say("billComing") : "");
+  const doubted = visit?.isInDoubt ? (visit.bill?.total ?? 0) + sum(unbilledLines(rounds())) : undefined;
+  views.showQuestion(sees, doubted ?? otherBill()?.total, !!visit);
+  if (!visit) return;
+  showBill(sees, rounds(), visit.bill);
+  const isCalled = visit.isCalling && !unsent.some(({ record }) => record.kind === "call");
+  write(byId("call-text"), sees.say(isCalled ? "waiterCalled" : "callWaiter"));
+  byId("call").classList.toggle("called", isCalled);
 }
 
 function toast(text, milliseconds = TOAST_MS) {
@@ -160,27 +207,95 @@ function toast(text, milliseconds = TOAST_MS) {
 // What the party does
 
 async function begin() {
-  const party = Object.assign(new Visit(), arriving.choices);
+  endParting();
+  await seat(new Visit(), () => arriving.choices);
+}
+
+/** `chosen` is asked again after the wait, for what was chosen during it. */
+async function seat(party, chosen) {
+  Object.assign(party, chosen());
   isBeginning = true;
   show();
   if (!link.isOffline) await pollSequence(party).catch(unlessOffline);
-  const polledWith = party.exclude;
-  visit = Object.assign(party, arriving.choices); // again, for what was chosen during the wait
-  if (visit.exclude !== polledWith) noteHidden();
-  [arriving, suggested, isBeginning] = [new Arrival(), [], false];
-  show();
+  const polledWith = String(party.exclude);
+  visit = Object.assign(party, chosen());
+  if (String(visit.exclude) !== polledWith) noteHidden();
+  [arriving, suggested, isBeginning, polls] = [new Arrival(), [], false, 0];
+  followMenu();
   arriving.save();
   dishList.reset();
 }
 
+/** What the guests have chosen on this tablet stays, and the bill's allergies join it. */
+async function carryOn() {
+  if (visit?.isInDoubt) {
+    visit.isInDoubt = false;
+    return show();
+  }
+  const other = otherBill();
+  if (!other || isBeginning) return;
+  if (parting?.upload.id === other.session) parting.forget(); // the staff have opened its bill again
+  else parting?.finish(outbox);
+  parting = null;
+  await seat(Object.assign(new Visit(), { id: other.session, revision: 1 }), () => {
+    const { language, covers, exclude, ticked, isUnconfirmed, diets = [], basket = [], names = [] } = visit ?? arriving;
+    return { language, covers, ticked, isUnconfirmed, diets, basket, names, exclude: [...new Set([...other.exclude, ...exclude])] };
+  });
+  if (visit.isUnconfirmed || visit.exclude.length === other.exclude.length) return;
+  visit.warnOfAllergy(outbox, []);
+  outbox.flush("tickets");
+}
+
+function beNew() {
+  if (visit?.isInDoubt) return startAgain();
+  if (otherBill()) tableWatch.decline(otherBill().session);
+  const party = visit ?? arriving;
+  if (party.isUnconfirmed) party.ticked = [];
+  avoid();
+  show();
+}
+
+function startAgain() {
+  if (visit?.hasOrdered && visit.billedAt === null) visit.askForBill(outbox); // so that no tab goes unseen
+  finish();
+}
+
 function finish(next = new Arrival()) {
+  if (visit) outbox.add("sessions", visit.upload(outbox));
+  if (visit?.hasOrdered) tableWatch.decline(visit.id); // the appliance offers its bill until it has the upload
+  endParting();
+  reset(next);
+}
+
+/** The staff have closed the bill, or moved it. A party that may still be there can give stars. */
+function leave(isClosed) {
+  const isTouching = visit.idleFor < STILL_THERE_S;
+  const hasMissedBill = rounds().some((round) => round.id && !round.isBilled && liveLines([round]).length);
+  const hasRated = Object.keys(visit.feedback).length > 0 && !isTouching;
+  const mayBeThere = isTouching || Date.now() - heardAt < 1000 * STILL_THERE_S;
+  const upload = visit.upload(outbox);
+  if (isClosed && mayBeThere && (hasMissedBill || !hasRated)) {
+    const isRating = visit.isRating && isTouching;
+    (parting = Object.assign(new Parting(), { upload, language: visit.language, isRating, hasMissedBill })).save();
+  } else outbox.add("sessions", upload);
+  reset(new Arrival());
+}
+
+function endParting() {
+  parting?.finish(outbox);
+  parting = null;
+}
+
+function reset(next) {
   (arriving = next).save();
-  visit.finish(outbox);
+  visit?.forget();
   visit = null;
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  for (const list of ["basket", "ordered", "bill-lines", "bill-sums"]) byId(list).replaceChildren();
+  basketList.tidy();
   toast("");
   show();
-  outbox.flush("sessions");
+  outbox.flush("tickets").then(() => outbox.flush("sessions"));
 }
 
 function filterBy(diets) {
@@ -219,8 +334,8 @@ function avoid() {
 function declare(added) {
   const sees = guest();
   noteHidden();
-  if (!visit.ordered.length) return;
-  const risky = visit.ordered.filter((line) => sees.risksIn(line, added).length);
+  if (!visit.hasOrdered) return;
+  const risky = orderedLines().filter((line) => sees.risksIn(line, added).length);
   const risks = risky.flatMap((line) => sees.risksIn(line, added));
   visit.risks.push(...risks);
   visit.warnOfAllergy(outbox, risky);
@@ -241,24 +356,36 @@ function warn(risks) {
 function touched() {
   if (visit) return visit.touch();
   forgetWelcomeIfLeft();
+  parting?.touch();
   arriving.touch();
 }
 
 function forgetWelcomeIfLeft() {
+  if (parting?.isOver) {
+    endParting();
+    show();
+  }
   if (visit || !arriving.hasLeft) return;
   arriving = Arrival.after(arriving);
   byId("allergens").close();
   show();
 }
 
-async function send() {
+function send() {
+  if (!visit?.basket.length) return;
   visit.sendOrder(outbox);
-  const ticket = visit.tickets.at(-1);
   byId("order").close();
+  toast("");
+  confirmWith("sent");
+}
+
+/** The toast comes only once the appliance has the party's last ticket. */
+async function confirmWith(phrase) {
+  const [party, ticket] = [visit, visit.tickets.at(-1)];
   show();
   await outbox.flush("tickets");
   const isSent = !outbox.has(ticket) && !outbox.refused.some(({ record }) => record.id === ticket);
-  if (visit && isSent) toast(guest().say("sent"));
+  if (visit === party && isSent) toast(guest().say(phrase));
   showConnection();
 }
 
@@ -295,6 +422,16 @@ byId("keep-allergies").onclick = byId("clear-allergies").onclick = ({ target }) 
 };
 byId("order").onclose = () => visit && (visit.notices = []);
 byId("send").onclick = send;
+byId("call").onclick = () => {
+  if (!outbox.waiting.some(({ record }) => record.kind === "call" && record.session === visit.id)) visit.callWaiter(outbox);
+  confirmWith("waiterCalled");
+};
+for (const button of document.querySelectorAll('[data-say="carryOn"]')) button.onclick = carryOn;
+for (const button of document.querySelectorAll('[data-say="weAreNew"]')) button.onclick = beNew;
+byId("just-paid").onclick = () => {
+  parting?.rate();
+  show();
+};
 byId("ask-for-bill").onclick = () => {
   byId("bill").close();
   visit.askForBill(outbox);
@@ -306,17 +443,14 @@ byId("order-more").onclick = () => {
   show();
 };
 byId("stars").onchange = ({ target }) => {
-  visit.feedback[target.name] = Number(target.value);
+  (visit ?? parting).feedback[target.name] = Number(target.value);
   show();
 };
 byId("stars").onsubmit = (event) => {
   event.preventDefault();
   finish();
 };
-byId("start-again").onclick = () => {
-  if (visit.ordered.length && visit.billedAt === null) visit.askForBill(outbox); // so that no tab goes unseen
-  finish();
-};
+byId("start-again").onclick = startAgain;
 
 // Back closes what is open, and never leaves the page.
 addEventListener("click", () => history.state || history.pushState("kept", ""), true);
@@ -331,10 +465,10 @@ avoid(); // what was ticked when the page was last closed
 show();
 every(POLL_MS, poll);
 every(POLL_MS, () => outbox.flush("sessions"));
+every(POLL_MS, () => outbox.flush("tickets"));
 every(POLL_MS, async () => {
   visit?.save();
   if (visit?.hasLeft) finish(Arrival.after(visit));
   forgetWelcomeIfLeft();
-  await outbox.flush("tickets");
   showConnection();
 });

@@ -3,16 +3,16 @@
 import { kept, newId } from "./link.js";
 import { lineKey } from "./tablet-basket.js";
 import { MOST_PORTIONS } from "./tablet-dish.js";
+import { sum } from "./tablet-rounds.js";
 
 const KEY = "tablet.visit";
 const MINUTE = 60;
 // How long a table may lie untouched before it is taken to be empty.
 const LEFT_AFTER_S = { billed: 5 * MINUTE, ordered: 180 * MINUTE, looking: 30 * MINUTE };
+const IN_DOUBT_AFTER_S = 15 * MINUTE;
 const EATING_S = 45 * MINUTE;
 const LONGEST_SLEEP_S = 7 * 24 * 60 * MINUTE;
 const MOST_LINES = 400;
-
-const sum = (lines) => lines.reduce((total, line) => total + line.quantity * line.price, 0);
 
 export class Visit {
   id = newId();
@@ -28,8 +28,14 @@ export class Visit {
   names = []; // of what it has picked, in case the menu drops it
   notices = []; // of changes to its basket, until it has looked at them
   basket = []; // lines not yet sent: {item, name, price, quantity, choices, options, note}
-  ordered = [];
+  ordered = []; // from this tablet, each with its `ticket`
   tickets = [];
+  // These three are the appliance's word.
+  bill = null;
+  prices = {};
+  isCalling = false;
+  revision = 0; // 1 if it carries on a session that this tablet may have uploaded before
+  isInDoubt = false; // the table lay untouched so long that the next touch may be another party's
   hasOrderedWithAllergy = false;
   feedback = {};
   isRating = false;
@@ -50,15 +56,19 @@ export class Visit {
     return sum(this.basket);
   }
 
-  get billTotal() {
-    return sum(this.ordered);
+  get hasOrdered() {
+    return this.ordered.length > 0 || this.bill !== null;
+  }
+
+  get idleFor() {
+    return this.elapsed - this.touchedAt;
   }
 
   get hasLeft() {
-    const stage = this.billedAt !== null ? "billed" : this.ordered.length ? "ordered" : "looking";
+    const stage = this.billedAt !== null ? "billed" : this.hasOrdered ? "ordered" : "looking";
     // A party that pays first must still hear of a corrected allergen while it eats.
     const mayNeedWarning = this.exclude.length && this.orderedAt !== null && this.elapsed - this.orderedAt < EATING_S;
-    return !mayNeedWarning && this.elapsed - this.touchedAt > LEFT_AFTER_S[stage];
+    return !mayNeedWarning && this.idleFor > LEFT_AFTER_S[stage];
   }
 
   /** The timer stops in sleep and starts anew with a reload. Only then does the clock fill in. */
@@ -67,6 +77,7 @@ export class Visit {
     const clocked = (Date.now() - this.savedAt) / 1000;
     this.elapsed += clocked > timed + 1 ? Math.min(clocked, LONGEST_SLEEP_S) : timed;
     [this.#ticks, this.savedAt] = [performance.now(), Date.now()];
+    this.isInDoubt ||= this.hasOrdered && this.idleFor > IN_DOUBT_AFTER_S;
     kept.set(KEY, this);
   }
 
@@ -74,6 +85,12 @@ export class Visit {
   touch() {
     this.save();
     if (!this.hasLeft) this.touchedAt = this.elapsed;
+  }
+
+  /** A spoken order shows that the party is still there, as a touch does. */
+  follow({ bill = null, prices, is_calling }) {
+    if ((bill?.lines.length ?? 0) > (this.bill?.lines.length ?? 0)) this.touchedAt = this.orderedAt = this.elapsed;
+    Object.assign(this, { bill: bill ?? this.bill, prices, isCalling: is_calling });
   }
 
   /** `line.quantity` may be negative. */
@@ -87,7 +104,8 @@ export class Visit {
 
   sendOrder(outbox) {
     this.#ticket(outbox, "order", this.basket);
-    [this.ordered, this.basket, this.billedAt] = [[...this.ordered, ...this.basket], [], null];
+    const sent = this.basket.map((line) => ({ ...line, ticket: this.tickets.at(-1) }));
+    [this.ordered, this.basket, this.billedAt] = [[...this.ordered, ...sent], [], null];
     this.orderedAt = this.elapsed;
     this.save();
   }
@@ -99,23 +117,34 @@ export class Visit {
     this.save();
   }
 
+  callWaiter(outbox) {
+    this.#ticket(outbox, "call", []);
+    this.isCalling = true;
+    this.save();
+  }
+
   warnOfAllergy(outbox, lines) {
     this.#ticket(outbox, "allergy", lines);
     this.save();
   }
 
   /** A party that never asked for the bill stayed until its last touch. */
-  finish(outbox) {
-    outbox.add("sessions", {
+  upload(outbox) {
+    const refused = outbox.refused.map(({ record }) => record.id);
+    return {
       id: this.id,
+      revision: this.revision,
       sequence_id: this.sequence?.sequence_id ?? null,
       started_at: new Date(Date.now() - 1000 * this.elapsed).toISOString(),
       duration_s: Math.min(Math.round(this.billedAt ?? this.touchedAt), LONGEST_SLEEP_S),
-      lines: this.ordered.map(({ item, quantity, price }) => ({ item, quantity, price })),
+      lines: this.ordered.filter(({ ticket }) => !refused.includes(ticket)).map(({ item, quantity, price }) => ({ item, quantity, price })),
       covers: this.covers,
       hidden: this.hidden,
       feedback: this.feedback,
-    });
+    };
+  }
+
+  forget() {
     kept.set(KEY, null);
   }
 
