@@ -13,6 +13,8 @@ from edge.core.settings import Settings
 from edge.db import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
+from edge.kitchen import link
+from edge.kitchen.model.printers import Trouble
 from edge.suggesting import self_test
 from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
@@ -80,6 +82,16 @@ def heron(office, sample_bundle, _verify_sample_once, monkeypatch):
     monkeypatch.setattr(self_test, "verify", _verify_sample_once)
     office.stock_sample(sample_bundle)
     return office
+
+
+@pytest.fixture
+def unreachable_printers(monkeypatch):
+    """For tests that make up addresses, so that none is looked up or connected to."""
+
+    def refuse(*_):
+        raise link.NotPrinted(Trouble.UNREACHABLE)
+
+    monkeypatch.setattr(link, "ready", refuse)
 
 
 @pytest.fixture

@@ -21,6 +21,8 @@ from edge.fleet import manifests, records, reports, signing, trust
 from edge.fleet.member.membership import Accepted, Membership
 from edge.fleet.office.rollout import Release
 from edge.importing.tabular.options import Options
+from edge.kitchen.model.paper import Row
+from edge.kitchen.model.printers import PrinterSetup
 from edge.menu.model.rules import MenuRules
 from edge.menu.sql.deltas import Delta
 from edge.menu.sql.stored import StoredCategory
@@ -55,6 +57,8 @@ TYPES = {
     "database: orders.voided": StoredLine,
     "database: periods.experiment, the board's": BoardExperiment,
     "database: periods.experiment, the menu's": MenuExperiment,
+    "database: print_jobs.slip": Row,
+    "database: printers.setup": PrinterSetup,
     "database: restaurant.rules": MenuRules,
     "database: restaurant.weather": Current,
     "database: standing_orders.brief": Brief,

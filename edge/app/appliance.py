@@ -27,6 +27,9 @@ from edge.fleet.member.service import FleetLink
 from edge.impressions.model import Impression
 from edge.impressions.service import ImpressionLog
 from edge.impressions.tasks import Pruner
+from edge.kitchen.announcing import announce
+from edge.kitchen.printing import Printing
+from edge.kitchen.screens import Screens
 from edge.menu.service import Editor
 from edge.menu.snapshot import MenuConfig, MenuLoader
 from edge.reports.tasks import GuardrailMonitor
@@ -76,6 +79,8 @@ class Appliance:
 
         self.accounts, self.pairing = Accounts(db, self.access), Pairing(self.access)
         self.presence, self.floor = Presence(db, clock), Floor(db, config)
+        self.floor.listeners.append(partial(announce, config))
+        self.screens, self.printing = Screens(db, self.floor, clock), Printing(db, config)
         self.experiments = Experiments(periods, self._relearn)
         self.redating = Redating(db, self.settings, clock)
         self.correlation_learner = CorrelationLearner(db, config, periods)
@@ -143,6 +148,8 @@ class Appliance:
                 timed("saving the rankings", self.choice_learner.rankings.save, 60),
                 timed("saving when devices called", self.presence.save, 15 * 60),
             ),
+            # Alone, since the service lane's writes can wait behind an import.
+            TaskLane("printing", PeriodicTask("minding the printers", self.printing.run)),
             # Apart from upkeep, whose writes can wait half a minute for a backup to finish reading.
             TaskLane(
                 "spare", writing("keeping a spare copy", self._spare.run, 1), low_priority=True
@@ -170,6 +177,7 @@ class Appliance:
         with suppress(ValueError):
             self.db.on_commit.remove(self.runtime.note_commit)
         self.fleet.stop()
+        self.printing.stop()
         rankings = self.choice_learner.rankings
         for part in (self.sequences, self._impressions, rankings, self.presence):
             with suppress(MaitreError):

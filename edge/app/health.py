@@ -3,6 +3,7 @@
 from edge.app.appliance import Appliance
 from edge.core.wording import notice, short_list
 from edge.db import restaurant
+from edge.kitchen.model.printers import Printer
 from edge.sales.sql import refused
 from edge.system.health import checks as health_checks
 from edge.system.health.checks import Check, Level
@@ -23,6 +24,7 @@ def checks(appliance: Appliance) -> list[Check]:
         _broker(appliance),
         health_checks.backup(backed_up_at, clock.now(), settings),
         *health_checks.unsaved_key(folder, appliance.fleet.membership is not None),
+        *map(_printer, appliance.printing.printers),
         _uploads(refusals, dropped),
         _work(appliance),
     ]
@@ -45,6 +47,14 @@ def _broker(appliance: Appliance) -> Check:
         )
         return Check("Broker", Level.NOTE, finding, remedy)
     return Check("Broker", Level.GOOD, finding)
+
+
+def _printer(printer: Printer) -> Check:
+    if printer.alert:
+        remedy = notice("orders_on_screen", "The orders are on the kitchen's screen meanwhile.")
+        return Check("Printer", Level.FAULT, printer.alert, remedy)
+    finding = notice("printer_keeps_up", "{name}: no ticket is held up.", name=printer.setup.name)
+    return Check("Printer", Level.GOOD, finding)
 
 
 def _uploads(count: int, dropped: dict[str, int]) -> Check:

@@ -341,3 +341,31 @@ UPDATE stops SET measure = CASE
     WHEN reason LIKE 'takings a minute %' THEN 'revenue_rate'
     WHEN reason LIKE 'stars %' THEN 'feedback'
     ELSE measure END;
+
+-- THE KITCHEN
+
+CREATE TABLE station_warnings (  -- the allergy tickets that each station must read
+    ticket INTEGER NOT NULL REFERENCES tickets ON DELETE CASCADE,
+    station TEXT NOT NULL,
+    read_at TEXT,
+    version INTEGER NOT NULL,  -- as in `bills`
+    UNIQUE (ticket, station)
+) STRICT;
+CREATE INDEX station_warnings_by_version ON station_warnings (version);
+
+CREATE TABLE printers (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    setup TEXT NOT NULL  -- JSON: PrinterSetup in edge/kitchen/model/printers.py
+) STRICT;
+
+CREATE TABLE print_jobs (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
+    printer INTEGER NOT NULL REFERENCES printers ON DELETE CASCADE,
+    slip TEXT NOT NULL,  -- JSON: [[text, style, amount]]; emptied when it is done
+    queued_at TEXT NOT NULL,
+    may_have_printed INTEGER NOT NULL DEFAULT 0,  -- set before its first byte is sent
+    done_at TEXT,  -- printed or dismissed
+    version INTEGER NOT NULL  -- as in `bills`
+) STRICT;
+CREATE INDEX print_jobs_by_version ON print_jobs (version);
+CREATE INDEX print_jobs_by_printer ON print_jobs (printer, done_at, serial);

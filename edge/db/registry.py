@@ -90,6 +90,10 @@ TABLES = [
     Table("bills", QUEUE, LIVE, EMPTY, {}, version_column="version"),
     Table("parties", QUEUE, LIVE, EMPTY, {}),  # one changes only along with its bill
     Table("handovers", QUEUE, LIVE, EMPTY, {}),
+    Table("station_warnings", QUEUE, LIVE, EMPTY, {}, version_column="version"),
+    # LIVE, since the printers stand where they stand today, and must print nothing twice.
+    Table("printers", SETUP, LIVE, EMPTY, {}),
+    Table("print_jobs", QUEUE, LIVE, EMPTY, {}, version_column="version"),
     Table("sequences", HISTORY, CUSTOM, KEEP, {"withheld": FIXED}),
     Table("standing_orders", HISTORY, BACKUP, KEEP, {}),
     Table("cars", HISTORY, CUSTOM, KEEP, {}),

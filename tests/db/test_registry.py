@@ -21,6 +21,9 @@ NEWER_THAN_THE_FIXTURE = {
     "bills",
     "parties",
     "handovers",
+    "station_warnings",
+    "printers",
+    "print_jobs",
     "revocations",
     "order_copies",
     "retired_choices",
@@ -62,6 +65,7 @@ def faults_of_entries(folder):
 def faults_of_entry(table, real, earlier):
     named = {*table.item_ids, table.identified_by, table.version_column} - {None}
     parents = {key.other_table for key in real.foreign_keys}
+    copied_alike = names(Restore.LIVE) if table.restore is Restore.LIVE else set()
     has_serial = [column.type for column in real.columns if column.is_pk] in ([], ["INTEGER"])
     return {
         "does not exist, or is listed twice": not real.exists() or table.name in earlier,
@@ -71,7 +75,7 @@ def faults_of_entry(table, real, earlier):
         "has a key that two copies may both use": table.restore is Restore.UNION and has_serial,
         "is a log with no serial": table.restore is Restore.LOG and real.pks != ["serial"],
         "refers to rows that a restore renumbers, so it is CUSTOM": table.restore in GENERIC
-        and not parents <= {"devices", "periods", "menus"},
+        and not parents <= {"devices", "periods", "menus", *copied_alike},
     }
 
 

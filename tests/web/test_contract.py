@@ -14,6 +14,8 @@ from edge.web.http.routes import ROUTES
 from tests.menu.stock import SAUCE, give_options
 from tests.support import line, order, session
 
+pytestmark = pytest.mark.usefixtures("unreachable_printers")
+
 EVERYONE = {"tablet", "board", "staff", "monitor"}
 CAR = {"order": "1", "basket": ["burger"]}
 MENU_ARMS = {"arms": {"owner": 1, "choice": 1}}
@@ -49,6 +51,23 @@ CALLS = [
     ("GET", "/v1/bills/1", None, {"staff"}),
     ("PUT", "/v1/tickets/1/state", {"state": "seen", "station": "bar"}, {"staff"}),
     ("POST", "/v1/tickets/1/accept", None, {"staff"}),
+    ("GET", "/v1/kitchen?station=bar", None, {"staff"}),
+    ("POST", "/v1/kitchen/1", {"station": "bar", "tap": "seen"}, {"staff"}),
+    ("POST", "/v1/printers", {"name": "Pass", "host": "pass.invalid"}, set()),
+    ("POST", "/v1/printers", {"name": "Bar", "host": "bar.invalid", "stations": ["bar"]}, set()),
+    (
+        "PUT",
+        "/v1/printers/1",
+        {"name": "Till", "host": "till.invalid", "prints_bills": True},
+        set(),
+    ),
+    ("POST", "/v1/bills/1/print", {"printer": 1}, {"staff"}),
+    ("POST", "/v1/printers/1/test", None, set()),
+    ("POST", "/v1/printers/1/retry", None, {"staff"}),
+    ("GET", "/v1/printers", None, {"staff"}),
+    ("POST", "/v1/printers/1/move", {"to": 2}, {"staff"}),
+    ("POST", "/v1/printers/2/dismiss", {"up_to": 9}, {"staff"}),
+    ("DELETE", "/v1/printers/2", None, set()),
     ("GET", "/v1/table?session=1", None, {"tablet"}),
     ("PUT", "/v1/tablets/spare", {"table": "C"}, {"staff"}),
     ("POST", "/v1/tickets", {"id": "1", "kind": "order", "lines": [line("cola")]}, {"tablet"}),

@@ -12,6 +12,7 @@ CHECKS = [not_a_server_error, content_type_conformance, response_schema_conforma
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("unreachable_printers")
 def test_no_request_gets_a_500_or_an_answer_that_the_document_does_not_describe(
     heron, start, caplog
 ):

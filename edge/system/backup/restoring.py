@@ -15,6 +15,7 @@ from edge.db.database import DATABASE_NAME, WrongFormat, has_restaurant
 from edge.experiments import sql as experiments_sql
 from edge.fleet.member import joining
 from edge.fleet.office.database import COLLECT_LOCK
+from edge.kitchen.sql import printers
 from edge.runtime import job_log
 from edge.sales.sql import outbox
 from edge.suggesting import sql as suggesting_sql
@@ -158,6 +159,7 @@ def _take_over(
     joining.take_over_here(tx, folder)
     if result.kept is None:
         access_sql.end_sign_ins(tx)
+        printers.forget_jobs(tx)  # those meals are long over
         restaurant.ask_for_review(tx, REVIEW)
     has_own_authority = result.kept is not None and bool(authority.certificate(folder))
     restaurant.ask_for_review(tx, *secrets.to_set_up_again(tx, has_own_authority))

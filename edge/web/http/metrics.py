@@ -85,6 +85,10 @@ class _State:
         if appliance.fleet.membership:
             agent = appliance.fleet.agent
             yield "broker_connected", "1 if it is.", bool(agent and not agent.link_problem)
+        if printers := appliance.printing.printers:
+            yield "print_jobs_waiting", "Not printed yet.", sum(p.waiting for p in printers)
+            troubled = sum(printer.trouble is not None for printer in printers)
+            yield "printers_in_trouble", "Those that a waiting ticket has failed at.", troubled
         yield from self._from_the_database()
         if sensors.is_under_voltage() is not None:
             dip = sensors.last_under_voltage(folder)

@@ -1,0 +1,1 @@
+"""What the kitchen and the bar see of the tables' orders: their screens and their printers."""

@@ -1,0 +1,1 @@
+"""Printers, what they print, and the cards of a station's screen."""

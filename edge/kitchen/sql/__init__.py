@@ -1,0 +1,1 @@
+"""The print queue, and the warnings that each station has read."""
