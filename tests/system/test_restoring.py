@@ -105,6 +105,24 @@ def test_an_allergen_added_since_stays_and_the_rest_of_the_menu_goes_back(folder
     assert "sesame in Burger" in said
 
 
+def test_an_allergen_added_to_a_choice_since_stays_even_if_the_choice_has_gone(folder):
+    def offer(box, **choices):
+        listed = [{"name": name, "allergens": has} for name, has in choices.items()]
+        options = [{"name": "Dip", "choices": listed}]
+        box.new_device("office", "manager").patch("/v1/items/fries", options=options)
+
+    with box_on(folder) as box:
+        box.import_menu(MEALS)
+        offer(box, Mayo=[], Pesto=[])
+        backup = back_up(folder)
+        offer(box, Mayo=["egg"], Pesto=["tree nut"])
+        offer(box, Mayo=["egg"])
+    said = restore(backup, folder)
+    with box_on(folder) as box:
+        assert [c.allergens for c in box.menu().choices.values()] == [("egg",), ("tree_nut",)]
+    assert "egg in Mayo (Dip)" in said
+
+
 def test_a_dish_with_a_new_id_keeps_its_allergens_and_its_sales(folder):
     with box_on(folder) as box:
         box.import_orders(export := "Order,Date,Item,Price\n1,2020-01-01,Burger,12")

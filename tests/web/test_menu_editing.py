@@ -3,7 +3,8 @@
 import pytest
 
 from edge.core import limits
-from tests.support import MAINS, MEALS, line, session
+from edge.menu.model.edits import dishes
+from tests.support import MAINS, MEALS, MENU, line, session
 
 SPICE = {
     "name": "Spice",
@@ -218,3 +219,14 @@ def test_an_edit_cannot_take_the_costs_that_an_experiment_needs(manager):
     manager.put("/v1/experiments/menu", arms={"owner": 1, "choice": 1}, target="margin")
     assert "margin" in refusal(manager, "PATCH", "/v1/items/wrap", cost=None)["message"]
     assert manager.get("/v1/items/wrap")["cost"] == 100
+
+
+def test_a_later_file_changes_only_what_it_changes(stocked, manager):
+    manager.patch("/v1/items/soup", name="Broth", options=[SPICE], position=1)
+    manager.patch("/v1/categories/mains", name="Plates", role="main")
+    manager.call("POST", "/v1/categories", {"name": "Later"})
+    manager.call("DELETE", "/v1/items/wrap")
+    add(manager, "Pie", "Specials")
+    expected = dishes.change(stocked.menu(), "soup", price=550)
+    stocked.import_menu(MENU.replace("Soup,5.00", "Soup,5.50"))
+    assert stocked.menu().categories == expected.categories

@@ -84,7 +84,8 @@ def way_back(tx: Tx, version: int | None, take_off: Collection[str] = ()) -> Way
         if item.photo and item.photo not in stored
     }
     listed = {new_ids.get(id, id) for id in current.items}
-    later = later_allergens.since(then, latest, menus.last_choices(tx), listed)
+    later = later_allergens.of_items(then, latest, listed)
+    later |= later_allergens.of_choices(then, latest, menus.last_choices(tx))
     staying = {id: allergens for id, allergens in later.items() if id not in take_off}
     after = later_allergens.adding(Menu(0, with_items(then.categories, lost)), staying)
     details = details_of(restaurant.settings(tx).currency, current, after, new_ids)

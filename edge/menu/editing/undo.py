@@ -118,7 +118,8 @@ def _with_later_allergens(tx: Tx, version: int, current: Menu, result: Menu) -> 
     if not back:
         return result
     then, latest = menus.by_version(tx, version - 1), menus.last_listings(tx)
-    later = later_allergens.since(then, latest, menus.last_choices(tx), set(current.items))
+    later = later_allergens.of_items(then, latest, set(current.items))
+    later |= later_allergens.of_choices(then, {}, menus.last_choices(tx))
     return later_allergens.adding(result, {id: later[id] for id in back & later.keys()})
 
 

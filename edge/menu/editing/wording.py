@@ -116,7 +116,7 @@ def rule_differences(menu: Menu, before: MenuRules, after: MenuRules) -> Iterato
 
 
 def _of_items(before: Menu, after: Menu, wording: MenuWording) -> Iterator[Detail]:
-    was, now = listed_fields(before), listed_fields(after)
+    was, now = map(listed_fields, _less_unchanged(before, after))
     for id, new in now.items():
         if (old := was.get(id)) is None:
             price, where, allergens = (wording.value(f, new[f]) for f in _OF_A_NEW_ITEM)
@@ -129,6 +129,12 @@ def _of_items(before: Menu, after: Menu, wording: MenuWording) -> Iterator[Detai
             asked = ({g.id: g.name for g in menu.items[id].options} for menu in (before, after))
             yield from _of_order(wording.names[id], *asked, field="order of options")
     yield from (wording.detail(id, LISTED, True, False) for id in was if id not in now)
+
+
+def _less_unchanged(before: Menu, after: Menu) -> list[Menu]:
+    moved = {listing.item for listing in set(before.listings) ^ set(after.listings)}
+    same = {id for id, item in after.items.items() if before.items.get(id) is item} - moved
+    return [Menu(0, tuple(categories.less(c, same) for c in m.categories)) for m in (before, after)]
 
 
 def _of_groups(before: Menu, after: Menu, wording: MenuWording) -> Iterator[Detail]:

@@ -9,10 +9,8 @@ from edge.menu.model.allergens import Allergen, Allergens
 from edge.menu.model.menu import Choice, Item, Menu, OptionGroup, with_items
 
 
-def since(
-    then: Menu, items: Mapping[str, Item], choices: Mapping[str, Choice], listed: set[str]
-) -> dict[str, Allergens]:
-    """By item or choice id. `listed` has the items that are on the menu now.
+def of_items(then: Menu, items: Mapping[str, Item], listed: set[str]) -> dict[str, Allergens]:
+    """By id. `items` are as they last stood, and `listed` has those on the menu now.
 
     A size that comes back also gets what its dish has gained while it was off the menu.
     """
@@ -24,7 +22,7 @@ def since(
     }
     lacking = sizes.lacking(then, Menu(0, sizes.with_allergens(then, later))).items()
     of_sizes = {id: added | later.get(id, added) for id, added in lacking if id not in listed}
-    return later | of_sizes | of_choices(then, items, choices)
+    return later | of_sizes
 
 
 def of_choices(
@@ -39,18 +37,18 @@ def of_choices(
         found[id].update(choices[id].allergens or ())
     for item in (item for item in then.items.values() if item.id in items):
         had, has = ({group.id: group for group in i.options} for i in (item, items[item.id]))
-        copies = _choices(group for id, group in has.items() if id not in had)
-        named = {slug(choice.name): choice.allergens or () for choice in copies}
-        for choice in _choices(group for id, group in had.items() if id not in has):
-            found[choice.id].update(named.get(slug(choice.name), ()))
+        copies = _by_name(group for id, group in has.items() if id not in had)
+        for name, choice in _by_name(group for id, group in had.items() if id not in has).items():
+            if name in copies and choice.allergens is not None:
+                found[choice.id].update(copies[name].allergens or ())
     added = {id: has.difference(then.choices[id].allergens or ()) for id, has in found.items()}
     return {id: frozenset(allergens) for id, allergens in added.items() if allergens}
 
 
 def adding(menu: Menu, added: Mapping[str, Allergens]) -> Menu:
     """By item or choice id."""
-    of_items = {id: allergens for id, allergens in added.items() if id in menu.items}
-    menu = Menu(menu.version, sizes.with_allergens(menu, of_items))
+    own = {id: allergens for id, allergens in added.items() if id in menu.items}
+    menu = Menu(menu.version, sizes.with_allergens(menu, own))
 
     def marked(choice: Choice) -> Choice:
         if choice.id not in added:
@@ -85,5 +83,5 @@ def name_of(menu: Menu, id: str) -> str:
     return f"{menu.choices[id].name} ({group.name})"
 
 
-def _choices(groups: Iterable[OptionGroup]) -> list[Choice]:
-    return [choice for group in groups for choice in group.choices]
+def _by_name(groups: Iterable[OptionGroup]) -> dict[str, Choice]:
+    return {slug(choice.name): choice for group in groups for choice in group.choices}

@@ -32,9 +32,9 @@ Records = dict[Key, Fields]
 
 
 class InTheWay(Exception):
-    """With no `field`, it is the record's coming or going."""
+    """`field` may be a record that this one contains. With none, it is its coming or going."""
 
-    def __init__(self, key: Key, field: str | None = None) -> None:
+    def __init__(self, key: Key, field: str | Key | None = None) -> None:
         self.key, self.field = key, field
 
     def last_changed_in(self, versions: Iterable[Menu]) -> int | None:
@@ -45,6 +45,8 @@ class InTheWay(Exception):
 
     def _value(self, menu: Menu) -> object:
         fields = record(menu, self.key)
+        if isinstance(self.field, Key):
+            return fields is not None and self.field in fields[CHILDREN]
         return fields[self.field] if fields and self.field else bool(fields)
 
 
@@ -73,6 +75,7 @@ class _Undo:
         self._result = dict(now)
 
     def of(self, changed: list[Key]) -> Menu:
+        self._require_unmoved()
         for key in changed:
             self._revert(key)
         for key in changed:
@@ -87,6 +90,13 @@ class _Undo:
             self._require_parts(key)
         self._require_free_names()
         return menu_from(self._result)
+
+    def _require_unmoved(self) -> None:
+        """A dish that the change added or moved has not moved on."""
+        old, new, now = map(_homes, (self._before, self._after, self._now))
+        for item in (item for item in new if item in now and new[item] != old.get(item)):
+            if now[item] not in (new[item], old.get(item)):
+                raise InTheWay(min(now[item] ^ new[item], key=str), item)
 
     def _revert(self, key: Key) -> None:
         old, new, now = (side.get(key) for side in (self._before, self._after, self._now))
@@ -155,6 +165,14 @@ class _Undo:
             newcomers = [key for key in alike if _name(key, self._before.get(key)) != name]
             if newcomers and any(_name(key, self._now.get(key)) != name for key in alike):
                 raise InTheWay(newcomers[0], "name")
+
+
+def _homes(found: Records) -> dict[Key, set[Key]]:
+    homes: dict[Key, set[Key]] = {}
+    for category in found[ROOT][CHILDREN]:
+        for item in found[category][CHILDREN]:
+            homes.setdefault(item, set()).add(category)
+    return homes
 
 
 def _name(key: Key, fields: Fields | None) -> str | None:
