@@ -1,0 +1,59 @@
+"""Exporting a menu and importing it changes nothing."""
+
+import csv
+import io
+import re
+
+import pytest
+
+from edge.db import Db
+from edge.importing import export
+from edge.importing.menu import download
+from edge.importing.menu.service import Choices, import_menu
+from edge.menu import pictures
+from edge.menu.sql import menus, photos
+from tests.importing.random_menus import Dice
+from tests.support import BackOffice, picture, workbook
+
+PHOTO = pictures.prepared(picture((9, 9)))
+
+
+def exported(office):
+    with office.db.read() as tx:
+        export.write(text := io.StringIO(), download.current_rows(tx))
+    return text.getvalue()
+
+
+def as_workbook(text):
+    return workbook(list(csv.reader(io.StringIO(text))))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("currency", "save"), [("GBP", str), ("KWD", str), ("JPY", as_workbook)])
+def test_a_random_menu_comes_back_whole_here_and_in_a_new_restaurant(
+    office, new_folder, tmp_path, currency, save
+):
+    (beside := tmp_path / pictures.exported_name(PHOTO.id)).parent.mkdir()
+    beside.write_bytes(PHOTO.jpeg)
+    for seed in range(20):
+        menu = Dice(f"{currency} {seed}").menu([PHOTO.id])
+        with office.db.write() as tx:
+            photos.put(tx, *PHOTO)
+            menus.publish(tx, menu.categories)
+        before, path = office.menu(), office.file(save(text := exported(office)))
+        for choices in (Choices(), Choices(overwrite=True)):
+            report = import_menu(office.db, path, choices=choices, who="owner")
+            assert (office.menu(), report.clashes, report.kept) == (before, [], []), seed
+        with Db(new_folder(tmp_path / str(seed), currency)) as db:
+            import_menu(db, path, who="owner")
+            assert BackOffice(db, tmp_path).menu().categories == menu.categories, seed
+        cells = (cell for row in csv.reader(io.StringIO(text)) for cell in row)
+        assert not [cell for cell in cells if re.search(r"(^|[;\n])\s*[=+@-]", cell)], seed
+
+
+def test_the_download_from_before_the_first_menu_is_a_form_to_fill_in(office):
+    blank = exported(office)
+    assert office.import_menu(blank).after.categories == ()
+    office.import_menu("Name,Price\nTea,2\n")
+    office.import_menu(blank + "Mains,,Soup,,5\n")
+    assert office.menu().items.keys() == {"tea", "soup"}

@@ -1,0 +1,85 @@
+"""A file that holds only some dishes adds them. Taking many off is a choice."""
+
+import io
+
+import pytest
+
+from tests.support import MENU, picture, words_in
+from tests.web.console.forms import Form
+from tests.web.console.menu_steps import edit, preview, run
+
+LONG = "Category,Name,Price\n" + "".join(f"Part {n // 10},Dish {n},5\n" for n in range(249))
+SPECIAL = "Category,Name,Price\nSpecials,Lobster,30\n"
+
+
+@pytest.fixture
+def command(office):
+    return lambda content, *flags: run(office, "menu", "import", office.file(content), *flags)
+
+
+def test_uploading_only_the_special_takes_off_no_dish(office, start):
+    office.import_menu(LONG)
+    said, accept = preview(start().person("manager"), SPECIAL)
+    assert "1 new, 0 taken off" in said
+    assert "Add to the menu" in said
+    accept.send()
+    assert len(office.menu().items) == 250
+
+
+def test_taking_many_off_in_the_console_takes_a_second_preview_that_says_so(office, start):
+    office.import_menu(LONG)
+    owner = start().person("manager")
+    page = owner.post("/console/menu/upload", file=(io.BytesIO(SPECIAL.encode()), "menu.csv"))
+    assert "Take the other 249 dishes off instead" in words_in(page)
+    page = Form(owner, page, "/console/menu/upload").send()
+    assert "This takes 249 dishes off the menu" in words_in(page)
+    assert "Use this menu" not in words_in(page)
+    assert len(office.menu().items) == 249
+    Form(owner, page, "/console/menu/use").send()
+    assert list(office.menu().items) == ["lobster"]
+
+
+@pytest.mark.parametrize(("whole", "count"), [(LONG, 249), (MENU, 8)], ids=["long", "short"])
+def test_the_command_takes_many_off_only_when_asked(office, command, whole, count):
+    command(whole)
+    assert "pass --missing take-off" in command(SPECIAL)
+    assert len(office.menu().items) == count + 1
+    command(SPECIAL, "--missing", "take-off")
+    assert list(office.menu().items) == ["lobster"]
+
+
+def test_a_few_dropped_rows_are_taken_off_unless_asked_to_stay(office, command):
+    command(MENU)
+    command(shorter := MENU.replace("Mains,Wrap,8.00\n", ""), "--missing", "keep")
+    assert "wrap" in office.menu().items
+    command(shorter)
+    assert "wrap" not in office.menu().items
+
+
+def test_the_whole_file_and_the_specials_file_do_not_undo_each_other(office, command):
+    command(LONG)
+    for price in (30, 32):
+        assert "Clashes" not in command(SPECIAL.replace("30", str(price)) + "Part 0,Dish 1,6\n")
+        command(LONG.replace("Part 0,Dish 2,5\n", ""))
+        items = office.menu().items
+        assert (items["lobster"].price, items["dish-1"].price) == (100 * price, 600)
+        assert len(items) == 249
+
+
+def test_a_download_cut_to_one_row_changes_only_that_dish(office, start, command):
+    command(LONG)
+    heading, _, row, *_ = start().person("manager").http.get("/console/menu.csv").text.splitlines()
+    ids, cut = office.menu().item_ids, f"{heading}\n{row.replace('5.00', '6')}"
+    command(cut)
+    assert (office.menu().item_ids, office.menu().items["dish-1"].price) == (ids, 600)
+    command(cut, "--missing", "take-off")
+    assert office.menu().item_ids == ("dish-1",)
+
+
+def test_the_consoles_own_download_gives_no_warning_about_its_photos(owner, stocked):
+    edit(owner, "soup", photo=(io.BytesIO(picture((9, 9))), "a.jpg"))
+    download = owner.http.get("/console/menu.csv").data
+    assert b"photos/" in download
+    said = preview(owner, download)[0]
+    assert "This file changes nothing" in said
+    assert "not read" not in said.casefold()
