@@ -1,8 +1,9 @@
 """A restaurant whose dishes have options, for the tests of the tablet page."""
 
 import json
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 from uuid import uuid4
 
@@ -134,6 +135,18 @@ def open_diner(scratch):
         token = office.pair("Manager", "manager")
         with serving(office.folder, "127.0.0.1:0", None, "--device-rate=0") as server:
             yield Diner(office, server.url, token)
+
+
+def close_bills(office, url):
+    """As a waiter does once each table has paid. Only then does a session count."""
+    waiter = Diner(office, url, office.pair("Waiter", "staff"))
+
+    def open_bills():
+        with suppress(HTTPError):  # until the appliance has noticed the new token
+            return waiter.call("GET", "/v1/bills")["bills"]
+
+    for bill in eventually(open_bills):
+        waiter.call("POST", f"/v1/bills/{bill['id']}/close", {})
 
 
 def seated(tablet):

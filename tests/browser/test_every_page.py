@@ -23,8 +23,9 @@ from edge.reviews.model import (
 from edge.runtime import jobs
 from edge.suggesting import sql as suggesting_sql
 from edge.web.http.routes import ROUTES
+from tests.browser.guests import all_sent, close_bills
 from tests.browser.steps import add, ask_for_bill, dishes, press, send_order
-from tests.support import eventually, maitre
+from tests.support import maitre
 
 SCRIPT, FORMULA, IMAGE = "<script>alert(1)</script>", "=1+1", '"><img src=x onerror=alert(2)>'
 CONSOLE = [
@@ -89,7 +90,8 @@ def test_a_dish_named_like_a_script_or_a_formula_stays_text_everywhere(house, of
     send_order(tablet)
     ask_for_bill(tablet)
     press(tablet, "Finish")
-    eventually(lambda: tablet.evaluate("localStorage['maitre.tablet.outbox']") == "[]")
+    all_sent(tablet)
+    close_bills(office, house.url)
 
     owner = house.console(size="tablet")
     naming = ("/console", "/console/tables", "/console/sold-out", "/console/menu", "/console/order")
@@ -196,7 +198,9 @@ def test_a_keyboard_is_enough_to_order_in_french_and_to_sell_out(heron_house, of
     for key in ("Tab", "Space", "ArrowRight", "ArrowRight"):
         tablet.keyboard.press(key)
     tab_to(tablet, "Terminer")
-    assert eventually(lambda: office.rows("SELECT revenue, food_stars FROM sessions")) == [(280, 3)]
+    all_sent(tablet)
+    close_bills(office, heron_house.url)
+    assert office.rows("SELECT revenue, food_stars FROM sessions") == [(280, 3)]
 
     owner = heron_house.console(size="tablet")
     with owner.expect_navigation():

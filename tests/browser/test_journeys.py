@@ -5,8 +5,10 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from edge.db import Db
+from tests.browser.guests import all_sent, close_bills, cut_off
 from tests.browser.steps import add, ask_for_bill, dishes, press, send_order
-from tests.support import MEALS, PASSWORD, eventually
+from tests.support import MEALS, PASSWORD, BackOffice, eventually
 
 SESSIONS = "SELECT revenue, arm NOT NULL, food_stars, drinks_stars FROM sessions"
 
@@ -97,6 +99,8 @@ def test_from_first_run_through_pairing_to_an_order_its_bill_and_its_stars(unset
     )
     assert upload.value.json()["results"] == [{"id": sent["id"], "status": "stored"}]
     expect(tablet.get_by_role("button", name="See the menu")).to_be_visible()
+    with Db(tmp_path / "empty") as db:
+        close_bills(BackOffice(db, tmp_path), url)
     owner.get_by_role("link", name="Today").click()
     expect(owner.locator("main")).to_contain_text("1 table, €25.00 on average")
 
@@ -148,7 +152,8 @@ def test_a_tablet_carries_on_with_the_appliance_gone_and_uploads_once_it_is_back
     tablet.reload()
 
     open_house.serve()
-    eventually(lambda: tablet.evaluate("localStorage['maitre.tablet.outbox']") == "[]")
+    all_sent(tablet)
+    close_bills(office, open_house.url)
     assert office.rows(SESSIONS) == [(700, 1, 4, None), (400, 0, None, None)]
     assert office.rows("SELECT kind FROM tickets") == [("order",), ("bill",)] * 2
 
@@ -160,13 +165,14 @@ def test_without_a_service_worker_a_lost_answer_and_a_reload_lose_and_double_not
     press(tablet, "See the menu")
     add(tablet, "Wrap")
     tablet.route("**/v1/tickets", lambda route: (route.fetch(), route.abort()))
+    cut_off(tablet, "table?*")
     send_order(tablet)
     add(tablet, "Cola")
     expect(tablet.locator("#offline")).to_contain_text("has not reached our staff")
     tablet.unroute_all(behavior="wait")
     tablet.reload()
     expect(tablet.get_by_role("button", name="Your order · 1 · £4.00")).to_be_visible()
-    eventually(lambda: tablet.evaluate("localStorage['maitre.tablet.outbox']") == "[]")
+    all_sent(tablet)
     assert office.rows("SELECT count(*) FROM tickets") == [(1,)]
 
 
@@ -180,9 +186,9 @@ def test_a_table_that_is_left_closes_by_itself_at_its_last_touch(open_house, off
     send_order(tablet)
     tablet.clock.fast_forward("14:00:00")
     expect(tablet.get_by_role("button", name="See the menu")).to_be_visible()
-    ((revenue, seconds),) = eventually(
-        lambda: office.rows("SELECT revenue, duration_s FROM sessions")
-    )
+    all_sent(tablet)
+    close_bills(office, open_house.url)
+    ((revenue, seconds),) = office.rows("SELECT revenue, duration_s FROM sessions")
     assert (revenue, round(seconds / 60)) == (800, 20)
 
 
