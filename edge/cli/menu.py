@@ -64,6 +64,8 @@ def menu_import(
     **flags: Any,
 ) -> None:
     """Import what has changed in a CSV, TSV or xlsx price list. Its row order is the owner's."""
+    if overwrite and missing is Missing.KEEP:
+        raise click.ClickException("--overwrite takes missing dishes off; leave out --missing keep")
     choices, who = Choices(overwrite, lambda _: clashes, missing=missing), options.account()
     with Db(folder) as db:
         report = import_menu(db, file, Options(**flags), choices, who=who, dry_run=dry_run)

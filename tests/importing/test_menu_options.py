@@ -143,7 +143,8 @@ def test_a_last_day_that_a_spreadsheet_has_rewritten_is_never_guessed(office):
     assert last_day("") is None
 
 
-SQUARE = """Token,Item Name,Variation Name,Price,Modifier Set - Sauce (on the side),Modifier Set - Ice
+SQUARE = """\
+Token,Item Name,Variation Name,Price,Modifier Set - Sauce (on the side),Modifier Set - Ice
 T1,Wrap,Regular,8,Y,N
 T2,Fries,Regular,3,Y,N
 T3,Fries,Large,4,Y,N

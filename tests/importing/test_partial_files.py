@@ -4,7 +4,10 @@ import io
 
 import pytest
 
-from tests.support import MENU, picture, words_in
+from edge.core.errors import BadInput
+from edge.menu.model.edits import dishes
+from tests.importing.steps import change
+from tests.support import MEALS, MENU, picture, words_in
 from tests.web.console.forms import Form
 from tests.web.console.menu_steps import edit, preview, run
 
@@ -83,3 +86,30 @@ def test_the_consoles_own_download_gives_no_warning_about_its_photos(owner, stoc
     said = preview(owner, download)[0]
     assert "This file changes nothing" in said
     assert "not read" not in said.casefold()
+
+
+def test_a_list_of_new_prices_moves_no_dish(office, command):
+    command(LONG)
+    before = office.menu().listings
+    command("Name,Price\nDish 11,6\nDish 30,7\n")
+    assert (office.menu().listings, office.menu().items["dish-30"].price) == (before, 700)
+
+
+def test_an_added_meal_may_have_parts_that_are_on_the_menu_already(office, command):
+    command(LONG)
+    command("Name,Price,Parts\nSupper,9,Dish 1 + Dish 2 or Dish 3\n")
+    assert office.menu().items["supper"].parts == (("dish-1",), ("dish-2", "dish-3"))
+
+
+def test_a_file_cannot_drop_a_part_of_its_own_meal(office):
+    office.import_menu(MEALS)
+    with pytest.raises(BadInput, match="'Burger meal' has 'Slaw', which this file takes off"):
+        office.import_menu(MEALS.replace("Sides,Slaw,,2.00,,egg\n", ""))
+
+
+def test_a_special_that_comes_back_has_not_ended_already(office, command):
+    command(LONG)
+    assert "Past their last day" in command("Name,Price,Last day\nLobster,30,2020-01-31\n")
+    change(office, lambda menu: dishes.remove(menu, ["lobster"]))
+    command(SPECIAL)
+    assert office.menu().items["lobster"].last_day is None

@@ -23,9 +23,9 @@ def attached(
         for field, heading in table.headings.items()
         if field.startswith(HAS_GROUP) and (label := group_named_in(heading))
     }
-    found, unknown = {}, dict[str, None]()
+    found, unknown, typed = {}, dict[str, None](), table.column("options")
     for id, places in rows.items():
-        filled = next((row for row in places if table.column("options")[row]), places[0])
+        filled = next((row for row in places if typed[row]), places[0])
         marked = ((label, column[row]) for label, column in flags.items() for row in places[::-1])
         wanted = dict.fromkeys(cells[filled], True)
         wanted |= {n: flag for n, flag in marked if flag is not None and n not in cells[filled]}

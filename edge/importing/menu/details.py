@@ -51,13 +51,13 @@ class Details:
             for id, own in self._rows_of.items()
         }
 
-    def items(self, currency: Currency, groups: OptionRows) -> dict[str, Item]:
+    def items(self, currency: Currency, groups: OptionRows, menu: Menu) -> dict[str, Item]:
         table, before = self._table, self._before
-        had = {id: tuple(groups.groups[g.id] for g in before[id].options) for id in before}
-        had = dict.fromkeys(self._rows_of, ()) | had
+        asked = {id: before[id].options if id in before else () for id in self._rows_of}
+        had = {id: tuple(groups.groups[group.id] for group in own) for id, own in asked.items()}
         fields: dict[str, dict[str, Any]] = {
             "cost": self._costs(currency),
-            "parts": self._parts(),
+            "parts": self._parts(menu),
             "description": self._shared("description", _description),
             "photo": self._photos(),
             "allergens": self._allergens(),
@@ -113,10 +113,14 @@ class Details:
             found[id] = tuple(sorted(set(chain(*entered)))) if entered else None
         return found
 
-    def _parts(self) -> dict[str, Parts]:
+    def _parts(self, menu: Menu) -> dict[str, Parts]:
+        """They may be on the menu already, and not in the file."""
         if "parts" not in self._table.cells:
             return {}
-        read = partial(read_parts, Menu(0, (Category("", "", tuple(self._rows)),)))
+        names = {slug(item.name) for item in self._rows}
+        others = (item for item in menu.items.values() if slug(item.name) not in names)
+        listed = (*self._rows, *(item for item in others if item.id not in self._rows_of))
+        read = partial(read_parts, Menu(0, (Category("", "", listed),)))
         return {id: parts or () for id, parts in self._shared("parts", read).items()}
 
     def _photos(self) -> dict[str, str | None]:

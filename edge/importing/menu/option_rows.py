@@ -17,6 +17,7 @@ from edge.importing.tabular.cells import is_blank
 from edge.importing.tabular.numbers import MoneyColumn
 from edge.importing.tabular.table import Table
 from edge.menu.model.edits.tidying import free_id
+from edge.menu.model.fields import with_names
 from edge.menu.model.menu import Choice, OptionGroup, Translation
 from edge.menu.model.option_merge import GROUP, RANGE, Groups, key_of
 from edge.menu.model.options import choice_id
@@ -119,9 +120,8 @@ class OptionRows:
         return [f"name ({language})" for language in self._translated]
 
     def _translations(self, row: int, old: OptionGroup | Choice) -> tuple[Translation, ...]:
-        names = {t.language: t.name for t in old.translations}
-        names |= {language: cells[row] for language, cells in self._translated.items()}
-        return tuple(Translation(tag, name) for tag, name in sorted(names.items()) if name)
+        names = {language: cells[row] for language, cells in self._translated.items()}
+        return with_names(old.translations, names)
 
     def _one_count(self, field: str, rows: list[int]) -> int | None:
         """It may stand in any of the group's rows."""

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from edge.core.errors import BadCell, BadInput, Outdated, TryAgain
+from edge.core.wording import short_list
 from edge.db import Db, Tx, item_ids, restaurant
 from edge.db.changes import Detail
 from edge.importing.catalogue import Catalogue
@@ -175,6 +177,16 @@ class _Planner:
 
 def _require_valid(report: MenuImport) -> None:
     _refuse_meals_in_meals(path := report.file.table.path, report.after)
+    going = report.before.items.keys() - report.after.items.keys() - report.new_ids.keys()
+    for meal in report.file.menu.items.values():
+        for id in going.intersection(chain(*meal.parts)):
+            raise BadInput(
+                "part_dropped",
+                "{path}: {meal!r} has {part!r}, which this file takes off; list it too",
+                path=path,
+                meal=meal.name,
+                part=report.before.items[id].name,
+            )
     try:
         checks.require_valid(report.before, report.after)
     except BadInput as error:
@@ -206,6 +218,12 @@ def _save(editor: Editor, report: MenuImport) -> MenuImport:
         gone = replacing.replace_menu(editor, report.after.categories, report.new_ids, what)
         for name in gone:
             table.notice("category_gone", "{name} is gone, and its rules with it.", name=name)
+    today, listed = editor.settings.business_day(editor.now), report.file.menu.items
+    specials = (item for id, item in report.after.items.items() if id in listed)
+    if over := [item.name for item in specials if item.last_day and item.last_day < today]:
+        table.notice(
+            "specials_over", "Past their last day, so not on sale: {names}.", names=short_list(over)
+        )
     if report.remembered is not None and not report.origin.is_untouched:
         menu_files.note(tx, report.origin.source, report.remembered)
     return replace(report, after=menus.current(tx))

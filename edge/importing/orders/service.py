@@ -14,7 +14,7 @@ from edge.core.wording import Notice, counted, notice, short_list
 from edge.db import Db, Tx, changes, restaurant, values
 from edge.importing import DRY_RUN
 from edge.importing.catalogue import Catalogue
-from edge.importing.menu.menu_file import categorised
+from edge.importing.menu.category_rows import categorised
 from edge.importing.menu.service import catalogue, printable_name
 from edge.importing.orders.sales_file import OrderFile, read_sales
 from edge.importing.orders.sold_items import fit_for_a_menu

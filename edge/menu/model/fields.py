@@ -74,6 +74,14 @@ def translations_from(fields: Fields) -> tuple[Translation, ...]:
     )
 
 
+def with_names(
+    translations: tuple[Translation, ...], names: Mapping[str, str | None]
+) -> tuple[Translation, ...]:
+    """Of something that has no description. `names` are by language."""
+    both = {t.language: t.name for t in translations} | dict(names)
+    return tuple(Translation(language, name) for language, name in sorted(both.items()) if name)
+
+
 def with_new_ids(menu: Menu, new_ids: Mapping[str, str]) -> Menu:
     def moved(item: Item) -> Item:
         parts = tuple(tuple(new_ids.get(id, id) for id in choice) for choice in item.parts)

@@ -62,6 +62,8 @@ class Merge:
         """A dish that comes back has what it had, where the file does not say otherwise."""
         rows, lapsed = self._items, self.terms.earlier.lapsed
         new, last = rows.new[id], _row(fields_of(self._retired[id])) if id in self._retired else {}
+        if last:
+            last["last_day"] = new.get("last_day")  # its old one is over
         if last and id in lapsed and id not in rows.old:
             old = _row(fields_of(lapsed[id]))
             return rows.with_changes(id, old, last | {"category": new["category"]})

@@ -12,7 +12,7 @@ from edge.core import limits
 from edge.core.errors import BadInput
 from edge.core.names import slug
 from edge.core.wording import Notice, counted, notice, printable, short_list
-from edge.importing.menu.menu_file import categorised
+from edge.importing.menu.category_rows import categorised
 from edge.importing.orders.sold_items import fit_for_a_menu
 from edge.menu.model.menu import Item, Menu
 from edge.suggesting.model.history import PastBasket, last_but_strays
