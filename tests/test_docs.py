@@ -36,7 +36,7 @@ def test_every_command_and_option_is_documented(path, command):
 def test_the_api_page_lists_exactly_the_calls_that_exist(manager):
     paths = manager.get("/openapi.json")["paths"]
     served = {(method.upper(), path) for path, methods in paths.items() for method in methods}
-    assert set(re.findall(r"`(GET|PUT|POST|PATCH) (/[^`?]+)", MANUAL["api.md"])) == served
+    assert set(re.findall(r"`(GET|PUT|POST|PATCH|DELETE) (/[^`?]+)", MANUAL["api.md"])) == served
 
 
 def test_the_api_pages_examples_are_real(tablet):

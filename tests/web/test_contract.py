@@ -20,6 +20,8 @@ EVERYONE = {"tablet", "board", "staff", "monitor"}
 CAR = {"order": "1", "basket": ["burger"]}
 MENU_ARMS = {"arms": {"owner": 1, "choice": 1}}
 ROTATION = {"hours": 3, "steps": [{"target": "duration", "coefficient": "gamma"}]}
+PIE = {"name": "Pie", "category": "Mains", "price": 700, "allergens": ["eggs"]}
+DIP = {"name": "Dip", "min": 0, "max": 1, "choices": [{"name": "Mayo", "price": 50}]}
 # Each call with a valid body, and who may make it besides a manager.
 CALLS = [
     ("GET", "/v1/menu", None, EVERYONE),
@@ -96,6 +98,22 @@ CALLS = [
     ("POST", "/v1/devices", {"role": "tablet", "names": ["Table 1", "Table 2"]}, set()),
     ("GET", "/v1/status", None, set()),
     ("GET", "/v1/refused", None, set()),
+    ("POST", "/v1/items", PIE | {"options": [DIP], "parts": [["cola"]], "size": "Big"}, set()),
+    ("GET", "/v1/items/soup", None, set()),
+    ("PATCH", "/v1/items/soup", PIE | {"name": "Broth", "options": [DIP], "position": 1}, set()),
+    ("PATCH", "/v1/items", {"items": [{"id": "soup", "translations": {"fr": {}}}]}, set()),
+    ("POST", "/v1/items/soup/copy", {"name": "Stew"}, set()),
+    ("DELETE", "/v1/items/stew", None, set()),
+    ("POST", "/v1/categories", {"name": "Cakes", "role": "dessert"}, set()),
+    ("PATCH", "/v1/categories/mains", {"position": 2, "items": ["wrap"]}, set()),
+    ("POST", "/v1/categories/cakes/copy", {"name": "Tarts"}, set()),
+    ("DELETE", "/v1/categories/tarts", None, set()),
+    ("POST", "/v1/option-groups", DIP | {"name": "Sauce", "items": ["wrap"]}, set()),
+    ("GET", "/v1/option-groups", None, set()),
+    ("PATCH", "/v1/option-groups/sauce", {"max": 2, "items": ["wrap", "soup"]}, set()),
+    ("POST", "/v1/option-groups/sauce/copy", {"items": ["wrap"]}, set()),
+    ("DELETE", "/v1/option-groups/sauce", None, set()),
+    ("POST", "/v1/changes/2/undo", None, set()),
 ]
 
 

@@ -1,6 +1,6 @@
 """How two menus differ, in the words of the change log."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -127,7 +127,7 @@ def _of_items(before: Menu, after: Menu, wording: MenuWording) -> Iterator[Detai
                 if field != "options" and old.get(field) != new.get(field):
                     yield wording.detail(id, field, old.get(field), new.get(field))
             asked = ({g.id: g.name for g in menu.items[id].options} for menu in (before, after))
-            yield from _of_order(wording.names[id], *asked, field="order of options")
+            yield from _of_order(wording.names[id], asked, field="order of options")
     yield from (wording.detail(id, LISTED, True, False) for id in was if id not in now)
 
 
@@ -178,7 +178,7 @@ def _of_group(
             yield Detail(name, LISTED, "yes", "no")
         elif choice != was[id]:
             yield from _of_words(name, fields(was[id]), fields(choice))
-    yield from _of_order(subject, *({id: c.name for id, c in s.items()} for s in (was, now)))
+    yield from _of_order(subject, ({id: c.name for id, c in s.items()} for s in (was, now)))
 
 
 def _of_categories(before: Menu, after: Menu, wording: MenuWording) -> Iterator[Detail]:
@@ -190,10 +190,10 @@ def _of_categories(before: Menu, after: Menu, wording: MenuWording) -> Iterator[
                 subject, *(_names(c) | {"role": c.role or "none"} for c in (old, new))
             )
             items = ({item.id: wording.names[item.id] for item in c.items} for c in (old, new))
-            yield from _of_order(subject, *items)
+            yield from _of_order(subject, items)
         elif not category.items:  # otherwise its dishes tell
             yield Detail(subject, LISTED, *(("yes", "no") if old else ("no", "yes")))
-    yield from _of_order("Categories", *({id: c.name for id, c in s.items()} for s in (was, now)))
+    yield from _of_order("Categories", ({id: c.name for id, c in s.items()} for s in (was, now)))
 
 
 def _of_words(subject: str, old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Detail]:
@@ -202,9 +202,10 @@ def _of_words(subject: str, old: Mapping[str, str], new: Mapping[str, str]) -> I
 
 
 def _of_order(
-    subject: str, old: dict[str, str], new: dict[str, str], field: str = "order"
+    subject: str, sides: Iterable[dict[str, str]], field: str = "order"
 ) -> Iterator[Detail]:
     """A long list is not spelt out: only what has moved in it, with its place."""
+    old, new = sides  # names by id
     was, now = [id for id in old if id in new], [id for id in new if id in old]
     if was == now:
         return

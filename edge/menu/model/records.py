@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from edge.core.names import slug
 from edge.menu.model.edits.categories import renamed
-from edge.menu.model.menu import Category, Choice, Item, Menu, OptionGroup
+from edge.menu.model.menu import NO_MENU, Category, Choice, Item, Menu, OptionGroup
 
 Fields = dict[str, Any]
 
@@ -38,9 +38,13 @@ _SHAPES: dict[Kind, tuple[Any, str, Kind | None]] = {
 
 
 def keys(menu: Menu) -> list[Key]:
-    ids = [category.id for category in menu.categories], menu.items, menu.groups, menu.choices
-    kinds = Kind.CATEGORY, Kind.ITEM, Kind.GROUP, Kind.CHOICE
-    return [ROOT, *(Key(kind, id) for kind, own in zip(kinds, ids, strict=True) for id in own)]
+    ids: dict[Kind, Iterable[str]] = {
+        Kind.CATEGORY: [category.id for category in menu.categories],
+        Kind.ITEM: menu.items,
+        Kind.GROUP: menu.groups,
+        Kind.CHOICE: menu.choices,
+    }
+    return [ROOT, *(Key(kind, id) for kind, own in ids.items() for id in own)]
 
 
 def record(menu: Menu, key: Key) -> Fields | None:
@@ -88,9 +92,9 @@ def menu_from(found: dict[Key, Fields]) -> Menu:
 def with_lasting_ids(versions: Iterable[Menu]) -> Iterator[Menu]:
     """Of consecutive versions. A category keeps the id that it first had, through any renaming."""
     lasting: dict[str, str] = {}
-    earlier = None
+    earlier = NO_MENU
     for menu in versions:
-        for old, new in renamed(earlier, menu).items() if earlier else ():
+        for old, new in renamed(earlier, menu).items():
             lasting[new] = lasting.get(old, old)
             lasting[old] = f"{old} {menu.version}"  # for a later category that takes the name
         earlier = menu

@@ -90,7 +90,7 @@ class _Table(Generic[Thing]):
             self.things[edit.id] = applied(edit, self.things[edit.id])
         for id, splices in changed.lists.items():
             _splice(self._lists.setdefault(id, _ids_in(self.things[id])), splices)
-        self.touched.update(each.id for each in (*changed.new, *changed.edited))
+        self.touched.update([each.id for each in changed.new + changed.edited])
 
     def fill(self, name: str, children: "_Table[Any]") -> None:
         for id, thing in self.things.items() if children.touched or self._lists else ():

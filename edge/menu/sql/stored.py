@@ -66,8 +66,8 @@ _CHILDREN = ("items", "options", "choices")
 def record(kind: type[R], old: Thing, new: Thing, **children: Any) -> R:
     """The fields in which the two differ, apart from what they contain."""
     was = vars(old)
-    own = {k: v for k, v in vars(new).items() if v != was[k] and k not in _CHILDREN}
-    return kind(**own | children | {"id": new.id})
+    own = {k: v for k, v in vars(new).items() if v != was[k] and k not in ("id", *_CHILDREN)}
+    return kind(new.id, **own | children)
 
 
 def applied(stored: Record, old: Thing, **children: Any) -> Thing:

@@ -1,5 +1,6 @@
 """An item and its option groups, as a manager's program sends and reads them."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Annotated, Any, Self
 
@@ -60,7 +61,7 @@ class ChoiceEdit(Edit, frozen=True, kw_only=True):
         given = self.given("name", "price", "allergens", "translations")
         named = (c for c in known if not self.id and slug(c.name) == slug(given.get("name", "")))
         old = next((c for c in known if c.id == self.id), None) or next(named, Choice("", ""))
-        return Choice(**vars(old) | given | {"id": self.id or ""})
+        return replace(old, id=self.id or "", **given)
 
 
 class GroupEdit(Edit, frozen=True, kw_only=True):
@@ -83,7 +84,7 @@ class GroupEdit(Edit, frozen=True, kw_only=True):
         old = menu.groups.get(self.id or "") or next(named, OptionGroup("", "", 0, 1, ()))
         if self.choices is not UNSET:
             given["choices"] = tuple(each.choice(old.choices) for each in self.choices)
-        return OptionGroup(**vars(old) | given | {"id": self.id or ""})
+        return replace(old, id=self.id or "", **given)
 
 
 class PlainEdit(Edit, frozen=True, kw_only=True):
@@ -155,8 +156,8 @@ class EditedGroup(Struct):
 
     @classmethod
     def of(cls, group: OptionGroup, **more: Any) -> Self:
-        choices = [EditedChoice(**_shown(choice)) for choice in group.choices]
-        return cls(**_shown(group) | more | {"choices": choices})
+        more["choices"] = [EditedChoice(**_shown(choice)) for choice in group.choices]
+        return cls(**_shown(group) | more)
 
 
 class EditedItem(Struct):

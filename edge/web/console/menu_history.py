@@ -26,6 +26,10 @@ class ChangesPage(Older, frozen=True):
     whole: bool = False  # only the one change, with all of its details
 
 
+class OneChange(Struct):
+    change: Serial | None = None  # by default the latest
+
+
 class Undone(Struct):
     change: Serial
     first: Serial | None = None  # of several that one form made
@@ -50,11 +54,13 @@ def change_log(context: RequestContext, form: ChangesPage) -> str:
 
 
 @route("GET", "/console/changes/undo", Role.MANAGER, pool=offload.management)
-def preview_undo(context: RequestContext, form: Undone) -> str:
+def preview_undo(context: RequestContext, form: OneChange) -> Response | str:
     with context.appliance.db.read() as tx:
-        change, undoing, refusal = undo.logged(tx, form.change), None, ""
+        if not (serial := form.change or changes.last_serial(tx)):
+            return see("/console/changes")
+        change, undoing, refusal = undo.logged(tx, serial), None, ""
         try:
-            undoing = undo.plan(Editor(tx, context.who, context.appliance.clock.now()), form.change)
+            undoing = undo.plan(Editor(tx, context.who, context.appliance.clock.now()), serial)
         except BadInput as error:
             refusal = sentence(error)
     return render_template("console/undoing.html", change=change, undoing=undoing, refusal=refusal)

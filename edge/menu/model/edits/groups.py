@@ -120,7 +120,7 @@ def _with_ids(menu: Menu, given: OptionGroup, old: OptionGroup | None = None) ->
     spare = {slug(c.name): c.id for c in (old.choices if old else ()) if c.id not in stated}
     taken, choices = {*stated, *menu.choices, *menu.items}, []
     for choice in given.choices:
-        id = choice.id or spare.pop(slug(choice.name), None)
+        id = choice.id or spare.pop(slug(choice.name), "")
         taken.add(id := id or tidying.free_id(choice_id(given.id, choice.name), taken))
         choices.append(replace(choice, id=id))
     return replace(given, choices=tuple(choices))
