@@ -26,9 +26,9 @@ _DOUBTS = {
 }
 _LATE = "It came late. The table may have ordered it from a waiter too. Check first."
 _CONFLICT = "The tablet sent two different orders under one number. Check first."
-_FROM_THE_MENU = "A correction of the menu shows that these may not be safe. Tell the waiter."
+_FROM_THE_MENU = "The menu shows that these may not be safe. They may be served already."
 _TOLD_LATER = "Told after ordering. These have it, or may, and may be served already."
-_IN_NO_DISH = "Told after ordering. The menu lists it in nothing that is made here. Take care."
+_IN_NO_DISH = "Told after ordering. Check all that you make for this table."
 
 
 class CardLine(Struct, frozen=True):
