@@ -47,8 +47,9 @@ def test_the_api_pages_examples_are_real(tablet):
 
 
 def test_the_example_files_import(office):
-    menu, detailed, orders, weather = examples("importing.md", "csv")
+    menu, detailed, options, orders, weather = examples("importing.md", "csv")
     assert office.import_menu(detailed).after.allergens["burger-meal"] == {"egg", "gluten", "milk"}
+    assert len(office.import_menu(options).after.choices) == 4
     office.import_menu(menu)
     assert office.import_orders(orders).sales.revenue == 2 * 820 + 290
     assert import_weather(office.db, office.file(weather)).covered == 1

@@ -154,3 +154,10 @@ def test_a_new_row_may_take_the_name_that_a_renamed_dish_gave_up(office):
 def test_the_first_file_takes_off_no_dish_of_a_menu_made_in_the_console(office):
     change(office, lambda menu: dishes.add(menu, Item("pie", "Pie", 100), "Mains"))
     assert office.import_menu(OPTIONS).after.items.keys() == {"pie", "curry", "dal", "tea"}
+
+
+def test_a_file_that_gains_a_column_is_not_taken_for_a_menu_of_other_dishes(office):
+    office.import_menu("Name,Price\nPie,1\n")
+    office.import_menu("Name,Price\nTea,2\nSoup,5\nBun,1\n")
+    report = office.import_menu("Name,Price,Calories,Diets\nTea,2,5,V\nSoup,5,200,V\n")
+    assert (list(report.after.items), report.clashes) == (["tea", "soup"], [])

@@ -70,7 +70,8 @@ def origin_of(tx: Tx, file: MenuFile) -> Origin:
     if found or not (is_new_kind and _headings(file.table) <= _DOWNLOAD_HEADINGS):
         return found or listed
     # It may be a download that has lost many columns.
-    older = _nearer(_distance_from(file), menus.since(tx, 0, earlier.menu.version), earlier.menu)
+    versions = (menu for menu in menus.since(tx, 0, earlier.menu.version) if _is_alike(menu, file))
+    older = _nearer(_distance_from(file), versions, earlier.menu)
     return listed._replace(earlier=replace(earlier, older=older))
 
 
@@ -105,9 +106,8 @@ def _unmarked(tx: Tx, file: MenuFile, listed: Origin) -> Origin | None:
     nearest = min(menus.since(tx, start), key=distance)
     is_own = own is not None and distance(own.said) <= distance(nearest)
     found = own.said if own and is_own else nearest
-    is_alike = 2 * len(found.items.keys() & file.menu.items) >= len(file.menu.items)
     last = listed.earlier.menu
-    if not is_alike or (last.version >= start and distance(last) < distance(found)):
+    if not _is_alike(found, file) or (last.version >= start and distance(last) < distance(found)):
         return None
     older = _nearer(distance, menus.since(tx, 0, start), own.said if own else found)
     if older.items and not distance(older) and _is_all_its_own(tx, older.version, start):
@@ -119,6 +119,10 @@ def _unmarked(tx: Tx, file: MenuFile, listed: Origin) -> Origin | None:
     )
     is_untouched = not (is_own or distance(found))
     return Origin(_UNMARKED, earlier, "the earlier menu that is most like it", is_untouched)
+
+
+def _is_alike(menu: Menu, file: MenuFile) -> bool:
+    return 2 * len(menu.items.keys() & file.menu.items) >= len(file.menu.items)
 
 
 def _nearer(distance: Callable[[Menu], int], versions: Iterable[Menu], than: Menu) -> Menu:
