@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import signal
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -11,10 +12,14 @@ import pytest
 
 from edge.cli.launch import serving
 from edge.core.errors import TryAgain
+from edge.core.settings import now
 from edge.db import Db
 from edge.kitchen import link, spooler
+from edge.kitchen.model.paper import Row
 from edge.kitchen.model.printers import PrinterSetup
 from edge.kitchen.sql import printers as queue
+from edge.system.backup import repair
+from edge.system.backup.tasks import SpareCopier
 from firmware_sim.printer import StandInPrinter
 from tests.kitchen.steps import printed, send, state_of, wait_for_trouble
 from tests.support import eventually, line, maitre, set_clock
@@ -217,3 +222,16 @@ def test_restore_prints_no_ticket_of_the_backups_time(stocked, tablet, staff, pr
     ]:
         maitre("restore", backup, "--data", folder, *flags)
         assert left_in(folder) == expected
+
+
+def test_ticket_that_a_repair_brings_back_from_the_spare_is_a_copy(stocked, tmp_path):
+    with stocked.db.write() as tx:
+        id = queue.save_printer(tx, None, PrinterSetup("Kitchen", "127.0.0.1"))
+        queue.enqueue(tx, id, (Row("1 x Burger"),), now())
+    SpareCopier(stocked.db).run(is_last=True)
+    folder = tmp_path / "damaged"
+    shutil.copytree(stocked.folder / "spare", folder / "spare")
+    (folder / "maitre.db").write_bytes(bytes(8192))
+    repair.repair_database(folder)
+    with Db(folder) as db, db.read() as tx:
+        assert queue.next_job(tx, id).may_have_printed

@@ -68,6 +68,17 @@ def test_void_stays_until_the_cook_clears_it(cook, tablet, staff):
     assert cards(staff) == []
 
 
+def test_undone_void_brings_back_only_its_own_dish(stocked, tablet, staff, printer):
+    send(tablet, "burger", "wrap")
+    waive(staff, "burger")
+    tap(staff, 1, "served")
+    staff.call("POST", "/v1/bills/1/lines/1-1/charge")
+    assert summary(staff) == [("kitchen", "sent", "Burger")]
+    ticket = printed(stocked, printer)[-1]
+    assert ticket.startswith("VOID UNDONE")
+    assert ticket.endswith("-\n1 x Burger\n")
+
+
 def test_allergy_told_later_stays_for_each_station_whoever_else_ticks_it(start, tablet, staff):
     send(tablet, "satay", "cola")
     tap(staff, 1, "served", "bar")

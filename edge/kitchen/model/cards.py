@@ -73,7 +73,10 @@ def card_of(
     state: Progress = Progress.SENT,
     also_avoids: Iterable[Allergen] = (),
 ) -> Card:
-    lines = tuple(line_at(line, station) for line in ticket.lines_at(station))
+    own = ticket.lines_at(station)
+    if ticket.is_round and state is not Progress.SERVED:  # an undone void brings back only itself
+        own = [line for line in own if line.stations[station] is not Progress.SERVED]
+    lines = tuple(line_at(line, station) for line in own)
     return Card(
         ticket.serial,
         station,

@@ -103,7 +103,9 @@ class Printer(Struct, frozen=True):
 
     @property
     def alert(self) -> Notice | None:
-        return self.trouble and notice(
+        if self.trouble is None:
+            return None
+        return notice(
             "not_printed",
             "{name}: {tickets} not printed. {why}",
             name=self.setup.name,

@@ -104,6 +104,11 @@ def move(tx: Tx, printer: int, target: int) -> int:
     return _change_waiting(tx, "printer = ?", "printer = ?", target, printer)
 
 
+def doubt_jobs(tx: Tx) -> None:
+    """Whatever waits will print as a copy."""
+    _change_waiting(tx, "may_have_printed = 1", "NOT may_have_printed")
+
+
 def forget_jobs(tx: Tx) -> None:
     tx.execute("DELETE FROM print_jobs")
 

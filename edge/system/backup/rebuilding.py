@@ -15,6 +15,7 @@ from edge.db.database import DATABASE_NAME, too_new, too_old, translated
 from edge.db.schema import FIRST_RELEASED, migrations
 from edge.fleet.member import joining
 from edge.fleet.member.membership import MEMBERSHIP
+from edge.kitchen.sql import printers
 from edge.sales.sql import outbox
 from edge.system.backup import archive, spare
 from edge.system.backup.salvage import merging, reading
@@ -171,5 +172,7 @@ def _make_safe(tx: Tx, gaps: Gaps, copied: Tally, noted: Tally | None) -> None:
     if is_unknown or reached < max(merged, noted.setup_version if noted else 0):
         access_sql.end_sign_ins(tx)
         restaurant.ask_for_review(tx, REVIEW)
+    if "print_jobs" in gaps:  # the copy may not know what printed last
+        printers.doubt_jobs(tx)
     if "outbox" in gaps and outbox.is_open(tx) and (member := MEMBERSHIP.get(tx)):
         outbox.open_with_history(tx, member.store)
