@@ -28,6 +28,7 @@ from edge.menu.model.menu import (
 )
 from edge.menu.service import Editor
 from edge.menu.sql import menus, stored
+from edge.sales.sql import outbox
 
 NAMES = ["Soup", "Pie", "Tea", "Naan", "Dal", "Rice", "Cake", "Bun", "寿司", "A/B"]
 HOMES = ["Mains", "Sides", "Bar", "Specials"]
@@ -162,3 +163,13 @@ def test_no_kind_of_edit_stores_more_than_its_share_of_a_megabyte(office):
             for n in range(31 * turn, 31 * (turn + 1)):
                 menu_edits.edit(kind, n, editor)
             assert menu_edits.size_of(tx) - start < 1e6 / 8, kind
+
+
+def test_head_office_hears_only_of_the_items_that_an_edit_changes(stocked):
+    with stocked.db.write() as tx:
+        outbox.open_with_history(tx, "store")
+        tx.execute("DELETE FROM outbox")
+        editor = Editor(tx, "owner", now())
+        editing.save(editor, dishes.list_in(editor.menu, "soup", ["Extras"]))
+        editing.save(editor, dishes.remove(editor.menu, ["wrap"]))
+    assert stocked.rows("SELECT key FROM outbox ORDER BY key") == [("soup",), ("wrap",)]

@@ -1,6 +1,7 @@
 """Taking back one change to the menu, and keeping every later one.
 
 - A value that the change set returns to what it was, unless it has been changed again.
+  A dish that has left since is passed over, as long as there is anything else to undo.
 - What the change added goes, unless it has been changed or put to use since. A category or an
   option group that other dishes have joined stays for them.
 - What the change removed returns to its place, unless that place is gone or its name is taken.
@@ -62,7 +63,13 @@ def undone(versions: Iterable[Menu]) -> Menu:
     now = records(current)
     for key in (key for key in lapsed if gained[key] & _allergens(now.get(key))):
         raise InTheWay(key, "allergens")
-    return _Undo(before, after, now).of(changed)
+    gone = [
+        k for k in changed if k.kind is Kind.ITEM and k in before and k in after and k not in now
+    ]
+    result = _Undo(before, after, now).of([key for key in changed if key not in gone])
+    if gone and result == menu_from(now):
+        raise InTheWay(gone[0])
+    return result
 
 
 def _allergens(fields: Fields | None) -> set[str]:

@@ -68,6 +68,14 @@ def test_a_refusal_names_the_later_change_in_the_way(stocked, manager, first, se
     assert undo(manager, earlier).startswith("Undid")
 
 
+def test_a_change_to_many_dishes_is_undone_though_one_has_left(stocked, manager):
+    raised = manager.patch("/v1/items", items=[{"id": id, "price": 9999} for id in MAINS])["change"]
+    manager.call("DELETE", "/v1/items/wrap")
+    undo(manager, raised)
+    items = stocked.menu().items
+    assert (items["soup"].price, items["burger"].price, "wrap" in items) == (500, 1200, False)
+
+
 def test_an_allergen_that_was_entered_again_is_not_undone(stocked, manager):
     first = change(manager, "soup", allergens=["egg"])
     change(manager, "soup", allergens=[])
