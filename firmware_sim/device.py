@@ -3,7 +3,7 @@
 import random
 import uuid
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
@@ -11,6 +11,7 @@ from typing import ClassVar, Literal
 
 from firmware_sim.link import Json, Link, Offline
 from firmware_sim.outbox import Outbox
+from firmware_sim.picking import Picker, suits
 
 
 class Device(ABC):
@@ -20,33 +21,35 @@ class Device(ABC):
         self.link, self.dice = link, dice
         self.outbox = Outbox(link, self.uploads)
         self.menu: Json = link.get("/v1/menu")
+        self.picker = Picker(self.menu)
         # Apart from the seeded dice, so that a second run is not taken for a resend of the first.
         run = uuid.uuid4().hex[:8]
         self._ids = (f"sim-{run}-{number}" for number in count(1))
 
     def visit(self, at: datetime | None = None, uploads: bool = True) -> Json:
         """One party or car, from arrival to upload. With `at`, it came at that time."""
-        with suppress(Offline):
-            self.menu = self.link.get("/v1/menu")
+        self.refresh_menu()
         self.outbox.waiting.append(record := self.serve(next(self._ids), at))
         if uploads:
-            self.outbox.flush()
+            self.flush()
         return record
+
+    def flush(self) -> bool:
+        """Whether all that it had queued has been answered."""
+        return self.outbox.flush()
+
+    def refresh_menu(self) -> None:
+        with suppress(Offline):
+            if (menu := self.link.get("/v1/menu")) is not self.menu:
+                self.menu, self.picker = menu, Picker(menu)
 
     @abstractmethod
     def serve(self, id: str, at: datetime | None = None) -> Json:
         """The finished record."""
 
-    def on_sale(self) -> list[Json]:
+    def on_sale(self, avoided: Collection[str] = ()) -> list[Json]:
         """The last menu seen, in the shape of a sequence."""
         return [
-            {"id": category["id"], "items": [i["id"] for i in category["items"] if i["available"]]}
-            for category in self.menu["categories"]
-        ]
-
-    def lines(self, items: list[str]) -> list[Json]:
-        prices = {i["id"]: i["price"] for c in self.menu["categories"] for i in c["items"]}
-        return [
-            {"item": item, "quantity": quantity, "price": prices.get(item)}
-            for item, quantity in Counter(items).items()
+            {"id": c["id"], "items": [i["id"] for i in c["items"] if suits(i, avoided)]}
+            for c in self.menu["categories"]
         ]

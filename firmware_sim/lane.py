@@ -37,7 +37,7 @@ class Lane(Device):
 
     def _order(self, id: str, basket: list[str], at: datetime | None) -> Json:
         when = at.isoformat() if at else clock()
-        return {"id": id, "at": when, "lane": self.name, "lines": self.lines(basket)}
+        return {"id": id, "at": when, "lane": self.name, "lines": self.picker.plain_lines(basket)}
 
     def _baskets(self, id: str, at: datetime | None) -> Iterator[list[str]]:
         """Each as the board has just answered it, from the empty one on."""

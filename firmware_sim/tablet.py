@@ -1,13 +1,14 @@
-"""A table's tablet."""
+"""A tablet that keeps its own tab and uploads it, so it needs no staff."""
 
 import random
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 
 from firmware_sim.device import Device
 from firmware_sim.link import Json, Link, Offline
 from firmware_sim.tastes import Meal
-from firmware_sim.world import World
+from firmware_sim.world import Party, World
 
 POLLS_A_SESSION = 3
 _LUNCH_HOURS = range(5, 16)
@@ -25,19 +26,25 @@ class Tablet(Device):
         self.world, self.meal = world, meal
 
     def serve(self, id: str, at: datetime | None = None) -> Json:
-        shown = {"sequence_id": None, "categories": self.on_sale()}  # all it has while offline
+        party = self.choose(f"session={id}", 1 if at else POLLS_A_SESSION)
+        lines = self.picker.lines(party.items, self.dice)
+        return self.session(id, party) | {"started_at": at and at.isoformat(), "lines": lines}
+
+    def choose(self, query: str, polls: int, avoided: Collection[str] = ()) -> Party:
+        """New guests read the menu in the order that the appliance gives."""
+        self.shown = {"sequence_id": None, "categories": self.on_sale(avoided)}  # while offline
         with suppress(Offline):
-            for _ in range(1 if at else POLLS_A_SESSION):
-                shown = self.link.get(f"/v1/sequence?session={id}")
-        self.shown = shown
+            for _ in range(polls):
+                self.shown = self.link.get(f"/v1/sequence?{query}")
         meal = self.meal or ("lunch" if datetime.now().hour in _LUNCH_HOURS else "dinner")
-        party = self.world.party([c["items"] for c in self.shown["categories"]], meal, self.dice)
+        return self.world.party([c["items"] for c in self.shown["categories"]], meal, self.dice)
+
+    def session(self, id: str, party: Party) -> Json:
+        """All but its lines."""
         return {
             "id": id,
-            "sequence_id": shown["sequence_id"],
-            "started_at": at and at.isoformat(),
+            "sequence_id": self.shown["sequence_id"],
             "duration_s": party.duration_s,
             "covers": party.covers,
-            "lines": self.lines(party.items),
             "feedback": party.feedback,
         }

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from threading import Event
 
 import click
@@ -14,16 +15,20 @@ from firmware_sim.drivers import Drivers
 from firmware_sim.habits import HABITS
 from firmware_sim.lane import Lane
 from firmware_sim.link import Link, Offline, Refused
+from firmware_sim.table import Table, staff_for
 from firmware_sim.tablet import Tablet
+from firmware_sim.visit import OWN_TAB_EVERY
 from firmware_sim.world import World
 
 _LAST_FLUSH_S = 15
+_QUICKEST_PACE_S, _SLOWEST_PACE_S = 0.1, 5
 
 
 @click.command()
 @click.argument("url")
 @click.option("--tablet", "tablets", multiple=True, metavar="TOKEN", help="Once for each tablet.")
 @click.option("--board", "boards", multiple=True, metavar="TOKEN", help="Once for each lane.")
+@click.option("--staff", metavar="TOKEN", help="Adds waiters and cooks, so tablets send rounds.")
 @click.option("--visits", type=click.IntRange(1), default=20, help="For each device. Default: 20.")
 @click.option("--pause", type=click.FloatRange(0), default=0.0, help="Seconds between visits.")
 @click.option("--drops", type=click.FloatRange(0, 1), default=0.0, help="Share of visits offline.")
@@ -39,6 +44,7 @@ def devices(
     url: str,
     tablets: Sequence[str],
     boards: Sequence[str],
+    staff: str | None,
     visits: int,
     pause: float,
     drops: float,
@@ -51,14 +57,20 @@ def devices(
     """
     if not tablets and not boards:
         raise click.UsageError("give at least one --tablet or --board token")
-    stop = Event()
+    if staff and not tablets:
+        raise click.UsageError("--staff needs at least one --tablet")
+    world, seeds, stop = World(HABITS[guests]), random.Random(seed), Event()
     try:
-        running = list(_devices(url, tablets, boards, World(HABITS[guests]), random.Random(seed)))
-        with ThreadPoolExecutor(len(running)) as threads:
+        running = [*_tablets(url, tablets, bool(staff), world, seeds), *_lanes(url, boards, seeds)]
+        tables = [device for device in running if isinstance(device, Table)]
+        with ThreadPoolExecutor(len(running) + 1) as threads:
+            shift = staff and threads.submit(_work, Link(url, staff), tables, pause, seeds, stop)
             try:
                 list(threads.map(lambda device: _run(device, visits, pause, drops, stop), running))
             finally:
                 stop.set()
+        if shift:
+            shift.result()
     except (Offline, Refused, ValueError) as error:
         raise click.ClickException(str(error)) from None
     click.echo("\n".join(_summary(running)))
@@ -66,13 +78,31 @@ def devices(
         raise click.ClickException(f"{unsent} records could not be uploaded")
 
 
-def _devices(
-    url: str, tablets: Sequence[str], boards: Sequence[str], world: World, seeds: random.Random
+def _tablets(
+    url: str, tokens: Sequence[str], has_staff: bool, world: World, seeds: random.Random
 ) -> Iterator[Device]:
-    for token in tablets:
-        yield Tablet(Link(url, token), world, random.Random(seeds.random()))
-    for number, token in enumerate(boards, 1):
+    """With nobody to close a bill, each keeps its own tab, or its sales would never count."""
+    for number, token in enumerate(tokens, 1):
+        link, dice = Link(url, token), random.Random(seeds.random())
+        keeps_tab = number % OWN_TAB_EVERY == 0
+        yield Table(link, world, dice, keeps_tab) if has_staff else Tablet(link, world, dice)
+
+
+def _lanes(url: str, tokens: Sequence[str], seeds: random.Random) -> Iterator[Device]:
+    for number, token in enumerate(tokens, 1):
         yield Lane(Link(url, token), Drivers(), random.Random(seeds.random()), str(number))
+
+
+def _work(link: Link, tables: list[Table], pause_s: float, dice: random.Random, stop: Event) -> None:
+    staff = staff_for(tables, dice, min(max(pause_s, _QUICKEST_PACE_S), _SLOWEST_PACE_S))
+    try:
+        while not stop.wait(staff.pace_s / 4):
+            with suppress(Offline):
+                staff.work(link)
+        staff.close_up(link)
+    finally:
+        stop.set()  # with no staff, the tablets would only open bills that nobody closes
+        link.close()
 
 
 def _run(device: Device, visits: int, pause_s: float, drops: float, stop: Event) -> None:
@@ -83,7 +113,7 @@ def _run(device: Device, visits: int, pause_s: float, drops: float, stop: Event)
             break
     device.link.has_signal = True
     deadline = time.monotonic() + _LAST_FLUSH_S
-    while not device.outbox.flush() and time.monotonic() < deadline and not stop.wait(1):
+    while not device.flush() and time.monotonic() < deadline and not stop.wait(1):
         pass
     device.link.close()
 
@@ -93,6 +123,8 @@ def _summary(devices: Sequence[Device]) -> Iterator[str]:
         outboxes = [device.outbox for device in devices if device.uploads == kind]
         statuses = Counter(status for outbox in outboxes for status in outbox.results.values())
         yield f"Simulated {kind}: {_listed(statuses)}"
+    if queues := [device.tickets.statuses for device in devices if isinstance(device, Table)]:
+        yield f"Simulated tickets: {_listed(sum(queues, Counter[str]()))}"
     sources = [device.sources for device in devices if isinstance(device, Lane)]
     yield f"Suggestions by source: {_listed(sum(sources, Counter[str]()))}"
     yield f"Polls answered 304: {sum(device.link.unchanged for device in devices)}"

@@ -2,8 +2,10 @@
 
 import ssl
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 import numpy as np
@@ -17,6 +19,7 @@ from firmware_sim.stress.wire import Target
 
 _PICTURES = (".png", ".svg", ".pdf")
 _LATE_MS = 20
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 @click.command(context_settings={"show_default": True})
@@ -39,11 +42,12 @@ _LATE_MS = 20
     "visit_s",
     type=click.FloatRange(0.1, 86_400),
     default=Plan.visit_s,
-    help="Seconds between a tablet's uploads.",
+    help="Seconds that a party stays.",
 )
 @click.option(
     "--fault", "faults", type=click.Choice([*FAULTS, "all"]), multiple=True, help="Repeatable."
 )
+@click.option("--no-staff", is_flag=True, help="Tablets keep their own tabs, and send no tickets.")
 @click.option("--timeout", type=click.FloatRange(0.1, 120), default=10, help="Seconds for a call.")
 @click.option(
     "--ca", type=click.Path(True, dir_okay=False), help="The appliance's certificate authority."
@@ -58,6 +62,7 @@ def stress(
     poll_s: float,
     visit_s: float,
     faults: tuple[str, ...],
+    no_staff: bool,
     timeout: float,
     ca: str | None,
     plot: Path,
@@ -72,6 +77,8 @@ def stress(
         )
     plan = Plan(tablets, lanes, seconds, poll_s, visit_s, FAULTS if "all" in faults else faults)
     try:
+        is_here = urlsplit(url).hostname in _THIS_MACHINE  # where it can reach the stand-in
+        plan = replace(plan, has_staff=not no_staff, has_printer=is_here and not no_staff)
         outcome = run.stress(
             Target(url, timeout, ssl.create_default_context(cafile=ca)), token, plan
         )
@@ -92,6 +99,14 @@ def _report(outcome: Outcome) -> Iterator[str]:
         yield f"The load was uneven: this machine sent 1% of it over {late_ms:.0f} ms late."
     if not outcome.findings:
         yield f"Each of {outcome.acknowledged:,} acknowledged uploads is stored exactly once."
+        if evidence := outcome.evidence:
+            rounds = sum(map(len, evidence.rounds.values()))
+            yield f"Each of {rounds:,} acknowledged rounds is on its party's bill or with the staff."
+            yield f"The {len(evidence.bills):,} closed bills add up to their sessions' revenue."
+            if evidence.paper is None:
+                yield "Printing was not tested, since the appliance is on another machine."
+            else:
+                yield "A stand-in printer printed each round, and any repeat as a copy."
 
 
 def _plotted(outcome: Outcome, title: str, path: Path) -> str:
