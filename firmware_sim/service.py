@@ -2,19 +2,21 @@
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from firmware_sim.drivers import Drivers
 from firmware_sim.habits import HABITS
 from firmware_sim.lane import Lane
-from firmware_sim.link import Json, Link
-from firmware_sim.tablet import Tablet
+from firmware_sim.link import Link, Refused
+from firmware_sim.table import Table, staff_for
 from firmware_sim.world import World
 
 _PARTIES_A_DAY, _CARS_A_DAY = (45, 75), (15, 30)
 _SPREAD = timedelta(minutes=90)  # of one day's visits, up to this time of day
-_SECONDS_AN_ITEM, _SECONDS_A_PARTY = 3, 20
-_TICKETS_LEFT_WAITING = 3
+_PAST_TABLES = 4  # since each table's uploads of each past day are a call to wait for
+_SECONDS_AN_ITEM, _SECONDS_A_STEP, _KITCHEN_PACE_S = 3, 96, 90
+_STAGES, _LEFT_FREE = 4, 2
 
 
 class Service:
@@ -23,17 +25,17 @@ class Service:
     ) -> None:
         """`tables`, `till` and `staff` are tokens."""
         self._dice, world = random.Random(), World(HABITS["scrolling"])
-        self.tablets = [Tablet(Link(url, token), world, self._dice) for token in tables]
+        self.tablets = [Table(Link(url, t), world, self._dice, keeps_tab=False) for t in tables]
         self.lane = Lane(Link(url, till), drivers, self._dice)
         self.parties = 0
-        self._staff, self._cars = Link(url, staff), self._slow_cars()
-        self._own_tickets: set[int] = set()
+        self._staff = staff_for(self.tablets, self._dice, _KITCHEN_PACE_S)
+        self._phone, self._cars = Link(url, staff), self._slow_cars()
 
     def play_day(self, days_ago: int) -> None:
         end = datetime.now(UTC) - timedelta(days=days_ago)
         parties = self._dice.randint(*_PARTIES_A_DAY)
         for number in range(parties):
-            tablet = self.tablets[number % len(self.tablets)]
+            tablet = self.tablets[number % _PAST_TABLES]
             tablet.visit(at=end - _SPREAD * self._dice.random(), uploads=False)
         for _ in range(self._dice.randint(*_CARS_A_DAY)):
             self.lane.visit(at=end - _SPREAD * self._dice.random(), uploads=False)
@@ -41,29 +43,42 @@ class Service:
             device.outbox.flush()
         self.parties += parties
 
+    def start(self) -> None:
+        """Fills most tables, each at another stage. One party has an allergy, and one calls."""
+        seated = self.tablets[:-_LEFT_FREE]
+        for stage in reversed(range(_STAGES)):
+            self._catch_up(_KITCHEN_PACE_S * 1.5)
+            for number, table in enumerate(seated):
+                if number % _STAGES == stage and not table.guests:
+                    table.seat()
+                if table.guests:
+                    table.go_on()
+        self._catch_up(_KITCHEN_PACE_S * 0.25)
+        newest = next((t for t in reversed(self.tablets) if not t.guests), self.tablets[-1])
+        newest.seat(has_allergy=True).to_send.insert(1, {"kind": "call"})
+        newest.go_on()
+        newest.go_on()
+
     def play_second(self, second: int) -> None:
+        """What a visitor does to the menu or to a bill may get a call refused."""
         if second % _SECONDS_AN_ITEM == 0:
             next(self._cars)
-        if second < _TICKETS_LEFT_WAITING or second % _SECONDS_A_PARTY == 0:
-            tablet = self.tablets[self.parties % len(self.tablets)]
-            self._ask_staff(tablet, tablet.visit())
-            self.parties += 1
+        for number, table in enumerate(self.tablets, 1):
+            with suppress(Refused):
+                table.poll()
+                if second % _SECONDS_A_STEP == number * _SECONDS_A_STEP // len(self.tablets) - 1:
+                    table.go_on()
+        with suppress(Refused):
+            self._staff.work(self._phone)
+
+    def _catch_up(self, seconds: float) -> None:
+        self._staff.work(self._phone)
+        self._staff.skip(seconds)
+        self._staff.work(self._phone)
+        for table in self.tablets:
+            table.poll()
 
     def _slow_cars(self) -> Iterator[None]:
         while True:
             yield from self.lane.drive_through()
             yield
-
-    def _ask_staff(self, tablet: Tablet, session: Json) -> None:
-        """The staff see to the oldest simulated requests, and leave a real person's alone."""
-        if not session["lines"]:
-            return
-        kind = "bill" if self.parties % 3 == 0 else "order"
-        tablet.link.send(
-            "POST", "/v1/tickets", {"id": session["id"], "kind": kind, "lines": session["lines"]}
-        )
-        waiting = [t["serial"] for t in self._staff.get("/v1/tickets")["tickets"] if not t["done"]]
-        self._own_tickets.update(waiting[-1:])
-        for serial in [one for one in waiting if one in self._own_tickets][:-_TICKETS_LEFT_WAITING]:
-            self._staff.send("PUT", f"/v1/tickets/{serial}", {"done": True})
-            self._own_tickets.discard(serial)

@@ -71,10 +71,14 @@ class Staff:
             if ticket["bill"] in own and not self.is_closing
             for call in self._changes(ticket, own)
         )
-        return [*changes, *ticks, *self._closings(waiting, own)]
+        return [*changes, *self._closings(waiting, own), *ticks]
 
     def hear(self, call: Call, answer: Json) -> None:
         """For staff who keep notes."""
+
+    def skip(self, seconds: float) -> None:
+        """As if that much time had passed."""
+        self._noticed = {key: (at - seconds, pace) for key, (at, pace) in self._noticed.items()}
 
     def _notice(self, keys: list[Hashable]) -> None:
         now, known = time.monotonic(), self._noticed

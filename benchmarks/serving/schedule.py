@@ -9,6 +9,7 @@ from benchmarks.report import print_table
 from benchmarks.serving import rig, stock
 from firmware_sim.stress import plot
 from firmware_sim.stress.devices import FIRST_POLL, POLL
+from firmware_sim.stress.floor import Floor
 from firmware_sim.stress.log import HEADINGS, Log
 from firmware_sim.stress.run import FAULTS, Outcome, Plan, play, stress
 from firmware_sim.stress.wire import Target
@@ -30,9 +31,9 @@ def sound(outcome: Outcome) -> Log:
     return outcome.log
 
 
-def on_bare(server: rig.Server, plan: Plan) -> Log:
+def on_bare(server: rig.Server, plan: Plan, floor: Floor | None = None) -> Log:
     tablets, boards = ["0" * 43] * (plan.tablets + 2), ["0" * 43] * plan.lanes
-    return play(Target(server.url), plan, stock.MENU.item_ids, tablets, boards)[0].log
+    return play(Target(server.url), plan, stock.MENU.item_ids, tablets, boards, floor=floor)[0].log
 
 
 def run(scratch: Path) -> None:

@@ -93,7 +93,9 @@ def _lanes(url: str, tokens: Sequence[str], seeds: random.Random) -> Iterator[De
         yield Lane(Link(url, token), Drivers(), random.Random(seeds.random()), str(number))
 
 
-def _work(link: Link, tables: list[Table], pause_s: float, dice: random.Random, stop: Event) -> None:
+def _work(
+    link: Link, tables: list[Table], pause_s: float, dice: random.Random, stop: Event
+) -> None:
     staff = staff_for(tables, dice, min(max(pause_s, _QUICKEST_PACE_S), _SLOWEST_PACE_S))
     try:
         while not stop.wait(staff.pace_s / 4):

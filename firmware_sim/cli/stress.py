@@ -101,7 +101,7 @@ def _report(outcome: Outcome) -> Iterator[str]:
         yield f"Each of {outcome.acknowledged:,} acknowledged uploads is stored exactly once."
         if evidence := outcome.evidence:
             rounds = sum(map(len, evidence.rounds.values()))
-            yield f"Each of {rounds:,} acknowledged rounds is on its party's bill or with the staff."
+            yield f"Each of {rounds:,} acknowledged rounds is on the right bill, or with the staff."
             yield f"The {len(evidence.bills):,} closed bills add up to their sessions' revenue."
             if evidence.paper is None:
                 yield "Printing was not tested, since the appliance is on another machine."

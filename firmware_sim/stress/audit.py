@@ -1,7 +1,7 @@
 """Whether every acknowledged upload is stored exactly once, asked in two independent ways.
 
-The appliance's totals must have risen by just these records and the closed bills, which holds only if
-nothing else was uploading. And then, sent again, each record must be a duplicate.
+The appliance's totals must have risen by just these records and the closed bills, which holds only
+if nothing else was uploading. And then, sent again, each record must be a duplicate.
 """
 
 import asyncio

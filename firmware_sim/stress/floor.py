@@ -24,10 +24,10 @@ _CUT_OFF_WITHIN = 12  # lines
 
 
 class Floor:
-    def __init__(self, menu: Json, tablets: int, visit_s: float, phones: Sequence[str]) -> None:
-        """`phones` are the staff's tokens."""
+    def __init__(self, menu: Json, tablets: int, visit_s: float, token: str) -> None:
+        """`token` is for the staff."""
         tables = {table_name(n): keeps_tab(n) for n in range(1, tablets + 1)}
-        self.picker, self.phones = Picker(menu), phones
+        self.picker, self.token = Picker(menu), token
         self.staff = NotingStaff(tables, self.picker, random.Random(0), _PACE * visit_s / STEPS)
         self.staff.notes = Notes()
         self.printer: StandInPrinter | None = None

@@ -25,7 +25,6 @@ from firmware_sim.stress.tables import TableCaller
 from firmware_sim.stress.wire import Target, Wire
 
 FAULTS = ("drops", "duplicates", "reconnects", "stalls", "runaway", "printer")
-_TABLES_A_WAITER = 20
 _ATTEMPTS = 5  # closing every bill may meet the rate limit
 
 
@@ -60,8 +59,7 @@ def stress(
         tablets = _paired(link, "tablet", plan.tablets + 2)
         boards, floor = _paired(link, "board", plan.lanes), None
         if plan.has_staff:
-            phones = _paired(link, "staff", 2 + plan.tablets // _TABLES_A_WAITER)
-            (floor := Floor(menu, plan.tablets, plan.visit_s, phones)).open(link)
+            (floor := Floor(menu, plan.tablets, plan.visit_s, manager)).open(link)
             if plan.has_printer:
                 stack.enter_context(floor.printing(link))
         before = link.get("/v1/status")
@@ -124,7 +122,7 @@ def play(
         on_start(room)
         work = [caller.run() for caller in callers]
         if floor:
-            work.append(shift.work(room, floor.staff, [Wire(target, t) for t in floor.phones]))
+            work.append(shift.work(room, floor.staff, target, floor.token))
             if "printer" in plan.faults:
                 others.append(asyncio.create_task(floor.break_printer(room)))
         await asyncio.gather(*work)

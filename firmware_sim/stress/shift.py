@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,9 +12,10 @@ from firmware_sim.link import Json
 from firmware_sim.staff import CLASH, Call, Staff
 from firmware_sim.stress.callers import Client
 from firmware_sim.stress.room import Room
-from firmware_sim.stress.wire import Reply, Wire
+from firmware_sim.stress.wire import Reply, Target, Wire
 
-_LONGEST_LOOK_S = 2
+_PHONES, _LONGEST_LOOK_S = 8, 2
+_CALLS_A_SECOND = 100  # well within the rate limit of their one token
 
 
 @dataclass
@@ -69,17 +71,18 @@ class _Phone(Client):
                 staff.hear(call, json.loads(reply.body))
 
 
-async def work(room: Room, staff: Staff, wires: Sequence[Wire]) -> None:
+async def work(room: Room, staff: Staff, target: Target, token: str) -> None:
     """One of them looks at the lists, and all share what is due until the next look."""
-    phones = [_Phone(room, wire, random.Random(f"staff {n}")) for n, wire in enumerate(wires)]
+    phones = [_Phone(room, Wire(target, token), random.Random(n)) for n in range(_PHONES)]
     look_s, due_s = min(max(staff.pace_s / 4, room.poll_s), _LONGEST_LOOK_S), 0.0
     while due_s < room.ends_s:
         await phones[0].wait_until(due_s)
         tickets, bills = await phones[0].look("tickets"), await phones[0].look("bills")
         calls = [] if tickets is None or bills is None else staff.calls(tickets, bills)
+        del calls[math.ceil(_CALLS_A_SECOND * look_s) :]  # the next look finds them due again
         timed = [(due_s + look_s * n / len(calls), call) for n, call in enumerate(calls)]
         shares = (phone.do(staff, timed[n :: len(phones)]) for n, phone in enumerate(phones))
         await asyncio.gather(*shares)
         due_s = max(due_s + look_s, room.now_s)
-    for wire in wires:
-        wire.drop()
+    for phone in phones:
+        phone.wire.drop()

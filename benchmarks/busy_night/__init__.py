@@ -1,0 +1,1 @@
+"""A full restaurant orders, while its kitchen screens, phones and printer follow."""
