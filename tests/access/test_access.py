@@ -22,6 +22,21 @@ PUBLIC = {
 FOR_STAFF = {
     *("GET /console/sold-out", "POST /console/sold-out", "GET /console/tables"),
     *("POST /console/tables", "GET /console/photo", "GET /console/more", "POST /sign-out"),
+    *("GET /console/kitchen", "POST /console/kitchen", "POST /console/printing"),
+    *(
+        f"GET /console/tables/{page}"
+        for page in ("table", "order", "bill", "bill/split", "bill/move")
+    ),
+    *(f"POST /console/tables/{form}" for form in ("accept", "order", "order/dish")),
+    *(f"POST /console/tables/table/{form}" for form in ("clear", "tablet")),
+    *(
+        f"POST /console/tables/bill/{form}"
+        for form in ("waive", "charge", "service-charge", "split")
+    ),
+    *(
+        f"POST /console/tables/bill/{form}"
+        for form in ("move", "merge", "print", "close", "reopen")
+    ),
 }
 PAGES = [route for route in ROUTES if not route.is_api]
 GUARDED = [page for page in PAGES if f"{page.method} {page.rule}" not in PUBLIC]
@@ -66,7 +81,7 @@ def test_every_page_against_every_role(appliance, owner, stocked):
 
 def test_a_sign_in_opens_no_call_of_the_api(owner):
     for call in (route for route in ROUTES if route.is_api and route.roles):
-        path = re.sub("<.*>", "1", call.rule)
+        path = re.sub("<.*?>", "1", call.rule)
         assert owner.http.open(path, method=call.method).status_code == 401
 
 
@@ -207,7 +222,7 @@ class TestFirstRun:
             )
         assert not site.first_run.has_restaurant
         typed = code.lower().replace("-", " ").replace("0", "o")
-        assert "Upload your menu" in browser.submit("/setup/finish", code=typed, **self.DETAILS)
+        assert "upload your menu" in browser.submit("/setup/finish", code=typed, **self.DETAILS)
         assert site.appliance.settings.currency.code == "JPY"
         for again in (code, ""):
             assert browser.post("/setup/finish", code=again, **self.DETAILS).status_code == 422

@@ -25,7 +25,7 @@ def open_page(site: Site, page: Route, /, **path: str) -> Response:
     if page.roles and not (site.appliance and g.login):
         return see("/sign-in" if site.is_owned else "/setup")
     if page.roles and g.login.role not in page.roles:
-        raise Forbidden("A staff login can mark dishes sold out and see the tables' requests.")
+        raise Forbidden("A staff login can serve the tables and mark dishes sold out.")
     if page.method == "POST":
         request.max_content_length = limits.UPLOAD_BYTES if page.takes_files else None
         _require_own_form()

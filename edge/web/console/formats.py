@@ -31,6 +31,7 @@ WORDS = {
     Obstacle.SOLD_OUT: "Sold out",
     Obstacle.HOURS: "Outside its hours",
     Obstacle.PART: "A part is off",
+    Obstacle.OPTION: "A choice is off",
 }
 _PRICE = re.compile(r"\d{1,10}(\.\d{1,10})?|\.\d{1,10}")
 _SIGN = r"[^\d.,]{0,4}"  # of a currency
@@ -91,7 +92,11 @@ def number(value: float) -> str:
     return f"{value:,}"
 
 
-_FILTERS = amount, money, rough_change, number, local, ago, tint, word, with_symbol
+def percent(hundredths: int) -> str:
+    return f"{hundredths / 100:g}%"
+
+
+_FILTERS = amount, money, percent, rough_change, number, local, ago, tint, word, with_symbol
 FILTERS: dict[str, Any] = {function.__name__: function for function in _FILTERS}
 
 

@@ -9,19 +9,23 @@ from flask import Response, render_template, request
 from msgspec import Meta, Struct
 
 from edge.access.model import Role
+from edge.bills.model.bills import Seat
+from edge.bills.sql import bills
 from edge.core import limits
 from edge.core.decoding import Id, StatedTime, decode
-from edge.core.errors import BadInput
+from edge.core.errors import BadInput, Outdated
 from edge.core.names import order_number
 from edge.core.wording import Notice
 from edge.menu.model.menu import Menu
 from edge.menu.model.options import Picked
+from edge.menu.service import Editor
 from edge.sales.correcting import Correction, Found
 from edge.sales.model.records import Line, Order
 from edge.sales.sql import finding
 from edge.sales.sql.sales import Kind
 from edge.web.console import formats, forms, sales
 from edge.web.console.browser import see
+from edge.web.console.floor_plan import bill_address
 from edge.web.console.messages import worded
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, Serial, route
@@ -88,7 +92,9 @@ def order(context: RequestContext, form: OfOrder) -> str:
 
 
 @route("GET", "/console/sales/session", Role.MANAGER, pool=offload.management)
-def session(context: RequestContext, form: OfSession) -> str:
+def session(context: RequestContext, form: OfSession) -> str | Response:
+    if bill := sales.open_bills(context).get((form.device or 0, form.id)):
+        return see(bill_address(bill), "This bill is still open. It counts once it is closed.")
     key = f"{form.device}/{form.id}"
     return _page(context, "session", key) if form.device else sales.sales(context, sales.Browse())
 
@@ -156,8 +162,15 @@ def _page(context: RequestContext, kind: Kind, key: str) -> str:
 def _change(
     context: RequestContext, form: Chosen, change: Callable[[Correction], Notice]
 ) -> Response:
-    done = context.edit(lambda editor: change(Correction(editor, form.kind, form.key)))
-    return see(sales.address(form.kind, form.key), worded(done))
+    def save(editor: Editor) -> Notice:
+        entry = (record := Correction(editor, form.kind, form.key)).entry
+        seat = Seat(entry.device or 0, entry.id)
+        party = bills.party_of(editor.tx, seat) if entry.kind == "session" else None
+        if party and bills.by_id(editor.tx, party.bill).is_open:
+            raise Outdated("bill_open", "Its bill is open. Change the bill, under Tables.")
+        return change(record)
+
+    return see(sales.address(form.kind, form.key), worded(context.edit(save)))
 
 
 def _kept(shown: Iterable[Line]) -> Iterator[Line]:

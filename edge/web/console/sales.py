@@ -76,7 +76,14 @@ def sales(context: RequestContext, form: Browse) -> str:
             disputed=list(filter(None, disputed)),
             held=held.totals(tx).count,
             address=address,
+            open_bills=open_bills(context),
         )
+
+
+def open_bills(context: RequestContext) -> dict[tuple[int, str], int]:
+    """By a session's device and id. Until its bill is closed, a session is stored as abandoned."""
+    bills = context.appliance.floor.view().bills.values()
+    return {party.key: bill.id for bill in bills for party in bill.parties}
 
 
 def address(kind: Kind, key: str) -> str:

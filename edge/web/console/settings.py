@@ -15,6 +15,7 @@ from edge.web.console import browser, forms
 from edge.web.console.browser import see
 from edge.web.console.entrance import address, require_same
 from edge.web.console.forms import Named
+from edge.web.console.service_charge import UsualRate
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
 
@@ -48,7 +49,8 @@ class NewPassword(Struct):
 def settings(context: RequestContext) -> str:
     with context.appliance.db.read() as tx:
         logins, opened = access_sql.all_logins(tx), GeneralValues.saved(tx)
-    return render_template("console/settings.html", logins=logins, opened=opened)
+        usual = UsualRate.saved(tx)
+    return render_template("console/settings.html", logins=logins, opened=opened, usual=usual)
 
 
 @route("POST", "/console/settings", Role.MANAGER)

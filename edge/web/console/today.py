@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from edge.access.model import Role
 from edge.app import health
+from edge.bills.sql import bills
 from edge.core.wording import Phrasebook
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.experiments.model.sentences import served_name
@@ -18,6 +19,7 @@ from edge.reports import verdicts
 from edge.reports.sql import daily_sales
 from edge.reports.verdicts import ArmVerdict, Verdict
 from edge.sales.sql import held, refused
+from edge.web.console.floor_plan import FloorPlan
 from edge.web.console.messages import PHRASEBOOK
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, Serial, route
@@ -90,6 +92,9 @@ def today(context: RequestContext) -> str:
         stars = daily_sales.stars(tx, days[0].day, config.settings)
         is_disputed = bool(refused.disputes(tx, 1))
         held_back = held.totals(tx)
+        bounds = map(config.settings.start_of, (day, day + timedelta(days=1)))
+        service_charges = bills.service_charged(tx, *bounds)
+    plan = FloorPlan(appliance)
     sold_out = config.availability().sold_out
     return render_template(
         "console/today.html",
@@ -102,7 +107,10 @@ def today(context: RequestContext) -> str:
         has_devices=bool(appliance.access.current.devices),
         sold_out=[item.name for id, item in config.menu.items.items() if id in sold_out],
         warnings=[check for check in health.checks(appliance) if check.needs_action],
-        waiting=sum(not ticket.done for ticket in appliance.floor.tickets()),
+        waiting=len(plan.view.waiting),
+        open_bills=[bill for bill in plan.view.bills.values() if not plan.is_old(bill)],
+        old_bills=list(filter(plan.is_old, plan.view.bills.values())),
+        service_charges=service_charges,
     )
 
 
