@@ -12,7 +12,10 @@ from jinja2 import StrictUndefined
 
 from edge.app.site import Site
 from edge.core import limits
+from edge.core.wording import counted, short_list
 from edge.db.values import json_text
+from edge.menu.model.allergens import Allergen
+from edge.menu.model.diets import Diet
 from edge.web import api, console
 from edge.web.console import browser, formats, messages
 from edge.web.http.dispatch import Dispatcher
@@ -45,7 +48,10 @@ def _configure_templates(app: Flask) -> None:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters |= formats.FILTERS | {"json_text": json_text}
     app.jinja_env.filters |= {"worded": messages.worded, "job_line": messages.job_line}
+    app.jinja_env.filters |= {"counted": counted, "short_list": short_list}
     app.jinja_env.globals |= {
+        "Allergen": Allergen,
+        "Diet": Diet,
         "static": _STATIC_URL,
         "static_files": [f"{_STATIC_URL}/{file.name}" for file in _FILES],
         "csrf_token": browser.csrf_token,

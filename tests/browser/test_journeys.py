@@ -54,6 +54,7 @@ def test_from_first_run_through_pairing_to_an_order_its_bill_and_its_stars(unset
     owner.get_by_label("Currency").select_option("EUR")
     press(owner, "Continue")
     (menu := tmp_path / "menu.csv").write_text(MEALS)
+    owner.get_by_role("link", name="Upload your menu").press("Enter")
     owner.get_by_label("Menu file").set_input_files(menu)
     press(owner, "Preview")
     expect(owner.locator("main")).to_contain_text("9 items with 10 variations")

@@ -69,7 +69,7 @@ def finish_setup(site: Site, form: FirstRunForm) -> Response:
         new = Settings.new(form.currency, form.timezone, name=restaurant_name(form.name))
     browser.set_secret(site.first_run.finish(address(), form.code, form.password, new))
     (appliance := site.open()).snapshots.refresh()
-    return see("/console" if appliance.config.current.menu.items else "/console/menu/upload")
+    return see("/console" if appliance.config.current.menu.items else "/console/menu")
 
 
 @route("GET", "/sign-in")

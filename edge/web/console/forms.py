@@ -5,7 +5,7 @@ Its view parses the posted fields into the same Struct, and saves `merge(typed, 
 Where someone else has changed a field differently, that raises `Unsettled`, and the user is asked.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -78,21 +78,25 @@ class Unsettled(Exception):
     extra: Mapping[str, str] = field(default_factory=dict)
 
     def page(self) -> str:
-        merge, posted = self.merge, request.form.items(multi=True)
+        merge = self.merge
         asked_again = {_KEEP + clash.field for clash in merge.clashes}
         seen = merge.seen_if_saved if self.is_rest_saved else merge.seen
-        fresh = {_OPENED: json_text(seen), **self.extra}
-        kept = [(name, v) for name, v in posted if name not in {"csrf", *fresh, *asked_again}]
         return render_template(
             "console/clash.html",
             clashes=list(map(self._worded, merge.clashes)),
-            fields=[*kept, *fresh.items()],
+            fields=resent({_OPENED: json_text(seen), **self.extra}, asked_again),
             is_rest_saved=self.is_rest_saved,
         )
 
     def _worded(self, clash: Clash) -> Clash:
         write = self.wording.get(clash.field.rpartition("/")[2], in_words)
         return Clash(*clash[:2], *(in_words(v) if v is None else write(v) for v in clash[2:]))
+
+
+def resent(fresh: Mapping[str, str], dropped: Collection[str]) -> list[tuple[str, str]]:
+    """The posted fields, for a page that asks a question and then posts them again."""
+    left_out = {"csrf", *fresh, *dropped}
+    return [*(f for f in request.form.items(multi=True) if f[0] not in left_out), *fresh.items()]
 
 
 def opened(current: Values) -> Values:

@@ -48,13 +48,13 @@ def ask(context: RequestContext, form: Question) -> str:
 
 @route("POST", "/console/dish/sizes", Role.MANAGER)
 def answer(context: RequestContext, form: Question) -> Response:
-    def save(editor: Editor) -> None:
+    def save(editor: Editor) -> editing.Saved:
         sizes = to_ask(menus.current(editor.tx), form.id)
         has = forms.merge(Ticks(frozenset(form.has)), Ticks.of(sizes, form.allergens)).settled().has
-        editing.change_items(editor, {s.id: _ticked(s, form.allergens, has) for s in sizes})
+        ticked = {size.id: _ticked(size, form.allergens, has) for size in sizes}
+        return editing.change_items(editor, ticked)
 
-    context.edit(save)
-    return see("/console/menu", "Saved.")
+    return see("/console/menu", "Saved.", context.edit(save).change)
 
 
 def _ticked(size: Item, asked: tuple[Allergen, ...], has: frozenset[str]) -> Item:

@@ -1,6 +1,7 @@
 """Changing the menu, in the console and at the command line."""
 
 import io
+from urllib.parse import urlencode
 
 from click.testing import CliRunner
 
@@ -13,6 +14,18 @@ def run(office, *arguments):
     done = CliRunner().invoke(maitre, [*map(str, arguments), "--data", str(office.folder)])
     assert done.exit_code == 0, done.output
     return done.output
+
+
+def form_on(owner, action, page=None, **query):
+    return Form(owner, f"/console/{page or action}?{urlencode(query)}", f"/console/{action}")
+
+
+def confirm(owner, question, action):
+    return Form(owner, question, f"/console/{action}").send()
+
+
+def undo(owner, page):
+    assert confirm(owner, page, "changes/undo").status_code == 200
 
 
 def edit(owner, id, **fields):
