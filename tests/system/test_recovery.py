@@ -74,7 +74,11 @@ def test_a_damaged_database_is_set_aside_and_the_last_good_copy_serves(heron, to
             )
             assert visit(link, name.replace(" ", "-")) == "stored"
             health = link.get("/readyz")
-        assert (health["status"], len(health["problems"]), health["faults"]) == ("degraded", 1, [])
+        assert (health["status"], health["faults"]) == ("degraded", [])
+        assert {text.partition(",")[0] for text in health["problems"]} == {
+            "the database was damaged"
+        }
+        assert len(set(health["problems"])) == len(health["problems"])
         assert (heron.folder / f"set-aside-{done}" / DATABASE_NAME).read_bytes() == ruins
     assert "last good copy serves" in maitre("doctor", "--data", heron.folder).stdout
 

@@ -47,7 +47,8 @@ class Losses(NamedTuple):
             f"{about}{number} {'was' if self.records == 1 else 'were'} lost",
             self.lacking_lines
             and f"{counted(self.lacking_lines, 'record')} lost a line, but not the total",
-            self.may_lack_tickets and "ask the tables for anything that they sent just before",
+            self.may_lack_tickets
+            and "check the open bills, and ask the tables for anything that they sent just before",
             self.may_lack_changes and "check the very last changes to the menu, devices and logins",
         ]
         return "; ".join(str(part) for part in parts if part)
@@ -68,7 +69,8 @@ def rebuild(folder: Path, scratch: Path, needs_spare: bool) -> Losses:
         archive.check_and_upgrade(path)
         with Db(scratch) as db, db.write() as merged:
             _make_safe(merged, gaps, copied, noted)
-    return Losses(records, is_exact, lacking_lines, "tickets" in gaps, _is_unsure(gaps))
+    may_lack_tickets = any(table.name in gaps for table in registry.having(registry.QUEUE))
+    return Losses(records, is_exact, lacking_lines, may_lack_tickets, _is_unsure(gaps))
 
 
 def put_into_service(staged: Path, folder: Path, summary: str) -> None:

@@ -77,7 +77,7 @@ def get_correlations(context: RequestContext, query: CorrelationsQuery) -> MenuC
 def get_placements(context: RequestContext, query: PlacementsQuery) -> Placements:
     """The `choice` arm's current ranking, with a reason for each dish."""
     if (plan := context.appliance.choice_learner.plan(query.daypart)) is None:
-        raise NotFound("no_menu_to_rank", "there is no menu yet; import one first", field="menu")
+        raise NotFound("no_menu_to_rank", "there is no menu yet; add a dish first", field="menu")
     period, brief = context.periods.menu, plan.brief
     in_use = bool(period.experiment.arms.choice) and MenuArm.CHOICE not in period.stops
     in_use &= not context.config.rules.owners_order
