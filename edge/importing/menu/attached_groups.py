@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from edge.core.wording import short_list
-from edge.importing.menu import group_labels
-from edge.importing.menu.columns import HAS_GROUP, group_named_in
+from edge.importing.menu import HAS_GROUP, group_labels
+from edge.importing.menu.columns import group_named_in
 from edge.importing.menu.option_rows import OptionRows
 from edge.importing.tabular.table import Table, read_flag
 from edge.menu.model.menu import OptionGroup

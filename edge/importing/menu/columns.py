@@ -7,6 +7,7 @@ from babel import Locale
 
 from edge.core.names import is_size
 from edge.importing import catalogue
+from edge.importing.menu import HAS_GROUP
 from edge.importing.tabular import locations
 from edge.importing.tabular.header import Layout, Places, heading_key
 
@@ -39,7 +40,7 @@ _HEADINGS = {
 }
 _IN_A_LANGUAGE = re.compile(r"(.+?)(?: ?[(\[]([^)\]]+)[)\]]|[ _:-]+(\w+?(?:[-_][A-Z]{2})?))")
 _WORDS_TOO = ("id", "no", "nr")  # Item No is not in Norwegian
-PRICE_OF, MORE_ALLERGENS, HAS_GROUP = "price of ", "allergens ", "options "
+PRICE_OF, MORE_ALLERGENS = "price of ", "allergens "
 _WORD_PRICE = re.compile(r"\bprice\b|[()\[\]_]", re.IGNORECASE)
 _ALLERGENS = re.compile(r"allerg(ens?|ene|ies|yinformation)\d*")
 _TRACES = re.compile(r"maycontain.*|traces?(of)?")

@@ -8,7 +8,13 @@ from msgspec import Struct
 from edge.access.model import Role
 from edge.core.errors import BadInput, Outdated
 from edge.importing.menu.missing import Missing
-from edge.importing.menu.summaries import lost_allergens, menu_checks, menu_size, spared
+from edge.importing.menu.summaries import (
+    columns_read,
+    lost_allergens,
+    menu_checks,
+    menu_size,
+    spared,
+)
 from edge.importing.staging import Staging
 from edge.importing.tabular.options import DateOrder, DecimalMark, Options
 from edge.menu.model.merge import Answer
@@ -121,6 +127,7 @@ def _page(
         size=report and menu_size(report.after),
         notes=report and [*report.file.table.notes, *menu_checks(report)],
         lost_allergens=report and lost_allergens(report),
+        read=report and columns_read(report),
         spared=report and spared(report),
         encodings=ENCODINGS,
         columns=COLUMNS,
