@@ -5,11 +5,13 @@ import re
 from dataclasses import replace
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from edge.menu.model.menu import Item
 from tests.browser.guests import BURGER, EXTRAS, all_sent, avoid, cut_off, order, pick, seated
 from tests.browser.steps import ask_for_bill, dishes, press
+from tests.browser.test_every_page import WCAG_AA
 from tests.support import eventually
 
 
@@ -207,6 +209,42 @@ def test_an_allergy_told_after_ordering_looks_at_the_options_even_offline(tablet
     all_sent(tablet)
     told = next(ticket for ticket in diner.tickets(tablet) if ticket["kind"] == "allergy")
     assert [line["item"] for line in told["lines"]] == ["burger"]
+
+
+def test_a_refused_round_is_told_and_counts_nowhere(tablet, diner):
+    tablet.route("**/v1/tickets", lambda route: route.fulfill(status=422), times=1)
+    order(tablet, "Steak")
+    expect(tablet.locator("#offline")).to_contain_text("could not be sent")
+    expect(states(tablet)).to_have_text(["Could not be sent"])
+    expect(tablet.locator("#bill-sums")).to_have_text("")
+    tablet.clock.fast_forward("04:00:00")
+    assert eventually(lambda: tablet.title() and diner.sessions(tablet, "revenue")) == [(0,)]
+
+
+def test_a_party_that_waits_long_for_its_bill_can_still_add_to_it(tablet, diner):
+    order(tablet, "Steak")
+    ask_for_bill(tablet)
+    tablet.clock.fast_forward("10:00")
+    press(tablet, "Back to the menu")
+    order(tablet, "Cola")
+    assert diner.bill(tablet, 2)["total"] == 4140
+
+
+def test_options_categories_and_the_question_meet_wcag_aa(tablet):
+    def check(dialog):
+        found = Axe().run(tablet, context=dialog, options=WCAG_AA).response["violations"]
+        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
+
+    order(tablet, "Cola")
+    pick(tablet, "Meal", "Bacon")
+    expect(tablet.locator(".unmet")).to_be_visible()
+    check("#dish")
+    tablet.keyboard.press("Escape")
+    press(tablet, "All categories")
+    check("#contents")
+    tablet.clock.fast_forward("16:00")
+    expect(tablet.locator("#whose")).to_be_visible()
+    check("#whose")
 
 
 def test_a_waiter_is_called_until_one_has_come(tablet, diner):

@@ -10,12 +10,12 @@ from edge.menu.model.menu import Category, Item
 from tests.browser.guests import BURGER, EXTRAS, SPICE, avoid, cut_off, open_dish, pick, seated
 from tests.browser.steps import dishes, press
 
-LONG = tuple(
-    Category(
-        f"c{c}", f"Course {c}", tuple(Item(f"d{c}-{d}", f"Dish {c}-{d}", 100) for d in range(8))
-    )
-    for c in range(31)
-)
+
+def long_menu(per_category):
+    def items(course):
+        return tuple(Item(f"d{course}-{n}", f"Dish {course}-{n}", 100) for n in range(per_category))
+
+    return tuple(Category(f"c{n}", f"Course {n}", items(n)) for n in range(31))
 
 
 @pytest.fixture
@@ -94,6 +94,21 @@ def test_a_line_that_the_menu_can_no_longer_make_is_taken_out_by_name(tablet, di
     expect(basket(tablet)).to_have_text(["BurgerNo onions"])
 
 
+def test_a_choice_that_sells_out_leaves_the_basket_and_the_open_dish(tablet, diner):
+    pick(tablet, "Burger", "Bacon")
+    open_dish(tablet, "Burger")
+    tablet.get_by_label("Bacon").check()
+    diner.call("PUT", path := "/v1/choices/extras.bacon/availability", {"available": False})
+    try:
+        expect(tablet.locator("#dish-change")).to_contain_text("cannot offer this now: Bacon")
+        expect(tablet.get_by_role("checkbox", name="Bacon Sold out")).to_be_disabled()
+        expect(tablet.locator("#add")).to_have_text("Add · £12.00")
+        expect(tablet.locator("#order-note")).to_contain_text("this now: Burger (Bacon)")
+        expect(basket(tablet)).to_have_count(0)
+    finally:
+        diner.call("PUT", path, {"available": True})
+
+
 def test_a_double_tap_on_minus_takes_off_one_dish_and_plus_brings_it_back(tablet):
     for dish in ("Steak", "Cola"):
         pick(tablet, dish)
@@ -119,7 +134,7 @@ def test_search_goes_by_any_language_and_category_and_minds_no_accent(tablet):
 
 
 def test_with_248_dishes_any_is_two_taps_away_and_send_stays_in_view_with_13_lines(seat, diner):
-    diner.serve(LONG)
+    diner.serve(long_menu(8))
     press(tablet := seat(), "See the menu")
     expect(dishes(tablet)).to_have_count(248)
     expect(tablet.locator("#diets")).to_be_hidden()
@@ -139,6 +154,15 @@ def test_with_248_dishes_any_is_two_taps_away_and_send_stays_in_view_with_13_lin
     expect(basket(tablet)).to_have_count(13)
     expect(basket(tablet).last).not_to_be_in_viewport()
     expect(tablet.locator("#send")).to_be_in_viewport(ratio=1)
+
+
+def test_a_jump_lands_on_its_category_in_a_menu_too_long_to_lay_out_whole(seat, diner):
+    diner.serve(long_menu(40))
+    tablet = seated(seat())
+    for course in ("Course 20", "Course 5"):
+        tablet.locator("#rail").get_by_role("button", name=course).press("Enter")
+        tablet.evaluate("new Promise((f) => requestAnimationFrame(() => requestAnimationFrame(f)))")
+        expect(tablet.locator("#categories h2", has_text=course)).to_be_in_viewport()
 
 
 def test_what_a_diet_hid_is_uploaded_and_the_next_party_has_no_diet_or_search(tablet):

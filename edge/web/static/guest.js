@@ -1,6 +1,6 @@
 // The menu as one party sees it: in its language, without its allergens, in its served order.
 
-import { isolated, isRightToLeft, withWholeSymbol } from "./tablet-direction.js";
+import { isolated, isRightToLeft, listed, withWholeSymbol } from "./tablet-direction.js";
 import { allergensIn, canBeOrdered } from "./tablet-options.js";
 import { ALLERGENS, WORDS } from "./words.js";
 
@@ -29,7 +29,7 @@ export class Guest {
   }
 
   list(names) {
-    return [...new Set(names)].map((name) => this.isolated(name)).join(this.#spoken === "ar" ? "، " : ", ");
+    return listed([...new Set(names)], this.party.language);
   }
 
   joined(...parts) {
@@ -59,18 +59,18 @@ export class Guest {
     return Object.hasOwn(this.party.prices ?? {}, id) ? this.party.prices[id] : price;
   }
 
-  #listed(id) {
+  #onMenu(id) {
     return this.menu.items.get(id) ?? this.menu.choices.get(id);
   }
 
   /** Of an item or a choice, even if the menu has dropped it since `remember`. */
   nameOf(id, otherwise = id) {
-    const thing = this.#listed(id) ?? this.party.names?.find((named) => named.id === id);
+    const thing = this.#onMenu(id) ?? this.party.names?.find((named) => named.id === id);
     return thing ? this.text(thing) : otherwise;
   }
 
   remember(ids) {
-    const named = ids.flatMap((id) => this.#listed(id) ?? []).map(({ id, name, translations }) => ({ id, name, translations }));
+    const named = ids.flatMap((id) => this.#onMenu(id) ?? []).map(({ id, name, translations }) => ({ id, name, translations }));
     this.party.names = [...new Map([...this.party.names, ...named].map((thing) => [thing.id, thing])).values()];
   }
 

@@ -61,8 +61,7 @@ function roundSection(guest, { lines }, number) {
   const row = (line) =>
     make(["void", "refused"].includes(line.state) ? "li.struck" : "li", {},
       make("span.count", {}, `${guest.number(line.quantity)} ×`),
-      described(guest, line),
-      line.state === state ? null : badge(line.state),
+      make("span.about", {}, described(guest, line), line.state === state ? null : badge(line.state)),
       make("span", {}, guest.money(line.state === "comp" ? 0 : line.quantity * line.price)));
   const heading = make("p.heading", {}, make("span", {}, guest.say("round", guest.number(number))), " ", badge(state));
   return make("div.round", {}, heading, make("ul.lines", {}, ...lines.map(row)));

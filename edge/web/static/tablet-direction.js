@@ -22,6 +22,17 @@ export function isRightToLeft(language) {
 export const isolated = (text, language) => (isRightToLeft(language) ? `\u2068${text}\u2069` : text);
 
 /**
+ * The leading mark gives the whole list its direction, which its isolated names cannot.
+ * @param {string[]} names
+ * @param {string} language
+ */
+export function listed(names, language) {
+  if (!isRightToLeft(language)) return names.join(", ");
+  const comma = new Intl.Locale(language).maximize().script === "Arab" ? "، " : ", ";
+  return `\u200f${names.map((name) => isolated(name, language)).join(comma)}`;
+}
+
+/**
  * A symbol such as R$ would come out as $R. Arabic's UK£ and US$ need no country at the table.
  * @param {string} price
  */

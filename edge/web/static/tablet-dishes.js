@@ -10,6 +10,7 @@ import { matcher } from "./tablet-search.js";
 /** @typedef {{id: string, name: string, listed: Named, items: Item[]}} Category */
 
 const DIETS = ["vegetarian", "vegan", "pescatarian", "halal", "kosher", "gluten_free", "dairy_free"];
+const LONG_MENU = 300; // dishes
 const HEADING_PX = 80; // a category is the current one once its heading is this near the top
 
 /**
@@ -114,6 +115,7 @@ export class DishList {
       const cards = showCards(/** @type {HTMLElement} */ (section.lastChild), category.items, guest, this.#pictures);
       return { category, section, cards, links };
     });
+    this.#list.classList.toggle("long", guest.menu.items.size > LONG_MENU);
     element("daily-need").hidden = !categories.some(({ items }) => items.some((item) => item.kcal ?? item.kcal_range));
   }
 
@@ -135,6 +137,11 @@ export class DishList {
   /** @param {HTMLElement} section */
   #goTo(section) {
     element("contents", HTMLDialogElement).close();
+    // On a long menu, what stands just above would be laid out after the jump, and push the section away.
+    for (let /** @type {Element | null} */ above = section; above instanceof HTMLElement; above = above.previousElementSibling) {
+      above.classList.add("laid-out");
+      if (!above.hidden && section.offsetTop - above.offsetTop > 2 * innerHeight) break;
+    }
     this.#list.scrollTop = section.offsetTop;
     section.querySelector("h2")?.focus({ preventScroll: true });
   }

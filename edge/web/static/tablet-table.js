@@ -3,7 +3,7 @@
 import { kept } from "./link.js";
 
 /** @import { Link } from "./link.js" */
-/** @import { Choice, Party, Table } from "./tablet-types.js" */
+/** @import { Choice, Other, Party, Table } from "./tablet-types.js" */
 
 const DECLINED = "tablet.declined";
 const MOST_DECLINED = 20;
@@ -53,6 +53,18 @@ export class TableWatch {
 
 /** @type {(session: string | undefined) => string} */
 const pathFor = (session) => (session ? `/v1/table?${new URLSearchParams({ session })}` : "/v1/table");
+
+const CHOSEN = ["language", "covers", "ticked", "isUnconfirmed", "diets", "basket", "names"];
+
+/**
+ * What the guests have chosen on this tablet stays, and the bill's allergies join theirs.
+ * @param {{exclude: string[]}} guests A visit that has not ordered, or an arrival.
+ * @param {Other} other
+ */
+export function carriedOver(guests, other) {
+  const chosen = Object.entries(guests).filter(([key]) => CHOSEN.includes(key));
+  return { ...Object.fromEntries(chosen), exclude: [...new Set([...other.exclude, ...guests.exclude])] };
+}
 
 /**
  * A new menu arrives before the appliance has said which of its prices are this party's.

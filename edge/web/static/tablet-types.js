@@ -22,17 +22,21 @@
 
 /**
  * As `GET /v1/table` gives them.
+ * @typedef {{session: string, exclude: string[], total: number}} Other
  * @typedef {{lines: Round["lines"], subtotal: number, service_charge: number, total: number}} Bill
  * @typedef {{
  *   state: "new" | "open" | "closed" | "moved", bill: Bill | null, prices: Record<string, number>,
- *   is_calling: boolean, other: {session: string, exclude: string[], total: number} | null,
+ *   is_calling: boolean, other: Other | null,
  * }} Table
  */
 
 /**
  * @typedef {{id: string, kind: string, lines: Line[]}} Ticket
  * @typedef {{id: string | undefined, lines: (Line & {state: string})[], isBilled: boolean}} Round
- * @typedef {{ordered: Line[], tickets: string[], bill: Bill | null, prices: Record<string, number>}} Party
+ * @typedef {{
+ *   language: string, ordered: Line[], tickets: string[], bill: Bill | null, prices: Record<string, number>,
+ *   isCalling: boolean, isRating: boolean, idleFor: number,
+ * }} Party
  */
 
 export {};

@@ -47,24 +47,6 @@ export function showAllergies(guest) {
 export const warning = (risks, guest) =>
   guest.say("alreadyOrdered", guest.list(risks.map(({ item, name }) => guest.nameOf(item, name))));
 
-/** Whether the guests are those of an open bill. It is asked on the welcome screen, and else in a dialog. */
-export function showQuestion(guest, total, isBrowsing) {
-  const isAsked = total !== undefined;
-  for (const text of all(".open-bill")) write(text, isAsked ? guest.say("openBill", guest.money(total)) : "");
-  byId("whose-here").hidden = !isAsked;
-  if (!isAsked || !isBrowsing) byId("whose").close();
-  else if (!byId("whose").open && !byId("warning").open) byId("whose").showModal();
-}
-
-/** In the language of the party that has paid, whatever the next one has chosen. */
-export function showParting(guest, parting) {
-  byId("just-paid").hidden = !parting;
-  byId("missed-bill").hidden = !parting?.hasMissedBill;
-  for (const [id, phrase] of parting ? [["just-paid", "justPaid"], ["missed-bill", "missedBill"]] : []) {
-    write(Object.assign(byId(id), { lang: parting.language, dir: "auto" }), guest.say(phrase));
-  }
-}
-
 export function showStars(feedback) {
   for (const input of all("#stars input")) {
     input.checked = feedback[input.name] === Number(input.value);

@@ -5,7 +5,7 @@ import { byId, Pictures, write } from "./dom.js";
 import { Guest } from "./guest.js";
 import { beTheOnlyTab, every, Link, now, unlessOffline } from "./link.js";
 import { Menu } from "./menu.js";
-import { isOverdue, Outbox } from "./outbox.js";
+import { Outbox } from "./outbox.js";
 import { BasketList, reviewed } from "./tablet-basket.js";
 import { showBill } from "./tablet-bill.js";
 import { DishDialog } from "./tablet-dish.js";
@@ -13,7 +13,8 @@ import { DishList, showCards } from "./tablet-dishes.js";
 import { Parting } from "./tablet-parting.js";
 import { tell } from "./tablet-parts.js";
 import { liveLines, roundsOf, sum, unbilledLines } from "./tablet-rounds.js";
-import { hasEnded, holdPrices, TableWatch } from "./tablet-table.js";
+import { showDelivery, showParting, showQuestion } from "./tablet-status.js";
+import { carriedOver, hasEnded, holdPrices, TableWatch } from "./tablet-table.js";
 import * as views from "./tablet-views.js";
 import { ignoreDoubleTaps } from "./taps.js";
 import { Visit } from "./visit.js";
@@ -21,7 +22,6 @@ import { Visit } from "./visit.js";
 const POLL_MS = 750;
 const MENU_EVERY = 8; // polls. A change in the sequence fetches it at once.
 const TABLE_EVERY = 2;
-const STILL_THERE_S = 60; // since the last touch, or the appliance's last word
 const TOAST_MS = 6000;
 const MOST_IN_A_BASKET = 200;
 
@@ -119,8 +119,10 @@ function followMenu() {
   const sees = guest();
   const { lines, notices } = reviewed(sees, visit.basket);
   const lostInDish = dish.follow().map((id) => sees.nameOf(id));
-  [visit.basket, visit.notices] = [lines, [...new Set([...visit.notices, ...notices])]];
-  if (lostInDish.length) notices.push(sees.say("noLonger", sees.list(lostInDish)));
+  const closed = lostInDish.length ? [sees.say("noLonger", sees.list(lostInDish))] : [];
+  visit.basket = lines;
+  visit.notices = [...new Set([...visit.notices, ...notices, ...(byId("order").open ? closed : [])])];
+  notices.push(...closed);
   if (notices.length) toast([...new Set(notices)].join("\n"), 3 * TOAST_MS);
   if (visit.diets.length) noteHidden();
   show();
@@ -155,7 +157,7 @@ function show() {
     showOrder(sees);
   }
   views.showStars(rater?.feedback ?? {});
-  views.showParting(parted, parting);
+  showParting(parted, parting);
   byId("order-more").hidden = !visit;
   (visit ?? arriving).save();
   parting?.save();
@@ -180,22 +182,12 @@ function showOrder(sees) {
   byId("next-course").hidden = !offers.length;
 }
 
-/** A guest is never left believing that the staff have what they have not. */
 function showConnection() {
   const sees = guest();
-  const isRefused = outbox.refused.some(({ record }) => visit?.tickets.includes(record.id));
-  const isBilled = ({ id }) => visit?.bill?.lines.some(({ ticket }) => ticket === id);
-  const unsent = outbox.waiting.filter(({ kind, record }) => kind === "tickets" && !isBilled(record));
-  const trouble = isRefused ? "refused" : unsent.some(isOverdue) ? "notSent" : link.isOffline && "offline";
-  tell("offline", trouble ? sees.say(trouble) : "");
-  write(byId("bill-state"), visit && !unsent.length && !isRefused ? sees.say("billComing") : "");
+  showDelivery(sees, visit, outbox, link.isOffline);
   const doubted = visit?.isInDoubt ? (visit.bill?.total ?? 0) + sum(unbilledLines(rounds())) : undefined;
-  views.showQuestion(sees, doubted ?? otherBill()?.total, !!visit);
-  if (!visit) return;
-  showBill(sees, rounds(), visit.bill);
-  const isCalled = visit.isCalling && !unsent.some(({ record }) => record.kind === "call");
-  write(byId("call-text"), sees.say(isCalled ? "waiterCalled" : "callWaiter"));
-  byId("call").classList.toggle("called", isCalled);
+  showQuestion(sees, doubted ?? otherBill()?.total, !!visit);
+  if (visit) showBill(sees, rounds(), visit.bill);
 }
 
 function toast(text, milliseconds = TOAST_MS) {
@@ -226,7 +218,6 @@ async function seat(party, chosen) {
   dishList.reset();
 }
 
-/** What the guests have chosen on this tablet stays, and the bill's allergies join it. */
 async function carryOn() {
   if (visit?.isInDoubt) {
     visit.isInDoubt = false;
@@ -237,10 +228,8 @@ async function carryOn() {
   if (parting?.upload.id === other.session) parting.forget(); // the staff have opened its bill again
   else parting?.finish(outbox);
   parting = null;
-  await seat(Object.assign(new Visit(), { id: other.session, revision: 1 }), () => {
-    const { language, covers, exclude, ticked, isUnconfirmed, diets = [], basket = [], names = [] } = visit ?? arriving;
-    return { language, covers, ticked, isUnconfirmed, diets, basket, names, exclude: [...new Set([...other.exclude, ...exclude])] };
-  });
+  await seat(Object.assign(new Visit(), { id: other.session, revision: 1 }), () => carriedOver(visit ?? arriving, other));
+  noteHidden();
   if (visit.isUnconfirmed || visit.exclude.length === other.exclude.length) return;
   visit.warnOfAllergy(outbox, []);
   outbox.flush("tickets");
@@ -267,17 +256,12 @@ function finish(next = new Arrival()) {
   reset(next);
 }
 
-/** The staff have closed the bill, or moved it. A party that may still be there can give stars. */
+/** The staff have closed the bill, or moved it. */
 function leave(isClosed) {
-  const isTouching = visit.idleFor < STILL_THERE_S;
-  const hasMissedBill = rounds().some((round) => round.id && !round.isBilled && liveLines([round]).length);
-  const hasRated = Object.keys(visit.feedback).length > 0 && !isTouching;
-  const mayBeThere = isTouching || Date.now() - heardAt < 1000 * STILL_THERE_S;
   const upload = visit.upload(outbox);
-  if (isClosed && mayBeThere && (hasMissedBill || !hasRated)) {
-    const isRating = visit.isRating && isTouching;
-    (parting = Object.assign(new Parting(), { upload, language: visit.language, isRating, hasMissedBill })).save();
-  } else outbox.add("sessions", upload);
+  parting = isClosed ? Parting.after(visit, upload, rounds(), (Date.now() - heardAt) / 1000) : null;
+  if (parting) parting.save();
+  else outbox.add("sessions", upload);
   reset(new Arrival());
 }
 

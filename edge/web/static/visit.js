@@ -8,9 +8,8 @@ import { sum } from "./tablet-rounds.js";
 const KEY = "tablet.visit";
 const MINUTE = 60;
 // How long a table may lie untouched before it is taken to be empty.
-const LEFT_AFTER_S = { billed: 5 * MINUTE, ordered: 180 * MINUTE, looking: 30 * MINUTE };
+const LEFT_AFTER_S = { ordered: 180 * MINUTE, looking: 30 * MINUTE };
 const IN_DOUBT_AFTER_S = 15 * MINUTE;
-const EATING_S = 45 * MINUTE;
 const LONGEST_SLEEP_S = 7 * 24 * 60 * MINUTE;
 const MOST_LINES = 400;
 
@@ -43,7 +42,6 @@ export class Visit {
   elapsed = 0;
   touchedAt = 0;
   billedAt = null;
-  orderedAt = null;
   savedAt = Date.now();
   #ticks = performance.now();
 
@@ -65,10 +63,7 @@ export class Visit {
   }
 
   get hasLeft() {
-    const stage = this.billedAt !== null ? "billed" : this.hasOrdered ? "ordered" : "looking";
-    // A party that pays first must still hear of a corrected allergen while it eats.
-    const mayNeedWarning = this.exclude.length && this.orderedAt !== null && this.elapsed - this.orderedAt < EATING_S;
-    return !mayNeedWarning && this.idleFor > LEFT_AFTER_S[stage];
+    return this.idleFor > LEFT_AFTER_S[this.hasOrdered ? "ordered" : "looking"];
   }
 
   /** The timer stops in sleep and starts anew with a reload. Only then does the clock fill in. */
@@ -89,7 +84,7 @@ export class Visit {
 
   /** A spoken order shows that the party is still there, as a touch does. */
   follow({ bill = null, prices, is_calling }) {
-    if ((bill?.lines.length ?? 0) > (this.bill?.lines.length ?? 0)) this.touchedAt = this.orderedAt = this.elapsed;
+    if ((bill?.lines.length ?? 0) > (this.bill?.lines.length ?? 0)) this.touchedAt = this.elapsed;
     Object.assign(this, { bill: bill ?? this.bill, prices, isCalling: is_calling });
   }
 
@@ -106,7 +101,6 @@ export class Visit {
     this.#ticket(outbox, "order", this.basket);
     const sent = this.basket.map((line) => ({ ...line, ticket: this.tickets.at(-1) }));
     [this.ordered, this.basket, this.billedAt] = [[...this.ordered, ...sent], [], null];
-    this.orderedAt = this.elapsed;
     this.save();
   }
 
