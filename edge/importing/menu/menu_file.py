@@ -10,9 +10,7 @@ from edge.importing.menu import marks
 from edge.importing.menu.category_rows import read_categories
 from edge.importing.menu.details import Details
 from edge.importing.menu.item_rows import items_of_rows
-from edge.importing.menu.menu_table import (
-    read_menu_tables,
-)
+from edge.importing.menu.menu_table import read_menu_tables
 from edge.importing.menu.option_rows import OptionRows
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.table import Table
