@@ -86,7 +86,7 @@ def test_from_first_run_through_pairing_to_an_order_its_bill_and_its_stars(unset
     expect(owner.locator(".ticket")).to_contain_text(
         [re.compile(r"Table 4.*2 . Burger meal\s*Burger, Slaw, Cola", re.S)]
     )
-    press(owner, "Done")
+    owner.get_by_role("button", name="Done").press("Enter")
     ask_for_bill(tablet)
     expect(owner.locator(".ticket")).to_contain_text([re.compile(r"Wants the bill.*€25\.00", re.S)])
     for aspect, stars in (("Food", 5), ("Drinks", 4), ("Service", 3), ("Menu", 2)):
@@ -267,12 +267,13 @@ def test_a_double_tap_on_done_clears_one_request_and_an_allergy_told_late_is_one
     )
     expect(staff).to_have_title(re.compile(r"\(3\) Tables"))
 
+    staff.wait_for_timeout(900)  # a tap on what has only just appeared is dropped
     box = staff.get_by_role("button", name="Done").first.bounding_box()
     staff.evaluate("addEventListener('click', (e) => (window.at = [e.timeStamp, e.x, e.y]), true)")
     staff.mouse.click(box["x"] + 9, box["y"] + 9)
     expect(staff.locator(".ticket")).to_have_count(2)
     staff.evaluate(SECOND_TAP)
-    assert staff.locator("form[aria-busy]").count() == 0
+    assert staff.locator("[aria-busy]").count() == 0
     assert office.rows("SELECT count(*) FROM tickets WHERE done_at NOT NULL") == [(1,)]
 
 

@@ -39,7 +39,7 @@ class Credentials(Struct):
 @route("GET", "/")
 def start_page(site: Site) -> Response:
     if g.login:
-        return see("/console" if g.login.role is Role.MANAGER else "/console/sold-out")
+        return see("/console" if g.login.role is Role.MANAGER else "/console/tables")
     return see("/sign-in" if site.is_owned else "/setup")
 
 
