@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from tests.support import MEALS, PASSWORD, set_clock, words_in
+from tests.support import MEALS, set_clock, words_in
 from tests.web.console.forms import Form
 from tests.web.console.menu_steps import confirm, edit, form_on, undo
 
@@ -134,16 +134,20 @@ def test_two_peoples_translations_of_one_dish_both_stay(owner, stocked):
 
 
 def test_a_special_ends_by_itself_and_a_page_left_open_does_not_revive_it(
-    owner, stocked, tablet, monkeypatch
+    stocked, start, monkeypatch
 ):
-    set_clock(monkeypatch, "2030-05-04T00:30+01:00")  # still Friday's business day
-    owner.submit("/sign-in", name="owner", password=PASSWORD)
+    def at(time):
+        set_clock(monkeypatch, f"2030-05-04T{time}+01:00")
+        return (appliance := start()).person("manager"), appliance.device("tablet")
+
+    owner, tablet = at("00:30")  # still Friday's business day
     form_on(owner, "dish/new", kind="special").send(name="Bream", price="18")
     assert stocked.menu().items["bream"].last_day == date(2030, 5, 3)
     assert next(iter(tablet.poll("1")[1].items())) == ("specials", ["bream"])
-    stale = form_on(owner, "dish", id="bream")
-    set_clock(monkeypatch, "2030-05-04T12:00+01:00")
-    assert "Ended Fri 3 May" in words_in(stale.send(price="19"))
+    stale = form_on(owner, "dish", id="bream").fields
+    owner, tablet = at("12:00")
+    del stale["csrf"]
+    assert "Ended Fri 3 May" in owner.submit("/console/dish", **stale | {"price": "19"})
     assert not tablet.poll("2")[1].get("specials")
     form_on(owner, "dish/special", page="menu").send()
     assert tablet.poll("3")[1]["specials"] == ["bream"]
