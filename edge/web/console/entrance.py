@@ -2,6 +2,7 @@
 
 import hmac
 from functools import cache
+from typing import Literal
 from zoneinfo import available_timezones
 
 from babel import Locale, numbers
@@ -21,6 +22,10 @@ from edge.web.http.routes import RequestContext, route
 
 class Code(Struct):
     code: str = ""
+
+
+class DemoLink(Code):
+    page: Literal["tables", "kitchen"] | None = None
 
 
 class FirstRunForm(Code):
@@ -93,12 +98,12 @@ def sign_out(context: RequestContext) -> Response:
 
 
 @route("GET", "/demo")
-def enter_demo(site: Site, form: Code) -> Response:
+def enter_demo(site: Site, form: DemoLink) -> Response:
     """The link that `maitre demo` prints. No other appliance has one."""
     if not (site.demo and hmac.compare_digest(form.code.encode(), site.demo.sign_in.encode())):
         raise NotFound
     browser.set_secret(form.code)
-    return see("/console")
+    return see(f"/console/{form.page}" if form.page else "/console")
 
 
 def address() -> str:
