@@ -1,14 +1,11 @@
 // The console works without this. With it, forms keep their place and live lists refresh.
 
-import { stayAwake } from "./awake.js";
-import { chime, showSound } from "./chime.js";
 import { clearNotice, showNotice } from "./notice.js";
 import { adoptFiles } from "./page-files.js";
 import { filter, restoreSearch } from "./search.js";
 import { ignoreDoubleTaps } from "./taps.js";
 
 let turn = 0; // rises with each form sent, so that a slower refresh cannot undo its result
-let waiting = null; // the tables' requests, as last shown
 let address = location.href.split("#")[0]; // of the page that is shown
 
 const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
@@ -64,6 +61,7 @@ function show(page, response) {
   else if (search) document.getElementById("search").value = search;
   const target = (isSamePage && focused && document.getElementById(focused)) || document.querySelector("main");
   target.focus({ preventScroll: true });
+  document.querySelector("main [autofocus]")?.focus();
   begin();
   document.dispatchEvent(new Event("page-shown")); // for a page's own script, which is loaded only once
 }
@@ -71,24 +69,12 @@ function show(page, response) {
 function begin() {
   restoreSearch();
   filter();
-  announceRequests();
   const back = document.getElementById("own-screen");
   const page = back && localStorage.getItem("maitre.page");
   if (page) Object.assign(back, { href: JSON.parse(page), hidden: false });
   const zones = document.querySelector("[data-own-zone]");
   if (zones) zones.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
   showNotice();
-}
-
-/** In the tab's title, and with a chime for a new one. */
-function announceRequests() {
-  const [before, list] = [waiting, document.querySelector("[data-waiting]")];
-  waiting = list && list.dataset.waiting.split(" ").filter(Boolean).map(Number);
-  if (!waiting) return;
-  stayAwake();
-  showSound();
-  document.title = (waiting.length ? `(${waiting.length}) ` : "") + document.title.replace(/^\(\d+\) /, "");
-  if (before && waiting.some((serial) => serial > Math.max(0, ...before))) chime();
 }
 
 async function refresh(region) {
@@ -106,7 +92,6 @@ async function refresh(region) {
   region.lastSeen = fresh.innerHTML;
   region.replaceChildren(...fresh.childNodes);
   filter();
-  announceRequests();
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
@@ -114,7 +99,7 @@ async function keepFresh() {
   for (let second = 1; ; second++) {
     await new Promise((resolve) => setTimeout(resolve, 1000));
     const region = document.querySelector("[data-live]");
-    if (region && (waiting || !document.hidden) && second % region.dataset.live === 0) await refresh(region);
+    if (region && !document.hidden && second % region.dataset.live === 0) await refresh(region);
   }
 }
 

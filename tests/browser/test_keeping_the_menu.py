@@ -1,0 +1,127 @@
+"""An owner keeps the menu on a phone, and a paired tablet follows."""
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.browser.guests import open_dish
+from tests.browser.steps import dishes, press
+from tests.browser.test_every_page import WCAG_AA
+from tests.support import MEALS
+
+
+def use(page, role, name):
+    """By keyboard, since a second tap in one spot within half a second is ignored."""
+    page.get_by_role(role, name=name, exact=True).first.press("Enter")
+
+
+def save(page, button, said):
+    use(page, "button", button)
+    expect(page.get_by_role("status")).to_contain_text(said)
+
+
+def fill(page, **fields):
+    for label, text in fields.items():
+        page.get_by_label(label.replace("_", " "), exact=True).first.fill(text)
+
+
+def meets_aa(page):
+    found = Axe().run(page, options=WCAG_AA).response["violations"]
+    assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_menu_is_built_from_nothing_with_a_special_and_options(house, office):
+    house.serve()
+    owner = house.console()
+    use(owner, "link", "Menu")
+    use(owner, "link", "Add your first dish")
+    fill(owner, Name="Wings", Price_in_GBP="7.50", Category="Mains")
+    owner.get_by_label("None of these").check()
+    save(owner, "Add, then another", "Added Wings.")
+    fill(owner, Name="Satay", Price_in_GBP="8")
+    owner.get_by_label("None of these").check()
+    owner.get_by_label("Peanut").check()
+    expect(owner.get_by_label("None of these")).not_to_be_checked()
+    save(owner, "Add", "Added Satay.")
+    press(tablet := house.device("tablet"), "See the menu")
+    expect(dishes(tablet)).to_have_count(2)
+
+    use(owner, "link", "← Menu")
+    use(owner, "link", "Add a special")
+    fill(owner, Name="Bream", Price_in_GBP="18")
+    owner.get_by_label("Fish").check()
+    save(owner, "Add", "Added Bream.")
+    bream = dishes(tablet).get_by_text("Bream")
+    expect(bream).to_be_visible()
+    save(owner, "End now: Bream", "Bream has ended.")
+    expect(bream).to_have_count(0)
+    save(owner, "Undo", "Undid")
+    expect(bream).to_be_visible()
+
+    use(owner, "link", "← Menu")
+    owner.get_by_role("link", name="Wings").press("Enter")
+    owner.locator("#options summary").press("Enter")
+    use(owner, "link", "New option group")
+    fill(owner, Name="Spice")
+    for row, name in enumerate(("Hot", "Mild", "Medium")):
+        owner.get_by_label("Name of the choice").nth(row).fill(name)
+    use(owner, "button", "Add a choice")
+    owner.keyboard.type("Wild\t0.5")
+    owner.locator("[data-grip]").first.press("ArrowDown")
+    owner.keyboard.press("ArrowDown")
+    owner.get_by_label("nothing ticked add no allergens").check()
+    save(owner, "Save", "Saved for 1 dish.")
+    choices = office.menu().groups["spice"].choices
+    assert [(c.name, c.price, c.allergens) for c in choices] == [
+        *(("Mild", 0, ()), ("Medium", 0, ()), ("Hot", 0, ()), ("Wild", 50, ()))
+    ]
+    open_dish(tablet, "Wings")
+    expect(tablet.locator("#dish").get_by_label("Wild")).to_be_visible()
+
+    for page in ("dish?id=wings", "options/group?group=spice", "options/dishes?group=spice"):
+        owner.goto(f"{house.url}/console/{page}")
+        owner.evaluate("document.querySelectorAll('details').forEach((fold) => fold.open = true)")
+        meets_aa(owner)
+
+
+def test_a_long_list_is_reordered_by_one_drag_one_number_or_one_key(house, office):
+    office.import_menu(
+        "Name,Price\n" + "".join(f"Dish {a}{b},5\n" for a in "ABCD" for b in "abcdefghij")
+    )
+    house.serve()
+    owner = house.console()
+    use(owner, "link", "Menu")
+    use(owner, "link", "Reorder Menu")
+    owner.get_by_label("Move Dish Ab").hover()
+    owner.mouse.down()
+    owner.mouse.move(40, 840)
+    expect(owner.get_by_label("Place of Dish Ab")).to_have_value("40")
+    owner.mouse.up()
+    owner.get_by_label("Move Dish Dj").press("Home")
+    owner.get_by_label("Place of Dish Ca").fill("2")
+    save(owner, "Save", "The order is saved.")
+    ids = office.menu().item_ids
+    assert (*ids[:4], ids[-1]) == ("dish-dj", "dish-ca", "dish-aa", "dish-ac", "dish-ab")
+
+
+def test_the_search_outlasts_a_visit_to_a_dish_and_no_saved_covers_a_refusal(house, office):
+    office.import_menu(MEALS)
+    house.serve()
+    owner = house.console()
+    use(owner, "link", "Menu")
+    owner.get_by_role("searchbox").fill("mains")
+    found = owner.locator(".dish b").locator("visible=true")
+    for go_back in (owner.go_back, lambda: use(owner, "link", "← Menu")):
+        owner.get_by_role("link", name="Satay").press("Enter")
+        owner.wait_for_url("**/dish?id=satay")
+        go_back()
+        expect(found).to_have_text(["Burger", "Wrap", "Satay"])
+
+    owner.get_by_role("link", name="Satay").press("Enter")
+    fill(owner, Price_in_GBP="8")
+    save(owner, "Save", "Saved.")
+    owner.get_by_label("Name", exact=True).evaluate("(field) => field.value = 'Burger'")
+    use(owner, "button", "Save")
+    expect(owner.get_by_role("alert")).to_contain_text("on the menu already")
+    assert owner.get_by_role("status").inner_text() == ""
+    expect(owner.get_by_label("Name", exact=True)).to_have_value("Burger")
