@@ -66,7 +66,8 @@ def test_a_menu_is_built_from_nothing_with_a_special_and_options(house, office):
     for row, name in enumerate(("Hot", "Mild", "Medium")):
         owner.get_by_label("Name of the choice").nth(row).fill(name)
     use(owner, "button", "Add a choice")
-    owner.keyboard.type("Wild\t0.5")
+    owner.keyboard.type("Wild")
+    owner.get_by_label("Extra price").last.fill("0.5")
     owner.locator("[data-grip]").first.press("ArrowDown")
     owner.keyboard.press("ArrowDown")
     owner.get_by_label("nothing ticked add no allergens").check()

@@ -10,7 +10,7 @@ from edge.access.model import Role
 from edge.menu import editing
 from edge.menu.editing import undo
 from edge.menu.model import calories, effects
-from edge.menu.model.edits import dishes
+from edge.menu.model.edits import dishes, groups
 from edge.menu.model.effects import AlsoOff
 from edge.menu.model.menu import Menu
 from edge.menu.model.rules import ItemEdit, ItemRules
@@ -48,6 +48,7 @@ def dish(context: RequestContext, form: Chosen) -> str:
         opened=DishValues.of(menu, item, config.rules.items.get(item.id, ItemRules())),
         obstacle=config.availability().obstacles.get(item.id),
         sizes=dishes.sizes_of(menu, item.id),
+        sharing=groups.sharing(menu),
         kcal=calories.of_item(menu, item.id),
         also_off=effects.also_off(menu, items=[item.id]),
         **translations.fields_for(menu),
