@@ -52,10 +52,11 @@ def table_page(context: RequestContext, form: WhichTable) -> Response:
 
 @route("POST", f"{_TABLE}/clear", Role.STAFF, pool=offload.service)
 def clear_table(context: RequestContext, form: WhichTable) -> Response:
-    if not FloorPlan(context.appliance).table_called(form.name).is_out_of_touch:
-        context.act(lambda staff: staff.clear(form.name))
-        return see(TABLES, f"{form.name} is ready for the next guests.")
-    raise BadInput("tablet_away", "Its tablet is not answering. Reset it at the table.")
+    table = FloorPlan(context.appliance).table_called(form.name)
+    context.act(lambda staff: staff.clear(table.name))
+    if table.device in context.appliance.floor.browsing():
+        return see(TABLES, f"{table.name} is ready for the next guests.")
+    return see(TABLES, f"The tablet of {table.name} is reset already, or is not answering.")
 
 
 @route("POST", f"{_TABLE}/tablet", Role.STAFF, pool=offload.service)

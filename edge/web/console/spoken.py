@@ -64,9 +64,12 @@ class Order:
         table = None if form.number else FloorPlan(context.appliance).table_called(form.table)
         with context.appliance.db.read() as tx:
             self.bill = table.bill if table else bills.by_id(tx, form.number or 0)
+            while self.bill and self.bill.merged_into:
+                self.number = self.bill.merged_into
+                self.bill = bills.by_id(tx, self.number)
             self.was_sent = tickets.spoken(tx, f"spoken {self.draft.id}")
             self._served = context.config.menu
-            if self.bill and self.bill.parties:
+            if self.bill:
                 self._served = menus.by_digest(tx, self.bill.parties[0].menu)
             elif table and table.device and table.looking:
                 sequence = sequences.find(tx, table.device, table.looking)
@@ -105,20 +108,14 @@ class Order:
 def order_page(context: RequestContext, form: OfDish) -> Response:
     if not (form.number or form.table.strip()):
         return make_response(render_template("console/which_table.html"))
-    order, menu = Order(context, form), context.config.menu
-    if order.was_sent:
+    if (order := Order(context, form)).was_sent:
         return order.after_sending()
     if order.bill and not order.bill.is_open:
         return see(bill_address(order.bill.id), "This bill takes no more orders.")
     if not form.draft:  # so that the address has the draft's id
         return see(order.address())
-    if asked := _line_meant(order.draft, form):
-        item = menu.items.get(asked.item)
-        shown = {"item": item, "asked": asked, "groups": _groups(menu, item) if item else []}
-        page = render_template("console/spoken_dish.html", order=order, place=form.line, **shown)
-        return make_response(page)
-    shown = {"allergens": Allergen, "categories": _listed(order.offer)}
-    return make_response(render_template("console/spoken.html", order=order, **shown))
+    asked = _line_meant(order.draft, form)
+    return make_response(_dish_page(order, asked, form.line) if asked else _list_page(order))
 
 
 @route("POST", _ORDER, Role.STAFF, pool=offload.service)
@@ -144,6 +141,20 @@ def save_dish(context: RequestContext, form: Filled) -> Response:
     line = None if form.remove else _filled_in(context.config.menu, form)
     order.draft = order.draft.with_line(line, form.line)
     return see(order.address())
+
+
+def _list_page(order: Order) -> str:
+    return render_template(
+        "console/spoken.html", order=order, allergens=Allergen, categories=_listed(order.offer)
+    )
+
+
+def _dish_page(order: Order, asked: AskedLine, place: int | None) -> str:
+    menu = order.offer.availability.menu
+    groups = _groups(menu, item) if (item := menu.items.get(asked.item)) else []
+    return render_template(
+        "console/spoken_dish.html", order=order, place=place, item=item, asked=asked, groups=groups
+    )
 
 
 def _filled_in(menu: Menu, form: Filled) -> AskedLine:
@@ -204,5 +215,6 @@ def _risks(order: Order) -> int:
 
 
 def _off_sale(dish: str) -> BadInput:
-    said = "{dish} is not on sale like this any more. Change it, or take it off."
-    return BadInput("off_sale", said, dish=dish)
+    return BadInput(
+        "off_sale", "{dish} is not on sale like this. Change it, or take it off.", dish=dish
+    )

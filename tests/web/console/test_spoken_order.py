@@ -108,3 +108,13 @@ def test_a_draft_that_is_spoiled_or_too_long_for_an_address_is_refused(floor, wa
         waiter.page = answer
         assert len(answer.request.url) < 4_000
     assert "This round is full" in answer.text
+
+
+def test_a_draft_follows_its_bill_into_a_merge(floor, waiter):
+    for table in ("Table 4", "Table 7"):
+        floor.seat(table).send("cola")
+    first, second = floor.bills()
+    waiter.open(f"{TABLES}/order?number={first['id']}")
+    waiter.send("/order", add="steak")
+    floor.do(first, "merge", into=second["id"])
+    assert "Close at £29.80" in waiter.send("/order", send="true")
