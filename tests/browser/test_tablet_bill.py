@@ -110,6 +110,7 @@ def test_a_replacement_carries_on_with_the_dead_tablets_bill_and_allergy(tablet,
     expect(spare.locator("#whose-here")).to_contain_text("open bill of £39.00")
     press(spare, "See the menu")
     expect(spare.locator("#whose")).to_be_visible()
+    spare.keyboard.press("Escape")
     spare.get_by_role("button", name="Yes, carry on").press("Enter")
     expect(spare.get_by_role("button", name="Avoiding: Peanuts")).to_be_visible()
     order(spare, "Cola")

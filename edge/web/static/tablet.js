@@ -75,6 +75,7 @@ async function pollMenu() {
   const { items, choices } = menu;
   if (!(await menu.refresh())) return false;
   if (visit) holdPrices(visit, new Map([...items, ...choices]), new Map([...menu.items, ...menu.choices]));
+  followMenu(); // before any other wait, so that nothing unsafe can be sent meanwhile
   return true;
 }
 
@@ -405,6 +406,7 @@ byId("keep-allergies").onclick = byId("clear-allergies").onclick = ({ target }) 
   avoid();
 };
 byId("order").onclose = () => visit && (visit.notices = []);
+byId("whose").onclose = showConnection; // which opens it again, unless it was answered
 byId("send").onclick = send;
 byId("call").onclick = () => {
   if (!outbox.waiting.some(({ record }) => record.kind === "call" && record.session === visit.id)) visit.callWaiter(outbox);
