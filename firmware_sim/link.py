@@ -39,6 +39,7 @@ class Link:
         kind: Callable[..., http.client.HTTPConnection] = http.client.HTTPConnection
         if address.scheme == "https":
             kind = partial(http.client.HTTPSConnection, context=tls)
+        self.token = token
         self.has_signal = True  # false stands for a Wi-Fi drop
         self.unchanged = 0  # answers that were a 304
         self._connection = kind(address.hostname, address.port, timeout=timeout_s)

@@ -11,7 +11,7 @@ from firmware_sim.link import Json, Link, Refused
 from firmware_sim.picking import Picker
 
 # A guest or a colleague was quicker. The next look shows what has become of the bill.
-CLASH = re.compile("bill_changed|bill_closed|bill_merged|table_taken")
+CLASH = re.compile(r'"code": ?"invalid".*"field": ?(null|"table")')
 
 _STATES = ("sent", "seen", "served")
 # After what share of the pace. Requests, and rounds that missed their bill, take `_ANSWERED`.

@@ -43,7 +43,7 @@ _WATCHED_CATEGORY = "burgers"
 _DAYS_BEHIND = 13
 _SPECIALS_DAYS_LEFT = 2
 _QUOTES = 4
-_TABLES = [f"Table {number}" for number in range(1, 5)]
+_TABLES = [f"Table {number}" for number in range(1, 13)]
 _DEVICES = dict.fromkeys([*_TABLES, "Your table"], Role.TABLET) | {
     "Drive-thru till": Role.BOARD,
     "Drive-thru board": Role.BOARD,
@@ -73,6 +73,7 @@ def demo(bind: str, seconds: float, no_browser: bool) -> None:
                     server.url, tables, till, tokens["Waiter"], Drivers(**sample.tastes())
                 )
                 _play_history(service, until)
+                service.start()
                 _invite(server.url, links, tokens["Waiter"], opens=not no_browser)
                 _play_live(service, until)
             except Offline as error:
@@ -135,6 +136,8 @@ def _play_live(service: Service, until: float) -> None:
 def _invite(url: str, links: DemoLinks, token: str, opens: bool) -> None:
     console = f"{url}/demo?code={links.sign_in}"
     click.secho(f"\n  Console  {console}", bold=True)
+    for name in ("Tables", "Kitchen"):
+        click.echo(f"  {name:8} {console}&page={name.lower()}")
     for name, path in links.screens.items():
         click.echo(f"  {name:8} {url}{path}")
     curl = f"curl -s -H 'Authorization: Bearer {token}'"

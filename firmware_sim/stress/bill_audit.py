@@ -43,7 +43,7 @@ class Evidence:
         return Sales(parties, sum(map(_charged, self.bills)))
 
     @property
-    def unprinted(self) -> set[tuple[str, int]]:
+    def _unprinted(self) -> set[tuple[str, int]]:
         made = (ticket for ticket in self.notes.rounds.values() if ticket["origin"] != "closed")
         due = {(at, t["serial"]) for t in made for line in t["lines"] for at in line["stations"]}
         return due - {slip for slip, is_whole, _ in _slips(self.paper or ()) if is_whole}
@@ -85,7 +85,9 @@ class Evidence:
             listed[ticket["id"]].append(ticket)
         for ticket in (sent.ticket for rounds in self.rounds.values() for sent in rounds):
             if len(found := listed[ticket["id"]]) != 1:
-                yield f"rounds reached the staff {'twice' if found else 'never, so they are lost'}"
+                yield (
+                    "rounds reached the staff twice" if found else "rounds never reached the staff"
+                )
             is_billed = "session" in ticket and not (found and found[0]["origin"] == "closed")
             yield from self._on_one_bill(ticket["id"], ticket["lines"] if is_billed else None)
         for call in self.notes.spoken:
@@ -125,7 +127,7 @@ class Evidence:
 
     def _printing(self) -> Iterator[str]:
         if self.paper is not None:
-            yield from ["stations' tickets were never printed whole"] * len(self.unprinted)
+            yield from ["stations' tickets were never printed whole"] * len(self._unprinted)
             begun = set()
             for slip, _, is_copy in _slips(self.paper):
                 if slip in begun and not is_copy:

@@ -96,6 +96,10 @@ def test_the_demo_shows_changing_sequences_and_a_working_curl_then_cleans_up(tmp
                 re.search(r"Console +(\S+)", said)[1]
             )
             page = console.read().decode()
+            tables, kitchen = (
+                build_opener(HTTPCookieProcessor()).open(link).read().decode()
+                for link in re.findall(r"(?:Tables|Kitchen) +(http\S+)", said)
+            )
             (server,) = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
         finally:
             demo.send_signal(signal.SIGTERM)
@@ -109,6 +113,8 @@ def test_the_demo_shows_changing_sequences_and_a_working_curl_then_cleans_up(tmp
         "/console/reviews",
     ):
         assert phrase in page
+    assert len(set(re.findall(r"Table \d+", tables))) > 4
+    assert "Allergy: " in kitchen
     assert re.search(r"\(source: model\)", said)
     assert len(set(re.findall("sees (.*)", said))) > 1
     assert (suggestion["source"], len(suggestion["items"])) == ("model", 3)

@@ -1,4 +1,5 @@
 import random
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -7,6 +8,7 @@ from urllib.parse import urlsplit
 from edge.cli.launch import serving
 from firmware_sim.habits import HABITS
 from firmware_sim.link import Link
+from firmware_sim.picking import Picker
 from firmware_sim.tablet import Tablet
 from firmware_sim.world import World
 
@@ -43,3 +45,43 @@ def test_a_tablet_queues_while_the_appliance_is_down_and_reconnects(stocked):
     with serving(stocked.folder, urlsplit(server.url).netloc), closing(tablet.link):
         tablet.visit()
     assert list(tablet.outbox.results.values()) == ["stored"] * 3
+
+
+def test_with_staff_rounds_go_on_bills_and_no_sale_is_left_uncounted(heron):
+    tablets = [f"--tablet={heron.pair(name, 'tablet')}" for name in "abcde"]
+    staff, visitor = heron.pair("waiter", "manager"), heron.pair("visitor", "tablet")
+    cola = {"id": "1", "kind": "order", "session": "s", "lines": [{"item": "cola", "quantity": 1}]}
+    with serving(heron.folder) as server, closing(Link(server.url, staff, timeout_s=60)) as link:
+        with closing(Link(server.url, visitor, timeout_s=60)) as table:
+            table.send("POST", "/v1/tickets", cola)
+        run = simulate(server.url, *tablets, "--staff", staff, "--visits", 3, "--drops", 0.3)
+        assert run.returncode == 0, run.stderr
+        (bill,), status = link.get("/v1/bills")["bills"], link.get("/v1/status")
+    assert re.search(r"Simulated tickets: \d+ stored\n", run.stdout)
+    assert (bill["table"], bill["lines"][0]["state"], bill["log"]) == ("visitor", "sent", [])
+    ((billed,),) = heron.rows("SELECT count(*) FROM parties WHERE session != 's'")
+    assert status["sessions"]["count"] == billed + 3 > 10  # the fifth tablet keeps its own tab
+    assert heron.rows("SELECT count(*) FROM tickets WHERE done_at IS NULL") == [(1,)]
+
+
+def choice(id, allergens=(), available=True):
+    known = {} if allergens is None else {"allergens": list(allergens)}
+    return {"id": id, "price": 10, "available": available} | known
+
+
+def test_picks_keep_to_a_group_s_limits_and_avoid_what_is_sold_out_or_may_be_unsafe():
+    safe = list(map(choice, "abc"))
+    unsafe = [choice("gone", available=False), choice("nuts", ["peanut"]), choice("odd", None)]
+    dips = {"options": [{"id": "dips", "min": 1, "max": 2, "choices": safe + unsafe}]}
+    items = [
+        choice("meal") | {"parts": [["fries", "satay"], ["rings"]]},
+        choice("fries") | dips,
+        choice("rings") | dips,
+        choice("satay", ["peanut"]),
+        choice("hopeless") | {"options": [{"id": "x", "min": 1, "max": 1, "choices": unsafe}]},
+    ]
+    picker, dice = Picker({"categories": [{"items": items}]}), random.Random(0)
+    lines = [n for _ in range(100) for n in picker.lines(["meal", "hopeless"], dice, ["peanut"])]
+    assert {(n["item"], *n["choices"]) for n in lines} == {("meal", "fries", "rings")}
+    assert {id for line in lines for id in line["options"]} == set("abc")
+    assert {(len(set(n["options"])), n["price"]) for n in lines} == {(1, 20), (2, 30)}

@@ -30,6 +30,7 @@ def test_with_every_fault_each_upload_is_stored_once_and_only_the_runaway_is_lim
         "--visit=0.5",
         "--fault=all",
         "--timeout=60",
+        "--no-staff",
     ]
     with serving(heron.folder, "127.0.0.1:0", None, "--device-rate=50") as server:
         result = CliRunner().invoke(
