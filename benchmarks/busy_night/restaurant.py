@@ -46,6 +46,7 @@ def opened(sessions: int, scratch: Path) -> Restaurant:
     folder = stock.copy_of(sessions, scratch, "data")
     with Db(folder) as db, db.write() as tx:
         menus.publish(tx, tuple(_furnished(*one) for one in enumerate(stock.MENU.categories)))
-        access_sql.put_login(tx, Login("staff", Role.STAFF), accounts.hash_password(new_token()))
+        for login in (Login("owner", Role.MANAGER), Login("staff", Role.STAFF)):
+            access_sql.put_login(tx, login, accounts.hash_password(new_token()))
         cookie = accounts.signed_in(tx, "staff", now())
     return Restaurant(folder, stock.manager_of(folder), cookie)
