@@ -29,6 +29,7 @@ from firmware_sim.stress.wire import Target
 NIGHT = Plan(lanes=0, poll_s=0.75, visit_s=120, has_staff=True, has_printer=True)
 POLLS = POLL, FIRST_POLL, tables.TABLE_POLL, tables.MENU_POLL, tables.WARNINGS_POLL
 MOST_TO_SCREEN_S, MOST_OVER_BARE = 2, 3
+_SEATING_S = 3  # every tablet connects and seats a party at once, as on no real night
 _LAST_ROUNDS_S = 3  # the audit clears these from the screens before they must have appeared
 
 
@@ -49,7 +50,7 @@ def measure_speed(place: Restaurant, plan: Plan) -> list[str]:
         def on_bare() -> Log:
             ours.until_idle()
             floor = Floor(menu, plan.tablets, plan.visit_s, "0")
-            return schedule.on_bare(bare, replace(plan, seconds=plan.seconds / 5), floor)
+            return schedule.on_bare(bare, replace(plan, seconds=_SEATING_S + plan.seconds / 5), floor)
 
         bares, before_s = [on_bare()], spent()
         with screens.watching(ours.url, place.cookie) as shown:
@@ -77,7 +78,7 @@ def _print_screens(took: list[float]) -> Iterator[str]:
 
 
 def _print_polls(log: Log, bares: list[Log]) -> Iterator[str]:
-    theirs, ours = schedule.poll_ms(bares, POLLS), schedule.poll_ms([log], POLLS)
+    theirs, ours = (schedule.poll_ms(logs, POLLS, _SEATING_S) for logs in (bares, [log]))
     print_table(
         ("All polls", "Median, ms", "p99, ms", "p99 over the bare route's"),
         (
@@ -130,7 +131,7 @@ def _print_kills(kills: int, found: Outcome) -> None:
 
 @click.command(context_settings={"show_default": True})
 @click.option("--tables", "tablets", type=click.IntRange(1), default=NIGHT.tablets)
-@click.option("--seconds", type=click.IntRange(0), default=90, help="Of timing. 0 skips it.")
+@click.option("--seconds", type=click.IntRange(0), default=80, help="Of timing. 0 skips it.")
 @click.option("--kills", type=click.IntRange(0), default=50)
 @click.option("--sessions", type=click.IntRange(0), default=10_000, help="Stored beforehand.")
 @click.option(

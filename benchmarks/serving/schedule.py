@@ -19,10 +19,12 @@ DINING_ROOM = Plan(seconds=20)
 TEN_TIMES = Plan(tablets=1_600, seconds=60, poll_s=5, visit_s=120)
 
 
-def poll_ms(logs: list[Log], calls: tuple[str, ...] = (POLL, FIRST_POLL)) -> np.ndarray:
-    """Median and p99, without the first second, in which every tablet connects."""
+def poll_ms(
+    logs: list[Log], calls: tuple[str, ...] = (POLL, FIRST_POLL), after_s: float = 1
+) -> np.ndarray:
+    """Median and p99, without the start, when every tablet connects."""
     samples = np.concatenate([log.samples(call) for log in logs for call in calls])
-    return np.percentile(samples[samples[:, 0] > 1, 1], [50, 99])
+    return np.percentile(samples[samples[:, 0] > after_s, 1], [50, 99])
 
 
 def sound(outcome: Outcome) -> Log:
