@@ -1,10 +1,8 @@
 """Headless Chromium against a real `maitre serve`."""
 
-import json
 import shutil
 from contextlib import ExitStack
 from types import SimpleNamespace
-from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -13,7 +11,7 @@ from edge.cli.launch import serving
 from edge.core.settings import Settings
 from edge.db import Db
 from edge.system import first_run
-from tests.browser.guests import open_diner
+from tests.browser.guests import Diner, open_diner
 from tests.browser.steps import sign_in
 from tests.support import MEALS, BackOffice
 
@@ -123,12 +121,7 @@ def shared(_shared, screen, request):
     """One server for the tests that change no menu. Each test's devices have its name."""
     office, url, token = _shared
     name = request.node.name[-100:]
-
-    def call(method, path, body=None):
-        headers = {"Authorization": f"Bearer {token}"}
-        sent = Request(url + path, body and json.dumps(body).encode(), headers, method=method)
-        with build_opener(ProxyHandler({})).open(sent) as answer:
-            return json.load(answer)
+    call = Diner(office, url, token).call
 
     def device(kind, size="tablet", query="", **settings):
         pairing = {"role": "tablet" if kind == "tablet" else "board", "names": [name]}
