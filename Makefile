@@ -49,7 +49,8 @@ lint-js: node_modules/.installed
 
 # DATA is the folder with the public restaurants' files; see docs/benchmarks.md.
 benchmarks: $(VENV)/.development
-	@scripts/debian-packages wrk:wrk mosquitto_passwd:mosquitto strace:strace
+	@scripts/debian-packages wrk:wrk mosquitto_passwd:mosquitto strace:strace \
+		chromium-headless-shell:chromium-headless-shell
 	$(BIN)/python -m benchmarks.serving
 	$(BIN)/python -m benchmarks.writer
 	$(BIN)/python -m benchmarks.slow_disk
@@ -64,6 +65,7 @@ benchmarks: $(VENV)/.development
 	$(if $(DATA),$(BIN)/python -m benchmarks.suggestions "$(DATA)" --plot docs/suggestions.png)
 	$(if $(DATA),$(BIN)/python -m benchmarks.reviews "$(DATA)")
 	$(if $(DATA),$(BIN)/python -m benchmarks.diners "$(DATA)")
+	$(BIN)/python -m benchmarks.busy_night
 
 cluster-benchmarks: $(VENV)/.cluster
 	@scripts/debian-packages java:default-jre-headless ip:iproute2 unshare:util-linux hostname:hostname
