@@ -131,7 +131,7 @@ def _wording(menu: Menu) -> forms.Wording:
         "price": money,
         "cost": money,
         "photo": lambda _: "a photo",
-        "category": lambda id: names.get(id, id),
+        "category": lambda id: names.get(id) or str(id),
     }
 
 

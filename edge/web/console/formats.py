@@ -4,6 +4,7 @@ import hashlib
 import re
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from babel.dates import format_timedelta
@@ -48,10 +49,14 @@ def amount(minor_units: float) -> Decimal:
 
 
 def money(minor_units: float) -> str:
-    value, code = amount(minor_units), _config().settings.currency.code
-    decimals = len(f"{value:f}".partition(".")[2])
+    return _written(f"{amount(minor_units):f}", _config().settings.currency.code)
+
+
+@lru_cache(maxsize=4096)  # a long menu has thousands of prices, and Babel is slow
+def _written(value: str, code: str) -> str:
+    decimals = len(value.partition(".")[2])
     pattern = "¤#,##0" + ("." + "0" * decimals if decimals else "")
-    return format_currency(value, code, pattern, "en", currency_digits=False)
+    return format_currency(Decimal(value), code, pattern, "en", currency_digits=False)
 
 
 def rough_change(minor_units: float) -> str:

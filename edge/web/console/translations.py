@@ -10,13 +10,14 @@ from edge.core.errors import BadInput
 from edge.menu.model.fields import translated_fields
 from edge.menu.model.menu import Category, Choice, Item, Menu, OptionGroup
 
+Translated = Item | Category | OptionGroup | Choice
 Texts = dict[str, str]  # by a key such as "name (fr)", as `translated_fields` gives them
 
 _ANOTHER = "new"  # in a field's name: the language that is chosen in the field `language`
 _FIELD = re.compile(r"(name|description) \((new|[a-z]{2,3}(?:-\w{1,4})?)\)")
 
 
-def of(subject: Item | Category | OptionGroup | Choice) -> Texts:
+def of(subject: Translated) -> Texts:
     return {key: " ".join(text.split()) for key, text in translated_fields(subject).items()}
 
 
@@ -40,7 +41,8 @@ def fields_for(menu: Menu) -> dict[str, object]:
 
 def _languages_of(menu: Menu) -> list[tuple[str, str]]:
     """The code and the name of each language that the menu has anything in."""
-    things = *menu.categories, *menu.items.values(), *menu.groups.values(), *menu.choices.values()
+    things: list[Translated] = [*menu.categories, *menu.items.values()]
+    things += *menu.groups.values(), *menu.choices.values()
     codes = sorted({translation.language for thing in things for translation in thing.translations})
     return [(code, _name_of(code)) for code in codes]
 
