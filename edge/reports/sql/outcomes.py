@@ -42,9 +42,14 @@ _ROW = np.dtype(
     ]
 )
 _QUARTER_HOUR_S = 900  # every zone's offset is a multiple of it
+# Its tablet has finished, but what it spent is not known yet. It has not walked out.
+_BILL_IS_OPEN = """abandoned AND EXISTS (
+    SELECT 1 FROM parties JOIN bills ON bills.id = parties.bill
+    WHERE parties.device = sessions.device AND parties.session = sessions.id AND closed_at IS NULL
+)"""
 _SERVED_SESSIONS = f"""sequences JOIN booked_sessions AS sessions
     ON (sessions.device, sessions.id, sequence_id) = (sequences.device, session, sequences.id)
-    WHERE period = :period AND {_NOT_VOID}"""
+    WHERE period = :period AND {_NOT_VOID} AND NOT ({_BILL_IS_OPEN})"""
 _SESSIONS_OF_PERIOD = f"{_SERVED_SESSIONS} AND sequences.arm != '{SWITCHED_OFF}'"
 _SERVED_CARS = f"""cars LEFT JOIN booked_orders AS orders USING (number, business_day)
     WHERE period = :period AND {_NOT_VOID}"""
