@@ -36,7 +36,8 @@ def device_id(tx: Tx, name: str, role: Role) -> int:
 def revoke_device(tx: Tx, name: str) -> None:
     revocations.end_token(tx, name)
     changed = tx.execute(
-        "UPDATE devices SET token_hash = NULL, revoked_at = coalesce(revoked_at, ?) WHERE name = ?",
+        """UPDATE devices SET token_hash = NULL, revoked_at = coalesce(revoked_at, ?),
+           stands_in_for = NULL WHERE name = ?""",
         [values.time_text(now()), name],
     )
     if not changed.rowcount:
