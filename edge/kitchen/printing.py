@@ -31,12 +31,7 @@ class Printing:
     @property
     def printers(self) -> tuple[Printer, ...]:
         """From memory. A printer is in trouble only while something waits for it."""
-        return tuple(
-            structs.replace(printer, trouble=spooler.trouble)
-            if printer.waiting and (spooler := self._spoolers.get(printer.id))
-            else printer
-            for printer in self._stored
-        )
+        return tuple(map(self._as_it_stands, self._stored))
 
     @property
     def for_bills(self) -> list[Printer]:
@@ -89,6 +84,7 @@ class Printing:
             sql.remove_printer(tx, id)
 
     def print_test(self, id: int) -> None:
+        self._set_stand_in(id, None)  # or it would come out of another printer
         with self._change(id) as tx:
             self._enqueue_once(tx, id, paper.sample(sql.setups(tx)[id]))
 
@@ -114,14 +110,30 @@ class Printing:
         return count
 
     def move(self, who: str, id: int, target: int) -> int:
-        """What waits for one printer goes to another."""
+        """What waits for one printer goes to another, and so does what it fails to print later."""
+        if self.printer(id).id == target:
+            return 0
         with self._change(id, target) as tx:
-            if count := sql.move(tx, id, target) if id != target else 0:
+            if count := sql.move(tx, id, target):
                 old, new = (sql.setups(tx)[printer].name for printer in (id, target))
                 self._log(
                     tx, who, f"Sent {counted(count, 'ticket')} from the printer {old} to {new}."
                 )
+        self._set_stand_in(target, None)  # so that no ticket goes round in a circle
+        self._set_stand_in(id, target)
         return count
+
+    def _set_stand_in(self, id: int, target: int | None) -> None:
+        if spooler := self._spoolers.get(id):
+            spooler.stand_in = target
+            spooler.retry()
+
+    def _as_it_stands(self, printer: Printer) -> Printer:
+        if not (spooler := self._spoolers.get(printer.id)):
+            return printer
+        trouble = spooler.trouble if printer.waiting else None
+        stand_in = spooler.stand_in if spooler.stand_in in self._spoolers else None
+        return structs.replace(printer, trouble=trouble, stand_in=stand_in)
 
     def _printer_for_bills(self) -> Printer:
         if not (printers := self.for_bills):

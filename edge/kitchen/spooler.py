@@ -24,6 +24,7 @@ class Spooler:
     def __init__(self, db: Db, config: ConfigSnapshot[MenuConfig], printer: int) -> None:
         self._db, self._config, self._printer = db, config, printer
         self.trouble: Trouble | None = None
+        self.stand_in: int | None = None  # the printer that gets its jobs, until it prints again
         self._printed: int | None = None  # a job that is on paper, and not yet saved as done
         self._spoilt = 0  # tries in a row that may have used paper
         self._bell, self._stopping = threading.Event(), threading.Event()
@@ -48,8 +49,7 @@ class Spooler:
         while not self._stopping.is_set():
             self._bell.clear()
             try:
-                while not self._stopping.is_set() and self._print_next():
-                    self.trouble = None
+                self._empty_queue()
                 self.trouble, self._spoilt = None, 0
             except NotPrinted as failure:
                 if failure.trouble is not self.trouble:
@@ -61,6 +61,22 @@ class Spooler:
                 self.trouble = Trouble.APPLIANCE
             if not self._stopping.is_set():
                 self._bell.wait(self._retry_s if self.trouble else None)
+
+    def _empty_queue(self) -> None:
+        try:
+            while not self._stopping.is_set() and self._print_next():
+                self.trouble = None
+        except NotPrinted:
+            if not self._pass_on():
+                raise
+
+    def _pass_on(self) -> bool:
+        if (target := self.stand_in) is None:
+            return False
+        with self._db.write(REQUEST_WAIT_S, urgent=True) as tx:
+            if both_exist := sql.setups(tx).keys() >= {self._printer, target}:
+                sql.move(tx, self._printer, target)
+        return both_exist
 
     @property
     def _retry_s(self) -> float:
@@ -85,7 +101,7 @@ class Spooler:
                     return True
             self._spoilt += 1
             printer.print(data)
-            self._printed, self._spoilt = job.serial, 0
+            self._printed, self._spoilt, self.stand_in = job.serial, 0, None
         self._save_printed()
         return True
 

@@ -85,6 +85,31 @@ def test_staff_send_waiting_tickets_to_another_printer(cook, stocked, add_printe
     assert cook.post("/console/printing", **form | {"back": "//elsewhere"}).status_code == 422
 
 
+def test_later_tickets_follow_to_the_other_printer_until_their_own_works(
+    stocked, tablet, staff, owner, add_printer, stuck
+):
+    bar = add_printer("Bar", ["bar"])
+    assert staff.call("POST", f"/v1/printers/{stuck.id}/move", {"to": bar.id})["stand_in"] == bar.id
+    send(tablet, "wrap")
+    eventually(lambda: len(bar.tickets) == 2)
+    assert "until it works" in owner.text("/console/stations")
+    stuck.load_paper()
+    send(tablet, "burger")
+    assert (len(printed(stocked, stuck)), len(bar.tickets)) == (1, 2)
+    stuck.paper_lines = 0
+    send(tablet, "wrap")
+    wait_for_trouble(staff, stuck, "no_paper")
+
+
+def test_ticket_sent_to_a_printer_that_had_its_own_is_a_copy(stocked, tablet, staff, add_printer):
+    grill, hatch = add_printer("Grill"), add_printer("Hatch")
+    grill.paper_lines = 0
+    send(tablet, "burger")
+    printed(stocked, hatch)
+    staff.call("POST", f"/v1/printers/{grill.id}/move", {"to": hatch.id})
+    assert ["COPY" in ticket for ticket in printed(stocked, hatch)] == [False, True]
+
+
 def test_dismissing_spares_a_ticket_that_came_since(stocked, tablet, staff, owner, stuck):
     seen = state_of(staff, stuck)["last_waiting"]
     send(tablet, "wrap")

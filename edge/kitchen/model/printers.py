@@ -100,6 +100,7 @@ class Printer(Struct, frozen=True):
     trouble: Annotated[Trouble | None, doc("Why they have not printed. Null if all is well.")] = (
         None
     )
+    stand_in: Annotated[int | None, doc("The printer that gets what it fails to print.")] = None
 
     @property
     def alert(self) -> Notice | None:

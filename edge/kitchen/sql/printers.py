@@ -100,8 +100,14 @@ def dismiss(tx: Tx, printer: int, up_to: int, now: datetime) -> int:
 
 
 def move(tx: Tx, printer: int, target: int) -> int:
-    """They keep their numbers, so the target prints everything in the order of coming."""
-    return _change_waiting(tx, "printer = ?", "printer = ?", target, printer)
+    """They keep their numbers, so the target prints everything in the order of coming.
+
+    A target that serves one of the same stations may have printed them itself.
+    """
+    known = setups(tx)
+    are_copies = not known[printer].stations.isdisjoint(known[target].stations)
+    change = "printer = ?, may_have_printed = max(may_have_printed, ?)"
+    return _change_waiting(tx, change, "printer = ?", target, are_copies, printer)
 
 
 def doubt_jobs(tx: Tx) -> None:

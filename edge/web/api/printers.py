@@ -86,7 +86,7 @@ def post_printer_dismissal(context: RequestContext, id: PrinterId, body: Dismiss
 
 @route("POST", "/v1/printers/<id>/move", Role.STAFF, pool=offload.service)
 def post_printer_move(context: RequestContext, id: PrinterId, body: Rerouting) -> Printer:
-    """Send the tickets that wait for it to another printer."""
+    """Send its tickets to another printer, until it prints again."""
     context.appliance.printing.move(context.who, id, body.to)
     return context.appliance.printing.printer(id)
 
