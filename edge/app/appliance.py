@@ -141,6 +141,7 @@ class Appliance:
                 PeriodicTask("keeping time", self._timekeeper.run, 0.25),
                 PeriodicTask("following the bills", self.floor.watch.refresh),
                 PeriodicTask("checking orders for allergens", self.floor.check_allergens, 1),
+                timed("clearing old rounds", self.floor.clear_old_rounds, 10),
                 timed("watching the power", PowerWatch(self.db.folder).run, 0.5),
                 timed("saving what was shown", self.sequences.save, 0.5),
                 timed("saving a rush of suggestions", self._impressions.save_if_many, 1),

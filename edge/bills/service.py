@@ -25,6 +25,7 @@ T = TypeVar("T")
 _UNDOABLE = 5
 _PARTIES_A_WRITE = 25  # so that no ticket waits long behind the warnings of a large restaurant
 _LONGEST_STAY = timedelta(hours=8)  # of a party whose session never arrives
+_SERVED_WITHIN = timedelta(hours=2)  # of closing its bill, since guests may pay first
 _IN_TOUCH_S = 10  # a tablet that is silent for longer may have other guests by now
 
 
@@ -97,6 +98,19 @@ class Floor:
             ]
         else:
             self._reviewed, self.unsaved_warnings = latest, []
+
+    def clear_old_rounds(self) -> None:
+        """Where cooks work from paper, nobody may tick a round off, and the lists would fill up."""
+        closed_before = self._clock.passed(self._clock.now()) - _SERVED_WITHIN
+
+        def clear(staff: Staff) -> None:
+            for serial in tickets.rounds_left_over(staff.tx, closed_before):
+                staff.tick(serial, True)
+
+        with self._db.read() as tx:
+            is_due = bool(tickets.rounds_left_over(tx, closed_before))
+        if is_due:
+            self.act("Maitre", clear)
 
     def _warn(self, tx: Tx, devices: set[int]) -> None:
         """It looks again, since another thread may have given these warnings meanwhile."""

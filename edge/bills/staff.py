@@ -3,12 +3,10 @@
 import secrets
 from collections.abc import Sequence
 
-from msgspec import structs
-
 from edge.access import sql as access_sql
 from edge.access.model import Role
 from edge.bills import settling
-from edge.bills.model.bills import Bill, BillLine, Entry, Party, Seat, Split
+from edge.bills.model.bills import Bill, Entry, Party, Seat, Split
 from edge.bills.model.tickets import (
     AskedLine,
     Event,
@@ -18,12 +16,10 @@ from edge.bills.model.tickets import (
     TicketKind,
     TicketLine,
     TicketOrigin,
-    Waiver,
-    WaiverKind,
 )
 from edge.bills.sql import bills, tickets
-from edge.bills.taking import Taking
-from edge.core.errors import BadInput, NotFound, Outdated
+from edge.bills.taking import Taking, fingerprint
+from edge.core.errors import BadInput, Outdated
 from edge.db import changes, values
 from edge.menu.model.allergens import Allergens
 from edge.menu.model.rules import Station
@@ -76,14 +72,20 @@ class Staff:
         self, id: str, where: int | str, lines: Sequence[AskedLine], avoided: Allergens
     ) -> Bill:
         """To a bill, by its id, or to whoever sits at a table. No lines: only an allergy."""
+        content = fingerprint(where, lines, sorted(avoided))
         if earlier := tickets.spoken(self.tx, id := f"spoken {id}"):
+            if not tickets.has_fingerprint(self.tx, earlier.serial, content):
+                raise BadInput(
+                    "spoken_id_taken", "a different order was sent under it before", field="id"
+                )
             return bills.by_id(self.tx, earlier.bill or 0)
         if not lines and not avoided:
             raise BadInput("empty_order", "choose a dish, or an allergy", field="lines")
         bill = self.opened(where if isinstance(where, int) else self.party_at(where).bill)
-        ticket = self._taking.spoken(bill.parties[0], id, lines, avoided | bill.avoided, self.who)
-        what = ", ".join(map(_counted, ticket.lines))
-        return self.note(bill, f"Added {what}." if what else "Noted an allergy.")
+        row = {"id": id, "fingerprint": content, "taken_by": self.who}
+        ticket = self._taking.spoken(bill, lines, avoided, row)
+        what = ", ".join(line.in_words for line in ticket.lines)
+        return self.note(bill, f"Added {what}." if lines else "Noted an allergy.")
 
     def accept_late(self, serial: int) -> Bill:
         """A round that came after its bill was closed gets a bill of its own, and is made."""
@@ -99,28 +101,6 @@ class Staff:
         self.announce(EventKind.ROUND, ticket, ticket.lines)
         return self.note(bills.by_id(self.tx, party.bill), "Opened for a round that came late.")
 
-    def waive(self, id: int, line_id: str, kind: WaiverKind, reason: str, keep: int = 0) -> Bill:
-        """`keep` portions stay as they are, and the others become a line of their own."""
-        billed = _line(bill := self.current(id), line_id)
-        line = billed.line
-        waiver = Waiver(kind, " ".join(reason.split()), self.who, line.was_served)
-        if (line.waiver and line.waiver.kind is kind) or keep >= line.quantity:
-            return bill
-        if not waiver.reason:
-            raise BadInput("waiver_without_reason", "give a reason", field="reason")
-        waived = structs.replace(line.of(line.quantity - keep), waiver=waiver)
-        self._replace(bill, billed, *([line.of(keep), waived] if keep else [waived]))
-        verb = "Voided" if kind is WaiverKind.VOID else "Gave free"
-        return self._note_money(bill, f"{verb} {_counted(waived)}: {waiver.reason}", waived)
-
-    def charge_again(self, id: int, line_id: str) -> Bill:
-        """Undoes a void or a comp."""
-        billed = _line(bill := self.current(id), line_id)
-        if not billed.line.waiver:
-            return bill
-        self._replace(bill, billed, line := structs.replace(billed.line, waiver=None))
-        return self._note_money(bill, f"Put {_counted(line)} back on the bill.", line)
-
     def set_service_rate(self, id: int, rate: int) -> Bill:
         if (bill := self.opened(id)).service_rate == rate:
             return bill
@@ -130,7 +110,7 @@ class Staff:
         if (bill := self.current(id)).split == split:
             return bill
         for line_id, payers in split.lines.items():
-            if _line(bill, line_id) and max(payers, default=0) > split.payers:
+            if bill.line(line_id) and max(payers, default=0) > split.payers:
                 raise BadInput("unknown_payer", "only {n} pay", field="split", n=split.payers)
         how = "by line" if split.lines else "evenly"
         what = f"Split it {how} between {split.payers}." if split.payers > 1 else "Undid the split."
@@ -147,7 +127,7 @@ class Staff:
             if ticket.kind in (TicketKind.BILL, TicketKind.CALL):
                 self.tick(ticket.serial, True)
         closed = {"closed_at": values.time_text(self.now), "service_charge": bill.service_charge}
-        bill = self.note(bill, f"Closed it at {self._money(bill.total)}.", **closed)
+        bill = self.note(bill, f"Closed it at {self.money(bill.total)}.", **closed)
         bills.forget_old(self.tx)
         return bill
 
@@ -155,11 +135,16 @@ class Staff:
         """Its tablet may have other guests by now, so it does not get the bill back."""
         if (bill := self.current(id)).is_open:
             return bill
+        if any(settling.is_managers(self.tx, party.key) for party in bill.parties):
+            raise BadInput(
+                "bill_corrected",
+                "A manager has voided or corrected this sale, so only a manager can change it.",
+            )
         for party in bill.parties:
             settling.withdraw(self.tx, party, self.now)
             bills.hand_over(self.tx, party, None)
             bills.finish(self.tx, party)
-        what = f"{bill.table}: opened a closed bill of {self._money(bill.total)} again."
+        what = f"{bill.table}: opened a closed bill of {self.money(bill.total)} again."
         changes.log(self.tx, self.now, self.who, what)
         return self.note(bill, "Opened it again.", closed_at=None)
 
@@ -213,27 +198,6 @@ class Staff:
             Seat(device, secrets.token_hex(12)), table, self.now, is_seated
         )
 
-    def _replace(self, bill: Bill, billed: BillLine, line: TicketLine, *added: TicketLine) -> None:
-        """A cancelled line that comes back is made, even if its void has been ticked off."""
-        self.opened(bill.id)
-        lines, before, serial = [*billed.ticket.lines, *added], billed.line, billed.ticket.serial
-        lines[billed.number - 1] = line
-        place = -1 if added else billed.number - 1
-        if comes_back := before.is_cancelled and not lines[place].is_void:
-            lines[place] = lines[place].advanced(None, Progress.SENT)
-            tickets.set_done(self.tx, serial, None, self.who)
-        tickets.set_lines(self.tx, serial, lines)
-        is_stopped = lines[place].is_void and before.progress is not Progress.SERVED
-        if comes_back or is_stopped:
-            kind = EventKind.UNVOID if comes_back else EventKind.VOID
-            self.announce(kind, tickets.by_serial(self.tx, serial), (lines[place],))
-
-    def _note_money(self, bill: Bill, what: str, line: TicketLine) -> Bill:
-        """Also in the change log, where the owner sees who took what off."""
-        amount = self._money(line.amount)
-        changes.log(self.tx, self.now, self.who, f"{bill.table}, {amount}: {what}")
-        return self.note(bill, what)
-
     def announce(
         self,
         kind: EventKind,
@@ -243,15 +207,5 @@ class Staff:
     ) -> None:
         self._taking.announce(Event(kind, ticket, tuple(lines), self.now, self.who, former))
 
-    def _money(self, amount: int) -> str:
+    def money(self, amount: int) -> str:
         return self._taking.config.settings.currency.format(amount)
-
-
-def _line(bill: Bill, id: str) -> BillLine:
-    if found := next((billed for billed in bill.lines if billed.id == id), None):
-        return found
-    raise NotFound("unknown_line", "this bill has no such line", field="line")
-
-
-def _counted(line: TicketLine) -> str:
-    return f"{line.quantity} \N{MULTIPLICATION SIGN} {line.name}"

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -51,8 +51,8 @@ class Taking:
 
     def from_tablet(self, device: int, upload: TicketUpload) -> Result:
         """A different ticket under a used id is stored too, under an id from its content."""
-        tx, fingerprint = self.tx, _fingerprint(upload)
-        if tickets.fingerprint_of(tx, device, second_id := f"{upload.id} {fingerprint}"):
+        tx, content = self.tx, _fingerprint(upload)
+        if tickets.fingerprint_of(tx, device, second_id := f"{upload.id} {content}"):
             return Result(upload.id, Status.CONFLICT, _KEPT_TOO)
         first = tickets.fingerprint_of(tx, device, upload.id)
         if first and self._is_resent(upload, *first):
@@ -64,7 +64,7 @@ class Taking:
         row: dict[str, object] = {
             "id": second_id if first else upload.id,
             "origin": TicketOrigin.CONFLICT if first else TicketOrigin.TABLET,
-            "fingerprint": fingerprint,
+            "fingerprint": content,
             "session": upload.session,
             "was_late": upload.waited_s > LATE_AFTER_S,
         }
@@ -74,14 +74,24 @@ class Taking:
         return _result(upload, ticket, Status.STORED)
 
     def spoken(
-        self, party: Party, id: str, asked: Sequence[AskedLine], avoided: Allergens, who: str
+        self, bill: Bill, asked: Sequence[AskedLine], told: Allergens, row: Mapping[str, object]
     ) -> Ticket:
-        """With no lines, it only tells of an allergy."""
-        lines = self._lines(asked, avoided, party, self.now, True)
-        _require_room(bills.by_id(self.tx, party.bill), party, lines)
-        row = {"id": id, "origin": TicketOrigin.STAFF, "party": party.id, "taken_by": who}
-        kind = TicketKind.ORDER if lines else TicketKind.ALLERGY
-        return self._store(party.key.device, kind, lines, avoided, self.now, row)
+        """With no lines, it only tells of an allergy. That is of anyone on a merged bill."""
+        host, avoided = bill.parties[0], told | bill.avoided
+        row = {**row, "origin": TicketOrigin.STAFF}
+
+        def store(party: Party, kind: TicketKind, lines: list[TicketLine], **more: str) -> Ticket:
+            own = {**row, "party": party.id, **more}
+            return self._store(party.key.device, kind, lines, avoided, self.now, own)
+
+        lines = self._lines(asked, avoided, host, self.now, True)
+        _require_room(bill, host, lines)
+        for party in bill.parties[1:]:
+            if unsafe := self._unsafe(bill, party, told):
+                store(party, TicketKind.ALLERGY, unsafe, id=secrets.token_hex(16))
+        if lines:
+            return store(host, TicketKind.ORDER, lines)
+        return store(host, TicketKind.ALLERGY, self._unsafe(bill, host, told))
 
     def warning(self, party: PartyTickets, lines: Sequence[TicketLine]) -> None:
         row: dict[str, object] = {"id": secrets.token_hex(16), "origin": TicketOrigin.MENU}
@@ -96,6 +106,12 @@ class Taking:
             bills.finish(self.tx, party)
         return party
 
+    def _unsafe(self, bill: Bill, party: Party, told: Allergens) -> list[TicketLine]:
+        """Those of the party's dishes that get a new risk, once the staff are told an allergy."""
+        ordered = (line for line in bill.lines_of(party) if not line.is_cancelled)
+        judged = ((n, checked(n, told | bill.avoided, self.config.menu)) for n in ordered)
+        return [after for before, after in judged if told and {*after.risks} - {*before.risks}]
+
     def _take(
         self, device: int, upload: TicketUpload, at: datetime, row: dict[str, object]
     ) -> Ticket:
@@ -104,6 +120,8 @@ class Taking:
         bill = bills.by_id(self.tx, party.bill) if party else None
         is_closed = is_closed or bool(bill and not bill.is_open)
         is_round = kind is TicketKind.ORDER
+        if is_round and bill and party:
+            avoided |= bill.told_elsewhere(party, upload.session)
         asked = () if bill and kind is TicketKind.BILL else upload.lines
         lines = self._lines(asked, avoided, party, at, is_round and bool(upload.session))
         if is_round and is_closed:
@@ -115,13 +133,14 @@ class Taking:
         return self._store(device, kind, lines, avoided, at, row | {"party": party and party.id})
 
     def _party(self, device: int, upload: TicketUpload, at: datetime) -> tuple[Party | None, bool]:
-        """A first round opens its bill. True if only the sale is left of an old one."""
+        """A first round opens its bill. True if the party's sale is final already."""
         if upload.session is None:
             return None, False
         if party := bills.party_of(self.tx, seat := Seat(device, upload.session)):
             return party, False
-        if (was_billed := settling.was_billed(self.tx, seat)) or upload.kind != TicketKind.ORDER:
-            return None, was_billed
+        is_closed = settling.was_billed(self.tx, seat) or settling.is_managers(self.tx, seat)
+        if is_closed or upload.kind is not TicketKind.ORDER:
+            return None, is_closed
         return self.open_bill(seat, bills.table_of(self.tx, device), at), False
 
     def _is_needless(
@@ -176,12 +195,16 @@ class Taking:
             self.announce(Event(event, ticket, ticket.lines, self.now, ticket.taken_by))
         return ticket
 
-    def _is_resent(self, upload: TicketUpload, serial: int, fingerprint: str | None) -> bool:
-        if fingerprint:
-            return fingerprint == _fingerprint(upload)
+    def _is_resent(self, upload: TicketUpload, serial: int, content: str | None) -> bool:
+        if content:
+            return content == _fingerprint(upload)
         ticket = tickets.by_serial(self.tx, serial)
         stored, sent = ([(n.item, n.quantity) for n in t.lines] for t in (ticket, upload))
         return (ticket.kind, stored) == (upload.kind, sent)
+
+
+def fingerprint(*content: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:32]
 
 
 def _result(upload: TicketUpload, ticket: Ticket, status: Status) -> Result:
@@ -189,13 +212,13 @@ def _result(upload: TicketUpload, ticket: Ticket, status: Status) -> Result:
 
 
 def _fingerprint(upload: TicketUpload) -> str:
-    content = upload.kind, upload.session, upload.lines, sorted(excluded_by(upload.exclude))
-    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:32]
+    excluded = sorted(excluded_by(upload.exclude))
+    return fingerprint(upload.kind, upload.session, upload.lines, excluded)
 
 
 def _require_room(bill: Bill, party: Party, new: Sequence[TicketLine]) -> None:
     """The bill must fit into one session."""
-    lines = [*(billed.line for billed in bill.lines if billed.ticket.party == party.id), *new]
+    lines = [*bill.lines_of(party), *new]
     if len(lines) > limits.RECORD_LINES or sum(n.amount for n in lines) > limits.RECORD_REVENUE:
         raise BadInput(
             "long_bill",

@@ -31,7 +31,7 @@ class SessionIntake(Intake):
         return self.take_upload(decode(record, SessionUpload, whole="record"))
 
     def take_upload(self, upload: SessionUpload) -> Result:
-        owners = self._possible_owners(upload)
+        owners = self.possible_owners(upload)
         if len(owners) != 1:
             return Result(upload.id, Status.CONFLICT, _why_unclear(list(owners.values())))
         ((owner, name),) = owners.items()
@@ -59,7 +59,7 @@ class SessionIntake(Intake):
     def _sender(self) -> sessions.Sender:
         return sessions.sender(self.tx, self.device)
 
-    def _possible_owners(self, upload: SessionUpload) -> dict[int, str]:
+    def possible_owners(self, upload: SessionUpload) -> dict[int, str]:
         """The devices whose session this may be, with their names."""
         name, role = self._sender
         own = {self.device: name}

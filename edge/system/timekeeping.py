@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from edge.bills import settling
 from edge.bills.sql import versions
 from edge.core import clock
 from edge.core.clock_votes import TOLERANCE
@@ -67,4 +68,4 @@ class Timekeeper:
             with self._config.change() as tx:
                 menus.put_rules(tx, menus.current_rules(tx).after_clock_jump(*jump))
                 if was_wrong:
-                    versions.move_times(tx, self._floor_at_start, *jump)
+                    settling.move_times(tx, self._floor_at_start, *jump)

@@ -1,18 +1,20 @@
 """Closing a bill writes the party's one session, with what was really charged."""
 
 import shutil
+from datetime import timedelta
 from itertools import permutations
 
 import pytest
 
 from edge.bills.sql import bills
-from edge.db import Db
+from edge.core.settings import now
+from edge.db import Db, values
 from edge.sales.sql import sessions
 from edge.system.backup import repair
 from edge.system.backup.tasks import SpareCopier
-from tests.bills.room import Guests
+from tests.bills.room import MENU, Guests, Room
 from tests.fleet.chain import run
-from tests.support import line
+from tests.support import eventually, line, set_clock
 
 STARS = {"feedback": {"food": 4}, "covers": 2}
 
@@ -20,6 +22,11 @@ STARS = {"feedback": {"food": 4}, "covers": 2}
 def stored(floor):
     with floor.office.db.read() as tx:
         return list(sessions.stored_after(tx, 0, 100))
+
+
+def refund(floor, party, *items):
+    manager = Guests(floor.manager, party.session, polls=False)
+    return manager.finish(*items, revision=1, sequence_id=party.sequence_id)
 
 
 def test_a_swapped_drink_is_neither_billed_nor_counted(floor):
@@ -144,12 +151,13 @@ def test_a_closed_bill_changes_only_once_it_is_opened_again(floor):
     assert (floor.counted(), stored(floor)[0].feedback.food) == ((1, 2500), 4)
 
 
-def test_a_managers_refund_stands_when_the_tablets_stars_come_later(floor):
+@pytest.mark.parametrize("revision", [0, 2])
+def test_a_managers_refund_stands_when_the_tablets_stars_come_later(floor, revision):
     (party := floor.seat()).send("steak", "beer")
     floor.do(floor.bill(), "close")
-    refund = Guests(floor.manager, party.session, polls=False)
-    assert refund.finish("steak", revision=1, sequence_id=party.sequence_id)["status"] == "stored"
-    party.finish("steak", "beer", revision=2, **STARS)
+    assert refund(floor, party, "steak")["status"] == "stored"
+    sent = [party.finish("steak", "beer", revision=revision, **STARS) for _ in range(2)]
+    assert [result["status"] for result in sent] == ["stored", "duplicate"]
     assert (floor.counted(), stored(floor)[0].feedback.food) == ((1, 2500), 4)
 
 
@@ -205,3 +213,77 @@ def test_the_spare_copy_has_a_void_on_a_served_round(floor, tmp_path):
     repair.repair_database(folder)
     with Db(folder) as db, db.read() as tx:
         assert bills.still_open(tx)[0].total == 2500
+
+
+def test_a_party_whose_bill_is_still_open_is_no_walkout_in_the_verdict(floor):
+    def in_the_verdict():
+        return floor.manager.get("/v1/experiments/menu/verdict")["count"]
+
+    floor.seat("Table 5").finish(abandoned=True)
+    (party := floor.seat()).send("steak")
+    party.finish("steak")
+    assert in_the_verdict() == 1
+    bill = floor.do(floor.bill(), "close")
+    assert in_the_verdict() == 2
+    floor.do(bill, "reopen")
+    assert in_the_verdict() == 1
+
+
+def test_a_waiter_cannot_undo_a_managers_refund_by_closing_again(floor):
+    (party := floor.seat()).send("steak", "beer")
+    bill = floor.do(floor.bill(), "close")
+    refund(floor, party, "steak")
+    assert "only a manager" in floor.refusal(bill, "reopen")
+    assert floor.counted() == (1, 2500)
+
+
+def test_a_managers_correction_of_an_open_bill_is_refused_since_closing_would_undo_it(floor):
+    (party := floor.seat()).send("steak", "beer")
+    assert "still open" in refund(floor, party, "steak")["reason"]
+    assert floor.counted() == (0, 0)
+
+
+def test_a_round_that_comes_after_a_managers_correction_does_not_undo_it(floor):
+    (party := floor.seat()).finish("steak", "beer")
+    refund(floor, party, "steak")
+    assert "the staff have it" in party.send("steak", "beer", waited_s=600)["reason"]
+    assert (floor.counted(), floor.bills()) == ((1, 2500), [])
+
+
+def test_a_dish_that_gets_a_new_id_during_the_meal_is_sold_under_that(floor):
+    floor.seat().send("steak", line("burger-meal") | {"choices": ["slaw"]})
+    heading, *rows = MENU.splitlines()
+    numbered = (f"{number},{row}" for number, row in enumerate(rows, 1))
+    floor.office.import_menu("\n".join([f"ID,{heading}", *numbered]))
+    floor.do(floor.bill(), "close")
+    steak, meal = stored(floor)[0].lines
+    assert (steak[:3], meal.item) == (("2", 1, 2500), "8")
+    assert {part.id for part in meal.parts} == {"1", "5", "6"}
+
+
+def test_a_bill_closed_under_a_wrong_clock_counts_on_the_true_day(office, start, monkeypatch):
+    monkeypatch.setattr("edge.core.clock.is_synchronised", lambda: False)
+    set_clock(monkeypatch, "2026-01-08T09:00+00:00")
+    office.import_menu(MENU)
+    floor = Room(office, start())
+    order = {"id": "1", "table": "Garden", "lines": [line("steak")]}
+    floor.do(floor.staff.call("POST", "/v1/bills", order), "close")
+    set_clock(monkeypatch, "2026-01-09T19:00+00:00")
+    monkeypatch.setattr("edge.core.clock.is_synchronised", lambda: True)
+    eventually(lambda: f"{stored(floor)[0].started_at:%d %H}" in ("09 19", "09 18"))
+
+
+def test_rounds_that_nobody_ticks_off_go_two_hours_after_their_bill_is_closed(floor):
+    def waiting_after(minutes):
+        with floor.office.db.write() as tx:
+            closed_at = values.time_text(now() - timedelta(minutes=minutes))
+            tx.execute("UPDATE bills SET closed_at = ? WHERE closed_at NOT NULL", [closed_at])
+        floor.appliance.floor.clear_old_rounds()
+        return [ticket["lines"][0]["item"] for ticket in floor.waiting()]
+
+    (paid_first := floor.seat()).send("steak")
+    floor.do(floor.bill(), "close")
+    paid_first.send("beer")
+    floor.seat("Table 5").send("cola", waited_s=3 * 3600)
+    assert waiting_after(115) == ["steak", "beer", "cola"]
+    assert waiting_after(125) == ["beer", "cola"]

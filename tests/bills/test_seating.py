@@ -3,12 +3,16 @@
 from datetime import UTC, datetime
 from fractions import Fraction
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge.access import sql as access_sql
+from edge.access.model import Role
 from edge.bills.model import splitting
 from edge.bills.model.bills import Bill, Split
 from edge.bills.model.tickets import Ticket, TicketKind, TicketLine, TicketOrigin
+from edge.bills.sql import bills
 from tests.bills.test_closing import stored
 from tests.support import line
 
@@ -170,3 +174,51 @@ def test_shares_add_up_to_the_total(data, payers, rate, coin):
     split = Split(payers, {f"1-{n + 1}": data.draw(sharing) for n in range(len(amounts))})
     totals = splitting.totals(bill := bill_of(amounts, split, rate, coin))
     assert (sum(totals), min(totals) >= 0) == (bill.total, True)
+
+
+def risky(floor, kind):
+    tickets = (ticket for ticket in floor.waiting() if ticket["kind"] == kind)
+    return [one["item"] for ticket in tickets for one in ticket["lines"] if one["risks"]]
+
+
+def test_a_dish_from_the_tablet_is_marked_for_an_allergy_told_to_a_waiter(floor):
+    (party := floor.seat()).send("cola")
+    speak(floor, "1", table="Table 4", exclude=["peanut"])
+    party.send("satay", "steak")
+    assert (risky(floor, "order"), risky(floor, "allergy")) == (["satay"], [])
+
+
+def test_a_dish_is_marked_for_the_allergy_of_a_party_that_joined_the_table(floor):
+    floor.seat("Table 5").send("cola", exclude=["peanut"])
+    (host := floor.seat()).send("cola")
+    joining, staying = floor.bills()
+    floor.do(joining, "merge", into=staying["id"])
+    host.send("satay")
+    assert risky(floor, "order") == ["satay"]
+
+
+@pytest.mark.parametrize("dishes", [["cola", "satay"], ["satay", "cola"]])
+def test_an_allergy_told_to_a_waiter_marks_the_dishes_of_each_party_on_the_bill(floor, dishes):
+    for table, dish in zip(["Table 4", "Table 5"], dishes, strict=True):
+        floor.seat(table).send(dish)
+    staying, joining = floor.bills()
+    floor.do(joining, "merge", into=staying["id"])
+    speak(floor, "1", table="Table 4", exclude=["peanut"])
+    assert risky(floor, "order") == risky(floor, "allergy") == ["satay"]
+    assert "menu" not in {ticket["origin"] for ticket in floor.waiting()}
+
+
+def test_a_second_waiters_order_under_a_used_id_is_not_dropped_in_silence(floor):
+    orders = ({"id": "1", "table": at, "lines": [line("beer")]} for at in ("Bar", "Bar", "Garden"))
+    answers = [floor.staff.http.post("/v1/bills", json=order) for order in orders]
+    assert [answer.status_code for answer in answers] == [200, 200, 422]
+    assert floor.bill()["total"] == 460
+
+
+def test_a_spare_that_is_revoked_and_paired_again_has_left_the_table(floor):
+    floor.tablet("Table 4"), floor.tablet("Spare")
+    floor.staff.put("/v1/tablets/Spare", table="Table 4")
+    with floor.office.db.write() as tx:
+        access_sql.revoke_device(tx, "Spare")
+        access_sql.pair_device(tx, "Spare", Role.TABLET)
+        assert bills.spares(tx) == {}

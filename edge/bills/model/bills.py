@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, field
 
 from edge.bills.model.tickets import Ticket, TicketKind, TicketLine, TicketOrigin
 from edge.core.decoding import Strict, doc
+from edge.core.errors import NotFound
 from edge.menu.model.allergens import Allergens
 
 MOST_PAYERS = 50
@@ -115,6 +116,19 @@ class Bill:
     def has_left(self) -> bool:
         """Its tablets have all been reset for the next guests."""
         return all(party.has_left for party in self.parties)
+
+    def line(self, id: str) -> BillLine:
+        if found := next((billed for billed in self.lines if billed.id == id), None):
+            return found
+        raise NotFound("unknown_line", "this bill has no such line", field="line")
+
+    def lines_of(self, party: Party) -> list[TicketLine]:
+        return [billed.line for billed in self.lines if billed.ticket.party == party.id]
+
+    def told_elsewhere(self, party: Party, session: str | None) -> Allergens:
+        """What a waiter or another tablet was told, so that this tablet's filter may lack it."""
+        others = (t for t in self.tickets if (t.party, t.session) != (party.id, session))
+        return frozenset().union(*(ticket.excluded for ticket in others))
 
     def waiting(self, kind: TicketKind) -> Ticket | None:
         """The oldest of that kind that is not done."""

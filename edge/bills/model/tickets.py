@@ -152,6 +152,10 @@ class TicketLine(Struct, frozen=True):
         first, *others = set(self.stations.values())
         return Progress.SEEN if others else first
 
+    @property
+    def in_words(self) -> str:
+        return f"{self.quantity} \N{MULTIPLICATION SIGN} {self.name}"
+
     def parts_at(self, station: Station) -> list[str]:
         """The names of a meal's parts that this station makes."""
         stations = self.part_stations or [station] * len(self.choices)

@@ -98,6 +98,11 @@ def fingerprint_of(tx: Tx, device: int, id: str) -> tuple[int, str | None] | Non
     return (row[0], row[1]) if row else None
 
 
+def has_fingerprint(tx: Tx, serial: int, fingerprint: str) -> bool:
+    sql = "SELECT 1 FROM tickets WHERE serial = ? AND fingerprint = ?"
+    return bool(tx.execute(sql, [serial, fingerprint]).fetchone())
+
+
 def spoken(tx: Tx, id: str) -> Ticket | None:
     return next(iter(_where(tx, "origin = 'staff' AND tickets.id = ?", id)), None)
 
@@ -133,6 +138,15 @@ def waiting_up_to(tx: Tx, serial: int) -> list[Ticket]:
     condition = """tickets.device = (SELECT device FROM tickets WHERE serial = ?1)
                    AND serial <= ?1 AND done_at IS NULL"""
     return _where(tx, condition, serial)
+
+
+def rounds_left_over(tx: Tx, closed_before: datetime) -> list[int]:
+    """The oldest few that wait, though their bill was closed before then."""
+    sql = """SELECT serial FROM tickets
+             JOIN parties ON parties.id = party JOIN bills ON bills.id = parties.bill
+             WHERE done_at IS NULL AND kind = 'order' AND origin != 'closed' AND closed_at < ?
+             ORDER BY serial LIMIT 50"""
+    return [serial for (serial,) in tx.execute(sql, [values.time_text(closed_before)])]
 
 
 def latest(tx: Tx, count: int, kind: TicketKind | None = None) -> list[Ticket]:

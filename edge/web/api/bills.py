@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from edge.access.model import Role, device_name
-from edge.bills import seating
+from edge.bills import seating, waiving
 from edge.bills.model import splitting
 from edge.bills.model.bills import Bill, BillLine, Entry, ServiceRate, Split
 from edge.bills.model.tickets import AskedLines, Progress, Waiver, WaiverKind
@@ -151,19 +151,19 @@ def patch_bill(context: RequestContext, id: BillId, body: BillEdit) -> ShownBill
 @route("POST", "/v1/bills/<id>/lines/<line>/void", Role.STAFF, pool=offload.service)
 def void_line(context: RequestContext, id: BillId, line: LineId, body: Waiving) -> ShownBill:
     """Cancel a line. It is not made, charged or counted."""
-    return shown(context.act(lambda s: s.waive(id, line, WaiverKind.VOID, body.reason, body.keep)))
+    return _waive(context, id, line, WaiverKind.VOID, body)
 
 
 @route("POST", "/v1/bills/<id>/lines/<line>/comp", Role.STAFF, pool=offload.service)
 def comp_line(context: RequestContext, id: BillId, line: LineId, body: Waiving) -> ShownBill:
     """Give a line free. It counts as a dish that brought in nothing."""
-    return shown(context.act(lambda s: s.waive(id, line, WaiverKind.COMP, body.reason, body.keep)))
+    return _waive(context, id, line, WaiverKind.COMP, body)
 
 
 @route("POST", "/v1/bills/<id>/lines/<line>/charge", Role.STAFF, pool=offload.service)
 def charge_line(context: RequestContext, id: BillId, line: LineId) -> ShownBill:
     """Undo a void or a comp."""
-    return shown(context.act(lambda staff: staff.charge_again(id, line)))
+    return shown(context.act(lambda staff: waiving.charge_again(staff, id, line)))
 
 
 @route("POST", "/v1/bills/<id>/merge", Role.STAFF, pool=offload.service)
@@ -200,6 +200,12 @@ def shown(bill: Bill) -> ShownBill:
         shares=splitting.totals(bill),
         log=bill.log,
     )
+
+
+def _waive(
+    context: RequestContext, id: int, line: str, kind: WaiverKind, body: Waiving
+) -> ShownBill:
+    return shown(context.act(lambda s: waiving.waive(s, id, line, kind, body.reason, body.keep)))
 
 
 def _amounts(bill: Bill) -> tuple[int, int, int, int]:

@@ -6,6 +6,7 @@ from flask import Response, make_response, render_template
 from msgspec import Meta, Struct
 
 from edge.access.model import Role
+from edge.bills import waiving
 from edge.bills.model import splitting
 from edge.bills.model.tickets import WaiverKind
 from edge.bills.sql import bills
@@ -85,13 +86,13 @@ def closed_bills(context: RequestContext) -> Response:
 def waive_line(context: RequestContext, form: Waived) -> Response:
     how, _, usual = form.how.partition(":")
     kind, reason = WaiverKind(how), form.reason.strip() or usual
-    bill = context.act(lambda staff: staff.waive(form.number, form.line, kind, reason, form.keep))
+    bill = context.act(lambda s: waiving.waive(s, form.number, form.line, kind, reason, form.keep))
     return see(bill_address(bill.id), f"The total is {formats.money(bill.total)}.")
 
 
 @route("POST", f"{BILL}/charge", Role.STAFF, pool=offload.service)
 def charge_line(context: RequestContext, form: OfLine) -> Response:
-    bill = context.act(lambda staff: staff.charge_again(form.number, form.line))
+    bill = context.act(lambda staff: waiving.charge_again(staff, form.number, form.line))
     return see(bill_address(bill.id), f"Put back. The total is {formats.money(bill.total)}.")
 
 
