@@ -126,3 +126,19 @@ def test_the_search_outlasts_a_visit_to_a_dish_and_no_saved_covers_a_refusal(hou
     expect(owner.get_by_role("alert")).to_contain_text("on the menu already")
     assert owner.get_by_role("status").inner_text() == ""
     expect(owner.get_by_label("Name", exact=True)).to_have_value("Burger")
+
+
+def test_a_part_takes_several_dishes_and_leaving_them_unsaved_is_asked_about(house, office):
+    office.import_menu(MEALS)
+    house.serve()
+    owner, asked = house.console(), []
+    owner.on("dialog", lambda dialog: asked.append(dialog.message))
+    owner.goto(f"{house.url}/console/dish/parts?id=wrap-meal")
+    for dish in ("Satay", "Burger"):
+        owner.get_by_label("Add to part 1").select_option(label=dish)
+    save(owner, "Save", "Saved.")
+    assert office.menu().items["wrap-meal"].parts[0] == ("wrap", "satay", "burger")
+    owner.get_by_role("checkbox", name="Satay").uncheck()
+    use(owner, "link", "← Wrap meal")
+    owner.wait_for_url("**/dish?id=wrap-meal")
+    assert asked == ["Your changes on this page are not saved. Leave them?"]
