@@ -88,7 +88,8 @@ def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdic
     unmatched = outcomes.unmatched(tx, period, ended_at)
     long_ago = restaurant.corrected_now(tx) - timedelta(seconds=LONGEST_SESSION_S)
     never_closed = sequences.never_closed(tx, long_ago, period.id)
-    warnings = [*words.warnings(), *_gaps(tx, words, unmatched, never_closed, menu)]
+    open_bills = outcomes.forgotten_bills(tx, period, long_ago)
+    warnings = [*words.warnings(), *_gaps(tx, words, unmatched, never_closed, open_bills, menu)]
     return Verdict[Any](
         headline=headline(words, _is_switched_off(tx, words)),
         period=period.id,
@@ -112,7 +113,7 @@ def _is_switched_off(tx: Tx, words: Sentences) -> bool:
 
 
 def _gaps(
-    tx: Tx, words: Sentences, unmatched: int, never_closed: int, menu: Menu
+    tx: Tx, words: Sentences, unmatched: int, never_closed: int, open_bills: int, menu: Menu
 ) -> Iterator[Notice]:
     """What the figures do not rest on."""
     many = max(_FEW, len(words.trial.outcomes) * SMALL_SHARE)
@@ -129,6 +130,12 @@ def _gaps(
             "never_uploaded",
             "{count:,} sessions polled but were never uploaded, so they are left out.",
             count=never_closed,
+        )
+    if open_bills > many:
+        yield notice(
+            "bills_never_closed",
+            "{count:,} sessions have a bill that nobody has closed, so they are left out.",
+            count=open_bills,
         )
     if words.unit == "session":
         yield from _menu_gaps(tx, words, menu)

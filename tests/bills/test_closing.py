@@ -229,6 +229,18 @@ def test_a_party_whose_bill_is_still_open_is_no_walkout_in_the_verdict(floor):
     assert in_the_verdict() == 1
 
 
+def test_the_verdict_tells_of_bills_that_nobody_closes(floor, monkeypatch):
+    def warnings():
+        return str(floor.manager.get("/v1/experiments/menu/verdict")["warnings"])
+
+    monkeypatch.setattr("edge.reports.verdicts._FEW", 0)
+    floor.seat().send("steak")
+    assert "nobody has closed" not in warnings()
+    floor.seat("Table 5").send("steak", waited_s=8 * 3600)
+    monkeypatch.setattr("edge.reports.verdicts.LONGEST_SESSION_S", 3600)
+    assert "1 sessions have a bill that nobody has closed" in warnings()
+
+
 def test_a_waiter_cannot_undo_a_managers_refund_by_closing_again(floor):
     (party := floor.seat()).send("steak", "beer")
     bill = floor.do(floor.bill(), "close")

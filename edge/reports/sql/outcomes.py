@@ -103,6 +103,14 @@ def unmatched(tx: Tx, period: AnyPeriod, ended_at: datetime | None) -> int:
     return logged + pruning.forgotten(tx, BoardExperiment.surface, period.id)
 
 
+def forgotten_bills(tx: Tx, period: AnyPeriod, opened_before: datetime) -> int:
+    """The period's parties whose bill has been open since before then."""
+    sql = """SELECT count(*) FROM bills CROSS JOIN parties ON parties.bill = bills.id
+             CROSS JOIN sequences USING (device, session)
+             WHERE closed_at IS NULL AND opened_at < ? AND period = ?"""
+    return int(tx.execute(sql, [values.time_text(opened_before), period.id]).fetchone()[0])
+
+
 def has_served(tx: Tx, period: AnyPeriod, arm: str) -> bool:
     log = "sequences" if isinstance(period.experiment, MenuExperiment) else "cars"
     sql = f"SELECT 1 FROM {log} WHERE period = ? AND arm = ?"
