@@ -66,6 +66,13 @@ def that_made(tx: Tx, menu: int) -> Change | None:
     return next(iter(_newest(tx, "menu = ?", menu, 1)), None)
 
 
+def next_menu(tx: Tx, after: int) -> int | None:
+    """The first version of the menu that a later change made."""
+    sql = "SELECT min(menu) FROM changes WHERE serial > ?"
+    version: int | None = tx.execute(sql, [after]).fetchone()[0]
+    return version
+
+
 def _newest(tx: Tx, condition: str, value: int | None, limit: int) -> list[Change]:
     def read(row: dict[str, Any]) -> Change:
         details = msgspec.json.decode(row["details"] or "[]")

@@ -10,7 +10,7 @@ from edge.importing.tabular.cells import is_blank, is_rounded_id, limited
 from edge.importing.tabular.header import Places, heading_key
 from edge.importing.tabular.table import Table
 from edge.menu.model.edits import dishes
-from edge.menu.model.menu import Item, Menu
+from edge.menu.model.menu import Item, Listing, Menu
 
 ITEM_HEADINGS = (
     *("item name", "product name", "dish name", "menu item", "lineitem name", "article name"),
@@ -71,6 +71,7 @@ class Catalogue:
     def __init__(self, menu: Menu, items: dict[str, Item]) -> None:
         self.menu, self.items = menu, items
         self._ids = _ids_by_name(items.values()) | _ids_by_name(menu.items.values())
+        self._listings = set(menu.listings)
 
     def has_name(self, name: str) -> bool:
         return slug(name) in self._ids
@@ -91,20 +92,32 @@ class Catalogue:
             )
         if given or not named:
             return given or slug(name)
-        exact = [id for id in named if self.items[id].name.casefold() == name.casefold()]
-        first, *others = exact or named
+        first, *others = (exact := self._spelt(name)) or named
         if others and len({(self.items[id].name, self.items[id].price) for id in exact}) != 1:
             raise BadCell(
                 "ambiguous_item_name",
-                "{name!r} could be item {ids[0]} or {ids[1]}; give its id in a SKU column",
+                "{name!r} could be item {ids[0]} or {ids[1]}; give its id in a SKU column, "
+                "or rename one of them",
                 name=name,
                 ids=[first, *others],
             )
         return first
 
-    def id_of_sale(self, name: str, given: str) -> str:
-        """The row's id. Its name decides instead where it has none, or the menu goes by names."""
-        return self.id_for(name, given if given in self.items or not self.has_name(name) else "")
+    def id_of_sale(self, name: str, given: str, category: str = "") -> str:
+        """The row's id. Its name decides instead where it has none, or the menu goes by names.
+
+        Of two dishes with that name, it means the one in its category.
+        """
+        if given in self.items or not self.has_name(name):
+            return self.id_for(name, given)
+        named = self._spelt(name) or self._ids[slug(name)]
+        there = [id for id in named if Listing(slug(category), id) in self._listings]
+        return there[0] if len(there) == 1 else self.id_for(name, "")
+
+    def _spelt(self, name: str) -> list[str]:
+        """The items with just this name, but for its case."""
+        named = self._ids[slug(name)]
+        return [id for id in named if self.items[id].name.casefold() == name.casefold()]
 
     def new_ids_among(self, items: Iterable[Item]) -> dict[str, str]:
         """Old id to new, for known items that now come under an id not seen before."""

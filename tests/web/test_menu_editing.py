@@ -230,3 +230,85 @@ def test_a_later_file_changes_only_what_it_changes(stocked, manager):
     expected = dishes.change(stocked.menu(), "soup", price=550)
     stocked.import_menu(MENU.replace("Soup,5.00", "Soup,5.50"))
     assert stocked.menu().categories == expected.categories
+
+
+def undo(manager, serial):
+    return manager.call("POST", f"/v1/changes/{serial}/undo")
+
+
+def last_change(manager):
+    return manager.get("/v1/changes")["changes"][0]["serial"]
+
+
+def test_a_starter_may_have_a_mains_name_and_stays_another_dish(stocked, manager):
+    assert add(manager, "Soup", "Starters", 300)["id"] == "soup-2"
+    manager.set_available("soup", False)
+    assert shown(manager, "soup-2")["available"]
+    assert "in Mains" in refusal(manager, "PATCH", "/v1/items/soup-2", category="Mains")["message"]
+    stocked.import_orders("Order,Item,Category,Price\n1,Soup,Starters,3\n2,Soup,Mains,5\n")
+    assert set(stocked.rows("SELECT item, amount FROM order_lines")) == {
+        ("soup-2", 300),
+        ("soup", 500),
+    }
+    stocked.import_menu(MENU.replace("Soup,5.00", "Soup,5.50"))
+    assert stocked.menu().items["soup"].price == 550
+
+
+def test_an_undo_never_puts_two_dishes_of_one_name_in_a_category(manager):
+    removal = manager.call("DELETE", "/v1/items/wrap")["change"]
+    manager.patch("/v1/items/cola", name="Wrap")
+    undo(manager, removal)
+    manager.patch("/v1/items/wrap", category="Lunch")
+    move = last_change(manager)
+    manager.patch("/v1/items/cola", category="Mains")
+    blocked = refusal(manager, "POST", f"/v1/changes/{move}/undo")["message"]
+    assert f"change {move + 1}," in blocked
+
+
+def test_a_new_dish_may_bring_its_tills_id_unless_that_is_taken(manager):
+    assert add(manager, "Pie", id="0042", options=[SPICE])["id"] == "0042"
+    for id in ("0042", "spice.hot"):
+        body = {"id": id, "name": "Tart", "category": "Mains", "price": 1}
+        assert refusal(manager, "POST", "/v1/items", **body)["field"] == "id"
+
+
+def test_a_removed_dishs_mark_does_not_fall_on_the_next_dish_of_its_name(manager):
+    for id in ("fries", "soup"):
+        manager.set_available(id, False)
+        manager.call("DELETE", f"/v1/items/{id}")
+    add(manager, "Fries", size="Large")
+    manager.patch("/v1/items/salad", name="Soup")
+    assert [shown(manager, id)["available"] for id in ("fries-large", "salad")] == [True, True]
+
+
+def test_a_categorys_mark_can_be_undone_after_it_is_renamed(manager):
+    manager.put("/v1/categories/mains/availability", available=False)
+    mark = last_change(manager)
+    for old, new in (("mains", "Plates"), ("plates", "Big plates")):
+        answer = manager.patch(f"/v1/categories/{old}", name=new)
+    assert manager.patch("/v1/categories/big-plates", **answer) == answer
+    undo(manager, mark)
+    assert manager.get("/v1/rules")["categories"] == {}
+
+
+@pytest.mark.parametrize("many", [False, True])
+def test_a_meal_that_loses_its_parts_keeps_their_allergens(manager, many):
+    manager.patch("/v1/items/soup", allergens=["celery"])
+    add(manager, "Deal", allergens=[], parts=[["soup"]])
+    if many:
+        manager.patch("/v1/items", items=[{"id": "deal", "parts": None}])
+    else:
+        manager.patch("/v1/items/deal", **manager.get("/v1/items/deal") | {"parts": []})
+    assert shown(manager, "deal")["allergens"] == ["celery"]
+
+
+def test_a_menu_built_from_sales_keeps_the_categories_that_were_prepared(office, start):
+    manager = start().device("manager")
+    for name, role in (("Puddings", "dessert"), ("Bar", "drink")):
+        manager.call("POST", "/v1/categories", {"name": name, "role": role})
+    office.import_orders("Order,Item,Category,Price\n1,Pie,Mains,3\n1,Tea,BAR,2\n")
+    assert [(c.name, c.role, len(c.items)) for c in office.menu().categories] == [
+        ("Puddings", "dessert", 0),
+        ("Bar", "drink", 1),
+        ("Mains", None, 1),
+    ]

@@ -46,10 +46,11 @@ class _Finder:
         self._was = {id: slug(i.name) for id, i in earlier.items.items() if id in known.items}
         counts = Counter(self._was.values())
         fresh = self._listed - counts.keys()
-        self._renamed = {
+        self._meant = {  # though it has been renamed since, or another dish has its name too
             name: id
             for id, name in self._was.items()
-            if counts[name] == 1 and (now := slug(known.items[id].name)) != name
+            if counts[name] == 1
+            if (now := slug(known.items[id].name)) != name or id in known.menu.items
             if now not in fresh  # or else the file has caught up, in another row
         }
 
@@ -59,8 +60,8 @@ class _Finder:
             return given
         if given:
             return known.id_for(name, given)
-        if renamed := self._renamed.get(slug(name)):
-            return renamed
+        if meant := self._meant.get(slug(name)):
+            return meant
         holder = known.items.get(id := known.id_for(name, ""))
         is_anothers = holder and not known.has_name(name) and slug(holder.name) in self._listed
         return free_id(id, known.items) if is_anothers else id

@@ -20,6 +20,7 @@ from edge.importing.orders.sales_file import OrderFile, read_sales
 from edge.importing.orders.sold_items import fit_for_a_menu
 from edge.importing.tabular import sources
 from edge.importing.tabular.options import NO_OPTIONS, Options
+from edge.menu.model.menu import Category, Menu
 from edge.menu.sql import menus
 from edge.runtime import jobs
 from edge.sales.booking import drafts
@@ -107,7 +108,7 @@ def _store(
     with bulk.publishing() as tx:
         _require_same_ids(tx, file, known)
         if menu and _has_no_menu_of_its_own(tx, earlier):
-            menus.publish(tx, menu)
+            menus.publish(tx, _with_empty_categories(menu, menus.current(tx)))
             report.built_menu = True
         if is_anew:
             built = menus.current(tx).version if report.built_menu else None
@@ -121,6 +122,13 @@ def _store(
 def _has_no_menu_of_its_own(tx: Tx, earlier: imports.Import | None) -> bool:
     menu = menus.current(tx)
     return not menu.items or bool(earlier and earlier.built_menu == menu.version)
+
+
+def _with_empty_categories(built: tuple[Category, ...], own: Menu) -> tuple[Category, ...]:
+    """Those that the owner has prepared keep their places, roles and translations."""
+    empty = {category.id: category for category in own.categories if not category.items}
+    filled = {c.id: replace(empty.get(c.id, c), items=c.items) for c in built}
+    return tuple((empty | filled).values())
 
 
 def _require_same_ids(tx: Tx, file: OrderFile, known: Catalogue) -> None:

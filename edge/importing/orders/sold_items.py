@@ -62,7 +62,7 @@ class SoldItems:
             sizes = (item.size_of for item in known.menu.items.values())
             name = name if dish in sizes else dish  # the menu does not tell its sizes apart
         try:
-            return Mention(known.id_of_sale(name, given), name, dish, size, category)
+            return Mention(known.id_of_sale(name, given, category), name, dish, size, category)
         except BadCell as error:
             raise table.error(index, error.notice) from None
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
+
+from msgspec import structs
 
 from edge.core.errors import BadInput, NotFound
 from edge.core.wording import short_list
@@ -11,7 +14,7 @@ from edge.db.changes import Change, Detail
 from edge.menu.editing import following, wording
 from edge.menu.editing.saving import Saved, publish
 from edge.menu.model import checks, later_allergens, undoing, undoing_rules
-from edge.menu.model.edits import dishes
+from edge.menu.model.edits import categories, dishes
 from edge.menu.model.menu import Menu
 from edge.menu.model.rules import MenuRules
 from edge.menu.service import Editor
@@ -75,8 +78,21 @@ def plan(editor: Editor, serial: int) -> Undoing:
     if change.menu:
         return _of_menu(editor, change, change.menu)
     if rules := rule_changes.find(editor.tx, serial):
-        return _of_rules(editor, change, *rules)
+        return _of_rules(editor, change, *_under_todays_ids(editor.tx, serial, *rules))
     raise BadInput("cannot_undo", "this change cannot be undone; make it again the other way")
+
+
+def _under_todays_ids(tx: Tx, serial: int, *sides: MenuRules) -> list[MenuRules]:
+    """A category that was renamed since has taken its rules to its new id."""
+    ids = {id: id for side in sides for id in side.categories}
+    if ids and (version := changes.next_menu(tx, serial)):
+        for earlier, later in pairwise(_history(tx, version)):
+            renamed = categories.renamed(earlier, later)
+            ids = {then: renamed.get(id, id) for then, id in ids.items()}
+    return [
+        structs.replace(side, categories={ids[id]: own for id, own in side.categories.items()})
+        for side in sides
+    ]
 
 
 def _of_rules(editor: Editor, change: Change, before: MenuRules, after: MenuRules) -> Undoing:

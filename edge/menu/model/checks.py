@@ -1,7 +1,7 @@
 """What must hold of every menu, whoever makes it. Only what has changed is checked."""
 
 from collections import Counter
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Iterator, Sized
 from itertools import chain
 
 from edge.core import limits
@@ -29,20 +29,25 @@ def require_valid(before: Menu, after: Menu) -> None:
 
 
 def require_distinct_names(before: Menu, after: Menu) -> None:
-    """A till's sales find their dish by name. Only a file, with its own ids, may repeat one."""
-    was = {id: slug(item.name) for id, item in before.items.items()}
-    names = {id: slug(item.name) for id, item in after.items.items()}
-    counts = Counter(names.values())
-    for id, name in names.items():
-        if counts[name] > 1 and was.get(id) != name:
-            other = next(o for o in names if o != id and names[o] == name)
+    """Guests could not tell two of one name apart in a category. Only a file may make those."""
+    earlier = [ids for _, ids in _namesakes(before)]
+    for category, ids in _namesakes(after):
+        if not any(ids <= known for known in earlier):
             raise BadInput(
                 "item_name_taken",
                 "{name!r} is on the menu already, in {category}; choose another name",
                 field="name",
-                name=after.items[other].name,
-                category=after.homes[other].name,
+                name=next(item.name for item in category.items if item.id in ids),
+                category=category.name,
             )
+
+
+def _namesakes(menu: Menu) -> Iterator[tuple[Category, set[str]]]:
+    for category in menu.categories:
+        by_name: dict[str, set[str]] = {}
+        for item in category.items:
+            by_name.setdefault(slug(item.name), set()).add(item.id)
+        yield from ((category, ids) for ids in by_name.values() if len(ids) > 1)
 
 
 def _check_item(item: Item) -> None:
@@ -91,7 +96,12 @@ def _check_shared(menu: Menu) -> None:
                 id=group.id,
             )
     ids = (choice.id for group in menu.groups.values() for choice in group.choices)
-    _distinct(chain(menu.items, ids), "options")
+    for id in _repeated(chain(menu.items, ids)):
+        raise id_taken(id, "options")
+
+
+def id_taken(id: str, field: str) -> BadInput:
+    return BadInput("id_taken", "another item or choice has the id {id!r}", field=field, id=id)
 
 
 def _check_group(group: OptionGroup) -> None:
@@ -157,5 +167,9 @@ def _at_most(things: Sized, most: int, what: str, field: str) -> None:
 
 
 def _distinct(values: Iterable[str], field: str) -> None:
-    for value in (value for value, count in Counter(values).items() if count > 1):
+    for value in _repeated(values):
         raise BadInput("given_twice", "{value!r} is there twice", field=field, value=value)
+
+
+def _repeated(values: Iterable[str]) -> list[str]:
+    return [value for value, count in Counter(values).items() if count > 1]

@@ -165,13 +165,22 @@ class _Undo:
                 raise InTheWay(part)
 
     def _require_free_names(self) -> None:
-        names: dict[tuple[Kind, str | None], list[Key]] = {}
-        for key in (key for key in self._result if key.kind in (Kind.ITEM, Kind.CATEGORY)):
-            names.setdefault((key.kind, _name(key, self._result[key])), []).append(key)
-        for (_, name), alike in names.items():
-            newcomers = [key for key in alike if _name(key, self._before.get(key)) != name]
-            if newcomers and any(_name(key, self._now.get(key)) != name for key in alike):
-                raise InTheWay(newcomers[0], "name")
+        before, now = map(_by_name, (self._before, self._now))
+        for (holder, name), alike in _by_name(self._result).items():
+            newcomers = alike - before.get((holder, name), set())
+            if newcomers and len(alike) > 1 and not alike <= now.get((holder, name), set()):
+                key = min(newcomers, key=str)
+                has_moved_in = _name(key, self._before.get(key)) == name
+                raise InTheWay(holder, key) if has_moved_in else InTheWay(key, "name")
+
+
+def _by_name(found: Records) -> dict[tuple[Key, str | None], set[Key]]:
+    """The categories of the menu, and the items of each category."""
+    named: dict[tuple[Key, str | None], set[Key]] = {}
+    for holder in (ROOT, *found[ROOT][CHILDREN]):
+        for key in found[holder][CHILDREN]:
+            named.setdefault((holder, _name(key, found[key])), set()).add(key)
+    return named
 
 
 def _homes(found: Records) -> dict[Key, set[Key]]:

@@ -21,6 +21,7 @@ CategoryId = Annotated[Id, doc("A category's id or name.")]
 class CategoryChange(Edit, frozen=True, kw_only=True):
     """A change to a category. What is left out stays as it is, and null clears it."""
 
+    id: Annotated[Id | None, doc("Ignored, so that a response can be sent back.")] = None
     name: Annotated[Name | UnsetType, doc("Its name. The id follows it.")] = UNSET
     role: Annotated[CategoryRole | UnsetType | None, doc("Its part in a meal.")] = UNSET
     translations: Annotated[Translations | UnsetType | None, doc("By language code.")] = UNSET

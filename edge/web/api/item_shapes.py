@@ -12,7 +12,7 @@ from edge.core.errors import BadInput
 from edge.core.names import slug
 from edge.menu.model.allergens import Allergen, allergens_in
 from edge.menu.model.diets import Diet
-from edge.menu.model.edits import categories
+from edge.menu.model.edits import categories, groups
 from edge.menu.model.menu import Choice, Item, Menu, OptionGroup, Translation
 
 PHOTOS = "/v1/photos/"
@@ -82,6 +82,8 @@ class GroupEdit(Edit, frozen=True, kw_only=True):
         given = self.given("name", "min", "max", "translations")
         named = (g for g in own if not self.id and slug(g.name) == slug(given.get("name", "")))
         old = menu.groups.get(self.id or "") or next(named, OptionGroup("", "", 0, 1, ()))
+        if self.id and not old.id and self.name is UNSET:
+            raise groups.unknown(self.id, "options")
         if self.choices is not UNSET:
             given["choices"] = tuple(each.choice(old.choices) for each in self.choices)
         return replace(old, id=self.id or "", **given)
@@ -129,6 +131,7 @@ class ItemChange(PlainEdit, frozen=True, kw_only=True):
 class NewItem(ItemChange, frozen=True, kw_only=True):
     """A new dish, or with `size` a new size of the dish that `name` gives."""
 
+    id: Annotated[Id | None, doc("Such as the till's SKU. Null: made from the name.")] = None
     name: Annotated[Name, doc("Its name.")]
     category: Annotated[Name, doc("A category's name, which may be new.")]
     price: Annotated[Money, doc("For one, in minor units.")]

@@ -11,6 +11,7 @@ from edge.core.decoding import Id, Strict, doc
 from edge.core.errors import BadInput
 from edge.menu import editing
 from edge.menu.editing import undo
+from edge.menu.model import checks
 from edge.menu.model.edits import categories, dishes, groups
 from edge.menu.model.menu import Item, Menu
 from edge.menu.service import Editor
@@ -60,7 +61,9 @@ def post_item(context: RequestContext, body: NewItem) -> EditedItem:
 
     def add(editor: Editor) -> EditedItem:
         new = dishes.sized(Item("", body.name, body.price), body.size_of or None, body.size or None)
-        id = dishes.id_for(editor.menu, editing.known(editor), new.name)
+        id = body.id or dishes.id_for(editor.menu, editing.known(editor), new.name)
+        if id in editor.menu.items or id in editor.menu.choices:
+            raise checks.id_taken(id, "id")
         return _save(editor, dishes.add(editor.menu, replace(new, id=id), body.category), id, body)
 
     return context.edit(add)
@@ -79,9 +82,8 @@ def patch_items(context: RequestContext, body: ManyItems) -> Done:
     def change(editor: Editor) -> editing.Saved:
         menu, items = editor.menu, dict[str, Item]()
         for edit in body.items:
-            items[edit.id] = replace(
-                items.get(edit.id) or dishes.item(menu, edit.id), **edit.plain()
-            )
+            own = items.get(edit.id) or dishes.item(menu, edit.id)
+            items[edit.id] = dishes.changed(menu, own, **edit.plain())
         return editing.save(editor, dishes.change_many(menu, items.values()), to_other_sizes=True)
 
     return Done(*context.edit(change))

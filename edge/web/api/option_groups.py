@@ -70,7 +70,8 @@ def patch_option_group(context: RequestContext, id: GroupId, body: GroupChange) 
     """Change an option group wherever it is used, or which items have it."""
 
     def change(editor: Editor) -> SharedGroup:
-        menu = groups.change(editor.menu, structs.replace(body, id=id).group(editor.menu))
+        edit = structs.replace(body, id=groups.group(editor.menu, id).id)
+        menu = groups.change(editor.menu, edit.group(editor.menu))
         if body.items is not UNSET:
             menu = groups.give_only_to(menu, id, body.items)
         return _save(editor, menu, id)

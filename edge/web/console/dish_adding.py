@@ -127,9 +127,7 @@ def save_parts(context: RequestContext, form: Chosen) -> Response:
         wording = editing.MenuWording(editor.settings.currency, menu)
         merge = forms.merge(MealValues(menu_fields.parts(menu)), MealValues(item.parts))
         parts = merge.settled(parts=lambda parts: wording.value("parts", parts or None)).parts
-        # Its own list never had the allergens of its parts, so alone it would understate them.
-        allergens = item.allergens if parts or not item.parts else menu.allergens[item.id]
-        return editing.save(editor, dishes.change(menu, item.id, parts=parts, allergens=allergens))
+        return editing.save(editor, dishes.change(menu, item.id, parts=parts))
 
     return see(address("dish/parts", form.id), "Saved.", context.edit(save).change)
 

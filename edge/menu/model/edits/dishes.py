@@ -69,12 +69,21 @@ def sized(new: Item, dish: str | None, size: str | None) -> Item:
 
 def change(menu: Menu, id: str, /, **fields: Any) -> Menu:
     """Of this size alone. For names see `rename`, and for options the module `groups`."""
-    return change_many(menu, [replace(item(menu, id), **fields)])
+    return change_many(menu, [changed(menu, item(menu, id), **fields)])
+
+
+def changed(menu: Menu, own: Item, /, **fields: Any) -> Item:
+    """A meal that becomes a plain dish keeps its parts' allergens, unless it is given others."""
+    new = replace(own, **fields)
+    if own.parts and not new.parts and new.allergens == own.allergens:
+        contained = menu.allergens[own.id]
+        return replace(new, allergens=None if contained is None else tuple(contained))
+    return new
 
 
 def change_many(menu: Menu, items: Iterable[Item]) -> Menu:
-    changed = {i.id: tidying.item(i) for i in items if i != item(menu, i.id)}
-    return Menu(0, with_items(menu.categories, changed))
+    differing = {i.id: tidying.item(i) for i in items if i != item(menu, i.id)}
+    return Menu(0, with_items(menu.categories, differing))
 
 
 def rename(menu: Menu, id: str, name: str) -> Menu:

@@ -12,8 +12,12 @@ from edge.menu.model.options import choice_id
 
 def group(menu: Menu, id: str) -> OptionGroup:
     if id not in menu.groups:
-        raise NotFound("unknown_group", "no dish has an option group {id!r}", field="id", id=id)
+        raise unknown(id, "id")
     return menu.groups[id]
+
+
+def unknown(id: str, field: str) -> NotFound:
+    return NotFound("unknown_group", "no dish has an option group {id!r}", field=field, id=id)
 
 
 def items_with(menu: Menu, id: str) -> list[Item]:
