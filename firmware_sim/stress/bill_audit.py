@@ -122,7 +122,7 @@ class Evidence:
                 yield "bills are still open"
             if bill["subtotal"] != _charged(bill):
                 yield "bills do not add up"
-            if self.notes.closed.get(bill["id"], bill)["subtotal"] != bill["subtotal"]:
+            if (self.notes.closed.get(bill["id"]) or bill)["subtotal"] != bill["subtotal"]:
                 yield "bills changed after they were closed"
 
     def _printing(self) -> Iterator[str]:
