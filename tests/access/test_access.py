@@ -71,7 +71,9 @@ def test_every_page_against_every_role(appliance, owner, stocked):
             )
             response = browser.http.open(page.rule, method=page.method, **given)
             if who == "manager" or (who == "staff" and f"{page.method} {page.rule}" in FOR_STAFF):
-                assert response.status_code in ((200,) if page.method == "GET" else (200, 303, 422))
+                assert response.status_code in (
+                    (200,) if page.method == "GET" else (200, 303, 422)
+                ), page.rule
             elif who == "staff":
                 assert response.status_code == 403, page.rule
             else:
@@ -222,7 +224,7 @@ class TestFirstRun:
             )
         assert not site.first_run.has_restaurant
         typed = code.lower().replace("-", " ").replace("0", "o")
-        assert "upload your menu" in browser.submit("/setup/finish", code=typed, **self.DETAILS)
+        assert "Upload your menu" in browser.submit("/setup/finish", code=typed, **self.DETAILS)
         assert site.appliance.settings.currency.code == "JPY"
         for again in (code, ""):
             assert browser.post("/setup/finish", code=again, **self.DETAILS).status_code == 422

@@ -155,11 +155,15 @@ def test_a_spoken_round_survives_a_reload_and_a_lost_answer_and_each_page_meets_
     expect(waiter.get_by_role("alert").last).to_contain_text("did not answer")
     use(waiter, "Send 1 dish")
     expect(waiter.locator("#total")).to_have_text("£15.00")
-    waiter.locator("#lines summary").press("Enter")
+    for summary in ("#lines summary", "#service"):
+        waiter.locator(summary).press("Enter")
+    room.call("PATCH", "/v1/bills/2", {"split": {"payers": 3}})
+    expect(waiter.locator("#log")).to_contain_text("Split it")
+    expect(waiter.locator("details[open]")).to_have_count(2)  # a change closes no form in use
     check()
     waiter.emulate_media(media="print")
     assert re.fullmatch(
-        r".* 1 . Burger meal Burger, Slaw, Cola Rare £15.00 Total £15.00 This is a pro-forma .*",
+        r".* 1 . Burger meal Burger, Slaw, Cola Rare £15.00 Total £15.00 Guest.*receipt.",
         " ".join(waiter.locator("body").inner_text().split()),
     )
     waiter.emulate_media(media="screen")

@@ -118,6 +118,20 @@ def test_an_unchanged_poll_renders_nothing_until_something_happens(floor, waiter
     assert is_unchanged_by(guests.sees)
 
 
+def test_polls_share_one_view_but_never_take_back_a_tap(floor, waiter, monkeypatch):
+    def polled():
+        return words_in(waiter.browser.http.get(TABLES, headers={"X-Refresh": "1"}))
+
+    monkeypatch.setattr("edge.web.console.overview._SHARED_S", 10**9)
+    (guests := floor.seat()).send("cola")
+    assert "1 waiting" in waiter.open()
+    tick(waiter, 1)
+    guests.send("beer")
+    assert "Nothing waiting" in polled()
+    monkeypatch.setattr("edge.web.console.overview._SHARED_S", 0)
+    assert "1 waiting" in polled()
+
+
 def test_today_keeps_open_bills_and_service_charges_apart_from_takings(floor, monkeypatch):
     owner = floor.appliance.person("manager")
     set_clock(monkeypatch, "2026-07-02T20:00:00+00:00")
