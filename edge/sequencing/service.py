@@ -44,21 +44,24 @@ _Key = tuple[int, str]  # a device and its session
 
 
 class PollAnswer:
-    """What a session sees just now: today's menu, in the order that it was first served.
+    """What a session sees just now. It has the owner's ranking if the menu was replaced whole.
 
-    It has the owner's ranking if the menu was replaced whole.
+    One that `follows` the menu gets today's categories and dishes, in the order first served.
     """
 
-    def __init__(self, sequence: Sequence | None, availability: Availability) -> None:
+    def __init__(
+        self, sequence: Sequence | None, availability: Availability, follows: bool
+    ) -> None:
         if sequence and availability.menu.items.keys().isdisjoint(sequence.menu.items):
             sequence = None
         self._sequence, self._availability = sequence, availability
         self.sequence_id = sequence.id if sequence else None
-        self.tag = f"{self.sequence_id or 'none'}-{availability.menu.digest}-{availability.digest}"
+        self._menu = sequence.menu if sequence and not follows else availability.menu
+        self.tag = f"{self.sequence_id or 'none'}-{self._menu.digest}-{availability.digest}"
 
     def categories(self) -> list[tuple[str, list[str]]]:
         """Each category's id and items. Not needed if the tablet already has this `tag`."""
-        menu, first = self._availability.menu, self._sequence
+        menu, first = self._menu, self._sequence
         ranking = carried_on(first.ranking, first.menu, menu) if first else menu.owners_ranking
         items = [menu.listings[index].item for index in ranking.tolist()]
         return [

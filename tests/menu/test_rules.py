@@ -247,15 +247,15 @@ def test_rules_follow_a_renamed_category_and_new_ids_and_outlast_an_absence(
 ):
     manager.patch("/v1/rules/items/burger", never_suggest=True)
     manager.patch("/v1/rules/categories/mains", fixed=True)
-    manager.set_available("satay", False)
+    manager.patch("/v1/rules/items/satay", never_suggest=True)
     stocked.import_menu("SKU,Category,Name,Price\n1,Plates,Burger,9\n2,Plates,Wrap,8\n")
     appliance.snapshots.refresh()
     assert "plates" in manager.get("/v1/rules")["categories"]
     assert manager.get("/v1/rules")["items"]["1"] == {"never_suggest": True}
     stocked.import_menu(MEALS)
     appliance.snapshots.refresh()
-    assert len(found := listed(manager)) > 2
-    assert "satay" not in found
+    assert "satay" in listed(manager)
+    assert manager.get("/v1/rules")["items"]["satay"] == {"never_suggest": True}
 
 
 def test_changes_are_logged_once_with_who_made_them(appliance, stocked, manager):

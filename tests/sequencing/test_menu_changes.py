@@ -36,8 +36,9 @@ def test_a_seated_party_gets_new_moved_and_renamed_things_and_the_rest_stay_put(
         Category("drinks", "Drinks", (shake, cola)),
     )
     with_size = " ".join(first["mains"]).replace("burger", "burger large").split()
-    assert tablet.poll()[0] == id
-    assert list(tablet.poll()[1].items()) == [
+    assert tablet.poll() == (id, first)  # an app that read the menu once meets no strange id
+    assert tablet.poll(follow="true")[0] == id
+    assert list(tablet.poll(follow="true")[1].items()) == [
         ("specials", ["hake"]),
         ("soon", []),
         ("mains", [*with_size, "pie", "fries"]),
@@ -46,10 +47,18 @@ def test_a_seated_party_gets_new_moved_and_renamed_things_and_the_rest_stay_put(
     assert stocked.rows("SELECT * FROM sequences") == logged
 
 
+def test_a_party_that_does_not_follow_loses_a_renamed_category_when_it_sells_out(tablet, manager):
+    tablet.poll()
+    manager.patch("/v1/categories/mains", name="Plates")
+    manager.put("/v1/categories/plates/availability", available=False)
+    assert tablet.poll()[1]["mains"] == []
+
+
 def test_a_move_that_changes_no_dishs_availability_still_changes_the_etag(tablet, stocked, change):
-    etag = {"If-None-Match": tablet.http.get("/v1/sequence?session=1").headers["ETag"]}
+    path = "/v1/sequence?session=1&follow=true"
+    etag = {"If-None-Match": tablet.http.get(path).headers["ETag"]}
     change(*reversed(stocked.menu().categories))
-    again = tablet.http.get("/v1/sequence?session=1", headers=etag)
+    again = tablet.http.get(path, headers=etag)
     assert [category["id"] for category in again.json["categories"]] == ["extras", "mains"]
 
 

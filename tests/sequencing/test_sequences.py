@@ -44,7 +44,6 @@ def test_the_first_poll_holds_through_new_settings_a_new_menu_and_a_restart(
     manager.put("/v1/experiments/menu", arms={"owner": 1})
     stocked.import_menu(MENU + "Mains,Pie,9\n")
     eventually(lambda: "pie" in str(tablet.get("/v1/menu")))
-    first[1]["mains"].append("pie")
     assert tablet.poll() == first
     assert start().device("tablet").poll() == first
 

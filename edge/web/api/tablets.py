@@ -22,6 +22,7 @@ Record = TypeVar("Record")
 
 class SequenceQuery(GuestQuery, frozen=True):
     session: Annotated[Id, doc("The party's id, which this device has not used for another.")]
+    follow: Annotated[bool, doc("Later polls also list what the menu has gained since.")] = False
 
 
 class ShownCategory(Struct):
@@ -60,7 +61,7 @@ def get_sequence(context: RequestContext, query: SequenceQuery) -> Tagged[ShownS
         waiting = offload.first_polls.run, offload.written
         sequence = sequences.first_poll(key, query.availability(context), clocks, *waiting)
     # Asked again, since a dish may have sold out during the wait.
-    answer = PollAnswer(sequence, query.availability(context))
+    answer = PollAnswer(sequence, query.availability(context), query.follow)
     return Tagged(
         answer.tag,
         lambda: ShownSequence(answer.sequence_id, [ShownCategory(*c) for c in answer.categories()]),

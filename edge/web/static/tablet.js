@@ -51,7 +51,7 @@ const basketList = new BasketList(changeBasket);
 // What the appliance says
 
 async function pollSequence(party) {
-  const query = new URLSearchParams({ session: party.id, exclude: party.exclude, sent_at: now() });
+  const query = new URLSearchParams({ session: party.id, follow: "true", exclude: party.exclude, sent_at: now() });
   const fresh = await link.changed(`sequence ${party.id} ${party.revision}`, `/v1/sequence?${query}`);
   // If the menu was replaced whole, the answer has no id, but the visit keeps its own.
   if (fresh) party.sequence = { ...fresh, sequence_id: fresh.sequence_id ?? party.sequence?.sequence_id };
