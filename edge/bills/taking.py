@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 import msgspec
+from msgspec.structs import replace
 
 from edge.bills import routing, settling
 from edge.bills.model.allergies import PartyTickets, checked
@@ -56,10 +57,7 @@ class Taking:
             return Result(upload.id, Status.CONFLICT, _KEPT_TOO)
         first = tickets.fingerprint_of(tx, device, upload.id)
         if first and self._is_resent(upload, *first):
-            ticket = tickets.by_serial(tx, first[0])
-            if upload.waited_s > LATE_AFTER_S and not (ticket.was_late or ticket.done):
-                tickets.update(tx, ticket.serial, was_late=True)  # the guest never heard it arrive
-            return _result(upload, ticket, Status.DUPLICATE)
+            return self._resent(device, upload, tickets.by_serial(tx, first[0]))
         tickets.require_room(tx, device, upload.kind)
         row: dict[str, object] = {
             "id": second_id if first else upload.id,
@@ -105,6 +103,14 @@ class Taking:
         if settling.withdraw(self.tx, party, self.now):  # its upload overtook its first round
             bills.finish(self.tx, party)
         return party
+
+    def _resent(self, device: int, upload: TicketUpload, ticket: Ticket) -> Result:
+        if upload.waited_s > LATE_AFTER_S and not (ticket.was_late or ticket.done):
+            tickets.update(self.tx, ticket.serial, was_late=True)  # the guest never heard it arrive
+        if added := excluded_by(upload.exclude).difference(ticket.excluded):
+            id = f"{upload.id} {fingerprint(sorted(added))}"
+            self.from_tablet(device, replace(upload, id=id, kind=TicketKind.ALLERGY, lines=()))
+        return _result(upload, ticket, Status.DUPLICATE)
 
     def _unsafe(self, bill: Bill, party: Party, told: Allergens) -> list[TicketLine]:
         """Those of the party's dishes that get a new risk, once the staff are told an allergy."""
@@ -212,7 +218,9 @@ def _result(upload: TicketUpload, ticket: Ticket, status: Status) -> Result:
 
 
 def _fingerprint(upload: TicketUpload) -> str:
-    excluded = sorted(excluded_by(upload.exclude))
+    """An app may resend with its filter as it stands by then, which must not bill a round twice."""
+    is_billed = upload.session and upload.kind is TicketKind.ORDER
+    excluded = [] if is_billed else sorted(excluded_by(upload.exclude))
     return fingerprint(upload.kind, upload.session, upload.lines, excluded)
 
 

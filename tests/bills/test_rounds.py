@@ -1,5 +1,7 @@
 """A round goes on its party's bill once, at the appliance's prices."""
 
+import sqlite3
+
 import pytest
 
 from tests.support import line
@@ -133,6 +135,34 @@ def test_an_allergy_told_after_ordering_reaches_the_staff_though_no_dish_has_it(
     party.send(kind="allergy", exclude=["sesame"])
     assert [(one["kind"], one["excluded"]) for one in floor.waiting()][1] == ("allergy", ["sesame"])
     assert floor.bill()["excluded"] == ["sesame"]
+
+
+def test_a_round_that_is_resent_with_a_new_allergy_is_billed_once_and_marked(floor):
+    (party := floor.seat()).send("satay", id="1")
+    for _ in range(2):
+        assert party.send("satay", id="1", exclude=["peanut"])["status"] == "duplicate"
+    order, allergy = (ticket for ticket in floor.waiting() if ticket["origin"] == "tablet")
+    assert (floor.bill()["total"], allergy["excluded"]) == (900, ["peanut"])
+    assert order["lines"][0]["risks"][0]["allergen"] == "peanut"
+
+
+def test_a_full_disk_refuses_a_round_and_a_closing_whole_and_takes_them_later(floor, monkeypatch):
+    def full(*_, **__):
+        error = sqlite3.OperationalError("database or disk is full")
+        error.sqlite_errorcode = sqlite3.SQLITE_FULL
+        raise error
+
+    (party := floor.seat()).send("steak")
+    bill, again = floor.bill(), party.ticket("beer")
+    with monkeypatch.context() as disk:
+        disk.setattr("edge.bills.sql.tickets._forget_old", full)
+        disk.setattr("edge.bills.sql.bills.forget_old", full)
+        assert party.tablet.http.post("/v1/tickets", json=again).status_code == 503
+        assert floor.staff.http.post(f"/v1/bills/{bill['id']}/close", json={}).status_code == 503
+        assert (party.sees()["bill"]["total"], floor.counted()) == (2500, (0, 0))
+    assert party.tablet.call("POST", "/v1/tickets", again)["status"] == "stored"
+    floor.do(bill, "close")
+    assert floor.counted() == (1, 2960)
 
 
 def test_a_round_is_marked_late_whenever_the_guest_was_told_to_tell_the_staff(floor):
