@@ -98,6 +98,7 @@ def test_a_menu_of_empty_categories_breaks_no_poll_or_page(tablet, owner, stocke
     tablet.poll()
     for others in (stocked.menu().categories, ()):
         change(Category("soon", "Soon", ()), *others)
-        assert tablet.poll()[1]["soon"] == tablet.poll(len(others) + 2)[1]["soon"] == []
+        seated, new = tablet.poll(follow="true"), tablet.poll(len(others) + 2)
+        assert seated[1]["soon"] == new[1]["soon"] == []
         for page in ("order", "order?arm=correlation", "coefficients", "sold-out"):
             assert owner.http.get(f"/console/{page}").status_code == 200
