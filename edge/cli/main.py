@@ -1,5 +1,6 @@
 """The `maitre` command. Failures become one line on stderr here, and nowhere else."""
 
+import io
 import pkgutil
 import sys
 
@@ -64,6 +65,8 @@ def maitre() -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack a dish's letters
     try:
         maitre(prog_name="maitre")
     except MaitreError as error:

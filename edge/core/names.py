@@ -38,6 +38,12 @@ def slug(name: str) -> str:
     return hashlib.sha256(plain.encode()).hexdigest()[:16]
 
 
+def language_tag(text: str) -> str:
+    """In its usual capitals: `fr`, `pt-BR` or `zh-Hant`."""
+    code, dash, variant = text.partition("-")
+    return code.lower() + dash + (variant.title() if len(variant) == 4 else variant.upper())
+
+
 def is_size(text: str) -> bool:
     return bool(_SIZE.fullmatch(text))
 

@@ -1,6 +1,7 @@
 """What is said to people: notices, which each front end words in its own way, and small phrases."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 
 # Controls, line breaks, changes of direction and stray bytes. Persian and emoji need their joiners.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 class Notice(Struct, frozen=True):
@@ -62,6 +64,11 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def short_list(names: list[str], most: int = 5) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def normalised(text: str) -> str:
+    """One form for text that looks the same, whether it was typed, pasted or read from a file."""
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\r\n", "\n")
 
 
 def printable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import warnings
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +28,8 @@ def photo_beside(folder: Path, name: str) -> Photo:
     """Only from the menu's own folder, so that a menu file can never publish anything else."""
     if "://" in name:
         raise BadCell("photo_is_url", "is an address, and Maitre fetches nothing")
-    path = (folder / name.replace("\\", "/")).resolve()
+    # The names of files are UTF-8, even where the locale is not.
+    path = (folder / os.fsdecode(name.replace("\\", "/").encode())).resolve()
     if not path.is_relative_to(folder.resolve()) or not path.is_file():
         raise BadCell("photo_missing", "is not a file in the menu's folder")
     if path.stat().st_size > limits.PHOTO_BYTES:

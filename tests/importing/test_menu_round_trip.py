@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 
 import pytest
@@ -13,7 +14,7 @@ from edge.importing.menu.service import Choices, import_menu
 from edge.menu import pictures
 from edge.menu.sql import menus, photos
 from tests.importing.random_menus import Dice
-from tests.support import BackOffice, picture, workbook
+from tests.support import BackOffice, maitre, picture, workbook
 
 PHOTO = pictures.prepared(picture((9, 9)))
 
@@ -49,6 +50,25 @@ def test_a_random_menu_comes_back_whole_here_and_in_a_new_restaurant(
             assert BackOffice(db, tmp_path).menu().categories == menu.categories, seed
         cells = (cell for row in csv.reader(io.StringIO(text)) for cell in row)
         assert not [cell for cell in cells if re.search(r"(^|[;\n])\s*[=+@-]", cell)], seed
+
+
+def test_what_a_client_pasted_into_the_api_comes_back_as_the_api_kept_it(office, start):
+    manager, pasted = start().device("manager"), "\u200fCafe\u0301 cr\u00adème"
+    words = {"name": pasted, "translations": {"en-gb": {"name": pasted}}}
+    group = words | {"min": 0, "max": 1, "choices": [words | {"price": 0}]}
+    more = {"category": pasted, "price": 1, "description": "a\r\nb\u200b", "options": [group]}
+    assert manager.call("POST", "/v1/items", words | more)["name"] == "Café crème"
+    before, path = office.menu(), office.file(exported(office))
+    assert import_menu(office.db, path, choices=Choices(overwrite=True), who="").after == before
+
+
+@pytest.mark.slow
+def test_a_locale_that_lacks_a_files_letters_stops_no_import(office, tmp_path):
+    (tmp_path / "café.jpg").write_bytes(PHOTO.jpeg)
+    path = office.file("Name,Price,Cost,Photo\n寿司,3,4,café.jpg\n")
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONIOENCODING": "latin-1"}
+    maitre("menu", "import", path, "--data", office.folder, fresh=True, env=os.environ | locale)
+    assert office.menu().items["寿司"].photo
 
 
 def test_the_download_from_before_the_first_menu_is_a_form_to_fill_in(office):

@@ -5,7 +5,7 @@ from functools import cache
 
 from babel import Locale
 
-from edge.core.names import is_size
+from edge.core.names import is_size, language_tag
 from edge.importing import catalogue
 from edge.importing.menu import HAS_GROUP
 from edge.importing.tabular import locations
@@ -25,8 +25,11 @@ _HEADINGS = {
     "description": ("description", "item description", "beschreibung", "descripcion"),
     "photo": ("photo", "image", "picture", "photo file", "image file", "image url"),
     "allergens": ("allergens",),
-    "kcal": ("calories", "kcal", "calorie count", "energy kcal", "energy", "kalorien"),
-    "diets": ("diets", "diet", "dietary preferences", "dietary", "diet marks", "suitable for"),
+    "kcal": ("calories", "kcal", "kcals", "calorie count", "energy kcal", "energy", "kalorien"),
+    "diets": (
+        *("diets", "diet", "dietary preferences", "dietary", "diet marks", "suitable for"),
+        *("dietary info", "dietary information", "dietary requirements"),
+    ),
     "last-day": ("last day", "last date", "special until"),
     "role": ("category role", "role"),
     "options": ("options", "option groups", "modifier sets", "modifier groups", "modifiers"),
@@ -101,8 +104,7 @@ def _language(text: str) -> str | None:
     name, _, variant = text.replace("_", "-").partition("-")
     if not (code := _codes().get(name.strip().casefold())) or not re.fullmatch(r"\w{0,4}", variant):
         return None
-    variant = variant.title() if len(variant) == 4 else variant.upper()
-    return f"{code}-{variant}" if variant else code
+    return language_tag(f"{code}-{variant}") if variant else code
 
 
 @cache

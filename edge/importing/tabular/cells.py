@@ -1,14 +1,13 @@
 """A cell's text, on its way into a spreadsheet and out of one."""
 
 import re
-import unicodedata
 
 from edge.core.errors import BadCell
+from edge.core.wording import normalised
 
 DAMAGE = "\ufffd"
 
 _LOST_LETTERS = re.compile("(?:\ufffd|ï¿½)[\ufffdï¿½ý]*")  # an earlier program's replacement marks
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 # A spreadsheet that expects another separator starts a new cell at each of these.
 _CELL_START = r"(^|[;\t\r\n])"
 _FORMULA = "(?=\\s*['\"=+\\-@\uff1d\uff0b\uff0d\uff20])"
@@ -58,13 +57,11 @@ def cleaned(cell: str) -> str:
 
 
 def cleaned_lines(cell: str) -> str:
-    return _text(cell).replace("\r\n", "\n").strip()
+    return _text(cell).strip()
 
 
 def _text(cell: str) -> str:
-    text = _INVISIBLE.sub("", cell)
+    text = normalised(cell)
     if literal := _AS_TEXT.fullmatch(text.strip()):
-        text = literal[1] or literal[2] or ""
-    else:
-        text = unguarded(text)
-    return unicodedata.normalize("NFC", text)
+        return literal[1] or literal[2] or ""
+    return unguarded(text)

@@ -6,8 +6,8 @@ from itertools import count
 from typing import TypeVar
 
 from edge.core import limits
-from edge.core.names import slug
-from edge.core.wording import printable
+from edge.core.names import language_tag, slug
+from edge.core.wording import normalised, printable
 from edge.menu.model.allergens import Allergen
 from edge.menu.model.menu import Category, Choice, Item, OptionGroup, Translation
 
@@ -15,14 +15,15 @@ Named = TypeVar("Named", Item, Category, OptionGroup, Choice)
 
 
 def one_line(text: str | None) -> str:
-    return " ".join(printable(text or "").split())
+    return " ".join(normalised(printable(text or "")).split())
 
 
 def named(subject: Named) -> Named:
     """With its name and its translations tidied."""
     found = {
-        t.language: Translation(t.language, one_line(t.name) or None, _text(t.description))
+        tag: Translation(tag, one_line(t.name) or None, _text(t.description))
         for t in subject.translations
+        for tag in [language_tag(t.language)]
     }
     kept = tuple(t for _, t in sorted(found.items()) if t.name or t.description)
     return replace(subject, name=one_line(subject.name), translations=kept)
@@ -61,4 +62,4 @@ def _allergens(given: Iterable[Allergen] | None) -> tuple[Allergen, ...] | None:
 
 
 def _text(text: str | None) -> str | None:
-    return (text or "").strip() or None
+    return normalised(text or "").strip() or None
