@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from edge.core.errors import BadInput
+from edge.importing.menu.service import import_menu
 from edge.importing.menu.summaries import summary
 from edge.importing.tabular.options import DateOrder
 from edge.menu.model.edits import groups
@@ -48,6 +49,40 @@ def test_a_misspelt_group_is_reported_and_takes_nothing_off_the_dish(office):
     assert "'Spcie'" in said(report)
 
 
+def test_a_choices_allergens_may_run_on_into_the_next_row(office):
+    menu = office.import_menu(OPTIONS + ",,,sesame,,,,\n").after
+    assert (menu.choices["extras.rice"].allergens, menu.items["tea"].allergens) == (("sesame",), ())
+
+
+def test_a_dish_that_names_its_group_and_counts_is_not_taken_for_a_choice(office):
+    text = "Category,Name,Price,Modifier group,Min,Max\nMains,Curry,9,Spice,1,1\nMains,Dal,7,,,\n"
+    assert office.import_menu(text).after.item_ids == ("curry", "dal")
+
+
+def test_a_choice_that_is_not_for_sale_is_skipped(office):
+    text = "Name,Price,Available,Options,Option group\nTea,2,,Milk,\nOat,1,no,,Milk\nSoy,1,,,Milk"
+    report = office.import_menu(text)
+    assert list(report.after.choices) == ["milk.soy"]
+    assert "Rows skipped (not sold): 1" in said(report)
+
+
+def test_with_a_column_for_each_size_a_choice_is_not_free_and_calories_are_not_shared(office):
+    text = "Name,Price,Small,Large,kcal,Options,Option group\nPizza,,5,8,600,Top,\nHam,,1,1,,,Top"
+    menu = office.import_menu(text).after
+    assert menu.choices["top.ham"].price == 100
+    assert [item.kcal for item in menu.items.values()] == [None, None]
+    with pytest.raises(BadInput, match="row 3: 'Ham' is a choice, and so has one price"):
+        office.import_menu(text.replace("1,1", "1,2"))
+
+
+def test_a_file_of_choices_alone_changes_them_and_takes_nothing_off(office):
+    before = office.import_menu(OPTIONS).after
+    path = office.file("Name,Price,Options,Option group\nRice,3,,Extras\n")
+    after = import_menu(office.db, path, who="owner").after
+    assert (after.listings, list(after.choices)) == (before.listings, list(before.choices))
+    assert after.choices["extras.rice"].price == 300
+
+
 def test_a_group_that_no_dish_has_is_reported(office):
     assert "no dish has them: Extras" in said(office.import_menu(OPTIONS.replace("; Extras", "")))
 
@@ -56,6 +91,7 @@ def test_a_group_that_no_dish_has_is_reported(office):
     ("old", "new", "why"),
     [
         ("Spice,1,1", "Spice,3,3", "'Spice' asks for 3 choices, but has only 2"),
+        ("Hot,,none,,Spice", "Hot,1,none,,", "row 6: 'Hot' has no category; if it is a choice"),
         ("Spice,1,1", "Spice,2,1", "not below the fewest"),
         ("Spice,1,1", "Spice,one,1", "row 5: Min 'one' is not a whole number"),
         ("Hot,,none,,Spice,,", "Hot,,none,,Spice,,2", "row 6: 'Spice' has another Max in row 5"),

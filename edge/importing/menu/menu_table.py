@@ -4,7 +4,8 @@ A list may be laid out for reading: with headings, notes, and a column for each 
 """
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from edge.core.names import slug
 from edge.importing import catalogue
 from edge.importing.menu import marks
 from edge.importing.menu.columns import LAYOUT, MORE_ALLERGENS, PRICE_OF
+from edge.importing.menu.option_table import split_off_options
 from edge.importing.orders.order_table import ORDER_HEADINGS
 from edge.importing.tabular import locations, sources
 from edge.importing.tabular.cells import limited
@@ -46,11 +48,13 @@ def read_menu_tables(path: Path, options: Options) -> MenuTables:
     _refuse_sales_export(table)
     _join_lines(table)
     _allergens_from_ingredients(table)
-    of_options = table.split_off(_are_options(table))
-    _gather_allergens(of_options)
+    _gather_allergens(table)
+    of_options = split_off_options(table)
+    for why, unsold in _unsold(of_options):
+        table.skipped += Counter({why: len(of_options.split_off(unsold))})
     cells = zip(as_downloaded(table), table.cells["item"], table.cells["price"], strict=True)
     empty = table.split_off(is_own and not item and not price for is_own, item, price in cells)
-    if len(table) or not len(empty):  # an empty menu's download has no dish
+    if len(table) or not (len(empty) or len(of_options)):  # it need not have a dish
         _straighten(table)
         _skip_unsold(table)
     return MenuTables(table, of_options, empty)
@@ -96,11 +100,17 @@ def categories_of_rows(table: Table) -> list[list[str]]:
 def _skip_unsold(table: Table) -> None:
     cells = zip(table.column("item"), table.column("price"), strict=True)
     table.skip((not item and not price for item, price in cells), "no item")
-    table.skip(table.each("archived", read_flag), "archived")
-    table.skip(table.each("sellable", lambda cell: bool(_NOT_SOLD.fullmatch(cell))), "not sold")
+    for why, unsold in _unsold(table):
+        table.skip(unsold, why)
     locations.narrow_library(table)
     unpriced = table.parse("price", lambda cell: bool(_NO_FIXED_PRICE.fullmatch(cell)))
     table.skip(unpriced, "no fixed price")
+
+
+def _unsold(table: Table) -> Iterator[tuple[str, Iterator[bool]]]:
+    """Each reason, with a flag for each row that is left by then."""
+    yield "archived", table.each("archived", read_flag)
+    yield "not sold", table.each("sellable", lambda cell: bool(_NOT_SOLD.fullmatch(cell)))
 
 
 def _join_lines(table: Table) -> None:
@@ -108,15 +118,6 @@ def _join_lines(table: Table) -> None:
     for name in (name for name in table.cells if name.startswith(LAYOUT.multiline)):
         cells = zip(as_downloaded(table), table.cells[name], strict=True)
         table.cells[name] = [cell if is_own else " ".join(cell.split()) for is_own, cell in cells]
-
-
-def _are_options(table: Table) -> Iterable[bool]:
-    """Alone, a column of that name may say which group a dish has, and not which it is in."""
-    fields = table.cells.keys()
-    if "option-group" not in fields or fields.isdisjoint({"options", "min", "max"}):
-        for name in [name for name in ("option-group", "min", "max") if name in fields]:
-            table.ignore(name)
-    return map(bool, table.column("option-group"))
 
 
 def _allergens_from_ingredients(table: Table) -> None:
@@ -150,7 +151,6 @@ def _refuse_sales_export(table: Table) -> None:
 
 def _straighten(table: Table) -> None:
     """Afterwards each row that has a name is one item, with its category."""
-    _gather_allergens(table)
     _row_for_each_size(table)
     names, prices = table.cells["item"], table.cells["price"]
     for index, (name, is_own) in enumerate(zip(names, as_downloaded(table), strict=True)):
@@ -192,7 +192,7 @@ def _row_for_each_size(table: Table) -> None:
     table.cells = {name: [cells[row[0]] for row in rows] for name, cells in table.cells.items()}
     table.cells |= {"size": [row[1] for row in rows], "price": [row[2] for row in rows]}
     table.rows = type(table.rows)("I", (table.rows[row[0]] for row in rows))
-    for name in table.cells.keys() & {"item-id", "cost"}:  # which size's would it be?
+    for name in table.cells.keys() & {"item-id", "cost", "kcal"}:  # which size's would it be?
         table.ignore(name)
 
 

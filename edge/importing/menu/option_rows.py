@@ -36,8 +36,9 @@ class OptionRows:
     ) -> None:
         self._table, self._known, self._earlier = table, known, earlier
         self._read_columns(currency)
-        choices = (c.id for group in (*known.values(), *earlier.values()) for c in group.choices)
-        self._taken = {*self._ids, *choices, *items}
+        self._choice_ids = {c.id for g in (*known.values(), *earlier.values()) for c in g.choices}
+        self._given = set(self._ids)
+        self._taken = {*self._given, *self._choice_ids, *items}
         self._rows_by_id: dict[str, int] = {}
         self.stated: dict[str, list[str]] = {}
         self.defined: dict[str, OptionGroup] = {}
@@ -85,10 +86,13 @@ class OptionRows:
         return id
 
     def _group_id(self, key: Key, name: str, given: str) -> str:
+        if given in self._known or given in self._earlier:
+            return given
         named = self._ids_by_label.get(key)
-        if given or (named and named not in self.defined and named not in self._ids):
-            return given or str(named)
-        return free_id(slug(name), {*self._known, *self._earlier, *self.defined, *self._ids})
+        if named and named not in self.defined and named not in self._given:
+            return named  # even if a spreadsheet has rewritten it, as 007 to 7
+        taken = {*self._known, *self._earlier, *self.defined, *self._given}
+        return given or free_id(slug(name), taken)
 
     def _choices(self, group: OptionGroup, rows: list[int]) -> tuple[Choice, ...]:
         earlier = self._earlier[group.id].choices if group.id in self._earlier else ()
@@ -96,7 +100,10 @@ class OptionRows:
         known, choices = {choice.id: choice for choice in group.choices}, dict[str, Choice]()
         for row in rows:
             name, id = self._names[row], self._ids[row]
-            if not id and (not (id := named.get(name.casefold(), "")) or id in choices):
+            own = named.get(name.casefold())
+            if own and own not in choices and own not in self._given and id not in self._choice_ids:
+                id = own
+            elif not id:
                 self._taken.add(id := free_id(choice_id(group.id, name), self._taken))
             choices[id] = self._choice(row, known.get(id, Choice(id, name)))
         return tuple(choices.values())
