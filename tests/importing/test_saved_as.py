@@ -19,6 +19,7 @@ from edge.importing.orders.sales_file import read_sales
 from edge.importing.tabular import sources
 from edge.importing.tabular.options import NO_OPTIONS, DateOrder, DecimalMark, Discounts
 from edge.menu.model.menu import NO_MENU
+from edge.sales.model.records import Line
 from tests.insights.refusals import refused
 from tests.support import MENU, workbook
 
@@ -30,9 +31,9 @@ SALES = [
     (9, datetime(2026, 8, 3, 9, 5), "Banquet", 1, 1250),
 ]
 EXPECTED = [
-    ("7", "2026-07-13 18:30", [("kasespatzle-large", 2, 2500), ("cola", 1, 400)]),
-    ("8", "2026-08-01 23:50", [("kasespatzle-large", 1, 1250)]),
-    ("9", "2026-08-03 08:05", [("banquet", 1, 125000)]),
+    ("7", "2026-07-13 18:30", [Line("kasespatzle-large", 2, 2500), Line("cola", 1, 400)]),
+    ("8", "2026-08-01 23:50", [Line("kasespatzle-large", 1, 1250)]),
+    ("9", "2026-08-03 08:05", [Line("banquet", 1, 125000)]),
 ]
 
 
