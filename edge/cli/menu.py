@@ -14,7 +14,7 @@ from edge.importing import DRY_RUN
 from edge.importing.menu import replacing
 from edge.importing.menu.missing import Missing
 from edge.importing.menu.service import Choices, import_menu
-from edge.importing.menu.summaries import CHANGES, UNCHANGED, listed, summary
+from edge.importing.menu.summaries import CHANGES, UNCHANGED, listed, spared, summary
 from edge.importing.tabular.options import Options
 from edge.menu.model.allergens import excluded_by
 from edge.menu.model.availability import AvailabilityCache, Obstacle
@@ -33,6 +33,8 @@ _OBSTACLES = {
     Obstacle.HOURS: "outside its hours",
     Obstacle.PART: "a part is not available",
     Obstacle.ALLERGEN: "excluded, or its allergens are unknown",
+    Obstacle.OPTION: "a required option has too few choices left",
+    Obstacle.ENDED: "past its last day",
 }
 
 
@@ -52,7 +54,7 @@ def menu() -> None:
     "--clashes", Answer, help="Settle every clash: keep the menu's value, or take the file's."
 )
 @options.choice(
-    "--missing", Missing, help="Dishes that the file has dropped. By default only a few go."
+    "--missing", Missing, help="Dishes that the file leaves out. They go, unless it is short."
 )
 def menu_import(
     file: Path,
@@ -70,6 +72,7 @@ def menu_import(
     with Db(folder) as db:
         report = import_menu(db, file, Options(**flags), choices, who=who, dry_run=dry_run)
     say(summary(report))
+    say(filter(None, [spared(report)]), err=True)  # where a script's owner will see it
 
 
 @menu.command(name="go-back")

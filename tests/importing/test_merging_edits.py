@@ -76,6 +76,24 @@ def test_a_choice_that_a_file_renames_keeps_the_consoles_allergen(office, older,
         assert curry.options[1].choices[0].allergens == ("milk", "soy")
 
 
+def test_a_choice_that_a_file_drops_and_lists_again_keeps_the_consoles_allergen(office, older):
+    change_choice(office, "extras.rice", allergens=("sesame",))
+    office.import_menu("\n".join(row for row in older.splitlines() if "Rice" not in row))
+    assert "extras.rice" not in office.menu().choices
+    for _ in range(2):
+        report = office.import_menu(older)
+        assert report.after.choices["extras.rice"].allergens == ("sesame",)
+        assert len(report.clashes) == 1
+
+
+def test_a_spreadsheet_that_drops_the_zeros_of_ids_changes_no_group_or_choice(office):
+    before = office.import_menu(
+        "Name,ID,Price,Options,Option group\nTea,,2,Milk,\n,007,,,Milk\nOat,0012,0.5,,Milk\n"
+    ).after
+    saved = exported(office).replace(",007,", ",7,").replace(",0012,", ",12,")
+    assert office.import_menu(saved).after == before
+
+
 def test_a_seasonal_dish_returns_with_its_groups_allergens(office):
     office.import_menu(OPTIONS)
     change_choice(office, "extras.paneer", allergens=("milk", "soy"))

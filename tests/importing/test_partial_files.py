@@ -7,7 +7,7 @@ import pytest
 from edge.core.errors import BadInput
 from edge.menu.model.edits import dishes
 from tests.importing.steps import change
-from tests.support import MEALS, MENU, picture, words_in
+from tests.support import MEALS, MENU, maitre, picture, words_in
 from tests.web.console.forms import Form
 from tests.web.console.menu_steps import edit, preview, run
 
@@ -49,6 +49,25 @@ def test_the_command_takes_many_off_only_when_asked(office, command, whole, coun
     assert len(office.menu().items) == count + 1
     command(SPECIAL, "--missing", "take-off")
     assert list(office.menu().items) == ["lobster"]
+
+
+def test_next_seasons_menu_replaces_this_one_and_the_console_says_how_many_go(
+    office, start, command
+):
+    command(LONG)
+    said = preview(start().person("manager"), winter := LONG.replace("Dish", "Stew"))[0]
+    assert "This takes 249 dishes off the menu" in said
+    assert "Keep the other 249 dishes instead" in said
+    assert "Use this menu" not in said
+    command(winter)
+    assert office.menu().item_ids == tuple(f"stew-{n}" for n in range(249))
+
+
+@pytest.mark.slow
+def test_a_script_is_told_on_stderr_that_its_short_file_only_added(office):
+    office.import_menu(LONG)
+    done = maitre("menu", "import", office.file(SPECIAL), "--data", office.folder)
+    assert "--missing take-off" in done.stderr
 
 
 def test_a_few_dropped_rows_are_taken_off_unless_asked_to_stay(office, command):
@@ -110,6 +129,7 @@ def test_a_file_cannot_drop_a_part_of_its_own_meal(office):
 def test_a_special_that_comes_back_has_not_ended_already(office, command):
     command(LONG)
     assert "Past their last day" in command("Name,Price,Last day\nLobster,30,2020-01-31\n")
+    assert "past its last day" in run(office, "menu", "show")
     change(office, lambda menu: dishes.remove(menu, ["lobster"]))
     command(SPECIAL)
     assert office.menu().items["lobster"].last_day is None

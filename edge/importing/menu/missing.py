@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from edge.menu.model.menu import Menu
 
-_MANY = 10
+MANY = 10
 
 
 class Missing(StrEnum):
@@ -13,7 +13,7 @@ class Missing(StrEnum):
     TAKE_OFF = "take-off"
 
 
-def are_too_many(missing: Collection[object], menu: Menu, file: Menu) -> bool:
-    """To be taken off unasked. The file may well hold only tonight's specials."""
-    is_aside = menu.items.keys().isdisjoint(file.items) and 2 * len(file.items) < len(missing)
-    return is_aside or len(missing) > _MANY
+def is_only_a_part(file: Menu, menu: Menu, missing: Collection[object]) -> bool:
+    """Such as tonight's specials, or a few new prices. Next season's menu is not so short."""
+    is_short = 2 * len(file.items) < len(missing)
+    return is_short and (len(missing) > MANY or menu.items.keys().isdisjoint(file.items))

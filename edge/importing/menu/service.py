@@ -17,7 +17,7 @@ from edge.importing.catalogue import Catalogue
 from edge.importing.menu import replacing
 from edge.importing.menu.clashes import Clash, MergeWording
 from edge.importing.menu.menu_file import MenuFile, read_menu
-from edge.importing.menu.missing import Missing, are_too_many
+from edge.importing.menu.missing import Missing, is_only_a_part
 from edge.importing.menu.origin import Origin, last_said, of_an_addition, origin_of
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.menu.editing import details_of
@@ -36,7 +36,7 @@ class Choices(NamedTuple):
     overwrite: bool = False  # the menu becomes the file, whatever else has changed it
     answers: Answers = lambda key: None
     previewed: str | None = None  # the digest of the import that the user agreed to
-    missing: Missing | None = None  # by default, only a few are taken off
+    missing: Missing | None = None  # by default they go, unless the file is short
 
 
 @dataclass(frozen=True)
@@ -118,19 +118,18 @@ class _Planner:
         off_the_menu = self._listings.keys() - self._known.menu.items.keys()
         returning = off_the_menu & self._file.menu.items.keys()
         self._lapsed = menu_files.last_said_of(tx, returning)
+        self._last_choices = menus.last_choices(tx)
 
     def plan(self, choices: Choices) -> MenuImport:
         whole = self._plan(choices, self._origin, takes_off=True)
         staying = {*whole.after.items, *whole.new_ids}
         missing = [item.name for id, item in whole.before.items.items() if id not in staying]
-        is_asked = choices.overwrite or choices.missing is Missing.TAKE_OFF
-        is_wary = not is_asked and are_too_many(missing, self._current(), self._file.menu)
-        if missing and not choices.overwrite and (is_wary or choices.missing is Missing.KEEP):
+        current = with_new_ids(self._known.menu, self._file.new_ids)
+        is_part = is_only_a_part(self._file.menu, current, missing)
+        only_adds = choices.missing is Missing.KEEP if choices.missing else is_part
+        if missing and only_adds and not choices.overwrite:
             return replace(self._plan(choices, self._as_addition, takes_off=False), spared=missing)
         return replace(whole, taken_off=missing)
-
-    def _current(self) -> Menu:
-        return with_new_ids(self._known.menu, self._file.new_ids)
 
     def _plan(self, choices: Choices, origin: Origin, takes_off: bool) -> MenuImport:
         file, before, stale = self._file, self._known.menu, self._stale_ids()
@@ -171,6 +170,7 @@ class _Planner:
             terms._replace(earlier=Earlier(menu, earlier.is_guess, usual, self._lapsed, older)),
             with_new_ids(self._known.menu, new_ids),
             {new_ids.get(id, id): item for id, item in self._listings.items()},
+            self._last_choices,
             said._replace(menu=with_new_ids(said.menu, stale), of_items=stated),
         )
 

@@ -40,7 +40,6 @@ def summary(report: "MenuImport") -> list[Notice]:
         *report.file.table.summary(),
         *(() if report.choices.overwrite else _disagreements(report)),
         *listed(CHANGES, report.details),
-        *filter(None, [spared(report)]),
         *menu_checks(report),
         *filter(None, [lost_allergens(report)]),
         UNCHANGED if report.before.version == report.after.version else saved,

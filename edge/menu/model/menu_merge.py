@@ -10,7 +10,7 @@ from typing import NamedTuple
 from edge.menu.model import sizes
 from edge.menu.model.category_merge import CategoryMerge
 from edge.menu.model.fields import Fields, fields_of, item_from, listed_fields
-from edge.menu.model.menu import Category, Item, Menu
+from edge.menu.model.menu import Category, Choice, Item, Menu
 from edge.menu.model.merge import Cause, Disagreement, Rows, Stated, Terms, ThreeWay
 from edge.menu.model.option_merge import Groups, OptionMerge, known_groups
 
@@ -26,14 +26,19 @@ class Said(NamedTuple):
 
 
 class Merge:
-    """All ids of items are the file's. `retired` has every item as it was last listed."""
+    """All ids of items are the file's. `retired` and `last_choices` are as last listed."""
 
     def __init__(
-        self, terms: Terms, current: Menu, retired: Mapping[str, Item], file: Said
+        self,
+        terms: Terms,
+        current: Menu,
+        retired: Mapping[str, Item],
+        last_choices: Mapping[str, Choice],
+        file: Said,
     ) -> None:
         self.current, self._retired = current, retired
         known = known_groups(current, retired.values())
-        self.options = OptionMerge(terms, known, file.groups, file.of_options)
+        self.options = OptionMerge(terms, known, last_choices, file.groups, file.of_options)
         self._categories = CategoryMerge(terms, current, file.menu, file.of_categories)
         self.terms, self.file = self._categories.terms, self._categories.file
         self._items = ThreeWay(self.terms, _rows, _rows(current), _rows(self.file), file.of_items)

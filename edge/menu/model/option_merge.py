@@ -51,8 +51,15 @@ def _with_allergens_of(group: OptionGroup, other: OptionGroup) -> OptionGroup:
 class OptionMerge:
     """`defined` are the groups that the file has rows for. It changes no other."""
 
-    def __init__(self, terms: Terms, known: Groups, defined: Groups, stated: Stated) -> None:
-        self._known, self._defined = known, defined
+    def __init__(
+        self,
+        terms: Terms,
+        known: Groups,
+        last_choices: Mapping[str, Choice],
+        defined: Groups,
+        stated: Stated,
+    ) -> None:
+        self._known, self._last_choices, self._defined = known, last_choices, defined
         self._earlier = known_groups(terms.earlier.menu, terms.earlier.lapsed.values())
 
         def rows_of(menu: Menu) -> Rows:
@@ -61,7 +68,7 @@ class OptionMerge:
 
         now = _rows(group for id, group in known.items() if id in defined)
         self.rows = ThreeWay(terms, rows_of, now, file := _rows(defined.values()), stated)
-        merged = self.rows.merged(file.__getitem__)
+        merged = self.rows.merged(lambda key: self._added(key, file[key]))
         self.rows.now = _rows(known.values())  # a new group may replace any other
         self.rows.pass_allergens_on(merged, lambda new, gone: self._replaces(merged[new], gone))
         self.groups = {**known, **self._groups(merged)}
@@ -79,6 +86,14 @@ class OptionMerge:
                 names[key_of(group)] = f"Option group {group.name}"
                 names |= {key_of(c): f"{group.name}: {c.name}" for c in group.choices}
         return names
+
+    def _added(self, key: str, new: Fields) -> Fields:
+        """A choice that comes back loses no allergen unasked. Unknown ones stay unknown."""
+        last = self._last_choices.get(key.removeprefix(_CHOICE))
+        if not (last and last.allergens) or new["allergens"] is None:
+            return new
+        had = frozenset(last.allergens)
+        return new | {"allergens": self.rows.value(key, "allergens", None, had)}
 
     def _replaces(self, new: Fields, gone: str) -> bool:
         old = self.rows.old[gone]
