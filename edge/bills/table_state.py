@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from edge.bills import settling
+from edge.bills import joining, settling
 from edge.bills.model.bills import Bill, Seat
 from edge.bills.model.pricing import former_prices
 from edge.bills.model.tickets import TicketKind
 from edge.bills.sql import bills, tickets
 from edge.db import Tx
 from edge.impressions.sql import sequences
+from edge.menu.model.allergens import Allergens
 from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
 
@@ -31,6 +32,7 @@ class TableState:
     prices: dict[str, int]
     is_calling: bool
     other: tuple[str, Bill] | None  # a session id to carry on with, and its bill
+    told: Allergens = frozenset()  # to a waiter, or to another of the bill's tablets
 
 
 def of_tablet(tx: Tx, device: int, session: str | None, menu: Menu) -> TableState:
@@ -44,10 +46,12 @@ def of_tablet(tx: Tx, device: int, session: str | None, menu: Menu) -> TableStat
         state = PartyState.CLOSED if settling.was_billed(tx, seat) else PartyState.NEW
         prices = former_prices(sequence.menu, menu) if sequence else {}
         is_calling = bool(tickets.waiting_requests(tx, device, TicketKind.CALL, session))
-        return TableState(table, state, None, prices, is_calling, other)
+        told = joining.told_elsewhere(tx, device, session, None, None) if session else frozenset()
+        return TableState(table, state, None, prices, is_calling, other, told)
     if party.seat != seat:
         return TableState(table, PartyState.MOVED, None, {}, False, other)
     bill = bills.by_id(tx, party.bill)
     state = PartyState.OPEN if bill.is_open else PartyState.CLOSED
     prices = former_prices(menus.by_digest(tx, party.menu), menu)
-    return TableState(table, state, bill, prices, bool(bill.waiting(TicketKind.CALL)), other)
+    told = joining.told_elsewhere(tx, device, session, party, bill)
+    return TableState(table, state, bill, prices, bool(bill.waiting(TicketKind.CALL)), other, told)

@@ -10,7 +10,7 @@ from functools import partial
 import msgspec
 from msgspec.structs import replace
 
-from edge.bills import routing, settling
+from edge.bills import joining, routing, settling
 from edge.bills.model.allergies import PartyTickets, checked
 from edge.bills.model.bills import Bill, Party, Seat
 from edge.bills.model.pricing import Pricing
@@ -53,6 +53,8 @@ class Taking:
     def from_tablet(self, device: int, upload: TicketUpload) -> Result:
         """A different ticket under a used id is stored too, under an id from its content."""
         tx, content = self.tx, _fingerprint(upload)
+        if upload.earlier:
+            return self._join(device, upload)
         if tickets.fingerprint_of(tx, device, second_id := f"{upload.id} {content}"):
             return Result(upload.id, Status.CONFLICT, _KEPT_TOO)
         first = tickets.fingerprint_of(tx, device, upload.id)
@@ -118,6 +120,21 @@ class Taking:
         judged = ((n, checked(n, told | bill.avoided, self.config.menu)) for n in ordered)
         return [after for before, after in judged if told and {*after.risks} - {*before.risks}]
 
+    def _join(self, device: int, upload: TicketUpload) -> Result:
+        """The earlier tickets have reached the staff already, so nothing is announced."""
+        if upload.kind is not TicketKind.ORDER or upload.lines or not upload.session:
+            raise BadInput(
+                "earlier_alone", "send it in an order with a session and no lines", field="earlier"
+            )
+        if not (earlier := tickets.without_session(self.tx, device, upload.earlier)):
+            return Result(upload.id, Status.DUPLICATE)
+        party, _ = self._party(device, upload, min(ticket.asked_at for ticket in earlier))
+        if party is None or not (bill := bills.by_id(self.tx, party.bill)).is_open:
+            return Result(upload.id, Status.STORED, _TOO_LATE)
+        _require_room(bill, party, [n for t in earlier if t.is_round for n in t.lines])
+        joining.adopt(self.tx, party, upload.session, earlier)
+        return Result(upload.id, Status.STORED)
+
     def _take(
         self, device: int, upload: TicketUpload, at: datetime, row: dict[str, object]
     ) -> Ticket:
@@ -126,8 +143,8 @@ class Taking:
         bill = bills.by_id(self.tx, party.bill) if party else None
         is_closed = is_closed or bool(bill and not bill.is_open)
         is_round = kind is TicketKind.ORDER
-        if is_round and bill and party:
-            avoided |= bill.told_elsewhere(party, upload.session)
+        if is_round:
+            avoided |= joining.told_elsewhere(self.tx, device, upload.session, party, bill)
         asked = () if bill and kind is TicketKind.BILL else upload.lines
         lines = self._lines(asked, avoided, party, at, is_round and bool(upload.session))
         if is_round and is_closed:

@@ -85,6 +85,10 @@ class TicketUpload(Strict, frozen=True):
     session: Annotated[
         Id | None, doc("The party on whose bill it goes. Null: on none, so upload its lines too.")
     ] = None
+    earlier: Annotated[
+        tuple[Id, ...],
+        doc("Tickets sent with no `session`, to put on its bill.", max_length=limits.RECORD_LINES),
+    ] = ()
 
 
 class Risk(Struct, frozen=True):

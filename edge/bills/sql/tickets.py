@@ -107,6 +107,24 @@ def spoken(tx: Tx, id: str) -> Ticket | None:
     return next(iter(_where(tx, "origin = 'staff' AND tickets.id = ?", id)), None)
 
 
+def without_session(tx: Tx, device: int, ids: Collection[str]) -> list[Ticket]:
+    condition = f"""tickets.device = ? AND tickets.id {_AMONG}
+                    AND +party IS NULL AND +tickets.session IS NULL"""
+    return _where(tx, condition, device, values.json_text(ids))
+
+
+def spoken_allergies(tx: Tx, device: int, since_upload: bool) -> list[Ticket]:
+    """On the open bills at this tablet. `since_upload`: and no visit has ended there since."""
+    condition = """party IN (
+            SELECT parties.id FROM bills CROSS JOIN parties ON bill = bills.id
+            WHERE closed_at IS NULL AND +seat_device = ?1 AND NOT has_finished
+        ) AND +origin = 'staff' AND +excluded != '[]' AND NOT (?2 AND EXISTS (
+            SELECT 1 FROM sessions WHERE serial > after_session AND +device = ?1
+            AND unixepoch(started_at) + duration_s >= unixepoch(asked_at)
+        ))"""
+    return _where(tx, condition, device, since_upload)
+
+
 def of_parties(tx: Tx, parties: Collection[int]) -> list[Ticket]:
     return _where(tx, f"party {_AMONG}", values.json_text(parties))
 

@@ -37,6 +37,9 @@ class Table(Struct):
     prices: Annotated[dict[str, int], doc("By item or choice id, this party's if not the menu's.")]
     is_calling: Annotated[bool, doc("A call for a waiter is waiting.")]
     other: Annotated[OtherParty | None, doc("Null if there is none.")]
+    exclude: Annotated[
+        list[Allergen], doc("Told to a waiter or another tablet. Add to the filter.")
+    ]
 
 
 class Placing(Strict, frozen=True, omit_defaults=False):
@@ -71,4 +74,5 @@ def _table(found: TableState) -> Table:
         session, bill = found.other
         other = OtherParty(session, sorted(bill.avoided), bill.total)
     own = for_guests(found.bill) if found.bill else None
-    return Table(found.table, found.state, own, found.prices, found.is_calling, other)
+    told = sorted(found.told)
+    return Table(found.table, found.state, own, found.prices, found.is_calling, other, told)
