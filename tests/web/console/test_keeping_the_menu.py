@@ -41,6 +41,7 @@ def test_a_dish_is_added_renamed_costed_moved_and_removed(owner, stocked):
     assert stocked.menu().items["pie"] == pie
 
 
+@pytest.mark.slow
 def test_saving_any_page_as_it_stands_changes_nothing(heron, start):
     owner = start().person("manager")
     menu, before = heron.menu(), heron.rows("SELECT count(*) FROM changes")
