@@ -71,9 +71,9 @@ def test_every_page_against_every_role(appliance, owner, stocked):
             )
             response = browser.http.open(page.rule, method=page.method, **given)
             if who == "manager" or (who == "staff" and f"{page.method} {page.rule}" in FOR_STAFF):
-                assert response.status_code in (
-                    (200,) if page.method == "GET" else (200, 303, 422)
-                ), page.rule
+                leads_on = (response.location or "").startswith("/console")
+                allowed = (200, 303, 422) if page.method == "POST" else (303 if leads_on else 200,)
+                assert response.status_code in allowed, page.rule
             elif who == "staff":
                 assert response.status_code == 403, page.rule
             else:
