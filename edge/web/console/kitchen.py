@@ -56,7 +56,7 @@ def kitchen(context: RequestContext, form: Which) -> Response:
             waiting=len(screen.waiting),
             served=screen.served,
             printers=printers,
-            unsaved_warnings=unsaved,
+            unsaved_warnings=appliance.floor.unsaved_warnings,  # building may have found more
         )
 
     alerts = tuple(printer for printer in printers if printer.trouble)

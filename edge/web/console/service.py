@@ -47,7 +47,7 @@ def tables(context: RequestContext, form: Shown) -> Response:
             form=form,
             floor=shared or overview.build(appliance, state),
             printers=printers,
-            unsaved_warnings=unsaved,
+            unsaved_warnings=appliance.floor.unsaved_warnings,  # building may have found more
         )
 
     return live.page(render, state, len(unsaved), tuple(p for p in printers if p.trouble))
