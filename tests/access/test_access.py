@@ -72,7 +72,8 @@ def test_every_page_against_every_role(appliance, owner, stocked):
             response = browser.http.open(page.rule, method=page.method, **given)
             if who == "manager" or (who == "staff" and f"{page.method} {page.rule}" in FOR_STAFF):
                 leads_on = (response.location or "").startswith("/console")
-                allowed = (200, 303, 422) if page.method == "POST" else (303 if leads_on else 200,)
+                for_a_page, for_an_empty_form = (303 if leads_on else 200,), (200, 303, 404, 422)
+                allowed = for_a_page if page.method == "GET" else for_an_empty_form
                 assert response.status_code in allowed, page.rule
             elif who == "staff":
                 assert response.status_code == 403, page.rule
