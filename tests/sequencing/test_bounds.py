@@ -25,6 +25,19 @@ def test_no_dish_moves_too_far_or_leaves_its_category_whatever_is_sold_out(given
         assert (bounded == unbounded).all()
 
 
+@given(ranked_menus(), st.none() | st.integers(0, 4))
+def test_sizes_stand_as_the_owner_lists_them_or_in_reverse(given, limit):
+    menu, ranking = given[0], arranged(given[0], np.array(given[1], np.uint16), limit)
+    listed = menu.owners_runs
+    assert all(run in listed or run[::-1] in listed for run in menu.runs(ranking))
+    assert (arranged(menu, ranking, limit) == ranking).all()
+
+
+def test_a_dish_is_turned_round_only_within_the_limit():
+    menu, ranking = menu_of([3]), np.array([2, 0, 1], np.uint16)
+    assert [arranged(menu, ranking, limit).tolist() for limit in (1, 2)] == [[0, 1, 2], [2, 1, 0]]
+
+
 def test_a_dish_goes_as_far_as_it_may():
     ranking = np.array([4, 0, 1, 2, 3], np.uint16)
     assert arranged(menu_of([1] * 5), ranking, 2).tolist() == [0, 1, 4, 2, 3]
@@ -32,7 +45,9 @@ def test_a_dish_goes_as_far_as_it_may():
     assert arranged(menu_of([1] * 5), ranking, None).tolist() == ranking.tolist()
 
 
-@given(ranked_menus(), st.dictionaries(st.integers(0, 20), st.integers(1, 9), max_size=3), st.data())
+@given(
+    ranked_menus(), st.dictionaries(st.integers(0, 20), st.integers(1, 9), max_size=3), st.data()
+)
 def test_no_pin_parts_a_dishs_sizes_or_stands_later_than_it_should(given, pins, data):
     menu, ranking = given[0], arranged(given[0], np.array(given[1], np.uint16), None)
     count = len(ranking)

@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import replace
-from itertools import groupby, permutations
+from itertools import groupby, permutations, product
 
 import numpy as np
 import pytest
@@ -73,7 +73,8 @@ def test_the_policy_finds_most_of_the_gain_that_keeps_sizes_together_and_then_re
     best = list(owners := as_shown(menu, menu.owners_ranking))
     for n, items in enumerate(owners):
         dishes = [list(sizes) for _, sizes in groupby(items, lambda id: menu.items[id].size_of)]
-        orders = ([size for dish in order for size in dish] for order in permutations(dishes))
+        turns = product(*({tuple(dish), tuple(reversed(dish))} for dish in dishes))
+        orders = ([s for dish in order for s in dish] for t in turns for order in permutations(t))
         best = max(([*best[:n], order, *best[n + 1 :]] for order in orders), key=value)
     reached = value(as_shown(menu, room.policy.plans["dinner"].ranking))
     assert reached - value(owners) > 0.8 * (value(best) - value(owners)) > 0

@@ -18,9 +18,19 @@ from edge.sequencing.model.running_sums import Values
 def arranged(menu: Menu, ranking: Ranking, max_move: int | None) -> Ranking:
     """The nearest ranking that may be served.
 
-    A dish's sizes stand side by side in the owner's order, where the first of them was ranked, and
-    none is more than `max_move` from the owner's place. That still holds when some sell out.
+    A dish's sizes stand side by side where the first of them was ranked, in the owner's order or
+    its reverse. None is more than `max_move` from the owner's place, even when some sell out.
     """
+    order = _with_sizes_as_listed(menu, ranking, max_move)
+    ranks, places = np.argsort(ranking).tolist(), np.argsort(order)
+    for run in (run for run in menu.owners_runs if ranks[run[-1]] < ranks[run[0]]):
+        turned = places[run][::-1]
+        if max_move is None or np.abs(turned - menu.owners_places[run]).max() <= max_move:
+            order[turned] = run
+    return order
+
+
+def _with_sizes_as_listed(menu: Menu, ranking: Ranking, max_move: int | None) -> Ranking:
     ranks = np.full(len(ranking), len(ranking))
     np.minimum.at(ranks, menu.first_sizes[ranking], np.arange(len(ranking)))
     ranks = ranks[menu.first_sizes]
@@ -32,8 +42,9 @@ def arranged(menu: Menu, ranking: Ranking, max_move: int | None) -> Ranking:
 
 
 def sorted_by(menu: Menu, keys: Values, max_move: int | None) -> Ranking:
-    """In each category the lowest key comes first, as far as `arranged` allows."""
-    return arranged(menu, np.lexsort((keys, menu.category_numbers)).astype(np.uint16), max_move)
+    """In each category the dish with the lowest key comes first, as far as `max_move` allows."""
+    ranking = np.lexsort((keys, menu.category_numbers)).astype(np.uint16)
+    return _with_sizes_as_listed(menu, ranking, max_move)
 
 
 def _within(ranks: list[int], widths: list[int], max_move: int) -> list[int]:

@@ -2,6 +2,8 @@
 
 A dish moves with all its sizes. So a swap also shifts what lies between the two dishes, and its
 gain is summed over every item that changes place. The tests are those of `arranging`.
+A dish may also be turned round, so that its last size comes first. Any other order of sizes would
+look like a mistake to a guest.
 """
 
 import numpy as np
@@ -48,9 +50,10 @@ class _Swaps:
         bounds = np.flatnonzero(np.diff(self._dishes, prepend=-1, append=-1))
         can_move = np.logical_or.reduceat(self._is_shown, bounds[:-1])
         self._starts, self._ends = bounds[:-1][can_move], bounds[1:][can_move]
+        self._firsts = np.append(0, self._places[self._ends[:-1] - 1] + 1)  # among those shown
 
     def best(self) -> Indexes | None:
-        sources = self._swapped(*self._promising())
+        sources = np.vstack([self._swapped(*self._promising()), self._turned(self._uneven())])
         gains, needed = self._gains(sources)
         gains *= (gains > needed) & self._allowed(sources)
         return self._order[sources[np.argmax(gains)]] if gains.any() else None
@@ -58,7 +61,8 @@ class _Swaps:
     def homeward(self) -> Indexes | None:
         homes = np.argsort(np.argsort(self._homes[self._starts]))
         away = np.flatnonzero(homes != np.arange(len(homes)))[: self._most_tried]
-        sources = self._swapped(away, homes[away])
+        turned = np.flatnonzero(self._homes[self._starts] > self._homes[self._ends - 1])
+        sources = np.vstack([self._swapped(away, homes[away]), self._turned(turned)])
         gains, needed = self._gains(sources)
         cheap = (gains >= -NEXT_TO_NOTHING * needed) & self._allowed(sources)
         return self._order[sources[np.argmax(cheap)]] if cheap.any() else None
@@ -69,7 +73,7 @@ class _Swaps:
 
     def _promising(self) -> tuple[Indexes, Indexes]:
         """Pairs of runs, by the gain if each took over the other's mean attention."""
-        firsts = np.append(0, self._places[self._ends[:-1] - 1] + 1)
+        firsts = self._firsts
         counts = np.diff(firsts, append=len(self._lineup.homes))
         scores, shares, attention = (
             np.add.reduceat(values, firsts)
@@ -99,6 +103,20 @@ class _Swaps:
             start + first - end,
         )
         return np.asarray(index + shifts)
+
+    def _uneven(self) -> Indexes:
+        """Runs of several sizes, by the gain if the first and last on sale changed places."""
+        firsts, lasts = self._firsts, self._places[self._ends - 1]
+        score, attention = self._stakes.score, self._lineup.attention
+        gains = (score[lasts] - score[firsts]) * (attention[firsts] - attention[lasts])
+        runs = np.argsort(-gains, kind="stable")
+        return runs[(lasts > firsts)[runs]]
+
+    def _turned(self, runs: Indexes) -> Indexes:
+        """As `_swapped`, for turning each of these runs round."""
+        tried, index = runs[: self._most_tried, None], np.arange(len(self._order))
+        start, end = self._starts[tried], self._ends[tried]
+        return np.where((start <= index) & (index < end), start + end - 1 - index, index)
 
     def _shown(self, sources: Indexes) -> Indexes:
         return sources[self._is_shown[sources]].reshape(len(sources), len(self._lineup.homes))
