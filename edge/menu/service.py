@@ -14,15 +14,8 @@ from edge.db import Tx, changes, restaurant
 from edge.db.changes import Detail
 from edge.menu.model.availability import Availability, AvailabilityCache
 from edge.menu.model.effects import in_words, of_hours, of_selling_out
-from edge.menu.model.menu import (
-    Category,
-    Choice,
-    Item,
-    Menu,
-    category_called,
-    choices_called,
-    items_called,
-)
+from edge.menu.model.lookup import category_called, choices_called, items_called
+from edge.menu.model.menu import Category, Choice, Item, Menu
 from edge.menu.model.rules import (
     CategoryEdit,
     CategoryRules,

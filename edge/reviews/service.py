@@ -12,7 +12,8 @@ from edge.core.errors import BadInput, NotFound
 from edge.core.wording import Notice, notice
 from edge.db import Db, Tx
 from edge.db.changes import Detail
-from edge.menu.model.menu import Item, Menu, items_called
+from edge.menu.model.lookup import items_called
+from edge.menu.model.menu import Item, Menu
 from edge.menu.service import Editor
 from edge.menu.sql import menus
 from edge.reviews import sql

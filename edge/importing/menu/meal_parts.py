@@ -5,7 +5,8 @@ from itertools import chain
 
 from edge.core.errors import BadCell, NotFound
 from edge.importing.menu.download import OFF_THE_MENU
-from edge.menu.model.menu import Menu, items_called
+from edge.menu.model.lookup import items_called
+from edge.menu.model.menu import Menu
 
 _BETWEEN = re.compile(r"( ?[+;,&] ?| and | ?[|/] ?| or )", re.IGNORECASE)
 _CHOICE = ("|", "/", "or")

@@ -10,7 +10,8 @@ from msgspec import Struct
 from edge.core.decoding import doc
 from edge.core.wording import short_list
 from edge.menu.model.availability import Availability, Obstacle
-from edge.menu.model.menu import Menu, category_called, choices_called, items_called
+from edge.menu.model.lookup import category_called, choices_called, items_called
+from edge.menu.model.menu import Menu
 from edge.menu.model.rules import Kind
 
 _MOST_NAMED = 12

@@ -8,7 +8,8 @@ from edge.access.model import Role
 from edge.core.decoding import Id, doc
 from edge.menu import editing
 from edge.menu.model.edits import categories, dishes
-from edge.menu.model.menu import CategoryRole, Menu, category_called
+from edge.menu.model.lookup import category_called
+from edge.menu.model.menu import CategoryRole, Menu
 from edge.menu.service import Editor
 from edge.web.api.item_shapes import Edit, Ids, Name, Position, Translations, translations_of
 from edge.web.api.items import Copy, Done

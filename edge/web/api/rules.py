@@ -10,7 +10,7 @@ from edge.db import changes
 from edge.db.changes import Change
 from edge.menu.model.availability import Obstacle
 from edge.menu.model.effects import AlsoOff, of_hours, of_selling_out
-from edge.menu.model.menu import items_called
+from edge.menu.model.lookup import items_called
 from edge.menu.model.rules import CategoryEdit, ItemEdit, Kind, MenuRules, Until
 from edge.menu.service import Editor
 from edge.web.http import offload

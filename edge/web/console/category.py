@@ -16,7 +16,8 @@ from edge.menu.model.edits import categories, dishes
 from edge.menu.model.effects import AlsoOff
 from edge.menu.model.fields import translations_from
 from edge.menu.model.hours import tidied
-from edge.menu.model.menu import Category, CategoryRole, category_called
+from edge.menu.model.lookup import category_called
+from edge.menu.model.menu import Category, CategoryRole
 from edge.menu.model.rules import CategoryEdit, CategoryRules, MenuRules
 from edge.menu.service import Editor
 from edge.menu.sql import menus

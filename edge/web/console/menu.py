@@ -9,7 +9,7 @@ from flask import Response, render_template, request, send_file
 from edge.access.model import Role
 from edge.core.errors import BadCell, BadInput, NotFound
 from edge.menu import editing, pictures
-from edge.menu.model.menu import items_called
+from edge.menu.model.lookup import items_called
 from edge.menu.pictures import Photo
 from edge.menu.sql import photos
 from edge.web.console.browser import see

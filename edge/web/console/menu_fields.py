@@ -11,7 +11,8 @@ from edge.core.decoding import convert
 from edge.core.errors import BadInput
 from edge.menu.model import checks
 from edge.menu.model.allergens import Allergen, Allergens
-from edge.menu.model.menu import Menu, category_called
+from edge.menu.model.lookup import category_called
+from edge.menu.model.menu import Menu
 
 Parts = tuple[tuple[str, ...], ...]
 

@@ -7,7 +7,8 @@ from flask import Response, render_template
 from edge.access.model import Role
 from edge.menu import editing
 from edge.menu.model.edits import categories, dishes
-from edge.menu.model.menu import Category, Item, Menu, OptionGroup, category_called
+from edge.menu.model.lookup import category_called
+from edge.menu.model.menu import Category, Item, Menu, OptionGroup
 from edge.menu.service import Editor
 from edge.web.console import reordering
 from edge.web.console.browser import see

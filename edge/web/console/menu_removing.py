@@ -6,7 +6,8 @@ from edge.access.model import Role
 from edge.core.errors import BadInput
 from edge.menu import editing
 from edge.menu.model.edits import dishes
-from edge.menu.model.menu import Menu, category_called
+from edge.menu.model.lookup import category_called
+from edge.menu.model.menu import Menu
 from edge.menu.service import Editor
 from edge.web.console.browser import see
 from edge.web.console.menu_fields import Chosen, address

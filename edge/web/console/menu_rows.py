@@ -12,7 +12,8 @@ from msgspec import Meta, Struct, structs
 
 from edge.core.wording import short_list
 from edge.menu.model.edits import dishes, groups
-from edge.menu.model.menu import Category, Choice, Item, Menu, category_called
+from edge.menu.model.lookup import category_called
+from edge.menu.model.menu import Category, Choice, Item, Menu
 
 ROWS_A_PAGE = 300  # which keeps a form far below the limit on a request's size
 

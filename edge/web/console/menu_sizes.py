@@ -8,7 +8,8 @@ from msgspec import Struct
 from edge.access.model import Role
 from edge.menu import editing
 from edge.menu.model.allergens import Allergen
-from edge.menu.model.menu import Item, Menu, items_called
+from edge.menu.model.lookup import items_called
+from edge.menu.model.menu import Item, Menu
 from edge.menu.model.sizes import other_sizes
 from edge.menu.service import Editor
 from edge.menu.sql import menus

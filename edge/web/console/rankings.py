@@ -13,7 +13,7 @@ from edge.access.model import Role
 from edge.core.settings import Daypart
 from edge.experiments.model.arms import MenuArm, MenuExperiment, Period
 from edge.experiments.model.targets import Coefficient, Target
-from edge.menu.model.menu import category_called
+from edge.menu.model.lookup import category_called
 from edge.sequencing.model import correlation
 from edge.sequencing.model.choice.policy import RankingPlan
 from edge.sequencing.model.choice.reasons import placements

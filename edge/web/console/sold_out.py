@@ -10,15 +10,8 @@ from edge.access.model import Role
 from edge.core.wording import short_list
 from edge.menu.model import effects
 from edge.menu.model.availability import Availability, Obstacle
-from edge.menu.model.menu import (
-    Category,
-    Choice,
-    Item,
-    Menu,
-    category_called,
-    choices_called,
-    items_called,
-)
+from edge.menu.model.lookup import category_called, choices_called, items_called
+from edge.menu.model.menu import Category, Choice, Item, Menu
 from edge.menu.model.rules import CategoryRules, ItemRules, Kind, MenuRules, SoldOut, Until
 from edge.web.console.browser import see
 from edge.web.console.formats import word

@@ -7,7 +7,8 @@ from typing import Any
 from edge.core.errors import BadInput
 from edge.core.names import slug
 from edge.menu.model.edits import tidying
-from edge.menu.model.menu import Category, Menu, category_called
+from edge.menu.model.lookup import category_called
+from edge.menu.model.menu import Category, Menu
 
 
 def add(menu: Menu, name: str) -> Menu:

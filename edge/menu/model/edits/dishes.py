@@ -7,7 +7,8 @@ from typing import Any
 from edge.core.errors import BadInput, NotFound
 from edge.core.names import slug
 from edge.menu.model.edits import categories, tidying
-from edge.menu.model.menu import Item, Menu, category_called, with_items
+from edge.menu.model.lookup import category_called
+from edge.menu.model.menu import Item, Menu, with_items
 
 Known = Mapping[str, Item]  # every item that was ever listed or sold, by id
 
