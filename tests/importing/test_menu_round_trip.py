@@ -62,6 +62,14 @@ def test_what_a_client_pasted_into_the_api_comes_back_as_the_api_kept_it(office,
     assert import_menu(office.db, path, choices=Choices(overwrite=True), who="").after == before
 
 
+def test_a_plain_dish_beside_a_sized_namesake_is_not_changed_by_its_download(office, start):
+    manager = start().device("manager")
+    for more in ({"category": "Mains", "size": "Main"}, {"category": "Starters"}):
+        manager.call("POST", "/v1/items", {"name": "Tikka", "price": 1} | more)
+    report = import_menu(office.db, office.file(exported(office)), who="owner")
+    assert (report.details, report.kept) == ([], [])
+
+
 @pytest.mark.slow
 def test_a_locale_that_lacks_a_files_letters_stops_no_import(office, tmp_path):
     (tmp_path / "café.jpg").write_bytes(PHOTO.jpeg)

@@ -1,7 +1,9 @@
 """Which item each row of a menu file is, even if the console has renamed it since."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from edge.core.errors import BadCell
 from edge.core.money import Currency
@@ -25,19 +27,37 @@ def items_of_rows(table: Table, currency: Currency, known: Catalogue, earlier: M
         (sized_name if is_own else catalogue.sized_name)(dish, size)
         for dish, size, is_own in zip(dishes, sizes, own, strict=True)
     ]
-    finder, items, ids_of = _Finder(known, earlier, names), [], dict[str, set[str]]()
+    finder, items = _Finder(known, earlier, names), []
     for index, (name, given) in enumerate(zip(names, ids_in(table), strict=True)):
         try:
-            items.append(item := Item(finder.id_for(name, given), name, prices[index]))
+            items.append(Item(finder.id_for(name, given), name, prices[index]))
         except BadCell as error:
             raise table.error(index, error.notice) from None
-        ids_of.setdefault(slug(dishes[index]), set()).add(item.id)
-    sized = {slug(dish) for dish, size in zip(dishes, sizes, strict=True) if size}
-    for index, (item, dish) in enumerate(zip(items, dishes, strict=True)):
-        has_others = len(ids_of[slug(dish)]) > 1 and "size" in table.cells
-        if slug(dish) in sized if own[index] else item.name != dish or has_others:
-            items[index] = replace(item, size=sizes[index] or None, size_of=dish)
-    return _one_item_an_id(table, items)
+    rows = list(map(_Row, items, dishes, sizes, own))
+    return _one_item_an_id(table, list(_with_sizes(rows, known.menu, "size" in table.cells)))
+
+
+class _Row(NamedTuple):
+    item: Item
+    dish: str
+    size: str
+    is_downloaded: bool
+
+
+def _with_sizes(rows: list[_Row], menu: Menu, has_column: bool) -> Iterator[Item]:
+    ids_of, listed = dict[str, set[str]](), menu.items
+    for row in rows:
+        ids_of.setdefault(slug(row.dish), set()).add(row.item.id)
+    sized = {slug(row.dish) for row in rows if row.size}
+    as_listed = {i.id for i, *_ in rows if i.id in listed and listed[i.id].name == i.name}
+    for item, dish, size, is_downloaded in rows:
+        if not is_downloaded:
+            is_size = item.name != dish or (has_column and len(ids_of[slug(dish)]) > 1)
+        elif not size and ids_of[slug(dish)] <= as_listed:
+            is_size = listed[item.id].size_of == dish  # which an empty cell cannot say
+        else:
+            is_size = slug(dish) in sized
+        yield replace(item, size=size or None, size_of=dish) if is_size else item
 
 
 class _Finder:
