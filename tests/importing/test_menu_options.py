@@ -83,6 +83,11 @@ def test_a_file_of_choices_alone_changes_them_and_takes_nothing_off(office):
     assert after.choices["extras.rice"].price == 300
 
 
+def test_a_language_may_stand_in_the_wide_brackets_of_a_japanese_keyboard(office):
+    tea = office.import_menu("Name,Price,Name\uff08ja\uff09\nTea,2,お茶\n").after.items["tea"]
+    assert [(t.language, t.name) for t in tea.translations] == [("ja", "お茶")]
+
+
 def test_a_group_that_no_dish_has_is_reported(office):
     assert "no dish has them: Extras" in said(office.import_menu(OPTIONS.replace("; Extras", "")))
 

@@ -1,6 +1,7 @@
 """Which columns of a price list Maitre reads, and in which languages."""
 
 import re
+import unicodedata
 from functools import cache
 
 from babel import Locale
@@ -74,6 +75,7 @@ LAYOUT = Layout(
 def _translated_columns(headings: list[str]) -> Places:
     """`Name (fr)`, `description_de` or `Category (Spanish)`, as fields such as `item in fr`."""
     places: Places = {}
+    headings = [unicodedata.normalize("NFKC", heading) for heading in headings]  # wide brackets
     own = None  # the menu's own language, if even its names' column states one
     for field in ("item", "description", "category"):
         keys = set(map(heading_key, _HEADINGS[field]))
