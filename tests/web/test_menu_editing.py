@@ -254,6 +254,13 @@ def test_a_starter_may_have_a_mains_name_and_stays_another_dish(stocked, manager
     assert stocked.menu().items["soup"].price == 550
 
 
+def test_removing_a_dish_leaves_none_of_its_rules_to_its_namesake(manager):
+    add(manager, "Soup", "Starters")
+    manager.set_available("soup", False)
+    manager.call("DELETE", "/v1/items/soup")
+    assert shown(manager, "soup-2")["available"]
+
+
 def test_an_undo_never_puts_two_dishes_of_one_name_in_a_category(manager):
     removal = manager.call("DELETE", "/v1/items/wrap")["change"]
     manager.patch("/v1/items/cola", name="Wrap")

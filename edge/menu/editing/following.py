@@ -74,6 +74,6 @@ def _joining(
 
 
 def _back_by_name(retired: Collection[str], before: Menu, after: Menu) -> dict[str, str]:
-    """A retired dish's rules cover any dish of its name, so it returns with the first of those."""
+    """A retired dish's rules cover the sizes of its name, so it returns with the first of them."""
     gone = (id for id in sorted(retired) if before.with_sizes(id) == {id})
     return {id: after.name_of(min(ids)) for id in gone if (ids := after.with_sizes(id) - {id})}

@@ -248,12 +248,15 @@ class Menu:
         """A rule for plain fries covers every size, and one for large fries only those.
 
         Once plain fries have left the menu, their rule still covers the sizes that are left.
+        A dish with a plain size of its own is another one.
         """
-        if item not in self.items:
-            dishes = (dish for dish in self.dishes_called(item) if not dish.is_course)
-            return {item}.union(*(dish.sizes for dish in dishes))
-        dish = self._dishes[item]
-        return set(dish.sizes) if slug(self.items[item].name) == dish.key else {item}
+        if item in self.items:
+            return set(self.sizes_of(item)) if self._is_plain(item) else {item}
+        dishes = (dish.sizes for dish in self.dishes_called(item) if not dish.is_course)
+        return {item}.union(*(sizes for sizes in dishes if not any(map(self._is_plain, sizes))))
+
+    def _is_plain(self, item: str) -> bool:
+        return slug(self.items[item].name) == self._dishes[item].key
 
     def under(self, category: str) -> set[str]:
         """What sells out with a category: its items wherever they are listed, and their sizes."""
