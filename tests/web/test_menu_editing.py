@@ -1,9 +1,12 @@
 """A program keeps the menu through the API."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from edge.core import limits
 from edge.menu.model.edits import dishes
+from edge.web.api import menu as menu_api
 from tests.support import MAINS, MEALS, MENU, line, session
 
 SPICE = {
@@ -319,3 +322,11 @@ def test_a_menu_built_from_sales_keeps_the_categories_that_were_prepared(office,
         ("Bar", "drink", 1),
         ("Mains", None, 1),
     ]
+
+
+def test_all_screens_share_one_built_menu_unless_a_guest_filters(manager, tablet, monkeypatch):
+    build = Mock(wraps=menu_api._listed)
+    monkeypatch.setattr(menu_api, "_listed", build)
+    add(manager, "Rare pie", allergens=["egg"])
+    assert tablet.get("/v1/menu") == manager.get("/v1/menu") != tablet.get("/v1/menu?exclude=egg")
+    assert build.call_count == 2

@@ -1,9 +1,10 @@
 """The menu, and its photos."""
 
 from datetime import date
-from typing import Annotated, Any
+from functools import lru_cache
+from typing import Annotated, Any, cast
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct, json
 
 from edge.core.decoding import Id, StatedTime, Strict, doc
 from edge.core.money import Currency
@@ -123,7 +124,19 @@ def get_photo(context: RequestContext, id: PhotoId) -> Jpeg:
 def listing(context: RequestContext, availability: Availability) -> Tagged[ListedMenu]:
     quotes, currency = context.appliance.quotes.current, context.appliance.settings.currency
     etag = f"{availability.menu.digest}-{availability.digest}-{quotes.digest}"
-    return Tagged(etag, lambda: _listed(availability, currency, quotes.by_item))
+
+    def encoded() -> ListedMenu:
+        if not (kept := _kept_for(etag, currency)):
+            kept.append(Raw(json.encode(_listed(availability, currency, quotes.by_item))))
+        return cast(ListedMenu, kept[0])
+
+    return Tagged(etag, encoded)
+
+
+@lru_cache(maxsize=8)
+def _kept_for(etag: str, currency: Currency) -> list[Raw]:
+    """Empty at first. After a change every screen asks for the same menu, so it is built once."""
+    return []
 
 
 def _listed(availability: Availability, currency: Currency, quotes: dict[str, str]) -> ListedMenu:
