@@ -42,11 +42,17 @@ def test_taking_many_off_in_the_console_takes_a_second_preview_that_says_so(offi
     assert list(office.menu().items) == ["lobster"]
 
 
-@pytest.mark.parametrize(("whole", "count"), [(LONG, 249), (MENU, 8)], ids=["long", "short"])
-def test_the_command_takes_many_off_only_when_asked(office, command, whole, count):
-    command(whole)
+def test_most_of_a_small_menu_does_not_go_behind_the_usual_button_either(owner):
+    said = preview(owner, SPECIAL)[0]
+    assert "This takes 8 dishes off the menu" in said
+    assert "Keep the other 8 dishes instead" in said
+    assert "Use this menu" not in said
+
+
+def test_the_command_takes_many_off_only_when_asked(office, command):
+    command(LONG)
     assert "pass --missing take-off" in command(SPECIAL)
-    assert len(office.menu().items) == count + 1
+    assert len(office.menu().items) == 250
     command(SPECIAL, "--missing", "take-off")
     assert list(office.menu().items) == ["lobster"]
 

@@ -124,8 +124,7 @@ class _Planner:
         whole = self._plan(choices, self._origin, takes_off=True)
         staying = {*whole.after.items, *whole.new_ids}
         missing = [item.name for id, item in whole.before.items.items() if id not in staying]
-        current = with_new_ids(self._known.menu, self._file.new_ids)
-        is_part = is_only_a_part(self._file.menu, current, missing)
+        is_part = is_only_a_part(self._file.menu, missing)
         only_adds = choices.missing is Missing.KEEP if choices.missing else is_part
         if missing and only_adds and not choices.overwrite:
             return replace(self._plan(choices, self._as_addition, takes_off=False), spared=missing)

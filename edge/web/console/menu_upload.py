@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from edge.access.model import Role
 from edge.core.errors import BadInput, Outdated
-from edge.importing.menu.missing import MANY, Missing
+from edge.importing.menu.missing import Missing, are_many
 from edge.importing.menu.summaries import (
     columns_read,
     lost_allergens,
@@ -129,7 +129,7 @@ def _page(
         lost_allergens=report and lost_allergens(report),
         read=report and columns_read(report),
         spared=report and spared(report),
-        many=MANY,
+        are_many=report and are_many(report.taken_off, report.after),
         encodings=ENCODINGS,
         columns=COLUMNS,
     )
