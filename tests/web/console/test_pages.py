@@ -22,7 +22,7 @@ def test_a_preview_saves_nothing_until_it_is_accepted(owner, stocked):
     said, key = upload(
         owner, workbook([["Name", "Price"], ["Burger", 13], ["Pie", 9.5]]), "../a.xlsx"
     )
-    for phrase in ("2 items in 1 category", "1 new, 7 taken off, 1 at a new price", "Pie £9.50"):
+    for phrase in ("2 items in 2 categories", "1 new, 7 taken off, 1 at a new price", "Pie £9.50"):
         assert phrase in said
     assert len(stocked.menu().items) == 8
     assert "The menu is saved" in owner.submit("/console/menu/use", key=key)
