@@ -233,11 +233,13 @@ CREATE TABLE bills (
 ) STRICT;
 CREATE INDEX bills_by_version ON bills (version);
 CREATE INDEX open_bills ON bills (table_name) WHERE closed_at IS NULL;
+CREATE INDEX merged_bills ON bills (merged_into) WHERE merged_into NOT NULL;
 CREATE INDEX closed_bills ON bills (version) WHERE closed_at NOT NULL;
 
 CREATE TABLE parties (  -- those that have a bill
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     bill INTEGER NOT NULL,
+    first_bill INTEGER NOT NULL,  -- the one that was opened for it, before any merge
     device INTEGER NOT NULL REFERENCES devices,  -- this and the next are its key in `sessions`
     session TEXT NOT NULL,
     menu TEXT NOT NULL,  -- the digest of the one whose prices it pays
@@ -355,7 +357,8 @@ CREATE INDEX station_warnings_by_version ON station_warnings (version);
 
 CREATE TABLE printers (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    setup TEXT NOT NULL  -- JSON: PrinterSetup in edge/kitchen/model/printers.py
+    setup TEXT NOT NULL,  -- JSON: PrinterSetup in edge/kitchen/model/printers.py
+    stand_in INTEGER  -- the printer that gets what it fails to print, until it prints again
 ) STRICT;
 
 CREATE TABLE print_jobs (

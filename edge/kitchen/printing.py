@@ -84,8 +84,8 @@ class Printing:
             sql.remove_printer(tx, id)
 
     def print_test(self, id: int) -> None:
-        self._set_stand_in(id, None)  # or it would come out of another printer
         with self._change(id) as tx:
+            sql.set_stand_in(tx, id, None)  # or it would come out of another printer
             self._enqueue_once(tx, id, paper.sample(sql.setups(tx)[id]))
 
     def print_bill(self, bill: int, id: int | None = None) -> Printer:
@@ -119,21 +119,14 @@ class Printing:
                 self._log(
                     tx, who, f"Sent {counted(count, 'ticket')} from the printer {old} to {new}."
                 )
-        self._set_stand_in(target, None)  # so that no ticket goes round in a circle
-        self._set_stand_in(id, target)
+            sql.set_stand_in(tx, target, None)  # so that no ticket goes round in a circle
+            sql.set_stand_in(tx, id, target)
         return count
-
-    def _set_stand_in(self, id: int, target: int | None) -> None:
-        if spooler := self._spoolers.get(id):
-            spooler.stand_in = target
-            spooler.retry()
 
     def _as_it_stands(self, printer: Printer) -> Printer:
         if not (spooler := self._spoolers.get(printer.id)):
             return printer
-        trouble = spooler.trouble if printer.waiting else None
-        stand_in = spooler.stand_in if spooler.stand_in in self._spoolers else None
-        return structs.replace(printer, trouble=trouble, stand_in=stand_in)
+        return structs.replace(printer, trouble=spooler.trouble if printer.waiting else None)
 
     def _printer_for_bills(self) -> Printer:
         if not (printers := self.for_bills):

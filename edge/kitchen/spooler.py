@@ -24,7 +24,6 @@ class Spooler:
     def __init__(self, db: Db, config: ConfigSnapshot[MenuConfig], printer: int) -> None:
         self._db, self._config, self._printer = db, config, printer
         self.trouble: Trouble | None = None
-        self.stand_in: int | None = None  # the printer that gets its jobs, until it prints again
         self._printed: int | None = None  # a job that is on paper, and not yet saved as done
         self._spoilt = 0  # tries in a row that may have used paper
         self._bell, self._stopping = threading.Event(), threading.Event()
@@ -71,12 +70,13 @@ class Spooler:
                 raise
 
     def _pass_on(self) -> bool:
-        if (target := self.stand_in) is None:
-            return False
+        with self._db.read() as tx:
+            if sql.stand_in(tx, self._printer) is None:
+                return False
         with self._db.write(REQUEST_WAIT_S, urgent=True) as tx:
-            if both_exist := sql.setups(tx).keys() >= {self._printer, target}:
+            if target := sql.stand_in(tx, self._printer):
                 sql.move(tx, self._printer, target)
-        return both_exist
+        return target is not None
 
     @property
     def _retry_s(self) -> float:
@@ -101,7 +101,7 @@ class Spooler:
                     return True
             self._spoilt += 1
             printer.print(data)
-            self._printed, self._spoilt, self.stand_in = job.serial, 0, None
+            self._printed, self._spoilt = job.serial, 0
         self._save_printed()
         return True
 
@@ -109,4 +109,5 @@ class Spooler:
         if self._printed is not None:
             with self._db.write(REQUEST_WAIT_S, urgent=True) as tx:
                 sql.finish(tx, self._printed, self._config.current.clock.now())
+                sql.set_stand_in(tx, self._printer, None)
             self._printed = None

@@ -35,7 +35,7 @@ FOR_STAFF = {
     ),
     *(
         f"POST /console/tables/bill/{form}"
-        for form in ("move", "merge", "print", "close", "reopen")
+        for form in ("move", "merge", "unmerge", "print", "close", "reopen")
     ),
 }
 PAGES = [route for route in ROUTES if not route.is_api]
@@ -49,6 +49,7 @@ def test_every_route_is_a_declared_page_or_call(appliance):
 
 
 def test_every_page_against_every_role(appliance, owner, stocked):
+    """A page without its subject may lead to its list, and an empty form may name nothing."""
     with stocked.db.write() as tx:
         photos.put(tx, "burger", b"a picture")
     people = {
@@ -71,10 +72,10 @@ def test_every_page_against_every_role(appliance, owner, stocked):
             )
             response = browser.http.open(page.rule, method=page.method, **given)
             if who == "manager" or (who == "staff" and f"{page.method} {page.rule}" in FOR_STAFF):
-                leads_on = (response.location or "").startswith("/console")
-                for_a_page, for_an_empty_form = (303 if leads_on else 200,), (200, 303, 404, 422)
-                allowed = for_a_page if page.method == "GET" else for_an_empty_form
+                allowed = (200, 303) if page.method == "GET" else (200, 303, 404, 422)
                 assert response.status_code in allowed, page.rule
+                if response.location and page.rule != "/sign-out":  # a refusal leads to /sign-in
+                    assert response.location.startswith("/console"), page.rule
             elif who == "staff":
                 assert response.status_code == 403, page.rule
             else:

@@ -48,6 +48,7 @@ class Service:
         self.ordered = {}  # by note: its company, its portions, and its price if that is certain
         self.acknowledged, self.waived = set(), Counter()
         self.bills = {}  # as last read, by id
+        self.merges = {}  # by the id of the bill that joined another: who paid it before
         self.happened = Counter()
 
     # Guests
@@ -136,6 +137,8 @@ class Service:
         elif tablet.is_online and tablet.session:
             self.catch_up(tablet)
             where, company = {"table": tablet.table}, tablet.company
+            if company and company.payer is not company:  # on a merged bill, it is the host's
+                company = Company({}, company.payer)
         else:
             where, company = {"table": f"Stool {next(self.ids)}"}, Company(dict(self.prices))
         if company:
@@ -177,7 +180,16 @@ class Service:
             (ours,), (theirs,) = self.payers_of(source), self.payers_of(target)
             ours.pays_with = None if ours is theirs else theirs
             del self.bills[source["id"]]
+            self.merges[source["id"]] = None if ours is theirs else ours
             self.happened["merged"] += 1
+
+    def unmerge(self, _):
+        merged = [part["id"] for bill in self.floor.bills() for part in bill["merged"]]
+        if merged and (payer := self.merges[id := self.random.choice(merged)]):
+            parted = self.twice("POST", f"/{id}/unmerge", None)
+            payer.pays_with = None
+            assert self.payers_of(parted) == {payer}
+            self.happened["unmerged"] += 1
 
     def close(self, _):
         if bill := self.any_bill():
@@ -240,14 +252,15 @@ WEIGHTS = {
     Service.serve: 6,
     Service.accept_late: 1,
     Service.move: 4,
-    Service.merge: 2,
-    Service.close: 9,
+    Service.merge: 4,
+    Service.unmerge: 5,
+    Service.close: 10,
     Service.reopen: 1,
 }
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 1, 3])  # each has every event that the end counts
 def test_no_line_is_lost_doubled_or_billed_to_another_party(floor, start, seed):
     service = Service(floor, start, seed)
     for step in service.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
@@ -260,4 +273,5 @@ def test_no_line_is_lost_doubled_or_billed_to_another_party(floor, start, seed):
         service.catch_up(tablet)
     service.check()
     assert service.acknowledged == service.ordered.keys()
-    assert min(service.happened["late"], service.happened["merged"], service.takings()) > 0
+    assert min(service.happened[what] for what in ("late", "merged", "unmerged")) > 0
+    assert service.takings() > 0

@@ -101,6 +101,20 @@ def test_later_tickets_follow_to_the_other_printer_until_their_own_works(
     wait_for_trouble(staff, stuck, "no_paper")
 
 
+def test_tickets_follow_to_the_other_printer_after_a_restart_until_that_is_removed(
+    appliance, start, stocked, staff, add_printer, stuck
+):
+    bar = add_printer("Bar", ["bar"])
+    staff.call("POST", f"/v1/printers/{stuck.id}/move", {"to": bar.id})
+    printed(stocked, bar)
+    again = start()
+    send(again.device("tablet", "Table 4"), "wrap")
+    eventually(lambda: len(bar.tickets) == 2)
+    again.printing.remove("owner", bar.id)
+    assert again.printing.printer(stuck.id).stand_in is None
+    again.printing.stop()
+
+
 def test_ticket_sent_to_a_printer_that_had_its_own_is_a_copy(stocked, tablet, staff, add_printer):
     grill, hatch = add_printer("Grill"), add_printer("Hatch")
     grill.paper_lines = 0

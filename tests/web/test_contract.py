@@ -41,6 +41,7 @@ CALLS = [
     ("POST", "/v1/bills/1/lines/1-1/charge", None, {"staff"}),
     ("POST", "/v1/bills/1/lines/1-1/void", {"reason": "Spilt"}, {"staff"}),
     ("POST", "/v1/bills/2/merge", {"into": 1}, {"staff"}),
+    ("POST", "/v1/bills/2/unmerge", None, {"staff"}),
     (
         "PATCH",
         "/v1/bills/1",

@@ -52,6 +52,13 @@ class Entry(Struct, frozen=True):
     what: Annotated[str, doc("What was done, as a sentence.")]
 
 
+class Merged(Struct, frozen=True):
+    """A bill that has become part of another."""
+
+    id: Annotated[int, doc("Its id, to undo the merge.")]
+    table: Annotated[str, doc("The table that it had.")]
+
+
 class BillLine(NamedTuple):
     ticket: Ticket
     number: int  # on the ticket, from 1
@@ -76,8 +83,9 @@ class Bill:
     coin: int  # the smallest amount that can be paid, in minor units
     split: Split
     log: tuple[Entry, ...]
-    parties: tuple[Party, ...]
+    parties: tuple[Party, ...]  # the one that it was opened for comes first
     tickets: tuple[Ticket, ...]  # of every kind, oldest first
+    merged: tuple[Merged, ...] = ()
 
     @property
     def is_open(self) -> bool:

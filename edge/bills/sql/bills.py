@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 from datetime import datetime
 
-from edge.bills.model.bills import Bill, Entry, Party, Seat, Split
+from edge.bills.model.bills import Bill, Entry, Merged, Party, Seat, Split
 from edge.bills.sql import tickets, versions
 from edge.core.errors import NotFound
 from edge.db import Tx, restaurant, values
@@ -22,7 +22,8 @@ def open_for(tx: Tx, key: Seat, table: str, menu: int, at: datetime, is_seated: 
         "version": versions.next_of(tx, "bills"),
     }
     digest = tx.execute("SELECT digest FROM menus WHERE version = ?", [menu]).fetchone()
-    party = {"bill": values.insert(tx, "bills", row), "menu": digest[0] if digest else ""}
+    bill = values.insert(tx, "bills", row)
+    party = {"bill": bill, "first_bill": bill, "menu": digest[0] if digest else ""}
     id = values.insert(tx, "parties", party | key._asdict(), "REPLACE")
     if is_seated:
         _seat(tx, id, key)
@@ -57,9 +58,14 @@ def closed_lately(tx: Tx, count: int) -> list[Bill]:
 
 
 def service_charged(tx: Tx, start: datetime, end: datetime) -> int:
-    """On the closed bills that were opened between these times."""
-    sql = """SELECT coalesce(sum(service_charge), 0) FROM bills
-             WHERE closed_at NOT NULL AND opened_at >= ? AND opened_at < ?"""
+    """On the sales that count between these times. Merged parties share it by their revenue."""
+    sql = """SELECT round(total(share)) FROM (
+                 SELECT started_at, abandoned,
+                     1.0 * service_charge * revenue / sum(revenue) OVER (PARTITION BY bill) AS share
+                 FROM bills CROSS JOIN parties ON bill = bills.id
+                 CROSS JOIN sessions ON sessions.device = parties.device AND sessions.id = session
+                 WHERE closed_at >= ?1 AND service_charge > 0
+             ) WHERE NOT abandoned AND started_at >= ?1 AND started_at < ?2"""
     return int(tx.execute(sql, list(map(values.time_text, (start, end)))).fetchone()[0])
 
 
@@ -116,6 +122,16 @@ def move_parties(tx: Tx, source: Bill, target: Bill) -> None:
     tx.execute("UPDATE parties SET bill = ? WHERE bill = ?", [target.id, source.id])
 
 
+def return_parties(tx: Tx, source: Bill) -> None:
+    """Those that it had when it was merged, which others may have brought to it."""
+    tx.execute(
+        """WITH RECURSIVE own (id) AS (
+               SELECT ?1 UNION SELECT bills.id FROM own JOIN bills ON merged_into = own.id
+           ) UPDATE parties SET bill = ?1 WHERE bill = ?2 AND first_bill IN own""",
+        [source.id, source.merged_into],
+    )
+
+
 def table_of(tx: Tx, device: int) -> str:
     sql = "SELECT coalesce(stands_in_for, name) FROM devices WHERE id = ?"
     return str(tx.execute(sql, [device]).fetchone()[0])
@@ -170,7 +186,7 @@ def _seat(tx: Tx, party: int, seat: Seat) -> None:
 
 def _parties(tx: Tx, condition: str, *given: object) -> list[Party]:
     sql = f"""SELECT parties.* FROM parties JOIN bills ON bills.id = bill
-              WHERE {condition} ORDER BY parties.id"""
+              WHERE {condition} ORDER BY first_bill != bill, parties.id"""
     return list(map(_party, tx.execute(sql, given).fetchall()))
 
 
@@ -190,6 +206,8 @@ def _bills(tx: Tx, condition: str, *given: object) -> list[Bill]:
 
 def _bill(tx: Tx, row: sqlite3.Row, coin: int) -> Bill:
     parties = _parties(tx, "bill = ?", row["id"])
+    sql = "SELECT id, table_name FROM bills WHERE merged_into = ? ORDER BY id"
+    merged = tx.execute(sql, [row["id"]]).fetchall() if len(parties) > 1 else []
     return Bill(
         id=row["id"],
         table=row["table_name"],
@@ -202,4 +220,5 @@ def _bill(tx: Tx, row: sqlite3.Row, coin: int) -> Bill:
         log=values.from_json(row["log"], tuple[Entry, ...]),
         parties=tuple(parties),
         tickets=tuple(tickets.of_parties(tx, [party.id for party in parties])),
+        merged=tuple(Merged(*one) for one in merged),
     )

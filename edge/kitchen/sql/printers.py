@@ -32,12 +32,13 @@ def printers(tx: Tx) -> list[Printer]:
     for id, setup in setups(tx).items():
         count, first, last = tx.execute(sql, [id]).fetchone()
         since = tx.execute("SELECT queued_at FROM print_jobs WHERE serial = ?", [first]).fetchone()
-        found.append(Printer(id, setup, count, values.optional_time(since and since[0]), last))
+        waits_since = values.optional_time(since and since[0])
+        found.append(Printer(id, setup, count, waits_since, last, stand_in=stand_in(tx, id)))
     return found
 
 
 def save_printer(tx: Tx, id: int | None, setup: PrinterSetup) -> int:
-    sql = """INSERT INTO printers VALUES (?, ?)
+    sql = """INSERT INTO printers (id, setup) VALUES (?, ?)
              ON CONFLICT DO UPDATE SET setup = excluded.setup RETURNING id"""
     ((id,),) = tx.execute(sql, [id, values.json_text(setup)]).fetchall()
     restaurant.setup_changed(tx)
@@ -47,7 +48,19 @@ def save_printer(tx: Tx, id: int | None, setup: PrinterSetup) -> int:
 def remove_printer(tx: Tx, id: int) -> None:
     tx.execute("DELETE FROM print_jobs WHERE printer = ?", [id])
     tx.execute("DELETE FROM printers WHERE id = ?", [id])
+    tx.execute("UPDATE printers SET stand_in = NULL WHERE stand_in = ?", [id])
     restaurant.setup_changed(tx)
+
+
+def stand_in(tx: Tx, id: int) -> int | None:
+    row = tx.execute("SELECT stand_in FROM printers WHERE id = ?", [id]).fetchone()
+    return row[0] if row else None
+
+
+def set_stand_in(tx: Tx, id: int, target: int | None) -> None:
+    sql = "UPDATE printers SET stand_in = ?1 WHERE id = ?2 AND stand_in IS NOT ?1"
+    if tx.execute(sql, [target, id]).rowcount:
+        restaurant.setup_changed(tx)
 
 
 def enqueue(tx: Tx, printer: int, slip: Slip, now: datetime) -> None:

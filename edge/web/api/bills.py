@@ -8,7 +8,7 @@ from msgspec import Struct
 from edge.access.model import Role, device_name
 from edge.bills import seating, waiving
 from edge.bills.model import splitting
-from edge.bills.model.bills import Bill, BillLine, Entry, ServiceRate, Split
+from edge.bills.model.bills import Bill, BillLine, Entry, Merged, ServiceRate, Split
 from edge.bills.model.tickets import AskedLines, Progress, Waiver, WaiverKind
 from edge.bills.sql import bills
 from edge.bills.staff import Staff
@@ -66,6 +66,7 @@ class ShownBill(GuestsBill):
     split: Annotated[Split, doc("Who pays for what.")]
     shares: Annotated[list[int], doc("What each payer owes. They add up to `total`.")]
     log: Annotated[tuple[Entry, ...], doc("What the staff did to it, oldest first.")]
+    merged: Annotated[tuple[Merged, ...], doc("The bills that were merged into it.")]
 
 
 class Bills(Struct):
@@ -172,6 +173,12 @@ def merge_bill(context: RequestContext, id: BillId, body: Merging) -> ShownBill:
     return shown(context.act(lambda s: seating.merge(s, id, body.into, body.keeps_tablet)))
 
 
+@route("POST", "/v1/bills/<id>/unmerge", Role.STAFF, pool=offload.service)
+def unmerge_bill(context: RequestContext, id: BillId) -> ShownBill:
+    """Undo this bill's merge. It gets its parties back, with their rounds."""
+    return shown(context.act(lambda staff: seating.unmerge(staff, id)))
+
+
 @route("POST", "/v1/bills/<id>/close", Role.STAFF, pool=offload.service)
 def close_bill(context: RequestContext, id: BillId, body: Closing) -> ShownBill:
     """Write the party's session with what was charged, and reset its tablet."""
@@ -199,6 +206,7 @@ def shown(bill: Bill) -> ShownBill:
         split=bill.split,
         shares=splitting.totals(bill),
         log=bill.log,
+        merged=bill.merged,
     )
 
 

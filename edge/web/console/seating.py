@@ -83,10 +83,6 @@ def move(context: RequestContext, form: Move) -> Response:
     if not (name := form.typed.strip() or form.picked):
         raise BadInput("no_table_chosen", "Choose a table, or type its name.")
     table = FloorPlan(context.appliance).table_called(name)
-    if table.bill and table.bill.table != table.name and table.bill.id != form.number:
-        raise BadInput(
-            "table_merged", "{table} has guests, on another table's bill.", table=table.name
-        )
     context.act(lambda staff: seating.move(staff, form.number, table.name))
     return see(bill_address(form.number), f"Moved to {table.name}.")
 
@@ -95,6 +91,12 @@ def move(context: RequestContext, form: Move) -> Response:
 def merge(context: RequestContext, form: Merge) -> Response:
     bill = context.act(lambda s: seating.merge(s, form.number, form.into, form.keeps_tablet))
     return see(bill_address(bill.id), f"Both are on the bill of {bill.table}.")
+
+
+@route("POST", f"{BILL}/unmerge", Role.STAFF, pool=offload.service)
+def unmerge(context: RequestContext, form: Which) -> Response:
+    bill = context.act(lambda staff: seating.unmerge(staff, form.number))
+    return see(bill_address(bill.id), f"{bill.table} has its own bill again.")
 
 
 def _page(

@@ -103,6 +103,8 @@ def test_a_merged_table_goes_on_ordering_or_is_free(floor, waiter, guests, keeps
     assert "Close at £41.20" in waiter.open_bill(first)
     assert f"Table 4 {tile}" in waiter.open()
     assert guests.sees()["state"] == state
+    waiter.open_bill(second)
+    assert "Close at £38.80" in waiter.send("/bill/unmerge")
 
 
 def test_a_spare_takes_over_and_hands_back(floor, waiter, guests):

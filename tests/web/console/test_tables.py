@@ -3,6 +3,7 @@
 import re
 
 from tests.support import line, set_clock, words_in
+from tests.web.console.forms import Form
 from tests.web.console.waiters import TABLES
 
 
@@ -150,6 +151,20 @@ def test_today_keeps_open_bills_and_service_charges_apart_from_takings(floor, mo
     assert re.search(
         "Bills to close Forgotten From an earlier day[^£]*£4.60 Go", owner.text(TABLES)
     )
+
+
+def test_a_voided_sale_takes_its_share_of_the_service_charge_along(floor):
+    owner = floor.appliance.person("manager")
+    owner.submit("/console/settings/service-charge", percent="10")
+    floor.seat().send("steak")
+    floor.seat("Table 5").send("burger")
+    target, source = floor.bills()
+    floor.do(floor.do(source, "merge", into=target["id"]), "close")
+    assert "Service charges come to £3.70" in owner.text("/console")
+    device, id = floor.office.rows("SELECT device, id FROM sessions WHERE revenue = 2500")[0]
+    page = f"/console/sales/session?device={device}&id={id}"
+    Form(owner, page, "/console/sales/void").send(reason="Never paid")
+    assert "Service charges come to £1.20" in owner.text("/console")
 
 
 def test_a_session_whose_bill_is_open_is_not_offered_to_be_put_back(floor):
