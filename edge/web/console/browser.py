@@ -4,6 +4,7 @@ import hmac
 import re
 import secrets
 from functools import partial
+from http import HTTPStatus
 from urllib.parse import quote, unquote
 
 from flask import Response, g, make_response, redirect, request
@@ -13,7 +14,8 @@ from werkzeug.http import dump_cookie
 from edge.access.accounts import SIGNED_IN_FOR
 from edge.app.site import Site
 from edge.core import limits
-from edge.web.console import forms
+from edge.core.errors import BadInput
+from edge.web.console import forms, refused
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, Route
 
@@ -34,6 +36,10 @@ def open_page(site: Site, page: Route, /, **path: str) -> Response:
         response = make_response(page.run(context, request, path))
     except forms.Unsettled as clash:
         response = make_response(offload.pages.run(clash.page))
+    except BadInput as error:
+        if not (again := refused.form_again(error)):
+            raise
+        response = make_response(again, HTTPStatus.UNPROCESSABLE_ENTITY)
     response.headers.setdefault("Cache-Control", "no-store")
     return response
 
