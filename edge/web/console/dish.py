@@ -96,8 +96,11 @@ def end_or_run_again(context: RequestContext, form: Special) -> Response | str:
         day = item.last_day and max(last, today) if form.again else min(last, yesterday)
         return editing.save(editor, dishes.change(editor.menu, item.id, last_day=day))
 
+    change = context.edit(save).change
     said = f"{name} is back on the menu." if form.again else f"{name} has ended."
-    return see(back, said, context.edit(save).change)
+    if form.again and (obstacle := context.config.availability().obstacles.get(form.id)):
+        said += f" Guests cannot order it yet: {word(obstacle).lower()}."
+    return see(back, said, change)
 
 
 def _save(editor: Editor, form: DishForm) -> Outcome:

@@ -1,5 +1,6 @@
 """Adding a dish, a special, a meal, a size or a copy, and choosing a meal's parts."""
 
+import re
 from typing import Annotated, Literal
 from urllib.parse import urlencode
 
@@ -9,15 +10,19 @@ from msgspec import Meta, Struct
 from edge.access.model import Role
 from edge.core import limits
 from edge.core.errors import BadInput
+from edge.core.names import slug
 from edge.menu import editing
 from edge.menu.model.edits import categories, dishes
-from edge.menu.model.menu import Item
+from edge.menu.model.menu import Category, Item
 from edge.menu.service import Editor
 from edge.web.console import formats, forms, menu_fields
 from edge.web.console.browser import see
 from edge.web.console.menu_fields import Chosen, Parts, Placed, address
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
+
+# "House specials" and the like are lasting dishes, among which tonight's would be lost.
+_SPECIALS = re.compile(r"((today|tonight)-?s-|daily-)?specials?")
 
 Kind = Literal["dish", "special", "meal"]
 Name = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
@@ -56,7 +61,7 @@ def new_dish(context: RequestContext, form: Adding) -> str:
     menu, category = context.config.menu, form.category
     if not category and form.kind == "special":
         dated = [(i.last_day, menu.homes[id].id) for id, i in menu.items.items() if i.last_day]
-        named = (c.id for c in menu.categories if "special" in c.id)
+        named = (c.id for c in menu.categories if _SPECIALS.fullmatch(c.id))
         category = max(dated)[1] if dated else next(named, menu_fields.NEW_CATEGORY)
     return render_template("console/new_dish.html", kind=form.kind, category=category)
 
@@ -66,6 +71,7 @@ def add_dish(context: RequestContext, form: NewDish) -> Response:
     def save(editor: Editor) -> tuple[str, editing.Saved]:
         before, item = editor.menu, _new_item(editor, form)
         after = dishes.add(before, item, form.category_in(before))
+        _require_no_ended_namesake(editor, item, after.homes[item.id])
         if item.last_day and len(after.categories) > len(before.categories):
             after = categories.place(after, after.categories[-1].id, 1)
         return item.id, editing.save(editor, after)
@@ -145,6 +151,17 @@ def _new_item(editor: Editor, form: NewDish) -> Item:
         allergens=None if allergens is None else tuple(allergens),
         last_day=form.ending(editor.settings.business_day(editor.now)),
     )
+
+
+def _require_no_ended_namesake(editor: Editor, new: Item, category: Category) -> None:
+    """Its owner thinks of an ended special as gone, so "on the menu already" would puzzle."""
+    for item in category.items:
+        if item.id in editor.availability.ended and slug(item.name) == slug(new.name):
+            raise BadInput(
+                "special_has_ended",
+                "{name} was a special before. Open it from the Menu, and tap “Run again tonight”.",
+                name=item.name,
+            )
 
 
 def _show_new(context: RequestContext, id: str, saved: editing.Saved) -> Response:

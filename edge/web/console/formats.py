@@ -13,6 +13,7 @@ from flask import g
 
 from edge.core import limits
 from edge.core.errors import BadInput
+from edge.core.money import Currency
 from edge.experiments.model.sentences import ARM_TITLES
 from edge.menu.model.availability import Obstacle
 from edge.menu.snapshot import MenuConfig
@@ -49,14 +50,15 @@ def amount(minor_units: float) -> Decimal:
 
 
 def money(minor_units: float) -> str:
-    return _written(f"{amount(minor_units):f}", _config().settings.currency.code)
+    return _written(round(minor_units), _config().settings.currency)
 
 
 @lru_cache(maxsize=4096)  # a long menu has thousands of prices, and Babel is slow
-def _written(value: str, code: str) -> str:
-    decimals = len(value.partition(".")[2])
+def _written(minor_units: int, currency: Currency) -> str:
+    value = currency.amount(minor_units)
+    decimals = len(f"{value:f}".partition(".")[2])
     pattern = "¤#,##0" + ("." + "0" * decimals if decimals else "")
-    return format_currency(Decimal(value), code, pattern, "en", currency_digits=False)
+    return format_currency(value, currency.code, pattern, "en", currency_digits=False)
 
 
 def rough_change(minor_units: float) -> str:
@@ -89,6 +91,7 @@ def with_symbol(price: str) -> str:
     return price.replace(f"{currency.code} ", currency.symbol) if has_symbol else price
 
 
+@lru_cache(maxsize=4096)
 def tint(id: str) -> int:
     return hashlib.sha256(id.encode()).digest()[0] % TINTS
 

@@ -12,9 +12,10 @@ from edge.menu.model.lookup import items_called
 from edge.menu.model.menu import Item, Menu
 from edge.menu.model.sizes import other_sizes
 from edge.menu.service import Editor
-from edge.menu.sql import menus
 from edge.web.console import forms
 from edge.web.console.browser import see
+from edge.web.console.menu_fields import address
+from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
 
 
@@ -47,15 +48,15 @@ def ask(context: RequestContext, form: Question) -> str:
     )
 
 
-@route("POST", "/console/dish/sizes", Role.MANAGER)
+@route("POST", "/console/dish/sizes", Role.MANAGER, pool=offload.management)
 def answer(context: RequestContext, form: Question) -> Response:
     def save(editor: Editor) -> editing.Saved:
-        sizes = to_ask(menus.current(editor.tx), form.id)
+        sizes = to_ask(editor.menu, form.id)
         has = forms.merge(Ticks(frozenset(form.has)), Ticks.of(sizes, form.allergens)).settled().has
         ticked = {size.id: _ticked(size, form.allergens, has) for size in sizes}
         return editing.change_items(editor, ticked)
 
-    return see("/console/menu", "Saved.", context.edit(save).change)
+    return see(address("dish", form.id), "Saved.", context.edit(save).change)
 
 
 def _ticked(size: Item, asked: tuple[Allergen, ...], has: frozenset[str]) -> Item:

@@ -8,11 +8,13 @@ from msgspec import Struct
 
 from edge.access.model import Role
 from edge.core.wording import short_list
+from edge.db.values import json_text
 from edge.menu.model import effects
 from edge.menu.model.availability import Availability, Obstacle
 from edge.menu.model.lookup import category_called, choices_called, items_called
 from edge.menu.model.menu import Category, Choice, Item, Menu
 from edge.menu.model.rules import CategoryRules, ItemRules, Kind, MenuRules, SoldOut, Until
+from edge.web.console import live
 from edge.web.console.browser import see
 from edge.web.console.formats import word
 from edge.web.http import offload
@@ -53,11 +55,9 @@ class Section(NamedTuple):
 
 
 @route("GET", "/console/sold-out", Role.STAFF)
-def sold_out(context: RequestContext) -> str:
+def sold_out(context: RequestContext) -> Response:
     page = _Page(context.config.availability(), context.config.rules)
-    return render_template(
-        "console/sold_out.html", categories=list(page.categories()), groups=list(page.groups())
-    )
+    return live.page(page.html, page.now.menu.version, page.now.digest, json_text(page.rules))
 
 
 @route("POST", "/console/sold-out", Role.STAFF, pool=offload.service)
@@ -80,6 +80,10 @@ def _name(menu: Menu, form: Mark) -> str:
 class _Page(NamedTuple):
     now: Availability
     rules: MenuRules
+
+    def html(self, version: str) -> str:
+        sections = {"categories": list(self.categories()), "groups": list(self.groups())}
+        return render_template("console/sold_out.html", version=version, **sections)
 
     def categories(self) -> Iterator[Section]:
         for category in self.now.menu.categories:

@@ -80,13 +80,14 @@ function begin() {
 async function refresh(region) {
   const [mine, timeout] = [turn, new AbortController()];
   setTimeout(() => timeout.abort(), 8000);
-  const request = { headers: { "X-Refresh": "1" }, signal: timeout.signal };
+  const request = { headers: { "X-Refresh": "1", "X-Version": region.dataset.version ?? "" }, signal: timeout.signal };
   const response = await fetch(location.href, request).catch(() => null);
   const html = response?.ok && (await response.text().catch(() => null));
   if (mine !== turn || document.querySelector("form[aria-busy]")) return;
   if (response?.redirected) return location.assign(response.url);
-  document.getElementById("stale").hidden = !!html;
+  document.getElementById("stale").hidden = !!html || response?.status === 204;
   const fresh = html && parsed(html).querySelector("[data-live]");
+  if (fresh) region.dataset.version = fresh.dataset.version ?? "";
   if (!fresh || fresh.innerHTML === (region.lastSeen ?? region.innerHTML)) return;
   const focused = document.activeElement?.id;
   region.lastSeen = fresh.innerHTML;

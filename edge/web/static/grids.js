@@ -41,5 +41,3 @@ document.addEventListener("keydown", (event) => {
   const next = rows[rows.indexOf(row) + down];
   if (next) fieldsOf(next)[fieldsOf(row).indexOf(target) + across]?.focus();
 });
-
-addEventListener("beforeunload", (event) => changedRows() && event.preventDefault());

@@ -2,6 +2,7 @@
 
 import { make } from "./dom.js";
 import { renumber } from "./reorder.js";
+import "./unsaved.js";
 
 /** @param {Element | null} root @param {string} selector @returns {HTMLInputElement[]} */
 const inputs = (root, selector) => [.../** @type {NodeListOf<HTMLInputElement>} */ (root?.querySelectorAll(selector) ?? [])];
@@ -14,7 +15,7 @@ function keepAllergensConsistent(box) {
   if (box.checked) for (const other of box === none ? allergens : [none]) other.checked = false;
   const ticked = allergens.filter((each) => each.checked).map((each) => each.closest("label")?.textContent?.trim());
   const summary = set.querySelector("[data-summary]");
-  if (summary) summary.textContent = ticked.join(", ") || (none.checked ? "None" : "Not entered");
+  if (summary) summary.textContent = ticked.join(", ") || (none.checked ? "None" : "Unknown");
 }
 
 /** A field that belongs to one answer picks that answer. @param {HTMLInputElement} field */
@@ -67,10 +68,8 @@ function showScriptedParts() {
 }
 
 document.addEventListener("input", ({ target }) => {
-  if (!(target instanceof Element)) return;
-  if (target instanceof HTMLInputElement && target.matches("[data-filter]")) return unfoldMatches(target);
-  target.closest("form")?.setAttribute("data-unsaved", "");
   if (!(target instanceof HTMLInputElement)) return;
+  if (target.matches("[data-filter]")) return unfoldMatches(target);
   keepAllergensConsistent(target);
   pickItsAnswer(target);
   tickDishes(target);
@@ -95,10 +94,6 @@ document.addEventListener("click", (event) => {
   if (!(event.target instanceof Element)) return;
   const adder = event.target.closest("[data-add-row]");
   if (adder instanceof HTMLElement) addRow(adder);
-  const unsaved = document.querySelector("form[data-unsaved]");
-  const button = event.target.closest("button");
-  const leaves = event.target.closest("a[href]:not(.skip)") || (button?.form && button.form !== unsaved);
-  if (unsaved && leaves && !confirm("Your changes on this page are not saved. Leave them?")) event.preventDefault();
 });
 
 // A refused field cannot be pointed out while it is folded away.

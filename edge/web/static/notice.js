@@ -30,6 +30,14 @@ function clearUnlessInUse() {
   else clearNotice();
 }
 
+// The button may be hundreds of Tabs away. Typing removes it, so these keys are never wanted for text.
+document.addEventListener("keydown", (event) => {
+  const undo = document.getElementById("undo");
+  if (!undo || event.key !== "z" || event.repeat || event.shiftKey || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  undo.click();
+});
+
 // "Saved." is untrue of what is typed after it, and of a form that the browser refuses.
 document.addEventListener("input", clearNotice);
 document.addEventListener("invalid", clearNotice, true);

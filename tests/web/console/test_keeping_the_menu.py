@@ -1,5 +1,6 @@
 """Adding, changing, ordering and removing dishes, sizes, meals and categories, with no script."""
 
+import re
 from datetime import date
 
 import pytest
@@ -202,3 +203,39 @@ def test_a_slip_in_a_new_dish_is_explained_and_adds_nothing(owner, stocked, slip
     form = form_on(owner, "dish/new", category="mains")
     assert message in words_in(form.send(**{"name": "Pie", "price": "9"} | slip))
     assert stocked.menu() == before
+
+
+def test_a_special_that_comes_back_is_pointed_to_and_says_if_it_is_still_sold_out(owner):
+    def add():
+        return form_on(owner, "dish/new", kind="special").send(name="Bream", price="18")
+
+    add()
+    owner.submit("/console/sold-out", id="bream", until="further_notice")
+    owner.submit("/console/dish/special", id="bream")
+    assert "Bream was a special before" in words_in(add())
+    said = owner.submit("/console/dish/special", id="bream", again="true")
+    assert "Guests cannot order it yet: sold out." in said
+
+
+def test_the_sold_out_page_is_sent_again_only_when_it_has_changed(owner, monkeypatch):
+    def poll(seen):
+        version = re.search('data-version="(.*?)"', seen.text)[1]
+        return owner.http.get("/console/sold-out", headers={"X-Version": version})
+
+    monkeypatch.setattr("edge.web.console.live._REDRAW_S", float("inf"))
+    page = owner.http.get("/console/sold-out")
+    for until in ("next_day", "further_notice", ""):
+        assert poll(page).status_code == 204
+        owner.submit("/console/sold-out", id="satay", until=until)
+        assert (page := poll(page)).status_code == 200
+    edit(owner, "satay", name="Skewers")
+    assert "Skewers" in poll(page).text
+
+
+@pytest.mark.parametrize(
+    ("category", "first"), [("House specials", "specials"), ("Today's specials", "meals")]
+)
+def test_a_first_special_is_not_lost_among_lasting_dishes(owner, stocked, category, first):
+    form_on(owner, "category/new").send(name=category)
+    form_on(owner, "dish/new", kind="special").send(name="Bream", price="18")
+    assert stocked.menu().categories[0].id == first
