@@ -7,17 +7,26 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from edge import sample
 from edge.cli.launch import serving
 from edge.core.settings import Settings
 from edge.db import Db
+from edge.importing.menu.service import import_menu
+from edge.suggesting import sql as suggesting_sql
 from edge.system import first_run
 from tests.browser.guests import Diner, open_diner
 from tests.browser.steps import sign_in
-from tests.support import MEALS, BackOffice
+from tests.support import MEALS, BackOffice, maitre
 
-SIZES = {"phone": (390, 844), "tablet": (1180, 820), "board": (1920, 1080)}
+SIZES = {
+    "small phone": (320, 640),
+    "phone": (390, 844),
+    "tablet": (1180, 820),
+    "board": (1920, 1080),
+}
 # The first is Chromium without its windows and tabs, and takes half the processor time.
 _PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
+_QUESTIONS = "confirm", "beforeunload"
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 expect.set_options(timeout=15_000)  # only ends a failing test
@@ -36,17 +45,21 @@ def screen(chromium):
     """Opens a device of its own. A script error, a breach of the CSP or another host fails it."""
     contexts, faults = [], []
 
-    def screen(url, size="tablet", **settings):
+    def screen(url, size="tablet", has_clock=False, **settings):
         viewport = dict(zip(("width", "height"), SIZES[size], strict=True))
         contexts.append(context := chromium.new_context(viewport=viewport, **settings))
         page, own = context.new_page(), ("blob:", "/".join(url.split("/")[:3]))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
-        page.on("dialog", lambda d: d.accept() if d.type == "confirm" else faults.append(d.message))
+        page.on(
+            "dialog", lambda d: d.accept() if d.type in _QUESTIONS else faults.append(d.message)
+        )
         page.on(
             "console",
             lambda m: m.type != "error" or "Failed to load" in m.text or faults.append(m.text),
         )
+        if has_clock:
+            page.clock.install()
         page.goto(url)
         return page
 
@@ -68,14 +81,26 @@ def house(office, screen):
         def serve():
             house.url = running.enter_context(serving(office.folder, house.url[7:])).url
 
-        def console(name="owner", size="phone"):
-            return sign_in(screen(house.url, size), name)
+        def console(name="owner", size="phone", **settings):
+            return sign_in(screen(house.url, size, **settings), name)
 
         def device(kind, size="tablet", **settings):
             return screen(f"{house.url}/{kind}#token={tokens[kind]}", size, **settings)
 
         house.serve, house.console, house.device = serve, console, device
         yield house
+
+
+@pytest.fixture
+def heron_house(house, office, sample_bundle):
+    import_menu(office.db, sample.MENU, who="owner")
+    suggesting_sql.install(office.db, sample_bundle.id, sample_bundle.data)
+    maitre(
+        "insights", "load", sample.INSIGHTS, "--restaurant", sample.NAME, "--data", office.folder
+    )
+    maitre("rules", "sold-out", "slaw", "--data", office.folder)
+    house.serve()
+    return house
 
 
 @pytest.fixture(scope="session")
@@ -97,7 +122,7 @@ def seat(diner, screen):
 
     def seat(size="phone", replaces=None):
         table, address = (replaces.table, replaces.address) if replaces else diner.new_table()
-        page = screen(address, size, service_workers="block")
+        page = screen(address, size, has_clock=True, service_workers="block")
         page.table, page.address = table, address
         return page
 

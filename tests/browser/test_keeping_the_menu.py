@@ -1,11 +1,10 @@
 """An owner keeps the menu on a phone, and a paired tablet follows."""
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.guests import open_dish
+from tests.browser.pages import meets_aa
 from tests.browser.steps import dishes, press
-from tests.browser.test_every_page import WCAG_AA
 from tests.support import MEALS
 
 
@@ -24,10 +23,14 @@ def fill(page, **fields):
         page.get_by_label(label.replace("_", " "), exact=True).first.fill(text)
 
 
-def meets_aa(page):
-    found = Axe().run(page, options=WCAG_AA).response["violations"]
-    assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+def drag_by_touch(page, grip, onto):
+    start, end = (page.get_by_label(name).bounding_box() for name in (grip, onto))
+    session = page.context.new_cdp_session(page)
+    for kind, y in (("touchStart", start["y"] + 20), ("touchMove", end["y"] + 35)):
+        point = {"x": start["x"] + 15, "y": y}
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    expect(page.locator("#moved")).not_to_be_empty()
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def test_a_menu_is_built_from_nothing_with_a_special_and_options(house, office):
@@ -90,9 +93,11 @@ def test_a_long_list_is_reordered_by_one_drag_one_number_or_one_key(house, offic
         "Name,Price\n" + "".join(f"Dish {a}{b},5\n" for a in "ABCD" for b in "abcdefghij")
     )
     house.serve()
-    owner = house.console()
+    owner = house.console(has_touch=True)
     use(owner, "link", "Menu")
     use(owner, "link", "Reorder Menu")
+    drag_by_touch(owner, "Move Dish Aa", onto="Move Dish Ad")
+    expect(owner.get_by_label("Place of Dish Aa")).to_have_value("4")
     owner.get_by_label("Move Dish Ab").hover()
     owner.mouse.down()
     owner.mouse.move(40, 840)
@@ -102,7 +107,7 @@ def test_a_long_list_is_reordered_by_one_drag_one_number_or_one_key(house, offic
     owner.get_by_label("Place of Dish Ca").fill("2")
     save(owner, "Save", "The order is saved.")
     ids = office.menu().item_ids
-    assert (*ids[:4], ids[-1]) == ("dish-dj", "dish-ca", "dish-aa", "dish-ac", "dish-ab")
+    assert (*ids[:5], ids[-1]) == ("dish-dj", "dish-ca", "dish-ac", "dish-ad", "dish-aa", "dish-ab")
 
 
 def test_the_search_outlasts_a_visit_to_a_dish_and_no_saved_covers_a_refusal(house, office):
@@ -142,3 +147,9 @@ def test_a_part_takes_several_dishes_and_leaving_them_unsaved_is_asked_about(hou
     use(owner, "link", "← Wrap meal")
     owner.wait_for_url("**/dish?id=wrap-meal")
     assert asked == ["Your changes on this page are not saved. Leave them?"]
+
+    owner.goto(f"{house.url}/console/menu/prices")
+    owner.get_by_label("Price of Satay").fill("11")
+    with owner.expect_navigation():
+        use(owner, "button", "Show")
+    assert asked == ["Your changes on this page are not saved. Leave them?"] * 2

@@ -4,12 +4,12 @@ from contextlib import closing
 from itertools import count
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from firmware_sim.link import Link
 from firmware_sim.printer import StandInPrinter
-from tests.browser.test_every_page import SCRIPT, WCAG_AA
+from tests.browser.pages import meets_aa
+from tests.browser.test_odd_names import SCRIPT
 from tests.support import MEALS, line
 
 COUNT_CHIMES = """
@@ -95,8 +95,7 @@ def test_alerts_meet_wcag_aa_and_a_lost_appliance_is_said_until_it_is_back(cook,
         cook.set_viewport_size({"width": 390, "height": 844})
         expect(cook.locator(".print-alert b")).to_contain_text([SCRIPT])
         expect(cook.get_by_text("Void: Wrong table")).to_be_visible()
-        assert Axe().run(cook, options=WCAG_AA).response["violations"] == []
-        assert cook.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        meets_aa(cook)
         cook.get_by_role("button", name="Do not print").press("Enter")
         expect(cook.locator(".print-alert")).to_have_count(0)
     cook.context.set_offline(True)

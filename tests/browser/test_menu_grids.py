@@ -1,14 +1,13 @@
 """The pages that show or change the whole menu at once."""
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from edge.core.settings import now
 from edge.menu import editing
 from edge.menu.model.rules import CategoryEdit
 from edge.menu.service import Editor
+from tests.browser.pages import meets_aa
 from tests.browser.steps import add, dishes, press, send_order
-from tests.browser.test_every_page import WCAG_AA
 from tests.support import MEALS
 from tests.web.console.grid_steps import with_extras
 
@@ -31,7 +30,7 @@ def test_a_keyboard_is_enough_for_allergens_and_prices(house, office):
     for key in ("ArrowDown", "Control+a", "9", "Enter"):
         owner.keyboard.press(key)
     expect(owner.get_by_label("New price of Wrap")).to_have_value("9.00")
-    assert Axe().run(owner, options=WCAG_AA).response["violations"] == []
+    meets_aa(owner)
     owner.get_by_label("New price of Wrap").press("Enter")
     expect(owner.get_by_role("status")).to_contain_text("Saved 2 changes.")
     assert [office.menu().items[id].price for id in ("burger", "wrap")] == [1300, 900]

@@ -1,11 +1,11 @@
 """A manager puts a sale right from a phone."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.pages import meets_aa
 from tests.browser.steps import press
-from tests.browser.test_every_page import IMAGE, SCRIPT, WCAG_AA
+from tests.browser.test_odd_names import IMAGE, SCRIPT
 from tests.support import MENU, PASSWORD
 
 
@@ -25,7 +25,7 @@ def test_an_order_is_found_corrected_voided_and_put_back(house, office, screen, 
         assert page.locator("body script, img[src=x]").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         if has_scripts:
-            assert Axe().run(page, options=WCAG_AA).response["violations"] == []
+            meets_aa(page)
 
     for link in ("More", "Sales"):
         page.get_by_role("link", name=link, exact=True).click()

@@ -5,15 +5,15 @@ import io
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from edge.importing import export
 from tests.bills.room import COOKED, EXTRAS, MENU
 from tests.browser.guests import Diner, avoid, order, pick, seated
+from tests.browser.pages import meets_aa
 from tests.browser.steps import ask_for_bill, dishes, press
-from tests.browser.test_every_page import IMAGE, SCRIPT, WCAG_AA
 from tests.browser.test_kitchen import centre
+from tests.browser.test_odd_names import IMAGE, SCRIPT
 from tests.support import line
 
 
@@ -122,9 +122,7 @@ def test_a_spoken_round_survives_a_reload_and_a_lost_answer_and_each_page_meets_
     house, room, waiter
 ):
     def check():
-        found = Axe().run(waiter, options=WCAG_AA).response["violations"]
-        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
-        assert waiter.evaluate("document.documentElement.scrollWidth <= innerWidth"), waiter.url
+        meets_aa(waiter)
         assert waiter.locator("body script, img[src=x]").count() == 0
 
     waiter.set_viewport_size({"width": 390, "height": 2000})  # so that Send covers no dish

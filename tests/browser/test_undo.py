@@ -17,3 +17,11 @@ def test_a_change_is_undone_and_redone_by_keyboard(stocked, house):
     owner.locator("#undo").press("Enter")
     expect(owner.locator("#notice")).to_contain_text("Redid: Imported")
     assert stocked.menu().items["burger"].price == 12000
+
+    owner.goto(f"{house.url}/console/dish?id=burger")
+    owner.get_by_label("Price in GBP").fill("13")
+    owner.keyboard.press("Enter")
+    expect(owner.locator("#notice")).to_have_text("Saved.")
+    owner.keyboard.press("Control+z")
+    expect(owner.get_by_label("Price in GBP")).to_have_value("120.00")
+    assert stocked.menu().items["burger"].price == 12000
