@@ -44,14 +44,26 @@ def centre(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def stop_time(page):
+    """The page goes on polling, but holds and pauses end only by `pass_time`."""
+    page.add_init_script("window.time = 60_000; performance.now = () => window.time;")
+    page.reload()
+
+
+def pass_time(page, seconds):
+    page.evaluate(f"window.time += {seconds * 1000}")
+
+
 def names(page):
     return page.locator(".order:not(.gone) .dish-name")
 
 
 def test_two_cooks_at_one_spot_clear_one_card_and_it_can_be_put_back(cook, office):
+    stop_time(cook)
     spot = centre(cook.locator("#served-1-kitchen"))
     cook.mouse.click(*spot)
-    cook.wait_for_timeout(1300)
+    expect(cook.locator(".order.gone")).to_contain_text("Burger")
+    pass_time(cook, 1.3)
     cook.mouse.click(*spot)
     # And a third, at the very moment when the next card slides into that spot.
     cook.evaluate(
@@ -63,13 +75,16 @@ def test_two_cooks_at_one_spot_clear_one_card_and_it_can_be_put_back(cook, offic
         }).observe(document.getElementById("cards"), { childList: true })""",
         spot,
     )
+    pass_time(cook, 4)
     expect(cook.get_by_role("status")).to_contain_text("The list has just moved")
     assert office.rows("SELECT serial FROM tickets WHERE done_at NOT NULL") == [(1,)]
     cook.get_by_role("button", name="Put back").press("Enter")
+    pass_time(cook, 2)
     expect(names(cook)).to_have_text(["Burger", "Wrap", "Satay"])
 
 
 def test_no_card_moves_under_a_finger_though_new_ones_appear_and_chime(cook):
+    stop_time(cook)
     spot = centre(seen := cook.locator("#seen-2-kitchen"))
     cook.mouse.click(400, 30)  # a browser plays no sound before that
     cook.mouse.move(*spot)
@@ -80,6 +95,7 @@ def test_no_card_moves_under_a_finger_though_new_ones_appear_and_chime(cook):
     expect(cook.locator(".order.warning").first).to_be_attached()
     assert centre(seen) == spot
     cook.mouse.up()
+    pass_time(cook, 2)
     expect(seen).to_have_attribute("aria-disabled", "true")
     expect(cook.locator(".order").first).to_contain_text("Allergy warning")
     assert cook.evaluate("chimes") >= 1

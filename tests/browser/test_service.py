@@ -12,7 +12,7 @@ from tests.bills.room import COOKED, EXTRAS, MENU
 from tests.browser.guests import Diner, avoid, order, pick, seated
 from tests.browser.pages import meets_aa
 from tests.browser.steps import ask_for_bill, dishes, press
-from tests.browser.test_kitchen import centre
+from tests.browser.test_kitchen import centre, pass_time, stop_time
 from tests.browser.test_odd_names import IMAGE, SCRIPT
 from tests.support import line
 
@@ -102,20 +102,41 @@ def test_seeing_to_a_request_for_the_bill_leaves_nothing_for_the_next_party(hous
 def test_two_waiters_at_one_spot_clear_one_order_and_it_can_be_undone(house, room, waiter, office):
     speak(room, "Window", "steak")
     speak(room, "Corner", "satay")
-    waiter.reload()
-    second = house.console("priya")
+    for page in (waiter, second := house.console("priya")):
+        stop_time(page)
     spot = centre(waiter.locator("#tick-1"))
     assert spot == centre(second.locator("#tick-1"))
     waiter.mouse.click(*spot)
-    expect(second.locator("#tally")).to_contain_text("1 waiting")
-    second.wait_for_timeout(800)
     for page in (second, waiter):
+        expect(page.locator(".ticket.gone")).to_contain_text("Window")
+        pass_time(page, 1.3)
         page.mouse.click(*spot)
+        pass_time(page, 4)
     expect(second.locator(".ticket")).to_contain_text(["Corner"])
     expect(second.locator(".ticket")).to_have_count(1)
     assert office.rows("SELECT serial FROM tickets WHERE done_at NOT NULL") == [(1,)]
     use(waiter, "Undo Window")
     expect(second.locator(".ticket", has_text="Window")).to_be_visible()
+
+
+def test_a_tile_keeps_its_place_while_cards_come_above_it(room, waiter):
+    speak(room, "Window", "steak")
+    stop_time(waiter)
+    spot = centre(tile := waiter.locator(".tile", has_text="Table 4"))
+    waiter.mouse.move(*spot)
+    waiter.mouse.down()
+    for number in range(30):
+        speak(room, f"Terrace {number}", "cola")
+    expect(waiter.locator("#tally")).to_contain_text("31 waiting")
+    assert centre(tile) == spot
+    pass_time(waiter, 11)  # the finger counts as lifted
+    expect(waiter.locator(".ticket")).to_have_count(31)
+
+    tile.evaluate("tile => tile.scrollIntoView({block: 'center'})")
+    spot = centre(tile)
+    room.call("POST", "/v1/tickets", {"id": "a", "kind": "call", "session": "a"})
+    expect(waiter.locator(".ticket").first).to_contain_text("Calls a waiter")
+    assert centre(tile) == pytest.approx(spot, abs=1)
 
 
 def test_a_spoken_round_survives_a_reload_and_a_lost_answer_and_each_page_meets_aa(

@@ -54,8 +54,10 @@ export function watchFingers(onDropped) {
  */
 export function follow(page) {
   const [before, focused] = [places(), document.activeElement?.id];
+  const scrollBack = keepScroll();
   const lists = [...document.querySelectorAll("[data-list]")];
   const results = lists.map((list) => update(list, [...(page.getElementById(list.id)?.children ?? [])]));
+  scrollBack();
   for (const [control, { name, x, y }] of places()) {
     const old = [...before.values()].find((place) => place.name === name);
     const hasMoved = !old || Math.hypot(old.x - x, old.y - y) > SLACK_PX;
@@ -63,6 +65,18 @@ export function follow(page) {
   }
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   return results.every(Boolean);
+}
+
+/** Call its result after a change, so that cards which came or went above the view move nothing in it. */
+function keepScroll() {
+  const cards = [...document.querySelectorAll("[data-hold] > :not(.gone)")];
+  const last = cards.filter((card) => card.getBoundingClientRect().y < 0).pop();
+  const [list, before] = [last?.parentElement, last?.getBoundingClientRect()];
+  return () => {
+    const card = last && [...(list?.children ?? [])].find((other) => keyOf(other) === keyOf(last));
+    const after = card?.getBoundingClientRect();
+    if (after && after.x === before?.x && after.y !== before.y) scrollBy(0, after.y - before.y);
+  };
 }
 
 /** Of the controls that are in view. Two with the same name do the same thing. */
@@ -116,13 +130,16 @@ function refreshed(card, fresh, isBusy) {
 }
 
 /**
- * At the end of a held list it moves no other card, so it need not wait.
+ * At the end of a held list it need not wait, unless it would push down a control that is in view.
  * @param {Element} list
  * @param {Element} fresh
  * @param {boolean} isBusy
  */
 function added(list, fresh, isBusy) {
-  return isBusy && !list.hasAttribute("data-hold") ? null : list.appendChild(copyOf(fresh));
+  const isBelow = (/** @type {Element} */ control) =>
+    list.compareDocumentPosition(control) === Node.DOCUMENT_POSITION_FOLLOWING;
+  if (isBusy && (!list.hasAttribute("data-hold") || [...places().keys()].some(isBelow))) return null;
+  return list.appendChild(copyOf(fresh));
 }
 
 function copyOf(/** @type {Element} */ fresh) {
