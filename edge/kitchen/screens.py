@@ -1,10 +1,9 @@
 """What waits at each station, and what a cook's tap does."""
 
 import threading
-from collections.abc import Iterator
 from datetime import timedelta
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Struct
 
@@ -53,11 +52,18 @@ class Screen(Struct, frozen=True):
     served: Annotated[list[Card], doc("The last five, newest first, to undo a tick.")]
 
 
+class _Round(NamedTuple):
+    ticket: Ticket
+    avoided: Allergens
+    cards: list[Card]
+
+
 class Screens:
     def __init__(self, db: Db, floor: Floor, clock: Clock) -> None:
         self._db, self._floor, self._clock = db, floor, clock
         self._readings, self._lock = 0, threading.Lock()
         self._built: tuple[str, Screen] | None = None
+        self._rounds: dict[int, _Round] = {}  # as last built, since most do not change
 
     @property
     def version(self) -> str:
@@ -97,16 +103,26 @@ class Screens:
         with self._db.read() as tx:
             told, unread, read = self._warnings(tx)
             latest = tickets.latest(tx, _LATEST_ROUNDS, TicketKind.ORDER)
+        self._rounds = {
+            ticket.serial: self._round(ticket, _avoided(ticket, floor, told))
+            for ticket in (*latest, *floor.waiting)
+            if ticket.is_round
+        }
 
-        def cards_of(found: list[Ticket], is_served: bool) -> Iterator[Card]:
-            for ticket in (ticket for ticket in found if ticket.is_round):
-                for station in Station:
-                    state = ticket.progress_at(station)
-                    if state and (state is Progress.SERVED) == is_served:
-                        yield cards.card_of(ticket, station, state, _avoided(ticket, floor, told))
+        def cards_of(found: list[Ticket], is_served: bool) -> list[Card]:
+            own = (card for t in found if t.is_round for card in self._rounds[t.serial].cards)
+            return [card for card in own if (card.state is Progress.SERVED) == is_served]
 
         oldest_first = sorted(floor.waiting, key=lambda ticket: ticket.asked_at)
-        return Screen([*unread, *cards_of(oldest_first, False)], [*read, *cards_of(latest, True)])
+        return Screen(unread + cards_of(oldest_first, False), read + cards_of(latest, True))
+
+    def _round(self, ticket: Ticket, avoided: Allergens) -> _Round:
+        kept = self._rounds.get(ticket.serial)
+        if kept and (kept.ticket, kept.avoided) == (ticket, avoided):
+            return kept
+        states = ((station, ticket.progress_at(station)) for station in Station)
+        own = [cards.card_of(ticket, at, state, avoided) for at, state in states if state]
+        return _Round(ticket, avoided, own)
 
     def _warnings(self, tx: Tx) -> tuple[list[Ticket], list[Card], list[Card]]:
         """The allergy tickets, the cards that are unread, and those that were read just now."""

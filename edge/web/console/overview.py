@@ -13,7 +13,7 @@ from edge.app.appliance import Appliance
 from edge.bills.model.tickets import Progress, Ticket, TicketKind
 from edge.bills.sql import bills, tickets
 from edge.web.console import fragments
-from edge.web.console.floor_plan import FloorPlan, Table, address
+from edge.web.console.floor_plan import FloorPlan, Table
 
 _PARTS = "console/tables_parts.html"
 _MOST_CARDS = 600
@@ -29,7 +29,6 @@ class Tile(Struct):
     """A table in the grid."""
 
     name: str
-    address: str
     state: str
     minutes: int | None  # that it has waited, or else sat
     total: int | None
@@ -103,7 +102,6 @@ def _tile(plan: FloorPlan, table: Table) -> Tile:
     )
     return Tile(
         name=table.name,
-        address=address("table", name=table.name),
         state=ticket.kind if ticket else idle,
         minutes=plan.minutes_since(since) if since else None,
         total=bill.total if bill else None,
