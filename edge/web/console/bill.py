@@ -8,10 +8,13 @@ from msgspec import Meta, Struct
 from edge.access.model import Role
 from edge.bills import waiving
 from edge.bills.model import splitting
+from edge.bills.model.bills import Bill
 from edge.bills.model.tickets import WaiverKind
 from edge.bills.sql import bills
+from edge.bills.staff import Staff
 from edge.core import limits
 from edge.core.decoding import Id
+from edge.core.errors import Outdated
 from edge.web.console import formats, live
 from edge.web.console.browser import see
 from edge.web.console.floor_plan import TABLES, FloorPlan, bill_address
@@ -86,7 +89,15 @@ def closed_bills(context: RequestContext) -> Response:
 def waive_line(context: RequestContext, form: Waived) -> Response:
     how, _, usual = form.how.partition(":")
     kind, reason = WaiverKind(how), form.reason.strip() or usual
-    bill = context.act(lambda s: waiving.waive(s, form.number, form.line, kind, reason, form.keep))
+
+    def waive(staff: Staff) -> Bill:
+        """The page offers this only for a charged line. A late tap must not undo a void."""
+        earlier = staff.current(form.number).line(form.line).line.waiver
+        if earlier and earlier.kind is not kind:
+            raise Outdated("line_waived", "{who} has just taken that off the bill.", who=earlier.by)
+        return waiving.waive(staff, form.number, form.line, kind, reason, form.keep)
+
+    bill = context.act(waive)
     return see(bill_address(bill.id), f"The total is {formats.money(bill.total)}.")
 
 

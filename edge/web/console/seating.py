@@ -39,6 +39,10 @@ class Merge(Which):
     keeps_tablet: bool = False
 
 
+class Unmerge(Which):
+    part: Serial
+
+
 @route("GET", _TABLE, Role.STAFF)
 def table_page(context: RequestContext, form: WhichTable) -> Response:
     """Where a party sits, its bill stands for the table."""
@@ -94,9 +98,9 @@ def merge(context: RequestContext, form: Merge) -> Response:
 
 
 @route("POST", f"{BILL}/unmerge", Role.STAFF, pool=offload.service)
-def unmerge(context: RequestContext, form: Which) -> Response:
-    bill = context.act(lambda staff: seating.unmerge(staff, form.number))
-    return see(bill_address(bill.id), f"{bill.table} has its own bill again.")
+def unmerge(context: RequestContext, form: Unmerge) -> Response:
+    part = context.act(lambda staff: seating.unmerge(staff, form.part))
+    return see(bill_address(form.number), f"{part.table} has its own bill again.")
 
 
 def _page(

@@ -23,12 +23,6 @@ let rung = chimesIn(document);
 const wrapperIn = (/** @type {Document} */ page) => page.querySelector("[data-version]");
 const parsed = (/** @type {string} */ html) => new DOMParser().parseFromString(html, "text/html");
 
-/** Two bills' pages have the same path. */
-function isHere(/** @type {string} */ address) {
-  const [there, here] = [new URL(address), new URL(location.href)];
-  return there.pathname === here.pathname && there.searchParams.get("number") === here.searchParams.get("number");
-}
-
 function chimesIn(/** @type {Document} */ page) {
   return new Set([...page.querySelectorAll("[data-chime]")].map((card) => card.getAttribute("data-chime")));
 }
@@ -85,7 +79,7 @@ async function send(form, button) {
   const mine = ++turn;
   const { response, page } = await ask(form.getAttribute("action") ?? "", { method: "POST", body });
   if (!response.ok || !page) return say(page?.getElementById("failure")?.textContent ?? "That did not work.");
-  if (!isHere(response.url)) return location.assign(response.url);
+  if (new URL(response.url).pathname !== location.pathname) return location.assign(response.url);
   form.closest("details")?.removeAttribute("open");
   say(page.getElementById("notice")?.textContent);
   if (mine === turn++) take(page);

@@ -29,6 +29,14 @@ def test_one_of_three_is_voided_once_under_the_waiters_name_and_put_back(floor, 
     assert "Close at £38.80" in waiter.send("/bill/charge")
 
 
+def test_a_second_waiters_late_tap_does_not_send_a_voided_dish_back_to_the_kitchen(
+    floor, waiter, guests
+):
+    floor.waive(floor.bill(), "steak")
+    assert "has just taken that off" in waiter.refusal("/bill/waive", how="comp:Long wait")
+    assert states(floor)[0] == ("steak", 1, "void")
+
+
 def test_a_typed_reason_is_kept_and_none_is_refused(floor, waiter, guests):
     assert "ive a reason" in waiter.refusal("/bill/waive", how="comp:", reason=" ")
     assert "Free: Birthday: 90" in waiter.send(
@@ -104,7 +112,8 @@ def test_a_merged_table_goes_on_ordering_or_is_free(floor, waiter, guests, keeps
     assert f"Table 4 {tile}" in waiter.open()
     assert guests.sees()["state"] == state
     waiter.open_bill(second)
-    assert "Close at £38.80" in waiter.send("/bill/unmerge")
+    assert "Close at £2.40" in waiter.send("/bill/unmerge")
+    assert "Close at £38.80" in waiter.open_bill(first)
 
 
 def test_a_spare_takes_over_and_hands_back(floor, waiter, guests):
