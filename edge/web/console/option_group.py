@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flask import Response, render_template
 
 from edge.access.model import Role
-from edge.core.wording import counted
+from edge.core.wording import counted, short_list
 from edge.db.values import json_text
 from edge.menu import editing
 from edge.menu.editing import undo
@@ -83,8 +83,13 @@ def _create(context: RequestContext, form: GroupForm, keys: list[str]) -> Respon
         return id, editing.save(editor, menu)
 
     id, saved = context.edit(save)
-    next_page = address("dish", form.dish) if form.dish else page_of(id)
-    return see(next_page, _saved_for(context.config.menu, id), saved.change)
+    said = _saved_for(menu := context.config.menu, id)
+    if not form.dish:
+        return see(page_of(id), said, saved.change)  # which has a warning of its own
+    if unknown := [c.name for c in groups.group(menu, id).choices if c.allergens is None]:
+        said += f" Allergens are unknown for {short_list(unknown, 3)}."
+        said += " Guests who avoid any allergen do not see those, or a dish that needs one."
+    return see(address("dish", form.dish), said, saved.change)
 
 
 def _save(editor: Editor, form: GroupForm, keys: list[str]) -> Outcome:

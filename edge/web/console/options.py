@@ -111,7 +111,7 @@ def require_some(items: Collection[str]) -> None:
 
 def require_new(menu: Menu, name: str, items: Collection[str]) -> None:
     """So that a form which is sent twice does not ask guests twice."""
-    for item in map(menu.items.__getitem__, items):
+    for item in (item for id, item in menu.items.items() if id in items):
         if any(slug(group.name) == slug(name) for group in item.options):
             raise BadInput(
                 "group_name_taken",

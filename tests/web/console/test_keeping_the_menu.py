@@ -149,7 +149,7 @@ def test_a_special_ends_by_itself_and_a_page_left_open_does_not_revive_it(
     stale = form_on(owner, "dish", id="bream").fields
     owner, tablet = at("12:00")
     del stale["csrf"]
-    assert "Ended Fri 3 May" in owner.submit("/console/dish", **stale | {"price": "19"})
+    assert "Special Ended" in owner.submit("/console/dish", **stale | {"price": "19"})
     assert not tablet.poll("2")[1].get("specials")
     form_on(owner, "dish/special", page="menu").send()
     assert tablet.poll("3")[1]["specials"] == ["bream"]

@@ -130,3 +130,9 @@ def test_a_slip_in_a_new_group_is_explained_and_adds_nothing(spice, owner, stock
     before = stocked.menu()
     assert message in words_in(form_on(owner, "options/group", dish="slaw").send(**SPICE | slip))
     assert stocked.menu() == before
+
+
+def test_a_group_made_from_a_dish_says_which_allergens_are_left_unknown(owner):
+    choices = {"+0/name": "Mild", "+0/free_of_all": "true", "+1/name": "Hot"}
+    page = form_on(owner, "options/group", dish="burger").send(name="Heat", **choices)
+    assert "Allergens are unknown for Hot." in words_in(page)
