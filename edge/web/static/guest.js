@@ -44,6 +44,10 @@ export class Guest {
     return ALLERGENS[this.#spoken].split(", ")[ALLERGENS.codes.indexOf(code)];
   }
 
+  allergens(codes) {
+    return this.list(codes.map((code) => this.allergen(code)));
+  }
+
   money(minorUnits) {
     const written = this.menu.money(minorUnits, this.party.language);
     return this.isRightToLeft ? withWholeSymbol(written) : written;

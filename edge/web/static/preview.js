@@ -11,7 +11,7 @@ const READ = new Map([
 const ANSWERED = {
   "/v1/suggestions": { items: [] },
   "/v1/warnings": { lines: [] },
-  "/v1/table": { state: "new", prices: {}, is_calling: false },
+  "/v1/table": { state: "new", prices: {}, is_calling: false, exclude: [] },
   "/v1/tickets": { status: "stored" },
   "/v1/sessions": { results: [{ status: "stored" }] },
 };

@@ -126,25 +126,27 @@ export class DishDialog {
     write(element("dish-title"), guest.text(item));
     tell("dish-description", guest.text(item, "description"));
     tell("dish-quote", item.quote ? quoted(item.quote) : "");
-    const energy = calories(guest, this.#asPicked(guest, item));
+    const energy = this.#energy(guest, item);
     element("dish-marks").replaceChildren(...marks(guest, item), ...(energy ? [make("span.kcal", {}, energy)] : []));
     const hasOptions = groupsFor(guest, this.#picks).length > 0;
     tell("dish-without", hasOptions && (energy || item.diets?.length) ? guest.say("withoutExtras") : "");
     /** @type {(string[] | undefined)[]} */
     const lists = [item, ...this.#picks.options.map((id) => guest.menu.choices.get(id))].map(({ allergens }) => allergens);
-    const known = [...new Set(lists.flatMap((list) => list ?? []))].map((code) => guest.allergen(code));
+    const known = [...new Set(lists.flatMap((list) => list ?? []))];
     const doubt = lists.includes(undefined) ? guest.say("askStaff") : "";
-    tell("dish-allergens", known.length ? guest.say("contains", guest.list(known)) + (doubt && `. ${doubt}`) : doubt || guest.say("noAllergens"));
+    tell("dish-allergens", known.length ? guest.say("contains", guest.allergens(known)) + (doubt && `. ${doubt}`) : doubt || guest.say("noAllergens"));
   }
 
   /**
-   * A meal's range of calories narrows to the parts that are picked.
+   * A size gives its own calories, and then those of all sizes. A meal's range narrows to its picked parts.
    * @param {Guest} guest
    * @param {Item} item
    */
-  #asPicked(guest, item) {
-    const kcal = this.#picks.choices.reduce((sum, id) => sum + guest.menu.items.get(id).kcal, 0);
-    return item.kcal === undefined && kcal ? { kcal } : item;
+  #energy(guest, item) {
+    const { kcal, kcal_range: range } = item;
+    if (kcal !== undefined && range) return guest.joined(calories(guest, { kcal }), guest.say("allSizes", calories(guest, { kcal_range: range })));
+    const picked = this.#picks.choices.reduce((sum, id) => sum + guest.menu.items.get(id).kcal, 0);
+    return calories(guest, kcal === undefined && picked ? { kcal: picked } : item);
   }
 
   /**

@@ -7,7 +7,7 @@ import { element, tell } from "./tablet-parts.js";
 /** @import { Guest } from "./guest.js" */
 /** @import { Outbox } from "./outbox.js" */
 /** @import { Parting } from "./tablet-parting.js" */
-/** @import { Party, Ticket } from "./tablet-types.js" */
+/** @import { Other, Party, Ticket } from "./tablet-types.js" */
 /** @typedef {{kind: string, record: Ticket, since: number}} Entry */
 
 /**
@@ -21,7 +21,7 @@ export function showDelivery(guest, party, outbox, isOffline) {
   /** @type {[Entry[], Entry[]]} */
   const [refused, waiting] = [outbox.refused, outbox.waiting];
   const billed = party?.bill?.lines.map(({ ticket }) => ticket) ?? [];
-  const unsent = waiting.filter(({ kind, record }) => kind === "tickets" && !billed.includes(record.id));
+  const unsent = waiting.filter(({ kind, record }) => kind === "tickets" && !record.earlier && !billed.includes(record.id));
   const isRefused = refused.some(({ record }) => party?.tickets.includes(record.id));
   const trouble = unsent.some(isOverdue) ? "notSent" : isRefused ? "refused" : isOffline && "offline";
   tell("offline", trouble ? guest.say(trouble) : "");
@@ -34,17 +34,24 @@ export function showDelivery(guest, party, outbox, isOffline) {
 /**
  * Asks whether an open bill is these guests'. Past the welcome screen, they must answer to go on.
  * @param {Guest} guest
- * @param {number | undefined} total Of that bill, if there is one to ask about.
+ * @param {Pick<Other, "total" | "exclude"> | null} bill
  * @param {boolean} isSeated
  */
-export function showQuestion(guest, total, isSeated) {
-  const isAsked = total !== undefined;
-  for (const text of document.querySelectorAll(".open-bill")) write(text, isAsked ? guest.say("openBill", guest.money(total)) : "");
-  element("whose-here").hidden = !isAsked;
+export function showQuestion(guest, bill, isSeated) {
+  for (const text of document.querySelectorAll(".open-bill")) write(text, bill ? question(guest, bill) : "");
+  element("whose-here").hidden = !bill;
   const dialog = element("whose", HTMLDialogElement);
-  if (!isAsked || !isSeated) dialog.close();
+  if (!bill || !isSeated) dialog.close();
   else if (!dialog.open && !element("warning", HTMLDialogElement).open) dialog.showModal();
 }
+
+/**
+ * Guests who have only told a waiter of an allergy would say that they have no bill.
+ * @param {Guest} guest
+ * @param {Pick<Other, "total" | "exclude">} bill
+ */
+const question = (guest, { total, exclude }) =>
+  (!total && exclude.length ? guest.say("openAllergy", guest.allergens(exclude)) : guest.say("openBill", guest.money(total)));
 
 /**
  * @param {Guest} guest Speaks the language of the party that has paid, whatever the next one has chosen.

@@ -26,12 +26,12 @@
  * @typedef {{lines: Round["lines"], subtotal: number, service_charge: number, total: number}} Bill
  * @typedef {{
  *   state: "new" | "open" | "closed" | "moved", bill: Bill | null, prices: Record<string, number>,
- *   is_calling: boolean, other: Other | null,
+ *   is_calling: boolean, other: Other | null, exclude: string[],
  * }} Table
  */
 
 /**
- * @typedef {{id: string, kind: string, lines: Line[]}} Ticket
+ * @typedef {{id: string, kind: string, lines: Line[], earlier?: string[]}} Ticket
  * @typedef {{id: string | undefined, lines: (Line & {state: string})[], isBilled: boolean}} Round
  * @typedef {{
  *   language: string, ordered: Line[], tickets: string[], bill: Bill | null, prices: Record<string, number>,

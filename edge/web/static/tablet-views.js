@@ -1,7 +1,7 @@
 // How the tablet page draws its own words, a party's allergies and its stars.
 
 import { byId, fill, make, write } from "./dom.js";
-import { pill } from "./tablet-parts.js";
+import { pill, tell } from "./tablet-parts.js";
 import { ALLERGENS } from "./words.js";
 
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -17,7 +17,7 @@ export function showWords(guest) {
   for (const element of all("[data-say]")) write(element, guest.say(element.dataset.say));
   for (const element of all("[data-label]")) element.setAttribute("aria-label", guest.say(element.dataset.label));
   for (const button of all('[data-opens="allergens"]')) {
-    const avoided = exclude.length > 2 ? guest.number(exclude.length) : guest.list(exclude.map((code) => guest.allergen(code)));
+    const avoided = exclude.length > 2 ? guest.number(exclude.length) : guest.allergens(exclude);
     write(button, exclude.length ? guest.say("avoiding", avoided) : guest.say("allergies"));
     button.classList.toggle("filtering", exclude.length > 0);
   }
@@ -34,14 +34,16 @@ export function showWords(guest) {
   byId("language").hidden = byId("languages").hidden = languages.length < 2;
 }
 
-/** Both stay in view: the question until it is answered, and the warning while the allergy is ticked. */
+/** The question and the notice stay until they are answered, and the warning while the allergy is ticked. */
 export function showAllergies(guest) {
-  const { exclude, isUnconfirmed, risks = [] } = guest.party;
-  write(byId("earlier-text"), guest.say("chosenEarlier", guest.list(exclude.map((code) => guest.allergen(code)))));
+  const { exclude, isUnconfirmed, noted = [], risks = [] } = guest.party;
+  write(byId("earlier-text"), guest.say("chosenEarlier", guest.allergens(exclude)));
   byId("earlier").hidden = !isUnconfirmed;
+  const unread = noted.filter((code) => exclude.includes(code));
+  write(byId("noted-text"), unread.length ? guest.say("staffNoted", guest.allergens(unread)) : "");
+  byId("noted").hidden = !unread.length;
   const standing = risks.filter(({ allergen }) => (allergen ? exclude.includes(allergen) : exclude.length));
-  write(byId("at-risk"), standing.length ? warning(standing, guest) : "");
-  byId("at-risk").hidden = !standing.length;
+  tell("at-risk", standing.length ? warning(standing, guest) : "");
 }
 
 export const warning = (risks, guest) =>

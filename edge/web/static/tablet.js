@@ -79,7 +79,7 @@ async function pollMenu() {
   return true;
 }
 
-/** Whether the party's prices have changed. */
+/** Whether the party's prices or allergies have changed. */
 async function pollTable() {
   const [party, earlier] = [visit, !visit && arriving.isUnconfirmed && arriving.earlierSession];
   if (earlier && (await tableWatch.hasJustEnded(earlier)) && arriving.isUnconfirmed && !arriving.ticked) {
@@ -90,10 +90,14 @@ async function pollTable() {
   if (party !== visit) return false;
   const before = JSON.stringify(party?.prices);
   party?.follow(table);
+  const hasNewAllergy = !hasEnded(table) && !!party?.takeUp(table.exclude);
   if (party && hasEnded(table)) leave(table.state === "closed");
-  else if (isNews) show();
+  else if (hasNewAllergy) {
+    noteHidden();
+    followMenu();
+  } else if (isNews) show();
   heardAt = Date.now();
-  return JSON.stringify(party?.prices) !== before;
+  return hasNewAllergy || JSON.stringify(party?.prices) !== before;
 }
 
 async function poll() {
@@ -167,7 +171,7 @@ function show() {
 }
 
 function showOrder(sees) {
-  const { basket, hasOrdered } = visit;
+  const [{ basket }, hasOrdered] = [visit, rounds().length > 0];
   const portions = basket.reduce((count, line) => count + line.quantity, 0);
   const summary = portions ? [sees.number(portions), sees.money(visit.basketTotal)] : [];
   write(document.querySelector('[data-opens="order"]'), sees.joined(sees.say("yourOrder"), ...summary));
@@ -187,7 +191,7 @@ function showConnection() {
   const sees = guest();
   showDelivery(sees, visit, outbox, link.isOffline);
   const doubted = visit?.isInDoubt ? (visit.bill?.total ?? 0) + sum(unbilledLines(rounds())) : undefined;
-  showQuestion(sees, doubted ?? otherBill()?.total, !!visit);
+  showQuestion(sees, doubted === undefined ? otherBill() : { total: doubted, exclude: visit.told }, !!visit);
   if (visit) showBill(sees, rounds(), visit.bill);
 }
 
@@ -405,6 +409,10 @@ byId("keep-allergies").onclick = byId("clear-allergies").onclick = ({ target }) 
   party.ticked = target.id === "keep-allergies" ? party.exclude : [];
   avoid();
 };
+byId("noted-done").onclick = () => {
+  visit.noted = [];
+  show();
+};
 byId("order").onclose = () => visit && (visit.notices = []);
 byId("whose").onclose = showConnection; // which opens it again, unless it was answered
 byId("send").onclick = send;
@@ -447,6 +455,9 @@ addEventListener("popstate", () => {
 ignoreDoubleTaps(".stepper, .pills, .choice, .stars, select, input");
 beTheOnlyTab("tablet");
 
+visit?.save();
+// A party that has gone, or has asked for its bill, may have paid already.
+if (visit?.billedAt === null && !visit.hasLeft) visit.joinBill(outbox);
 avoid(); // what was ticked when the page was last closed
 show();
 every(POLL_MS, poll);

@@ -21,6 +21,8 @@ export class Visit {
   exclude = [];
   ticked = null; // in the list of allergens, while it is open
   isUnconfirmed = false; // `exclude` was chosen so long ago that it may be another party's
+  told = []; // to a waiter. Each joins `exclude` once, so a guest can lift it to order for a friend.
+  noted = []; // of those, until the party has read that they are in its filter
   risks = []; // in what it has ordered: {item, name, allergen}, with null for unknown allergens
   diets = [];
   hidden = [];
@@ -29,6 +31,7 @@ export class Visit {
   basket = []; // lines not yet sent: {item, name, price, quantity, choices, options, note}
   ordered = []; // from this tablet, each with its `ticket`
   tickets = [];
+  earlier = []; // of those, the ones that version 0.1.0 sent, until they are asked onto the bill
   // These three are the appliance's word.
   bill = null;
   prices = {};
@@ -47,7 +50,7 @@ export class Visit {
 
   static resumed() {
     const saved = kept.get(KEY);
-    return saved && Object.assign(new Visit(), saved);
+    return saved && Object.assign(new Visit(), { earlier: saved.tickets }, saved);
   }
 
   get basketTotal() {
@@ -88,6 +91,17 @@ export class Visit {
     Object.assign(this, { bill: bill ?? this.bill, prices, isCalling: is_calling });
   }
 
+  /** Whether the filter has changed. */
+  takeUp(told) {
+    const fresh = told.filter((code) => !this.told.includes(code));
+    const added = fresh.filter((code) => !this.exclude.includes(code));
+    this.told.push(...fresh);
+    this.noted.push(...added);
+    this.exclude = [...this.exclude, ...added];
+    this.ticked &&= [...new Set([...this.ticked, ...fresh])];
+    return added.length > 0;
+  }
+
   /** `line.quantity` may be negative. */
   add(line) {
     let same = this.basket.find((other) => lineKey(other) === lineKey(line));
@@ -97,7 +111,16 @@ export class Visit {
     this.save();
   }
 
+  /** Closing a bill counts only what is on it. */
+  joinBill(outbox) {
+    if (!this.earlier.length) return;
+    outbox.add("tickets", { id: newId(), kind: "order", earlier: this.earlier, session: this.id });
+    this.earlier = [];
+    this.save();
+  }
+
   sendOrder(outbox) {
+    this.joinBill(outbox);
     this.#ticket(outbox, "order", this.basket);
     const sent = this.basket.map((line) => ({ ...line, ticket: this.tickets.at(-1) }));
     [this.ordered, this.basket, this.billedAt] = [[...this.ordered, ...sent], [], null];
