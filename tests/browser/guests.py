@@ -13,7 +13,7 @@ from edge.db import Db
 from edge.menu.model.menu import Category, Choice, Item, OptionGroup, Translation
 from edge.menu.sql import menus
 from edge.system import first_run
-from tests.browser.steps import dishes, press
+from tests.browser.steps import dishes
 from tests.support import BackOffice, eventually
 
 
@@ -42,6 +42,7 @@ EXTRAS = group(
 DIP = group("Dip", 1, 1, ("Peanut dip", 60, ("peanut",)))
 BURGER = Item("burger", "Burger", 1200, allergens=(), options=(EXTRAS,), kcal=700)
 WINGS = Item("wings", "Wings", 700, allergens=(), options=(SPICE,), kcal=450, diets=("halal",))
+FRIES = Item("fries", "Fries", 300, allergens=(), options=(SPICE,), kcal=300, diets=("vegan",))
 MENU = (
     Category(
         "mains",
@@ -57,7 +58,7 @@ MENU = (
     Category(
         "sides",
         "Sides",
-        (Item("fries", "Fries", 300, allergens=(), options=(SPICE,), kcal=300, diets=("vegan",)),),
+        (FRIES,),
     ),
     Category(
         "afters",
@@ -112,6 +113,10 @@ class Diner:
     def close(self, tablet, lines=1):
         self.call("POST", f"/v1/bills/{self.bill(tablet, lines)['id']}/close", {})
 
+    def tell_a_waiter(self, tablet, allergen):
+        said = {"id": uuid4().hex, "table": tablet.table, "exclude": [allergen]}
+        self.call("POST", "/v1/bills", said)
+
     def tickets(self, tablet):
         return [t for t in self.call("GET", "/v1/tickets")["tickets"] if t["table"] == tablet.table]
 
@@ -149,20 +154,33 @@ def close_bills(office, url):
         waiter.call("POST", f"/v1/bills/{bill['id']}/close", {})
 
 
+def enter(tablet, *buttons):
+    """A key needs no frames to be drawn, as a click does."""
+    for name in buttons:
+        tablet.get_by_role("button", name=name, disabled=False).first.press("Enter")
+
+
 def seated(tablet):
-    tablet.get_by_role("button", name="See the menu").press("Enter")
+    enter(tablet, "See the menu")
     dishes(tablet).first.wait_for()
     return tablet
 
 
 def order(tablet, dish, *choices, note=""):
     pick(tablet, dish, *choices, note=note)
-    for name in ("Your order", "Send order"):
-        tablet.get_by_role("button", name=name).press("Enter")
+    for button in ('[data-opens="order"]', "#send"):
+        tablet.locator(button).press("Enter")
 
 
 def cut_off(tablet, path="**"):
     tablet.route(f"**/v1/{path}", lambda route: route.abort())
+
+
+def skip_to_news(tablet):
+    """Skips the pauses before the tablet's next two polls, one of which asks about its table."""
+    for _ in range(2):
+        with tablet.expect_event("request"):
+            tablet.clock.fast_forward(750)
 
 
 def all_sent(tablet):
@@ -178,11 +196,12 @@ def pick(tablet, dish, *choices, note=""):
     open_dish(tablet, dish)
     for choice in choices:
         tablet.locator("#dish").get_by_label(choice).check()
-    tablet.get_by_label("Note for the kitchen").fill(note)
+    if note:
+        tablet.get_by_label("Note for the kitchen").fill(note)
     tablet.locator("#add").press("Enter")
 
 
 def avoid(tablet, allergen):
-    press(tablet, "Allergies")
-    tablet.get_by_label(allergen).check()
-    press(tablet, "Done")
+    enter(tablet, "Allergies")
+    tablet.get_by_label(allergen).press("Space")
+    enter(tablet, "Done")

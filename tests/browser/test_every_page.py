@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.pages import OTHER_PAGES, WCAG_AA, meets_aa, visit  # noqa: F401
+from tests.browser.pages import OTHER_PAGES, meets_aa, visit
 from tests.browser.steps import press
 
 

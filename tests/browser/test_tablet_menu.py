@@ -7,7 +7,19 @@ import pytest
 from playwright.sync_api import expect
 
 from edge.menu.model.menu import Category, Item
-from tests.browser.guests import BURGER, EXTRAS, SPICE, avoid, cut_off, open_dish, pick, seated
+from tests.browser.guests import (
+    BURGER,
+    EXTRAS,
+    FRIES,
+    SPICE,
+    avoid,
+    cut_off,
+    enter,
+    open_dish,
+    pick,
+    seated,
+    skip_to_news,
+)
 from tests.browser.steps import dishes, press
 
 
@@ -47,7 +59,7 @@ def test_a_group_takes_no_more_than_its_maximum_and_different_lines_stay_apart(t
     pick(tablet, "Burger", "Bacon", "Relish")
     pick(tablet, "Burger", note="  well   done ")
     pick(tablet, "Burger")
-    press(tablet, "Your order")
+    enter(tablet, "Your order")
     expect(basket(tablet)).to_have_text(["BurgerBacon, Relish", "Burger“well done”", "Burger"])
     expect(tablet.locator("#basket output")).to_have_text(["2", "1", "1"])
     expect(tablet.locator("#send")).to_have_text("Send order · £52.00")
@@ -63,6 +75,16 @@ def test_a_meal_asks_the_groups_of_its_picked_parts_and_a_shared_one_once(tablet
     expect(tablet.locator("#dish .kcal")).to_have_text("750 kcal")
     press(tablet, "Add · £15.00")
     expect(basket(tablet)).to_have_text(["MealWings, Fries, Hot"])
+
+
+def test_a_size_gives_its_own_calories_and_then_those_of_all_sizes(seat, diner):
+    large = replace(
+        FRIES, id="large", name="Fries (Large)", size="Large", size_of="Fries", kcal=520
+    )
+    diner.serve((Category("sides", "Sides", (FRIES, large)),))
+    (tablet := seated(seat())).locator('[data-item="large"]').press("Enter")
+    expect(tablet.locator('[data-item="large"] .kcal')).to_have_text("520 kcal")
+    expect(tablet.locator("#dish .kcal")).to_have_text("520 kcal · All sizes: 300\u2013520 kcal")
 
 
 def test_with_no_connection_an_allergy_still_covers_choices(tablet):
@@ -87,9 +109,10 @@ def test_a_line_that_the_menu_can_no_longer_make_is_taken_out_by_name(tablet, di
     fewer = replace(EXTRAS, choices=EXTRAS.choices[:1], max=1)
     spiced = Item("steak", "Steak", 3900, options=(SPICE,))
     diner.change(burger=replace(BURGER, options=(fewer,)), steak=spiced, cola=None, creme=None)
+    skip_to_news(tablet)
     expect(tablet.locator("#toast")).to_contain_text("cannot offer this now: Crème brûlée")
     tablet.reload()
-    press(tablet, "Your order")
+    enter(tablet, "Your order")
     expect(tablet.locator("#order-note")).to_contain_text("this now: Burger (Bacon), Steak, Cola")
     expect(basket(tablet)).to_have_text(["BurgerNo onions"])
 
@@ -100,6 +123,7 @@ def test_a_choice_that_sells_out_leaves_the_basket_and_the_open_dish(tablet, din
     tablet.get_by_label("Bacon").check()
     diner.call("PUT", path := "/v1/choices/extras.bacon/availability", {"available": False})
     try:
+        skip_to_news(tablet)
         expect(tablet.locator("#dish-change")).to_contain_text("cannot offer this now: Bacon")
         expect(tablet.get_by_role("checkbox", name="Bacon Sold out")).to_be_disabled()
         expect(tablet.locator("#add")).to_have_text("Add · £12.00")
@@ -112,7 +136,7 @@ def test_a_choice_that_sells_out_leaves_the_basket_and_the_open_dish(tablet, din
 def test_a_double_tap_on_minus_takes_off_one_dish_and_plus_brings_it_back(tablet):
     for dish in ("Steak", "Cola"):
         pick(tablet, dish)
-    press(tablet, "Your order")
+    enter(tablet, "Your order")
     tablet.get_by_role("button", name="One less: Steak").dblclick()
     expect(tablet.locator("#basket output")).to_have_text(["0", "1"])
     expect(tablet.locator("#send")).to_have_text("Send order · £2.40")
@@ -138,7 +162,7 @@ def test_with_248_dishes_any_is_two_taps_away_and_send_stays_in_view_with_13_lin
     press(tablet := seat(), "See the menu")
     expect(dishes(tablet)).to_have_count(248)
     expect(tablet.locator("#diets")).to_be_hidden()
-    press(tablet, "All categories")
+    enter(tablet, "All categories")
     tablet.locator("#contents").get_by_role("button", name="Course 29").click()
     expect(tablet.get_by_text("Dish 29-0")).to_be_in_viewport()
     expect(tablet.locator('#rail [aria-current="true"] bdi')).to_have_text("Course 29")
@@ -150,7 +174,7 @@ def test_with_248_dishes_any_is_two_taps_away_and_send_stays_in_view_with_13_lin
             document.getElementById("add").click();
         })"""
     )
-    press(tablet, "Your order")
+    enter(tablet, "Your order")
     expect(basket(tablet)).to_have_count(13)
     expect(basket(tablet).last).not_to_be_in_viewport()
     expect(tablet.locator("#send")).to_be_in_viewport(ratio=1)
@@ -172,8 +196,7 @@ def test_what_a_diet_hid_is_uploaded_and_the_next_party_has_no_diet_or_search(ta
     expect(tablet.locator("#diet-note")).to_contain_text("describes the dish without extras")
     tablet.get_by_label("Search").fill("fries")
     with tablet.expect_request("**/v1/sessions") as upload:
-        for name in ("Your order", "New guests?", "Start again", "See the menu"):
-            tablet.get_by_role("button", name=name).press("Enter")
+        enter(tablet, "Your order", "New guests?", "Start again", "See the menu")
     hidden = upload.value.post_data_json["sessions"][0]["hidden"]
     assert sorted(hidden) == ["burger", "cola", "meal", "skewers", "steak", "wings"]
     expect(dishes(tablet).locator("visible=true")).to_have_count(8)
