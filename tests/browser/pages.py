@@ -40,7 +40,9 @@ def meets_aa(page, within=None):
 
 
 def visit(owner, url, paths, dish, category):
+    """The grids show only the category, since checking more rows of one kind is slow."""
+    assert paths
     for path in paths:
         id = category if "category" in path else dish
-        assert owner.goto(f"{url}{path}?id={id}").status == 200
+        assert owner.goto(f"{url}{path}?id={id}&category={category}").status == 200
         yield path
