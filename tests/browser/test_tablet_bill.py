@@ -22,7 +22,7 @@ from tests.browser.guests import (
     skip_to_news,
 )
 from tests.browser.pages import meets_aa
-from tests.browser.steps import ask_for_bill, dishes, press
+from tests.browser.steps import dishes, press
 from tests.support import eventually
 
 
@@ -61,7 +61,7 @@ def test_a_guest_asks_for_no_onions_and_sees_what_the_staff_do_to_the_bill(table
     diner.call("POST", f"{path}/lines/{added['lines'][2]['id']}/comp", {"reason": "Birthday"})
     diner.call("PATCH", path, {"service_rate": 1000})
     skip_to_news(tablet)
-    press(tablet, "Bill", exact=True)
+    enter(tablet, "Bill")
     expect(tablet.locator("#bill-sums p")).to_have_text(
         ["Subtotal £52.50", "Service charge £5.25", "Total £57.75"]
     )
@@ -78,7 +78,7 @@ def test_the_next_party_inherits_neither_bill_nor_filter_and_the_last_may_give_s
     skip_to_news(tablet)
     expect(tablet.locator("#just-paid")).to_be_visible()
     tablet.reload()
-    press(tablet, "Just paid?")
+    enter(tablet, "Just paid?")
     assert not re.search("Peanuts|Steak|39", tablet.locator("body").inner_text())
     tablet.get_by_role("radiogroup", name="Food").get_by_label("4 / 5").check()
     tablet.clock.fast_forward("01:00")
@@ -95,7 +95,7 @@ def test_a_party_that_left_without_finish_is_not_taken_for_the_next(tablet, dine
     for answer in ("Yes, carry on", "No, we are new"):
         tablet.clock.fast_forward("16:00")
         expect(tablet.locator("#whose")).to_contain_text("open bill of £39.00. Is it yours?")
-        press(tablet, answer)
+        enter(tablet, answer)
     expect_a_fresh_start(tablet)
     order(tablet, "Cola")
     all_sent(tablet)
@@ -120,7 +120,7 @@ def test_a_replacement_carries_on_with_the_dead_tablets_bill_and_allergy(tablet,
     tablet.close()
     spare = seat(replaces=tablet)
     expect(spare.locator("#whose-here")).to_contain_text("open bill of £39.00")
-    press(spare, "See the menu")
+    seated(spare)
     expect(spare.locator("#whose")).to_be_visible()
     spare.keyboard.press("Escape")
     spare.get_by_role("button", name="Yes, carry on").press("Enter")
@@ -128,9 +128,9 @@ def test_a_replacement_carries_on_with_the_dead_tablets_bill_and_allergy(tablet,
     order(spare, "Cola")
     skip_to_news(spare)
     expect(spare.locator("#bill-total")).to_have_text("£41.40")
-    ask_for_bill(spare)
+    enter(spare, "Bill", "Ask for the bill")
     spare.get_by_role("radiogroup", name="Food").get_by_label("5 / 5").check()
-    press(spare, "Finish")
+    enter(spare, "Finish")
     all_sent(spare)
     diner.close(spare, 2)
     assert diner.sessions(spare, "revenue, food_stars") == [(4140, 5)]
@@ -245,9 +245,9 @@ def test_a_refused_round_is_told_and_counts_nowhere(tablet, diner):
 
 def test_a_party_that_waits_long_for_its_bill_can_still_add_to_it(tablet, diner):
     order(tablet, "Steak")
-    ask_for_bill(tablet)
+    enter(tablet, "Bill", "Ask for the bill")
     tablet.clock.fast_forward("10:00")
-    press(tablet, "Back to the menu")
+    enter(tablet, "Back to the menu")
     order(tablet, "Cola")
     assert diner.bill(tablet, 2)["total"] == 4140
 
@@ -266,7 +266,7 @@ def test_options_categories_and_the_question_meet_wcag_aa(tablet):
 
 
 def test_a_waiter_is_called_until_one_has_come(tablet, diner):
-    press(tablet, "Call a waiter")
+    enter(tablet, "Call a waiter")
     expect(tablet.locator("#toast")).to_have_text("Waiter called")
     (call,) = diner.tickets(tablet)
     assert call["kind"] == "call"

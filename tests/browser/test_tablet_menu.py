@@ -20,7 +20,7 @@ from tests.browser.guests import (
     seated,
     skip_to_news,
 )
-from tests.browser.steps import dishes, press
+from tests.browser.steps import dishes
 
 
 def long_menu(per_category):
@@ -42,7 +42,7 @@ def basket(tablet):
 def test_a_required_group_is_asked_and_nothing_that_costs_money_is_picked_for_the_guest(tablet):
     open_dish(tablet, "Skewers")
     expect(tablet.get_by_label("Peanut dip")).not_to_be_checked()
-    press(tablet, "Add · £8.00")
+    enter(tablet, "Add · £8.00")
     expect(tablet.locator(".unmet legend")).to_have_text("Dip Choose 1")
     expect(tablet.get_by_label("Peanut dip")).to_be_focused()
     tablet.get_by_label("Peanut dip").check()
@@ -55,7 +55,7 @@ def test_a_group_takes_no_more_than_its_maximum_and_different_lines_stay_apart(t
     for choice in ("Relish", "Bacon"):
         tablet.get_by_label(choice).check()
     expect(tablet.get_by_label("No onions")).to_be_disabled()
-    press(tablet, "Add · £14.00")
+    enter(tablet, "Add · £14.00")
     pick(tablet, "Burger", "Bacon", "Relish")
     pick(tablet, "Burger", note="  well   done ")
     pick(tablet, "Burger")
@@ -73,7 +73,7 @@ def test_a_meal_asks_the_groups_of_its_picked_parts_and_a_shared_one_once(tablet
         tablet.get_by_label(choice).check()
     expect(tablet.locator(".group legend bdi")).to_have_text(["Spice"])
     expect(tablet.locator("#dish .kcal")).to_have_text("750 kcal")
-    press(tablet, "Add · £15.00")
+    enter(tablet, "Add · £15.00")
     expect(basket(tablet)).to_have_text(["MealWings, Fries, Hot"])
 
 
@@ -140,7 +140,7 @@ def test_a_double_tap_on_minus_takes_off_one_dish_and_plus_brings_it_back(tablet
     tablet.get_by_role("button", name="One less: Steak").dblclick()
     expect(tablet.locator("#basket output")).to_have_text(["0", "1"])
     expect(tablet.locator("#send")).to_have_text("Send order · £2.40")
-    press(tablet, "One more: Steak")
+    enter(tablet, "One more: Steak")
     expect(tablet.locator("#send")).to_have_text("Send order · £41.40")
 
 
@@ -159,7 +159,7 @@ def test_search_goes_by_any_language_and_category_and_minds_no_accent(tablet):
 
 def test_with_248_dishes_any_is_two_taps_away_and_send_stays_in_view_with_13_lines(seat, diner):
     diner.serve(long_menu(8))
-    press(tablet := seat(), "See the menu")
+    tablet = seated(seat())
     expect(dishes(tablet)).to_have_count(248)
     expect(tablet.locator("#diets")).to_be_hidden()
     enter(tablet, "All categories")
@@ -202,20 +202,22 @@ def test_what_a_diet_hid_is_uploaded_and_the_next_party_has_no_diet_or_search(ta
     expect(dishes(tablet).locator("visible=true")).to_have_count(8)
 
 
-@pytest.mark.parametrize(("language", "burger"), [("ar", "برغر"), ("he", "המבורגר")])
-def test_a_right_to_left_language_mirrors_the_page(seat, language, burger):
-    tablet = seat("tablet")
-    tablet.locator(f'#languages [lang="{language}"]').click()
-    tablet.locator("#begin").click()
-    open_dish(tablet, burger)
-
+def test_a_right_to_left_language_mirrors_the_page(seat):
     def left(selector):
         return tablet.locator(selector).first.bounding_box()["x"]
 
-    assert left("#rail") > left("#dishes")
-    assert left("#dish .close") < left("#dish-title")
-    assert left(".choice .aside") < left(".choice bdi") < left(".choice input")
-    expect(tablet.locator("#add")).to_have_text(re.compile(r"^\u2068[^A-Z]+\u2069 · .*12\.00"))
+    tablet = seat("tablet")
+    tablet.locator('#languages [lang="ar"]').press("Enter")
+    tablet.locator("#begin:enabled").press("Enter")
+    for burger, then in (("برغر", "he"), ("המבורגר", "en")):
+        open_dish(tablet, burger)
+        assert left("#rail") > left("#dishes")
+        assert left("#dish .close") < left("#dish-title")
+        assert left(".choice .aside") < left(".choice bdi") < left(".choice input")
+        expect(tablet.locator("#add")).to_have_text(re.compile(r"^\u2068[^A-Z]+\u2069 · .*12\.00"))
+        tablet.keyboard.press("Escape")
+        tablet.locator("#language").select_option(then)
+    assert left("#rail") < left("#dishes")
 
 
 def test_no_language_lacks_a_phrase_a_filling_or_an_allergen(seat):
