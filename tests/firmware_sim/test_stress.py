@@ -32,7 +32,7 @@ def test_with_every_fault_each_upload_is_stored_once_and_only_the_runaway_is_lim
         "--timeout=60",
         "--no-staff",
     ]
-    with serving(heron.folder, "127.0.0.1:0", None, "--device-rate=50") as server:
+    with serving(heron.folder, "127.0.0.1:0", None, "--device-rate=35") as server:
         result = CliRunner().invoke(
             main, ["stress", server.url, f"--token={token}", f"--plot={plot}", *options]
         )

@@ -90,7 +90,7 @@ def test_an_older_head_office_is_gated_too_but_can_go_back(chain):
 
 def test_a_release_that_is_no_worse_passes_the_gate(chain):
     shop = chain.shop("a")
-    rows = (f"{n},2026-03-01,{item}\n" for n in range(250) for item in ("Cheeseburger", "Fries"))
+    rows = (f"{n},2026-03-01,{item}\n" for n in range(250) for item in ("Brownie", "Soft Serve"))
     shop.import_orders("Order,Date,Item\n" + "".join(rows))
     publish(chain, SAMPLE)
     shop.start()

@@ -86,7 +86,9 @@ def test_a_commands_revocation_and_sold_out_mark_arrive_while_every_other_lane_i
             task.run = hang
     try:
         appliance.runtime.wake()
-        eventually(lambda: stuck == {"models", "learning", "service", "spare", "upkeep"})
+        eventually(
+            lambda: stuck == {"models", "learning", "service", "printing", "spare", "upkeep"}
+        )
         with Db(appliance.db.folder) as commands, commands.write() as tx:
             access_sql.revoke_device(tx, "board")
             Editor(tx, "owner", appliance.clock.now()).sell_out("burger", Until.NEXT_DAY)
