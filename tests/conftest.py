@@ -98,7 +98,7 @@ def unreachable_printers(monkeypatch):
 def start(office, monkeypatch):
     """Starts an appliance; a second call is a restart. `appliance.device(role)` gives a client."""
     # The test waits for these threads, and beside other workers they would get little time.
-    monkeypatch.setattr("edge.runtime.tasks._NICENESS", 0)
+    monkeypatch.setattr("edge.core.priority._NICENESS", 0)
     running, tokens = [], {}
 
     def start():

@@ -149,6 +149,11 @@ class Appliance:
                 timed("saving the rankings", self.choice_learner.rankings.save, 60),
                 timed("saving when devices called", self.presence.save, 15 * 60),
             ),
+            TaskLane(
+                "tables",
+                PeriodicTask("reading the tables", self.floor.polls.prepare, 0.5),
+                low_priority=True,
+            ),
             # Alone, since the service lane's writes can wait behind an import.
             TaskLane("printing", PeriodicTask("minding the printers", self.printing.run)),
             # Apart from upkeep, whose writes can wait half a minute for a backup to finish reading.

@@ -1,6 +1,5 @@
 """Between the tables, the staff and the kitchen."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import partial
@@ -10,6 +9,7 @@ from edge.access.model import Device
 from edge.bills.model.allergies import PartyTickets, RiskReview
 from edge.bills.model.bills import Seat
 from edge.bills.model.tickets import Event, Ticket, TicketLine, TicketUpload
+from edge.bills.polls import TablePolls
 from edge.bills.sql import bills, tickets
 from edge.bills.staff import Staff
 from edge.bills.taking import Taking
@@ -26,34 +26,24 @@ _UNDOABLE = 5
 _PARTIES_A_WRITE = 25  # so that no ticket waits long behind the warnings of a large restaurant
 _LONGEST_STAY = timedelta(hours=8)  # of a party whose session never arrives
 _SERVED_WITHIN = timedelta(hours=2)  # of closing its bill, since guests may pay first
-_IN_TOUCH_S = 10  # a tablet that is silent for longer may have other guests by now
 
 
 class Floor:
     def __init__(self, db: Db, config: ConfigSnapshot[MenuConfig]) -> None:
         self._db, self._config, self._clock = db, config, config.current.clock
         self.watch = FloorWatch(db)
+        self.polls = TablePolls(db, config, self.watch)
         # Each is called inside the transaction, which may be undone and run again.
         self.listeners: list[Callable[[Tx, Event], None]] = []
         # Each table and its dishes, while their warning cannot be written.
         self.unsaved_warnings: list[tuple[str, list[TicketLine]]] = []
         self._reviewed = "", 0  # against this menu, up to this ticket
-        self._shown: dict[int, tuple[str | None, float]] = {}
 
     def take(self, device: Device, upload: TicketUpload) -> Result:
         return self._write(lambda tx: self._taking(tx).from_tablet(device.id, upload))
 
     def act(self, who: str, change: Callable[[Staff], T]) -> T:
-        return self._write(lambda tx: change(Staff(self._taking(tx), who, self.browsing())))
-
-    def note_shown(self, device: int, session: str | None) -> None:
-        """Only in memory, since every poll says it again."""
-        self._shown[device] = session, time.monotonic()
-
-    def browsing(self) -> dict[int, str]:
-        """By device, the session that its tablet is showing at this moment."""
-        since = time.monotonic() - _IN_TOUCH_S
-        return {device: id for device, (id, at) in self._shown.copy().items() if id and at > since}
+        return self._write(lambda tx: change(Staff(self._taking(tx), who, self.polls.session_on)))
 
     def view(self) -> FloorView:
         self.check_allergens(SAVE_WAIT_S)

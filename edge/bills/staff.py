@@ -1,7 +1,9 @@
 """What the staff do to tickets and bills. Doing any of it twice changes nothing more."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+from msgspec import structs
 
 from edge.access import sql as access_sql
 from edge.access.model import Role
@@ -29,11 +31,11 @@ _NO_TABLET = "Tables without a tablet"  # a session needs a device
 
 
 class Staff:
-    """`browsing` has, by device, the session that its tablet is showing at this moment."""
+    """`session_on` gives the session that a device is showing at this moment."""
 
-    def __init__(self, taking: Taking, who: str, browsing: dict[int, str]) -> None:
+    def __init__(self, taking: Taking, who: str, session_on: Callable[[int], str | None]) -> None:
         self.tx, self.now, self.who = taking.tx, taking.now, who
-        self._taking, self._browsing = taking, browsing
+        self._taking, self._session_on = taking, session_on
 
     def tick(self, serial: int, done: bool) -> None:
         """A round that is put back has been seen, so it sounds no new alarm."""
@@ -66,7 +68,8 @@ class Staff:
             is_done = all(line.progress is Progress.SERVED for line in lines)
             tickets.set_lines(self.tx, serial, lines)
             tickets.set_done(self.tx, serial, self.now if is_done else None, self.who)
-        return tickets.by_serial(self.tx, serial)
+            return structs.replace(ticket, lines=tuple(lines), done=is_done, ticked_by=self.who)
+        return ticket
 
     def add_spoken(
         self, id: str, where: int | str, lines: Sequence[AskedLine], avoided: Allergens
@@ -167,7 +170,7 @@ class Staff:
     def _party_on_tablet(self, table: str) -> Party | None:
         """It gets a bill, if it has none yet."""
         device = bills.tablets(self.tx).get(table)
-        if device is None or not (session := self._browsing.get(device)):
+        if device is None or not (session := self._session_on(device)):
             return None
         if party := bills.party_of(self.tx, seat := Seat(device, session)):
             return (

@@ -13,6 +13,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from edge.core import priority
 from edge.db.turns import Turn
 from edge.db.values import Tx
 
@@ -74,6 +75,7 @@ class GroupCommit:
             return self._waiting.popleft() if self._waiting and accepts(self._waiting[0]) else None
 
     def _run(self) -> None:
+        priority.never_interrupt()
         while first := self._wait_for_work():
             self._commit_group(first)
 

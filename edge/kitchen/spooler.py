@@ -3,6 +3,7 @@
 import logging
 import threading
 
+from edge.core import priority
 from edge.db import Db
 from edge.kitchen import encoding, link
 from edge.kitchen.link import NotPrinted
@@ -45,6 +46,7 @@ class Spooler:
         self._thread.join(2 * link.ANSWER_WAIT_S)
 
     def _serve(self) -> None:
+        priority.never_interrupt()
         while not self._stopping.is_set():
             self._bell.clear()
             try:

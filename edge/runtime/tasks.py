@@ -5,18 +5,16 @@ Tasks in one lane take turns, so a slow task delays only its own lane.
 
 import logging
 import math
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
+from edge.core import priority
 from edge.runtime import hang_detector
 
 _RETRY_S = 1.0
 _REST_S = 0.2  # between rounds that commits cause, so that a rush of uploads shares one
-_NICENESS = 10
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +93,7 @@ class Runtime:
 
     def _serve(self, lane: TaskLane) -> None:
         if lane.low_priority:
-            _lower_priority()
+            priority.lower()
         while True:
             lane.bell.clear()
             if self._is_stopping:
@@ -131,14 +129,3 @@ class Runtime:
         task.has_run, task.due_at = True, time.monotonic() + wait_s
         if has_news:
             self.wake()
-
-
-def _lower_priority() -> None:
-    """Linux applies both to the calling thread alone.
-
-    Each socket call lets go of the interpreter. On one core an ordinary thread would seize it every
-    time, and a request would wait again and again to get it back.
-    """
-    with suppress(OSError):
-        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-        os.nice(_NICENESS)

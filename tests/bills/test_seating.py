@@ -106,7 +106,7 @@ def test_a_spoken_order_joins_the_party_that_is_looking_at_the_tablet(floor):
 
 def test_a_spoken_order_joins_no_party_of_a_tablet_that_is_out_of_touch(floor, monkeypatch):
     (earlier := floor.seat()).sees()
-    monkeypatch.setattr("edge.bills.service._IN_TOUCH_S", 0)
+    monkeypatch.setattr("edge.bills.polls._IN_TOUCH_S", 0)
     speak(floor, "1", "steak", table="Table 4")
     earlier.send("cola", waited_s=3000)
     assert [bill["total"] for bill in floor.bills()] == [2500, 240]

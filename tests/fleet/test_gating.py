@@ -3,7 +3,6 @@
 import msgspec
 import pytest
 
-from edge import sample
 from edge.fleet import topics
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import Leaf
@@ -91,9 +90,8 @@ def test_an_older_head_office_is_gated_too_but_can_go_back(chain):
 
 def test_a_release_that_is_no_worse_passes_the_gate(chain):
     shop = chain.shop("a")
-    names, tastes = shop.menu().name_of, sample.tastes()["goes_with"]
-    pairs = [(names(dish), names(others[0])) for dish, others in tastes.items()][4:14]
-    rows = (f"{n},2026-03-01,{item}\n" for n in range(250) for item in pairs[n % len(pairs)])
+    pair = "Flat White", "Cinnamon Bun"  # the sample's guests add either one to the other
+    rows = (f"{n},2026-03-01,{item}\n" for n in range(250) for item in pair)
     shop.import_orders("Order,Date,Item\n" + "".join(rows))
     publish(chain, SAMPLE)
     shop.start()

@@ -87,7 +87,9 @@ def test_a_commands_revocation_and_sold_out_mark_arrive_while_every_other_lane_i
     try:
         appliance.runtime.wake()
         eventually(
-            lambda: stuck == {"models", "learning", "service", "printing", "spare", "upkeep"}
+            lambda: (
+                stuck == {"models", "learning", "service", "tables", "printing", "spare", "upkeep"}
+            )
         )
         with Db(appliance.db.folder) as commands, commands.write() as tx:
             access_sql.revoke_device(tx, "board")

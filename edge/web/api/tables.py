@@ -1,13 +1,11 @@
 """A tablet's own table, and which tablet stands on which."""
 
-from functools import partial
 from typing import Annotated
-from zlib import crc32
 
 from msgspec import Struct
 
 from edge.access.model import Role, device_name
-from edge.bills import seating, table_state
+from edge.bills import seating
 from edge.bills.table_state import PartyState, TableState
 from edge.core.decoding import Id, Strict, doc
 from edge.menu.model.allergens import Allergen
@@ -51,13 +49,9 @@ class Placing(Strict, frozen=True, omit_defaults=False):
 @route("GET", "/v1/table", Role.TABLET)
 def get_table(context: RequestContext, query: PartyQuery) -> Tagged[Table]:
     """The party's bill as it stands. Poll it with no `session` while nobody sits there."""
-    appliance, device, menu = context.appliance, context.device.id, context.config.menu
-    appliance.floor.note_shown(device, query.session)
-    version, party = appliance.floor.watch.version_for(device), crc32(repr(query.session).encode())
-    read = partial(appliance.read, table_state.of_tablet, device, query.session, menu)
-    return Tagged(
-        f"{version}-{menu.digest}-{party:x}", lambda: _table(offload.first_polls.run(read))
-    )
+    polls, asking = context.appliance.floor.polls, (context.device.id, query.session)
+    tag = polls.note(*asking)
+    return Tagged(tag, lambda: _table(polls.answer(*asking, offload.first_polls.run)))
 
 
 @route("PUT", "/v1/tablets/<path:name>", Role.STAFF, pool=offload.service)

@@ -82,7 +82,10 @@ class FloorPlan:
             seats = (party.seat for party in bill.parties if party.seat and not party.has_left)
             for table in filter(None, (by_device.get(seat.device) for seat in seats)):
                 table.bill = table.bill or bill
-        heard, browsing = self._appliance.presence.last_seen(), self._appliance.floor.browsing()
+        heard, browsing = (
+            self._appliance.presence.last_seen(),
+            self._appliance.floor.polls.browsing(),
+        )
         for device, table in by_device.items():
             table.looking = None if table.bill else browsing.get(device)
             table.is_out_of_touch = device not in heard or self.now - heard[device] > _OUT_OF_TOUCH

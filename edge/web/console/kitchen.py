@@ -37,7 +37,7 @@ class Tapped(Struct):
     tap: Tap
 
 
-@route("GET", "/console/kitchen", Role.STAFF)
+@route("GET", "/console/kitchen", Role.STAFF, pool=offload.live)
 def kitchen(context: RequestContext, form: Which) -> Response:
     appliance, station = context.appliance, form.station
     printers, unsaved = appliance.printing.printers, appliance.floor.unsaved_warnings

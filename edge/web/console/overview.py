@@ -59,7 +59,7 @@ class Overview:
 def state_of(appliance: Appliance) -> object:
     """It is cheap to get, and changes with all that cannot wait for the page's next redraw."""
     floor, availability = appliance.floor, appliance.config.current.availability()
-    return floor.watch.version, availability.digest, frozenset(floor.browsing().items())
+    return floor.watch.version, availability.digest, frozenset(floor.polls.browsing().items())
 
 
 def recent() -> Overview | None:

@@ -58,7 +58,7 @@ def table_page(context: RequestContext, form: WhichTable) -> Response:
 def clear_table(context: RequestContext, form: WhichTable) -> Response:
     table = FloorPlan(context.appliance).table_called(form.name)
     context.act(lambda staff: staff.clear(table.name))
-    if table.device in context.appliance.floor.browsing():
+    if table.device in context.appliance.floor.polls.browsing():
         return see(TABLES, f"{table.name} is ready for the next guests.")
     return see(TABLES, f"The tablet of {table.name} is reset already, or is not answering.")
 

@@ -33,7 +33,7 @@ class Done(Chosen):
     with_earlier: bool = False  # of the same table
 
 
-@route("GET", TABLES, Role.STAFF)
+@route("GET", TABLES, Role.STAFF, pool=offload.live)
 def tables(context: RequestContext, form: Shown) -> Response:
     appliance = context.appliance
     printers, unsaved = appliance.printing.printers, appliance.floor.unsaved_warnings
@@ -58,7 +58,7 @@ def set_done(context: RequestContext, form: Done) -> Response:
     if form.with_earlier:
         count = context.act(lambda staff: staff.tick_up_to(form.serial))
         return see(form.address, f"{count} done.")
-    browsing = context.appliance.floor.browsing()
+    browsing = context.appliance.floor.polls.browsing()
 
     def tick(staff: Staff) -> int | None:
         """A request for the bill ends only with its party. The answer is the bill to close."""

@@ -11,6 +11,7 @@ import gevent
 from gevent.event import Event
 from gevent.threadpool import ThreadPool
 
+from edge.core import priority
 from edge.runtime import hang_detector
 
 P = ParamSpec("P")
@@ -18,9 +19,10 @@ T = TypeVar("T")
 
 
 class Pool:
-    def __init__(self, threads: int, vital: str | None = None) -> None:
+    def __init__(self, threads: int, vital: str | None = None, low_priority: bool = False) -> None:
         """`vital` names its work, if a job that hangs is a reason to restart."""
         self._size, self._vital = threads, vital
+        self._give_way = priority.lower if low_priority else priority.never_interrupt
 
     @cached_property
     def _threads(self) -> ThreadPool:
@@ -31,6 +33,7 @@ class Pool:
 
         # Returned, not raised: gevent would print a traceback for every refused upload.
         def attempt() -> tuple[T] | Exception:
+            self._give_way()  # each time, since gevent's threads have no initialiser
             try:
                 with hang_detector.timed(self._vital) if self._vital else nullcontext():
                     return (work(*args, **kwargs),)
@@ -58,4 +61,5 @@ first_polls = Pool(4, "answering first polls")
 service = Pool(8, "taking tickets")  # and tick-offs and sold-out marks: urgent writes only
 management = Pool(3)
 pages = Pool(3)  # the quick ones, which staff wait for during service
+live = Pool(2, low_priority=True)  # the pages that many screens redraw all through service
 secrets = Pool(1)  # passwords and codes, which anyone on the LAN may try

@@ -95,6 +95,8 @@ def main(folder: str, *numbers: str) -> None:
     logging.basicConfig(level=logging.INFO, format="[%(asctime)s] [%(levelname)s] %(message)s")
     # While a learner computes, a request waits this long to get the interpreter.
     sys.setswitchinterval(0.0001)
+    # A page makes thousands of objects that free themselves. Each collection would stop all polls.
+    gc.set_threshold(20_000)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2 * CONNECTIONS)), hard))
     gc.freeze()  # so that the worker goes on sharing this process's pages
