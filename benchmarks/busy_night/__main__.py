@@ -50,7 +50,9 @@ def measure_speed(place: Restaurant, plan: Plan) -> list[str]:
         def on_bare() -> Log:
             ours.until_idle()
             floor = Floor(menu, plan.tablets, plan.visit_s, "0")
-            return schedule.on_bare(bare, replace(plan, seconds=_SEATING_S + plan.seconds / 5), floor)
+            return schedule.on_bare(
+                bare, replace(plan, seconds=_SEATING_S + plan.seconds / 5), floor
+            )
 
         bares, before_s = [on_bare()], spent()
         with screens.watching(ours.url, place.cookie) as shown:

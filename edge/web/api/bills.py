@@ -113,7 +113,7 @@ class Merging(Strict, frozen=True):
     keeps_tablet: Annotated[bool, doc("Both tables go on ordering on it.")] = False
 
 
-@route("GET", "/v1/bills", Role.STAFF, pool=offload.pages)
+@route("GET", "/v1/bills", Role.STAFF, pool=offload.live)
 def get_bills(context: RequestContext) -> Bills:
     """The open bills."""
     return Bills(list(map(shown, context.appliance.floor.view().bills.values())))

@@ -64,7 +64,7 @@ def get_warnings(context: RequestContext, query: PartyQuery) -> AtRisk:
     return AtRisk(context.appliance.floor.at_risk(context.device, query.session))
 
 
-@route("GET", "/v1/tickets", Role.STAFF, pool=offload.pages)
+@route("GET", "/v1/tickets", Role.STAFF, pool=offload.live)
 def get_tickets(context: RequestContext) -> Tickets:
     """Those that wait, oldest first, and then the last five that were done."""
     return Tickets(context.appliance.floor.tickets())

@@ -1,5 +1,6 @@
 """The Tables page: what needs someone now, and how every table stands."""
 
+import weakref
 from typing import Literal
 
 from flask import Response, render_template, request
@@ -41,11 +42,12 @@ def tables(context: RequestContext, form: Shown) -> Response:
     state = shared.state if shared else overview.state_of(appliance)
 
     def render(version: str) -> str:
+        floor = shared or overview.build(appliance, state)
         return render_template(
             "console/tables.html",
             version=version,
             form=form,
-            floor=shared or overview.build(appliance, state),
+            floor=weakref.proxy(floor),  # or Jinja's cycles would keep it all for the collector
             printers=printers,
             unsaved_warnings=appliance.floor.unsaved_warnings,  # building may have found more
         )

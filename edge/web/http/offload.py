@@ -61,5 +61,5 @@ first_polls = Pool(4, "answering first polls")
 service = Pool(8, "taking tickets")  # and tick-offs and sold-out marks: urgent writes only
 management = Pool(3)
 pages = Pool(3)  # the quick ones, which staff wait for during service
-live = Pool(2, low_priority=True)  # the pages that many screens redraw all through service
+live = Pool(2, low_priority=True)  # the lists that many screens follow all through service
 secrets = Pool(1)  # passwords and codes, which anyone on the LAN may try
