@@ -244,7 +244,8 @@ def test_a_newer_versions_backup_is_refused_and_no_older_one_taken_instead(lived
 def test_a_zip_of_the_first_releases_data_folder_restores_whole(tmp_path):
     restore(Path(shutil.make_archive(tmp_path / "old", "zip", FIXTURE / "data")), tmp_path / "new")
     found = json.loads(maitre("status", "--json", "--data", tmp_path / "new").stdout)
-    assert without_additions(found, STATUS) == STATUS
+    timeless = {key: value for key, value in STATUS.items() if key != "never_closed"}
+    assert without_additions(found, timeless) == timeless
 
 
 def test_a_backup_from_before_the_first_release_is_refused(backup, tmp_path):
