@@ -31,9 +31,9 @@ def inventory(lan, example, boxes):
     return path
 
 
-def stock(box):
+def stock(box, menu=sample.MENU):
     """From files in the owner's home, which the service's user could not read."""
-    for path in (sample.MENU, sample.BUNDLE):
+    for path in (menu, sample.BUNDLE):
         shutil.copy(path, box.root / "home/pi")
     box.sh("maitre menu import menu.csv && maitre model install model.bundle")
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests.deploy import debian, releases
 from tests.deploy.store import Tablet, blank_box, inventory, serves_with_all_its_data, status, stock
-from tests.support import eventually
+from tests.support import SAMPLE_DISHES, eventually
 
 SUITE = debian.SUITES[0]
 EXPORT = "Order,Date,Item,Price\n1,2026-03-01 12:00,Cola,2.50\n2,2026-03-01 12:05,Slaw,3.00\n"
@@ -25,7 +25,8 @@ def heron(lan):
     hosts = inventory(lan, "restaurant", {"maitre": box})
     wheels = releases.wheelhouse(lan.folder / "first", SUITE, tree=tree)
     lan.play(hosts, playbook=tree / "deploy" / "ansible", maitre_wheelhouse=wheels)
-    stock(box)
+    (menu := lan.folder / "menu.csv").write_text("\n".join(SAMPLE_DISHES))  # it knows no options
+    stock(box, menu)
     (box.root / "home/pi/orders.csv").write_text(EXPORT)
     box.sh("maitre orders import orders.csv")
     heron = SimpleNamespace(box=box, tablet=Tablet(box, "maitre"), sessions=0, ids=count())
