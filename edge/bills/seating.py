@@ -94,7 +94,7 @@ def stand_in(staff: Staff, tablet: str, table: str | None) -> None:
     if party := bills.last_seated_at(tx, before[name]) if name in before else None:
         bills.hand_over(tx, party, bills.tablets(tx).get(name))
         staff.note(bills.by_id(tx, party.bill), what)
-    elif table and (seated := [bill for bill in bills.open_at(tx, table) if not bill.has_left]):
+    elif table and (seated := bills.seated_at(tx, table)):
         bills.hand_over(tx, _host(seated[-1]), device)
         staff.note(seated[-1], what)
 
@@ -127,7 +127,7 @@ def _has_other_guests(tx: Tx, table: str, bill: Bill) -> bool:
     device = bills.tablets(tx).get(table)
     if device and (party := bills.last_seated_at(tx, device)) and party.bill != bill.id:
         return True
-    return any(other.id != bill.id and not other.has_left for other in bills.open_at(tx, table))
+    return any(other.id != bill.id for other in bills.seated_at(tx, table))
 
 
 def _host(bill: Bill) -> Party:

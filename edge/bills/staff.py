@@ -162,7 +162,7 @@ class Staff:
         """The one that the table's tablet shows, or else the latest there, or else a new one."""
         if party := self._party_on_tablet(table):
             return party
-        if seated := [bill for bill in bills.open_at(self.tx, table) if not bill.has_left]:
+        if seated := bills.seated_at(self.tx, table):
             return seated[-1].parties[0]
         device = bills.tablets(self.tx).get(table)
         return self._new_party(table, device, is_seated=device is not None)

@@ -46,8 +46,10 @@ def open_ids(tx: Tx) -> set[int]:
     return {id for (id,) in tx.execute("SELECT id FROM bills WHERE closed_at IS NULL")}
 
 
-def open_at(tx: Tx, table: str) -> list[Bill]:
-    return _bills(tx, "closed_at IS NULL AND table_name = ?", table)
+def seated_at(tx: Tx, table: str) -> list[Bill]:
+    """The table's open bills whose guests have not left, oldest first."""
+    found = _bills(tx, "closed_at IS NULL AND table_name = ?", table)
+    return [bill for bill in found if not bill.has_left]
 
 
 def closed_lately(tx: Tx, count: int) -> list[Bill]:
