@@ -202,3 +202,11 @@ def test_what_revisions_took_off_is_matched_to_the_exports_refunds(
     for _ in range(2):
         stocked.import_orders("Order,Date,Item,Qty,Line total\n" + "".join(rows))
         assert manager.totals("orders")[1] == revenue
+
+
+def test_a_nul_in_an_id_loses_no_order(board, manager):
+    odd = order("1\0a", at=LIVE["at"], lines=[line("burger") | {"choices": ["cola\0"]}])
+    assert board.upload("orders", odd, odd) == ["stored", "duplicate"]
+    assert board.upload("orders", order("1\0a", ["soup"], at=LIVE["at"])) == ["conflict"]
+    assert board.upload("orders", order("1", ["soup"], at=LIVE["at"])) == ["stored"]
+    assert manager.totals("orders") == (2, 1700)

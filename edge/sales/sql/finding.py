@@ -224,9 +224,10 @@ def names(tx: Tx, lines: Iterable[Line | StoredLine]) -> dict[str, str]:
 
 def item_names(tx: Tx, ids: Collection[str]) -> dict[str, str]:
     """An item that was never listed goes by its id."""
-    sql = """SELECT value, coalesce(name, value) FROM json_each(?)
-             LEFT JOIN items ON items.id = value"""
-    return dict(tx.execute(sql, [values.json_text(ids)]).fetchall())
+    # The keys are not read back from SQLite, whose JSON cuts a text short at a NUL.
+    sql = "SELECT id, name FROM items WHERE id IN (SELECT value FROM json_each(?))"
+    names = dict(tx.execute(sql, [values.json_text(ids)]).fetchall())
+    return {id: names.get(id, id) for id in ids}
 
 
 def _items_called(tx: Tx, words: str) -> list[str]:
