@@ -176,8 +176,9 @@ def test_pro_forma_bill_has_comps_the_service_charge_and_the_split(
     ]
 
 
-def test_bill_with_no_printer_for_it_is_refused(tablet, staff, printer):
+def test_bill_with_no_printer_for_it_is_refused(stocked, tablet, staff, printer):
     send(tablet, "burger")
     answer = staff.http.post("/v1/bills/1/print", json={})
-    assert (answer.status_code, printer.text) == (422, "")
+    assert answer.status_code == 422
     assert "no printer is set up to print bills" in answer.text
+    assert ["KITCHEN #1" in slip for slip in printed(stocked, printer)] == [True]
