@@ -30,6 +30,7 @@ _CONTROLS: dict[str | None, str] = {
     BoardArm.NONE: "no suggestions",
     BoardArm.POPULAR: "best sellers",
     BoardArm.COUNTS: "suggestions from counts",
+    BoardArm.MODEL: "the trained model",
 }
 ARM_TITLES: dict[str, str] = {
     MenuArm.OWNER: "Your order",
@@ -39,6 +40,7 @@ ARM_TITLES: dict[str, str] = {
     BoardArm.POPULAR: "Best sellers",
     BoardArm.COUNTS: "Often bought together",
     BoardArm.MODEL: "The trained model",
+    "uplift": "What adds most to the order",
 }
 _CHANGE_LOG = Phrasebook({"arm": "\u201c{title}\u201d"})
 _NO_CONTROL = notice("no_control", "Not judged: give the `owner` arm a share to compare it with.")
