@@ -30,6 +30,9 @@ from edge.impressions.tasks import Pruner
 from edge.kitchen.announcing import announce
 from edge.kitchen.printing import Printing
 from edge.kitchen.screens import Screens
+from edge.lanes.finishing import TillIntake
+from edge.lanes.service import Lanes
+from edge.lanes.till_items import TillItems
 from edge.menu.service import Editor
 from edge.menu.snapshot import MenuConfig, MenuLoader
 from edge.reports.tasks import GuardrailMonitor
@@ -38,13 +41,11 @@ from edge.runtime.snapshots import REQUEST_WAIT_S, ConfigSnapshot, Snapshots
 from edge.runtime.tasks import PeriodicTask, Runtime, TaskLane
 from edge.sales.booking import drafts
 from edge.sales.model.uploads import Result
-from edge.sales.order_intake import OrderIntake
 from edge.sales.redating import Redating
 from edge.sequencing.choice_learner import ChoiceLearner
 from edge.sequencing.correlation_learner import CorrelationLearner
 from edge.sequencing.service import Sequences
 from edge.suggesting.active_model import ActiveModel
-from edge.suggesting.lanes import Lanes
 from edge.suggesting.learners import OrderLearner, TableLearner
 from edge.suggesting.service import Suggester
 from edge.system.backup import repair
@@ -96,7 +97,8 @@ class Appliance:
             config, periods, self.weather, model, self._orders, self._tables, self._impressions
         )
         self.downloads: dict[int, IO[bytes]] = {}  # by job, a backup that the console has made
-        self.lanes = Lanes(self.suggester)
+        self.till_items = TillItems(group, clock)
+        self.lanes = Lanes(self.suggester, self.till_items, clock)
         self.fleet = FleetLink(db, config, model, lambda: self.problems)
         self._timekeeper, self._spare = Timekeeper(db, config), SpareCopier(db)
         self._releases = ReleaseWatch(db, clock, model)
@@ -146,6 +148,7 @@ class Appliance:
                 timed("saving what was shown", self.sequences.save, 0.5),
                 timed("saving a rush of suggestions", self._impressions.save_if_many, 1),
                 timed("saving suggestions", self._impressions.save, 30),
+                timed("listing the till's unmatched items", self.till_items.save, 1),
                 timed("saving the rankings", self.choice_learner.rankings.save, 60),
                 timed("saving when devices called", self.presence.save, 15 * 60),
             ),
@@ -185,7 +188,7 @@ class Appliance:
         self.fleet.stop()
         self.printing.stop()
         rankings = self.choice_learner.rankings
-        for part in (self.sequences, self._impressions, rankings, self.presence):
+        for part in (self.sequences, self._impressions, rankings, self.presence, self.till_items):
             with suppress(MaitreError):
                 part.save()
         with suppress(MaitreError, OSError):
@@ -258,15 +261,16 @@ class Appliance:
     ) -> list[Result]:
         settings, clocks = self.settings, self.clocks(device, sent_at)
 
-        def take(tx: Tx) -> tuple[list[Impression], OrderIntake, list[Result]]:
+        def take(tx: Tx) -> tuple[list[Impression], TillIntake, list[Result]]:
             shown = self._impressions.write(tx)
-            intake = OrderIntake(tx, settings, device.id, clocks)
+            matcher = self.till_items.matcher_in(tx)
+            intake = TillIntake(tx, settings, device.id, clocks, matcher=matcher)
             watched = self.redating.watched(tx, "order", clocks, records)
             return shown, intake, intake.take_all(watched)
 
         shown, intake, results = wait(self.db.submit(take, REQUEST_WAIT_S))
         self._impressions.forget(shown)
-        self.lanes.finish(intake.finished_today)
+        self.lanes.finish(intake.just_finished)
         return results
 
     def edit(self, who: str, change: Callable[[Editor], T]) -> T:

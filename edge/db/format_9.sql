@@ -372,3 +372,17 @@ CREATE TABLE print_jobs (
 ) STRICT;
 CREATE INDEX print_jobs_by_version ON print_jobs (version);
 CREATE INDEX print_jobs_by_printer ON print_jobs (printer, done_at, serial);
+
+-- THE DRIVE-THRU
+
+CREATE TABLE till_items (  -- the till's products that matched no item
+    id TEXT PRIMARY KEY,  -- a hash of the next two
+    plu TEXT NOT NULL,  -- this or the name may be empty
+    name TEXT NOT NULL,
+    price INTEGER,  -- for one, when it was last seen
+    seen_at TEXT NOT NULL,
+    sold INTEGER NOT NULL,  -- portions in finished orders, while it matched nothing
+    stored_as TEXT,  -- the id that those orders have for it
+    is_mapped INTEGER NOT NULL DEFAULT 0,  -- a manager has said what it is
+    item TEXT NOT NULL DEFAULT ''  -- empty if it is not a menu item
+) STRICT;

@@ -82,6 +82,7 @@ TABLES = [
     Table("stops", SETUP, UNION, KEEP, {}),
     Table("models", SETUP, BACKUP, KEEP, {}),
     Table("quotes", SETUP, BACKUP, EMPTY, {"item": ONE}),  # what was said of another restaurant
+    Table("till_items", SETUP, UNION, KEEP, {"item": ONE, "stored_as": ONE}),
     Table("reviews", SETUP, BACKUP, EMPTY, {"profile": FIXED}),
     Table("neighbours", SETUP, BACKUP, EMPTY, {}),
     Table("fleet_notes", SETUP, CUSTOM, KEEP, {}),  # a new store forgets its membership

@@ -1,5 +1,6 @@
 """An order's id belongs to the store and the business day, since tills reuse their numbers."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
@@ -41,10 +42,14 @@ class _Earlier(NamedTuple):
 @dataclass
 class OrderIntake(Intake):
     kind = "order"
-    finished_today: set[str] = field(default_factory=set)
+    # By number, with their portions: those that may still be on a lane's board.
+    just_finished: dict[str, Counter[str]] = field(default_factory=dict)
+
+    def read(self, record: msgspec.Raw) -> OrderUpload:
+        return decode(record, OrderUpload, whole="record")
 
     def take(self, record: msgspec.Raw) -> Result:
-        upload = decode(record, OrderUpload, whole="record")
+        upload = self.read(record)
         order = self._unpriced(upload)
         stated = self.settings.to_utc(upload.at.value) if upload.at else None
         probe = Copy(order, Arrival(self.clocks.arrived_at, stated_at=stated), self.device)
@@ -52,6 +57,8 @@ class OrderIntake(Intake):
         # By its stated time first: the till's clock may have been set since the first try.
         resent = self._as_stated(order, stated) if stated else None
         earlier = resent or self._earlier(upload, order, numbered)
+        if self._is_of_this_service(earlier.record.order if earlier else order):
+            self.just_finished[order.number] = quantities(upload.lines)
         if earlier and earlier.record.device:
             result = judge(upload, earlier.record.receipt.revisions)
             if result.status is Status.STORED:
@@ -64,6 +71,12 @@ class OrderIntake(Intake):
             order = _placed_as(earlier.record.order, order)
             numbered = order_search.by_number(self.tx, [replace(probe, order=order)])
         return self._add(upload, self._priced(upload, order, earlier), numbered, suspect)
+
+    def _is_of_this_service(self, order: Order) -> bool:
+        """Today's, or from just before the business day turned."""
+        now = self.clocks.now
+        is_recent = order.at is not None and abs(now - order.at) < _JUST_NOW
+        return is_recent or order.business_day == self.settings.business_day(now)
 
     def _unpriced(self, upload: OrderUpload) -> Order:
         at = self.true_time(upload.at) if upload.at else self.clocks.now
@@ -102,8 +115,6 @@ class OrderIntake(Intake):
         if order.at and abs(self.clocks.now - order.at) < _JUST_NOW:
             orders.follow_exposure(self.tx, order, self.clocks.arrived_at)
         outcome = Book(self.tx, self.settings).add_and_reconsider(plan)
-        if order.business_day == self.settings.business_day(self.clocks.now):
-            self.finished_today.add(order.number)
         if outcome is BookingResult.HELD:
             is_conflict = plan.match and plan.match.key == copy.key
             status = (Status.CONFLICT, _IMPORTED) if is_conflict else (Status.STORED, _HELD)

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from edge.suggesting import lanes
+from edge.lanes import service as lanes
 from edge.suggesting.model import counts
 from tests.support import eventually, order
 

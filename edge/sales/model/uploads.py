@@ -63,6 +63,17 @@ class LineUpload(Strict, frozen=True):
         return listed.price + sum(choice.price for choice in picked if choice)
 
 
+class OrderLine(LineUpload, frozen=True):
+    """One item that a till sold. One that knows no ids repeats the name or the PLU as `item`."""
+
+    plu: Annotated[Id | None, doc("The till's code for it. Null: none.")] = None
+    name: Annotated[
+        Annotated[str, Meta(max_length=limits.NAME_LENGTH)] | None,
+        doc("The till's name for it. Null: none."),
+    ] = None
+
+
+OrderLines = Annotated[tuple[OrderLine, ...], Meta(max_length=limits.RECORD_LINES)]
 Lines = Annotated[tuple[LineUpload, ...], Meta(max_length=limits.RECORD_LINES)]
 
 
@@ -94,6 +105,11 @@ class Upload(Strict, frozen=True, kw_only=True):
     def abandoned(self) -> bool:
         return bool(self.stated_abandoned)
 
+    @property
+    def as_sent(self) -> "Upload":
+        """Before its lines were matched to the menu, which may change between two tries."""
+        return self
+
 
 class SessionUpload(Upload, frozen=True):
     """One party's finished session at a tablet."""
@@ -111,6 +127,7 @@ class SessionUpload(Upload, frozen=True):
 class OrderUpload(Upload, frozen=True):
     """One finished order at the till."""
 
+    lines: Annotated[OrderLines, doc("What was sold, in the order of adding. It may be empty.")]
     at: Annotated[StatedTime | None, doc("When it was ordered. Null: on arrival.")] = None
     lane: Annotated[Id | None, doc("The lane's id. Null if unknown.")] = None
     weather: Weather | None = None
@@ -138,7 +155,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def fingerprint(upload: Upload) -> str:
     # Sorted and without defaults, so that neither spacing nor a later optional field changes it.
-    canonical = msgspec.json.encode(upload, enc_hook=str, order="sorted")
+    canonical = msgspec.json.encode(upload.as_sent, enc_hook=str, order="sorted")
     return hashlib.sha256(canonical).hexdigest()[:32]
 
 

@@ -1,11 +1,9 @@
-"""What drive-thru boards and tills call: suggestions, lanes, orders and the weather outside."""
+"""What drive-thru boards and tills call: suggestions, orders and the weather outside."""
 
-import hashlib
 from datetime import datetime, timedelta
 from typing import Annotated, Generic
 
 import gevent
-import msgspec
 from msgspec import Meta, Raw, Struct
 
 from edge.access.model import Role
@@ -14,30 +12,22 @@ from edge.core import limits
 from edge.core.decoding import Id, StatedTime, Strict, doc
 from edge.menu.model.allergens import excluded_by
 from edge.sales.model.uploads import Celsius, Exclusions, OrderUpload, Weather
-from edge.suggesting.lanes import LaneView
 from edge.suggesting.service import Ask, Suggestion
 from edge.weather import sql as weather_sql
 from edge.weather.model import Reading, weather_word
 from edge.web.api.tablets import Record, Results
 from edge.web.http import metrics, offload
-from edge.web.http.answers import Tagged
 from edge.web.http.routes import ANY_ROLE, RequestContext, route
 
 Basket = Annotated[tuple[Id, ...], Meta(max_length=limits.BASKET_ITEMS)]
-Lane = Annotated[Id, doc("The lane's id, such as 1. The till and its board use the same.")]
 
 
-class Car(Strict, frozen=True):
-    """An order that is under way."""
-
-    order: Annotated[Id, doc("The order's number at the till. A tablet sends its session id.")]
-    basket: Annotated[Basket, doc("The ids of its items so far, in the order of adding.")]
-    exclude: Exclusions | None = None
-
-
-class SuggestionRequest(Car, frozen=True):
+class SuggestionRequest(Strict, frozen=True):
     """An order that is under way, and its circumstances."""
 
+    order: Annotated[Id, doc("The order's number at the till. A tablet sends its session id.")]
+    basket: Annotated[Basket, doc("Its items so far, by id, PLU or name, as they were added.")]
+    exclude: Exclusions | None = None
     lane: Annotated[Id | None, doc("Accepted, but it changes nothing.")] = None
     at: Annotated[StatedTime | None, doc("When the order is made. Null means now.")] = None
     weather: Weather | None = None
@@ -57,21 +47,9 @@ def post_suggestions(context: RequestContext, body: SuggestionRequest) -> Sugges
     at = body.at.value if body.at else None
     tablet = context.device.id if context.device.role is Role.TABLET else None
     outside = Reading(body.weather, body.temperature_c)
-    ask = Ask(body.order, body.basket, at, outside, tablet, excluded_by(body.exclude))
-    return _warm(context).suggester.suggest(ask)
-
-
-@route("PUT", "/v1/lanes/<lane>", Role.BOARD)
-def put_lane(context: RequestContext, lane: Lane, body: Car) -> LaneView:
-    """The till says what the car has ordered so far."""
-    return _warm(context).lanes.fill(lane, body.order, body.basket, excluded_by(body.exclude))
-
-
-@route("GET", "/v1/lanes/<lane>", Role.BOARD)
-def get_lane(context: RequestContext, lane: Lane) -> Tagged[LaneView]:
-    """The lane's order, basket and suggestions: all that a board needs to poll."""
-    view = _warm(context).lanes.view(lane)
-    return Tagged(hashlib.sha256(msgspec.json.encode(view)).hexdigest()[:24], lambda: view)
+    basket = context.appliance.till_items.matcher.ids(body.basket)
+    ask = Ask(body.order, basket, at, outside, tablet, excluded_by(body.exclude))
+    return warm(context).suggester.suggest(ask)
 
 
 @route("POST", "/v1/orders", Role.BOARD, documented_body=OrderBatch[OrderUpload])
@@ -82,7 +60,7 @@ def post_orders(context: RequestContext, body: OrderBatch[Raw]) -> Results:
     return Results(metrics.note_results("order", results))
 
 
-def _warm(context: RequestContext) -> Appliance:
+def warm(context: RequestContext) -> Appliance:
     """Just after a start, a moment's wait is better than an answer from the fallbacks."""
     while context.appliance.is_worth_waiting_for:
         gevent.sleep(0.02)

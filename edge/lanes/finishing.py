@@ -1,0 +1,79 @@
+"""Taking in finished orders whose lines are as the till named them.
+
+A line that matches nothing keeps its money. It gets the id that an import would give it,
+so that the till's export agrees with it later.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+from msgspec import structs
+
+from edge.core import limits
+from edge.core.names import slug
+from edge.lanes import sql
+from edge.lanes.model.lines import Label, TillLine
+from edge.lanes.model.matching import Matcher
+from edge.menu.model.menu import Item
+from edge.menu.sql import menus
+from edge.sales.model.uploads import OrderLine, OrderUpload, Result, Status, Upload
+from edge.sales.order_intake import OrderIntake
+
+
+class _MatchedUpload(OrderUpload, frozen=True, kw_only=True):
+    sent: OrderUpload
+
+    @property
+    def as_sent(self) -> Upload:
+        return self.sent
+
+
+@dataclass
+class TillIntake(OrderIntake):
+    matcher: Matcher = field(kw_only=True)
+    _unmatched: list[sql.Sighting] = field(default_factory=list, init=False)
+
+    def take(self, record: msgspec.Raw) -> Result:
+        self._unmatched = []
+        result = super().take(record)
+        if self._unmatched and result.status is Status.STORED:
+            sql.note(self.tx, self._unmatched)
+        return result
+
+    def read(self, record: msgspec.Raw) -> OrderUpload:
+        sent = super().read(record)
+        if all(line.item in self.matcher.menu.items and not line.name for line in sent.lines):
+            return sent
+        lines = tuple(structs.replace(line, item=self._id(line, sent)) for line in sent.lines)
+        return _MatchedUpload(**structs.asdict(sent) | {"lines": lines}, sent=sent)
+
+    def _id(self, sold: OrderLine, order: OrderUpload) -> str:
+        is_named = bool(sold.name or sold.plu)
+        is_id = sold.item != (sold.name or sold.plu or "")[: limits.ID_LENGTH]
+        if is_id and menus.last_price(self.tx, sold.item) is not None:
+            return sold.item  # though it may have left the menu since
+        line = TillLine(sold.item if is_id else None, sold.plu, sold.name)
+        if (match := self.matcher.match(line)).item:
+            return match.item
+        id = self._stand_in(line.label, sold.price) if is_named and any(line.label) else sold.item
+        if not match.is_settled and any(line.label):
+            portions = 0 if order.revision or order.abandoned else sold.quantity
+            self._unmatched.append(
+                sql.Sighting(line.label, sold.price, self.clocks.now, portions, id)
+            )
+        return id
+
+    def _stand_in(self, label: Label, price: int | None) -> str:
+        name = label.name or label.plu
+        if (id := self._off_the_menu.get(key := slug(name))) is None:
+            # No slug has a dot. The plain one may be taken by one of two dishes with this name.
+            is_taken = menus.last_price(self.tx, key) is not None
+            id = self._off_the_menu[key] = f"{key[:100]}.till" if is_taken else key
+            menus.remember(self.tx, [Item(id, name, price or 0)])
+        return id
+
+    @cached_property
+    def _off_the_menu(self) -> dict[str, str]:
+        """By name, the items that were sold or listed before."""
+        return {slug(name): id for id, name in sql.items_but(self.tx, self.matcher.menu.item_ids)}

@@ -1,0 +1,1 @@
+"""A till's lines, and how they are matched to the menu."""
