@@ -14,8 +14,8 @@ from benchmarks.report import print_table
 from benchmarks.runs import in_parallel
 from edge.experiments.model.targets import Target
 from edge.menu.model.menu import Menu
-from firmware_sim.habits import HABITS
-from firmware_sim.world import World
+from firmware_sim.worlds.guests.habits import HABITS
+from firmware_sim.worlds.guests.world import World
 
 SETTLED_AT = 1000
 PATIENCE = 4000

@@ -18,9 +18,9 @@ from edge.sequencing.model.choice.appeal import Prior
 from edge.sequencing.model.choice.observations import Observation
 from edge.sequencing.model.choice.policy import Brief, ChoiceModel, RankingPlan
 from edge.sequencing.model.window import Window
-from firmware_sim.tastes import Meal
-from firmware_sim.truth import Truth
-from firmware_sim.world import Party, World
+from firmware_sim.worlds.guests.truth import Truth
+from firmware_sim.worlds.guests.world import Party, World
+from firmware_sim.worlds.tastes import Meal
 
 SEATED_AT_ONCE = 10  # parties are served before any of their outcomes is known
 DAY: list[Meal] = ["lunch"] * 4 + ["dinner"] * 6  # sittings: 100 sessions a day

@@ -16,8 +16,8 @@ from benchmarks.runs import in_parallel
 from edge.experiments.model.targets import Coefficient, Target
 from edge.menu.model.menu import Menu
 from edge.sequencing.model.choice.appeal import Prior
-from firmware_sim.habits import HABITS
-from firmware_sim.world import World
+from firmware_sim.worlds.guests.habits import HABITS
+from firmware_sim.worlds.guests.world import World
 
 WORLDS = [name for name in HABITS if name != "indifferent"]
 MARKS = (50, 100, 200, 300, 500, 700, 1000, 3000)

@@ -19,10 +19,10 @@ from edge.db import Db
 from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
 from edge.system import first_run
-from firmware_sim.habits import HABITS
 from firmware_sim.link import Link
 from firmware_sim.tablet import Tablet
-from firmware_sim.world import World
+from firmware_sim.worlds.guests.habits import HABITS
+from firmware_sim.worlds.guests.world import World
 
 TABLETS = 10
 LATEST = 50

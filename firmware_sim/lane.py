@@ -7,9 +7,9 @@ from datetime import datetime
 from urllib.parse import quote
 
 from firmware_sim.device import Device
-from firmware_sim.drivers import Drivers
 from firmware_sim.link import Json, Link, Offline
 from firmware_sim.outbox import clock
+from firmware_sim.worlds.drivers.casual import Drivers
 
 POLLS_AN_ITEM = 2
 

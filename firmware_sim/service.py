@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from firmware_sim.drivers import Drivers
-from firmware_sim.habits import HABITS
 from firmware_sim.lane import Lane
 from firmware_sim.link import Link, Refused
 from firmware_sim.table import Table, staff_for
-from firmware_sim.world import World
+from firmware_sim.worlds.drivers.casual import Drivers
+from firmware_sim.worlds.guests.habits import HABITS
+from firmware_sim.worlds.guests.world import World
 
 _PARTIES_A_DAY, _CARS_A_DAY = (45, 75), (15, 30)
 _SPREAD = timedelta(minutes=90)  # of one day's visits, up to this time of day

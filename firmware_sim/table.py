@@ -11,7 +11,7 @@ from firmware_sim.outbox import TicketQueue
 from firmware_sim.staff import Staff
 from firmware_sim.tablet import Tablet
 from firmware_sim.visit import Visit, allergies
-from firmware_sim.world import World
+from firmware_sim.worlds.guests.world import World
 
 _WAIT_FOR_STAFF_S, _POLL_S = 20, 0.05  # when parties follow each other at once
 

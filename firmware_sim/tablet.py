@@ -7,8 +7,8 @@ from datetime import datetime
 
 from firmware_sim.device import Device
 from firmware_sim.link import Json, Link, Offline
-from firmware_sim.tastes import Meal
-from firmware_sim.world import Party, World
+from firmware_sim.worlds.guests.world import Party, World
+from firmware_sim.worlds.tastes import Meal
 
 POLLS_A_SESSION = 3
 _LUNCH_HOURS = range(5, 16)

@@ -13,7 +13,7 @@ from edge.menu.model.menu import NO_MENU, Menu
 from edge.suggesting.model.context import Context
 from edge.suggesting.model.history import History, PastBasket
 from edge.training.pipeline import train
-from firmware_sim.drivers import Drivers
+from firmware_sim.worlds.drivers.casual import Drivers
 
 DAYS, CARS_A_DAY = 60, 100
 

@@ -10,10 +10,10 @@ from edge.cli.launch import serving
 from edge.suggesting.sql import past_orders
 from edge.training.pipeline import Trainer, pack
 from edge.training.recipe import Recipe
-from firmware_sim.habits import HABITS
 from firmware_sim.link import Link
 from firmware_sim.tablet import Tablet
-from firmware_sim.world import World
+from firmware_sim.worlds.guests.habits import HABITS
+from firmware_sim.worlds.guests.world import World
 from tests.support import REAL_DATA, eventually, maitre, needs_real_data
 
 pytestmark = [needs_real_data, pytest.mark.slow]

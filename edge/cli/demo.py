@@ -35,9 +35,9 @@ from edge.suggesting import installing
 from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
 from edge.system.first_run import DemoLinks
-from firmware_sim.drivers import Drivers
 from firmware_sim.link import Link, Offline
 from firmware_sim.service import Service
+from firmware_sim.worlds.drivers.casual import Drivers
 
 _WATCHED_CATEGORY = "burgers"
 _DAYS_BEHIND = 13

@@ -11,14 +11,14 @@ from threading import Event
 import click
 
 from firmware_sim.device import Device
-from firmware_sim.drivers import Drivers
-from firmware_sim.habits import HABITS
 from firmware_sim.lane import Lane
 from firmware_sim.link import Link, Offline, Refused
 from firmware_sim.table import Table, staff_for
 from firmware_sim.tablet import Tablet
 from firmware_sim.visit import OWN_TAB_EVERY
-from firmware_sim.world import World
+from firmware_sim.worlds.drivers.casual import Drivers
+from firmware_sim.worlds.guests.habits import HABITS
+from firmware_sim.worlds.guests.world import World
 
 _LAST_FLUSH_S = 15
 _QUICKEST_PACE_S, _SLOWEST_PACE_S = 0.1, 5

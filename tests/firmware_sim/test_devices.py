@@ -6,11 +6,11 @@ from contextlib import closing
 from urllib.parse import urlsplit
 
 from edge.cli.launch import serving
-from firmware_sim.habits import HABITS
 from firmware_sim.link import Link
 from firmware_sim.picking import Picker
 from firmware_sim.tablet import Tablet
-from firmware_sim.world import World
+from firmware_sim.worlds.guests.habits import HABITS
+from firmware_sim.worlds.guests.world import World
 
 
 def simulate(*arguments):

@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks.dining_room import as_shown, invented_menu, outcome_of, truth_of
 from edge.experiments.model.targets import Target
-from firmware_sim.habits import HABITS
-from firmware_sim.world import World
+from firmware_sim.worlds.guests.habits import HABITS
+from firmware_sim.worlds.guests.world import World
 
 ITEMS = list("abcdefghi")
 

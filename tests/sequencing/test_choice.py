@@ -16,8 +16,8 @@ from edge.menu.model.menu import Category, Item, Menu
 from edge.sequencing.model.choice import observations
 from edge.sequencing.model.choice.appeal import Prior
 from edge.sequencing.model.choice.reasons import placements
-from firmware_sim.habits import HABITS, Habit, first_slot
-from firmware_sim.world import World
+from firmware_sim.worlds.guests.habits import HABITS, Habit, first_slot
+from firmware_sim.worlds.guests.world import World
 
 SEED = 50
 MENU = invented_menu(SEED, categories=8, dishes=7)

@@ -9,8 +9,8 @@ from benchmarks.dining_room import invented_menu
 from benchmarks.ordering_http import shares_of_gain
 from edge.core.errors import BadInput
 from edge.core.settings import now
-from firmware_sim.habits import HABITS
-from firmware_sim.world import World
+from firmware_sim.worlds.guests.habits import HABITS
+from firmware_sim.worlds.guests.world import World
 from tests.support import MAINS, MENU, eventually, line, session
 
 COSTED = """Category,Name,Price,Cost

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from firmware_sim.habits import HABITS
+from firmware_sim.worlds.guests.habits import HABITS
 from tests.sequencing.test_choice import MENU, learned, reasons
 
 

@@ -16,8 +16,8 @@ from edge.menu.model.menu import Menu
 from edge.menu.model.pins import PinnedPositions
 from edge.sequencing.model.choice.reasons import placements
 from edge.sequencing.model.placements import arranged
-from firmware_sim.habits import HABITS
-from firmware_sim.world import World
+from firmware_sim.worlds.guests.habits import HABITS
+from firmware_sim.worlds.guests.world import World
 from tests.sequencing.menus import are_together
 
 DRINKS = ["Cobra (330ml)", "Water", "Coke 1.5 ltr", "Cobra (660ml)", "Wine", "Bottle Coke", "Tea"]

@@ -11,7 +11,7 @@ from edge.core.settings import Daypart
 from edge.experiments.model.targets import Coefficient, SessionOutcome, Target
 from edge.sequencing.model.choice.observations import Observation
 from edge.sequencing.model.window import Window
-from firmware_sim.habits import HABITS
+from firmware_sim.worlds.guests.habits import HABITS
 from tests.sequencing.test_choice import MENU, SEED, learned
 
 POSITIONS = (np.arange(len(MENU.listings)) % 7 + 1).astype(np.uint16)

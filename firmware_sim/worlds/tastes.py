@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from firmware_sim.habits import Floats
+from firmware_sim.worlds.guests.habits import Floats
 
 Meal = Literal["lunch", "dinner"]
 

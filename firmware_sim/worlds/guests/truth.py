@@ -8,9 +8,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from firmware_sim.habits import Floats
-from firmware_sim.tastes import Meal
-from firmware_sim.world import DISHES_A_PARTY, SCROLL_S, SEATED_S, Order, World
+from firmware_sim.worlds.guests.habits import Floats
+from firmware_sim.worlds.guests.world import DISHES_A_PARTY, SCROLL_S, SEATED_S, Order, World
+from firmware_sim.worlds.tastes import Meal
 
 LARGEST_CATEGORY = 16  # the search doubles with each dish
 

@@ -1,0 +1,1 @@
+"""Drivers who order at a board."""

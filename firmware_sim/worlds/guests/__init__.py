@@ -1,0 +1,1 @@
+"""Guests who read a menu on a tablet."""
