@@ -21,7 +21,7 @@ from edge.core.settings import Settings
 from edge.db import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import MenuExperiment, MenuShares
-from edge.experiments.model.targets import Coefficient, SessionOutcome, Target
+from edge.experiments.model.targets import Coefficient, Scope, SessionOutcome, Target
 from edge.menu.model.menu import Category, Item
 from edge.menu.sql import menus
 from edge.sequencing.model.window import WINDOW_SESSIONS, Window
@@ -105,7 +105,8 @@ def whole_path(folder: Path) -> float:
         def take_in(number: int) -> None:
             appliance.take_sessions(tablet, [records[number]], None)
             for coefficient in Coefficient:
-                _, found = appliance.correlation_learner.correlations(Target.TAB_VALUE, coefficient)
+                asked = Target.TAB_VALUE, coefficient, Scope.SESSION
+                _, found = appliance.correlation_learner.correlations(*asked)
                 assert found.sessions == WINDOW_SESSIONS
 
         return seconds(take_in, range(TIMED))

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.db import Db
 from edge.experiments.model.arms import Step
-from edge.experiments.model.targets import Coefficient, Target
+from edge.experiments.model.targets import Coefficient, Scope, Target
 from edge.experiments.service import Periods
 from edge.impressions.model import ABSENT, Positions, TodaysPositions
 from edge.menu.model.lineage import places_in
@@ -16,8 +16,9 @@ from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import sales, sessions
 from edge.sequencing.model import correlation
+from edge.sequencing.model.by_category import CategoryWindow, picks_of
 from edge.sequencing.model.running_sums import Values
-from edge.sequencing.model.window import WINDOW_SESSIONS, Correlations, Window, settling
+from edge.sequencing.model.window import WINDOW_SESSIONS, Correlations, settling
 
 _MANY_SESSIONS = 50
 _MOST_STEPS, _CELLS_TO_CHART = 16, 2_000_000  # each step reads every session before it
@@ -30,7 +31,7 @@ class CorrelationLearner:
         self.sort_keys: dict[Listing, float] = {}
         self._db, self._config, self._periods = db, config, periods
         self._lock = threading.RLock()
-        self._published: Step | None = None
+        self._published: tuple[Step, Scope] | None = None
         self._start_over(NO_MENU)
 
     def run(self) -> None:
@@ -39,11 +40,12 @@ class CorrelationLearner:
             if (config.menu.listings, config.is_moving_ids) != self._learning_for:
                 self._start_over(config.menu, config.is_moving_ids)
             self._take_new_sessions()
-            if self._published != (step := self._periods.current.step):
-                found = self._window.without_outliers(step.target, step.coefficient)
-                keys = correlation.sort_keys(found, step.aim).tolist()
+            periods = self._periods.current
+            wanted = step, scope = periods.step, periods.menu.experiment.scope
+            if self._menu.listings and self._published != wanted:
+                keys = self._keys(step, scope).tolist()
                 self.sort_keys = dict(zip(self._menu.listings, keys, strict=True))
-                self._published = step
+                self._published = wanted
 
     def keys_for(self, menu: Menu) -> Values:
         """Never blocks."""
@@ -51,27 +53,41 @@ class CorrelationLearner:
         return np.array([learned.get(dish, 0.0) for dish in menu.listings])
 
     def correlations(
-        self, target: Target, coefficient: Coefficient
+        self, target: Target, coefficient: Coefficient, scope: Scope
     ) -> tuple[tuple[Listing, ...], Correlations]:
         with self._lock:
             self.run()
-            return self._menu.listings, self._window.correlations(target, coefficient)
+            window = self._window if scope is Scope.CATEGORY else self._window.sessions
+            return self._menu.listings, window.correlations(target, coefficient)
 
     def settling(
-        self, category: str, target: Target
+        self, category: str, target: Target, scope: Scope
     ) -> tuple[list[str], list[dict[Coefficient, Correlations]]]:
         """One category's items, and their coefficients at several points through the window."""
         with self._lock:
             self.run()
-            listings = enumerate(self._menu.listings)
-            dishes = {n: dish.item for n, dish in listings if dish.category == category}
-            positions, values = self._window.excerpt(target, list(dishes))
+            ids = [listed.id for listed in self._menu.categories]
+            if category not in ids:  # it was removed a moment ago
+                return [], []
+            span = self._menu.spans[number := ids.index(category)]
+            items = [dish.item for dish in self._menu.listings[span]]
+            if scope is Scope.CATEGORY:
+                (sample,) = self._window.samples(target, number)
+                positions, values = sample.positions, sample.values
+            else:
+                positions, values = self._window.sessions.excerpt(target, span)
         steps = min(max(_CELLS_TO_CHART // max(positions.size, 1), 2), _MOST_STEPS)
-        return list(dishes.values()), settling(positions, values, steps)
+        return items, settling(positions, values, steps)
+
+    def _keys(self, step: Step, scope: Scope) -> Values:
+        if scope is Scope.CATEGORY:
+            return self._window.sort_keys(step.target, step.coefficient, step.aim)
+        found = self._window.sessions.without_outliers(step.target, step.coefficient)
+        return correlation.sort_keys(found, step.aim)
 
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
         self._menu, self._learning_for = menu, (menu.listings, is_moving_ids)
-        self._window = Window(len(menu.listings))
+        self._window = CategoryWindow(menu)
         self._todays_positions = TodaysPositions(partial(places_in, menu))
         self._serial = 0
         self._published = None
@@ -81,12 +97,14 @@ class CorrelationLearner:
             if (newest := sales.last_serial(tx, "session")) == self._serial:
                 return
             if newest - self._serial > _MANY_SESSIONS:
-                self._window.drop_sums()
+                self._window.sessions.drop_sums()
             for served in sessions.to_correlate(tx, self._serial, WINDOW_SESSIONS):
                 if served.outcome is None:
                     self._window.discard(served.key)
                 else:
-                    self._window.put(served.key, self._positions(served), served.outcome)
+                    lines = sales.lines(tx, "session", served.serial)
+                    picks = picks_of(lines, self._menu, served.sequence.menu)
+                    self._window.put(served.key, self._positions(served), served.outcome, picks)
             self._serial, self._published = newest, None
 
     def _positions(self, served: sessions.Served) -> Positions:

@@ -84,7 +84,7 @@ CALLS = [
     ("PATCH", "/v1/rules/categories/mains", {"fixed": True, "never_suggest": False}, set()),
     ("GET", "/v1/changes", None, set()),
     ("GET", "/v1/roles", None, set()),
-    ("GET", "/v1/correlations?target=&coefficient=", None, set()),
+    ("GET", "/v1/correlations?target=&coefficient=&scope=", None, set()),
     ("PUT", "/v1/experiments/menu", MENU_ARMS | {"max_move": 2, "rotation": ROTATION}, set()),
     ("GET", "/v1/experiments/menu/verdict", None, set()),
     ("GET", "/v1/experiments/board/verdict?period=2", None, set()),

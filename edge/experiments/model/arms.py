@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from edge.core import limits
 from edge.core.decoding import Strict, doc
-from edge.experiments.model.targets import Coefficient, Goal, Target, natural_goal
+from edge.experiments.model.targets import Coefficient, Goal, Scope, Target, natural_goal
 
 _SAME_SHARE = 5e-6  # a form shows a percentage to six digits
 Share = Annotated[float, Meta(ge=0, le=1_000_000)]
@@ -134,6 +134,7 @@ class MenuExperiment(Strict, frozen=True, omit_defaults=False):
     coefficient: Annotated[Coefficient, doc("For `correlation`.")] = Coefficient.SPEARMAN
     max_move: Annotated[MaxMove | None, doc("Places a dish may move. Null: any.")] = None
     rotation: Annotated[Rotation | None, doc("Null: the aim never changes.")] = None
+    scope: Annotated[Scope, doc("For `correlation`.")] = Scope.SESSION
 
     @property
     def aim(self) -> Goal:
@@ -205,7 +206,9 @@ class Period(Generic[Experiment]):
 AnyPeriod = Period[MenuExperiment] | Period[BoardExperiment]
 
 
-DEFAULT_MENU_EXPERIMENT = MenuExperiment(MenuShares(owner=30, correlation=20, choice=50)).settled()
+DEFAULT_MENU_EXPERIMENT = MenuExperiment(
+    MenuShares(owner=30, correlation=20, choice=50), scope=Scope.CATEGORY
+).settled()
 DEFAULT_BOARD_EXPERIMENT = BoardExperiment(BoardShares(none=20, model=80)).settled()
 
 

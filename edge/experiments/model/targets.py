@@ -41,6 +41,15 @@ class Coefficient(StrEnum):
     GAMMA = "gamma"
 
 
+class Scope(StrEnum):
+    """What a dish's position is correlated with: the whole `session`, as in the paper, or the
+    party's average pick in the dish's own `category`.
+    """
+
+    SESSION = "session"
+    CATEGORY = "category"
+
+
 def natural_goal(target: Target) -> Goal:
     return Goal.MINIMISE if target is Target.DURATION else Goal.MAXIMISE
 

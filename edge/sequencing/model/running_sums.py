@@ -103,9 +103,25 @@ class RunningSums:
             case Coefficient.SPEARMAN:
                 return self._spearman()
             case Coefficient.KENDALL:
-                return self._kendall()
+                return _ratio(self._net_concordant, *self._unequal_pairs)
             case Coefficient.GAMMA:
                 return _ratio(self._net_concordant, self._untied_pairs, self._untied_pairs)
+
+    def standard_error(self, which: Coefficient) -> Values:
+        """Of `coefficient`, if position made no difference. It allows for ties."""
+        n = self.sessions.clip(min=2).astype(float)
+        if which in (Coefficient.PEARSON, Coefficient.SPEARMAN):
+            return np.asarray(1 / np.sqrt(n - 1))
+        of_net_concordant = np.sqrt(self._position_rank_squares / n**3 * self._target_rank_squares)
+        pairs = self._unequal_pairs if which is Coefficient.KENDALL else [self._untied_pairs] * 2
+        return _ratio(of_net_concordant, *pairs)
+
+    @property
+    def position_spread(self) -> Values:
+        """Each dish's standard deviation, as a share of what a full shuffle would give."""
+        n, x, xx, *_ = self._sums
+        variance = (n * xx - x**2) / n.clip(min=1) ** 2
+        return np.asarray(np.sqrt(12 * variance / max((len(self._places) - 1) ** 2 - 1, 1)))
 
     def pearson_without(self, positions: Positions, values: Values) -> Values:
         """As if these few sessions had not been counted. `positions` is (sessions, dishes)."""
@@ -121,17 +137,26 @@ class RunningSums:
         return self.sessions, sum_x, sum_xx, self._sum_y, self._sum_yy, self._sum_xy
 
     def _spearman(self) -> Values:
-        n = self.sessions
-        position_ranks = 2 * self.counts.cumsum(axis=1) - self.counts - n[:, None]
-        return _ratio(
-            (position_ranks * self._rank_sums).sum(axis=1),
-            (position_ranks**2 * self.counts).sum(axis=1),
-            (n**3 - n - self._tie_cubes) // 3,
-        )
+        joint = (self._position_ranks * self._rank_sums).sum(axis=1)
+        return _ratio(joint, self._position_rank_squares, self._target_rank_squares)
 
-    def _kendall(self) -> Values:
-        pairs, tied_on_position = _pairs(self.sessions), _pairs(self.counts).sum(axis=1)
-        return _ratio(self._net_concordant, pairs - tied_on_position, pairs - self._tied_on_target)
+    @property
+    def _position_ranks(self) -> Histogram:
+        return 2 * self.counts.cumsum(axis=1) - self.counts - self.sessions[:, None]
+
+    @property
+    def _position_rank_squares(self) -> NDArray[np.int64]:
+        return np.asarray((self._position_ranks**2 * self.counts).sum(axis=1))
+
+    @property
+    def _target_rank_squares(self) -> NDArray[np.int64]:
+        return (self.sessions**3 - self.sessions - self._tie_cubes) // 3
+
+    @property
+    def _unequal_pairs(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Pairs of sessions that differ in position, and those that differ in target."""
+        pairs = _pairs(self.sessions)
+        return pairs - _pairs(self.counts).sum(axis=1), pairs - self._tied_on_target
 
 
 def _pearson(*sums: NDArray[Any]) -> Values:

@@ -29,28 +29,35 @@ class Window:
 
     def __init__(self, dishes: int, capacity: int = WINDOW_SESSIONS) -> None:
         # A byte each, until a category is too long for that.
-        self._positions: NDArray[Any] = np.zeros((capacity, dishes), np.uint8)
+        self.positions: NDArray[Any] = np.zeros((capacity, dishes), np.uint8)
         self._values = {target: np.full(capacity, np.nan) for target in Target}
         self._rows: dict[Hashable, int] = {}  # oldest first
         self._free = array("I", reversed(range(capacity)))
         self._width = 1
         self._sums: dict[Target, RunningSums] = {}
 
-    def put(self, key: Hashable, positions: Positions, outcome: SessionOutcome) -> None:
-        """Add a session as the newest, in place of its earlier revision or of the oldest."""
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def put(self, key: Hashable, positions: Positions, outcome: SessionOutcome) -> int:
+        """Add a session as the newest, in place of its earlier revision or of the oldest.
+
+        Returns its row.
+        """
         self.discard(key)
         if not self._free:
             self.discard(next(iter(self._rows)))
         if (width := int(positions.max(initial=0)) + 1) > self._width:
             self._width = width
             if width > 256:
-                self._positions = self._positions.astype(np.uint16, copy=False)
+                self.positions = self.positions.astype(np.uint16, copy=False)
             self.drop_sums()
         row = self._rows[key] = self._free.pop()
-        self._positions[row] = positions
+        self.positions[row] = positions
         for target in Target:
             if (value := outcome.value(target)) is not None:
                 self._enter(target, row, value)
+        return row
 
     def discard(self, key: Hashable) -> None:
         if (row := self._rows.pop(key, None)) is not None:
@@ -58,13 +65,22 @@ class Window:
                 self._withdraw(target, row)
             self._free.append(row)
 
+    @property
+    def rows(self) -> NDArray[np.intp]:
+        """Those in use, oldest first."""
+        return np.fromiter(self._rows.values(), np.intp)
+
+    def values(self, target: Target) -> Values:
+        """By row, with NaN for a session that has none."""
+        return self._values[target]
+
     def drop_sums(self) -> None:
         """Call before many changes at once: summing afresh then costs less than keeping up."""
         self._sums.clear()
 
     def correlations(self, target: Target, coefficient: Coefficient) -> Correlations:
         if target not in self._sums:
-            self._sums[target] = RunningSums.of(self._positions, self._values[target], self._width)
+            self._sums[target] = RunningSums.of(self.positions, self._values[target], self._width)
         sums = self._sums[target]
         sessions = int(np.isfinite(self._values[target]).sum())
         return Correlations(sessions, sums.coefficient(coefficient), sums.sessions)
@@ -75,26 +91,26 @@ class Window:
         if coefficient is not Coefficient.PEARSON or not (wild := outliers(values)).any():
             return found
         sums = self._sums[target]
-        return replace(found, values=sums.pearson_without(self._positions[wild], values[wild]))
+        return replace(found, values=sums.pearson_without(self.positions[wild], values[wild]))
 
-    def excerpt(self, target: Target, dishes: list[int]) -> tuple[Positions, Values]:
+    def excerpt(self, target: Target, dishes: slice) -> tuple[Positions, Values]:
         """A copy of these dishes' positions and of the target, oldest session first."""
-        rows = np.fromiter(self._rows.values(), np.intp)
+        rows = self.rows
         rows = rows[np.isfinite(self._values[target][rows])]
-        return self._positions[np.ix_(rows, dishes)], self._values[target][rows]
+        return self.positions[rows, dishes], self._values[target][rows]
 
     def _enter(self, target: Target, row: int, value: float) -> None:
         if sums := self._sums.get(target):
-            sums.pair(self._positions[row], value, *self._around(target, value), sign=1)
-            sums.count(self._positions[row], 1)
+            sums.pair(self.positions[row], value, *self._around(target, value), sign=1)
+            sums.count(self.positions[row], 1)
         self._values[target][row] = value
 
     def _withdraw(self, target: Target, row: int) -> None:
         value = float(self._values[target][row])
         self._values[target][row] = np.nan
         if np.isfinite(value) and (sums := self._sums.get(target)):
-            sums.count(self._positions[row], -1)
-            sums.pair(self._positions[row], value, *self._around(target, value), sign=-1)
+            sums.count(self.positions[row], -1)
+            sums.pair(self.positions[row], value, *self._around(target, value), sign=-1)
 
     def _around(self, target: Target, value: float) -> tuple[Histogram, Histogram]:
         """Histograms of the sessions below `value` and level with it."""
@@ -108,11 +124,11 @@ class Window:
         return below, level
 
     def _histogram(self, rows: NDArray[np.intp]) -> Histogram:
-        dishes = self._positions.shape[1]
+        dishes = self.positions.shape[1]
         offsets = np.arange(dishes) * self._width
         cells = np.zeros(dishes * self._width, np.int64)
         for start in range(0, len(rows), _CHUNK_ROWS):
-            chunk = self._positions[rows[start : start + _CHUNK_ROWS]] + offsets
+            chunk = self.positions[rows[start : start + _CHUNK_ROWS]] + offsets
             cells += np.bincount(chunk.ravel(), minlength=len(cells))
         histogram = cells.reshape(dishes, self._width)
         histogram[:, ABSENT] = 0

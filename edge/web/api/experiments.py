@@ -10,7 +10,7 @@ from edge.core.decoding import Strict, doc
 from edge.core.errors import NotFound
 from edge.core.settings import Daypart
 from edge.experiments.model.arms import BoardExperiment, MenuArm, MenuExperiment
-from edge.experiments.model.targets import Coefficient, Goal, Target
+from edge.experiments.model.targets import Coefficient, Goal, Scope, Target
 from edge.reports import verdicts
 from edge.reports.verdicts import Verdict
 from edge.sequencing.model.choice.reasons import placements
@@ -22,6 +22,7 @@ from edge.web.http.routes import RequestContext, Serial, route
 class CorrelationsQuery(Strict, frozen=True):
     target: Annotated[Target | None, doc("The default is the experiment's.")] = None
     coefficient: Annotated[Coefficient | None, doc("The default is the experiment's.")] = None
+    scope: Annotated[Scope, doc("The default is `session`.")] = Scope.SESSION
 
 
 class DishCorrelation(Struct):
@@ -38,6 +39,7 @@ class MenuCorrelations(Struct):
 
     target: Annotated[Target, doc("The measure that was used.")]
     coefficient: Annotated[Coefficient, doc("The coefficient that was used.")]
+    scope: Annotated[Scope, doc("What the positions were correlated with.")]
     sessions: Annotated[int, doc("How many sessions were read.")]
     dishes: Annotated[list[DishCorrelation], doc("A figure for each dish.")]
 
@@ -63,9 +65,9 @@ class VerdictQuery(Strict, frozen=True):
 
 @route("GET", "/v1/correlations", Role.MANAGER, pool=offload.management)
 def get_correlations(context: RequestContext, query: CorrelationsQuery) -> MenuCorrelations:
-    """How each dish's position goes with the target. The defaults are the experiment's."""
+    """How each dish's position goes with the target."""
     step = context.periods.step
-    asked = query.target or step.target, query.coefficient or step.coefficient
+    asked = query.target or step.target, query.coefficient or step.coefficient, query.scope
     learner = context.appliance.correlation_learner
     dishes, found = learner.correlations(*asked)
     figures = zip(dishes, found.values.tolist(), found.dish_sessions.tolist(), strict=True)

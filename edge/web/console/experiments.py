@@ -26,11 +26,11 @@ from edge.experiments.model.arms import (
     against_nothing,
     are_alike,
 )
-from edge.experiments.model.targets import Coefficient, Goal, Target, natural_goal
+from edge.experiments.model.targets import Coefficient, Goal, Scope, Target, natural_goal
 from edge.reports import verdicts
 from edge.web.console import forms
 from edge.web.console.browser import see
-from edge.web.console.formats import word
+from edge.web.console.formats import SCOPES, word
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
 
@@ -38,6 +38,7 @@ from edge.web.http.routes import RequestContext, route
 class TabletSettings(Struct):
     target: Target
     coefficient: Coefficient
+    scope: Scope
     goal: Goal | None = None
     max_move: MaxMove | None = None
     rotates: bool = False
@@ -70,12 +71,13 @@ class TabletValues(Struct, frozen=True):
     coefficient: Coefficient
     max_move: MaxMove | None
     rotates: bool
+    scope: Scope
 
     @classmethod
     def of(cls, settings: MenuExperiment) -> "TabletValues":
         goal = None if settings.aim is natural_goal(settings.target) else settings.aim
         rest = settings.coefficient, settings.max_move, settings.rotation is not None
-        return cls(settings.arms, settings.target, goal, *rest)
+        return cls(settings.arms, settings.target, goal, *rest, settings.scope)
 
 
 Values = TypeVar("Values", TabletValues, BoardExperiment)
@@ -89,6 +91,7 @@ def experiments(context: RequestContext) -> str:
         has_model=context.appliance.model.current is not None,
         targets=Target,
         coefficients=Coefficient,
+        scopes=SCOPES.items(),
         rankings=RankBy,
     )
 
@@ -97,13 +100,15 @@ def experiments(context: RequestContext) -> str:
 def save_tablets(context: RequestContext, form: TabletSettings) -> Response:
     arms = MenuShares(**_shares(form, list(MenuArm))).adding_to_one()
     typed = TabletValues(
-        arms, form.target, form.goal, form.coefficient, form.max_move, form.rotates
+        arms, form.target, form.goal, form.coefficient, form.max_move, form.rotates, form.scope
     )
 
     def edited(current: MenuExperiment) -> MenuExperiment:
         new = _merged(typed, TabletValues.of(current))
         turns = (current.rotation or Rotation()) if new.rotates else None
-        return MenuExperiment(new.arms, new.target, new.goal, new.coefficient, new.max_move, turns)
+        return MenuExperiment(
+            new.arms, new.target, new.goal, new.coefficient, new.max_move, turns, new.scope
+        )
 
     return _save(context, context.periods.menu, edited, form.stops_shown)
 
@@ -145,7 +150,9 @@ def _merged(typed: Values, current: Values) -> Values:
     for known in (forms.opened(current), current):
         if typed.arms.is_like(known.arms):
             typed = structs.replace(typed, arms=known.arms)
-    return forms.merge(typed, current).settled(arms=_in_percent, target=word, rank_by=word)
+    return forms.merge(typed, current).settled(
+        arms=_in_percent, target=word, scope=SCOPES.__getitem__, rank_by=word
+    )
 
 
 def _save(

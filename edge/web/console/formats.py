@@ -15,6 +15,7 @@ from edge.core import limits
 from edge.core.errors import BadInput
 from edge.core.money import Currency
 from edge.experiments.model.sentences import ARM_TITLES
+from edge.experiments.model.targets import Scope
 from edge.menu.model.availability import Obstacle
 from edge.menu.snapshot import MenuConfig
 
@@ -35,6 +36,7 @@ WORDS = {
     Obstacle.PART: "A part is off",
     Obstacle.OPTION: "A choice is off",
 }
+SCOPES = {Scope.CATEGORY: "What is picked in its category", Scope.SESSION: "The whole visit"}
 _PRICE = re.compile(r"\d{1,10}(\.\d{1,10})?|\.\d{1,10}")
 _SIGN = r"[^\d.,]{0,4}"  # of a currency
 _AMOUNT = re.compile(rf"{_SIGN}(\d[\d.,' ]{{0,20}}?)(?:[.,](\d{{1,3}}))?{_SIGN}")

@@ -12,7 +12,7 @@ from msgspec import Struct
 from edge.access.model import Role
 from edge.core.settings import Daypart
 from edge.experiments.model.arms import MenuArm, MenuExperiment, Period
-from edge.experiments.model.targets import Coefficient, Target
+from edge.experiments.model.targets import Coefficient, Scope, Target
 from edge.menu.model.lookup import category_called
 from edge.sequencing.model import correlation
 from edge.sequencing.model.choice.policy import RankingPlan
@@ -20,6 +20,7 @@ from edge.sequencing.model.choice.reasons import placements
 from edge.sequencing.model.placements import Placement
 from edge.sequencing.model.window import Correlations
 from edge.web.console.browser import see
+from edge.web.console.formats import SCOPES
 from edge.web.console.messages import PHRASEBOOK
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
@@ -39,6 +40,7 @@ class Switch(Struct):
 class Slice(Struct):
     category: str | None = None
     target: Target | None = None
+    scope: Scope | None = None
 
 
 class Trace(NamedTuple):
@@ -82,7 +84,8 @@ def coefficients(context: RequestContext, form: Slice) -> str:
     if not menu.categories:
         return render_template("console/coefficients.html", category=None)
     category = category_called(menu, form.category or menu.categories[0].id)
-    items, history = context.appliance.correlation_learner.settling(category.id, target)
+    scope = form.scope or context.periods.menu.experiment.scope
+    items, history = context.appliance.correlation_learner.settling(category.id, target, scope)
     dishes = [
         (menu.items[item], _sessions(history, place), _traces(history, place))
         for place, item in enumerate(items)
@@ -93,6 +96,8 @@ def coefficients(context: RequestContext, form: Slice) -> str:
         category=category,
         target=target,
         targets=Target,
+        scope=scope,
+        scopes=SCOPES.items(),
         dishes=dishes,
         sessions=history[-1][Coefficient.SPEARMAN].sessions if history else 0,
     )

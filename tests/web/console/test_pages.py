@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import kendalltau, spearmanr
 
 from edge.db import Db
+from edge.experiments.model.targets import Scope
 from edge.reports.status import status
 from tests.support import MENU, line, order, picture, session, set_clock, words_in, workbook
 
@@ -114,6 +115,7 @@ def test_saving_the_experiment_as_it_stands_does_not_start_the_count_afresh(owne
     same = {
         "target": "tab_value",
         "coefficient": "spearman",
+        "scope": "category",
         "owner": 30,
         "correlation": 20,
         "choice": 50,
@@ -185,7 +187,7 @@ def test_the_coefficients_and_their_course_are_those_of_the_sessions_so_far(
         "sessions",
         *(session(str(n), polls[n][0], [line("soup", 1, t)]) for n, t in enumerate(tabs)),
     )
-    _, history = appliance.correlation_learner.settling("mains", "tab_value")
+    _, history = appliance.correlation_learner.settling("mains", "tab_value", Scope.SESSION)
     assert history[7]["kendall"].values[0] == pytest.approx(kendalltau(places[:16], tabs[:16])[0])
     rho = f"{spearmanr(places, tabs)[0]:+.2f}".replace("-", "\u2212")
     assert f"Burger 32 tables Spearman {rho} Pearson" in owner.text("/console/coefficients")
