@@ -104,6 +104,19 @@ def never_suggest(name: str, category: bool, undo: bool, folder: Path) -> None:
 
 @rules.command()
 @click.argument("name")
+@click.argument("items", nargs=-1)
+@_is_category
+@_undo
+@options.data
+def pair(name: str, items: tuple[str, ...], category: bool, undo: bool, folder: Path) -> None:
+    """With NAME in the basket, suggest ITEMS first. They take the place of its earlier pairings."""
+    if bool(items) == undo:
+        raise click.ClickException("give either the items to suggest, or --undo")
+    _set(folder, name, category, pairings=items)
+
+
+@rules.command()
+@click.argument("name")
 @click.argument("hours", nargs=-1)
 @_is_category
 @_undo
@@ -142,9 +155,10 @@ def show(folder: Path) -> None:
     of_categories = ((c.name, in_force.categories.get(c.id)) for c in menu.categories)
     of_items = ((item, in_force.items.get(id)) for id, item in menu.items.items())
     of_choices = ((choice, in_force.choices.get(id)) for id, choice in menu.choices.items())
-    lines += (sentence(f"Category {name}", own) for name, own in of_categories if own)
-    lines += (sentence(told_apart(menu, item), own) for item, own in of_items if own)
-    lines += (sentence(choice_subject(menu, c), ItemRules(mark)) for c, mark in of_choices if mark)
+    lines += (sentence(menu, f"Category {name}", own) for name, own in of_categories if own)
+    lines += (sentence(menu, told_apart(menu, item), own) for item, own in of_items if own)
+    marked = ((choice_subject(menu, c), ItemRules(mark)) for c, mark in of_choices if mark)
+    lines += (sentence(menu, subject, own) for subject, own in marked)
     click.echo("\n".join(lines) or "There are no rules.")
 
 

@@ -16,6 +16,7 @@ from edge.menu.model.availability import Availability, AvailabilityCache
 from edge.menu.model.effects import in_words, of_hours, of_selling_out
 from edge.menu.model.lookup import category_called, choices_called, items_called
 from edge.menu.model.menu import Category, Choice, Item, Menu
+from edge.menu.model.pairings import pairable
 from edge.menu.model.rules import (
     CategoryEdit,
     CategoryRules,
@@ -68,11 +69,18 @@ class Editor:
             )
         also = in_words(of_hours(self.menu, "item", name) if edit.sets_hours else [])
         items = items_called(self.menu, name)
+        if edit.pairings:
+            had = self.rules_of(items[0].id).pairings
+            edit = structs.replace(edit, pairings=pairable(self.menu, edit.pairings, had, items[0]))
         return [*(self._change_item(item, edit.applied_to) for item in items), *also]
 
     def edit_category(self, name: str, edit: CategoryEdit) -> list[str]:
         also = in_words(of_hours(self.menu, "category", name) if edit.sets_hours else [])
-        return [self._change_category(category_called(self.menu, name), edit.applied_to), *also]
+        category = category_called(self.menu, name)
+        if edit.pairings:
+            had = self._rules.categories.get(category.id, CategoryRules()).pairings
+            edit = structs.replace(edit, pairings=pairable(self.menu, edit.pairings, had))
+        return [self._change_category(category, edit.applied_to), *also]
 
     def rules_of(self, item: str) -> ItemRules:
         """Its own, as far as they are in force."""
@@ -125,8 +133,8 @@ class Editor:
         return self._change(rules, choice_subject(self.menu, choice), before, after)
 
     def _change(self, rules: MenuRules, subject: str, before: Rules, after: Rules) -> str:
-        old, new = (", ".join(own.phrases()) or "none" for own in (before, after))
-        what, detail = sentence(subject, after), Detail(subject, "rules", old, new)
+        old, new = (", ".join(own.phrases(self.menu)) or "none" for own in (before, after))
+        what, detail = sentence(self.menu, subject, after), Detail(subject, "rules", old, new)
         return what if after == before else self._save(rules, what, detail)
 
     def _except_from_other_marks(self, item: Item) -> None:
@@ -187,8 +195,8 @@ def origins_in(typed: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(origin, typed.replace(",", " ").split())))
 
 
-def sentence(subject: str, rules: ItemRules | CategoryRules) -> str:
-    return f"{subject}: {', '.join(rules.phrases()) or 'on sale, with no rules'}."
+def sentence(menu: Menu, subject: str, rules: ItemRules | CategoryRules) -> str:
+    return f"{subject}: {', '.join(rules.phrases(menu)) or 'on sale, with no rules'}."
 
 
 def told_apart(menu: Menu, item: Item) -> str:

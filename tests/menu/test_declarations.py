@@ -12,7 +12,7 @@ from edge.menu.model.rules import CategoryRules, ItemRules, MenuRules, Pin, Sold
 from tests.web.console.forms import Form
 
 # A value for every rule, as the API takes it.
-SHARED = {"never_suggest": True, "hours": ["Mon 06:00-11:00"]}
+SHARED = {"never_suggest": True, "hours": ["Mon 06:00-11:00"], "pairings": ["fries"]}
 EXAMPLES = {
     ItemRules: SHARED | {"pin": {"position": 2, "until": None, "suggest": True}},
     CategoryRules: SHARED | {"fixed": True, "station": "bar"},

@@ -49,6 +49,22 @@ def test_a_model_that_knows_nothing_on_sale_is_passed_over(sample_bundle):
     assert pick("model", "a", model=Model(sample_bundle)) == ("counts", "bcd")
 
 
+def test_with_no_model_the_nearest_baskets_answer_and_counts_fill_up():
+    chain = FallbackRanker(None, Memory(MENU.item_ids, ["af", "be"]), A_TO_F, Availability(MENU))
+    assert chain.pick(BoardArm.MODEL, ["a"], Context()) == ("memory", ("f", "b", "c"))
+    assert chain.pick(BoardArm.MODEL, ["c"], Context()) == ("counts", ("a", "b", "d"))
+    assert chain.pick(BoardArm.COUNTS, ["a"], Context()) == ("counts", ("b", "c", "d"))
+
+
+@pytest.mark.parametrize(("basket", "source"), [("a", "memory"), ("c", "counts")])
+def test_chances_add_up_to_one_outside_the_basket(basket, source):
+    chain = FallbackRanker(None, Memory(MENU.item_ids, ["af", "be"]), A_TO_F, Availability(MENU))
+    found, chances = chain.chances([basket], Context())
+    assert found == source
+    assert chances.values.sum() == pytest.approx(1)
+    assert basket not in chances.ranked()
+
+
 def network(items, logits, memory_weight=0.0):
     encoder, logits = Encoder(tuple(items), {}, 8), np.array(logits, np.float32)
     return SimpleNamespace(encoder=encoder, memory_weight=memory_weight, scores=lambda *_: logits)

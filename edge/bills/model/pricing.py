@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from edge.bills.model.tickets import AskedLine, Doubt, Progress, TicketLine
 from edge.core.errors import BadInput
+from edge.menu.model.meals import seated
 from edge.menu.model.menu import Item, Menu
 from edge.menu.model.options import Picked, groups_for, require_fit
 from edge.menu.model.rules import Station
@@ -106,19 +107,8 @@ def _fixed_parts(meal: Item) -> list[str]:
 
 
 def _fills(parts: Sequence[Sequence[str]], picked: Sequence[str]) -> bool:
-    """Whether each pick can have a part of its own, by augmenting paths."""
-    holders: dict[int, str] = {}
-
-    def place(id: str, tried: set[int]) -> bool:
-        for number, part in enumerate(parts):
-            if id in part and number not in tried:
-                tried.add(number)
-                if number not in holders or place(holders[number], tried):
-                    holders[number] = id
-                    return True
-        return False
-
-    return all(place(id, set()) for id in picked)
+    """Whether each pick can have a part of its own."""
+    return len(seated(parts, picked)) == len(picked)
 
 
 def former_prices(served: Menu, current: Menu) -> dict[str, int]:

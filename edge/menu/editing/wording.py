@@ -106,7 +106,7 @@ def rule_differences(menu: Menu, before: MenuRules, after: MenuRules) -> Iterato
             **{(id, menu.name_of(id)): own for id, own in rules.items.items()},
             **{(id, f"Category {names.get(id, id)}"): own for id, own in rules.categories.items()},
         }
-        found = {subject: ", ".join(own.phrases()) for subject, own in subjects.items()}
+        found = {subject: ", ".join(own.phrases(menu)) for subject, own in subjects.items()}
         found |= {(id, name_of(menu, id)): str(mark) for id, mark in rules.choices.items()}
         return found | ({("", "New sessions"): "the owner's order"} if rules.owners_order else {})
 

@@ -1,11 +1,12 @@
 """What may be offered at one moment. Every sequence and suggestion passes through here last."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property, lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,11 @@ class Obstacle(StrEnum):
     ENDED = "ended"
 
 
+class Pairing(NamedTuple):
+    ordered: frozenset[str]  # any one of these
+    offered: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Availability:
     menu: Menu
@@ -43,6 +49,7 @@ class Availability:
     sold_out_choices: frozenset[str] = frozenset()
     ended: frozenset[str] = frozenset()
     sold_out_with_category: frozenset[str] = frozenset()  # these are in `sold_out` too
+    pairings: tuple[Pairing, ...] = ()  # the dishes' own, then their categories'
 
     @cached_property
     def obstacles(self) -> dict[str, Obstacle]:
@@ -59,6 +66,10 @@ class Availability:
         return frozenset(self.menu.items) - self.withheld
 
     @cached_property
+    def suggestable(self) -> frozenset[str]:
+        return self.available - self.never_suggested
+
+    @cached_property
     def on_sale(self) -> Mask:
         """For each of the menu's dishes."""
         return np.array([self.obstacle_in(*dish) is None for dish in self.menu.listings], bool)
@@ -69,6 +80,7 @@ class Availability:
         sets = self.available, self.closed_categories, self.never_suggested, self.excluded
         state = [*map(sorted, sets), list(self.obstacles.items()), self.suggested_first]
         state.append(sorted(self.sold_out_choices))
+        state += [(sorted(ordered), offered) for ordered, offered in self.pairings]
         return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
 
     @cached_property
@@ -100,6 +112,19 @@ class Availability:
         available = frozenset() if category in self.closed_categories else self.available
         return [item for item in items if item in available]
 
+    def paired_with(self, basket: Sequence[str]) -> dict[str, str]:
+        """What the owner offers with this basket, and for which of its items. The latest first."""
+        found: dict[str, str] = {}
+        for item in reversed(basket):
+            for offered in self._offered_with.get(item, ()):
+                found.setdefault(offered, item)
+        return found
+
+    def owners_picks(self, basket: Sequence[str], places: int) -> list[str]:
+        """What comes before any learner's suggestions: the pins, then the pairings."""
+        wanted = [*self.suggested_first, *self.paired_with(basket)]
+        return self.to_suggest(wanted, basket, (), places) if wanted else []
+
     def to_suggest(
         self,
         ranking: Iterable[str],
@@ -121,7 +146,7 @@ class Availability:
         for item in ranking:
             if len(picked) + len(chosen) == places:
                 break
-            if item not in self._suggestable or keys[item] in taken:
+            if item not in self.suggestable or keys[item] in taken:
                 continue
             if variety and homes[item].id in categories:
                 continue
@@ -161,8 +186,12 @@ class Availability:
         return Obstacle.OPTION if Obstacle.OPTION in found else next(filter(None, found), None)
 
     @cached_property
-    def _suggestable(self) -> frozenset[str]:
-        return self.available - self.never_suggested
+    def _offered_with(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for ordered, offered in self.pairings:
+            for item in ordered:
+                found.setdefault(item, []).extend(offered)
+        return found
 
 
 class AvailabilityCache:
@@ -204,6 +233,18 @@ class AvailabilityCache:
             excluded=excluded,
             sold_out_choices=frozenset(rules.choices),
             ended=frozenset(i.id for i in menu.items.values() if i.last_day and i.last_day < today),
+            pairings=self._pairings,
+        )
+
+    @cached_property
+    def _pairings(self) -> tuple[Pairing, ...]:
+        menu, rules = self.menu, self.rules
+        sections = (menu.with_sizes, rules.items), (menu.under, rules.categories)
+        return tuple(
+            Pairing(frozenset(covered_by(id)), own.pairings)
+            for covered_by, section in sections
+            for id, own in section.items()
+            if own.pairings
         )
 
     def _with_sizes(self, items: Iterable[str]) -> frozenset[str]:

@@ -148,6 +148,11 @@ class Menu:
         return tuple(self.items)
 
     @cached_property
+    def item_numbers(self) -> dict[str, int]:
+        """Where each item stands in `item_ids`."""
+        return {id: number for number, id in enumerate(self.items)}
+
+    @cached_property
     def prices(self) -> NDArray[np.int64]:
         return np.array([item.price for item in self.items.values()], np.int64)
 

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from msgspec import UNSET, Meta, Struct, UnsetType, defstruct, structs
 
 from edge.core import limits
-from edge.core.decoding import Strict, doc
+from edge.core.decoding import Id, Strict, doc
 from edge.core.settings import Settings, is_plausible
 from edge.menu.model import hours
 from edge.menu.model.menu import Menu
@@ -20,6 +20,10 @@ from edge.menu.model.menu import Menu
 Hours = Annotated[
     tuple[Annotated[str, Meta(max_length=100, examples=["Mon-Fri 06:00-11:00"])], ...],
     doc("When it is on sale, by local time. Empty: always.", max_length=limits.TIME_RANGES),
+]
+Pairings = Annotated[
+    tuple[Id, ...],
+    doc("Items to suggest with it, the best first, by id or name.", max_length=limits.PAIRINGS),
 ]
 
 
@@ -58,19 +62,20 @@ class ItemRules(Struct, frozen=True, omit_defaults=True):
     pin: Annotated[Pin | None, doc("Its fixed position. Null means no pin.")] = None
     never_suggest: Annotated[bool, doc("It is kept out of suggestions.")] = False
     hours: Annotated[tuple[str, ...], doc("When it is on sale. Empty: always.")] = ()
+    pairings: Annotated[tuple[str, ...], doc("Ids of the items to suggest with it.")] = ()
 
     def in_force(self, today: date, settings: Settings) -> Self:
         sold_out = self.sold_out if self.sold_out and self.sold_out.holds(today, settings) else None
         pin = self.pin if self.pin and self.pin.holds(today) else None
         return structs.replace(self, sold_out=sold_out, pin=pin)
 
-    def phrases(self) -> Iterator[str]:
+    def phrases(self, menu: Menu) -> Iterator[str]:
         if self.sold_out:
             yield str(self.sold_out)
         if pin := self.pin:
             also = " and suggested first" if pin.suggest else ""
             yield f"pinned at {pin.position}{also} until {pin.until or 'further notice'}"
-        yield from _shared_phrases(self)
+        yield from _shared_phrases(self, menu)
 
 
 class Station(StrEnum):
@@ -88,19 +93,20 @@ class CategoryRules(Struct, frozen=True, omit_defaults=True):
     hours: Annotated[tuple[str, ...], doc("When it is on sale. Empty: always.")] = ()
     station: Annotated[Station | None, doc("Where its dishes are made. Null: by its role.")] = None
     sold_out: Annotated[SoldOut | None, doc("Set while all its dishes are sold out.")] = None
+    pairings: Annotated[tuple[str, ...], doc("Ids of the items to suggest with its dishes.")] = ()
 
     def in_force(self, today: date, settings: Settings) -> Self:
         has_run_out = self.sold_out and not self.sold_out.holds(today, settings)
         return structs.replace(self, sold_out=None) if has_run_out else self
 
-    def phrases(self) -> Iterator[str]:
+    def phrases(self, menu: Menu) -> Iterator[str]:
         if self.sold_out:
             yield str(self.sold_out)
         if self.fixed:
             yield "kept in the owner's order"
         if self.station:
             yield f"made in the {self.station}"
-        yield from _shared_phrases(self)
+        yield from _shared_phrases(self, menu)
 
 
 Rules = TypeVar("Rules", ItemRules, CategoryRules)
@@ -152,11 +158,13 @@ class MenuRules(Struct, frozen=True):
         )
 
 
-def _shared_phrases(rules: ItemRules | CategoryRules) -> Iterator[str]:
+def _shared_phrases(rules: ItemRules | CategoryRules, menu: Menu) -> Iterator[str]:
     if rules.never_suggest:
         yield "never suggested"
     if rules.hours:
         yield f"on sale {'; '.join(rules.hours)}"
+    if rules.pairings:
+        yield f"paired with {' and '.join(map(menu.name_of, rules.pairings))}"
 
 
 Kind = Literal["item", "category", "choice"]  # of what can be sold out
@@ -171,6 +179,7 @@ class Until(StrEnum):
 
 class _Edit(Strict, frozen=True, kw_only=True):
     hours: Hours | UnsetType = UNSET  # as typed, and so with limits that the stored form lacks
+    pairings: Pairings | UnsetType = UNSET
 
     @property
     def sets_hours(self) -> bool:
@@ -184,7 +193,8 @@ class _Edit(Strict, frozen=True, kw_only=True):
 
 def _edit_of(rules: type[Rules]) -> Any:
     """Each rule as a field that may be left out. Selling out has calls of its own."""
-    plain = (field for field in structs.fields(rules) if field.name not in ("hours", "sold_out"))
+    apart = "sold_out", *_Edit.__struct_fields__
+    plain = (field for field in structs.fields(rules) if field.name not in apart)
     fields = [(field.name, field.type | UnsetType, UNSET) for field in plain]
     return defstruct("Edit", fields, bases=(_Edit,), kw_only=True)
 
@@ -209,8 +219,9 @@ def passed_on(
     `gone` has the items of each category that has left the menu, as it last stood.
     """
     rules = rules.with_marks(lambda mark: _with_new_ids(mark, new_ids))
+    rules = rules.with_categories({id: _paired(r, new_ids) for id, r in rules.categories.items()})
     own = {id: r for id, r in rules.items.items() if id not in new_ids.values()}
-    items = {new_ids.get(id, id): r for id, r in own.items()}
+    items = {new_ids.get(id, id): _paired(r, new_ids) for id, r in own.items()}
     sizes = dict(_new_sizes(items, before, after, new_ids))
     moved = {old: {new_ids.get(id, id) for id in ids} for old, ids in gone.items()}
     categories = dict(_new_categories(rules.categories, before, after, moved))
@@ -219,6 +230,10 @@ def passed_on(
 
 def _with_new_ids(mark: SoldOut, new_ids: Mapping[str, str]) -> SoldOut:
     return structs.replace(mark, but=frozenset(new_ids.get(id, id) for id in mark.but))
+
+
+def _paired(rules: Rules, new_ids: Mapping[str, str]) -> Rules:
+    return structs.replace(rules, pairings=tuple(new_ids.get(id, id) for id in rules.pairings))
 
 
 def _new_sizes(

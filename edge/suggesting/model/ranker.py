@@ -1,8 +1,9 @@
-"""Always answer: the model, then counts, then popularity, each through the same rules."""
+"""Always answer: the model, the memory, counts, then popularity, each through the same rules."""
 
 import logging
 import math
 from collections.abc import Callable, Iterable, Sequence
+from enum import StrEnum
 from itertools import chain, product
 from typing import NamedTuple, Protocol
 
@@ -16,9 +17,30 @@ from edge.suggesting.model.counts import Counts
 from edge.suggesting.model.memory import Memory
 
 SHOWN = 3
-_FALLBACKS = (BoardArm.MODEL, BoardArm.COUNTS, BoardArm.POPULAR)
 
 log = logging.getLogger(__name__)
+
+
+class Source(StrEnum):
+    """What chose an item: an arm's own method, or one that stood in for it.
+
+    `memory` is the nearest past baskets, which stand in for a trained model.
+    """
+
+    NONE = "none"
+    POPULAR = "popular"
+    COUNTS = "counts"
+    MEMORY = "memory"
+    MODEL = "model"
+    UPLIFT = "uplift"
+
+
+_FALLBACKS = (Source.MODEL, Source.MEMORY, Source.COUNTS, Source.POPULAR)
+_SOURCES = {
+    BoardArm.NONE: (),
+    BoardArm.POPULAR: _FALLBACKS[-1:],
+    BoardArm.COUNTS: _FALLBACKS[-2:],
+}
 
 
 class Network(Protocol):
@@ -60,7 +82,7 @@ def blended(
 
 
 class Picks(NamedTuple):
-    source: BoardArm  # of the first item that is not pinned
+    source: Source  # of the first item that the owner did not pick
     items: tuple[str, ...]
 
 
@@ -78,42 +100,59 @@ class FallbackRanker(NamedTuple):
     ) -> Picks:
         """Start at the arm's own source. What it cannot fill, the next ones do.
 
-        The owner's pins come first. The last place goes to the first of `on_trial` that the
-        rules allow.
+        The owner's pins and pairings come first. The last place goes to the first of `on_trial`
+        that the rules allow.
         """
-        picked: dict[str, BoardArm] = {}
-        sources = () if arm is BoardArm.NONE else _FALLBACKS[_FALLBACKS.index(arm) :]
-        if sources and (pins := self.rules.suggested_first):
-            picked = dict.fromkeys(self.rules.to_suggest(pins, basket, (), SHOWN), BoardArm.NONE)
-        pinned = len(picked)
+        sources = _SOURCES.get(arm, _FALLBACKS)
+        owners = self.rules.owners_picks(basket, SHOWN) if sources else []
+        picked = dict.fromkeys(owners, Source.NONE)
         # A category comes twice only once every source has run out of others.
         for variety, source in product((True, False) if self.variety else (False,), sources):
-            try:
-                ranking = self._ranking(source, basket, context)
-                for item in self.rules.to_suggest(ranking, basket, picked, SHOWN, variety):
-                    picked[item] = source
-            except Exception as error:
-                log.exception("Suggestions from %s failed; falling back", source)
-                if source is BoardArm.MODEL and self.on_model_fault:
-                    self.on_model_fault(error)
+            ranking = self._ranking(source, basket, context)
+            for item in self.rules.to_suggest(ranking, basket, picked, SHOWN, variety):
+                picked[item] = source
             if len(picked) == SHOWN:
                 break
         items = tuple(picked)
-        if on_trial and pinned < len(items) == SHOWN and not picked.keys() & on_trial:
+        if on_trial and len(owners) < len(items) == SHOWN and not picked.keys() & on_trial:
             tried = self.rules.to_suggest(on_trial, basket, items[:-1], SHOWN, self.variety)
             items = (*items[:-1], *(tried or items[-1:]))
-        found_by = [*picked.values()][pinned:] or [BoardArm.POPULAR if pinned else BoardArm.NONE]
+        found_by = [*picked.values()][len(owners) :] or [Source.POPULAR if owners else Source.NONE]
         return Picks(found_by[0], items)
 
-    def _ranking(self, source: BoardArm, basket: Sequence[str], context: Context) -> Iterable[str]:
-        items = self.rules.menu.item_ids
-        if source is BoardArm.POPULAR:
-            return chain(self._ranked(self.counts.popularity), items)
-        if source is BoardArm.COUNTS:
-            return self._ranked(self.counts.scores(basket, context))
-        if self.model is None or self.rules.available.isdisjoint(self.model.encoder.items):
-            return ()
-        return self._ranked(blended(self.model, self.memory, items, basket, context))
+    def chances(self, basket: Sequence[str], context: Context) -> tuple[Source, Scores]:
+        """Each item's chance of being the next, from the best source that knows anything."""
+        items, numbers = self.rules.menu.item_ids, self.rules.menu.item_numbers
+        held = [numbers[item] for item in basket if item in numbers]
+        for source in _FALLBACKS:
+            if (scores := self._scores(source, basket, context)) and scores.items:
+                values = scores.of(items).astype(float)
+                values[held] = 0
+                if (total := values.sum()) > 0:
+                    return source, Scores(items, values / total)
+        return Source.NONE, Scores(items, np.ones(len(items)) / max(len(items), 1))
+
+    def _ranking(self, source: Source, basket: Sequence[str], context: Context) -> Iterable[str]:
+        scores = self._scores(source, basket, context)
+        ranked = self._ranked(scores) if scores and scores.items else ()
+        return chain(ranked, self.rules.menu.item_ids) if source is Source.POPULAR else ranked
+
+    def _scores(self, source: Source, basket: Sequence[str], context: Context) -> Scores | None:
+        """None from a source that has nothing to say, or that fails."""
+        try:
+            if source is Source.POPULAR:
+                return self.counts.popularity
+            if source is Source.COUNTS:
+                return self.counts.scores(basket, context)
+            if source is Source.MEMORY:
+                return self.memory.scores(basket)
+            if self.model and not self.rules.available.isdisjoint(self.model.encoder.items):
+                return blended(self.model, self.memory, self.rules.menu.item_ids, basket, context)
+        except Exception as error:
+            log.exception("Suggestions from %s failed; falling back", source)
+            if source is Source.MODEL and self.on_model_fault:
+                self.on_model_fault(error)
+        return None
 
     def _ranked(self, scores: Scores) -> Iterable[str]:
         if self.rank_by is RankBy.LIKELIHOOD:

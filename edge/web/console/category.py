@@ -23,7 +23,7 @@ from edge.menu.service import Editor
 from edge.menu.sql import menus
 from edge.web.console import forms, taking_off, translations
 from edge.web.console.browser import see
-from edge.web.console.menu_fields import Chosen, address
+from edge.web.console.menu_fields import Chosen, address, dish_names
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
 
@@ -37,12 +37,13 @@ class CategoryValues(Struct, frozen=True):
     hours: tuple[str, ...]
     fixed: bool
     never_suggest: bool
+    pairings: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, category: Category, rules: MenuRules) -> Self:
         own = rules.categories.get(category.id, CategoryRules())
         words = category.name, category.role, translations.of(category)
-        return cls(*words, own.hours, own.fixed, own.never_suggest)
+        return cls(*words, own.hours, own.fixed, own.never_suggest, own.pairings)
 
 
 class CategoryForm(Chosen):
@@ -51,11 +52,13 @@ class CategoryForm(Chosen):
     hours: Annotated[str, Meta(max_length=1000)] = ""
     fixed: bool = False
     never_suggest: bool = False
+    pairings: tuple[str, ...] = ()
 
     def values(self, opened: CategoryValues) -> CategoryValues:
         words = self.name or opened.name, self.role, translations.posted(opened.translations)
         hours = tidied(self.hours.splitlines())
-        return CategoryValues(*words, hours, self.fixed, self.never_suggest)
+        pairings = tuple(filter(None, self.pairings))
+        return CategoryValues(*words, hours, self.fixed, self.never_suggest, pairings)
 
 
 class NewCategory(Struct):
@@ -82,7 +85,7 @@ def save_category(context: RequestContext, form: CategoryForm) -> Response | str
         found = category_called(menu := editor.menu, form.id)
         current = CategoryValues.of(found, menus.current_rules(editor.tx))
         merge = forms.merge(form.values(forms.opened(current)), current)
-        values, changed = merge.settled(), merge.changed
+        values, changed = merge.settled(pairings=dish_names(menu)), merge.changed
         others = effects.also_off(menu, categories=[found.id]) if changed.get("hours") else []
         if taking_off.unconfirmed(others):
             return others, found.id

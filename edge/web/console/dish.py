@@ -135,6 +135,7 @@ def _wording(menu: Menu) -> forms.Wording:
         "cost": money,
         "photo": lambda _: "a photo",
         "category": lambda id: names.get(id) or str(id),
+        "pairings": menu_fields.dish_names(menu),
     }
 
 

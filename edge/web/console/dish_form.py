@@ -76,6 +76,7 @@ class DishForm(Placed, kw_only=True):
     position: Annotated[int, Meta(ge=1, le=limits.MENU_DISHES)] | None = None
     until: date | None = None
     suggest: bool = False
+    pairings: tuple[str, ...] = ()
 
     def values(self, opened: DishValues, menu: Menu, today: date) -> DishValues:
         is_moved = self.category not in (None, opened.category)
@@ -92,6 +93,7 @@ class DishForm(Placed, kw_only=True):
             "category": self.category_in(menu) if is_moved else opened.category,
             "hours": tidied(self.hours.splitlines()),
             "pin": self._pin(),
+            "pairings": tuple(filter(None, self.pairings)),
             "sold_out": None,
         }
         ticks = {"diets": self.diets, "also_in": self.also_in, "options": self.options}

@@ -1,6 +1,6 @@
 """Fields that several of the menu's forms have, and how each is read."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from urllib.parse import urlencode
 
@@ -59,6 +59,10 @@ class Placed(Struct, kw_only=True):
 
 def address(page: str, id: str, **more: object) -> str:
     return f"/console/{page}?{urlencode({'id': id} | more, doseq=True)}"
+
+
+def dish_names(menu: Menu) -> Callable[[tuple[str, ...]], str]:
+    return lambda ids: ", ".join(map(menu.name_of, ids)) or "none"
 
 
 def allergens(shown: Allergens | None = None, prefix: str = "") -> Allergens | None:
