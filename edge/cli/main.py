@@ -18,7 +18,7 @@ _COMMANDS = {
     "device": "devices:device",
     "diners": "diners:diners",
     "doctor": "system:doctor",
-    "evaluate": "models:evaluate",
+    "evaluate": "evaluate:evaluate",
     "export": "importing:export",
     "fleet": "fleet:fleet",
     "imports": "importing:imports",

@@ -1,22 +1,20 @@
-"""`maitre train`, `maitre evaluate` and `maitre model`."""
+"""`maitre train` and `maitre model`."""
 
 import os
 import shlex
-from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
-import msgspec
 
-from edge.cli import chain, engines, jobs, options, printing
+from edge.cli import chain, engines, jobs, options
 from edge.cli.messages import worded
 from edge.cli.printing import say
 from edge.core.errors import BadInput
 from edge.db import Db, changes, restaurant
-from edge.fleet.office import baskets, database
+from edge.fleet.office import database
 from edge.suggesting import installing
 from edge.suggesting.model import gate
 from edge.suggesting.model.bundle import Bundle
@@ -24,10 +22,6 @@ from edge.suggesting.sql import Origin
 from edge.training import job
 
 _UNATTENDED_NICENESS = 10
-_HEADINGS = (
-    *("Model", "Top-1 %", "Top-3 %", "Top-3 points behind ours"),
-    *("Last item, top-1 / top-3", "Coverage"),
-)
 
 
 @click.command()
@@ -98,52 +92,3 @@ def rollback(folder: Path) -> None:
         with db.write() as tx:
             changes.log(tx, restaurant.corrected_now(tx), options.account(), what)
     click.echo(what)
-
-
-if TYPE_CHECKING:
-    from edge.training.comparison import ComparisonResults, Row
-
-
-@click.command()
-@click.option(
-    "--plot", type=click.Path(dir_okay=False, path_type=Path), help="A .png, .svg or .pdf."
-)
-@click.option("--ablate", is_flag=True, help="Also train without each feature in turn.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@options.other_stores
-@options.seed
-@options.data
-def evaluate(
-    plot: Path | None, ablate: bool, as_json: bool, others: list[Path], seed: int, folder: Path
-) -> None:
-    """Compare our model with the usual baselines on the stored orders. Needs the train extra."""
-    options.require_writable(plot, "--plot")
-    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise click.ClickException("--plot: its name must end in .png, .svg or .pdf")
-    with options.extra("train"):
-        from edge.training import comparison
-    results = comparison.compare(baskets.in_folders(folder, others), seed, ablate)
-    click.echo(
-        msgspec.json.encode(results).decode() if as_json else "\n".join(_comparison_lines(results))
-    )
-    if plot:
-        comparison.draw(results, plot)
-
-
-def _comparison_lines(results: "ComparisonResults") -> Iterator[str]:
-    yield (
-        f"Trained on the first {results.training_orders:,} orders, and asked {results.questions:,} "
-        f"questions about {results.test_orders:,} later ones."
-    )
-    yield f"The memory's weight is {results.memory_weight}. Brackets are 95% intervals.\n"
-    yield from printing.lined_up(_HEADINGS, [_cells(row) for row in results.models])
-    if results.ablations:
-        rows = [(r.name, f"{r.top3:z.1f}", f"{r.behind:z.1f}") for r in results.ablations]
-        yield ""
-        yield from printing.lined_up(("Our TxT alone", "Top-3 %", "Points lost"), rows)
-
-
-def _cells(row: "Row") -> tuple[str, ...]:
-    behind = f"{row.behind:z.1f}" if row.behind.low or row.behind.high else ""
-    last = f"{row.last_top1:.1f} / {row.last_top3:.1f}"
-    return row.name, f"{row.top1:z.1f}", f"{row.top3:z.1f}", behind, last, f"{row.coverage:.0f}%"

@@ -6,7 +6,7 @@ from edge.menu.sql import menus
 from edge.suggesting import self_test, sql
 from edge.suggesting.active_model import vet
 from edge.suggesting.model import gate
-from edge.suggesting.model.bundle import Bundle, Comparison
+from edge.suggesting.model.bundle import COUNTS, MEMORY, Bundle, Comparison
 from edge.suggesting.model.inference import Model
 from edge.suggesting.sql import Origin
 
@@ -63,7 +63,7 @@ def _comparisons(db: Db, bundle: Bundle, active: Model | None) -> list[Compariso
     """
     if active and active.id == bundle.id:
         return []
-    rivals = {gate.COUNTS, active and active.id}
+    rivals = {COUNTS, MEMORY, active and active.id}
     trained = [found for found in bundle.manifest.comparisons if found.rival in rivals]
     history = sql.past_orders(db, _GATE_ORDERS)
     return [*gate.compare(Model(bundle), 0, active, history), *trained]

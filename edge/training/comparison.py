@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from edge.core.errors import BadInput
 from edge.experiments.model.arms import BoardArm
-from edge.experiments.model.intervals import Range
 from edge.suggesting.model import scoring
 from edge.suggesting.model.context import FEATURES, Context
 from edge.suggesting.model.history import History
 from edge.suggesting.model.inference import Model
 from edge.suggesting.model.scoring import Hits, Ranker, Replay
+from edge.suggesting.model.standings import MOST_TEST_ORDERS, Row
 from edge.training import pipeline
 from edge.training.baselines import BASELINES
 from edge.training.examples import build_encoder
@@ -24,19 +24,6 @@ from edge.training.txt import Shape, TxT
 
 MIN_ORDERS = 100
 ALONE, SERVED = "Our TxT alone", "Ours, as served"
-_MOST_TEST_ORDERS = 5_000
-
-
-class Row(Struct, frozen=True):
-    """In percent. `behind` is how many points of top-3 accuracy its table's reference leads by."""
-
-    name: str
-    top1: Range
-    top3: Range
-    behind: Range
-    last_top1: float
-    last_top3: float
-    coverage: float
 
 
 class ComparisonResults(Struct, frozen=True):
@@ -53,7 +40,7 @@ class ComparisonResults(Struct, frozen=True):
 def compare(history: History, seed: int = 0, ablate: bool = False) -> ComparisonResults:
     pipeline.require_orders(history, MIN_ORDERS, "a comparison")
     past = history.first(len(history.baskets) * 9 // 10)
-    test = scoring.evenly(history.baskets[len(past.baskets) :], _MOST_TEST_ORDERS)
+    test = scoring.evenly(history.baskets[len(past.baskets) :], MOST_TEST_ORDERS)
     if not test:
         raise BadInput(
             "no_test_orders",
@@ -80,8 +67,8 @@ def compare(history: History, seed: int = 0, ablate: bool = False) -> Comparison
         test_orders=len(test),
         questions=found[SERVED].accuracy.questions,
         memory_weight=network.memory_weight,
-        models=[_row(*pair, found[SERVED], history) for pair in found.items()],
-        ablations=[_row(*pair, found[ALONE], history) for pair in ablated.items()],
+        models=[Row.of(*pair, found[SERVED], history) for pair in found.items()],
+        ablations=[Row.of(*pair, found[ALONE], history) for pair in ablated.items()],
     )
 
 
@@ -93,18 +80,6 @@ def _ablations(past: History, seed: int) -> Iterator[tuple[str, Ranker]]:
         yield name, Trainer(seed=seed, features=others, label=name).alone(past).ranking
     name, build = "Without the bag of items", partial(TxT, shape=Shape(bag_width=0))
     yield name, Trainer(seed=seed, build=build, label=name).alone(past).ranking
-
-
-def _row(name: str, hits: Hits, reference: Hits, history: History) -> Row:
-    return Row(
-        name=name,
-        top1=hits.percent(hits.top1),
-        top3=hits.percent(hits.top3),
-        behind=reference.lead_over(hits),
-        last_top1=100 * float(hits.last_top1.mean()),
-        last_top3=100 * float(hits.last_top3.mean()),
-        coverage=100 * len(hits.offered) / len(history.menu.items),
-    )
 
 
 def draw(results: ComparisonResults, path: Path) -> None:

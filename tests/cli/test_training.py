@@ -1,5 +1,6 @@
 """`maitre train`, `maitre evaluate` and the gate, on invented orders."""
 
+import json
 import random
 import re
 from dataclasses import replace
@@ -10,7 +11,7 @@ from click.testing import CliRunner
 from msgspec import structs
 
 from edge import sample
-from edge.cli.models import evaluate
+from edge.cli.evaluate import evaluate
 from edge.core.errors import BadInput
 from edge.core.settings import Settings
 from edge.db import Db
@@ -89,7 +90,9 @@ def test_a_candidate_is_compared_only_on_orders_that_neither_has_seen(shop, samp
         rival.manifest = structs.replace(model.manifest, trained_until=past.first(cut_off).until)
         return [found.ours.questions for found in gate.compare(model, 0, rival, past)]
 
-    assert [asked(cut_off) for cut_off in (100, 370, 390)] == [[40, 40], [40, 30], [40]]
+    counts_and_memory = [40, 40]
+    for cut_off, of_the_rival in ((100, [40]), (370, [30]), (390, [])):
+        assert asked(cut_off) == counts_and_memory + of_the_rival
 
 
 def test_a_defeat_recorded_in_training_holds_at_install(shop):
@@ -141,3 +144,20 @@ def test_evaluate_compares_every_model_on_the_newest_tenth(shop, tmp_path, monke
     # Tastes changed at the split, so a high score could only come from a leak.
     assert max(float(figure.split()[0]) for _, figure in rows) < 25
     assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_bundle_is_scored_only_on_orders_after_its_training(shop, sample_bundle, tmp_path):
+    def scored(trained_on, *options):
+        until = past_orders(shop.db).first(trained_on).until
+        manifest = structs.replace(sample_bundle.manifest, trained_until=until)
+        (file := tmp_path / "a.bundle").write_bytes(Bundle.pack(manifest, sample_bundle.graph).data)
+        arguments = ["--bundle", str(file), "--data", str(shop.folder), *options]
+        return CliRunner().invoke(evaluate, arguments, catch_exceptions=False).stdout
+
+    found = json.loads(scored(370, "--json"))
+    assert (found["earlier_orders"], found["questions"]) == (370, 30)
+    top3 = {row["name"].split()[0]: row["top3"]["estimate"] for row in found["models"]}
+    assert top3["Memory"] == top3["Counts"] == 100 > top3["Best"]
+    assert "Model" in top3
+    with pytest.raises(BadInput, match="trained on orders up to 2026-06-17; that leaves none"):
+        scored(400)

@@ -19,6 +19,7 @@ from edge.suggesting.model.context import Context, Encoder
 from edge.suggesting.model.memory import CAPACITY
 
 FORMAT = 2
+COUNTS, MEMORY = "counts", "memory"  # the rivals that need no training
 _MANIFEST, _GRAPH = "manifest.json", "model.onnx"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
 
@@ -43,13 +44,13 @@ class Evaluation(msgspec.Struct, frozen=True):
 class Comparison(msgspec.Struct, frozen=True):
     """On orders that neither had learned from. `lead` is ours in top-3 accuracy, in points."""
 
-    rival: str  # `counts`, or a model's id
+    rival: str  # `counts`, `memory`, or a model's id
     ours: Accuracy
     theirs: Accuracy
     lead: Range
 
     def __str__(self) -> str:
-        rival = self.rival if self.rival == "counts" else f"model {self.rival}"
+        rival = self.rival if self.rival in (COUNTS, MEMORY) else f"model {self.rival}"
         return (
             f"Against {rival}, on {self.ours.questions:,} questions: top-3 {self.ours.top3:.1%} to "
             f"{self.theirs.top3:.1%}, or {self.lead.estimate:+.1f} points "

@@ -1,7 +1,7 @@
 """Whether a candidate model may take the active one's place.
 
-It is compared with counts and with the active model, on orders that none of them has learned
-from. It is worse if the whole interval of its lead in top-3 accuracy lies below zero.
+It is compared with counts, the memory and the active model, on orders that none of them has
+learned from. It is worse if the whole interval of its lead in top-3 accuracy lies below zero.
 """
 
 from collections.abc import Iterable
@@ -11,14 +11,13 @@ from edge.core.wording import Notice, notice
 from edge.experiments.model.arms import BoardArm
 from edge.menu.model.menu import Menu
 from edge.suggesting.model import scoring
-from edge.suggesting.model.bundle import Comparison, Manifest
+from edge.suggesting.model.bundle import COUNTS, MEMORY, Comparison, Manifest
 from edge.suggesting.model.context import Encoder
 from edge.suggesting.model.history import History
 from edge.suggesting.model.inference import Model
 from edge.suggesting.model.ranker import Network
 from edge.suggesting.model.scoring import Hits, Replay
 
-COUNTS = "counts"
 FEWEST_ORDERS = 20  # with fewer, resampling gives no honest interval
 _MOST_ORDERS = 2_000
 _MIN_MENU_SHARE = 0.5
@@ -45,7 +44,7 @@ def compare(
 ) -> tuple[Comparison, ...]:
     """The candidate has learned from the first `seen` baskets."""
     seen = max(seen, len(history.baskets) * 9 // 10)  # so that counts have something to go by
-    rivals: list[tuple[str, Model | None, int]] = [(COUNTS, None, seen)]
+    rivals: list[tuple[str, Model | None, int]] = [(COUNTS, None, seen), (MEMORY, None, seen)]
     if active:
         rivals.append((active.id, active, max(seen, seen_by(active.manifest, history))))
     found = []
@@ -54,7 +53,8 @@ def compare(
             replay = Replay(history.first(start))
             ours = Hits.of(replay.served(BoardArm.MODEL, candidate), unseen)
             for name, rival, _ in alike:
-                theirs = Hits.of(replay.served(BoardArm.MODEL, rival), unseen)
+                arm = BoardArm.COUNTS if name == COUNTS else BoardArm.MODEL
+                theirs = Hits.of(replay.served(arm, rival), unseen)
                 lead = ours.lead_over(theirs)
                 found.append(Comparison(name, ours.accuracy, theirs.accuracy, lead))
     return tuple(found)
