@@ -17,6 +17,7 @@ from edge.suggesting.model.counts import Counts
 from edge.suggesting.model.memory import Memory
 
 SHOWN = 3
+_COUNTS_BESIDE_MEMORY = 0.3  # on a short history the memory alone follows single orders
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 class Source(StrEnum):
     """What chose an item: an arm's own method, or one that stood in for it.
 
-    `memory` is the nearest past baskets, which stand in for a trained model.
+    `memory` is the nearest past baskets, steadied by counts. It stands in for a trained model.
     """
 
     NONE = "none"
@@ -145,7 +146,7 @@ class FallbackRanker(NamedTuple):
             if source is Source.COUNTS:
                 return self.counts.scores(basket, context)
             if source is Source.MEMORY:
-                return self.memory.scores(basket)
+                return self._recalled(basket, context)
             if self.model and not self.rules.available.isdisjoint(self.model.encoder.items):
                 return blended(self.model, self.memory, self.rules.menu.item_ids, basket, context)
         except Exception as error:
@@ -153,6 +154,15 @@ class FallbackRanker(NamedTuple):
             if source is Source.MODEL and self.on_model_fault:
                 self.on_model_fault(error)
         return None
+
+    def _recalled(self, basket: Sequence[str], context: Context) -> Scores | None:
+        if (nearest := self.memory.scores(basket)) is None or not self.counts.baskets:
+            return nearest
+        counted = self.counts.scores(basket, context)
+        counted.values[self.counts.known(basket)] = 0
+        usual = counted.of(nearest.items) / (counted.values.sum() or 1)
+        mixed = nearest.values + _COUNTS_BESIDE_MEMORY * (usual - nearest.values)
+        return Scores(nearest.items, mixed)
 
     def _ranked(self, scores: Scores) -> Iterable[str]:
         if self.rank_by is RankBy.LIKELIHOOD:

@@ -57,8 +57,7 @@ class CategoryForm(Chosen):
     def values(self, opened: CategoryValues) -> CategoryValues:
         words = self.name or opened.name, self.role, translations.posted(opened.translations)
         hours = tidied(self.hours.splitlines())
-        pairings = tuple(filter(None, self.pairings))
-        return CategoryValues(*words, hours, self.fixed, self.never_suggest, pairings)
+        return CategoryValues(*words, hours, self.fixed, self.never_suggest, self.pairings)
 
 
 class NewCategory(Struct):

@@ -93,7 +93,7 @@ class DishForm(Placed, kw_only=True):
             "category": self.category_in(menu) if is_moved else opened.category,
             "hours": tidied(self.hours.splitlines()),
             "pin": self._pin(),
-            "pairings": tuple(filter(None, self.pairings)),
+            "pairings": self.pairings,
             "sold_out": None,
         }
         ticks = {"diets": self.diets, "also_in": self.also_in, "options": self.options}
