@@ -15,6 +15,7 @@ from edge.access.model import Device, Role
 from edge.access.snapshot import AccessConfig
 from edge.bills.service import Floor
 from edge.bills.settling import BilledIntake
+from edge.boards.service import Boards
 from edge.core.clock import Clock, Clocks
 from edge.core.decoding import StatedTime
 from edge.core.errors import MaitreError
@@ -89,6 +90,7 @@ class Appliance:
         self.sequences = Sequences(
             db, config, periods, self.correlation_learner, self.choice_learner, self.redating
         )
+        self.boards = Boards(group, config, periods, self.choice_learner.plan)
         self.model = model = ActiveModel(group, config, repair.repair_model)
         self._impressions = ImpressionLog(db)
         self._orders = OrderLearner(db, config, model)
@@ -167,6 +169,7 @@ class Appliance:
                 "upkeep",
                 timed("correcting times", self.redating.run, 0.5),
                 writing("clearing up after an import", partial(drafts.clear_up, self.db), 5),
+                writing("ordering the menu board", self.boards.follow_dayparts, 1),
                 writing("pruning the logs", Pruner(self.db).run),
                 low_priority=True,
             ),

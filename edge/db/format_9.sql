@@ -386,3 +386,28 @@ CREATE TABLE till_items (  -- the till's products that matched no item
     is_mapped INTEGER NOT NULL DEFAULT 0,  -- a manager has said what it is
     item TEXT NOT NULL DEFAULT ''  -- empty if it is not a menu item
 ) STRICT;
+
+-- THE MENU BOARD
+
+CREATE TABLE board (  -- no row until the owner changes something
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    screens INTEGER NOT NULL,
+    promoted TEXT NOT NULL,  -- JSON: [item id]
+    dish_order TEXT NOT NULL,  -- owner or learned
+    background TEXT NOT NULL,  -- #rrggbb, like the other colours
+    accent TEXT NOT NULL,
+    logo BLOB,  -- WebP
+    logo_colour TEXT  -- its average
+) STRICT;
+
+CREATE TABLE board_categories (  -- those that the owner has placed
+    category TEXT PRIMARY KEY,
+    screens TEXT NOT NULL,  -- JSON: [screen]; empty if it is not shown
+    items TEXT NOT NULL  -- JSON: [item id], by which it is known after a rename
+) STRICT;
+
+CREATE TABLE board_order (  -- the learned order, so that a restart moves no dish
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    items TEXT NOT NULL,  -- JSON: [item id], category after category
+    fixed_at TEXT NOT NULL  -- it holds for the daypart of this time
+) STRICT;

@@ -5,10 +5,13 @@ import io
 import os
 import warnings
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from edge.core import limits
 from edge.core.errors import BadCell
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 PHOTO_FOLDER = "photos"
 _LONGEST_SIDE = 960
@@ -40,24 +43,31 @@ def photo_beside(folder: Path, name: str) -> Photo:
 
 
 def prepared(data: bytes) -> Photo:
-    from PIL import Image, ImageOps  # here, to keep Pillow out of serving
+    from PIL import Image  # here, to keep Pillow out of serving
+
+    upright = decoded(data, _LONGEST_SIDE)
+    flat = Image.new("RGB", upright.size, "white")
+    flat.paste(upright, mask=upright)
+    flat.save(jpeg := io.BytesIO(), "JPEG", quality=82, optimize=True)
+    return Photo(_id_of(jpeg.getvalue()), jpeg.getvalue())
+
+
+def decoded(data: bytes, longest_side: int) -> "Image":
+    """Upright, and with an alpha channel."""
+    from PIL import Image, ImageOps
 
     try:
         with warnings.catch_warnings(action="ignore"):
             image = Image.open(io.BytesIO(data), formats=_FORMATS)
         if image.width * image.height > limits.PHOTO_PIXELS:
             raise Image.DecompressionBombError
-        image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-        upright = ImageOps.exif_transpose(image).convert("RGBA")
+        image.thumbnail((longest_side, longest_side))
+        return ImageOps.exif_transpose(image).convert("RGBA")
     except Image.DecompressionBombError:
         most = limits.PHOTO_PIXELS // 10**6
         raise BadCell("photo_pixels", "is over {most} megapixels", most=most) from None
     except (OSError, SyntaxError, ValueError):
         raise BadCell("not_a_photo", "is not a whole JPEG, PNG, WebP or GIF picture") from None
-    flat = Image.new("RGB", upright.size, "white")
-    flat.paste(upright, mask=upright)
-    flat.save(jpeg := io.BytesIO(), "JPEG", quality=82, optimize=True)
-    return Photo(_id_of(jpeg.getvalue()), jpeg.getvalue())
 
 
 def _id_of(jpeg: bytes) -> str:

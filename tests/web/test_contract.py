@@ -29,6 +29,8 @@ CALLS = [
     ("POST", "/v1/sessions", {"sessions": [session(), session(covers=0)]}, {"tablet"}),
     ("POST", "/v1/suggestions", CAR | {"at": "2026-03-01T19:30"}, {"board", "tablet"}),
     ("PUT", "/v1/lanes/1", CAR, {"board"}),
+    ("GET", "/v1/board?screen=2", None, {"board"}),
+    ("GET", "/v1/board/settings", None, set()),
     ("GET", "/v1/lanes/1", None, {"board"}),
     ("POST", "/v1/orders", {"orders": [order(weather="rain", temperature_c=9)]}, {"board"}),
     ("PUT", "/v1/items/cola/availability", {"available": False}, {"staff"}),
@@ -115,6 +117,7 @@ CALLS = [
     ("POST", "/v1/option-groups/sauce/copy", {"items": ["wrap"]}, set()),
     ("DELETE", "/v1/option-groups/sauce", None, set()),
     ("POST", "/v1/changes/2/undo", None, set()),
+    ("PATCH", "/v1/board/settings", {"screens": 2, "categories": {"mains": [2]}}, set()),
 ]
 
 

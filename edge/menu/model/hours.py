@@ -67,6 +67,12 @@ def is_open(hours: tuple[str, ...], local: datetime) -> bool:
     return not hours or any(span.holds(local) for text in hours for span in _ranges(text))
 
 
+def turning_times(hours: tuple[str, ...]) -> set[tuple[int, int]]:
+    """The hours and minutes at which `is_open` may change."""
+    edges = (edge for text in hours for span in _ranges(text) for edge in (span.opens, span.closes))
+    return {divmod(edge % _DAY_MINUTES, 60) for edge in edges}
+
+
 @lru_cache(maxsize=1024)
 def _ranges(text: str) -> tuple[TimeRange, ...]:
     plain = " ".join(text.casefold().split())

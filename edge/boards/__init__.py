@@ -1,0 +1,1 @@
+"""The menu board: the owner's settings, and what each screen shows."""

@@ -1,0 +1,1 @@
+"""What a board shows, from the menu and the owner's settings."""
