@@ -23,7 +23,7 @@ from edge.suggesting.active_model import ActiveModel
 from edge.suggesting.learners import BasketLearner, Learned
 from edge.suggesting.model.context import Context
 from edge.suggesting.model.counts import reasons
-from edge.suggesting.model.ranker import FallbackRanker
+from edge.suggesting.model.ranker import FallbackRanker, Source
 from edge.weather.model import Reading
 from edge.weather.sql import Current
 
@@ -33,20 +33,22 @@ _ORDERS_A_TRIAL = 10  # one in this many is offered a new item
 _FEWEST_TABLES = 100  # until there are this many sessions, tablets go by the till's orders
 
 
-class SuggestedItem(msgspec.Struct, frozen=True):
+class SuggestedItem(msgspec.Struct, frozen=True, omit_defaults=True):
     """One item to offer."""
 
     id: Annotated[str, doc("The item's id.")]
     name: Annotated[str, doc("Its name.")]
     price: Annotated[int, doc("For one, in minor units.")]
     reason: Annotated[str, doc("A few words of English, fit to show to a guest.")]
+    replaces: Annotated[tuple[str, ...], doc("Of an upgrade: what it takes the place of.")] = ()
+    extra: Annotated[int | None, doc("Of an upgrade: what it adds, in minor units.")] = None
 
 
 class Suggestion(msgspec.Struct, frozen=True):
     """What to offer next."""
 
     suggestion_id: Annotated[str, doc("The id under which the appliance logs it.")]
-    source: Annotated[BoardArm, doc("What chose the first unpinned item. Never display it.")]
+    source: Annotated[Source, doc("What chose the first unpinned item. Never display it.")]
     items: Annotated[tuple[SuggestedItem, ...], doc("Up to three, the best first.")]
 
 
@@ -57,6 +59,9 @@ class Ask(NamedTuple):
     outside: Reading = Reading()
     tablet: int | None = None  # its device, if a tablet asks
     excluded: Allergens = frozenset()
+    upgrades: bool = False  # whether an item may take the place of others
+    sent: tuple[str, ...] = ()  # those of the basket that none may replace
+    is_shown: bool = True  # False for an answer that no guest will see, which is not logged
 
 
 class _Kept(NamedTuple):
@@ -103,6 +108,7 @@ class Suggester:
         # The menu's own strings, so that what is kept stays small whatever a device sends.
         basket = tuple({items[item].id: None for item in ask.basket if item in items})
         key = self._edition(periods, availability), ask.tablet, number, basket, ask.outside
+        key += ask.upgrades, ask.sent, ask.is_shown
         kept = self._kept.get(key)
         is_fresh = kept and time.monotonic() - kept.since < KEPT_FOR.total_seconds()
         if kept and is_fresh and abs(moment - kept.moment) < KEPT_FOR:
@@ -110,11 +116,11 @@ class Suggester:
         day, ask = config.settings.business_day(moment), ask._replace(basket=basket)
         car = Exposure(number, day, periods.board.id, *_arm(periods, ask, day, number))
         suggestion = self._work_out(config, periods, availability, ask, car, moment)
-        if ask.order is not None and ask.tablet is None:
-            picked = tuple([item.id for item in suggestion.items])
-            self._log.note(Impression(car, basket, picked, suggestion.source), seen_at)
+        shown = basket, tuple([item.id for item in suggestion.items]), suggestion.source
+        if ask.order is not None and ask.is_shown and ask.tablet is None:
+            self._log.note(Impression(car, *shown), seen_at)
         # A stopgap from best sellers gives way as soon as there is anything better to go by.
-        if suggestion.source is not BoardArm.POPULAR or car.arm == BoardArm.POPULAR:
+        if suggestion.source is not Source.POPULAR or car.arm == BoardArm.POPULAR:
             self._kept[key] = _Kept(suggestion, moment, time.monotonic())
             if len(self._kept) > _MOST_KEPT:
                 self._kept.popitem(last=False)
@@ -143,7 +149,7 @@ class Suggester:
         on_trial = _turn(periods.secret, new, key) if new and car.arm != BoardArm.POPULAR else ()
         source, picked = ranker.pick(BoardArm(car.arm), ask.basket, context, on_trial)
         if car.arm == BoardArm.MODEL:
-            record.note_answer(source is not BoardArm.MODEL)
+            record.note_answer(source is not Source.MODEL)
         why = reasons(picked, ask.basket, context.hour, counts, config.menu, new)
         shown = [
             SuggestedItem(id, items[id].name, items[id].price, reason)

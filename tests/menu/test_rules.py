@@ -61,7 +61,7 @@ def test_one_size_can_go_or_come_back_alone(tablet, manager):
 
 
 @pytest.mark.parametrize(
-    ("menu_arm", "board_arm"), list(zip([*MenuArm, "owner"], BoardArm, strict=True))
+    ("menu_arm", "board_arm"), list(zip([*MenuArm, "owner", "owner"], BoardArm, strict=True))
 )
 def test_a_shake_that_is_first_pinned_and_cached_is_gone_once_sold_out(
     tablet, board, manager, menu_arm, board_arm

@@ -58,12 +58,15 @@ class MenuArm(StrEnum):
 
 
 class BoardArm(StrEnum):
-    """What suggests: nothing, the best sellers, counts of what sells together, or the model."""
+    """What suggests: nothing, the best sellers, counts of what sells together, the model's
+    likeliest items, or those that add most to the order.
+    """
 
     NONE = "none"
     POPULAR = "popular"
     COUNTS = "counts"
     MODEL = "model"
+    UPLIFT = "uplift"
 
 
 class RankBy(StrEnum):
@@ -116,6 +119,7 @@ class BoardShares(Shares, frozen=True):
     popular: Annotated[Share, doc("The best sellers.")] = 0
     counts: Annotated[Share, doc("What has sold together with the basket.")] = 0
     model: Annotated[Share, doc("The trained model's suggestions.")] = 0
+    uplift: Annotated[Share, doc("What adds most to the order when it is shown.")] = 0
 
     @property
     def control(self) -> BoardArm:

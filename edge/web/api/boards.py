@@ -28,6 +28,8 @@ class SuggestionRequest(Strict, frozen=True):
     order: Annotated[Id, doc("The order's number at the till. A tablet sends its session id.")]
     basket: Annotated[Basket, doc("Its items so far, by id, PLU or name, as they were added.")]
     exclude: Exclusions | None = None
+    upgrades: Annotated[bool, doc("Whether an item may replace some in the basket.")] = False
+    sent: Annotated[Basket, doc("The ids of those that it is too late to replace.")] = ()
     lane: Annotated[Id | None, doc("Accepted, but it changes nothing.")] = None
     at: Annotated[StatedTime | None, doc("When the order is made. Null means now.")] = None
     weather: Weather | None = None
@@ -48,7 +50,8 @@ def post_suggestions(context: RequestContext, body: SuggestionRequest) -> Sugges
     tablet = context.device.id if context.device.role is Role.TABLET else None
     outside = Reading(body.weather, body.temperature_c)
     basket = context.appliance.till_items.matcher.ids(body.basket)
-    ask = Ask(body.order, basket, at, outside, tablet, excluded_by(body.exclude))
+    excluded = excluded_by(body.exclude)
+    ask = Ask(body.order, basket, at, outside, tablet, excluded, body.upgrades, body.sent)
     return warm(context).suggester.suggest(ask)
 
 
