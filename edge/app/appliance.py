@@ -31,6 +31,7 @@ from edge.impressions.tasks import Pruner
 from edge.kitchen.announcing import announce
 from edge.kitchen.printing import Printing
 from edge.kitchen.screens import Screens
+from edge.lanes import sql as lanes_sql
 from edge.lanes.finishing import TillIntake
 from edge.lanes.service import Lanes
 from edge.lanes.till_items import TillItems
@@ -100,6 +101,7 @@ class Appliance:
         )
         self.downloads: dict[int, IO[bytes]] = {}  # by job, a backup that the console has made
         self.till_items = TillItems(group, clock)
+        self.tax = ConfigSnapshot(group, lanes_sql.tax)
         self.lanes = Lanes(self.suggester, self.till_items, clock)
         self.fleet = FleetLink(db, config, model, lambda: self.problems)
         self._timekeeper, self._spare = Timekeeper(db, config), SpareCopier(db)

@@ -375,7 +375,10 @@ CREATE INDEX print_jobs_by_printer ON print_jobs (printer, done_at, serial);
 
 -- THE DRIVE-THRU
 
-CREATE TABLE till_items (  -- the till's products that matched no item
+ALTER TABLE restaurant ADD tax_rate INTEGER NOT NULL DEFAULT 0;  -- in thousandths of a percent
+ALTER TABLE restaurant ADD tax_is_included INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE till_items (  -- the products that a till calls by no menu item's id or name
     id TEXT PRIMARY KEY,  -- a hash of the next two
     plu TEXT NOT NULL,  -- this or the name may be empty
     name TEXT NOT NULL,

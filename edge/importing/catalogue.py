@@ -1,7 +1,7 @@
 """Which item a row means."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from edge.core import limits
 from edge.core.errors import BadCell
@@ -9,8 +9,11 @@ from edge.core.names import slug
 from edge.importing.tabular.cells import is_blank, is_rounded_id, limited
 from edge.importing.tabular.header import Places, heading_key
 from edge.importing.tabular.table import Table
+from edge.lanes.model.lines import Label
+from edge.lanes.model.matching import key_of
 from edge.menu.model.edits import dishes
 from edge.menu.model.menu import Item, Listing, Menu
+from edge.sales.model.records import is_stand_in
 
 ITEM_HEADINGS = (
     *("item name", "product name", "dish name", "menu item", "lineitem name", "article name"),
@@ -68,8 +71,10 @@ def sized_name(dish: str, size: str) -> str:
 class Catalogue:
     """The items already known. A name that matches one keeps its id, and so its history."""
 
-    def __init__(self, menu: Menu, items: dict[str, Item]) -> None:
-        self.menu, self.items = menu, items
+    def __init__(
+        self, menu: Menu, items: dict[str, Item], at_the_till: Mapping[Label, str] | None = None
+    ) -> None:
+        self.menu, self.items, self._at_the_till = menu, items, at_the_till or {}
         self._ids = _ids_by_name(items.values()) | _ids_by_name(menu.items.values())
         self._listings = set(menu.listings)
 
@@ -77,7 +82,8 @@ class Catalogue:
         return slug(name) in self._ids
 
     def id_for(self, name: str, given: str) -> str:
-        named = self._ids.get(slug(name), [])
+        """A dish takes no stand-in's id. It gets one of its own, and that one's sales."""
+        named = [id for id in self._ids.get(slug(name), []) if self._is_own_id(id)]
         for id in () if given in named else named:
             if given.isdecimal() and id.lstrip("0") == given:  # a spreadsheet dropped its zeros
                 return id
@@ -108,11 +114,23 @@ class Catalogue:
 
         Of two dishes with that name, it means the one in its category.
         """
+        if self._at_the_till and (id := self._as_the_lanes_read_it(name, given)):
+            return id
         if given in self.items or not self.has_name(name):
             return self.id_for(name, given)
         named = self._spelt(name) or self._ids[slug(name)]
+        if not any(map(self._is_own_id, named)):
+            return named[0]
         there = [id for id in named if Listing(slug(category), id) in self._listings]
         return there[0] if len(there) == 1 else self.id_for(name, "")
+
+    def _as_the_lanes_read_it(self, name: str, given: str) -> str | None:
+        plu, name = key = key_of(Label(given, name))
+        halves = () if given in self.menu.items else (Label("", name), Label(plu, ""))
+        return next(filter(None, map(self._at_the_till.get, (key, *halves))), None)
+
+    def _is_own_id(self, id: str) -> bool:
+        return id in self.menu.items or not is_stand_in(id)
 
     def _spelt(self, name: str) -> list[str]:
         """The items with just this name, but for its case."""

@@ -1,10 +1,10 @@
 """Taking in finished orders whose lines are as the till named them.
 
-A line that matches nothing keeps its money. It gets the id that an import would give it,
-so that the till's export agrees with it later.
+A line that matches nothing keeps its money, under an id that stands in for the dish. That id is
+remembered with the till's name, so that an import gives it to the same name in the till's export.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import msgspec
@@ -17,6 +17,7 @@ from edge.lanes.model.lines import Label, TillLine
 from edge.lanes.model.matching import Matcher
 from edge.menu.model.menu import Item
 from edge.menu.sql import menus
+from edge.sales.model.records import stand_in_id
 from edge.sales.model.uploads import OrderLine, OrderUpload, Result, Status, Upload
 from edge.sales.order_intake import OrderIntake
 
@@ -32,13 +33,13 @@ class _MatchedUpload(OrderUpload, frozen=True, kw_only=True):
 @dataclass
 class TillIntake(OrderIntake):
     matcher: Matcher = field(kw_only=True)
-    _unmatched: list[sql.Sighting] = field(default_factory=list, init=False)
+    _seen: list[sql.Sighting] = field(default_factory=list, init=False)
 
     def take(self, record: msgspec.Raw) -> Result:
-        self._unmatched = []
+        self._seen = []
         result = super().take(record)
-        if self._unmatched and result.status is Status.STORED:
-            sql.note(self.tx, self._unmatched)
+        if self._seen and result.status is Status.STORED:
+            sql.note(self.tx, self._seen)
         return result
 
     def read(self, record: msgspec.Raw) -> OrderUpload:
@@ -49,27 +50,26 @@ class TillIntake(OrderIntake):
         return _MatchedUpload(**structs.asdict(sent) | {"lines": lines}, sent=sent)
 
     def _id(self, sold: OrderLine, order: OrderUpload) -> str:
-        is_named = bool(sold.name or sold.plu)
         is_id = sold.item != (sold.name or sold.plu or "")[: limits.ID_LENGTH]
         if is_id and menus.last_price(self.tx, sold.item) is not None:
             return sold.item  # though it may have left the menu since
         line = TillLine(sold.item if is_id else None, sold.plu, sold.name)
-        if (match := self.matcher.match(line)).item:
-            return match.item
-        id = self._stand_in(line.label, sold.price) if is_named and any(line.label) else sold.item
-        if not match.is_settled and any(line.label):
-            portions = 0 if order.revision or order.abandoned else sold.quantity
-            self._unmatched.append(
-                sql.Sighting(line.label, sold.price, self.clocks.now, portions, id)
-            )
+        if not any(label := line.label):
+            return sold.item
+        seen = sql.Sighting(label, sold.price, self.clocks.now)
+        if item := self.matcher.match(line).item:
+            if label.name and slug(label.name) != slug(self.matcher.menu.name_of(item)):
+                self._seen.append(seen)  # the till's export may have this name, and no PLU
+            return item
+        id = self._stand_in(label, sold.price) if sold.name or sold.plu else sold.item
+        portions = 0 if order.revision or order.abandoned else sold.quantity
+        self._seen.append(replace(seen, sold=portions, stored_as=id))
         return id
 
     def _stand_in(self, label: Label, price: int | None) -> str:
         name = label.name or label.plu
         if (id := self._off_the_menu.get(key := slug(name))) is None:
-            # No slug has a dot. The plain one may be taken by one of two dishes with this name.
-            is_taken = menus.last_price(self.tx, key) is not None
-            id = self._off_the_menu[key] = f"{key[:100]}.till" if is_taken else key
+            id = self._off_the_menu[key] = stand_in_id(name)
             menus.remember(self.tx, [Item(id, name, price or 0)])
         return id
 

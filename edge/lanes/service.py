@@ -18,11 +18,12 @@ from edge.core import limits
 from edge.core.clock import Clock
 from edge.core.decoding import doc
 from edge.core.errors import BadInput
-from edge.core.names import order_number, slug
+from edge.core.names import order_number
 from edge.lanes.model.lines import Car, TillLine
 from edge.lanes.model.matching import Matcher
 from edge.lanes.model.overtaking import RecentOrders
 from edge.lanes.till_items import TillItems
+from edge.sales.model.records import stand_in_id
 from edge.suggesting.service import Ask, Suggester, Suggestion
 
 FORGOTTEN_AFTER_S = 15 * 60
@@ -169,5 +170,5 @@ def _portions(lines: Iterable[LaneLine]) -> Counter[str]:
     portions: Counter[str] = Counter()
     for line in lines:
         if (line.amount or line.price or 0) >= 0:
-            portions[line.item or slug(line.name)] += line.quantity
+            portions[line.item or stand_in_id(line.name)] += line.quantity
     return portions

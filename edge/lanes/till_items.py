@@ -2,23 +2,30 @@
 
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
 
 from edge.core.clock import Clock
+from edge.core.errors import MaitreError
 from edge.db import Tx, restaurant
-from edge.lanes import sql
+from edge.lanes import managing, sql
+from edge.lanes.managing import State, TillItem
 from edge.lanes.model.lines import Label, TillLine
 from edge.lanes.model.matching import Matcher, MenuIndex
+from edge.lanes.model.proposals import MOST, Proposer
 from edge.menu.sql import menus
 from edge.runtime.snapshots import SAVE_WAIT_S, ConfigSnapshot, Snapshots
+
+_proposer = lru_cache(maxsize=1)(Proposer)
 
 
 class TillItems:
     def __init__(self, group: Snapshots, clock: Clock) -> None:
         self._db, self._clock, self._lock = group.db, clock, threading.Lock()
-        self._last: tuple[object, Matcher] | None = None
+        self._last: Matcher | None = None
         self._snapshot = ConfigSnapshot[Matcher](group, self._load)
         self._unsaved: dict[Label, sql.Sighting] = {}
-        self._noted: set[Label] = set()  # since the start, so that a repeat writes nothing
+        self._noted: set[Label] = set()  # under this matcher, so that a repeat is no work
 
     @property
     def matcher(self) -> Matcher:
@@ -33,11 +40,11 @@ class TillItems:
         """In memory, until `save`."""
         matcher, now = self.matcher, self._clock.now()
         with self._lock:
-            if len(self._noted) > sql.MOST_WAITING:
+            if len(self._noted) > sql.MOST_SEEN:
                 self._noted.clear()
             for line in lines:
                 is_new = (label := line.label) not in self._noted and any(label)
-                has_room = len(self._unsaved) < sql.MOST_WAITING
+                has_room = len(self._unsaved) < sql.MOST_SEEN
                 if is_new and has_room and not matcher.match(line).is_settled:
                     self._noted.add(label)
                     self._unsaved[label] = sql.Sighting(label, line.price, now)
@@ -52,10 +59,26 @@ class TillItems:
                 for seen in unsaved:
                     self._unsaved.pop(seen.label, None)
 
+    def listed(self, proposals: int = 0) -> list[TillItem]:
+        """With proposals for that many of those that wait."""
+        with suppress(MaitreError):  # on a full disk, the list lacks only the latest
+            self.save()
+        with self._db.read() as tx:
+            entries = managing.listed(tx, self.matcher)
+        for entry in [e for e in entries if e.state is State.WAITING][:proposals]:
+            entry.proposals = self.proposals(entry)
+        return entries
+
+    def proposals(self, entry: TillItem) -> list[str]:
+        """First the items that its PLU or its name would fit, if there were only one."""
+        index = self.matcher.index
+        alike = _proposer(index.menu).propose(entry.name, entry.price) if entry.name else []
+        return list(dict.fromkeys([*sorted(index.candidates(entry.label)), *alike]))[:MOST]
+
     def _load(self, tx: Tx) -> Matcher:
         """The same one while nothing that it reads has changed, so that boards hold still."""
-        menu, mapped, last = menus.current(tx), sql.mapped(tx), self._last
-        if last is None or last[0] != (menu, mapped):
-            index = last[1].index if last and last[1].menu is menu else MenuIndex(menu)
-            last = self._last = (menu, mapped), Matcher(index, mapped)
-        return last[1]
+        index, mapped, last = MenuIndex.of(menus.current(tx)), sql.mapped(tx), self._last
+        if last is None or (last.menu, last.mapped) != (index.menu, mapped):
+            last = self._last = Matcher(index, mapped)
+            self._noted = set()
+        return last

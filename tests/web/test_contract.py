@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from edge.core import limits
 from edge.core.decoding import StatedTime
+from edge.lanes.model.lines import Label
+from edge.lanes.sql import id_of
 from edge.menu.sql import photos
 from edge.web.http import metrics
 from edge.web.http.routes import ROUTES
@@ -32,6 +34,8 @@ CALLS = [
     ("GET", "/v1/board?screen=2", None, {"board"}),
     ("GET", "/v1/board/settings", None, set()),
     ("GET", "/v1/lanes/1", None, {"board"}),
+    ("PUT", "/v1/lanes/2", {"order": "2", "lines": [{"name": "BRGR"}], "total": 0}, {"board"}),
+    ("DELETE", "/v1/lanes/2?order=2", None, {"board"}),
     ("POST", "/v1/orders", {"orders": [order(weather="rain", temperature_c=9)]}, {"board"}),
     ("PUT", "/v1/items/cola/availability", {"available": False}, {"staff"}),
     ("PUT", "/v1/categories/mains/availability", {"available": True}, {"staff"}),
@@ -117,6 +121,11 @@ CALLS = [
     ("POST", "/v1/option-groups/sauce/copy", {"items": ["wrap"]}, set()),
     ("DELETE", "/v1/option-groups/sauce", None, set()),
     ("POST", "/v1/changes/2/undo", None, set()),
+    ("PUT", "/v1/till-items", {"plu": "7", "item": "cola"}, set()),
+    ("GET", "/v1/till-items", None, set()),
+    ("DELETE", f"/v1/till-items/{id_of(Label('7', ''))}", None, set()),
+    ("PUT", "/v1/tax", {"rate": 8875}, set()),
+    ("GET", "/v1/tax", None, {"board"}),
     ("PATCH", "/v1/board/settings", {"screens": 2, "categories": {"mains": [2]}}, set()),
 ]
 

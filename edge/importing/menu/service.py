@@ -20,6 +20,7 @@ from edge.importing.menu.menu_file import MenuFile, read_menu
 from edge.importing.menu.missing import Missing, is_only_a_part
 from edge.importing.menu.origin import Origin, last_said, of_an_addition, origin_of
 from edge.importing.tabular.options import NO_OPTIONS, Options
+from edge.lanes.managing import items_by_till_name
 from edge.menu.editing import details_of
 from edge.menu.model import checks
 from edge.menu.model.fields import overlaid, with_new_ids
@@ -69,7 +70,8 @@ class MenuImport:
 
 
 def catalogue(tx: Tx) -> Catalogue:
-    return Catalogue(menus.current(tx), menus.known_items(tx) | menus.last_listings(tx))
+    items = menus.known_items(tx) | menus.last_listings(tx)
+    return Catalogue(menus.current(tx), items, items_by_till_name(tx))
 
 
 def import_menu(

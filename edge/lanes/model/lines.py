@@ -13,6 +13,7 @@ from edge.menu.model.allergens import Allergens
 from edge.sales.model.uploads import OrderLine
 
 Code = Annotated[str, Meta(max_length=limits.ID_LENGTH)]
+Plu = Code | Annotated[int, Meta(ge=0, le=2**53)]
 Text = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
 Amount = Annotated[int, Meta(ge=-limits.PRICE, le=limits.PRICE)]
 Quantity = Annotated[int, Meta(ge=1, le=limits.QUANTITY)]
@@ -30,9 +31,7 @@ class TillLine(Strict, frozen=True):
     """One line as the till shows it. It needs an `item`, a `plu` or a `name`."""
 
     item: Annotated[Code | None, doc("The item's id. Null if the till does not know it.")] = None
-    plu: Annotated[
-        Code | Annotated[int, Meta(ge=0, le=2**53)] | None, doc("The till's code. Null: none.")
-    ] = None
+    plu: Annotated[Plu | None, doc("The till's code. Null: none.")] = None
     name: Annotated[Text | None, doc("The till's name for it. Null: none.")] = None
     quantity: Annotated[Quantity | None, doc("How many. Null: 1.")] = 1
     price: Annotated[

@@ -8,7 +8,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from edge.core.names import slug
@@ -37,6 +37,11 @@ def key_of(label: Label) -> Label:
 
 
 class MenuIndex:
+    @staticmethod
+    @lru_cache(maxsize=1)
+    def of(menu: Menu) -> "MenuIndex":
+        return MenuIndex(menu)
+
     def __init__(self, menu: Menu) -> None:
         self.menu, items = menu, menu.items.values()
         self._codes = _index((code_key(item.id), item.id) for item in items)
@@ -59,7 +64,7 @@ class MenuIndex:
 
 class Matcher:
     def __init__(self, index: MenuIndex, mapped: Sequence[Mapped] = ()) -> None:
-        self.index, self.menu = index, index.menu
+        self.index, self.menu, self.mapped = index, index.menu, mapped
         # A mapping to a dish that has left the menu waits for it to come back.
         valid = (m for m in mapped if m.item is None or m.item in self.menu.items)
         self._mapped = {key_of(label): item for label, item in valid}

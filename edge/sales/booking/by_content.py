@@ -221,7 +221,9 @@ def _may_have_slips(copy: Copy) -> bool:
 
 def _is_part_of_other(copy: Copy, booked: Booked) -> bool:
     ours, theirs = rung_and_void(copy.order)[0], rung_and_void(booked.row.order)[0]
-    return copy.order.is_refund == booked.row.order.is_refund and (ours <= theirs or theirs <= ours)
+    is_part = ours <= theirs or theirs <= ours
+    is_part = is_part or comparing.differ_only_in_names(copy.order, booked.row.order)
+    return copy.order.is_refund == booked.row.order.is_refund and is_part
 
 
 def _within(records: Iterable[Copy], others: list[Copy]) -> int:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from edge.core.settings import Settings
-from edge.sales.model.records import Order, quantities
+from edge.sales.model.records import Order, is_stand_in, quantities
 from edge.sales.model.roads import Doubt
 from edge.sales.sql.copies import Copy, Key
 from edge.sales.sql.sales import Stored
@@ -37,6 +37,8 @@ def match_result(exported: Order, stored: Stored[Order], has_prices: bool) -> Ma
     if quantities(exported.lines) == quantities(other.lines):
         is_same = not has_prices or exported.revenue == other.revenue
         return MatchResult.KNOWN if is_same else MatchResult.DIFFERENT
+    if differ_only_in_names(exported, other):
+        return MatchResult.KNOWN
     is_one_visit = is_import and (exported.is_refund or other.at == exported.at is not None)
     if rung == rung_then or is_one_visit:
         if rung >= rung_then and void >= void_then:
@@ -55,7 +57,8 @@ def compared(exported: Copy, stored: Copy) -> MatchResult:
         return MatchResult.NEWER
     if found is not MatchResult.KNOWN or ours.is_refund:
         return found
-    if stored.revision:  # each may have taken off something that the other still has
+    if stored.revision and not differ_only_in_names(ours, theirs):
+        # Each may have taken off something that the other still has.
         return found if _portions(theirs) <= _portions(ours) else MatchResult.DIFFERENT
     is_disputed = ours.lines and theirs.lines and ours.abandoned != theirs.abandoned
     return MatchResult.DIFFERENT if is_disputed else found
@@ -81,12 +84,24 @@ def contents(order: Order) -> set[Contents]:
 
 def is_alike(copy: Copy, other: Copy) -> bool:
     """A till's revision may have taken lines off, as for a refund."""
-    if contents(copy.order) & contents(other.order):
+    if contents(copy.order) & contents(other.order) or differ_only_in_names(
+        copy.order, other.order
+    ):
         return True
     return any(
         a.revision and rung_and_void(a.order)[0] <= rung_and_void(b.order)[0]
         for a, b in ((copy, other), (other, copy))
     )
+
+
+def differ_only_in_names(order: Order, other: Order) -> bool:
+    """One has a till's unmatched name wherever the other has something else, for the same total."""
+    if order.revenue != other.revenue:
+        return False
+    ours, theirs = quantities(order.lines), quantities(other.lines)
+    only_ours, only_theirs = ours - theirs, theirs - ours
+    unmatched = sum(n for item, n in (only_ours + only_theirs).items() if is_stand_in(item))
+    return 0 < only_ours.total() == only_theirs.total() <= unmatched
 
 
 def rung_and_void(order: Order) -> tuple[Counter[str], Counter[str]]:

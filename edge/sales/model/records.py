@@ -6,12 +6,22 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
 
-from edge.core.names import order_number
+from edge.core.names import order_number, slug
 from edge.menu.model.menu import Menu
 from edge.menu.model.options import Picked
 from edge.sales.model.uploads import Feedback, LineUpload
 
 REFUND_PREFIX = "refund:"
+_STAND_IN = ".till"  # no slug has a dot
+
+
+def stand_in_id(name: str) -> str:
+    """For what a till has sold under a name that matches no item."""
+    return slug(name)[:100] + _STAND_IN
+
+
+def is_stand_in(item: str) -> bool:
+    return item.endswith(_STAND_IN)
 
 
 class Line(NamedTuple):

@@ -1,24 +1,20 @@
 """The service charge of one bill, and the rate that new bills begin with."""
 
-import re
-from decimal import Decimal
-
 from flask import Response
 from msgspec import Struct
 
 from edge.access.model import Role
 from edge.bills.sql import bills
-from edge.core.errors import BadInput
 from edge.db import Tx
 from edge.menu.service import Editor
 from edge.web.console import formats, forms
 from edge.web.console.bill import BILL, Which
 from edge.web.console.browser import see
 from edge.web.console.floor_plan import bill_address
+from edge.web.console.percentages import read_percent
 from edge.web.http import offload
 from edge.web.http.routes import RequestContext, route
 
-_PERCENT = re.compile(r"\s*(\d{1,2}(?:[.,]\d{1,2})?)?\s*%?\s*")
 _MOST_PERCENT = 50
 
 
@@ -63,12 +59,4 @@ def set_usual_rate(context: RequestContext, form: Rate) -> Response:
 
 def _rate(typed: str) -> int:
     """In hundredths of a percent."""
-    match = _PERCENT.fullmatch(typed)
-    if not match or (percent := Decimal((match[1] or "0").replace(",", "."))) > _MOST_PERCENT:
-        raise BadInput(
-            "bad_service_rate",
-            "{typed!r} is not a percentage from 0 to {most}, with at most two decimals.",
-            typed=typed[:20],
-            most=_MOST_PERCENT,
-        )
-    return int(percent * 100)
+    return read_percent(typed, _MOST_PERCENT, 2)

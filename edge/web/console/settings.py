@@ -50,7 +50,8 @@ def settings(context: RequestContext) -> str:
     with context.appliance.db.read() as tx:
         logins, opened = access_sql.all_logins(tx), GeneralValues.saved(tx)
         usual = UsualRate.saved(tx)
-    return render_template("console/settings.html", logins=logins, opened=opened, usual=usual)
+    shown = {"opened": opened, "usual": usual, "tax": context.appliance.tax.current}
+    return render_template("console/settings.html", logins=logins, **shown)
 
 
 @route("POST", "/console/settings", Role.MANAGER)

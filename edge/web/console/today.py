@@ -15,6 +15,7 @@ from edge.core.wording import Phrasebook
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.experiments.model.sentences import served_name
 from edge.experiments.model.targets import Target
+from edge.lanes import managing
 from edge.reports import verdicts
 from edge.reports.sql import daily_sales
 from edge.reports.verdicts import ArmVerdict, Verdict
@@ -92,6 +93,7 @@ def today(context: RequestContext) -> str:
         stars = daily_sales.stars(tx, days[0].day, config.settings)
         is_disputed = bool(refused.disputes(tx, 1))
         held_back = held.totals(tx)
+        till_items = managing.listed(tx, appliance.till_items.matcher)
         bounds = map(config.settings.start_of, (day, day + timedelta(days=1)))
         service_charges = bills.service_charged(tx, *bounds)
     plan = FloorPlan(appliance)
@@ -102,6 +104,7 @@ def today(context: RequestContext) -> str:
         best_sellers=best_sellers,
         stars=stars,
         held=held_back,
+        unmatched=sum(entry.state is managing.State.WAITING for entry in till_items),
         is_disputed=is_disputed,
         answers=_answers(context, ChosenPeriods()),
         has_devices=bool(appliance.access.current.devices),
