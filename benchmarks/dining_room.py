@@ -9,17 +9,19 @@ from typing import Protocol
 
 import numpy as np
 
+from benchmarks.menus import menu_of
 from edge.core.settings import Daypart
 from edge.experiments.model.targets import Coefficient, SessionOutcome, Target, natural_goal
 from edge.impressions.model import Positions, Sequence
-from edge.menu.model.menu import Category, Item, Menu, Ranking
+from edge.menu.model.menu import Category, Menu, Ranking
 from edge.sequencing.model import correlation
 from edge.sequencing.model.choice.appeal import Prior
 from edge.sequencing.model.choice.observations import Observation
 from edge.sequencing.model.choice.policy import Brief, ChoiceModel, RankingPlan
 from edge.sequencing.model.window import Window
+from firmware_sim.worlds.guests.menus import MenuShape
+from firmware_sim.worlds.guests.parties import Guests, Party
 from firmware_sim.worlds.guests.truth import Truth
-from firmware_sim.worlds.guests.world import Party, World
 from firmware_sim.worlds.tastes import Meal
 
 SEATED_AT_ONCE = 10  # parties are served before any of their outcomes is known
@@ -27,18 +29,10 @@ DAY: list[Meal] = ["lunch"] * 4 + ["dinner"] * 6  # sittings: 100 sessions a day
 
 
 def invented_menu(seed: int, categories: int = 34, dishes: int = 9) -> Menu:
-    dice = random.Random(f"{seed} menu")
-
-    def category(name: str) -> Category:
-        usual = 600 * dice.lognormvariate(0, 0.4)
-        prices = {f"{name}-{n}": round(usual * dice.lognormvariate(0, 0.25)) for n in range(dishes)}
-        items = (Item(id, id, p, round(p * dice.uniform(0.2, 0.5))) for id, p in prices.items())
-        return Category(name, name, tuple(items))
-
-    return Menu(1, tuple(category(f"c{number}") for number in range(categories)))
+    return menu_of(MenuShape(categories, (dishes, dishes)).invent(seed))
 
 
-def best_sellers_first(menu: Menu, world: World) -> Menu:
+def best_sellers_first(menu: Menu, world: Guests) -> Menu:
     def by_appeal(category: Category) -> Category:
         items = sorted(category.items, key=lambda item: -world.tastes[item.id].log_appeal)
         return replace(category, items=tuple(items))
@@ -51,7 +45,7 @@ def as_shown(menu: Menu, ranking: Ranking) -> list[list[str]]:
     return [items[span] for span in menu.spans]
 
 
-def truth_of(world: World, menu: Menu) -> Truth:
+def truth_of(world: Guests, menu: Menu) -> Truth:
     items = menu.items.values()
     return Truth(world, {i.id: i.price for i in items}, {i.id: i.cost or 0 for i in items})
 
@@ -124,7 +118,7 @@ class CorrelationPolicy:
 
 @dataclass
 class DiningRoom:
-    world: World
+    world: Guests
     menu: Menu
     policy: Policy
     dice: random.Random
@@ -166,7 +160,9 @@ class DiningRoom:
         self.sittings.append(sitting)
 
 
-def till_history(world: World, menu: Menu, orders: int, dice: random.Random) -> Iterator[list[str]]:
+def till_history(
+    world: Guests, menu: Menu, orders: int, dice: random.Random
+) -> Iterator[list[str]]:
     """Baskets from guests who read the menu in the owner's order."""
     owners = as_shown(menu, menu.owners_ranking)
     return (world.party(owners, DAY[n % len(DAY)], dice).items for n in range(orders))

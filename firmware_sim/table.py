@@ -11,7 +11,7 @@ from firmware_sim.outbox import TicketQueue
 from firmware_sim.staff import Staff
 from firmware_sim.tablet import Tablet
 from firmware_sim.visit import Visit, allergies
-from firmware_sim.worlds.guests.world import World
+from firmware_sim.worlds.guests.parties import Guests
 
 _WAIT_FOR_STAFF_S, _POLL_S = 20, 0.05  # when parties follow each other at once
 
@@ -19,7 +19,7 @@ _WAIT_FOR_STAFF_S, _POLL_S = 20, 0.05  # when parties follow each other at once
 class Table(Tablet):
     """Call `poll` often, and `go_on` whenever the guests should do their next thing."""
 
-    def __init__(self, link: Link, world: World, dice: random.Random, keeps_tab: bool) -> None:
+    def __init__(self, link: Link, world: Guests, dice: random.Random, keeps_tab: bool) -> None:
         super().__init__(link, world, dice)
         self.keeps_tab, self.tickets = keeps_tab, TicketQueue(link)
         self.name: str = link.get("/v1/table")["table"]

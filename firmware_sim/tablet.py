@@ -7,7 +7,7 @@ from datetime import datetime
 
 from firmware_sim.device import Device
 from firmware_sim.link import Json, Link, Offline
-from firmware_sim.worlds.guests.world import Party, World
+from firmware_sim.worlds.guests.parties import Guests, Party
 from firmware_sim.worlds.tastes import Meal
 
 POLLS_A_SESSION = 3
@@ -19,7 +19,7 @@ class Tablet(Device):
     shown: Json = None
 
     def __init__(
-        self, link: Link, world: World, dice: random.Random, meal: Meal | None = None
+        self, link: Link, world: Guests, dice: random.Random, meal: Meal | None = None
     ) -> None:
         """Without a `meal`, the guests have lunch or dinner by this machine's clock."""
         super().__init__(link, dice)

@@ -2,13 +2,14 @@
 
 import math
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from firmware_sim.worlds.guests.habits import Floats
-
+Floats = NDArray[np.float64]
 Meal = Literal["lunch", "dinner"]
 
 APPEAL_SIGMA = 0.8
@@ -43,6 +44,11 @@ class Tastes(dict[str, Taste]):
             regulars_lean=np.random.default_rng(dice.getrandbits(64)).gumbel(size=REGULARS),
         )
         return self[item]
+
+    def appeals(self, items: Sequence[str], meal: Meal) -> Floats:
+        """Their mean is 1."""
+        appeals = np.exp([self[item].at(meal) for item in items])
+        return np.asarray(appeals * (len(items) / appeals.sum()))
 
     def drift(self, kept: float) -> None:
         """Move every appeal met so far. `kept` is the correlation of the new with the old."""

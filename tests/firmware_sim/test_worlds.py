@@ -73,7 +73,9 @@ def test_no_order_beats_a_worlds_best(habit, target):
 def test_tastes_differ_by_meal_and_drift_at_the_stated_rate():
     world, items = World(HABITS["edges"], taste_half_life=500), list(map(str, range(600)))
     before = [world.tastes[item].log_appeal for item in items]
-    assert not np.allclose(world.appeals(items, "lunch"), world.appeals(items, "dinner"))
+    assert not np.allclose(
+        world.tastes.appeals(items, "lunch"), world.tastes.appeals(items, "dinner")
+    )
     for _ in range(500):
         world.party([items[:2]], "lunch", random.Random(0))
     after = [world.tastes[item].log_appeal for item in items]

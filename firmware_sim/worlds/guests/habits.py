@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from firmware_sim.worlds.tastes import Floats
 
 # A dish's chance of being picked, up to a factor that all of the category shares. It is given
 # the dish's appeal (the category's mean is 1), its depth (0 at the top, 1 at the bottom) and
