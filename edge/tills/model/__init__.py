@@ -1,0 +1,1 @@
+"""What a till says and what follows from it, with no socket and no disk."""
