@@ -18,6 +18,7 @@ from edge.kitchen.model.printers import Trouble
 from edge.suggesting import self_test
 from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
+from edge.tills import listener
 from edge.web.app import create_app
 from tests import shortcuts
 from tests.support import PASSWORD, BackOffice, Browser, Client
@@ -92,6 +93,14 @@ def unreachable_printers(monkeypatch):
         raise link.NotPrinted(Trouble.UNREACHABLE)
 
     monkeypatch.setattr(link, "ready", refuse)
+
+
+@pytest.fixture(autouse=True)
+def loopback_feed(monkeypatch):
+    """Whatever a test makes up, the till's feed listens on loopback, and on a free port."""
+    real = listener.bound
+    monkeypatch.setattr(listener, "bound", lambda *_: real("127.0.0.1", 0))
+    return real
 
 
 @pytest.fixture

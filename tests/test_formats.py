@@ -35,6 +35,7 @@ from edge.sequencing.model.choice.policy import Brief
 from edge.suggesting.model.bundle import Manifest
 from edge.system.backup.sealing import Sealed, Secrets
 from edge.system.backup.spare import Tally
+from edge.tills.model.setup import FeedSetup
 from edge.weather.sql import Current
 
 PINNED = Path(__file__).with_name("fixtures") / "formats.json"
@@ -64,6 +65,7 @@ TYPES = {
     "database: standing_orders.brief": Brief,
     "database: superseded.stored": EarlierState,
     "database: tickets.lines": TicketLine,
+    "database: till_feed.setup": FeedSetup,
     "file: insights.json": Insights,
     "file: spare/tally": Tally,
     "fingerprint: an order": OrderUpload,

@@ -42,6 +42,7 @@ from edge.reviews.service import Quotes
 from edge.runtime.snapshots import REQUEST_WAIT_S, ConfigSnapshot, Snapshots
 from edge.runtime.tasks import PeriodicTask, Runtime, TaskLane
 from edge.sales.booking import drafts
+from edge.sales.intake import Batch
 from edge.sales.model.uploads import Result
 from edge.sales.redating import Redating
 from edge.sequencing.choice_learner import ChoiceLearner
@@ -54,6 +55,8 @@ from edge.system.backup import repair
 from edge.system.backup.tasks import SpareCopier
 from edge.system.health.sensors import PowerWatch
 from edge.system.timekeeping import Timekeeper
+from edge.tills import sql as tills_sql
+from edge.tills.service import Host, TillFeed
 from edge.weather import sql as weather_sql
 
 # Suggestions wait this long for the model and the learners, then come from the fallbacks.
@@ -70,7 +73,8 @@ class Wait(Protocol):
 
 
 class Appliance:
-    def __init__(self, db: Db) -> None:
+    def __init__(self, db: Db, feed: TillFeed | None = None) -> None:
+        """`feed` is that of the appliance which this one replaces."""
         self.db = db
         self.clock = clock = Clock()
         self.snapshots = group = Snapshots(db)
@@ -103,6 +107,9 @@ class Appliance:
         self.till_items = TillItems(group, clock)
         self.tax = ConfigSnapshot(group, lanes_sql.tax)
         self.lanes = Lanes(self.suggester, self.till_items, clock)
+        feed_setup = ConfigSnapshot(group, tills_sql.setup)
+        self._feeds_host = Host(db, feed_setup, config, self.lanes, self._store_fed)
+        self.feed = feed or TillFeed(self._feeds_host)
         self.fleet = FleetLink(db, config, model, lambda: self.problems)
         self._timekeeper, self._spare = Timekeeper(db, config), SpareCopier(db)
         self._releases = ReleaseWatch(db, clock, model)
@@ -163,6 +170,11 @@ class Appliance:
             ),
             # Alone, since the service lane's writes can wait behind an import.
             TaskLane("printing", PeriodicTask("minding the printers", self.printing.run)),
+            TaskLane(
+                "till",
+                PeriodicTask("listening to the till", self.feed.follow_setup, 1),
+                PeriodicTask("storing the till's orders", self.feed.store, 0.25),
+            ),
             # Apart from upkeep, whose writes can wait half a minute for a backup to finish reading.
             TaskLane(
                 "spare", writing("keeping a spare copy", self._spare.run, 1), low_priority=True
@@ -182,6 +194,7 @@ class Appliance:
         with suppress(MaitreError, OSError):  # on a full disk, the next start will see to it
             self._releases.review_crash()
         self.db.on_commit.append(self.runtime.note_commit)
+        self.feed.host = self._feeds_host
         self.runtime.start()
         while not self.is_warm and time.monotonic() < deadline:
             time.sleep(0.005)
@@ -190,6 +203,8 @@ class Appliance:
         self.runtime.stop()
         with suppress(ValueError):
             self.db.on_commit.remove(self.runtime.note_commit)
+        if self.feed.host is self._feeds_host:
+            self.feed.stop()
         self.fleet.stop()
         self.printing.stop()
         rankings = self.choice_learner.rankings
@@ -229,7 +244,8 @@ class Appliance:
         repairs = repair.notices(self.db.folder)
         damage = self.db.damage() and "the database is damaged, and has not been repaired"
         disk = read_only.PROBLEM if self.db.is_read_only else None
-        return [*self.faults, *repairs, *map(str, filter(None, [disk, damage, self.model.misfit]))]
+        others = disk, damage, self.model.misfit, self.feed.problem
+        return [*self.faults, *repairs, *map(str, filter(None, others))]
 
     @property
     def faults(self) -> list[str]:
@@ -264,19 +280,28 @@ class Appliance:
         sent_at: StatedTime | None,
         wait: Wait = Future.result,
     ) -> list[Result]:
-        settings, clocks = self.settings, self.clocks(device, sent_at)
+        batch = Batch(device.id, self.clocks(device, sent_at), records)
+        intake, results = self._store_orders(lambda _: batch, wait)
+        self.lanes.finish(intake.just_finished)
+        return results
 
+    def _store_fed(self, batch_in: Callable[[Tx], Batch]) -> list[Result]:
+        """The feed clears its own lanes, since it also stores orders that stay on the board."""
+        return self._store_orders(batch_in, Future.result)[1]
+
+    def _store_orders(
+        self, batch_in: Callable[[Tx], Batch], wait: Wait
+    ) -> tuple[TillIntake, list[Result]]:
         def take(tx: Tx) -> tuple[list[Impression], TillIntake, list[Result]]:
-            shown = self._impressions.write(tx)
+            shown, (device, clocks, records) = self._impressions.write(tx), batch_in(tx)
             matcher = self.till_items.matcher_in(tx)
-            intake = TillIntake(tx, settings, device.id, clocks, matcher=matcher)
+            intake = TillIntake(tx, self.settings, device, clocks, matcher=matcher)
             watched = self.redating.watched(tx, "order", clocks, records)
             return shown, intake, intake.take_all(watched)
 
         shown, intake, results = wait(self.db.submit(take, REQUEST_WAIT_S))
         self._impressions.forget(shown)
-        self.lanes.finish(intake.just_finished)
-        return results
+        return intake, results
 
     def edit(self, who: str, change: Callable[[Editor], T]) -> T:
         with self.config.change() as tx:

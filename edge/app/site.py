@@ -58,7 +58,8 @@ class Site:
 
     def _start(self, wait_s: float) -> Appliance:
         with ExitStack() as started:
-            appliance = Appliance(started.enter_context(Db(self.first_run.folder)))
+            feed = self._appliance.feed if self._appliance else None
+            appliance = Appliance(started.enter_context(Db(self.first_run.folder)), feed)
             appliance.start(wait_s)
             started.callback(appliance.stop)
             self._appliance, self._cleanup = appliance, started.pop_all()

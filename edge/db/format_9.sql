@@ -414,3 +414,8 @@ CREATE TABLE board_order (  -- the learned order, so that a restart moves no dis
     items TEXT NOT NULL,  -- JSON: [item id], category after category
     fixed_at TEXT NOT NULL  -- it holds for the daypart of this time
 ) STRICT;
+
+CREATE TABLE till_feed (  -- no row until a manager sets it up
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    setup TEXT NOT NULL  -- JSON
+) STRICT;

@@ -98,6 +98,7 @@ TABLES = [
     # LIVE, since the printers stand where they stand today, and must print nothing twice.
     Table("printers", SETUP, LIVE, EMPTY, {}),
     Table("print_jobs", QUEUE, LIVE, EMPTY, {}, version_column="version"),
+    Table("till_feed", SETUP, LIVE, EMPTY, {}),  # as the printers
     Table("sequences", HISTORY, CUSTOM, KEEP, {"withheld": FIXED}),
     Table("standing_orders", HISTORY, BACKUP, KEEP, {}),
     Table("cars", HISTORY, CUSTOM, KEEP, {}),

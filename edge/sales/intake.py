@@ -1,10 +1,10 @@
 """Taking in a batch of sessions or orders: one transaction, and a result for each record."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
 
@@ -24,6 +24,14 @@ from edge.sales.sql.sales import Arrival, Kind, Stored
 
 _REFUSED = (Status.CONFLICT, Status.REJECTED)
 _DISPUTED = "id: a manager has {} this record; the console's Sales page offers this revision"
+
+
+class Batch(NamedTuple):
+    """Records that came together."""
+
+    device: int
+    clocks: Clocks
+    records: Sequence[msgspec.Raw]
 
 
 @dataclass

@@ -74,7 +74,9 @@ class TillFeed:
             waiting=len(self._waiting),
             clock_behind_s=round(lag.total_seconds()) if lag and abs(lag) > TOLERANCE else 0,
             terminals=list(heard.terminals.values()),
-            unknown_states=[s for s in heard.unknown_states.latest if s.what.casefold() not in said],
+            unknown_states=[
+                s for s in heard.unknown_states.latest if s.what.casefold() not in said
+            ],
             faults=heard.faults.latest,
             refused=[each for each in heard.refused.latest if not self.is_till(each.what)],
         )
@@ -211,7 +213,9 @@ class TillFeed:
 
 
 def _refusal(result: Result) -> Notice:
-    return notice("feed_refused", "Order {id} was not stored: {why}", id=result.id, why=result.reason)
+    return notice(
+        "feed_refused", "Order {id} was not stored: {why}", id=result.id, why=result.reason
+    )
 
 
 def _what_changed(old: FeedSetup, new: FeedSetup) -> str:

@@ -77,6 +77,8 @@ CALLS = [
     ("POST", "/v1/printers/1/move", {"to": 2}, {"staff"}),
     ("POST", "/v1/printers/2/dismiss", {"up_to": 9}, {"staff"}),
     ("DELETE", "/v1/printers/2", None, set()),
+    ("PUT", "/v1/till-feed", {"enabled": True, "addresses": ["127.0.0.1"], "port": 0}, set()),
+    ("GET", "/v1/till-feed", None, set()),
     ("GET", "/v1/table?session=1", None, {"tablet"}),
     ("PUT", "/v1/tablets/spare", {"table": "C"}, {"staff"}),
     ("POST", "/v1/tickets", {"id": "1", "kind": "order", "lines": [line("cola")]}, {"tablet"}),

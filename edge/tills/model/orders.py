@@ -1,4 +1,4 @@
-"""One order of a till's, as far as it has been heard, and what follows for the board and the disk."""
+"""One order as far as it has been heard, and what follows for the board and the disk."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
