@@ -25,11 +25,12 @@ from tests.system.boxes import box_on
 
 # A command whose job goes on until the file `go` appears.
 COMMAND = """
-import sys
+import signal, sys
 from functools import partial
 from pathlib import Path
 from edge.cli.jobs import perform
 from tests.runtime.work import until
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
 perform(folder := Path(sys.argv[1]), "Waiting", partial(until, folder / "go"))
 """
 
