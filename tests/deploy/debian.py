@@ -16,6 +16,7 @@ _BLANK = "systemd systemd-sysv dbus openssh-server python3 sudo iproute2 procps 
 # Not installed, but in a repository on its disk, since the booted root has no network.
 _ON_OFFER = "python3-apt python3-venv nginx avahi-daemon avahi-utils systemd-timesyncd mosquitto"
 _ON_OFFER += " cloud-init"
+_FOR_A_BOARD = "sway seatd udev chromium libgl1-mesa-dri fonts-noto-core fonts-wqy-microhei grim"
 _CPU = "processor\t: {}\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\n"
 _CPU += "CPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n"
 
@@ -52,6 +53,7 @@ def _debootstrap(*arguments):
 
 
 def _build_bootable(suite, root):
+    on_offer = f"{_ON_OFFER} {_FOR_A_BOARD if suite == SUITES[0] else ''}"
     _debootstrap(suite, root)
     script = f"""
         mount -t proc proc /proc
@@ -61,7 +63,7 @@ def _build_bootable(suite, root):
         apt-get update
         apt-get install -y --no-install-recommends {_BLANK} apt-utils
         apt-get clean
-        apt-get install -y --no-install-recommends --download-only {_ON_OFFER} openssl
+        apt-get install -y --no-install-recommends --download-only {on_offer} openssl
         mkdir /srv/debs && mv /var/cache/apt/archives/*.deb /srv/debs
         cd /srv/debs && apt-ftparchive packages . > Packages
         echo 'deb [trusted=yes] file:/srv/debs ./' > /etc/apt/sources.list

@@ -14,6 +14,9 @@ maitre_certificate: ""
 maitre_allows_http: false
 maitre_time_servers: []
 
+maitre_hdmi_board: ""
+maitre_hdmi_rotation: 0
+
 maitre_backups_kept: 14
 maitre_backup_disk: "{{ '' if maitre_is_office else 'LABEL=MAITRE' }}"
 maitre_backup_disk_type: auto

@@ -28,6 +28,12 @@
     name: nginx
     state: reloaded
 
+- name: Restart the HDMI board
+  ansible.builtin.systemd_service:
+    name: hdmi-board
+    state: restarted
+  when: maitre_board_unit.stat.exists | default(false) and maitre_hdmi_board != ''
+
 - name: Restart head office's collector
   ansible.builtin.systemd_service:
     name: maitre-collect

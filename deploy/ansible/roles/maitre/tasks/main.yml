@@ -32,5 +32,21 @@
     - name: Serve the LAN
       ansible.builtin.import_tasks: lan.yml
 
+    - name: Show a board on its HDMI output
+      ansible.builtin.import_tasks: hdmi_board.yml
+      when: maitre_hdmi_board != ''
+
+    - name: Look for an earlier board
+      ansible.builtin.stat:
+        path: /etc/systemd/system/hdmi-board.service
+      register: maitre_board_unit
+
+    - name: Switch off a board that is no longer wanted
+      ansible.builtin.systemd_service:
+        name: hdmi-board
+        enabled: false
+        state: stopped
+      when: maitre_hdmi_board == '' and maitre_board_unit.stat.exists
+
     - name: Prove that it works
       ansible.builtin.import_tasks: proof.yml

@@ -57,6 +57,16 @@
     quiet: true
   when: not maitre_is_office
 
+- name: Require a board's address and a quarter turn for the HDMI output
+  ansible.builtin.assert:
+    that:
+      - maitre_hdmi_board is string and maitre_hdmi_board is match('(/board([?][A-Za-z0-9_=&%.-]*)?)?$')
+      - maitre_hdmi_rotation | string in ['0', '90', '180', '270']
+    fail_msg: >-
+      Set maitre_hdmi_board to an address such as /board?lane=1, and maitre_hdmi_rotation to
+      0, 90, 180 or 270. Nothing was changed.
+    quiet: true
+
 - name: Require that head office knows this store
   ansible.builtin.assert:
     that: maitre_broker_password_file is file

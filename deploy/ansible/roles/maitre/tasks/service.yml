@@ -21,6 +21,7 @@
 - name: Back up, switch to this release, check it, and go back if it fails
   ansible.builtin.command: upgrade-maitre {{ maitre_release | quote }}
   changed_when: true
+  notify: Restart the HDMI board
   when: >-
     maitre_links.results[0].stat.lnk_target | default('') != maitre_release
     or maitre_links.results[1].stat.exists

@@ -17,4 +17,6 @@ maitre_uses_timesyncd: "{{ maitre_installed | intersect(['chrony', 'ntp', 'ntpse
 maitre_packages: >-
   {{ ['python3-venv']
      + (['systemd-timesyncd'] if maitre_uses_timesyncd else [])
-     + ([] if maitre_is_office else ['avahi-daemon', 'nginx']) }}
+     + ([] if maitre_is_office else ['avahi-daemon', 'nginx'])
+     + (maitre_board_packages if maitre_hdmi_board and not maitre_is_office else []) }}
+maitre_board_packages: [sway, seatd, udev, chromium, libgl1-mesa-dri, fonts-noto-core, fonts-wqy-microhei]
