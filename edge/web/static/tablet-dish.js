@@ -2,11 +2,14 @@
 
 import { fill, make, stepper, write } from "./dom.js";
 import { groupsFor, lostPicks, offered, pickedIn, unitPrice, unmetGroups } from "./tablet-options.js";
-import { calories, element, marks, pill, quoted, tell } from "./tablet-parts.js";
+import { calories, element, marks, more, pill, quoted, tell } from "./tablet-parts.js";
+import { sum } from "./tablet-rounds.js";
+import { partsOf, removals } from "./tablet-upgrades.js";
 
 /** @import { Pictures } from "./dom.js" */
 /** @import { Guest } from "./guest.js" */
 /** @import { Choice, Group, Item, Line } from "./tablet-types.js" */
+/** @import { Swap } from "./tablet-upgrades.js" */
 
 export const MOST_PORTIONS = 99;
 
@@ -15,6 +18,7 @@ export class DishDialog {
   #note = element("dish-note", HTMLInputElement);
   #picks = { item: "", choices: /** @type {string[]} */ ([]), options: /** @type {string[]} */ ([]) };
   #quantity = 1;
+  #replaced = /** @type {Line[]} */ ([]);
   #hasTriedToAdd = false;
   #guest;
   #pictures;
@@ -22,7 +26,7 @@ export class DishDialog {
   /**
    * @param {() => Guest} guest
    * @param {Pictures} pictures
-   * @param {(line: Line) => void} add
+   * @param {(line: Line, replaced: Line[]) => void} add
    */
   constructor(guest, pictures, add) {
     this.#guest = guest;
@@ -31,18 +35,20 @@ export class DishDialog {
       event.preventDefault();
       if (!this.#dialog.open || !this.#isComplete()) return;
       this.#dialog.close();
-      add(this.#line());
+      add(this.#line(), this.#replaced);
     };
   }
 
-  /** @param {string} id */
-  open(id) {
+  /**
+   * @param {string} id
+   * @param {Swap} [swap] If it takes the place of lines in the basket.
+   */
+  open(id, swap) {
     const guest = this.#guest();
-    /** @type {string[][]} */
-    const parts = guest.menu.items.get(id).parts ?? [];
-    this.#picks = { item: id, choices: parts.map((part) => part.filter((id) => guest.mayHave(id))[0]), options: [] };
-    [this.#quantity, this.#hasTriedToAdd, this.#note.value] = [1, false, ""];
-    tell("dish-change", "");
+    this.#picks = { item: id, choices: swap?.choices ?? partsOf(guest, guest.menu.items.get(id)), options: swap?.options ?? [] };
+    [this.#quantity, this.#hasTriedToAdd, this.#note.value, this.#replaced] = [1, false, swap?.note ?? "", swap?.lines ?? []];
+    tell("dish-instead", swap ? guest.say("insteadOf", guest.list(swap.lines.map((line) => guest.nameOf(line.item)))) : "");
+    this.#tellLost(guest, lostPicks(guest, this.#picks));
     this.#show();
     this.#dialog.showModal();
     element("dish-body").scrollTop = 0;
@@ -62,9 +68,17 @@ export class DishDialog {
       this.#dialog.close();
       return gone;
     }
-    if (lost.length) tell("dish-change", guest.say("noLonger", guest.list(lost.map((id) => guest.nameOf(id)))));
+    if (lost.length) this.#tellLost(guest, lost);
     this.#show();
     return [];
+  }
+
+  /**
+   * @param {Guest} guest
+   * @param {string[]} lost
+   */
+  #tellLost(guest, lost) {
+    tell("dish-change", lost.length ? guest.say("noLonger", guest.list(lost.map((id) => guest.nameOf(id)))) : "");
   }
 
   /** @returns {Line} */
@@ -114,7 +128,9 @@ export class DishDialog {
     };
     const [buttons] = fill(element("dish-quantity"), [guest.party.language], () => stepper(1, guest.say("less"), guest.say("more"), change));
     write(buttons.querySelector("output"), guest.number(this.#quantity));
-    write(element("add"), guest.joined(guest.say("add"), guest.money(this.#quantity * unitPrice(guest, this.#picks))));
+    const amount = this.#quantity * unitPrice(guest, this.#picks) + sum(removals(this.#replaced, this.#quantity));
+    const label = this.#replaced.length ? [guest.say("swap"), more(guest, amount)] : [guest.say("add"), guest.money(amount)];
+    write(element("add"), guest.joined(...label));
   }
 
   /**
@@ -204,7 +220,7 @@ export class DishDialog {
     /** @param {Choice} choice */
     const row = (choice) => {
       const price = guest.priceOf(choice);
-      const aside = !choice.available ? guest.say("soldOut") : price ? `+${guest.isolated(guest.money(price))}` : "";
+      const aside = !choice.available ? guest.say("soldOut") : price ? more(guest, price) : "";
       return make("label.choice", {},
         make("input", { type, name: `group-${group.id}`, value: choice.id, onchange: () => this.#toggle(group, choice.id) }),
         make("span", {}, make("bdi", {}, guest.text(choice))),

@@ -1,12 +1,13 @@
 // The list of dishes, and the ways to get around it: categories, search and diet filters.
 
 import { fill, make } from "./dom.js";
-import { calories, element, marks, pill, quoted, tell } from "./tablet-parts.js";
+import { calories, element, marks, more, pill, quoted, tell } from "./tablet-parts.js";
 import { matcher } from "./tablet-search.js";
 
 /** @import { Pictures } from "./dom.js" */
 /** @import { Guest } from "./guest.js" */
 /** @import { Item, Named } from "./tablet-types.js" */
+/** @import { Swap } from "./tablet-upgrades.js" */
 /** @typedef {{id: string, name: string, listed: Named, items: Item[]}} Category */
 
 const DIETS = ["vegetarian", "vegan", "pescatarian", "halal", "kosher", "gluten_free", "dairy_free"];
@@ -18,24 +19,27 @@ const HEADING_PX = 80; // a category is the current one once its heading is this
  * @param {Item[]} items
  * @param {Guest} guest
  * @param {Pictures} pictures
+ * @param {(id: string) => Swap | undefined} swapFor If an item is offered in place of others.
  * @returns {HTMLElement[]}
  */
-export function showCards(parent, items, guest, pictures) {
+export function showCards(parent, items, guest, pictures, swapFor = () => undefined) {
   const isBare = !items.some((item) => item.photo);
   /** @param {Item} item */
   const card = (item) => {
-    const [labels, energy] = [marks(guest, item), calories(guest, item)];
+    const [labels, energy, swap] = [marks(guest, item), calories(guest, item), swapFor(item.id)];
+    const price = swap ? more(guest, swap.extra) : guest.money(guest.priceOf(item));
     return make("button.dish-card", { "data-item": item.id },
       isBare ? null : pictures.of(item),
+      swap ? make("span.upgrade", {}, guest.say(swap.isMeal ? "makeItAMeal" : "goLarger")) : null,
       make("span.name", { dir: "auto" }, guest.text(item)),
       item.description ? make("small", { dir: "auto" }, guest.text(item, "description")) : null,
       item.quote ? make("small.quote", { dir: "auto" }, quoted(item.quote)) : null,
       labels.length ? make("span.marks", {}, ...labels) : null,
-      make("span.figures", {}, make("span.price", {}, guest.money(guest.priceOf(item))), energy ? make("span.kcal", {}, energy) : null));
+      make("span.figures", {}, make("span.price", {}, price), energy ? make("span.kcal", {}, energy) : null));
   };
   parent.classList.toggle("bare", isBare);
   /** @param {Item} item */
-  const keyOf = (item) => JSON.stringify([guest.party.language, isBare, guest.priceOf(item), { ...item, options: null }]);
+  const keyOf = (item) => JSON.stringify([guest.party.language, isBare, guest.priceOf(item), swapFor(item.id)?.extra, { ...item, options: null }]);
   return fill(parent, items, card, keyOf);
 }
 

@@ -33,6 +33,13 @@ export const pill = (input, text) => make("label", {}, make("input", input), mak
 export const quoted = (text) => `“${text}”`;
 
 /**
+ * What something adds to a price.
+ * @param {Guest} guest
+ * @param {number} amount
+ */
+export const more = (guest, amount) => `${amount < 0 ? "" : "+"}${guest.isolated(guest.money(amount))}`;
+
+/**
  * @param {Guest} guest
  * @param {Pick<Item, "kcal" | "kcal_range">} item
  */

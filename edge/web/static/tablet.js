@@ -15,6 +15,7 @@ import { tell } from "./tablet-parts.js";
 import { liveLines, roundsOf, sum, unbilledLines } from "./tablet-rounds.js";
 import { showDelivery, showParting, showQuestion } from "./tablet-status.js";
 import { carriedOver, hasEnded, holdPrices, TableWatch } from "./tablet-table.js";
+import { offersOf, removals, sentItems } from "./tablet-upgrades.js";
 import * as views from "./tablet-views.js";
 import { ignoreDoubleTaps } from "./taps.js";
 import { Visit } from "./visit.js";
@@ -43,6 +44,8 @@ let toastTimer;
 const guest = () => new Guest(menu, visit ?? arriving);
 const rounds = () => roundsOf(visit, outbox);
 const orderedLines = () => liveLines(rounds());
+const offers = () => offersOf(guest(), visit.basket, suggested);
+const swapFor = (id) => offers().find(({ item }) => item.id === id)?.swap;
 const otherBill = () => (visit?.hasOrdered || tableWatch.other?.session === visit?.id ? null : tableWatch.other);
 const dishList = new DishList(guest, pictures, filterBy);
 const dish = new DishDialog(guest, pictures, addToBasket);
@@ -137,10 +140,11 @@ function followMenu() {
 async function suggest() {
   if (!visit || !byId("order").open) return;
   const items = () => [...new Set([...orderedLines(), ...visit.basket].map((line) => line.item))].slice(-MOST_IN_A_BASKET);
-  const asked = { order: visit.id, basket: items(), exclude: visit.exclude };
+  const sent = () => sentItems(orderedLines(), visit.basket).slice(-MOST_IN_A_BASKET);
+  const asked = { order: visit.id, basket: items(), exclude: visit.exclude, upgrades: true, sent: sent() };
   const answer = await link.send("POST", "/v1/suggestions", asked).catch(unlessOffline);
-  if (visit?.id !== asked.order || String(items()) !== String(asked.basket)) return;
-  suggested = answer?.items.map((item) => item.id) ?? [];
+  if (visit?.id !== asked.order || String([items(), sent()]) !== String([asked.basket, asked.sent])) return;
+  suggested = answer?.items ?? [];
   show();
 }
 
@@ -182,9 +186,9 @@ function showOrder(sees) {
   byId("send").disabled = byId("bill-unsent").hidden = !portions;
   byId("sending").hidden = basketList.isEmpty;
   byId("nothing-yet").hidden = !basketList.isEmpty || hasOrdered;
-  const offers = suggested.filter((id) => sees.isShown(id)).map((id) => menu.items.get(id));
-  showCards(byId("suggestions"), offers, sees, pictures);
-  byId("next-course").hidden = !offers.length;
+  const offered = offers().map(({ item }) => item);
+  showCards(byId("suggestions"), offered, sees, pictures, swapFor);
+  byId("next-course").hidden = !offered.length;
 }
 
 function showConnection() {
@@ -293,13 +297,17 @@ function filterBy(diets) {
   show();
 }
 
-function addToBasket(line) {
-  changeBasket(line);
+/** A full basket takes fewer portions than were asked, and only as many go. */
+function addToBasket(line, replaced) {
+  const portions = () => visit.basket.reduce((count, { quantity }) => count + quantity, 0);
+  const before = portions();
+  visit.add(line);
+  changeBasket(...removals(replaced, portions() - before));
   toast(guest().say("added", guest().nameOf(line.item)));
 }
 
-function changeBasket(line) {
-  visit.add(line);
+function changeBasket(...lines) {
+  for (const line of lines) visit.add(line);
   show();
   suggest();
 }
@@ -381,7 +389,7 @@ async function confirmWith(phrase) {
 document.addEventListener("click", ({ target }) => {
   const card = target.closest("[data-item]");
   const opens = target.closest("[data-opens]")?.dataset.opens;
-  if (card) dish.open(card.dataset.item);
+  if (card) dish.open(card.dataset.item, card.closest("#suggestions") ? swapFor(card.dataset.item) : undefined);
   if (opens) {
     if (opens === "order") basketList.tidy();
     show();
