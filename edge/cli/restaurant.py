@@ -107,7 +107,7 @@ def status(as_json: bool, folder: Path) -> None:
     if held := found.held.count:
         waiting = f"{counted(held, 'order')}, {money(found.held.revenue)}"
         click.echo(f"Held back {waiting}, in no total; see `maitre imports held`")
-    click.echo(f"Model     {found.model or 'none; suggestions come from counts'}")
+    click.echo(f"Model     {found.model or 'none; suggestions come from past orders'}")
     click.echo(f"Clock     {_clock(found.clock)}")
     if fleet:
         click.echo(f"Fleet     {fleet}")

@@ -55,6 +55,7 @@ class BoardSettings(Struct):
     popular: Share = 0
     counts: Share = 0
     model: Share = 0
+    uplift: Share = 0
     stops_shown: int | None = None
 
 
@@ -80,6 +81,7 @@ class TabletValues(Struct, frozen=True):
         return cls(settings.arms, settings.target, goal, *rest, settings.scope)
 
 
+_NEW_RESTAURANTS = BoardShares(none=20, uplift=80)
 Values = TypeVar("Values", TabletValues, BoardExperiment)
 
 
@@ -135,6 +137,19 @@ def compare_with_nothing(context: RequestContext) -> Response:
     if not board.experiment.arms.none:
         context.appliance.experiments.replace(context.who, against_nothing(board))
     return see("/console/earnings", "The board is being compared with no suggestions.")
+
+
+@route("POST", "/console/experiments/uplift", Role.MANAGER, pool=offload.management)
+def switch_to_uplift(context: RequestContext) -> Response:
+    def edit(period: Period[BoardExperiment]) -> BoardExperiment | None:
+        """A stale page must not undo shares that someone has given that arm since."""
+        current = period.experiment
+        return None if current.arms.uplift else structs.replace(current, arms=_NEW_RESTAURANTS)
+
+    before = context.periods.board
+    after = context.appliance.experiments.edit(context.who, BoardExperiment, edit)
+    said = "That is running already." if after.id == before.id else "A new period has begun."
+    return see("/console/experiments", f"Suggestions aim to add to the order. {said}")
 
 
 @route("GET", "/console/model", Role.MANAGER)

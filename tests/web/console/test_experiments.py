@@ -96,3 +96,19 @@ def test_a_limit_of_nothing_is_not_passed_off_as_learning(owner, manager):
     manager.put("/v1/experiments/menu", arms={"choice": 1}, max_move=0)
     said = owner.text("/console/order")
     assert ("Maitre learns" in said, said.count("by your limit on moves")) == (False, 8)
+
+
+@pytest.mark.parametrize("page", ["experiments", "earnings"])
+def test_an_existing_restaurant_is_offered_the_uplift_arm_once(owner, manager, page):
+    manager.put("/v1/experiments/board", arms={"none": 1, "model": 4}, variety=True)
+    before = period(manager, "board")
+    assert "starts a new period" in owner.text(f"/console/{page}")
+    offer = Form(owner, f"/console/{page}", "/console/experiments/uplift")
+    assert "Switch to these" not in words_in(offer.send())
+    settings = manager.get("/v1/experiments/board")
+    assert (settings["arms"], settings["variety"]) == ({"none": 0.2, "uplift": 0.8}, True)
+    assert period(manager, "board") > before
+
+    form(owner, "board").send(none="50", uplift="50")
+    offer.send()
+    assert manager.get("/v1/experiments/board")["arms"] == {"none": 0.5, "uplift": 0.5}
