@@ -283,18 +283,46 @@ CREATE TABLE revocations (  -- tokens, passwords and imports that no restore may
 -- JSON: what a manager must check after a restore or a repair, as sentences
 ALTER TABLE restaurant ADD to_review TEXT NOT NULL DEFAULT '[]';
 
+-- SUGGESTIONS
+
+ALTER TABLE offers ADD turn INTEGER NOT NULL DEFAULT 0;  -- how many the car had had before
+-- JSON: of each item at its place, given those before it. Empty for an arm that draws nothing.
+ALTER TABLE offers ADD probabilities TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE offers ADD replaces TEXT NOT NULL DEFAULT '[]';  -- JSON: [[item id, upgrade's place]]
+-- For the likeliest items: the CRC-32 of the id, and as a float16 the logarithm of how many times
+-- its usual chance it had with this basket. Little-endian. Null where `uplift` does not learn.
+ALTER TABLE offers ADD affinities BLOB;
+
+CREATE TABLE table_offers (  -- what each party was shown; joined to `sessions` by their key
+    serial INTEGER PRIMARY KEY,
+    device INTEGER NOT NULL REFERENCES devices,
+    session TEXT NOT NULL,
+    arm TEXT NOT NULL,
+    seen_at TEXT NOT NULL,
+    basket TEXT NOT NULL,  -- this and the rest are as in `offers`
+    items TEXT NOT NULL,
+    source TEXT NOT NULL,
+    probabilities TEXT NOT NULL,
+    replaces TEXT NOT NULL,
+    affinities BLOB
+) STRICT;
+CREATE INDEX table_offers_by_party ON table_offers (device, session);
+
 -- VERDICTS
+
+-- Of its basket when it first asked, at the menu's prices. Null if unknown.
+ALTER TABLE cars ADD first_value INTEGER;
 
 -- It outlasts the car's offers, so that a verdict can always say what cars really got.
 ALTER TABLE cars ADD best_source TEXT;
 UPDATE cars SET best_source = (
     SELECT source FROM offers WHERE car = cars.serial
-    ORDER BY instr('none popular counts model', source) DESC LIMIT 1
+    ORDER BY instr('none popular counts memory model uplift', source) DESC LIMIT 1
 ) WHERE serial IN (SELECT car FROM offers);
 CREATE TRIGGER note_best_source AFTER INSERT ON offers BEGIN
     UPDATE cars SET best_source = NEW.source WHERE serial = NEW.car
-    AND ifnull(instr('none popular counts model', best_source), 0)
-        < instr('none popular counts model', NEW.source);
+    AND ifnull(instr('none popular counts memory model uplift', best_source), 0)
+        < instr('none popular counts memory model uplift', NEW.source);
 END;
 
 -- THE FLEET

@@ -63,6 +63,7 @@ BACKUP, LIVE, UNION, LOG = Restore.BACKUP, Restore.LIVE, Restore.UNION, Restore.
 CUSTOM, DERIVED, KEEP, EMPTY = Restore.CUSTOM, Restore.DERIVED, NewStore.KEEP, NewStore.EMPTY
 ONE, LIST, LINES, COPY = ItemIds.ONE, ItemIds.LIST, ItemIds.LINES, ItemIds.COPY
 FIXED = ItemIds.FIXED
+_SUGGESTED = {"basket": LIST, "items": LIST, "replaces": LINES}
 
 # Each comes after those that it refers to.
 TABLES = [
@@ -102,7 +103,8 @@ TABLES = [
     Table("sequences", HISTORY, CUSTOM, KEEP, {"withheld": FIXED}),
     Table("standing_orders", HISTORY, BACKUP, KEEP, {}),
     Table("cars", HISTORY, CUSTOM, KEEP, {}),
-    Table("offers", HISTORY, CUSTOM, KEEP, {"basket": LIST, "items": LIST}),
+    Table("offers", HISTORY, CUSTOM, KEEP, _SUGGESTED),
+    Table("table_offers", HISTORY, LOG, KEEP, _SUGGESTED),
     Table("sessions", HISTORY, CUSTOM, KEEP, {"hidden": FIXED}, lines="session_lines"),
     Table("session_lines", HISTORY, CUSTOM, KEEP, {"item": ONE, "parts": LINES}),
     Table("imports", HISTORY, CUSTOM, KEEP, {}),

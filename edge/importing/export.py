@@ -98,7 +98,7 @@ class Export:
             *("Order", "Business day", "First asked at", "Period", "Arm", "Instead of"),
             *("Basket", "Suggested", "Source"),
         )
-        for (car, basket, items, source), seen_at in exposures.between(self._tx, *self._days):
+        for (car, basket, items, source, *_), seen_at in exposures.between(self._tx, *self._days):
             yield (
                 *(car.number, car.business_day, self._local(seen_at)),
                 *(car.period, car.arm, car.instead_of),

@@ -1,9 +1,9 @@
-"""The ranking that one session was given, and what a board showed one car."""
+"""The ranking that one session was given, and what was suggested to one car or party."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,8 +78,27 @@ class Exposure(NamedTuple):
     instead_of: str | None  # the arm that it was assigned to, if that arm had been stopped
 
 
-class Impression(NamedTuple):
-    exposure: Exposure
+class Party(NamedTuple):
+    """The key of its session, and the arm whose suggestions its tablet gets."""
+
+    device: int
+    session: str
+    arm: str
+
+
+Viewer = TypeVar("Viewer", Exposure, Party)
+
+
+class Impression(NamedTuple, Generic[Viewer]):
+    exposure: Viewer
     basket: tuple[str, ...]
     items: tuple[str, ...]
     source: str
+    # Of each item at its place, given those before it. Empty for an arm that draws nothing.
+    probabilities: tuple[float, ...] = ()
+    replaces: tuple[tuple[str, ...], ...] = ()  # for each item. Empty if none is an upgrade.
+    affinities: bytes | None = None  # how well the likeliest items suited this basket
+    value: int | None = None  # of the basket, at the menu's prices. Only a car's first is kept.
+
+
+AnyImpression = Impression[Exposure] | Impression[Party]

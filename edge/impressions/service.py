@@ -1,10 +1,10 @@
-"""What cars were shown waits in memory, so that a suggestion never costs a disk write."""
+"""What was suggested waits in memory, so that a suggestion never costs a disk write."""
 
 import threading
 from datetime import datetime
 
 from edge.db import Db, Tx
-from edge.impressions.model import Impression
+from edge.impressions.model import AnyImpression
 from edge.impressions.sql import exposures
 from edge.runtime.snapshots import SAVE_WAIT_S
 
@@ -16,9 +16,9 @@ class ImpressionLog:
     def __init__(self, db: Db) -> None:
         self._db = db
         self._lock = threading.Lock()
-        self._waiting: dict[Impression, datetime] = {}
+        self._waiting: dict[AnyImpression, datetime] = {}
 
-    def note(self, impression: Impression, seen_at: datetime) -> None:
+    def note(self, impression: AnyImpression, seen_at: datetime) -> None:
         with self._lock:
             if len(self._waiting) < _MOST_WAITING:
                 self._waiting.setdefault(impression, seen_at)
@@ -33,7 +33,7 @@ class ImpressionLog:
                 written = self.write(tx)
             self.forget(written)
 
-    def write(self, tx: Tx) -> list[Impression]:
+    def write(self, tx: Tx) -> list[AnyImpression]:
         """Within another write. Pass the result to `forget` once that has been committed."""
         with self._lock:
             waiting = self._waiting.copy()
@@ -41,7 +41,7 @@ class ImpressionLog:
             exposures.save(tx, impression, seen_at)
         return list(waiting)
 
-    def forget(self, written: list[Impression]) -> None:
+    def forget(self, written: list[AnyImpression]) -> None:
         with self._lock:
             for impression in written:
                 self._waiting.pop(impression, None)

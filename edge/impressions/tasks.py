@@ -6,6 +6,11 @@ from edge.impressions.sql.pruning import STEP
 
 LOGGED_BETWEEN_LOOKS = 2_000  # looking for what was never closed reads a whole index
 _WRITE_WAIT_S = 5
+_AGEING = (
+    (pruning.has_old_sessions, pruning.thin_old_sessions),
+    (pruning.has_old_impressions, pruning.drop_old_impressions),
+    (pruning.has_old_table_impressions, pruning.drop_old_table_impressions),
+)
 
 
 class Pruner:
@@ -31,19 +36,16 @@ class Pruner:
 
     def _prune_logs(self) -> None:
         with self._db.read() as tx:
-            has_sessions = pruning.has_old_sessions(tx)
-            has_impressions = pruning.has_old_impressions(tx)
+            steps = [step for is_due, step in _AGEING if is_due(tx)]
             is_busy, logged = self._sequences or self._exposures, pruning.logged(tx)
             if not is_busy and logged - self._looked_at >= LOGGED_BETWEEN_LOOKS:
                 self._sequences = pruning.surplus_sequences(tx)
                 self._exposures = pruning.surplus_exposures(tx)
                 self._looked_at = logged
-        if has_sessions or has_impressions or self._sequences or self._exposures:
+        if steps or self._sequences or self._exposures:
             with self._db.write(_WRITE_WAIT_S, background=True) as tx:
-                if has_sessions:
-                    pruning.thin_old_sessions(tx)
-                if has_impressions:
-                    pruning.drop_old_impressions(tx)
+                for step in steps:
+                    step(tx)
                 pruning.forget_sequences(tx, self._sequences[:STEP])
                 pruning.forget_exposures(tx, self._exposures[:STEP])
             del self._sequences[:STEP], self._exposures[:STEP]

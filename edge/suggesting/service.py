@@ -13,7 +13,7 @@ from edge.core.names import order_number
 from edge.experiments.model.arms import BoardArm, best_running
 from edge.experiments.model.assignment import arm_for, keyed_hash
 from edge.experiments.service import Periods
-from edge.impressions.model import Exposure, Impression
+from edge.impressions.model import Exposure, Impression, Party
 from edge.impressions.service import ImpressionLog
 from edge.menu.model.allergens import Allergens
 from edge.menu.model.availability import Availability
@@ -113,12 +113,15 @@ class Suggester:
         is_fresh = kept and time.monotonic() - kept.since < KEPT_FOR.total_seconds()
         if kept and is_fresh and abs(moment - kept.moment) < KEPT_FOR:
             return kept.suggestion
+        value = sum([items[item].price for item in ask.basket if item in items])
         day, ask = config.settings.business_day(moment), ask._replace(basket=basket)
         car = Exposure(number, day, periods.board.id, *_arm(periods, ask, day, number))
         suggestion = self._work_out(config, periods, availability, ask, car, moment)
         shown = basket, tuple([item.id for item in suggestion.items]), suggestion.source
         if ask.order is not None and ask.is_shown and ask.tablet is None:
-            self._log.note(Impression(car, *shown), seen_at)
+            self._log.note(Impression(car, *shown, value=value), seen_at)
+        elif ask.order is not None and ask.is_shown and ask.tablet is not None:
+            self._log.note(Impression(Party(ask.tablet, ask.order, car.arm), *shown), seen_at)
         # A stopgap from best sellers gives way as soon as there is anything better to go by.
         if suggestion.source is not Source.POPULAR or car.arm == BoardArm.POPULAR:
             self._kept[key] = _Kept(suggestion, moment, time.monotonic())

@@ -12,6 +12,7 @@ from edge.db import Tx, values
 WHOLE_SESSIONS = 50_000  # the latest keep their ranking; learning reads fewer
 UNCLOSED_SEQUENCES = 20_000
 WHOLE_CARS = 50_000  # the latest keep their impressions
+TABLE_IMPRESSIONS = 50_000
 UNMATCHED_CARS = 200_000  # their orders may still come, in next month's import
 PERIODS = 1_000  # an older one goes if nobody was served in it
 
@@ -51,6 +52,17 @@ def has_old_impressions(tx: Tx) -> bool:
 
 def drop_old_impressions(tx: Tx) -> None:
     tx.execute("DELETE FROM offers WHERE car < (SELECT min(car) FROM offers) + ?", [STEP])
+
+
+def has_old_table_impressions(tx: Tx) -> bool:
+    sql = """SELECT (SELECT min(serial) FROM table_offers) + ?
+             <= (SELECT max(serial) FROM table_offers) - ?"""
+    return bool(tx.execute(sql, [STEP, TABLE_IMPRESSIONS]).fetchone()[0])
+
+
+def drop_old_table_impressions(tx: Tx) -> None:
+    sql = "DELETE FROM table_offers WHERE serial < (SELECT min(serial) FROM table_offers) + ?"
+    tx.execute(sql, [STEP])
 
 
 def logged(tx: Tx) -> int:
