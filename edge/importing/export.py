@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
+from itertools import groupby
 from typing import TextIO
 
 import msgspec
@@ -14,7 +15,7 @@ from edge.importing.menu import download
 from edge.importing.orders import exported
 from edge.importing.orders.exported_picks import picks_cell
 from edge.importing.tabular.cells import guarded
-from edge.impressions.model import Sequence
+from edge.impressions.model import AnyImpression, Sequence
 from edge.impressions.sql import exposures, sequences
 from edge.menu.sql import menus
 from edge.sales.model.records import Line, Sale
@@ -22,6 +23,7 @@ from edge.sales.sql import orders, sessions
 
 Row = Iterable[object]
 ENCODING = "utf-8-sig"  # without the byte-order mark, Excel would not take it for UTF-8
+_SHOWN = ("Basket", "Suggested", "Source", "Probabilities", "Replaces")
 
 
 class Export:
@@ -42,6 +44,7 @@ class Export:
             "sessions": self._sessions(),
             "sequences": self._sequences(),
             "suggestions": self._suggestions(),
+            "table-suggestions": self._table_suggestions(),
         }
 
     def menu_table(self) -> Iterator[Row]:
@@ -96,20 +99,35 @@ class Export:
     def _suggestions(self) -> Iterator[Row]:
         yield (
             *("Order", "Business day", "First asked at", "Period", "Arm", "Instead of"),
-            *("Basket", "Suggested", "Source"),
+            *(*_SHOWN, "Turn"),
         )
-        for (car, basket, items, source, *_), seen_at in exposures.between(self._tx, *self._days):
-            yield (
-                *(car.number, car.business_day, self._local(seen_at)),
-                *(car.period, car.arm, car.instead_of),
-                *(values.json_text(basket), values.json_text(items), source),
-            )
+        logged = exposures.between(self._tx, *self._days)
+        for car, impressions in groupby(logged, lambda found: found[0].exposure):
+            for turn, (impression, seen_at) in enumerate(impressions, 1):
+                yield (
+                    *(car.number, car.business_day, self._local(seen_at)),
+                    *(car.period, car.arm, car.instead_of, *_shown(impression), turn),
+                )
+
+    def _table_suggestions(self) -> Iterator[Row]:
+        yield "Device", "Session", "Business day", "Shown at", "Arm", *_SHOWN
+        for impression, seen_at in exposures.at_tables(self._tx, *self._times):
+            device, session, arm = impression.exposure
+            yield self._devices[device], session, *self._when(seen_at), arm, *_shown(impression)
 
     def _when(self, moment: datetime) -> Row:
         return self._settings.business_day(moment), self._local(moment)
 
     def _local(self, moment: datetime | None) -> str | None:
         return self._settings.to_local(moment).isoformat(timespec="seconds") if moment else None
+
+
+def _shown(impression: AnyImpression) -> Row:
+    """An arm that draws nothing shows each item with certainty."""
+    places = len(impression.items)
+    lists = impression.probabilities or (1,) * places, impression.replaces or ((),) * places
+    ids = map(values.json_text, (impression.basket, impression.items))
+    return *ids, impression.source, *map(values.json_text, lists)
 
 
 def _as_first_shown(sequence: Sequence) -> Iterator[Row]:

@@ -1,13 +1,17 @@
 import csv
 import json
+from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.core.settings import Settings
+from edge.core.settings import Settings, now
 from edge.db import Db
+from edge.importing.export import Export
 from edge.importing.tabular.cells import cleaned, guarded
+from edge.impressions.model import Exposure, Impression
+from edge.impressions.sql import exposures
 from edge.reports.status import status
 from edge.system import first_run
 from tests.support import MEALS, BackOffice, line, maitre, order, picture, session
@@ -48,6 +52,7 @@ def exported(office, start, tmp_path):
     )
     tablet.poll("4")
     board.suggest("burger", order="7")
+    tablet.suggest("wrap", order="=A1")
     board.upload(
         "orders",
         order("7", lane="@1", temperature_c=-2),
@@ -110,6 +115,17 @@ def test_what_was_shown_is_there_and_a_late_table_counts_on_its_business_day(
         '["burger"]',
         3,
     )
+    assert (offer["Probabilities"], offer["Replaces"], offer["Turn"]) == (
+        "[1,1,1]",
+        "[[],[],[]]",
+        "1",
+    )
+    (at_table,) = table(exported / "table-suggestions.csv")
+    assert [at_table[name] for name in ("Device", "Session", "Basket")] == [
+        "'=table",
+        "'=A1",
+        '["wrap"]',
+    ]
 
     friday = ("--from", "2026-01-09", "--to", "2026-01-09", "--data", office.folder)
     maitre("export", "--out", tmp_path / "friday", *friday)
@@ -125,3 +141,16 @@ def test_odd_ids_and_an_empty_file_import_again(stocked, start, tmp_path):
     for kind in ("orders", "sessions"):
         maitre(kind, "import", tmp_path / "out" / f"{kind}.csv", "--data", stocked.folder)
     assert status(stocked.db) == before
+
+
+def test_what_was_drawn_is_exported_with_its_probabilities(office):
+    car = Exposure("1", date(2026, 1, 5), 1, "uplift", None)
+    drawn = ("meal", "cola"), "uplift", (0.9, 0.004), (("burger",), ())
+    with office.db.write() as tx:
+        for basket in (("burger", "fries"), ("burger",)):
+            exposures.save(tx, Impression(car, basket, *drawn), now())
+        _, _, (*_, basket, _, _, probabilities, replaces, turn) = Export(tx, None, None).tables()[
+            "suggestions"
+        ]
+    assert (basket, turn) == ('["burger"]', 2)
+    assert (probabilities, replaces) == ("[0.9,0.004]", '[["burger"],[]]')
