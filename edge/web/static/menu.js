@@ -2,6 +2,14 @@
 
 import { kept, now } from "./link.js";
 
+export function money({ currency, decimals, usual_decimals: usualDecimals }, minorUnits, language = "en") {
+  const usual = usualDecimals ?? decimals;
+  const shown = minorUnits % 10 ** (decimals - usual) ? decimals : usual;
+  const digits = { minimumFractionDigits: shown, maximumFractionDigits: shown };
+  const style = { style: "currency", currency, currencyDisplay: "narrowSymbol" };
+  return (minorUnits / 10 ** decimals).toLocaleString(language, { ...style, ...digits });
+}
+
 export class Menu {
   #link;
 
@@ -24,11 +32,7 @@ export class Menu {
   }
 
   money(minorUnits, language = "en") {
-    const usual = this.usual_decimals ?? this.decimals;
-    const shown = minorUnits % 10 ** (this.decimals - usual) ? this.decimals : usual;
-    const digits = { minimumFractionDigits: shown, maximumFractionDigits: shown };
-    const style = { style: "currency", currency: this.currency, currencyDisplay: "narrowSymbol" };
-    return (minorUnits / 10 ** this.decimals).toLocaleString(language, { ...style, ...digits });
+    return money(this, minorUnits, language);
   }
 
   #use(listed) {
