@@ -2,7 +2,6 @@
 export default [
   "edge/web/static/arrival.js",
   "edge/web/static/awake.js",
-  "edge/web/static/board.js",
   "edge/web/static/chime.js",
   "edge/web/static/console.js",
   "edge/web/static/dom.js",

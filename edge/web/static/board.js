@@ -1,90 +1,56 @@
-// The drive-thru board: one lane's basket, and three suggestions.
+// The menu board's page: /board?lane=1&screen=2. With a screen but no lane, it hangs above a counter.
 
-import { byId, fill, make, Pictures, write } from "./dom.js";
-import { every, Link } from "./link.js";
-import { Menu } from "./menu.js";
+import { followLane } from "./board-lane.js";
+import { Memory } from "./board-memory.js";
+import { Board, TURN_MS } from "./board-screen.js";
+import { every, Link, now } from "./link.js";
 
-const POLL_MS = 400;
-const MENU_EVERY = 10; // polls
-// Past this, what is on the screen may be another car's or sold out, so it gives way to a greeting.
-const STALE_MS = 5000;
-const PICTURE_WAIT_MS = 300;
+/** @import { Spell } from "./board-types.js" */
 
+const MENU_POLL_MS = 1000;
+const STEPS = new Map([["ArrowRight", 1], ["ArrowLeft", -1]]);
+
+const query = new URLSearchParams(location.search);
+const screen = /^[1-4]$/.exec(query.get("screen") ?? "")?.[0] ?? "1";
+const lane = query.get("lane") || (query.has("screen") ? null : "1");
+const root = /** @type {HTMLElement} */ (document.getElementById("board"));
 const link = new Link("board");
-const menu = new Menu(link);
-const pictures = new Pictures(link);
-const path = `/v1/lanes/${encodeURIComponent(new URLSearchParams(location.search).get("lane") || "1")}`;
-let lane = null;
-let heardAt = -Infinity;
-let polls = 0;
-let fitted = null;
+const memory = new Memory(screen);
+const board = new Board(root, lane !== null, (path) => link.picture(path));
+/** @type {Spell | null} */
+let shown = null;
+let turning = 0;
 
-async function poll() {
-  const fresh = await link.changed("lane", path);
-  lane = fresh ?? lane;
-  heardAt = performance.now();
-  if (fresh || polls++ % MENU_EVERY === 0) await menu.refresh();
-  const wait = new Promise((resolve) => setTimeout(resolve, PICTURE_WAIT_MS));
-  await Promise.race([pictures.prepare(lane.suggestions.items.map(({ id }) => menu.items.get(id))), wait]);
-  pictures.retry();
-  show();
+/** @param {boolean} isCurrent  The appliance has just confirmed the menu. */
+function showMenu(isCurrent) {
+  const { view } = memory;
+  const spell = view && (isCurrent ? view.spells[0] : memory.spellNow(view));
+  if (view && spell && spell !== shown) board.showMenu(view, (shown = spell));
 }
 
-function show() {
-  const shown = performance.now() - heardAt < STALE_MS ? lane : null;
-  const state = !shown ? "away" : shown.basket.length ? "car" : "empty";
-  if (byId("board").dataset.state !== state) byId("board").dataset.state = state;
-  showSuggestions(shown?.suggestions.items ?? [], state);
-  showBasket(shown?.basket ?? []);
-}
-
-function showBasket(basket) {
-  const counts = new Map();
-  for (const id of basket) counts.set(id, (counts.get(id) ?? 0) + 1);
-  // A till may also send what is not on the menu. Then the total is not known.
-  const lines = [...counts].map(([id, count]) => {
-    const item = menu.items.get(id);
-    return { count, name: item?.name ?? id, amount: item ? count * item.price : NaN };
-  });
-  const price = (amount) => (Number.isNaN(amount) ? "" : menu.money(amount));
-  const list = byId("basket");
-  fill(list, lines, ({ count, name, amount }) =>
-    make("li", {}, make("span.count", {}, String(count)), make("bdi.name", {}, name), make("span.price", {}, price(amount))),
-  );
-  const total = price(lines.reduce((sum, line) => sum + line.amount, 0));
-  write(byId("total"), total);
-  byId("total").parentElement.toggleAttribute("hidden", !total);
-  const layout = JSON.stringify([lines, innerWidth, innerHeight, byId("offers").hidden]);
-  if (layout !== fitted) fit(list, lines);
-  fitted = layout;
-}
-
-/** Smaller type first. If that is not enough, the oldest lines give way to a count of them. */
-function fit(list, lines) {
-  const overflows = () => list.scrollHeight > list.clientHeight + 1;
-  list.classList.remove("long");
-  byId("earlier").textContent = "";
-  for (const row of list.children) row.hidden = false;
-  list.classList.toggle("long", overflows());
-  for (let hidden = 0, portions = 0; overflows() && hidden < lines.length - 1; hidden++) {
-    list.children[hidden].hidden = true;
-    portions += lines[hidden].count;
-    byId("earlier").textContent = `and ${portions} more`;
+async function pollMenu() {
+  try {
+    memory.note(await link.changed("board", `/v1/board?screen=${screen}&sent_at=${now()}`));
+  } catch (error) {
+    showMenu(false);
+    throw error;
   }
+  showMenu(true);
 }
 
-function showSuggestions(items, state) {
-  byId("offers").toggleAttribute("hidden", !items.length);
-  write(byId("invitation"), state === "car" ? "Add to your order?" : "Something to start with?");
-  const offers = items.map((item) => ({ ...item, photo: menu.items.get(item.id)?.photo }));
-  const card = (item) =>
-    make("li", {}, pictures.of(item),
-      make("div.about", {}, make("bdi.name", {}, item.name), make("span.price", {}, menu.money(item.price)), make("small")));
-  const cards = fill(byId("suggestions"), offers, card, (item) => JSON.stringify({ ...item, reason: null }));
-  cards.forEach((element, place) => write(element.querySelector("small"), offers[place].reason));
+function keepTurning() {
+  clearInterval(turning);
+  turning = setInterval(() => board.turn(), TURN_MS);
 }
 
-every(POLL_MS, poll);
-setInterval(() => performance.now() - heardAt >= STALE_MS && show(), 500);
-addEventListener("resize", show);
+showMenu(false);
+every(MENU_POLL_MS, pollMenu);
+if (lane !== null) followLane(link, lane, (car) => board.showLane(car));
+keepTurning();
+addEventListener("resize", () => board.redraw());
 addEventListener("click", () => document.documentElement.requestFullscreen?.().catch(() => {}));
+addEventListener("keydown", ({ key }) => {
+  if (!STEPS.has(key)) return;
+  board.turn(STEPS.get(key));
+  keepTurning();
+});

@@ -1,0 +1,150 @@
+// Beside the menu: a car's order and its suggestions, or else a greeting and what the owner promotes.
+
+import { labelledPrice, photoFrame } from "./board-rows.js";
+import { fill, make, write } from "./dom.js";
+
+/** @import { Lane, Line, Money, Offer, Row } from "./board-types.js" */
+
+const PROMOTED_AT_ONCE = 2;
+const SQUEEZES = 2; // steps of smaller type in board.css
+
+/** @type {(element: Element) => boolean} */
+const overflows = (element) => element.scrollHeight > element.clientHeight + 1;
+
+/** @type {(parent: Element) => HTMLElement[]} */
+const childrenOf = (parent) => /** @type {HTMLElement[]} */ ([...parent.children]);
+
+/** @type {(label: string, id: string) => HTMLElement} */
+const sum = (label, id) => make(`p.sum.${id}-sum`, {}, make("span", {}, label), make("bdi", { id }));
+
+export class Side {
+  #basket = make("ul", { id: "basket" });
+  #earlier = make("p", { id: "earlier" });
+  #tax = sum("Tax", "tax");
+  #total = sum("Total", "total");
+  #order = make("section.order", {}, make("h2", {}, "Your order"), this.#earlier, this.#basket, this.#tax, this.#total);
+  #greeting = make("div.greeting", {}, make("h2", {}, "Welcome"), make("p", {}, "Please order when you are ready."));
+  #promoted = make("ul.promotions");
+  #welcome = make("section.welcome", {}, this.#greeting, this.#promoted);
+  #invitation = make("h2");
+  #suggestions = make("ol", { id: "suggestions" });
+  #offers = make("section", { id: "offers" }, this.#invitation, this.#suggestions);
+  element = make("div.side", {}, this.#order, this.#welcome, this.#offers);
+
+  /** @param {boolean} hasLane */
+  constructor(hasLane) {
+    this.#greeting.hidden = !hasLane;
+    this.#order.hidden = this.#offers.hidden = true;
+  }
+
+  /**
+   * @param {object} what
+   * @param {Lane | null} what.lane
+   * @param {Row[]} what.promoted
+   * @param {number} what.turn  Rises as time goes by.
+   * @param {Record<string, string>} what.photos
+   * @param {Money} what.money
+   */
+  show({ lane, promoted, turn, photos, money }) {
+    const [lines, offers] = [lane?.lines ?? [], lane?.suggestions.items ?? []];
+    [this.#order.hidden, this.#welcome.hidden, this.#offers.hidden] = [!lines.length, !!lines.length, !offers.length];
+    write(this.#invitation, lines.length ? "Add to your order?" : "Something to start with?");
+    fill(this.#suggestions, offers.map((offer) => ({ ...offer, photo: photos[offer.id] })), (/** @type {Offer} */ offer) => offerCard(offer, photos[offer.id], money));
+    this.#basket.replaceChildren(...lines.map((line) => orderLine(line, money)));
+    showSum(this.#tax, lane?.tax ?? null, money);
+    showSum(this.#total, lane?.total ?? null, money);
+    const count = Math.min(offers.length ? 1 : PROMOTED_AT_ONCE, promoted.length);
+    const first = promoted.length > count ? turn * count : 0;
+    const shown = Array.from({ length: count }, (_, place) => promoted[(first + place) % promoted.length]);
+    fill(this.#promoted, shown, (/** @type {Row} */ row) => promotion(row, money));
+    this.#fit(lines);
+  }
+
+  /**
+   * Smaller type first. Only then does anything give way, and never part of a name.
+   * @param {Line[]} lines
+   */
+  #fit(lines) {
+    const lists = [this.#suggestions, this.#promoted];
+    for (const card of lists.flatMap(childrenOf)) card.hidden = false;
+    write(this.#earlier, "");
+    for (let squeeze = 0; squeeze <= SQUEEZES; squeeze++) {
+      this.element.dataset.squeeze = String(squeeze);
+      if (![...lists, this.#basket].some(overflows)) return;
+    }
+    for (const list of lists) {
+      for (const card of childrenOf(list).reverse()) card.hidden = overflows(list);
+    }
+    this.#foldOrder(lines);
+  }
+
+  /**
+   * The oldest lines become a count of them, and so do the newest line's options if they must.
+   * @param {Line[]} lines
+   */
+  #foldOrder(lines) {
+    const rows = childrenOf(this.#basket);
+    // Each look makes the browser lay the list out, so what cannot possibly fit goes at once.
+    const most = Math.ceil(this.#basket.clientHeight / Math.min(...rows.map((row) => row.offsetHeight)));
+    let portions = 0;
+    for (let place = 0; place < rows.length - 1 && (place < rows.length - most || overflows(this.#basket)); place++) {
+      rows[place].hidden = true;
+      write(this.#earlier, `and ${(portions += Math.abs(lines[place].quantity))} more`);
+    }
+    const options = [...(rows.at(-1)?.querySelectorAll(".option") ?? [])];
+    for (let folded = 1; folded <= options.length && overflows(this.#basket); folded++) {
+      options[options.length - folded + 1]?.remove();
+      write(options[options.length - folded], `and ${folded} more`);
+    }
+  }
+}
+
+/**
+ * @param {HTMLElement} row
+ * @param {number | null} amount
+ * @param {Money} money
+ */
+function showSum(row, amount, money) {
+  row.hidden = amount === null;
+  write(row.lastElementChild, amount === null ? "" : money(amount));
+}
+
+/**
+ * Every amount is the till's own.
+ * @param {Line} line
+ * @param {Money} money
+ */
+function orderLine({ name, quantity, price, amount, options }, money) {
+  const cost = amount ?? (price === null ? null : price * quantity);
+  return make("li", {},
+    make("span.count", {}, String(quantity)),
+    make("div.what", {}, make("bdi.name", {}, name), ...options.map((option) => make("p.option", {}, make("bdi", {}, option)))),
+    cost === null ? null : make("bdi.price", {}, money(cost)));
+}
+
+/**
+ * An upgrade shows what it adds to the order.
+ * @param {Offer} offer
+ * @param {string | undefined} photo
+ * @param {Money} money
+ */
+function offerCard({ name, price, reason, extra }, photo, money) {
+  const cost = typeof extra === "number" ? `${extra < 0 ? "" : "+"}${money(extra)}` : money(price);
+  return make("li", {},
+    photo ? photoFrame(name, photo) : null,
+    make("div.body", {}, make("div.about", {}, make("bdi.name", {}, name), make("p.reason", {}, make("bdi", {}, reason))), make("bdi.price", {}, cost)));
+}
+
+/**
+ * @param {Row} row
+ * @param {Money} money
+ */
+function promotion({ name, photo, prices, description, includes }, money) {
+  const about = includes ?? description;
+  return make(photo ? "li" : "li.worded", {},
+    photo ? photoFrame(name, photo) : null,
+    make("div.body", {},
+      make("div.about", {}, make("bdi.name", {}, name)),
+      make("span.prices", {}, ...prices.map((price) => labelledPrice(price, money))),
+      about && make("p.reason", {}, make("bdi", {}, about))));
+}

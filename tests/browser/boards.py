@@ -1,0 +1,37 @@
+"""Reading a menu board as a driver would."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+# As docs/owner/board.md states them: shares of the screen's shorter side.
+LEAST = {"any": 0.019, "name": 0.024}
+
+_FAULTS = Path(__file__).with_name("legibility.js").read_text().replace("export ", "")
+_READ = f"""(least) => {{
+    {_FAULTS}
+    const side = Math.min(innerWidth, innerHeight);
+    const counter = document.querySelector(".counter");
+    const [first, found, items] = [counter.textContent, [], []];
+    do {{
+        found.push(...faults({{ any: least.any * side, name: least.name * side }}));
+        for (const cell of document.querySelectorAll(".menu [data-item]")) {{
+            const name = cell.closest(".row").querySelector(".name").innerText;
+            items.push([cell.dataset.item, name, cell.querySelector(".price").innerText]);
+        }}
+        dispatchEvent(new KeyboardEvent("keydown", {{ key: "ArrowRight" }}));
+    }} while (counter.textContent !== first);
+    return [found, items];
+}}"""
+
+
+def settled(board):
+    """Once it has laid itself out for the window as it is."""
+    board.evaluate("new Promise(requestAnimationFrame)")  # by when it has heard of a new size
+    expect(board.locator("#board:not([aria-busy])")).to_be_visible(timeout=60_000)
+    return board
+
+
+def read_pages(board):
+    """The faults on all of its pages, and each item's id, row and price."""
+    return settled(board).evaluate(_READ, LEAST)
