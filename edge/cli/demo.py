@@ -20,6 +20,7 @@ from edge import sample
 from edge.access import accounts
 from edge.access import sql as access_sql
 from edge.access.model import OWNER, Login, Role, new_token
+from edge.boards import editing as board_editing
 from edge.cli.launch import serving
 from edge.core.settings import Settings, now
 from edge.db import Db
@@ -43,6 +44,7 @@ _WATCHED_CATEGORY = "burgers"
 _DAYS_BEHIND = 13
 _SPECIALS_DAYS_LEFT = 2
 _QUOTES = 4
+_PROMOTED = sample.SPECIAL, "vanilla-shake"
 _TABLES = [f"Table {number}" for number in range(1, 13)]
 _DEVICES = dict.fromkeys([*_TABLES, "Your table"], Role.TABLET) | {
     "Drive-thru till": Role.BOARD,
@@ -98,6 +100,7 @@ def _open_restaurant(folder: Path) -> tuple[dict[str, str], DemoLinks]:
             last_day = settings.business_day(now()) + timedelta(days=_SPECIALS_DAYS_LEFT)
             editing.save(editor, dishes.change(editor.menu, sample.SPECIAL, last_day=last_day))
             _load_reviews(editor)
+            board_editing.save(editor, board_editing.BoardEdit(promoted=_PROMOTED))
     screens = {
         "Tablet": f"/tablet#token={tokens['Your table']}",
         "Board": f"/board?lane=1#token={tokens['Drive-thru board']}",

@@ -26,7 +26,10 @@ _EVERY_SCREEN = "every screen"
 # A category's place, by the words that the form has for it.
 _PLACES = {
     screens_in_words(own): own
-    for own in (None, *(tuple(n for n in _SCREENS if ticks >> n - 1 & 1) for ticks in range(2**MOST_SCREENS)))
+    for own in (
+        None,
+        *(tuple(n for n in _SCREENS if ticks >> n - 1 & 1) for ticks in range(2**MOST_SCREENS)),
+    )
 }
 
 
@@ -116,7 +119,9 @@ def save_board(context: RequestContext, form: BoardForm) -> Response:
     return see("/console/board", "Saved. The board shows it in a moment.")
 
 
-@route("POST", "/console/board/preview.json", Role.MANAGER, takes_files=True, pool=offload.management)
+@route(
+    "POST", "/console/board/preview.json", Role.MANAGER, takes_files=True, pool=offload.management
+)
 def preview_board(context: RequestContext, form: BoardForm) -> Response:
     boards, config = context.appliance.boards, context.config
     edit = BoardValues.typed(form).as_edit(config.menu)
