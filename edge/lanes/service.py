@@ -4,6 +4,7 @@ Lanes live in memory. An order lasts a minute or two and the till sends it whole
 change, so writing each one would wear the SD card for nothing.
 """
 
+import math
 import threading
 import time
 from collections import Counter
@@ -28,6 +29,7 @@ from edge.suggesting.service import Ask, Suggester, Suggestion
 
 FORGOTTEN_AFTER_S = 15 * 60
 LINES_FORGOTTEN_AFTER_S = 3 * 60  # sooner, since the next car would take their total for its own
+_BOARD_GONE_S = 60
 
 
 class LaneLine(msgspec.Struct, frozen=True):
@@ -62,7 +64,7 @@ class _Matched:
     lines: tuple[LaneLine, ...]
     basket: tuple[str, ...]
     # Kept until the rules or the model change, so that the board does not flicker.
-    shown: dict[bool, tuple[object, Suggestion]] = field(default_factory=dict)
+    shown: dict[tuple[bool, bool], tuple[object, Suggestion]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, car: Car, matcher: Matcher) -> "_Matched":
@@ -96,6 +98,7 @@ class Lanes:
         self._lock, self._recent = threading.Lock(), RecentOrders()
         self._lanes: dict[str, _Lane] = {}
         self._nobody: _Lane | None = None
+        self._upgrades_asked_at: dict[str, float] = {}  # by lane
 
     def fill(self, lane: str, car: Car, valid_for_s: float | None = None) -> bool:
         """False if it came too late to be shown."""
@@ -133,14 +136,19 @@ class Lanes:
                 self._recent.finish(number, portions, self._clock.now())
             self._lanes = {n: lane for n, lane in self._lanes.items() if lane.number not in orders}
 
-    def view(self, name: str, upgrades: bool = False) -> LaneView:
+    def view(self, name: str, upgrades: bool = False, is_for_the_till: bool = False) -> LaneView:
+        """What a till is answered is not logged as shown, if the lane's board shows other items."""
+        if upgrades:
+            self._note_upgrades(name)
+        asked_at = self._upgrades_asked_at.get(name, -math.inf)
+        is_shown = upgrades or not is_for_the_till or time.monotonic() - asked_at > _BOARD_GONE_S
         lane, matcher = self._lanes.get(name), self._till_items.matcher
         if lane is None or lane.is_stale:
             lane = self._empty_lane()
         if lane.matched.matcher is not matcher:
             lane.matched = _Matched.of(lane.car, matcher)
         car, matched = lane.car, lane.matched
-        offer = self._suggestion(car, matched, upgrades)
+        offer = self._suggestion(car, matched, upgrades, is_shown)
         order = car.order or None
         return LaneView(name, order, matched.basket, offer, matched.lines, car.tax, car.total)
 
@@ -150,12 +158,22 @@ class Lanes:
             self._nobody = _Lane(Car(""), matched, FORGOTTEN_AFTER_S)
         return self._nobody
 
-    def _suggestion(self, car: Car, matched: _Matched, upgrades: bool) -> Suggestion:
-        edition, shown = self._suggester.edition(car.excluded), matched.shown.get(upgrades)
-        if shown is None or shown[0] != edition:
-            basket = [line.item for line in matched.lines if line.item]
-            ask = Ask(car.order or None, basket, excluded=car.excluded)
-            shown = matched.shown[upgrades] = edition, self._suggester.suggest(ask)
+    def _note_upgrades(self, lane: str) -> None:
+        if lane not in self._upgrades_asked_at and len(self._upgrades_asked_at) >= limits.LANES:
+            self._upgrades_asked_at.clear()
+        self._upgrades_asked_at[lane] = time.monotonic()
+
+    def _suggestion(
+        self, car: Car, matched: _Matched, upgrades: bool, is_shown: bool
+    ) -> Suggestion:
+        edition, key = self._suggester.edition(car.excluded), (upgrades, is_shown)
+        if (shown := matched.shown.get(key)) is None or shown[0] != edition:
+            # Past the basket's limit, each further item still keeps itself from being suggested.
+            rest = {line.item: None for line in matched.lines if line.item not in matched.basket}
+            basket = (*matched.basket, *filter(None, rest))
+            ask = Ask(car.order or None, basket, excluded=car.excluded, upgrades=upgrades)
+            offer = self._suggester.suggest(ask._replace(is_shown=is_shown))
+            shown = matched.shown[key] = edition, offer
         return shown[1]
 
 

@@ -62,7 +62,7 @@ def put_lane(context: RequestContext, lane: Lane, query: Showing, body: LaneOrde
     """The till says what the car has ordered so far. The answer is what the lane then shows."""
     lanes = warm(context).lanes
     lanes.fill(lane, body.car(), body.valid_for_s)
-    return lanes.view(lane, query.upgrades)
+    return lanes.view(lane, query.upgrades, is_for_the_till=True)
 
 
 @route("GET", "/v1/lanes/<lane>", Role.BOARD)

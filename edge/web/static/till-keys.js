@@ -1,0 +1,138 @@
+// The cashier's keys: the menu's, with their search, and those of the board's suggestions.
+
+import { fill, make, plain } from "./dom.js";
+import { element } from "./tablet-parts.js";
+
+/** @import { Guest } from "./guest.js" */
+/** @import { Item } from "./tablet-types.js" */
+/** @import { Offer } from "./tablet-upgrades.js" */
+/** @typedef {{id: string, name: string, items: Item[]}} Category */
+
+/** @type {(name: string, price: string, attributes: object) => HTMLButtonElement} */
+const key = (name, price, attributes) => make("button.quiet", attributes, make("bdi", {}, name), make("small", {}, price));
+
+export class MenuKeys {
+  #search = element("search", HTMLInputElement);
+  #guest;
+  #ring;
+  #asks;
+
+  /**
+   * @param {Guest} guest
+   * @param {(id: string) => void} ring
+   * @param {(id: string) => boolean} asks Whether the dish needs an answer before it is rung up.
+   */
+  constructor(guest, ring, asks) {
+    this.#guest = guest;
+    this.#ring = ring;
+    this.#asks = asks;
+    this.#search.oninput = () => this.#showFromTheTop();
+    this.#search.onfocus = () => this.#search.select();
+    this.#search.onkeydown = ({ key }) => {
+      if (key !== "Enter" || !this.#search.value.trim()) return;
+      this.#search.select();
+      element("categories").querySelector("button")?.click();
+    };
+  }
+
+  /** For the next car. */
+  reset() {
+    this.#search.value = "";
+    this.#showFromTheTop();
+  }
+
+  show() {
+    const words = plain(this.#search.value).split(/\s+/);
+    /** @param {Item} item */
+    const isSought = (item) => words.every((/** @type {string} */ word) => plain(item.name).includes(word));
+    /** @type {Category[]} */
+    const onSale = this.#guest.categories;
+    const found = onSale.map((one) => ({ ...one, items: one.items.filter(isSought) })).filter(({ items }) => items.length);
+    /** @type {(category: Category) => string} */
+    const nameOf = ({ id, name }) => id + name;
+    /** @param {Category} category */
+    const section = ({ id, name }) => make("div", { id: `category-${id}` }, make("h2", { dir: "auto" }, name), make("div.buttons"));
+    /** @type {HTMLElement[]} */
+    const sections = fill(element("categories"), found, section, nameOf);
+    sections.forEach(({ lastChild }, place) => {
+      const keys = found[place].items.map(({ id, name, price }) => ({ id, name, price, asks: this.#asks(id) }));
+      fill(lastChild, keys, (/** @type {typeof keys[0]} */ dish) => this.#key(dish));
+    });
+    fill(element("jumps"), onSale.length > 1 ? onSale : [], (/** @type {Category} */ category) => this.#jump(category), nameOf);
+    element("no-menu").hidden = found.length > 0;
+  }
+
+  #showFromTheTop() {
+    this.show();
+    element("categories").scrollTop = 0;
+  }
+
+  /** @param {{id: string, name: string, price: number, asks: boolean}} dish */
+  #key({ id, name, price, asks }) {
+    return key(name, this.#guest.money(price) + (asks ? " …" : ""), { "data-repeats": !asks, onclick: () => this.#ring(id) });
+  }
+
+  /** @param {Category} category */
+  #jump({ id, name }) {
+    const onclick = () => {
+      this.reset();
+      element(`category-${id}`).scrollIntoView({ block: "start" });
+    };
+    return make("button.quiet", { dir: "auto", onclick }, name);
+  }
+}
+
+/** A key that was tapped keeps its place while the others change, so a second tap rings up no other dish. */
+export class OfferKeys {
+  /** @type {{offer: Offer, place: number} | null} */
+  #tapped = null;
+  /** @type {(Offer | null)[]} */
+  #shown = [];
+  #guest;
+  #take;
+
+  /**
+   * @param {Guest} guest
+   * @param {(offer: Offer) => void} take
+   */
+  constructor(guest, take) {
+    this.#guest = guest;
+    this.#take = take;
+  }
+
+  /** Once the cashier's finger has been elsewhere. */
+  release() {
+    this.#tapped = null;
+  }
+
+  /** @param {Offer[]} offers */
+  show(offers) {
+    const tapped = this.#tapped;
+    this.#shown = offers.filter(({ item }) => item.id !== tapped?.offer.item.id);
+    if (tapped) {
+      while (this.#shown.length < tapped.place) this.#shown.push(null);
+      const isOpen = !tapped.offer.swap && this.#guest.mayHave(tapped.offer.item.id);
+      // An upgrade can be taken again only while it is still on offer.
+      const again = offers.find(({ item }) => item.id === tapped.offer.item.id) ?? (isOpen ? tapped.offer : null);
+      this.#shown.splice(tapped.place, 0, again);
+    }
+    const faces = this.#shown.map((offer, place) => ({ place, isTapped: place === tapped?.place, ...(offer && this.#face(offer)) }));
+    fill(element("suggestions"), faces, (/** @type {typeof faces[0]} */ { place, isTapped, name, price }) =>
+      name ? key(name, price ?? "", { "data-repeats": true, "data-tapped": isTapped, onclick: () => this.#tap(place) }) : make("span"));
+    element("offers").classList.toggle("idle", !this.#shown.some(Boolean));
+  }
+
+  /** @param {Offer} offer */
+  #face({ item, swap }) {
+    const price = swap ? `${swap.isMeal ? "Make it a meal" : "Larger"}, +${this.#guest.money(swap.extra)}` : this.#guest.money(item.price);
+    return { name: item.name, price };
+  }
+
+  /** @param {number} place */
+  #tap(place) {
+    const offer = this.#shown[place];
+    if (!offer) return;
+    this.#tapped = { offer, place };
+    this.#take(offer);
+  }
+}
