@@ -1,26 +1,31 @@
 """How often the verdict is right, when it is checked every day of a simulated trial."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from importlib import import_module
 from itertools import product
+from pathlib import Path
 from statistics import NormalDist
 from typing import NamedTuple
 
 import click
 import numpy as np
 
+from benchmarks import early_evidence, tabs
+from benchmarks.early_evidence import A_DAY, PERIOD, SOON, BoardRun, MixRun, first_rows
 from benchmarks.report import print_table
 from benchmarks.runs import in_parallel
-from edge.experiments.model.arms import DEFAULT_MENU_EXPERIMENT, Period
+from edge.experiments.model.forecast import WHOLE
 from edge.experiments.model.outcomes import Outcomes
 from edge.experiments.model.targets import Target
 from edge.experiments.model.verdict import Finding, Trial
-from firmware_sim.world import PARTY_SIZES
+from firmware_sim.worlds import tuning
+from firmware_sim.worlds.guests.parties import PARTY_SIZES
 
-DAYS, A_DAY = 90, 100
+DAYS = 90
 FORECAST_DAY = 14
-PERIOD = Period(1, DEFAULT_MENU_EXPERIMENT, datetime(2026, 1, 1, tzinfo=UTC))
-SHARES = DEFAULT_MENU_EXPERIMENT.arms.in_use()
+SEEDS = 10  # of each world: its menu, and its guests' tastes
+SHARES = PERIOD.experiment.arms.in_use()
 
 
 @dataclass(frozen=True)
@@ -63,11 +68,6 @@ class Run(NamedTuple):
     plain_test_won: bool
 
 
-def first_rows(outcomes: Outcomes, rows: int) -> Outcomes:
-    columns = {name: column[:rows] for name, column in vars(outcomes).items() if name != "values"}
-    return Outcomes(**columns, values={t: v[:rows] for t, v in outcomes.values.items()})
-
-
 def run(job: tuple[Trade, int]) -> Run:
     trade, seed = job
     whole = trade.outcomes(seed)
@@ -107,9 +107,14 @@ TRADES = {
 }
 
 
-@click.command()
+@click.group(invoke_without_command=True)
 @click.option("--runs", type=click.IntRange(1), default=1000)
-def main(runs: int) -> None:
+@click.pass_context
+def main(context: click.Context, runs: int) -> None:
+    """Without a command, the verdict on whole tabs."""
+    if context.invoked_subcommand:
+        return
+
     def row(name: str) -> list[str]:
         trade = TRADES[name]
         found = Run(*np.transpose(in_parallel(run, product([trade], range(runs)))))
@@ -121,6 +126,107 @@ def main(runs: int) -> None:
 
     headings = ["Truth", "Winner named", "An arm stopped", "Interval right on all 90 days"]
     print_table([*headings, "A plain test names one", "Median day decided"], map(row, TRADES))
+
+
+_real = click.option(
+    "--real",
+    type=click.Path(True, file_okay=False, path_type=Path),
+    help="Draw from the London and Toast orders in this folder, in place of invented guests.",
+)
+
+
+def _mix_runs(job: tuple[tuple[str, str] | tabs.Stock, int, int]) -> list[MixRun]:
+    source, seed, runs = job
+    has_budget = False
+    if not isinstance(source, tabs.Stock):
+        worlds, name = import_module(source[0]), source[1]
+        source = tabs.invented(worlds.GUESTS[name], worlds.FIRST_SEED + seed)
+        has_budget = "budget" in name
+    return [early_evidence.mix_run(source, runs * seed + n, has_budget) for n in range(runs)]
+
+
+@main.command()
+@click.option("--runs", type=click.IntRange(SEEDS), default=50, help="For each row.")
+@click.option("--held-out", is_flag=True, help="The worlds that were kept out of all tuning.")
+@_real
+@click.argument("names", nargs=-1)
+def mix(runs: int, held_out: bool, real: Path | None, names: tuple[str, ...]) -> None:
+    """How soon a true 3% in mix is shown, and how often one is shown that is not there."""
+    module = f"firmware_sim.worlds.{'held_out' if held_out else 'tuning'}"
+
+    def row(name: str, results: list[MixRun]) -> list[str]:
+        found = MixRun(*np.transpose(results))
+        shares = found.shown_day <= SOON, found.always_covered, found.shown_for_nothing
+        winners = [named for named in found.named_winner if not np.isnan(named)]
+        return [
+            name,
+            f"{np.mean(found.true_mix):.1%}",
+            f"{np.median(found.less_variance):.0f}",
+            f"{np.median(found.shown_day):.0f} (forecast {np.median(found.forecast_day):.0f})",
+            *(f"{np.mean(share):.1%}" for share in shares),
+            f"{np.mean(winners):.1%}" if winners else "",
+        ]
+
+    def rows() -> Iterator[list[str]]:
+        every: list[MixRun] = []
+        for name in names or (tabs.REAL if real else import_module(module).GUESTS):
+            source = tabs.real(real, name) if real else (module, name)
+            jobs = ((source, seed, runs // SEEDS) for seed in range(SEEDS))
+            every += (found := [run for runs in in_parallel(_mix_runs, jobs) for run in runs])
+            yield row(name, found)
+        yield row(f"All {len(every)} runs", every)
+
+    headings = ["Guests", "True mix", "Times less variance", "Median day shown"]
+    shares = [f"Shown by day {SOON}", "Interval always right", "Shown for identical arms"]
+    print_table([*headings, *shares, "Winner named on a budget"], rows())
+
+
+def _board_run(job: tuple[tabs.Stock, int, float]) -> BoardRun:
+    return early_evidence.board_run(*job)
+
+
+@main.command()
+@click.option("--runs", type=click.IntRange(1), default=50)
+@_real
+def board(runs: int, real: Path | None) -> None:
+    """How much the first basket narrows the board's interval, for a true 5%."""
+    stocks = {name: tabs.real(real, name) for name in tabs.REAL} if real else {}
+    stocks = stocks or {"counter": tabs.invented(tuning.GUESTS["counter"], tuning.FIRST_SEED)}
+
+    def row(name: str, first: str, share: float) -> list[str]:
+        jobs = ((stocks[name], seed, share) for seed in range(runs))
+        found = BoardRun(*np.transpose(in_parallel(_board_run, jobs)))
+        shares = (f"{share:.0%}" for share in (1 - np.mean(found[0]), np.mean(found[1])))
+        return [name, first, *shares, *(f"{np.median(days):.0f}" for days in found[2:])]
+
+    firsts = {"One line": 0, "Half of the lines": 0.5}
+    headings = ["Orders", "First basket", "Narrower by", "Interval right on all 90 days"]
+    days = ["Forecast", "Median day decided", "Without the first basket"]
+    print_table([*headings, *days], (row(n, *first) for n in stocks for first in firsts.items()))
+
+
+def _wait_run(job: tuple[bool, int]) -> tuple[float, float]:
+    """It looks every week, since the wait is long."""
+    covers_known, seed = job
+    earlier = Trade(0, covers_known).outcomes(10**6 + seed, early_evidence.EARLIER // A_DAY)
+    wait = early_evidence.on_the_first_day(PERIOD, earlier).forecast
+    whole, days = Trade(WHOLE.typical, covers_known).outcomes(seed, 700), range(7, 701, 7)
+    named = (day for day in days if Trial(PERIOD, first_rows(whole, day * A_DAY)).winner)
+    return wait.days if wait else np.inf, next(named, np.inf)
+
+
+@main.command()
+@click.option("--runs", type=click.IntRange(1), default=100)
+def wait(runs: int) -> None:
+    """The first day's forecast for whole tabs, against the wait for a true 5%."""
+
+    def row(name: str, covers_known: bool) -> list[str]:
+        found = np.transpose(in_parallel(_wait_run, product([covers_known], range(runs))))
+        low, high = np.quantile(found[1], [0.1, 0.9], method="nearest")
+        return [name, *(f"{np.median(days):.0f}" for days in found), f"{low:.0f} to {high:.0f}"]
+
+    headings = ["Party sizes", "Forecast", "Median day decided", "Eight runs in ten"]
+    print_table(headings, [row("Known", True), row("Unknown", False)])
 
 
 if __name__ == "__main__":

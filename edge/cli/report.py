@@ -62,9 +62,14 @@ def described(surface: str, verdict: Verdict[Any], settings: Settings) -> Iterat
 
 def _about(arm: ArmVerdict, unit: str, settings: Settings) -> Iterator[str]:
     yield arm.summary
+    if arm.mix_summary:
+        yield arm.mix_summary
     if arm.guardrails:
         changes = (change(g.measure, g.lift, settings.currency) for g in arm.guardrails)
         yield f"Guardrails: {'; '.join(changes)}."
+    if arm.attach_rates:
+        rates = (f"{role} {rate:.0%}" for role, rate in arm.attach_rates.items())
+        yield f"Attach rates: {', '.join(rates)}."
     if (attach_rate := arm.uptake) and attach_rate.conversion:
         sales = settings.currency.format(round(attach_rate.add_on_sales))
         bought = f"{attach_rate.conversion:.0%} bought a suggested item, for {sales} a car"

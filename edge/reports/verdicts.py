@@ -14,14 +14,17 @@ from edge.core.wording import PLAIN, Notice, Phrasebook, notice
 from edge.db import Db, Tx, restaurant
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import AnyPeriod, BoardArm, Experiment
+from edge.experiments.model.early import mix_summary
+from edge.experiments.model.forecast import Outlook
 from edge.experiments.model.headline import Headline, headline
 from edge.experiments.model.sentences import SMALL_SHARE, Sentences
 from edge.experiments.model.targets import LONGEST_SESSION_S
 from edge.experiments.model.verdict import Judgement, Trial
 from edge.impressions.sql import sequences
-from edge.menu.model.menu import Menu
+from edge.menu.model.menu import CategoryRole, Menu
 from edge.menu.sql import menus
-from edge.reports.sql import outcomes
+from edge.reports import attach_rates, outlooks
+from edge.reports.sql import lines, outcomes
 from edge.reports.sql.outcomes import AttachRate, Coverage
 
 _FEW = 20
@@ -38,6 +41,11 @@ class ArmVerdict(Judgement, frozen=True, kw_only=True):
     stopped_at: Annotated[datetime | None, doc("When it was stopped for harm, or null.")]
     coverage: Annotated[Coverage | None, doc("Null while there are no records to go by.")]
     uptake: Annotated[AttachRate | None, doc("The attach rate. Null on tablets, or if unknown.")]
+    attach_rates: Annotated[
+        dict[CategoryRole, float] | None,
+        doc("The share of its cars that bought each role, 0 to 1. Null on tablets, or if too few."),
+    ]
+    mix_summary: Annotated[str | None, doc("`mix` and `volume`, in English sentences; or null.")]
 
 
 class Verdict(Struct, Generic[Experiment], frozen=True):
@@ -53,6 +61,7 @@ class Verdict(Struct, Generic[Experiment], frozen=True):
     unmatched: Annotated[int, doc("Left out: sessions with no sequence, or cars with no order.")]
     never_closed: Annotated[int, doc("Sessions that polled over 8 hours ago, with no upload.")]
     a_day: Annotated[float, doc("The usual number of sessions or cars a day.")]
+    outlook: Annotated[Outlook | None, doc("What forecasts go by. Null if there is nothing.")]
     arms: Annotated[list[ArmVerdict], doc("Each arm that has a share.")]
     winner: Annotated[str | None, doc("The best arm proven better. Null if none is.")]
     offer: Annotated[Experiment | None, doc("Settings to PUT to give the winner 90%, or null.")]
@@ -60,19 +69,36 @@ class Verdict(Struct, Generic[Experiment], frozen=True):
 
 
 def trial_of(tx: Tx, period: AnyPeriod) -> Sentences:
+    """Enough to find a winner or harm. `with_picks` adds the mix."""
     settings = restaurant.settings(tx)
     return Sentences(Trial(period, outcomes.of_period(tx, period, settings)), settings.currency)
+
+
+def with_picks(tx: Tx, trial: Trial) -> Trial:
+    if not trial.has_mix or not trial.is_comparing:
+        return trial
+    return replace(trial, picks=lines.picks(tx, "session", trial.outcomes, trial.money))
+
+
+def _in_full(tx: Tx, period: AnyPeriod, is_over: bool, phrasebook: Phrasebook) -> Sentences:
+    words = trial_of(tx, period)
+    trial = with_picks(tx, words.trial)
+    if not is_over and trial.is_comparing:
+        past = outlooks.from_the_past(tx, trial, restaurant.settings(tx))
+        trial = replace(trial, past=past) if past else trial
+    return replace(words, trial=trial, is_over=is_over, phrasebook=phrasebook)
 
 
 def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdict[Any]:
     """Its texts are in the words of `phrasebook`."""
     previous, ended_at = experiments_sql.neighbours(tx, period)
-    words = replace(trial_of(tx, period), is_over=ended_at is not None, phrasebook=phrasebook)
+    words = _in_full(tx, period, ended_at is not None, phrasebook)
     trial, menu = words.trial, menus.current(tx)
     # As many of each arm, since more records cover more of the menu.
     served = trial.outcomes.arms[~trial.outcomes.fell_back]
     latest = min(_MOST_COVERED, *(int((served == arm).sum()) for arm in trial.shares))
-    attach_rates = outcomes.attach_rates(tx, period.id)
+    uptakes = outcomes.attach_rates(tx, period.id)
+    by_role = attach_rates.by_role(tx, trial, menu) if words.unit == "car" else {}
     arms = [
         ArmVerdict(
             *msgspec.structs.astuple(found),
@@ -81,7 +107,9 @@ def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdic
             summary=words.summary(found),
             stopped_at=stop.at if (stop := period.stops.get(found.arm)) else None,
             coverage=outcomes.coverage(tx, period, found.arm, latest, menu) if latest else None,
-            uptake=attach_rates.get(found.arm),
+            uptake=uptakes.get(found.arm),
+            attach_rates=by_role.get(found.arm),
+            mix_summary=mix_summary(words, found),
         )
         for found in trial.judgements
     ]
@@ -101,6 +129,7 @@ def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdic
         unmatched=unmatched,
         never_closed=never_closed,
         a_day=trial.outcomes.a_day,
+        outlook=trial.outlook,
         arms=arms,
         winner=trial.winner,
         offer=None if ended_at else trial.offer,
@@ -143,7 +172,7 @@ def _gaps(
         yield notice(
             "cars_without_model",
             "No model answered {share:.0%} of the `model` arm's cars. "
-            "They got suggestions from counts or best sellers.",
+            "They got suggestions from past orders.",
             share=share,
         )
 

@@ -13,9 +13,10 @@ from typing import Annotated
 from msgspec import Struct
 
 from edge.core.decoding import doc
+from edge.experiments.model import early
 from edge.experiments.model.arms import BoardArm, MenuArm
 from edge.experiments.model.intervals import Lift, Range
-from edge.experiments.model.sentences import SHORT_OF_A_WEEK, Sentences, amounts, listed, more_days
+from edge.experiments.model.sentences import SHORT_OF_A_WEEK, Sentences, amounts, listed
 from edge.experiments.model.targets import Target
 from edge.experiments.model.verdict import Finding, Judgement, Trial
 
@@ -74,7 +75,8 @@ class _Question:
             return self._judged(Tone.BAD, "No, it costs money", self._losing[0])
         if not len(self.trial.outcomes):
             none = f"No {self.words.units} have been counted."
-            return self._worded(Tone.OPEN, "Nothing to judge yet", None, none)
+            wait = self._wait(max(self.trial.rivals, key=lambda found: found.share))
+            return self._worded(Tone.OPEN, "Nothing to judge yet", None, none, *wait)
         return self._unproven()
 
     @cached_property
@@ -125,6 +127,11 @@ class _Question:
         answer = "It makes no real difference"
         if waiting := [found for found in self._running if not self._is_negligible(found)]:
             answer = "It ended too early to tell" if self.words.is_over else "Too early to tell"
+        if shown := list(filter(early.mix_shown, waiting or self._running)):
+            lead = max(shown, key=lambda found: found.mix.difference.estimate if found.mix else 0)
+            return self._judged(
+                Tone.OPEN, f"{answer}: {early.mix_in_brief(self.words, lead)}", lead
+            )
         largest = max(waiting or self._running, key=lambda found: found.count)
         return self._judged(Tone.OPEN, answer, largest)
 
@@ -149,7 +156,8 @@ class _Question:
 
     def _has_news(self, found: Judgement) -> bool:
         """With one arm stopped, the owner also wants to know of those that go on."""
-        return _loses(found) or bool(self.trial.costs(found) or (self._harmful and not self._best))
+        is_told = not self._best and (self._harmful or early.mix_shown(found))
+        return _loses(found) or bool(self.trial.costs(found) or is_told)
 
     def _worded(self, tone: Tone, answer: str, arm: str | None, *reasons: str) -> Headline:
         reason = " ".join([*reasons, _SWITCHED_OFF] if self.is_switched_off else reasons)
@@ -159,6 +167,8 @@ class _Question:
         if is_harmful := found.finding is Finding.HARMFUL:
             yield from self.words.stop(found)
         name, units = "it" if is_harmful else self.words.name(found.arm), self.words.units
+        if not (is_harmful or _gains(found) or _loses(found)):
+            yield from early.mix_evidence(self.words, found, f"With {name}, guests")
         if found.money_a_month:
             yield f"Given to all {units}, {name} {self._worth(found, found.money_a_month)}."
         elif not is_harmful:
@@ -167,9 +177,11 @@ class _Question:
         for measure, lift in self.trial.costs(found).items():
             if measure is not self.trial.money and not self._is_the_harm(found, measure):
                 yield f"It has a cost: {self.words.change(measure, lift)}."
-        is_counting = not (self.words.is_over or self.is_switched_off)
-        if found.forecast and is_counting and self._target_is_money:
-            yield f"An answer should take {more_days(found.forecast.days) or 'over a year'}."
+        yield from self._wait(found)
+
+    def _wait(self, found: Judgement) -> Iterator[str]:
+        if self._target_is_money and not (self.words.is_over or self.is_switched_off):
+            yield from early.waiting(self.words, found)
 
     def _is_the_harm(self, found: Judgement, measure: Target) -> bool:
         if stop := self.trial.period.stops.get(found.arm):

@@ -6,10 +6,11 @@ Robbins's normal-mixture boundary in place of 1.96.
 """
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from edge.core.decoding import doc
 from edge.experiments.model.outcomes import Values
@@ -17,11 +18,11 @@ from edge.experiments.model.outcomes import Values
 FEWEST_AN_ARM = 30
 # The boundary is tightest near eight times this many pairs, a month or two at 100 sessions a day.
 # It is wide at first, when a few heavy tabs could still fool the variance.
-_MIXTURE_PAIRS = 100
+MIXTURE_PAIRS = 100
+EARLY_MIXTURE_PAIRS = 40  # for the mix, which is settled within weeks
 NEGLIGIBLE = 0.02  # a lift surely smaller than this counts as no difference
-LONGEST_DAYS = 3650
-_TYPICAL_LIFT = 0.05
 Amount = TypeVar("Amount", float, Values)
+Pair = tuple[Values, Values]  # an arm's rows, and the control's
 
 
 class Range(Struct, frozen=True):
@@ -33,6 +34,14 @@ class Range(Struct, frozen=True):
 
     def __format__(self, spec: str) -> str:
         return f"{self.estimate:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
+    @property
+    def sign(self) -> int:
+        """0 unless the whole interval is on one side of zero."""
+        return (self.low > 0) - (self.high < 0)
+
+    def is_within(self, reach: float) -> bool:
+        return max(-self.low, self.high) < reach
 
     def times(self, factor: float) -> "Range":
         ends = sorted((self.low * factor, self.high * factor))
@@ -47,28 +56,54 @@ class Lift(Struct, frozen=True):
     percent: Annotated[Range | None, doc("The same in percent. Null if the control's could be 0.")]
 
 
-def boundary(pairs: Amount, risk: float) -> Amount:
+def boundary(pairs: Amount, risk: float, mixture: int = MIXTURE_PAIRS) -> Amount:
     """In standard errors. Groups of `a` and `b` rows are worth `a * b / (a + b)` pairs."""
-    grown = pairs / _MIXTURE_PAIRS
+    grown = pairs / mixture
     return ((1 + 1 / grown) * (np.log1p(grown) - 2 * math.log(risk))) ** 0.5  # type: ignore[no-any-return]
 
 
 def compare(arm: Values, control: Values, risk: float) -> Lift | None:
     """None while either has too few rows. NaNs are left out."""
     groups = [values[np.isfinite(values)] for values in (arm, control)]
-    counts = np.array(list(map(len, groups)))
-    if counts.min() < FEWEST_AN_ARM:
+    if min(map(len, groups)) < FEWEST_AN_ARM:
         return None
     mean, base = (float(group.mean()) for group in groups)
+    doubt, base_doubt = _doubts(groups, base, risk, MIXTURE_PAIRS)
+    difference = _around(mean - base, doubt + base_doubt)
+    return Lift(base, difference, percent_change(mean, doubt, base, base_doubt))
+
+
+def compare_part(part: Pair, whole: Pair, risk: float, mixture: int = MIXTURE_PAIRS) -> Lift:
+    """A part of each row's outcome. Its percent is of the whole, so that parts add up.
+
+    It takes no NaN, and enough rows for `compare`.
+    """
+    base, change = float(whole[1].mean()), float(part[0].mean() - part[1].mean())
+    ours, theirs = _doubts(part, base, risk, mixture)
+    _, base_doubt = _doubts(whole, base, risk, mixture)
+    percent, both = None, np.cov(part[1], whole[1])
+    if base_doubt:
+        # The control's part goes with its whole. Fieller's interval needs that taken out first.
+        tie = float(both[0, 1] / math.sqrt(both[0, 0] * both[1, 1] or 1))
+        slope, rest = tie * math.sqrt(theirs / base_doubt), ours + theirs * max(1 - tie**2, 0)
+        if shifted := percent_change(change + slope * base, rest, base, base_doubt):
+            percent = Range(*(end + 100 * (1 - slope) for end in structs.astuple(shifted)))
+    return Lift(base, _around(change, ours + theirs), percent)
+
+
+def _doubts(groups: Sequence[Values], base: float, risk: float, mixture: int) -> list[float]:
+    """For each group's mean, the square of its interval's reach."""
+    counts = np.array(list(map(len, groups)))
     variances = np.array([group.var(ddof=1) for group in groups])
     # A group that has not met its heavy tail, or its first one-star rating, looks steadier than
     # it is. So it is taken to vary as much as both together, and as if one row had been zero.
     least = np.maximum(np.average(variances, weights=counts), base**2 / counts)
-    spreads = boundary(float(counts.prod() / counts.sum()), risk) ** 2 * variances.clip(least)
-    doubt, base_doubt = (spreads / counts).tolist()
-    reach = math.sqrt(doubt + base_doubt)
-    difference = Range(mean - base, mean - base - reach, mean - base + reach)
-    return Lift(base, difference, percent_change(mean, doubt, base, base_doubt))
+    errors = boundary(float(counts.prod() / counts.sum()), risk, mixture)
+    return list(map(float, errors**2 * variances.clip(least) / counts))
+
+
+def _around(estimate: float, doubt: float) -> Range:
+    return Range(estimate, estimate - math.sqrt(doubt), estimate + math.sqrt(doubt))
 
 
 def percent_change(mean: float, doubt: float, base: float, base_doubt: float) -> Range | None:
@@ -79,38 +114,3 @@ def percent_change(mean: float, doubt: float, base: float, base_doubt: float) ->
     reach = math.sqrt(doubt * firm + base_doubt * mean**2)
     ratios = mean / base, (mean * base - reach) / firm, (mean * base + reach) / firm
     return Range(*(100 * (ratio - 1) for ratio in ratios))
-
-
-class Forecast(Struct, frozen=True):
-    """How long it will take to tell a lift from chance."""
-
-    days: Annotated[int, doc("About how many more days, and 3,650 at most.")]
-    percent: Annotated[float, doc("The size of that lift, in percent of the control's mean.")]
-
-
-def forecast(
-    values: Values, a_day: float, shares: tuple[float, float], lift: Lift | None, risk: float
-) -> Forecast | None:
-    """Until the interval is narrow enough to settle a lift like the one seen so far.
-
-    `values` are those of every arm, and `shares` those of the two compared.
-    """
-    known = values[np.isfinite(values)]
-    if len(known) < FEWEST_AN_ARM or not known.mean():
-        return None
-    spread, pair_share = known.std() / abs(known.mean()), math.prod(shares) / sum(shares)
-    likely = _likely_lift(lift, spread**2 / (len(known) * pair_share))
-    days = np.arange(1, LONGEST_DAYS + 1)
-    rows = len(known) * (1 + days * a_day / len(values))
-    reach = boundary(rows * pair_share, risk) * spread / np.sqrt(rows * pair_share)
-    sought = max(likely, NEGLIGIBLE - likely)
-    settled = (reach <= sought) & (rows * min(shares) >= FEWEST_AN_ARM)
-    return Forecast(int(days[settled][0]) if settled.any() else LONGEST_DAYS, 100 * sought)
-
-
-def _likely_lift(lift: Lift | None, variance: float) -> float:
-    """An early estimate is mostly noise, so it is weighed against a typical lift."""
-    if lift is None or lift.percent is None:
-        return _TYPICAL_LIFT
-    trust = _TYPICAL_LIFT**2 / (_TYPICAL_LIFT**2 + variance)
-    return math.sqrt((trust * lift.percent.estimate / 100) ** 2 + trust * variance)

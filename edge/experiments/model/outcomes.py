@@ -22,9 +22,9 @@ _FEWEST_FOR_EACH_CLIPPED = 20
 Values = NDArray[np.float64]
 Numbers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool]
-SHUFFLED = "shuffled"
+SHUFFLED, MEMORY = "shuffled", "memory"
 # What a session or car can really get. `Outcomes.sources` numbers them from 1, and 0 is unknown.
-SOURCES: tuple[str, ...] = (*(arm.value for arm in (*MenuArm, *BoardArm)), SHUFFLED)
+SOURCES: tuple[str, ...] = (*(arm.value for arm in (*MenuArm, *BoardArm)), SHUFFLED, MEMORY)
 _PARTY_SIZES = (1, 2, 3, 4, 5, 7, 10)  # the smallest of each group; unknown is a group too
 _LONGEST_CLOSURE = 21  # days
 _MOST_HEADS = 12  # or a mistyped party size would lift the cap
@@ -54,6 +54,15 @@ def winsorised(values: Values) -> Values:
     return np.asarray(values.clip(low, high))
 
 
+def _explained(values: Values, first_values: Values) -> Values:
+    """What a straight line makes of each first basket, less the mean. An empty one is apart."""
+    highest = np.quantile(first_values, 0.99, method="lower")  # a typing error may be mended later
+    columns = np.column_stack([first_values.clip(0, highest), first_values > 0]).astype(float)
+    columns -= columns.mean(axis=0)
+    slopes, *_ = np.linalg.lstsq(columns.T @ columns, columns.T @ values, rcond=1e-13)
+    return np.asarray(columns @ slopes)
+
+
 def fallback_share(arm: str, served: dict[str, float]) -> float:
     """Of an arm's sessions or cars, those that got something other than the arm itself."""
     return 1 - served.get(arm, 0) if served else 0
@@ -73,6 +82,9 @@ class Outcomes:
     # The day of each table or car that the experiment could not count. That was trade all the same.
     uncounted_days: Numbers = field(default_factory=lambda: np.zeros(0, np.int32))
     sources: Numbers = field(default_factory=lambda: np.zeros(0, np.int8))  # empty if unknown
+    serials: Numbers = field(default_factory=lambda: np.zeros(0, np.int64))  # of the records
+    # What each car's basket was worth before its first suggestion: 0 if it was empty or is unknown.
+    first_values: Values = field(default_factory=lambda: np.zeros(0))
 
     def __len__(self) -> int:
         return len(self.arms)
@@ -123,13 +135,15 @@ class Outcomes:
         return np.asarray(values.clip(-cap, cap, out=values))
 
     def adjusted(self, target: Target) -> Values:
-        """Each outcome as if its party size and daypart had been the average ones.
+        """Each outcome as if its party size, daypart and first basket had been the average ones.
 
         A row is compared with the other rows of its kind, of whatever arm, so its own arm cannot
         sway the adjustment. An abandoned row has no kind: leaving may be the arm's doing.
         No row then stands out further than two others do, so none can decide a verdict alone.
         """
         values = self.capped(target)
+        if self.first_values.any() and (known := np.isfinite(values) & ~self.fell_back).any():
+            values[known] -= _explained(values[known], self.first_values[known])
         rows = np.isfinite(values) & ~self.abandoned & ~self.fell_back
         if rows.sum() < 2:
             return values

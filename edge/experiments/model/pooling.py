@@ -13,7 +13,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from edge.experiments.model.arms import BoardArm
-from edge.experiments.model.intervals import FEWEST_AN_ARM, Range, boundary, percent_change
+from edge.experiments.model.intervals import FEWEST_AN_ARM, Pair, Range, boundary, percent_change
 from edge.experiments.model.outcomes import Values
 from edge.experiments.model.targets import Goal, Target, natural_goal
 from edge.experiments.model.verdict import RISK, TOLERATED, Finding, Trial, finding_of, sign_of
@@ -58,6 +58,8 @@ class Stratum(Struct, frozen=True):
     split_is_off: bool = False
     without_model: Annotated[float, Meta(ge=0, le=1)] = 0  # of the `model` arm's cars
     guardrails: tuple[Guarded, ...] = ()
+    # The arm's and the control's, as if every row had the control's volume. 0.1.0 sends none.
+    mix: tuple[Moments, Moments] | None = None
 
     @property
     def mean(self) -> float:
@@ -78,6 +80,7 @@ class Pooled(Struct, frozen=True):
     """`count` is of both arms' sessions or cars. `left_out` stores have a sample-ratio mismatch.
 
     `without_model` is the share of the `model` arm's cars that no model answered.
+    `mix` is in percent, and from the stores that send it.
     """
 
     question: Question
@@ -89,6 +92,7 @@ class Pooled(Struct, frozen=True):
     left_out: int
     without_model: float = 0
     guardrails: tuple[PooledGuardrail, ...] = ()
+    mix: Range | None = None
 
 
 def strata(trial: Trial) -> Iterator[Stratum]:
@@ -102,10 +106,19 @@ def strata(trial: Trial) -> Iterator[Stratum]:
             is_off = trial.has_mismatch and arm not in stops
             guardrails = tuple(Guarded(m, *found[m]) for m in trial.guarded if m in found)
             without_model = trial.fallback_share(arm) if arm == BoardArm.MODEL else 0
-            yield Stratum(question, *moments, arm in stops, is_off, without_model, guardrails)
+            rest = arm in stops, is_off, without_model, guardrails, _mix(trial, arm, control)
+            yield Stratum(question, *moments, *rest)
 
 
-def _moments(samples: dict[Target, tuple[Values, Values]]) -> dict[Target, tuple[Moments, Moments]]:
+def _mix(trial: Trial, arm: str, control: str) -> tuple[Moments, Moments] | None:
+    if not trial.picks:
+        return None
+    (ours, theirs), (_, whole) = trial.mix_samples(arm, control, trial.picks)
+    volume = whole.mean() - theirs.mean()
+    return Moments.of(ours + volume), Moments.of(theirs + volume)
+
+
+def _moments(samples: dict[Target, Pair]) -> dict[Target, tuple[Moments, Moments]]:
     found = {}
     for target, groups in samples.items():
         ours, theirs = (values[np.isfinite(values)] for values in groups)
@@ -127,6 +140,7 @@ def _pooled(question: Question, by_store: list[tuple[str, Stratum]], risk: float
     sound = [stratum for _, stratum in usable]
     percent, in_arm = _percent(sound, risk), sum(stratum.arm.count for stratum in sound)
     guardrails = tuple(_guardrails(question, sound, percent, risk))
+    mixes = (Stratum(question, *stratum.mix) for stratum in sound if stratum.mix)
     sign = sign_of(question.goal)
     finding = finding_of(percent.times(sign), 100) if percent else Finding.TOO_EARLY
     return Pooled(
@@ -139,6 +153,7 @@ def _pooled(question: Question, by_store: list[tuple[str, Stratum]], risk: float
         left_out=len({store for store, stratum in by_store if stratum.split_is_off}),
         without_model=sum(stratum.without_model * stratum.arm.count / in_arm for stratum in sound),
         guardrails=guardrails,
+        mix=_percent([mix for mix in mixes if mix.mean > _LEAST_MEAN], risk),
     )
 
 

@@ -12,8 +12,9 @@ from msgspec import structs
 from edge.core.money import Currency
 from edge.core.wording import PLAIN, Notice, Phrasebook, counted, notice
 from edge.experiments.model.arms import BoardArm, MenuArm, MenuExperiment
+from edge.experiments.model.forecast import Forecast
 from edge.experiments.model.intervals import NEGLIGIBLE, Lift, Range
-from edge.experiments.model.outcomes import SHUFFLED, fallback_share
+from edge.experiments.model.outcomes import MEMORY, SHUFFLED, fallback_share
 from edge.experiments.model.pooling import Pooled
 from edge.experiments.model.targets import Target
 from edge.experiments.model.verdict import Finding, Judgement, Trial
@@ -30,7 +31,7 @@ _CONTROLS: dict[str | None, str] = {
     BoardArm.NONE: "no suggestions",
     BoardArm.POPULAR: "best sellers",
     BoardArm.COUNTS: "suggestions from counts",
-    BoardArm.MODEL: "the trained model",
+    BoardArm.MODEL: "the trained model's suggestions",
 }
 ARM_TITLES: dict[str, str] = {
     MenuArm.OWNER: "Your order",
@@ -41,6 +42,11 @@ ARM_TITLES: dict[str, str] = {
     BoardArm.COUNTS: "Often bought together",
     BoardArm.MODEL: "The trained model",
     "uplift": "What adds most to the order",
+    MEMORY: "Similar past orders",
+}
+DISHES = {
+    Target.TAB_VALUE: {1: "dearer dishes", -1: "cheaper dishes"},
+    Target.MARGIN: {1: "dishes with more margin", -1: "dishes with less margin"},
 }
 _CHANGE_LOG = Phrasebook({"arm": "\u201c{title}\u201d"})
 _NO_CONTROL = notice("no_control", "Not judged: give the `owner` arm a share to compare it with.")
@@ -148,6 +154,10 @@ class Sentences:
     def change(self, target: Target, lift: Lift) -> str:
         return change(target, lift, self.currency, self.measure(target), self.phrasebook)
 
+    def duration(self, wait: Forecast) -> str:
+        more = "more " if len(self.trial.outcomes) else ""
+        return f"about {counted(wait.days, f'{more}day')}" if wait.days <= 365 else "over a year"
+
     def warnings(self) -> Iterator[Notice]:
         trial, outcomes = self.trial, self.trial.outcomes
         if trial.has_mismatch:
@@ -219,7 +229,7 @@ class Sentences:
             return "It ended too early to tell."
         if (wait := found.forecast) is None:
             return f"Too early, and too few {self.unit}s yet to say how long it will take."
-        days = more_days(wait.days) or "over a year more"
+        days = self.duration(wait)
         return f"Too early: {days}, to tell a change of {wait.percent:.0f}% from chance."
 
 
@@ -256,10 +266,12 @@ def _pooled_caveats(pooled: Pooled) -> Iterator[str]:
     for guardrail in pooled.guardrails:
         if guardrail.worse:
             yield f"{_MEASURES[guardrail.measure].capitalize()} {_percents(guardrail.percent)}."
+    if (mix := pooled.mix) and mix.sign and (dishes := DISHES.get(pooled.question.target)):
+        yield f"Guests choose {dishes[mix.sign]}, worth {_percents(mix)} if they order as many."
     if pooled.without_model > SMALL_SHARE:
         yield (
             f"No model answered {pooled.without_model:.0%} of that arm's cars, which got "
-            "suggestions from counts or best sellers."
+            "suggestions from past orders."
         )
     if pooled.stopped_in:
         yield f"It was stopped for doing harm in {counted(pooled.stopped_in, 'store')}."
@@ -318,11 +330,6 @@ def change(
         return f"{name} {lift.difference:+.2f}"
     estimate, low, high = amounts(lift.difference, currency, phrasebook)
     return f"{name} {estimate} ({low} to {high})"
-
-
-def more_days(days: int) -> str | None:
-    """None for over a year."""
-    return f"about {counted(days, 'more day')}" if days <= 365 else None
 
 
 def listed(phrases: Sequence[str]) -> str:

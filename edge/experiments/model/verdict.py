@@ -12,8 +12,10 @@ from msgspec import Struct, structs
 
 from edge.core.decoding import doc
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
-from edge.experiments.model.intervals import NEGLIGIBLE, Forecast, Lift, Range, compare, forecast
-from edge.experiments.model.outcomes import Outcomes, Values, fallback_share
+from edge.experiments.model.forecast import MIX, WHOLE, Basis, Forecast, Outlook, Wait
+from edge.experiments.model.intervals import NEGLIGIBLE, Lift, Pair, Range, compare, compare_part
+from edge.experiments.model.mix import Picks
+from edge.experiments.model.outcomes import Mask, Outcomes, Values, fallback_share, winsorised
 from edge.experiments.model.targets import Goal, Target, natural_goal
 
 RISK = 0.05  # of any wrong interval for the target, over all of a period's arms and all looks
@@ -55,6 +57,21 @@ class Judgement(Struct, frozen=True):
     money_a_month: Annotated[Range | None, doc("In minor units, if all got it; or null.")] = None
     guardrails: Annotated[tuple[Guardrail, ...], doc("Other measures watched for harm.")] = ()
     forecast: Annotated[Forecast | None, doc("Null unless `too_early`, with enough data.")] = None
+    mix: Annotated[
+        Lift | None,
+        doc(
+            "The part of `lift` that comes from which dishes were picked in each category. "
+            "Null on the board, and unless the target is `tab_value` or `margin`."
+        ),
+    ] = None
+    volume: Annotated[Lift | None, doc("The rest of `lift`: how many were picked.")] = None
+    mix_a_month: Annotated[Range | None, doc("As `money_a_month`, for `mix` alone.")] = None
+    mix_forecast: Annotated[Forecast | None, doc("As `forecast`, until `mix` is settled.")] = None
+
+    @property
+    def mix_is_negligible(self) -> bool:
+        mix = self.mix
+        return bool(mix and mix.difference.is_within(MIX.negligible * abs(mix.control)))
 
     @property
     def is_compared(self) -> bool:
@@ -65,6 +82,8 @@ class Judgement(Struct, frozen=True):
 class Trial:
     period: AnyPeriod
     outcomes: Outcomes
+    picks: Picks | None = None  # no finding depends on them
+    past: Outlook | None = None  # to forecast by, in place of the period's own
 
     @cached_property
     def shares(self) -> dict[str, float]:
@@ -82,6 +101,25 @@ class Trial:
     def money(self) -> Target:
         target = self.period.experiment.target
         return target if target is Target.MARGIN else Target.TAB_VALUE
+
+    @property
+    def is_comparing(self) -> bool:
+        return bool(self.period.experiment.arms.control) and len(self.shares) > 1
+
+    @property
+    def has_mix(self) -> bool:
+        experiment = self.period.experiment
+        return isinstance(experiment, MenuExperiment) and experiment.target is self.money
+
+    @cached_property
+    def outlook(self) -> Outlook | None:
+        if self.past or not len(self.outcomes):
+            return self.past
+        values = self._adjusted[self.period.experiment.target]
+        return Outlook.of(Basis.PERIOD, values, self.outcomes.a_day, self.picks)
+
+    def monthly(self, difference: Range) -> Range:
+        return difference.times(self.outcomes.a_day * DAYS_A_MONTH)
 
     @cached_property
     def judgements(self) -> list[Judgement]:
@@ -145,6 +183,11 @@ class Trial:
     def _risk(self) -> float:
         return RISK / (len(self.shares) - 1)
 
+    def _mix_risk(self, found: Judgement) -> float:
+        """The mix has a risk of its own. An arm's part of it goes by its share of the guests."""
+        control = self.period.experiment.arms.control
+        return RISK * found.share / sum(s for arm, s in self.shares.items() if arm != control)
+
     def _judge(self, arm: str) -> Judgement:
         experiment, own = self.period.experiment, (arm, self.shares[arm], self.counts[arm])
         if (control := experiment.arms.control) is None or arm == control:
@@ -157,12 +200,31 @@ class Trial:
             if measure in lifts
         )
         finding = self._finding(arm, lift, guardrails)
-        monthly = money.difference.times(self.outcomes.a_day * DAYS_A_MONTH) if money else None
-        wait = None
-        if finding is Finding.TOO_EARLY:
-            values, pair = self._adjusted[experiment.target], (own[1], self.shares[control])
-            wait = forecast(values, self.outcomes.a_day, pair, lift, self._risk)
-        return Judgement(*own, finding, lift, monthly, guardrails, wait)
+        monthly = self.monthly(money.difference) if money else None
+        found = Judgement(*own, finding, lift, monthly, guardrails)
+        if lift and self.picks:
+            found = self._with_parts(found, *self.mix_samples(arm, control, self.picks))
+        return self._with_forecasts(found, control) if finding is Finding.TOO_EARLY else found
+
+    def _with_parts(self, found: Judgement, mixes: Pair, wholes: Pair) -> Judgement:
+        rests = wholes[0] - mixes[0], wholes[1] - mixes[1]
+        mix = compare_part(mixes, wholes, self._mix_risk(found), MIX.mixture)
+        volume = compare_part(rests, wholes, self._risk)
+        monthly = self.monthly(mix.difference)
+        return structs.replace(found, mix=mix, volume=volume, mix_a_month=monthly)
+
+    def _with_forecasts(self, found: Judgement, control: str) -> Judgement:
+        if not (outlook := self.outlook):
+            return found
+        counted = int(np.isfinite(self._adjusted[self.period.experiment.target]).sum())
+        wait = Wait(counted, outlook.a_day, (found.share, self.shares[control]))
+        for_whole = wait.forecast(outlook.spread, found.lift, WHOLE, self._risk)
+        found = structs.replace(found, forecast=for_whole)
+        is_settled = found.mix and (found.mix.difference.sign or found.mix_is_negligible)
+        if is_settled or outlook.mix_spread is None:
+            return found
+        for_mix = wait.forecast(outlook.mix_spread, found.mix, MIX, self._mix_risk(found))
+        return structs.replace(found, mix_forecast=for_mix)
 
     @property
     def guarded(self) -> list[Target]:
@@ -170,13 +232,24 @@ class Trial:
         others = (target for target in TOLERATED if target is not self.period.experiment.target)
         return [other for other in others if other is not Target.TAB_VALUE or other is self.money]
 
-    def samples(self, arm: str, control: str) -> dict[Target, tuple[Values, Values]]:
+    def samples(self, arm: str, control: str) -> dict[Target, Pair]:
+        ours, theirs = self._compared(arm, control)
+        return {target: (found[ours], found[theirs]) for target, found in self._adjusted.items()}
+
+    def mix_samples(self, arm: str, control: str, picks: Picks) -> tuple[Pair, Pair]:
+        """The mix of each row that has a figure for the money, and that figure."""
+        whole = self._adjusted[self.money]
+        ours, theirs = (rows & np.isfinite(whole) for rows in self._compared(arm, control))
+        mix = picks.mix(both := ours | theirs)
+        mix[both] = winsorised(mix[both])
+        return (mix[ours], mix[theirs]), (whole[ours], whole[theirs])
+
+    def _compared(self, arm: str, control: str) -> tuple[Mask, Mask]:
         outcomes, rows = self.outcomes, ~self.outcomes.fell_back
         # During a stop only the control has rows, and those days may differ.
         own = outcomes.arms == arm
         rows &= ~np.append(False, outcomes.fell_back[own])[np.cumsum(own, dtype=np.int32)]
-        ours, theirs = (np.flatnonzero(rows & (outcomes.arms == name)) for name in (arm, control))
-        return {target: (found[ours], found[theirs]) for target, found in self._adjusted.items()}
+        return rows & own, rows & (outcomes.arms == control)
 
     def _lifts(self, arm: str, control: str) -> dict[Target, Lift]:
         lifts = {t: compare(*pair, self._risk) for t, pair in self.samples(arm, control).items()}
@@ -201,8 +274,7 @@ def finding_of(gain: Range, base: float) -> Finding:
         return Finding.BETTER
     if gain.high < 0:
         return Finding.HARMFUL
-    is_negligible = max(-gain.low, gain.high) < NEGLIGIBLE * base
-    return Finding.NO_DIFFERENCE if is_negligible else Finding.TOO_EARLY
+    return Finding.NO_DIFFERENCE if gain.is_within(NEGLIGIBLE * base) else Finding.TOO_EARLY
 
 
 def sign_of(goal: Goal) -> int:

@@ -89,7 +89,8 @@ class Packer:
             case Kind.PERIOD:
                 period, body = experiments_sql.period_by_id(self._tx, int(key)), None
                 if outbox.is_own_period(self._tx, int(key)):
-                    body = list(pooling.strata(verdicts.trial_of(self._tx, period).trial))
+                    trial = verdicts.trial_of(self._tx, period).trial
+                    body = list(pooling.strata(verdicts.with_picks(self._tx, trial)))
                 key = f"{self._origin}/{key}/{values.time_text(period.started_at)}"
         if len(data := msgspec.json.encode(body)) > _RECORD_BYTES:
             log.warning("The %s %r is too large, and goes without its options", entry.kind, key)

@@ -1,7 +1,7 @@
 """A period's outcomes, joined to the arms that were assigned, and what each arm showed and sold."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
 from typing import Annotated
 
@@ -10,9 +10,10 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from edge.core.decoding import doc
-from edge.core.settings import Settings
+from edge.core.settings import Settings, now
 from edge.db import Tx, values
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
+from edge.experiments.model.forecast import Basis
 from edge.experiments.model.outcomes import SHUFFLED, SOURCES, Outcomes, Values
 from edge.experiments.model.targets import Target, target_value
 from edge.experiments.model.verdict import TOLERATED
@@ -37,6 +38,8 @@ _ROW = np.dtype(
         ("fell_back", bool),
         ("abandoned", bool),
         ("covers", np.int16),
+        ("serial", np.uint32),
+        ("first_value", np.float32),
         ("at", float),
         *((name, np.float32) for name in _FIGURES),
     ]
@@ -54,22 +57,35 @@ _SESSIONS_OF_PERIOD = f"{_SERVED_SESSIONS} AND sequences.arm != '{SWITCHED_OFF}'
 _SERVED_CARS = f"""cars LEFT JOIN booked_orders AS orders USING (number, business_day)
     WHERE period = :period AND {_NOT_VOID}"""
 _CARS_OF_PERIOD = f"{_SERVED_CARS} AND orders.serial NOT NULL"
+_OF_A_SESSION = """abandoned, coalesce(covers, 0), sessions.serial, 0,
+    strftime('%s', started_at) + 0, revenue, duration_s,
+    (ifnull(food_stars, 0) + ifnull(drinks_stars, 0) + ifnull(service_stars, 0)
+        + ifnull(menu_stars, 0))
+    / ((food_stars NOT NULL) + (drinks_stars NOT NULL) + (service_stars NOT NULL)
+        + (menu_stars NOT NULL)), margin"""
+_OF_A_CAR = """ifnull(abandoned, 0), 0, ifnull(orders.serial, 0), ifnull(first_value, 0),
+    strftime('%s', coalesce(at, seen_at)) + 0, revenue, NULL, NULL, NULL"""
 _SESSIONS = f"""
     SELECT {_NUMBER.format("coalesce(instead_of, sequences.arm)")},
         {_NUMBER.format(f"iif(sequences.shuffled, '{SHUFFLED}', sequences.arm)")},
-        instead_of NOT NULL, abandoned, coalesce(covers, 0),
-        strftime('%s', started_at) + 0, revenue, duration_s,
-        (ifnull(food_stars, 0) + ifnull(drinks_stars, 0) + ifnull(service_stars, 0)
-            + ifnull(menu_stars, 0))
-        / ((food_stars NOT NULL) + (drinks_stars NOT NULL) + (service_stars NOT NULL)
-            + (menu_stars NOT NULL)), margin
+        instead_of NOT NULL, {_OF_A_SESSION}
     FROM {_SERVED_SESSIONS} ORDER BY sequences.rowid"""
 _CARS = f"""
     SELECT {_NUMBER.format("iif(orders.serial IS NULL, '', coalesce(instead_of, arm))")},
-        {_NUMBER.format("best_source")}, instead_of NOT NULL, ifnull(abandoned, 0), 0,
-        strftime('%s', coalesce(at, seen_at)) + 0, revenue,
-        NULL, NULL, NULL
+        {_NUMBER.format("best_source")}, instead_of NOT NULL, {_OF_A_CAR}
     FROM {_SERVED_CARS} ORDER BY cars.serial"""
+_ANY_ARM = "1, 0, 0"
+_LATEST_SESSIONS = f"""SELECT {_ANY_ARM}, {_OF_A_SESSION} FROM booked_sessions AS sessions
+    WHERE {_NOT_VOID} AND NOT ({_BILL_IS_OPEN}) ORDER BY started_at DESC"""
+_LATEST_CARS = f"""SELECT {_ANY_ARM}, {_OF_A_CAR}
+    FROM cars CROSS JOIN booked_orders AS orders USING (number, business_day)
+    WHERE {_NOT_VOID} ORDER BY cars.serial DESC"""
+_LATEST_ORDERS = f"""SELECT {_ANY_ARM}, abandoned, 0, serial, 0,
+        ifnull(strftime('%s', coalesce(at, business_day)), 0) + 0, revenue, NULL, NULL, NULL
+    FROM booked_orders WHERE business_day {{}} '' AND NOT is_refund AND {_NOT_VOID}
+    ORDER BY business_day DESC, at DESC"""
+_MOST_LATEST, _FEWEST_LATEST = 3_000, 500
+_RECENT_S = 8 * 7 * 24 * 3600
 
 
 _Rows = Iterator[tuple[list[str], str]]  # the items featured, and those sold as JSON
@@ -77,18 +93,47 @@ _Rows = Iterator[tuple[list[str], str]]  # the items featured, and those sold as
 
 def of_period(tx: Tx, period: AnyPeriod, settings: Settings) -> Outcomes:
     sql = _SESSIONS if isinstance(period.experiment, MenuExperiment) else _CARS
-    rows = np.fromiter(map(tuple, tx.execute(sql, {"period": period.id})), _ROW)
+    return _outcomes(_read(tx, sql, {"period": period.id}), period, settings)
+
+
+def latest(tx: Tx, period: AnyPeriod, basis: Basis, settings: Settings) -> Outcomes:
+    """Records of any period or of none, the newest first, and all as if in one arm."""
+    sql = _LATEST_ORDERS.format(">" if basis is Basis.ORDERS else "=")
+    if basis is Basis.EARLIER:
+        sql = _LATEST_SESSIONS if isinstance(period.experiment, MenuExperiment) else _LATEST_CARS
+    rows = _read(tx, f"{sql} LIMIT :most", {"most": _MOST_LATEST})
+    if len(rows) > _FEWEST_LATEST:
+        since = min(rows["at"][0] - _RECENT_S, rows["at"][_FEWEST_LATEST])
+        rows = rows[rows["at"] >= since]
+    if len(rows) == _MOST_LATEST:  # the oldest day is cut short, and would pass for a quiet one
+        days, _ = _calendar(rows["at"], settings)
+        rows = rows[(days != days[-1]) | (days == days[0])]
+    return _outcomes(rows, period, settings)
+
+
+def _read(tx: Tx, sql: str, given: dict[str, int]) -> NDArray[np.void]:
+    return np.fromiter(map(tuple, tx.execute(sql, given)), _ROW)
+
+
+def _outcomes(rows: NDArray[np.void], period: AnyPeriod, settings: Settings) -> Outcomes:
     (days, dayparts), counted = _calendar(rows["at"], settings), rows["arm"] > 0
-    columns = ("arm", "source", "fell_back", "covers", "abandoned")
-    arms, sources, fell_back, covers, abandoned = (rows[name][counted] for name in columns)
     targets = {period.experiment.target, *TOLERATED}
-    outcomes = {target: _outcome(rows, target)[counted] for target in targets}
-    del rows
-    days, uncounted, dayparts = days[counted], days[~counted], dayparts[counted].astype(np.int8)
-    if sql is _CARS:  # where a day's orders have come, a car without one bought nothing
-        uncounted = uncounted[~np.isin(uncounted, days)]
+    uncounted = days[~counted]
+    if is_board := isinstance(period.experiment, BoardExperiment):
+        # Where a day's orders have come, a car without one bought nothing.
+        uncounted = uncounted[~np.isin(uncounted, days[counted])]
     return Outcomes(
-        _NAMES[arms], fell_back, days, dayparts, covers, abandoned, outcomes, uncounted, sources
+        arms=_NAMES[rows["arm"][counted]],
+        fell_back=rows["fell_back"][counted],
+        days=days[counted],
+        dayparts=dayparts[counted].astype(np.int8),
+        covers=rows["covers"][counted],
+        abandoned=rows["abandoned"][counted],
+        values={target: _outcome(rows, target)[counted] for target in targets},
+        uncounted_days=uncounted,
+        sources=rows["source"][counted],
+        serials=rows["serial"][counted],
+        first_values=rows["first_value"][counted] if is_board else np.zeros(0),
     )
 
 
@@ -127,12 +172,15 @@ def _outcome(rows: NDArray[np.void], target: Target) -> Values:
 def _calendar(times: Values, settings: Settings) -> NDArray[np.int32]:
     """Each time's business day and daypart, as two rows of numbers."""
 
-    def place(quarter: float) -> tuple[int, int]:
-        moment = datetime.fromtimestamp(quarter * _QUARTER_HOUR_S, UTC)
+    def place(steps: float) -> tuple[int, int]:
+        moment = datetime.fromtimestamp(steps * step, UTC)
         return settings.business_day(moment).toordinal(), settings.daypart(moment).number
 
+    seasons = (now() + timedelta(days) for days in (0, 91, 182, 273))
+    is_on_the_hour = all(settings.to_local(moment).minute == moment.minute for moment in seasons)
+    step = 3600 if is_on_the_hour else _QUARTER_HOUR_S
     # Rows come nearly in order of time, so a small cache spares most of the work.
-    places = map(lru_cache(maxsize=256)(place), map(float, times // _QUARTER_HOUR_S))
+    places = map(lru_cache(maxsize=256)(place), map(float, times // step))
     return np.fromiter(places, (np.int32, 2), len(times)).T
 
 

@@ -23,7 +23,7 @@ _TEMPLATES = {
     "served_sequence_id": "a sequence id that was served",
     "cars_without_model": (
         "No model answered {share:.0%} of the model arm's cars. "
-        "They got suggestions from counts or best sellers."
+        "They got suggestions from past orders."
     ),
     # Health and backups.
     "download_ready": "The backup was made ({mb:,.2f} MB).",

@@ -77,7 +77,7 @@ class Earnings:
 
     def across(self, value: float) -> float:
         """Where an amount lies on a scale that holds zero and every arm's interval, in percent."""
-        ranges = [arm.money_a_month for arm in self.rivals if arm.money_a_month]
+        ranges = [r for arm in self.rivals for r in (arm.money_a_month, arm.mix_a_month) if r]
         low, high = min([0, *(r.low for r in ranges)]), max([0, *(r.high for r in ranges)])
         return round(4 + 92 * (value - low) / (high - low or 1), 1)
 

@@ -1,0 +1,94 @@
+"""What can be said before whole tabs prove anything: the mix, and how long the wait will be."""
+
+from collections.abc import Iterator
+
+from edge.core.wording import counted
+from edge.experiments.model.forecast import MIX, Basis, Outlook
+from edge.experiments.model.intervals import FEWEST_AN_ARM, Range
+from edge.experiments.model.sentences import DISHES, Sentences, amounts
+from edge.experiments.model.verdict import Finding, Judgement
+
+
+def mix_shown(found: Judgement) -> int:
+    """1 if guests are shown to choose dearer dishes, -1 if cheaper, and otherwise 0."""
+    return found.mix.difference.sign if found.mix and found.finding is not Finding.UNRELIABLE else 0
+
+
+def mix_in_brief(words: Sentences, found: Judgement) -> str:
+    """For an arm whose mix is shown."""
+    way, chosen = mix_shown(found), f"guests choose {_dishes(words, mix_shown(found))}"
+    if found.volume and found.volume.difference.sign == -way:
+        return f"{chosen}, but order {'fewer' if way > 0 else 'more'}"
+    return chosen
+
+
+def mix_evidence(words: Sentences, found: Judgement, opening: str = "Guests") -> Iterator[str]:
+    """Nothing, unless the arm's mix is shown."""
+    if not (way := mix_shown(found)) or not found.mix or not found.volume:
+        return
+    estimate, low, high = _monthly(words, found.mix.difference)
+    yield (
+        f"{opening} choose {_dishes(words, way)}, worth about {estimate} a month in {words.money} "
+        f"({low} to {high}) if they order as many."
+    )
+    estimate, low, high = _monthly(words, found.volume.difference)
+    if more := found.volume.difference.sign:
+        yield (
+            f"{'They also' if more == way else 'But they'} order {'more' if more > 0 else 'fewer'}"
+            f", which comes to about {estimate} a month ({low} to {high})."
+        )
+    else:
+        yield f"Whether they do is not proven: that part could be anything from {low} to {high}."
+
+
+def mix_summary(words: Sentences, found: Judgement) -> str | None:
+    if evidence := " ".join(mix_evidence(words, found)):
+        return evidence
+    if found.finding is Finding.UNRELIABLE:
+        return None
+    if found.mix_is_negligible:
+        return f"Which dishes guests choose makes no difference of {MIX.negligible:.0%} or more."
+    wait = _mix_wait(words, found) if not words.is_over else None
+    if not found.mix:
+        return wait
+    _, low, high = _monthly(words, found.mix.difference)
+    so_far = f"Which dishes guests choose could be worth anything from {low} to {high} a month."
+    return f"{so_far} {wait}" if wait else so_far
+
+
+def waiting(words: Sentences, found: Judgement) -> Iterator[str]:
+    """How long an answer about money will take."""
+    if found.forecast:
+        yield f"An answer should take {words.duration(found.forecast)}."
+        if wait := _mix_wait(words, found):
+            yield wait
+        if (outlook := words.trial.outlook) and outlook.basis is not Basis.PERIOD:
+            yield _basis(words, outlook)
+    elif found.finding is Finding.TOO_EARLY:
+        yield (
+            "There is nothing yet to say how long an answer will take. That needs the first "
+            f"{FEWEST_AN_ARM} {words.units}, or past orders with prices."
+        )
+
+
+def _mix_wait(words: Sentences, found: Judgement) -> str | None:
+    if not (wait := found.mix_forecast):
+        return None
+    return f"To see whether guests choose {_dishes(words, 1)} should take {words.duration(wait)}."
+
+
+def _basis(words: Sentences, outlook: Outlook) -> str:
+    rate = counted(max(round(outlook.a_day), 1), words.units.removesuffix("s"))
+    if outlook.basis is Basis.EARLIER:
+        return f"That goes by earlier trade, of about {rate} a day."
+    if outlook.basis is Basis.ORDERS:
+        return f"That goes by the till's orders, as if they were {rate} a day."
+    return f"That assumes {rate} a day, since the till's orders have no dates."
+
+
+def _dishes(words: Sentences, way: int) -> str:
+    return DISHES[words.trial.money][way]
+
+
+def _monthly(words: Sentences, difference: Range) -> list[str]:
+    return amounts(words.trial.monthly(difference), words.currency, words.phrasebook)
