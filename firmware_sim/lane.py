@@ -20,6 +20,7 @@ class Lane(Device):
     def __init__(self, link: Link, drivers: Drivers, dice: random.Random, name: str = "1") -> None:
         super().__init__(link, dice)
         self.drivers, self.name = drivers, name
+        self.path = f"/v1/lanes/{quote(name, safe='')}"
         self.sources: Counter[str] = Counter()
         self.shown: Json = None
 
@@ -52,17 +53,20 @@ class Lane(Device):
             basket = [*basket, item]
 
     def _offer(self, order: str, basket: list[str], at: datetime | None) -> list[str]:
-        path, car = f"/v1/lanes/{quote(self.name, safe='')}", {"order": order, "basket": basket}
+        car = {"order": order, "basket": basket}
         try:
             if at:  # a lane knows only the present
                 answer = self.link.send("POST", "/v1/suggestions", car | {"at": at.isoformat()})
                 self.shown = car | {"suggestions": answer}
             else:
-                self.link.send("PUT", path, car)
-                for _ in range(POLLS_AN_ITEM):
-                    self.shown = self.link.get(path)
+                self._show(order, basket)
         except Offline:
             return []
         suggestions = self.shown["suggestions"]
         self.sources[suggestions["source"]] += 1
         return [item["id"] for item in suggestions["items"]]
+
+    def _show(self, order: str, basket: list[str]) -> None:
+        self.link.send("PUT", self.path, {"order": order, "basket": basket})
+        for _ in range(POLLS_AN_ITEM):
+            self.shown = self.link.get(self.path)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from firmware_sim.lane import Lane
-from firmware_sim.link import Link, Refused
+from firmware_sim.link import Link, Offline, Refused
 from firmware_sim.table import Table, staff_for
+from firmware_sim.till import Till
+from firmware_sim.till_lane import FedLane
 from firmware_sim.worlds.drivers.casual import Drivers
 from firmware_sim.worlds.guests.habits import HABITS
 from firmware_sim.worlds.guests.world import World
@@ -17,19 +18,23 @@ _SPREAD = timedelta(minutes=90)  # of one day's visits, up to this time of day
 _PAST_TABLES = 4  # since each table's uploads of each past day are a call to wait for
 _SECONDS_AN_ITEM, _SECONDS_A_STEP, _KITCHEN_PACE_S = 3, 96, 90
 _STAGES, _LEFT_FREE = 4, 2
+_LOOPBACK = "127.0.0.1"
+_FEED = {"enabled": True, "addresses": [_LOOPBACK], "port": 0}
 
 
 class Service:
     def __init__(
         self, url: str, tables: list[str], till: str, staff: str, drivers: Drivers
     ) -> None:
-        """`tables`, `till` and `staff` are tokens."""
+        """`tables`, `till` and `staff` are tokens. The last is a manager's, on this machine."""
         self._dice, world = random.Random(), World(HABITS["scrolling"])
         self.tablets = [Table(Link(url, t), world, self._dice, keeps_tab=False) for t in tables]
-        self.lane = Lane(Link(url, till), drivers, self._dice)
+        self._phone = Link(url, staff)
+        port = self._phone.send("PUT", "/v1/till-feed", _FEED)["port"]
+        self.lane = FedLane(Link(url, till), drivers, self._dice, Till(_LOOPBACK, port))
         self.parties = 0
         self._staff = staff_for(self.tablets, self._dice, _KITCHEN_PACE_S)
-        self._phone, self._cars = Link(url, staff), self._slow_cars()
+        self._cars = self._slow_cars()
 
     def play_day(self, days_ago: int) -> None:
         end = datetime.now(UTC) - timedelta(days=days_ago)
@@ -80,5 +85,6 @@ class Service:
 
     def _slow_cars(self) -> Iterator[None]:
         while True:
-            yield from self.lane.drive_through()
+            with suppress(Offline):  # a visitor may switch the feed off
+                yield from self.lane.drive_through()
             yield

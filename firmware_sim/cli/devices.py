@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from threading import Event
+from urllib.parse import urlsplit
 
 import click
 
@@ -15,6 +16,8 @@ from firmware_sim.lane import Lane
 from firmware_sim.link import Link, Offline, Refused
 from firmware_sim.table import Table, staff_for
 from firmware_sim.tablet import Tablet
+from firmware_sim.till import Till
+from firmware_sim.till_lane import FedLane
 from firmware_sim.visit import OWN_TAB_EVERY
 from firmware_sim.worlds.drivers.casual import Drivers
 from firmware_sim.worlds.guests.habits import HABITS
@@ -28,6 +31,12 @@ _QUICKEST_PACE_S, _SLOWEST_PACE_S = 0.1, 5
 @click.argument("url")
 @click.option("--tablet", "tablets", multiple=True, metavar="TOKEN", help="Once for each tablet.")
 @click.option("--board", "boards", multiple=True, metavar="TOKEN", help="Once for each lane.")
+@click.option(
+    "--feed",
+    type=click.IntRange(1, 65535),
+    metavar="PORT",
+    help="The lanes' tills send POSOutput to this port. Lane 2's is terminal 2.",
+)
 @click.option("--staff", metavar="TOKEN", help="Adds waiters and cooks, so tablets send rounds.")
 @click.option("--visits", type=click.IntRange(1), default=20, help="For each device. Default: 20.")
 @click.option("--pause", type=click.FloatRange(0), default=0.0, help="Seconds between visits.")
@@ -44,6 +53,7 @@ def devices(
     url: str,
     tablets: Sequence[str],
     boards: Sequence[str],
+    feed: int | None,
     staff: str | None,
     visits: int,
     pause: float,
@@ -59,9 +69,12 @@ def devices(
         raise click.UsageError("give at least one --tablet or --board token")
     if staff and not tablets:
         raise click.UsageError("--staff needs at least one --tablet")
+    if feed and not boards:
+        raise click.UsageError("--feed needs at least one --board")
     world, seeds, stop = World(HABITS[guests]), random.Random(seed), Event()
     try:
-        running = [*_tablets(url, tablets, bool(staff), world, seeds), *_lanes(url, boards, seeds)]
+        running = [*_tablets(url, tablets, bool(staff), world, seeds)]
+        running += _lanes(url, boards, feed, seeds)
         tables = [device for device in running if isinstance(device, Table)]
         with ThreadPoolExecutor(len(running) + 1) as threads:
             shift = staff and threads.submit(_work, Link(url, staff), tables, pause, seeds, stop)
@@ -88,9 +101,16 @@ def _tablets(
         yield Table(link, world, dice, keeps_tab) if has_staff else Tablet(link, world, dice)
 
 
-def _lanes(url: str, tokens: Sequence[str], seeds: random.Random) -> Iterator[Device]:
+def _lanes(
+    url: str, tokens: Sequence[str], feed: int | None, seeds: random.Random
+) -> Iterator[Device]:
     for number, token in enumerate(tokens, 1):
-        yield Lane(Link(url, token), Drivers(), random.Random(seeds.random()), str(number))
+        link, dice = Link(url, token), random.Random(seeds.random())
+        if feed:
+            till = Till(urlsplit(url).hostname or "", feed)
+            yield FedLane(link, Drivers(), dice, till, str(number))
+        else:
+            yield Lane(link, Drivers(), dice, str(number))
 
 
 def _work(
@@ -127,6 +147,8 @@ def _summary(devices: Sequence[Device]) -> Iterator[str]:
         yield f"Simulated {kind}: {_listed(statuses)}"
     if queues := [device.tickets.statuses for device in devices if isinstance(device, Table)]:
         yield f"Simulated tickets: {_listed(sum(queues, Counter[str]()))}"
+    if fed := sum(device.fed for device in devices if isinstance(device, FedLane)):
+        yield f"Simulated orders sent to the feed: {fed}"
     sources = [device.sources for device in devices if isinstance(device, Lane)]
     yield f"Suggestions by source: {_listed(sum(sources, Counter[str]()))}"
     yield f"Polls answered 304: {sum(device.link.unchanged for device in devices)}"

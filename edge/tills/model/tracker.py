@@ -35,6 +35,8 @@ class Tracker:
         if _is_ending(event):
             is_stale = order.ending is Stage.CANCELLED or (is_repeat and order.ending)
             return [] if is_stale and not is_open else [*self._end(order, event)]
+        if event.stage is Stage.NEW and order.sold and not event.sold:
+            return []
         if not is_open and (order.ending or order.is_stored):
             if order.ending is Stage.FINISHED and event.stage is Stage.UNKNOWN:
                 return [] if is_repeat else [*self._end(order, event)]

@@ -16,6 +16,7 @@ from edge.app.site import Site
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.system import authority
+from edge.tills import sql as tills_sql
 from edge.web.console.browser import see
 from edge.web.console.forms import Named
 from edge.web.http.routes import RequestContext, route
@@ -38,7 +39,9 @@ class NewDevice(Struct):
 def list_devices(context: RequestContext) -> str:
     devices = context.appliance.read(access_sql.all_devices)
     seen = {d.id: d.last_seen_at for d in devices} | context.appliance.presence.last_seen()
-    return render_template("console/devices.html", devices=devices, seen=seen)
+    return render_template(
+        "console/devices.html", devices=devices, seen=seen, feed_device=tills_sql.DEVICE
+    )
 
 
 @route("POST", "/console/devices", Role.MANAGER)

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.tills.steps import Wired
+
+
+@pytest.fixture
+def wired(appliance):
+    with Wired(appliance) as wired:
+        yield wired
