@@ -127,7 +127,7 @@ class OrderIntake(Intake):
         day = order.business_day or date.min
         same_day = _on_day(among, order, day)
         if upload.at and not upload.revision:
-            return same_day
+            return None if same_day and self._is_later_twin(same_day, order, among) else same_day
         if same_day and (not upload.revision or _fits(upload, order, same_day.record.order)):
             return same_day
         yesterday = _on_day(among, order, day - timedelta(days=1))
@@ -136,6 +136,11 @@ class OrderIntake(Intake):
         last = None if same_day or not upload.revision else self._last(order)
         is_same = last and (_was_sent(upload, last) or not numbering(order.number).is_reused)
         return last if is_same else same_day
+
+    def _is_later_twin(self, other: _Earlier, order: Order, among: list[Booked]) -> bool:
+        """A till's feed numbers its own twins, and `17~2` may be finished before `17`."""
+        keys = {record.key for booked in among for record in booked.records}
+        return other.record.device == self.device and Key.of(order) not in keys
 
     def _as_stated(self, order: Order, stated: datetime) -> _Earlier | None:
         if booked := copies.as_stated(self.tx, order.number, stated):

@@ -152,7 +152,7 @@ def test_repeated_late_and_spoilt_messages_lose_no_order_and_double_none(data):
     baskets = st.lists(st.sampled_from([BURGER, FRIES, COLA]), min_size=1, max_size=3)
     drawn = data.draw(st.lists(st.tuples(baskets, st.sampled_from("01")), min_size=1, max_size=6))
     orders = [
-        order(n % 3 + 1, *lines, minute=2 * n, terminal=terminal)
+        order(n % 3 + 1, *lines, minute=11 * n, terminal=terminal)
         for n, (lines, terminal) in enumerate(drawn)
     ]
     sent, stragglers = [], []

@@ -40,10 +40,10 @@ class KnownOrders:
         own += [order for order in numbered if not order.terminals]
         if exact := [order for order in own if not order.distance(at)]:
             return exact[0]
-        if current in own and current.distance(at) <= _ONE_VISIT:
+        is_new, slack = event.stage is Stage.NEW, _ONE_VISIT * self._time_moves
+        if current in own and current.distance(at) <= _ONE_VISIT and not (is_new and current.sold):
             self._time_moves = True
             return current
-        is_new, slack = event.stage is Stage.NEW, _ONE_VISIT * self._time_moves
         for order in own:
             if order.distance(at) <= max(slack, _AT_ONCE) and not (is_new and at > order.last_at):
                 return order
