@@ -11,14 +11,16 @@ import numpy as np
 
 from benchmarks.menus import menu_of
 from edge.core.settings import Daypart
-from edge.experiments.model.targets import Coefficient, SessionOutcome, Target, natural_goal
+from edge.experiments.model.arms import Step
+from edge.experiments.model.targets import Coefficient, Scope, SessionOutcome, Target, natural_goal
 from edge.impressions.model import Positions, Sequence
 from edge.menu.model.menu import Category, Menu, Ranking
+from edge.sales.model.records import Line
 from edge.sequencing.model import correlation
+from edge.sequencing.model.by_category import CategoryWindow, picks_of
 from edge.sequencing.model.choice.appeal import Prior
 from edge.sequencing.model.choice.observations import Observation
 from edge.sequencing.model.choice.policy import Brief, ChoiceModel, RankingPlan
-from edge.sequencing.model.window import Window
 from firmware_sim.worlds.guests.menus import MenuShape
 from firmware_sim.worlds.guests.parties import Guests, Party
 from firmware_sim.worlds.guests.truth import Truth
@@ -103,17 +105,25 @@ class ChoicePolicy:
 
 
 class CorrelationPolicy:
-    def __init__(self, menu: Menu, target: Target, seed: int, coefficient: Coefficient) -> None:
-        self._menu, self._target, self._coefficient = menu, target, coefficient
-        self._window, self._random = Window(len(menu.listings)), np.random.default_rng(seed)
+    def __init__(
+        self,
+        menu: Menu,
+        target: Target,
+        seed: int,
+        coefficient: Coefficient,
+        scope: Scope = Scope.SESSION,
+    ) -> None:
+        self._menu, self._step, self._scope = menu, Step(target, None, coefficient), scope
+        self._window, self._random = CategoryWindow(menu), np.random.default_rng(seed)
 
     def rankings(self, meal: Meal, count: int) -> list[Ranking]:
-        found = self._window.without_outliers(self._target, self._coefficient)
-        keys = correlation.sort_keys(found, natural_goal(self._target))
+        keys = self._window.sort_keys(self._step, self._scope)
         return [correlation.rank(keys, self._menu, self._random) for _ in range(count)]
 
     def observe(self, sitting: Sitting, positions: Positions, outcome: SessionOutcome) -> None:
-        self._window.put(object(), positions, outcome)
+        ordered = Counter(sitting.party.items).items()
+        lines = (Line(item, n, n * self._menu.items[item].price) for item, n in ordered)
+        self._window.put(object(), positions, outcome, picks_of(lines, self._menu, self._menu))
 
 
 @dataclass

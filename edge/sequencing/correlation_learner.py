@@ -15,7 +15,6 @@ from edge.menu.model.menu import NO_MENU, Listing, Menu
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import sales, sessions
-from edge.sequencing.model import correlation
 from edge.sequencing.model.by_category import CategoryWindow, picks_of
 from edge.sequencing.model.running_sums import Values
 from edge.sequencing.model.window import WINDOW_SESSIONS, Correlations, settling
@@ -41,9 +40,9 @@ class CorrelationLearner:
                 self._start_over(config.menu, config.is_moving_ids)
             self._take_new_sessions()
             periods = self._periods.current
-            wanted = step, scope = periods.step, periods.menu.experiment.scope
+            wanted = periods.step, periods.menu.experiment.scope
             if self._menu.listings and self._published != wanted:
-                keys = self._keys(step, scope).tolist()
+                keys = self._window.sort_keys(*wanted).tolist()
                 self.sort_keys = dict(zip(self._menu.listings, keys, strict=True))
                 self._published = wanted
 
@@ -78,12 +77,6 @@ class CorrelationLearner:
                 positions, values = self._window.sessions.excerpt(target, span)
         steps = min(max(_CELLS_TO_CHART // max(positions.size, 1), 2), _MOST_STEPS)
         return items, settling(positions, values, steps)
-
-    def _keys(self, step: Step, scope: Scope) -> Values:
-        if scope is Scope.CATEGORY:
-            return self._window.sort_keys(step.target, step.coefficient, step.aim)
-        found = self._window.sessions.without_outliers(step.target, step.coefficient)
-        return correlation.sort_keys(found, step.aim)
 
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
         self._menu, self._learning_for = menu, (menu.listings, is_moving_ids)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from edge.experiments.model.targets import Coefficient, Goal, SessionOutcome, Target
+from edge.experiments.model.arms import Step
+from edge.experiments.model.targets import Coefficient, Goal, Scope, SessionOutcome, Target
 from edge.impressions.model import Sequence
 from edge.menu.model.menu import Category, Item, Menu
 from edge.sales.model.records import Line
@@ -43,14 +44,19 @@ def test_dear_dishes_go_where_guests_look(coefficient):
     for attention, sign in (([4, 3, 2, 1], 1), ([1, 2, 3, 4], -1)):
         window = dined(attention)
         for target in (Target.TAB_VALUE, Target.MARGIN, Target.REVENUE_RATE):
-            keys = sign * window.sort_keys(target, coefficient, Goal.MAXIMISE)
+            keys = sign * window.sort_keys(Step(target, Goal.MAXIMISE, coefficient), Scope.CATEGORY)
             assert keys[DEAR].max() < keys[~DEAR].min()
             assert keys[0] - keys[3] > NEAR_TIE
-            assert (window.sort_keys(target, coefficient, Goal.MINIMISE) == -sign * keys).all()
+            assert (
+                window.sort_keys(Step(target, Goal.MINIMISE, coefficient), Scope.CATEGORY)
+                == -sign * keys
+            ).all()
 
 
 def test_guests_who_ignore_position_keep_getting_a_shuffle():
-    keys = dined([1, 1, 1, 1]).sort_keys(Target.TAB_VALUE, Coefficient.SPEARMAN, Goal.MAXIMISE)
+    keys = dined([1, 1, 1, 1]).sort_keys(
+        Step(Target.TAB_VALUE, Goal.MAXIMISE, Coefficient.SPEARMAN), Scope.CATEGORY
+    )
     assert keys.std() < NEAR_TIE
 
 
@@ -60,14 +66,18 @@ def test_a_mistyped_price_does_not_swamp_pearsons():
     for key in range(-7, 0):  # enough changes for a refresh
         lines = [Line("wa", 1, 10**8 if key == -1 else 500)]
         window.put(key, positions, SessionOutcome(0, 60), picks_of(lines, MENU, MENU))
-    keys = window.sort_keys(Target.TAB_VALUE, Coefficient.PEARSON, Goal.MAXIMISE)
+    keys = window.sort_keys(
+        Step(Target.TAB_VALUE, Goal.MAXIMISE, Coefficient.PEARSON), Scope.CATEGORY
+    )
     assert keys[DEAR].max() < keys[~DEAR].min()
 
 
 @pytest.mark.parametrize("target", Target)
 def test_too_little_evidence_moves_nothing(target):
     for parties in (0, 1, 19):
-        keys = dined([9, 1, 1, 1], parties).sort_keys(target, Coefficient.GAMMA, Goal.MAXIMISE)
+        keys = dined([9, 1, 1, 1], parties).sort_keys(
+            Step(target, Goal.MAXIMISE, Coefficient.GAMMA), Scope.CATEGORY
+        )
         assert keys.tolist() == [0] * 16
 
 

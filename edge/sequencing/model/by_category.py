@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.experiments.model.arms import Step
 from edge.experiments.model.outcomes import outliers
-from edge.experiments.model.targets import Coefficient, Goal, SessionOutcome, Target, target_value
+from edge.experiments.model.targets import Coefficient, Scope, SessionOutcome, Target, target_value
 from edge.impressions.model import Positions
 from edge.menu.model.menu import Menu
 from edge.sales.model.records import Line
-from edge.sequencing.model import pooled_slopes
+from edge.sequencing.model import correlation, pooled_slopes
 from edge.sequencing.model.pooled_slopes import DishEvidence
 from edge.sequencing.model.running_sums import RunningSums, Values
 from edge.sequencing.model.window import WINDOW_SESSIONS, Correlations, Window
@@ -97,11 +98,14 @@ class CategoryWindow:
             sessions.update(sample.sessions.tolist())
         return Correlations(len(sessions), values, counts)
 
-    def sort_keys(self, target: Target, coefficient: Coefficient, goal: Goal) -> Values:
-        if (asked := (target, coefficient)) not in self._evidence:
+    def sort_keys(self, step: Step, scope: Scope) -> Values:
+        asked = target, coefficient = step.target, step.coefficient
+        if scope is Scope.SESSION:
+            return correlation.sort_keys(self.sessions.without_outliers(*asked), step.aim)
+        if asked not in self._evidence:
             found = [sample.evidence(coefficient) for sample in self.samples(target)]
             self._evidence[asked] = DishEvidence(*map(np.concatenate, zip(*found, strict=True)))
-        return pooled_slopes.sort_keys(self._evidence[asked], goal)
+        return pooled_slopes.sort_keys(self._evidence[asked], step.aim)
 
     def samples(self, target: Target, only: int | None = None) -> Iterator[Sample]:
         """One for each category, or for that one alone."""
