@@ -25,7 +25,7 @@ from edge.experiments import margins
 from edge.experiments.service import Experiments, Periods
 from edge.fleet.member.release_watch import ReleaseWatch
 from edge.fleet.member.service import FleetLink
-from edge.impressions.model import Impression
+from edge.impressions.model import AnyImpression
 from edge.impressions.service import ImpressionLog
 from edge.impressions.tasks import Pruner
 from edge.kitchen.announcing import announce
@@ -49,8 +49,9 @@ from edge.sequencing.choice_learner import ChoiceLearner
 from edge.sequencing.correlation_learner import CorrelationLearner
 from edge.sequencing.service import Sequences
 from edge.suggesting.active_model import ActiveModel
-from edge.suggesting.learners import OrderLearner, TableLearner
+from edge.suggesting.learners import OrderLearner, TableLearner, for_tablets
 from edge.suggesting.service import Suggester
+from edge.suggesting.uplift_learner import CARS, TABLES, UpliftLearner
 from edge.system.backup import repair
 from edge.system.backup.tasks import SpareCopier
 from edge.system.health.sensors import PowerWatch
@@ -100,8 +101,13 @@ class Appliance:
         self._impressions = ImpressionLog(db)
         self._orders = OrderLearner(db, config, model)
         self._tables = TableLearner(db, config, model)
+        uplift = partial(UpliftLearner, db, config, periods)
+        self._uplifts = (
+            uplift(CARS, lambda: self._orders.learned),
+            uplift(TABLES, partial(for_tablets, self._orders, self._tables)),
+        )
         self.suggester = Suggester(
-            config, periods, self.weather, model, self._orders, self._tables, self._impressions
+            config, periods, self.weather, model, *self._uplifts, self._impressions
         )
         self.downloads: dict[int, IO[bytes]] = {}  # by job, a backup that the console has made
         self.till_items = TillItems(group, clock)
@@ -140,6 +146,8 @@ class Appliance:
                 PeriodicTask("counting sessions", self._tables.run),
                 PeriodicTask("correlating sessions", self.correlation_learner.run, 1),
                 PeriodicTask("learning from choices", self.choice_learner.run, 1),
+                PeriodicTask("learning what cars take", self._uplifts[0].run, 60),
+                PeriodicTask("learning what tables take", self._uplifts[1].run, 60),
                 PeriodicTask("watching for harm", self._watch_for_harm, 5),
                 low_priority=True,
             ),
@@ -292,7 +300,7 @@ class Appliance:
     def _store_orders(
         self, batch_in: Callable[[Tx], Batch], wait: Wait
     ) -> tuple[TillIntake, list[Result]]:
-        def take(tx: Tx) -> tuple[list[Impression], TillIntake, list[Result]]:
+        def take(tx: Tx) -> tuple[list[AnyImpression], TillIntake, list[Result]]:
             shown, (device, clocks, records) = self._impressions.write(tx), batch_in(tx)
             matcher = self.till_items.matcher_in(tx)
             intake = TillIntake(tx, self.settings, device, clocks, matcher=matcher)

@@ -16,6 +16,8 @@ from edge.suggesting.model.counts import Basket, Counts
 from edge.suggesting.model.inference import Model
 from edge.suggesting.model.memory import Memory, topped_up
 
+_FEWEST_TABLES = 100  # until there are this many sessions, tablets go by the till's orders
+
 # The hash of a record's key, which takes less room, and its basket unless it was abandoned.
 _Sale = tuple[int, Basket | None]
 
@@ -106,3 +108,9 @@ class TableLearner(BasketLearner):
         for session in sessions.stored_after(tx, after or 0, self.SESSIONS):
             basket = Basket(session.basket, settings.to_local(session.started_at).hour)
             yield hash((session.device, session.id)), None if session.abandoned else basket
+
+
+def for_tablets(orders: OrderLearner, tables: TableLearner) -> Learned:
+    of_orders, own = orders.learned, tables.learned
+    is_enough = own.counts.baskets >= min(_FEWEST_TABLES, of_orders.counts.baskets + 1)
+    return own if is_enough else of_orders

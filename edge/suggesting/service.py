@@ -4,7 +4,8 @@ import time
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from datetime import date, datetime, timedelta
-from typing import Annotated, NamedTuple
+from itertools import zip_longest
+from typing import Annotated, NamedTuple, TypeVar
 
 import msgspec
 
@@ -17,20 +18,24 @@ from edge.impressions.model import Exposure, Impression, Party
 from edge.impressions.service import ImpressionLog
 from edge.menu.model.allergens import Allergens
 from edge.menu.model.availability import Availability
+from edge.menu.model.upgrades import upgrades_for
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
 from edge.suggesting.active_model import ActiveModel
-from edge.suggesting.learners import BasketLearner, Learned
 from edge.suggesting.model.context import Context
 from edge.suggesting.model.counts import reasons
+from edge.suggesting.model.question import Answer, Order, Question
 from edge.suggesting.model.ranker import FallbackRanker, Source
+from edge.suggesting.model.uplift.visits import passed_over
+from edge.suggesting.uplift_learner import UpliftLearner
 from edge.weather.model import Reading
 from edge.weather.sql import Current
 
 KEPT_FOR = timedelta(minutes=15)
 _MOST_KEPT = 2_000
-_ORDERS_A_TRIAL = 10  # one in this many is offered a new item
-_FEWEST_TABLES = 100  # until there are this many sessions, tablets go by the till's orders
+_MOST_BASKETS = 12  # of one order, whose suggestions are remembered
+
+T = TypeVar("T")
 
 
 class SuggestedItem(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -70,8 +75,19 @@ class _Kept(NamedTuple):
     since: float
 
 
+class _Scene(NamedTuple):
+    """Each part is read once, so that the arm and the settings belong to the logged period."""
+
+    config: MenuConfig
+    periods: Periods
+    rules: Availability
+    basket: tuple[str, ...]  # distinct items of the menu
+    moment: datetime
+    seen_at: datetime
+
+
 class Suggester:
-    """Only the event loop calls it."""
+    """Only the event loop may call `suggest`."""
 
     def __init__(
         self,
@@ -79,13 +95,15 @@ class Suggester:
         periods: ConfigSnapshot[Periods],
         weather: ConfigSnapshot[Current | None],
         model: ActiveModel,
-        orders: BasketLearner,
-        tables: BasketLearner,
+        cars: UpliftLearner,
+        tables: UpliftLearner,
         log: ImpressionLog,
     ) -> None:
         self._config, self._periods, self._weather = config, periods, weather
-        self._model, self._orders, self._tables, self._log = model, orders, tables, log
+        self._model, self._cars, self._tables, self._log = model, cars, tables, log
         self._kept: OrderedDict[Hashable, _Kept] = OrderedDict()
+        # For each order, what it was shown with each basket.
+        self._shown: OrderedDict[Hashable, dict[tuple[str, ...], Sequence[str]]] = OrderedDict()
 
     def edition(self, excluded: Allergens) -> tuple[Hashable, ...]:
         """Changes when an answer on display must be worked out again."""
@@ -95,76 +113,91 @@ class Suggester:
     def _edition(self, periods: Periods, availability: Availability) -> tuple[Hashable, ...]:
         period, model = periods.board, self._model.current
         menu = availability.menu.version, availability.digest
-        return *menu, period.id, len(period.stops), model and model.id, self._orders.learned.edition
+        return *menu, period.id, len(period.stops), model and model.id, self._cars.learned().edition
 
     def suggest(self, ask: Ask) -> Suggestion:
         """The same order and basket get the same answer, whatever was sold meanwhile."""
-        # Each is read once, so that the arm and the settings belong to the period that is logged.
-        config, periods = self._config.current, self._periods.current
-        seen_at = config.clock.now()
-        moment = config.settings.to_utc(ask.at) if ask.at else seen_at
-        availability = config.cache.at(moment, ask.excluded, config.clock.passed(seen_at))
-        number, items = order_number(ask.order or ""), config.menu.items
-        # The menu's own strings, so that what is kept stays small whatever a device sends.
-        basket = tuple({items[item].id: None for item in ask.basket if item in items})
-        key = self._edition(periods, availability), ask.tablet, number, basket, ask.outside
-        key += ask.upgrades, ask.sent, ask.is_shown
+        config, periods, rules, basket, moment, _ = scene = self._scene(ask)
+        number, how = order_number(ask.order or ""), (ask.upgrades, ask.sent, ask.is_shown)
+        key = self._edition(periods, rules), ask.tablet, number, basket, ask.outside, how
         kept = self._kept.get(key)
         is_fresh = kept and time.monotonic() - kept.since < KEPT_FOR.total_seconds()
         if kept and is_fresh and abs(moment - kept.moment) < KEPT_FOR:
             return kept.suggestion
-        value = sum([items[item].price for item in ask.basket if item in items])
-        day, ask = config.settings.business_day(moment), ask._replace(basket=basket)
+        day = config.settings.business_day(moment)
         car = Exposure(number, day, periods.board.id, *_arm(periods, ask, day, number))
-        suggestion = self._work_out(config, periods, availability, ask, car, moment)
-        shown = basket, tuple([item.id for item in suggestion.items]), suggestion.source
-        if ask.order is not None and ask.is_shown and ask.tablet is None:
-            self._log.note(Impression(car, *shown, value=value), seen_at)
-        elif ask.order is not None and ask.is_shown and ask.tablet is not None:
-            self._log.note(Impression(Party(ask.tablet, ask.order, car.arm), *shown), seen_at)
+        suggestion = self._work_out(scene, ask, car)
         # A stopgap from best sellers gives way as soon as there is anything better to go by.
         if suggestion.source is not Source.POPULAR or car.arm == BoardArm.POPULAR:
-            self._kept[key] = _Kept(suggestion, moment, time.monotonic())
-            if len(self._kept) > _MOST_KEPT:
-                self._kept.popitem(last=False)
+            _keep(self._kept, key, _Kept(suggestion, moment, time.monotonic()))
         return suggestion
 
-    def _work_out(
-        self,
-        config: MenuConfig,
-        periods: Periods,
-        availability: Availability,
-        ask: Ask,
-        car: Exposure,
-        moment: datetime,
-    ) -> Suggestion:
-        weather = self._weather.current
-        settings, board, items = config.settings, periods.board.experiment, config.menu.items
+    def question(self, ask: Ask) -> Question:
+        """As for a new order, with nothing drawn. Any thread may have it answered or explained."""
+        return self._question(self._scene(ask), ask, None)
+
+    def _scene(self, ask: Ask) -> _Scene:
+        config, periods = self._config.current, self._periods.current
+        seen_at, items = config.clock.now(), config.menu.items
+        moment = config.settings.to_utc(ask.at) if ask.at else seen_at
+        rules = config.cache.at(moment, ask.excluded, config.clock.passed(seen_at))
+        # The menu's own strings, so that what is kept stays small whatever a device sends.
+        basket = tuple({items[item].id: None for item in ask.basket if item in items})
+        return _Scene(config, periods, rules, basket, moment, seen_at)
+
+    def _question(self, scene: _Scene, ask: Ask, car: Exposure | None) -> Question:
+        config, periods, rules, basket, moment, _ = scene
+        settings, board, weather = config.settings, periods.board.experiment, self._weather.current
         outside = ask.outside.filled_from(weather.at(moment)) if weather else ask.outside
         context = Context(settings.to_local(moment), *outside, settings.store, settings.region)
-        memory, counts, _ = self._learned_for(ask)
-        model, record = self._model.current, self._model.record
-        ranker = FallbackRanker(
-            model, memory, counts, availability, board.rank_by, board.variety, record.note_fault
+        learner = self._cars if ask.tablet is None else self._tables
+        memory, counts, _ = learner.learned()
+        on_fault = car and self._model.record.note_fault
+        how = rules, board.rank_by, board.variety, on_fault
+        ranker = FallbackRanker(self._model.current, memory, counts, *how)
+        policy = (
+            learner.policy(config.menu, board.rank_by) if board.arms.uplift or not car else None
         )
+        upgrades = upgrades_for(rules, basket, ask.sent) if ask.upgrades and policy else ()
+        if car is None or ask.order is None:
+            return Question(ranker, policy, context, basket, upgrades)
+        order = Order(periods.secret, _key(ask, car))
+        earlier = passed_over(self._shown.get(order.key, {}).items(), basket)
         new = config.new_items()
-        key = str(car.business_day), car.number
-        on_trial = _turn(periods.secret, new, key) if new and car.arm != BoardArm.POPULAR else ()
-        source, picked = ranker.pick(BoardArm(car.arm), ask.basket, context, on_trial)
-        if car.arm == BoardArm.MODEL:
-            record.note_answer(source is not Source.MODEL)
-        why = reasons(picked, ask.basket, context.hour, counts, config.menu, new)
-        shown = [
-            SuggestedItem(id, items[id].name, items[id].price, reason)
-            for id, reason in zip(picked, why, strict=True)
-        ]
-        id = keyed_hash(periods.secret, "suggestion", repr((key, ask.basket, picked)))
-        return Suggestion(id.hex(), source, tuple(shown))
+        return Question(ranker, policy, context, basket, upgrades, earlier, order, new)
 
-    def _learned_for(self, ask: Ask) -> Learned:
-        orders, tables = self._orders.learned, self._tables.learned
-        enough = tables.counts.baskets >= min(_FEWEST_TABLES, orders.counts.baskets + 1)
-        return tables if ask.tablet is not None and enough else orders
+    def _work_out(self, scene: _Scene, ask: Ask, car: Exposure) -> Suggestion:
+        question, menu = self._question(scene, ask, car), scene.config.menu
+        answer = question.answer(BoardArm(car.arm))
+        if car.arm == BoardArm.MODEL or answer.affinities is not None:
+            self._model.record.note_answer(not answer.by_model)
+        if ask.order is not None and ask.is_shown:
+            self._note(scene, ask, car, answer)
+        counts, hour, new = question.ranker.counts, question.context.hour, scene.config.new_items()
+        why = reasons(answer.items, scene.basket, hour, counts, menu, new)
+        shown = []
+        for id, reason, upgrade in zip_longest(answer.items, why, answer.upgrades):
+            item, instead = menu.items[id], (upgrade.replaces, upgrade.extra) if upgrade else ()
+            shown.append(SuggestedItem(id, item.name, item.price, reason, *instead))
+        about = str(car.business_day), car.number, scene.basket, answer.items
+        id = keyed_hash(scene.periods.secret, "suggestion", repr(about))
+        return Suggestion(id.hex(), answer.source, tuple(shown))
+
+    def _note(self, scene: _Scene, ask: Ask, car: Exposure, answer: Answer) -> None:
+        items, basket = scene.config.menu.items, scene.basket
+        replaces = tuple([upgrade.replaces if upgrade else () for upgrade in answer.upgrades])
+        drawn = answer.probabilities, replaces, answer.affinities
+        shown = basket, answer.items, answer.source, *drawn
+        if ask.tablet is None:
+            value = sum([items[item].price for item in ask.basket if item in items])
+            self._log.note(Impression(car, *shown, value), scene.seen_at)
+        else:
+            party = Party(ask.tablet, ask.order or "", car.arm)
+            self._log.note(Impression(party, *shown), scene.seen_at)
+        if answer.source is Source.UPLIFT:
+            earlier = self._shown.get(key := _key(ask, car), {})
+            if len(earlier) < _MOST_BASKETS:
+                _keep(self._shown, key, earlier | {basket: answer.items})
 
 
 def _arm(periods: Periods, ask: Ask, day: date, number: str) -> tuple[str, str | None]:
@@ -176,8 +209,13 @@ def _arm(periods: Periods, ask: Ask, day: date, number: str) -> tuple[str, str |
     return arm_for(periods.board, periods.secret, str(day), number)
 
 
-def _turn(secret: bytes, new: Sequence[str], order: tuple[str, str]) -> Sequence[str]:
-    """The new items for this order to try, if it is its turn. Each comes first equally often."""
-    draw = int.from_bytes(keyed_hash(secret, "trial", *order))
-    first, turn = divmod(draw % (len(new) * _ORDERS_A_TRIAL), _ORDERS_A_TRIAL)
-    return () if turn else [*new[first:], *new[:first]]
+def _key(ask: Ask, car: Exposure) -> tuple[str, ...]:
+    """Of the order. Two tablets may use one session id."""
+    key = str(car.business_day), car.number
+    return key if ask.tablet is None else (*key, str(ask.tablet))
+
+
+def _keep(kept: OrderedDict[Hashable, T], key: Hashable, value: T) -> None:
+    kept[key] = value
+    if len(kept) > _MOST_KEPT:
+        kept.popitem(last=False)

@@ -17,6 +17,9 @@ _SAVE_FOR_CAR = f"""
         SELECT serial, (SELECT count(*) FROM offers WHERE car = serial) AS turn
         FROM cars WHERE number = :number AND business_day = :business_day
     ) WHERE turn < :most"""
+# A party that has moved to another tablet keeps the key that it began with.
+_PARTY_AT_SEAT = """SELECT device, session FROM parties
+    WHERE is_last_seated AND seat_device = :device AND seat_session = :session"""
 _SAVE_FOR_PARTY = f"""
     INSERT INTO table_offers (device, session, arm, seen_at, {_COLUMNS})
     SELECT :device, :session, :arm, :seen_at, {_VALUES} WHERE (
@@ -32,6 +35,8 @@ def save(tx: Tx, impression: AnyImpression, seen_at: datetime) -> None:
     if isinstance(viewer, Exposure):
         row["business_day"], sql = viewer.business_day.isoformat(), _SAVE_FOR_CAR
         values.insert(tx, "cars", row | {"first_value": impression.value}, "IGNORE")
+    elif seated := tx.execute(_PARTY_AT_SEAT, row).fetchone():
+        row |= dict(seated)
     tx.execute(sql, row | _columns(impression) | {"most": MOST_IMPRESSIONS_A_CAR})
 
 
@@ -45,9 +50,7 @@ def between(
         [str(first or date.min), str(last or date.max)],
     )
     for row in rows:
-        day = date.fromisoformat(row["business_day"])
-        car = Exposure(row["number"], day, row["period"], row["arm"], row["instead_of"])
-        yield _impression(car, row), datetime.fromisoformat(row["seen_at"])
+        yield impression_in(row, car_in(row)), datetime.fromisoformat(row["seen_at"])
 
 
 def at_tables(
@@ -61,7 +64,23 @@ def at_tables(
     )
     for row in rows:
         party = Party(row["device"], row["session"], row["arm"])
-        yield _impression(party, row), datetime.fromisoformat(row["seen_at"])
+        yield impression_in(row, party), datetime.fromisoformat(row["seen_at"])
+
+
+def car_in(row: sqlite3.Row) -> Exposure:
+    day = date.fromisoformat(row["business_day"])
+    return Exposure(row["number"], day, row["period"], row["arm"], row["instead_of"])
+
+
+def impression_in(row: sqlite3.Row, viewer: Viewer) -> Impression[Viewer]:
+    basket, items = (values.from_json(row[name], tuple[str, ...]) for name in ("basket", "items"))
+    replaced = values.from_json(row["replaces"], list[tuple[str, int]])
+    places = range(len(items) if replaced else 0)
+    replaces = tuple(tuple(id for id, at in replaced if at == place) for place in places)
+    probabilities = values.from_json(row["probabilities"], tuple[float, ...])
+    return Impression(
+        viewer, basket, items, row["source"], probabilities, replaces, row["affinities"]
+    )
 
 
 def _columns(impression: AnyImpression) -> dict[str, object]:
@@ -74,14 +93,3 @@ def _columns(impression: AnyImpression) -> dict[str, object]:
     }
     plain = {"source": impression.source, "affinities": impression.affinities}
     return {name: values.json_text(listed) for name, listed in lists.items()} | plain
-
-
-def _impression(viewer: Viewer, row: sqlite3.Row) -> Impression[Viewer]:
-    basket, items = (values.from_json(row[name], tuple[str, ...]) for name in ("basket", "items"))
-    replaced = values.from_json(row["replaces"], list[tuple[str, int]])
-    places = range(len(items) if replaced else 0)
-    replaces = tuple(tuple(id for id, at in replaced if at == place) for place in places)
-    probabilities = values.from_json(row["probabilities"], tuple[float, ...])
-    return Impression(
-        viewer, basket, items, row["source"], probabilities, replaces, row["affinities"]
-    )

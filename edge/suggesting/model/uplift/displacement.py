@@ -1,0 +1,146 @@
+"""What an order loses when a suggestion is taken: something still to come, or something in it.
+
+Guests who take a suggestion differ from those who do not, so comparing the two would mislead.
+This compares whole arms instead. For each role, the cars that got suggestions should have spent
+more than the control's by what the suggestions sold, and the shortfall is what those displaced.
+With no control, the prior stands.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from edge.suggesting.model.uplift.layout import MISSING, ROLES, Numbers, Values, levels_in
+from edge.suggesting.model.uplift.response import Offers
+from edge.suggesting.model.uplift.visits import MEAL, Evidence
+from edge.suggesting.model.uplift.wishes import Wishes
+
+# Each way of losing: the share that is assumed, and its standard deviation. See `_ways`.
+_TO_COME = {
+    "planned in its role": (0.3, 0.3),
+    "one of its role": (0.1, 0.3),
+    "any one item": (0.05, 0.25),
+    "budget": (0.05, 0.2),
+    "planned in the meal": (0.9, 0.2),
+}
+_HELD = {"held in its role": (0.05, 0.3), "any held item": (0.0, 0.15)}
+# These two ways may differ from role to role, with this standard deviation.
+_VARYING = [[*_TO_COME, *_HELD].index(way) for way in ("one of its role", "held in its role")]
+_BY_ROLE = 0.25
+_WAYS = len(_TO_COME) + len(_HELD)
+_PRIOR, _DEVIATION = np.transpose(
+    [*_TO_COME.values(), *_HELD.values(), *[(0, _BY_ROLE)] * 2 * ROLES]
+)
+_BLOCK = 1_000  # visits that are compared with each other, since what is shown keeps changing
+_LEAST_NOISE = 0.1  # of a usual price, so that a few quiet cars prove nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Displacement:
+    wishes: Wishes
+    by_margin: bool
+    shares: Values  # for each of the ways, then each role's own two
+
+    @classmethod
+    def assumed(cls, wishes: Wishes, by_margin: bool) -> "Displacement":
+        return cls(wishes, by_margin, _PRIOR)
+
+    @property
+    def worths(self) -> Numbers:
+        menu = self.wishes.layout.menu
+        return menu.margins if self.by_margin else menu.prices
+
+    def worth(self, offers: Offers) -> Values:
+        """What taking each adds at first sight."""
+        replaced = offers.rows["replaced_margin" if self.by_margin else "replaced_price"]
+        return np.asarray(self.worths[offers.items] - replaced, float)
+
+    def anyway(self, offers: Offers) -> Values:
+        """The rate at which an item would have come later if not next."""
+        delays = self.wishes.outlook(offers.situations)[1]
+        roles = self.wishes.layout.roles[offers.items]
+        return np.asarray(offers.chances * delays[np.arange(len(roles)), roles])
+
+    def of_others(self, offers: Offers) -> Values:
+        """The worth of the other items that taking each is expected to cost."""
+        ways = self._ways(offers).sum(axis=2)
+        is_own = offers.kinds[:, None] == np.arange(ROLES)
+        by_role = (is_own * ways[:, [way]] for way in _VARYING)
+        return np.asarray(np.hstack([ways, *by_role]) @ self.shares).clip(0)
+
+    def refitted(self, evidence: Evidence, shown: Offers, lifts: Values) -> "Displacement":
+        """By Bayesian least squares on the differences between the arms, stratum by stratum."""
+        is_control = np.array([visit.is_control for visit in evidence.visits])
+        keys = [(v.period, n // _BLOCK, v.first) for n, v in enumerate(evidence.visits)]
+        numbers: dict[tuple[int, int, int], int] = {}
+        strata = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+        sizes = np.bincount(strata * 2 + is_control, minlength=2 * len(numbers)).reshape(-1, 2)
+        if not (usable := sizes.all(axis=1)).any():
+            return replace(self, shares=_PRIOR)
+        changes = self._changes(evidence)
+        sums = _sums(strata * 2 + is_control, changes, 2 * len(numbers))
+        means = sums.reshape(-1, 2, 2 * ROLES) / sizes.clip(1)[:, :, None]
+        noise = (changes - means[strata, is_control.astype(int)]).var(axis=0)
+        noise += (_LEAST_NOISE * self.wishes.layout.usual_price) ** 2
+        sold, ways = self._expected(shown, lifts, strata[evidence.visits_of_offers], len(numbers))
+        treated, control = sizes[usable].T
+        shortfall = sold[usable] / treated[:, None] - (means[usable, 0] - means[usable, 1])
+        weights = 1 / np.sqrt(np.outer(1 / treated + 1 / control, noise))
+        rows = (ways[usable] * (weights / treated[:, None])[:, :, None]).reshape(-1, len(_PRIOR))
+        curvature = rows.T @ rows + np.diag(_DEVIATION**-2)
+        unexplained = (shortfall * weights).ravel() - rows @ _PRIOR
+        return replace(self, shares=_PRIOR + np.linalg.solve(curvature, rows.T @ unexplained))
+
+    def _changes(self, evidence: Evidence) -> Values:
+        """(visits, 2 x roles): the worth that each role gained, then less than 0, what it lost."""
+        items, removed = evidence.changes["item"], evidence.changes["removed"]
+        cells = (evidence.visits_of_changes * 2 + removed) * ROLES + self.wishes.layout.roles[items]
+        signed = np.where(removed, -1, 1) * self.worths[items]
+        totals = np.bincount(cells, signed, len(evidence.visits) * 2 * ROLES)
+        return np.asarray(totals.reshape(-1, 2 * ROLES), float)
+
+    def _expected(
+        self, shown: Offers, lifts: Values, strata: Numbers, count: int
+    ) -> tuple[Values, Values]:
+        """For each stratum and each column of `_changes`: what was sold, and each way's loss."""
+        roles = self.wishes.layout.roles[shown.items]
+        lifts, gained = lifts * np.exp(-self.anyway(shown)), self.worths[shown.items]
+        sold = np.bincount(strata * 2 * ROLES + roles, lifts * gained, count * 2 * ROLES)
+        weighted = (self._ways(shown) * lifts[:, None, None]).reshape(len(lifts), -1)
+        totals = _sums(strata, weighted, count).reshape(count, _WAYS, ROLES).transpose(0, 2, 1)
+        ways = np.zeros((count, 2 * ROLES, len(_PRIOR)))
+        to_come, own = len(_TO_COME), np.arange(2 * ROLES)
+        ways[:, :ROLES, :to_come] = totals[:, :, :to_come]
+        ways[:, ROLES:, to_come:_WAYS] = totals[:, :, to_come:]
+        ways[:, own, _WAYS + own] = np.hstack([totals[:, :, way] for way in _VARYING])
+        return np.asarray(sold.reshape(count, -1), float), ways
+
+    def _ways(self, offers: Offers) -> Values:
+        """(offers, ways, roles): what each role would lose, if a way applied in full."""
+        layout, usual, worth = self.wishes.layout, self._usual_worths, self.worth(offers)[:, None]
+        counts = self.wishes.outlook(offers.situations)[0]
+        is_held, coming = levels_in(offers.situations) != MISSING, counts * usual
+        is_own = offers.kinds[:, None] == np.arange(ROLES)  # of no role, for an upgrade
+        is_added, planned = is_own.any(axis=1, keepdims=True), counts.clip(max=1) * usual
+        is_brought = layout.filled[offers.items] & ~is_own & (is_added | ~is_held)
+        is_brought &= is_added | (offers.kinds == MEAL)[:, None]
+        ways = (
+            is_own * planned,
+            is_own * usual,
+            is_added * coming / counts.sum(axis=1, keepdims=True),
+            coming * worth / np.maximum(coming.sum(axis=1, keepdims=True), worth).clip(1),
+            is_brought * planned,
+            is_own * is_held * usual,
+            is_added * is_held * usual / is_held.sum(axis=1, keepdims=True).clip(1),
+        )
+        return np.stack(ways, axis=1)
+
+    @cached_property
+    def _usual_worths(self) -> Values:
+        layout, popularity = self.wishes.layout, self.wishes.popularity
+        return layout.by_role(popularity * self.worths) / layout.by_role(popularity).clip(1e-9)
+
+
+def _sums(groups: Numbers, rows: Values, count: int) -> Values:
+    return np.stack([np.bincount(groups, column, count) for column in rows.T], axis=1, dtype=float)

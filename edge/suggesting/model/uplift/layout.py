@@ -1,0 +1,123 @@
+"""A menu as arrays, and a basket as one of a few situations."""
+
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.menu.model.menu import CategoryRole, Mask, Menu
+from edge.menu.model.roles import role_of
+
+Numbers = NDArray[np.integer[Any]]
+Values = NDArray[np.float64]
+
+ROLES = len(CategoryRole)
+MAIN, SIDE, DRINK, DESSERT, EXTRA, OTHER = range(ROLES)
+# How much of a role a basket has. SOME is less than one for each main, or of mains, several.
+MISSING, SOME, ENOUGH = range(LEVELS := 3)
+SIZES = 5  # the largest stands for any larger basket
+_PLACE_VALUES = LEVELS ** np.arange(ROLES)
+_FILLINGS = LEVELS**ROLES
+
+
+class Layout:
+    """Items are numbered as in `menu.item_ids`."""
+
+    def __init__(self, menu: Menu) -> None:
+        self.menu, self.numbers = menu, menu.item_numbers
+        self.category_ids = tuple(category.id for category in menu.categories)
+        places = {id: number for number, id in enumerate(self.category_ids)}
+        self.categories = np.array([places[menu.homes[id].id] for id in menu.items], np.intp)
+        roles = [list(CategoryRole).index(role_of(menu, c)) for c in menu.categories]
+        self.roles = np.array(roles, np.intp)[self.categories]
+        self.checksums = np.array([crc32(id.encode()) for id in menu.items], "<u4")
+        # The roles that each item fills: its own, and those of a meal's parts.
+        self.fills = [self._roles_filled_by(id) for id in menu.items]
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def is_like(self, other: "Layout") -> bool:
+        """Then numbers and situations mean the same in both."""
+        return self.menu.item_ids == other.menu.item_ids and self.fills == other.fills
+
+    def known(self, items: Iterable[str]) -> list[int]:
+        numbers = self.numbers
+        return [numbers[item] for item in items if item in numbers]
+
+    def situation(self, basket: Iterable[int]) -> int:
+        """A code for the basket's size, and for how much it has of each role."""
+        fills = [self.fills[item] for item in basket]
+        return _situation(tuple(sorted(fills)))
+
+    @cached_property
+    def by_checksum(self) -> dict[int, int]:
+        return {checksum: number for number, checksum in enumerate(self.checksums.tolist())}
+
+    @cached_property
+    def by_product(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for number, id in enumerate(self.menu.items):
+            found.setdefault(self.menu.product_keys[id], []).append(number)
+        return found
+
+    @cached_property
+    def of_role(self) -> list[Numbers]:
+        return [np.flatnonzero(self.roles == role) for role in range(ROLES)]
+
+    @cached_property
+    def filled(self) -> Mask:
+        """(items, roles)"""
+        filled = np.zeros((len(self), ROLES), bool)
+        for item, roles in enumerate(self.fills):
+            filled[item, list(roles)] = True
+        return filled
+
+    @cached_property
+    def usual_price(self) -> float:
+        return _median(self.menu.prices)
+
+    @cached_property
+    def dearness(self) -> Values:
+        """Each item's price, as a multiple of the usual one in its role."""
+        prices = self.menu.prices
+        usual = np.array([_median(prices[self.roles == role]) for role in range(ROLES)])
+        return np.asarray(prices / usual[self.roles])
+
+    def by_role(self, values: Values) -> Values:
+        return np.asarray(np.bincount(self.roles, values, ROLES), float)
+
+    def _roles_filled_by(self, id: str) -> tuple[int, ...]:
+        firsts = (item for part in self.menu.items[id].parts for item in self.known(part)[:1])
+        own = int(self.roles[self.numbers[id]])
+        return own, *sorted({int(self.roles[item]) for item in firsts} - {own})
+
+
+def levels_in(situations: Numbers) -> Numbers:
+    """(situations, roles)"""
+    return np.asarray(situations[:, None] // _PLACE_VALUES % LEVELS)
+
+
+def sizes_in(situations: Numbers) -> Numbers:
+    return situations // _FILLINGS
+
+
+def lacking(situation: int) -> Mask:
+    """For each role, whether the basket needs it to be a meal: a main, a side and a drink."""
+    is_missing = levels_in(np.array([situation]))[0] == MISSING
+    return np.asarray(is_missing & np.isin(np.arange(ROLES), (MAIN, SIDE, DRINK)))
+
+
+@lru_cache(maxsize=1024)
+def _situation(fills: tuple[tuple[int, ...], ...]) -> int:
+    counts = np.bincount([role for roles in fills for role in roles], minlength=ROLES)
+    levels = np.where(counts < counts[MAIN], SOME, ENOUGH)
+    levels[MAIN] = SOME if counts[MAIN] > 1 else ENOUGH
+    return min(len(fills), SIZES - 1) * _FILLINGS + int(levels * (counts > 0) @ _PLACE_VALUES)
+
+
+def _median(prices: Numbers) -> float:
+    return float(np.median(prices[prices > 0])) if prices.any() else 1.0

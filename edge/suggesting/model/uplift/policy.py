@@ -1,0 +1,197 @@
+"""What showing each item is worth with a basket: its lift, times what taking it really adds."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.menu.model.upgrades import Upgrade
+from edge.suggesting.model.counts import Counts
+from edge.suggesting.model.uplift.affinities import Affinities
+from edge.suggesting.model.uplift.displacement import Displacement
+from edge.suggesting.model.uplift.layout import Layout, Numbers, Values, lacking
+from edge.suggesting.model.uplift.response import Offers, Response
+from edge.suggesting.model.uplift.visits import OFFER, Evidence, kind_of
+from edge.suggesting.model.uplift.wishes import Wishes
+
+Worths = NDArray[np.float32]
+
+_OPTIMISM = 0.7  # standard deviations, so that what has seldom been shown gets its turn
+# A missing main, side or drink counts this many times more at first, and that fades as
+# suggestions are seen to sell this many items.
+_COMPLETING, _FADES_OVER = 4, 30
+_UNSOLD = 0.5  # the sales that every item starts with, or a fiftieth of the average if that is more
+_MOST_KEPT = 512
+
+
+class Appraisal(NamedTuple):
+    """Of showing each of some items in the first place. Money is in minor units."""
+
+    worth: Values  # of the item, or of an upgrade over what it replaces
+    chance: Values  # of being added next if it is not shown
+    lift: Values  # what showing adds to that
+    displaced: Values  # of its worth: what would have come anyway, and what it pushes out
+    gain: Values
+
+
+class _Table(NamedTuple):
+    """For one situation, with every item taken as unlisted."""
+
+    values: Worths
+    gross: Worths  # before what would have come anyway
+    anyway: Worths
+    crowding: list[float]  # by role: what is left of an item's value beside another of that role
+
+
+@dataclass(frozen=True, eq=False)
+class Uplift:
+    """Never changes once built, but for what it keeps of its own workings."""
+
+    wishes: Wishes
+    response: Response
+    displacement: Displacement
+    record: dict[str, tuple[int, int]] = field(default_factory=dict)  # times shown, and taken next
+    sold: float = 0  # the items that showing is thought to have added
+
+    @classmethod
+    def assumed(cls, layout: Layout, counts: Counts, by_margin: bool = False) -> "Uplift":
+        wishes = Wishes.assumed(layout, _popularity(layout, counts))
+        return cls(wishes, Response.assumed(layout), Displacement.assumed(wishes, by_margin))
+
+    @property
+    def layout(self) -> Layout:
+        return self.wishes.layout
+
+    def moved(self, layout: Layout, counts: Counts, by_margin: bool) -> "Uplift":
+        """What it has learned, for another menu, other sales or another kind of worth."""
+        wishes = self.wishes.moved(layout, _popularity(layout, counts))
+        displacement = replace(self.displacement, wishes=wishes, by_margin=by_margin)
+        return Uplift(wishes, self.response.moved(layout), displacement, self.record, self.sold)
+
+    def refitted(self, evidence: Evidence) -> "Uplift":
+        """It starts from this fit only to be quick. The result rests on the evidence alone."""
+        wishes = self.wishes.refitted(evidence)
+        shown = Offers.of(evidence.offers, wishes)
+        response = self.response.refitted(shown)
+        lifts = response.lift(shown)
+        displacement = replace(self.displacement, wishes=wishes).refitted(evidence, shown, lifts)
+        times, taken = (
+            np.bincount(shown.items, weights, len(self.layout)).astype(int).tolist()
+            for weights in (None, evidence.offers["taken"])
+        )
+        record = dict(zip(self.layout.menu.item_ids, zip(times, taken, strict=True), strict=True))
+        return Uplift(wishes, response, displacement, record, float(lifts.sum()))
+
+    def prepare(self, situations: Iterable[int]) -> None:
+        """So that no request has to."""
+        for situation in situations:
+            self._table(situation)
+
+    @property
+    def situations_met(self) -> list[int]:
+        return list(self._tables)
+
+    def values(self, situation: int, affinities: Affinities) -> tuple[Worths, list[float]]:
+        """Each item's gain at its most hopeful, as a new array, and `_Table.crowding`."""
+        table, items, (slope, unlisted, power) = (
+            self._table(situation),
+            affinities.items,
+            self._powers,
+        )
+        suits, values = affinities.values * slope - unlisted, table.values.copy()
+        logs = suits * power - table.anyway[items] * np.exp(suits)
+        values[items] = table.gross[items] * np.exp(logs)
+        return values, table.crowding
+
+    def value_of(self, situation: int, upgrade: Upgrade) -> float:
+        if (value := self._upgrades.get((situation, upgrade))) is None:
+            item = np.array([self.layout.numbers[upgrade.item]])
+            offers = self._offers(situation, item, np.nan, [upgrade])
+            value = float((self.appraised(offers).gain * self._hope(offers))[0])
+            if len(self._upgrades) < _MOST_KEPT * 8:
+                self._upgrades[situation, upgrade] = value
+        return value
+
+    def offers(
+        self, situation: int, items: Numbers, listed: Affinities, upgrades: Sequence[Upgrade]
+    ) -> Offers:
+        affinities = np.full(len(self.layout), np.nan)
+        affinities[listed.items] = listed.values
+        return self._offers(situation, items, affinities[items], upgrades)
+
+    def appraised(self, offers: Offers) -> Appraisal:
+        worth, lift = self.displacement.worth(offers), self.response.lift(offers)
+        is_new = np.exp(-self.displacement.anyway(offers))
+        net = is_new * (worth - self.displacement.of_others(offers))
+        return Appraisal(worth, offers.chances, lift, worth - net, lift * net)
+
+    @cached_property
+    def attention(self) -> list[float]:
+        return self.response.factors("place")
+
+    @cached_property
+    def repeats(self) -> list[float]:
+        """What is left of an item's value once it was passed over once, or more often."""
+        fresh, *others = self.response.factors("repeats")
+        return [min(other / fresh, 1) for other in others]
+
+    @cached_property
+    def _powers(self) -> list[float]:
+        terms = self.wishes.effects["affinity"], self.wishes.effects["unlisted"]
+        return [float(term.mean[0]) for term in (*terms, self.response.effects["liking"])]
+
+    @cached_property
+    def _tables(self) -> dict[int, _Table]:
+        return {}
+
+    @cached_property
+    def _upgrades(self) -> dict[tuple[int, Upgrade], float]:
+        return {}
+
+    def _table(self, situation: int) -> _Table:
+        if table := self._tables.get(situation):
+            return table
+        offers = self._offers(situation, np.arange(len(self.layout)), np.nan, ())
+        favour = 1 + lacking(situation) * _COMPLETING * math.exp(-self.sold / _FADES_OVER)
+        values = self.appraised(offers).gain * self._hope(offers) * favour[self.layout.roles]
+        anyway = self.displacement.anyway(offers).clip(max=5)
+        # Each of two rivals loses to the other.
+        crowding = min(self.response.factors("rivals")[0], 1) ** 2 / favour
+        rows = np.array([values, values * np.exp(anyway), anyway], np.float32)
+        table = _Table(rows[0], rows[1], rows[2], crowding.tolist())
+        if len(self._tables) < _MOST_KEPT:
+            self._tables[situation] = table
+        return table
+
+    def _hope(self, offers: Offers) -> Values:
+        return np.exp(_OPTIMISM * self.response.doubt(offers))
+
+    def _offers(
+        self,
+        situation: int,
+        items: Numbers,
+        affinities: Values | float,
+        upgrades: Sequence[Upgrade],
+    ) -> Offers:
+        layout, rows = self.layout, np.zeros(len(items), OFFER)
+        rows["situation"], rows["item"], rows["affinity"] = situation, items, affinities
+        rows["kind"] = layout.roles[items]
+        for upgrade in upgrades:
+            item = layout.numbers[upgrade.item]
+            rows["kind"][items == item] = kind_of(layout, item, upgrade.replaces)
+            rows["replaced_price"][items == item] = layout.menu.prices[item] - upgrade.extra
+            margin = layout.menu.margins[item] - upgrade.extra_margin
+            rows["replaced_margin"][items == item] = margin
+        return Offers.of(rows, self.wishes)
+
+
+def _popularity(layout: Layout, counts: Counts) -> Values:
+    sold = np.zeros(len(layout))
+    if counts.items:
+        sold += counts.popularity.of(layout.menu.item_ids)
+    sold += max(_UNSOLD, sold.sum() / max(len(sold), 1) / 50)
+    return np.asarray(sold / sold.sum())

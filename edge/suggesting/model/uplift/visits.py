@@ -1,0 +1,149 @@
+"""What each car or party was shown at each basket, joined to how its order ended, as numbers.
+
+A *glance* is one basket with its suggestions. What it led to is what the next basket gained, or
+after the last one, the finished order.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.impressions.model import AnyImpression
+from edge.suggesting.model.uplift.affinities import unpacked
+from edge.suggesting.model.uplift.layout import ROLES, Layout, Numbers
+
+# An offer's kind is its item's role, or one of these upgrades.
+MEAL, LARGER = ROLES, ROLES + 1
+KINDS = LARGER + 1
+_MOST_ITEMS = 25  # a larger order is a party's, and would drown out the others
+
+_GLANCE = np.dtype([("situation", "i2"), ("next", "i1", ROLES), ("later", "i1", ROLES)])
+OFFER = np.dtype(
+    [
+        *((name, "i2") for name in ("situation", "item")),
+        ("affinity", "f4"),  # NaN if the item was not among the likeliest
+        *((name, "i1") for name in ("kind", "place", "turn", "repeats", "rivals", "taken")),
+        ("replaced_price", "f4"),
+        ("replaced_margin", "f4"),
+    ]
+)
+# An item that was not shown, or with `ADDED` and `LISTED` both unset, one that does not count.
+_CANDIDATE = np.dtype([("situation", "i2"), ("item", "i2"), ("affinity", "f2"), ("flags", "i1")])
+LISTED, ADDED = 1, 2
+_CHANGE = np.dtype([("item", "i2"), ("removed", "?")])
+
+
+class Visit(NamedTuple):
+    """The arrays are kept as bytes, which are small and quick to join."""
+
+    period: int
+    is_control: bool
+    first: int  # the situation before anything was shown
+    glances: bytes
+    offers: bytes
+    candidates: bytes
+    changes: bytes  # to its first basket
+
+
+class Evidence(NamedTuple):
+    """The visits' arrays, end to end."""
+
+    visits: Sequence[Visit]
+    glances: NDArray[np.void]
+    offers: NDArray[np.void]
+    candidates: NDArray[np.void]
+    changes: NDArray[np.void]
+
+    @classmethod
+    def of(cls, visits: Sequence[Visit]) -> "Evidence":
+        return cls(
+            visits,
+            np.frombuffer(b"".join([visit.glances for visit in visits]), _GLANCE),
+            np.frombuffer(b"".join([visit.offers for visit in visits]), OFFER),
+            np.frombuffer(b"".join([visit.candidates for visit in visits]), _CANDIDATE),
+            np.frombuffer(b"".join([visit.changes for visit in visits]), _CHANGE),
+        )
+
+    @property
+    def visits_of_offers(self) -> Numbers:
+        return _owners([len(visit.offers) // OFFER.itemsize for visit in self.visits])
+
+    @property
+    def visits_of_changes(self) -> Numbers:
+        return _owners([len(visit.changes) // _CHANGE.itemsize for visit in self.visits])
+
+
+def passed_over(
+    earlier: Iterable[tuple[Collection[str], Iterable[str]]], basket: Collection[str]
+) -> list[str]:
+    """An item for each time that it was shown on the way to this basket."""
+    held = set(basket)
+    return [item for before, shown in earlier if held > set(before) for item in shown]
+
+
+def visit_of(
+    layout: Layout, shown: Sequence[AnyImpression], sold: Collection[str], period: int = 0
+) -> Visit | None:
+    """`shown` is in turn. None where it says nothing of this arm."""
+    # Of two answers for one basket, the later one stayed up.
+    shown = list({frozenset(impression.basket): impression for impression in shown}.values())
+    baskets = [set(layout.known(ids)) for ids in (*(one.basket for one in shown), sold)]
+    ever = set[int]().union(*baskets)
+    if not shown or len(ever) > _MOST_ITEMS or any(one.affinities is None for one in shown):
+        return None
+    glances, offers, candidates, replaced = [], [], [], set[int]()
+    for turn, impression in enumerate(shown):
+        basket, added = baskets[turn], baskets[turn + 1] - baskets[turn]
+        situation, listed = layout.situation(basket), unpacked(impression.affinities or b"", layout)
+        later = baskets[-1] - basket - added
+        glances.append((situation, _by_role(layout, added), _by_role(layout, later)))
+        earlier = passed_over(((one.basket, one.items) for one in shown[:turn]), impression.basket)
+        for item, kind, place, rivals, gone in _slate(layout, impression):
+            repeats, is_taken = earlier.count(impression.items[place]), item in added
+            worths = layout.menu.prices[gone].sum(), layout.menu.margins[gone].sum()
+            circumstances = kind, place, turn, repeats, rivals
+            offers.append((situation, item, listed.get(item), *circumstances, is_taken, *worths))
+            replaced.update(gone if is_taken else ())
+        apart = basket.union(layout.known(impression.items))
+        for item in {*listed, *added, *apart}:
+            flags = 0 if item in apart else LISTED * (item in listed) + ADDED * (item in added)
+            candidates.append((situation, item, listed.get(item, 0), flags))
+    changes = [(item, False) for item in ever - baskets[0]]
+    # What an upgrade replaced is taken off its worth, and is no loss of its own.
+    changes += [(item, True) for item in ever - baskets[-1] - replaced]
+    tables = (glances, _GLANCE), (offers, OFFER), (candidates, _CANDIDATE), (changes, _CHANGE)
+    packed = (np.array(rows, shape).tobytes() for rows, shape in tables)
+    return Visit(period, not any(one.items for one in shown), glances[0][0], *packed)
+
+
+def kind_of(layout: Layout, item: int, replaces: Sequence[str]) -> int:
+    menu, id = layout.menu, layout.menu.item_ids[item]
+    if not replaces:
+        return layout.fills[item][0]
+    return LARGER if replaces[0] in menu.sizes_of(id) else MEAL
+
+
+def _slate(layout: Layout, shown: AnyImpression) -> list[tuple[int, int, int, int, list[int]]]:
+    """Each item, its kind, its place, how many others have its role, and what it replaces."""
+    found = []
+    for place, id in enumerate(shown.items):
+        if (item := layout.numbers.get(id)) is not None:
+            replaces = shown.replaces[place] if shown.replaces else ()
+            found.append((item, kind_of(layout, item, replaces), place, layout.known(replaces)))
+    rivals = _by_role(layout, (item for item, *_ in found))
+    return [
+        (i, kind, place, rivals[layout.fills[i][0]] - 1, gone) for i, kind, place, gone in found
+    ]
+
+
+def _by_role(layout: Layout, items: Iterable[int]) -> list[int]:
+    counts = [0] * ROLES
+    for item in items:
+        counts[layout.fills[item][0]] += 1
+    return counts
+
+
+def _owners(lengths: list[int]) -> Numbers:
+    return np.repeat(np.arange(len(lengths)), lengths)
