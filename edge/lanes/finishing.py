@@ -38,13 +38,15 @@ class TillIntake(OrderIntake):
     def take(self, record: msgspec.Raw) -> Result:
         self._seen = []
         result = super().take(record)
-        if self._seen and result.status is Status.STORED:
-            sql.note(self.tx, self._seen)
+        if self._seen and result.status is not Status.REJECTED:
+            is_new = result.status is Status.STORED
+            sql.note(self.tx, self._seen if is_new else [replace(s, sold=0) for s in self._seen])
         return result
 
     def read(self, record: msgspec.Raw) -> OrderUpload:
         sent = super().read(record)
-        if all(line.item in self.matcher.menu.items and not line.name for line in sent.lines):
+        items = self.matcher.menu.items
+        if all(line.item in items and not (line.name or line.plu) for line in sent.lines):
             return sent
         lines = tuple(structs.replace(line, item=self._id(line, sent)) for line in sent.lines)
         return _MatchedUpload(**structs.asdict(sent) | {"lines": lines}, sent=sent)

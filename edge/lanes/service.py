@@ -79,7 +79,7 @@ class _Lane:
     car: Car
     matched: _Matched
     valid_for_s: float
-    since: float = field(default_factory=time.monotonic)
+    since: float
 
     @property
     def number(self) -> str:
@@ -103,7 +103,9 @@ class Lanes:
     def fill(self, lane: str, car: Car, valid_for_s: float | None = None) -> bool:
         """False if it came too late to be shown."""
         usual = LINES_FORGOTTEN_AFTER_S if car.basket is None else FORGOTTEN_AFTER_S
-        new = _Lane(car, _Matched.of(car, self._till_items.matcher), valid_for_s or usual)
+        matched = _Matched.of(car, self._till_items.matcher)
+        new = _Lane(car, matched, valid_for_s or usual, time.monotonic())
+        now = self._clock.now()
         with self._lock:
             lanes = {name: other for name, other in self._lanes.items() if not other.is_stale}
             if (old := lanes.get(lane)) is None and len(lanes) >= limits.LANES:
@@ -113,11 +115,12 @@ class Lanes:
                     field="lane",
                     n=limits.LANES,
                 )
-            portions, shown = _portions(new.matched.lines), old.number if old else None
-            if not self._recent.admit(new.number, hash(car), portions, shown, self._clock.now()):
+            # A till that sends baskets may go back to any order that is not finished.
+            portions, shown = _portions(matched.lines), old and car.basket is None and old.number
+            if not self._recent.admit(new.number, hash(car), portions, shown or None, now):
                 return False
-            if old and (old.car.order, old.matched.basket) == (car.order, new.matched.basket):
-                new.matched.shown = old.matched.shown
+            if old and (old.car.order, old.matched.basket) == (car.order, matched.basket):
+                matched.shown = old.matched.shown
             self._lanes = lanes | {lane: new}
         self._till_items.note(car.lines)
         return True
@@ -129,12 +132,16 @@ class Lanes:
             if there and (order is None or order_number(order) == there.number):
                 self._lanes = {name: other for name, other in self._lanes.items() if name != lane}
 
-    def finish(self, orders: Mapping[str, Counter[str]]) -> None:
-        """By number, with the portions of each item. No late message brings them back."""
+    def finish(self, orders: Mapping[str, Counter[str] | None]) -> None:
+        """By number, with their portions. One of an earlier day has None, and clears no lane."""
         with self._lock:
             for number, portions in orders.items():
-                self._recent.finish(number, portions, self._clock.now())
-            self._lanes = {n: lane for n, lane in self._lanes.items() if lane.number not in orders}
+                if portions is None:
+                    self._recent.forget_unless_finished(number)
+                else:
+                    self._recent.finish(number, portions, self._clock.now())
+            lanes = self._lanes.items()
+            self._lanes = {name: lane for name, lane in lanes if orders.get(lane.number) is None}
 
     def view(self, name: str, upgrades: bool = False, is_for_the_till: bool = False) -> LaneView:
         """What a till is answered is not logged as shown, if the lane's board shows other items."""
@@ -155,7 +162,7 @@ class Lanes:
     def _empty_lane(self) -> _Lane:
         if self._nobody is None or self._nobody.is_stale:  # the hour has moved on
             matched = _Matched(self._till_items.matcher, (), ())
-            self._nobody = _Lane(Car(""), matched, FORGOTTEN_AFTER_S)
+            self._nobody = _Lane(Car(""), matched, FORGOTTEN_AFTER_S, time.monotonic())
         return self._nobody
 
     def _note_upgrades(self, lane: str) -> None:

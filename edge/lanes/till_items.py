@@ -43,7 +43,7 @@ class TillItems:
             if len(self._noted) > sql.MOST_SEEN:
                 self._noted.clear()
             for line in lines:
-                is_new = (label := line.label) not in self._noted and any(label)
+                is_new = (label := line.label) not in self._noted
                 has_room = len(self._unsaved) < sql.MOST_SEEN
                 if is_new and has_room and not matcher.match(line).is_settled:
                     self._noted.add(label)

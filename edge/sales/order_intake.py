@@ -42,8 +42,8 @@ class _Earlier(NamedTuple):
 @dataclass
 class OrderIntake(Intake):
     kind = "order"
-    # By number, with their portions: those that may still be on a lane's board.
-    just_finished: dict[str, Counter[str]] = field(default_factory=dict)
+    # By number: its portions, or None for an order too old to be on a lane's board.
+    just_finished: dict[str, Counter[str] | None] = field(default_factory=dict)
 
     def read(self, record: msgspec.Raw) -> OrderUpload:
         return decode(record, OrderUpload, whole="record")
@@ -59,6 +59,7 @@ class OrderIntake(Intake):
         earlier = resent or self._earlier(upload, order, numbered)
         if self._is_of_this_service(earlier.record.order if earlier else order):
             self.just_finished[order.number] = quantities(upload.lines)
+        self.just_finished.setdefault(order.number, None)
         if earlier and earlier.record.device:
             result = judge(upload, earlier.record.receipt.revisions)
             if result.status is Status.STORED:

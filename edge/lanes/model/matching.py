@@ -80,6 +80,8 @@ class Matcher:
         return found
 
     def of_label(self, label: Label) -> Match:
+        if not any(label):
+            return Match(None)
         return self.as_mapped(label) or _only(self.index.candidates(label))
 
     def as_mapped(self, label: Label) -> Match | None:

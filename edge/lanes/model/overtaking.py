@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from itertools import count
 
 FINISHED_FOR = timedelta(minutes=15)  # after that, its number may be another order's
-REPLACED_FOR = timedelta(minutes=1)
+REPLACED_FOR = timedelta(seconds=15)  # after that, the cashier has gone back to it
 _MOST_ORDERS, _MOST_STATES = 1_000, 200
 
 
@@ -48,6 +48,10 @@ class RecentOrders:
     def finish(self, number: str, portions: Counter[str], now: datetime) -> None:
         order = self._find(number, now)
         order.heard_at, order.is_finished, order.most = now, True, order.most | portions
+
+    def forget_unless_finished(self, number: str) -> None:
+        if number in self._orders and not self._orders[number].is_finished:
+            del self._orders[number]
 
     def _find(self, number: str, now: datetime) -> _Order:
         order = self._orders.pop(number, None)

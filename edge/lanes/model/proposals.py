@@ -17,7 +17,8 @@ from edge.menu.model.menu import Menu
 MOST = 3
 _LEAST_LIKENESS = 0.35
 _EXPLAINED, _COVERED, _SIZE, _PRICE = 0.6, 0.3, 0.1, 0.08  # their weights
-_SOUNDS = str.maketrans("zcq", "skk")
+_SOUNDS = str.maketrans("zcqy", "skki")
+_NO_VOWELS = str.maketrans("", "", "aeiou")
 _FILLERS = {"and", "with", "w", "of", "the"}
 
 _Places = tuple[int, ...]  # of words, in a dish's name
@@ -83,9 +84,6 @@ def _sound(word: str) -> str:
 
 def _consonants(word: str) -> str:
     return word[0] + word[1:].translate(_NO_VOWELS)
-
-
-_NO_VOWELS = str.maketrans("", "", "aeiou")
 
 
 def _fit(short: str, word: str) -> float:

@@ -6,6 +6,7 @@ import { element } from "./tablet-parts.js";
 /** @import { Guest } from "./guest.js" */
 /** @import { Item } from "./tablet-types.js" */
 /** @import { Offer } from "./tablet-upgrades.js" */
+/** @import { Ringing } from "./till-ringing.js" */
 /** @typedef {{id: string, name: string, items: Item[]}} Category */
 
 /** @type {(name: string, price: string, attributes: object) => HTMLButtonElement} */
@@ -13,6 +14,8 @@ const key = (name, price, attributes) => make("button.quiet", attributes, make("
 
 export class MenuKeys {
   #search = element("search", HTMLInputElement);
+  /** @type {string | undefined} Of the dishes that were found, the one that Enter rings up. */
+  #closest;
   #guest;
   #ring;
   #asks;
@@ -29,9 +32,9 @@ export class MenuKeys {
     this.#search.oninput = () => this.#showFromTheTop();
     this.#search.onfocus = () => this.#search.select();
     this.#search.onkeydown = ({ key }) => {
-      if (key !== "Enter" || !this.#search.value.trim()) return;
+      if (key !== "Enter" || !this.#closest) return;
       this.#search.select();
-      element("categories").querySelector("button")?.click();
+      ring(this.#closest);
     };
   }
 
@@ -48,6 +51,8 @@ export class MenuKeys {
     /** @type {Category[]} */
     const onSale = this.#guest.categories;
     const found = onSale.map((one) => ({ ...one, items: one.items.filter(isSought) })).filter(({ items }) => items.length);
+    const candidates = words[0] ? found.flatMap(({ items }) => items) : [];
+    this.#closest = candidates.sort((one, other) => one.name.length - other.name.length)[0]?.id;
     /** @type {(category: Category) => string} */
     const nameOf = ({ id, name }) => id + name;
     /** @param {Category} category */
@@ -55,7 +60,7 @@ export class MenuKeys {
     /** @type {HTMLElement[]} */
     const sections = fill(element("categories"), found, section, nameOf);
     sections.forEach(({ lastChild }, place) => {
-      const keys = found[place].items.map(({ id, name, price }) => ({ id, name, price, asks: this.#asks(id) }));
+      const keys = found[place].items.map(({ id, name, price }) => ({ id, name, price, asks: this.#asks(id), isClosest: id === this.#closest }));
       fill(lastChild, keys, (/** @type {typeof keys[0]} */ dish) => this.#key(dish));
     });
     fill(element("jumps"), onSale.length > 1 ? onSale : [], (/** @type {Category} */ category) => this.#jump(category), nameOf);
@@ -67,9 +72,10 @@ export class MenuKeys {
     element("categories").scrollTop = 0;
   }
 
-  /** @param {{id: string, name: string, price: number, asks: boolean}} dish */
-  #key({ id, name, price, asks }) {
-    return key(name, this.#guest.money(price) + (asks ? " …" : ""), { "data-repeats": !asks, onclick: () => this.#ring(id) });
+  /** @param {{id: string, name: string, price: number, asks: boolean, isClosest: boolean}} dish */
+  #key({ id, name, price, asks, isClosest }) {
+    const attributes = { "data-repeats": !asks, "data-marked": isClosest, onclick: () => this.#ring(id) };
+    return key(name, this.#guest.money(price) + (asks ? " …" : ""), attributes);
   }
 
   /** @param {Category} category */
@@ -89,15 +95,15 @@ export class OfferKeys {
   /** @type {(Offer | null)[]} */
   #shown = [];
   #guest;
-  #take;
+  #ringing;
 
   /**
    * @param {Guest} guest
-   * @param {(offer: Offer) => void} take
+   * @param {Ringing} ringing
    */
-  constructor(guest, take) {
+  constructor(guest, ringing) {
     this.#guest = guest;
-    this.#take = take;
+    this.#ringing = ringing;
   }
 
   /** Once the cashier's finger has been elsewhere. */
@@ -117,15 +123,15 @@ export class OfferKeys {
       this.#shown.splice(tapped.place, 0, again);
     }
     const faces = this.#shown.map((offer, place) => ({ place, isTapped: place === tapped?.place, ...(offer && this.#face(offer)) }));
-    fill(element("suggestions"), faces, (/** @type {typeof faces[0]} */ { place, isTapped, name, price }) =>
-      name ? key(name, price ?? "", { "data-repeats": true, "data-tapped": isTapped, onclick: () => this.#tap(place) }) : make("span"));
+    fill(element("suggestions"), faces, (/** @type {typeof faces[0]} */ { place, isTapped, name, price, repeats }) =>
+      name ? key(name, price ?? "", { "data-repeats": repeats, "data-marked": isTapped, onclick: () => this.#tap(place) }) : make("span"));
     element("offers").classList.toggle("idle", !this.#shown.some(Boolean));
   }
 
   /** @param {Offer} offer */
   #face({ item, swap }) {
     const price = swap ? `${swap.isMeal ? "Make it a meal" : "Larger"}, +${this.#guest.money(swap.extra)}` : this.#guest.money(item.price);
-    return { name: item.name, price };
+    return { name: item.name, price, repeats: !swap && !this.#ringing.asks(item.id) };
   }
 
   /** @param {number} place */
@@ -133,6 +139,6 @@ export class OfferKeys {
     const offer = this.#shown[place];
     if (!offer) return;
     this.#tapped = { offer, place };
-    this.#take(offer);
+    this.#ringing.ring(offer);
   }
 }

@@ -29,7 +29,7 @@ const named = (name) => lanes.find((one) => one.name === name);
 let lane = named(kept.get(`till.lane.${own}`)) ?? named(own);
 
 const ringing = new Ringing(guest, () => lane);
-const offerKeys = new OfferKeys(guest, (offer) => ringing.ring(offer));
+const offerKeys = new OfferKeys(guest, ringing);
 const menuKeys = new MenuKeys(guest, ringFromTheMenu, (id) => ringing.asks(id));
 
 function ringFromTheMenu(id) {
@@ -57,7 +57,7 @@ function show() {
   if (!rows.length) offerKeys.release();
   offerKeys.show(link.isOffline ? [] : offersOf(guest, rows, lane.suggested));
   const due = sums(lane.car);
-  tell("tax", tax.rate ? `${due.isAdded ? "with" : "includes"} ${menu.money(due.tax)} tax` : "");
+  tell("tax", due.tax ? `${due.isAdded ? "with" : "includes"} ${menu.money(due.tax)} tax` : "");
   write(byId("total"), menu.money(due.total));
   byId("finish").disabled = !rows.length;
   byId("cancel").disabled = !lane.car;
