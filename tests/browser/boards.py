@@ -1,8 +1,12 @@
-"""Reading a menu board as a driver would."""
+"""A shop with a menu board, and reading that board as a driver would."""
 
 from pathlib import Path
 
 from playwright.sync_api import expect
+
+from tests.boards import menus
+from tests.browser.guests import Diner
+from tests.support import eventually
 
 # As docs/owner/board.md states them: shares of the screen's shorter side.
 LEAST = {"any": 0.019, "name": 0.024}
@@ -35,3 +39,30 @@ def settled(board):
 def read_pages(board):
     """The faults on all of its pages, and each item's id, row and price."""
     return settled(board).evaluate(_READ, LEAST)
+
+
+class Shop(Diner):
+    lane = "1"
+
+    def address(self, query):
+        return f"{self.url}/board?{query}#token={self.token}"
+
+    def publish(self, categories, photographed=0):
+        menus.publish(self.office.db, categories, photographed)
+
+        def served():
+            return {i["id"] for c in self.call("GET", "/v1/menu")["categories"] for i in c["items"]}
+
+        items = self.office.menu().items
+        eventually(lambda: served() == items.keys())
+        return items
+
+    def set_up(self, **settings):
+        self.call("PATCH", "/v1/board/settings", settings)
+
+    def suggest_to(self, arm):
+        self.call("PUT", "/v1/experiments/board", {"arms": {arm: 1}})
+
+    def ring_up(self, lines, **sums):
+        car = {"order": self.lane, "lines": lines} | sums
+        return self.call("PUT", f"/v1/lanes/{self.lane}", car)
