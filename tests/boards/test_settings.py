@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import shutil
 
 import pytest
@@ -150,3 +151,12 @@ def test_a_form_that_was_open_meanwhile_undoes_nobody_elses_change(owner, manage
 def test_the_console_says_why_a_file_is_no_logo(owner):
     answer = owner.post("/console/board", logo=(io.BytesIO(b"%PDF"), "logo.pdf"), **FORM)
     assert "The logo is not a whole JPEG, PNG, WebP or GIF picture" in words_in(answer)
+
+
+@pytest.mark.parametrize(
+    ("use", "page"), [("board", "/board?lane=2&screen=3"), ("counter", "/board?screen=3")]
+)
+def test_a_paired_screen_opens_its_own_part_of_the_board(owner, use, page):
+    invitation = owner.post("/console/devices", name="Left", use=use, lane=2, screen=3)
+    code = re.search(r'id="code"[^>]*>([^<]+)', invitation.text)[1]
+    assert owner.http.post("/v1/pair", json={"code": code}).json["page"] == page

@@ -13,6 +13,7 @@ from edge.access import sql as access_sql
 from edge.access.devices import VALID_FOR_S, Invitation
 from edge.access.model import Role, device_name
 from edge.app.site import Site
+from edge.boards.model.setup import Screen
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.system import authority
@@ -25,6 +26,7 @@ from edge.web.http.routes import RequestContext, route
 class Use(StrEnum):
     TABLET = "tablet"
     BOARD = "board"
+    COUNTER = "counter"  # a menu board with no lane
     TILL = "till"
 
 
@@ -32,7 +34,18 @@ class NewDevice(Struct):
     name: str
     use: Use
     lane: Annotated[int, Meta(ge=1, le=limits.LANES)] = 1
+    screen: Screen = 1
     again: bool = False
+
+    @property
+    def page(self) -> str:
+        screen = f"&screen={self.screen}" if self.screen > 1 else ""
+        return {
+            Use.TABLET: "/tablet",
+            Use.BOARD: f"/board?lane={self.lane}{screen}",
+            Use.COUNTER: f"/board?screen={self.screen}",
+            Use.TILL: f"/till?lane={self.lane}",
+        }[self.use]
 
 
 @route("GET", "/console/devices", Role.MANAGER)
@@ -55,8 +68,7 @@ def invite(context: RequestContext, form: NewDevice) -> str:
             name=name,
         )
     role = Role.TABLET if form.use is Use.TABLET else Role.BOARD
-    page = "/tablet" if form.use is Use.TABLET else f"/{form.use}?lane={form.lane}"
-    code = context.appliance.pairing.invite(Invitation(name, role, page, context.who))
+    code = context.appliance.pairing.invite(Invitation(name, role, form.page, context.who))
     address = f"{request.host_url}pair"
     import segno  # here, since few runs need its memory
 
