@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -85,9 +86,9 @@ def by_api(appliance):
     yield ring_up
 
 
-def replay(office, start, export, road, is_imported_first):
+def replay(office, start, export, road, imported_first):
     """The count and the revenue: after the replay, and again after the export is imported."""
-    office.import_orders(export) if is_imported_first else office.import_menu()
+    office.import_orders(imported_first) if imported_first else office.import_menu()
     manager = (appliance := start()).device("manager")
     with road(appliance) as ring_up:
         for rung, paid in orders_in(export):
@@ -100,22 +101,19 @@ def replay(office, start, export, road, is_imported_first):
     yield manager.totals("orders")
 
 
-each_road = pytest.mark.parametrize("road", [by_feed, by_api])
-each_way_round = pytest.mark.parametrize("is_imported_first", [False, True])
-
-
-@each_road
-@each_way_round
-def test_each_order_shows_the_tills_total_and_counts_once(office, start, road, is_imported_first):
-    assert [*replay(office, start, INVENTED, road, is_imported_first)] == [(5, 64_25)] * 2
+@pytest.mark.parametrize("road", [by_feed, by_api])
+@pytest.mark.parametrize("imported_first", ["", INVENTED], ids=["imported after", "before"])
+def test_each_order_shows_the_tills_total_and_counts_once(office, start, road, imported_first):
+    assert [*replay(office, start, INVENTED, road, imported_first)] == [(5, 64_25)] * 2
 
 
 @needs_real_data
 @pytest.mark.slow
-@each_road
-@each_way_round
-def test_the_toast_shops_orders_too(office, start, road, is_imported_first, monkeypatch):
+@pytest.mark.parametrize("road", [by_feed, by_api])
+def test_the_toast_shops_orders_too(office, start, road, monkeypatch):
+    """The first half of the month is imported before, so that one run has both sequences."""
     monkeypatch.setattr(limits, "FEED_MESSAGES_A_SECOND", 10**6)
     monkeypatch.setattr(limits, "FEED_BYTES_A_SECOND", 10**8)
-    export = TOAST.read_text("utf-8-sig")
-    assert [*replay(office, start, export, road, is_imported_first)] == [(1_006, 23_448_12)] * 2
+    rows = (export := TOAST.read_text("utf-8-sig")).splitlines(keepends=True)
+    early = "".join(row for row in rows if not re.search(r",1/(1[6-9]|[23]\d)/2021", row))
+    assert [*replay(office, start, export, road, early)] == [(1_006, 23_448_12)] * 2
