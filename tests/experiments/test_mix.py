@@ -72,7 +72,10 @@ def test_dearer_dishes_are_shown_long_before_the_tab_and_win_nothing():
     assert 0 < found.mix.difference.low < 80 < found.mix.difference.high
     assert width(found.mix) < width(found.lift) / 5
     assert (found.finding, trial.winner, trial.offer) == (Finding.TOO_EARLY, None, None)
-    assert (said.answer, said.tone) == ("Too early to tell: guests choose dearer dishes", "open")
+    assert (said.answer, said.tone) == (
+        "Too early to tell, but guests choose dearer dishes",
+        "open",
+    )
     assert "if they order as many. Whether they do is not proven" in said.reason
     assert (found.mix_forecast, bool(trial.judgements[1].mix_forecast)) == (None, True)
 

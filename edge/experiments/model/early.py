@@ -14,30 +14,34 @@ def mix_shown(found: Judgement) -> int:
     return found.mix.difference.sign if found.mix and found.finding is not Finding.UNRELIABLE else 0
 
 
-def mix_in_brief(words: Sentences, found: Judgement) -> str:
+def answer_with_mix(words: Sentences, found: Judgement, answer: str) -> str:
     """For an arm whose mix is shown."""
-    way, chosen = mix_shown(found), f"guests choose {_dishes(words, mix_shown(found))}"
+    way = mix_shown(found)
+    chosen = f"guests choose {_dishes(words, way)}"
     if found.volume and found.volume.difference.sign == -way:
-        return f"{chosen}, but order {'fewer' if way > 0 else 'more'}"
-    return chosen
+        return f"{answer}: {chosen}, but order {'fewer' if way > 0 else 'more'}"
+    return f"{answer}, but {chosen}"
 
 
-def mix_evidence(words: Sentences, found: Judgement, opening: str = "Guests") -> Iterator[str]:
-    """Nothing, unless the arm's mix is shown."""
+def mix_evidence(words: Sentences, found: Judgement, in_brief: bool = False) -> Iterator[str]:
+    """Nothing, unless the arm's mix is shown. In brief, it names the arm and gives no interval."""
     if not (way := mix_shown(found)) or not found.mix or not found.volume:
         return
-    estimate, low, high = _monthly(words, found.mix.difference)
-    yield (
-        f"{opening} choose {_dishes(words, way)}, worth about {estimate} a month in {words.money} "
-        f"({low} to {high}) if they order as many."
-    )
-    estimate, low, high = _monthly(words, found.volume.difference)
-    if more := found.volume.difference.sign:
-        yield (
-            f"{'They also' if more == way else 'But they'} order {'more' if more > 0 else 'fewer'}"
-            f", which comes to about {estimate} a month ({low} to {high})."
-        )
+
+    def about(part: Range, per: str) -> str:
+        estimate, low, high = _monthly(words, part)
+        return f"about {estimate} {per}" + ("" if in_brief else f" ({low} to {high})")
+
+    guests = f"With {words.name(found.arm)}, guests" if in_brief else "Guests"
+    worth = about(found.mix.difference, f"a month in {words.money}")
+    yield f"{guests} choose {_dishes(words, way)}, worth {worth} if they order as many."
+    if more := (volume := found.volume.difference).sign:
+        they, how_many = "They also" if more == way else "But they", "more" if more > 0 else "fewer"
+        yield f"{they} order {how_many}, which comes to {about(volume, 'a month')}."
+    elif in_brief:
+        yield "Whether they do is not proven."
     else:
+        _, low, high = _monthly(words, volume)
         yield f"Whether they do is not proven: that part could be anything from {low} to {high}."
 
 
@@ -64,6 +68,8 @@ def waiting(words: Sentences, found: Judgement) -> Iterator[str]:
             yield wait
         if (outlook := words.trial.outlook) and outlook.basis is not Basis.PERIOD:
             yield _basis(words, outlook)
+        if not found.lift:
+            yield "A large gain shows sooner."
     elif found.finding is Finding.TOO_EARLY:
         yield (
             "There is nothing yet to say how long an answer will take. That needs the first "

@@ -129,9 +129,7 @@ class _Question:
             answer = "It ended too early to tell" if self.words.is_over else "Too early to tell"
         if shown := list(filter(early.mix_shown, waiting or self._running)):
             lead = max(shown, key=lambda found: found.mix.difference.estimate if found.mix else 0)
-            return self._judged(
-                Tone.OPEN, f"{answer}: {early.mix_in_brief(self.words, lead)}", lead
-            )
+            return self._judged(Tone.OPEN, early.answer_with_mix(self.words, lead, answer), lead)
         largest = max(waiting or self._running, key=lambda found: found.count)
         return self._judged(Tone.OPEN, answer, largest)
 
@@ -166,9 +164,11 @@ class _Question:
     def _about(self, found: Judgement) -> Iterator[str | None]:
         if is_harmful := found.finding is Finding.HARMFUL:
             yield from self.words.stop(found)
-        name, units = "it" if is_harmful else self.words.name(found.arm), self.words.units
-        if not (is_harmful or _gains(found) or _loses(found)):
-            yield from early.mix_evidence(self.words, found, f"With {name}, guests")
+        is_open = not (is_harmful or _gains(found) or _loses(found))
+        yield from (
+            mix := list(early.mix_evidence(self.words, found, in_brief=True)) if is_open else []
+        )
+        name, units = "it" if is_harmful or mix else self.words.name(found.arm), self.words.units
         if found.money_a_month:
             yield f"Given to all {units}, {name} {self._worth(found, found.money_a_month)}."
         elif not is_harmful:
