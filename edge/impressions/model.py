@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.menu.model.menu import Menu, Ranking
+from edge.menu.model.menu import Mask, Menu, Ranking
 
 Positions = NDArray[np.uint16]
 ABSENT = 0
@@ -46,11 +46,15 @@ class Sequence:
                 item not in self.withheld and category not in self.closed
                 for category, item in self.menu.listings
             ]
-        ranked = self.ranking[served[self.ranking]]
-        category = self.menu.category_numbers[ranked]
-        positions = np.full(len(self.ranking), ABSENT, np.uint16)
-        positions[ranked] = np.arange(len(ranked)) - np.searchsorted(category, category) + 1
-        return positions
+        return positions_in(self.menu, self.ranking, served)
+
+
+def positions_in(menu: Menu, ranking: Ranking, served: Mask) -> Positions:
+    ranked = ranking[served[ranking]]
+    category = menu.category_numbers[ranked]
+    positions = np.full(len(ranking), ABSENT, np.uint16)
+    positions[ranked] = np.arange(len(ranked)) - np.searchsorted(category, category) + 1
+    return positions
 
 
 class TodaysPositions:

@@ -29,6 +29,8 @@ from edge.sequencing.model.placements import arranged
 from edge.sequencing.sql import CurrentRanking
 
 TILL_ORDERS = 5_000
+# A session says less as the window fills, so the model is fitted again after several.
+_SHARE_THAT_IS_NEWS, _MOST_SESSIONS_WAITING = 0.01, 10
 _STEP = timedelta(minutes=15)
 _STEPS_A_WEEK = timedelta(weeks=1) // _STEP
 
@@ -97,15 +99,15 @@ class ChoiceLearner:
 
     def run(self) -> None:
         if self._periods.current.menu.experiment.arms.choice:
-            self.plan()
+            self.plan(may_lag=True)
 
-    def plan(self, daypart: Daypart | None = None) -> RankingPlan | None:
+    def plan(self, daypart: Daypart | None = None, may_lag: bool = False) -> RankingPlan | None:
         """For now, or for all that is on sale in a part of the day. None while there is no menu."""
         with self._lock:
             config = self._config.current
             if not config.menu.listings:
                 return None
-            self._learn(config)
+            self._learn(config, may_lag)
             brief, availability = self._brief(config), config.availability()
             wanted = brief, config.menu, availability.digest, availability.pinned, self._learned
             if wanted != self._planned_for:
@@ -124,18 +126,19 @@ class ChoiceLearner:
         return self._choice.plan(config.menu, brief, on_sale, current, config.availability().pinned)
 
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
-        self._menu, self._learning_for = menu, (menu.listings, is_moving_ids)
+        self._menu, self._learning_for = menu, (menu.listings, menu.spans, is_moving_ids)
         self._choice = ChoiceModel(menu.category_numbers, Prior.unknown(len(menu.listings)))
         self._todays_positions = TodaysPositions(partial(places_among_neighbours_in, menu))
         self._learned = (0, 0)  # up to this session and this version of the orders
 
-    def _learn(self, config: MenuConfig) -> None:
-        if (config.menu.listings, config.is_moving_ids) != self._learning_for:
+    def _learn(self, config: MenuConfig, may_lag: bool) -> None:
+        if (config.menu.listings, config.menu.spans, config.is_moving_ids) != self._learning_for:
             self._start_over(config.menu, config.is_moving_ids)
         serial, version = self._learned
+        news = min(_SHARE_THAT_IS_NEWS * len(self._choice.observations), _MOST_SESSIONS_WAITING)
         with self._db.read() as tx:
             stored = sales.last_serial(tx, "session"), editions.version(tx)
-            if stored == self._learned:
+            if stored[1] == version and abs(stored[0] - serial) < max(may_lag * news, 1):
                 return
             if stored[1] != version:
                 self._choice.prior = self._from_till(tx)

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from benchmarks.adapting import new_dish, settled
-from benchmarks.dining_room import ChoicePolicy, DiningRoom, invented_menu
-from benchmarks.ordering import CHOICE, WITH_HISTORY, run
+from benchmarks.dining_room import ChoicePolicy, DiningRoom, invented_menu, till_history
 from edge.core.money import Currency
 from edge.experiments.model.targets import Goal, Target
 from edge.menu.model.menu import Category, Item, Menu
@@ -34,6 +33,13 @@ def learned(habit, sessions, target=Target.TAB_VALUE, menu=MENU, **settings):
 def share_of_gain(room, target=Target.TAB_VALUE):
     reached, best = room.gain(target, 100)
     return reached / best
+
+
+def share_of_current_ranking(room, policy):
+    """Without the sessions that explore."""
+    last = room.sittings[-1]
+    served = replace(last, ranking=policy.plans[last.meal].ranking)
+    return share_of_gain(replace(room, sittings=[served]))
 
 
 def reasons(plan):
@@ -100,7 +106,7 @@ def test_without_news_no_dish_moves():
 @pytest.mark.slow
 def test_attention_is_recovered_though_the_order_follows_appeal():
     _, policy = learned(HABITS["first-slot"], 1000)
-    attention, factors = policy.choice.beliefs.attention.in_category(7)
+    attention, factors = policy.choice.beliefs.attention.in_category(7, 7)
     spread = np.linalg.norm(factors[0] - factors[-1])
     assert spread < 0.1
     assert np.log(attention[0] / attention[-1]) == pytest.approx(math.log(1.4), abs=2.5 * spread)
@@ -141,10 +147,14 @@ def test_the_limit_on_moves_holds_for_trials_too_and_is_given_as_a_reason():
 
 @pytest.mark.slow
 def test_till_history_gives_a_head_start():
-    def reached(scenario):
-        return sum(run((replace(scenario, sessions=50), "edges", s))[0][0] for s in (50, 51, 52))
+    def reached(seed, orders):
+        world = World(HABITS["edges"], seed)
+        baskets = till_history(world, MENU, orders, random.Random(seed))
+        sales = [MENU.listings_of[item][0] for basket in baskets for item in dict.fromkeys(basket)]
+        prior = Prior.from_till(MENU.category_numbers, np.array(sales, int))
+        return share_of_current_ranking(*learned(world, 30, prior=prior))
 
-    assert reached(WITH_HISTORY) > reached(CHOICE)
+    assert sum(reached(seed, 500) - reached(seed, 0) for seed in (50, 51, 52)) > 0
 
 
 def test_a_dish_is_judged_from_its_first_sale_unless_it_is_simply_rare():

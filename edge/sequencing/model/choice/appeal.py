@@ -6,13 +6,15 @@ good order, and sessions of every arm count. Newton steps fit a normal posterior
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.core.settings import Daypart
+from edge.sequencing.model.choice import stopping
 from edge.sequencing.model.choice.observations import Evidence
-from edge.sequencing.model.choice.slots import SHAPES, SLOTS, Attention
+from edge.sequencing.model.choice.slots import SHAPES, SLOTS, Attention, shapes_for
 from edge.sequencing.model.running_sums import Values
 
 _DISH_SPREAD = 1.0
@@ -65,6 +67,7 @@ class Beliefs:
     log_appeal: Values  # (dishes, dayparts)
     variance: Values
     attention: Attention
+    stopping: float = 0
 
     @classmethod
     def before_sessions(cls, prior: Prior) -> "Beliefs":
@@ -77,57 +80,90 @@ class Beliefs:
         return np.asarray(np.exp(self.log_appeal + self.variance / 2))
 
 
+class Reader:
+    """How strongly these beliefs expect each dish in a sequence to draw picks."""
+
+    def __init__(self, beliefs: Beliefs, category_of: NDArray[np.intp]) -> None:
+        self.category_of, self._stopping = category_of, beliefs.stopping
+        self._appeal = beliefs.appeal
+        attention = beliefs.attention.of_slots(_lengths(category_of))
+        self._of_cells = self._appeal[:, :, None] * attention[:, None]
+
+    def pulls(self, cells: NDArray[Any], sizes: NDArray[np.intp]) -> tuple[Values, Values]:
+        """For whole categories laid end to end: each pull, and the surplus of appeal above it."""
+        above = stopping.above(stopping.surplus(self._appeal.take(cells // SLOTS), sizes))
+        return self._of_cells.take(cells) * np.exp(-self._stopping * above), above
+
+
+class _Tally:
+    """The picks that were made, beside those that some beliefs would expect."""
+
+    def __init__(self, evidence: Evidence, beliefs: Beliefs, category_of: NDArray[np.intp]) -> None:
+        reader, trust = Reader(beliefs, category_of), min(evidence.independence, 1)
+        picks = trust * evidence.picks * evidence.weights[evidence.observation_of]
+        # (dishes, dayparts, slots)
+        self.expected, self.picked = np.zeros((2, len(category_of), len(Daypart), SLOTS))
+        np.add.at(self.picked.ravel(), evidence.cells[evidence.picked], picks)
+        # The surplus above expected picks, by dish and daypart; its square; and that above picks.
+        self._above, self._squares, self._above_picks = np.zeros(beliefs.variance.size), 0.0, 0.0
+        for categories, run in evidence.chunks:
+            cells, sizes = evidence.cells[run].astype(np.intp), evidence.sizes[categories]
+            expected, above = reader.pulls(cells, sizes)
+            totals = np.add.reduceat(expected, sizes.cumsum() - sizes)
+            expected *= np.repeat(trust * evidence.made[categories] / totals, sizes)
+            np.add.at(self.expected.ravel(), cells, expected)
+            self._above += np.bincount(cells // SLOTS, expected * above, len(self._above))
+            self._squares += expected @ above**2
+            own = slice(*evidence.picked.searchsorted([run.start, run.stop]))
+            self._above_picks += picks[own] @ above[evidence.picked[own] - run.start]
+
+    def stopping_after(self, now: float) -> float:
+        """A Newton step, from the same dish under different neighbours."""
+        usual = self._above / (self.expected.sum(axis=2).ravel() + _TINY)
+        precision = max(self._squares - usual @ self._above, 0)
+        score = usual @ self.picked.sum(axis=2).ravel() - self._above_picks
+        return stopping.estimate(precision, precision * now + score)
+
+
 def fit(evidence: Evidence, category_of: NDArray[np.intp], prior: Prior, start: Beliefs) -> Beliefs:
     """`start` changes how long this takes, and not where it ends."""
     if not len(evidence.cells):
         return Beliefs.before_sessions(prior)
-    weighted = evidence.picks * evidence.weights[evidence.observation_of]
-    trust = min(evidence.independence, 1)
-    picked = trust * _table(evidence.picked_cells, weighted, len(category_of))
     beliefs = start
     for _ in range(_MOST_STEPS):
-        aim = _newton(picked, trust * _expected(evidence, beliefs), category_of, prior, beliefs)
-        beliefs, distance = _towards(beliefs, aim)
+        aim = _newton(_Tally(evidence, beliefs, category_of), category_of, prior, beliefs)
+        beliefs, distance = _towards(beliefs, aim, int(_lengths(category_of).max()))
         if distance < _SETTLED:
             break
     return beliefs
 
 
-def _table(cells: NDArray[np.integer], amounts: Values, dishes: int) -> Values:
-    """(dishes, dayparts, slots)"""
-    sums = np.bincount(cells, amounts, dishes * len(Daypart) * SLOTS)
-    return sums.reshape(dishes, len(Daypart), SLOTS).astype(float)
+def _lengths(category_of: NDArray[np.intp]) -> NDArray[np.intp]:
+    """That of each dish's category."""
+    return np.bincount(category_of)[category_of]
 
 
-def _expected(evidence: Evidence, beliefs: Beliefs) -> Values:
-    """The picks that these beliefs would expect in each cell."""
-    attention = np.exp(SHAPES @ beliefs.attention.weights)
-    of_cells = beliefs.appeal[:, :, None] * attention
-    expected = np.zeros(of_cells.size)
-    for categories, cells in evidence.chunks:
-        pulls, sizes = of_cells.take(cells), evidence.sizes[categories]
-        totals = np.add.reduceat(pulls, sizes.cumsum() - sizes)
-        pulls *= np.repeat(evidence.made[categories] / totals, sizes)
-        expected += np.bincount(cells, pulls, len(expected))
-    return expected.reshape(of_cells.shape)
-
-
-def _newton(
-    picked: Values, expected: Values, category_of: NDArray[np.intp], prior: Prior, now: Beliefs
-) -> Beliefs:
+def _newton(tally: _Tally, category_of: NDArray[np.intp], prior: Prior, now: Beliefs) -> Beliefs:
     """The step is a weighted regression, with each dish and each category's level solved out."""
-    surprise, weights = picked - expected, now.attention.weights
-    counts = expected.sum(axis=2) + _TINY  # (dishes, dayparts)
-    usual = expected @ SHAPES / counts[:, :, None]  # the shapes of the slots that each dish had
-    flat = usual.reshape(-1, len(weights))
+    weights, lengths = now.attention.weights, _lengths(category_of)
+    counts = tally.expected.sum(axis=2) + _TINY  # (dishes, dayparts)
+    surprise = tally.picked.sum(axis=2) - tally.expected.sum(axis=2)
+    usual = np.empty((*counts.shape, SHAPES))  # the shapes of the slots that each dish had
+    precision, evidence = np.zeros((SHAPES, SHAPES)), np.zeros(SHAPES)
+    for length in np.unique(lengths):
+        shapes, own = shapes_for(length), lengths == length
+        expected, picked = tally.expected[own], tally.picked[own]
+        usual[own] = expected @ shapes / counts[own, :, None]
+        precision += (shapes.T * expected.sum(axis=(0, 1))) @ shapes
+        evidence += (picked.sum(axis=(0, 1)) - expected.sum(axis=(0, 1))) @ shapes
 
     # What is learned from the same dish in different slots...
-    precision = (SHAPES.T * expected.sum(axis=(0, 1))) @ SHAPES - (flat.T * counts.ravel()) @ flat
-    evidence = precision @ weights + surprise.sum(axis=(0, 1)) @ SHAPES
-    evidence -= surprise.sum(axis=2).ravel() @ flat
+    flat = usual.reshape(-1, SHAPES)
+    precision -= (flat.T * counts.ravel()) @ flat
+    evidence += precision @ weights - surprise.ravel() @ flat
 
     # ...and, as far as the prior vouches for them, from different dishes.
-    seen = now.log_appeal - prior.mean[:, None] + usual @ weights + surprise.sum(axis=2) / counts
+    seen = now.log_appeal - prior.mean[:, None] + usual @ weights + surprise / counts
     trust = np.linalg.inv(prior.covariance + np.eye(len(Daypart)) / counts[:, None])
     columns = _without_levels(np.dstack([usual, seen]), trust, category_of)
     sums = np.tensordot(columns, trust @ columns, axes=([0, 1], [0, 1]))
@@ -136,7 +172,8 @@ def _newton(
     gain = prior.covariance @ trust
     own = columns @ np.append(-attention.weights, 1)
     variance = np.diagonal(prior.covariance - gain @ prior.covariance, axis1=1, axis2=2)
-    return Beliefs(prior.mean[:, None] + np.einsum("dab,db->da", gain, own), variance, attention)
+    log_appeal = prior.mean[:, None] + np.einsum("dab,db->da", gain, own)
+    return Beliefs(log_appeal, variance, attention, tally.stopping_after(now.stopping))
 
 
 def _without_levels(columns: Values, trust: Values, category_of: NDArray[np.intp]) -> Values:
@@ -146,10 +183,11 @@ def _without_levels(columns: Values, trust: Values, category_of: NDArray[np.intp
     return np.asarray(columns - np.linalg.solve(*totals)[group])
 
 
-def _towards(now: Beliefs, aim: Beliefs) -> tuple[Beliefs, float]:
+def _towards(now: Beliefs, aim: Beliefs, length: int) -> tuple[Beliefs, float]:
     """A step short enough not to overshoot, and how far the aim was."""
     appeal, weights = aim.log_appeal - now.log_appeal, aim.attention.weights - now.attention.weights
-    slots = float(np.ptp(SHAPES @ weights))
+    slots = float(np.ptp(shapes_for(length) @ weights))
     attention = replace(aim.attention, weights=now.attention.weights + weights / max(slots, 1))
-    moved = Beliefs(now.log_appeal + appeal.clip(-1, 1), aim.variance, attention)
-    return moved, max(slots, float((np.abs(appeal) / np.sqrt(aim.variance)).max()) / 10)
+    moved = Beliefs(now.log_appeal + appeal.clip(-1, 1), aim.variance, attention, aim.stopping)
+    appeals = float((np.abs(appeal) / np.sqrt(aim.variance)).max()) / 10
+    return moved, max(slots, appeals, abs(aim.stopping - now.stopping))

@@ -1,7 +1,8 @@
 """Improving one category's ranking, a swap at a time.
 
 A swap pays if it gives more attention to the dish with the higher appeal x (worth - the worth of
-the category's average pick). It is made only if it is likely to pay, and by enough to matter.
+the category's average pick + what the category's pull is worth). It is made only if it is likely
+to pay, and by enough to matter.
 A dish goes back to the owner's place once that costs next to nothing. The gap between those two
 tests keeps the ranking still.
 """
@@ -11,12 +12,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.sequencing.model.choice import stopping
 from edge.sequencing.model.choice.worth import Worth
 from edge.sequencing.model.running_sums import Values
 
 _SURE_BY_SPREADS = 0.7  # about three chances in four
 _SMALLEST_GAIN = 0.01  # as a share of how much picks differ in worth, for a dish of even share
 NEXT_TO_NOTHING = 0.3  # as a share of the gain that a swap needs
+# Doubt about demand counts less. Every swap shares it, so in full it would hold them all back.
+_SHARED_DOUBT = 0.15
 _ROUNDING = 1e-9
 MOST_SWAPS = 200  # the next plan carries on from there
 MOST_LEADERS = 48  # in a long category, only swaps with the dishes that matter most are tried
@@ -38,22 +42,34 @@ class Lineup:
     before_pins: Indexes  # the places that a pin parts from the next
     has_sizes: bool  # some dish of the category does, so `sized` arranges it
 
-    def average_pick(self, ranking: Indexes, scrolling: bool = True) -> float:
-        pulls = self.appeal[ranking] * self.attention
-        scrolls = scrolling * self.worth.a_place * np.arange(len(ranking))
-        worths = self.worth.dishes[ranking] + scrolls
-        return float(pulls @ worths / pulls.sum())
+    stops: Values  # what each dish takes from the log attention of those below it
+    displaced: Values  # the worth that a pick of each dish takes from the rest of a budget
+    pull_worth: float  # the gain a pick, for each unit of the category's log pull
+    pull_worth_variance: float
+
+    def attention_in(self, rankings: Indexes) -> Values:
+        """Each place's, under the dishes that stand above it."""
+        return np.asarray(self.attention * np.exp(-stopping.above(self.stops[rankings])))
+
+    def average_pick(self, ranking: Indexes, amounts: Values) -> float:
+        """`amounts` has one for each dish."""
+        pulls = self.appeal[ranking] * self.attention_in(ranking)
+        return float(pulls @ amounts[ranking] / pulls.sum())
 
 
 class Stakes:
     """What the dish in each place adds to the target for each unit of attention."""
 
     def __init__(self, lineup: Lineup, ranking: Indexes) -> None:
-        worth = lineup.worth
-        self.share = lineup.appeal[ranking] / (lineup.appeal[ranking] @ lineup.attention)
-        self.score = self.share * (worth.dishes[ranking] - lineup.average_pick(ranking))
+        worth, self.attention = lineup.worth, lineup.attention_in(ranking)
+        self.stops, self.depths = lineup.stops[ranking], np.arange(len(ranking))
+        self.share = lineup.appeal[ranking] / (lineup.appeal[ranking] @ self.attention)
+        net = worth.dishes[ranking] - lineup.displaced[ranking]
+        average = (self.share * self.attention) @ (net + worth.a_place * self.depths)
+        self.score = self.share * (net - average + lineup.pull_worth)
         self.unsure = self.score**2 * lineup.appeal_variance[ranking]
         self.unsure += self.share**2 * worth.variance[ranking]
+        self.pull_unsure = _SHARED_DOUBT * lineup.pull_worth_variance
         spread = worth.dishes.std() + abs(worth.a_place) * np.arange(len(ranking)).std()
         rounding = _ROUNDING * np.abs(worth.dishes).max()
         self._smallest = max(_SMALLEST_GAIN * spread / len(ranking), rounding)
@@ -78,7 +94,8 @@ class _Swaps:
 
     def __init__(self, lineup: Lineup, ranking: Indexes, max_move: int | None) -> None:
         self._lineup, self._ranking, self._max_move = lineup, ranking, max_move
-        self._depths, self._stakes = np.arange(len(ranking)), Stakes(lineup, ranking)
+        self._stakes = Stakes(lineup, ranking)
+        self._depths = self._stakes.depths
 
     def best(self) -> list[int] | None:
         score, share = self._stakes.score, self._stakes.share
@@ -97,23 +114,30 @@ class _Swaps:
 
     def _gains(self, here: Indexes, there: Indexes) -> tuple[Values, Values]:
         """The expected gain a pick, and the gain that would justify the swap."""
-        worth, attention = self._lineup.worth, self._lineup.attention
-        scores, attentions, shares, depths = (
-            values[here] - values[there]
-            for values in (
-                self._stakes.score,
-                attention,
-                self._stakes.share,
-                attention * self._depths,
-            )
-        )
-        factors = self._lineup.attention_factors
+        lineup, stakes, attention = self._lineup, self._stakes, self._stakes.attention
+        early, late = np.minimum(here, there), np.maximum(here, there)
+        # Every place after the early one, down to the late one, comes under another dish.
+        freed = np.expm1(stakes.stops[early] - stakes.stops[late])
+
+        def change(amounts: Values, attention: Values) -> Values:
+            """In the sum of amounts x attention, where the amounts move with their dishes."""
+            sums, apart = np.cumsum(amounts * attention), amounts[late] - amounts[early]
+            below = sums[late] - sums[early] - apart * attention[late]
+            return np.asarray(apart * (attention[early] - attention[late]) + freed * below)
+
+        factors = lineup.attention_factors
         apart = ((factors[here] - factors[there]) ** 2).sum(axis=-1)
         places_unsure = attention[here] * attention[there] * apart
-        dishes_unsure = self._stakes.unsure[here] + self._stakes.unsure[there]
-        variance = scores**2 * places_unsure + (attentions**2 + places_unsure) * dishes_unsure
-        variance += (shares * depths) ** 2 * worth.a_place_variance
-        return -scores * attentions - worth.a_place * shares * depths, self._stakes.needed(variance)
+        dishes_unsure = stakes.unsure[here] + stakes.unsure[there]
+        variance = (stakes.score[here] - stakes.score[there]) ** 2 * places_unsure
+        variance += ((attention[here] - attention[there]) ** 2 + places_unsure) * dishes_unsure
+        variance += change(stakes.share, attention) ** 2 * stakes.pull_unsure
+        gains = change(stakes.score, attention)
+        if lineup.worth.a_place:
+            scrolls = change(stakes.share, attention * self._depths)
+            gains += lineup.worth.a_place * scrolls
+            variance += scrolls**2 * lineup.worth.a_place_variance
+        return gains, stakes.needed(variance)
 
     def _allowed(self, here: Indexes, there: Indexes) -> NDArray[np.bool]:
         homes, places = self._lineup.homes[self._ranking], self._lineup.places

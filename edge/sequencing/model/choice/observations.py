@@ -17,7 +17,9 @@ from edge.sequencing.model.running_sums import Values
 
 WINDOW_SESSIONS = 5_000
 HALF_LIFE_SESSIONS = 1_000
-_WINDOW_CELLS = 1_000_000  # bounds time and memory where categories are very long
+# These two bound time and memory, where categories are very long or the menu is.
+_WINDOW_CELLS = 1_000_000
+_WINDOW_POSITIONS = 4_000_000
 # Twelve colas for one table are not twelve opinions.
 _MOST_PICKS_OF_A_DISH = 3
 _MOST_PORTIONS_A_PICK = 12
@@ -27,9 +29,32 @@ _BYTES = 4  # of each number in an observation's tables
 _CHUNK_CELLS = 25_000  # keeps the temporary arrays small, and in the processor's cache
 
 
+def cells_of(
+    category_of: NDArray[np.intp], positions: Positions, daypart: Daypart
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """A cell for each dish shown, in the order shown, and the size of each category.
+
+    `positions` has a row for each sequence. A cell indexes a (dishes, dayparts, slots) table.
+    """
+    rows, categories = len(positions), category_of[-1] + 1
+    dishes = np.argsort(category_of << 16 | positions, kind="stable")
+    ranked = np.take_along_axis(positions, dishes, axis=1)
+    is_shown = ranked != ABSENT
+    groups = (np.arange(rows)[:, None] * categories + category_of)[is_shown]
+    ranked, sizes = ranked[is_shown], np.bincount(groups, minlength=rows * categories)
+    # The last position is above the size, if a dish has left the menu since.
+    slots = slots_of(ranked, ranked[(sizes.cumsum() - 1)[groups]])
+    cells = (dishes[is_shown] * len(Daypart) + daypart.number) * SLOTS + slots
+    return cells, sizes.reshape(rows, categories)
+
+
+def dishes_of(cells: NDArray[Any]) -> NDArray[Any]:
+    return cells // (len(Daypart) * SLOTS)
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Observation:
-    """Only the categories that the party ordered from say anything about position.
+    """Only the categories that the party ordered from say anything about appeal and attention.
 
     The tables are bytes, which take less room than small arrays and are joined far faster.
     """
@@ -37,11 +62,11 @@ class Observation:
     daypart: Daypart
     covers: int | None
     outcome: SessionOutcome
-    # For each dish shown in those categories: its index in a (dishes, dayparts, slots) table.
-    cells: bytes  # int32
+    positions: bytes  # uint16, for each dish on the menu
+    cells: bytes  # int32, for each dish shown in those categories
     # A row for each of those categories: the dishes shown, and the picks made.
     categories: bytes  # float32
-    # A row for each dish ordered: its cell, position, picks and portions.
+    # A row for each dish ordered: its index in `cells`, position, picks and portions.
     ordered: bytes  # float32
 
     @classmethod
@@ -63,15 +88,18 @@ class Observation:
         portions = np.minimum(portions, picks * _MOST_PORTIONS_A_PICK)
         weight = _MOST_PICKS / max(picks.sum(), _MOST_PICKS)
         picks, portions = weight * picks, weight * portions
-        sizes, made = np.bincount(category_of, shown), np.bincount(category_of, picks)
-        dishes = np.flatnonzero(shown & (made > 0)[category_of])
-        lasts = np.zeros(len(sizes), np.intp)  # above the size, if a dish has left the menu since
-        np.maximum.at(lasts, category_of[dishes], positions[dishes].astype(np.intp))
-        slots = slots_of(positions[dishes], lasts[category_of[dishes]])
-        cells = (dishes * len(Daypart) + daypart.number) * SLOTS + slots
-        rows = np.array([cells, positions[dishes], picks[dishes], portions[dishes]], np.float32).T
-        categories = np.array([sizes, made], np.float32).T[made > 0]
-        tables = cells.astype(np.int32), categories, rows[rows[:, 2] > 0]
+        made = np.bincount(category_of, picks)
+        cells, (sizes,) = cells_of(category_of, positions[None] * (made > 0)[category_of], daypart)
+        dishes = dishes_of(cells)
+        rows = np.column_stack(
+            [range(len(cells)), positions[dishes], picks[dishes], portions[dishes]]
+        )
+        tables = (
+            positions.astype(np.uint16),
+            cells.astype(np.int32),
+            np.array([sizes, made], np.float32).T[made > 0],
+            rows[picks[dishes] > 0].astype(np.float32),
+        )
         return cls(daypart, covers, outcome, *(table.tobytes() for table in tables))
 
 
@@ -85,12 +113,16 @@ class Observations:
     def __iter__(self) -> Iterator[Observation]:
         return iter(self._observations.values())
 
+    def __len__(self) -> int:
+        return len(self._observations)
+
     def put(self, key: Hashable, observation: Observation) -> None:
         """Add a session as the newest, in place of its earlier revision."""
         self.discard(key)
         self._observations[key] = observation
         self._cells += len(observation.cells) // _BYTES
-        while len(self._observations) > WINDOW_SESSIONS or self._cells > _WINDOW_CELLS:
+        most = min(WINDOW_SESSIONS, _WINDOW_POSITIONS // (len(observation.positions) // 2))
+        while len(self) > most or self._cells > _WINDOW_CELLS:
             self.discard(next(iter(self._observations)))
 
     def discard(self, key: Hashable) -> None:
@@ -113,16 +145,17 @@ class Evidence:
         self.made = self._unfaded * self.weights[observation_of]
 
         self.observation_of, columns = _stacked([seen.ordered for seen in observations], 4)
-        cells, self.positions, self.picks, self.portions = columns
-        self.picked_cells = cells.astype(np.int32)
-        self.dishes = self.picked_cells // (len(Daypart) * SLOTS)
+        indexes, self.positions, self.picks, self.portions = columns
+        lengths = np.bincount(observation_of, self.sizes, len(observations)).astype(np.intp)
+        self.picked = (lengths.cumsum() - lengths)[self.observation_of] + indexes.astype(np.intp)
+        self.dishes = dishes_of(self.cells[self.picked])
 
     @cached_property
-    def chunks(self) -> list[tuple[slice, NDArray[np.int32]]]:
-        """Runs of whole categories, each with its cells."""
+    def chunks(self) -> list[tuple[slice, slice]]:
+        """Runs of whole categories, each with its run of `cells`."""
         starts = np.append(0, self.sizes.cumsum())
         cuts = np.unique(starts.searchsorted([*range(0, starts[-1], _CHUNK_CELLS), starts[-1]]))
-        return [(slice(a, b), self.cells[starts[a] : starts[b]]) for a, b in pairwise(cuts)]
+        return [(slice(a, b), slice(starts[a], starts[b])) for a, b in pairwise(cuts)]
 
     @property
     def independence(self) -> float:
@@ -134,8 +167,14 @@ class Evidence:
         chances = np.zeros(dishes)
         for categories, cells in self.chunks:
             picks = np.repeat(self._unfaded[categories], self.sizes[categories])
-            chances += np.bincount(cells // (len(Daypart) * SLOTS), picks, dishes)
+            chances += np.bincount(dishes_of(self.cells[cells]), picks, dishes)
         return chances
+
+    def by_category(self, category_of: NDArray[np.intp]) -> Values:
+        """(observations, categories): the picks made, however long ago."""
+        picks = np.zeros((len(self.observations), category_of[-1] + 1))
+        np.add.at(picks, (self.observation_of, category_of[self.dishes]), self.picks)
+        return picks
 
     def by_dish(self, amounts: Values, dishes: int) -> Values:
         """The weighted sum of one amount for each dish ordered."""

@@ -11,9 +11,10 @@ from edge.core.wording import PLAIN, Notice, Phrasebook, notice
 from edge.experiments.model.sentences import money_amount
 from edge.experiments.model.targets import Goal, Target
 from edge.menu.model.menu import Ranking
-from edge.sequencing.model.choice.arranging import Indexes, Lineup
+from edge.sequencing.model.choice.arranging import Indexes, Lineup, Stakes
 from edge.sequencing.model.choice.policy import RankingPlan
 from edge.sequencing.model.placements import Placement, laid_out
+from edge.sequencing.model.running_sums import Values
 
 _NOTICEABLE = 0.02  # a difference in attention
 _SEVERAL_PORTIONS = 1.05
@@ -76,9 +77,9 @@ class _Reasons:
         goes_on = (self._unlimited_places[dish] - place) * (place - dish) > 0
         limit = "" if not held else _AS_FAR if goes_on else ", within your limit on moves"
         draw = self._draw(place, dish)
-        if abs(draw) >= _NOTICEABLE and draw * self._edges[dish] > 0:
+        if abs(draw) >= _NOTICEABLE and (why := self._why(place, dish, draw)) is not None:
             more = f"{abs(draw):.0%} {'more' if draw > 0 else 'fewer'}"
-            return f"Moved to a place that draws {more} orders than yours{limit}"
+            return f"Moved to a place that draws {more} orders than yours{limit}{why}"
         if self.lineup.worth.a_place * (place - dish) > 0 and self._popularity(dish) > 0:
             return f"Moved so that guests scroll {'less' if place < dish else 'more'}{limit}"
         if held and goes_on and self._draw(self._unlimited_places[dish], dish) >= _NOTICEABLE:
@@ -86,6 +87,21 @@ class _Reasons:
         if len(self.plan.menu.sizes_of(self.plan.menu.listings[self.lineup.homes[dish]].item)) > 1:
             return f"Moved with its other sizes{limit}"
         return f"Moved to make way for other dishes{limit}"
+
+    def _why(self, place: int, dish: int, draw: float) -> str | None:
+        """Nothing need be said if the dish's own worth explains it. None if nothing does."""
+        if draw * self._edges[dish] > 0:
+            return ""
+        if draw * self._scores[place] <= 0:
+            return None
+        lineup, displaced = self.lineup, self.lineup.displaced
+        saved = lineup.average_pick(self.ranking, displaced) - displaced[dish]
+        if draw * saved > max(draw * lineup.pull_worth, 0):
+            return ", as guests may keep to a budget"
+        if draw * lineup.pull_worth <= 0 or self._popularity(dish) < 0:
+            return None
+        then = "then" if lineup.pull_worth**2 > 4 * lineup.pull_worth_variance else "may then"
+        return f", as guests {then} order {'more' if draw > 0 else 'less'} from this category"
 
     def _comparison(self, dish: int) -> Notice | str:
         if not (edge := self._edges[dish]):
@@ -113,11 +129,20 @@ class _Reasons:
 
     def _draw(self, place: int, dish: int) -> float:
         """How many more orders a place draws than the owner's place for the dish, as a share."""
-        return float(self.lineup.attention[place] / self.lineup.attention[dish] - 1)
+        return float(self._attention[0, place] / self._attention[1, dish] - 1)
 
     def _is_held_back(self, place: int, dish: int) -> bool:
         """The limit can hold a dish that is short of it, since a swap takes two."""
         return self.plan.brief.max_move is not None and self._unlimited_places[dish] != place
+
+    @cached_property
+    def _attention(self) -> Values:
+        """Each place's, in this ranking and in the owner's."""
+        return self.lineup.attention_in(np.array([self.ranking, np.sort(self.ranking)]))
+
+    @cached_property
+    def _scores(self) -> Values:
+        return Stakes(self.lineup, self.ranking).score
 
     @cached_property
     def _typical_appeal(self) -> float:
@@ -131,6 +156,6 @@ class _Reasons:
     def _edges(self) -> list[float]:
         """Each dish's worth beyond the average pick's, or 0 where that is slight or unsure."""
         worth = self.lineup.worth
-        edges = worth.dishes - self.lineup.average_pick(self.ranking, scrolling=False)
+        edges = worth.dishes - self.lineup.average_pick(self.ranking, worth.dishes)
         doubt = np.maximum(np.sqrt(worth.variance) / 2, 0.001 * np.abs(worth.dishes).max())
         return [float(edge) for edge in edges * (np.abs(edges) > doubt)]

@@ -46,7 +46,8 @@ class _Swaps:
         self._dishes, self._is_shown = menu.first_sizes[order], numbers[order] >= 0
         self._places = np.cumsum(self._is_shown) - 1  # among those shown
         self._homes = np.argsort(np.argsort(menu.owners_places[order]))
-        self._stakes = Stakes(lineup, numbers[order[self._is_shown]])
+        self._ranking = numbers[order[self._is_shown]]
+        self._stakes = Stakes(lineup, self._ranking)
         bounds = np.flatnonzero(np.diff(self._dishes, prepend=-1, append=-1))
         can_move = np.logical_or.reduceat(self._is_shown, bounds[:-1])
         self._starts, self._ends = bounds[:-1][can_move], bounds[1:][can_move]
@@ -77,7 +78,7 @@ class _Swaps:
         counts = np.diff(firsts, append=len(self._lineup.homes))
         scores, shares, attention = (
             np.add.reduceat(values, firsts)
-            for values in (self._stakes.score, self._stakes.share, self._lineup.attention)
+            for values in (self._stakes.score, self._stakes.share, self._stakes.attention)
         )
         attention, a_place = attention / counts, self._lineup.worth.a_place
         stakes = np.abs(scores) + shares * abs(a_place) * firsts
@@ -107,7 +108,7 @@ class _Swaps:
     def _uneven(self) -> Indexes:
         """Runs of several sizes, by the gain if the first and last on sale changed places."""
         firsts, lasts = self._firsts, self._places[self._ends - 1]
-        score, attention = self._stakes.score, self._lineup.attention
+        score, attention = self._stakes.score, self._stakes.attention
         gains = (score[lasts] - score[firsts]) * (attention[firsts] - attention[lasts])
         runs = np.argsort(-gains, kind="stable")
         return runs[(lasts > firsts)[runs]]
@@ -123,14 +124,19 @@ class _Swaps:
 
     def _gains(self, sources: Indexes) -> tuple[Values, Values]:
         """The expected gain a pick, and the gain that would justify the swap."""
-        stakes, worth, attention = self._stakes, self._lineup.worth, self._lineup.attention
+        stakes, lineup = self._stakes, self._lineup
         came_from = self._places[self._shown(sources)]
-        scores = stakes.score[came_from] - stakes.score
-        scrolls = (stakes.share[came_from] - stakes.share) @ (attention * np.arange(len(attention)))
-        variance = (((scores * attention) @ self._lineup.attention_factors) ** 2).sum(axis=1)
-        variance += ((attention - attention[came_from]) ** 2 * stakes.unsure[came_from]).sum(axis=1)
-        variance += scrolls**2 * worth.a_place_variance
-        return scores @ attention + worth.a_place * scrolls, stakes.needed(variance)
+        attention = lineup.attention_in(self._ranking[came_from])
+        scores, shares = (
+            amounts[came_from] * attention - amounts * stakes.attention
+            for amounts in (stakes.score, stakes.share)
+        )
+        gained, scrolls = attention - stakes.attention[came_from], shares @ stakes.depths
+        variance = ((scores @ lineup.attention_factors) ** 2).sum(axis=1)
+        variance += (gained**2 * stakes.unsure[came_from]).sum(axis=1)
+        variance += shares.sum(axis=1) ** 2 * stakes.pull_unsure
+        variance += scrolls**2 * lineup.worth.a_place_variance
+        return scores.sum(axis=1) + lineup.worth.a_place * scrolls, stakes.needed(variance)
 
     def _allowed(self, sources: Indexes) -> Mask:
         """Within the limit on moves, and with no more dishes that a pin would stand inside."""

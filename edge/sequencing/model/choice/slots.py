@@ -1,10 +1,14 @@
 """How much attention each place in a category draws. Nothing assumes that earlier is better.
 
 A slot is a place counted from the top and from the bottom, so categories of any size share what
-is learned. Its log attention is a trend, plus a bump at each end, plus small steps.
+is learned. Its log attention is a sum of shapes: trends, a bump at each end, steps from one place
+to the next, and the columns of a grid. A layout says which shapes may be strong, and the data
+weighs every layout.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -13,41 +17,75 @@ from numpy.typing import NDArray
 
 from edge.sequencing.model.running_sums import Values
 
-# Far down a long list, neighbouring places share a slot. These are the first place of each.
-_FROM_TOP = np.array([1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 14, 19, 27, 41, 61, 91, 141])
+# Far down a long list, neighbouring places share a slot. These are the places above each slot.
+_ABOVE = np.array([*range(24), 24, 30, 40, 60, 90, 140])
+_FROM_TOP = np.searchsorted(_ABOVE, np.arange(_ABOVE[-1] + 1), side="right") - 1
 _FROM_BOTTOM = 4
-SLOTS = len(_FROM_TOP) * _FROM_BOTTOM
+SLOTS = len(_ABOVE) * _FROM_BOTTOM
+
+_STEPS = np.array([*range(1, 13), 15, 16, 18, 20, 24, 30, 40, 60, 90, 140])  # places above each
+_COLUMNS = np.array([(width, column) for width in (2, 3, 4, 5) for column in range(1, width)])
+_FOLDS = range(3, 13)  # places on the first screen
+_NONE, _FAINT = 0.001, 0.01
 
 
 def slots_of(positions: NDArray[Any], sizes: NDArray[Any] | int) -> NDArray[np.intp]:
-    """`positions` count from 1, in categories of `sizes` dishes."""
-    from_top = np.searchsorted(_FROM_TOP, positions, side="right") - 1
-    from_bottom = np.minimum(sizes - positions.astype(np.intp), _FROM_BOTTOM - 1)
-    return np.asarray(from_top * _FROM_BOTTOM + from_bottom)
+    """`positions` count from 1, in categories that show `sizes` dishes."""
+    positions = positions.astype(np.intp)
+    from_bottom = np.minimum(sizes - positions, _FROM_BOTTOM - 1)
+    return np.asarray(_FROM_TOP.take(positions - 1, mode="clip") * _FROM_BOTTOM + from_bottom)
 
 
-def _shapes_and_priors() -> tuple[Values, Values]:
+@lru_cache(maxsize=128)
+def shapes_for(length: int) -> Values:
+    """(slots, shapes), in a category that has this many dishes on the menu."""
     top, bottom = np.divmod(np.arange(SLOTS), _FROM_BOTTOM)
-    above, reach = _FROM_TOP[top] - 1, np.array([1, 0.5, 0.2, 0])
+    above, reach = _ABOVE[top], np.array([1, 0.5, 0.2, 0])
     trends = [np.log1p(above) / 2, np.minimum(above, 12) / 8, above / 140]
+    depth = np.minimum(above / max(length - 1, 1), 1)
     ends = [reach[np.minimum(top, len(reach) - 1)], reach[bottom]]
-    steps = [top > n for n in range(len(_FROM_TOP) - 1)]
-    steps += [bottom > n for n in range(_FROM_BOTTOM - 1)]
-    # How strong each part is, is learned too: the data weighs every mix of these spreads.
-    spreads = [(0.001,) * 3, *product((0.01, 0.2, 0.8), (0.01, 0.2, 0.8), (0.003, 0.03, 0.2))]
-    priors = np.repeat(spreads, [len(trends), len(ends), len(steps)], axis=1)
-    return np.column_stack([*trends, *ends, *steps]), priors**2
+    steps = [above >= step for step in _STEPS] + [bottom > n for n in range(_FROM_BOTTOM - 1)]
+    is_exact = np.diff(_ABOVE, append=0)[top] == 1
+    columns = [np.where(is_exact, above % n >= column, 1 - column / n) for n, column in _COLUMNS]
+    return np.column_stack([*trends, depth, (2 * depth - 1) ** 2, *ends, *steps, *columns])
 
 
-# (slots, shapes), and a prior variance for each shape's weight in each of the mixes.
-SHAPES, _PRIORS = _shapes_and_priors()
-# The first mix says that position does not matter, and starts with one chance in four.
-_PRIOR_ODDS = np.array([(len(_PRIORS) - 1) / 3] + [1] * (len(_PRIORS) - 1))
+def _spreads(
+    trends: float,
+    depths: float,
+    ends: float,
+    steps: Values | float,
+    columns: Values | float = _NONE,
+) -> Values:
+    """The prior spread of each shape's weight."""
+    steps = np.broadcast_to(steps, len(_STEPS))
+    from_bottom = np.full(_FROM_BOTTOM - 1, steps.min())
+    smooth = np.repeat([trends, depths, ends], [3, 2, 2])
+    return np.concatenate([smooth, steps, from_bottom, np.broadcast_to(columns, len(_COLUMNS))])
+
+
+def _layouts() -> Iterator[tuple[float, Values]]:
+    """Each one's prior odds and spreads. The first says that position does not matter."""
+    yield 12, _spreads(_NONE, _NONE, _NONE, _NONE)
+    for trends, ends, steps in product((_FAINT, 0.2, 0.8), (_FAINT, 0.3), (0.003, 0.03, 0.2)):
+        yield 1, _spreads(trends, _FAINT, ends, steps)
+    for depths, steps in product((0.2, 0.6), (0.003, 0.05)):
+        yield 1.5, _spreads(_FAINT, depths, _FAINT, steps)
+    for width, rows in product(np.unique(_COLUMNS[:, 0]), (0.1, 0.35)):
+        columns = np.where(_COLUMNS[:, 0] == width, 0.15, _NONE)
+        yield 1, _spreads(0.05, _FAINT, 0.05, np.where(_STEPS % width, _FAINT, rows), columns)
+    for fold in _FOLDS:
+        yield 0.4, _spreads(0.15, _FAINT, 0.05, np.where(fold == _STEPS, 0.6, _FAINT))
+
+
+_PRIOR_ODDS = np.array([odds for odds, _ in _layouts()])
+_PRIORS = np.array([spreads**2 for _, spreads in _layouts()])  # (layouts, shapes)
+SHAPES = _PRIORS.shape[1]
 
 
 @dataclass(frozen=True, eq=False)
 class Attention:
-    """A posterior over the weights of `SHAPES`."""
+    """A posterior over the weights of the shapes."""
 
     weights: Values
     covariance: Values
@@ -57,7 +95,7 @@ class Attention:
 
     @classmethod
     def unknown(cls) -> "Attention":
-        return cls.given(np.zeros((SHAPES.shape[1],) * 2), np.zeros(SHAPES.shape[1]))
+        return cls.given(np.zeros((SHAPES, SHAPES)), np.zeros(SHAPES))
 
     @classmethod
     def given(cls, precision: Values, evidence: Values) -> "Attention":
@@ -71,9 +109,14 @@ class Attention:
         if_any = cls(*_averaged(log_odds[1:], means[1:], covariances[1:]))
         return cls(*_averaged(log_odds, means, covariances), chance_of_none, if_any)
 
-    def in_category(self, size: int) -> tuple[Values, Values]:
+    def of_slots(self, lengths: NDArray[np.intp]) -> Values:
+        """(lengths, slots)"""
+        distinct, which = np.unique(lengths, return_inverse=True)
+        return np.asarray(np.exp([shapes_for(n) @ self.weights for n in distinct])[which])
+
+    def in_category(self, shown: int, length: int) -> tuple[Values, Values]:
         """Each place's attention, near 1, and factors of the covariance of its log."""
-        shapes = SHAPES[slots_of(np.arange(1, size + 1), size)]
+        shapes = shapes_for(length)[slots_of(np.arange(1, shown + 1), shown)]
         shapes = shapes - shapes.mean(axis=0)
         return np.exp(shapes @ self.weights), shapes @ np.linalg.cholesky(self.covariance)
 

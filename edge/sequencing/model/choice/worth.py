@@ -48,10 +48,14 @@ class Worth:
         return Worth(-self.dishes, self.variance, -self.a_place, self.a_place_variance)
 
 
+def prices_of(menu: Menu) -> Values:
+    return np.array([menu.items[dish.item].price for dish in menu.listings], float)
+
+
 def worth_for(target: Target, menu: Menu, evidence: Evidence) -> Worth:
     """In minor units, in stars, or for the two that involve time, as a share of the whole."""
     items = [menu.items[dish.item] for dish in menu.listings]
-    prices = np.array([item.price for item in items], float)
+    prices = prices_of(menu)
     match target:
         case Target.TAB_VALUE:
             return Worth.known(prices * portions_a_pick(evidence, len(items)))
@@ -66,7 +70,18 @@ def worth_for(target: Target, menu: Menu, evidence: Evidence) -> Worth:
             revenues = worth_for(Target.TAB_VALUE, menu, evidence).dishes
             usual = np.average(revenues, weights=evidence.by_dish(evidence.picks, len(items)) + 1)
             haste = -worth_for(Target.DURATION, menu, evidence)
-            return replace(haste, dishes=haste.dishes + revenues / (usual or 1))
+            takings = revenues / (usual or 1) - _stay_for_more_picks(evidence)
+            return replace(haste, dishes=haste.dishes + takings)
+
+
+def _stay_for_more_picks(evidence: Evidence) -> float:
+    """The share by which a stay grows, for each share by which the picks do."""
+    stays = _outcomes(evidence, Target.DURATION)
+    picks = np.bincount(evidence.observation_of, evidence.picks, len(stays))
+    if (usable := (stays > 0) & (picks > 0)).sum() < _FEWEST_SESSIONS:
+        return 0
+    moments = np.cov(np.log([picks[usable], stays[usable]]))
+    return float(np.clip(moments[0, 1] / (moments[0, 0] + _TINY), 0, 1))
 
 
 def _cost(menu: Menu, evidence: Evidence, losses: Values) -> Worth:
@@ -118,7 +133,8 @@ def _regression(evidence: Evidence, category_of: NDArray[np.intp], outcomes: Val
     design = _Design(rows, np.concatenate(columns), entries, weights)
     kinds = np.repeat([0, 1, 2], [dishes, last - dishes, 1])
     mean, variance = _ridge(design, leftover, y, noise, kinds)
-    return Worth(mean[:dishes], variance[:dishes], float(mean[-1]), float(variance[-1]))
+    effects = mean[:dishes] + mean[dishes + category_of]
+    return Worth(effects, variance[:dishes], float(mean[-1]), float(variance[-1]))
 
 
 @dataclass(frozen=True, eq=False)
