@@ -120,6 +120,8 @@ class TillFeed:
     def stop(self) -> None:
         with self._switching:
             self._stop_listening()
+        with self._lock:
+            self._apply(self._tracker.stop())
         while self._waiting:
             self.store()
             if self._cannot_store:

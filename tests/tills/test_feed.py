@@ -60,6 +60,7 @@ def test_a_restart_neither_doubles_an_order_nor_takes_a_new_one_for_it(stocked, 
     with Wired(start()) as wired:
         wired.send(*whole(first), *second.ringing_up())
     with Wired(start()) as wired:
+        assert wired.totals() == (2, 2250)  # its ending might have come meanwhile
         wired.send(*whole(first), second.message("InProgress"))
         assert wired.lane()["order"] == "9~2"
         wired.send(second.message("Finished"))

@@ -54,6 +54,12 @@ class Tracker:
         quiet = [t for t, order in self._open.items() if uptime - order.heard_at > LEFT_AFTER]
         return [change for terminal in quiet for change in self._leave(terminal)]
 
+    def stop(self) -> list[Change]:
+        """The open orders' endings may come while nothing listens."""
+        for order in self._open.values():
+            order.may_have_gap = True
+        return self.expire(timedelta.max)
+
     def _turn_to(self, order: FedOrder, terminal: Terminal) -> Iterator[Change]:
         if self._open.get(terminal, order) is not order:
             yield from self._leave(terminal)
