@@ -19,6 +19,7 @@ NOT_OURS = {"_sqlite_migrations", "sqlite_sequence"}
 # No row in the fixture. tests/system/test_restoring.py shows that a restore keeps them.
 NEWER_THAN_THE_FIXTURE = {
     "till_items",
+    "till_feed",
     "bills",
     "parties",
     "handovers",
