@@ -17,7 +17,7 @@ from edge.menu.model.menu import Menu
 Parts = tuple[tuple[str, ...], ...]
 
 NEW_CATEGORY = "+"  # no id has this sign
-_WHOLE_CATEGORY = "all of "
+WHOLE_CATEGORY = "all of "
 
 
 class Chosen(Struct):
@@ -90,9 +90,9 @@ def parts(menu: Menu) -> Parts:
     """A part with nothing in it is left out."""
 
     def items(value: str) -> list[str]:
-        if value in menu.items or not value.startswith(_WHOLE_CATEGORY):
+        if value in menu.items or not value.startswith(WHOLE_CATEGORY):
             return [value]
-        category = category_called(menu, value.removeprefix(_WHOLE_CATEGORY))
+        category = category_called(menu, value.removeprefix(WHOLE_CATEGORY))
         return [i.id for i in category.items if not i.parts and i.id != request.form.get("id")]
 
     typed = (filter(None, request.form.getlist(f"part.{n}")) for n in range(checks.MEAL_PARTS))
