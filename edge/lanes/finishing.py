@@ -70,6 +70,8 @@ class TillIntake(OrderIntake):
 
     def _stand_in(self, label: Label, price: int | None) -> str:
         name = label.name or label.plu
+        if menus.last_price(self.tx, stand_in_id(name)) is not None:
+            return stand_in_id(name)
         if (id := self._off_the_menu.get(key := slug(name))) is None:
             id = self._off_the_menu[key] = stand_in_id(name)
             menus.remember(self.tx, [Item(id, name, price or 0)])

@@ -13,10 +13,17 @@ from edge.lanes.managing import State, TillItem
 from edge.lanes.model.lines import Label, TillLine
 from edge.lanes.model.matching import Matcher, MenuIndex
 from edge.lanes.model.proposals import MOST, Proposer
+from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
 from edge.runtime.snapshots import SAVE_WAIT_S, ConfigSnapshot, Snapshots
 
 _proposer = lru_cache(maxsize=1)(Proposer)
+
+
+@lru_cache(maxsize=256)
+def _proposed(menu: Menu, name: str, price: int | None) -> list[str]:
+    """Kept, since the manager's page is drawn again after each answer."""
+    return _proposer(menu).propose(name, price)
 
 
 class TillItems:
@@ -66,13 +73,13 @@ class TillItems:
         with self._db.read() as tx:
             entries = managing.listed(tx, self.matcher)
         for entry in [e for e in entries if e.state is State.WAITING][:proposals]:
-            entry.proposals = self.proposals(entry)
+            entry.proposals = self._proposals(entry)
         return entries
 
-    def proposals(self, entry: TillItem) -> list[str]:
+    def _proposals(self, entry: TillItem) -> list[str]:
         """First the items that its PLU or its name would fit, if there were only one."""
         index = self.matcher.index
-        alike = _proposer(index.menu).propose(entry.name, entry.price) if entry.name else []
+        alike = _proposed(index.menu, entry.name, entry.price) if entry.name else []
         return list(dict.fromkeys([*sorted(index.candidates(entry.label)), *alike]))[:MOST]
 
     def _load(self, tx: Tx) -> Matcher:

@@ -19,6 +19,7 @@ _AT_A_TIME = 20
 
 class Entry(Struct):
     id: Id | None = None
+    item: Id | None = None  # for a new one
 
 
 class Answer(Struct):
@@ -45,7 +46,8 @@ def show(context: RequestContext) -> str:
 def show_one(context: RequestContext, form: Entry) -> str:
     """With no entry, it takes a PLU or a name that the till has yet to send."""
     entry = next((e for e in context.appliance.till_items.listed() if e.id == form.id), None)
-    return render_template("console/till_item.html", entry=entry)
+    chosen = entry.item if entry else form.item
+    return render_template("console/till_item.html", entry=entry, chosen=chosen)
 
 
 @route("POST", PAGE, Role.MANAGER, pool=offload.management)
