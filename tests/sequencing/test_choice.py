@@ -148,13 +148,13 @@ def test_the_limit_on_moves_holds_for_trials_too_and_is_given_as_a_reason():
 @pytest.mark.slow
 def test_till_history_gives_a_head_start():
     def reached(seed, orders):
-        world = World(HABITS["edges"], seed)
-        baskets = till_history(world, MENU, orders, random.Random(seed))
-        sales = [MENU.listings_of[item][0] for basket in baskets for item in dict.fromkeys(basket)]
-        prior = Prior.from_till(MENU.category_numbers, np.array(sales, int))
-        return share_of_current_ranking(*learned(world, 30, prior=prior))
+        world, menu = World(HABITS["edges"], seed), invented_menu(seed, 12, 9)
+        baskets = till_history(world, menu, orders, random.Random(seed))
+        sales = [menu.listings_of[item][0] for basket in baskets for item in dict.fromkeys(basket)]
+        prior = Prior.from_till(menu.category_numbers, np.array(sales, int))
+        return share_of_current_ranking(*learned(world, 30, menu=menu, prior=prior))
 
-    assert sum(reached(seed, 500) - reached(seed, 0) for seed in (50, 51, 52)) > 0
+    assert sum(reached(seed, 1000) - reached(seed, 0) for seed in (50, 51, 52)) > 0.1
 
 
 def test_a_dish_is_judged_from_its_first_sale_unless_it_is_simply_rare():

@@ -24,7 +24,7 @@ _DRAWS = np.random.default_rng(0).standard_normal((SHAPES, 200))
 
 # How much a dish's appeal counts beside its worth, in spreads of worth. The ends are the probes.
 TILTS = np.array([-4, -1.5, -0.5, 0, 0.5, 1.5, 4])
-_MOST_PROBED = 0.9
+_MOST_PROBED = 0.8
 # Guests should soon find a steady menu, so few more follow once the window holds this many probes.
 _ENOUGH_PROBES, _MOST_PROBED_THEN = 300, 0.03
 _PAYBACK_SESSIONS = 6_000
