@@ -1,0 +1,84 @@
+"""A real appliance in this process, with one lane, and its background work run in turn."""
+
+import hashlib
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from edge.access.model import Device, Role
+from edge.access.sql import device_id
+from edge.app.appliance import Appliance
+from edge.core.settings import Settings
+from edge.db import Db
+from edge.experiments import sql as experiments_sql
+from edge.experiments.model.arms import DEFAULT_BOARD_EXPERIMENT, BoardExperiment, BoardShares
+from edge.experiments.model.assignment import arm_for
+from edge.menu.model.menu import Menu
+from edge.menu.sql import menus
+from edge.suggesting.service import Ask
+from edge.system import first_run
+from firmware_sim.worlds.drivers.stock import Basket, Offer
+
+# They take time, and have no bearing on what is suggested.
+_NEEDLESS = {"keeping a spare copy", "pruning the logs", "watching for harm"}
+_IN_MEMORY = "/dev/shm" if Path("/dev/shm").is_dir() else None
+
+
+class Sale(NamedTuple):
+    order: str
+    at: datetime
+    basket: Basket
+
+
+class Restaurant:
+    def __init__(self, db: Db, till: Device) -> None:
+        self.appliance, self._till = Appliance(db), till
+        for task in self.appliance.runtime.tasks:
+            if task.name in _NEEDLESS:
+                task.run = lambda: None
+
+    def is_control(self, order: str, at: datetime) -> bool:
+        periods, day = self.appliance.periods.current, self.appliance.settings.business_day(at)
+        return arm_for(periods.board, periods.secret, str(day), order)[0] == "none"
+
+    def offers(self, order: str, at: datetime, basket: Basket) -> list[Offer]:
+        suggestion = self.appliance.suggester.suggest(Ask(order, basket, at, upgrades=True))
+        return [Offer(item.id, item.replaces) for item in suggestion.items]
+
+    def upload(self, sales: Sequence[Sale]) -> None:
+        def record(sale: Sale) -> msgspec.Raw:
+            lines = [{"item": item, "quantity": n} for item, n in Counter(sale.basket).items()]
+            order = {"id": sale.order, "at": sale.at, "lane": "1", "lines": lines}
+            return msgspec.Raw(msgspec.json.encode(order))
+
+        results = self.appliance.take_orders(self._till, list(map(record, sales)), None)
+        if refused := [result for result in results if result.status != "stored"]:
+            raise RuntimeError(f"an order was not stored: {refused[0]}")
+
+    def catch_up(self) -> None:
+        self.appliance.runtime.run_until_idle()
+        if faults := self.appliance.faults:
+            raise RuntimeError(", ".join(faults))
+
+
+@contextmanager
+def opened(menu: Menu, arm: str, since: datetime, seed: int) -> Iterator[Restaurant]:
+    """`none` has its default share of the cars, and `arm` the rest."""
+    control = DEFAULT_BOARD_EXPERIMENT.arms.none
+    experiment = BoardExperiment(BoardShares(none=control, **{arm: 1 - control}))
+    with tempfile.TemporaryDirectory(dir=_IN_MEMORY) as name:
+        first_run.create(folder := Path(name), Settings.new("GBP", "UTC"), since)
+        with Db(folder) as db:
+            with db.write() as tx:
+                secret = hashlib.sha256(str(seed).encode()).digest()
+                tx.execute("UPDATE restaurant SET secret = ?", [secret])
+                menus.publish(tx, menu.categories)
+                experiments_sql.change(tx, experiment, since)
+                id = device_id(tx, "till", Role.BOARD)
+            yield Restaurant(db, Device(id, "till", Role.BOARD, datetime.now(UTC), None, None))
