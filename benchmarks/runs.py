@@ -9,7 +9,9 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-def in_parallel(run: Callable[[Job], Result], jobs: Iterable[Job], processes: int | None = None) -> list[Result]:
+def in_parallel(
+    run: Callable[[Job], Result], jobs: Iterable[Job], processes: int | None = None
+) -> list[Result]:
     # Read by each new process as it imports numpy or PyTorch.
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
     with multiprocessing.get_context("spawn").Pool(processes) as pool:

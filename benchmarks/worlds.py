@@ -23,7 +23,9 @@ def world_options(names: Sequence[str]) -> Callable[[Callable[..., None]], Calla
     return decorate
 
 
-def picked(worlds: Sequence[str], sets: Sequence[str], tuning: list[str], held_out: list[str]) -> list[str]:
+def picked(
+    worlds: Sequence[str], sets: Sequence[str], tuning: list[str], held_out: list[str]
+) -> list[str]:
     """With nothing named, the tuning worlds."""
     named = [*worlds, *tuning * ("tuning" in sets), *held_out * ("held-out" in sets)]
     return list(dict.fromkeys(named or tuning))

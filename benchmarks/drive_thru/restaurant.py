@@ -5,14 +5,10 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
-from edge.access.model import Device, Role
-from edge.access.sql import device_id
 from edge.app.appliance import Appliance
 from edge.core.settings import Settings
 from edge.db import Db
@@ -21,6 +17,9 @@ from edge.experiments.model.arms import DEFAULT_BOARD_EXPERIMENT, BoardExperimen
 from edge.experiments.model.assignment import arm_for
 from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
+from edge.sales.model.records import Line, Order
+from edge.sales.sql import orders
+from edge.sales.sql.sales import Arrival
 from edge.suggesting.service import Ask
 from edge.system import first_run
 from firmware_sim.worlds.drivers.stock import Basket, Offer
@@ -37,8 +36,8 @@ class Sale(NamedTuple):
 
 
 class Restaurant:
-    def __init__(self, db: Db, till: Device) -> None:
-        self.appliance, self._till = Appliance(db), till
+    def __init__(self, db: Db) -> None:
+        self.appliance = Appliance(db)
         for task in self.appliance.runtime.tasks:
             if task.name in _NEEDLESS:
                 task.run = lambda: None
@@ -51,15 +50,14 @@ class Restaurant:
         suggestion = self.appliance.suggester.suggest(Ask(order, basket, at, upgrades=True))
         return [Offer(item.id, item.replaces) for item in suggestion.items]
 
-    def upload(self, sales: Sequence[Sale]) -> None:
-        def record(sale: Sale) -> msgspec.Raw:
-            lines = [{"item": item, "quantity": n} for item, n in Counter(sale.basket).items()]
-            order = {"id": sale.order, "at": sale.at, "lane": "1", "lines": lines}
-            return msgspec.Raw(msgspec.json.encode(order))
-
-        results = self.appliance.take_orders(self._till, list(map(record, sales)), None)
-        if refused := [result for result in results if result.status != "stored"]:
-            raise RuntimeError(f"an order was not stored: {refused[0]}")
+    def store(self, sales: Sequence[Sale]) -> None:
+        """Straight into the table, since an upload's search for duplicates would take longest."""
+        items = self.appliance.config.current.menu.items
+        with self.appliance.db.write() as tx:
+            for number, at, basket in sales:
+                lines = tuple(Line(id, n, items[id].price) for id, n in Counter(basket).items())
+                day = self.appliance.settings.business_day(at)
+                orders.put(tx, Order(id=number, lines=lines, at=at, business_day=day), Arrival(at))
 
     def catch_up(self) -> None:
         self.appliance.runtime.run_until_idle()
@@ -80,5 +78,4 @@ def opened(menu: Menu, arm: str, since: datetime, seed: int) -> Iterator[Restaur
                 tx.execute("UPDATE restaurant SET secret = ?", [secret])
                 menus.publish(tx, menu.categories)
                 experiments_sql.change(tx, experiment, since)
-                id = device_id(tx, "till", Role.BOARD)
-            yield Restaurant(db, Device(id, "till", Role.BOARD, datetime.now(UTC), None, None))
+            yield Restaurant(db)

@@ -15,7 +15,7 @@ from firmware_sim.worlds.catalogue import DRIVERS
 from firmware_sim.worlds.drivers.traffic import Traffic
 from firmware_sim.worlds.drivers.truth import plain_spend
 
-CARS_AN_UPLOAD = 100  # the appliance learns only between uploads
+CARS_A_BATCH = 100  # the appliance learns only between batches
 LATEST = 0.2  # the share of the cars by which the end is judged
 
 
@@ -37,13 +37,17 @@ class Earned(NamedTuple):
     plain_spend: float
 
 
+def train(job: tuple[str, Path]) -> None:
+    past.trained_bundle(*job)
+
+
 def run(job: Job) -> Earned:
     world = DRIVERS[job.world]
     traffic = world.traffic(job.seed)
     with opened(menu_of(world.menu), job.arm, past.OPENING, job.seed) as restaurant:
         if not job.is_new:
-            restaurant.upload(past.earlier_sales(job.world))
-            bundle = Bundle.read(past.trained_bundle(job.world, job.cache))
+            restaurant.store(past.earlier_sales(job.world))
+            bundle = Bundle.unpack(past.trained_bundle(job.world, job.cache))
             restaurant.appliance.model.current = Model(bundle)  # installing tests it in a process
         gains = _serve(restaurant, traffic, job)
     end = gains[-round(LATEST * job.cars) :]
@@ -54,11 +58,13 @@ def run(job: Job) -> Earned:
 def _serve(restaurant: Restaurant, traffic: Traffic, job: Job) -> np.ndarray:
     """What the boards added to each car's spend, or NaN for a car of the control."""
     gains = []
-    for first in range(0, job.cars, CARS_AN_UPLOAD):
+    for first in range(0, job.cars, CARS_A_BATCH):
         restaurant.catch_up()
-        cars = range(first, min(first + CARS_AN_UPLOAD, job.cars))
-        sales, earned = zip(*(_car(restaurant, traffic, car, job.seed) for car in cars), strict=True)
-        restaurant.upload(sales)
+        cars = range(first, min(first + CARS_A_BATCH, job.cars))
+        sales, earned = zip(
+            *(_car(restaurant, traffic, car, job.seed) for car in cars), strict=True
+        )
+        restaurant.store(sales)
         gains += earned
     return np.array(gains)
 

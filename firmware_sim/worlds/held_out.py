@@ -5,7 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from firmware_sim.worlds.drivers.cravings import Hunger
-from firmware_sim.worlds.drivers.responses import Glance, Sight, Temptation, comparing, in_turn, tiring, unmoved
+from firmware_sim.worlds.drivers.responses import (
+    Glance,
+    Sight,
+    Temptation,
+    comparing,
+    in_turn,
+    tiring,
+    unmoved,
+)
 from firmware_sim.worlds.drivers.shops import Section
 from firmware_sim.worlds.drivers.traffic import Temper
 from firmware_sim.worlds.guests.browsers import Appetite, Manners
@@ -59,17 +67,25 @@ _PHONE = grid(columns=(1, 0.8), rows=(1, 0.9), a_screen=0.55, last_row=1.4)
 
 GUESTS = {
     "screenfuls": browsing(
-        Manners(_screenfuls(4, 0.55, 3.5), Appetite(16, 0.3, 0.1)), MenuShape(16, (6, 15), 0.5, 0.22), True
+        Manners(_screenfuls(4, 0.55, 3.5), Appetite(16, 0.3, 0.1)),
+        MenuShape(16, (6, 15), 0.5, 0.22),
+        True,
     ),
     "noticing": browsing(
-        Manners(_noticing(_WIDE, 0.2, 0.5), Appetite(14, 0.35, 0.15)), MenuShape(22, (5, 13), 0.45, 0.28), True
+        Manners(_noticing(_WIDE, 0.2, 0.5), Appetite(14, 0.35, 0.15)),
+        MenuShape(22, (5, 13), 0.45, 0.28),
+        True,
     ),
     "two-screens": browsing(
-        Manners(_either(weighing(_PHONE, 0.35), weighing(_WIDE, 0.25)), Appetite(12, 0.3, 0.1), rivals=2),
+        Manners(
+            _either(weighing(_PHONE, 0.35), weighing(_WIDE, 0.25)), Appetite(12, 0.3, 0.1), rivals=2
+        ),
         MenuShape(12, (7, 16), 0.35, 0.25),
         True,
     ),
-    "phones": browsing(Manners(weighing(_PHONE), Appetite(8, 0.35, 0.2, 0.002)), MenuShape(20, (5, 12), 0.5, 0.3)),
+    "phones": browsing(
+        Manners(weighing(_PHONE), Appetite(8, 0.35, 0.2, 0.002)), MenuShape(20, (5, 12), 0.5, 0.3)
+    ),
 }
 
 
@@ -126,24 +142,46 @@ _NOODLES = (
 
 DRIVERS = {
     "whims": DriverWorld(
-        Temper(_whim_and_wish((0.005, 0.02, 0.03, 0.05, 0.05), 0.3, 0), comparing((0.8, 1, 0.55)), Hunger(0.6, 0.7, 0.8, 0.1, 0.35), item_sigma=0.4),
+        Temper(
+            _whim_and_wish((0.005, 0.02, 0.03, 0.05, 0.05), 0.3, 0),
+            comparing((0.8, 1, 0.55)),
+            Hunger(0.6, 0.7, 0.8, 0.1, 0.35),
+            item_sigma=0.4,
+        ),
         _TACOS,
         101,
     ),
     "small-change": DriverWorld(
-        Temper(_small_change((0.05, 0.3, 0.25, 0.18, 0.3), 0.6, 0.35, 0), _one_place((0.5, 0.3, 0.2)), Hunger(0.35, 0.8, 0.6, 0.12, 0.25)),
+        Temper(
+            _small_change((0.05, 0.12, 0.2, 0.25, 0.3), 0.6, 0.35, 0),
+            _one_place((0.5, 0.3, 0.2)),
+            Hunger(0.35, 0.8, 0.6, 0.12, 0.25),
+        ),
         _NOODLES,
         102,
     ),
     "commuters": DriverWorld(
-        Temper(tiring(_whim_and_wish((0.02, 0.04, 0.1, 0.1, 0), 0.15, 0.15), 0.75, 0.6, 0.3), in_turn(0.55), Hunger(0.25, 0.4, 1.6, 0.4, 0), item_sigma=0.6),
+        Temper(
+            tiring(_whim_and_wish((0.02, 0.04, 0.1, 0.1, 0), 0.15, 0.15), 0.75, 0.6, 0.3),
+            in_turn(0.55),
+            Hunger(0.25, 0.4, 1.6, 0.4, 0),
+            item_sigma=0.6,
+        ),
         _BAKERY,
         103,
     ),
     "second-thoughts": DriverWorld(
-        Temper(_small_change((0.04, 0.14, 0.07, 0.07, 0.07), 1, 0.06, 0.05), in_turn(0.8), Hunger(0.5, 0.9, 1.1, 0.25, 0.15, filling=0.5), swaps=True, role_sigma=0.4),
+        Temper(
+            _small_change((0.04, 0.06, 0.1, 0.09, 0.07), 1, 0.06, 0.05),
+            in_turn(0.8),
+            Hunger(0.5, 0.9, 1.1, 0.25, 0.15, filling=0.5),
+            swaps=True,
+            role_sigma=0.4,
+        ),
         _TACOS,
         104,
     ),
-    "eyes-ahead": DriverWorld(Temper(unmoved, in_turn(1), Hunger(0.3, 0.6, 0.7, 0.1, 0.3)), _NOODLES, 105),
+    "eyes-ahead": DriverWorld(
+        Temper(unmoved, in_turn(1), Hunger(0.3, 0.6, 0.7, 0.1, 0.3)), _NOODLES, 105
+    ),
 }

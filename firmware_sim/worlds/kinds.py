@@ -1,11 +1,13 @@
 """A world is some people, and the menu on which a benchmark meets them."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from firmware_sim.worlds.drivers import shops
+from firmware_sim.worlds.drivers.cravings import Cravings
 from firmware_sim.worlds.drivers.responses import unmoved
+from firmware_sim.worlds.drivers.stock import Stock
 from firmware_sim.worlds.drivers.traffic import Temper, Traffic
 from firmware_sim.worlds.guests.browsers import Browsers, Manners
 from firmware_sim.worlds.guests.menus import MenuShape
@@ -39,4 +41,14 @@ class DriverWorld(NamedTuple):
         return self.temper.temptation is not unmoved
 
     def traffic(self, seed: int, menu: Categories | None = None) -> Traffic:
-        return Traffic(self.temper, self.menu if menu is None else menu, seed, self.town)
+        """On its own menu, unless another is given."""
+        cravings = _on_own_menu(self) if menu is None else self.cravings(menu)
+        return Traffic(self.temper, cravings, seed)
+
+    def cravings(self, menu: Categories) -> Cravings:
+        return Cravings(Stock(menu), self.temper.hunger, self.town)
+
+
+@cache
+def _on_own_menu(world: DriverWorld) -> Cravings:
+    return world.cravings(world.menu)

@@ -20,6 +20,7 @@ from firmware_sim.worlds.drivers.stock import (
 from firmware_sim.worlds.tastes import Floats, Meal, Tastes
 
 STYLES = 3
+_STYLE_SIGMA = 0.7  # of the log appeal
 _MOST = 3  # of one role
 _LARGE, _MEAL = 0.5, 0.35  # their appeal, beside the regular size and the main alone
 
@@ -62,12 +63,12 @@ class Mood(NamedTuple):
 
 
 class Cravings:
-    def __init__(self, stock: Stock, hunger: Hunger, style_sigma: float, seed: int) -> None:
-        self._stock, self._hunger, self._tastes = stock, hunger, Tastes(seed)
+    def __init__(self, stock: Stock, hunger: Hunger, seed: int) -> None:
+        self.stock, self._odds, self._tastes = stock, cache(hunger.odds), Tastes(seed)
         self._dishes = [self._dish_of(item) for item in stock.ids]
         dice = [random.Random(f"{seed} style {dish}") for dish in self._dishes]
         self.styles = {id: one.randrange(STYLES) for id, one in zip(stock.ids, dice, strict=True)}
-        self._leans = [[one.gauss(0, style_sigma) for one in dice] for _ in range(STYLES)]
+        self._leans = [[one.gauss(0, _STYLE_SIGMA) for one in dice] for _ in range(STYLES)]
         self.fills = sorted(set(stock.fills.values()))
         self.kinds = np.array([self.fills.index(stock.fills[id]) for id in stock.ids], int)
         self.shares, self.next_chances = cache(self._shares), cache(self._next_chances)
@@ -75,7 +76,7 @@ class Cravings:
 
     def _shares(self, meal: Meal, style: int | None) -> Floats:
         """Each item's share of its role."""
-        stock = self._stock
+        stock = self.stock
         log_appeals = np.array([self._tastes[dish].at(meal) for dish in self._dishes])
         appeals = np.exp(log_appeals + (0 if style is None else self._leans[style]))
         for number, id in enumerate(stock.ids):
@@ -88,9 +89,7 @@ class Cravings:
 
     def _next_chances(self, mood: Mood) -> Floats:
         """Each item's chance of coming next. What is left is the chance that the order ends."""
-        odds = self._hunger.odds(mood.counts)[self._stock.roles] * self.shares(
-            mood.meal, mood.style
-        )
+        odds = self._odds(mood.counts)[self.stock.roles] * self.shares(mood.meal, mood.style)
         return np.asarray(odds / (odds.sum() + any(mood.counts)))
 
     def _spend_to_come(self, mood: Mood) -> float:
@@ -98,9 +97,9 @@ class Cravings:
         chances = self.next_chances(mood)
         by_kind = zip(self.fills, np.bincount(self.kinds, chances).tolist(), strict=True)
         later = sum(p * self.spend_to_come(mood.plus(fills)) for fills, p in by_kind if p)
-        return float(chances @ self._stock.prices) + later
+        return float(chances @ self.stock.prices) + later
 
     def _dish_of(self, item: str) -> str:
         """A meal is liked as its main is."""
-        stock = self._stock
+        stock = self.stock
         return str(stock.dish.get(next((p[0] for p in stock.parts[item] if p), item), item))

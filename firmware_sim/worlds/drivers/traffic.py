@@ -14,8 +14,7 @@ import numpy as np
 
 from firmware_sim.worlds.drivers.cravings import Cravings, Hunger, Mood, has_room
 from firmware_sim.worlds.drivers.responses import Glance, Sight, Temptation
-from firmware_sim.worlds.drivers.stock import MAIN, ROLES, Basket, Offer, Stock
-from firmware_sim.worlds.menus import Categories
+from firmware_sim.worlds.drivers.stock import MAIN, ROLES, Basket, Offer
 from firmware_sim.worlds.tastes import Floats, Meal
 
 PLACES = 3
@@ -30,7 +29,6 @@ class Temper:
     swaps: bool = False  # an offer for which there is no room replaces the latest of its role
     item_sigma: float = 0.5  # of the log charm
     role_sigma: float = 0.3
-    style_sigma: float = 0.7  # of the log appeal
 
 
 class Car(NamedTuple):
@@ -54,10 +52,9 @@ Board = Callable[[Car], Sequence[Offer]]  # a real one goes by the basket alone
 
 
 class Traffic:
-    def __init__(self, temper: Temper, menu: Categories, seed: int = 0, town: int = 0) -> None:
-        """`town` seeds what drivers order anyway, and `seed` how each item sells from a board."""
-        self.temper, self.stock = temper, (stock := Stock(menu))
-        self.cravings = Cravings(stock, temper.hunger, temper.style_sigma, town)
+    def __init__(self, temper: Temper, cravings: Cravings, seed: int = 0) -> None:
+        """`seed` decides how well each item sells from a board."""
+        self.temper, self.cravings, self.stock = temper, cravings, (stock := cravings.stock)
         self._charm = np.array([self._charm_of(item, seed) for item in stock.ids])
         mains = stock.prices[stock.roles == MAIN].tolist()
         self._usual_main = max(median(mains or [1]), 1)
