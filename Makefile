@@ -73,7 +73,9 @@ cluster-benchmarks: $(VENV)/.cluster
 	scripts/loopback-only $(BIN)/python -m benchmarks.cluster $(if $(DATA),--files "$(DATA)") $(ARGS)
 
 simulations: $(VENV)/.development
-	$(BIN)/python -m benchmarks.ordering --plot docs/learning-curves.png
+	$(BIN)/python -m benchmarks.ordering --set tuning --set held-out
+	$(BIN)/python -m benchmarks.ordering_settings --plot docs/learning-curves.png
+	$(BIN)/python -m benchmarks.drive_thru --set tuning --set held-out
 	$(BIN)/python -m benchmarks.adapting
 	$(BIN)/python -m benchmarks.ordering_http
 	$(BIN)/python -m benchmarks.verdicts

@@ -1,6 +1,6 @@
 """How much of the best possible gain each menu policy reaches, in simulated dining rooms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 import numpy as np
@@ -12,8 +12,11 @@ from edge.experiments.model.targets import Coefficient, Scope
 from firmware_sim.worlds import held_out, tuning
 from firmware_sim.worlds.catalogue import GUESTS
 
-NO_GAIN = ("indifferent", "budget")  # every ranking earns the same there
 POLICIES = ("choice", *(scope.value for scope in reversed(Scope)))
+
+
+def with_gain(worlds: Iterable[str]) -> list[str]:
+    return [world for world in worlds if GUESTS[world].has_gain]
 
 
 def scenarios_of(policies: Sequence[str], coefficients: Sequence[str]) -> list[Scenario]:
@@ -42,7 +45,7 @@ def print_shares(worlds: Sequence[str], lifts: dict[Scenario, np.ndarray]) -> No
 
 
 @click.command()
-@world_options([world for world in GUESTS if world not in NO_GAIN])
+@world_options(with_gain(GUESTS))
 @click.option(
     "--policy",
     "policies",
@@ -67,9 +70,10 @@ def main(
     coefficients: Sequence[str],
 ) -> None:
     """Each cell is the share at 300 sessions, then at 1,000 with its standard error in points."""
-    with_gain = [world for world in tuning.GUESTS if world not in NO_GAIN]
     scenarios = scenarios_of(policies, coefficients)
-    for title, some in apart(picked(worlds, sets, with_gain, list(held_out.GUESTS))):
+    for title, some in apart(
+        picked(worlds, sets, with_gain(tuning.GUESTS), with_gain(held_out.GUESTS))
+    ):
         lifts = {scenario: lifts_of(scenario, some, seeds, processes) for scenario in scenarios}
         print(f"\n{title}: simulated, {seeds} seeds")
         print_shares(some, lifts)

@@ -55,7 +55,7 @@ class Restaurant:
         items = self.appliance.config.current.menu.items
         with self.appliance.db.write() as tx:
             for number, at, basket in sales:
-                lines = tuple(Line(id, n, items[id].price) for id, n in Counter(basket).items())
+                lines = tuple(Line(id, n, n * items[id].price) for id, n in Counter(basket).items())
                 day = self.appliance.settings.business_day(at)
                 orders.put(tx, Order(id=number, lines=lines, at=at, business_day=day), Arrival(at))
 

@@ -86,6 +86,10 @@ GUESTS = {
     "phones": browsing(
         Manners(weighing(_PHONE), Appetite(8, 0.35, 0.2, 0.002)), MenuShape(20, (5, 12), 0.5, 0.3)
     ),
+    "phones-budget": browsing(
+        Manners(weighing(_PHONE), Appetite(6, 0.4, 0.1), rivals=2, has_budget=True),
+        MenuShape(16, (5, 12), 0.4, 0.3),
+    ),
 }
 
 

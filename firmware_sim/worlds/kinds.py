@@ -19,10 +19,11 @@ class GuestWorld(NamedTuple):
     guests: Callable[[Categories, int], Guests]  # for any menu and seed
     shape: MenuShape = MenuShape()
     may_skip: bool = False
+    has_gain: bool = True  # some ranking earns more than another
 
 
 def browsing(manners: Manners, shape: MenuShape, may_skip: bool = False) -> GuestWorld:
-    return GuestWorld(partial(Browsers, manners), shape, may_skip)
+    return GuestWorld(partial(Browsers, manners), shape, may_skip, not manners.has_budget)
 
 
 class DriverWorld(NamedTuple):

@@ -34,7 +34,9 @@ _COUNTER = (
 
 
 def _steady(habit: Habit) -> GuestWorld:
-    return GuestWorld(lambda menu, seed: World(habit, seed))
+    return GuestWorld(
+        lambda menu, seed: World(habit, seed), has_gain=habit is not HABITS["indifferent"]
+    )
 
 
 def _like(appetite: Appetite, shape: MenuShape, has_budget: bool = False) -> GuestWorld:
