@@ -1,5 +1,6 @@
 """Simulated trials for what a verdict says early: the mix, the first basket, and the wait."""
 
+import random
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import fields, replace
@@ -17,14 +18,16 @@ from edge.experiments.model.arms import (
 )
 from edge.experiments.model.early import mix_shown
 from edge.experiments.model.forecast import MIX, WHOLE, Basis, Outlook
+from edge.experiments.model.judgement import Judgement
 from edge.experiments.model.mix import Lines, Picks
-from edge.experiments.model.outcomes import Outcomes
+from edge.experiments.model.outcomes import Outcomes, Values
 from edge.experiments.model.targets import Target
-from edge.experiments.model.verdict import Judgement, Trial
+from edge.experiments.model.verdict import Trial
 
 A_DAY, CARS_A_DAY = 100, 300
 SOON, MONTH, QUARTER = 21, 30, 90  # days
 EARLIER = 1_000  # records, by which the first day's forecast goes
+_BOARD_DAYS, _TAKERS = 60, 0.2
 PERIOD = Period(1, DEFAULT_MENU_EXPERIMENT, datetime(2026, 1, 1, tzinfo=UTC))
 BOARD_PERIOD = Period(2, DEFAULT_BOARD_EXPERIMENT, PERIOD.started_at)
 
@@ -105,27 +108,29 @@ class BoardRun(NamedTuple):
     named_day_without: float
 
 
-def board_run(stock: Stock, seed: int, first_share: float) -> BoardRun:
-    """The first basket has this share of an order's lines, and one at least.
+def first_baskets(stock: Stock, share: float) -> Values:
+    """Each of the control's orders starts with this share of its lines, and with one at least."""
+    dice = random.Random(0)  # an export's lines may be sorted
+    amounts = ([line.amount for line in tab.lines] for tab in stock.tabs[: stock.half])
+    firsts = (dice.sample(tab, min(max(int(share * len(tab)), 1), len(tab))) for tab in amounts)
+    return np.array(list(map(sum, firsts)), float)
 
-    Suggestions sell one car in five an item more, for a true lift of 5%.
-    """
-    dice, usual = np.random.default_rng(seed), stock.totals[: stock.half].mean()
+
+def board_run(totals: Values, firsts: Values, seed: int) -> BoardRun:
+    """Suggestions sell one car in five an item more, for a true lift of 5%."""
+    dice = np.random.default_rng(seed)
 
     def cars(count: int, lift: float) -> Outcomes:
-        arms, drawn = assigned(BOARD_PERIOD, dice, count), stock.draw(dice, np.zeros(count))
-        found = stock.outcomes(drawn, arms, CARS_A_DAY)
-        takes = (arms != "none") & (dice.random(count) < 0.2)
-        found.values[Target.TAB_VALUE] += takes * usual * lift / 0.2
-        return replace(found, covers=0 * found.covers, first_values=firsts[drawn])
+        arms, drawn = assigned(BOARD_PERIOD, dice, count), dice.integers(len(firsts), size=count)
+        takes = (arms != "none") & (dice.random(count) < _TAKERS)
+        values = {Target.TAB_VALUE: totals[drawn] + takes * totals.mean() * lift / _TAKERS}
+        none, zeros, days = np.zeros(count, bool), 0 * drawn, np.arange(count) // CARS_A_DAY
+        return Outcomes(arms, none, days, zeros, zeros, none, values, first_values=firsts[drawn])
 
-    amounts = ([line.amount for line in tab.lines] for tab in stock.tabs[: stock.half])
-    shuffled = (sorted(tab, key=lambda _: dice.random()) for tab in amounts)  # exports are sorted
-    firsts = np.array([sum(tab[: max(int(first_share * len(tab)), 1)]) for tab in shuffled], float)
     wait = on_the_first_day(BOARD_PERIOD, cars(EARLIER // CARS_A_DAY * CARS_A_DAY, 0)).forecast
-    whole = cars(QUARTER * CARS_A_DAY, WHOLE.typical)
+    whole = cars(_BOARD_DAYS * CARS_A_DAY, WHOLE.typical)
     ours, plain = (
-        [_percent(first_rows(found, day * CARS_A_DAY)) for day in range(1, QUARTER + 1)]
+        [_percent(first_rows(found, day * CARS_A_DAY)) for day in range(1, _BOARD_DAYS + 1)]
         for found in (whole, replace(whole, first_values=np.zeros(0)))
     )
     named, named_without = (

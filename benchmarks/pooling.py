@@ -8,8 +8,9 @@ import numpy as np
 from benchmarks.report import print_table
 from benchmarks.runs import in_parallel
 from benchmarks.verdicts import A_DAY, DAYS, PERIOD, Trade, first_rows
+from edge.experiments.model.judgement import Finding
 from edge.experiments.model.pooling import pool, strata
-from edge.experiments.model.verdict import Finding, Trial
+from edge.experiments.model.verdict import Trial
 
 CHAINS = ((1, 0.03), (10, 0.03), (30, 0.03), (30, 0.0))
 

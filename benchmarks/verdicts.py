@@ -16,9 +16,10 @@ from benchmarks.early_evidence import A_DAY, PERIOD, SOON, BoardRun, MixRun, fir
 from benchmarks.report import print_table
 from benchmarks.runs import in_parallel
 from edge.experiments.model.forecast import WHOLE
-from edge.experiments.model.outcomes import Outcomes
+from edge.experiments.model.judgement import Finding
+from edge.experiments.model.outcomes import Outcomes, Values
 from edge.experiments.model.targets import Target
-from edge.experiments.model.verdict import Finding, Trial
+from edge.experiments.model.verdict import Trial
 from firmware_sim.worlds import tuning
 from firmware_sim.worlds.guests.parties import PARTY_SIZES
 
@@ -181,7 +182,7 @@ def mix(runs: int, held_out: bool, real: Path | None, names: tuple[str, ...]) ->
     print_table([*headings, *shares, "Winner named on a budget"], rows())
 
 
-def _board_run(job: tuple[tabs.Stock, int, float]) -> BoardRun:
+def _board_run(job: tuple[Values, Values, int]) -> BoardRun:
     return early_evidence.board_run(*job)
 
 
@@ -194,13 +195,14 @@ def board(runs: int, real: Path | None) -> None:
     stocks = stocks or {"counter": tabs.invented(tuning.GUESTS["counter"], tuning.FIRST_SEED)}
 
     def row(name: str, first: str, share: float) -> list[str]:
-        jobs = ((stocks[name], seed, share) for seed in range(runs))
+        baskets = early_evidence.first_baskets(stock := stocks[name], share)
+        jobs = ((stock.totals[: stock.half], baskets, seed) for seed in range(runs))
         found = BoardRun(*np.transpose(in_parallel(_board_run, jobs)))
         shares = (f"{share:.0%}" for share in (1 - np.mean(found[0]), np.mean(found[1])))
         return [name, first, *shares, *(f"{np.median(days):.0f}" for days in found[2:])]
 
     firsts = {"One line": 0, "Half of the lines": 0.5}
-    headings = ["Orders", "First basket", "Narrower by", "Interval right on all 90 days"]
+    headings = ["Orders", "First basket", "Narrower by", "Interval always right"]
     days = ["Forecast", "Median day decided", "Without the first basket"]
     print_table([*headings, *days], (row(n, *first) for n in stocks for first in firsts.items()))
 

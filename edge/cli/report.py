@@ -70,9 +70,9 @@ def _about(arm: ArmVerdict, unit: str, settings: Settings) -> Iterator[str]:
     if arm.attach_rates:
         rates = (f"{role} {rate:.0%}" for role, rate in arm.attach_rates.items())
         yield f"Attach rates: {', '.join(rates)}."
-    if (attach_rate := arm.uptake) and attach_rate.conversion:
-        sales = settings.currency.format(round(attach_rate.add_on_sales))
-        bought = f"{attach_rate.conversion:.0%} bought a suggested item, for {sales} a car"
+    if (uptake := arm.uptake) and uptake.conversion:
+        sales = settings.currency.format(round(uptake.add_on_sales))
+        bought = f"{uptake.conversion:.0%} bought a suggested item, for {sales} a car"
         yield f"{bought}. Some would have done so anyway."
     if covered := arm.coverage:
         featured = "suggested" if unit == "car" else "listed first"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from edge.db import Db, changes, editions
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import AnyPeriod, Stop
-from edge.experiments.model.verdict import Finding
+from edge.experiments.model.judgement import Finding
 from edge.experiments.service import Periods
 from edge.reports import verdicts
 from edge.reports.sql import outcomes

@@ -17,15 +17,16 @@ from edge.experiments.model.arms import AnyPeriod, BoardArm, Experiment
 from edge.experiments.model.early import mix_summary
 from edge.experiments.model.forecast import Outlook
 from edge.experiments.model.headline import Headline, headline
+from edge.experiments.model.judgement import Judgement
 from edge.experiments.model.sentences import SMALL_SHARE, Sentences
 from edge.experiments.model.targets import LONGEST_SESSION_S
-from edge.experiments.model.verdict import Judgement, Trial
+from edge.experiments.model.verdict import Trial
 from edge.impressions.sql import sequences
 from edge.menu.model.menu import CategoryRole, Menu
 from edge.menu.sql import menus
 from edge.reports import attach_rates, outlooks
-from edge.reports.sql import lines, outcomes
-from edge.reports.sql.outcomes import AttachRate, Coverage
+from edge.reports.sql import lines, outcomes, shown
+from edge.reports.sql.shown import Coverage, Uptake
 
 _FEW = 20
 _MOST_COVERED = 1_000  # records of each arm
@@ -40,7 +41,7 @@ class ArmVerdict(Judgement, frozen=True, kw_only=True):
     summary: Annotated[str, doc("Its result, in English sentences.")]
     stopped_at: Annotated[datetime | None, doc("When it was stopped for harm, or null.")]
     coverage: Annotated[Coverage | None, doc("Null while there are no records to go by.")]
-    uptake: Annotated[AttachRate | None, doc("The attach rate. Null on tablets, or if unknown.")]
+    uptake: Annotated[Uptake | None, doc("Suggestions taken. Null on tablets, or if unknown.")]
     attach_rates: Annotated[
         dict[CategoryRole, float] | None,
         doc("The share of its cars that bought each role, 0 to 1. Null on tablets, or if too few."),
@@ -97,7 +98,7 @@ def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdic
     # As many of each arm, since more records cover more of the menu.
     served = trial.outcomes.arms[~trial.outcomes.fell_back]
     latest = min(_MOST_COVERED, *(int((served == arm).sum()) for arm in trial.shares))
-    uptakes = outcomes.attach_rates(tx, period.id)
+    uptakes = shown.uptakes(tx, period.id)
     by_role = attach_rates.by_role(tx, trial, menu) if words.unit == "car" else {}
     arms = [
         ArmVerdict(
@@ -106,7 +107,7 @@ def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdic
             served=trial.served[found.arm],
             summary=words.summary(found),
             stopped_at=stop.at if (stop := period.stops.get(found.arm)) else None,
-            coverage=outcomes.coverage(tx, period, found.arm, latest, menu) if latest else None,
+            coverage=shown.coverage(tx, period, found.arm, latest, menu) if latest else None,
             uptake=uptakes.get(found.arm),
             attach_rates=by_role.get(found.arm),
             mix_summary=mix_summary(words, found),

@@ -11,12 +11,13 @@ from edge.experiments.model import early
 from edge.experiments.model.arms import MenuShares
 from edge.experiments.model.headline import headline
 from edge.experiments.model.intervals import compare, compare_part
+from edge.experiments.model.judgement import Finding
 from edge.experiments.model.mix import Lines, Picks, own_categories
 from edge.experiments.model.outcomes import Outcomes
 from edge.experiments.model.pooling import Stratum, pool, strata
 from edge.experiments.model.sentences import Sentences, pooled_summary
 from edge.experiments.model.targets import Target
-from edge.experiments.model.verdict import Finding, Trial
+from edge.experiments.model.verdict import Trial
 from edge.menu.model.menu import Category, Item, Menu
 
 TAB = Target.TAB_VALUE

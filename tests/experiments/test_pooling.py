@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from edge.experiments.model.intervals import compare
+from edge.experiments.model.judgement import Finding
 from edge.experiments.model.pooling import Moments, Question, Stratum, pool
 from edge.experiments.model.targets import Goal, Target
-from edge.experiments.model.verdict import RISK, Finding
+from edge.experiments.model.verdict import RISK
 
 QUESTION = Question("board", Target.TAB_VALUE, Goal.MAXIMISE, "model", "popular")
 

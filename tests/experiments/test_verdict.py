@@ -10,9 +10,10 @@ from edge.core.money import Currency
 from edge.experiments.model import verdict
 from edge.experiments.model.arms import MenuExperiment, MenuShares, Rotation, Stop
 from edge.experiments.model.intervals import compare
+from edge.experiments.model.judgement import Finding
 from edge.experiments.model.sentences import Sentences
 from edge.experiments.model.targets import Goal, Target
-from edge.experiments.model.verdict import DAYS_A_MONTH, Finding, Trial
+from edge.experiments.model.verdict import DAYS_A_MONTH, Trial
 
 TAB = Target.TAB_VALUE
 

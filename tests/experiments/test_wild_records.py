@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from benchmarks.verdicts import PERIOD, Trade, first_rows
+from edge.experiments.model.judgement import Finding
 from edge.experiments.model.pooling import pool, strata
 from edge.experiments.model.targets import Target
-from edge.experiments.model.verdict import Finding, Trial
+from edge.experiments.model.verdict import Trial
 
 
 def steady(rows, lift, target=Target.TAB_VALUE):

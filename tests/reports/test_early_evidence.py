@@ -8,7 +8,7 @@ import pytest
 from edge.core.settings import now
 from tests.reports.test_headlines import headlines, reported, said_alike
 from tests.reports.test_verdicts import verdict
-from tests.support import line, session
+from tests.support import eventually, line, order, session
 
 
 def till_export(dated=True):
@@ -94,3 +94,22 @@ def test_a_car_is_adjusted_only_by_the_basket_of_its_first_ask(board, manager, o
     assert [arm["attach_rates"]["main"] for arm in arms.values()] == [1, 1]
     assert [sum(arm["attach_rates"].values()) for arm in arms.values()] == [1, 2]
     assert "Cars that leave with" in owner.http.get("/console/earnings").text
+
+
+def test_a_meal_attaches_its_parts_and_orders_forecast_a_margin(board, manager, office):
+    office.import_menu(
+        "Category,Name,Price,Cost,Parts\nMeals,Burger meal,13,4,Burger + Cola\n"
+        "Mains,Burger,12,3,\nMains,Soup,5,3,\nDrinks,Cola,4,1,\n"
+    )
+    office.import_orders(till_export())
+    eventually(lambda: "burger-meal" in str(manager.get("/v1/menu")))
+    manager.put("/v1/experiments/menu", arms={"owner": 1, "choice": 1}, target="margin")
+    reason = verdict(manager)[0]["headline"]["reason"]
+    assert "choose dishes with more margin should take about" in reason
+
+    manager.put("/v1/experiments/board", arms={"none": 1})
+    for number in range(30):
+        board.suggest("burger", order=str(number))
+    sold = (order(str(n), ["burger" if n % 3 else "burger-meal"]) for n in range(30))
+    board.upload("orders", *sold)
+    assert verdict(manager, "board")[1]["none"]["attach_rates"] == {"main": 1, "drink": 1 / 3}

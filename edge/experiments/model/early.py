@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from edge.core.wording import counted
 from edge.experiments.model.forecast import MIX, Basis, Outlook
 from edge.experiments.model.intervals import FEWEST_AN_ARM, Range
+from edge.experiments.model.judgement import Finding, Judgement
 from edge.experiments.model.sentences import DISHES, Sentences, amounts
-from edge.experiments.model.verdict import Finding, Judgement
 
 
 def mix_shown(found: Judgement) -> int:

@@ -16,9 +16,10 @@ from edge.core.decoding import doc
 from edge.experiments.model import early
 from edge.experiments.model.arms import BoardArm, MenuArm
 from edge.experiments.model.intervals import Lift, Range
+from edge.experiments.model.judgement import Finding, Judgement
 from edge.experiments.model.sentences import SHORT_OF_A_WEEK, Sentences, amounts, listed
 from edge.experiments.model.targets import Target
-from edge.experiments.model.verdict import Finding, Judgement, Trial
+from edge.experiments.model.verdict import Trial
 
 _LESS_AND_MORE = {
     Target.TAB_VALUE: ("smaller tabs", "larger tabs"),

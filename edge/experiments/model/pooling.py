@@ -14,9 +14,10 @@ from msgspec import Meta, Struct
 
 from edge.experiments.model.arms import BoardArm
 from edge.experiments.model.intervals import FEWEST_AN_ARM, Pair, Range, boundary, percent_change
+from edge.experiments.model.judgement import TOLERATED, Finding, finding_of, sign_of
 from edge.experiments.model.outcomes import Values
 from edge.experiments.model.targets import Goal, Target, natural_goal
-from edge.experiments.model.verdict import RISK, TOLERATED, Finding, Trial, finding_of, sign_of
+from edge.experiments.model.verdict import RISK, Trial
 
 _FEWEST_IN_A_STRATUM = 2
 _LEAST_MEAN = 1e-6  # outcomes are divided by it

@@ -14,10 +14,11 @@ from edge.core.wording import PLAIN, Notice, Phrasebook, counted, notice
 from edge.experiments.model.arms import BoardArm, MenuArm, MenuExperiment
 from edge.experiments.model.forecast import Forecast
 from edge.experiments.model.intervals import NEGLIGIBLE, Lift, Range
+from edge.experiments.model.judgement import Finding, Judgement
 from edge.experiments.model.outcomes import MEMORY, SHUFFLED, fallback_share
 from edge.experiments.model.pooling import Pooled
 from edge.experiments.model.targets import Target
-from edge.experiments.model.verdict import Finding, Judgement, Trial
+from edge.experiments.model.verdict import Trial
 
 _MEASURES = {
     Target.TAB_VALUE: "tab value",

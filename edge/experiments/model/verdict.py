@@ -3,79 +3,33 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
-from typing import Annotated
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import structs
 
-from edge.core.decoding import doc
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
-from edge.experiments.model.forecast import MIX, WHOLE, Basis, Forecast, Outlook, Wait
-from edge.experiments.model.intervals import NEGLIGIBLE, Lift, Pair, Range, compare, compare_part
+from edge.experiments.model.forecast import MIX, WHOLE, Basis, Outlook, Wait
+from edge.experiments.model.intervals import Lift, Pair, Range, compare, compare_part
+from edge.experiments.model.judgement import (
+    TOLERATED,
+    Finding,
+    Guardrail,
+    Judgement,
+    finding_of,
+    guardrail_of,
+    seems_worse,
+    sign_of,
+)
 from edge.experiments.model.mix import Picks
 from edge.experiments.model.outcomes import Mask, Outcomes, Values, fallback_share, winsorised
-from edge.experiments.model.targets import Goal, Target, natural_goal
+from edge.experiments.model.targets import Target, natural_goal
 
 RISK = 0.05  # of any wrong interval for the target, over all of a period's arms and all looks
 DAYS_A_MONTH = 365.25 / 12
 SMALL_CONTROL = 0.1
-# How much worse each guardrail must be shown to be, for an arm to be stopped.
-TOLERATED = {Target.TAB_VALUE: 0.05, Target.FEEDBACK: 0.02, Target.DURATION: 0.05}
 _ODDS_AGAINST_CHANCE = 1000  # so sound shares are flagged at most once in 1,000 periods
 _CONCENTRATION = 50
-
-
-class Finding(StrEnum):
-    """How an arm compares with the control. `unreliable` means a sample-ratio mismatch."""
-
-    CONTROL = "control"
-    NO_CONTROL = "no_control"
-    TOO_EARLY = "too_early"
-    BETTER = "better"
-    NO_DIFFERENCE = "no_difference"
-    HARMFUL = "harmful"
-    UNRELIABLE = "unreliable"
-
-
-class Guardrail(Struct, frozen=True):
-    """A measure besides the target, which an arm must not harm."""
-
-    measure: Annotated[Target, doc("What is measured.")]
-    lift: Annotated[Lift, doc("The arm against the control, on this measure.")]
-    worse: Annotated[bool, doc("It is proven to be worse.")]
-    broken: Annotated[bool, doc("It is proven to be worse by more than is tolerated.")]
-
-
-class Judgement(Struct, frozen=True):
-    arm: Annotated[str, doc("The arm's code, as in the settings' `arms`.")]
-    share: Annotated[float, doc("Its share by the settings, from 0 to 1.")]
-    count: Annotated[int, doc("Its sessions or cars that were counted.")]
-    finding: Annotated[Finding, doc("How it compares with the control.")]
-    lift: Annotated[Lift | None, doc("On the target. Null for a control, or too few data.")] = None
-    money_a_month: Annotated[Range | None, doc("In minor units, if all got it; or null.")] = None
-    guardrails: Annotated[tuple[Guardrail, ...], doc("Other measures watched for harm.")] = ()
-    forecast: Annotated[Forecast | None, doc("Null unless `too_early`, with enough data.")] = None
-    mix: Annotated[
-        Lift | None,
-        doc(
-            "The part of `lift` that comes from which dishes were picked in each category. "
-            "Null on the board, and unless the target is `tab_value` or `margin`."
-        ),
-    ] = None
-    volume: Annotated[Lift | None, doc("The rest of `lift`: how many were picked.")] = None
-    mix_a_month: Annotated[Range | None, doc("As `money_a_month`, for `mix` alone.")] = None
-    mix_forecast: Annotated[Forecast | None, doc("As `forecast`, until `mix` is settled.")] = None
-
-    @property
-    def mix_is_negligible(self) -> bool:
-        mix = self.mix
-        return bool(mix and mix.difference.is_within(MIX.negligible * abs(mix.control)))
-
-    @property
-    def is_compared(self) -> bool:
-        return self.finding not in (Finding.CONTROL, Finding.NO_CONTROL)
 
 
 @dataclass(frozen=True)
@@ -167,10 +121,10 @@ class Trial:
 
     def hints_at_harm(self, found: Judgement) -> bool:
         """It takes far less than a stop does, so a few late uploads cannot change the answer."""
-        if found.lift and _seems_worse(found.lift, self.period.experiment.aim):
+        if found.lift and seems_worse(found.lift, self.period.experiment.aim):
             return True
         return any(
-            _seems_worse(g.lift, natural_goal(g.measure), TOLERATED[g.measure])
+            seems_worse(g.lift, natural_goal(g.measure), TOLERATED[g.measure])
             for g in found.guardrails
         )
 
@@ -195,7 +149,7 @@ class Trial:
         lifts = self._lifts(arm, control)
         lift, money = lifts.get(experiment.target), lifts.get(self.money)
         guardrails = tuple(
-            _guardrail(measure, lifts[measure], money)
+            guardrail_of(measure, lifts[measure], money)
             for measure in self.guarded
             if measure in lifts
         )
@@ -266,33 +220,6 @@ class Trial:
             return Finding.TOO_EARLY
         gain = lift.difference.times(sign_of(self.period.experiment.aim))
         return finding_of(gain, abs(lift.control))
-
-
-def finding_of(gain: Range, base: float) -> Finding:
-    """`base` is the control's mean, in the unit of `gain`."""
-    if gain.low > 0:
-        return Finding.BETTER
-    if gain.high < 0:
-        return Finding.HARMFUL
-    return Finding.NO_DIFFERENCE if gain.is_within(NEGLIGIBLE * base) else Finding.TOO_EARLY
-
-
-def sign_of(goal: Goal) -> int:
-    return 1 if goal is Goal.MAXIMISE else -1
-
-
-def _seems_worse(lift: Lift, goal: Goal, tolerated: float = 0) -> bool:
-    """By an interval of half the width."""
-    gain = lift.difference.times(sign_of(goal))
-    return (gain.estimate + gain.high) / 2 < -tolerated * abs(lift.control)
-
-
-def _guardrail(measure: Target, lift: Lift, money: Lift | None) -> Guardrail:
-    tolerated = TOLERATED[measure]
-    if measure is Target.DURATION and money and money.percent:
-        tolerated += max(money.percent.estimate / 100, 0)  # a longer stay may pay for its table
-    at_best = lift.difference.times(sign_of(natural_goal(measure))).high
-    return Guardrail(measure, lift, at_best < 0, at_best < -tolerated * abs(lift.control))
 
 
 def has_sample_ratio_mismatch(counts: Mapping[str, int], shares: Mapping[str, float]) -> bool:

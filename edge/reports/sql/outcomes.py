@@ -1,30 +1,22 @@
-"""A period's outcomes, joined to the arms that were assigned, and what each arm showed and sold."""
+"""A period's outcomes, joined to the arms that were assigned, and the trade before it."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from functools import cache, lru_cache
-from typing import Annotated
+from functools import lru_cache
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
-from edge.core.decoding import doc
 from edge.core.settings import Settings, now
 from edge.db import Tx, values
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
 from edge.experiments.model.forecast import Basis
+from edge.experiments.model.judgement import TOLERATED
 from edge.experiments.model.outcomes import SHUFFLED, SOURCES, Outcomes, Values
 from edge.experiments.model.targets import Target, target_value
-from edge.experiments.model.verdict import TOLERATED
 from edge.impressions.model import SWITCHED_OFF
-from edge.impressions.sql import pruning, sequences
-from edge.menu.model.menu import Menu
-from edge.menu.sql import menus
+from edge.impressions.sql import pruning
 
 _NOT_VOID = "by_manager IS NOT 'void'"
-# The oldest cars have lost theirs.
-_HAS_IMPRESSIONS = "EXISTS (SELECT 1 FROM offers WHERE car = cars.serial)"
 # A long period has many rows, so each is kept small.
 _NAMES = np.array([None, *SOURCES], object)
 _NUMBER = (
@@ -53,10 +45,10 @@ _BILL_IS_OPEN = """abandoned AND EXISTS (
 _SERVED_SESSIONS = f"""sequences JOIN booked_sessions AS sessions
     ON (sessions.device, sessions.id, sequence_id) = (sequences.device, session, sequences.id)
     WHERE period = :period AND {_NOT_VOID} AND NOT ({_BILL_IS_OPEN})"""
-_SESSIONS_OF_PERIOD = f"{_SERVED_SESSIONS} AND sequences.arm != '{SWITCHED_OFF}'"
+SESSIONS_OF_PERIOD = f"{_SERVED_SESSIONS} AND sequences.arm != '{SWITCHED_OFF}'"
 _SERVED_CARS = f"""cars LEFT JOIN booked_orders AS orders USING (number, business_day)
     WHERE period = :period AND {_NOT_VOID}"""
-_CARS_OF_PERIOD = f"{_SERVED_CARS} AND orders.serial NOT NULL"
+CARS_OF_PERIOD = f"{_SERVED_CARS} AND orders.serial NOT NULL"
 _OF_A_SESSION = """abandoned, coalesce(covers, 0), sessions.serial, 0,
     strftime('%s', started_at) + 0, revenue, duration_s,
     (ifnull(food_stars, 0) + ifnull(drinks_stars, 0) + ifnull(service_stars, 0)
@@ -86,9 +78,6 @@ _LATEST_ORDERS = f"""SELECT {_ANY_ARM}, abandoned, 0, serial, 0,
     ORDER BY business_day DESC, at DESC"""
 _MOST_LATEST, _FEWEST_LATEST = 3_000, 500
 _RECENT_S = 8 * 7 * 24 * 3600
-
-
-_Rows = Iterator[tuple[list[str], str]]  # the items featured, and those sold as JSON
 
 
 def of_period(tx: Tx, period: AnyPeriod, settings: Settings) -> Outcomes:
@@ -182,85 +171,3 @@ def _calendar(times: Values, settings: Settings) -> NDArray[np.int32]:
     # Rows come nearly in order of time, so a small cache spares most of the work.
     places = map(lru_cache(maxsize=256)(place), map(float, times // step))
     return np.fromiter(places, (np.int32, 2), len(times)).T
-
-
-class AttachRate(Struct, frozen=True):
-    """How often suggestions are taken.
-
-    Suggestions for an empty basket are left out, since what they sell is no add-on.
-    Some would have been bought anyway, so neither figure decides the verdict.
-    """
-
-    conversion: Annotated[float, doc("The share of cars that bought a suggested item, 0 to 1.")]
-    add_on_sales: Annotated[float, doc("What those items came to, in minor units a car.")]
-
-
-def attach_rates(tx: Tx, period: int) -> dict[str, AttachRate]:
-    rows = tx.execute(
-        f"""SELECT arm, avg(taken NOT NULL), avg(coalesce(taken, 0)) FROM (
-                SELECT arm, (
-                    SELECT sum(amount) FROM order_lines
-                    WHERE serial = orders.serial AND NOT abandoned AND item IN (
-                        SELECT value FROM offers, json_each(items)
-                        WHERE car = cars.serial AND basket != '[]'
-                    )
-                ) AS taken FROM {_CARS_OF_PERIOD} AND instead_of IS NULL AND {_HAS_IMPRESSIONS}
-            ) GROUP BY arm""",
-        {"period": period},
-    )
-    return {arm: AttachRate(conversion, sales) for arm, conversion, sales in rows}
-
-
-class Coverage(Struct, frozen=True):
-    """How much of the menu an arm features and sells, as shares of its items from 0 to 1."""
-
-    of: Annotated[int, doc("How many of the arm's latest sessions or cars this covers.")]
-    featured: Annotated[float, doc("Those that led a category, or were suggested on a board.")]
-    sold: Annotated[float, doc("Those that were sold.")]
-
-
-def coverage(tx: Tx, period: AnyPeriod, arm: str, latest: int, menu: Menu) -> Coverage | None:
-    """None once the logs no longer reach back to the period."""
-    read = _sessions if isinstance(period.experiment, MenuExperiment) else _cars
-    featured: set[str] = set()
-    sold: set[str] = set()
-    rows = list(read(tx, {"period": period.id, "arm": arm, "latest": latest}))
-    for shown, bought in rows:
-        featured.update(shown)
-        sold.update(values.from_json(bought, list[str]))
-    listed = menu.items.keys()
-    shares = (len(items & listed) / max(len(listed), 1) for items in (featured, sold))
-    return Coverage(len(rows), *shares) if rows else None
-
-
-def _sessions(tx: Tx, which: dict[str, object]) -> _Rows:
-    rows = tx.execute(
-        f"""SELECT sequences.*, (
-                SELECT json_group_array(item) FROM session_lines
-                WHERE serial = sessions.serial AND NOT abandoned
-            ) AS sold
-            FROM {_SESSIONS_OF_PERIOD} AND sequences.arm = :arm AND instead_of IS NULL
-                AND {sequences.IS_WHOLE}
-            ORDER BY sequences.rowid DESC LIMIT :latest""",
-        which,
-    )
-    menu = cache(lambda version: menus.by_version(tx, version))
-    for row in rows:
-        sequence = sequences.from_row(row, menu(row["menu"]))
-        (leaders,) = (sequence.first_positions() == 1).nonzero()
-        yield [sequence.menu.listings[dish].item for dish in leaders], row["sold"]
-
-
-def _cars(tx: Tx, which: dict[str, object]) -> _Rows:
-    rows = tx.execute(
-        f"""SELECT (
-                SELECT json_group_array(value) FROM offers, json_each(items) WHERE car = cars.serial
-            ), (
-                SELECT json_group_array(item) FROM order_lines
-                WHERE serial = orders.serial AND NOT abandoned
-            )
-            FROM {_CARS_OF_PERIOD} AND arm = :arm AND instead_of IS NULL AND {_HAS_IMPRESSIONS}
-            ORDER BY cars.serial DESC LIMIT :latest""",
-        which,
-    )
-    return ((values.from_json(shown, list[str]), sold) for shown, sold in rows)
