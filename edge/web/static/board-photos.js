@@ -21,7 +21,7 @@ export class Photos {
   /** Puts a picture into each frame that is on show. */
   fill() {
     for (const frame of this.#root.querySelectorAll(".photo[data-path]:empty")) {
-      if (frame.closest('.ruler, [data-look="bare"]')) continue;
+      if (frame.closest('.ruler, [data-look="bare"] .row')) continue;
       const path = frame.getAttribute("data-path") ?? "";
       const address = this.#addresses.get(path);
       if (address) frame.append(make("img", { src: address, alt: "" }));

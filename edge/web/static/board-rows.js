@@ -5,6 +5,7 @@ import { make } from "./dom.js";
 /** @import { Category, Money, Price, Row } from "./board-types.js" */
 
 const WIDEST_TABLE = 22; // in digits
+const [HEADING_LETTERS, LETTERS_A_PHOTO, MOST_SAMPLES] = [18, 3, 3];
 /** @type {Record<string, [mark: string, meaning: string]>} */
 const DIETS = {
   vegetarian: ["V", "Vegetarian"],
@@ -73,10 +74,18 @@ export class Section {
   /** @param {Row[]} rows */
   element(rows) {
     const labels = this.#sizes.map((size) => make("span.cell", {}, make("bdi.size", {}, size)));
-    const heading = make("header", {}, make("h2", {}, make("bdi", {}, this.name)), labels.length ? make("span.prices.sized", {}, ...labels) : null);
+    const beside = labels.length ? make("span.prices.sized", {}, ...labels) : this.#samples(rows);
+    const heading = make("header", {}, make("h2", {}, make("bdi", {}, this.name)), beside);
     const section = make("section.category", {}, heading, make("ul", {}, ...rows.map((row) => this.#row(row))));
     section.style.setProperty("--cell", `${this.#cellWidth}ch`);
     return section;
+  }
+
+  /** A few photos for the heading, for when the rows have no room for theirs. @param {Row[]} rows */
+  #samples(rows) {
+    const room = Math.min(Math.floor((HEADING_LETTERS - this.name.length) / LETTERS_A_PHOTO), MOST_SAMPLES);
+    const frames = rows.filter(({ photo }) => photo).slice(0, Math.max(room, 0)).map(({ name, photo }) => photoFrame(name, photo));
+    return frames.length ? make("span.samples", {}, ...frames) : null;
   }
 
   /** @param {Row} row */
