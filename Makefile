@@ -66,6 +66,7 @@ benchmarks: $(VENV)/.development
 	$(if $(DATA),$(BIN)/python -m benchmarks.reviews "$(DATA)")
 	$(if $(DATA),$(BIN)/python -m benchmarks.diners "$(DATA)")
 	$(BIN)/python -m benchmarks.till_to_board
+	$(BIN)/python -m benchmarks.board_memory
 	$(BIN)/python -m benchmarks.busy_night
 
 cluster-benchmarks: $(VENV)/.cluster

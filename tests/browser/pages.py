@@ -17,6 +17,7 @@ OTHER_PAGES = [path for path in CONSOLE if path not in MENU_PAGES]
 
 WCAG_AA = {
     "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"],
+    "preload": False,  # it would copy a shadow root's style sheet inline, against the CSP
     "resultTypes": ["violations"],  # a rule that passes lists one element, not all of them
 }
 # Only the verdict leaves the browser, since Playwright is slow to copy axe's whole report.
