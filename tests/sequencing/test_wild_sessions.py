@@ -1,18 +1,17 @@
 """One session, however wild, moves a dish no more than an ordinary one does."""
 
 import copy
-import random
 
 import numpy as np
 import pytest
 
-from benchmarks.dining_room import CorrelationPolicy
 from edge.core.settings import Daypart
-from edge.experiments.model.targets import Coefficient, SessionOutcome, Target
+from edge.experiments.model.targets import Coefficient, Goal, SessionOutcome, Target
 from edge.sequencing.model.choice.observations import Observation
+from edge.sequencing.model.correlation import rank, sort_keys
 from edge.sequencing.model.window import Window
 from firmware_sim.worlds.guests.habits import HABITS
-from tests.sequencing.test_choice import MENU, SEED, learned
+from tests.sequencing.test_choice import MENU, learned
 
 POSITIONS = (np.arange(len(MENU.listings)) % 7 + 1).astype(np.uint16)
 
@@ -68,18 +67,16 @@ def test_one_long_stay_or_bad_rating_among_equal_ones_moves_nothing(policy, targ
 @pytest.mark.parametrize("coefficient", Coefficient)
 def test_one_huge_tab_does_not_reorder_the_correlation_arm(coefficient):
     def first_dishes():
-        return {int(ranking[0]) for ranking in policy.rankings("dinner", 20)}
+        keys = sort_keys(window.without_outliers(Target.TAB_VALUE, coefficient), Goal.MAXIMISE)
+        return {int(rank(keys, MENU, dice)[0]) for _ in range(20)}
 
-    policy, dice = CorrelationPolicy(MENU, Target.TAB_VALUE, SEED, coefficient), random.Random(0)
-    for _ in range(300):
-        positions = np.array(
-            [p for _ in MENU.spans for p in dice.sample(range(1, 8), 7)], np.uint16
-        )
-        policy.observe(
-            None, positions, SessionOutcome(dice.randint(4000, 5000) - 200 * int(positions[6]), 60)
-        )
+    window, dice = Window(len(MENU.listings)), np.random.default_rng(0)
+    for key in range(300):
+        positions = np.concatenate([dice.permutation(7) + 1 for _ in MENU.spans]).astype(np.uint16)
+        tab = int(dice.integers(4000, 5000)) - 200 * int(positions[6])
+        window.put(key, positions, SessionOutcome(tab, 60))
     assert first_dishes() == {6}
-    policy.observe(None, POSITIONS, SessionOutcome(10**7, 60))
+    window.put("wild", POSITIONS, SessionOutcome(10**7, 60))
     assert first_dishes() == {6}
 
 
