@@ -1,6 +1,7 @@
 """A till's order as an upload. The till numbers no revisions, so the stored record tells which."""
 
 from dataclasses import replace
+from datetime import datetime
 
 import msgspec
 from msgspec import structs
@@ -16,7 +17,7 @@ from edge.lanes.model.lines import sold_lines
 from edge.sales.intake import Batch
 from edge.sales.model.roads import without_twin_mark
 from edge.sales.model.uploads import OrderUpload, Revisions, fingerprint
-from edge.sales.sql import order_search
+from edge.sales.sql import copies, order_search
 from edge.tills import sql
 from edge.tills.model.orders import Sale, ids_from
 
@@ -52,11 +53,15 @@ def _place(
     tx: Tx, settings: Settings, sale: Sale, device: int, clocks: Clocks
 ) -> tuple[str, Revisions]:
     """Its id, and its revisions so far. An order that is not in memory may have taken the id."""
-    days = {settings.business_day(at) for at in (sale.at, clocks.true_time(sale.at))}
-    found = (order_search.on_day(tx, without_twin_mark(sale.id), day) for day in sorted(days))
-    own = [copy for records in found for _, copy in records if copy.device == device]
-    same = {c.key.number: c.receipt.revisions for c in own if c.receipt.stated_at == sale.at}
     day = settings.business_day(clocks.true_time(sale.at))
-    taken = {copy.key.number for copy in own if copy.order.business_day == day}
-    id = next(id for id in ids_from(sale.id) if id in same or id not in taken)
-    return id, same.get(id, {})
+    found = order_search.on_day(tx, without_twin_mark(sale.id), day)
+    taken = {copy.key.number for _, copy in found if copy.device == device}
+    places = ((id, _revisions(tx, id, sale.at)) for id in ids_from(sale.id))
+    return next((id, revisions) for id, revisions in places if revisions or id not in taken)
+
+
+def _revisions(tx: Tx, id: str, stated: datetime) -> Revisions:
+    if booked := copies.as_stated(tx, id, stated):
+        return booked.row.receipt.revisions
+    found = order_search.copy_as_stated(tx, id, stated)
+    return found[1].receipt.revisions if found else {}

@@ -46,8 +46,10 @@ def test_an_order_is_shown_line_by_line_stored_once_and_joined_to_its_car(wired,
 def test_each_terminal_fills_its_own_lane_and_the_counters_orders_are_only_stored(
     appliance, office
 ):
+    others = (FRIES, "1"), (COLA, "2")
     with Wired(appliance, lanes={"00": "1", "1": "2"}) as wired:
-        cars = [car(5, line, terminal=str(n)) for n, line in enumerate([BURGER, FRIES, COLA])]
+        first = car(5, BURGER)
+        cars = [first, *(first._replace(lines=[n], terminal=t) for n, t in others)]
         wired.send(*(message for each in cars for message in each.ringing_up()))
         assert [wired.lane(name)["basket"] for name in "12"] == [["burger"], ["fries", "fries"]]
         wired.send(*(each.message("Finished") for each in reversed(cars)))
@@ -55,8 +57,13 @@ def test_each_terminal_fills_its_own_lane_and_the_counters_orders_are_only_store
     assert office.rows(JOINED) == [("5", 1), ("5~2", 1)]
 
 
-def test_a_restart_neither_doubles_an_order_nor_takes_a_new_one_for_it(stocked, start):
-    first, second = car(9, BURGER, began=time.time() - 90), car(9, COLA, FRIES)
+@pytest.mark.parametrize("days_slow", [0, 3])
+def test_a_restart_neither_doubles_an_order_nor_takes_a_new_one_for_it(
+    stocked, start, monkeypatch, days_slow
+):
+    set_clock(monkeypatch, noon := "2027-01-09T12:00:00+00:00")
+    began = datetime.fromisoformat(noon).timestamp() - days_slow * 86_400
+    first, second = car(9, BURGER, began=began - 90), car(9, COLA, FRIES, began=began)
     with Wired(start()) as wired:
         wired.send(*whole(first), *second.ringing_up())
     with Wired(start()) as wired:
