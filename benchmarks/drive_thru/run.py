@@ -62,14 +62,16 @@ def _serve(restaurant: Restaurant, traffic: Traffic, job: Job) -> np.ndarray:
         restaurant.catch_up()
         cars = range(first, min(first + CARS_A_BATCH, job.cars))
         sales, earned = zip(
-            *(_car(restaurant, traffic, car, job.seed) for car in cars), strict=True
+            *(serve_car(restaurant, traffic, car, job.seed) for car in cars), strict=True
         )
         restaurant.store(sales)
         gains += earned
     return np.array(gains)
 
 
-def _car(restaurant: Restaurant, traffic: Traffic, number: int, seed: int) -> tuple[Sale, float]:
+def serve_car(
+    restaurant: Restaurant, traffic: Traffic, number: int, seed: int
+) -> tuple[Sale, float]:
     order, (at, meal) = str(number + 1), past.arrival(number)
     dice = random.Random(f"{seed} car {number}")  # so that every arm meets the same cars
     stops = list(traffic.visit(lambda car: restaurant.offers(order, at, car.basket), meal, dice))

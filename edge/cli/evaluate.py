@@ -1,14 +1,16 @@
-"""`maitre evaluate`: how well models guess."""
+"""`maitre evaluate`: how well models guess, and what another board policy would earn."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
-from edge.cli import options, printing
+from edge.cli import engines, options, policy_estimate, printing
 from edge.cli.messages import worded
+from edge.experiments.model.arms import BoardArm, RankBy
 from edge.fleet.office import baskets
 from edge.menu.model.menu import Menu
 from edge.suggesting.active_model import vet
@@ -38,6 +40,15 @@ _HEADINGS = (
     type=options.FILE,
     help="Score this bundle, and train nothing. Repeat for more.",
 )
+@click.option(
+    "--policy",
+    type=click.Choice(policy_estimate.ARMS),
+    help="Estimate from the board's log what this arm would have earned.",
+)
+@click.option("--rank-by", type=click.Choice([way.value for way in RankBy]), help="The policy's.")
+@click.option("--variety", is_flag=True, help="The policy takes different categories.")
+@click.option("--from", "first", type=options.DAY, help="The log's first business day.")
+@click.option("--to", "last", type=options.DAY, help="The log's last business day.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @options.other_stores
 @options.seed
@@ -46,19 +57,28 @@ def evaluate(
     plot: Path | None,
     ablate: bool,
     bundles: list[Path],
+    policy: str | None,
     as_json: bool,
     others: list[Path],
     seed: int,
     folder: Path,
+    **of_policy: Any,
 ) -> None:
     """Compare our model with the usual baselines on the stored orders. Needs the train extra.
 
-    --bundle does not need it.
+    --bundle and --policy do not need it.
     """
-    if not bundles:
+    if not policy:
+        engines.refuse_given(of_policy, "needs --policy")
+    if not (bundles or policy):
         return _train_and_compare(folder, others, seed, ablate, plot, as_json)
     if plot or ablate:
         raise click.UsageError("--plot and --ablate are for a comparison that trains")
+    if policy:
+        if others or len(bundles) > (policy == BoardArm.MODEL):
+            raise click.UsageError("--policy takes no --with, and only `model` takes one --bundle")
+        load = partial(_loaded, bundles[0]) if bundles else None
+        return _show(*policy_estimate.run(folder, BoardArm(policy), load, **of_policy), as_json)
     history = baskets.in_folders(folder, others)
     found = standings.of_bundles([_loaded(file, history.menu) for file in bundles], history)
     return _show(found, _standings_lines(found), as_json)

@@ -1,0 +1,1 @@
+"""What another board policy would have earned, from the log of what cars were shown."""

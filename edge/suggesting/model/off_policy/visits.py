@@ -1,0 +1,128 @@
+"""The log as arrays: a row for each board that a car saw, and for each item that matters there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.menu.model.menu import CategoryRole, Menu
+from edge.menu.model.roles import role_of
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool]
+_ROLES = list(CategoryRole)
+_MAIN = _ROLES.index(CategoryRole.MAIN)
+_MOST_OF_A_ROLE = 3
+
+
+class Offer(NamedTuple):
+    probability: float  # in its place
+    replaces: tuple[str, ...] = ()
+
+
+class Look(NamedTuple):
+    """One board, as a car saw it. Every id is on the menu."""
+
+    basket: tuple[str, ...]
+    then: tuple[str, ...]  # the next basket, or the order
+    shown: dict[str, Offer]
+    picks: tuple[str, ...]  # what the other policy would have shown
+
+
+class Visit(NamedTuple):
+    looks: Sequence[Look]
+    spend: int
+    is_control: bool  # it was shown nothing
+
+
+_NOT_SHOWN = Offer(0)
+_BOARD = np.dtype([("car", np.intp), ("shape", np.intp), ("to_come", float)])
+_PAIR = np.dtype(
+    [
+        ("board", np.intp),
+        ("item", np.intp),
+        ("is_held", bool),
+        ("is_pick", bool),
+        ("probability", float),  # 0 if it was not shown
+        ("is_added", bool),
+        ("extra", float),  # its price, less that of whatever left the basket as it came
+        ("shape", np.intp),  # of the basket with it
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A basket's shape is how many items it has of each role.
+
+    An item has no row where it was not held, picked, shown or added.
+    """
+
+    is_control: Flags  # for each car
+    boards: NDArray[np.void]
+    pairs: NDArray[np.void]
+    shapes: Floats  # (shapes, features)
+
+    @classmethod
+    def of(cls, visits: Sequence[Visit], menu: Menu) -> "Table":
+        shapes, boards, pairs = _Shapes(menu), [], list[tuple[object, ...]]()
+        for car, visit in enumerate(visits):
+            for look in visit.looks:
+                pairs += ((len(boards), *pair) for pair in _pairs(look, menu, shapes))
+                to_come = visit.spend - _price(look.basket, menu)
+                boards.append((car, shapes.number(look.basket), to_come))
+        is_control = np.array([visit.is_control for visit in visits], bool)
+        return cls(is_control, np.array(boards, _BOARD), np.array(pairs, _PAIR), shapes.features())
+
+    @cached_property
+    def is_blank(self) -> Flags:
+        """For each board: it is a control's."""
+        return self.is_control[self.boards["car"]]
+
+    @cached_property
+    def added(self) -> Floats:
+        """For each car, what it spent beyond the basket that it had before any board."""
+        firsts = np.unique(self.boards["car"], return_index=True)[1]
+        return np.asarray(self.boards["to_come"][firsts])
+
+
+class _Shapes:
+    def __init__(self, menu: Menu) -> None:
+        self._menu, self._numbers = menu, dict[tuple[int, ...], int]()
+        self._roles, self.number = cache(self._roles_of), cache(self._number)
+
+    def _number(self, basket: tuple[str, ...]) -> int:
+        roles = [role for item in basket for role in self._roles(item)]
+        counts = tuple(min(roles.count(role), _MOST_OF_A_ROLE) for role in range(len(_ROLES)))
+        return self._numbers.setdefault(counts, len(self._numbers))
+
+    def features(self) -> Floats:
+        """For each role: whether the basket has one, and whether each main has one."""
+        counts = np.array(list(self._numbers), float).reshape(-1, len(_ROLES))
+        mains = counts[:, [_MAIN]]
+        return np.hstack([np.ones_like(mains), mains, counts > 0, counts >= mains.clip(1)])
+
+    def _roles_of(self, item: str) -> list[int]:
+        """A meal counts as its parts."""
+        menu = self._menu
+        parts = [part[0] for part in menu.items[item].parts if part and part[0] in menu.items]
+        return [_ROLES.index(role_of(menu, menu.homes[id])) for id in parts or [item]]
+
+
+def _pairs(look: Look, menu: Menu, shapes: _Shapes) -> Iterator[tuple[object, ...]]:
+    for item in dict.fromkeys((*look.basket, *look.then, *look.shown, *look.picks)):
+        probability, replaces = look.shown.get(item, _NOT_SHOWN)
+        is_held, extra, shape = item in look.basket, 0, 0
+        if is_added := item in look.then and not is_held:
+            kept = [id for id in look.basket if id in look.then and id not in replaces]
+            extra = _price([*kept, item], menu) - _price(look.basket, menu)
+            shape = shapes.number((*kept, item))
+        is_pick = item in look.picks and not replaces  # as an upgrade it is another offer
+        yield menu.item_numbers[item], is_held, is_pick, probability, is_added, extra, shape
+
+
+def _price(basket: Sequence[str], menu: Menu) -> int:
+    return sum(menu.items[item].price for item in basket)
