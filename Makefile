@@ -77,6 +77,7 @@ simulations: $(VENV)/.development
 	$(BIN)/python -m benchmarks.ordering --set tuning --set held-out
 	$(BIN)/python -m benchmarks.ordering_settings --plot docs/learning-curves.png
 	$(BIN)/python -m benchmarks.drive_thru --set tuning --set held-out
+	$(BIN)/python -m benchmarks.logged_policies --set tuning --set held-out --seeds 20
 	$(BIN)/python -m benchmarks.adapting
 	$(BIN)/python -m benchmarks.ordering_http
 	$(BIN)/python -m benchmarks.verdicts
