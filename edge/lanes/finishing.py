@@ -49,7 +49,7 @@ class TillIntake(OrderIntake):
         if all(line.item in items and not (line.name or line.plu) for line in sent.lines):
             return sent
         lines = tuple(structs.replace(line, item=self._id(line, sent)) for line in sent.lines)
-        return _MatchedUpload(**structs.asdict(sent) | {"lines": lines}, sent=sent)
+        return _MatchedUpload(**structs.asdict(structs.replace(sent, lines=lines)), sent=sent)
 
     def _id(self, sold: OrderLine, order: OrderUpload) -> str:
         is_id = sold.item != (sold.name or sold.plu or "")[: limits.ID_LENGTH]
@@ -79,5 +79,4 @@ class TillIntake(OrderIntake):
 
     @cached_property
     def _off_the_menu(self) -> dict[str, str]:
-        """By name, the items that were sold or listed before."""
-        return {slug(name): id for id, name in sql.items_but(self.tx, self.matcher.menu.item_ids)}
+        return sql.off_the_menu(self.tx, self.matcher.menu)

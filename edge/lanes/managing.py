@@ -73,7 +73,8 @@ def map_to(editor: Editor, label: Label, item: str | None) -> str:
     what = f"is {dishes.item(editor.menu, item).name}" if item else "is not a menu item"
     sentence = f"The till's {_called(label)} {what}."
     if mapped.get(key_of(label), "") != item:
-        sql.note(tx, [sql.Sighting(label, None, editor.now)])
+        imported_as = sql.off_the_menu(tx, editor.menu).get(key_of(label).name)
+        sql.note(tx, [sql.Sighting(label, None, editor.now, stored_as=imported_as)])
         sql.set_item(tx, sql.id_of(label), item)
         _move_earlier_sales(tx)
         editor.log(sentence)

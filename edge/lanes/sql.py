@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from edge.core.names import slug
 from edge.db import Tx, restaurant, values
 from edge.lanes.model.lines import Label
 from edge.lanes.model.matching import Mapped, key_of
 from edge.lanes.model.tax import Tax
+from edge.menu.model.menu import Menu
 
 MOST_SEEN = 3_000  # apart from those that are mapped
 
@@ -79,10 +81,10 @@ def forget_stand_in(tx: Tx, id: str) -> None:
     tx.execute("UPDATE till_items SET stored_as = NULL, sold = 0 WHERE stored_as = ?", [id])
 
 
-def items_but(tx: Tx, ids: tuple[str, ...]) -> list[tuple[str, str]]:
-    """The id and name of every other item that was ever listed or sold."""
+def off_the_menu(tx: Tx, menu: Menu) -> dict[str, str]:
+    """The ids of the other items that were ever listed or sold, by the slugs of their names."""
     sql = "SELECT id, name FROM items WHERE id NOT IN (SELECT value FROM json_each(?))"
-    return [(id, name) for id, name in tx.execute(sql, [values.json_text(ids)])]
+    return {slug(name): id for id, name in tx.execute(sql, [values.json_text(menu.item_ids)])}
 
 
 def has_left_the_menu(tx: Tx, item: str) -> bool:

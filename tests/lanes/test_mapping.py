@@ -73,7 +73,7 @@ def test_an_unmatched_line_keeps_its_money_and_becomes_the_dishs(board, manager,
 
 
 @pytest.mark.parametrize("exported_name", ["BRGR", "Burger"])
-@pytest.mark.parametrize("steps", ["se", "es", "sme", "mse", "sem", "esm"])
+@pytest.mark.parametrize("steps", ["se", "es", "sme", "mse", "sem", "esm", "ems"])
 def test_a_sale_counts_once_whenever_it_is_mapped_and_exported(
     board, manager, office, appliance, steps, exported_name
 ):
