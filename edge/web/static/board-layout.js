@@ -120,7 +120,9 @@ class Ruler {
    * @param {number} unit
    */
   constructor(area, sections, unit) {
-    [this.#sections, this.#unit, this.#width] = [sections, unit, area.clientWidth / unit];
+    this.#sections = sections;
+    this.#unit = unit;
+    this.#width = area.clientWidth / unit;
     this.height = area.clientHeight - unit / 2; // less a little, for rounding
     this.#element = area.appendChild(make("div.page.ruler", { "aria-hidden": true }, make("div.column", {}, ...sections)));
   }

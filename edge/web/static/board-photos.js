@@ -15,7 +15,8 @@ export class Photos {
    * @param {(path: string) => Promise<string>} load
    */
   constructor(root, load) {
-    [this.#root, this.#load] = [root, load];
+    this.#root = root;
+    this.#load = load;
   }
 
   /** Puts a picture into each frame that is on show. */

@@ -63,7 +63,9 @@ export class Section {
    * @param {Money} money
    */
   constructor({ name, rows }, money) {
-    [this.name, this.rows, this.#money] = [name, rows, money];
+    this.name = name;
+    this.rows = rows;
+    this.#money = money;
     const sized = rows.flatMap(({ prices }) => prices).filter(({ size }) => size);
     this.#cellWidth = Math.max(0, ...sized.map((price) => Math.max(written(price, money).length, 0.8 * (price.size?.length ?? 0))));
     const sizes = sharedSizes(rows);

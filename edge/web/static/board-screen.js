@@ -38,7 +38,10 @@ export class Board {
    * @param {(path: string) => Promise<string>} loadPhoto
    */
   constructor(root, hasLane, loadPhoto) {
-    [this.#root, this.#hasLane, this.#side, this.#photos] = [root, hasLane, new Side(hasLane), new Photos(root, loadPhoto)];
+    this.#root = root;
+    this.#hasLane = hasLane;
+    this.#side = new Side(hasLane);
+    this.#photos = new Photos(root, loadPhoto);
     const footer = make("footer", {}, this.#legend, this.#pages.counter);
     root.replaceChildren(make("header.brand", {}, this.#logo, this.#name), this.#pages.area, footer, this.#side.element);
     this.#side.element.hidden = !hasLane;
