@@ -17,6 +17,7 @@ from benchmarks.dining_room import DAY, as_shown
 from benchmarks.menus import menu_of
 from benchmarks.suggestions import SETS
 from edge.db import Db
+from edge.experiments.model.forecast import MIX
 from edge.experiments.model.mix import Lines, Picks
 from edge.experiments.model.outcomes import Numbers, Outcomes, Values
 from edge.experiments.model.targets import Target
@@ -101,8 +102,11 @@ class Stock:
         return sums
 
 
-def invented(world: GuestWorld, seed: int) -> Stock:
-    """Its dearer tabs are from guests who were shown the order that earns most."""
+def invented(world: GuestWorld, seed: int, may_swap: bool = False) -> Stock:
+    """Its dearer tabs are from guests who saw the order that earns most.
+
+    With `may_swap`, guests whom that hardly moves get dearer dishes as real orders do.
+    """
     categories, dice = world.shape.invent(seed), random.Random(seed)
     menu, guests = menu_of(categories), world.guests(categories, seed)
     prices = {id: item.price for id, item in menu.items.items()}
@@ -114,12 +118,17 @@ def invented(world: GuestWorld, seed: int) -> Stock:
             lines = (Line(id, n, n * prices[id]) for id, n in Counter(party.items).items())
             yield Tab(tuple(lines), party.covers, int(meal == "dinner"))
 
-    return Stock(menu, [*tabs(owners), *tabs(guests.best_order(owners, "dinner", prices, 0))])
+    usual = list(tabs(owners))
+    stock = Stock(menu, [*usual, *tabs(guests.best_order(owners, "dinner", prices, 0))])
+    return _swapped(menu, usual) if may_swap and stock.true_mix(1) < MIX.typical else stock
 
 
 def real(folder: Path, name: str) -> Stock:
+    return _swapped(*_imported(folder, name))
+
+
+def _swapped(menu: Menu, tabs: list[Tab]) -> Stock:
     """In its dearer tabs, each dish is the dearer of itself and another sold in its category."""
-    menu, tabs = _imported(folder, name)
     dice, sold = random.Random(0), defaultdict[str, list[Line]](list)
     for line in (line for tab in tabs for line in tab.lines):
         sold[_category(menu, line)].append(line)
@@ -131,7 +140,7 @@ def real(folder: Path, name: str) -> Stock:
         swapped = Line(other.item, line.quantity, line.quantity * other.unit_price)
         return swapped if is_dearer else line
 
-    return Stock(menu, [*tabs, *(Tab(tuple(map(dearer, tab.lines))) for tab in tabs)])
+    return Stock(menu, [*tabs, *(t._replace(lines=tuple(map(dearer, t.lines))) for t in tabs)])
 
 
 def _category(menu: Menu, line: Line) -> str:

@@ -141,8 +141,8 @@ def _mix_runs(job: tuple[tuple[str, str] | tabs.Stock, int, int]) -> list[MixRun
     has_budget = False
     if not isinstance(source, tabs.Stock):
         worlds, name = import_module(source[0]), source[1]
-        source = tabs.invented(worlds.GUESTS[name], worlds.FIRST_SEED + seed)
         has_budget = "budget" in name
+        source = tabs.invented(worlds.GUESTS[name], worlds.FIRST_SEED + seed, not has_budget)
     return [early_evidence.mix_run(source, runs * seed + n, has_budget) for n in range(runs)]
 
 
