@@ -9,7 +9,8 @@ from urllib.parse import quote
 from firmware_sim.device import Device
 from firmware_sim.link import Json, Link, Offline
 from firmware_sim.outbox import clock
-from firmware_sim.worlds.drivers.casual import Drivers
+from firmware_sim.worlds.drivers.arrivals import Arrivals
+from firmware_sim.worlds.drivers.stock import Offer
 
 POLLS_AN_ITEM = 2
 
@@ -17,10 +18,10 @@ POLLS_AN_ITEM = 2
 class Lane(Device):
     uploads = "orders"
 
-    def __init__(self, link: Link, drivers: Drivers, dice: random.Random, name: str = "1") -> None:
+    def __init__(self, link: Link, drivers: Arrivals, dice: random.Random, name: str = "1") -> None:
         super().__init__(link, dice)
         self.drivers, self.name = drivers, name
-        self.path = f"/v1/lanes/{quote(name, safe='')}"
+        self.path = f"/v1/lanes/{quote(name, safe='')}?upgrades=true"
         self.sources: Counter[str] = Counter()
         self.shown: Json = None
 
@@ -42,21 +43,24 @@ class Lane(Device):
 
     def _baskets(self, id: str, at: datetime | None) -> Iterator[list[str]]:
         """Each as the board has just answered it, from the empty one on."""
-        on_sale = [item for category in self.on_sale() for item in category["items"]]
-        basket: list[str] = []
+        menu = [
+            category | {"items": [item for item in category["items"] if item["available"]]}
+            for category in self.menu["categories"]
+        ]
         hour = (at.astimezone() if at else datetime.now()).hour
-        while True:
-            offered = self._offer(id, basket, at)
-            yield basket
-            if not (item := self.drivers.next_item(on_sale, basket, offered, hour, self.dice)):
-                return
-            basket = [*basket, item]
+        self._offer(id, [], at)
+        yield []
+        yield from self.drivers.baskets(
+            menu, lambda basket: self._offer(id, basket, at), hour, self.dice
+        )
 
-    def _offer(self, order: str, basket: list[str], at: datetime | None) -> list[str]:
+    def _offer(self, order: str, basket: list[str], at: datetime | None) -> list[Offer]:
         car = {"order": order, "basket": basket}
         try:
             if at:  # a lane knows only the present
-                answer = self.link.send("POST", "/v1/suggestions", car | {"at": at.isoformat()})
+                answer = self.link.send(
+                    "POST", "/v1/suggestions", car | {"at": at.isoformat(), "upgrades": True}
+                )
                 self.shown = car | {"suggestions": answer}
             else:
                 self._show(order, basket)
@@ -64,7 +68,7 @@ class Lane(Device):
             return []
         suggestions = self.shown["suggestions"]
         self.sources[suggestions["source"]] += 1
-        return [item["id"] for item in suggestions["items"]]
+        return [Offer(item["id"], tuple(item.get("replaces", ()))) for item in suggestions["items"]]
 
     def _show(self, order: str, basket: list[str]) -> None:
         self.link.send("PUT", self.path, {"order": order, "basket": basket})

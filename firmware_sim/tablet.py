@@ -8,10 +8,9 @@ from datetime import datetime
 from firmware_sim.device import Device
 from firmware_sim.link import Json, Link, Offline
 from firmware_sim.worlds.guests.parties import Guests, Party
-from firmware_sim.worlds.tastes import Meal
+from firmware_sim.worlds.tastes import Meal, meal_at
 
 POLLS_A_SESSION = 3
-_LUNCH_HOURS = range(5, 16)
 
 
 class Tablet(Device):
@@ -36,7 +35,7 @@ class Tablet(Device):
         with suppress(Offline):
             for _ in range(polls):
                 self.shown = self.link.get(f"/v1/sequence?{query}")
-        meal = self.meal or ("lunch" if datetime.now().hour in _LUNCH_HOURS else "dinner")
+        meal = self.meal or meal_at(datetime.now().hour)
         return self.world.party([c["items"] for c in self.shown["categories"]], meal, self.dice)
 
     def session(self, id: str, party: Party) -> Json:

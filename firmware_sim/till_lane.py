@@ -3,13 +3,14 @@
 import random
 import time
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
 from firmware_sim.lane import Lane
 from firmware_sim.link import Json, Link, Offline
 from firmware_sim.till import Rung, Till, TillOrder
-from firmware_sim.worlds.drivers.casual import Drivers
+from firmware_sim.worlds.drivers.arrivals import Arrivals
 
 _POLL_EVERY_S, _MOST_POLLS = 0.02, 250
 
@@ -18,11 +19,12 @@ class FedLane(Lane):
     """Its terminal has its lane's name. Cars of the past are uploaded, as a feed has none."""
 
     def __init__(
-        self, link: Link, drivers: Drivers, dice: random.Random, till: Till, name: str = "1"
+        self, link: Link, drivers: Arrivals, dice: random.Random, till: Till, name: str = "1"
     ) -> None:
         super().__init__(link, drivers, dice, name)
         self.till, self.fed = till, 0
         self._rung = TillOrder(0, 0)
+        self._lines: list[tuple[str, Rung]] = []  # each with its item
 
     def visit(self, at: datetime | None = None, uploads: bool = True) -> Json:
         if at:
@@ -40,16 +42,27 @@ class FedLane(Lane):
         self.fed += 1
 
     def _show(self, order: str, basket: list[str]) -> None:
-        added = map(self._ring, self.picker.lines(basket[-1:], self.dice))
-        self._rung = rung = self._rung._replace(lines=(*self._rung.lines, *added))
+        self._follow(basket)
+        self._rung = rung = self._rung._replace(lines=[line for _, line in self._lines])
+        plus = [line.plu for line in rung.lines]
         self.till.send(rung.message("InProgress" if basket else "New"))
         for _ in range(_MOST_POLLS):
             self.shown = shown = self.link.get(self.path)
             number = (shown["order"] or "").partition("~")[0]
-            if (number, len(shown["lines"])) == (order, len(rung.lines)):
+            if (number, [line["plu"] for line in shown["lines"]]) == (order, plus):
                 return
             time.sleep(_POLL_EVERY_S)
         raise Offline(f"lane {self.name} does not show terminal {self.name}'s order")
+
+    def _follow(self, basket: list[str]) -> None:
+        """The last item is new. It may have replaced others, and the rest keep their options."""
+        kept, left = [], Counter(basket[:-1])
+        for item, line in self._lines:
+            left[item] -= 1
+            if left[item] >= 0:
+                kept.append((item, line))
+        added = self.picker.lines(basket[-1:], self.dice)
+        self._lines = kept + [(line["item"], self._ring(line)) for line in added]
 
     def _ring(self, line: Json) -> Rung:
         items = self.picker.items

@@ -5,7 +5,8 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 from threading import Event
 from urllib.parse import urlsplit
 
@@ -19,9 +20,9 @@ from firmware_sim.tablet import Tablet
 from firmware_sim.till import Till
 from firmware_sim.till_lane import FedLane
 from firmware_sim.visit import OWN_TAB_EVERY
+from firmware_sim.worlds.catalogue import DRIVERS, GUESTS
+from firmware_sim.worlds.drivers.arrivals import Arrivals, TrafficArrivals
 from firmware_sim.worlds.drivers.casual import Drivers
-from firmware_sim.worlds.guests.habits import HABITS
-from firmware_sim.worlds.guests.world import World
 
 _LAST_FLUSH_S = 15
 _QUICKEST_PACE_S, _SLOWEST_PACE_S = 0.1, 5
@@ -43,10 +44,15 @@ _QUICKEST_PACE_S, _SLOWEST_PACE_S = 0.1, 5
 @click.option("--drops", type=click.FloatRange(0, 1), default=0.0, help="Share of visits offline.")
 @click.option(
     "--guests",
-    type=click.Choice(list(HABITS)),
+    type=click.Choice(list(GUESTS)),
     default="first-slot",
     show_default=True,
     help="How the tablets' guests read a menu.",
+)
+@click.option(
+    "--drivers",
+    type=click.Choice(list(DRIVERS)),
+    help="How the lanes' drivers respond. Default: as in the demo.",
 )
 @click.option("--seed", type=int, default=0, help="Seeds the guests' choices.")
 def devices(
@@ -59,6 +65,7 @@ def devices(
     pause: float,
     drops: float,
     guests: str,
+    drivers: str | None,
     seed: int,
 ) -> None:
     """Run simulated tablets and lanes against the appliance at URL.
@@ -71,10 +78,11 @@ def devices(
         raise click.UsageError("--staff needs at least one --tablet")
     if feed and not boards:
         raise click.UsageError("--feed needs at least one --board")
-    world, seeds, stop = World(HABITS[guests]), random.Random(seed), Event()
+    seeds, stop = random.Random(seed), Event()
+    cars = TrafficArrivals(partial(DRIVERS[drivers].traffic, 0)) if drivers else Drivers()
     try:
-        running = [*_tablets(url, tablets, bool(staff), world, seeds)]
-        running += _lanes(url, boards, feed, seeds)
+        running = [*_tablets(url, tablets, bool(staff), guests, seeds)]
+        running += _lanes(url, boards, feed, cars, seeds)
         tables = [device for device in running if isinstance(device, Table)]
         with ThreadPoolExecutor(len(running) + 1) as threads:
             shift = staff and threads.submit(_work, Link(url, staff), tables, pause, seeds, stop)
@@ -92,9 +100,13 @@ def devices(
 
 
 def _tablets(
-    url: str, tokens: Sequence[str], has_staff: bool, world: World, seeds: random.Random
+    url: str, tokens: Sequence[str], has_staff: bool, guests: str, seeds: random.Random
 ) -> Iterator[Device]:
     """With nobody to close a bill, each keeps its own tab, or its sales would never count."""
+    if not tokens:
+        return
+    with closing(Link(url, tokens[0])) as link:
+        world = GUESTS[guests].guests(link.get("/v1/menu")["categories"], 0)
     for number, token in enumerate(tokens, 1):
         link, dice = Link(url, token), random.Random(seeds.random())
         keeps_tab = number % OWN_TAB_EVERY == 0
@@ -102,15 +114,15 @@ def _tablets(
 
 
 def _lanes(
-    url: str, tokens: Sequence[str], feed: int | None, seeds: random.Random
+    url: str, tokens: Sequence[str], feed: int | None, cars: Arrivals, seeds: random.Random
 ) -> Iterator[Device]:
     for number, token in enumerate(tokens, 1):
         link, dice = Link(url, token), random.Random(seeds.random())
         if feed:
             till = Till(urlsplit(url).hostname or "", feed)
-            yield FedLane(link, Drivers(), dice, till, str(number))
+            yield FedLane(link, cars, dice, till, str(number))
         else:
-            yield Lane(link, Drivers(), dice, str(number))
+            yield Lane(link, cars, dice, str(number))
 
 
 def _work(

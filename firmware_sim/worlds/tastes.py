@@ -15,6 +15,11 @@ Meal = Literal["lunch", "dinner"]
 APPEAL_SIGMA = 0.8
 REGULARS = 60
 _MEAL_SIGMA = 0.3
+_LUNCH_HOURS = range(5, 16)
+
+
+def meal_at(hour: int) -> Meal:
+    return "lunch" if hour in _LUNCH_HOURS else "dinner"
 
 
 @dataclass

@@ -32,6 +32,13 @@ def test_tablets_and_a_lane_on_bad_wifi_deliver_everything_once(heron):
     assert (wrong.returncode, wrong.stderr.count("\n"), "403" in wrong.stderr) == (1, 1, True)
 
 
+def test_guests_on_a_budget_and_drivers_who_swap_order_over_http(heron):
+    devices = "--tablet", heron.pair("a", "tablet"), "--board", heron.pair("lane", "board")
+    with serving(heron.folder) as server:
+        run = simulate(server.url, *devices, "--guests=budget", "--drivers=swapping", "--visits=15")
+    assert "sessions: 15 stored\nSimulated orders: 15 stored" in run.stdout, run.stderr
+
+
 def test_a_tablet_queues_while_the_appliance_is_down_and_reconnects(stocked):
     token = stocked.pair("tablet", "tablet")
     with serving(stocked.folder) as server:

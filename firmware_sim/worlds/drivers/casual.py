@@ -1,9 +1,12 @@
-"""Invented drive-thru customers. Their habits are assumptions, shared with no learner."""
+"""The demo's drivers, who like any suggestion half as much again. No benchmark scores on them."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+
+from firmware_sim.worlds.drivers.arrivals import Show
+from firmware_sim.worlds.menus import Categories
 
 _APPEAL_SIGMA = 0.8
 _MORNING_ENDS = 11
@@ -20,6 +23,17 @@ class Drivers:
 
     goes_with: Mapping[str, Sequence[str]] = field(default_factory=dict)
     mornings: Sequence[str] = ()  # items wanted mostly before 11:00
+
+    def baskets(
+        self, menu: Categories, show: Show, hour: int, dice: random.Random
+    ) -> Iterator[list[str]]:
+        on_sale = [item["id"] for category in menu for item in category["items"]]
+        basket: list[str] = []
+        offered: list[str] = []
+        while item := self.next_item(on_sale, basket, offered, hour, dice):
+            basket = [*basket, item]
+            offered = [offer.item for offer in show(basket) if not offer.replaces]
+            yield basket
 
     def next_item(
         self,

@@ -49,12 +49,15 @@ class Truth:
         return Lift((tabs.sum() - at_old_prices) / old_tab, at_old_prices / old_tab - 1)
 
     def order_with_mix(self, over: Order, meal: Meal, mix: float) -> list[list[str]]:
-        """An order on the way from `over` to the best, whose lift in mix is nearest to `mix`."""
+        """An order near the way from `over` to the best, whose lift in mix is about `mix`."""
         orders = list(_steps(over, self.best_order(over, meal, "tab_value")))
         mixes = np.array([self.lift(order, over, meal).mix for order in orders])
         if mixes.max() < mix:
             raise ValueError(f"these guests' mix can be raised by only {mixes.max():.1%}")
-        return orders[np.abs(mixes - mix).argmin()]
+        near = orders[np.abs(mixes - mix).argmin()]
+        for _ in range(2):
+            near = min(_nudges(near), key=lambda order: abs(self.lift(order, over, meal).mix - mix))
+        return near
 
     def best_order(self, order: Order, meal: Meal, target: str) -> list[list[str]]:
         """The shortest stay, or the most of any other target."""
@@ -103,6 +106,15 @@ def _steps(start: Order, end: Order) -> Iterator[list[list[str]]]:
             if slot < len(items):
                 items.insert(slot, items.pop(items.index(wanted[slot])))
                 yield [list(items) for items in order]
+
+
+def _nudges(order: list[list[str]]) -> Iterator[list[list[str]]]:
+    """The order itself, and each with two neighbours swapped."""
+    yield order
+    for number, items in enumerate(order):
+        for slot in range(len(items) - 1):
+            swapped = [*items[:slot], items[slot + 1], items[slot], *items[slot + 2 :]]
+            yield [*order[:number], swapped, *order[number + 1 :]]
 
 
 def _best_ratio(
