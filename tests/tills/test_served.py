@@ -16,7 +16,14 @@ def test_two_simulated_lanes_are_fed_and_a_restore_drops_no_connection_or_order(
     maitre("backup", "--out", backup := tmp_path / "before.zip", *data)
     with serving(heron.folder) as server, closing(Link(server.url, token, attempts=8)) as link:
         port = link.send("PUT", "/v1/till-feed", ON | {"lanes": {"1": "1", "2": "2"}})["port"]
-        options = [*["--board", token] * 2, "--feed", str(port), "--visits", "5"]
+        options = [
+            *["--board", token] * 2,
+            "--feed",
+            str(port),
+            "--drivers=swapping",
+            "--visits",
+            "5",
+        ]
         command = [sys.executable, "-m", "firmware_sim", "devices", server.url, *options]
         said = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         assert "sent to the feed: 10\nSuggestions by source" in said

@@ -102,4 +102,4 @@ class Cravings:
     def _dish_of(self, item: str) -> str:
         """A meal is liked as its main is."""
         stock = self.stock
-        return str(stock.dish.get(next((p[0] for p in stock.parts[item] if p), item), item))
+        return stock.dish.get(next((p[0] for p in stock.parts[item] if p), item), item)

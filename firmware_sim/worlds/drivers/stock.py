@@ -27,7 +27,7 @@ class Stock:
         self.ids = list(self.items)
         self.numbers = {id: number for number, id in enumerate(self.ids)}
         self.price: dict[str, int] = {id: item["price"] for id, item in self.items.items()}
-        self.dish = {id: item.get("size_of", item["name"]) for id, item in self.items.items()}
+        self.dish = {id: str(item.get("size_of", item["name"])) for id, item in self.items.items()}
         self.parts = {id: item.get("parts", ()) for id, item in self.items.items()}
         self.role = {id: roles[id] for id in self.ids}
         self.fills = {id: self._fills(id) for id in self.ids}
