@@ -47,13 +47,15 @@ def earlier_sales(world: str) -> list[Sale]:
 
 def trained_bundle(world: str, folder: Path) -> bytes:
     def work() -> bytes:
-        from edge.training.pipeline import train  # PyTorch takes seconds to import
+        from edge.training.pipeline import Trainer  # PyTorch takes seconds to import
+        from edge.training.recipe import Recipe
 
         baskets = [
             PastBasket(tuple(dict.fromkeys(sale.basket)), Context(sale.at), True, sale.at)
             for sale in earlier_sales(world)
         ]
-        return train(History(baskets, menu_of(DRIVERS[world].menu))).data
+        trainer = Trainer(Recipe(short_run=0))  # it would also try four times as many steps
+        return trainer.bundle(History(baskets, menu_of(DRIVERS[world].menu))).data
 
     return _kept(folder / f"{world}-{_digest(_DRIVERS, _TRAINING)}.bundle", work)
 
