@@ -159,11 +159,11 @@ class Suggester:
             learner.policy(config.menu, board.rank_by) if board.arms.uplift or not car else None
         )
         upgrades = upgrades_for(rules, basket, ask.sent) if ask.upgrades and policy else ()
+        new = config.new_items()
         if car is None or ask.order is None:
-            return Question(ranker, policy, context, basket, upgrades)
+            return Question(ranker, policy, context, basket, upgrades, new=new)
         order = Order(periods.secret, _key(ask, car))
         earlier = passed_over(self._shown.get(order.key, {}).items(), basket)
-        new = config.new_items()
         return Question(ranker, policy, context, basket, upgrades, earlier, order, new)
 
     def _work_out(self, scene: _Scene, ask: Ask, car: Exposure) -> Suggestion:
@@ -173,8 +173,8 @@ class Suggester:
             self._model.record.note_answer(not answer.by_model)
         if ask.order is not None and ask.is_shown:
             self._note(scene, ask, car, answer)
-        counts, hour, new = question.ranker.counts, question.context.hour, scene.config.new_items()
-        why = reasons(answer.items, scene.basket, hour, counts, menu, new)
+        counts, hour = question.ranker.counts, question.context.hour
+        why = reasons(answer.items, scene.basket, hour, counts, menu, question.new)
         shown = []
         for id, reason, upgrade in zip_longest(answer.items, why, answer.upgrades):
             item, instead = menu.items[id], (upgrade.replaces, upgrade.extra) if upgrade else ()

@@ -18,6 +18,7 @@ from tests.fleet.chain import run
 NOT_OURS = {"_sqlite_migrations", "sqlite_sequence"}
 # No row in the fixture. tests/system/test_restoring.py shows that a restore keeps them.
 NEWER_THAN_THE_FIXTURE = {
+    "table_offers",
     "till_items",
     "till_feed",
     "bills",

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from benchmarks.verdicts import PERIOD, Trade, first_rows
 from edge.core.money import Currency
-from edge.experiments.model.arms import DEFAULT_BOARD_EXPERIMENT, MenuShares, Stop
+from edge.experiments.model.arms import BoardExperiment, BoardShares, MenuShares, Stop
 from edge.experiments.model.headline import headline
 from edge.experiments.model.outcomes import SHUFFLED, SOURCES
 from edge.experiments.model.pooling import pool, strata
@@ -124,7 +124,8 @@ def test_the_board_and_head_office_credit_a_model_only_with_the_cars_it_answered
     arms = np.where(np.arange(len(outcomes)) % 5, "model", "none")
     got = np.where((arms == "model") & (outcomes.days < days_without), "counts", arms)
     outcomes = replace(outcomes, arms=arms, sources=numbered(got))
-    trial = Trial(replace(PERIOD, experiment=DEFAULT_BOARD_EXPERIMENT), outcomes)
+    experiment = BoardExperiment(BoardShares(none=0.2, model=0.8))
+    trial = Trial(replace(PERIOD, experiment=experiment), outcomes)
     assert name in headline(Sentences(trial, Currency.named("GBP"))).reason
     (pooled,) = pool(("a store", stratum) for stratum in strata(trial))
     assert (f"No model answered {days_without / 30:.0%}" in str(pooled_summary(pooled))) == (

@@ -49,7 +49,7 @@ def test_a_new_restaurant_has_the_default_arms_and_nothing_to_say_yet(tmp_path):
     found = json.loads(maitre("report", "--json", "--data", tmp_path).stdout)
     assert {surface: {a["arm"]: a["share"] for a in v["arms"]} for surface, v in found.items()} == {
         "menu": {"owner": 0.3, "correlation": 0.2, "choice": 0.5},
-        "board": {"none": 0.2, "model": 0.8},
+        "board": {"none": 0.2, "uplift": 0.8},
     }
     assert "0 sessions" in maitre("report", "--data", tmp_path).stdout
     assert "no period 9" in maitre("report", "--period", 9, "--data", tmp_path, check=False).stderr

@@ -213,7 +213,7 @@ AnyPeriod = Period[MenuExperiment] | Period[BoardExperiment]
 DEFAULT_MENU_EXPERIMENT = MenuExperiment(
     MenuShares(owner=30, correlation=20, choice=50), scope=Scope.CATEGORY
 ).settled()
-DEFAULT_BOARD_EXPERIMENT = BoardExperiment(BoardShares(none=20, model=80)).settled()
+DEFAULT_BOARD_EXPERIMENT = BoardExperiment(BoardShares(none=20, uplift=80)).settled()
 
 
 def against_nothing(period: Period[BoardExperiment]) -> BoardExperiment:

@@ -2,7 +2,7 @@
 
 import logging
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from edge.experiments.model.arms import BoardArm
@@ -45,7 +45,7 @@ class Order(NamedTuple):
         return () if turn else [*new[first:], *new[:first]]
 
     def dice(self, basket: Sequence[str], new: Sequence[str]) -> Dice:
-        draws = _DRAWS.unpack(keyed_hash(self.secret, "explore", repr((self.key, basket))))
+        draws = _DRAWS.unpack(keyed_hash(self.secret, repr(("explore", self.key, basket))))
         places = [draw / _MOST_DRAWN for draw in draws]
         return Dice(places, new, 1 / _ORDERS_A_TRIAL, bool(self.trial(new)))
 
@@ -56,7 +56,7 @@ class Question(NamedTuple):
     context: Context
     basket: tuple[str, ...]
     upgrades: Sequence[Upgrade] = ()
-    passed_over: Sequence[str] = ()
+    passed_over: Mapping[str, int] = {}
     order: Order | None = None  # with none, nothing is drawn
     new: Sequence[str] = ()  # on the menu
 

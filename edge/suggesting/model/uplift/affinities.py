@@ -23,11 +23,11 @@ class Affinities(NamedTuple):
     def of(cls, chances: Values, popularity: Values) -> "Affinities":
         first = max(len(chances) - LISTED, 0)
         items = chances.argpartition(first)[first:] if first else np.arange(len(chances))
-        return cls(items, np.log(chances[items] / popularity[items] + _FLOOR))
+        return cls(items, np.log(chances.take(items) / popularity.take(items) + _FLOOR))
 
     def packed(self, layout: Layout) -> bytes:
         """Items go by a checksum of their ids, which is short and outlasts the menu's version."""
-        return layout.checksums[self.items].tobytes() + self.values.astype(_VALUE).tobytes()
+        return layout.checksums.take(self.items).tobytes() + self.values.astype(_VALUE).tobytes()
 
 
 def unpacked(packed: bytes, layout: Layout) -> dict[int, float]:

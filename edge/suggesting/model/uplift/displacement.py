@@ -138,7 +138,8 @@ class Displacement:
 
     @cached_property
     def _usual_worths(self) -> Values:
-        layout, popularity = self.wishes.layout, self.wishes.popularity
+        layout = self.wishes.layout
+        popularity = self.wishes.popularity * layout.is_ordinary
         return layout.by_role(popularity * self.worths) / layout.by_role(popularity).clip(1e-9)
 
 

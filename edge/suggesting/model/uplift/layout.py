@@ -8,6 +8,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.menu.model import role_words
 from edge.menu.model.menu import CategoryRole, Mask, Menu
 from edge.menu.model.roles import role_of
 
@@ -16,9 +17,11 @@ Values = NDArray[np.float64]
 
 ROLES = len(CategoryRole)
 MAIN, SIDE, DRINK, DESSERT, EXTRA, OTHER = range(ROLES)
+_ROLE_NUMBERS = {role: number for number, role in enumerate(CategoryRole)}
 # How much of a role a basket has. SOME is less than one for each main, or of mains, several.
 MISSING, SOME, ENOUGH = range(LEVELS := 3)
 SIZES = 5  # the largest stands for any larger basket
+_TOO_DEAR = 3  # times the usual price in its role
 _PLACE_VALUES = LEVELS ** np.arange(ROLES)
 _FILLINGS = LEVELS**ROLES
 
@@ -31,8 +34,7 @@ class Layout:
         self.category_ids = tuple(category.id for category in menu.categories)
         places = {id: number for number, id in enumerate(self.category_ids)}
         self.categories = np.array([places[menu.homes[id].id] for id in menu.items], np.intp)
-        roles = [list(CategoryRole).index(role_of(menu, c)) for c in menu.categories]
-        self.roles = np.array(roles, np.intp)[self.categories]
+        self.roles = np.array([_ROLE_NUMBERS[_role(menu, id)] for id in menu.items], np.intp)
         self.checksums = np.array([crc32(id.encode()) for id in menu.items], "<u4")
         # The roles that each item fills: its own, and those of a meal's parts.
         self.fills = [self._roles_filled_by(id) for id in menu.items]
@@ -58,15 +60,22 @@ class Layout:
         return {checksum: number for number, checksum in enumerate(self.checksums.tolist())}
 
     @cached_property
-    def by_product(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for number, id in enumerate(self.menu.items):
-            found.setdefault(self.menu.product_keys[id], []).append(number)
-        return found
+    def twins(self) -> list[list[int]]:
+        """For each item, those that differ from it by a size at most."""
+        return [self._by_product[key] for key in self.menu.product_keys.values()]
 
     @cached_property
-    def of_role(self) -> list[Numbers]:
-        return [np.flatnonzero(self.roles == role) for role in range(ROLES)]
+    def inside(self) -> list[list[int]]:
+        """For each item, its twins and those of its parts."""
+        inside = self.menu.product_keys_inside.values()
+        return [[item for key in keys for item in self._by_product[key]] for keys in inside]
+
+    @cached_property
+    def _by_product(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for number, key in enumerate(self.menu.product_keys.values()):
+            found.setdefault(key, []).append(number)
+        return found
 
     @cached_property
     def filled(self) -> Mask:
@@ -86,6 +95,16 @@ class Layout:
         prices = self.menu.prices
         usual = np.array([_median(prices[self.roles == role]) for role in range(ROLES)])
         return np.asarray(prices / usual[self.roles])
+
+    @cached_property
+    def is_ordinary(self) -> Mask:
+        """Neither free nor priced like a party's tray."""
+        return (self.dearness > 0) & (self.dearness <= _TOO_DEAR)
+
+    @cached_property
+    def is_sensible(self) -> Mask:
+        """To suggest with no evidence for it."""
+        return np.asarray(self.is_ordinary & (self.roles != OTHER))
 
     def by_role(self, values: Values) -> Values:
         return np.asarray(np.bincount(self.roles, values, ROLES), float)
@@ -117,6 +136,14 @@ def _situation(fills: tuple[tuple[int, ...], ...]) -> int:
     levels = np.where(counts < counts[MAIN], SOME, ENOUGH)
     levels[MAIN] = SOME if counts[MAIN] > 1 else ENOUGH
     return min(len(fills), SIZES - 1) * _FILLINGS + int(levels * (counts > 0) @ _PLACE_VALUES)
+
+
+def _role(menu: Menu, item: str) -> CategoryRole:
+    """Its category's, but under a heading such as "Sides and drinks", what its name suggests."""
+    role = role_of(menu, category := menu.homes[item])
+    if role is CategoryRole.OTHER and role not in role_words.stated_by(category.name):
+        return role_words.hinted_by(menu.items[item].name) or role
+    return role
 
 
 def _median(prices: Numbers) -> float:

@@ -13,7 +13,7 @@ from edge.menu.model.upgrades import Upgrade
 from edge.suggesting.model.counts import Counts
 from edge.suggesting.model.uplift.affinities import Affinities
 from edge.suggesting.model.uplift.displacement import Displacement
-from edge.suggesting.model.uplift.layout import Layout, Numbers, Values, lacking
+from edge.suggesting.model.uplift.layout import ROLES, Layout, Numbers, Values, lacking
 from edge.suggesting.model.uplift.response import Offers, Response
 from edge.suggesting.model.uplift.visits import OFFER, Evidence, kind_of
 from edge.suggesting.model.uplift.wishes import Wishes
@@ -21,6 +21,7 @@ from edge.suggesting.model.uplift.wishes import Wishes
 Worths = NDArray[np.float32]
 
 _OPTIMISM = 0.7  # standard deviations, so that what has seldom been shown gets its turn
+_PROVEN, _UNPROVEN = 5, 0.001  # what is not sensible counts this little until taken this often
 # A missing main, side or drink counts this many times more at first, and that fades as
 # suggestions are seen to sell this many items.
 _COMPLETING, _FADES_OVER = 4, 30
@@ -44,7 +45,7 @@ class _Table(NamedTuple):
     values: Worths
     gross: Worths  # before what would have come anyway
     anyway: Worths
-    crowding: list[float]  # by role: what is left of an item's value beside another of that role
+    crowding: list[Worths]  # by role: what is left of each value beside an item of that role
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,16 +96,13 @@ class Uplift:
     def situations_met(self) -> list[int]:
         return list(self._tables)
 
-    def values(self, situation: int, affinities: Affinities) -> tuple[Worths, list[float]]:
+    def values(self, situation: int, affinities: Affinities) -> tuple[Worths, list[Worths]]:
         """Each item's gain at its most hopeful, as a new array, and `_Table.crowding`."""
-        table, items, (slope, unlisted, power) = (
-            self._table(situation),
-            affinities.items,
-            self._powers,
-        )
-        suits, values = affinities.values * slope - unlisted, table.values.copy()
-        logs = suits * power - table.anyway[items] * np.exp(suits)
-        values[items] = table.gross[items] * np.exp(logs)
+        table, (slope, unlisted, power) = self._table(situation), self._powers
+        # In the table's own type, since numpy is slow to mix two.
+        items, suits = affinities.items, affinities.values.astype(np.float32) * slope - unlisted
+        values, logs = table.values.copy(), suits * power - table.anyway.take(items) * np.exp(suits)
+        values.put(items, table.gross.take(items) * np.exp(logs))
         return values, table.crowding
 
     def value_of(self, situation: int, upgrade: Upgrade) -> float:
@@ -145,6 +143,22 @@ class Uplift:
         return [float(term.mean[0]) for term in (*terms, self.response.effects["liking"])]
 
     @cached_property
+    def _trust(self) -> Values:
+        taken = np.array([self.record.get(id, (0, 0))[1] for id in self.layout.menu.items])
+        return np.where(self.layout.is_sensible | (taken >= _PROVEN), 1, _UNPROVEN)
+
+    @cached_property
+    def _favour(self) -> float:
+        return 1 + _COMPLETING * math.exp(-self.sold / _FADES_OVER)
+
+    @cached_property
+    def _crowding(self) -> Worths:
+        """(2, roles, items). The second is for a role that the basket lacks, and favours once."""
+        left = min(self.response.factors("rivals")[0], 1) ** 2  # each of two loses to the other
+        is_rival = self.layout.roles == np.arange(ROLES)[:, None]
+        return np.array([np.where(is_rival, left / f, 1) for f in (1, self._favour)], np.float32)
+
+    @cached_property
     def _tables(self) -> dict[int, _Table]:
         return {}
 
@@ -156,19 +170,21 @@ class Uplift:
         if table := self._tables.get(situation):
             return table
         offers = self._offers(situation, np.arange(len(self.layout)), np.nan, ())
-        favour = 1 + lacking(situation) * _COMPLETING * math.exp(-self.sold / _FADES_OVER)
-        values = self.appraised(offers).gain * self._hope(offers) * favour[self.layout.roles]
+        lacks = lacking(situation)
+        favour = np.where(lacks[self.layout.roles], self._favour, 1)
+        values = self.appraised(offers).gain * self._hope(offers) * favour
         anyway = self.displacement.anyway(offers).clip(max=5)
-        # Each of two rivals loses to the other.
-        crowding = min(self.response.factors("rivals")[0], 1) ** 2 / favour
         rows = np.array([values, values * np.exp(anyway), anyway], np.float32)
-        table = _Table(rows[0], rows[1], rows[2], crowding.tolist())
+        crowding = [self._crowding[int(lacks[role])][role] for role in range(ROLES)]
+        table = _Table(rows[0], rows[1], rows[2], crowding)
         if len(self._tables) < _MOST_KEPT:
             self._tables[situation] = table
         return table
 
     def _hope(self, offers: Offers) -> Values:
-        return np.exp(_OPTIMISM * self.response.doubt(offers))
+        return np.asarray(
+            self._trust[offers.items] * np.exp(_OPTIMISM * self.response.doubt(offers))
+        )
 
     def _offers(
         self,

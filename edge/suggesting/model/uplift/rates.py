@@ -14,8 +14,11 @@ from numpy.typing import ArrayLike
 from edge.suggesting.model.uplift.layout import Layout, Numbers, Values
 
 ITEM, CATEGORY = "item", "category"  # the terms whose levels belong to one menu
+# How much these terms' levels differ is learned too. Their prior counts as a few levels.
+_SPREAD_LEARNED, _FEW_LEVELS = {ITEM, CATEGORY}, 4
 _MOST_STEPS = 25
-_LONGEST_STEP, _SHORT_ENOUGH = 1.0, 0.02
+_LONGEST_STEP = 1.5
+_CLOSE_ENOUGH = 1  # the squared length of the last step, in standard errors
 
 # For each row, integers pick one of a term's coefficients, and floats multiply its only one.
 Design = Mapping[str, Numbers | Values]
@@ -58,6 +61,8 @@ def fitted(
     spans = {n: slice(end - len(prior[n].mean), end) for n, end in zip(names, ends, strict=True)}
     expected, spread = map(np.concatenate, zip(*(prior[name] for name in names), strict=True))
     means, precision = np.concatenate([start[name].mean for name in names]), 1 / spread
+    for name in _SPREAD_LEARNED & spans.keys():
+        spread[spans[name]] = _spread_behind(start[name], prior[name])
     for _ in range(_MOST_STEPS):
         logs = sum(_part(means[spans[name]], design[name]) for name in names)
         own = exposure * np.exp(logs)
@@ -66,9 +71,12 @@ def fitted(
         slope = np.concatenate([_totals(design[n], surprise, len(prior[n].mean)) for n in names])
         slope -= (means - expected) / spread
         step, precision = _newton_step(design, spans, own * share, 1 / spread, slope)
-        longest = np.abs(step).max()
-        means += step * _LONGEST_STEP / max(longest, _LONGEST_STEP)
-        if longest < _SHORT_ENOUGH:
+        means += step * _LONGEST_STEP / max(np.abs(step).max(), _LONGEST_STEP)
+        for name in _SPREAD_LEARNED & spans.keys():
+            span = spans[name]
+            settled = 1 - 1 / (precision[span] * spread[span])
+            spread[span] = _spread(means[span] @ means[span], settled.sum(), prior[name])
+        if step @ slope < _CLOSE_ENOUGH:
             break
     return {name: Effect(means[span], 1 / precision[span]) for name, span in spans.items()}
 
@@ -85,6 +93,15 @@ def carried(effects: Effects, before: Layout, prior: Effects, after: Layout) -> 
         both = zip(prior[name], effects[name], strict=True)
         moved[name] = Effect(*(np.concatenate(pair)[sources] for pair in both))
     return moved
+
+
+def _spread(squares: float, levels: float, prior: Effect) -> float:
+    """The variance between a term's levels, from so many that the data have settled."""
+    return float((squares + _FEW_LEVELS * prior.variance[0]) / (levels + _FEW_LEVELS))
+
+
+def _spread_behind(fit: Effect, prior: Effect) -> float:
+    return _spread(fit.mean @ fit.mean + fit.variance.sum(), len(fit.mean), prior)
 
 
 def _newton_step(
@@ -113,7 +130,7 @@ def _is_slope(column: Numbers | Values) -> bool:
 
 
 def _part(means: Values, column: Numbers | Values) -> Values:
-    return np.asarray(means[0] * column if _is_slope(column) else means[column.astype(np.intp)])
+    return np.asarray(means[0] * column if _is_slope(column) else means.take(column))
 
 
 def _totals(column: Numbers | Values, weights: Values, levels: int) -> Values:

@@ -51,7 +51,7 @@ def _prior(layout: Layout) -> Effects:
         "level": Effect.about(np.zeros(LEVELS), 0.6),
         "kind by level": Effect.about(np.log(_BY_KIND), 0.5),
         "kind by main": Effect.about(np.zeros((KINDS, 2)), 0.3),
-        "place": Effect.about(np.log(0.8) * np.arange(SHOWN), 0.3),
+        "place": Effect.about(np.log(0.8) * np.arange(SHOWN), 0.45),
         "turn": Effect.about(np.zeros(TURNS), 0.4),
         "repeats": Effect.about(np.log(0.75) * np.arange(REPEATS), 0.4),
         "rivals": Effect.about(np.log(0.8), 0.2),

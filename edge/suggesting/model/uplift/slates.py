@@ -4,8 +4,7 @@ Places are filled from the first. Each has its own draw: usually it gets the bes
 sometimes another that the rules allow. So a place's probability, given those before it, is exact.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,13 +15,13 @@ from edge.menu.model.menu import Mask
 from edge.menu.model.upgrades import Upgrade
 from edge.suggesting.model.ranker import SHOWN
 from edge.suggesting.model.uplift.affinities import Affinities
-from edge.suggesting.model.uplift.layout import OTHER, Layout, Values
+from edge.suggesting.model.uplift.layout import Layout, Values
 from edge.suggesting.model.uplift.policy import Uplift, Worths
 
-EXPLORED = 0.05, 0.08, 0.15  # how often, for each place
+EXPLORED = 0.04, 0.07, 0.14  # how often, for each place
 # An explored place goes to what other arms would show, to what is promising, or to anything.
-_LIKELY, _PROMISING, _ANYTHING = 0.35, 0.45, 0.2
-_TOO_DEAR = 3  # times the usual price in its role, to be tried for no reason
+_SHARES = 0.4, 0.45, 0.15
+_CLEARLY = 1.15  # times as much attention, for a later place to get the better item
 _BARRED = -np.inf
 
 
@@ -34,7 +33,7 @@ class Basket(NamedTuple):
     rules: Availability
     variety: bool = False
     upgrades: Sequence[Upgrade] = ()
-    passed_over: Sequence[str] = ()  # an item for each time that this order has been shown it
+    passed_over: Mapping[str, int] = {}  # how often this order has been shown each item
 
 
 class Dice(NamedTuple):
@@ -56,34 +55,35 @@ class Chooser:
 
     def __init__(self, policy: Uplift, basket: Basket) -> None:
         self._policy, self._basket, self._layout = policy, basket, (layout := policy.layout)
-        self.situation = layout.situation(layout.known(basket.items))
+        self.situation = layout.situation(held := layout.known(basket.items))
         self.affinities = Affinities.of(basket.chances, policy.wishes.popularity)
-        self._values, self._crowding = policy.values(self.situation, self.affinities)
+        values, self._crowding = policy.values(self.situation, self.affinities)
+        # `_spare` is the least that can be left of the sensible items.
         bars, self._sensible, self._spare = _allowed(layout, basket.rules.suggestable)
-        self._values += bars
-        inside, products = layout.menu.product_keys_inside, layout.by_product
-        self._bar([n for id in basket.items for key in inside[id] for n in products[key]])
+        values += bars
+        for item in held:
+            self._bar(values, layout.inside[item])
         self._upgrades = {upgrade.item: upgrade for upgrade in basket.upgrades}
         for id, upgrade in self._upgrades.items():
-            self._values[layout.numbers[id]] = policy.value_of(self.situation, upgrade)
-        for id, times in Counter(basket.passed_over).items() if basket.passed_over else ():
-            if (item := layout.numbers.get(id)) is not None and self._values[item] > 0:
-                self._values[item] *= policy.repeats[times > 1]
+            values[layout.numbers[id]] = policy.value_of(self.situation, upgrade)
+        for id, times in basket.passed_over.items():
+            if id in layout.numbers and (value := values.item(item := layout.numbers[id])) > 0:
+                values[item] = value * policy.repeats[times > 1]
+        self._values, self._made_way = values, 0
         self._picked: list[int] = []
 
     def slate(self, dice: Dice | None) -> list[Choice]:
         """The owner's picks come first. With no dice, nothing is explored."""
         rules, ids = self._basket.rules, self._layout.menu.item_ids
         slate = [Choice(id, 1, self._upgrades.get(id), True) for id in self._owners_picks()]
-        for choice in slate:
-            self._pick(self._layout.numbers[choice.item])
+        self._picked = [self._layout.numbers[choice.item] for choice in slate]
         for place in range(len(slate), SHOWN):
             values = self._on_offer()
             if (best := self._best_for(place, values)) is None:
                 break
             item, probability = self._drawn(place, best, values, dice) if dice else (best, 1)
             slate.append(Choice(ids[item], probability, self._upgrades.get(ids[item])))
-            self._pick(item)
+            self._picked.append(item)
         # The arrays only spare asking about every item. The rules have the last word.
         added = [choice.item for choice in slate if not choice.upgrade]
         allowed = rules.to_suggest(added, self._basket.items, (), SHOWN)
@@ -91,37 +91,36 @@ class Chooser:
 
     def runners_up(self, count: int) -> list[Choice]:
         """After the slate."""
-        best = (-self._values).argsort(kind="stable")[:count]
-        ids = (self._layout.menu.item_ids[item] for item in best[self._values[best] > _BARRED])
+        best = (-(values := self._on_offer())).argsort(kind="stable")[:count]
+        ids = (self._layout.menu.item_ids[item] for item in best[values[best] > _BARRED])
         return [Choice(id, 0, self._upgrades.get(id)) for id in ids]
 
     def _owners_picks(self) -> list[str]:
         rules, items = self._basket.rules, self._basket.items
+        if not (rules.suggested_first or rules.pairings):
+            return []
         picks = rules.owners_picks(items, SHOWN)
-        if self._upgrades and rules.pairings:  # a larger size can be offered only as an upgrade
+        if self._upgrades:  # a larger size can be offered only as an upgrade
             keys = rules.menu.product_keys
             taken = {keys[id] for id in picks}
             paired = (id for id in rules.paired_with(items) if id in self._upgrades)
             picks += [id for id in paired if keys[id] not in taken]
         return picks[:SHOWN]
 
-    def _bar(self, items: list[int]) -> None:
-        self._values[items] = _BARRED
+    def _bar(self, values: Worths, items: list[int]) -> None:
+        for item in items:  # for so few, quicker than one call of numpy's
+            values[item] = _BARRED
         self._spare -= len(items)
 
-    def _pick(self, item: int) -> None:
-        self._picked.append(item)
-        self._make_way(self._values, item)
-
     def _make_way(self, values: Worths, item: int) -> None:
-        layout, role = self._layout, self._layout.fills[item][0]
-        values[layout.of_role[role]] *= self._crowding[role]
-        for size in layout.by_product[layout.menu.product_keys[layout.menu.item_ids[item]]]:
-            values[size] = _BARRED
-            self._spare -= 1
+        values *= self._crowding[self._layout.fills[item][0]]
+        self._bar(values, self._layout.twins[item])
 
     def _on_offer(self) -> Worths:
         """With `variety`, a category comes twice only once the others have run out."""
+        for item in self._picked[self._made_way :]:
+            self._make_way(self._values, item)
+        self._made_way = len(self._picked)
         if not (self._basket.variety and self._picked):
             return self._values
         values, categories = self._values.copy(), self._layout.categories
@@ -132,52 +131,50 @@ class Chooser:
 
     def _best_for(self, place: int, values: Worths) -> int | None:
         """A later place that gets more attention is left the better item."""
-        if not len(values) or values[best := int(values.argmax())] == _BARRED:
+        if values.item(best := int(values.argmax())) == _BARRED:
             return None
         attention = self._policy.attention
         for later in attention[place + 1 :]:
-            if later > attention[place]:
+            if later > attention[place] * _CLEARLY:
                 self._make_way(values := values.copy(), best)
                 best = int(values.argmax()) if values.max() > _BARRED else best
         return best
 
     def _drawn(self, place: int, best: int, values: Worths, dice: Dice) -> tuple[int, float]:
         draw, explored = dice.places[place], EXPLORED[place]
-        new = self._layout.known(dice.new) if dice.new and place == SHOWN - 1 else []
-        new = [item for item in new if values[item] > _BARRED]
+        new = self._layout.known(dice.new) if dice.new and place == SHOWN - 1 else ()
+        new = new and [item for item in new if values.item(item) > _BARRED]
         if draw >= explored and self._spare > 1 and not new:  # spares working out the others' odds
             return best, 1 - explored
-        others = self._exploring(best, values)
-        odds = others * explored
-        odds[best] = 1 - odds.sum()
-        item = best
-        if draw < explored and (total := (running := others.cumsum())[-1]):
-            item = int(running.searchsorted(draw / explored * total, "right"))
+        odds = self._odds_of_others(best, values, explored)
+        total = (running := odds.cumsum()).item(-1)
+        item = int(running.searchsorted(draw, "right")) if draw < total else best
+        odds[best] = 1 - total
         if new:
             item = new[int(draw * len(new))] if dice.is_trial else item
             odds *= 1 - dice.trials
             odds[new] += dice.trials / len(new)
-        return item, float(odds[item])
+        return item, odds.item(item)
 
-    def _exploring(self, best: int, values: Worths) -> Values:
-        """Adds up to 1, or to 0 if there is nothing else to try."""
-        is_open = values > _BARRED
+    def _odds_of_others(self, best: int, values: Worths, explored: float) -> Values:
+        """They add up to `explored`, or to 0 if there is nothing else to try."""
+        chances, is_open = self._basket.chances, values > _BARRED
         is_open[best] = False
-        sensible, chances = is_open & self._sensible, self._basket.chances
-        # An item that is no likelier than the rest gives no reason to try what is not sensible.
-        likely = chances * chances * (sensible | is_open & (chances > 2 / len(chances)))
-        promising = np.maximum(values, 0) * sensible
-        odds = np.zeros(len(values))
-        for share, weights in ((_LIKELY, likely), (_PROMISING, promising), (_ANYTHING, sensible)):
-            if total := float(weights.sum()):
-                odds += weights * (share / total)
-        return np.asarray(odds / (odds.sum() or 1))
+        weights = np.empty((len(_SHARES), len(values)))
+        weights[:] = is_open & self._sensible
+        # What is not sensible is tried only if it is well above the average chance.
+        is_wanted = self._sensible | (chances > 2 / len(chances))
+        weights[0] = chances * chances * self._layout.menu.prices * (is_open & is_wanted)
+        weights[1] *= np.maximum(values, 0)
+        totals = weights.sum(axis=1).tolist()
+        in_use = sum([share for share, total in zip(_SHARES, totals, strict=True) if total])
+        scales = [t and explored * s / in_use / t for s, t in zip(_SHARES, totals, strict=True)]
+        return np.asarray(np.dot(scales, weights))
 
 
 @lru_cache(maxsize=32)
 def _allowed(layout: Layout, suggestable: frozenset[str]) -> tuple[Worths, Mask, int]:
     """What to add to each item's value, those that are worth a try, and how many they are."""
     is_allowed = np.array([id in suggestable for id in layout.menu.items], bool)
-    is_sensible = (layout.dearness > 0) & (layout.dearness <= _TOO_DEAR) & (layout.roles != OTHER)
-    is_sensible &= is_allowed
+    is_sensible = is_allowed & layout.is_sensible
     return np.where(is_allowed, 0, _BARRED).astype(np.float32), is_sensible, int(is_sensible.sum())

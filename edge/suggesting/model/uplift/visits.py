@@ -77,10 +77,14 @@ class Evidence(NamedTuple):
 
 def passed_over(
     earlier: Iterable[tuple[Collection[str], Iterable[str]]], basket: Collection[str]
-) -> list[str]:
-    """An item for each time that it was shown on the way to this basket."""
-    held = set(basket)
-    return [item for before, shown in earlier if held > set(before) for item in shown]
+) -> dict[str, int]:
+    """How often each item was shown on the way to this basket."""
+    held, times = set(basket), dict[str, int]()
+    for before, shown in earlier:
+        if len(before) < len(held) and held.issuperset(before):
+            for item in shown:
+                times[item] = times.get(item, 0) + 1
+    return times
 
 
 def visit_of(
@@ -94,6 +98,7 @@ def visit_of(
     if not shown or len(ever) > _MOST_ITEMS or any(one.affinities is None for one in shown):
         return None
     glances, offers, candidates, replaced = [], [], [], set[int]()
+    menu = layout.menu
     for turn, impression in enumerate(shown):
         basket, added = baskets[turn], baskets[turn + 1] - baskets[turn]
         situation, listed = layout.situation(basket), unpacked(impression.affinities or b"", layout)
@@ -101,8 +106,8 @@ def visit_of(
         glances.append((situation, _by_role(layout, added), _by_role(layout, later)))
         earlier = passed_over(((one.basket, one.items) for one in shown[:turn]), impression.basket)
         for item, kind, place, rivals, gone in _slate(layout, impression):
-            repeats, is_taken = earlier.count(impression.items[place]), item in added
-            worths = layout.menu.prices[gone].sum(), layout.menu.margins[gone].sum()
+            repeats, is_taken = earlier.get(impression.items[place], 0), item in added
+            worths = sum(map(menu.prices.item, gone)), sum(map(menu.margins.item, gone))
             circumstances = kind, place, turn, repeats, rivals
             offers.append((situation, item, listed.get(item), *circumstances, is_taken, *worths))
             replaced.update(gone if is_taken else ())
