@@ -57,6 +57,7 @@ benchmarks: $(VENV)/.development
 	$(BIN)/python -m benchmarks.restoring
 	$(BIN)/python -m benchmarks.learning
 	$(BIN)/python -m benchmarks.latency
+	$(BIN)/python -m benchmarks.suggestion_cost
 	$(BIN)/python -m benchmarks.importing
 	$(BIN)/python -m benchmarks.importing_in_service
 	$(BIN)/python -m benchmarks.finding

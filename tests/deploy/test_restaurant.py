@@ -91,7 +91,7 @@ def test_a_tablet_trusts_the_box_and_dines(heron):
     heron.tablet, heron.sessions = Tablet(heron.box, "maitre"), 0
     assert serves_with_all_its_data(heron)
     basket = {"order": "1", "basket": ["cheeseburger"]}
-    eventually(lambda: heron.tablet.call("/v1/suggestions", basket)["source"] == "model")
+    assert heron.tablet.call("/v1/suggestions", basket)["source"] == "uplift"
     address, curl = heron.box.address, heron.tablet.curl
     assert curl(f"https://{address}/healthz")[0] == 200
     assert [curl(f"http://{address}{path}")[0] for path in ("/trust", "/sign-in", "/v1/menu")] == [
