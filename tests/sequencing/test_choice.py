@@ -209,6 +209,8 @@ def test_every_placement_has_a_one_line_reason_that_fits_it():
 def test_old_sessions_leave_the_window(monkeypatch):
     monkeypatch.setattr(observations, "WINDOW_SESSIONS", 30)
     assert len(list(learned(HABITS["edges"], 50)[1].choice.observations)) == 30
+    monkeypatch.setattr(observations, "_WINDOW_POSITIONS", 20 * len(MENU.listings))
+    assert len(learned(HABITS["edges"], 30)[1].choice.observations) == 20
     monkeypatch.setattr(observations, "_WINDOW_CELLS", 200)
     assert (
         len(observations.Evidence(list(learned(HABITS["edges"], 50)[1].choice.observations)).cells)

@@ -216,3 +216,17 @@ def test_one_party_with_a_quantity_of_100_does_not_lift_the_last_dish(tablet, ma
         )
         assert placed(manager)[before[-1]]["position"] >= len(before) - 1
         assert "portions a pick" not in placed(manager)[before[-1]]["reason"]
+
+
+@pytest.mark.slow
+def test_a_long_window_is_fitted_after_several_sessions_or_when_the_manager_looks(
+    appliance, tablet
+):
+    seat(tablet, 250)
+    learner = appliance.choice_learner
+    before = learner.plan()
+    seat(tablet, 1, "a")
+    assert learner.plan(may_lag=True) is before
+    assert (seen := learner.plan()) is not before
+    seat(tablet, 3, "b")
+    assert learner.plan(may_lag=True) is not seen

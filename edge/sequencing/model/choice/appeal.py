@@ -91,7 +91,8 @@ class Reader:
 
     def pulls(self, cells: NDArray[Any], sizes: NDArray[np.intp]) -> tuple[Values, Values]:
         """For whole categories laid end to end: each pull, and the surplus of appeal above it."""
-        above = stopping.above(stopping.surplus(self._appeal.take(cells // SLOTS), sizes))
+        own, typical = stopping.holds(self._appeal.take(cells // SLOTS), sizes)
+        above = stopping.above(own - typical)  # a whole category adds nothing, so this may run on
         return self._of_cells.take(cells) * np.exp(-self._stopping * above), above
 
 

@@ -49,7 +49,8 @@ class Lineup:
 
     def attention_in(self, rankings: Indexes) -> Values:
         """Each place's, under the dishes that stand above it."""
-        return np.asarray(self.attention * np.exp(-stopping.above(self.stops[rankings])))
+        surplus = self.stops[rankings] - self.stops.sum() / len(self.stops)
+        return np.asarray(self.attention * np.exp(-stopping.above(surplus)))
 
     def average_pick(self, ranking: Indexes, amounts: Values) -> float:
         """`amounts` has one for each dish."""
@@ -67,12 +68,21 @@ class Stakes:
         net = worth.dishes[ranking] - lineup.displaced[ranking]
         average = (self.share * self.attention) @ (net + worth.a_place * self.depths)
         self.score = self.share * (net - average + lineup.pull_worth)
-        self.unsure = self.score**2 * lineup.appeal_variance[ranking]
-        self.unsure += self.share**2 * worth.variance[ranking]
+        self._appeal_variance = lineup.appeal_variance[ranking]
+        self._worth_variance = self.share**2 * worth.variance[ranking]
         self.pull_unsure = _SHARED_DOUBT * lineup.pull_worth_variance
         spread = worth.dishes.std() + abs(worth.a_place) * np.arange(len(ranking)).std()
         rounding = _ROUNDING * np.abs(worth.dishes).max()
         self._smallest = max(_SMALLEST_GAIN * spread / len(ranking), rounding)
+
+    def unsure(self, places: Indexes, gained: Values, covered: Values | float) -> Values:
+        """The variance of a gain, from doubt about the dishes in these places.
+
+        Each has `gained` attention, and has come to stand above `covered` more score x attention.
+        """
+        by_appeal = self.score[places] * gained - self.stops[places] * covered
+        variance = by_appeal**2 * self._appeal_variance[places]
+        return np.asarray(variance + gained**2 * self._worth_variance[places])
 
     def needed(self, variance: Values) -> Values:
         """The gain that justifies a swap whose gain has this variance."""
@@ -82,59 +92,60 @@ class Stakes:
 def improved(lineup: Lineup, ranking: Indexes, max_move: int | None) -> Indexes:
     ranking = ranking.copy()
     for _ in range(MOST_SWAPS):
-        swaps = _Swaps(lineup, ranking, max_move)
-        if (pair := swaps.best() or swaps.homeward()) is None:
+        if (pair := _Swaps(lineup, ranking, max_move).next()) is None:
             break
         ranking[pair] = ranking[pair[::-1]]
     return ranking
 
 
 class _Swaps:
-    """Each method that takes two arrays of places answers for every pair that they form."""
+    """Each method that takes two arrays of places answers for each pair of their entries."""
 
     def __init__(self, lineup: Lineup, ranking: Indexes, max_move: int | None) -> None:
         self._lineup, self._ranking, self._max_move = lineup, ranking, max_move
         self._stakes = Stakes(lineup, ranking)
         self._depths = self._stakes.depths
 
-    def best(self) -> list[int] | None:
-        score, share = self._stakes.score, self._stakes.share
-        stakes = np.abs(score) + share * abs(self._lineup.worth.a_place) * self._depths
-        leaders = np.argsort(-stakes, kind="stable")[:MOST_LEADERS, None]
-        gains, needed = self._gains(leaders, self._depths)
-        gains *= (gains > needed) & self._allowed(leaders, self._depths)
-        leader, other = divmod(int(np.argmax(gains)), len(self._ranking))
-        return [int(leaders[leader, 0]), other] if gains.any() else None
-
-    def homeward(self) -> list[int] | None:
-        away = np.flatnonzero(self._ranking != self._depths)
-        gains, needed = self._gains(away, homes := self._ranking[away])
-        cheap = (gains >= -NEXT_TO_NOTHING * needed) & self._allowed(away, homes)
-        return [int(away[cheap][0]), int(homes[cheap][0])] if cheap.any() else None
+    def next(self) -> list[int] | None:
+        """The best swap that is justified, or else one that takes a dish home for little."""
+        stakes, ranking = self._stakes, self._ranking
+        at_stake = abs(stakes.score) + stakes.share * abs(self._lineup.worth.a_place) * self._depths
+        leaders = np.argsort(-at_stake, kind="stable")[:MOST_LEADERS]
+        rows, others = np.divmod(np.arange(len(leaders) * len(ranking)), len(ranking))
+        away = np.flatnonzero(ranking != self._depths)
+        here, there = np.append(away, leaders[rows]), np.append(ranking[away], others)
+        (gains, needed), allowed = self._gains(here, there), self._allowed(here, there)
+        if not (merits := gains * (allowed & (gains > needed))).any():
+            merits = (allowed & (gains >= -NEXT_TO_NOTHING * needed))[: len(away)]
+        return [int(ends[merits.argmax()]) for ends in (here, there)] if merits.any() else None
 
     def _gains(self, here: Indexes, there: Indexes) -> tuple[Values, Values]:
         """The expected gain a pick, and the gain that would justify the swap."""
         lineup, stakes, attention = self._lineup, self._stakes, self._stakes.attention
         early, late = np.minimum(here, there), np.maximum(here, there)
+        first, second = attention[early], attention[late]
         # Every place after the early one, down to the late one, comes under another dish.
-        freed = np.expm1(stakes.stops[early] - stakes.stops[late])
+        freed = np.exp(stakes.stops[early] - stakes.stops[late])
 
-        def change(amounts: Values, attention: Values) -> Values:
-            """In the sum of amounts x attention, where the amounts move with their dishes."""
-            sums, apart = np.cumsum(amounts * attention), amounts[late] - amounts[early]
-            below = sums[late] - sums[early] - apart * attention[late]
-            return np.asarray(apart * (attention[early] - attention[late]) + freed * below)
+        def change(amounts: Values, attention: Values) -> tuple[Values, Values]:
+            """In the sum of amounts x attention, and that sum over the places between the two."""
+            sums = np.cumsum(amounts * attention)
+            between = sums[late - 1] - sums[early]
+            rising = amounts[late] * (attention[early] - attention[late])
+            falling = amounts[early] * (attention[late] * freed - attention[early])
+            return (rising + falling + (freed - 1) * between) * (early != late), between
 
-        factors = lineup.attention_factors
-        apart = ((factors[here] - factors[there]) ** 2).sum(axis=-1)
-        places_unsure = attention[here] * attention[there] * apart
-        dishes_unsure = stakes.unsure[here] + stakes.unsure[there]
-        variance = (stakes.score[here] - stakes.score[there]) ** 2 * places_unsure
-        variance += ((attention[here] - attention[there]) ** 2 + places_unsure) * dishes_unsure
-        variance += change(stakes.share, attention) ** 2 * stakes.pull_unsure
-        gains = change(stakes.score, attention)
+        gains, between = change(stakes.score, attention)
+        scores = stakes.score[early], stakes.score[late]
+        variance = stakes.unsure(late, first - second, freed * (between + scores[0] * second))
+        variance += stakes.unsure(early, second * freed - first, -between - scores[1] * second)
+        variance += change(stakes.share, attention)[0] ** 2 * stakes.pull_unsure
+        apart = lineup.attention_factors[here] - lineup.attention_factors[there]
+        places_unsure = first * second * np.einsum("pf,pf->p", apart, apart)
+        unsure = stakes.unsure(self._depths, np.ones(len(attention)), 0)
+        variance += places_unsure * ((scores[0] - scores[1]) ** 2 + unsure[early] + unsure[late])
         if lineup.worth.a_place:
-            scrolls = change(stakes.share, attention * self._depths)
+            scrolls = change(stakes.share, attention * self._depths)[0]
             gains += lineup.worth.a_place * scrolls
             variance += scrolls**2 * lineup.worth.a_place_variance
         return gains, stakes.needed(variance)

@@ -29,7 +29,7 @@ _MOST_PROBED = 0.8
 _ENOUGH_PROBES, _MOST_PROBED_THEN = 300, 0.03
 _PAYBACK_SESSIONS = 6_000
 _PRIOR_VARIATION = 8  # what the prior on the elasticity is worth
-_TINY = 1e-12
+_ROUNDING, _TINY = 1e-9, 1e-12
 
 
 def shuffled_share(attention: Attention, menu: Menu) -> float:
@@ -66,7 +66,8 @@ def tilted(
     keys = np.tile(np.argsort(current), (len(TILTS), 1)).astype(float)
     for lineup in lineups.values():
         edges = lineup.worth.dishes - np.average(lineup.worth.dishes, weights=lineup.appeal)
-        scores = lineup.appeal * (edges + TILTS[:, None] * (edges.std() or 1))
+        spread = max(edges.std(), _ROUNDING * np.abs(lineup.worth.dishes).max()) or 1
+        scores = lineup.appeal * (edges + TILTS[:, None] * spread)
         best_places = lineup.places[np.argsort(-lineup.attention, kind="stable")]
         keys[:, lineup.homes] = best_places[np.argsort(np.argsort(-scores))]
     return [sorted_by(menu, row[menu.first_sizes], max_move) for row in keys]

@@ -157,7 +157,7 @@ class _Outlook:
                 attention_factors=factors[free],
                 before_pins=np.flatnonzero(np.diff(free) > 1),
                 has_sizes=bool((menu.first_sizes[owners] != owners).any()),
-                stops=self.beliefs.stopping * stopping.surplus(appeals, np.array([len(like)])),
+                stops=stopping.to_rank_by(self.beliefs.stopping, appeals),
                 displaced=self._knock_on.displaced[worth_like],
                 pull_worth=float(self._knock_on.means[number]),
                 pull_worth_variance=float(self._knock_on.variances[number]),

@@ -132,8 +132,10 @@ class _Swaps:
             for amounts in (stakes.score, stakes.share)
         )
         gained, scrolls = attention - stakes.attention[came_from], shares @ stakes.depths
+        before = stakes.score * stakes.attention
+        covered = _below(before + scores) - _below(before)[came_from]
         variance = ((scores @ lineup.attention_factors) ** 2).sum(axis=1)
-        variance += (gained**2 * stakes.unsure[came_from]).sum(axis=1)
+        variance += stakes.unsure(came_from, gained, covered).sum(axis=1)
         variance += shares.sum(axis=1) ** 2 * stakes.pull_unsure
         variance += scrolls**2 * lineup.worth.a_place_variance
         return scores.sum(axis=1) + lineup.worth.a_place * scrolls, stakes.needed(variance)
@@ -149,3 +151,7 @@ class _Swaps:
     def _parted(self, sources: Indexes) -> NDArray[np.intp]:
         dishes, gaps = self._dishes[self._shown(sources)], self._lineup.before_pins
         return np.asarray((dishes[:, gaps] == dishes[:, gaps + 1]).sum(axis=1))
+
+
+def _below(amounts: Values) -> Values:
+    return np.asarray(amounts.sum(axis=-1, keepdims=True) - amounts.cumsum(axis=-1))

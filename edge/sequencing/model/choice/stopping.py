@@ -9,22 +9,29 @@ from numpy.typing import NDArray
 
 from edge.sequencing.model.running_sums import Values
 
+# The estimate runs high once rankings follow appeal, and too high a one costs more than too low.
+_RELIED_ON = 0.7
 _CHANCE_OF_NONE = 0.7
 _SPREAD = 0.15
 _MOST = 0.6
 _LONGEST_READ = 24  # in a longer category, the effect of this many dishes is spread over them all
 
 
-def surplus(appeals: Values, sizes: NDArray[np.intp]) -> Values:
-    """Each dish's appeal beyond its category's mean, in means. Categories lie end to end."""
+def holds(appeals: Values, sizes: NDArray[np.intp]) -> tuple[Values, Values]:
+    """Each dish's appeal in typical dishes, and a typical one's. Categories lie end to end."""
+    typical = np.minimum(_LONGEST_READ / sizes, 1)
     means = np.add.reduceat(appeals, sizes.cumsum() - sizes) / sizes
-    scales = np.minimum(_LONGEST_READ / sizes, 1)
-    return np.asarray((appeals / np.repeat(means, sizes) - 1) * np.repeat(scales, sizes))
+    return appeals * np.repeat(typical / means, sizes), np.repeat(typical, sizes)
 
 
-def above(surpluses: Values) -> Values:
-    """The sum of those above each place. A whole category adds nothing, so they may run on."""
-    return np.asarray(surpluses.cumsum(axis=-1) - surpluses)
+def to_rank_by(stopping: float, appeals: Values) -> Values:
+    """What each dish of one category takes from the log attention of those below it."""
+    return _RELIED_ON * stopping * holds(appeals, np.array([len(appeals)]))[0]
+
+
+def above(amounts: Values) -> Values:
+    """The sum of those before each one."""
+    return np.asarray(amounts.cumsum(axis=-1) - amounts)
 
 
 def estimate(precision: float, evidence: float) -> float:
