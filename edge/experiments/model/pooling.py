@@ -107,8 +107,8 @@ def strata(trial: Trial) -> Iterator[Stratum]:
             is_off = trial.has_mismatch and arm not in stops
             guardrails = tuple(Guarded(m, *found[m]) for m in trial.guarded if m in found)
             without_model = trial.fallback_share(arm) if arm == BoardArm.MODEL else 0
-            rest = arm in stops, is_off, without_model, guardrails, _mix(trial, arm, control)
-            yield Stratum(question, *moments, *rest)
+            mix = _mix(trial, arm, control)
+            yield Stratum(question, *moments, arm in stops, is_off, without_model, guardrails, mix)
 
 
 def _mix(trial: Trial, arm: str, control: str) -> tuple[Moments, Moments] | None:
