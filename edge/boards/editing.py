@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated
 
-from msgspec import UNSET, Meta, UnsetType, structs
+from msgspec import UNSET, Meta, UnsetType
 
 from edge.boards import sql
 from edge.boards.model import screens
@@ -49,12 +49,15 @@ class BoardEdit(Strict, frozen=True):
 def edited(
     setup: BoardSetup, menu: Menu, edit: BoardEdit, logo: Logo | UnsetType | None = UNSET
 ) -> BoardSetup:
-    given = structs.asdict(edit) | {"logo": logo}
-    plain = {name: given[name] for name in ("screens", "order", "logo")}
-    plain |= {name: given[name].lower() for name in ("background", "accent") if given[name]}
-    new = replace(setup, **{name: value for name, value in plain.items() if value is not UNSET})
-    if edit.promoted is not UNSET:
-        new = replace(new, promoted=_promoted(menu, edit.promoted))
+    new = replace(
+        setup,
+        screens=edit.screens or setup.screens,
+        promoted=setup.promoted if edit.promoted is UNSET else _promoted(menu, edit.promoted),
+        order=edit.order or setup.order,
+        background=(edit.background or setup.background).lower(),
+        accent=(edit.accent or setup.accent).lower(),
+        logo=setup.logo if logo is UNSET else logo,
+    )
     return replace(new, assignments=_assignments(new, menu, edit.categories or {}))
 
 

@@ -29,6 +29,7 @@ def named(*names):
         (["Small Iced Tea", "Large iced tea"], [("Iced Tea", ["Small", "Large"])]),
         (["Cola - 330 ml", "Cola - 1.5 ml"], [("Cola", ["330 ml", "1.5 ml"])]),
         (["Wings 6 pcs", "Wings 12 pcs"], [("Wings", ["6 pcs", "12 pcs"])]),
+        (["6 Hot Wings", "12 Hot Wings"], [("Hot Wings", ["6", "12"])]),
         (["Soup", "Soup (Regular)"], [("Soup", [None]), ("Soup (Regular)", [None])]),
         (["Tea", "Chai (Large)"], [("Tea", [None]), ("Chai (Large)", [None])]),
     ],

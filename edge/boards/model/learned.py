@@ -29,7 +29,7 @@ class LearnedOrder(NamedTuple):
         """A dish that is new since then goes last."""
         ranks = {listing: rank for rank, listing in enumerate(_numbered(self.items))}
         today = _numbered(listing.item for listing in menu.listings)
-        keys = [ranks.get(listing, len(ranks)) for listing in today]
+        keys = np.array([ranks.get(listing, len(ranks)) for listing in today], np.intp)
         return menu.gathered(np.lexsort((keys, menu.category_numbers)).astype(np.uint16))
 
 

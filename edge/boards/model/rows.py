@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import Annotated
 
 from msgspec import Struct
 
 from edge.core.decoding import doc
+from edge.core.names import is_size
 from edge.menu.model import calories
 from edge.menu.model.availability import Availability
 from edge.menu.model.diets import Diet, shown_diets
@@ -72,32 +74,23 @@ def _with_short_sizes(sizes: Sequence[Item]) -> tuple[str, list[str]] | None:
         name, labels = _taken_apart([item.name for item in sizes])
     labels = [label or _PLAIN_SIZE for label in labels]
     are_distinct = len({label.casefold() for label in labels}) == len(labels)
-    return (
-        (name, labels) if name and are_distinct and max(map(len, labels)) <= _LONGEST_SIZE else None
-    )
+    are_short = max(map(len, labels)) <= _LONGEST_SIZE
+    return (name, labels) if name and are_distinct and are_short else None
 
 
 def _taken_apart(names: Sequence[str]) -> tuple[str, list[str]]:
     """The words that all the names have, and what is left of each."""
     worded = [_WORD.findall(name) for name in names]
     shared = set.intersection(*({word.casefold() for word in words} for words in worded))
-    # A unit belongs to its number: "Cola 330 ml" and "Cola 500 ml".
-    shared -= {
-        b.casefold()
-        for a, b in zip(worded[0], worded[0][1:], strict=False)
-        if _is_amount(a, shared)
-    }
+    # A unit stays with its number: "Cola 330 ml" and "Cola 500 ml".
+    pairs = pairwise(map(str.casefold, worded[0]))
+    shared -= {unit for n, unit in pairs if n not in shared and is_size(f"{n} {unit}")}
 
     def joined(words: list[str], are_shared: bool) -> str:
-        return " ".join(w for w in words if (w.casefold() in shared) is are_shared).strip(
-            _SEPARATORS
-        )
+        own = (word for word in words if (word.casefold() in shared) is are_shared)
+        return " ".join(own).strip(_SEPARATORS)
 
     return joined(worded[0], True), [joined(words, False) for words in worded]
-
-
-def _is_amount(word: str, shared: Collection[str]) -> bool:
-    return word.replace(".", "").replace(",", "").isdecimal() and word not in shared
 
 
 def _row(

@@ -1,5 +1,6 @@
 """The menu board's settings, with a preview that follows the form. The preview saves nothing."""
 
+from itertools import combinations
 from typing import Self
 
 from flask import Response, render_template, request
@@ -23,14 +24,8 @@ from edge.web.http.routes import RequestContext, route
 _FIELD = "category."
 _SCREENS = range(1, MOST_SCREENS + 1)
 _EVERY_SCREEN = "every screen"
-# A category's place, by the words that the form has for it.
-_PLACES = {
-    screens_in_words(own): own
-    for own in (
-        None,
-        *(tuple(n for n in _SCREENS if ticks >> n - 1 & 1) for ticks in range(2**MOST_SCREENS)),
-    )
-}
+_SUBSETS = [own for count in (0, *_SCREENS) for own in combinations(_SCREENS, count)]
+_PLACES = {screens_in_words(own): own for own in _SUBSETS}  # any other words mean automatic
 
 
 class BoardForm(Struct):
