@@ -40,9 +40,8 @@ def measure(size: int, sides: list[tuple[Path, str]], bundle: Path) -> np.ndarra
         return subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=code, env=settings, text=True)
 
     def a_round(side: subprocess.Popen[str]) -> float:
-        assert side.stdin and side.stdout
         print(file=side.stdin, flush=True)
-        return float(side.stdout.readline())
+        return float(next(side.stdout or iter(())))
 
     with ExitStack() as stack:
         running = [stack.enter_context(started(*side)) for side in sides]

@@ -115,9 +115,9 @@ def test_the_demo_shows_changing_sequences_and_a_working_curl_then_cleans_up(tmp
         assert phrase in page
     assert len(set(re.findall(r"Table \d+", tables))) > 4
     assert "Allergy: " in kitchen
-    assert re.search(r"\(source: model\)", said)
+    assert re.search(r"\(source: uplift\)", said)
     assert len(set(re.findall("sees (.*)", said))) > 1
-    assert (suggestion["source"], len(suggestion["items"])) == ("model", 3)
+    assert (suggestion["source"], len(suggestion["items"])) == ("uplift", 3)
     assert (len(sequence["categories"]), len(sisters["restaurants"])) == (7, 4)
     assert (demo.returncode, list(tmp_path.iterdir())) == (0, [])
     assert not Path(f"/proc/{server}").exists()

@@ -18,7 +18,8 @@ from edge.suggesting.model.uplift.wishes import Wishes
 
 # Each way of losing: the share that is assumed, and its standard deviation. See `_ways`.
 _TO_COME = {
-    "planned in its role": (0.3, 0.3),
+    "planned in its role": (0.15, 0.25),
+    "planned in its category": (0.2, 0.3),
     "one of its role": (0.1, 0.3),
     "any one item": (0.05, 0.25),
     "budget": (0.05, 0.2),
@@ -41,10 +42,11 @@ class Displacement:
     wishes: Wishes
     by_margin: bool
     shares: Values  # for each of the ways, then each role's own two
+    covariance: Values  # of those. 0 with no control, since showing more would teach nothing.
 
     @classmethod
     def assumed(cls, wishes: Wishes, by_margin: bool) -> "Displacement":
-        return cls(wishes, by_margin, _PRIOR)
+        return cls(wishes, by_margin, _PRIOR, np.zeros((len(_PRIOR), len(_PRIOR))))
 
     @property
     def worths(self) -> Numbers:
@@ -62,12 +64,14 @@ class Displacement:
         roles = self.wishes.layout.roles[offers.items]
         return np.asarray(offers.chances * delays[np.arange(len(roles)), roles])
 
-    def of_others(self, offers: Offers) -> Values:
-        """The worth of the other items that taking each is expected to cost."""
+    def of_others(self, offers: Offers, optimism: float) -> Values:
+        """The worth of the other items that taking each costs, less so many standard deviations."""
         ways = self._ways(offers).sum(axis=2)
         is_own = offers.kinds[:, None] == np.arange(ROLES)
         by_role = (is_own * ways[:, [way]] for way in _VARYING)
-        return np.asarray(np.hstack([ways, *by_role]) @ self.shares).clip(0)
+        rows = np.hstack([ways, *by_role])
+        doubt = np.sqrt((rows @ self.covariance * rows).sum(axis=1).clip(0))
+        return np.asarray(rows @ self.shares - optimism * doubt).clip(0)
 
     def refitted(self, evidence: Evidence, shown: Offers, lifts: Values) -> "Displacement":
         """By Bayesian least squares on the differences between the arms, stratum by stratum."""
@@ -77,7 +81,7 @@ class Displacement:
         strata = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
         sizes = np.bincount(strata * 2 + is_control, minlength=2 * len(numbers)).reshape(-1, 2)
         if not (usable := sizes.all(axis=1)).any():
-            return replace(self, shares=_PRIOR)
+            return self.assumed(self.wishes, self.by_margin)
         changes = self._changes(evidence)
         sums = _sums(strata * 2 + is_control, changes, 2 * len(numbers))
         means = sums.reshape(-1, 2, 2 * ROLES) / sizes.clip(1)[:, :, None]
@@ -88,9 +92,10 @@ class Displacement:
         shortfall = sold[usable] / treated[:, None] - (means[usable, 0] - means[usable, 1])
         weights = 1 / np.sqrt(np.outer(1 / treated + 1 / control, noise))
         rows = (ways[usable] * (weights / treated[:, None])[:, :, None]).reshape(-1, len(_PRIOR))
-        curvature = rows.T @ rows + np.diag(_DEVIATION**-2)
+        covariance = np.linalg.inv(rows.T @ rows + np.diag(_DEVIATION**-2))
         unexplained = (shortfall * weights).ravel() - rows @ _PRIOR
-        return replace(self, shares=_PRIOR + np.linalg.solve(curvature, rows.T @ unexplained))
+        shares = _PRIOR + covariance @ (unexplained @ rows)
+        return replace(self, shares=shares, covariance=covariance)
 
     def _changes(self, evidence: Evidence) -> Values:
         """(visits, 2 x roles): the worth that each role gained, then less than 0, what it lost."""
@@ -127,6 +132,7 @@ class Displacement:
         is_brought &= is_added | (offers.kinds == MEAL)[:, None]
         ways = (
             is_own * planned,
+            is_own * counts.clip(max=1) * self._category_worths[offers.items, None],
             is_own * usual,
             is_added * coming / counts.sum(axis=1, keepdims=True),
             coming * worth / np.maximum(coming.sum(axis=1, keepdims=True), worth).clip(1),
@@ -137,10 +143,22 @@ class Displacement:
         return np.stack(ways, axis=1)
 
     @cached_property
-    def _usual_worths(self) -> Values:
+    def _spending(self) -> Values:
+        """For each item, its part in the worth of one usual pick from its role."""
         layout = self.wishes.layout
         popularity = self.wishes.popularity * layout.is_ordinary
-        return layout.by_role(popularity * self.worths) / layout.by_role(popularity).clip(1e-9)
+        shares = popularity / layout.by_role(popularity).clip(1e-9)[layout.roles]
+        return np.asarray(shares * self.worths)
+
+    @cached_property
+    def _usual_worths(self) -> Values:
+        return self.wishes.layout.by_role(self._spending)
+
+    @cached_property
+    def _category_worths(self) -> Values:
+        """For each item, its category's part in that."""
+        groups = self.wishes.layout.categories * ROLES + self.wishes.layout.roles
+        return np.asarray(np.bincount(groups, self._spending)[groups], float)
 
 
 def _sums(groups: Numbers, rows: Values, count: int) -> Values:

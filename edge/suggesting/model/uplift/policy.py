@@ -20,7 +20,8 @@ from edge.suggesting.model.uplift.wishes import Wishes
 
 Worths = NDArray[np.float32]
 
-_OPTIMISM = 0.7  # standard deviations, so that what has seldom been shown gets its turn
+# In standard deviations, so that what has seldom been shown gets its turn.
+_HOPE_OF_LIFT, _HOPE_OF_NO_LOSS = 1.3, 0.7
 _PROVEN, _UNPROVEN = 5, 0.001  # what is not sensible counts this little until taken this often
 # A missing main, side or drink counts this many times more at first, and that fades as
 # suggestions are seen to sell this many items.
@@ -109,7 +110,7 @@ class Uplift:
         if (value := self._upgrades.get((situation, upgrade))) is None:
             item = np.array([self.layout.numbers[upgrade.item]])
             offers = self._offers(situation, item, np.nan, [upgrade])
-            value = float((self.appraised(offers).gain * self._hope(offers))[0])
+            value = self._hoped_for(offers).item()
             if len(self._upgrades) < _MOST_KEPT * 8:
                 self._upgrades[situation, upgrade] = value
         return value
@@ -121,10 +122,10 @@ class Uplift:
         affinities[listed.items] = listed.values
         return self._offers(situation, items, affinities[items], upgrades)
 
-    def appraised(self, offers: Offers) -> Appraisal:
+    def appraised(self, offers: Offers, optimism: float = 0) -> Appraisal:
         worth, lift = self.displacement.worth(offers), self.response.lift(offers)
         is_new = np.exp(-self.displacement.anyway(offers))
-        net = is_new * (worth - self.displacement.of_others(offers))
+        net = is_new * (worth - self.displacement.of_others(offers, optimism))
         return Appraisal(worth, offers.chances, lift, worth - net, lift * net)
 
     @cached_property
@@ -172,7 +173,7 @@ class Uplift:
         offers = self._offers(situation, np.arange(len(self.layout)), np.nan, ())
         lacks = lacking(situation)
         favour = np.where(lacks[self.layout.roles], self._favour, 1)
-        values = self.appraised(offers).gain * self._hope(offers) * favour
+        values = self._hoped_for(offers) * favour
         anyway = self.displacement.anyway(offers).clip(max=5)
         rows = np.array([values, values * np.exp(anyway), anyway], np.float32)
         crowding = [self._crowding[int(lacks[role])][role] for role in range(ROLES)]
@@ -181,10 +182,9 @@ class Uplift:
             self._tables[situation] = table
         return table
 
-    def _hope(self, offers: Offers) -> Values:
-        return np.asarray(
-            self._trust[offers.items] * np.exp(_OPTIMISM * self.response.doubt(offers))
-        )
+    def _hoped_for(self, offers: Offers) -> Values:
+        gain, hope = self.appraised(offers, _HOPE_OF_NO_LOSS).gain, self.response.doubt(offers)
+        return np.asarray(gain * np.exp(_HOPE_OF_LIFT * hope) * self._trust[offers.items])
 
     def _offers(
         self,
