@@ -30,7 +30,7 @@ from edge.sequencing.sql import CurrentRanking
 
 TILL_ORDERS = 5_000
 # A session says less as the window fills, so the model is fitted again after several.
-_SHARE_THAT_IS_NEWS, _MOST_SESSIONS_WAITING = 0.01, 10
+_SHARE_THAT_IS_NEWS, _MOST_SESSIONS_WAITING = 0.03, 10
 _STEP = timedelta(minutes=15)
 _STEPS_A_WEEK = timedelta(weeks=1) // _STEP
 

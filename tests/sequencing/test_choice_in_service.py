@@ -222,7 +222,7 @@ def test_one_party_with_a_quantity_of_100_does_not_lift_the_last_dish(tablet, ma
 def test_a_long_window_is_fitted_after_several_sessions_or_when_the_manager_looks(
     appliance, tablet
 ):
-    seat(tablet, 250)
+    seat(tablet, 80)
     learner = appliance.choice_learner
     before = learner.plan()
     seat(tablet, 1, "a")

@@ -24,6 +24,7 @@ _SHARED_DOUBT = 0.15
 _ROUNDING = 1e-9
 MOST_SWAPS = 200  # the next plan carries on from there
 MOST_LEADERS = 48  # in a long category, only swaps with the dishes that matter most are tried
+_MOST_PAIRS = 25_000
 
 Indexes = NDArray[np.intp]
 
@@ -110,7 +111,7 @@ class _Swaps:
         """The best swap that is justified, or else one that takes a dish home for little."""
         stakes, ranking = self._stakes, self._ranking
         at_stake = abs(stakes.score) + stakes.share * abs(self._lineup.worth.a_place) * self._depths
-        leaders = np.argsort(-at_stake, kind="stable")[:MOST_LEADERS]
+        leaders = np.argsort(-at_stake, kind="stable")[: min(MOST_LEADERS, _MOST_PAIRS // len(ranking))]
         rows, others = np.divmod(np.arange(len(leaders) * len(ranking)), len(ranking))
         away = np.flatnonzero(ranking != self._depths)
         here, there = np.append(away, leaders[rows]), np.append(ranking[away], others)

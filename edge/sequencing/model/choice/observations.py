@@ -37,7 +37,7 @@ def cells_of(
     `positions` has a row for each sequence. A cell indexes a (dishes, dayparts, slots) table.
     """
     rows, categories = len(positions), category_of[-1] + 1
-    dishes = np.argsort(category_of << 16 | positions, kind="stable")
+    dishes = np.argsort(category_of.astype(np.uint32) << 16 | positions)
     ranked = np.take_along_axis(positions, dishes, axis=1)
     is_shown = ranked != ABSENT
     groups = (np.arange(rows)[:, None] * categories + category_of)[is_shown]
