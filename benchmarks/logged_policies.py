@@ -113,7 +113,7 @@ def print_results(results: Sequence[Result]) -> None:
 
 @click.command()
 @world_options(list(DRIVERS))
-@click.option("--cars", type=click.IntRange(1_000), default=10_000)
+@click.option("--cars", type=click.IntRange(1_000), default=5_000)
 def main(
     worlds: Sequence[str], sets: Sequence[str], seeds: int, processes: int | None, cars: int
 ) -> None:

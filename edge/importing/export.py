@@ -123,11 +123,8 @@ class Export:
 
 
 def _shown(impression: AnyImpression) -> Row:
-    """An arm that draws nothing shows each item with certainty."""
-    places = len(impression.items)
-    lists = impression.probabilities or (1,) * places, impression.replaces or ((),) * places
     ids = map(values.json_text, (impression.basket, impression.items))
-    return *ids, impression.source, *map(values.json_text, lists)
+    return *ids, impression.source, *map(values.json_text, impression.by_place())
 
 
 def _as_first_shown(sequence: Sequence) -> Iterator[Row]:

@@ -104,5 +104,10 @@ class Impression(NamedTuple, Generic[Viewer]):
     affinities: bytes | None = None  # how well the likeliest items suited this basket
     value: int | None = None  # of the basket, at the menu's prices. Only a car's first is kept.
 
+    def by_place(self) -> tuple[tuple[float, ...], tuple[tuple[str, ...], ...]]:
+        """`probabilities` and `replaces`, with an entry for every item."""
+        places = len(self.items)
+        return self.probabilities or (1,) * places, self.replaces or ((),) * places
+
 
 AnyImpression = Impression[Exposure] | Impression[Party]

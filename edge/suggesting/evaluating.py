@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime
-from itertools import groupby, zip_longest
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import structs
 
 from edge.db import Db, Tx, restaurant
 from edge.experiments.model.arms import BoardArm, RankBy
-from edge.impressions.model import Impression
+from edge.impressions.model import Exposure, Impression
 from edge.impressions.sql import exposures
 from edge.menu.model.availability import AvailabilityCache
 from edge.menu.model.menu import Menu
@@ -40,7 +40,7 @@ class Policy(NamedTuple):
 class Car(NamedTuple):
     at: datetime
     context: Context
-    impressions: list[Impression]
+    impressions: list[Impression[Exposure]]
     order: Order
 
 
@@ -87,12 +87,8 @@ def _looks(car: Car, ranker: FallbackRanker, arm: BoardArm) -> Iterator[Look]:
     baskets = [*(seen.basket for seen in car.impressions), car.order.basket]
     baskets = [tuple(item for item in basket if item in listed) for basket in baskets]
     for seen, basket, then in zip(car.impressions, baskets, baskets[1:], strict=False):
-        offers = zip_longest(
-            seen.probabilities or [1] * len(seen.items), seen.replaces, fillvalue=()
-        )
-        shown = {
-            id: Offer(*offer) for id, offer in zip(seen.items, offers, strict=True) if id in listed
-        }
+        offers = zip(seen.items, map(Offer, *seen.by_place()), strict=True)
+        shown = {item: offer for item, offer in offers if item in listed}
         yield Look(basket, then, shown, ranker.pick(arm, basket, car.context).items)
 
 

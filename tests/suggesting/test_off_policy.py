@@ -66,6 +66,24 @@ def test_a_pick_earns_what_it_adds_and_not_what_sells_anyway_or_is_displaced():
     assert -25 < cola.low < 0 < cola.high < 25
 
 
+@pytest.mark.slow
+def test_a_policy_that_repeats_itself_is_not_paid_as_if_each_offer_were_fresh():
+    """A pie sells to three in ten at the first try, and to one in ten at the second."""
+    dice, visits = random.Random(0), []
+    for number in range(9_000):
+        basket, looks, rate = (), [], 0.3
+        for wanted in ("burger", "shake"):
+            basket += (wanted,)
+            is_open = "pie" not in basket
+            shown = {"pie": Offer(0.3)} if number % 9 and is_open and dice.random() < 0.3 else {}
+            then = (*basket, *(item for item in shown if dice.random() < rate))
+            looks.append(Look(basket, then, shown, ("pie",) * is_open))
+            basket, rate = then, 0.1 if shown else rate
+        visits.append(Visit(looks, sum(map(PRICES.get, basket)), number % 9 == 0))
+    found = estimated(Table.of(visits, MENU)).policy
+    assert found.low < 300 * (0.3 + 0.7 * 0.1) < found.high < 300 * (0.3 + 0.7 * 0.3)
+
+
 @pytest.mark.parametrize(
     ("asked", "why"),
     [

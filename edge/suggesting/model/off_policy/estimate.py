@@ -90,10 +90,10 @@ class _Estimator:
         """The estimate's four, from these `cars` alone."""
         table = self._table
         boards = cars[table.boards["car"]]
-        lifts, rows = self._lifts.on(boards), boards[table.pairs["board"]]
+        (as_logged, lifts), rows = self._lifts.on(boards), boards[table.pairs["board"]]
         usual = np.average(lifts[self._explored], weights=self._weights * rows[self._explored])
         policy = lifts[self._is_shared & rows].sum() + usual * (self._is_other & rows).sum()
-        logged = lifts[self._is_shown & rows].sum()
+        logged = as_logged[self._is_shown & rows].sum()
         served, control = cars & ~table.is_control, cars & table.is_control
         whole = table.added[served].mean() - table.added[control].mean()
         return np.append(np.array([policy, logged, policy - logged]) / served.sum(), whole)

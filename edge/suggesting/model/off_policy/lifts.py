@@ -6,6 +6,8 @@ from edge.suggesting.model.off_policy.visits import Flags, Floats, Table
 
 _MOST_TAKEN = 0.9
 _FEW_SHOWINGS = 20  # an item's rate leans towards 0 until it has had more
+_FEW_SALES = 5  # and a second try leans towards being as good as the first
+_SECOND_TRY = 0.3, 1.0  # its bounds
 _ROUNDS = 2  # the rates and the chances with no offer depend on each other
 
 
@@ -23,13 +25,32 @@ class Lifts:
         self._is_open = ~(self._is_shown | pairs["is_held"])
         keys, self._offer = np.unique(pairs["item"] * shapes + self._shape, return_inverse=True)
         self._shape_of_offer = keys % shapes
+        self._is_repeat = table.earlier(self._is_shown)
+        self._more_repeated = table.earlier(pairs["is_pick"]).astype(int) - self._is_repeat
 
-    def on(self, boards: Flags) -> Floats:
-        """In minor units. Only these `boards` are learned from."""
+    def on(self, boards: Flags) -> tuple[Floats, Floats]:
+        """In minor units: as it was, and had the car seen the policy's earlier picks instead.
+
+        Only these `boards` are learned from.
+        """
         is_added, exposure = self._table.pairs["is_added"], boards.astype(float)
         for _ in range(_ROUNDS):
-            exposure = boards * self._untaken(self._over_unshown(is_added * 1.0, exposure), boards)
-        return self._over_unshown(is_added * self._worths(boards & self._table.is_blank), exposure)
+            sales = self._over_unshown(is_added.astype(float), exposure)
+            exposure = boards * self._untaken(sales, boards)
+        lifts = self._over_unshown(is_added * self._worths(boards & self._table.is_blank), exposure)
+        return lifts, lifts * self._second_try(sales, boards) ** self._more_repeated
+
+    def _second_try(self, sales: Floats, boards: Flags) -> float:
+        """What an offer sells to a car that has passed it over, as a share of a fresh one's."""
+        counted = self._is_shown & boards[self._board]
+        is_fresh = counted & ~self._is_repeat
+        times = np.bincount(self._offer, is_fresh)
+        rates = np.bincount(self._offer, sales * is_fresh) / times.clip(1)
+        again = counted & self._is_repeat & (times[self._offer] >= _FEW_SHOWINGS)
+        expected = max(rates[self._offer[again]].sum(), 0)
+        return float(
+            np.clip((sales[again].sum() + _FEW_SALES) / (expected + _FEW_SALES), *_SECOND_TRY)
+        )
 
     def _untaken(self, sales: Floats, boards: Flags) -> Floats:
         """Each board's chance that none of its offers is taken, and so that a car chooses alone."""

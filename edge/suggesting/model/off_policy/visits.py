@@ -13,6 +13,7 @@ from edge.menu.model.roles import role_of
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool]
+_Row = tuple[object, ...]
 _ROLES = list(CategoryRole)
 _MAIN = _ROLES.index(CategoryRole.MAIN)
 _MOST_OF_A_ROLE = 3
@@ -68,7 +69,7 @@ class Table:
 
     @classmethod
     def of(cls, visits: Sequence[Visit], menu: Menu) -> "Table":
-        shapes, boards, pairs = _Shapes(menu), [], list[tuple[object, ...]]()
+        shapes, boards, pairs = _Shapes(menu), list[_Row](), list[_Row]()
         for car, visit in enumerate(visits):
             for look in visit.looks:
                 pairs += ((len(boards), *pair) for pair in _pairs(look, menu, shapes))
@@ -80,13 +81,22 @@ class Table:
     @cached_property
     def is_blank(self) -> Flags:
         """For each board: it is a control's."""
-        return self.is_control[self.boards["car"]]
+        return np.asarray(self.is_control[self.boards["car"]])
 
     @cached_property
     def added(self) -> Floats:
         """For each car, what it spent beyond the basket that it had before any board."""
         firsts = np.unique(self.boards["car"], return_index=True)[1]
         return np.asarray(self.boards["to_come"][firsts])
+
+    def earlier(self, flags: Flags) -> Flags:
+        """For each of `pairs`: the flag was set for its item at one of its car's earlier boards."""
+        boards, items = self.pairs["board"], self.pairs["item"]
+        keys = self.boards["car"][boards] * (items.max() + 1) + items
+        which = np.unique(keys, return_inverse=True)[1]
+        firsts = np.full(which.max() + 1, len(self.boards))
+        np.minimum.at(firsts, which[flags], boards[flags])
+        return np.asarray(firsts[which] < boards)
 
 
 class _Shapes:
@@ -112,7 +122,7 @@ class _Shapes:
         return [_ROLES.index(role_of(menu, menu.homes[id])) for id in parts or [item]]
 
 
-def _pairs(look: Look, menu: Menu, shapes: _Shapes) -> Iterator[tuple[object, ...]]:
+def _pairs(look: Look, menu: Menu, shapes: _Shapes) -> Iterator[_Row]:
     for item in dict.fromkeys((*look.basket, *look.then, *look.shown, *look.picks)):
         probability, replaces = look.shown.get(item, _NOT_SHOWN)
         is_held, extra, shape = item in look.basket, 0, 0
