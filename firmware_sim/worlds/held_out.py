@@ -157,7 +157,7 @@ DRIVERS = {
     ),
     "small-change": DriverWorld(
         Temper(
-            _small_change((0.05, 0.12, 0.2, 0.25, 0.3), 0.6, 0.35, 0),
+            _small_change((0.05, 0.3, 0.25, 0.18, 0.3), 0.6, 0.35, 0),
             _one_place((0.5, 0.3, 0.2)),
             Hunger(0.35, 0.8, 0.6, 0.12, 0.25),
         ),
@@ -176,7 +176,7 @@ DRIVERS = {
     ),
     "second-thoughts": DriverWorld(
         Temper(
-            _small_change((0.04, 0.06, 0.1, 0.09, 0.07), 1, 0.06, 0.05),
+            _small_change((0.04, 0.14, 0.07, 0.07, 0.07), 1, 0.06, 0.05),
             in_turn(0.8),
             Hunger(0.5, 0.9, 1.1, 0.25, 0.15, filling=0.5),
             swaps=True,
