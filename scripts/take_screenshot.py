@@ -30,6 +30,7 @@ def screens(links: dict[str, str]) -> list[Image.Image]:
         tablet.get_by_role("button", name="See the menu").click()
         tablet.get_by_role("navigation").get_by_role("button", name="Burgers").click()
         board = opened(browser, links["Board"], 1080, 1920)
+        board.locator(".page:not(.ruler)").wait_for()
         board.locator("#basket li").nth(1).wait_for(timeout=120_000)
         board.wait_for_timeout(500)  # for the pictures
         return [Image.open(io.BytesIO(page.screenshot())) for page in (board, tablet, console)]
