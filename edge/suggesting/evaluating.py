@@ -84,9 +84,11 @@ class Log(NamedTuple):
 
 def _looks(car: Car, ranker: FallbackRanker, arm: BoardArm) -> Iterator[Look]:
     listed = ranker.rules.menu.items
-    baskets = [*(seen.basket for seen in car.impressions), car.order.basket]
+    # Of two answers in a row for one basket, the later one stayed up.
+    boards = [[*same][-1] for _, same in groupby(car.impressions, lambda seen: seen.basket)]
+    baskets = [*(seen.basket for seen in boards), car.order.basket]
     baskets = [tuple(item for item in basket if item in listed) for basket in baskets]
-    for seen, basket, then in zip(car.impressions, baskets, baskets[1:], strict=False):
+    for seen, basket, then in zip(boards, baskets, baskets[1:], strict=False):
         offers = zip(seen.items, map(Offer, *seen.by_place()), strict=True)
         shown = {item: offer for item, offer in offers if item in listed}
         yield Look(basket, then, shown, ranker.pick(arm, basket, car.context).items)

@@ -1,12 +1,13 @@
 """Offers that replace something in the basket: "make it a meal", and a larger size."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
 from edge.menu.model.availability import Availability
 from edge.menu.model.meals import seated
-from edge.menu.model.menu import Item, Menu
+from edge.menu.model.menu import Menu
 
 
 class Upgrade(NamedTuple):
@@ -47,34 +48,45 @@ def _larger_sizes(rules: Availability, held: list[str], loose: list[str]) -> Ite
 
 
 def _meals(rules: Availability, held: list[str], loose: list[str]) -> Iterator[Upgrade]:
-    menu = rules.menu
-    had = {menu.product_keys[id] for id in held}
-    # Dearest first, so that a meal takes in what saves the guest most.
-    parts = sorted(
-        (id for id in loose if id in rules.available), key=lambda id: -menu.items[id].price
-    )
-    for id in dict.fromkeys(meal for part in parts for meal in menu.meals_with.get(part, ())):
-        if id in rules.suggestable and menu.product_keys[id] not in had:
-            filled = seated(menu.items[id].parts, parts)
-            if _suits(menu, menu.items[id], filled, had):
-                yield _priced(menu, id, tuple(filled[part] for part in sorted(filled)), True)
+    """The basket fills a meal's dearest part, and the meal would bring nothing a second time."""
+    menu, by_main = rules.menu, _meals_by_main(rules.menu)
+    meals = {meal.id: meal for id in loose for meal in by_main.get(id, ())}
+    if not meals:
+        return
+    had, parts = {menu.product_keys[id] for id in held}, [i for i in loose if i in rules.available]
+    parts.sort(key=lambda id: -menu.items[id].price)  # so that a meal takes in what costs most
+    for id, meal in meals.items():
+        if id not in rules.suggestable or menu.product_keys[id] in had:
+            continue
+        filled = seated(menu.items[id].parts, parts)
+        brought = (products for part, products in enumerate(meal.products) if part not in filled)
+        if not meal.mains.isdisjoint(filled) and all(map(had.isdisjoint, brought)):
+            yield _priced(menu, id, tuple(filled[part] for part in sorted(filled)), True)
 
 
-def _suits(menu: Menu, meal: Item, filled: Collection[int], had: Collection[str]) -> bool:
-    """The basket fills the meal's dearest part, and the meal would bring nothing a second time."""
-    listed = [[id for id in part if id in menu.items] for part in meal.parts]
-    worths = [fmean([menu.items[id].price for id in part] or [0]) for part in listed]
-    brought = (id for number, part in enumerate(listed) if number not in filled for id in part)
-    has_main = any(worths[number] == max(worths) for number in filled)
-    return has_main and not any(menu.product_keys[id] in had for id in brought)
+class _Meal(NamedTuple):
+    id: str
+    mains: frozenset[int]  # its dearest parts
+    products: list[frozenset[str]]  # of each part
+
+
+@lru_cache(maxsize=4)
+def _meals_by_main(menu: Menu) -> dict[str, list[_Meal]]:
+    found: dict[str, list[_Meal]] = {}
+    for item in (item for item in menu.items.values() if item.parts):
+        parts = [[id for id in part if id in menu.items] for part in item.parts]
+        worths = [fmean([menu.items[id].price for id in part] or [0]) for part in parts]
+        mains = frozenset(part for part, worth in enumerate(worths) if worth == max(worths))
+        products = [frozenset(menu.product_keys[id] for id in part) for part in parts]
+        for main in {id for part in mains for id in parts[part]}:
+            found.setdefault(main, []).append(_Meal(item.id, mains, products))
+    return found
 
 
 def _priced(menu: Menu, id: str, replaces: tuple[str, ...], is_meal: bool) -> Upgrade:
-    def price(item: str) -> int:
-        return menu.items[item].price
-
-    def margin(item: str) -> int:
-        return price(item) - menu.cost_of(item, price(item))
-
-    extra, extra_margin = (worth(id) - sum(map(worth, replaces)) for worth in (price, margin))
-    return Upgrade(id, replaces, extra, extra_margin, is_meal)
+    extra = menu.items[id].price
+    cost = menu.cost_of(id, extra)
+    for old in replaces:
+        price = menu.items[old].price
+        extra, cost = extra - price, cost - menu.cost_of(old, price)
+    return Upgrade(id, replaces, extra, extra - cost, is_meal)

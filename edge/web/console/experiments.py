@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 from edge.access.model import Role
 from edge.core.errors import BadInput
 from edge.experiments.model.arms import (
+    DEFAULT_BOARD_EXPERIMENT,
     BoardArm,
     BoardExperiment,
     BoardShares,
@@ -81,7 +82,6 @@ class TabletValues(Struct, frozen=True):
         return cls(settings.arms, settings.target, goal, *rest, settings.scope)
 
 
-_NEW_RESTAURANTS = BoardShares(none=20, uplift=80)
 Values = TypeVar("Values", TabletValues, BoardExperiment)
 
 
@@ -143,8 +143,8 @@ def compare_with_nothing(context: RequestContext) -> Response:
 def switch_to_uplift(context: RequestContext) -> Response:
     def edit(period: Period[BoardExperiment]) -> BoardExperiment | None:
         """A stale page must not undo shares that someone has given that arm since."""
-        current = period.experiment
-        return None if current.arms.uplift else structs.replace(current, arms=_NEW_RESTAURANTS)
+        current, arms = period.experiment, DEFAULT_BOARD_EXPERIMENT.arms
+        return None if current.arms.uplift else structs.replace(current, arms=arms)
 
     before = context.periods.board
     after = context.appliance.experiments.edit(context.who, BoardExperiment, edit)

@@ -61,9 +61,8 @@ class Subject(NamedTuple):
 @route("GET", "/console/suggestions", Role.MANAGER, pool=offload.management)
 def suggestions(context: RequestContext, form: Trying) -> str:
     config, moment = context.config, form.local(context)
-    basket = [id for id in dict.fromkeys(form.basket) if id in config.menu.items][
-        : limits.BASKET_ITEMS
-    ]
+    asked = dict.fromkeys(form.basket[: limits.BASKET_ITEMS])
+    basket = [id for id in asked if id in config.menu.items]
     arm = BoardArm(best_running(context.periods.board))
     # Any device stands for a tablet, since nothing is logged.
     ask = Ask(None, basket, moment, tablet=0 if form.screen == "tablet" else None, upgrades=True)
