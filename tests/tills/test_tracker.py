@@ -71,6 +71,18 @@ def test_a_cancelled_order_is_kept_but_is_no_revenue():
     assert shop.hear(TWO._replace(lines=()).message("Void")).revenue == {}
 
 
+@pytest.mark.parametrize("state", ["CancelOrder", "ORDER_VOIDED", "Drive-off", "Refund"])
+def test_no_way_of_saying_that_nothing_was_sold_becomes_revenue(state):
+    shop = Shop().hear(*whole(ONE, state))
+    assert (shop.board, shop.wait().revenue) == (None, {})
+
+
+def test_a_voided_item_does_not_cancel_its_order():
+    less = ONE._replace(lines=(BURGER,))
+    shop = Shop().hear(*ONE.ringing_up(), less.message("ItemVoided"))
+    assert (shop.board, shop.hear(less.message("OrderPaid")).revenue) == ("1", {"1": 1250})
+
+
 def test_waste_is_neither_shown_nor_revenue():
     waste = [each.replace(b"<Order ", b'<Order waste="yes" ') for each in whole(ONE)]
     assert Shop().hear(*waste[:-1]).board is None
@@ -100,8 +112,13 @@ def test_an_unknown_state_stores_the_order_and_leaves_it_on_the_board():
     assert (shop.board, shop.revenue) == (None, {"1": 1250})
 
 
-def test_a_till_that_sends_no_endings_loses_no_order():
-    shop = Shop().hear(*ONE.ringing_up(), *TWO.ringing_up())
+def test_a_till_that_ends_only_its_cancelled_orders_loses_no_other():
+    shop = Shop().hear(*whole(order(9, COLA), "Cancelled"), *ONE.ringing_up(), *TWO.ringing_up())
+    assert shop.wait().revenue == {"1": 1850, "2": 400}
+
+
+def test_a_terminal_that_sends_no_endings_loses_no_order_beside_one_that_does():
+    shop = Shop().hear(*whole(TWO._replace(terminal="1")), *ONE.ringing_up())
     assert shop.wait().revenue == {"1": 1850, "2": 400}
 
 

@@ -4,7 +4,7 @@
 - A state that is not known stores the order too, and leaves it on the board.
 - An order that has ended or been left comes back only with a line that it did not have.
 - An order that is left without an ending is kept. It counts if its ending may have been lost, or if
-  the till has never sent one. Otherwise it is abandoned, and a manager can still count it.
+  none of its terminal's orders was ever finished. Otherwise it is abandoned.
 """
 
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ class Tracker:
     def __init__(self, known: KnownOrders) -> None:
         self.known = known
         self._open: dict[Terminal, FedOrder] = {}
-        self._sends_endings = False
+        self._finishing: set[Terminal] = set()  # those whose sold orders get an ending
 
     def hear(self, event: OrderEvent, address: str, lane: str | None, now: Clocks) -> list[Change]:
         terminal, at = Terminal(address, event.terminal), event.at or now.arrived_at
@@ -78,7 +78,8 @@ class Tracker:
     def _end(self, order: FedOrder, event: OrderEvent) -> Iterator[Change]:
         is_cancelled, had_ended = event.stage is Stage.CANCELLED, bool(order.ending)
         order.ending = Stage.CANCELLED if is_cancelled else Stage.FINISHED
-        self._sends_endings = True
+        if not is_cancelled and len(self._finishing) < limits.LANES:
+            self._finishing |= order.terminals
         self._open = {terminal: o for terminal, o in self._open.items() if o is not order}
         if order.lane:
             yield Clear(order.lane, order.id)
@@ -95,7 +96,7 @@ class Tracker:
         if order.lane:
             yield Clear(order.lane, order.id)
         if not (order.ending or order in self._open.values()):
-            is_silent_till = bool(order.sold) and not self._sends_endings
+            is_silent_till = bool(order.sold) and terminal not in self._finishing
             counts = order.may_have_gap or order.is_confirmed or is_silent_till
             yield from order.sale(order.sold + order.building, abandoned=not counts)
 

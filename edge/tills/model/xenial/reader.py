@@ -21,10 +21,11 @@ _STAGES = {
         Stage.NEW: "new",
         Stage.OPEN: "inprogress open recall recalled reopened",
         Stage.FINISHED: "finished complete completed closed done paid tendered stored parked",
-        Stage.CANCELLED: "cancel canceled cancelled void voided deleted abandoned aborted",
     }.items()
     for word in words.split()
 }
+_NO_SALE = re.compile("cancel|void|delet|abandon|abort|dr[io]veoff|overring|refund|waste")
+_OF_A_PART = re.compile("item|line|product|qualifier|discount|coupon|tender|payment")
 # A till may not escape the & in a name. This also keeps any entity's reference as plain text.
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{2,6}|#x[0-9a-fA-F]{2,5});)")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -56,7 +57,7 @@ class PosOutputReader:
             number=order_number(number[:_LONGEST_WORD]),
             at=_time(values.text(order, "order_time")),
             state=state[:_LONGEST_WORD],
-            stage=_STAGES.get(re.sub(r"[\W_]", "", state.lower()), Stage.UNKNOWN),
+            stage=_stage(state),
             is_sale=not values.is_marked(order, "waste", "overring"),
             shown=receipt.shown,
             sold=receipt.sold,
@@ -64,6 +65,14 @@ class PosOutputReader:
             tax=receipt.tax,
             total=receipt.total,
         )
+
+
+def _stage(state: str) -> Stage:
+    """`OrderVoided` ends the order, and `ItemVoided` does not."""
+    word = re.sub(r"[\W_]", "", state.lower())
+    if _NO_SALE.search(word):
+        return Stage.OPEN if _OF_A_PART.search(word) else Stage.CANCELLED
+    return _STAGES.get(word.removeprefix("order"), Stage.UNKNOWN)
 
 
 def _parsed(document: str) -> Element:
