@@ -35,6 +35,7 @@ from edge.lanes import sql as lanes_sql
 from edge.lanes.finishing import TillIntake
 from edge.lanes.service import Lanes
 from edge.lanes.till_items import TillItems
+from edge.lanes.units import TillUnits
 from edge.menu.service import Editor
 from edge.menu.snapshot import MenuConfig, MenuLoader
 from edge.reports.tasks import GuardrailMonitor
@@ -44,6 +45,7 @@ from edge.runtime.tasks import PeriodicTask, Runtime, TaskLane
 from edge.sales.booking import drafts
 from edge.sales.intake import Batch
 from edge.sales.model.uploads import Result
+from edge.sales.pricing import iso_devices
 from edge.sales.redating import Redating
 from edge.sequencing.choice_learner import ChoiceLearner
 from edge.sequencing.correlation_learner import CorrelationLearner
@@ -111,6 +113,7 @@ class Appliance:
         )
         self.downloads: dict[int, IO[bytes]] = {}  # by job, a backup that the console has made
         self.till_items = TillItems(group, clock)
+        self.till_units = TillUnits(self.read(iso_devices))
         self.tax = ConfigSnapshot(group, lanes_sql.tax)
         self.lanes = Lanes(self.suggester, self.till_items, clock)
         feed_setup = ConfigSnapshot(group, tills_sql.setup)
@@ -290,7 +293,7 @@ class Appliance:
     ) -> list[Result]:
         batch = Batch(device.id, self.clocks(device, sent_at), records)
         intake, results = self._store_orders(lambda _: batch, wait)
-        self.lanes.finish(intake.just_finished)
+        self.lanes.finish(intake.finished)
         return results
 
     def _store_fed(self, batch_in: Callable[[Tx], Batch]) -> list[Result]:

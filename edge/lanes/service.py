@@ -8,7 +8,7 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Annotated
@@ -24,7 +24,8 @@ from edge.lanes.model.lines import Car, TillLine
 from edge.lanes.model.matching import Matcher
 from edge.lanes.model.overtaking import RecentOrders
 from edge.lanes.till_items import TillItems
-from edge.sales.model.records import stand_in_id
+from edge.sales.model.records import is_stand_in, stand_in_id
+from edge.sales.order_intake import Finished
 from edge.suggesting.service import Ask, Suggester, Suggestion
 
 FORGOTTEN_AFTER_S = 15 * 60
@@ -89,6 +90,12 @@ class _Lane:
     def is_stale(self) -> bool:
         return time.monotonic() - self.since > min(self.valid_for_s, FORGOTTEN_AFTER_S)
 
+    def shows(self, order: Finished) -> bool:
+        """One of an earlier day must have the same lines too, as when the till's clock is wrong."""
+        if order.number != self.number or order.is_recent:
+            return order.number == self.number
+        return self.car.basket is None and order.portions == _portions(self.matched.lines)
+
 
 class Lanes:
     """Any thread may change a lane, and none of it touches the disk. Only the event loop views."""
@@ -100,8 +107,8 @@ class Lanes:
         self._nobody: _Lane | None = None
         self._upgrades_asked_at: dict[str, float] = {}  # by lane
 
-    def fill(self, lane: str, car: Car, valid_for_s: float | None = None) -> bool:
-        """False if it came too late to be shown."""
+    def fill(self, lane: str, car: Car, valid_for_s: float | None = None) -> None:
+        """Lines that come too late are not shown."""
         usual = LINES_FORGOTTEN_AFTER_S if car.basket is None else FORGOTTEN_AFTER_S
         matched = _Matched.of(car, self._till_items.matcher)
         new = _Lane(car, matched, valid_for_s or usual, time.monotonic())
@@ -115,15 +122,14 @@ class Lanes:
                     field="lane",
                     n=limits.LANES,
                 )
-            # A till that sends baskets may go back to any order that is not finished.
-            portions, shown = _portions(matched.lines), old and car.basket is None and old.number
-            if not self._recent.admit(new.number, hash(car), portions, shown or None, now):
-                return False
+            portions, shown = _portions(matched.lines), old.number if old else None
+            is_late = not self._recent.admit(new.number, hash(car), portions, shown, now)
+            if is_late and car.basket is None:  # a basket has no total that could mislead
+                return
             if old and (old.car.order, old.matched.basket) == (car.order, matched.basket):
                 matched.shown = old.matched.shown
             self._lanes = lanes | {lane: new}
         self._till_items.note(car.lines)
-        return True
 
     def clear(self, lane: str, order: str | None = None) -> None:
         """With an `order`, only if that is still the one at the lane."""
@@ -132,16 +138,15 @@ class Lanes:
             if there and (order is None or order_number(order) == there.number):
                 self._lanes = {name: other for name, other in self._lanes.items() if name != lane}
 
-    def finish(self, orders: Mapping[str, Counter[str] | None]) -> None:
-        """By number, with their portions. One of an earlier day has None, and clears no lane."""
+    def finish(self, orders: Iterable[Finished]) -> None:
         with self._lock:
-            for number, portions in orders.items():
-                if portions is None:
-                    self._recent.forget_unless_finished(number)
+            for order in orders:
+                order = order._replace(portions=self._as_shown(order.portions))
+                if order.is_recent:
+                    self._recent.finish(order.number, order.portions, self._clock.now())
                 else:
-                    self._recent.finish(number, portions, self._clock.now())
-            lanes = self._lanes.items()
-            self._lanes = {name: lane for name, lane in lanes if orders.get(lane.number) is None}
+                    self._recent.forget_unless_finished(order.number)
+                self._lanes = {n: lane for n, lane in self._lanes.items() if not lane.shows(order)}
 
     def view(self, name: str, upgrades: bool = False, is_for_the_till: bool = False) -> LaneView:
         """What a till is answered is not logged as shown, if the lane's board shows other items."""
@@ -158,6 +163,12 @@ class Lanes:
         offer = self._suggestion(car, matched, upgrades, is_shown)
         order = car.order or None
         return LaneView(name, order, matched.basket, offer, matched.lines, car.tax, car.total)
+
+    def _as_shown(self, portions: Counter[str]) -> Counter[str]:
+        items, found = self._till_items.matcher.menu.items, Counter[str]()
+        for id, count in portions.items():
+            found[id if id in items or is_stand_in(id) else stand_in_id(id)] += count
+        return found
 
     def _empty_lane(self) -> _Lane:
         if self._nobody is None or self._nobody.is_stale:  # the hour has moved on
@@ -191,7 +202,7 @@ def _shown(line: TillLine, matcher: Matcher) -> LaneLine:
 
 
 def _portions(lines: Iterable[LaneLine]) -> Counter[str]:
-    """By the ids that a finished order would have."""
+    """By item, or by the id that stands in for one."""
     portions: Counter[str] = Counter()
     for line in lines:
         if (line.amount or line.price or 0) >= 0:

@@ -28,6 +28,14 @@ _IMPORTED = "id: a different order was imported under it, so this one is held ba
 _HELD = "held back for a manager, since it may be an order that is stored already"
 
 
+class Finished(NamedTuple):
+    """What a lane needs to know of an uploaded order."""
+
+    number: str
+    portions: Counter[str]
+    is_recent: bool  # or else its number may be another car's by now
+
+
 class _Earlier(NamedTuple):
     """A record under the upload's number, and the order that it belongs to."""
 
@@ -42,8 +50,7 @@ class _Earlier(NamedTuple):
 @dataclass
 class OrderIntake(Intake):
     kind = "order"
-    # By number: its portions, or None for an order too old to be on a lane's board.
-    just_finished: dict[str, Counter[str] | None] = field(default_factory=dict)
+    finished: list[Finished] = field(default_factory=list)
 
     def read(self, record: msgspec.Raw) -> OrderUpload:
         return decode(record, OrderUpload, whole="record")
@@ -57,9 +64,8 @@ class OrderIntake(Intake):
         # By its stated time first: the till's clock may have been set since the first try.
         resent = self._as_stated(order, stated) if stated else None
         earlier = resent or self._earlier(upload, order, numbered)
-        if self._is_of_this_service(earlier.record.order if earlier else order):
-            self.just_finished[order.number] = quantities(upload.lines)
-        self.just_finished.setdefault(order.number, None)
+        is_recent = self._is_of_this_service(earlier.record.order if earlier else order)
+        self.finished.append(Finished(order.number, quantities(upload.lines), is_recent))
         if earlier and earlier.record.device:
             result = judge(upload, earlier.record.receipt.revisions)
             if result.status is Status.STORED:

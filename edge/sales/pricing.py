@@ -123,20 +123,24 @@ def _price_divisor(
     """
     if (scale := currency.iso_scale) == 1:
         return 1
-    devices, ratio = _ISO_DEVICES.get(tx) or frozenset(), _ratio(lines, menu)
-    is_iso = _is_near(ratio, scale) or (device in devices and not _is_near(ratio, 1))
+    devices, prices = iso_devices(tx), ((line.price, line.listed_price(menu)) for line in lines)
+    is_iso = counts_in_iso_units(prices, scale, device in devices)
     if is_iso != (device in devices):
         _ISO_DEVICES.put(tx, devices ^ {device})
     return scale if is_iso else 1
 
 
-def _ratio(lines: Iterable[LineUpload], menu: Menu) -> float:
-    """Of the stated prices to the menu's, or 0 if no line has both."""
-    stated = listed = 0
-    for line in lines:
-        if line.price and (price := line.listed_price(menu)):
-            stated, listed = stated + line.price, listed + price
-    return stated / listed if listed else 0
+def iso_devices(tx: Tx) -> frozenset[int]:
+    return _ISO_DEVICES.get(tx) or frozenset()
+
+
+def counts_in_iso_units(
+    prices: Iterable[tuple[int | None, int | None]], scale: float, did_before: bool
+) -> bool:
+    """`prices` has each line's as stated, and as the menu lists it."""
+    both = [(stated, listed) for stated, listed in prices if stated and listed]
+    ratio = sum(stated for stated, _ in both) / sum(listed for _, listed in both) if both else 0
+    return _is_near(ratio, scale) or (did_before and not _is_near(ratio, 1))
 
 
 def _is_near(ratio: float, wanted: float) -> bool:

@@ -5,11 +5,15 @@ from types import SimpleNamespace
 import pytest
 
 from edge.lanes import service
-from tests.support import order, set_clock
+from tests.support import line, order, set_clock
 
 
 def put(board, number, *basket, lane=1):
     return board.put(f"/v1/lanes/{lane}", order=number, basket=basket)["order"]
+
+
+def ring(board, number, *items):
+    return board.put("/v1/lanes/1", order=number, lines=[{"item": i} for i in items])["order"]
 
 
 def shown(board, lane=1):
@@ -40,43 +44,51 @@ def test_the_last_car_leaves_when_its_till_falls_silent(board, monkeypatch, more
 
 
 def test_a_late_message_brings_no_finished_order_back_but_a_reopening_does(board):
-    put(board, "17", "burger", "shake")
+    ring(board, "17", "burger", "shake")
     board.upload("orders", order("0017", ["burger", "cola"]))
-    assert put(board, "17", "burger", "shake") is put(board, "17", "burger", "cola") is None
-    put(board, "18", "wrap")
-    assert put(board, "17", "burger") == "18"
-    assert put(board, "17", "burger", "cola", "fries") == "17"
+    assert ring(board, "17", "burger", "shake") is ring(board, "17", "burger", "cola") is None
+    ring(board, "18", "wrap")
+    assert ring(board, "17", "burger") == "18"
+    assert ring(board, "17", "burger", "cola", "fries") == "17"
     board.upload("orders", order("17", ["burger", "cola", "fries"], revision=1))
     assert shown(board) is None
 
 
 def test_a_number_can_be_used_again_the_next_day(board, monkeypatch):
     set_clock(monkeypatch, "2026-01-13T20:00:00Z")
-    put(board, "1", "burger")
+    ring(board, "1", "burger")
     board.upload("orders", order("1"))
     set_clock(monkeypatch, "2026-01-14T09:00:00Z")
-    assert put(board, "1", "burger") == "1"
+    assert ring(board, "1", "burger") == "1"
 
 
 def test_a_repeat_of_the_car_before_does_not_replace_the_next_one(board, monkeypatch):
-    def ring(number, *items):
-        return board.put("/v1/lanes/1", order=number, lines=[{"item": i} for i in items])["order"]
-
     set_clock(monkeypatch, "2026-01-13T12:00:00Z")
-    ring("17", "burger")
-    ring("18", "wrap")
-    assert ring("17", "burger") == "18"
-    assert ring("17", "burger", "cola") == "17"
-    assert ring("18", "wrap") == "18"
+    ring(board, "17", "burger")
+    ring(board, "18", "wrap")
+    assert ring(board, "17", "burger") == "18"
+    assert ring(board, "17", "burger", "cola") == "17"
+    assert ring(board, "18", "wrap") == "18"
     set_clock(monkeypatch, "2026-01-13T12:00:30Z")
-    assert ring("17", "burger", "cola") == "17"  # the cashier has gone back to it
-    ring("19", "wrap")
+    assert ring(board, "17", "burger", "cola") == "17"  # the cashier has gone back to it
+    ring(board, "19", "wrap")
     board.upload("orders", order("17", at="2021-01-02T12:00"))  # a till whose clock is wrong
-    assert ring("17", "burger") == "17"
+    assert ring(board, "17", "burger") == "17"
 
 
-def test_a_till_that_sends_baskets_may_go_back_to_an_open_order(board):
+def test_a_till_that_sends_baskets_may_go_back_to_any_order(board):
     assert [put(board, number, "cola") for number in ("17", "18", "17")] == ["17", "18", "17"]
+    board.upload("orders", order("17", ["cola", "fries"]))
+    assert put(board, "17", "cola") == "17"
+
+
+def test_an_earlier_days_order_clears_only_a_lane_with_its_very_lines(board):
+    ring(board, "17", "burger", "Gift card")
+    board.upload("orders", order("17", at="2021-01-02T12:00"))
+    assert shown(board) == "17"
+    lines = [line("burger"), line("Gift card", price=500)]
+    board.upload("orders", {"id": "17", "at": "2021-01-03T12:00", "lines": lines})
+    assert shown(board) is None
 
 
 def test_a_till_clears_only_its_own_order(board):

@@ -69,6 +69,20 @@ def test_an_older_restaurant_keeps_its_units_and_understands_either_till(without
     assert iso.totals("orders") == (5, 2 * (2490 + 249_000 + 2241 + 1890 + 300))
 
 
+def test_an_older_restaurants_board_shows_either_tills_total(without_decimals, start):
+    def shown(till, name, price):
+        lines = [{"name": name, "quantity": 2, "price": price}]
+        lane = till.put("/v1/lanes/1", order=str(price), lines=lines, total=2 * price)
+        return lane["lines"][0]["price"], lane["total"]
+
+    appliance = start()
+    own, iso = appliance.device("board", "own"), appliance.device("board", "iso")
+    assert shown(own, "Goulash", 2490) == shown(iso, "Goulash", 249_000) == (2490, 4980)
+    assert shown(own, "Bread", 300) == shown(iso, "Bread", 30_000) == (300, 600)
+    iso.upload("orders", sale("1", "goulash", 249_000))
+    assert shown(start().device("board", "iso"), "Bread", 30_000) == (300, 600)
+
+
 def test_an_older_restaurant_reads_a_file_in_iso_minor_units(without_decimals):
     export = "Order,Item,Price\n1,Goulash,249000\n"
     with pytest.raises(BadInput, match="100 times the menu's prices"):

@@ -60,9 +60,11 @@ class Leaving(Strict, frozen=True):
 @route("PUT", "/v1/lanes/<lane>", Role.BOARD)
 def put_lane(context: RequestContext, lane: Lane, query: Showing, body: LaneOrder) -> LaneView:
     """The till says what the car has ordered so far. The answer is what the lane then shows."""
-    lanes = warm(context).lanes
-    lanes.fill(lane, body.car(), body.valid_for_s)
-    return lanes.view(lane, query.upgrades, is_for_the_till=True)
+    appliance = warm(context)
+    currency, matcher = appliance.settings.currency, appliance.till_items.matcher
+    car = appliance.till_units.converted(body.car(), context.device.id, currency, matcher)
+    appliance.lanes.fill(lane, car, body.valid_for_s)
+    return appliance.lanes.view(lane, query.upgrades, is_for_the_till=True)
 
 
 @route("GET", "/v1/lanes/<lane>", Role.BOARD)
