@@ -40,7 +40,9 @@ def stock(tx: Tx, count: int) -> None:
     for kind in ("order", "session"):
         for line, item in enumerate(MENU.item_ids[:3]):
             tx.execute(
-                f"INSERT INTO {kind}_lines SELECT serial, ?, ?, 1, 500 FROM {kind}s", [line, item]
+                f"""INSERT INTO {kind}_lines (serial, line, item, quantity, amount)
+                    SELECT serial, ?, ?, 1, 500 FROM {kind}s""",
+                [line, item],
             )
 
 

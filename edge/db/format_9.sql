@@ -35,6 +35,7 @@ CREATE TABLE new_order_lines (
     amount INTEGER NOT NULL,
     options TEXT,  -- JSON: [[id, name, price]] as sold, or null if it has none
     parts TEXT,  -- likewise, of a meal
+    sent_as TEXT,  -- the id in till_items of what a till called it, if it sent no item's id
     PRIMARY KEY (serial, line)
 ) STRICT, WITHOUT ROWID;
 INSERT INTO sqlite_sequence SELECT 'new_orders', seq FROM sqlite_sequence
@@ -43,7 +44,7 @@ INSERT INTO new_orders SELECT *, CASE
     WHEN device IS NULL THEN 'export'
     WHEN length(id) BETWEEN 14 AND 21 AND id NOT GLOB '*[^0-9a-z]*' AND id GLOB '*[g-z]*'
     THEN 'cashier' ELSE 'till' END, 1, 0, NULL FROM orders;
-INSERT INTO new_order_lines SELECT *, NULL, NULL FROM order_lines;
+INSERT INTO new_order_lines SELECT *, NULL, NULL, NULL FROM order_lines;
 DROP TABLE order_lines;
 DROP TABLE orders;
 ALTER TABLE new_orders RENAME TO orders;
@@ -414,7 +415,8 @@ CREATE TABLE till_items (  -- the products that a till calls by no menu item's i
     seen_at TEXT NOT NULL,
     sold INTEGER NOT NULL,  -- portions in finished orders, while it matched nothing
     stored_as TEXT,  -- the id that those orders have for it
-    is_mapped INTEGER NOT NULL DEFAULT 0,  -- a manager has said what it is
+    is_mapped INTEGER NOT NULL DEFAULT 0,  -- a manager or a menu file has said what it is
+    is_from_a_file INTEGER NOT NULL DEFAULT 0,
     item TEXT NOT NULL DEFAULT ''  -- empty if it is not a menu item
 ) STRICT;
 

@@ -56,12 +56,13 @@ def given_ids(table: Table) -> list[str]:
             heading=table.headings["item-id"],
         )
 
-    def read(cell: str) -> str:
-        is_none = is_blank(cell) or cell == "0" or is_rounded_id(cell)
-        return "" if is_none else limited(cell, limits.ID_LENGTH)
-
-    ids = zip(table.each("item-id", read), table.each("token", read), strict=True)
+    ids = zip(table.each("item-id", read_code), table.each("token", read_code), strict=True)
     return [id or token for id, token in ids]
+
+
+def read_code(cell: str) -> str:
+    is_none = is_blank(cell) or cell == "0" or is_rounded_id(cell)
+    return "" if is_none else limited(cell, limits.ID_LENGTH)
 
 
 def sized_name(dish: str, size: str) -> str:

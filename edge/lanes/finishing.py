@@ -11,7 +11,7 @@ import msgspec
 from msgspec import structs
 
 from edge.core import limits
-from edge.core.names import slug
+from edge.core.names import order_number, slug
 from edge.lanes import sql
 from edge.lanes.model.lines import Label, TillLine
 from edge.lanes.model.matching import Matcher
@@ -20,6 +20,7 @@ from edge.menu.sql import menus
 from edge.sales.model.records import stand_in_id
 from edge.sales.model.uploads import OrderLine, OrderUpload, Result, Status, Upload
 from edge.sales.order_intake import OrderIntake
+from edge.sales.sql import sales
 
 
 class _MatchedUpload(OrderUpload, frozen=True, kw_only=True):
@@ -34,13 +35,17 @@ class _MatchedUpload(OrderUpload, frozen=True, kw_only=True):
 class TillIntake(OrderIntake):
     matcher: Matcher = field(kw_only=True)
     _seen: list[sql.Sighting] = field(default_factory=list, init=False)
+    _origins: list[sql.Origin] = field(default_factory=list, init=False)
 
     def take(self, record: msgspec.Raw) -> Result:
-        self._seen = []
+        self._seen, self._origins = [], []
+        before = sales.last_serial(self.tx, "order")
         result = super().take(record)
         if self._seen and result.status is not Status.REJECTED:
             is_new = result.status is Status.STORED
             sql.note(self.tx, self._seen if is_new else [replace(s, sold=0) for s in self._seen])
+        if self._origins and result.id:
+            sql.note_origins(self.tx, order_number(result.id), before, self._origins)
         return result
 
     def read(self, record: msgspec.Raw) -> OrderUpload:
@@ -48,22 +53,30 @@ class TillIntake(OrderIntake):
         items = self.matcher.menu.items
         if all(line.item in items and not (line.name or line.plu) for line in sent.lines):
             return sent
-        lines = tuple(structs.replace(line, item=self._id(line, sent)) for line in sent.lines)
+        lines = tuple(self._matched(place, line, sent) for place, line in enumerate(sent.lines, 1))
         return _MatchedUpload(**structs.asdict(structs.replace(sent, lines=lines)), sent=sent)
 
-    def _id(self, sold: OrderLine, order: OrderUpload) -> str:
+    def _matched(self, place: int, sold: OrderLine, order: OrderUpload) -> OrderLine:
         is_id = sold.item != (sold.name or sold.plu or "")[: limits.ID_LENGTH]
         if is_id and menus.last_price(self.tx, sold.item) is not None:
-            return sold.item  # though it may have left the menu since
+            return sold  # though it may have left the menu since
         line = TillLine(sold.item if is_id else None, sold.plu, sold.name)
-        if not any(label := line.label):
-            return sold.item
+        if not any(line.label):
+            return sold
+        self._origins.append(sql.Origin(place, id := self._id(line, sold, order), line.label))
+        return structs.replace(sold, item=id)
+
+    def _id(self, line: TillLine, sold: OrderLine, order: OrderUpload) -> str:
+        label = line.label
         seen = sql.Sighting(label, sold.price, self.clocks.now)
         if item := self.matcher.match(line).item:
             if label.name and slug(label.name) != slug(self.matcher.menu.name_of(item)):
                 self._seen.append(seen)  # the till's export may have this name, and no PLU
             return item
-        id = self._stand_in(label, sold.price) if sold.name or sold.plu else sold.item
+        if sold.name or sold.plu:
+            id = self._stand_in(label, sold.price)
+        else:  # it may be the name of something that an export has brought
+            id = self._off_the_menu.get(slug(sold.item), sold.item)
         portions = 0 if order.revision or order.abandoned else sold.quantity
         self._seen.append(replace(seen, sold=portions, stored_as=id))
         return id

@@ -1,6 +1,7 @@
 """What a manager sees and sets: which dish each of the till's products is, and the tax."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
@@ -15,8 +16,10 @@ from edge.lanes.model.lines import Label
 from edge.lanes.model.matching import Matcher, MenuIndex, key_of
 from edge.lanes.model.tax import Tax
 from edge.menu.model.edits import dishes
+from edge.menu.model.menu import Item
 from edge.menu.service import Editor
 from edge.menu.sql import menus
+from edge.sales.model.records import stand_in_id
 
 MOST_MAPPED = 5_000
 
@@ -63,8 +66,11 @@ def listed(tx: Tx, matcher: Matcher) -> list[TillItem]:
     return [entry(id, seen) for id, seen in sql.sightings(tx).items()]
 
 
-def map_to(editor: Editor, label: Label, item: str | None) -> str:
-    """No `item` means that it is not a menu item. Gives the sentence for the log."""
+def map_to(editor: Editor, label: Label, item: str | None, corrects: bool = False) -> str:
+    """No `item` means that it is not a menu item. Gives the sentence for the log.
+
+    If it `corrects` what the product has counted as, the sales that went to a dish move too.
+    """
     tx, mapped = editor.tx, {key_of(label): item for label, item in sql.mapped(editor.tx)}
     if not any(label):
         raise BadInput("no_plu_or_name", "give the till's PLU or its name", field="name")
@@ -78,7 +84,16 @@ def map_to(editor: Editor, label: Label, item: str | None) -> str:
         sql.set_item(tx, sql.id_of(label), item)
         _move_earlier_sales(tx)
         editor.log(sentence)
+    if corrects and _correct_sales(editor, label, item):
+        editor.log(moved := f"Moved the earlier sales of the till's {_called(label)}.")
+        return f"{sentence} {moved}"
     return sentence
+
+
+def take_plus(editor: Editor, plus: Mapping[str, str]) -> None:
+    """By item, from a menu file that has other ids too. An empty one is none."""
+    sql.set_plus(editor.tx, plus, editor.now)
+    _move_earlier_sales(editor.tx)
 
 
 def forget(editor: Editor, id: str) -> str:
@@ -103,12 +118,22 @@ def items_by_till_name(tx: Tx) -> dict[Label, str]:
     if not (seen := sql.sightings(tx)):
         return {}
     matcher, found = _matcher(tx), defaultdict(set)
-    for label in (sighting.label for sighting in seen.values()):
+    for label, stored_as in ((each.label, each.stored_as) for each in seen.values()):
         plu, name = key_of(label)
         is_own_name = name and not matcher.index.with_name(label.name)
+        sent_as_id = stored_as if is_own_name and stored_as == label.name else None
         for key in (Label(plu, name), Label("", name)) if is_own_name else (Label(plu, name),):
-            found[key].add(matcher.of_label(label).item)
+            found[key].add(matcher.of_label(label).item or sent_as_id)
     return {key: item for key, items in found.items() if len(items) == 1 for item in items if item}
+
+
+def _correct_sales(editor: Editor, label: Label, item: str | None) -> bool:
+    tx, name = editor.tx, label.name or label.plu
+    id = item or stand_in_id(name)
+    if (moved := sql.move_sales(tx, label, id)) and not item:
+        menus.remember(tx, [Item(id, name, 0)])
+        sql.note(tx, [sql.Sighting(label, None, editor.now, stored_as=id)])
+    return bool(moved)
 
 
 def _move_earlier_sales(tx: Tx) -> None:

@@ -1,14 +1,17 @@
 """What a till calls its products, what a manager has said of them, and the rate of tax."""
 
 import hashlib
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from edge.core.names import slug
-from edge.db import Tx, restaurant, values
+from edge.db import Tx, editions, restaurant, values
 from edge.lanes.model.lines import Label
 from edge.lanes.model.matching import Mapped, key_of
+from edge.lanes.model.spelling import code_key
 from edge.lanes.model.tax import Tax
 from edge.menu.model.menu import Menu
 
@@ -22,6 +25,14 @@ class Sighting:
     seen_at: datetime
     sold: int = 0  # portions in finished orders, while it matched nothing
     stored_as: str | None = None  # the id that those orders have for it
+
+
+class Origin(NamedTuple):
+    """What the till called one line of a stored order."""
+
+    line: int
+    item: str
+    label: Label
 
 
 def id_of(label: Label) -> str:
@@ -67,7 +78,26 @@ def mapped(tx: Tx) -> list[Mapped]:
 
 
 def set_item(tx: Tx, id: str, item: str | None) -> None:
-    tx.execute("UPDATE till_items SET is_mapped = 1, item = ? WHERE id = ?", [item or "", id])
+    sql = "UPDATE till_items SET is_mapped = 1, is_from_a_file = 0, item = ? WHERE id = ?"
+    tx.execute(sql, [item or "", id])
+    restaurant.setup_changed(tx)
+
+
+def set_plus(tx: Tx, plus: Mapping[str, str], now: datetime) -> None:
+    """By item, from a menu file. They replace an earlier file's, but no manager's answer."""
+    listed = [values.json_text(list(plus))]
+    tx.execute(
+        "DELETE FROM till_items WHERE is_from_a_file AND item IN (SELECT value FROM json_each(?))",
+        listed,
+    )
+    uses = Counter(map(code_key, plus.values()))
+    own = {item: plu for item, plu in plus.items() if plu != item and uses[code_key(plu)] == 1}
+    tx.conn.executemany(
+        """INSERT INTO till_items (id, plu, name, seen_at, sold, is_mapped, is_from_a_file, item)
+           VALUES (?1, ?2, '', ?3, 0, 1, 1, ?4) ON CONFLICT DO UPDATE SET
+           is_mapped = 1, is_from_a_file = 1, item = ?4 WHERE is_from_a_file OR NOT is_mapped""",
+        [(id_of(Label(p, "")), p, values.time_text(now), item) for item, p in own.items() if p],
+    )
     restaurant.setup_changed(tx)
 
 
@@ -79,6 +109,23 @@ def unmap(tx: Tx, id: str) -> None:
 
 def forget_stand_in(tx: Tx, id: str) -> None:
     tx.execute("UPDATE till_items SET stored_as = NULL, sold = 0 WHERE stored_as = ?", [id])
+
+
+def note_origins(tx: Tx, number: str, after: int, origins: Iterable[Origin]) -> None:
+    """For the order with that number that was stored `after` a serial, if there is one."""
+    tx.conn.executemany(
+        """UPDATE order_lines SET sent_as = ? WHERE line = ? AND item = ?
+           AND serial = (SELECT max(serial) FROM orders WHERE serial > ? AND +number = ?)""",
+        [(id_of(label), line, item, after, number) for line, item, label in origins],
+    )
+
+
+def move_sales(tx: Tx, label: Label, item: str) -> int:
+    """Whatever they are stored as. Gives the number of lines."""
+    sql = "UPDATE order_lines SET item = ?1 WHERE sent_as = ?2 AND item != ?1"
+    if moved := tx.execute(sql, [item, id_of(label)]).rowcount:
+        editions.touch(tx)
+    return moved
 
 
 def off_the_menu(tx: Tx, menu: Menu) -> dict[str, str]:

@@ -5,7 +5,7 @@ import pytest
 
 from edge.lanes import sql
 from edge.lanes.model.lines import TillLine, sold_lines
-from tests.support import MENU
+from tests.support import MENU, line
 
 SHORT = TillLine(plu="0017", name="BRGR  ", price=1200)
 COLA = TillLine(name="Cola", price=400)
@@ -53,8 +53,8 @@ def test_an_unmatched_line_is_listed_through_a_restart_and_mapped_at_once(applia
         (None, "BRGR", "ignored"),
     ):
         (entry,) = say(manager, item)
-        line = manager.get("/v1/lanes/1")["lines"][0]
-        assert (line["item"], line["name"], entry["state"]) == (item, name, state)
+        shown = manager.get("/v1/lanes/1")["lines"][0]
+        assert (shown["item"], shown["name"], entry["state"]) == (item, name, state)
     assert manager.call("DELETE", f"/v1/till-items/{entry['id']}", None) == {"items": []}
     assert manager.http.put("/v1/till-items", json={"name": "X", "item": "no"}).status_code == 404
     assert manager.http.put("/v1/till-items", json={"item": "cola"}).status_code == 422
@@ -143,3 +143,44 @@ def test_the_list_is_bounded_and_keeps_what_was_sold_or_mapped(board, manager, m
         board.put("/v1/lanes/1", order="2", basket=[f"Open {number} {n}" for n in range(9)])
         names = [name for (name,) in listed(manager, "name")]
     assert (len(names), {"BAG", "BRGR"} <= set(names)) == (4, True)
+
+
+def test_a_wrong_answer_can_be_put_right_and_the_dish_keeps_its_own_sales(
+    board, manager, owner, office
+):
+    sell(board, "1", SHORT, TillLine(name="Wrap", price=800))
+    say(manager, "wrap")
+    sell(board, "2", COLA, SHORT, minute=30)
+    office.import_orders(export("BRGR", "2").replace("12:00", "12:30"))
+    (entry,) = manager.get("/v1/till-items")["items"]
+    assert "Correct its earlier sales" in owner.text(f"/console/till-items/one?id={entry['id']}")
+    for answer, id in (({"no_dish": "true"}, "brgr.till"), ({"item": "burger"}, "burger")):
+        owner.submit("/console/till-items", plu="17", name="BRGR", corrects="true", **answer)
+        assert sold(office) == [(id, 1200), ("wrap", 800), ("cola", 400), (id, 1200)]
+    office.import_orders(export("BRGR", "2").replace("12:00", "12:30") + "\n")
+    assert counted(office) == (2, 3600, 0)
+
+
+@pytest.mark.parametrize("is_imported_first", [False, True])
+def test_a_name_that_is_sent_as_an_id_counts_once_with_the_export(board, office, is_imported_first):
+    if is_imported_first:
+        office.import_orders(export("Texan Burger"))
+    lines = [line("Texan Burger", price=1200), line("Cola", price=400)]
+    board.upload("orders", {"id": "1", "at": "2026-01-13T12:00:00", "lines": lines})
+    office.import_orders(export("Texan Burger") + "\n")
+    assert counted(office) == (1, 1600, 0)
+
+
+def test_a_menu_files_plus_match_beside_its_skus(board, manager, office, appliance):
+    def matches(rows):
+        office.import_menu("Name,Price,SKU,PLU\n" + rows)
+        appliance.runtime.run_until_idle()
+        lines = [{"plu": plu, "name": "X"} for plu in (17, 18, 19)]
+        return [n["item"] for n in board.put("/v1/lanes/1", order="1", lines=lines)["lines"]]
+
+    sell(board, "1", SHORT)
+    assert matches("Burger,12,B,017\nCola,4,17,18\nPie,6,P,\n") == ["B", "17", None]
+    assert sold(office) == [("B", 1200)]
+    say(manager, "P", name=None)
+    assert matches("Burger,12,B,17\nCola,4,17,19\nPie,6,P,\n") == ["P", None, "17"]
+    assert matches("Burger,12,B,18\nCola,4,17,18\nPie,6,P,\n") == ["P", None, None]

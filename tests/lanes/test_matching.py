@@ -73,12 +73,20 @@ def test_a_plu_matches_padded_and_settles_a_shared_name_but_not_a_contradiction(
     assert matched(item="1042", name="Fries") == "1042"
 
 
+def test_a_plu_decides_where_the_till_has_only_cut_its_dishs_name_short():
+    assert matched(plu="1042", name="CHEESEBURGER ") == "1042"
+    assert matched(plu="fries-large", name="FRIES") == "fries-large"
+    assert matched(plu="fries-large", name="SM FRIES") is None
+    assert matched(plu="cheeseburger", name="Double Cheeseburger") is None
+
+
 def test_a_mapping_holds_for_its_product_and_not_for_the_next_one_with_its_plu():
     special = Mapped(Label("0500", "LTO SHK"), "shake")
     assert matched(special, plu="500", name="lto  shk") == "shake"
     assert matched(special, plu="500") == matched(special, name="LTO SHK") == "shake"
     assert matched(special, plu="500", name="LTO PIE") is None
     assert matched(Mapped(Label("500", ""), "shake"), plu="500", name="ANY") == "shake"
+    assert matched(Mapped(Label("500", ""), "shake"), item="0500") == "shake"
     assert matched(Mapped(Label("500", ""), "shake"), item=" ") is None
     assert matched(Mapped(Label("", "Fries"), None), name="Fries") is None
     assert matched(Mapped(Label("", "Fries"), "gone"), name="Fries") == "fries"

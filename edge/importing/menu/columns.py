@@ -21,6 +21,7 @@ _HEADINGS = {
     "cost": ("cost", "unit cost", "cost price", "item cost", "food cost", "default unit cost"),
     "category": ("categories", *catalogue.CATEGORY_HEADINGS),
     "item-id": (*catalogue.ITEM_ID_HEADINGS, "id", "code", "item no", "artikelnummer"),
+    "plu": ("plu", "plu code", "plu number", "plu no"),  # beside a column of other ids
     "size": catalogue.SIZE_HEADINGS,
     "parts": ("parts", "meal parts", "includes", "components"),
     "description": ("description", "item description", "beschreibung", "descripcion"),

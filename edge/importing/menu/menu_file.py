@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from edge.core.money import Currency
-from edge.importing.catalogue import Catalogue
+from edge.importing.catalogue import Catalogue, read_code
 from edge.importing.menu import marks
 from edge.importing.menu.category_rows import read_categories
 from edge.importing.menu.details import Details
@@ -26,6 +26,7 @@ class MenuFile:
     photos: dict[str, bytes]
     new_ids: dict[str, str]  # for known items that the file gives another id
     mark: str | None  # if it is a download
+    plus: dict[str, str]  # by item, if they have a column beside that of the ids
 
     @property
     def menu(self) -> Menu:
@@ -54,7 +55,15 @@ def read_menu(
     items = details.items(currency, groups, known.menu)
     categories, stated = read_categories(tables, [items[row.id] for row in rows], known.menu)
     said = Said(Menu(0, categories), details.stated, stated, groups.defined, groups.stated)
-    return MenuFile(table, said, details.photos, new_ids, mark)
+    return MenuFile(table, said, details.photos, new_ids, mark, _plus(table, rows))
+
+
+def _plus(table: Table, rows: list[Item]) -> dict[str, str]:
+    plus: dict[str, str] = {}
+    if "plu" in table.cells:
+        for row, plu in zip(rows, table.each("plu", read_code), strict=True):
+            plus[row.id] = plus.get(row.id) or plu
+    return plus
 
 
 def _under_new_ids(items: dict[str, Item], new_ids: dict[str, str]) -> dict[str, Item]:

@@ -192,7 +192,7 @@ def _row_for_each_size(table: Table) -> None:
     table.cells = {name: [cells[row[0]] for row in rows] for name, cells in table.cells.items()}
     table.cells |= {"size": [row[1] for row in rows], "price": [row[2] for row in rows]}
     table.rows = type(table.rows)("I", (table.rows[row[0]] for row in rows))
-    for name in table.cells.keys() & {"item-id", "cost", "kcal"}:  # which size's would it be?
+    for name in table.cells.keys() & {"item-id", "plu", "cost", "kcal"}:  # of which size?
         table.ignore(name)
 
 

@@ -20,7 +20,7 @@ from edge.importing.menu.menu_file import MenuFile, read_menu
 from edge.importing.menu.missing import Missing, is_only_a_part
 from edge.importing.menu.origin import Origin, last_said, of_an_addition, origin_of
 from edge.importing.tabular.options import NO_OPTIONS, Options
-from edge.lanes.managing import items_by_till_name
+from edge.lanes.managing import items_by_till_name, take_plus
 from edge.menu.editing import details_of
 from edge.menu.model import checks
 from edge.menu.model.fields import overlaid, with_new_ids
@@ -219,6 +219,8 @@ def _save(editor: Editor, report: MenuImport) -> MenuImport:
         gone = replacing.replace_menu(editor, report.after.categories, report.new_ids, what)
         for name in gone:
             table.notice("category_gone", "{name} is gone, and its rules with it.", name=name)
+    if plus := {id: plu for id, plu in report.file.plus.items() if id in report.after.items}:
+        take_plus(editor, plus)
     today, listed = editor.settings.business_day(editor.now), report.file.menu.items
     specials = (item for id, item in report.after.items.items() if id in listed)
     if over := [item.name for item in specials if item.last_day and item.last_day < today]:

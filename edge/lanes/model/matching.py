@@ -2,7 +2,7 @@
 
 1. Its `item`, if that is on the menu.
 2. What the manager has said of its PLU and name.
-3. Its PLU, unless its name is that of another item.
+3. Its PLU, unless its name is that of another item, and no short form of this one's.
 4. Its name, if only one item has it.
 """
 
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from edge.core.names import slug
 from edge.lanes.model.lines import Label, TillLine
-from edge.lanes.model.spelling import code_key, name_key
+from edge.lanes.model.spelling import code_key, is_part_of, name_key
 from edge.menu.model.menu import Item, Menu
 
 _Index = dict[str, set[str]]
@@ -59,6 +59,8 @@ class MenuIndex:
         named = self.with_name(label.name) if label.name else set()
         if not (coded or named or label.plu):  # a code in a basket, or a renamed dish's first name
             return self.with_code(label.name) or self.with_code(slug(label.name))
+        if named and not coded & named:  # FRIES, with the PLU of the large ones
+            named = named | {id for id in coded if is_part_of(label.name, self.menu.name_of(id))}
         return coded & named or coded | named
 
 
@@ -75,8 +77,8 @@ class Matcher:
         if line.item in self.menu.items:
             return Match(line.item)
         found = self.of_label(line.label)
-        if line.item and not found.is_settled and (coded := self.index.with_code(line.item)):
-            return _only(coded)
+        if line.item and not found.is_settled:  # it may be a PLU
+            return self.of_label(Label(line.item, ""))
         return found
 
     def of_label(self, label: Label) -> Match:

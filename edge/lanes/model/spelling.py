@@ -57,3 +57,12 @@ def name_key(name: str) -> str:
     """`LG FRIES`, `Large fries` and `Fries (Large)` have one. So do `Hot dog` and `HOTDOG`."""
     dish, size = dish_and_size(name)
     return " ".join(["".join(f"{word}." if word.isdecimal() else word for word in dish), *size])
+
+
+def is_part_of(short: str, name: str) -> bool:
+    """`BURGER` is part of `Cheeseburger (Large)`. `SM BURGER` is not."""
+    whole, parts = words(name), words(short)
+    return bool(parts) and all(
+        part in whole or (not part.isdecimal() and any(part in word for word in whole))
+        for part in parts
+    )

@@ -152,7 +152,8 @@ def put(tx: Tx, kind: Kind, sale: Sale, receipt: Arrival, columns: dict[str, Any
     }
     serial = values.insert(tx, f"{kind}s", row | columns, "REPLACE")
     tx.conn.executemany(
-        f"INSERT INTO {kind}_lines VALUES (?, ?, ?, ?, ?, ?, ?)",
+        f"""INSERT INTO {kind}_lines (serial, line, item, quantity, amount, options, parts)
+            VALUES (?, ?, ?, ?, ?, ?, ?)""",
         [(serial, number, *_columns(line)) for number, line in enumerate(sale.lines, 1)],
     )
 

@@ -29,6 +29,7 @@ class TillMapping(Strict, frozen=True):
     item: Annotated[Id | None, doc("The menu item's id. Null: it is not a menu item.")]
     plu: Annotated[Plu | None, doc("The till's code. Null: whichever it has.")] = None
     name: Annotated[Text | None, doc("The till's name. Null: whichever it has.")] = None
+    corrects: Annotated[bool, doc("Whether its sales move from the dish that has them.")] = False
 
 
 @route("GET", "/v1/till-items", Role.MANAGER, pool=offload.management)
@@ -41,7 +42,7 @@ def get_till_items(context: RequestContext) -> TillItemList:
 def put_till_item(context: RequestContext, body: TillMapping) -> TillItemList:
     """Say which item one of the till's products is. It holds at once, on the boards too."""
     label = TillLine(plu=body.plu, name=body.name).label
-    context.edit(lambda editor: managing.map_to(editor, label, body.item))
+    context.edit(lambda editor: managing.map_to(editor, label, body.item, body.corrects))
     return get_till_items(context)
 
 

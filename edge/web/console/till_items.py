@@ -27,6 +27,7 @@ class Answer(Struct):
     name: Text = ""
     item: Id | None = None
     no_dish: bool = False
+    corrects: bool = False
 
 
 @route("GET", PAGE, Role.MANAGER, pool=offload.management)
@@ -55,7 +56,7 @@ def answer(context: RequestContext, form: Answer) -> Response:
     if not (form.item or form.no_dish):
         raise BadInput("no_dish_for_till_item", "Choose a dish.")
     label, item = TillLine(plu=form.plu, name=form.name).label, None if form.no_dish else form.item
-    return see(PAGE, context.edit(lambda editor: managing.map_to(editor, label, item)))
+    return see(PAGE, context.edit(lambda e: managing.map_to(e, label, item, form.corrects)))
 
 
 @route("POST", f"{PAGE}/forget", Role.MANAGER, pool=offload.management)
