@@ -22,6 +22,7 @@ from edge.suggesting.model.uplift.visits import Evidence, Visit, visit_of
 WINDOW = 10_000  # cars or parties
 # A fit reads the whole window, so it waits for this share to be new, or for this long.
 _NEWS, _PATIENCE_S = 0.03, 600
+_PREPARED = 40  # situations. The common ones are among the first to be met.
 _UNREAD = Mark(0, 0)
 
 
@@ -102,7 +103,7 @@ class UpliftLearner:
 
     def _publish(self, policy: Uplift) -> None:
         if len(policy.layout):
-            policy.prepare(self._policy.situations_met)
+            policy.prepare(self._policy.situations_met[:_PREPARED])
         self._policy = self._stopgap = policy
 
 

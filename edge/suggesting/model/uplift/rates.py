@@ -18,7 +18,7 @@ ITEM, CATEGORY = "item", "category"  # the terms whose levels belong to one menu
 _SPREAD_LEARNED, _FEW_LEVELS = {ITEM, CATEGORY}, 4
 _MOST_STEPS = 25
 _LONGEST_STEP = 1.5
-_CLOSE_ENOUGH = 1  # the squared length of the last step, in standard errors
+_CLOSE_ENOUGH, _TINY = 0.2, 1e-3  # gains in the logarithm of the posterior
 
 # For each row, integers pick one of a term's coefficients, and floats multiply its only one.
 Design = Mapping[str, Numbers | Values]
@@ -63,20 +63,33 @@ def fitted(
     means, precision = np.concatenate([start[name].mean for name in names]), 1 / spread
     for name in _SPREAD_LEARNED & spans.keys():
         spread[spans[name]] = _spread_behind(start[name], prior[name])
+
+    def own_events(means: Values) -> Values:
+        return np.asarray(exposure * np.exp(sum(_part(means[spans[n]], design[n]) for n in names)))
+
+    def belief(means: Values, own: Values) -> float:
+        """The logarithm of the posterior, but for a constant."""
+        penalty = (means - expected) ** 2 @ (0.5 / spread)
+        return float(events @ np.log(own + beside) - own.sum() - penalty)
+
+    own = own_events(means)
     for _ in range(_MOST_STEPS):
-        logs = sum(_part(means[spans[name]], design[name]) for name in names)
-        own = exposure * np.exp(logs)
         share = own / (own + beside)
         surprise = events * share - own
         slope = np.concatenate([_totals(design[n], surprise, len(prior[n].mean)) for n in names])
         slope -= (means - expected) / spread
         step, precision = _newton_step(design, spans, own * share, 1 / spread, slope)
-        means += step * _LONGEST_STEP / max(np.abs(step).max(), _LONGEST_STEP)
+        step *= _LONGEST_STEP / max(np.abs(step).max(), _LONGEST_STEP)
+        before = belief(means, own)
+        # Where the other cause explains nearly everything, a whole step overshoots.
+        while (gain := belief(means + step, own := own_events(means + step)) - before) < -_TINY:
+            step /= 2
+        means += step
         for name in _SPREAD_LEARNED & spans.keys():
             span = spans[name]
             settled = 1 - 1 / (precision[span] * spread[span])
             spread[span] = _spread(means[span] @ means[span], settled.sum(), prior[name])
-        if step @ slope < _CLOSE_ENOUGH:
+        if gain < _CLOSE_ENOUGH:
             break
     return {name: Effect(means[span], 1 / precision[span]) for name, span in spans.items()}
 

@@ -104,6 +104,11 @@ class Offers(NamedTuple):
         chances = wishes.chance(situations, items, affinities)
         return cls(rows, situations, items, kinds, chances, design)
 
+    def part(self, which: slice) -> "Offers":
+        *columns, _ = self
+        design = {name: column[which] for name, column in self.design.items()}
+        return Offers._make((*(np.asarray(column)[which] for column in columns), design))
+
 
 @dataclass(frozen=True, eq=False)
 class Response:

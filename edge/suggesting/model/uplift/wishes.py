@@ -136,12 +136,13 @@ def _unshown(evidence: Evidence, size: int) -> tuple[Numbers, Numbers, Values, V
     """Situations, items and affinities, with how often each was not shown, and was then added."""
     rows = evidence.candidates
     situations, glances = np.unique(evidence.glances["situation"], return_counts=True)
-    cells = situations.searchsorted(rows["situation"]) * size + rows["item"]
+    # There are many rows, so each is kept small.
+    cells = situations.searchsorted(rows["situation"]).astype(np.int32) * size + rows["item"]
     is_listed, is_added = (rows["flags"] & flag > 0 for flag in (LISTED, ADDED))
-    bins = np.rint(rows["affinity"][is_listed].astype(float) / _BIN).astype(np.intp) + _BINS // 2
-    keys, which, times = np.unique(
-        cells[is_listed] * _BINS + bins.clip(0, _BINS - 1), return_inverse=True, return_counts=True
-    )
+    bins = np.rint(rows["affinity"].astype(np.float32) / _BIN).astype(np.int8) + _BINS // 2
+    binned = cells * _BINS + bins.clip(0, _BINS - 1)
+    keys, times = np.unique(binned[is_listed], return_counts=True)
+    added = np.bincount(keys.searchsorted(binned[is_listed & is_added]), minlength=len(keys))
     # Every item that a glance does not mention was unlisted, not shown and not added.
     everything, is_surprise = len(situations) * size, is_added & ~is_listed
     rest = glances.repeat(size) - np.bincount(cells[~is_surprise], minlength=everything)
@@ -153,7 +154,7 @@ def _unshown(evidence: Evidence, size: int) -> tuple[Numbers, Numbers, Values, V
         items,
         np.append((keys % _BINS - _BINS // 2) * _BIN, np.full(len(others), np.nan)),
         np.append(times, rest[others]).astype(float),
-        np.append(np.bincount(which, is_added[is_listed], len(keys)), surprises),
+        np.append(added, surprises).astype(float),
     )
 
 
