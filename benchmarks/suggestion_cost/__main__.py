@@ -18,7 +18,7 @@ from edge.training.network import TorchNetwork
 from edge.training.pipeline import pack
 from edge.training.txt import OURS, TxT
 
-SIZES, ROUNDS = (200, 2_000), 20
+SIZES, ROUNDS = (200, 2_000), 15
 ROOT = Path(__file__).parents[2]
 
 

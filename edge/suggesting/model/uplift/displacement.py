@@ -1,16 +1,17 @@
 """What an order loses when a suggestion is taken: something still to come, or something in it.
 
-Guests who take a suggestion differ from those who do not, so comparing the two would mislead.
-This compares whole arms instead. For each role, the cars that got suggestions should have spent
-more than the control's by what the suggestions sold, and the shortfall is what those displaced.
-With no control, the prior stands.
+Guests who take a suggestion differ from those who do not, so the total comes from comparing whole
+arms. For each role, the cars that got suggestions should have spent more than the control's by what
+the suggestions sold, and the shortfall is what those displaced. `takers` then shares it out.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from edge.suggesting.model.uplift import takers
 from edge.suggesting.model.uplift.layout import MISSING, ROLES, Numbers, Values, levels_in
 from edge.suggesting.model.uplift.response import Offers
 from edge.suggesting.model.uplift.visits import MEAL, Evidence
@@ -34,6 +35,7 @@ _PRIOR, _DEVIATION = np.transpose(
     [*_TO_COME.values(), *_HELD.values(), *[(0, _BY_ROLE)] * 2 * ROLES]
 )
 _BLOCK = 1_000  # visits that are compared with each other, since what is shown keeps changing
+_SELDOM = 0.15
 _AT_ONCE = 4_000  # offers, so that a fit needs little memory
 _LEAST_NOISE = 0.1  # of a usual price, so that a few quiet cars prove nothing
 
@@ -44,10 +46,12 @@ class Displacement:
     by_margin: bool
     shares: Values  # for each of the ways, then each role's own two
     covariance: Values  # of those. 0 with no control, since showing more would teach nothing.
+    corrections: Values  # for each of the takers' groups
 
     @classmethod
     def assumed(cls, wishes: Wishes, by_margin: bool) -> "Displacement":
-        return cls(wishes, by_margin, _PRIOR, np.zeros((len(_PRIOR), len(_PRIOR))))
+        covariance = np.zeros((len(_PRIOR), len(_PRIOR)))
+        return cls(wishes, by_margin, _PRIOR, covariance, np.zeros(takers.GROUPS))
 
     @property
     def worths(self) -> Numbers:
@@ -65,16 +69,40 @@ class Displacement:
         roles = self.wishes.layout.roles[offers.items]
         return np.asarray(offers.chances * delays[np.arange(len(roles)), roles])
 
-    def of_others(self, offers: Offers, optimism: float) -> Values:
-        """The worth of the other items that taking each costs, less so many standard deviations."""
+    def net(self, offers: Offers, optimism: float = 0) -> Values:
+        """What taking each really adds. `optimism` is in standard deviations."""
+        lost = self._of_others(offers, optimism) + self.corrections[takers.groups_of(offers)]
+        return np.asarray(np.exp(-self.anyway(offers)) * (self.worth(offers) - lost.clip(0)))
+
+    def swaps(self, basket: Sequence[int]) -> Values | None:
+        """For each item, how much more it displaces because the basket's own are dear.
+
+        None where guests so seldom swap what they have that it makes no difference.
+        """
+        if not self._swapping:
+            return None
+        held, excess = self.wishes.layout.roles.take(basket).tolist(), np.zeros(ROLES)
+        for role, share in self._swapping.items():
+            if own := [self.worths.item(i) for i, r in zip(basket, held, strict=True) if r == role]:
+                excess[role] = share * (sum(own) / len(own) - self._usual_worths[role])
+        return excess.take(self.wishes.layout.roles)
+
+    def refitted(self, evidence: Evidence, shown: Offers, lifts: Values) -> "Displacement":
+        fit = self.assumed(self.wishes, self.by_margin)._by_arms(evidence, shown, lifts)
+        nets = np.concatenate([np.zeros(0), *(fit.net(shown.part(p)) for p in _parts(lifts))])
+        figures = lifts, fit.worth(shown), nets, self.by_margin, bool(fit.covariance.any())
+        found = takers.corrections(evidence, self.wishes.layout, shown, *figures)
+        return replace(fit, corrections=found)
+
+    def _of_others(self, offers: Offers, optimism: float) -> Values:
         ways = self._ways(offers).sum(axis=2)
         is_own = offers.kinds[:, None] == np.arange(ROLES)
         by_role = (is_own * ways[:, [way]] for way in _VARYING)
         rows = np.hstack([ways, *by_role])
         doubt = np.sqrt((rows @ self.covariance * rows).sum(axis=1).clip(0))
-        return np.asarray(rows @ self.shares - optimism * doubt).clip(0)
+        return np.asarray(rows @ self.shares - optimism * doubt)
 
-    def refitted(self, evidence: Evidence, shown: Offers, lifts: Values) -> "Displacement":
+    def _by_arms(self, evidence: Evidence, shown: Offers, lifts: Values) -> "Displacement":
         """By Bayesian least squares on the differences between the arms, stratum by stratum."""
         is_control = np.array([visit.is_control for visit in evidence.visits])
         keys = [(v.period, n // _BLOCK, v.first) for n, v in enumerate(evidence.visits)]
@@ -82,7 +110,7 @@ class Displacement:
         strata = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
         sizes = np.bincount(strata * 2 + is_control, minlength=2 * len(numbers)).reshape(-1, 2)
         if not (usable := sizes.all(axis=1)).any():
-            return self.assumed(self.wishes, self.by_margin)
+            return self
         changes = self._changes(evidence)
         sums = _sums(strata * 2 + is_control, changes, 2 * len(numbers))
         means = sums.reshape(-1, 2, 2 * ROLES) / sizes.clip(1)[:, :, None]
@@ -114,7 +142,7 @@ class Displacement:
         lifts, gained = lifts * np.exp(-self.anyway(shown)), self.worths[shown.items]
         sold = np.bincount(strata * 2 * ROLES + roles, lifts * gained, count * 2 * ROLES)
         totals = np.zeros((count, _WAYS * ROLES))
-        for part in (slice(first, first + _AT_ONCE) for first in range(0, len(lifts), _AT_ONCE)):
+        for part in _parts(lifts):
             weighted = self._ways(shown.part(part)) * lifts[part, None, None]
             totals += _sums(strata[part], weighted.reshape(-1, _WAYS * ROLES), count)
         totals = totals.reshape(count, _WAYS, ROLES).transpose(0, 2, 1)
@@ -147,6 +175,12 @@ class Displacement:
         return np.stack(ways, axis=1)
 
     @cached_property
+    def _swapping(self) -> dict[int, float]:
+        """By role, how often a taken item replaces one of that role in the basket."""
+        shares = (self.shares[_VARYING[-1]] + self.shares[-ROLES:]).clip(max=1).tolist()
+        return {role: share for role, share in enumerate(shares) if share > _SELDOM}
+
+    @cached_property
     def _spending(self) -> Values:
         """For each item, its part in the worth of one usual pick from its role."""
         layout = self.wishes.layout
@@ -163,6 +197,10 @@ class Displacement:
         """For each item, its category's part in that."""
         groups = self.wishes.layout.categories * ROLES + self.wishes.layout.roles
         return np.asarray(np.bincount(groups, self._spending)[groups], float)
+
+
+def _parts(rows: Values) -> list[slice]:
+    return [slice(first, first + _AT_ONCE) for first in range(0, len(rows), _AT_ONCE)]
 
 
 def _sums(groups: Numbers, rows: Values, count: int) -> Values:

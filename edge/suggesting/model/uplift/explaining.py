@@ -36,9 +36,10 @@ def explained(policy: Uplift, basket: Basket) -> list[Explanation]:
     slate = chooser.slate(None)
     choices = slate + chooser.runners_up(RUNNERS_UP)
     items = np.array(layout.known(choice.item for choice in choices), np.intp)
-    offers = policy.offers(chooser.situation, items, chooser.affinities, basket.upgrades)
-    figures = np.column_stack(policy.appraised(offers)).tolist()
-    completes = lacking(chooser.situation)[layout.roles[items]].tolist()
+    held = layout.known(basket.items)
+    appraisal = policy.appraised(held, items, chooser.affinities, basket.upgrades)
+    figures = np.column_stack(appraisal).tolist()
+    completes = lacking(layout.situation(held))[layout.roles[items]].tolist()
     return [
         Explanation._make(
             (

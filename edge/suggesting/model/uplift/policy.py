@@ -21,7 +21,7 @@ from edge.suggesting.model.uplift.wishes import Wishes
 Worths = NDArray[np.float32]
 
 # In standard deviations, so that what has seldom been shown gets its turn.
-_HOPE_OF_LIFT, _HOPE_OF_NO_LOSS = 1.3, 0.7
+_HOPE_OF_LIFT, _HOPE_OF_NO_LOSS = 1.2, 0.3
 _PROVEN, _UNPROVEN = 5, 0.001  # what is not sensible counts this little until taken this often
 # A missing main, side or drink counts this many times more at first, and that fades as
 # suggestions are seen to sell this many items.
@@ -44,7 +44,7 @@ class _Table(NamedTuple):
     """For one situation, with every item taken as unlisted."""
 
     values: Worths
-    gross: Worths  # before what would have come anyway
+    lifts: Worths  # what a value loses for each minor unit more that is displaced
     anyway: Worths
     crowding: list[Worths]  # by role: what is left of each value beside an item of that role
 
@@ -97,35 +97,40 @@ class Uplift:
     def situations_met(self) -> list[int]:
         return list(self._tables)
 
-    def values(self, situation: int, affinities: Affinities) -> tuple[Worths, list[Worths]]:
+    def values(
+        self, situation: int, basket: Sequence[int], affinities: Affinities
+    ) -> tuple[Worths, list[Worths]]:
         """Each item's gain at its most hopeful, as a new array, and `_Table.crowding`."""
         table, (slope, unlisted, power) = self._table(situation), self._powers
         # In the table's own type, since numpy is slow to mix two.
         items, suits = affinities.items, affinities.values.astype(np.float32) * slope - unlisted
-        values, logs = table.values.copy(), suits * power - table.anyway.take(items) * np.exp(suits)
-        values.put(items, table.gross.take(items) * np.exp(logs))
+        logs = suits * power - table.anyway.take(items) * np.expm1(suits)
+        values = table.values.copy()
+        if (swaps := self.displacement.swaps(basket)) is not None:
+            values -= table.lifts * swaps
+        values.put(items, values.take(items) * np.exp(logs))
         return values, table.crowding
 
     def value_of(self, situation: int, upgrade: Upgrade) -> float:
         if (value := self._upgrades.get((situation, upgrade))) is None:
             item = np.array([self.layout.numbers[upgrade.item]])
             offers = self._offers(situation, item, np.nan, [upgrade])
-            value = self._hoped_for(offers).item()
+            net = self.displacement.net(offers, _HOPE_OF_NO_LOSS)
+            value = (self._hoped_lift(offers) * net).item()
             if len(self._upgrades) < _MOST_KEPT * 8:
                 self._upgrades[situation, upgrade] = value
         return value
 
-    def offers(
-        self, situation: int, items: Numbers, listed: Affinities, upgrades: Sequence[Upgrade]
-    ) -> Offers:
+    def appraised(
+        self, basket: Sequence[int], items: Numbers, listed: Affinities, upgrades: Sequence[Upgrade]
+    ) -> Appraisal:
         affinities = np.full(len(self.layout), np.nan)
         affinities[listed.items] = listed.values
-        return self._offers(situation, items, affinities[items], upgrades)
-
-    def appraised(self, offers: Offers, optimism: float = 0) -> Appraisal:
-        worth, lift = self.displacement.worth(offers), self.response.lift(offers)
-        is_new = np.exp(-self.displacement.anyway(offers))
-        net = is_new * (worth - self.displacement.of_others(offers, optimism))
+        offers = self._offers(self.layout.situation(basket), items, affinities[items], upgrades)
+        worth, net = self.displacement.worth(offers), self.displacement.net(offers)
+        if (swaps := self.displacement.swaps(basket)) is not None:
+            net -= swaps[items] * (offers.kinds < ROLES) * np.exp(-self.displacement.anyway(offers))
+        lift = self.response.lift(offers)
         return Appraisal(worth, offers.chances, lift, worth - net, lift * net)
 
     @cached_property
@@ -172,19 +177,19 @@ class Uplift:
             return table
         offers = self._offers(situation, np.arange(len(self.layout)), np.nan, ())
         lacks = lacking(situation)
-        favour = np.where(lacks[self.layout.roles], self._favour, 1)
-        values = self._hoped_for(offers) * favour
+        lifts = self._hoped_lift(offers) * np.where(lacks[self.layout.roles], self._favour, 1)
+        values = lifts * self.displacement.net(offers, _HOPE_OF_NO_LOSS)
         anyway = self.displacement.anyway(offers).clip(max=5)
-        rows = np.array([values, values * np.exp(anyway), anyway], np.float32)
+        rows = np.array([values, lifts * np.exp(-anyway), anyway], np.float32)
         crowding = [self._crowding[int(lacks[role])][role] for role in range(ROLES)]
         table = _Table(rows[0], rows[1], rows[2], crowding)
         if len(self._tables) < _MOST_KEPT:
             self._tables[situation] = table
         return table
 
-    def _hoped_for(self, offers: Offers) -> Values:
-        gain, hope = self.appraised(offers, _HOPE_OF_NO_LOSS).gain, self.response.doubt(offers)
-        return np.asarray(gain * np.exp(_HOPE_OF_LIFT * hope) * self._trust[offers.items])
+    def _hoped_lift(self, offers: Offers) -> Values:
+        hope = np.exp(_HOPE_OF_LIFT * self.response.doubt(offers)) * self._trust[offers.items]
+        return np.asarray(self.response.lift(offers) * hope)
 
     def _offers(
         self,

@@ -55,9 +55,9 @@ class Chooser:
 
     def __init__(self, policy: Uplift, basket: Basket) -> None:
         self._policy, self._basket, self._layout = policy, basket, (layout := policy.layout)
-        self.situation = layout.situation(held := layout.known(basket.items))
+        situation = layout.situation(held := layout.known(basket.items))
         self.affinities = Affinities.of(basket.chances, policy.wishes.popularity)
-        values, self._crowding = policy.values(self.situation, self.affinities)
+        values, self._crowding = policy.values(situation, held, self.affinities)
         # `_spare` is the least that can be left of the sensible items.
         bars, self._sensible, self._spare = _allowed(layout, basket.rules.suggestable)
         values += bars
@@ -65,7 +65,7 @@ class Chooser:
             self._bar(values, layout.inside[item])
         self._upgrades = {upgrade.item: upgrade for upgrade in basket.upgrades}
         for id, upgrade in self._upgrades.items():
-            values[layout.numbers[id]] = policy.value_of(self.situation, upgrade)
+            values[layout.numbers[id]] = policy.value_of(situation, upgrade)
         for id, times in basket.passed_over.items():
             if id in layout.numbers and (value := values.item(item := layout.numbers[id])) > 0:
                 values[item] = value * policy.repeats[times > 1]

@@ -5,7 +5,8 @@ after the last one, the finished order.
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from operator import sub
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,8 @@ KINDS = LARGER + 1
 _MOST_ITEMS = 25  # a larger order is a party's, and would drown out the others
 
 _GLANCE = np.dtype([("situation", "i2"), ("next", "i1", ROLES), ("later", "i1", ROLES)])
+# How much the order grew from this basket to its end.
+_GROWTH = ("growth_price", "f4"), ("growth_margin", "f4")
 OFFER = np.dtype(
     [
         *((name, "i2") for name in ("situation", "item")),
@@ -27,11 +30,13 @@ OFFER = np.dtype(
         *((name, "i1") for name in ("kind", "place", "turn", "repeats", "rivals", "taken")),
         ("replaced_price", "f4"),
         ("replaced_margin", "f4"),
+        *_GROWTH,
     ]
 )
 # An item that was not shown, or with `ADDED` and `LISTED` both unset, one that does not count.
 _CANDIDATE = np.dtype([("situation", "i2"), ("item", "i2"), ("affinity", "f2"), ("flags", "i1")])
 LISTED, ADDED = 1, 2
+_WISHED = np.dtype([("situation", "i2"), ("item", "i2"), *_GROWTH])  # added while others were shown
 _CHANGE = np.dtype([("item", "i2"), ("removed", "?")])
 
 
@@ -45,6 +50,7 @@ class Visit(NamedTuple):
     offers: bytes
     candidates: bytes
     changes: bytes  # to its first basket
+    wished: bytes
 
 
 class Evidence(NamedTuple):
@@ -55,6 +61,7 @@ class Evidence(NamedTuple):
     offers: NDArray[np.void]
     candidates: NDArray[np.void]
     changes: NDArray[np.void]
+    wished: NDArray[np.void]
 
     @classmethod
     def of(cls, visits: Sequence[Visit]) -> "Evidence":
@@ -64,6 +71,7 @@ class Evidence(NamedTuple):
             np.frombuffer(b"".join([visit.offers for visit in visits]), OFFER),
             np.frombuffer(b"".join([visit.candidates for visit in visits]), _CANDIDATE),
             np.frombuffer(b"".join([visit.changes for visit in visits]), _CHANGE),
+            np.frombuffer(b"".join([visit.wished for visit in visits]), _WISHED),
         )
 
     @property
@@ -97,30 +105,48 @@ def visit_of(
     ever = set[int]().union(*baskets)
     if not shown or len(ever) > _MOST_ITEMS or any(one.affinities is None for one in shown):
         return None
-    glances, offers, candidates, replaced = [], [], [], set[int]()
-    menu = layout.menu
+    rows = _Rows(layout, baskets)
     for turn, impression in enumerate(shown):
-        basket, added = baskets[turn], baskets[turn + 1] - baskets[turn]
-        situation, listed = layout.situation(basket), unpacked(impression.affinities or b"", layout)
-        later = baskets[-1] - basket - added
-        glances.append((situation, _by_role(layout, added), _by_role(layout, later)))
         earlier = passed_over(((one.basket, one.items) for one in shown[:turn]), impression.basket)
-        for item, kind, place, rivals, gone in _slate(layout, impression):
-            repeats, is_taken = earlier.get(impression.items[place], 0), item in added
-            worths = sum(map(menu.prices.item, gone)), sum(map(menu.margins.item, gone))
-            circumstances = kind, place, turn, repeats, rivals
-            offers.append((situation, item, listed.get(item), *circumstances, is_taken, *worths))
-            replaced.update(gone if is_taken else ())
-        apart = basket.union(layout.known(impression.items))
-        for item in {*listed, *added, *apart}:
-            flags = 0 if item in apart else LISTED * (item in listed) + ADDED * (item in added)
-            candidates.append((situation, item, listed.get(item, 0), flags))
+        rows.add(turn, impression, earlier)
     changes = [(item, False) for item in ever - baskets[0]]
     # What an upgrade replaced is taken off its worth, and is no loss of its own.
-    changes += [(item, True) for item in ever - baskets[-1] - replaced]
-    tables = (glances, _GLANCE), (offers, OFFER), (candidates, _CANDIDATE), (changes, _CHANGE)
-    packed = (np.array(rows, shape).tobytes() for rows, shape in tables)
-    return Visit(period, not any(one.items for one in shown), glances[0][0], *packed)
+    changes += [(item, True) for item in ever - baskets[-1] - rows.replaced]
+    lists = rows.glances, rows.offers, rows.candidates, changes, rows.wished
+    shapes = _GLANCE, OFFER, _CANDIDATE, _CHANGE, _WISHED
+    packed = (np.array(*table).tobytes() for table in zip(lists, shapes, strict=True))
+    return Visit(period, not any(one.items for one in shown), layout.situation(baskets[0]), *packed)
+
+
+class _Rows:
+    """Of one visit. The last of `baskets` is the finished order."""
+
+    def __init__(self, layout: Layout, baskets: list[set[int]]) -> None:
+        self._layout, self._baskets = layout, baskets
+        self.glances, self.offers, self.candidates, self.wished = (list[Any]() for _ in range(4))
+        self.replaced: set[int] = set()
+
+    def add(self, turn: int, shown: AnyImpression, earlier: dict[str, int]) -> None:
+        layout, basket, last = self._layout, self._baskets[turn], self._baskets[-1]
+        added, situation = self._baskets[turn + 1] - basket, layout.situation(basket)
+        listed, later = unpacked(shown.affinities or b"", layout), last - basket - added
+        self.glances.append((situation, _by_role(layout, added), _by_role(layout, later)))
+        growth = tuple(map(sub, self._worths(last), self._worths(basket)))
+        for item, kind, place, rivals, gone in _slate(layout, shown):
+            how = kind, place, turn, earlier.get(shown.items[place], 0), rivals, item in added
+            money = *self._worths(gone), *growth
+            self.offers.append((situation, item, listed.get(item), *how, *money))
+            self.replaced.update(gone if item in added else ())
+        apart = basket.union(layout.known(shown.items))
+        for item in {*listed, *added, *apart}:
+            flags = 0 if item in apart else LISTED * (item in listed) + ADDED * (item in added)
+            self.candidates.append((situation, item, listed.get(item, 0), flags))
+        if shown.items:
+            self.wished += [(situation, item, *growth) for item in added - apart]
+
+    def _worths(self, items: Collection[int]) -> tuple[int, int]:
+        menu = self._layout.menu
+        return sum(map(menu.prices.item, items)), sum(map(menu.margins.item, items))
 
 
 def kind_of(layout: Layout, item: int, replaces: Sequence[str]) -> int:
