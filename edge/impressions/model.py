@@ -90,7 +90,7 @@ class Party(NamedTuple):
     arm: str
 
 
-Viewer = TypeVar("Viewer", Exposure, Party)
+Viewer = TypeVar("Viewer", bound=Exposure | Party)
 
 
 class Impression(NamedTuple, Generic[Viewer]):

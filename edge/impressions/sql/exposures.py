@@ -92,4 +92,4 @@ def _columns(impression: AnyImpression) -> dict[str, object]:
         "replaces": replaced,
     }
     plain = {"source": impression.source, "affinities": impression.affinities}
-    return {name: values.json_text(listed) for name, listed in lists.items()} | plain
+    return {**{name: values.json_text(listed) for name, listed in lists.items()}, **plain}

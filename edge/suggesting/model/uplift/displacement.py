@@ -35,7 +35,7 @@ _PRIOR, _DEVIATION = np.transpose(
     [*_TO_COME.values(), *_HELD.values(), *[(0, _BY_ROLE)] * 2 * ROLES]
 )
 _BLOCK = 1_000  # visits that are compared with each other, since what is shown keeps changing
-_SELDOM = 0.15
+_SELDOM = 0.15  # of takers, who swap what they have
 _AT_ONCE = 4_000  # offers, so that a fit needs little memory
 _LEAST_NOISE = 0.1  # of a usual price, so that a few quiet cars prove nothing
 
@@ -141,11 +141,11 @@ class Displacement:
         roles = self.wishes.layout.roles[shown.items]
         lifts, gained = lifts * np.exp(-self.anyway(shown)), self.worths[shown.items]
         sold = np.bincount(strata * 2 * ROLES + roles, lifts * gained, count * 2 * ROLES)
-        totals = np.zeros((count, _WAYS * ROLES))
+        sums = np.zeros((count, _WAYS * ROLES))
         for part in _parts(lifts):
             weighted = self._ways(shown.part(part)) * lifts[part, None, None]
-            totals += _sums(strata[part], weighted.reshape(-1, _WAYS * ROLES), count)
-        totals = totals.reshape(count, _WAYS, ROLES).transpose(0, 2, 1)
+            sums += _sums(strata[part], weighted.reshape(-1, _WAYS * ROLES), count)
+        totals = sums.reshape(count, _WAYS, ROLES).transpose(0, 2, 1)
         ways = np.zeros((count, 2 * ROLES, len(_PRIOR)))
         to_come, own = len(_TO_COME), np.arange(2 * ROLES)
         ways[:, :ROLES, :to_come] = totals[:, :, :to_come]

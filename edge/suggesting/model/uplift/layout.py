@@ -121,7 +121,7 @@ def levels_in(situations: Numbers) -> Numbers:
 
 
 def sizes_in(situations: Numbers) -> Numbers:
-    return situations // _FILLINGS
+    return np.asarray(situations // _FILLINGS)
 
 
 def lacking(situation: int) -> Mask:
@@ -135,7 +135,7 @@ def _situation(fills: tuple[tuple[int, ...], ...]) -> int:
     counts = np.bincount([role for roles in fills for role in roles], minlength=ROLES)
     levels = np.where(counts < counts[MAIN], SOME, ENOUGH)
     levels[MAIN] = SOME if counts[MAIN] > 1 else ENOUGH
-    return min(len(fills), SIZES - 1) * _FILLINGS + int(levels * (counts > 0) @ _PLACE_VALUES)
+    return int(min(len(fills), SIZES - 1) * _FILLINGS + levels * (counts > 0) @ _PLACE_VALUES)
 
 
 def _role(menu: Menu, item: str) -> CategoryRole:

@@ -88,7 +88,7 @@ def fitted(
         for name in _SPREAD_LEARNED & spans.keys():
             span = spans[name]
             settled = 1 - 1 / (precision[span] * spread[span])
-            spread[span] = _spread(means[span] @ means[span], settled.sum(), prior[name])
+            spread[span] = _spread(np.square(means[span]).sum(), settled.sum(), prior[name])
         if gain < _CLOSE_ENOUGH:
             break
     return {name: Effect(means[span], 1 / precision[span]) for name, span in spans.items()}
@@ -114,7 +114,7 @@ def _spread(squares: float, levels: float, prior: Effect) -> float:
 
 
 def _spread_behind(fit: Effect, prior: Effect) -> float:
-    return _spread(fit.mean @ fit.mean + fit.variance.sum(), len(fit.mean), prior)
+    return _spread((fit.mean**2 + fit.variance).sum(), len(fit.mean), prior)
 
 
 def _newton_step(
@@ -143,7 +143,9 @@ def _is_slope(column: Numbers | Values) -> bool:
 
 
 def _part(means: Values, column: Numbers | Values) -> Values:
-    return np.asarray(means[0] * column if _is_slope(column) else means.take(column))
+    if _is_slope(column):
+        return np.asarray(means[0] * column)
+    return means.take(column.astype(np.intp, copy=False))
 
 
 def _totals(column: Numbers | Values, weights: Values, levels: int) -> Values:
