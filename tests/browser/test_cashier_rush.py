@@ -96,6 +96,22 @@ def test_one_screen_works_two_lanes_and_clears_its_search_for_the_next_car(till,
     assert eventually(lambda: sales(diner, till)) == [("2", 4140)]
 
 
+def test_two_cashiers_at_one_lane_keep_their_own_orders(till, diner, screen):
+    (token,) = diner.call("POST", "/v1/devices", {"role": "board", "names": ["Second"]})["tokens"]
+    other = screen(f"{diner.url}/till?lane={till.own}#token={token}", service_workers="block")
+    ring_up(till, "Cola")
+    board_shows(till, 240)
+    ring_up(other, "Steak")
+    expect(till.locator("#offline")).to_contain_text("another till's car")
+    board_shows(till, 3900)
+    press(other, "Finish order")
+    board_shows(till, 240)
+    till.get_by_label("Find a dish").fill("zzz")
+    expect(till.locator("#no-menu")).to_contain_text("has that name")
+    press(till, "Finish order")
+    assert eventually(lambda: sales(diner, till)) == [(till.own, 240)]
+
+
 def test_a_second_tap_on_a_suggestion_rings_up_no_other_dish_and_a_meal_replaces_its_parts(till):
     def answer(route):
         """The suggestions are fixed here, since a car's arm depends on its random id."""

@@ -171,6 +171,19 @@ def test_a_name_that_is_sent_as_an_id_counts_once_with_the_export(board, office,
     assert counted(office) == (1, 1600, 0)
 
 
+@pytest.mark.parametrize("is_imported_first", [False, True])
+@pytest.mark.parametrize(("price", "held"), [(333, 0), (332, 1)])
+def test_a_rounded_unit_price_is_no_dispute(board, office, is_imported_first, price, held):
+    rows = "Order,Date,Item,Qty,Net Price\n1,2026-01-13 12:00,Fries,3,10.00\n"
+    if is_imported_first:
+        office.import_orders(rows)
+    lines = [line("fries", 3, price)]
+    board.upload("orders", {"id": "1", "at": "2026-01-13T12:00", "lines": lines})
+    office.import_orders(rows + "\n")
+    assert counted(office)[::2] == (1, held)
+    assert held or counted(office)[1] == 1000
+
+
 def test_a_menu_files_plus_match_beside_its_skus(board, manager, office, appliance):
     def matches(rows):
         office.import_menu("Name,Price,SKU,PLU\n" + rows)

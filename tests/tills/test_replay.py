@@ -74,7 +74,7 @@ def by_api(appliance):
         return till.put("/v1/lanes/1", order=str(order.number), lines=lines, **sums)
 
     def ring_up(rung, paid):
-        for count in range(1, len(rung.lines) + 1):
+        for count in range(1, len(rung.lines) + (rung != paid)):
             put(rung._replace(lines=rung.lines[:count]))
         shown, at = put(paid), datetime.fromtimestamp(paid.began, UTC).isoformat()
         lines = to_builtins(sold_lines(lines_of(paid)))

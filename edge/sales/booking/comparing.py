@@ -50,10 +50,10 @@ def match_result(exported: Order, stored: Stored[Order], has_prices: bool) -> Ma
 
 
 def compared(exported: Copy, stored: Copy) -> MatchResult:
-    """Likewise, but amounts that were stated win over those that were taken from the menu."""
+    """Likewise, but amounts that were stated win over those from the menu, and rounded ones."""
     ours, theirs = exported.order, stored.order
     found = match_result(ours, stored.stored, exported.has_prices)
-    if found is MatchResult.DIFFERENT and not stored.has_prices and _sold(ours) == _sold(theirs):
+    if found is MatchResult.DIFFERENT and _is_more_exact(ours, stored):
         return MatchResult.NEWER
     if found is not MatchResult.KNOWN or ours.is_refund:
         return found
@@ -62,6 +62,13 @@ def compared(exported: Copy, stored: Copy) -> MatchResult:
         return found if _portions(theirs) <= _portions(ours) else MatchResult.DIFFERENT
     is_disputed = ours.lines and theirs.lines and ours.abandoned != theirs.abandoned
     return MatchResult.DIFFERENT if is_disputed else found
+
+
+def _is_more_exact(exported: Order, stored: Copy) -> bool:
+    """An upload has the price of one, so three for 10.00 come to 9.99."""
+    rounding = sum(line.quantity - 1 for line in stored.order.lines) if stored.device else 0
+    is_near = abs(exported.revenue - stored.order.revenue) <= rounding
+    return (is_near or not stored.has_prices) and _sold(exported) == _sold(stored.order)
 
 
 def says_the_same(copy: Copy, other: Copy) -> bool:

@@ -1,7 +1,7 @@
 // The cashier's keys: the menu's, with their search, and those of the board's suggestions.
 
 import { fill, make, plain } from "./dom.js";
-import { element } from "./tablet-parts.js";
+import { element, tell } from "./tablet-parts.js";
 
 /** @import { Guest } from "./guest.js" */
 /** @import { Item } from "./tablet-types.js" */
@@ -64,7 +64,8 @@ export class MenuKeys {
       fill(lastChild, keys, (/** @type {typeof keys[0]} */ dish) => this.#key(dish));
     });
     fill(element("jumps"), onSale.length > 1 ? onSale : [], (/** @type {Category} */ category) => this.#jump(category), nameOf);
-    element("no-menu").hidden = found.length > 0;
+    const why = onSale.length ? "No dish on sale has that name." : "Nothing is on sale. A manager can add dishes, and set their hours, in the console.";
+    tell("no-menu", found.length ? "" : why);
   }
 
   #showFromTheTop() {
