@@ -54,6 +54,18 @@ def test_a_spare_takes_over_with_the_bill_the_allergies_and_the_order_of_dishes(
     assert floor.bill()["table"] == "Table 4"
 
 
+def test_what_a_spare_suggests_is_logged_with_the_party_that_it_took_over(floor):
+    (party := floor.seat()).send("fries")
+    party.tablet.suggest("fries", order=party.session)
+    floor.tablet("Spare")
+    floor.staff.put("/v1/tablets/Spare", table="Table 4")
+    (spare := floor.carry_on("Spare")).send("steak")
+    spare.tablet.suggest("fries", "steak", order=spare.session)
+    floor.appliance.runtime.run_until_idle()
+    logged = floor.office.rows("SELECT device, session FROM table_offers")
+    assert logged == floor.office.rows("SELECT device, session FROM parties") * 2
+
+
 def test_a_tablet_that_has_guests_takes_over_no_other_table(floor):
     floor.seat("Table 5").send("cola")
     answer = floor.staff.http.put("/v1/tablets/Table 5", json={"table": "Table 4"})

@@ -132,6 +132,26 @@ def test_an_item_that_only_takes_anothers_place_is_worth_little(was_in_the_baske
 
 
 @pytest.mark.slow
+def test_the_loss_of_a_side_is_blamed_on_the_dessert_that_replaced_it_and_not_on_the_drink():
+    def driver(shown, dice):
+        taken = {item for item in ("pie", "juice") if item in shown and dice.random() < 0.25}
+        return ["burger", *taken, *([] if "pie" in taken else ["fries"])]
+
+    found = figures(learned(driver), "burger")
+    assert found["pie"].displaced > 200 > 100 > found["juice"].displaced
+
+
+def test_a_pairing_with_a_larger_size_is_offered_as_that_upgrade():
+    large = Item("fries-large", "fries (Large)", 420, size="Large", size_of="fries")
+    sides = replace(SHOP.categories[1], items=(*SHOP.categories[1].items, large))
+    menu = Menu(3, (SHOP.categories[0], sides, *SHOP.categories[2:]))
+    rules = Availability(menu, pairings=(Pairing(frozenset({"fries"}), (large.id,)),))
+    first = question(unlearned(menu), ["fries"], rules=rules).explanations()[0]
+    assert (first.item, first.by_owner, first.replaces) == (large.id, True, ("fries",))
+    assert first.worth == 120
+
+
+@pytest.mark.slow
 def test_the_best_item_goes_to_the_place_that_drivers_look_at():
     def driver(shown, dice):
         looked_at = zip(shown, (0.1, 1, 0.1), strict=False)
