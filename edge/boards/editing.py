@@ -10,6 +10,7 @@ from edge.boards import sql
 from edge.boards.model import screens
 from edge.boards.model.colours import Colour
 from edge.boards.model.setup import (
+    MOST_HIDDEN,
     MOST_PROMOTED,
     MOST_SCREENS,
     Assignment,
@@ -24,10 +25,10 @@ from edge.core.wording import short_list
 from edge.db.changes import Detail
 from edge.menu.model.lookup import category_called, items_called
 from edge.menu.model.menu import Menu
-from edge.menu.service import Editor
+from edge.menu.service import Editor, told_apart
 
 Screens = Annotated[tuple[Screen, ...], Meta(max_length=MOST_SCREENS)]
-Promoted = Annotated[tuple[Id, ...], Meta(max_length=10 * MOST_PROMOTED)]  # quickly refuses a flood
+Items = Annotated[tuple[Id, ...], Meta(max_length=2 * MOST_HIDDEN)]  # quickly refuses a flood
 
 _SUBJECT = "Menu board"
 
@@ -40,7 +41,8 @@ class BoardEdit(Strict, frozen=True):
         dict[Id, Screens | None] | UnsetType,
         doc("By category, its screens. An empty list hides it, and null lets Maitre place it."),
     ] = UNSET
-    promoted: Annotated[Promoted | UnsetType, doc("The ids of up to 8 items.")] = UNSET
+    promoted: Annotated[Items | UnsetType, doc("The ids of up to 8 items.")] = UNSET
+    hidden: Annotated[Items | UnsetType, doc("The ids of up to 100 items to leave off.")] = UNSET
     order: Annotated[DishOrder | UnsetType, doc("Of the dishes in each category.")] = UNSET
     background: Annotated[Colour | UnsetType, doc("Behind the menu.")] = UNSET
     accent: Annotated[Colour | UnsetType, doc("For headings.")] = UNSET
@@ -53,6 +55,7 @@ def edited(
         setup,
         screens=edit.screens or setup.screens,
         promoted=setup.promoted if edit.promoted is UNSET else _promoted(menu, edit.promoted),
+        hidden=setup.hidden if edit.hidden is UNSET else _hidden(menu, edit.hidden),
         order=edit.order or setup.order,
         background=(edit.background or setup.background).lower(),
         accent=(edit.accent or setup.accent).lower(),
@@ -76,9 +79,23 @@ def screens_in_words(own: tuple[int, ...] | None) -> str:
     return f"screen{'s' * (len(own) > 1)} {', '.join(map(str, own))}"
 
 
+def _ids(menu: Menu, names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(items_called(menu, name)[0].id for name in names))
+
+
+def _hidden(menu: Menu, names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(ids := _ids(menu, names)) > MOST_HIDDEN:
+        raise BadInput(
+            "many_hidden",
+            "hide at most {n} items, or hide whole categories",
+            field="hidden",
+            n=MOST_HIDDEN,
+        )
+    return ids
+
+
 def _promoted(menu: Menu, names: tuple[str, ...]) -> tuple[str, ...]:
-    ids = tuple(dict.fromkeys(items_called(menu, name)[0].id for name in names))
-    if len(ids) > MOST_PROMOTED:
+    if len(ids := _ids(menu, names)) > MOST_PROMOTED:
         raise BadInput(
             "many_promoted", "promote at most {n} items", field="promoted", n=MOST_PROMOTED
         )
@@ -108,10 +125,15 @@ def _assignments(
 
 
 def _in_words(setup: BoardSetup, menu: Menu) -> dict[str, str]:
+    def named(ids: tuple[str, ...]) -> str:
+        names = (told_apart(menu, menu.items[id]) if id in menu.items else id for id in ids)
+        return ", ".join(sorted(names)) or "none"
+
     chosen = screens.chosen(setup, menu)
     return {
         "number of screens": str(setup.screens),
-        "promoted items": ", ".join(map(menu.name_of, setup.promoted)) or "none",
+        "promoted items": named(setup.promoted),
+        "hidden items": named(setup.hidden),
         "order of dishes": setup.order.value,
         "background colour": setup.background,
         "heading colour": setup.accent,

@@ -426,6 +426,7 @@ CREATE TABLE board (  -- no row until the owner changes something
     id INTEGER PRIMARY KEY CHECK (id = 1),
     screens INTEGER NOT NULL,
     promoted TEXT NOT NULL,  -- JSON: [item id]
+    hidden TEXT NOT NULL,  -- JSON: [item id]
     dish_order TEXT NOT NULL,  -- owner or learned
     background TEXT NOT NULL,  -- #rrggbb, like the other colours
     accent TEXT NOT NULL,

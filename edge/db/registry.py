@@ -86,7 +86,7 @@ TABLES = [
     Table("till_items", SETUP, UNION, KEEP, {"item": ONE, "stored_as": ONE}),
     Table("reviews", SETUP, BACKUP, EMPTY, {"profile": FIXED}),
     Table("neighbours", SETUP, BACKUP, EMPTY, {}),
-    Table("board", SETUP, BACKUP, KEEP, {"promoted": LIST}),
+    Table("board", SETUP, BACKUP, KEEP, {"promoted": LIST, "hidden": LIST}),
     Table("board_categories", SETUP, BACKUP, KEEP, {"items": LIST}),
     Table("board_order", SETUP, BACKUP, KEEP, {"items": LIST}),
     Table("fleet_notes", SETUP, CUSTOM, KEEP, {}),  # a new store forgets its membership

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from edge.sequencing.choice_learner import ChoiceLearner
+from tests.sequencing.test_choice_in_service import placed, seat
 from tests.support import MAINS, set_clock
 
 
@@ -56,6 +57,25 @@ def test_the_order_holds_past_midnight_and_a_restart_until_the_next_daypart(
     set_clock(monkeypatch, "2027-01-07T05:30Z")  # switched off until the same daypart
     assert mains(start()) == first
     assert stocked.rows("SELECT * FROM sequences") == []
+
+
+@pytest.mark.slow
+def test_what_tablets_teach_reaches_the_board_only_with_the_next_daypart(
+    stocked, start, monkeypatch
+):
+    set_clock(monkeypatch, "2027-01-05T12:00Z")
+    choose_learned(appliance := start())
+    manager = appliance.device("manager")
+    manager.put("/v1/experiments/menu", arms={"choice": 1})
+    assert mains(appliance) == MAINS
+    seat(appliance.device("tablet"), 200)
+    assert next(iter(placed(manager))) == "steak"
+    assert mains(appliance) == MAINS
+    logged = stocked.rows("SELECT * FROM sequences")
+    set_clock(monkeypatch, "2027-01-05T16:00Z")
+    assert mains(appliance)[0] == "steak"
+    assert mains(appliance) == list(placed(manager))
+    assert stocked.rows("SELECT * FROM sequences") == logged != []
 
 
 def test_the_owners_rules_and_edits_act_on_the_learned_order_at_once(learn, stocked, start):

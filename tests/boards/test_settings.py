@@ -15,7 +15,7 @@ from edge.db import Db, item_ids
 from edge.menu.model.menu import Menu
 from tests.boards import menus
 from tests.fleet.chain import run
-from tests.support import MEALS, words_in
+from tests.support import MEALS, eventually, words_in
 
 SETTINGS = "/v1/board/settings"
 NINE = ["burger", "wrap", "satay", "fries", "slaw", "shake", "cola", "wrap-meal", "burger-meal"]
@@ -69,13 +69,33 @@ def test_a_category_keeps_its_place_through_a_rename_and_a_new_one_gets_one(mana
 
 
 def test_a_promoted_item_may_leave_the_menu_or_get_a_new_id(manager, stocked):
-    manager.patch(SETTINGS, promoted=["satay", "fries-large"])
+    manager.patch(SETTINGS, promoted=["satay", "fries-large"], hidden=["slaw"])
     manager.call("DELETE", "/v1/items/satay")
     rows = (row for category in manager.get("/v1/board")["categories"] for row in category["rows"])
     assert [row["name"] for row in rows if row.get("is_promoted")] == ["Fries"]
     with stocked.db.write() as tx:
-        item_ids.carry_over(tx, {"fries-large": "chips"})
-        assert sql.setup(tx).promoted == ("satay", "chips")
+        item_ids.carry_over(tx, {"fries-large": "chips", "slaw": "coleslaw"})
+        assert (sql.setup(tx).promoted, sql.setup(tx).hidden) == (("satay", "chips"), ("coleslaw",))
+
+
+def test_promoting_another_item_of_the_same_name_is_a_change(manager, stocked):
+    stocked.import_menu("Id,Category,Name,Price\na,Wings,Plain,8\nb,Bagels,Plain,2\n")
+    eventually(lambda: on_screens(manager, 1) == [["wings", "bagels"]])
+    for id in "ab":
+        assert manager.patch(SETTINGS, promoted=[id])["promoted"] == [id]
+
+
+def test_hidden_items_and_those_with_no_price_are_left_off(manager, owner):
+    def listed():
+        categories = manager.get("/v1/board")["categories"]
+        return {c["id"]: [row["name"] for row in c["rows"]] for c in categories}
+
+    manager.call("POST", "/v1/items", {"name": "Open Item", "category": "Open", "price": 0})
+    assert "Saved" in owner.submit("/console/board", hidden=["slaw", "fries"], **FORM)
+    assert ("open" in listed(), listed()["sides"]) == (False, ["Fries (Large)", "Shake"])
+    assert "unless you promote them: Open Item" in owner.text("/console/board")
+    assert manager.patch(SETTINGS, promoted=["open-item"])["hidden"] == ["fries", "slaw"]
+    assert listed()["open"] == ["Open Item"]
 
 
 def test_a_logo_is_made_small_and_gets_a_plate_only_where_it_would_be_lost(manager):
@@ -95,10 +115,8 @@ def test_a_logo_is_made_small_and_gets_a_plate_only_where_it_would_be_lost(manag
         ({"categories": {"mains": [2]}}, "categories"),
         ({"categories": {"puddings": [1]}}, "id"),
         ({"promoted": ["caviar"]}, "id"),
-        (
-            {"promoted": NINE},
-            "promoted",
-        ),
+        ({"promoted": NINE}, "promoted"),
+        ({"hidden": ["caviar"]}, "id"),
         ({"accent": "red; x: y"}, "accent"),
         ({"accent": "#ff0000\n"}, "accent"),
         ({"logo": base64.b64encode(b"<svg onload='alert(1)'/>").decode()}, "logo"),

@@ -69,6 +69,38 @@ def test_any_two_colours_give_text_that_can_be_read():
             assert found.accent == other or contrast(other, background) < 4.5
 
 
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ("A", "A"),
+        ("A BC", "A with B or C"),
+        ("A B C D", "A with B, C and D"),
+        ("AB CD EF", "A or B, with C or D, and E or F"),
+        ("ABC D", "A choice of All with D"),
+    ],
+)
+def test_a_meal_says_which_of_its_dishes_are_alternatives(parts, expected):
+    dishes = [Item(letter, letter, 100) for letter in "ABCDEF"]
+    meal = Item("meal", "Meal", 500, parts=tuple(map(tuple, parts.split())))
+    menu = Menu(1, (Category("all", "All", (meal, *dishes)),))
+    assert next(rows_of([meal], Availability(menu), ())).includes == expected
+
+
+def test_sizes_stay_in_one_row_when_they_are_listed_apart_or_one_is_pinned(office, start):
+    listed = ["Fries", "Slaw", "Cola (Small)", "Fries (Large)", "Cola (Large)"]
+    office.import_menu("Category,Name,Price\n" + "".join(f"All,{name},2\n" for name in listed))
+    manager = start().device("manager")
+
+    def shown():
+        (category,) = manager.get("/v1/board")["categories"]
+        return [[price["id"] for price in row["prices"]] for row in category["rows"]]
+
+    fries, cola = ["fries", "fries-large"], ["cola-small", "cola-large"]
+    assert shown() == [fries, ["slaw"], cola]
+    manager.patch("/v1/rules/items/cola-large", pin={"position": 1})
+    assert shown() == [cola, fries, ["slaw"]]
+
+
 def test_a_meal_names_no_part_that_is_sold_out(office, start):
     office.import_menu(MEALS)
     manager = start().device("manager")
@@ -76,9 +108,9 @@ def test_a_meal_names_no_part_that_is_sold_out(office, start):
     def includes():
         return manager.get("/v1/board")["categories"][0]["rows"][0]["includes"]
 
-    assert includes() == "Burger + Fries or Slaw + Cola"
+    assert includes() == "Burger with Fries or Slaw, and Cola"
     manager.put("/v1/items/slaw/availability", available=False)
-    assert includes() == "Burger + Fries + Cola"
+    assert includes() == "Burger with Fries and Cola"
 
 
 def test_the_coming_hours_are_sent_ahead_also_across_a_change_of_the_clocks(

@@ -59,6 +59,12 @@ def rows_of(
         yield from (_row(item.name, [(item, None)], availability, promoted) for item in sizes)
 
 
+def lowest_price(item: Item) -> int:
+    """A dish that cannot be had without a paid choice must not look cheaper than it is."""
+    needed = (sorted(c.price for c in group.choices)[: group.min] for group in item.options)
+    return item.price + sum(map(sum, needed))
+
+
 def photo_path(item: Item) -> str | None:
     return item.photo and f"/v1/photos/{item.photo}"
 
@@ -115,15 +121,12 @@ def _row(
 
 
 def _price(menu: Menu, item: Item, size: str | None) -> BoardPrice:
-    """A dish that cannot be had without a paid choice must not look cheaper than it is."""
-    needed = sum(sum(sorted(c.price for c in group.choices)[: group.min]) for group in item.options)
-    return BoardPrice(
-        item.id, item.price + needed, size, needed != 0, calories.of_item(menu, item.id)
-    )
+    price = lowest_price(item)
+    return BoardPrice(item.id, price, size, price != item.price, calories.of_item(menu, item.id))
 
 
 def _includes(sizes: Sequence[Item], availability: Availability) -> str:
-    """As in "Burger + Fries or Slaw + Drinks". Nothing, if its sizes come with different dishes."""
+    """What a meal comes with. Nothing, if its sizes come with different dishes."""
     menu = availability.menu
 
     def named(part: tuple[str, ...]) -> str:
@@ -131,11 +134,23 @@ def _includes(sizes: Sequence[Item], availability: Availability) -> str:
         names = dict.fromkeys(menu.items[id].size_of or menu.items[id].name for id in listed)
         homes = dict.fromkeys(menu.homes[id].name for id in listed)
         if len(names) > _MOST_NAMED_CHOICES:
-            return f"choice of {' or '.join(homes)}"
+            return f"a choice of {' or '.join(homes)}"
         return " or ".join(names)
 
-    worded = {" + ".join(map(named, item.parts)) for item in sizes}
+    worded = {_in_a_sentence([*filter(None, map(named, item.parts))]) for item in sizes}
     return worded.pop() if len(worded) == 1 else ""
+
+
+def _in_a_sentence(parts: Sequence[str]) -> str:
+    """As in "Burger with Fries and Cola". Commas show how far an "or" reaches."""
+    if len(parts) < 2:
+        text = "".join(parts)
+    else:
+        main, *between, last = parts
+        pause = "," if any(" or " in part for part in parts) else ""
+        rest = f"{', '.join(between)}{pause} and {last}" if between else last
+        text = f"{main}{pause if ' or ' in main else ''} with {rest}"
+    return text[:1].upper() + text[1:]
 
 
 def _if_short(text: str) -> str | None:

@@ -27,7 +27,8 @@ def chosen(setup: BoardSetup, menu: Menu) -> Screens:
 def placed(setup: BoardSetup, menu: Menu) -> Screens:
     """Every category's screens."""
     found = chosen(setup, menu)
-    rows = {c.id: len(c.items) and len(c.items) + _HEADING_ROWS for c in menu.categories}
+    listed = {c.id: sum(map(setup.lists, c.items)) for c in menu.categories}
+    rows = {id: count and count + _HEADING_ROWS for id, count in listed.items()}
     if not any(found.values()):
         return found | _in_runs({id: n for id, n in rows.items() if id not in found}, setup.screens)
     filled = {

@@ -11,9 +11,12 @@ from msgspec import Meta
 
 from edge.boards.model import colours
 from edge.boards.model.colours import Palette
+from edge.boards.model.rows import lowest_price
+from edge.menu.model.menu import Item
 
 MOST_SCREENS = 4
 MOST_PROMOTED = 8
+MOST_HIDDEN = 100
 
 Screen = Annotated[int, Meta(ge=1, le=MOST_SCREENS)]
 
@@ -46,10 +49,15 @@ class BoardSetup:
     screens: int = 1
     assignments: Mapping[str, Assignment] = field(default_factory=dict)  # by category id
     promoted: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
     order: DishOrder = DishOrder.OWNER
     background: str = "#10261f"
     accent: str = "#f3c98b"
     logo: Logo | None = None
+
+    def lists(self, item: Item) -> bool:
+        """One with no price is most often a till's key for "anything else", and is not free."""
+        return item.id not in self.hidden and (lowest_price(item) > 0 or item.id in self.promoted)
 
     @cached_property
     def digest(self) -> str:

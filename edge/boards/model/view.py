@@ -71,10 +71,11 @@ class Showing:
         return [
             BoardCategory(category.id, category.name, self._rows(menu.runs(ranking[span])))
             for category, span in zip(menu.categories, menu.spans, strict=True)
-            if category.id in shown and category.items
+            if category.id in shown and any(map(self.setup.lists, category.items))
         ]
 
     def _rows(self, runs: list[list[int]]) -> list[BoardRow]:
         menu, promoted = self.cache.menu, self.setup.promoted
         dishes = ([menu.items[menu.listings[size].item] for size in sorted(run)] for run in runs)
-        return [row for sizes in dishes for row in rows_of(sizes, self.availability, promoted)]
+        listed = (list(filter(self.setup.lists, sizes)) for sizes in dishes)
+        return [row for sizes in listed for row in rows_of(sizes, self.availability, promoted)]

@@ -38,6 +38,7 @@ class BoardSettings(Struct):
     ]
     shown: Annotated[dict[str, tuple[int, ...]], doc("The screens of every category.")]
     promoted: Annotated[list[str], doc("The ids of the promoted items.")]
+    hidden: Annotated[list[str], doc("The ids of the items that the owner leaves off.")]
     order: Annotated[DishOrder, doc("Of the dishes in each category.")]
     background: Annotated[str, doc("The colour behind the menu.")]
     accent: Annotated[str, doc("The colour that was chosen for headings.")]
@@ -64,6 +65,7 @@ def get_board_settings(context: RequestContext) -> BoardSettings:
         categories=screens.chosen(setup, menu),
         shown=screens.placed(setup, menu),
         promoted=[id for id in setup.promoted if id in menu.items],
+        hidden=[id for id in setup.hidden if id in menu.items],
         order=setup.order,
         background=setup.background,
         accent=setup.accent,

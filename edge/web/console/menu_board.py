@@ -13,6 +13,7 @@ from edge.boards.model import screens
 from edge.boards.model.colours import Colour
 from edge.boards.model.setup import MOST_SCREENS, BoardSetup, DishOrder, Logo, Screen
 from edge.core.decoding import Id
+from edge.core.wording import short_list
 from edge.menu.model.menu import Menu
 from edge.menu.service import Editor, told_apart
 from edge.web.console import forms
@@ -34,6 +35,7 @@ class BoardForm(Struct):
     background: Colour
     accent: Colour
     promoted: tuple[Id, ...] = ()
+    hidden: tuple[Id, ...] = ()
     no_logo: bool = False
     screen: Screen = 1  # to preview
 
@@ -49,21 +51,24 @@ class BoardValues(Struct):
     background: str
     accent: str
     promoted: frozenset[str]
+    hidden: frozenset[str]
     categories: dict[str, str]  # by id, its place in words
 
     @classmethod
     def of(cls, setup: BoardSetup, menu: Menu) -> Self:
         chosen = screens.chosen(setup, menu)
         places = {c.id: screens_in_words(chosen.get(c.id)) for c in menu.categories}
-        promoted = frozenset(menu.items.keys() & setup.promoted)
-        return cls(setup.screens, setup.order, setup.background, setup.accent, promoted, places)
+        promoted, hidden = map(frozenset(menu.items).intersection, (setup.promoted, setup.hidden))
+        return cls(
+            setup.screens, setup.order, setup.background, setup.accent, promoted, hidden, places
+        )
 
     @classmethod
     def typed(cls, form: BoardForm) -> Self:
         fields = request.form.items()
         places = {k.removeprefix(_FIELD): v for k, v in fields if k.startswith(_FIELD)}
-        promoted = frozenset(form.promoted)
-        return cls(form.screens, form.order, form.background, form.accent, promoted, places)
+        promoted, hidden = frozenset(form.promoted), frozenset(form.hidden)
+        return cls(form.screens, form.order, form.background, form.accent, promoted, hidden, places)
 
     def as_edit(self, menu: Menu) -> BoardEdit:
         """Without what has left the menu since the form was opened."""
@@ -72,6 +77,7 @@ class BoardValues(Struct):
             screens=self.screens,
             categories={id: self._screens_of(id) for id in listed},
             promoted=tuple(id for id in menu.items if id in self.promoted),
+            hidden=tuple(id for id in menu.items if id in self.hidden),
             order=self.order,
             background=self.background,
             accent=self.accent,
@@ -88,13 +94,15 @@ class BoardValues(Struct):
 def board_settings(context: RequestContext) -> str:
     setup, menu = context.appliance.boards.setup, context.config.menu
     places = [None, *((n,) for n in _SCREENS), ()]
+    unpriced = [i.name for i in menu.items.values() if not (setup.lists(i) or i.id in setup.hidden)]
     return render_template(
         "console/board.html",
         opened=(opened := BoardValues.of(setup, menu)),
         has_logo=setup.logo is not None,
         screens=_SCREENS,
         places=[*map(screens_in_words, places), _EVERY_SCREEN],
-        promoted={id: told_apart(menu, menu.items[id]) for id in sorted(opened.promoted)},
+        names={id: told_apart(menu, menu.items[id]) for id in opened.promoted | opened.hidden},
+        unpriced=short_list(unpriced) if unpriced else None,
     )
 
 
