@@ -31,6 +31,8 @@ _READ = f"""(least) => {{
 
 def settled(board):
     """Once it has laid itself out for the window as it is."""
+    size = board.viewport_size
+    eventually(lambda: board.evaluate("({ width: innerWidth, height: innerHeight })") == size)
     board.evaluate("new Promise(requestAnimationFrame)")  # by when it has heard of a new size
     expect(board.locator("#board:not([aria-busy])")).to_be_visible(timeout=60_000)
     return board
@@ -51,10 +53,11 @@ class Shop(Diner):
         menus.publish(self.office.db, categories, photographed)
 
         def served():
-            return {i["id"] for c in self.call("GET", "/v1/menu")["categories"] for i in c["items"]}
+            listed = self.call("GET", "/v1/menu")["categories"]
+            return {i["id"]: bool(i.get("photo")) for c in listed for i in c["items"]}
 
         items = self.office.menu().items
-        eventually(lambda: served() == items.keys())
+        eventually(lambda: served() == {id: bool(item.photo) for id, item in items.items()})
         return items
 
     def set_up(self, **settings):

@@ -1,5 +1,6 @@
 """The menu board's page: all of any menu can be read from a car, and it stays put."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -73,7 +74,7 @@ def test_no_text_is_cut_overlapped_or_too_small_and_no_item_is_missing(shop, nam
             assert faults == [], (width, height)
             assert sorted((id, price) for id, _, price in shown) == prices
             assert all(row == (items[id].size_of or items[id].name) for id, row, _ in shown)
-        expect(board.locator("#total")).to_have_text("£1,234.56")
+        expect(board.locator(".sum:visible")).to_have_text(["Tax£12.34", "Total£1,234.56"])
         expect(board.locator("#suggestions li:visible")).to_have_count(3)
 
 
@@ -116,8 +117,9 @@ def test_the_order_is_the_tills_own_and_a_car_in_the_control_gets_no_suggestions
     fries = {"item": "fries", "quantity": 2, "price": 350, "options": ["No salt"]}
     shop.ring_up([fries, {"name": "Coupon", "quantity": 1, "amount": -700}], tax=0, total=0)
     expect(board.locator("#basket > li")).to_have_text(["2FriesNo salt£7.00", "1Coupon-£7.00"])
-    expect(board.locator(".sum")).to_have_text(["Tax£0.00", "Total£0.00"])
+    expect(board.locator(".sum:visible")).to_have_text(["Total£0.00"])
     expect(board.locator("#suggestions li:visible")).to_have_count(3)
+    expect(board.locator("#suggestions .reason")).to_have_count(0)  # with no sales, none is known
 
     shop.suggest_to("none")
     shop.ring_up([{"item": "fries-large", "quantity": 1}])
@@ -125,13 +127,17 @@ def test_the_order_is_the_tills_own_and_a_car_in_the_control_gets_no_suggestions
     expect(board.locator(".sum:visible, #offers:visible")).to_have_count(0)
 
 
-def test_an_upgrade_shows_what_it_adds_and_not_its_whole_price(shop):
+def test_an_upgrade_shows_what_it_adds_and_no_suggestion_is_lost_to_long_names(shop):
     shop.publish(shop.meals)
     board = shop.board()
     offer = {"id": "fries-large", "name": "Fries (Large)", "price": 400, "reason": "Go large"}
     lane = {"lines": [], "suggestions": {"items": [offer | {"replaces": ["fries"], "extra": 100}]}}
     board.route("**/v1/lanes/*?upgrades=true", lambda route: route.fulfill(json=lane))
     expect(board.locator("#suggestions li")).to_have_text(["Fries (Large)Go large+£1.00"])
+
+    lane["suggestions"]["items"] = [offer | {"name": f"{n} {'WIDE ' * 39}"} for n in range(3)]
+    expect(board.locator("#suggestions .name")).to_have_text([re.compile("WIDE.*…$")] * 3)
+    assert read_pages(board)[0] == []
 
 
 def test_the_newest_line_and_the_total_stay_in_view_however_long_the_order(shop):
@@ -155,6 +161,54 @@ def test_pages_turn_by_themselves_and_a_counter_has_no_place_for_an_order(shop):
     page = board.locator(".counter").inner_text()
     board.clock.fast_forward(12_000)
     expect(board.locator(".counter")).not_to_have_text(page)
+
+
+def test_a_page_stays_up_while_a_driver_orders_from_it(shop):
+    items = list(shop.publish(menus.invented(120)))
+    board = shop.board(has_clock=True)
+    expect(board.locator(".continued small").first).to_have_text("continued")
+    board.clock.pause_at(datetime.now(UTC) + timedelta(hours=1))
+    lines = []
+
+    def shows_lines():
+        board.clock.run_for(150)
+        return board.locator("#basket > li").count() == len(lines)
+
+    for item in items[:3]:
+        lines.append({"item": item, "quantity": 1})
+        shop.ring_up(lines)
+        eventually(shows_lines)
+        page = board.locator(".counter").inner_text()
+        board.clock.fast_forward(11_000)
+        assert board.locator(".counter").inner_text() == page
+    board.clock.fast_forward(1_000)
+    assert board.locator(".counter").inner_text() != page
+
+
+def test_a_board_reloads_after_an_upgrade_once_no_car_is_ordering(shop):
+    shop.publish(shop.meals)
+    board, loads = shop.board(has_clock=True), []
+    board.on("load", loads.append)
+
+    def check():
+        with board.expect_event("requestfinished", lambda request: request.url.endswith("/board")):
+            board.clock.fast_forward(60_000)
+
+    def show(lines):
+        shop.ring_up(lines)
+        expect(board.locator("#basket > li")).to_have_count(len(lines))
+
+    check()
+    show([{"item": "cola", "quantity": 1}])
+    upgraded = '<script src="/static/new/board.js"></script><main id="board">'
+    board.route("**/board", lambda route: route.fulfill(body=upgraded))
+    check()
+    show([{"item": "cola", "quantity": 1}] * 2)
+    assert loads == []
+    show([])
+    expect(board.get_by_text("Something to start with?")).to_be_visible()
+    with board.expect_event("load"):
+        board.clock.fast_forward(60_000)
 
 
 def test_with_the_appliance_away_the_menu_keeps_its_hours_through_a_reload_but_no_order(shop):

@@ -40,7 +40,7 @@ export function setAs(element, { look, size, across }) {
 
 /**
  * @param {HTMLElement} area  The room for the menu.
- * @param {HTMLElement[]} sections  Each category, whole.
+ * @param {HTMLElement[]} sections  Each category, whole, and then its heading for a later column.
  * @param {number} unit  In pixels.
  * @returns {Promise<Layout>}
  */
@@ -175,7 +175,7 @@ class Ruler {
 
   /** @param {Setting} setting */
   #overflows({ flow }) {
-    return flow.categories.some(({ heading, rows }) => heading + Math.max(...rows) > this.height);
+    return flow.categories.some(({ continued, rows }) => continued + Math.max(...rows) > this.height);
   }
 
   /**
@@ -205,8 +205,9 @@ class Ruler {
     setAs(this.#element, { look: look.name, size, across });
     const scale = this.#element.getBoundingClientRect().width / this.#element.offsetWidth; // of a preview
     const heightOf = (/** @type {Element} */ element) => element.getBoundingClientRect().height / scale;
-    const categories = this.#sections.map(({ children: [heading, list] }) => ({
+    const categories = this.#sections.map(({ children: [heading, list, continued] }) => ({
       heading: heightOf(heading),
+      continued: Math.max(heightOf(heading), heightOf(continued)), // it gets the first if all before it is sold out
       rows: [...list.children].map(heightOf),
     }));
     return { look, size, across, flow: { categories, gap: BETWEEN_CATEGORIES * size * this.#unit, keepsWhole: false } };

@@ -62,7 +62,7 @@ export class MenuPages {
     const key = JSON.stringify([categories, money(0), unit, this.area.clientWidth, this.area.clientHeight]);
     if (key === this.#set?.key) return this.#set;
     const sections = categories.map((category) => new Section(category, money));
-    return { key, sections, layout: await layOut(this.area, sections.map((section) => section.element(section.rows)), unit) };
+    return { key, sections, layout: await layOut(this.area, sections.map((section) => section.toMeasure()), unit) };
   }
 
   /** @param {boolean} fadesIn */
@@ -72,8 +72,9 @@ export class MenuPages {
     if (this.#page >= layout.pages.length) this.#page = 0;
     const columns = (layout.pages[this.#page] ?? []).map(({ pieces, padding }) => {
       const column = make("div.column", {}, ...pieces.map(({ category, start, end }) => {
-        const rows = without(sections[category].rows.slice(start, end), this.#soldOut);
-        return rows.length ? sections[category].element(rows) : null;
+        const section = sections[category];
+        const [earlier, rows] = [[0, start], [start, end]].map((span) => without(section.rows.slice(...span), this.#soldOut));
+        return rows.length ? section.element(rows, earlier.length > 0) : null;
       }));
       column.style.setProperty("--padding", String(padding));
       return column;

@@ -73,14 +73,33 @@ export class Section {
     this.#framesAll = 2 * rows.filter(({ photo }) => photo).length > rows.length;
   }
 
-  /** @param {Row[]} rows */
-  element(rows) {
-    const labels = this.#sizes.map((size) => make("span.cell", {}, make("bdi.size", {}, size)));
-    const beside = labels.length ? make("span.prices.sized", {}, ...labels) : this.#samples(rows);
-    const heading = make("header", {}, make("h2", {}, make("bdi", {}, this.name)), beside);
-    const section = make("section.category", {}, heading, make("ul", {}, ...rows.map((row) => this.#row(row))));
+  /**
+   * @param {Row[]} rows
+   * @param {boolean} isContinued  From an earlier column.
+   */
+  element(rows, isContinued) {
+    const section = make("section.category", {}, this.#heading(rows, isContinued), make("ul", {}, ...rows.map((row) => this.#row(row))));
     section.style.setProperty("--cell", `${this.#cellWidth}ch`);
     return section;
+  }
+
+  /** With every row, and both kinds of heading. */
+  toMeasure() {
+    const section = this.element(this.rows, false);
+    section.append(this.#heading(this.rows, true));
+    return section;
+  }
+
+  /**
+   * @param {Row[]} rows
+   * @param {boolean} isContinued
+   */
+  #heading(rows, isContinued) {
+    const labels = this.#sizes.map((size) => make("span.cell", {}, make("bdi.size", {}, size)));
+    return make(isContinued ? "header.continued" : "header", {},
+      make("h2", {}, make("bdi", {}, this.name)),
+      isContinued ? make("small", {}, "continued") : null,
+      labels.length ? make("span.prices.sized", {}, ...labels) : isContinued ? null : this.#samples(rows));
   }
 
   /** A few photos for the heading, for when the rows have no room for theirs. @param {Row[]} rows */

@@ -7,6 +7,8 @@ import { fill, make, write } from "./dom.js";
 
 const PROMOTED_AT_ONCE = 2;
 const SQUEEZES = 2; // steps of smaller type in board.css
+const NO_REASON = "From our menu"; // what the API says when it knows none
+const [FEWEST_LETTERS, SHORTER] = [20, 0.8];
 
 /** @type {(element: Element) => boolean} */
 const overflows = (element) => element.scrollHeight > element.clientHeight + 1;
@@ -51,31 +53,46 @@ export class Side {
     write(this.#invitation, lines.length ? "Add to your order?" : "Something to start with?");
     fill(this.#suggestions, offers.map((offer) => ({ ...offer, photo: photos[offer.id] })), (/** @type {Offer} */ offer) => offerCard(offer, photos[offer.id], money));
     this.#basket.replaceChildren(...lines.map((line) => orderLine(line, money)));
-    showSum(this.#tax, lane?.tax ?? null, money);
+    showSum(this.#tax, lane?.tax || null, money);
     showSum(this.#total, lane?.total ?? null, money);
     const count = Math.min(offers.length ? 1 : PROMOTED_AT_ONCE, promoted.length);
     const first = promoted.length > count ? turn * count : 0;
     const shown = Array.from({ length: count }, (_, place) => promoted[(first + place) % promoted.length]);
     fill(this.#promoted, shown, (/** @type {Row} */ row) => promotion(row, money));
-    this.#fit(lines);
+    this.#fit(lines, offers);
   }
 
   /**
-   * Smaller type first. Only then does anything give way, and never part of a name.
+   * Smaller type first. Only then does anything give way.
    * @param {Line[]} lines
+   * @param {Offer[]} offers
    */
-  #fit(lines) {
-    const lists = [this.#suggestions, this.#promoted];
-    for (const card of lists.flatMap(childrenOf)) card.hidden = false;
+  #fit(lines, offers) {
+    const names = [...this.#suggestions.querySelectorAll(".name")];
+    names.forEach((name, place) => write(name, offers[place].name));
+    for (const card of childrenOf(this.#promoted)) card.hidden = false;
     write(this.#earlier, "");
     for (let squeeze = 0; squeeze <= SQUEEZES; squeeze++) {
       this.element.dataset.squeeze = String(squeeze);
-      if (![...lists, this.#basket].some(overflows)) return;
+      if (![this.#suggestions, this.#promoted, this.#basket].some(overflows)) return;
     }
-    for (const list of lists) {
-      for (const card of childrenOf(list).reverse()) card.hidden = overflows(list);
-    }
+    this.#shorten(names, offers);
+    for (const card of childrenOf(this.#promoted).reverse()) card.hidden = overflows(this.#promoted);
     this.#foldOrder(lines);
+  }
+
+  /**
+   * Each suggestion is logged as shown, so none may be left out for another's long name.
+   * @param {Element[]} names
+   * @param {Offer[]} offers
+   */
+  #shorten(names, offers) {
+    const spelt = offers.map(({ name }) => [...name]);
+    let most = Math.max(0, ...spelt.map(({ length }) => length));
+    while (most > FEWEST_LETTERS && overflows(this.#suggestions)) {
+      most = Math.floor(most * SHORTER);
+      spelt.forEach((letters, place) => letters.length > most && write(names[place], `${letters.slice(0, most).join("")}…`));
+    }
   }
 
   /**
@@ -130,9 +147,10 @@ function orderLine({ name, quantity, price, amount, options }, money) {
  */
 function offerCard({ name, price, reason, extra }, photo, money) {
   const cost = typeof extra === "number" ? `${extra < 0 ? "" : "+"}${money(extra)}` : money(price);
+  const why = reason === NO_REASON ? null : make("p.reason", {}, make("bdi", {}, reason));
   return make("li", {},
     photo ? photoFrame(name, photo) : null,
-    make("div.body", {}, make("div.about", {}, make("bdi.name", {}, name), make("p.reason", {}, make("bdi", {}, reason))), make("bdi.price", {}, cost)));
+    make("div.body", {}, make("div.about", {}, make("bdi.name", {}, name), why), make("bdi.price", {}, cost)));
 }
 
 /**

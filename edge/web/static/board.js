@@ -3,9 +3,10 @@
 import { followLane } from "./board-lane.js";
 import { Memory } from "./board-memory.js";
 import { Board, TURN_MS } from "./board-screen.js";
+import { reloadAfterUpgrade } from "./board-upgrade.js";
 import { every, Link, now } from "./link.js";
 
-/** @import { Spell } from "./board-types.js" */
+/** @import { Lane, Spell } from "./board-types.js" */
 
 const MENU_POLL_MS = 1000;
 const STEPS = new Map([["ArrowRight", 1], ["ArrowLeft", -1]]);
@@ -19,7 +20,7 @@ const memory = new Memory(screen);
 const board = new Board(root, lane !== null, (path) => link.picture(path));
 /** @type {Spell | null} */
 let shown = null;
-let turning = 0;
+let [turning, ordered] = [0, ""];
 
 /** @param {boolean} isCurrent  The appliance has just confirmed the menu. */
 function showMenu(isCurrent) {
@@ -43,9 +44,19 @@ function keepTurning() {
   turning = setInterval(() => board.turn(), TURN_MS);
 }
 
+/** A driver is choosing from this page, so each change to the order gives it its whole time again. @param {Lane | null} car */
+function showLane(car) {
+  board.showLane(car);
+  if (!car) return;
+  const lines = car.lines.length ? JSON.stringify(car.lines) : "";
+  if (lines && lines !== ordered) keepTurning();
+  ordered = lines;
+}
+
 showMenu(false);
 every(MENU_POLL_MS, pollMenu);
-if (lane !== null) followLane(link, lane, (car) => board.showLane(car));
+if (lane !== null) followLane(link, lane, showLane);
+reloadAfterUpgrade(() => !ordered);
 keepTurning();
 addEventListener("resize", () => board.redraw());
 addEventListener("click", () => document.documentElement.requestFullscreen?.().catch(() => {}));
