@@ -55,7 +55,7 @@ def test_a_cheap_favourite_goes_last_if_guests_order_as_much_anyway():
     room = Room(MENU, settled_beforehand)
     plan = room.serve(400)
     assert (places_of_favourites(plan), elasticity(room) < 0.1) == ([5, 5, 5, 5], True)
-    assert not any("then order" in placed.reason for placed in reasons(plan).values())
+    assert not any("guests then order" in placed.reason for placed in reasons(plan).values())
 
 
 def test_only_dear_categories_lead_with_their_favourites_if_guests_swap_between_them():

@@ -114,9 +114,9 @@ class _Tally:
             expected *= np.repeat(trust * evidence.made[categories] / totals, sizes)
             np.add.at(self.expected.ravel(), cells, expected)
             self._above += np.bincount(cells // SLOTS, expected * above, len(self._above))
-            self._squares += expected @ above**2
+            self._squares += float(expected @ above**2)
             own = slice(*evidence.picked.searchsorted([run.start, run.stop]))
-            self._above_picks += picks[own] @ above[evidence.picked[own] - run.start]
+            self._above_picks += float(picks[own] @ above[evidence.picked[own] - run.start])
 
     def stopping_after(self, now: float) -> float:
         """A Newton step, from the same dish under different neighbours."""

@@ -111,14 +111,20 @@ class _Swaps:
         """The best swap that is justified, or else one that takes a dish home for little."""
         stakes, ranking = self._stakes, self._ranking
         at_stake = abs(stakes.score) + stakes.share * abs(self._lineup.worth.a_place) * self._depths
-        leaders = np.argsort(-at_stake, kind="stable")[: min(MOST_LEADERS, _MOST_PAIRS // len(ranking))]
+        leaders = np.argsort(-at_stake, kind="stable")[
+            : min(MOST_LEADERS, _MOST_PAIRS // len(ranking))
+        ]
         rows, others = np.divmod(np.arange(len(leaders) * len(ranking)), len(ranking))
         away = np.flatnonzero(ranking != self._depths)
         here, there = np.append(away, leaders[rows]), np.append(ranking[away], others)
         (gains, needed), allowed = self._gains(here, there), self._allowed(here, there)
-        if not (merits := gains * (allowed & (gains > needed))).any():
-            merits = (allowed & (gains >= -NEXT_TO_NOTHING * needed))[: len(away)]
-        return [int(ends[merits.argmax()]) for ends in (here, there)] if merits.any() else None
+        if (is_justified := allowed & (gains > needed)).any():
+            pair = np.argmax(gains * is_justified)
+        elif (is_cheap := allowed & (gains >= -NEXT_TO_NOTHING * needed))[: len(away)].any():
+            pair = np.argmax(is_cheap)
+        else:
+            return None
+        return [int(here[pair]), int(there[pair])]
 
     def _gains(self, here: Indexes, there: Indexes) -> tuple[Values, Values]:
         """The expected gain a pick, and the gain that would justify the swap."""

@@ -18,9 +18,8 @@ from edge.sequencing.model.choice.observations import Evidence, cells_of, dishes
 from edge.sequencing.model.running_sums import Values
 
 _BLOCK_SESSIONS = 200
-_FADES_SESSIONS = (
-    1_500  # habits change slowly: a block counts fully this long, then halves as often
-)
+# Habits change slowly. A block counts in full for this many sessions, and then halves as often.
+_FADES_SESSIONS = 1_500
 _LARGEST_PARTY = 8  # larger ones are pooled
 _TINY = 1e-9
 

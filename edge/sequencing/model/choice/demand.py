@@ -55,9 +55,9 @@ class Demand:
 
     @classmethod
     def fitted(cls, blocks: list[Block]) -> "Demand":
-        shown = sum(block.is_compared.sum(axis=0) for block in blocks)
-        ordered = sum((block.picks > 0).sum(axis=0) for block in blocks)
-        picks = (sum(block.picks.sum(axis=0) for block in blocks) + 1) / (shown + 2)
+        tables = ((block.is_compared, block.picks > 0, block.picks) for block in blocks)
+        shown, ordered, made = np.sum([np.sum(own, axis=1) for own in tables], axis=0)
+        picks = (made + 1) / (shown + 2)
         rooms = (1 - ordered / (shown + 2))[:, None] ** _POWERS  # (categories, powers)
         fits = _fit_of_shares(blocks, rooms) + _fit_of_totals(blocks, rooms)
         odds = _PRIOR * np.exp(fits - fits.max())

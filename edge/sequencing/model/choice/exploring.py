@@ -27,7 +27,7 @@ TILTS = np.array([-4, -1.5, -0.5, 0, 0.5, 1.5, 4])
 _MOST_PROBED = 0.8
 # Guests should soon find a steady menu, so few more follow once the window holds this many probes.
 _ENOUGH_PROBES, _MOST_PROBED_THEN = 300, 0.03
-_PAYBACK_SESSIONS = 6_000
+_PAYBACK_SESSIONS = 7_000
 _PRIOR_VARIATION = 8  # what the prior on the elasticity is worth
 _ROUNDING, _TINY = 1e-9, 1e-12
 
@@ -73,7 +73,9 @@ def tilted(
     return [sorted_by(menu, row[menu.first_sizes], max_move) for row in keys]
 
 
-def probe_share(demand: Demand, knock_on: KnockOn, pulls: Values, worths: Values) -> float:
+def probe_share(
+    attention: Attention, demand: Demand, knock_on: KnockOn, pulls: Values, worths: Values
+) -> float:
     """What is lost by not knowing demand, times the share of that which a probe would settle,
     over what a probe costs. `pulls` and `worths` are (tilts, categories).
     """
@@ -85,8 +87,8 @@ def probe_share(demand: Demand, knock_on: KnockOn, pulls: Values, worths: Values
     cost = reached - expected[[0, -1]].mean(axis=0).sum()
     a_probe = demand.picks @ (pulls[-1] - pulls[0]) ** 2 / 4 + _TINY  # the variation that it adds
     settled = a_probe / (demand.variation + _PRIOR_VARIATION)
-    payback = min(_PAYBACK_SESSIONS * regret * settled / max(cost, _TINY), 1)
+    settled *= 1 - attention.chance_of_none  # it shows nothing where position does not matter
+    payback = _PAYBACK_SESSIONS * regret * settled / max(cost, _TINY)
     most = np.clip(4 * (1 - demand.variation / a_probe / _ENOUGH_PROBES), _MOST_PROBED_THEN, 1)
-    return float(
-        _MOST_PROBED * min(payback**4, most)
-    )  # all at once, since it then pays for longest
+    # Probes that pay come all at once, since they then pay for longest.
+    return float(_MOST_PROBED * np.clip(payback - 1, 0, most))

@@ -49,7 +49,7 @@ def cells_of(
 
 
 def dishes_of(cells: NDArray[Any]) -> NDArray[Any]:
-    return cells // (len(Daypart) * SLOTS)
+    return np.asarray(cells // (len(Daypart) * SLOTS))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

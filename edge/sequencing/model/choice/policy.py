@@ -171,7 +171,7 @@ class _Outlook:
         positions = np.array([positions_in(menu, each, on_sale) for each in served])
         reader = Reader(self.beliefs, menu.category_numbers)
         found = comparing.pulls_and_means(reader, positions, self.brief.daypart, self._net_worths)
-        share = exploring.probe_share(self.demand, self._knock_on, *found)
+        share = exploring.probe_share(self.beliefs.attention, self.demand, self._knock_on, *found)
         return Probes(share, weakest=rankings[0], strongest=rankings[-1])
 
     def _stand_ins(self, dishes: Indexes, category: int) -> tuple[Indexes, Indexes]:
