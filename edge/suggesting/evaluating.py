@@ -1,5 +1,6 @@
 """Replays another board policy on the baskets in the log, for an estimate of what it would earn."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import groupby
@@ -79,7 +80,10 @@ class Log(NamedTuple):
         for car in cars:
             at_its_hour = ranker._replace(rules=self.rules.at(car.at))
             looks = list(_looks(car, at_its_hour, policy.arm))
-            yield Visit(looks, car.order.revenue, car.impressions[0].exposure.arm == BoardArm.NONE)
+            amounts = Counter[str]()
+            for line in car.order.lines:
+                amounts[line.item] += line.amount
+            yield Visit(looks, amounts, car.impressions[0].exposure.arm == BoardArm.NONE)
 
 
 def _looks(car: Car, ranker: FallbackRanker, arm: BoardArm) -> Iterator[Look]:

@@ -50,14 +50,15 @@ def estimate(pick, count=6_000, drawn=DRAWN, picks=()):
         offers = {item: Offer(drawn[item]) for item in shown}
         looks = [Look(order[:1], order[:2], offers, (pick, *picks))]
         looks += [Look(order[:n], order[: n + 1], {}, ()) for n in range(2, len(order) + 1)]
-        visits.append(Visit(looks, sum(map(PRICES.get, order)), not shown))
+        visits.append(Visit(looks, {item: PRICES[item] for item in order}, not shown))
     return estimated(Table.of(visits, MENU))
 
 
 @pytest.mark.slow
 def test_a_pick_earns_what_it_adds_and_not_what_sells_anyway_or_is_displaced():
     found = estimate("shake")
-    assert found.policy.low < TRUTH["shake"] < found.policy.high < 0.3 * PRICES["shake"]
+    assert found.policy.low < TRUTH["shake"] < found.policy.high
+    assert found.policy.estimate == pytest.approx(TRUTH["shake"], rel=0.1)
     logged = sum(DRAWN[item] * TRUTH[item] for item in DRAWN)
     assert found.logged.low < logged < found.logged.high
     assert (found.difference.low > 0, found.is_doubtful) == (True, False)
@@ -79,9 +80,10 @@ def test_a_policy_that_repeats_itself_is_not_paid_as_if_each_offer_were_fresh():
             then = (*basket, *(item for item in shown if dice.random() < rate))
             looks.append(Look(basket, then, shown, ("pie",) * is_open))
             basket, rate = then, 0.1 if shown else rate
-        visits.append(Visit(looks, sum(map(PRICES.get, basket)), number % 9 == 0))
+        visits.append(Visit(looks, {item: PRICES[item] for item in basket}, number % 9 == 0))
     found = estimated(Table.of(visits, MENU)).policy
-    assert found.low < 300 * (0.3 + 0.7 * 0.1) < found.high < 300 * (0.3 + 0.7 * 0.3)
+    assert found.low < 300 * (0.3 + 0.7 * 0.1) < found.high
+    assert found.estimate < 300 * (0.3 + 0.7 * 0.2)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,7 @@ def test_the_command_joins_the_log_to_the_orders_and_replays_the_policy(office):
 
     assert "From 1,000 cars of `uplift` and 500 of `none`" in run()
     policy = json.loads(run("--json"))["policy"]
-    assert 50 < policy["low"] < TRUTH["shake"] < policy["high"]
+    assert 40 < policy["low"] < TRUTH["shake"] < policy["high"]
     assert "takes no --with" in run("--with", office.folder)
     with pytest.raises(BadInput, match="the log has 0 and 0"):
         run("--from", "2026-03-03")

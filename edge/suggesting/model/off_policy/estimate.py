@@ -20,6 +20,8 @@ LEAST_REACH = 0.6
 _EXPLORED_BELOW = 0.5  # a first choice is more probable than this
 _GROUPS = 40  # of cars, for the jackknife
 _T = 2.023  # for 95%, with one degree of freedom fewer than the groups
+# What the assumptions may get wrong, as a share of each figure. Whole orders need none.
+_ALLOWANCES = 0.15, 0.15, 0.15, 0
 
 
 class Support(Struct, frozen=True):
@@ -57,8 +59,12 @@ def estimated(table: Table) -> Estimate:
     _require_support(support := estimator.support())
     groups = np.arange(len(table.is_control)) % _GROUPS
     without_each = np.array([estimator.figures(groups != group) for group in range(_GROUPS)])
-    margins = _T * np.sqrt((_GROUPS - 1) * without_each.var(axis=0))
-    found = zip(estimator.figures(groups >= 0).tolist(), margins.tolist(), strict=True)
+    figures, errors = (
+        estimator.figures(groups >= 0),
+        np.sqrt(_GROUPS - 1) * without_each.std(axis=0),
+    )
+    margins = _T * errors + np.abs(figures) * _ALLOWANCES
+    found = zip(figures.tolist(), margins.tolist(), strict=True)
     policy, logged, difference, whole = (Range(x, x - margin, x + margin) for x, margin in found)
     return Estimate(cars, controls, policy, logged, difference, whole, support)
 

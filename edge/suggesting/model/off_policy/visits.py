@@ -1,6 +1,6 @@
 """The log as arrays: a row for each board that a car saw, and for each item that matters there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -35,7 +35,7 @@ class Look(NamedTuple):
 
 class Visit(NamedTuple):
     looks: Sequence[Look]
-    spend: int
+    amounts: Mapping[str, int]  # of its order, by item
     is_control: bool  # it was shown nothing
 
 
@@ -49,7 +49,7 @@ _PAIR = np.dtype(
         ("is_pick", bool),
         ("probability", float),  # 0 if it was not shown
         ("is_added", bool),
-        ("extra", float),  # its price, less that of whatever left the basket as it came
+        ("extra", float),  # its worth, less whatever left the basket as it came
         ("shape", np.intp),  # of the basket with it
     ]
 )
@@ -63,6 +63,7 @@ class Table:
     """
 
     is_control: Flags  # for each car
+    added: Floats  # what it spent beyond the basket that it had before any board
     boards: NDArray[np.void]
     pairs: NDArray[np.void]
     shapes: Floats  # (shapes, features)
@@ -70,24 +71,20 @@ class Table:
     @classmethod
     def of(cls, visits: Sequence[Visit], menu: Menu) -> "Table":
         shapes, boards, pairs = _Shapes(menu), list[_Row](), list[_Row]()
-        for car, visit in enumerate(visits):
-            for look in visit.looks:
-                pairs += ((len(boards), *pair) for pair in _pairs(look, menu, shapes))
-                to_come = visit.spend - _price(look.basket, menu)
+        added = []
+        for car, (looks, amounts, _) in enumerate(visits):
+            added.append((spend := sum(amounts.values())) - _worth(looks[0].basket, menu, {}))
+            for look in looks:
+                pairs += ((len(boards), *pair) for pair in _pairs(look, amounts, menu, shapes))
+                to_come = spend - _worth(look.basket, menu, amounts)
                 boards.append((car, shapes.number(look.basket), to_come))
-        is_control = np.array([visit.is_control for visit in visits], bool)
-        return cls(is_control, np.array(boards, _BOARD), np.array(pairs, _PAIR), shapes.features())
+        cars = np.array([visit.is_control for visit in visits], bool), np.array(added, float)
+        return cls(*cars, np.array(boards, _BOARD), np.array(pairs, _PAIR), shapes.features())
 
     @cached_property
     def is_blank(self) -> Flags:
         """For each board: it is a control's."""
         return np.asarray(self.is_control[self.boards["car"]])
-
-    @cached_property
-    def added(self) -> Floats:
-        """For each car, what it spent beyond the basket that it had before any board."""
-        firsts = np.unique(self.boards["car"], return_index=True)[1]
-        return np.asarray(self.boards["to_come"][firsts])
 
     def earlier(self, flags: Flags) -> Flags:
         """For each of `pairs`: the flag was set for its item at one of its car's earlier boards."""
@@ -122,17 +119,19 @@ class _Shapes:
         return [_ROLES.index(role_of(menu, menu.homes[id])) for id in parts or [item]]
 
 
-def _pairs(look: Look, menu: Menu, shapes: _Shapes) -> Iterator[_Row]:
+def _pairs(look: Look, amounts: Mapping[str, int], menu: Menu, shapes: _Shapes) -> Iterator[_Row]:
     for item in dict.fromkeys((*look.basket, *look.then, *look.shown, *look.picks)):
         probability, replaces = look.shown.get(item, _NOT_SHOWN)
         is_held, extra, shape = item in look.basket, 0, 0
         if is_added := item in look.then and not is_held:
             kept = [id for id in look.basket if id in look.then and id not in replaces]
-            extra = _price([*kept, item], menu) - _price(look.basket, menu)
+            gone = [id for id in look.basket if id not in kept]
+            extra = _worth([item], menu, amounts) - _worth(gone, menu, {})
             shape = shapes.number((*kept, item))
         is_pick = item in look.picks and not replaces  # as an upgrade it is another offer
         yield menu.item_numbers[item], is_held, is_pick, probability, is_added, extra, shape
 
 
-def _price(basket: Sequence[str], menu: Menu) -> int:
-    return sum(menu.items[item].price for item in basket)
+def _worth(basket: Sequence[str], menu: Menu, amounts: Mapping[str, int]) -> int:
+    """The log has no quantities, so an item counts for all that the order spent on it."""
+    return sum(amounts.get(item, menu.items[item].price) for item in basket)
