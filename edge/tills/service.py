@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
@@ -51,6 +52,7 @@ class TillFeed:
         self._listener: Listener | None = None
         self._opened_as: object = None
         self._has_remembered = False
+        self._since_connecting = Counter[str]()  # messages, by address
         self._waiting: dict[tuple[str, datetime], Sale] = {}
         self._cannot_listen: Notice | None = None
         self._cannot_store: Notice | None = None
@@ -140,12 +142,14 @@ class TillFeed:
             self._hearing.refused.note(address, self._now())
             return None
         with self._lock:
-            self._tracker.note_gap(address)
+            if self._since_connecting.pop(address, 0) != 1:  # some tills connect for each message
+                self._tracker.note_gap(address)
         return self.host.setup.current.reader(self.host.config.current.settings.currency)
 
     def heard(self, address: str, heard: Heard) -> None:
         setup, clock = self.host.setup.current, self.host.config.current.clock
         with self._lock:
+            self._since_connecting[address] += 1
             if isinstance(heard, OrderEvent):
                 event, lane, now = setup.as_meant(heard), setup.lane_of(heard.terminal), clock.now()
                 clocks = Clocks(now, None, clock.is_sure)

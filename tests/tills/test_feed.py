@@ -133,6 +133,17 @@ def test_bad_messages_and_many_connections_lose_no_order_and_stop_nothing(wired)
     assert "larger than 256 KiB" in str(wired.status["faults"])
 
 
+@pytest.mark.parametrize(("is_for_each_message", "totals"), [(True, (2, 800)), (False, (3, 2050))])
+def test_a_left_order_counts_after_a_broken_connection_but_not_after_a_usual_one(
+    wired, is_for_each_message, totals
+):
+    for part in [*whole(car(1, COLA)), *car(2, BURGER).ringing_up()], whole(car(3, COLA)):
+        for messages in zip(part) if is_for_each_message else [part]:
+            with closing(Till("127.0.0.1", wired.port)) as wired.till:
+                wired.send(*messages)
+    assert wired.totals() == totals
+
+
 def test_past_the_rate_messages_wait_and_none_is_dropped(wired, monkeypatch):
     monkeypatch.setattr(listener, "_BURST_S", 0)
     monkeypatch.setattr(listener, "_AT_ONCE", 1000)
