@@ -66,6 +66,7 @@ def test_a_name_matches_however_it_is_written_but_is_never_guessed(name, item):
 
 def test_a_plu_matches_padded_and_settles_a_shared_name_but_not_a_contradiction():
     assert matched(plu="001042", name="DBL CHZ") == matched(plu=1042) == "1042"
+    assert {matched(plu=plu) for plu in ("1,042", "1 042", "1.042", "1042.0")} == {"1042"}
     assert matched(plu="7") == matched(item="0007") == "007"
     assert matched(plu="soup-2", name="Soup") == "soup-2"
     assert matched(plu="9999", name="Fries") == matched(plu="0000", name="Fries") == "fries"

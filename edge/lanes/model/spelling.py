@@ -26,12 +26,15 @@ _USUAL = {
 _LETTERS = {"s": "small", "m": "medium", "l": "large"}  # only as a name's first or last word
 _APOSTROPHES = re.compile("['\u2019`]")
 _WORDS = re.compile(r"\d+|[^\d-]+")
+_FORMATTED = re.compile(r"(\d{1,3}(?:[,.\s]\d{3})+|\d+)(?:[.,]00?)?")
 _EXTRA_LARGE = re.compile(r"\b(extra|x) large\b")
 
 
 def code_key(code: str) -> str:
-    """`000123` and `123` are one PLU."""
+    """`001042`, `1042` and a spreadsheet's `1,042` or `1042.0` are one PLU."""
     plain = code.strip().casefold()
+    if number := _FORMATTED.fullmatch(plain):
+        plain = re.sub(r"\D", "", number[1])
     return (plain.lstrip("0") or "0") if plain.isdecimal() else plain
 
 
