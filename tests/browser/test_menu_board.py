@@ -8,9 +8,10 @@ from playwright.sync_api import expect
 
 from edge.core.names import slug
 from edge.core.settings import Settings
+from edge.menu.model.menu import Category, Item
 from tests.boards import menus
 from tests.browser.boards import Shop, read_pages, settled
-from tests.browser.guests import open_diner
+from tests.browser.guests import DIP, open_diner
 from tests.browser.pages import meets_aa
 from tests.browser.steps import press, sign_in
 from tests.support import MEALS, eventually, picture
@@ -138,6 +139,14 @@ def test_an_upgrade_shows_what_it_adds_and_no_suggestion_is_lost_to_long_names(s
     lane["suggestions"]["items"] = [offer | {"name": f"{n} {'WIDE ' * 39}"} for n in range(3)]
     expect(board.locator("#suggestions .name")).to_have_text([re.compile("WIDE.*…$")] * 3)
     assert read_pages(board)[0] == []
+
+
+def test_a_suggestion_that_needs_a_paid_choice_has_the_same_price_as_on_the_menu(shop):
+    skewers, cola = Item("skewers", "Skewers", 800, options=(DIP,)), Item("cola", "Cola", 200)
+    shop.publish((Category("all", "All", (skewers, cola)),))
+    shop.ring_up([{"item": "cola", "quantity": 1}])
+    prices = shop.board().locator(".menu .price, #suggestions .price")
+    expect(prices).to_have_text(["from £8.60", "£2.00", "from £8.60"])
 
 
 def test_the_newest_line_and_the_total_stay_in_view_however_long_the_order(shop):

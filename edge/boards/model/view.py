@@ -10,7 +10,7 @@ from edge.boards.model import screens
 from edge.boards.model.colours import Palette
 from edge.boards.model.learned import LearnedOrder
 from edge.boards.model.outlook import BoardSpell, outlook
-from edge.boards.model.rows import BoardRow, photo_path, rows_of
+from edge.boards.model.rows import BoardRow, lowest_price, photo_path, rows_of
 from edge.boards.model.setup import BoardSetup
 from edge.core.decoding import doc
 from edge.menu.model.availability import Availability, AvailabilityCache
@@ -36,6 +36,7 @@ class BoardView(Struct):
     categories: Annotated[list[BoardCategory], doc("This screen's, in the owner's order.")]
     spells: Annotated[list[BoardSpell], doc("What is off: first now, and then in the next days.")]
     photos: Annotated[dict[str, str], doc("By id, the path of any item's picture.")]
+    lowest_prices: Annotated[dict[str, int], doc("By id, of any item that needs a paid choice.")]
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,9 @@ class Showing:
             categories=self._categories(shown),
             spells=outlook(self.cache, self.availability, self.now, shown),
             photos={id: path for id, item in menu.items.items() if (path := photo_path(item))},
+            lowest_prices={
+                id: price for id, i in menu.items.items() if (price := lowest_price(i)) != i.price
+            },
         )
 
     def _categories(self, shown: set[str]) -> list[BoardCategory]:

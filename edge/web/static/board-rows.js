@@ -23,8 +23,8 @@ const dietsOf = ({ diets = [] }) => diets.filter((diet) => diet in DIETS && (die
 /** @type {(diet: string) => HTMLElement} */
 const mark = (diet) => make("abbr.mark", { title: DIETS[diet][1] }, DIETS[diet][0]);
 
-/** @type {(price: Price, money: Money) => string} */
-const written = ({ price, is_lowest: isLowest }, money) => (isLowest ? "from " : "") + money(price);
+/** @type {(price: Pick<Price, "price" | "is_lowest">, money: Money) => string} */
+export const written = ({ price, is_lowest: isLowest }, money) => (isLowest ? "from " : "") + money(price);
 
 /**
  * Until its picture is there, it shows the dish's initial.

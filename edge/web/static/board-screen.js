@@ -117,7 +117,7 @@ export class Board {
   #drawSide() {
     const view = this.#view;
     if (!view) return;
-    this.#side.show({ lane: this.#lane, promoted: this.#promoted, turn: this.#turn, photos: view.photos, money: (amount) => money(view, amount) });
+    this.#side.show({ lane: this.#lane, promoted: this.#promoted, turn: this.#turn, view, money: (amount) => money(view, amount) });
     this.#photos.fill();
   }
 }

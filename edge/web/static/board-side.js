@@ -1,9 +1,9 @@
 // Beside the menu: a car's order and its suggestions, or else a greeting and what the owner promotes.
 
-import { labelledPrice, photoFrame } from "./board-rows.js";
+import { labelledPrice, photoFrame, written } from "./board-rows.js";
 import { fill, make, write } from "./dom.js";
 
-/** @import { Lane, Line, Money, Offer, Row } from "./board-types.js" */
+/** @import { Lane, Line, Money, Offer, Row, View } from "./board-types.js" */
 
 const PROMOTED_AT_ONCE = 2;
 const SQUEEZES = 2; // steps of smaller type in board.css
@@ -12,6 +12,9 @@ const [FEWEST_LETTERS, SHORTER] = [20, 0.8];
 
 /** @type {(element: Element) => boolean} */
 const overflows = (element) => element.scrollHeight > element.clientHeight + 1;
+
+/** An item's id may be "constructor". @type {<T>(values: Record<string, T>, id: string) => T | undefined} */
+const own = (values, id) => (Object.prototype.hasOwnProperty.call(values, id) ? values[id] : undefined);
 
 /** @type {(parent: Element) => HTMLElement[]} */
 const childrenOf = (parent) => /** @type {HTMLElement[]} */ ([...parent.children]);
@@ -44,14 +47,15 @@ export class Side {
    * @param {Lane | null} what.lane
    * @param {Row[]} what.promoted
    * @param {number} what.turn  Rises as time goes by.
-   * @param {Record<string, string>} what.photos
+   * @param {View} what.view
    * @param {Money} what.money
    */
-  show({ lane, promoted, turn, photos, money }) {
+  show({ lane, promoted, turn, view, money }) {
     const [lines, offers] = [lane?.lines ?? [], lane?.suggestions.items ?? []];
     [this.#order.hidden, this.#welcome.hidden, this.#offers.hidden] = [!lines.length, !!lines.length, !offers.length];
     write(this.#invitation, lines.length ? "Add to your order?" : "Something to start with?");
-    fill(this.#suggestions, offers.map((offer) => ({ ...offer, photo: photos[offer.id] })), (/** @type {Offer} */ offer) => offerCard(offer, photos[offer.id], money));
+    const cards = offers.map((offer) => ({ ...offer, photo: own(view.photos, offer.id), lowest: own(view.lowest_prices, offer.id) }));
+    fill(this.#suggestions, cards, (/** @type {Offer} */ offer) => offerCard(offer, money));
     this.#basket.replaceChildren(...lines.map((line) => orderLine(line, money)));
     showSum(this.#tax, lane?.tax || null, money);
     showSum(this.#total, lane?.total ?? null, money);
@@ -142,11 +146,11 @@ function orderLine({ name, quantity, price, amount, options }, money) {
 /**
  * An upgrade shows what it adds to the order.
  * @param {Offer} offer
- * @param {string | undefined} photo
  * @param {Money} money
  */
-function offerCard({ name, price, reason, extra }, photo, money) {
-  const cost = typeof extra === "number" ? `${extra < 0 ? "" : "+"}${money(extra)}` : money(price);
+function offerCard({ name, price, reason, extra, photo, lowest }, money) {
+  const whole = written({ price: lowest ?? price, is_lowest: lowest !== undefined }, money);
+  const cost = typeof extra === "number" ? `${extra < 0 ? "" : "+"}${money(extra)}` : whole;
   const why = reason === NO_REASON ? null : make("p.reason", {}, make("bdi", {}, reason));
   return make("li", {},
     photo ? photoFrame(name, photo) : null,

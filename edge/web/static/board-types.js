@@ -31,9 +31,10 @@
  * @property {Category[]} categories
  * @property {Spell[]} spells
  * @property {Record<string, string>} photos
+ * @property {Record<string, number>} lowest_prices
  *
  * @typedef {{ name: string, quantity: number, price: number | null, amount: number | null, options: string[] }} Line
- * @typedef {{ id: string, name: string, price: number, reason: string, extra?: number | null }} Offer
+ * @typedef {{ id: string, name: string, price: number, reason: string, extra?: number | null, photo?: string, lowest?: number }} Offer
  * @typedef {{ lines: Line[], tax: number | null, total: number | null, suggestions: { items: Offer[] } }} Lane
  *
  * @typedef {(minorUnits: number) => string} Money
