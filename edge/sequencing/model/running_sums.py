@@ -150,7 +150,7 @@ class RunningSums:
 
     @property
     def _target_rank_squares(self) -> NDArray[np.int64]:
-        return (self.sessions**3 - self.sessions - self._tie_cubes) // 3
+        return np.asarray((self.sessions**3 - self.sessions - self._tie_cubes) // 3)
 
     @property
     def _unequal_pairs(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
