@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import numpy as np
 
 from benchmarks.report import print_table
 from benchmarks.suggestion_cost import restaurant
+from benchmarks.suggestion_cost.restaurant import Side
 from edge.core.settings import now
 from edge.suggesting.model.context import Context
 from edge.suggesting.model.history import History, PastBasket
@@ -20,6 +22,14 @@ from edge.training.txt import OURS, TxT
 
 SIZES, ROUNDS = (200, 2_000), 15
 ROOT = Path(__file__).parents[2]
+EARLIER = Side({"model": 1}), Side({"none": 20, "model": 80})
+# Each with its place in `EARLIER`, that it is compared with.
+CASES = {
+    "`uplift`": (Side({"uplift": 1}), 0),
+    "`uplift`, with upgrades": (Side({"uplift": 1}, True), 0),
+    "Default shares": (Side({"none": 20, "uplift": 80}), 1),
+    "Default shares, with upgrades": (Side({"none": 20, "uplift": 80}, True), 1),
+}
 
 
 def untrained_bundle(size: int) -> bytes:
@@ -31,17 +41,18 @@ def untrained_bundle(size: int) -> bytes:
     return pack(TorchNetwork(TxT(encoder, OURS).eval(), encoder, 0.5), history).data
 
 
-def measure(size: int, sides: list[tuple[Path, str]], bundle: Path) -> np.ndarray:
-    """(rounds, sides). They take turns, so that the machine's drift falls on all alike."""
+def measure(size: int, sides: list[tuple[Path, Side]], bundle: Path) -> np.ndarray:
+    """(rounds, sides, 2). They take turns, so that the machine's drift falls on all alike."""
 
-    def started(code: Path, arm: str) -> subprocess.Popen[str]:
-        command = [sys.executable, "-P", restaurant.__file__, str(size), arm, str(bundle)]
+    def started(code: Path, side: Side) -> subprocess.Popen[str]:
+        arguments = str(size), json.dumps(side), str(bundle)
+        command = [sys.executable, "-P", restaurant.__file__, *arguments]
         settings, pipe = os.environ | {"PYTHONPATH": str(code)}, subprocess.PIPE
         return subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=code, env=settings, text=True)
 
-    def a_round(side: subprocess.Popen[str]) -> float:
+    def a_round(side: subprocess.Popen[str]) -> list[float]:
         print(file=side.stdin, flush=True)
-        return float(next(side.stdout or iter(())))
+        return list(map(float, next(side.stdout or iter(())).split()))
 
     with ExitStack() as stack:
         running = [stack.enter_context(started(*side)) for side in sides]
@@ -57,10 +68,14 @@ def main(commit: str) -> None:
         subprocess.run(["tar", "-x"], input=tree, cwd=(earlier := Path(name)), check=True)
         for size in SIZES:
             (bundle := earlier / "model.bundle").write_bytes(untrained_bundle(size))
-            times = measure(size, [(earlier, "model"), (ROOT, "model"), (ROOT, "uplift")], bundle)
-            cells = [f"{microseconds:.0f}" for microseconds in np.median(times, axis=0)]
-            rows.append([f"{size:,}", *cells, f"{np.median(times[:, 2] / times[:, 0]):.2f}x"])
-    print_table(["Items", f"`model` at {commit}, µs", "`model`", "`uplift`", "Ratio"], rows)
+            sides = [(earlier, side) for side in EARLIER] + [(ROOT, s) for s, _ in CASES.values()]
+            times = measure(size, sides, bundle).swapaxes(0, 1)
+            for (case, (_, base)), own in zip(CASES.items(), times[len(EARLIER) :], strict=True):
+                spent = (f"{np.median(side[:, 0]):.0f}" for side in (times[base], own))
+                ratios = (f"{ratio:.2f}x" for ratio in np.median(own / times[base], axis=0))
+                rows.append([f"{size:,}", case, *spent, *ratios])
+    headings = "Items", "Cars", f"At {commit}, µs", "Today, µs", "Ratio", "With background work"
+    print_table(list(headings), rows)
 
 
 if __name__ == "__main__":

@@ -125,10 +125,14 @@ class Appliance:
         self._guardrails = GuardrailMonitor(db, periods)
 
         self._counting = PeriodicTask("counting orders", self._orders.run)
-        self._warming_up = self._lanes_to_warm_up()
-        self.runtime = Runtime(
-            *self._warming_up, *self._other_lanes(), can_write=lambda: not db.is_read_only
+        self._once_warm = (
+            self._when_warm("watching for harm", self._guardrails.run),
+            self._when_warm("learning what cars take", self._uplifts[0].run),
+            self._when_warm("learning what tables take", self._uplifts[1].run),
         )
+        first = self._lanes_to_warm_up()
+        self._warming_up = [t for lane in first for t in lane.tasks if t not in self._once_warm]
+        self.runtime = Runtime(*first, *self._other_lanes(), can_write=lambda: not db.is_read_only)
         group.on_change = self.runtime.wake
         self._is_warm, self._warm_by, self._data_version = False, 0.0, -1
 
@@ -149,9 +153,8 @@ class Appliance:
                 PeriodicTask("counting sessions", self._tables.run),
                 PeriodicTask("correlating sessions", self.correlation_learner.run, 1),
                 PeriodicTask("learning from choices", self.choice_learner.run, 1),
-                PeriodicTask("learning what cars take", self._uplifts[0].run, 60),
-                PeriodicTask("learning what tables take", self._uplifts[1].run, 60),
-                PeriodicTask("watching for harm", self._watch_for_harm, 5),
+                PeriodicTask("noting what the control wants", self._impressions.complete, 1),
+                *self._once_warm,
                 low_priority=True,
             ),
         )
@@ -236,14 +239,13 @@ class Appliance:
     @property
     def is_warm(self) -> bool:
         """From then on, the same question gets the same answer."""
-        if not self._is_warm and all(t.has_run for lane in self._warming_up for t in lane.tasks):
+        if not self._is_warm and all(task.has_run for task in self._warming_up):
             self._is_warm = self._orders.follows_the_model or bool(self._counting.problem)
         return self._is_warm
 
-    def _watch_for_harm(self) -> None:
-        """Not while warming up, since its first look reads the whole period."""
-        if self.is_warm:
-            self._guardrails.run()
+    def _when_warm(self, name: str, run: Callable[[], bool | None]) -> PeriodicTask:
+        """For a task whose first run reads a long history, which no start should wait for."""
+        return PeriodicTask(name, lambda: run() if self.is_warm else None, 5)
 
     @property
     def problems(self) -> list[str]:

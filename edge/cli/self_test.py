@@ -15,7 +15,7 @@ from edge.access.model import Role
 from edge.cli import launch, options
 from edge.core.wording import counted, printable, short_list
 from edge.db import Db
-from edge.impressions.sql import sequences
+from edge.impressions.sql import exposures, sequences
 from edge.suggesting import sql as suggesting_sql
 from edge.system import authority
 from edge.system.backup import archive
@@ -62,7 +62,8 @@ def _as_a_tablet(db: Db, url: str) -> Iterator[Link]:
     finally:
         with db.write() as tx:
             access_sql.revoke_device(tx, _DEVICE)
-            sequences.forget(tx, access_sql.device_id(tx, _DEVICE, Role.TABLET))
+            sequences.forget(tx, device := access_sql.device_id(tx, _DEVICE, Role.TABLET))
+            exposures.forget(tx, device)
 
 
 def _damaged_model(db: Db) -> str | None:

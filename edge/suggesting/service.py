@@ -152,13 +152,17 @@ class Suggester:
         context = Context(settings.to_local(moment), *outside, settings.store, settings.region)
         learner = self._cars if ask.tablet is None else self._tables
         memory, counts, _ = learner.learned()
-        on_fault = car and self._model.record.note_fault
+        is_control = car is not None and car.arm == BoardArm.NONE
+        on_fault = self._model.record.note_fault if car and not is_control else None
         how = rules, board.rank_by, board.variety, on_fault
         ranker = FallbackRanker(self._model.current, memory, counts, *how)
         policy = (
             learner.policy(config.menu, board.rank_by) if board.arms.uplift or not car else None
         )
-        upgrades = upgrades_for(rules, basket, ask.sent) if ask.upgrades and policy else ()
+        if is_control:
+            return Question(ranker, policy, context, basket)
+        may_upgrade = ask.upgrades and (car is None or car.arm == BoardArm.UPLIFT)
+        upgrades = upgrades_for(rules, basket, ask.sent) if may_upgrade else ()
         new = config.new_items()
         if car is None or ask.order is None:
             return Question(ranker, policy, context, basket, upgrades, new=new)
@@ -172,7 +176,7 @@ class Suggester:
         if car.arm == BoardArm.MODEL or answer.affinities is not None:
             self._model.record.note_answer(not answer.by_model)
         if ask.order is not None and ask.is_shown:
-            self._note(scene, ask, car, answer)
+            self._note(scene, ask, car, question, answer)
         counts, hour = question.ranker.counts, question.context.hour
         why = reasons(answer.items, scene.basket, hour, counts, menu, question.new)
         shown = []
@@ -183,17 +187,20 @@ class Suggester:
         id = keyed_hash(scene.periods.secret, "suggestion", repr(about))
         return Suggestion(id.hex(), answer.source, tuple(shown))
 
-    def _note(self, scene: _Scene, ask: Ask, car: Exposure, answer: Answer) -> None:
+    def _note(
+        self, scene: _Scene, ask: Ask, car: Exposure, question: Question, answer: Answer
+    ) -> None:
         items, basket = scene.config.menu.items, scene.basket
         replaces = tuple([upgrade.replaces if upgrade else () for upgrade in answer.upgrades])
         drawn = answer.probabilities, replaces, answer.affinities
         shown = basket, answer.items, answer.source, *drawn
+        later = question.affinities if question.policy and car.arm == BoardArm.NONE else None
         if ask.tablet is None:
             value = sum([items[item].price for item in ask.basket if item in items])
-            self._log.note(Impression(car, *shown, value), scene.seen_at)
+            self._log.note(Impression(car, *shown, value), scene.seen_at, later)
         else:
             party = Party(ask.tablet, ask.order or "", car.arm)
-            self._log.note(Impression(party, *shown), scene.seen_at)
+            self._log.note(Impression(party, *shown), scene.seen_at, later)
         if answer.source is Source.UPLIFT:
             earlier = self._shown.get(key := _key(ask, car), {})
             if len(earlier) < _MOST_BASKETS:

@@ -107,7 +107,7 @@ def test_a_second_run_changes_nothing(heron):
     before = worker(heron.box), status(heron.box)
     said, changed = heron.play()
     assert (changed, worker(heron.box), status(heron.box)) == (0, *before)
-    assert re.search(r"This restaurant shows \d+ dishes.*?\(source: model\)", said)
+    assert re.search(r"This restaurant shows \d+ dishes.*?\(source: uplift\)", said)
 
 
 def test_the_running_service_is_sandboxed(heron):

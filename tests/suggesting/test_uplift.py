@@ -11,6 +11,7 @@ from edge.menu.model.availability import Availability, Pairing
 from edge.menu.model.menu import Category, Item, Menu
 from edge.suggesting.model.counts import Counts
 from edge.suggesting.model.uplift import rates
+from edge.suggesting.model.uplift.affinities import Affinities
 from edge.suggesting.model.uplift.layout import Layout
 from edge.suggesting.model.uplift.policy import Uplift
 from edge.suggesting.model.uplift.rates import Effect
@@ -171,6 +172,18 @@ def test_a_meal_stays_on_offer_only_if_drivers_take_it(is_taken):
 
     assert figures(unlearned(WITH_MEAL), "burger")[MEAL.id].replaces == ("burger",)
     assert (MEAL.id in slate(learned(driver, WITH_MEAL, 1_200), "burger")) == is_taken
+
+
+@pytest.mark.parametrize("by_margin", [False, True])
+def test_an_upgrade_is_chosen_by_the_gain_that_the_owner_is_shown(by_margin, monkeypatch):
+    for hope in ("_HOPE_OF_LIFT", "_HOPE_OF_NO_LOSS"):
+        monkeypatch.setattr(f"edge.suggesting.model.uplift.policy.{hope}", 0)
+    policy = Uplift.assumed(layout := Layout(WITH_MEAL), Counts.empty(()), by_margin)
+    for basket in (["burger"], ["burger", "fries"]):
+        (upgrade,) = question(policy, basket).upgrades
+        held, unlisted = layout.known(basket), Affinities(np.zeros(0, int), np.zeros(0))
+        shown = policy.appraised(held, np.array(layout.known([MEAL.id])), unlisted, [upgrade])
+        assert policy.value_of(layout.situation(held), upgrade) == pytest.approx(shown.gain.item())
 
 
 def test_by_margin_a_dear_item_that_earns_little_gives_way():

@@ -1,9 +1,11 @@
 """The `uplift` arm through the API: its log, and how its learner follows the sales."""
 
 import json
+import threading
 
 import pytest
 
+from edge.app.appliance import Appliance
 from edge.core.settings import Settings, now
 from edge.db import Db
 from edge.experiments import sql as experiments_sql
@@ -14,10 +16,11 @@ from edge.sales.booking.bulk import undo_import
 from edge.sales.correcting import Correction
 from edge.sales.sql import orders
 from edge.suggesting import uplift_learner
+from edge.suggesting.model.ranker import FallbackRanker
 from edge.suggesting.model.uplift.slates import Chooser
 from edge.suggesting.service import Ask
 from edge.system import first_run
-from tests.support import REAL_DATA, line, needs_real_data, order, session
+from tests.support import REAL_DATA, eventually, line, needs_real_data, order, session
 
 MENU = """Category,Name,Size,Price,Parts
 Burgers,Burger,,8.00,
@@ -84,6 +87,7 @@ def test_only_a_client_that_asks_gets_upgrades_and_never_of_what_was_sent(shop):
 
 def test_the_log_has_each_basket_in_turn_with_what_was_shown(shop, office):
     board, baskets = shop.device("board"), [("wrap", "tea"), ("wrap",), ("burger", "burger")]
+    shop.device("manager").patch("/v1/rules/items/burger-meal", pin={"suggest": True})
     answers = [ask(board, *basket, upgrades=True) for basket in baskets * 2][:3]
     board.upload("orders", order("1", ["burger"]))
     with office.db.read() as tx:
@@ -167,6 +171,35 @@ def test_the_tablets_log_is_bounded_for_each_party_and_in_all(shop, office, monk
         ("d", "wrap"),
     ]
     assert len(kept) <= 5
+
+
+def test_a_control_car_does_not_wait_for_its_logged_chances(office, start, monkeypatch):
+    office.import_menu(MENU)
+    run_arms(office, none=1_000_000, uplift=0.01)
+    board, asked, chances = start().device("board"), [], FallbackRanker.chances
+    monkeypatch.setattr(FallbackRanker, "chances", lambda *a: asked.append(a[1]) or chances(*a))
+    assert board.get("/v1/lanes/1?upgrades=true")["suggestions"]["items"] == []
+    assert (ask(board, "burger", upgrades=True)["items"], asked) == ([], [])
+    board.upload("orders", order("1", ["burger"]))
+    assert asked == [("burger",)]
+    assert office.rows("SELECT length(affinities) > 0 FROM offers") == [(1,)]
+
+
+def test_a_start_does_not_wait_for_the_learner_to_read_its_log(office, monkeypatch):
+    office.import_menu(MENU)
+    run_arms(office, uplift=1)
+    reading, may_end = threading.Event(), threading.Event()
+    monkeypatch.setattr(
+        uplift_learner.UpliftLearner, "run", lambda _: reading.set() or not may_end.wait()
+    )
+    (appliance := Appliance(office.db)).start(0)
+    try:
+        eventually(reading.is_set)
+        assert appliance.is_warm
+        assert len(appliance.suggester.suggest(Ask("1", ["burger"])).items) == 3
+    finally:
+        may_end.set()
+        appliance.stop()
 
 
 def test_a_board_is_answered_even_if_uplift_fails(shop, monkeypatch):

@@ -57,9 +57,9 @@ def learned(driver, menu=SHOP, cars=1_500, rounds=6):
     policy, dice, visits = unlearned(menu), random.Random(0), []
     for car in range(cars):
         arm = BoardArm.UPLIFT if car % 5 else BoardArm.NONE
-        answer = question(policy, ["burger"], car).answer(arm)
+        answer = (asked := question(policy, ["burger"], car)).answer(arm)
         replaces = tuple(upgrade.replaces if upgrade else () for upgrade in answer.upgrades)
-        shown = Impression(CAR, ("burger",), answer.items, arm, (), replaces, answer.affinities)
+        shown = Impression(CAR, ("burger",), answer.items, arm, (), replaces, asked.affinities())
         visits.append(visit_of(policy.layout, [shown], driver(answer.items, dice)))
         if (car + 1) % (cars // rounds) == 0:
             policy = policy.refitted(Evidence.of(visits))

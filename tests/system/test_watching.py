@@ -120,8 +120,8 @@ def test_the_self_test_leaves_no_trace_and_no_token(heron):
         said = maitre("self-test", "--url", server.url, "--data", heron.folder).stdout
     assert said.count("(source: model)") == 2
     assert status(heron.db) == before
-    leftovers = ("sequences", "cars", "devices WHERE token_hash NOT NULL")
-    assert [heron.rows(f"SELECT * FROM {table}") for table in leftovers] == [[], [], []]
+    leftovers = ("sequences", "cars", "table_offers", "devices WHERE token_hash NOT NULL")
+    assert [heron.rows(f"SELECT * FROM {table}") for table in leftovers] == [[]] * 4
 
 
 def test_the_self_test_fails_when_the_model_cannot_serve_or_nothing_answers(heron, sample_bundle):

@@ -20,6 +20,7 @@ _SAVE_FOR_CAR = f"""
 # A party that has moved to another tablet keeps the key that it began with.
 _PARTY_AT_SEAT = """SELECT device, session FROM parties
     WHERE is_last_seated AND seat_device = :device AND seat_session = :session"""
+_IS_REVOKED = "SELECT 1 FROM devices WHERE id = :device AND revoked_at NOT NULL"
 _SAVE_FOR_PARTY = f"""
     INSERT INTO table_offers (device, session, arm, seen_at, {_COLUMNS})
     SELECT :device, :session, :arm, :seen_at, {_VALUES} WHERE (
@@ -35,9 +36,15 @@ def save(tx: Tx, impression: AnyImpression, seen_at: datetime) -> None:
     if isinstance(viewer, Exposure):
         row["business_day"], sql = viewer.business_day.isoformat(), _SAVE_FOR_CAR
         values.insert(tx, "cars", row | {"first_value": impression.value}, "IGNORE")
+    elif tx.execute(_IS_REVOKED, row).fetchone():  # as the self-test's is, once it has asked
+        return
     elif seated := tx.execute(_PARTY_AT_SEAT, row).fetchone():
         row |= dict(seated)
     tx.execute(sql, row | _columns(impression) | {"most": MOST_IMPRESSIONS_A_CAR})
+
+
+def forget(tx: Tx, device: int) -> None:
+    tx.execute("DELETE FROM table_offers WHERE device = ?", [device])
 
 
 def between(

@@ -61,17 +61,23 @@ class Question(NamedTuple):
     new: Sequence[str] = ()  # on the menu
 
     def answer(self, arm: BoardArm) -> Answer:
-        if self.policy and len(self.policy.layout):
+        if arm is BoardArm.NONE:
+            return Answer(Source.NONE, ())
+        if arm is BoardArm.UPLIFT and self.policy and len(self.policy.layout):
             try:
-                if arm is BoardArm.UPLIFT:
-                    return self._by_uplift(self.policy)
-                if arm is BoardArm.NONE:
-                    return self._as_control(self.policy)
+                return self._by_uplift(self.policy)
             except Exception:
                 log.exception("Suggestions by uplift failed; falling back")
         on_trial = self.order.trial(self.new) if self.order and arm is not BoardArm.POPULAR else ()
         source, items = self.ranker.pick(arm, self.basket, self.context, on_trial)
         return Answer(source, items, by_model=source is Source.MODEL)
+
+    def affinities(self) -> bytes | None:
+        """For a guest who is shown nothing, and so tells what guests add by themselves."""
+        if not (self.policy and len(self.policy.layout)):
+            return None
+        chances = self.ranker.chances(self.basket, self.context)[1].values
+        return Affinities.of(chances, self.policy.wishes.popularity).packed(self.policy.layout)
 
     def explanations(self) -> list[Explanation]:
         return explained(self.policy, self._with_chances()[1]) if self.policy else []
@@ -89,12 +95,6 @@ class Question(NamedTuple):
             chooser.affinities.packed(policy.layout),
             source is Source.MODEL,
         )
-
-    def _as_control(self, policy: Uplift) -> Answer:
-        """It shows nothing, and so tells what guests add by themselves."""
-        source, basket = self._with_chances()
-        affinities = Affinities.of(basket.chances, policy.wishes.popularity).packed(policy.layout)
-        return Answer(Source.NONE, (), affinities=affinities, by_model=source is Source.MODEL)
 
     def _with_chances(self) -> tuple[Source, Basket]:
         source, chances = (ranker := self.ranker).chances(self.basket, self.context)

@@ -5,7 +5,8 @@ arms. For each role, the cars that got suggestions should have spent more than t
 the suggestions sold, and the shortfall is what those displaced. `takers` then shares it out.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -30,6 +31,7 @@ _HELD = {"held in its role": (0.05, 0.3), "any held item": (0.0, 0.15)}
 # These two ways may differ from role to role, with this standard deviation.
 _VARYING = [[*_TO_COME, *_HELD].index(way) for way in ("one of its role", "held in its role")]
 _BY_ROLE = 0.25
+_OF_UPGRADES = [[*_TO_COME].index(way) for way in ("budget", "planned in the meal")]
 _WAYS = len(_TO_COME) + len(_HELD)
 _PRIOR, _DEVIATION = np.transpose(
     [*_TO_COME.values(), *_HELD.values(), *[(0, _BY_ROLE)] * 2 * ROLES]
@@ -73,6 +75,25 @@ class Displacement:
         """What taking each really adds. `optimism` is in standard deviations."""
         lost = self._of_others(offers, optimism) + self.corrections[takers.groups_of(offers)]
         return np.asarray(np.exp(-self.anyway(offers)) * (self.worth(offers) - lost.clip(0)))
+
+    def of_upgrades(self, offers: Offers, optimism: float) -> Callable[[int, float], float]:
+        """`net` for one of these upgrades at any worth, without numpy's cost for each call.
+
+        They have one situation. An upgrade loses in two ways only, and its worth bears on one.
+        """
+        ways, doubts = _OF_UPGRADES, self.covariance[np.ix_(_OF_UPGRADES, _OF_UPGRADES)]
+        (of_budget, of_meal), ((a, b), (_, c)) = self.shares[ways].tolist(), doubts.tolist()
+        coming = float((self.wishes.outlook(offers.situations[:1])[0] @ self._usual_worths).sum())
+        meals = self._ways(offers)[:, ways[1]].sum(axis=1)
+        corrections, kept = self.corrections[takers.groups_of(offers)], np.exp(-self.anyway(offers))
+
+        def net(offer: int, worth: float) -> float:
+            budget, meal = coming * worth / max(coming, worth, 1), meals.item(offer)
+            doubt = math.sqrt(max(a * budget**2 + 2 * b * budget * meal + c * meal**2, 0))
+            lost = of_budget * budget + of_meal * meal - optimism * doubt + corrections.item(offer)
+            return float(kept.item(offer) * (worth - max(lost, 0)))
+
+        return net
 
     def swaps(self, basket: Sequence[int]) -> Values | None:
         """For each item, how much more it displaces because the basket's own are dear.

@@ -78,6 +78,14 @@ class Layout:
         return found
 
     @cached_property
+    def upgrades(self) -> dict[tuple[str, bool], int]:
+        """A number for each item that can be an upgrade, with whether it is one as a meal."""
+        menu = self.menu
+        meals = [(id, True) for id, item in menu.items.items() if item.parts]
+        sizes = [(id, False) for id in menu.items if len(menu.sizes_of(id)) > 1]
+        return {upgrade: number for number, upgrade in enumerate(meals + sizes)}
+
+    @cached_property
     def filled(self) -> Mask:
         """(items, roles)"""
         filled = np.zeros((len(self), ROLES), bool)

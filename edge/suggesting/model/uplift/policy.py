@@ -1,7 +1,7 @@
 """What showing each item is worth with a basket: its lift, times what taking it really adds."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from edge.suggesting.model.uplift.affinities import Affinities
 from edge.suggesting.model.uplift.displacement import Displacement
 from edge.suggesting.model.uplift.layout import ROLES, Layout, Numbers, Values, lacking
 from edge.suggesting.model.uplift.response import Offers, Response
-from edge.suggesting.model.uplift.visits import OFFER, Evidence, kind_of
+from edge.suggesting.model.uplift.visits import LARGER, MEAL, OFFER, Evidence, kind_of
 from edge.suggesting.model.uplift.wishes import Wishes
 
 Worths = NDArray[np.float32]
@@ -47,6 +47,13 @@ class _Table(NamedTuple):
     lifts: Worths  # what a value loses for each minor unit more that is displaced
     anyway: Worths
     crowding: list[Worths]  # by role: what is left of each value beside an item of that role
+
+
+class _Upgrades(NamedTuple):
+    """For one situation, as numbered in `Layout.upgrades`."""
+
+    lifts: Values  # if each added the usual price
+    net: Callable[[int, float], float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +99,8 @@ class Uplift:
         """So that no request has to."""
         for situation in situations:
             self._table(situation)
+            if self.layout.upgrades:
+                self._upgrades_in(situation)
 
     @property
     def situations_met(self) -> list[int]:
@@ -112,14 +121,10 @@ class Uplift:
         return values, table.crowding
 
     def value_of(self, situation: int, upgrade: Upgrade) -> float:
-        if (value := self._upgrades.get((situation, upgrade))) is None:
-            item = np.array([self.layout.numbers[upgrade.item]])
-            offers = self._offers(situation, item, np.nan, [upgrade])
-            net = self.displacement.net(offers, _HOPE_OF_NO_LOSS)
-            value = (self._hoped_lift(offers) * net).item()
-            if len(self._upgrades) < _MOST_KEPT * 8:
-                self._upgrades[situation, upgrade] = value
-        return value
+        lifts, net = self._upgrades_in(situation)
+        number = self.layout.upgrades[upgrade.item, upgrade.is_meal]
+        worth = upgrade.extra_margin if self.displacement.by_margin else upgrade.extra
+        return lifts.item(number) * self.response.price_factor(upgrade.extra) * net(number, worth)
 
     def appraised(
         self, basket: Sequence[int], items: Numbers, listed: Affinities, upgrades: Sequence[Upgrade]
@@ -169,7 +174,7 @@ class Uplift:
         return {}
 
     @cached_property
-    def _upgrades(self) -> dict[tuple[int, Upgrade], float]:
+    def _upgrades(self) -> dict[int, _Upgrades]:
         return {}
 
     def _table(self, situation: int) -> _Table:
@@ -186,6 +191,21 @@ class Uplift:
         if len(self._tables) < _MOST_KEPT:
             self._tables[situation] = table
         return table
+
+    def _upgrades_in(self, situation: int) -> _Upgrades:
+        if found := self._upgrades.get(situation):
+            return found
+        layout, rows = self.layout, np.zeros(len(self.layout.upgrades), OFFER)
+        rows["situation"], rows["affinity"] = situation, np.nan
+        rows["item"] = [layout.numbers[id] for id, _ in layout.upgrades]
+        rows["kind"] = [MEAL if is_meal else LARGER for _, is_meal in layout.upgrades]
+        rows["replaced_price"] = layout.menu.prices[rows["item"]] - layout.usual_price
+        offers = Offers.of(rows, self.wishes)
+        net = self.displacement.of_upgrades(offers, _HOPE_OF_NO_LOSS)
+        found = _Upgrades(self._hoped_lift(offers), net)
+        if len(self._upgrades) < _MOST_KEPT:
+            self._upgrades[situation] = found
+        return found
 
     def _hoped_lift(self, offers: Offers) -> Values:
         hope = np.exp(_HOPE_OF_LIFT * self.response.doubt(offers)) * self._trust[offers.items]

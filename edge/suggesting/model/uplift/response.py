@@ -5,6 +5,7 @@ much its role is, and of its price. With the first two at 1, guests respond in p
 they wanted anyway, and at 0 they respond to anything alike.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -129,6 +130,11 @@ class Response:
 
     def lift(self, offers: Offers) -> Values:
         return np.exp(rates.predicted(self.effects, offers.design))
+
+    def price_factor(self, price: float) -> float:
+        """What the lift at the usual price is multiplied by at this one."""
+        power = self.effects["price"].mean.item()
+        return math.pow(max(price / self.layout.usual_price, _CHEAPEST), power)
 
     def doubt(self, offers: Offers) -> Values:
         """The standard deviation of the lift's logarithm, as far as it differs between items."""
