@@ -16,7 +16,7 @@ def offered(lane):
 def test_suggestions_start_from_the_menu_and_follow_orders_and_voids(board):
     assert board.suggest("burger") == ("popular", ["wrap", "salad", "steak"])
     board.upload("orders", order("1", ["burger", "shake"]))
-    eventually(lambda: board.suggest("burger") == ("memory", ["shake", "wrap", "salad"]))
+    eventually(lambda: board.suggest("burger") == ("counts", ["shake", "wrap", "salad"]))
     board.upload("orders", order("1", ["burger", "shake"], revision=1, abandoned=True))
     eventually(lambda: board.suggest("burger", order=str(random.random()))[0] == "popular")
 
@@ -25,7 +25,7 @@ def test_counts_rest_on_the_latest_orders_only(board, start, monkeypatch):
     monkeypatch.setattr(counts, "WINDOW", 2)
     partners = ["shake"] * 5 + ["cola"] * 2
     board.upload("orders", *(order(str(n), ["burger", item]) for n, item in enumerate(partners)))
-    expected = ("memory", ["cola", "wrap", "salad"])
+    expected = ("counts", ["cola", "wrap", "salad"])
     eventually(lambda: board.suggest("burger", order=str(random.random())) == expected)
     assert start().device("board").suggest("burger") == expected
 
@@ -67,7 +67,7 @@ def test_a_till_fills_a_lane_and_a_board_polls_it(appliance, board):
 
     # Another lane's order changes the counts, but what is on display holds still.
     till.upload("orders", order("18", ["burger", "shake"]))
-    eventually(lambda: board.suggest("burger")[0] == "memory")
+    eventually(lambda: board.suggest("burger")[0] == "counts")
     till.put("/v1/lanes/1", order="17", basket=["burger"])
     unchanged = {"If-None-Match": first.headers["ETag"]}
     assert board.http.get("/v1/lanes/1", headers=unchanged).status_code == 304

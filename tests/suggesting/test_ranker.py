@@ -51,16 +51,16 @@ def test_a_model_that_knows_nothing_on_sale_is_passed_over(sample_bundle):
 
 def test_with_no_model_the_nearest_baskets_answer_and_counts_fill_up():
     chain = FallbackRanker(None, Memory(MENU.item_ids, ["af", "be"]), A_TO_F, Availability(MENU))
-    assert chain.pick(BoardArm.MODEL, ["a"], Context()) == ("memory", ("f", "b", "c"))
+    assert chain.pick(BoardArm.MODEL, ["a"], Context()) == ("counts", ("f", "b", "c"))
     assert chain.pick(BoardArm.MODEL, ["c"], Context()) == ("counts", ("a", "b", "d"))
     assert chain.pick(BoardArm.COUNTS, ["a"], Context()) == ("counts", ("b", "c", "d"))
 
 
-@pytest.mark.parametrize(("basket", "source"), [("a", "memory"), ("c", "counts")])
-def test_chances_add_up_to_one_outside_the_basket(basket, source):
+@pytest.mark.parametrize(("basket", "likeliest"), [("a", "f"), ("c", "a")])
+def test_chances_add_up_to_one_outside_the_basket(basket, likeliest):
     chain = FallbackRanker(None, Memory(MENU.item_ids, ["af", "be"]), A_TO_F, Availability(MENU))
     found, chances = chain.chances([basket], Context())
-    assert found == source
+    assert (found, next(chances.ranked())) == ("counts", likeliest)
     assert chances.values.sum() == pytest.approx(1)
     assert basket not in chances.ranked()
 

@@ -30,7 +30,7 @@ def contexts(heron, monkeypatch):
 @pytest.mark.slow
 def test_one_order_and_basket_keep_their_answer_while_others_move_on(board):
     sell(board, 1, ["burger", "cola"], "a")
-    first = eventually(lambda: (a := answer(board, "burger"))["source"] == "memory" and a)
+    first = eventually(lambda: (a := answer(board, "burger"))["source"] == "counts" and a)
     sell(board, 9, ["burger", "shake"], "b")
     eventually(lambda: board.suggest("burger", order=str(now()))[1][0] == "shake")
     assert answer(board, "burger", order="001") == first

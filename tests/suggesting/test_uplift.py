@@ -81,6 +81,15 @@ def test_the_last_item_that_is_left_is_certain():
         assert (sorted(answer.items), answer.probabilities[1]) == (["cola", "fries"], 1)
 
 
+def test_an_item_with_no_price_is_offered_only_by_the_owner_or_if_none_has_one():
+    few = Availability(SHOP, sold_out=frozenset(SHOP.items.keys() - {"cola", "napkin"}))
+    assert {answer.items for answer in answers(30, rules=few, new=["napkin"])} == {("cola",)}
+    pinned = replace(few, suggested_first=("napkin",))
+    assert slate(unlearned(), "burger", rules=pinned) == ("napkin", "cola")
+    unpriced = Menu(3, (Category("all", "All", (Item("a", "A", 0), Item("b", "B", 0))),))
+    assert slate(unlearned(unpriced), "a") == ("b",)
+
+
 def test_exploring_never_moves_the_owners_picks_nor_shows_what_is_forbidden():
     rules = Availability(
         SHOP,

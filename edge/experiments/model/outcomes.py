@@ -22,9 +22,9 @@ _FEWEST_FOR_EACH_CLIPPED = 20
 Values = NDArray[np.float64]
 Numbers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool]
-SHUFFLED, MEMORY = "shuffled", "memory"
+SHUFFLED = "shuffled"
 # What a session or car can really get. `Outcomes.sources` numbers them from 1, and 0 is unknown.
-SOURCES: tuple[str, ...] = (*(arm.value for arm in (*MenuArm, *BoardArm)), SHUFFLED, MEMORY)
+SOURCES: tuple[str, ...] = (*(arm.value for arm in (*MenuArm, *BoardArm)), SHUFFLED)
 _PARTY_SIZES = (1, 2, 3, 4, 5, 7, 10)  # the smallest of each group; unknown is a group too
 _LONGEST_CLOSURE = 21  # days
 _MOST_HEADS = 12  # or a mistyped party size would lift the cap

@@ -15,7 +15,7 @@ from edge.experiments.model.arms import BoardArm, MenuArm, MenuExperiment
 from edge.experiments.model.forecast import Forecast
 from edge.experiments.model.intervals import NEGLIGIBLE, Lift, Range
 from edge.experiments.model.judgement import Finding, Judgement
-from edge.experiments.model.outcomes import MEMORY, SHUFFLED, fallback_share
+from edge.experiments.model.outcomes import SHUFFLED, fallback_share
 from edge.experiments.model.pooling import Pooled
 from edge.experiments.model.targets import Target
 from edge.experiments.model.verdict import Trial
@@ -42,8 +42,7 @@ ARM_TITLES: dict[str, str] = {
     BoardArm.POPULAR: "Best sellers",
     BoardArm.COUNTS: "Often bought together",
     BoardArm.MODEL: "The trained model",
-    "uplift": "What adds most to the order",
-    MEMORY: "Similar past orders",
+    BoardArm.UPLIFT: "What adds most to the order",
 }
 DISHES = {
     Target.TAB_VALUE: {1: "dearer dishes", -1: "cheaper dishes"},

@@ -1,6 +1,6 @@
 """Offers that replace something in the basket: "make it a meal", and a larger size."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
@@ -18,6 +18,12 @@ class Upgrade(NamedTuple):
     is_meal: bool  # made of what it replaces; otherwise a larger size of it
 
 
+class _Meal(NamedTuple):
+    id: str
+    mains: frozenset[int]  # its dearest parts
+    products: list[frozenset[str]]  # of each part
+
+
 def upgrades_for(
     rules: Availability, basket: Sequence[str], sent: Collection[str] = ()
 ) -> list[Upgrade]:
@@ -25,11 +31,17 @@ def upgrades_for(
 
     Nothing in `sent` is replaced, nor what came as a part of a meal in the basket.
     """
-    menu = rules.menu
+    menu, (by_main, larger) = rules.menu, _tables(rules.menu)
+    if by_main.keys().isdisjoint(basket) and larger.keys().isdisjoint(basket):
+        return []
     keys, held = menu.product_keys, [id for id in dict.fromkeys(basket) if id in menu.items]
     inside = {key for id in held for key in menu.product_keys_inside[id] - {keys[id]}}
     loose = [id for id in held if id not in sent and keys[id] not in inside]
-    found = [*_meals(rules, held, loose), *_larger_sizes(rules, held, loose)]
+    meals = {meal.id: meal for id in loose for meal in by_main.get(id, ())}
+    found = list(_meals(rules, meals.values(), held, loose)) if meals else []
+    for sizes in filter(None, map(larger.get, loose)):
+        if sizes.keys().isdisjoint(held):
+            found += [upgrade for id, upgrade in sizes.items() if id in rules.suggestable]
     cheapest: dict[str, Upgrade] = {}
     for upgrade in sorted(found, key=lambda upgrade: upgrade.extra):
         if upgrade.extra > 0:
@@ -37,26 +49,15 @@ def upgrades_for(
     return list(cheapest.values())
 
 
-def _larger_sizes(rules: Availability, held: list[str], loose: list[str]) -> Iterator[Upgrade]:
-    """Every one, unless the basket has one already."""
-    menu = rules.menu
-    for id in loose:
-        price = menu.items[id].price
-        larger = [size for size in menu.sizes_of(id) if menu.items[size].price > price]
-        if not any(size in held for size in larger):
-            yield from (_priced(menu, s, (id,), False) for s in larger if s in rules.suggestable)
-
-
-def _meals(rules: Availability, held: list[str], loose: list[str]) -> Iterator[Upgrade]:
+def _meals(
+    rules: Availability, meals: Iterable[_Meal], held: list[str], loose: list[str]
+) -> Iterator[Upgrade]:
     """The basket fills a meal's dearest part, and the meal would bring nothing a second time."""
-    menu, by_main = rules.menu, _meals_by_main(rules.menu)
-    meals = {meal.id: meal for id in loose for meal in by_main.get(id, ())}
-    if not meals:
-        return
+    menu = rules.menu
     had, parts = {menu.product_keys[id] for id in held}, [i for i in loose if i in rules.available]
     parts.sort(key=lambda id: -menu.items[id].price)  # so that a meal takes in what costs most
-    for id, meal in meals.items():
-        if id not in rules.suggestable or menu.product_keys[id] in had:
+    for meal in meals:
+        if (id := meal.id) not in rules.suggestable or menu.product_keys[id] in had:
             continue
         filled = seated(menu.items[id].parts, parts)
         brought = (products for part, products in enumerate(meal.products) if part not in filled)
@@ -64,13 +65,18 @@ def _meals(rules: Availability, held: list[str], loose: list[str]) -> Iterator[U
             yield _priced(menu, id, tuple(filled[part] for part in sorted(filled)), True)
 
 
-class _Meal(NamedTuple):
-    id: str
-    mains: frozenset[int]  # its dearest parts
-    products: list[frozenset[str]]  # of each part
-
-
 @lru_cache(maxsize=4)
+def _tables(menu: Menu) -> tuple[dict[str, list[_Meal]], dict[str, dict[str, Upgrade]]]:
+    """By item: the meals whose main it is, and its larger sizes."""
+    larger = {id: sizes for id in menu.items if (sizes := _larger_sizes(menu, id))}
+    return _meals_by_main(menu), larger
+
+
+def _larger_sizes(menu: Menu, id: str) -> dict[str, Upgrade]:
+    larger = (size for size in menu.sizes_of(id) if menu.items[size].price > menu.items[id].price)
+    return {size: _priced(menu, size, (id,), False) for size in larger}
+
+
 def _meals_by_main(menu: Menu) -> dict[str, list[_Meal]]:
     found: dict[str, list[_Meal]] = {}
     for item in (item for item in menu.items.values() if item.parts):

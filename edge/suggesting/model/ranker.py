@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Iterable, Sequence
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from itertools import chain, product
 from typing import NamedTuple, Protocol
 
@@ -25,19 +25,31 @@ log = logging.getLogger(__name__)
 class Source(StrEnum):
     """What chose an item: an arm's own method, or one that stood in for it.
 
-    `memory` is the nearest past baskets, steadied by counts. It stands in for a trained model.
+    `counts` is what has sold together, with no trained model.
     """
 
     NONE = "none"
     POPULAR = "popular"
     COUNTS = "counts"
-    MEMORY = "memory"
     MODEL = "model"
     UPLIFT = "uplift"
 
 
-_FALLBACKS = (Source.MODEL, Source.MEMORY, Source.COUNTS, Source.POPULAR)
+class _Method(Enum):
+    MODEL = auto()
+    MEMORY = auto()  # the nearest past baskets, steadied by counts
+    COUNTS = auto()
+    POPULAR = auto()
+
+
 _SOURCES = {
+    _Method.MODEL: Source.MODEL,
+    _Method.MEMORY: Source.COUNTS,
+    _Method.COUNTS: Source.COUNTS,
+    _Method.POPULAR: Source.POPULAR,
+}
+_FALLBACKS = tuple(_Method)
+_METHODS = {
     BoardArm.NONE: (),
     BoardArm.POPULAR: _FALLBACKS[-1:],
     BoardArm.COUNTS: _FALLBACKS[-2:],
@@ -99,19 +111,19 @@ class FallbackRanker(NamedTuple):
     def pick(
         self, arm: BoardArm, basket: Sequence[str], context: Context, on_trial: Sequence[str] = ()
     ) -> Picks:
-        """Start at the arm's own source. What it cannot fill, the next ones do.
+        """Start at the arm's own method. What it cannot fill, the next ones do.
 
         The owner's pins and pairings come first. The last place goes to the first of `on_trial`
         that the rules allow.
         """
-        sources = _SOURCES.get(arm, _FALLBACKS)
-        owners = self.rules.owners_picks(basket, SHOWN) if sources else []
+        methods = _METHODS.get(arm, _FALLBACKS)
+        owners = self.rules.owners_picks(basket, SHOWN) if methods else []
         picked = dict.fromkeys(owners, Source.NONE)
-        # A category comes twice only once every source has run out of others.
-        for variety, source in product((True, False) if self.variety else (False,), sources):
-            ranking = self._ranking(source, basket, context)
+        # A category comes twice only once every method has run out of others.
+        for variety, method in product((True, False) if self.variety else (False,), methods):
+            ranking = self._ranking(method, basket, context)
             for item in self.rules.to_suggest(ranking, basket, picked, SHOWN, variety):
-                picked[item] = source
+                picked[item] = _SOURCES[method]
             if len(picked) == SHOWN:
                 break
         items = tuple(picked)
@@ -125,33 +137,33 @@ class FallbackRanker(NamedTuple):
         """Each item's chance of being the next, from the best source that knows anything."""
         items, numbers = self.rules.menu.item_ids, self.rules.menu.item_numbers
         held = [numbers[item] for item in basket if item in numbers]
-        for source in _FALLBACKS:
-            if (scores := self._scores(source, basket, context)) and scores.items:
+        for method in _FALLBACKS:
+            if (scores := self._scores(method, basket, context)) and scores.items:
                 values = scores.of(items).astype(float)
                 values[held] = 0
                 if (total := values.sum()) > 0:
-                    return source, Scores(items, values / total)
+                    return _SOURCES[method], Scores(items, values / total)
         return Source.NONE, Scores(items, np.ones(len(items)) / max(len(items), 1))
 
-    def _ranking(self, source: Source, basket: Sequence[str], context: Context) -> Iterable[str]:
-        scores = self._scores(source, basket, context)
+    def _ranking(self, method: _Method, basket: Sequence[str], context: Context) -> Iterable[str]:
+        scores = self._scores(method, basket, context)
         ranked = self._ranked(scores) if scores and scores.items else ()
-        return chain(ranked, self.rules.menu.item_ids) if source is Source.POPULAR else ranked
+        return chain(ranked, self.rules.menu.item_ids) if method is _Method.POPULAR else ranked
 
-    def _scores(self, source: Source, basket: Sequence[str], context: Context) -> Scores | None:
-        """None from a source that has nothing to say, or that fails."""
+    def _scores(self, method: _Method, basket: Sequence[str], context: Context) -> Scores | None:
+        """None from a method that has nothing to say, or that fails."""
         try:
-            if source is Source.POPULAR:
+            if method is _Method.POPULAR:
                 return self.counts.popularity
-            if source is Source.COUNTS:
+            if method is _Method.COUNTS:
                 return self.counts.scores(basket, context)
-            if source is Source.MEMORY:
+            if method is _Method.MEMORY:
                 return self._recalled(basket, context)
             if self.model and not self.rules.available.isdisjoint(self.model.encoder.items):
                 return blended(self.model, self.memory, self.rules.menu.item_ids, basket, context)
         except Exception as error:
-            log.exception("Suggestions from %s failed; falling back", source)
-            if source is Source.MODEL and self.on_model_fault:
+            log.exception("Suggestions from %s failed; falling back", method.name.lower())
+            if method is _Method.MODEL and self.on_model_fault:
                 self.on_model_fault(error)
         return None
 

@@ -16,7 +16,6 @@ _FEW_SHOWINGS = 50
 _NOTABLE_SHARE = 0.1  # of an item's worth
 _BY_SOURCE = {
     Source.MODEL: "The trained model thinks it one of the likeliest to be ordered next.",
-    Source.MEMORY: "Past orders that were like this one often had it too.",
     Source.COUNTS: "It is often ordered with these dishes, or at this hour.",
     Source.POPULAR: "It is a best seller, or comes early in your menu.",
 }

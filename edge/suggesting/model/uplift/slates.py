@@ -176,5 +176,7 @@ class Chooser:
 def _allowed(layout: Layout, suggestable: frozenset[str]) -> tuple[Worths, Mask, int]:
     """What to add to each item's value, those that are worth a try, and how many they are."""
     is_allowed = np.array([id in suggestable for id in layout.menu.items], bool)
+    if layout.menu.prices.any():  # then one with no price is most often a till's open item
+        is_allowed &= layout.menu.prices > 0
     is_sensible = is_allowed & layout.is_sensible
     return np.where(is_allowed, 0, _BARRED).astype(np.float32), is_sensible, int(is_sensible.sum())
