@@ -84,7 +84,10 @@ class UpliftLearner:
             self._visits, self._mark = {}, _UNREAD
         if mark != self._mark and mark.logged:
             for key, period, shown, sold in self._log.outcomes(tx, self._mark, WINDOW):
-                self._take(key, None if sold is None else visit_of(layout, shown, sold, period))
+                if sold is None or layout.is_repriced(sold):
+                    self._take(key, None)
+                else:
+                    self._take(key, visit_of(layout, shown, sold, period))
             for key in sorted(self._visits)[:-WINDOW] if len(self._visits) > WINDOW else ():
                 del self._visits[key]
         self._layout, self._edition, self._mark = layout, edition, mark

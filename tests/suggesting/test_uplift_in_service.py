@@ -126,6 +126,25 @@ def test_orders_that_come_only_by_import_count_until_it_is_undone(pinned, office
     assert record(pinned) == (0, 0)
 
 
+def test_sales_before_a_mistyped_price_do_not_put_that_item_first(shop, office):
+    def first_choice(menu):
+        office.import_menu(menu)
+        shop.snapshots.refresh()
+        shop.runtime.run_until_idle()
+        return shop.suggester.question(Ask(None, ["wrap"])).explanations()[0].item
+
+    menu = MENU + "Desserts,Cake,,3.00,\nDesserts,Tart,,3.00,\n"
+    assert first_choice(menu) != "pie"
+    board, manager = shop.device("board"), shop.device("manager")
+    manager.patch("/v1/rules/items/pie", pin={"suggest": True})
+    for car in range(40):
+        ask(board, "wrap", order=str(car))
+    board.upload("orders", *(order(str(n), ["wrap", "pie"][: 1 + n % 2]) for n in range(40)))
+    manager.patch("/v1/rules/items/pie", pin=None)
+    assert first_choice(menu.replace("Pie,,3.00", "Pie,,300.00")) != "pie"
+    assert (first_choice(menu), record(shop)) == ("pie", (40, 20))
+
+
 def test_a_voided_order_is_no_evidence(pinned, office):
     ask(board := pinned.device("board"), "burger")
     board.upload("orders", order("1", ["burger", "pie"]))

@@ -19,12 +19,12 @@ class Outcome(NamedTuple):
     key: int  # the same for every state of one sale, and higher for a later car or party
     period: int
     shown: list[AnyImpression]  # in turn
-    sold: list[str] | None  # None for a sale that does not count, or not yet
+    sold: dict[str, int] | None  # with prices. None for a sale that does not count, or not yet.
 
 
 _CARS = """
     SELECT cars.*, by_manager IS 'void' AS is_void, (
-        SELECT json_group_array(item) FROM order_lines
+        SELECT json_group_object(item, amount / max(quantity, 1)) FROM order_lines
         WHERE serial = orders.serial AND NOT abandoned
     ) AS sold FROM {} USING (number, business_day)
     WHERE {} AND (SELECT affinities NOT NULL FROM offers WHERE car = cars.serial)
@@ -42,7 +42,7 @@ _BY_ORDER = _CARS.format(
 # A party whose bill is still open is stored as abandoned too.
 _PARTIES = """
     SELECT sessions.device, sessions.id, abandoned OR by_manager IS 'void' AS is_void, (
-        SELECT json_group_array(item) FROM session_lines WHERE serial = sessions.serial
+        SELECT json_group_object(item, amount / max(quantity, 1)) FROM session_lines WHERE serial = sessions.serial
     ) AS sold FROM (
         SELECT device, session FROM table_offers WHERE serial > :logged
         UNION SELECT device, id FROM booked_sessions WHERE :logged AND serial > :sale
@@ -79,5 +79,5 @@ def of_parties(tx: Tx, after: Mark, most: int) -> Iterator[Outcome]:
             yield Outcome(rows[0]["serial"], 0, shown, _sold(sold, is_void))
 
 
-def _sold(items: str, is_void: bool) -> list[str] | None:
-    return None if is_void else values.from_json(items, list[str])
+def _sold(items: str, is_void: bool) -> dict[str, int] | None:
+    return None if is_void else values.from_json(items, dict[str, int])

@@ -1,7 +1,8 @@
 """A menu as arrays, and a basket as one of a few situations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import Any
 from zlib import crc32
 
@@ -43,8 +44,17 @@ class Layout:
         return len(self.numbers)
 
     def is_like(self, other: "Layout") -> bool:
-        """Then numbers and situations mean the same in both."""
-        return self.menu.item_ids == other.menu.item_ids and self.fills == other.fills
+        """Then numbers, situations and `is_repriced` mean the same in both."""
+        has_same_items = self.menu.item_ids == other.menu.item_ids and self.fills == other.fills
+        return has_same_items and self._too_dear == other._too_dear
+
+    def is_repriced(self, sold: Mapping[str, int]) -> bool:
+        """Whether an item that is very dear today was sold for far less, as before a typing error.
+
+        That sale would seem to show that guests take it at today's price.
+        """
+        dear = self._too_dear
+        return any(price * _TOO_DEAR < dear[id] for id, price in sold.items() if id in dear)
 
     def known(self, items: Iterable[str]) -> list[int]:
         numbers = self.numbers
@@ -108,6 +118,12 @@ class Layout:
     def is_ordinary(self) -> Mask:
         """Neither free nor priced like a party's tray."""
         return (self.dearness > 0) & (self.dearness <= _TOO_DEAR)
+
+    @cached_property
+    def _too_dear(self) -> dict[str, int]:
+        """With their prices."""
+        items = compress(self.menu.items.values(), self.dearness > _TOO_DEAR)
+        return {item.id: item.price for item in items}
 
     @cached_property
     def is_sensible(self) -> Mask:
