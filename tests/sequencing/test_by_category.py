@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from edge.experiments.model.arms import Step
+from edge.experiments.model.arms import Rotation, Step
 from edge.experiments.model.targets import Coefficient, Goal, Scope, SessionOutcome, Target
-from edge.impressions.model import Sequence
+from edge.impressions.model import Sequence, positions_in
 from edge.menu.model.menu import Category, Item, Menu
 from edge.sales.model.records import Line
-from edge.sequencing.model.by_category import CategoryWindow, picks_of
+from edge.sequencing.model.by_category import CategoryWindow, Pick, picks_of
 from edge.sequencing.model.correlation import NEAR_TIE, rank
 from edge.sequencing.model.running_sums import RunningSums
+from tests.sequencing.menus import menu_of
 from tests.support import eventually, line, session
 
 PRICES = {"a": 500, "b": 700, "c": 900, "d": 1100}
@@ -60,6 +61,42 @@ def test_guests_who_ignore_position_keep_getting_a_shuffle():
     assert keys.std() < NEAR_TIE
 
 
+def shuffled_visits(menu, parties, picked):
+    window, dice, on_sale = CategoryWindow(menu), np.random.default_rng(0), len(menu.listings)
+    for party in range(parties):
+        ranking = rank(np.zeros(on_sale), menu, dice)
+        positions = positions_in(menu, ranking, np.ones(on_sale, bool))
+        outcome = SessionOutcome(1000, int(dice.integers(600, 4000)), (4,) * (party % 2), 0)
+        window.put(party, positions, outcome, picked(ranking, dice))
+    return window
+
+
+def test_sizes_that_differ_more_than_dishes_do_not_hide_the_dearer_dishes():
+    def picked(ranking, dice):
+        place = dice.choice(4, p=[0.7, 0.2, 0.1, 0])
+        dish, size = divmod(item := int(ranking[3 * place + dice.integers(3)]), 3)
+        return [Pick(item, 1, 600 + 100 * dish + 300 * size, 0)]
+
+    window = shuffled_visits(menu_of([3] * 4), 600, picked)
+    step = Step(Target.TAB_VALUE, Goal.MAXIMISE, Coefficient.SPEARMAN)
+    keys = window.sort_keys(step, Scope.CATEGORY).reshape(4, 3)
+    assert (keys == keys[:, :1]).all()
+    assert keys[0, 0] - keys[3, 0] > 2 * NEAR_TIE
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("categories", [([], [1], [2], [1, 3, 1], [1, 1], []), ([1],)])
+def test_odd_categories_and_free_dishes_get_keys_at_every_step(categories):
+    def picked(ranking, dice):
+        items = dice.integers(min(len(ranking), 8), size=dice.integers(3)).tolist()
+        return [Pick(item, 1, 100 * (item % 3), 0) for item in items]
+
+    window = shuffled_visits(menu_of(*categories), 60, picked)
+    for step in Rotation().steps:
+        keys = window.sort_keys(step, Scope.CATEGORY)
+        assert np.isfinite(keys).sum() == len(window.menu.listings)
+
+
 def test_a_mistyped_price_does_not_swamp_pearsons():
     window = dined([4, 3, 2, 1])
     positions = np.tile(np.arange(1, 5, dtype=np.uint16), 4)
@@ -96,7 +133,7 @@ def test_a_new_restaurant_correlates_by_category_and_a_call_that_is_silent_does_
     assert manager.put("/v1/experiments/menu", arms={"correlation": 1})["scope"] == "session"
 
 
-def test_figures_match_scipy_and_move_the_dish_despite_a_noisy_tab(tablet, manager, start):
+def test_figures_match_scipy_and_move_the_dish_despite_a_noisy_tab(tablet, manager, owner, start):
     manager.put("/v1/experiments/menu", arms={"correlation": 1}, scope="category")
     dice, pairs, records = random.Random(0), [], []
     for number in range(120):
@@ -120,6 +157,7 @@ def test_figures_match_scipy_and_move_the_dish_despite_a_noisy_tab(tablet, manag
         expected = test(*zip(*pairs, strict=True)).statistic
         assert steak(manager, name) == (pytest.approx(expected), 90)
     eventually(lambda: all(tablet.poll(dice.random())[1]["mains"][0] == "steak" for _ in range(9)))
+    eventually(lambda: "showing it earlier seems to help" in owner.text("/console/order"))
     tablet.upload("sessions", records[1] | {"revision": 1, "lines": [line("cola")]})
     assert steak(manager, "gamma")[1] == 89
     assert steak(start().device("manager"), "gamma") == steak(manager, "gamma")

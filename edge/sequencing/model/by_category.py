@@ -48,7 +48,10 @@ class Sample:
     sessions: NDArray[np.intp]  # their rows in the window
     positions: Positions  # (parties, dishes)
     values: Values
-    shares: Values  # (parties, dishes): each dish's share of the party's portions here
+    # For each pick: its party, its dish, and its share of that party's portions here.
+    parties: NDArray[np.intp]
+    dishes: NDArray[np.intp]
+    shares: Values
 
     def sums(self, values: Values) -> RunningSums:
         return RunningSums.of(self.positions, values, int(self.positions.max(initial=0)) + 1)
@@ -56,10 +59,10 @@ class Sample:
     def evidence(self, coefficient: Coefficient) -> DishEvidence:
         is_usual = ~outliers(self.values)
         sums = self.sums(np.where(is_usual, self.values, np.nan))
-        values, shares = self.values[is_usual], self.shares[is_usual]
-        leverage = np.zeros(shares.shape[1])
-        if len(values) and (spread := values.std()):
-            leverage = (values - values.mean()) @ shares / (len(values) * spread)
+        usual, above = self.values[is_usual], np.zeros(len(self.values))
+        if len(usual) and np.ptp(usual):
+            above[is_usual] = (usual - usual.mean()) / (len(usual) * usual.std())
+        leverage = np.bincount(self.dishes, above[self.parties] * self.shares, len(sums.counts))
         found = sums.coefficient(coefficient), sums.standard_error(coefficient)
         return DishEvidence(sums.sessions, *found, sums.position_spread, leverage)
 
@@ -105,7 +108,8 @@ class CategoryWindow:
         if asked not in self._evidence:
             found = [sample.evidence(coefficient) for sample in self.samples(target)]
             self._evidence[asked] = DishEvidence(*map(np.concatenate, zip(*found, strict=True)))
-        return pooled_slopes.sort_keys(self._evidence[asked], step.aim)
+        _, dish_of = np.unique(self.menu.first_sizes, return_inverse=True)
+        return pooled_slopes.sort_keys(self._evidence[asked].merged(dish_of), step.aim)[dish_of]
 
     def samples(self, target: Target, only: int | None = None) -> Iterator[Sample]:
         """One for each category, or for that one alone."""
@@ -131,9 +135,6 @@ class CategoryWindow:
         portions, amount, margin = (
             np.bincount(party_of, picks[name]) for name in ("portions", "amount", "margin")
         )
-        shares = np.zeros((len(rows), span.stop - span.start))
-        cells = party_of, picks["dish"] - span.start
-        np.add.at(shares, cells, picks["portions"] / portions[party_of])
         # A stay and its stars belong to the whole visit, and cannot be shared out among picks.
         stay, stars, whole_margin = (
             self.sessions.values(whole)[rows]
@@ -143,4 +144,7 @@ class CategoryWindow:
         values = target_value(target, amount / portions, stay, stars, margin / portions)
         known = np.isfinite(values)
         positions = self.sessions.positions[rows[known], span]
-        return Sample(rows[known], positions, values[known], shares[known])
+        picks, party_of = picks[known[party_of]], party_of[known[party_of]]
+        parties, dishes = known.cumsum()[party_of] - 1, picks["dish"].astype(np.intp) - span.start
+        shares = picks["portions"] / portions[party_of]
+        return Sample(rows[known], positions, values[known], parties, dishes, shares)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from edge.core.wording import Notice, Phrasebook, notice
-from edge.experiments.model.targets import Goal
+from edge.experiments.model.targets import Goal, Scope
 from edge.menu.model.menu import Mask, Menu, Ranking
 from edge.menu.model.pins import PinnedPositions
 from edge.sequencing.model.placements import Placement, laid_out, sorted_by
@@ -48,6 +48,7 @@ def _of_dishes(keys: Values, menu: Menu) -> Values:
 
 def placements(
     keys: Values,
+    scope: Scope,
     menu: Menu,
     max_move: int | None,
     on_sale: Mask,
@@ -60,17 +61,27 @@ def placements(
     is_held_back = np.argsort(ranking) != np.argsort(unlimited)
 
     def explain(_: int, dishes: Ranking) -> Iterator[Notice]:
-        return (_reason(float(keys[dish]), bool(is_held_back[dish])) for dish in dishes)
+        return (_reason(float(keys[dish]), scope, bool(is_held_back[dish])) for dish in dishes)
 
     return laid_out(menu, ranking, on_sale, pins, explain, phrasebook)
 
 
-def _reason(key: float, is_held_back: bool) -> Notice:
+def _evidence(scope: Scope, when: str) -> Notice:
+    """By category, a dish's key may rest on the other dishes' positions alone."""
+    if scope is Scope.SESSION:
+        return notice("correlates", "Showing it {when} has gone with better results.", when=when)
+    return notice(
+        "seems_to_help",
+        "Going by picks across the menu, showing it {when} seems to help.",
+        when=when,
+    )
+
+
+def _reason(key: float, scope: Scope, is_held_back: bool) -> Notice:
     if abs(key) < NEAR_TIE:
         reason = notice("place_not_known_to_matter", "Its place is not known to matter.")
     else:
-        when = "earlier" if key < 0 else "later"
-        reason = notice("correlates", "Showing it {when} has gone with better results.", when=when)
+        reason = _evidence(scope, "earlier" if key < 0 else "later")
     if is_held_back:
         return notice("limit_decides", "{why} Your limit on moves decides its place.", why=reason)
     return reason

@@ -26,6 +26,16 @@ class DishEvidence(NamedTuple):
     position_spread: Values  # 1 if its position was wholly shuffled, and 0 if it never varied
     leverage: Values
 
+    def merged(self, dish_of: NDArray[np.intp]) -> "DishEvidence":
+        """A dish's sizes move together, so each one's coefficient measures the whole dish.
+
+        The size that was shown most speaks for it, with the leverage of them all.
+        """
+        by_dish = np.lexsort((-self.sessions, dish_of))
+        _, starts = np.unique(dish_of[by_dish], return_index=True)
+        most_shown = DishEvidence._make(column[by_dish[starts]] for column in self)
+        return most_shown._replace(leverage=np.bincount(dish_of, self.leverage))
+
 
 def sort_keys(evidence: DishEvidence, goal: Goal) -> Values:
     """Lowest first, and scaled so that `NEAR_TIE` shuffles whatever is still in doubt."""

@@ -115,8 +115,9 @@ def _placements(context: RequestContext, plan: RankingPlan, arm: str) -> Iterato
     if arm == MenuArm.CHOICE:
         return placements(plan, context.config.settings.currency, PHRASEBOOK)
     (learner := context.appliance.correlation_learner).run()
-    keys, max_move = learner.keys_for(plan.menu), plan.brief.max_move
-    return correlation.placements(keys, plan.menu, max_move, plan.on_sale, plan.pins, PHRASEBOOK)
+    keys, scope = learner.keys_for(plan.menu), context.periods.menu.experiment.scope
+    layout = plan.menu, plan.brief.max_move, plan.on_sale, plan.pins
+    return correlation.placements(keys, scope, *layout, PHRASEBOOK)
 
 
 def _sessions(history: list[dict[Coefficient, Correlations]], dish: int) -> int:
