@@ -45,7 +45,8 @@ def assigned(period: AnyPeriod, dice: np.random.Generator, rows: int) -> np.ndar
 
 def on_the_first_day(period: AnyPeriod, earlier: Outcomes, picks: Picks | None = None) -> Judgement:
     """The last arm's, with no record of the period's own."""
-    past = Outlook.of(Basis.EARLIER, earlier.adjusted(Target.TAB_VALUE), earlier.a_day, picks)
+    tabs = earlier.adjusted(Target.TAB_VALUE, with_tails=True)
+    past = Outlook.of(Basis.EARLIER, tabs, earlier.a_day, picks)
     return Trial(period, first_rows(earlier, 0), past=past).judgements[-1]
 
 

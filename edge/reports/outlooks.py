@@ -37,4 +37,4 @@ def _outlook(tx: Tx, trial: Trial, basis: Basis, past: Outcomes) -> Outlook | No
         if experiment.target is Target.MARGIN:  # no order has one, nor a session from before costs
             margins = picks.totals(picks.worth, len(past))
             past = replace(past, values=past.values | {Target.MARGIN: margins})
-    return Outlook.of(basis, past.adjusted(experiment.target), past.a_day, picks)
+    return Outlook.of(basis, past.adjusted(experiment.target, with_tails=True), past.a_day, picks)

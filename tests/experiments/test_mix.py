@@ -26,12 +26,15 @@ PIE, STEAK, TEA = (
     Item("steak", "Steak", 1400, 900),
     Item("t", "T", 300, 50),
 )
-MENU = Menu(1, (Category("mains", "Mains", (PIE, STEAK)), Category("drinks", "Drinks", (TEA,))))
+WATER = Item("water", "Water", 0, 0)
+MENU = Menu(
+    1, (Category("mains", "Mains", (PIE, STEAK)), Category("drinks", "Drinks", (TEA, WATER)))
+)
 USUAL = {"steaks": 0.5, "mains": 2, "teas": 1}
 DEARER = {"steaks": 0.6}  # 80 more on a tab of 2,700
 
 
-def trial_of(days=21, seed=0, paid=lambda row, price: price, settings=(), **arms):
+def trial_of(days=21, seed=0, paid=lambda row, price: price, settings=(), extra=(), **arms):
     """`arms` say how their guests differ from the usual ones."""
     dice, rows = np.random.default_rng(seed), 100 * days
     period = replace(PERIOD, experiment=structs.replace(PERIOD.experiment, **dict(settings)))
@@ -46,9 +49,9 @@ def trial_of(days=21, seed=0, paid=lambda row, price: price, settings=(), **arms
         for item, n in zip((PIE, STEAK, TEA), counts, strict=True)
         if n
     ]
-    at, items, portions, amounts = zip(*sold, strict=True)
+    at, items, portions, amounts = zip(*sold, *extra, strict=True)
     tabs = np.bincount(at, amounts, rows)
-    costs = np.bincount(at, [item.cost * n for _, item, n, _ in sold], rows)
+    costs = np.bincount(at, np.multiply([item.cost for item in items], portions), rows)
     outcomes = outcomes_of(names, {TAB: tabs, Target.MARGIN: tabs - costs})
     lines = Lines(slice(0, rows), at, [item.id for item in items], portions, amounts)
     return Trial(period, outcomes, Picks.of(outcomes, [lines], [MENU], period.experiment.target))
@@ -94,8 +97,8 @@ def test_the_parts_add_up_to_the_lift():
 def test_guests_who_make_up_for_dearer_dishes_with_fewer_are_owned_up_to():
     trial = trial_of(60, choice={"steaks": 0.95, "mains": 2 * 1200 / 1380})
     said = headline(worded(trial))
-    assert said.answer == "Too early to tell: guests choose dearer dishes, but order fewer"
-    assert "But they order fewer, which comes to about -GBP" in said.reason
+    assert said.answer == "Too early to tell: guests choose dearer dishes, but order less"
+    assert "But they order fewer dishes, or from other categories, which comes to" in said.reason
     assert trial.winner is None
 
 
@@ -126,6 +129,13 @@ def test_the_prices_paid_do_not_drown_the_mix(paid):
     plain, found = (trial_of(choice=DEARER, **how).judgements[-1] for how in ({}, {"paid": paid}))
     assert found.mix.difference.sign == 1
     assert width(found.mix) < 1.1 * width(plain.mix)
+
+
+def test_a_mistyped_quantity_of_a_free_dish_does_not_make_more_dishes_pass_for_dearer_ones():
+    trial = trial_of(choice={"teas": 3}, extra=[(5, WATER, 10_000, 0), (6, TEA, 10_000, 0)])
+    found = trial.judgements[-1]
+    assert (found.mix.difference.sign, found.volume.difference.sign) == (0, 1)
+    assert trial.picks.worth[trial.picks.worth < 1000].max() == pytest.approx(300, rel=0.01)
 
 
 def test_where_no_category_has_a_choice_rounding_shows_no_mix():
@@ -160,6 +170,13 @@ def test_the_first_days_forecast_is_when_the_interval_is_that_narrow():
     wait = on_the_first_day(PERIOD, earlier.outcomes, earlier.picks).mix_forecast
     reached = trial_of(wait.days).judgements[-1].mix.percent
     assert (reached.high - reached.low) / 2 == pytest.approx(wait.percent, rel=0.15)
+
+
+def test_a_forecast_counts_the_large_tabs_that_a_long_period_will_keep():
+    tabs = np.tile([900.0, 1100], 100)
+    tabs[:3] = 5000, 5000, 2500
+    earlier = outcomes_of(assigned(PERIOD, np.random.default_rng(0), 200), {TAB: tabs})
+    assert Trial(PERIOD, earlier).outlook.spread == pytest.approx(tabs.std() / tabs.mean(), 0.02)
 
 
 def test_head_office_pools_the_mix_of_the_stores_that_send_it():

@@ -8,6 +8,8 @@ from edge.experiments.model.intervals import FEWEST_AN_ARM, Range
 from edge.experiments.model.judgement import Finding, Judgement
 from edge.experiments.model.sentences import DISHES, Sentences, amounts
 
+_WHICH = "Which dishes guests choose within a category"
+
 
 def mix_shown(found: Judgement) -> int:
     """1 if guests are shown to choose dearer dishes, -1 if cheaper, and otherwise 0."""
@@ -19,7 +21,7 @@ def answer_with_mix(words: Sentences, found: Judgement, answer: str) -> str:
     way = mix_shown(found)
     chosen = f"guests choose {_dishes(words, way)}"
     if found.volume and found.volume.difference.sign == -way:
-        return f"{answer}: {chosen}, but order {'fewer' if way > 0 else 'more'}"
+        return f"{answer}: {chosen}, but order {'less' if way > 0 else 'more'}"
     return f"{answer}, but {chosen}"
 
 
@@ -37,7 +39,8 @@ def mix_evidence(words: Sentences, found: Judgement, in_brief: bool = False) -> 
     yield f"{guests} choose {_dishes(words, way)}, worth {worth} if they order as many."
     if more := (volume := found.volume.difference).sign:
         they, how_many = "They also" if more == way else "But they", "more" if more > 0 else "fewer"
-        yield f"{they} order {how_many}, which comes to {about(volume, 'a month')}."
+        ordered = f"{how_many} dishes, or from other categories"
+        yield f"{they} order {ordered}, which comes to {about(volume, 'a month')}."
     elif in_brief:
         yield "Whether they do is not proven."
     else:
@@ -51,12 +54,12 @@ def mix_summary(words: Sentences, found: Judgement) -> str | None:
     if found.finding is Finding.UNRELIABLE:
         return None
     if found.mix_is_negligible:
-        return f"Which dishes guests choose makes no difference of {MIX.negligible:.0%} or more."
+        return f"{_WHICH} makes no difference of {MIX.negligible:.0%} or more."
     wait = _mix_wait(words, found) if not words.is_over else None
     if not found.mix:
         return wait
     _, low, high = _monthly(words, found.mix.difference)
-    so_far = f"Which dishes guests choose could be worth anything from {low} to {high} a month."
+    so_far = f"{_WHICH} could be worth anything from {low} to {high} a month."
     return f"{so_far} {wait}" if wait else so_far
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edge.experiments.model.outcomes import Mask, Numbers, Outcomes, Values
+from edge.experiments.model.outcomes import Mask, Numbers, Outcomes, Values, outliers
 from edge.experiments.model.targets import Target
 from edge.menu.model.menu import Category, Menu
 
@@ -65,8 +65,15 @@ class Picks:
         """For each row. A category's usual pick is that of the rows `among` which it is compared.
 
         A third arm that sells dearer dishes would move it, and make a change in the number of
-        picks pass for one in the mix.
+        picks pass for one in the mix. So would a mistyped quantity of something cheap, which
+        leaves its tab ordinary. Such a row has no mix.
         """
+        mix = self._against_usual(among)
+        if (wild := outliers(np.where(among, mix, np.nan))).any():
+            mix = self._against_usual(among & ~wild) * ~wild
+        return mix
+
+    def _against_usual(self, among: Mask) -> Values:
         sold = np.zeros(len(self.worth))
         for span, rows, dishes, portions in self.blocks:
             sold += np.bincount(dishes, portions * among[span][rows], len(sold))
@@ -94,7 +101,10 @@ def own_categories(menu: Menu) -> dict[str, Category]:
 
 
 def _packed(lines: Iterable[Lines], counted: Mask) -> tuple[list[_Block], dict[str, float]]:
-    """The lines in a few bytes each, and each dish's mean price, in the order of its number."""
+    """The lines in a few bytes each, and each dish's mean price, in the order of its number.
+
+    Each line counts once in that mean, whatever its quantity.
+    """
     numbers = defaultdict[str, int](count().__next__)
     blocks, sums = [], np.zeros((2, 0))
     for block in lines:
@@ -103,7 +113,7 @@ def _packed(lines: Iterable[Lines], counted: Mask) -> tuple[list[_Block], dict[s
         kept = counted[block.span][rows] & (sold > 0)
         rows, dishes, sold, paid = (column[kept] for column in (rows, dishes, sold, paid))
         sums = np.pad(sums, [(0, 0), (0, len(numbers) - sums.shape[1])])
-        sums += [np.bincount(dishes, column, len(numbers)) for column in (paid, sold)]
+        sums += [np.bincount(dishes, column, len(numbers)) for column in (paid / sold, None)]
         blocks.append(_Block(block.span, *map(_narrowed, (rows, dishes, sold))))
     return blocks, dict(zip(numbers, (sums[0] / sums[1].clip(1)).tolist(), strict=True))
 

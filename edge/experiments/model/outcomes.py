@@ -134,12 +134,13 @@ class Outcomes:
         cap = heads * max(10 * median, 3 * high)
         return np.asarray(values.clip(-cap, cap, out=values))
 
-    def adjusted(self, target: Target) -> Values:
+    def adjusted(self, target: Target, with_tails: bool = False) -> Values:
         """Each outcome as if its party size, daypart and first basket had been the average ones.
 
         A row is compared with the other rows of its kind, of whatever arm, so its own arm cannot
         sway the adjustment. An abandoned row has no kind: leaving may be the arm's doing.
         No row then stands out further than two others do, so none can decide a verdict alone.
+        A forecast asks for them `with_tails`: the long period that it foresees will keep such rows.
         """
         values = self.capped(target)
         if self.first_values.any() and (known := np.isfinite(values) & ~self.fell_back).any():
@@ -157,5 +158,5 @@ class Outcomes:
             expected /= np.bincount(groups)[groups]
         expected -= expected.mean()
         own -= expected
-        values[rows] = winsorised(own)
+        values[rows] = own if with_tails else winsorised(own)
         return values

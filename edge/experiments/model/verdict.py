@@ -69,7 +69,7 @@ class Trial:
     def outlook(self) -> Outlook | None:
         if self.past or not len(self.outcomes):
             return self.past
-        values = self._adjusted[self.period.experiment.target]
+        values = self.outcomes.adjusted(self.period.experiment.target, with_tails=True)
         return Outlook.of(Basis.PERIOD, values, self.outcomes.a_day, self.picks)
 
     def monthly(self, difference: Range) -> Range:
