@@ -86,11 +86,8 @@ def test_a_commands_revocation_and_sold_out_mark_arrive_while_every_other_lane_i
             task.run = hang
     try:
         appliance.runtime.wake()
-        eventually(
-            lambda: (
-                stuck == {"models", "learning", "service", "tables", "printing", "spare", "upkeep"}
-            )
-        )
+        lanes = {"models", "learning", "service", "tables", "printing", "till", "spare", "upkeep"}
+        eventually(lambda: stuck == lanes)
         with Db(appliance.db.folder) as commands, commands.write() as tx:
             access_sql.revoke_device(tx, "board")
             Editor(tx, "owner", appliance.clock.now()).sell_out("burger", Until.NEXT_DAY)
