@@ -82,7 +82,7 @@ simulations: $(VENV)/.development
 	$(BIN)/python -m benchmarks.adapting
 	$(BIN)/python -m benchmarks.ordering_http
 	$(BIN)/python -m benchmarks.verdicts
-	$(BIN)/python -m benchmarks.verdicts mix
+	$(BIN)/python -m benchmarks.verdicts mix --held-out
 	$(BIN)/python -m benchmarks.verdicts board
 	$(BIN)/python -m benchmarks.verdicts wait
 	$(BIN)/python -m benchmarks.pooling
