@@ -121,28 +121,69 @@ def _one_place(places: Sequence[float]) -> Glance:
 
 
 _TACOS = (
-    Section("Tacos", "main", 480, "Carnitas Taco, Fish Taco, Pastor Taco, Bean Taco, Shrimp Taco, Barbacoa Taco", in_meals=3),
-    Section("Burritos", "main", 790, "Steak Burrito, Veggie Burrito, Chicken Burrito, Quesadilla, Tostada", in_meals=3),
+    Section(
+        "Tacos",
+        "main",
+        480,
+        "Carnitas Taco, Fish Taco, Pastor Taco, Bean Taco, Shrimp Taco, Barbacoa Taco",
+        in_meals=3,
+    ),
+    Section(
+        "Burritos",
+        "main",
+        790,
+        "Steak Burrito, Veggie Burrito, Chicken Burrito, Quesadilla, Tostada",
+        in_meals=3,
+    ),
     Section("Sides", "side", 290, "Nachos, Rice, Black Beans, Street Corn", True, 2),
-    Section("Drinks", "drink", 250, "Horchata, Lime Soda, Hibiscus Tea, Cola, Tamarind Soda", True, 3),
+    Section(
+        "Drinks", "drink", 250, "Horchata, Lime Soda, Hibiscus Tea, Cola, Tamarind Soda", True, 3
+    ),
     Section("Sweets", "dessert", 280, "Churros, Flan, Paleta"),
     Section("Extras", "extra", 120, "Guacamole, Queso, Salsa, Jalapenos, Sour Cream"),
-)  # fmt: skip
+)
 _BAKERY = (
-    Section("Rolls", "main", 520, "Egg Roll, Ham Baguette, Tuna Melt, Salmon Bagel, Pesto Panini, Sausage Roll, Hummus Wrap", in_meals=4),
+    Section(
+        "Rolls",
+        "main",
+        520,
+        "Egg Roll, Ham Baguette, Tuna Melt, Salmon Bagel, Pesto Panini, Sausage Roll, Hummus Wrap",
+        in_meals=4,
+    ),
     Section("Snacks", "side", 190, "Crisps, Hash Brown, Fruit Pot, Yoghurt", in_meals=3),
     Section("Hot drinks", "drink", 310, "Latte, Americano, Mocha, Tea, Cocoa, Chai", True, 2),
     Section("Cold drinks", "drink", 270, "Smoothie, Iced Coffee, Juice", True),
-    Section("Cakes", "dessert", 290, "Croissant, Cinnamon Bun, Flapjack, Carrot Cake, Scone, Eclair, Shortbread"),
-)  # fmt: skip
+    Section(
+        "Cakes",
+        "dessert",
+        290,
+        "Croissant, Cinnamon Bun, Flapjack, Carrot Cake, Scone, Eclair, Shortbread",
+    ),
+)
 _NOODLES = (
-    Section("Noodles", "main", 880, "Pad Thai, Ramen, Chow Mein, Udon, Laksa, Yakisoba", in_meals=2),
-    Section("Bowls", "main", 820, "Katsu Curry, Teriyaki Bowl, Tofu Bowl, Fried Rice, Poke, Bibimbap", in_meals=2),
-    Section("Starters", "side", 390, "Gyoza, Spring Rolls, Edamame, Bao, Miso Soup, Prawn Toast, Kimchi", in_meals=3),
-    Section("Drinks", "drink", 260, "Green Tea, Bubble Tea, Lychee Soda, Cola, Coconut Water", True, 2),
+    Section(
+        "Noodles", "main", 880, "Pad Thai, Ramen, Chow Mein, Udon, Laksa, Yakisoba", in_meals=2
+    ),
+    Section(
+        "Bowls",
+        "main",
+        820,
+        "Katsu Curry, Teriyaki Bowl, Tofu Bowl, Fried Rice, Poke, Bibimbap",
+        in_meals=2,
+    ),
+    Section(
+        "Starters",
+        "side",
+        390,
+        "Gyoza, Spring Rolls, Edamame, Bao, Miso Soup, Prawn Toast, Kimchi",
+        in_meals=3,
+    ),
+    Section(
+        "Drinks", "drink", 260, "Green Tea, Bubble Tea, Lychee Soda, Cola, Coconut Water", True, 2
+    ),
     Section("Desserts", "dessert", 340, "Mochi, Mango Pudding, Banana Fritter, Sesame Balls"),
     Section("Toppings", "extra", 100, "Chilli Oil, Fried Egg, Prawn Crackers"),
-)  # fmt: skip
+)
 
 DRIVERS = {
     "whims": DriverWorld(

@@ -55,22 +55,42 @@ GUESTS = {name: _steady(habit) for name, habit in HABITS.items()} | {
 }
 
 BURGERS = (
-    Section("Burgers", "main", 690, "Hamburger, Cheeseburger, Bacon Burger, Bean Burger, Blue Burger, Chilli Burger, Mushroom Burger, Ranch Burger", in_meals=5),
-    Section("Sandwiches", "main", 640, "Club Sandwich, Fish Sandwich, Steak Sandwich, Hot Dog, Falafel Wrap"),
+    Section(
+        "Burgers",
+        "main",
+        690,
+        "Hamburger, Cheeseburger, Bacon Burger, Bean Burger, Blue Burger, Chilli Burger, "
+        "Mushroom Burger, Ranch Burger",
+        in_meals=5,
+    ),
+    Section(
+        "Sandwiches",
+        "main",
+        640,
+        "Club Sandwich, Fish Sandwich, Steak Sandwich, Hot Dog, Falafel Wrap",
+    ),
     Section("Sides", "side", 270, "Fries, Onion Rings, Wedges, Slaw, Garden Salad", True, 2),
-    Section("Drinks", "drink", 220, "Cola, Lemonade, Iced Tea, Orange Juice, Coffee, Root Beer", True, 3),
+    Section(
+        "Drinks", "drink", 220, "Cola, Lemonade, Iced Tea, Orange Juice, Coffee, Root Beer", True, 3
+    ),
     Section("Desserts", "dessert", 310, "Sundae, Apple Pie, Brownie, Cookie, Doughnut"),
     Section("Dips", "extra", 70, "Garlic Dip, Barbecue Dip, Cheese Dip, Hot Dip"),
-)  # fmt: skip
+)
 CHICKEN = (
-    Section("Chicken", "main", 740, "Fillet Burger, Spicy Fillet, Wings, Tenders, Drumsticks, Nuggets, Rice Box", in_meals=4),
+    Section(
+        "Chicken",
+        "main",
+        740,
+        "Fillet Burger, Spicy Fillet, Wings, Tenders, Drumsticks, Nuggets, Rice Box",
+        in_meals=4,
+    ),
     Section("Wraps", "main", 560, "Caesar Wrap, Barbecue Wrap, Halloumi Wrap, Pepper Wrap"),
     Section("Sides", "side", 240, "Chips, Corn, Beans, Mash, Coleslaw, Biscuit", True, 3),
     Section("Cold drinks", "drink", 200, "Cola, Ginger Ale, Apple Juice, Water", True, 2),
     Section("Shakes", "drink", 380, "Vanilla Shake, Banana Shake, Mango Shake"),
     Section("Desserts", "dessert", 260, "Cheesecake, Churros, Ice Cream, Muffin"),
     Section("Sauces", "extra", 90, "Gravy, Honey Mustard, Buffalo Sauce"),
-)  # fmt: skip
+)
 
 _LEFT_FIRST = comparing((1, 0.7, 0.5))
 

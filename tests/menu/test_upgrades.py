@@ -55,8 +55,14 @@ def test_what_the_kitchen_has_is_never_replaced():
 
 @pytest.mark.parametrize(
     "rule",
-    [{"sold_out": ["meal"]}, {"sold_out": DRINKS}, {"sold_out": ["wrap"]}]
-    + [{"never_suggested": ["meal"]}, {"out_of_hours": ["meal"]}, {"excluded": ["egg"]}],
+    [
+        {"sold_out": ["meal"]},
+        {"sold_out": DRINKS},
+        {"sold_out": ["wrap"]},
+        {"never_suggested": ["meal"]},
+        {"out_of_hours": ["meal"]},
+        {"excluded": ["egg"]},
+    ],
 )
 def test_the_rules_hold_for_a_meal(rule):
     assert offered("wrap", **rule) == {}

@@ -42,7 +42,8 @@ _BY_ORDER = _CARS.format(
 # A party whose bill is still open is stored as abandoned too.
 _PARTIES = """
     SELECT sessions.device, sessions.id, abandoned OR by_manager IS 'void' AS is_void, (
-        SELECT json_group_object(item, amount / max(quantity, 1)) FROM session_lines WHERE serial = sessions.serial
+        SELECT json_group_object(item, amount / max(quantity, 1))
+        FROM session_lines WHERE serial = sessions.serial
     ) AS sold FROM (
         SELECT device, session FROM table_offers WHERE serial > :logged
         UNION SELECT device, id FROM booked_sessions WHERE :logged AND serial > :sale

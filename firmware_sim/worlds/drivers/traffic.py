@@ -6,7 +6,7 @@ without a board. An offer that is taken fills its role, so it may cost a later s
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ MOST_TAKEN = 3  # offers, by one car
 class Temper:
     temptation: Temptation
     glance: Glance
-    hunger: Hunger = Hunger()
+    hunger: Hunger = field(default_factory=Hunger)
     swaps: bool = False  # an offer for which there is no room replaces the latest of its role
     item_sigma: float = 0.5  # of the log charm
     role_sigma: float = 0.3

@@ -7,7 +7,7 @@ A look ends in a dish or in nothing. Categories that are rivals are looked at to
 import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate, islice
 from statistics import fmean
@@ -39,7 +39,7 @@ class Appetite(NamedTuple):
 @dataclass(frozen=True)
 class Manners:
     reading: Reading
-    appetite: Appetite = Appetite()
+    appetite: Appetite = field(default_factory=Appetite)
     rivals: int = 1  # each run of this many categories competes for the same looks
     has_budget: bool = False  # a party orders until its money is spent
 
