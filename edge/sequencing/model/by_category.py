@@ -64,7 +64,7 @@ class Sample:
             above[is_usual] = (usual - usual.mean()) / (len(usual) * usual.std())
         leverage = np.bincount(self.dishes, above[self.parties] * self.shares, len(sums.counts))
         found = sums.coefficient(coefficient), sums.standard_error(coefficient)
-        return DishEvidence(sums.sessions, *found, sums.position_spread, leverage)
+        return DishEvidence(sums.sessions, *found, sums.position_spread, leverage.astype(float))
 
 
 class CategoryWindow:

@@ -34,7 +34,7 @@ class DishEvidence(NamedTuple):
         by_dish = np.lexsort((-self.sessions, dish_of))
         _, starts = np.unique(dish_of[by_dish], return_index=True)
         most_shown = DishEvidence._make(column[by_dish[starts]] for column in self)
-        return most_shown._replace(leverage=np.bincount(dish_of, self.leverage))
+        return most_shown._replace(leverage=np.bincount(dish_of, self.leverage).astype(float))
 
 
 def sort_keys(evidence: DishEvidence, goal: Goal) -> Values:

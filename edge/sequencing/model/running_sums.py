@@ -142,7 +142,7 @@ class RunningSums:
 
     @property
     def _position_ranks(self) -> Histogram:
-        return 2 * self.counts.cumsum(axis=1) - self.counts - self.sessions[:, None]
+        return np.asarray(2 * self.counts.cumsum(axis=1) - self.counts - self.sessions[:, None])
 
     @property
     def _position_rank_squares(self) -> NDArray[np.int64]:
