@@ -1,5 +1,6 @@
 """What users install, in an environment with nothing but the runtime dependencies."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -58,7 +59,9 @@ def test_an_install_runs_the_demo_without_pytorch(clone, programs, tmp_path, sou
     run(*pip, "uninstall", "--yes", "maitre-edge")
     run(*pip, "install", "--constraint", ROOT / "constraints.txt", package)
 
-    assert "(source: model)" in run(programs / "maitre", "demo", "--seconds", 5, cwd=tmp_path)
+    # It installs its model first, which fails unless that runs. The car may be in the control.
+    said = run(programs / "maitre", "demo", "--seconds", 0, "--no-browser", cwd=tmp_path)
+    assert re.search(r"Drive-thru .* \(source: (uplift|none)\).*Press Ctrl-C", said, re.S)
     assert "simulated" in run(programs / "maitre-sim", "--help", cwd=tmp_path)
     train = [programs / "maitre", "train", "--out", "model.bundle"]
     refused = subprocess.run(train, capture_output=True, text=True, cwd=tmp_path)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from edge.db import Db
 from tests.browser.guests import all_sent, close_bills, cut_off
 from tests.browser.steps import add, ask_for_bill, dishes, press, send_order
-from tests.support import MEALS, PASSWORD, BackOffice, eventually
+from tests.support import MEALS, PASSWORD, BackOffice, eventually, maitre
 
 SESSIONS = "SELECT revenue, arm NOT NULL, food_stars, drinks_stars FROM sessions"
 
@@ -60,6 +60,8 @@ def test_from_first_run_through_pairing_to_an_order_its_bill_and_its_stars(unset
     expect(owner.locator("main")).to_contain_text("9 items with 10 variations")
     press(owner, "Use this menu")
     expect(owner.get_by_role("status")).to_contain_text("The menu is saved")
+    # The other suggestions are partly drawn at random.
+    maitre("rules", "pair", "Burger meal", "Satay", "--data", tmp_path / "empty")
 
     owner.get_by_role("link", name="More").click()
     owner.get_by_role("main").get_by_role("link", name="Devices").click()
@@ -79,8 +81,9 @@ def test_from_first_run_through_pairing_to_an_order_its_bill_and_its_stars(unset
     tablet.locator("#add").click()
     press(tablet, "Your order")
     offer = tablet.locator("#suggestions .name")
-    expect(offer).to_have_text(["Wrap meal", "Wrap", "Satay"])
-    offer.last.click()
+    expect(offer).to_have_count(3)
+    expect(offer.first).to_have_text("Satay")
+    offer.first.click()
     tablet.locator("#add").click()
     press(tablet, "Send order · €25.00")
     expect(owner.locator(".ticket")).to_contain_text(
