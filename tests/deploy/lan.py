@@ -60,6 +60,7 @@ class Lan(ExitStack):
         command = [Path(sys.executable).with_name("ansible-playbook"), "site.yml", "-i", inventory]
         command += [*arguments, "-e", json.dumps(variables, default=str)]
         sharing = "-o ControlMaster=auto -o ControlPersist=5 -o ServerAliveInterval=3"
+        sharing += f" -o ControlPath=/run/{self.name}-%h"  # another LAN may have the same address
         settings = {"ANSIBLE_SSH_ARGS": f"{self.ssh_options} {sharing}", "LC_ALL": "C.UTF-8"}
         done = run(
             *self.inside(*command),
