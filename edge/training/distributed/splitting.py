@@ -24,7 +24,13 @@ from edge.training.distributed.facts import REGION_HEADINGS, ZONE_HEADINGS, Stor
 from edge.training.distributed.pieces import Broken, FileRows
 
 _HELD_ROWS = 50_000
-_BESIDE_ORDERS = ("menu.csv", "sessions.csv", "sequences.csv", "suggestions.csv")
+_BESIDE_ORDERS = (
+    "menu.csv",
+    "sessions.csv",
+    "sequences.csv",
+    "suggestions.csv",
+    "table-suggestions.csv",
+)
 
 
 def is_rest_of_an_export(path: Path) -> bool:
