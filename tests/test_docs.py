@@ -47,7 +47,8 @@ def test_the_api_pages_examples_are_real(tablet):
 
 
 def test_the_example_files_import(office):
-    menu, detailed, options, orders, weather = examples("importing.md", "csv")
+    menu, detailed, options = examples("menu-files.md", "csv")
+    orders, weather = (examples(f"{kind}-files.md", "csv")[0] for kind in ("order", "weather"))
     assert office.import_menu(detailed).after.allergens["burger-meal"] == {"egg", "gluten", "milk"}
     assert len(office.import_menu(options).after.choices) == 4
     office.import_menu(menu)
