@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -57,6 +57,15 @@ class Tastes(dict[str, Taste]):
 
     def drift(self, kept: float) -> None:
         """Move every appeal met so far. `kept` is the correlation of the new with the old."""
+        self._move(kept, self._fashion)
+
+    def localise(self, items: Iterable[str], place: str, kept: float) -> None:
+        """Make these the tastes of one of a chain's stores, before any guest has come."""
+        for item in items:
+            self.__missing__(item)
+        self._move(kept, random.Random(f"{self._seed} {place}"))
+
+    def _move(self, kept: float, dice: random.Random) -> None:
         for _, taste in sorted(self.items()):
-            fresh = self._fashion.gauss(0, APPEAL_SIGMA)
+            fresh = dice.gauss(0, APPEAL_SIGMA)
             taste.log_appeal = kept * taste.log_appeal + math.sqrt(1 - kept**2) * fresh

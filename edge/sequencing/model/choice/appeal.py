@@ -6,7 +6,7 @@ good order, and sessions of every arm count. Newton steps fit a normal posterior
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from edge.core.settings import Daypart
 from edge.sequencing.model.choice import stopping
 from edge.sequencing.model.choice.observations import Evidence
-from edge.sequencing.model.choice.slots import SHAPES, SLOTS, Attention, shapes_for
+from edge.sequencing.model.choice.slots import SHAPES, SLOTS, Attention, KnownLayout, shapes_for
 from edge.sequencing.model.running_sums import Values
 
 _DISH_SPREAD = 1.0
@@ -26,12 +26,22 @@ _MOST_STEPS = 25
 _TINY = 1e-6
 
 
+class Habits(NamedTuple):
+    """How guests elsewhere read a menu."""
+
+    layout: KnownLayout
+    stopping: Values  # a precision and evidence
+    demand: Values  # the chance of each of `demand`'s guests
+    variation: float  # in log pull, that those chances are worth
+
+
 @dataclass(frozen=True, eq=False)
 class Prior:
     """Log appeal is normal, with a part that all dayparts share and a small part for each."""
 
     mean: Values
     variance: Values
+    habits: Habits | None = None
 
     @classmethod
     def unknown(cls, dishes: int) -> "Prior":
@@ -56,6 +66,17 @@ class Prior:
         trust = known * _DISH_SPREAD**2 / (_DISH_SPREAD**2 + noise)
         return cls(trust * (rates - typical[category_of]), (1 - trust) * _DISH_SPREAD**2)
 
+    def joined(self, means: Values, noises: Values, habits: Habits) -> "Prior":
+        """With more evidence on each dish. Where there is none, the noise is infinite."""
+        variance = 1 / (1 / self.variance + 1 / noises)
+        return Prior(variance * (self.mean / self.variance + means / noises), variance, habits)
+
+    def attention(self, precision: Values, evidence: Values) -> Attention:
+        return Attention.given(precision, evidence, self.habits.layout if self.habits else None)
+
+    def stopping(self, likelihood: Values) -> float:
+        return stopping.estimate(*(likelihood + (self.habits.stopping if self.habits else 0)))
+
     @property
     def covariance(self) -> Values:
         """(dishes, dayparts, dayparts)"""
@@ -73,7 +94,8 @@ class Beliefs:
     def before_sessions(cls, prior: Prior) -> "Beliefs":
         variance = np.diagonal(prior.covariance, axis1=1, axis2=2)
         mean = np.broadcast_to(prior.mean[:, None], variance.shape)
-        return cls(mean, variance, Attention.unknown())
+        attention = prior.attention(np.zeros((SHAPES, SHAPES)), np.zeros(SHAPES))
+        return cls(mean, variance, attention, prior.stopping(np.zeros(2)))
 
     @property
     def appeal(self) -> Values:
@@ -96,7 +118,7 @@ class Reader:
         return self._of_cells.take(cells) * np.exp(-self._stopping * above), above
 
 
-class _Tally:
+class Tally:
     """The picks that were made, beside those that some beliefs would expect."""
 
     def __init__(self, evidence: Evidence, beliefs: Beliefs, category_of: NDArray[np.intp]) -> None:
@@ -118,12 +140,30 @@ class _Tally:
             own = slice(*evidence.picked.searchsorted([run.start, run.stop]))
             self._above_picks += float(picks[own] @ above[evidence.picked[own] - run.start])
 
-    def stopping_after(self, now: float) -> float:
-        """A Newton step, from the same dish under different neighbours."""
+    def on_stopping(self, now: float) -> Values:
+        """A precision and evidence, from the same dish under different neighbours."""
         usual = self._above / (self.expected.sum(axis=2).ravel() + _TINY)
         precision = max(self._squares - usual @ self._above, 0)
         score = usual @ self.picked.sum(axis=2).ravel() - self._above_picks
-        return stopping.estimate(precision, precision * now + score)
+        return np.array([precision, precision * now + score])
+
+    def on_attention(self, category_of: NDArray[np.intp], now: Values) -> tuple[Values, ...]:
+        """A precision and evidence, from the same dish in different slots. They need no prior.
+
+        The third is the mean shape of the slots that each dish had: (dishes, dayparts, shapes).
+        """
+        lengths, counts = _lengths(category_of), self.expected.sum(axis=2) + _TINY
+        usual = np.empty((*counts.shape, SHAPES))
+        precision, evidence = np.zeros((SHAPES, SHAPES)), np.zeros(SHAPES)
+        for length in np.unique(lengths):
+            shapes, own = shapes_for(length), lengths == length
+            expected, picked = self.expected[own], self.picked[own]
+            usual[own] = expected @ shapes / counts[own, :, None]
+            precision += (shapes.T * expected.sum(axis=(0, 1))) @ shapes
+            evidence += (picked.sum(axis=(0, 1)) - expected.sum(axis=(0, 1))) @ shapes
+        flat, surprise = usual.reshape(-1, SHAPES), (self.picked - self.expected).sum(axis=2)
+        precision -= (flat.T * counts.ravel()) @ flat
+        return precision, evidence + precision @ now - surprise.ravel() @ flat, usual
 
 
 def fit(evidence: Evidence, category_of: NDArray[np.intp], prior: Prior, start: Beliefs) -> Beliefs:
@@ -132,7 +172,7 @@ def fit(evidence: Evidence, category_of: NDArray[np.intp], prior: Prior, start: 
         return Beliefs.before_sessions(prior)
     beliefs = start
     for _ in range(_MOST_STEPS):
-        aim = _newton(_Tally(evidence, beliefs, category_of), category_of, prior, beliefs)
+        aim = _newton(Tally(evidence, beliefs, category_of), category_of, prior, beliefs)
         beliefs, distance = _towards(beliefs, aim, int(_lengths(category_of).max()))
         if distance < _SETTLED:
             break
@@ -144,37 +184,25 @@ def _lengths(category_of: NDArray[np.intp]) -> NDArray[np.intp]:
     return np.bincount(category_of)[category_of]
 
 
-def _newton(tally: _Tally, category_of: NDArray[np.intp], prior: Prior, now: Beliefs) -> Beliefs:
+def _newton(tally: Tally, category_of: NDArray[np.intp], prior: Prior, now: Beliefs) -> Beliefs:
     """The step is a weighted regression, with each dish and each category's level solved out."""
-    weights, lengths = now.attention.weights, _lengths(category_of)
+    weights = now.attention.weights
     counts = tally.expected.sum(axis=2) + _TINY  # (dishes, dayparts)
     surprise = tally.picked.sum(axis=2) - tally.expected.sum(axis=2)
-    usual = np.empty((*counts.shape, SHAPES))  # the shapes of the slots that each dish had
-    precision, evidence = np.zeros((SHAPES, SHAPES)), np.zeros(SHAPES)
-    for length in np.unique(lengths):
-        shapes, own = shapes_for(length), lengths == length
-        expected, picked = tally.expected[own], tally.picked[own]
-        usual[own] = expected @ shapes / counts[own, :, None]
-        precision += (shapes.T * expected.sum(axis=(0, 1))) @ shapes
-        evidence += (picked.sum(axis=(0, 1)) - expected.sum(axis=(0, 1))) @ shapes
+    precision, evidence, usual = tally.on_attention(category_of, weights)
 
-    # What is learned from the same dish in different slots...
-    flat = usual.reshape(-1, SHAPES)
-    precision -= (flat.T * counts.ravel()) @ flat
-    evidence += precision @ weights - surprise.ravel() @ flat
-
-    # ...and, as far as the prior vouches for them, from different dishes.
+    # As far as the prior vouches for them, different dishes say something about slots too.
     seen = now.log_appeal - prior.mean[:, None] + usual @ weights + surprise / counts
     trust = np.linalg.inv(prior.covariance + np.eye(len(Daypart)) / counts[:, None])
     columns = _without_levels(np.dstack([usual, seen]), trust, category_of)
     sums = np.tensordot(columns, trust @ columns, axes=([0, 1], [0, 1]))
-    attention = Attention.given(precision + sums[:-1, :-1], evidence + sums[:-1, -1])
+    attention = prior.attention(precision + sums[:-1, :-1], evidence + sums[:-1, -1])
 
     gain = prior.covariance @ trust
     own = columns @ np.append(-attention.weights, 1)
     variance = np.diagonal(prior.covariance - gain @ prior.covariance, axis1=1, axis2=2)
     log_appeal = prior.mean[:, None] + np.einsum("dab,db->da", gain, own)
-    return Beliefs(log_appeal, variance, attention, tally.stopping_after(now.stopping))
+    return Beliefs(log_appeal, variance, attention, prior.stopping(tally.on_stopping(now.stopping)))
 
 
 def _without_levels(columns: Values, trust: Values, category_of: NDArray[np.intp]) -> Values:

@@ -13,6 +13,7 @@ from itertools import product
 import numpy as np
 
 from edge.menu.model.menu import Menu
+from edge.sequencing.model.choice.appeal import Habits
 from edge.sequencing.model.choice.comparing import Block
 from edge.sequencing.model.choice.worth import prices_of
 from edge.sequencing.model.running_sums import Values
@@ -27,6 +28,7 @@ _OFFSETS = {(0, 0): 6, (0.5, 0): 1, (1, 0): 2.5, (0, 0.5): 0.7, (0, 1): 0.7}
 
 _GUESTS = list(product(_ELASTICITIES, _SATURATIONS, _OFFSETS))
 _PRIOR = np.array([_ELASTICITIES[e] * _SATURATIONS[s] * _OFFSETS[o] for e, s, o in _GUESTS])
+KINDS_OF_GUESTS = len(_GUESTS)
 _POWERS = np.array(list(_SATURATIONS))
 # (guests, powers): each one's elasticity, in the column of its power.
 _SLOPES = np.array([elasticity * (power == _POWERS) for elasticity, power, _ in _GUESTS])
@@ -44,6 +46,9 @@ class Demand:
     elasticities: Values  # (guests, categories)
     picks: Values  # that a party makes in each category
     variation: float  # in log pull, squared and summed over the picks that were compared
+    # From this restaurant's sessions alone: the log likelihood of each guest, and the variation.
+    fits: Values
+    own_variation: float
 
     @classmethod
     def fixed(cls, menu: Menu) -> "Demand":
@@ -51,18 +56,20 @@ class Demand:
         categories = menu.category_numbers[-1] + 1
         chances = (_SWAPPED + _SAVED + _SLOPES.sum(axis=1) == 0).astype(float)
         elasticities = np.zeros((len(chances), categories))
-        return cls(chances / chances.sum(), elasticities, np.ones(categories), 0)
+        return cls(
+            chances / chances.sum(), elasticities, np.ones(categories), 0, np.zeros(len(chances)), 0
+        )
 
     @classmethod
-    def fitted(cls, blocks: list[Block]) -> "Demand":
+    def fitted(cls, blocks: list[Block], habits: Habits | None = None) -> "Demand":
         tables = ((block.is_compared, block.picks > 0, block.picks) for block in blocks)
         shown, ordered, made = np.sum([np.sum(own, axis=1) for own in tables], axis=0)
         picks = (made + 1) / (shown + 2)
         rooms = (1 - ordered / (shown + 2))[:, None] ** _POWERS  # (categories, powers)
         fits = _fit_of_shares(blocks, rooms) + _fit_of_totals(blocks, rooms)
-        odds = _PRIOR * np.exp(fits - fits.max())
-        variation = sum(block.variation for block in blocks)
-        return cls(odds / odds.sum(), _SLOPES @ rooms.T, picks, variation)
+        prior, known = (habits.demand, habits.variation) if habits else (_PRIOR, 0)
+        own = sum(block.variation for block in blocks)
+        return cls(chances_given(fits, prior), _SLOPES @ rooms.T, picks, own + known, fits, own)
 
     def knock_on(self, menu: Menu, appeals: Values, worths: Values) -> "KnockOn":
         """The arrays have an entry for each dish. One that is not on sale has no appeal."""
@@ -93,6 +100,11 @@ class KnockOn:
     @cached_property
     def variances(self) -> Values:
         return self.chances @ (self.pull_worths - self.means) ** 2
+
+
+def chances_given(fits: Values, prior: Values = _PRIOR) -> Values:
+    odds = prior * np.exp(fits - fits.max())
+    return np.asarray(odds / odds.sum())
 
 
 def _fit_of_shares(blocks: list[Block], rooms: Values) -> Values:

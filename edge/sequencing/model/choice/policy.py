@@ -18,6 +18,7 @@ from edge.sequencing.model.choice.arranging import Indexes, Lineup
 from edge.sequencing.model.choice.demand import Demand, KnockOn
 from edge.sequencing.model.choice.exploring import Probes
 from edge.sequencing.model.choice.observations import Evidence, Observations
+from edge.sequencing.model.choice.sharing import Summary
 from edge.sequencing.model.choice.worth import Worth, portions_a_pick, prices_of, worth_for
 from edge.sequencing.model.placements import sorted_by
 from edge.sequencing.model.running_sums import Values
@@ -93,8 +94,14 @@ class ChoiceModel:
         if not self._fitted or self._fitted[0] is not menu:
             reader = Reader(self.beliefs, self._category_of)
             blocks = list(comparing.blocks(self._evidence, reader, prices_of(menu)))
-            self._fitted = menu, Demand.fitted(blocks) if blocks else Demand.fixed(menu)
+            demand = Demand.fitted(blocks, self.prior.habits) if blocks else Demand.fixed(menu)
+            self._fitted = menu, demand
         return self._fitted[1]
+
+    def summary(self, menu: Menu) -> Summary:
+        """What this restaurant's own sessions say, for its chain."""
+        tally = appeal.Tally(self._evidence, self.beliefs, self._category_of)
+        return Summary.of(menu, len(self.observations), self.beliefs, tally, self.demand(menu))
 
     def plan(
         self,

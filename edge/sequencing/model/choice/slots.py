@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,7 @@ _STEPS = np.array([*range(1, 13), 15, 16, 18, 20, 24, 30, 40, 60, 90, 140])  # p
 _COLUMNS = np.array([(width, column) for width in (2, 3, 4, 5) for column in range(1, width)])
 _FOLDS = range(3, 13)  # places on the first screen
 _NONE, _FAINT = 0.001, 0.01
+_NO_CHANCE = 1e-12
 
 
 def slots_of(positions: NDArray[Any], sizes: NDArray[Any] | int) -> NDArray[np.intp]:
@@ -81,6 +82,17 @@ def _layouts() -> Iterator[tuple[float, Values]]:
 _PRIOR_ODDS = np.array([odds for odds, _ in _layouts()])
 _PRIORS = np.array([spreads**2 for _, spreads in _layouts()])  # (layouts, shapes)
 SHAPES = _PRIORS.shape[1]
+_PRIOR_PRECISIONS = np.eye(SHAPES) / _PRIORS[:, None]
+_PRIOR_SIZES = np.log(_PRIORS).sum(axis=1)
+
+
+class KnownLayout(NamedTuple):
+    """One more layout, learned elsewhere. It is weighed like the rest, so data can overrule it."""
+
+    weights: Values
+    covariance: Values
+    chance: float  # that guests here are like those
+    chance_of_none: float  # that position did not matter there
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,17 +106,16 @@ class Attention:
     if_any: "Attention | None" = None
 
     @classmethod
-    def unknown(cls) -> "Attention":
-        return cls.given(np.zeros((SHAPES, SHAPES)), np.zeros(SHAPES))
-
-    @classmethod
-    def given(cls, precision: Values, evidence: Values) -> "Attention":
+    def given(
+        cls, precision: Values, evidence: Values, known: KnownLayout | None = None
+    ) -> "Attention":
         """From a log likelihood of `evidence @ w - w @ precision @ w / 2`."""
-        precisions = precision + np.eye(len(evidence)) / _PRIORS[:, None]
+        precisions, evidences, log_odds = _layouts_with(known)
+        precisions, evidences = precisions + precision, evidences + evidence
         covariances = np.asarray(np.linalg.inv(precisions), float)
-        means = covariances @ evidence
-        fits = means @ evidence - np.linalg.slogdet(precisions)[1] - np.log(_PRIORS).sum(axis=1)
-        log_odds = fits / 2 + np.log(_PRIOR_ODDS)
+        means = np.einsum("lab,lb->la", covariances, evidences)
+        fits = (means * evidences).sum(axis=1) - np.linalg.slogdet(precisions)[1]
+        log_odds = log_odds + fits / 2
         chance_of_none = float(np.exp(log_odds[0] - np.logaddexp.reduce(log_odds)))
         if_any = cls(*_averaged(log_odds[1:], means[1:], covariances[1:]))
         return cls(*_averaged(log_odds, means, covariances), chance_of_none, if_any)
@@ -119,6 +130,20 @@ class Attention:
         shapes = shapes_for(length)[slots_of(np.arange(1, shown + 1), shown)]
         shapes = shapes - shapes.mean(axis=0)
         return np.exp(shapes @ self.weights), shapes @ np.linalg.cholesky(self.covariance)
+
+
+def _layouts_with(known: KnownLayout | None) -> tuple[Values, Values, Values]:
+    """Each prior as a precision and evidence, and its log odds with its normalising constant."""
+    odds, evidences = _PRIOR_ODDS / _PRIOR_ODDS.sum(), np.zeros(_PRIORS.shape)
+    if known is None:
+        return _PRIOR_PRECISIONS, evidences, np.log(odds) - _PRIOR_SIZES / 2
+    odds = np.append((1 - known.chance) * odds, known.chance * (1 - known.chance_of_none))
+    odds[0] += known.chance * known.chance_of_none
+    precision = np.linalg.inv(known.covariance)
+    evidence = precision @ known.weights
+    size = np.linalg.slogdet(known.covariance)[1] + evidence @ known.weights
+    log_odds = np.log(odds.clip(_NO_CHANCE)) - np.append(_PRIOR_SIZES, size) / 2
+    return np.vstack([_PRIOR_PRECISIONS, [precision]]), np.vstack([evidences, evidence]), log_odds
 
 
 def _averaged(log_odds: Values, means: Values, covariances: Values) -> tuple[Values, Values]:
