@@ -26,6 +26,7 @@ from edge.kitchen.model.printers import PrinterSetup
 from edge.menu.model.rules import MenuRules
 from edge.menu.sql.deltas import Delta
 from edge.menu.sql.stored import StoredCategory
+from edge.reports.verdicts import Verdict
 from edge.reviews.model import Insights
 from edge.sales.model.uploads import OrderUpload, SessionUpload
 from edge.sales.sql.copies import _Packed
@@ -83,6 +84,9 @@ TYPES = {
     "mqtt: a period's record": Stratum,
     "mqtt: presence": reports.StorePresence,
     "mqtt: a session's record": records.SessionRecord,
+    "mqtt: a summary's record": records.SummaryRecord,
+    "mqtt: a verdict's record, the board's": Verdict[BoardExperiment],
+    "mqtt: a verdict's record, the menu's": Verdict[MenuExperiment],
 }
 
 

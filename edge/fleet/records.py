@@ -10,10 +10,15 @@ field that is added to an order, a session or an item is not sent until it is ad
 
 from datetime import date, datetime
 from typing import Annotated, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
+from edge.core.errors import NeedsRepair
+from edge.core.money import Currency
+from edge.core.names import slug
+from edge.core.settings import Settings
 from edge.fleet.reports import Count, Text
 from edge.menu.model.allergens import Allergen
 from edge.menu.model.diets import Diet
@@ -35,6 +40,22 @@ class StoreProfile(Struct, frozen=True):
     day_starts_hour: Annotated[int, Meta(ge=0, le=23)]
     name: Text | None
     region: Text | None
+
+    @property
+    def money(self) -> Currency:
+        return Currency(self.currency, self.decimals)
+
+    def settings(self, store: str) -> Settings:
+        try:
+            zone = ZoneInfo(self.timezone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise NeedsRepair(
+                "unknown_store_zone",
+                "store {store} is in the zone {zone!r}, which is unknown here; upgrade tzdata",
+                store=store,
+                zone=self.timezone,
+            ) from None
+        return Settings(self.money, zone, self.day_starts_hour, slug(store), self.region, self.name)
 
 
 class _Line(Struct, frozen=True, array_like=True):
@@ -94,6 +115,7 @@ class SessionRecord(Struct, frozen=True, kw_only=True):
     hidden: tuple[str, ...]
     feedback: _Feedback
     picks: tuple[_Picks, ...] | UnsetType = UNSET
+    device_name: str | UnsetType = UNSET
 
 
 class _Translation(Struct, frozen=True):
@@ -142,6 +164,14 @@ class ItemRecord(Struct, frozen=True):
     role: CategoryRole | None = None  # the category's
 
 
+class SummaryRecord(Struct, frozen=True):
+    """What a store's status says that its sales do not."""
+
+    held: tuple[Count, int]  # the orders that are held back, and their value
+    never_closed: Count
+    periods: dict[Text, Count]  # the one that runs on each surface
+
+
 class Record(Struct, frozen=True):
     kind: Text
     key: Annotated[str, Meta(max_length=1000)]
@@ -149,12 +179,18 @@ class Record(Struct, frozen=True):
 
 
 class Batch(Struct, frozen=True):
-    """With no records, it only asks whether head office is there, and for its last number."""
+    """With no records, it only asks whether head office is there, and for its last number.
+
+    `origin` stands for the store's database, and `after` is the last batch that it has a receipt
+    for. What came from it in later ones is no longer known to it, unless it is sent again.
+    """
 
     id: Text
     number: Count
     profile: StoreProfile
     records: tuple[Record, ...] = ()
+    origin: Text | None = None  # version 0.1.0 sends neither
+    after: Count = 0
 
 
 class Ack(Struct, frozen=True):

@@ -69,7 +69,7 @@ class Verdict(Struct, Generic[Experiment], frozen=True):
     warnings: Annotated[list[str], doc("What limits the figures, in English sentences.")]
 
 
-def trial_of(tx: Tx, period: AnyPeriod) -> Sentences:
+def trial_of(tx: Tx, period: AnyPeriod) -> Sentences[Trial]:
     """Enough to find a winner or harm. `with_picks` adds the mix."""
     settings = restaurant.settings(tx)
     return Sentences(Trial(period, outcomes.of_period(tx, period, settings)), settings.currency)
@@ -81,8 +81,8 @@ def with_picks(tx: Tx, trial: Trial) -> Trial:
     return replace(trial, picks=lines.picks(tx, "session", trial.outcomes, trial.money))
 
 
-def _in_full(tx: Tx, period: AnyPeriod, is_over: bool, phrasebook: Phrasebook) -> Sentences:
-    words = trial_of(tx, period)
+def in_full(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Sentences[Trial]:
+    words, is_over = trial_of(tx, period), experiments_sql.neighbours(tx, period)[1] is not None
     trial = with_picks(tx, words.trial)
     if not is_over and trial.is_comparing:
         past = outlooks.from_the_past(tx, trial, restaurant.settings(tx))
@@ -92,9 +92,12 @@ def _in_full(tx: Tx, period: AnyPeriod, is_over: bool, phrasebook: Phrasebook) -
 
 def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdict[Any]:
     """Its texts are in the words of `phrasebook`."""
+    return told(tx, in_full(tx, period, phrasebook))
+
+
+def told(tx: Tx, words: Sentences[Trial]) -> Verdict[Any]:
+    trial, period, menu = words.trial, words.trial.period, menus.current(tx)
     previous, ended_at = experiments_sql.neighbours(tx, period)
-    words = _in_full(tx, period, ended_at is not None, phrasebook)
-    trial, menu = words.trial, menus.current(tx)
     # As many of each arm, since more records cover more of the menu.
     served = trial.outcomes.arms[~trial.outcomes.fell_back]
     latest = min(_MOST_COVERED, *(int((served == arm).sum()) for arm in trial.shares))
@@ -134,16 +137,16 @@ def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdic
         arms=arms,
         winner=trial.winner,
         offer=None if ended_at else trial.offer,
-        warnings=list(map(phrasebook.word, warnings)),
+        warnings=list(map(words.phrasebook.word, warnings)),
     )
 
 
-def _is_switched_off(tx: Tx, words: Sentences) -> bool:
+def _is_switched_off(tx: Tx, words: Sentences[Trial]) -> bool:
     return words.unit == "session" and not words.is_over and menus.current_rules(tx).owners_order
 
 
 def _gaps(
-    tx: Tx, words: Sentences, unmatched: int, never_closed: int, open_bills: int, menu: Menu
+    tx: Tx, words: Sentences[Trial], unmatched: int, never_closed: int, open_bills: int, menu: Menu
 ) -> Iterator[Notice]:
     """What the figures do not rest on."""
     many = max(_FEW, len(words.trial.outcomes) * SMALL_SHARE)
@@ -178,7 +181,7 @@ def _gaps(
         )
 
 
-def _menu_gaps(tx: Tx, words: Sentences, menu: Menu) -> Iterator[Notice]:
+def _menu_gaps(tx: Tx, words: Sentences[Trial], menu: Menu) -> Iterator[Notice]:
     if switched := len(words.trial.outcomes.uncounted_days):
         yield notice(
             "sessions_in_no_arm",

@@ -13,6 +13,8 @@ HURRIED = {
     "member.download.FIRST_TIMEOUT_S": 0.2,
     "member.download.LONGEST_TIMEOUT_S": 0.4,
     "member.uploader.PAUSE_S": 0.05,
+    "member.uploader.LOOK_EVERY_S": 0.3,
+    "member.uploader._PAUSE_RATIO": 2,
     "member.uploader.FIRST_TIMEOUT_S": 0.3,
     "member.uploader.LONGEST_TIMEOUT_S": 0.6,
     "office.controller._REVIEW_EVERY_S": 0.05,

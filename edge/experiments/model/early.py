@@ -6,7 +6,7 @@ from edge.core.wording import counted
 from edge.experiments.model.forecast import MIX, Basis, Outlook
 from edge.experiments.model.intervals import FEWEST_AN_ARM, Range
 from edge.experiments.model.judgement import Finding, Judgement
-from edge.experiments.model.sentences import DISHES, Sentences, amounts
+from edge.experiments.model.sentences import DISHES, Words, amounts
 
 _WHICH = "Which dishes guests choose within a category"
 
@@ -16,7 +16,7 @@ def mix_shown(found: Judgement) -> int:
     return found.mix.difference.sign if found.mix and found.finding is not Finding.UNRELIABLE else 0
 
 
-def answer_with_mix(words: Sentences, found: Judgement, answer: str) -> str:
+def answer_with_mix(words: Words, found: Judgement, answer: str) -> str:
     """For an arm whose mix is shown."""
     way = mix_shown(found)
     chosen = f"guests choose {_dishes(words, way)}"
@@ -25,13 +25,13 @@ def answer_with_mix(words: Sentences, found: Judgement, answer: str) -> str:
     return f"{answer}, but {chosen}"
 
 
-def mix_evidence(words: Sentences, found: Judgement, in_brief: bool = False) -> Iterator[str]:
+def mix_evidence(words: Words, found: Judgement, in_brief: bool = False) -> Iterator[str]:
     """Nothing, unless the arm's mix is shown. In brief, it names the arm and gives no interval."""
     if not (way := mix_shown(found)) or not found.mix or not found.volume:
         return
 
     def about(part: Range, per: str) -> str:
-        estimate, low, high = _monthly(words, part)
+        estimate, low, high = _monthly(words, found.arm, part)
         return f"about {estimate} {per}" + ("" if in_brief else f" ({low} to {high})")
 
     guests = f"With {words.name(found.arm)}, guests" if in_brief else "Guests"
@@ -44,11 +44,11 @@ def mix_evidence(words: Sentences, found: Judgement, in_brief: bool = False) -> 
     elif in_brief:
         yield "Whether they do is not proven."
     else:
-        _, low, high = _monthly(words, volume)
+        _, low, high = _monthly(words, found.arm, volume)
         yield f"Whether they do is not proven: that part could be anything from {low} to {high}."
 
 
-def mix_summary(words: Sentences, found: Judgement) -> str | None:
+def mix_summary(words: Words, found: Judgement) -> str | None:
     if evidence := " ".join(mix_evidence(words, found)):
         return evidence
     if found.finding is Finding.UNRELIABLE:
@@ -58,12 +58,12 @@ def mix_summary(words: Sentences, found: Judgement) -> str | None:
     wait = _mix_wait(words, found) if not words.is_over else None
     if not found.mix:
         return wait
-    _, low, high = _monthly(words, found.mix.difference)
+    _, low, high = _monthly(words, found.arm, found.mix.difference)
     so_far = f"{_WHICH} could be worth anything from {low} to {high} a month."
     return f"{so_far} {wait}" if wait else so_far
 
 
-def waiting(words: Sentences, found: Judgement) -> Iterator[str]:
+def waiting(words: Words, found: Judgement) -> Iterator[str]:
     """How long an answer about money will take."""
     if found.forecast:
         yield f"An answer should take {words.duration(found.forecast)}."
@@ -80,13 +80,13 @@ def waiting(words: Sentences, found: Judgement) -> Iterator[str]:
         )
 
 
-def _mix_wait(words: Sentences, found: Judgement) -> str | None:
+def _mix_wait(words: Words, found: Judgement) -> str | None:
     if not (wait := found.mix_forecast):
         return None
     return f"To see whether guests choose {_dishes(words, 1)} should take {words.duration(wait)}."
 
 
-def _basis(words: Sentences, outlook: Outlook) -> str:
+def _basis(words: Words, outlook: Outlook) -> str:
     rate = counted(max(round(outlook.a_day), 1), words.units.removesuffix("s"))
     if outlook.basis is Basis.EARLIER:
         return f"That goes by earlier trade, of about {rate} a day."
@@ -95,9 +95,9 @@ def _basis(words: Sentences, outlook: Outlook) -> str:
     return f"That assumes {rate} a day, since the till's orders have no dates."
 
 
-def _dishes(words: Sentences, way: int) -> str:
+def _dishes(words: Words, way: int) -> str:
     return DISHES[words.trial.money][way]
 
 
-def _monthly(words: Sentences, difference: Range) -> list[str]:
-    return amounts(words.trial.monthly(difference), words.currency, words.phrasebook)
+def _monthly(words: Words, arm: str, difference: Range) -> list[str]:
+    return amounts(words.trial.monthly(arm, difference), words.currency, words.phrasebook)

@@ -17,9 +17,9 @@ from edge.experiments.model import early
 from edge.experiments.model.arms import BoardArm, MenuArm
 from edge.experiments.model.intervals import Lift, Range
 from edge.experiments.model.judgement import Finding, Judgement
-from edge.experiments.model.sentences import SHORT_OF_A_WEEK, Sentences, amounts, listed
+from edge.experiments.model.sentences import SHORT_OF_A_WEEK, Words, amounts, listed
 from edge.experiments.model.targets import Target
-from edge.experiments.model.verdict import Trial
+from edge.experiments.model.verdict import Findings
 
 _LESS_AND_MORE = {
     Target.TAB_VALUE: ("smaller tabs", "larger tabs"),
@@ -49,15 +49,15 @@ class Headline(Struct, frozen=True):
     reason: Annotated[str, doc("The evidence, in English sentences.")]
 
 
-def headline(words: Sentences, is_switched_off: bool = False) -> Headline:
+def headline(words: Words, is_switched_off: bool = False) -> Headline:
     """`is_switched_off` says that the owner's switch keeps new sessions out just now."""
     return _Question(words, words.trial, is_switched_off).headline()
 
 
 @dataclass(frozen=True)
 class _Question:
-    words: Sentences
-    trial: Trial
+    words: Words
+    trial: Findings
     is_switched_off: bool
 
     def headline(self) -> Headline:
@@ -74,7 +74,7 @@ class _Question:
             return self._judged(Tone.BAD, self._harm(self._harmful[0]), self._harmful[0])
         if self._losing:
             return self._judged(Tone.BAD, "No, it costs money", self._losing[0])
-        if not len(self.trial.outcomes):
+        if not self.trial.count:
             none = f"No {self.words.units} have been counted."
             wait = self._wait(max(self.trial.rivals, key=lambda found: found.share))
             return self._worded(Tone.OPEN, "Nothing to judge yet", None, none, *wait)
@@ -144,7 +144,7 @@ class _Question:
     def _fate(self, found: Judgement) -> str:
         if found.arm in self.trial.period.stops:
             return "was stopped"
-        return "did harm" if self.words.is_over else "is being stopped"
+        return "is being stopped" if self.words.stops_harm else "did harm"
 
     def _judged(self, tone: Tone, answer: str, lead: Judgement) -> Headline:
         """The lead comes first, then every other arm that the owner should hear of."""
@@ -173,7 +173,7 @@ class _Question:
         if found.money_a_month:
             yield f"Given to all {units}, {name} {self._worth(found, found.money_a_month)}."
         elif not is_harmful:
-            yield f"There are too few {units} to judge {name}: {len(self.trial.outcomes):,} in all."
+            yield f"There are too few {units} to judge {name}: {self.trial.count:,} in all."
         yield self.words.really_got(found.arm)
         for measure, lift in self.trial.costs(found).items():
             if measure is not self.trial.money and not self._is_the_harm(found, measure):

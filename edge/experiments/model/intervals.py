@@ -69,7 +69,7 @@ def compare(arm: Values, control: Values, risk: float) -> Lift | None:
         return None
     mean, base = (float(group.mean()) for group in groups)
     doubt, base_doubt = _doubts(groups, base, risk, MIXTURE_PAIRS)
-    difference = _around(mean - base, doubt + base_doubt)
+    difference = around(mean - base, doubt + base_doubt)
     return Lift(base, difference, percent_change(mean, doubt, base, base_doubt))
 
 
@@ -88,7 +88,7 @@ def compare_part(part: Pair, whole: Pair, risk: float, mixture: int = MIXTURE_PA
         slope, rest = tie * math.sqrt(theirs / base_doubt), ours + theirs * max(1 - tie**2, 0)
         if shifted := percent_change(change + slope * base, rest, base, base_doubt):
             percent = Range(*(end + 100 * (1 - slope) for end in structs.astuple(shifted)))
-    return Lift(base, _around(change, ours + theirs), percent)
+    return Lift(base, around(change, ours + theirs), percent)
 
 
 def _doubts(groups: Sequence[Values], base: float, risk: float, mixture: int) -> list[float]:
@@ -102,7 +102,7 @@ def _doubts(groups: Sequence[Values], base: float, risk: float, mixture: int) ->
     return list(map(float, errors**2 * variances.clip(least) / counts))
 
 
-def _around(estimate: float, doubt: float) -> Range:
+def around(estimate: float, doubt: float) -> Range:
     return Range(estimate, estimate - math.sqrt(doubt), estimate + math.sqrt(doubt))
 
 

@@ -1,5 +1,6 @@
 """What is found of one arm, and the rules that read an interval."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Annotated
 
@@ -61,6 +62,10 @@ class Judgement(Struct, frozen=True):
         return bool(mix and mix.difference.is_within(MIX.negligible * abs(mix.control)))
 
     @property
+    def mix_is_settled(self) -> bool:
+        return bool(self.mix and (self.mix.difference.sign or self.mix_is_negligible))
+
+    @property
     def is_compared(self) -> bool:
         return self.finding not in (Finding.CONTROL, Finding.NO_CONTROL)
 
@@ -72,6 +77,14 @@ def finding_of(gain: Range, base: float) -> Finding:
     if gain.high < 0:
         return Finding.HARMFUL
     return Finding.NO_DIFFERENCE if gain.is_within(NEGLIGIBLE * base) else Finding.TOO_EARLY
+
+
+def finding_by(lift: Lift | None, goal: Goal, guardrails: Iterable[Guardrail]) -> Finding:
+    if any(guardrail.broken for guardrail in guardrails):
+        return Finding.HARMFUL
+    if lift is None:
+        return Finding.TOO_EARLY
+    return finding_of(lift.difference.times(sign_of(goal)), abs(lift.control))
 
 
 def sign_of(goal: Goal) -> int:

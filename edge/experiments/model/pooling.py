@@ -7,13 +7,20 @@ Outcomes are taken relative to their stratum's mean, and each session or car wei
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from edge.experiments.model.arms import BoardArm
-from edge.experiments.model.intervals import FEWEST_AN_ARM, Pair, Range, boundary, percent_change
+from edge.experiments.model.intervals import (
+    FEWEST_AN_ARM,
+    MIXTURE_PAIRS,
+    Pair,
+    Range,
+    boundary,
+    percent_change,
+)
 from edge.experiments.model.judgement import TOLERATED, Finding, finding_of, sign_of
 from edge.experiments.model.outcomes import Values
 from edge.experiments.model.targets import Goal, Target, natural_goal
@@ -23,6 +30,7 @@ _FEWEST_IN_A_STRATUM = 2
 _LEAST_MEAN = 1e-6  # outcomes are divided by it
 
 Name = Annotated[str, Meta(pattern=r"^[a-z_]{1,20}\Z")]
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Moments(Struct, frozen=True):
@@ -51,16 +59,29 @@ class Guarded(Struct, frozen=True):
     control: Moments
 
 
+class Pace(Struct, frozen=True):
+    """A store's trade in one period, which money a month and forecasts go by."""
+
+    a_day: Annotated[float, Meta(ge=0, le=10**9)]  # sessions or cars, in all arms
+    days: Annotated[int, Meta(ge=0, le=10**6)]
+    shares: tuple[Share, Share]  # the arm's and the control's
+    is_over: bool
+
+
 class Stratum(Struct, frozen=True):
     question: Question
     arm: Moments
     control: Moments
     was_stopped: bool = False
     split_is_off: bool = False
-    without_model: Annotated[float, Meta(ge=0, le=1)] = 0  # of the `model` arm's cars
+    without_model: Share = 0  # of the `model` arm's cars
     guardrails: tuple[Guarded, ...] = ()
-    # The arm's and the control's, as if every row had the control's volume. 0.1.0 sends none.
+    # Version 0.1.0 sends none of the rest.
+    # The arm's and the control's, as if every row had the control's volume.
     mix: tuple[Moments, Moments] | None = None
+    volume: tuple[Moments, Moments] | None = None  # the rest of each row's outcome
+    pace: Pace | None = None
+    served: dict[Name, Share] = {}  # what the arm's guests really got
 
     @property
     def mean(self) -> float:
@@ -96,7 +117,16 @@ class Pooled(Struct, frozen=True):
     mix: Range | None = None
 
 
-def strata(trial: Trial) -> Iterator[Stratum]:
+class Contrast(NamedTuple):
+    """An arm's mean and the control's over many strata, each with the square of its reach."""
+
+    mean: float
+    doubt: float
+    base: float
+    base_doubt: float
+
+
+def strata(trial: Trial, is_over: bool = False) -> Iterator[Stratum]:
     experiment, stops = trial.period.experiment, trial.period.stops
     if (control := experiment.arms.control) is None:
         return
@@ -107,16 +137,24 @@ def strata(trial: Trial) -> Iterator[Stratum]:
             is_off = trial.has_mismatch and arm not in stops
             guardrails = tuple(Guarded(m, *found[m]) for m in trial.guarded if m in found)
             without_model = trial.fallback_share(arm) if arm == BoardArm.MODEL else 0
-            mix = _mix(trial, arm, control)
-            yield Stratum(question, *moments, arm in stops, is_off, without_model, guardrails, mix)
+            mix, volume = _parts(trial, arm, control)
+            shares = trial.shares[arm], trial.shares[control]
+            yield Stratum(
+                *(question, *moments, arm in stops, is_off, without_model, guardrails),
+                mix=mix,
+                volume=volume,
+                pace=Pace(trial.outcomes.a_day, trial.days, shares, is_over),
+                served={str(source): share for source, share in trial.served[arm].items()},
+            )
 
 
-def _mix(trial: Trial, arm: str, control: str) -> tuple[Moments, Moments] | None:
+def _parts(trial: Trial, arm: str, control: str) -> list[tuple[Moments, Moments] | None]:
     if not trial.picks:
-        return None
-    (ours, theirs), (_, whole) = trial.mix_samples(arm, control, trial.picks)
-    volume = whole.mean() - theirs.mean()
-    return Moments.of(ours + volume), Moments.of(theirs + volume)
+        return [None, None]
+    (ours, theirs), wholes = trial.mix_samples(arm, control, trial.picks)
+    rests = wholes[0] - ours, wholes[1] - theirs
+    mixes = ours + rests[1].mean(), theirs + rests[1].mean()
+    return [(Moments.of(part[0]), Moments.of(part[1])) for part in (mixes, rests)]
 
 
 def _moments(samples: dict[Target, Pair]) -> dict[Target, tuple[Moments, Moments]]:
@@ -176,17 +214,29 @@ def _guardrails(
 
 
 def _percent(sound: Sequence[Stratum], risk: float) -> Range | None:
-    rows = [[(m.count, m.mean, m.variance) for m in (s.arm, s.control)] for s in sound]
+    found = contrast([(s.arm, s.control) for s in sound], [s.mean for s in sound], risk)
+    return percent_change(*found) if found else None
+
+
+def contrast(
+    compared: Sequence[tuple[Moments, Moments]],
+    units: Sequence[float],
+    risk: float,
+    mixture: int = MIXTURE_PAIRS,
+) -> Contrast | None:
+    """Each stratum's outcomes are divided by its unit. None while either side has too few rows."""
+    rows = [[(m.count, m.mean, m.variance) for m in pair] for pair in compared]
     counts, means, variances = np.array(rows).reshape(-1, 2, 3).T  # each (arm or control, stratum)
     if (totals := counts.sum(axis=1)).min() < FEWEST_AN_ARM:
         return None
-    scale = np.array([stratum.mean for stratum in sound])
-    means, variances = means / scale, variances / scale**2
-    weights = counts.sum(axis=0) / counts.sum()
+    means, variances = means / units, variances / np.square(units)
+    sizes = counts.sum(axis=0)
+    weights, overall = sizes / sizes.sum(), (counts * means).sum(axis=0) / sizes
     pairs = 1 / float((weights**2 / counts).sum())
     # As for one store, an arm is taken to vary as much as both together, and as if a row were zero.
-    together = ((counts - 1) * variances + counts * (means - 1) ** 2).sum(0) / (counts.sum(0) - 1)
+    together = ((counts - 1) * variances + counts * (means - overall) ** 2).sum(0) / (sizes - 1)
     own, least = ((weights**2 * spread / counts).sum(axis=1) for spread in (variances, together))
-    doubts = boundary(pairs, risk) ** 2 * np.max([own, least, totals**-2.0], axis=0)
+    with_a_zero = (overall @ weights / totals) ** 2
+    doubts = boundary(pairs, risk, mixture) ** 2 * np.max([own, least, with_a_zero], axis=0)
     (mean, base), (doubt, base_doubt) = (means @ weights).tolist(), doubts.tolist()
-    return percent_change(mean, doubt, base, base_doubt)
+    return Contrast(mean, doubt, base, base_doubt)

@@ -5,6 +5,7 @@ A front end's phrasebook words each arm and amount of money in it, and each warn
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 from msgspec import structs
@@ -18,7 +19,7 @@ from edge.experiments.model.judgement import Finding, Judgement
 from edge.experiments.model.outcomes import SHUFFLED, fallback_share
 from edge.experiments.model.pooling import Pooled
 from edge.experiments.model.targets import Target
-from edge.experiments.model.verdict import Trial
+from edge.experiments.model.verdict import Findings, Trial
 
 _MEASURES = {
     Target.TAB_VALUE: "tab value",
@@ -53,10 +54,12 @@ _NO_CONTROL = notice("no_control", "Not judged: give the `owner` arm a share to 
 SMALL_SHARE = 0.1  # of an arm's sessions or cars; too few to speak of
 SHORT_OF_A_WEEK = notice("short_of_a_week", "Money a month rests on less than a week's trade.")
 
+Found = TypeVar("Found", bound=Findings, covariant=True)
+
 
 @dataclass(frozen=True)
-class Sentences:
-    trial: Trial
+class Sentences(Generic[Found]):
+    trial: Found
     currency: Currency
     is_over: bool = False
     phrasebook: Phrasebook = PLAIN
@@ -80,7 +83,11 @@ class Sentences:
 
     @property
     def is_short_of_a_week(self) -> bool:
-        return len(self.trial.outcomes.daily_counts) < 7
+        return self.trial.days < 7
+
+    @property
+    def stops_harm(self) -> bool:
+        return self.trial.stops_harm and not self.is_over
 
     def name(self, arm: str, phrasebook: Phrasebook | None = None) -> str:
         return (phrasebook or self.phrasebook).word(served_name(arm, self.trial.served[arm]))
@@ -106,7 +113,7 @@ class Sentences:
                 yield "The records as they stand fall short of proving it."
         else:
             yield f"{self.name(found.arm)} did harm: {self.harm(found)}."
-            if not self.is_over:
+            if self.stops_harm:
                 yield f"Its {self.units} are about to get {self.control}."
 
     def stop_entry(self, found: Judgement) -> str:
@@ -155,10 +162,17 @@ class Sentences:
         return change(target, lift, self.currency, self.measure(target), self.phrasebook)
 
     def duration(self, wait: Forecast) -> str:
-        more = "more " if len(self.trial.outcomes) else ""
+        more = "more " if self.trial.count else ""
         return f"about {counted(wait.days, f'{more}day')}" if wait.days <= 365 else "over a year"
 
-    def warnings(self) -> Iterator[Notice]:
+    def costs(self) -> Iterator[Notice]:
+        for found in self.trial.judgements:
+            for guardrail in found.guardrails:
+                if guardrail.worse and found.finding is not Finding.HARMFUL:
+                    arm, cost = arm_name(found.arm), self.change(guardrail.measure, guardrail.lift)
+                    yield notice("arm_has_cost", "{arm} has a cost: {cost}.", arm=arm, cost=cost)
+
+    def warnings(self: "Sentences[Trial]") -> Iterator[Notice]:
         trial, outcomes = self.trial, self.trial.outcomes
         if trial.has_mismatch:
             yield notice(
@@ -171,11 +185,7 @@ class Sentences:
                 ),
                 unit=self.unit,
             )
-        for found in trial.judgements:
-            for guardrail in found.guardrails:
-                if guardrail.worse and found.finding is not Finding.HARMFUL:
-                    arm, cost = arm_name(found.arm), self.change(guardrail.measure, guardrail.lift)
-                    yield notice("arm_has_cost", "{arm} has a cost: {cost}.", arm=arm, cost=cost)
+        yield from self.costs()
         if trial.period.stops and not self.is_over:
             yield notice(
                 "how_to_retry",
@@ -184,7 +194,7 @@ class Sentences:
         if any(found.money_a_month for found in trial.judgements):
             yield from self._caveats()
 
-    def _caveats(self) -> Iterator[Notice]:
+    def _caveats(self: "Sentences[Trial]") -> Iterator[Notice]:
         outcomes, money = self.trial.outcomes, self.trial.money
         if self.is_short_of_a_week:
             yield SHORT_OF_A_WEEK
@@ -211,7 +221,7 @@ class Sentences:
             case Finding.HARMFUL if stop := self.trial.period.stops.get(found.arm):
                 return f"Stopped for doing harm: {stop.reason}. It fell back to {self.control}."
             case Finding.HARMFUL:
-                then = "" if self.is_over else f" It is about to fall back to {self.control}."
+                then = f" It is about to fall back to {self.control}." if self.stops_harm else ""
                 return f"Harmful: {self.harm(found)}.{then}"
         if not found.lift:
             return self._comparison(found)
@@ -231,6 +241,9 @@ class Sentences:
             return f"Too early, and too few {self.unit}s yet to say how long it will take."
         days = self.duration(wait)
         return f"Too early: {days}, to tell a change of {wait.percent:.0f}% from chance."
+
+
+Words = Sentences[Findings]
 
 
 def pooled_summary(pooled: Pooled) -> Notice:

@@ -1,9 +1,11 @@
 """Does an arm do better than the control? docs/owner/experiments.md gives the rules in words."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from msgspec import structs
@@ -14,9 +16,8 @@ from edge.experiments.model.intervals import Lift, Pair, Range, compare, compare
 from edge.experiments.model.judgement import (
     TOLERATED,
     Finding,
-    Guardrail,
     Judgement,
-    finding_of,
+    finding_by,
     guardrail_of,
     seems_worse,
     sign_of,
@@ -33,15 +34,103 @@ _CONCENTRATION = 50
 
 
 @dataclass(frozen=True)
-class Trial:
+class Findings(ABC):
+    """What a verdict's words rest on: one store's trial, or many stores' together."""
+
     period: AnyPeriod
-    outcomes: Outcomes
-    picks: Picks | None = None  # no finding depends on them
-    past: Outlook | None = None  # to forecast by, in place of the period's own
+    stops_harm: ClassVar[bool] = True
+
+    @property
+    @abstractmethod
+    def judgements(self) -> list[Judgement]: ...
+
+    @property
+    @abstractmethod
+    def served(self) -> dict[str, dict[str, float]]: ...
+
+    @property
+    @abstractmethod
+    def count(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def days(self) -> int:
+        """Of the trade that money a month rests on."""
+
+    @property
+    @abstractmethod
+    def outlook(self) -> Outlook | None: ...
+
+    @abstractmethod
+    def monthly(self, arm: str, difference: Range) -> Range: ...
 
     @cached_property
     def shares(self) -> dict[str, float]:
         return self.period.experiment.arms.in_use()
+
+    @property
+    def money(self) -> Target:
+        target = self.period.experiment.target
+        return target if target is Target.MARGIN else Target.TAB_VALUE
+
+    @property
+    def guarded(self) -> list[Target]:
+        """Where margin is the target, a smaller tab is no harm."""
+        others = (target for target in TOLERATED if target is not self.period.experiment.target)
+        return [other for other in others if other is not Target.TAB_VALUE or other is self.money]
+
+    @property
+    def rivals(self) -> list[Judgement]:
+        return [found for found in self.judgements if found.is_compared]
+
+    @property
+    def winner(self) -> str | None:
+        sign = sign_of(self.period.experiment.aim)
+        better = {
+            found.arm: sign * found.lift.difference.estimate
+            for found in self.judgements
+            if found.finding is Finding.BETTER and found.lift
+        }
+        return max(better, key=better.__getitem__, default=None)
+
+    def fallback_share(self, arm: str) -> float:
+        return fallback_share(arm, self.served.get(arm, {}))
+
+    def costs(self, found: Judgement) -> dict[Target, Lift]:
+        """What an arm is shown to make worse: the broken guardrails first."""
+        guardrails = sorted(found.guardrails, key=lambda guardrail: not guardrail.broken)
+        costs = {guardrail.measure: guardrail.lift for guardrail in guardrails if guardrail.worse}
+        experiment = self.period.experiment
+        if found.lift and found.lift.difference.times(sign_of(experiment.aim)).high < 0:
+            costs[experiment.target] = found.lift
+        return costs
+
+    def _judged_by(self, lifts: dict[Target, Lift], arm: str, share: float, n: int) -> Judgement:
+        experiment = self.period.experiment
+        lift, money = lifts.get(experiment.target), lifts.get(self.money)
+        guardrails = tuple(
+            guardrail_of(measure, lifts[measure], money)
+            for measure in self.guarded
+            if measure in lifts
+        )
+        finding = finding_by(lift, experiment.aim, guardrails)
+        monthly = self.monthly(arm, money.difference) if money else None
+        return Judgement(arm, share, n, finding, lift, monthly, guardrails)
+
+
+@dataclass(frozen=True)
+class Trial(Findings):
+    outcomes: Outcomes
+    picks: Picks | None = None  # no finding depends on them
+    past: Outlook | None = None  # to forecast by, in place of the period's own
+
+    @property
+    def count(self) -> int:
+        return len(self.outcomes)
+
+    @property
+    def days(self) -> int:
+        return len(self.outcomes.daily_counts)
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -50,11 +139,6 @@ class Trial:
     @cached_property
     def has_mismatch(self) -> bool:
         return has_sample_ratio_mismatch(self.counts, self.shares)
-
-    @property
-    def money(self) -> Target:
-        target = self.period.experiment.target
-        return target if target is Target.MARGIN else Target.TAB_VALUE
 
     @property
     def is_comparing(self) -> bool:
@@ -72,26 +156,12 @@ class Trial:
         values = self.outcomes.adjusted(self.period.experiment.target, with_tails=True)
         return Outlook.of(Basis.PERIOD, values, self.outcomes.a_day, self.picks)
 
-    def monthly(self, difference: Range) -> Range:
+    def monthly(self, arm: str, difference: Range) -> Range:
         return difference.times(self.outcomes.a_day * DAYS_A_MONTH)
 
     @cached_property
     def judgements(self) -> list[Judgement]:
         return [self._judge(arm) for arm in self.shares]
-
-    @property
-    def rivals(self) -> list[Judgement]:
-        return [found for found in self.judgements if found.is_compared]
-
-    @property
-    def winner(self) -> str | None:
-        sign = sign_of(self.period.experiment.aim)
-        better = {
-            found.arm: sign * found.lift.difference.estimate
-            for found in self.judgements
-            if found.finding is Finding.BETTER and found.lift
-        }
-        return max(better, key=better.__getitem__, default=None)
 
     @property
     def offer(self) -> MenuExperiment | BoardExperiment | None:
@@ -106,18 +176,6 @@ class Trial:
     @cached_property
     def served(self) -> dict[str, dict[str, float]]:
         return {arm: self.outcomes.served(arm) for arm in self.shares}
-
-    def fallback_share(self, arm: str) -> float:
-        return fallback_share(arm, self.served.get(arm, {}))
-
-    def costs(self, found: Judgement) -> dict[Target, Lift]:
-        """What an arm is shown to make worse: the broken guardrails first."""
-        guardrails = sorted(found.guardrails, key=lambda guardrail: not guardrail.broken)
-        costs = {guardrail.measure: guardrail.lift for guardrail in guardrails if guardrail.worse}
-        experiment = self.period.experiment
-        if found.lift and found.lift.difference.times(sign_of(experiment.aim)).high < 0:
-            costs[experiment.target] = found.lift
-        return costs
 
     def hints_at_harm(self, found: Judgement) -> bool:
         """It takes far less than a stop does, so a few late uploads cannot change the answer."""
@@ -146,25 +204,20 @@ class Trial:
         experiment, own = self.period.experiment, (arm, self.shares[arm], self.counts[arm])
         if (control := experiment.arms.control) is None or arm == control:
             return Judgement(*own, Finding.CONTROL if control else Finding.NO_CONTROL)
-        lifts = self._lifts(arm, control)
-        lift, money = lifts.get(experiment.target), lifts.get(self.money)
-        guardrails = tuple(
-            guardrail_of(measure, lifts[measure], money)
-            for measure in self.guarded
-            if measure in lifts
-        )
-        finding = self._finding(arm, lift, guardrails)
-        monthly = self.monthly(money.difference) if money else None
-        found = Judgement(*own, finding, lift, monthly, guardrails)
-        if lift and self.picks:
+        found = self._judged_by(self._lifts(arm, control), *own)
+        if arm in self.period.stops:
+            found = structs.replace(found, finding=Finding.HARMFUL)
+        elif self.has_mismatch:
+            found = structs.replace(found, finding=Finding.UNRELIABLE)
+        if found.lift and self.picks:
             found = self._with_parts(found, *self.mix_samples(arm, control, self.picks))
-        return self._with_forecasts(found, control) if finding is Finding.TOO_EARLY else found
+        return self._with_forecasts(found, control) if found.finding is Finding.TOO_EARLY else found
 
     def _with_parts(self, found: Judgement, mixes: Pair, wholes: Pair) -> Judgement:
         rests = wholes[0] - mixes[0], wholes[1] - mixes[1]
         mix = compare_part(mixes, wholes, self._mix_risk(found), MIX.mixture)
         volume = compare_part(rests, wholes, self._risk)
-        monthly = self.monthly(mix.difference)
+        monthly = self.monthly(found.arm, mix.difference)
         return structs.replace(found, mix=mix, volume=volume, mix_a_month=monthly)
 
     def _with_forecasts(self, found: Judgement, control: str) -> Judgement:
@@ -174,17 +227,10 @@ class Trial:
         wait = Wait(counted, outlook.a_day, (found.share, self.shares[control]))
         for_whole = wait.forecast(outlook.spread, found.lift, WHOLE, self._risk)
         found = structs.replace(found, forecast=for_whole)
-        is_settled = found.mix and (found.mix.difference.sign or found.mix_is_negligible)
-        if is_settled or outlook.mix_spread is None:
+        if found.mix_is_settled or outlook.mix_spread is None:
             return found
         for_mix = wait.forecast(outlook.mix_spread, found.mix, MIX, self._mix_risk(found))
         return structs.replace(found, mix_forecast=for_mix)
-
-    @property
-    def guarded(self) -> list[Target]:
-        """Where margin is the target, a smaller tab is no harm."""
-        others = (target for target in TOLERATED if target is not self.period.experiment.target)
-        return [other for other in others if other is not Target.TAB_VALUE or other is self.money]
 
     def samples(self, arm: str, control: str) -> dict[Target, Pair]:
         ours, theirs = self._compared(arm, control)
@@ -208,18 +254,6 @@ class Trial:
     def _lifts(self, arm: str, control: str) -> dict[Target, Lift]:
         lifts = {t: compare(*pair, self._risk) for t, pair in self.samples(arm, control).items()}
         return {target: lift for target, lift in lifts.items() if lift}
-
-    def _finding(self, arm: str, lift: Lift | None, guardrails: tuple[Guardrail, ...]) -> Finding:
-        if arm in self.period.stops:
-            return Finding.HARMFUL
-        if self.has_mismatch:
-            return Finding.UNRELIABLE
-        if any(guardrail.broken for guardrail in guardrails):
-            return Finding.HARMFUL
-        if lift is None:
-            return Finding.TOO_EARLY
-        gain = lift.difference.times(sign_of(self.period.experiment.aim))
-        return finding_of(gain, abs(lift.control))
 
 
 def has_sample_ratio_mismatch(counts: Mapping[str, int], shares: Mapping[str, float]) -> bool:

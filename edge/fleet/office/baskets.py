@@ -5,17 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from edge.core.errors import BadInput, NeedsRepair
-from edge.core.money import Currency
-from edge.core.names import slug
+from edge.core.errors import BadInput
 from edge.core.settings import Settings
 from edge.db import Db, Tx, restaurant
 from edge.db.database import has_restaurant
 from edge.fleet.office import collected, database, releases
 from edge.fleet.office.database import Office
-from edge.fleet.records import ItemRecord, StoreProfile, from_wire
+from edge.fleet.records import ItemRecord, from_wire
 from edge.fleet.topics import EVERY_STORE
 from edge.menu.model.menu import Category, Item, Menu
 from edge.sales.sql.outbox import Kind
@@ -34,7 +31,7 @@ def history(tx: Tx, limit: int) -> History:
     # The smallest first, so that the share that it cannot fill goes to the others.
     for done, store in enumerate(sorted(profiles, key=counts.__getitem__)):
         share = limit // (len(profiles) - done)
-        baskets = _baskets(tx, store, settings_of(store, profiles[store]), share)
+        baskets = _baskets(tx, store, profiles[store].settings(store), share)
         histories.append(History(baskets, Menu(0, ())))
         limit -= len(baskets)
     return History([], menu(tx)).joined(histories)
@@ -51,20 +48,6 @@ def _baskets(tx: Tx, store: str, settings: Settings, limit: int) -> list[PastBas
         for basket in baskets
         if basket.items
     ]
-
-
-def settings_of(store: str, profile: StoreProfile) -> Settings:
-    try:
-        zone = ZoneInfo(profile.timezone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise NeedsRepair(
-            "unknown_store_zone",
-            "store {store} is in the zone {zone!r}, which is unknown here; upgrade tzdata",
-            store=store,
-            zone=profile.timezone,
-        ) from None
-    currency = Currency(profile.currency, profile.decimals)
-    return Settings(currency, zone, profile.day_starts_hour, slug(store), profile.region)
 
 
 def menu(tx: Tx) -> Menu:

@@ -1,6 +1,7 @@
 """What stores have sent: their latest health, and each record once, in its latest state."""
 
 import logging
+import sqlite3
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
@@ -10,8 +11,10 @@ from edge.core.errors import BadInput
 from edge.core.settings import now
 from edge.db import Tx, values
 from edge.experiments.model.pooling import Stratum
+from edge.fleet.office import ledger
+from edge.fleet.office.ledger import Standing
 from edge.fleet.records import GONE, Ack, Batch, ItemRecord, OrderRecord, StoreProfile, from_wire
-from edge.fleet.reports import Health
+from edge.fleet.reports import Health, parsed
 from edge.menu.model.menu import Item
 from edge.sales.model.records import REFUND_PREFIX, Order
 from edge.sales.sql.outbox import Kind
@@ -66,21 +69,49 @@ def set_health(tx: Tx, store: str, health: Health, sent_at: datetime) -> Health 
 
 def take(tx: Tx, store: str, batch: Batch) -> Ack:
     """Send the ack only once this has been committed."""
-    row = tx.execute("SELECT last_batch FROM stores WHERE id = ?", [store]).fetchone()
-    if batch.number <= (last := row[0] if row else 0):
+    before = tx.execute("SELECT * FROM stores WHERE id = ?", [store]).fetchone()
+    if batch.number <= (last := before["last_batch"] if before else 0):
         return Ack(batch.id, False, last)
+    if last:
+        _set_aside_outdated(tx, before, batch)
+    profile, at = values.json_text(batch.profile), values.time_text(now())
     tx.execute(
-        """INSERT INTO stores (id, profile, last_batch, collected_at) VALUES (?1, ?2, ?3, ?4)
-           ON CONFLICT DO UPDATE SET profile = ?2, last_batch = ?3, collected_at = ?4""",
-        [store, values.json_text(batch.profile), batch.number, values.time_text(now())],
+        """INSERT INTO stores (id, profile, last_batch, collected_at, origin)
+           VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
+           SET profile = ?2, last_batch = ?3, collected_at = ?4, origin = ?5""",
+        [store, profile, batch.number, at, batch.origin],
     )
-    for record in batch.records:
-        key = [store, record.kind, record.key]
-        if record.body == GONE:
-            tx.execute("DELETE FROM records WHERE store = ? AND kind = ? AND key = ?", key)
-        else:
-            tx.execute("REPLACE INTO records VALUES (?, ?, ?, ?)", [*key, bytes(record.body)])
+    _store(tx, store, batch)
     return Ack(batch.id, True, last)
+
+
+def _set_aside_outdated(tx: Tx, before: sqlite3.Row, batch: Batch) -> None:
+    """So that the totals stay the store's own, after it was restored or set up anew."""
+    store, last = before["id"], before["last_batch"]
+    if values.from_json(before["profile"], StoreProfile).money != batch.profile.money:
+        ledger.set_aside(tx, store, Standing.OTHER_CURRENCY)
+    is_upgraded = before["origin"] is None and batch.after > 0
+    if batch.origin != before["origin"] and not is_upgraded:
+        # What another database sent still counts: this one never held it.
+        tx.execute("UPDATE stores SET origin_after = ? WHERE id = ?", [last, store])
+    elif batch.origin and batch.after < last:
+        ledger.set_aside(tx, store, Standing.LOST, max(batch.after, before["origin_after"]))
+
+
+def _store(tx: Tx, store: str, batch: Batch) -> None:
+    poster, gone, rows = ledger.Poster(store, batch.profile), [], []
+    for (kind, key), body in {(r.kind, r.key): r.body for r in batch.records}.items():
+        if body == GONE:
+            gone.append((store, kind, key))
+        else:
+            data = bytes(body)
+            rows.append((store, kind, key, data, batch.number, *poster.posting(kind, data)))
+    tx.conn.executemany("DELETE FROM records WHERE store = ? AND kind = ? AND key = ?", gone)
+    tx.conn.executemany(
+        """INSERT INTO records VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
+           SET (body, batch, standing, day, part, revenue) = (?4, ?5, ?6, ?7, ?8, ?9)""",
+        rows,
+    )
 
 
 def forget_records(tx: Tx, store: str) -> int:
@@ -99,15 +130,31 @@ def count(tx: Tx, store: str, kind: Kind) -> int:
 
 def sales(tx: Tx, store: str, kind: Kind) -> int:
     """As the store counts them: none that is abandoned, and no refund under its sale's number."""
-    abandoned = """SELECT count(*) FROM records INDEXED BY abandoned_records
-        WHERE store = ?1 AND kind = ?2 AND abandoned"""
-    under_their_sales = f"""SELECT count(*) FROM records AS refund INDEXED BY refunds
-        WHERE store = ?1 AND kind = ?2 AND is_refund AND NOT abandoned
-        AND (CAST(body AS TEXT) ->> 'is_of_a_copy' OR EXISTS (
-            SELECT 1 FROM records INDEXED BY order_numbers WHERE store = ?1 AND kind = 'order'
-            AND number = substr(refund.number, {len(REFUND_PREFIX) + 1})))"""
-    left_out = tx.execute(f"SELECT ({abandoned}) + ({under_their_sales})", [store, kind])
-    return count(tx, store, kind) - int(left_out.fetchone()[0])
+    (count,) = tx.execute(
+        """SELECT ifnull(sum(count), 0) FROM daily_sales WHERE store = ? AND kind = ?
+           AND standing IN ('counts', 'unreadable') AND part != 'abandoned'""",
+        [store, kind],
+    ).fetchone()
+    return int(count) - (refunds_under_their_sales(tx, store) if kind is Kind.ORDER else 0)
+
+
+def refunds_under_their_sales(tx: Tx, store: str) -> int:
+    (count,) = tx.execute(
+        f"""SELECT count(*) FROM records AS refund INDEXED BY refunds
+            WHERE store = ?1 AND part = 'refund' AND standing = 'counts'
+            AND (CAST(body AS TEXT) ->> 'is_of_a_copy' OR EXISTS (
+                SELECT 1 FROM records INDEXED BY order_numbers WHERE store = ?1 AND kind = 'order'
+                AND number = substr(refund.number, {len(REFUND_PREFIX) + 1})
+                AND standing = 'counts'))""",
+        [store],
+    ).fetchone()
+    return int(count)
+
+
+def find(tx: Tx, store: str, kind: Kind, key: object, shape: type[T]) -> T | None:
+    sql = "SELECT body FROM records WHERE store = ? AND kind = ? AND key = ?"
+    row = tx.execute(sql, [store, kind, str(key)]).fetchone()
+    return parsed(row[0], shape) if row else None
 
 
 def bodies(tx: Tx, store: str, kind: Kind) -> Iterator[bytes]:

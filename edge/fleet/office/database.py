@@ -7,6 +7,7 @@ from sqlite_utils import Migrations
 from edge.core.errors import NeedsRepair
 from edge.db import Db, Tx, creation, files
 from edge.fleet.manifests import digest
+from edge.fleet.office import ledger
 from edge.suggesting.model.bundle import Bundle
 
 DATABASE_NAME = "fleet.db"
@@ -57,19 +58,7 @@ def format_1(tx: Tx) -> None:
 
 @migrations()
 def format_2(tx: Tx) -> None:
-    tx.executescript("""
-        -- Read from `body` and `key`, and indexed, so that counting reads no body.
-        ALTER TABLE records ADD abandoned INTEGER AS (
-            iif(json_valid(CAST(body AS TEXT)), CAST(body AS TEXT) ->> 'abandoned' IS 1, 0)
-        );
-        ALTER TABLE records ADD is_refund INTEGER AS (
-            iif(json_valid(CAST(body AS TEXT)), CAST(body AS TEXT) ->> 'is_refund' IS 1, 0)
-        );
-        ALTER TABLE records ADD number TEXT AS (substr(key, instr(key, '/') + 1));
-        CREATE INDEX abandoned_records ON records (store, kind) WHERE abandoned;
-        CREATE INDEX refunds ON records (store, kind, number) WHERE is_refund AND NOT abandoned;
-        CREATE INDEX order_numbers ON records (store, number) WHERE kind = 'order';
-    """)
+    ledger.create(tx)
 
 
 class Office(Db):

@@ -23,6 +23,8 @@ class Kind(StrEnum):
     ORDER = "order"
     SESSION = "session"
     PERIOD = "period"
+    VERDICT = "verdict"  # goes with its period, and has no entry of its own
+    SUMMARY = "summary"
 
 
 class Entry(NamedTuple):
@@ -60,12 +62,17 @@ def open_with_history(tx: Tx, store: str) -> None:
     _SHARED.put(tx, shared)
     tx.execute("UPDATE restaurant SET shares = 1")
     tx.execute(
-        """INSERT INTO to_send SELECT 'item', id FROM items
+        """INSERT INTO to_send SELECT 'item', id FROM items UNION ALL SELECT 'summary', ''
            UNION ALL SELECT 'period', id FROM periods WHERE id > ?
            UNION ALL SELECT 'order', business_day || '/' || number FROM orders WHERE serial > ?
            UNION ALL SELECT 'session', device || '/' || id FROM sessions WHERE serial > ?""",
         [shared.period, shared.order, shared.session],
     )
+
+
+def add(tx: Tx, kind: Kind, key: object = "") -> None:
+    """For a change that no trigger sees."""
+    tx.execute("INSERT INTO to_send SELECT ?, ? FROM restaurant WHERE shares", [kind, key])
 
 
 def resend_orders(tx: Tx, day: date) -> None:

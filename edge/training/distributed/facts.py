@@ -91,10 +91,7 @@ class ChainFacts:
             return cls._of_restaurant(folder, listed)
         with Office(folder) as office, office.read() as tx:
             profiles, menu = collected.profiles(tx), baskets.menu(tx)
-        stores = {
-            store_key(slug(id)): baskets.settings_of(id, profile)
-            for id, profile in profiles.items()
-        }
+        stores = {store_key(slug(id)): profile.settings(id) for id, profile in profiles.items()}
         if has_restaurant(folder):
             return replace(cls._of_restaurant(folder, listed), stores=stores)
         if not stores:
