@@ -10,7 +10,7 @@ from edge.app.appliance import Appliance
 from edge.app.site import Site
 from edge.core import clock
 from edge.core.settings import Settings
-from edge.db import Db
+from edge.db import Db, restaurant
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
 from edge.kitchen import link
@@ -46,6 +46,7 @@ def new_folder(tmp_path_factory):
         folder = tmp_path_factory.mktemp("new") / "data"
         first_run.create(folder, Settings.new(currency, "Europe/London"))
         with Db(folder) as db, db.write() as tx:
+            restaurant.renew(tx, bytes(32))  # so that the same ids get the same arms in every run
             experiments_sql.start(tx, BoardExperiment(BoardShares(model=1)))
         return folder
 
