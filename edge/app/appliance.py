@@ -119,7 +119,9 @@ class Appliance:
         feed_setup = ConfigSnapshot(group, tills_sql.setup)
         self._feeds_host = Host(db, feed_setup, config, self.lanes, self._store_fed)
         self.feed = feed or TillFeed(self._feeds_host)
-        self.fleet = FleetLink(db, config, model, lambda: self.problems)
+        self.fleet = FleetLink(
+            db, config, model, lambda: self.problems, self.choice_learner.summary
+        )
         self._timekeeper, self._spare = Timekeeper(db, config), SpareCopier(db)
         self._releases = ReleaseWatch(db, clock, model)
         self._guardrails = GuardrailMonitor(db, periods)

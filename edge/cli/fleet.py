@@ -7,6 +7,7 @@ import click
 from edge.cli import fleet_options, options
 from edge.cli.fleet_office import collect, forget, keygen, publish, rollback, rotate
 from edge.cli.fleet_status import status
+from edge.cli.fleet_warm_start import warm_start
 from edge.cli.messages import worded
 from edge.db import Db, changes, restaurant
 from edge.fleet import signing
@@ -16,7 +17,7 @@ from edge.menu.service import Editor
 from edge.sales.sql import outbox
 
 
-@click.group(commands=[keygen, publish, rollback, rotate, collect, forget, status])
+@click.group(commands=[keygen, publish, rollback, rotate, collect, forget, status, warm_start])
 def fleet() -> None:
     """A chain of stores: signed models down, and health and orders up."""
 

@@ -25,6 +25,7 @@ class Purpose(StrEnum):
 
     RELEASE = "maitre release"
     ROTATION = "maitre key rotation"
+    WARM_START = "maitre warm start"
 
 
 class Envelope(msgspec.Struct, frozen=True):

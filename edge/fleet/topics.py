@@ -28,10 +28,12 @@ class Leaf(StrEnum):
     PRESENCE = "presence"
     HEALTH = "health"
     RECORDS = "records"
+    LEARNED = "learned"
+    WARM_START = "warmstart"
     ECHO = "echo"
 
 
-_UPWARD = {Leaf.PRESENCE, Leaf.HEALTH, Leaf.RECORDS, Leaf.ECHO}
+_UPWARD = {Leaf.PRESENCE, Leaf.HEALTH, Leaf.RECORDS, Leaf.LEARNED, Leaf.ECHO}
 
 
 def is_store_id(text: str) -> bool:

@@ -22,15 +22,18 @@ from edge.runtime.snapshots import SAVE_WAIT_S, ConfigSnapshot
 from edge.sales.model.records import quantities
 from edge.sales.sql import orders, sales, sessions
 from edge.sequencing import sql
+from edge.sequencing.model.choice import sharing
 from edge.sequencing.model.choice.appeal import Prior
 from edge.sequencing.model.choice.observations import WINDOW_SESSIONS, Observation
 from edge.sequencing.model.choice.policy import Brief, ChoiceModel, RankingPlan
+from edge.sequencing.model.choice.sharing import Summary
 from edge.sequencing.model.placements import arranged
 from edge.sequencing.sql import CurrentRanking
 
 TILL_ORDERS = 5_000
 # A session says less as the window fills, so the model is fitted again after several.
 _SHARE_THAT_IS_NEWS, _MOST_SESSIONS_WAITING = 0.03, 10
+_LOOK_AGAIN_SESSIONS = 100
 _STEP = timedelta(minutes=15)
 _STEPS_A_WEEK = timedelta(weeks=1) // _STEP
 
@@ -109,7 +112,13 @@ class ChoiceLearner:
                 return None
             self._learn(config, may_lag)
             brief, availability = self._brief(config), config.availability()
-            wanted = brief, config.menu, availability.digest, availability.pinned, self._learned
+            wanted = (
+                brief,
+                config.menu,
+                availability.digest,
+                availability.pinned,
+                self._choice.beliefs,
+            )
             if wanted != self._planned_for:
                 self._plan = self._improve(config, brief, availability.on_sale)
                 self._planned_for = wanted
@@ -121,6 +130,15 @@ class ChoiceLearner:
                 return self._plan
             return self._improve(config, replace(brief, daypart=daypart), on_sale)
 
+    def summary(self) -> Summary | None:
+        """What its own sessions say, for the chain. None while there is no menu."""
+        with self._lock:
+            config = self._config.current
+            if not config.menu.listings:
+                return None
+            self._learn(config, may_lag=True)
+            return self._choice.summary(config.menu)
+
     def _improve(self, config: MenuConfig, brief: Brief, on_sale: Mask) -> RankingPlan:
         current = self.rankings.ranking(config.menu, brief)
         return self._choice.plan(config.menu, brief, on_sale, current, config.availability().pinned)
@@ -130,6 +148,8 @@ class ChoiceLearner:
         self._choice = ChoiceModel(menu.category_numbers, Prior.unknown(len(menu.listings)))
         self._todays_positions = TodaysPositions(partial(places_among_neighbours_in, menu))
         self._learned = (0, 0)  # up to this session and this version of the orders
+        self._warm_start: Summary | None = None
+        self._looked_at: object = None
 
     def _learn(self, config: MenuConfig, may_lag: bool) -> None:
         if (config.menu.listings, config.menu.spans, config.is_moving_ids) != self._learning_for:
@@ -138,10 +158,11 @@ class ChoiceLearner:
         news = min(_SHARE_THAT_IS_NEWS * len(self._choice.observations), _MOST_SESSIONS_WAITING)
         with self._db.read() as tx:
             stored = sales.last_serial(tx, "session"), editions.version(tx)
-            if stored[1] == version and abs(stored[0] - serial) < max(may_lag * news, 1):
+            has_new_prior = self._has_new_warm_start(tx, stored[0]) or stored[1] != version
+            if not has_new_prior and abs(stored[0] - serial) < max(may_lag * news, 1):
                 return
-            if stored[1] != version:
-                self._choice.prior = self._from_till(tx)
+            if has_new_prior:
+                self._choice.prior = self._prior(tx)
             for served in sessions.served(tx, serial, WINDOW_SESSIONS):
                 if served.outcome is None:
                     self._choice.observations.discard(served.key)
@@ -151,10 +172,22 @@ class ChoiceLearner:
         self._choice.learn()
         self._learned = stored
 
-    def _from_till(self, tx: Tx) -> Prior:
+    def _has_new_warm_start(self, tx: Tx, serial: int) -> bool:
+        """It lasts as long as the first sessions stay in the window, so that a store whose guests
+        differ from the chain's does find that out.
+        """
+        if (state := (self._config.version, serial // _LOOK_AGAIN_SESSIONS)) == self._looked_at:
+            return False
+        before, found = self._warm_start, sql.WARM_START.get(tx)
+        is_over = found and sessions.count_served(tx, WINDOW_SESSIONS) == WINDOW_SESSIONS
+        self._warm_start, self._looked_at = None if is_over else found, state
+        return self._warm_start != before
+
+    def _prior(self, tx: Tx) -> Prior:
         items = orders.imported_items(tx, TILL_ORDERS)
         sold = (dish for item in items for dish in self._menu.listings_of.get(item, ()))
-        return Prior.from_till(self._menu.category_numbers, np.fromiter(sold, np.intp))
+        own = Prior.from_till(self._menu.category_numbers, np.fromiter(sold, np.intp))
+        return sharing.warm_start(self._menu, own, self._warm_start) if self._warm_start else own
 
     def _observation(
         self, tx: Tx, config: MenuConfig, served: sessions.Served, outcome: SessionOutcome

@@ -1,13 +1,16 @@
-"""The `choice` policy's current rankings."""
+"""The `choice` policy's current rankings, and the warm start that it has from its chain."""
 
 from typing import NamedTuple
 
 from edge.db import Tx, values
+from edge.db.notes import Note
 from edge.menu.model.menu import Menu, Ranking
 from edge.menu.sql import menus
 from edge.sequencing.model.choice.policy import Brief
+from edge.sequencing.model.choice.sharing import Summary
 
 KEPT = 500  # far more than the targets, goals and dayparts of one experiment
+WARM_START = Note("warm start", Summary)
 
 
 class CurrentRanking(NamedTuple):

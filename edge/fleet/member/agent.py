@@ -17,6 +17,7 @@ from edge.fleet.link import Link, Message
 from edge.fleet.member.joining import Identity
 from edge.fleet.member.membership import LINK_PROBLEM, TRUST, Membership
 from edge.fleet.member.service import FleetLink
+from edge.fleet.member.sharing import Sharing
 from edge.fleet.member.updater import Updater
 from edge.fleet.member.uploader import Uploader
 from edge.fleet.reports import HEALTH_KEPT_S, Health, Report, shortened
@@ -40,6 +41,7 @@ class Agent:
         self._identity = Identity(db, membership)
         self._updater = Updater(db, self._id, fleet)
         self._uploader = Uploader(db, self._id)
+        self._sharing = Sharing(db, self._id, fleet.learned)
         self._failures: dict[str, tuple[str, float]] = {}  # by activity: why, and when
         self._last_state: object = None
         self._reported_at = 0.0
@@ -85,7 +87,7 @@ class Agent:
     def _connection(self) -> None:
         name = f"maitre-{self._id}-{self.membership.box}"
         with Link(self.membership.broker, name, self._identity.last_will) as link:
-            for part in (self._identity, self._updater, self._uploader):
+            for part in (self._identity, self._updater, self._uploader, self._sharing):
                 part.connect(link)
             link.settle(topics.of(self._id, Leaf.ECHO))
             log.info("Fleet: connected to %s as store %s", link.broker, self._id)
@@ -101,6 +103,7 @@ class Agent:
                     return
                 self._work("updating the model", self._updater, link, messages)
                 self._work("sending records", self._uploader, link, messages)
+                self._work("sharing what was learned", self._sharing, link, messages)
                 self._report(link)
             link.publish(*self._identity.last_will[:2], retain=True)
             link.flush()
@@ -116,7 +119,7 @@ class Agent:
                     LINK_PROBLEM.put(tx, problem or "")
 
     def _work(
-        self, activity: str, part: Updater | Uploader, link: Link, messages: list[Message]
+        self, activity: str, part: Updater | Uploader | Sharing, link: Link, messages: list[Message]
     ) -> None:
         """A message that is lost to a failure is asked for again, like one that never came."""
         for message in messages:

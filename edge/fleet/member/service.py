@@ -11,6 +11,7 @@ from edge.fleet.reports import Vitals
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import outbox, sales
+from edge.sequencing.model.choice.sharing import Summary
 from edge.suggesting.active_model import ActiveModel, vet
 from edge.suggesting.model.bundle import Bundle
 
@@ -27,7 +28,9 @@ class FleetLink:
         config: ConfigSnapshot[MenuConfig],
         model: ActiveModel,
         problems: Callable[[], list[str]],
+        learned: Callable[[], Summary | None],
     ) -> None:
+        self.learned = learned
         self.membership: Membership | None = None
         self.agent: Agent | None = None
         self._db, self._config, self._model, self._problems = db, config, model, problems

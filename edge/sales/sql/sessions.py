@@ -135,6 +135,12 @@ def served(tx: Tx, after: int, limit: int) -> Iterator[Served]:
     return _served(tx, "arm NOT NULL", after, limit)
 
 
+def count_served(tx: Tx, most: int) -> int:
+    """The sessions with a sequence, counted no further than `most`."""
+    sql = "SELECT count(*) FROM (SELECT 1 FROM sessions WHERE arm NOT NULL LIMIT ?)"
+    return int(tx.execute(sql, [most]).fetchone()[0])
+
+
 def to_correlate(tx: Tx, after: int, limit: int) -> Iterator[Served]:
     """Likewise, but only those in which no other arm's lift is tied to the dishes' positions."""
     return _served(tx, "arm = 'correlation' OR shuffled", after, limit)

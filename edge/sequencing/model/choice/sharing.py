@@ -25,6 +25,7 @@ _ALIKE = 0.97
 _STRENGTH_SPREAD, _SHAPE_SPREAD, _STOPPING_SPREAD = 0.2, 0.02, 0.08
 _DISH_SPREAD, _DISH_SPREAD_WORTH = 0.45, 20
 _MOST_VARIATION = 300
+_STRONGEST_SHAPE = 5
 _HALF_A_PICK = 0.5
 _DIGITS = 5
 
@@ -39,7 +40,7 @@ def _numbers(count: int) -> Meta:
 
 
 class Likelihoods(Struct, frozen=True):
-    """Of the guests' habits. A change in what these numbers mean needs a new `FORMAT`."""
+    """Of the guests' habits."""
 
     precision: Annotated[tuple[Number, ...], _numbers(len(_UPPER[0]))]  # its upper triangle
     evidence: Annotated[tuple[Number, ...], _numbers(SHAPES)]
@@ -101,6 +102,11 @@ def _dishes(menu: Menu, beliefs: Beliefs, tally: Tally) -> dict[str, tuple[float
 def _centred(logs: Values, weights: Values, categories: Values) -> Values:
     levels = np.bincount(categories, logs * weights) / np.bincount(categories, weights).clip(1e-9)
     return np.asarray(logs - levels[categories])
+
+
+def is_plausible(summary: Summary) -> bool:
+    """No place draws hundreds of times the picks of the next. A faulty store might say so."""
+    return bool(np.abs(_layout(summary.habits).weights).max() < _STRONGEST_SHAPE)
 
 
 def pooled(summaries: Sequence[Summary]) -> Summary:
