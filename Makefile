@@ -80,6 +80,7 @@ simulations: $(VENV)/.development
 	$(BIN)/python -m benchmarks.drive_thru --set tuning --set held-out
 	$(BIN)/python -m benchmarks.logged_policies --set tuning --set held-out --seeds 20
 	$(BIN)/python -m benchmarks.adapting
+	$(BIN)/python -m benchmarks.warm_start --set held-out
 	$(BIN)/python -m benchmarks.ordering_http
 	$(BIN)/python -m benchmarks.verdicts
 	$(BIN)/python -m benchmarks.verdicts mix --held-out

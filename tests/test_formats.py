@@ -20,6 +20,7 @@ from edge.experiments.model.pooling import Stratum
 from edge.fleet import manifests, records, reports, signing, trust
 from edge.fleet.member.membership import Accepted, Membership
 from edge.fleet.office.rollout import Release
+from edge.fleet.warm_start import Learned
 from edge.importing.tabular.options import Options
 from edge.kitchen.model.paper import Row
 from edge.kitchen.model.printers import PrinterSetup
@@ -76,6 +77,7 @@ TYPES = {
     "mqtt: a batch": records.Batch,
     "mqtt: a batch's receipt": records.Ack,
     "mqtt: an envelope": signing.Envelope,
+    "mqtt: a warm start, and a store's part of it": Learned,
     "mqtt: health": reports.Health,
     "mqtt: an item's record": records.ItemRecord,
     "mqtt: a key's rotation": trust.KeyRotation,
