@@ -9,8 +9,6 @@ import pytest
 
 from tests.support import ROOT
 
-pytestmark = pytest.mark.slow
-
 SOURCES = ["setup.cfg", "pyproject.toml", "README.md", "LICENSE"]
 
 
