@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from msgspec import inspect
 
+from edge.alerts.model.incidents import Book
+from edge.alerts.model.setup import Setup
 from edge.bills.model.bills import Entry, Split
 from edge.bills.model.tickets import TicketLine, TicketUpload
 from edge.db.changes import Detail
@@ -68,6 +70,8 @@ TYPES = {
     "database: superseded.stored": EarlierState,
     "database: tickets.lines": TicketLine,
     "database: till_feed.setup": FeedSetup,
+    "file: alerts/setup.json": Setup,
+    "file: the book of incidents": Book,
     "file: insights.json": Insights,
     "file: spare/tally": Tally,
     "fingerprint: an order": OrderUpload,

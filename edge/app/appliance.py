@@ -13,6 +13,8 @@ from edge.access.accounts import Accounts
 from edge.access.devices import Pairing, Presence
 from edge.access.model import Device, Role
 from edge.access.snapshot import AccessConfig
+from edge.alerts.watch import Watch
+from edge.app.problems import Lookout
 from edge.bills.service import Floor
 from edge.bills.settling import BilledIntake
 from edge.boards.service import Boards
@@ -120,8 +122,15 @@ class Appliance:
         self._feeds_host = Host(db, feed_setup, config, self.lanes, self._store_fed)
         self.feed = feed or TillFeed(self._feeds_host)
         self.fleet = FleetLink(
-            db, config, model, lambda: self.problems, self.choice_learner.summary
+            db,
+            config,
+            model,
+            lambda: self.problems,
+            self.choice_learner.summary,
+            lambda: self.lookout.problems(),
         )
+        self.lookout: Lookout = Lookout(db, config, periods, self.fleet, self.feed)
+        self._alerts = Watch(self.lookout.watched)
         self._timekeeper, self._spare = Timekeeper(db, config), SpareCopier(db)
         self._releases = ReleaseWatch(db, clock, model)
         self._guardrails = GuardrailMonitor(db, periods)
@@ -191,6 +200,7 @@ class Appliance:
                 PeriodicTask("listening to the till", self.feed.follow_setup, 1),
                 PeriodicTask("storing the till's orders", self.feed.store, 0.25),
             ),
+            self._alerts.lane(),
             # Apart from upkeep, whose writes can wait half a minute for a backup to finish reading.
             TaskLane(
                 "spare", writing("keeping a spare copy", self._spare.run, 1), low_priority=True
@@ -223,6 +233,7 @@ class Appliance:
             self.feed.stop()
         self.fleet.stop()
         self.printing.stop()
+        self._alerts.stop()
         rankings = self.choice_learner.rankings
         for part in (self.sequences, self._impressions, rankings, self.presence, self.till_items):
             with suppress(MaitreError):

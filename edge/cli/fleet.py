@@ -9,6 +9,7 @@ from edge.cli.fleet_office import collect, forget, keygen, publish, rollback, ro
 from edge.cli.fleet_status import status
 from edge.cli.fleet_warm_start import warm_start
 from edge.cli.messages import worded
+from edge.core.errors import BrokerError
 from edge.db import Db, changes, restaurant
 from edge.fleet import signing
 from edge.fleet.member import joining
@@ -77,10 +78,16 @@ def share(switch: str, folder: Path) -> None:
 def leave(folder: Path) -> None:
     """At a store: forget the broker and head office's keys. The model stays."""
     with Db(folder) as db, db.write() as tx:
-        if was_member := MEMBERSHIP.get(tx) is not None:
+        if member := MEMBERSHIP.get(tx):
             changes.log(tx, restaurant.corrected_now(tx), options.account(), "Left the fleet.")
         joining.forget_fleet(tx)
-    click.echo("Left the fleet." if was_member else "This store is in no fleet.")
+    click.echo("Left the fleet." if member else "This store is in no fleet.")
+    if member and not member.obstacle(folder):
+        try:
+            joining.announce_leaving(member)
+        except BrokerError as error:
+            remedy = f"Run `maitre fleet forget {member.store}` there"
+            click.echo(f"Head office was not told: {worded(error.notice)}. {remedy}.", err=True)
 
 
 def _sharing(is_on: bool) -> str:

@@ -6,18 +6,19 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import click
 
+from edge.alerts.watch import watching
 from edge.cli import fleet_options, options
 from edge.cli.fleet_options import Address
 from edge.cli.messages import worded
 from edge.core.errors import BrokerError, BrokerRefused, TryAgain
 from edge.core.wording import counted
 from edge.fleet import signing
-from edge.fleet.office import collected, publishing, releases, rollout
+from edge.fleet.office import collected, problems, publishing, releases, rollout
 from edge.fleet.office.controller import FleetController, connected
 from edge.fleet.office.publishing import RolloutPlan
 from edge.fleet.office.rollout import Release, Stage
@@ -123,12 +124,17 @@ def collect(address: Address, folder: Path) -> None:
     broker, problem, has_connected = address.broker(), "", False
     logging.basicConfig(level=logging.INFO, format="[%(asctime)s] %(message)s")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with fleet_options.office(folder) as office, suppress(KeyboardInterrupt):
+    with (
+        fleet_options.office(folder) as office,
+        ExitStack() as cleanup,
+        suppress(KeyboardInterrupt),
+    ):
         if office.claim_collecting(wait_s=1) is None:
             raise click.ClickException(f"another `maitre fleet collect` is using {folder}")
+        cleanup.enter_context(watching(problems.watched(office)))
         while True:
             try:
-                with connected(office, broker) as controller:
+                with connected(office, broker) as controller, problems.hearing(office):
                     controller.start_collecting()
                     click.echo(f"Collecting from {broker} into {folder}")
                     problem, has_connected = "", True

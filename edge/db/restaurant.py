@@ -59,6 +59,10 @@ def set_origins(tx: Tx, allowed: tuple[str, ...]) -> None:
     setup_changed(tx)
 
 
+def created_at(tx: Tx) -> datetime:
+    return datetime.fromisoformat(tx.execute("SELECT created_at FROM restaurant").fetchone()[0])
+
+
 def backed_up_at(tx: Tx) -> datetime | None:
     return values.optional_time(tx.execute("SELECT backed_up_at FROM restaurant").fetchone()[0])
 

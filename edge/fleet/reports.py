@@ -6,6 +6,7 @@ from typing import Annotated, TypeVar
 
 from msgspec import Meta, Raw, Struct
 
+from edge.alerts.model.problems import Problem
 from edge.core.decoding import decode
 from edge.core.errors import BadInput
 from edge.core.wording import printable
@@ -50,8 +51,18 @@ class Report(Struct, frozen=True):
         return f"release {self.release or '(unreadable)'} {self.state}{reason}"
 
 
+class OpeningHours(Struct, frozen=True):
+    """When the store usually sells. No `ranges` means always."""
+
+    timezone: Text
+    ranges: Annotated[tuple[Text, ...], Meta(max_length=50)]
+
+
 class Vitals(Struct, frozen=True):
-    """`last_upload` is when a device last delivered a session or an order."""
+    """`last_upload` is when a device last delivered a session or an order.
+
+    `problems` is for people, and `coded` for alerts. Version 0.1.0 sends neither that nor `hours`.
+    """
 
     software: Text
     model: Text | None
@@ -61,6 +72,8 @@ class Vitals(Struct, frozen=True):
     fallback_rate: Annotated[float, Meta(ge=0, le=1)] | None
     last_upload: Moment | None
     problems: Annotated[tuple[Text, ...], Meta(max_length=50)]
+    coded: Annotated[tuple[Problem, ...], Meta(max_length=50)] | None = None
+    hours: OpeningHours | None = None
 
 
 class Health(Struct, frozen=True):
@@ -81,6 +94,7 @@ class StorePresence(Struct, frozen=True):
     online: bool
     generation: Count
     box: Text
+    has_left: bool = False  # the fleet, so its silence is no incident
 
     def outranks(self, other: "StorePresence") -> bool:
         return self.box != other.box and (self.generation, self.box) > (other.generation, other.box)

@@ -105,7 +105,7 @@ class Agent:
                 self._work("sending records", self._uploader, link, messages)
                 self._work("sharing what was learned", self._sharing, link, messages)
                 self._report(link)
-            link.publish(*self._identity.last_will[:2], retain=True)
+            self._identity.say_goodbye(link)
             link.flush()
 
     def _note_link(self, problem: str | None) -> None:

@@ -2,12 +2,13 @@
 
 import secrets
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from edge.core.errors import BadInput, BrokerUnreachable, NeedsRepair
+from edge.core.errors import BadInput, BrokerUnreachable, MaitreError, NeedsRepair
 from edge.core.names import slug
 from edge.core.wording import Notice
 from edge.db import Db, Tx, restaurant
@@ -56,6 +57,20 @@ def join(
             TRUST.put(tx, trust)
             restaurant.set_names(tx, slug(store_id), restaurant.settings(tx).region)
     return is_new, unreachable
+
+
+def announce_leaving(member: Membership) -> None:
+    """Not if another box has the store's id by now."""
+    holder = check_broker(member.store, member.broker)
+    if holder is None or holder.box == member.box:
+        with Link(member.broker, f"maitre-{member.store}-{secrets.token_hex(4)}") as link:
+            _publish_absence(link, member, has_left=True)
+            link.flush()
+
+
+def _publish_absence(link: Link, member: Membership, has_left: bool) -> None:
+    presence = msgspec.json.encode(StorePresence(False, member.generation, member.box, has_left))
+    link.publish(topics.of(member.store, Leaf.PRESENCE), presence, retain=True)
 
 
 def forget_fleet(tx: Tx) -> None:
@@ -137,6 +152,13 @@ class Identity:
         elif found != (own := self._presence(online=True)):
             link.publish(self._topic, msgspec.json.encode(own), retain=True)
             self._on_broker = own
+
+    def say_goodbye(self, link: Link) -> None:
+        has_left = False
+        with suppress(MaitreError), self._db.read() as tx:
+            stored = MEMBERSHIP.get(tx)
+            has_left = stored is None or stored.store != self.membership.store
+        _publish_absence(link, self.membership, has_left)
 
     def _presence(self, online: bool) -> StorePresence:
         return StorePresence(online, self.membership.generation, self.membership.box)

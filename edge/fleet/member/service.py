@@ -1,16 +1,17 @@
 """The appliance as a member of a fleet. Until it joins one, nothing here opens a connection."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from edge import __version__
+from edge.alerts.model.problems import Problem
 from edge.db import Db
 from edge.fleet.member.membership import MEMBERSHIP, Membership
-from edge.fleet.reports import Vitals
+from edge.fleet.reports import OpeningHours, Vitals
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
-from edge.sales.sql import outbox, sales
+from edge.sales.sql import habits, outbox, sales
 from edge.sequencing.model.choice.sharing import Summary
 from edge.suggesting.active_model import ActiveModel, vet
 from edge.suggesting.model.bundle import Bundle
@@ -29,8 +30,9 @@ class FleetLink:
         model: ActiveModel,
         problems: Callable[[], list[str]],
         learned: Callable[[], Summary | None],
+        coded_problems: Callable[[], Iterable[Problem]],
     ) -> None:
-        self.learned = learned
+        self.learned, self._coded_problems = learned, coded_problems
         self.membership: Membership | None = None
         self.agent: Agent | None = None
         self._db, self._config, self._model, self._problems = db, config, model, problems
@@ -79,9 +81,10 @@ class FleetLink:
         vet(bundle, self._config.current.menu)
 
     def vitals(self) -> Vitals:
-        clock = self._config.current.clock
+        clock, settings = self._config.current.clock, self._config.current.settings
         with self._db.read() as tx:
             last_upload = sales.last_upload(tx)
+            hours = habits.opening_hours(tx, settings, settings.business_day(clock.now()))
         return Vitals(
             software=__version__,
             model=self.serving,
@@ -91,4 +94,6 @@ class FleetLink:
             fallback_rate=self._model.record.fallback_rate,
             last_upload=last_upload,
             problems=tuple(self._problems()),
+            coded=tuple(self._coded_problems()),
+            hours=OpeningHours(settings.zone.key, hours),
         )

@@ -57,6 +57,14 @@ def set_online(tx: Tx, store: str, is_online: bool) -> None:
     tx.execute(sql, [store, is_online])
 
 
+def set_left(tx: Tx, store: str, has_left: bool) -> None:
+    tx.execute("UPDATE stores SET has_left = ? WHERE id = ?", [has_left, store])
+
+
+def have_left(tx: Tx) -> set[str]:
+    return {id for (id,) in tx.execute("SELECT id FROM stores WHERE has_left")}
+
+
 def set_health(tx: Tx, store: str, health: Health, sent_at: datetime) -> Health | None:
     """Gives the health before. An older one, from a broker that lost its latest, is left out."""
     row = tx.execute("SELECT health FROM stores WHERE id = ?", [store]).fetchone()

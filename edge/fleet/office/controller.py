@@ -98,7 +98,9 @@ class FleetController:
                 case (audience, Leaf.RELEASE):
                     self.reconciler.manifests[audience] = message.payload
                 case (store, Leaf.PRESENCE) if message.payload:
-                    collected.set_online(tx, store, decode(message.payload, StorePresence).online)
+                    presence = decode(message.payload, StorePresence)
+                    collected.set_online(tx, store, presence.online)
+                    collected.set_left(tx, store, presence.has_left)
                 case (store, Leaf.HEALTH) if message.payload:
                     self._take_health(tx, store, message)
                 case (store, Leaf.RECORDS):

@@ -12,6 +12,7 @@ from edge.suggesting.model.bundle import Bundle
 
 DATABASE_NAME = "fleet.db"
 COLLECT_LOCK = "collect.lock"
+BACKED_UP = "backed-up"  # an empty file, whose time is that of the last backup
 
 migrations = Migrations("maitre-fleet")
 
@@ -59,6 +60,7 @@ def format_1(tx: Tx) -> None:
 @migrations()
 def format_2(tx: Tx) -> None:
     ledger.create(tx)
+    tx.execute("ALTER TABLE stores ADD has_left INTEGER NOT NULL DEFAULT 0")
 
 
 class Office(Db):

@@ -16,6 +16,7 @@ from edge.core.wording import Notice, notice
 from edge.db import Db, files, read_only, restaurant
 from edge.db.database import has_restaurant
 from edge.experiments.model.assignment import keyed_hash
+from edge.fleet.office import database as office
 from edge.system.backup import archive, recovery_key, retention, sealing
 
 _NOTE_WAIT_S = 5
@@ -77,6 +78,9 @@ def to_file(folder: Path, out: Path, key: str | None = None) -> Taken:
             archive.write(folder, file, scratch, key or recovery_key.current(folder))
         draft.replace(out)
     files.sync_folder(out.parent)
+    if office.is_in(folder):  # on any disk, since a server's is often saved as a whole
+        with suppress(OSError):
+            (folder / office.BACKED_UP).touch()
     if is_elsewhere := is_apart(out, folder):
         _note(folder)
     return Taken(out, is_elsewhere)

@@ -1,0 +1,1 @@
+"""Telling people of a problem once, and once more when it ends."""

@@ -1,0 +1,1 @@
+"""Problems, incidents, receivers and messages."""
