@@ -1,6 +1,5 @@
 """`maitre fleet status`."""
 
-import os
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -11,12 +10,14 @@ from babel.dates import format_timedelta
 
 from edge.cli import fleet_options, options, printing
 from edge.cli.messages import worded
+from edge.cli.stores import warn_unless_collecting
 from edge.core.settings import now
 from edge.core.wording import counted, printable
 from edge.experiments.model.sentences import pooled_summary
 from edge.fleet.office.controller import connected
 from edge.fleet.office.overview import Overview, StoreView, Version, overview
 from edge.fleet.office.rollout import Release, Stage, current
+from edge.fleet.office.verdicts import NO_VERDICT
 from edge.fleet.reports import ReleaseState
 
 _HEADINGS = "Store|Link|Wanted|Running|Software|Disk|Clock|Fallback|Last upload|Orders|Sessions"
@@ -38,9 +39,8 @@ def status(address: fleet_options.Address, as_json: bool, folder: Path) -> None:
         if broker:
             with connected(office, broker) as controller:
                 manifests = controller.reconciler.manifests
-        elif (claim := office.claim_collecting(wait_s=0)) is not None:
-            os.close(claim)
-            click.echo("`collect` is not running, so this may be old. Pass --broker.", err=True)
+        else:
+            warn_unless_collecting(office, " Pass --broker.")
         with office.read() as tx:
             fleet = overview(tx, manifests)
     lines = [msgspec.json.encode(fleet).decode()] if as_json else map(printable, _described(fleet))
@@ -60,7 +60,7 @@ def _described(fleet: Overview) -> Iterator[str]:
         "To look at": notes,
         "Releases": [_release(release, fleet) for release in latest],
         "All stores together": [worded(pooled_summary(pooled)) for pooled in fleet.verdicts]
-        or ["No verdict yet. It rests on the stores that share their sales."],
+        or [NO_VERDICT],
     }
     for title, lines in sections.items():
         if lines:

@@ -19,7 +19,7 @@ _COMMANDS = {
     "diners": "diners:diners",
     "doctor": "system:doctor",
     "evaluate": "evaluate:evaluate",
-    "export": "importing:export",
+    "export": "export:export",
     "fleet": "fleet:fleet",
     "imports": "importing:imports",
     "init": "restaurant:init",

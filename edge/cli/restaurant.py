@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from edge.cli import options
+from edge.cli import office_status, options, stores
 from edge.cli.messages import worded
 from edge.core.names import slug
 from edge.core.settings import DEFAULT_DAY_STARTS_HOUR, Settings
@@ -84,9 +84,13 @@ def _named(given: str | None, before: str | None) -> str | None:
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with money in minor units.")
+@stores.options
 @options.data
-def status(as_json: bool, folder: Path) -> None:
-    """Show how much is stored, and which model is installed."""
+def status(as_json: bool, choice: stores.Choice | None, folder: Path) -> None:
+    """Show how much is stored, and which model is installed. At head office: by store."""
+    if choice:
+        office_status.show(choice, folder, as_json)
+        return
     with Db(folder) as db:
         found = read_status(db)
         with db.read() as tx:
@@ -97,16 +101,11 @@ def status(as_json: bool, folder: Path) -> None:
     if as_json:
         click.echo(msgspec.json.encode(found).decode())
         return
-    money = settings.currency.format
     click.echo(f"Folder    {folder} ({settings.currency.code}, {settings.zone.key})")
     click.echo(f"Menu      {menu_size(menu)}")
-    click.echo(f"Sessions  {found.sessions.count:,}, {money(found.sessions.revenue)}")
-    click.echo(f"Orders    {found.orders.count:,}, {money(found.orders.revenue)}")
-    if found.refunds.count:
-        click.echo(f"Refunds   {found.refunds.count:,}, {money(found.refunds.revenue)}, taken off")
-    if held := found.held.count:
-        waiting = f"{counted(held, 'order')}, {money(found.held.revenue)}"
-        click.echo(f"Held back {waiting}, in no total; see `maitre imports held`")
+    click.echo(
+        "\n".join(office_status.totals(found, settings.currency, "; see `maitre imports held`"))
+    )
     click.echo(f"Model     {found.model or 'none; suggestions come from past orders'}")
     click.echo(f"Clock     {_clock(found.clock)}")
     if fleet:

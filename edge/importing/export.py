@@ -1,7 +1,7 @@
 """What the appliance holds, as tables for people and for `import`."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from itertools import groupby
 from typing import TextIO
@@ -9,6 +9,7 @@ from typing import TextIO
 import msgspec
 
 from edge.access import sql as access_sql
+from edge.core.settings import Settings
 from edge.db import Tx, restaurant, values
 from edge.experiments.model.targets import LONGEST_SESSION_S
 from edge.importing.menu import download
@@ -17,8 +18,9 @@ from edge.importing.orders.exported_picks import picks_cell
 from edge.importing.tabular.cells import guarded
 from edge.impressions.model import AnyImpression, Sequence
 from edge.impressions.sql import exposures, sequences
+from edge.menu.model.menu import Item
 from edge.menu.sql import menus
-from edge.sales.model.records import Line, Sale
+from edge.sales.model.records import Line, Order, Sale
 from edge.sales.sql import orders, sessions
 
 Row = Iterable[object]
@@ -26,46 +28,28 @@ ENCODING = "utf-8-sig"  # without the byte-order mark, Excel would not take it f
 _SHOWN = ("Basket", "Suggested", "Source", "Probabilities", "Replaces")
 
 
-class Export:
-    """Each table is its headings, then its rows. The bounds are business days, and included."""
+class SalesTables:
+    """Orders and sessions as rows, for a restaurant and for head office alike."""
 
-    def __init__(self, tx: Tx, first: date | None, last: date | None) -> None:
-        self._tx, self._days, self._settings = tx, (first, last), restaurant.settings(tx)
-        self.menu, self._items = menus.current(tx), menus.known_items(tx)
-        self._devices = {device.id: device.name for device in access_sql.all_devices(tx)}
-        start_of, end_of_time = self._settings.start_of, datetime.max.replace(tzinfo=UTC)
-        start = start_of(first) if first else datetime(1, 1, 2, tzinfo=UTC)
-        self._times = start, start_of(last + timedelta(1)) if last else end_of_time
+    def __init__(self, settings: Settings, items: Mapping[str, Item]) -> None:
+        self._settings, self._items = settings, items
 
-    def tables(self) -> dict[str, Iterator[Row]]:
-        return {
-            "menu": self.menu_table(),
-            "orders": self._orders(),
-            "sessions": self._sessions(),
-            "sequences": self._sequences(),
-            "suggestions": self._suggestions(),
-            "table-suggestions": self._table_suggestions(),
-        }
-
-    def menu_table(self) -> Iterator[Row]:
-        return download.current_rows(self._tx)
-
-    def _orders(self) -> Iterator[Row]:
+    def orders(self, sold: Iterable[Order]) -> Iterator[Row]:
         yield exported.ORDER_COLUMNS.values()
-        for order in orders.between(self._tx, *self._days):
+        for order in sold:
             about = (
-                *(order.id, order.business_day, self._local(order.at)),
+                *(order.id, order.business_day, self.local(order.at)),
                 *("refund" if order.is_refund else "sale", not order.abandoned),
                 *(order.in_adding_order, order.lane, order.weather, order.temperature_c),
             )
             yield from ((*about, *line) for line in self._lines(order, order.voided))
 
-    def _sessions(self) -> Iterator[Row]:
+    def sessions(self, named: Iterable[exported.Named]) -> Iterator[Row]:
         yield exported.SESSION_COLUMNS.values()
-        for session in sessions.between(self._tx, *self._times):
+        for device, session in named:
             hidden = values.json_text(session.hidden) if session.hidden else None
             about = (
-                *(self._devices[session.device], session.id, *self._when(session.started_at)),
+                *(device, session.id, *self.when(session.started_at)),
                 *(not session.abandoned, session.duration_s, session.covers),
                 *(*msgspec.structs.astuple(session.feedback), hidden, session.sequence_id),
             )
@@ -81,6 +65,41 @@ class Export:
             picks = picks_cell(options, currency), picks_cell(parts, currency)
             yield index + 1, item, name, quantity, *money, *picks
 
+    def when(self, moment: datetime) -> Row:
+        return self._settings.business_day(moment), self.local(moment)
+
+    def local(self, moment: datetime | None) -> str | None:
+        return self._settings.to_local(moment).isoformat(timespec="seconds") if moment else None
+
+
+class Export:
+    """Each table is its headings, then its rows. The bounds are business days, and included."""
+
+    def __init__(self, tx: Tx, first: date | None, last: date | None) -> None:
+        self._tx, self._days, self._settings = tx, (first, last), restaurant.settings(tx)
+        self.menu, self._sales = (
+            menus.current(tx),
+            SalesTables(self._settings, menus.known_items(tx)),
+        )
+        self._devices = {device.id: device.name for device in access_sql.all_devices(tx)}
+        start_of, end_of_time = self._settings.start_of, datetime.max.replace(tzinfo=UTC)
+        start = start_of(first) if first else datetime(1, 1, 2, tzinfo=UTC)
+        self._times = start, start_of(last + timedelta(1)) if last else end_of_time
+
+    def tables(self) -> dict[str, Iterator[Row]]:
+        at_tables = sessions.between(self._tx, *self._times)
+        return {
+            "menu": self.menu_table(),
+            "orders": self._sales.orders(orders.between(self._tx, *self._days)),
+            "sessions": self._sales.sessions((self._devices[s.device], s) for s in at_tables),
+            "sequences": self._sequences(),
+            "suggestions": self._suggestions(),
+            "table-suggestions": self._table_suggestions(),
+        }
+
+    def menu_table(self) -> Iterator[Row]:
+        return download.current_rows(self._tx)
+
     def _sequences(self) -> Iterator[Row]:
         yield (
             *("Device", "Session", "Sequence id", "Business day", "Served at", "Period", "Arm"),
@@ -91,7 +110,7 @@ class Export:
             unclosed = "never closed" if sequence.served_at < long_ago else "open"
             device, state = self._devices[sequence.device], "closed" if is_closed else unclosed
             about = (
-                *(device, sequence.session, sequence.id, *self._when(sequence.served_at)),
+                *(device, sequence.session, sequence.id, *self._sales.when(sequence.served_at)),
                 *(sequence.period, sequence.arm, sequence.instead_of, sequence.shuffled, state),
             )
             yield from ((*about, *category) for category in _as_first_shown(sequence))
@@ -105,7 +124,7 @@ class Export:
         for car, impressions in groupby(logged, lambda found: found[0].exposure):
             for turn, (impression, seen_at) in enumerate(impressions, 1):
                 yield (
-                    *(car.number, car.business_day, self._local(seen_at)),
+                    *(car.number, car.business_day, self._sales.local(seen_at)),
                     *(car.period, car.arm, car.instead_of, *_shown(impression), turn),
                 )
 
@@ -113,13 +132,13 @@ class Export:
         yield "Device", "Session", "Business day", "Shown at", "Arm", *_SHOWN
         for impression, seen_at in exposures.at_tables(self._tx, *self._times):
             device, session, arm = impression.exposure
-            yield self._devices[device], session, *self._when(seen_at), arm, *_shown(impression)
-
-    def _when(self, moment: datetime) -> Row:
-        return self._settings.business_day(moment), self._local(moment)
-
-    def _local(self, moment: datetime | None) -> str | None:
-        return self._settings.to_local(moment).isoformat(timespec="seconds") if moment else None
+            yield (
+                self._devices[device],
+                session,
+                *self._sales.when(seen_at),
+                arm,
+                *_shown(impression),
+            )
 
 
 def _shown(impression: AnyImpression) -> Row:

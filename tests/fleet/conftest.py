@@ -2,8 +2,10 @@ import os
 
 import pytest
 
+from edge.fleet.office.database import Office
 from edge.suggesting import self_test
 from tests.fleet.chain import Chain
+from tests.fleet.direct import NO_PAUSES, Outlet
 
 HURRIED = {
     "member.agent._TICK_S": 0.02,
@@ -48,3 +50,21 @@ def chain(tmp_path, monkeypatch):
 def trusting(monkeypatch):
     """Skips the self-test's child process, in tests that install many sound bundles."""
     monkeypatch.setattr("edge.suggesting.self_test.verify", lambda bundle: None)
+
+
+@pytest.fixture
+def head(tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.core.priority._NICENESS", 0)
+    monkeypatch.setattr("edge.fleet.member.service.FleetLink.run", lambda _: None)  # no agent
+    for name, value in NO_PAUSES.items():
+        monkeypatch.setattr(f"edge.fleet.member.uploader.{name}", value)
+    with Office(tmp_path / "office") as office:
+        yield office
+
+
+@pytest.fixture
+def outlet(head):
+    opened = []
+    yield lambda *given, **named: opened.append(Outlet(head, *given, **named)) or opened[-1]
+    for each in opened:
+        each.stop()

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from tests.support import MENU, PASSWORD, Browser, eventually, order, session
+from tests.fleet.chain import Shop
+from tests.fleet.direct import answer
+from tests.support import MENU, PASSWORD, Browser, eventually, maitre, order, session
 from tests.web.console.forms import Form
 
 HEADINGS = "Order,Date,Item,Quantity,Price,Void\n"
@@ -32,6 +34,8 @@ def agreed(chain, shop):
     revenue = sum(one.counted_revenue for one in chain.orders_of("a"))
     at_the_store = (*shop.client.totals("orders"), shop.client.totals("sessions")[0])
     assert (view["orders"], revenue, view["sessions"]) == at_the_store
+    here, there = answer("status", chain.office.folder), shop.client.get("/v1/status")
+    assert all(here[name] == there[name] for name in ("orders", "sessions", "refunds"))
     return at_the_store
 
 
@@ -84,6 +88,25 @@ def test_a_sale_that_came_by_two_roads_and_its_refund_count_once(chain, shop):
     assert agreed(chain, shop) == (1, 0, 0)
     undo_last_import(shop)
     assert agreed(chain, shop) == (2, 0, 0)
+
+
+def test_a_box_that_replaces_a_dead_one_tells_head_office_what_it_lacks(chain, shop, tmp_path):
+    shop.import_orders(EXPORT)
+    agreed(chain, shop)
+    shop.run_job("backup", "--out", tmp_path / "backup.zip")
+    undo_last_import(shop)
+    shop.client.upload("orders", order("later"))
+    assert agreed(chain, shop) == (1, 1200, 0)
+    shop.stop()
+    key = "--recovery-key-file", shop.folder / "recovery-key"
+    maitre("restore", tmp_path / "backup.zip", "--replace", *key, "--data", tmp_path / "new")
+    Shop(chain, "a", tmp_path / "new").start()
+
+    def figures():
+        found = answer("status", chain.office.folder, "--store", "a")
+        return found["orders"], found["set_aside"]
+
+    eventually(lambda: figures() == ({"count": 2, "revenue": 1900}, {"lost": 1}))
 
 
 def test_imported_weather_reaches_the_orders_at_head_office(chain, shop):

@@ -4,7 +4,7 @@ Sessions and orders are never added up, since a bill may be in both. Nor are cur
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from edge.db import Tx, values
 from edge.fleet.office.ledger import Standing
 from edge.fleet.office.stores import Store
 from edge.reports.sql.daily_sales import DailySales
+from edge.sales.sql.orders import day_from
+from edge.sales.sql.outbox import Kind
 from edge.sales.sql.sales import Totals
 
 # As in `daily_sales.of_day`.
@@ -107,6 +109,25 @@ def by_day(
             found[currency.code, day].append((currency, _sales(day, rows.get(str(day), [0] * 5))))
     commons = {finest(other for other in alike if other.code == own.code) for own in alike}
     return {c: [_sum(c, found[c.code, day]) for day in days] for c in commons}
+
+
+def each_day(
+    tx: Tx, store: str, first: date | None, last: date | None
+) -> Iterator[tuple[date | None, DailySales]]:
+    """Those with a record. The day is None for orders that have no date."""
+    sql = f"SELECT day, {_FIGURES} FROM {_SPANS} GROUP BY day ORDER BY day"
+    for text, *figures in tx.execute(sql, [values.json_text({store: bounds(first, last)})]):
+        yield (day := day_from(text)), _sales(day or date.min, figures)
+
+
+def bounds(first: date | None, last: date | None) -> tuple[str, str]:
+    """Orders with no date are only among those with no bounds."""
+    return str(first or (date.min if last else "")), str(last or date.max)
+
+
+def has_any(tx: Tx, store: str, kind: Kind, standing: Standing) -> bool:
+    sql = "SELECT 1 FROM daily_sales WHERE store = ? AND standing = ? AND kind = ?"
+    return bool(tx.execute(sql, [store, standing, kind]).fetchone())
 
 
 def set_aside(tx: Tx) -> dict[str, list[SetAside]]:

@@ -23,6 +23,7 @@ from edge.fleet.reports import parsed
 from edge.reports.verdicts import ArmVerdict, Verdict
 from edge.sales.sql.outbox import Kind
 
+NO_VERDICT = "No verdict yet. It rests on the stores that share their sales."
 _SHAPES: dict[str, type[Verdict[Any]]] = {
     MenuExperiment.surface: Verdict[MenuExperiment],
     BoardExperiment.surface: Verdict[BoardExperiment],

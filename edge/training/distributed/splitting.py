@@ -24,18 +24,24 @@ from edge.training.distributed.facts import REGION_HEADINGS, ZONE_HEADINGS, Stor
 from edge.training.distributed.pieces import Broken, FileRows
 
 _HELD_ROWS = 50_000
+_OF_HEAD_OFFICE = "daily-sales.csv"
+_MARKS = "sequences.csv", _OF_HEAD_OFFICE
 _BESIDE_ORDERS = (
     "menu.csv",
     "sessions.csv",
     "sequences.csv",
     "suggestions.csv",
     "table-suggestions.csv",
+    "lost-orders.csv",
+    "lost-sessions.csv",
 )
 
 
 def is_rest_of_an_export(path: Path) -> bool:
-    names = ("orders.csv", "sequences.csv")
-    return path.name in _BESIDE_ORDERS and all(path.with_name(name).exists() for name in names)
+    if path.name == _OF_HEAD_OFFICE:
+        return any(path.parent.rglob("orders.csv"))
+    has_orders, *marks = (path.with_name(name).exists() for name in ("orders.csv", *_MARKS))
+    return path.name in _BESIDE_ORDERS and has_orders and any(marks)
 
 
 @dataclass(frozen=True)
