@@ -63,12 +63,12 @@ class MixRun(NamedTuple):
 def mix_run(stock: Stock, seed: int, has_budget: bool = False) -> MixRun:
     """Only `choice` has the lift."""
     dice, dearer = np.random.default_rng(seed), stock.dearer_for(MIX.typical)
-    *_, earlier = _looks(stock, dice, 0, EARLIER // A_DAY)
+    *_, earlier = daily_trials(stock, dice, 0, EARLIER // A_DAY)
     assert earlier.picks
     mixes = earlier.picks.mix(np.ones(EARLIER, bool))
     wait = on_the_first_day(PERIOD, earlier.outcomes, earlier.picks).mix_forecast
     truth, shown, is_covered = stock.true_mix(dearer), np.inf, True
-    for day, trial in enumerate(_looks(stock, dice, dearer, QUARTER), 1):
+    for day, trial in enumerate(daily_trials(stock, dice, dearer, QUARTER), 1):
         found = trial.judgements[-1]
         if found.mix and (percent := found.mix.percent):
             is_covered &= percent.low <= 100 * truth <= percent.high
@@ -76,7 +76,7 @@ def mix_run(stock: Stock, seed: int, has_budget: bool = False) -> MixRun:
             shown = min(shown, day)
         if day >= max(shown, SOON):
             break
-    alike = _looks(stock, dice, 0, MONTH)
+    alike = daily_trials(stock, dice, 0, MONTH)
     is_fooled = any(mix_shown(found) for trial in alike for found in trial.judgements)
     named = _names_a_winner(stock, dice) if has_budget else np.nan
     ratio = earlier.outcomes.values[Target.TAB_VALUE].var() / mixes.var()
@@ -85,10 +85,12 @@ def mix_run(stock: Stock, seed: int, has_budget: bool = False) -> MixRun:
 
 def _names_a_winner(stock: Stock, dice: np.random.Generator) -> bool:
     """Every table of `choice` sees the dearest order, which is the hardest case."""
-    return any(trial.winner or trial.offer for trial in _looks(stock, dice, 1, QUARTER))
+    return any(trial.winner or trial.offer for trial in daily_trials(stock, dice, 1, QUARTER))
 
 
-def _looks(stock: Stock, dice: np.random.Generator, dearer: float, days: int) -> Iterator[Trial]:
+def daily_trials(
+    stock: Stock, dice: np.random.Generator, dearer: float, days: int
+) -> Iterator[Trial]:
     arms = assigned(PERIOD, dice, days * A_DAY)
     drawn = stock.draw(dice, dearer * (arms == "choice"))
     whole = stock.outcomes(drawn, arms, A_DAY)
