@@ -24,6 +24,7 @@ def checks(appliance: Appliance) -> list[Check]:
         _broker(appliance),
         health_checks.backup(backed_up_at, clock.now(), settings),
         *health_checks.unsaved_key(folder, appliance.fleet.membership is not None),
+        *health_checks.undelivered_alerts(folder),
         *map(_printer, appliance.printing.printers),
         _uploads(refusals, dropped),
         _work(appliance),

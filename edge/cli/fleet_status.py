@@ -14,6 +14,7 @@ from edge.cli.stores import warn_unless_collecting
 from edge.core.settings import now
 from edge.core.wording import counted, printable
 from edge.experiments.model.sentences import pooled_summary
+from edge.fleet.office import problems
 from edge.fleet.office.controller import connected
 from edge.fleet.office.overview import Overview, StoreView, Version, overview
 from edge.fleet.office.rollout import Release, Stage, current
@@ -21,6 +22,7 @@ from edge.fleet.office.verdicts import NO_VERDICT
 from edge.fleet.reports import ReleaseState
 
 _HEADINGS = "Store|Link|Wanted|Running|Software|Disk|Clock|Fallback|Last upload|Orders|Sessions"
+PROBLEMS_FOUND = 2  # what Nagios and its kin read as critical
 _LATEST_RELEASES = 5
 _WRONG_CLOCK_S = 300
 
@@ -28,8 +30,9 @@ _WRONG_CLOCK_S = 300
 @click.command()
 @fleet_options.broker(required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--check", is_flag=True, help=f"Exit with {PROBLEMS_FOUND} if there is a problem.")
 @options.data
-def status(address: fleet_options.Address, as_json: bool, folder: Path) -> None:
+def status(address: fleet_options.Address, as_json: bool, check: bool, folder: Path) -> None:
     """At head office: each store's versions and health, and the verdict of all together.
 
     Without --broker, it shows what was last heard.
@@ -43,8 +46,13 @@ def status(address: fleet_options.Address, as_json: bool, folder: Path) -> None:
             warn_unless_collecting(office, " Pass --broker.")
         with office.read() as tx:
             fleet = overview(tx, manifests)
+        found = [p for p in problems.found(office, bool(broker)) if p.is_sure] if check else []
     lines = [msgspec.json.encode(fleet).decode()] if as_json else map(printable, _described(fleet))
     click.echo("\n".join(lines))
+    if found:
+        said = (f"{p.store or problems.SENDER.name}: {p.title}. {p.text}" for p in found)
+        printing.say(said, err=True)
+        click.get_current_context().exit(PROBLEMS_FOUND)
 
 
 def _described(fleet: Overview) -> Iterator[str]:

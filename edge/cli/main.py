@@ -11,6 +11,7 @@ from edge.cli.messages import PHRASEBOOK
 from edge.core.errors import MaitreError
 
 _COMMANDS = {
+    "alerts": "alerts:alerts",
     "backup": "backups:backup",
     "baskets": "chain:baskets",
     "certificate": "system:certificate",

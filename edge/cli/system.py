@@ -11,8 +11,11 @@ import msgspec
 from edge.cli import options
 from edge.cli.messages import worded
 from edge.core import clock
+from edge.core.settings import now
 from edge.core.wording import counted, printable
 from edge.db import Db, restaurant
+from edge.db.database import has_restaurant
+from edge.fleet.office import database as office
 from edge.system import authority, certificates
 from edge.system.health import doctor as examination
 from edge.system.health.checks import Level
@@ -47,8 +50,10 @@ def doctor(as_json: bool, folder: Path) -> None:
 @options.data
 def certificate(names: list[str], folder: Path) -> None:
     """Make or renew the HTTPS certificate for this box's name and addresses."""
-    with Db(folder) as db, db.read() as tx:
-        moment = restaurant.corrected_now(tx)
+    moment = now()
+    if has_restaurant(folder) or not office.is_in(folder):
+        with Db(folder) as db, db.read() as tx:
+            moment = restaurant.corrected_now(tx)
     wanted = [*filter(certificates.is_local, _own_names()), *map(str.lower, names)]
     server, is_new = certificates.renew(
         folder, list(dict.fromkeys(wanted)), moment, clock.is_synchronised()

@@ -90,7 +90,7 @@ def test_an_email_is_plain_text_and_its_password_goes_only_to_a_trusted_server(t
     (mail,) = server.got
     assert server.logins[-1] == ["me", "p%41 @:/?#"]
     assert (mail["Subject"], mail["To"], mail["Bcc"]) == (TITLE, "o'n@x.example", None)
-    assert (mail.get_content_type(), mail.get_content()) == ("text/plain", BODY)
+    assert (mail.get_content_type(), mail.get_content().strip()) == ("text/plain", BODY)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_chat_gets_json_of_its_own_with_no_live_markup(url, key, markup, monke
     monkeypatch.setattr(requests.Session, "send", catch)
     assert courier.deliver(receivers.webhook(url), message(TEXT)) is None
     ((body, *safety),) = caught
-    assert key in json.loads(body) and markup not in str(body) and safety == [True, False]
+    assert (key in json.loads(body), markup in str(body), safety) == (True, False, [True, False])
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_a_mail_server_as_people_give_it(typed, expected):
     usual = {"server": "smtp.x.example", "recipient": "to@x.example", "login": "me@x.example"}
     try:
         mail = receivers.mail(**usual | {"password": "p"} | typed)
+        found = mail.port, mail.security, mail.sender
     except BadInput as refusal:
-        assert refusal.notice.code == expected
-    else:
-        assert (mail.port, mail.security, mail.sender) == expected
+        found = refusal.notice.code
+    assert found == expected

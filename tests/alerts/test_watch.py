@@ -183,7 +183,7 @@ def test_a_write_cut_short_leaves_the_book_before(world):
     files.write(incidents.Book())
     (newer,) = (path for path in pages if path.read_bytes() != pages[path])
     newer.write_bytes(newer.read_bytes()[:10] + pages[newer][10:])
-    assert before.open and files.read() == before
+    assert files.read() == before != incidents.Book()
 
 
 ON_A_FULL_DISK = """

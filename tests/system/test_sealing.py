@@ -12,10 +12,13 @@ from urllib.request import Request, urlopen
 
 import pytest
 
+from edge.alerts import storing as alerts
+from edge.alerts.model.receivers import Webhook
 from edge.core.errors import BadInput
 from edge.core.settings import now
 from edge.db import Db
 from edge.fleet.broker import Broker
+from edge.fleet.member.joining import forget_fleet
 from edge.fleet.member.membership import MEMBERSHIP, Membership
 from edge.fleet.office.database import Office
 from edge.system import authority, certificates
@@ -25,6 +28,7 @@ from tests.system import card
 from tests.system.boxes import box_on, zero
 
 BROKER_PASSWORD, EARLIER = "swordfish-of-the-broker", "a-password-from-last-year"
+HOOK = Webhook("http://127.0.0.1:0/secret-of-the-hook")  # no port 0 can be connected to
 KEY = re.compile(r"(?:\w{4}-){6}\w{4}")
 
 
@@ -33,6 +37,7 @@ def folder(stocked):
     """Its membership is for another box, so it never calls the broker."""
     certificates.renew(stocked.folder, ["maitre.local"], now(), True)
     stocked.add_login("owner", "manager")
+    alerts.edit_setup(stocked.folder, lambda setup: setup.with_receiver(HOOK))
     with stocked.db.write() as tx:
         tx.execute("PRAGMA secure_delete = OFF")
         for password in (EARLIER * 400, BROKER_PASSWORD):
@@ -70,7 +75,7 @@ def with_key(folder):
 def test_a_backup_holds_no_secret_in_the_clear_not_even_in_a_free_page(folder, backup):
     with box_on(folder) as box, box.signed_in().post("/console/backup") as download:
         for held in map(readable, (backup, io.BytesIO(download.data))):
-            for secret in (BROKER_PASSWORD, EARLIER, "PRIVATE KEY"):
+            for secret in (BROKER_PASSWORD, EARLIER, "PRIVATE KEY", HOOK.url):
                 assert secret.encode() not in held
             assert (folder / "recovery-key").read_bytes().strip() not in held
 
@@ -99,6 +104,7 @@ def test_the_key_brings_the_secrets_to_a_new_card_and_stays_its_key(folder, back
     (file := folder.with_name("key.txt")).write_bytes(saved_as(key))
     said = restore(backup, new := folder.with_name("new"), "--replace", "--recovery-key-file", file)
     assert secrets_in(new) == (BROKER_PASSWORD, authority.certificate(folder))
+    assert [*alerts.setup(new).receivers.values()] == [HOOK]
     assert ("Without" in said, key in said) == (False, False)
     assert run("recovery-key", "--data", new).startswith(key)
 
@@ -107,11 +113,12 @@ def test_the_key_brings_the_secrets_to_a_new_card_and_stays_its_key(folder, back
 def test_without_the_key_the_rest_restores_and_the_secrets_can_follow(folder, backup):
     said = restore(backup, new := folder.with_name("new"))
     assert secrets_in(new) == (None, None)
-    assert all(words in said for words in ("must trust a new one", "join this store"))
+    assert all(words in said for words in ("must trust a new one", "join this store", "alerts"))
     assert "burger" in run("menu", "show", "--data", new).lower()
     certificates.renew(new, ["maitre.local"], now(), True)
     restore(backup, new, "--secrets-only", *with_key(folder))
     assert secrets_in(new) == secrets_in(folder)
+    assert alerts.setup(new) == alerts.setup(folder)
     assert "Without" not in restore(backup, new)
 
 
@@ -138,7 +145,8 @@ def test_a_restore_revives_neither_an_old_broker_password_nor_a_fleet_that_was_l
         MEMBERSHIP.put(tx, Membership("a", Broker("127.0.0.1", 0, False, "a", "new"), "box", 1))
     restore(backup, folder)
     assert secrets_in(folder)[0] == "new"
-    run("fleet", "leave", "--data", folder)
+    with Db(folder) as db, db.write() as tx:
+        forget_fleet(tx)
     restore(backup, folder)
     with Db(folder) as db, db.read() as tx:
         assert MEMBERSHIP.get(tx) is None

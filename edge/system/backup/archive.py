@@ -16,6 +16,7 @@ from typing import IO
 
 import msgspec
 
+from edge.alerts import storing as alerts
 from edge.core import limits
 from edge.core.errors import BadInput, NeedsRepair
 from edge.db import Db, database, files, integrity, tables
@@ -30,6 +31,7 @@ from edge.system.backup.sealing import Sealed, Secrets
 DATABASES = {database.DATABASE_NAME: Db, office.DATABASE_NAME: office.Office}
 # A `-wal` is only ever in a data folder, such as that of a card that no longer boots.
 _WHOLE_FILES = [*DATABASES, *(f"{name}-wal" for name in DATABASES), authority.FILE, sealing.FILE]
+_WHOLE_FILES.append(alerts.SETUP_FILE)
 _BUNDLE_FOLDERS = (suggesting_sql.FOLDER, "releases")
 _BUNDLE = re.compile(r"[0-9a-f]{12,64}\.bundle")
 _ENTRY = b"PK\1\2"
@@ -75,7 +77,8 @@ def write(
             with suppress(FileNotFoundError):  # a newer model has just pushed it out
                 if is_sound_bundle(folder / name):
                     archive.write(folder / name, name, zipfile.ZIP_STORED)
-        sealed = Sealed.of(Secrets(sealing.authority_in(folder), password), key)
+        secrets = Secrets(sealing.authority_in(folder), password, sealing.alerts_in(folder))
+        sealed = Sealed.of(secrets, key)
         archive.writestr(sealing.FILE, msgspec.json.encode(sealed))
 
 

@@ -8,6 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from edge.access import sql as access_sql
+from edge.alerts import storing as alerts
 from edge.core.errors import BadInput, NeedsRepair
 from edge.core.wording import Notice, notice
 from edge.db import Db, Tx, changes, files, integrity, registry, restaurant
@@ -84,7 +85,8 @@ def restore(
     """`key` is a recovery key that was typed. Those that the box holds need no typing."""
     names = _databases_to_replace(backup, folder, as_new_store)
     secrets = Unsealed() if as_new_store else sealing.unseal(backup.staged, folder, key)
-    (backup.staged / authority.FILE).unlink(missing_ok=True)
+    for name in (authority.FILE, alerts.SETUP_FILE):
+        (backup.staged / name).unlink(missing_ok=True)
     result = Restored()
     with ExitStack() as locks:
         if names != [DATABASE_NAME]:
@@ -103,6 +105,9 @@ def restore(
             with Db(backup.staged) as db, db.write() as tx:
                 result.to_do = _take_over(tx, folder, as_new_store, secrets, result)
                 _log(tx, who, backup.source.name, as_new_store, result.kept)
+        else:
+            result.to_do = [*secrets.alerts_to_set_up_again(folder)]
+        secrets.give_alerts(folder)
         job_log.cancel_waiting(folder)  # an import's number may mean another one afterwards
         result.quarantine = _swap(backup.staged, folder, names)
     secrets.adopt_key(folder)
@@ -163,6 +168,7 @@ def _take_over(
         restaurant.ask_for_review(tx, REVIEW)
     has_own_authority = result.kept is not None and bool(authority.certificate(folder))
     restaurant.ask_for_review(tx, *secrets.to_set_up_again(tx, has_own_authority))
+    restaurant.ask_for_review(tx, *secrets.alerts_to_set_up_again(folder))
     return restaurant.to_review(tx)
 
 

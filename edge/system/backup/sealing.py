@@ -17,7 +17,9 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from msgspec import Struct
 
-from edge.core.errors import BadInput
+from edge.alerts import storing as alerts
+from edge.alerts.model.setup import Setup
+from edge.core.errors import BadInput, NeedsRepair
 from edge.db import Db, Tx, files, restaurant, tables
 from edge.db.database import has_restaurant
 from edge.fleet.member.membership import MEMBERSHIP
@@ -35,6 +37,7 @@ NO_PASSWORD = (
     "Without the recovery key, the broker's password was not restored. "
     "Head office must join this store to the fleet again."
 )
+NO_ALERTS = "Without the recovery key, the alerts were not restored. Set them up again."
 # For `tables.copy_all`, so that the password never touches the backup's disk.
 WITHOUT_SECRETS = {
     "fleet_notes": f"""SELECT rowid, name,
@@ -45,6 +48,7 @@ WITHOUT_SECRETS = {
 class Secrets(Struct, frozen=True, omit_defaults=True):
     authority: str | None = None  # PEM
     broker_password: str | None = None
+    alerts: Setup | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -76,6 +80,13 @@ class Sealed(Struct, frozen=True):
 def authority_in(folder: Path) -> str | None:
     is_sound = authority.certificate(folder)
     return (folder / authority.FILE).read_text("ascii", "ignore") if is_sound else None
+
+
+def alerts_in(folder: Path) -> Setup | None:
+    with suppress(NeedsRepair):
+        if (setup := alerts.setup(folder)) != Setup():
+            return setup
+    return None
 
 
 def broker_password(tx: sqlite3.Connection) -> str | None:
@@ -111,7 +122,7 @@ class Unsealed(NamedTuple):
             tx.execute(sql, [self.secrets.broker_password])
             restaurant.setup_changed(tx)
         if self.new_key:
-            done = NO_AUTHORITY, NO_PASSWORD
+            done = NO_AUTHORITY, NO_PASSWORD, NO_ALERTS
             restaurant.set_to_review(
                 tx, [task for task in restaurant.to_review(tx) if task not in done]
             )
@@ -123,6 +134,15 @@ class Unsealed(NamedTuple):
         if "broker_password" in self.still_sealed and member and not member.broker.password:
             yield NO_PASSWORD
 
+    def give_alerts(self, folder: Path) -> None:
+        """Only where they were never set up, since a set-up that is there is newer."""
+        if (setup := self.secrets.alerts) and not (folder / alerts.SETUP_FILE).exists():
+            alerts.edit_setup(folder, lambda _: setup)
+
+    def alerts_to_set_up_again(self, folder: Path) -> Iterator[str]:
+        if "alerts" in self.still_sealed and not (folder / alerts.SETUP_FILE).exists():
+            yield NO_ALERTS
+
     def adopt_key(self, folder: Path) -> None:
         if self.new_key:
             recovery_key.adopt(folder, self.new_key)
@@ -131,7 +151,7 @@ class Unsealed(NamedTuple):
 def unseal(staged: Path, folder: Path, typed: str | None) -> Unsealed:
     """A data folder, or a backup from before they were sealed, has its secrets in the clear."""
     if (sealed := Sealed.read(staged)) is None:
-        return Unsealed(Secrets(authority_in(staged)))
+        return Unsealed(Secrets(authority_in(staged), alerts=alerts_in(staged)))
     known = recovery_key.known(folder)
     if secrets := sealed.opened(known):
         return Unsealed(secrets)
@@ -158,6 +178,7 @@ def restore_secrets(staged: Path, folder: Path, typed: str | None) -> None:
                 )
             found.give_password(tx)
     found.stage_authority(folder, folder, is_same_box=False)
+    found.give_alerts(folder)
     found.adopt_key(folder)
 
 

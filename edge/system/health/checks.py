@@ -3,12 +3,16 @@
 import shutil
 import socket
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
 
+from edge.alerts import storing as alerts_storing
+from edge.alerts.model.problems import LITTLE_ROOM, OLD_BACKUP
+from edge.core.errors import NeedsRepair
 from edge.core.settings import Settings, is_plausible, now
 from edge.core.wording import Notice, notice
 from edge.fleet.member.membership import Membership
@@ -16,8 +20,7 @@ from edge.system import authority
 from edge.system.backup import recovery_key
 from edge.system.health import sensors
 
-_LITTLE_ROOM, _NO_ROOM = 500 * 2**20, 20 * 2**20
-_OLD_BACKUP = timedelta(days=7)
+_NO_ROOM = 20 * 2**20
 _RECENT_DIP = timedelta(days=2)
 _WARM_C, _THROTTLED_C = 70, 80
 NOTE = Path("/run/maitre-renamed")
@@ -45,7 +48,7 @@ def disk(folder: Path) -> Check:
     usage = shutil.disk_usage(folder)
     free, total = usage.free / 10**9, usage.total / 10**9
     finding = notice("disk_room", "{free:,.1f} GB free of {total:,.0f} GB.", free=free, total=total)
-    if usage.free >= _LITTLE_ROOM:
+    if usage.free >= LITTLE_ROOM:
         return Check("Disk", Level.GOOD, finding)
     remedy = notice(
         "make_room",
@@ -78,7 +81,7 @@ def backup(last: datetime | None, moment: datetime, settings: Settings) -> Check
         finding = notice("no_backup_yet", "None yet, away from this box's card.")
         return Check("Last backup", Level.WARNING, finding, remedy)
     finding = notice("last_backup", "Taken on {at:%-d %B %Y at %H:%M}.", at=settings.to_local(last))
-    if moment - last > _OLD_BACKUP:
+    if moment - last > OLD_BACKUP:
         return Check("Last backup", Level.WARNING, finding, remedy)
     return Check("Last backup", Level.GOOD, finding)
 
@@ -91,7 +94,10 @@ def after_a_restore(sentences: list[str]) -> Iterator[Check]:
 
 def unsaved_key(folder: Path, is_in_fleet: bool) -> Iterator[Check]:
     """Once the backups have something to seal."""
-    if (is_in_fleet or (folder / authority.FILE).exists()) and not recovery_key.is_saved(folder):
+    has_secrets = any(
+        (folder / name).exists() for name in (authority.FILE, alerts_storing.SETUP_FILE)
+    )
+    if (is_in_fleet or has_secrets) and not recovery_key.is_saved(folder):
         finding = notice(
             "key_not_saved", "Not saved yet. A new card needs it, to restore a backup's secrets."
         )
@@ -99,6 +105,19 @@ def unsaved_key(folder: Path, is_in_fleet: bool) -> Iterator[Check]:
             "save_the_key", "The console shows it. Write it down, and confirm that there."
         )
         yield Check("Recovery key", Level.WARNING, finding, remedy)
+
+
+def undelivered_alerts(folder: Path) -> Iterator[Check]:
+    """No alert can tell of this."""
+    with suppress(NeedsRepair):  # the task that sends them is failing then, which shows too
+        receivers = alerts_storing.setup(folder).receivers
+        for id, why in alerts_storing.book(folder).failures.items():
+            if id in receivers:
+                finding = notice("alerts_held_up", "{to}: {why}.", to=str(receivers[id]), why=why)
+                remedy = notice(
+                    "alerts_wait", "Its alerts wait, and are sent again until they arrive."
+                )
+                yield Check("Alerts", Level.WARNING, finding, remedy)
 
 
 def hardware(folder: Path) -> Iterator[Check]:
