@@ -53,7 +53,8 @@ def found(office: Office, has_just_heard: bool = False) -> Iterator[Problem]:
         yield from _of_backups(office.folder)
     with office.read() as tx:
         members = expected(tx)
-        open_now = _open_now(tx, members, storing.setup(office.folder))
+        all_hours = opening_hours(tx, members, storing.setup(office.folder))
+        open_now = {id for id, own in all_hours.items() if _is_open(own)}
         of_fleet = [*_of_silence(members, open_now), *_of_releases(tx, members)]
     of_fleet += [problem for id in members for problem in _reported(id, members[id])]
     if has_just_heard or not members or _is_held(office.folder / _HEARING_LOCK):
@@ -71,23 +72,23 @@ def expected(tx: Tx) -> dict[str, Member]:
     return {id: member for id, member in collected.members(tx).items() if id not in left}
 
 
-def _open_now(tx: Tx, members: Mapping[str, Member], setup: Setup) -> set[str]:
+def opening_hours(tx: Tx, members: Mapping[str, Member], setup: Setup) -> dict[str, OpeningHours]:
+    """As head office has set them, or else as each store says. An unknown zone is empty."""
     zones = {id: profile.timezone for id, profile in collected.profiles(tx).items()}
-    found = set()
-    for id, member in members.items():
-        own = member.health.vitals.hours or OpeningHours(zones.get(id, ""), ())
-        if _is_open(setup.hours_of(id) or own.ranges, own.timezone):
-            found.add(id)
-    return found
+    said = {
+        id: member.health.vitals.hours or OpeningHours(zones.get(id, ""), ())
+        for id, member in members.items()
+    }
+    return {id: replace(own, ranges=setup.hours_of(id) or own.ranges) for id, own in said.items()}
 
 
-def _is_open(ranges: tuple[str, ...], timezone: str) -> bool:
+def _is_open(own: OpeningHours) -> bool:
     """In head office's own zone, if the store's is not known. Hours that cannot be read are all."""
     local = now().astimezone()
     with suppress(KeyError, ValueError, OSError):
-        local = local.astimezone(ZoneInfo(timezone))
+        local = local.astimezone(ZoneInfo(own.timezone))
     try:
-        return hours.is_open(ranges, local)
+        return hours.is_open(own.ranges, local)
     except BadInput:
         return True
 
