@@ -61,7 +61,9 @@ def test_days_under_the_owners_switch_are_not_taken_for_closed_ones(
     owner.submit("/console/order")
     serve(tablet, stocked, range(1, 8), 10, lift=1.2)
     found, arms = verdict(manager)
-    assert arms["choice"]["money_a_month"]["estimate"] == pytest.approx(800 * 10 * 30.44, rel=0.05)
+    gain, money = arms["choice"]["lift"]["difference"], arms["choice"]["money_a_month"]
+    assert gain["low"] < 800 < gain["high"]
+    assert money["estimate"] == pytest.approx(gain["estimate"] * 10 * 30.44, rel=0.001)
     assert (found["count"], found["a_day"]) == (140, pytest.approx(10))
 
     owner.submit("/console/order", owners_order="true")
