@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from edge.alerts.watch import watching
-from edge.cli import fleet_options, options
+from edge.cli import fleet_options, fleet_warm_start, options
 from edge.cli.fleet_options import Address
 from edge.cli.messages import worded
 from edge.core.errors import BrokerError, BrokerRefused, TryAgain
@@ -76,6 +76,7 @@ def publish(
     with _sending(folder, address) as controller:
         release = publishing.publish(controller, bundle, signer, plan)
         _describe(controller, release, signer)
+        fleet_warm_start.refresh(controller.office, address.broker(), signer)
         if release.stage is Stage.FIRST and not no_wait:
             click.echo(f"Waiting until they have served it for {counted(soak, 'minute')}.")
             click.echo("If you stop this, `maitre fleet collect` carries on.")

@@ -15,7 +15,7 @@ from edge.fleet.topics import ANY_STORE, Leaf
 from edge.fleet.warm_start import Learned, signed_by
 from edge.sequencing.sql import WARM_START
 from edge.web.app import create_app
-from tests.fleet.chain import refused
+from tests.fleet.chain import SAMPLE, refused
 from tests.sequencing.planted import Room
 from tests.sequencing.test_sharing import MENU as PLANTED
 from tests.sequencing.test_sharing import from_the_top, summary_of
@@ -62,6 +62,9 @@ def test_a_new_store_starts_from_the_stores_that_share_and_only_from_those(chain
     trade(shares := chain.shop("a", "--share", menu=MENU))
     trade(private := chain.shop("b", menu=MENU))
     eventually(lambda: contributors() == {"a"})
+    (file := chain.folder / "model.bundle").write_bytes(SAMPLE.data)
+    publishing = ("publish", file, "--key", chain.keys / "signing.key", "--stores", "b")
+    assert ["New stores start" in chain.run(*publishing) for _ in range(2)] == [True, False]
     assert f"learned in {SESSIONS} sessions at 1 store" in sign()
 
     new = chain.shop("c", menu=MENU).start()

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
+from numpy.typing import NDArray
 
 from edge.menu.model.menu import Menu
 from edge.sequencing.model.choice.appeal import Beliefs, Habits, Prior, Tally
@@ -99,7 +100,7 @@ def _dishes(menu: Menu, beliefs: Beliefs, tally: Tally) -> dict[str, tuple[float
     }
 
 
-def _centred(logs: Values, weights: Values, categories: Values) -> Values:
+def _centred(logs: Values, weights: Values, categories: NDArray[np.intp]) -> Values:
     levels = np.bincount(categories, logs * weights) / np.bincount(categories, weights).clip(1e-9)
     return np.asarray(logs - levels[categories])
 
