@@ -18,10 +18,12 @@ from edge.fleet.records import Batch, Record, StoreProfile
 from edge.importing.sessions import import_sessions
 from edge.menu.service import Editor
 from edge.reports.sql import daily_sales
+from edge.reports.sql.daily_sales import DailySales
 from edge.sales.booking import deciding
 from edge.sales.booking.bulk import undo_import
 from edge.sales.correcting import Correction
 from edge.sales.sql import held, imports
+from edge.sales.sql.sales import Totals
 from tests.fleet.chain import refused, run
 from tests.fleet.direct import answer, hear
 from tests.support import ROOT, line, order, session
@@ -117,8 +119,8 @@ def assert_same(shop):
     with shop.db.read() as tx:
         own = [daily_sales.of_day(tx, day, restaurant.settings(tx)) for day in DAYS]
     with shop.office.read() as tx:
-        store = stores.chosen(tx, [shop.id])
-        assert [takings.between(tx, store, day, day)[0].sales for day in DAYS] == own
+        sent = dict(takings.each_day(tx, shop.id, None, None))
+    assert [sent.get(day, DailySales(day, Totals(0, 0), Totals(0, 0), 0)) for day in DAYS] == own
     there, here = (
         shop.client.get("/v1/status"),
         answer("status", shop.office.folder, "--store", shop.id),
@@ -223,7 +225,7 @@ def sell(head, store, amount, currency="GBP", decimals=2, region=None, number=1,
 
 def test_currencies_are_never_added_and_decimals_always_are(head):
     sell(head, "a", 150, "HUF", 2, region="east")
-    day = sell(head, "b", 7, "HUF", 0, region="east")
+    sell(head, "b", 7, "HUF", 0, region="east")
     sell(head, "c", 1200)
     found = answer("status", head.folder)
     sums = [(f["currency"]["code"], f["orders"]["revenue"]) for f in found["by_currency"]]
@@ -232,14 +234,9 @@ def test_currencies_are_never_added_and_decimals_always_are(head):
         "count": 2,
         "revenue": 850,
     }
-    with head.read() as tx:
-        today = takings.added_up(takings.between(tx, everyone := stores.known(tx), day, day))
-        by_day = takings.by_day(tx, everyone, day, day)
-    assert [found.sales.orders.revenue for found in today] == [850, 1200]
-    assert by_day == {found.currency: [found.sales] for found in today}
 
 
-def test_sales_that_are_unknown_are_not_zero(head):
+def test_sales_that_are_unknown_are_not_zero(head, tmp_path):
     day = sell(head, "current", 1)
     for store, health in {
         "behind": (9, True),
@@ -251,11 +248,11 @@ def test_sales_that_are_unknown_are_not_zero(head):
     hear(head, "private", None)
     with head.read() as tx:
         known = stores.known(tx)
-        earlier, later = (
-            takings.between(tx, known, d, d) for d in (day - timedelta(1), day + timedelta(2))
-        )
-    assert [found.store.id for found in earlier if found.sales] == ["current", "offline"]
-    assert [found.store.id for found in later if found.sales] == ["current"]
+    assert [store.id for store in known if store.has_sent(day)] == ["current"]
+    assert [s.id for s in known if s.has_sent(day - timedelta(1))] == ["current", "offline"]
+    run("export", "--out", tmp_path / "out", "--data", head.folder)
+    sold = {row["Store"]: row["At the till"] for row in rows_of(tmp_path / "out/daily-sales.csv")}
+    assert (sold["behind"], sold["private"]) == ("0.01", "")
     assert answer("status", head.folder, "--store", "private")["orders"] is None
     said = run("status", "--data", head.folder)
     assert "behind: It has 9 records still to send." in said

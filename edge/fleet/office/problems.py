@@ -96,7 +96,7 @@ def _is_open(own: OpeningHours) -> bool:
 def _of_silence(members: Mapping[str, Member], open_now: set[str]) -> Iterator[Problem]:
     """If most stores fell silent together, the cause is likely one, and at head office's end."""
     silent = {id: member.heard_at for id, member in members.items() if not member.is_online}
-    middle = median_low(silent.values()) if silent else now()  # type: ignore[type-var]
+    middle = median_low(silent.values()) if silent else now()
     together = {id for id, at in silent.items() if abs(at - middle) <= _TOGETHER}
     if len(together) >= _FEWEST_IN_AN_OUTAGE and 2 * len(together) > len(members):
         text = (

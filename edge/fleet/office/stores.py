@@ -9,7 +9,7 @@ from functools import cached_property
 from edge.core.errors import NeedsRepair, NotFound
 from edge.core.money import Currency
 from edge.core.names import slug
-from edge.core.settings import Settings, now
+from edge.core.settings import Settings
 from edge.db import Tx
 from edge.fleet.office import collected
 from edge.fleet.office.collected import Member
@@ -65,10 +65,6 @@ class Store:
             return self.profile.settings(self.id) if self.profile else None
         except NeedsRepair:
             return None
-
-    def today(self) -> date | None:
-        """Its own business day."""
-        return self.settings.business_day(now()) if self.settings else None
 
     def has_sent(self, day: date) -> bool:
         """Whether head office has all that the store has of this day, but for the last minute."""

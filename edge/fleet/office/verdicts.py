@@ -56,10 +56,6 @@ class Together(Struct, frozen=True):
         return next((found for found in self.in_money if found.surface == surface), None)
 
 
-class _Brief(Struct, frozen=True):
-    headline: Headline
-
-
 def summary(tx: Tx, store: str) -> SummaryRecord | None:
     """None for a store on 0.1.0."""
     return collected.find(tx, store, Kind.SUMMARY, "", SummaryRecord)
@@ -70,13 +66,6 @@ def of_store(tx: Tx, store: str, period: int | None = None) -> dict[str, Verdict
     ids = dict.fromkeys(_SHAPES, period) if period else _running(tx, store)
     found = ((s, collected.find(tx, store, Kind.VERDICT, id, _SHAPES[s])) for s, id in ids.items())
     return {surface: verdict for surface, verdict in found if verdict}
-
-
-def headlines(tx: Tx, store: str) -> dict[str, Headline]:
-    """By surface. Quicker than `of_store`."""
-    running = _running(tx, store).items()
-    found = ((s, collected.find(tx, store, Kind.VERDICT, id, _Brief)) for s, id in running)
-    return {surface: brief.headline for surface, brief in found if brief}
 
 
 def _running(tx: Tx, store: str) -> dict[str, int]:
