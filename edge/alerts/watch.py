@@ -75,7 +75,7 @@ class Watch:
     def run(self) -> None:
         """It never waits for a receiver."""
         setup = storing.setup(self._watched.folder)
-        # Head office keeps its book even so, for its console and its metrics.
+        # Head office keeps its book even so, for `maitre alerts status`.
         is_wanted = setup.receivers or self._watched.whose is Whose.OFFICE
         if self._claim is None and not (is_wanted and self._take_over()):
             return

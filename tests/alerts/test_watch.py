@@ -17,7 +17,7 @@ from edge.alerts.watch import Watch, Watched
 from edge.core.errors import TryAgain
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
-FULL, LINK = Problem.of(Code.DISK_FULL, "Full."), Problem.of(Code.TILL_LINK_DOWN, "Down.")
+FULL, FEED = Problem.of(Code.DISK_FULL, "Full."), Problem.of(Code.TILL_FEED_DOWN, "Down.")
 A, B = Webhook("http://127.0.0.1/a"), Webhook("http://127.0.0.1/b")
 
 
@@ -90,14 +90,14 @@ def test_restarts_and_a_jumping_clock_add_no_message(world):
 
 def test_a_brief_problem_is_none_and_a_flapping_one_is_one(world):
     for _ in range(3):
-        world.spend(9, LINK)
+        world.spend(1, FEED)
         world.spend(1)
     assert not world.told()
-    world.spend(12, LINK)
+    world.spend(12, FEED)
     for _ in range(10):
         world.spend(2)
-        world.spend(1, LINK)
-    assert world.told() == ["till_link_down began"]
+        world.spend(1, FEED)
+    assert world.told() == ["till_feed_down began"]
 
 
 def test_slow_flapping_soon_becomes_one_incident(world):
@@ -112,11 +112,11 @@ def test_what_cannot_be_read_has_not_ended(world):
         yield FULL
         raise TryAgain("disk_trouble", "no")
 
-    world.spend(12, LINK)
+    world.spend(12, FEED)
     world.look = damaged
     world.restart()
     world.spend(10)
-    assert world.told() == ["till_link_down began", "disk_full began"]
+    assert world.told() == ["till_feed_down began", "disk_full began"]
 
 
 def test_a_receiver_that_was_down_for_hours_catches_up_and_no_other_hears_twice(world):
@@ -134,11 +134,11 @@ def test_a_receiver_that_was_down_for_hours_catches_up_and_no_other_hears_twice(
 
 
 def test_a_new_receiver_hears_of_what_is_open_but_not_of_the_past(world):
-    world.spend(12, FULL, LINK)
-    world.spend(5, LINK)
+    world.spend(12, FULL, FEED)
+    world.spend(5, FEED)
     world.add(B)
-    world.spend(2, LINK)
-    assert world.told(B) == ["till_link_down began"]
+    world.spend(2, FEED)
+    assert world.told(B) == ["till_feed_down began"]
 
 
 def test_a_slow_receiver_holds_up_neither_the_watch_nor_another_receiver(world):

@@ -22,7 +22,6 @@ from edge.alerts.model.problems import Code, Key, Problem
 KEPT, KEPT_UNTOLD = 200, 1000  # of those that have ended
 _BEGINS_AFTER_S: dict[str, float] = {
     Code.NO_BACKUP: 120,  # for a clock that is about to be put right
-    Code.TILL_LINK_DOWN: 600,
     Code.TILL_FEED_DOWN: 120,
 }
 _SILENCES = {Code.STORE_SILENT, Code.STORES_SILENT, Code.NOT_COLLECTING}

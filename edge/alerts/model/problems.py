@@ -24,7 +24,6 @@ class Code(StrEnum):
     NO_BACKUP = "no_backup"
     RELEASE_REFUSED = "release_refused"
     ARM_STOPPED = "arm_stopped"
-    TILL_LINK_DOWN = "till_link_down"
     TILL_FEED_DOWN = "till_feed_down"
     STORE_SILENT = "store_silent"
     STORES_SILENT = "stores_silent"
@@ -37,7 +36,6 @@ _TITLES: dict[str, str] = {
     Code.NO_BACKUP: "There is no recent backup",
     Code.RELEASE_REFUSED: "A release was refused",
     Code.ARM_STOPPED: "An experiment's arm was stopped",
-    Code.TILL_LINK_DOWN: "The link to the till is down",
     Code.TILL_FEED_DOWN: "The till's feed is down",
     Code.STORE_SILENT: "The store is silent",
     Code.STORES_SILENT: "Most stores are silent",

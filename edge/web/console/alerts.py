@@ -50,7 +50,6 @@ def alerts_page(context: RequestContext) -> str:
         book=book,
         incidents=[*reversed(book.open), *reversed(ended[-_ENDED_SHOWN:])],
         sender=_sender(context),
-        stores=None,
     )
 
 
