@@ -50,9 +50,12 @@ def of_columns(fields: str = "a field") -> Callable[[Command], Command]:
 dry_run = click.option("--dry-run", is_flag=True, help="Say what would happen, and store nothing.")
 of_decoding = all_of(
     click.option("--encoding", default="utf-8", callback=_known_encoding, show_default=True),
-    click.option("--sheet", help="Which of a workbook's sheets to read."),
+    click.option("--sheet", help="Which of a workbook's sheets, or of a zip's files, to read."),
 )
-of_any_file = all_of(options.existing_file, options.data, dry_run, of_decoding)
+_skip_bad_rows = click.option(
+    "--skip-bad-rows", is_flag=True, help="Leave out a few rows that cannot be read, and list them."
+)
+of_any_file = all_of(options.existing_file, options.data, dry_run, of_decoding, _skip_bad_rows)
 of_any_table = all_of(of_any_file, of_columns())
 of_money = all_of(
     click.option("--location", help="Which location, where the file covers several."),
@@ -61,7 +64,10 @@ of_money = all_of(
         "--minor-units/--no-minor-units", default=None, help="Whether 1250 stands for 12.50."
     ),
 )
-date_order = options.choice("--dates", DateOrder, help="How to read a date such as 03/08/2019.")
+date_order = all_of(
+    options.choice("--dates", DateOrder, help="How to read a date such as 03/08/2019."),
+    click.option("--language", metavar="CODE", help="The language of the months' names, as in pl."),
+)
 of_dates = all_of(
     date_order,
     click.option("--timezone", help="The zone of the file's times. Default: the restaurant's."),

@@ -61,7 +61,7 @@ def weather() -> None:
 @file_options.of_any_table
 @file_options.of_sales
 def orders_import(file: Path, dry_run: bool, folder: Path, **flags: Any) -> None:
-    """Add orders from a CSV, TSV or xlsx export. Those already stored are not counted twice.
+    """Add orders from a CSV, workbook or zip. Those already stored are not counted twice.
 
     How to read the file is worked out from the file itself; the flags override that.
     """

@@ -65,7 +65,7 @@ def menu_import(
     missing: Missing | None,
     **flags: Any,
 ) -> None:
-    """Import what has changed in a CSV, TSV or xlsx price list. Its row order is the owner's."""
+    """Import what has changed in a CSV, workbook or zip. Its row order is the owner's."""
     if overwrite and missing is Missing.KEEP:
         raise click.ClickException("--overwrite takes missing dishes off; leave out --missing keep")
     choices, who = Choices(overwrite, lambda _: clashes, missing=missing), options.account()

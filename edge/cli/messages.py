@@ -8,12 +8,12 @@ _JOIN_HERE = "{plain}; run `maitre fleet join` here if this box should have that
 _TAKE_OVER = "{plain}; nothing was changed. Check --store, or pass --take-over if you mean it"
 _NOR_A_SHARE = ", nor a share such as 10%"
 _FIT_WITH_CITY = "{plain}; fit again with --column city=HEADING"
+_OR_ARCHIVED = ', or --column archived="{heading}" if yes means not for sale, and otherwise '
 
 TEMPLATES = {
     # Any table.
-    "not_a_table": (
-        "{plain}, or name its encoding with --encoding (Windows often uses cp1252 or utf-16)"
-    ),
+    "not_a_table": "{plain}, or name its encoding with --encoding (Windows often uses cp1252)",
+    "few_bad_rows": "{plain}. Correct the file, or pass --skip-bad-rows to import the rest",
     "unknown_sheet": "{path}: pass --sheet with one of {listed}",
     "ambiguous_sheet": "{plain}; pass --sheet NAME",
     "unknown_column_field": "--column: {plain}",
@@ -30,6 +30,7 @@ TEMPLATES = {
     "all_locations_sales": "It has the sales of several locations; to choose one, {ask}.",
     "ambiguous_decimal_mark": "{plain}; pass --decimal-mark point or --decimal-mark comma",
     "ambiguous_dates": "{plain}; pass " + _DATES,
+    "ambiguous_date_words": "{plain}; pass --language CODE",
     "dates_swapped": "{plain}, or pass " + _DATES,
     "year_may_be_first": "{plain}, and otherwise pass " + _DATES,
     "unknown_zone_cell": "{plain}; pass one such as --timezone America/New_York",
@@ -37,6 +38,22 @@ TEMPLATES = {
     # Menus.
     "sales_as_menu": "{plain}; use `maitre orders import`",
     "id_of_another_item": "{plain}, or pass --column item-id= to go by names",
+    "id_of_two_dishes": "{plain}, or pass --column item-id= to go by names",
+    "proposed_menu_column": '--column {name}="{heading}"{more}',
+    "and_proposed": " {next}",
+    "menu_columns_in_doubt": (
+        "{path}: its headings are not known. Say which columns to read, of {seen}. "
+        "Their values suggest {proposed}"
+    ),
+    "unread_sale_mark": (
+        '{plain}. If so, pass --column sellable="{heading}"' + _OR_ARCHIVED + "--column sellable="
+    ),
+    "second_sale_mark": (
+        '{plain}. If so, pass --column sellable="{heading}" --column sellable="{known}"'
+        + _OR_ARCHIVED
+        + '--column sellable="{known}"'
+    ),
+    "unclear_archive_mark": "{plain}, or pass --column archived= to ignore such marks",
     "bad_allergens_cell": "{plain}, or pass --column allergens=",
     "values_kept": "Kept, since the file has not changed them (--overwrite takes the file's):",
     "dishes_spared": "{plain} To take them off, pass --missing take-off.",

@@ -15,9 +15,9 @@ from edge.importing import DRY_RUN
 from edge.importing.menu.service import catalogue
 from edge.importing.orders import exported
 from edge.importing.orders.service import added
-from edge.importing.tabular import header, sources
+from edge.importing.tabular import bad_rows, header, sources
 from edge.importing.tabular.options import NO_OPTIONS, Options
-from edge.importing.tabular.table import read_table
+from edge.importing.tabular.table import Table, read_table
 from edge.runtime import jobs
 from edge.sales.booking import drafts
 from edge.sales.booking.drafts import Draft
@@ -38,16 +38,22 @@ def import_sessions(
                 "{path}: not the sessions.csv of an export, with all its columns",
                 path=path,
             )
-        table = read_table(source, exported.SESSIONS, options)
+
+        def checked() -> tuple[Table, int]:
+            """A bad row stops the import here, before it has named any device."""
+            table = read_table(source, exported.SESSIONS, options)
+            sessions = exported.read_sessions(table, settings, known)
+            return table, sum(1 for _ in jobs.tracked(sessions, "Checking the sessions"))
+
+        table, total = bad_rows.around(options, checked, bad_rows.SESSIONS)
     read = partial(exported.read_sessions, table, settings, known)
-    # A bad row stops the import here, before it has named any device.
-    total = sum(1 for _ in jobs.tracked(read(), "Checking the sessions"))
 
     def store(draft: Draft) -> int:
         return _store(draft, jobs.tracked(read(), "Storing the sessions", total))
 
     new = drafts.run(db, store, dry_run)
-    return [added(counted(new, "session"), total - new, dry_run), *[DRY_RUN] * dry_run]
+    left_out = table.summary() if table.has_left_out else ()
+    return [*left_out, added(counted(new, "session"), total - new, dry_run), *[DRY_RUN] * dry_run]
 
 
 def _store(draft: Draft, records: Iterable[exported.Named]) -> int:

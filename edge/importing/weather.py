@@ -15,7 +15,7 @@ from edge.core.settings import Settings
 from edge.core.wording import Notice, counted, notice
 from edge.db import Db, restaurant
 from edge.importing import DRY_RUN
-from edge.importing.tabular import sources
+from edge.importing.tabular import bad_rows, sources
 from edge.importing.tabular.cells import is_missing
 from edge.importing.tabular.dates import read_times
 from edge.importing.tabular.header import Layout
@@ -61,8 +61,12 @@ Readings = dict[date | datetime, Reading]
 
 def _read(path: Path, settings: Settings, options: Options) -> tuple[Table, Readings]:
     with sources.opened(path, options) as source:
-        table = read_table(source, Layout(HEADINGS), options)
-        table.options = replace(options, timezone=options.timezone or _stated_zone(source))
+        return bad_rows.around(options, lambda: _readings(source, settings, options))
+
+
+def _readings(source: Source, settings: Settings, options: Options) -> tuple[Table, Readings]:
+    path, table = source.path, read_table(source, Layout(HEADINGS), options)
+    table.options = replace(options, timezone=options.timezone or _stated_zone(source))
     if not table.cells.keys() & {"date", "time"}:
         raise BadInput("no_date_column", "{path}: no date column", path=path)
     stated_times, fahrenheit = read_times(table, settings), options.fahrenheit

@@ -113,7 +113,6 @@ def test_an_id_keeps_its_zeros_and_a_name_its_accents(office, mark, encoding):
         ("Name,Price\nTea,1\nTEA,2\n", "row 3: 'TEA' is the same item as in row 2"),
         ("Name,Price\nCurry 🌶,5\nCurry 🌶🌶,5\n", "row 3: .* same item as in row 2 .curry."),
         ("Name,Price\nCafé,1\n".encode("cp1252"), "neither utf-8 text.*--encoding"),
-        ("Name,Price\nTea,1\n".encode("utf-16"), "neither utf-8 text.*--encoding"),
         ("Name,Price\n" + "".join(f"d{n},1\n" for n in range(2001)), "limit of 2000"),
     ],
     ids=lambda value: str(value)[:40],

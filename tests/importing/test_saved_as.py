@@ -141,7 +141,7 @@ def test_a_workbook_that_understates_its_size_is_read_whole(office):
 def test_a_damaged_workbook_is_named(office):
     openpyxl.Workbook().save(data := io.BytesIO())
     with zipfile.ZipFile(other := io.BytesIO(), "w") as archive:
-        archive.writestr("menu.csv", MENU)
+        archive.writestr("xl/workbook.xml", MENU)
     for content in (data.getvalue()[:900], other.getvalue()):
         with refused(r"file\.csv: .*xlsx"):
             office.import_menu(content)

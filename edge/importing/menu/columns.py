@@ -8,7 +8,7 @@ from babel import Locale
 
 from edge.core.names import is_size, language_tag
 from edge.importing import catalogue
-from edge.importing.menu import HAS_GROUP
+from edge.importing.menu import HAS_GROUP, till_columns, words
 from edge.importing.tabular import locations
 from edge.importing.tabular.header import Layout, Places, heading_key
 
@@ -17,6 +17,7 @@ _HEADINGS = {
     "price": (
         *("price", "unit price", "item price", "product price", "selling price", "menu price"),
         *("base price", "sale price", "price cents", "preis", "prix", "precio", "prezzo", "prijs"),
+        "regular price",
     ),
     "cost": ("cost", "unit cost", "cost price", "item cost", "food cost", "default unit cost"),
     "category": ("categories", *catalogue.CATEGORY_HEADINGS),
@@ -42,19 +43,33 @@ _HEADINGS = {
     "sellable": ("sellable", "active", "available", "available for sale", "status"),
     "currency": ("currency",),
     "version": ("menu version",),
+    "spare-id": ("guid", "uuid"),  # only tells apart the dishes that have one name or one SKU
+    "no-dish": (),
+    "taxonomy": (),  # a web shop's category, where the owner has given none
 }
+_HEADINGS = {
+    field: (*_HEADINGS.get(field, ()), *words.HEADINGS.get(field, ()))
+    for field in _HEADINGS | words.HEADINGS
+}
+_KEYS = {field: set(map(heading_key, spellings)) for field, spellings in _HEADINGS.items()}
 _IN_A_LANGUAGE = re.compile(r"(.+?)(?: ?[(\[]([^)\]]+)[)\]]|[ _:-]+(\w+?(?:[-_][A-Z]{2})?))")
 _WORDS_TOO = ("id", "no", "nr")  # Item No is not in Norwegian
 PRICE_OF, MORE_ALLERGENS = "price of ", "allergens "
 _WORD_PRICE = re.compile(r"\bprice\b|[()\[\]_]", re.IGNORECASE)
 _ALLERGENS = re.compile(r"allerg(ens?|ene|ies|yinformation)\d*")
 _TRACES = re.compile(r"maycontain.*|traces?(of)?")
-_TILLS_GROUP = re.compile(r'modifier set - (.+)|modifi(?:er|cador) - "(.+)"', re.IGNORECASE)
+_TILLS_GROUP = re.compile(
+    r'(?:modifier set|conjunto de modificadores) - (.+)|modifi(?:er|cador|cateur) - "(.+)"',
+    re.IGNORECASE,
+)
 
 
 def _more_columns(headings: list[str]) -> Places:
-    return (
-        _translated_columns(headings)
+    places = (
+        (till_columns.of_a_known_till(headings) or {})
+        | till_columns.option_values(headings)
+        | till_columns.loyverse(headings, _KEYS["sellable"], _KEYS["price"])
+        | _translated_columns(headings)
         | locations.library_columns(headings)
         | catalogue.square_token(headings)
         | _size_columns(headings)
@@ -62,6 +77,7 @@ def _more_columns(headings: list[str]) -> Places:
         | _group_columns(headings)
         | _ingredient_column(headings)
     )
+    return _mark_columns(headings, places) | places
 
 
 LAYOUT = Layout(
@@ -79,7 +95,7 @@ def _translated_columns(headings: list[str]) -> Places:
     headings = [unicodedata.normalize("NFKC", heading) for heading in headings]  # wide brackets
     own = None  # the menu's own language, if even its names' column states one
     for field in ("item", "description", "category"):
-        keys = set(map(heading_key, _HEADINGS[field]))
+        keys = _KEYS[field]
         found = {
             place: language
             for place, heading in enumerate(headings)
@@ -94,6 +110,10 @@ def _translated_columns(headings: list[str]) -> Places:
             if own and (stand_in := places.get(f"{field} in {own}")):
                 places[field] = stand_in
     return places
+
+
+def field_under(heading: str) -> str | None:
+    return next((field for field, keys in _KEYS.items() if heading_key(heading) in keys), None)
 
 
 def languages_in(fields: list[str], *kinds: str) -> list[str]:
@@ -136,6 +156,16 @@ def _allergen_columns(headings: list[str]) -> Places:
         found += (place for place, key in enumerate(keys) if _TRACES.fullmatch(key))
     more = {f"{MORE_ALLERGENS}{number}": [place] for number, place in enumerate(found[1:], 2)}
     return {"allergens": found[:1]} | more if found else {}
+
+
+def _mark_columns(headings: list[str], places: Places) -> Places:
+    """A row is for sale only if all of them say so."""
+    taken, found = {place for columns in places.values() for place in columns}, Places()
+    for field in ("sellable", "archived"):
+        own = (p for p, h in enumerate(headings) if heading_key(h) in _KEYS[field])
+        for n, place in enumerate((p for p in own if p not in taken), 1 + (field in places)):
+            found[field if n == 1 else f"{field} {n}"] = [place]
+    return found
 
 
 def group_named_in(heading: str) -> str | None:

@@ -15,7 +15,7 @@ from edge.importing import catalogue
 from edge.importing.menu import readings, traits
 from edge.importing.menu.attached_groups import attached
 from edge.importing.menu.columns import languages_in
-from edge.importing.menu.meal_parts import Parts, read_parts
+from edge.importing.menu.meal_parts import Parts, parts_reader
 from edge.importing.menu.menu_table import as_downloaded, names_in
 from edge.importing.menu.option_rows import OptionRows
 from edge.importing.tabular.cells import limited
@@ -23,7 +23,7 @@ from edge.importing.tabular.numbers import MoneyColumn
 from edge.importing.tabular.table import Table
 from edge.menu import pictures
 from edge.menu.model.allergens import Allergen
-from edge.menu.model.menu import Category, Item, Menu, Translation
+from edge.menu.model.menu import Item, Menu, Translation
 
 _description = partial(limited, most=limits.DESCRIPTION_LENGTH)
 
@@ -51,13 +51,15 @@ class Details:
             for id, own in self._rows_of.items()
         }
 
-    def items(self, currency: Currency, groups: OptionRows, menu: Menu) -> dict[str, Item]:
+    def items(
+        self, currency: Currency, groups: OptionRows, menu: Menu, unsold: list[Item]
+    ) -> dict[str, Item]:
         table, before = self._table, self._before
         asked = {id: before[id].options if id in before else () for id in self._rows_of}
         had = {id: tuple(groups.groups[group.id] for group in own) for id, own in asked.items()}
         fields: dict[str, dict[str, Any]] = {
             "cost": self._costs(currency),
-            "parts": self._parts(menu),
+            "parts": self._parts(menu, unsold),
             "description": self._shared("description", _description),
             "photo": self._photos(),
             "allergens": self._allergens(),
@@ -113,14 +115,11 @@ class Details:
             found[id] = tuple(sorted(set(chain(*entered)))) if entered else None
         return found
 
-    def _parts(self, menu: Menu) -> dict[str, Parts]:
+    def _parts(self, menu: Menu, unsold: list[Item]) -> dict[str, Parts]:
         """They may be on the menu already, and not in the file."""
         if "parts" not in self._table.cells:
             return {}
-        names = {slug(item.name) for item in self._rows}
-        others = (item for item in menu.items.values() if slug(item.name) not in names)
-        listed = (*self._rows, *(item for item in others if item.id not in self._rows_of))
-        read = partial(read_parts, Menu(0, (Category("", "", listed),)))
+        read = parts_reader(self._rows, unsold, menu)
         return {id: parts or () for id, parts in self._shared("parts", read).items()}
 
     def _photos(self) -> dict[str, str | None]:

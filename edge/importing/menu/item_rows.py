@@ -1,6 +1,6 @@
 """Which item each row of a menu file is, even if the console has renamed it since."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -28,13 +28,24 @@ def items_of_rows(table: Table, currency: Currency, known: Catalogue, earlier: M
         for dish, size, is_own in zip(dishes, sizes, own, strict=True)
     ]
     finder, items = _Finder(known, earlier, names), []
-    for index, (name, given) in enumerate(zip(names, ids_in(table), strict=True)):
+    for index, (name, given) in enumerate(
+        zip(names, _told_apart(table, names, prices), strict=True)
+    ):
         try:
             items.append(Item(finder.id_for(name, given), name, prices[index]))
         except BadCell as error:
             raise table.error(index, error.notice) from None
     rows = list(map(_Row, items, dishes, sizes, own))
     return _one_item_an_id(table, list(_with_sizes(rows, known.menu, "size" in table.cells)))
+
+
+def _told_apart(table: Table, names: list[str], prices: list[int]) -> list[str]:
+    """The rows' ids. Different dishes with one name or one SKU go by the till's own id instead."""
+    ids, kinds = ids_in(table), defaultdict[str, set[tuple[str, int]]](set)
+    for id, name, price in zip(ids, names, prices, strict=True):
+        kinds[id or slug(name)].add((name.casefold(), price))
+    rows = zip(ids, names, table.each("spare-id", catalogue.read_code), strict=True)
+    return [spare or id if len(kinds[id or slug(name)]) > 1 else id for id, name, spare in rows]
 
 
 class _Row(NamedTuple):
@@ -89,14 +100,27 @@ class _Finder:
 
 def _one_item_an_id(table: Table, items: list[Item]) -> list[Item]:
     """An item may stand in several categories, but two different ones cannot share an id."""
-    first: dict[str, int] = {}
+    first, has_ids = dict[str, int](), any(table.column("item-id"))
     for index, item in enumerate(items):
         other = items[place := first.setdefault(item.id, index)]
+        if slug(other.name) != slug(item.name):
+            why = notice(
+                "id_of_two_dishes",
+                "{name!r} has the id of {other!r} in row {row} ({id}); give each its own",
+                name=item.name,
+                other=other.name,
+                row=table.rows[place],
+                id=item.id,
+            )
+            raise table.error(index, why)
         if (other.name.casefold(), other.price) != (item.name.casefold(), item.price):
             why = notice(
                 "id_shared",
                 "{name!r} is the same item as in row {row} ({id}), but differs in name or price; "
-                "rename one, or give each its own id in a SKU column",
+                "{remedy}",
+                remedy="give each its own id"
+                if has_ids
+                else "rename one, or give each its own id in a SKU column",
                 name=item.name,
                 row=table.rows[place],
                 id=item.id,

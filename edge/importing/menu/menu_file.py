@@ -10,8 +10,10 @@ from edge.importing.menu import marks
 from edge.importing.menu.category_rows import read_categories
 from edge.importing.menu.details import Details
 from edge.importing.menu.item_rows import items_of_rows
-from edge.importing.menu.menu_table import read_menu_tables
+from edge.importing.menu.meal_parts import skip_broken_meals, unsold_parts
+from edge.importing.menu.menu_table import MenuTables, tables_in
 from edge.importing.menu.option_rows import OptionRows
+from edge.importing.tabular import bad_rows, sources
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.table import Table
 from edge.menu.model.menu import NO_MENU, Item, Menu
@@ -42,9 +44,25 @@ def read_menu(
     last_said: Callable[[str | None], Menu] = lambda mark: NO_MENU,
 ) -> MenuFile:
     """`last_said` gives the menu in the names that a file with this mark knows."""
-    tables = read_menu_tables(path, options)
+    with sources.opened(path, options) as source:
+        return bad_rows.around(
+            options,
+            lambda: _read(tables_in(source, options), currency, known, stored_photos, last_said),
+            records=None,
+        )
+
+
+def _read(
+    tables: MenuTables,
+    currency: Currency,
+    known: Catalogue,
+    stored_photos: Iterable[str],
+    last_said: Callable[[str | None], Menu],
+) -> MenuFile:
     mark = marks.mark_among(cell for part in tables for cell in part.column("version"))
     table, earlier = tables.dishes, last_said(mark)
+    unsold = unsold_parts(table, tables.unsold)
+    skip_broken_meals(table, unsold, known.menu)
     rows = items_of_rows(table, currency, known, earlier)
     new_ids = known.new_ids_among(rows)
     groups = OptionRows(
@@ -52,7 +70,7 @@ def read_menu(
         *(earlier.groups, {*known.items, *(row.id for row in rows)}),
     )
     details = Details(table, rows, _under_new_ids(known.items, new_ids), stored_photos)
-    items = details.items(currency, groups, known.menu)
+    items = details.items(currency, groups, known.menu, unsold)
     categories, stated = read_categories(tables, [items[row.id] for row in rows], known.menu)
     said = Said(Menu(0, categories), details.stated, stated, groups.defined, groups.stated)
     return MenuFile(table, said, details.photos, new_ids, mark, _plus(table, rows))

@@ -5,30 +5,28 @@ A list may be laid out for reading: with headings, notes, and a column for each 
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import replace
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from edge.core import limits
-from edge.core.errors import BadCell, BadInput
+from edge.core.errors import BadCell
 from edge.core.names import slug
 from edge.importing import catalogue
-from edge.importing.menu import marks
+from edge.importing.menu import marks, markup, selling, till_columns, variants
 from edge.importing.menu.columns import LAYOUT, MORE_ALLERGENS, PRICE_OF
 from edge.importing.menu.option_table import split_off_options
-from edge.importing.orders.order_table import ORDER_HEADINGS
+from edge.importing.menu.proposing import refuse_sales_export, with_columns
 from edge.importing.tabular import locations, sources
-from edge.importing.tabular.cells import limited
-from edge.importing.tabular.header import heading_key
+from edge.importing.tabular.cells import cleaned, limited
+from edge.importing.tabular.header import Header, find_header, heading_key
 from edge.importing.tabular.options import Options
-from edge.importing.tabular.table import Table, read_flag, read_table
+from edge.importing.tabular.sources import Source
+from edge.importing.tabular.table import Table, data_rows, read_table
 from edge.menu.model.allergens import allergens_in
 
-_NO_FIXED_PRICE = re.compile(r"variable|open( price)?|market( price)?|mp|mkt|poa", re.IGNORECASE)
-_NOT_SOLD = re.compile(
-    r"no?|false|0|(in|un|dis)(active|available|abled|continued)|archived|draft|hidden", re.I
-)
+_MARKS, _MOST_MARKS = ("sellable", "archived", locations.ENABLED), 20
 _SQUARES_SUFFIX = re.compile(r" \([A-Z0-9]{24}\)$")  # tells two categories of one name apart
 _NOTE = re.compile(r"^\*|\b(prices?|vat|please|served)\b|(\S+ ){7}", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand |sub ?)totals?:?|totals?:", re.IGNORECASE)
@@ -40,24 +38,59 @@ class MenuTables(NamedTuple):
     dishes: Table  # every row is an item, with its name and category filled in
     options: Table
     empty_categories: Table
+    unsold: Table  # a meal may still name these
 
 
 def read_menu_tables(path: Path, options: Options) -> MenuTables:
     with sources.opened(path, options) as source:
-        table = read_table(source, LAYOUT, options, limits.MENU_ROWS)
-    _refuse_sales_export(table)
-    _join_lines(table)
+        return tables_in(source, options)
+
+
+def tables_in(source: Source, options: Options) -> MenuTables:
+    table, is_export = _read(source, options)
+    _tidy_text(table)
     _allergens_from_ingredients(table)
     _gather_allergens(table)
     of_options = split_off_options(table)
-    for why, unsold in _unsold(of_options):
+    for why, unsold in selling.unsold(of_options, is_export=True):
         table.skipped += Counter({why: len(of_options.split_off(unsold))})
     cells = zip(as_downloaded(table), table.cells["item"], table.cells["price"], strict=True)
     empty = table.split_off(is_own and not item and not price for is_own, item, price in cells)
+    listed = table.split_off([False] * len(table))
     if len(table) or not (len(empty) or len(of_options)):  # it need not have a dish
-        _straighten(table)
-        _skip_unsold(table)
-    return MenuTables(table, of_options, empty)
+        _straighten(table, is_export)
+    table.leave_out_bad_rows()  # only now, since a row may give its name or category to others
+    if len(table) or not (len(empty) or len(of_options)):
+        listed = _skip_unsold(table, is_export)
+    return MenuTables(table, of_options, empty, listed)
+
+
+def _read(source: Source, options: Options) -> tuple[Table, bool]:
+    """Also says whether it is a till's export, in which an empty cell is really empty."""
+    given, options = options, with_columns(source, options)
+    header = find_header(source, LAYOUT, options)
+    table = read_table(source, LAYOUT, options, limits.MENU_ROWS)
+    refuse_sales_export(table.path, table.unread)
+    if options != given:
+        table.notice(
+            "menu_columns_by_content",
+            "Its headings are not known, so the columns were found by their values.",
+        )
+    is_known = till_columns.of_a_known_till(header.cells) is not None
+    is_export = is_known or not table.cells.keys().isdisjoint({"token", "handle"})
+    if not (is_export and any(name.startswith(_MARKS) for name in table.cells)):
+        selling.check_unread(table, _unread_cells(source, header), by_values=options != given)
+    return table, is_export
+
+
+def _unread_cells(source: Source, header: Header) -> dict[str, set[str]]:
+    used = {place for places in header.places.values() for place in places}
+    found = {p: set[str]() for p, heading in enumerate(header.cells) if heading and p not in used}
+    for _, row in data_rows(source, header, keep=lambda *_: True) if found and header.line else ():
+        for place, cells in found.items():
+            if len(cells) < _MOST_MARKS:
+                cells.add(row[place])
+    return {header.cells[place]: set(map(cleaned, cells)) for place, cells in found.items()}
 
 
 def as_downloaded(table: Table) -> list[bool]:
@@ -79,9 +112,17 @@ def ids_in(table: Table) -> list[str]:
     return [id or (cell if is_own and cell == slug(cell) else "") for id, is_own, cell in rows]
 
 
+def _has_several_categories(table: Table) -> bool:
+    return heading_key(table.headings.get("category", "")) in (
+        "categories",
+        "categorias",
+        "kategorien",
+    )
+
+
 def categories_of_rows(table: Table) -> list[list[str]]:
     """Under `Categories`, a cell may name several. Of `Food > Wraps`, the last counts."""
-    several = heading_key(table.headings.get("category", "")) == "categories"
+    several = _has_several_categories(table)
     nameless = "Other" if any(table.column("category")) else "Menu"
 
     def read(cell: str) -> list[str]:
@@ -97,27 +138,28 @@ def categories_of_rows(table: Table) -> list[list[str]]:
     return [[cell] if is_own and cell and not several else names for names, is_own, cell in rows]
 
 
-def _skip_unsold(table: Table) -> None:
+def _skip_unsold(table: Table, is_export: bool) -> Table:
+    """Gives the rows that it has skipped."""
     cells = zip(table.column("item"), table.column("price"), strict=True)
     table.skip((not item and not price for item, price in cells), "no item")
-    for why, unsold in _unsold(table):
+    before = replace(table, cells=dict(table.cells))
+    for why, unsold in chain(selling.no_dishes(table), selling.unsold(table, is_export)):
         table.skip(unsold, why)
     locations.narrow_library(table)
-    unpriced = table.parse("price", lambda cell: bool(_NO_FIXED_PRICE.fullmatch(cell)))
-    table.skip(unpriced, "no fixed price")
+    # Square writes "variable". The other tills leave such a price out.
+    table.skip(selling.unpriced(table, is_export and "token" not in table.cells), "no fixed price")
+    selling.note_weighed(table)
+    kept = set(table.rows)
+    return before.split_off(row not in kept for row in before.rows)
 
 
-def _unsold(table: Table) -> Iterator[tuple[str, Iterator[bool]]]:
-    """Each reason, with a flag for each row that is left by then."""
-    yield "archived", table.each("archived", read_flag)
-    yield "not sold", table.each("sellable", lambda cell: bool(_NOT_SOLD.fullmatch(cell)))
-
-
-def _join_lines(table: Table) -> None:
-    """Only a download's line breaks are surely meant."""
-    for name in (name for name in table.cells if name.startswith(LAYOUT.multiline)):
-        cells = zip(as_downloaded(table), table.cells[name], strict=True)
-        table.cells[name] = [cell if is_own else " ".join(cell.split()) for is_own, cell in cells]
+def _tidy_text(table: Table) -> None:
+    """Only a download's line breaks and angle brackets are surely meant."""
+    own = as_downloaded(table)
+    for name, cells in table.cells.items():
+        if (kind := name.partition(" in ")[0]) in ("item", "category", "size", "description"):
+            tidy = markup.plain_text if kind == "description" else markup.unescaped
+            cells[:] = [c if is_own else tidy(c) for is_own, c in zip(own, cells, strict=True)]
 
 
 def _allergens_from_ingredients(table: Table) -> None:
@@ -142,25 +184,24 @@ def _allergens_from_ingredients(table: Table) -> None:
         table.ignore("ingredients")
 
 
-def _refuse_sales_export(table: Table) -> None:
-    keys = set(map(heading_key, table.unread))
-    has_orders = keys & set(map(heading_key, ORDER_HEADINGS))
-    if has_orders and re.search("date|qty|quantity", " ".join(keys)):
-        raise BadInput("sales_as_menu", "{path}: this looks like a list of sales", path=table.path)
-
-
-def _straighten(table: Table) -> None:
+def _straighten(table: Table, is_export: bool) -> None:
     """Afterwards each row that has a name is one item, with its category."""
     _row_for_each_size(table)
+    variants.join_options(table)
     names, prices = table.cells["item"], table.cells["price"]
     for index, (name, is_own) in enumerate(zip(names, as_downloaded(table), strict=True)):
-        if (_TOTAL.fullmatch(name) and not is_own) or (not prices[index] and _NOTE.search(name)):
+        is_note = not prices[index] and not is_export and _NOTE.search(name)
+        if (_TOTAL.fullmatch(name) and not is_own) or is_note:
             names[index] = prices[index] = ""
-    _fill_in_categories(table)
-    sizes = table.column("size")
-    for index in range(1, len(names)):  # a dish's further sizes may leave its name out
-        if not names[index] and sizes[index] and sizes[index - 1]:
-            names[index] = names[index - 1]
+    if is_export and _has_several_categories(table):
+        variants.gather_lists(table)
+    if not is_export:
+        _fill_in_categories(table)
+    if not any(as_downloaded(table)) or "" in table.cells["item"]:
+        variants.complete(table, is_export)
+    if "taxonomy" in table.cells:
+        rows = zip(table.column("category"), table.cells["taxonomy"], strict=True)
+        table.cells["category"] = [own or path.rpartition(" > ")[2] for own, path in rows]
 
 
 def _gather_allergens(table: Table) -> None:
@@ -200,12 +241,12 @@ def _fill_in_categories(table: Table) -> None:
     if "category" not in table.cells:
         table.cells["category"] = _headings_among_dishes(table)
     names = table.cells["category"]
-    # Written once above each group, as merged cells are saved. Square's blanks are really blank.
+    # Written once above each group, as merged cells are saved.
     neighbours = pairwise(zip(names, table.rows, strict=True))
     runs_on = (
         name and name == below and row != next_row for (name, row), (below, next_row) in neighbours
     )
-    if "token" not in table.cells and not any(runs_on):
+    if not any(runs_on):
         for index in range(1, len(names)):
             names[index] = names[index] or names[index - 1]
 

@@ -128,6 +128,15 @@ class _Planner:
         missing = [item.name for id, item in whole.before.items.items() if id not in staying]
         is_part = is_only_a_part(self._file.menu, missing)
         only_adds = choices.missing is Missing.KEEP if choices.missing else is_part
+        if self._file.table.has_left_out:  # what is missing may be only a bad row
+            if choices.overwrite:
+                raise BadInput(
+                    "overwrite_with_bad_rows",
+                    "{path}: a file cannot replace the whole menu while rows are left out; "
+                    "correct them, or import it without overwriting",
+                    path=self._file.table.path,
+                )
+            return replace(self._plan(choices, self._as_addition, takes_off=False), spared=missing)
         if missing and only_adds and not choices.overwrite:
             return replace(self._plan(choices, self._as_addition, takes_off=False), spared=missing)
         return replace(whole, taken_off=missing)

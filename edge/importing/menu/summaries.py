@@ -76,6 +76,12 @@ def columns_read(report: "MenuImport") -> list[str]:
 def spared(report: "MenuImport") -> Notice | None:
     if not report.spared:
         return None
+    if report.file.table.has_left_out:
+        return notice(
+            "dishes_spared_for_bad_rows",
+            "Still on the menu, as no dish is taken off while rows are left out: {names}.",
+            names=short_list(report.spared),
+        )
     return notice(
         "dishes_spared",
         "Not in this file, and still on the menu: {names}.",

@@ -18,7 +18,7 @@ from edge.importing.menu.category_rows import categorised
 from edge.importing.menu.service import catalogue, printable_name
 from edge.importing.orders.sales_file import OrderFile, read_sales
 from edge.importing.orders.sold_items import fit_for_a_menu
-from edge.importing.tabular import sources
+from edge.importing.tabular import bad_rows, sources
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.menu.model.menu import Category, Menu
 from edge.menu.sql import menus
@@ -81,7 +81,8 @@ def import_orders(
     if earlier and options == Options(options.encoding, options.sheet):
         options = replace(values.from_json(earlier.options, Options), encoding=options.encoding)
     with sources.opened(path, options) as source:
-        read = read_sales(source, settings, known, options)
+        reader = partial(read_sales, source, settings, known, options)
+        read = bad_rows.around(options, reader, bad_rows.ORDERS)
 
     def store(draft: Draft) -> OrderImport:
         report = OrderImport(read, settings, dry_run)

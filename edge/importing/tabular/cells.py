@@ -5,9 +5,6 @@ import re
 from edge.core.errors import BadCell
 from edge.core.wording import normalised
 
-DAMAGE = "\ufffd"
-
-_LOST_LETTERS = re.compile("(?:\ufffd|ï¿½)[\ufffdï¿½ý]*")  # an earlier program's replacement marks
 # A spreadsheet that expects another separator starts a new cell at each of these.
 _CELL_START = r"(^|[;\t\r\n])"
 _FORMULA = "(?=\\s*['\"=+\\-@\uff1d\uff0b\uff0d\uff20])"
@@ -37,10 +34,6 @@ def limited(cell: str, most: int) -> str:
     if len(cell) > most:
         raise BadCell("cell_too_long", "is longer than {most:,} characters", most=most)
     return cell
-
-
-def with_damage_marked(text: str) -> str:
-    return _LOST_LETTERS.sub(DAMAGE, text)
 
 
 def guarded(text: str) -> str:

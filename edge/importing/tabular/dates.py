@@ -19,6 +19,7 @@ from edge.core.names import slug
 from edge.core.settings import Settings, zone_named
 from edge.core.wording import Notice, notice
 from edge.importing.tabular.cells import is_blank
+from edge.importing.tabular.date_words import in_english
 from edge.importing.tabular.options import DateOrder
 from edge.importing.tabular.table import Table
 
@@ -72,6 +73,8 @@ def read_times(table: Table, settings: Settings, may_be_blank: bool = False) -> 
     name = next((name for name in ("date", "time") if name in table.cells), None)
     if name is None:
         return Times(np.zeros(len(table), np.int64), np.zeros(len(table), np.int32))
+    english = {part: in_english(table, part) for part in ("date", "time") if part in table.cells}
+    table = replace(table, cells=table.cells | english)
     order, zones = table.options.dates or _order_of(table), _zones(table, settings)
 
     def read(cells: tuple[str, ...]) -> bytes:
@@ -103,11 +106,11 @@ def read_days(table: Table, name: str, likely: Mapping[int, date]) -> list[date 
             p[:2][::step] == (d.day, d.month) and p[0] != p[1] for p, d in pairs
         )
 
-    cells = table.cells[name]
+    cells = in_english(table, name)
     alone = replace(table, headings={"date": table.headings[name]}, cells={"date": cells})
     fitting = list(filter(fits, DateOrder))
     order = table.options.dates or (fitting[0] if len(fitting) == 1 else _order_of(alone))
-    return table.parse(name, partial(read, order=order))
+    return alone.parse("date", partial(read, order=order))
 
 
 def _packed(moment: datetime | None, has_clock: bool, settings: Settings) -> bytes:

@@ -7,7 +7,8 @@ from edge.importing.tabular.header import Places
 from edge.importing.tabular.sources import choices
 from edge.importing.tabular.table import Table, read_flag
 
-_ENABLED, _PRICE = "enabled at ", "price at "
+ENABLED, PRICE = "enabled at ", "price at "
+_PRICE_BESIDE = {"enabled": "price", "activado": "precio", "habilitado": "precio", "activé": "prix"}
 
 
 def library_columns(headings: list[str]) -> Places:
@@ -16,22 +17,22 @@ def library_columns(headings: list[str]) -> Places:
     found: Places = {}
     for place, heading in enumerate(headings):
         word, _, name = heading.partition(" ")
-        if word.casefold() == "enabled" and (price := places.get(f"price {name}".casefold())):
-            found |= {_ENABLED + name: [place], _PRICE + name: [price]}
+        price = places.get(f"{_PRICE_BESIDE.get(word.casefold())} {name}".casefold())
+        if name and price:
+            found |= {ENABLED + name: [place], PRICE + name: [price]}
     return found
 
 
 def narrow_library(table: Table) -> None:
     """Keep what the location sells, at its prices. With none named, they must agree on those."""
-    known = [field.removeprefix(_ENABLED) for field in table.cells if field.startswith(_ENABLED)]
+    known = [field.removeprefix(ENABLED) for field in table.cells if field.startswith(ENABLED)]
     if not (names := _chosen(table, known)):
         return
     ask = _ask(known)
-    sold = [
-        table.parse(_ENABLED + name, lambda cell: not cell or read_flag(cell)) for name in names
-    ]
-    for index, usual in enumerate(table.cells["price"]):
-        own = (table.cells[_PRICE + name][index] or usual for name in names)
+    sold = [table.parse(ENABLED + name, lambda cell: not cell or read_flag(cell)) for name in names]
+    is_chosen = "price" in dict(table.options.columns)
+    for index, usual in () if is_chosen else enumerate(table.cells["price"]):
+        own = (table.cells[PRICE + name][index] or usual for name in names)
         prices = {price for price, here in zip(own, sold, strict=True) if here[index]}
         if len(prices) > 1:
             why = notice("price_by_location", "the price depends on the location; {ask}", ask=ask)

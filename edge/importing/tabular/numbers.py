@@ -27,6 +27,7 @@ _QUANTITY = re.compile(
     r"([-+\u2212(]?)[x\u00d7]? ?(\d{1,9}(?:[.,]\d{1,20})?|[.,]\d{1,20})[ x\u00d7)]*"
 )
 _MINOR_UNITS = re.compile(r"cents|pence|minor|\(p\)", re.IGNORECASE)
+_SIGNS_IN_A_HEADING = re.compile(r"(?<=[(\[]).+(?=[)\]])|(?<=[a-z][ _])(?:[A-Z]{3}|[$€£¥₹])$")
 _FLOAT_NOISE = Decimal("0.001")  # in minor units: 2.9499999 is a spreadsheet's 2.95
 _MINOR_SIGNS = {"GBP": "p", "USD": "¢", "EUR": "c"}
 _MARKS = {DecimalMark.POINT: ".", DecimalMark.COMMA: ","}
@@ -50,7 +51,15 @@ class MoneyColumn:
             if not _is_ours(cell, currency):
                 index, problem = table.cells["currency"].index(cell), _foreign(currency)
                 raise table.cell_error(index, "currency", cell, problem)
-        for sign in re.findall(r"[(\[](.+)[)\]]", heading):
+        if table.hides_formats and name in ("discount", "cost") and _may_be_shares(table, name):
+            why = notice(
+                "may_be_percentages",
+                "{heading} may hold percentages, which this kind of workbook does not tell from "
+                "money; save it as xlsx or CSV",
+                heading=heading,
+            )
+            raise table.question(0, why)
+        for sign in _SIGNS_IN_A_HEADING.findall(heading):
             if (_symbols(sign) or is_currency(sign)) and not _is_ours(sign, currency):
                 why = notice(
                     "foreign_heading", "{name} is not in {code}", name=heading, code=currency.code
@@ -125,6 +134,11 @@ def read_quantity(cell: str) -> float:
     if (quantity := float(match[2].replace(",", "."))) > limits.QUANTITY:
         raise _over(limits.QUANTITY)
     return quantity if match[1] in ("", "+") else -quantity
+
+
+def _may_be_shares(table: Table, name: str) -> bool:
+    cells = {cell.lstrip("-") for cell in table.column(name)} - {"", "0"}
+    return bool(cells) and all(cell == "1" or cell.startswith("0.") for cell in cells)
 
 
 def _rounded(amount: Decimal) -> int:

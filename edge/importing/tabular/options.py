@@ -46,6 +46,8 @@ class Options:
     discounts: Discounts | None = None
     add_tax: bool | None = None
     fahrenheit: bool = False
+    language: str | None = None  # of the months' names
+    skip_bad_rows: bool = False
 
 
 NO_OPTIONS = Options()

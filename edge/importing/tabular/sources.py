@@ -1,7 +1,9 @@
-"""Rows of text, from a CSV, TSV or JSON Lines file or from a workbook."""
+"""Rows of text, from a CSV, TSV or JSON Lines file, a workbook, or a zip of those."""
 
 import csv
 import gzip
+import io
+import json
 import re
 import zipfile
 from collections.abc import Callable, Iterator
@@ -9,7 +11,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Protocol, TextIO
+from typing import IO, Any, Literal, Protocol, TextIO
 
 import msgspec
 
@@ -22,6 +24,8 @@ Rows = Iterator[tuple[int, list[str]]]  # numbered as a spreadsheet does
 Reject = Callable[[int, Notice], None]  # is given a row's number, and what is wrong with it
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')  # a list too, so that its refusal can say why
+_OLD_EXCEL = bytes.fromhex("d0cf11e0a1b11ae1")
+_OF_A_WORKBOOK = frozenset({"[Content_Types].xml", "xl/workbook.xml", "content.xml"})
 _MOST_KEYS = 500
 _NUMBERS_AS_SPELT = msgspec.json.Decoder(dict[str, Any], float_hook=str)
 
@@ -30,8 +34,10 @@ class Source(Protocol):
     """Its views are the tables that it may hold: one for each separator, or for each sheet."""
 
     path: Path
-    views: list[str]
     has_sheets: bool
+
+    @property
+    def views(self) -> list[str]: ...
 
     @property
     def reject(self) -> Reject: ...
@@ -39,6 +45,24 @@ class Source(Protocol):
     def top(self, view: str, count: int) -> Rows: ...
 
     def rows(self, view: str, after: int) -> Rows: ...
+
+
+class Parts:
+    """A source whose views are different tables: a workbook's sheets, or a zip's files."""
+
+    has_sheets = True
+
+    def separator(self, view: str) -> str | None:
+        return None
+
+    def hides_formats(self, view: str) -> bool:
+        """Whether a cell that shows 10% comes as 0.1."""
+        return False
+
+
+def separator_of(source: Source, view: str) -> str | None:
+    """None for a sheet."""
+    return source.separator(view) if isinstance(source, Parts) else view
 
 
 @contextmanager
@@ -53,15 +77,19 @@ def opened(path: Path, options: Options, most_lines: int | None = None) -> Itera
         raise over_limit(path, f"{limits.FILE_BYTES // 2**20} MiB; split it")
     if not size:
         raise BadInput("empty_file", "{path}: it is empty", path=path)
-    if not zipfile.is_zipfile(path):
-        _require_few_lines(path, most_lines or limits.FILE_LINES)
-    with _opened(path, options, open, partial(_refuse, path)) as source:
+    with _opened(path, options, partial(_refuse, path), most_lines or limits.FILE_LINES) as source:
         yield source
 
 
 def streamed(path: Path, options: Options, reject: Reject) -> AbstractContextManager[Source]:
     """Text of any length, which may be gzipped. A broken row need not be the end of it."""
-    return _opened(path, options, gzip.open if path.suffix == ".gz" else open, reject)
+    return _opened(path, options, reject, None)
+
+
+def unknown_sheet(path: Path, names: list[str]) -> BadInput:
+    return BadInput(
+        "unknown_sheet", "{path}: choose a sheet from {listed}", path=path, listed=choices(names)
+    )
 
 
 def question(path: Path, row: int, why: Notice) -> BadInput:
@@ -81,26 +109,66 @@ def _refuse(path: Path, row: int, problem: Notice) -> None:
 
 @contextmanager
 def _opened(
-    path: Path, options: Options, opener: Callable[..., Any], reject: Reject
+    path: Path, options: Options, reject: Reject, most_lines: int | None
 ) -> Iterator[Source]:
-    if zipfile.is_zipfile(path):
-        from edge.importing.tabular import workbook  # here, to keep openpyxl out of serving
+    from edge.importing.tabular.archive import Archive  # which opens its files with this module
 
-        with closing(workbook.Workbook(path, options.sheet, reject)) as book:
+    opener: Callable[..., Any] = gzip.open if path.suffix == ".gz" and not most_lines else open
+    with opener(path, "rb") as file:
+        reading = path, file, options.encoding, options.sheet, reject, most_lines
+        is_archive = _kind(path, file) == "archive"
+        with closing(Archive(*reading)) if is_archive else of_one_file(*reading) as source:
+            yield source
+
+
+@contextmanager
+def of_one_file(
+    path: Path,
+    file: IO[bytes],
+    encoding: str,
+    sheet: str | None,
+    reject: Reject,
+    most_lines: int | None,
+) -> Iterator[Source]:
+    from edge.importing.tabular.workbook import Workbook
+
+    if _kind(path, file) == "workbook":
+        with closing(Workbook(path, file, sheet, reject)) as book:
             yield book
         return
+    file.seek(0)
+    marked = json.detect_encoding(file.read(4))  # UTF-8 unless the first bytes say otherwise
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding if marked == "utf-8" else marked, newline="")
     try:
-        with opener(path, "rt", encoding=options.encoding, newline="") as file:
-            if _JSON.match(file.read(1000).removeprefix("\ufeff")):
-                yield _JsonLines(path, file, reject)
-            else:
-                yield _TextFile(path, file, reject)
+        start = text.read(1000)
+        if most_lines:
+            _require_few_lines(path, text, most_lines)
+        yield (_JsonLines if _JSON.match(start) else _TextFile)(path, text, reject)
     except UnicodeError:
         raise BadInput(
             "not_a_table",
-            '{path}: neither {encoding} text nor xlsx; save it as "CSV UTF-8" or xlsx',
+            '{path}: neither {encoding} text nor a workbook; save it as "CSV UTF-8" or xlsx',
             path=path,
-            encoding=options.encoding,
+            encoding=text.encoding.removesuffix("-sig"),
+        ) from None
+    finally:
+        text.detach()
+
+
+def _kind(path: Path, file: IO[bytes]) -> Literal["text", "workbook", "archive"]:
+    """By content, since many an export that is called .xls is text."""
+    file.seek(0)
+    if not (start := file.read(8)).startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return "workbook" if start == _OLD_EXCEL else "text"
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return "archive" if _OF_A_WORKBOOK.isdisjoint(archive.namelist()) else "workbook"
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
+        raise BadInput(
+            "zip_cut_short",
+            "{path}: a damaged or incomplete zip, xlsx or ods file; download or save it again",
+            path=path,
         ) from None
 
 
@@ -112,11 +180,11 @@ def too_long(path: Path, most: int) -> BadInput:
     return over_limit(path, f"{most:,} lines; split it by date")
 
 
-def _require_few_lines(path: Path, most_lines: int) -> None:
-    with path.open("rb") as file:
-        chunks = iter(partial(file.read, 2**20), b"")
-        if sum(max(c.count(b"\n"), c.count(b"\r")) for c in chunks) > most_lines:
-            raise too_long(path, most_lines)
+def _require_few_lines(path: Path, file: TextIO, most_lines: int) -> None:
+    file.seek(0)
+    chunks = iter(partial(file.read, 2**20), "")
+    if sum(max(chunk.count("\n"), chunk.count("\r")) for chunk in chunks) > most_lines:
+        raise too_long(path, most_lines)
 
 
 class _TextFile:
@@ -162,7 +230,7 @@ def _lines(path: Path, file: TextIO) -> Iterator[str]:
             raise BadInput(
                 "line_too_long", "{path}: a line is over {n:,} characters", path=path, n=len(line)
             )
-        yield line.removeprefix("\ufeff")
+        yield line
 
 
 class _JsonLines:

@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,18 +15,25 @@ from numpy.typing import DTypeLike, NDArray
 from edge.core import limits
 from edge.core.errors import BadCell, BadInput, BadRow
 from edge.core.wording import Notice, notice, short_list
+from edge.importing.tabular import bad_rows
 from edge.importing.tabular.cells import cleaned, cleaned_lines, unguarded
 from edge.importing.tabular.header import Header, Layout, find_header
 from edge.importing.tabular.options import Options
-from edge.importing.tabular.sources import Source, over_limit, question
+from edge.importing.tabular.sheet_cells import UNCOMPUTED
+from edge.importing.tabular.sources import Parts, Source, over_limit, question, separator_of
 from edge.runtime import jobs
 
 T = TypeVar("T")
 K = TypeVar("K")
 
 _TOTAL = re.compile(r"(grand |sub ?)?totals?:?( \(.*\))?|summe|gesamt", re.IGNORECASE)
+_IN_A_TOTAL = re.compile(r"totals?\b|summe|gesamt", re.IGNORECASE)
 _REMEMBERED = 150_000  # distinct cells a column; equal ones share one string
-_TRUE, _FALSE = ("true", "yes", "y", "1", "x", "wahr", "ja"), ("false", "no", "n", "0", "", "-")
+_YES = """true yes y 1 x ✓ ✔ wahr ja j sí si sì s sim oui vrai verdadero vero verdadeiro waar tak
+    ano áno igen da evet kyllä ya có да так ναι ใช่ はい 是 예 نعم כן"""  # noqa: RUF001
+_NO = """false no n 0 - ✗ ✘ falsch nein non não nao faux falso nee onwaar nej nei nie ne nem nu
+    hayır ei tidak không нет ні όχι ไม่ いいえ 否 아니요 아니오 لا לא"""  # noqa: RUF001
+_FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(["", *_NO.split()], False)
 
 
 class NoRows(BadInput):
@@ -43,7 +50,8 @@ class Table:
     rows: "array[int]" = field(default_factory=lambda: array("I"))  # as a spreadsheet numbers them
     skipped: Counter[str] = field(default_factory=Counter)
     notes: list[Notice] = field(default_factory=list)  # on how it was read, for the summary
-    is_sheet: bool = False
+    hides_formats: bool = False  # a cell that shows 10% comes as 0.1
+    has_left_out: bool = False  # bad rows
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -77,14 +85,7 @@ class Table:
         return notice("bad_cell", "{heading} {cell!r} {why}", heading=heading, cell=cell, why=why)
 
     def about_empty(self, name: str) -> Notice:
-        heading = self.headings[name]
-        if self.is_sheet:
-            return notice(
-                "empty_sheet_cell",
-                "{heading} is empty; if it holds a formula, open the workbook and save it again",
-                heading=heading,
-            )
-        return notice("empty_cell", "{heading} is empty", heading=heading)
+        return notice("empty_cell", "{heading} is empty", heading=self.headings[name])
 
     def cell_error(self, index: int, name: str, cell: str, problem: Notice | ValueError) -> BadRow:
         return self.error(index, self.about_cell(name, cell, problem))
@@ -143,6 +144,18 @@ class Table:
                 skipped=skipped,
             )
 
+    def leave_out_bad_rows(self) -> None:
+        """Those that earlier readings have found, inside `bad_rows.around`."""
+        if not ((found := bad_rows.found.get()) and found.faults):
+            return
+        unwanted = found.unwanted(self.rows, self.cells)
+        self.has_left_out = True
+        if all(unwanted) or not found.faults.keys() <= set(self.rows):
+            raise bad_rows.TooMany
+        self.skip(unwanted, "bad, or in one order with a bad row" if found.records else "bad")
+        for fault in found.listed():
+            self.notice("bad_row_left_out", "Left out {fault}.", fault=fault)
+
     def split_off(self, leaving: Iterable[bool]) -> "Table":
         """Moves rows to a table of their own, which shares the notes of this one."""
         flags = list(leaving)
@@ -183,9 +196,9 @@ def refuse_any(errors: Iterator[BadRow]) -> None:
 
 
 def read_flag(cell: str) -> bool:
-    if cell.casefold() not in (*_TRUE, *_FALSE, "falsch", "nein"):
+    if cell.casefold() not in _FLAGS:
         raise BadCell("not_a_flag", "is neither true nor false")
-    return cell.casefold() in _TRUE
+    return _FLAGS[cell.casefold()]
 
 
 def read_table(
@@ -198,7 +211,7 @@ def read_table(
     table = Table(source.path, options, headings, unread, {name: [] for name in headings})
     if source.has_sheets:
         table.notice("sheet_read", "Sheet: {sheet}.", sheet=header.view)
-        table.is_sheet = True
+        table.hides_formats = isinstance(source, Parts) and source.hides_formats(header.view)
 
     def tidy(cell: str) -> str:
         text = unguarded(cell) if layout.is_exact else cleaned(cell)
@@ -210,7 +223,8 @@ def read_table(
     ]
     proof = table.cells.get(layout.never_in_totals or "", [""])
     footer: list[int] = []  # totals that nothing but notes has followed
-    for number, row in jobs.tracked(data_rows(source, header), "Reading the file"):
+    misfits = _Misfits(source, header)
+    for number, row in jobs.tracked(data_rows(source, header, misfits.keep), "Reading the file"):
         if len(table) == most_rows:
             raise over_limit(source.path, f"{most_rows:,} rows")
         table.rows.append(number)
@@ -223,7 +237,52 @@ def read_table(
             footer.clear()
     if not layout.is_exact:
         table.skip((bool(footer) and number >= footer[0] for number in table.rows), "a total")
+    _settle(table, chain(misfits.faults, _uncomputed(table) if source.has_sheets else ()))
     return table
+
+
+def _settle(table: Table, faults: Iterator[BadRow]) -> None:
+    """Raises those that no earlier reading has found."""
+    found = bad_rows.found.get() or bad_rows.Found(())
+    found.rows = len(table)
+    refuse_any(fault for fault in faults if fault.row not in found.faults)
+    if found.records is not None:
+        table.leave_out_bad_rows()
+
+
+class _Misfits:
+    """Rows with too many cells. They stay in the table, so that their orders can go with them."""
+
+    def __init__(self, source: Source, header: Header) -> None:
+        self._source, self._width, self._found = source, len(header.cells), bad_rows.found.get()
+        records = (self._found and self._found.records) or ()
+        self._keys = [header.places[key] for key, _ in records if key in header.places]
+        self.faults: list[BadRow] = []
+
+    def keep(self, number: int, row: list[str], why: Notice) -> bool:
+        if not self._found:
+            return False
+        if len(self.faults) <= bad_rows.MOST:
+            self.faults.append(BadRow(self._source.path, number, why))
+            shifted = row[-self._width :]  # as it is if the stray separator comes before the key
+            self._found.other_keys |= {
+                cleaned(" ".join(shifted[p] for p in at)) for at in self._keys if at[0]
+            }
+        return True
+
+
+def _uncomputed(table: Table) -> Iterator[BadRow]:
+    """A subtotal may well be such a formula, and is not read."""
+    for name, cells in table.cells.items():
+        for index in (n for n, cell in enumerate(cells) if cell == UNCOMPUTED):
+            if not any(_IN_A_TOTAL.search(own[index]) for own in table.cells.values()):
+                why = notice(
+                    "uncomputed_formula",
+                    "{heading} holds a formula without its result; open the workbook in a "
+                    "spreadsheet program, and save it again",
+                    heading=table.headings[name],
+                )
+                yield table.error(index, why)
 
 
 class _Memo(dict[K, T]):
@@ -237,19 +296,29 @@ class _Memo(dict[K, T]):
         return value
 
 
-def data_rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
-    """As wide as the header, and neither empty nor the header again."""
+def data_rows(
+    source: Source, header: Header, keep: Callable[[int, list[str], Notice], bool] | None = None
+) -> Iterator[tuple[int, list[str]]]:
+    """As wide as the header, and neither empty nor the header again.
+
+    A row with too many cells is rejected, unless `keep` wants it.
+    """
+    separator = separator_of(source, header.view)
     width, first = len(header.cells), min(min(places) for places in header.places.values())
+    headed = width
+    if source.has_sheets:  # its header is filled up with empty cells
+        headed = max(chain(*header.places.values(), compress(range(width), header.cells))) + 1
     for number, row in source.rows(header.view, header.line):
         if len(row) != width:
-            if any(map(str.strip, row[width:])) and not source.has_sheets:
+            if separator and any(map(str.strip, row[headed:])):
                 why = notice(
                     "too_many_cells",
                     "more cells than the header; quote any cell that holds {separator!r}",
-                    separator=header.view,
+                    separator=separator,
                 )
-                source.reject(number, why)
-                continue
+                if not (keep and keep(number, row, why)):
+                    source.reject(number, why)
+                    continue
             row = (row + [""] * width)[:width]
         is_header = header.line and row[first].strip() == header.cells[first]
         if any(map(str.strip, row)) and not (is_header and [*map(cleaned, row)] == header.cells):

@@ -1,134 +1,108 @@
-"""An xlsx workbook's cells as the text that its CSV would have. Formulas give their last result."""
+"""An xlsx, xls or ods workbook's sheets, as the text that their CSV would have.
 
-import re
-import warnings
+calamine holds a whole sheet in memory, as a rectangle, and aborts if it cannot. Two cells far
+apart can ask for gigabytes. So it runs in a child process whose memory is limited.
+"""
+
+import json
+import signal
+import subprocess
+import sys
+import tempfile
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime, time, timedelta
-from functools import lru_cache
-from itertools import islice
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
-
-import openpyxl
-from openpyxl.utils import column_index_from_string
-from openpyxl.worksheet._read_only import ReadOnlyWorksheet
+from typing import IO, NamedTuple
 
 from edge.core import limits
 from edge.core.errors import BadInput
-from edge.importing.tabular.sources import Reject, Rows, choices, over_limit, too_long
+from edge.importing.tabular import sheet_cells
+from edge.importing.tabular.sheet_cells import Exit
+from edge.importing.tabular.sources import Parts, Reject, Rows, over_limit, too_long, unknown_sheet
 
-_HALF_SECOND = timedelta(milliseconds=500)
-_MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
+_OUT_OF_ROOM = (Exit.TOO_LARGE, -signal.SIGABRT, -signal.SIGKILL, -signal.SIGXCPU, -signal.SIGXFSZ)
 
 
-class Workbook:
-    has_sheets = True
+class _Sheet(NamedTuple):
+    has_formats: bool
+    batches: list[int]  # where each of its lines begins in the child's output
 
-    def __init__(self, path: Path, sheet: str | None, reject: Reject) -> None:
-        self.path, self.reject = path, reject
-        with self._explained(), zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-                mib = limits.WORKBOOK_BYTES // 2**20
-                raise over_limit(path, f"{mib} MiB unpacked; save it as CSV")
-        self._file = path.open("rb")  # given a name, openpyxl would go by its ending
-        with self._explained():
-            book = openpyxl.load_workbook(self._file, read_only=True, data_only=True)
-        self._sheets = {s.title: s for s in book.worksheets if isinstance(s, ReadOnlyWorksheet)}
-        self.views = [
-            title
-            for title, page in self._sheets.items()
-            if (title.casefold() == sheet.casefold() if sheet else page.sheet_state == "visible")
-        ]
-        with self._explained():
-            self._merges = {title: _merges(self._sheets[title]) for title in self.views}
-        if not self.views:
-            self.close()
-            listed = choices(list(self._sheets))
-            raise BadInput(
-                "unknown_sheet", "{path}: choose a sheet from {listed}", path=path, listed=listed
-            )
+
+class Workbook(Parts):
+    def __init__(self, path: Path, file: IO[bytes], sheet: str | None, reject: Reject) -> None:
+        self.path, self.reject, self._file, self._wanted = path, reject, file, sheet
+        if zipfile.is_zipfile(file):
+            with zipfile.ZipFile(file) as archive:
+                if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
+                    mib = limits.WORKBOOK_BYTES // 2**20
+                    raise over_limit(path, f"{mib} MiB unpacked; save it as CSV")
+        self._cells = tempfile.TemporaryFile()  # noqa: SIM115 - see close
+
+    @property
+    def views(self) -> list[str]:
+        return list(self._sheets)
 
     def top(self, view: str, count: int) -> Rows:
-        return islice(self.rows(view, 0), count)
+        return takewhile(lambda row: row[0] <= count, self.rows(view, 0))
 
     def rows(self, view: str, after: int) -> Rows:
-        sheet = self._sheets[view]
-        sheet.reset_dimensions()  # some programs state a size that leaves rows out
-        with self._explained():
-            merges, above = self._merges[view], dict[int, tuple[int, str]]()
-            for number, cells in enumerate(sheet.iter_rows(after + 1), after + 1):
-                if number > limits.FILE_LINES:
-                    raise too_long(self.path, limits.FILE_LINES)
-                row = list(map(_shown, cells))
-                above = {place: kept for place, kept in above.items() if number <= kept[0]}
-                for place, (_, text) in above.items():
-                    row += [""] * (place + 1 - len(row))
-                    row[place] = text
-                above |= {p: (last, row[p]) for p, last in merges.get(number, ()) if p < len(row)}
-                yield number, row
+        for start in self._sheets[view].batches:
+            self._cells.seek(start)
+            yield from ((n, row) for n, row in json.loads(self._cells.readline()) if n > after)
+
+    def hides_formats(self, view: str) -> bool:
+        return not self._sheets[view].has_formats
 
     def close(self) -> None:
-        self._file.close()
+        self._cells.close()
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        warnings.filterwarnings("ignore", module="openpyxl")  # of styles and such, never read
-        try:
-            yield
-        except BadInput:
-            raise
-        except Exception:  # openpyxl passes on whatever zipfile and the XML parser raise
-            raise BadInput(
-                "bad_workbook",
-                "{path}: not an xlsx workbook, or a damaged one; save it again as xlsx or CSV",
-                path=self.path,
-            ) from None
+    @cached_property
+    def _sheets(self) -> dict[str, _Sheet]:
+        self._convert()
+        self._cells.seek(0)
+        names, sheets = json.loads(self._cells.readline()), dict[str, _Sheet]()
+        while line := self._cells.readline():
+            if line.startswith(b"{"):
+                about = json.loads(line)
+                batches = sheets.setdefault(about["name"], _Sheet(about["has_formats"], [])).batches
+            else:
+                batches.append(self._cells.tell() - len(line))
+        if not sheets:
+            raise unknown_sheet(self.path, names)
+        return sheets
 
-
-def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """By first row: the column and last row of each cell that is merged downwards.
-
-    openpyxl reads these only with the whole sheet in memory.
-    """
-    found: dict[int, list[tuple[int, int]]] = {}
-    with sheet._get_source() as xml:
-        tail = b""
-        while chunk := xml.read(2**20):
-            for column, first, last in _MERGE.findall(tail + chunk):
-                place = column_index_from_string(column.decode()) - 1
-                found.setdefault(int(first), []).append((place, int(last)))
-            tail = chunk[-64:]
-    return found
-
-
-def _shown(cell: Any) -> str:
-    """A number's format matters where it changes the meaning."""
-    if type(value := cell.value) not in (int, float):
-        return _text(value)
-    sign, is_percent, digits = _meaning(cell.number_format or "")
-    return f"{_text(value * 100)}%" if is_percent else sign + _text(value).zfill(digits)
+    def _convert(self) -> None:
+        most = limits.WORKBOOK_MEMORY, limits.FILE_BYTES, limits.FILE_LINES
+        arguments = json.dumps([self._wanted, *most])
+        self._file.seek(0)
+        child = subprocess.run(
+            [sys.executable, "-m", sheet_cells.__name__, arguments],
+            cwd=Path(sheet_cells.__file__).parents[3],
+            stdin=self._file,
+            stdout=self._cells,
+            stderr=subprocess.DEVNULL,
+            check=False,
+        )
+        if child.returncode:
+            raise _failure(self.path, child.returncode)
 
 
-@lru_cache(maxsize=256)
-def _meaning(format: str) -> tuple[str, bool, int]:
-    # Not the dollar: that is how the built-in formats are spelt, whichever currency they show.
-    sign = re.search("[€£¥₹]", format)
-    return sign[0] if sign else "", "%" in format, len(format) * (set(format) == {"0"})
-
-
-def _text(value: object) -> str:
-    match value:
-        case str() | bool():
-            return str(value)
-        case None:
-            return ""
-        case int() | float():
-            text = f"{value:.15G}"  # all the digits that a spreadsheet keeps
-            return text + "0" if text[-4:-3] == "." else text  # so never 1.250, read as thousands
-        case datetime():
-            return f"{value + _HALF_SECOND:%Y-%m-%d %H:%M:%S}"
-        case time():
-            return value.isoformat("seconds")
-    return str(value)
+def _failure(path: Path, code: int) -> BadInput:
+    if code == Exit.TOO_LONG:
+        return too_long(path, limits.FILE_LINES)
+    if code in _OUT_OF_ROOM:
+        mib = limits.WORKBOOK_MEMORY // 2**20
+        remedy = "delete any stray cells far from the table, or save it as CSV"
+        return over_limit(path, f"{mib:,} MiB of memory for a sheet; {remedy}")
+    if code == Exit.LOCKED:
+        return BadInput("locked_file", "{path}: it has a password; save it without one", path=path)
+    if code == Exit.NO_ROOM:
+        return BadInput(
+            "no_room_for_sheet", "{path}: there is no disk space to unpack it", path=path
+        )
+    return BadInput(
+        "bad_workbook",
+        "{path}: not a workbook, or a damaged one; save it again as xlsx or CSV",
+        path=path,
+    )

@@ -8,7 +8,7 @@ from edge.core import limits
 from edge.core.names import slug
 from edge.core.wording import notice
 from edge.importing.insights import ONLY_RESTAURANT
-from edge.importing.tabular.cells import cleaned, limited, with_damage_marked
+from edge.importing.tabular.cells import cleaned, limited
 from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.table import Table
 
@@ -34,7 +34,7 @@ def read_restaurants(table: Table) -> list[Restaurant]:
 
 
 def _label(cell: str) -> str:
-    return limited(cleaned(with_damage_marked(cell)), limits.NAME_LENGTH)
+    return limited(cleaned(cell), limits.NAME_LENGTH)
 
 
 def _settle_bare_names(table: Table) -> None:

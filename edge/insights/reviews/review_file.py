@@ -13,7 +13,7 @@ from edge.core.wording import notice
 from edge.importing import catalogue
 from edge.importing.menu import columns, menu_table
 from edge.importing.tabular import header, sources
-from edge.importing.tabular.cells import cleaned, is_missing, with_damage_marked
+from edge.importing.tabular.cells import cleaned, is_missing
 from edge.importing.tabular.header import Layout
 from edge.importing.tabular.options import NO_OPTIONS, Options
 from edge.importing.tabular.table import Table, read_table
@@ -109,7 +109,7 @@ def _texts(table: Table) -> list[str]:
 
 
 def _tidied(text: str) -> str:
-    plain = with_damage_marked(re.sub(r"&#?\w{2,7};", lambda m: html.unescape(m[0]), text))
+    plain = re.sub(r"&#?\w{2,7};", lambda m: html.unescape(m[0]), text)
     lines = map(cleaned, _LINE_BREAK.split(_REORDERING.sub("", plain)))
     return "\n".join(line for line in lines if not is_missing(line))
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from edge.importing.tabular.cells import DAMAGE
 from edge.insights.reviews import text
 from edge.insights.reviews.corpus import Corpus
 from edge.insights.reviews.dishes import DishNames, Mention
@@ -20,6 +19,7 @@ _FEWEST_WORDS = 3
 _LONGEST = 220  # characters; about three lines under a dish
 _TURNS = frozenset(("but", "however", "though", "although", "except", "whereas", ";"))
 _LIKELY, _SURE, _CERTAIN = 1.0, 2.2, 4.0  # log odds: about 73%, 90% and 98%
+_LOST_LETTER = ("\ufffd", "ï¿½")  # what an earlier program put in its place
 _MOST_DETAILS = 2
 _BRIEF_WORDS, _COST_OF_A_WORD = 12, 0.15
 
@@ -29,7 +29,7 @@ def is_quotable(sentence: str) -> bool:
         len(sentence) <= _LONGEST
         and len(text.words(sentence)) >= _FEWEST_WORDS
         and not sentence.endswith(_BROKEN_OFF)
-        and DAMAGE not in sentence
+        and not any(mark in sentence for mark in _LOST_LETTER)
         and not text.CONTACT.search(sentence)
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0970-\u0eff"  # accents and Indic vowels, which \w leaves out
-_LETTER = rf"(?:[^\W\d_]|[{_MARKS}])"
+_LETTER = rf"(?:[^\W\d_¼½¾]|[{_MARKS}])"
 _WORD = re.compile(rf"{_LETTER}{{1,40}}")
 _TOKEN = re.compile(rf"{_LETTER}{{1,40}}|\d+|[.,;:!?()]|[\u2600-\u27bf\U0001f300-\U0001faff]")
 _APOSTROPHE = re.compile(r"(?<=\w)['\u2019`\ufffd](?=(?:t|s|d|m|ll|re|ve)\b)")

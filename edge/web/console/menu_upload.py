@@ -31,7 +31,14 @@ ENCODINGS = {
     "cp1252": "Windows, Western Europe",
     "utf-16": "Unicode text (UTF-16)",
 }
-COLUMNS = {"item": "Name", "price": "Price", "category": "Category", "size": "Size"}
+COLUMNS = {
+    "item": "Name",
+    "price": "Price",
+    "category": "Category",
+    "size": "Size",
+    "sellable": "For-sale",
+    "archived": "Hidden",
+}
 
 
 class Upload(Struct):
@@ -45,7 +52,11 @@ class Upload(Struct):
     price: str | None = None
     category: str | None = None
     size: str | None = None
+    sellable: str | None = None
+    archived: str | None = None
     skip_allergens: bool = False
+    skip_sale_marks: bool = False
+    skip_bad_rows: bool = False
     no_header: bool = False
     overwrite: bool = False
     missing: Missing | None = None
@@ -57,8 +68,13 @@ class Upload(Struct):
             raise BadInput("unlisted_encoding", "Choose one of the listed encodings.")
         columns = [(name, given) for name in COLUMNS if (given := getattr(self, name))]
         columns += [("allergens", "")] * self.skip_allergens
+        columns += [("sellable", ""), ("archived", "")] * self.skip_sale_marks
         layout = self.sheet, self.no_header, tuple(columns)
-        return Options(self.encoding, *layout, self.location, self.decimal_mark, dates=self.dates)
+        return Options(
+            *(self.encoding, *layout, self.location, self.decimal_mark),
+            dates=self.dates,
+            skip_bad_rows=self.skip_bad_rows,
+        )
 
 
 @route("GET", "/console/menu/upload", Role.MANAGER)

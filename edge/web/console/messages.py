@@ -10,6 +10,7 @@ from edge.core.wording import Notice, Phrasebook
 from edge.web.console.formats import with_symbol
 
 _HOW = "under “How to read the file”"
+_IGNORE_MARKS = "tick “Ignore what the file marks as not for sale”, " + _HOW
 _MONEY = "price", "revenue", "refunds"  # parameters that hold an amount with its currency's code
 
 _TEMPLATES = {
@@ -32,9 +33,21 @@ _TEMPLATES = {
 }
 _FOR_THE_UPLOAD_FORM = {
     "not_a_table": (
-        "This file cannot be read. Save it as xlsx or “CSV UTF-8”; a PDF or an old .xls will not "
-        "do. If it is a CSV from Windows, you can choose its text encoding below instead."
+        "This file cannot be read. Save it as xlsx or “CSV UTF-8”; a PDF will not do. "
+        "If it is a CSV from Windows, you can choose its text encoding below instead."
     ),
+    "few_bad_rows": "{plain}. Correct the file, or tick “Leave out bad rows” " + _HOW,
+    "ambiguous_date_words": "{plain}. Write the dates with numbers, such as 2030-12-31",
+    "menu_columns_in_doubt": "{plain}. Give the headings of the name and the price " + _HOW,
+    "unread_sale_mark": (
+        "{plain}. If so, give it as the for-sale column, or as the hidden column "
+        "if yes means not for sale. Otherwise " + _IGNORE_MARKS
+    ),
+    "second_sale_mark": (
+        "{plain}. If so, rename it in the file to Available, or to Hidden if yes means not for "
+        "sale. Otherwise give {known!r} as the for-sale column " + _HOW
+    ),
+    "unclear_archive_mark": "{plain}, or " + _IGNORE_MARKS,
     "ambiguous_sheet": "{plain}. Name one as the sheet, " + _HOW,
     "unknown_sheet": "{path} has no such sheet. Name one of {listed}, " + _HOW,
     "choose_location": "name one of {listed} as the location, " + _HOW,

@@ -108,8 +108,8 @@ def test_an_id_is_kept_as_written(read):
 
 
 def test_text_keeps_its_lines_and_loses_its_debris(read):
-    file = read("review title,review", ("Wow", "Fish &amp; chips\r\n\r\nI\x1bï¿½ï¿½d<br>go &not"))
-    assert file.reviews[0].text == "Wow\nFish & chips\nI\ufffdd\ngo &not"
+    file = read("review title,review", ("Wow", "Fish &amp; chips\r\n\r\nI\x1b'd<br>go &not"))
+    assert file.reviews[0].text == "Wow\nFish & chips\nI'd\ngo &not"
 
 
 def test_a_long_review_is_cut_and_a_huge_one_refused(read):

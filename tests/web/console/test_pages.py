@@ -11,6 +11,7 @@ from edge.db import Db
 from edge.experiments.model.targets import Scope
 from edge.reports.status import status
 from tests.support import MENU, line, order, picture, session, set_clock, words_in, workbook
+from tests.web.console.forms import Form
 
 
 def upload(owner, content, name="menu.csv", **fields):
@@ -50,6 +51,27 @@ def test_a_question_about_a_file_names_the_forms_field_and_the_file_as_it_was_se
     )
     assert key not in page
     assert "Pie £9.00" in owner.submit("/console/menu/upload", key=key, sheet="Sheet 2")
+
+
+@pytest.mark.parametrize(
+    ("content", "remedy", "answer"),
+    [
+        ("Name,Price\nPie,9\nAle,oops", "tick “Leave out bad rows”", {"skip_bad_rows": "true"}),
+        ("Name,Price,Show\nPie,9,Y\nAle,4,N", "as the for-sale column", {"sellable": "Show"}),
+        ("Name,Price,Hide\nPie,9,N\nAle,4,Y", "as the hidden column", {"archived": "Hide"}),
+        ("Name,Price,Hidden\nPie,9,Mondays", "tick “Ignore what", {"skip_sale_marks": "true"}),
+        ("Baka;Kostnaður;Verð\nPie;3,10;9,00", "Give the headings", {"item": "1", "price": "3"}),
+    ],
+)
+def test_a_question_about_a_files_rows_is_answered_in_the_form(
+    owner, stocked, content, remedy, answer
+):
+    said, key = upload(owner, content)
+    assert remedy in said
+    preview = owner.post("/console/menu/upload", key=key, **answer)
+    Form(owner, preview, "/console/menu/use").send()
+    items = stocked.menu().items
+    assert (items["pie"].price, "ale" in items) == (900, False)
 
 
 def test_the_menu_downloads_as_text_that_uploads_unchanged(owner, stocked):
