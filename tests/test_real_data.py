@@ -14,6 +14,7 @@ from firmware_sim.link import Link
 from firmware_sim.tablet import Tablet
 from firmware_sim.worlds.guests.habits import HABITS
 from firmware_sim.worlds.guests.world import World
+from tests.importing.advice import import_as_advised, totals, with_nonsense_headings
 from tests.support import REAL_DATA, eventually, maitre, needs_real_data
 
 pytestmark = [needs_real_data, pytest.mark.slow]
@@ -37,6 +38,23 @@ def test_order_files_import_to_the_right_totals_once(office, file, orders, reven
         assert ("Added 0 orders" not in said) == is_new
         status = json.loads(maitre("status", "--json", "--data", office.folder).stdout)
         assert status["orders"] == {"count": orders, "revenue": revenue}
+
+
+@pytest.mark.parametrize(
+    ("file", "currency", "orders", "revenue"),
+    [
+        ("takeaway-london/orders.csv", "GBP", 13_397, 446_517_45),
+        ("tills/toast-item-selections.csv", "USD", 1_006, 23_448_12),
+        ("tills/square-items-may.csv", "USD", 163, 1_739_00),
+        ("tills/square-items-july.csv", "USD", 103, 1_027_00),
+    ],
+)
+def test_under_nonsense_headings_the_proposed_columns_give_the_right_totals(
+    office, file, orders, revenue
+):
+    content = with_nonsense_headings((REAL_DATA / file).read_text("utf-8-sig"))
+    import_as_advised(office, content)
+    assert totals(office) == (orders, revenue)
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ TEMPLATES = {
     "ambiguous_column": (
         "{plain}; pass --column {name}={choices[0]} or --column {name}={choices[1]}"
     ),
+    "proposed_column": '--column {name}="{heading}"{more}',
+    "and_proposed": " {next}",
     "choose_location": "pass --location with one of {listed}",
     "all_locations_menu": "It lists what any location sells; to choose one, {ask}.",
     "all_locations_sales": "It has the sales of several locations; to choose one, {ask}.",
@@ -39,8 +41,6 @@ TEMPLATES = {
     "sales_as_menu": "{plain}; use `maitre orders import`",
     "id_of_another_item": "{plain}, or pass --column item-id= to go by names",
     "id_of_two_dishes": "{plain}, or pass --column item-id= to go by names",
-    "proposed_menu_column": '--column {name}="{heading}"{more}',
-    "and_proposed": " {next}",
     "menu_columns_in_doubt": (
         "{path}: its headings are not known. Say which columns to read, of {seen}. "
         "Their values suggest {proposed}"
@@ -67,6 +67,21 @@ TEMPLATES = {
         "{path}: no {name} column was recognised; if {heading!r} is it, pass "
         '--column {name}="{heading}", and otherwise --column {name}='
     ),
+    "order_columns_in_doubt": (
+        "{path}: not all its headings are known. Say which columns to read, of {seen}.{marks} "
+        "Their values suggest {proposed}"
+    ),
+    "may_be_marks": "{plain} If so, add --column status=HEADING or --column void=HEADING.",
+    "unread_status": (
+        '{plain}; if so, pass --column {name}="{heading}", and otherwise --column {name}='
+    ),
+    "unread_discount": (
+        '{plain}; if so, pass --column discount="{heading}", and otherwise --column discount='
+    ),
+    "no_revenue": (
+        "{plain}; pass --column price=HEADING, or --column price= to go by the menu's prices"
+    ),
+    "only_item_ids": "{plain}, with `maitre menu import`",
     "rounded_order_id": (
         "{plain}, or name what tells orders apart, as in --column order=Date --column order=Time"
     ),

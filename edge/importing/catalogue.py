@@ -115,7 +115,7 @@ class Catalogue:
 
         Of two dishes with that name, it means the one in its category.
         """
-        if self._at_the_till and (id := self._as_the_lanes_read_it(name, given)):
+        if self._at_the_till and (id := self.as_the_lanes_read_it(name, given)):
             return id
         if given in self.items or not self.has_name(name):
             return self.id_for(name, given)
@@ -125,7 +125,7 @@ class Catalogue:
         there = [id for id in named if Listing(slug(category), id) in self._listings]
         return there[0] if len(there) == 1 else self.id_for(name, "")
 
-    def _as_the_lanes_read_it(self, name: str, given: str) -> str | None:
+    def as_the_lanes_read_it(self, name: str, given: str) -> str | None:
         plu, name = key = key_of(Label(given, name))
         halves = () if given in self.menu.items else (Label("", name), Label(plu, ""))
         return next(filter(None, map(self._at_the_till.get, (key, *halves))), None)

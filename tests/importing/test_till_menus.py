@@ -2,7 +2,6 @@
 
 import pytest
 
-from edge.menu.model.lookup import items_called
 from tests.insights.refusals import refused
 from tests.support import ROOT
 
@@ -125,13 +124,6 @@ def test_a_tills_dishes_with_one_name_go_by_its_ids(office):
     for _ in range(2):
         items = office.import_menu(content).after.items
         assert {id: item.price for id, item in items.items()} == {"a": 300, "b": 500, "tea": 200}
-
-
-def test_a_name_that_two_dishes_have_is_asked_about(office):
-    menu = office.import_menu((FILES / "loyverse-same-name-menu.csv").read_bytes()).after
-    with refused(r"give the id of one: 10060 \(Daurade in Nigiri\) or 10061 \(Daurade in Maki\)"):
-        items_called(menu, "Daurade")
-    assert [item.price for item in items_called(menu, "10061")] == [510]
 
 
 def test_a_meal_loses_an_archived_choice_and_goes_with_an_archived_part(office):

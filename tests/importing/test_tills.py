@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from edge.cli.messages import worded
 from edge.importing.tabular.options import RowOrder
-from edge.reports.status import status
+from tests.importing.advice import totals
 from tests.support import MEALS
 
 HEADER = "Order,Date,Item,Qty,Line total,Status\n"
@@ -30,11 +30,6 @@ Te,Payment,Quay,,,,
 2026-07-13,14:40:00,Eastern Time (US & Canada),None,Latte,-1.0,Large,,,-£5.00,£0.00,-£5.00,\
 Tf,Refund,Quay,Ada Quill,K2,Visa,4417
 """
-
-
-def totals(office):
-    found = status(office.db).orders
-    return found.count, found.revenue
 
 
 def lines(office):

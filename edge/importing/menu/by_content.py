@@ -6,15 +6,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from edge.importing.menu import words
+from edge.importing.tabular.contents import AMOUNT, CODE, MOSTLY, is_money, is_text, share
 from edge.importing.tabular.header import heading_key
 
-_AMOUNT = re.compile(r"\D{0,4}?\d{1,7}(?:[.,' ]\d{3})*(?:[.,]\d\d?)?\D{0,4}")
-_SURELY_MONEY = re.compile(r"\d[.,]\d\d(?!\d)|[$€£¥₹₩₺₽₪฿₫₱円원]")
-_CODE = re.compile(r"(?=.*\d)[A-Za-z0-9_./-]+")
-_SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)+")
 _DATE = re.compile(r"\d+[./-]\d+[./-]\d+|\d:\d\d")
-_MOSTLY = 0.8
-_LONGEST_NAME = 40  # on average
 
 
 class Guess(NamedTuple):
@@ -36,22 +31,18 @@ def guess(columns: Mapping[int, list[str]], known: Mapping[str, int]) -> Guess |
     prices, names = those("price", _are_prices), those("item", _are_names)
     if not prices or not names:
         return None
-    prices.sort(key=lambda p: (not _is_money(filled[p]), -fmean(map(_size, filled[p] or ["0"]))))
+    prices.sort(key=lambda p: (not is_money(filled[p]), -fmean(map(_size, filled[p] or ["0"]))))
     names.sort(key=lambda p: -len(set(filled[p])))
     places = {"item": names[0], "price": prices[0]}
     for field, test in (("category", _are_categories), ("item-id", _are_ids)):
         if len(found := [p for p in those(field, test) if p not in places.values()]) == 1:
             places[field] = found[0]
-    money = [p for p in prices if "price" in known or _is_money(filled[p])]
-    has_times = any(_share(_DATE.search, cells) > _MOSTLY for cells in free.values())  # of sales?
+    money = [p for p in prices if "price" in known or is_money(filled[p])]
+    has_times = any(share(_DATE.search, cells) > MOSTLY for cells in free.values())  # of sales?
     is_guessed = "category" in places and "category" not in known
     may_be_a_mark = is_guessed and len(set(filled[places["category"]])) <= 2
     is_alone = len(money) == len(prices) == len(names) == 1
     return Guess(places, is_alone and not has_times and not may_be_a_mark)
-
-
-def _share(test: Callable[[str], object], cells: list[str]) -> float:
-    return fmean(bool(test(cell)) for cell in cells) if cells else 0
 
 
 def _size(cell: str) -> float:
@@ -59,45 +50,26 @@ def _size(cell: str) -> float:
     return float(match[0][:9]) if (match := re.search(r"\d+", cell)) else 0
 
 
-def _is_money(cells: list[str]) -> bool:
-    return _share(_SURELY_MONEY.search, cells) > 0.2
-
-
 def _are_prices(cells: list[str]) -> bool:
     fixed = [cell for cell in cells if heading_key(cell) not in words.OPEN_PRICE]
     is_free = not any(set(cell) & set("123456789") for cell in fixed)
     is_tax = len(set(fixed)) == 1 and len(fixed) > 3
-    return _share(_AMOUNT.fullmatch, fixed) >= _MOSTLY and not (
-        is_free or is_tax or _are_ids(cells)
-    )
-
-
-def _is_text(cells: list[str]) -> bool:
-    def is_words(cell: str) -> bool:
-        is_other = _CODE.fullmatch(cell) or _SLUG.fullmatch(cell) or _AMOUNT.fullmatch(cell)
-        return any(map(str.isalpha, cell)) and not is_other and "://" not in cell
-
-    is_mark = max(map(len, cells)) == 1 and all(map(str.isascii, cells))
-    return (
-        _share(is_words, cells) >= _MOSTLY
-        and fmean(map(len, cells)) <= _LONGEST_NAME
-        and not is_mark
-    )
+    return share(AMOUNT.fullmatch, fixed) >= MOSTLY and not (is_free or is_tax or _are_ids(cells))
 
 
 def _are_names(cells: list[str]) -> bool:
-    return _is_text(cells) and len(set(cells)) >= len(cells) * _MOSTLY
+    return is_text(cells) and len(set(cells)) >= len(cells) * MOSTLY
 
 
 def _are_categories(cells: list[str]) -> bool:
     is_mark = len(set(cells)) <= 2 and max(map(len, cells)) <= 4
     is_status = any(heading_key(cell) in words.SOLD | words.NOT_SOLD for cell in cells)
-    return _is_text(cells) and not (_are_names(cells) or is_mark or is_status)
+    return is_text(cells) and not (_are_names(cells) or is_mark or is_status)
 
 
 def _are_ids(cells: list[str]) -> bool:
     """Codes, or numbers that lie close together. Small ones may be prices, or number the rows."""
-    if len(set(cells)) < len(cells) or _is_money(cells) or _share(_CODE.fullmatch, cells) < 1:
+    if len(set(cells)) < len(cells) or is_money(cells) or share(CODE.fullmatch, cells) < 1:
         return False
     if not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
         return any(map(str.isalpha, cells[0])) and not cells[0][0].isdigit()

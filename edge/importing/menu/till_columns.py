@@ -1,13 +1,14 @@
 """The columns that tills' menu exports number, or repeat for each store."""
 
 import re
-import tomllib
-from importlib.resources import files
 from itertools import pairwise
+
+import msgspec
 
 from edge.importing.menu import words
 from edge.importing.tabular.header import Places, heading_key
 from edge.importing.tabular.locations import ENABLED, PRICE
+from edge.importing.tabular.tills import TillLayout, data_file, recognised
 
 MORE_SIZES = "size "
 
@@ -15,22 +16,13 @@ _NUMBER = re.compile(r"[1-4]|one|two|three")
 _OF_A_STORE = re.compile(r"(.+?) ?\[(.+)\]")
 _LOYVERSE = ("handle", "item-id", "item", "category", "description")
 
-
-_TILLS = tomllib.loads(files(__package__).joinpath("tills.toml").read_text("utf-8"))
+_TILLS = msgspec.convert(data_file(__package__, "tills.toml"), dict[str, TillLayout]).values()
 
 
 def of_a_known_till(headings: list[str]) -> Places | None:
-    keys = list(map(heading_key, headings))
-    for till in _TILLS.values():
-        if all(heading_key(heading) in keys for heading in till["signature"]):
-            spelt = (
-                (f, heading_key(h))
-                for f, own in till.items()
-                for h in own[::-1]
-                if f != "signature"
-            )
-            return {field: [keys.index(key)] for field, key in spelt if key in keys}
-    return None
+    if not (till := recognised(_TILLS, headings)):
+        return None
+    return {field: places for field, places in till.places(headings).items() if places}
 
 
 def option_values(headings: list[str]) -> Places:

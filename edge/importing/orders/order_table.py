@@ -6,69 +6,17 @@ An export may be laid out for reading: with subtotals, and an order's facts give
 import re
 from dataclasses import replace
 
-from edge.core.errors import BadInput
-from edge.importing import catalogue
 from edge.importing.catalogue import Catalogue
-from edge.importing.orders import pricing
+from edge.importing.orders import proposing, unread
+from edge.importing.orders.columns import LAYOUT, ORDER_HEADINGS, TILLS, Till
 from edge.importing.tabular import locations, numbers
 from edge.importing.tabular.cells import is_rounded_id
-from edge.importing.tabular.header import Layout, heading_key
+from edge.importing.tabular.header import best_header, heading_key
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.sources import Source
 from edge.importing.tabular.table import Table, read_flag, read_table
+from edge.importing.tabular.tills import recognised
 
-ORDER_HEADINGS = (
-    *("order number", "order id", "transaction", "order no", "order", "transaction id"),
-    *("transaction no", "transaction number", "receipt number", "receipt no", "receipt"),
-    *("receipt id", "check number", "check id", "check", "ticket number", "ticket id", "ticket"),
-    *("bill number", "bill no", "invoice number", "invoice no", "invoice", "sale id"),
-    *("bestellnummer", "bestellung", "bon", "commande", "pedido"),
-)
-STORE_HEADINGS = (
-    *("location", "store", "store id", "store number", "store no", "store name", "location id"),
-    *("location name", "branch", "outlet", "restaurant id"),
-)
-_HEADINGS = {
-    "order": ORDER_HEADINGS,
-    "item": catalogue.ITEM_HEADINGS,  # in a sales export, "Name" is usually the customer's
-    "size": catalogue.SIZE_HEADINGS,
-    "item-id": catalogue.ITEM_ID_HEADINGS,
-    "category": catalogue.CATEGORY_HEADINGS,
-    "quantity": (
-        *("quantity", "qty", "quantity sold", "item quantity", "qty sold", "qty ordered"),
-        *("quantity ordered", "lineitem quantity", "units", "count", "sold"),
-        *("menge", "anzahl", "quantite", "qte", "cantidad"),
-    ),
-    "price": pricing.HEADINGS,
-    "date": (
-        *("order date", "date", "date time", "timestamp", "transaction date", "sale date"),
-        *("created at", "ordered at", "opened at", "paid at", "closed at", "at", "datum", "fecha"),
-    ),
-    "time": ("order time", "time", "transaction time", "uhrzeit", "zeit", "heure", "hora"),
-    "zone": ("time zone",),
-    "void": ("void", "voided", "is void", "cancelled", "canceled", "refunded", "storno"),
-    "status": ("status", "order status", "state"),
-    "payment-status": ("payment status", "financial status"),
-    "event": ("event type", "receipt type", "transaction type"),
-    "type": ("line type", "item type", "type"),
-    "parent": ("parent", "parent item", "parent id", "is modifier", "part of"),
-    "modifiers": ("modifiers applied", "modifiers", "choice description"),
-    "deferred": ("deferred",),
-    "location": STORE_HEADINGS,
-    "total": pricing.TOTAL_HEADINGS,
-    "discount": ("discount", "discounts", "discount amount", "rabatt", "remise"),
-    "tax": ("tax", "vat", "gst", "tax amount"),
-    "currency": ("currency",),
-    "till": ("order id", "transaction id", "till", "register"),
-}
-LAYOUT = Layout(_HEADINGS, frozenset({"order", "item"}), more=catalogue.square_token)
-
-# A file may lack these fields, so a heading that was nearly understood must not pass unnoticed.
-_NEAR_MISSES = {
-    "quantity": "qty|quantit",
-    "price": "price(?!point)|sales$|amount|subtotal|revenue|^value$",
-    "date": "^date|date$|^day$",
-}
 _NOT_AN_ITEM = re.compile(
     r"""(?: none|null|n/a | (grand\ |order\ |sub\ ?)?total:? | tips?|gratuity|trinkgeld|rounding
           | (sales\ |state\ )?tax|vat|gst|mwst | delivery|shipping
@@ -82,8 +30,12 @@ _OF_THE_ORDER = ("date", "time", "zone", "location", "till")
 _STATUSES = ("status", "payment-status", "event")
 
 
-def read_order_table(source: Source, options: Options, known: Catalogue) -> Table:
-    table = read_table(source, LAYOUT, options)
+def read_order_table(
+    source: Source, options: Options, known: Catalogue
+) -> tuple[Table, Till | None]:
+    given, options = options, proposing.with_columns(source, options, known)
+    header = best_header(source, LAYOUT, options)
+    till, table = recognised(TILLS, header.cells), read_table(source, LAYOUT, options)
     if (intact := _instead_of_rounded_numbers(table)) and "order" not in dict(options.columns):
         rounded, table.cells = table.headings["order"], {}
         columns = (*options.columns, ("order", intact))
@@ -93,10 +45,22 @@ def read_order_table(source: Source, options: Options, known: Catalogue) -> Tabl
             "A spreadsheet has rounded the ids in {heading}, so they are not used.",
             heading=rounded,
         )
-    _refuse_near_misses(table)
+    proposing.refuse_whole_receipts(table.path, table.cells["item"])
+    if till:
+        table.usual_dates = till.dates
+        table.notice("till_layout", "It has the layout of {till}.", till=till.name)
+    else:
+        unread.check(table, source, header, known)
+    if options != given:
+        table.notice(
+            "order_columns_by_content",
+            "Not all its headings are known, so columns were found by their values.",
+        )
     _skip_summaries(table)
     table.skip((cell.casefold() in ("payment", "tender") for cell in _types(table)), "a payment")
     _fill_in(table)
+    for name in table.cells.keys() & (till.first_row_only if till else ()):
+        _fill_down(table, name)
     rows = zip(*map(table.column, ("item", "price", "quantity")), strict=True)
     table.skip((not any(cells) for cells in rows), "no item")
     locations.narrow_sales(table)
@@ -106,10 +70,11 @@ def read_order_table(source: Source, options: Options, known: Catalogue) -> Tabl
 
     table.skip(table.each("item", is_no_item), "no item")
     table.skip(table.each("deferred", read_flag), "a gift card or other deferred sale")
+    table.skip(table.each("fee", read_flag), "a fee")
     if "quantity" in table.cells:
         quantities = table.each("quantity", numbers.read_quantity)
         table.skip((quantity == 0 for quantity in quantities), "a quantity of 0")
-    return table
+    return table, till
 
 
 def _types(table: Table) -> list[str]:
@@ -124,20 +89,6 @@ def _instead_of_rounded_numbers(table: Table) -> str | None:
     others = {heading_key(h): h for h in (*table.unread, table.headings.get("till", ""))}
     headings = (others[key] for key in map(heading_key, ORDER_HEADINGS) if key in others)
     return next(headings, None)
-
-
-def _refuse_near_misses(table: Table) -> None:
-    for name, pattern in _NEAR_MISSES.items():
-        settled = name in table.headings or name in dict(table.options.columns)
-        for heading in () if settled else table.unread:
-            if re.search(pattern, heading_key(heading)):
-                raise BadInput(
-                    "unrecognised_column",
-                    "{path}: no {name} column was recognised, but {heading!r} may be it",
-                    path=table.path,
-                    name=name,
-                    heading=heading,
-                )
 
 
 def _skip_summaries(table: Table) -> None:
@@ -186,5 +137,11 @@ def _fill_in_status(table: Table, name: str) -> None:
     words = set(cells) - {""}
     on_every_first = (False, False) not in stated and any("void" not in w.casefold() for w in words)
     if (True, True) not in stated and (by_heading or on_every_first):
-        for index in range(1, len(table)):
-            cells[index] = cells[index - 1] if goes_on[index] else cells[index]
+        _fill_down(table, name)
+
+
+def _fill_down(table: Table, name: str) -> None:
+    numbers, cells = table.cells["order"], table.cells[name]
+    for index in range(1, len(table)):
+        if not cells[index] and numbers[index] == numbers[index - 1]:
+            cells[index] = cells[index - 1]

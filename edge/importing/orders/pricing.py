@@ -13,6 +13,13 @@ from numpy.typing import NDArray
 from edge.core.errors import BadCell
 from edge.core.money import Currency
 from edge.core.wording import notice
+from edge.importing.orders.columns import (
+    GROSS_HEADINGS,
+    NET_HEADINGS,
+    TOTAL_HEADINGS,
+    UNIT_HEADINGS,
+    Till,
+)
 from edge.importing.orders.sold_items import SoldItems
 from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.numbers import MoneyColumn
@@ -20,22 +27,6 @@ from edge.importing.tabular.options import Discounts, PriceKind
 from edge.importing.tabular.table import Table
 from edge.menu.model.menu import Menu
 
-# The first two groups can be taken at their word. The first is after discounts.
-_NET_HEADINGS = ("net sales", "net price", "net amount", "net total", "line total")
-_UNIT_HEADINGS = ("unit price", "price each", "einzelpreis", "prix unitaire", "precio unitario")
-_GROSS_HEADINGS = ("gross sales", "gross price", "gross amount")
-TOTAL_HEADINGS = (
-    *("line amount", "total price", "item total", "amount", "total"),
-    *("gesamt", "betrag", "summe", "montant", "importe"),
-)
-HEADINGS = (
-    *_NET_HEADINGS,
-    *_UNIT_HEADINGS,
-    *("product price", "item price", "lineitem price", "price", "price cents"),
-    *("preis", "prix", "precio"),
-    *TOTAL_HEADINGS,
-    *_GROSS_HEADINGS,
-)
 _CLEAR_MAJORITY = 0.8
 _ENOUGH_PRICES = 5
 AS_CHOSEN = "as you said"
@@ -46,6 +37,7 @@ Amounts = NDArray[np.int64]
 @dataclass(frozen=True)
 class Pricing:
     table: Table
+    till: Till | None
     currency: Currency
     menu: Menu
     items: SoldItems
@@ -65,12 +57,14 @@ class Pricing:
 
     def _kind(self, cells: Amounts) -> tuple[PriceKind, str]:
         """Compare rows of two or more with what a single portion costs."""
+        if self.till and self.till.is_net:
+            return PriceKind.TOTAL, "as this till writes them"
         single = {id: float(item.price) for id, item in self.menu.items.items()}
         single |= self._single_prices(cells)
         usual = np.array([single.get(m.id, 0) for m in self.items.mentions])[self.items.of_rows]
         several = np.flatnonzero(self.is_sale & (self.quantities > 1) & (cells > 0) & (usual > 0))
-        if not several.size or self._is_headed(*_NET_HEADINGS, *_UNIT_HEADINGS):
-            by_name = self._is_headed(*_NET_HEADINGS, *TOTAL_HEADINGS, *_GROSS_HEADINGS)
+        if not several.size or self._is_headed(*NET_HEADINGS, *UNIT_HEADINGS):
+            by_name = self._is_headed(*NET_HEADINGS, *TOTAL_HEADINGS, *GROSS_HEADINGS)
             return PriceKind.TOTAL if by_name else PriceKind.UNIT, "going by the heading"
         nearer_by_ratio = cells[several] > usual[several] * np.sqrt(self.quantities[several])
         units = len(several) - (totals := int(nearer_by_ratio.sum()))
@@ -108,11 +102,13 @@ class Pricing:
             raise self.table.question(0, why)
 
     def _after_discounts(self, amounts: Amounts) -> Amounts:
-        table, chosen = self.table, self.table.options.discounts
-        if self._is_headed(*_NET_HEADINGS) and chosen in (None, Discounts.INCLUDED):
+        table, till = self.table, self.till or Till([])
+        chosen = table.options.discounts or till.discounts
+        if (till.is_net or self._is_headed(*NET_HEADINGS)) and chosen in (None, Discounts.INCLUDED):
             return amounts
-        heading, may_be_total = table.headings["price"], not self._is_headed(*_UNIT_HEADINGS)
-        if may_be_total and not table.options.prices and self._is_order_total("price", 2):
+        heading, may_be_total = table.headings["price"], not self._is_headed(*UNIT_HEADINGS)
+        is_settled = table.options.prices or self.till
+        if may_be_total and not is_settled and self._is_order_total("price", 2):
             why = notice(
                 "price_of_order",
                 "{heading} is the same on every row of an order, so it may be the order's total",
@@ -125,7 +121,7 @@ class Pricing:
         if chosen is None and "total" in table.cells and not self._is_order_total("total", 1):
             return self._as_totalled(amounts, (amounts - discounts).clip(0))
         for row in np.flatnonzero((discounts > 0) & self.is_sale)[:1]:
-            if chosen is None and not self._is_headed(*_GROSS_HEADINGS):
+            if chosen is None and not self._is_headed(*GROSS_HEADINGS):
                 why = notice(
                     "unclear_discount", "{name} may or may not include the discount", name=heading
                 )

@@ -5,14 +5,18 @@ from collections import Counter
 from collections.abc import Callable
 from enum import IntEnum
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.core.errors import BadCell
+from edge.core.wording import short_list
 from edge.importing.catalogue import Catalogue
+from edge.importing.orders import words
 from edge.importing.orders.sold_items import Mention, SoldItems
-from edge.importing.tabular.cells import is_blank
+from edge.importing.tabular.cells import is_blank, is_missing
+from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.table import Table, read_flag
 
 
@@ -39,9 +43,21 @@ _WORDS = {
 }
 _OMISSION = re.compile(r"(no|without|hold) \D", re.IGNORECASE)
 _ADDITION = re.compile(r"(extra|add|less|sub) \D", re.IGNORECASE)  # a modifier only if it is free
-_INDENTED = re.compile(r"[-+>*\u21b3]+ ?[^\W\d]")
+_INDENTED = re.compile(r"[-+>\u21b3]+ ?[^\W\d]")
+_STARRED = re.compile(r"\*+ ?[^\W\d][^*]*")  # a modifier, or a special
+_VOIDED = re.compile(r" ?[(\[](void(ed)?|cancell?ed|anulado|annulé|storniert)[)\]]$", re.IGNORECASE)
+_OF_WORDS = {"void": Kind.VOID, "refund": Kind.REFUND, "refunded": Kind.REFUNDED}
 _DISCOUNT = re.compile(r"\b(discount|coupon|voucher|promo(tion)?)\b|% off", re.IGNORECASE)
 _ONLY_A_DISCOUNT = re.compile(r"discounts?", re.IGNORECASE)
+
+
+def take_void_marks(table: Table) -> NDArray[np.bool]:
+    """Square has its mark at the end of the item's name, which loses it here."""
+    is_void = table.array("void", _read_void, bool)
+    is_void |= table.array("cancelled-at", lambda cell: not is_missing(cell), bool)
+    if (in_name := table.array("item", lambda cell: bool(_VOIDED.search(cell)), bool)).any():
+        table.cells["item"] = table.parse("item", partial(_VOIDED.sub, ""))
+    return np.asarray(is_void | in_name)
 
 
 def read_kinds(
@@ -50,11 +66,11 @@ def read_kinds(
     known: Catalogue,
     quantities: NDArray[np.float64],
     prices: NDArray[np.int64],
+    is_void: NDArray[np.bool],
 ) -> NDArray[np.int8]:
-    stated = np.maximum.reduce(
-        [table.array(n, partial(_stated, n), np.int8) for n in STATUS_FIELDS]
-    )
-    stated[table.array("void", _read_void, bool)] = Kind.VOID
+    columns = np.array([table.array(n, partial(_stated, n), np.int8) for n in STATUS_FIELDS])
+    stated = np.where(is_void, Kind.VOID, columns.max(axis=0)).astype(np.int8)
+    _note_unknown_statuses(table, stated == Kind.SALE)
     is_back = (quantities < 0) | (stated == Kind.REFUND)
     negative, mentions = is_back | (prices < 0), items.of_rows
 
@@ -67,6 +83,9 @@ def read_kinds(
     is_modifier |= of_rows(
         lambda m: _INDENTED.match(m.name) or m.category.casefold() == "modifiers"
     )
+    if (is_starred := of_rows(lambda m: _STARRED.fullmatch(m.name))).any():
+        usual = np.median(prices[~is_starred]) if not is_starred.all() else 0
+        is_modifier |= is_starred & (prices <= usual / 2)
     is_modifier |= of_rows(lambda m: _OMISSION.match(m.name)) & (prices == 0)
     is_modifier |= (
         of_rows(lambda m: _ADDITION.match(m.name)) & (prices == 0) & ("price" in table.cells)
@@ -82,6 +101,8 @@ def read_kinds(
     kinds = np.where(negative, Kind.REFUND, Kind.SALE).astype(np.int8)
     kinds[is_discount] = np.where(undoes[is_discount], Kind.DISCOUNT_BACK, Kind.DISCOUNT)
     kinds[is_modifier & ~is_back] = Kind.MODIFIER
+    # A refund that was called off undoes no sale.
+    kinds[(stated == Kind.VOID) & (columns == Kind.REFUND).any(axis=0)] = Kind.NOTHING
     _cancel(table, kinds, stated, mentions)
     return kinds
 
@@ -115,13 +136,30 @@ def _could_be_discount(mention: Mention, sold: set[str]) -> bool:
     return bool(_DISCOUNT.search(mention.name)) or not (mention.id in sold or is_refund)
 
 
-def _stated(field: str, cell: str) -> Kind:
-    for kind, words in _WORDS.items():
-        if re.fullmatch(words, cell, re.IGNORECASE):
+def _note_unknown_statuses(table: Table, is_sale: NDArray[np.bool]) -> None:
+    for name in ("status", "payment-status", "event"):
+        counts = Counter(compress(table.cells.get(name, ()), is_sale))
+        unknown = [c for c in counts if c and heading_key(c) not in words.STATUSES]
+        if unknown and len(counts) > 1:
+            table.notice(
+                "unknown_statuses",
+                "Counted as sales, though {heading} says: {listed}.",
+                heading=table.headings[name],
+                listed=short_list([f"{cell[:30]} ({counts[cell]:,})" for cell in unknown]),
+            )
+
+
+def kind_named(cell: str) -> Kind:
+    for kind, pattern in _WORDS.items():
+        if re.fullmatch(pattern, cell, re.IGNORECASE):
             return kind
-    if "refund" in cell.casefold():
+    return _OF_WORDS.get(words.STATUSES.get(heading_key(cell), ""), Kind.SALE)
+
+
+def _stated(field: str, cell: str) -> Kind:
+    if (kind := kind_named(cell)) is Kind.SALE and "refund" in cell.casefold():
         raise BadCell("vague_refund", "does not say how much was refunded", name=field)
-    return Kind.SALE
+    return kind
 
 
 def _read_void(cell: str) -> bool:

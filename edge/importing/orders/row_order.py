@@ -8,6 +8,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from edge.importing.orders.order_rows import Groups
+from edge.importing.tabular.dates import Times
 from edge.importing.tabular.options import RowOrder
 from edge.sales.model.records import Line
 
@@ -45,6 +49,16 @@ def find_row_order(orders: Iterable[Sequence[Line]], names: dict[str, str]) -> F
     if _share_of_fixed_pairs(several) >= _FIXED_SHARE:
         return Finding(RowOrder.SORTED, "two items nearly always come in the same order")
     return Finding(RowOrder.ADDED, "they follow no price, name, id or fixed list")
+
+
+def is_shuffled(groups: Groups, times: Times) -> bool:
+    """Tables that order at once interleave too, but then the file still runs with the clock."""
+    steps = np.delete(np.diff(groups.rows), groups.bounds[1:-1] - 1)
+    if len(steps) < _ENOUGH_PAIRS or (steps == 1).mean() > 0.5:
+        return False
+    ticks = np.diff(times.at)
+    rising = (ticks[ticks != 0] > 0).mean() if ticks.any() else 0.5
+    return bool(max(rising, 1 - rising) < _SORTED_SHARE)
 
 
 def _share_sorted(orders: list[Sequence[Line]], key: Callable[[Line], Any]) -> float:

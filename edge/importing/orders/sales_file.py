@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 
 from edge.core.errors import BadInput
 from edge.core.settings import Settings
+from edge.core.wording import Notice, notice
 from edge.importing.catalogue import Catalogue
-from edge.importing.orders import exported, order_rows, order_table, row_order
+from edge.importing.orders import exported, order_rows, order_table, proposing, row_order
 from edge.importing.orders.building import ROW, Orders
+from edge.importing.orders.columns import LAYOUT, Till
 from edge.importing.orders.pricing import AS_CHOSEN, Pricing
-from edge.importing.orders.row_kinds import STATUS_FIELDS, Kind, read_kinds
+from edge.importing.orders.reused_ids import drop_reused_ids
+from edge.importing.orders.row_kinds import STATUS_FIELDS, Kind, read_kinds, take_void_marks
 from edge.importing.orders.sold_items import SoldItems
 from edge.importing.tabular import dates, header, numbers
 from edge.importing.tabular.header import Layout
@@ -49,7 +52,7 @@ def layout_of(source: Source) -> Layout:
             "sessions_as_orders", "{path}: these are tablets' sessions", path=source.path
         )
     is_ours = header.fits(source, exported.ORDERS, NO_OPTIONS)
-    return exported.ORDERS if is_ours else order_table.LAYOUT
+    return exported.ORDERS if is_ours else LAYOUT
 
 
 def read_sales(source: Source, settings: Settings, known: Catalogue, options: Options) -> OrderFile:
@@ -58,31 +61,45 @@ def read_sales(source: Source, settings: Settings, known: Catalogue, options: Op
         orders = exported.ExportedOrders(table, settings, known)
         table.notice("own_export", "It is an export of Maitre's.")
         return OrderFile(table, orders, len(orders.groups), orders.items.listed(), True, [])
-    return _from_a_till(order_table.read_order_table(source, options, known), settings, known)
+    return _from_a_till(*order_table.read_order_table(source, options, known), settings, known)
 
 
-def _from_a_till(table: Table, settings: Settings, known: Catalogue) -> OrderFile:
-    has_prices, items = "price" in table.cells, SoldItems(table, known)
-    is_plain = _plain_rows(table)
-    _release(table, "item", "item-id", "token", "size", "category", "modifiers", "deferred")
+def _from_a_till(
+    table: Table, till: Till | None, settings: Settings, known: Catalogue
+) -> OrderFile:
+    has_prices, is_plain, is_void = (
+        "price" in table.cells,
+        _plain_rows(table),
+        take_void_marks(table),
+    )
+    _release(table, "modifiers", "deferred", "fee", "void", "cancelled-at")
     times = dates.read_times(table, settings)
     _release(table, "date", "time", "zone")
     quantities = np.ones(len(table))
     if "quantity" in table.cells:
         quantities = table.array("quantity", numbers.read_quantity, float)
     prices = MoneyColumn(table, "price", settings.currency).amounts()
-    kinds = read_kinds(table, items, known, quantities, prices)
-    _release(table, "quantity", "void", "parent", *STATUS_FIELDS)
+    drop_reused_ids(table, known, prices, quantities, times)
+    items = SoldItems(table, known)
+    _release(table, "item", "item-id", "token", "size", "category")
+    kinds = read_kinds(table, items, known, quantities, prices, is_void)
+    _release(table, "quantity", "parent", *STATUS_FIELDS)
     groups = order_rows.rows_of_each_order(table, times, kinds == Kind.SALE, items.of_rows)
     ids = table.take("order")
     quantities, rows = np.abs(quantities), np.empty(len(table), ROW)
     if has_prices:
         _require_prices(table, kinds, known, items)
         sales = kinds == Kind.SALE
-        pricing = Pricing(table, settings.currency, known.menu, items, quantities, sales, groups)
+        pricing = Pricing(
+            table, till, settings.currency, known.menu, items, quantities, sales, groups
+        )
         amounts = pricing.amounts(np.abs(prices))
         rows["amount"] = np.where((kinds == Kind.MODIFIER) & (prices < 0), -amounts, amounts)
+        if sales.any() and not prices.any():
+            raise table.question(0, _no_revenue(table))
     else:
+        if not any(m.id in known.items or not m.name.isdecimal() for m in items.mentions):
+            raise proposing.only_ids(table.path, table.headings["item"])
         listed = [known.items[m.id].price if m.id in known.items else 0 for m in items.mentions]
         prices = np.array(listed, np.int64)[items.of_rows]
         rows["amount"] = np.rint(prices * quantities * (kinds != Kind.MODIFIER))
@@ -97,6 +114,11 @@ def _from_a_till(table: Table, settings: Settings, known: Catalogue) -> OrderFil
     table.cells.clear()
     _survey(table, orders, is_plain & (quantities == rows["portions"]))
     return OrderFile(table, orders, len(groups), items.listed(), has_prices, items.spellings())
+
+
+def _no_revenue(table: Table) -> Notice:
+    heading = table.headings["price"]
+    return notice("no_revenue", "{name} is 0 in every row, so there is no revenue", name=heading)
 
 
 def _release(table: Table, *names: str) -> None:
@@ -137,6 +159,12 @@ def _survey(table: Table, orders: Orders, is_plain: NDArray[np.bool]) -> None:
     names = {mention.id: mention.name for mention in orders.items.mentions}
     chosen = table.options.row_order
     found, evidence = (chosen, AS_CHOSEN) if chosen else row_order.find_row_order(sample, names)
+    how = "in the order of adding" if found is RowOrder.ADDED else "sorted"
+    if (
+        not chosen
+        and found is RowOrder.ADDED
+        and row_order.is_shuffled(orders.groups, orders.times)
+    ):
+        found, how, evidence = RowOrder.SORTED, "shuffled", "an order's rows are scattered"
     orders.in_adding_order = found is RowOrder.ADDED
-    how = "in the order of adding" if orders.in_adding_order else "sorted"
     table.notice("row_order", "Rows are {how} ({evidence}).", how=how, evidence=evidence)

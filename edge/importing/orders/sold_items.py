@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from statistics import mode
 from typing import NamedTuple
@@ -41,6 +41,7 @@ class SoldItems:
         self.of_rows = np.fromiter(self._mention_numbers(), np.int32, len(table))
         self._latest: dict[str, deque[Sold]] = defaultdict(lambda: deque(maxlen=_RECENT_LINES))
         self._sales: Counter[str] = Counter()
+        self._at_price: Counter[tuple[str, int]] = Counter()
 
     def _mention_numbers(self) -> Iterator[int]:
         table, numbers = self._table, dict[tuple[str, ...], int]()
@@ -54,7 +55,10 @@ class SoldItems:
             yield numbers[row]
 
     def _mention(self, index: int, given: str, dish: str, size: str, category: str) -> Mention:
-        table, known, name = self._table, self._known, catalogue.sized_name(dish, size)
+        table, known = self._table, self._known
+        if given in ("", dish) and dish in known.items and not known.has_name(dish):
+            given, dish, size = dish, known.items[dish].name, ""  # the file has only ids
+        name = catalogue.sized_name(dish, size)
         if len(self.mentions) == (most := limits.FILE_ITEMS):
             why = notice("too_many_items", "over the limit of {most:,} different items", most=most)
             raise table.error(index, why)
@@ -70,6 +74,7 @@ class SoldItems:
         """Call oldest first. A plain sale has no modifier or discount in its price."""
         id = self.mentions[mention].id
         self._sales[id] += 1
+        self._at_price[id, unit_price] += is_plain
         self._latest[id].appendleft((mention, unit_price, is_plain))
 
     def listed(self) -> list[tuple[str, Item]]:
@@ -95,15 +100,21 @@ class SoldItems:
         sales = self._latest[id]
         usual = self.mentions[mode(mention for mention, _, _ in sales)]
         size_of = usual.dish if usual.size else None
-        item = Item(id, usual.name, _menu_price(sales), size=usual.size or None, size_of=size_of)
+        price = _menu_price(sales, lambda price: self._at_price[id, price])
+        item = Item(id, usual.name, price, size=usual.size or None, size_of=size_of)
         return self.mentions[sales[0][0]].category or "Menu", item
 
 
-def _menu_price(sales: Iterable[Sold]) -> int:
-    """Where every sale has modifiers, the lowest price that is common is the one without extras."""
+def _menu_price(sales: Iterable[Sold], ever_sold_at: Callable[[int], int]) -> int:
+    """Of the prices that are charged side by side of late, the one that has sold most.
+
+    Where every sale has modifiers, the lowest price that is common is the one without extras.
+    """
     paid = [(price, is_plain) for _, price, is_plain in sales if price] or [(0, True)]
     if plain := [price for price, is_plain in paid if is_plain]:
-        return mode(plain)
+        usual = mode(plain)
+        places = [place for place, price in enumerate(plain) if price == usual]
+        return max(dict.fromkeys([usual, *plain[: places[len(places) // 2]]]), key=ever_sold_at)
     counts = Counter(price for price, _ in paid)
     return min(price for price, count in counts.items() if 3 * count >= max(counts.values()))
 

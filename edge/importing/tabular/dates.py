@@ -188,6 +188,8 @@ def _order_of(table: Table) -> DateOrder:
         raise ask(settling[0], why)
     if settling:
         return DateOrder.DAY_FIRST if settling[0][0] > 12 else DateOrder.MONTH_FIRST
+    if table.usual_dates:
+        return table.usual_dates
     for index, name in (row for parts, row in first_rows.items() if parts[1] != parts[0] <= 12):
         raise BadInput(
             "ambiguous_dates",

@@ -48,8 +48,13 @@ def fits(source: Source, layout: Layout, options: Options) -> bool:
     return any(_is_whole(header, layout) for header in _best_of_each_view(source, layout, options))
 
 
+def best_header(source: Source, layout: Layout, options: Options) -> Header:
+    """It may lack fields that are required."""
+    return _best(_best_of_each_view(source, layout, options), layout)
+
+
 def fields_in(source: Source, layout: Layout, options: Options) -> set[str]:
-    return set(_best(_best_of_each_view(source, layout, options), layout).places)
+    return set(best_header(source, layout, options).places)
 
 
 def find_header(source: Source, layout: Layout, options: Options) -> Header:
@@ -149,7 +154,8 @@ def _doubts(header: Header, layout: Layout, options: Options) -> Iterator[Notice
         yield notice(
             "tables_side_by_side", "it has tables side by side; put them one below the other"
         )
-    for name in layout.headings.keys() & header.places.keys() - dict(options.columns).keys():
+    settled = dict(options.columns).keys() | layout.more(header.cells).keys()
+    for name in layout.headings.keys() & header.places.keys() - settled:
         heading = header.cells[place := header.places[name][0]]
         if (other := spare.get(heading_key(heading))) is not None:
             yield notice(

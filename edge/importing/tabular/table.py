@@ -18,7 +18,7 @@ from edge.core.wording import Notice, notice, short_list
 from edge.importing.tabular import bad_rows
 from edge.importing.tabular.cells import cleaned, cleaned_lines, unguarded
 from edge.importing.tabular.header import Header, Layout, find_header
-from edge.importing.tabular.options import Options
+from edge.importing.tabular.options import DateOrder, Options
 from edge.importing.tabular.sheet_cells import UNCOMPUTED
 from edge.importing.tabular.sources import Parts, Source, over_limit, question, separator_of
 from edge.runtime import jobs
@@ -51,6 +51,7 @@ class Table:
     skipped: Counter[str] = field(default_factory=Counter)
     notes: list[Notice] = field(default_factory=list)  # on how it was read, for the summary
     hides_formats: bool = False  # a cell that shows 10% comes as 0.1
+    usual_dates: DateOrder | None = None  # of the till that wrote it
     has_left_out: bool = False  # bad rows
 
     def __len__(self) -> int:

@@ -2,25 +2,19 @@
 
 from difflib import get_close_matches
 
-from edge.core.errors import BadInput, NotFound
+from edge.core.errors import NotFound
 from edge.core.names import slug
 from edge.menu.model.menu import Category, Choice, Item, Menu
 
 
 def items_called(menu: Menu, name: str, hint: bool = True) -> list[Item]:
-    """One item, or every size of a dish that has no plain one.
-
-    With `hint`, which is for a person, a name that several dishes have is asked about.
-    """
+    """One item, or every size of a dish that has no plain one."""
     if name in menu.items:
         return [menu.items[name]]
     items, key = menu.items.values(), slug(name)
     found = [item for item in items if slug(item.name) == key]
     sizes = {id for dish in menu.dishes_called(key) for id in dish.sizes}
-    is_several = len(found or menu.dishes_called(key)) > 1
     if found := found or [item for item in items if item.id in sizes]:
-        if hint and is_several:
-            raise _several(menu, name, found)
         return found
     if hint and any(key in (category.id, slug(category.name)) for category in menu.categories):
         raise NotFound(
@@ -46,17 +40,6 @@ def choices_called(menu: Menu, name: str) -> list[Choice]:
     if found := [choice for choice in menu.choices.values() if slug(choice.name) == slug(name)]:
         return found
     raise _unknown("choice", name, [choice.name for choice in menu.choices.values()])
-
-
-def _several(menu: Menu, name: str, items: list[Item]) -> BadInput:
-    listed = (f"{item.id} ({item.name} in {menu.homes[item.id].name})" for item in items)
-    return BadInput(
-        "several_items",
-        "{name!r} is the name of several items; give the id of one: {listed}",
-        field="id",
-        name=name[:60],
-        listed=" or ".join(listed),
-    )
 
 
 def _unknown(kind: str, name: str, names: list[str]) -> NotFound:

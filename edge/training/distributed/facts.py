@@ -16,7 +16,7 @@ from edge.fleet.office import baskets, collected, database
 from edge.fleet.office.database import Office
 from edge.importing.catalogue import Catalogue, read_name
 from edge.importing.menu.service import catalogue
-from edge.importing.orders.order_table import STORE_HEADINGS
+from edge.importing.orders.columns import STORE_HEADINGS
 from edge.importing.tabular import sources
 from edge.importing.tabular.dates import zone_in
 from edge.importing.tabular.header import Layout, fits

@@ -13,7 +13,7 @@ from edge.cluster.inputs import File
 from edge.cluster.rejects import without_bad_rows
 from edge.core.names import slug
 from edge.importing.orders import sales_file
-from edge.importing.orders.order_table import STORE_HEADINGS
+from edge.importing.orders.columns import STORE_HEADINGS
 from edge.importing.tabular import dates
 from edge.importing.tabular.cells import cleaned
 from edge.importing.tabular.header import Header, heading_key
