@@ -97,6 +97,17 @@ def test_an_unread_column_that_would_change_the_totals_is_asked_about(
     assert asked[0].endswith(f"--column {field}=")
 
 
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [("Note", ["avoid nuts", ""]), ("Returning guest", "YN"), ("Ref", "AB"), ("Table", "12")],
+)
+def test_a_harmless_column_is_passed_over(office, heading, cells):
+    report = office.import_orders(
+        f"Order,Item,Price,{heading}\n1,Tea,2,{cells[0]}\n2,Tea,2,{cells[1]}\n"
+    )
+    assert (report.file.table.unread, totals(office)) == ([heading], (2, 400))
+
+
 def test_a_void_far_down_an_unread_column_is_found(office):
     rows = "".join(f"{n},Tea,2,{'Void' * (n == 3500)}\n" for n in range(1, 3600))
     with refused("'Remark' holds 'Void'"):

@@ -17,6 +17,7 @@ _NEARLY_ALL = 0.95
 _DATE = re.compile(
     r"\d{1,4}[./年년-] ?\d\d?[./月월-] ?\d|\d\W+[^\W\d]{3}\D*\d{4}|[^\W\d] \d\d?, \d{4}"
 )
+_SPREADSHEET_TIME = re.compile(r"[45]\d{4}[.,]\d{3,}")
 _CLOCK = re.compile(r"\d\d?:\d\d.*")
 _NUMBER = re.compile(
     r"[-(]?(?:[^\w\s]|[A-Z]{1,3}\$|[A-Z]{3} )? ?-?(\d[\d.,' ]{0,14}?)(?: ?\D{1,4})?"
@@ -64,7 +65,7 @@ class _Columns:
 
     def dates(self) -> list[int]:
         """The time of the order goes before the times of its lines."""
-        found = [(p, cells) for p, cells in self._free() if share(_DATE.search, cells) > MOSTLY]
+        found = [(p, cells) for p, cells in self._free() if share(_is_date, cells) > MOSTLY]
         found.sort(key=lambda own: (not _CLOCK.search(own[1][0]), len(set(own[1]))))
         return self._distinct(place for place, _ in found)
 
@@ -97,7 +98,7 @@ class _Columns:
         if named := [p for p, cells in free if share(menu.has_name, cells) > 0.5]:
             return sorted(named, key=lambda p: -share(menu.has_name, self._cells[p]))[:1]
         texts = [p for p, cells in free if share(is_blank, cells) < 0.05 and is_text(cells)]
-        texts = [p for p in texts if not share(_DATE.search, self._cells[p]) > MOSTLY]
+        texts = [p for p in texts if share(_is_date, self._cells[p]) <= MOSTLY]
         texts.sort(key=lambda p: -len(set(self._cells[p])))
         if varied := [p for p in texts if not self._is_of_the_order(p)]:
             first, *others = varied
@@ -225,6 +226,10 @@ def _settles(keys: Sequence[Hashable], cells: Sequence[str]) -> float:
         groups[key][cell] += 1
     agreeing = sum(max(group.values()) - 1 for group in groups.values())
     return agreeing / repeats if (repeats := len(keys) - len(groups)) else 1
+
+
+def _is_date(cell: str) -> bool:
+    return bool(_DATE.search(cell) or _SPREADSHEET_TIME.fullmatch(cell))
 
 
 def _is_a_group(items: list[str], cells: list[str]) -> bool:

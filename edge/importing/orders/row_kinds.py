@@ -35,7 +35,7 @@ class Kind(IntEnum):
 
 STATUS_FIELDS = ("status", "payment-status", "event", "type")
 _WORDS = {
-    Kind.VOID: r".*(cancel|void|fail|delet|declin|reject|abandon|storn|annul).*",
+    Kind.VOID: r".*(cancel|(?<!a)void|fail|delet|declin|reject|abandon|storn|annul).*",
     Kind.REFUNDED: r"(wc-|order.|fully.)?refunded|returned",
     Kind.REFUND: r"(partial.)?refund|return",
     Kind.DISCOUNT: r"discount|coupon",

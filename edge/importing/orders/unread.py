@@ -25,7 +25,7 @@ _NEAR_MISSES = {
 _LIKE_A_DISCOUNT = re.compile(
     "discount|rabat|descuent|descont|sconto|korting|promo|coupon|^comps?$"
 )
-_LIKE_A_VOID = re.compile("void|cancel|refund|delet|storn|an+ul|return")
+_LIKE_A_VOID = re.compile("void|cancel|refund|delet|storn|an+ul|return(?!ing)")
 _MOST_WORDS = 12  # in a column of statuses
 
 
