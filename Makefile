@@ -87,6 +87,7 @@ simulations: $(VENV)/.development
 	$(BIN)/python -m benchmarks.verdicts board
 	$(BIN)/python -m benchmarks.verdicts wait
 	$(BIN)/python -m benchmarks.pooling
+	$(BIN)/python -m benchmarks.chain_verdicts
 	$(BIN)/python -m benchmarks.context_effects
 
 sample-bundle: $(VENV)/.development
