@@ -60,9 +60,12 @@ def given_ids(table: Table) -> list[str]:
     return [id or token for id, token in ids]
 
 
+def is_code(cell: str) -> bool:
+    return not (is_blank(cell) or cell == "0" or is_rounded_id(cell))
+
+
 def read_code(cell: str) -> str:
-    is_none = is_blank(cell) or cell == "0" or is_rounded_id(cell)
-    return "" if is_none else limited(cell, limits.ID_LENGTH)
+    return limited(cell, limits.ID_LENGTH) if is_code(cell) else ""
 
 
 def sized_name(dish: str, size: str) -> str:

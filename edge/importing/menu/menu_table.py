@@ -19,11 +19,11 @@ from edge.importing.menu.columns import LAYOUT, MORE_ALLERGENS, PRICE_OF
 from edge.importing.menu.option_table import split_off_options
 from edge.importing.menu.proposing import refuse_sales_export, with_columns
 from edge.importing.tabular import locations, sources
-from edge.importing.tabular.cells import cleaned, limited
+from edge.importing.tabular.cells import limited
 from edge.importing.tabular.header import Header, find_header, heading_key
 from edge.importing.tabular.options import Options
 from edge.importing.tabular.sources import Source
-from edge.importing.tabular.table import Table, data_rows, read_table
+from edge.importing.tabular.table import Table, distinct_cells, read_table
 from edge.menu.model.allergens import allergens_in
 
 _MARKS, _MOST_MARKS = ("sellable", "archived", locations.ENABLED), 20
@@ -85,12 +85,9 @@ def _read(source: Source, options: Options) -> tuple[Table, bool]:
 
 def _unread_cells(source: Source, header: Header) -> dict[str, set[str]]:
     used = {place for places in header.places.values() for place in places}
-    found = {p: set[str]() for p, heading in enumerate(header.cells) if heading and p not in used}
-    for _, row in data_rows(source, header, keep=lambda *_: True) if found and header.line else ():
-        for place, cells in found.items():
-            if len(cells) < _MOST_MARKS:
-                cells.add(row[place])
-    return {header.cells[place]: set(map(cleaned, cells)) for place, cells in found.items()}
+    unread = (p for p, heading in enumerate(header.cells) if heading and p not in used)
+    found = distinct_cells(source, header, unread if header.line else (), _MOST_MARKS)
+    return {header.cells[place]: cells for place, cells in found.items()}
 
 
 def as_downloaded(table: Table) -> list[bool]:

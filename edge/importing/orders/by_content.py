@@ -78,7 +78,7 @@ class _Columns:
         """Its rows share a moment, which few others have. With no clock, they are adjacent."""
         dates, clocks = self._of("date"), self._of("time")
         moments = [date + clock for date, clock in zip(dates, clocks, strict=True)]
-        days = [_CLOCK.sub("", date) for date in dates]
+        days = self._days()
         has_clock, ranked = share(_CLOCK.search, moments) > MOSTLY, []
         for place, cells in self._free():
             keys = list(zip(cells, days, strict=True))
@@ -123,9 +123,9 @@ class _Columns:
         return self._distinct(varied or [p for p in counts if len(set(self._cells[p])) == 1])
 
     def take_money(self) -> None:
-        amounts = self._amounts()
         if "price" in self.places:
             return
+        amounts = self._amounts()
         prices = [p for p in amounts if np.mean(self._numbers[p] != 0) > 0.5]
         prices.sort(key=lambda p: -abs(self._numbers[p]).sum())
         rare = [p for p in amounts if p not in prices]
@@ -197,8 +197,10 @@ class _Columns:
         return _settles(self._orders(), self._cells[place]) >= 0.99
 
     def _orders(self) -> list[tuple[str, str]]:
-        days = (_CLOCK.sub("", date) for date in self._of("date"))
-        return list(zip(self._of("order"), days, strict=True))
+        return list(zip(self._of("order"), self._days(), strict=True))
+
+    def _days(self) -> list[str]:
+        return [_CLOCK.sub("", date) for date in self._of("date")]
 
     def _of(self, field: str) -> list[str]:
         rows = max(map(len, self._cells.values()))

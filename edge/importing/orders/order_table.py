@@ -9,6 +9,7 @@ from dataclasses import replace
 from edge.importing.catalogue import Catalogue
 from edge.importing.orders import proposing, unread
 from edge.importing.orders.columns import LAYOUT, ORDER_HEADINGS, TILLS, Till
+from edge.importing.orders.row_kinds import ORDER_STATUSES
 from edge.importing.tabular import locations, numbers
 from edge.importing.tabular.cells import is_rounded_id
 from edge.importing.tabular.header import best_header, heading_key
@@ -27,7 +28,6 @@ _NOT_AN_ITEM = re.compile(
 )
 _TOTAL = re.compile(r"(\b|sub)totals?\b|summe|gesamt", re.IGNORECASE)
 _OF_THE_ORDER = ("date", "time", "zone", "location", "till")
-_STATUSES = ("status", "payment-status", "event")
 
 
 def read_order_table(
@@ -122,7 +122,7 @@ def _fill_in(table: Table) -> None:
             if is_same and numbers[index] in ("", numbers[index - 1]):
                 for cells in (numbers, *shared):
                     cells[index] = cells[index] or cells[index - 1]
-    for name in table.cells.keys() & _STATUSES:
+    for name in table.cells.keys() & ORDER_STATUSES:
         _fill_in_status(table, name)
 
 

@@ -51,7 +51,6 @@ def with_columns(source: Source, options: Options, known: Catalogue) -> Options:
         "{path}: not all its headings are known. By their values, {proposed}.{marks}",
         path=source.path,
         proposed=proposal(columns),
-        columns=columns,
         marks=notice("may_be_marks", " Of {listed}, one may mark void rows.", listed=marks)
         if guess.marks
         else "",

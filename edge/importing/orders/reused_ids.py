@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from edge.core.names import slug
 from edge.core.wording import short_list
-from edge.importing.catalogue import Catalogue
-from edge.importing.tabular.cells import is_blank, is_rounded_id
+from edge.importing.catalogue import Catalogue, is_code
 from edge.importing.tabular.dates import Times
 from edge.importing.tabular.table import Table
 
@@ -58,7 +57,7 @@ def drop_reused_ids(
 def _doubtful_ids(table: Table, known: Catalogue) -> set[str]:
     names = defaultdict[str, list[str]](list)
     for id, name in set(zip(table.cells.get("item-id", ()), table.cells["item"], strict=False)):
-        if not (is_blank(id) or id == "0" or is_rounded_id(id)):
+        if is_code(id):
             names[id].append(name)
     listed = names.keys() & known.items.keys()
     renamed = {id for id in listed if not any(_alike(n, known.items[id].name) for n in names[id])}

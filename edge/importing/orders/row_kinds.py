@@ -33,7 +33,8 @@ class Kind(IntEnum):
     NOTHING = 7  # a void modifier, or the other half of a void
 
 
-STATUS_FIELDS = ("status", "payment-status", "event", "type")
+ORDER_STATUSES = ("status", "payment-status", "event")
+STATUS_FIELDS = (*ORDER_STATUSES, "type")
 _WORDS = {
     Kind.VOID: r".*(cancel|(?<!a)void|fail|delet|declin|reject|abandon|storn|annul).*",
     Kind.REFUNDED: r"(wc-|order.|fully.)?refunded|returned",
@@ -137,7 +138,7 @@ def _could_be_discount(mention: Mention, sold: set[str]) -> bool:
 
 
 def _note_unknown_statuses(table: Table, is_sale: NDArray[np.bool]) -> None:
-    for name in ("status", "payment-status", "event"):
+    for name in ORDER_STATUSES:
         counts = Counter(compress(table.cells.get(name, ()), is_sale))
         unknown = [c for c in counts if c and heading_key(c) not in words.STATUSES]
         if unknown and len(counts) > 1:

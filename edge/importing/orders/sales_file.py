@@ -67,11 +67,8 @@ def read_sales(source: Source, settings: Settings, known: Catalogue, options: Op
 def _from_a_till(
     table: Table, till: Till | None, settings: Settings, known: Catalogue
 ) -> OrderFile:
-    has_prices, is_plain, is_void = (
-        "price" in table.cells,
-        _plain_rows(table),
-        take_void_marks(table),
-    )
+    has_prices, is_plain = "price" in table.cells, _plain_rows(table)
+    is_void = take_void_marks(table)
     _release(table, "modifiers", "deferred", "fee", "void", "cancelled-at")
     times = dates.read_times(table, settings)
     _release(table, "date", "time", "zone")

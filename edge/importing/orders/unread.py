@@ -1,7 +1,6 @@
 """A column that would change the totals is not passed over in silence."""
 
 import re
-from collections import Counter
 from pathlib import Path
 
 from edge.core.errors import BadInput
@@ -10,11 +9,10 @@ from edge.importing.orders import by_content
 from edge.importing.orders.columns import LAYOUT, NET_HEADINGS
 from edge.importing.orders.proposing import SAMPLE_ROWS, first_places
 from edge.importing.orders.row_kinds import STATUS_FIELDS, Kind, kind_named
-from edge.importing.tabular.cells import cleaned
 from edge.importing.tabular.contents import Sample, sample_of
 from edge.importing.tabular.header import Header, heading_key
 from edge.importing.tabular.sources import Source, choices
-from edge.importing.tabular.table import Table, data_rows, read_flag
+from edge.importing.tabular.table import Table, distinct_cells, read_flag
 
 # A file may lack these fields.
 _NEAR_MISSES = {
@@ -47,7 +45,7 @@ def check(table: Table, source: Source, header: Header, known: Catalogue) -> Non
     if not settled & {"discount", "total"}:
         _check_discounts(table, sample, unread)
     few = [p for p, cells in unread.items() if len(set(cells)) <= _MOST_WORDS]
-    _check_statuses(table, sample, _counted_cells(source, header, few))
+    _check_statuses(table, sample, distinct_cells(source, header, few, 2 * _MOST_WORDS + 1))
 
 
 def _near_miss(path: Path, name: str, heading: str) -> BadInput:
@@ -75,28 +73,17 @@ def _check_discounts(table: Table, sample: Sample, unread: dict[int, list[str]])
             )
 
 
-def _counted_cells(source: Source, header: Header, places: list[int]) -> dict[int, Counter[str]]:
-    """In the whole file, since a void is rare."""
-    found = {place: Counter[str]() for place in places}
-    for _, row in data_rows(source, header, keep=lambda *_: True) if places else ():
-        for place, cells in found.items():
-            if len(cells) <= 2 * _MOST_WORDS:
-                cells[row[place]] += 1
-    return found
-
-
-def _check_statuses(table: Table, sample: Sample, columns: dict[int, Counter[str]]) -> None:
+def _check_statuses(table: Table, sample: Sample, columns: dict[int, set[str]]) -> None:
     chosen = dict(table.options.columns)
-    free = [name for name in STATUS_FIELDS if name not in table.headings]
-    if not free or any(chosen.get(name) == "" for name in STATUS_FIELDS):
-        free = []
+    is_waived = any(chosen.get(name) == "" for name in STATUS_FIELDS)
+    free = [] if is_waived else [name for name in STATUS_FIELDS if name not in table.headings]
     is_foreign = heading_key(table.headings["item"]) not in map(
         heading_key, LAYOUT.headings["item"]
     )
     is_foreign &= not re.search("item|name|desc|prod", table.headings["item"], re.IGNORECASE)
     flags = []
-    for place, counts in columns.items():
-        cells, key = set(map(cleaned, counts)), heading_key(sample.headings[place])
+    for place, cells in columns.items():
+        key = heading_key(sample.headings[place])
         if _are_flags(cells):
             flags += [place] * bool(is_foreign or _LIKE_A_VOID.search(key))
         elif free and (marks := [cell for cell in cells if _is_a_mark(cell)]):

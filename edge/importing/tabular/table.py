@@ -324,3 +324,15 @@ def data_rows(
         is_header = header.line and row[first].strip() == header.cells[first]
         if any(map(str.strip, row)) and not (is_header and [*map(cleaned, row)] == header.cells):
             yield number, row
+
+
+def distinct_cells(
+    source: Source, header: Header, places: Iterable[int], most: int
+) -> dict[int, set[str]]:
+    """Up to `most` for each place, from the whole file, since a mark may be rare."""
+    found = {place: set[str]() for place in places}
+    for _, row in data_rows(source, header, keep=lambda *_: True) if found else ():
+        for place, cells in found.items():
+            if len(cells) < most:
+                cells.add(row[place])
+    return {place: set(map(cleaned, cells)) for place, cells in found.items()}
