@@ -242,3 +242,9 @@ def test_unknown_headings_are_read_by_their_values(office):
 def test_values_that_leave_a_doubt_are_asked_about(office, content, question):
     with refused(question):
         office.import_menu(content)
+
+
+def test_two_columns_that_could_both_be_the_category_are_asked_about(office):
+    headings = "SKU,Name,Default price,Accounting group,Accounting group"
+    with refused("another column could be the category"):
+        office.import_menu(f"{headings}\n1,Tea,2,Drinks,Bar\n")

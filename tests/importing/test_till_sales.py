@@ -136,3 +136,9 @@ def test_a_built_menu_has_the_best_selling_of_the_present_prices(office, prices,
     rows = (f"{n},Fries,{price}\n" for n, price in enumerate(prices, 1))
     office.import_orders("Order,Item,Price\n" + "".join(rows))
     assert office.menu().items["fries"].price == listed
+
+
+def test_what_is_known_of_a_tills_price_does_not_hold_for_another_column(office):
+    content, gross = (FILES / "zettle-sales.csv").read_bytes(), (("price", "Price (GBP)"),)
+    with refused("may or may not include the discount"):
+        office.import_orders(content, columns=gross)

@@ -88,13 +88,14 @@ _HEADINGS = {
 }
 
 
-def _more_columns(headings: list[str]) -> Places:
+def _of_a_known_till(headings: list[str]) -> Places:
     till = recognised(TILLS, headings)
-    return catalogue.square_token(headings) | (till.places(headings) if till else {})
+    return till.places(headings) if till else {}
 
 
 LAYOUT = Layout(
     {field: (*own, *words.HEADINGS.get(field, ())) for field, own in _HEADINGS.items()},
     frozenset({"order", "item"}),
-    more=_more_columns,
+    more=catalogue.square_token,
+    fixed=_of_a_known_till,
 )

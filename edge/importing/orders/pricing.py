@@ -37,7 +37,7 @@ Amounts = NDArray[np.int64]
 @dataclass(frozen=True)
 class Pricing:
     table: Table
-    till: Till | None
+    till: Till | None  # only if the price is the column that its layout names
     currency: Currency
     menu: Menu
     items: SoldItems
@@ -107,8 +107,7 @@ class Pricing:
         if (till.is_net or self._is_headed(*NET_HEADINGS)) and chosen in (None, Discounts.INCLUDED):
             return amounts
         heading, may_be_total = table.headings["price"], not self._is_headed(*UNIT_HEADINGS)
-        is_settled = table.options.prices or self.till
-        if may_be_total and not is_settled and self._is_order_total("price", 2):
+        if may_be_total and not table.options.prices and self._is_order_total("price", 2):
             why = notice(
                 "price_of_order",
                 "{heading} is the same on every row of an order, so it may be the order's total",

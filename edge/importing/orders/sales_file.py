@@ -87,6 +87,7 @@ def _from_a_till(
     if has_prices:
         _require_prices(table, kinds, known, items)
         sales = kinds == Kind.SALE
+        till = None if "price" in dict(table.options.columns) else till
         pricing = Pricing(
             table, till, settings.currency, known.menu, items, quantities, sales, groups
         )

@@ -27,6 +27,8 @@ class Layout:
     is_exact: bool = False
     # Finds the fields whose names depend on the file, such as one for each language.
     more: Callable[[list[str]], Places] = field(default=lambda cells: {})
+    # Those that a known till's layout fixes, whatever other headings look alike.
+    fixed: Callable[[list[str]], Places] = field(default=lambda cells: {})
     multiline: tuple[str, ...] = ()  # fields whose names begin so keep their line breaks
     never_in_totals: str | None = None  # a row with this field filled in is no footer
 
@@ -102,7 +104,7 @@ def _best(headers: Iterable[Header], layout: Layout) -> Header:
 
 
 def _places(cells: list[str], layout: Layout, options: Options) -> Places:
-    places = layout.more(cells)
+    places = layout.more(cells) | layout.fixed(cells)
     chosen: Places = {}
     for name, heading in options.columns:
         chosen.setdefault(name, []).extend(_columns_called(heading, cells)[:1])
@@ -154,7 +156,7 @@ def _doubts(header: Header, layout: Layout, options: Options) -> Iterator[Notice
         yield notice(
             "tables_side_by_side", "it has tables side by side; put them one below the other"
         )
-    settled = dict(options.columns).keys() | layout.more(header.cells).keys()
+    settled = dict(options.columns).keys() | layout.fixed(header.cells).keys()
     for name in layout.headings.keys() & header.places.keys() - settled:
         heading = header.cells[place := header.places[name][0]]
         if (other := spare.get(heading_key(heading))) is not None:
