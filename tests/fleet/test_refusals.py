@@ -64,7 +64,7 @@ def test_each_bad_release_is_refused_with_its_reason(chain):
     assert "a: release 17 refused: its self-test failed" in chain.run("status")
     chain.broker.put(sound)
     shop.comes_to_serve(new)
-    assert not (shop.folder / "incoming").exists()
+    eventually(lambda: not (shop.folder / "incoming").exists())  # cleared on the next step
 
 
 def test_a_release_that_kills_its_self_test_is_refused(chain, monkeypatch, tmp_path):
