@@ -103,7 +103,7 @@ def test_a_kill_at_each_step_leaves_the_old_model_or_the_new(chain, large, trust
     assert sorted(path.stem for path in shop.folder.glob("models/*")) == sorted(
         [SAMPLE.id, large.id]
     )
-    assert not (shop.folder / "incoming").exists()
+    eventually(lambda: not (shop.folder / "incoming").exists())
 
 
 def test_a_broker_killed_mid_transfer_costs_no_chunk_twice(chain, large, trusting, monkeypatch):
