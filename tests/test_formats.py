@@ -24,6 +24,7 @@ from edge.fleet.member.membership import Accepted, Membership
 from edge.fleet.office.rollout import Release
 from edge.fleet.warm_start import Learned
 from edge.importing.tabular.options import Options
+from edge.importing.uploads.answers import Answers
 from edge.kitchen.model.paper import Row
 from edge.kitchen.model.printers import PrinterSetup
 from edge.menu.model.rules import MenuRules
@@ -52,6 +53,7 @@ TYPES = {
     "database: changes.details": Detail,
     "database: editions.moving_ids": _Move,
     "database: imports.options": Options,
+    "database: layouts.answers": Answers,
     "database: menus.categories": StoredCategory,
     "database: menus.edits": Delta,
     "database: the note `accepted`": Accepted,

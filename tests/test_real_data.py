@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from contextlib import closing
 
 import pytest
@@ -16,21 +17,32 @@ from firmware_sim.worlds.guests.habits import HABITS
 from firmware_sim.worlds.guests.world import World
 from tests.importing.advice import import_as_advised, totals, with_nonsense_headings
 from tests.support import REAL_DATA, eventually, maitre, needs_real_data
+from tests.web.console.import_steps import drop
 
 pytestmark = [needs_real_data, pytest.mark.slow]
 
 
-@pytest.mark.parametrize(
-    ("file", "currency", "orders", "revenue", "rows"),
-    [
-        ("takeaway-london/orders.csv", "GBP", 13_397, 446_517_45, "sorted (by price"),
-        ("bakery-edinburgh/orders.csv", "GBP", 9_465, 0, "in the order of adding"),
-        ("chipotle/orders.tsv", "USD", 1_834, 34_500_16, "in the order of adding"),
-        ("tills/toast-item-selections.csv", "USD", 1_006, 23_448_12, "in the order of adding"),
-        ("tills/square-items-may.csv", "USD", 163, 1_739_00, "in the order of adding"),
-        ("tills/square-items-july.csv", "USD", 103, 1_027_00, "in the order of adding"),
-    ],
-)
+SALES = [
+    ("takeaway-london/orders.csv", "GBP", 13_397, 446_517_45, "sorted (by price"),
+    ("bakery-edinburgh/orders.csv", "GBP", 9_465, 0, "in the order of adding"),
+    ("chipotle/orders.tsv", "USD", 1_834, 34_500_16, "in the order of adding"),
+    ("tills/toast-item-selections.csv", "USD", 1_006, 23_448_12, "in the order of adding"),
+    ("tills/square-items-may.csv", "USD", 163, 1_739_00, "in the order of adding"),
+    ("tills/square-items-july.csv", "USD", 103, 1_027_00, "in the order of adding"),
+]
+
+
+@pytest.mark.parametrize(("file", "currency", "orders", "revenue", "rows"), SALES)
+def test_order_files_need_no_answer_in_the_console(office, start, file, orders, revenue, rows):
+    upload = drop(start().person("manager"), REAL_DATA / file)
+    assert re.search(
+        rf"Net sales \D+{revenue / 100:,.2f} .*Rows are {re.escape(rows)}", upload.said
+    )
+    upload.start()
+    assert totals(office) == (orders, revenue)
+
+
+@pytest.mark.parametrize(("file", "currency", "orders", "revenue", "rows"), SALES)
 def test_order_files_import_to_the_right_totals_once(office, file, orders, revenue, rows):
     for is_new in (True, False):
         said = maitre("orders", "import", REAL_DATA / file, "--data", office.folder).stdout
@@ -64,8 +76,17 @@ def test_under_nonsense_headings_the_proposed_columns_give_the_right_totals(
         ("tills/square-item-library.csv", "USD", "56 items with 60 variations"),
     ],
 )
-def test_menus_import_whole(office, file, summary):
+def test_menus_import_whole(office, start, file, summary):
+    assert summary in drop(start().person("manager"), REAL_DATA / file).said
     assert summary in maitre("menu", "import", REAL_DATA / file, "--data", office.folder).stdout
+
+
+@pytest.mark.parametrize("place", ["takeaway-london", "bakery-edinburgh"])
+def test_weather_is_known_for_what_it_is_in_the_console(office, start, place):
+    upload = drop(start().person("manager"), REAL_DATA / place / "weather.csv")
+    assert "Past weather Nothing is saved yet" in upload.said
+    upload.start()
+    assert office.rows("SELECT count(*) FROM weather")[0][0] > 1000
 
 
 def test_london_from_its_files_to_sequences_and_model_suggestions(office, tmp_path):

@@ -27,6 +27,7 @@ from edge.experiments import margins
 from edge.experiments.service import Experiments, Periods
 from edge.fleet.member.release_watch import ReleaseWatch
 from edge.fleet.member.service import FleetLink
+from edge.importing.uploads import staging
 from edge.impressions.model import AnyImpression
 from edge.impressions.service import ImpressionLog
 from edge.impressions.tasks import Pruner
@@ -211,6 +212,7 @@ class Appliance:
                 writing("clearing up after an import", partial(drafts.clear_up, self.db), 5),
                 writing("ordering the menu board", self.boards.follow_dayparts, 1),
                 writing("pruning the logs", Pruner(self.db).run),
+                timed("clearing old uploads", partial(staging.prune, self.db.folder), 3600),
                 low_priority=True,
             ),
         )

@@ -13,9 +13,9 @@ from edge.cli import chain, engines, jobs, options
 from edge.cli.messages import worded
 from edge.cli.printing import say
 from edge.core.errors import BadInput
-from edge.db import Db, changes, restaurant
+from edge.db import Db
 from edge.fleet.office import database
-from edge.suggesting import installing
+from edge.suggesting import installing, trainable
 from edge.suggesting.model import gate
 from edge.suggesting.model.bundle import Bundle
 from edge.suggesting.sql import Origin
@@ -52,7 +52,7 @@ def train(
         with options.extra("train"):
             import_module("edge.training.pipeline")  # before any wait for another job
         fit = partial(job.on_this_machine, folder, others, seed)
-        jobs.perform(folder, "Training a model", partial(job.train, folder, fit, out, install))
+        jobs.perform(folder, trainable.JOB_TITLE, partial(job.train, folder, fit, out, install))
     else:  # the cluster does the work, so it need not wait for this machine's jobs
         if install:
             os.nice(_UNATTENDED_NICENESS)  # the appliance may be serving meanwhile
@@ -88,7 +88,4 @@ def install(file: Path, even_if_worse: bool, release: bool, folder: Path) -> Non
 def rollback(folder: Path) -> None:
     """Go back to the model that was active before. Only a newer release replaces it."""
     with Db(folder) as db:
-        what = f"Went back to model {installing.go_back(db)}."
-        with db.write() as tx:
-            changes.log(tx, restaurant.corrected_now(tx), options.account(), what)
-    click.echo(what)
+        click.echo(installing.go_back(db, options.account()))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -32,6 +32,16 @@ class Notice(Struct, frozen=True):
 
 def notice(code: str, template: str, /, **params: object) -> Notice:
     return Notice(code, template, params)
+
+
+def within(parts: Iterable[object]) -> Iterator[Notice]:
+    """The notices among these, and those in their parameters."""
+    for part in parts:
+        if isinstance(part, Notice):
+            yield part
+            yield from within(part.params.values())
+        elif isinstance(part, list):
+            yield from within(part)
 
 
 class Phrasebook:

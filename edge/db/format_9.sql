@@ -450,3 +450,10 @@ CREATE TABLE till_feed (  -- no row until a manager sets it up
     id INTEGER PRIMARY KEY CHECK (id = 1),
     setup TEXT NOT NULL  -- JSON
 ) STRICT;
+
+-- IMPORTING
+
+CREATE TABLE layouts (  -- how the owner has said to read files with these headings
+    headings TEXT PRIMARY KEY,  -- one a line
+    answers TEXT NOT NULL  -- JSON
+) STRICT;

@@ -10,13 +10,12 @@ import os
 from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
-from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from edge.core.wording import Notice, notice
+from edge.core.wording import Notice
+from edge.runtime.stored_notices import encoded, revived, storable, text
 
 FOLDER = "jobs"
 KEPT = 20
@@ -58,7 +57,7 @@ def find(folder: Path, id: int) -> Job | None:
         for line in reversed(file.read().splitlines()):
             with suppress(ValueError, msgspec.DecodeError):
                 job = msgspec.json.decode(line, type=Job)
-                job.result, job.error = _revived(job.result), _revived(job.error)
+                job.result, job.error = revived(job.result), revived(job.error)
                 if not (job.is_over or is_alive):
                     job.state = State.INTERRUPTED
                 job.is_cancelling = not job.is_over and is_cancelled(folder, id)
@@ -101,12 +100,12 @@ def create(folder: Path) -> tuple[int, int]:
 def append(file: int, job: Job) -> None:
     stored = msgspec.structs.replace(
         job,
-        title=_text(job.title),
-        who=_text(job.who),
-        result=list(map(_storable, job.result)),
-        error=job.error and _storable(job.error),
+        title=text(job.title),
+        who=text(job.who),
+        result=list(map(storable, job.result)),
+        error=job.error and storable(job.error),
     )
-    os.write(file, b"\n" + msgspec.json.encode(stored, enc_hook=_plain))
+    os.write(file, b"\n" + encoded(stored))
     if job.state is not State.RUNNING:
         os.fsync(file)
 
@@ -126,39 +125,3 @@ def _is_locked(file: int) -> bool:
     except BlockingIOError:
         return True
     return False
-
-
-def _storable(line: Notice) -> Notice:
-    """Only its sentence, if that would not come back from JSON, as with a formatted date."""
-    sentence = _text(line)
-    with suppress(ValueError, TypeError, AttributeError, LookupError, OverflowError):
-        stored = msgspec.json.encode(line, enc_hook=_plain)
-        if str(_revived(msgspec.json.decode(stored))) == sentence:
-            return line
-    return notice("stored_sentence", "{sentence}", sentence=sentence)
-
-
-def _plain(value: object) -> object:
-    """NumPy's numbers stay numbers, since a template may format them."""
-    if isinstance(value, Integral):
-        return int(value)
-    return float(value) if isinstance(value, Real) else _text(value)
-
-
-def _text(value: object) -> str:
-    """A file's name need not be UTF-8, but JSON must be."""
-    return str(value).encode(errors="replace").decode()
-
-
-def _revived(value: Any) -> Any:
-    """JSON does not say which parameters were notices."""
-    match value:
-        case list():
-            return list(map(_revived, value))
-        case Notice(code, template, params) | {
-            "code": code,
-            "template": template,
-            "params": params,
-        }:
-            return Notice(code, template, {name: _revived(part) for name, part in params.items()})
-    return value

@@ -7,6 +7,7 @@ commit. A job ends with the process that started it, so the work must be safe to
 
 import os
 import pickle
+import pkgutil
 import signal
 import subprocess
 import sys
@@ -116,6 +117,12 @@ class _Runner:
         if self.watch:
             with suppress(OSError):  # a terminal that has gone is no reason to stop
                 self.watch(self.job)
+
+
+def by_name(function: str, *arguments: object) -> Iterable[Notice]:
+    """Work whose module only the job may import. `function` is `package.module:name`."""
+    work: Callable[..., Iterable[Notice]] = pkgutil.resolve_name(function)
+    return work(*arguments)
 
 
 def is_running() -> bool:

@@ -1,7 +1,7 @@
 """Installing a bundle: it must fit the menu, pass its self-test, and not be worse."""
 
 from edge.core.errors import BadInput
-from edge.db import Db
+from edge.db import Db, changes, restaurant
 from edge.menu.sql import menus
 from edge.suggesting import self_test, sql
 from edge.suggesting.active_model import vet
@@ -36,12 +36,17 @@ def defeats(db: Db, bundle: Bundle) -> list[Comparison]:
     return gate.defeats(_comparisons(db, bundle, active_model(db)))
 
 
-def go_back(db: Db) -> str:
-    """To the model that was active before this one. Doing it twice undoes it."""
+def go_back(db: Db, who: str, leaving: str | None = None) -> str:
+    """To the model that was active before this one. Gives the log's sentence.
+
+    Doing it twice undoes it, unless the caller names the model that it means to leave.
+    """
     if (bundle := _first_to_pass(db, skip=1)) is None:
         raise BadInput("no_earlier_model", "there is no earlier model that can serve")
-    sql.install(db, bundle.id, bundle.data)
-    return bundle.id
+    with sql.installing(db, bundle.id, bundle.data, Origin.BY_HAND, leaving) as tx:
+        what = f"Went back to model {bundle.id}."
+        changes.log(tx, restaurant.corrected_now(tx), who, what)
+    return what
 
 
 def active_model(db: Db) -> Model | None:

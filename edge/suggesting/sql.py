@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
 
-from edge.core.errors import BadInput
+from edge.core.errors import BadInput, Outdated
 from edge.core.settings import now
 from edge.db import Db, Tx, files, restaurant, values
 from edge.menu.sql import menus
@@ -49,12 +49,16 @@ def install(db: Db, model: str, bundle: bytes, origin: Origin = Origin.BY_HAND) 
 
 
 @contextmanager
-def installing(db: Db, model: str, bundle: bytes, origin: Origin) -> Iterator[Tx]:
+def installing(
+    db: Db, model: str, bundle: bytes, origin: Origin, replacing: str | None = None
+) -> Iterator[Tx]:
     """What the block writes is committed together with the change of model."""
     # The file comes first, so that the database never names one that a power cut took.
     files.make_private_folder(bundle_path(db, model).parent)
     files.write_durably(bundle_path(db, model), bundle)
     with db.write() as tx:
+        if replacing not in (None, active(tx)):
+            raise Outdated("model_changed", "The model has changed since you opened the page.")
         if origin is Origin.UNATTENDED:
             require_no_release(tx)
         row = {"id": model, "installed_at": values.time_text(now())}

@@ -1,11 +1,12 @@
 """Training as a job: from the stored orders to a bundle that is written, installed, or both."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from edge.core.errors import BadInput
 from edge.core.wording import Notice, notice
-from edge.db import Db, files
+from edge.db import Db, changes, files, restaurant
 from edge.fleet.office import baskets
 from edge.runtime import jobs
 from edge.suggesting import installing
@@ -48,6 +49,15 @@ def train(
             yield error.notice
         else:
             raise
+
+
+def for_the_console(folder: Path, who: str) -> Iterator[Notice]:
+    jobs.progress("Loading PyTorch")
+    for line in train(folder, partial(on_this_machine, folder, (), 0), None, install=True):
+        if line.code == "model_installed":
+            with Db(folder) as db, db.write() as tx:
+                changes.log(tx, restaurant.corrected_now(tx), who, f"Trained a model. {line}")
+        yield line
 
 
 def installed(

@@ -48,6 +48,7 @@ def _configure_templates(app: Flask) -> None:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters |= formats.FILTERS | {"json_text": json_text}
     app.jinja_env.filters |= {"worded": messages.worded, "job_line": messages.job_line}
+    app.jinja_env.filters |= {"file_problem": messages.file_problem}
     app.jinja_env.filters |= {"counted": counted, "short_list": short_list}
     app.jinja_env.globals |= {
         "Allergen": Allergen,

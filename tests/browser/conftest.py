@@ -1,6 +1,8 @@
 """Headless Chromium against a real `maitre serve`."""
 
 import shutil
+import subprocess
+import sys
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -89,6 +91,16 @@ def house(office, screen):
 
         house.serve, house.console, house.device = serve, console, device
         yield house
+
+
+@pytest.fixture
+def unset(tmp_path):
+    """An appliance on an empty folder: its address, and the code that it printed."""
+    (folder := tmp_path / "empty").mkdir()
+    command = [sys.executable, "-m", "edge", "serve", "--bind", "127.0.0.1:0", "--data", folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield [server.stdout.readline().split()[-1] for _ in range(2)]
+        server.terminate()
 
 
 @pytest.fixture

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -20,16 +18,6 @@ SECOND_TAP = """() => {
     Object.defineProperty(tap, "timeStamp", {value: timeStamp + 250});
     document.querySelector(".ticket button").dispatchEvent(tap);
 }"""
-
-
-@pytest.fixture
-def unset(tmp_path):
-    """An appliance on an empty folder: its address, and the code that it printed."""
-    (folder := tmp_path / "empty").mkdir()
-    command = [sys.executable, "-m", "edge", "serve", "--bind", "127.0.0.1:0", "--data", folder]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield [server.stdout.readline().split()[-1] for _ in range(2)]
-        server.terminate()
 
 
 @pytest.fixture
@@ -54,9 +42,7 @@ def test_from_first_run_through_pairing_to_an_order_its_bill_and_its_stars(unset
     owner.get_by_label("Currency").select_option("EUR")
     press(owner, "Continue")
     (menu := tmp_path / "menu.csv").write_text(MEALS)
-    owner.get_by_role("link", name="Upload your menu").press("Enter")
-    owner.get_by_label("Menu file").set_input_files(menu)
-    press(owner, "Preview")
+    owner.get_by_label("File to import").set_input_files(menu)
     expect(owner.locator("main")).to_contain_text("9 items with 10 variations")
     press(owner, "Use this menu")
     expect(owner.get_by_role("status")).to_contain_text("The menu is saved")

@@ -83,9 +83,9 @@ def test_a_dish_named_like_a_script_or_a_formula_stays_text_everywhere(house, of
     owner.goto(f"{house.url}/console/sold-out")
     press(owner, SCRIPT)
     expect(owner.get_by_role("status")).to_have_text(f"{SCRIPT} is sold out for today.")
-    owner.goto(f"{house.url}/console/menu/upload")
-    owner.get_by_label("Menu file").set_input_files(office.file(content))
-    press(owner, "Preview")
+    owner.goto(f"{house.url}/console/import")
+    owner.get_by_label("File to import").set_input_files(office.file(content))
+    stays_text(owner.locator(".sheet"), SCRIPT)
     stays_text(owner.locator(".columns"), SCRIPT, FORMULA, IMAGE)
 
 

@@ -275,9 +275,9 @@ def test_an_edit_between_the_preview_and_the_yes_is_not_lost(owner, stocked):
     edit(owner, "soup", price="6")
     again = accept.send()
     assert stocked.menu().items["soup"].price == 600
-    assert "The menu has changed since this preview" in words_in(again)
+    assert "The menu has changed since that preview" in words_in(again)
     edit(owner, "cola", description="Cold")  # which this file has no bearing on
-    Form(owner, again, "/console/menu/use").send(**{"clash.soup price": "file"})
+    Form(owner, again, "/console/import/start").send(**{"clash.soup price": "file"})
     items = stocked.menu().items
     assert (items["soup"].price, items["cola"].description) == (700, "Cold")
 

@@ -32,13 +32,13 @@ def test_uploading_only_the_special_takes_off_no_dish(office, start):
 def test_taking_many_off_in_the_console_takes_a_second_preview_that_says_so(office, start):
     office.import_menu(LONG)
     owner = start().person("manager")
-    page = owner.post("/console/menu/upload", file=(io.BytesIO(SPECIAL.encode()), "menu.csv"))
+    page = owner.post("/console/import", file=(io.BytesIO(SPECIAL.encode()), "menu.csv"))
     assert "Take the other 249 dishes off instead" in words_in(page)
-    page = Form(owner, page, "/console/menu/upload").send()
+    page = Form(owner, page, "/console/import/answers").send()
     assert "This takes 249 dishes off the menu" in words_in(page)
     assert "Use this menu" not in words_in(page)
     assert len(office.menu().items) == 249
-    Form(owner, page, "/console/menu/use").send()
+    Form(owner, page, "/console/import/start").send()
     assert list(office.menu().items) == ["lobster"]
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from edge.core.wording import Notice, counted, notice, short_list
 from edge.db.changes import Detail
 from edge.importing import DRY_RUN
-from edge.importing.menu import HAS_GROUP
 from edge.menu.model import sizes
 from edge.menu.model.menu import Menu
 from edge.menu.model.merge import Answer
@@ -63,14 +62,6 @@ def _disagreements(report: "MenuImport") -> Iterator[Notice]:
     for answer, heading in _CLASHES.items():
         clashes = (clash for clash in report.clashes if report.choices.answers(clash.key) == answer)
         yield from listed(heading, (f"{both(clash.detail)}. {clash.why}" for clash in clashes))
-
-
-def columns_read(report: "MenuImport") -> list[str]:
-    """A till may have dozens for its option groups."""
-    headings = report.file.table.headings
-    named = [heading for field, heading in headings.items() if not field.startswith(HAS_GROUP)]
-    groups = len(headings) - len(named)
-    return [*named, *[f"{groups} for option groups"] * bool(groups)]
 
 
 def spared(report: "MenuImport") -> Notice | None:

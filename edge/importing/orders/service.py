@@ -1,12 +1,13 @@
 """A till's export adds what is not stored yet, and corrects what has been voided since."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from edge.core.errors import TryAgain
 from edge.core.settings import Settings, now
@@ -47,7 +48,7 @@ class OrderImport:
     # What the file holds.
     sales: Tally = field(default_factory=Tally)
     refunds: Tally = field(default_factory=Tally)
-    days: set[date] = field(default_factory=set)
+    days: dict[date, Tally] = field(default_factory=lambda: defaultdict(Tally))  # net of refunds
     # By item: what refunds came to, and what was left out of `sales` for having been refunded.
     paid_back: Counter[str] = field(default_factory=Counter)
     marked: Counter[str] = field(default_factory=Counter)
@@ -69,9 +70,28 @@ class OrderImport:
         return self.sales.revenue + self.refunds.revenue + (self.paid_back & self.marked).total()
 
 
+class Reading(NamedTuple):
+    file: OrderFile
+    settings: Settings
+    known: Catalogue
+    sha256: str
+    options: Options
+    earlier: imports.Import | None  # of the same file
+
+
 def import_orders(
     db: Db, path: Path, options: Options = NO_OPTIONS, *, who: str, dry_run: bool = False
 ) -> OrderImport:
+    reading = read(db, path, options)
+
+    def store(draft: Draft) -> OrderImport:
+        return _store(draft, OrderImport(reading.file, reading.settings, dry_run), reading, who)
+
+    return drafts.run(db, store, dry_run)
+
+
+def read(db: Db, path: Path, options: Options) -> Reading:
+    """With no options, a file that was imported before is read as it was then."""
     with sources.opened(path, options), path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
     digest.update((options.sheet or "").casefold().encode())  # each sheet is a file of its own
@@ -82,20 +102,22 @@ def import_orders(
         options = replace(values.from_json(earlier.options, Options), encoding=options.encoding)
     with sources.opened(path, options) as source:
         reader = partial(read_sales, source, settings, known, options)
-        read = bad_rows.around(options, reader, bad_rows.ORDERS)
-
-    def store(draft: Draft) -> OrderImport:
-        report = OrderImport(read, settings, dry_run)
-        return _store(draft, report, known, digest.hexdigest(), options, who)
-
-    return drafts.run(db, store, dry_run)
+        orders = bad_rows.around(options, reader, bad_rows.ORDERS)
+    return Reading(orders, settings, known, digest.hexdigest(), options, earlier)
 
 
-def _store(
-    draft: Draft, report: OrderImport, known: Catalogue, sha256: str, options: Options, who: str
-) -> OrderImport:
+def added_up(reading: Reading) -> OrderImport:
+    """What the file holds, whatever is stored already."""
+    report = OrderImport(file := reading.file, reading.settings, dry_run=True)
+    for order in jobs.tracked(file.orders, "Adding up the orders", file.count):
+        _count(order, report)
+    return report
+
+
+def _store(draft: Draft, report: OrderImport, reading: Reading, who: str) -> OrderImport:
     """The same file with other options takes the place of its earlier reading."""
-    file, name = report.file, printable_name(report.file.table.path)
+    file, _, known, sha256, options, _ = reading
+    name = printable_name(file.table.path)
     with draft.batch() as tx:
         moment, earlier = restaurant.corrected_now(tx), imports.of_file(tx, sha256)
         id = earlier.id if earlier else imports.record(tx, name, sha256, moment)
@@ -170,7 +192,9 @@ def _count(order: Order, report: OrderImport) -> None:
         tally = report.refunds if order.is_refund else report.sales
         tally.count += 1
         tally.revenue += order.revenue
-        report.days.update(filter(None, [order.business_day]))
+        if day := order.business_day:
+            report.days[day].count += not order.is_refund
+            report.days[day].revenue += order.revenue
 
 
 def _count_outcome(report: OrderImport, copy: Copy, outcome: BookingResult | None) -> None:
@@ -193,10 +217,10 @@ def _count_outcome(report: OrderImport, copy: Copy, outcome: BookingResult | Non
 
 
 def summary(report: OrderImport) -> list[Notice]:
-    return [*_what_was_read(report), *_what_was_stored(report), *[DRY_RUN] * report.dry_run]
+    return [*what_was_read(report), *_what_was_stored(report), *[DRY_RUN] * report.dry_run]
 
 
-def _what_was_read(report: OrderImport) -> Iterator[Notice]:
+def what_was_read(report: OrderImport) -> Iterator[Notice]:
     refunds, money = report.refunds, report.settings.currency.format
     paid_back = f" and {counted(refunds.count, 'refund')} of {money(-refunds.revenue)}"
     yield notice(

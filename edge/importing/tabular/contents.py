@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from edge.core.wording import Notice, notice
+from edge.core.wording import Notice, notice, within
 from edge.importing.tabular.cells import cleaned
 from edge.importing.tabular.sources import Source
 
@@ -54,6 +54,11 @@ def proposal(columns: Mapping[str, str]) -> Notice:
         heading=heading,
         more=notice("and_proposed", ", {next}", next=proposal(dict(rest))) if rest else "",
     )
+
+
+def proposed_in(question: Notice) -> dict[str, str]:
+    links = (link.params for link in within([question]) if link.code == "proposed_column")
+    return {link["name"]: link["heading"] for link in links}
 
 
 def share(test: Callable[[str], object], cells: Sequence[str]) -> float:

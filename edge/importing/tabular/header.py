@@ -107,7 +107,7 @@ def _places(cells: list[str], layout: Layout, options: Options) -> Places:
     places = layout.more(cells) | layout.fixed(cells)
     chosen: Places = {}
     for name, heading in options.columns:
-        chosen.setdefault(name, []).extend(_columns_called(heading, cells)[:1])
+        chosen.setdefault(name, []).extend(columns_called(heading, cells)[:1])
     # A column means one thing, unless it is one of several that are joined.
     taken = {columns[0] for columns in (*places.values(), *chosen.values()) if len(columns) == 1}
     keys = ["" if place in taken else heading_key(cell) for place, cell in enumerate(cells)]
@@ -119,7 +119,7 @@ def _places(cells: list[str], layout: Layout, options: Options) -> Places:
     return {name: columns for name, columns in (places | chosen).items() if columns}
 
 
-def _columns_called(heading: str, cells: list[str]) -> list[int]:
+def columns_called(heading: str, cells: list[str]) -> list[int]:
     if heading.isdecimal() and heading not in cells:
         return [int(heading) - 1] if 0 < int(heading) <= len(cells) else []
     exact = [place for place, cell in enumerate(cells) if heading and slug(cell) == slug(heading)]
@@ -131,7 +131,7 @@ def _problems(header: Header, layout: Layout, options: Options) -> Iterator[Noti
     headings = list(filter(None, header.cells))
     seen = choices(headings, most=12, width=30) if headings else "no headings"
     for _, heading in options.columns:
-        if heading and not _columns_called(heading, header.cells):
+        if heading and not columns_called(heading, header.cells):
             yield notice(
                 "unknown_heading", "there is no {name!r} among {seen}", name=heading, seen=seen
             )

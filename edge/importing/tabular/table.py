@@ -53,6 +53,7 @@ class Table:
     hides_formats: bool = False  # a cell that shows 10% comes as 0.1
     usual_dates: DateOrder | None = None  # of the till that wrote it
     has_left_out: bool = False  # bad rows
+    header: Header | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -210,6 +211,7 @@ def read_table(
     used = {place for places in header.places.values() for place in places}
     unread = [cell for place, cell in enumerate(header.cells) if cell and place not in used]
     table = Table(source.path, options, headings, unread, {name: [] for name in headings})
+    table.header = header
     if source.has_sheets:
         table.notice("sheet_read", "Sheet: {sheet}.", sheet=header.view)
         table.hides_formats = isinstance(source, Parts) and source.hides_formats(header.view)

@@ -62,7 +62,7 @@ def ask_for_code(site: Site) -> str:
 @route("POST", "/setup", pool=offload.secrets)
 def check_code(site: Site, form: Code) -> str:
     site.first_run.check(address(), form.code)
-    lists = {} if site.appliance else {"currencies": _currencies(), "zones": _zones()}
+    lists = {} if site.appliance else {"currencies": _currencies(), "zones": zones()}
     return render_template("setup.html", code=form.code, is_new=not site.appliance, **lists)
 
 
@@ -74,7 +74,7 @@ def finish_setup(site: Site, form: FirstRunForm) -> Response:
         new = Settings.new(form.currency, form.timezone, name=restaurant_name(form.name))
     browser.set_secret(site.first_run.finish(address(), form.code, form.password, new))
     (appliance := site.open()).snapshots.refresh()
-    return see("/console" if appliance.config.current.menu.items else "/console/menu")
+    return see("/console" if appliance.config.current.menu.items else "/console/import")
 
 
 @route("GET", "/sign-in")
@@ -126,6 +126,6 @@ def _currencies() -> list[tuple[str, str]]:
 
 
 @cache
-def _zones() -> list[tuple[str, str]]:
-    zones = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
-    return [(zone, zone.replace("_", " ")) for zone in zones]
+def zones() -> list[tuple[str, str]]:
+    names = sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
+    return [(zone, zone.replace("_", " ")) for zone in names]

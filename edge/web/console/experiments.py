@@ -1,4 +1,4 @@
-"""The experiments' settings, and the active model."""
+"""The experiments' settings."""
 
 from collections.abc import Callable
 from functools import partial
@@ -150,14 +150,6 @@ def switch_to_uplift(context: RequestContext) -> Response:
     after = context.appliance.experiments.edit(context.who, BoardExperiment, edit)
     said = "That is running already." if after.id == before.id else "A new period has begun."
     return see("/console/experiments", f"Suggestions aim to add to the order. {said}")
-
-
-@route("GET", "/console/model", Role.MANAGER)
-def model(context: RequestContext) -> str:
-    active, items = context.appliance.model, context.config.menu.items
-    known = len(items.keys() & active.current.encoder.items) if active.current else 0
-    problem = active.fault or active.misfit
-    return render_template("console/model.html", model=active.current, problem=problem, known=known)
 
 
 def _merged(typed: Values, current: Values) -> Values:

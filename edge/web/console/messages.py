@@ -10,7 +10,10 @@ from edge.core.wording import Notice, Phrasebook
 from edge.web.console.formats import with_symbol
 
 _HOW = "under “How to read the file”"
-_IGNORE_MARKS = "tick “Ignore what the file marks as not for sale”, " + _HOW
+_PROPOSED = (
+    "Its headings are not all known. By their values, the columns may be as marked on its first "
+    "rows, below."
+)
 _MONEY = "price", "revenue", "refunds"  # parameters that hold an amount with its currency's code
 
 _TEMPLATES = {
@@ -31,34 +34,27 @@ _TEMPLATES = {
     "take_a_backup": "Plug in the backup disk, or download one below and keep it somewhere else.",
     "confirm_review": "Then confirm that on the review page.",
 }
+# Most questions about a file need no words here, since buttons answer them: import_questions.py.
 _FOR_THE_UPLOAD_FORM = {
     "not_a_table": (
         "This file cannot be read. Save it as xlsx or “CSV UTF-8”; a PDF will not do. "
         "If it is a CSV from Windows, you can choose its text encoding below instead."
     ),
-    "few_bad_rows": "{plain}. Correct the file, or tick “Leave out bad rows” " + _HOW,
-    "ambiguous_date_words": "{plain}. Write the dates with numbers, such as 2030-12-31",
-    "menu_columns_in_doubt": "{plain}. Give the headings of the name and the price " + _HOW,
-    "unread_sale_mark": (
-        "{plain}. If so, give it as the for-sale column, or as the hidden column "
-        "if yes means not for sale. Otherwise " + _IGNORE_MARKS
-    ),
-    "second_sale_mark": (
-        "{plain}. If so, rename it in the file to Available, or to Hidden if yes means not for "
-        "sale. Otherwise give {known!r} as the for-sale column " + _HOW
-    ),
-    "unclear_archive_mark": "{plain}, or " + _IGNORE_MARKS,
-    "ambiguous_sheet": "{plain}. Name one as the sheet, " + _HOW,
-    "unknown_sheet": "{path} has no such sheet. Name one of {listed}, " + _HOW,
-    "choose_location": "name one of {listed} as the location, " + _HOW,
-    "no_locations": "{plain}. Leave the location empty",
-    "missing_column": "{plain}. Give its heading " + _HOW,
-    "missing_header": "{plain}, or say there that the file has no headings",
-    "unknown_heading": "{plain}. Correct the heading " + _HOW,
-    "ambiguous_column": "{plain}. Rename one of the two in the file",
-    "ambiguous_decimal_mark": "{plain}. Choose the decimal mark " + _HOW,
-    "bad_allergens_cell": "{plain}, or leave the allergens column out " + _HOW,
-    "sales_as_menu": "{plain}, not a menu",
+    "unknown_sheet": "{path} has no such sheet",
+    "no_locations": "{plain}. Leave the location empty, " + _HOW,
+    "missing_column": "{plain}. Choose it " + _HOW,
+    "missing_header": "{plain}, or say there that the first row is data",
+    "no_known_column": "{plain}. Choose the columns " + _HOW,
+    "no_date_column": "{plain}. Choose it " + _HOW,
+    "unknown_heading": "{plain}. Choose the column again " + _HOW,
+    "order_columns_in_doubt": _PROPOSED + "{marks}",
+    "may_be_marks": "{plain} If so, choose it as the void mark or the status, " + _HOW + ".",
+    "menu_columns_in_doubt": _PROPOSED,
+    "no_revenue": "{plain}. Choose another price column " + _HOW,
+    "rounded_order_id": "{plain}, or choose two other columns that tell orders apart, " + _HOW,
+    "several_orders": "{plain}. Choose the column that tells them apart, " + _HOW,
+    "unknown_zone_cell": "{plain}. Choose the time zone " + _HOW,
+    "foreign_zone": "{plain}. Choose the time zone " + _HOW,
 }
 
 
@@ -78,6 +74,10 @@ def sentence(error: MaitreError) -> str:
     """An error names its field for a program. A person needs that only if nothing else does."""
     text = str(error) if error.notice.code == "invalid_value" else worded(error.notice)
     return _as_sentence(text, error.notice)
+
+
+def file_problem(notice: Notice) -> str:
+    return _as_sentence(worded(notice), notice)
 
 
 def job_line(notice: Notice, is_error: bool = False) -> str:

@@ -34,8 +34,8 @@ def edit(owner, id, **fields):
 
 def preview(owner, content, **fields):
     data = content if isinstance(content, bytes) else content.encode()
-    page = owner.post("/console/menu/upload", file=(io.BytesIO(data), "menu.csv"), **fields)
-    return words_in(page), Form(owner, page, "/console/menu/use")
+    page = owner.post("/console/import", file=(io.BytesIO(data), "menu.csv"), **fields)
+    return words_in(page), Form(owner, page, "/console/import/start")
 
 
 def upload(owner, content, **answers):

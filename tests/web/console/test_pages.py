@@ -10,75 +10,15 @@ from scipy.stats import kendalltau, spearmanr
 from edge.db import Db
 from edge.experiments.model.targets import Scope
 from edge.reports.status import status
-from tests.support import MENU, line, order, picture, session, set_clock, words_in, workbook
-from tests.web.console.forms import Form
-
-
-def upload(owner, content, name="menu.csv", **fields):
-    data = content if isinstance(content, bytes) else content.encode()
-    response = owner.post("/console/menu/upload", file=(io.BytesIO(data), name), **fields)
-    return words_in(response), re.search('name="key" value="(.*?)"', response.text)[1]
-
-
-def test_a_preview_saves_nothing_until_it_is_accepted(owner, stocked):
-    said, key = upload(
-        owner, workbook([["Name", "Price"], ["Burger", 13], ["Pie", 9.5]]), "../a.xlsx"
-    )
-    for phrase in ("2 items in 2 categories", "1 new, 7 taken off, 1 at a new price", "Pie £9.50"):
-        assert phrase in said
-    assert len(stocked.menu().items) == 8
-    assert "The menu is saved" in owner.submit("/console/menu/use", key=key)
-    assert list(stocked.menu().items) == ["burger", "pie"]
-    assert list((stocked.folder / "uploads").iterdir()) == []
-    assert owner.post("/console/menu/use", key="../..").status_code == 422
-
-
-def test_a_file_that_needs_a_flag_gets_a_field_and_need_not_be_sent_again(owner, stocked):
-    said, key = upload(owner, "Plat;Tarif\nCrème;4,50\n".encode("cp1252"))
-    assert "text encoding below" in said
-    assert not re.search(f"--|{stocked.folder}", said)
-    told = {"key": key, "encoding": "cp1252", "item": "Plat", "price": "Tarif"}
-    assert "Crème £4.50" in owner.submit("/console/menu/upload", **told)
-    owner.submit("/console/menu/use", **told)
-    assert list(stocked.menu().items) == ["creme"]
-
-
-def test_a_question_about_a_file_names_the_forms_field_and_the_file_as_it_was_sent(owner):
-    rows = [["Name", "Price"], ["Pie", 9]]
-    page, key = upload(owner, workbook(rows, rows), "lunch --sheet.xlsx")
-    assert re.search(
-        r" lunch.*sheet.xlsx: the sheets .*Sheet 2.*Name one as the sheet, under", page
-    )
-    assert key not in page
-    assert "Pie £9.00" in owner.submit("/console/menu/upload", key=key, sheet="Sheet 2")
-
-
-@pytest.mark.parametrize(
-    ("content", "remedy", "answer"),
-    [
-        ("Name,Price\nPie,9\nAle,oops", "tick “Leave out bad rows”", {"skip_bad_rows": "true"}),
-        ("Name,Price,Show\nPie,9,Y\nAle,4,N", "as the for-sale column", {"sellable": "Show"}),
-        ("Name,Price,Hide\nPie,9,N\nAle,4,Y", "as the hidden column", {"archived": "Hide"}),
-        ("Name,Price,Hidden\nPie,9,Mondays", "tick “Ignore what", {"skip_sale_marks": "true"}),
-        ("Baka;Kostnaður;Verð\nPie;3,10;9,00", "Give the headings", {"item": "1", "price": "3"}),
-    ],
-)
-def test_a_question_about_a_files_rows_is_answered_in_the_form(
-    owner, stocked, content, remedy, answer
-):
-    said, key = upload(owner, content)
-    assert remedy in said
-    preview = owner.post("/console/menu/upload", key=key, **answer)
-    Form(owner, preview, "/console/menu/use").send()
-    items = stocked.menu().items
-    assert (items["pie"].price, "ale" in items) == (900, False)
+from tests.support import MENU, line, order, picture, session, set_clock, words_in
+from tests.web.console.menu_steps import preview
 
 
 def test_the_menu_downloads_as_text_that_uploads_unchanged(owner, stocked):
     stocked.import_menu(MENU + "Mains,=1+1,2\n")
     downloaded = owner.http.get("/console/menu.csv").data
     assert b",'=1+1," in downloaded
-    assert "0 new, 0 taken off" in upload(owner, downloaded)[0]
+    assert "0 new, 0 taken off" in preview(owner, downloaded)[0]
 
 
 def test_a_dishs_details_rules_and_photo_reach_the_tablets(owner, tablet):
@@ -189,7 +129,7 @@ def test_a_proven_gain_is_a_yes_with_its_interval_and_can_be_cashed_in(
 
 def test_a_preview_warns_of_an_allergen_that_the_file_would_take_off(owner, stocked):
     stocked.import_menu("Name,Price,Allergens\nFries,3,peanut\n")
-    said, _ = upload(owner, "Name,Price,Allergens\nFries,3,none\n")
+    said, _ = preview(owner, "Name,Price,Allergens\nFries,3,none\n")
     assert "takes allergens off: Fries (peanut)" in said
 
 
