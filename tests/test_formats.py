@@ -23,6 +23,8 @@ from edge.fleet import manifests, records, reports, signing, trust
 from edge.fleet.member.membership import Accepted, Membership
 from edge.fleet.office.rollout import Release
 from edge.fleet.warm_start import Learned
+from edge.importing.links.model import Connection
+from edge.importing.links.storing import Followed, Progress
 from edge.importing.tabular.options import Options
 from edge.importing.uploads.answers import Answers
 from edge.kitchen.model.paper import Row
@@ -72,10 +74,13 @@ TYPES = {
     "database: superseded.stored": EarlierState,
     "database: tickets.lines": TicketLine,
     "database: till_feed.setup": FeedSetup,
+    "database: till_link, `followed`": Followed,
+    "database: till_link, `progress`": Progress,
     "file: alerts/setup.json": Setup,
     "file: the book of incidents": Book,
     "file: insights.json": Insights,
     "file: spare/tally": Tally,
+    "file: till-link.json": Connection,
     "fingerprint: an order": OrderUpload,
     "fingerprint: a session": SessionUpload,
     "fingerprint: a ticket": TicketUpload,

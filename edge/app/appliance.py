@@ -27,6 +27,7 @@ from edge.experiments import margins
 from edge.experiments.service import Experiments, Periods
 from edge.fleet.member.release_watch import ReleaseWatch
 from edge.fleet.member.service import FleetLink
+from edge.importing.links.polling import Poller
 from edge.importing.uploads import staging
 from edge.impressions.model import AnyImpression
 from edge.impressions.service import ImpressionLog
@@ -122,6 +123,7 @@ class Appliance:
         feed_setup = ConfigSnapshot(group, tills_sql.setup)
         self._feeds_host = Host(db, feed_setup, config, self.lanes, self._store_fed)
         self.feed = feed or TillFeed(self._feeds_host)
+        self.till_link = Poller(db)
         self.fleet = FleetLink(
             db,
             config,
@@ -130,7 +132,7 @@ class Appliance:
             self.choice_learner.summary,
             lambda: self.lookout.problems(),
         )
-        self.lookout: Lookout = Lookout(db, config, periods, self.fleet, self.feed)
+        self.lookout: Lookout = Lookout(db, config, periods, self.fleet, self.feed, self.till_link)
         self._alerts = Watch(self.lookout.watched)
         self._timekeeper, self._spare = Timekeeper(db, config), SpareCopier(db)
         self._releases = ReleaseWatch(db, clock, model)
@@ -200,6 +202,7 @@ class Appliance:
                 "till",
                 PeriodicTask("listening to the till", self.feed.follow_setup, 1),
                 PeriodicTask("storing the till's orders", self.feed.store, 0.25),
+                timed("starting the till link", self.till_link.run, 2),
             ),
             self._alerts.lane(),
             # Apart from upkeep, whose writes can wait half a minute for a backup to finish reading.
@@ -233,6 +236,7 @@ class Appliance:
             self.db.on_commit.remove(self.runtime.note_commit)
         if self.feed.host is self._feeds_host:
             self.feed.stop()
+        self.till_link.interrupt()
         self.fleet.stop()
         self.printing.stop()
         self._alerts.stop()

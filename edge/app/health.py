@@ -3,6 +3,7 @@
 from edge.app.appliance import Appliance
 from edge.core.wording import notice, short_list
 from edge.db import restaurant
+from edge.importing.links.polling import Status
 from edge.kitchen.model.printers import Printer
 from edge.sales.sql import refused
 from edge.system.health import checks as health_checks
@@ -26,6 +27,7 @@ def checks(appliance: Appliance) -> list[Check]:
         *health_checks.unsaved_key(folder, appliance.fleet.membership is not None),
         *health_checks.undelivered_alerts(folder),
         *map(_printer, appliance.printing.printers),
+        *_till_link(appliance.till_link.status()),
         _uploads(refusals, dropped),
         _work(appliance),
     ]
@@ -56,6 +58,15 @@ def _printer(printer: Printer) -> Check:
         return Check("Printer", Level.FAULT, printer.alert, remedy)
     finding = notice("printer_keeps_up", "{name}: no ticket is held up.", name=printer.setup.name)
     return Check("Printer", Level.GOOD, finding)
+
+
+def _till_link(link: Status) -> list[Check]:
+    if why := link.fault or next(iter(link.problems), None):
+        finding = notice("till_link_trouble", "{why}.", why=str(why).rstrip("."))
+        remedy = notice("see_till_link", "See “Square or Toast”, under Import.")
+        return [Check("Till link", Level.WARNING, finding, remedy)]
+    working = notice("till_link_works", "It has no fault.")
+    return [Check("Till link", Level.GOOD, working)] if link.vendor else []
 
 
 def _uploads(count: int, dropped: dict[str, int]) -> Check:

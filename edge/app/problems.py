@@ -14,6 +14,7 @@ from edge.db import Db, restaurant
 from edge.experiments.service import Periods
 from edge.fleet.member.service import FleetLink
 from edge.fleet.reports import FAILURES
+from edge.importing.links.polling import Poller
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import habits
@@ -31,10 +32,11 @@ class Lookout:
         periods: ConfigSnapshot[Periods],
         fleet: FleetLink,
         feed: TillFeed,
+        link: Poller,
         timer: Callable[[], float] = time.monotonic,
     ) -> None:
         self._db, self._config, self._periods = db, config, periods
-        self._fleet, self._feed, self._timer = fleet, feed, timer
+        self._fleet, self._feed, self._link, self._timer = fleet, feed, link, timer
         self._feed_heard = feed.status.messages, timer()
 
     @property
@@ -53,6 +55,7 @@ class Lookout:
         yield from self._of_arms()
         yield from self._of_releases()
         yield from self._of_feed()
+        yield from self._of_link()
         yield from self._of_backups()
 
     def _of_arms(self) -> Iterator[Problem]:
@@ -87,6 +90,13 @@ class Lookout:
             yield Problem.of(
                 Code.TILL_FEED_DOWN, text, is_sure=is_quiet and self._is_usually_busy()
             )
+
+    def _of_link(self) -> Iterator[Problem]:
+        """After a restart, it is not known to work until it has been tried."""
+        link = self._link.status()
+        if link.vendor and (link.fault or not link.has_tried):
+            text = f"{link.fault}. The console's Import page says more."
+            yield Problem.of(Code.TILL_LINK_DOWN, text, is_sure=link.is_down)
 
     def _is_usually_busy(self) -> bool:
         config = self._config.current

@@ -21,8 +21,6 @@ from edge.fleet.office import database as office
 from edge.fleet.office import problems as offices
 from edge.fleet.office import stores
 
-_SECRET = click.File(encoding="utf-8-sig", errors="replace")
-
 
 @click.group()
 def alerts() -> None:
@@ -31,7 +29,9 @@ def alerts() -> None:
 
 @alerts.command()
 @click.argument("url", required=False)
-@click.option("--url-file", type=_SECRET, help="A file that holds the address, or - for stdin.")
+@click.option(
+    "--url-file", type=options.SECRET, help="A file that holds the address, or - for stdin."
+)
 @options.data
 def webhook(url: str | None, url_file: IO[str] | None, folder: Path) -> None:
     """Send alerts to a web address. Leave it out to be asked, and keep it out of `ps`."""
@@ -44,7 +44,7 @@ def webhook(url: str | None, url_file: IO[str] | None, folder: Path) -> None:
 @click.argument("recipient")
 @click.option("--server", required=True, help="The mail server: HOST or HOST:PORT.")
 @click.option("--login", default="", help="Its password is asked for, unless it is in a file.")
-@click.option("--password-file", type=_SECRET, help="A file that holds it, or - for stdin.")
+@click.option("--password-file", type=options.SECRET, help="A file that holds it, or - for stdin.")
 @click.option("--sender", default="", help="Default: the login, or else the recipient.")
 @options.choice("--security", Security, help="Default: tls on port 465, and else starttls.")
 @options.data

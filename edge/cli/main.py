@@ -41,6 +41,7 @@ _COMMANDS = {
     "settings": "restaurant:settings",
     "setup-code": "serve:setup_code",
     "status": "restaurant:status",
+    "till": "till:till",
     "train": "models:train",
     "weather": "importing:weather",
 }

@@ -117,6 +117,11 @@ TEMPLATES = {
     "no_date_column": "{plain}; pass --column date=HEADING",
     "may_be_fahrenheit": "may be Fahrenheit; pass --fahrenheit, or put (C) in the heading",
     "which_restaurant": "--restaurant: {plain}",
+    # A link to a till.
+    "which_till_location": "--location: {plain}",
+    "bad_till_url": "--url: {plain}",
+    "bad_first_day": "--from: {plain}",
+    "till_link_damaged": "{plain}; run `maitre till connect` again",
     # The menu, sales, devices and models.
     "is_a_category": "{plain}; `sold-out`, `hours` and `never-suggest` take --category",
     "model_misfit": "{plain}; run `maitre train` on this restaurant's orders",

@@ -16,6 +16,7 @@ from edge.core.errors import MaitreError
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
+SECRET = click.File(encoding="utf-8-sig", errors="replace")  # never a value, which `ps` would show
 FILE = click.Path(True, dir_okay=False, path_type=Path)
 
 

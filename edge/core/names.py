@@ -1,9 +1,10 @@
-"""Ids from names and from order numbers, and which names are sizes of one product."""
+"""What names say: ids, order numbers, which are sizes of one product, and which this machine."""
 
 import hashlib
 import re
 import unicodedata
 from functools import lru_cache
+from ipaddress import ip_address
 
 from edge.core import limits
 
@@ -42,6 +43,13 @@ def language_tag(text: str) -> str:
     """In its usual capitals: `fr`, `pt-BR` or `zh-Hant`."""
     code, dash, variant = text.partition("-")
     return code.lower() + dash + (variant.title() if len(variant) == 4 else variant.upper())
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def is_size(text: str) -> bool:

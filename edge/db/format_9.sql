@@ -457,3 +457,8 @@ CREATE TABLE layouts (  -- how the owner has said to read files with these headi
     headings TEXT PRIMARY KEY,  -- one a line
     answers TEXT NOT NULL  -- JSON
 ) STRICT;
+
+CREATE TABLE till_link (  -- how far the link to a till's service has got; never its credentials
+    name TEXT PRIMARY KEY,  -- progress or followed
+    value TEXT NOT NULL  -- JSON
+) STRICT;

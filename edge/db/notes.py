@@ -1,4 +1,4 @@
-"""Small things that a store remembers about its fleet, each under a name."""
+"""Small things that a store remembers about its fleet or its till, each under a name."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -12,14 +12,15 @@ T = TypeVar("T")
 class Note(Generic[T]):
     name: str
     shape: type[T]
+    table: str = "fleet_notes"
 
     def get(self, tx: Tx) -> T | None:
-        row = tx.execute("SELECT value FROM fleet_notes WHERE name = ?", [self.name]).fetchone()
+        row = tx.execute(f"SELECT value FROM {self.table} WHERE name = ?", [self.name]).fetchone()
         return values.from_json(row[0], self.shape) if row else None
 
     def put(self, tx: Tx, value: T) -> None:
         row = {"name": self.name, "value": values.json_text(value)}
-        values.insert(tx, "fleet_notes", row, "REPLACE")
+        values.insert(tx, self.table, row, "REPLACE")
 
     def forget(self, tx: Tx) -> None:
-        tx.execute("DELETE FROM fleet_notes WHERE name = ?", [self.name])
+        tx.execute(f"DELETE FROM {self.table} WHERE name = ?", [self.name])

@@ -109,6 +109,8 @@ TABLES = [
     Table("sessions", HISTORY, CUSTOM, KEEP, {"hidden": FIXED}, lines="session_lines"),
     Table("session_lines", HISTORY, CUSTOM, KEEP, {"item": ONE, "parts": LINES}),
     Table("imports", HISTORY, CUSTOM, KEEP, {}),
+    # BACKUP, so that the link fetches again whatever the backup lacks.
+    Table("till_link", HISTORY, BACKUP, EMPTY, {"value": FIXED}),
     Table("orders", HISTORY, CUSTOM, KEEP, {"voided": LINES}, lines="order_lines"),
     Table("order_lines", HISTORY, CUSTOM, KEEP, {"item": ONE, "parts": LINES}),
     Table("order_copies", HISTORY, CUSTOM, KEEP, {"stored": COPY}),

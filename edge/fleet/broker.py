@@ -1,13 +1,13 @@
 """Where a broker is, and how to sign in to it."""
 
 import ssl
-from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
 from edge.core.errors import BadInput
+from edge.core.names import is_loopback
 
 _PORTS = {"mqtts": 8883, "mqtt": 1883}
 _NO_CHECK_TIME = 0x200000  # OpenSSL's X509_V_FLAG_NO_CHECK_TIME, which `ssl` has no name for
@@ -52,20 +52,13 @@ def parse(
             "bad_broker_url", "expected an address such as mqtts://broker.example:8883"
         ) from None
     is_tls = parts.scheme == "mqtts"
-    if not (is_tls or allow_plain or _is_loopback(host)):
+    if not (is_tls or allow_plain or is_loopback(host)):
         raise BadInput("plain_broker", "mqtt:// would send passwords and orders in the clear")
     if authorities and not is_tls:
         raise BadInput("authority_without_tls", "certificates are only checked with mqtts://")
     password = password or unquote(parts.password or "") or None
     user = unquote(parts.username or "") or (default_user if password else None)
     return Broker(host, port, is_tls, user, password, _certificates(authorities))
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _certificates(path: Path | None) -> str | None:

@@ -76,7 +76,9 @@ def test_a_quiet_till_counts_only_at_a_busy_time(stocked, start, monkeypatch, ti
         restaurant.set_backed_up_at(tx, datetime.fromisoformat(f"{TODAY}T03:00Z"))
     box, seconds = start(), [0]
     box.feed.save("owner", lambda _: FeedSetup(enabled=True, addresses=("127.0.0.1",)))
-    lookout = Lookout(box.db, box.config, box.periods, box.fleet, box.feed, lambda: seconds[0])
+    lookout = Lookout(
+        box.db, box.config, box.periods, box.fleet, box.feed, box.till_link, lambda: seconds[0]
+    )
     assert sure(lookout) == []
     seconds[0] = QUIET_FEED.total_seconds()
     assert sure(lookout) == found

@@ -21,6 +21,7 @@ NEWER_THAN_THE_FIXTURE = {
     "table_offers",
     "till_items",
     "till_feed",
+    "layouts",
     "bills",
     "parties",
     "handovers",

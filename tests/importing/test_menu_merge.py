@@ -12,6 +12,7 @@ import pytest
 from edge.db import Db
 from tests.support import MEALS, MENU, ROOT, BackOffice, picture, words_in, workbook
 from tests.web.console.forms import Form
+from tests.web.console.import_steps import drop
 from tests.web.console.menu_steps import edit, edit_soup, is_edited, preview, run, upload
 
 SQUARE = """Token,Item Name,Variation Name,SKU,Description,Categories,Price
@@ -261,9 +262,9 @@ def test_overwriting_is_a_choice_that_names_what_is_lost(owner, stocked, command
     edit_soup(owner)
     command(content := saved(rows))
     assert is_edited(stocked.menu().items["soup"])
-    said, accept = preview(owner, content, overwrite="true")
-    assert "Soup description Hot none" in said
-    accept.send()
+    upload = drop(owner, content).correct(overwrite="true")
+    assert "Soup description Hot none" in upload.said
+    upload.start()
     soup = stocked.menu().items["soup"]
     assert (soup.price, soup.description, soup.photo) == (500, None, None)
     edit(owner, "soup", price="6")

@@ -25,6 +25,7 @@ class Code(StrEnum):
     RELEASE_REFUSED = "release_refused"
     ARM_STOPPED = "arm_stopped"
     TILL_FEED_DOWN = "till_feed_down"
+    TILL_LINK_DOWN = "till_link_down"
     STORE_SILENT = "store_silent"
     STORES_SILENT = "stores_silent"
     NOT_COLLECTING = "not_collecting"
@@ -37,6 +38,7 @@ _TITLES: dict[str, str] = {
     Code.RELEASE_REFUSED: "A release was refused",
     Code.ARM_STOPPED: "An experiment's arm was stopped",
     Code.TILL_FEED_DOWN: "The till's feed is down",
+    Code.TILL_LINK_DOWN: "The link to Square or Toast is down",
     Code.STORE_SILENT: "The store is silent",
     Code.STORES_SILENT: "Most stores are silent",
     Code.NOT_COLLECTING: "No store can be heard",

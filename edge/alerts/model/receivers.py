@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from edge.core.errors import BadInput
+from edge.core.names import is_loopback
 from edge.core.wording import normalised, printable
 
 USUAL_MAIL_PORT, _TLS_MAIL_PORT = 587, 465
@@ -88,7 +89,7 @@ def mail(
         raise BadInput(
             "mail_login_letters", "a mail login and its password can hold only ASCII letters"
         )
-    is_here = _is_this_machine(host)
+    is_here = is_loopback(host)
     if security is None:
         usual = Security.NONE if is_here and not login else Security.STARTTLS
         security = Security.TLS if port == _TLS_MAIL_PORT else usual
@@ -140,10 +141,3 @@ def _is_local(host: str) -> bool:
         return not ip_address(host).is_global
     except ValueError:
         return "." not in host or host.endswith(_LOCAL_ENDINGS)
-
-
-def _is_this_machine(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

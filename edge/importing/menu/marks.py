@@ -1,5 +1,6 @@
 """The mark in each row of a download, which says what version of the menu it came from."""
 
+import hashlib
 import re
 import secrets
 from collections import Counter
@@ -12,6 +13,11 @@ _MARK = re.compile(r"v[0-9a-f]{16}-[0-9a-f]{6}", re.I)  # no spreadsheet takes i
 def new_mark(digest: str) -> str:
     """Its random end tells two people's copies of one version apart."""
     return f"v{digest or NO_DIGEST}-{secrets.token_hex(3)}"
+
+
+def of_a_link(account: str) -> str:
+    """A till's menu comes from no version of this one, and always has the same mark."""
+    return f"v{NO_DIGEST}-{hashlib.sha256(account.encode()).hexdigest()[:6]}"
 
 
 def is_mark(cell: str) -> bool:

@@ -58,7 +58,8 @@ def of_an_addition(tx: Tx, origin: Origin) -> Origin:
 def origin_of(tx: Tx, file: MenuFile) -> Origin:
     columns = " ".join([menu_files.FILE, *sorted(file.table.cells)])
     if not (current := menus.current(tx)).items:
-        return Origin(columns, Earlier(NO_MENU))
+        has_no_version = file.mark and marks.digest_in(file.mark) == marks.NO_DIGEST
+        return Origin((has_no_version and file.mark) or columns, Earlier(NO_MENU))
     last, alike = menu_files.last_file(tx), menu_files.last_from(tx, columns)
     earlier = Earlier(last.said if last else current, same_columns=alike.said if alike else NO_MENU)
     listed = Origin(columns, earlier, "the last file that was imported")

@@ -64,17 +64,17 @@ def read_order_table(
     rows = zip(*map(table.column, ("item", "price", "quantity")), strict=True)
     table.skip((not any(cells) for cells in rows), "no item")
     locations.narrow_sales(table)
-
-    def is_no_item(name: str) -> bool:
-        return bool(_NOT_AN_ITEM.fullmatch(name)) and not known.has_name(name)
-
-    table.skip(table.each("item", is_no_item), "no item")
+    table.skip(table.each("item", lambda name: is_no_item(name, known)), "no item")
     table.skip(table.each("deferred", read_flag), "a gift card or other deferred sale")
     table.skip(table.each("fee", read_flag), "a fee")
     if "quantity" in table.cells:
         quantities = table.each("quantity", numbers.read_quantity)
         table.skip((quantity == 0 for quantity in quantities), "a quantity of 0")
     return table, till
+
+
+def is_no_item(name: str, known: Catalogue) -> bool:
+    return bool(_NOT_AN_ITEM.fullmatch(name)) and not known.has_name(name)
 
 
 def _types(table: Table) -> list[str]:

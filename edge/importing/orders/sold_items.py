@@ -58,13 +58,10 @@ class SoldItems:
         table, known = self._table, self._known
         if given in ("", dish) and dish in known.items and not known.has_name(dish):
             given, dish, size = dish, known.items[dish].name, ""  # the file has only ids
-        name = catalogue.sized_name(dish, size)
         if len(self.mentions) == (most := limits.FILE_ITEMS):
             why = notice("too_many_items", "over the limit of {most:,} different items", most=most)
             raise table.error(index, why)
-        if not known.has_name(name) and known.has_name(dish) and given not in known.items:
-            sizes = (item.size_of for item in known.menu.items.values())
-            name = name if dish in sizes else dish  # the menu does not tell its sizes apart
+        name = name_as_known(known, dish, size, given)
         try:
             return Mention(known.id_of_sale(name, given, category), name, dish, size, category)
         except BadCell as error:
@@ -103,6 +100,14 @@ class SoldItems:
         price = _menu_price(sales, lambda price: self._at_price[id, price])
         item = Item(id, usual.name, price, size=usual.size or None, size_of=size_of)
         return self.mentions[sales[0][0]].category or "Menu", item
+
+
+def name_as_known(known: Catalogue, dish: str, size: str, given: str) -> str:
+    """With its size, unless the menu does not tell the dish's sizes apart."""
+    name = catalogue.sized_name(dish, size)
+    if known.has_name(name) or not known.has_name(dish) or given in known.items:
+        return name
+    return name if dish in (item.size_of for item in known.menu.items.values()) else dish
 
 
 def _menu_price(sales: Iterable[Sold], ever_sold_at: Callable[[int], int]) -> int:

@@ -66,12 +66,15 @@ class Book:
     def add_and_reconsider(self, plan: BookingPlan) -> BookingResult:
         """Within one transaction, for an upload, which concerns a few orders at most."""
         outcome = self.add(plan)
+        self.reconsider()
+        return outcome
+
+    def reconsider(self) -> None:
         released = [copy for key in self.to_reconsider for copy in release(self.tx, key)]
         for records in by_source(released):
             for again in Matcher(self.settings).plans(self.tx, records):
                 self.add(again)
         self.to_reconsider.clear()
-        return outcome
 
     def add_new(self, copy: Copy, is_key_taken: bool = True) -> Key:
         copy = self._under_a_free_key(copy) if is_key_taken else copy

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from edge.core.settings import Settings
 from edge.sales.booking.comparing import Match, is_alike, share_a_day
-from edge.sales.model.roads import ONE_VISIT, Doubt, without_twin_mark
+from edge.sales.model.roads import ONE_VISIT, Doubt, is_never_reused, without_twin_mark
 from edge.sales.sql.copies import Booked, Copy, Key
 
 SURE_SHARE, LIKELY_SHARE = 0.8, 0.5
@@ -97,7 +97,7 @@ def _dated(copy: Copy, rivals: list[_Rival], settings: Settings) -> Match | None
     dated = [r for r in rivals if copy.key.day and r.record.key.day]
     alike = [r for r in dated if r.is_alike(copy)]
     for rival in alike:
-        if _is_one_visit(copy, rival.record, settings):
+        if is_never_reused(copy.key.number) or _is_one_visit(copy, rival.record, settings):
             return rival.match()
     for rival in (*alike, *(r for r in dated if not r.record.doubt)):
         if rival.record.key.day == copy.key.day:

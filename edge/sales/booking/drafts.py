@@ -65,9 +65,7 @@ def run(db: Db, change: Callable[[Draft], T], dry_run: bool = False) -> T:
     if dry_run:
         with _stand_in(db) as copy:
             return run(copy, change)
-    busy = TryAgain("import_running", "another import is running; try again when it has finished")
-    with files.holding(db.folder / LOCK, _LOCK_WAIT_S, busy):
-        item_ids.finish(db)  # or a stored order would differ from the file's
+    with excluded(db):
         for _ in range(_TRIES):
             with suppress(editions.Outdated), _opened(db) as draft:
                 return change(draft)
@@ -75,6 +73,15 @@ def run(db: Db, change: Callable[[Draft], T], dry_run: bool = False) -> T:
         "orders_kept_changing",
         "devices kept changing the same orders meanwhile, so nothing was changed; try again",
     )
+
+
+@contextmanager
+def excluded(db: Db) -> Iterator[None]:
+    """No other import books anything meanwhile."""
+    busy = TryAgain("import_running", "another import is running; try again when it has finished")
+    with files.holding(db.folder / LOCK, _LOCK_WAIT_S, busy):
+        item_ids.finish(db)  # or a stored order would differ from the file's
+        yield
 
 
 def clear_up(db: Db) -> None:

@@ -14,6 +14,7 @@ _HEXADECIMAL = re.compile(r"(?=.*[a-f])[0-9a-f-]{12,}", re.IGNORECASE)
 _RUNNING = re.compile(r"(\D*|.*[\W_])(\d{1,9})\D{0,2}")
 _TWIN = re.compile(rf"(.+){TWIN_MARK}\d+")
 _ONE_QUEUE, _ONE_DAY = 50, 2_000  # orders that one till can number within minutes, and in a day
+_LONG_ID = 24
 
 
 class Road(StrEnum):
@@ -40,6 +41,11 @@ def road_of(id: str, is_uploaded: bool) -> Road:
 
 def without_twin_mark(number: str) -> str:
     return twin[1] if TWIN_MARK in number and (twin := _TWIN.fullmatch(number)) else number
+
+
+def is_never_reused(number: str) -> bool:
+    """A long random id, as Square's is, means one sale on whichever day a source places it."""
+    return len(number) >= _LONG_ID and numbering(number).style in ("random", "hexadecimal")
 
 
 class Numbering(NamedTuple):

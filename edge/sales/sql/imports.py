@@ -43,6 +43,12 @@ def of_file(tx: Tx, sha256: str) -> Import | None:
     return Import(*row) if row else None
 
 
+def beginning_with(tx: Tx, mark: str) -> set[int]:
+    """Those whose hash does."""
+    sql = "SELECT id FROM booked_imports WHERE sha256 BETWEEN ?1 AND ?1 || '~'"
+    return {row[0] for row in tx.execute(sql, [mark])}
+
+
 def name(tx: Tx, id: int) -> str:
     if row := tx.execute("SELECT file FROM booked_imports WHERE id = ?", [id]).fetchone():
         return str(row[0])

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from edge.db import Tx, values
-from edge.sales.model.roads import ONE_VISIT, TWIN_MARK, Road, without_twin_mark
+from edge.sales.model.roads import ONE_VISIT, TWIN_MARK, Road, is_never_reused, without_twin_mark
 from edge.sales.sql import copies
 from edge.sales.sql.copies import Booked, Copy, Key
 
@@ -53,17 +53,21 @@ def by_number(tx: Tx, incoming: Sequence[Copy]) -> list[Booked]:
     return _booked(tx, rows)
 
 
-def on_day(tx: Tx, number: str, day: date) -> Iterator[tuple[Booked, Copy]]:
-    wanted = values.json_text([(number, str(day), str(day), "")])
+def on_day(tx: Tx, number: str, day: date | None) -> Iterator[tuple[Booked, Copy]]:
+    """With no day, on any."""
+    wanted = values.json_text([(number, str(day or ""), str(day or 9), "")])
     found = _booked(tx, tx.execute(_BY_NUMBER, {"wanted": wanted, "own": -1}))
     return records_on(found, number, day)
 
 
-def records_on(among: Iterable[Booked], number: str, day: date) -> Iterator[tuple[Booked, Copy]]:
+def records_on(
+    among: Iterable[Booked], number: str, day: date | None
+) -> Iterator[tuple[Booked, Copy]]:
     """Each record of that number and day, whether it counts, is a copy or is held back."""
     for booked in among:
         for copy in booked.records:
-            if (without_twin_mark(copy.key.number), copy.order.business_day) == (number, day):
+            is_that_day = day in (None, copy.order.business_day)
+            if is_that_day and without_twin_mark(copy.key.number) == number:
                 yield booked, copy
 
 
@@ -183,6 +187,8 @@ def keyed_twice(tx: Tx, day: date | None, before: datetime) -> tuple[int, int]:
 
 def _days_around(copy: Copy) -> list[tuple[str, str]]:
     if (day := copy.order.business_day) is None:
+        return [("", "9")]
+    if is_never_reused(copy.key.number):
         return [("", "9")]
     days = {day, *([stated.date()] if (stated := copy.receipt.stated_at) else [])}
     return [("", ""), *((str(middle - _DAY), str(middle + _DAY)) for middle in days)]

@@ -29,6 +29,7 @@ _TEMPLATES = {
         "No model answered {share:.0%} of the model arm's cars. "
         "They got suggestions from past orders."
     ),
+    "bad_first_day": "Fetch orders from {first} or later, up to today.",
     # Health and backups.
     "download_ready": "The backup was made ({mb:,.2f} MB).",
     "take_a_backup": "Plug in the backup disk, or download one below and keep it somewhere else.",

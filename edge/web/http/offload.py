@@ -62,4 +62,5 @@ service = Pool(8, "taking tickets")  # and tick-offs and sold-out marks: urgent 
 management = Pool(3)
 pages = Pool(3)  # the quick ones, which staff wait for during service
 live = Pool(2, low_priority=True)  # the lists that many screens follow all through service
+outward = Pool(1)  # what waits for a service on the internet
 secrets = Pool(1)  # passwords and codes, which anyone on the LAN may try

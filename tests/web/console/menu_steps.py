@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from edge.cli.main import maitre
 from tests.support import picture, words_in
 from tests.web.console.forms import Form
+from tests.web.console.import_steps import drop
 
 
 def run(office, *arguments):
@@ -32,10 +33,9 @@ def edit(owner, id, **fields):
     return Form(owner, f"/console/dish?id={id}", "/console/dish").send(**fields)
 
 
-def preview(owner, content, **fields):
-    data = content if isinstance(content, bytes) else content.encode()
-    page = owner.post("/console/import", file=(io.BytesIO(data), "menu.csv"), **fields)
-    return words_in(page), Form(owner, page, "/console/import/start")
+def preview(owner, content):
+    upload = drop(owner, content, "menu.csv")
+    return upload.said, upload.form()
 
 
 def upload(owner, content, **answers):
