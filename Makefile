@@ -60,6 +60,7 @@ benchmarks: $(VENV)/.development
 	$(BIN)/python -m benchmarks.suggestion_cost
 	$(BIN)/python -m benchmarks.importing
 	$(BIN)/python -m benchmarks.importing_in_service
+	$(BIN)/python -m benchmarks.linking
 	$(BIN)/python -m benchmarks.finding
 	$(BIN)/python -m benchmarks.menu_edits
 	$(BIN)/python -m benchmarks.fleet

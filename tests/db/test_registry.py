@@ -21,6 +21,7 @@ NEWER_THAN_THE_FIXTURE = {
     "table_offers",
     "till_items",
     "till_feed",
+    "till_link",
     "layouts",
     "bills",
     "parties",

@@ -4,7 +4,6 @@ Unlike a file, a link knows which of two versions is the later, so a changed ord
 of its earlier record. Nothing here remembers what was fetched: fetching it again changes nothing.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -39,7 +38,6 @@ class Booker:
 
     def __init__(self, db: Db, connection: Connection, items: Mapping[str, str]) -> None:
         self._db, self._connection, self._items = db, connection, items
-        self._mark = hashlib.sha256(connection.account.encode()).hexdigest()[:56]
         self.outcomes, self.has_added_old = Counter[str](), False
 
     def book(self, sales: Iterable[TillSale]) -> None:
@@ -144,12 +142,12 @@ class Booker:
 
     def _own_records(self, tx: Tx, number: str, day: date | None) -> list[tuple[Booked, Copy]]:
         found = list(order_search.on_day(tx, number, day))
-        ours = imports.beginning_with(tx, self._mark) if found else set()
+        ours = imports.of_a_link(tx, self._connection.account) if found else set()
         return [(booked, record) for booked, record in found if record.import_id in ours]
 
     def _import(self, tx: Tx, day: date) -> int:
-        """In place of a file's hash it has the account's, and the month."""
-        if found := imports.of_file(tx, mark := f"{self._mark}-{day:%Y-%m}"):
+        mark = imports.links_month(self._connection.account, f"{day:%Y-%m}")
+        if found := imports.of_file(tx, mark):
             return found.id
         name = f"{self._connection.vendor.brand} link, {day:%B %Y}"
         return imports.record(tx, name, mark, restaurant.corrected_now(tx))

@@ -9,6 +9,8 @@ from edge.core.errors import NotFound
 from edge.db import Tx, editions, revocations, values
 from edge.sales.sql.copies import Key
 
+_LINK = "link "
+
 
 class Import(NamedTuple):
     id: int
@@ -43,10 +45,18 @@ def of_file(tx: Tx, sha256: str) -> Import | None:
     return Import(*row) if row else None
 
 
-def beginning_with(tx: Tx, mark: str) -> set[int]:
-    """Those whose hash does."""
+def of_a_link(tx: Tx, account: str) -> set[int]:
     sql = "SELECT id FROM booked_imports WHERE sha256 BETWEEN ?1 AND ?1 || '~'"
-    return {row[0] for row in tx.execute(sql, [mark])}
+    return {row[0] for row in tx.execute(sql, [links_month(account, "")])}
+
+
+def links_month(account: str, month: str) -> str:
+    """What stands in place of a file's hash, for the orders that a link has fetched."""
+    return f"{_LINK}{account} {month}"
+
+
+def is_a_links(sha256: str) -> bool:
+    return sha256.startswith(_LINK)
 
 
 def name(tx: Tx, id: int) -> str:

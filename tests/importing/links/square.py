@@ -54,7 +54,7 @@ class Square(StandIn):
         )
         found = [
             order
-            for order in sorted([*self._orders(), *self.more_orders], key=lambda o: o["updated_at"])
+            for order in sorted([*self.orders(), *self.more_orders], key=lambda o: o["updated_at"])
             if order["location_id"] in call.body["location_ids"]
             if datetime.fromisoformat(order["updated_at"]) >= since
         ]
@@ -77,6 +77,9 @@ class Square(StandIn):
         return page | (
             {"cursor": f"{start + size}/{len(self.calls)}"} if found[start + size :] else {}
         )
+
+    def orders(self):
+        return list(self._orders())
 
     def _orders(self):
         for sale in self.shop.sales:

@@ -97,7 +97,7 @@ def test_each_month_is_an_import_that_can_be_undone(office, till, shop, sync):
     assert booked(office)[1] == shop.totals[1] - listed[-1].revenue
 
 
-def test_after_a_restore_it_fetches_what_the_backup_lacks(office, shop, sync, tmp_path):
+def test_a_restore_keeps_what_was_fetched_since_the_backup(office, shop, sync, tmp_path):
     late = shop.trade(days=20, a_day=3).sales[9:]
     del shop.sales[9:]
     sync()
@@ -105,7 +105,8 @@ def test_after_a_restore_it_fetches_what_the_backup_lacks(office, shop, sync, tm
     shop.sales += late
     sync()
     maitre("restore", tmp_path / "backup.zip", "--replace", "--data", office.folder)
-    maitre("till", "sync", "--data", office.folder)
+    assert booked(office) == shop.totals
+    assert "Added 0" in maitre("till", "sync", "--data", office.folder).stdout
     assert booked(office) == shop.totals
 
 

@@ -1,5 +1,6 @@
 """A stand-in for Toast, written from its developer guide and its API reference."""
 
+import re
 import uuid
 from datetime import datetime, timedelta
 
@@ -17,7 +18,8 @@ def written(moment):
 
 
 def read(text):
-    return datetime.strptime(text, "%Y-%m-%dT%H:%M:%S.%f%z")
+    assert re.fullmatch(r"[\d-]{10}T[\d:]{8}\.\d{3}[+-]\d{4}", text)
+    return datetime.fromisoformat(text)
 
 
 class Toast(StandIn):
@@ -52,13 +54,17 @@ class Toast(StandIn):
         size, page = int(call.query["pageSize"]), int(call.query["page"])
         if size > 100 or page < 1 or not timedelta() < end - start <= timedelta(days=31):
             return 400, {"status": 400, "message": "Bad request"}, {}
-        orders = [*map(self.order, self.shop.sales), *self.more_orders]
+        orders = [*self.orders(), *self.more_orders]
         found = [order for order in orders if start <= read(order["modifiedDate"]) < end]
         found.sort(key=lambda order: order["guid"])
         pages = [found[first : first + size] for first in range(0, len(found), size)]
         pages.insert(1, [])  # as if all the orders of a page had been filtered out
         link = f'<{self.url}/elsewhere?page={page + 1}>; rel="next"' * (page < len(pages))
-        return 200, pages[page - 1], {"link": link} if link and found[size:] else {}
+        orders = pages[page - 1] if page <= len(pages) else []
+        return 200, orders, {"link": link} if link and found[size:] else {}
+
+    def orders(self):
+        return list(map(self.order, self.shop.sales))
 
     def order(self, sale):
         check = {

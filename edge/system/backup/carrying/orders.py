@@ -30,6 +30,7 @@ class _File(NamedTuple):
     options: str
     imported_at: datetime
     mark: bytes
+    linked: int  # how many orders a link has put under it. A file's never grow.
 
 
 def carry_uploads(source: Tx, target: Tx, device_ids: Mapping[int, int]) -> int:
@@ -87,7 +88,8 @@ def carry_imports(live: Tx, backup: Db, former_ids: Mapping[str, str]) -> list[s
             done.append(f"the undoing of {file.name}")
     for sha256, file in theirs.items():
         own = ours.get(sha256)
-        if (own.options != file.options) if own else (file.mark not in undone):
+        is_newer = own and (own.options != file.options or file.linked > own.linked)
+        if is_newer or not (own or file.mark in undone):
             drafts.run(backup, partial(_book, live, former_ids, sha256, file))
             done.append(f"the import of {file.name}")
     return done
@@ -153,8 +155,11 @@ def _files(tx: Tx) -> dict[str, _File]:
     """By their hashes, oldest first."""
     sql = "SELECT sha256, id, file, options, imported_at FROM booked_imports ORDER BY id"
     return {
-        sha256: _File(id, name, options, datetime.fromisoformat(at), imports.mark(sha256, at))
-        for sha256, id, name, options, at in tx.execute(sql)
+        sha256: _File(
+            *(id, name, options, datetime.fromisoformat(at), imports.mark(sha256, at)),
+            linked=len(imports.orders_of(tx, id)) if imports.is_a_links(sha256) else 0,
+        )
+        for sha256, id, name, options, at in tx.execute(sql).fetchall()
     }
 
 
