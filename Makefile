@@ -12,6 +12,7 @@ PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest \
 .PHONY: demo test test-quick test-deploy test-cluster lint lint-js wheelhouse benchmarks cluster-benchmarks simulations sample-bundle sample-insights pictures clean
 
 demo: $(VENV)/.runtime
+	@$(if $(findstring --chain,$(ARGS)),scripts/debian-packages mosquitto_passwd:mosquitto)
 	@$(BIN)/maitre demo $(ARGS)
 
 test: $(VENV)/.development
@@ -64,6 +65,7 @@ benchmarks: $(VENV)/.development
 	$(BIN)/python -m benchmarks.finding
 	$(BIN)/python -m benchmarks.menu_edits
 	$(BIN)/python -m benchmarks.fleet
+	$(BIN)/python -m benchmarks.head_office
 	$(if $(DATA),$(BIN)/python -m benchmarks.suggestions "$(DATA)" --plot docs/suggestions.png)
 	$(if $(DATA),$(BIN)/python -m benchmarks.reviews "$(DATA)")
 	$(if $(DATA),$(BIN)/python -m benchmarks.diners "$(DATA)")

@@ -44,6 +44,7 @@ from tests.fleet.mosquitto import Mosquitto
 STORES, OFFLINE, BUNDLE_BYTES = 200, 20, 5_000_000
 LANES, LOAD_S, SWAP_EVERY_S = 16, 30, 3
 PATIENCE_S = 600
+SETTINGS = Settings.new("GBP", "UTC")
 WRK_SCRIPT = """
 car, threads, answers, others = 0, {}, 0, 0
 function setup(thread) table.insert(threads, thread) end
@@ -65,10 +66,10 @@ end
 class StandIn(FleetLink):
     """Serves whatever is installed, and runs no self-test."""
 
-    unloadable, menu_version = None, 1
+    unloadable, menu_version, settings, today = None, 1, SETTINGS, now().date()
 
     def __init__(self, db: Db) -> None:
-        self._db = db
+        self._db, self.learned = db, lambda: None
 
     @property
     def serving(self) -> str | None:
@@ -93,8 +94,8 @@ def large_bundle(seed: int) -> Bundle:
 
 
 class Chain:
-    def __init__(self, folder: Path, cleanup: ExitStack) -> None:
-        self.ids, self._folder, self._cleanup = [f"s{n}" for n in range(STORES)], folder, cleanup
+    def __init__(self, folder: Path, cleanup: ExitStack, stores: int = STORES) -> None:
+        self.ids, self._folder, self._cleanup = [f"s{n}" for n in range(stores)], folder, cleanup
         self.key, self.broker = signing.generate(folder), Mosquitto(folder / "broker", self.ids)
         self.broker.start()
         cleanup.callback(self.broker.kill)
@@ -104,13 +105,13 @@ class Chain:
         )
 
     def store(self, id: str) -> Db:
-        first_run.create(self._folder / id, Settings.new("GBP", "UTC"))
+        first_run.create(self._folder / id, SETTINGS)
         store = self._cleanup.enter_context(Db(self._folder / id))
         joining.join(store, id, self.broker.as_user(id), frozenset([signing.public_half(self.key)]))
         return store
 
-    def agent(self, id: str) -> Agent:
-        with (store := self.store(id)).read() as tx:
+    def agent(self, id: str, store: Db | None = None) -> Agent:
+        with (store := store or self.store(id)).read() as tx:
             membership = MEMBERSHIP.get(tx)
         assert membership
         return Agent(store, membership, StandIn(store))

@@ -19,8 +19,9 @@ from edge.db.changes import Detail
 from edge.db.item_ids import _Move
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.experiments.model.pooling import Stratum
-from edge.fleet import manifests, records, reports, signing, trust
-from edge.fleet.member.membership import Accepted, Membership
+from edge.fleet import manifests, menu_parts, records, reports, signing, trust
+from edge.fleet.member.membership import Accepted, AcceptedMenu, Membership, OwnEdition
+from edge.fleet.office.preparing import Prepared
 from edge.fleet.office.rollout import Release
 from edge.fleet.warm_start import Learned
 from edge.importing.links.model import Connection
@@ -29,7 +30,9 @@ from edge.importing.tabular.options import Options
 from edge.importing.uploads.answers import Answers
 from edge.kitchen.model.paper import Row
 from edge.kitchen.model.printers import PrinterSetup
+from edge.menu.model.chain.terms import Variation
 from edge.menu.model.rules import MenuRules
+from edge.menu.sql.chain import StoredHeld
 from edge.menu.sql.deltas import Delta
 from edge.menu.sql.stored import StoredCategory
 from edge.reports.verdicts import Verdict
@@ -59,6 +62,9 @@ TYPES = {
     "database: menus.categories": StoredCategory,
     "database: menus.edits": Delta,
     "database: the note `accepted`": Accepted,
+    "database: the note `accepted menu`": AcceptedMenu,
+    "database: the note `chain menu`": StoredHeld,
+    "database: the note `coming menus`": OwnEdition,
     "database: the note `membership`": Membership,
     "database: the note `shared`": _Shared,
     "database: the note `trust`": trust.Trust,
@@ -85,6 +91,10 @@ TYPES = {
     "fingerprint: a session": SessionUpload,
     "fingerprint: a ticket": TicketUpload,
     "head office: releases.release": Release,
+    "head office: the note `prepared`": Prepared,
+    "mqtt: a menu's edition": menu_parts.Edition,
+    "mqtt: a menu's schedule": menu_parts.Schedule,
+    "mqtt: a menu's variation": Variation,
     "mqtt: a batch": records.Batch,
     "mqtt: a batch's receipt": records.Ack,
     "mqtt: an envelope": signing.Envelope,

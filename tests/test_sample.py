@@ -3,7 +3,7 @@
 import pytest
 
 from edge import sample
-from edge.cli import demo
+from edge.cli.demo_restaurant import open_restaurant
 from edge.core.settings import now
 from edge.db import Db, restaurant
 from edge.menu.model import calories
@@ -12,7 +12,7 @@ from edge.menu.sql import menus
 
 @pytest.mark.slow
 def test_the_demos_menu_leaves_nothing_unknown_and_its_special_has_not_ended(tmp_path):
-    demo._open_restaurant(tmp_path)
+    open_restaurant(tmp_path)
     with Db(tmp_path) as db, db.read() as tx:
         menu, today = menus.current(tx), restaurant.settings(tx).business_day(now())
     assert menu.items[sample.SPECIAL].last_day > today

@@ -25,8 +25,11 @@ from edge.core.settings import Settings
 from edge.db import Db, Tx, read_only
 from edge.experiments import margins
 from edge.experiments.service import Experiments, Periods
+from edge.fleet.member.membership import ACCEPTED_MENU
 from edge.fleet.member.release_watch import ReleaseWatch
 from edge.fleet.member.service import FleetLink
+from edge.fleet.office.database import SERVES_NO_GUESTS
+from edge.fleet.office.service import HeadOffice
 from edge.importing.links.polling import Poller
 from edge.importing.uploads import staging
 from edge.impressions.model import AnyImpression
@@ -133,7 +136,11 @@ class Appliance:
             lambda: self.lookout.problems(),
         )
         self.lookout: Lookout = Lookout(db, config, periods, self.fleet, self.feed, self.till_link)
-        self._alerts = Watch(self.lookout.watched)
+        self.head_office = HeadOffice(db.folder)
+        self.is_only_office = bool(self.read(SERVES_NO_GUESTS.get))
+        self.has_chain_menu = ConfigSnapshot(group, lambda tx: bool(ACCEPTED_MENU.text(tx)))
+        watched = self.lookout.watched  # at head office, the collector tells of disk and backups
+        self._alerts = Watch(watched._replace(problems=list) if self.is_only_office else watched)
         self._timekeeper, self._spare = Timekeeper(db, config), SpareCopier(db)
         self._releases = ReleaseWatch(db, clock, model)
         self._guardrails = GuardrailMonitor(db, periods)
@@ -159,6 +166,13 @@ class Appliance:
                 PeriodicTask("loading the model", self.model.run, 1),
                 PeriodicTask("watching over releases", self._releases.run, 0.5),
                 PeriodicTask("joining the fleet", self.fleet.run),
+                PeriodicTask(
+                    "starting head office's menu",
+                    self.fleet.start_due_menu,
+                    1,
+                    after_commit=False,
+                    writes=True,
+                ),
             ),
             # The two menu policies also follow the time: the daypart, the hours and the rotation.
             TaskLane(
@@ -194,6 +208,7 @@ class Appliance:
             TaskLane(
                 "tables",
                 PeriodicTask("reading the tables", self.floor.polls.prepare, 0.5),
+                PeriodicTask("reading the chain", self.head_office.run, 2, after_commit=False),
                 low_priority=True,
             ),
             # Alone, since the service lane's writes can wait behind an import.
@@ -238,6 +253,7 @@ class Appliance:
             self.feed.stop()
         self.till_link.interrupt()
         self.fleet.stop()
+        self.head_office.close()
         self.printing.stop()
         self._alerts.stop()
         rankings = self.choice_learner.rankings

@@ -16,7 +16,7 @@ from edge.alerts.model.setup import EVERY_STORE, LONGEST_SILENCE_MINUTES, Setup
 from edge.app import problems as restaurants
 from edge.cli import fleet_options, options, printing
 from edge.db import Db, changes, restaurant
-from edge.db.database import has_restaurant, no_restaurant
+from edge.db.database import has_restaurant
 from edge.fleet.office import database as office
 from edge.fleet.office import problems as offices
 from edge.fleet.office import stores
@@ -163,12 +163,10 @@ def _add(folder: Path, address: Address) -> None:
 
 def _sender(folder: Path) -> Sender:
     """It refuses a folder that is nobody's."""
-    if has_restaurant(folder):
-        with Db(folder) as db, db.read() as tx:
-            return restaurants.sender(restaurant.settings(tx))
-    if not office.is_in(folder):
-        raise no_restaurant(folder)
-    return offices.SENDER
+    if office.is_only_office(folder):
+        return offices.SENDER
+    with Db(folder) as db, db.read() as tx:
+        return restaurants.sender(restaurant.settings(tx))
 
 
 def _log(folder: Path, what: str) -> None:

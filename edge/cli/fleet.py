@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from edge.cli import fleet_options, options
+from edge.cli.fleet_menu import menu, sign
 from edge.cli.fleet_office import collect, forget, keygen, publish, rollback, rotate
 from edge.cli.fleet_status import status
 from edge.cli.fleet_warm_start import warm_start
@@ -18,9 +19,11 @@ from edge.menu.service import Editor
 from edge.sales.sql import outbox
 
 
-@click.group(commands=[keygen, publish, rollback, rotate, collect, forget, status, warm_start])
+@click.group(
+    commands=[keygen, publish, rollback, rotate, collect, forget, status, warm_start, menu, sign]
+)
 def fleet() -> None:
-    """A chain of stores: signed models down, and health and orders up."""
+    """A chain of stores: signed models and menus down, and health and orders up."""
 
 
 @fleet.command()
@@ -45,7 +48,7 @@ def join(
     take_over: bool,
     folder: Path,
 ) -> None:
-    """At a store: take models from head office, and report health to it."""
+    """At a store: take models and menus from head office, and report health to it."""
     broker = address.broker(fleet_options.store_id(store_id, "--store"))
     keys, who = frozenset(map(signing.read_public, trusted)), options.account()
     with Db(folder) as db:

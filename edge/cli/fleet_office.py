@@ -1,30 +1,28 @@
 """The `maitre fleet` commands that run at head office."""
 
 import logging
-import re
 import signal
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
 
 from edge.alerts.watch import watching
-from edge.cli import fleet_options, fleet_warm_start, options
+from edge.cli import fleet_options, fleet_warm_start, options, rollouts
 from edge.cli.fleet_options import Address
 from edge.cli.messages import worded
 from edge.core.errors import BrokerError, BrokerRefused, TryAgain
 from edge.core.wording import counted
 from edge.fleet import signing
-from edge.fleet.office import collected, problems, publishing, releases, rollout
-from edge.fleet.office.controller import FleetController, connected
+from edge.fleet.office import collected, problems, publishing
+from edge.fleet.office.controller import connected
 from edge.fleet.office.publishing import RolloutPlan
-from edge.fleet.office.rollout import Release, Stage
+from edge.fleet.tracks import Track
 from edge.suggesting import self_test
 from edge.suggesting.model import gate
-from edge.suggesting.model.bundle import BadBundle, Bundle, id_of
+from edge.suggesting.model.bundle import BadBundle, Bundle
 
 _RECONNECT_S = 2
 
@@ -45,15 +43,7 @@ def keygen(out: Path) -> None:
 @fleet_options.broker(required=True)
 @fleet_options.key
 @fleet_options.stores
-@click.option("--first", default="", help="Stores to try it first: a,b or a share such as 10%.")
-@click.option(
-    "--soak",
-    type=click.IntRange(0, 10**6),
-    default=10,
-    show_default=True,
-    help="The minutes for which those must serve it.",
-)
-@click.option("--no-wait", is_flag=True, help="Leave a staged rollout to `fleet collect`.")
+@rollouts.staging
 @click.option(
     "--even-if-worse", is_flag=True, help="Though it does worse, in training or at a store."
 )
@@ -71,16 +61,14 @@ def publish(
 ) -> None:
     """Sign a bundle and send it to the stores. One that is offline gets it when it is back."""
     signer = signing.read_private(key)
-    plan = RolloutPlan(_named(stores), _first(first), 60 * soak, even_if_worse)
+    plan = RolloutPlan(rollouts.named(stores), rollouts.first(first), 60 * soak, even_if_worse)
     bundle = _sound_bundle(file, even_if_worse)
-    with _sending(folder, address) as controller:
+    with rollouts.sending(folder, address) as controller:
         release = publishing.publish(controller, bundle, signer, plan)
-        _describe(controller, release, signer)
+        rollouts.describe(controller, release, signer)
         fleet_warm_start.refresh(controller.office, address.broker(), signer)
-        if release.stage is Stage.FIRST and not no_wait:
-            click.echo(f"Waiting until they have served it for {counted(soak, 'minute')}.")
-            click.echo("If you stop this, `maitre fleet collect` carries on.")
-            _follow(controller, release.number)
+        if not no_wait:
+            rollouts.follow(controller, release)
 
 
 @click.command()
@@ -89,14 +77,18 @@ def publish(
 @click.option(
     "--to", type=click.IntRange(1), help="A release's number. Default: the last good one."
 )
+@click.option("--menu", "is_menu", is_flag=True, help="The menu, and not the model.")
 @fleet_options.stores
 @options.data
-def rollback(address: Address, key: Path, to: int | None, stores: str | None, folder: Path) -> None:
-    """Take the stores back to an earlier model, by a new release."""
-    signer, named = signing.read_private(key), _named(stores)
-    with _sending(folder, address) as controller:
-        for release in publishing.roll_back(controller, signer, to, named):
-            _describe(controller, release, signer)
+def rollback(
+    address: Address, key: Path, to: int | None, is_menu: bool, stores: str | None, folder: Path
+) -> None:
+    """Take the stores back to an earlier model or menu, by a new release."""
+    track = Track.MENU if is_menu else Track.MODEL
+    signer, named = signing.read_private(key), rollouts.named(stores)
+    with rollouts.sending(folder, address) as controller:
+        for release in publishing.roll_back(controller, signer, to, named, track):
+            rollouts.describe(controller, release, signer)
 
 
 @click.command()
@@ -112,7 +104,7 @@ def rotate(
     """Make the stores trust a new key, and never the old one again."""
     signer, successor = signing.read_private(key), signing.read_private(to)
     retired = signing.read_public(retire) if retire else signing.public_half(signer)
-    with _sending(folder, address) as controller:
+    with rollouts.sending(folder, address) as controller:
         publishing.rotate(controller, signer, successor, retired, force)
     click.echo(f"Key {signing.public_half(successor)[:8]} takes over from {retired[:8]}.")
 
@@ -162,21 +154,6 @@ def forget(store: str, sales: bool, folder: Path) -> None:
     click.echo(f"Forgot {store}{deleted}.")
 
 
-def _named(typed: str | None, flag: str = "--stores") -> frozenset[str]:
-    names = (typed or "").replace(",", " ").split()
-    if typed is not None and not names:
-        raise click.ClickException(f"{flag}: name at least one store")
-    return frozenset(fleet_options.store_id(name, flag) for name in names)
-
-
-def _first(typed: str) -> frozenset[str] | float:
-    if not (share := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*", typed)):
-        return _named(typed or None, "--first")
-    if not 0 < (percentage := float(share[1])) <= 100:
-        raise click.ClickException("--first: a percentage must be above 0 and at most 100")
-    return percentage
-
-
 def _sound_bundle(file: Path, even_if_worse: bool) -> Bundle:
     try:
         self_test.verify(bundle := Bundle.read(file))
@@ -186,52 +163,3 @@ def _sound_bundle(file: Path, even_if_worse: bool) -> Bundle:
         problem = f"{file}: it was not published, because it is worse. {defeats[0]}"
         raise click.ClickException(f"{problem} To publish it anyway, pass --even-if-worse.")
     return bundle
-
-
-@contextmanager
-def _sending(folder: Path, address: Address) -> Iterator[FleetController]:
-    broker, controller = address.broker(), None
-    with fleet_options.office(folder) as office:
-        try:
-            with connected(office, broker) as controller:
-                yield controller
-        except BrokerError as error:
-            if controller is None:
-                raise
-            remedy = "It is on record, and `maitre fleet collect` will see it through"
-            raise click.ClickException(f"{worded(error.notice)}. {remedy}.") from None
-
-
-def _describe(controller: FleetController, release: Release, signer: signing.SigningKey) -> None:
-    to = ", ".join(sorted(release.stores)) or "all stores"
-    staged = f", first at {', '.join(sorted(release.first))}" if release.first else ""
-    click.echo(f"Published release {release.number}, model {release.model}, for {to}{staged}.")
-    with controller.office.read() as tx:
-        members = collected.members(tx)
-        if release.undoes:
-            undone = ", ".join(sorted(map(id_of, release.undoes)))
-            click.echo(f"It goes back from model {undone}.")
-        if away := sorted(s for s in release.first & members.keys() if not members[s].is_online):
-            click.echo(f"Warning: offline just now: {', '.join(away)}.", err=True)
-        if strangers := sorted(release.stores - members.keys()):
-            click.echo(f"Warning: never heard from {', '.join(strangers)}.", err=True)
-        distrusting = publishing.distrusting(tx, signer)
-        if untrusted_at := [id for id in distrusting if id in (release.stores or [id])]:
-            key = signing.public_half(signer)[:8]
-            click.echo(f"Warning: key {key} is not trusted at {', '.join(untrusted_at)}.", err=True)
-
-
-def _follow(controller: FleetController, number: int) -> None:
-    logging.basicConfig(level=logging.INFO, format="%(message)s", stream=sys.stdout)
-    while True:
-        controller.work()
-        with controller.office.read() as tx:
-            release = rollout.numbered(releases.all_releases(tx), number)
-        if release.stage is not Stage.FIRST:
-            break
-    controller.send()
-    if release.stage is Stage.HALTED:
-        raise click.ClickException(
-            f"release {number} halted, because {release.reason}. "
-            f"`maitre fleet rollback` takes back any store that runs it. {fleet_options.IF_WORSE}"
-        )

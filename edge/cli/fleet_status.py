@@ -16,12 +16,15 @@ from edge.core.wording import counted, printable
 from edge.experiments.model.sentences import pooled_summary
 from edge.fleet.office import problems
 from edge.fleet.office.controller import connected
-from edge.fleet.office.overview import Overview, StoreView, Version, overview
-from edge.fleet.office.rollout import Release, Stage, current
+from edge.fleet.office.overview import Overview, Progress, StoreView, Version, overview
+from edge.fleet.office.rollout import Stage
 from edge.fleet.office.verdicts import NO_VERDICT
 from edge.fleet.reports import ReleaseState
+from edge.fleet.tracks import Track
 
-_HEADINGS = "Store|Link|Wanted|Running|Software|Disk|Clock|Fallback|Last upload|Orders|Sessions"
+_HEADINGS = (
+    "Store|Link|Wanted|Running|Software|Disk|Clock|Fallback|Last upload|Orders|Sessions|Menu"
+)
 PROBLEMS_FOUND = 2  # what Nagios and its kin read as critical
 _LATEST_RELEASES = 5
 _WRONG_CLOCK_S = 300
@@ -41,7 +44,7 @@ def status(address: fleet_options.Address, as_json: bool, check: bool, folder: P
     with fleet_options.office(folder, may_create=bool(broker)) as office:
         if broker:
             with connected(office, broker) as controller:
-                manifests = controller.reconciler.manifests
+                manifests = controller.reconcilers[Track.MODEL].manifests
         else:
             warn_unless_collecting(office, " Pass --broker.")
         with office.read() as tx:
@@ -60,13 +63,16 @@ def _described(fleet: Overview) -> Iterator[str]:
         yield "No store has been heard from. At each, run `maitre fleet join` and `maitre serve`."
     else:
         yield from printing.lined_up(_HEADINGS.split("|"), [*map(_cells, fleet.stores)])
-    notes = [f"{store.id}: {note}" for store in fleet.stores for note in _notes(store, fleet)]
+    notes = [
+        f"{store.id}: {note if isinstance(note, str) else worded(note)}"
+        for store in fleet.stores
+        for note in fleet.notes(store)
+    ]
     if _is_any_refused(fleet):
         notes.append(fleet_options.IF_WORSE)
-    latest = reversed(fleet.releases[-_LATEST_RELEASES:])
     sections = {
         "To look at": notes,
-        "Releases": [_release(release, fleet) for release in latest],
+        "Releases": [*map(_release, fleet.progress(_LATEST_RELEASES))],
         "All stores together": [worded(pooled_summary(pooled)) for pooled in fleet.verdicts]
         or [NO_VERDICT],
     }
@@ -78,7 +84,7 @@ def _described(fleet: Overview) -> Iterator[str]:
 def _cells(store: StoreView) -> list[str]:
     versions, counts = map(_version, (store.wanted, store.running)), (store.orders, store.sessions)
     if not (store.health and store.heard_at):
-        return [store.id, "never heard", *versions, *[""] * 7]
+        return [store.id, "never heard", *versions, *[""] * 7, str(store.menu)]
     vitals, rate = store.health.vitals, store.health.vitals.fallback_rate
     is_wrong = abs((vitals.clock - store.heard_at).total_seconds()) > _WRONG_CLOCK_S
     return [
@@ -93,6 +99,7 @@ def _cells(store: StoreView) -> list[str]:
         if (at := vitals.last_upload)
         else "",
         *(f"{count:,}" if count or store.health.waiting is not None else "" for count in counts),
+        str(store.menu),
     ]
 
 
@@ -105,25 +112,6 @@ def _ago(moment: datetime, earlier_s: float = 0) -> str:
     return format_timedelta(-seconds, "minute", 2, True, "short", "en_GB")
 
 
-def _notes(store: StoreView, fleet: Overview) -> Iterator[str]:
-    if (health := store.health) is None:
-        return
-    halted = {release.number for release in fleet.releases if release.stage is Stage.HALTED}
-    if health.floor and health.floor not in (release.number for release in fleet.releases):
-        yield f"it took release {health.floor}, which this folder does not hold"
-    for report in health.releases:
-        if report.state is ReleaseState.SERVING and report.release in halted:
-            yield f"it runs the halted release {report.release}; see `maitre fleet rollback`"
-        # After a halt, the release before it is back on the broker, and is no replay.
-        elif report.state is not ReleaseState.SERVING and not (
-            report.state is ReleaseState.IGNORED and health.floor in halted
-        ):
-            yield str(report)
-    yield from health.vitals.problems
-    if health.waiting and health.is_behind:
-        yield f"{counted(health.waiting, 'record')} to send; is `maitre fleet collect` running?"
-
-
 def _is_any_refused(fleet: Overview) -> bool:
     """A halt takes the release off the broker, and the stores' reports on it go too."""
     healths = filter(None, (store.health for store in fleet.stores))
@@ -132,13 +120,11 @@ def _is_any_refused(fleet: Overview) -> bool:
     return has_halted or ReleaseState.REFUSED in states
 
 
-def _release(release: Release, fleet: Overview) -> str:
-    stage = f"halted, because {release.reason}" if release.reason else str(release.stage)
-    if release.stage is Stage.OPEN and release not in current(fleet.releases).values():
-        stage = "replaced"
-    if release.stage is Stage.FIRST:
-        stage = f"staged at {counted(len(release.first), 'store')}"
-    running = sum(store.running == Version(release.number, release.model) for store in fleet.stores)
+def _release(progress: Progress) -> str:
+    release = progress.release
+    what = release.model if release.track is Track.MODEL else "menu"
+    what += f" from {release.from_day}" if release.from_day else ""
     published = f"{release.published_at.astimezone():%Y-%m-%d %H:%M}"
     to = counted(len(release.stores), "store") if release.stores else "all"
-    return f"{release.number} {release.model}, {published}, for {to}, runs at {running}: {stage}"
+    runs = f"runs at {len(progress.taken)}"
+    return f"{release.number} {what}, {published}, for {to}, {runs}: {progress.stage}"

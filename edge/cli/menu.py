@@ -38,6 +38,21 @@ _OBSTACLES = {
 }
 
 
+merging = file_options.all_of(
+    file_options.of_money,
+    file_options.date_order,
+    click.option(
+        "--overwrite", is_flag=True, help="Make the menu this file, whatever else changed it."
+    ),
+    options.choice(
+        "--clashes", Answer, help="Settle every clash: keep the menu's value, or take the file's."
+    ),
+    options.choice(
+        "--missing", Missing, help="Dishes that the file leaves out. They go, unless it is short."
+    ),
+)
+
+
 @click.group()
 def menu() -> None:
     """The menu."""
@@ -45,17 +60,7 @@ def menu() -> None:
 
 @menu.command(name="import")
 @file_options.of_any_table
-@file_options.of_money
-@file_options.date_order
-@click.option(
-    "--overwrite", is_flag=True, help="Make the menu this file, whatever else changed it."
-)
-@options.choice(
-    "--clashes", Answer, help="Settle every clash: keep the menu's value, or take the file's."
-)
-@options.choice(
-    "--missing", Missing, help="Dishes that the file leaves out. They go, unless it is short."
-)
+@merging
 def menu_import(
     file: Path,
     dry_run: bool,
@@ -66,13 +71,17 @@ def menu_import(
     **flags: Any,
 ) -> None:
     """Import what has changed in a CSV, workbook or zip. Its row order is the owner's."""
-    if overwrite and missing is Missing.KEEP:
-        raise click.ClickException("--overwrite takes missing dishes off; leave out --missing keep")
-    choices, who = Choices(overwrite, lambda _: clashes, missing=missing), options.account()
+    choices, who = choices_of(overwrite, clashes, missing), options.account()
     with Db(folder) as db:
         report = import_menu(db, file, Options(**flags), choices, who=who, dry_run=dry_run)
     say(summary(report))
     say(filter(None, [spared(report)]), err=True)  # where a script's owner will see it
+
+
+def choices_of(overwrite: bool, clashes: Answer | None, missing: Missing | None) -> Choices:
+    if overwrite and missing is Missing.KEEP:
+        raise click.ClickException("--overwrite takes missing dishes off; leave out --missing keep")
+    return Choices(overwrite, lambda _: clashes, missing=missing)
 
 
 @menu.command(name="go-back")

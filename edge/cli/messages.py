@@ -180,6 +180,8 @@ TEMPLATES = {
     "or pass --allow-plain on a network that is encrypted already",
     "rotation_strands": "{plain}. With --force, those must join again with the new key.",
     "store_id_in_use": _TAKE_OVER,
+    "runs_halted": "{plain}; see `maitre fleet rollback`",
+    "records_to_send": "{plain}; is `maitre fleet collect` running?",
     "unknown_release": "--to: {plain}",
     "unnamed_store": "{plain}; run `maitre settings --store NAME` there",
     "wrong_broker_authority": "the file given with --ca must hold the root authority for it",

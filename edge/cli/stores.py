@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import click
 
 from edge.db import Tx
-from edge.db.database import has_restaurant
 from edge.fleet.office import database, stores
 from edge.fleet.office.database import Office
 from edge.fleet.office.stores import Store
@@ -55,7 +54,7 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
         folder, is_asked = given["folder"], bool(ids or region or all_stores)
         if is_asked and not database.is_in(folder):
             raise click.ClickException(f"{folder} is not head office's folder; check --data")
-        if is_asked or (database.is_in(folder) and not has_restaurant(folder)):
+        if is_asked or database.is_only_office(folder):
             named = sorted({id.strip() for listed in ids for id in listed.split(",")})
             command(choice=Choice(named, region), **given)
         else:

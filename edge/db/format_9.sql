@@ -451,6 +451,16 @@ CREATE TABLE till_feed (  -- no row until a manager sets it up
     setup TEXT NOT NULL  -- JSON
 ) STRICT;
 
+-- HEAD OFFICE
+
+CREATE TABLE variations (  -- how a region's or a store's menu differs from the chain's
+    scope TEXT NOT NULL CHECK (scope IN ('region', 'store')),
+    name TEXT NOT NULL,
+    item TEXT NOT NULL,  -- or a choice
+    price INTEGER,  -- null if it is left out
+    PRIMARY KEY (scope, name, item)
+) STRICT;
+
 -- IMPORTING
 
 CREATE TABLE layouts (  -- how the owner has said to read files with these headings

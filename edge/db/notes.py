@@ -15,8 +15,11 @@ class Note(Generic[T]):
     table: str = "fleet_notes"
 
     def get(self, tx: Tx) -> T | None:
+        return values.from_json(text, self.shape) if (text := self.text(tx)) else None
+
+    def text(self, tx: Tx) -> str | None:
         row = tx.execute(f"SELECT value FROM {self.table} WHERE name = ?", [self.name]).fetchone()
-        return values.from_json(row[0], self.shape) if row else None
+        return str(row[0]) if row else None
 
     def put(self, tx: Tx, value: T) -> None:
         row = {"name": self.name, "value": values.json_text(value)}

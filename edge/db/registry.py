@@ -84,6 +84,7 @@ TABLES = [
     Table("models", SETUP, BACKUP, KEEP, {}),
     Table("quotes", SETUP, BACKUP, EMPTY, {"item": ONE}),  # what was said of another restaurant
     Table("till_items", SETUP, UNION, KEEP, {"item": ONE, "stored_as": ONE}),
+    Table("variations", SETUP, BACKUP, EMPTY, {"item": ONE}),
     Table("layouts", SETUP, UNION, KEEP, {}),
     Table("reviews", SETUP, BACKUP, EMPTY, {"profile": FIXED}),
     Table("neighbours", SETUP, BACKUP, EMPTY, {}),

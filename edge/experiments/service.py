@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Self
 
 from msgspec import structs
@@ -10,7 +11,16 @@ from edge.core.clock import Clock
 from edge.core.errors import BadInput
 from edge.db import Tx, changes, restaurant
 from edge.experiments import sql
-from edge.experiments.model.arms import BoardExperiment, Experiment, MenuExperiment, Period, Step
+from edge.experiments.model.arms import (
+    BoardExperiment,
+    Experiment,
+    MenuExperiment,
+    Period,
+    Step,
+    are_alike,
+)
+from edge.menu import locks
+from edge.menu.model.chain.terms import Setting
 from edge.menu.sql import menus
 from edge.runtime.snapshots import ConfigSnapshot
 
@@ -50,24 +60,27 @@ class Experiments:
         """`edit` gets the running period, inside the write. Returns the one that runs after it."""
         with self._periods.change() as tx:
             if experiment := edit(sql.current_period(tx, kind)):
-                self._start(tx, who, experiment.settled())
+                if not are_alike(sql.current_period(tx, kind).experiment, experiment.settled()):
+                    locks.require_open(tx, Setting.EXPERIMENTS)
+                start(tx, who, experiment.settled(), self._periods.current.clock.now())
             period = sql.current_period(tx, kind)
         self._relearn()
         return period
 
-    def _start(self, tx: Tx, who: str, experiment: Experiment) -> None:
-        if experiment.needs_costs and not menus.current(tx).has_margins:
-            raise BadInput(
-                "margin_without_costs",
-                "margin needs a cost for at least half of the items; import a menu with them",
-                field=experiment.needs_costs,
-            )
-        if sql.change(tx, experiment, now := self._periods.current.clock.now()):
-            what = f"Started a new {experiment.surface} experiment: {_described(experiment)}."
-            changes.log(tx, now, who, what)
+
+def start(tx: Tx, who: str, experiment: Experiment, now: datetime) -> None:
+    if experiment.needs_costs and not menus.current(tx).has_margins:
+        raise BadInput(
+            "margin_without_costs",
+            "margin needs a cost for at least half of the items; import a menu with them",
+            field=experiment.needs_costs,
+        )
+    if sql.change(tx, experiment, now):
+        what = f"Started a new {experiment.surface} experiment: {described(experiment)}."
+        changes.log(tx, now, who, what)
 
 
-def _described(experiment: Experiment) -> str:
+def described(experiment: Experiment) -> str:
     shares = ", ".join(f"{arm} {share:.0%}" for arm, share in experiment.arms.in_use().items())
     settings: Iterator[str] = (
         f"{name} {value}" if isinstance(value, str) or type(value) is int else name

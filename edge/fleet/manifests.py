@@ -1,10 +1,10 @@
 """A release's manifest, and whether a store may act on it. Nothing here reads a clock or a disk.
 
 1. It is signed by a trusted key. Nothing else in it is believed before that is known.
-2. This software reads its format, and its bundle's.
+2. This software reads its format, and that of its bundle or menu.
 3. It is addressed to this store, or to all.
 4. Its bundle is within the size limit, and it has a hash for each chunk.
-5. Its number is higher than that of any release accepted before. Going back is a new release.
+5. Its number is higher than that of any accepted before on its track. Going back is a new release.
 """
 
 import hashlib
@@ -20,11 +20,13 @@ from edge.core.errors import BadInput
 from edge.fleet.reports import ReleaseNumber, ReleaseState, Report, parsed
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import EVERY_STORE
+from edge.fleet.tracks import MENU_FORMAT, Track
 from edge.fleet.trust import Trust
 from edge.suggesting.model import bundle
 
 FORMAT = 1
 CHUNK_BYTES = 128_000
+_CONTENTS = {Track.MODEL: ("bundle", bundle.FORMAT), Track.MENU: ("menu", MENU_FORMAT)}
 
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
@@ -96,41 +98,52 @@ def claim_in(payload: bytes) -> Claim | None:
     return parsed(envelope.signed, Claim) if envelope else None
 
 
-def choose(payloads: Iterable[bytes], trust: Trust, store: str, accepted: str | None) -> Selection:
-    """The release to fetch, if any. `accepted` is the model of the one that was accepted last."""
-    verdicts = [judge(payload, trust, store) for payload in payloads]
+def choose(
+    payloads: Iterable[bytes],
+    trust: Trust,
+    store: str,
+    accepted: str | None,
+    track: Track = Track.MODEL,
+) -> Selection:
+    """The release to fetch, if any. `accepted` starts the hash of the one accepted last."""
+    verdicts, floor = (
+        [judge(payload, trust, store, track) for payload in payloads],
+        trust.floor_of(track),
+    )
     refusals = tuple(verdict for verdict in verdicts if isinstance(verdict, Report))
     sound = (verdict for verdict in verdicts if isinstance(verdict, ReleaseManifest))
     newest = max(sound, key=lambda manifest: manifest.release, default=None)
-    if newest is None or newest.release > trust.floor:
+    if newest is None or newest.release > floor:
         return Selection(newest, refusals)
-    if (newest.release, newest.model) == (trust.floor, accepted):
+    if newest.release == floor and accepted and newest.sha256.startswith(accepted):
         return Selection(None, refusals)
-    reason = f"it is a replay, since release {trust.floor} was accepted before it"
+    reason = f"it is a replay, since release {floor} was accepted before it"
     return Selection(None, (*refusals, Report(newest.release, ReleaseState.IGNORED, reason)))
 
 
-def judge(payload: bytes, trust: Trust, store: str) -> ReleaseManifest | Report:
+def judge(
+    payload: bytes, trust: Trust, store: str, track: Track = Track.MODEL
+) -> ReleaseManifest | Report:
     number = claim.release if (claim := claim_in(payload)) else None
     try:
         envelope = decode(payload, Envelope, "manifest")
         if envelope.key in trust.retired:
             return Report(number, ReleaseState.IGNORED, "its key has been retired")
-        _check_signature(envelope, trust)
+        _check_signature(envelope, trust, track.purpose)
         _check_format("manifest", claim.format if claim else FORMAT, FORMAT)
         manifest = decode(envelope.signed, ReleaseManifest, "manifest")
-        _check_terms(manifest, store)
+        _check_terms(manifest, store, *_CONTENTS[track])
     except BadInput as error:
         return Report.of(number, ReleaseState.REFUSED, error)
     return manifest
 
 
-def _check_signature(envelope: Envelope, trust: Trust) -> None:
+def _check_signature(envelope: Envelope, trust: Trust, purpose: Purpose) -> None:
     if not envelope.signature:
         raise BadInput("release_unsigned", "it is unsigned")
     if envelope.key not in trust.keys:
         raise BadInput("untrusted_key", "this store does not trust key {key:.8}", key=envelope.key)
-    if not envelope.is_genuine(Purpose.RELEASE):
+    if not envelope.is_genuine(purpose):
         raise BadInput("release_altered", "its signature does not match, so it was altered")
 
 
@@ -139,12 +152,18 @@ def _check_format(of: str, format: int, newest: int) -> None:
         raise BadInput("newer_release", "{of} format {n} needs a newer Maitre", of=of, n=format)
 
 
-def _check_terms(manifest: ReleaseManifest, store: str) -> None:
+def _check_terms(manifest: ReleaseManifest, store: str, of: str, newest: int) -> None:
     if manifest.audience not in (EVERY_STORE, store):
         raise BadInput("release_misaddressed", "it is addressed to {to}", to=manifest.audience)
-    _check_format("bundle", manifest.bundle_format, bundle.FORMAT)
+    _check_format(of, manifest.bundle_format, newest)
+    check_size(manifest, of)
+
+
+def check_size(manifest: ReleaseManifest, of: str) -> None:
     if manifest.size > limits.BUNDLE_BYTES:
         mib = limits.BUNDLE_BYTES // 2**20
-        raise BadInput("release_too_large", "its bundle is over the limit of {mib} MiB", mib=mib)
+        raise BadInput(
+            "release_too_large", "its {of} is over the limit of {mib} MiB", of=of, mib=mib
+        )
     if len(manifest.chunks) != math.ceil(manifest.size / CHUNK_BYTES):
         raise BadInput("wrong_chunk_count", "its list of chunks does not add up to its size")

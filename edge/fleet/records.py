@@ -41,6 +41,11 @@ class StoreProfile(Struct, frozen=True):
     name: Text | None
     region: Text | None
 
+    @classmethod
+    def of(cls, settings: Settings) -> "StoreProfile":
+        currency, calendar = settings.currency, (settings.zone.key, settings.day_starts_hour)
+        return cls(currency.code, currency.decimals, *calendar, settings.name, settings.region)
+
     @property
     def money(self) -> Currency:
         return Currency(self.currency, self.decimals)

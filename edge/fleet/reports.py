@@ -25,6 +25,7 @@ class ReleaseState(StrEnum):
     FETCHING = "fetching"
     STALLED = "stalled"  # a chunk is missing or bad; the store keeps asking for it
     LOADING = "loading"
+    READY = "ready"  # a menu that waits for its day
     SERVING = "serving"
     OVERRIDDEN = "set aside"  # someone at the store chose another model
     IGNORED = "ignored"  # out of date, which says nothing about its model
@@ -32,6 +33,7 @@ class ReleaseState(StrEnum):
     FAILED = "failed"  # in service
 
 
+TAKEN = {ReleaseState.READY, ReleaseState.SERVING}
 FAILURES = {ReleaseState.REFUSED, ReleaseState.FAILED}
 
 
@@ -76,6 +78,13 @@ class Vitals(Struct, frozen=True):
     hours: OpeningHours | None = None
 
 
+class MenuHealth(Struct, frozen=True):
+    """Apart from the other reports, which version 0.1.0's head office takes to be on models."""
+
+    releases: Annotated[tuple[Report, ...], Meta(max_length=10)]
+    floor: Count
+
+
 class Health(Struct, frozen=True):
     vitals: Vitals
     releases: Annotated[tuple[Report, ...], Meta(max_length=10)]
@@ -83,9 +92,15 @@ class Health(Struct, frozen=True):
     keys: frozenset[Text]
     waiting: Count | None  # the size of the outbox, or null if the store does not share
     is_behind: bool = False  # batches are full, or go unanswered
+    menus: MenuHealth | None = None  # null if the store cannot take them
+
+    @property
+    def reports(self) -> tuple[Report, ...]:
+        """On models and menus. No two releases have one number."""
+        return self.releases + (self.menus.releases if self.menus else ())
 
     def on(self, release: int) -> Report | None:
-        return next((report for report in self.releases if report.release == release), None)
+        return next((report for report in self.reports if report.release == release), None)
 
 
 class StorePresence(Struct, frozen=True):

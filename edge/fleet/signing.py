@@ -24,6 +24,7 @@ class Purpose(StrEnum):
     """Signed along with the statement, so that one kind can never pass for the other."""
 
     RELEASE = "maitre release"
+    MENU = "maitre menu release"
     ROTATION = "maitre key rotation"
     WARM_START = "maitre warm start"
 

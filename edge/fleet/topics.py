@@ -22,10 +22,12 @@ _TOPIC = re.compile(rf"{_ROOT}/(?:all|stores/({_STORE_ID})/(?:up|down))/([a-z]+)
 
 class Leaf(StrEnum):
     RELEASE = "release"
+    MENU = "menu"
     CHUNKS = "chunks"
     KEYS = "keys"
     RECEIPTS = "receipts"
     PRESENCE = "presence"
+    PROFILE = "profile"
     HEALTH = "health"
     RECORDS = "records"
     LEARNED = "learned"
@@ -33,7 +35,7 @@ class Leaf(StrEnum):
     ECHO = "echo"
 
 
-_UPWARD = {Leaf.PRESENCE, Leaf.HEALTH, Leaf.RECORDS, Leaf.LEARNED, Leaf.ECHO}
+_UPWARD = {Leaf.PRESENCE, Leaf.PROFILE, Leaf.HEALTH, Leaf.RECORDS, Leaf.LEARNED, Leaf.ECHO}
 
 
 def is_store_id(text: str) -> bool:

@@ -11,9 +11,11 @@ from collections.abc import Iterable
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from edge.fleet.reports import parsed
 from edge.fleet.signing import Envelope, Purpose
+from edge.fleet.tracks import Track
 
 Key = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
@@ -27,11 +29,25 @@ class KeyRotation(Struct, frozen=True):
 
 
 class Trust(Struct, frozen=True):
-    """`floor` is the release number that the next release must exceed."""
+    """A floor is the number that the next release of a model, or of a menu, must exceed."""
 
     keys: frozenset[str] = frozenset()
     retired: frozenset[str] = frozenset()
     floor: int = 0
+    menu_floor: int = 0
+
+    def floor_of(self, track: Track) -> int:
+        return self.floor if track is Track.MODEL else self.menu_floor
+
+    def with_floor(self, track: Track, floor: int) -> "Trust":
+        return (
+            replace(self, floor=floor) if track is Track.MODEL else replace(self, menu_floor=floor)
+        )
+
+    def at_most(self, floor: int, menu_floor: int) -> "Trust":
+        return replace(
+            self, floor=min(self.floor, floor), menu_floor=min(self.menu_floor, menu_floor)
+        )
 
     def following(self, chain: Iterable[Envelope]) -> "Trust":
         trust = self
@@ -44,14 +60,15 @@ class Trust(Struct, frozen=True):
         """Keys given by hand. If it has heard of none of them, they are another head office's."""
         if keys.isdisjoint(self.keys | self.retired):
             return Trust(keys)
-        return Trust((self.keys | keys) - self.retired, self.retired, self.floor)
+        return replace(self, keys=(self.keys | keys) - self.retired)
 
     def _after(self, rotation: KeyRotation) -> "Trust":
         retired = self.retired.union(rotation.retire)
         keys = (self.keys | {rotation.add}) - retired
         if not keys or (keys, retired) == (self.keys, self.retired):
             return self
-        return Trust(keys, retired, min(self.floor, rotation.last_release))
+        last = rotation.last_release
+        return replace(self, keys=keys, retired=retired).at_most(last, last)
 
 
 def chain_in(payload: bytes) -> list[Envelope]:

@@ -12,6 +12,7 @@ from edge.core.names import slug
 from edge.core.settings import Settings, is_plausible, origin, restaurant_name
 from edge.db import Tx, changes, restaurant
 from edge.db.changes import Detail
+from edge.menu import locks
 from edge.menu.model.availability import Availability, AvailabilityCache
 from edge.menu.model.effects import in_words, of_hours, of_selling_out
 from edge.menu.model.lookup import category_called, choices_called, items_called
@@ -59,13 +60,13 @@ class Editor:
         return [*(self._change_item(item, marked) for item in items), *also]
 
     def edit_item(self, name: str, edit: ItemEdit) -> list[str]:
-        if edit.pin and not edit.pin.holds(self._today):
+        if edit.pin and not edit.pin.holds(self.today):
             raise BadInput(
                 "pin_ended",
                 "{day} has passed; today is {today}",
                 field="pin.until",
                 day=edit.pin.until,
-                today=self._today,
+                today=self.today,
             )
         also = in_words(of_hours(self.menu, "item", name) if edit.sets_hours else [])
         items = items_called(self.menu, name)
@@ -84,7 +85,7 @@ class Editor:
 
     def rules_of(self, item: str) -> ItemRules:
         """Its own, as far as they are in force."""
-        return self._rules.items.get(item, ItemRules()).in_force(self._today, self.settings)
+        return self._rules.items.get(item, ItemRules()).in_force(self.today, self.settings)
 
     def use_owners_order(self, on: bool) -> list[str]:
         rules = structs.replace(self._rules, owners_order=on)
@@ -156,6 +157,7 @@ class Editor:
 
     def _save(self, rules: MenuRules, what: str, *details: Detail) -> str:
         if rules != (before := self._rules):
+            locks.require_rules_allowed(self.tx, before, rules, self.today)
             menus.put_rules(self.tx, rules)
             self.log(what, details)
             rule_changes.note(self.tx, before, rules)
@@ -171,7 +173,7 @@ class Editor:
 
     @property
     def _in_force(self) -> MenuRules:
-        return self._rules.in_force(self._today, self.settings)
+        return self._rules.in_force(self.today, self.settings)
 
     @property
     def availability(self) -> Availability:
@@ -182,7 +184,7 @@ class Editor:
         return restaurant.settings(self.tx)
 
     @property
-    def _today(self) -> date:
+    def today(self) -> date:
         return self.settings.business_day(self.now)
 
 

@@ -23,13 +23,20 @@ from edge.db.database import DATABASE_NAME, has_restaurant
 from edge.db.schema import migrations
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import DEFAULT_BOARD_EXPERIMENT, DEFAULT_MENU_EXPERIMENT
+from edge.fleet.office import database as office
 
 _CODE_FILE = "setup-code"
 _DEMO_FILE = "demo.json"
 
 
-def create(folder: Path, settings: Settings, opened_at: datetime | None = None) -> None:
+def create(
+    folder: Path, settings: Settings, opened_at: datetime | None = None, is_office: bool = False
+) -> None:
+    """Head office's database has its logins and the chain's menu, and serves no guests."""
+
     def fill(tx: Tx) -> None:
+        if is_office:
+            office.SERVES_NO_GUESTS.put(tx, True)
         restaurant.insert(tx, settings, secret=secrets.token_bytes(32))
         experiments_sql.start(tx, DEFAULT_MENU_EXPERIMENT, opened_at)
         experiments_sql.start(tx, DEFAULT_BOARD_EXPERIMENT, opened_at)
@@ -87,7 +94,7 @@ class FirstRun:
             self.check(address, typed)
             hashed = accounts.hash_password(password)
             if new and not self.has_restaurant:
-                create(self.folder, new)
+                create(self.folder, new, is_office=office.is_in(self.folder))
             with Db(self.folder) as db, db.write() as tx:
                 access_sql.put_login(tx, Login(OWNER, Role.MANAGER), hashed)
                 now = restaurant.corrected_now(tx)

@@ -71,6 +71,9 @@ def _about_this_request() -> dict[str, Any]:
         "config": config,
         "periods": appliance.periods.current if appliance else None,
         "restaurant": config.settings.name if config else None,
+        "is_head_office": bool(appliance and appliance.head_office.is_here),
+        "is_only_office": bool(appliance and appliance.is_only_office),
+        "has_chain_menu": bool(appliance and appliance.has_chain_menu.current),
         "login": g.get("login"),
         "demo": g.site.demo if "site" in g else None,
     }

@@ -9,6 +9,7 @@ CONSOLE = [
     for page in ROUTES
     if page.method == "GET"
     and page.rule.startswith("/console")
+    and not page.rule.startswith("/console/chain")  # head office's: see test_head_office.py
     and not page.rule.endswith(("photo", ".csv", ".json"))
 ]
 _OF_THE_MENU = "/console/menu", "/console/dish", "/console/category", "/console/options"

@@ -11,7 +11,7 @@ from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
 
-from tests.support import maitre
+from tests.support import eventually, maitre
 
 with_pytorch = partial(pytest.param, marks=pytest.mark.slow)
 
@@ -121,3 +121,25 @@ def test_the_demo_shows_changing_sequences_and_a_working_curl_then_cleans_up(tmp
     assert (len(sequence["categories"]), len(sisters["restaurants"])) == (7, 4)
     assert (demo.returncode, list(tmp_path.iterdir())) == (0, [])
     assert not Path(f"/proc/{server}").exists()
+
+
+def test_the_demo_of_a_chain_shows_its_stores_at_head_office_and_cleans_up(tmp_path):
+    one_day = "from edge.cli import demo_chain, main; demo_chain.DAYS_BEHIND = 0; main.main()"
+    command = [sys.executable, "-c", one_day, "demo", "--chain", "--seconds", "120"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as demo:
+        try:
+            said = ""
+            while "Ctrl-C" not in said and (printed := demo.stdout.readline()):
+                said += printed
+            link, browser = (
+                re.search(r"Head office +(\S+)", said)[1],
+                build_opener(HTTPCookieProcessor()),
+            )
+            eventually(lambda: browser.open(link).read().decode().count("Menu: 1") == 3, 60)
+            children = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
+        finally:
+            demo.send_signal(signal.SIGTERM)
+            demo.stdout.read()
+    assert (demo.returncode, list(tmp_path.iterdir())) == (0, [])
+    assert [Path(f"/proc/{child}").exists() for child in children] == [False] * 6

@@ -22,6 +22,7 @@ NEWER_THAN_THE_FIXTURE = {
     "till_items",
     "till_feed",
     "till_link",
+    "variations",
     "layouts",
     "bills",
     "parties",

@@ -14,7 +14,7 @@ from edge import sample
 from firmware_sim.link import Link
 from tests.deploy import releases
 from tests.deploy.debian import run
-from tests.fleet.chain import SAMPLE
+from tests.fleet.chain import SAMPLE, variant
 from tests.fleet.mosquitto import Mosquitto, password_of
 from tests.support import ROOT, SAMPLE_DISHES, eventually, line, session
 
@@ -144,6 +144,21 @@ def test_orders_and_sessions_arrive_with_the_right_totals(fleet):
     held = fleet.till.get("/v1/status")
     assert collected == [held["orders"]["revenue"], held["sessions"]["revenue"]] == [2500, 1400]
     assert "Left out" not in fleet.office.log
+
+
+def test_an_old_store_cannot_take_menus_and_goes_on_getting_models(fleet):
+    if fleet.office.is_old:
+        assert view(fleet)["health"]["releases"] == [
+            {"release": 1, "state": "serving", "reason": ""}
+        ]
+        return
+    key, before = ("--key", fleet.keys / "signing.key"), fleet.till.get("/v1/menu")
+    fleet.office.maitre("fleet", "menu", sample.MENU, *key)
+    assert "a: it cannot take menus" in fleet.office.maitre("fleet", "status")
+    (file := fleet.folder / "next.bundle").write_bytes((model := variant(1)).data)
+    fleet.office.maitre("fleet", "publish", file, *key)
+    eventually(lambda: view(fleet).get("running") == {"release": 3, "model": model.id}, 60)
+    assert fleet.till.get("/v1/menu") == before
 
 
 def test_each_side_ran_its_own_code_and_no_other(fleet):

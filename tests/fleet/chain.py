@@ -36,6 +36,8 @@ from edge.fleet.office.overview import overview
 from edge.fleet.office.publishing import RolloutPlan
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import OFFICE_USER, Leaf
+from edge.fleet.tracks import Track
+from edge.menu.service import Editor
 from edge.suggesting.model.bundle import Bundle
 from edge.system import first_run
 from edge.web.app import create_app
@@ -112,6 +114,13 @@ class Shop(BackOffice):
     def comes_to_serve(self, bundle):
         eventually(lambda: self.appliance.fleet.serving == bundle.id)
 
+    def comes_to_charge(self, item, price):
+        def charges():
+            found = self.appliance.config.current.menu.items.get(item)
+            return found and found.price == price
+
+        eventually(charges)
+
     @property
     def waiting(self):
         return self.rows("SELECT count(*) FROM outbox")[0][0]
@@ -149,6 +158,18 @@ class Chain:
         return run(
             "fleet", command, *arguments, "--broker", self.broker.url, "--data", self.office.folder
         )
+
+    def send_menu(self, menu=None, *more):
+        """A file's text, or its path. Without one, head office's menu as it stands."""
+        if isinstance(menu, str):
+            (path := self.folder / "chain.csv").write_text(menu)
+            menu = path
+        return self.run("menu", *[menu] * bool(menu), "--key", self.keys / "signing.key", *more)
+
+    def edit(self, change):
+        """At head office, once it has a menu."""
+        with Db(self.office.folder) as db, db.write() as tx:
+            return change(Editor(tx, "owner", clock.now()))
 
     def publish(self, bundle, stores=(), first=(), soak_s=0, key=None):
         with connected(self.office, self.broker.as_user()) as controller:
@@ -196,7 +217,7 @@ class Chain:
             return next(
                 (
                     view
-                    for view in overview(tx, controller.reconciler.manifests).stores
+                    for view in overview(tx, controller.reconcilers[Track.MODEL].manifests).stores
                     if view.id == id
                 ),
                 None,
@@ -205,7 +226,7 @@ class Chain:
     def hears(self, id, words):
         def reports():
             view = self.view(id)
-            return [str(report) for report in view.health.releases] if view and view.health else []
+            return [str(report) for report in view.health.reports] if view and view.health else []
 
         return eventually(lambda: next((text for text in reports() if words in text), None))
 

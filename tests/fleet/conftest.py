@@ -20,7 +20,7 @@ HURRIED = {
     "member.uploader.FIRST_TIMEOUT_S": 0.3,
     "member.uploader.LONGEST_TIMEOUT_S": 0.6,
     "office.controller._REVIEW_EVERY_S": 0.05,
-    "office.controller.RESEND_AFTER_S": 0.5,
+    "office.reconciler.RESEND_AFTER_S": 0.5,
 }
 
 

@@ -2,12 +2,10 @@
 
 import pkgutil
 import random
-import signal
 import subprocess
 import sys
 import threading
 from pathlib import Path
-from subprocess import PIPE
 
 import pytest
 
@@ -16,33 +14,9 @@ from edge.fleet.member.updater import Updater
 from edge.suggesting import sql as suggesting_sql
 from edge.suggesting.model.bundle import Bundle
 from tests.fleet.chain import SAMPLE, variant
-from tests.support import ROOT, eventually, order
+from tests.fleet.killing import MEMBER, doomed
+from tests.support import eventually, order
 
-# For each line of input, an appliance that is killed at the given call of a function, as it enters
-# or leaves it. They are forks of one process, so that the imports are done once.
-DOOMED = """
-import itertools, os, pathlib, pkgutil, sys, time
-from edge.app.appliance import Appliance
-from edge.db.database import Db
-from edge.fleet.member import agent, uploader
-from edge.suggesting import self_test
-agent._TICK_S, uploader.FIRST_TIMEOUT_S, uploader.PAUSE_S = 0.02, 0.3, 0.05
-self_test.verify = lambda bundle: None
-while (step := sys.stdin.readline()) and (child := os.fork()):
-    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
-target, when, nth = step.split() or sys.exit()
-owner, name = target.rsplit(".", 1)
-real, calls = getattr(owner := pkgutil.resolve_name(owner), name), itertools.count(1)
-def doomed(*arguments, **more):
-    is_last = next(calls) == int(nth)
-    result = None if is_last and when == "before" else real(*arguments, **more)
-    return os.kill(os.getpid(), 9) if is_last else result
-setattr(owner, name, doomed)
-Appliance(Db(pathlib.Path(sys.argv[1]))).start()
-time.sleep(30)
-os._exit(0)
-"""
-MEMBER = "edge.fleet.member"
 STEPS = [
     (f"{MEMBER}.uploader.Uploader._packed", "after", 1),
     ("edge.sales.sql.outbox.remove", "before", 1),  # head office has stored the batch
@@ -53,7 +27,7 @@ STEPS = [
     ("edge.fleet.member.service.FleetLink.vet", "after", 1),
     ("pathlib.Path.replace", "before", 1),  # the bundle is a draft
     ("edge.db.files.write_durably", "after", 1),
-    (f"{MEMBER}.updater.Accepted", "before", 1),  # within the transaction
+    (f"{MEMBER}.model_updater.Accepted", "before", 1),  # within the transaction
     (f"{MEMBER}.download.discard", "before", 1),  # committed
     ("edge.suggesting.active_model.Model", "before", 1),
 ]
@@ -83,14 +57,12 @@ def test_a_kill_at_each_step_leaves_the_old_model_or_the_new(chain, large, trust
     shop = chain.shop("a", "--share").start()
     sell(shop, 600)
     shop.stop()
-    command, pipes = [sys.executable, "-c", DOOMED, shop.folder], {"stdin": PIPE, "stdout": PIPE}
-    with chain.collecting(), subprocess.Popen(command, cwd=ROOT, text=True, **pipes) as doomed:
+    with chain.collecting(), doomed(shop.folder) as kill_at:
         for number, step in enumerate(STEPS):
             if number == 3:
                 suggesting_sql.install(shop.db, SAMPLE.id, SAMPLE.data)
                 chain.publish(large)
-            print(*step, file=doomed.stdin, flush=True)
-            assert int(doomed.stdout.readline()) == -signal.SIGKILL, step
+            kill_at(step)
             with shop.db.read() as tx:
                 active = suggesting_sql.active(tx)
             assert active == (None if number < 3 else SAMPLE.id if number < 10 else large.id), step

@@ -14,13 +14,17 @@ from edge.core.errors import BrokerError, MaitreError
 from edge.db import Db
 from edge.fleet import topics
 from edge.fleet.link import Link, Message
-from edge.fleet.member.joining import Identity
+from edge.fleet.member.joining import Identity, publish_profile
 from edge.fleet.member.membership import LINK_PROBLEM, TRUST, Membership
+from edge.fleet.member.menu_updater import MenuUpdater
+from edge.fleet.member.model_updater import ModelUpdater
 from edge.fleet.member.service import FleetLink
 from edge.fleet.member.sharing import Sharing
 from edge.fleet.member.updater import Updater
 from edge.fleet.member.uploader import Uploader
-from edge.fleet.reports import HEALTH_KEPT_S, Health, Report, shortened
+from edge.fleet.office import database as office
+from edge.fleet.records import StoreProfile
+from edge.fleet.reports import HEALTH_KEPT_S, Health, MenuHealth, Report, shortened
 from edge.fleet.topics import Leaf
 from edge.sales.sql import outbox
 
@@ -39,9 +43,17 @@ class Agent:
         self.link_problem: str | None = f"connecting to {membership.broker}"
         self._db, self._fleet, self._id = db, fleet, membership.store
         self._identity = Identity(db, membership)
-        self._updater = Updater(db, self._id, fleet)
+        self._models = ModelUpdater(db, self._id, fleet)
+        # A restaurant that is head office too has the very menu that is sent.
+        self._menus = None if office.is_in(db.folder) else MenuUpdater(db, self._id, fleet)
         self._uploader = Uploader(db, self._id)
-        self._sharing = Sharing(db, self._id, fleet.learned)
+        self._parts: dict[str, Updater | Uploader | Sharing] = {
+            **({"updating the menu": self._menus} if self._menus else {}),
+            "updating the model": self._models,
+            "sending records": self._uploader,
+            "sharing what was learned": Sharing(db, self._id, fleet.learned),
+        }
+        self._profile: StoreProfile | None = None  # on the broker
         self._failures: dict[str, tuple[str, float]] = {}  # by activity: why, and when
         self._last_state: object = None
         self._reported_at = 0.0
@@ -58,7 +70,7 @@ class Agent:
         return [f"{activity} is failing: {why}" for activity, (why, _) in failures.items()]
 
     def reports(self) -> tuple[Report, ...]:
-        return self._updater.reports()
+        return self._models.reports() + (self._menus.reports() if self._menus else ())
 
     def start(self) -> None:
         self._thread.start()
@@ -66,7 +78,7 @@ class Agent:
     def stop(self) -> None:
         self._stopping.set()
         self._thread.join(_STOP_WAIT_S)
-        self._updater.close_gate()
+        self._models.stop()
 
     def _run(self) -> None:
         wait_s = FIRST_RECONNECT_S
@@ -87,12 +99,12 @@ class Agent:
     def _connection(self) -> None:
         name = f"maitre-{self._id}-{self.membership.box}"
         with Link(self.membership.broker, name, self._identity.last_will) as link:
-            for part in (self._identity, self._updater, self._uploader, self._sharing):
+            for part in (self._identity, *self._parts.values()):
                 part.connect(link)
             link.settle(topics.of(self._id, Leaf.ECHO))
             log.info("Fleet: connected to %s as store %s", link.broker, self._id)
             self._note_link(None)
-            self._last_state, wait_s = None, 0.0
+            self._last_state, self._profile, wait_s = None, None, 0.0
             while not self._stopping.is_set():
                 messages, wait_s = link.receive(wait_s), _TICK_S
                 for message in messages:
@@ -101,9 +113,8 @@ class Agent:
                 if self.membership.is_ousted:
                     log.error("Fleet: %s", self.membership.obstacle(self._db.folder))
                     return
-                self._work("updating the model", self._updater, link, messages)
-                self._work("sending records", self._uploader, link, messages)
-                self._work("sharing what was learned", self._sharing, link, messages)
+                for activity, part in self._parts.items():
+                    self._work(activity, part, link, messages)
                 self._report(link)
             self._identity.say_goodbye(link)
             link.flush()
@@ -148,13 +159,26 @@ class Agent:
             trust, shares = TRUST.get(tx), outbox.is_open(tx)
         if trust is None:  # the store has just left
             return
-        reports, failures = self.reports(), self.failures
-        state = reports, failures, trust, shares, self._fleet.serving, self._uploader.is_behind
+        if (profile := StoreProfile.of(self._fleet.settings)) != self._profile:
+            publish_profile(link, self._id, profile)
+            self._profile = profile
+        reports, failures = self._models.reports(), self.failures
+        menus = MenuHealth(self._menus.reports(), trust.menu_floor) if self._menus else None
+        state = (
+            reports,
+            menus,
+            failures,
+            trust,
+            shares,
+            self._fleet.serving,
+            self._uploader.is_behind,
+        )
         if state == self._last_state and time.monotonic() - self._reported_at < HEARTBEAT_S:
             return
         vitals, waiting = self._fleet.vitals(), self._fleet.waiting()
         vitals = replace(vitals, problems=tuple(map(shortened, [*vitals.problems, *failures])))
-        health = Health(vitals, reports, trust.floor, trust.keys, waiting, self._uploader.is_behind)
+        is_behind = self._uploader.is_behind
+        health = Health(vitals, reports, trust.floor, trust.keys, waiting, is_behind, menus)
         topic = topics.of(self._id, Leaf.HEALTH)
         link.publish(topic, msgspec.json.encode(health), True, HEALTH_KEPT_S)
         self._last_state, self._reported_at = state, time.monotonic()

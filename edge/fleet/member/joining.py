@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from edge.core.errors import BadInput, BrokerUnreachable, MaitreError, NeedsRepair
+from edge.core.errors import BadInput, BrokerError, BrokerUnreachable, MaitreError, NeedsRepair
 from edge.core.names import slug
 from edge.core.wording import Notice
 from edge.db import Db, Tx, restaurant
@@ -17,15 +17,19 @@ from edge.fleet.broker import Broker
 from edge.fleet.link import Link, Message
 from edge.fleet.member.membership import (
     ACCEPTED,
+    ACCEPTED_MENU,
+    COMING,
     LINK_PROBLEM,
     MEMBERSHIP,
     TRUST,
     Membership,
     this_box,
 )
+from edge.fleet.records import StoreProfile
 from edge.fleet.reports import StorePresence, parsed
 from edge.fleet.topics import Leaf
 from edge.fleet.trust import Trust
+from edge.menu.sql import chain
 from edge.sales.sql import outbox
 
 
@@ -46,8 +50,9 @@ def join(
         trust = trusted.with_keys(keys)
         if keys.isdisjoint(trusted.keys | trusted.retired):  # consent was for another head office
             outbox.pause(tx)
+            _forget_chain_menu(tx)
         if before and before.store != store_id:
-            trust = replace(trust, floor=0)  # it may have had releases of its own
+            trust = trust.at_most(0, 0)  # it may have had releases of its own
             if outbox.is_open(tx):
                 outbox.open_with_history(tx, store_id)
         elif before and not before.obstacle(db.folder):
@@ -56,7 +61,19 @@ def join(
             MEMBERSHIP.put(tx, member)
             TRUST.put(tx, trust)
             restaurant.set_names(tx, slug(store_id), restaurant.settings(tx).region)
+        profile = StoreProfile.of(restaurant.settings(tx))
+    if not unreachable:  # so that a menu can be published for it before it has ever served
+        with (
+            suppress(BrokerError),
+            Link(broker, f"maitre-{store_id}-{secrets.token_hex(4)}") as link,
+        ):
+            publish_profile(link, store_id, profile)
+            link.flush()
     return is_new, unreachable
+
+
+def publish_profile(link: Link, store_id: str, profile: StoreProfile) -> None:
+    link.publish(topics.of(store_id, Leaf.PROFILE), msgspec.json.encode(profile), retain=True)
 
 
 def announce_leaving(member: Membership) -> None:
@@ -74,11 +91,17 @@ def _publish_absence(link: Link, member: Membership, has_left: bool) -> None:
 
 
 def forget_fleet(tx: Tx) -> None:
-    """The model stays."""
+    """The model and the menu stay, and the menu is the store's own again."""
     for note in (MEMBERSHIP, TRUST, ACCEPTED, LINK_PROBLEM):
         note.forget(tx)
+    _forget_chain_menu(tx)
     outbox.pause(tx)
     restaurant.setup_changed(tx)
+
+
+def _forget_chain_menu(tx: Tx) -> None:
+    for note in (ACCEPTED_MENU, COMING, chain.HELD, chain.PHOTOS):
+        note.forget(tx)
 
 
 def take_over_here(tx: Tx, folder: Path) -> None:

@@ -1,16 +1,19 @@
 """What a store remembers of its fleet."""
 
 import hashlib
+from datetime import date
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from edge.core.errors import BadInput
 from edge.core.wording import Notice, notice
 from edge.db.notes import Note
 from edge.fleet.broker import Broker
+from edge.fleet.menu_parts import Experiments
 from edge.fleet.trust import Trust
 from edge.menu.service import Editor
+from edge.menu.sql.chain import StoredHeld
 from edge.sales.sql import outbox
 
 _MACHINE_NAMES = (Path("/etc/machine-id"), Path("/proc/device-tree/serial-number"))
@@ -47,9 +50,32 @@ class Accepted(Struct, frozen=True):
     failure: str | None = None
 
 
+class OwnEdition(Struct, frozen=True):
+    """An edition of the chain's menu, with this store's variations applied."""
+
+    sha256: str
+    from_day: date | None
+    held: StoredHeld
+    experiments: Experiments
+    left_out: frozenset[str]
+
+
+class AcceptedMenu(Struct, frozen=True):
+    """The latest menu release. `edition` and `experiments` are those in force."""
+
+    release: int
+    sha256: str
+    edition: str | None = None
+    experiments: Experiments = field(default_factory=Experiments)
+    next_day: date | None = None  # on which a menu is to start
+    failure: str | None = None  # why that has not started
+
+
 MEMBERSHIP = Note("membership", Membership)
 TRUST = Note("trust", Trust)
 ACCEPTED = Note("accepted", Accepted)
+ACCEPTED_MENU = Note("accepted menu", AcceptedMenu)
+COMING = Note("coming menus", tuple[OwnEdition, ...])
 LINK_PROBLEM = Note("link problem", str)  # empty if the last try to connect worked
 
 

@@ -48,11 +48,7 @@ class Packer:
 
     @property
     def profile(self) -> StoreProfile:
-        settings, currency = self._settings, self._settings.currency
-        calendar = settings.zone.key, settings.day_starts_hour
-        return StoreProfile(
-            currency.code, currency.decimals, *calendar, settings.name, settings.region
-        )
+        return StoreProfile.of(self._settings)
 
     def records(self, entry: Entry) -> list[Record]:
         return self._period(int(entry.key)) if entry.kind is Kind.PERIOD else [self.record(entry)]

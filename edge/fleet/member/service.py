@@ -2,12 +2,14 @@
 
 import shutil
 from collections.abc import Callable, Iterable
+from datetime import date
 from typing import TYPE_CHECKING
 
 from edge import __version__
 from edge.alerts.model.problems import Problem
+from edge.core.settings import Settings
 from edge.db import Db
-from edge.fleet.member.membership import MEMBERSHIP, Membership
+from edge.fleet.member.membership import ACCEPTED_MENU, MEMBERSHIP, Membership
 from edge.fleet.reports import OpeningHours, Vitals
 from edge.menu.snapshot import MenuConfig
 from edge.runtime.snapshots import ConfigSnapshot
@@ -37,6 +39,7 @@ class FleetLink:
         self.agent: Agent | None = None
         self._db, self._config, self._model, self._problems = db, config, model, problems
         self._config_version: int | None = None
+        self._attempt: object = None
 
     def run(self) -> None:
         if (version := self._config.version) == self._config_version:
@@ -53,6 +56,20 @@ class FleetLink:
             self.agent = Agent(self._db, membership, self)
             self.agent.start()
         self.membership, self._config_version = membership, version
+
+    def start_due_menu(self) -> None:
+        """One that fails is tried again when the store's own menu has changed."""
+        if not self.membership:
+            return
+        with self._db.read() as tx:
+            accepted = ACCEPTED_MENU.get(tx)
+        if not (accepted and accepted.next_day and accepted.next_day <= (today := self.today)):
+            return
+        if (attempt := (accepted.release, today, self.menu_version)) != self._attempt:
+            from edge.fleet.member import chain_menu
+
+            chain_menu.start_what_is_due(self._db, today)
+            self._attempt = attempt
 
     def stop(self) -> None:
         agent, self.agent = self.agent, None
@@ -72,6 +89,16 @@ class FleetLink:
     @property
     def unloadable(self) -> str | None:
         return self._model.unloadable
+
+    @property
+    def settings(self) -> Settings:
+        return self._config.current.settings
+
+    @property
+    def today(self) -> date:
+        """No menu starts early because of a clock that has only just jumped."""
+        clock = self._config.current.clock
+        return self.settings.business_day(clock.passed(clock.now()))
 
     @property
     def menu_version(self) -> int:

@@ -1,32 +1,27 @@
-"""From a manifest on the broker to an installed model.
+"""From a manifest on the broker to an accepted release, for models and menus alike.
 
-The number of a release and its model are committed together, so a kill at any point leaves either
+A release's number is committed together with what it brings, so a kill at any point leaves either
 the old release or the new. A refusal is not stored: after a restart the store judges afresh.
 """
 
 import logging
 import time
-from typing import NamedTuple
-
-from msgspec.structs import replace
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
 
 from edge.core.errors import BadInput
-from edge.db import Db
+from edge.db import Db, Tx
 from edge.fleet import manifests, topics
 from edge.fleet.link import Link, Message
 from edge.fleet.manifests import ReleaseManifest, Selection
-from edge.fleet.member import download, gating
+from edge.fleet.member import download
 from edge.fleet.member.download import Download
-from edge.fleet.member.membership import ACCEPTED, TRUST, Accepted
+from edge.fleet.member.membership import TRUST
 from edge.fleet.member.service import FleetLink
 from edge.fleet.reports import ReleaseState, Report
 from edge.fleet.topics import EVERY_STORE, Leaf
+from edge.fleet.tracks import Track
 from edge.fleet.trust import Trust, chain_in
-from edge.sales.sql import sales
-from edge.suggesting import sql as suggesting_sql
-from edge.suggesting.model.bundle import Bundle
-from edge.suggesting.model.gate import FEWEST_ORDERS
-from edge.suggesting.sql import Origin
 
 LOOK_AGAIN_S = 300  # a busy broker may have dropped a manifest on its way here
 FIRST_RETRY_S = 300  # a self-test may fail only because the Pi was busy
@@ -42,19 +37,37 @@ class _Refusal(NamedTuple):
     until: float
 
 
-class Updater:
+class Updater(ABC):
+    track: ClassVar[Track]
+    folder: ClassVar[str]  # for the chunks that are on their way
+
     def __init__(self, db: Db, store_id: str, fleet: FleetLink) -> None:
         self._db, self._id, self._fleet = db, store_id, fleet
-        self._incoming = db.folder / "incoming"
+        self._incoming = db.folder / self.folder
         self._retained: dict[str, bytes] = {}
         self._inputs: object = None
         self._selection = Selection(None, ())
+        self._in_hand: ReleaseManifest | None = None
         self._download: Download | None = None
-        self._gate: gating.Gate | None = None
         self._refusal: _Refusal | None = None
         self._looked_at = 0.0
         self._keys_topic = topics.of(EVERY_STORE, Leaf.KEYS)
-        self._release_topics = [topics.of(to, Leaf.RELEASE) for to in (EVERY_STORE, store_id)]
+        self._release_topics = [topics.of(to, self.track.leaf) for to in (EVERY_STORE, store_id)]
+
+    @abstractmethod
+    def _advance(self, link: Link, manifest: ReleaseManifest) -> None:
+        """The next step towards taking this release. It must not wait for anything."""
+
+    @abstractmethod
+    def _drop(self) -> None:
+        """Forgets how far `_advance` has got."""
+
+    @abstractmethod
+    def _accepted_id(self, tx: Tx) -> str | None:
+        """The hash of what was accepted last, or its start."""
+
+    @abstractmethod
+    def _on_accepted(self, tx: Tx) -> Report | None: ...
 
     def connect(self, link: Link) -> None:
         self._retained, self._download = {}, None
@@ -63,72 +76,53 @@ class Updater:
     def take(self, link: Link, message: Message) -> None:
         if message.topic in (self._keys_topic, *self._release_topics):
             self._retained[message.topic] = message.payload
-        elif self._download:
+        elif self._download and self._in_hand:
             try:
                 self._download.take(link, message)
             except OSError as error:
-                self._refuse(link, self._download.manifest, error)
+                self._refuse(link, self._in_hand, error)
 
     def step(self, link: Link) -> None:
         if time.monotonic() - self._looked_at > LOOK_AGAIN_S:
             self._look(link)
-        wanted = self._chosen()
-        if self._download and self._download.manifest != wanted:
-            self._download.abandon(link)
-            self._download = None
-        if self._gate and self._gate.manifest != wanted:
-            self.close_gate()
+        if (wanted := self._chosen()) != self._in_hand:
+            self._abandon(link)
         if wanted is None or self._is_refused(wanted):
             return
+        self._in_hand = wanted
         try:
-            if self._gate:
-                self._await_gate(self._gate)
-            elif data := self._fetched(link, wanted):
-                self._consider(wanted, Bundle.unpack(data))
+            self._advance(link, wanted)
         except (BadInput, OSError) as error:
             self._refuse(link, wanted, error)
 
-    def close_gate(self) -> None:
-        gate, self._gate = self._gate, None
-        if gate:
-            gate.close()
+    def stop(self) -> None:
+        self._drop()
 
     def reports(self) -> tuple[Report, ...]:
         with self._db.read() as tx:
-            accepted, active = ACCEPTED.get(tx), suggesting_sql.active(tx)
-        installed = [self._report_on(accepted, active)] if accepted else []
-        wanted, pending = self._selection.newest, []
+            accepted = self._on_accepted(tx)
+        wanted, pending = self._selection.newest, None
+        if wanted and accepted and accepted.release == wanted.release:
+            wanted = None  # it was committed a moment ago
         if (refusal := self._refusal) and refusal.manifest == wanted:
-            pending = [Report.of(wanted.release, ReleaseState.REFUSED, refusal.reason)]
+            pending = Report.of(wanted.release, ReleaseState.REFUSED, refusal.reason)
         elif fetching := self._download:
-            pending = [fetching.report]
-        elif gate := self._gate:
-            pending = [Report(gate.manifest.release, ReleaseState.FETCHING)]
-        return *installed, *pending, *self._selection.refusals
+            pending = fetching.report
+        elif wanted and wanted == self._in_hand:
+            pending = Report(wanted.release, ReleaseState.FETCHING)
+        return *filter(None, (accepted, pending)), *self._selection.refusals
 
     def _look(self, link: Link) -> None:
         link.subscribe(self._keys_topic, *self._release_topics)
         self._looked_at = time.monotonic()
 
-    def _report_on(self, accepted: Accepted, active: str | None) -> Report:
-        release, model = accepted.release, accepted.model
-        if model != active and accepted.failure:
-            return Report.of(release, ReleaseState.FAILED, accepted.failure)
-        if model != active:
-            return Report(release, ReleaseState.OVERRIDDEN, "the store chose another model")
-        if model == self._fleet.unloadable:
-            return Report(release, ReleaseState.FAILED, "it was installed, but cannot be loaded")
-        is_serving = model == self._fleet.serving
-        return Report(release, ReleaseState.SERVING if is_serving else ReleaseState.LOADING)
-
     def _chosen(self) -> ReleaseManifest | None:
         with self._db.read() as tx:
-            trust, accepted = TRUST.get(tx) or Trust(), ACCEPTED.get(tx)
+            trust, accepted = TRUST.get(tx) or Trust(), self._accepted_id(tx)
         if (inputs := (dict(self._retained), trust, accepted)) != self._inputs:
             trust = self._follow_rotations(trust)
             payloads = [*filter(None, map(self._retained.get, self._release_topics))]
-            model = accepted.model if accepted else None
-            selection = manifests.choose(payloads, trust, self._id, model)
+            selection = manifests.choose(payloads, trust, self._id, accepted, self.track)
             for report in set(selection.refusals) - set(self._selection.refusals):
                 log.warning("Fleet: %s", report)
             self._selection, self._inputs = selection, inputs
@@ -145,54 +139,27 @@ class Updater:
         return trust
 
     def _fetched(self, link: Link, manifest: ReleaseManifest) -> bytes | None:
-        if self._download is None:
-            held = suggesting_sql.bundle_path(self._db, manifest.model)
-            if held.exists() and manifests.digest(data := held.read_bytes()) == manifest.sha256:
-                return data
-            self._download = Download(self._incoming, manifest)
+        self._download = self._download or Download(self._incoming, manifest)
         if not self._download.is_complete:
             self._download.ask(link)
             return None
         finished, self._download = self._download, None
         return finished.assembled()
 
-    def _consider(self, manifest: ReleaseManifest, bundle: Bundle) -> None:
-        self._fleet.vet(bundle)
-        with self._db.read() as tx:
-            is_gated = gating.is_needed(manifest, bundle, suggesting_sql.is_release(tx, bundle.id))
-            has_orders = sales.last_serial(tx, "order") >= FEWEST_ORDERS
-        if is_gated and has_orders:
-            self._gate = gating.Gate(self._db.folder, manifest, bundle)
-        else:
-            self._install(manifest, bundle)
+    def _raise_floor(self, tx: Tx, manifest: ReleaseManifest) -> None:
+        if (trust := TRUST.get(tx)) is None:
+            raise BadInput("left_the_fleet", "the store has left the fleet")
+        TRUST.put(tx, trust.with_floor(self.track, manifest.release))
 
-    def _await_gate(self, gate: gating.Gate) -> None:
-        if (defeats := gate.defeats()) is None:
-            return
-        self.close_gate()
-        if defeats:
-            raise BadInput(
-                "release_worse",
-                "it is worse on this store's orders. {why} "
-                "Head office can publish it again, even if worse",
-                why=defeats[0],
-            )
-        self._install(gate.manifest, gate.bundle)
-
-    def _install(self, manifest: ReleaseManifest, bundle: Bundle) -> None:
-        with suggesting_sql.installing(self._db, bundle.id, bundle.data, Origin.RELEASE) as tx:
-            if (trust := TRUST.get(tx)) is None:
-                raise BadInput("left_the_fleet", "the store has left the fleet")
-            TRUST.put(tx, replace(trust, floor=manifest.release))
-            ACCEPTED.put(tx, Accepted(manifest.release, bundle.id))
-        self._refusal = None
-        log.info("Installed release %s, model %s", manifest.release, bundle.id)
-
-    def _refuse(self, link: Link, manifest: ReleaseManifest, error: BadInput | OSError) -> None:
+    def _abandon(self, link: Link) -> None:
         if self._download:
             self._download.abandon(link)
-        self.close_gate()
-        before, reason, self._download = self._refusal, str(error), None
+        self._drop()
+        self._download = self._in_hand = None
+
+    def _refuse(self, link: Link, manifest: ReleaseManifest, error: BadInput | OSError) -> None:
+        self._abandon(link)
+        before, reason = self._refusal, str(error)
         if isinstance(error, OSError):
             reason = f"it could not be stored ({error.strerror})"
         wait_s = 4 * before.wait_s if before and before.manifest == manifest else FIRST_RETRY_S

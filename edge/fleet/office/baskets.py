@@ -9,11 +9,11 @@ from pathlib import Path
 from edge.core.errors import BadInput
 from edge.core.settings import Settings
 from edge.db import Db, Tx, restaurant
-from edge.db.database import has_restaurant
 from edge.fleet.office import collected, database, releases
 from edge.fleet.office.database import Office
 from edge.fleet.records import ItemRecord, from_wire
 from edge.fleet.topics import EVERY_STORE
+from edge.fleet.tracks import Track
 from edge.menu.model.menu import Category, Item, Menu
 from edge.sales.sql.outbox import Kind
 from edge.suggesting.installing import active_model
@@ -89,7 +89,7 @@ def _histories_in(folder: Path, limit: int, needs_name: bool) -> list[History]:
     if database.is_in(folder):
         with Office(folder) as office, office.read() as tx:
             found.append(history(tx, limit))
-        if not has_restaurant(folder):
+        if database.is_only_office(folder):
             if not found[0].baskets:
                 raise BadInput("no_records", "{path} holds no collected orders", path=folder)
             return found
@@ -112,9 +112,9 @@ def model_to_beat(folder: Path) -> Model | None:
     """At head office, the release that all stores are to run. At a store, its active model."""
     if database.is_in(folder):
         with Office(folder) as office, office.read() as tx:
-            if release := releases.current(tx).get(EVERY_STORE):
+            if release := releases.current(tx, Track.MODEL).get(EVERY_STORE):
                 return Model(office.bundle(release.sha256))
-        if not has_restaurant(folder):
+        if database.is_only_office(folder):
             return None
     with Db(folder) as db:
         return active_model(db)

@@ -15,6 +15,7 @@ from edge.fleet.office import ledger
 from edge.fleet.office.ledger import Standing
 from edge.fleet.records import GONE, Ack, Batch, ItemRecord, OrderRecord, StoreProfile, from_wire
 from edge.fleet.reports import Health, parsed
+from edge.fleet.tracks import Track
 from edge.menu.model.menu import Item
 from edge.sales.model.records import REFUND_PREFIX, Order
 from edge.sales.sql.outbox import Kind
@@ -33,6 +34,9 @@ class Member(NamedTuple):
     health: Health
     heard_at: datetime
     collected_at: datetime | None
+
+    def takes(self, track: Track) -> bool:
+        return track is Track.MODEL or self.health.menus is not None
 
 
 def members(tx: Tx) -> dict[str, Member]:
@@ -55,6 +59,21 @@ def forget(tx: Tx, store: str) -> bool:
 def set_online(tx: Tx, store: str, is_online: bool) -> None:
     sql = "INSERT INTO stores (id, online) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET online = ?2"
     tx.execute(sql, [store, is_online])
+
+
+def set_announced(tx: Tx, store: str, profile: StoreProfile) -> None:
+    sql = """INSERT INTO stores (id, announced) VALUES (?1, ?2)
+        ON CONFLICT DO UPDATE SET announced = ?2"""
+    tx.execute(sql, [store, values.json_text(profile)])
+
+
+def announced(tx: Tx) -> dict[str, StoreProfile]:
+    """Of the stores in the fleet. One on version 0.1.0 tells its profile only if it shares."""
+    rows = tx.execute(
+        """SELECT id, coalesce(announced, profile) AS said FROM stores
+           WHERE said NOT NULL AND NOT has_left AND (health NOT NULL OR heard_at IS NULL)"""
+    )
+    return {id: values.from_json(said, StoreProfile) for id, said in rows}
 
 
 def set_left(tx: Tx, store: str, has_left: bool) -> None:

@@ -6,6 +6,8 @@ from sqlite_utils import Migrations
 
 from edge.core.errors import NeedsRepair
 from edge.db import Db, Tx, creation, files
+from edge.db.database import has_restaurant
+from edge.db.notes import Note
 from edge.fleet.manifests import digest
 from edge.fleet.office import ledger
 from edge.suggesting.model.bundle import Bundle
@@ -13,6 +15,8 @@ from edge.suggesting.model.bundle import Bundle
 DATABASE_NAME = "fleet.db"
 COLLECT_LOCK = "collect.lock"
 BACKED_UP = "backed-up"  # an empty file, whose time is that of the last backup
+
+SERVES_NO_GUESTS = Note("head office", bool)
 
 migrations = Migrations("maitre-fleet")
 
@@ -60,7 +64,27 @@ def format_1(tx: Tx) -> None:
 @migrations()
 def format_2(tx: Tx) -> None:
     ledger.create(tx)
-    tx.execute("ALTER TABLE stores ADD has_left INTEGER NOT NULL DEFAULT 0")
+    tx.executescript("""
+        ALTER TABLE stores ADD has_left INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE stores ADD announced TEXT;  -- its profile, which it tells without sharing sales
+
+        CREATE TABLE menu_parts (  -- see edge/fleet/menu_parts.py
+            sha256 TEXT PRIMARY KEY,
+            data BLOB NOT NULL
+        ) STRICT;
+
+        CREATE TABLE menu_contents (
+            schedule TEXT NOT NULL,  -- the hash in a menu's manifest
+            part TEXT NOT NULL,
+            size INTEGER NOT NULL,
+            PRIMARY KEY (schedule, part)
+        ) STRICT, WITHOUT ROWID;
+
+        CREATE TABLE notes (
+            name TEXT PRIMARY KEY,
+            value TEXT NOT NULL  -- JSON
+        ) STRICT;
+    """)
 
 
 class Office(Db):
@@ -97,3 +121,11 @@ class Office(Db):
 
 def is_in(folder: Path) -> bool:
     return (folder / DATABASE_NAME).exists()
+
+
+def is_only_office(folder: Path) -> bool:
+    """Its restaurant database, if it has one, is for the console and the chain's menu."""
+    if not (is_in(folder) and has_restaurant(folder)):
+        return is_in(folder)
+    with Db(folder) as db, db.read() as tx:
+        return bool(SERVES_NO_GUESTS.get(tx))

@@ -22,12 +22,12 @@ from edge.core.errors import BadInput, TryAgain
 from edge.core.settings import now
 from edge.core.wording import counted, printable, short_list
 from edge.db import Tx, files
-from edge.db.database import has_restaurant
 from edge.fleet.office import collected, releases
 from edge.fleet.office.collected import Member
-from edge.fleet.office.database import BACKED_UP, COLLECT_LOCK, Office
+from edge.fleet.office.database import BACKED_UP, COLLECT_LOCK, Office, is_only_office
 from edge.fleet.office.rollout import Stage
 from edge.fleet.reports import FAILURES, OpeningHours
+from edge.fleet.tracks import Track
 from edge.menu.model import hours
 
 SENDER = Sender("Head office")
@@ -48,7 +48,7 @@ def hearing(office: Office) -> AbstractContextManager[None]:
 
 def found(office: Office, has_just_heard: bool = False) -> Iterator[Problem]:
     """`has_just_heard` is for a caller that has read the broker itself."""
-    if not has_restaurant(office.folder):  # else that one tells of them
+    if is_only_office(office.folder):  # else its restaurant tells of them
         yield from disk_problems(office.folder)
         yield from _of_backups(office.folder)
     with office.read() as tx:
@@ -117,11 +117,11 @@ def _of_releases(tx: Tx, members: Mapping[str, Member]) -> Iterator[Problem]:
     """One for each release, however many stores refuse it."""
     refusals: dict[int | None, dict[str, str]] = {}
     for id, member in members.items():
-        for report in member.health.releases:
+        for report in member.health.reports:
             if report.state in FAILURES:
                 refusals.setdefault(report.release, {})[id] = str(report)
     # A halt takes the release off the broker, and the stores' reports on it go too.
-    for release in releases.all_releases(tx)[-1:]:
+    for release in (found for track in Track for found in releases.of(tx, track)[-1:]):
         if release.stage is Stage.HALTED and release.number not in refusals:
             text = f"Release {release.number} halted, because {release.reason}."
             yield Problem.of(Code.RELEASE_REFUSED, text, release.number)

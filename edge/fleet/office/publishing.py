@@ -10,10 +10,12 @@ from edge.core.errors import BadInput, NotFound
 from edge.core.settings import now
 from edge.db import Tx
 from edge.fleet.manifests import ReleaseManifest
-from edge.fleet.office import collected, releases, rollout
+from edge.fleet.menu_parts import Schedule, unpack
+from edge.fleet.office import collected, menu_store, preparing, releases, rollout
 from edge.fleet.office.controller import FleetController
 from edge.fleet.office.rollout import Release, Stage
 from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
+from edge.fleet.tracks import MENU_FORMAT, Track
 from edge.fleet.trust import KeyRotation, Trust, chain_in, rotation_in
 from edge.suggesting.model.bundle import Bundle
 
@@ -32,20 +34,39 @@ def publish(
 ) -> Release:
     controller.move_rollouts_on()
     with controller.office.write() as tx:
-        release = _record(controller, tx, bundle, key, plan)
-    controller.send(overriding=release.number)
-    releases.prune(controller.office)
-    return release
+        release = _record_model(controller, tx, bundle, key, plan)
+    return _send(controller, release)
+
+
+def sign_menu(controller: FleetController, code: str, key: SigningKey) -> Release:
+    """The change that was prepared under this code."""
+    controller.move_rollouts_on()
+    with controller.office.write() as tx:
+        prepared = preparing.with_code(tx, code)
+        plan = RolloutPlan(prepared.plan.stores, prepared.plan.first, prepared.plan.soak_s)
+        release = _record_menu(controller, tx, prepared.schedule, key, plan)
+        preparing.PREPARED.forget(tx)
+    return _send(controller, release)
 
 
 def roll_back(
-    controller: FleetController, key: SigningKey, to: int | None, stores: frozenset[str]
+    controller: FleetController,
+    key: SigningKey,
+    to: int | None,
+    stores: frozenset[str],
+    track: Track = Track.MODEL,
 ) -> list[Release]:
-    """More than one, where stores go back to different models."""
+    """More than one, where stores go back to different ones."""
+    office = controller.office
     controller.move_rollouts_on()
-    with controller.office.write() as tx:
-        if not (recorded := releases.all_releases(tx)):
-            raise NotFound("no_release", "{path} holds no release", path=controller.office.folder)
+    with office.write() as tx:
+        if not (recorded := releases.of(tx, track)):
+            raise NotFound(
+                "no_release",
+                "{path} holds no release of a {track}",
+                path=office.folder,
+                track=track,
+            )
         made: list[Release] = []
         for step in rollout.going_back(recorded, stores, to):
             for earlier in recorded:
@@ -53,7 +74,10 @@ def roll_back(
                 if is_undone and (not step.stores or earlier.reached <= step.stores):
                     releases.put(tx, earlier.halted("it was rolled back"))
             plan = RolloutPlan(step.stores, even_if_worse=True)
-            release = _record(controller, tx, controller.office.bundle(step.sha256), key, plan)
+            if track is Track.MODEL:
+                release = _record_model(controller, tx, office.bundle(step.sha256), key, plan)
+            else:
+                release = _record_menu(controller, tx, step.sha256, key, plan)
             series = (made or [release])[0].number
             made.append(replace(release, undoes=step.undoes, series=series))
             releases.put(tx, made[-1])
@@ -61,38 +85,73 @@ def roll_back(
     return made
 
 
-def _record(
+def _send(controller: FleetController, release: Release) -> Release:
+    controller.send(overriding=release.number)
+    releases.prune(controller.office, release.track)
+    with controller.office.write() as tx:
+        preparing.prune(tx)
+    return release
+
+
+def _record_model(
     controller: FleetController, tx: Tx, bundle: Bundle, key: SigningKey, plan: RolloutPlan
 ) -> Release:
-    _require_not_retired(controller, tx, key)
-    number, first = controller.last_number(tx) + 1, _first_stores(tx, plan)
-    manifest = ReleaseManifest.of(bundle.data, bundle.manifest.format, number)
+    manifest = ReleaseManifest.of(
+        bundle.data, bundle.manifest.format, controller.last_number(tx) + 1
+    )
     manifest = replace(manifest, even_if_worse=plan.even_if_worse)
-    release = Release(number, number, manifest.sha256, manifest.size, now(), plan.stores)
+    release = _record(controller, tx, Track.MODEL, manifest, key, plan)
+    controller.office.keep(bundle)
+    return release
+
+
+def _record_menu(
+    controller: FleetController, tx: Tx, schedule: str, key: SigningKey, plan: RolloutPlan
+) -> Release:
+    data = menu_store.part(tx, schedule)
+    manifest = ReleaseManifest.of(data, MENU_FORMAT, controller.last_number(tx) + 1)
+    release = _record(controller, tx, Track.MENU, manifest, key, plan)
+    releases.put(
+        tx, dated := replace(release, from_day=unpack(data, Schedule).entries[-1].from_day)
+    )
+    return dated
+
+
+def _record(
+    controller: FleetController,
+    tx: Tx,
+    track: Track,
+    manifest: ReleaseManifest,
+    key: SigningKey,
+    plan: RolloutPlan,
+) -> Release:
+    _require_not_retired(controller, tx, key)
+    number, first = manifest.release, _first_stores(tx, track, plan)
+    release = Release(
+        number, number, manifest.sha256, manifest.size, now(), plan.stores, track=track
+    )
     if first:
         release = replace(
             release, first=first, soak_s=plan.soak_s, stage=Stage.FIRST, has_opened=False
         )
-    controller.office.keep(bundle)
-    for earlier in releases.all_releases(tx):
+    for earlier in releases.of(tx, track):
         if earlier.stage is Stage.FIRST and (not plan.stores or plan.stores & earlier.first):
             releases.put(tx, earlier.halted(f"release {number} took its place"))
     releases.put(tx, release)
     for audience in first | release.homes:
-        addressed = replace(manifest, audience=audience, is_shared=not release.stores)
-        releases.put_manifest(tx, number, audience, Envelope.seal(addressed, Purpose.RELEASE, key))
+        addressed = replace(
+            manifest, audience=audience, is_shared=not release.chunks_home(audience)
+        )
+        releases.put_manifest(tx, number, audience, Envelope.seal(addressed, track.purpose, key))
     return release
 
 
-def _first_stores(tx: Tx, plan: RolloutPlan) -> frozenset[str]:
-    members = collected.members(tx)
-    audience = plan.stores or frozenset(members)
+def _first_stores(tx: Tx, track: Track, plan: RolloutPlan) -> frozenset[str]:
+    members = {id: member for id, member in collected.members(tx).items() if member.takes(track)}
+    rollout.require_first_among(plan.first, plan.stores, members)
     if isinstance(plan.first, frozenset):
-        if not (strangers := plan.first - audience):
-            return plan.first
-        if plan.stores:
-            raise BadInput("first_left_out", "{id} is not among its stores", id=min(strangers))
-        raise BadInput("first_unknown", "head office has not heard from {id}", id=min(strangers))
+        return plan.first
+    audience = plan.stores or frozenset(members)
     if not (online := [id for id in audience & members.keys() if members[id].is_online]):
         raise BadInput("first_offline", "no store is online to try it first")
     count = min(math.ceil(plan.first * len(audience) / 100), len(online))
@@ -118,9 +177,10 @@ def rotate(
         rotation = KeyRotation(public_half(successor), (retire,), controller.last_number(tx))
         releases.add_rotation(tx, Envelope.seal(rotation, Purpose.ROTATION, key))
         retired = _retired(tx)
+        tracks = {release.number: release.track for release in releases.all_releases(tx)}
         for number, audience, envelope in releases.manifests(tx):
             if envelope.key in retired:
-                resigned = Envelope.seal(envelope.signed, Purpose.RELEASE, successor)
+                resigned = Envelope.seal(envelope.signed, tracks[number].purpose, successor)
                 releases.put_manifest(tx, number, audience, resigned)
     controller.send()
 
@@ -135,7 +195,7 @@ def distrusting(tx: Tx, key: SigningKey) -> list[str]:
 
 def _require_not_retired(controller: FleetController, tx: Tx, key: SigningKey) -> None:
     """It first takes over any rotations that only the broker knows, as after a restore."""
-    ours, theirs = releases.rotations(tx), chain_in(controller.reconciler.chain)
+    ours, theirs = releases.rotations(tx), chain_in(controller.key_chain)
     if theirs[: len(ours)] == ours:
         for envelope in filter(rotation_in, theirs[len(ours) :]):
             releases.add_rotation(tx, envelope)

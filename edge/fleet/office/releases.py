@@ -10,8 +10,9 @@ from edge.fleet.office import rollout
 from edge.fleet.office.database import Office
 from edge.fleet.office.rollout import Release
 from edge.fleet.signing import Envelope
+from edge.fleet.tracks import Track
 
-KEPT = 100  # of the releases for all stores, and of those for each store by name
+KEPT = 100  # on each track: of the releases for all stores, and of those for each store by name
 
 
 def all_releases(tx: Tx) -> list[Release]:
@@ -19,8 +20,12 @@ def all_releases(tx: Tx) -> list[Release]:
     return [values.from_json(row[0], Release) for row in rows]
 
 
-def current(tx: Tx) -> dict[str, Release]:
-    return rollout.current(all_releases(tx))
+def of(tx: Tx, track: Track) -> list[Release]:
+    return [release for release in all_releases(tx) if release.track is track]
+
+
+def current(tx: Tx, track: Track) -> dict[str, Release]:
+    return rollout.current(of(tx, track))
 
 
 def put(tx: Tx, release: Release) -> None:
@@ -28,11 +33,11 @@ def put(tx: Tx, release: Release) -> None:
     tx.execute(sql, [release.number, values.json_text(release)])
 
 
-def prune(office: Office) -> None:
+def prune(office: Office, track: Track) -> None:
     """Never a release that a store is to run, or whose chunks the broker still holds."""
     with office.write() as tx:
-        in_use, seen = current(tx).values(), Counter[str]()
-        for release in reversed(all_releases(tx)):
+        in_use, seen = current(tx, track).values(), Counter[str]()
+        for release in reversed(of(tx, track)):
             seen.update(release.homes)
             is_old = all(seen[home] > KEPT for home in release.homes)
             if is_old and release.is_cleared and release not in in_use:
@@ -58,8 +63,9 @@ def manifests(tx: Tx) -> Iterator[tuple[int, str, Envelope]]:
         yield release, audience, msgspec.json.decode(envelope, type=Envelope)
 
 
-def audiences(tx: Tx) -> set[str]:
-    return {row[0] for row in tx.execute("SELECT DISTINCT audience FROM notices")}
+def audiences(tx: Tx, recorded: list[Release]) -> set[str]:
+    sql = "SELECT DISTINCT audience FROM notices WHERE release IN (SELECT value FROM json_each(?))"
+    return {row[0] for row in tx.execute(sql, [values.json_text([r.number for r in recorded])])}
 
 
 def rotations(tx: Tx) -> list[Envelope]:

@@ -1,26 +1,27 @@
-"""Which release each store is to run. Nothing here reads or writes.
+"""Which release of a track each store is to run. Nothing here reads or writes.
 
 1. A staged release halts at the first failure in one of its first stores.
 2. It opens to the rest once four fifths of those have been online, serving it, for its soak.
 3. An open release halts once it has failed in three stores, and in a fifth of those it reaches.
    So one store with an odd menu takes it from nobody else.
-4. A rollback takes a store to the latest model that reached it and is not known to be bad. Bad are
+4. A rollback takes a store to the latest one that reached it and is not known to be bad. Bad are
    the present one, any that halted or that most stores failed on, and any undone there since.
 """
 
 import math
-from collections.abc import Mapping
-from datetime import datetime, timedelta
+from collections.abc import Collection, Mapping
+from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from edge.core.errors import NotFound
+from edge.core.errors import BadInput, NotFound
 from edge.core.wording import printable
-from edge.fleet.reports import FAILURES, ReleaseState, Report
+from edge.fleet.reports import FAILURES, TAKEN, Report
 from edge.fleet.topics import EVERY_STORE
+from edge.fleet.tracks import Track
 from edge.suggesting.model.bundle import id_of
 
 _QUORUM = 0.8
@@ -51,6 +52,8 @@ class Release(Struct, frozen=True):
     is_failing: bool = False  # at more stores than serve it
     undoes: frozenset[str] = frozenset()  # the bundles that it takes back, if it is a rollback
     is_cleared: bool = False  # its chunks have been taken off the broker
+    track: Track = Track.MODEL
+    from_day: date | None = None  # of a menu
 
     @property
     def model(self) -> str:
@@ -58,8 +61,12 @@ class Release(Struct, frozen=True):
 
     @property
     def homes(self) -> frozenset[str]:
-        """Whose topics hold its chunks."""
+        """Whose topics hold its manifest once it is open."""
         return self.stores or frozenset([EVERY_STORE])
+
+    def chunks_home(self, audience: str) -> str:
+        """Menus share their photos, which the broker would otherwise hold once for each store."""
+        return audience if self.stores and self.track is Track.MODEL else EVERY_STORE
 
     @property
     def audiences(self) -> frozenset[str]:
@@ -91,11 +98,25 @@ class RollbackStep(NamedTuple):
     undoes: frozenset[str]
 
 
+def require_first_among(
+    first: frozenset[str] | float, stores: frozenset[str], able: Collection[str]
+) -> None:
+    """`able` are the stores that are known to take such a release."""
+    if isinstance(first, frozenset) and (strangers := first.difference(stores or able)):
+        if stores:
+            raise BadInput("first_left_out", "{id} is not among its stores", id=min(strangers))
+        raise BadInput(
+            "first_unknown",
+            "head office has not heard from {id}, or it cannot take this",
+            id=min(strangers),
+        )
+
+
 def advanced(release: Release, stores: Mapping[str, StoreReport], now: datetime) -> Release:
     """`stores` has each that should run it, and is online or has reported on it."""
     reports = [(id, store.report) for id, store in stores.items() if store.report]
     failed = {id: report.reason for id, report in reports if report.state in FAILURES}
-    serving = [stores[id] for id, report in reports if report.state is ReleaseState.SERVING]
+    serving = [stores[id] for id, report in reports if report.state in TAKEN]
     if failed or serving:
         release = replace(release, is_failing=len(failed) > len(serving))
     enough = max(_FEWEST_FAILURES, _FAILING_SHARE * len(stores))

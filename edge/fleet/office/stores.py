@@ -40,6 +40,7 @@ class Store:
     id: str
     member: Member | None
     profile: StoreProfile | None  # None until it has sent a batch
+    announced: StoreProfile | None = None
 
     @cached_property
     def sharing(self) -> Sharing:
@@ -57,7 +58,11 @@ class Store:
 
     @property
     def region(self) -> str | None:
-        return self.profile.region if self.profile else None
+        return said.region if (said := self.announced or self.profile) else None
+
+    @property
+    def name(self) -> str | None:
+        return said.name if (said := self.announced or self.profile) else None
 
     @cached_property
     def settings(self) -> Settings | None:
@@ -87,22 +92,33 @@ def known(tx: Tx) -> list[Store]:
     closed = {
         id for id in profiles.keys() - members.keys() if tx.execute(has_sales, [id]).fetchone()
     }
-    return [Store(id, members.get(id), profiles.get(id)) for id in sorted(members.keys() | closed)]
+    announced, ids = collected.announced(tx), sorted(members.keys() | closed)
+    return [Store(id, members.get(id), profiles.get(id), announced.get(id)) for id in ids]
+
+
+def in_region(tx: Tx, region: str) -> frozenset[str]:
+    """Also those that have joined, and have yet to serve."""
+    announced = collected.announced(tx)
+    _require_region(region, (profile.region for profile in announced.values()))
+    return frozenset(id for id, profile in announced.items() if profile.region == slug(region))
+
+
+def _require_region(region: str, of_stores: Iterable[str | None]) -> None:
+    if slug(region) not in (regions := sorted(set(filter(None, of_stores)))):
+        raise NotFound(
+            "no_store_in_region",
+            "no store is known in the region {region!r}; the regions are: {known}",
+            field="region",
+            region=region,
+            known=", ".join(regions) or "none",
+        )
 
 
 def chosen(tx: Tx, ids: Iterable[str] = (), region: str | None = None) -> list[Store]:
     """Those with these ids, that are also in this region. By default, all."""
     stores = known(tx)
     if region:
-        regions = sorted({store.region for store in stores if store.region})
-        if slug(region) not in regions:
-            raise NotFound(
-                "no_store_in_region",
-                "no store is known in the region {region!r}; the regions are: {known}",
-                field="region",
-                region=region,
-                known=", ".join(regions) or "none",
-            )
+        _require_region(region, (store.region for store in stores))
         stores = [store for store in stores if store.region == slug(region)]
     if unknown := (ids := set(ids)) - {store.id for store in stores}:
         raise NotFound(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
@@ -73,14 +73,26 @@ def _running(tx: Tx, store: str) -> dict[str, int]:
     return {surface: periods[surface] for surface in _SHAPES if surface in periods}
 
 
+class Evidence(NamedTuple):
+    trials: list[ChainTrial]
+    in_percent: list[Pooled]
+
+    def worded(self, phrasebook: Phrasebook = PLAIN) -> Together:
+        return Together([_told(trial, phrasebook) for trial in self.trials], self.in_percent)
+
+
 def together(tx: Tx, stores: Sequence[Store], phrasebook: Phrasebook = PLAIN) -> Together:
+    return evidence(tx, stores).worded(phrasebook)
+
+
+def evidence(tx: Tx, stores: Sequence[Store]) -> Evidence:
     sent = [each for store in stores for each in _sent(tx, store)]
     trials = chain.trials(sent)
     asked = _questions(sent)
     answered = {q for trial in trials for q, n in _questions(trial.sent).items() if n == asked[q]}
     pooled = pool((each.store, each.stratum) for each in sent) if asked.keys() - answered else []
     in_percent = [found for found in pooled if found.question not in answered]
-    return Together([_told(trial, phrasebook) for trial in trials], in_percent)
+    return Evidence(trials, in_percent)
 
 
 def _questions(sent: list[Sent]) -> Counter[Question]:

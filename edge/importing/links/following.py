@@ -26,6 +26,7 @@ from edge.importing.menu import download, marks
 from edge.importing.menu.service import Choices, MenuImport, catalogue, import_menu
 from edge.menu.model.menu import Category, Item, Menu, OptionGroup
 from edge.menu.model.merge import Answer
+from edge.menu.sql import chain
 from edge.sales.model.records import is_stand_in
 
 _STATED = {
@@ -38,7 +39,8 @@ def follow_menu(db: Db, connection: Connection, dishes: list[TillDish]) -> str |
     """Gives what it changed on the menu, if anything."""
     with db.read() as tx:
         before, known = storing.followed(tx, connection), catalogue(tx)
-    dishes = [_tidied(dish, connection.follows_menu) for dish in dishes if tidy(dish.dish)]
+        is_wanted = connection.follows_menu and not chain.held(tx)  # or else head office leads
+    dishes = [_tidied(dish, is_wanted) for dish in dishes if tidy(dish.dish)]
     ids = _Ids(known, before.items).of(dishes)
     digest = hashlib.sha256(repr((dishes, ids)).encode()).hexdigest()[:16]
     if digest == before.digest:

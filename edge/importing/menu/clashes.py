@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from edge.core.money import Currency
 from edge.core.wording import Notice, notice
 from edge.db.changes import Detail
-from edge.menu.editing.wording import MenuWording
 from edge.menu.model.menu import Menu
 from edge.menu.model.menu_merge import Merge
 from edge.menu.model.merge import Cause, Disagreement
 from edge.menu.model.option_merge import GROUP
+from edge.menu.wording import MenuWording
 
 
 class Clash(NamedTuple):

@@ -9,7 +9,7 @@ from edge.menu.editing.saving import (
     save,
     set_photos,
 )
-from edge.menu.editing.wording import MenuWording, details_of
+from edge.menu.wording import MenuWording, details_of
 
 __all__ = [
     "MenuWording",

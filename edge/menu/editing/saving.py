@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from edge.db import changes
 from edge.db.changes import Detail
-from edge.menu.editing import following, wording
+from edge.menu import locks, wording
+from edge.menu.editing import following
 from edge.menu.model import checks, sizes
 from edge.menu.model.edits import dishes
 from edge.menu.model.menu import Item, Menu
@@ -40,6 +41,7 @@ def save(editor: Editor, after: Menu, *, to_other_sizes: bool = False) -> Saved:
 
 
 def publish(editor: Editor, after: Menu, what: str, details: list[Detail]) -> Saved:
+    locks.require_menu_allowed(editor.tx, editor.menu, after)
     menus.publish(editor.tx, after.categories)
     photos.forget_unused(editor.tx)
     editor.log(what, details, editor.menu.version)

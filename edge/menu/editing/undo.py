@@ -11,7 +11,8 @@ from edge.core.errors import BadInput, NotFound
 from edge.core.wording import short_list
 from edge.db import Tx, changes
 from edge.db.changes import Change, Detail
-from edge.menu.editing import following, wording
+from edge.menu import locks, wording
+from edge.menu.editing import following
 from edge.menu.editing.saving import Saved, publish
 from edge.menu.model import checks, later_allergens, undoing, undoing_rules
 from edge.menu.model.edits import categories, dishes
@@ -54,6 +55,7 @@ def undo(editor: Editor, serial: int) -> Saved:
     )
     if isinstance(result, MenuRules):
         before = menus.current_rules(editor.tx)
+        locks.require_rules_allowed(editor.tx, before, result, editor.today)
         menus.put_rules(editor.tx, result)
         editor.log(what, details)
         rule_changes.note(editor.tx, before, result)

@@ -4,7 +4,7 @@ import re
 
 from edge.core.errors import NotFound
 from edge.db import Tx, values
-from edge.menu.sql import menus
+from edge.menu.sql import chain, menus
 
 SPARE = 500  # that neither the menu nor the one before it shows
 _SLACK = 50  # so that they are sorted out only now and then
@@ -29,6 +29,7 @@ def forget_unused(tx: Tx) -> None:
     """The spare ones are for retired dishes, and for going back to an earlier menu."""
     shown = (menu := menus.current(tx)), menus.by_version(tx, menu.version - 1)
     spare = ids(tx) - {item.photo for recent in shown for item in recent.items.values()}
+    spare -= chain.PHOTOS.get(tx) or frozenset()
     if len(spare) > SPARE:
         wanted = [id for id in _by_worth(tx) if id in spare]
         gone = spare.difference(wanted[: SPARE - _SLACK])

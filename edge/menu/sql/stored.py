@@ -76,18 +76,25 @@ def applied(stored: Record, old: Thing, **children: Any) -> Thing:
 
 
 def whole_text(categories: tuple[Category, ...]) -> str:
+    return values.json_text(records(categories))
+
+
+def records(categories: tuple[Category, ...]) -> list[StoredCategory]:
     seen: set[str] = set()
 
     def category(own: Category) -> StoredCategory:
         items = tuple(stored_item(item, seen) for item in own.items)
         return record(StoredCategory, BLANK_CATEGORY, own, items=items)
 
-    return values.json_text(list(map(category, categories)))
+    return list(map(category, categories))
 
 
 def from_whole(text: str) -> tuple[Category, ...]:
     """Format 8 wrote every field, and reads the same way."""
-    found = values.from_json(text, list[StoredCategory])
+    return from_records(values.from_json(text, list[StoredCategory]))
+
+
+def from_records(found: list[StoredCategory]) -> tuple[Category, ...]:
     items = items_from([item for category in found for item in category.items], {})
     return tuple(
         applied(c, BLANK_CATEGORY, items=tuple(items[item.id] for item in c.items)) for c in found

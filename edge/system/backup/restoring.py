@@ -15,7 +15,7 @@ from edge.db import Db, Tx, changes, files, integrity, registry, restaurant
 from edge.db.database import DATABASE_NAME, WrongFormat, has_restaurant
 from edge.experiments import sql as experiments_sql
 from edge.fleet.member import joining
-from edge.fleet.office.database import COLLECT_LOCK
+from edge.fleet.office.database import COLLECT_LOCK, SERVES_NO_GUESTS
 from edge.kitchen.sql import printers
 from edge.runtime import job_log
 from edge.sales.sql import outbox
@@ -208,6 +208,7 @@ def start_as_new_store(tx: Tx) -> None:
     tx.execute("PRAGMA secure_delete = ON")  # an unsealed backup's password must not linger
     restaurant.set_to_review(tx, [])
     joining.forget_fleet(tx)
+    SERVES_NO_GUESTS.forget(tx)
     outbox.disown_history(tx)
     access_sql.retire_devices(tx)
     for table in reversed(registry.having(registry.EMPTY)):

@@ -96,7 +96,7 @@ def to_folder(folder: Path, place: Path, keep: int, key: str | None = None) -> T
             folder=place,
         )
     owner, today = "office", now().date()
-    if has_restaurant(folder):
+    if not office.is_only_office(folder):
         with Db(folder) as db, db.read() as tx:
             owner = keyed_hash(restaurant.secret(tx), "backups").hex()[:8]
             today = restaurant.settings(tx).to_local(restaurant.corrected_now(tx)).date()

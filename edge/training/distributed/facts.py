@@ -11,7 +11,6 @@ from edge.core.names import slug
 from edge.core.settings import Settings
 from edge.core.wording import notice
 from edge.db import Db, restaurant
-from edge.db.database import has_restaurant
 from edge.fleet.office import baskets, collected, database
 from edge.fleet.office.database import Office
 from edge.importing.catalogue import Catalogue, read_name
@@ -92,7 +91,7 @@ class ChainFacts:
         with Office(folder) as office, office.read() as tx:
             profiles, menu = collected.profiles(tx), baskets.menu(tx)
         stores = {store_key(slug(id)): profile.settings(id) for id, profile in profiles.items()}
-        if has_restaurant(folder):
+        if not database.is_only_office(folder):
             return replace(cls._of_restaurant(folder, listed), stores=stores)
         if not stores:
             raise BadInput("no_store_reported", "{path}: no store has reported", path=folder)

@@ -14,7 +14,6 @@ from pyarrow import parquet
 
 from edge.core.names import slug
 from edge.db import Db, restaurant
-from edge.db.database import has_restaurant
 from edge.fleet.office import baskets, collected, database
 from edge.fleet.office.database import Office
 from edge.fleet.records import OrderRecord, to_wire
@@ -106,7 +105,7 @@ def copy_stored(folders: Sequence[Path], target: Path) -> None:
 def _in(folder: Path, needs_name: bool) -> Iterator[tuple[str, StoredOrders]]:
     if database.is_in(folder):
         yield from _collected(folder)
-    if has_restaurant(folder) or not database.is_in(folder):
+    if not database.is_only_office(folder):
         yield from _own(folder, needs_name)
 
 

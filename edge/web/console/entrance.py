@@ -14,6 +14,7 @@ from edge.access.model import Role
 from edge.app.site import Site
 from edge.core.errors import BadInput
 from edge.core.settings import Settings, restaurant_name
+from edge.fleet.office import database as office
 from edge.web.console import browser
 from edge.web.console.browser import see
 from edge.web.http import offload
@@ -63,7 +64,10 @@ def ask_for_code(site: Site) -> str:
 def check_code(site: Site, form: Code) -> str:
     site.first_run.check(address(), form.code)
     lists = {} if site.appliance else {"currencies": _currencies(), "zones": zones()}
-    return render_template("setup.html", code=form.code, is_new=not site.appliance, **lists)
+    is_new, is_office = not site.appliance, office.is_in(site.first_run.folder)
+    return render_template(
+        "setup.html", code=form.code, is_new=is_new, is_office=is_office, **lists
+    )
 
 
 @route("POST", "/setup/finish", pool=offload.secrets)
@@ -74,7 +78,8 @@ def finish_setup(site: Site, form: FirstRunForm) -> Response:
         new = Settings.new(form.currency, form.timezone, name=restaurant_name(form.name))
     browser.set_secret(site.first_run.finish(address(), form.code, form.password, new))
     (appliance := site.open()).snapshots.refresh()
-    return see("/console" if appliance.config.current.menu.items else "/console/import")
+    is_ready = appliance.is_only_office or appliance.config.current.menu.items
+    return see("/console" if is_ready else "/console/import")
 
 
 @route("GET", "/sign-in")

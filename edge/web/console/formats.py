@@ -51,8 +51,8 @@ def amount(minor_units: float) -> Decimal:
     return _config().settings.currency.amount(round(minor_units))
 
 
-def money(minor_units: float) -> str:
-    return _written(round(minor_units), _config().settings.currency)
+def money(minor_units: float, currency: Currency | None = None) -> str:
+    return _written(round(minor_units), currency or _config().settings.currency)
 
 
 @lru_cache(maxsize=4096)  # a long menu has thousands of prices, and Babel is slow
@@ -63,9 +63,9 @@ def _written(minor_units: int, currency: Currency) -> str:
     return format_currency(value, currency.code, pattern, "en", currency_digits=False)
 
 
-def rough_change(minor_units: float) -> str:
+def rough_change(minor_units: float, currency: Currency | None = None) -> str:
     """To three digits, which is all that an estimate has."""
-    whole = re.sub(r"\.0+$", "", money(float(f"{abs(minor_units):.3g}")))
+    whole = re.sub(r"\.0+$", "", money(float(f"{abs(minor_units):.3g}"), currency))
     return ("\u2212" if minor_units < 0 else "+") + f"\u2060{whole}"  # so that no line breaks there
 
 

@@ -5,21 +5,24 @@ from datetime import timedelta
 from functools import cached_property, partial
 from typing import Any
 
-from flask import render_template
+from flask import Response, render_template
 from msgspec import Struct
 
 from edge.access.model import Role
 from edge.app import health
 from edge.bills.sql import bills
+from edge.core.money import Currency
 from edge.core.wording import Phrasebook
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.experiments.model.sentences import served_name
 from edge.experiments.model.targets import Target
+from edge.fleet.office.verdicts import ChainVerdict
 from edge.lanes import managing
 from edge.reports import verdicts
 from edge.reports.sql import daily_sales
 from edge.reports.verdicts import ArmVerdict, Verdict
 from edge.sales.sql import held, refused
+from edge.web.console.browser import see
 from edge.web.console.floor_plan import FloorPlan
 from edge.web.console.messages import PHRASEBOOK
 from edge.web.http import offload
@@ -39,7 +42,8 @@ class ChosenPeriods(Struct):
 class Earnings:
     """A verdict as the pages lay it out."""
 
-    verdict: Verdict[Any]
+    verdict: Verdict[Any] | ChainVerdict
+    currency: Currency | None = None  # if it may not be the restaurant's own
 
     @property
     def surface(self) -> str:
@@ -69,8 +73,8 @@ class Earnings:
     @property
     def lacks_blank_control(self) -> bool:
         """Every car gets suggestions, so nothing shows what they earn over none."""
-        settings = self.verdict.settings
-        return self.surface == "board" and not settings.arms.none and not self.verdict.ended_at
+        is_running = isinstance(self.verdict, Verdict) and not self.verdict.ended_at
+        return self.surface == "board" and not self.verdict.settings.arms.none and is_running
 
     def heading(self, arm: ArmVerdict) -> str:
         return _HEADINGS.word(served_name(arm.arm, arm.served))
@@ -83,8 +87,10 @@ class Earnings:
 
 
 @route("GET", "/console", Role.MANAGER, pool=offload.management)
-def today(context: RequestContext) -> str:
+def today(context: RequestContext) -> Response | str:
     appliance, config = context.appliance, context.config
+    if appliance.is_only_office:
+        return see("/console/chain")
     day = config.settings.business_day(config.clock.now())
     with appliance.db.read() as tx:
         past = (day - timedelta(days) for days in reversed(range(_DAYS_CHARTED)))

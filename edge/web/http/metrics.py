@@ -25,6 +25,7 @@ from edge.sales.sql import sales
 from edge.system.health import sensors
 from edge.web.http import offload
 from edge.web.http.answers import Exposition
+from edge.web.http.chain_metrics import ChainState
 from edge.web.http.routes import RequestContext, route
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5)
@@ -58,7 +59,10 @@ def note_results(kind: str, results: list[Result]) -> list[Result]:
 @route("GET", "/metrics", Role.MONITOR, pool=offload.pages)
 def get_metrics(context: RequestContext) -> Exposition:
     """Requests, uploads and the state of the box, in Prometheus's text format."""
-    return Exposition(generate_latest(_counted) + generate_latest(_State(context.appliance)))
+    text = generate_latest(_counted) + generate_latest(_State(context.appliance))
+    if (head_office := context.appliance.head_office).is_here:
+        text += generate_latest(ChainState(head_office.dashboard))
+    return Exposition(text)
 
 
 class _State:

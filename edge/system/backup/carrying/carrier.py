@@ -116,9 +116,9 @@ def _keep_fleet(live: Tx, tx: Tx) -> None:
         return
     MEMBERSHIP.put(tx, replace(member, is_ousted=False))
     restaurant.set_names(tx, restaurant.settings(live).store, restaurant.settings(tx).region)
-    # The floor goes with the backup's model, so that the latest release is installed again.
-    trust = TRUST.get(live) or Trust()
-    TRUST.put(tx, replace(trust, floor=min(trust.floor, (TRUST.get(tx) or Trust()).floor)))
+    # The floors go with the backup's model and menu, so that the latest releases are taken again.
+    trust, then = (TRUST.get(side) or Trust() for side in (live, tx))
+    TRUST.put(tx, trust.at_most(then.floor, then.menu_floor))
     if not outbox.is_open(live):
         outbox.pause(tx)
     elif not (outbox.is_open(tx) and before and before.store == member.store):

@@ -1,0 +1,1 @@
+"""A chain's menu, and what each of its stores makes of it."""

@@ -1,0 +1,99 @@
+"""Head office: a region's or a store's own prices, and the dishes that it leaves out."""
+
+from flask import Response, render_template, request
+
+from edge.access.model import Role
+from edge.core.errors import BadInput, NotFound
+from edge.core.wording import counted
+from edge.fleet.office import drafting
+from edge.fleet.office.drafting import AS_USUAL, LEFT_OUT, Place
+from edge.menu.model.chain.terms import Variation
+from edge.menu.service import Editor
+from edge.web.console import formats
+from edge.web.console.browser import see
+from edge.web.console.menu_rows import Filter, Row, rows_of
+from edge.web.http import offload
+from edge.web.http.routes import RequestContext, route
+
+PAGE = "/console/chain/prices"
+
+
+class Where(Filter):
+    place: str = ""  # such as `region north`
+
+
+@route("GET", PAGE, Role.MANAGER)
+def show(context: RequestContext, form: Where) -> str:
+    saved = context.appliance.read(drafting.variations)
+    place = _place(context, form) if form.place else None
+    row = context.appliance.head_office.dashboard.rows.get(place.name) if place else None
+    region = row.store.region if place and place.scope == "store" and row else None
+    return render_template(
+        "chain/prices.html",
+        shown=form,
+        page=form.shown(context.config.menu),
+        places=_places(context),
+        saved=saved,
+        place=place,
+        own=saved.get(place, Variation()) if place else None,
+        regions=saved.get(Place("region", region or ""), Variation()),
+    )
+
+
+@route("POST", PAGE, Role.MANAGER, pool=offload.management)
+def save(context: RequestContext, form: Where) -> Response:
+    """Only the rows that its user changed, so that two people can work on one list."""
+    place = _place(context, form)
+
+    def save(editor: Editor) -> int:
+        saved = drafting.variations(editor.tx).get(place, Variation())
+        changed: dict[str, int | str] = {}
+        for row in (
+            row for row in rows_of(editor.menu).values() if f"was.{row.key}" in request.form
+        ):
+            shown, typed = _value(row, request.form[f"was.{row.key}"]), _typed(row)
+            if typed != shown and drafting.value_in(saved, row.entry.id) not in (shown, typed):
+                raise BadInput(
+                    "own_price_clash",
+                    "Someone else has just changed {name}, so nothing was saved. Reload the page.",
+                    name=row.entry.name,
+                )
+            changed |= {row.entry.id: typed} if typed != shown else {}
+        return len(drafting.vary(editor, place, changed))
+
+    count = counted(context.edit(save), "change")
+    return see(PAGE + form.query(), f"Saved {count}, for the next menu that you send.")
+
+
+def _places(context: RequestContext) -> dict[str, Place]:
+    """Also one that is gone, while it has prices to clear."""
+    chain, saved = (
+        context.appliance.head_office.dashboard,
+        context.appliance.read(drafting.variations),
+    )
+    regions = (Place("region", name) for name in chain.regions)
+    return {
+        str(p): p for p in sorted({*regions, *(Place("store", id) for id in chain.rows), *saved})
+    }
+
+
+def _place(context: RequestContext, form: Where) -> Place:
+    if place := _places(context).get(form.place):
+        return place
+    raise NotFound("unknown_place", "Choose a region or a store.")
+
+
+def _typed(row: Row) -> int | str:
+    is_left_out = row.item and f"out.{row.key}" in request.form
+    return _value(row, LEFT_OUT if is_left_out else request.form.get(f"price.{row.key}", ""))
+
+
+def _value(row: Row, text: str) -> int | str:
+    if text == LEFT_OUT or not text.strip():
+        return text.strip() or AS_USUAL
+    try:
+        return formats.price(text)
+    except BadInput as error:
+        raise BadInput(
+            "bad_own_price", "{name}: {why}", name=row.entry.name, why=error.notice
+        ) from None
