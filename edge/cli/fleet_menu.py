@@ -151,7 +151,9 @@ def _described(office: Office, db: Db, prepared: Prepared) -> Iterator[str]:
         today = restaurant.settings(tx).business_day(restaurant.corrected_now(tx))
     with office.read() as tx:
         effects = preparing.effects(tx, prepared, today)
-        days = preparing.called_off(tx, prepared, today)
+        days, unpriced = preparing.called_off(tx, prepared, today), preparing.unpriced(tx, prepared)
+    for store, names in unpriced.items():
+        yield f"At {store}, these have no price in its currency: {short_list(names)}."
     for stores, details in effects:
         where = f"At {short_list(stores)}" if stores else "At every store"
         if details is None:

@@ -458,6 +458,7 @@ CREATE TABLE variations (  -- how a region's or a store's menu differs from the 
     name TEXT NOT NULL,
     item TEXT NOT NULL,  -- or a choice
     price INTEGER,  -- null if it is left out
+    currency TEXT,  -- JSON. Null for the chain's own.
     PRIMARY KEY (scope, name, item)
 ) STRICT;
 

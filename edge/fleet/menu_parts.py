@@ -1,6 +1,7 @@
 """What a menu release consists of: parts, each named by its hash in the part above it.
 
-    signed manifest -> schedule -> edition -> a region's or a store's variation
+    signed manifest -> schedule -> edition -> dishes, without their prices
+                                           -> a region's or a store's variation
                                            -> list of photos -> photo
 
 So one signature covers all of them, and a store fetches only those that it lacks.
@@ -18,6 +19,7 @@ from edge.core.errors import BadInput
 from edge.core.money import Currency
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.fleet.manifests import Sha256, chunks_of, digest
+from edge.menu.model.chain.terms import Variation
 from edge.menu.model.menu import Menu
 from edge.menu.model.rules import MenuRules
 from edge.menu.sql import stored
@@ -67,10 +69,14 @@ class Experiments(Struct, frozen=True):
 
 
 class Edition(Struct, frozen=True):
-    """`open` has the settings that a store may change. `photos` is a part with a `PhotoList`."""
+    """`prices` are in the order of the items, and then of the choices.
+
+    `open` has the settings that a store may change. `photos` is a part with a `PhotoList`.
+    """
 
     currency: Currency
-    categories: list[stored.StoredCategory]
+    dishes: Part
+    prices: list[int]
     rules: MenuRules
     experiments: Experiments
     open: frozenset[str]
@@ -78,15 +84,26 @@ class Edition(Struct, frozen=True):
     regions: dict[str, Part]
     stores: dict[str, Part]
 
-    @property
-    def menu(self) -> Menu:
-        return Menu(0, stored.from_records(self.categories))
+    def menu(self, dishes: bytes) -> Menu:
+        menu = Menu(0, stored.from_records(unpack(dishes, list[stored.StoredCategory])))
+        if len(ids := [*menu.items, *menu.choices]) != len(self.prices):
+            raise BadInput("menu_prices_differ", "it does not have one price for each dish")
+        return Variation(dict(zip(ids, self.prices, strict=True))).applied_to(menu)
 
     def variations_for(self, store: str, region: str | None) -> list[Part]:
         return [*filter(None, (self.regions.get(region or ""), self.stores.get(store)))]
 
 
 PhotoList = dict[str, Part]  # by the photo's id
+
+
+def dishes_and_prices(menu: Menu) -> tuple[bytes, list[int]]:
+    """Apart, since prices change often and are a small share of a menu's bytes."""
+    prices = {
+        id: entry.price for found in (menu.items, menu.choices) for id, entry in found.items()
+    }
+    free = Variation(dict.fromkeys(prices, 0)).applied_to(menu)
+    return pack(stored.records(free.categories)), list(prices.values())
 
 
 def pack(value: object) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack, closing
+from functools import partial
 
 from playwright.sync_api import expect
 
@@ -13,6 +14,10 @@ from tests.browser.pages import meets_aa
 from tests.browser.steps import press, sign_in
 from tests.fleet.chain import Chain
 from tests.support import MENU, PASSWORD, eventually, order
+
+
+def _call(link, method, path, body=None):
+    return link.get(path) if method == "GET" else link.send(method, path, body)
 
 
 class Store:
@@ -29,7 +34,7 @@ class Store:
             self._running.enter_context(closing(Link(self.url, t, timeout_s=60)))
             for t in self._tokens
         )
-        self.manager, self.tablet = (link.send for link in links)
+        self.manager, self.tablet = (partial(_call, link) for link in links)
 
     def prices(self):
         menu = self.tablet("GET", "/v1/menu")
@@ -110,7 +115,7 @@ def test_a_price_prepared_in_the_browser_and_signed_reaches_every_store(tmp_path
         press(page, "Check")
         press(page, "Save")
         expect(page.get_by_text("Saved 2 changes")).to_be_visible()
-        assert re.search(r"Burger\s+price\s+£12.00\s+£13.00", send())
+        assert re.search(r"Burger\s*price\s+£12.00\s+£13.00", send())
         eventually(lambda: a.prices()["burger"] == b.prices()["burger"] == 1300)
         expect(page.get_by_text("2 of 3 stores took it")).to_be_visible()
         expect(page.get_by_text("Yet to take it: c")).to_be_visible()

@@ -42,6 +42,14 @@ def status(box):
     return json.loads(box.sh("maitre status --json"))
 
 
+def curl(lan, authority, url, *options):
+    command = ["curl", "-q", "--silent", "--noproxy", "*", "--max-time", "5", url, *options]
+    command += ["--write-out", "\n%{http_code}"]
+    command += ["--cacert", authority] if url.startswith("https") else []
+    body, _, code = run(*lan.inside(*command), check=False).stdout.rpartition("\n")
+    return int(code), body
+
+
 class Tablet:
     """It trusts the box once, as the docs describe, and from then on speaks only HTTPS."""
 
@@ -53,11 +61,8 @@ class Tablet:
         self.wait()
 
     def curl(self, url, *options):
-        command = ["curl", "-q", "--silent", "--noproxy", "*", "--max-time", "5", url, *options]
-        command += ["--resolve", f"{self.name}:443:{self.address}", "--write-out", "\n%{http_code}"]
-        command += ["--cacert", self.authority] if url.startswith("https") else []
-        body, _, code = run(*self.lan.inside(*command), check=False).stdout.rpartition("\n")
-        return int(code), body
+        by_name = "--resolve", f"{self.name}:443:{self.address}"
+        return curl(self.lan, self.authority, url, *options, *by_name)
 
     def call(self, path, body=None):
         options = ["--header", f"Authorization: Bearer {self.token}"]

@@ -2,13 +2,14 @@
 
 import json
 import shutil
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
 from edge import sample
 from tests.deploy import debian, releases
-from tests.deploy.store import Tablet, blank_box, inventory, status
+from tests.deploy.store import Tablet, blank_box, curl, inventory, status
 from tests.support import eventually
 
 SUITE = debian.SUITES[1]
@@ -56,6 +57,23 @@ def test_a_store_gets_its_own_settings_and_secrets(chain):
     assert not chain.office.succeeds("runuser -u maitre -- cat /etc/maitre/keys/signing.key")
 
 
+def test_head_offices_console_has_https_but_no_signing_key_and_outlives_an_upgrade(chain, lan):
+    office, browser = chain.office, partial(curl, lan, authority := lan.folder / "office.crt")
+    authority.write_text(browser(f"http://{office.address}/trust/maitre.crt")[1])
+    assert browser(f"http://{office.address}/metrics")[0] == 403
+    assert browser(f"https://{office.address}/metrics")[0] == 401
+
+    server = office.unit("maitre-console", "MainPID")
+    assert office.sh(f"ps -o user= {server}") == "maitre"
+    assert office.succeeds("test -s /etc/maitre/keys/signing.key")
+    assert not office.succeeds(f"test -e /proc/{server}/root/etc/maitre/keys/signing.key")
+    assert "MAITRE_BROKER" not in office.sh(f"cat /proc/{server}/environ")
+
+    office.sh("upgrade-maitre /opt/maitre/current")
+    assert office.unit("maitre-console", "MainPID") not in (server, "0")
+    assert browser(f"https://{office.address}/setup")[0] == 200
+
+
 def test_a_second_run_changes_nothing(chain):
     assert chain.play()[1] == 0
 
@@ -97,5 +115,6 @@ def test_head_office_survives_a_reboot_and_has_backups(chain):
     eventually(
         lambda: "Collecting" in chain.office.sh("journalctl --boot --unit maitre-collect"), 60
     )
+    eventually(lambda: chain.office.unit("maitre-console", "ActiveState") == "active", 60)
     chain.office.sh("systemctl start maitre-backup")
     assert "head office's" in chain.office.sh("maitre restore --check /var/backups/maitre")

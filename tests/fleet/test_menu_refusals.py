@@ -10,12 +10,20 @@ from edge.core import limits
 from edge.core.money import Currency
 from edge.fleet import manifests, signing, topics
 from edge.fleet.manifests import ReleaseManifest
-from edge.fleet.menu_parts import Edition, Entry, Experiments, Part, Schedule, pack
+from edge.fleet.menu_parts import (
+    Edition,
+    Entry,
+    Experiments,
+    Part,
+    Schedule,
+    dishes_and_prices,
+    pack,
+)
 from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import Leaf
-from edge.menu.model.menu import Category, Item
+from edge.menu.model.menu import Category, Item, Menu
 from edge.menu.model.rules import CategoryEdit, MenuRules
-from edge.menu.sql import menus, stored
+from edge.menu.sql import menus
 from tests.fleet.killing import MEMBER, doomed
 from tests.fleet.test_refusals import unsigned, with_last_chunk
 from tests.support import MENU, eventually
@@ -28,9 +36,11 @@ def parts(price, photo=None, **changes):
     """From the lowest up. The last but one is the edition."""
     listing = pack({"p": Part.of(JPEG)})
     burger = Category("mains", "Mains", (Item("burger", "Burger", price, photo=photo),))
+    dishes, prices = dishes_and_prices(Menu(0, (burger,)))
     edition = Edition(
         Currency.named("GBP"),
-        stored.records((burger,)),
+        Part.of(dishes),
+        prices,
         MenuRules(),
         Experiments(),
         frozenset(),
@@ -38,7 +48,7 @@ def parts(price, photo=None, **changes):
         {},
         {},
     )
-    return [JPEG, listing, *scheduled(pack(replace(edition, **changes)))]
+    return [JPEG, listing, dishes, *scheduled(pack(replace(edition, **changes)))]
 
 
 def scheduled(edition):
@@ -84,7 +94,7 @@ def test_each_bad_menu_is_refused_with_its_reason(chain):
         "manifest format 2 needs a newer": messages(new, 14, format=2),
         "menu format 2 needs a newer": messages(new, 15, bundle_format=2),
         "16 refused: price: -1 is not from 0": messages(parts(-1), 16),
-        "17 refused: categories": messages(parts(17, categories=3), 17),
+        "17 refused: it does not have one price": messages(parts(17, prices=[]), 17),
         "18 refused: it is not a whole Maitre menu, or is too large": messages(
             scheduled(zlib.compress(b" " * 2**26)), 18
         ),

@@ -7,7 +7,6 @@ import pytest
 
 from edge import sample
 from edge.core import clock
-from edge.db import Db
 from edge.experiments import service as experiments
 from edge.experiments.model.arms import MenuExperiment, MenuShares
 from edge.fleet import signing
@@ -18,7 +17,7 @@ from edge.fleet.office.rollout import Stage
 from edge.menu import editing
 from edge.menu.model.edits import dishes
 from edge.menu.model.rules import CategoryEdit, ItemEdit, Pin, Until
-from tests.fleet.chain import SAMPLE, refused, run
+from tests.fleet.chain import SAMPLE, Shop, refused, run
 from tests.support import eventually
 
 MENU = """Category,Name,Price,Allergens
@@ -87,7 +86,7 @@ def test_a_store_that_has_only_joined_gets_the_menu_with_its_photos_and_options(
     chain.edit(lambda e: editing.save(e, dishes.change(e.menu, "cheeseburger", price=850)))
     assert "Cheeseburger, price: GBP 8.20 -> GBP 8.50" in chain.send_menu()
     shop.comes_to_charge("cheeseburger", 850)
-    assert sum(fetched) - at_first < at_first / 20
+    assert sum(fetched) - at_first < at_first / 50
 
 
 def test_a_store_is_refused_what_head_office_holds_and_is_free_again_when_it_leaves(chain, shop):
@@ -228,7 +227,8 @@ def test_a_rollback_of_the_menu_and_a_new_key_leave_the_model_alone(chain, shop,
 
 def test_a_staged_menu_that_a_store_refuses_reaches_no_other(chain, shop):
     other = chain.shop("b", menu=OWN).start()
-    chain.hears("b", "release 1 serving")
+    for id in "ab":
+        chain.hears(id, "release 1 serving")
     shop.client.call(
         "POST",
         "/v1/items",
@@ -263,7 +263,7 @@ def test_the_broker_holds_only_the_current_parts_and_gets_back_any_that_it_loses
     with chain.collecting():
         shop.start().comes_to_charge("cheeseburger", 820)
     chain.send_menu(MENU, "--overwrite")
-    assert len(chain.broker.retained("maitre/v1/all/chunks/#")) == 4  # with the photo of Fries
+    assert len(chain.broker.retained("maitre/v1/all/chunks/#")) == 5  # with the photo of Fries
 
 
 def test_a_restored_store_takes_the_latest_menu_again(chain, shop, tmp_path):
@@ -272,12 +272,13 @@ def test_a_restored_store_takes_the_latest_menu_again(chain, shop, tmp_path):
     shop.comes_to_charge("burger", 1300)
     shop.stop()
     shop.run_job("restore", backup, "--replace")
-    shop.db = chain.cleanup.enter_context(Db(shop.folder))
+    shop = Shop(chain, "a", shop.folder)
     assert prices(shop)["burger"] == 1200
     shop.start().comes_to_charge("burger", 1300)
 
 
 def test_head_office_stays_head_office_once_it_has_a_menu(chain, shop):
+    chain.hears("a", "release 1 serving")
     assert "(head office, 1 store)" in run("status", "--data", chain.office.folder)
 
 
@@ -290,10 +291,20 @@ def test_a_clash_with_the_consoles_edit_sends_nothing(chain, shop):
     shop.comes_to_charge("burger", 1300)
 
 
-def test_with_no_store_to_tell_it_the_currency_is_asked_for(chain):
+def test_a_store_in_another_currency_gets_only_the_dishes_that_have_a_price_in_it(chain):
     with refused("give the menu's with --currency"):
         chain.send_menu(MENU)
-    chain.send_menu(MENU, "--currency", "eur")
+    chain.send_menu(
+        MENU.replace("Allergens", "Allergens,Cost").replace("gluten", "gluten,4"),
+        "--currency",
+        "eur",
+    )
     shop = chain.shop("a", menu=OWN).start()
     chain.hears("a", "refused: its prices are like EUR 0.00, and this store's like GBP 0.00")
     assert prices(shop)["burger"] == 1100
+
+    pounds = shop.appliance.settings.currency
+    chain.edit(lambda e: drafting.vary(e, Place("store", "a"), {"burger": 1050}, pounds))
+    assert "At a, these have no price in its currency: Wrap" in chain.send_menu()
+    shop.comes_to_charge("burger", 1050)
+    assert [(item.id, item.cost) for item in shop.menu().items.values()] == [("burger", None)]

@@ -19,6 +19,7 @@ from edge.fleet.member.membership import (
     ACCEPTED,
     ACCEPTED_MENU,
     COMING,
+    DISHES,
     LINK_PROBLEM,
     MEMBERSHIP,
     TRUST,
@@ -100,7 +101,7 @@ def forget_fleet(tx: Tx) -> None:
 
 
 def _forget_chain_menu(tx: Tx) -> None:
-    for note in (ACCEPTED_MENU, COMING, chain.HELD, chain.PHOTOS):
+    for note in (ACCEPTED_MENU, COMING, DISHES, chain.HELD, chain.PHOTOS):
         note.forget(tx)
 
 

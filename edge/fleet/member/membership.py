@@ -76,6 +76,7 @@ TRUST = Note("trust", Trust)
 ACCEPTED = Note("accepted", Accepted)
 ACCEPTED_MENU = Note("accepted menu", AcceptedMenu)
 COMING = Note("coming menus", tuple[OwnEdition, ...])
+DISHES = Note("chain dishes", bytes)  # that part of the latest menu, which a new price leaves alone
 LINK_PROBLEM = Note("link problem", str)  # empty if the last try to connect worked
 
 

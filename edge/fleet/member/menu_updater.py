@@ -12,7 +12,7 @@ from edge.fleet import manifests
 from edge.fleet.link import Link
 from edge.fleet.manifests import ReleaseManifest
 from edge.fleet.member import chain_menu
-from edge.fleet.member.membership import ACCEPTED_MENU, OwnEdition
+from edge.fleet.member.membership import ACCEPTED_MENU, DISHES, OwnEdition
 from edge.fleet.member.updater import Updater
 from edge.fleet.menu_parts import Edition, Entry, Part, PhotoList, Schedule, unpack
 from edge.fleet.reports import ReleaseState, Report
@@ -72,21 +72,30 @@ class MenuUpdater(Updater):
         edition = unpack((yield entry.edition), Edition)
         with self._db.read() as tx:
             settings = restaurant.settings(tx)
-        if (sent := edition.currency) != (own := settings.currency):
+        variations, sent, own = [], edition.currency, settings.currency
+        for part in edition.variations_for(self._id, settings.region):
+            variations.append(unpack((yield part), Variation))
+        whole = edition.menu((yield from self._dishes(edition.dishes)))
+        if not (menu := varied(whole, sent, own, variations)).items and sent != own:
             raise BadInput(
                 "menu_in_other_currency",
-                "its prices are like {sent}, and this store's like {own}",
+                "its prices are like {sent}, and this store's like {own}; give it own prices",
                 sent=sent.format(0),
                 own=own.format(0),
             )
-        variations = []
-        for part in edition.variations_for(self._id, settings.region):
-            variations.append(unpack((yield part), Variation))
-        menu = varied(edition.menu, variations)
         yield from self._store_photos(edition.photos, chain_menu.photos_of(menu))
         held = StoredHeld.of(Held(menu, edition.rules, edition.open))
-        left_out = frozenset[str]().union(*(variation.left_out for variation in variations))
+        left_out = frozenset(whole.items.keys() - menu.items.keys())
         return OwnEdition(entry.edition.sha256, entry.from_day, held, edition.experiments, left_out)
+
+    def _dishes(self, part: Part) -> Generator[Part, bytes, bytes]:
+        with self._db.read() as tx:
+            if (kept := DISHES.get(tx)) and manifests.digest(kept) == part.sha256:
+                return kept
+        data = yield part
+        with self._db.write() as tx:
+            DISHES.put(tx, data)
+        return data
 
     def _store_photos(self, listing: Part, wanted: set[str]) -> Generator[Part, bytes, None]:
         """Each as it comes, so that a slow link need not start again."""

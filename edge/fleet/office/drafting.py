@@ -8,16 +8,17 @@ from msgspec import structs
 
 from edge.core.errors import BadInput
 from edge.core.money import Currency
-from edge.db import Tx, restaurant
+from edge.db import Tx, restaurant, values
 from edge.db.changes import Detail
 from edge.db.notes import Note
 from edge.experiments import sql as experiments_sql
-from edge.fleet.menu_parts import Edition, Experiments, Part, PhotoList, pack
+from edge.fleet.menu_parts import Edition, Experiments, Part, PhotoList, dishes_and_prices, pack
 from edge.fleet.office import menu_store
+from edge.fleet.records import StoreProfile
 from edge.menu.model.chain.terms import SETTING_WORDS, USUALLY_OPEN, Setting, Variation, sent_rules
 from edge.menu.model.later_allergens import name_of
 from edge.menu.service import Editor
-from edge.menu.sql import menus, photos, stored
+from edge.menu.sql import menus, photos
 
 _OPEN = Note("open settings", frozenset[str])
 LEFT_OUT, AS_USUAL = "left out", "as usual"
@@ -55,27 +56,40 @@ def opening_differences(old: frozenset[str], new: frozenset[str]) -> list[Detail
 def variations(tx: Tx) -> dict[Place, Variation]:
     """Of what is on the menu. A dish that comes back has its own prices again."""
     menu, found = menus.current(tx), defaultdict[Place, dict[str, int | None]](dict)
-    for scope, name, id, price in tx.execute("SELECT * FROM variations ORDER BY 1, 2, 3"):
+    currencies: dict[Place, Currency] = {}
+    for scope, name, id, price, currency in tx.execute("SELECT * FROM variations ORDER BY 1, 2, 3"):
         if id in menu.items or id in menu.choices:
-            found[Place(scope, name)][id] = price
+            found[place := Place(scope, name)][id] = price
+            currencies |= {place: values.from_json(currency, Currency)} if currency else {}
     return {
         place: Variation(
             {id: price for id, price in own.items() if price is not None},
             frozenset(id for id, price in own.items() if price is None),
+            currencies.get(place),
         )
         for place, own in found.items()
     }
 
 
-def vary(editor: Editor, place: Place, changed: Mapping[str, int | str]) -> list[Detail]:
-    """By item or choice: its own price, `LEFT_OUT` or `AS_USUAL`."""
-    tx = editor.tx
-    before = variations(tx).get(place, Variation())
+def currency_of(place: Place, stores: Mapping[str, StoreProfile], chains: Currency) -> Currency:
+    """That of its stores, if they have only one."""
+    own = {p.money for id, p in stores.items() if place in (("store", id), ("region", p.region))}
+    return own.pop() if len(own) == 1 else chains
+
+
+def vary(
+    editor: Editor, place: Place, changed: Mapping[str, int | str], currency: Currency | None = None
+) -> list[Detail]:
+    """By item or choice: its own price, `LEFT_OUT` or `AS_USUAL`. A place has one currency."""
+    tx, before = editor.tx, variations(editor.tx).get(place, Variation())
+    other = None if currency in (None, editor.settings.currency) else values.json_text(currency)
+    of_place = "DELETE FROM variations WHERE (scope, name) = (?, ?) AND"
+    tx.execute(f"{of_place} price NOT NULL AND currency IS NOT ?", [*place, other])
     for id, value in changed.items():
-        tx.execute("DELETE FROM variations WHERE (scope, name, item) = (?, ?, ?)", [*place, id])
+        tx.execute(f"{of_place} item = ?", [*place, id])
         if value != AS_USUAL:
-            row = [*place, id, None if value == LEFT_OUT else value]
-            tx.execute("INSERT INTO variations VALUES (?, ?, ?, ?)", row)
+            price = (None, None) if value == LEFT_OUT else (value, other)
+            tx.execute("INSERT INTO variations VALUES (?, ?, ?, ?, ?)", [*place, id, *price])
     after = variations(tx).get(place, Variation())
     details = [
         Detail(
@@ -98,7 +112,7 @@ def value_in(variation: Variation, id: str) -> int | str:
 
 def worded(variation: Variation, id: str, currency: Currency) -> str:
     value = value_in(variation, id)
-    return value if isinstance(value, str) else currency.format(value)
+    return value if isinstance(value, str) else (variation.currency or currency).format(value)
 
 
 def edition(draft: Tx, office: Tx | None) -> Edition:
@@ -112,9 +126,11 @@ def edition(draft: Tx, office: Tx | None) -> Edition:
     ids = {item.photo for item in menu.items.values() if item.photo}
     listing: PhotoList = {id: part(photos.jpeg(draft, id)) for id in ids}
     own = {place: part(pack(variation)) for place, variation in variations(draft).items()}
+    dishes, prices = dishes_and_prices(menu)
     return Edition(
         currency=restaurant.settings(draft).currency,
-        categories=stored.records(menu.categories),
+        dishes=part(dishes),
+        prices=prices,
         rules=sent_rules(menus.current_rules(draft), menu),
         experiments=_experiments(draft),
         open=open_settings(draft),

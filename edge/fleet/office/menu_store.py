@@ -33,7 +33,8 @@ def put_schedule(tx: Tx, schedule: Schedule) -> Part:
 def _parts_of(tx: Tx, top: Part) -> Iterable[Part]:
     edition = read(tx, top.sha256, Edition)
     photos = read(tx, edition.photos.sha256, PhotoList).values()
-    return top, edition.photos, *photos, *edition.regions.values(), *edition.stores.values()
+    own = *edition.regions.values(), *edition.stores.values()
+    return top, edition.dishes, edition.photos, *photos, *own
 
 
 def part(tx: Tx, sha256: str) -> bytes:

@@ -23,7 +23,7 @@ from edge.fleet.topics import EVERY_STORE
 from edge.fleet.tracks import Track
 from edge.menu import wording
 from edge.menu.model import later_allergens
-from edge.menu.model.chain.terms import Variation
+from edge.menu.model.chain.terms import Variation, varied
 
 
 class MenuPlan(Struct, frozen=True):
@@ -130,6 +130,21 @@ def effects(tx: Tx, prepared: Prepared, today: date) -> list[Effect]:
     return found
 
 
+def unpriced(tx: Tx, prepared: Prepared) -> dict[str, list[str]]:
+    """For each store in another currency, the dishes that it will lack for want of a price."""
+    edition, found = menu_store.read(tx, _own_edition(tx, prepared), Edition), {}
+    menu = edition.menu(menu_store.part(tx, edition.dishes.sha256))
+    for store, profile in collected.announced(tx).items():
+        if profile.money != edition.currency and store in (prepared.plan.stores or [store]):
+            parts = edition.variations_for(store, profile.region)
+            own = [menu_store.read(tx, part.sha256, Variation) for part in parts]
+            meant = {*varied(menu, edition.currency, profile.money, own).items}.union(
+                *(v.left_out for v in own)
+            )
+            found[store] = [item.name for id, item in menu.items.items() if id not in meant]
+    return {store: names for store, names in sorted(found.items()) if names}
+
+
 def called_off(tx: Tx, prepared: Prepared, today: date) -> list[date]:
     """The days of the waiting menus whose place it takes."""
     wanted = filter(None, _by_release(tx, prepared.plan))
@@ -171,8 +186,8 @@ def _meanwhile(tx: Tx, plan: MenuPlan, today: date) -> list[Entry]:
 
 
 def _differences(tx: Tx, old: Edition, new: Edition) -> Iterator[Detail]:
-    menu = new.menu
-    yield from wording.differences(old.menu, menu, new.currency)
+    earlier, menu = (side.menu(menu_store.part(tx, side.dishes.sha256)) for side in (old, new))
+    yield from wording.differences(earlier, menu, new.currency)
     yield from wording.rule_differences(menu, old.rules, new.rules)
     for before, after in zip(astuple(old.experiments), astuple(new.experiments), strict=True):
         if after and after != before:

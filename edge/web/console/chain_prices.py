@@ -4,8 +4,9 @@ from flask import Response, render_template, request
 
 from edge.access.model import Role
 from edge.core.errors import BadInput, NotFound
+from edge.core.money import Currency
 from edge.core.wording import counted
-from edge.fleet.office import drafting
+from edge.fleet.office import collected, drafting
 from edge.fleet.office.drafting import AS_USUAL, LEFT_OUT, Place
 from edge.menu.model.chain.terms import Variation
 from edge.menu.service import Editor
@@ -24,34 +25,56 @@ class Where(Filter):
 
 @route("GET", PAGE, Role.MANAGER)
 def show(context: RequestContext, form: Where) -> str:
-    saved = context.appliance.read(drafting.variations)
-    place = _place(context, form) if form.place else None
-    row = context.appliance.head_office.dashboard.rows.get(place.name) if place else None
-    region = row.store.region if place and place.scope == "store" and row else None
+    saved, menu, places = (
+        context.appliance.read(drafting.variations),
+        context.config.menu,
+        _places(context),
+    )
+    if not form.place:
+        return render_template(
+            "chain/prices.html", shown=form, places=places, saved=saved, place=None
+        )
+    place, currency = _place(context, form)
+    chains, row = (
+        context.config.settings.currency,
+        context.appliance.head_office.dashboard.rows.get(place.name),
+    )
+    region = row.store.region if row and place.scope == "store" else None
+    regions = saved.get(Place("region", region or ""), Variation())
+    usual = {
+        id: e.price
+        for found in (menu.items, menu.choices)
+        for id, e in found.items()
+        if currency == chains
+    }
     return render_template(
         "chain/prices.html",
         shown=form,
-        page=form.shown(context.config.menu),
-        places=_places(context),
-        saved=saved,
+        places=places,
         place=place,
-        own=saved.get(place, Variation()) if place else None,
-        regions=saved.get(Place("region", region or ""), Variation()),
+        page=form.shown(menu),
+        currency=currency,
+        own=_in(currency, chains, saved.get(place, Variation())),
+        usual=usual | _in(currency, chains, regions).prices,
+        left_out_by_region=regions.left_out,
     )
 
 
 @route("POST", PAGE, Role.MANAGER, pool=offload.management)
 def save(context: RequestContext, form: Where) -> Response:
     """Only the rows that its user changed, so that two people can work on one list."""
-    place = _place(context, form)
+    (place, currency), chains = _place(context, form), context.config.settings.currency
 
     def save(editor: Editor) -> int:
-        saved = drafting.variations(editor.tx).get(place, Variation())
+        saved = _in(currency, chains, drafting.variations(editor.tx).get(place, Variation()))
         changed: dict[str, int | str] = {}
         for row in (
             row for row in rows_of(editor.menu).values() if f"was.{row.key}" in request.form
         ):
-            shown, typed = _value(row, request.form[f"was.{row.key}"]), _typed(row)
+            shown, typed = (
+                _value(row, request.form[f"was.{row.key}"], currency),
+                _typed(row, currency),
+            )
             if typed != shown and drafting.value_in(saved, row.entry.id) not in (shown, typed):
                 raise BadInput(
                     "own_price_clash",
@@ -59,7 +82,7 @@ def save(context: RequestContext, form: Where) -> Response:
                     name=row.entry.name,
                 )
             changed |= {row.entry.id: typed} if typed != shown else {}
-        return len(drafting.vary(editor, place, changed))
+        return len(drafting.vary(editor, place, changed, currency))
 
     count = counted(context.edit(save), "change")
     return see(PAGE + form.query(), f"Saved {count}, for the next menu that you send.")
@@ -77,22 +100,32 @@ def _places(context: RequestContext) -> dict[str, Place]:
     }
 
 
-def _place(context: RequestContext, form: Where) -> Place:
-    if place := _places(context).get(form.place):
-        return place
-    raise NotFound("unknown_place", "Choose a region or a store.")
+def _place(context: RequestContext, form: Where) -> tuple[Place, Currency]:
+    if not (place := _places(context).get(form.place)):
+        raise NotFound("unknown_place", "Choose a region or a store.")
+    with context.appliance.head_office.office.read() as tx:
+        stores = collected.announced(tx)
+    return place, drafting.currency_of(place, stores, context.config.settings.currency)
 
 
-def _typed(row: Row) -> int | str:
+def _in(currency: Currency, chains: Currency, variation: Variation) -> Variation:
+    """Prices in another currency count for nothing."""
+    is_usable = (variation.currency or chains) == currency
+    return variation if is_usable else Variation({}, variation.left_out)
+
+
+def _typed(row: Row, currency: Currency) -> int | str:
     is_left_out = row.item and f"out.{row.key}" in request.form
-    return _value(row, LEFT_OUT if is_left_out else request.form.get(f"price.{row.key}", ""))
+    return _value(
+        row, LEFT_OUT if is_left_out else request.form.get(f"price.{row.key}", ""), currency
+    )
 
 
-def _value(row: Row, text: str) -> int | str:
+def _value(row: Row, text: str, currency: Currency) -> int | str:
     if text == LEFT_OUT or not text.strip():
         return text.strip() or AS_USUAL
     try:
-        return formats.price(text)
+        return formats.price(text, currency)
     except BadInput as error:
         raise BadInput(
             "bad_own_price", "{name}: {why}", name=row.entry.name, why=error.notice

@@ -64,6 +64,7 @@ def rollouts(context: RequestContext) -> str:
             waiting = {
                 "effects": preparing.effects(tx, prepared, today),
                 "called_off": preparing.called_off(tx, prepared, today),
+                "unpriced": preparing.unpriced(tx, prepared),
                 "is_outdated": preparing.is_outdated(tx, prepared),
                 "is_edited": preparing.is_edited_since(tx, draft, prepared),
             }

@@ -47,8 +47,8 @@ def _config() -> MenuConfig:
     return config
 
 
-def amount(minor_units: float) -> Decimal:
-    return _config().settings.currency.amount(round(minor_units))
+def amount(minor_units: float, currency: Currency | None = None) -> Decimal:
+    return (currency or _config().settings.currency).amount(round(minor_units))
 
 
 def money(minor_units: float, currency: Currency | None = None) -> str:
@@ -110,9 +110,9 @@ _FILTERS = amount, money, percent, rough_change, number, local, ago, tint, word,
 FILTERS: dict[str, Any] = {function.__name__: function for function in _FILTERS}
 
 
-def price(typed: str) -> int:
+def price(typed: str, currency: Currency | None = None) -> int:
     """In minor units. A number field sends a decimal point, whatever the phone's language shows."""
-    typed, decimals = typed.strip(), _config().settings.currency.decimals
+    typed, decimals = typed.strip(), (currency or _config().settings.currency).decimals
     is_number = _PRICE.fullmatch(typed)
     if not is_number or (found := Decimal(typed).scaleb(decimals)) % 1 or found > limits.PRICE:
         raise BadInput(

@@ -1,11 +1,12 @@
 """What head office holds of a store's menu, and what it leaves to the store."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from msgspec import Struct, structs
 
+from edge.core.money import Currency
 from edge.menu.model.allergens import Allergens
 from edge.menu.model.fields import with_only
 from edge.menu.model.menu import Choice, Item, Menu, with_items
@@ -59,6 +60,7 @@ class Variation(Struct, frozen=True, omit_defaults=True):
 
     prices: dict[str, int] = {}  # by the id of an item or a choice
     left_out: frozenset[str] = frozenset()  # items
+    currency: Currency | None = None  # of the prices, unless it is the chain's
 
     def applied_to(self, menu: Menu) -> Menu:
         def priced(entry: Item | Choice) -> int:
@@ -75,10 +77,23 @@ class Variation(Struct, frozen=True, omit_defaults=True):
         return with_only(Menu(0, with_items(menu.categories, items)), items.keys() - self.left_out)
 
 
-def varied(menu: Menu, variations: Iterable[Variation]) -> Menu:
-    for variation in variations:
-        menu = variation.applied_to(menu)
-    return menu
+def varied(menu: Menu, chains: Currency, own: Currency, variations: Sequence[Variation]) -> Menu:
+    """In another currency than the chain's, a store has only the dishes that have a price in it."""
+    usable = (found.prices for found in variations if (found.currency or chains) == own)
+    prices = {id: price for found in usable for id, price in found.items()}
+    left_out = frozenset[str]().union(*(found.left_out for found in variations))
+    if own != chains:
+        left_out |= _unpriced(menu, prices)
+        costless = {id: replace(item, cost=None) for id, item in menu.items.items()}
+        menu = Menu(0, with_items(menu.categories, costless))
+    return Variation(prices, left_out).applied_to(menu)
+
+
+def _unpriced(menu: Menu, prices: Container[str]) -> set[str]:
+    """A free choice is free in any currency."""
+    choices = (id for id, choice in menu.choices.items() if choice.price and id not in prices)
+    offering = (item for choice in choices for item in menu.items_offering[choice])
+    return {*offering, *(id for id in menu.items if id not in prices)}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 ---
-# docs/chain/install.md explains each. maitre_currency and maitre_timezone have no default.
+# docs/chain/install.md explains each. maitre_currency, maitre_timezone and maitre_console have no default.
 maitre_hostname: "{{ inventory_hostname }}"
 maitre_name: ""
 maitre_region: ""

@@ -17,6 +17,10 @@
 - name: Schedule backups and training
   ansible.builtin.import_tasks: timers.yml
 
+- name: Set up head office's console
+  ansible.builtin.import_tasks: console.yml
+  when: maitre_is_office
+
 - name: Set up the store
   when: not maitre_is_office
   block:

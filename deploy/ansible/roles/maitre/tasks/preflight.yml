@@ -102,6 +102,25 @@
     fail_msg: The service needs the user name maitre for itself. Give your login another name.
     quiet: true
 
+- name: Look for a web server that head office's console would displace
+  ansible.builtin.shell: >-
+    ! grep -qs '^MAITRE_CONSOLE=.' /etc/maitre/environment &&
+    { test -e /etc/nginx/nginx.conf || test -n "$(ss -Hlnt '( sport = 80 or sport = 443 or sport = 8080 )')"; }
+  register: maitre_web_server
+  changed_when: false
+  failed_when: false
+  check_mode: false
+  when: maitre_is_office and maitre_console is undefined
+
+- name: Ask before displacing it
+  ansible.builtin.assert:
+    that: maitre_web_server.rc != 0
+    fail_msg: >-
+      This machine has a web server already. Head office's console needs ports 80, 443 and 8080, and
+      replaces nginx's configuration. Set maitre_console to true to go on, or to false for no console.
+    quiet: true
+  when: maitre_is_office and maitre_console is undefined
+
 - name: Refuse another store's box
   ansible.builtin.import_tasks: right_box.yml
   when: not maitre_is_office

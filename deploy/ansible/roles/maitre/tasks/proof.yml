@@ -7,21 +7,8 @@
   register: maitre_proof
   changed_when: false
 
-- name: Read the first-run code, if the console has no password yet
-  ansible.builtin.command: cat /var/lib/maitre/setup-code
-  register: maitre_code
-  changed_when: false
-  failed_when: false
-
-- name: Say what to do next
-  ansible.builtin.debug:
-    msg: "{{ maitre_proof.stdout_lines | default([]) + trust + [console] }}"
+- name: Say how to open it
+  ansible.builtin.import_tasks: welcome.yml
   vars:
-    address: "{{ maitre_hostname }}.local"
-    trust: >-
-      {{ [] if maitre_certificate else
-         ['On each screen, first open http://' ~ address ~ '/trust']
-         + maitre_own_certificate.stdout_lines | default([]) | select('search', 'fingerprint') | list }}
-    console: >-
-      {{ 'Then open https://' ~ address ~ '/setup and enter ' ~ maitre_code.stdout
-         if maitre_code.stdout | default('') else 'The console is at https://' ~ address }}
+    maitre_address: "{{ maitre_hostname }}.local"
+    maitre_findings: "{{ maitre_proof.stdout_lines | default([]) }}"

@@ -7,6 +7,7 @@ maitre_digest: "{{ lookup('ansible.builtin.file', maitre_wheels ~ '/SHA256SUMS')
 maitre_release: /opt/maitre/releases/{{ maitre_version }}-{{ maitre_digest[:10] }}
 
 maitre_service: "{{ 'maitre-collect' if maitre_is_office else 'maitre' }}.service"
+maitre_has_console: "{{ maitre_is_office and maitre_console | default(true) | bool }}"
 maitre_database: /var/lib/maitre/{{ 'fleet' if maitre_is_office else 'maitre' }}.db
 maitre_broker_user: "{{ 'head-office' if maitre_is_office else inventory_hostname }}"
 maitre_broker_password_file: "{{ fleet_secrets_folder }}/passwords/{{ maitre_broker_user }}"
@@ -17,6 +18,7 @@ maitre_uses_timesyncd: "{{ maitre_installed | intersect(['chrony', 'ntp', 'ntpse
 maitre_packages: >-
   {{ ['python3-venv']
      + (['systemd-timesyncd'] if maitre_uses_timesyncd else [])
-     + ([] if maitre_is_office else ['avahi-daemon', 'nginx'])
+     + ([] if maitre_is_office else ['avahi-daemon'])
+     + (['nginx'] if maitre_has_console or not maitre_is_office else [])
      + (maitre_board_packages if maitre_hdmi_board and not maitre_is_office else []) }}
 maitre_board_packages: [sway, seatd, udev, chromium, libgl1-mesa-dri, fonts-noto-core, fonts-wqy-microhei]
