@@ -457,8 +457,9 @@ CREATE TABLE variations (  -- how a region's or a store's menu differs from the 
     scope TEXT NOT NULL CHECK (scope IN ('region', 'store')),
     name TEXT NOT NULL,
     item TEXT NOT NULL,  -- or a choice
-    price INTEGER,  -- null if it is left out
+    -- In the other order, a repair would take the pages of SQLite's own schema for this table's.
     currency TEXT,  -- JSON. Null for the chain's own.
+    price INTEGER,  -- null if it is left out
     PRIMARY KEY (scope, name, item)
 ) STRICT;
 

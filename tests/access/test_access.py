@@ -72,7 +72,8 @@ def test_every_page_against_every_role(appliance, owner, stocked):
             )
             response = browser.http.open(page.rule, method=page.method, **given)
             if who == "manager" or (who == "staff" and f"{page.method} {page.rule}" in FOR_STAFF):
-                allowed = (200, 303) if page.method == "GET" else (200, 303, 404, 422)
+                is_here = page.method == "GET" and not page.rule.startswith("/console/chain")
+                allowed = (200, 303) if is_here else (200, 303, 404, 422)
                 assert response.status_code in allowed, page.rule
                 if response.location and page.rule != "/sign-out":  # a refusal leads to /sign-in
                     assert response.location.startswith("/console"), page.rule
@@ -226,7 +227,7 @@ class TestFirstRun:
             )
         assert not site.first_run.has_restaurant
         typed = code.lower().replace("-", " ").replace("0", "o")
-        assert "Upload your menu" in browser.submit("/setup/finish", code=typed, **self.DETAILS)
+        assert "Import · Maitre" in browser.submit("/setup/finish", code=typed, **self.DETAILS)
         assert site.appliance.settings.currency.code == "JPY"
         for again in (code, ""):
             assert browser.post("/setup/finish", code=again, **self.DETAILS).status_code == 422

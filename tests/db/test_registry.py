@@ -21,8 +21,6 @@ NEWER_THAN_THE_FIXTURE = {
     "table_offers",
     "till_items",
     "till_feed",
-    "till_link",
-    "variations",
     "layouts",
     "bills",
     "parties",
@@ -147,7 +145,8 @@ def test_a_new_store_has_all_but_what_speaks_for_the_old_one(folder, tmp_path):
         "neighbours",
         "outbox",
     }
-    assert emptied == names(NewStore.EMPTY) - NEWER_THAN_THE_FIXTURE == of_the_old_store
+    without_rows = NEWER_THAN_THE_FIXTURE | {"till_link", "variations"}
+    assert emptied == names(NewStore.EMPTY) - without_rows == of_the_old_store
 
 
 @pytest.fixture

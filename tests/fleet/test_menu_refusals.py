@@ -100,7 +100,7 @@ def test_each_bad_menu_is_refused_with_its_reason(chain):
         ),
         "19 stalled: refused, because chunk 0 does not match": messages(parts(19, "p"), 19)
         | {photo: b"a phony"},
-        "20 refused: one of its photos is missing": messages(parts(20, "q"), 20),
+        "20 refused: one of its photos is missing": messages(parts(20, "q")[1:], 20),
     }
     for reason, bad in cases.items():
         chain.broker.put(bad)

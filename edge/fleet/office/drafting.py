@@ -57,7 +57,7 @@ def variations(tx: Tx) -> dict[Place, Variation]:
     """Of what is on the menu. A dish that comes back has its own prices again."""
     menu, found = menus.current(tx), defaultdict[Place, dict[str, int | None]](dict)
     currencies: dict[Place, Currency] = {}
-    for scope, name, id, price, currency in tx.execute("SELECT * FROM variations ORDER BY 1, 2, 3"):
+    for scope, name, id, currency, price in tx.execute("SELECT * FROM variations ORDER BY 1, 2, 3"):
         if id in menu.items or id in menu.choices:
             found[place := Place(scope, name)][id] = price
             currencies |= {place: values.from_json(currency, Currency)} if currency else {}
@@ -88,7 +88,7 @@ def vary(
     for id, value in changed.items():
         tx.execute(f"{of_place} item = ?", [*place, id])
         if value != AS_USUAL:
-            price = (None, None) if value == LEFT_OUT else (value, other)
+            price = (None, None) if value == LEFT_OUT else (other, value)
             tx.execute("INSERT INTO variations VALUES (?, ?, ?, ?, ?)", [*place, id, *price])
     after = variations(tx).get(place, Variation())
     details = [
