@@ -1,16 +1,18 @@
 """Head office and a store, from the example inventory. Each test builds on those before."""
 
 import json
+import re
 import shutil
 from functools import partial
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import pytest
 
 from edge import sample
 from tests.deploy import debian, releases
 from tests.deploy.store import Tablet, blank_box, curl, inventory, status
-from tests.support import eventually
+from tests.support import PASSWORD, eventually
 
 SUITE = debian.SUITES[1]
 
@@ -61,7 +63,20 @@ def test_head_offices_console_has_https_but_no_signing_key_and_outlives_an_upgra
     office, browser = chain.office, partial(curl, lan, authority := lan.folder / "office.crt")
     authority.write_text(browser(f"http://{office.address}/trust/maitre.crt")[1])
     assert browser(f"http://{office.address}/metrics")[0] == 403
-    assert browser(f"https://{office.address}/metrics")[0] == 401
+    jar = "--cookie", lan.folder / "cookies", "--cookie-jar", lan.folder / "cookies"
+    console = f"https://{office.address}"
+    form = {
+        "csrf": re.search('name="csrf" value="(.*?)"', browser(f"{console}/setup", *jar)[1])[1],
+        "code": office.sh("cat /var/lib/maitre/setup-code"),
+        **{"password": PASSWORD, "again": PASSWORD, "currency": "EUR", "timezone": "UTC"},
+    }
+    assert (
+        browser(f"{console}/setup/finish", *jar, "--max-time", "60", "--data", urlencode(form))[0]
+        == 303
+    )
+    monitor = "--header", f"Authorization: Bearer {office.sh('maitre device add m --role monitor')}"
+    online = 'maitre_store_online{store="harbour"} 1.0'
+    eventually(lambda: online in browser(f"{console}/metrics", *monitor)[1], 60)
 
     server = office.unit("maitre-console", "MainPID")
     assert office.sh(f"ps -o user= {server}") == "maitre"
@@ -71,7 +86,7 @@ def test_head_offices_console_has_https_but_no_signing_key_and_outlives_an_upgra
 
     office.sh("upgrade-maitre /opt/maitre/current")
     assert office.unit("maitre-console", "MainPID") not in (server, "0")
-    assert browser(f"https://{office.address}/setup")[0] == 200
+    eventually(lambda: "store?id=harbour" in browser(f"{console}/console/chain", *jar)[1], 60)
 
 
 def test_a_second_run_changes_nothing(chain):

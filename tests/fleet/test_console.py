@@ -79,6 +79,14 @@ def test_the_overview_adds_up_each_currency_and_says_what_may_be_missing(head, o
         assert line in metrics
 
 
+def test_every_page_that_head_offices_console_links_to_opens(head, desk):
+    owner = desk(head)
+    links = set(re.findall(r'href="(/console[^"]*)"', owner.http.get("/console/chain").text))
+    assert {"/console/menu", "/console/alerts", "/console/chain/earnings"} < links
+    assert "/console/tables" not in links
+    assert all(map(owner.text, links))
+
+
 def test_a_restaurant_has_none_of_these_pages(stocked, start):
     owner = start().person("manager")
     for route in (route for route in ROUTES if route.rule.startswith("/console/chain")):
