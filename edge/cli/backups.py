@@ -17,6 +17,7 @@ from edge.cli.messages import worded
 from edge.core.errors import BadInput
 from edge.core.wording import Notice, counted, printable
 from edge.db import Db, restaurant
+from edge.fleet.office import database as office
 from edge.importing.menu.summaries import menu_size
 from edge.menu.sql import menus
 from edge.reports.status import status
@@ -193,8 +194,9 @@ def _describe(found: restoring.Verified) -> None:
     for problem in found.passed_over:
         click.echo(f"Passed over: {worded(problem)}.", err=True)
     click.echo(f"{found.source} is sound.")
-    if not found.has_restaurant:
-        click.echo("It holds head office's releases and collected sales.")
+    if office.is_only_office(found.staged):
+        also = ", and its console with the chain's menu" * found.has_restaurant
+        click.echo(f"It holds head office's releases and collected sales{also}.")
         return
     with Db(found.staged) as db, db.read() as tx:
         settings, held, last = restaurant.settings(tx), status(db), sales.last_upload(tx)

@@ -156,7 +156,8 @@ def test_a_backup_brings_back_the_chains_menu_and_its_releases(chain, tmp_path):
     chain.send_menu(MENU, "--currency", "GBP")
     chain.edit(lambda editor: drafting.vary(editor, Place("store", "a"), {"burger": 1}))
     run("backup", "--out", backup := tmp_path / "backup.zip", "--data", chain.office.folder)
-    run("restore", backup, "--replace", "--data", folder := tmp_path / "restored")
+    said = run("restore", backup, "--replace", "--data", folder := tmp_path / "restored")
+    assert "head office's releases and collected sales, and its console" in said
     assert "(head office, 0 stores)" in run("status", "--data", folder)
     key, broker = ("--key", chain.keys / signing.PRIVATE_NAME), ("--broker", chain.broker.url)
     assert "Burger, in store a, price: as usual -> GBP 0.01" in run(
