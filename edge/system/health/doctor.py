@@ -13,6 +13,7 @@ from edge.db import Db, integrity, read_only, restaurant
 from edge.db.database import DATABASE_NAME, WrongFormat, is_served
 from edge.fleet.member import joining
 from edge.fleet.member.membership import MEMBERSHIP, Membership
+from edge.fleet.office import database as office
 from edge.menu.sql import menus
 from edge.suggesting import self_test
 from edge.suggesting import sql as suggesting_sql
@@ -40,7 +41,8 @@ def checks(folder: Path) -> Iterator[Check]:
     yield from _files(folder, folder / names[0])
     yield from health_checks.hardware(folder)
     yield from health_checks.local_name()
-    if DATABASE_NAME in names and databases[DATABASE_NAME].level is Level.GOOD:
+    is_sound = DATABASE_NAME in names and databases[DATABASE_NAME].level is Level.GOOD
+    if is_sound and not office.is_only_office(folder):
         with Db(folder) as db:
             yield from _of_the_restaurant(db)
     else:
