@@ -69,7 +69,10 @@ class Following:
 
     def _item(self, new: Item) -> Item:
         old, own = self._old.items.get(new.id), self._own.items.get(new.id)
-        if own and own != old:
+        is_unchanged = own and old and _with_group_ids(own) == _with_group_ids(old)
+        if own and is_unchanged and new is old:  # as nearly all are, when an edit is checked
+            return own
+        if own and not is_unchanged:
             own = own if old else replace(own, last_day=None)  # a special has joined the menu
             before, ours, theirs = _fields(old) if old else None, _fields(own), _fields(new)
             fields = {
@@ -97,7 +100,8 @@ class Following:
                 choices = {id: listed[id] for id in in_order(members, had, sent, has)}
                 is_limited = (own.min, own.max) != (old.min, old.max)
                 new = replace(new, min=own.min, max=own.max) if is_limited else new
-        return replace(self._named(old, own, new), choices=tuple(choices.values()))
+        merged = replace(self._named(old, own, new), choices=tuple(choices.values()))
+        return own if own and own == merged else merged  # the same object is quicker to compare
 
     def _choice(self, new: Choice) -> Choice:
         old, own = self._old.choices.get(new.id), self._own.choices.get(new.id)
@@ -231,6 +235,10 @@ def _value(
 def _is_empty(value: object) -> bool:
     """A price of 0 is a value."""
     return value is None or value is False or value == ()
+
+
+def _with_group_ids(item: Item) -> Fields:
+    return vars(item) | {"options": [group.id for group in item.options]}
 
 
 def _fields(item: Item) -> Fields:
