@@ -110,7 +110,7 @@ class Following:
         return self._with_added(self._named(old, own, new), own)
 
     def _named(self, old: Entry | None, own: Entry | None, new: Entry) -> Entry:
-        if own is None or own == old:
+        if own is None:
             return new
         sides = vars(old) if old else None, vars(own), vars(new)
         name, words = (
