@@ -105,7 +105,7 @@ def follow(controller: FleetController, release: Release) -> None:
             break
     controller.send()
     if release.stage is Stage.HALTED:
-        remedy = "`maitre fleet rollback --menu` takes back any store that runs it."
-        if release.track is Track.MODEL:
-            remedy = f"{remedy.replace(' --menu', '')} {fleet_options.IF_WORSE}"
+        is_menu = release.track is Track.MENU
+        flag, hint = (" --menu", "") if is_menu else ("", f" {fleet_options.IF_WORSE}")
+        remedy = f"`maitre fleet rollback{flag}` takes back any store that runs it.{hint}"
         raise click.ClickException(f"release {number} halted, because {release.reason}. {remedy}")

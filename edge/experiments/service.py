@@ -59,10 +59,10 @@ class Experiments:
     ) -> Period[Experiment]:
         """`edit` gets the running period, inside the write. Returns the one that runs after it."""
         with self._periods.change() as tx:
-            if experiment := edit(sql.current_period(tx, kind)):
-                if not are_alike(sql.current_period(tx, kind).experiment, experiment.settled()):
+            if edited := edit(running := sql.current_period(tx, kind)):
+                if not are_alike(running.experiment, experiment := edited.settled()):
                     locks.require_open(tx, Setting.EXPERIMENTS)
-                start(tx, who, experiment.settled(), self._periods.current.clock.now())
+                start(tx, who, experiment, self._periods.current.clock.now())
             period = sql.current_period(tx, kind)
         self._relearn()
         return period

@@ -86,9 +86,9 @@ class Edition(Struct, frozen=True):
 
     def menu(self, dishes: bytes) -> Menu:
         menu = Menu(0, stored.from_records(unpack(dishes, list[stored.StoredCategory])))
-        if len(ids := [*menu.items, *menu.choices]) != len(self.prices):
+        if len(menu.entries) != len(self.prices):
             raise BadInput("menu_prices_differ", "it does not have one price for each dish")
-        return Variation(dict(zip(ids, self.prices, strict=True))).applied_to(menu)
+        return Variation(dict(zip(menu.entries, self.prices, strict=True))).applied_to(menu)
 
     def variations_for(self, store: str, region: str | None) -> list[Part]:
         return [*filter(None, (self.regions.get(region or ""), self.stores.get(store)))]
@@ -99,9 +99,7 @@ PhotoList = dict[str, Part]  # by the photo's id
 
 def dishes_and_prices(menu: Menu) -> tuple[bytes, list[int]]:
     """Apart, since prices change often and are a small share of a menu's bytes."""
-    prices = {
-        id: entry.price for found in (menu.items, menu.choices) for id, entry in found.items()
-    }
+    prices = {id: entry.price for id, entry in menu.entries.items()}
     free = Variation(dict.fromkeys(prices, 0)).applied_to(menu)
     return pack(stored.records(free.categories)), list(prices.values())
 

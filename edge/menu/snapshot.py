@@ -1,7 +1,7 @@
 """The menu and its rules, as requests read them."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from edge.core.clock import Clock
 from edge.core.settings import Settings
@@ -28,8 +28,12 @@ class MenuConfig:
     @property
     def rules(self) -> MenuRules:
         """As they are in force just now."""
-        today = self.settings.business_day(self.clock.passed(self.clock.now()))
-        return self.stored_rules.in_force(today, self.settings)
+        return self.stored_rules.in_force(self.today, self.settings)
+
+    @property
+    def today(self) -> date:
+        """Nothing starts or ends early because of a clock that has only just jumped."""
+        return self.settings.business_day(self.clock.passed(self.clock.now()))
 
     def availability(
         self, stated: datetime | None = None, excluded: Allergens = frozenset()

@@ -5,6 +5,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, build_opener
@@ -80,30 +81,36 @@ def test_a_failure_is_one_line_on_stderr(office, command, message):
     assert message in failed.stderr
 
 
-def test_the_demo_shows_changing_sequences_and_a_working_curl_then_cleans_up(tmp_path):
-    command = [sys.executable, "-m", "edge", "demo", "--seconds", "120"]
+@contextmanager
+def running_demo(command, tmp_path):
+    """Gives its process, and what it has said by the time that it is ready."""
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as demo:
         try:
             said = ""
             while "Ctrl-C" not in said and (printed := demo.stdout.readline()):
                 said += printed
-            curls = re.findall("curl .*", said)
-            suggestion, sisters, sequence = (
-                json.loads(subprocess.check_output(shlex.split(c))) for c in curls
-            )
-            console = build_opener(HTTPCookieProcessor()).open(
-                re.search(r"Console +(\S+)", said)[1]
-            )
-            page = console.read().decode()
-            tables, kitchen = (
-                build_opener(HTTPCookieProcessor()).open(link).read().decode()
-                for link in re.findall(r"(?:Tables|Kitchen) +(http\S+)", said)
-            )
-            (server,) = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
+            yield demo, said
         finally:
             demo.send_signal(signal.SIGTERM)
             demo.stdout.read()
+
+
+@pytest.mark.slow
+def test_the_demo_shows_changing_sequences_and_a_working_curl_then_cleans_up(tmp_path):
+    command = [sys.executable, "-m", "edge", "demo", "--seconds", "120"]
+    with running_demo(command, tmp_path) as (demo, said):
+        curls = re.findall("curl .*", said)
+        suggestion, sisters, sequence = (
+            json.loads(subprocess.check_output(shlex.split(c))) for c in curls
+        )
+        console = build_opener(HTTPCookieProcessor()).open(re.search(r"Console +(\S+)", said)[1])
+        page = console.read().decode()
+        tables, kitchen = (
+            build_opener(HTTPCookieProcessor()).open(link).read().decode()
+            for link in re.findall(r"(?:Tables|Kitchen) +(http\S+)", said)
+        )
+        (server,) = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
     assert "simulated" in said
     for phrase in (
         "guests are simulated",
@@ -123,23 +130,16 @@ def test_the_demo_shows_changing_sequences_and_a_working_curl_then_cleans_up(tmp
     assert not Path(f"/proc/{server}").exists()
 
 
+@pytest.mark.slow
 def test_the_demo_of_a_chain_shows_its_stores_at_head_office_and_cleans_up(tmp_path):
     one_day = "from edge.cli import demo_chain, main; demo_chain.DAYS_BEHIND = 0; main.main()"
     command = [sys.executable, "-c", one_day, "demo", "--chain", "--seconds", "120"]
-    environment = os.environ | {"TMPDIR": str(tmp_path)}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as demo:
-        try:
-            said = ""
-            while "Ctrl-C" not in said and (printed := demo.stdout.readline()):
-                said += printed
-            link, browser = (
-                re.search(r"Head office +(\S+)", said)[1],
-                build_opener(HTTPCookieProcessor()),
-            )
-            eventually(lambda: browser.open(link).read().decode().count("Menu: 1") == 3, 60)
-            children = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
-        finally:
-            demo.send_signal(signal.SIGTERM)
-            demo.stdout.read()
+    with running_demo(command, tmp_path) as (demo, said):
+        link, browser = (
+            re.search(r"Head office +(\S+)", said)[1],
+            build_opener(HTTPCookieProcessor()),
+        )
+        eventually(lambda: browser.open(link).read().decode().count("Menu: 1") == 3, 60)
+        children = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
     assert (demo.returncode, list(tmp_path.iterdir())) == (0, [])
     assert [Path(f"/proc/{child}").exists() for child in children] == [False] * 6

@@ -20,7 +20,7 @@ from edge.menu.model import checks, later_allergens
 from edge.menu.model.chain.following import Following, followed_rules, namesakes
 from edge.menu.model.chain.terms import Held, Setting
 from edge.menu.model.fields import with_new_ids
-from edge.menu.model.menu import NO_MENU, Choice, Item, Menu
+from edge.menu.model.menu import NO_MENU, Menu
 from edge.menu.model.rules import MenuRules, passed_on
 from edge.menu.service import Editor
 from edge.menu.sql import chain, menu_files, menus, photos
@@ -28,10 +28,6 @@ from edge.menu.sql.chain import StoredHeld
 from edge.menu.wording import rule_differences
 
 WHO = "Head office"
-
-
-def photos_of(menu: Menu) -> set[str]:
-    return {item.photo for item in menu.items.values() if item.photo}
 
 
 def accept(
@@ -66,10 +62,8 @@ def _advance(tx: Tx, editions: tuple[OwnEdition, ...], today: date) -> None:
     if not (accepted := ACCEPTED_MENU.get(tx)):  # the store has just left the fleet
         return
     coming = tuple(e for e in editions if e.from_day and e.from_day > today)
-    editor, later = (
-        Editor(tx, WHO, restaurant.corrected_now(tx)),
-        [e.held.opened().menu for e in coming],
-    )
+    editor = Editor(tx, WHO, restaurant.corrected_now(tx))
+    later = [edition.held.opened().menu for edition in coming]
     if due := editions[: len(editions) - len(coming)]:
         _apply(editor, accepted, due[-1])
         accepted = replace(accepted, edition=due[-1].sha256, experiments=due[-1].experiments)
@@ -78,8 +72,8 @@ def _advance(tx: Tx, editions: tuple[OwnEdition, ...], today: date) -> None:
     next_day = coming[0].from_day if coming else None
     ACCEPTED_MENU.put(tx, replace(accepted, next_day=next_day, failure=None))
     held = chain.held(tx)
-    wanted = photos_of(held.menu if held else NO_MENU).union(*map(photos_of, later))
-    chain.PHOTOS.put(tx, frozenset(wanted))
+    wanted = (held.menu if held else NO_MENU).photos.union(*(menu.photos for menu in later))
+    chain.PHOTOS.put(tx, wanted)
     if wanted - photos.ids(tx):
         raise BadInput("menu_photo_missing", "one of its photos is missing")
     restaurant.setup_changed(tx)
@@ -90,11 +84,10 @@ def _bring_allergens_forward(editor: Editor, later: list[Menu]) -> None:
 
     def marked(menu: Menu) -> Menu:
         for coming in later:
-            known: dict[str, Item | Choice] = {**menu.items, **menu.choices}
             gained = later_allergens.of_items(menu, coming.items, set(menu.items))
             gained |= later_allergens.of_choices(menu, coming.items, coming.choices)
             menu = later_allergens.adding(
-                menu, {id: a for id, a in gained.items() if known[id].allergens is not None}
+                menu, {id: a for id, a in gained.items() if menu.entries[id].allergens is not None}
             )
         return menu
 

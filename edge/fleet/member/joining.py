@@ -66,11 +66,16 @@ def join(
     if not unreachable:  # so that a menu can be published for it before it has ever served
         with (
             suppress(BrokerError),
-            Link(broker, f"maitre-{store_id}-{secrets.token_hex(4)}") as link,
+            _brief_link(store_id, broker) as link,
         ):
             publish_profile(link, store_id, profile)
             link.flush()
     return is_new, unreachable
+
+
+def _brief_link(store_id: str, broker: Broker) -> Link:
+    """Under a name of its own, or the broker would drop the running appliance's."""
+    return Link(broker, f"maitre-{store_id}-{secrets.token_hex(4)}")
 
 
 def publish_profile(link: Link, store_id: str, profile: StoreProfile) -> None:
@@ -81,7 +86,7 @@ def announce_leaving(member: Membership) -> None:
     """Not if another box has the store's id by now."""
     holder = check_broker(member.store, member.broker)
     if holder is None or holder.box == member.box:
-        with Link(member.broker, f"maitre-{member.store}-{secrets.token_hex(4)}") as link:
+        with _brief_link(member.store, member.broker) as link:
             _publish_absence(link, member, has_left=True)
             link.flush()
 
@@ -138,7 +143,7 @@ def _require_no_mix_up(
 
 def check_broker(store_id: str, broker: Broker) -> StorePresence | None:
     """Raises unless the broker accepts this store. Gives the claim to its id, if there is one."""
-    with Link(broker, f"maitre-{store_id}-{secrets.token_hex(4)}") as link:
+    with _brief_link(store_id, broker) as link:
         link.subscribe(topics.of(store_id, Leaf.PRESENCE))
         link.settle(topics.of(store_id, Leaf.ECHO))
         claims = (parsed(message.payload, StorePresence) for message in link.receive(0))

@@ -83,7 +83,7 @@ class MenuUpdater(Updater):
                 sent=sent.format(0),
                 own=own.format(0),
             )
-        yield from self._store_photos(edition.photos, chain_menu.photos_of(menu))
+        yield from self._store_photos(edition.photos, menu.photos)
         held = StoredHeld.of(Held(menu, edition.rules, edition.open))
         left_out = frozenset(whole.items.keys() - menu.items.keys())
         return OwnEdition(entry.edition.sha256, entry.from_day, held, edition.experiments, left_out)
@@ -97,13 +97,13 @@ class MenuUpdater(Updater):
             DISHES.put(tx, data)
         return data
 
-    def _store_photos(self, listing: Part, wanted: set[str]) -> Generator[Part, bytes, None]:
+    def _store_photos(self, listing: Part, wanted: frozenset[str]) -> Generator[Part, bytes, None]:
         """Each as it comes, so that a slow link need not start again."""
         with self._db.read() as tx:
             if not (missing := wanted - photos.ids(tx)):
                 return
         with self._db.write() as tx:
-            chain.PHOTOS.put(tx, frozenset(wanted.union(chain.PHOTOS.get(tx) or ())))
+            chain.PHOTOS.put(tx, wanted.union(chain.PHOTOS.get(tx) or ()))
         parts = unpack((yield listing), PhotoList)
         for id in sorted(missing & parts.keys()):
             jpeg = yield parts[id]

@@ -96,9 +96,7 @@ class FleetLink:
 
     @property
     def today(self) -> date:
-        """No menu starts early because of a clock that has only just jumped."""
-        clock = self._config.current.clock
-        return self.settings.business_day(clock.passed(clock.now()))
+        return self._config.current.today
 
     @property
     def menu_version(self) -> int:

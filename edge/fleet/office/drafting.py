@@ -58,7 +58,7 @@ def variations(tx: Tx) -> dict[Place, Variation]:
     menu, found = menus.current(tx), defaultdict[Place, dict[str, int | None]](dict)
     currencies: dict[Place, Currency] = {}
     for scope, name, id, currency, price in tx.execute("SELECT * FROM variations ORDER BY 1, 2, 3"):
-        if id in menu.items or id in menu.choices:
+        if id in menu.entries:
             found[place := Place(scope, name)][id] = price
             currencies |= {place: values.from_json(currency, Currency)} if currency else {}
     return {
@@ -123,8 +123,7 @@ def edition(draft: Tx, office: Tx | None) -> Edition:
 
     if not (menu := menus.current(draft)).items:
         raise BadInput("no_chain_menu", "head office has no menu yet; import one, or add dishes")
-    ids = {item.photo for item in menu.items.values() if item.photo}
-    listing: PhotoList = {id: part(photos.jpeg(draft, id)) for id in ids}
+    listing: PhotoList = {id: part(photos.jpeg(draft, id)) for id in menu.photos}
     own = {place: part(pack(variation)) for place, variation in variations(draft).items()}
     dishes, prices = dishes_and_prices(menu)
     return Edition(

@@ -24,6 +24,7 @@ from edge.fleet.tracks import Track
 from edge.menu import wording
 from edge.menu.model import later_allergens
 from edge.menu.model.chain.terms import Variation, varied
+from edge.menu.model.menu import Menu
 
 
 class MenuPlan(Struct, frozen=True):
@@ -133,15 +134,20 @@ def effects(tx: Tx, prepared: Prepared, today: date) -> list[Effect]:
 def unpriced(tx: Tx, prepared: Prepared) -> dict[str, list[str]]:
     """For each store in another currency, the dishes that it will lack for want of a price."""
     edition, found = menu_store.read(tx, _own_edition(tx, prepared), Edition), {}
-    menu = edition.menu(menu_store.part(tx, edition.dishes.sha256))
-    for store, profile in collected.announced(tx).items():
-        if profile.money != edition.currency and store in (prepared.plan.stores or [store]):
-            parts = edition.variations_for(store, profile.region)
-            own = [menu_store.read(tx, part.sha256, Variation) for part in parts]
-            meant = {*varied(menu, edition.currency, profile.money, own).items}.union(
-                *(v.left_out for v in own)
-            )
-            found[store] = [item.name for id, item in menu.items.items() if id not in meant]
+    abroad = {
+        store: profile
+        for store, profile in collected.announced(tx).items()
+        if profile.money != edition.currency and store in (prepared.plan.stores or [store])
+    }
+    if not abroad:
+        return {}
+    menu = _menu_of(tx, edition)
+    for store, profile in abroad.items():
+        parts = edition.variations_for(store, profile.region)
+        own = [menu_store.read(tx, part.sha256, Variation) for part in parts]
+        priced = varied(menu, edition.currency, profile.money, own)
+        meant = set(priced.items).union(*(variation.left_out for variation in own))
+        found[store] = [item.name for id, item in menu.items.items() if id not in meant]
     return {store: names for store, names in sorted(found.items()) if names}
 
 
@@ -154,6 +160,10 @@ def called_off(tx: Tx, prepared: Prepared, today: date) -> list[date]:
 
 def _own_edition(tx: Tx, prepared: Prepared) -> str:
     return menu_store.read(tx, prepared.schedule, Schedule).entries[-1].edition.sha256
+
+
+def _menu_of(tx: Tx, edition: Edition) -> Menu:
+    return edition.menu(menu_store.part(tx, edition.dishes.sha256))
 
 
 def _able(tx: Tx) -> set[str]:
@@ -186,7 +196,7 @@ def _meanwhile(tx: Tx, plan: MenuPlan, today: date) -> list[Entry]:
 
 
 def _differences(tx: Tx, old: Edition, new: Edition) -> Iterator[Detail]:
-    earlier, menu = (side.menu(menu_store.part(tx, side.dishes.sha256)) for side in (old, new))
+    earlier, menu = _menu_of(tx, old), _menu_of(tx, new)
     yield from wording.differences(earlier, menu, new.currency)
     yield from wording.rule_differences(menu, old.rules, new.rules)
     for before, after in zip(astuple(old.experiments), astuple(new.experiments), strict=True):
@@ -200,7 +210,7 @@ def _differences(tx: Tx, old: Edition, new: Edition) -> Iterator[Detail]:
             menu_store.read(tx, s[place], Variation) if place in s else Variation()
             for s in (had, has)
         ]
-        for id in (*menu.items, *menu.choices):
+        for id in menu.entries:
             was, now = (drafting.worded(side, id, new.currency) for side in sides)
             if was != now:
                 yield Detail(f"{later_allergens.name_of(menu, id)}, in {place}", "price", was, now)

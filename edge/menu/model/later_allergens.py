@@ -67,8 +67,7 @@ def adding(menu: Menu, added: Mapping[str, Allergens]) -> Menu:
 
 def taken_off(before: Menu, after: Menu) -> list[str]:
     """Phrases such as `egg from Soup`."""
-    was: dict[str, Item | Choice] = {**before.items, **before.choices}
-    now: dict[str, Item | Choice] = {**after.items, **after.choices}
+    was, now = before.entries, after.entries
     return [
         f"{', '.join(sorted(lost)).replace('_', ' ')} from {name_of(after, id)}"
         for id, new in now.items()

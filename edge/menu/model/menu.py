@@ -126,6 +126,15 @@ class Menu:
         return {choice.id: choice for group in self.groups.values() for choice in group.choices}
 
     @cached_property
+    def entries(self) -> dict[str, Item | Choice]:
+        """All that has a price and allergens: the items, and then the choices."""
+        return {**self.items, **self.choices}
+
+    @cached_property
+    def photos(self) -> frozenset[str]:
+        return frozenset(item.photo for item in self.items.values() if item.photo)
+
+    @cached_property
     def items_offering(self) -> dict[str, list[str]]:
         """For each choice, the items that have its group."""
         users: dict[str, list[str]] = {id: [] for id in self.groups}

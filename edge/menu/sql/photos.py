@@ -27,8 +27,8 @@ def ids(tx: Tx) -> set[str]:
 
 def forget_unused(tx: Tx) -> None:
     """The spare ones are for retired dishes, and for going back to an earlier menu."""
-    shown = (menu := menus.current(tx)), menus.by_version(tx, menu.version - 1)
-    spare = ids(tx) - {item.photo for recent in shown for item in recent.items.values()}
+    menu = menus.current(tx)
+    spare = ids(tx) - menu.photos - menus.by_version(tx, menu.version - 1).photos
     spare -= chain.PHOTOS.get(tx) or frozenset()
     if len(spare) > SPARE:
         wanted = [id for id in _by_worth(tx) if id in spare]

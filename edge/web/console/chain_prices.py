@@ -1,5 +1,7 @@
 """Head office: a region's or a store's own prices, and the dishes that it leaves out."""
 
+from collections.abc import Iterable
+
 from flask import Response, render_template, request
 
 from edge.access.model import Role
@@ -7,6 +9,7 @@ from edge.core.errors import BadInput, NotFound
 from edge.core.money import Currency
 from edge.core.wording import counted
 from edge.fleet.office import collected, drafting
+from edge.fleet.office.dashboard import Dashboard
 from edge.fleet.office.drafting import AS_USUAL, LEFT_OUT, Place
 from edge.menu.model.chain.terms import Variation
 from edge.menu.service import Editor
@@ -25,28 +28,21 @@ class Where(Filter):
 
 @route("GET", PAGE, Role.MANAGER)
 def show(context: RequestContext, form: Where) -> str:
-    saved, menu, places = (
+    menu, chains = context.config.menu, context.config.settings.currency
+    chain, saved = (
+        context.appliance.head_office.dashboard,
         context.appliance.read(drafting.variations),
-        context.config.menu,
-        _places(context),
     )
+    places = _places(chain, saved)
     if not form.place:
         return render_template(
             "chain/prices.html", shown=form, places=places, saved=saved, place=None
         )
-    place, currency = _place(context, form)
-    chains, row = (
-        context.config.settings.currency,
-        context.appliance.head_office.dashboard.rows.get(place.name),
-    )
+    place, currency = _place(context, form, places)
+    row = chain.rows.get(place.name)
     region = row.store.region if row and place.scope == "store" else None
     regions = saved.get(Place("region", region or ""), Variation())
-    usual = {
-        id: e.price
-        for found in (menu.items, menu.choices)
-        for id, e in found.items()
-        if currency == chains
-    }
+    usual = {id: entry.price for id, entry in menu.entries.items()} if currency == chains else {}
     return render_template(
         "chain/prices.html",
         shown=form,
@@ -55,7 +51,7 @@ def show(context: RequestContext, form: Where) -> str:
         page=form.shown(menu),
         currency=currency,
         own=_in(currency, chains, saved.get(place, Variation())),
-        usual=usual | _in(currency, chains, regions).prices,
+        usual=usual | regions.prices_in(currency, chains),
         left_out_by_region=regions.left_out,
     )
 
@@ -63,7 +59,9 @@ def show(context: RequestContext, form: Where) -> str:
 @route("POST", PAGE, Role.MANAGER, pool=offload.management)
 def save(context: RequestContext, form: Where) -> Response:
     """Only the rows that its user changed, so that two people can work on one list."""
-    (place, currency), chains = _place(context, form), context.config.settings.currency
+    appliance, chains = context.appliance, context.config.settings.currency
+    places = _places(appliance.head_office.dashboard, appliance.read(drafting.variations))
+    place, currency = _place(context, form, places)
 
     def save(editor: Editor) -> int:
         saved = _in(currency, chains, drafting.variations(editor.tx).get(place, Variation()))
@@ -88,20 +86,18 @@ def save(context: RequestContext, form: Where) -> Response:
     return see(PAGE + form.query(), f"Saved {count}, for the next menu that you send.")
 
 
-def _places(context: RequestContext) -> dict[str, Place]:
+def _places(chain: Dashboard, saved: Iterable[Place]) -> dict[str, Place]:
     """Also one that is gone, while it has prices to clear."""
-    chain, saved = (
-        context.appliance.head_office.dashboard,
-        context.appliance.read(drafting.variations),
-    )
     regions = (Place("region", name) for name in chain.regions)
     return {
         str(p): p for p in sorted({*regions, *(Place("store", id) for id in chain.rows), *saved})
     }
 
 
-def _place(context: RequestContext, form: Where) -> tuple[Place, Currency]:
-    if not (place := _places(context).get(form.place)):
+def _place(
+    context: RequestContext, form: Where, places: dict[str, Place]
+) -> tuple[Place, Currency]:
+    if not (place := places.get(form.place)):
         raise NotFound("unknown_place", "Choose a region or a store.")
     with context.appliance.head_office.office.read() as tx:
         stores = collected.announced(tx)
@@ -109,9 +105,7 @@ def _place(context: RequestContext, form: Where) -> tuple[Place, Currency]:
 
 
 def _in(currency: Currency, chains: Currency, variation: Variation) -> Variation:
-    """Prices in another currency count for nothing."""
-    is_usable = (variation.currency or chains) == currency
-    return variation if is_usable else Variation({}, variation.left_out)
+    return Variation(variation.prices_in(currency, chains), variation.left_out)
 
 
 def _typed(row: Row, currency: Currency) -> int | str:

@@ -125,7 +125,7 @@ class Following:
             return (
                 replace(new, allergens=tuple(sorted(added.union(new.allergens)))) if added else new
             )
-        old = self._old.items.get(new.id) or self._old.choices.get(new.id)
+        old = self._old.entries.get(new.id)
         is_entered = own is not None and (added or old is None or old.allergens is None)
         return replace(new, allergens=own.allergens) if own and is_entered else new
 
@@ -256,11 +256,8 @@ def _homes(categories: Mapping[str, Category]) -> dict[str, set[str]]:
 def _added_allergens(held: Held, own: Menu, new: Menu) -> dict[str, Allergens]:
     """By item or choice. It outlasts a time off the menu, or in which head office lists it too."""
     found = dict(held.added)
-    sides: list[dict[str, Item | Choice]] = [
-        {**m.items, **m.choices} for m in (held.menu, own, new)
-    ]
-    for id, entry in sides[1].items():
-        if theirs := sides[0].get(id) or sides[2].get(id):
+    for id, entry in own.entries.items():
+        if theirs := held.menu.entries.get(id) or new.entries.get(id):
             has = frozenset(entry.allergens or ())
             found[id] = has.difference(theirs.allergens or ()) | (has & found.get(id, frozenset()))
     return {id: added for id, added in found.items() if added}

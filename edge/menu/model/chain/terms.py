@@ -62,6 +62,10 @@ class Variation(Struct, frozen=True, omit_defaults=True):
     left_out: frozenset[str] = frozenset()  # items
     currency: Currency | None = None  # of the prices, unless it is the chain's
 
+    def prices_in(self, currency: Currency, chains: Currency) -> dict[str, int]:
+        """Prices in another currency count for nothing."""
+        return self.prices if (self.currency or chains) == currency else {}
+
     def applied_to(self, menu: Menu) -> Menu:
         def priced(entry: Item | Choice) -> int:
             return self.prices.get(entry.id, entry.price)
@@ -79,7 +83,7 @@ class Variation(Struct, frozen=True, omit_defaults=True):
 
 def varied(menu: Menu, chains: Currency, own: Currency, variations: Sequence[Variation]) -> Menu:
     """In another currency than the chain's, a store has only the dishes that have a price in it."""
-    usable = (found.prices for found in variations if (found.currency or chains) == own)
+    usable = (found.prices_in(own, chains) for found in variations)
     prices = {id: price for found in usable for id, price in found.items()}
     left_out = frozenset[str]().union(*(found.left_out for found in variations))
     if own != chains:
