@@ -88,6 +88,20 @@ def maitre(*arguments, check=True, fresh=False, **settings):
     return done
 
 
+def bytes_in(paths):
+    """Read by another process, as `copy_folder` does."""
+    return subprocess.check_output(["cat", *(path for path in paths if path.is_file())])
+
+
+def copy_folder(folder, target):
+    """By another process, since closing any file of an open database drops SQLite's locks.
+
+    The next process to open it would then cut the shared index short, and kill ours by SIGBUS.
+    """
+    subprocess.run(["cp", "--recursive", "--preserve", folder, target], check=True)
+    return target
+
+
 def line(item, quantity=1, price=None):
     return {"item": item, "quantity": quantity} | ({} if price is None else {"price": price})
 

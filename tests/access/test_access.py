@@ -12,7 +12,7 @@ from edge.menu.sql import photos
 from edge.system.first_run import FirstRun
 from edge.web.app import create_app
 from edge.web.http.routes import ROUTES
-from tests.support import PASSWORD, Browser, Client, maitre, set_clock, words_in
+from tests.support import PASSWORD, Browser, Client, bytes_in, maitre, set_clock, words_in
 
 PUBLIC = {
     *("GET /", "GET /setup", "POST /setup", "POST /setup/finish", "GET /sign-in", "POST /sign-in"),
@@ -190,9 +190,7 @@ def test_a_password_is_stored_only_as_a_slow_hash(owner, stocked):
     assert stocked.rows("SELECT password_hash FROM logins WHERE name = 'bar'")[0][0].startswith(
         "scrypt:32768:"
     )
-    assert b"lemon slices" not in b"".join(
-        path.read_bytes() for path in stocked.folder.glob("maitre.db*")
-    )
+    assert b"lemon slices" not in bytes_in(stocked.folder.glob("maitre.db*"))
     for weak in ("short", "password1234", "aaaaaaaaaaaa"):
         assert (
             owner.post("/console/logins", name="x", role="staff", password=weak).status_code == 422

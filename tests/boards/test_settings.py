@@ -3,7 +3,6 @@
 import base64
 import io
 import re
-import shutil
 
 import pytest
 from PIL import Image
@@ -15,7 +14,7 @@ from edge.db import Db, item_ids
 from edge.menu.model.menu import Menu
 from tests.boards import menus
 from tests.fleet.chain import run
-from tests.support import MEALS, eventually, words_in
+from tests.support import MEALS, copy_folder, eventually, words_in
 
 SETTINGS = "/v1/board/settings"
 NINE = ["burger", "wrap", "satay", "fries", "slaw", "shake", "cola", "wrap-meal", "burger-meal"]
@@ -144,7 +143,7 @@ def test_a_change_is_logged_once_and_comes_back_with_a_backup(manager, stocked, 
         "logo": ("none", "picture "),
         "category Mains": ("automatic", "screen 2"),
     }
-    backup = shutil.copytree(stocked.folder, tmp_path / "copy")
+    backup = copy_folder(stocked.folder, tmp_path / "copy")
     run("restore", backup, "--new-store", "--data", tmp_path / "new")
     with Db(tmp_path / "new") as db, db.read() as restored, stocked.db.read() as live:
         assert sql.setup(restored) == sql.setup(live) != BoardSetup()

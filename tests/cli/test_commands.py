@@ -12,7 +12,7 @@ from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
 
-from tests.support import eventually, maitre
+from tests.support import bytes_in, eventually, maitre
 
 with_pytorch = partial(pytest.param, marks=pytest.mark.slow)
 
@@ -38,7 +38,7 @@ def test_a_token_is_printed_alone_and_stored_nowhere(office):
     added = maitre("device", "add", "table 1", "--role", "tablet", "--data", office.folder)
     assert re.fullmatch(r"[\w-]{40,}\n", added.stdout)
     token = added.stdout.strip().encode()
-    assert not any(token in path.read_bytes() for path in office.folder.iterdir())
+    assert token not in bytes_in(office.folder.iterdir())
     assert "table 1  tablet   paired" in maitre("device", "list", "--data", office.folder).stdout
     maitre("device", "revoke", "table 1", "--data", office.folder)
     assert "table 1  tablet   revoked" in maitre("device", "list", "--data", office.folder).stdout

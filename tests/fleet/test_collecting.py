@@ -1,7 +1,6 @@
 """Each record reaches head office once, as it last stood, and only with the owner's consent."""
 
 import json
-import shutil
 import sqlite3
 import time
 from contextlib import closing
@@ -20,7 +19,18 @@ from edge.fleet.records import Batch, Record, SessionRecord, StoreProfile
 from edge.fleet.topics import Leaf
 from edge.sales.sql.outbox import Kind
 from tests.fleet.chain import SAMPLE, Shop, run
-from tests.support import MENU, PASSWORD, Browser, eventually, line, maitre, order, session
+from tests.support import (
+    MENU,
+    PASSWORD,
+    Browser,
+    bytes_in,
+    copy_folder,
+    eventually,
+    line,
+    maitre,
+    order,
+    session,
+)
 
 EXPORT = "Order,Date,Item,Price\n1,2026-03-01 12:00,Burger,12.00\n1,2026-03-01 12:00,Pie,3.00\n"
 PROFILE = StoreProfile("GBP", 2, "Europe/London", 4, None, None)
@@ -184,7 +194,7 @@ def test_a_restored_copy_stays_off_the_broker_until_it_joins_and_then_the_old_bo
     old = chain.shop("a", "--share", menu=MENU).start()
     eventually(lambda: (view := chain.view("a")) and view.online)
     old.stop()
-    new = Shop(chain, "a", shutil.copytree(old.folder, chain.folder / "restored")).start()
+    new = Shop(chain, "a", copy_folder(old.folder, chain.folder / "restored")).start()
     old.start()
     assert new.appliance.fleet.agent is None
     assert "copied or moved" in new.run("status")
@@ -349,7 +359,7 @@ def test_a_new_store_from_a_backup_leaves_the_old_ones_identity_and_sales_alone(
     old.client.upload("orders", order("old"))
     new = Shop(chain, "b", restored(chain, old, "--new-store")).start()
     assert new.appliance.fleet.membership is None
-    assert b"p@ss/word" not in new.db.path.read_bytes()
+    assert b"p@ss/word" not in bytes_in([new.db.path])
     new.client.upload("orders", order("new"))
     new.join("--share")
     with chain.collecting():

@@ -1,6 +1,5 @@
 """Which release a store ends on."""
 
-import shutil
 from itertools import pairwise
 
 import pytest
@@ -12,7 +11,7 @@ from edge.fleet.office.database import Office
 from edge.fleet.office.rollout import Stage
 from edge.fleet.topics import Leaf
 from tests.fleet.chain import SAMPLE, refused, run, variant
-from tests.support import MENU, eventually, set_clock
+from tests.support import MENU, copy_folder, eventually, set_clock
 
 pytestmark = pytest.mark.usefixtures("trusting")
 
@@ -201,7 +200,7 @@ def test_a_restored_head_office_undoes_nothing_that_came_after_its_backup(chain)
 
     chain.publish(variant(1))
     rotate(0)
-    backup = shutil.copytree(chain.office.folder, chain.folder / "backup")
+    backup = copy_folder(chain.office.folder, chain.folder / "backup")
     rotate(1)
     chain.publish(variant(2), key=third)
     chain.office = chain.cleanup.enter_context(Office(backup))

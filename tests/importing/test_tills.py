@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from edge.cli.messages import worded
 from edge.importing.tabular.options import RowOrder
 from tests.importing.advice import totals
-from tests.support import MEALS
+from tests.support import MEALS, bytes_in
 
 HEADER = "Order,Date,Item,Qty,Line total,Status\n"
 SALE = "17,2026-07-13 19:30,Burger,2,24.00,\n17,2026-07-13 19:30,Cola,1,4.00,\n"
@@ -50,7 +50,7 @@ def test_squares_export_gives_a_menu_of_sizes_at_their_prices_without_extras(off
 def test_no_customer_name_or_card_detail_is_kept(office):
     office.import_orders(SQUARE)
     office.import_orders("Order,Item,Name,Token\n1,Tea,Ada Quill,tok_4417\n")
-    kept = b"".join(path.read_bytes() for path in office.folder.iterdir())
+    kept = bytes_in(office.folder.iterdir())
     assert b"Latte" in kept
     assert [word for word in (b"Quill", b"Visa", b"tok_4417") if word in kept] == []
 

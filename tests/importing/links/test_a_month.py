@@ -12,7 +12,7 @@ from openapi_schema_validator import OAS30Validator
 from tests.importing.links.shop import CUSTOMER
 from tests.importing.links.stand_in import SECRET
 from tests.importing.links.steps import adds_nothing, booked, only_square
-from tests.support import REAL_DATA, maitre
+from tests.support import REAL_DATA, bytes_in, maitre
 
 SQUARES_DOCUMENT = REAL_DATA.parent / "specs" / "square-2025-08-20.json"
 
@@ -57,8 +57,8 @@ def test_a_month_syncs_to_the_cent_through_every_fault_and_its_export_adds_nothi
     maitre("backup", "--out", tmp_path / "backup.zip", *data)
     with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
         kept = [backup.read(name) for name in backup.namelist()]
-    files = [path for path in tmp_path.rglob("*") if path.is_file()]
-    kept += [path.read_bytes() for path in files if path.name not in ("till-link.json", "file.csv")]
+    files = tmp_path.rglob("*")
+    kept.append(bytes_in(path for path in files if path.name not in ("till-link.json", "file.csv")))
     everything = b"".join(kept) + "".join(p.stdout + p.stderr for p in printed).encode()
     private = CUSTOMER, SECRET, "a-refresh-token", *till.tokens
     assert [word for word in private if word.encode() in everything] == []

@@ -14,7 +14,7 @@ from edge.importing.uploads import staging
 from edge.runtime import jobs
 from edge.web.console import import_questions, messages
 from tests.importing.advice import totals
-from tests.support import words_in, workbook
+from tests.support import bytes_in, words_in, workbook
 from tests.web.console.forms import Form
 from tests.web.console.import_steps import START, Upload, drop
 
@@ -48,8 +48,7 @@ def test_sales_are_previewed_then_imported_with_a_menu_and_can_be_undone(owner, 
     assert "Added 2 orders and 1 refund" in upload.start().said
     assert (totals(office)[1], list(office.menu().items)) == (2200, ["pie", "ale"])
     assert "Added 2 orders" in upload.reload().said
-    files = (path for path in office.folder.rglob("*") if path.is_file())
-    assert not any(b"Quill" in path.read_bytes() for path in files)
+    assert b"Quill" not in bytes_in(office.folder.rglob("*"))
 
     assert "july.csv" in owner.text("/console/sales/imports")
     Form(owner, "/console/sales/imports", "/console/sales/imports/undo").send()
