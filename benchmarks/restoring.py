@@ -30,7 +30,7 @@ def main() -> None:
 
 
 def _rows(size: int, scratch: Path) -> list[tuple[object, ...]]:
-    folder, backup = stock.copy_of(size, scratch, "data"), scratch / "backup.zip"
+    folder, backup = stock.copy_of(stock.Size(size), scratch, "data"), scratch / "backup.zip"
     costs = {"Backup": _timed(folder, *_MAITRE, "backup", "--out", backup, "--data", folder)}
     costs["Restore"] = _timed(folder, *_MAITRE, "restore", backup, "--replace", "--data", folder)
     with Db(folder) as db:

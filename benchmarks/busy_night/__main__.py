@@ -14,6 +14,7 @@ import numpy as np
 
 from benchmarks.busy_night import restaurant, screens
 from benchmarks.busy_night.restaurant import Restaurant
+from benchmarks.serving import stock
 from benchmarks.report import print_table
 from benchmarks.serving import rig, schedule
 from edge.db import integrity
@@ -144,7 +145,7 @@ def main(tablets: int, seconds: int, kills: int, sessions: int, keep: str | None
     rig.load_from_the_other_core()
     plan = replace(NIGHT, tablets=tablets, seconds=seconds)
     with nullcontext(keep) if keep else TemporaryDirectory() as scratch:
-        place = restaurant.opened(sessions, Path(scratch))
+        place = restaurant.opened(stock.Size(sessions), Path(scratch))
         missed = measure_speed(place, plan) if seconds else []
         missed += measure_kills(place, plan, kills) if kills else []
     if missed:

@@ -21,6 +21,7 @@ class Restaurant(NamedTuple):
     folder: Path
     manager: str  # a token
     cookie: str  # of a staff login
+    owners_cookie: str
 
 
 def _group(name: str, fewest: int, most: int, price: int) -> OptionGroup:
@@ -42,11 +43,12 @@ def _furnished(number: int, category: Category) -> Category:
     return replace(category, items=tuple(items), role=role)
 
 
-def opened(sessions: int, scratch: Path) -> Restaurant:
-    folder = stock.copy_of(sessions, scratch, "data")
+def opened(size: stock.Size, scratch: Path) -> Restaurant:
+    folder = stock.copy_of(size, scratch, "data")
+    categories = stock.menu_of(size.dishes).categories
     with Db(folder) as db, db.write() as tx:
-        menus.publish(tx, tuple(_furnished(*one) for one in enumerate(stock.MENU.categories)))
+        menus.publish(tx, tuple(_furnished(*one) for one in enumerate(categories)))
         for login in (Login("owner", Role.MANAGER), Login("staff", Role.STAFF)):
             access_sql.put_login(tx, login, accounts.hash_password(new_token()))
-        cookie = accounts.signed_in(tx, "staff", now())
-    return Restaurant(folder, stock.manager_of(folder), cookie)
+        cookies = [accounts.signed_in(tx, name, now()) for name in ("staff", "owner")]
+    return Restaurant(folder, stock.manager_of(folder), *cookies)

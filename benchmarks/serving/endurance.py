@@ -25,7 +25,7 @@ _WRITTEN = "For", "Bytes written", "As the kernel counts them"
 
 def run_kills(scratch: Path) -> None:
     """A quarter of the kills come while it starts, and the rest while uploads pour in."""
-    token = stock.manager_of(folder := stock.copy_of(1_000, scratch, "data"))
+    token = stock.manager_of(folder := stock.copy_of(stock.Size(1_000), scratch, "data"))
     port, dice, rooms = free_port(), random.Random(0), SimpleQueue()
     plan = Plan(tablets=40, seconds=3600, poll_s=0.1, visit_s=0.5, faults=("duplicates",))
     with ThreadPoolExecutor(1) as thread, ExitStack() as running:
@@ -70,7 +70,7 @@ def run_kills(scratch: Path) -> None:
 
 
 def run_soak(scratch: Path) -> None:
-    token = stock.manager_of(folder := stock.copy_of(100_000, scratch, "data"))
+    token = stock.manager_of(folder := stock.copy_of(stock.Size(100_000), scratch, "data"))
     plan, samples, ended = Plan(seconds=SOAK_S, visit_s=20, faults=FAULTS), [], threading.Event()
     with rig.maitre(folder) as server:
         server.until_idle()
@@ -109,7 +109,7 @@ def run_soak(scratch: Path) -> None:
 
 def run_writes(scratch: Path) -> None:
     """One session at a time, as in a restaurant, so that no two share a commit."""
-    token = stock.manager_of(folder := stock.copy_of(100_000, scratch, "data"))
+    token = stock.manager_of(folder := stock.copy_of(stock.Size(100_000), scratch, "data"))
     with rig.maitre(folder) as server:
         server.until_idle()
         before = server.written_bytes()
@@ -123,7 +123,7 @@ def run_writes(scratch: Path) -> None:
 
 def run_idle(scratch: Path) -> None:
     """Two appliances side by side: one that nobody calls, and one whose 160 tablets only poll."""
-    folders = [stock.copy_of(1_000, scratch, name) for name in ("alone", "polled")]
+    folders = [stock.copy_of(stock.Size(1_000), scratch, name) for name in ("alone", "polled")]
     token = stock.manager_of(folders[1])
     with rig.maitre(folders[0]) as alone, rig.maitre(folders[1]) as polled, ExitStack() as links:
         with polled.link(token) as link:

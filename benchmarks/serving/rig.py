@@ -72,6 +72,11 @@ class Server:
             time.sleep(1)
 
 
+def processor_clock(pid: int) -> int:
+    """For `time.clock_gettime`, as Linux numbers it. /proc counts only in hundredths."""
+    return ~pid << 3 | 2
+
+
 def load_from_the_other_core() -> None:
     os.sched_setaffinity(0, CORES[-1:])
 

@@ -39,7 +39,7 @@ def on_bare(server: rig.Server, plan: Plan, floor: Floor | None = None) -> Log:
 
 
 def run(scratch: Path) -> None:
-    token = stock.manager_of(folder := stock.copy_of(SESSIONS, scratch, "data"))
+    token = stock.manager_of(folder := stock.copy_of(stock.Size(SESSIONS), scratch, "data"))
     pests = {
         "Alone": (),
         "Beside 50 stalled clients": ("stalls",),
@@ -66,7 +66,7 @@ def run(scratch: Path) -> None:
 
 
 def run_ten_times(scratch: Path) -> None:
-    token = stock.manager_of(folder := stock.copy_of(SESSIONS, scratch, "data"))
+    token = stock.manager_of(folder := stock.copy_of(stock.Size(SESSIONS), scratch, "data"))
     with rig.maitre(folder) as ours:
         ours.until_idle()
         for faults in ((), FAULTS):

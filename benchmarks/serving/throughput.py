@@ -75,7 +75,7 @@ def _tokens(manager: Link, role: str) -> list[str]:
 
 
 def run(scratch: Path) -> None:
-    token = stock.manager_of(folder := stock.copy_of(SESSIONS, scratch, "data"))
+    token = stock.manager_of(folder := stock.copy_of(stock.Size(SESSIONS), scratch, "data"))
     with rig.maitre(folder) as ours, rig.bare() as bare, ours.link(token) as link:
         requests, rows = Requests(ours.url, link), []
         for name, make in requests.kinds().items():

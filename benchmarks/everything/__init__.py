@@ -1,0 +1,1 @@
+"""Every command, console page and API call, at the usual size and at ten times that."""

@@ -1,0 +1,40 @@
+"""Every page of the console, found as a manager would find it: by following links."""
+
+import html
+import re
+from urllib.parse import urljoin
+
+from werkzeug.exceptions import HTTPException
+
+from benchmarks.everything.stopwatch import Stopwatch, route_of
+
+_LINK = re.compile(r'<(?:a|img) [^>]*?(?:href|src)="([/?][^"#]*)')
+_TRIES = 3  # links to one route, of which some may only lead on
+# No link leads to these: they are typed, or fetched by a script.
+_UNLINKED = """/console /console/more /tablet /board /till /pair /setup /offline.js /trust
+    /console/menu/preview/menu.json /console/menu/preview/sequence.json /console/import/progress"""
+
+
+def find(watch: Stopwatch, cookie: str) -> list[str]:
+    """One address for each route that answers."""
+    found: dict[str, str] = {}
+    tried: dict[str, set[str]] = {}
+    waiting = _UNLINKED.split()
+    while waiting:
+        try:
+            route = route_of("GET", path := waiting.pop(0))
+        except HTTPException:  # a static file
+            continue
+        if path in (earlier := tried.setdefault(route, set())) or len(earlier) == _TRIES:
+            continue
+        earlier.add(path)
+        status, content = fetch(watch, cookie, path)
+        if status == 200:
+            found.setdefault(route, path)
+            links = _LINK.findall(content.decode(errors="replace"))
+            waiting += (urljoin(path, html.unescape(link)) for link in links)
+    return list(found.values())
+
+
+def fetch(watch: Stopwatch, cookie: str, path: str) -> tuple[int, bytes]:
+    return watch.fetch("GET", path, {"Cookie": f"maitre={cookie}"})
