@@ -46,7 +46,7 @@ def assigned(period: AnyPeriod, dice: np.random.Generator, rows: int) -> np.ndar
 def on_the_first_day(period: AnyPeriod, earlier: Outcomes, picks: Picks | None = None) -> Judgement:
     """The last arm's, with no record of the period's own."""
     tabs = earlier.adjusted(Target.TAB_VALUE, with_tails=True)
-    past = Outlook.of(Basis.EARLIER, tabs, earlier.a_day, picks)
+    past = Outlook.of(Basis.EARLIER, tabs, earlier.trade.a_day, picks)
     return Trial(period, first_rows(earlier, 0), past=past).judgements[-1]
 
 

@@ -18,6 +18,7 @@ from edge.fleet.manifests import ReleaseManifest
 from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
 from edge.importing import export
 from edge.importing.sessions import import_sessions
+from edge.importing.tabular import writing
 from edge.importing.tabular.options import Options
 from edge.importing.weather import import_weather
 from edge.insights.diners.visit_file import read_visits
@@ -130,7 +131,7 @@ def readers(stocked, appliance):
     with stocked.db.read() as tx:
         exports, tables = export.Export(tx, None, None).tables(), dict(TABLES)
         for name, kind in (("sessions", "sessions"), ("export", "orders")):
-            export.write(text := io.StringIO(), exports[kind])
+            writing.write(text := io.StringIO(), exports[kind])
             tables[name] = text.getvalue()
 
     def from_a_file(read):

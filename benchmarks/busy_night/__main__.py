@@ -14,9 +14,8 @@ import numpy as np
 
 from benchmarks.busy_night import restaurant, screens
 from benchmarks.busy_night.restaurant import Restaurant
-from benchmarks.serving import stock
 from benchmarks.report import print_table
-from benchmarks.serving import rig, schedule
+from benchmarks.serving import rig, schedule, stock
 from edge.db import integrity
 from edge.db.database import DATABASE_NAME
 from firmware_sim.stress import tables

@@ -63,7 +63,9 @@ def under_load(server: rig.Server, token: str) -> tuple[float, ...]:
 
 
 def run(scratch: Path) -> None:
-    folders = {size: stock.copy_of(stock.Size(size), scratch, f"data-{size}") for size in (0, *SIZES)}
+    folders = {
+        size: stock.copy_of(stock.Size(size), scratch, f"data-{size}") for size in (0, *SIZES)
+    }
     tokens = {size: stock.manager_of(folder) for size, folder in folders.items()}
     rounds = {size: [] for size in SIZES}
     with rig.maitre(folders[SIZES[0]]) as small, rig.maitre(folders[SIZES[1]]) as large:

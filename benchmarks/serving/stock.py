@@ -130,7 +130,10 @@ def _add_sessions(tx: Tx, size: Size) -> None:
 
 def _add_orders(tx: Tx, size: Size) -> None:
     dice, end, menu = random.Random(1), now(), menu_of(size.dishes)
-    period, settings = experiments_sql.current_period(tx, BoardExperiment), Settings.new("GBP", "UTC")
+    period, settings = (
+        experiments_sql.current_period(tx, BoardExperiment),
+        Settings.new("GBP", "UTC"),
+    )
     for number in range(size.orders):
         at = end - timedelta(minutes=5 * (size.orders - number))
         lines = _lines(picks(dice, 6, size.dishes), menu)

@@ -45,6 +45,7 @@ from edge.lanes.till_items import TillItems
 from edge.lanes.units import TillUnits
 from edge.menu.service import Editor
 from edge.menu.snapshot import MenuConfig, MenuLoader
+from edge.reports.latest import Verdicts
 from edge.reports.tasks import GuardrailMonitor
 from edge.reviews.service import Quotes
 from edge.runtime.snapshots import REQUEST_WAIT_S, ConfigSnapshot, Snapshots
@@ -143,13 +144,15 @@ class Appliance:
         self._alerts = Watch(watched._replace(problems=list) if self.is_only_office else watched)
         self._timekeeper, self._spare = Timekeeper(db, config), SpareCopier(db)
         self._releases = ReleaseWatch(db, clock, model)
-        self._guardrails = GuardrailMonitor(db, periods)
+        self.verdicts = Verdicts(db)
+        self._guardrails = GuardrailMonitor(db, periods, self.verdicts)
 
         self._counting = PeriodicTask("counting orders", self._orders.run)
         self._once_warm = (
             self._when_warm("watching for harm", self._guardrails.run),
             self._when_warm("learning what cars take", self._uplifts[0].run),
             self._when_warm("learning what tables take", self._uplifts[1].run),
+            self._when_warm("working out the verdicts", self.verdicts.run),
         )
         first = self._lanes_to_warm_up()
         self._warming_up = [t for lane in first for t in lane.tasks if t not in self._once_warm]

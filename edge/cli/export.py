@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -17,7 +17,8 @@ from edge.core.wording import counted
 from edge.db import Db
 from edge.fleet.office import exporting, status
 from edge.fleet.office.exporting import Days, StoreExport
-from edge.importing.export import ENCODING, Export, Row, write
+from edge.importing.export import Export, Table
+from edge.importing.tabular.writing import ENCODING, write
 from edge.menu.pictures import PHOTO_FOLDER, exported_name
 from edge.menu.sql import photos
 
@@ -90,7 +91,7 @@ def _drafted(out: Path) -> Iterator[Path]:
             shutil.move(written, out)
 
 
-def _write_all(folder: Path, tables: Mapping[str, Iterable[Row]]) -> _Counts:
+def _write_all(folder: Path, tables: Mapping[str, Table]) -> _Counts:
     counts = {}
     for name, table in tables.items():
         (path := folder / f"{name}.csv").parent.mkdir(exist_ok=True)

@@ -19,9 +19,10 @@ from edge.cli.printing import say
 from edge.core.wording import counted, printable
 from edge.db import Db, Tx, restaurant
 from edge.importing import job
-from edge.importing.export import ENCODING, Export, Row, write
+from edge.importing.export import Export
 from edge.importing.insights import load as load_insights
 from edge.importing.tabular.options import Options
+from edge.importing.tabular.writing import ENCODING, Row, write
 from edge.menu.pictures import PHOTO_FOLDER, exported_name
 from edge.menu.service import Editor
 from edge.menu.sql import photos

@@ -54,7 +54,7 @@ def report(period: int | None, as_json: bool, choice: stores.Choice | None, fold
 def _own(folder: Path, period: int | None) -> _Report:
     with Db(folder) as db, db.read() as tx:
         chosen = [experiments_sql.period_by_id(tx, period)] if period else experiments_sql.both(tx)
-        found = {each.experiment.surface: verdicts.verdict(tx, each) for each in chosen}
+        found = {p.experiment.surface: verdicts.told(verdicts.facts_of(tx, p)) for p in chosen}
         settings = restaurant.settings(tx)
     return found, _apart(described(*item, settings) for item in found.items())
 

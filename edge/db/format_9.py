@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from edge.core.names import order_number
+from edge.db import rankings
 from edge.db.values import Tx
 
 _Fields = set[tuple[str, str]]  # each an item's id, and a field of it
@@ -31,6 +34,7 @@ def apply(tx: Tx, script: str) -> None:
              WHERE type = 'trigger' AND tbl_name IN ('orders', 'order_lines')"""
     triggers = [row[0] for row in tx.execute(sql)]  # they go when the script drops those tables
     tx.conn.create_function("order_number", 1, order_number)
+    tx.conn.create_function("packed", 1, lambda raw: rankings.packed(np.frombuffer(raw, "<u2")))
     tx.executescript(script + ";\n".join(triggers))
     for table in ("orders", "order_copies", "reductions", "imports"):
         tx.executescript(_WITH_EDITIONS.format(table=table))

@@ -274,6 +274,11 @@ ALTER TABLE devices ADD stands_in_for TEXT;  -- the table that a spare tablet ha
 CREATE INDEX spare_tablets ON devices (name) WHERE stands_in_for NOT NULL;
 ALTER TABLE restaurant ADD service_rate INTEGER NOT NULL DEFAULT 0;  -- of a new bill
 
+-- RANKINGS, PACKED: see rankings.py
+
+UPDATE sequences SET ranking = packed(ranking) WHERE ranking != x'';
+UPDATE standing_orders SET ranking = packed(ranking);
+
 -- RESTORING
 
 CREATE TABLE revocations (  -- tokens, passwords and imports that no restore may bring back
@@ -310,6 +315,8 @@ CREATE TABLE table_offers (  -- what each party was shown; joined to `sessions` 
 CREATE INDEX table_offers_by_party ON table_offers (device, session);
 
 -- VERDICTS
+
+CREATE INDEX sessions_without_arm ON sessions (received_at) WHERE arm IS NULL;
 
 -- Of its basket when it first asked, at the menu's prices. Null if unknown.
 ALTER TABLE cars ADD first_value INTEGER;

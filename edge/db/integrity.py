@@ -54,10 +54,12 @@ def new_copy(target: Path) -> Iterator[sqlite3.Connection]:
             ) from None
 
 
-def check(connection: sqlite3.Connection, path: Path, may_lack_parents: bool = False) -> None:
-    (finding,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
+def check(
+    connection: sqlite3.Connection, path: Path, may_lack_parents: bool = False, schema: str = "main"
+) -> None:
+    (finding,) = connection.execute(f"PRAGMA {schema}.integrity_check(1)").fetchone()
     checks_keys = finding == "ok" and not may_lack_parents
-    if checks_keys and (row := connection.execute("PRAGMA foreign_key_check").fetchone()):
+    if checks_keys and (row := connection.execute(f"PRAGMA {schema}.foreign_key_check").fetchone()):
         finding = f"a row of {row[0]} refers to one of {row[2]} that is gone"
     if finding != "ok":
         raise Damaged(path, finding.splitlines()[-1])

@@ -14,7 +14,7 @@ class Kind(Enum):
     SETUP = auto()  # within seconds, if whoever writes calls `restaurant.setup_changed`
     SAFETY = auto()  # likewise, and a repair that may have lost some of it asks for a review
     QUEUE = auto()  # within seconds of a row's coming, or of a rise in any queue's `version_column`
-    HISTORY = auto()  # with each whole copy, which may be a day old
+    HISTORY = auto()  # with each renewal, which may be a day old
 
 
 class Restore(Enum):

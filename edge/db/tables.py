@@ -67,6 +67,22 @@ def copy_all(
     empty.commit()
 
 
+def match_all(tx: sqlite3.Connection, source: str) -> None:
+    """Make every table like that of an attached database. Only rows that differ are written."""
+    for table in names(tx):
+        fields, theirs = columns(tx, table), f"{source}.{table}"
+        is_there = "EXISTS (SELECT 1 FROM {} AS other WHERE {})".format
+        same_key, same = (
+            " AND ".join(f"other.[{field}] IS own.[{field}]" for field in some)
+            for some in (key(tx, table), fields)
+        )
+        tx.execute(f"DELETE FROM main.{table} AS own WHERE NOT {is_there(theirs, same)}")
+        tx.execute(
+            f"""INSERT INTO main.{table} ({listed(fields)}) SELECT {listed(fields)}
+                FROM {theirs} AS own WHERE NOT {is_there(f"main.{table}", same_key)}"""
+        )
+
+
 @contextmanager
 def without_triggers(tx: sqlite3.Connection) -> Iterator[None]:
     """For rows whose effects on other tables are copied too. Use it inside a transaction."""

@@ -9,13 +9,12 @@ from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import AnyPeriod, Stop
 from edge.experiments.model.judgement import Finding
 from edge.experiments.service import Periods
-from edge.reports import verdicts
+from edge.reports.latest import Verdicts
 from edge.reports.sql import outcomes
 from edge.runtime.snapshots import ConfigSnapshot
 from edge.sales.sql import sales
-from edge.sales.sql.sales import Kind
 
-# A look reads the whole period. Waiting for it to grow by a share keeps the cost a record flat.
+# A look reads thousands of records, so it waits for the period to grow by a share.
 _GROWTH_BETWEEN_LOOKS = 0.01
 _LONGEST_WAIT_S = 600
 _ROWS_A_SECOND = 1_000  # after an import or an undo, a larger period waits longer
@@ -39,16 +38,16 @@ class _Look(NamedTuple):
 
 
 class GuardrailMonitor:
-    def __init__(self, db: Db, periods: ConfigSnapshot[Periods]) -> None:
-        self._db, self._periods = db, periods
+    def __init__(self, db: Db, periods: ConfigSnapshot[Periods], verdicts: Verdicts) -> None:
+        self._db, self._periods, self._verdicts = db, periods, verdicts
         self._looks: dict[int, _Look] = {}  # by period
         # By period and arm, until the disk takes them: any stop, and the entry for Changes.
         self._rulings: dict[tuple[int, str], tuple[Stop | None, str]] = {}
 
     def run(self) -> None:
         periods = self._periods.current
-        self._watch(periods.menu, "session")
-        self._watch(periods.board, "order")
+        self._watch(periods.menu)
+        self._watch(periods.board)
         for (period, arm), (stop, entry) in self._rulings.copy().items():
             with self._periods.change() as tx:
                 changes.log(tx, periods.clock.now(), _WHO, entry)
@@ -59,18 +58,18 @@ class GuardrailMonitor:
             del self._rulings[period, arm]
             log.warning("%s", entry)
 
-    def _watch(self, period: AnyPeriod, kind: Kind) -> None:
-        arms = period.experiment.arms
-        if not arms.control or len(arms.in_use()) == 1:
+    def _watch(self, period: AnyPeriod) -> None:
+        if not period.experiment.arms.is_comparing:
             return
+        kind = outcomes.kind_of(period)
         with self._db.read() as tx:
             serial = sales.last_serial(tx, kind)
             version = editions.version(tx) if kind == "order" else 0
             if not self._looks.get(period.id, _Look()).is_outdated(serial, version):
                 return
-            words = verdicts.trial_of(tx, period)
             # A stop that a restore brought into a new period has its evidence elsewhere.
             stopped_here = {arm for arm in period.stops if outcomes.has_served(tx, period, arm)}
+        words = self._verdicts.trial(period)
         for found in words.trial.judgements:
             if found.finding is Finding.HARMFUL and found.arm not in period.stops:
                 measure, _ = words.harmed(found)
@@ -78,4 +77,4 @@ class GuardrailMonitor:
                 self._rulings[period.id, found.arm] = stop, words.stop_entry(found)
             elif found.arm in stopped_here and not words.trial.hints_at_harm(found):
                 self._rulings[period.id, found.arm] = None, words.resume_entry(found)
-        self._looks[period.id] = _Look(serial, version, len(words.trial.outcomes), time.monotonic())
+        self._looks[period.id] = _Look(serial, version, words.trial.count, time.monotonic())

@@ -1,7 +1,7 @@
 """The answer to "does it earn money?", for one period of one experiment."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Generic
 
@@ -9,9 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from edge.core.decoding import doc
-from edge.core.errors import NotFound
 from edge.core.wording import PLAIN, Notice, Phrasebook, notice
-from edge.db import Db, Tx, restaurant
+from edge.db import Tx, restaurant
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import AnyPeriod, BoardArm, Experiment
 from edge.experiments.model.early import mix_summary
@@ -25,7 +24,8 @@ from edge.impressions.sql import sequences
 from edge.menu.model.menu import CategoryRole, Menu
 from edge.menu.sql import menus
 from edge.reports import attach_rates, outlooks
-from edge.reports.sql import lines, outcomes, shown
+from edge.reports.blocks import Blocks
+from edge.reports.sql import outcomes, shown
 from edge.reports.sql.shown import Coverage, Uptake
 
 _FEW = 20
@@ -69,40 +69,64 @@ class Verdict(Struct, Generic[Experiment], frozen=True):
     warnings: Annotated[list[str], doc("What limits the figures, in English sentences.")]
 
 
-def trial_of(tx: Tx, period: AnyPeriod) -> Sentences[Trial]:
-    """Enough to find a winner or harm. `with_picks` adds the mix."""
-    settings = restaurant.settings(tx)
-    return Sentences(Trial(period, outcomes.of_period(tx, period, settings)), settings.currency)
+@dataclass(frozen=True)
+class Facts:
+    """All that a verdict tells, before it is put into words."""
+
+    words: Sentences[Trial]
+    previous: int | None
+    ended_at: datetime | None
+    coverage: dict[str, Coverage | None]  # this and the next two are by arm
+    uptakes: dict[str, Uptake]
+    attach_rates: dict[str, dict[CategoryRole, float]]
+    unmatched: int
+    never_closed: int
+    is_switched_off: bool
+    gaps: list[Notice]
+
+    @property
+    def trial(self) -> Trial:
+        return self.words.trial
 
 
-def with_picks(tx: Tx, trial: Trial) -> Trial:
-    if not trial.has_mix or not trial.is_comparing:
-        return trial
-    return replace(trial, picks=lines.picks(tx, "session", trial.outcomes, trial.money))
+def trial_of(tx: Tx, period: AnyPeriod, blocks: Blocks) -> Sentences[Trial]:
+    """Enough to find a winner or harm, without the mix."""
+    trial = blocks.read(tx, period, with_picks=False).trial
+    return Sentences(trial, restaurant.settings(tx).currency)
 
 
-def in_full(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Sentences[Trial]:
-    words, is_over = trial_of(tx, period), experiments_sql.neighbours(tx, period)[1] is not None
-    trial = with_picks(tx, words.trial)
-    if not is_over and trial.is_comparing:
-        past = outlooks.from_the_past(tx, trial, restaurant.settings(tx))
-        trial = replace(trial, past=past) if past else trial
-    return replace(words, trial=trial, is_over=is_over, phrasebook=phrasebook)
-
-
-def verdict(tx: Tx, period: AnyPeriod, phrasebook: Phrasebook = PLAIN) -> Verdict[Any]:
-    """Its texts are in the words of `phrasebook`."""
-    return told(tx, in_full(tx, period, phrasebook))
-
-
-def told(tx: Tx, words: Sentences[Trial]) -> Verdict[Any]:
-    trial, period, menu = words.trial, words.trial.period, menus.current(tx)
+def facts_of(tx: Tx, period: AnyPeriod, blocks: Blocks | None = None) -> Facts:
+    trial, span, without_order = (blocks or Blocks()).read(tx, period, with_picks=True)
+    settings, menu = restaurant.settings(tx), menus.current(tx)
     previous, ended_at = experiments_sql.neighbours(tx, period)
+    if ended_at is None and period.experiment.arms.is_comparing:
+        past = outlooks.from_the_past(tx, trial, settings)
+        trial = replace(trial, past=past) if past else trial
+    words = Sentences(trial, settings.currency, is_over=ended_at is not None)
     # As many of each arm, since more records cover more of the menu.
-    served = trial.outcomes.arms[~trial.outcomes.fell_back]
-    latest = min(_MOST_COVERED, *(int((served == arm).sum()) for arm in trial.shares))
-    uptakes = shown.uptakes(tx, period.id)
-    by_role = attach_rates.by_role(tx, trial, menu) if words.unit == "car" else {}
+    latest = min(_MOST_COVERED, *map(trial.tally.before_a_stop, trial.shares))
+    unmatched = without_order + outcomes.unmatched(tx, period, ended_at, span)
+    long_ago = restaurant.corrected_now(tx) - timedelta(seconds=LONGEST_SESSION_S)
+    never_closed = sequences.never_closed(tx, long_ago, period.id)
+    open_bills, is_board = outcomes.forgotten_bills(tx, period, long_ago), words.unit == "car"
+    return Facts(
+        words=words,
+        previous=previous,
+        ended_at=ended_at,
+        coverage={arm: shown.coverage(tx, period, arm, latest, menu) for arm in trial.shares},
+        uptakes=shown.uptakes(tx, period, span) if is_board else {},
+        attach_rates=attach_rates.by_role(tx, trial, menu) if is_board else {},
+        unmatched=unmatched,
+        never_closed=never_closed,
+        is_switched_off=_is_switched_off(tx, words),
+        gaps=list(_gaps(tx, words, unmatched, never_closed, open_bills, menu)),
+    )
+
+
+def told(facts: Facts, phrasebook: Phrasebook = PLAIN) -> Verdict[Any]:
+    """Its texts are in the words of `phrasebook`."""
+    words, trial = replace(facts.words, phrasebook=phrasebook), facts.trial
+    period = trial.period
     arms = [
         ArmVerdict(
             *msgspec.structs.astuple(found),
@@ -110,34 +134,29 @@ def told(tx: Tx, words: Sentences[Trial]) -> Verdict[Any]:
             served=trial.served[found.arm],
             summary=words.summary(found),
             stopped_at=stop.at if (stop := period.stops.get(found.arm)) else None,
-            coverage=shown.coverage(tx, period, found.arm, latest, menu) if latest else None,
-            uptake=uptakes.get(found.arm),
-            attach_rates=by_role.get(found.arm),
+            coverage=facts.coverage[found.arm],
+            uptake=facts.uptakes.get(found.arm),
+            attach_rates=facts.attach_rates.get(found.arm),
             mix_summary=mix_summary(words, found),
         )
         for found in trial.judgements
     ]
-    unmatched = outcomes.unmatched(tx, period, ended_at)
-    long_ago = restaurant.corrected_now(tx) - timedelta(seconds=LONGEST_SESSION_S)
-    never_closed = sequences.never_closed(tx, long_ago, period.id)
-    open_bills = outcomes.forgotten_bills(tx, period, long_ago)
-    warnings = [*words.warnings(), *_gaps(tx, words, unmatched, never_closed, open_bills, menu)]
     return Verdict[Any](
-        headline=headline(words, _is_switched_off(tx, words)),
+        headline=headline(words, facts.is_switched_off),
         period=period.id,
-        previous_period=previous,
+        previous_period=facts.previous,
         started_at=period.started_at,
-        ended_at=ended_at,
+        ended_at=facts.ended_at,
         settings=period.experiment,
-        count=len(trial.outcomes),
-        unmatched=unmatched,
-        never_closed=never_closed,
-        a_day=trial.outcomes.a_day,
+        count=trial.count,
+        unmatched=facts.unmatched,
+        never_closed=facts.never_closed,
+        a_day=trial.a_day,
         outlook=trial.outlook,
         arms=arms,
         winner=trial.winner,
-        offer=None if ended_at else trial.offer,
-        warnings=list(map(words.phrasebook.word, warnings)),
+        offer=None if facts.ended_at else trial.offer,
+        warnings=list(map(phrasebook.word, [*words.warnings(), *facts.gaps])),
     )
 
 
@@ -149,7 +168,7 @@ def _gaps(
     tx: Tx, words: Sentences[Trial], unmatched: int, never_closed: int, open_bills: int, menu: Menu
 ) -> Iterator[Notice]:
     """What the figures do not rest on."""
-    many = max(_FEW, len(words.trial.outcomes) * SMALL_SHARE)
+    many = max(_FEW, words.trial.count * SMALL_SHARE)
     if unmatched > many:
         yield notice(
             "unmatched_records",
@@ -182,7 +201,7 @@ def _gaps(
 
 
 def _menu_gaps(tx: Tx, words: Sentences[Trial], menu: Menu) -> Iterator[Notice]:
-    if switched := len(words.trial.outcomes.uncounted_days):
+    if switched := words.trial.tally.uncounted:
         yield notice(
             "sessions_in_no_arm",
             "Sessions under the owner's switch count as trade, but in no arm: {count:,}.",
@@ -201,21 +220,3 @@ def _menu_gaps(tx: Tx, words: Sentences[Trial], menu: Menu) -> Iterator[Notice]:
             missing=missing,
             count=len(menu.items),
         )
-
-
-def of_period(
-    db: Db, kind: type[Experiment], period: int | None = None, phrasebook: Phrasebook = PLAIN
-) -> Verdict[Experiment]:
-    """By default, the running one."""
-    with db.read() as tx:
-        if not period:
-            return verdict(tx, experiments_sql.current_period(tx, kind), phrasebook)
-        if not isinstance((found := experiments_sql.period_by_id(tx, period)).experiment, kind):
-            raise NotFound(
-                "other_surfaces_period",
-                "period {period} is the {surface}'s",
-                field="period",
-                period=period,
-                surface=found.experiment.surface,
-            )
-        return verdict(tx, found, phrasebook)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from edge.db import Tx, values
+from edge.db import Tx, rankings, values
 from edge.db.notes import Note
 from edge.menu.model.menu import Menu, Ranking
 from edge.menu.sql import menus
@@ -22,7 +22,7 @@ def save_ranking(tx: Tx, brief: Brief, current: CurrentRanking) -> None:
     row = {
         "brief": values.json_text(brief),
         "menu": current.menu.version,
-        "ranking": menus.ranking_bytes(current.ranking),
+        "ranking": rankings.packed(current.ranking),
     }
     values.insert(tx, "standing_orders", row, "REPLACE")
     sql = "SELECT rowid FROM standing_orders ORDER BY rowid DESC LIMIT ?, 1"
@@ -31,8 +31,8 @@ def save_ranking(tx: Tx, brief: Brief, current: CurrentRanking) -> None:
 
 def all_rankings(tx: Tx) -> dict[Brief, CurrentRanking]:
     """The one saved last comes last."""
-    rankings = {}
+    found = {}
     for brief, version, blob in tx.execute("SELECT * FROM standing_orders ORDER BY rowid"):
-        current = CurrentRanking(menus.by_version(tx, version), menus.ranking_from(blob))
-        rankings[values.from_json(brief, Brief)] = current
-    return rankings
+        current = CurrentRanking(menus.by_version(tx, version), rankings.unpacked(blob))
+        found[values.from_json(brief, Brief)] = current
+    return found

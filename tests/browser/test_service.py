@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from edge.importing import export
+from edge.importing.tabular import writing
 from tests.bills.room import COOKED, EXTRAS, MENU
 from tests.browser.guests import Diner, avoid, order, pick, seated
 from tests.browser.pages import meets_aa
@@ -72,7 +73,7 @@ def test_a_swapped_drink_is_voided_and_every_screen_and_the_export_agree(house, 
     owner.goto(f"{house.url}/console")
     expect(owner.locator(".figure").first).to_have_text("£14.40")
     with office.db.read() as tx:
-        export.write(text := io.StringIO(), export.Export(tx, None, None).tables()["sessions"])
+        writing.write(text := io.StringIO(), export.Export(tx, None, None).tables()["sessions"])
     rows = csv.DictReader(text.getvalue().splitlines())
     sold = [(row["Item"], row["Revenue"], "No onions" in row["Options"]) for row in rows]
     assert sold == [("Burger", "12.00", True), ("Cola", "2.40", False)]

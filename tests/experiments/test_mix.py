@@ -13,6 +13,7 @@ from edge.experiments.model.headline import headline
 from edge.experiments.model.intervals import compare, compare_part
 from edge.experiments.model.judgement import Finding
 from edge.experiments.model.mix import Lines, Picks, own_categories
+from edge.experiments.model.moments import Moments
 from edge.experiments.model.outcomes import Outcomes
 from edge.experiments.model.pooling import Stratum, pool, strata
 from edge.experiments.model.sentences import Sentences, pooled_summary
@@ -160,8 +161,9 @@ def test_a_dish_under_popular_too_is_compared_with_its_own_kind():
 
 def test_a_part_that_is_the_whole_has_the_wholes_interval():
     dice = np.random.default_rng(0)
-    pair = dice.gamma(2, 11, 90), dice.gamma(2, 9, 200)
-    part, whole = compare_part(pair, pair, 0.05), compare(*pair, 0.05)
+    pair = Moments.of(dice.gamma(2, 11, 90)), Moments.of(dice.gamma(2, 9, 200))
+    nothing = Moments(90, 0, 0), Moments(200, 0, 0)
+    part, whole = compare_part(pair, nothing, pair, 0.05), compare(pair, 0.05)
     assert structs.astuple(part.percent) == pytest.approx(structs.astuple(whole.percent))
 
 

@@ -3,7 +3,8 @@ import pytest
 
 from edge.experiments.model.intervals import compare
 from edge.experiments.model.judgement import Finding
-from edge.experiments.model.pooling import Moments, Question, Stratum, pool
+from edge.experiments.model.moments import Moments
+from edge.experiments.model.pooling import Question, Stratum, pool
 from edge.experiments.model.targets import Goal, Target
 from edge.experiments.model.verdict import RISK
 
@@ -24,7 +25,7 @@ def test_one_store_pooled_is_its_own_verdict():
     dice = np.random.default_rng(0)
     arm, control = dice.lognormal(7.1, 0.6, 4000), dice.lognormal(7, 0.6, 1000)
     ours = pooled([Stratum(QUESTION, Moments.of(arm), Moments.of(control))]).percent
-    own = compare(arm, control, RISK).percent
+    own = compare((Moments.of(arm), Moments.of(control)), RISK).percent
     assert (ours.estimate, ours.low, ours.high) == pytest.approx(
         (own.estimate, own.low, own.high), abs=0.1
     )

@@ -11,6 +11,7 @@ from edge.experiments.model import verdict
 from edge.experiments.model.arms import MenuExperiment, MenuShares, Rotation, Stop
 from edge.experiments.model.intervals import compare
 from edge.experiments.model.judgement import Finding
+from edge.experiments.model.moments import Moments
 from edge.experiments.model.sentences import Sentences
 from edge.experiments.model.targets import Goal, Target
 from edge.experiments.model.verdict import DAYS_A_MONTH, Trial
@@ -197,12 +198,14 @@ def test_an_arm_that_was_started_again_is_judged_without_the_days_of_its_stop():
 )
 def test_closed_days_count_in_the_rate_of_trade_and_wrong_clocks_do_not(dated, a_day):
     outcomes = Trade(0).outcomes(5000, days=4)
-    assert replace(outcomes, days=dated(outcomes.days)).a_day == pytest.approx(a_day, rel=0.01)
+    assert replace(outcomes, days=dated(outcomes.days)).trade.a_day == pytest.approx(
+        a_day, rel=0.01
+    )
 
 
 @pytest.mark.parametrize("days", [8, 9, 15])
 def test_a_day_that_has_just_begun_is_not_taken_for_a_quiet_one(days):
-    assert first_rows(Trade(0).outcomes(5000, days), 100 * days - 80).a_day == 100
+    assert first_rows(Trade(0).outcomes(5000, days), 100 * days - 80).trade.a_day == 100
 
 
 def test_a_cafes_few_dinners_are_not_taken_for_mistakes():
@@ -237,7 +240,8 @@ def test_without_the_owners_order_nothing_is_judged():
 def test_the_percentage_and_the_difference_always_agree_about_zero():
     random = np.random.default_rng(0)
     for shift in np.linspace(-8, 8, 200):
-        lift = compare(random.normal(20 + shift, 9, 90), random.normal(20, 9, 200), 0.05)
+        arm, control = random.normal(20 + shift, 9, 90), random.normal(20, 9, 200)
+        lift = compare((Moments.of(arm), Moments.of(control)), 0.05)
         assert np.sign(lift.percent.low) == np.sign(lift.difference.low)
         assert np.sign(lift.percent.high) == np.sign(lift.difference.high)
 

@@ -10,7 +10,8 @@ from benchmarks.verdicts import Trade
 from edge.core.money import Currency
 from edge.experiments.model import chain
 from edge.experiments.model.chain import Sent
-from edge.experiments.model.pooling import Moments, strata
+from edge.experiments.model.moments import Moments
+from edge.experiments.model.pooling import strata
 from edge.experiments.model.targets import Target
 from edge.experiments.model.verdict import DAYS_A_MONTH, Trial
 from edge.fleet.office import collected

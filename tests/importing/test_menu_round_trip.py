@@ -8,9 +8,9 @@ import re
 import pytest
 
 from edge.db import Db
-from edge.importing import export
 from edge.importing.menu import download
 from edge.importing.menu.service import Choices, import_menu
+from edge.importing.tabular import writing
 from edge.menu import pictures
 from edge.menu.sql import menus, photos
 from tests.importing.random_menus import Dice
@@ -21,7 +21,7 @@ PHOTO = pictures.prepared(picture((9, 9)))
 
 def exported(office):
     with office.db.read() as tx:
-        export.write(text := io.StringIO(), download.current_rows(tx))
+        writing.write(text := io.StringIO(), download.current_rows(tx))
     return text.getvalue()
 
 

@@ -1,10 +1,12 @@
 """The logs of what was shown stay bounded, and nothing that was sold or judged changes."""
 
+import io
 import random
 
 import pytest
 
 from edge.importing.export import Export
+from edge.importing.tabular.writing import write
 from edge.impressions import tasks as impressions_tasks
 from edge.impressions.sql import exposures, pruning
 from tests.support import line, order, session
@@ -62,7 +64,7 @@ def test_old_sessions_lose_their_ranking_and_nothing_else(stocked, start, tighte
     assert manager.get("/v1/correlations")["sessions"] <= 50
     assert (judged(manager, "menu")[0], appliance.faults) == (200, [])
     with stocked.db.read() as tx:
-        assert len(list(Export(tx, None, None).tables()["sequences"])) == 1 + 2 * 50
+        assert write(io.StringIO(), Export(tx, None, None).tables()["sequences"]) == 2 * 50
 
 
 def test_a_runaway_pushes_out_only_its_own_sequences(stocked, appliance, manager, tighten):

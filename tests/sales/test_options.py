@@ -13,6 +13,7 @@ from edge.core.errors import BadInput
 from edge.db import Db
 from edge.importing import export
 from edge.importing.sessions import import_sessions
+from edge.importing.tabular import writing
 from edge.menu.model.options import Picked
 from edge.sales.booking.bulk import undo_import
 from edge.sales.booking.deciding import Decision, decide
@@ -78,7 +79,7 @@ def burgers(*rows):
 
 def exported(office, name):
     with office.db.read() as tx:
-        export.write(text := io.StringIO(), export.Export(tx, None, None).tables()[name])
+        writing.write(text := io.StringIO(), export.Export(tx, None, None).tables()[name])
     return text.getvalue()
 
 

@@ -33,7 +33,7 @@ def busy_day(tmp_path_factory):
         tablet.upload("sessions", session("early"))
         till.upload("orders", order("early"))
         tablet.call("POST", "/v1/tickets", {"id": "a", "kind": "bill", "lines": []})
-    with mock.patch.object(SpareCopier, "_copy_whole", return_value=False), box_on(folder) as box:
+    with mock.patch.object(SpareCopier, "_renew", return_value=False), box_on(folder) as box:
         tablet, till, staff = (box.device(token_of(one)) for one in (tablet, till, staff))
         staff.put("/v1/tickets/1", done=True)
         tablet.upload("sessions", session("early", lines=[], revision=1))

@@ -88,6 +88,14 @@ class Shares(Strict, frozen=True):
     def in_use(self) -> dict[str, float]:
         return {arm: share for arm, share in self.by_arm().items() if share}
 
+    @property
+    def control(self) -> str | None:
+        raise NotImplementedError
+
+    @property
+    def is_comparing(self) -> bool:
+        return bool(self.control) and len(self.in_use()) > 1
+
     def is_like(self, other: "Shares") -> bool:
         """Whether only rounding tells them apart. Both must add up to one."""
         ours, theirs = self.in_use(), other.in_use()
@@ -145,6 +153,14 @@ class MenuExperiment(Strict, frozen=True, omit_defaults=False):
         return self.goal or natural_goal(self.target)
 
     @property
+    def money(self) -> Target:
+        return self.target if self.target is Target.MARGIN else Target.TAB_VALUE
+
+    @property
+    def has_mix(self) -> bool:
+        return self.target is self.money
+
+    @property
     def needs_costs(self) -> str | None:
         """The setting that does, if any."""
         if self.target is Target.MARGIN:
@@ -173,6 +189,8 @@ class BoardExperiment(Strict, frozen=True, omit_defaults=False):
     # The whole order. Conversion would reward predicting what guests would have bought anyway.
     target: ClassVar[Target] = Target.TAB_VALUE
     aim: ClassVar[Goal] = Goal.MAXIMISE
+    money: ClassVar[Target] = target
+    has_mix: ClassVar[bool] = False
 
     @property
     def needs_costs(self) -> str | None:

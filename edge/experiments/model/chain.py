@@ -21,7 +21,8 @@ from edge.experiments.model import arms
 from edge.experiments.model.forecast import MIX, WHOLE, Sought, Wait
 from edge.experiments.model.intervals import Lift, Range, around, percent_change
 from edge.experiments.model.judgement import Finding, Judgement
-from edge.experiments.model.pooling import Contrast, Moments, Pace, Question, Stratum, contrast
+from edge.experiments.model.moments import Pair
+from edge.experiments.model.pooling import Contrast, Pace, Question, Stratum, contrast
 from edge.experiments.model.sentences import arm_name
 from edge.experiments.model.targets import Target
 from edge.experiments.model.verdict import DAYS_A_MONTH, RISK, Findings
@@ -31,8 +32,6 @@ _ARMS = {
     arms.MenuExperiment.surface: list[str](arms.MenuArm),
     arms.BoardExperiment.surface: list[str](arms.BoardArm),
 }
-
-Compared = tuple[Moments, Moments]
 
 
 class Sent(NamedTuple):
@@ -182,7 +181,7 @@ class ChainTrial(Findings):
 
     def _in_units(
         self, own: list[Sent], measure: Target, of: "_Part"
-    ) -> tuple[list[Compared], list[float]]:
+    ) -> tuple[list[Pair], list[float]]:
         compared, units, finest = [], [], self.currency.decimals
         for each in own:
             if pair := of(each.stratum):
@@ -213,7 +212,7 @@ class ChainTrial(Findings):
         return structs.replace(found, mix_forecast=wait.forecast(spread, found.mix, MIX, self.risk))
 
 
-_Part = Callable[[Stratum], Compared | None]
+_Part = Callable[[Stratum], Pair | None]
 
 
 def trials(sent: Iterable[Sent]) -> list[ChainTrial]:
@@ -289,7 +288,7 @@ def _served(sent: list[Sent]) -> dict[str, float]:
 
 
 def _measured(measure: Target) -> _Part:
-    def of(stratum: Stratum) -> Compared | None:
+    def of(stratum: Stratum) -> Pair | None:
         if measure is stratum.question.target:
             return stratum.arm, stratum.control
         return next(((g.arm, g.control) for g in stratum.guardrails if g.measure is measure), None)
@@ -297,11 +296,11 @@ def _measured(measure: Target) -> _Part:
     return of
 
 
-def _mix(stratum: Stratum) -> Compared | None:
+def _mix(stratum: Stratum) -> Pair | None:
     return stratum.mix if stratum.volume else None
 
 
-def _volume(stratum: Stratum) -> Compared | None:
+def _volume(stratum: Stratum) -> Pair | None:
     return stratum.volume if stratum.mix else None
 
 
@@ -320,7 +319,7 @@ def _part(part: Contrast, whole: Contrast) -> Lift:
     return Lift(whole.base, difference, percent)
 
 
-def _deviation(compared: Sequence[Compared], units: Sequence[float]) -> float:
+def _deviation(compared: Sequence[Pair], units: Sequence[float]) -> float:
     """Within a stratum's arm."""
     groups = [(m, unit) for pair, unit in zip(compared, units, strict=True) for m in pair]
     squares = sum(m.count * m.variance / unit**2 for m, unit in groups)

@@ -6,13 +6,13 @@ Robbins's normal-mixture boundary in place of 1.96.
 """
 
 import math
-from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
 import numpy as np
 from msgspec import Struct, structs
 
 from edge.core.decoding import doc
+from edge.experiments.model.moments import Pair
 from edge.experiments.model.outcomes import Values
 
 FEWEST_AN_ARM = 30
@@ -22,7 +22,6 @@ MIXTURE_PAIRS = 100
 EARLY_MIXTURE_PAIRS = 40  # for the mix, which is settled within weeks
 NEGLIGIBLE = 0.02  # a lift surely smaller than this counts as no difference
 Amount = TypeVar("Amount", float, Values)
-Pair = tuple[Values, Values]  # an arm's rows, and the control's
 
 
 class Range(Struct, frozen=True):
@@ -62,39 +61,41 @@ def boundary(pairs: Amount, risk: float, mixture: int = MIXTURE_PAIRS) -> Amount
     return ((1 + 1 / grown) * (np.log1p(grown) - 2 * math.log(risk))) ** 0.5  # type: ignore[no-any-return]
 
 
-def compare(arm: Values, control: Values, risk: float) -> Lift | None:
-    """None while either has too few rows. NaNs are left out."""
-    groups = [values[np.isfinite(values)] for values in (arm, control)]
-    if min(map(len, groups)) < FEWEST_AN_ARM:
+def compare(pair: Pair, risk: float) -> Lift | None:
+    """None while either has too few rows."""
+    if min(group.count for group in pair) < FEWEST_AN_ARM:
         return None
-    mean, base = (float(group.mean()) for group in groups)
-    doubt, base_doubt = _doubts(groups, base, risk, MIXTURE_PAIRS)
+    mean, base = (group.mean for group in pair)
+    doubt, base_doubt = _doubts(pair, base, risk, MIXTURE_PAIRS)
     difference = around(mean - base, doubt + base_doubt)
     return Lift(base, difference, percent_change(mean, doubt, base, base_doubt))
 
 
-def compare_part(part: Pair, whole: Pair, risk: float, mixture: int = MIXTURE_PAIRS) -> Lift:
+def compare_part(
+    part: Pair, rest: Pair, whole: Pair, risk: float, mixture: int = MIXTURE_PAIRS
+) -> Lift:
     """A part of each row's outcome. Its percent is of the whole, so that parts add up.
 
-    It takes no NaN, and enough rows for `compare`.
+    It takes enough rows for `compare`.
     """
-    base, change = float(whole[1].mean()), float(part[0].mean() - part[1].mean())
+    base, change = whole[1].mean, part[0].mean - part[1].mean
     ours, theirs = _doubts(part, base, risk, mixture)
     _, base_doubt = _doubts(whole, base, risk, mixture)
-    percent, both = None, np.cov(part[1], whole[1])
+    percent, own, of_whole = None, part[1].variance, whole[1].variance
     if base_doubt:
         # The control's part goes with its whole. Fieller's interval needs that taken out first.
-        tie = float(both[0, 1] / math.sqrt(both[0, 0] * both[1, 1] or 1))
-        slope, rest = tie * math.sqrt(theirs / base_doubt), ours + theirs * max(1 - tie**2, 0)
-        if shifted := percent_change(change + slope * base, rest, base, base_doubt):
+        tie = (own + of_whole - rest[1].variance) / 2 / math.sqrt(own * of_whole or math.inf)
+        tie = min(max(tie, -1), 1)  # whatever the rounding of a part that hardly varies
+        slope, left = tie * math.sqrt(theirs / base_doubt), ours + theirs * max(1 - tie**2, 0)
+        if shifted := percent_change(change + slope * base, left, base, base_doubt):
             percent = Range(*(end + 100 * (1 - slope) for end in structs.astuple(shifted)))
     return Lift(base, around(change, ours + theirs), percent)
 
 
-def _doubts(groups: Sequence[Values], base: float, risk: float, mixture: int) -> list[float]:
+def _doubts(groups: Pair, base: float, risk: float, mixture: int) -> list[float]:
     """For each group's mean, the square of its interval's reach."""
-    counts = np.array(list(map(len, groups)))
-    variances = np.array([group.var(ddof=1) for group in groups])
+    counts = np.array([group.count for group in groups])
+    variances = np.array([group.variance for group in groups])
     # A group that has not met its heavy tail, or its first one-star rating, looks steadier than
     # it is. So it is taken to vary as much as both together, and as if one row had been zero.
     least = np.maximum(np.average(variances, weights=counts), base**2 / counts)

@@ -1,12 +1,12 @@
-"""One period's outcomes: a row for each session or car, under the arm that it was assigned to.
+"""A period's outcomes, or a block's: a row for each session or car, under its assigned arm.
 
 `outliers` and `winsorised` keep a few wild records, such as a mistyped quantity, from outweighing
 all the others. Neither looks at a record's arm, so neither can favour one.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from edge.experiments.model.arms import BoardArm, MenuArm
 from edge.experiments.model.targets import Target
+from edge.experiments.model.trade import Trade
 
 _FEW = 2
 _ONE_MORE_EVERY = 500  # records
@@ -26,7 +27,6 @@ SHUFFLED = "shuffled"
 # What a session or car can really get. `Outcomes.sources` numbers them from 1, and 0 is unknown.
 SOURCES: tuple[str, ...] = (*(arm.value for arm in (*MenuArm, *BoardArm)), SHUFFLED)
 _PARTY_SIZES = (1, 2, 3, 4, 5, 7, 10)  # the smallest of each group; unknown is a group too
-_LONGEST_CLOSURE = 21  # days
 _MOST_HEADS = 12  # or a mistyped party size would lift the cap
 _FAR_FROM_THE_MEDIAN = 2  # times the median itself, which no rating can be
 
@@ -89,35 +89,9 @@ class Outcomes:
     def __len__(self) -> int:
         return len(self.arms)
 
-    def served(self, arm: str) -> dict[str, float]:
-        """What an arm's rows got before any stop, as shares, the largest first."""
-        if not len(self.sources):
-            return {}
-        counts = np.bincount(self.sources[(self.arms == arm) & ~self.fell_back])[1:].tolist()
-        got = sorted(zip(counts, SOURCES, strict=False), reverse=True)
-        return {source: count / sum(counts) for count, source in got if count}
-
     @cached_property
-    def a_day(self) -> float:
-        """The rate of trade, with closed days counted and each weekday weighed alike."""
-        counts = self.daily_counts
-        # The first and last days may be only part of a day, so others stand in for their weekdays.
-        if len(counts) > 8:
-            counts = counts[1:-1]
-        elif len(counts) == 8:
-            counts = counts[1:] if counts[0] < counts[-1] else counts[:-1]
-        return fmean(counts[weekday::7].mean() for weekday in range(min(len(counts), 7)))
-
-    @cached_property
-    def daily_counts(self) -> NDArray[np.intp]:
-        """For the busiest unbroken run of days, less the strays that a wrong clock dated."""
-        days = np.sort(np.append(self.days, self.uncounted_days))
-        days = max(np.split(days, np.flatnonzero(np.diff(days) > _LONGEST_CLOSURE) + 1), key=len)
-        strays = len(days) // 100
-        if not len(days):
-            return np.zeros(1, np.intp)
-        days = days[(days >= days[strays]) & (days <= days[-1 - strays])]
-        return np.bincount(days - days[0])
+    def trade(self) -> Trade:
+        return Trade(Counter(np.append(self.days, self.uncounted_days).astype(int).tolist()))
 
     def capped(self, target: Target) -> Values:
         """A mistyped price or a tablet left open would otherwise widen the intervals for good.

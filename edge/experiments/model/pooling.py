@@ -10,37 +10,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from edge.experiments.model.arms import BoardArm
 from edge.experiments.model.intervals import (
     FEWEST_AN_ARM,
     MIXTURE_PAIRS,
-    Pair,
     Range,
     boundary,
     percent_change,
 )
 from edge.experiments.model.judgement import TOLERATED, Finding, finding_of, sign_of
-from edge.experiments.model.outcomes import Values
+from edge.experiments.model.moments import FEWEST_FOR_A_VARIANCE, Moments, Pair
+from edge.experiments.model.tally import Part
 from edge.experiments.model.targets import Goal, Target, natural_goal
 from edge.experiments.model.verdict import RISK, Trial
 
-_FEWEST_IN_A_STRATUM = 2
 _LEAST_MEAN = 1e-6  # outcomes are divided by it
 
 Name = Annotated[str, Meta(pattern=r"^[a-z_]{1,20}\Z")]
 Share = Annotated[float, Meta(ge=0, le=1)]
-
-
-class Moments(Struct, frozen=True):
-    count: Annotated[int, Meta(ge=_FEWEST_IN_A_STRATUM, le=10**9)]
-    mean: Annotated[float, Meta(ge=-1e15, le=1e15)]
-    variance: Annotated[float, Meta(ge=0, le=1e30)]
-
-    @classmethod
-    def of(cls, values: Values) -> "Moments":
-        return cls(len(values), float(values.mean()), float(values.var(ddof=1)))
 
 
 class Question(Struct, frozen=True, order=True):
@@ -78,8 +67,8 @@ class Stratum(Struct, frozen=True):
     guardrails: tuple[Guarded, ...] = ()
     # Version 0.1.0 sends none of the rest.
     # The arm's and the control's, as if every row had the control's volume.
-    mix: tuple[Moments, Moments] | None = None
-    volume: tuple[Moments, Moments] | None = None  # the rest of each row's outcome
+    mix: Pair | None = None
+    volume: Pair | None = None  # the rest of each row's outcome
     pace: Pace | None = None
     served: dict[Name, Share] = {}  # what the arm's guests really got
 
@@ -131,39 +120,30 @@ def strata(trial: Trial, is_over: bool = False) -> Iterator[Stratum]:
     if (control := experiment.arms.control) is None:
         return
     for arm in sorted(trial.shares.keys() - {control}):
-        found = _moments(trial.samples(arm, control))
+        pairs = trial.pairs(arm).items()
+        found = {
+            m: pair for m, pair in pairs if min(g.count for g in pair) >= FEWEST_FOR_A_VARIANCE
+        }
         if moments := found.get(experiment.target):
             question = Question(experiment.surface, experiment.target, experiment.aim, arm, control)
             is_off = trial.has_mismatch and arm not in stops
             guardrails = tuple(Guarded(m, *found[m]) for m in trial.guarded if m in found)
             without_model = trial.fallback_share(arm) if arm == BoardArm.MODEL else 0
-            mix, volume = _parts(trial, arm, control)
+            mix, volume = _parts(found) if trial.picks else (None, None)
             shares = trial.shares[arm], trial.shares[control]
             yield Stratum(
                 *(question, *moments, arm in stops, is_off, without_model, guardrails),
                 mix=mix,
                 volume=volume,
-                pace=Pace(trial.outcomes.a_day, trial.days, shares, is_over),
+                pace=Pace(trial.a_day, trial.days, shares, is_over),
                 served={str(source): share for source, share in trial.served[arm].items()},
             )
 
 
-def _parts(trial: Trial, arm: str, control: str) -> list[tuple[Moments, Moments] | None]:
-    if not trial.picks:
-        return [None, None]
-    (ours, theirs), wholes = trial.mix_samples(arm, control, trial.picks)
-    rests = wholes[0] - ours, wholes[1] - theirs
-    mixes = ours + rests[1].mean(), theirs + rests[1].mean()
-    return [(Moments.of(part[0]), Moments.of(part[1])) for part in (mixes, rests)]
-
-
-def _moments(samples: dict[Target, Pair]) -> dict[Target, tuple[Moments, Moments]]:
-    found = {}
-    for target, groups in samples.items():
-        ours, theirs = (values[np.isfinite(values)] for values in groups)
-        if min(len(ours), len(theirs)) >= _FEWEST_IN_A_STRATUM:
-            found[target] = Moments.of(ours), Moments.of(theirs)
-    return found
+def _parts(found: dict[Target | Part, Pair]) -> tuple[Pair, Pair]:
+    volume = found[Part.VOLUME]
+    ours, theirs = (structs.replace(mix, mean=mix.mean + volume[1].mean) for mix in found[Part.MIX])
+    return (ours, theirs), volume
 
 
 def pool(by_store: Iterable[tuple[str, Stratum]]) -> list[Pooled]:
@@ -219,7 +199,7 @@ def _percent(sound: Sequence[Stratum], risk: float) -> Range | None:
 
 
 def contrast(
-    compared: Sequence[tuple[Moments, Moments]],
+    compared: Sequence[Pair],
     units: Sequence[float],
     risk: float,
     mixture: int = MIXTURE_PAIRS,

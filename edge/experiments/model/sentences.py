@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-import numpy as np
 from msgspec import structs
 
 from edge.core.money import Currency
@@ -173,14 +172,14 @@ class Sentences(Generic[Found]):
                     yield notice("arm_has_cost", "{arm} has a cost: {cost}.", arm=arm, cost=cost)
 
     def warnings(self: "Sentences[Trial]") -> Iterator[Notice]:
-        trial, outcomes = self.trial, self.trial.outcomes
+        trial = self.trial
         if trial.has_mismatch:
             yield notice(
                 "sample_ratio_mismatch",
                 "Sample-ratio mismatch: {shares}. Some {unit}s are not being uploaded; "
                 "check the devices and the refused uploads.",
                 shares=", ".join(
-                    f"{arm} has {trial.counts[arm] / len(outcomes):.0%} and should have {share:.0%}"
+                    f"{arm} has {trial.counts[arm] / trial.count:.0%} and should have {share:.0%}"
                     for arm, share in trial.shares.items()
                 ),
                 unit=self.unit,
@@ -195,17 +194,15 @@ class Sentences(Generic[Found]):
             yield from self._caveats()
 
     def _caveats(self: "Sentences[Trial]") -> Iterator[Notice]:
-        outcomes, money = self.trial.outcomes, self.trial.money
         if self.is_short_of_a_week:
             yield SHORT_OF_A_WEEK
-        stored = outcomes.values[money]
-        if capped := int((np.isfinite(stored) & (stored != outcomes.capped(money))).sum()):
+        if capped := self.trial.tally.capped:
             yield notice(
                 "amounts_capped",
                 "Amounts far above all the others were left out or counted at a limit: "
                 "{capped:,} of {count:,}.",
                 capped=capped,
-                count=len(outcomes),
+                count=self.trial.count,
             )
 
     def _finding(self, found: Judgement) -> str:

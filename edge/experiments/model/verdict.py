@@ -3,16 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
-import numpy as np
 from msgspec import structs
 
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, MenuExperiment
 from edge.experiments.model.forecast import MIX, WHOLE, Basis, Outlook, Wait
-from edge.experiments.model.intervals import Lift, Pair, Range, compare, compare_part
+from edge.experiments.model.intervals import Lift, Range, compare, compare_part
 from edge.experiments.model.judgement import (
     TOLERATED,
     Finding,
@@ -23,7 +22,9 @@ from edge.experiments.model.judgement import (
     sign_of,
 )
 from edge.experiments.model.mix import Picks
-from edge.experiments.model.outcomes import Mask, Outcomes, Values, fallback_share, winsorised
+from edge.experiments.model.moments import Pair
+from edge.experiments.model.outcomes import Outcomes, fallback_share
+from edge.experiments.model.tally import Part, Tally
 from edge.experiments.model.targets import Target, natural_goal
 
 RISK = 0.05  # of any wrong interval for the target, over all of a period's arms and all looks
@@ -70,8 +71,7 @@ class Findings(ABC):
 
     @property
     def money(self) -> Target:
-        target = self.period.experiment.target
-        return target if target is Target.MARGIN else Target.TAB_VALUE
+        return self.period.experiment.money
 
     @property
     def guarded(self) -> list[Target]:
@@ -120,44 +120,45 @@ class Findings(ABC):
 
 @dataclass(frozen=True)
 class Trial(Findings):
-    outcomes: Outcomes
+    outcomes: Outcomes  # the latest block of them
     picks: Picks | None = None  # no finding depends on them
     past: Outlook | None = None  # to forecast by, in place of the period's own
+    earlier: Tally = field(default_factory=Tally)  # of the blocks before
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.earlier + Tally.of(self.period, self.outcomes, self.picks)
 
     @property
     def count(self) -> int:
-        return len(self.outcomes)
+        return self.tally.counts.total()
 
     @property
     def days(self) -> int:
-        return len(self.outcomes.daily_counts)
+        return len(self.tally.trade.daily_counts)
+
+    @property
+    def a_day(self) -> float:
+        return self.tally.trade.a_day
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        return {arm: int((self.outcomes.arms == arm).sum()) for arm in self.shares}
+        return {arm: self.tally.counts[arm] for arm in self.shares}
 
     @cached_property
     def has_mismatch(self) -> bool:
         return has_sample_ratio_mismatch(self.counts, self.shares)
-
-    @property
-    def is_comparing(self) -> bool:
-        return bool(self.period.experiment.arms.control) and len(self.shares) > 1
-
-    @property
-    def has_mix(self) -> bool:
-        experiment = self.period.experiment
-        return isinstance(experiment, MenuExperiment) and experiment.target is self.money
 
     @cached_property
     def outlook(self) -> Outlook | None:
         if self.past or not len(self.outcomes):
             return self.past
         values = self.outcomes.adjusted(self.period.experiment.target, with_tails=True)
-        return Outlook.of(Basis.PERIOD, values, self.outcomes.a_day, self.picks)
+        latest = Outlook.of(Basis.PERIOD, values, self.a_day, self.picks)
+        return latest and structs.replace(latest, count=self.tally.measured)
 
     def monthly(self, arm: str, difference: Range) -> Range:
-        return difference.times(self.outcomes.a_day * DAYS_A_MONTH)
+        return difference.times(self.a_day * DAYS_A_MONTH)
 
     @cached_property
     def judgements(self) -> list[Judgement]:
@@ -175,7 +176,7 @@ class Trial(Findings):
 
     @cached_property
     def served(self) -> dict[str, dict[str, float]]:
-        return {arm: self.outcomes.served(arm) for arm in self.shares}
+        return {arm: self.tally.served(arm) for arm in self.shares}
 
     def hints_at_harm(self, found: Judgement) -> bool:
         """It takes far less than a stop does, so a few late uploads cannot change the answer."""
@@ -186,10 +187,8 @@ class Trial(Findings):
             for g in found.guardrails
         )
 
-    @cached_property
-    def _adjusted(self) -> dict[Target, Values]:
-        wanted = {self.period.experiment.target, *TOLERATED} & self.outcomes.values.keys()
-        return {target: self.outcomes.adjusted(target) for target in wanted}
+    def pairs(self, arm: str) -> dict[Target | Part, Pair]:
+        return {measure: pair for (own, measure), pair in self.tally.pairs.items() if own == arm}
 
     @property
     def _risk(self) -> float:
@@ -204,27 +203,26 @@ class Trial(Findings):
         experiment, own = self.period.experiment, (arm, self.shares[arm], self.counts[arm])
         if (control := experiment.arms.control) is None or arm == control:
             return Judgement(*own, Finding.CONTROL if control else Finding.NO_CONTROL)
-        found = self._judged_by(self._lifts(arm, control), *own)
+        found = self._judged_by(self._lifts(arm), *own)
         if arm in self.period.stops:
             found = structs.replace(found, finding=Finding.HARMFUL)
         elif self.has_mismatch:
             found = structs.replace(found, finding=Finding.UNRELIABLE)
         if found.lift and self.picks:
-            found = self._with_parts(found, *self.mix_samples(arm, control, self.picks))
+            found = self._with_parts(found)
         return self._with_forecasts(found, control) if found.finding is Finding.TOO_EARLY else found
 
-    def _with_parts(self, found: Judgement, mixes: Pair, wholes: Pair) -> Judgement:
-        rests = wholes[0] - mixes[0], wholes[1] - mixes[1]
-        mix = compare_part(mixes, wholes, self._mix_risk(found), MIX.mixture)
-        volume = compare_part(rests, wholes, self._risk)
+    def _with_parts(self, found: Judgement) -> Judgement:
+        mixes, rests, wholes = map(self.pairs(found.arm).__getitem__, (*Part, self.money))
+        mix = compare_part(mixes, rests, wholes, self._mix_risk(found), MIX.mixture)
+        volume = compare_part(rests, mixes, wholes, self._risk)
         monthly = self.monthly(found.arm, mix.difference)
         return structs.replace(found, mix=mix, volume=volume, mix_a_month=monthly)
 
     def _with_forecasts(self, found: Judgement, control: str) -> Judgement:
         if not (outlook := self.outlook):
             return found
-        counted = int(np.isfinite(self._adjusted[self.period.experiment.target]).sum())
-        wait = Wait(counted, outlook.a_day, (found.share, self.shares[control]))
+        wait = Wait(self.tally.measured, outlook.a_day, (found.share, self.shares[control]))
         for_whole = wait.forecast(outlook.spread, found.lift, WHOLE, self._risk)
         found = structs.replace(found, forecast=for_whole)
         if found.mix_is_settled or outlook.mix_spread is None:
@@ -232,27 +230,9 @@ class Trial(Findings):
         for_mix = wait.forecast(outlook.mix_spread, found.mix, MIX, self._mix_risk(found))
         return structs.replace(found, mix_forecast=for_mix)
 
-    def samples(self, arm: str, control: str) -> dict[Target, Pair]:
-        ours, theirs = self._compared(arm, control)
-        return {target: (found[ours], found[theirs]) for target, found in self._adjusted.items()}
-
-    def mix_samples(self, arm: str, control: str, picks: Picks) -> tuple[Pair, Pair]:
-        """The mix of each row that has a figure for the money, and that figure."""
-        whole = self._adjusted[self.money]
-        ours, theirs = (rows & np.isfinite(whole) for rows in self._compared(arm, control))
-        mix = picks.mix(both := ours | theirs)
-        mix[both] = winsorised(mix[both])
-        return (mix[ours], mix[theirs]), (whole[ours], whole[theirs])
-
-    def _compared(self, arm: str, control: str) -> tuple[Mask, Mask]:
-        outcomes, rows = self.outcomes, ~self.outcomes.fell_back
-        # During a stop only the control has rows, and those days may differ.
-        own = outcomes.arms == arm
-        rows &= ~np.append(False, outcomes.fell_back[own])[np.cumsum(own, dtype=np.int32)]
-        return rows & own, rows & (outcomes.arms == control)
-
-    def _lifts(self, arm: str, control: str) -> dict[Target, Lift]:
-        lifts = {t: compare(*pair, self._risk) for t, pair in self.samples(arm, control).items()}
+    def _lifts(self, arm: str) -> dict[Target, Lift]:
+        pairs = self.pairs(arm)
+        lifts = {target: compare(pairs[target], self._risk) for target in Target if target in pairs}
         return {target: lift for target, lift in lifts.items() if lift}
 
 

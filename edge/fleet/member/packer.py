@@ -76,9 +76,9 @@ class Packer:
     def _period(self, id: int) -> list[Record]:
         period, strata, verdict = experiments_sql.period_by_id(self._tx, id), None, None
         if outbox.is_own_period(self._tx, id):
-            words = verdicts.in_full(self._tx, period)
-            strata = list(pooling.strata(words.trial, words.is_over))
-            verdict = verdicts.told(self._tx, words)
+            facts = verdicts.facts_of(self._tx, period)
+            strata = list(pooling.strata(facts.trial, facts.words.is_over))
+            verdict = verdicts.told(facts)
         key = f"{self.origin}/{id}/{values.time_text(period.started_at)}"
         return [
             Record(Kind.PERIOD, key, msgspec.Raw(msgspec.json.encode(strata))),

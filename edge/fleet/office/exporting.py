@@ -12,9 +12,10 @@ from edge.fleet.office import collected, takings
 from edge.fleet.office.ledger import Standing
 from edge.fleet.office.stores import Store
 from edge.fleet.records import ItemRecord, OrderRecord, SessionRecord, StoreProfile, from_wire
-from edge.importing.export import Row, SalesTables
+from edge.importing.export import SalesTables, Table
 from edge.importing.menu import download
 from edge.importing.orders.exported import Named
+from edge.importing.tabular.writing import Row
 from edge.menu.model.menu import Category, Item, Menu
 from edge.sales.model.records import Order, Session
 from edge.sales.sql.outbox import Kind
@@ -35,7 +36,7 @@ class StoreExport:
         items = {item.id: item for item, _ in collected.items(tx, store.id)}
         self._sales = SalesTables(self._settings, items)
 
-    def tables(self) -> dict[str, Iterator[Row]]:
+    def tables(self) -> dict[str, Table]:
         found = {
             "menu": self._menu(),
             "orders": self._sales.orders(self._orders(Standing.COUNTS)),

@@ -17,13 +17,13 @@ from edge.core import limits
 from edge.core.errors import BadCell
 from edge.core.names import slug
 from edge.db import Db, files, restaurant
-from edge.importing import export
 from edge.importing.catalogue import Catalogue, is_code, sized_name
 from edge.importing.links import storing
 from edge.importing.links.booking import tidy
 from edge.importing.links.model import Connection, TillDish
 from edge.importing.menu import download, marks
 from edge.importing.menu.service import Choices, MenuImport, catalogue, import_menu
+from edge.importing.tabular import writing
 from edge.menu.model.menu import Category, Item, Menu, OptionGroup
 from edge.menu.model.merge import Answer
 from edge.menu.sql import chain
@@ -60,7 +60,7 @@ def _merge(db: Db, connection: Connection, menu: Menu) -> MenuImport:
     is_stated = [heading in _STATED for heading in rows[0]]
     with files.scratch(db.folder) as scratch:
         with (path := scratch / f"from {brand}").open("w", encoding="utf-8", newline="") as file:
-            export.write(file, (compress(row, is_stated) for row in rows))
+            writing.write(file, (compress(row, is_stated) for row in rows))
         return import_menu(db, path, choices=Choices(answers=_settle_clash), who=brand)
 
 

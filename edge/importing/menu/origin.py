@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from edge.core.errors import BadInput
 from edge.db import Tx, restaurant
-from edge.importing import export
 from edge.importing.catalogue import Catalogue
 from edge.importing.menu import download, marks
 from edge.importing.menu.menu_file import MenuFile, read_menu
+from edge.importing.tabular import writing
 from edge.importing.tabular.header import heading_key
 from edge.importing.tabular.options import NO_OPTIONS
 from edge.importing.tabular.table import Table
@@ -157,7 +157,7 @@ def _as_downloaded(tx: Tx, menu: Menu, mark: str = "") -> Menu:
     photos = {item.photo for item in menu.items.values() if item.photo}
     with tempfile.TemporaryDirectory() as scratch:
         with (path := Path(scratch, "menu.csv")).open("w", encoding="utf-8", newline="") as file:
-            export.write(file, download.menu_rows(menu, currency, mark))
+            writing.write(file, download.menu_rows(menu, currency, mark))
         try:
             return read_menu(path, currency, Catalogue(menu, menu.items), NO_OPTIONS, photos).menu
         except BadInput:  # the user's copy was read, so they have corrected it or given an option

@@ -38,6 +38,8 @@ def limited(cell: str, most: int) -> str:
 
 def guarded(text: str) -> str:
     """With an apostrophe before whatever a spreadsheet would run as a formula, or trim."""
+    if text[:1].isalnum() and ";" not in text and text.isprintable():  # most are, and it is quick
+        return text
     return _UNGUARDED.sub(r"\1'", text)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
 
-from edge.db import Tx, values
+from edge.db import Tx, rankings, values
 from edge.experiments.model.arms import MenuExperiment
 from edge.impressions.model import Sequence
 from edge.impressions.sql import pruning
@@ -24,7 +24,7 @@ def save(tx: Tx, sequence: Sequence) -> None:
         "period": sequence.period,
         "arm": sequence.arm,
         "menu": sequence.menu.version,
-        "ranking": menus.ranking_bytes(sequence.ranking),
+        "ranking": rankings.packed(sequence.ranking),
         "withheld": values.json_text(sorted(sequence.withheld)),
         "shuffled": sequence.shuffled,
         "instead_of": sequence.instead_of,
@@ -72,7 +72,7 @@ def from_row(row: sqlite3.Row, menu: Menu) -> Sequence:
         period=row["period"],
         arm=row["arm"],
         menu=menu,
-        ranking=menus.ranking_from(row["ranking"]),
+        ranking=rankings.unpacked(row["ranking"]),
         withheld=values.from_json(row["withheld"], frozenset[str]),
         shuffled=bool(row["shuffled"]),
         instead_of=row["instead_of"],

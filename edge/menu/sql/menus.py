@@ -13,12 +13,10 @@ from functools import lru_cache
 from itertools import pairwise
 from weakref import WeakValueDictionary
 
-import numpy as np
-
 from edge.core.names import slug
 from edge.core.settings import now
 from edge.db import Tx, restaurant, values
-from edge.menu.model.menu import NO_MENU, Category, Choice, Item, Menu, Ranking
+from edge.menu.model.menu import NO_MENU, Category, Choice, Item, Menu
 from edge.menu.model.rules import MenuRules
 from edge.menu.sql import choices, deltas, stored
 from edge.menu.sql.deltas import Delta
@@ -27,7 +25,6 @@ KEPT = 1_000  # versions, apart from older ones that a record refers to
 _NEWEST = "SELECT version, digest FROM menus WHERE {} ORDER BY version DESC LIMIT 1"
 _FROM_LAST_WHOLE = """FROM menus WHERE version <= :version AND version >= (
     SELECT max(version) FROM menus WHERE edits IS NULL AND version <= :version)"""
-_RANKING = np.dtype("<u2")
 _in_memory = WeakValueDictionary[tuple[int, str], Menu]()  # by version and digest
 
 stored_text, from_stored = stored.whole_text, stored.from_whole
@@ -232,14 +229,6 @@ def _read(tx: Tx, version: int) -> Menu:
         (text,) = tx.execute("SELECT categories FROM menus WHERE version = ?", [version]).fetchone()
         return Menu(version, from_stored(text))
     return Menu(version, deltas.apply(base or by_version(tx, number), reversed(later)))
-
-
-def ranking_bytes(ranking: Ranking) -> bytes:
-    return ranking.astype(_RANKING).tobytes()
-
-
-def ranking_from(blob: bytes) -> Ranking:
-    return np.frombuffer(blob, _RANKING)
 
 
 def current_rules(tx: Tx) -> MenuRules:

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from edge.experiments.model.outcomes import SHUFFLED, SOURCES, Outcomes, Values
 from edge.experiments.model.targets import Target, target_value
 from edge.impressions.model import SWITCHED_OFF
 from edge.impressions.sql import pruning
+from edge.sales.sql.sales import Kind
 
 _NOT_VOID = "by_manager IS NOT 'void'"
 # A long period has many rows, so each is kept small.
@@ -44,10 +46,11 @@ _BILL_IS_OPEN = """abandoned AND EXISTS (
 )"""
 _SERVED_SESSIONS = f"""sequences JOIN booked_sessions AS sessions
     ON (sessions.device, sessions.id, sequence_id) = (sequences.device, session, sequences.id)
-    WHERE period = :period AND {_NOT_VOID} AND NOT ({_BILL_IS_OPEN})"""
+    WHERE period = :period AND sequences.rowid > :after AND sequences.rowid <= :last
+        AND {_NOT_VOID} AND NOT ({_BILL_IS_OPEN})"""
 SESSIONS_OF_PERIOD = f"{_SERVED_SESSIONS} AND sequences.arm != '{SWITCHED_OFF}'"
 _SERVED_CARS = f"""cars LEFT JOIN booked_orders AS orders USING (number, business_day)
-    WHERE period = :period AND {_NOT_VOID}"""
+    WHERE period = :period AND cars.serial > :after AND cars.serial <= :last AND {_NOT_VOID}"""
 CARS_OF_PERIOD = f"{_SERVED_CARS} AND orders.serial NOT NULL"
 _OF_A_SESSION = """abandoned, coalesce(covers, 0), sessions.serial, 0,
     strftime('%s', started_at) + 0, revenue, duration_s,
@@ -76,13 +79,54 @@ _LATEST_ORDERS = f"""SELECT {_ANY_ARM}, abandoned, 0, serial, 0,
         ifnull(strftime('%s', coalesce(at, business_day)), 0) + 0, revenue, NULL, NULL, NULL
     FROM booked_orders WHERE business_day {{}} '' AND NOT is_refund AND {_NOT_VOID}
     ORDER BY business_day DESC, at DESC"""
+_PLACES = {
+    "session": f"SELECT sequences.rowid FROM {_SERVED_SESSIONS}",
+    "order": f"SELECT cars.serial FROM {CARS_OF_PERIOD}",
+}
+_FIRST_STORED_AFTER = {
+    "session": """SELECT min(sequences.rowid) FROM sessions CROSS JOIN sequences
+        ON (sequences.device, session) = (sessions.device, sessions.id)
+        WHERE serial > ? AND period = ?""",
+    "order": """SELECT min(cars.serial) FROM orders CROSS JOIN cars USING (number, business_day)
+        WHERE orders.serial > ? AND period = ?""",
+}
 _MOST_LATEST, _FEWEST_LATEST = 3_000, 500
 _RECENT_S = 8 * 7 * 24 * 3600
 
 
-def of_period(tx: Tx, period: AnyPeriod, settings: Settings) -> Outcomes:
+class Span(NamedTuple):
+    """Some places in the log of sequences or of cars."""
+
+    after: int = 0
+    last: int = 2**62
+
+    def of(self, period: AnyPeriod) -> dict[str, int]:
+        """A query's parameters."""
+        return self._asdict() | {"period": period.id}
+
+
+def kind_of(period: AnyPeriod) -> Kind:
+    return "session" if isinstance(period.experiment, MenuExperiment) else "order"
+
+
+def of_period(tx: Tx, period: AnyPeriod, settings: Settings, span: Span) -> Outcomes:
     sql = _SESSIONS if isinstance(period.experiment, MenuExperiment) else _CARS
-    return _outcomes(_read(tx, sql, {"period": period.id}), period, settings)
+    return _outcomes(_read(tx, sql, span.of(period)), period, settings)
+
+
+def next_block(tx: Tx, period: AnyPeriod, after: int, records: int) -> Span | None:
+    """The places of that many records, if as many again follow."""
+    sql = f"{_PLACES[kind_of(period)]} ORDER BY 1 LIMIT 1 OFFSET :skipped"
+    given = Span(after).of(period)
+    if not tx.execute(sql, given | {"skipped": 2 * records - 1}).fetchone():
+        return None
+    return Span(after, tx.execute(sql, given | {"skipped": records - 1}).fetchone()[0])
+
+
+def first_stored_after(tx: Tx, period: AnyPeriod, serial: int) -> int | None:
+    """The earliest place whose session or order has come or changed since that serial."""
+    (place,) = tx.execute(_FIRST_STORED_AFTER[kind_of(period)], [serial, period.id]).fetchone()
+    return int(place) if place else None
 
 
 def latest(tx: Tx, period: AnyPeriod, basis: Basis, settings: Settings) -> Outcomes:
@@ -126,15 +170,20 @@ def _outcomes(rows: NDArray[np.void], period: AnyPeriod, settings: Settings) -> 
     )
 
 
-def unmatched(tx: Tx, period: AnyPeriod, ended_at: datetime | None) -> int:
-    """Sessions that arrived in the period with no sequence served, or its cars with no order."""
+def without_order(tx: Tx, period: AnyPeriod, span: Span) -> int:
     sql = f"SELECT count(*) FROM {_SERVED_CARS} AND orders.serial IS NULL"
-    if isinstance(period.experiment, MenuExperiment):
-        sql = f"""SELECT count(*) FROM booked_sessions WHERE arm IS NULL AND {_NOT_VOID}
-                 AND received_at >= :start AND (:end IS NULL OR received_at < :end)"""
-    times = {"start": values.time_text(period.started_at), "end": values.time_text(ended_at)}
-    logged = int(tx.execute(sql, {"period": period.id} | times).fetchone()[0])
-    return logged + pruning.forgotten(tx, BoardExperiment.surface, period.id)
+    return int(tx.execute(sql, span.of(period)).fetchone()[0])
+
+
+def unmatched(tx: Tx, period: AnyPeriod, ended_at: datetime | None, span: Span) -> int:
+    """Sessions that arrived in the period with no sequence served, or cars with no order."""
+    if isinstance(period.experiment, BoardExperiment):
+        forgotten = pruning.forgotten(tx, BoardExperiment.surface, period.id)
+        return without_order(tx, period, span) + forgotten
+    sql = f"""SELECT count(*) FROM booked_sessions WHERE arm IS NULL AND {_NOT_VOID}
+              AND received_at >= ?1 AND (?2 IS NULL OR received_at < ?2)"""
+    times = list(map(values.time_text, (period.started_at, ended_at)))
+    return int(tx.execute(sql, times).fetchone()[0])
 
 
 def forgotten_bills(tx: Tx, period: AnyPeriod, opened_before: datetime) -> int:

@@ -12,7 +12,7 @@ from edge.experiments.model.arms import AnyPeriod, MenuExperiment
 from edge.impressions.sql import sequences
 from edge.menu.model.menu import Menu
 from edge.menu.sql import menus
-from edge.reports.sql.outcomes import CARS_OF_PERIOD, SESSIONS_OF_PERIOD
+from edge.reports.sql.outcomes import CARS_OF_PERIOD, SESSIONS_OF_PERIOD, Span
 
 # The oldest cars have lost theirs.
 _HAS_IMPRESSIONS = "EXISTS (SELECT 1 FROM offers WHERE car = cars.serial)"
@@ -30,7 +30,7 @@ class Uptake(Struct, frozen=True):
     add_on_sales: Annotated[float, doc("What those items came to, in minor units a car.")]
 
 
-def uptakes(tx: Tx, period: int) -> dict[str, Uptake]:
+def uptakes(tx: Tx, period: AnyPeriod, span: Span) -> dict[str, Uptake]:
     rows = tx.execute(
         f"""SELECT arm, avg(taken NOT NULL), avg(coalesce(taken, 0)) FROM (
                 SELECT arm, (
@@ -41,7 +41,7 @@ def uptakes(tx: Tx, period: int) -> dict[str, Uptake]:
                     )
                 ) AS taken FROM {CARS_OF_PERIOD} AND instead_of IS NULL AND {_HAS_IMPRESSIONS}
             ) GROUP BY arm""",
-        {"period": period},
+        span.of(period),
     )
     return {arm: Uptake(conversion, sales) for arm, conversion, sales in rows}
 
@@ -59,7 +59,7 @@ def coverage(tx: Tx, period: AnyPeriod, arm: str, latest: int, menu: Menu) -> Co
     read = _sessions if isinstance(period.experiment, MenuExperiment) else _cars
     featured: set[str] = set()
     sold: set[str] = set()
-    rows = list(read(tx, {"period": period.id, "arm": arm, "latest": latest}))
+    rows = list(read(tx, {**Span().of(period), "arm": arm, "latest": latest}))
     for shown, bought in rows:
         featured.update(shown)
         sold.update(values.from_json(bought, list[str]))

@@ -1,8 +1,8 @@
 """The last good copy, in the data folder's `spare/`, which is a data folder in turn.
 
-Copying the whole database takes time and wears the card, so that is rare. But a box that fell
-back on yesterday's menu, allergens and tokens would do harm, so those follow every change,
-and so do the tickets and the bills.
+Checking and comparing the whole history takes time, so that is rare. But a box that fell back on
+yesterday's menu, allergens and tokens would do harm, so those follow every change, and so do the
+tickets and the bills.
 """
 
 import fcntl
@@ -69,6 +69,18 @@ def copy_whole(db: Db) -> None:
             target.with_name(f"{DATABASE_NAME}-journal").unlink(missing_ok=True)
             draft.replace(target)
     files.sync_folder(target.parent)
+
+
+def catch_up(db: Db) -> None:
+    """As `copy_whole`, for a copy in the same format. It writes only what has changed."""
+    path = path_in(db.folder)
+    with _alone(db.folder), translated(path), closing(_open(db.folder)) as copy, copy:
+        copy.execute("ATTACH ? AS original", [f"{db.path.absolute().as_uri()}?mode=ro"])
+        copy.execute("BEGIN")
+        integrity.check(copy, path, may_lack_parents=True)
+        integrity.check(copy, db.path, schema="original")
+        with tables.without_triggers(copy):
+            tables.match_all(copy, "original")
 
 
 def copy_setup(db: Db) -> None:

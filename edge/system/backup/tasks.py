@@ -1,6 +1,7 @@
 """When to renew the data folder's spare copy."""
 
 import shutil
+import sqlite3
 import time
 from pathlib import Path
 
@@ -43,8 +44,9 @@ class SpareCopier:
             return
         now, kept = self.follow(is_last)
         is_quick = self._db.path.stat().st_size <= _QUICK_BYTES
-        is_due = not kept or kept.file != now.file or self._is_due(kept, now, is_last)
-        if is_due and (is_quick or not is_last) and self._copy_whole():
+        own = kept if kept and kept.file == now.file else None
+        is_due = not own or self._is_due(own, now, is_last)
+        if is_due and (is_quick or not is_last) and self._renew(in_place=own is not None):
             self._kept = now
             self.follow()
         if self._kept and self._setup_version != now.setup_version:
@@ -96,15 +98,23 @@ class SpareCopier:
             or max(age_s, time.monotonic() - self._copied_at) > RENEW_AFTER_S
         )
 
-    def _copy_whole(self) -> bool:
+    def _renew(self, in_place: bool) -> bool:
         """Never at the price of the room that uploads need."""
         size, free = self._db.path.stat().st_size, shutil.disk_usage(self._db.folder).free
         if free < 2 * size + _ROOM_LEFT_BYTES or time.monotonic() - self._tried_at < _RETRY_S:
             return False
         self._tried_at = time.monotonic()
         with hang_detector.long_work():
-            spare.copy_whole(self._db)
+            if not (in_place and self._catches_up()):
+                spare.copy_whole(self._db)
         self._copied_at, self._tried_at = time.monotonic(), -float(_RETRY_S)
+        return True
+
+    def _catches_up(self) -> bool:
+        try:
+            spare.catch_up(self._db)
+        except (Damaged, sqlite3.IntegrityError):  # a whole copy shows which file is at fault
+            return False
         return True
 
     def _copy_models(self) -> None:

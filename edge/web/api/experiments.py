@@ -11,7 +11,6 @@ from edge.core.errors import NotFound
 from edge.core.settings import Daypart
 from edge.experiments.model.arms import BoardExperiment, MenuArm, MenuExperiment
 from edge.experiments.model.targets import Coefficient, Goal, Scope, Target
-from edge.reports import verdicts
 from edge.reports.verdicts import Verdict
 from edge.sequencing.model.choice.reasons import placements
 from edge.sequencing.model.placements import Placement
@@ -102,7 +101,7 @@ def put_menu_experiment(context: RequestContext, body: MenuExperiment) -> MenuEx
 @route("GET", "/v1/experiments/menu/verdict", Role.MANAGER, pool=offload.management)
 def get_menu_verdict(context: RequestContext, query: VerdictQuery) -> Verdict[MenuExperiment]:
     """Each arm against the owner's order, in the current period or an earlier one."""
-    return verdicts.of_period(context.appliance.db, MenuExperiment, query.period)
+    return context.appliance.verdicts.of_period(MenuExperiment, query.period)
 
 
 @route("GET", "/v1/experiments/board", Role.MANAGER)
@@ -120,4 +119,4 @@ def put_board_experiment(context: RequestContext, body: BoardExperiment) -> Boar
 @route("GET", "/v1/experiments/board/verdict", Role.MANAGER, pool=offload.management)
 def get_board_verdict(context: RequestContext, query: VerdictQuery) -> Verdict[BoardExperiment]:
     """Each arm against the plainest one, on whole order value."""
-    return verdicts.of_period(context.appliance.db, BoardExperiment, query.period)
+    return context.appliance.verdicts.of_period(BoardExperiment, query.period)

@@ -28,7 +28,6 @@ from edge.experiments.model.arms import (
     are_alike,
 )
 from edge.experiments.model.targets import Coefficient, Goal, Scope, Target, natural_goal
-from edge.reports import verdicts
 from edge.web.console import forms
 from edge.web.console.browser import see
 from edge.web.console.formats import SCOPES, word
@@ -125,7 +124,7 @@ def save_board(context: RequestContext, form: BoardSettings) -> Response:
 @route("POST", "/console/experiments/offer", Role.MANAGER, pool=offload.management)
 def take_offer(context: RequestContext, form: Surface) -> Response:
     kind: type[Any] = MenuExperiment if form.surface == "menu" else BoardExperiment
-    if (offer := verdicts.of_period(context.appliance.db, kind).offer) is None:
+    if (offer := context.appliance.verdicts.of_period(kind).offer) is None:
         raise BadInput("no_winner", "There is no proven winner just now.")
     context.appliance.experiments.replace(context.who, offer)
     return see("/console/experiments", "The winner now gets nine in ten. A new period has begun.")

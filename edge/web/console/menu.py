@@ -33,11 +33,12 @@ def menu(context: RequestContext) -> str:
 
 @route("GET", "/console/menu.csv", Role.MANAGER)
 def download(context: RequestContext) -> Response:
-    from edge.importing import export  # here, to keep the importers out of a usual run
+    from edge.importing.menu.download import current_rows  # here, to keep it out of a usual run
+    from edge.importing.tabular import writing
 
     with context.appliance.db.read() as tx:
-        export.write(text := io.StringIO(), export.Export(tx, None, None).menu_table())
-    data = io.BytesIO(text.getvalue().encode(export.ENCODING))
+        writing.write(text := io.StringIO(), current_rows(tx))
+    data = io.BytesIO(text.getvalue().encode(writing.ENCODING))
     return send_file(data, "text/csv", as_attachment=True, download_name="menu.csv")
 
 

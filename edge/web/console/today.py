@@ -18,7 +18,6 @@ from edge.experiments.model.sentences import served_name
 from edge.experiments.model.targets import Target
 from edge.fleet.office.verdicts import ChainVerdict
 from edge.lanes import managing
-from edge.reports import verdicts
 from edge.reports.sql import daily_sales
 from edge.reports.verdicts import ArmVerdict, Verdict
 from edge.sales.sql import held, refused
@@ -129,7 +128,7 @@ def earnings(context: RequestContext, form: ChosenPeriods) -> str:
 
 
 def _answers(context: RequestContext, periods: ChosenPeriods) -> list[Earnings]:
-    verdict = partial(verdicts.of_period, context.appliance.db, phrasebook=PHRASEBOOK)
+    verdict = partial(context.appliance.verdicts.of_period, phrasebook=PHRASEBOOK, may_lag=True)
     return [
         Earnings(verdict(MenuExperiment, periods.menu)),
         Earnings(verdict(BoardExperiment, periods.board)),
