@@ -74,5 +74,7 @@ def _without(sizes: re.Pattern[str], name: str) -> str:
 
 def order_number(id: str) -> str:
     """Tills and spreadsheets write one number as `0017`, `#17` or `17.0`, and 1700 as `1,700`."""
+    if id.isdecimal() and id[0] != "0":  # most are, and a long file has many
+        return id
     match = _WRITTEN_NUMBER.fullmatch(id)
     return re.sub(r"\D", "", match[1]) if match else id

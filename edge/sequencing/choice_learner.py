@@ -32,7 +32,7 @@ from edge.sequencing.sql import CurrentRanking
 
 TILL_ORDERS = 5_000
 # A session says less as the window fills, so the model is fitted again after several.
-_SHARE_THAT_IS_NEWS, _MOST_SESSIONS_WAITING = 0.03, 10
+_SHARE_THAT_IS_NEWS, _FEW_WAITING, _SHARE_OF_MANY = 0.03, 10, 0.01
 _LOOK_AGAIN_SESSIONS = 100
 _STEP = timedelta(minutes=15)
 _STEPS_A_WEEK = timedelta(weeks=1) // _STEP
@@ -155,7 +155,8 @@ class ChoiceLearner:
         if (config.menu.listings, config.menu.spans, config.is_moving_ids) != self._learning_for:
             self._start_over(config.menu, config.is_moving_ids)
         serial, version = self._learned
-        news = min(_SHARE_THAT_IS_NEWS * len(self._choice.observations), _MOST_SESSIONS_WAITING)
+        window = len(self._choice.observations)
+        news = max(min(_SHARE_THAT_IS_NEWS * window, _FEW_WAITING), _SHARE_OF_MANY * window)
         with self._db.read() as tx:
             stored = sales.last_serial(tx, "session"), editions.version(tx)
             has_new_prior = self._has_new_warm_start(tx, stored[0]) or stored[1] != version

@@ -20,7 +20,6 @@ from edge.sequencing.model.running_sums import Values
 from edge.sequencing.model.window import WINDOW_SESSIONS, Correlations, settling
 
 _MANY_SESSIONS = 50
-_MOST_STEPS, _CELLS_TO_CHART = 16, 2_000_000  # each step reads every session before it
 
 
 class CorrelationLearner:
@@ -28,6 +27,7 @@ class CorrelationLearner:
         self, db: Db, config: ConfigSnapshot[MenuConfig], periods: ConfigSnapshot[Periods]
     ) -> None:
         self.sort_keys: dict[Listing, float] = {}
+        self._last_keys = NO_MENU, self.sort_keys, np.zeros(0)
         self._db, self._config, self._periods = db, config, periods
         self._lock = threading.RLock()
         self._published: tuple[Step, Scope] | None = None
@@ -48,8 +48,11 @@ class CorrelationLearner:
 
     def keys_for(self, menu: Menu) -> Values:
         """Never blocks."""
-        learned = self.sort_keys
-        return np.array([learned.get(dish, 0.0) for dish in menu.listings])
+        learned, (for_menu, of_learned, keys) = self.sort_keys, self._last_keys
+        if menu is not for_menu or learned is not of_learned:
+            keys = np.array([learned.get(dish, 0.0) for dish in menu.listings])
+            self._last_keys = menu, learned, keys
+        return keys
 
     def correlations(
         self, target: Target, coefficient: Coefficient, scope: Scope
@@ -75,8 +78,7 @@ class CorrelationLearner:
                 positions, values = sample.positions, sample.values
             else:
                 positions, values = self._window.sessions.excerpt(target, span)
-        steps = min(max(_CELLS_TO_CHART // max(positions.size, 1), 2), _MOST_STEPS)
-        return items, settling(positions, values, steps)
+        return items, settling(positions, values)
 
     def _start_over(self, menu: Menu, is_moving_ids: bool = False) -> None:
         self._menu, self._learning_for = menu, (menu.listings, is_moving_ids)

@@ -8,7 +8,7 @@ import secrets
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -63,7 +63,7 @@ class PollAnswer:
         """Each category's id and items. Not needed if the tablet already has this `tag`."""
         menu, first = self._menu, self._sequence
         ranking = carried_on(first.ranking, first.menu, menu) if first else menu.owners_ranking
-        items = [menu.listings[index].item for index in ranking.tolist()]
+        items = menu.listed_items[ranking].tolist()
         return [
             (category.id, self._availability.to_show(category.id, items[span]))
             for category, span in zip(menu.categories, menu.spans, strict=True)
@@ -101,16 +101,26 @@ class Sequences:
         wait_for: Callable[[Future[list[_Key]], float], object],
     ) -> Sequence | None:
         """Fixes the sequence and logs it. The caller says how to block without holding others."""
-        sequence = in_thread(partial(self.fix, *key, availability, clocks.now))
-        if sequence:
-            self._redating.note_first_poll(sequence, clocks)
+        fix = partial(self.fix, *key, availability, clocks.now)
+
+        def fix_and_log(tx: Tx) -> list[_Key]:  # in the writer's thread, which spares it another
+            fix(tx)
+            return self.write_unsaved(tx, device=key[0])
+
         if not self.db_is_failing:
             with suppress(MaitreError, TimeoutError):  # the guest gets the menu all the same
-                wait_for(self.save_soon(device=key[0]), _FIRST_POLL_WAIT_S)
+                wait_for(self._submit(fix_and_log), _FIRST_POLL_WAIT_S)
+        if sequence := self.recall(*key) or in_thread(fix):
+            self._redating.note_first_poll(sequence, clocks)
         return sequence
 
     def fix(
-        self, device: int, session: str, availability: Availability, at: datetime
+        self,
+        device: int,
+        session: str,
+        availability: Availability,
+        at: datetime,
+        tx: Tx | None = None,
     ) -> Sequence | None:
         """The session's sequence, drawn now if it has none; None while there is no menu.
 
@@ -122,7 +132,7 @@ class Sequences:
         if not config.menu.listings:
             return None
         with self._lock:
-            sequence = self._recent.get(key) or self._stored(key)
+            sequence = self._recent.get(key) or self._stored(key, tx)
             if sequence is None:
                 sequence = self._unsaved[key] = self._draw(config, key, availability, at)
             self._recent[key] = sequence
@@ -134,11 +144,11 @@ class Sequences:
 
     def save(self) -> None:
         if self._unsaved:
-            self.save_soon().result()
+            self._submit(self.write_unsaved).result()
 
-    def save_soon(self, device: int | None = None) -> Future[list[_Key]]:
+    def _submit(self, write: Callable[[Tx], list[_Key]]) -> Future[list[_Key]]:
         """Never blocks. A rush of first polls shares a sync."""
-        saving = self._db.submit(lambda tx: self.write_unsaved(tx, device), REQUEST_WAIT_S)
+        saving = self._db.submit(write, REQUEST_WAIT_S)
         saving.add_done_callback(self._after_saving)
         return saving
 
@@ -155,9 +165,9 @@ class Sequences:
         for key in () if self.db_is_failing else saving.result():
             self._unsaved.pop(key, None)
 
-    def _stored(self, key: _Key) -> Sequence | None:
+    def _stored(self, key: _Key, writing: Tx | None) -> Sequence | None:
         try:
-            with self._db.read() as tx:
+            with nullcontext(writing) if writing else self._db.read() as tx:
                 party = bills.party_of(tx, Seat(*key))  # it may have begun at another tablet
                 found = sequences.find(tx, *(party.key if party else key))
                 found = found or sequences.find(tx, *key)
@@ -190,7 +200,7 @@ class Sequences:
             shuffled=shuffled,
             instead_of=instead_of,
             closed=availability.closed_categories,
-            held=tuple(np.flatnonzero(availability.pinned.mask(menu)).tolist()),
+            held=availability.pinned.held(menu),
         )
 
     def _ranking(self, config: MenuConfig, arm: str, max_move: int | None) -> tuple[Ranking, bool]:

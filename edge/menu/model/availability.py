@@ -109,8 +109,8 @@ class Availability:
         return Obstacle.ALLERGEN if self._is_unsafe(choice.allergens) else None
 
     def to_show(self, category: str, items: Iterable[str]) -> list[str]:
-        available = frozenset() if category in self.closed_categories else self.available
-        return [item for item in items if item in available]
+        is_closed = category in self.closed_categories
+        return [] if is_closed else list(filter(self.available.__contains__, items))
 
     def paired_with(self, basket: Sequence[str]) -> dict[str, str]:
         """What the owner offers with this basket, and for which of its items. The latest first."""

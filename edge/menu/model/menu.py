@@ -181,6 +181,11 @@ class Menu:
         return tuple(slice(start, end) for start, end in pairwise(ends))
 
     @cached_property
+    def listed_items(self) -> NDArray[np.object_]:
+        """The id of each listing's item."""
+        return np.array([listing.item for listing in self.listings], object)
+
+    @cached_property
     def category_numbers(self) -> NDArray[np.intp]:
         """For each of `listings`, the index of its category."""
         sizes = [len(category.items) for category in self.categories]

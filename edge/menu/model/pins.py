@@ -19,6 +19,10 @@ class PinnedPositions:
         held = np.isin(menu.category_numbers, list(self.fixed))
         return held | np.isin(menu.first_sizes, menu.first_sizes[self._dishes])
 
+    def held(self, menu: Menu) -> tuple[int, ...]:
+        """The indexes that `mask` marks."""
+        return tuple(np.flatnonzero(self.mask(menu)).tolist()) if self.pins or self.fixed else ()
+
     def free_places(self, menu: Menu, span: slice, on_sale: Mask) -> NDArray[np.intp]:
         """Of the places that a category's dishes on sale fill, those that no pin takes."""
         is_free = np.ones(on_sale[span].sum(), bool)

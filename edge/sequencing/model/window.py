@@ -14,6 +14,7 @@ from edge.impressions.model import ABSENT, Positions
 from edge.sequencing.model.running_sums import Histogram, RunningSums, Values
 
 WINDOW_SESSIONS = 10_000
+_STEPS_CHARTED = 5
 _CHUNK_ROWS = 256  # keeps the temporary arrays in the processor's cache
 
 
@@ -135,12 +136,10 @@ class Window:
         return histogram
 
 
-def settling(
-    positions: Positions, values: Values, steps: int
-) -> list[dict[Coefficient, Correlations]]:
-    """Every coefficient as it stood after each of `steps` equal runs of these sessions."""
+def settling(positions: Positions, values: Values) -> list[dict[Coefficient, Correlations]]:
+    """Every coefficient as it stood after all of these sessions, half of them, and so on back."""
     width, found = int(positions.max(initial=0)) + 1, []
-    for count in sorted({len(values) * step // steps for step in range(1, steps + 1)} - {0}):
+    for count in sorted({len(values) >> step for step in range(_STEPS_CHARTED)} - {0}):
         sums = RunningSums.of(positions[:count], values[:count], width)
         found.append(
             {c: Correlations(count, sums.coefficient(c), sums.sessions) for c in Coefficient}

@@ -6,7 +6,7 @@ is. The nearest then share their weight out among the items that this basket sti
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,8 @@ class Memory:
         kept, nothing = worth_remembering(baskets), len(items)
         lengths = np.fromiter(map(len, kept), np.intp, len(kept))
         self._baskets = np.full((len(kept), lengths.max(initial=0)), nothing, np.int16)
-        numbers = [self._numbers.get(item, nothing) for item in chain.from_iterable(kept)]
+        found = map(self._numbers.get, chain.from_iterable(kept), repeat(nothing))
+        numbers = np.fromiter(found, np.int16)
         self._baskets[np.arange(self._baskets.shape[1]) < lengths[:, None]] = numbers
         # For each item, a bit for each basket. Every eighth basket shares a bit, and no byte.
         self._holds = np.zeros((nothing + 1, (len(kept) + 7) // 8), np.uint8)

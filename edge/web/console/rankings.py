@@ -54,7 +54,7 @@ class Trace(NamedTuple):
 def ranking(context: RequestContext, form: When) -> str:
     config = context.config
     daypart = form.daypart or config.settings.daypart(config.clock.now())
-    if (plan := context.appliance.choice_learner.plan(daypart)) is None:
+    if (plan := context.appliance.choice_learner.plan(daypart, may_lag=True)) is None:
         return render_template("console/order.html", plan=None)
     shares = _shares_in_use(context.periods.menu)
     only_correlation = MenuArm.CORRELATION in shares and MenuArm.CHOICE not in shares

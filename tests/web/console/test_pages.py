@@ -150,7 +150,7 @@ def test_the_coefficients_and_their_course_are_those_of_the_sessions_so_far(
         *(session(str(n), polls[n][0], [line("soup", 1, t)]) for n, t in enumerate(tabs)),
     )
     _, history = appliance.correlation_learner.settling("mains", "tab_value", Scope.SESSION)
-    assert history[7]["kendall"].values[0] == pytest.approx(kendalltau(places[:16], tabs[:16])[0])
+    assert history[-2]["kendall"].values[0] == pytest.approx(kendalltau(places[:16], tabs[:16])[0])
     rho = f"{spearmanr(places, tabs)[0]:+.2f}".replace("-", "\u2212")
     assert f"Burger 32 tables Spearman {rho} Pearson" in owner.text("/console/coefficients")
 
