@@ -56,6 +56,8 @@ def given_ids(table: Table) -> list[str]:
             heading=table.headings["item-id"],
         )
 
+    if table.cells.keys().isdisjoint(("item-id", "token")):
+        return table.column("item-id")
     ids = zip(table.each("item-id", read_code), table.each("token", read_code), strict=True)
     return [id or token for id, token in ids]
 

@@ -5,6 +5,7 @@ which are also the only places where it can be cancelled, so it must not call th
 commit. A job ends with the process that started it, so the work must be safe to kill.
 """
 
+import gc
 import os
 import pickle
 import pkgutil
@@ -70,6 +71,7 @@ class _Runner:
         threading.Thread(target=_end_with, args=[starter], daemon=True).start()
         signal.signal(signal.SIGINT, _interrupt_once)
         os.nice(_NICENESS)
+        gc.set_threshold(100_000)  # a long file makes millions of objects that free themselves
         with suppress(OSError):  # when memory runs out, the kernel takes this and not the server
             Path("/proc/self/oom_score_adj").write_text("1000")
         _Runner.current, job = self, self.job

@@ -1,13 +1,26 @@
 """Imports through the real command, which runs them as jobs."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from edge.runtime import job_log
-from tests.support import eventually, maitre
+from edge.runtime import job_log, jobs
+from tests.support import maitre
 
-ORDERS = 6_000
+ORDERS = 20_000
+
+
+def cancelled_between_batches(office):
+    """Each look holds the import up, so that it cannot finish unseen."""
+    with office.db.write() as tx:
+        if not tx.execute("SELECT 1 FROM orders LIMIT 1").fetchone():
+            time.sleep(0.02)
+            return None
+        (job,) = job_log.newest(office.folder)
+        assert job_log.cancel(office.folder, job.id)
+        time.sleep(jobs._LOOK_EVERY_S)
+        return job
 
 
 @pytest.mark.slow
@@ -17,9 +30,8 @@ def test_an_import_that_is_cancelled_while_storing_changes_no_total(manager, sto
     command = "orders", "import", path, "--data", stocked.folder
     with ThreadPoolExecutor() as pool:
         importing = pool.submit(maitre, *command, check=False)
-        eventually(lambda: stocked.rows("SELECT 1 FROM orders LIMIT 1"))
-        (job,) = job_log.newest(stocked.folder)
-        assert job_log.cancel(stocked.folder, job.id)
+        while not (job := cancelled_between_batches(stocked)):
+            assert not importing.done()
     assert (job.title, job.stage) == ("Importing file.csv", "Storing the orders")
     done = importing.result()
     assert (done.returncode, done.stderr) == (1, "Error: the job was cancelled\n")

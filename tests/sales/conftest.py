@@ -22,6 +22,7 @@ def between_batches(monkeypatch):
         plain = getattr(drafts.Draft.batch, "plain", drafts.Draft.batch)
         batch.plain = plain
         monkeypatch.setattr(drafts, "BATCH_S", 0)
+        monkeypatch.setattr("edge.sales.booking.bulk._ROWS_AT_ONCE", 1)
         monkeypatch.setattr(drafts.Draft, "batch", batch)
 
     return hook

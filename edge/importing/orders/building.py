@@ -1,8 +1,11 @@
 """From an order's rows to its sale and its refund. Orders are built as they are needed."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,12 +14,17 @@ from numpy.typing import NDArray
 from edge.importing.orders.order_rows import Groups
 from edge.importing.orders.row_kinds import Kind
 from edge.importing.orders.sold_items import SoldItems
-from edge.importing.tabular.dates import Times
+from edge.importing.tabular.dates import Times, When
 from edge.menu.model.menu import Menu
+from edge.runtime import jobs
 from edge.sales.model.records import Line, Order
 
 _LINES = (Kind.SALE, Kind.REFUND, Kind.REFUNDED, Kind.VOID)
 ROW = np.dtype([("kind", "i1"), ("mention", "i4"), ("portions", "i4"), ("amount", "i8")])
+_SOLD_VOID_BACK = {Kind.SALE}, {Kind.REFUNDED, Kind.VOID}, {Kind.REFUND}
+_ORDERS_AT_ONCE = 1_000
+
+_line = lru_cache(maxsize=2**14)(Line)  # most lines repeat, and a look-up is the quicker
 
 
 @dataclass(slots=True)
@@ -28,12 +36,11 @@ class Entry:
     mention: int
     portions: int
     amount: int
-    own_amount: int  # before modifiers and discounts
 
 
 @dataclass
 class Orders:
-    """Oldest first."""
+    """Oldest first. It folds modifiers, discounts and meals' parts into the lines of `rows`."""
 
     ids: NDArray[Any]  # of text
     rows: NDArray[np.void]
@@ -47,46 +54,67 @@ class Orders:
     def __post_init__(self) -> None:
         self._item_ids = [mention.id for mention in self.items.mentions]
         self._meals = {id: item.parts for id, item in self.menu.items.items() if item.parts}
+        is_meal = np.array([id in self._meals for id in self._item_ids])
+        is_odd = (self.rows["kind"] != Kind.SALE) | is_meal[self.rows["mention"]]
+        rows, bounds = self.groups.rows.copy(), self.groups.bounds
+        odd = np.flatnonzero(np.logical_or.reduceat(is_odd[rows], bounds[:-1]))
+        for group in jobs.tracked(odd, "Checking the orders", len(odd)):
+            self._fold(rows[bounds[group] : bounds[group + 1]])
+        self.groups = Groups(rows, bounds)
 
     def __iter__(self) -> Iterator[Order]:
-        for rows in self.groups:
-            entries = self.entries(rows)
-            sold = [entry for entry in entries if entry.kind == Kind.SALE]
-            voided = [entry for entry in entries if entry.kind >= Kind.REFUNDED]
-            if sold or voided:
-                yield self._order(sold, voided)
-            if paid_back := [entry for entry in entries if entry.kind == Kind.REFUND]:
-                yield self._order(paid_back, [])
+        for first in range(0, len(self.groups), _ORDERS_AT_ONCE):
+            bounds = self.groups.bounds[first : first + _ORDERS_AT_ONCE + 1]
+            rows = self.groups.rows[bounds[0] : bounds[-1]]
+            yield from self._built(rows, pairwise((bounds - bounds[0]).tolist()))
 
-    def entries(self, rows: list[int]) -> list[Entry]:
-        """With modifiers, discounts and the parts of meals folded into the lines they belong to."""
-        all_rows = [
-            Entry(row, kind, mention, portions, amount, amount)
-            for row, (kind, mention, portions, amount) in zip(
-                rows, self.rows[rows].tolist(), strict=True
+    def lines(self, rows: NDArray[np.intp]) -> tuple[Line, ...]:
+        own = self.rows[rows]
+        sign = np.where(own["kind"] == Kind.REFUND, -1, 1)
+        items = map(self._item_ids.__getitem__, own["mention"].tolist())
+        figures = ((sign * own[name]).tolist() for name in ("portions", "amount"))
+        return tuple(map(_line, items, *figures))
+
+    def _built(self, rows: NDArray[np.intp], spans: Iterable[tuple[int, int]]) -> Iterator[Order]:
+        """Columns become lists for many orders at once, since numpy is slow for one."""
+        lines, kinds = self.lines(rows), self.rows["kind"][rows].tolist()
+        ids, times, days = (c[rows].tolist() for c in (self.ids, self.times.at, self.times.day))
+        earliness = [at or math.inf for at in times]
+
+        def order(places: Sequence[int], live: tuple[Line, ...], **more: Any) -> Order:
+            first = min(places, key=earliness.__getitem__)
+            at, day = When.at_and_on(times[first], days[first])
+            id, as_added = ids[places[0]], self.in_adding_order
+            return Order(
+                id=id, lines=live, at=at, business_day=day, in_adding_order=as_added, **more
             )
-        ]
-        entries = _folded(all_rows) if any(entry.kind for entry in all_rows) else all_rows
-        return self._without_parts(entries) if self._meals else entries
 
-    def line(self, entry: Entry) -> Line:
-        sign = -1 if entry.kind == Kind.REFUND else 1
-        return Line(self._item_ids[entry.mention], sign * entry.portions, sign * entry.amount)
+        def those(places: Iterable[int]) -> tuple[Line, ...]:
+            return tuple([lines[place] for place in places])
 
-    def _order(self, live: list[Entry], voided: list[Entry]) -> Order:
-        rows = [entry.row for entry in (*live, *voided)]
-        at, day = self.times.of(min(rows, key=lambda row: self.times.at[row] or np.inf))
-        return Order(
-            id=self.ids[rows[0]],
-            lines=tuple(map(self.line, live)),
-            voided=tuple(map(self.line, voided)),
-            refunded=tuple(self.line(entry) for entry in voided if entry.kind == Kind.REFUNDED),
-            abandoned=not live,
-            is_refund=bool(live) and live[0].kind == Kind.REFUND,
-            at=at,
-            business_day=day,
-            in_adding_order=self.in_adding_order,
-        )
+        for start, end in spans:
+            if not any(kinds[start:end]):
+                yield order(range(start, end), lines[start:end])
+                continue
+            sold, voided, paid_back = (
+                [n for n in range(start, end) if kinds[n] in wanted] for wanted in _SOLD_VOID_BACK
+            )
+            if sold or voided:
+                refunded = those(n for n in voided if kinds[n] == Kind.REFUNDED)
+                undone = {"voided": those(voided), "refunded": refunded, "abandoned": not sold}
+                yield order(sold + voided, those(sold), **undone)
+            if paid_back:
+                yield order(paid_back, those(paid_back), is_refund=True)
+
+    def _fold(self, rows: NDArray[np.intp]) -> None:
+        """One order's rows, in place. Its lines come first, and the others become nothing."""
+        own = zip(rows.tolist(), self.rows[rows].tolist(), strict=True)
+        all_rows = [Entry(row, *cells) for row, cells in own]
+        kept = {entry.row: entry for entry in self._without_parts(_folded(all_rows))}
+        self.rows["kind"][rows] = Kind.NOTHING
+        for row, entry in kept.items():
+            self.rows[row] = entry.kind, entry.mention, entry.portions, entry.amount
+        rows[:] = [*kept, *(entry.row for entry in all_rows if entry.row not in kept)]
 
     def _without_parts(self, entries: list[Entry]) -> list[Entry]:
         """A till may list a meal's parts beside it, at no price."""
@@ -103,7 +131,7 @@ class Orders:
                     return True
             return False
 
-        return [entry for entry in entries if not is_part(entry)]
+        return [entry for entry in entries if not is_part(entry)] if choices else entries
 
 
 def _folded(all_rows: list[Entry]) -> list[Entry]:

@@ -92,11 +92,11 @@ class Records:
         self.items = SoldItems(table, known)
         self._options = table.parse("options", partial(read_picks, settings.currency))
         self._parts = table.parse("parts", partial(_read_parts, settings.currency, known))
-        for row in np.flatnonzero((self._quantities > 0) & ~self._void).tolist():
-            unit_price = round(self._amounts[row] / self._quantities[row])
-            if options := self._options[row]:
-                unit_price = max(unit_price - added_by(options), 0)
-            self.items.note_sale(self.items.of_rows[row], unit_price, is_plain=True)
+        sold = np.flatnonzero((self._quantities > 0) & ~self._void)
+        paid = np.rint(self._amounts[sold] / self._quantities[sold])
+        added = np.fromiter(map(added_by, self._options), np.int64)[sold]
+        own = np.where(added != 0, (paid - added).clip(0), paid)
+        self.items.note_sales(sold, own, is_plain=np.ones(len(sold), bool))
         keys = np.fromiter(map(hash, zip(*map(table.column, key), strict=True)), np.int64)
         _, first_rows, which = np.unique(keys, return_index=True, return_inverse=True)
         self.groups = Groups.of(first_rows[which], table.array("line", read_quantity, np.intp))

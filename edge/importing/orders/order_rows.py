@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -42,7 +41,11 @@ class Groups:
         return len(self.bounds) - 1
 
     def __iter__(self) -> Iterator[list[int]]:
-        return (self.rows[start:end].tolist() for start, end in pairwise(self.bounds))
+        return (rows.tolist() for rows in self.arrays())
+
+    def arrays(self, step: int = 1) -> Iterator[NDArray[np.intp]]:
+        spans = zip(self.bounds[:-1:step], self.bounds[1::step], strict=True)
+        return (self.rows[start:end] for start, end in spans)
 
 
 def rows_of_each_order(
@@ -89,9 +92,9 @@ def _is_another_order(
 
 def _ranks_of_numbers(table: Table) -> NDArray[np.intp]:
     """Rows with one number get one rank, and 9 comes before 10."""
-    numbers = np.fromiter(table.each("order", _read_number), object, len(table))
-    ranks = np.unique(numbers, return_inverse=True)[1]
-    return np.fromiter(map(len, numbers), np.intp, len(table)) * len(table) + ranks
+    numbers = table.parse("order", _read_number)
+    ranks = {number: n for n, number in enumerate(sorted(sorted(dict.fromkeys(numbers)), key=len))}
+    return np.fromiter(map(ranks.__getitem__, numbers), np.intp, len(table))
 
 
 def _read_number(cell: str) -> str:

@@ -57,19 +57,20 @@ def read_order_table(
             "Not all its headings are known, so columns were found by their values.",
         )
     _skip_summaries(table)
-    table.skip((cell.casefold() in ("payment", "tender") for cell in _types(table)), "a payment")
+    # Some tills call every sale a payment, so the word means a tender only beside other types.
+    if any("sale" in cell.casefold() for cell in set(table.cells.get("type", ()))):
+        table.skip_where("type", lambda cell: cell.casefold() in ("payment", "tender"), "a payment")
     _fill_in(table)
     for name in table.cells.keys() & (till.first_row_only if till else ()):
         _fill_down(table, name)
-    rows = zip(*map(table.column, ("item", "price", "quantity")), strict=True)
-    table.skip((not any(cells) for cells in rows), "no item")
+    if not all(table.cells["item"]):
+        rows = zip(*map(table.column, ("item", "price", "quantity")), strict=True)
+        table.skip((not any(cells) for cells in rows), "no item")
     locations.narrow_sales(table)
-    table.skip(table.each("item", lambda name: is_no_item(name, known)), "no item")
-    table.skip(table.each("deferred", read_flag), "a gift card or other deferred sale")
-    table.skip(table.each("fee", read_flag), "a fee")
-    if "quantity" in table.cells:
-        quantities = table.each("quantity", numbers.read_quantity)
-        table.skip((quantity == 0 for quantity in quantities), "a quantity of 0")
+    table.skip_where("item", lambda name: is_no_item(name, known), "no item")
+    table.skip_where("deferred", read_flag, "a gift card or other deferred sale")
+    table.skip_where("fee", read_flag, "a fee")
+    table.skip_where("quantity", lambda cell: numbers.read_quantity(cell) == 0, "a quantity of 0")
     return table, till
 
 
@@ -77,14 +78,8 @@ def is_no_item(name: str, known: Catalogue) -> bool:
     return bool(_NOT_AN_ITEM.fullmatch(name)) and not known.has_name(name)
 
 
-def _types(table: Table) -> list[str]:
-    """Some tills call every sale a payment, so the word means a tender only beside other types."""
-    cells = table.column("type")
-    return cells if any("sale" in cell.casefold() for cell in set(cells)) else [""] * len(table)
-
-
 def _instead_of_rounded_numbers(table: Table) -> str | None:
-    if not any(map(is_rounded_id, table.cells["order"])):
+    if not any(map(is_rounded_id, set(table.cells["order"]))):
         return None
     others = {heading_key(h): h for h in (*table.unread, table.headings.get("till", ""))}
     headings = (others[key] for key in map(heading_key, ORDER_HEADINGS) if key in others)

@@ -19,7 +19,7 @@ from edge.sales.model.records import Line
 _SORTED_SHARE = 0.9
 _FIXED_SHARE = 0.97
 _ENOUGH_PAIRS = 30
-_ENOUGH_ORDERS = 20_000
+_ENOUGH_ORDERS = 5_000
 
 
 class Finding(NamedTuple):

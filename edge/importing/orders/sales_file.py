@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +25,7 @@ from edge.importing.tabular.options import NO_OPTIONS, Options, RowOrder
 from edge.importing.tabular.sources import Source
 from edge.importing.tabular.table import Table, read_table, refuse_any
 from edge.menu.model.menu import Item
-from edge.runtime import jobs
-from edge.sales.model.records import Line, Order
+from edge.sales.model.records import Order
 
 _NOT_LINES = {
     Kind.VOID: "void",
@@ -108,9 +108,13 @@ def _from_a_till(
     rows["portions"] = np.rint(quantities).clip(1)
     for kind, why in _NOT_LINES.items():
         table.skipped.update({why: count} if (count := int((kinds == kind).sum())) else {})
-    orders = Orders(ids, rows, times, groups, items, known.menu, has_prices)
     table.cells.clear()
-    _survey(table, orders, is_plain & (quantities == rows["portions"]))
+    unit_prices = rows["amount"] / rows["portions"]  # before modifiers and discounts are folded in
+    orders = Orders(ids, rows, times, groups, items, known.menu, has_prices)
+    sold = orders.groups.rows[rows["kind"][orders.groups.rows] == Kind.SALE]
+    is_plain &= quantities == rows["portions"]
+    items.note_sales(sold, unit_prices[sold], is_plain[sold])
+    _find_row_order(table, orders, groups)
     return OrderFile(table, orders, len(groups), items.listed(), has_prices, items.spellings())
 
 
@@ -143,26 +147,16 @@ def _require_prices(
     refuse_any(table.error(row, table.about_empty("price")) for row in unpriced.tolist())
 
 
-def _survey(table: Table, orders: Orders, is_plain: NDArray[np.bool]) -> None:
-    """One pass over the orders shows what the items cost, and whether the rows were sorted."""
-    step, sample = row_order.sample_step(len(orders.groups)), list[list[Line]]()
-    groups = jobs.tracked(orders.groups, "Checking the orders", len(orders.groups))
-    for number, rows in enumerate(groups):
-        sold = [entry for entry in orders.entries(rows) if entry.kind == Kind.SALE]
-        for entry in sold:
-            unit_price = round(entry.own_amount / entry.portions)
-            orders.items.note_sale(entry.mention, unit_price, bool(is_plain[entry.row]))
-        if number % step == 0:
-            sample.append(list(map(orders.line, sold)))
+def _find_row_order(table: Table, orders: Orders, as_filed: order_rows.Groups) -> None:
+    step, is_sale = row_order.sample_step(len(as_filed)), orders.rows["kind"] == Kind.SALE
+    sampled = [rows[is_sale[rows]] for rows in orders.groups.arrays(step)]
+    lines = iter(orders.lines(np.concatenate(sampled)))
+    sample = [list(islice(lines, len(rows))) for rows in sampled]
     names = {mention.id: mention.name for mention in orders.items.mentions}
     chosen = table.options.row_order
     found, evidence = (chosen, AS_CHOSEN) if chosen else row_order.find_row_order(sample, names)
     how = "in the order of adding" if found is RowOrder.ADDED else "sorted"
-    if (
-        not chosen
-        and found is RowOrder.ADDED
-        and row_order.is_shuffled(orders.groups, orders.times)
-    ):
+    if not chosen and found is RowOrder.ADDED and row_order.is_shuffled(as_filed, orders.times):
         found, how, evidence = RowOrder.SORTED, "shuffled", "an order's rows are scattered"
     orders.in_adding_order = found is RowOrder.ADDED
     table.notice("row_order", "Rows are {how} ({evidence}).", how=how, evidence=evidence)

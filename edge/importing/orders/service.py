@@ -191,10 +191,11 @@ def _count(order: Order, report: OrderImport) -> None:
     if not order.abandoned:
         tally = report.refunds if order.is_refund else report.sales
         tally.count += 1
-        tally.revenue += order.revenue
+        tally.revenue += (revenue := order.revenue)
         if day := order.business_day:
-            report.days[day].count += not order.is_refund
-            report.days[day].revenue += order.revenue
+            of_day = report.days[day]
+            of_day.count += not order.is_refund
+            of_day.revenue += revenue
 
 
 def _count_outcome(report: OrderImport, copy: Copy, outcome: BookingResult | None) -> None:

@@ -1,27 +1,30 @@
 """The items that an export's rows name, and the menu that they suggest."""
 
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import count, islice
 from statistics import mode
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.core import limits
 from edge.core.errors import BadCell
 from edge.core.wording import notice
 from edge.importing import catalogue
 from edge.importing.catalogue import Catalogue
+from edge.importing.orders.order_rows import Groups
 from edge.importing.tabular.table import Table
 from edge.menu.model.menu import Item
 
-_RECENT_LINES = 50
+_RECENT_LINES, _ROWS_AT_ONCE = 50, 5_000
 # What a till calls a sum that the cashier typed in.
 _OPEN_ITEM = re.compile(r"custom amount|\bopen (item|food|drink|bar)\b|^misc(ellaneous)?\b", re.I)
 
-Sold = tuple[int, int, bool]  # the arguments of `note_sale`
+Sold = tuple[int, int, bool]  # a mention, a unit price, and whether that is plain
 
 
 class Mention(NamedTuple):
@@ -38,21 +41,24 @@ class SoldItems:
     def __init__(self, table: Table, known: Catalogue) -> None:
         self.mentions: list[Mention] = []
         self._table, self._known = table, known
-        self.of_rows = np.fromiter(self._mention_numbers(), np.int32, len(table))
-        self._latest: dict[str, deque[Sold]] = defaultdict(lambda: deque(maxlen=_RECENT_LINES))
+        self.of_rows = self._mention_numbers()
+        self._latest: dict[str, list[Sold]] = {}  # the newest first
         self._sales: Counter[str] = Counter()
-        self._at_price: Counter[tuple[str, int]] = Counter()
+        self._at_price: dict[str, Counter[int]] = {}
 
-    def _mention_numbers(self) -> Iterator[int]:
-        table, numbers = self._table, dict[tuple[str, ...], int]()
+    def _mention_numbers(self) -> NDArray[np.int32]:
+        table, numbers = self._table, defaultdict[tuple[str, ...], int](count().__next__)
         dishes = table.each("item", catalogue.read_name)
         details = (table.each(name, catalogue.read_optional_name) for name in ("size", "category"))
         rows = zip(catalogue.given_ids(table), dishes, *details, strict=True)
-        for index, row in enumerate(rows):
-            if row not in numbers:
-                numbers[row] = len(self.mentions)
-                self.mentions.append(self._mention(index, *row))
-            yield numbers[row]
+        of_rows = np.empty(len(table), np.int32)
+        for start in range(0, len(table), _ROWS_AT_ONCE):  # so that too many are refused early
+            of_rows[start : start + _ROWS_AT_ONCE] = own = [
+                *map(numbers.__getitem__, islice(rows, _ROWS_AT_ONCE))
+            ]
+            for row, number in islice(numbers.items(), len(self.mentions), None):
+                self.mentions.append(self._mention(start + own.index(number), *row))
+        return of_rows
 
     def _mention(self, index: int, given: str, dish: str, size: str, category: str) -> Mention:
         table, known = self._table, self._known
@@ -67,12 +73,19 @@ class SoldItems:
         except BadCell as error:
             raise table.error(index, error.notice) from None
 
-    def note_sale(self, mention: int, unit_price: int, is_plain: bool) -> None:
-        """Call oldest first. A plain sale has no modifier or discount in its price."""
-        id = self.mentions[mention].id
-        self._sales[id] += 1
-        self._at_price[id, unit_price] += is_plain
-        self._latest[id].appendleft((mention, unit_price, is_plain))
+    def note_sales(
+        self, rows: NDArray[np.intp], prices: NDArray[Any], is_plain: NDArray[np.bool]
+    ) -> None:
+        """Oldest first, with unit prices. A plain sale has no modifier or discount in its price."""
+        numbered = defaultdict[str, int](count().__next__)
+        numbers = np.array([numbered[mention.id] for mention in self.mentions])
+        mentions, prices = self.of_rows[rows], np.rint(prices).astype(np.int64)
+        for own in Groups.of(numbers[mentions]).arrays():
+            id, latest = self.mentions[mentions[own[0]]].id, own[::-1][:_RECENT_LINES]
+            self._sales[id] = len(own)
+            self._at_price[id] = Counter(prices[own[is_plain[own]]].tolist())
+            columns = (column[latest].tolist() for column in (mentions, prices, is_plain))
+            self._latest[id] = list(zip(*columns, strict=True))
 
     def listed(self) -> list[tuple[str, Item]]:
         """With their categories, best sellers first, as most often named and priced of late."""
@@ -97,7 +110,7 @@ class SoldItems:
         sales = self._latest[id]
         usual = self.mentions[mode(mention for mention, _, _ in sales)]
         size_of = usual.dish if usual.size else None
-        price = _menu_price(sales, lambda price: self._at_price[id, price])
+        price = _menu_price(sales, self._at_price[id].__getitem__)
         item = Item(id, usual.name, price, size=usual.size or None, size_of=size_of)
         return self.mentions[sales[0][0]].category or "Menu", item
 

@@ -48,7 +48,8 @@ def unguarded(cell: str) -> str:
 
 
 def cleaned(cell: str) -> str:
-    return " ".join(_text(cell).split())
+    is_plain = cell.isascii() and cell.isprintable() and "'" not in cell and "=" not in cell
+    return " ".join((cell if is_plain else _text(cell)).split())
 
 
 def cleaned_lines(cell: str) -> str:

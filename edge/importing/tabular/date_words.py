@@ -39,7 +39,7 @@ _LONGEST = 80
 def in_english(table: Table, name: str) -> list[str]:
     """The column. A cell that cannot be translated stays as it is."""
     cells = table.cells[name]
-    if all(_is_english(shape) for shape in {cell.translate(_DIGITS) for cell in cells}):
+    if all(_is_english(shape) for shape in {cell.translate(_DIGITS) for cell in set(cells)}):
         return cells
     plain = {cell: _plain(cell) for cell in set(cells)}
     words = _words_of(table, name, [plain[cell] for cell in cells])

@@ -1,5 +1,6 @@
 """Dates and times as tills and spreadsheets write them."""
 
+import io
 import re
 import struct
 from collections.abc import Mapping
@@ -7,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache, partial
+from itertools import compress
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -24,6 +26,8 @@ from edge.importing.tabular.options import DateOrder
 from edge.importing.tabular.table import Table
 
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
+# Most are written so, and need none of the mending below.
+_PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?", re.ASCII)
 _CLOCK = re.compile(r"[ T]\d{1,2}:\d\d.*")
 _DOTTED_CLOCK = re.compile(r"(?<=[ T])\d{1,2}\.\d\d(\.\d\d)?(?=( ?[ap]m)?$)", re.IGNORECASE)
 _SHORT_CLOCK = re.compile(r"(?<= )(0?\d|1[0-2])(:\d\d(?::\d\d)?)(?: ?([ap])m)?$", re.IGNORECASE)
@@ -53,6 +57,12 @@ class When(NamedTuple):
     at: datetime | None = None  # in UTC
     day: date | None = None  # the business day
 
+    @classmethod
+    def at_and_on(cls, at: int, day: int) -> "When":
+        """As `Times` has them."""
+        moment = datetime.fromtimestamp(at, UTC) if at else None
+        return cls(moment, date.fromordinal(day) if day else None)
+
 
 @dataclass(frozen=True)
 class Times:
@@ -62,10 +72,7 @@ class Times:
     day: NDArray[np.int32]  # the business day's ordinal
 
     def of(self, row: int) -> When:
-        at, day = int(self.at[row]), int(self.day[row])
-        return When(
-            datetime.fromtimestamp(at, UTC) if at else None, date.fromordinal(day) if day else None
-        )
+        return When.at_and_on(int(self.at[row]), int(self.day[row]))
 
 
 def read_times(table: Table, settings: Settings, may_be_blank: bool = False) -> Times:
@@ -82,11 +89,10 @@ def read_times(table: Table, settings: Settings, may_be_blank: bool = False) -> 
         moment = _read(text, order, zones[cells[2]]) if text or not may_be_blank else None
         return _packed(moment, ":" in text, settings)
 
-    stated, columns = bytearray(), [table.column(part) for part in ("date", "time", "zone")]
+    stated, columns = io.BytesIO(), [table.column(part) for part in ("date", "time", "zone")]
     all_cells = partial(zip, *columns, strict=True)
-    for packed in table.each_of(name, all_cells, read, lambda cells: _joined(*cells[:2])):
-        stated += packed
-    rows = np.frombuffer(stated, _STATED)
+    stated.writelines(table.each_of(name, all_cells, read, lambda cells: _joined(*cells[:2])))
+    rows = np.frombuffer(stated.getbuffer(), _STATED)
     # A column in which every time is midnight has only dates.
     timed = (rows["clock"] != _NO_CLOCK) & (rows["clock"] == _ANOTHER_TIME).any()
     return Times(rows["at"] * timed, np.where(timed, rows["business_day"], rows["date"]))
@@ -153,6 +159,8 @@ def _zone_names() -> dict[str, str]:
 
 
 def _joined(date: str, time: str) -> str:
+    if _PLAIN_ISO.fullmatch(text := f"{date} {time}" if time else date):
+        return text
     time_has_date = len(time) > 12 and re.search(r"\d[./-]\d+[./-]\d+(?![\d:])", time)
     if time_has_date and time.startswith(("1899-", "1900-")):  # a spreadsheet's bare time
         time, time_has_date = time[11:], None
@@ -166,9 +174,10 @@ def _order_of(table: Table) -> DateOrder:
     """Any number above 12 settles the whole column."""
     first_rows: dict[tuple[int, int, str], tuple[int, str]] = {}
     for name in table.cells.keys() & {"date", "time"}:
-        for index, parts in enumerate(table.each(name, _numeric_parts)):
-            if parts:
-                first_rows.setdefault(parts, (index, name))
+        found = table.parse(name, _numeric_parts)
+        for index, parts in compress(enumerate(found), found):
+            if parts and parts not in first_rows:
+                first_rows[parts] = index, name
 
     def ask(parts: tuple[int, int, str], why: Notice) -> BadInput:
         index, name = first_rows[parts]
@@ -220,9 +229,11 @@ def _has_swappable_iso(table: Table) -> bool:
 
 
 def _read(cell: str, order: DateOrder, zone: tzinfo) -> datetime:
-    text = _NUMERIC.sub(partial(_as_iso, order=order), cell, count=1)
+    text = (
+        cell if _PLAIN_ISO.fullmatch(cell) else _NUMERIC.sub(partial(_as_iso, order=order), cell, 1)
+    )
     try:
-        moment = _parsed(_UTC_BEFORE_OFFSET.sub("", text), zone)
+        moment = _parsed(text, zone)
     except LookupError as error:
         raise BadCell("foreign_zone", "names the zone {zone!r}", zone=error.args[0]) from None
     except (ValueError, ArithmeticError):
@@ -252,6 +263,9 @@ def _as_24_hours(clock: re.Match[str]) -> str:
 
 
 def _parsed(text: str, zone: tzinfo) -> datetime:
+    if _PLAIN_ISO.fullmatch(text):
+        return datetime.fromisoformat(text)
+    text = _UTC_BEFORE_OFFSET.sub("", text)
     if unix := _UNIX_TIME.match(text):
         return datetime.fromtimestamp(int(unix[0]), UTC)
     if serial := _SPREADSHEET_DAYS.fullmatch(text):

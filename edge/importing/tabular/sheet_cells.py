@@ -5,15 +5,19 @@ it, and batches of its numbered rows. Empty rows are left out, and formulas give
 """
 
 import errno
+import gc
 import json
 import resource
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, datetime, time, timedelta
 from enum import IntEnum
 from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import IO, TYPE_CHECKING, Any
+
+import msgspec
 
 from edge.importing.tabular.xlsx_formats import Formats, Marked, Meaning
 
@@ -40,13 +44,14 @@ class Exit(IntEnum):
 def main(wanted: str | None, most_memory: int, most_bytes: int, most_rows: int) -> None:
     from python_calamine import CalamineError, PasswordError
 
+    gc.disable()  # nothing here makes a cycle
     _limit(resource.RLIMIT_AS, most_memory)
     _limit(resource.RLIMIT_FSIZE, most_bytes)
     _limit(resource.RLIMIT_CPU, _MOST_SECONDS)
     _limit(resource.RLIMIT_CORE, 0)
     try:
         for line in _lines(sys.stdin.buffer, wanted, most_rows):
-            sys.stdout.buffer.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
+            sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")
         sys.stdout.flush()
     except MemoryError:
         sys.exit(Exit.TOO_LARGE)
@@ -103,11 +108,14 @@ def _rows(sheet: "CalamineSheet", marked: Iterator[Marked]) -> Numbered:
             cell = next(marked, None)
         while values and values[-1] == "":
             values.pop()
-        yield number, [value if type(value) is str else _text(value) for value in values]
+        yield number, [_QUICKLY.get(type(value), _text)(value) for value in values]
 
 
 def _merged(rows: Numbered, merges: list[tuple[tuple[int, int], tuple[int, int]]]) -> Numbered:
     """A cell that is merged downwards counts in each of its rows."""
+    if not merges:
+        yield from filter(itemgetter(1), rows)
+        return
     starts, above = dict[int, list[tuple[int, int]]](), dict[int, tuple[int, str]]()
     for (first, place), (last, _) in merges:
         starts.setdefault(first + 1, []).append((place, last + 1))
@@ -131,7 +139,6 @@ def _shown(value: Any, meaning: Meaning | None) -> Any:
     return f"{_text(value * 100)}%" if is_percent else sign + _text(value).zfill(digits)
 
 
-@lru_cache(maxsize=2**16)
 def _number(value: float) -> str:
     text = f"{value:.15G}"  # all the digits that a spreadsheet keeps
     return text + "0" if text[-4:-3] == "." else text  # so never 1.250, read as thousands
@@ -150,6 +157,10 @@ def _text(value: Any) -> str:
         case time():
             return value.isoformat("seconds")
     return str(value.value)  # an error, such as #N/A
+
+
+_repeated = lru_cache(maxsize=2**16)(_text)
+_QUICKLY: dict[type, Callable[[Any], str]] = {str: str, float: _repeated, datetime: _repeated}
 
 
 if __name__ == "__main__":

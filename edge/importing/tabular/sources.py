@@ -212,15 +212,15 @@ class _TextFile:
         while True:
             read = reader.line_num
             try:
-                row = next(reader)
-            except StopIteration:
-                return
+                for row in reader:
+                    yield (number := number + 1), row
+                    read = reader.line_num
             except csv.Error as error:
                 why = notice("bad_quotes", "check its quotes ({detail})", detail=str(error))
                 for _ in range(reader.line_num - read):  # an open quote swallows what follows
                     self.reject(number := number + 1, why)
             else:
-                yield (number := number + 1), row
+                return
 
 
 def _lines(path: Path, file: TextIO) -> Iterator[str]:

@@ -5,7 +5,8 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, compress
+from itertools import chain, compress, islice, repeat
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +29,7 @@ K = TypeVar("K")
 
 _TOTAL = re.compile(r"(grand |sub ?)?totals?:?( \(.*\))?|summe|gesamt", re.IGNORECASE)
 _IN_A_TOTAL = re.compile(r"totals?\b|summe|gesamt", re.IGNORECASE)
+_ROWS_AT_ONCE = 500
 _REMEMBERED = 150_000  # distinct cells a column; equal ones share one string
 _YES = """true yes y 1 x ✓ ✔ wahr ja j sí si sì s sim oui vrai verdadero vero verdadeiro waar tak
     ano áno igen da evet kyllä ya có да так ναι ใช่ はい 是 예 نعم כן"""  # noqa: RUF001
@@ -99,6 +101,10 @@ class Table:
         """The sentence of a BadCell follows the heading and the value."""
         return self.each_of(name, lambda: self.column(name), read, str)
 
+    def skip_where(self, name: str, is_unwanted: Callable[[str], bool], why: str) -> None:
+        if name in self.cells:
+            self.skip(self.each(name, is_unwanted), why)
+
     def each_of(
         self,
         name: str,
@@ -131,9 +137,9 @@ class Table:
         return np.fromiter(self.each(name, read), dtype, len(self))
 
     def skip(self, unwanted: Iterable[bool], why: str) -> None:
-        keep = [not flag for flag in unwanted]
-        if dropped := keep.count(False):
-            self.skipped[why] += dropped
+        if any(flags := list(unwanted)):
+            keep = [not flag for flag in flags]
+            self.skipped[why] += keep.count(False)
             self.rows = type(self.rows)("I", compress(self.rows, keep))
             for name, cells in self.cells.items():
                 self.cells[name] = list(compress(cells, keep))
@@ -224,24 +230,37 @@ def read_table(
         (at, table.cells[name], _Memo(cleaned_lines if name.startswith(layout.multiline) else tidy))
         for name, at in header.places.items()
     ]
-    proof = table.cells.get(layout.never_in_totals or "", [""])
-    footer: list[int] = []  # totals that nothing but notes has followed
+    proof = table.cells.get(layout.never_in_totals or "", [])
+    footer: int | None = None  # the first of the totals that nothing but notes has followed
     misfits = _Misfits(source, header)
-    for number, row in jobs.tracked(data_rows(source, header, misfits.keep), "Reading the file"):
-        if len(table) == most_rows:
+    rows = data_rows(source, header, misfits.keep)
+    batches = iter(lambda: list(islice(rows, _ROWS_AT_ONCE)), [])
+    for batch in jobs.tracked(batches, "Reading the file"):
+        if len(table) + len(batch) > most_rows:
             raise over_limit(source.path, f"{most_rows:,} rows")
-        table.rows.append(number)
+        numbers, own = zip(*batch, strict=True)
+        table.rows.extend(numbers)
         for places, cells, clean in columns:
-            cell = row[places[0]] if len(places) == 1 else " ".join(row[p] for p in places)
-            cells.append(clean[cell])
-        if _TOTAL.fullmatch(row[0] or next(filter(None, row))) and not proof[-1]:
-            footer.append(number)
-        elif footer and sum(map(bool, row)) > 1:
-            footer.clear()
+            picked = map(itemgetter(*places), own)
+            cells += map(clean.__getitem__, picked if len(places) == 1 else map(" ".join, picked))
+        footer = _footer(batch, proof, footer)
     if not layout.is_exact:
-        table.skip((bool(footer) and number >= footer[0] for number in table.rows), "a total")
+        table.skip((number >= footer for number in table.rows) if footer else (), "a total")
     _settle(table, chain(misfits.faults, _uncomputed(table) if source.has_sheets else ()))
     return table
+
+
+def _footer(batch: list[tuple[int, list[str]]], proof: list[str], before: int | None) -> int | None:
+    """Where the totals at the end begin. `proof` is a column that is empty in those."""
+    found = None
+    for (number, row), proven in zip(
+        reversed(batch), chain(reversed(proof), repeat("")), strict=False
+    ):
+        if _TOTAL.fullmatch(row[0] or next(filter(None, row))) and not proven:
+            found = number
+        elif sum(map(bool, row)) > 1:
+            return found
+    return before or found
 
 
 def _settle(table: Table, faults: Iterator[BadRow]) -> None:
@@ -277,7 +296,7 @@ class _Misfits:
 def _uncomputed(table: Table) -> Iterator[BadRow]:
     """A subtotal may well be such a formula, and is not read."""
     for name, cells in table.cells.items():
-        for index in (n for n, cell in enumerate(cells) if cell == UNCOMPUTED):
+        for index in compress(range(len(cells)), map(UNCOMPUTED.__eq__, cells)):
             if not any(_IN_A_TOTAL.search(own[index]) for own in table.cells.values()):
                 why = notice(
                     "uncomputed_formula",
@@ -308,7 +327,7 @@ def data_rows(
     """
     separator = separator_of(source, header.view)
     width, first = len(header.cells), min(min(places) for places in header.places.values())
-    headed = width
+    headed, heading = width, header.cells[first]
     if source.has_sheets:  # its header is filled up with empty cells
         headed = max(chain(*header.places.values(), compress(range(width), header.cells))) + 1
     for number, row in source.rows(header.view, header.line):
@@ -323,8 +342,11 @@ def data_rows(
                     source.reject(number, why)
                     continue
             row = (row + [""] * width)[:width]
-        is_header = header.line and row[first].strip() == header.cells[first]
-        if any(map(str.strip, row)) and not (is_header and [*map(cleaned, row)] == header.cells):
+        if (cell := row[first].strip()) and cell != heading:
+            yield number, row
+            continue
+        is_header = header.line and cell == heading and [*map(cleaned, row)] == header.cells
+        if any(map(str.strip, row)) and not is_header:
             yield number, row
 
 

@@ -15,12 +15,15 @@ from itertools import takewhile
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import msgspec
+
 from edge.core import limits
 from edge.core.errors import BadInput
 from edge.importing.tabular import sheet_cells
 from edge.importing.tabular.sheet_cells import Exit
 from edge.importing.tabular.sources import Parts, Reject, Rows, over_limit, too_long, unknown_sheet
 
+_BATCH = msgspec.json.Decoder(list[tuple[int, list[str]]])
 _OUT_OF_ROOM = (Exit.TOO_LARGE, -signal.SIGABRT, -signal.SIGKILL, -signal.SIGXCPU, -signal.SIGXFSZ)
 
 
@@ -49,7 +52,8 @@ class Workbook(Parts):
     def rows(self, view: str, after: int) -> Rows:
         for start in self._sheets[view].batches:
             self._cells.seek(start)
-            yield from ((n, row) for n, row in json.loads(self._cells.readline()) if n > after)
+            batch = _BATCH.decode(self._cells.readline())
+            yield from batch if batch[0][0] > after else (row for row in batch if row[0] > after)
 
     def hides_formats(self, view: str) -> bool:
         return not self._sheets[view].has_formats

@@ -12,7 +12,6 @@ _LITERAL = re.compile(r'"[^"]*"|\\.')
 # A formula whose result is empty text has the type `str`.
 _NO_RESULT = rb'(?![^>]*\st="str")[^>]*>\s*<(?:\w+:)?f\b[^>]*(?:/>|>[^<]*<[^>]*>)\s*'
 _NO_RESULT += rb"(?:<(?:\w+:)?v\s*(?:/>|></[^>]*>)\s*)?</"
-_FORMULA = re.compile(rb"[<:]f[\s>/]")
 
 
 class Meaning(NamedTuple):
@@ -56,7 +55,8 @@ class Formats:
         wanted = rb"<(?:\w+:)?c(?=\s)(?:(%s)|%s)" % (b"(?=" + _NO_RESULT + b")", styled)
         pattern = re.compile(wanted + rb'[^>]*?\sr="([A-Z]{1,3})(\d+)"')
         for text in self._whole_rows(sheet):
-            for cell in pattern.finditer(text) if self._meanings or _FORMULA.search(text) else ():
+            may_have_any = self._meanings or b"<f" in text or b":f" in text
+            for cell in pattern.finditer(text) if may_have_any else ():
                 _, style, letters, row = cell.groups()
                 place = sum((c - 64) * 26**n for n, c in enumerate(reversed(letters))) - 1
                 yield Marked(int(row), place, self._meanings[style] if style else None)

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
+from itertools import groupby, islice
+from operator import attrgetter
 from pathlib import Path
 
 from edge.core.settings import Settings
@@ -16,8 +19,8 @@ from edge.sales.booking.matching import BookingPlan, Matcher
 from edge.sales.sql import copies, imports, order_search, refunds
 from edge.sales.sql.copies import Booked, Copy, Key
 
-_COMPARED_AT_ONCE = range(500, 2_000)  # and whole days, where they fit
-_UPLOADS_A_BATCH = 50
+_COMPARED_AT_ONCE = range(1_500, 3_000)  # and whole days, where they fit
+_ROWS_AT_ONCE, _UPLOADS_A_BATCH = 128, 50
 # Hears what became of a record. None takes back that it was added, since it is booked again.
 Report = Callable[[Copy, BookingResult | None], None]
 
@@ -36,7 +39,7 @@ class Bulk:
         for part in _in_parts(records):
             with self._draft.read() as tx:
                 plans = matcher.plans(tx, part)
-            self._draft.each(plans, self._add_and_report if is_reported else self._add)
+            self._draft.each(_in_runs(plans), partial(self._add, is_reported=is_reported))
 
     def withdraw(self, import_id: int) -> int:
         """How many counted sales go with it."""
@@ -68,11 +71,14 @@ class Bulk:
     def _book(self, tx: Tx) -> Book:
         return Book(tx, self._settings, self._to_reconsider)
 
-    def _add(self, tx: Tx, plan: BookingPlan) -> BookingResult:
-        return self._book(tx).add(plan)
-
-    def _add_and_report(self, tx: Tx, plan: BookingPlan) -> None:
-        self._report(plan.copy, self._add(tx, plan))
+    def _add(self, tx: Tx, run: list[BookingPlan], is_reported: bool = True) -> None:
+        if run[0].is_only_a_row:
+            copies.put_row(tx, *(plan.copy for plan in run))
+            outcome = BookingResult.ADDED
+        else:
+            outcome = self._book(tx).add(run[0])
+        for plan in run if is_reported else ():
+            self._report(plan.copy, outcome)
 
     def _orders_of(self, import_id: int) -> list[Key]:
         with self._draft.read() as tx:
@@ -106,7 +112,7 @@ class Bulk:
         again = [self._take_back(tx, drafted) for drafted in near.values()]
         for records in by_source(again):
             for plan in Matcher(self._settings, self._first.order).plans(tx, records):
-                self._add_and_report(tx, plan)
+                self._add(tx, [plan])
         if again or any(upload.revision for upload in uploads):
             refunds.settle(tx, min(upload.order.business_day or date.min for upload in uploads))
         return not self._uploads
@@ -120,6 +126,13 @@ class Bulk:
         editions.remove(tx, "orders", "serial = ?", [drafted.row.serial])
         self._report(record, None)
         return record
+
+
+def _in_runs(plans: list[BookingPlan]) -> Iterator[list[BookingPlan]]:
+    """New rows are stored together, and any other plan alone."""
+    for are_rows, alike in groupby(plans, attrgetter("is_only_a_row")):
+        while run := list(islice(alike, _ROWS_AT_ONCE if are_rows else 1)):
+            yield run
 
 
 def _in_parts(records: Iterable[Copy]) -> Iterator[list[Copy]]:

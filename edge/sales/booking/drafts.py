@@ -15,6 +15,7 @@ from typing import TypeVar
 from edge.core.errors import MaitreError, TryAgain
 from edge.db import Db, Tx, editions, files, item_ids
 from edge.db.database import connect, translated
+from edge.runtime import jobs
 
 T = TypeVar("T")
 
@@ -22,6 +23,7 @@ LOCK = "import.lock"
 BATCH_S = 0.05  # how long a ticket may have to wait, apart from the commit
 _LOCK_WAIT_S = 30
 _TRIES = 3
+_JOBS_CACHE_KIB = 20_000
 _STEPS_A_ROUND = 20
 _CLEARED_AT_ONCE, _CLEARED_A_ROUND = 500, 50_000
 
@@ -111,6 +113,8 @@ def _opened(db: Db) -> Iterator[Draft]:
     _clear_all(db)
     with db.write(background=True) as tx:
         editions.set_open(tx, True)
+        if jobs.is_running():  # long random ids touch all of an index, and its process will end
+            tx.execute(f"PRAGMA cache_size = -{_JOBS_CACHE_KIB}")
     try:
         with closing(connect(db.path, "ro")) as ahead:
             editions.look_ahead(ahead)

@@ -20,6 +20,11 @@ class BookingPlan(NamedTuple):
     is_key_taken: bool = True  # by another order
     also: Match | None = None  # a second stored order, which its time shows to be the same
 
+    @property
+    def is_only_a_row(self) -> bool:
+        """Nothing stored has a bearing on it, and its row keeps all of it."""
+        return not (self.match or self.is_key_taken or self.copy.order.refunded)
+
 
 class Matcher:
     """For the records of one source, a part at a time."""
@@ -53,7 +58,7 @@ class Matcher:
         is_dated = bool(copy.key.day)
         if copy.device or is_dated not in self._lookalikes:
             self._lookalikes[is_dated] = _Lookalikes(tx, copy, self._stored_after)
-        for serial in self._lookalikes[is_dated].take(tx, copy):
+        for serial in alike.take(tx, copy) if (alike := self._lookalikes[is_dated]) else ():
             booked = copies.by_serial(tx, serial)
             if booked is None or not by_content.is_open_to(booked, copy, taken):
                 continue
@@ -76,6 +81,9 @@ class _Lookalikes:
         for serial, number, revenue, device in order_search.outlines(tx, like, after):
             # A till may upload under one counter and export under another of the same style.
             self._unread[revenue]["uploaded" if device else numbering(number).style].append(serial)
+
+    def __bool__(self) -> bool:
+        return bool(self._unread)
 
     def take(self, tx: Tx, copy: Copy) -> Iterator[int]:
         """Each is offered only once."""

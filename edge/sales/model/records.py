@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 from edge.core.names import order_number, slug
@@ -12,6 +13,7 @@ from edge.menu.model.options import Picked
 from edge.sales.model.uploads import Feedback, LineUpload
 
 REFUND_PREFIX = "refund:"
+_AMOUNT = attrgetter("amount")
 _STAND_IN = ".till"  # no slug has a dot
 
 
@@ -67,7 +69,7 @@ class Sale:
 
     @property
     def revenue(self) -> int:
-        return sum(line.amount for line in self.lines)
+        return sum(map(_AMOUNT, self.lines))
 
     @property
     def basket(self) -> tuple[str, ...]:

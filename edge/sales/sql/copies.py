@@ -44,10 +44,10 @@ class Copy:
     has_prices: bool = True
     doubt: Doubt | None = None
     serial: int = field(default=0, compare=False)
+    key: Key = field(init=False, compare=False)
 
-    @cached_property
-    def key(self) -> Key:
-        return Key.of(self.order)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key", Key.of(self.order))
 
     @property
     def road(self) -> Road:
@@ -156,9 +156,8 @@ def from_row(tx: Tx, row: sqlite3.Row) -> Booked:
     return Booked(counted, of_order(tx, counted.key))
 
 
-def put_row(tx: Tx, copy: Copy) -> None:
-    sent = {"device": copy.device, "import_id": copy.import_id}
-    orders.put(tx, copy.order, copy.receipt, has_prices=copy.has_prices, **sent)
+def put_row(tx: Tx, *new: Copy) -> None:
+    orders.put_all(tx, [(c.order, c.receipt, c.device, c.import_id, c.has_prices) for c in new])
 
 
 def of_order(tx: Tx, key: Key) -> list[Copy]:

@@ -29,6 +29,8 @@ _BY_NUMBER = """WITH wanted (n, first, last, own_day) AS MATERIALIZED (
 _AS_STATED = """SELECT number, business_day FROM json_each(?) CROSS JOIN booked_orders
     WHERE number = value ->> 0 AND stated_at BETWEEN value ->> 1 AND value ->> 2"""
 
+_Looks = dict[str, list[object]]  # what follows FROM, with its parameters
+
 
 class Serials(NamedTuple):
     order: int
@@ -37,20 +39,48 @@ class Serials(NamedTuple):
 
 def by_number(tx: Tx, incoming: Sequence[Copy]) -> list[Booked]:
     """Under one of their numbers: a day or less away, undated, or stated within one visit."""
-    wanted = [
-        (without_twin_mark(copy.key.number), *days, copy.key.day)
-        for copy in incoming
-        for days in _days_around(copy)
-    ]
-    stated = [
-        (copy.key.number, values.time_text(at - ONE_VISIT), values.time_text(at + ONE_VISIT))
-        for copy in incoming
-        if (at := copy.order.at) and copy.import_id
-    ]
-    own = incoming[0].import_id or -1
-    rows = tx.execute(_BY_NUMBER, {"wanted": values.json_text(wanted), "own": own}).fetchall()
-    rows += tx.execute(_AS_STATED, [values.json_text(stated)]) if stated else ()
+    own, rows = incoming[0].import_id, []
+    if not own or _has_any(tx, _where_rivals_are(incoming)):
+        wanted = [
+            (without_twin_mark(copy.key.number), *days, copy.key.day)
+            for copy in incoming
+            for days in _days_around(copy)
+        ]
+        rows += tx.execute(_BY_NUMBER, {"wanted": values.json_text(wanted), "own": own or -1})
+    if own and _has_any(tx, {"orders WHERE stated_at NOT NULL": []}):
+        stated = [
+            (copy.key.number, values.time_text(at - ONE_VISIT), values.time_text(at + ONE_VISIT))
+            for copy in incoming
+            if (at := copy.order.at)
+        ]
+        rows += tx.execute(_AS_STATED, [values.json_text(stated)])
     return _booked(tx, rows)
+
+
+def _where_rivals_are(imported: Sequence[Copy]) -> _Looks:
+    """A few looks by an index, which spare a file of new days a search for each of its orders."""
+    days, own = sorted({copy.key.day for copy in imported}), imported[0].import_id
+    looks: _Looks = {
+        "order_copies": [],
+        "orders WHERE business_day IN (SELECT value FROM json_each(?))": [values.json_text(days)],
+    }
+    if not days[0] or any(is_never_reused(copy.key.number) for copy in imported):
+        first_own = "SELECT coalesce(min(serial), 1e18) FROM orders WHERE import_id = ?"
+        return looks | {
+            f"orders WHERE serial < ({first_own})": [own],
+            "orders WHERE import_id < ?": [own],
+            "orders WHERE import_id > ?": [own],
+            "orders WHERE road IN ('till', 'cashier')": [],
+        }
+    around = str(date.fromisoformat(days[0]) - _DAY), str(date.fromisoformat(days[-1]) + _DAY)
+    return looks | {
+        "orders WHERE business_day = ''": [],
+        "orders WHERE business_day BETWEEN ? AND ? AND import_id IS NOT ?": [*around, own],
+    }
+
+
+def _has_any(tx: Tx, looks: _Looks) -> bool:
+    return any(tx.execute(f"SELECT 1 FROM {sql} LIMIT 1", looks[sql]).fetchall() for sql in looks)
 
 
 def on_day(tx: Tx, number: str, day: date | None) -> Iterator[tuple[Booked, Copy]]:

@@ -1,7 +1,7 @@
 """Orders from the till, uploaded or imported. An id belongs to its business day."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
@@ -16,32 +16,38 @@ _LONGEST_IN_A_LANE = timedelta(hours=1)
 
 
 def put(
-    tx: Tx,
-    order: Order,
-    receipt: Arrival,
-    *,
-    device: int | None = None,
-    import_id: int | None = None,
-    has_prices: bool = True,
+    tx: Tx, order: Order, receipt: Arrival, device: int | None = None, import_id: int | None = None
 ) -> None:
-    """In place of any under its key. A draft must `remove` that first."""
-    columns = {
-        "business_day": day_text(order.business_day),
-        "number": order.number,
-        "device": device,
-        "import_id": import_id,
-        "at": values.time_text(order.at),
-        "lane": order.lane,
-        "weather": order.weather,
-        "temperature_c": order.temperature_c,
-        "in_adding_order": order.in_adding_order,
-        "is_refund": order.is_refund,
-        "voided": values.json_text(sales.to_store(order.voided)),
-        "road": road_of(order.id, device is not None),
-        "has_prices": has_prices,
-        "since": editions.since(tx),
-    }
-    sales.put(tx, "order", order, receipt, columns)
+    put_all(tx, [(order, receipt, device, import_id, True)])
+
+
+def put_all(tx: Tx, entries: Sequence[tuple[Order, Arrival, int | None, int | None, bool]]) -> None:
+    """Each with its device, its import and whether it has prices, in place of any under its key.
+
+    A draft must `remove` that first.
+    """
+    since = editions.since(tx)
+    rows = [
+        sales.row_of(order, receipt)
+        | {
+            "business_day": day_text(order.business_day),
+            "number": order.number,
+            "device": device,
+            "import_id": import_id,
+            "at": values.time_text(order.at),
+            "lane": order.lane,
+            "weather": order.weather,
+            "temperature_c": order.temperature_c,
+            "in_adding_order": int(order.in_adding_order),
+            "is_refund": int(order.is_refund),
+            "voided": values.json_text(sales.to_store(order.voided)) if order.voided else "[]",
+            "road": str(road_of(order.id, device is not None)),
+            "has_prices": int(has_prices),
+            "since": since,
+        }
+        for order, receipt, device, import_id, has_prices in entries
+    ]
+    sales.put_all(tx, "order", [entry[0] for entry in entries], rows)
 
 
 def remove(tx: Tx, order: Order) -> None:

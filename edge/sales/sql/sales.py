@@ -2,7 +2,7 @@
 
 import sqlite3
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from functools import lru_cache
@@ -27,6 +27,8 @@ _NOT_BY_ITS_FIRST_POLL = {
     "session": "started_at IS NOT (SELECT served_at FROM sequences WHERE id = sequence_id)",
 }
 _HOLD_LINES = ("lines", "voided", "refunded")
+
+_shared_time_text = lru_cache(maxsize=1)(values.time_text)  # a file's records all have one
 
 
 class StoredLine(NamedTuple):
@@ -138,30 +140,34 @@ def dated_on_arrival(
     return [(*key, datetime.fromisoformat(at)) for *key, at in rows if at]
 
 
-def put(tx: Tx, kind: Kind, sale: Sale, receipt: Arrival, columns: dict[str, Any]) -> None:
-    """Store a record, in place of any under the same key."""
-    row = {
+def row_of(sale: Sale, receipt: Arrival) -> dict[str, Any]:
+    """The columns that sessions and orders share."""
+    return {
         "id": sale.id,
         "revisions": values.json_text(receipt.revisions),
-        "received_at": values.time_text(receipt.received_at),
+        "received_at": _shared_time_text(receipt.received_at),
         "sent_at": values.time_text(receipt.sent_at),
         "stated_at": values.time_text(receipt.stated_at),
         "by_manager": receipt.by_manager,
-        "abandoned": sale.abandoned,
+        "abandoned": int(sale.abandoned),
         "revenue": sale.revenue,
     }
-    serial = values.insert(tx, f"{kind}s", row | columns, "REPLACE")
-    tx.conn.executemany(
-        f"""INSERT INTO {kind}_lines (serial, line, item, quantity, amount, options, parts)
-            VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        [(serial, number, *_columns(line)) for number, line in enumerate(sale.lines, 1)],
-    )
 
 
-def _columns(line: Line) -> tuple[object, ...]:
-    options = values.json_text(line.options) if line.options else None
-    parts = values.json_text(line.parts) if line.parts else None
-    return line.item, line.quantity, line.amount, options, parts
+def put_all(tx: Tx, kind: Kind, records: Sequence[Sale], rows: list[dict[str, Any]]) -> None:
+    """Store each record's row and lines, in place of any under the same key."""
+    first = values.insert_all(tx, f"{kind}s", rows, "REPLACE") - len(rows) + 1
+    plain, picked = [], []
+    for serial, record in enumerate(records, first):
+        for number, line in enumerate(record.lines, 1):
+            if line.options or line.parts:
+                texts = (values.json_text(some) if some else None for some in line[3:5])
+                picked.append((serial, number, *line[:3], *texts))
+            else:
+                plain.append((serial, number, line.item, line.quantity, line.amount))
+    into = f"INSERT INTO {kind}_lines (serial, line, item, quantity, amount{{}})"
+    values.insert_rows(tx, into.format(""), plain)
+    values.insert_rows(tx, into.format(", options, parts"), picked)
 
 
 def key_of(record: Session | Order) -> str:

@@ -65,7 +65,7 @@ def put(
         "hidden": values.json_text(session.hidden),
         **dict(zip(_STARS, msgspec.structs.astuple(session.feedback), strict=True)),
     }
-    sales.put(tx, "session", session, receipt, columns)
+    sales.put_all(tx, "session", [session], [sales.row_of(session, receipt) | columns])
 
 
 def find(tx: Tx, device: int, id: str) -> Stored[Session] | None:
