@@ -3,20 +3,26 @@
 import csv
 import io
 import json
+import random
 import zipfile
 from contextlib import suppress
 from functools import partial
+from types import SimpleNamespace
 
 import msgspec
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from edge import sample
 from edge.core.errors import BadInput
-from edge.fleet import manifests, trust
+from edge.fleet import manifests, menu_parts, trust
 from edge.fleet.manifests import ReleaseManifest
+from edge.fleet.menu_parts import Edition
 from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
 from edge.importing import export
+from edge.importing.orders.service import added_up
+from edge.importing.orders.service import read as read_orders
 from edge.importing.sessions import import_sessions
 from edge.importing.tabular import writing
 from edge.importing.tabular.options import Options
@@ -25,7 +31,8 @@ from edge.insights.diners.visit_file import read_visits
 from edge.insights.reviews.review_file import read_reviews
 from edge.suggesting.model.bundle import BadBundle, Bundle
 from edge.training.distributed.facts import read_stores
-from tests.support import MEALS, order, session, workbook
+from tests.odd_values import with_one_odd_value
+from tests.support import MEALS, ROOT, order, session, workbook
 
 ORDERS = """Order,Date,Item,Size,SKU,Qty,Net sales,Discount,Tax,Status,Void,Time zone
 1,2026-03-01 19:30,Burger,Large,007,2,12.00,1.00,0.50,paid,,Europe/London
@@ -97,7 +104,7 @@ ODD_CELLS = st.sampled_from(
 EDITS = st.lists(
     st.tuples(st.integers(0, 99), st.integers(0, 99), ODD_CELLS), min_size=1, max_size=3
 )
-FORMS = st.sampled_from(["csv", "csv", "jsonl", "xlsx", "cut"])
+FORMS = st.sampled_from(["csv", "csv", "jsonl", "xlsx", "cut", "zip"])
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=5),
     lambda inner: (
@@ -105,6 +112,7 @@ VALUES = st.recursive(
     ),
     max_leaves=4,
 )
+TILL_FILES = ROOT / "tests/fixtures/till-files"
 REUSING = settings(suppress_health_check=list(HealthCheck))
 KEY = SigningKey.from_private_bytes(bytes(32))
 
@@ -119,6 +127,10 @@ def spoilt(table, edits, form):
         return "\n".join(json.dumps(dict(zip(rows[0], row, strict=True))) for row in rows[1:])
     csv.writer(text := io.StringIO()).writerows(rows)
     data = text.getvalue().encode()
+    if form == "zip":
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            archive.writestr("export.csv", data)
+        return packed.getvalue()
     return data[: len(data) * (1 + edits[0][1]) // 100] if form == "cut" else data
 
 
@@ -149,6 +161,47 @@ def readers(stocked, appliance):
         "stores": from_a_file(read_stores),
     }
     return {name: (read, tables[name]) for name, read in readers.items()}
+
+
+@pytest.mark.slow
+def test_each_tills_layout_is_read_or_refused_when_a_cell_is_spoilt(office):
+    files = sorted([*TILL_FILES.glob("*.csv"), sample.MENU])
+
+    @settings(REUSING, max_examples=120)
+    @given(st.sampled_from(files), EDITS)
+    def check(path, edits):
+        rows = path.read_text("utf-8-sig").replace(";", ",").splitlines()
+        width = max(map(len, csv.reader(rows)))
+        wide = "\n".join(
+            row + "," * (width - len(cells))
+            for row, cells in zip(rows, csv.reader(rows), strict=False)
+        )
+        for read in (partial(office.import_menu, dry_run=True), preview):
+            with suppress(BadInput):
+                read(spoilt(wide, edits, "csv"))
+                were_read.add(path)
+
+    def preview(content):
+        return added_up(read_orders(office.db, office.file(content), Options()))
+
+    were_read = set()
+    check()
+    assert len(were_read) > len(files) / 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["orders.xls", "orders.ods", "clover-inventory.xlsx"])
+def test_a_workbook_with_damaged_bytes_is_read_or_refused(office, name):
+    dice, refusals = random.Random(0), 0
+    for _ in range(6):
+        content = bytearray((TILL_FILES / name).read_bytes())
+        for place in dice.sample(range(len(content)), 20):
+            content[place] = dice.randrange(256)
+        try:
+            read_orders(office.db, office.file(bytes(content)), Options())
+        except BadInput:
+            refusals += 1
+    assert refusals
 
 
 @pytest.mark.parametrize("name", [*TABLES, "sessions", "export"])
@@ -205,3 +258,16 @@ def test_a_signed_release_or_rotation_with_any_value_gets_a_verdict(steps, value
     assert bool(newest) != bool(refusals)
     rotation = sealed(trust.KeyRotation("0" * 64, (), 0), Purpose.ROTATION)
     assert known.following(trust.chain_in(msgspec.json.encode([rotation]))).keys >= known.keys
+
+
+def test_head_offices_dishes_with_any_value_make_a_menu_or_are_refused(heron):
+    dishes, prices = menu_parts.dishes_and_prices(heron.menu())
+    records, edition = menu_parts.unpack(dishes, list), SimpleNamespace(prices=prices)
+
+    @REUSING
+    @given(st.data())
+    def check(data):
+        with suppress(BadInput):
+            assert Edition.menu(edition, menu_parts.pack(with_one_odd_value(data, records))).items
+
+    check()

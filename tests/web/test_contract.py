@@ -14,6 +14,7 @@ from edge.menu.sql import photos
 from edge.web.http import metrics
 from edge.web.http.routes import ROUTES
 from tests.menu.stock import SAUCE, give_options
+from tests.odd_values import with_one_odd_value
 from tests.support import line, order, session
 
 pytestmark = pytest.mark.usefixtures("unreachable_printers")
@@ -272,24 +273,6 @@ def test_every_kind_of_answer_has_its_headers_and_is_counted_once(appliance, man
             assert len(response.headers.getlist("Content-Length")) == 1
             assert ("Content-Security-Policy" in response.headers) == is_page
             assert bool(response.data) == (method not in ("HEAD", "OPTIONS"))
-
-
-odd_values = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=9),
-    lambda inner: (
-        st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2)
-    ),
-    max_leaves=3,
-)
-
-
-def with_one_odd_value(data, value):
-    if not isinstance(value, dict | list) or not value or data.draw(st.integers(0, 5)) == 0:
-        return data.draw(odd_values)
-    key = data.draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
-    changed = value.copy()
-    changed[key] = with_one_odd_value(data, value[key])
-    return changed
 
 
 @settings(max_examples=500, suppress_health_check=[HealthCheck.function_scoped_fixture])
