@@ -52,6 +52,7 @@ lint-js: node_modules/.installed
 benchmarks: $(VENV)/.development
 	@scripts/debian-packages wrk:wrk mosquitto_passwd:mosquitto strace:strace \
 		chromium-headless-shell:chromium-headless-shell
+	$(BIN)/python -m benchmarks.everything --train
 	$(BIN)/python -m benchmarks.serving
 	$(BIN)/python -m benchmarks.writer
 	$(BIN)/python -m benchmarks.slow_disk

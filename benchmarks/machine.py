@@ -5,7 +5,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Cost(NamedTuple):
@@ -14,9 +14,11 @@ class Cost(NamedTuple):
     peak_mib: float
 
 
-def cost_of(command: Sequence[object], succeeds: bool = True) -> Cost:
+def cost_of(command: Sequence[object], succeeds: bool = True, **settings: Any) -> Cost:
     start, errors = time.perf_counter(), None if succeeds else subprocess.DEVNULL
-    child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
+    child = subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors, **settings
+    )
     _, status, usage = os.wait4(child.pid, 0)
     if (status == 0) != succeeds:
         raise RuntimeError(f"{command} ended with status {status}")

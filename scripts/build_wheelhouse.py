@@ -29,14 +29,14 @@ def build_wheel(source: Path, scratch: Path) -> Path:
     return next(scratch.glob("*.whl"))
 
 
-def fill(folder: Path, wheel: Path, target: str, with_training: bool) -> None:
+def fill(folder: Path, wanted: list[str], target: str) -> None:
     architecture, _, python = target.partition("-")
     tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in _GLIBC_MINORS), "linux"]
     _run(
         *("pip", "download", "--quiet", "--only-binary=:all:", "--dest", folder),
         *("--constraint", CONSTRAINTS, "--python-version", python),
         *(f"--platform={tag}_{architecture}" for tag in reversed(tags)),
-        f"{wheel}[train]" if with_training else wheel,
+        *wanted,
     )
     (folder / "requirements.txt").write_text("".join(_requirements(sorted(folder.glob("*.whl")))))
 
@@ -75,14 +75,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", default=PI_TARGETS, help="such as x86_64-3.13")
     parser.add_argument("--train", action="store_true", help="add PyTorch, for nightly training")
+    parser.add_argument("--torch", nargs=1, default=[], metavar="WHEEL", help="this build of it")
     parser.add_argument("--out", type=Path, default=ROOT / "dist" / "wheelhouse")
     parser.add_argument("--source", type=Path, default=ROOT, help="another checkout")
     given = parser.parse_args()
     given.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=given.out) as scratch:
         wheel = build_wheel(given.source, Path(scratch))
+        wanted = [f"{wheel}[train]" if given.train else str(wheel), *given.torch]
         for target in given.targets:
-            fill(draft := Path(scratch, target), wheel, target, given.train)
+            fill(draft := Path(scratch, target), wanted, target)
             seal(draft, given.source)
             shutil.rmtree(given.out / target, ignore_errors=True)
             print(f"Built {draft.rename(given.out / target)}")

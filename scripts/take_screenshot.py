@@ -1,4 +1,4 @@
-"""Takes the README's picture: the demo's board, tablet and console, side by side."""
+"""Takes the README's picture: the demo's screens for guests, and below them the staff's."""
 
 import io
 import re
@@ -7,6 +7,7 @@ import subprocess
 import sys
 from itertools import takewhile
 from pathlib import Path
+from urllib.parse import urljoin
 
 from PIL import Image, ImageDraw
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -18,6 +19,11 @@ HEIGHT, GAP, FRAME = 820, 36, 12
 def opened(browser: Browser, url: str, width: int, height: int) -> Page:
     page = browser.new_page(viewport={"width": width, "height": height})
     page.goto(url)
+    return page
+
+
+def signed_in(browser: Browser, link: str, path: str, width: int) -> Page:
+    (page := opened(browser, link, width, HEIGHT)).goto(urljoin(link, path))
     return page
 
 
@@ -33,7 +39,12 @@ def screens(links: dict[str, str]) -> list[Image.Image]:
         board.locator(".page:not(.ruler)").wait_for()
         board.locator("#basket li").nth(1).wait_for(timeout=120_000)
         board.wait_for_timeout(500)  # for the pictures
-        return [Image.open(io.BytesIO(page.screenshot())) for page in (board, tablet, console)]
+        guests = [page.screenshot() for page in (board, tablet, console)]
+        staff = (
+            signed_in(browser, links["Console"], f"/console/{page}", width).screenshot()
+            for page, width in (("tables", 461), ("kitchen", 1180), ("earnings", 390))
+        )
+        return [Image.open(io.BytesIO(shot)) for shot in (*guests, *staff)]
 
 
 def framed(shots: list[Image.Image]) -> Image.Image:
@@ -51,12 +62,20 @@ def framed(shots: list[Image.Image]) -> Image.Image:
     return sheet
 
 
+def in_two_rows(shots: list[Image.Image]) -> Image.Image:
+    upper, lower = framed(shots[:3]), framed(shots[3:])
+    sheet = Image.new("RGBA", (max(upper.width, lower.width), 2 * upper.height + GAP))
+    sheet.paste(upper)
+    sheet.paste(lower, (0, upper.height + GAP))
+    return sheet
+
+
 if __name__ == "__main__":
     command = [sys.executable, "-m", "edge", "demo", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
         try:
             said = "".join(takewhile(lambda line: "Ctrl-C" not in line, demo.stdout or ()))
-            framed(screens(dict(re.findall(r"(\w+) +(http\S+)", said)))).save(
+            in_two_rows(screens(dict(re.findall(r"(\w+) +(http\S+)", said)))).save(
                 PICTURE, optimize=True
             )
         finally:

@@ -61,7 +61,7 @@ class Service:
             option-groups till-items till-feed tax"""
         for path in paths.split():
             self._call("GET", f"/v1/{path}", note=path[len(path.partition("?")[0]) :])
-        for path in ("/metrics", "/healthz", "/readyz", "/openapi.json"):
+        for path in ("/v1/photos/photo", "/metrics", "/healthz", "/readyz", "/openapi.json"):
             self._call("GET", path)
 
     def _drive_through(self, name: str) -> None:

@@ -10,9 +10,11 @@ from benchmarks.everything.stopwatch import Stopwatch, route_of
 
 _LINK = re.compile(r'<(?:a|img) [^>]*?(?:href|src)="([/?][^"#]*)')
 _TRIES = 3  # links to one route, of which some may only lead on
-# No link leads to these: they are typed, or fetched by a script.
-_UNLINKED = """/console /console/more /tablet /board /till /pair /setup /offline.js /trust
-    /console/menu/preview/menu.json /console/menu/preview/sequence.json /console/import/progress"""
+# No link leads to these here: they are typed, fetched by a script, or wait for some event.
+_UNLINKED = """/console /console/more /tablet /board /till /pair /setup /offline.js /console/review
+    /console/menu/preview/menu.json /console/menu/preview/sequence.json /console/menu/head-office
+    /console/tables/order?table=Bar /console/tables/table?name=Seated%201 /console/photo?id=photo
+    /console/dish/size-order?id=c0-0"""
 
 
 def find(watch: Stopwatch, cookie: str) -> list[str]:

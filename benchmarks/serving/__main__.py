@@ -4,7 +4,16 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.serving import endurance, history, released, rig, schedule, throughput, workers
+from benchmarks.serving import (
+    endurance,
+    history,
+    memory,
+    released,
+    rig,
+    schedule,
+    throughput,
+    workers,
+)
 
 QUICK = {
     "workers": workers.run,
@@ -12,6 +21,7 @@ QUICK = {
     "schedule": schedule.run,
     "ten-times": schedule.run_ten_times,
     "history": history.run,
+    "memory": memory.run,
     "kills": endurance.run_kills,
     "writes": endurance.run_writes,
 }

@@ -50,7 +50,7 @@ _AT_THE_AIRPORT: dict[str, int | str] = {"cheeseburger": 950, "cola": 300, "porr
 def run_chain(folder: Path, bind: str, seconds: float, opens: bool) -> None:
     office, key = folder / "office", signing.generate(folder)
     with ExitStack() as running:
-        port = running.enter_context(_mosquitto(folder))
+        port = running.enter_context(local_mosquitto(folder))
         click.secho(
             f"\n{_NAME} and its stores are invented, and their guests are simulated.", bold=True
         )
@@ -128,7 +128,7 @@ def _play_history(services: list[Service], until: float) -> None:
 
 
 @contextmanager
-def _mosquitto(folder: Path) -> Iterator[int]:
+def local_mosquitto(folder: Path) -> Iterator[int]:
     """It asks for no password, since it is only on loopback and holds only invented data."""
     if not (program := shutil.which("mosquitto", path=f"{os.environ.get('PATH')}:/usr/sbin")):
         raise click.ClickException("--chain needs Mosquitto; on Debian, `apt install mosquitto`")

@@ -15,10 +15,12 @@ from edge.access.model import Role
 from edge.cli import launch, options
 from edge.core.wording import counted, printable, short_list
 from edge.db import Db
+from edge.db.database import has_restaurant
 from edge.impressions.sql import exposures, sequences
 from edge.suggesting import sql as suggesting_sql
 from edge.system import authority
 from edge.system.backup import archive
+from edge.system.first_run import FirstRun
 from firmware_sim.link import Json, Link, Offline, Refused
 
 _DEVICE = "Maitre's self-test"
@@ -34,11 +36,12 @@ def self_test(url: str, folder: Path) -> None:
     A new one has no menu or model, so the sample restaurant is served and asked too.
     """
     try:
-        with Db(folder) as db, _as_a_tablet(db, url) as link:
-            _wait_until_ready(link, _damaged_model(db))
-            _wait_until_paired(link)
-            _ask("This restaurant", link)
-            link.send("POST", "/v1/sessions", {"sessions": []})
+        if has_restaurant(folder) or not FirstRun(folder).code:
+            _try_the_restaurant(folder, url)
+        else:
+            with _linked(folder, url, token="") as link:
+                link.get("/healthz")
+            click.echo("This box answers, and waits for its first run.")
         with launch.scratch_restaurant(folder) as (_, link):
             _wait_until_ready(link)
             _require_a_whole_visit(link, *_ask(f"{sample.NAME} (the sample)", link))
@@ -47,18 +50,32 @@ def self_test(url: str, folder: Path) -> None:
     click.echo("The self-test passed.")
 
 
+def _try_the_restaurant(folder: Path, url: str) -> None:
+    with Db(folder) as db, _as_a_tablet(db) as token, _linked(folder, url, token) as link:
+        _wait_until_ready(link, _damaged_model(db))
+        _wait_until_paired(link)
+        _ask("This restaurant", link)
+        link.send("POST", "/v1/sessions", {"sessions": []})
+
+
 @contextmanager
-def _as_a_tablet(db: Db, url: str) -> Iterator[Link]:
+def _linked(folder: Path, url: str, token: str) -> Iterator[Link]:
     tls = ssl.create_default_context()
-    if own := authority.certificate(db.folder):
+    if own := authority.certificate(folder):
         tls.load_verify_locations(cadata=own)
-    with db.write() as tx:
-        token = access_sql.pair_device(tx, _DEVICE, Role.TABLET)
     try:
         with closing(Link(url, token, timeout_s=launch.PATIENCE_S, tls=tls)) as link:
             yield link
     except ValueError as error:
         raise click.ClickException(f"--url: {error}") from None
+
+
+@contextmanager
+def _as_a_tablet(db: Db) -> Iterator[str]:
+    with db.write() as tx:
+        token = access_sql.pair_device(tx, _DEVICE, Role.TABLET)
+    try:
+        yield token
     finally:
         with db.write() as tx:
             access_sql.revoke_device(tx, _DEVICE)

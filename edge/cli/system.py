@@ -17,6 +17,7 @@ from edge.db import Db, restaurant
 from edge.db.database import has_restaurant
 from edge.fleet.office import database as office
 from edge.system import authority, certificates
+from edge.system.first_run import FirstRun
 from edge.system.health import doctor as examination
 from edge.system.health.checks import Level
 
@@ -51,7 +52,7 @@ def doctor(as_json: bool, folder: Path) -> None:
 def certificate(names: list[str], folder: Path) -> None:
     """Make or renew the HTTPS certificate for this box's name and addresses."""
     moment = now()
-    if has_restaurant(folder) or not office.is_in(folder):
+    if has_restaurant(folder) or not (office.is_in(folder) or FirstRun(folder).code):
         with Db(folder) as db, db.read() as tx:
             moment = restaurant.corrected_now(tx)
     wanted = [*filter(certificates.is_local, _own_names()), *map(str.lower, names)]

@@ -2,6 +2,7 @@
 
 BODY_BYTES = 1024 * 1024
 UPLOAD_BYTES = 64 * 1024 * 1024  # of files, in the console
+BACKUP_UPLOAD_BYTES = 500 * 1024 * 1024  # on the first-run page
 BATCH_RECORDS = 500
 RECORD_LINES = 500
 BASKET_ITEMS = 200

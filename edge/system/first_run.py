@@ -5,6 +5,7 @@ It is a file in the data folder, so it needs no database, and only whoever runs 
 
 import secrets
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -54,6 +55,7 @@ class FirstRun:
     def __init__(self, folder: Path) -> None:
         self.folder, self._path = folder, folder / _CODE_FILE
         self._lock, self._throttle = threading.Lock(), LoginThrottle()
+        self.admitted: str | None = None  # the browser that last gave the code, on a blank box
 
     @property
     def has_restaurant(self) -> bool:
@@ -88,13 +90,18 @@ class FirstRun:
                     "wrong_setup_code", "That is not the code that the appliance printed."
                 )
 
-    def finish(self, address: str, typed: str, password: str, new: Settings | None) -> str:
-        """Set the owner's password, and sign them in. `new` is for a folder with no restaurant."""
+    def create(self, settings: Settings) -> None:
+        create(self.folder, settings, is_office=office.is_in(self.folder))
+
+    def finish(
+        self, address: str, typed: str, password: str, fill: Callable[[], None] | None
+    ) -> str:
+        """Set the owner's password, and sign them in. `fill` is for a blank folder."""
         with self._lock:
             self.check(address, typed)
             hashed = accounts.hash_password(password)
-            if new and not self.has_restaurant:
-                create(self.folder, new, is_office=office.is_in(self.folder))
+            if fill and not self.has_restaurant:
+                fill()
             with Db(self.folder) as db, db.write() as tx:
                 access_sql.put_login(tx, Login(OWNER, Role.MANAGER), hashed)
                 now = restaurant.corrected_now(tx)

@@ -15,7 +15,15 @@ from edge.web.http.routes import ROUTES
 from tests.support import PASSWORD, Browser, Client, bytes_in, maitre, set_clock, words_in
 
 PUBLIC = {
-    *("GET /", "GET /setup", "POST /setup", "POST /setup/finish", "GET /sign-in", "POST /sign-in"),
+    *(
+        "GET /",
+        "GET /setup",
+        "POST /setup",
+        "POST /setup/finish",
+        "POST /setup/restore",
+        "GET /sign-in",
+        "POST /sign-in",
+    ),
     *("GET /demo", "GET /pair", "GET /tablet", "GET /board", "GET /till", "GET /offline.js"),
     *("GET /trust", "GET /trust/maitre.crt"),
 }

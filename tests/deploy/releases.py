@@ -1,5 +1,6 @@
 """Wheelhouses: of this tree, of version 0.1.0, and of versions that are broken on purpose."""
 
+import configparser
 import platform
 import shutil
 import sys
@@ -56,3 +57,23 @@ def wheelhouse(folder, suite, *options, appended=(), machine=None, tree=ROOT):
     script = [sys.executable, tree / "scripts" / "build_wheelhouse.py", target, *options]
     run(*script, "--source", folder / "source", "--out", folder)
     return folder
+
+
+def hand_over(box, suite):
+    """This tree as ~/maitre, and a folder of wheels that stands in for the package index."""
+    listed = run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).stdout
+    for name in (name for name in listed.splitlines() if not name.startswith(("tests/", "docs/"))):
+        (copy := box.root / "home/pi/maitre" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, copy)
+    machine, index = platform.machine(), box.root / "srv/index"
+    download = [sys.executable, "-m", "pip", "download", "--only-binary=:all:", "--dest", index]
+    download += ["--python-version", PYTHONS[suite], "--constraint", ROOT / "constraints.txt"]
+    download += [f"--platform=manylinux_2_{minor}_{machine}" for minor in range(36, 16, -1)]
+    download += [f"--platform=manylinux2014_{machine}"]
+    run(*download, *requires_of(ROOT), "ansible-core", "build", "setuptools")
+    (box.root / "etc/pip.conf").write_text("[global]\nno-index = true\nfind-links = /srv/index\n")
+
+
+def requires_of(tree):
+    (setup := configparser.ConfigParser()).read(tree / "setup.cfg")
+    return setup["options"]["install_requires"].strip().splitlines()

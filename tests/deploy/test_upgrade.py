@@ -70,12 +70,12 @@ def test_a_broken_upgrade_rolls_back_and_loses_no_upload(heron, lan, fault):
     assert "broken" not in heron.box.sh("systemctl cat maitre")
 
 
-def test_the_playbook_upgrades_it_with_all_its_data(heron, lan):
-    box, wheels = heron.box, releases.wheelhouse(lan.folder / "second", SUITE)
+def test_the_one_command_upgrades_it_with_all_its_data(heron):
+    releases.hand_over(box := heron.box, SUITE)
     held, earlier = data_of(box), box.sh("readlink /opt/maitre/current")
     assert held["orders"] == {"count": 2, "revenue": 550}
-    output, _ = heron.play(maitre_wheelhouse=wheels)
-    assert re.search(r"This restaurant shows \d+ dishes.*?\(source: model\)", output)
+    output = box.sh("maitre/deploy/install")
+    assert re.search(r"This restaurant shows \d+ dishes.*?\(source: model\)", output, re.S)
     assert not runs_the_released_code(box)
     assert box.sh("readlink /opt/maitre/previous") == earlier
     assert data_of(box) == held

@@ -29,7 +29,7 @@ def open_page(site: Site, page: Route, /, **path: str) -> Response:
     if page.roles and g.login.role not in page.roles:
         raise Forbidden("A staff login can serve the tables and mark dishes sold out.")
     if page.method == "POST":
-        request.max_content_length = limits.UPLOAD_BYTES if page.takes_files else None
+        request.max_content_length = _most_bytes(site, page)
         _require_own_form()
     context = RequestContext(site.appliance, g.login) if page.roles and site.appliance else site
     try:
@@ -42,6 +42,15 @@ def open_page(site: Site, page: Route, /, **path: str) -> Response:
         response = make_response(again, HTTPStatus.UNPROCESSABLE_ENTITY)
     response.headers.setdefault("Cache-Control", "no-store")
     return response
+
+
+def _most_bytes(site: Site, page: Route) -> int | None:
+    """None is the usual limit. With no login, only whoever has the first-run code may send more."""
+    if page.takes_files and page.roles:
+        return limits.UPLOAD_BYTES
+    admitted = site.first_run.admitted
+    is_admitted = admitted and hmac.compare_digest(admitted.encode(), secret().encode())
+    return limits.BACKUP_UPLOAD_BYTES if page.takes_files and is_admitted else None
 
 
 def wants_a_page() -> bool:

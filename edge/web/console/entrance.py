@@ -1,7 +1,8 @@
 """The ways into the console: first run, signing in and out, and the start page."""
 
 import hmac
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Literal
 from zoneinfo import available_timezones
 
@@ -29,9 +30,17 @@ class DemoLink(Code):
     page: Literal["tables", "kitchen"] | None = None
 
 
-class FirstRunForm(Code):
+class NewOwner(Code):
     password: str = ""
     again: str = ""
+
+
+class RestoreForm(NewOwner):
+    box: Literal["replace", "new-store"] = "replace"
+    recovery_key: str = ""
+
+
+class FirstRunForm(NewOwner):
     name: str = ""
     currency: str = ""
     timezone: str = ""
@@ -63,6 +72,7 @@ def ask_for_code(site: Site) -> str:
 @route("POST", "/setup", pool=offload.secrets)
 def check_code(site: Site, form: Code) -> str:
     site.first_run.check(address(), form.code)
+    site.first_run.admitted = None if site.appliance else browser.secret()
     lists = {} if site.appliance else {"currencies": _currencies(), "zones": zones()}
     is_new, is_office = not site.appliance, office.is_in(site.first_run.folder)
     return render_template(
@@ -72,11 +82,30 @@ def check_code(site: Site, form: Code) -> str:
 
 @route("POST", "/setup/finish", pool=offload.secrets)
 def finish_setup(site: Site, form: FirstRunForm) -> Response:
-    require_same(form.password, form.again)
-    new = None
+    fill = None
     if not site.first_run.has_restaurant:
-        new = Settings.new(form.currency, form.timezone, name=restaurant_name(form.name))
-    browser.set_secret(site.first_run.finish(address(), form.code, form.password, new))
+        settings = Settings.new(form.currency, form.timezone, name=restaurant_name(form.name))
+        fill = partial(site.first_run.create, settings)
+    return _enter(site, form, fill)
+
+
+@route("POST", "/setup/restore", pool=offload.secrets, takes_files=True)
+def restore_backup(site: Site, form: RestoreForm) -> Response:
+    from edge.system.backup import first_restore  # here, to keep it out of serving's memory
+
+    if site.appliance or office.is_in(site.first_run.folder):
+        raise BadInput("not_blank", "This box holds data already, so nothing was restored.")
+    if not ((file := request.files.get("file")) and file.filename):
+        raise BadInput("no_backup_chosen", "Choose the backup's file.")
+    how = form.box == "new-store", form.recovery_key
+    fill = partial(first_restore.restore, site.first_run.folder, file.filename, file.stream, *how)
+    return _enter(site, form, fill)
+
+
+def _enter(site: Site, form: NewOwner, fill: Callable[[], None] | None) -> Response:
+    require_same(form.password, form.again)
+    browser.set_secret(site.first_run.finish(address(), form.code, form.password, fill))
+    site.first_run.admitted = None
     (appliance := site.open()).snapshots.refresh()
     is_ready = appliance.is_only_office or appliance.config.current.menu.items
     return see("/console" if is_ready else "/console/import")

@@ -77,4 +77,4 @@
     creates: "{{ maitre_database }}"
   environment:
     MAITRE_RELEASE: "{{ maitre_release }}"
-  when: not maitre_is_office
+  when: maitre_names_restaurant

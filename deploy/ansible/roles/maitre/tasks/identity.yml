@@ -10,7 +10,7 @@
     options: ["--name={{ maitre_name }}", "--region={{ maitre_region }}"]
   register: maitre_named
   changed_when: maitre_named.stdout != maitre_stored.stdout
-  when: maitre_name != '' or maitre_region != ''
+  when: (maitre_name != '' or maitre_region != '') and maitre_stored.stdout.startswith('{')
 
 - name: Join the fleet
   ansible.builtin.command: >-

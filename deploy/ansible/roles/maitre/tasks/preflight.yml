@@ -32,7 +32,7 @@
 - name: Require a store's name, currency and time zone
   ansible.builtin.assert:
     that:
-      - maitre_currency is defined and maitre_timezone is defined
+      - maitre_currency is defined and maitre_timezone is defined or maitre_is_set_up_in_browser
       - maitre_hostname is match('[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$')
     fail_msg: >-
       Set maitre_currency and maitre_timezone in the inventory, and name the store with
@@ -46,7 +46,7 @@
   changed_when: false
   failed_when: false
   check_mode: false
-  when: not maitre_is_office
+  when: maitre_names_restaurant
 
 - name: Require that the box knows that zone
   ansible.builtin.assert:
@@ -55,7 +55,7 @@
       This box knows no time zone {{ maitre_timezone }}. Use a name such as Europe/London. If the zone
       is a new one, first run there: sudo apt install tzdata. Nothing was changed.
     quiet: true
-  when: not maitre_is_office
+  when: maitre_names_restaurant
 
 - name: Require a board's address and a quarter turn for the HDMI output
   ansible.builtin.assert:

@@ -21,4 +21,4 @@
     quiet: true
   vars:
     stored: "{{ maitre_stored.stdout | from_json }}"
-  when: maitre_stored.stdout.startswith('{')
+  when: maitre_names_restaurant and maitre_stored.stdout.startswith('{')

@@ -1,12 +1,6 @@
 ---
-- name: Set the time zone, so that the timers run at the restaurant's night
-  ansible.builtin.file:
-    src: "{{ maitre_zone.stdout | trim }}"
-    dest: /etc/localtime
-    state: link
-    force: true
-    follow: false
-  notify: Restart systemd
+- name: Follow the restaurant's time zone
+  ansible.builtin.import_tasks: zone.yml
   when: not maitre_is_office
 
 - name: Back up every night

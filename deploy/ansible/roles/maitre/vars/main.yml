@@ -12,6 +12,8 @@ maitre_database: /var/lib/maitre/{{ 'fleet' if maitre_is_office else 'maitre' }}
 maitre_broker_user: "{{ 'head-office' if maitre_is_office else inventory_hostname }}"
 maitre_broker_password_file: "{{ fleet_secrets_folder }}/passwords/{{ maitre_broker_user }}"
 maitre_is_in_fleet: "{{ fleet_broker is defined }}"
+maitre_is_set_up_in_browser: "{{ maitre_currency is undefined and maitre_timezone is undefined and not maitre_is_in_fleet }}"
+maitre_names_restaurant: "{{ not (maitre_is_office or maitre_is_set_up_in_browser) }}"
 
 maitre_installed: "{{ maitre_listing.stdout | regex_findall('^installed:(.*)$', multiline=true) }}"
 maitre_uses_timesyncd: "{{ maitre_installed | intersect(['chrony', 'ntp', 'ntpsec', 'openntpd']) == [] }}"
