@@ -37,7 +37,8 @@ def screens(links: dict[str, str]) -> list[Image.Image]:
         tablet.get_by_role("navigation").get_by_role("button", name="Burgers").click()
         board = opened(browser, links["Board"], 1080, 1920)
         board.locator(".page:not(.ruler)").wait_for()
-        board.locator("#basket li").nth(1).wait_for(timeout=120_000)
+        board.get_by_text("Add to your order?").wait_for(timeout=120_000)
+        board.locator("#basket li").first.wait_for()
         board.wait_for_timeout(500)  # for the pictures
         guests = [page.screenshot() for page in (board, tablet, console)]
         staff = (

@@ -82,7 +82,7 @@ alerts hours 09:00-22:00 --data office
 fleet join --broker {broker} --store bench --trust keys/signing.pub
 fleet share on
 fleet leave
-model install {sample} --even-if-worse
+model install later.bundle --even-if-worse
 model rollback"""
 # These take minutes, or do not depend on the restaurant, so they run only at the usual size.
 _ONCE = """demo --seconds 0 --no-browser --bind 127.0.0.1:0
@@ -110,6 +110,7 @@ def names(command: click.Command = maitre, path: str = "") -> Iterator[str]:
 def measure(folder: Path, room: Path, dishes: int, is_usual: bool, trains: bool) -> dict[str, Cost]:
     menu, known, found = stock.menu_of(dishes), ["--help", *names()], {}
     _write_files(room, dishes)
+    (room / "later.bundle").write_bytes(stock.new_bundle(dishes).data)
     script = [_RESTAURANT, *[_TRAINING] * (is_usual and trains), *[_ONCE] * is_usual]
     settings = {"cwd": room, "env": rig.running(rig.ROOT)["env"] | {"MAITRE_DATA": str(folder)}}
     with ExitStack() as stack:

@@ -96,7 +96,7 @@ def _make(folder: Path, size: Size) -> None:
                 pruning.thin_old_sessions(tx)
             while pruning.has_old_impressions(tx):
                 pruning.drop_old_impressions(tx)
-        bundle = _bundle(size.dishes)
+        bundle = new_bundle(size.dishes)
         suggesting_sql.install(db, bundle.id, bundle.data)
 
 
@@ -162,8 +162,7 @@ def _lines(items: list[str], menu: Menu) -> tuple[Line, ...]:
     return tuple(Line(item, 1, menu.items[item].price) for item in items)
 
 
-@cache
-def _bundle(dishes: int) -> Bundle:
+def new_bundle(dishes: int) -> Bundle:
     """Untrained, since weights do not change the time taken."""
     from edge.training.examples import build_encoder
     from edge.training.network import TorchNetwork

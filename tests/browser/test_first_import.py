@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.pages import meets_aa
 from tests.browser.steps import press
-from tests.support import PASSWORD, REAL_DATA, eventually, needs_real_data
+from tests.support import PASSWORD, REAL_DATA, eventually, maitre, needs_real_data
 
 DROP = """([name, encoded]) => {
     const dataTransfer = new DataTransfer();
@@ -83,3 +83,25 @@ def test_a_toast_export_leads_to_a_board_that_suggests(unset, screen, export, or
         return "Often ordered with Texan Burger" in suggested
 
     eventually(is_suggested_to_a_new_car, 90)
+
+
+def test_a_backup_is_restored_on_the_first_run_page(unset, screen, stocked, tmp_path):
+    maitre("backup", "--out", backup := tmp_path / "backup.zip", "--data", stocked.folder)
+    (cut := tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:999])
+    url, code = unset
+    owner = screen(url, "phone")
+    owner.get_by_label("One-time code").fill(code)
+    press(owner, "Continue")
+    owner.get_by_text("Restore a backup instead").click()
+    form = owner.locator("details")
+    for label in ("New password", "same again"):
+        form.get_by_label(label).fill(PASSWORD)
+    form.get_by_label("The backup").set_input_files(cut)
+    form.get_by_role("button", name="Restore").click()
+    expect(form.get_by_role("alert")).to_contain_text("cut short")
+    meets_aa(owner)
+    form.get_by_label("The backup").set_input_files(backup)
+    form.get_by_role("button", name="Restore").click()
+    expect(owner.get_by_role("heading", name="Today", exact=True)).to_be_visible()
+    owner.goto(f"{url}/console/menu")
+    expect(owner.get_by_text("Burger").first).to_be_visible()

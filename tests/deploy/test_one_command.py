@@ -41,6 +41,7 @@ def test_a_broken_upgrade_goes_back_even_before_the_first_run(new):
     assert re.search(r"failed its health check. \S+ is back.*failed$", said), said[-5000:]
     assert box.sh("readlink /opt/maitre/current") == release
     assert "--keep=5" in box.sh("cat /etc/maitre/environment")
+    box.sh("systemctl reset-failed")
 
 
 def test_the_browser_chooses_the_currency_and_the_zone_and_a_tablet_is_served(new, lan):

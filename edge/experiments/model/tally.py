@@ -42,7 +42,8 @@ class Tally:
         control, pairs = experiment.arms.control, {}
         for arm in of_arm.keys() - {control} if control else ():
             ours, theirs = _compared(outcomes.fell_back, of_arm[arm], of_arm[str(control)])
-            columns = [*adjusted.items(), *_parts(picks, adjusted.get(money), ours | theirs)]
+            columns: list[tuple[Target | Part, Values]] = [*adjusted.items()]
+            columns += _parts(picks, adjusted.get(money), ours | theirs)
             for measure, values in columns:
                 pairs[arm, measure] = Moments.of(values[ours]), Moments.of(values[theirs])
         stored = outcomes.values.get(money)

@@ -39,7 +39,7 @@ class Serials(NamedTuple):
 
 def by_number(tx: Tx, incoming: Sequence[Copy]) -> list[Booked]:
     """Under one of their numbers: a day or less away, undated, or stated within one visit."""
-    own, rows = incoming[0].import_id, []
+    own, rows = incoming[0].import_id, list[sqlite3.Row]()
     if not own or _has_any(tx, _where_rivals_are(incoming)):
         wanted = [
             (without_twin_mark(copy.key.number), *days, copy.key.day)
