@@ -13,7 +13,7 @@ _TRIES = 3  # links to one route, of which some may only lead on
 # No link leads to these here: they are typed, fetched by a script, or wait for some event.
 _UNLINKED = """/console /console/more /tablet /board /till /pair /setup /offline.js /console/review
     /console/menu/preview/menu.json /console/menu/preview/sequence.json /console/menu/head-office
-    /console/tables/order?table=Bar /console/tables/table?name=Seated%201 /console/photo?id=photo
+    /console/tables/order?table=Bar /console/tables/table?name=Bar /console/photo?id=photo
     /console/dish/size-order?id=c0-0"""
 
 
@@ -33,8 +33,9 @@ def find(watch: Stopwatch, cookie: str) -> list[str]:
         status, content = fetch(watch, cookie, path)
         if status == 200:
             found.setdefault(route, path)
-            links = _LINK.findall(content.decode(errors="replace"))
-            waiting += (urljoin(path, html.unescape(link)) for link in links)
+        links = _LINK.findall(content.decode(errors="replace"))
+        further = [urljoin(path, html.unescape(link)) for link in links]
+        waiting = waiting + further if status == 200 else further + waiting  # a redirect's first
     return list(found.values())
 
 

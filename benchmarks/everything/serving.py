@@ -24,7 +24,7 @@ def measure(place: Restaurant, dishes: int) -> tuple[Times, Times]:
         with server.link(place.manager) as link:
             link.get_within("/readyz", 300)
         server.until_idle()
-        service = Service(caller := Stopwatch(server), place.manager, dishes)
+        service = Service(caller := Stopwatch(server, counts_learning=False), place.manager, dishes)
         service.seat_tables()
         service.play("Warm", [one, other])
         caller.times.clear()

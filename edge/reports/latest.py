@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from edge.core.errors import NotFound
 from edge.core.wording import PLAIN, Phrasebook
-from edge.db import Db, Tx, editions, restaurant
+from edge.db import Db, Tx, editions
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import AnyPeriod, BoardExperiment, Experiment, MenuExperiment
 from edge.experiments.model.sentences import Sentences
 from edge.experiments.model.verdict import Trial
+from edge.menu.sql import menus
 from edge.reports import verdicts
 from edge.reports.blocks import Blocks
 from edge.reports.sql import outcomes
@@ -25,7 +26,7 @@ _AHEAD = 0.8  # the background renews it at this share of each limit
 
 class _State(NamedTuple):
     commits: int
-    setup: tuple[int, int, int]
+    setup: tuple[object, ...]
     serial: int
     when: float
 
@@ -84,7 +85,8 @@ class _Surface:
     def _holds(self, kept: _Kept, lag: float) -> bool:
         commits = self._db.data_version()
         with self._db.read() as tx:
-            return kept.holds(_state(tx, kept.facts.trial.period, commits), lag)
+            period = experiments_sql.current_period(tx, self._kind)
+            return kept.holds(_state(tx, period, commits), lag)
 
 
 class Verdicts:
@@ -123,6 +125,8 @@ class Verdicts:
 
 
 def _state(tx: Tx, period: AnyPeriod, commits: int) -> _State:
-    setup = period.id, restaurant.setup_version(tx), editions.version(tx)
+    """Its `setup` is what must show at once. A sold-out mark or a new price is no reason."""
+    costs = period.experiment.needs_costs and menus.digest(tx)
+    setup = period, costs, menus.current_rules(tx).owners_order, editions.version(tx)
     serial = sales.last_serial(tx, outcomes.kind_of(period))
     return _State(commits, setup, serial, time.monotonic())

@@ -114,7 +114,7 @@ class CategoryWindow:
     def samples(self, target: Target, only: int | None = None) -> Iterator[Sample]:
         """One for each category, or for that one alone."""
         rows = self.sessions.rows
-        tables = [self._picks[row] for row in rows.tolist()]
+        tables = list(map(self._picks.__getitem__, rows.tolist()))
         picks = np.frombuffer(b"".join(tables), _PICK)
         counts = np.fromiter(map(len, tables), np.intp, len(tables)) // _PICK.itemsize
         party = np.repeat(np.arange(len(rows)), counts)

@@ -42,10 +42,14 @@ class RunningSums:
         _, levels = np.unique(values[rows], return_inverse=True)
         y = np.array([round(value * _WHOLE) for value in values[rows].tolist()], object)
         sums, yy = cls(positions.shape[1], width), y * y
+        all_y, all_yy = y.sum(), yy.sum()
         for dish in range(positions.shape[1]):
-            shown = np.flatnonzero(x := positions[rows, dish])
+            shown, absent = np.flatnonzero(x := positions[rows, dish]), x == ABSENT
             sums._set_ranks(dish, x[shown], levels[shown])
-            sums._sum_y[dish], sums._sum_yy[dish] = y[shown].sum(), yy[shown].sum()
+            sums._sum_y[dish], sums._sum_yy[dish] = (
+                all_y - y[absent].sum(),
+                all_yy - yy[absent].sum(),
+            )
             sums._sum_xy[dish] = y @ x.astype(object) if len(y) else 0
         return sums
 
