@@ -19,7 +19,8 @@ from edge.db.changes import Detail
 from edge.db.item_ids import _Move
 from edge.experiments.model.arms import BoardExperiment, MenuExperiment
 from edge.experiments.model.pooling import Stratum
-from edge.fleet import manifests, menu_parts, records, reports, signing, trust
+from edge.fleet import manifests, menu_parts, records, reports, trust
+from edge.fleet.envelopes import Envelope
 from edge.fleet.member.membership import Accepted, AcceptedMenu, Membership, OwnEdition
 from edge.fleet.office.preparing import Prepared
 from edge.fleet.office.rollout import Release
@@ -97,7 +98,7 @@ TYPES = {
     "mqtt: a menu's variation": Variation,
     "mqtt: a batch": records.Batch,
     "mqtt: a batch's receipt": records.Ack,
-    "mqtt: an envelope": signing.Envelope,
+    "mqtt: an envelope": Envelope,
     "mqtt: a warm start, and a store's part of it": Learned,
     "mqtt: health": reports.Health,
     "mqtt: an item's record": records.ItemRecord,

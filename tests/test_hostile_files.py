@@ -17,9 +17,10 @@ from hypothesis import strategies as st
 from edge import sample
 from edge.core.errors import BadInput
 from edge.fleet import manifests, menu_parts, trust
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.manifests import ReleaseManifest
 from edge.fleet.menu_parts import Edition
-from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
+from edge.fleet.signing import SigningKey, public_half
 from edge.importing import export
 from edge.importing.orders.service import added_up
 from edge.importing.orders.service import read as read_orders

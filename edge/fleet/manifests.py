@@ -17,8 +17,8 @@ from msgspec import Meta, Struct
 from edge.core import limits
 from edge.core.decoding import decode
 from edge.core.errors import BadInput
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.reports import ReleaseNumber, ReleaseState, Report, parsed
-from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import EVERY_STORE
 from edge.fleet.tracks import MENU_FORMAT, Track
 from edge.fleet.trust import Trust

@@ -1,11 +1,9 @@
-"""Ed25519 keys, and envelopes that carry a statement with its signature."""
+"""Ed25519 keys, and their files."""
 
 import os
 from contextlib import suppress
-from enum import StrEnum
 from pathlib import Path
 
-import msgspec
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
@@ -20,39 +18,16 @@ _NOT_A_KEY = (ValueError, TypeError, UnsupportedAlgorithm)
 SigningKey = Ed25519PrivateKey
 
 
-class Purpose(StrEnum):
-    """Signed along with the statement, so that one kind can never pass for the other."""
-
-    RELEASE = "maitre release"
-    MENU = "maitre menu release"
-    ROTATION = "maitre key rotation"
-    WARM_START = "maitre warm start"
-
-
-class Envelope(msgspec.Struct, frozen=True):
-    """The signature covers the bytes of `signed` as they stand, so no canonical form is needed."""
-
-    signed: msgspec.Raw
-    key: str = ""  # the public key, in hex
-    signature: bytes = b""
-
-    @classmethod
-    def seal(cls, statement: object, purpose: Purpose, key: SigningKey) -> "Envelope":
-        text = msgspec.json.encode(statement)
-        return cls(msgspec.Raw(text), public_half(key), key.sign(f"{purpose}\n".encode() + text))
-
-    def is_genuine(self, purpose: Purpose) -> bool:
-        """Whether `key` signed it. Whether that key is trusted is for the caller to say."""
-        try:
-            key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(self.key))
-            key.verify(self.signature, f"{purpose}\n".encode() + bytes(self.signed))
-        except (InvalidSignature, ValueError):
-            return False
-        return True
-
-
 def public_half(key: SigningKey) -> str:
     return key.public_key().public_bytes_raw().hex()
+
+
+def is_signed(public: str, signature: bytes, text: bytes) -> bool:
+    try:
+        Ed25519PublicKey.from_public_bytes(bytes.fromhex(public)).verify(signature, text)
+    except (InvalidSignature, ValueError):
+        return False
+    return True
 
 
 def generate(folder: Path) -> SigningKey:

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from edge.fleet.signing import Purpose
+from edge.fleet.envelopes import Purpose
 from edge.fleet.topics import Leaf
 
 MENU_FORMAT = 1

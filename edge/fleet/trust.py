@@ -13,8 +13,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.reports import parsed
-from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.tracks import Track
 
 Key = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]

@@ -8,8 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.reports import Moment, parsed
-from edge.fleet.signing import Envelope, Purpose
 from edge.sequencing.model.choice.sharing import Summary
 
 # A store takes a warm start until it has this many sessions, and contributes from then on.

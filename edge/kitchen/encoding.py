@@ -1,47 +1,49 @@
-"""A slip as ESC/POS bytes, through python-escpos."""
+"""A slip as ESC/POS bytes.
 
-import os
-import shutil
-from functools import cache
-from typing import Any
+The commands are python-escpos's. Its printer classes would load 10 MB for pictures and barcodes.
+"""
+
+from escpos.constants import CODEPAGE_CHANGE, ESC, HW_INIT, PAPER_PART_CUT, TXT_STYLE
 
 from edge.kitchen.model import paper
 from edge.kitchen.model.paper import Slip, Style
-from edge.kitchen.model.printers import PrinterSetup
+from edge.kitchen.model.printers import CodePage, PrinterSetup
 
 # A printer that is made for Asia starts by reading two bytes as one letter. FS . ends that.
 _SINGLE_BYTE_LETTERS = b"\x1c."
-_PLAIN = {"normal_textsize": True, "bold": False, "invert": False}
-_TALL = _PLAIN | {"bold": True, "double_height": True}
+_FEED_PAST_THE_KNIFE = ESC + b"d\x06"
+_PAGE_NUMBERS = {
+    CodePage.BASIC: 0,
+    CodePage.TURKISH: 13,
+    CodePage.GREEK: 14,
+    CodePage.WESTERN_WINDOWS: 16,
+    CodePage.CYRILLIC: 17,
+    CodePage.CENTRAL_EUROPEAN: 18,
+    CodePage.WESTERN: 19,
+    CodePage.BALTIC: 33,
+}
+
+
+def _look(size: str = "normal", bold: bool = False, invert: bool = False) -> bytes:
+    return bytes(TXT_STYLE["size"][size] + TXT_STYLE["bold"][bold] + TXT_STYLE["invert"][invert])
+
+
+_PLAIN = _look()
 _STYLES = {
-    Style.BOLD: _PLAIN | {"bold": True},
-    Style.DETAIL: _PLAIN | {"bold": True},
-    Style.TALL: _TALL,
-    Style.TITLE: _TALL | {"double_width": True},
-    Style.WARNING: _TALL | {"invert": True},
+    Style.BOLD: _look(bold=True),
+    Style.DETAIL: _look(bold=True),
+    Style.TALL: _look("2h", bold=True),
+    Style.TITLE: _look("2x", bold=True),
+    Style.WARNING: _look("2h", bold=True, invert=True),
 }
 
 
 def encoded(slip: Slip, setup: PrinterSetup) -> bytes:
-    printer = _recorder()()
-    printer.hw("INIT")
-    printer._raw(_SINGLE_BYTE_LETTERS)
-    printer.magic.force_encoding(setup.code_page.value)  # or it would guess at other code pages
-    for line, style in paper.laid_out(slip, setup):
-        printer.set(**_STYLES.get(style, _PLAIN))
-        printer.textln(line)
-    printer.set(**_PLAIN)
-    printer.cut(mode="PART")
-    return bytes(printer.output)
-
-
-@cache
-def _recorder() -> Any:
-    """Imported here, since a restaurant with no printer should not spend the memory."""
-    from escpos import capabilities
-    from escpos.printer import Dummy
-
-    # Each import leaves a cache in a new temporary folder, which nothing reads again.
-    if "ESCPOS_CAPABILITIES_PICKLE_DIR" not in os.environ:
-        shutil.rmtree(capabilities.pickle_dir, ignore_errors=True)
-    return Dummy
+    page = CODEPAGE_CHANGE + bytes([_PAGE_NUMBERS[setup.code_page]])
+    lines = (
+        _STYLES.get(style, _PLAIN) + f"{line}\n".encode(setup.code_page)
+        for line, style in paper.laid_out(slip, setup)
+    )
+    return b"".join(
+        (HW_INIT, _SINGLE_BYTE_LETTERS, page, *lines, _PLAIN, _FEED_PAST_THE_KNIFE, PAPER_PART_CUT)
+    )

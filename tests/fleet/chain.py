@@ -28,13 +28,13 @@ from edge.db import Db
 from edge.experiments import sql as experiments_sql
 from edge.experiments.model.arms import BoardExperiment, BoardShares
 from edge.fleet import manifests, signing, topics
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.manifests import ReleaseManifest
 from edge.fleet.office import collected, publishing, releases
 from edge.fleet.office.controller import connected
 from edge.fleet.office.database import Office
 from edge.fleet.office.overview import overview
 from edge.fleet.office.publishing import RolloutPlan
-from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import OFFICE_USER, Leaf
 from edge.fleet.tracks import Track
 from edge.menu.service import Editor

@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.fleet import manifests
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.manifests import CHUNK_BYTES, ReleaseManifest
 from edge.fleet.office.rollout import Release, Stage, StoreReport, advanced, going_back
 from edge.fleet.reports import ReleaseState, Report
-from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
+from edge.fleet.signing import SigningKey, public_half
 from edge.fleet.trust import KeyRotation, Trust
 
 OLD, NEW, OTHER = (SigningKey.from_private_bytes(bytes([n]) * 32) for n in range(3))

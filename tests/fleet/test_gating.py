@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from edge.fleet import topics
-from edge.fleet.signing import Envelope, Purpose
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.topics import Leaf
 from tests.fleet.chain import SAMPLE, refused, variant
 from tests.support import eventually

@@ -9,6 +9,7 @@ from edge import sample
 from edge.core import limits
 from edge.core.money import Currency
 from edge.fleet import manifests, signing, topics
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.manifests import ReleaseManifest
 from edge.fleet.menu_parts import (
     Edition,
@@ -19,7 +20,6 @@ from edge.fleet.menu_parts import (
     dishes_and_prices,
     pack,
 )
-from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import Leaf
 from edge.menu.model.menu import Category, Item, Menu
 from edge.menu.model.rules import CategoryEdit, MenuRules

@@ -8,9 +8,9 @@ import pytest
 from edge.app.site import Site
 from edge.core.settings import now
 from edge.fleet import signing, topics
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.link import Link
 from edge.fleet.office import sharing
-from edge.fleet.signing import Envelope, Purpose
 from edge.fleet.topics import ANY_STORE, Leaf
 from edge.fleet.warm_start import Learned, signed_by
 from edge.sequencing.sql import WARM_START

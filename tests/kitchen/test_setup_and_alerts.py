@@ -1,15 +1,12 @@
 """Setting a printer up, and what people see and do when it does not print."""
 
-import subprocess
-import sys
-
 import pytest
 
 from edge.core.errors import BadInput
 from edge.kitchen.model.printers import PrinterSetup
 from firmware_sim.printer import StandInPrinter
 from tests.kitchen.steps import printed, send, state_of, wait_for_trouble
-from tests.support import ROOT, eventually
+from tests.support import eventually
 
 ALERT = "Kitchen: 1 ticket not printed. It is out of paper."
 
@@ -138,17 +135,3 @@ def test_waiting_tickets_follow_a_corrected_address(stocked, manager, stuck):
         new.id = stuck.id
         manager.put(f"/v1/printers/{new.id}", name="Kitchen", host=new.host, port=new.port)
         assert "Burger" in printed(stocked, new)[0]
-
-
-@pytest.mark.slow
-def test_library_is_loaded_only_to_print_and_leaves_no_file(tmp_path):
-    code = """if True:
-        import sys, edge.web.app
-        from edge.kitchen import encoding, model
-        assert "escpos" not in sys.modules
-        encoding.encoded((), model.printers.PrinterSetup("Pass", "pass"))"""
-    done = subprocess.run(
-        [sys.executable, "-c", code], cwd=ROOT, env={"TMPDIR": tmp_path}, capture_output=True
-    )
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
-    assert list(tmp_path.iterdir()) == []

@@ -99,6 +99,19 @@ def test_no_text_adds_a_control_byte_or_runs_off_the_paper(text, page, style):
     assert all(len(row) <= (16 if style is Style.TITLE else 32) for row, style in lines)
 
 
+@pytest.mark.parametrize("page", CodePage)
+def test_code_page_and_cut_are_those_of_the_library(page):
+    from escpos.printer import Dummy
+
+    start, end = Dummy(), Dummy()
+    start.magic.force_encoding(page.value)
+    end.cut(mode="PART")
+    setup = PrinterSetup("P", "p", code_page=page)
+    ticket = encoding.encoded(paper.sample(setup), setup)
+    assert ticket.startswith(b"\x1b@\x1c." + start.output)
+    assert ticket.endswith(end.output)
+
+
 @pytest.mark.parametrize(
     ("text", "page", "expected"),
     [

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from edge.core.errors import BadInput, NotFound
 from edge.core.settings import now
 from edge.db import Tx
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.manifests import ReleaseManifest
 from edge.fleet.menu_parts import Schedule, unpack
 from edge.fleet.office import collected, menu_store, preparing, releases, rollout
 from edge.fleet.office.controller import FleetController
 from edge.fleet.office.rollout import Release, Stage
-from edge.fleet.signing import Envelope, Purpose, SigningKey, public_half
+from edge.fleet.signing import SigningKey, public_half
 from edge.fleet.tracks import MENU_FORMAT, Track
 from edge.fleet.trust import KeyRotation, Trust, chain_in, rotation_in
 from edge.suggesting.model.bundle import Bundle

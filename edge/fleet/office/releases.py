@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import msgspec
 
 from edge.db import Tx, values
+from edge.fleet.envelopes import Envelope
 from edge.fleet.office import rollout
 from edge.fleet.office.database import Office
 from edge.fleet.office.rollout import Release
-from edge.fleet.signing import Envelope
 from edge.fleet.tracks import Track
 
 KEPT = 100  # on each track: of the releases for all stores, and of those for each store by name

@@ -8,11 +8,12 @@ import msgspec
 from edge.core.settings import now
 from edge.fleet import signing, topics, warm_start
 from edge.fleet.broker import Broker
+from edge.fleet.envelopes import Envelope, Purpose
 from edge.fleet.link import Link
 from edge.fleet.office import collected
 from edge.fleet.office.database import Office
 from edge.fleet.reports import parsed
-from edge.fleet.signing import Envelope, Purpose, SigningKey
+from edge.fleet.signing import SigningKey
 from edge.fleet.topics import ANY_STORE, EVERY_STORE, Leaf
 from edge.fleet.warm_start import Learned
 from edge.sequencing.model.choice import sharing

@@ -9,12 +9,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
-from cryptography.fernet import Fernet, InvalidToken
-from cryptography.hazmat.primitives.hashes import SHA256
-from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from msgspec import Struct
 
 from edge.alerts import storing as alerts
@@ -25,6 +22,9 @@ from edge.db.database import has_restaurant
 from edge.fleet.member.membership import MEMBERSHIP
 from edge.system import authority
 from edge.system.backup import recovery_key
+
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
 
 FILE = "sealed-secrets.json"
 _PASSWORD = "'$.broker.password'"
@@ -71,6 +71,8 @@ class Sealed(Struct, frozen=True):
         return msgspec.json.decode(path.read_bytes(), type=cls) if path.exists() else None
 
     def opened(self, keys: Iterable[str]) -> Secrets | None:
+        from cryptography.fernet import InvalidToken
+
         for key in keys:
             with suppress(InvalidToken, ValueError):
                 return msgspec.json.decode(_cipher(key).decrypt(self.token), type=Secrets)
@@ -96,8 +98,13 @@ def broker_password(tx: sqlite3.Connection) -> str | None:
     return next((row[0] for row in tx.execute(sql)), None)
 
 
-def _cipher(key: str) -> Fernet:
+def _cipher(key: str) -> "Fernet":
     """The key is random and long, so it needs no slow hash."""
+    # Here, to keep the library's 9 MB out of serving.
+    from cryptography.fernet import Fernet
+    from cryptography.hazmat.primitives.hashes import SHA256
+    from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
     derived = HKDF(SHA256(), 32, salt=None, info=b"maitre backup secrets").derive(key.encode())
     return Fernet(base64.urlsafe_b64encode(derived))
 
