@@ -99,6 +99,27 @@ def test_it_imports_again_and_adds_nothing_where_it_came_from(exported, office, 
     assert revenue == before.orders.revenue == 1000 - 333 + 800 + 1200
 
 
+@pytest.mark.parametrize(
+    ("mark", "written"),
+    [(".", "3,600"), (".", " 3,600.0 "), (",", "3.600"), (",", "3\u202f600,0"), (",", "3600,0")],
+)
+def test_sessions_that_a_spreadsheet_saved_again_are_the_same(exported, tmp_path, mark, written):
+    rows = table(exported / "sessions.csv")
+    for row in rows:
+        numbers = {name: row[name].replace(".", mark) for name in ("Line total", "Duration s")}
+        row |= numbers | {"Currency": row["Currency"] + " "}
+        row["Duration s"] = written if row["Session"] == "'=A1" else row["Duration s"]
+    with (saved := tmp_path / "saved.csv").open("w", newline="") as file:
+        (writer := csv.DictWriter(file, rows[0], delimiter=";")).writeheader()
+        writer.writerows(rows)
+    first_run.create(tmp_path / "new", Settings.new("GBP", "Europe/London"))
+    maitre("sessions", "import", saved, "--data", tmp_path / "new")
+    maitre("export", "--out", tmp_path / "again", "--data", tmp_path / "new")
+    first, second = (table(folder / "sessions.csv") for folder in (exported, tmp_path / "again"))
+    for name in ("Duration s", "Line total"):
+        assert [row[name] for row in first] == [row[name] for row in second]
+
+
 def test_what_was_shown_is_there_and_a_late_table_counts_on_its_business_day(
     exported, office, tmp_path
 ):

@@ -1,6 +1,5 @@
 """Maitre's own export. Its rows say what they are, so nothing has to be worked out."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
@@ -20,7 +19,7 @@ from edge.importing.orders.order_rows import Groups, too_long
 from edge.importing.orders.sold_items import SoldItems
 from edge.importing.tabular import dates
 from edge.importing.tabular.header import Layout
-from edge.importing.tabular.numbers import MoneyColumn, read_quantity
+from edge.importing.tabular.numbers import MoneyColumn, as_exported, decimal_marks, read_quantity
 from edge.importing.tabular.table import Table, read_flag
 from edge.menu.model.options import Picked
 from edge.sales.model.records import Line, Order, Session, added_by
@@ -66,6 +65,8 @@ SESSION_COLUMNS = {
     **_LINE,
 }
 _FOR_READERS = ("revenue", "day", "sequence")
+_KEPT_AS_WRITTEN = ("id", "device", "lane")
+_NUMBERS = ("seconds", "celsius", "covers", *_STARS)
 _OPTIONAL = {"options", "parts"}  # version 0.1.0 did not write them
 
 Named = tuple[str, Session]  # with its device's name
@@ -87,6 +88,7 @@ class Records:
         self._quantities = table.array("quantity", read_quantity, np.int32)
         prices = MoneyColumn(table, "price", settings.currency, limits.RECORD_REVENUE)
         self._amounts = prices.amounts()
+        self._marks = {name: decimal_marks(table, name) for name in _NUMBERS if name in table.cells}
         self._void = table.array("void", read_flag, bool)
         table.cells["item"] = [name.strip() or "-" for name in table.cells["item"]]
         self.items = SoldItems(table, known)
@@ -115,6 +117,7 @@ class Records:
     def value(self, row: int, name: str, shape: Any) -> Any:
         """The cell, within the same limits as an upload's."""
         cell = self._table.cells[name][row]
+        cell = cell if name in _KEPT_AS_WRITTEN else cell.strip()
         try:
             if shape is bool:
                 return read_flag(cell)
@@ -122,8 +125,7 @@ class Records:
                 return self._settings.to_utc(StatedTime(cell).value)
             if shape is list:
                 return msgspec.json.decode(cell or "[]", type=tuple[Id, ...])
-            is_number = re.fullmatch(r"-?\d+,\d+", cell) and name not in ("id", "device", "lane")
-            text = cell.replace(",", ".") if is_number else cell
+            text = as_exported(cell, self._marks[name]) if name in self._marks else cell
             return msgspec.convert(text or None, shape, strict=False)
         except (ValueError, msgspec.DecodeError) as error:
             why = notice("invalid_cell", "is not valid: {detail}", detail=str(error))

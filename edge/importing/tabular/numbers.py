@@ -48,7 +48,7 @@ class MoneyColumn:
             is_iso = chosen or "minor" not in heading.casefold()
             self._scale = 1 / Decimal(currency.iso_scale) if is_iso else Decimal(1)
         for cell in set(table.column("currency")) - {""}:
-            if not _is_ours(cell, currency):
+            if cell.strip() and not _is_ours(cell.strip(), currency):
                 index, problem = table.cells["currency"].index(cell), _foreign(currency)
                 raise table.cell_error(index, "currency", cell, problem)
         if table.hides_formats and name in ("discount", "cost") and _may_be_shares(table, name):
@@ -117,14 +117,33 @@ class MoneyColumn:
             return next(iter(self._marks))
         if self._usual_decimals in (0, 3):
             return str(written[0]) if self._usual_decimals else None
-        raise BadCell("ambiguous_decimal_mark", "could have a decimal or a thousands mark")
+        raise _either_mark()
 
     @cached_property
     def _marks(self) -> set[str]:
-        table = self._table
-        if table.options.decimal_mark:
-            return {_MARKS[table.options.decimal_mark]}
-        return _marks_in(table.column(self._name)) or _marks_in(table.column("price"))
+        return decimal_marks(self._table, self._name)
+
+
+def decimal_marks(table: Table, name: str) -> set[str]:
+    """Those that the column shows, or else the prices."""
+    if table.options.decimal_mark:
+        return {_MARKS[table.options.decimal_mark]}
+    return _marks_in(table.column(name)) or _marks_in(table.column("price"))
+
+
+def as_exported(cell: str, marks: set[str]) -> str:
+    """A number that a spreadsheet has saved again, such as `1,800.5` or `1 800,5`, as `1800.5`."""
+    mark = _own_mark(cell) or ("," if marks == {","} else ".")
+    if "," in cell and len(marks) != 1 and not _own_mark(cell):
+        raise _either_mark()
+    sign, whole, point, fraction = (
+        "-" * cell.startswith("-"),
+        *cell.removeprefix("-").partition(mark),
+    )
+    whole = re.sub(r"[.,'\u2019\s]", "_", whole)
+    if not _GROUPED.fullmatch(whole):
+        return cell
+    return sign + whole.replace("_", "") + "." * bool(point) + fraction
 
 
 def read_quantity(cell: str) -> float:
@@ -166,6 +185,10 @@ def _split(cell: str) -> tuple[str, str, str]:
 
 def _not_a_price() -> BadCell:
     return BadCell("not_a_price", "is not a price such as 12.50")
+
+
+def _either_mark() -> BadCell:
+    return BadCell("ambiguous_decimal_mark", "could have a decimal or a thousands mark")
 
 
 def _over(most: object) -> BadCell:
