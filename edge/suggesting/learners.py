@@ -58,7 +58,9 @@ class BasketLearner(ABC):
             elif carrier is self._carrier:
                 return
         own = [basket.items for basket in self._baskets.values()]
-        memory = Memory(items, topped_up(own, carrier.baskets if carrier else ()))
+        memory = Memory(
+            items, topped_up(own, carrier.baskets if carrier else ()), self.learned.memory
+        )
         is_new = basis != self._basis or carrier is not self._carrier
         self.learned = Learned(memory, counted, self.learned.edition + is_new)
         self._serial, self._basis, self._carrier = newest, basis, carrier

@@ -40,3 +40,12 @@ def test_chances_add_up_and_leave_out_the_basket(past, basket):
 def test_a_bundles_baskets_fill_in_only_for_those_that_the_store_lacks():
     assert topped_up(["ba", "cd"], ["ab", "ef", "ab"]) == ["ab", "ef", "ba", "cd"]
     assert topped_up(["ab", "cd"], ["ab"]) == ["ab", "cd"]
+
+
+@given(st.lists(baskets, max_size=12), st.lists(baskets, max_size=3), st.integers(0, 3), baskets)
+def test_one_that_follows_another_is_as_if_built_afresh(past, new, dropped, basket):
+    window = past[dropped:] + new
+    followed, fresh = (Memory(ITEMS, window, before) for before in (Memory(ITEMS, past), None))
+    first, second = (one.scores(basket) for one in (followed, fresh))
+    assert (first and list(first.ranked())) == (second and list(second.ranked()))
+    assert (followed._baskets == fresh._baskets).all()

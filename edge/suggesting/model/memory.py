@@ -18,21 +18,29 @@ _NEIGHBOURS = 300
 _HALF_LIFE_BASKETS = 3_000
 _SHARPNESS = 8  # a basket that lacks one of four items has a tenth of the weight
 _NEGLIGIBLE = 1e-4
+_FEW = 100
 _WIDTH = 25  # a basket of this many items or more is a party's, and is not remembered
 
 
 class Memory:
     """Never changes once built. `baskets` are oldest first, and hold distinct items."""
 
-    def __init__(self, items: Items, baskets: Iterable[Sequence[str]] = ()) -> None:
+    def __init__(
+        self, items: Items, baskets: Iterable[Sequence[str]] = (), before: "Memory | None" = None
+    ) -> None:
+        """`before` spares it from looking up the items of the baskets that both hold."""
         self.items = items
         self._numbers = {item: number for number, item in enumerate(items)}
-        kept, nothing = worth_remembering(baskets), len(items)
-        lengths = np.fromiter(map(len, kept), np.intp, len(kept))
+        self._kept = kept = worth_remembering(baskets)
+        nothing, lengths = len(items), np.fromiter(map(len, kept), np.intp, len(kept))
         self._baskets = np.full((len(kept), lengths.max(initial=0)), nothing, np.int16)
-        found = map(self._numbers.get, chain.from_iterable(kept), repeat(nothing))
-        numbers = np.fromiter(found, np.int16)
-        self._baskets[np.arange(self._baskets.shape[1]) < lengths[:, None]] = numbers
+        done = 0
+        if before and before.items == items and (done := _overlap(before._kept, kept)):
+            same = before._baskets[-done:, : self._baskets.shape[1]]
+            self._baskets[:done, : same.shape[1]] = same
+        found = map(self._numbers.get, chain.from_iterable(kept[done:]), repeat(nothing))
+        is_filled = np.arange(self._baskets.shape[1]) < lengths[done:, None]
+        self._baskets[done:][is_filled] = np.fromiter(found, np.int16)
         # For each item, a bit for each basket. Every eighth basket shares a bit, and no byte.
         self._holds = np.zeros((nothing + 1, (len(kept) + 7) // 8), np.uint8)
         for bit in range(8):
@@ -58,6 +66,14 @@ class Memory:
         votes = np.bincount(theirs.ravel(), shares, len(self._holds))
         votes[[*known, -1]] = 0
         return Scores(self.items, votes[:-1] / total) if (total := votes.sum()) else None
+
+
+def _overlap(older: list[Sequence[str]], newer: list[Sequence[str]]) -> int:
+    """How many baskets end `older` and start `newer`, where the window has moved on by a few."""
+    for count in range(min(len(older), len(newer)), 0, -1)[:_FEW]:
+        if newer[count - 1] is older[-1] and newer[:count] == older[-count:]:
+            return count
+    return 0
 
 
 def worth_remembering(baskets: Iterable[Sequence[str]]) -> list[Sequence[str]]:
