@@ -6,6 +6,7 @@ import click
 
 from benchmarks.serving import (
     endurance,
+    growth,
     history,
     memory,
     released,
@@ -21,6 +22,7 @@ QUICK = {
     "schedule": schedule.run,
     "ten-times": schedule.run_ten_times,
     "history": history.run,
+    "growth": growth.run,
     "memory": memory.run,
     "kills": endurance.run_kills,
     "writes": endurance.run_writes,
