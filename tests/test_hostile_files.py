@@ -168,8 +168,6 @@ def readers(stocked, appliance):
 def test_each_tills_layout_is_read_or_refused_when_a_cell_is_spoilt(office):
     files = sorted([*TILL_FILES.glob("*.csv"), sample.MENU])
 
-    @settings(REUSING, max_examples=120)
-    @given(st.sampled_from(files), EDITS)
     def check(path, edits):
         rows = path.read_text("utf-8-sig").replace(";", ",").splitlines()
         width = max(map(len, csv.reader(rows)))
@@ -186,8 +184,16 @@ def test_each_tills_layout_is_read_or_refused_when_a_cell_is_spoilt(office):
         return added_up(read_orders(office.db, office.file(content), Options()))
 
     were_read = set()
-    check()
-    assert len(were_read) > len(files) / 2
+    for path in files:
+        check(path, [])
+    assert len(were_read) > len(files) / 2  # or every edit would meet the same refusal
+
+    @settings(REUSING, max_examples=120)
+    @given(st.sampled_from(files), EDITS)
+    def check_spoilt(path, edits):
+        check(path, edits)
+
+    check_spoilt()
 
 
 @pytest.mark.slow

@@ -1,9 +1,11 @@
 """The one command reads back the settings that the playbook's own templates wrote."""
 
-import jinja2
+import json
+import subprocess
+import sys
+
 import pytest
 import yaml
-from ansible.plugins.filter.core import FilterModule
 
 from deploy import this_box
 from tests.support import ROOT
@@ -37,6 +39,15 @@ UNUSUAL = PLAIN | {
     "maitre_hdmi_rotation": 90,
 }
 
+# In a process of its own, since importing Ansible replaces `sys.intern`, which breaks PyTorch.
+RENDER = """
+import json, sys, jinja2
+from ansible.plugins.filter.core import FilterModule
+(jinja := jinja2.Environment(trim_blocks=True)).filters |= FilterModule().filters()
+texts, known = json.load(sys.stdin)
+print(json.dumps({path: jinja.from_string(text).render(known) for path, text in texts.items()}))
+"""
+
 
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -45,15 +56,16 @@ def write(path, text):
 
 @pytest.mark.parametrize("settings", [PLAIN, UNUSUAL])
 def test_an_upgrade_keeps_each_setting(settings, tmp_path):
-    (jinja := jinja2.Environment(trim_blocks=True)).filters |= FilterModule().filters()
     known = {"ansible_facts": {"lo": {}}, "maitre_hdmi_rotation": 0} | settings
-    for template, path in WRITTEN.items():
-        text = (ROLE / "templates" / template).read_text()
-        write(tmp_path / path, jinja.from_string(text).render(known))
+    texts = {path: (ROLE / "templates" / name).read_text() for name, path in WRITTEN.items()}
     if settings["maitre_backup_disk"]:
         task = yaml.safe_load((ROLE / "tasks/backup_disk.yml").read_text())[-1]
-        line = jinja.from_string(task["ansible.builtin.lineinfile"]["line"]).render(known)
-        write(tmp_path / "fstab", f"proc /proc proc defaults 0 0\n{line}\n")
+        line = task["ansible.builtin.lineinfile"]["line"]
+        texts["fstab"] = f"proc /proc proc defaults 0 0\n{line}\n"
+    asked = json.dumps([texts, known])
+    rendered = subprocess.check_output([sys.executable, "-c", RENDER], input=asked, text=True)
+    for path, text in json.loads(rendered).items():
+        write(tmp_path / path, text)
     if page := settings.get("maitre_hdmi_board"):
         write(tmp_path / "maitre/hdmi-board.page", f"{page}\n")
         (wanted := tmp_path / "systemd/system/multi-user.target.wants").mkdir(parents=True)
