@@ -35,6 +35,7 @@ def arm_python(as_root, request, tmp_path_factory):
     wheels /= f"aarch64-{version}"
     (pip,) = root.glob("usr/share/python-wheels/pip-*.whl")
     install = [python, pip / "pip", "install", "--isolated", "--no-index", "--no-compile"]
+    install.append("--ignore-installed")  # or a checkout on PYTHONPATH would count as installed
     run(*install, "--find-links", wheels, "--require-hashes", "-r", wheels / "requirements.txt")
     assert run(python, "-c", "import platform; print(platform.machine())").stdout == "aarch64\n"
     return python
